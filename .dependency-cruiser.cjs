@@ -1,0 +1,67 @@
+// Imports point down this list only.
+const layers = [
+  'apps/cli',
+  'apps/server',
+  'apps/console',
+  'libs/client',
+  'libs/memory',
+  'libs/store',
+  'libs/summarizer',
+  'libs/recall',
+  'libs/context',
+  'libs/conversation',
+  'libs/messages',
+  'libs/contracts',
+];
+const tests = '\\.spec\\.tsx?$|/testing/';
+
+module.exports = {
+  forbidden: [
+    ...layers.slice(1).map((layer, index) => ({
+      name: `${layer}-imports-downward`,
+      severity: 'error',
+      from: { path: `^${layer}/` },
+      to: { path: `^(${layers.slice(0, index + 1).join('|')})/` },
+    })),
+    {
+      name: 'pure-libraries-do-no-io',
+      severity: 'error',
+      from: { path: '^libs/(context|conversation|messages)/', pathNot: tests },
+      to: { dependencyTypes: ['core'], pathNot: '^(node:)?(crypto|buffer|util)$' },
+    },
+    {
+      name: 'nest-stays-in-the-server-and-memory',
+      severity: 'error',
+      from: { path: '^(apps|libs)/', pathNot: '^(apps/server|libs/memory)/' },
+      to: { path: 'node_modules/@nestjs/' },
+    },
+    {
+      name: 'the-client-knows-only-the-contracts',
+      severity: 'error',
+      from: { path: '^libs/client/', pathNot: tests },
+      to: { path: '^libs/', pathNot: '^libs/(client|contracts)/' },
+    },
+    {
+      name: 'packages-meet-at-their-index',
+      severity: 'error',
+      from: { path: '^((?:apps|libs)/[^/]+)/', pathNot: tests },
+      to: { path: '^(apps|libs)/', pathNot: ['^$1/', '^(apps|libs)/[^/]+/src/index\\.ts$'] },
+    },
+    {
+      name: 'no-cycles',
+      severity: 'error',
+      from: {},
+      to: { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } },
+    },
+    { name: 'no-unresolved-imports', severity: 'error', from: {}, to: { couldNotResolve: true } },
+  ],
+  options: {
+    doNotFollow: { path: 'node_modules' },
+    tsPreCompilationDeps: true,
+    tsConfig: { fileName: 'tsconfig.json' },
+    enhancedResolveOptions: {
+      exportsFields: ['exports'],
+      conditionNames: ['turnlog-source', 'import', 'node', 'default', 'types'],
+    },
+  },
+};

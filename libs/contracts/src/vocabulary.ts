@@ -1,0 +1,11 @@
+export const formats = ['openai', 'anthropic', 'openai-responses', 'ai-sdk'] as const;
+export type Format = (typeof formats)[number];
+
+export const strategies = ['trim', 'window', 'summary', 'hybrid'] as const;
+export type Strategy = (typeof strategies)[number];
+
+export const finishes = ['complete', 'stopped', 'error'] as const;
+export type Finish = (typeof finishes)[number];
+
+/** What stands where erased text stood. */
+export const redactionMark = '[redacted]';

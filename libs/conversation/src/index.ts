@@ -1,0 +1,1 @@
+export * from './summaries/summary-content.js';

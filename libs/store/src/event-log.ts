@@ -1,0 +1,67 @@
+/** A stream as the directory knows it. `name` is random; `id` is its row in the SQL database. */
+export interface Stream {
+  readonly id: number;
+  readonly name: string;
+}
+
+/** An event as bytes. The store never looks inside `header` or `sealed`. */
+export interface StoredEvent {
+  /** Counts from 1. An empty stream is at revision 0. */
+  readonly revision: number;
+  readonly type: string;
+  /** The event's structure, in clear. */
+  readonly header: Buffer;
+  /** The event's text, encrypted under a key of its own. */
+  readonly sealed?: Buffer;
+  /** Of the fields above and the hash of the event before. */
+  readonly hash: Buffer;
+}
+
+export interface NewEvent extends StoredEvent {
+  /** Opens `sealed`. It goes to the key vault, and commits no later than the event. */
+  readonly key?: Buffer;
+}
+
+export interface ReadRange {
+  readonly from: number;
+  /** Inclusive. */
+  readonly to?: number;
+  readonly limit?: number;
+  /** False lets the store leave out `sealed`, for a reader that only folds state. */
+  readonly sealed?: boolean;
+}
+
+/** A place in the order of all streams. Only the store that gave it can read it. */
+export type Position = string;
+
+export interface FollowedEvents {
+  /** In stream order within each stream, and without `sealed`. */
+  readonly events: readonly { readonly stream: Stream; readonly event: StoredEvent }[];
+  readonly position: Position | undefined;
+  /** True when these events reach every append that was acknowledged before the call. */
+  readonly caughtUp: boolean;
+}
+
+/** The stream is not at the expected revision. Nothing was written. */
+export class StreamConflict extends Error {
+  override readonly name = 'StreamConflict';
+}
+
+/**
+ * Every method of a store rejects with `store_unavailable` while its database cannot serve, and works again
+ * by itself afterwards. An append that fails that way may still have committed.
+ */
+export interface EventLog {
+  /** Atomic, and durable when it resolves. The events are numbered from `expectedRevision + 1`. */
+  append(stream: Stream, expectedRevision: number, events: readonly NewEvent[]): Promise<void>;
+  /** Sees every acknowledged append. Unless `to` or `limit` cuts it short, it never ends inside one. */
+  read(stream: Stream, range: ReadRange): Promise<StoredEvent[]>;
+  /** The events at the given ascending revisions, with their `sealed` bytes. */
+  readEach(stream: Stream, revisions: readonly number[]): Promise<StoredEvent[]>;
+  /** The newest event, without `sealed`. */
+  readLast(stream: Stream): Promise<StoredEvent | undefined>;
+  /** The next events of all streams after `position`. Never skips one, and never waits for new ones. */
+  follow(position: Position | undefined, limit: number): Promise<FollowedEvents>;
+  /** A hint that something was appended, by any instance. It may be lost: followers poll as well. */
+  onAppend(listener: () => void): () => void;
+}

@@ -1,0 +1,143 @@
+import type { EventLog, Position, Stream } from './event-log.js';
+
+/** A key belongs to one event, and is addressed as that event is. */
+export interface KeyVault {
+  /**
+   * The live keys by revision. Where the log is apart from the vault, a writer that lost a race can leave a
+   * second key at a revision, so a reader tries each.
+   */
+  read(stream: Stream, revisions: readonly number[]): Promise<Map<number, Buffer[]>>;
+  /** Idempotent. When it resolves, no copy of the keys is left in a SQLite file or its WAL. */
+  destroy(stream: Stream, revisions: readonly number[] | 'all'): Promise<void>;
+}
+
+/** The two streams of one conversation. */
+export interface ConversationStreams {
+  readonly tenant: string;
+  readonly events: Stream;
+  readonly receipts: Stream;
+}
+
+/** Maps callers' ids to streams. It holds a keyed digest of each id, never the id. */
+export interface Directory {
+  find(tenant: string, conversationId: string): Promise<ConversationStreams | undefined>;
+  /** Finds the streams or makes them. Racing callers get the same ones. */
+  open(tenant: string, conversationId: string): Promise<ConversationStreams>;
+  /** By the id of either stream, also after `unlink`. */
+  ofStream(streamId: number): Promise<ConversationStreams | undefined>;
+  /** Removes the mapping, so that the caller's id is free for new streams. Idempotent. */
+  unlink(streams: ConversationStreams): Promise<void>;
+  /** The digest under which this store indexes a caller's id, such as a `userId`. */
+  digest(tenant: string, id: string): Buffer;
+}
+
+export interface Snapshot {
+  readonly revision: number;
+  readonly pages: ReadonlyMap<string, Buffer>;
+}
+
+export interface Snapshots {
+  /** All pages, as of one revision. */
+  load(stream: Stream): Promise<Snapshot | undefined>;
+  /** The revision of the stored snapshot, or 0. */
+  revision(stream: Stream): Promise<number>;
+  /**
+   * Moves the snapshot from `baseRevision` to `revision` by replacing the given pages; `null` removes one.
+   * A `baseRevision` of 0 replaces whatever is stored. Answers false, and changes nothing, where the stored
+   * snapshot is not at another `baseRevision`.
+   */
+  save(
+    stream: Stream,
+    change: { baseRevision: number; revision: number; pages: ReadonlyMap<string, Buffer | null> },
+  ): Promise<boolean>;
+  drop(stream: Stream): Promise<void>;
+}
+
+/** What one batch of followed events means for the read models. Streams are named by the id of `events`. */
+export type ProjectionChange =
+  /** Adds the conversation to the catalog or moves its `updatedAt` forward, and makes work due at once. */
+  | {
+      readonly kind: 'changed';
+      readonly streamId: number;
+      readonly tenant: string;
+      readonly firstAt: number;
+      readonly lastAt: number;
+    }
+  | { readonly kind: 'userAssigned'; readonly streamId: number; readonly userDigest: Buffer | null }
+  /** Removes the conversation from every read model. */
+  | { readonly kind: 'deleted'; readonly streamId: number }
+  /** Receipts `first` to `last` all carried the summary revision that event `summary` published. */
+  | {
+      readonly kind: 'carried';
+      readonly streamId: number;
+      readonly summary: number;
+      readonly first: number;
+      readonly last: number;
+    };
+
+export interface CatalogQuery {
+  readonly tenant: string;
+  readonly userDigest?: Buffer;
+  /** Bounds on `updatedAt`, both inclusive. */
+  readonly since?: number;
+  readonly until?: number;
+  /** Newest conversation first, so a page starts below this id. */
+  readonly beforeStreamId?: number;
+  readonly limit: number;
+}
+
+export interface Projections {
+  checkpoint(): Promise<Position | undefined>;
+  /** Applies the changes in order and moves the checkpoint, as one commit. False if it was not at `from`. */
+  advance(from: Position | undefined, to: Position, changes: readonly ProjectionChange[]): Promise<boolean>;
+  conversations(query: CatalogQuery): Promise<ConversationStreams[]>;
+  /** The runs of receipts that carried any of the summary revisions, ascending and merged. */
+  carriers(streamId: number, summaries: readonly number[]): Promise<{ first: number; last: number }[]>;
+  /** Drops every read model, lease and snapshot, and the checkpoint. The log rebuilds them. */
+  reset(): Promise<void>;
+}
+
+export interface Lease {
+  readonly streams: ConversationStreams;
+  readonly owner: string;
+  /** Counts the times that work was made due, to tell whether more came in during the lease. */
+  readonly version: number;
+}
+
+/** The conversations that may have background work. One worker at a time holds each. */
+export interface DueWork {
+  /** Up to `limit` conversations that are due and not leased, the longest due first. */
+  lease(request: { owner: string; now: number; leaseMs: number; limit: number }): Promise<Lease[]>;
+  /** False if the lease has gone to another worker. */
+  renew(lease: Lease, until: number): Promise<boolean>;
+  /** Ends the lease. Work is next due at `dueAt`, or never, unless more was made due in the meantime. */
+  release(lease: Lease, dueAt: number | undefined): Promise<void>;
+  /** Makes every catalogued conversation of a tenant due, as when its defaults change. */
+  wakeTenant(tenant: string): Promise<void>;
+  /** How many conversations are due. */
+  backlog(now: number): Promise<number>;
+}
+
+/** Small durable JSON documents that belong to no conversation, such as a tenant's defaults. */
+export interface Records {
+  get(kind: string, id: string): Promise<unknown>;
+  put(kind: string, id: string, value: unknown): Promise<void>;
+  /** In order of id. */
+  list(kind: string): Promise<{ id: string; value: unknown }[]>;
+  /** False if there was none. */
+  remove(kind: string, id: string): Promise<boolean>;
+}
+
+export interface Store {
+  readonly log: EventLog;
+  readonly keys: KeyVault;
+  readonly directory: Directory;
+  readonly snapshots: Snapshots;
+  readonly projections: Projections;
+  readonly dueWork: DueWork;
+  readonly records: Records;
+  /** Resolves if the store can serve now. */
+  ping(): Promise<void>;
+  /** Waits for writes that are under way. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,85 @@
+import type { SummaryContent } from '#conversation';
+import type { Role } from '#messages';
+
+/** A run of plain text from a source turn. Attachments appear as short labels, never as data. */
+export interface SourcePassage {
+  readonly turn: number;
+  /** `tool` for a tool's result and for the arguments of a call, whichever message carried them. */
+  readonly role: Role;
+  readonly text: string;
+}
+
+export interface SourceSummary {
+  readonly firstTurn: number;
+  readonly lastTurn: number;
+  readonly content: SummaryContent;
+}
+
+/** A repair's `mustInclude`, already found in its turn. One from a tool result is kept as a fact. */
+export interface RequiredQuote {
+  readonly quote: string;
+  readonly turn: number;
+  readonly role: Role;
+}
+
+/** A leaf has passages, a roll-up has inputs, and a link of a client's rolling chain has both. */
+export interface SummaryTask {
+  readonly passages: readonly SourcePassage[];
+  readonly inputs: readonly SourceSummary[];
+  /** The size of all the turns that the summary stands for. Its text must be smaller. */
+  readonly sourceTokens: number;
+  /** The cap on the whole text. */
+  readonly summaryTokens: number;
+  /** The cap on facts, decisions and open questions together. */
+  readonly proseTokens: number;
+  readonly mustInclude: readonly RequiredQuote[];
+  readonly mustNotInclude: readonly string[];
+  /** Why the attempt before this one was refused. */
+  readonly lastRefusal?: string;
+}
+
+export interface SummarizerUsage {
+  readonly inputTokens: number;
+  readonly outputTokens: number;
+}
+
+export interface Summarizer {
+  /** Changes whenever `definition` does. */
+  readonly version: string;
+  /** The prompt, model and settings that `version` names. Holds no secret. */
+  readonly definition: Readonly<Record<string, unknown>>;
+  /** One attempt, with no retry. Answers only content that passed the checks, or throws `SummarizerFailure`. */
+  summarize(
+    task: SummaryTask,
+    signal: AbortSignal,
+  ): Promise<{ content: SummaryContent; usage?: SummarizerUsage }>;
+}
+
+/** The model could not be asked, or would not answer. */
+export const outageCodes = ['timeout', 'rate_limited', 'unavailable', 'rejected'] as const;
+
+/** The model answered, and the answer was refused. */
+export const refusalCodes = [
+  'empty',
+  'cut_off',
+  'declined',
+  'malformed',
+  'over_cap',
+  'not_smaller',
+  'invented_quote',
+  'check_failed',
+] as const;
+
+export type FailureCode = (typeof outageCodes)[number] | (typeof refusalCodes)[number];
+
+export class SummarizerFailure extends Error {
+  override readonly name = 'SummarizerFailure';
+
+  constructor(
+    readonly code: FailureCode,
+    detail: string,
+    readonly facts: { readonly retryAfterMs?: number; readonly usage?: SummarizerUsage } = {},
+  ) {
+    super(detail);
+  }
+}
