@@ -1,0 +1,2 @@
+export type { Role } from './message.js';
+export { countTokens, cutToTokens } from './tokens/encoding.js';

@@ -1,0 +1,1 @@
+export type Role = 'system' | 'user' | 'assistant' | 'tool';
