@@ -8,6 +8,15 @@ const constraintSchema = z.object({
   weight: z.int(),
   /** Named by a repair's `mustInclude`, and so ahead of every other constraint. */
   required: z.literal(true).optional(),
+  /** What the quote is about, so that repeats and corrections are found without reading any language. */
+  subject: z
+    .object({
+      /** Word stems, and kinds such as `#money` or `#deadline`. */
+      terms: z.array(z.string()),
+      /** Worded as a correction or a waiver of something said earlier. */
+      amends: z.literal(true).optional(),
+    })
+    .optional(),
 });
 
 /** The sealed part of a summary revision. */

@@ -1,0 +1,62 @@
+import type { Candidate } from './repeats.js';
+import { TermIndex, termsOf } from './term-index.js';
+
+/** Below this weight a later remark on the same subject is talk, unless it is worded as a correction. */
+const lightestOverride = 45;
+/** "Scratch that" names no subject. It refers to what was said this few turns before. */
+const bareCorrectionReach = 2;
+/** A wrong link costs a few tokens and a missed one misleads, so links are generous, and then capped. */
+const mostCorrections = 4;
+
+/** Says which later constraints correct or override an earlier one. */
+export class Corrections {
+  private readonly index = new TermIndex<Candidate>();
+  private readonly bare: Candidate[] = [];
+
+  constructor(variants: readonly (readonly Candidate[])[]) {
+    for (const group of variants) {
+      for (const candidate of group) {
+        const { subject, weight } = candidate.constraint;
+        if (!subject) continue;
+        if (subject.amends && subject.terms.length === 0) this.bare.push(candidate);
+        else if (subject.amends || (candidate === group.at(-1) && weight >= lightestOverride)) {
+          this.index.add(candidate, subject.terms);
+        }
+      }
+    }
+  }
+
+  /** The likeliest first. */
+  of(earlier: Candidate): Candidate[] {
+    const links: { later: Candidate; strength: number }[] = [];
+    for (const [later, shared] of this.index.overlaps(termsOf(earlier.constraint))) {
+      const strength = later.position > earlier.position ? linkStrength(earlier, later, shared) : 0;
+      if (strength > 0) links.push({ later, strength });
+    }
+    links.sort((a, b) => b.strength - a.strength || b.later.position - a.later.position);
+    const likeliest = links.slice(0, mostCorrections).map((link) => link.later);
+    // Of many equal corrections the latest are in force, and the first was surely meant for this rule.
+    const first = links.findLast((link) => link.strength === links[0]?.strength)?.later;
+    if (first && !earlier.constraint.subject?.amends && !likeliest.includes(first)) likeliest.push(first);
+    const retractions = this.bare.filter(
+      (later) =>
+        later.position > earlier.position &&
+        later.constraint.turn - earlier.constraint.turn <= bareCorrectionReach,
+    );
+    return [...likeliest, ...retractions.slice(0, 1)];
+  }
+}
+
+/** The share of the later quote's subject that the earlier one explains, or 0 where they are unrelated. */
+function linkStrength(earlier: Candidate, later: Candidate, shared: number): number {
+  const earlierTerms = termsOf(earlier.constraint);
+  const laterTerms = termsOf(later.constraint);
+  const share = shared / laterTerms.length;
+  if (!later.constraint.subject?.amends) {
+    return shared >= 2 && shared * 2 >= Math.min(earlierTerms.length, laterTerms.length) ? share : 0;
+  }
+  // Corrections would otherwise chain through every later one that names a price or a date.
+  if (earlier.constraint.subject?.amends) return share >= 0.5 || shared >= 2 ? share : 0;
+  const sameKind = laterTerms.some((term) => term.startsWith('#') && earlierTerms.includes(term));
+  return sameKind || shared >= 2 || share >= 0.25 || earlierTerms.length <= 3 ? share : 0;
+}

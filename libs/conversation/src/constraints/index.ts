@@ -1,0 +1,2 @@
+export { fitConstraints } from './fit-constraints.js';
+export { constraintLine, renderSummaryText, type SummaryFields } from './summary-text.js';
