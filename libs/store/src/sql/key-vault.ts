@@ -1,0 +1,75 @@
+import type { NewEvent, Stream } from '../event-log.js';
+import type { KeyWrap } from '../master-key.js';
+import type { KeyVault } from '../store.js';
+import type { Database } from './database.js';
+import { statement, type Query, type Slots } from './statement.js';
+
+/** Bounds how long one commit of an erasure holds the database, and with SQLite the event loop. */
+const keysPerCommit = 5_000;
+
+export interface SqlKeyVault extends KeyVault {
+  /** The statements that store the keys of the events, for the log to commit. */
+  inserts(stream: Stream, events: readonly Pick<NewEvent, 'revision' | 'key'>[]): Query[];
+}
+
+export function sqlKeyVault(database: Database, keyWrap: KeyWrap): SqlKeyVault {
+  const { dialect } = database;
+  const { build } = dialect;
+  const insert = statement(($: Slots<{ streamId: number; revision: number; key: Buffer }>) =>
+    build.insertInto('keys').values({ stream_id: $.streamId, revision: $.revision, key: $.key }),
+  );
+  const live = statement(($: Slots<{ streamId: number; revisions: string }>) =>
+    build
+      .selectFrom('keys')
+      .select(['revision', 'key'])
+      .where('stream_id', '=', $.streamId)
+      .where(dialect.isAmong('revision', $.revisions))
+      .where('key', '<>', dialect.zeros('key')),
+  );
+  const keyedRevisions = statement(($: Slots<{ streamId: number }>) =>
+    build.selectFrom('keys').select('revision').where('stream_id', '=', $.streamId).orderBy('revision'),
+  );
+  const overwrite = statement(($: Slots<{ streamId: number; revisions: string }>) =>
+    build
+      .updateTable('keys')
+      .set({ key: dialect.zeros('key') })
+      .where('stream_id', '=', $.streamId)
+      .where(dialect.isAmong('revision', $.revisions))
+      .where('key', '<>', dialect.zeros('key')),
+  );
+
+  return {
+    inserts: (stream, events) =>
+      events.flatMap(({ revision, key }) =>
+        key ? [insert({ streamId: stream.id, revision, key: keyWrap.wrap(key) })] : [],
+      ),
+
+    async read(stream, revisions) {
+      const keys = new Map<number, Buffer[]>();
+      if (revisions.length === 0) return keys;
+      const rows = await database.read(live({ streamId: stream.id, revisions: JSON.stringify(revisions) }));
+      for (const row of rows) {
+        const key = keyWrap.unwrap(row.key);
+        const others = keys.get(row.revision);
+        if (others) others.push(key);
+        else keys.set(row.revision, [key]);
+      }
+      return keys;
+    },
+
+    async destroy(stream, which) {
+      const streamId = stream.id;
+      const all =
+        which === 'all'
+          ? (await database.read(keyedRevisions({ streamId }))).map((row) => row.revision)
+          : which;
+      if (all.length === 0) return;
+      for (let start = 0; start < all.length; start += keysPerCommit) {
+        const revisions = JSON.stringify(all.slice(start, start + keysPerCommit));
+        await database.commit([overwrite({ streamId, revisions })]);
+      }
+      // Also where nothing changed: an earlier call may have failed between its commit and its purge.
+      await database.purge();
+    },
+  };
+}

@@ -1,0 +1,87 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import Sqlite from 'better-sqlite3';
+import { unavailable } from '../errors.js';
+import type { Query } from '../sql/statement.js';
+
+export const inMemory = ':memory:';
+export const lockWaitMs = 1_000;
+export const lockRetryMs = 3;
+
+const pragmas = [
+  'secure_delete = ON',
+  'journal_mode = WAL',
+  'synchronous = FULL',
+  // On macOS a plain fsync leaves the data in the drive's cache.
+  'fullfsync = ON',
+  // Statement journals hold old pages, and so keys: they must not spill into temporary files.
+  'temp_store = MEMORY',
+  `journal_size_limit = ${64 * 1024 * 1024}`,
+];
+
+export function isBusy(error: unknown): boolean {
+  return error instanceof Sqlite.SqliteError && /^SQLITE_(BUSY|LOCKED|PROTOCOL)/.test(error.code);
+}
+
+/** Turns the faults of the machine into `store_unavailable`, and leaves those of the program as they are. */
+export function translate(error: unknown): unknown {
+  if (!(error instanceof Sqlite.SqliteError)) return error;
+  const isOutage = isBusy(error) || /^SQLITE_(FULL|IOERR|READONLY|CANTOPEN|NOMEM)/.test(error.code);
+  return isOutage ? unavailable(`SQLite cannot serve: ${error.message}`, error) : error;
+}
+
+/** SQLite's own wait for a lock would block the event loop, so connections never wait, and this does. */
+export async function whenUnlocked<Result>(work: () => Result, waitMs = lockWaitMs): Promise<Result> {
+  for (let deadline: number | undefined; ; await sleep(lockRetryMs)) {
+    try {
+      return work();
+    } catch (error) {
+      deadline ??= performance.now() + waitMs;
+      if (!isBusy(error) || performance.now() > deadline) throw translate(error);
+    }
+  }
+}
+
+/** The file holds keys, so it is its owner's alone. SQLite gives the WAL the same mode. */
+export function createPrivateFile(path: string): void {
+  mkdirSync(dirname(path), { recursive: true });
+  // Closing a file that exists would drop the locks of this process's other connections to it.
+  if (!existsSync(path)) writeFileSync(path, '', { flag: 'a', mode: 0o600 });
+}
+
+/** One connection, with its prepared statements. Every call is synchronous. */
+export class Connection {
+  /** The program has a fixed set of statements, which bounds this. */
+  private readonly prepared = new Map<string, Sqlite.Statement>();
+
+  private constructor(readonly driver: Sqlite.Database) {}
+
+  static async open(path: string): Promise<Connection> {
+    if (path !== inMemory) createPrivateFile(path);
+    const driver = new Sqlite(path, { timeout: 0 });
+    try {
+      for (const pragma of pragmas) await whenUnlocked(() => driver.pragma(pragma));
+    } catch (error) {
+      driver.close();
+      throw error;
+    }
+    return new Connection(driver);
+  }
+
+  all<Row>(query: Query<Row>): Row[] {
+    return this.prepare(query.sql).all(query.parameters) as Row[];
+  }
+
+  /** Answers how many rows changed. */
+  run(query: Query): number {
+    return this.prepare(query.sql).run(query.parameters).changes;
+  }
+
+  private prepare(text: string): Sqlite.Statement {
+    if (!this.driver.open) throw unavailable('The store is closed');
+    let statement = this.prepared.get(text);
+    if (!statement) this.prepared.set(text, (statement = this.driver.prepare(text)));
+    return statement;
+  }
+}

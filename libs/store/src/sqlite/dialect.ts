@@ -1,0 +1,25 @@
+import { sql, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely';
+import type { Dialect } from '../sql/database.js';
+import { queryBuilder } from '../sql/statement.js';
+
+export const sqliteDialect: Dialect = {
+  build: queryBuilder({
+    createAdapter: () => new SqliteAdapter(),
+    createIntrospector: (db) => new SqliteIntrospector(db),
+    createQueryCompiler: () => new SqliteQueryCompiler(),
+  }),
+  ddl: {
+    serial: 'integer primary key',
+    integer: 'integer',
+    bytes: 'blob',
+    clustered: 'without rowid',
+    lock: [],
+    logOrder: [],
+  },
+  isAmong: (column, list) => sql`${sql.ref(column)} in (select value from json_each(${list}))`,
+  least: (a, b) => sql`min(${a}, ${b})`,
+  greatest: (a, b) => sql`max(${a}, ${b})`,
+  zeros: (column) => sql`zeroblob(length(${sql.ref(column)}))`,
+  // There is one writer at a time.
+  skipLocked: (select) => select,
+};

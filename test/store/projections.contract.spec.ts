@@ -1,0 +1,141 @@
+import { describe, expect, it } from 'vitest';
+import type { CatalogQuery, ConversationStreams, ProjectionChange } from '#store';
+import { storeKinds } from '../support/stores.js';
+import { freshStore, range } from './fixtures.js';
+
+const epoch = Date.UTC(2026, 0, 1);
+
+function changed({ events, tenant }: ConversationStreams, at: number): ProjectionChange {
+  return { kind: 'changed', streamId: events.id, tenant, firstAt: epoch + at, lastAt: epoch + at };
+}
+
+describe.each(storeKinds('the contract of projections and due work'))('projections on $name', (kind) => {
+  async function setUp() {
+    const store = await freshStore(kind);
+    const { directory, projections, dueWork } = store;
+    const a = await directory.open('default', 'a');
+    const b = await directory.open('default', 'b');
+    const foreign = await directory.open('other', 'a');
+    let step = 0;
+    return {
+      ...store,
+      a,
+      b,
+      foreign,
+      apply: async (...changes: ProjectionChange[]) =>
+        projections.advance(await projections.checkpoint(), String(++step), changes),
+      list: (query: Partial<CatalogQuery> = {}) =>
+        projections.conversations({ tenant: 'default', limit: 10, ...query }),
+      lease: (owner: string, at: number, limit = 10) =>
+        dueWork.lease({ owner, now: epoch + at, leaseMs: 100, limit }),
+    };
+  }
+
+  it('applies a batch once, however many projectors race for it', async () => {
+    const { projections, list, a, b } = await setUp();
+    expect(await projections.checkpoint()).toBeUndefined();
+    const won = await Promise.all(
+      [a, b].map((c) => projections.advance(undefined, c.events.name, [changed(c, 1)])),
+    );
+    expect(won.filter(Boolean)).toHaveLength(1);
+    const winner = won[0] ? a : b;
+    expect(await list()).toEqual([winner]);
+    expect(await projections.checkpoint()).toBe(winner.events.name);
+  });
+
+  it('lists a tenant’s conversations, newest first, by user, time and page', async () => {
+    const { directory, apply, list, a, b, foreign } = await setUp();
+    const userDigest = directory.digest('default', 'ada');
+    await apply(changed(a, 10), changed(b, 20), changed(foreign, 20), changed(a, 30), changed(a, 5));
+    await apply({ kind: 'userAssigned', streamId: a.events.id, userDigest });
+    expect(await list()).toEqual([b, a]);
+    expect(await list({ limit: 1 })).toEqual([b]);
+    expect(await list({ beforeStreamId: b.events.id })).toEqual([a]);
+    expect(await list({ since: epoch + 30 })).toEqual([a]);
+    expect(await list({ until: epoch + 20 })).toEqual([b]);
+    expect(await list({ userDigest })).toEqual([a]);
+    await apply({ kind: 'userAssigned', streamId: a.events.id, userDigest: null });
+    expect(await list({ userDigest })).toEqual([]);
+  });
+
+  it('merges the runs of receipts that carried a summary', async () => {
+    const { projections, apply, a } = await setUp();
+    const streamId = a.events.id;
+    const carried = (summary: number, first: number, last: number) =>
+      ({ kind: 'carried', streamId, summary, first, last }) as const;
+    await apply(carried(7, 1, 2), carried(7, 3, 3), carried(7, 8, 9), carried(8, 2, 5), carried(9, 6, 7));
+    await apply(carried(7, 10, 10), carried(7, 10, 10));
+    const runs = async (...summaries: number[]) =>
+      (await projections.carriers(streamId, summaries)).map(({ first, last }) => `${first}-${last}`);
+    expect(await runs(7)).toEqual(['1-3', '8-10']);
+    expect(await runs(7, 8)).toEqual(['1-5', '8-10']);
+    expect(await runs(7, 8, 9)).toEqual(['1-10']);
+    expect(await runs()).toEqual([]);
+  });
+
+  it('forgets a deleted conversation, and everything on a reset', async () => {
+    const { projections, snapshots, dueWork, apply, list, a, b } = await setUp();
+    const carried = { kind: 'carried', streamId: a.events.id, summary: 1, first: 1, last: 1 } as const;
+    await apply(changed(a, 1), changed(b, 1), carried, { kind: 'deleted', streamId: a.events.id });
+    expect(await list()).toEqual([b]);
+    expect(await projections.carriers(a.events.id, [1])).toEqual([]);
+    expect(await dueWork.backlog(epoch + 1)).toBe(1);
+
+    await snapshots.save(b.events, {
+      baseRevision: 0,
+      revision: 1,
+      pages: new Map([['p', Buffer.alloc(1)]]),
+    });
+    await projections.reset();
+    expect(await list()).toEqual([]);
+    expect(await dueWork.backlog(epoch + 1)).toBe(0);
+    expect(await snapshots.load(b.events)).toBeUndefined();
+    expect(await projections.checkpoint()).toBeUndefined();
+  });
+
+  it('leases the longest due first, to one worker, until the lease runs out', async () => {
+    const { dueWork, apply, lease, a, b } = await setUp();
+    await apply(changed(a, 2), changed(b, 1));
+    const [first] = await lease('one', 10, 1);
+    expect(first?.streams).toEqual(b);
+    expect((await lease('two', 10)).map(({ streams }) => streams)).toEqual([a]);
+    expect(await dueWork.renew(first!, epoch + 200)).toBe(true);
+    expect((await lease('two', 150)).map(({ streams }) => streams)).toEqual([a]);
+    expect((await lease('two', 200)).map(({ streams }) => streams)).toEqual([b]);
+    expect(await dueWork.renew(first!, epoch + 900)).toBe(false);
+    await dueWork.release(first!, undefined);
+    expect(await lease('three', 201)).toEqual([]);
+    expect(await dueWork.backlog(epoch + 201)).toBe(2);
+  });
+
+  it('gives no conversation to two of many racing workers', async () => {
+    const { directory, apply, lease } = await setUp();
+    const all = await Promise.all(range(1, 30).map((n) => directory.open('default', `chat-${n}`)));
+    await apply(...all.map((streams) => changed(streams, 1)));
+    const leases = await Promise.all(range(1, 8).map((n) => lease(`worker-${n}`, 1, 5)));
+    const ids = [...leases.flat(), ...(await lease('last', 1, 30))].map(({ streams }) => streams.events.id);
+    expect(ids.sort((x, y) => x - y)).toEqual(all.map(({ events }) => events.id).sort((x, y) => x - y));
+    expect(Math.max(...leases.map((held) => held.length))).toBe(5);
+  });
+
+  it('keeps work that came in during a lease, behind work that has waited longer', async () => {
+    const { dueWork, apply, lease, a, b } = await setUp();
+    await apply(changed(a, 1), changed(b, 2));
+    const [held] = await lease('one', 10, 1);
+    await apply(changed(a, 11));
+    await dueWork.release(held!, undefined);
+    expect((await lease('one', 12)).map(({ streams }) => streams)).toEqual([b, a]);
+  });
+
+  it('rests after a release until the time given, a change, or a wake of the tenant', async () => {
+    const { dueWork, apply, lease, a, b, foreign } = await setUp();
+    await apply(changed(a, 1), changed(b, 2), changed(foreign, 3));
+    for (const held of await lease('one', 10)) {
+      await dueWork.release(held, held.streams.events.id === a.events.id ? epoch + 500 : undefined);
+    }
+    expect([await dueWork.backlog(epoch + 499), await dueWork.backlog(epoch + 500)]).toEqual([0, 1]);
+    await dueWork.wakeTenant('other');
+    await apply(changed(a, 20));
+    expect((await lease('one', 20)).map(({ streams }) => streams)).toEqual([foreign, a]);
+  });
+});
