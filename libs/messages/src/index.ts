@@ -1,2 +1,17 @@
-export type { Role } from './message.js';
+export type { Role } from './content.js';
+export { instructionsMessage, parseMessage, restoreMessage, type Message } from './message.js';
+export type { Passage } from './passages.js';
+export { maskJson, maskText } from './redaction/mask-json.js';
+export { maskMessage } from './redaction/mask-message.js';
+export { convertMessages } from './render/convert.js';
+export { exchangesOf } from './render/exchanges.js';
+export { measureItem, measureMessages } from './render/items.js';
+export type { InstructionsItem, NoteItem, PromptItem, TurnItem } from './render/items.js';
+export { overheadOf, rendererVersion, renderPrompt } from './render/render-prompt.js';
+export type { Adjustment, Overhead, PromptRequest, RenderedPrompt } from './render/render-prompt.js';
+export type { AdjustmentKind, Stub, Target, TurnMessage } from './render/rendering.js';
+export { changedPrefixOptions } from './render/thinking.js';
+export { sameMessage } from './same-message.js';
+export { counterFor, type CounterChoice, type TokenCounter } from './tokens/counter.js';
 export { countTokens, cutToTokens } from './tokens/encoding.js';
+export { bindsThinking, tokenizers, type Tokenizer } from './tokens/models.js';

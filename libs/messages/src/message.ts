@@ -1,1 +1,106 @@
-export type Role = 'system' | 'user' | 'assistant' | 'tool';
+import { fieldPath, invalidField, type Format } from '#contracts';
+import type { Entry, Role } from './content.js';
+import { codecs } from './formats/codecs.js';
+import { deepestJson, objectOf, parseJson } from './json.js';
+import { OpenCalls } from './open-calls.js';
+import { passagesOf, type Passage } from './passages.js';
+import type { Rendering } from './render/rendering.js';
+import { attachmentTokens, imageRuleOf } from './tokens/attachment-tokens.js';
+import { o200k } from './tokens/encoding.js';
+import { weigh } from './tokens/weigh.js';
+
+type Pairing = Pick<Message, 'calls' | 'results'>;
+
+const none: readonly string[] = [];
+const unpaired: Pairing = { calls: none, results: none };
+
+function pairingOf(entries: readonly Entry[]): Pairing {
+  if (entries.every(({ parts }) => parts.every(({ kind }) => kind === 'text'))) return unpaired;
+  const open = new OpenCalls<{ id: string }>();
+  const awaiting = new Set<{ id: string }>();
+  const results: string[] = [];
+  for (const entry of entries) {
+    for (const part of entry.parts) {
+      if (part.kind === 'call') {
+        awaiting.add(part);
+        open.open(part.id, part, entry);
+      } else if (part.kind === 'result') {
+        const call = open.answer(part.id);
+        if (call) awaiting.delete(call);
+        else results.push(part.id);
+      }
+    }
+  }
+  return { calls: [...awaiting].map(({ id }) => id), results };
+}
+
+/** A message as it was sent, and what it means. It never changes, so all that is derived from it is kept on it. */
+export class Message {
+  readonly role: Role;
+  /** The ids of its calls that await a result in a later message. */
+  readonly calls: readonly string[];
+  /** The ids of its results that answer an earlier message. */
+  readonly results: readonly string[];
+  /** For this library only: its content, in no particular format. */
+  readonly entries: readonly Entry[];
+  /** For this library only: the latest renderings of the exchange that it opens. */
+  renderings: readonly Rendering[] | undefined;
+  #tokens: number | undefined;
+  #passages: readonly Passage[] | undefined;
+
+  constructor(
+    readonly format: Format,
+    readonly json: string,
+    value: unknown,
+    tokens?: number,
+  ) {
+    this.entries = codecs[format].read(objectOf(value));
+    this.role = this.entries[0]!.role;
+    ({ calls: this.calls, results: this.results } = pairingOf(this.entries));
+    this.#tokens = tokens;
+  }
+
+  /** Its o200k tokens, as its provider would count it in its own format. */
+  get tokens(): number {
+    if (this.#tokens === undefined) {
+      const { textTokens, attachments } = weigh(this.entries, o200k);
+      this.#tokens = textTokens + attachmentTokens(attachments, imageRuleOf(this.format));
+    }
+    return this.#tokens;
+  }
+
+  /** Its plain text, for summaries and search: no reasoning and no base64. */
+  get passages(): readonly Passage[] {
+    return (this.#passages ??= passagesOf(this.entries));
+  }
+}
+
+/** Reads a message from a request. Throws `invalid_request`, naming the bad field under `path`. */
+export function parseMessage(
+  format: Format,
+  json: string,
+  path: readonly PropertyKey[] = ['message'],
+): Message {
+  const value = parseJson(json);
+  if (value === undefined) {
+    throw invalidField(fieldPath(path), `expected JSON nested at most ${deepestJson} deep`);
+  }
+  const issue = codecs[format].schema.safeParse(value).error?.issues[0];
+  if (issue) throw invalidField(fieldPath([...path, ...issue.path]), `${issue.message} (format "${format}")`);
+  return new Message(format, json, value);
+}
+
+/** Reads a message that was accepted before, without checking it again or, given `tokens`, counting it again. */
+export function restoreMessage(format: Format, json: string, tokens?: number): Message {
+  return new Message(format, json, JSON.parse(json), tokens);
+}
+
+export function textMessage(role: Exclude<Role, 'tool'>, content: string): Message {
+  const value = { role, content };
+  return new Message('openai', JSON.stringify(value), value);
+}
+
+/** Instructions that were given as text, as a system message. */
+export function instructionsMessage(text: string): Message {
+  return textMessage('system', text);
+}

@@ -5,10 +5,34 @@ import { describe, expect, it } from 'vitest';
 import { cl100k, countTokens, cutToTokens } from './encoding.js';
 
 const plain = { disallowedSpecial: new Set<string>() };
-const awkward = fc.constantFrom(
-  ...[' ', '  ', '\n', '\r\n', '\t', "'s", "'LL", "'\u017f", '\u0085', '\u0000', '\ud83d', '/', '12345'],
-  ...['<|endoftext|>', 'Hello', 'camelCase', '請求書', 'naïve', 'e\u0301', '👨‍👩‍👧', '{"a":', '====', 'привет'],
-);
+const spacing = [
+  ' ',
+  '  ',
+  '\n',
+  '\r\n',
+  '\t',
+  "'s",
+  "'LL",
+  "'\u017f",
+  '\u0085',
+  '\u0000',
+  '\ud83d',
+  '/',
+  '12345',
+];
+const words = [
+  '<|endoftext|>',
+  'Hello',
+  'camelCase',
+  '請求書',
+  'naïve',
+  'e\u0301',
+  '👨‍👩‍👧',
+  '{"a":',
+  '====',
+  'привет',
+];
+const awkward = fc.constantFrom(...spacing, ...words);
 const texts = fc
   .array(fc.oneof(awkward, fc.string(), fc.string({ unit: 'grapheme', maxLength: 4 })), { maxLength: 20 })
   .map((pieces) => pieces.join(''));

@@ -1,0 +1,226 @@
+import type {
+  ContentBlockParam,
+  DocumentBlockParam,
+  ImageBlockParam,
+  MessageParam,
+  TextBlockParam,
+  ToolResultBlockParam,
+} from '@anthropic-ai/sdk/resources/messages';
+import { z } from 'zod';
+import { attachmentAt, imageTypeOf } from '../attachments.js';
+import { textOf, textPart } from '../content.js';
+import type { Attachment, Content, Entry, Part, Result, Role } from '../content.js';
+import { extraFields, objectOf, objectsOf, parseJson, stringOf, without, type JsonObject } from '../json.js';
+import { asSent, type Codec } from './codec.js';
+import { byRole, byType, foreignToolParts, optionalText, refusedType, textOrParts } from './schema.js';
+
+type ContentParam = TextBlockParam | ImageBlockParam | DocumentBlockParam;
+
+const sourcedBlock = z.object({
+  source: byType({
+    base64: z.object({ data: z.string(), media_type: z.string() }),
+    text: z.object({ data: z.string() }),
+    url: z.object({ url: z.string() }),
+  }),
+});
+const onlyInReplies = refusedType('this block belongs in an assistant message');
+const blocks = {
+  ...foreignToolParts,
+  text: z.object({ text: z.string() }),
+  image: sourcedBlock,
+  document: sourcedBlock,
+  thinking: onlyInReplies,
+  redacted_thinking: onlyInReplies,
+  tool_use: onlyInReplies,
+  tool_result: refusedType('this block belongs directly in a user message'),
+};
+const plainContent = textOrParts(byType(blocks));
+const toolResult = z.object({ tool_use_id: z.string(), content: plainContent.nullish() });
+const replyBlock = byType({
+  ...blocks,
+  thinking: z.object({ thinking: z.string(), signature: optionalText }),
+  redacted_thinking: z.object({ data: z.string() }),
+  tool_use: z.object({ id: z.string(), name: z.string() }),
+});
+const schema = byRole({
+  system: z.object({ content: plainContent }),
+  user: z.object({ content: textOrParts(byType({ ...blocks, tool_result: toolResult })) }),
+  assistant: z.object({ content: textOrParts(replyBlock) }),
+});
+
+/** Apps append a response whole, but a request refuses these fields of it. */
+const responseFields = [
+  'id',
+  'type',
+  'model',
+  'usage',
+  'stop_reason',
+  'stop_sequence',
+  'stop_details',
+  'container',
+  'context_management',
+];
+
+function sourced(source: JsonObject, ...known: string[]): Pick<Part, 'source' | 'extra'> {
+  return { source, extra: extraFields(source, ['type', 'cache_control', ...known]) };
+}
+
+function readAttachment(block: JsonObject): Attachment {
+  const body = objectOf(block.source);
+  const inline = body.type === 'text' ? body.data : (body.content ?? block.content);
+  return attachmentAt(stringOf(body.type === 'base64' ? body.data : body.url), {
+    medium: block.type === 'image' ? 'image' : 'file',
+    mediaType: stringOf(body.media_type) ?? (block.type === 'image' ? undefined : 'application/pdf'),
+    name: stringOf(block.title),
+    text: inline == null ? undefined : textOf(readContent(inline), '\n'),
+    file: typeof body.file_id === 'string' ? { vendor: 'anthropic', id: body.file_id } : undefined,
+    ...(block.type === 'search_result' ? sourced(block, 'content') : sourced(block, 'source')),
+  });
+}
+
+function readContentBlock(block: JsonObject): Content {
+  switch (block.type) {
+    case 'text':
+      return { kind: 'text', text: stringOf(block.text) ?? '', ...sourced(block, 'text') };
+    case 'image':
+    case 'document':
+    case 'search_result':
+      return readAttachment(block);
+    default:
+      return { kind: 'opaque', source: block };
+  }
+}
+
+function readContent(value: unknown): Content[] {
+  if (typeof value !== 'string') return objectsOf(value).map(readContentBlock);
+  return value === '' ? [] : [textPart(value)];
+}
+
+function readBlock(block: JsonObject): Part {
+  switch (block.type) {
+    case 'thinking':
+    case 'redacted_thinking':
+      return {
+        kind: 'reasoning',
+        vendor: 'anthropic',
+        text: stringOf(block.thinking) ?? '',
+        signature: stringOf(block.signature),
+        encrypted: stringOf(block.data),
+        source: without(block, ['cache_control']),
+      };
+    case 'tool_use':
+      return {
+        kind: 'call',
+        id: String(block.id),
+        name: String(block.name),
+        arguments: block.input == null ? '' : JSON.stringify(block.input),
+        ...sourced(block, 'id', 'name', 'input'),
+      };
+    case 'tool_result':
+      return {
+        kind: 'result',
+        id: String(block.tool_use_id),
+        content: readContent(block.content),
+        isError: block.is_error === true || block.status === 'failed',
+        ...sourced(block, 'tool_use_id', 'content', 'is_error'),
+      };
+    case 'compaction':
+      return { kind: 'compaction', source: block };
+    default:
+      return readContentBlock(block);
+  }
+}
+
+function read(message: JsonObject): Entry[] {
+  const stored = objectsOf(message.content);
+  const parts = stored.length === 0 ? readContent(message.content) : stored.map(readBlock);
+  const faulty =
+    responseFields.some((field) => field in message) ||
+    stored.some((block, index) => block.cache_control != null && parts[index]?.kind === 'reasoning');
+  const source = faulty ? without(message, responseFields) : message;
+  const role = parts.some((part) => part.kind === 'result') ? 'tool' : (message.role as Role);
+  return [
+    { role, parts, source, extra: extraFields(source, ['role', 'content']), verbatim: !faulty, faulty },
+  ];
+}
+
+function writeAttachment(part: Attachment): ImageBlockParam | DocumentBlockParam | undefined {
+  const { url, base64: data, name: title } = part;
+  if (part.medium === 'image') {
+    if (url !== undefined) return { type: 'image', source: { type: 'url', url } };
+    const type = imageTypeOf(part);
+    return type && data ? { type: 'image', source: { type: 'base64', media_type: type, data } } : undefined;
+  }
+  if (part.mediaType !== 'application/pdf') return undefined;
+  if (url !== undefined) return { type: 'document', source: { type: 'url', url }, title };
+  if (!data) return undefined;
+  return { type: 'document', source: { type: 'base64', media_type: part.mediaType, data }, title };
+}
+
+function writeContent(part: Content): ContentParam | undefined {
+  if (part.source) return asSent(part.source);
+  if (part.kind === 'text') return { type: 'text', text: part.text };
+  return part.kind === 'attachment' ? writeAttachment(part) : undefined;
+}
+
+function onlyText(parts: readonly Part[]): string | undefined {
+  const [first] = parts;
+  return parts.length === 1 && first?.kind === 'text' && !first.source ? first.text : undefined;
+}
+
+function writeResult({ id, content, isError, source }: Result): ToolResultBlockParam {
+  if (source) return asSent({ ...source, tool_use_id: id });
+  const written = onlyText(content) ?? content.flatMap((part) => writeContent(part) ?? []);
+  return {
+    type: 'tool_result',
+    tool_use_id: id,
+    content: written.length === 0 ? undefined : written,
+    is_error: isError || undefined,
+  };
+}
+
+function writeBlock(part: Part): ContentBlockParam | undefined {
+  switch (part.kind) {
+    case 'reasoning':
+      if (part.source) return asSent(part.source);
+      if (part.signature) return { type: 'thinking', thinking: part.text, signature: part.signature };
+      return { type: 'redacted_thinking', data: part.encrypted ?? '' };
+    case 'call':
+      return {
+        ...part.source,
+        type: 'tool_use',
+        id: part.id,
+        name: part.name,
+        input: parseJson(part.arguments),
+      };
+    case 'result':
+      return writeResult(part);
+    case 'approval':
+      return undefined;
+    default:
+      return writeContent(part);
+  }
+}
+
+function write({ role, parts, source }: Entry): MessageParam[] {
+  const text = parts.length === 0 ? '' : onlyText(parts);
+  if (role === 'system') {
+    const texts = parts.filter((part) => part.kind === 'text');
+    const content = texts.map((part): TextBlockParam => ({ ...part.source, type: 'text', text: part.text }));
+    return [{ ...source, role, content: text ?? content }];
+  }
+  const content = text ?? parts.flatMap((part) => writeBlock(part) ?? []);
+  return [role === 'assistant' ? { ...source, role, content } : { ...source, role: 'user', content }];
+}
+
+/** Anthropic Messages. */
+export const anthropic: Codec = {
+  schema,
+  longestCallId: 64,
+  mostCalls: Infinity,
+  read,
+  write,
+  carriesAttachment: (attachment) => writeAttachment(attachment) !== undefined,
+  carriesReasoning: ({ vendor, signature, encrypted }) =>
+    vendor === 'anthropic' && Boolean(signature || encrypted),
+};

@@ -1,0 +1,51 @@
+import { z } from 'zod';
+import type { Format } from '#contracts';
+import { objectOf, stringOf } from '../json.js';
+
+type Schemas = Readonly<Record<string, z.ZodType>>;
+
+export const optionalText = z.string().nullish();
+
+/** Checks a value against the schema picked for it. Unlike a union, this reports the very field at fault. */
+export function picked(pick: (value: unknown) => z.ZodType): z.ZodType {
+  return z.unknown().superRefine((value, context) => {
+    const issue = pick(value).safeParse(value).error?.issues[0];
+    if (issue) context.addIssue({ code: 'custom', path: issue.path, message: issue.message });
+  });
+}
+
+function byField(field: string, schemas: Schemas, otherwise: z.ZodType): z.ZodType {
+  const known = new Map(Object.entries(schemas));
+  return picked((value) => known.get(stringOf(objectOf(value)[field]) ?? '') ?? otherwise);
+}
+
+export function byRole(schemas: Schemas): z.ZodType {
+  return byField('role', schemas, z.object({ role: z.enum(Object.keys(schemas)) }));
+}
+
+/** Providers add types all the time, so one that is not listed passes. */
+export function byType(schemas: Schemas, otherwise: z.ZodType = z.object({ type: z.string() })): z.ZodType {
+  return byField('type', schemas, otherwise);
+}
+
+export function textOrParts(part: z.ZodType): z.ZodType {
+  const text = z.string({ error: 'expected a string or an array of parts' });
+  const parts = z.array(part);
+  return picked((value) => (Array.isArray(value) ? parts : text));
+}
+
+export function refusedType(problem: string): z.ZodType {
+  return z.object({ type: z.never({ error: problem }) });
+}
+
+function partOf(format: Format): z.ZodType {
+  return refusedType(`this part belongs to the format "${format}"; set format to that`);
+}
+
+/** Calls and results of another format would pass as unknown parts, and then break every prompt. */
+export const foreignToolParts: Schemas = {
+  tool_use: partOf('anthropic'),
+  tool_result: partOf('anthropic'),
+  'tool-call': partOf('ai-sdk'),
+  'tool-result': partOf('ai-sdk'),
+};

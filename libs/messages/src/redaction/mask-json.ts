@@ -1,0 +1,140 @@
+import { redactionMark } from '#contracts';
+import { isJsonData } from '../json.js';
+
+/** The keys from the root to a value. An element of an array adds none. */
+export type KeyPath = readonly string[];
+
+/** Whether the key at the end of a path, or the value under it, must stay as it is. */
+export type Spare = (path: KeyPath, isKey: boolean) => boolean;
+
+export type Span = readonly [start: number, end: number];
+
+/** Each level of JSON inside a string doubles its backslashes, so real data stays far below this. */
+const deepestEscaping = 16;
+const escape = /\\(?:u[\da-fA-F]{4}|["\\/bfnrt])/g;
+const tokenStart = /["{}[\]]|-?\d[\d.eE+-]*/g;
+const colon = /\s*:/y;
+
+function unescaped(text: string): string {
+  return text.includes('\\') ? text.replace(escape, (match) => JSON.parse(`"${match}"`) as string) : text;
+}
+
+/** Whether a string holds the text, as it is or under any number of JSON escapings. */
+export function holds(value: string, text: string): boolean {
+  let current = value;
+  for (let depth = 0; depth <= deepestEscaping; depth++) {
+    if (current.includes(text)) return true;
+    const next = unescaped(current);
+    if (next.length === current.length) return false;
+    current = next;
+  }
+  return false;
+}
+
+export function spansOf(value: string, text: string): Span[] {
+  const spans: Span[] = [];
+  for (let at = value.indexOf(text); at >= 0; at = value.indexOf(text, at + text.length)) {
+    spans.push([at, at + text.length]);
+  }
+  return spans;
+}
+
+/** The places of the text at the shallowest escaping that has it, as offsets into `value`. */
+function escapedSpansOf(value: string, text: string): Span[] {
+  if (value.includes(text)) return spansOf(value, text);
+  const escapes = value.matchAll(escape);
+  let next = escapes.next().value;
+  let shift = 0;
+  const original = (offset: number): number => {
+    for (; next && next.index - shift < offset; next = escapes.next().value) shift += next[0].length - 1;
+    return offset + shift;
+  };
+  return escapedSpansOf(unescaped(value), text).map(([start, end]) => [original(start), original(end)]);
+}
+
+/**
+ * The marks to try in turn. The usual one can hold the text, or complete it anew with what stands beside
+ * it. A character that is not in the text can do neither.
+ */
+export function marksFor(text: string): [usual: string, safe: string] {
+  let code = '█'.charCodeAt(0);
+  while (text.includes(String.fromCodePoint(code))) code++;
+  return [redactionMark, String.fromCodePoint(code).repeat(3)];
+}
+
+function replaceEverywhere(value: string, text: string, mark: string): string {
+  let current = value;
+  for (let round = 0; round <= deepestEscaping && holds(current, text); round++) {
+    let masked = '';
+    let from = 0;
+    for (const [start, end] of escapedSpansOf(current, text)) {
+      masked += current.slice(from, start) + mark;
+      from = end;
+    }
+    current = masked + current.slice(from);
+    if (current.includes(text)) break;
+  }
+  return current;
+}
+
+function maskString(value: string, text: string, depth: number): string {
+  if (!holds(value, text)) return value;
+  // JSON inside a string is masked as JSON first, so that a tool's arguments still parse.
+  const inner =
+    depth < deepestEscaping && isJsonData(value) ? maskTokens(value, text, undefined, depth + 1) : value;
+  const marks = marksFor(text);
+  for (const mark of marks) {
+    const masked = replaceEverywhere(inner, text, mark);
+    if (!holds(masked, text)) return masked;
+  }
+  return marks[1];
+}
+
+function stringEnd(json: string, start: number): number {
+  for (let quote = json.indexOf('"', start + 1); quote >= 0; quote = json.indexOf('"', quote + 1)) {
+    let backslashes = 0;
+    while (json[quote - 1 - backslashes] === '\\') backslashes++;
+    if (backslashes % 2 === 0) return quote + 1;
+  }
+  return json.length;
+}
+
+/** Works on the text, not on its parsed value, which would round long numbers and hide repeated keys. */
+export function maskTokens(json: string, text: string, spare?: Spare, depth = 0): string {
+  if (text === '' || !holds(json, text)) return json;
+  const tokens = new RegExp(tokenStart);
+  const path: string[] = [];
+  let masked = '';
+  let from = 0;
+  for (let match = tokens.exec(json); match; match = tokens.exec(json)) {
+    const [token] = match;
+    if (token === '{') path.push('');
+    if (token === '}') path.pop();
+    if ('{}[]'.includes(token)) continue;
+
+    if (token === '"') tokens.lastIndex = stringEnd(json, match.index);
+    const end = tokens.lastIndex;
+    const value = token === '"' ? (JSON.parse(json.slice(match.index, end)) as string) : token;
+    colon.lastIndex = end;
+    const isKey = colon.test(json);
+    if (isKey) path[path.length - 1] = value;
+    if (spare?.(path, isKey)) continue;
+
+    const changed = maskString(value, text, depth);
+    if (changed === value) continue;
+    masked += json.slice(from, match.index) + JSON.stringify(changed);
+    from = end;
+  }
+  return masked + json.slice(from);
+}
+
+/** Masks a text in every string, key and number of a JSON text. Gives undefined where it does not occur. */
+export function maskJson(json: string, text: string): string | undefined {
+  const masked = maskTokens(json, text);
+  return masked === json ? undefined : masked;
+}
+
+/** Masks a text in plain text. Gives undefined where it does not occur. */
+export function maskText(value: string, text: string): string | undefined {
+  return text !== '' && holds(value, text) ? maskString(value, text, 0) : undefined;
+}

@@ -1,0 +1,145 @@
+import type { Format } from '#contracts';
+import { attachmentAt } from '../attachments.js';
+import { isObject, objectOf, objectsOf, stringOf, type JsonObject } from '../json.js';
+import { restoreMessage, type Message } from '../message.js';
+import { holds, marksFor, maskTokens, spansOf } from './mask-json.js';
+import { structureOf } from './structure.js';
+
+/** The keys over lists of parts, and over the objects that hold such lists. */
+const partKeys = ['content', 'parts', 'output', 'value'];
+const textTypes = new Set<unknown>(['text', 'input_text', 'output_text', 'summary_text', 'reasoning_text']);
+const sealedTypes = new Set<unknown>(['thinking', 'redacted_thinking', 'reasoning', 'compaction']);
+const attachmentType = /^(?:input_)?(?:image|audio|file|document|media)(?:$|[_-])/;
+
+interface Job {
+  readonly text: string;
+  readonly format: Format;
+}
+
+function differs(before: unknown, after: unknown): boolean {
+  return JSON.stringify(before) !== JSON.stringify(after);
+}
+
+/** Masks the text where it runs from one text into the next. The first of them gets the mark. */
+function maskAcross(texts: readonly string[], text: string, separator: string, mark: string): string[] {
+  const spans = spansOf(texts.join(separator), text);
+  let offset = 0;
+  let next = 0;
+  return texts.map((own) => {
+    const start = offset;
+    offset += own.length + separator.length;
+    let masked = '';
+    let from = 0;
+    for (let span = spans[next]; span && span[0] < offset; span = spans[++next]) {
+      if (span[0] >= start) masked += own.slice(from, span[0] - start) + mark;
+      from = span[1] - start;
+      if (span[1] > offset) break;
+    }
+    return masked + own.slice(from);
+  });
+}
+
+/** Masks a text that is split over parts, which prompts and summaries join with or without a line break. */
+function maskSplitText(parts: readonly JsonObject[], text: string): JsonObject[] {
+  const holders = parts.filter((part) => textTypes.has(part.type) && typeof part.text === 'string');
+  const texts = holders.map((part) => String(part.text));
+  const occursIn = (pieces: readonly string[]): boolean =>
+    pieces.join('').includes(text) || pieces.join('\n').includes(text);
+  if (!occursIn(texts)) return [...parts];
+  const marks = marksFor(text);
+  const masked = marks
+    .map((mark) => maskAcross(maskAcross(texts, text, '', mark), text, '\n', mark))
+    .find((pieces) => !occursIn(pieces));
+  const changes = new Map(holders.map((part, index) => [part, masked?.[index] ?? marks[1]]));
+  return parts.map((part) => (changes.has(part) ? { ...part, text: changes.get(part) } : part));
+}
+
+/** The fields that say where an attachment's bytes are, in any format. */
+function locationsOf(part: JsonObject): string[] {
+  const bodies = [part, part.source, part.image_url, part.input_audio, part.file].filter(isObject);
+  return bodies
+    .filter(({ type }) => type !== 'text')
+    .flatMap((body) => [
+      body.data,
+      body.url,
+      body.image,
+      body.image_url,
+      body.file_data,
+      body.file_url,
+      body.file_id,
+    ])
+    .filter((location) => typeof location === 'string');
+}
+
+/** Masking would corrupt an attachment's bytes or address, and cannot reach into an encoded text file. */
+function attachmentHolds(before: JsonObject, after: JsonObject, text: string): boolean {
+  if (!attachmentType.test(stringOf(before.type) ?? '')) return false;
+  const locations = locationsOf(before);
+  const mediaType = stringOf(before.mediaType ?? objectOf(before.source).media_type);
+  const decoded = locations.map((location) => attachmentAt(location, { mediaType }).text ?? '');
+  return differs(locations, locationsOf(after)) || decoded.some((content) => holds(content, text));
+}
+
+function isSealed(part: JsonObject): boolean {
+  const options = part.providerOptions ?? part.providerMetadata;
+  if (part.type === 'reasoning') return options != null;
+  return sealedTypes.has(part.type);
+}
+
+function mendParts(before: readonly JsonObject[], after: readonly JsonObject[], job: Job): JsonObject[] {
+  const { text, format } = job;
+  const thoughts = after.filter(isSealed).map((part) => stringOf(part.thinking ?? part.text));
+  // Anthropic refuses a gap among thinking blocks, so they go together.
+  const sealedGoes =
+    thoughts.join('').includes(text) ||
+    before.some((part, index) => isSealed(part) && differs(part, after[index]));
+  const parts = after.flatMap((part, index): JsonObject | [] => {
+    const original = before[index] ?? part;
+    if (isSealed(original)) return sealedGoes ? [] : part;
+    if (!attachmentHolds(original, part, text)) return mendHolder(original, part, job);
+    const mark = marksFor(text).find((candidate) => !candidate.includes(text));
+    return { type: format === 'openai-responses' ? 'input_text' : 'text', text: mark };
+  });
+  return maskSplitText(parts, text);
+}
+
+/** Mends the lists of parts in a message, a result or an output, given the same object before it was masked. */
+function mendHolder(before: JsonObject, after: JsonObject, job: Job): JsonObject {
+  // The output of a UIMessage's tool part and the value of a JSON output are the app's data, not parts.
+  if (typeof before.state === 'string' || stringOf(before.type)?.endsWith('json')) return after;
+  const mended = { ...after };
+  for (const key of partKeys) {
+    const [was, is] = [before[key], after[key]];
+    if (Array.isArray(is) && is.every(isObject)) mended[key] = mendParts(objectsOf(was), is, job);
+    else if (isObject(is)) mended[key] = mendHolder(objectOf(was), is, job);
+  }
+  return mended;
+}
+
+/** A Responses reasoning item is a whole message. Without its id and ciphertext it is never sent again. */
+function mendReasoningItem(before: JsonObject, after: JsonObject, text: string): JsonObject {
+  const summary = objectsOf(after.summary).map((part) => stringOf(part.text));
+  return differs(before, after) || summary.join('').includes(text)
+    ? { type: 'reasoning', summary: [] }
+    : after;
+}
+
+/**
+ * The message with a text masked wherever it is content, or undefined where it does not occur. The result
+ * is valid in its format and has the same role, calls and results.
+ */
+export function maskMessage(message: Message, text: string): Message | undefined {
+  if (text === '') return undefined;
+  const { format, json } = message;
+  const spare = structureOf(message);
+  const masked = maskTokens(json, text, spare);
+  const before = objectOf(JSON.parse(json));
+  const after = objectOf(JSON.parse(masked));
+  const isReasoningItem = format === 'openai-responses' && before.type === 'reasoning';
+  const mended = isReasoningItem
+    ? mendReasoningItem(before, after, text)
+    : mendHolder(before, after, { text, format });
+  // Writing the value out again respells its numbers, which could spell the text.
+  const result = differs(after, mended) ? maskTokens(JSON.stringify(mended), text, spare) : masked;
+  return result === json ? undefined : restoreMessage(format, result);
+}

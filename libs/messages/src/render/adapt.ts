@@ -1,0 +1,110 @@
+import type { Format } from '#contracts';
+import { labelOf } from '../attachments.js';
+import { textPart, withContent, withParts } from '../content.js';
+import type { Attachment, Call, Content, Entry, Part, Role, Vendor } from '../content.js';
+import { codecs } from '../formats/codecs.js';
+import { isObject, parseJson } from '../json.js';
+import type { Report } from './rendering.js';
+
+export interface Route {
+  readonly from: Format;
+  readonly to: Format;
+  /** Whose model will read it, if that is known. */
+  readonly vendor?: Vendor;
+}
+
+function unsourced<T extends Part>(part: T): T {
+  return { ...part, source: undefined, extra: undefined };
+}
+
+function adaptAttachment(part: Attachment, role: Role, { from, to }: Route, report: Report): Content {
+  const isWelcome = role === 'user' || role === 'tool';
+  if (
+    from === to &&
+    (isWelcome || (to === 'ai-sdk' && part.source?.type === 'file' && role === 'assistant'))
+  ) {
+    return part;
+  }
+  if (part.text !== undefined) return textPart(`${labelOf(part)}\n${part.text}`);
+  if (isWelcome && codecs[to].carriesAttachment(part)) return unsourced(part);
+  report('attachment_replaced');
+  return textPart(labelOf(part));
+}
+
+function adaptContent(part: Content, role: Role, route: Route, report: Report): Content[] {
+  if (part.kind === 'attachment') return [adaptAttachment(part, role, route, report)];
+  if (route.from === route.to) return [part];
+  if (part.kind === 'text') return [unsourced(part)];
+  report(part.kind === 'compaction' ? 'compaction_dropped' : 'part_dropped');
+  return [];
+}
+
+function adaptPart(part: Part, role: Role, route: Route, report: Report): Part[] {
+  const isNative = route.from === route.to;
+  switch (part.kind) {
+    case 'reasoning': {
+      const own = isNative ? part : unsourced(part);
+      // Only the AI SDK carries every vendor's signatures, so only there does the model decide.
+      const isOthers = route.to === 'ai-sdk' && part.vendor && route.vendor && part.vendor !== route.vendor;
+      if (!isOthers && codecs[route.to].carriesReasoning(own)) return [own];
+      report('reasoning_dropped');
+      return [];
+    }
+    case 'call':
+      return [isNative ? part : unsourced(part)];
+    case 'result': {
+      const content = part.content.flatMap((inner) => adaptContent(inner, 'tool', route, report));
+      return [isNative ? withContent(part, content) : { ...unsourced(part), content, dialect: undefined }];
+    }
+    case 'approval':
+      return isNative ? [part] : [];
+    default:
+      return adaptContent(part, role, route, report);
+  }
+}
+
+/** The entry with only what the target format can express, and with no source of another format. */
+export function adapt(entry: Entry, route: Route, report: Report): Entry {
+  const parts = entry.parts.flatMap((part) => adaptPart(part, entry.role, route, report));
+  return route.from === route.to ? withParts(entry, parts) : { role: entry.role, parts };
+}
+
+/** A call whose arguments are a JSON object. What the model wrote instead is kept inside one. */
+export function withObjectArguments(call: Call): Call {
+  const value = parseJson(call.arguments);
+  if (isObject(value)) return call;
+  const wrapped = call.arguments.trim() === '' ? {} : { arguments: value ?? call.arguments };
+  return { ...call, arguments: JSON.stringify(wrapped) };
+}
+
+/** A call of any dialect as an ordinary function call. */
+export function asFunctionCall(call: Call): Call {
+  return call.dialect === undefined ? call : { ...unsourced(call), dialect: undefined, itemId: undefined };
+}
+
+function isAnswer(part: Part): boolean {
+  return part.kind === 'result' || part.kind === 'approval' || part.kind === 'opaque';
+}
+
+/**
+ * Divides an entry of results from what must follow it as a user message: what the user said beside the
+ * results, and for Chat, whose results are text alone, their attachments.
+ */
+export function splitAnswers(entry: Entry, format: Format, report: Report): [answers: Entry, said: Part[]] {
+  const said: Part[] = [];
+  const answers = entry.parts.flatMap((part): Part[] => {
+    if (!isAnswer(part) || (format === 'anthropic' && part.kind !== 'result')) {
+      said.push(part);
+      return [];
+    }
+    if (format !== 'openai' || part.kind !== 'result') return [part];
+    const content = part.content.map((inner) => {
+      if (inner.kind !== 'attachment') return inner;
+      report('attachment_moved');
+      said.push(textPart('[From the tool result above:]'), inner);
+      return textPart(labelOf(inner));
+    });
+    return [withContent(part, content)];
+  });
+  return [withParts(entry, answers), said];
+}

@@ -1,0 +1,46 @@
+import type { Format } from '#contracts';
+import type { Entry, Part } from '../content.js';
+import { codecs } from '../formats/codecs.js';
+import { isUiMessage } from '../formats/ui-message.js';
+import { objectOf, parseJson } from '../json.js';
+import type { Message } from '../message.js';
+import { adapt, asFunctionCall, splitAnswers, withObjectArguments } from './adapt.js';
+
+function unreported(): void {}
+
+function staysAsSent({ format, json }: Message, target: Format): boolean {
+  return format === target && (format !== 'ai-sdk' || !isUiMessage(objectOf(parseJson(json))));
+}
+
+/**
+ * Stored messages in another format, for reading: the JSON texts that each becomes, which may be several or
+ * none. Pairs are not mended, so this is not a prompt.
+ */
+export function convertMessages(messages: readonly Message[], format: Format): string[][] {
+  const toolNames = new Map<string, string>();
+  const convertPart = (part: Part): Part => {
+    if (part.kind === 'result') return { ...part, name: part.name ?? toolNames.get(part.id) };
+    if (part.kind !== 'call') return part;
+    const takesText = format === 'openai' || format === 'openai-responses';
+    return takesText ? asFunctionCall(part) : withObjectArguments(asFunctionCall(part));
+  };
+  const convertEntry = (original: Entry, from: Format): Entry[] => {
+    const adapted = adapt(original, { from, to: format }, unreported);
+    const entry = { ...adapted, parts: adapted.parts.map(convertPart) };
+    if (entry.parts.length === 0 && original.parts.length > 0) return [];
+    if (entry.role !== 'tool' || format === 'anthropic') return [entry];
+    const [answers, said] = splitAnswers(entry, format, unreported);
+    return said.length === 0 ? [answers] : [answers, { role: 'user', parts: said }];
+  };
+
+  return messages.map((message) => {
+    for (const { parts } of message.entries) {
+      for (const part of parts) if (part.kind === 'call') toolNames.set(part.id, part.name);
+    }
+    if (staysAsSent(message, format)) return [message.json];
+    return message.entries
+      .flatMap((entry) => convertEntry(entry, message.format))
+      .flatMap((entry) => codecs[format].write(entry))
+      .map((value) => JSON.stringify(value));
+  });
+}

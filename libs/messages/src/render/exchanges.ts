@@ -1,0 +1,49 @@
+import type { Message } from '../message.js';
+import { OpenCalls } from '../open-calls.js';
+
+/** Whether two neighbours are pieces of one reply, or the second is an answer to the first that has no call id. */
+function continues(previous: Message, next: Message): boolean {
+  if (next.role === 'tool') return next.results.length === 0;
+  if (previous.role !== 'assistant' || next.role !== 'assistant') return false;
+  const last = previous.entries.at(-1)?.parts.at(-1)?.kind;
+  if (last === 'reasoning') return true;
+  if (previous.format !== 'openai-responses' || next.format !== 'openai-responses') return false;
+  const first = next.entries[0]?.parts[0]?.kind;
+  return last !== 'text' || (first !== 'text' && first !== 'reasoning');
+}
+
+/**
+ * Splits a turn's messages into the units that are sent whole or not at all: a reply with its reasoning,
+ * its calls and all their results, or a message on its own. They are ordered by their first message, so a
+ * late result is with its call. Any of them, joined in that order, make a valid turn.
+ */
+export function exchangesOf<T extends { readonly message: Message }>(messages: readonly T[]): T[][] {
+  const leaders: number[] = [];
+  const leaderOf = (index: number): number => {
+    let at = index;
+    while (leaders[at] !== at) at = leaders[at] = leaders[leaders[at]!]!;
+    return at;
+  };
+  const join = (a: number, b: number): void => {
+    const [first, second] = [leaderOf(a), leaderOf(b)];
+    leaders[Math.max(first, second)] = Math.min(first, second);
+  };
+
+  let open: OpenCalls<number> | undefined;
+  messages.forEach(({ message }, index) => {
+    leaders.push(index);
+    if (index > 0 && continues(messages[index - 1]!.message, message)) join(index - 1, index);
+    for (const id of message.results) join(open?.answer(id) ?? index, index);
+    for (const id of message.calls) (open ??= new OpenCalls()).open(id, index, index);
+  });
+
+  const exchanges: T[][] = [];
+  const places: number[] = [];
+  messages.forEach((message, index) => {
+    const leader = leaderOf(index);
+    places.push(exchanges.length);
+    if (leader === index) exchanges.push([message]);
+    else exchanges[places[leader]!]!.push(message);
+  });
+  return exchanges;
+}

@@ -1,0 +1,67 @@
+import { LRUCache } from 'lru-cache';
+import { textMessage, type Message } from '../message.js';
+import { exchangesOf } from './exchanges.js';
+import { outsideTurns, renderExchange } from './render-exchange.js';
+import type { Rendering, Target, TurnMessage } from './rendering.js';
+
+interface Item {
+  /** Asks for an Anthropic cache breakpoint after this item. Other providers cache by themselves. */
+  readonly cacheBreakpoint?: boolean;
+}
+
+export interface InstructionsItem extends Item {
+  readonly kind: 'instructions';
+  /** A system message, or its text. */
+  readonly content: Message | string;
+}
+
+/** Text that Turnlog adds: a pin, a summary, a recalled turn, a document. It is always sent as the user's. */
+export interface NoteItem extends Item {
+  readonly kind: 'note';
+  readonly text: string;
+}
+
+/** A whole turn, or some of its exchanges. */
+export interface TurnItem extends Item {
+  readonly kind: 'turn';
+  readonly messages: readonly TurnMessage[];
+}
+
+export type PromptItem = InstructionsItem | NoteItem | TurnItem;
+
+/** The same notes and instructions come back in prompt after prompt. */
+function textCache(): LRUCache<string, Message> {
+  return new LRUCache({
+    max: 8192,
+    maxSize: 2 ** 22,
+    sizeCalculation: (message) => message.json.length,
+  });
+}
+
+const textMessages = { system: textCache(), user: textCache() };
+
+export function renderText(role: 'system' | 'user', text: string, target: Target): Rendering {
+  let message = textMessages[role].get(text);
+  if (!message) textMessages[role].set(text, (message = textMessage(role, text)));
+  return renderExchange([{ message, messageId: outsideTurns }], target);
+}
+
+export function renderOutsideTurns(item: InstructionsItem | NoteItem, target: Target): Rendering {
+  if (item.kind === 'note') return renderText('user', item.text, target);
+  if (typeof item.content === 'string') return renderText('system', item.content, target);
+  return renderExchange([{ message: item.content, messageId: outsideTurns }], target);
+}
+
+/** The tokens of a turn, or of some of its exchanges. Sizes add up, and measuring also fills the memo. */
+export function measureMessages(messages: readonly TurnMessage[], target: Target): number {
+  let tokens = 0;
+  for (const exchange of exchangesOf(messages)) tokens += renderExchange(exchange, target).tokens;
+  return tokens;
+}
+
+/** The tokens that an item takes in a prompt. */
+export function measureItem(item: PromptItem, target: Target): number {
+  return item.kind === 'turn'
+    ? measureMessages(item.messages, target)
+    : renderOutsideTurns(item, target).tokens;
+}

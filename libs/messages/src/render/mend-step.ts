@@ -1,0 +1,224 @@
+import { namedCall, textPart, withParts } from '../content.js';
+import type { Call, Entry, Part, Result } from '../content.js';
+import { codecs } from '../formats/codecs.js';
+import { asFunctionCall, splitAnswers } from './adapt.js';
+import type { Target } from './rendering.js';
+import type { Pair, Placed, Step } from './steps.js';
+
+const safeId = /^[\w-]+$/;
+/** A stored id of this shape is replaced too, so that it cannot meet one that is derived. */
+const derivedId = /^call_tl\d+_\d+$/;
+const noResult = '[No result was recorded for this call.]';
+
+export interface StepContext {
+  readonly target: Target;
+  /** The call ids that are in use. Each step adds its own. */
+  readonly takenIds: Set<string>;
+  /** Whether the exchange ends the prompt, where the AI SDK still runs a call that was just approved. */
+  readonly isLast: boolean;
+}
+
+function rewrite(placed: Placed, change: (part: Part) => Part | undefined): Placed {
+  const parts = placed.entry.parts.flatMap((part) => change(part) ?? []);
+  return { ...placed, entry: withParts(placed.entry, parts) };
+}
+
+function partsOf(entries: readonly Placed[]): Part[] {
+  return entries.flatMap(({ entry }) => entry.parts);
+}
+
+/** The ids of the calls that a user approved or denied, and that have no result yet. */
+export function decidedCalls({ reply, answers, pairs }: Step): Set<string> {
+  const approvals = partsOf([...reply, ...answers]).filter((part) => part.kind === 'approval');
+  const decided = new Set(
+    approvals.filter((part) => part.callId === undefined).map((part) => part.approvalId),
+  );
+  const callIds = new Set(
+    approvals.filter((part) => decided.has(part.approvalId)).map((part) => part.callId),
+  );
+  return new Set(
+    pairs.filter(({ call, result }) => !result && callIds.has(call.id)).map(({ call }) => call.id),
+  );
+}
+
+/** Whether a call of its own dialect and its result are both just as their provider knows them. */
+function keepsDialect({ call, result, stored }: Pair): boolean {
+  const isUntouched = stored.message.entries.some(({ parts }) => parts.includes(call));
+  return isUntouched && result?.source !== undefined && result.dialect === call.dialect;
+}
+
+function isLinked(part: Part): boolean {
+  if (part.kind === 'reasoning') return part.vendor === 'openai';
+  return part.kind === 'opaque' || ('itemId' in part && part.itemId !== undefined);
+}
+
+/** OpenAI refuses an item without the reasoning that led to it, and the reverse, unless the ids are gone. */
+function linksAreBroken(reply: readonly Placed[]): boolean {
+  const before = reply.flatMap(({ original }) => original.parts).filter(isLinked);
+  if (!before.some((part) => part.kind === 'reasoning')) return false;
+  return partsOf(reply).filter(isLinked).length < before.length;
+}
+
+function unlink(placed: Placed): Placed {
+  return rewrite(placed, (part) => {
+    if (!isLinked(part) || part.source?.type === 'compaction') return part;
+    if (part.kind === 'text') return { ...part, itemId: undefined };
+    if (part.kind === 'call') return { ...asFunctionCall(part), itemId: undefined };
+    placed.report(part.kind === 'reasoning' ? 'reasoning_dropped' : 'part_dropped');
+    return undefined;
+  });
+}
+
+/** No provider takes reasoning that led to nothing. */
+function withoutTrailingReasoning(reply: readonly Placed[]): Placed[] {
+  const parts = partsOf(reply);
+  const trailing = new Set(parts.slice(parts.findLastIndex(({ kind }) => kind !== 'reasoning') + 1));
+  return reply.map((placed) =>
+    rewrite(placed, (part) => {
+      if (!trailing.has(part)) return part;
+      placed.report('reasoning_dropped');
+      return undefined;
+    }),
+  );
+}
+
+function idFor({ call, index, stored }: Pair, { target, takenIds }: StepContext): string {
+  const { id } = call;
+  const isValid = safeId.test(id) && id.length <= codecs[target.format].longestCallId && !derivedId.test(id);
+  const isOwn = call.dialect !== namedCall && !takenIds.has(id) && !stored.reusedCalls?.includes(id);
+  return isValid && isOwn ? id : `call_tl${stored.messageId}_${index}`;
+}
+
+/** The reply as it is sent, and the pair behind each of its calls by the id that is sent. */
+function mendReply(step: Step, context: StepContext): [Placed[], Map<string, Pair>] {
+  const pairs = new Map(step.pairs.map((pair) => [pair.call as Part, pair]));
+  const sent = new Map<string, Pair>();
+  const sentIds = new Map<string, string>();
+  const reply = step.reply.map((placed) =>
+    rewrite(placed, (part) => {
+      if (part.kind === 'approval') {
+        const callId = sentIds.get(part.callId ?? '');
+        return callId === undefined ? undefined : callId === part.callId ? part : { ...part, callId };
+      }
+      const pair = pairs.get(part);
+      if (!pair) return part;
+      if (!pair.result && (placed.stored.finish ?? 'complete') !== 'complete') {
+        placed.report('partial_call_dropped');
+        return undefined;
+      }
+      // The old function call has no id to pair by, so it stays only where it is the one call.
+      const canStay = pair.call.dialect !== namedCall || step.pairs.length === 1;
+      const call = pair.call.dialect && canStay && keepsDialect(pair) ? pair.call : asFunctionCall(pair.call);
+      const id = call.dialect === namedCall ? call.id : idFor(pair, context);
+      if (call.dialect !== namedCall) context.takenIds.add(id);
+      sent.set(id, pair);
+      sentIds.set(call.id, id);
+      if (id === call.id) return call;
+      placed.report('call_id_replaced');
+      return { ...call, id };
+    }),
+  );
+  const trimmed = withoutTrailingReasoning(reply);
+  return [linksAreBroken(trimmed) ? trimmed.map(unlink) : trimmed, sent];
+}
+
+function answering(call: Call, result: Result, { format }: Target): Result {
+  const { id, name } = call;
+  if (result.dialect !== call.dialect) return { kind: 'result', id, name, content: result.content };
+  return result.id === id && (format !== 'ai-sdk' || result.name === name) ? result : { ...result, id, name };
+}
+
+/** The entries that answer the reply: one result for each of its calls, and nothing else that needs a call. */
+function mendAnswers(
+  step: Step,
+  reply: readonly Placed[],
+  sent: Map<string, Pair>,
+  context: StepContext,
+): Placed[] {
+  const results = new Map<Part, Result>();
+  const placeholders: Placed[] = [];
+  const awaited = context.isLast ? decidedCalls(step) : undefined;
+  for (const placed of reply) {
+    for (const call of placed.entry.parts) {
+      if (call.kind !== 'call') continue;
+      const pair = sent.get(call.id)!;
+      if (pair.result) results.set(pair.result, answering(call, pair.result, context.target));
+      if (pair.result || awaited?.has(pair.call.id)) continue;
+      placed.report('call_abandoned');
+      const result: Result = { kind: 'result', id: call.id, name: call.name, content: [textPart(noResult)] };
+      placeholders.push({ ...placed, entry: { role: 'tool', parts: [result] } });
+    }
+  }
+
+  const replyParts = partsOf(reply);
+  const requested = new Set(replyParts.flatMap((part) => (part.kind === 'approval' ? part.approvalId : [])));
+  const hasHostedCall = replyParts.some(({ kind }) => kind === 'opaque');
+  const own = new Set(step.said);
+  const answers = step.answers.map((placed) =>
+    rewrite(placed, (part) => {
+      if (part.kind === 'result') return results.get(part);
+      if (!own.has(placed)) return undefined;
+      if (part.kind === 'approval') return requested.has(part.approvalId) ? part : undefined;
+      return part.kind !== 'opaque' || hasHostedCall || context.target.format === 'anthropic'
+        ? part
+        : undefined;
+    }),
+  );
+  return [...answers, ...placeholders];
+}
+
+function merged(entries: readonly Placed[], parts = partsOf(entries)): Placed[] {
+  const [first] = entries;
+  return first ? [{ ...first, entry: withParts(first.entry, parts) }] : [];
+}
+
+function hasParts({ entry }: Placed): boolean {
+  return entry.parts.length > 0;
+}
+
+/** Lays a reply and its answers out in as many messages as the format wants. */
+function arrange(reply: readonly Placed[], answers: readonly Placed[], { format }: Target): Placed[] {
+  if (format === 'anthropic') {
+    const parts = partsOf(answers);
+    const ordered = parts.toSorted((a, b) => Number(b.kind === 'result') - Number(a.kind === 'result'));
+    if (ordered.some((part, index) => part !== parts[index])) answers[0]?.report('result_moved');
+    return [...merged(reply), ...merged(answers, ordered)];
+  }
+  const results: Placed[] = [];
+  const said: Placed[] = [];
+  for (const placed of answers) {
+    const [entry, parts] = splitAnswers(placed.entry, format, placed.report);
+    results.push({ ...placed, entry });
+    said.push({ ...placed, entry: { role: 'user', parts } });
+  }
+  if (format === 'openai-responses') return [...reply, ...results, ...said];
+  return [...inBatches(merged(reply), results, codecs[format].mostCalls), ...said];
+}
+
+/** Divides a reply with more calls than one message may hold into several, each followed by its results. */
+function inBatches(reply: readonly Placed[], results: readonly Placed[], mostCalls: number): Placed[] {
+  const [whole] = reply;
+  const calls = partsOf(reply).filter((part) => part.kind === 'call');
+  if (!whole || calls.length <= mostCalls) return [...reply, ...results];
+  whole.report('result_moved');
+  const byId = new Map(partsOf(results).flatMap((part) => (part.kind === 'result' ? [[part.id, part]] : [])));
+  const entries: Entry[] = [];
+  for (let from = 0; from < calls.length; from += mostCalls) {
+    const batch = calls.slice(from, from + mostCalls);
+    const opening = from === 0 ? whole.entry.parts.filter(({ kind }) => kind !== 'call') : [];
+    entries.push(withParts(whole.entry, [...opening, ...batch]));
+    entries.push({ role: 'tool', parts: batch.map(({ id }) => byId.get(id)!) });
+  }
+  return entries.map((entry) => ({ ...whole, entry }));
+}
+
+/** The entries of a step as they are sent: the reply, a result for each call, then whatever else was said. */
+export function mendStep(step: Step, context: StepContext): Placed[] {
+  const spoken = step.said.filter(({ entry }) => entry.role !== 'tool');
+  if (step.reply.length === 0 && step.answers.length === 0) return spoken.filter(hasParts);
+  const [reply, sent] = mendReply(step, context);
+  const answers = mendAnswers(step, reply, sent, context);
+  return [...arrange(reply.filter(hasParts), answers.filter(hasParts), context.target), ...spoken].filter(
+    hasParts,
+  );
+}

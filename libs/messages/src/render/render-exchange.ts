@@ -1,0 +1,145 @@
+import { sameItems, withParts, type Entry } from '../content.js';
+import { codecs } from '../formats/codecs.js';
+import { wellFormedJson } from '../json.js';
+import { restoreMessage } from '../message.js';
+import { adapt } from './adapt.js';
+import { cacheMarksOf } from './cache-marks.js';
+import { mendEntry, systemAsUser } from './mend-entry.js';
+import { decidedCalls, mendStep } from './mend-step.js';
+import { goesToAnthropic } from './rendering.js';
+import type { Mend, Piece, Rendering, Report, Stub, Target, TurnMessage } from './rendering.js';
+import { stepsOf, type Placed } from './steps.js';
+import { stubbed } from './stub.js';
+
+/** Selection tries a few sizes of one exchange, and a conversation is rarely sent to more than two models. */
+const renderingsKept = 4;
+
+/** Where an exchange stands. A system message outside a turn is an instruction. */
+export interface Setting {
+  readonly isInstructions?: boolean;
+  readonly isLast?: boolean;
+  readonly takenIds?: Iterable<string>;
+}
+
+function prepare(stored: TurnMessage, target: Target, setting: Setting, mends: Mend[]): Placed[] {
+  const { message, messageId, stub } = stored;
+  const report: Report = (kind) => void mends.push({ kind, messageId });
+  const route = { from: message.format, to: target.format, vendor: target.counter.vendor };
+  const entries = stub ? stubbed(message.entries, stub, message.format) : message.entries;
+  if (!sameItems(entries, message.entries)) report('stubbed');
+
+  return entries.map((short, index) => {
+    if (short.faulty && route.from === route.to) report('fields_mended');
+    if (short.parts.length === 0) report('blank_mended');
+    let entry = mendEntry(adapt(short, route, report), stored, report);
+    if (
+      entry.role === 'system' &&
+      entry.parts.length > 0 &&
+      !setting.isInstructions &&
+      goesToAnthropic(target)
+    ) {
+      report('system_as_user');
+      entry = systemAsUser(entry);
+    }
+    return { entry, stored, original: message.entries[index]!, report };
+  });
+}
+
+function write({ entry, stored: { message }, report }: Placed, { format, counter }: Target): Piece[] {
+  const texts = entry.verbatim
+    ? [message.json]
+    : codecs[format].write(entry).map((value) => JSON.stringify(value));
+  return texts.map((text) => {
+    const json = wellFormedJson(text);
+    if (json !== text) report('surrogate_mended');
+    // Reading back what was written makes the count that of the very bytes that are sent.
+    const sent = entry.verbatim && json === text ? message : restoreMessage(format, json);
+    return { message: sent, tokens: counter.countMessage(sent), cacheMarks: cacheMarksOf(sent) };
+  });
+}
+
+function only(entry: Entry, isCompaction: boolean): Entry {
+  const parts = entry.parts.filter(({ kind }) => (kind === 'compaction') === isCompaction);
+  return withParts(entry, isCompaction ? parts.slice(-1) : parts);
+}
+
+/** Renders an exchange without the memo. */
+export function renderAnew(inputs: readonly TurnMessage[], target: Target, setting: Setting): Rendering {
+  const mends: Mend[] = [];
+  let entries = inputs.flatMap((stored) => prepare(stored, target, setting, mends));
+
+  const holder = entries.findLast(({ entry }) => entry.parts.some(({ kind }) => kind === 'compaction'));
+  const [compaction] = holder ? write({ ...holder, entry: only(holder.entry, true) }, target) : [];
+  if (holder) entries = entries.map((placed) => ({ ...placed, entry: only(placed.entry, false) }));
+
+  const takenIds = new Set(setting.takenIds);
+  const takenBefore = takenIds.size;
+  const steps = stepsOf(entries);
+  const sent = steps.flatMap((step) =>
+    mendStep(step, { target, takenIds, isLast: setting.isLast === true && step === steps.at(-1) }),
+  );
+  const pieces = sent.flatMap((placed) => write(placed, target));
+  return {
+    target,
+    inputs,
+    pieces,
+    compaction,
+    tokens: pieces.reduce((sum, { tokens }) => sum + tokens, compaction?.tokens ?? 0),
+    callIds: [...takenIds].slice(takenBefore),
+    mends,
+    hasReasoning: sent.some(({ entry }) => entry.parts.some(({ kind }) => kind === 'reasoning')),
+    awaitsExecution:
+      target.format === 'ai-sdk' && steps.slice(-1).some((step) => decidedCalls(step).size > 0),
+  };
+}
+
+function sameStub(a: Stub | undefined, b: Stub | undefined): boolean {
+  if (!a || !b) return a === b;
+  return (
+    a.scope === b.scope && a.maxTokens === b.maxTokens && a.turn === b.turn && a.messageId === b.messageId
+  );
+}
+
+function sameInput(a: TurnMessage, b: TurnMessage): boolean {
+  return (
+    a.message === b.message &&
+    a.messageId === b.messageId &&
+    a.finish === b.finish &&
+    a.dropReasoning === b.dropReasoning &&
+    sameStub(a.stub, b.stub) &&
+    (a.reusedCalls === b.reusedCalls || sameItems(a.reusedCalls ?? [], b.reusedCalls ?? []))
+  );
+}
+
+function isFor(rendering: Rendering, inputs: readonly TurnMessage[], target: Target): boolean {
+  if (rendering.target.counter !== target.counter || rendering.target.format !== target.format) return false;
+  if (rendering.inputs.length !== inputs.length) return false;
+  for (let index = 0; index < inputs.length; index++) {
+    if (!sameInput(rendering.inputs[index]!, inputs[index]!)) return false;
+  }
+  return true;
+}
+
+/** The caller may change its own objects later, and may hang much else on them. */
+function copyOf({ message, messageId, finish, reusedCalls, stub, dropReasoning }: TurnMessage): TurnMessage {
+  const reused = reusedCalls?.length ? [...reusedCalls] : undefined;
+  return { message, messageId, finish, reusedCalls: reused, stub: stub && { ...stub }, dropReasoning };
+}
+
+/** The id under which what is in no turn is rendered, which also keeps its renderings apart in the memo. */
+export const outsideTurns = -1;
+
+/** Renders one exchange, or finds it rendered on its first message. */
+export function renderExchange(inputs: readonly TurnMessage[], target: Target): Rendering {
+  const { message, messageId } = inputs[0]!;
+  const known = message.renderings ?? [];
+  for (const rendering of known) if (isFor(rendering, inputs, target)) return rendering;
+  const { format, counter } = target;
+  const rendering = renderAnew(
+    inputs.map(copyOf),
+    { format, counter },
+    { isInstructions: messageId === outsideTurns },
+  );
+  message.renderings = [rendering, ...known.slice(0, renderingsKept - 1)];
+  return rendering;
+}

@@ -1,0 +1,86 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { formats } from '#contracts';
+import { convertMessages, counterFor, exchangesOf, measureItem, overheadOf } from '../index.js';
+import { parseMessage, restoreMessage, type PromptItem } from '../index.js';
+import { messagesIn, turnsIn } from '../testing/arbitraries.js';
+import { problemsOf, promptTokensOf } from '../testing/index.js';
+import { render } from '../testing/samples.js';
+
+const runs = { seed: Number(process.env.SEED ?? 7), numRuns: Number(process.env.RUNS ?? 150) };
+const sources = [...formats, 'mixed'] as const;
+const pairs = sources.flatMap((from) => formats.map((to) => [from, to] as const));
+const preambles = fc.subarray<PromptItem>([
+  { kind: 'instructions', content: 'Quote prices in euros.', cacheBreakpoint: true },
+  { kind: 'instructions', content: ' ' },
+  { kind: 'instructions', content: 'Be brief.' },
+  { kind: 'note', text: 'Pinned: no peanuts.' },
+]);
+const models = fc.constantFrom(undefined, undefined, 'claude-opus-5-5', 'gpt-5');
+
+describe.each(pairs)('from %s to %s', (from, format) => {
+  it('renders any history as a valid prompt, whose count is known beforehand and never too low', () => {
+    fc.assert(
+      fc.property(preambles, turnsIn(from), models, (preamble, turns, model) => {
+        const items = [...preamble, ...turns];
+        const prompt = render(format, items, { model });
+        expect(problemsOf(format, prompt)).toEqual([]);
+        expect(prompt.tokens).toBeGreaterThanOrEqual(promptTokensOf(prompt));
+
+        if (prompt.kinds.includes('call_id_replaced')) return;
+        const target = { format, counter: counterFor({ format, model }) };
+        const { tokens, openingTokens, closingTokens } = overheadOf(target);
+        const measured = items.reduce((sum, item) => sum + measureItem(item, target), tokens);
+        expect(prompt.tokens).toBeLessThanOrEqual(measured + openingTokens + closingTokens);
+      }),
+      runs,
+    );
+  });
+
+  it('converts any message into valid messages of the other format', () => {
+    fc.assert(
+      fc.property(messagesIn(from), (message) => {
+        const converted = convertMessages([message], format).flat();
+        const results = converted.flatMap((json) => parseMessage(format, json).results);
+        expect(results).toEqual(expect.arrayContaining([...message.results]));
+      }),
+      runs,
+    );
+  });
+});
+
+describe.each(formats)('in %s', (format) => {
+  it('gives the same bytes from the memo as from messages read anew', () => {
+    fc.assert(
+      fc.property(turnsIn('mixed'), (turns) => {
+        const bare = turns.map(({ kind, messages }) => ({
+          kind,
+          messages: messages.map(({ message, messageId }) => ({ message, messageId })),
+        }));
+        render(format, bare);
+        render(format, turns);
+        const anew = turns.map(({ kind, messages }) => ({
+          kind,
+          messages: messages.map((own) => ({
+            ...own,
+            message: restoreMessage(own.message.format, own.message.json, own.message.tokens),
+          })),
+        }));
+        expect(render(format, turns)).toEqual(render(format, anew));
+      }),
+      runs,
+    );
+  });
+
+  it('renders a turn as its exchanges, one after another', () => {
+    fc.assert(
+      fc.property(turnsIn('mixed'), (turns) => {
+        const apart = turns.flatMap(({ kind, messages }) =>
+          exchangesOf(messages).map((exchange) => ({ kind, messages: exchange })),
+        );
+        expect(render(format, apart).texts).toEqual(render(format, turns).texts);
+      }),
+      runs,
+    );
+  });
+});

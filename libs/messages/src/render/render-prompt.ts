@@ -1,0 +1,214 @@
+import type { JsonObject } from '../json.js';
+import { placeCacheMarks } from './cache-marks.js';
+import { exchangesOf } from './exchanges.js';
+import { renderOutsideTurns, renderText, type PromptItem } from './items.js';
+import { outsideTurns, renderAnew, renderExchange } from './render-exchange.js';
+import { goesToAnthropic } from './rendering.js';
+import type { AdjustmentKind, Mend, Piece, Rendering, Target, TurnMessage } from './rendering.js';
+import { changedPrefixOptions } from './thinking.js';
+
+/** Receipts are replayed byte for byte. A change to any rendered byte needs a new version beside this one. */
+export const rendererVersion = 1;
+
+/** What a provider adds to start the reply. */
+const replyTokens = 3;
+const opening = '[The conversation begins.]';
+const closing = '[Continue.]';
+const mostMessageIds = 8;
+
+export interface PromptRequest extends Target {
+  /** In the order of the prompt, instructions first. */
+  readonly items: readonly PromptItem[];
+  /** Tool definitions in the target's shape, as JSON text. They are counted, and the caller sends them. */
+  readonly tools?: string;
+  /** Whether anything before the thinking in this prompt differs from what that thinking was made under. */
+  readonly prefixChanged?: boolean;
+}
+
+/** One kind of change that rendering made, how often, and to which messages first. */
+export interface Adjustment {
+  readonly kind: AdjustmentKind;
+  readonly count: number;
+  readonly messageIds: readonly number[];
+}
+
+export interface RenderedPrompt {
+  /** JSON texts. */
+  readonly messages: readonly string[];
+  /** JSON text, in the `anthropic` format only. */
+  readonly system?: string;
+  /** The whole prompt: its items, its tools and the frame around them. */
+  readonly tokens: number;
+  readonly itemTokens: readonly number[];
+  readonly adjustments: readonly Adjustment[];
+  readonly providerOptions?: JsonObject;
+}
+
+export interface Overhead {
+  /** What every prompt costs beside its items: the tools and the start of the reply. */
+  readonly tokens: number;
+  /** What is added if the prompt has no message, or would start with a reply that Anthropic refuses. */
+  readonly openingTokens: number;
+  /** What is added if it would end with a reply that Anthropic refuses. */
+  readonly closingTokens: number;
+}
+
+function fixedTokens({ counter }: Target, tools: string | undefined): number {
+  return Math.ceil(replyTokens * counter.margin) + (tools === undefined ? 0 : counter.countTools(tools));
+}
+
+export function overheadOf(target: Target, tools?: string): Overhead {
+  return {
+    tokens: fixedTokens(target, tools),
+    openingTokens: renderText('user', opening, target).tokens,
+    closingTokens: goesToAnthropic(target) ? renderText('user', closing, target).tokens : 0,
+  };
+}
+
+function adjustmentsOf(mends: readonly Mend[]): Adjustment[] {
+  const byKind = new Map<AdjustmentKind, { kind: AdjustmentKind; count: number; messageIds: number[] }>();
+  for (const { kind, messageId = outsideTurns } of mends) {
+    let adjustment = byKind.get(kind);
+    if (!adjustment) byKind.set(kind, (adjustment = { kind, count: 0, messageIds: [] }));
+    adjustment.count++;
+    const ids = adjustment.messageIds;
+    if (messageId !== outsideTurns && ids.length < mostMessageIds && !ids.includes(messageId))
+      ids.push(messageId);
+  }
+  return [...byKind.values()];
+}
+
+/** Anthropic's `system`: the text of a single plain instruction, or else the blocks of all. */
+function systemOf(instructions: readonly Piece[]): string | undefined {
+  const contents = instructions.map(({ message }) => message.entries[0]?.source?.content);
+  const [first] = contents;
+  if (contents.length <= 1) return first === undefined ? undefined : JSON.stringify(first);
+  return JSON.stringify(
+    contents.flatMap((text) => (typeof text === 'string' ? { type: 'text', text } : text)),
+  );
+}
+
+/** A prompt while it is put together. */
+class Draft {
+  readonly pieces: Piece[] = [];
+  readonly itemTokens: number[] = [];
+  readonly mends: Mend[] = [];
+  /** The pieces after which a cache breakpoint was asked for. */
+  breakpoints: number[] = [];
+  instructionCount = 0;
+  hasReasoning = false;
+  compaction: { readonly piece: Piece; readonly item: number; readonly isFirst: boolean } | undefined;
+  readonly #callIds = new Set<string>();
+
+  constructor(private readonly target: Target) {}
+
+  addItem(item: PromptItem, isLast: boolean): void {
+    this.itemTokens.push(0);
+    if (item.kind === 'turn') this.#addTurn(item.messages, isLast);
+    else if (item.kind === 'note') this.#add(renderOutsideTurns(item, this.target));
+    else {
+      const { pieces, tokens, mends } = renderOutsideTurns(item, this.target);
+      for (const piece of pieces) this.insert(this.instructionCount++, piece);
+      this.itemTokens[this.itemTokens.length - 1] = tokens;
+      this.mends.push(...mends);
+    }
+    const end = item.kind === 'instructions' ? this.instructionCount : this.pieces.length;
+    if (item.cacheBreakpoint && end > 0) this.breakpoints.push(end - 1);
+  }
+
+  insert(index: number, piece: Piece): void {
+    this.pieces.splice(index, 0, piece);
+    this.breakpoints = this.breakpoints.map((at) => (at >= index ? at + 1 : at));
+  }
+
+  #addTurn(messages: readonly TurnMessage[], isLastItem: boolean): void {
+    const exchanges = exchangesOf(messages);
+    let position = 0;
+    for (const exchange of exchanges) {
+      for (const stored of exchange) {
+        if (stored !== messages[position++] && stored.message.role === 'tool') {
+          this.mends.push({ kind: 'result_moved', messageId: stored.messageId });
+        }
+      }
+      const known = renderExchange(exchange, this.target);
+      const isLast = known.awaitsExecution && isLastItem && position === messages.length;
+      this.#add(isLast || this.#collides(known) ? this.#renderHere(exchange, isLast) : known);
+    }
+  }
+
+  /** The caller cannot know every reuse: the ids of calls answered within one message are not in `calls`. */
+  #collides({ callIds }: Rendering): boolean {
+    return callIds.some((id) => this.#callIds.has(id));
+  }
+
+  #renderHere(exchange: readonly TurnMessage[], isLast: boolean): Rendering {
+    const held = exchange.flatMap(({ message }) => message.entries.flatMap(({ parts }) => parts));
+    const takenIds = held.flatMap((part) =>
+      part.kind === 'call' && this.#callIds.has(part.id) ? part.id : [],
+    );
+    return renderAnew(exchange, this.target, { isLast, takenIds });
+  }
+
+  #add({ pieces, compaction, tokens, callIds, mends, hasReasoning }: Rendering): void {
+    const item = this.itemTokens.length - 1;
+    if (compaction) {
+      if (this.compaction) {
+        this.itemTokens[this.compaction.item]! -= this.compaction.piece.tokens;
+        this.mends.push({ kind: 'compaction_dropped' });
+      }
+      this.compaction = { piece: compaction, item, isFirst: this.pieces.length === this.instructionCount };
+    }
+    this.itemTokens[item]! += tokens;
+    this.hasReasoning ||= hasReasoning;
+    for (const piece of pieces) this.pieces.push(piece);
+    for (const id of callIds) this.#callIds.add(id);
+    for (const mend of mends) this.mends.push(mend);
+  }
+}
+
+/** Gives the prompt a first and a last message that its provider takes. Returns the tokens that this adds. */
+function frame(draft: Draft, target: Target): number {
+  const { pieces, instructionCount, compaction, mends } = draft;
+  const isStrict = goesToAnthropic(target);
+  let tokens = 0;
+  const add = (index: number, text: string, kind: AdjustmentKind): void => {
+    const piece = renderText('user', text, target).pieces[0]!;
+    draft.insert(index, piece);
+    mends.push({ kind });
+    tokens += piece.tokens;
+  };
+
+  if (compaction) {
+    // Anthropic ignores or refuses whatever stands before a compaction block, pins and summaries too.
+    draft.insert(instructionCount, compaction.piece);
+    if (!compaction.isFirst) mends.push({ kind: 'compaction_moved' });
+  } else if (isStrict ? pieces[instructionCount]?.message.role !== 'user' : pieces.length === 0) {
+    add(instructionCount, opening, 'opening_added');
+  }
+  if (isStrict && pieces.at(-1)?.message.role === 'assistant') add(pieces.length, closing, 'closing_added');
+  return tokens;
+}
+
+/** Renders items as a valid request in the target format. The same request always gives the same bytes. */
+export function renderPrompt(request: PromptRequest): RenderedPrompt {
+  const { format, counter, items, tools } = request;
+  const draft = new Draft(request);
+  items.forEach((item, index) => draft.addItem(item, index === items.length - 1));
+  const frameTokens = frame(draft, request);
+  const { pieces, itemTokens, mends } = draft;
+  if (format === 'anthropic' || format === 'ai-sdk') {
+    placeCacheMarks(pieces, draft.breakpoints, tools, (kind) => void mends.push({ kind }));
+  }
+
+  const instructions = format === 'anthropic' ? pieces.splice(0, draft.instructionCount) : [];
+  const prefixChanged = request.prefixChanged === true || draft.compaction?.isFirst === false;
+  const needsOptions = prefixChanged && counter.bindsThinking && draft.hasReasoning;
+  return {
+    messages: pieces.map(({ message }) => message.json),
+    system: systemOf(instructions),
+    tokens: itemTokens.reduce((sum, tokens) => sum + tokens, fixedTokens(request, tools) + frameTokens),
+    itemTokens,
+    adjustments: adjustmentsOf(mends),
+    providerOptions: needsOptions ? changedPrefixOptions(format) : undefined,
+  };
+}

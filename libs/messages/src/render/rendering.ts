@@ -1,0 +1,94 @@
+import type { Finish, Format } from '#contracts';
+import type { Message } from '../message.js';
+import type { TokenCounter } from '../tokens/counter.js';
+
+/** What a prompt is rendered for. */
+export interface Target {
+  readonly format: Format;
+  readonly counter: TokenCounter;
+}
+
+/** Shortens the bulk of one message. A user's own text and the system's are never shortened. */
+export interface Stub {
+  /** Each scope includes those before it: tool results, then attachments, then a reply's text and arguments. */
+  readonly scope: 'results' | 'attachments' | 'all';
+  /** The o200k tokens that the parts in scope share. Each part that is cut adds a reference of about 20. */
+  readonly maxTokens: number;
+  /** Where the reference says that the whole is. */
+  readonly turn: number;
+  readonly messageId: string;
+}
+
+export interface TurnMessage {
+  readonly message: Message;
+  /** Unique in its conversation. New call ids are derived from it. */
+  readonly messageId: number;
+  readonly finish?: Finish;
+  /** The ids among its calls that an earlier message of the conversation holds too. */
+  readonly reusedCalls?: readonly string[];
+  readonly stub?: Stub;
+  readonly dropReasoning?: boolean;
+}
+
+export type AdjustmentKind =
+  | 'arguments_mended'
+  | 'attachment_moved'
+  | 'attachment_replaced'
+  | 'blank_mended'
+  | 'cache_marks_dropped'
+  | 'call_abandoned'
+  | 'call_id_replaced'
+  | 'closing_added'
+  | 'compaction_dropped'
+  | 'compaction_moved'
+  | 'fields_mended'
+  | 'name_mended'
+  | 'opening_added'
+  | 'orphan_result_dropped'
+  | 'part_dropped'
+  | 'partial_call_dropped'
+  | 'reasoning_dropped'
+  | 'repeated_result_dropped'
+  | 'result_moved'
+  | 'stubbed'
+  | 'surrogate_mended'
+  | 'system_as_user';
+
+/** One change to one message. */
+export interface Mend {
+  readonly kind: AdjustmentKind;
+  readonly messageId?: number;
+}
+
+export type Report = (kind: AdjustmentKind) => void;
+
+/** A message of a prompt, in the target format. */
+export interface Piece {
+  readonly message: Message;
+  readonly tokens: number;
+  /** How many Anthropic cache breakpoints it has. */
+  readonly cacheMarks: number;
+  /** For `cache-marks.ts`: the same message with a breakpoint at its end, and with none. */
+  marked?: Piece;
+  unmarked?: Piece;
+}
+
+/** One exchange, ready to be sent. */
+export interface Rendering {
+  readonly target: Target;
+  readonly inputs: readonly TurnMessage[];
+  readonly pieces: readonly Piece[];
+  /** Its latest compaction block, which goes to the front of the prompt. */
+  readonly compaction?: Piece;
+  readonly tokens: number;
+  readonly callIds: readonly string[];
+  readonly mends: readonly Mend[];
+  readonly hasReasoning: boolean;
+  /** Whether a call was approved or denied, and the AI SDK has yet to act on that. */
+  readonly awaitsExecution: boolean;
+}
+
+/** Whether Anthropic's rules hold: a user message first and last, and no system message in between. */
+export function goesToAnthropic({ format, counter }: Target): boolean {
+  return format === 'anthropic' || (format === 'ai-sdk' && counter.vendor === 'anthropic');
+}

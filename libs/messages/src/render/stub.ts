@@ -1,0 +1,94 @@
+import type { Format } from '#contracts';
+import { labelOf } from '../attachments.js';
+import { textOf, textPart, withContent, withParts } from '../content.js';
+import type { Content, Entry, Part, Role } from '../content.js';
+import { inspectOpaque } from '../opaque.js';
+import { attachmentTokens, imageRuleOf } from '../tokens/attachment-tokens.js';
+import { countTokens, cutToTokens, o200k } from '../tokens/encoding.js';
+import { Weight } from '../tokens/weigh.js';
+import type { Stub } from './rendering.js';
+
+function isInScope(part: Part, role: Role, { scope }: Stub): boolean {
+  switch (part.kind) {
+    case 'result':
+      return true;
+    case 'opaque':
+      return role === 'assistant'
+        ? part.source.type !== 'compaction'
+        : role === 'user' && scope !== 'results';
+    case 'attachment':
+      return scope !== 'results';
+    case 'call':
+      return scope === 'all';
+    case 'text':
+      return scope === 'all' && role === 'assistant';
+    default:
+      return false;
+  }
+}
+
+/** The tokens of a part, or any number above `limit` when it has more. A huge text is not counted to its end. */
+function sizeOf(part: Part, limit: number, format: Format): number {
+  if (part.kind === 'result')
+    return part.content.reduce((sum, inner) => sum + sizeOf(inner, limit, format), 0);
+  const text = part.kind === 'call' ? part.arguments : 'text' in part ? part.text : undefined;
+  if (text !== undefined)
+    return cutToTokens(text, limit).length < text.length ? limit + 1 : countTokens(text);
+  const { textTokens, attachments } = new Weight(o200k).addPart(part);
+  return textTokens + attachmentTokens(attachments, imageRuleOf(format));
+}
+
+/** The most that any part may keep, when small parts stay whole and the others share the rest equally. */
+function fairShare(sizes: readonly number[], total: number): number {
+  let left = total;
+  for (const [index, size] of sizes.toSorted((a, b) => a - b).entries()) {
+    const share = Math.floor(left / (sizes.length - index));
+    if (size > share) return share;
+    left -= size;
+  }
+  return Infinity;
+}
+
+function inWords(part: Content): Content {
+  if (part.kind === 'text') return part;
+  if (part.kind !== 'attachment') return textPart(inspectOpaque(part.source).words.join(' '));
+  return textPart(part.text === undefined ? labelOf(part) : `${labelOf(part)}\n${part.text}`);
+}
+
+/** The entries with their bulky parts cut short, each with a reference to the whole. */
+export function stubbed(entries: readonly Entry[], stub: Stub, format: Format): readonly Entry[] {
+  const reference = `[Shortened. The whole is in turn ${stub.turn}, message ${stub.messageId}.]`;
+  const referenceTokens = countTokens(reference) + 1;
+  const maxTokens = Math.max(0, Math.floor(stub.maxTokens));
+  const sizes = new Map(
+    entries
+      .flatMap(({ role, parts }) => parts.filter((part) => isInScope(part, role, stub)))
+      .map((part) => [part, sizeOf(part, maxTokens + referenceTokens, format)]),
+  );
+  const share = fairShare([...sizes.values()], maxTokens);
+  const isBulky = (part: Part): boolean => (sizes.get(part) ?? 0) > share + referenceTokens;
+  const cut = (text: string): string => `${cutToTokens(text, share)}\n${reference}`.trimStart();
+  const shortened = (content: readonly Content[]): string => cut(textOf(content.map(inWords), '\n'));
+
+  return entries.map((entry) => {
+    // A hosted call and its result need each other, so none of them stays if one goes.
+    const hostedGoes = entry.parts.some((part) => part.kind === 'opaque' && isBulky(part));
+    const parts = entry.parts.flatMap((part): Part[] => {
+      if (!isBulky(part)) return hostedGoes && part.kind === 'opaque' ? [] : [part];
+      switch (part.kind) {
+        case 'result':
+          return [withContent(part, [textPart(shortened(part.content))])];
+        case 'call':
+          return [{ ...part, arguments: JSON.stringify({ shortened: cut(part.arguments) }) }];
+        case 'text':
+          return [{ ...textPart(cut(part.text)), itemId: part.itemId }];
+        case 'attachment':
+        case 'opaque':
+          return [textPart(shortened([part]))];
+        default:
+          return [part];
+      }
+    });
+    return withParts(entry, parts);
+  });
+}

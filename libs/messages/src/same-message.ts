@@ -1,0 +1,65 @@
+import { isBlank, separatorOf, type Part, type Role } from './content.js';
+import { canonicalJson, isJsonData, parseJson, without } from './json.js';
+import type { Message } from './message.js';
+
+/** One thing that a message says: its kind, then its values. */
+type Fact = (string | boolean | undefined | Fact[])[];
+
+function canonicalText(text: string): string {
+  return isJsonData(text) ? canonicalJson(parseJson(text), { keepEmpty: true }) : text;
+}
+
+function factsOf(parts: readonly Part[], role: Role, oneFormat: boolean): Fact[] {
+  const facts: Fact[] = [];
+  let texts: string[] = [];
+  const endText = (): void => {
+    const text = texts.join(separatorOf(role));
+    if (text.trim() !== '') facts.push([role, role === 'tool' ? canonicalText(text) : text]);
+    texts = [];
+  };
+  for (const part of parts) {
+    if (part.kind === 'text' && (role === 'assistant' || !isBlank(part))) texts.push(part.text);
+    if (part.kind === 'attachment' || part.kind === 'result') endText();
+    if (part.kind === 'attachment')
+      facts.push([part.medium, part.text ?? part.base64 ?? part.url ?? part.file?.id]);
+    if (part.kind === 'result') {
+      facts.push([
+        'result',
+        part.id,
+        oneFormat && part.isError === true,
+        factsOf(part.content, 'tool', oneFormat),
+      ]);
+    }
+  }
+  endText();
+  // Calls come last because Chat cannot keep them in order with the text.
+  for (const part of parts) {
+    if (part.kind === 'call')
+      facts.push(['call', part.id, part.name, canonicalText(part.arguments.trim() || '{}')]);
+    if (oneFormat && (part.kind === 'opaque' || part.kind === 'compaction' || part.kind === 'approval')) {
+      facts.push([
+        part.kind,
+        canonicalJson(without(part.source, ['cache_control', 'status']), { keepEmpty: false }),
+      ]);
+    }
+  }
+  return facts;
+}
+
+function meaningOf({ entries, role: messageRole }: Message, oneFormat: boolean): string {
+  const facts = entries.flatMap(({ role, parts }) =>
+    factsOf(parts, role === 'tool' ? 'user' : role, oneFormat),
+  );
+  // SDKs often drop reasoning from a reply, so it tells messages apart only where there is nothing else.
+  const reasoning = (facts.length > 0 ? [] : entries)
+    .flatMap(({ parts }) => parts.filter((part) => part.kind === 'reasoning'))
+    .map(({ itemId, signature, text }) => itemId ?? signature ?? text);
+  return JSON.stringify([messageRole, oneFormat ? entries[0]?.name : undefined, facts, reasoning]);
+}
+
+/** Whether a resent message says what the stored one does, however an SDK or another format spells it. */
+export function sameMessage(a: Message, b: Message): boolean {
+  const oneFormat = a.format === b.format;
+  if (oneFormat && a.json === b.json) return true;
+  return a.role === b.role && meaningOf(a, oneFormat) === meaningOf(b, oneFormat);
+}

@@ -1,0 +1,87 @@
+import { Buffer } from 'node:buffer';
+import { imageSize } from 'image-size';
+import type { Format } from '#contracts';
+import { imageTypeOf } from '../attachments.js';
+import type { Attachment } from '../content.js';
+
+interface Size {
+  readonly width: number;
+  readonly height: number;
+}
+
+/** The tokens of an image. Without a size, the most that an image can cost. */
+export type ImageRule = (size: Size | undefined, detail: string | undefined) => number;
+
+/** A JPEG states its size after its metadata, which fits in this much base64. */
+const headerChars = 2 ** 20;
+const pageTextTokens = 1000;
+const pageSize: Size = { width: 1275, height: 1650 };
+const bytesPerHiddenPage = 50_000;
+const audioBytesPerToken = 500;
+const leastAudioTokens = 100;
+
+function tiles(base: number, perTile: number): ImageRule {
+  return ({ width, height } = { width: 2048, height: 768 }, detail) => {
+    if (detail === 'low') return base;
+    const scale = Math.min(1, 2048 / Math.max(width, height), 768 / Math.min(width, height));
+    const across = (length: number): number => Math.max(1, Math.ceil(Math.round(length * scale) / 512));
+    return base + perTile * across(width) * across(height);
+  };
+}
+
+function patches(side: number, most: number, factor = 1): ImageRule {
+  return (size) => {
+    const count = size ? Math.ceil(size.width / side) * Math.ceil(size.height / side) : most;
+    return Math.ceil(Math.min(most, count) * factor);
+  };
+}
+
+export const imageRules = {
+  openai: tiles(85, 170),
+  'openai-4o-mini': tiles(2833, 5667),
+  'openai-mini': patches(32, 1536, 1.72),
+  'openai-nano': patches(32, 1536, 2.46),
+  claude: (size) => Math.min(1600, size ? Math.ceil((size.width * size.height) / 750) : Infinity),
+  'claude-4.7': patches(28, 4784),
+} as const satisfies Record<string, ImageRule>;
+
+/** The rule of the provider that a format is named after. */
+export function imageRuleOf(format: Format): ImageRule {
+  return format === 'anthropic' ? imageRules.claude : imageRules.openai;
+}
+
+function sizeOf(image: Attachment): Size | undefined {
+  if (image.base64 === undefined || !imageTypeOf(image)) return undefined;
+  try {
+    const size = imageSize(Buffer.from(image.base64.slice(0, headerChars), 'base64'));
+    return size.width > 0 && size.height > 0 ? size : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A PDF may keep its page objects in compressed streams; then its length has to stand in for them. */
+function pagesOf({ base64 }: Attachment): number {
+  const bytes = Buffer.from(base64 ?? '', 'base64').toString('latin1');
+  const listed = bytes.match(/\/Type\s{0,8}\/Page\b/g)?.length;
+  return listed ?? Math.max(1, Math.ceil(bytes.length / bytesPerHiddenPage));
+}
+
+function tokensOf(attachment: Attachment, rule: ImageRule): number {
+  switch (attachment.medium) {
+    case 'image':
+      return rule(sizeOf(attachment), attachment.detail);
+    case 'audio':
+      return Math.max(
+        leastAudioTokens,
+        Math.ceil(((attachment.base64?.length ?? 0) * 0.75) / audioBytesPerToken),
+      );
+    case 'file':
+      return pagesOf(attachment) * (pageTextTokens + rule(pageSize, undefined));
+  }
+}
+
+/** The tokens of attachments that are not plain text. */
+export function attachmentTokens(attachments: readonly Attachment[], rule: ImageRule): number {
+  return attachments.reduce((sum, attachment) => sum + tokensOf(attachment, rule), 0);
+}

@@ -1,0 +1,36 @@
+import { isObject, objectOf, objectsOf, stringOf } from '../json.js';
+import type { Encoding } from './encoding.js';
+
+const listTokens = 12;
+const toolTokens = 7;
+const memberTokens = 3;
+
+function schemaTokens(schema: unknown, encoding: Encoding): number {
+  if (!isObject(schema)) return 0;
+  const values: unknown[] = Array.isArray(schema.enum) ? schema.enum : [];
+  const properties = Object.entries(objectOf(schema.properties));
+  let tokens = (properties.length > 0 ? memberTokens : 0) + schemaTokens(schema.items, encoding);
+  for (const value of values)
+    tokens += memberTokens + encoding.count(stringOf(value) ?? JSON.stringify(value));
+  for (const [name, property] of properties) {
+    const { type, description } = objectOf(property);
+    const line = `${name}:${stringOf(type) ?? ''}:${stringOf(description) ?? ''}`;
+    tokens += memberTokens + encoding.count(line) + schemaTokens(property, encoding);
+  }
+  return tokens;
+}
+
+/**
+ * The tokens of a list of tool definitions, or of a map of them by name. OpenAI's formula is known only
+ * for simple schemas and other providers read the JSON, so the larger of the two counts.
+ */
+export function definitionTokens(tools: unknown, encoding: Encoding): number {
+  const definitions = objectsOf(isObject(tools) ? Object.values(tools) : tools);
+  if (definitions.length === 0) return 0;
+  const byFormula = definitions.reduce((sum, tool) => {
+    const { name, description, parameters, input_schema, inputSchema } = objectOf(tool.function ?? tool);
+    const heading = encoding.count(`${stringOf(name) ?? ''}:${stringOf(description) ?? ''}`);
+    return sum + toolTokens + heading + schemaTokens(parameters ?? input_schema ?? inputSchema, encoding);
+  }, listTokens);
+  return Math.max(byFormula, listTokens + encoding.count(JSON.stringify(tools)));
+}

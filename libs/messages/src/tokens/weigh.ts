@@ -1,0 +1,84 @@
+import type { Attachment, Entry, Part } from '../content.js';
+import type { JsonObject } from '../json.js';
+import { inspectOpaque } from '../opaque.js';
+import type { Encoding } from './encoding.js';
+
+/** Three for the frame and one for the role. */
+const messageTokens = 4;
+const callTokens = 10;
+const resultTokens = 3;
+/** Base64 holds three bytes in four characters, and a token is about four bytes. */
+const sealedCharsPerToken = 5;
+
+/** What a model is charged for: text, which a margin scales, and attachments, which have their own rules. */
+export class Weight {
+  textTokens = 0;
+  readonly attachments: Attachment[] = [];
+
+  constructor(private readonly encoding: Encoding) {}
+
+  addEntry({ name, extra, parts }: Entry): this {
+    this.textTokens += messageTokens;
+    this.#addName(name);
+    this.#addJson(extra);
+    for (const part of parts) this.addPart(part);
+    return this;
+  }
+
+  addPart(part: Part): this {
+    this.#addJson(part.extra);
+    switch (part.kind) {
+      case 'text':
+        this.#addText(part.text);
+        break;
+      case 'attachment':
+        this.#addAttachment(part);
+        break;
+      case 'reasoning': {
+        // The text may be a summary or empty, while the model reads all that is sealed beside it.
+        const sealed = Math.ceil((part.encrypted ?? part.signature ?? '').length / sealedCharsPerToken);
+        this.textTokens += Math.max(this.encoding.count(part.text), sealed);
+        break;
+      }
+      case 'call':
+        this.textTokens += callTokens;
+        this.#addText(part.id, part.name, part.arguments);
+        break;
+      case 'result':
+        this.textTokens += resultTokens;
+        this.#addText(part.id);
+        this.#addName(part.name);
+        for (const inner of part.content) this.addPart(inner);
+        break;
+      default:
+        this.#addJson(part.source);
+    }
+    return this;
+  }
+
+  #addText(...texts: string[]): void {
+    for (const text of texts) this.textTokens += this.encoding.count(text);
+  }
+
+  #addName(name: string | undefined): void {
+    if (name !== undefined) this.textTokens += 1 + this.encoding.count(name);
+  }
+
+  #addAttachment(attachment: Attachment): void {
+    this.#addName(attachment.name);
+    if (attachment.text === undefined) this.attachments.push(attachment);
+    else this.textTokens += resultTokens + this.encoding.count(attachment.text);
+  }
+
+  #addJson(value: JsonObject | undefined): void {
+    if (!value) return;
+    const { json, sealed, attachments } = inspectOpaque(value);
+    this.#addText(json);
+    for (const text of sealed) this.textTokens += Math.ceil(text.length / sealedCharsPerToken);
+    for (const attachment of attachments) this.#addAttachment(attachment);
+  }
+}
+
+export function weigh(entries: readonly Entry[], encoding: Encoding): Weight {
+  return entries.reduce((weight, entry) => weight.addEntry(entry), new Weight(encoding));
+}
