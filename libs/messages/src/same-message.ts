@@ -5,8 +5,11 @@ import type { Message } from './message.js';
 /** One thing that a message says: its kind, then its values. */
 type Fact = (string | boolean | undefined | Fact[])[];
 
+/** Parsing rounds a number of over fifteen digits, so JSON that may hold one is compared as text. */
 function canonicalText(text: string): string {
-  return isJsonData(text) ? canonicalJson(parseJson(text), { keepEmpty: true }) : text;
+  return isJsonData(text) && !/[:,[]\s?-?\d{16}/.test(text)
+    ? canonicalJson(parseJson(text), { keepEmpty: true })
+    : text;
 }
 
 function factsOf(parts: readonly Part[], role: Role, oneFormat: boolean): Fact[] {

@@ -49,7 +49,7 @@ const schema = byRole({
 });
 
 /** Apps append a response whole, but a request refuses these fields of it. */
-const responseFields = [
+export const responseFields = [
   'id',
   'type',
   'model',

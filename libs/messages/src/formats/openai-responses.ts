@@ -127,6 +127,8 @@ function readResult(source: JsonObject, type: string, id: string): Result {
     dialect: callType === 'function_call' ? undefined : callType,
   } as const;
   const value = source.output;
+  // Redaction can take a screenshot away. What is left is then an ordinary result.
+  if (callType === 'computer_call' && !isObject(value)) return { kind: 'result', id, content: [] };
   if (typeof value === 'string' || callType === 'function_call' || callType === 'custom_tool_call') {
     return { ...result, content: readContent(value), extra: extraFields(source, [...itemFields, 'output']) };
   }
@@ -139,7 +141,9 @@ function readResult(source: JsonObject, type: string, id: string): Result {
 function read(source: JsonObject): Entry[] {
   const type = stringOf(source.type) ?? 'message';
   if (type === 'message') return [readMessage(source)];
-  const only = (role: Role, part: Part): Entry[] => [{ role, parts: [part], verbatim: true }];
+  const only = (role: Role, part: Part): Entry[] => [
+    { role, parts: [part], verbatim: part.source === source },
+  ];
   if (type === 'reasoning') return only('assistant', readReasoning(source));
   const callId = stringOf(source.call_id ?? (type === 'local_shell_call_output' ? source.id : undefined));
   if (callId !== undefined && source.execution !== 'server') {

@@ -4,8 +4,8 @@ import { isJsonData } from '../json.js';
 /** The keys from the root to a value. An element of an array adds none. */
 export type KeyPath = readonly string[];
 
-/** Whether the key at the end of a path, or the value under it, must stay as it is. */
-export type Spare = (path: KeyPath, isKey: boolean) => boolean;
+/** Whether a value, or with none the key at the end of the path, must stay as it is. */
+export type Spare = (path: KeyPath, value: string | undefined) => boolean;
 
 export type Span = readonly [start: number, end: number];
 
@@ -118,7 +118,7 @@ export function maskTokens(json: string, text: string, spare?: Spare, depth = 0)
     colon.lastIndex = end;
     const isKey = colon.test(json);
     if (isKey) path[path.length - 1] = value;
-    if (spare?.(path, isKey)) continue;
+    if (spare?.(path, isKey ? undefined : value)) continue;
 
     const changed = maskString(value, text, depth);
     if (changed === value) continue;

@@ -2,14 +2,14 @@ import type { Format } from '#contracts';
 import { attachmentAt } from '../attachments.js';
 import { isObject, objectOf, objectsOf, stringOf, type JsonObject } from '../json.js';
 import { restoreMessage, type Message } from '../message.js';
-import { holds, marksFor, maskTokens, spansOf } from './mask-json.js';
+import { holds, marksFor, maskText, maskTokens, spansOf } from './mask-json.js';
 import { structureOf } from './structure.js';
 
 /** The keys over lists of parts, and over the objects that hold such lists. */
 const partKeys = ['content', 'parts', 'output', 'value'];
 const textTypes = new Set<unknown>(['text', 'input_text', 'output_text', 'summary_text', 'reasoning_text']);
 const sealedTypes = new Set<unknown>(['thinking', 'redacted_thinking', 'reasoning', 'compaction']);
-const attachmentType = /^(?:input_)?(?:image|audio|file|document|media)(?:$|[_-])/;
+const attachmentType = /^(?:input_)?(?:image|audio|file|document|media|computer_screenshot)(?:$|[_-])/;
 
 interface Job {
   readonly text: string;
@@ -103,13 +103,27 @@ function mendParts(before: readonly JsonObject[], after: readonly JsonObject[], 
   return maskSplitText(parts, text);
 }
 
+/** A model reads data as JSON text, where the text may run over a key and its value. Such data becomes a string. */
+function maskData(part: JsonObject, keys: readonly string[], { text }: Job): JsonObject {
+  const masked = { ...part };
+  for (const key of keys) {
+    const json = typeof part[key] === 'object' && part[key] !== null ? JSON.stringify(part[key]) : '';
+    if (json.includes(text)) masked[key] = maskText(json, text);
+  }
+  return masked;
+}
+
 /** Mends the lists of parts in a message, a result or an output, given the same object before it was masked. */
 function mendHolder(before: JsonObject, after: JsonObject, job: Job): JsonObject {
   // The output of a UIMessage's tool part and the value of a JSON output are the app's data, not parts.
-  if (typeof before.state === 'string' || stringOf(before.type)?.endsWith('json')) return after;
+  if (typeof before.toolCallId === 'string' && 'state' in before)
+    return maskData(after, ['input', 'output'], job);
+  if (before.type === 'json' || before.type === 'error-json') return maskData(after, ['value'], job);
+  if (before.type === 'tool_use' || before.type === 'tool-call') return maskData(after, ['input'], job);
   const mended = { ...after };
+  if (attachmentHolds(objectOf(before.output), objectOf(after.output), job.text)) mended.output = '';
   for (const key of partKeys) {
-    const [was, is] = [before[key], after[key]];
+    const [was, is] = [before[key], mended[key]];
     if (Array.isArray(is) && is.every(isObject)) mended[key] = mendParts(objectsOf(was), is, job);
     else if (isObject(is)) mended[key] = mendHolder(objectOf(was), is, job);
   }

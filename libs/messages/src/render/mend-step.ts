@@ -152,16 +152,18 @@ function mendAnswers(
 
   const replyParts = partsOf(reply);
   const requested = new Set(replyParts.flatMap((part) => (part.kind === 'approval' ? part.approvalId : [])));
-  const hasHostedCall = replyParts.some(({ kind }) => kind === 'opaque');
+  // An opaque answer is to a hosted call, except in Anthropic's user message, where it is the user's own.
+  const keepsOpaque =
+    context.target.format === 'anthropic' || replyParts.some(({ kind }) => kind === 'opaque');
   const own = new Set(step.said);
   const answers = step.answers.map((placed) =>
     rewrite(placed, (part) => {
       if (part.kind === 'result') return results.get(part);
       if (!own.has(placed)) return undefined;
-      if (part.kind === 'approval') return requested.has(part.approvalId) ? part : undefined;
-      return part.kind !== 'opaque' || hasHostedCall || context.target.format === 'anthropic'
-        ? part
-        : undefined;
+      if (part.kind === 'approval' ? requested.has(part.approvalId) : part.kind !== 'opaque' || keepsOpaque)
+        return part;
+      placed.report('part_dropped');
+      return undefined;
     }),
   );
   return [...answers, ...placeholders];

@@ -7,7 +7,7 @@ import { messagesIn, turnsIn } from '../testing/arbitraries.js';
 import { problemsOf, promptTokensOf } from '../testing/index.js';
 import { render } from '../testing/samples.js';
 
-const runs = { seed: Number(process.env.SEED ?? 7), numRuns: Number(process.env.RUNS ?? 150) };
+const runs = { seed: 7, numRuns: 150 };
 const sources = [...formats, 'mixed'] as const;
 const pairs = sources.flatMap((from) => formats.map((to) => [from, to] as const));
 const preambles = fc.subarray<PromptItem>([
@@ -27,6 +27,7 @@ describe.each(pairs)('from %s to %s', (from, format) => {
         expect(problemsOf(format, prompt)).toEqual([]);
         expect(prompt.tokens).toBeGreaterThanOrEqual(promptTokensOf(prompt));
 
+        // These turns declare no reused ids, and one that is found only in the whole prompt changes its size.
         if (prompt.kinds.includes('call_id_replaced')) return;
         const target = { format, counter: counterFor({ format, model }) };
         const { tokens, openingTokens, closingTokens } = overheadOf(target);

@@ -20,7 +20,7 @@ export interface TokenCounter {
   readonly tokenizer: Tokenizer;
   /** About how many of its tokens one o200k token makes. It scales stored counts for a first estimate. */
   readonly margin: number;
-  /** Whose model reads the prompt, when a model was named. */
+  /** Whose model reads the prompt, when its name tells. */
   readonly vendor: Vendor | undefined;
   readonly bindsThinking: boolean;
   countText(text: string): number;

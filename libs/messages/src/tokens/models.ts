@@ -6,7 +6,8 @@ export type Tokenizer = (typeof tokenizers)[number];
 
 /** What a model's name tells about it. */
 export interface ModelTraits {
-  readonly vendor: Vendor;
+  /** Unknown for a name such as a deployment's, which could stand for any model. */
+  readonly vendor?: Vendor;
   readonly tokenizer: Tokenizer;
   readonly imageRule?: ImageRule;
   readonly bindsThinking?: boolean;
@@ -15,6 +16,7 @@ export interface ModelTraits {
 /** Matches `claude-3-5-sonnet`, `claude-opus-4-7` and `claude-sonnet-4.5`, and takes no date for a minor version. */
 const claudeVersion = /claude-(?:([a-z]+)-)?(\d{1,2})(?:[.-](\d{1,2}))?(?!\d)/;
 const openaiName = /(?:^|[/:.])(?:(?:chat)?gpt-|o\d(?:$|-)|codex-|computer-use)/;
+const otherName = /gemini|gemma|llama|stral|deepseek|qwen|grok|kimi|glm|command|nova/;
 const oldOpenaiName = /gpt-(?:3|4(?:$|[-:]))/;
 
 function claudeTraits(name: string): ModelTraits {
@@ -35,7 +37,8 @@ function openaiImageRule(name: string): ImageRule {
 export function traitsOf(model: string): ModelTraits {
   const name = model.toLowerCase();
   if (name.includes('claude')) return claudeTraits(name);
-  if (!openaiName.test(name)) return { vendor: 'other', tokenizer: 'other' };
+  if (!openaiName.test(name))
+    return { vendor: otherName.test(name) ? 'other' : undefined, tokenizer: 'other' };
   const tokenizer = oldOpenaiName.test(name) ? 'cl100k' : 'o200k';
   return { vendor: 'openai', tokenizer, imageRule: openaiImageRule(name) };
 }
