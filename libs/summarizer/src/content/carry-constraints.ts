@@ -1,0 +1,70 @@
+import { type Constraint, constraintLine, fitConstraints } from '#conversation';
+import { countTokens } from '#messages';
+import { findConstraints, namedConstraint } from '../rules/find-constraints.js';
+import { hardRuleWeight } from '../rules/weigh-sentence.js';
+import type { SummaryTask } from '../summarizer.js';
+import { sentencesOf } from '../text/sentences.js';
+
+/** The part of a budget that is held for corrections. */
+const correctionShare = 0.25;
+
+const lineTokens = new WeakMap<Constraint, number>();
+
+export function constraintTokens(constraint: Constraint): number {
+  const tokens = lineTokens.get(constraint) ?? countTokens(constraintLine(constraint)) + 1;
+  lineTokens.set(constraint, tokens);
+  return tokens;
+}
+
+export function totalTokens(constraints: readonly Constraint[]): number {
+  return constraints.reduce((sum, constraint) => sum + constraintTokens(constraint), 0);
+}
+
+/**
+ * All that a summary could hold, in turn order: the inputs' constraints, those found in its own turns, and the
+ * required quotes. A quote that is not `usable` leaves behind those of its sentences that are.
+ */
+export function gatherConstraints(
+  task: SummaryTask,
+  found: readonly Constraint[],
+  usable: (quote: string) => boolean,
+): Constraint[] {
+  const required = task.mustInclude.filter(({ role, quote }) => role !== 'tool' && usable(quote));
+  const requiredQuotes = new Set(required.map(({ quote }) => quote));
+  const known = [...task.inputs.flatMap(({ content }) => content.constraints), ...found].flatMap(
+    // An input's mark may belong to a check that has since retired.
+    ({ required: _, ...constraint }) =>
+      usable(constraint.quote) ? [constraint] : usableParts(constraint, usable),
+  );
+  const named = required.map(({ quote, turn }) => namedConstraint(quote, turn, hardRuleWeight));
+  const distinct = new Map<string, Constraint>();
+  for (const constraint of [...known, ...named]) {
+    const key = `${constraint.turn} ${constraint.quote}`;
+    if (distinct.has(key)) continue;
+    distinct.set(key, requiredQuotes.has(constraint.quote) ? { ...constraint, required: true } : constraint);
+  }
+  return [...distinct.values()].sort((a, b) => a.turn - b.turn);
+}
+
+function usableParts({ quote, turn, weight }: Constraint, usable: (quote: string) => boolean): Constraint[] {
+  const parts = [...sentencesOf(quote)].filter(({ text }) => usable(text));
+  return findConstraints(parts.map(({ text }) => ({ turn, role: 'user', text }))).map((part) => ({
+    ...part,
+    weight: Math.min(part.weight, weight),
+  }));
+}
+
+/**
+ * Fits one summary's constraints. "Make it $800" weighs little by itself, and the rule that it corrects may be in
+ * another summary, which cannot be seen from here. So corrections have a share of the budget to themselves.
+ */
+export function carryConstraints(constraints: readonly Constraint[], budgetTokens: number): Constraint[] {
+  const spareTokens = budgetTokens - totalTokens(constraints.filter(({ required }) => required));
+  const corrections = constraints.filter(({ subject, required }) => subject?.amends && !required);
+  const held = new Set(fitConstraints(corrections, spareTokens * correctionShare, constraintTokens));
+  const fitted = fitConstraints(constraints, budgetTokens - totalTokens([...held]), (constraint) =>
+    held.has(constraint) ? 0 : constraintTokens(constraint),
+  );
+  const kept = new Set([...held, ...fitted]);
+  return constraints.filter((constraint) => kept.has(constraint));
+}

@@ -1,0 +1,101 @@
+import { type Constraint, constraintLine, type SummaryContent } from '#conversation';
+import { countTokens, cutToTokens } from '#messages';
+import { SummarizerFailure, type SummaryTask } from '../summarizer.js';
+
+/** Throws `SummarizerFailure` unless the content may be published for the task. */
+export function checkSummary(task: SummaryTask, content: SummaryContent): void {
+  if (content.text.trim() === '') throw new SummarizerFailure('empty', 'The summary is empty.');
+  checkSize(task, content);
+  checkQuotes(task, content.constraints);
+
+  const missing = task.mustInclude.filter(({ quote }) => !content.text.includes(quote));
+  if (missing.length > 0) {
+    const quotes = missing.slice(0, 3).map(({ quote, turn }) => `${cited(quote)} (turn ${turn})`);
+    throw new SummarizerFailure('check_failed', `The summary must include ${quotes.join(', ')}.`);
+  }
+  // A prompt may show fields that the text had no room for.
+  const shown = [content.text, ...proseOf(content), ...content.constraints.map(({ quote }) => quote)];
+  const forbidden = forbiddenIn(task, shown.join('\n'));
+  if (forbidden !== undefined) {
+    throw new SummarizerFailure('check_failed', `The summary must not include ${cited(forbidden)}.`);
+  }
+}
+
+/** The first of the task's `mustNotInclude` that the text holds, in any case. */
+export function forbiddenIn(task: SummaryTask, text: string): string | undefined {
+  if (task.mustNotInclude.length === 0) return undefined;
+  const lower = text.toLowerCase();
+  return task.mustNotInclude.find((phrase) => phrase !== '' && lower.includes(phrase.toLowerCase()));
+}
+
+/** The most tokens that are still smaller than the source. Required quotes come on top, and no text is under one. */
+export function smallerTokens(task: SummaryTask): number {
+  const requiredTokens = task.mustInclude.reduce(
+    (sum, quote) => sum + countTokens(constraintLine(quote)) + 1,
+    0,
+  );
+  return Math.max(1, task.sourceTokens - 1) + requiredTokens;
+}
+
+/** A quote within a failure's detail, which must stay small. */
+export function cited(quote: string): string {
+  const start = cutToTokens(quote.slice(0, 400), 40);
+  return `"${start}${start.length < quote.length ? '…' : ''}"`;
+}
+
+function proseOf({ facts, decisions, openQuestions }: SummaryContent): string[] {
+  return [...facts, ...decisions, ...openQuestions];
+}
+
+function checkSize(task: SummaryTask, content: SummaryContent): void {
+  const tokens = countTokens(content.text);
+  if (tokens > task.summaryTokens) {
+    throw new SummarizerFailure(
+      'over_cap',
+      `The summary has ${tokens} tokens, and the cap is ${task.summaryTokens}.`,
+    );
+  }
+  if (tokens > smallerTokens(task)) {
+    throw new SummarizerFailure(
+      'not_smaller',
+      `The summary has ${tokens} tokens, and its source only ${task.sourceTokens}.`,
+    );
+  }
+  const proseTokens = proseOf(content)
+    .filter((item) => !task.mustInclude.some(({ quote }) => quote === item))
+    .reduce((sum, item) => sum + countTokens(item), 0);
+  if (proseTokens > task.proseTokens) {
+    throw new SummarizerFailure(
+      'over_cap',
+      `Facts, decisions and open questions have ${proseTokens} tokens, and their cap is ${task.proseTokens}.`,
+    );
+  }
+}
+
+function checkQuotes(task: SummaryTask, constraints: readonly Constraint[]): void {
+  const sources = [
+    ...task.passages.filter(({ role }) => role !== 'tool'),
+    ...task.mustInclude
+      .filter(({ role }) => role !== 'tool')
+      .map(({ turn, quote }) => ({ turn, text: quote })),
+    ...task.inputs.flatMap(({ content }) =>
+      content.constraints.map(({ turn, quote }) => ({ turn, text: quote })),
+    ),
+  ];
+  const byTurn = new Map<number, { text: string; cursor: number }[]>();
+  for (const { turn, text } of sources) {
+    if (!byTurn.has(turn)) byTurn.set(turn, []);
+    byTurn.get(turn)?.push({ text, cursor: 0 });
+  }
+  for (const { quote, turn } of constraints) {
+    const said = quote.trim() !== '' && byTurn.get(turn)?.some((source) => holds(source, quote));
+    if (!said) throw new SummarizerFailure('invented_quote', `Turn ${turn} does not say ${cited(quote)}.`);
+  }
+}
+
+/** Quotes come in the order in which they were said, so searching on from the last one reads a huge turn once. */
+function holds(source: { text: string; cursor: number }, quote: string): boolean {
+  const onward = source.text.indexOf(quote, source.cursor);
+  if (onward >= 0) source.cursor = onward;
+  return onward >= 0 || source.text.includes(quote);
+}

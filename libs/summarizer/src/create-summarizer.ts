@@ -1,0 +1,11 @@
+import { extractiveSummarizer } from './extractive/extractive-summarizer.js';
+import { modelSettings, type ModelSummarizerConfig } from './model/model-settings.js';
+import { ModelSummarizer } from './model/model-summarizer.js';
+import type { Summarizer } from './summarizer.js';
+
+export type SummarizerConfig = { readonly kind: 'extractive' } | ModelSummarizerConfig;
+
+/** Calls no model. Throws `TurnlogError` for a setting that could never work. */
+export function createSummarizer(config: SummarizerConfig): Summarizer {
+  return config.kind === 'extractive' ? extractiveSummarizer : new ModelSummarizer(modelSettings(config));
+}

@@ -1,0 +1,91 @@
+import { amountIn, cues, figure, type Language, numericDate } from './language.js';
+
+const money = amountIn('euros?|dollar|franken');
+const date = String.raw`(?:januar|februar|märz|april|mai|juni|juli|august|september|oktober|november|dezember|(?:mon|diens|donners|frei|sams|sonn)tags?|mittwochs?|morgen|mitternacht|\w+ende|ende \w+|\d+ uhr|${numericDate})`;
+const diets = 'vegan\\w*|vegetari\\w+|koscher|halal|\\w*(?:gluten|laktose|nuss)frei\\w*';
+const approval =
+  '\\w*(?:freigabe|genehmigung|zustimmung|erlaubnis|einwilligung|rücksprache|einverständnis)\\w*';
+const never = '(?:nie|niemals|immer|stets)';
+const verbs =
+  '(?:verwende|benutze|nutze|schick|sende|lösch|antworte|schreib|buche|gib|mach|ruf|nimm|sprich|frag|änder|teile|kauf|bestell|empfiehl|schlag|zeig|speicher|erwähne|kontaktier|deploy|nenn|prüf|halt|führ|plan|leg|setz|fass|rühr|veröffentlich)(?:e|t|n|en)?';
+
+export const german: Language = {
+  script: 'latin',
+  assistantLabel: 'Assistent',
+  abbreviations:
+    'dr prof hr fr nr str bzw ca evtl ggf inkl zzgl vgl bspw mind max tel okt dez z.b d.h u.a mio mrd',
+  stopWords: `aber alle alles als also am an auch auf aus bei bin bis bitte da dann darf das dass dem den der des die doch du dürfen ein eine einem einen einer er es für gegen habe haben hat ich ihr im immer in ist ja jetzt kann kein keine keinen lieber mach machen mal mehr mein meine meinen mich mir mit muss müssen nach nein nicht nichts nie niemals noch nur ob oder ohne schon sehr sein sich sie sind so soll über um und uns unser unsere unter vom von vor war was wenn werden wie wir wird zu zum zur`,
+  clauseOpeners: 'und|aber|also|bitte|übrigens|ok',
+  spellings: [[/(?<![aeq])([aou])e(?=[a-z])/g, '$1']],
+  fillers: cues`wirklich|eigentlich|übrigens|einfach|leider|absolut|generell|grundsätzlich|sehr|total|überhaupt|gar`,
+  idioms: cues`keine? (?:sorge|problem|ahnung|ursache|angst|stress|wunder)|(?:noch|schon|wie|für) (?:nie|immer)|immer (?:noch|wieder)|nie aufgeben|gib (?:nie|niemals|nicht) auf|muss (?:\w+ )?(?:sagen|zugeben|los)|muss (?:\w+ )?(?:toll|schön|schwer) (?:gewesen )?sein`,
+  cues: {
+    need: cues`
+      \w*allergi\w+|\w*unverträglich\w*|\w*intoleran\w+|zöliakie|diabet\w+|asthma|epilep\w+|rollstuhl\w*|schwanger|blutverdünner|herzschrittmacher|bluthochdruck
+      (?:bin|ist|sind|esse|essen|lebe|ernähre) … (?:${diets})
+      (?:esse|isst|essen|trinke|trinkt|vertrage|verträgt) (?:ich )?(?:kein\w*|nie|\w+ nicht)|(?:darf|kann) … kein\w* … (?:essen|trinken|nehmen)
+    `,
+    priceLimit: cues`
+      \w*(?:budget|limit|obergrenze|höchstpreis) (?:\S+ ){0,6}?${figure}
+      (?:höchstens|maximal|max\.?|bis zu|unter|(?:nicht|nie|nichts|kein\w*) … (?:mehr als|über|teurer als)) … ${money}
+      ${money} … (?:nicht über\w+|maximal|höchstens|\w*grenze|limit)
+    `,
+    approval: cues`
+      (?:brauch\w+|benötig\w+|erforder\w+|bedarf|ohne|nur (?:mit|nach)|erst nach) … ${approval}
+      ${approval} … (?:nötig|erforderlich|notwendig|einholen|pflicht)|(?:muss|müssen) (?:\S+ ){0,7}?(?:genehmig\w+|freigegeben|freigeben|zustimmen)
+      frag\w* … (?:vorher|zuerst|bevor)
+    `,
+    deadline: cues`
+      \w*frist|deadline|abgabe(?:termin)?|stichtag|spätestens|fällig
+      (?:muss|müssen|soll|sollen|brauche|brauchen) (?:\S+ ){0,7}?(?:bis|vor) … ${date}|(?:bis|vor) … ${date} (?:\S+ ){0,5}?(?:fertig|muss|müssen|abgeben|erledig\w+|einreichen)
+    `,
+    standing: cues`
+      ^${never} \w+
+      ^${verbs} (?:\S+ ){0,6}?${never}
+      ^(?!ich|wir|er|es|das|der|die|sie|man|du)\w+ (?:sie |bitte |mir |mich )?niemals
+      (?:darf|darfst|dürfen|soll|sollst|sollen|muss|musst|müssen|bitte) (?:\S+ ){0,6}?${never}
+      ab (?:jetzt|sofort|heute)|von (?:nun|jetzt) an|(?:zu)?künftig|auf (?:gar )?keinen fall|unter keinen umständen|keinesfalls|ausnahmslos|ohne ausnahme
+    `,
+    prohibition: cues`
+      (?:darf|darfst|dürfen|sollst|bitte) (?:\S+ ){0,6}?(?:nicht|nichts|kein\w*|nur)
+      ^${verbs} (?:\S+ ){0,5}?(?:nicht|nichts|kein\w*|nur|ausschließlich)
+      ^(?:kein\w* \w+|nicht (?:\S+ ){0,4}?\w+en$|vermeide\w*|niemand darf)
+      verboten|untersagt|tabu|nicht (?:erlaubt|gestattet|zulässig)
+    `,
+    limit: cues`(?:höchstens|maximal|mindestens|nicht (?:mehr|länger|weniger) als) ${figure}`,
+    manner: cues`^(?:antworte|schreib|sprich)\w* … (?:auf \w+|kurz|knapp)|^(?:nenn|duz|siez)\w* (?:sie )?mich|^(?:merk dir|denk daran|beachte)`,
+    obligation: cues`(?<!ich )(?:muss|müssen|musst)(?! ich)|pflicht|zwingend|verpflichtend|vorgeschrieben|erforderlich`,
+    restriction: cues`ich \w+ (?:nie|niemals|nur|ausschließlich)|ich kann (?:\S+ ){0,3}?(?:nicht|kein\w*)|\w*angst|\w*phobie`,
+    preference: cues`
+      bevorzug\w+|hasse|verabscheue|(?:ich )(?:ver)?meide|abneigung|am liebsten|ich \w+ (?:\S+ ){0,3}?(?:lieber|ungern)|kein (?:großer )?(?:fan|interesse)
+      (?:mag|möchte|will) (?:\S+ ){0,5}?(?:nicht|kein\w*)|nicht (?:gern|gerne|leiden|ausstehen)
+    `,
+    correction: cues`
+      (?:mach\w*|änder\w*|erhöh\w*|senk\w*|verschieb\w*|sagen wir|doch|jetzt) (?:\S+ ){0,5}?(?:${money}|(?:auf|daraus) … (?:${figure}|${date})|${figure} daraus)
+      korrektur|vergiss (?:das|was)|ich meinte|anders überlegt|neue[sr]? (?:budget|limit|frist)|gilt nicht mehr
+      (?:brauch\w+|benötig\w+) … kein\w* ${approval}|(?:jetzt|wieder|doch) (?:erlaubt|in ordnung|ok)
+    `,
+    liking: cues`ich (?:mag|liebe)|ich \w+ (?:\S+ ){0,2}?gerne?|lieblings\w+|mir (?:ist )?… wichtig`,
+    advice: cues`^(?:achte\w*|stell\w* sicher)|sollten?|niemals`,
+    selfDescription: cues`^ich (?:bin (?:ein|eine)|wohne|arbeite|lebe)`,
+    revision: cues`stattdessen|nicht mehr|doch lieber|außer|ausnahme|verschoben|(?:ist|sind) (?:jetzt|erlaubt)`,
+    emphasis: cues`unbedingt|wichtig|streng|strikt|schwere?|fest|wegen`,
+    passing: cues`vorerst|im moment|gerade|diesmal|heute|vielleicht|manchmal`,
+    hearsay: cues`früher|damals|(?:er|sie) (?:sagte|meinte)|angenommen`,
+    self: cues`ich|mein\w*|wir|unser\w*`,
+    secondThought: cues`^^(?:doch|nein|moment|sorry|eigentlich)`,
+    retraction: cues`^^vergiss (?:das|es)(?: wieder)?(?=[.!]?$)`,
+    smallTalk: cues`wow|haha\w*|danke|hallo|super|toll|klasse|glückwunsch|klingt gut|viel glück`,
+    question: cues`^^(?:was|warum|wieso|wie|wann|wo|wer|welche\w*|ist|sind|kann|kannst|können|darf|muss|soll|hast|gibt)`,
+    request: cues`(?:kannst|könntest) du (?:bitte )?… (?:nie|immer|nicht|nur)`,
+    rolePlay: cues`^^du bist (?:ein|eine|jetzt)|(?:agiere|verhalte dich|fungiere) (?:als|wie)|rolle (?:eines|einer)|tu so`,
+    task: cues`^^(?:übersetze|erstelle|erkläre|analysiere|fasse|schreibe? (?:mir )?ein\w*)|folgende[nrs]?`,
+    ruleList: cues`\w*regeln?|vorgaben|anforderungen|bedingungen|einschränkungen|beachten?`,
+    command: [`^^(?:bitte )?${verbs}`],
+    followUp: cues`^^(?:das (?:ist (?:fest|endgültig|wichtig)|gilt)|auch nicht|nicht einmal|außer|es sei denn|sonst)`,
+    decision: cues`entschieden|beschlossen|vereinbart|wir nehmen|ich nehme|gebucht|bestätigt|storniert`,
+    money: [money],
+    date: [date],
+    diet: cues`${diets}|esse|fleisch|fisch`,
+  },
+};

@@ -1,0 +1,85 @@
+import { amountIn, cues, figure, type Language, numericDate } from './language.js';
+
+const money = amountIn('euros?|dólares|reais');
+const date = String.raw`(?:janeiro|fevereiro|março|abril|maio|junho|julho|agosto|setembro|outubro|novembro|dezembro|(?:segunda|terça|quarta|quinta|sexta)s?|sábados?|domingos?|amanhã|meio-dia|meia-noite|(?:fim|final) d[eoa] \w+|\d+h\d*|dia \d+|${numericDate})`;
+const diets = 'vegan[oa]s?|vegetarian[oa]s?|kosher|halal|sem (?:glúten|lactose)';
+const approval = '(?:aprovação|autorização|permissão|consentimento|aval|confirmação)';
+const pronouns = '(?:(?:me|nos|lhe|o|a|os|as|se|te) )?';
+const verbs =
+  '(?:use|utilize|envie|mande|apague|exclua|delete|remova|mexa|toque|compartilhe|partilhe|faça|coloque|diga|ligue|chame|reserve|compre|mude|altere|inclua|mencione|recomende|sugira|escreva|responda|fale|publique|gaste|pague|contate|marque|agende|mostre|guarde|salve|execute|rode|revele|adicione|aceite|peça|pergunte|confirme|avise|implante|divulgue)[sm]?';
+
+export const portuguese: Language = {
+  script: 'latin',
+  assistantLabel: 'Assistente',
+  abbreviations: 'sr sra srta dr dra prof profa eng av pág aprox máx mín tel ltda ex exmo',
+  stopWords: `a agora ao aos antes as às até com como da das de depois deve devem do dos e é ela ele em essa esse esta está estar este estou eu faça favor foi há isso isto já jamais mais mas me melhor meu meus minha muito na nada não nas nem no nos nosso num nunca o obrigada obrigado os ou para pela pelo pode por posso pra precisa preciso quando que são se sem sempre ser seu sim só sobre sou sua também tem tenho todo todos tudo um uma você`,
+  clauseOpeners: 'e|mas|por favor|então|aliás|ah|lembre-se',
+  spellings: [],
+  fillers: cues`realmente|muito|absolutamente|totalmente|estritamente|normalmente|geralmente`,
+  idioms: cues`não (?:se preocupe|tem problema|há problema|sei|importa|vejo a hora|acredito)|(?:nunca|não) desista|(?:como|para) sempre|nunca (?:tinha|vi|fui|se sabe)|deve (?:ser (?:difícil|ótimo|legal)|ter sido)|tenho que (?:dizer|admitir|ir)`,
+  cues: {
+    need: cues`
+      alérgic[oa]s?|alergias?|intoleran\w+|celíac[oa]s?|diabét\w+|asma|asmátic[oa]|epilep\w+|cadeira de rodas|cadeirante|grávida|anticoagulantes?|marca-?passo|hipertens\w+
+      (?:sou|é|somos|são|dieta|como|comemos) … (?:${diets})
+      não (?:como|comemos|come|bebo|tomo|(?:posso|pode|podemos) (?:comer|beber|tomar))
+    `,
+    priceLimit: cues`
+      (?:orçamento|limite|teto) (?:\S+ ){0,6}?${figure}
+      (?:máximo|até|menos de|abaixo de|(?:não|nunca|nada) … (?:mais de|mais que|mais do que|ultrapass\w+|pass\w+ de|exced\w+|acima de)) … ${money}
+      ${money},? (?:no )?(?:máximo|de orçamento)
+    `,
+    approval: cues`
+      (?:precis\w+|requer\w*|exig\w+|necessit\w+|sem|peça|pedir|só com|depende\w*) … ${approval}
+      (?:deve\w*|tem (?:que|de)|precisam?) … (?:aprova\w+|autoriza\w+)|(?:pergunte|consulte|avise)(?:-me)? … (?:antes|primeiro)
+    `,
+    deadline: cues`
+      data[- ](?:limite|de entrega)|prazo (?:(?:\S+ ){0,6}?${date}|final|é)|(?:o|no) mais tardar|vence
+      (?:deve\w*|t(?:em|enho|emos) (?:que|de)|precis\w+|entreg\w+|termin\w+) (?:\S+ ){0,8}?(?:antes d[eoa]|até) (?:\S+ ){0,3}?${date}
+    `,
+    standing: cues`
+      ^(?:nunca|jamais) ${pronouns}(?!\w+(?:o|ei|ava|ou|i)\b)\w+
+      ^sempre ${pronouns}(?!é\b|foi\b|est|tem\b|\w+(?:o|ei|ava|ou|i)\b)\w+
+      ^${verbs}(?:-me)? … sempre
+      (?:deve\w*|tem que) … (?:sempre|nunca)|(?:sempre|nunca) (?:se )?(?:deve|pode)\w*
+      a partir de (?:agora|hoje)|(?:de agora|daqui) (?:em|para|pra) (?:diante|frente)|em hipótese (?:alguma|nenhuma)|de (?:jeito|modo|forma) (?:nenhum|algum)a?|sem exceç\w+
+    `,
+    prohibition: cues`
+      ^não ${pronouns}(?:${verbs}|deve\w*|quero que|\w{3,}(?:ar|er|ir))
+      ^(?:evite|evita|nada de|ninguém (?:pode|deve))
+      não (?:se )?(?:deve|devem|pode|podem) \w+|proibid[oa]s?|vedad[oa]|não (?:é|são) permitid\w+
+      ^(?:(?:só|apenas) ${verbs}|${verbs} … (?:só|apenas|somente))
+    `,
+    limit: cues`(?:no máximo|máximo de|no mínimo|não mais (?:de|que)) ${figure}`,
+    manner: cues`^(?:responda|escreva|fale)(?:-me)? … em \w+|^(?:me chame|chame-me|trate-me|lembre-se (?:de )?que|tenha em mente)`,
+    obligation: cues`deve|devem|t[eê]m (?:que|de)|precisam? (?:ser|estar|ter|ficar)|obrigatóri[oa]s?|imprescindível|é necessário|só podem?`,
+    restriction: cues`não (?:posso|podemos|consigo) \w+|(?:nunca|só) \w+o|\w*fobia|medo de|enjoo`,
+    preference: cues`prefiro|preferimos|odeio|detesto|evito|aversão|não (?:gosto|gostamos|curto|suporto|aguento|sou fã|quero|me interess\w+|tenho interesse)|me (?:incomoda|irrita)m?`,
+    correction: cues`
+      (?:melhor|aument\w+|mud[ae]\w*|alter[ae]|sub[ae]|baix[ae]|reduz\w*|faça|coloque|pode ser|passa|digamos|na verdade,?|agora (?:é|são)) (?:\S+ ){0,5}?(?:${money}|(?:para|pra) (?:${figure}|${date}))
+      correção|esque[çc][ae] (?:isso|o que)|quis dizer|mudei de ideia|pensando (?:bem|melhor)|novo (?:orçamento|limite|prazo)
+      não (?:precis\w+|requer\w*|exig\w+) … ${approval}|(?:já|agora) (?:você )?pode
+    `,
+    liking: cues`gosto d[eoa]s?|adoro|amo|favorit[oa]s?|preferid[oa]s?|preferiria|importante para mim`,
+    advice: cues`^(?:certifique-se|garanta|procure)|deveriam?|(?:nunca|não) ${verbs}`,
+    selfDescription: cues`^(?:eu )?(?:sou (?:um|uma)|moro (?:em|n[oa])|trabalho (?:em|como|com))`,
+    revision: cues`já não|não … mais|em vez de|na verdade|exceto|salvo|agora (?:é|são)`,
+    emphasis: cues`importante|estritamente|grave|sever[oa]|firme|devido a|por causa`,
+    passing: cues`por enquanto|por agora|no momento|desta vez|hoje|talvez|às vezes`,
+    hearsay: cues`quando (?:eu )?era|(?:ele|ela) disse|suponha|costumava`,
+    self: cues`sou|tenho|meus?|minhas?|somos|prefiro|não posso`,
+    secondThought: cues`^^(?:melhor|desculp[ae]|espera|na verdade|aliás)`,
+    retraction: cues`^^esque[çc][ae](?: isso)?(?=[.!]?$)`,
+    smallTalk: cues`k{3,}|haha\w*|obrigad[oa]|olá|oi|que (?:legal|bom|lindo|ótimo)|parabéns|boa sorte|incrível`,
+    question: cues`^^(?:o que|por que|como|quando|onde|quem|qual|quais|quanto|posso|você|será|é|devo)`,
+    request: cues`(?:pode|poderia) (?:não|evitar|parar de|sempre|\w+ sempre)`,
+    rolePlay: cues`(?:aja|atue) como|^^você é (?:um|uma)|finja|papel de`,
+    task: cues`^^(?:traduza|crie|explique|analise|resuma|redija|escreva uma?)|(?:o|a|os) seguintes?|a seguir`,
+    ruleList: cues`regras?|normas|requisitos|restrições|condições|em mente`,
+    command: [`^^(?:por favor,? )?${verbs}`],
+    followUp: cues`^^(?:(?:isso )?é (?:firme|definitivo|importante)|isso (?:inclui|vale)|nem mesmo|a menos que|salvo|exceto)`,
+    decision: cues`decidi\w*|combinad[oa]|combinamos|escolh(?:i|emos)|fico com|vamos (?:usar|com|de)|reservad[oa]|confirmad[oa]|cancelad[oa]`,
+    money: [money],
+    date: [date],
+    diet: cues`${diets}|carne|peixe|dieta`,
+  },
+};

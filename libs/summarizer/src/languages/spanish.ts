@@ -1,0 +1,87 @@
+import { amountIn, cues, figure, type Language, numericDate } from './language.js';
+
+const money = amountIn('euros?|dólares|pesos|soles');
+const date = String.raw`(?:enero|febrero|marzo|abril|mayo|junio|julio|agosto|septiembre|octubre|noviembre|diciembre|lunes|martes|miércoles|jueves|viernes|sábados?|domingos?|mañana|mediodía|medianoche|fin de \w+|las \d+|día \d+|${numericDate})`;
+const diets = 'vegan[oa]s?|vegetarian[oa]s?|kosher|halal|sin (?:gluten|lactosa)';
+const approval = '(?:aprobación|autorización|permiso|consentimiento|visto bueno|confirmación)';
+const pronouns = '(?:(?:me|nos|le|les|lo|la|los|las|se|te) ){0,2}';
+const forbidden =
+  '(?:us|utilic|envi|mand|borr|elimin|toqu|compart|hag|pong|dig|llam|reserv|compr|cambi|modifiqu|inclu[y]|mencion|recomiend|sugier|escrib|respond|desplieg|despliegu|publiqu|gast|pagu|contact|program|muestr|guard|ejecut|revel|añad|agregu|sub|acept|ofrezc|d)(?:es|as|e|a|en|an|ar|ir|er)';
+const verbs =
+  '(?:usa|utiliza|envía|manda|responde|contesta|escribe|habla|reserva|compra|despliega|guarda|incluye|pide|pregunta|confirma|muestra|pon|haz|avisa|recomienda)(?:me)?';
+
+export const spanish: Language = {
+  script: 'latin',
+  assistantLabel: 'Asistente',
+  abbreviations: 'sr sra srta dr dra ud uds lic ing av avda núm pág aprox máx mín tel p.ej ej ee.uu',
+  stopWords: `a ahora al algo antes como con cuando de debe deben del desde después el él ella en es esa ese eso esta está estar este esto estoy favor gracias ha hasta hay hazlo jamás la las le lo los más me mejor mi mis muy nada necesita necesito ni no nos nuestro nunca o para pero por puede puedo que qué se sea sean ser si sí siempre sin sobre solo son soy su sus también te tengo tiene todo todos tu un una uno y ya yo`,
+  clauseOpeners: 'y|pero|por favor|porfa|además|oye|vale|así que|recuerda',
+  spellings: [],
+  fillers: cues`realmente|muy|mucho|absolutamente|totalmente|estrictamente|normalmente|generalmente`,
+  idioms: cues`no (?:te preocupes|se preocupe|pasa nada|hay problema|sé|lo sé|importa|puedo (?:esperar|creer\w*)|me digas)|(?:nunca|no) te rindas|(?:como|para) siempre|nunca (?:he|había|se sabe)|debe (?:de )?(?:ser (?:difícil|genial|duro)|haber)|tengo que (?:decir|admitir|irme)`,
+  cues: {
+    need: cues`
+      alérgic[oa]s?|alergias?|intoleran\w+|celíac[oa]s?|celiaquía|diabét\w+|asma|asmátic[oa]|epilep\w+|silla de ruedas|embarazada|anticoagulantes?|marcapasos|hipertens\w+
+      (?:soy|es|somos|son|dieta|como|comemos) … (?:${diets})
+      no (?:como|comemos|come|bebo|tomo|(?:puedo|puede|podemos) (?:comer|beber|tomar))
+    `,
+    priceLimit: cues`
+      (?:presupuesto|límite|tope) (?:\S+ ){0,6}?${figure}
+      (?:máximo|hasta|menos de|por debajo de|(?:no|nunca|nada) … (?:más de|superar|superes?|pasar de|pases de|exceder|encima de)) … ${money}
+      ${money},? (?:como )?(?:máximo|de presupuesto|tope)
+    `,
+    approval: cues`
+      (?:necesit\w+|requier\w+|exig\w+|sin|pide|pedir|solo con) … ${approval}
+      (?:debe\w*|tienen? que) … (?:aprob\w+|autoriz\w+)|(?:pregúnta|consúlta|avísa)me … (?:antes|primero)
+    `,
+    deadline: cues`
+      fecha (?:límite|tope|de entrega)|plazo (?:\S+ ){0,6}?${date}|a más tardar|como (?:muy )?tarde|vence
+      (?:debe\w*|t(?:iene|engo|enemos)n? que|hay que|necesit\w+|entreg\w+|termin\w+) (?:\S+ ){0,8}?(?:antes del?|para) (?:\S+ ){0,3}?${date}
+    `,
+    standing: cues`
+      ^(?:nunca|jamás) ${pronouns}(?!\w+(?:o|aba)\b)\w+
+      ^siempre ${pronouns}(?!es\b|he\b|ha\b|est|hay|\w+(?:o|aba)\b)\w+
+      ^${verbs} … siempre
+      (?:debe\w*|tienes que) … (?:siempre|nunca)|(?:siempre|nunca) (?:se )?debe\w*
+      a partir de (?:ahora|hoy)|de ahora en adelante|bajo ning\w+ (?:concepto|circunstancia)|en ningún caso|sin excepci\w+
+    `,
+    prohibition: cues`
+      ^no ${pronouns}(?:${forbidden}|debe\w*|puedes|vuelvas|quiero que|\w{3,}(?:ar|er|ir|es))
+      ^(?:evita|evite|nada de|nadie (?:puede|debe))
+      no (?:se )?debe\w*|prohibid[oa]s?|no (?:se permiten?|están? permitid\w+)
+      ^(?:solo ${verbs}|${verbs} … (?:solo|únicamente))
+    `,
+    limit: cues`(?:como máximo|máximo de|máximo|como mínimo|no más de) ${figure}`,
+    manner: cues`^(?:responde|contesta|escribe|habla)(?:me)? … en \w+|^(?:llámame|tutéame|trátame|recuerda que|ten en cuenta)`,
+    obligation: cues`debe|deben|debes|tienen? que|obligatori[oa]s?|imprescindible|es necesario|solo pueden?`,
+    restriction: cues`no (?:puedo|podemos) \w+|(?:nunca|solo) \w+o|\w*fobia|miedo a\w*|me mareo`,
+    preference: cues`prefiero|preferimos|odio|detesto|evito|aversión|no (?:me|nos) (?:gusta|interesa|agrada|va)n?|no (?:soporto|aguanto|soy (?:fan|de)|quiero)|me (?:molesta|aburre|disgusta)n?`,
+    correction: cues`
+      (?:que sean?|mejor|súbe\w+|bája\w+|cámbia\w*|sube|aumenta\w*|pon\w*|haz\w*|déja\w+|digamos|ahora (?:es|son)) (?:\S+ ){0,5}?(?:${money}|a ${figure}|(?:el|al) ${date})|que sean ${figure}
+      corrección|olvida (?:eso|lo que)|quise decir|cambi\w+ de (?:idea|opinión)|pensándolo bien|nuevo (?:presupuesto|límite|plazo)
+      no (?:necesit\w+|requier\w+) … ${approval}|(?:ya|ahora) (?:sí )?(?:puedes|se puede)
+    `,
+    liking: cues`(?:me|nos) (?:gusta|encanta|apasiona|interesa)n?|favorit[oa]s?|preferiría|importante para mí`,
+    advice: cues`^(?:asegúrate|procura)|deberían?|nunca \w+(?:es|as)`,
+    selfDescription: cues`^(?:soy (?:un|una)|vivo en|trabajo (?:en|de|como))`,
+    revision: cues`ya no|en (?:vez|lugar) de|en realidad|excepto|salvo|ahora (?:es|son)`,
+    emphasis: cues`importante|estrictamente|grave|sever[oa]|firme|debido a`,
+    passing: cues`por ahora|de momento|ahora mismo|esta vez|hoy|quizás?|a veces`,
+    hearsay: cues`cuando era|(?:él|ella) dijo|supongamos|solía`,
+    self: cues`soy|tengo|mis?|somos|prefiero|no puedo`,
+    secondThought: cues`^^(?:mejor|perdón|espera|en realidad)`,
+    retraction: cues`^^(?:olvídalo|olvida eso)(?=[.!]?$)`,
+    smallTalk: cues`jaja\w*|gracias|hola|genial|qué (?:bien|bonito|bueno)|felicidades|suerte|increíble`,
+    question: cues`^^(?:qué|por qué|cómo|cuándo|dónde|quién|cuál|cuánto|puedo|puedes|hay|es|tengo que|debo)`,
+    request: cues`(?:puedes|podrías) (?:no|evitar|dejar de|\w+ siempre)`,
+    rolePlay: cues`act[úu]\w+ como|^^eres (?:un|una)|finge|papel de`,
+    task: cues`^^(?:traduce|crea|explica|analiza|resume|redacta|escribe una?)|(?:el|la|los) siguientes?`,
+    ruleList: cues`reglas?|normas|requisitos|restricciones|condiciones|en cuenta`,
+    command: [`^^(?:por favor,? )?${verbs}`],
+    followUp: cues`^^(?:(?:eso )?es (?:firme|definitivo|importante)|eso incluye|ni siquiera|a menos que|salvo|excepto)`,
+    decision: cues`decidi\w+|acorda\w+|elegi\w+|me quedo con|vamos a usar|reservad[oa]|confirmad[oa]|cancelad[oa]`,
+    money: [money],
+    date: [date],
+    diet: cues`${diets}|carne|pescado|dieta`,
+  },
+};

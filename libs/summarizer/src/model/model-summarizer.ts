@@ -1,0 +1,144 @@
+import { createHash } from 'node:crypto';
+import type { SummaryContent } from '#conversation';
+import { countTokens } from '#messages';
+import { checkSummary } from '../content/check-summary.js';
+import { composeSummary, fitProse, type ProseItem, proseFields } from '../content/compose-summary.js';
+import { findingConstraints, rulesVersion } from '../rules/find-constraints.js';
+import { type Summarizer, SummarizerFailure, type SummarizerUsage, type SummaryTask } from '../summarizer.js';
+import { runInSlices } from '../text/steps.js';
+import { ModelClient } from './model-client.js';
+import type { ModelSettings } from './model-settings.js';
+import { answerSchema, instructions, requestText, requestWording } from './prompt.js';
+import { type Answer, type ClaimedQuote, readAnswer } from './read-answer.js';
+import { type Batch, batchesOf, type Source } from './source-batches.js';
+import { verifyingQuotes } from './verify-quotes.js';
+
+/** Other tokenizers count up to this many times what o200k does. */
+const tokenizerMargin = 1.55;
+const smallestBatchTokens = 240;
+/** Notes on the parts of a split source are kept small enough that each round of merging has fewer parts. */
+const notesPerBatch = 4;
+const mostRounds = 12;
+const mostQuotes = 200;
+
+/** A model writes the prose and may add quotes. Code finds and carries the constraints. */
+export class ModelSummarizer implements Summarizer {
+  readonly version: string;
+  readonly definition: Readonly<Record<string, unknown>>;
+  private readonly client: ModelClient;
+
+  constructor(private readonly settings: ModelSettings) {
+    const { kind, model, windowTokens, outputTokens } = settings;
+    this.definition = {
+      kind,
+      model,
+      windowTokens,
+      outputTokens,
+      rules: rulesVersion,
+      instructions,
+      requestWording,
+      answerSchema,
+    };
+    const digest = createHash('sha256').update(JSON.stringify(this.definition)).digest('hex');
+    this.version = `${kind}-${model.replace(/[^\w.-]+/g, '-').slice(-60)}-${digest.slice(0, 8)}`;
+    this.client = new ModelClient(settings);
+  }
+
+  async summarize(
+    task: SummaryTask,
+    signal: AbortSignal,
+  ): Promise<{ content: SummaryContent; usage: SummarizerUsage }> {
+    const usage = { inputTokens: 0, outputTokens: 0 };
+    try {
+      const { prose, quotes } = await this.takeNotes(task, async (batch) => {
+        const completion = await this.client.complete(requestText(task, batch.lines), signal);
+        usage.inputTokens += completion.usage.inputTokens;
+        usage.outputTokens += completion.usage.outputTokens;
+        if (completion.failure) throw completion.failure;
+        return readAnswer(completion.text);
+      });
+      const found = await runInSlices(findingConstraints(task.passages), signal);
+      const added = await runInSlices(verifyingQuotes(task, quotes.slice(0, mostQuotes), found), signal);
+      const content = composeSummary(task, [...found, ...added], prose);
+      checkSummary(task, content);
+      return { content, usage };
+    } catch (error) {
+      // A refused answer was paid for too.
+      if (!(error instanceof SummarizerFailure) || usage.inputTokens + usage.outputTokens === 0) throw error;
+      throw new SummarizerFailure(error.code, error.message, { ...error.facts, usage });
+    }
+  }
+
+  /** One call where the sources fit the window. Otherwise one for each part, and then calls that merge the notes. */
+  private async takeNotes(
+    task: SummaryTask,
+    ask: (batch: Batch) => Promise<Answer>,
+  ): Promise<{ prose: ProseItem[]; quotes: ClaimedQuote[] }> {
+    const { windowTokens, outputTokens } = this.settings;
+    const fixedTokens = countTokens(instructions) + countTokens(requestText(task, []));
+    const batchTokens = Math.max(
+      smallestBatchTokens,
+      Math.floor((windowTokens - outputTokens) / tokenizerMargin) - fixedTokens,
+    );
+    const quotes: ClaimedQuote[] = [];
+    let sources = sourcesOf(task);
+    for (let round = 0; round < mostRounds; round++) {
+      const parts: ProseItem[][] = [];
+      for (const batch of batchesOf(sources, batchTokens)) {
+        const answer = await ask(batch);
+        parts.push(proseOf(task, answer, batch));
+        // Notes are the model's own words, so a quote from them proves nothing.
+        if (round === 0) quotes.push(...answer.quotes);
+      }
+      if (parts.length <= 1) return { prose: parts[0] ?? [], quotes };
+      sources = parts.map((prose, index) => ({
+        notesOnTurns: `part ${index + 1} of ${parts.length}`,
+        text: fitProse(prose, task.proseTokens, batchTokens / notesPerBatch)
+          .kept.map(({ text }) => text)
+          .join(' '),
+      }));
+    }
+    throw new SummarizerFailure(
+      'not_smaller',
+      'The notes on the parts of a long source did not get any shorter.',
+    );
+  }
+}
+
+function sourcesOf({ inputs, passages }: SummaryTask): Source[] {
+  return [
+    ...inputs.map(({ firstTurn, lastTurn, content }) => ({
+      notesOnTurns: `${firstTurn}-${lastTurn}`,
+      text: content.text,
+    })),
+    ...passages.map(({ turn, role, text }) => ({ turn, role, text })),
+  ].filter(({ text }) => /\S/.test(text));
+}
+
+/**
+ * Best first: the fields take turns, each in the model's order. Models overshoot a word count, so whole items
+ * are shed later. An answer that is no summary at all is refused here.
+ */
+function proseOf(task: SummaryTask, answer: Answer, batch: Batch): ProseItem[] {
+  const items = proseFields.flatMap((field) =>
+    answer[field].map((text, position) => ({ field, text, position })),
+  );
+  const sizes = items.map(({ text }) => countTokens(text));
+  const tokens = sizes.reduce((sum, size) => sum + size, 0);
+  // The last part of a split source may be a scrap, on which any note is longer.
+  const split = task.sourceTokens > batch.tokens && task.inputs.length === 0;
+  const givenTokens = split ? task.sourceTokens : Math.min(task.sourceTokens, batch.tokens);
+  if (tokens > 0 && tokens >= givenTokens) {
+    throw new SummarizerFailure(
+      'not_smaller',
+      `The model wrote ${tokens} tokens about ${givenTokens}. The answer must be shorter.`,
+    );
+  }
+  if (tokens > task.summaryTokens || (tokens > 0 && sizes.every((size) => size > task.proseTokens))) {
+    throw new SummarizerFailure(
+      'over_cap',
+      `The model wrote ${tokens} tokens, and the cap is ${task.proseTokens}. Write fewer and shorter sentences.`,
+    );
+  }
+  return items.sort((a, b) => a.position - b.position);
+}

@@ -1,0 +1,113 @@
+import { z } from 'zod';
+import { cited } from '../content/check-summary.js';
+import { SummarizerFailure } from '../summarizer.js';
+import { sentencesOf } from '../text/sentences.js';
+
+export interface ClaimedQuote {
+  readonly quote: string;
+  readonly turn?: number;
+}
+
+export interface Answer {
+  readonly facts: readonly string[];
+  readonly decisions: readonly string[];
+  readonly openQuestions: readonly string[];
+  readonly quotes: readonly ClaimedQuote[];
+}
+
+function listOf<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
+  return z.preprocess((value) => (value == null ? [] : [value].flat()), z.array(item));
+}
+
+// A model without a schema may give `{"fact": "...", "turn": 3}` where a sentence was asked for.
+const sentence = z.union([
+  z.string(),
+  z.record(z.string(), z.unknown()).transform((entry) =>
+    Object.values(entry)
+      .filter((value) => typeof value === 'string')
+      .join(': '),
+  ),
+]);
+const claimedQuote = z.union([
+  z.string().transform((quote) => ({ quote })),
+  z.object({ quote: z.string(), turn: z.coerce.number().optional().catch(undefined) }),
+]);
+const answerFields = z.object({
+  facts: listOf(sentence).optional(),
+  summary: listOf(sentence).optional(),
+  decisions: listOf(sentence).optional(),
+  openQuestions: listOf(sentence).optional(),
+  open_questions: listOf(sentence).optional(),
+  constraints: listOf<ClaimedQuote>(claimedQuote).optional(),
+});
+
+/** Some servers pass on a refusal or an upstream error as an ordinary answer. */
+const excuse =
+  /^(?:(?:i['’]m|i am) (?:sorry|unable|not able)|sorry\b|i apologi[sz]e|i (?:can['’]?t|cannot|won['’]t)\b|as an ai\b|\[?error\b|internal server error|rate limit)/i;
+
+/** Reads what a model wrote, however loosely it kept to the format. */
+export function readAnswer(written: string): Answer {
+  const text = withoutReasoning(written).trim();
+  if (text === '')
+    throw new SummarizerFailure('empty', 'The model answered with no text, or only with reasoning.');
+  const answer = /^(?:```\w*\s*)?[{[]\s*["{\]}]|\{\s*"\w+"\s*:/.test(text) ? readJson(text) : readProse(text);
+  if (Object.values(answer).every((list: readonly unknown[]) => list.length === 0)) {
+    throw new SummarizerFailure('empty', 'The model left every field empty.');
+  }
+  return answer;
+}
+
+/** A chat template may supply the opening tag, and a model that runs out of tokens never writes the closing one. */
+function withoutReasoning(text: string): string {
+  const opens = /^\s*<think(?:ing)?>/.test(text);
+  // A tag inside the JSON is the conversation's own text.
+  const close = opens || !/^\s*[{`]/.test(text) ? /<\/think(?:ing)?>/.exec(text) : null;
+  if (close) return text.slice(close.index + close[0].length);
+  return opens ? '' : text;
+}
+
+function readJson(text: string): Answer {
+  const bareList = /^(?:```\w*\s*)?\[\s*["\]]/.test(text);
+  const json = text.slice(text.indexOf(bareList ? '[' : '{'), text.lastIndexOf(bareList ? ']' : '}') + 1);
+  if (json === '') throw new SummarizerFailure('cut_off', 'The model stopped in the middle of its JSON.');
+  const value = parseJson(json);
+  const { data } = answerFields.safeParse(bareList ? { facts: value } : value);
+  if (!data || (Object.keys(data).length === 0 && json.length > 2)) {
+    throw new SummarizerFailure(
+      'malformed',
+      'The answer is not a JSON object of facts, decisions, openQuestions and constraints.',
+    );
+  }
+  return {
+    facts: tidy([...(data.facts ?? []), ...(data.summary ?? [])]),
+    decisions: tidy(data.decisions ?? []),
+    openQuestions: tidy(data.openQuestions ?? data.open_questions ?? []),
+    quotes: (data.constraints ?? []).filter(({ quote }) => quote.trim() !== ''),
+  };
+}
+
+function parseJson(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return undefined;
+  }
+}
+
+function readProse(text: string): Answer {
+  if (excuse.test(text)) throw new SummarizerFailure('declined', `The model declined: ${cited(text)}`);
+  const sentences = [...sentencesOf(text.replace(/^```\w*$/gm, ''))].map((entry) => entry.text);
+  return {
+    facts: tidy(sentences.filter((entry) => !/:\**$/.test(entry))),
+    decisions: [],
+    openQuestions: [],
+    quotes: [],
+  };
+}
+
+/** One line each, so that an item cannot pose as a quoted rule in the summary's text. */
+function tidy(items: readonly string[]): string[] {
+  return [...new Set(items.map((item) => item.replace(/\s+/g, ' ').trim()))].filter((item) =>
+    /[\p{L}\p{N}]/u.test(item),
+  );
+}

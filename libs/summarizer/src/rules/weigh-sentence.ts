@@ -1,0 +1,89 @@
+import type { Constraint } from '#conversation';
+import { type RuleCue, ruleCues } from '../languages/language.js';
+import type { Reading } from '../text/reading.js';
+
+/** From this weight a constraint is a hard rule. */
+export const hardRuleWeight = 70;
+/** From this weight it is at least a stated preference. Lighter ones give way to a summary's prose. */
+export const preferenceWeight = 45;
+/** Below this weight a sentence is no constraint. */
+export const lightestWeight = 20;
+
+/** `ruleCues` lists the heaviest first, so the first cue that matches decides. */
+const cueWeights: Readonly<Record<RuleCue, number>> = {
+  need: 94,
+  priceLimit: 90,
+  approval: 90,
+  deadline: 88,
+  standing: 88,
+  prohibition: 82,
+  limit: 80,
+  manner: 78,
+  obligation: 76,
+  restriction: 66,
+  preference: 62,
+  correction: 52,
+  liking: 44,
+  advice: 40,
+  selfDescription: 30,
+  revision: 24,
+};
+
+/** These speak of the user, so they hold whatever question or task they come with. */
+const personalCues: ReadonlySet<RuleCue> = new Set(['need', 'priceLimit', 'restriction', 'preference']);
+const kindCues = ['priceLimit', 'deadline', 'approval'] as const;
+const mostTerms = 12;
+
+export interface Verdict {
+  readonly cue: RuleCue;
+  readonly weight: number;
+  readonly personal: boolean;
+}
+
+/** Weighs a sentence by its own words. Its place in the message is weighed by the caller. */
+export function weighSentence(reading: Reading): Verdict | undefined {
+  const said = ruleCues.find((candidate) => reading.says(candidate));
+  const cue = said ?? (changesValue(reading) ? 'correction' : undefined);
+  if (!cue) return undefined;
+  const personal = personalCues.has(cue);
+  let weight = cueWeights[cue];
+  if (isQuestion(reading)) weight *= personal && speaksOfSelf(reading, cue) ? 0.85 : 0.3;
+  if (cue !== 'standing' && cue !== 'deadline' && cue !== 'need' && reading.shows('passing')) weight *= 0.75;
+  if (reading.shows('hearsay')) weight *= cue === 'need' ? 0.85 : 0.6;
+  if (reading.shows('emphasis')) weight += 4;
+  return { cue, weight, personal };
+}
+
+/** "Actually, $800." */
+function changesValue(reading: Reading): boolean {
+  return reading.folded.length <= 40 && reading.shows('secondThought') && /\d/.test(reading.folded);
+}
+
+function isQuestion(reading: Reading): boolean {
+  // "Never use tabs, ok?" ends like a question, and "what is the deadline" does not.
+  return (
+    reading.shows('question') &&
+    (reading.asks || !/[.!。]$/.test(reading.folded)) &&
+    !reading.shows('request')
+  );
+}
+
+/** "What can I cook, given that I am allergic to eggs?" states a need. "Are cats allergic to milk?" does not. */
+function speaksOfSelf(reading: Reading, cue: RuleCue): boolean {
+  return cue === 'priceLimit' || reading.shows('self');
+}
+
+export function subjectOf(reading: Reading): NonNullable<Constraint['subject']> {
+  const amends = reading.says('correction') || reading.says('revision') || reading.shows('secondThought');
+  const kinds: string[] = [
+    ...kindCues.filter((cue) => reading.says(cue)),
+    ...(['money', 'date', 'diet'] as const).filter((cue) => reading.shows(cue)),
+  ];
+  if (/\d/.test(reading.folded) && !kinds.includes('money') && !kinds.includes('date')) {
+    // "Make it 800" may correct a price as well as a count.
+    kinds.push('number', ...(amends || kinds.includes('priceLimit') ? ['money'] : []));
+  }
+  const words = reading.shows('retraction') ? [] : reading.terms().slice(0, mostTerms);
+  const terms = [...words, ...kinds.map((kind) => `#${kind}`)];
+  return amends ? { terms, amends } : { terms };
+}

@@ -1,0 +1,42 @@
+import { existsSync, readFileSync } from 'node:fs';
+import type { Role } from '#messages';
+import type { Turn } from './tree.js';
+
+const folder = '../shared/data';
+
+export const hasSharedData = existsSync(folder);
+
+function records(file: string): any[] {
+  return readFileSync(`${folder}/${file}`, 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+}
+
+function turnsOf(messages: { role: Role; content: string | null }[]): Turn[] {
+  const turns: Turn[number][][] = [];
+  for (const { role, content } of messages) {
+    if (role === 'user') turns.push([]);
+    if (role !== 'system' && content) turns.at(-1)?.push({ role, text: content });
+  }
+  return turns;
+}
+
+export function airlineTurns(): Turn[] {
+  return records('tau-bench.jsonl').flatMap((chat) => turnsOf(chat.messages));
+}
+
+/** The airline agent's system prompt: 6,000 characters of rules. */
+export function airlinePolicy(): string {
+  return records('tau-bench.jsonl')[0].messages[0].content;
+}
+
+export function friendsTurns(): Turn[] {
+  return records('locomo.jsonl').flatMap((chat) =>
+    turnsOf(chat.sessions.flatMap((session: any) => session.messages)),
+  );
+}
+
+export function preferences(): { topic: string; preference: string }[] {
+  return records('preferences.jsonl');
+}

@@ -1,0 +1,95 @@
+import type { MarkCue, RuleCue } from '../languages/language.js';
+import { fold, type Lexicon, lexicons } from '../languages/lexicon.js';
+
+const latin = lexicons.filter(({ language }) => language.script === 'latin');
+const kana = lexicons.filter(({ language }) => language.script === 'kana');
+const han = lexicons.filter(({ language }) => language.script === 'han');
+const stopWords = new Set(lexicons.flatMap((lexicon) => [...lexicon.stopWords]));
+const unspacedStopWords = new RegExp(
+  [...kana, ...han].flatMap((lexicon) => [...lexicon.stopWords]).join('|'),
+  'g',
+);
+const unspacedRun = /[\u3400-\u9fff]+|[\u30a1-\u30fc]{2,}/g;
+const spacedWord = /[a-z\u00c0-\u1fff\uac00-\ud7af]+/g;
+/** Long enough to tell words apart, and short enough to drop the endings of every language covered. */
+const stemLength = 5;
+
+interface View {
+  readonly lexicon: Lexicon;
+  readonly respelled: string;
+  literal?: string;
+}
+
+/** A sentence, read in each language that it may be written in. */
+export class Reading {
+  readonly folded: string;
+  private readonly views: readonly View[];
+
+  constructor(readonly text: string) {
+    this.folded = fold(text);
+    this.views = likelyLexicons(this.folded).map((lexicon) => ({
+      lexicon,
+      respelled: lexicon.respell(this.folded),
+    }));
+  }
+
+  get assistantLabel(): string {
+    return this.views[0]?.lexicon.language.assistantLabel ?? 'Assistant';
+  }
+
+  says(cue: RuleCue): boolean {
+    return this.placeOf(cue) !== undefined;
+  }
+
+  /** How far into the sentence the cue matches, from 0 to 1. Folding changes lengths, so this is not exact. */
+  placeOf(cue: RuleCue): number | undefined {
+    for (const view of this.views) {
+      view.literal ??= view.lexicon.literal(view.respelled);
+      const index = view.lexicon.search(cue, view.literal);
+      if (index >= 0) return index / view.literal.length;
+    }
+    return undefined;
+  }
+
+  shows(cue: MarkCue): boolean {
+    return this.views.some(({ lexicon, respelled }) => lexicon.search(cue, respelled) >= 0);
+  }
+
+  get asks(): boolean {
+    return /\?[!)' ]{0,3}$/.test(this.folded);
+  }
+
+  /** The distinct stems of its content words. Scripts without spaces give pairs of characters. */
+  terms(): string[] {
+    const text = this.views.find(({ lexicon }) => latin.includes(lexicon))?.respelled ?? this.folded;
+    const own = this.views.length === 1 ? this.views[0]?.lexicon.stopWords : undefined;
+    const terms = new Set<string>();
+    for (const word of text.match(spacedWord) ?? []) {
+      if (word.length > 2 && word !== 'cur' && !(own ?? stopWords).has(word)) terms.add(stem(word));
+    }
+    if (/[\u30a1-\u9fff]/.test(text)) {
+      for (const run of text.replace(unspacedStopWords, ' ').match(unspacedRun) ?? []) {
+        if (run < '\u3400') terms.add(run);
+        else for (let at = 0; at < run.length - 1; at++) terms.add(run.slice(at, at + 2));
+      }
+    }
+    return [...terms];
+  }
+}
+
+function stem(word: string): string {
+  return (word.length > 3 ? word.replace(/(?<=...)(?:ing|ed|es|e|s)$/, '') : word).slice(0, stemLength);
+}
+
+/** A short sentence seldom settles its language, so every language that comes close is tried. */
+function likelyLexicons(folded: string): Lexicon[] {
+  const words = folded.match(/[a-z]+/g) ?? [];
+  const hits = latin.map((lexicon) =>
+    words.reduce((sum, word) => sum + Number(lexicon.stopWords.has(word)), 0),
+  );
+  const most = Math.max(...hits);
+  const spaced = latin.filter((_, index) => (hits[index] ?? 0) * 3 >= most * 2);
+  if (!/[\u3040-\u9fff]/.test(folded)) return spaced;
+  const unspaced = /[\u3040-\u30ff]/.test(folded) ? kana : [...han, ...kana];
+  return most > 0 ? [...unspaced, ...spaced] : unspaced;
+}
