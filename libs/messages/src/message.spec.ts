@@ -10,9 +10,17 @@ import {
   chatResult,
   imageBlock,
   messageOf,
+  outputItem,
+  pngBase64,
+  reasoningItem,
+  sdkCall,
+  sdkResult,
+  text,
+  thinking,
+  toolResult,
+  toolUse,
+  user,
 } from './testing/samples.js';
-import { outputItem, pngBase64, reasoningItem, sdkCall, sdkResult } from './testing/samples.js';
-import { text, thinking, toolResult, toolUse, user } from './testing/samples.js';
 
 const uiTool = (toolCallId: string, state: string) => ({
   type: 'tool-lookup',

@@ -1,8 +1,21 @@
 import { describe, expect, it } from 'vitest';
 import { formats, type Format } from '#contracts';
 import { convertMessages, parseMessage, sameMessage } from './index.js';
-import { assistant, chatCall, chatCalls, chatResult, imageBlock, messageOf } from './testing/samples.js';
-import { pngBase64, reasoningItem, text, thinking, toolResult, toolUse, user } from './testing/samples.js';
+import {
+  assistant,
+  chatCall,
+  chatCalls,
+  chatResult,
+  imageBlock,
+  messageOf,
+  pngBase64,
+  reasoningItem,
+  text,
+  thinking,
+  toolResult,
+  toolUse,
+  user,
+} from './testing/samples.js';
 
 const calling = (args: string) => ({ ...assistant(null), tool_calls: [chatCall('a', args)] });
 const same = (format: Format, a: unknown, b: unknown) =>

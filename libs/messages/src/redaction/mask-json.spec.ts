@@ -41,7 +41,7 @@ describe('masking JSON', () => {
   });
 
   it('never leaves the text behind', () => {
-    const piece = fc.string({ unit: fc.constantFrom(...'ad[]1"\\n█'), minLength: 1, maxLength: 3 });
+    const piece = fc.string({ unit: fc.constantFrom(...'ad[]1"\\n█'.split('')), minLength: 1, maxLength: 3 });
     const string = fc.array(piece, { maxLength: 6 }).map((pieces) => pieces.join(''));
     const flat = fc.dictionary(string, fc.oneof(string, fc.nat(200)), { maxKeys: 3 });
     const value = fc.array(

@@ -15,8 +15,13 @@ const escape = /\\(?:u[\da-fA-F]{4}|["\\/bfnrt])/g;
 const tokenStart = /["{}[\]]|-?\d[\d.eE+-]*/g;
 const colon = /\s*:/y;
 
+function characterOf(sequence: string): string {
+  if (sequence.length > 2) return String.fromCharCode(Number.parseInt(sequence.slice(2), 16));
+  return '\b\f\n\r\t'['bfnrt'.indexOf(sequence[1]!)] ?? sequence[1]!;
+}
+
 function unescaped(text: string): string {
-  return text.includes('\\') ? text.replace(escape, (match) => JSON.parse(`"${match}"`) as string) : text;
+  return text.includes('\\') ? text.replace(escape, characterOf) : text;
 }
 
 /** Whether a string holds the text, as it is or under any number of JSON escapings. */

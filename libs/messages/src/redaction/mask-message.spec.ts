@@ -12,8 +12,13 @@ import {
   outputItem,
   reasoningItem,
   render,
+  sdkResult,
+  text,
+  thinking,
+  toolUse,
+  turnOf,
+  user,
 } from '../testing/samples.js';
-import { sdkResult, text, thinking, toolUse, turnOf, user } from '../testing/samples.js';
 
 const masked = (format: Format, value: unknown, secret = '5521') =>
   JSON.parse(maskMessage(messageOf(format, value), secret)?.json ?? 'null');

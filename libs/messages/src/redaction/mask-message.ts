@@ -93,12 +93,12 @@ function mendParts(before: readonly JsonObject[], after: readonly JsonObject[], 
   const sealedGoes =
     thoughts.join('').includes(text) ||
     before.some((part, index) => isSealed(part) && differs(part, after[index]));
-  const parts = after.flatMap((part, index): JsonObject | [] => {
+  const parts = after.flatMap((part, index): JsonObject[] => {
     const original = before[index] ?? part;
-    if (isSealed(original)) return sealedGoes ? [] : part;
-    if (!attachmentHolds(original, part, text)) return mendHolder(original, part, job);
+    if (isSealed(original)) return sealedGoes ? [] : [part];
+    if (!attachmentHolds(original, part, text)) return [mendHolder(original, part, job)];
     const mark = marksFor(text).find((candidate) => !candidate.includes(text));
-    return { type: format === 'openai-responses' ? 'input_text' : 'text', text: mark };
+    return [{ type: format === 'openai-responses' ? 'input_text' : 'text', text: mark }];
   });
   return maskSplitText(parts, text);
 }

@@ -1,8 +1,18 @@
 import { describe, expect, it } from 'vitest';
 import type { Format } from '#contracts';
 import { convertMessages } from '../index.js';
-import { assistant, chatCalls, chatResult, messageOf, reasoningItem, sdkCall } from '../testing/samples.js';
-import { sdkResult, text, toolResult, user } from '../testing/samples.js';
+import {
+  assistant,
+  chatCalls,
+  chatResult,
+  messageOf,
+  reasoningItem,
+  sdkCall,
+  sdkResult,
+  text,
+  toolResult,
+  user,
+} from '../testing/samples.js';
 
 function convert(from: Format, values: unknown[], to: Format) {
   const messages = values.map((value) => messageOf(from, value));

@@ -9,8 +9,6 @@ import {
   imageBlock,
   outputItem,
   pngBase64,
-} from '../testing/samples.js';
-import {
   reasoningItem,
   render,
   text,

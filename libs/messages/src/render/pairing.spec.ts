@@ -11,8 +11,14 @@ import {
   chatResult,
   outputItem,
   reasoningItem,
+  render,
+  sdkCall,
+  text,
+  toolResult,
+  toolUse,
+  turnOf,
+  user,
 } from '../testing/samples.js';
-import { render, sdkCall, text, toolResult, toolUse, turnOf, user } from '../testing/samples.js';
 
 const ask = user('Go.');
 const idsOf = (turn: ReturnType<typeof turnOf>) =>

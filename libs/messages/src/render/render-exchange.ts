@@ -1,7 +1,7 @@
-import { sameItems, withParts, type Entry } from '../content.js';
+import { isBlank, sameItems, withParts, type Entry } from '../content.js';
 import { codecs } from '../formats/codecs.js';
 import { wellFormedJson } from '../json.js';
-import { restoreMessage } from '../message.js';
+import { restoreMessage, type Message } from '../message.js';
 import { adapt } from './adapt.js';
 import { cacheMarksOf } from './cache-marks.js';
 import { mendEntry, systemAsUser } from './mend-entry.js';
@@ -13,6 +13,7 @@ import { stubbed } from './stub.js';
 
 /** Selection tries a few sizes of one exchange, and a conversation is rarely sent to more than two models. */
 const renderingsKept = 4;
+const none: readonly never[] = [];
 
 /** Where an exchange stands. A system message outside a turn is an instruction. */
 export interface Setting {
@@ -45,7 +46,12 @@ function prepare(stored: TurnMessage, target: Target, setting: Setting, mends: M
   });
 }
 
-function write({ entry, stored: { message }, report }: Placed, { format, counter }: Target): Piece[] {
+function pieceOf(message: Message, { counter }: Target): Piece {
+  return { message, tokens: counter.countMessage(message), cacheMarks: cacheMarksOf(message) };
+}
+
+function write({ entry, stored: { message }, report }: Placed, target: Target): Piece[] {
+  const { format } = target;
   const texts = entry.verbatim
     ? [message.json]
     : codecs[format].write(entry).map((value) => JSON.stringify(value));
@@ -53,14 +59,34 @@ function write({ entry, stored: { message }, report }: Placed, { format, counter
     const json = wellFormedJson(text);
     if (json !== text) report('surrogate_mended');
     // Reading back what was written makes the count that of the very bytes that are sent.
-    const sent = entry.verbatim && json === text ? message : restoreMessage(format, json);
-    return { message: sent, tokens: counter.countMessage(sent), cacheMarks: cacheMarksOf(sent) };
+    return pieceOf(entry.verbatim && json === text ? message : restoreMessage(format, json), target);
   });
 }
 
 function only(entry: Entry, isCompaction: boolean): Entry {
   const parts = entry.parts.filter(({ kind }) => (kind === 'compaction') === isCompaction);
   return withParts(entry, isCompaction ? parts.slice(-1) : parts);
+}
+
+/** Most exchanges are one message of plain words, for which all the mending would find nothing. */
+function renderPlain(inputs: readonly TurnMessage[], target: Target): Rendering | undefined {
+  const { message, stub } = inputs[0]!;
+  const { verbatim, name, role, parts } = message.entries[0]!;
+  const isSpeech = (role === 'user' || role === 'assistant') && name === undefined;
+  if (inputs.length > 1 || stub || !verbatim || !isSpeech) return undefined;
+  if (message.format !== target.format || wellFormedJson(message.json) !== message.json) return undefined;
+  if (parts.length === 0 || parts.some((part) => part.kind !== 'text' || isBlank(part))) return undefined;
+  const piece = pieceOf(message, target);
+  return {
+    target,
+    inputs,
+    pieces: [piece],
+    tokens: piece.tokens,
+    callIds: none,
+    mends: none,
+    hasReasoning: false,
+    awaitsExecution: false,
+  };
 }
 
 /** Renders an exchange without the memo. */
@@ -132,14 +158,12 @@ export const outsideTurns = -1;
 /** Renders one exchange, or finds it rendered on its first message. */
 export function renderExchange(inputs: readonly TurnMessage[], target: Target): Rendering {
   const { message, messageId } = inputs[0]!;
-  const known = message.renderings ?? [];
+  const known = message.renderings ?? none;
   for (const rendering of known) if (isFor(rendering, inputs, target)) return rendering;
-  const { format, counter } = target;
-  const rendering = renderAnew(
-    inputs.map(copyOf),
-    { format, counter },
-    { isInstructions: messageId === outsideTurns },
-  );
+  const copies = inputs.map(copyOf);
+  const own = { format: target.format, counter: target.counter };
+  const rendering =
+    renderPlain(copies, own) ?? renderAnew(copies, own, { isInstructions: messageId === outsideTurns });
   message.renderings = [rendering, ...known.slice(0, renderingsKept - 1)];
   return rendering;
 }

@@ -1,8 +1,16 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { formats } from '#contracts';
-import { convertMessages, counterFor, exchangesOf, measureItem, overheadOf } from '../index.js';
-import { parseMessage, restoreMessage, type PromptItem } from '../index.js';
+import {
+  convertMessages,
+  counterFor,
+  exchangesOf,
+  measureItem,
+  overheadOf,
+  parseMessage,
+  restoreMessage,
+  type PromptItem,
+} from '../index.js';
 import { messagesIn, turnsIn } from '../testing/arbitraries.js';
 import { problemsOf, promptTokensOf } from '../testing/index.js';
 import { render } from '../testing/samples.js';

@@ -10,9 +10,18 @@ import {
   chatResult,
   imageBlock,
   outputItem,
+  pngBase64,
+  reasoningItem,
+  render,
+  sdkCall,
+  sdkResult,
+  text,
+  thinking,
+  toolResult,
+  toolUse,
+  turnOf,
+  user,
 } from '../testing/samples.js';
-import { pngBase64, reasoningItem, render, sdkCall, sdkResult, text } from '../testing/samples.js';
-import { thinking, toolResult, toolUse, turnOf, user } from '../testing/samples.js';
 
 const ask = user('Go.');
 const rules: PromptItem = { kind: 'instructions', content: 'Quote prices in euros.' };
@@ -197,7 +206,7 @@ describe('a stub', () => {
   it.each(formats)(
     'shares its tokens among the bulky results and leaves the small ones whole in %s',
     (format) => {
-      const ids = [...'abcdef'];
+      const ids = 'abcdef'.split('');
       const results = user(ids.map((id) => toolResult(id, id === 'a' ? 'small' : bulk)));
       const turn = turnOf('anthropic', [ask, assistant(ids.map((id) => toolUse(id))), results], {
         2: stub('results', 500),

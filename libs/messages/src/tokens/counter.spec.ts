@@ -41,7 +41,10 @@ describe('the counter for a model', () => {
   });
 
   it('counts tool definitions, and the instructions that Claude adds for them', () => {
-    const parameters = { type: 'object', properties: { unit: { enum: [...'abcdefghijklmnopqrstuvwxyz'] } } };
+    const parameters = {
+      type: 'object',
+      properties: { unit: { enum: 'abcdefghijklmnopqrstuvwxyz'.split('') } },
+    };
     const tools = JSON.stringify([{ type: 'function', function: { name: 'convert', parameters } }]);
     expect(of().countTools(tools)).toBeGreaterThanOrEqual(Math.max(oracleTokens(tools), 12 + 7 + 26 * 4));
     expect(of('claude-opus-4-7').countTools(tools)).toBe(Math.ceil(of().countTools(tools) * 1.6) + 804);
