@@ -100,7 +100,9 @@ describe('masking a message', () => {
         expect(after).toMatchObject({ role, calls, results });
         const prompt = render(format, [{ kind: 'turn', messages: [{ message: after, messageId: 1 }] }]);
         expect(problemsOf(format, prompt)).toEqual([]);
-        if (/\d{4}| /.test(secret)) expect(after.json + JSON.stringify(after.passages)).not.toContain(secret);
+        const couldBeStructure = !/\d{4}| /.test(secret);
+        const left = after.json + JSON.stringify(after.passages);
+        expect(couldBeStructure || !left.includes(secret), left).toBe(true);
       }),
       { seed: 4, numRuns: 4000 },
     );
