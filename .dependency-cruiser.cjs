@@ -27,7 +27,7 @@ module.exports = {
       name: 'pure-libraries-do-no-io',
       severity: 'error',
       from: { path: '^libs/(context|conversation|messages)/', pathNot: tests },
-      to: { dependencyTypes: ['core'], pathNot: '^(node:)?(crypto|buffer|util)$' },
+      to: { dependencyTypes: ['core'], pathNot: '^(node:)?(crypto|buffer|util|zlib)$' },
     },
     {
       name: 'nest-stays-in-the-server-and-memory',

@@ -1,2 +1,3 @@
 export * from './errors.js';
 export * from './vocabulary.js';
+export * from './settings.js';

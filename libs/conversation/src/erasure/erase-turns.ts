@@ -1,0 +1,70 @@
+import { redactionMark, TurnlogError } from '#contracts';
+import type { Proposed } from '../events.js';
+import type { RepairContent } from '../repair/repairs.js';
+import { overlaps, type Runs, toRuns } from '../runs.js';
+import type { ConversationState } from '../state.js';
+import type { Summary } from '../summaries/summary-tree.js';
+import type { Turn } from '../turns/transcript.js';
+import { erase, type MaskedCopy, remarksOn, repairsOn } from './erase.js';
+
+/** The content of the repairs that `repairsOn` names, where it is not erased. */
+export type RepairContents = ReadonlyMap<number, RepairContent>;
+
+/** Erases whole turns, retracted ones too, with all that was derived from them or written about them. */
+export function redactTurns(
+  state: ConversationState,
+  command: { turns: readonly number[]; reason: string },
+  repairs: RepairContents,
+): Proposed[] {
+  const turns = command.turns.map((number, index): Turn => {
+    const turn = state.transcript.get(number);
+    if (turn) return turn;
+    const path = `turns[${index}]`;
+    throw new TurnlogError('not_found', `${path}: there is no turn ${number}.`, { path });
+  });
+  const runs = toRuns(command.turns);
+  const { revisions, copies, summaries } = derivedFrom(state, runs, repairs);
+  const unerased = turns.filter((turn) => holdsText(state, turn));
+  // Summaries that were made after the turns were erased know nothing of them.
+  const knowing = summaries.filter(
+    (summary) => unerased.length > 0 || summary.current.missingTurns.length === 0,
+  );
+  return erase(state, {
+    cause: 'redaction',
+    reason: command.reason,
+    turns: unerased,
+    summaries: knowing,
+    revisions,
+    copies,
+  });
+}
+
+export function derivedFrom(
+  state: ConversationState,
+  turns: Runs,
+  repairs: RepairContents,
+): { summaries: Summary[]; revisions: number[]; copies: MaskedCopy[] } {
+  const copies = repairsOn(state, turns).flatMap((repairId) => {
+    const [repair, content] = [state.repairs.get(repairId), repairs.get(repairId)];
+    if (!repair || !content) return [];
+    // Its quotes of other turns still guard their rules.
+    const masked: RepairContent = {
+      reason: redactionMark,
+      mustInclude: repair.quotes.map(({ turn }, index) =>
+        overlaps(turns, { firstTurn: turn, lastTurn: turn })
+          ? redactionMark
+          : (content.mustInclude[index] ?? redactionMark),
+      ),
+      mustNotInclude: content.mustNotInclude.map(() => redactionMark),
+    };
+    const json = JSON.stringify(masked);
+    return json === JSON.stringify(content) ? [] : [{ of: repairId, content: json }];
+  });
+  return { summaries: state.summaries.reading(turns), revisions: remarksOn(state, turns), copies };
+}
+
+export function holdsText({ erasures }: ConversationState, turn: Turn): boolean {
+  return (
+    turn.tokens > 0 || (turn.superseded ?? []).some((revision) => erasures.holderOf(revision) !== undefined)
+  );
+}

@@ -1,0 +1,28 @@
+import { PagedTable } from '../paging/paged-table.js';
+
+const gone = 0;
+
+/** Which content is erased, and which lives on as a masked copy. Every read of content asks here first. */
+export class Erasures {
+  readonly table = new PagedTable<number>(4096);
+
+  /** The event that now holds the content of event `revision`: itself, a masked copy, or none. */
+  holderOf(revision: number): number | undefined {
+    const holder = this.table.get(revision) ?? revision;
+    if (holder === revision) return revision;
+    return holder === gone || this.table.get(holder) === gone ? undefined : holder;
+  }
+
+  /** Erased, or masked in part. */
+  isTouched(revision: number): boolean {
+    return this.holderOf(revision) !== revision;
+  }
+
+  erase(erased: number, revision: number): void {
+    this.table.set(erased, gone, revision);
+  }
+
+  redirect(original: number, copy: number): void {
+    this.table.set(original, copy, copy);
+  }
+}

@@ -1,0 +1,39 @@
+import type { Recorded } from '../events.js';
+import { fromRuns } from '../runs.js';
+import type { ConversationState } from '../state.js';
+
+export function onContentErased(state: ConversationState, event: Recorded<'ContentErased'>): void {
+  const { head, transcript, erasures } = state;
+  const { revision, data } = event;
+  for (const erased of fromRuns(data.revisions)) erasures.erase(erased, revision);
+  for (const [first, last] of data.turns) {
+    for (const turn of transcript.numbered(first, last)) {
+      const messages = turn.messages.map((message) => ({ ...message, erased: true as const }));
+      transcript.revise(turn.turn, messages, { revision, historyRevision: data.historyRevision });
+    }
+  }
+  // A redaction of text erases no turn, and the pins that it touches come back as masked copies.
+  if (data.turns.length > 0)
+    head.pins = head.pins.filter((pin) => erasures.holderOf(pin.pinId) !== undefined);
+  if (data.cause === 'retention') {
+    head.expiredAt = event.recordedAt;
+    head.unexpiredFrom = (data.turns.at(-1)?.[1] ?? 0) + 1;
+  }
+}
+
+export function onContentMasked(state: ConversationState, event: Recorded<'ContentMasked'>): void {
+  const { head, transcript } = state;
+  const { of, turn, tokens, historyRevision } = event.data;
+  state.erasures.redirect(of, event.revision);
+  if (tokens === undefined) return;
+  if (turn === undefined) {
+    head.pins = head.pins.map((pin) => (pin.pinId === of ? { ...pin, tokens } : pin));
+    return;
+  }
+  const messages = transcript.get(turn)?.messages ?? [];
+  transcript.revise(
+    turn,
+    messages.map((message) => (message.revision === of ? { ...message, tokens } : message)),
+    { revision: event.revision, historyRevision },
+  );
+}

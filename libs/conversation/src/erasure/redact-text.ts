@@ -1,0 +1,84 @@
+import { countTokens, maskJson, maskMessage, maskText, restoreMessage } from '#messages';
+import type { Proposed, Recorded } from '../events.js';
+import { ascending, toRuns } from '../runs.js';
+import type { ConversationState } from '../state.js';
+import { erase, type MaskedCopy } from './erase.js';
+
+/** An event whose content holds the text. A summary gets no copy: it is rebuilt. */
+export type Occurrence = { readonly copy: MaskedCopy } | { readonly summaryId: number };
+
+/**
+ * Looks for the text in the content of one event. The ids of the conversation and its user are left alone:
+ * they are how it is found, and how it is deleted.
+ */
+export function findOccurrence(event: Recorded, content: string, text: string): Occurrence | undefined {
+  const of = event.revision;
+  switch (event.type) {
+    case 'ConversationStarted':
+    case 'UserAssigned':
+    case 'ContentMasked':
+      return undefined;
+    case 'MessageAppended':
+    case 'MessageEdited': {
+      const masked = maskMessage(restoreMessage(event.data.format, content), text);
+      return masked && { copy: { of, turn: event.data.turn, tokens: masked.tokens, content: masked.json } };
+    }
+    case 'MetadataChanged': {
+      const masked = maskJson(content, text);
+      return masked === undefined ? undefined : { copy: { of, content: masked } };
+    }
+    default: {
+      const masked = maskValues(content, text);
+      if (masked === undefined) return undefined;
+      if (event.type === 'SummaryPublished') return { summaryId: event.data.summaryId ?? of };
+      const tokens =
+        event.type === 'PinAdded' ? countTokens((JSON.parse(masked) as { text: string }).text) : undefined;
+      return { copy: { of, tokens, content: masked } };
+    }
+  }
+}
+
+export interface TextRedaction {
+  readonly text: string;
+  readonly reason: string;
+  readonly occurrences: readonly Occurrence[];
+  /** The instructions, tools and documents of recorded prompts that hold the text. */
+  readonly receiptRevisions: readonly number[];
+}
+
+export function redactText(state: ConversationState, redaction: TextRedaction): Proposed[] {
+  const { text, occurrences, receiptRevisions } = redaction;
+  const copies = occurrences.flatMap((found) => ('copy' in found ? [found.copy] : []));
+  const named = state.summaries.each(
+    occurrences.flatMap((found) => ('summaryId' in found ? [found.summaryId] : [])),
+  );
+  const summaries = [...state.summaries.reading(toRuns(copies.flatMap((copy) => copy.turn ?? []))), ...named];
+  return erase(state, {
+    cause: 'redaction',
+    reason: maskText(redaction.reason, text) ?? redaction.reason,
+    summaries,
+    copies,
+    receiptRevisions,
+  });
+}
+
+/** The turns that the events of one redaction erased or masked. */
+export function redactedTurns(events: readonly Recorded[]): number[] {
+  const turns = new Set<number>();
+  for (const { type, data } of events) {
+    if (type === 'ContentMasked' && data.turn) turns.add(data.turn);
+    if (type !== 'ContentErased') continue;
+    for (const [first, last] of data.turns) for (let turn = first; turn <= last; turn++) turns.add(turn);
+  }
+  return ascending(turns);
+}
+
+/** Turnlog's own content has fixed field names and numbers, which must survive any text. */
+function maskValues(content: string, text: string): string | undefined {
+  const masked = JSON.stringify(
+    JSON.parse(content, (_name, value: unknown) =>
+      typeof value === 'string' ? (maskText(value, text) ?? value) : value,
+    ),
+  );
+  return masked === content ? undefined : masked;
+}

@@ -1,0 +1,152 @@
+import { z } from 'zod';
+import { finishes, formats, settingOverridesSchema } from '#contracts';
+import { runsSchema } from './runs.js';
+
+// An event holds structure only. Its text, where it has any, is its `content`, which the log seals.
+// Messages, pins, summaries and repairs are identified by the revision of the event that made them.
+
+export const roleSchema = z.enum(['system', 'user', 'assistant', 'tool']);
+
+export const invalidationCauses = ['command', 'repair', 'edit', 'rewind', 'redaction', 'retention'] as const;
+export const summaryAuthors = ['summarizer', 'client', 'operator'] as const;
+export const repairOutcomes = ['succeeded', 'incomplete', 'failed'] as const;
+
+const turnRange = { firstTurn: z.int(), lastTurn: z.int() };
+
+const messageVersion = z.object({
+  historyRevision: z.int(),
+  /** 0 holds the instructions. */
+  turn: z.int(),
+  role: roleSchema,
+  format: z.enum(formats),
+  tokens: z.int(),
+  /** Digests of the ids of the calls that it makes, and of those that it answers. */
+  calls: z.array(z.int()).optional(),
+  results: z.array(z.int()).optional(),
+  /** Positions in `calls` whose id another message already holds. */
+  reusedCalls: z.array(z.int()).optional(),
+  sentAt: z.number().optional(),
+  finish: z.enum(finishes).optional(),
+  model: z.string().optional(),
+  /** The prompt that it replies to, by its revision in the stream of receipts. */
+  receipt: z.int().optional(),
+  /** Its id in the system that it was imported from. */
+  sourceId: z.string().optional(),
+});
+
+const cut = z.object({ historyRevision: z.int(), turn: z.int(), keptMessages: z.int() });
+
+const summaryInput = z.object({ summaryId: z.int(), summaryRevision: z.int() });
+
+const summaryVersion = z.object({
+  sourceHistoryRevision: z.int(),
+  sourceHash: z.string(),
+  inputs: z.array(summaryInput),
+  summarizerVersion: z.string(),
+  author: z.enum(summaryAuthors),
+  tokens: z.int(),
+  missingTurns: runsSchema,
+});
+
+/** Where one quote of `mustInclude` was said. `source` is the revision of that version of the message. */
+const quoteSource = z.object({ turn: z.int(), source: z.int(), role: roleSchema });
+
+export const eventSchemas = {
+  /** Content: `{conversationId}`. `tag` makes the ids of this conversation differ from those of others. */
+  ConversationStarted: z.object({ tag: z.string() }),
+  /** Content: `{userId}`. */
+  UserAssigned: z.object({}),
+  /** Content: the metadata. */
+  MetadataChanged: z.object({}),
+  SettingsChanged: z.object({ settings: settingOverridesSchema }),
+  ConversationDeleted: z.object({}),
+
+  /** Content: the message, as it was sent. */
+  MessageAppended: messageVersion,
+  /** Content: the new version of the message. */
+  MessageEdited: messageVersion.extend({ messageId: z.int() }),
+  TurnShortened: cut,
+  /** Shortens the turn and retracts every later one. */
+  HistoryRewound: cut,
+
+  /** Content: `{text}`. */
+  PinAdded: z.object({ tokens: z.int(), sourceTurn: z.int().optional() }),
+  PinRemoved: z.object({ pinId: z.int() }),
+
+  /** Content: a `SummaryContent`. With `summaryId`, it is the next revision of that summary. */
+  SummaryPublished: summaryVersion.extend({ ...turnRange, summaryId: z.int().optional() }),
+  /** Content, where a caller gave one: `{reason}`. The dependents follow from the lineage. */
+  SummariesInvalidated: z.object({ summaryIds: z.array(z.int()), cause: z.enum(invalidationCauses) }),
+  /** Content: `{detail}`. */
+  SummarizingFailed: z.object({
+    ...turnRange,
+    summaryId: z.int().optional(),
+    code: z.string(),
+    retryAt: z.number(),
+  }),
+  CompactionRequested: z.object({ throughTurn: z.int() }),
+  UpgradeRequested: z.object({ summaryIds: z.array(z.int()) }),
+
+  /** Content: a `RepairContent`. It invalidates `origins` and their dependents, and will rebuild `plan`. */
+  RepairStarted: z.object({
+    summaryId: z.int(),
+    origins: z.array(z.int()),
+    plan: z.array(z.int()),
+    quotes: z.array(quoteSource),
+    forbiddenCount: z.int(),
+  }),
+  RepairEnded: z.object({ repairId: z.int(), status: z.enum(repairOutcomes), missingTurns: runsSchema }),
+  CaseRetired: z.object({ repairId: z.int() }),
+
+  /** Content, for a redaction: `{reason}`. The keys of the named events are destroyed once it is logged. */
+  ContentErased: z.object({
+    cause: z.enum(['redaction', 'retention']),
+    historyRevision: z.int(),
+    /** Turns that lose all their messages. */
+    turns: runsSchema,
+    revisions: runsSchema,
+    /** Events in the stream of receipts. */
+    receiptRevisions: runsSchema,
+  }),
+  /** Content: that of event `of`, with the redacted text masked. Every read of that event gets this. */
+  ContentMasked: z.object({
+    of: z.int(),
+    historyRevision: z.int(),
+    turn: z.int().optional(),
+    tokens: z.int().optional(),
+  }),
+} as const;
+
+export type EventType = keyof typeof eventSchemas;
+export type EventData<Type extends EventType> = z.infer<(typeof eventSchemas)[Type]>;
+export type ConversationEvent<Type extends EventType = EventType> = {
+  [T in Type]: { readonly type: T; readonly data: EventData<T> };
+}[Type];
+
+/** An event as a decision makes it. `content` is JSON text. */
+export type Proposed<Event = ConversationEvent> = Event & { readonly content?: string };
+
+/** On the last event of a command that came with an idempotency key. */
+export const requestMarkSchema = z.object({
+  keyDigest: z.string(),
+  /** Of the request, keyed by the keys of its events, so that it confirms nothing once one is destroyed. */
+  fingerprint: z.string(),
+  eventCount: z.int(),
+});
+
+export type RequestMark = z.infer<typeof requestMarkSchema>;
+
+export interface Envelope {
+  readonly revision: number;
+  readonly recordedAt: number;
+  readonly actor: string;
+  readonly request?: RequestMark;
+}
+
+export type Recorded<Type extends EventType = EventType> = ConversationEvent<Type> & Envelope;
+
+export type MessageVersion = z.infer<typeof messageVersion>;
+export type SummaryInput = z.infer<typeof summaryInput>;
+export type SummaryProvenance = z.infer<typeof summaryVersion>;
+export type QuoteSource = z.infer<typeof quoteSource>;
+export type InvalidationCause = (typeof invalidationCauses)[number];

@@ -1,0 +1,69 @@
+import { onContentErased, onContentMasked } from './erasure/evolve-erasure.js';
+import type { Recorded } from './events.js';
+import { onPinAdded, onPinRemoved } from './pins/pins.js';
+import { onCaseRetired, onRepairEnded, onRepairStarted } from './repair/repairs.js';
+import type { ConversationState } from './state.js';
+import { onSummariesInvalidated, onSummaryPublished } from './summaries/evolve-summaries.js';
+import { onHistoryRewound, onMessageRecorded, onTurnShortened } from './turns/evolve-turns.js';
+import { onSummarizingFailed } from './work/failures.js';
+
+/** Applies the next event of the stream. It works in place: a copy would cost as much as the history is long. */
+export function evolve(state: ConversationState, event: Recorded): void {
+  const { head } = state;
+  head.revision = event.revision;
+  head.updatedAt = event.recordedAt;
+  if ('historyRevision' in event.data) head.historyRevision = event.data.historyRevision;
+  if (event.request) state.requests.add(event.request, event);
+
+  switch (event.type) {
+    case 'ConversationStarted':
+      head.tag = event.data.tag;
+      head.createdAt = event.recordedAt;
+      return;
+    case 'UserAssigned':
+      head.userRevision = event.revision;
+      return;
+    case 'MetadataChanged':
+      head.metadataRevision = event.revision;
+      return;
+    case 'SettingsChanged':
+      head.settings = event.data.settings;
+      return;
+    case 'ConversationDeleted':
+      head.deleted = true;
+      return;
+    case 'MessageAppended':
+    case 'MessageEdited':
+      return onMessageRecorded(state, event);
+    case 'TurnShortened':
+      return onTurnShortened(state, event);
+    case 'HistoryRewound':
+      return onHistoryRewound(state, event);
+    case 'PinAdded':
+      return onPinAdded(state, event);
+    case 'PinRemoved':
+      return onPinRemoved(state, event);
+    case 'SummaryPublished':
+      return onSummaryPublished(state, event);
+    case 'SummariesInvalidated':
+      return onSummariesInvalidated(state, event);
+    case 'SummarizingFailed':
+      return onSummarizingFailed(state, event);
+    case 'CompactionRequested':
+      head.compactThrough = event.data.throughTurn;
+      return;
+    case 'UpgradeRequested':
+      head.upgrades = event.data.summaryIds;
+      return;
+    case 'RepairStarted':
+      return onRepairStarted(state, event);
+    case 'RepairEnded':
+      return onRepairEnded(state, event);
+    case 'CaseRetired':
+      return onCaseRetired(state, event);
+    case 'ContentErased':
+      return onContentErased(state, event);
+    case 'ContentMasked':
+      return onContentMasked(state, event);
+  }
+}

@@ -1,0 +1,34 @@
+import { TurnlogError } from '#contracts';
+import type { ConversationState } from './state.js';
+
+const prefixes = { message: 'msg', pin: 'pin', summary: 'sum', repair: 'rep', receipt: 'rcp' } as const;
+
+export type IdKind = keyof typeof prefixes;
+
+/** The id that callers see for the thing that the event at `revision` made. */
+export function publicId(state: ConversationState, kind: IdKind, revision: number): string {
+  return `${prefixes[kind]}_${state.head.tag}_${revision}`;
+}
+
+/** Undefined for an id of another kind or another conversation. */
+export function revisionOfId(state: ConversationState, kind: IdKind, id: string): number | undefined {
+  const revision = Number(id.slice(id.lastIndexOf('_') + 1));
+  const isOurs = Number.isSafeInteger(revision) && revision > 0 && publicId(state, kind, revision) === id;
+  return isOurs ? revision : undefined;
+}
+
+export function unknownId(kind: IdKind, path = `${kind}Id`): TurnlogError {
+  return new TurnlogError('not_found', `${path}: this conversation has no such ${kind}.`, { path });
+}
+
+/** Looks a public id up, or throws `not_found`. */
+export function findById<Found>(
+  state: ConversationState,
+  { kind, id, path }: { kind: IdKind; id: string; path?: string },
+  find: (revision: number) => Found | undefined,
+): Found {
+  const revision = revisionOfId(state, kind, id);
+  const found = revision === undefined ? undefined : find(revision);
+  if (found === undefined) throw unknownId(kind, path);
+  return found;
+}

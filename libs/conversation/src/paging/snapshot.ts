@@ -1,0 +1,45 @@
+import { type ConversationHead, type ConversationState, initialState } from '../state.js';
+import type { PagedTable } from './paged-table.js';
+
+/** Names the head page. Change it with the shape of the state: other snapshots are then ignored. */
+const headPage = 'head-v1';
+
+function tablesOf(state: ConversationState): Record<string, Omit<PagedTable<unknown>, 'set'>> {
+  return {
+    turns: state.transcript.table,
+    calls: state.calls.table,
+    replies: state.replies,
+    summaries: state.summaries.table,
+    repairs: state.repairs,
+    remarks: state.remarks,
+    erasures: state.erasures.table,
+    requests: state.requests.table,
+  };
+}
+
+/** The pages that bring a snapshot of `baseRevision` up to the state. */
+export function snapshotPages(state: ConversationState, baseRevision: number): Map<string, Buffer> {
+  const pages = new Map<string, Buffer>([[headPage, Buffer.from(JSON.stringify(state.head))]]);
+  for (const [name, table] of Object.entries(tablesOf(state))) {
+    for (const [index, bytes] of table.packSince(baseRevision)) pages.set(`${name}/${index}`, bytes);
+  }
+  return pages;
+}
+
+/** Undefined for a snapshot of another shape. */
+export function restoreState(pages: ReadonlyMap<string, Buffer>): ConversationState | undefined {
+  const head = pages.get(headPage);
+  if (!head) return undefined;
+  const state = initialState(JSON.parse(head.toString()) as ConversationHead);
+  const tables = tablesOf(state);
+  for (const [name, bytes] of pages) {
+    const [table = '', index] = name.split('/');
+    tables[table]?.restore(Number(index), bytes, state.head.revision);
+  }
+  return state;
+}
+
+export function estimatedBytes(state: ConversationState): number {
+  const tables = Object.values(tablesOf(state));
+  return tables.reduce((bytes, table) => bytes + table.estimatedBytes, 4096);
+}

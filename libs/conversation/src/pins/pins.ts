@@ -1,0 +1,58 @@
+import { invalidField, TurnlogError } from '#contracts';
+import { countTokens } from '#messages';
+import type { Proposed, Recorded } from '../events.js';
+import { findById } from '../ids.js';
+import type { ConversationState } from '../state.js';
+
+const maxPins = 1000;
+
+export interface Pin {
+  /** Also the event whose content is its text. */
+  readonly pinId: number;
+  readonly tokens: number;
+  readonly sourceTurn?: number;
+  readonly createdAt: number;
+}
+
+export function addPin(state: ConversationState, pin: { text: string; sourceTurn?: number }): Proposed[] {
+  const { text, sourceTurn } = pin;
+  if (sourceTurn !== undefined && !state.transcript.hasReadable(sourceTurn, sourceTurn)) {
+    throw invalidField(
+      'sourceTurn',
+      `there is no turn ${sourceTurn}. Name one that stands, or leave it out.`,
+    );
+  }
+  if (state.head.pins.length >= maxPins) {
+    throw new TurnlogError('too_large', `A conversation holds at most ${maxPins} pins. Remove one first.`);
+  }
+  return [
+    { type: 'PinAdded', data: { tokens: countTokens(text), sourceTurn }, content: JSON.stringify({ text }) },
+  ];
+}
+
+export function removePin(state: ConversationState, id: string): Proposed[] {
+  const { pinId } = findById(state, { kind: 'pin', id }, (revision) =>
+    state.head.pins.find((pin) => pin.pinId === revision),
+  );
+  return [{ type: 'PinRemoved', data: { pinId } }];
+}
+
+export function pinOf({ revision, recordedAt, data }: Recorded<'PinAdded'>): Pin {
+  return { pinId: revision, ...data, createdAt: recordedAt };
+}
+
+export function onPinAdded(state: ConversationState, event: Recorded<'PinAdded'>): void {
+  const { revision, data } = event;
+  state.head.pins = [...state.head.pins, pinOf(event)];
+  if (data.sourceTurn !== undefined) {
+    state.remarks.set(
+      revision,
+      { revision, firstTurn: data.sourceTurn, lastTurn: data.sourceTurn },
+      revision,
+    );
+  }
+}
+
+export function onPinRemoved({ head }: ConversationState, event: Recorded<'PinRemoved'>): void {
+  head.pins = head.pins.filter((pin) => pin.pinId !== event.data.pinId);
+}

@@ -1,0 +1,42 @@
+import { isDeepStrictEqual } from 'node:util';
+import { invalidField, patchSettings, type SettingsPatch } from '#contracts';
+import type { Proposed } from '../events.js';
+import type { ConversationState } from '../state.js';
+
+export function startConversation(started: { conversationId: string; tag: string }): Proposed {
+  const { conversationId, tag } = started;
+  return { type: 'ConversationStarted', data: { tag }, content: JSON.stringify({ conversationId }) };
+}
+
+export function assignUser(current: string | undefined, userId: string | null | undefined): Proposed[] {
+  if (userId === undefined || (userId ?? undefined) === current) return [];
+  return [{ type: 'UserAssigned', data: {}, content: JSON.stringify({ userId }) }];
+}
+
+/** An append may name the owner of a conversation that has none, but never hands one to another user. */
+export function claimForUser(current: string | undefined, userId: string | undefined): Proposed[] {
+  if (current !== undefined && userId !== undefined && userId !== current) {
+    throw invalidField(
+      'userId',
+      'the conversation belongs to another user. To reassign it, PUT the conversation.',
+    );
+  }
+  return assignUser(current, userId);
+}
+
+/** Both are JSON text. */
+export function changeMetadata(current: string | undefined, metadata: string | undefined): Proposed[] {
+  if (metadata === undefined || metadata === (current ?? 'null')) return [];
+  return [{ type: 'MetadataChanged', data: {}, content: metadata }];
+}
+
+export function changeSettings(
+  state: ConversationState,
+  patch: SettingsPatch | null | undefined,
+): Proposed[] {
+  if (patch === undefined) return [];
+  const settings = patchSettings(state.head.settings, patch);
+  return isDeepStrictEqual(settings, state.head.settings)
+    ? []
+    : [{ type: 'SettingsChanged', data: { settings } }];
+}

@@ -1,0 +1,64 @@
+import type { Proposed, QuoteSource } from '../events.js';
+import { findById } from '../ids.js';
+import { mergeRuns, overlaps, runOf } from '../runs.js';
+import type { ConversationState } from '../state.js';
+import type { SummaryTarget } from '../summaries/sources.js';
+import type { Repair } from './repairs.js';
+
+/** What one repair's case asks of one summary. The words are in the repair's content. */
+export interface Check {
+  readonly repairId: number;
+  /** `index` is the quote's place in `mustInclude`. */
+  readonly quotes: readonly (QuoteSource & { readonly index: number })[];
+  /** Whether `mustNotInclude` binds this summary. */
+  readonly forbids: boolean;
+}
+
+/** A quote retires when its message is edited, rewound or erased. */
+export function standingQuotes(state: ConversationState, repair: Repair): Check['quotes'] {
+  return repair.quotes
+    .map((quote, index) => ({ ...quote, index }))
+    .filter(({ turn, source }) =>
+      state.transcript.get(turn)?.messages.some((message) => message.revision === source && !message.erased),
+    );
+}
+
+/** The repairs whose checks are kept as regression cases. A failed repair leaves none. */
+export function casesOf(state: ConversationState): Repair[] {
+  return [...state.repairs.ascending()].filter(
+    (repair) =>
+      repair.status !== 'failed' &&
+      !repair.caseRetired &&
+      (repair.forbiddenCount > 0 || standingQuotes(state, repair).length > 0),
+  );
+}
+
+/** A quote binds every summary that stands for its turn; `mustNotInclude` binds only the one repaired. */
+export function checksOn(state: ConversationState, target: SummaryTarget): Check[] {
+  const cases = casesOf(state);
+  if (cases.length === 0) return [];
+  const reach = reachOf(state, target);
+  return cases
+    .map((repair) => ({
+      repairId: repair.repairId,
+      quotes: standingQuotes(state, repair).filter(({ turn }) =>
+        overlaps(reach, { firstTurn: turn, lastTurn: turn }),
+      ),
+      forbids: repair.forbiddenCount > 0 && repair.summaryId === target.summaryId,
+    }))
+    .filter((check) => check.forbids || check.quotes.length > 0);
+}
+
+/** The turns that a summary stands for. A link of a chain also stands for those of the links before it. */
+export function reachOf(state: ConversationState, target: SummaryTarget): [number, number][] {
+  return mergeRuns([target, ...state.summaries.withInputs(target.inputIds)].map(runOf));
+}
+
+export function findRepair(state: ConversationState, id: string): Repair {
+  return findById(state, { kind: 'repair', id }, (repairId) => state.repairs.get(repairId));
+}
+
+export function retireCase(state: ConversationState, id: string): Proposed[] {
+  const { repairId, caseRetired } = findRepair(state, id);
+  return caseRetired ? [] : [{ type: 'CaseRetired', data: { repairId } }];
+}

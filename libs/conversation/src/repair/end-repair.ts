@@ -1,0 +1,54 @@
+import type { Proposed } from '../events.js';
+import { mergeRuns } from '../runs.js';
+import type { ConversationState } from '../state.js';
+import { missingTurnsOf } from '../summaries/sources.js';
+import { isValid, type Summary } from '../summaries/summary-tree.js';
+import { type Repair, repairsAwaiting, runningRepairs } from './repairs.js';
+
+export const maxRepairAttempts = 4;
+
+/** Whether a worker may rebuild this invalid summary, once its inputs are ready. */
+export function mayRebuild(state: ConversationState, summary: Summary): boolean {
+  const repairs = repairsAwaiting(state, summary.summaryId);
+  return repairs.length > 0 ? repairs.some((repair) => !isExhausted(repair)) : !summary.held;
+}
+
+/** Ends the repairs that are done, have used up their attempts, or can get no further without a command. */
+export function endRepairs(state: ConversationState): Proposed[] {
+  const running = runningRepairs(state);
+  if (running.length === 0) return [];
+  const coming = comingRebuilds(state);
+  return running
+    .filter((repair) => isExhausted(repair) || !repair.pending.some((summaryId) => coming.has(summaryId)))
+    .map((repair) => ({
+      type: 'RepairEnded',
+      data: { repairId: repair.repairId, ...outcomeOf(state, repair) },
+    }));
+}
+
+function outcomeOf(
+  state: ConversationState,
+  repair: Repair,
+): { status: Exclude<Repair['status'], 'running'>; missingTurns: [number, number][] } {
+  const origins = state.summaries.each(repair.origins);
+  const missingTurns = mergeRuns(origins.flatMap((origin) => missingTurnsOf(state, origin)));
+  const unbuilt = origins.filter((origin) => repair.pending.includes(origin.summaryId));
+  if (isExhausted(repair) || unbuilt.some((origin) => !origin.sourceless))
+    return { status: 'failed', missingTurns };
+  return { status: missingTurns.length > 0 || unbuilt.length > 0 ? 'incomplete' : 'succeeded', missingTurns };
+}
+
+function isExhausted(repair: Repair): boolean {
+  return repair.pending.some((summaryId) => (repair.failedAttempts[summaryId] ?? 0) >= maxRepairAttempts);
+}
+
+function comingRebuilds(state: ConversationState): Set<number> {
+  const coming = new Set<number>();
+  for (const summary of state.summaries.rebuildable()) {
+    const inputsWillBeReady = state.summaries
+      .inputsOf(summary)
+      .every((input) => isValid(input) || input.sourceless || coming.has(input.summaryId));
+    if (inputsWillBeReady && mayRebuild(state, summary)) coming.add(summary.summaryId);
+  }
+  return coming;
+}

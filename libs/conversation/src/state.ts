@@ -1,0 +1,97 @@
+import type { SettingOverrides } from '#contracts';
+import { Erasures } from './erasure/erasures.js';
+import { PagedTable } from './paging/paged-table.js';
+import type { Pin } from './pins/pins.js';
+import type { Repair } from './repair/repairs.js';
+import { RequestIndex } from './request-index.js';
+import type { TurnRange } from './runs.js';
+import { SummaryTree } from './summaries/summary-tree.js';
+import { CallIndex } from './turns/call-index.js';
+import { Transcript } from './turns/transcript.js';
+import type { Failure } from './work/failures.js';
+
+/** The part of the state that does not grow with the history. */
+export interface ConversationHead {
+  revision: number;
+  historyRevision: number;
+  tag: string;
+  createdAt: number;
+  updatedAt: number;
+  deleted: boolean;
+  /** The events whose content is the current user id and metadata. */
+  userRevision?: number;
+  metadataRevision?: number;
+  settings: SettingOverrides;
+  /** The newest turn that stands, or 0. */
+  latestTurn: number;
+  /** The highest turn number ever given out. */
+  issuedTurn: number;
+  pins: readonly Pin[];
+  runningRepairs: readonly number[];
+  /** Valid summaries that wait to be written again by a newer summarizer. */
+  upgrades: readonly number[];
+  /** Summaries up to this turn were asked for, so they are due whatever `autoSummarize` says. */
+  compactThrough: number;
+  failures: readonly Failure[];
+  /** Failures since the summarizer last published. */
+  failureStreak: number;
+  /** When turns last expired. */
+  expiredAt: number;
+  /** No turn before this one holds text, so a sweep for expired turns starts here. */
+  unexpiredFrom: number;
+}
+
+/** Sealed text that was written about some turns, such as a reason, and so may quote them. */
+export interface Remark extends TurnRange {
+  readonly revision: number;
+}
+
+/** An index of the conversation that holds no text. `evolve` changes it in place. */
+export interface ConversationState {
+  readonly head: ConversationHead;
+  readonly transcript: Transcript;
+  readonly calls: CallIndex;
+  /** By receipt: the events that hold the replies to that prompt. */
+  readonly replies: PagedTable<readonly number[]>;
+  readonly summaries: SummaryTree;
+  readonly repairs: PagedTable<Repair>;
+  readonly remarks: PagedTable<Remark>;
+  readonly erasures: Erasures;
+  readonly requests: RequestIndex;
+}
+
+export function initialState(head: ConversationHead = initialHead()): ConversationState {
+  return {
+    head,
+    transcript: new Transcript(),
+    calls: new CallIndex(),
+    replies: new PagedTable(512),
+    summaries: new SummaryTree(),
+    repairs: new PagedTable(1024),
+    remarks: new PagedTable(1024),
+    erasures: new Erasures(),
+    requests: new RequestIndex(),
+  };
+}
+
+function initialHead(): ConversationHead {
+  return {
+    revision: 0,
+    historyRevision: 0,
+    tag: '',
+    createdAt: 0,
+    updatedAt: 0,
+    deleted: false,
+    settings: {},
+    latestTurn: 0,
+    issuedTurn: 0,
+    pins: [],
+    runningRepairs: [],
+    upgrades: [],
+    compactThrough: 0,
+    failures: [],
+    failureStreak: 0,
+    expiredAt: 0,
+    unexpiredFrom: 1,
+  };
+}

@@ -1,0 +1,38 @@
+import type { InvalidationCause, Proposed, Recorded } from '../events.js';
+import type { Runs } from '../runs.js';
+import type { ConversationState } from '../state.js';
+import { findSummary } from './publish.js';
+import type { Summary } from './summary-tree.js';
+
+export function invalidateByHand(
+  state: ConversationState,
+  command: { summaryId: string; reason: string },
+): Proposed[] {
+  const { summaryId } = findSummary(state, command.summaryId);
+  return [
+    {
+      type: 'SummariesInvalidated',
+      data: { summaryIds: [summaryId], cause: 'command' },
+      content: JSON.stringify({ reason: command.reason }),
+    },
+  ];
+}
+
+export function invalidateAll(summaries: readonly Summary[], cause: InvalidationCause): Proposed[] {
+  const summaryIds = [...new Set(summaries.map((summary) => summary.summaryId))];
+  return summaryIds.length > 0 ? [{ type: 'SummariesInvalidated', data: { summaryIds, cause } }] : [];
+}
+
+/** Goes last in the append that changes the turns, so that no prompt can see one without the other. */
+export function invalidateOver(state: ConversationState, turns: Runs, cause: InvalidationCause): Proposed[] {
+  return invalidateAll(state.summaries.reading(turns), cause);
+}
+
+/** What the events of one command made invalid, dependents included. */
+export function invalidatedBy(state: ConversationState, events: readonly Recorded[]): Summary[] {
+  return events.flatMap((event) =>
+    event.type === 'SummariesInvalidated'
+      ? state.summaries.withDependents(event.data.summaryIds).filter((s) => s.summaryId < event.revision)
+      : [],
+  );
+}

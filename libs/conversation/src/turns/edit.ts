@@ -1,0 +1,82 @@
+import { fieldPath, invalidField, TurnlogError } from '#contracts';
+import { instructionsMessage, type Message } from '#messages';
+import type { Proposed } from '../events.js';
+import type { ConversationState } from '../state.js';
+import type { MessagesCommand } from './append.js';
+import { callNotFound, expectHistoryRevision, HistoryChange, type NewMessage } from './history-change.js';
+import { instructionsTurn, type MessageEntry, type Turn } from './transcript.js';
+
+/** The text of stored messages, by the revision of their entries. */
+export type StoredMessages = ReadonlyMap<number, Message>;
+
+export type Unchanged = (stored: MessageEntry, sent: Message) => boolean;
+
+export function findTurn(state: ConversationState, turn: number, path: string): Turn {
+  const found = turn === instructionsTurn ? undefined : state.transcript.get(turn);
+  if (found && found.messages.length > 0) return found;
+  const why = found ? 'was retracted' : `does not exist; the latest is ${state.head.latestTurn}`;
+  throw new TurnlogError('not_found', `${path}: turn ${turn} ${why}.`, { path });
+}
+
+/** A new version of one turn. Its unchanged messages keep their ids and times, and later turns stay. */
+export function editTurn(
+  state: ConversationState,
+  command: MessagesCommand & { readonly turn: number },
+  stored: StoredMessages,
+): Proposed[] {
+  const turn = findTurn(state, command.turn, 'turn');
+  expectHistoryRevision(state, command.expectedHistoryRevision);
+  requireOneTurn(turn, command.messages);
+  const change = new HistoryChange(state);
+  reviseTurn(change, turn.turn, command.messages, identicalTo(stored));
+  return change.finish();
+}
+
+/** Instructions are a setting to the caller, so replacing them never causes a conflict for a writer of messages. */
+export function replaceInstructions(
+  state: ConversationState,
+  text: string | null,
+  stored: StoredMessages,
+): Proposed[] {
+  const change = new HistoryChange(state, { keepsHistoryRevision: true });
+  const messages = text ? [{ message: instructionsMessage(text), path: ['instructions'] }] : [];
+  reviseTurn(change, instructionsTurn, messages, identicalTo(stored));
+  return change.finish();
+}
+
+/** Records the difference between a stored turn and these messages, place by place. */
+export function reviseTurn(
+  change: HistoryChange,
+  turn: number,
+  messages: readonly NewMessage[],
+  unchanged: Unchanged,
+): void {
+  const entries = change.state.transcript.get(turn)?.messages ?? [];
+  change.shorten(turn, messages.length);
+  for (const [place, sent] of messages.entries()) {
+    const entry = entries[place];
+    if (!entry) change.append(turn, sent);
+    else if (!unchanged(entry, sent.message)) change.edit(turn, entry, sent);
+  }
+}
+
+function identicalTo(stored: StoredMessages): Unchanged {
+  return (entry, sent) => entry.format === sent.format && stored.get(entry.revision)?.json === sent.json;
+}
+
+function requireOneTurn(turn: Turn, messages: readonly NewMessage[]): void {
+  const openingRoles = turn.messages[0]?.role === 'user' ? ['user'] : ['user', 'assistant'];
+  const calls = new Set<string>();
+  for (const [place, sent] of messages.entries()) {
+    const { role, results } = sent.message;
+    const path = fieldPath([...sent.path, 'role']);
+    if (place === 0 && !openingRoles.includes(role)) {
+      throw invalidField(path, 'a turn begins with its user message. Send the whole turn.');
+    }
+    if (place > 0 && role === 'user') {
+      throw invalidField(path, 'a second user message would begin another turn. Edit one turn at a time.');
+    }
+    if (!results.every((callId) => calls.has(callId))) throw callNotFound(sent, 'not in this turn');
+    for (const callId of sent.message.calls) calls.add(callId);
+  }
+}

@@ -1,0 +1,56 @@
+import type { Recorded } from '../events.js';
+import type { ConversationState } from '../state.js';
+import { entryOf, instructionsTurn } from './transcript.js';
+
+export function onMessageRecorded(
+  state: ConversationState,
+  event: Recorded<'MessageAppended' | 'MessageEdited'>,
+): void {
+  const { head, transcript } = state;
+  const { revision, recordedAt } = event;
+  const { turn, historyRevision, calls, receipt } = event.data;
+  const entry = entryOf(event);
+  const before = transcript.get(turn)?.messages ?? [];
+  const change = { revision, historyRevision, recordedAt };
+
+  if (event.type === 'MessageAppended') {
+    transcript.revise(turn, [...before, entry], change);
+  } else {
+    const messages = before.map((message) => (message.messageId === entry.messageId ? entry : message));
+    const replaced = before.filter((message) => message.messageId === entry.messageId);
+    transcript.revise(turn, messages, { ...change, replaced });
+  }
+
+  head.latestTurn = Math.max(head.latestTurn, turn);
+  head.issuedTurn = Math.max(head.issuedTurn, turn);
+  if (turn !== instructionsTurn) head.unexpiredFrom = Math.min(head.unexpiredFrom, turn);
+  if (calls) state.calls.add({ turn, calls }, revision);
+  if (receipt) state.replies.set(receipt, [...(state.replies.get(receipt) ?? []), revision], revision);
+}
+
+export function onTurnShortened(state: ConversationState, event: Recorded<'TurnShortened'>): void {
+  shorten(state, event, event.data.turn, event.data.keptMessages);
+  state.head.latestTurn = state.transcript.standingAtOrBefore(state.head.latestTurn);
+}
+
+export function onHistoryRewound(state: ConversationState, event: Recorded<'HistoryRewound'>): void {
+  const { turn, keptMessages } = event.data;
+  shorten(state, event, turn, keptMessages);
+  for (const later of state.transcript.standing(turn + 1)) shorten(state, event, later.turn, 0);
+  state.head.latestTurn = state.transcript.standingAtOrBefore(turn);
+}
+
+function shorten(
+  { transcript }: ConversationState,
+  { revision, data }: Recorded<'TurnShortened' | 'HistoryRewound'>,
+  turn: number,
+  keptMessages: number,
+): void {
+  const messages = transcript.get(turn)?.messages ?? [];
+  if (messages.length <= keptMessages) return;
+  transcript.revise(turn, messages.slice(0, keptMessages), {
+    revision,
+    historyRevision: data.historyRevision,
+    replaced: messages.slice(keptMessages),
+  });
+}

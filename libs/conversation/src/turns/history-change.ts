@@ -1,0 +1,141 @@
+import { type Finish, fieldPath, invalidField, TurnlogError } from '#contracts';
+import type { Message } from '#messages';
+import type { InvalidationCause, MessageVersion, Proposed } from '../events.js';
+import { mergeRuns } from '../runs.js';
+import type { ConversationState } from '../state.js';
+import { invalidateOver } from '../summaries/invalidate.js';
+import { callDigest } from './call-index.js';
+import type { MessageEntry } from './transcript.js';
+
+/** A message of a request, with what the caller said about it. */
+export interface NewMessage extends Pick<MessageVersion, 'sentAt' | 'model' | 'receipt' | 'sourceId'> {
+  readonly message: Message;
+  readonly finish?: Exclude<Finish, 'complete'>;
+  /** Where it stands in the request, for errors. */
+  readonly path: readonly PropertyKey[];
+}
+
+export function expectHistoryRevision(state: ConversationState, expected: number | undefined): void {
+  const { historyRevision } = state.head;
+  if (expected === undefined || expected === historyRevision) return;
+  throw new TurnlogError(
+    'revision_conflict',
+    `The history is at revision ${historyRevision}, not ${expected}. Read it again, then retry.`,
+    { path: 'expectedHistoryRevision' },
+  );
+}
+
+export function callNotFound({ path }: NewMessage, where: string): TurnlogError {
+  return invalidField(fieldPath(path), `it answers a tool call that is ${where}. Send the call first.`);
+}
+
+/**
+ * Collects the events of one command that changes messages. They share one history revision, and end with
+ * the invalidation of every summary over the turns that changed.
+ */
+export class HistoryChange {
+  private readonly historyRevision: number;
+  private readonly events: Proposed[] = [];
+  private readonly changedTurns: [number, number][] = [];
+  /** The turn of each call that this change records. */
+  private readonly newCalls = new Map<number, number>();
+  /** By turn: the messages that this change takes out of it. */
+  private readonly leaving = new Map<number, Set<MessageEntry>>();
+  private rewoundTo = Infinity;
+
+  constructor(
+    readonly state: ConversationState,
+    { keepsHistoryRevision = false } = {},
+  ) {
+    this.historyRevision = state.head.historyRevision + (keepsHistoryRevision ? 0 : 1);
+  }
+
+  append(turn: number, added: NewMessage): void {
+    this.record(turn, {
+      type: 'MessageAppended',
+      data: this.versionOf(turn, added),
+      content: added.message.json,
+    });
+  }
+
+  edit(turn: number, old: MessageEntry, edited: NewMessage): void {
+    this.takeOut(turn, [old]);
+    const data = { ...this.versionOf(turn, edited), messageId: old.messageId };
+    this.record(turn, { type: 'MessageEdited', data, content: edited.message.json });
+  }
+
+  shorten(turn: number, keptMessages: number): void {
+    if (!this.takeOut(turn, this.messagesOf(turn).slice(keptMessages))) return;
+    this.record(turn, {
+      type: 'TurnShortened',
+      data: { historyRevision: this.historyRevision, turn, keptMessages },
+    });
+  }
+
+  /** Retracts what follows the first `keptMessages` of the turn. */
+  rewind(turn: number, keptMessages: number): void {
+    const { latestTurn } = this.state.head;
+    const shortens = this.takeOut(turn, this.messagesOf(turn).slice(keptMessages));
+    if (!shortens && turn >= latestTurn) return;
+    this.rewoundTo = turn;
+    this.changedTurns.push([shortens ? turn : turn + 1, latestTurn]);
+    this.events.push({
+      type: 'HistoryRewound',
+      data: { historyRevision: this.historyRevision, turn, keptMessages },
+    });
+  }
+
+  /** The newest turn that holds a call with this id, once this change is made. */
+  turnOfCall(callId: string): number | undefined {
+    const call = callDigest(callId);
+    const stands = (turn: number): boolean =>
+      turn <= this.rewoundTo &&
+      this.messagesOf(turn).findLast((m) => m.calls?.includes(call) && !this.leaving.get(turn)?.has(m)) !==
+        undefined;
+    return this.newCalls.get(call) ?? this.state.calls.turnsOf(call).findLast(stands);
+  }
+
+  finish(): Proposed[] {
+    const cause: InvalidationCause = this.rewoundTo === Infinity ? 'edit' : 'rewind';
+    return [...this.events, ...invalidateOver(this.state, mergeRuns(this.changedTurns), cause)];
+  }
+
+  private versionOf(turn: number, { message, path: _path, ...said }: NewMessage): MessageVersion {
+    const reusedCalls: number[] = [];
+    for (const [index, callId] of message.calls.entries()) {
+      if (this.turnOfCall(callId) !== undefined) reusedCalls.push(index);
+      this.newCalls.set(callDigest(callId), turn);
+    }
+    return {
+      historyRevision: this.historyRevision,
+      turn,
+      role: message.role,
+      format: message.format,
+      tokens: message.tokens,
+      calls: unlessEmpty(message.calls.map(callDigest)),
+      results: unlessEmpty(message.results.map(callDigest)),
+      reusedCalls: unlessEmpty(reusedCalls),
+      ...said,
+    };
+  }
+
+  private record(turn: number, event: Proposed): void {
+    this.changedTurns.push([turn, turn]);
+    this.events.push(event);
+  }
+
+  private takeOut(turn: number, messages: readonly MessageEntry[]): boolean {
+    const leaving = this.leaving.get(turn) ?? new Set();
+    for (const message of messages) leaving.add(message);
+    this.leaving.set(turn, leaving);
+    return messages.length > 0;
+  }
+
+  private messagesOf(turn: number): readonly MessageEntry[] {
+    return this.state.transcript.get(turn)?.messages ?? [];
+  }
+}
+
+function unlessEmpty(numbers: number[]): number[] | undefined {
+  return numbers.length > 0 ? numbers : undefined;
+}

@@ -1,0 +1,206 @@
+import { TurnlogError } from '#contracts';
+import { type Message, sameMessage } from '#messages';
+import type { ConversationState } from '../state.js';
+import type { StoredMessages } from './edit.js';
+import { callNotFound, type NewMessage } from './history-change.js';
+import type { MessageEntry, Turn } from './transcript.js';
+
+/** How many stored copies of a window's first message are tried as its start, newest first. */
+const maxWindowStarts = 64;
+
+export type SentTurn = readonly NewMessage[];
+
+export interface Alignment {
+  /** Stored turns with what was resent for them, in order. */
+  readonly pairs: readonly { readonly stored: Turn; readonly sent: SentTurn }[];
+  /** Stored turns between the pairs that were left out. */
+  readonly skipped: readonly Turn[];
+  /** Stored turns after the last pair. */
+  readonly unreached: readonly Turn[];
+  /** Resent turns after the last stored one. */
+  readonly added: readonly SentTurn[];
+}
+
+/** Finds where a resent history, or a window on one, lies over the stored turns. */
+export class Aligner {
+  private readonly turns: readonly Turn[];
+  private readonly entries: readonly MessageEntry[];
+
+  constructor(
+    private readonly state: ConversationState,
+    private readonly stored: StoredMessages,
+  ) {
+    this.turns = [...state.transcript.standing()];
+    this.entries = this.turns.flatMap((turn) => turn.messages);
+  }
+
+  /** An erased or masked place matches whatever is resent, so that a client's old copy cannot bring text back. */
+  readonly matches = (entry: MessageEntry, sent: Message): boolean =>
+    this.isOpaque(entry) || this.equals(entry, sent);
+
+  align(messages: readonly NewMessage[]): Alignment {
+    const start = this.startOf(messages);
+    let first = 0;
+    let lead = start;
+    for (; first < this.turns.length && lead >= this.lengthOf(first); first++) lead -= this.lengthOf(first);
+    return this.pairUp(first, this.group(this.entries.slice(start - lead, start), messages));
+  }
+
+  /** The stored message that the first resent one stands for. */
+  private startOf(messages: readonly NewMessage[]): number {
+    const anchor = messages.findIndex((sent, place) => place < maxWindowStarts && this.occurs(sent.message));
+    const starts = this.placesOf(messages[anchor]?.message).map((place) => place - anchor);
+    let best = { start: 0, score: this.score(0, messages) };
+    for (const start of starts) {
+      const [entry, sent] = [this.entries[start], messages[0]];
+      if (start <= 0 || !entry || !sent || !this.matches(entry, sent.message)) continue;
+      const score = this.score(start, messages);
+      if (score > best.score) best = { start, score };
+    }
+    const isBlind =
+      anchor < 0 && this.entries.slice(0, messages.length).every((entry) => this.isOpaque(entry));
+    if (isBlind && messages.length > 0 && messages.length < this.entries.length) throw cannotPlace();
+    return best.start;
+  }
+
+  /** Matching messages count one each. Between equals, a reading that changes nothing stored wins. */
+  private score(start: number, messages: readonly NewMessage[]): number {
+    let score = 0.5;
+    for (const [place, sent] of messages.entries()) {
+      const entry = this.entries[start + place];
+      if (!entry) break;
+      if (this.equals(entry, sent.message)) score += 1;
+      else if (!this.isOpaque(entry)) score = Math.floor(score);
+    }
+    return score;
+  }
+
+  private pairUp(first: number, sentTurns: readonly SentTurn[]): Alignment {
+    const pairs: { stored: Turn; sent: SentTurn }[] = [];
+    const skipped: Turn[] = [];
+    const lastOpaque = this.turns.findLastIndex((turn) =>
+      turn.messages.some((entry) => this.isOpaque(entry)),
+    );
+    let next = first;
+    for (const [place, sent] of sentTurns.entries()) {
+      const at = this.resumeAt(next, sentTurns, place);
+      const stored = this.turns[at];
+      if (!stored) break;
+      // The turn may have slid here from an erased place, and there is nothing left to compare it with.
+      if (at < lastOpaque && sent.length > 1 && !this.sharesMessage(stored, sent)) throw cannotPlace();
+      for (; next < at; next++) skipped.push(this.turns[next] ?? stored);
+      pairs.push({ stored, sent });
+      next = at + 1;
+    }
+    return { pairs, skipped, unreached: this.turns.slice(next), added: sentTurns.slice(pairs.length) };
+  }
+
+  /** `from`, unless the client has left turns out there, as when it deleted one or hides an erased one. */
+  private resumeAt(from: number, sentTurns: readonly SentTurn[], place: number): number {
+    const opens = (at: number, offset: number): boolean => {
+      const [entry, sent] = [this.turns[at]?.messages[0], sentTurns[place + offset]?.[0]];
+      return entry !== undefined && sent !== undefined && this.equals(entry, sent.message);
+    };
+    if (from >= this.turns.length || opens(from, 0) || opens(from + 1, 1)) return from;
+    const sent = sentTurns[place] ?? [];
+    for (const at of this.turnsOpenedBy(sent[0]?.message)) {
+      if (at <= from || !opens(at, 0) || opens(at, at - from)) continue;
+      const isWhole = this.turns[at]?.messages.every((entry, index) => {
+        const message = sent[index]?.message;
+        return message !== undefined && this.matches(entry, message);
+      });
+      if (isWhole) return at;
+    }
+    return from;
+  }
+
+  /** Splits messages into turns as an append would. `lead` is the stored start of a turn that a window cuts. */
+  private group(lead: readonly MessageEntry[], messages: readonly NewMessage[]): SentTurn[] {
+    const [firstSent] = messages;
+    const known = lead.flatMap((entry): NewMessage[] => {
+      const message = this.stored.get(entry.revision) ?? firstSent?.message;
+      return message ? [{ message, path: [] }] : [];
+    });
+    const turns: NewMessage[][] = known.length > 0 ? [known] : [];
+    const turnOfCall = new Map(
+      known.flatMap(({ message }) => message.calls.map((id) => [id, known] as const)),
+    );
+    const leadIsErased = lead.some((entry) => entry.erased);
+    for (const sent of messages) {
+      const { role, calls, results } = sent.message;
+      const [callId] = results;
+      if (!results.every((id) => turnOfCall.has(id)) && !leadIsErased) {
+        throw callNotFound(sent, 'not among the messages before it');
+      }
+      if (role === 'user' || turns.length === 0) turns.push([]);
+      const turn = (callId === undefined ? undefined : turnOfCall.get(callId)) ?? turns.at(-1) ?? [];
+      turn.push(sent);
+      for (const id of calls) turnOfCall.set(id, turn);
+    }
+    return turns;
+  }
+
+  private sharesMessage(stored: Turn, sent: SentTurn): boolean {
+    return stored.messages.some((entry, place) => sent[place] && this.matches(entry, sent[place].message));
+  }
+
+  private occurs(message: Message): boolean {
+    return this.index.places.has(gistOf(message));
+  }
+
+  private placesOf(message: Message | undefined): number[] {
+    return (message && this.index.places.get(gistOf(message))?.slice(-maxWindowStarts).reverse()) ?? [];
+  }
+
+  private turnsOpenedBy(message: Message | undefined): readonly number[] {
+    return (message && this.index.openings.get(gistOf(message))?.slice(-maxWindowStarts)) ?? [];
+  }
+
+  private built?: { places: Map<string, number[]>; openings: Map<string, number[]> };
+
+  private get index(): { places: Map<string, number[]>; openings: Map<string, number[]> } {
+    const indexOf = (entries: readonly (MessageEntry | undefined)[]): Map<string, number[]> => {
+      const places = new Map<string, number[]>();
+      for (const [place, entry] of entries.entries()) {
+        const message = entry && !this.isOpaque(entry) ? this.stored.get(entry.revision) : undefined;
+        if (!message) continue;
+        const found = places.get(gistOf(message));
+        if (found) found.push(place);
+        else places.set(gistOf(message), [place]);
+      }
+      return places;
+    };
+    return (this.built ??= {
+      places: indexOf(this.entries),
+      openings: indexOf(this.turns.map((turn) => turn.messages[0])),
+    });
+  }
+
+  private equals(entry: MessageEntry, sent: Message): boolean {
+    const message = this.stored.get(entry.revision);
+    return message !== undefined && !this.isOpaque(entry) && sameMessage(message, sent);
+  }
+
+  private isOpaque(entry: MessageEntry): boolean {
+    return this.state.erasures.isTouched(entry.revision);
+  }
+
+  private lengthOf(turnIndex: number): number {
+    return this.turns[turnIndex]?.messages.length ?? 0;
+  }
+}
+
+/** Equal for any two spellings of one message. It only narrows the search: `sameMessage` decides. */
+function gistOf({ role, passages }: Message): string {
+  const said = passages.map((passage) => passage.text).join('');
+  return `${role} ${said.slice(0, 200)}`;
+}
+
+function cannotPlace(): TurnlogError {
+  return new TurnlogError(
+    'revision_conflict',
+    'messages: they cannot be lined up with the stored history, because the part that would tell is erased. ' +
+      'Resend the whole history, or make the change with an append, an edit of one turn or a rewind.',
+    { path: 'messages' },
+  );
+}

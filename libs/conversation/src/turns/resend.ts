@@ -1,0 +1,61 @@
+import type { Proposed } from '../events.js';
+import type { ConversationState } from '../state.js';
+import { appendAfter, type MessagesCommand } from './append.js';
+import { reviseTurn, type StoredMessages, type Unchanged } from './edit.js';
+import { expectHistoryRevision, HistoryChange } from './history-change.js';
+import { Aligner, type Alignment, type SentTurn } from './resend-alignment.js';
+import { instructionsTurn, type Turn } from './transcript.js';
+
+/** Records only the difference between the stored history and the one that a chat UI sends again. */
+export function resendHistory(
+  state: ConversationState,
+  command: MessagesCommand,
+  stored: StoredMessages,
+): Proposed[] {
+  expectHistoryRevision(state, command.expectedHistoryRevision);
+  const opening = command.messages.findIndex((sent) => sent.message.role !== 'system');
+  const instructions = opening < 0 ? command.messages : command.messages.slice(0, opening);
+  const aligner = new Aligner(state, stored);
+  const alignment = aligner.align(command.messages.slice(instructions.length));
+  const { pairs, skipped, unreached, added } = alignment;
+  const change = new HistoryChange(state);
+
+  const isCurrent = command.expectedHistoryRevision !== undefined;
+  const isStale = !isCurrent && isOnlyAPart(alignment, aligner.matches);
+  if (isStale && pairs.length > 0) return [];
+  if (instructions.length > 0) reviseTurn(change, instructionsTurn, instructions, aligner.matches);
+  if (isStale) return change.finish();
+
+  const last = pairs.at(-1);
+  const lastTurn = last?.stored.turn ?? instructionsTurn;
+  if (unreached.length > 0) change.rewind(lastTurn, state.transcript.get(lastTurn)?.messages.length ?? 0);
+  if (isCurrent) for (const turn of skipped) if (turn.tokens > 0) change.shorten(turn.turn, 0);
+  for (const { stored: turn, sent } of pairs) {
+    // An older turn that comes back shorter has had its tool traffic pruned by the client, not been edited.
+    const isPruned = !isCurrent && turn !== last?.stored && isSubsequence(sent, turn, aligner.matches);
+    if (!isPruned) reviseTurn(change, turn.turn, sent, aligner.matches);
+  }
+  appendAfter(change, lastTurn, added.flat());
+  return change.finish();
+}
+
+/**
+ * A stale tab sends a history that stops early and says nothing new. One that lacks just the last reply is a
+ * regenerate instead.
+ */
+function isOnlyAPart({ pairs, unreached, added }: Alignment, matches: Unchanged): boolean {
+  if (added.length > 0 || !pairs.every(({ stored, sent }) => isSubsequence(sent, stored, matches)))
+    return false;
+  const last = pairs.at(-1);
+  const awaitsReply = last !== undefined && last.sent.at(-1)?.message.role !== 'assistant';
+  return unreached.length > 0 || !awaitsReply;
+}
+
+function isSubsequence(sent: SentTurn, stored: Turn, matches: Unchanged): boolean {
+  let found = 0;
+  for (const entry of stored.messages) {
+    const message = sent[found]?.message;
+    if (message && matches(entry, message)) found += 1;
+  }
+  return found === sent.length;
+}

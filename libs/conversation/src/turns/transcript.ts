@@ -1,0 +1,142 @@
+import type { MessageVersion, Recorded } from '../events.js';
+import { PagedTable } from '../paging/paged-table.js';
+
+/** The turn number under which the opening system messages are kept. */
+export const instructionsTurn = 0;
+
+export interface MessageEntry extends Omit<MessageVersion, 'historyRevision' | 'turn' | 'sentAt'> {
+  readonly messageId: number;
+  /** The event whose content is the current version. */
+  readonly revision: number;
+  readonly sentAt: number;
+  /** Its text is gone, but it keeps its place. */
+  readonly erased?: true;
+}
+
+export interface Turn {
+  readonly turn: number;
+  /** Empty once the turn is retracted. */
+  readonly messages: readonly MessageEntry[];
+  /** Of the messages that are not erased. */
+  readonly tokens: number;
+  /** When it last changed. */
+  readonly historyRevision: number;
+  /** When it last got a message. */
+  readonly recordedAt: number;
+  /** The events that hold its edited and retracted messages. */
+  readonly superseded?: readonly number[];
+}
+
+export function entryOf(event: Recorded<'MessageAppended' | 'MessageEdited'>): MessageEntry {
+  const { historyRevision: _historyRevision, turn: _turn, sentAt, ...version } = event.data;
+  return {
+    messageId: event.revision,
+    ...version,
+    revision: event.revision,
+    sentAt: sentAt ?? event.recordedAt,
+  };
+}
+
+export function readableMessages(turn: Turn): readonly MessageEntry[] {
+  return turn.messages.filter((message) => !message.erased);
+}
+
+export function hasOpenCall(turn: Turn): boolean {
+  const open = new Set<number>();
+  for (const message of readableMessages(turn)) {
+    if (message.finish === undefined) message.calls?.forEach((call) => open.add(call));
+    message.results?.forEach((result) => open.delete(result));
+  }
+  return open.size > 0;
+}
+
+/** The turns by number, with cumulative token counts. A turn is *readable* while it has a message with text. */
+export class Transcript {
+  readonly table = new PagedTable<Turn>(256, (turn) => (turn.turn === instructionsTurn ? 0 : turn.tokens));
+
+  /** Also a retracted or erased turn. */
+  get(turn: number): Turn | undefined {
+    return this.table.get(turn);
+  }
+
+  get instructions(): readonly MessageEntry[] {
+    const turn = this.get(instructionsTurn);
+    return turn ? readableMessages(turn) : [];
+  }
+
+  /** Every turn that was ever numbered in the range, retracted and erased ones too. */
+  numbered(from = 1, to = Infinity): Generator<Turn> {
+    return this.table.ascending(from, to);
+  }
+
+  /** The turns that are not retracted. */
+  *standing(from = 1, to = Infinity): Generator<Turn> {
+    for (const turn of this.numbered(from, to)) if (turn.messages.length > 0) yield turn;
+  }
+
+  readable(from = 1, to = Infinity): Generator<Turn> {
+    return this.table.ascending(from, to, { weighty: true });
+  }
+
+  readableBackFrom(turn: number): Generator<Turn> {
+    return this.table.descending(turn, { weighty: true });
+  }
+
+  hasReadable(from: number, to: number): boolean {
+    return !this.readable(from, to).next().done;
+  }
+
+  /** The oldest of the last `count` readable turns; undefined where there are fewer. */
+  nthNewest(count: number): Turn | undefined {
+    let remaining = count;
+    for (const turn of this.readableBackFrom(Infinity)) if (--remaining === 0) return turn;
+    return undefined;
+  }
+
+  /** The newest turn up to `turn` that is not retracted, or 0. */
+  standingAtOrBefore(turn: number): number {
+    for (const found of this.table.descending(turn)) if (found.messages.length > 0) return found.turn;
+    return 0;
+  }
+
+  /** The tokens of turns 1 to `turn`. */
+  tokensThrough(turn: number): number {
+    return this.table.weightThrough(turn);
+  }
+
+  tokensIn(from: number, to: number): number {
+    return this.tokensThrough(to) - this.tokensThrough(from - 1);
+  }
+
+  /** The turn that holds the token at this offset from the start of turn 1. */
+  turnAtToken(offset: number): Turn | undefined {
+    return this.table.rowPast(offset);
+  }
+
+  /** Gives a turn other messages. The versions that leave it stay on record, for erasure to find. */
+  revise(
+    turn: number,
+    messages: readonly MessageEntry[],
+    change: {
+      revision: number;
+      historyRevision: number;
+      recordedAt?: number;
+      replaced?: readonly MessageEntry[];
+    },
+  ): void {
+    const before = this.get(turn);
+    const superseded = [...(before?.superseded ?? []), ...(change.replaced ?? []).map((m) => m.revision)];
+    this.table.set(
+      turn,
+      {
+        turn,
+        messages,
+        tokens: messages.reduce((tokens, message) => tokens + (message.erased ? 0 : message.tokens), 0),
+        historyRevision: change.historyRevision,
+        recordedAt: change.recordedAt ?? before?.recordedAt ?? 0,
+        ...(superseded.length > 0 && { superseded }),
+      },
+      change.revision,
+    );
+  }
+}

@@ -1,0 +1,51 @@
+import type { EventData, Recorded } from '../events.js';
+import { noteFailedAttempt } from '../repair/repairs.js';
+import type { ConversationState } from '../state.js';
+import type { SummaryTarget } from '../summaries/sources.js';
+
+const maxRemembered = 64;
+const firstBackoffMs = 500;
+const maxBackoffMs = 5 * 60_000;
+const maxRetryAfterMs = 60 * 60_000;
+
+/** The last failed attempt at one summary. */
+export interface Failure extends EventData<'SummarizingFailed'> {
+  /** The event whose content is the detail. */
+  readonly revision: number;
+  readonly failedAt: number;
+  readonly attempts: number;
+}
+
+type Attempted = Omit<SummaryTarget, 'inputIds'>;
+
+export function failureOf(state: ConversationState, target: Attempted): Failure | undefined {
+  return state.head.failures.find((failure) => isSameTarget(failure, target));
+}
+
+/** Doubles with each failure, and never undercuts what the provider asked for. */
+export function backoffMs(earlierFailures: number, retryAfterMs = 0): number {
+  const doubled = Math.min(firstBackoffMs * 2 ** earlierFailures, maxBackoffMs);
+  return Math.max(doubled, Math.min(retryAfterMs, maxRetryAfterMs));
+}
+
+export function onSummarizingFailed(state: ConversationState, event: Recorded<'SummarizingFailed'>): void {
+  const { head } = state;
+  const { revision, recordedAt, data } = event;
+  const attempts = (failureOf(state, data)?.attempts ?? 0) + 1;
+  const failure = { ...data, revision, failedAt: recordedAt, attempts };
+  head.failures = [...head.failures.filter((other) => !isSameTarget(other, data)), failure].slice(
+    -maxRemembered,
+  );
+  head.failureStreak += 1;
+  state.remarks.set(revision, { revision, firstTurn: data.firstTurn, lastTurn: data.lastTurn }, revision);
+  noteFailedAttempt(state, failure);
+}
+
+export function clearFailures({ head }: ConversationState, { data }: Recorded<'SummaryPublished'>): void {
+  head.failures = head.failures.filter((failure) => !isSameTarget(failure, data));
+  if (data.author === 'summarizer' || head.failures.length === 0) head.failureStreak = 0;
+}
+
+function isSameTarget(a: Attempted, b: Attempted): boolean {
+  return a.summaryId === b.summaryId && a.firstTurn === b.firstTurn && a.lastTurn === b.lastTurn;
+}

@@ -1,0 +1,81 @@
+import type { Settings } from '#contracts';
+import { expiryDueAt } from '../erasure/retention.js';
+import type { Proposed } from '../events.js';
+import { endRepairs } from '../repair/end-repair.js';
+import { repairsAwaiting } from '../repair/repairs.js';
+import type { ConversationState } from '../state.js';
+import type { SummaryTarget } from '../summaries/sources.js';
+import { dueSummaries } from './due-summaries.js';
+import { type Failure, failureOf } from './failures.js';
+
+/** After so many failures a summary steps aside, so that one that can never be made does not block the rest. */
+export const attemptsBeforeOthers = 3;
+const maxSetAside = 32;
+
+export type Work =
+  | { readonly kind: 'endRepairs' }
+  | { readonly kind: 'expire' }
+  | { readonly kind: 'summarize'; readonly target: SummaryTarget };
+
+/** The next piece of background work and when it is due. It follows from the state alone, so a crash loses none. */
+export function nextWork(
+  state: ConversationState,
+  settings: Settings,
+  now: number,
+): { work: Work; dueAt: number } | undefined {
+  if (state.head.deleted) return undefined;
+  if (endRepairs(state).length > 0) return { work: { kind: 'endRepairs' }, dueAt: now };
+
+  const summary = nextSummary(state, settings);
+  const expiresAt = expiryDueAt(state, settings.retention);
+  // Summaries that are meant to outlive their sources get their chance first.
+  const summaryGoesFirst = settings.retention?.keepSummaries && summary !== undefined && summary.dueAt <= now;
+  if (
+    expiresAt !== undefined &&
+    !summaryGoesFirst &&
+    expiresAt <= Math.max(now, summary?.dueAt ?? Infinity)
+  ) {
+    return { work: { kind: 'expire' }, dueAt: expiresAt };
+  }
+  return summary && { work: { kind: 'summarize', target: summary.target }, dueAt: summary.dueAt };
+}
+
+export function nextSummary(
+  state: ConversationState,
+  settings: Settings,
+): { target: SummaryTarget; dueAt: number; failure?: Failure } | undefined {
+  const { failures, failureStreak } = state.head;
+  // While the summarizer keeps failing, every summary waits with the last one that failed.
+  const pausedUntil = failureStreak > 0 ? (failures.at(-1)?.retryAt ?? 0) : 0;
+  const setAside: { target: SummaryTarget; dueAt: number; failure: Failure }[] = [];
+  for (const target of dueSummaries(state, settings)) {
+    const failure = failureOf(state, target);
+    const retryAt = failure?.retryAt ?? 0;
+    if (repairsAwaiting(state, target.summaryId).length > 0) return { target, dueAt: retryAt, failure };
+    const dueAt = Math.max(retryAt, pausedUntil);
+    if (!failure || failure.attempts < attemptsBeforeOthers) return { target, dueAt, failure };
+    if (setAside.push({ target, dueAt, failure }) === maxSetAside) break;
+  }
+  return setAside.sort((a, b) => a.failure.retryAt - b.failure.retryAt)[0];
+}
+
+/** The failures that still stand between the conversation and a summary. */
+export function standingFailures(state: ConversationState, settings: Settings): Failure[] {
+  if (state.head.failures.length === 0) return [];
+  const due = new Set(Array.from(dueSummaries(state, settings), (target) => failureOf(state, target)));
+  return state.head.failures.filter((failure) => {
+    const summary = failure.summaryId === undefined ? undefined : state.summaries.get(failure.summaryId);
+    return due.has(failure) || summary?.held === true;
+  });
+}
+
+/** Makes summaries due in a conversation that does not make them unasked. Records nothing where none would be. */
+export function requestCompaction(state: ConversationState, settings: Settings): Proposed[] {
+  const { latestTurn, compactThrough } = state.head;
+  if (settings.autoSummarize || compactThrough >= latestTurn) return [];
+  for (const target of dueSummaries(state, { ...settings, autoSummarize: true })) {
+    if (target.summaryId === undefined)
+      return [{ type: 'CompactionRequested', data: { throughTurn: latestTurn } }];
+  }
+  return [];
+}

@@ -1,0 +1,86 @@
+import { isDeepStrictEqual } from 'node:util';
+import { TurnlogError } from '#contracts';
+import type { Proposed } from '../events.js';
+import { type Check, checksOn } from '../repair/cases.js';
+import { mayRebuild } from '../repair/end-repair.js';
+import { repairsAwaiting } from '../repair/repairs.js';
+import { overlaps } from '../runs.js';
+import type { ConversationState } from '../state.js';
+import { type Authored, summaryPublished } from '../summaries/publish.js';
+import { inputRevisions, type Sources, sourcesOf, type SummaryTarget } from '../summaries/sources.js';
+import { isValid } from '../summaries/summary-tree.js';
+import { backoffMs, failureOf } from './failures.js';
+
+/** All that a summary is made from and must satisfy, as of the moment that the work began. */
+export interface SummaryJob {
+  readonly target: SummaryTarget;
+  /** The revision that it replaces, or 0. */
+  readonly summaryRevision: number;
+  readonly sources: Sources;
+  readonly checks: readonly Check[];
+  /** The events that hold the words of the checks. A redaction moves them. */
+  readonly checkHolders: readonly (number | undefined)[];
+}
+
+export function describeJob(
+  state: ConversationState,
+  { summaryId, firstTurn, lastTurn, inputIds }: SummaryTarget,
+): SummaryJob {
+  const target = { summaryId, firstTurn, lastTurn, inputIds };
+  const checks = checksOn(state, target);
+  return {
+    target,
+    summaryRevision: (summaryId && state.summaries.get(summaryId)?.current.summaryRevision) ?? 0,
+    sources: sourcesOf(state, target),
+    checks,
+    checkHolders: checks.map((check) => state.erasures.holderOf(check.repairId)),
+  };
+}
+
+/** The conditional write: a summary is published only if nothing that it was made from has changed since. */
+export function publishJob(state: ConversationState, job: SummaryJob, authored: Authored): Proposed[] {
+  expectUnchanged(state, job);
+  return [summaryPublished(job.target, job.sources, authored)];
+}
+
+/** Conditional like publishing, because the detail may quote a source that has been erased since. */
+export function failJob(
+  state: ConversationState,
+  job: SummaryJob,
+  failure: { code: string; detail: string; now: number; retryAfterMs?: number },
+): Proposed[] {
+  expectUnchanged(state, job);
+  const { summaryId, firstTurn, lastTurn } = job.target;
+  const attempts = failureOf(state, job.target)?.attempts ?? 0;
+  const streak = repairsAwaiting(state, summaryId).length > 0 ? 0 : state.head.failureStreak;
+  const retryAt = failure.now + backoffMs(Math.max(attempts, streak), failure.retryAfterMs);
+  return [
+    {
+      type: 'SummarizingFailed',
+      data: { summaryId, firstTurn, lastTurn, code: failure.code, retryAt },
+      content: JSON.stringify({ detail: failure.detail }),
+    },
+  ];
+}
+
+function expectUnchanged(state: ConversationState, job: SummaryJob): void {
+  const current = describeJob(state, job.target);
+  if (isStillWanted(state, job.target) && current.sources.inputs.every(isValid)) {
+    if (isDeepStrictEqual(conditionOf(current), conditionOf(job))) return;
+  }
+  throw new TurnlogError('source_changed', 'The sources of the summary changed while it was being made.');
+}
+
+function conditionOf({ summaryRevision, sources, checks, checkHolders }: SummaryJob): unknown {
+  return [summaryRevision, sources.sourceHash, inputRevisions(sources.inputs), checks, checkHolders];
+}
+
+/** False where another worker, or a client, got there first, or a command has put the summary on hold. */
+function isStillWanted(state: ConversationState, target: SummaryTarget): boolean {
+  const { summaries } = state;
+  const existing = target.summaryId === undefined ? undefined : summaries.get(target.summaryId);
+  if (existing)
+    return isValid(existing) ? state.head.upgrades.includes(existing.summaryId) : mayRebuild(state, existing);
+  if (target.inputIds.length === 0) return !overlaps(summaries.covered, target);
+  return target.inputIds.every((inputId) => summaries.dependentsOf(inputId).length === 0);
+}

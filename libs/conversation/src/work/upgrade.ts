@@ -1,0 +1,28 @@
+import type { Proposed } from '../events.js';
+import type { ConversationState } from '../state.js';
+import { isValid, type Summary } from '../summaries/summary-tree.js';
+
+/**
+ * Has the summaries of other summarizer versions written again, with what the summarizer built on them. Each
+ * stays in prompts until its replacement is published. Clients' and operators' texts are theirs, and stay.
+ */
+export function requestUpgrade(state: ConversationState, summarizerVersion: string): Proposed[] {
+  const { summaries, transcript } = state;
+  const hasAllSources = (summary: Summary): boolean =>
+    summaries
+      .ownTurns(summary)
+      .flatMap(([first, last]) => [...transcript.standing(first, last)])
+      .every((turn) => turn.historyRevision <= summary.current.sourceHistoryRevision);
+  // One whose sources have expired is all that is left of them.
+  const isReplaceable = (summary: Summary): boolean =>
+    isValid(summary) && summary.current.author === 'summarizer' && hasAllSources(summary);
+
+  const outdated = summaries
+    .all()
+    .filter((summary) => summary.current.summarizerVersion !== summarizerVersion && isReplaceable(summary));
+  const summaryIds = summaries
+    .withDependents(outdated.map((summary) => summary.summaryId))
+    .filter(isReplaceable)
+    .map((summary) => summary.summaryId);
+  return summaryIds.length > 0 ? [{ type: 'UpgradeRequested', data: { summaryIds } }] : [];
+}
