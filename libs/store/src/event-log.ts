@@ -38,7 +38,10 @@ export interface FollowedEvents {
   /** In stream order within each stream, and without `sealed`. */
   readonly events: readonly { readonly stream: Stream; readonly event: StoredEvent }[];
   readonly position: Position | undefined;
-  /** True when these events reach every append that was acknowledged before the call. */
+  /**
+   * True when these events reach every append that was acknowledged before the call. It can be false with no
+   * events, while PostgreSQL has an older transaction running: pause briefly, then ask again.
+   */
   readonly caughtUp: boolean;
 }
 

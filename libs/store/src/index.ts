@@ -1,4 +1,7 @@
 export { StoreRefused } from './errors.js';
 export * from './event-log.js';
-export * from './open-store.js';
+export { openStore, type StoreOptions } from './open-store.js';
 export * from './store.js';
+export { backupStore } from './transfer/backup-store.js';
+export { copyStore } from './transfer/copy-store.js';
+export { CopyMismatch, type CopyProgress } from './transfer/transfer.js';

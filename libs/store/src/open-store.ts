@@ -1,6 +1,8 @@
 import { hasErrorCode } from '#contracts';
+import type { Backend } from './backend.js';
 import { reasonOf, StoreRefused } from './errors.js';
-import { keyWrapOf } from './master-key.js';
+import type { EventStore } from './eventstoredb/open.js';
+import { keyWrapOf, type KeyWrap } from './master-key.js';
 import { sqlDirectory } from './sql/directory.js';
 import { sqlDueWork } from './sql/due-work.js';
 import { establishIdentity } from './sql/identity.js';
@@ -8,9 +10,9 @@ import { sqlKeyVault } from './sql/key-vault.js';
 import { migrate } from './sql/migrate.js';
 import { sqlProjections } from './sql/projections.js';
 import { sqlRecords } from './sql/records.js';
+import { Settings } from './sql/settings.js';
 import { sqlSnapshots } from './sql/snapshots.js';
-import { SqliteDatabase } from './sqlite/database.js';
-import { sqliteEventLog } from './sqlite/event-log.js';
+import { openSqlite } from './sqlite/backend.js';
 import type { Store } from './store.js';
 
 export interface StoreOptions {
@@ -24,28 +26,84 @@ export interface StoreOptions {
 
 /** Opens the store, making or migrating its schema. Rejects with `StoreRefused`. */
 export async function openStore(options: StoreOptions): Promise<Store> {
-  const keyWrap = keyWrapOf(options.masterKey);
-  let opened: SqliteDatabase | undefined;
+  const store = await assembleStore(options, keyWrapOf(options.masterKey));
   try {
-    const database = (opened = await SqliteDatabase.open(options.database));
-    await migrate(database);
-    const identity = await establishIdentity(database, 'sql', keyWrap);
-    const keys = sqlKeyVault(database, keyWrap);
-    return {
-      log: sqliteEventLog(database, keys),
-      keys,
-      directory: sqlDirectory(database, () => identity.digestSecret),
-      snapshots: sqlSnapshots(database),
-      projections: sqlProjections(database),
-      dueWork: sqlDueWork(database),
-      records: sqlRecords(database),
-      ping: () => database.ping(),
-      close: () => database.close(),
-    };
+    if ((await new Settings(store.transfer.database).get('unfinished_copy_of')) === undefined) return store;
+    throw new StoreRefused(
+      'This database holds an unfinished copy. Run the same migration or restore again.',
+    );
   } catch (error) {
-    await opened?.close();
-    if (error instanceof StoreRefused) throw error;
-    const reason = reasonOf(hasErrorCode(error, 'store_unavailable') ? (error.cause ?? error) : error);
-    throw new StoreRefused(`Cannot open the database ${options.database}: ${reason}`, { cause: error });
+    await store.close();
+    throw refusal(`the database ${options.database}`, error);
   }
+}
+
+export async function assembleStore(options: StoreOptions, keyWrap: KeyWrap): Promise<Store> {
+  const eventStore = options.eventStore === undefined ? undefined : await openEventStore(options.eventStore);
+  let backend: Backend | undefined;
+  try {
+    backend = await openBackend(options.database);
+    return await storeOn(backend, eventStore, keyWrap);
+  } catch (error) {
+    eventStore?.close();
+    await backend?.database.close();
+    throw refusal(`the database ${options.database}`, error);
+  }
+}
+
+async function storeOn(
+  backend: Backend,
+  eventStore: EventStore | undefined,
+  keyWrap: KeyWrap,
+): Promise<Store> {
+  const { database } = backend;
+  await migrate(database);
+  const settings = new Settings(database);
+  const identity = await establishIdentity(settings, eventStore ? 'eventstoredb' : 'sql', keyWrap);
+  const keys = sqlKeyVault(database, keyWrap);
+  const log = await (eventStore?.openLog(identity.storeId, keys, settings) ?? backend.openLog(keys));
+  return {
+    log,
+    keys,
+    directory: sqlDirectory(database, identity.digestSecret),
+    snapshots: sqlSnapshots(database),
+    projections: sqlProjections(database),
+    dueWork: sqlDueWork(database),
+    records: sqlRecords(database),
+    transfer: { database, identity, keyWrap, keys, copyFileTo: eventStore ? undefined : backend.copyFileTo },
+    async ping() {
+      await Promise.all([database.ping(), log.ping?.()]);
+    },
+    async close() {
+      await log.close?.();
+      await database.close();
+    },
+  };
+}
+
+// The drivers of PostgreSQL and EventStoreDB are loaded only by those who use them.
+
+async function openBackend(database: string): Promise<Backend> {
+  if (/^postgres(ql)?:\/\//.test(database))
+    return (await import('./postgres/backend.js')).openPostgres(database);
+  // SQLite takes an empty path for a temporary database, and a mistyped URL would become a folder.
+  if (database.trim() === '' || database.includes('://')) {
+    throw new StoreRefused('The database must be the path of a SQLite file, or a postgres:// URL.');
+  }
+  return openSqlite(database);
+}
+
+async function openEventStore(url: string): Promise<EventStore> {
+  const { connectEventStore } = await import('./eventstoredb/open.js');
+  return connectEventStore(url).catch((error: unknown) => {
+    throw refusal(`the event store ${url}`, error);
+  });
+}
+
+function refusal(what: string, error: unknown): StoreRefused {
+  if (error instanceof StoreRefused) return error;
+  const reason = reasonOf(hasErrorCode(error, 'store_unavailable') ? (error.cause ?? error) : error);
+  // A URL can hold a password before its host, or in its query.
+  const shown = what.replace(/:\/\/(?:.*@)?([^?]*).*/s, '://$1');
+  return new StoreRefused(`Cannot open ${shown}: ${reason}`, { cause: error });
 }

@@ -1,4 +1,5 @@
 import type { EventLog, Position, Stream } from './event-log.js';
+import type { Transfer } from './transfer/transfer.js';
 
 /** A key belongs to one event, and is addressed as that event is. */
 export interface KeyVault {
@@ -136,6 +137,8 @@ export interface Store {
   readonly projections: Projections;
   readonly dueWork: DueWork;
   readonly records: Records;
+  /** For `copyStore` and `backupStore` alone. */
+  readonly transfer: Transfer;
   /** Resolves if the store can serve now. */
   ping(): Promise<void>;
   /** Waits for writes that are under way. */

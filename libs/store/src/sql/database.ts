@@ -1,4 +1,4 @@
-import type { Expression, Kysely, RawBuilder, SelectQueryBuilder, SqlBool } from 'kysely';
+import type { Expression, Kysely, RawBuilder, Selectable, SelectQueryBuilder, SqlBool } from 'kysely';
 import type { Tables } from './schema.js';
 import type { Query } from './statement.js';
 
@@ -17,9 +17,17 @@ export interface Dialect {
     readonly lock: readonly string[];
     /** What the log needs beyond the shared `events` table. */
     readonly logOrder: readonly string[];
+    /** Makes new rows of the directory follow those that were inserted with their ids. */
+    readonly continueDirectory: readonly string[];
   };
   /** Whether a column is among the numbers of a JSON array. */
   isAmong(column: string, list: Expression<string>): RawBuilder<SqlBool>;
+  /** The rows of a stream at the revisions of a JSON array, at a cost that the stream's length does not change. */
+  atRevisions<Table extends 'events' | 'keys'>(
+    table: Table,
+    streamId: Expression<number>,
+    revisions: Expression<string>,
+  ): RawBuilder<Selectable<Tables[Table]>>;
   least(a: Expression<unknown>, b: Expression<unknown>): RawBuilder<number>;
   greatest(a: Expression<unknown>, b: Expression<unknown>): RawBuilder<number>;
   /** As many zero bytes as a column holds. */

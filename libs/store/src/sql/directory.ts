@@ -25,7 +25,7 @@ export function rowIdOf(streamId: number): number {
   return Math.floor(streamId / 2);
 }
 
-export function sqlDirectory(database: Database, digestSecret: () => Buffer): Directory {
+export function sqlDirectory(database: Database, digestSecret: Buffer): Directory {
   const { build } = database.dialect;
   const rows = build.selectFrom('directory').select(['id', 'tenant', 'name']);
   const byDigest = statement(($: Slots<{ digest: Buffer }>) => rows.where('digest', '=', $.digest));
@@ -43,7 +43,7 @@ export function sqlDirectory(database: Database, digestSecret: () => Buffer): Di
 
   // JSON keeps the two parts apart, and lone surrogates distinct.
   const digestOf = (tenant: string, id: string): Buffer =>
-    createHmac('sha256', digestSecret())
+    createHmac('sha256', digestSecret)
       .update(JSON.stringify([tenant, id]))
       .digest();
 

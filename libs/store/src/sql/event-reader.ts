@@ -41,10 +41,9 @@ export function sqlEventReader(database: Database): Pick<EventLog, 'read' | 'rea
   const clearRange = statement(inRange);
   const sealedRange = statement(($: Range) => inRange($).select('sealed'));
   const each = statement(($: Slots<{ streamId: number; revisions: string }>) =>
-    clear
-      .select('sealed')
-      .where('stream_id', '=', $.streamId)
-      .where(dialect.isAmong('revision', $.revisions))
+    dialect.build
+      .selectFrom(dialect.atRevisions('events', $.streamId, $.revisions).as('events'))
+      .select([...clearColumns, 'sealed'])
       .orderBy('revision'),
   );
   const last = statement(($: Slots<{ streamId: number }>) =>

@@ -1,8 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { StoreRefused } from '../errors.js';
 import type { KeyWrap } from '../master-key.js';
-import type { Database } from './database.js';
-import { compile } from './statement.js';
+import type { Settings } from './settings.js';
 
 export type LogKind = 'sql' | 'eventstoredb';
 
@@ -15,38 +14,28 @@ export interface Identity {
 
 /** Reads the identity, or makes it. Refuses a configuration that would misread what is stored. */
 export async function establishIdentity(
-  database: Database,
+  settings: Settings,
   log: LogKind,
   keyWrap: KeyWrap,
 ): Promise<Identity> {
-  const { build } = database.dialect;
-  const proposed = {
-    digest_secret: keyWrap.wrap(randomBytes(32)).toString('hex'),
-    log,
-    master_key: keyWrap.fingerprint,
-    store_id: randomBytes(6).toString('hex'),
-  };
-  await database.commit([
-    build
-      .insertInto('settings')
-      .values(Object.entries(proposed).map(([name, value]) => ({ name, value })))
-      .onConflict((conflict) => conflict.doNothing())
-      .compile(),
-  ]);
-  const rows = await database.read(compile(build.selectFrom('settings').selectAll()));
-  const stored = Object.fromEntries(rows.map((row) => [row.name, row.value])) as typeof proposed;
-
-  if (stored.log !== log) throw new StoreRefused(otherLog[stored.log]);
-  if (stored.master_key !== keyWrap.fingerprint) {
-    throw new StoreRefused(otherMasterKey(stored.master_key, keyWrap.fingerprint));
+  if ((await settings.add('log', log)) !== log) throw new StoreRefused(otherLog[log]);
+  const fingerprint = await settings.add('master_key', keyWrap.fingerprint);
+  if (fingerprint !== keyWrap.fingerprint) {
+    throw new StoreRefused(otherMasterKey(fingerprint, keyWrap.fingerprint));
   }
-  return { storeId: stored.store_id, digestSecret: keyWrap.unwrap(Buffer.from(stored.digest_secret, 'hex')) };
+  // Random bytes are as good a wrapped secret as any.
+  const wrappedSecret = await settings.add('digest_secret', randomBytes(32).toString('hex'));
+  return {
+    storeId: await settings.add('store_id', randomBytes(6).toString('hex')),
+    digestSecret: keyWrap.unwrap(Buffer.from(wrappedSecret, 'hex')),
+  };
 }
 
+/** By the log that is configured. */
 const otherLog: Record<LogKind, string> = {
-  sql: 'This database holds its own log, but an event store is configured. Unset the event store, or move the data with `turnlog migrate`.',
   eventstoredb:
-    'This database keeps its log in EventStoreDB, but no event store is configured. Set the one that it was written with.',
+    'This database holds its own log, but an event store is configured. Unset the event store, or move the data with `turnlog migrate`.',
+  sql: 'This database keeps its log in EventStoreDB, but no event store is configured. Set the one that it was written with.',
 };
 
 function otherMasterKey(stored: string, given: string): string {

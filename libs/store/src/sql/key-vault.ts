@@ -7,9 +7,15 @@ import { statement, type Query, type Slots } from './statement.js';
 /** Bounds how long one commit of an erasure holds the database, and with SQLite the event loop. */
 const keysPerCommit = 5_000;
 
+type Keyed = Pick<NewEvent, 'revision' | 'key'>;
+
 export interface SqlKeyVault extends KeyVault {
   /** The statements that store the keys of the events, for the log to commit. */
-  inserts(stream: Stream, events: readonly Pick<NewEvent, 'revision' | 'key'>[]): Query[];
+  inserts(stream: Stream, events: readonly Keyed[]): Query[];
+  /** Commits the keys on their own. */
+  put(stream: Stream, events: readonly Keyed[]): Promise<void>;
+  /** The key as it is held at rest. */
+  wrap(key: Buffer): Buffer;
 }
 
 export function sqlKeyVault(database: Database, keyWrap: KeyWrap): SqlKeyVault {
@@ -20,10 +26,8 @@ export function sqlKeyVault(database: Database, keyWrap: KeyWrap): SqlKeyVault {
   );
   const live = statement(($: Slots<{ streamId: number; revisions: string }>) =>
     build
-      .selectFrom('keys')
+      .selectFrom(dialect.atRevisions('keys', $.streamId, $.revisions).as('keys'))
       .select(['revision', 'key'])
-      .where('stream_id', '=', $.streamId)
-      .where(dialect.isAmong('revision', $.revisions))
       .where('key', '<>', dialect.zeros('key')),
   );
   const keyedRevisions = statement(($: Slots<{ streamId: number }>) =>
@@ -33,16 +37,27 @@ export function sqlKeyVault(database: Database, keyWrap: KeyWrap): SqlKeyVault {
     build
       .updateTable('keys')
       .set({ key: dialect.zeros('key') })
-      .where('stream_id', '=', $.streamId)
-      .where(dialect.isAmong('revision', $.revisions))
+      .where(
+        'id',
+        'in',
+        build.selectFrom(dialect.atRevisions('keys', $.streamId, $.revisions).as('named')).select('id'),
+      )
       .where('key', '<>', dialect.zeros('key')),
   );
 
+  const inserts = (stream: Stream, events: readonly Keyed[]): Query[] =>
+    events.flatMap(({ revision, key }) =>
+      key ? [insert({ streamId: stream.id, revision, key: keyWrap.wrap(key) })] : [],
+    );
+
   return {
-    inserts: (stream, events) =>
-      events.flatMap(({ revision, key }) =>
-        key ? [insert({ streamId: stream.id, revision, key: keyWrap.wrap(key) })] : [],
-      ),
+    inserts,
+    wrap: (key) => keyWrap.wrap(key),
+
+    async put(stream, events) {
+      const queries = inserts(stream, events);
+      if (queries.length > 0) await database.commit(queries);
+    },
 
     async read(stream, revisions) {
       const keys = new Map<number, Buffer[]>();

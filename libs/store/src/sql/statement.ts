@@ -41,7 +41,7 @@ export function compile<Row>(query: Compilable<Row>): Query<Row> {
   return query.compile();
 }
 
-export function plainQuery(text: string): Query {
+export function plainQuery<Row = unknown>(text: string): Query<Row> {
   return { sql: text, parameters: [] };
 }
 

@@ -6,7 +6,7 @@ import { sqliteDialect } from './dialect.js';
 import { GroupCommit } from './group-commit.js';
 
 const readerWaitMs = 5_000;
-const truncateWal = plainQuery('pragma wal_checkpoint(TRUNCATE)') as Query<{ busy: number }>;
+const truncateWal = plainQuery<{ busy: number }>('pragma wal_checkpoint(TRUNCATE)');
 const touch = plainQuery(`replace into settings (name, value) values ('ping', random())`);
 
 export class SqliteDatabase implements Database {

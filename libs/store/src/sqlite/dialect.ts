@@ -15,8 +15,12 @@ export const sqliteDialect: Dialect = {
     clustered: 'without rowid',
     lock: [],
     logOrder: [],
+    continueDirectory: [],
   },
   isAmong: (column, list) => sql`${sql.ref(column)} in (select value from json_each(${list}))`,
+  atRevisions: (table, streamId, revisions) =>
+    sql`(select * from ${sql.table(table)}
+      where stream_id = ${streamId} and revision in (select value from json_each(${revisions})))`,
   least: (a, b) => sql`min(${a}, ${b})`,
   greatest: (a, b) => sql`max(${a}, ${b})`,
   zeros: (column) => sql`zeroblob(length(${sql.ref(column)}))`,

@@ -1,0 +1,17 @@
+import type { EventLog } from './event-log.js';
+import type { Database } from './sql/database.js';
+import type { SqlKeyVault } from './sql/key-vault.js';
+
+export interface OpenLog extends EventLog {
+  /** For a log with a connection of its own. */
+  ping?(): Promise<void>;
+  close?(): Promise<void>;
+}
+
+/** A SQL database, with what only its kind knows how to do. */
+export interface Backend {
+  readonly database: Database;
+  openLog(keys: SqlKeyVault): Promise<OpenLog>;
+  /** Copies the database, as of one moment, into an empty SQLite file. */
+  readonly copyFileTo?: (path: string) => Promise<void>;
+}

@@ -1,0 +1,75 @@
+import type { Readable } from 'node:stream';
+import {
+  StreamNotFoundError,
+  WrongExpectedVersionError,
+  type EventData,
+  type ReadStreamOptions,
+  type RecordedEvent,
+  type ResolvedEvent,
+} from '@eventstore/db-client';
+import { silenceMs, type Connection } from './connection.js';
+
+/** Reads and subscriptions have no deadline in the client, and discovery comes before that of an append. */
+export function failWhenSilent(fail: (error: Error) => void): NodeJS.Timeout {
+  return setTimeout(() => fail(new Error(`no answer for ${silenceMs} ms`)), silenceMs);
+}
+
+/** A stream that does not exist reads as empty. */
+export function readRecords(
+  connection: Connection,
+  streamName: string,
+  range: Pick<ReadStreamOptions, 'fromRevision' | 'direction' | 'maxCount'>,
+): Promise<RecordedEvent[]> {
+  return connection.call(async ({ client, options }) => {
+    const read = client.readStream(streamName, { ...options, ...range });
+    const timer = failWhenSilent((error) => (read as Readable).destroy(error));
+    const records: RecordedEvent[] = [];
+    // An error that comes after the loop has ended must still have a listener.
+    read.on('error', () => {});
+    try {
+      for await (const { event } of read as AsyncIterable<ResolvedEvent>) {
+        timer.refresh();
+        if (event) records.push(event);
+      }
+    } catch (error) {
+      read.cancel().catch(() => {});
+      if (!(error instanceof StreamNotFoundError)) throw error;
+    } finally {
+      clearTimeout(timer);
+    }
+    return records;
+  });
+}
+
+/**
+ * Appends the records as numbers `first` onward, and answers false where the stream is not there. Every
+ * attempt sends the same ids, so the server acknowledges one that it has already written.
+ */
+export async function appendRecords(
+  connection: Connection,
+  streamName: string,
+  first: number,
+  records: EventData[],
+): Promise<boolean> {
+  const expectedRevision = first === 0 ? 'no_stream' : BigInt(first - 1);
+  try {
+    const { success } = await connection.call(({ client, options }) =>
+      unlessSilent(client.appendToStream(streamName, records, { ...options, expectedRevision })),
+    );
+    return success;
+  } catch (error) {
+    if (error instanceof WrongExpectedVersionError) return false;
+    throw error;
+  }
+}
+
+export async function deleteStream(connection: Connection, streamName: string): Promise<void> {
+  await connection.call(({ client, options }) => unlessSilent(client.deleteStream(streamName, options)));
+}
+
+function unlessSilent<Result>(call: Promise<Result>): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const timer = failWhenSilent(reject);
+    call.finally(() => clearTimeout(timer)).then(resolve, reject);
+  });
+}

@@ -1,0 +1,48 @@
+import { binaryEvent, jsonEvent, type EventData, type RecordedEvent } from '@eventstore/db-client';
+import type { StoredEvent } from '../event-log.js';
+import { decodeFrames, encodeEvents } from './frames.js';
+import type { Staged } from './staging.js';
+
+// A record is one event of EventStoreDB's. It holds one event of the log, or commits a staged append, which
+// may hold many. After such a jump, a stream's revisions run ahead of its record numbers.
+
+export type RecordMetadata = {
+  /** The revisions that the record holds. */
+  readonly first: number;
+  readonly last: number;
+  /** The number of the stream's latest jump before this record. */
+  readonly previousJump?: number | undefined;
+};
+
+export interface RecordPlace extends RecordMetadata {
+  readonly number: number;
+}
+
+export function placeOf(record: RecordedEvent): RecordPlace {
+  return { ...(record.metadata as RecordMetadata), number: Number(record.revision) };
+}
+
+export function inlineRecord(event: StoredEvent, previousJump: number | undefined): EventData {
+  const metadata: RecordMetadata = { first: event.revision, last: event.revision, previousJump };
+  return binaryEvent({ type: event.type, data: encodeEvents([event]).bytes, metadata });
+}
+
+export function stagedRecord(staged: Staged, metadata: RecordMetadata): EventData {
+  return jsonEvent({ type: 'AppendStaged', data: staged, metadata });
+}
+
+export function stagedOf(record: RecordedEvent): Staged | undefined {
+  return record.isJson ? (record.data as Staged) : undefined;
+}
+
+export function bytesOf(record: RecordedEvent): Buffer {
+  const data = record.data as Uint8Array;
+  return Buffer.from(data.buffer, data.byteOffset, data.length);
+}
+
+export function inlineEvents(record: RecordedEvent, withSealed: boolean): StoredEvent[] {
+  const bytes = bytesOf(record);
+  return decodeFrames(bytes, placeOf(record).first, 1).map(({ event, sealed }) =>
+    withSealed && sealed ? { ...event, sealed: bytes.subarray(bytes.length - sealed.end) } : event,
+  );
+}

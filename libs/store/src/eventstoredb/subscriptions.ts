@@ -1,0 +1,102 @@
+import {
+  streamNameFilter,
+  type AllStreamResolvedEvent,
+  type Position as LogPosition,
+  type RecordedEvent,
+} from '@eventstore/db-client';
+import type { HintSource } from '../append-hints.js';
+import { failWhenSilent } from './calls.js';
+import type { Connection } from './connection.js';
+import { placeOf } from './records.js';
+
+/** In multiples of the 32 events that the server scans at a time. */
+const checkpointInterval = 8;
+/** Bounds one call's scan through the events of other applications. */
+const checkpointsPerCall = 100;
+
+export interface CatchUp {
+  readonly records: readonly { readonly record: RecordedEvent; readonly position: LogPosition }[];
+  /** A place after the last record, up to which the server found no other. */
+  readonly scannedTo: LogPosition | undefined;
+  readonly caughtUp: boolean;
+}
+
+/**
+ * Subscribes after `from` until the records hold more than `eventLimit` events, or the server has no more.
+ * A subscription that starts within the call is what proves that `caughtUp` covers every earlier append.
+ */
+export function catchUp(
+  connection: Connection,
+  prefix: string,
+  from: LogPosition | undefined,
+  eventLimit: number,
+): Promise<CatchUp> {
+  return connection.call(
+    ({ client, options }) =>
+      new Promise((resolve, reject) => {
+        const records: CatchUp['records'][number][] = [];
+        let checkpoints: LogPosition[] = [];
+        let eventCount = 0;
+        let isOver = false;
+
+        const end = (settle: () => void): void => {
+          if (isOver) return;
+          isOver = true;
+          clearTimeout(timer);
+          subscription.unsubscribe().catch(() => {});
+          subscription.resume();
+          settle();
+        };
+        const fail = (error: Error): void => end(() => reject(error));
+        // Some servers end a catch-up with a checkpoint where the next event is yet to be written. A
+        // subscription from there would skip that event, so a checkpoint counts only once another follows.
+        const finish = (caughtUp: boolean): void =>
+          end(() => resolve({ records, scannedTo: checkpoints.at(-2), caughtUp }));
+        // Checkpoints and `caughtUp` overtake the events in the client's buffer, so both drain it first.
+        const drain = (): void => {
+          while (!isOver) {
+            timer.refresh();
+            const next = subscription.read() as AllStreamResolvedEvent | null;
+            if (!next?.event) return;
+            records.push({ record: next.event, position: next.event.position });
+            checkpoints = [];
+            const { first, last } = placeOf(next.event);
+            eventCount += last - first + 1;
+            if (eventCount > eventLimit) finish(false);
+          }
+        };
+        const checkpointReached = (_: unknown, position: LogPosition): void => {
+          drain();
+          const known = checkpoints.at(-1) ?? records.at(-1)?.position ?? from;
+          if (position.commit > (known?.commit ?? -1n)) checkpoints.push(position);
+          if (checkpoints.length >= checkpointsPerCall) finish(false);
+        };
+
+        const filter = streamNameFilter({ prefixes: [prefix], checkpointInterval, checkpointReached });
+        const subscription = client.subscribeToAll({ ...options, fromPosition: from ?? 'start', filter });
+        const timer = failWhenSilent(fail);
+        subscription.on('readable', drain);
+        subscription.on('caughtUp', () => {
+          drain();
+          finish(true);
+        });
+        subscription.on('error', fail);
+        subscription.on('end', () => fail(new Error('the subscription ended early')));
+      }),
+  );
+}
+
+/** A live subscription that only tells that something was appended. */
+export function watchAppends(connection: Connection, prefix: string, onAppend: () => void): HintSource {
+  const session = connection.session();
+  const filter = streamNameFilter({ prefixes: [prefix], checkpointInterval });
+  const subscription = session.client.subscribeToAll({ ...session.options, fromPosition: 'end', filter });
+  subscription.on('data', onAppend);
+  // Whatever was appended while there was no subscription gave no hint.
+  subscription.on('confirmation', onAppend);
+  subscription.on('error', (error) => connection.failed(session, error));
+  return {
+    ended: new Promise((resolve) => subscription.on('error', resolve).on('end', () => resolve(undefined))),
+    stop: () => void subscription.unsubscribe().catch(() => {}),
+  };
+}

@@ -1,0 +1,114 @@
+import pg from 'pg';
+import { reasonOf, unavailable } from '../errors.js';
+import { InFlight } from '../in-flight.js';
+import type { Database } from '../sql/database.js';
+import { plainQuery, type Query } from '../sql/statement.js';
+import { postgresDialect } from './dialect.js';
+
+const connectMs = 3_000;
+export const statementMs = 5_000;
+/** For the body of a transaction, which may be a migration or the reset of every projection. */
+const batchMs = 120_000;
+
+// The settings are local to the transaction, as a pooler demands. They keep an instance that stalls with
+// a lock from stalling the others.
+const begin = plainQuery(
+  `begin isolation level read committed;
+   set local lock_timeout = ${statementMs};
+   set local idle_in_transaction_session_timeout = ${3 * statementMs}`,
+);
+
+/** The classes of SQLSTATE that tell of the server's state, and not of a faulty statement. */
+const outageCodes = /^(08|25|28|3D|40|53|55|57|58|XX)/;
+
+const types = new pg.TypeOverrides();
+types.setTypeParser(pg.types.builtins.INT8, Number);
+
+export function connectionConfig(url: string): pg.ClientConfig {
+  return {
+    connectionString: url,
+    fallback_application_name: 'turnlog',
+    connectionTimeoutMillis: connectMs,
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 10_000,
+  };
+}
+
+/** Statements are never prepared by name, because a pooler hands each transaction another session. */
+export class PostgresDatabase implements Database {
+  readonly dialect = postgresDialect;
+  private readonly pool: pg.Pool;
+  private readonly inFlight = new InFlight();
+
+  constructor(url: string) {
+    this.pool = new pg.Pool({ ...connectionConfig(url), types, pipeline: true, max: 16 });
+    // A broken connection fails its queries and leaves the pool. Unheard, its event would end the process.
+    this.pool.on('error', () => {});
+    this.pool.on('connect', (client) => client.on('error', () => {}));
+  }
+
+  read<Row>(query: Query<Row>): Promise<Row[]> {
+    return this.withClient(async (client) => (await run(client, query, statementMs)).rows as Row[]);
+  }
+
+  write<Row>(query: Query<Row>, timeoutMs = statementMs): Promise<Row[]> {
+    return this.withClient(async (client) => (await run(client, query, timeoutMs)).rows as Row[]);
+  }
+
+  async commit(queries: readonly Query[]): Promise<void> {
+    const [only] = queries;
+    if (only && queries.length === 1) await this.write(only);
+    else await this.transact(undefined, queries);
+  }
+
+  commitIf(guard: Query, queries: readonly Query[] = []): Promise<boolean> {
+    return this.transact(guard, queries);
+  }
+
+  /** The old version of a row stays on disk until the server vacuums it, and in its WAL until that is recycled. */
+  async purge(): Promise<void> {}
+
+  async ping(): Promise<void> {
+    const [row] = await this.read(
+      plainQuery<{ transaction_read_only: string }>('show transaction_read_only'),
+    );
+    if (row?.transaction_read_only === 'on') throw unavailable('PostgreSQL is read-only');
+  }
+
+  async close(): Promise<void> {
+    await this.inFlight.close();
+    if (!this.pool.ending) await this.pool.end();
+  }
+
+  private transact(guard: Query | undefined, queries: readonly Query[]): Promise<boolean> {
+    return this.withClient(async (client) => {
+      await run(client, begin, statementMs);
+      const passes = !guard || (await run(client, guard, 2 * statementMs)).rowCount !== 0;
+      if (passes) await Promise.all(queries.map((query) => run(client, query, batchMs)));
+      await run(client, plainQuery('commit'), statementMs);
+      return passes;
+    });
+  }
+
+  private withClient<Result>(work: (client: pg.PoolClient) => Promise<Result>): Promise<Result> {
+    return this.inFlight.run(async () => {
+      let client: pg.PoolClient | undefined;
+      try {
+        client = await this.pool.connect();
+        const result = await work(client);
+        client.release();
+        return result;
+      } catch (error) {
+        // Ending the connection also rolls back whatever it had begun.
+        client?.release(true);
+        const isFault = error instanceof pg.DatabaseError && !outageCodes.test(error.code ?? '');
+        throw isFault ? error : unavailable(`PostgreSQL cannot serve: ${reasonOf(error)}`, error);
+      }
+    });
+  }
+}
+
+function run(client: pg.PoolClient, query: Query, timeoutMs: number): Promise<pg.QueryResult> {
+  const config = { text: query.sql, values: [...query.parameters], query_timeout: timeoutMs };
+  return client.query(config);
+}

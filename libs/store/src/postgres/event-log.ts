@@ -1,0 +1,117 @@
+import type { OpenLog } from '../backend.js';
+import { checkNumbering, conflict } from '../event-log-rules.js';
+import { followedOf, sqlEventReader, type FollowedRow } from '../sql/event-reader.js';
+import type { SqlKeyVault } from '../sql/key-vault.js';
+import { plainQuery, type Query } from '../sql/statement.js';
+import { statementMs, type PostgresDatabase } from './database.js';
+import type { Notifications } from './notifications.js';
+
+// Sequence order is not commit order, so the log is ordered by transaction id, and a follower stops short of
+// the oldest transaction that is still running. The offset is for a dump restored into a younger cluster,
+// whose transaction ids start over.
+const orderOf = (transactionId: string): string =>
+  `(${transactionId}::text::bigint + (select value::bigint from settings where name = 'order_offset'))`;
+
+const rebaseOrder = plainQuery(`
+  update settings set value = newest + 1 - pg_snapshot_xmin(pg_current_snapshot())::text::bigint
+  from (select max(transaction_order) as newest from events) log
+  where name = 'order_offset' and newest >= pg_snapshot_xmax(pg_current_snapshot())::text::bigint + value::bigint`);
+
+// One statement is one round trip. It also sees the stream's previous event before it is given a transaction
+// id, so within a stream the ids ascend.
+const append = `
+  with batch as (
+    select $1::bigint as stream_id, $2::bigint + n as revision, type, header, hash, sealed, key, n
+    from unnest($3::text[], $4::bytea[], $5::bytea[], $6::bytea[], $7::bytea[])
+      with ordinality as given (type, header, hash, sealed, key, n)
+  ), claimed as (
+    insert into events (stream_id, revision, type, header, hash, sealed, transaction_order)
+    select stream_id, revision, type, header, hash, sealed, ${orderOf('pg_current_xact_id()')} from batch
+    where n = 1 and ($2 = 0 or exists (select from events where stream_id = $1 and revision = $2))
+    on conflict (stream_id, revision) do nothing
+    returning transaction_order
+  ), others as (
+    insert into events (stream_id, revision, type, header, hash, sealed, transaction_order)
+    select stream_id, revision, type, header, hash, sealed, transaction_order from batch, claimed
+    where n > 1 order by n
+  ), kept as (
+    insert into keys (stream_id, revision, key)
+    select stream_id, revision, key from batch, claimed where key is not null
+  )
+  select transaction_order from claimed`;
+
+// Transaction ids are shared by the whole cluster, but one that runs in another database adds no event here.
+const follow = `
+  with horizon as materialized (
+    select ${orderOf(`coalesce(
+      (select min(running::text::bigint) from pg_snapshot_xip(pg_current_snapshot()) as running
+       where not exists (
+         select from pg_stat_activity where backend_xid = running::xid and datname <> current_database())),
+      pg_snapshot_xmax(pg_current_snapshot())::text::bigint)`)} as unsettled
+  ), page as (
+    select transaction_order, position, stream_id, revision, type, header, hash from events
+    where (transaction_order, position) > ($1::bigint, $2::bigint)
+    order by transaction_order, position limit $3
+  )
+  select page.*, id, tenant, name, transaction_order < unsettled as is_settled
+  from page join directory on id = stream_id / 2, horizon
+  order by transaction_order, position`;
+
+interface OrderedRow extends FollowedRow {
+  readonly transaction_order: number;
+  readonly position: number;
+  readonly is_settled: boolean;
+}
+
+/** A slow link, on which a large append gets the time that it needs. */
+const leastBytesPerMs = 1_000;
+
+export async function openPostgresLog(
+  database: PostgresDatabase,
+  keys: SqlKeyVault,
+  notifications: Notifications,
+): Promise<OpenLog> {
+  await database.write(rebaseOrder);
+  return {
+    ...sqlEventReader(database),
+
+    async append(stream, expectedRevision, events) {
+      checkNumbering(expectedRevision, events);
+      if (events.length === 0) return;
+      const parameters = [
+        stream.id,
+        expectedRevision,
+        events.map((event) => event.type),
+        events.map((event) => event.header),
+        events.map((event) => event.hash),
+        events.map((event) => event.sealed),
+        events.map((event) => event.key && keys.wrap(event.key)),
+      ];
+      const bytes = events.reduce((sum, event) => sum + event.header.length + (event.sealed?.length ?? 0), 0);
+      const claimed = await database.write(
+        { sql: append, parameters },
+        statementMs + bytes / leastBytesPerMs,
+      );
+      if (claimed.length === 0) throw conflict(stream, expectedRevision);
+      notifications.appended();
+    },
+
+    async follow(position, limit) {
+      const query: Query<OrderedRow> = {
+        sql: follow,
+        parameters: [...(position ?? '0/0').split('/'), limit + 1],
+      };
+      const rows = await database.read(query);
+      const page = rows.filter((row) => row.is_settled).slice(0, limit);
+      const last = page.at(-1);
+      return {
+        events: page.map(followedOf),
+        position: last ? `${last.transaction_order}/${last.position}` : position,
+        caughtUp: page.length === rows.length,
+      };
+    },
+
+    onAppend: (listener) => notifications.hints.listen(listener),
+    close: async () => notifications.close(),
+  };
+}

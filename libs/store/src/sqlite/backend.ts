@@ -1,0 +1,28 @@
+import type { Backend } from '../backend.js';
+import { plainQuery } from '../sql/statement.js';
+import { Connection, inMemory, translate, whenUnlocked } from './connection.js';
+import { SqliteDatabase } from './database.js';
+import { sqliteEventLog } from './event-log.js';
+
+export async function openSqlite(path: string): Promise<Backend> {
+  const database = await SqliteDatabase.open(path);
+  return {
+    database,
+    openLog: async (keys) => sqliteEventLog(database, keys),
+    ...(path !== inMemory && { copyFileTo: (target: string) => copyFile(path, target) }),
+  };
+}
+
+async function copyFile(source: string, target: string): Promise<void> {
+  const connection = await Connection.open(source);
+  try {
+    // Outside a transaction, SQLite starts a backup over at each write, and under load never finishes.
+    connection.run(plainQuery('begin'));
+    await whenUnlocked(() => connection.all(plainQuery('select count(*) from settings')));
+    await connection.driver.backup(target);
+  } catch (error) {
+    throw translate(error);
+  } finally {
+    connection.driver.close();
+  }
+}
