@@ -144,6 +144,10 @@ describe('opening SQLite', () => {
     expect(existsSync(':memory:')).toBe(false);
   });
 
+  it.each(['', 'mysql://localhost/turnlog'])('refuses "%s" as a path', async (database) => {
+    await expect(openStore({ database })).rejects.toThrow(/path of a SQLite file, or a postgres/);
+  });
+
   it('refuses a database of a newer release', async () => {
     const { database, outsider } = await setUp();
     outsider.exec('insert into turnlog_migrations values (999)');

@@ -34,7 +34,15 @@ export class Notifications {
     const client = new pg.Client(connectionConfig(this.url));
     client.on('notification', () => this.hints.give());
     const broken = new Promise((resolve) => client.on('error', resolve).on('end', () => resolve(undefined)));
-    const listening = client.connect().then(() => client.query(`listen ${channel}`));
+    const listening = client.connect().then(async () => {
+      if (await hasOwnSession(client)) await client.query(`listen ${channel}`);
+    });
     return { ended: listening.then(() => broken), stop: () => void client.end().catch(() => {}) };
   }
+}
+
+/** A pooler greets its clients with a made-up process id, and would leave LISTEN on a session that others share. */
+async function hasOwnSession(client: pg.Client): Promise<boolean> {
+  const { rows } = await client.query<{ id: number }>('select pg_backend_pid() as id');
+  return 'processID' in client && client.processID === rows[0]?.id;
 }
