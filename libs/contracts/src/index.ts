@@ -1,3 +1,15 @@
+export { erasureSchema, eventSchema, verdictSchema } from './api/audit.js';
+export { conversationSchema } from './api/conversations.js';
+export { instant, type JsonObject, maxPageSize, timeOf } from './api/fields.js';
+export * from './api/operation.js';
+export * from './api/operations.js';
+export { pinSchema, receiptSchema } from './api/prompts.js';
+export { repairSchema } from './api/repairs.js';
+export { failureSchema, summarySchema } from './api/summaries.js';
+export { appendedSchema, importLineSchema, storedMessageSchema, turnSchema } from './api/turns.js';
 export * from './errors.js';
-export * from './vocabulary.js';
+export * from './json/json-text.js';
+export * from './json/read-json.js';
+export * from './limits.js';
 export * from './settings.js';
+export * from './vocabulary.js';

@@ -1,0 +1,174 @@
+import { z } from 'zod';
+import { conversationSchema } from './conversations.js';
+import {
+  conversationId,
+  expectedHistoryRevision,
+  id,
+  jsonObject,
+  nextCursor,
+  page,
+  reason,
+  revision,
+  time,
+  userId,
+  words,
+} from './fields.js';
+import { conversationPath, type Operation } from './operation.js';
+import { pinSchema } from './prompts.js';
+import { summarySchema } from './summaries.js';
+import { turnSchema } from './turns.js';
+
+export const eventSchema = z
+  .object({
+    revision: z.int(),
+    type: z.string(),
+    recordedAt: time,
+    actor: z.string(),
+    hash: z.string(),
+    data: jsonObject('Its structure, with its text under `content` unless that is `erased`.'),
+  })
+  .meta({ id: 'Event' });
+
+const fromRevision = revision.optional().describe('The first revision wanted.');
+const headHash = z.string().regex(/^[0-9a-f]{64}$/i, 'expected 64 hexadecimal digits');
+
+export const verdictSchema = z
+  .object({
+    ok: z.boolean(),
+    events: z.int(),
+    headHash: z.string().describe('Keep it elsewhere, to detect a truncation or a rewrite later.'),
+    receipts: z.int(),
+    receiptsHeadHash: z.string(),
+    firstBadEvent: z
+      .object({ stream: z.enum(['events', 'receipts']), revision: z.int(), problem: z.string() })
+      .meta({ id: 'BadEvent' })
+      .optional(),
+  })
+  .meta({ id: 'Verdict' });
+
+export const erasureSchema = z
+  .object({
+    erasureId: z.string(),
+    status: z.enum(['running', 'succeeded']),
+    conversations: z.int().describe('How many it is to erase.'),
+    erased: z.int(),
+    requestedAt: time,
+  })
+  .meta({ id: 'Erasure' });
+
+export const auditOperations = {
+  listEvents: {
+    method: 'GET',
+    path: `${conversationPath}/events`,
+    scope: 'audit',
+    summary: 'List the events',
+    request: z.strictObject({ conversationId, fromRevision, ...page }),
+    response: z.object({ events: z.array(eventSchema), nextCursor }),
+  },
+  followEvents: {
+    method: 'GET',
+    path: `${conversationPath}/events/follow`,
+    scope: 'audit',
+    summary: 'Stream the events, past and future; resumes after `Last-Event-ID`',
+    request: z.strictObject({
+      conversationId,
+      fromRevision,
+      live: z.boolean().optional().describe('False ends at the present.'),
+    }),
+    streams: 'events',
+    response: eventSchema,
+  },
+  verify: {
+    method: 'GET',
+    path: `${conversationPath}/verify`,
+    scope: 'audit',
+    summary: 'Check the hash chains and the keys',
+    request: z.strictObject({
+      conversationId,
+      headHash: headHash.optional().describe('An earlier head that must still be in the chain.'),
+      receiptsHeadHash: headHash.optional(),
+    }),
+    response: verdictSchema,
+  },
+  exportConversation: {
+    method: 'GET',
+    path: `${conversationPath}/export`,
+    scope: 'audit',
+    summary: 'Export the whole log as an archive that can be verified with no server',
+    request: z.strictObject({ conversationId }),
+    streams: 'lines',
+    response: jsonObject('One line of the archive.'),
+  },
+  importArchive: {
+    method: 'POST',
+    path: `${conversationPath}/import`,
+    scope: 'admin',
+    summary: 'Import an archive whole, under the id that it was exported with',
+    request: z.strictObject({ conversationId }),
+    takesLines: true,
+    response: verdictSchema,
+  },
+  redact: {
+    method: 'POST',
+    path: `${conversationPath}/redact`,
+    scope: 'erase',
+    summary: 'Erase whole turns, or a text wherever it occurs',
+    request: z.strictObject({
+      conversationId,
+      reason,
+      turns: z.array(revision).min(1).max(100_000).optional().describe('Turn 0 is the instructions.'),
+      text: words(100_000).optional(),
+      expectedHistoryRevision,
+    }),
+    response: z.object({
+      historyRevision: z.int(),
+      redactedTurns: z.array(z.int()),
+      invalidated: z.array(z.string()),
+    }),
+  },
+  deleteConversation: {
+    method: 'DELETE',
+    path: conversationPath,
+    scope: 'erase',
+    summary: 'Erase a conversation',
+    request: z.strictObject({ conversationId }),
+    response: z.object({ deleted: z.boolean() }),
+  },
+  deleteUser: {
+    method: 'DELETE',
+    path: '/v1/users/{userId}',
+    scope: 'erase',
+    summary: "Erase all of one user's conversations",
+    request: z.strictObject({ userId }),
+    response: erasureSchema,
+  },
+  getErasure: {
+    method: 'GET',
+    path: '/v1/erasures/{erasureId}',
+    scope: 'erase',
+    summary: "Read the progress of a user's erasure",
+    request: z.strictObject({ erasureId: id }),
+    response: erasureSchema,
+  },
+  exportUser: {
+    method: 'GET',
+    path: '/v1/users/{userId}/export',
+    scope: 'audit',
+    summary: 'Export all that is held about one user, a page of conversations at a time',
+    request: z.strictObject({ userId, ...page }),
+    response: z.object({
+      userId: z.string(),
+      conversations: z.array(
+        conversationSchema
+          .extend({
+            turns: z.array(turnSchema),
+            pins: z.array(pinSchema),
+            summaries: z.array(summarySchema),
+            events: z.array(eventSchema),
+          })
+          .meta({ id: 'ExportedConversation' }),
+      ),
+      nextCursor,
+    }),
+  },
+} as const satisfies Record<string, Operation>;

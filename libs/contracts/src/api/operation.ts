@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import { errorTable, type ErrorCode } from '../errors.js';
+
+export const scopes = ['read', 'write', 'repair', 'audit', 'erase', 'admin'] as const;
+export type Scope = (typeof scopes)[number];
+
+/** One call of the API. REST, gRPC, OpenAPI and the client are all derived from these. */
+export interface Operation<
+  Request extends z.ZodObject = z.ZodObject,
+  Response extends z.ZodType = z.ZodType,
+> {
+  readonly method: 'GET' | 'POST' | 'PUT' | 'DELETE';
+  /** Over REST its `{names}` come from the path, `idempotencyKey` from a header, and the rest from the query or body. */
+  readonly path: string;
+  readonly scope: Scope;
+  readonly summary: string;
+  readonly request: Request;
+  readonly response: Response;
+  /** The request comes with lines of JSON text: an NDJSON body, or a client stream. Its fields are in the query. */
+  readonly takesLines?: true;
+  /** The answer is a stream of responses: NDJSON or server-sent events, or a server stream. */
+  readonly streams?: 'lines' | 'events';
+}
+
+export const conversationPath = '/v1/conversations/{conversationId}';
+
+export function pathFields(operation: Operation): string[] {
+  return Array.from(operation.path.matchAll(/\{(\w+)\}/g), ([, name = '']) => name);
+}
+
+export function takesBody(operation: Operation): boolean {
+  return (operation.method === 'POST' || operation.method === 'PUT') && !operation.takesLines;
+}
+
+export const problemSchema = z
+  .object({
+    type: z.string(),
+    title: z.string(),
+    status: z.int(),
+    code: z.enum(Object.keys(errorTable) as ErrorCode[]),
+    detail: z.string().describe('The cause and the remedy.'),
+    path: z.string().optional().describe('The bad field.'),
+    requiredTokens: z.int().optional(),
+    retryAfterMs: z.int().optional(),
+  })
+  .meta({ id: 'Problem' });
+
+export type Problem = z.infer<typeof problemSchema>;

@@ -1,0 +1,57 @@
+import type { z } from 'zod';
+import { errorTable, fieldPath, invalidField, type TurnlogError } from '../errors.js';
+import { auditOperations } from './audit.js';
+import { conversationOperations } from './conversations.js';
+import type { Operation, Problem } from './operation.js';
+import { promptOperations } from './prompts.js';
+import { repairOperations } from './repairs.js';
+import { summaryOperations } from './summaries.js';
+import { turnOperations } from './turns.js';
+
+export const operationGroups = {
+  Conversations: conversationOperations,
+  Turns: turnOperations,
+  Prompts: promptOperations,
+  Summaries: summaryOperations,
+  Repairs: repairOperations,
+  'Audit and erasure': auditOperations,
+};
+
+export const operations = {
+  ...conversationOperations,
+  ...turnOperations,
+  ...promptOperations,
+  ...summaryOperations,
+  ...repairOperations,
+  ...auditOperations,
+};
+
+export type Operations = typeof operations;
+export type OperationName = keyof Operations;
+
+export const operationList = Object.entries(operations) as [OperationName, Operation][];
+
+/** A request as a handler gets it. */
+export type RequestOf<Name extends OperationName> = z.output<Operations[Name]['request']>;
+/** An answer as a handler gives it. For an operation that streams, one item. */
+export type ResponseOf<Name extends OperationName> = z.output<Operations[Name]['response']>;
+
+/** Throws `invalid_request`, naming the first bad field. */
+export function parseRequest<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
+  const { data, error } = schema.safeParse(value);
+  if (!error) return data as z.output<Schema>;
+  const [issue] = error.issues;
+  const path = issue?.path ?? [];
+  if (issue?.code === 'unrecognized_keys') {
+    throw invalidField(
+      fieldPath([...path, issue.keys[0]?.slice(0, 100) ?? '']),
+      'is not a field of this request.',
+    );
+  }
+  throw invalidField(fieldPath(path) || 'body', issue?.message ?? 'is invalid.');
+}
+
+export function problemOf({ code, message, facts }: TurnlogError): Problem {
+  const { http, title } = errorTable[code];
+  return { type: `urn:turnlog:error:${code}`, title, status: http, code, detail: message, ...facts };
+}

@@ -1,0 +1,149 @@
+import { z } from 'zod';
+import {
+  conversationId,
+  id,
+  idempotencyKey,
+  jsonObject,
+  nextCursor,
+  page,
+  pastState,
+  reason,
+  revision,
+  time,
+  turnNumber,
+  turnRange,
+  words,
+} from './fields.js';
+import { conversationPath, type Operation } from './operation.js';
+
+export const summaryRefSchema = z
+  .object({ summaryId: id, summaryRevision: z.int().min(1) })
+  .meta({ id: 'SummaryRef' });
+
+const status = z.enum(['valid', 'invalid']);
+
+export const summarySchema = z
+  .object({
+    conversationId: z.string(),
+    summaryId: z.string(),
+    summaryRevision: z.int(),
+    status,
+    cause: z.string().optional().describe('command, repair, edit, rewind, redaction or retention.'),
+    reason: z.string().optional().describe('Why it is invalid.'),
+    causedBy: z.string().optional().describe('The summary at which the invalidation began.'),
+    ...turnRange,
+    level: z.int().describe('0 for a leaf.'),
+    sourceHistoryRevision: z.int(),
+    sourceHash: z.string(),
+    inputs: z.array(summaryRefSchema),
+    summarizerVersion: z.string(),
+    text: z.string(),
+    constraints: z.array(z.object({ quote: z.string(), turn: z.int() }).meta({ id: 'Constraint' })),
+    facts: z.array(z.string()),
+    decisions: z.array(z.string()),
+    openQuestions: z.array(z.string()),
+    tokens: z.int(),
+    complete: z.boolean(),
+    missingTurns: z.array(z.int()),
+    erased: z.boolean().optional().describe('Its text went with an erasure.'),
+    publishedAt: time,
+  })
+  .meta({ id: 'Summary' });
+
+export const failureSchema = z
+  .object({
+    ...turnRange,
+    summaryId: z.string().optional(),
+    code: z.string(),
+    detail: z.string(),
+    attempts: z.int(),
+    failedAt: time,
+    retryAt: time,
+  })
+  .meta({ id: 'SummarizerFailure' });
+
+const summaryList = z.object({
+  summaries: z.array(summarySchema),
+  failures: z.array(failureSchema),
+  nextCursor,
+});
+
+export const summaryPath = `${conversationPath}/summaries/{summaryId}`;
+
+export const summaryOperations = {
+  compact: {
+    method: 'POST',
+    path: `${conversationPath}/compact`,
+    scope: 'write',
+    summary: 'Do the background work that is due; `wait` answers when it is done or keeps failing',
+    request: z.strictObject({ conversationId, wait: z.boolean().optional() }),
+    response: summaryList.extend({ done: z.boolean().describe('No work is due.') }),
+  },
+  listSummaries: {
+    method: 'GET',
+    path: `${conversationPath}/summaries`,
+    scope: 'read',
+    summary: 'List summaries, each after those that it was built on',
+    request: z.strictObject({ conversationId, status: status.optional(), ...pastState, ...page }),
+    response: summaryList,
+  },
+  getSummary: {
+    method: 'GET',
+    path: summaryPath,
+    scope: 'read',
+    summary: 'Read a summary with all its revisions',
+    request: z.strictObject({ conversationId, summaryId: id, ...pastState }),
+    response: summarySchema.extend({ revisions: z.array(summarySchema), dependents: z.array(z.string()) }),
+  },
+  publishSummary: {
+    method: 'POST',
+    path: `${conversationPath}/summaries`,
+    scope: 'write',
+    summary: 'Publish a summary of your own',
+    request: z.strictObject({
+      conversationId,
+      firstTurn: turnNumber,
+      lastTurn: turnNumber,
+      sourceHistoryRevision: revision.describe('The `historyRevision` at which the turns were read.'),
+      text: words(200_000),
+      summarizerVersion: words(200),
+      inputs: z.array(summaryRefSchema).max(1000).optional(),
+      idempotencyKey,
+    }),
+    response: summarySchema,
+  },
+  invalidateSummary: {
+    method: 'POST',
+    path: `${summaryPath}/invalidate`,
+    scope: 'repair',
+    summary: 'Keep a summary and its dependents out of prompts until they are rebuilt',
+    request: z.strictObject({ conversationId, summaryId: id, reason, idempotencyKey }),
+    response: z.object({ invalidated: z.array(z.string()) }),
+  },
+  upgradeSummaries: {
+    method: 'POST',
+    path: `${conversationPath}/upgrade`,
+    scope: 'repair',
+    summary: 'Rebuild every summary that another version of the summarizer made',
+    request: z.strictObject({ conversationId, wait: z.boolean().optional() }),
+    response: z.object({ summarizerVersion: z.string(), summaryIds: z.array(z.string()), done: z.boolean() }),
+  },
+  listSummarizers: {
+    method: 'GET',
+    path: '/v1/summarizers',
+    scope: 'read',
+    summary: 'Read the prompt, model and settings behind each `summarizerVersion`',
+    request: z.strictObject({}),
+    response: z.object({
+      current: z.string(),
+      summarizers: z.array(
+        z
+          .object({
+            summarizerVersion: z.string(),
+            definition: jsonObject('Its prompt, model and settings.'),
+          })
+          .meta({ id: 'Summarizer' }),
+      ),
+    }),
+  },
+} as const satisfies Record<string, Operation>;

@@ -1,0 +1,176 @@
+import { z } from 'zod';
+import { modelSchema } from '../settings.js';
+import { finishes } from '../vocabulary.js';
+import {
+  conversationId,
+  expectedHistoryRevision,
+  format,
+  id,
+  idempotencyKey,
+  instant,
+  message,
+  nextCursor,
+  page,
+  pastState,
+  revision,
+  time,
+  turnNumber,
+  turnRange,
+  userId,
+} from './fields.js';
+import { conversationPath, type Operation, problemSchema } from './operation.js';
+
+const messages = z.array(message).min(1);
+
+const sentAt = z
+  .union([instant, z.array(instant)], {
+    error: 'expected an ISO 8601 time, or a list with one for each message',
+  })
+  .optional()
+  .describe("The caller's time, one for all messages or one for each. It never decides their order.");
+
+const sourceIds = z
+  .array(id.nullable())
+  .optional()
+  .describe("Each message's id in the system that it came from.");
+
+export const appendFields = {
+  messages,
+  format: format.optional(),
+  expectedHistoryRevision,
+  sentAt,
+  userId: userId.optional(),
+  receiptId: id.optional().describe('The prompt that produced this reply.'),
+  model: modelSchema.optional().describe('The model that wrote this reply.'),
+  finish: z.enum(finishes).optional().describe('How the last reply ended. Default: `complete`.'),
+};
+
+const invalidated = z.array(z.string()).describe('The summaries that this made invalid.');
+
+export const appendedSchema = z
+  .object({ historyRevision: z.int(), ...turnRange, messageIds: z.array(z.string()), invalidated })
+  .meta({ id: 'Appended' });
+
+const changedSchema = z.object({ historyRevision: z.int(), invalidated }).meta({ id: 'Changed' });
+
+export const storedMessageSchema = z
+  .object({
+    messageId: z.string(),
+    message,
+    tokens: z.int(),
+    format,
+    sentAt: time,
+    finish: z.enum(finishes).optional(),
+    model: z.string().optional(),
+    receiptId: z.string().optional(),
+    sourceId: z.string().optional(),
+    masked: z.boolean().optional().describe('Some of its text was redacted.'),
+  })
+  .meta({ id: 'StoredMessage' });
+
+export const turnSchema = z
+  .object({
+    turn: z.int(),
+    messages: z.array(storedMessageSchema),
+    erased: z.boolean().optional().describe('Messages of this turn were redacted or have expired.'),
+  })
+  .meta({ id: 'Turn' });
+
+/** One line of a bulk import. Fields that other tools add are ignored. */
+export const importLineSchema = z.object({
+  conversationId,
+  userId: userId.optional(),
+  metadata: z.unknown().optional(),
+  format: format.optional(),
+  messages,
+  sentAt,
+  sourceIds,
+  offset: revision.optional().describe('How many messages of this conversation earlier lines hold.'),
+});
+
+export const turnOperations = {
+  appendMessages: {
+    method: 'POST',
+    path: `${conversationPath}/messages`,
+    scope: 'write',
+    summary: 'Append messages',
+    request: z.strictObject({ conversationId, ...appendFields, idempotencyKey }),
+    response: appendedSchema,
+  },
+  resendMessages: {
+    method: 'PUT',
+    path: `${conversationPath}/messages`,
+    scope: 'write',
+    summary: 'Send the whole history; only the difference is recorded',
+    request: z.strictObject({ conversationId, ...appendFields }),
+    response: appendedSchema,
+  },
+  listTurns: {
+    method: 'GET',
+    path: `${conversationPath}/turns`,
+    scope: 'read',
+    summary: 'Read turns; without `format`, each message is as it was sent',
+    request: z.strictObject({
+      conversationId,
+      from: revision.optional(),
+      to: revision.optional(),
+      format: format.optional(),
+      ...pastState,
+      ...page,
+    }),
+    response: z.object({
+      turns: z.array(turnSchema),
+      revision: z.int(),
+      historyRevision: z.int(),
+      nextCursor,
+    }),
+  },
+  editTurn: {
+    method: 'PUT',
+    path: `${conversationPath}/turns/{turn}`,
+    scope: 'write',
+    summary: 'Record a new version of a turn; later turns stay',
+    request: z.strictObject({
+      conversationId,
+      turn: z.int(),
+      messages,
+      format: format.optional(),
+      expectedHistoryRevision,
+      sentAt,
+      finish: appendFields.finish,
+      idempotencyKey,
+    }),
+    response: changedSchema,
+  },
+  rewind: {
+    method: 'POST',
+    path: `${conversationPath}/rewind`,
+    scope: 'write',
+    summary: 'Retract everything after a turn or a message',
+    request: z.strictObject({
+      conversationId,
+      toTurn: revision.optional(),
+      toMessageId: id.optional(),
+      expectedHistoryRevision,
+      idempotencyKey,
+    }),
+    response: changedSchema,
+  },
+  importConversations: {
+    method: 'POST',
+    path: '/v1/imports',
+    scope: 'write',
+    summary: 'Import histories in bulk, one conversation a line; importing one again adds nothing',
+    request: z.strictObject({}),
+    takesLines: true,
+    streams: 'lines',
+    response: z.object({
+      line: turnNumber,
+      conversationId: z.string().optional(),
+      turns: z.int().optional(),
+      messages: z.int().optional(),
+      added: z.int().optional().describe('The messages that were new.'),
+      error: problemSchema.optional(),
+    }),
+  },
+} as const satisfies Record<string, Operation>;
