@@ -1,17 +1,21 @@
 import { TurnlogError } from '#contracts';
-import type { ConversationState } from './state.js';
 
 const prefixes = { message: 'msg', pin: 'pin', summary: 'sum', repair: 'rep', receipt: 'rcp' } as const;
 
 export type IdKind = keyof typeof prefixes;
 
+/** All of a conversation's state that its ids depend on. */
+export interface Tagged {
+  readonly head: { readonly tag: string };
+}
+
 /** The id that callers see for the thing that the event at `revision` made. */
-export function publicId(state: ConversationState, kind: IdKind, revision: number): string {
+export function publicId(state: Tagged, kind: IdKind, revision: number): string {
   return `${prefixes[kind]}_${state.head.tag}_${revision}`;
 }
 
 /** Undefined for an id of another kind or another conversation. */
-export function revisionOfId(state: ConversationState, kind: IdKind, id: string): number | undefined {
+export function revisionOfId(state: Tagged, kind: IdKind, id: string): number | undefined {
   const revision = Number(id.slice(id.lastIndexOf('_') + 1));
   const isOurs = Number.isSafeInteger(revision) && revision > 0 && publicId(state, kind, revision) === id;
   return isOurs ? revision : undefined;
@@ -23,7 +27,7 @@ export function unknownId(kind: IdKind, path = `${kind}Id`): TurnlogError {
 
 /** Looks a public id up, or throws `not_found`. */
 export function findById<Found>(
-  state: ConversationState,
+  state: Tagged,
   { kind, id, path }: { kind: IdKind; id: string; path?: string },
   find: (revision: number) => Found | undefined,
 ): Found {
