@@ -60,7 +60,7 @@ type Result<Name extends OperationName> = Operations[Name] extends { streams: st
 
 /** A request with no required field may be left out. */
 export type Arguments<Given, More = unknown> =
-  Partial<Given> extends Given
+  Record<never, never> extends Given
     ? [request?: Given & More, options?: CallOptions]
     : [request: Given & More, options?: CallOptions];
 

@@ -1,0 +1,35 @@
+import type { Command } from 'commander';
+import { localCommand } from './terminal/command.js';
+import { type OutputOptions, print } from './terminal/output.js';
+import { stopSignal } from './terminal/stop-signal.js';
+
+interface ServeOptions extends OutputOptions {
+  readonly host?: string;
+  readonly port?: string;
+  readonly grpcPort?: string;
+  readonly database?: string;
+  readonly eventStore?: string;
+}
+
+export function addServeCommand(program: Command): void {
+  localCommand(program, 'serve', {
+    summary: 'Run the server',
+    details: 'Each option has a variable, such as TURNLOG_GRPC_PORT. SIGTERM or Ctrl-C drains and stops it.',
+    examples: ['serve', 'serve --port 8080 --database postgres://localhost/turnlog'],
+  })
+    .option('--host <host>', 'the address to listen on (default: 127.0.0.1)')
+    .option('--port <port>', 'for REST and the console; 0 takes a free one (default: 4780)')
+    .option('--grpc-port <port>', 'for gRPC (default: 4781)')
+    .option('--database <url>', 'a SQLite file or a postgres:// URL (default: ./data/turnlog.db)')
+    .option('--event-store <url>', 'an esdb:// URL, to keep the log in EventStoreDB')
+    .action(async ({ json, ...flags }: ServeOptions) => {
+      const { readConfig, startServer } = await import('#server');
+      const server = await startServer(readConfig(process.env, flags));
+      const stopped = stopSignal();
+      const { url, grpcAddress } = server;
+      const grpc = grpcAddress === undefined ? '' : `, and gRPC on ${grpcAddress}`;
+      print(json ? JSON.stringify({ url, grpcAddress }) : `Turnlog is listening on ${url}${grpc}`);
+      await stopped;
+      await server.close();
+    });
+}

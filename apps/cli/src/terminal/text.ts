@@ -1,0 +1,41 @@
+// Control characters, line separators, and the overrides that make text read in another order.
+const unsafe = /(?![\n\t])[\p{Cc}\p{Zl}\p{Zp}\u202A-\u202E\u2066-\u2069]/gu;
+
+/** Spells out whatever a terminal would obey. JSON stays the same JSON. */
+export function harmless(text: string): string {
+  return text
+    .replaceAll('\r\n', '\n')
+    .replace(unsafe, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** Text that cannot pass for a line of its own. */
+export function oneLine(text: string): string {
+  return harmless(text).replaceAll(/[\n\t]+/g, ' ');
+}
+
+export function excerpt(text: string, maxLength = 80): string {
+  // No code point is longer than two code units.
+  const points = Array.from(text.slice(0, 2 * maxLength + 2));
+  return oneLine(points.length > maxLength ? `${points.slice(0, maxLength - 1).join('')}…` : text);
+}
+
+export function indent(text: string, margin = '  '): string {
+  return margin + text.replaceAll('\n', `\n${margin}`);
+}
+
+export function count(amount: number, one: string, many = `${one}s`): string {
+  return `${amount.toLocaleString('en')} ${amount === 1 ? one : many}`;
+}
+
+export function turnRange({ firstTurn, lastTurn }: { firstTurn?: number; lastTurn?: number }): string {
+  if (firstTurn === undefined) return '';
+  return firstTurn === lastTurn ? `${firstTurn}` : `${firstTurn}-${lastTurn}`;
+}
+
+/** A command that can be pasted into a POSIX shell, whatever its words hold. */
+export function commandLine(...words: string[]): string {
+  const quoted = words.map((word) =>
+    /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`,
+  );
+  return `turnlog ${quoted.join(' ')}`;
+}
