@@ -1,0 +1,71 @@
+import { createReadStream } from 'node:fs';
+import { readdir, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import yauzl from 'yauzl';
+import type { LeftOut } from '../history.js';
+
+/** A file to read: on disk, in a zip, or standard input. */
+export interface Source {
+  readonly name: string;
+  /** Uncompressed, or 0 where it is not known. */
+  readonly bytes: number;
+  read(): AsyncIterable<Buffer>;
+}
+
+const exportName = /(?:^|[\\/])conversations(?:-\d+)?\.json$/i;
+const jsonName = /\.(?:json|jsonl|ndjson)$/i;
+const finderCopy = /(?:^|[\\/])\._/;
+
+/** The files that a path stands for. */
+export async function sourcesAt(path: string, leftOut: LeftOut): Promise<Source[]> {
+  if (path === '-') return [{ name: 'standard input', bytes: 0, read: () => process.stdin }];
+  const stats = await stat(path);
+  if (stats.isDirectory()) {
+    const found = await readdir(path, { recursive: true, withFileTypes: true });
+    const files = found.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
+    const sources: Source[] = [];
+    for (const file of withConversations(files, leftOut)) sources.push(...(await sourcesAt(file, leftOut)));
+    return sources;
+  }
+  if (stats.isFile() && (await isZip(path))) return zipSources(path, leftOut);
+  return [{ name: path, bytes: stats.size, read: () => createReadStream(path) }];
+}
+
+async function isZip(path: string): Promise<boolean> {
+  return (await buffer(createReadStream(path, { end: 1 }))).toString() === 'PK';
+}
+
+/** An export holds the account, feedback and uploads too, and some of those are JSON. */
+function withConversations(names: readonly string[], leftOut: LeftOut): string[] {
+  const json = names.filter((name) => jsonName.test(name) && !finderCopy.test(name));
+  const exported = json.filter((name) => exportName.test(name));
+  const chosen = exported.length > 0 ? exported : json;
+  if (chosen.length === 0) throw new Error('holds no .json or .jsonl file. If it holds a zip, name that.');
+  leftOut.add('other files', names.length - chosen.length);
+  return chosen.sort();
+}
+
+async function zipSources(path: string, leftOut: LeftOut): Promise<Source[]> {
+  const entries = new Map<string, yauzl.Entry>();
+  try {
+    for await (const entry of (await yauzl.openPromise(path)).eachEntry()) {
+      if (!entry.fileName.endsWith('/')) entries.set(entry.fileName, entry);
+    }
+  } catch (error) {
+    throw new Error('is a damaged or incomplete zip. Download it again.', { cause: error });
+  }
+  return withConversations([...entries.keys()], leftOut).map((name) => {
+    const entry = entries.get(name)!;
+    return { name: `${path}/${name}`, bytes: entry.uncompressedSize, read: () => readEntry(path, entry) };
+  });
+}
+
+async function* readEntry(path: string, entry: yauzl.Entry): AsyncGenerator<Buffer> {
+  const zip = await yauzl.openPromise(path, { autoClose: false });
+  try {
+    yield* await zip.openReadStreamPromise(entry);
+  } finally {
+    zip.close();
+  }
+}

@@ -1,0 +1,156 @@
+import { z } from 'zod';
+import type { JsonObject } from '#contracts';
+import type { History, HistoryMessage, LeftOut } from '../history.js';
+import { isObject, optionalText, optionalTime, parseRecord } from '../history.js';
+import { branchTo, otherBranches } from './branch.js';
+
+const flag = z.boolean().nullish();
+
+const entrySchema = z.object({
+  type: z.string(),
+  uuid: optionalText,
+  parentUuid: optionalText,
+  logicalParentUuid: optionalText,
+  sessionId: optionalText,
+  timestamp: optionalTime,
+  isSidechain: flag,
+  isMeta: flag,
+  isCompactSummary: flag,
+  isApiErrorMessage: flag,
+  summary: optionalText,
+  customTitle: optionalText,
+});
+
+const messageSchema = z.object({
+  id: optionalText,
+  content: z.union([z.string(), z.array(z.record(z.string(), z.unknown()))]),
+});
+
+interface Entry extends Omit<HistoryMessage, 'message'> {
+  readonly parent?: Entry;
+  /** Absent from an entry that only links others. */
+  readonly said?: { readonly role: string } & z.infer<typeof messageSchema>;
+}
+
+const commandWrapper = /^\s*<(?:command-(?:name|message)|local-command-\w+)>/;
+
+export function isLogEntry(value: unknown): value is JsonObject {
+  const marks = ['sessionId', 'parentUuid', 'leafUuid', 'snapshot'];
+  return isObject(value) && typeof value.type === 'string' && marks.some((mark) => mark in value);
+}
+
+/** Gathers the lines of a Claude Code log. Which of them are live is known only at its end. */
+export class ClaudeCodeLog {
+  private readonly entries: Entry[] = [];
+  private readonly byId = new Map<string, Entry>();
+  private readonly leaves = new Map<string | undefined, Entry>();
+  private title?: string;
+
+  constructor(private readonly leftOut: LeftOut) {}
+
+  add(record: JsonObject): void {
+    const line = parseRecord(entrySchema, record);
+    this.title = line.customTitle ?? this.title ?? line.summary ?? undefined;
+    if (line.isSidechain) return this.leftOut.add('lines of subagents');
+    if (line.uuid && this.byId.has(line.uuid)) return;
+    const speaks = line.type === 'user' || line.type === 'assistant';
+    if (!speaks && !line.uuid) return;
+
+    const message = speaks ? parseRecord(messageSchema, record.message, ['message']) : undefined;
+    const isNote =
+      line.isMeta ||
+      line.isCompactSummary ||
+      line.isApiErrorMessage ||
+      (line.type === 'user' && isCommand(message));
+    if (message && isNote) this.leftOut.add("commands and notes of Claude Code's own");
+    const parentId = line.parentUuid === null ? (line.logicalParentUuid ?? null) : line.parentUuid;
+    const entry: Entry = {
+      // Where the parent's line is lost, the line before stands in, or all earlier history would go with it.
+      parent: parentId === null ? undefined : (this.byId.get(parentId ?? '') ?? this.entries.at(-1)),
+      said: message && !isNote ? { role: line.type, ...message } : undefined,
+      sentAt: line.timestamp,
+      sourceId: line.uuid ?? undefined,
+    };
+    this.entries.push(entry);
+    if (line.uuid) this.byId.set(line.uuid, entry);
+    if (entry.said) this.leaves.set(line.sessionId ?? undefined, entry);
+  }
+
+  /** One for each session, except a session that a later one of the log resumes. */
+  histories(): History[] {
+    const pairs = pairUp(this.entries);
+    const live = new Set<Entry>();
+    const histories: History[] = [];
+    for (const [sessionId, leaf] of [...this.leaves].reverse()) {
+      if (live.has(leaf)) continue;
+      const branch = branchTo(leaf, (entry) => entry.parent);
+      const groups = groupsOf(branch, pairs);
+      for (const entry of groups.flat()) live.add(entry);
+      const metadata = { source: 'claude-code', title: this.title };
+      histories.push({
+        conversationId: sessionId,
+        metadata,
+        format: 'anthropic',
+        messages: groups.map(merged),
+      });
+    }
+    this.leftOut.add(otherBranches, this.entries.filter((entry) => entry.said && !live.has(entry)).length);
+    return histories.reverse();
+  }
+}
+
+function isCommand(message: z.infer<typeof messageSchema> | undefined): boolean {
+  const text = typeof message?.content === 'string' ? message.content : message?.content[0]?.text;
+  return typeof text === 'string' && commandWrapper.test(text);
+}
+
+function blocksOf({ said }: Entry): JsonObject[] {
+  return typeof said?.content === 'string' ? [{ type: 'text', text: said.content }] : (said?.content ?? []);
+}
+
+function idsIn(entry: Entry, type: string, field: string): unknown[] {
+  return blocksOf(entry).flatMap((block) => (block.type === type ? [block[field]] : []));
+}
+
+interface Pairs {
+  /** A reply is logged a block to a line, under one message id. */
+  readonly replies: Map<unknown, Entry[]>;
+  /** By call id. The results of parallel calls can hang off the live branch. */
+  readonly results: Map<unknown, Entry>;
+}
+
+function pairUp(entries: readonly Entry[]): Pairs {
+  const pairs: Pairs = { replies: new Map(), results: new Map() };
+  for (const entry of entries) {
+    const replyId = entry.said?.role === 'assistant' && entry.said.id;
+    if (replyId) pairs.replies.set(replyId, [...(pairs.replies.get(replyId) ?? []), entry]);
+    for (const callId of idsIn(entry, 'tool_result', 'tool_use_id')) pairs.results.set(callId, entry);
+  }
+  return pairs;
+}
+
+/** The entries of each message. A result is reached only through its call, so none is left without one. */
+function groupsOf(branch: readonly Entry[], { replies, results }: Pairs): Entry[][] {
+  const groups: Entry[][] = [];
+  const taken = new Set<Entry>();
+  const take = (group: Entry[]): void => {
+    groups.push(group);
+    for (const entry of group) taken.add(entry);
+  };
+  for (const entry of branch) {
+    if (!entry.said || taken.has(entry) || idsIn(entry, 'tool_result', 'tool_use_id').length > 0) continue;
+    const group = replies.get(entry.said.id) ?? [entry];
+    take(group);
+    for (const callId of group.flatMap((part) => idsIn(part, 'tool_use', 'id'))) {
+      const result = results.get(callId);
+      if (result && !taken.has(result)) take([result]);
+    }
+  }
+  return groups;
+}
+
+function merged(group: readonly Entry[]): HistoryMessage {
+  const { said, sentAt, sourceId } = group[0] ?? {};
+  const content = group.length === 1 ? said?.content : group.flatMap(blocksOf);
+  return { message: { role: said?.role, content }, sentAt, sourceId };
+}

@@ -1,0 +1,85 @@
+import { z } from 'zod';
+import { fieldPath, type Format, instant, invalidField, type JsonObject, JsonText, timeOf } from '#contracts';
+
+export interface HistoryMessage {
+  readonly message: unknown;
+  readonly sentAt?: string;
+  readonly sourceId?: string;
+}
+
+/** One conversation of a file, in a format that the server takes. */
+export interface History {
+  /** Absent where the file gives it none. */
+  readonly conversationId?: string;
+  readonly userId?: string;
+  readonly metadata?: JsonObject;
+  readonly format: Format;
+  readonly messages: readonly HistoryMessage[];
+  /** For the messages before the first that has a time of its own. */
+  readonly startedAt?: string;
+  readonly offset?: number;
+}
+
+/** Counts what is left out on purpose, so that the user can be told. */
+export class LeftOut {
+  readonly counts = new Map<string, number>();
+
+  add(what: string, count = 1): void {
+    if (count > 0) this.counts.set(what, (this.counts.get(what) ?? 0) + count);
+  }
+}
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Throws `invalid_request`, naming the bad field. */
+export function parseRecord<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+  path: readonly PropertyKey[] = [],
+): z.output<Schema> {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  throw invalidField(
+    fieldPath([...path, ...(issue?.path ?? [])]) || 'record',
+    issue?.message ?? 'is not valid',
+  );
+}
+
+export const optionalText = z.string().nullish();
+
+export const optionalId = z
+  .union([z.string(), z.number(), z.instanceof(JsonText)], { error: 'expected a string or a number' })
+  .nullish()
+  .transform((id) => (id instanceof JsonText ? id.text : String(id ?? '')) || undefined);
+
+/** As seconds this is the year 5138, and as milliseconds 1973, so no real time is ambiguous. */
+const leastEpochMs = 1e11;
+const greatestEpochMs = 1e14;
+
+const epochTime = z
+  .union([
+    z.number(),
+    z
+      .string()
+      .regex(/^\d{9,}(\.\d+)?$/)
+      .transform(Number),
+  ])
+  .pipe(z.number().min(0).max(greatestEpochMs))
+  .transform((time) => Math.round(time < leastEpochMs ? time * 1000 : time));
+
+export const optionalTime = z
+  .union([epochTime, instant, z.literal('')], {
+    error: 'expected an ISO 8601 time, such as 2026-03-01T09:30:00Z, or seconds since 1970',
+  })
+  .nullish()
+  .transform((time) => (time ? timeOf(time) : undefined));
+
+export function listOf<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
+  return z
+    .array(item)
+    .nullish()
+    .transform((items) => items ?? []);
+}
