@@ -109,6 +109,11 @@ export interface Lease {
 export interface DueWork {
   /** Up to `limit` conversations that are due and not leased, the longest due first. */
   lease(request: { owner: string; now: number; leaseMs: number; limit: number }): Promise<Lease[]>;
+  /** This conversation, out of turn and whether or not it is due, unless it is leased. */
+  claim(
+    streams: ConversationStreams,
+    request: { owner: string; now: number; leaseMs: number },
+  ): Promise<Lease | undefined>;
   /** False if the lease has gone to another worker. */
   renew(lease: Lease, until: number): Promise<boolean>;
   /** Ends the lease. Work is next due at `dueAt`, or never, unless more was made due in the meantime. */

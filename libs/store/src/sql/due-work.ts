@@ -51,6 +51,18 @@ export function sqlDueWork(database: Database): DueWork {
       )
       .returning(['stream_id', 'version']),
   );
+  const claimOne = statement(($: Slots<Holder & { now: number; until: number }>) =>
+    build
+      .insertInto('due_work')
+      .values({ stream_id: $.streamId, version: 0, owner: $.owner, leased_until: $.until })
+      .onConflict((conflict) =>
+        conflict
+          .column('stream_id')
+          .doUpdateSet({ owner: $.owner, leased_until: $.until })
+          .where('due_work.leased_until', '<=', $.now),
+      )
+      .returning('version'),
+  );
   const renew = statement(($: Slots<Holder & { until: number }>) =>
     build
       .updateTable('due_work')
@@ -106,6 +118,13 @@ export function sqlDueWork(database: Database): DueWork {
         const version = versions.get(streams.events.id);
         return version === undefined ? [] : [{ streams, owner, version }];
       });
+    },
+
+    async claim(streams, { owner, now, leaseMs }) {
+      const [row] = await database.write(
+        claimOne({ streamId: streams.events.id, owner, now, until: now + leaseMs }),
+      );
+      return row && { streams, owner, version: row.version };
     },
 
     renew: ({ streams, owner }, until) =>
