@@ -53,10 +53,14 @@ function linkStrength(earlier: Candidate, later: Candidate, shared: number): num
   const laterTerms = termsOf(later.constraint);
   const share = shared / laterTerms.length;
   if (!later.constraint.subject?.amends) {
-    return shared >= 2 && shared * 2 >= Math.min(earlierTerms.length, laterTerms.length) ? share : 0;
+    // "Call me Sam" and "Call me Samuel" have only one term to share.
+    const needed = Math.max(earlierTerms.length, laterTerms.length) <= 2 ? 1 : 2;
+    return shared >= needed && shared * 2 >= Math.min(earlierTerms.length, laterTerms.length) ? share : 0;
   }
   // Corrections would otherwise chain through every later one that names a price or a date.
   if (earlier.constraint.subject?.amends) return share >= 0.5 || shared >= 2 ? share : 0;
   const sameKind = laterTerms.some((term) => term.startsWith('#') && earlierTerms.includes(term));
+  // "Instead" and "any more" are mostly talk, so a remark with no more than these must be about little else.
+  if (later.constraint.weight < lightestOverride) return share >= (sameKind ? 0.2 : 0.4) ? share : 0;
   return sameKind || shared >= 2 || share >= 0.25 || earlierTerms.length <= 3 ? share : 0;
 }

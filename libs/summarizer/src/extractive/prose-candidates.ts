@@ -1,8 +1,9 @@
-import type { Constraint } from '#conversation';
+import { type Constraint, constraintLine, type SummaryContent } from '#conversation';
 import { type ProseField, type ProseItem, proseFields } from '../content/compose-summary.js';
+import { lexicons } from '../languages/lexicon.js';
 import type { SourcePassage, SummaryTask } from '../summarizer.js';
 import { Reading } from '../text/reading.js';
-import { sentencesOf } from '../text/sentences.js';
+import { type Sentence, sentencesOf } from '../text/sentences.js';
 import type { Steps } from '../text/steps.js';
 
 export interface ProseCandidate extends ProseItem {
@@ -13,6 +14,11 @@ export interface ProseCandidate extends ProseItem {
   readonly origin: number;
 }
 
+const assistantPrefixes = lexicons.map(({ language }) => `${language.assistantLabel}: `);
+const assistantMerit = 0.5;
+const decisionMerit = 0.5;
+/** An item of the assistant's lists is a scrap of a table more often than a statement. */
+const listItemShare = 0.3;
 const longestItem = 280;
 /** A long message says what it is about at its start and what is wanted at its end. Only those are read. */
 const headLength = 2400;
@@ -38,14 +44,10 @@ export function* proseCandidates(task: SummaryTask, found: readonly Constraint[]
     // Later turns may have answered an earlier input's questions.
     const latest = input === task.inputs.at(-1) && task.passages.length === 0;
     for (const { field, text } of itemsOf(input.content)) {
-      if (field !== 'openQuestions' || latest)
-        add(
-          new Reading(text.slice(0, longestItem)),
-          text,
-          field,
-          field === 'decisions' ? 1.3 : 1,
-          input.firstTurn,
-        );
+      if (field === 'openQuestions' && !latest) continue;
+      const reading = new Reading(text.slice(0, longestItem));
+      const speaker = assistantPrefixes.some((prefix) => text.startsWith(prefix)) ? assistantMerit : 1;
+      add(reading, text, field, speaker + (field === 'decisions' ? decisionMerit : 0), input.firstTurn);
     }
     yield;
   }
@@ -55,14 +57,22 @@ export function* proseCandidates(task: SummaryTask, found: readonly Constraint[]
     spoken.length <= mostPassages
       ? spoken
       : [...spoken.slice(0, mostPassages / 2), ...spoken.slice(-mostPassages / 2)];
+  // One short sentence does not settle the language.
+  const { assistantLabel } = new Reading(
+    read
+      .slice(0, 4)
+      .map(({ text }) => text.slice(0, 120))
+      .join(' '),
+  );
   for (const passage of read) {
     const quotes = passage.role === 'user' ? found.filter(({ turn }) => turn === passage.turn) : [];
-    for (const sentence of readableSentences(passage.text)) {
+    for (const { text: sentence, setting } of readableSentences(passage.text)) {
       if (quotes.some(({ quote }) => quote.includes(sentence))) continue;
       const reading = new Reading(sentence);
       const { field, merit } = classify(reading, passage, passage === spoken.at(-1));
-      const text = passage.role === 'assistant' ? `${reading.assistantLabel}: ${sentence}` : sentence;
-      if (merit > 0) add(reading, text, field, merit, passage.turn);
+      const text = passage.role === 'assistant' ? `${assistantLabel}: ${sentence}` : sentence;
+      const share = passage.role === 'assistant' && setting === 'item' ? listItemShare : 1;
+      if (merit > 0) add(reading, text, field, merit * share, passage.turn);
     }
     yield;
   }
@@ -70,34 +80,31 @@ export function* proseCandidates(task: SummaryTask, found: readonly Constraint[]
 }
 
 /** Free text from a client has no fields, so its sentences are its facts. */
-function itemsOf(content: SummaryTask['inputs'][number]['content']): { field: ProseField; text: string }[] {
+function itemsOf(content: SummaryContent): { field: ProseField; text: string }[] {
   const items = proseFields.flatMap((field) => content[field].map((text) => ({ field, text })));
   if (items.length > 0) return items;
-  return readableSentences(content.text)
-    .filter(
-      (text) =>
-        !content.constraints.some(
-          ({ quote }) => text.includes(quote) || quote.includes(text.replace(/^Turn \d+: "|"$/g, '')),
-        ),
-    )
-    .map((text) => ({ field: 'facts', text }));
+  const prose = content.constraints.reduce(
+    (text, constraint) => text.replace(constraintLine(constraint), '').replace(constraint.quote, ''),
+    content.text,
+  );
+  return readableSentences(prose).map(({ text }) => ({ field: 'facts', text }));
 }
 
-function readableSentences(text: string): string[] {
-  const parts =
-    text.length <= headLength + tailLength ? [text] : [text.slice(0, headLength), text.slice(-tailLength)];
-  return parts.flatMap((part, index) => {
-    const sentences = [...sentencesOf(part)];
-    // The sentence at a cut is a fragment.
-    const whole = parts.length === 1 ? sentences : index === 0 ? sentences.slice(0, -1) : sentences.slice(1);
-    return whole
-      .filter(
-        ({ text: sentence, setting }) =>
-          setting !== 'code' && setting !== 'quoted' && sentence.length <= longestItem,
-      )
-      .map(({ text: sentence }) => sentence)
-      .filter((sentence) => /[\p{L}\p{N}]/u.test(sentence) && !/[:：]\**$/.test(sentence));
-  });
+function readableSentences(text: string): Sentence[] {
+  // The sentence at a cut is a fragment.
+  const sentences =
+    text.length <= headLength + tailLength
+      ? [...sentencesOf(text)]
+      : [
+          ...[...sentencesOf(text.slice(0, headLength))].slice(0, -1),
+          ...[...sentencesOf(text.slice(-tailLength))].slice(1),
+        ];
+  return sentences.filter(standsAlone);
+}
+
+function standsAlone({ text, setting }: Sentence): boolean {
+  const prose = setting === 'prose' || setting === 'item';
+  return prose && text.length <= longestItem && /[\p{L}\p{N}]/u.test(text) && !/[:：]\**$/.test(text);
 }
 
 function classify(
@@ -105,14 +112,14 @@ function classify(
   { role }: SourcePassage,
   last: boolean,
 ): { field: ProseField; merit: number } {
-  const speaker = role === 'user' ? 1 : 0.6;
+  const speaker = role === 'user' ? 1 : assistantMerit;
   if (reading.asks) {
     // An answered question of the user still says what the conversation was about.
     return last
       ? { field: 'openQuestions', merit: speaker }
       : { field: 'facts', merit: role === 'user' ? 0.4 : 0 };
   }
-  if (reading.shows('decision')) return { field: 'decisions', merit: speaker + 0.5 };
+  if (reading.shows('decision')) return { field: 'decisions', merit: speaker + decisionMerit };
   return { field: 'facts', merit: speaker * (reading.shows('smallTalk') ? 0.35 : 1) };
 }
 

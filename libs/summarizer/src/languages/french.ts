@@ -26,6 +26,7 @@ export const french: Language = {
       allergi\w+|intoléran\w+|c(?:oe|œ)liaque|diabét\w+|asthm\w+|épilep\w+|fauteuil roulant|enceinte(?<=(?:suis|est) enceinte)|anticoagulants?|pacemaker|hypertension
       (?:suis|est|sommes|sont|régime|mange|mangeons) … (?:${diets})
       (?:mange|mangeons|bois|boit) (?:pas|jamais|ni|aucun\w*)|(?:peux|peut|pouvons) pas (?:manger|boire|prendre d\w*)
+      (?:supporte|tolère|digère)\w* pas … (?:lactose|gluten|lait|arachides?)
     `,
     priceLimit: cues`
       (?:budget|limite|plafond) (?:\S+ ){0,6}?${figure}
@@ -64,12 +65,15 @@ export const french: Language = {
       (?:pas|plus) (?:besoin )?d\w* ${approval}|(?:peux|pouvez) (?:maintenant|désormais)
     `,
     liking: cues`j (?:aime|adore)|préférée?s?|favorite?s?|préférerais|important pour moi`,
+    norm: cues`pas|jamais|rien|personne|toujours|sans|tou(?:t|te|s|tes)|chaque|limite|plafond|maximum|budget|avant|jusqu|hors|rest\w+|exclue?s?|nécessit\w+`,
     advice: cues`^(?:assure-toi|assurez-vous|veille\w* à|pense\w* à)|devrai(?:t|ent)|(?<!je )ne \w+ jamais`,
+    condition: cues`uniquement|seulement|aucun\w*|ne (?:peut|peuvent)`,
     selfDescription: cues`^(?:je suis (?:un|une)|j habite|je travaille|je vis)`,
     revision: cues`(?:ne|n) \w+ plus|au lieu d\w*|à la place|finalement|sauf|(?:est|sont) maintenant`,
     emphasis: cues`important|strictement|absolument|grave|sévère|ferme|surtout|à cause`,
     passing: cues`pour (?:l instant|le moment)|cette fois|aujourd'hui|peut-être|parfois`,
     hearsay: cues`quand j étais|(?:il|elle) a dit|supposons|autrefois`,
+    story: cues`^^(?:c|ça|cela|elle|oui|non|si|merci)|étai[st]|avai[st]|hier|(?:ai|a|avons|ont) (?:pas |jamais )?(?:\w{3,}[eu]|été|fait|pris)|(?:pense|crois|espère|comprends|voudrais|aimerais)`,
     self: cues`je suis|j ai|mon|ma|mes|nous sommes|je préfère`,
     secondThought: cues`^^(?:en fait|pardon|attends|finalement|plutôt)`,
     retraction: cues`^^oubliez? (?:ça|cela)(?=[.!]?$)`,
@@ -84,6 +88,7 @@ export const french: Language = {
     decision: cues`décidé|convenu|choisi|on (?:prend|part sur)|je prends|réservée?|confirmée?|annulée?`,
     money: [money],
     date: [date],
+    tongue: cues`anglais|français|allemand|espagnol`,
     diet: cues`${diets}|mange|viande|poisson|régime`,
   },
 };

@@ -4,7 +4,7 @@ const money = amountIn('euros?|dollar|franken');
 const date = String.raw`(?:januar|februar|märz|april|mai|juni|juli|august|september|oktober|november|dezember|(?:mon|diens|donners|frei|sams|sonn)tags?|mittwochs?|morgen|mitternacht|\w+ende|ende \w+|\d+ uhr|${numericDate})`;
 const diets = 'vegan\\w*|vegetari\\w+|koscher|halal|\\w*(?:gluten|laktose|nuss)frei\\w*';
 const approval =
-  '\\w*(?:freigabe|genehmigung|zustimmung|erlaubnis|einwilligung|rücksprache|einverständnis)\\w*';
+  '\\w*(?:freigabe|genehmigung|zustimmung|erlaubnis|einwilligung|(?:rück|ab)sprache|einverständnis)\\w*';
 const never = '(?:nie|niemals|immer|stets)';
 const verbs =
   '(?:verwende|benutze|nutze|schick|sende|lösch|antworte|schreib|buche|gib|mach|ruf|nimm|sprich|frag|änder|teile|kauf|bestell|empfiehl|schlag|zeig|speicher|erwähne|kontaktier|deploy|nenn|prüf|halt|führ|plan|leg|setz|fass|rühr|veröffentlich)(?:e|t|n|en)?';
@@ -28,7 +28,7 @@ export const german: Language = {
     priceLimit: cues`
       \w*(?:budget|limit|obergrenze|höchstpreis) (?:\S+ ){0,6}?${figure}
       (?:höchstens|maximal|max\.?|bis zu|unter|(?:nicht|nie|nichts|kein\w*) … (?:mehr als|über|teurer als)) … ${money}
-      ${money} … (?:nicht über\w+|maximal|höchstens|\w*grenze|limit)
+      mehr als ${money} … nicht|${money} … (?:nicht über\w+|maximal|höchstens|\w*grenze|limit)
     `,
     approval: cues`
       (?:brauch\w+|benötig\w+|erforder\w+|bedarf|ohne|nur (?:mit|nach)|erst nach) … ${approval}
@@ -51,6 +51,7 @@ export const german: Language = {
       ^${verbs} (?:\S+ ){0,5}?(?:nicht|nichts|kein\w*|nur|ausschließlich)
       ^(?:kein\w* \w+|nicht (?:\S+ ){0,4}?\w+en$|vermeide\w*|niemand darf)
       verboten|untersagt|tabu|nicht (?:erlaubt|gestattet|zulässig)
+      (?:finger|hände) weg|nicht in ?frage|^unterlass\w*
     `,
     limit: cues`(?:höchstens|maximal|mindestens|nicht (?:mehr|länger|weniger) als) ${figure}`,
     manner: cues`^(?:antworte|schreib|sprich)\w* … (?:auf \w+|kurz|knapp)|^(?:nenn|duz|siez)\w* (?:sie )?mich|^(?:merk dir|denk daran|beachte)`,
@@ -66,12 +67,15 @@ export const german: Language = {
       (?:brauch\w+|benötig\w+) … kein\w* ${approval}|(?:jetzt|wieder|doch) (?:erlaubt|in ordnung|ok)
     `,
     liking: cues`ich (?:mag|liebe)|ich \w+ (?:\S+ ){0,2}?gerne?|lieblings\w+|mir (?:ist )?… wichtig`,
+    norm: cues`nicht|nichts|nie|niemand|immer|ohne|alle[sn]?|jede[mnrs]?|erst|weg von|\w*grenze|\w*limit|budget|(?:bis|vor|ab) … ${date}|bleib\w+|brauch\w+|gesperrt|ausgeschlossen|verzicht\w*`,
     advice: cues`^(?:achte\w*|stell\w* sicher)|sollten?|niemals`,
+    condition: cues`kein\w*|nur|ausschließlich|nicht (?:mit|ohne|vor|nach)`,
     selfDescription: cues`^ich (?:bin (?:ein|eine)|wohne|arbeite|lebe)`,
     revision: cues`stattdessen|nicht mehr|doch lieber|außer|ausnahme|verschoben|(?:ist|sind) (?:jetzt|erlaubt)`,
     emphasis: cues`unbedingt|wichtig|streng|strikt|schwere?|fest|wegen`,
     passing: cues`vorerst|im moment|gerade|diesmal|heute|vielleicht|manchmal`,
     hearsay: cues`früher|damals|(?:er|sie) (?:sagte|meinte)|angenommen`,
+    story: cues`^^(?:das|es|er|ja|nein|wenn|danke)|war|waren|hatten?|wurden?|gestern|(?:habe?|haben|hat|bin) (?:\S+ ){0,6}?ge\w+(?:t|en)|ich (?:weiß|glaube|denke|hoffe|möchte|würde|verstehe)`,
     self: cues`ich|mein\w*|wir|unser\w*`,
     secondThought: cues`^^(?:doch|nein|moment|sorry|eigentlich)`,
     retraction: cues`^^vergiss (?:das|es)(?: wieder)?(?=[.!]?$)`,
@@ -86,6 +90,7 @@ export const german: Language = {
     decision: cues`entschieden|beschlossen|vereinbart|wir nehmen|ich nehme|gebucht|bestätigt|storniert`,
     money: [money],
     date: [date],
+    tongue: cues`englisch|deutsch|französisch|spanisch`,
     diet: cues`${diets}|esse|fleisch|fisch`,
   },
 };

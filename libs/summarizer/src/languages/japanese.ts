@@ -41,12 +41,15 @@ export const japanese: Language = {
       訂正|撤回|取り消し|さっきの…(?:なし|忘れて)|${approval}…(?:不要|いりません|いらない|要りません|必要(?:ない|ありません))|ても(?:いい|構いません|大丈夫)
     `,
     liking: cues`好き|お気に入り|重視|こだわ`,
+    norm: cues`ない|ません|ずに|なし|抜き|無理|必ず|常に|すべて|全て|まで|以内|以上|以下|上限|限界|予算|前に|統一`,
     advice: cues`べき|ようにして|気をつけて|注意して`,
+    condition: cues`のみ|だけ|限定|以外`,
     selfDescription: cues`に住んで|で働いて`,
     revision: cues`やっぱり|代わりに|ではなく|じゃなくて|もう…(?:ない|ません)|変更|例外|ただし`,
     emphasis: cues`絶対|重要|必ず|重度|厳`,
     passing: cues`とりあえず|今回|今日|今は|たぶん|時々`,
     hearsay: cues`と言って|そうです|らしい|昔|子供の頃`,
+    story: cues`^^(?:はい|いいえ|それ|そう)|(?:まし|でし|かっ|だっ)た|昨日|と思|[わ分]かりません|すみません|知りません`,
     self: cues`私|僕|息子|娘|ので|ですが|ますが`,
     secondThought: cues`^^(?:やっぱり|やはり|すみません|いや)`,
     retraction: cues`^^(?:今|さっき)のは(?:なし|忘れて)`,
@@ -61,6 +64,7 @@ export const japanese: Language = {
     decision: cues`にします|に決め|決定|ことにし|予約しました|確定|採用`,
     money: [money],
     date: [date],
+    tongue: cues`日本語|英語|中国語`,
     diet: cues`${diets}|肉|魚`,
   },
 };

@@ -13,7 +13,9 @@ export const ruleCues = [
   'preference',
   'correction',
   'liking',
+  'norm',
   'advice',
+  'condition',
   'selfDescription',
   'revision',
 ] as const;
@@ -24,6 +26,7 @@ export const markCues = [
   'emphasis',
   'passing',
   'hearsay',
+  'story',
   'self',
   'secondThought',
   'retraction',
@@ -39,6 +42,7 @@ export const markCues = [
   'money',
   'date',
   'diet',
+  'tongue',
 ] as const;
 export type MarkCue = (typeof markCues)[number];
 

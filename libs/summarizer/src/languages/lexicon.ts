@@ -7,6 +7,7 @@ import { currencySign, type Language, type MarkCue, type RuleCue } from './langu
 import { portuguese } from './portuguese.js';
 import { spanish } from './spanish.js';
 
+export const idiomMark = '¤';
 const nothing = /(?!)/;
 
 function withoutAccents(text: string): string {
@@ -49,7 +50,7 @@ export class Lexicon {
       .replace(this.pattern(this.language.fillers, 'g'), '')
       .replace(/ {2,}/g, ' ')
       .trimStart()
-      .replace(this.pattern(this.language.idioms, 'g'), '~');
+      .replace(this.pattern(this.language.idioms, 'g'), idiomMark);
   }
 
   /** Where the cue first matches, or -1. */
@@ -76,7 +77,7 @@ export class Lexicon {
       .join('|')
       .replace(/(?<!\[)\^\^?/g, (anchor) => (anchor === '^' ? clauseStart : '^'))
       .replace(/… ?/g, spaced ? String.raw`(?:\S+ ){0,4}?` : '[^,。]{0,12}?');
-    return withoutAccents(spaced ? String.raw`\b(?:${body})\b` : body);
+    return withoutAccents(spaced ? String.raw`\b(?=\w)(?:${body})\b` : body);
   }
 }
 

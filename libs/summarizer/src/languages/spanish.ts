@@ -50,6 +50,7 @@ export const spanish: Language = {
       ^(?:evita|evite|nada de|nadie (?:puede|debe))
       no (?:se )?debe\w*|prohibid[oa]s?|no (?:se permiten?|están? permitid\w+)
       ^(?:solo ${verbs}|${verbs} … (?:solo|únicamente))
+      ni se te ocurra|^(?:abstente|deja) de|ni hablar de
     `,
     limit: cues`(?:como máximo|máximo de|máximo|como mínimo|no más de) ${figure}`,
     manner: cues`^(?:responde|contesta|escribe|habla)(?:me)? … en \w+|^(?:llámame|tutéame|trátame|recuerda que|ten en cuenta)`,
@@ -62,12 +63,15 @@ export const spanish: Language = {
       no (?:necesit\w+|requier\w+) … ${approval}|(?:ya|ahora) (?:sí )?(?:puedes|se puede)
     `,
     liking: cues`(?:me|nos) (?:gusta|encanta|apasiona|interesa)n?|favorit[oa]s?|preferiría|importante para mí`,
+    norm: cues`no(?= \w)|ni|nunca|jamás|nada|nadie|siempre|sin|tod[oa]s?|cada|límite|tope|máximo|presupuesto|(?:antes|después) del?|hasta|fuera de|requier\w+`,
     advice: cues`^(?:asegúrate|procura)|deberían?|nunca \w+(?:es|as)`,
+    condition: cues`solo|solamente|únicamente|ning[uú]n\w*|no (?:puede|pueden|se)`,
     selfDescription: cues`^(?:soy (?:un|una)|vivo en|trabajo (?:en|de|como))`,
     revision: cues`ya no|en (?:vez|lugar) de|en realidad|excepto|salvo|ahora (?:es|son)`,
     emphasis: cues`importante|estrictamente|grave|sever[oa]|firme|debido a`,
     passing: cues`por ahora|de momento|ahora mismo|esta vez|hoy|quizás?|a veces`,
     hearsay: cues`cuando era|(?:él|ella) dijo|supongamos|solía`,
+    story: cues`^^(?:eso|esto|él|ella|sí|si|gracias|no,)|fue|fui|era|había|estaba|estuv\w+|ayer|(?:he|ha|hemos) \w+[ai]do|\w{3,}(?:aba|aron|ieron)|creo|espero|entiendo|quisiera|gustaría|no tengo`,
     self: cues`soy|tengo|mis?|somos|prefiero|no puedo`,
     secondThought: cues`^^(?:mejor|perdón|espera|en realidad)`,
     retraction: cues`^^(?:olvídalo|olvida eso)(?=[.!]?$)`,
@@ -82,6 +86,7 @@ export const spanish: Language = {
     decision: cues`decidi\w+|acorda\w+|elegi\w+|me quedo con|vamos a usar|reservad[oa]|confirmad[oa]|cancelad[oa]`,
     money: [money],
     date: [date],
+    tongue: cues`inglés|español|alemán|francés|portugués`,
     diet: cues`${diets}|carne|pescado|dieta`,
   },
 };

@@ -7,6 +7,7 @@ import { longestSentence, quotableSentences } from './excerpts.js';
 import { MessageSetting } from './message-setting.js';
 import { Shortlist } from './shortlist.js';
 import {
+  holdsByItself,
   lightestWeight,
   preferenceWeight,
   subjectOf,
@@ -20,8 +21,11 @@ export const rulesVersion = 'rules-v1';
 export const mostConstraints = 1000;
 const longestQuote = 280;
 const longestLeadIn = 80;
-const listedVerdict: Verdict = { cue: 'obligation', weight: 76, personal: false };
-const unpunctuatedWeight = 72;
+const listedVerdict: Verdict = { cue: 'obligation', weight: 76, personal: false, plain: true };
+/** Users set their terms when they open a conversation, in any words and any language. */
+const openingVerdict: Verdict = { cue: 'condition', weight: 58, personal: false, plain: true };
+const briefOpeningLength = 400;
+const unpunctuatedWeight = 76;
 /** A system message is an instruction however it is worded. A long one is mostly retrieved material. */
 const systemWeight = { brief: 80, long: 40, briefLength: 1200 };
 
@@ -64,9 +68,10 @@ export function namedConstraint(quote: string, turn: number, leastWeight: number
   return { quote, turn, weight, subject: subjectOf(reading) };
 }
 
-function* quotesOf({ text, role }: SourcePassage): Steps<{ quote: string; weight: number }[]> {
-  const setting = new MessageSetting(text.length);
-  const findings = yield* findingsOf(text, role === 'system', setting);
+function* quotesOf(passage: SourcePassage): Steps<{ quote: string; weight: number }[]> {
+  const { text, role, turn } = passage;
+  const setting = new MessageSetting(text, turn === 1);
+  const findings = yield* findingsOf(passage, setting);
   const spans: { start: number; end: number; line: number; weight: number }[] = [];
   for (const { sentence, verdict, listed, start, end } of findings) {
     const own = setting.weigh(sentence, verdict, listed);
@@ -85,17 +90,19 @@ function* quotesOf({ text, role }: SourcePassage): Steps<{ quote: string; weight
   return spans.map(({ start, end, weight }) => ({ quote: text.slice(start, end), weight }));
 }
 
-function* findingsOf(text: string, instructs: boolean, setting: MessageSetting): Steps<Finding[]> {
+function* findingsOf({ text, role, turn }: SourcePassage, setting: MessageSetting): Steps<Finding[]> {
+  const opens = turn === 1 && text.length <= briefOpeningLength;
   const findings = new Shortlist<Finding>(mostConstraints);
   let previous: { sentence: Sentence; reading: Reading; finding: Finding | undefined } | undefined;
   let heading: Sentence | undefined;
+  const statements: Finding[] = [];
   for (const sentence of quotableSentences(text)) {
     yield;
     if (!sentence) continue;
     const reading = new Reading(sentence.text);
     if (sentence.setting !== 'item') heading = opensRuleList(reading) ? sentence : undefined;
     const listed = heading !== undefined && sentence.setting === 'item';
-    const verdict = verdictOf(reading, listed || instructs);
+    const verdict = verdictOf(reading, listed || role === 'system');
     setting.observe(sentence, reading, verdict);
 
     const neighbour = previous?.sentence.line === sentence.line ? previous : undefined;
@@ -121,16 +128,34 @@ function* findingsOf(text: string, instructs: boolean, setting: MessageSetting):
       finding = { sentence, verdict, listed, start, end: sentence.end };
       findings.add(finding, sentence.text, verdict.weight + edgeBonus(sentence, text.length));
     }
+    if (opens && holdsByItself(reading))
+      statements.push({
+        sentence,
+        verdict: openingVerdict,
+        listed,
+        start: sentence.start,
+        end: sentence.end,
+      });
     previous = { sentence, reading, finding };
   }
-  return findings.items();
+  const found = findings.items();
+  return found.some(({ verdict }) => verdict.weight >= preferenceWeight) || statements.length === 0
+    ? found
+    : statements;
 }
 
 function verdictOf(reading: Reading, presumed: boolean): Verdict | undefined {
   const verdict = weighSentence(reading);
   if (presumed && (verdict?.weight ?? 0) < listedVerdict.weight) return listedVerdict;
   // Without punctuation, nothing shows where the clause of "thanks that works never push to main" starts.
-  if (verdict?.cue === 'advice' && !/[.,!?。]/.test(reading.text) && !reading.shows('question')) {
+  if (
+    verdict &&
+    verdict.weight < unpunctuatedWeight &&
+    reading.says('advice') &&
+    reading.text.length > 20 &&
+    !/[.,!?。]/.test(reading.text) &&
+    !reading.shows('question')
+  ) {
     return { ...verdict, weight: unpunctuatedWeight };
   }
   return verdict;

@@ -1,10 +1,14 @@
 import type { MarkCue, RuleCue } from '../languages/language.js';
-import { fold, type Lexicon, lexicons } from '../languages/lexicon.js';
+import { fold, idiomMark, type Lexicon, lexicons } from '../languages/lexicon.js';
 
 const latin = lexicons.filter(({ language }) => language.script === 'latin');
 const kana = lexicons.filter(({ language }) => language.script === 'kana');
 const han = lexicons.filter(({ language }) => language.script === 'han');
-const stopWords = new Set(lexicons.flatMap((lexicon) => [...lexicon.stopWords]));
+const languagesByStopWord = new Map<string, number[]>();
+latin.forEach(({ stopWords }, index) => {
+  for (const word of stopWords)
+    languagesByStopWord.set(word, [...(languagesByStopWord.get(word) ?? []), index]);
+});
 const unspacedStopWords = new RegExp(
   [...kana, ...han].flatMap((lexicon) => [...lexicon.stopWords]).join('|'),
   'g',
@@ -44,15 +48,21 @@ export class Reading {
   /** How far into the sentence the cue matches, from 0 to 1. Folding changes lengths, so this is not exact. */
   placeOf(cue: RuleCue): number | undefined {
     for (const view of this.views) {
-      view.literal ??= view.lexicon.literal(view.respelled);
-      const index = view.lexicon.search(cue, view.literal);
-      if (index >= 0) return index / view.literal.length;
+      const index = view.lexicon.search(cue, literalOf(view));
+      if (index >= 0) return index / literalOf(view).length;
     }
     return undefined;
   }
 
   shows(cue: MarkCue): boolean {
     return this.views.some(({ lexicon, respelled }) => lexicon.search(cue, respelled) >= 0);
+  }
+
+  /** It tells, replies or turns a phrase. */
+  get converses(): boolean {
+    return this.views.some(
+      (view) => literalOf(view).includes(idiomMark) || view.lexicon.search('story', literalOf(view)) >= 0,
+    );
   }
 
   get asks(): boolean {
@@ -65,7 +75,7 @@ export class Reading {
     const own = this.views.length === 1 ? this.views[0]?.lexicon.stopWords : undefined;
     const terms = new Set<string>();
     for (const word of text.match(spacedWord) ?? []) {
-      if (word.length > 2 && word !== 'cur' && !(own ?? stopWords).has(word)) terms.add(stem(word));
+      if (word.length > 2 && word !== 'cur' && !(own ?? languagesByStopWord).has(word)) terms.add(stem(word));
     }
     if (/[\u30a1-\u9fff]/.test(text)) {
       for (const run of text.replace(unspacedStopWords, ' ').match(unspacedRun) ?? []) {
@@ -77,18 +87,25 @@ export class Reading {
   }
 }
 
+function literalOf(view: View): string {
+  return (view.literal ??= view.lexicon.literal(view.respelled));
+}
+
 function stem(word: string): string {
   return (word.length > 3 ? word.replace(/(?<=...)(?:ing|ed|es|e|s)$/, '') : word).slice(0, stemLength);
 }
 
-/** A short sentence seldom settles its language, so every language that comes close is tried. */
+/** The likeliest first. A short sentence seldom settles its language, so every one that comes close is tried. */
 function likelyLexicons(folded: string): Lexicon[] {
-  const words = folded.match(/[a-z]+/g) ?? [];
-  const hits = latin.map((lexicon) =>
-    words.reduce((sum, word) => sum + Number(lexicon.stopWords.has(word)), 0),
-  );
+  const hits = latin.map(() => 0);
+  for (const word of folded.match(/[a-z]+/g) ?? []) {
+    for (const index of languagesByStopWord.get(word) ?? []) hits[index] = (hits[index] ?? 0) + 1;
+  }
   const most = Math.max(...hits);
-  const spaced = latin.filter((_, index) => (hits[index] ?? 0) * 3 >= most * 2);
+  const hitsOf = (lexicon: Lexicon): number => hits[latin.indexOf(lexicon)] ?? 0;
+  const spaced = latin
+    .filter((lexicon) => hitsOf(lexicon) * 4 >= most * 3)
+    .sort((a, b) => hitsOf(b) - hitsOf(a));
   if (!/[\u3040-\u9fff]/.test(folded)) return spaced;
   const unspaced = /[\u3040-\u30ff]/.test(folded) ? kana : [...han, ...kana];
   return most > 0 ? [...unspaced, ...spaced] : unspaced;

@@ -14,23 +14,33 @@ export interface Sentence {
 const abbreviations = new Set(lexicons.flatMap(({ language }) => fold(language.abbreviations).split(' ')));
 const lineMarker =
   /^\s{0,40}(?:(>)[> ]{0,8}|([-*+•–]\s|[・•]|\d{1,3}[.)]\s|\d{1,3}[、）])\s{0,4}(?:\[[ x]\] )?|#{1,6} )?/;
-const codeLine =
-  /^(?:\/\/|\/\*|\* @|#include|#!|<\/?\w+[ >]|(?:import|from) \S+ (?:import|from) |(?:def|function|class|const|let|var) \w+ ?[(=:{]|at \S+ \(|[{[]\s*["{[]|"[\w-]+": )|(?:[{}]|\);|\},)$/;
+const codeLine = new RegExp(
+  [
+    String.raw`^(?:\/\/|\/\*|\* @|#include|#!|# [a-z]|<\/?\w+[ >]|"""|'''|[{[]\s*["{[]|"[\w-]+": |at \S+ \()`,
+    String.raw`^(?:(?:import|from) \S+ (?:import|from) |(?:def|function|class|const|let|var) \w+ ?[(=:{])`,
+    String.raw`^(?:(?:raise|throw new|return|await) )?[\w.]+\(.*\);?$|^[a-z_][\w.]* [+:]?= [^$€£]|^\w*(?:Error|Exception): `,
+    String.raw`^(?![A-Z][\w']* [a-z]).*(?:[{}]|\);|\},)$`,
+  ].join('|'),
+);
 const terminator = /[.!?…]{1,8}["'”’»)\]*]{0,3}(?=\s|$)|[。！？]{1,8}[」』”）]{0,3}|[!?](?=[\u3040-\u9fff])/g;
 const germanOrdinal = /(?:\b(?:am|dem|den|der|des|zum|vom|im|ab|bis|zur|das|die|jeden) \d{1,3}$)/i;
 const germanMonth = /^\s(?:Jan|Feb|Mär|Apr|Mai\b|Jun|Jul|Aug|Sep|Okt|Nov|Dez)/;
 
 /** Lazy, and linear in the text. A sentence may be of any length. */
 export function* sentencesOf(text: string): Generator<Sentence> {
+  // A fence that is never closed hides nothing: the user's own words may follow it.
+  const lastFence = Math.max(text.lastIndexOf('```'), text.lastIndexOf('~~~'));
   let fenced = false;
+  let afterCode = false;
   for (const { start, end } of linesOf(text)) {
     const line = text.slice(start, end);
     const fence = /^\s{0,8}(?:```|~~~)(?![^`]{0,400}```)/.test(line);
-    if (fence) fenced = !fenced;
+    if (fence) fenced = !fenced && lastFence >= end;
     const [marker = '', quoted, item] = lineMarker.exec(line) ?? [];
     const body = line.slice(marker.length).trimEnd();
     const offset = start + marker.length;
-    if (fence || fenced || looksLikeCode(body)) {
+    afterCode = !fence && (looksLikeCode(line) || (afterCode && /^(?:\t| {2})/.test(line)));
+    if (fence || fenced || afterCode) {
       yield { text: body, start: offset, end: offset + body.length, line: start, setting: 'code' };
       continue;
     }
@@ -53,7 +63,7 @@ export function* sentencesOf(text: string): Generator<Sentence> {
 
 function looksLikeCode(line: string): boolean {
   // A long line may start as data and end in the user's own words, so its sentences are read one by one.
-  return line.length <= 200 && codeLine.test(line);
+  return line.length <= 200 && codeLine.test(line.trim());
 }
 
 /** A line that was only wrapped, as in an e-mail, runs on into the next. */
@@ -97,8 +107,7 @@ function endsSentence(mark: string, before: string, after: string): boolean {
   if (/^(?:no|nr|max|min|mar|mind|ex|co)$/i.test(word)) return !/^\s[\d$€£]/.test(after);
   if (/^(?:etc|usw|[ap]\.m|\p{Lu}\.\p{Lu})$/u.test(word)) return /^\s\p{Lu}/u.test(after);
   const initial =
-    /^(?:\p{Lu}|[zdu])$/u.test(word) &&
-    !/\b(?:plan|option|vitamin|type|group|class|gate|dr\.?) .$/i.test(before);
+    /^(?:\p{Lu}|[zdu])$/u.test(word) && !/\b(?:plan|option|vitamin|type|group|class|gate) .$/i.test(before);
   return !initial && !(word && abbreviations.has(fold(word)));
 }
 

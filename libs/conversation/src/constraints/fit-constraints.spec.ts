@@ -1,0 +1,81 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import type { Constraint } from '../summaries/summary-content.js';
+import { fitConstraints } from './fit-constraints.js';
+
+const rule = (turn: number, weight: number, terms = `topic${turn}`): Constraint => ({
+  quote: `Rule ${turn}`,
+  turn,
+  weight,
+  subject: { terms: terms.split(' ').filter(Boolean) },
+});
+const correction = (turn: number, terms: string): Constraint => {
+  const plain = rule(turn, 25, terms);
+  return { ...plain, subject: { terms: plain.subject!.terms, amends: true } };
+};
+const keptTurns = (constraints: Constraint[], count: number) =>
+  fitConstraints(constraints, count, () => 1).map(({ turn }) => turn);
+
+describe('fitConstraints', () => {
+  it('keeps required quotes, then the heaviest, in turn order', () => {
+    expect(keptTurns([rule(4, 90), { ...rule(3, 10), required: true }, rule(2, 60), rule(1, 80)], 3)).toEqual(
+      [1, 3, 4],
+    );
+  });
+
+  it('keeps the latest saying of a repeated quote', () => {
+    expect(keptTurns([rule(1, 90), rule(2, 80), { ...rule(1, 90), turn: 3 }], 9)).toEqual([2, 3]);
+  });
+
+  it('passes over a quote that is too long for one that fits', () => {
+    expect(fitConstraints([rule(1, 90), rule(2, 50)], 5, ({ turn }) => (turn === 1 ? 6 : 5))).toEqual([
+      rule(2, 50),
+    ]);
+  });
+
+  it('keeps a light correction with its rule, or the correction alone', () => {
+    const constraints = [rule(1, 90, 'budge #money'), rule(2, 80), correction(3, '#money')];
+    expect(keptTurns(constraints, 2)).toEqual([1, 3]);
+    expect(keptTurns(constraints, 1)).toEqual([3]);
+  });
+
+  it('keeps a later rule on the same subject with the earlier one', () => {
+    expect(
+      keptTurns(
+        [rule(1, 90, 'email custo #approval'), rule(2, 80), rule(90, 50, 'refun email #approval')],
+        2,
+      ),
+    ).toEqual([1, 90]);
+  });
+
+  it('ties a retraction only to what was just said', () => {
+    expect(keptTurns([rule(1, 90), rule(8, 80), rule(9, 70), correction(10, '')], 1)).toEqual([1]);
+    expect(keptTurns([rule(1, 70), rule(9, 90), correction(10, '')], 2)).toEqual([9, 10]);
+  });
+
+  it('ranks a rule said once ahead of all but a few of a flood', () => {
+    const flood = Array.from({ length: 200 }, (_, index) => rule(index + 10, 95, 'resta serve #number'));
+    expect(keptTurns([...flood, rule(5, 60)], 3)).toEqual([5, 10, 209]);
+  });
+
+  it('stays within any budget, and never keeps a rule without its only correction', () => {
+    const others = fc.array(fc.integer({ min: 1, max: 100 }), { maxLength: 30 });
+    const property = fc.property(
+      others,
+      fc.nat(60),
+      fc.integer({ min: 1, max: 100 }),
+      (weights, budget, weight) => {
+        const [first, second] = [rule(1, weight, 'budge #money'), correction(99, '#money')];
+        const cost = ({ turn }: Constraint) => 1 + (turn % 7);
+        const kept = fitConstraints(
+          [second, ...weights.map((other, index) => rule(index + 2, other)), first],
+          budget,
+          cost,
+        );
+        expect(kept.reduce((sum, constraint) => sum + cost(constraint), 0)).toBeLessThanOrEqual(budget);
+        expect(kept.includes(first) && !kept.includes(second)).toBe(false);
+      },
+    );
+    fc.assert(property, { seed: 3, numRuns: 300 });
+  });
+});
