@@ -69,6 +69,11 @@ export class Message {
     return this.#tokens;
   }
 
+  /** The speaker's name, where the message gives one. */
+  get speaker(): string | undefined {
+    return this.entries[0]!.name;
+  }
+
   /** Its plain text, for summaries and search: no reasoning and no base64. */
   get passages(): readonly Passage[] {
     return (this.#passages ??= passagesOf(this.entries));

@@ -1,0 +1,126 @@
+import { shares, type Layout } from '../plan/layouts.js';
+import type { PromptPlan } from '../plan/plan-prompt.js';
+import { sum } from '../sum.js';
+import { fitRecalled } from './fit-recalled.js';
+import { fitSummaries, type SummaryBlock } from './fit-summaries.js';
+import type { Scale, SentTurn } from './scale.js';
+import { TurnShortener } from './shorten-turn.js';
+
+/** In a tool loop recall leaves the turn this share of the room to grow into, or it would shrink at every step. */
+const loopShare = 0.25;
+
+/** All of a prompt that is a matter of choice. */
+export interface Filling {
+  readonly summaries: SummaryBlock;
+  /** Oldest first. */
+  readonly turns: readonly SentTurn[];
+  readonly recalled: readonly SentTurn[];
+  /** Whether the latest turn has pushed out something that its first prompt held. */
+  readonly hasOverflowed: boolean;
+}
+
+/** What comes before the latest turn. */
+interface Past {
+  readonly layout: Layout;
+  readonly summaries: SummaryBlock;
+  readonly turns: readonly SentTurn[];
+  readonly tokens: number;
+}
+
+function tokensOf(turns: readonly SentTurn[]): number {
+  return sum(turns, ({ tokens }) => tokens);
+}
+
+/** Tries the layouts of a plan against the exact sizes of their content. */
+export class Filler {
+  private readonly recent: SentTurn[];
+  /** The tokens of the recent turns from each index on. */
+  private readonly tails: number[] = [0];
+
+  constructor(
+    private readonly plan: PromptPlan,
+    private readonly scale: Scale,
+  ) {
+    this.recent = plan.recent.map((turn) => scale.whole(turn));
+    for (const { tokens } of this.recent.toReversed()) this.tails.push(this.tails.at(-1)! + tokens);
+    this.tails.reverse();
+  }
+
+  /** What no prompt can do without. It is the same at every budget. */
+  least(): Filling {
+    const { plan, scale } = this;
+    const summaries = fitSummaries(scale, { ...plan.layouts.at(-1)!, summaryTokens: 0, ruleTokens: 0 });
+    const turns = plan.latest ? [new TurnShortener(scale, plan.latest).least()] : [];
+    return { summaries, turns, recalled: [], hasOverflowed: true };
+  }
+
+  within(roomTokens: number): Filling | undefined {
+    const { plan, scale } = this;
+    if (!plan.latest) return this.least();
+    const whole = plan.latest.skipped === 0 ? scale.whole(plan.latest.turn) : undefined;
+    const past = whole && this.firstPast(roomTokens - whole.tokens);
+    if (past) {
+      const opening = plan.loop && scale.messages(scale.messagesOf(whole.entries.slice(0, 1)));
+      const hasOverflowed =
+        opening !== undefined && this.firstPast(roomTokens - opening)?.layout !== past.layout;
+      return this.filling(past, whole, { roomTokens, hasOverflowed });
+    }
+
+    const shortener = new TurnShortener(scale, plan.latest);
+    const spare = roomTokens - shortener.least().tokens;
+    const layout = plan.layouts.at(-1)!;
+    const summaryTokens = Math.min(layout.summaryTokens, spare);
+    const ruleTokens = Math.min(layout.ruleTokens, spare);
+    const little = this.pastOf({ ...layout, summaryTokens, ruleTokens, uncovered: [] }, spare);
+    const latest = little && shortener.within(roomTokens - little.tokens);
+    return latest && this.filling(little, latest, { roomTokens, hasOverflowed: true });
+  }
+
+  private firstPast(roomTokens: number): Past | undefined {
+    for (const layout of this.plan.layouts) {
+      const past = this.pastOf(layout, roomTokens);
+      if (past) return past;
+    }
+    return undefined;
+  }
+
+  private pastOf(layout: Layout, roomTokens: number): Past | undefined {
+    const { plan, scale } = this;
+    const tail = this.tails[layout.cut]!;
+    if (tail > Math.min(roomTokens, layout.recentTokens)) return undefined;
+    const turns: SentTurn[] = [];
+    let left = layout.uncoveredTokens;
+    for (const sent of layout.uncovered.map((turn) => scale.whole(turn))) {
+      if (sent.tokens > left) continue;
+      turns.push(sent);
+      left -= sent.tokens;
+    }
+    if (layout.shortensPrevious && plan.previous) {
+      const previous = new TurnShortener(scale, plan.previous).within(shares.previous * plan.roomTokens);
+      if (!previous) return undefined;
+      turns.push(previous);
+    }
+    const summaries = fitSummaries(scale, layout);
+    const tokens = summaries.tokens + tokensOf(turns) + tail;
+    if (tokens > roomTokens) return undefined;
+    return { layout, summaries, turns: turns.concat(this.recent.slice(layout.cut)), tokens };
+  }
+
+  private filling(
+    past: Past,
+    latest: SentTurn,
+    { roomTokens, hasOverflowed }: { roomTokens: number; hasOverflowed: boolean },
+  ): Filling {
+    const { plan, scale } = this;
+    const turns = [...past.turns, latest];
+    if (plan.recalled.length === 0) return { summaries: past.summaries, turns, recalled: [], hasOverflowed };
+    const sent = new Set(turns.map(({ turn }) => turn));
+    const forLoop = scale.target.counter.bindsThinking && plan.inputs.tools ? loopShare * roomTokens : 0;
+    const recalled = fitRecalled(
+      scale,
+      plan.recalled.filter(({ turn }) => !sent.has(turn)),
+      roomTokens - past.tokens - Math.max(latest.tokens, forLoop),
+    );
+    return { summaries: past.summaries, turns, recalled, hasOverflowed };
+  }
+}

@@ -1,0 +1,13 @@
+export { assemblePrompt } from './assemble/assemble-prompt.js';
+export { planPrompt, type PromptPlan } from './plan/plan-prompt.js';
+export type {
+  PromptContent,
+  PromptContents,
+  PromptInputs,
+  PromptOptions,
+  PromptSource,
+  Recalled,
+} from './request.js';
+export { describeSelection, type SelectionDescription } from './selection/describe-selection.js';
+export { renderSelection } from './selection/render-selection.js';
+export { revisionsOf, selectionSchema, summaryRevisionsOf, type Selection } from './selection/selection.js';

@@ -1,0 +1,90 @@
+import { readableMessages, type MessageEntry, type Transcript, type Turn } from '#conversation';
+
+/** About what a message costs once it is a stub. */
+const stubbedTokens = 80;
+
+/** The readable turns before the latest, as far back as a prompt could reach. Sizes are the stored o200k counts. */
+export class RecentTurns {
+  /** Oldest first. */
+  readonly turns: Turn[] = [];
+  /** Whether no readable turn is older. */
+  readonly isAll: boolean = true;
+  /** The tokens of the whole history before each turn, and last, before the latest. */
+  readonly offsets: number[];
+
+  constructor(
+    private readonly transcript: Transcript,
+    readonly latest: Turn,
+    limit: { tokens: number; turns: number },
+  ) {
+    const end = transcript.tokensThrough(latest.turn - 1);
+    let offset = end;
+    this.offsets = [end];
+    for (const turn of transcript.readableBackFrom(latest.turn - 1)) {
+      offset -= turn.tokens;
+      if (end - offset > limit.tokens || this.turns.length >= limit.turns) {
+        this.isAll = false;
+        break;
+      }
+      this.turns.push(turn);
+      this.offsets.push(offset);
+    }
+    this.turns.reverse();
+    this.offsets.reverse();
+  }
+
+  get count(): number {
+    return this.turns.length;
+  }
+
+  /** The number of the turn at an index. The index after the last is the latest turn's. */
+  turnAt(index: number): number {
+    return (this.turns[index] ?? this.latest).turn;
+  }
+
+  tokensFrom(index: number): number {
+    return this.offsets.at(-1)! - this.offsets[index]!;
+  }
+
+  /** The index of the first turn that starts at or after an offset, or else the latest turn's. */
+  indexAt(offset: number): number {
+    const index = this.offsets.findIndex((start) => start >= offset);
+    return index < 0 ? this.count : index;
+  }
+
+  offsetOf(turn: number): number {
+    if (turn < this.turnAt(0)) return this.transcript.tokensThrough(turn - 1);
+    return this.offsets.find((_, index) => this.turnAt(index) >= turn) ?? this.offsets.at(-1)!;
+  }
+}
+
+/** A turn that may be too large for its prompt, with those of its messages that could be in it. */
+export interface LongTurn {
+  readonly turn: Turn;
+  /** Its first message and its newest ones. */
+  readonly entries: readonly MessageEntry[];
+  /** How many lie between those. */
+  readonly skipped: number;
+}
+
+function opensExchange(entry: MessageEntry, before: MessageEntry): boolean {
+  if (entry.role === 'tool') return false;
+  return before.role !== 'assistant' || (before.format !== 'openai-responses' && !before.calls);
+}
+
+/** Takes whole exchanges from the end until even their stubs would be over `roomTokens`. */
+export function longTurn(turn: Turn, roomTokens: number): LongTurn {
+  const entries = turn.messages[0]?.erased ? readableMessages(turn) : turn.messages;
+  const awaited = new Set<number>();
+  let tokens = 0;
+  let start = entries.length - 1;
+  for (; start > 1; start--) {
+    const entry = entries[start]!;
+    entry.results?.forEach((call) => awaited.add(call));
+    entry.calls?.forEach((call) => awaited.delete(call));
+    tokens += Math.min(entry.tokens, stubbedTokens);
+    if (tokens > roomTokens && awaited.size === 0 && opensExchange(entry, entries[start - 1]!)) break;
+  }
+  if (start <= 1) return { turn, entries, skipped: 0 };
+  return { turn, entries: [entries[0]!, ...entries.slice(start)], skipped: start - 1 };
+}

@@ -1,0 +1,56 @@
+import type { z } from 'zod';
+import type { receiptSchema } from '#contracts';
+import { gapsIn, mergeRuns, publicId } from '#conversation';
+import type { Selection, Span } from './selection.js';
+
+export type SelectionDescription = Pick<
+  z.infer<typeof receiptSchema>,
+  'strategy' | 'format' | 'model' | 'budget' | 'tokens' | 'parts' | 'adjustments' | 'constraintsLeftOut'
+>;
+
+type Part = SelectionDescription['parts'][number];
+type TurnsPart = Part & { firstTurn: number; lastTurn: number };
+
+function spanParts(kind: 'turns' | 'recalled', spans: readonly Span[] = []): TurnsPart[] {
+  return spans.map(([firstTurn, lastTurn, tokens]) => ({ kind, firstTurn, lastTurn, tokens }));
+}
+
+/** What a receipt says of its prompt. Each turn up to the latest is in a part. */
+export function describeSelection(selection: Selection, tag: string): SelectionDescription {
+  const { strategy, format, model, budget, tokens, instructions, latestTurn } = selection;
+  const { pins = [], summaries = [], documents = [], adjustments = [], constraintsLeftOut = 0 } = selection;
+  const state = { head: { tag } };
+
+  const history = spanParts('turns', selection.turns);
+  for (const [firstTurn, lastTurn, size, , id, summaryRevision] of summaries) {
+    const summaryId = publicId(state, 'summary', id);
+    history.push({ kind: 'summary', firstTurn, lastTurn, summaryId, summaryRevision, tokens: size });
+  }
+  const recalled = spanParts('recalled', selection.recalled);
+  const held = mergeRuns([...history, ...recalled].map((part) => [part.firstTurn, part.lastTurn]));
+  for (const [firstTurn, lastTurn] of gapsIn({ firstTurn: 1, lastTurn: latestTurn }, held)) {
+    history.push({ kind: 'omitted', firstTurn, lastTurn, tokens: 0 });
+  }
+
+  return {
+    strategy,
+    format,
+    ...(model !== undefined && { model }),
+    budget,
+    tokens,
+    parts: [
+      ...(instructions ? [{ kind: 'instructions' as const, tokens: instructions.tokens }] : []),
+      ...pins.map(([id, size]): Part => ({ kind: 'pin', pinId: publicId(state, 'pin', id), tokens: size })),
+      ...history.sort((a, b) => a.firstTurn - b.firstTurn),
+      ...recalled,
+      ...documents.map((size): Part => ({ kind: 'document', tokens: size })),
+    ],
+    adjustments: adjustments.map(([kind, count, turn, messageId]) => ({
+      kind,
+      count,
+      ...(turn && { turn }),
+      ...(messageId && { messageId: publicId(state, 'message', messageId) }),
+    })),
+    constraintsLeftOut,
+  };
+}
