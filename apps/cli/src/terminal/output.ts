@@ -29,6 +29,13 @@ export function print(text: string): void {
   process.stdout.write(`${harmless(text)}\n`);
 }
 
+/** A line of data: byte for byte unless a terminal would show it, and no faster than it is read. */
+export async function printData(line: string): Promise<void> {
+  if (process.stdout.isTTY) return print(line);
+  checkOutput();
+  if (!process.stdout.write(`${line}\n`)) await flushOutput();
+}
+
 export function printJson(value: unknown): void {
   print(JSON.stringify(value, undefined, 2));
 }

@@ -1,0 +1,95 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Answer, Turnlog } from '#client';
+import { clientCommand, type ClientOptions, connect, wholeNumber } from '../terminal/command.js';
+import { confirm, type ConfirmOptions, yesOption } from '../terminal/confirm.js';
+import { usageError } from '../terminal/exit.js';
+import { report, withProgress } from '../terminal/output.js';
+import { fields } from '../terminal/table.js';
+import { count, excerpt } from '../terminal/text.js';
+
+interface RedactOptions extends ClientOptions, ConfirmOptions {
+  readonly reason: string;
+  readonly turns?: number[];
+  readonly text?: string;
+  readonly expectedHistoryRevision?: number;
+}
+
+const maxTurns = 100_000;
+const pollMs = 200;
+/** An erasure is acknowledged only once its keys are gone from the disk, which a backup can hold up. */
+const patient = { timeoutMs: Infinity };
+
+export function addEraseCommands(program: Command): void {
+  clientCommand(program, 'redact <conversation>', {
+    summary: 'Erase whole turns, or a text wherever it occurs',
+    examples: ['redact chat-42 --text "4111 1111 1111 1111" --reason "Card number"', 'redact chat-42 --turns 3,7-9 --reason "Asked to forget" --yes'],
+  })
+    .addOption(new Option('--turns <list>', 'turns and ranges, as in 3,7-9; 0 is the instructions').argParser(turnList).conflicts('text'))
+    .option('--text <text>', 'the text to erase', onlyOnce)
+    .requiredOption('--reason <text>', 'why, for the audit trail (required)')
+    .option('--expected-history-revision <n>', 'refuse unless the history is at this revision', wholeNumber)
+    .option(...yesOption)
+    .action(async (conversationId: string, options: RedactOptions) => {
+      const { reason, turns, text, expectedHistoryRevision } = options;
+      if (turns === undefined && text === undefined) throw usageError('Say what to erase, with --turns or --text.');
+      const what = turns ? `${count(turns.length, 'turn')} (${excerpt(turns.join(', '))})` : `"${excerpt(text ?? '')}"`;
+      await confirm(options, () => `Erase ${what} from the conversation "${conversationId}"?`);
+      const request = { conversationId, reason, turns, text, expectedHistoryRevision };
+      const answer = await withProgress('Erasing', () => connect(options).redact(request, patient));
+      report(options, answer, () =>
+        fields({
+          'Redacted turns': answer.redactedTurns.join(', ') || 'none',
+          Invalidated: count(answer.invalidated.length, 'summary', 'summaries'),
+          'History revision': answer.historyRevision,
+        }),
+      );
+    });
+
+  clientCommand(program, 'delete <id>', {
+    summary: "Erase a conversation, or all of a user's",
+    examples: ['delete chat-42', 'delete --user alice --yes'],
+  })
+    .option('--user', 'the id is that of a user')
+    .option(...yesOption)
+    .action(async (id: string, options: ClientOptions & ConfirmOptions & { user?: boolean }) => {
+      const turnlog = connect(options);
+      await confirm(options, () => `Erase ${options.user ? 'every conversation of the user' : 'the conversation'} "${id}"?`);
+      if (options.user) {
+        const erasure = await eraseUser(turnlog, id);
+        return report(options, erasure, () => `Erased ${count(erasure.erased, 'conversation')}.`);
+      }
+      const answer = await withProgress('Erasing', () => turnlog.deleteConversation({ conversationId: id }, patient));
+      report(options, answer, () => (answer.deleted ? 'Erased the conversation.' : 'There is no such conversation.'));
+    });
+}
+
+function eraseUser(turnlog: Turnlog, userId: string): Promise<Answer<'deleteUser'>> {
+  return withProgress('Erasing', async (update) => {
+    let erasure = await turnlog.deleteUser({ userId }, patient);
+    while (erasure.status === 'running') {
+      update(`${erasure.erased} of ${erasure.conversations} conversations`);
+      await sleep(pollMs);
+      erasure = await turnlog.getErasure({ erasureId: erasure.erasureId });
+    }
+    return erasure;
+  });
+}
+
+/** Otherwise the last would win, and a text that was meant to go would stay. */
+function onlyOnce(text: string, earlier: string | undefined): string {
+  if (earlier !== undefined) throw usageError('Give --text once. Run the command again for another text.');
+  return text;
+}
+
+function turnList(text: string, earlier: number[] = []): number[] {
+  const turns = new Set(earlier);
+  for (const piece of text.split(',')) {
+    const range = /^(\d{1,9})(?: *- *(\d{1,9}))?$/.exec(piece.trim());
+    const [first, last] = [Number(range?.[1]), Number(range?.[2] ?? range?.[1])];
+    if (!(first <= last)) throw new InvalidArgumentError('Expected turns and rising ranges, as in 3,7-9.');
+    if (turns.size + last - first >= maxTurns) throw new InvalidArgumentError(`At most ${count(maxTurns, 'turn')} at a time.`);
+    for (let turn = first; turn <= last; turn++) turns.add(turn);
+  }
+  return [...turns];
+}

@@ -1,0 +1,83 @@
+import type { Command } from 'commander';
+import type { Turnlog } from '#client';
+import { clientCommand, type ClientOptions, connect } from '../terminal/command.js';
+import { usageError } from '../terminal/exit.js';
+import { printData, report, withProgress } from '../terminal/output.js';
+import { count } from '../terminal/text.js';
+import { readLines, writeNewFile } from './archive-file.js';
+import { reportVerdict } from './verify.js';
+
+/** Each of them comes with its whole history. */
+const conversationsPerPage = 10;
+
+export function addExportCommands(program: Command): void {
+  clientCommand(program, 'export <id>', {
+    summary: 'Export a conversation as an archive, or all that is held about a user',
+    details: "An archive is JSON Lines, and can be verified and imported. A user's data is one JSON document.",
+    examples: ['export chat-42 --output chat-42.jsonl', 'export --user alice > alice.json'],
+  })
+    .option('--user', 'the id is that of a user')
+    .option('-o, --output <file>', 'a new file (default: standard output)')
+    .action(async (id: string, options: ClientOptions & { user?: boolean; output?: string }) => {
+      const turnlog = connect(options);
+      const { output } = options;
+      const lines = options.user ? userLines(turnlog, id) : turnlog.raw('exportConversation', { conversationId: id });
+      if (output === undefined) {
+        for await (const line of lines) await printData(line);
+        return;
+      }
+      let bytes = 0;
+      await withProgress('Exporting', (update) =>
+        writeNewFile(
+          output,
+          (async function* () {
+            for await (const line of lines) {
+              update(count((bytes += Buffer.byteLength(line) + 1), 'byte'));
+              yield `${line}\n`;
+            }
+          })(),
+        ),
+      );
+      report(options, { file: output, bytes }, () => `Wrote ${count(bytes, 'byte')} to ${output}.`);
+    });
+
+  clientCommand(program, 'import-archive <file>', {
+    summary: 'Import an archive whole, under the id that it was exported with',
+    examples: ['import-archive chat-42.jsonl'],
+  }).action(async (file: string, options: ClientOptions) => {
+    const rest = readLines(file);
+    const { value: first = '' } = (await rest.next()) as IteratorResult<string, undefined>;
+    const verdict = await withProgress('Importing', (update) => {
+      const lines = (async function* () {
+        yield first;
+        let sent = 1;
+        for await (const line of rest) {
+          update(count(++sent, 'line'));
+          yield line;
+        }
+      })();
+      return connect(options).importArchive({ conversationId: conversationIdOf(first, file), lines });
+    }).finally(() => rest.return(undefined));
+    reportVerdict(options, verdict, 'imported and intact');
+  });
+}
+
+function conversationIdOf(firstLine: string, file: string): string {
+  try {
+    const { conversationId, messages } = JSON.parse(firstLine) as Record<string, unknown>;
+    if (typeof conversationId === 'string' && messages === undefined) return conversationId;
+  } catch {
+    // Whatever is wrong with it, the remedy is the same.
+  }
+  throw usageError(`${file} is not an archive from "turnlog export". For other histories, use "turnlog import".`);
+}
+
+/** One document, written a conversation at a time. It is begun only once the server has answered. */
+async function* userLines(turnlog: Turnlog, userId: string): AsyncGenerator<string> {
+  const opening = `{"userId":${JSON.stringify(userId)},"conversations":[`;
+  let written = 0;
+  for await (const conversation of turnlog.all('exportUser', { userId, limit: conversationsPerPage }, { timeoutMs: Infinity })) {
+    yield (written++ === 0 ? opening : ',') + JSON.stringify(conversation);
+  }
+  yield `${written === 0 ? opening : ''}]}`;
+}

@@ -1,0 +1,72 @@
+import type { Command } from 'commander';
+import { clientCommand, type ClientOptions, collect, connect, positiveNumber } from '../terminal/command.js';
+import { note, report } from '../terminal/output.js';
+import { fields, table } from '../terminal/table.js';
+import { excerpt } from '../terminal/text.js';
+import { maxPageSize } from '#contracts';
+
+interface ListOptions extends ClientOptions {
+  readonly user?: string;
+  readonly since?: string;
+  readonly until?: string;
+  readonly limit?: number;
+}
+
+export function addConversationsCommand(program: Command): void {
+  clientCommand(program, 'conversations', {
+    summary: 'List conversations, newest first',
+    examples: ['conversations --limit 20', 'conversations --user alice --since 2026-03-01'],
+  })
+    .alias('list')
+    .option('--user <id>', 'only those of this user')
+    .option('--since <time>', 'only those last changed at or after this ISO 8601 time')
+    .option('--until <time>', 'only those last changed at or before it')
+    .option('--limit <n>', 'at most so many (default: all)', positiveNumber)
+    .action(async (options: ListOptions) => {
+      const { user: userId, since, until, limit = Infinity } = options;
+      const request = { userId, since, until, limit: Math.min(limit + 1, maxPageSize) };
+      const found = await collect(connect(options).all('listConversations', request), limit + 1);
+      const conversations = found.slice(0, limit);
+      report(options, { conversations }, () =>
+        table(
+          conversations,
+          {
+            conversation: (row) => row.conversationId,
+            user: (row) => row.userId,
+            turns: (row) => row.lastTurn,
+            tokens: (row) => row.tokens,
+            updated: (row) => row.updatedAt,
+          },
+          'No conversations.',
+        ),
+      );
+      if (found.length > limit) note('There are more. Raise --limit to see them.');
+    });
+}
+
+export function addShowCommand(program: Command): void {
+  clientCommand(program, 'show <conversation>', {
+    summary: "Show a conversation's size, revisions and settings",
+    examples: ['show chat-42'],
+  }).action(async (conversationId: string, options: ClientOptions) => {
+    const conversation = await connect(options).getConversation({ conversationId });
+    report(options, conversation, () =>
+      fields({
+        Conversation: conversation.conversationId,
+        User: conversation.userId,
+        'Last turn': conversation.lastTurn,
+        Tokens: conversation.tokens,
+        Revision: conversation.revision,
+        'History revision': conversation.historyRevision,
+        Created: conversation.createdAt,
+        Updated: conversation.updatedAt,
+        Instructions: excerpt(conversation.instructions ?? '', 400),
+        Metadata: JSON.stringify(conversation.metadata),
+        Settings: Object.entries(conversation.settings)
+          .map(([name, value]) => `${name}=${typeof value === 'object' ? JSON.stringify(value) : value}`)
+          .join(' '),
+        'Summarizer failure': conversation.failures.at(-1)?.detail,
+      }),
+    );
+  });
+}

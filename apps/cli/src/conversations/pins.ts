@@ -1,0 +1,36 @@
+import type { Command } from 'commander';
+import { clientCommand, type ClientOptions, collect, connect, type PastOptions, positiveNumber, withPastOptions } from '../terminal/command.js';
+import { report } from '../terminal/output.js';
+import { table } from '../terminal/table.js';
+
+export function addPinCommands(program: Command): void {
+  const list = clientCommand(program, 'pins <conversation>', {
+    summary: 'List the texts that are pinned to every prompt',
+    examples: ['pins chat-42'],
+  });
+  withPastOptions(list).action(async (conversationId: string, options: ClientOptions & PastOptions) => {
+    const { at, atRevision } = options;
+    const pins = await collect(connect(options).all('listPins', { conversationId, at, atRevision }));
+    report(options, { pins }, () =>
+      table(pins, { pin: (pin) => pin.pinId, turn: (pin) => pin.sourceTurn, tokens: (pin) => pin.tokens, text: (pin) => pin.text }, 'No pins.'),
+    );
+  });
+
+  clientCommand(program, 'pin <conversation> <text>', {
+    summary: 'Pin a text',
+    examples: ['pin chat-42 "Production needs approval." --turn 1'],
+  })
+    .option('--turn <turn>', 'the turn that it comes from', positiveNumber)
+    .action(async (conversationId: string, text: string, options: ClientOptions & { turn?: number }) => {
+      const pin = await connect(options).addPin({ conversationId, text, sourceTurn: options.turn });
+      report(options, pin, () => `Pinned as ${pin.pinId}.`);
+    });
+
+  clientCommand(program, 'unpin <conversation> <pin>', {
+    summary: 'Remove a pin',
+    examples: ['unpin chat-42 PIN_ID'],
+  }).action(async (conversationId: string, pinId: string, options: ClientOptions) => {
+    const removed = await connect(options).removePin({ conversationId, pinId });
+    report(options, removed, () => `Removed ${removed.pinId}.`);
+  });
+}

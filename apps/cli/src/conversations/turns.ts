@@ -1,0 +1,77 @@
+import { type Command, Option } from 'commander';
+import type { ConversationHandle, Format, Item } from '#client';
+import {
+  clientCommand,
+  type ClientOptions,
+  collect,
+  connect,
+  formatOption,
+  type PastOptions,
+  positiveNumber,
+  wholeNumber,
+  withPastOptions,
+} from '../terminal/command.js';
+import { print, printJson, report } from '../terminal/output.js';
+import { count, indent } from '../terminal/text.js';
+import { messageText } from './message-text.js';
+
+interface TurnsOptions extends ClientOptions, PastOptions {
+  readonly from?: number;
+  readonly to?: number;
+  readonly last?: number;
+  readonly format?: Format;
+}
+
+export function addTurnsCommand(program: Command): void {
+  const command = clientCommand(program, 'turns <conversation>', {
+    summary: 'Show turns, as they are or as they were',
+    examples: ['turns chat-42 --last 5', 'turns chat-42 --from 1 --to 3 --at 2026-03-01T09:30Z'],
+  })
+    .option('--from <turn>', 'the first turn', wholeNumber)
+    .option('--to <turn>', 'the last turn', wholeNumber)
+    .addOption(
+      new Option('--last <n>', 'only the newest so many').argParser(positiveNumber).conflicts(['from', 'to', 'at', 'atRevision']),
+    )
+    .addOption(formatOption('convert the messages (default: as they were sent)'));
+
+  withPastOptions(command).action(async (conversationId: string, options: TurnsOptions) => {
+    const { from, to, last, format, at, atRevision } = options;
+    const chat = connect(options).conversation(conversationId);
+    const turns = last ? await lastTurns(chat, last, format) : chat.all('listTurns', { from, to, format, at, atRevision });
+    if (options.json) return printJson({ turns: Array.isArray(turns) ? turns : await collect(turns) });
+    let shown = 0;
+    for await (const turn of turns) print((shown++ > 0 ? '\n' : '') + turnText(turn));
+    if (shown === 0) print('No turns.');
+  });
+}
+
+/** A rewind leaves gaps in the numbers, so the range grows until it holds enough turns. */
+async function lastTurns(chat: ConversationHandle, wanted: number, format?: Format): Promise<Item<'listTurns'>[]> {
+  const { lastTurn } = await chat.getConversation();
+  for (let span = wanted; ; span *= 2) {
+    const turns = await collect(chat.all('listTurns', { from: Math.max(1, lastTurn - span + 1), format }));
+    if (turns.length >= wanted || span >= lastTurn) return turns.slice(-wanted);
+  }
+}
+
+function turnText({ turn, messages, erased }: Item<'listTurns'>): string {
+  const texts = messages.map(({ message, tokens, sentAt, finish, masked }) =>
+    indent(messageText(message, [sentAt, count(tokens, 'token'), finish !== 'complete' && finish, masked && 'partly redacted'])),
+  );
+  return [`Turn ${turn}${erased ? ' (erased)' : ''}`, ...texts].join('\n');
+}
+
+export function addAppendCommand(program: Command): void {
+  clientCommand(program, 'append <conversation> <text>', {
+    summary: 'Append one text message',
+    details: 'The first message creates the conversation.',
+    examples: ['append chat-42 "Deploy to staging."', 'append chat-42 "Done." --role assistant'],
+  })
+    .addOption(new Option('--role <role>', 'who says it').choices(['user', 'assistant', 'system']).default('user'))
+    .option('--user <id>', 'the user who owns the conversation')
+    .action(async (conversationId: string, content: string, options: ClientOptions & { role: string; user?: string }) => {
+      const messages = [{ role: options.role, content }];
+      const appended = await connect(options).appendMessages({ conversationId, messages, userId: options.user });
+      report(options, appended, () => `Appended to ${appended.lastTurn === 0 ? 'the instructions' : `turn ${appended.lastTurn}`}.`);
+    });
+}

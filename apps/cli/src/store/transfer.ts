@@ -1,0 +1,90 @@
+import { statSync } from 'node:fs';
+import type { Command } from 'commander';
+import type { CopyProgress, Store, StoreOptions } from '#store';
+import { localCommand } from '../terminal/command.js';
+import { usageError } from '../terminal/exit.js';
+import { type OutputOptions, report, withProgress } from '../terminal/output.js';
+import { count } from '../terminal/text.js';
+
+interface StoreFlags extends OutputOptions {
+  readonly database?: string;
+  readonly eventStore?: string;
+}
+
+export function addTransferCommands(program: Command): void {
+  const backup = localCommand(program, 'backup <file>', {
+    summary: 'Write the whole store to a new SQLite file',
+    details: 'Servers may keep running.',
+    examples: ['backup backups/monday.db', 'backup monday.db --database postgres://localhost/turnlog'],
+  });
+  withStoreOptions(backup, 'the store').action(async (file: string, flags: StoreFlags) => {
+    const { backupStore } = await import('#store');
+    await withSource(await storeOptionsOf(flags), 'Backing up', (store, onProgress) => backupStore(store, file, onProgress));
+    const bytes = statSync(file).size;
+    report(flags, { file, bytes }, () => `Wrote ${count(bytes, 'byte')} to ${file}.`);
+  });
+
+  const restore = localCommand(program, 'restore <file>', {
+    summary: 'Copy a backup into an empty store, and verify it',
+    details: 'If it is interrupted, run it again.',
+    examples: ['restore backups/monday.db --database data/restored.db'],
+  });
+  withStoreOptions(restore, 'the empty store').action(async (file: string, flags: StoreFlags) => {
+    const target = await storeOptionsOf(flags);
+    const copied = await copy({ database: file, masterKey: target.masterKey }, target, 'Restoring');
+    report(flags, copied, () => `Restored and verified ${extentText(copied)}.`);
+  });
+
+  const migrate = localCommand(program, 'migrate', {
+    summary: 'Copy everything to another, empty store, and verify it',
+    details: 'Stop the servers first. If it is interrupted, run it again. TURNLOG_TO_MASTER_KEY gives the target another master key.',
+    examples: ['migrate --database data/turnlog.db --to postgres://localhost/turnlog'],
+  });
+  withStoreOptions(migrate, 'the source')
+    .requiredOption('--to <url>', 'the target: a SQLite file or a postgres:// URL (required)')
+    .option('--to-event-store <url>', "an esdb:// URL for the target's log")
+    .action(async (flags: StoreFlags & { to: string; toEventStore?: string }) => {
+      const source = await storeOptionsOf(flags);
+      const masterKey = process.env.TURNLOG_TO_MASTER_KEY || source.masterKey;
+      const copied = await copy(source, { database: flags.to, eventStore: flags.toEventStore, masterKey }, 'Copying');
+      report(flags, copied, () => `Copied and verified ${extentText(copied)}.`);
+    });
+}
+
+function withStoreOptions(command: Command, what: string): Command {
+  return command
+    .option('--database <url>', `${what}: a SQLite file or a postgres:// URL (default: as for serve)`)
+    .option('--event-store <url>', 'an esdb:// URL, if its log is in EventStoreDB');
+}
+
+async function storeOptionsOf({ database, eventStore }: StoreFlags): Promise<StoreOptions> {
+  const { readConfig } = await import('#server');
+  return readConfig(process.env, { database, eventStore }).store;
+}
+
+async function copy(source: StoreOptions, target: StoreOptions, label: string): Promise<CopyProgress> {
+  const { copyStore } = await import('#store');
+  return withSource(source, label, (store, onProgress) => copyStore(store, target, onProgress));
+}
+
+async function withSource<Result>(
+  source: StoreOptions,
+  label: string,
+  work: (store: Store, onProgress: (progress: CopyProgress) => void) => Promise<Result>,
+): Promise<Result> {
+  // Opening would make a new store there, and a mistyped path would then be copied with success.
+  if (!source.database.includes('://') && !statSync(source.database, { throwIfNoEntry: false })?.size) {
+    throw usageError(`There is no database at ${source.database}.`);
+  }
+  const { openStore } = await import('#store');
+  const store = await openStore(source);
+  return withProgress(label, (update) =>
+    work(store, ({ conversations, totalConversations, events }) =>
+      update(`${conversations} of ${totalConversations} conversations, ${count(events, 'event')}`),
+    ),
+  ).finally(() => store.close());
+}
+
+function extentText({ conversations, events }: CopyProgress): string {
+  return `${count(conversations, 'conversation')} and ${count(events, 'event')}`;
+}

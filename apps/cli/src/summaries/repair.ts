@@ -1,0 +1,107 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Command } from 'commander';
+import type { ConversationHandle, Item } from '#client';
+import { clientCommand, type ClientOptions, collect, connect, positiveNumber, repeated } from '../terminal/command.js';
+import { failUnless } from '../terminal/exit.js';
+import { report, withProgress } from '../terminal/output.js';
+import { fields, table } from '../terminal/table.js';
+import { count, excerpt } from '../terminal/text.js';
+
+type Repair = Item<'listRepairs'>;
+
+interface RepairOptions extends ClientOptions {
+  readonly reason: string;
+  readonly mustInclude?: string[];
+  readonly mustNotInclude?: string[];
+  readonly text?: string;
+  readonly expectedRevision?: number;
+  readonly wait: boolean;
+}
+
+const reasonOption = ['--reason <text>', 'why, for the audit trail (required)'] as const;
+const maxPollMs = 1000;
+
+export function addRepairCommands(program: Command): void {
+  addRepairCommand(program, 'repair', 'Rebuild a summary from its turns, then all that was built on it');
+  addRepairCommand(program, 'rebuild', 'Rebuild one summary, and leave its dependents invalid');
+
+  clientCommand(program, 'invalidate <conversation> <summary>', {
+    summary: 'Keep a summary and its dependents out of prompts',
+    details: 'They stay out until they are repaired or rebuilt.',
+    examples: ['invalidate chat-42 SUMMARY_ID --reason "It invents a deadline"'],
+  })
+    .requiredOption(...reasonOption)
+    .action(async (conversationId: string, summaryId: string, options: ClientOptions & { reason: string }) => {
+      const answer = await connect(options).invalidateSummary({ conversationId, summaryId, reason: options.reason });
+      const { invalidated } = answer;
+      report(options, answer, () => [`Invalidated ${count(invalidated.length, 'summary', 'summaries')}.`, ...invalidated].join('\n  '));
+    });
+
+  clientCommand(program, 'repairs <conversation>', {
+    summary: 'List repairs',
+    examples: ['repairs chat-42'],
+  }).action(async (conversationId: string, options: ClientOptions) => {
+    const repairs = await collect(connect(options).all('listRepairs', { conversationId }));
+    report(options, { repairs }, () =>
+      table(
+        repairs,
+        {
+          repair: (repair) => repair.repairId,
+          summary: (repair) => repair.summaryId,
+          status: (repair) => repair.status,
+          rebuilt: (repair) => repair.rebuilt.length,
+          started: (repair) => repair.startedAt,
+          reason: (repair) => excerpt(repair.reason, 60),
+        },
+        'No repairs.',
+      ),
+    );
+  });
+}
+
+function addRepairCommand(program: Command, name: 'repair' | 'rebuild', summary: string): void {
+  clientCommand(program, `${name} <conversation> <summary>`, {
+    summary,
+    details: 'Exits with 1 if it fails, or if source turns are missing.',
+    examples: [`${name} chat-42 SUMMARY_ID --reason "Lost a rule" --must-include "Production needs approval."`],
+  })
+    .requiredOption(...reasonOption)
+    .option('--must-include <quote>', 'a verbatim quote that it must hold; repeatable', repeated)
+    .option('--must-not-include <phrase>', 'a phrase that it must not hold; repeatable', repeated)
+    .option('--text <text>', 'your own replacement, checked like any other')
+    .option('--expected-revision <n>', 'refuse unless the summary is at this revision', positiveNumber)
+    .option('--no-wait', 'start it and return')
+    .action(async (conversationId: string, summaryId: string, options: RepairOptions) => {
+      const chat = connect(options).conversation(conversationId);
+      const { reason, mustInclude, mustNotInclude, text, expectedRevision: expectedSummaryRevision } = options;
+      const started = await chat[`${name}Summary`]({ summaryId, reason, mustInclude, mustNotInclude, text, expectedSummaryRevision });
+      const repair = options.wait ? await untilEnded(chat, started) : started;
+      failUnless(repair.status === 'succeeded' || repair.status === 'running');
+      report(options, repair, () => repairText(repair));
+    });
+}
+
+/** The server bounds a repair's attempts, so it ends. */
+function untilEnded(chat: ConversationHandle, started: Repair): Promise<Repair> {
+  return withProgress('Repairing', async (update) => {
+    let repair = started;
+    for (let pollMs = 25; repair.status === 'running'; pollMs = Math.min(2 * pollMs, maxPollMs)) {
+      update(`${repair.rebuilt.length} of ${repair.invalidated.length} summaries`);
+      await sleep(pollMs);
+      repair = await chat.getRepair({ repairId: repair.repairId });
+    }
+    return repair;
+  });
+}
+
+export function repairText(repair: Repair): string {
+  return fields({
+    Repair: repair.repairId,
+    Status: repair.status,
+    Error: repair.error,
+    Invalidated: count(repair.invalidated.length, 'summary', 'summaries'),
+    Rebuilt: repair.rebuilt.map(({ summaryId, summaryRevision }) => `${summaryId} revision ${summaryRevision}`).join(', '),
+    'Missing turns': repair.missingTurns.join(', '),
+    Reached: `${count(repair.affectedPrompts, 'recorded prompt')} before the repair`,
+  });
+}
