@@ -1,5 +1,5 @@
 import { onContentErased, onContentMasked } from './erasure/evolve-erasure.js';
-import type { Recorded } from './events.js';
+import type { EventType, Recorded } from './events.js';
 import { onPinAdded, onPinRemoved } from './pins/pins.js';
 import { onCaseRetired, onRepairEnded, onRepairStarted } from './repair/repairs.js';
 import type { ConversationState } from './state.js';
@@ -7,12 +7,24 @@ import { onSummariesInvalidated, onSummaryPublished } from './summaries/evolve-s
 import { onHistoryRewound, onMessageRecorded, onTurnShortened } from './turns/evolve-turns.js';
 import { onSummarizingFailed } from './work/failures.js';
 
+const amendments = new Set<EventType>([
+  'MessageEdited',
+  'TurnShortened',
+  'PinRemoved',
+  'SummariesInvalidated',
+  'RepairStarted',
+  'ContentErased',
+  'ContentMasked',
+]);
+
 /** Applies the next event of the stream. It works in place: a copy would cost as much as the history is long. */
 export function evolve(state: ConversationState, event: Recorded): void {
   const { head } = state;
   head.revision = event.revision;
   head.updatedAt = event.recordedAt;
   if ('historyRevision' in event.data) head.historyRevision = event.data.historyRevision;
+  const isLate = event.type === 'MessageAppended' && event.data.turn < head.latestTurn;
+  if (isLate || amendments.has(event.type)) head.amendedRevision = event.revision;
   if (event.request) state.requests.add(event.request, event);
 
   switch (event.type) {

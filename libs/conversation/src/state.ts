@@ -14,6 +14,8 @@ import type { Failure } from './work/failures.js';
 export interface ConversationHead {
   revision: number;
   historyRevision: number;
+  /** The last event that changed or withdrew something that an earlier prompt may have held. */
+  amendedRevision: number;
   tag: string;
   createdAt: number;
   updatedAt: number;
@@ -57,6 +59,8 @@ export interface ConversationState {
   readonly repairs: PagedTable<Repair>;
   readonly remarks: PagedTable<Remark>;
   readonly erasures: Erasures;
+  /** The same for the stream of receipts, which holds the instructions, tools and documents of prompts. */
+  readonly inputErasures: Erasures;
   readonly requests: RequestIndex;
 }
 
@@ -70,6 +74,7 @@ export function initialState(head: ConversationHead = initialHead()): Conversati
     repairs: new PagedTable(1024),
     remarks: new PagedTable(1024),
     erasures: new Erasures(),
+    inputErasures: new Erasures(),
     requests: new RequestIndex(),
   };
 }
@@ -78,6 +83,7 @@ function initialHead(): ConversationHead {
   return {
     revision: 0,
     historyRevision: 0,
+    amendedRevision: 0,
     tag: '',
     createdAt: 0,
     updatedAt: 0,

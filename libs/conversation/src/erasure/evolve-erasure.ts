@@ -6,6 +6,7 @@ export function onContentErased(state: ConversationState, event: Recorded<'Conte
   const { head, transcript, erasures } = state;
   const { revision, data } = event;
   for (const erased of fromRuns(data.revisions)) erasures.erase(erased, revision);
+  for (const erased of fromRuns(data.receiptRevisions)) state.inputErasures.erase(erased, revision);
   for (const [first, last] of data.turns) {
     for (const turn of transcript.numbered(first, last)) {
       const messages = turn.messages.map((message) => ({ ...message, erased: true as const }));

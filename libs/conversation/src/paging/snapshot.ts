@@ -13,6 +13,7 @@ function tablesOf(state: ConversationState): Record<string, Omit<PagedTable<unkn
     repairs: state.repairs,
     remarks: state.remarks,
     erasures: state.erasures.table,
+    inputErasures: state.inputErasures.table,
     requests: state.requests.table,
   };
 }

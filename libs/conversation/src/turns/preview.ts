@@ -1,0 +1,22 @@
+import type { Recorded } from '../events.js';
+import { type ConversationState, initialState } from '../state.js';
+import { onMessageRecorded } from './evolve-turns.js';
+import { instructionsTurn } from './transcript.js';
+
+/**
+ * What no prompt can do without, as it would be after these messages: the instructions, the pins and the
+ * newest turns. It tells whether a budget will do before anything is stored.
+ */
+export function previewAppend(
+  state: ConversationState,
+  appended: readonly Recorded<'MessageAppended'>[],
+): ConversationState {
+  const { revision, latestTurn } = state.head;
+  const preview = initialState({ ...state.head });
+  for (const number of [instructionsTurn, latestTurn]) {
+    const turn = state.transcript.get(number);
+    if (turn) preview.transcript.table.set(number, turn, revision);
+  }
+  for (const event of appended) if (event.data.turn >= latestTurn) onMessageRecorded(preview, event);
+  return preview;
+}

@@ -1,0 +1,40 @@
+import { Command, Query } from '@nestjs/cqrs';
+import type { OperationName, Operations, RequestOf, ResponseOf, Scope } from '#contracts';
+
+export const defaultTenant = 'default';
+
+export interface Caller {
+  readonly tenant: string;
+  /** Recorded in every event that the call causes. */
+  readonly actor: string;
+  readonly scopes: readonly Scope[];
+}
+
+/** What a transport knows of a call beside its fields. */
+export interface CallContext {
+  readonly caller: Caller;
+  /** Aborts when the caller has gone. Only calls that wait or stream look at it. */
+  readonly signal?: AbortSignal;
+  /** For an operation that `takesLines`. */
+  readonly lines?: AsyncIterable<string>;
+}
+
+export interface Call<Name extends OperationName> extends CallContext {
+  readonly request: RequestOf<Name>;
+}
+
+export type AnswerOf<Name extends OperationName> = Operations[Name] extends { streams: string }
+  ? AsyncIterable<ResponseOf<Name>>
+  : ResponseOf<Name>;
+
+export abstract class ApiCommand<Name extends OperationName> extends Command<AnswerOf<Name>> {
+  constructor(readonly call: Call<Name>) {
+    super();
+  }
+}
+
+export abstract class ApiQuery<Name extends OperationName> extends Query<AnswerOf<Name>> {
+  constructor(readonly call: Call<Name>) {
+    super();
+  }
+}

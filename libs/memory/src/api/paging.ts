@@ -1,0 +1,46 @@
+import { invalidField, maxPageSize } from '#contracts';
+
+/** A page ends early once it holds this much text. */
+export const maxPageBytes = 16 * 1024 * 1024;
+
+export interface PageRequest {
+  readonly limit?: number;
+  readonly cursor?: string;
+}
+
+/** A cursor is the number of the first item of its page. */
+export function pageStart({ cursor }: PageRequest): number | undefined {
+  if (cursor === undefined) return undefined;
+  if (!/^\d{1,15}$/.test(cursor)) throw invalidField('cursor', 'is not the nextCursor of an earlier page.');
+  return Number(cursor);
+}
+
+export function pageSize({ limit = maxPageSize }: PageRequest): number {
+  return limit;
+}
+
+/** One page of items that come in ascending order of their numbers. */
+export function pageOf<Item>(
+  items: Iterable<Item>,
+  request: PageRequest,
+  numberOf: (item: Item) => number,
+): { items: Item[]; nextCursor?: string } {
+  const start = pageStart(request) ?? 0;
+  const page: Item[] = [];
+  for (const item of items) {
+    if (numberOf(item) < start) continue;
+    if (page.length === pageSize(request)) return { items: page, nextCursor: String(numberOf(item)) };
+    page.push(item);
+  }
+  return { items: page };
+}
+
+export function* batchesOf<Item>(items: Iterable<Item>, size: number): Generator<Item[]> {
+  let batch: Item[] = [];
+  for (const item of items) {
+    if (batch.push(item) < size) continue;
+    yield batch;
+    batch = [];
+  }
+  if (batch.length > 0) yield batch;
+}

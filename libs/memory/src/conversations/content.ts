@@ -1,0 +1,74 @@
+import { LRUCache } from 'lru-cache';
+import type { z } from 'zod';
+import { entryOf, type MessageEntry, type Recorded } from '#conversation';
+import { type Message, restoreMessage } from '#messages';
+import type { Stream } from '#store';
+
+/** Measured: the event, the parsed message and its rendering, beside the text itself. */
+const overheadBytes = 1500;
+
+export type MessageEvent = Recorded<'MessageAppended' | 'MessageEdited'>;
+
+export function isMessageEvent(event: Recorded): event is MessageEvent {
+  return event.type === 'MessageAppended' || event.type === 'MessageEdited';
+}
+
+/** The plain text of one event, or of the masked copy that stands in for it. */
+export class Content {
+  private parsed?: { readonly schema: z.ZodType; readonly value: unknown };
+  private restored?: { readonly turn: number; readonly entry: MessageEntry; readonly message: Message };
+
+  constructor(
+    readonly event: Recorded,
+    readonly json: string,
+    /** As latin1 text, which is smaller to keep than a buffer. */
+    readonly key: string,
+    /** The event that holds this text. */
+    readonly holder: Recorded = event,
+  ) {}
+
+  get isMasked(): boolean {
+    return this.holder.revision !== this.event.revision;
+  }
+
+  get asMessage(): NonNullable<Content['restored']> {
+    if (this.restored) return this.restored;
+    const { event, holder } = this;
+    if (!isMessageEvent(event)) throw new TypeError(`Event ${event.revision} is no message.`);
+    const tokens = (holder.type === 'ContentMasked' ? holder.data.tokens : undefined) ?? event.data.tokens;
+    const message = restoreMessage(event.data.format, this.json, tokens);
+    return (this.restored = { turn: event.data.turn, entry: { ...entryOf(event), tokens }, message });
+  }
+
+  as<Value>(schema: z.ZodType<Value>): Value {
+    if (this.parsed?.schema !== schema) this.parsed = { schema, value: schema.parse(JSON.parse(this.json)) };
+    return this.parsed.value as Value;
+  }
+}
+
+export type Contents = ReadonlyMap<number, Content>;
+
+/** Plain text of all conversations, under one bound. Readers check it against the erasures before they use it. */
+export class ContentCache {
+  private readonly contents: LRUCache<string, Content>;
+
+  constructor(maxBytes: number) {
+    this.contents = new LRUCache({
+      maxSize: Math.ceil(maxBytes),
+      sizeCalculation: ({ json }) => overheadBytes + 2 * json.length,
+    });
+  }
+
+  get(stream: Stream, revision: number): Content | undefined {
+    return this.contents.get(`${stream.id}/${revision}`);
+  }
+
+  put(stream: Stream, content: Content): void {
+    this.contents.set(`${stream.id}/${content.event.revision}`, content);
+  }
+
+  /** All of the stream goes, because a message keeps renderings that hold its neighbours' text. */
+  forget(stream: Stream, throughRevision: number): void {
+    for (let revision = 1; revision <= throughRevision; revision++) this.contents.delete(`${stream.id}/${revision}`);
+  }
+}

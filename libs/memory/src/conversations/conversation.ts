@@ -1,0 +1,157 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { TurnlogError } from '#contracts';
+import { ascending, type ConversationState, evolve, initialState, type Recorded, restoreState } from '#conversation';
+import type { ConversationStreams, Store, StoredEvent } from '#store';
+import { batchesOf } from '../api/paging.js';
+import { damaged, emptyTip, type Tip } from '../log/chain.js';
+import { decodeEvent, type EncodedEvent } from '../log/event-codec.js';
+import { openEvents, pagesOf } from '../log/read-stream.js';
+import { SerialQueue } from '../log/serial-queue.js';
+import { Content, type ContentCache, type Contents } from './content.js';
+
+const eventsPerFetch = 512;
+
+export function conversationNotFound(): TurnlogError {
+  const detail = 'conversationId: there is no such conversation. Its first write creates it.';
+  return new TurnlogError('not_found', detail, { path: 'conversationId' });
+}
+
+/** One conversation as this instance knows it: its state, kept up with the log, and the way to its text. */
+export class Conversation {
+  readonly writes = new SerialQueue();
+  /** The newest erasure since it was loaded. Whoever reads across an `await` can tell from it that text went. */
+  erasedAt = 0;
+  /** Where the stored snapshot was when last seen. */
+  snapshotRevision: number;
+
+  private constructor(
+    private readonly store: Store,
+    private readonly cache: ContentCache,
+    readonly streams: ConversationStreams,
+    readonly state: ConversationState,
+    private hash: Buffer,
+  ) {
+    this.snapshotRevision = state.head.revision;
+  }
+
+  /** From the snapshot and the events after it. A snapshot that is ahead of the log, or unreadable, is ignored. */
+  static async load(store: Store, cache: ContentCache, streams: ConversationStreams): Promise<Conversation> {
+    const snapshot = await store.snapshots.load(streams.events);
+    const [last] = snapshot ? await store.log.read(streams.events, { from: snapshot.revision, limit: 1, sealed: false }) : [];
+    const restored = snapshot && last && restoreState(snapshot.pages);
+    const conversation = restored
+      ? new Conversation(store, cache, streams, restored, last.hash)
+      : new Conversation(store, cache, streams, initialState(), emptyTip.hash);
+    for await (const page of pagesOf(store.log, streams.events, { from: conversation.tip.revision + 1 })) {
+      conversation.apply(page);
+    }
+    return conversation;
+  }
+
+  get tip(): Tip {
+    const { revision, updatedAt } = this.state.head;
+    return { revision, hash: this.hash, recordedAt: updatedAt };
+  }
+
+  get exists(): boolean {
+    return this.state.head.revision > 0 && !this.state.head.deleted;
+  }
+
+  /** In one read and one step, so that nobody sees an edit without the invalidation that came with it. */
+  async catchUp(): Promise<void> {
+    const from = this.state.head.revision + 1;
+    this.apply(await this.store.log.read(this.streams.events, { from, sealed: false }));
+  }
+
+  /** Appends at the revision before the events, and keeps their text at hand. Rejects with `StreamConflict`. */
+  async append(encoded: readonly EncodedEvent[], expectedRevision: number): Promise<Recorded[]> {
+    // Decoding first keeps out of the log what could not be read back.
+    const events = encoded.map(decodeEvent);
+    await this.store.log.append(this.streams.events, expectedRevision, encoded);
+    this.apply(encoded, events);
+    for (const event of events.slice(-eventsPerFetch)) {
+      const { plain, key } = encoded[event.revision - expectedRevision - 1] ?? {};
+      if (plain && key) this.keep(new Content(event, plain.toString(), key.toString('latin1')));
+    }
+    return events;
+  }
+
+  /**
+   * The text of the events, by revision. What is erased is left out, and what is masked comes as its copy.
+   * A scan passes `keep: false`, so that it does not push the text of live conversations out of the cache.
+   */
+  async read(revisions: Iterable<number>, { keep = true } = {}): Promise<Contents> {
+    const contents = new Map<number, Content>();
+    const uncached = new Set<number>();
+    for (const revision of revisions) {
+      const cached = this.cache.get(this.streams.events, revision);
+      if (cached && this.isCurrent(cached)) contents.set(revision, cached);
+      else uncached.add(revision);
+    }
+    for (const batch of batchesOf(uncached, eventsPerFetch)) {
+      for (const content of await this.fetch(batch)) {
+        contents.set(content.event.revision, content);
+        if (keep) this.keep(content);
+      }
+      if (batch.length === eventsPerFetch) await nextTurn();
+    }
+    return contents;
+  }
+
+  async readOne(revision: number | undefined): Promise<Content | undefined> {
+    return revision === undefined ? undefined : (await this.read([revision])).get(revision);
+  }
+
+  private apply(stored: readonly StoredEvent[], events = stored.map(decodeEvent)): void {
+    const { head } = this.state;
+    for (const [index, event] of events.entries()) {
+      // A reader's catching up may have brought it already.
+      if (event.revision <= head.revision) continue;
+      if (event.revision > head.revision + 1) throw damaged(head.revision + 1, 'is missing');
+      evolve(this.state, event);
+      this.hash = stored[index]?.hash ?? this.hash;
+      if (event.type !== 'ContentErased' && event.type !== 'ConversationDeleted') continue;
+      this.erasedAt = event.revision;
+      this.cache.forget(this.streams.events, event.revision);
+    }
+  }
+
+  private async fetch(revisions: readonly number[]): Promise<Content[]> {
+    const { erasures } = this.state;
+    const wanted = revisions.flatMap((revision) => {
+      const holder = erasures.holderOf(revision);
+      return holder === undefined ? [] : [{ revision, holder }];
+    });
+    const needed = ascending(new Set(wanted.flatMap(({ revision, holder }) => [revision, holder])));
+    const events = await openEvents(this.store, this.streams.events, needed);
+    const found = new Map(events.map((event) => [event.stored.revision, event]));
+
+    const contents: Content[] = [];
+    const keyless: typeof wanted = [];
+    for (const { revision, holder } of wanted) {
+      const [original, held] = [found.get(revision), found.get(holder)];
+      if (!original || !held) throw damaged(revision, 'is missing');
+      if (held.opened) {
+        const { plain, key } = held.opened;
+        const copy = holder === revision ? undefined : decodeEvent(held.stored);
+        contents.push(new Content(decodeEvent(original.stored), plain.toString(), key.toString('latin1'), copy));
+      } else if (held.stored.sealed) keyless.push({ revision, holder });
+    }
+    if (keyless.length === 0) return contents;
+
+    // An erasure is logged before its keys go, so the log now explains each missing key, or nothing does.
+    await this.catchUp();
+    if (this.state.head.deleted) throw conversationNotFound();
+    const lost = keyless.find(({ revision, holder }) => erasures.holderOf(revision) === holder);
+    if (lost) throw damaged(lost.holder, 'cannot be opened, though it was never erased');
+    return [...contents, ...(await this.fetch(keyless.map(({ revision }) => revision)))];
+  }
+
+  private keep(content: Content): void {
+    if (this.isCurrent(content)) this.cache.put(this.streams.events, content);
+  }
+
+  private isCurrent({ event, holder }: Content): boolean {
+    return this.state.erasures.holderOf(event.revision) === holder.revision && !this.state.head.deleted;
+  }
+}

@@ -1,0 +1,72 @@
+import { z } from 'zod';
+import { type Envelope, eventSchemas, type Recorded, type RequestMark, requestMarkSchema } from '#conversation';
+import type { NewEvent, StoredEvent } from '#store';
+import { damaged, hashOf, type Tip } from './chain.js';
+import { keyBytes, nonceBytes, seal } from './seal.js';
+
+/** A change to the shape of an event raises this, and `decoderOf` then upcasts the versions before. */
+const schemaVersion = 1;
+
+const headerSchema = z.object({
+  v: z.literal(schemaVersion),
+  at: z.number().min(0).max(8.64e15),
+  by: z.string(),
+  data: z.unknown(),
+  request: requestMarkSchema.optional(),
+});
+
+export interface UnsealedEvent {
+  readonly type: string;
+  readonly data: object;
+  /** JSON text. */
+  readonly content?: string;
+}
+
+export interface EncodedEvent extends NewEvent {
+  readonly plain?: Buffer;
+}
+
+export interface Authorship {
+  readonly actor: string;
+  readonly now: number;
+  readonly randomBytes: (length: number) => Buffer;
+  /** Makes the mark for the last event from the keys of all. */
+  readonly mark?: (keys: readonly Buffer[]) => RequestMark;
+}
+
+/** Seals each event's content under a key of its own, and chains the events to the tip. */
+export function encodeEvents(tip: Tip, events: readonly UnsealedEvent[], authorship: Authorship): EncodedEvent[] {
+  const { actor, randomBytes, mark } = authorship;
+  // Instances' clocks differ, and replay by time needs times that never go back.
+  const at = Math.max(authorship.now, tip.recordedAt);
+  const secrets = events.map(({ content }) => (content === undefined ? undefined : randomBytes(keyBytes + nonceBytes)));
+  const keys = secrets.map((secret) => secret?.subarray(0, keyBytes));
+  let { hash } = tip;
+  return events.map(({ type, data, content }, index) => {
+    const request = index === events.length - 1 ? mark?.(keys.filter((key) => key !== undefined)) : undefined;
+    const header = Buffer.from(JSON.stringify({ v: schemaVersion, at, by: actor, data, request }));
+    const [key, nonce] = [keys[index], secrets[index]?.subarray(keyBytes)];
+    const plain = content === undefined ? undefined : Buffer.from(content);
+    const sealed = plain && key && nonce && seal(plain, key, nonce);
+    const revision = tip.revision + index + 1;
+    hash = hashOf(hash, { revision, type, header, sealed });
+    return { revision, type, header, sealed, hash, key, plain };
+  });
+}
+
+export function decoderOf<Event extends Envelope>(
+  schemas: Readonly<Record<string, z.ZodType>>,
+): (stored: StoredEvent) => Event {
+  return ({ revision, type, header }) => {
+    try {
+      const { at, by, data, request } = headerSchema.parse(JSON.parse(header.toString()));
+      const schema = schemas[type] ?? z.never();
+      const envelope: Envelope = { revision, recordedAt: at, actor: by, request };
+      return { type, data: schema.parse(data), ...envelope } as Envelope as Event;
+    } catch {
+      throw damaged(revision, 'is damaged, or was written by a later release');
+    }
+  };
+}
+
+export const decodeEvent = decoderOf<Recorded>(eventSchemas);

@@ -1,0 +1,49 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Envelope } from '#conversation';
+import type { EventLog, Store, StoredEvent, Stream } from '#store';
+import { unseal } from './seal.js';
+
+const pageEvents = { clear: 512, sealed: 128 };
+
+/** A stream from `from` to its end or to `to`, a page at a time, letting other requests in between. */
+export async function* pagesOf(
+  log: EventLog,
+  stream: Stream,
+  { from = 1, to = Infinity, sealed = false }: { from?: number; to?: number; sealed?: boolean } = {},
+): AsyncGenerator<StoredEvent[]> {
+  const size = sealed ? pageEvents.sealed : pageEvents.clear;
+  for (let next = from; next <= to; next += size) {
+    const page = await log.read(stream, { from: next, to: Math.min(to, next + size - 1), sealed });
+    if (page.length > 0) yield page;
+    if (page.length < size) return;
+    await nextTurn();
+  }
+}
+
+export interface OpenedEvent {
+  readonly stored: StoredEvent;
+  /** Absent where it has no content, or no key that opens it. */
+  readonly opened?: { readonly plain: Buffer; readonly key: Buffer };
+}
+
+/** Asks nothing about erasures: a key outlives its logged erasure by a moment, or by a crash. */
+export async function openEvents(store: Store, stream: Stream, revisions: readonly number[]): Promise<OpenedEvent[]> {
+  const [events, keys] = await Promise.all([store.log.readEach(stream, revisions), store.keys.read(stream, revisions)]);
+  return events.map((stored) => ({ stored, opened: stored.sealed && unseal(stored.sealed, keys.get(stored.revision)) }));
+}
+
+/** The last revision recorded at or before the time, or 0. */
+export async function revisionAt(
+  log: EventLog,
+  { stream, decode }: { stream: Stream; decode: (stored: StoredEvent) => Envelope },
+  time: number,
+): Promise<number> {
+  let [low, high] = [0, (await log.readLast(stream))?.revision ?? 0];
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    const [stored] = await log.read(stream, { from: middle, to: middle, sealed: false });
+    if (stored && decode(stored).recordedAt <= time) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}

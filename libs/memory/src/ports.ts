@@ -1,0 +1,63 @@
+import { randomBytes } from 'node:crypto';
+import { EventEmitter } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { defaultLimits, type Limits } from '#contracts';
+import type { Embedder } from '#recall';
+import type { Store } from '#store';
+import type { Summarizer, SummarizerUsage } from '#summarizer';
+
+/** Time and chance come in from outside, so that a simulation can replay a run exactly. */
+export interface Clock {
+  now(): number;
+  /** Resolves early, and never rejects, when the signal aborts. */
+  sleep(ms: number, signal?: AbortSignal): Promise<void>;
+  /** Answers the function that stops it. */
+  every(ms: number, tick: () => void): () => void;
+}
+
+const systemClock: Clock = {
+  now: () => Date.now(),
+  sleep: (ms, signal) => sleep(ms, undefined, { signal }).catch(() => undefined),
+  every(ms, tick) {
+    const timer = setInterval(tick, ms);
+    return () => clearInterval(timer);
+  },
+};
+
+/** What logs and metrics can listen to. None of it holds content. */
+export interface Signals {
+  problem: [{ during: string; error: unknown }];
+  summarized: [{ usage?: SummarizerUsage; failure?: string }];
+  repairEnded: [{ status: string }];
+  promptBuilt: [{ tokens: number; historyTokens: number }];
+  /** `lagMs` is the age of the oldest event that the projections had yet to see. */
+  projected: [{ lagMs: number }];
+}
+
+export type MemoryOptions = Pick<Ports, 'store' | 'summarizer'> & Partial<Omit<Ports, 'signals'>>;
+
+/** All that the handlers need from outside. */
+export class Ports {
+  readonly store: Store;
+  readonly summarizer: Summarizer;
+  readonly embedder?: Embedder;
+  readonly limits: Limits;
+  /** Shared equally by the states of conversations and their plain text. */
+  readonly cacheBytes: number;
+  /** How many conversations get background work at once. With 0, work is done only for a caller who waits. */
+  readonly workers: number;
+  readonly clock: Clock;
+  readonly randomBytes: (length: number) => Buffer;
+  readonly signals = new EventEmitter<Signals>();
+
+  constructor(options: MemoryOptions) {
+    this.store = options.store;
+    this.summarizer = options.summarizer;
+    this.embedder = options.embedder;
+    this.limits = options.limits ?? defaultLimits;
+    this.cacheBytes = options.cacheBytes ?? 128 * 1024 * 1024;
+    this.workers = options.workers ?? 8;
+    this.clock = options.clock ?? systemClock;
+    this.randomBytes = options.randomBytes ?? randomBytes;
+  }
+}

@@ -1,0 +1,50 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Injectable } from '@nestjs/common';
+import { maxPageSize } from '#contracts';
+import type { ConversationStreams } from '#store';
+import { Projector } from '../background/projector.js';
+import type { Conversation } from '../conversations/conversation.js';
+import { Conversations } from '../conversations/conversations.js';
+import { Ports } from '../ports.js';
+
+export interface CatalogFilter {
+  readonly userId?: string;
+  readonly since?: number;
+  readonly until?: number;
+  /** The number of the first conversation wanted, as `numberOf` gives it. */
+  readonly start?: number;
+}
+
+export function numberOf(conversation: Conversation): number {
+  return conversation.streams.events.id;
+}
+
+/** A tenant's conversations, newest first. It includes every write that was acknowledged before the call. */
+@Injectable()
+export class Catalog {
+  constructor(
+    private readonly ports: Ports,
+    private readonly projector: Projector,
+    private readonly conversations: Conversations,
+  ) {}
+
+  async *streams(tenant: string, { userId, since, until, start }: CatalogFilter): AsyncGenerator<ConversationStreams> {
+    const { projections, directory } = this.ports.store;
+    await this.projector.catchUp();
+    const userDigest = userId === undefined ? undefined : directory.digest(tenant, userId);
+    let beforeStreamId = start === undefined ? undefined : start + 1;
+    do {
+      const page = await projections.conversations({ tenant, userDigest, since, until, beforeStreamId, limit: maxPageSize });
+      yield* page;
+      beforeStreamId = page.length < maxPageSize ? undefined : page.at(-1)?.events.id;
+    } while (beforeStreamId !== undefined);
+  }
+
+  async *list(tenant: string, filter: CatalogFilter): AsyncGenerator<Conversation> {
+    for await (const streams of this.streams(tenant, filter)) {
+      const conversation = await this.conversations.at(streams);
+      if (conversation.exists) yield conversation;
+      await nextTurn();
+    }
+  }
+}

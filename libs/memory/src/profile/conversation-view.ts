@@ -1,0 +1,33 @@
+import { JsonText, type ResponseOf, type Settings, timeOf } from '#contracts';
+import type { Conversation } from '../conversations/conversation.js';
+import { conversationIdOf, userIdOf } from '../conversations/texts.js';
+import { failureViews } from '../summaries/summary-view.js';
+
+export type ConversationView = ResponseOf<'getConversation'>;
+
+export async function conversationView(conversation: Conversation, settings: Settings): Promise<ConversationView> {
+  const { head, transcript } = conversation.state;
+  const { revision, historyRevision, latestTurn, createdAt, updatedAt } = head;
+  const metadata = (await conversation.readOne(head.metadataRevision))?.json ?? 'null';
+  return {
+    conversationId: await conversationIdOf(conversation),
+    revision,
+    historyRevision,
+    lastTurn: latestTurn,
+    tokens: transcript.tokensThrough(latestTurn),
+    userId: await userIdOf(conversation),
+    metadata: metadata === 'null' ? undefined : new JsonText(metadata),
+    instructions: await instructionsOf(conversation),
+    settings,
+    failures: await failureViews(conversation, settings),
+    createdAt: timeOf(createdAt),
+    updatedAt: timeOf(updatedAt),
+  };
+}
+
+async function instructionsOf(conversation: Conversation): Promise<string | undefined> {
+  const revisions = conversation.state.transcript.instructions.map((entry) => entry.revision);
+  const contents = await conversation.read(revisions);
+  const passages = revisions.flatMap((revision) => contents.get(revision)?.asMessage.message.passages ?? []);
+  return passages.length > 0 ? passages.map(({ text }) => text).join('\n\n') : undefined;
+}

@@ -1,0 +1,48 @@
+import { fieldPath, type Finish, type Format, invalidField, type JsonText } from '#contracts';
+import type { NewMessage } from '#conversation';
+import { parseMessage } from '#messages';
+
+export interface SentMessages {
+  readonly messages: readonly JsonText[];
+  readonly format?: Format;
+  readonly sentAt?: number | readonly number[];
+  readonly sourceIds?: readonly (string | null)[];
+  readonly model?: string;
+  readonly finish?: Finish;
+}
+
+/** Checks the messages of a request, and gives each what the request says about it. `base` is its place there. */
+export function newMessages(sent: SentMessages, base: readonly string[] = []): NewMessage[] {
+  const { format = 'openai', sentAt, sourceIds, model, finish = 'complete' } = sent;
+  for (const [name, list] of Object.entries({ sentAt, sourceIds })) {
+    if (!Array.isArray(list) || list.length === sent.messages.length) continue;
+    throw invalidField(fieldPath([...base, name]), `has ${list.length} entries for ${sent.messages.length} messages.`);
+  }
+  const messages = sent.messages.map(({ text }, index): NewMessage => {
+    const path = [...base, 'messages', index];
+    const message = parseMessage(format, text, path);
+    return {
+      message,
+      path,
+      sentAt: typeof sentAt === 'number' ? sentAt : sentAt?.[index],
+      sourceId: sourceIds?.[index] ?? undefined,
+      model: message.role === 'assistant' ? model : undefined,
+    };
+  });
+  if (finish === 'complete') return messages;
+  if (!messages.some(isReply)) {
+    throw invalidField(fieldPath([...base, 'finish']), 'says how a reply ended, and none of the messages is a reply.');
+  }
+  return withLastReply(messages, { finish });
+}
+
+/** Some formats send one reply as several messages, so the last reply is the last run of them. */
+export function withLastReply(messages: readonly NewMessage[], said: Pick<NewMessage, 'finish' | 'receipt'>): NewMessage[] {
+  const last = messages.findLastIndex(isReply);
+  const before = messages.findLastIndex((sent, index) => index < last && !isReply(sent));
+  return messages.map((sent, index) => (index > before && index <= last ? { ...sent, ...said } : sent));
+}
+
+export function isReply({ message }: NewMessage): boolean {
+  return message.role === 'assistant';
+}

@@ -1,0 +1,38 @@
+import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import type { ResponseOf } from '#contracts';
+import { instructionsTurn, resendHistory } from '#conversation';
+import { ApiCommand } from '../api/call.js';
+import { Commits } from '../conversations/commits.js';
+import { storedMessages } from '../conversations/texts.js';
+import { ReceiptLog } from '../receipts/receipt-log.js';
+import { appendedAnswer } from './answers.js';
+import { claimFor } from './append-messages.js';
+import { newMessages, withLastReply } from './new-messages.js';
+
+export class ResendMessages extends ApiCommand<'resendMessages'> {}
+
+@CommandHandler(ResendMessages)
+export class ResendMessagesHandler implements ICommandHandler<ResendMessages> {
+  constructor(
+    private readonly commits: Commits,
+    private readonly receipts: ReceiptLog,
+  ) {}
+
+  async execute({ call }: ResendMessages): Promise<ResponseOf<'resendMessages'>> {
+    const { userId, receiptId, expectedHistoryRevision } = call.request;
+    const sent = newMessages(call.request);
+    const committed = await this.commits.write(call, {
+      decide: async (conversation) => {
+        const { state } = conversation;
+        const receipt = await this.receipts.revisionOf(conversation, receiptId);
+        const messages = receipt ? withLastReply(sent, { receipt }) : sent;
+        const stored = await storedMessages(conversation, state.transcript.standing(instructionsTurn));
+        return [
+          ...(await claimFor(conversation, userId)),
+          ...resendHistory(state, { messages, expectedHistoryRevision }, stored),
+        ];
+      },
+    });
+    return appendedAnswer(committed);
+  }
+}

@@ -1,0 +1,41 @@
+import { type Format, JsonText, type ResponseOf, timeOf } from '#contracts';
+import { publicId, type Tagged, type Turn } from '#conversation';
+import { convertMessages } from '#messages';
+import type { Content } from '../conversations/content.js';
+import type { Conversation } from '../conversations/conversation.js';
+import { revisionsIn } from '../conversations/texts.js';
+
+export type TurnView = ResponseOf<'listTurns'>['turns'][number];
+type MessageView = TurnView['messages'][number];
+
+export async function turnViews(conversation: Conversation, turns: readonly Turn[], format?: Format): Promise<TurnView[]> {
+  const contents = await conversation.read(revisionsIn(turns), { keep: false });
+  return turns.map(({ turn, messages }) => {
+    const readable = messages.flatMap((entry) => contents.get(entry.revision) ?? []);
+    return {
+      turn,
+      messages: messageViews(conversation.state, readable, format),
+      erased: readable.length < messages.length ? true : undefined,
+    };
+  });
+}
+
+/** In another format one message can become several. They share its id, and the first has its tokens. */
+export function messageViews(state: Tagged, contents: readonly Content[], format?: Format): MessageView[] {
+  const converted = format && convertMessages(contents.map((content) => content.asMessage.message), format);
+  return contents.flatMap((content, index) => {
+    const { entry } = content.asMessage;
+    return (converted?.[index] ?? [content.json]).map((json, piece) => ({
+      messageId: publicId(state, 'message', entry.messageId),
+      message: new JsonText(json),
+      tokens: piece === 0 ? entry.tokens : 0,
+      format: format ?? entry.format,
+      sentAt: timeOf(entry.sentAt),
+      finish: entry.finish,
+      model: entry.model,
+      receiptId: entry.receipt === undefined ? undefined : publicId(state, 'receipt', entry.receipt),
+      sourceId: entry.sourceId,
+      masked: content.isMasked ? true : undefined,
+    }));
+  });
+}
