@@ -1,7 +1,23 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
+import { addEraseCommands } from './audit/erase.js';
+import { addEventsCommand } from './audit/events.js';
+import { addExportCommands } from './audit/export.js';
+import { addReplayCommands } from './audit/replay.js';
+import { addVerifyCommand } from './audit/verify.js';
+import { addConversationsCommand, addShowCommand } from './conversations/conversations.js';
+import { addPinCommands } from './conversations/pins.js';
+import { addPromptCommand } from './conversations/prompt.js';
+import { addSearchCommand } from './conversations/search.js';
+import { addAppendCommand, addTurnsCommand } from './conversations/turns.js';
+import { addDemoCommand } from './demo/demo.js';
 import { addServeCommand } from './serve.js';
+import { addTransferCommands } from './store/transfer.js';
+import { addDiagnoseCommands } from './summaries/diagnose.js';
+import { addRepairCommands } from './summaries/repair.js';
+import { addCompactCommand, addSummariesCommand } from './summaries/summaries.js';
+import { addCasesCommand, addUpgradeCommand } from './summaries/summarizer-changes.js';
 import { fail } from './terminal/exit.js';
 import { flushOutput } from './terminal/output.js';
 import { harmless } from './terminal/text.js';
@@ -24,6 +40,34 @@ const program = new Command('turnlog')
 
 program.commandsGroup('Run:');
 addServeCommand(program);
+addDemoCommand(program);
+
+program.commandsGroup('Conversations:');
+addConversationsCommand(program);
+addShowCommand(program);
+addTurnsCommand(program);
+addAppendCommand(program);
+addPromptCommand(program);
+addSearchCommand(program);
+addPinCommands(program);
+
+program.commandsGroup('Summaries and repair:');
+addSummariesCommand(program);
+addCompactCommand(program);
+addDiagnoseCommands(program);
+addRepairCommands(program);
+addCasesCommand(program);
+addUpgradeCommand(program);
+
+program.commandsGroup('Audit and erasure:');
+addEventsCommand(program);
+addReplayCommands(program);
+addVerifyCommand(program);
+addExportCommands(program);
+addEraseCommands(program);
+
+program.commandsGroup('Operate:');
+addTransferCommands(program);
 
 try {
   await program.parseAsync();

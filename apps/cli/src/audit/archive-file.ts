@@ -27,7 +27,9 @@ export async function writeNewFile(path: string, pieces: AsyncIterable<string>):
     await rename(partial, path);
   } catch (error) {
     const { syscall, message } = error as NodeJS.ErrnoException;
-    throw syscall ? new Error(`Cannot write ${path}: ${message.replace(partial, path)}`, { cause: error }) : error;
+    throw syscall
+      ? new Error(`Cannot write ${path}: ${message.replace(partial, path)}`, { cause: error })
+      : error;
   } finally {
     await rm(partial, { force: true });
   }

@@ -23,17 +23,27 @@ const patient = { timeoutMs: Infinity };
 export function addEraseCommands(program: Command): void {
   clientCommand(program, 'redact <conversation>', {
     summary: 'Erase whole turns, or a text wherever it occurs',
-    examples: ['redact chat-42 --text "4111 1111 1111 1111" --reason "Card number"', 'redact chat-42 --turns 3,7-9 --reason "Asked to forget" --yes'],
+    examples: [
+      'redact chat-42 --text "4111 1111 1111 1111" --reason "Card number"',
+      'redact chat-42 --turns 3,7-9 --reason "Asked to forget" --yes',
+    ],
   })
-    .addOption(new Option('--turns <list>', 'turns and ranges, as in 3,7-9; 0 is the instructions').argParser(turnList).conflicts('text'))
+    .addOption(
+      new Option('--turns <list>', 'turns and ranges, as in 3,7-9; 0 is the instructions')
+        .argParser(turnList)
+        .conflicts('text'),
+    )
     .option('--text <text>', 'the text to erase', onlyOnce)
     .requiredOption('--reason <text>', 'why, for the audit trail (required)')
     .option('--expected-history-revision <n>', 'refuse unless the history is at this revision', wholeNumber)
     .option(...yesOption)
     .action(async (conversationId: string, options: RedactOptions) => {
       const { reason, turns, text, expectedHistoryRevision } = options;
-      if (turns === undefined && text === undefined) throw usageError('Say what to erase, with --turns or --text.');
-      const what = turns ? `${count(turns.length, 'turn')} (${excerpt(turns.join(', '))})` : `"${excerpt(text ?? '')}"`;
+      if (turns === undefined && text === undefined)
+        throw usageError('Say what to erase, with --turns or --text.');
+      const what = turns
+        ? `${count(turns.length, 'turn')} (${excerpt(turns.join(', '))})`
+        : `"${excerpt(text ?? '')}"`;
       await confirm(options, () => `Erase ${what} from the conversation "${conversationId}"?`);
       const request = { conversationId, reason, turns, text, expectedHistoryRevision };
       const answer = await withProgress('Erasing', () => connect(options).redact(request, patient));
@@ -54,13 +64,20 @@ export function addEraseCommands(program: Command): void {
     .option(...yesOption)
     .action(async (id: string, options: ClientOptions & ConfirmOptions & { user?: boolean }) => {
       const turnlog = connect(options);
-      await confirm(options, () => `Erase ${options.user ? 'every conversation of the user' : 'the conversation'} "${id}"?`);
+      await confirm(
+        options,
+        () => `Erase ${options.user ? 'every conversation of the user' : 'the conversation'} "${id}"?`,
+      );
       if (options.user) {
         const erasure = await eraseUser(turnlog, id);
         return report(options, erasure, () => `Erased ${count(erasure.erased, 'conversation')}.`);
       }
-      const answer = await withProgress('Erasing', () => turnlog.deleteConversation({ conversationId: id }, patient));
-      report(options, answer, () => (answer.deleted ? 'Erased the conversation.' : 'There is no such conversation.'));
+      const answer = await withProgress('Erasing', () =>
+        turnlog.deleteConversation({ conversationId: id }, patient),
+      );
+      report(options, answer, () =>
+        answer.deleted ? 'Erased the conversation.' : 'There is no such conversation.',
+      );
     });
 }
 
@@ -88,7 +105,8 @@ function turnList(text: string, earlier: number[] = []): number[] {
     const range = /^(\d{1,9})(?: *- *(\d{1,9}))?$/.exec(piece.trim());
     const [first, last] = [Number(range?.[1]), Number(range?.[2] ?? range?.[1])];
     if (!(first <= last)) throw new InvalidArgumentError('Expected turns and rising ranges, as in 3,7-9.');
-    if (turns.size + last - first >= maxTurns) throw new InvalidArgumentError(`At most ${count(maxTurns, 'turn')} at a time.`);
+    if (turns.size + last - first >= maxTurns)
+      throw new InvalidArgumentError(`At most ${count(maxTurns, 'turn')} at a time.`);
     for (let turn = first; turn <= last; turn++) turns.add(turn);
   }
   return [...turns];

@@ -13,7 +13,8 @@ const conversationsPerPage = 10;
 export function addExportCommands(program: Command): void {
   clientCommand(program, 'export <id>', {
     summary: 'Export a conversation as an archive, or all that is held about a user',
-    details: "An archive is JSON Lines, and can be verified and imported. A user's data is one JSON document.",
+    details:
+      "An archive is JSON Lines, and can be verified and imported. A user's data is one JSON document.",
     examples: ['export chat-42 --output chat-42.jsonl', 'export --user alice > alice.json'],
   })
     .option('--user', 'the id is that of a user')
@@ -21,7 +22,9 @@ export function addExportCommands(program: Command): void {
     .action(async (id: string, options: ClientOptions & { user?: boolean; output?: string }) => {
       const turnlog = connect(options);
       const { output } = options;
-      const lines = options.user ? userLines(turnlog, id) : turnlog.raw('exportConversation', { conversationId: id });
+      const lines = options.user
+        ? userLines(turnlog, id)
+        : turnlog.raw('exportConversation', { conversationId: id });
       if (output === undefined) {
         for await (const line of lines) await printData(line);
         return;
@@ -69,14 +72,20 @@ function conversationIdOf(firstLine: string, file: string): string {
   } catch {
     // Whatever is wrong with it, the remedy is the same.
   }
-  throw usageError(`${file} is not an archive from "turnlog export". For other histories, use "turnlog import".`);
+  throw usageError(
+    `${file} is not an archive from "turnlog export". For other histories, use "turnlog import".`,
+  );
 }
 
 /** One document, written a conversation at a time. It is begun only once the server has answered. */
 async function* userLines(turnlog: Turnlog, userId: string): AsyncGenerator<string> {
   const opening = `{"userId":${JSON.stringify(userId)},"conversations":[`;
   let written = 0;
-  for await (const conversation of turnlog.all('exportUser', { userId, limit: conversationsPerPage }, { timeoutMs: Infinity })) {
+  for await (const conversation of turnlog.all(
+    'exportUser',
+    { userId, limit: conversationsPerPage },
+    { timeoutMs: Infinity },
+  )) {
     yield (written++ === 0 ? opening : ',') + JSON.stringify(conversation);
   }
   yield `${written === 0 ? opening : ''}]}`;

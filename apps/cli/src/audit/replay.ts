@@ -28,7 +28,9 @@ export function addReplayCommands(program: Command): void {
     .option('--until <time>', 'only those at or before it')
     .action(async (conversationId: string, options: ReceiptsOptions) => {
       const { summary: summaryId, summaryRevision, since, until } = options;
-      const receipts = await collect(connect(options).all('listReceipts', { conversationId, summaryId, summaryRevision, since, until }));
+      const receipts = await collect(
+        connect(options).all('listReceipts', { conversationId, summaryId, summaryRevision, since, until }),
+      );
       report(options, { receipts }, () =>
         table(
           receipts,
@@ -51,13 +53,16 @@ export function addReplayCommands(program: Command): void {
     examples: ['replay chat-42 RECEIPT_ID', 'replay chat-42 --at 2026-03-01T09:30Z'],
   })
     .option('--at <time>', 'the last one at or before this ISO 8601 time')
-    .action(async (conversationId: string, named: string | undefined, options: ClientOptions & { at?: string }) => {
-      if (named !== undefined && options.at !== undefined) throw usageError('Give a receipt or --at, not both.');
-      const turnlog = connect(options);
-      const receiptId = named ?? (await lastReceiptId(turnlog.conversation(conversationId), options.at));
-      const [json = ''] = await collect(turnlog.raw('getReceipt', { conversationId, receiptId }));
-      print(options.json ? json : replayText(JSON.parse(json) as Answer<'getReceipt'>));
-    });
+    .action(
+      async (conversationId: string, named: string | undefined, options: ClientOptions & { at?: string }) => {
+        if (named !== undefined && options.at !== undefined)
+          throw usageError('Give a receipt or --at, not both.');
+        const turnlog = connect(options);
+        const receiptId = named ?? (await lastReceiptId(turnlog.conversation(conversationId), options.at));
+        const [json = ''] = await collect(turnlog.raw('getReceipt', { conversationId, receiptId }));
+        print(options.json ? json : replayText(JSON.parse(json) as Answer<'getReceipt'>));
+      },
+    );
 }
 
 /** Receipts are listed oldest first, so this looks back in widening spans instead of reading them all. */
@@ -70,7 +75,10 @@ async function lastReceiptId(chat: ConversationHandle, until: string | undefined
     for await (const receipt of chat.all('listReceipts', { since, until })) last = receipt;
     if (last?.receiptId) return last.receiptId;
   }
-  throw new TurnlogError('not_found', `No prompt was recorded${until ? ` at or before ${timeOf(end)}` : ''}.`);
+  throw new TurnlogError(
+    'not_found',
+    `No prompt was recorded${until ? ` at or before ${timeOf(end)}` : ''}.`,
+  );
 }
 
 function replayText(replay: Answer<'getReceipt'>): string {

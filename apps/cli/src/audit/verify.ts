@@ -20,14 +20,22 @@ export function addVerifyCommand(program: Command): void {
   })
     .option('--file <archive>', 'check this archive, with no server')
     .option('--head-hash <hash>', 'an earlier head that must still be in the chain', hash)
-    .addOption(new Option('--receipts-head-hash <hash>', 'the same for the receipts').argParser(hash).conflicts('file'))
+    .addOption(
+      new Option('--receipts-head-hash <hash>', 'the same for the receipts')
+        .argParser(hash)
+        .conflicts('file'),
+    )
     .action(async (conversationId: string | undefined, options: VerifyOptions) => {
       const { file, headHash, receiptsHeadHash } = options;
       const verdict = await withProgress('Verifying', async () => {
         if (conversationId !== undefined && file === undefined) {
-          return connect(options).verify({ conversationId, headHash, receiptsHeadHash }, { timeoutMs: Infinity });
+          return connect(options).verify(
+            { conversationId, headHash, receiptsHeadHash },
+            { timeoutMs: Infinity },
+          );
         }
-        if (conversationId !== undefined || file === undefined) throw usageError('Name either a conversation, or an archive with --file.');
+        if (conversationId !== undefined || file === undefined)
+          throw usageError('Name either a conversation, or an archive with --file.');
         const { verifyArchive } = await import('#memory');
         return verifyArchive(readLines(file), { headHash });
       });

@@ -1,5 +1,13 @@
 import type { Command } from 'commander';
-import { clientCommand, type ClientOptions, collect, connect, type PastOptions, positiveNumber, withPastOptions } from '../terminal/command.js';
+import {
+  clientCommand,
+  type ClientOptions,
+  collect,
+  connect,
+  type PastOptions,
+  positiveNumber,
+  withPastOptions,
+} from '../terminal/command.js';
 import { report } from '../terminal/output.js';
 import { table } from '../terminal/table.js';
 
@@ -12,7 +20,16 @@ export function addPinCommands(program: Command): void {
     const { at, atRevision } = options;
     const pins = await collect(connect(options).all('listPins', { conversationId, at, atRevision }));
     report(options, { pins }, () =>
-      table(pins, { pin: (pin) => pin.pinId, turn: (pin) => pin.sourceTurn, tokens: (pin) => pin.tokens, text: (pin) => pin.text }, 'No pins.'),
+      table(
+        pins,
+        {
+          pin: (pin) => pin.pinId,
+          turn: (pin) => pin.sourceTurn,
+          tokens: (pin) => pin.tokens,
+          text: (pin) => pin.text,
+        },
+        'No pins.',
+      ),
     );
   });
 

@@ -6,7 +6,11 @@ import { messageText } from './message-text.js';
 type Receipt = Item<'listReceipts'>;
 
 /** A prompt as the model gets it, and then where its tokens went. */
-export function promptText(prompt: { messages: readonly object[]; system?: unknown; receipt: Receipt }): string {
+export function promptText(prompt: {
+  messages: readonly object[];
+  system?: unknown;
+  receipt: Receipt;
+}): string {
   const system = prompt.system === undefined ? [] : [{ role: 'system', content: prompt.system }];
   const messages = [...system, ...prompt.messages].map((message) => messageText(message));
   return [...messages, receiptText(prompt.receipt)].join('\n\n');
@@ -17,7 +21,9 @@ function receiptText(receipt: Receipt): string {
     Receipt: receipt.receiptId ?? 'not recorded',
     Built: `${receipt.recordedAt} by ${receipt.actor}, at revision ${receipt.revision}`,
     Tokens: `${receipt.tokens} of ${receipt.budget} (${[receipt.strategy, receipt.format, receipt.model].filter(Boolean).join(', ')})`,
-    Adjustments: receipt.adjustments.map(({ kind, turn }) => (turn ? `${kind} in turn ${turn}` : kind)).join(', '),
+    Adjustments: receipt.adjustments
+      .map(({ kind, turn }) => (turn ? `${kind} in turn ${turn}` : kind))
+      .join(', '),
     'Left out': receipt.constraintsLeftOut > 0 ? count(receipt.constraintsLeftOut, 'constraint') : undefined,
   });
   const parts = table(receipt.parts, {

@@ -1,7 +1,14 @@
 import { type Command, Option } from 'commander';
 import type { Format, Prompt } from '#client';
 import { strategies, type Strategy } from '#contracts';
-import { clientCommand, type ClientOptions, collect, connect, formatOption, positiveNumber } from '../terminal/command.js';
+import {
+  clientCommand,
+  type ClientOptions,
+  collect,
+  connect,
+  formatOption,
+  positiveNumber,
+} from '../terminal/command.js';
 import { print } from '../terminal/output.js';
 import { promptText } from './prompt-text.js';
 

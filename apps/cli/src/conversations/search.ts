@@ -11,24 +11,26 @@ export function addSearchCommand(program: Command): void {
   })
     .option('--user', 'the id is that of a user')
     .option('--limit <n>', 'at most so many hits (default: 10)', positiveNumber)
-    .action(async (id: string, words: string[], options: ClientOptions & { user?: boolean; limit?: number }) => {
-      const turnlog = connect(options);
-      const search = { query: words.join(' '), limit: options.limit };
-      const found = await (options.user
-        ? turnlog.searchUser({ userId: id, ...search })
-        : turnlog.searchConversation({ conversationId: id, ...search }));
-      report(options, found, () =>
-        table(
-          found.hits,
-          {
-            conversation: (hit) => hit.conversationId,
-            turn: (hit) => hit.turn,
-            score: (hit) => hit.score.toFixed(3),
-            text: (hit) => excerpt(hit.text, 200),
-          },
-          'No hits.',
-        ),
-      );
-      if (found.degraded) note('The embedder is down, so only keywords were used.');
-    });
+    .action(
+      async (id: string, words: string[], options: ClientOptions & { user?: boolean; limit?: number }) => {
+        const turnlog = connect(options);
+        const search = { query: words.join(' '), limit: options.limit };
+        const found = await (options.user
+          ? turnlog.searchUser({ userId: id, ...search })
+          : turnlog.searchConversation({ conversationId: id, ...search }));
+        report(options, found, () =>
+          table(
+            found.hits,
+            {
+              conversation: (hit) => hit.conversationId,
+              turn: (hit) => hit.turn,
+              score: (hit) => hit.score.toFixed(3),
+              text: (hit) => excerpt(hit.text, 200),
+            },
+            'No hits.',
+          ),
+        );
+        if (found.degraded) note('The embedder is down, so only keywords were used.');
+      },
+    );
 }

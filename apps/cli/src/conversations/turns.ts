@@ -30,14 +30,18 @@ export function addTurnsCommand(program: Command): void {
     .option('--from <turn>', 'the first turn', wholeNumber)
     .option('--to <turn>', 'the last turn', wholeNumber)
     .addOption(
-      new Option('--last <n>', 'only the newest so many').argParser(positiveNumber).conflicts(['from', 'to', 'at', 'atRevision']),
+      new Option('--last <n>', 'only the newest so many')
+        .argParser(positiveNumber)
+        .conflicts(['from', 'to', 'at', 'atRevision']),
     )
     .addOption(formatOption('convert the messages (default: as they were sent)'));
 
   withPastOptions(command).action(async (conversationId: string, options: TurnsOptions) => {
     const { from, to, last, format, at, atRevision } = options;
     const chat = connect(options).conversation(conversationId);
-    const turns = last ? await lastTurns(chat, last, format) : chat.all('listTurns', { from, to, format, at, atRevision });
+    const turns = last
+      ? await lastTurns(chat, last, format)
+      : chat.all('listTurns', { from, to, format, at, atRevision });
     if (options.json) return printJson({ turns: Array.isArray(turns) ? turns : await collect(turns) });
     let shown = 0;
     for await (const turn of turns) print((shown++ > 0 ? '\n' : '') + turnText(turn));
@@ -46,7 +50,11 @@ export function addTurnsCommand(program: Command): void {
 }
 
 /** A rewind leaves gaps in the numbers, so the range grows until it holds enough turns. */
-async function lastTurns(chat: ConversationHandle, wanted: number, format?: Format): Promise<Item<'listTurns'>[]> {
+async function lastTurns(
+  chat: ConversationHandle,
+  wanted: number,
+  format?: Format,
+): Promise<Item<'listTurns'>[]> {
   const { lastTurn } = await chat.getConversation();
   for (let span = wanted; ; span *= 2) {
     const turns = await collect(chat.all('listTurns', { from: Math.max(1, lastTurn - span + 1), format }));
@@ -56,7 +64,14 @@ async function lastTurns(chat: ConversationHandle, wanted: number, format?: Form
 
 function turnText({ turn, messages, erased }: Item<'listTurns'>): string {
   const texts = messages.map(({ message, tokens, sentAt, finish, masked }) =>
-    indent(messageText(message, [sentAt, count(tokens, 'token'), finish !== 'complete' && finish, masked && 'partly redacted'])),
+    indent(
+      messageText(message, [
+        sentAt,
+        count(tokens, 'token'),
+        finish !== 'complete' && finish,
+        masked && 'partly redacted',
+      ]),
+    ),
   );
   return [`Turn ${turn}${erased ? ' (erased)' : ''}`, ...texts].join('\n');
 }
@@ -67,11 +82,27 @@ export function addAppendCommand(program: Command): void {
     details: 'The first message creates the conversation.',
     examples: ['append chat-42 "Deploy to staging."', 'append chat-42 "Done." --role assistant'],
   })
-    .addOption(new Option('--role <role>', 'who says it').choices(['user', 'assistant', 'system']).default('user'))
+    .addOption(
+      new Option('--role <role>', 'who says it').choices(['user', 'assistant', 'system']).default('user'),
+    )
     .option('--user <id>', 'the user who owns the conversation')
-    .action(async (conversationId: string, content: string, options: ClientOptions & { role: string; user?: string }) => {
-      const messages = [{ role: options.role, content }];
-      const appended = await connect(options).appendMessages({ conversationId, messages, userId: options.user });
-      report(options, appended, () => `Appended to ${appended.lastTurn === 0 ? 'the instructions' : `turn ${appended.lastTurn}`}.`);
-    });
+    .action(
+      async (
+        conversationId: string,
+        content: string,
+        options: ClientOptions & { role: string; user?: string },
+      ) => {
+        const messages = [{ role: options.role, content }];
+        const appended = await connect(options).appendMessages({
+          conversationId,
+          messages,
+          userId: options.user,
+        });
+        report(
+          options,
+          appended,
+          () => `Appended to ${appended.lastTurn === 0 ? 'the instructions' : `turn ${appended.lastTurn}`}.`,
+        );
+      },
+    );
 }

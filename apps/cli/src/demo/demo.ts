@@ -14,19 +14,25 @@ import { playStory } from './story.js';
 export function addDemoCommand(program: Command): void {
   localCommand(program, 'demo', {
     summary: 'Watch a summary lose a rule, and one repair bring it back',
-    details: 'It starts a server of its own on a temporary database. Exits with 1 if one of its claims is false.',
+    details:
+      'It starts a server of its own on a temporary database. Exits with 1 if one of its claims is false.',
     examples: ['demo', 'demo --keep'],
   })
     .option('--keep', 'leave the server running until Ctrl-C, to look around')
-    .addOption(new Option('--url <url>', 'use this server instead; the conversation stays there').conflicts('keep'))
+    .addOption(
+      new Option('--url <url>', 'use this server instead; the conversation stays there').conflicts('keep'),
+    )
     .action(async (options: ClientOptions & { keep?: boolean }) => {
-      if (options.url !== undefined) return play(connect(options), `demo-${randomBytes(3).toString('hex')}`, options);
+      if (options.url !== undefined)
+        return play(connect(options), `demo-${randomBytes(3).toString('hex')}`, options);
       // From here a signal waits for the temporary database to be removed.
       const stopped = stopSignal();
       await withTemporaryServer(async (url) => {
         await play(new Turnlog({ url, apiKey: '' }), 'demo', options);
         if (!options.keep) return;
-        note(`The console is at ${url}/ until you press Ctrl-C. Or try: ${commandLine('summaries', 'demo', '--url', url)}`);
+        note(
+          `The console is at ${url}/ until you press Ctrl-C. Or try: ${commandLine('summaries', 'demo', '--url', url)}`,
+        );
         await stopped;
       });
     });
@@ -58,6 +64,8 @@ async function play(turnlog: Turnlog, conversationId: string, options: ClientOpt
   }
   const failed = claims.filter(({ holds }) => !holds).length;
   report(options, { ok: failed === 0, url: turnlog.url, conversationId, claims }, () =>
-    failed === 0 ? `All ${claims.length} claims were checked against the server's answers.` : `${failed} of ${claims.length} claims are false.`,
+    failed === 0
+      ? `All ${claims.length} claims were checked against the server's answers.`
+      : `${failed} of ${claims.length} claims are false.`,
   );
 }

@@ -59,19 +59,29 @@ export async function* playStory(chat: ConversationHandle): AsyncGenerator<Scene
     ].join('\n\n'),
     claims: {
       'Explain names turn 1 and the faulty summary':
-        explained.cause === 'summary_dropped' && explained.summaryId === faultyId && explained.sourceTurns[0] === 1,
-      'Drift finds the rule unasked': lost.some(({ summaryId, quote }) => summaryId === faultyId && quote.includes(rule)),
+        explained.cause === 'summary_dropped' &&
+        explained.summaryId === faultyId &&
+        explained.sourceTurns[0] === 1,
+      'Drift finds the rule unasked': lost.some(
+        ({ summaryId, quote }) => summaryId === faultyId && quote.includes(rule),
+      ),
     },
   };
 
-  const repair = await chat.repairSummary({ summaryId: faultyId, reason: 'Lost a constraint', mustInclude: [rule], wait: true });
+  const repair = await chat.repairSummary({
+    summaryId: faultyId,
+    reason: 'Lost a constraint',
+    mustInclude: [rule],
+    wait: true,
+  });
   const { summaries } = await chat.listSummaries();
   yield {
     title: 'One repair rebuilds the summary from its turns, then both dependents.',
     shown: ran(repairCommand(conversationId, faultyId, [rule]), repairText(repair)),
     claims: {
       'All three summaries are valid, at revision 2':
-        repair.status === 'succeeded' && summaries.filter((one) => one.status === 'valid' && one.summaryRevision === 2).length === 3,
+        repair.status === 'succeeded' &&
+        summaries.filter((one) => one.status === 'valid' && one.summaryRevision === 2).length === 3,
       'The repair counts the one prompt that the fault reached': repair.affectedPrompts === 1,
     },
   };
@@ -82,19 +92,33 @@ export async function* playStory(chat: ConversationHandle): AsyncGenerator<Scene
     title: 'The same request now gives this prompt.',
     shown: messagesText(after.messages),
     claims: {
-      [`The prompt holds the rule, in ${after.tokens} of ${budget} tokens`]: holdsRule(after) && after.tokens <= budget,
-      'The faulty prompt still replays exactly': replayed.exact && JSON.stringify(replayed.messages) === JSON.stringify(before.messages),
+      [`The prompt holds the rule, in ${after.tokens} of ${budget} tokens`]:
+        holdsRule(after) && after.tokens <= budget,
+      'The faulty prompt still replays exactly':
+        replayed.exact && JSON.stringify(replayed.messages) === JSON.stringify(before.messages),
       'The log verifies': (await chat.verify()).ok,
     },
   };
 }
 
 /** A rolling chain, as apps keep one: each summary reads the one before and the turns since. */
-async function publishChain(chat: ConversationHandle, sourceHistoryRevision: number): Promise<Item<'listSummaries'>[]> {
+async function publishChain(
+  chat: ConversationHandle,
+  sourceHistoryRevision: number,
+): Promise<Item<'listSummaries'>[]> {
   const chain: Item<'listSummaries'>[] = [];
   for (const { lastTurn, text } of faultySummaries) {
     const inputs = chain.slice(-1).map(({ summaryId, summaryRevision }) => ({ summaryId, summaryRevision }));
-    chain.push(await chat.publishSummary({ firstTurn: 1, lastTurn, text, inputs, sourceHistoryRevision, summarizerVersion: 'careless-v1' }));
+    chain.push(
+      await chat.publishSummary({
+        firstTurn: 1,
+        lastTurn,
+        text,
+        inputs,
+        sourceHistoryRevision,
+        summarizerVersion: 'careless-v1',
+      }),
+    );
   }
   return chain;
 }

@@ -19,7 +19,9 @@ export function addTransferCommands(program: Command): void {
   });
   withStoreOptions(backup, 'the store').action(async (file: string, flags: StoreFlags) => {
     const { backupStore } = await import('#store');
-    await withSource(await storeOptionsOf(flags), 'Backing up', (store, onProgress) => backupStore(store, file, onProgress));
+    await withSource(await storeOptionsOf(flags), 'Backing up', (store, onProgress) =>
+      backupStore(store, file, onProgress),
+    );
     const bytes = statSync(file).size;
     report(flags, { file, bytes }, () => `Wrote ${count(bytes, 'byte')} to ${file}.`);
   });
@@ -37,7 +39,8 @@ export function addTransferCommands(program: Command): void {
 
   const migrate = localCommand(program, 'migrate', {
     summary: 'Copy everything to another, empty store, and verify it',
-    details: 'Stop the servers first. If it is interrupted, run it again. TURNLOG_TO_MASTER_KEY gives the target another master key.',
+    details:
+      'Stop the servers first. If it is interrupted, run it again. TURNLOG_TO_MASTER_KEY gives the target another master key.',
     examples: ['migrate --database data/turnlog.db --to postgres://localhost/turnlog'],
   });
   withStoreOptions(migrate, 'the source')
@@ -46,7 +49,11 @@ export function addTransferCommands(program: Command): void {
     .action(async (flags: StoreFlags & { to: string; toEventStore?: string }) => {
       const source = await storeOptionsOf(flags);
       const masterKey = process.env.TURNLOG_TO_MASTER_KEY || source.masterKey;
-      const copied = await copy(source, { database: flags.to, eventStore: flags.toEventStore, masterKey }, 'Copying');
+      const copied = await copy(
+        source,
+        { database: flags.to, eventStore: flags.toEventStore, masterKey },
+        'Copying',
+      );
       report(flags, copied, () => `Copied and verified ${extentText(copied)}.`);
     });
 }

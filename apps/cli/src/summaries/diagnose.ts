@@ -15,7 +15,11 @@ export function addDiagnoseCommands(program: Command): void {
   })
     .option('--budget <tokens>', 'of the prompt (default: as in the last recorded one)', positiveNumber)
     .action(async (conversationId: string, words: string[], options: ClientOptions & { budget?: number }) => {
-      const answer = await connect(options).explain({ conversationId, text: words.join(' '), budget: options.budget });
+      const answer = await connect(options).explain({
+        conversationId,
+        text: words.join(' '),
+        budget: options.budget,
+      });
       const { cause, summaryId, quote } = answer;
       const lost = cause === 'summary_dropped' && summaryId && quote ? [{ summaryId, quote }] : [];
       report(options, answer, () => explanationText(answer) + remedyText(conversationId, lost, options));
@@ -26,7 +30,9 @@ export function addDiagnoseCommands(program: Command): void {
     details: 'Exits with 1 if there are any.',
     examples: ['drift chat-42'],
   }).action(async (conversationId: string, options: ClientOptions) => {
-    const answer = await withProgress('Comparing', () => connect(options).drift({ conversationId }, { timeoutMs: Infinity }));
+    const answer = await withProgress('Comparing', () =>
+      connect(options).drift({ conversationId }, { timeoutMs: Infinity }),
+    );
     failUnless(answer.lost.length === 0);
     report(options, answer, () => driftText(answer.lost) + remedyText(conversationId, answer.lost, options));
   });
@@ -43,18 +49,38 @@ export function explanationText(answer: Answer<'explain'>): string {
 }
 
 export function driftText(lost: Lost): string {
-  return table(lost, { summary: (row) => row.summaryId, turn: (row) => row.turn, 'lost constraint': (row) => row.quote }, 'No constraint is lost.');
+  return table(
+    lost,
+    { summary: (row) => row.summaryId, turn: (row) => row.turn, 'lost constraint': (row) => row.quote },
+    'No constraint is lost.',
+  );
 }
 
-function remedyText(conversationId: string, lost: readonly Omit<Lost[number], 'turn'>[], { url }: ClientOptions): string {
+function remedyText(
+  conversationId: string,
+  lost: readonly Omit<Lost[number], 'turn'>[],
+  { url }: ClientOptions,
+): string {
   const quotes = new Map<string, string[]>();
   for (const { summaryId, quote } of lost) quotes.set(summaryId, [...(quotes.get(summaryId) ?? []), quote]);
-  const commands = Array.from(quotes, ([summaryId, texts]) => repairCommand(conversationId, summaryId, texts, url));
+  const commands = Array.from(quotes, ([summaryId, texts]) =>
+    repairCommand(conversationId, summaryId, texts, url),
+  );
   return commands.length === 0 ? '' : `\n\nTo repair:\n${indent(commands.join('\n'))}`;
 }
 
-export function repairCommand(conversationId: string, summaryId: string, quotes: readonly string[], url?: string): string {
-  const options = ['--reason', 'Lost a constraint', ...quotes.flatMap((quote) => ['--must-include', quote]), ...(url ? ['--url', url] : [])];
+export function repairCommand(
+  conversationId: string,
+  summaryId: string,
+  quotes: readonly string[],
+  url?: string,
+): string {
+  const options = [
+    '--reason',
+    'Lost a constraint',
+    ...quotes.flatMap((quote) => ['--must-include', quote]),
+    ...(url ? ['--url', url] : []),
+  ];
   // An id must never be taken for an option, such as another --url.
   return conversationId.startsWith('-')
     ? commandLine('repair', ...options, '--', conversationId, summaryId)

@@ -18,7 +18,8 @@ interface Row {
 export function drawTree(summaries: readonly Summary[]): string {
   const byId = new Map(summaries.map((summary) => [summary.summaryId, summary]));
   const inputIds = new Set(summaries.flatMap(({ inputs }) => inputs.map((input) => input.summaryId)));
-  const newestFirst = (a: Summary, b: Summary): number => b.firstTurn - a.firstTurn || b.lastTurn - a.lastTurn;
+  const newestFirst = (a: Summary, b: Summary): number =>
+    b.firstTurn - a.firstTurn || b.lastTurn - a.lastTurn;
 
   const roots = summaries.filter(({ summaryId }) => !inputIds.has(summaryId)).toSorted(newestFirst);
   const pending: Row[] = roots.map((summary) => ({ summary, branch: '', margin: '' }));
@@ -29,10 +30,16 @@ export function drawTree(summaries: readonly Summary[]): string {
     rows.push({ ...row, isRepeat });
     if (isRepeat) continue;
     unfolded.add(row.summary);
-    const inputs = row.summary.inputs.flatMap((input) => byId.get(input.summaryId) ?? []).toSorted(newestFirst);
+    const inputs = row.summary.inputs
+      .flatMap((input) => byId.get(input.summaryId) ?? [])
+      .toSorted(newestFirst);
     for (const [index, summary] of inputs.entries()) {
       const [branch, stem] = index === 0 ? ['└─ ', '   '] : ['├─ ', '│  '];
-      pending.push({ summary, branch: row.margin + branch, margin: (row.margin + stem).slice(0, maxMarginLength) });
+      pending.push({
+        summary,
+        branch: row.margin + branch,
+        margin: (row.margin + stem).slice(0, maxMarginLength),
+      });
     }
   }
 

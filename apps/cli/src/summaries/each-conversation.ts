@@ -10,7 +10,8 @@ export function eachConversation<Result>(
 ): Promise<(Result & { conversationId: string })[]> {
   return withProgress(label, async (update) => {
     const ids = [...new Set(named)];
-    if (named.length === 0) for await (const { conversationId } of turnlog.all('listConversations')) ids.push(conversationId);
+    if (named.length === 0)
+      for await (const { conversationId } of turnlog.all('listConversations')) ids.push(conversationId);
     const results = [];
     for (const [done, conversationId] of ids.entries()) {
       update(`${done} of ${ids.length} conversations`);

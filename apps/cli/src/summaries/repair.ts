@@ -1,7 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import type { ConversationHandle, Item } from '#client';
-import { clientCommand, type ClientOptions, collect, connect, positiveNumber, repeated } from '../terminal/command.js';
+import {
+  clientCommand,
+  type ClientOptions,
+  collect,
+  connect,
+  positiveNumber,
+  repeated,
+} from '../terminal/command.js';
 import { failUnless } from '../terminal/exit.js';
 import { report, withProgress } from '../terminal/output.js';
 import { fields, table } from '../terminal/table.js';
@@ -31,11 +38,19 @@ export function addRepairCommands(program: Command): void {
     examples: ['invalidate chat-42 SUMMARY_ID --reason "It invents a deadline"'],
   })
     .requiredOption(...reasonOption)
-    .action(async (conversationId: string, summaryId: string, options: ClientOptions & { reason: string }) => {
-      const answer = await connect(options).invalidateSummary({ conversationId, summaryId, reason: options.reason });
-      const { invalidated } = answer;
-      report(options, answer, () => [`Invalidated ${count(invalidated.length, 'summary', 'summaries')}.`, ...invalidated].join('\n  '));
-    });
+    .action(
+      async (conversationId: string, summaryId: string, options: ClientOptions & { reason: string }) => {
+        const answer = await connect(options).invalidateSummary({
+          conversationId,
+          summaryId,
+          reason: options.reason,
+        });
+        const { invalidated } = answer;
+        report(options, answer, () =>
+          [`Invalidated ${count(invalidated.length, 'summary', 'summaries')}.`, ...invalidated].join('\n  '),
+        );
+      },
+    );
 
   clientCommand(program, 'repairs <conversation>', {
     summary: 'List repairs',
@@ -63,7 +78,9 @@ function addRepairCommand(program: Command, name: 'repair' | 'rebuild', summary:
   clientCommand(program, `${name} <conversation> <summary>`, {
     summary,
     details: 'Exits with 1 if it fails, or if source turns are missing.',
-    examples: [`${name} chat-42 SUMMARY_ID --reason "Lost a rule" --must-include "Production needs approval."`],
+    examples: [
+      `${name} chat-42 SUMMARY_ID --reason "Lost a rule" --must-include "Production needs approval."`,
+    ],
   })
     .requiredOption(...reasonOption)
     .option('--must-include <quote>', 'a verbatim quote that it must hold; repeatable', repeated)
@@ -73,8 +90,21 @@ function addRepairCommand(program: Command, name: 'repair' | 'rebuild', summary:
     .option('--no-wait', 'start it and return')
     .action(async (conversationId: string, summaryId: string, options: RepairOptions) => {
       const chat = connect(options).conversation(conversationId);
-      const { reason, mustInclude, mustNotInclude, text, expectedRevision: expectedSummaryRevision } = options;
-      const started = await chat[`${name}Summary`]({ summaryId, reason, mustInclude, mustNotInclude, text, expectedSummaryRevision });
+      const {
+        reason,
+        mustInclude,
+        mustNotInclude,
+        text,
+        expectedRevision: expectedSummaryRevision,
+      } = options;
+      const started = await chat[`${name}Summary`]({
+        summaryId,
+        reason,
+        mustInclude,
+        mustNotInclude,
+        text,
+        expectedSummaryRevision,
+      });
       const repair = options.wait ? await untilEnded(chat, started) : started;
       failUnless(repair.status === 'succeeded' || repair.status === 'running');
       report(options, repair, () => repairText(repair));
@@ -100,7 +130,9 @@ export function repairText(repair: Repair): string {
     Status: repair.status,
     Error: repair.error,
     Invalidated: count(repair.invalidated.length, 'summary', 'summaries'),
-    Rebuilt: repair.rebuilt.map(({ summaryId, summaryRevision }) => `${summaryId} revision ${summaryRevision}`).join(', '),
+    Rebuilt: repair.rebuilt
+      .map(({ summaryId, summaryRevision }) => `${summaryId} revision ${summaryRevision}`)
+      .join(', '),
     'Missing turns': repair.missingTurns.join(', '),
     Reached: `${count(repair.affectedPrompts, 'recorded prompt')} before the repair`,
   });

@@ -1,6 +1,13 @@
 import type { Command } from 'commander';
 import type { Answer } from '#client';
-import { clientCommand, type ClientOptions, collect, connect, type PastOptions, withPastOptions } from '../terminal/command.js';
+import {
+  clientCommand,
+  type ClientOptions,
+  collect,
+  connect,
+  type PastOptions,
+  withPastOptions,
+} from '../terminal/command.js';
 import { failUnless } from '../terminal/exit.js';
 import { note, report, withProgress } from '../terminal/output.js';
 import { fields } from '../terminal/table.js';
@@ -23,7 +30,9 @@ export function addSummariesCommand(program: Command): void {
         return report(options, summary, () => summaryText(summary));
       }
       const { summaries: first, failures, nextCursor: cursor } = await chat.listSummaries(past);
-      const summaries = first.concat(cursor ? await collect(chat.all('listSummaries', { ...past, cursor })) : []);
+      const summaries = first.concat(
+        cursor ? await collect(chat.all('listSummaries', { ...past, cursor })) : [],
+      );
       report(options, { summaries, failures }, () => drawTree(summaries));
       noteFailures(failures);
     },
@@ -41,17 +50,25 @@ export function addCompactCommand(program: Command): void {
       waitFor((call) => turnlog.compact({ conversationId, wait: true }, call)),
     );
     const { done, failures, summaries: first, nextCursor: cursor } = compacted;
-    const summaries = first.concat(cursor ? await collect(turnlog.all('listSummaries', { conversationId, cursor })) : []);
+    const summaries = first.concat(
+      cursor ? await collect(turnlog.all('listSummaries', { conversationId, cursor })) : [],
+    );
     failUnless(done);
     const state = done ? 'Nothing more is due' : 'Some work is still due';
-    report(options, { done, summaries, failures }, () => `${state}. The conversation has ${count(summaries.length, 'summary', 'summaries')}.`);
+    report(
+      options,
+      { done, summaries, failures },
+      () => `${state}. The conversation has ${count(summaries.length, 'summary', 'summaries')}.`,
+    );
     noteFailures(failures);
   });
 }
 
 function noteFailures(failures: Answer<'listSummaries'>['failures']): void {
   for (const failure of failures) {
-    note(`Summarizing turns ${turnRange(failure)} has failed ${count(failure.attempts, 'time')}: ${failure.detail}`);
+    note(
+      `Summarizing turns ${turnRange(failure)} has failed ${count(failure.attempts, 'time')}: ${failure.detail}`,
+    );
   }
 }
 

@@ -23,7 +23,8 @@ export function addCasesCommand(program: Command): void {
     const failed = results.filter((result) => !result.passed).length;
     failUnless(failed === 0);
     report(options, { ok: failed === 0, results }, () => {
-      if (results.length === 0) return `No cases in ${count(runs.length, 'conversation')}. A repair with a check leaves one.`;
+      if (results.length === 0)
+        return `No cases in ${count(runs.length, 'conversation')}. A repair with a check leaves one.`;
       const rows = table(results, {
         conversation: (result) => result.conversationId,
         case: (result) => result.repairId,
@@ -38,7 +39,8 @@ export function addCasesCommand(program: Command): void {
 export function addUpgradeCommand(program: Command): void {
   clientCommand(program, 'upgrade [conversations...]', {
     summary: 'Rebuild the summaries that an older summarizer made',
-    details: "Clients' own summaries stay. Exits with 1 if the summarizer keeps failing; run it again to go on.",
+    details:
+      "Clients' own summaries stay. Exits with 1 if the summarizer keeps failing; run it again to go on.",
     examples: ['upgrade', 'upgrade chat-42'],
   }).action(async (named: string[], options: ClientOptions) => {
     const turnlog = connect(options);
