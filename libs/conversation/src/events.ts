@@ -32,6 +32,8 @@ const messageVersion = z.object({
   receipt: z.int().optional(),
   /** Its id in the system that it was imported from. */
   sourceId: z.string().optional(),
+  /** Its place in the history that it was imported with, from 0. */
+  sourceIndex: z.int().optional(),
 });
 
 const cut = z.object({ historyRevision: z.int(), turn: z.int(), keptMessages: z.int() });

@@ -63,6 +63,7 @@ export function evolve(state: ConversationState, event: Recorded): void {
       return onSummarizingFailed(state, event);
     case 'CompactionRequested':
       head.compactThrough = event.data.throughTurn;
+      head.awaitsUse = false;
       return;
     case 'UpgradeRequested':
       head.upgrades = event.data.summaryIds;

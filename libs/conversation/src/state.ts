@@ -34,6 +34,8 @@ export interface ConversationHead {
   upgrades: readonly number[];
   /** Summaries up to this turn were asked for, so they are due whatever `autoSummarize` says. */
   compactThrough: number;
+  /** It was imported and has not been used since, so no new summary is due yet. */
+  awaitsUse: boolean;
   failures: readonly Failure[];
   /** Failures since the summarizer last published. */
   failureStreak: number;
@@ -95,6 +97,7 @@ function initialHead(): ConversationHead {
     runningRepairs: [],
     upgrades: [],
     compactThrough: 0,
+    awaitsUse: false,
     failures: [],
     failureStreak: 0,
     expiredAt: 0,

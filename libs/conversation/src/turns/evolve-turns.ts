@@ -21,6 +21,7 @@ export function onMessageRecorded(
     transcript.revise(turn, messages, { ...change, replaced });
   }
 
+  head.awaitsUse = event.data.sourceIndex !== undefined && (head.awaitsUse || head.issuedTurn === 0);
   head.latestTurn = Math.max(head.latestTurn, turn);
   head.issuedTurn = Math.max(head.issuedTurn, turn);
   if (turn !== instructionsTurn) head.unexpiredFrom = Math.min(head.unexpiredFrom, turn);

@@ -8,7 +8,10 @@ import { callDigest } from './call-index.js';
 import type { MessageEntry } from './transcript.js';
 
 /** A message of a request, with what the caller said about it. */
-export interface NewMessage extends Pick<MessageVersion, 'sentAt' | 'model' | 'receipt' | 'sourceId'> {
+export interface NewMessage extends Pick<
+  MessageVersion,
+  'sentAt' | 'model' | 'receipt' | 'sourceId' | 'sourceIndex'
+> {
   readonly message: Message;
   readonly finish?: Exclude<Finish, 'complete'>;
   /** Where it stands in the request, for errors. */

@@ -19,7 +19,9 @@ export function* dueSummaries(state: ConversationState, settings: Settings): Gen
   for (const summary of invalid) if (awaited.has(summary.summaryId) && isReady(summary)) yield summary;
   for (const summary of invalid) if (!awaited.has(summary.summaryId) && isReady(summary)) yield summary;
 
-  const through = settings.autoSummarize ? head.latestTurn : head.compactThrough;
+  // Summaries that are meant to outlive their sources cannot wait for a first use.
+  const waits = head.awaitsUse && !settings.retention?.keepSummaries;
+  const through = settings.autoSummarize && !waits ? head.latestTurn : head.compactThrough;
   if (through > 0) {
     yield* dueRollUps(state, settings, through);
     yield* dueLeaves(state, settings, through);
