@@ -1,0 +1,52 @@
+import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import { hasErrorCode, problemOf, type ResponseOf } from '#contracts';
+import { ApiCommand, type Call, type Caller } from '../api/call.js';
+import { Commits } from '../conversations/commits.js';
+import { Ports } from '../ports.js';
+import { importLine } from './import-line.js';
+import { fieldsOf, parseLine } from './parse-line.js';
+
+type Result = ResponseOf<'importConversations'>;
+
+export class ImportConversations extends ApiCommand<'importConversations'> {}
+
+@CommandHandler(ImportConversations)
+export class ImportConversationsHandler implements ICommandHandler<ImportConversations> {
+  constructor(
+    private readonly ports: Ports,
+    private readonly commits: Commits,
+  ) {}
+
+  execute({ call }: ImportConversations): Promise<AsyncIterable<Result>> {
+    return Promise.resolve(this.results(call));
+  }
+
+  /** One line at a time, so that an import of any size takes the memory of a line and one place among the writers. */
+  private async *results({ caller, lines, signal }: Call<'importConversations'>): AsyncGenerator<Result> {
+    let line = 0;
+    for await (const text of lines ?? []) {
+      if (signal?.aborted) return;
+      line += 1;
+      if (/\S/.test(text)) yield { line, ...(await this.resultOf(caller, text)) };
+    }
+  }
+
+  private async resultOf(caller: Caller, text: string): Promise<Omit<Result, 'line'>> {
+    const { limits, store } = this.ports;
+    let conversationId: string | undefined;
+    try {
+      const fields = fieldsOf(text, limits);
+      const named = fields.conversationId;
+      if (typeof named === 'string' && named.length <= 2 * limits.idLength) conversationId = named;
+      const line = await parseLine(fields, limits);
+      return {
+        conversationId,
+        ...(await importLine({ commits: this.commits, log: store.log }, caller, line)),
+      };
+    } catch (error) {
+      // Any other failure is not the line's fault, and would meet every later line too.
+      if (!hasErrorCode(error, 'invalid_request', 'too_large', 'revision_conflict', 'not_found')) throw error;
+      return { conversationId, error: problemOf(error) };
+    }
+  }
+}

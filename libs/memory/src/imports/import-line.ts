@@ -1,0 +1,85 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { appendMessages, changeMetadata, instructionsTurn, type Proposed } from '#conversation';
+import type { EventLog } from '#store';
+import type { Caller } from '../api/call.js';
+import type { Commits } from '../conversations/commits.js';
+import type { Conversation } from '../conversations/conversation.js';
+import { claimFor } from '../turns/append-messages.js';
+import { type ImportedMessage, type ImportLine, messageSteps } from './parse-line.js';
+import { missingMessages } from './missing-messages.js';
+
+export interface Imported {
+  readonly turns: number;
+  readonly messages: number;
+  readonly added: number;
+}
+
+/** The commits that remain. It holds only while nobody else changes the history. */
+interface Plan {
+  readonly historyRevision: number;
+  readonly steps: readonly ImportedMessage[][];
+}
+
+/** Records one line in small commits. Each leaves a valid start of the history, from which the line resumes. */
+export async function importLine(
+  { commits, log }: { commits: Commits; log: EventLog },
+  caller: Caller,
+  line: ImportLine,
+): Promise<Imported> {
+  let plan: Plan = { historyRevision: -1, steps: [] };
+  const decide = async (conversation: Conversation): Promise<Proposed[]> => {
+    const { state } = conversation;
+    if (plan.historyRevision !== state.head.historyRevision) plan = await planFor(log, conversation, line);
+    const [messages = []] = plan.steps;
+    return [
+      ...(await profileOf(conversation, line, messages.length > 0)),
+      ...appendMessages(state, { messages }),
+    ];
+  };
+
+  const { conversation } = await commits.write({ caller, request: line }, { decide });
+  let added = 0;
+  for (;;) {
+    const [recorded = [], ...steps] = plan.steps;
+    added += recorded.length;
+    if (steps.length === 0) return { ...sizeOf(conversation), added };
+    plan = { historyRevision: plan.historyRevision + 1, steps };
+    await nextTurn();
+    await commits.commit(conversation, caller.actor, { decide });
+  }
+}
+
+async function planFor(log: EventLog, conversation: Conversation, line: ImportLine): Promise<Plan> {
+  const { historyRevision } = conversation.state.head;
+  const messages = await missingMessages(log, conversation, line);
+  const steps = messageSteps(messages);
+  if (steps.length > 1) {
+    // A message keeps its count, so the rehearsal has none left to make in one go.
+    for (const step of steps) await nextTurn(step.map(({ message }) => message.tokens));
+    // Rehearsing the whole refuses a bad line before any of it is recorded.
+    appendMessages(conversation.state, { messages });
+  }
+  return { historyRevision, steps };
+}
+
+/** What was changed or erased since the first import stays so. */
+async function profileOf(
+  conversation: Conversation,
+  line: ImportLine,
+  addsMessages: boolean,
+): Promise<Proposed[]> {
+  const { userRevision, metadataRevision } = conversation.state.head;
+  return [
+    ...(addsMessages || userRevision === undefined ? await claimFor(conversation, line.userId) : []),
+    ...(metadataRevision === undefined ? changeMetadata(undefined, line.metadata) : []),
+  ];
+}
+
+function sizeOf({ state }: Conversation): Omit<Imported, 'added'> {
+  const size = { turns: 0, messages: 0 };
+  for (const { turn, messages } of state.transcript.standing(instructionsTurn)) {
+    if (turn !== instructionsTurn) size.turns += 1;
+    size.messages += messages.length;
+  }
+  return size;
+}
