@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { errorTable, fieldPath, invalidField, type TurnlogError } from '../errors.js';
 import { auditOperations } from './audit.js';
 import { conversationOperations } from './conversations.js';
+import { keyOperations } from './keys.js';
 import type { Operation, Problem } from './operation.js';
 import { promptOperations } from './prompts.js';
 import { repairOperations } from './repairs.js';
@@ -15,6 +16,7 @@ export const operationGroups = {
   Summaries: summaryOperations,
   Repairs: repairOperations,
   'Audit and erasure': auditOperations,
+  Keys: keyOperations,
 };
 
 export const operations = {
@@ -24,6 +26,7 @@ export const operations = {
   ...summaryOperations,
   ...repairOperations,
   ...auditOperations,
+  ...keyOperations,
 };
 
 export type Operations = typeof operations;

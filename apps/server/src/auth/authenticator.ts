@@ -1,0 +1,55 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { Injectable } from '@nestjs/common';
+import { scopes, TurnlogError } from '#contracts';
+import { type Caller, defaultTenant } from '#memory';
+import { Config } from '../config/config.js';
+import { ApiKeys } from './api-keys.js';
+import { type Provenance, refuseForeignPages } from './keyless.js';
+
+export interface Credentials extends Provenance {
+  readonly key?: string | undefined;
+}
+
+export interface KeyHolder extends Caller {
+  readonly requestsPerMinute?: number | undefined;
+}
+
+const anonymous: Caller = { tenant: defaultTenant, actor: 'anonymous', scopes };
+
+/** The key in an `Authorization` header. Anything but a bearer token stays whole, to be refused as a key. */
+export function bearerKey(authorization: string | undefined): string | undefined {
+  return authorization?.replace(/^bearer(\s+|$)/i, '') || undefined;
+}
+
+export function credentialsOf(headers: IncomingHttpHeaders): Credentials {
+  const { authorization, host, origin } = headers;
+  return { key: bearerKey(authorization), host, origin, fetchSite: headers['sec-fetch-site'] };
+}
+
+@Injectable()
+export class Authenticator {
+  constructor(
+    private readonly keys: ApiKeys,
+    private readonly config: Config,
+  ) {}
+
+  async authenticate(credentials: Credentials): Promise<KeyHolder> {
+    if (credentials.key === undefined) {
+      if (!(await this.keys.isKeyless())) {
+        throw unauthenticated('This server needs an API key. Send it as "Authorization: Bearer KEY".');
+      }
+      refuseForeignPages(credentials, this.config);
+      return anonymous;
+    }
+    // Even a keyless server refuses an unknown key: its holder expects a tenant of their own.
+    const key = await this.keys.identify(credentials.key);
+    if (!key) throw unauthenticated('This server does not know the API key. Check the key and the URL.');
+    if (key.revokedAt) throw unauthenticated('The API key has been revoked. Ask an admin for a new one.');
+    const { tenant, keyId, requestsPerMinute } = key;
+    return { tenant, actor: keyId, scopes: key.scopes, requestsPerMinute };
+  }
+}
+
+function unauthenticated(detail: string): TurnlogError {
+  return new TurnlogError('unauthenticated', detail);
+}

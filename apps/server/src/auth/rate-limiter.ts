@@ -1,0 +1,32 @@
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { TurnlogError } from '#contracts';
+import { Ports } from '#memory';
+import { Config } from '../config/config.js';
+import type { KeyHolder } from './authenticator.js';
+
+const minuteMs = 60_000;
+
+/** A token bucket for each key, on this instance. It holds a minute's calls and refills evenly. */
+@Injectable()
+export class RateLimiter {
+  private readonly buckets = new LRUCache<string, { calls: number; at: number }>({ max: 100_000 });
+
+  constructor(
+    private readonly config: Config,
+    private readonly ports: Ports,
+  ) {}
+
+  take({ actor, requestsPerMinute: limit = this.config.requestsPerMinute }: KeyHolder): void {
+    if (limit === 0) return;
+    const at = this.ports.clock.now();
+    const before = this.buckets.get(actor) ?? { calls: limit, at };
+    const calls = Math.min(limit, before.calls + (Math.max(0, at - before.at) * limit) / minuteMs);
+    if (calls < 1) {
+      const retryAfterMs = Math.ceil(((1 - calls) * minuteMs) / limit);
+      const detail = `This key may make ${limit} calls a minute. Try again in ${retryAfterMs} ms.`;
+      throw new TurnlogError('rate_limited', detail, { retryAfterMs });
+    }
+    this.buckets.set(actor, { calls: calls - 1, at });
+  }
+}

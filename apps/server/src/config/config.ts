@@ -1,0 +1,32 @@
+import type { LevelWithSilent } from 'pino';
+import type { Limits } from '#contracts';
+import type { EmbedderConfig } from '#recall';
+import type { StoreOptions } from '#store';
+import type { SummarizerConfig } from '#summarizer';
+
+/** The checked settings. A class, so that it can be injected. */
+export abstract class Config {
+  abstract readonly host: string;
+  abstract readonly port: number;
+  abstract readonly grpcPort: number;
+  /** In PEM, for both ports. */
+  abstract readonly tls: { readonly cert: Buffer; readonly key: Buffer } | undefined;
+  abstract readonly store: StoreOptions;
+  abstract readonly summarizer: SummarizerConfig;
+  abstract readonly embedder: EmbedderConfig | undefined;
+  abstract readonly limits: Limits;
+  abstract readonly cacheBytes: number;
+  abstract readonly workers: number;
+  /** Whether a server with no keys may listen beyond loopback. */
+  abstract readonly allowKeyless: boolean;
+  /** Names beside `localhost` that a server with no keys answers to. */
+  abstract readonly allowedHosts: readonly string[];
+  /** For each key. 0 is no limit. */
+  abstract readonly requestsPerMinute: number;
+  abstract readonly logLevel: LevelWithSilent;
+  abstract readonly traces: { readonly url: string; readonly serviceName: string } | undefined;
+  abstract readonly heartbeatMs: number;
+  abstract readonly drain: { readonly delayMs: number; readonly timeoutMs: number };
+  /** Variables that look like settings and are none. */
+  abstract readonly unknownVariables: readonly string[];
+}

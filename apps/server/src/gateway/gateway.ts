@@ -1,0 +1,84 @@
+import { Injectable } from '@nestjs/common';
+import { type Operation, type OperationName, operations } from '#contracts';
+import { type AnswerOf, type CallContext, type Caller, Memory, requireScope } from '#memory';
+import { Authenticator, type Credentials, type KeyHolder } from '../auth/authenticator.js';
+import { KeyOperations } from '../auth/key-operations.js';
+import { RateLimiter } from '../auth/rate-limiter.js';
+import { type CallOrigin, CallRecorder, type CallRecord } from './call-recorder.js';
+
+type Fields = Record<string, unknown>;
+
+/** A transport that makes several calls for one request can `authenticate` once and pass the `caller`. */
+export type GatewayCall = CallOrigin &
+  Omit<CallContext, 'caller'> &
+  ({ readonly credentials: Credentials } | { readonly caller: Caller });
+
+/** What every transport goes through, so that none can differ in who may do what, or in what is recorded. */
+@Injectable()
+export class Gateway {
+  constructor(
+    private readonly authenticator: Authenticator,
+    private readonly limiter: RateLimiter,
+    private readonly recorder: CallRecorder,
+    private readonly memory: Memory,
+    private readonly keys: KeyOperations,
+  ) {}
+
+  /** Rejects with a `TurnlogError`, and nothing else. */
+  async authenticate(credentials: Credentials, origin: CallOrigin): Promise<Caller> {
+    try {
+      return await this.authenticator.authenticate(credentials);
+    } catch (error) {
+      throw this.recorder.fail(this.recorder.begin('authenticate', origin), error);
+    }
+  }
+
+  /**
+   * Rejects, as does its stream, with a `TurnlogError` and nothing else. Where `fields` is a function it runs
+   * once the caller is admitted, so that a stranger's body is never read.
+   */
+  async call<Name extends OperationName>(
+    name: Name,
+    fields: Fields | (() => Fields | Promise<Fields>),
+    call: GatewayCall,
+  ): Promise<AnswerOf<Name>> {
+    const operation: Operation = operations[name];
+    const record = this.recorder.begin(name, call);
+    try {
+      const caller = await this.callerOf(call);
+      record.caller = caller;
+      this.limiter.take(caller);
+      requireScope(caller, operation.scope);
+      const request = typeof fields === 'function' ? await fields() : fields;
+      const answer = await this.dispatch(name, request, { caller, signal: call.signal, lines: call.lines });
+      if (operation.streams) return this.watch(answer as AsyncIterable<unknown>, call, record) as never;
+      this.recorder.end(record);
+      return answer as AnswerOf<Name>;
+    } catch (error) {
+      throw this.recorder.fail(record, error, call.signal);
+    }
+  }
+
+  private callerOf(call: GatewayCall): KeyHolder | Promise<KeyHolder> {
+    return 'caller' in call ? call.caller : this.authenticator.authenticate(call.credentials);
+  }
+
+  private dispatch(name: OperationName, fields: Fields, context: CallContext): Promise<unknown> {
+    if (this.memory.serves(name)) return this.memory.execute(name, fields, context);
+    return this.keys[name](fields, context.caller);
+  }
+
+  private async *watch(items: AsyncIterable<unknown>, call: GatewayCall, record: CallRecord): AsyncGenerator {
+    try {
+      for await (const item of items) {
+        // A stream can outlive its key.
+        await this.callerOf(call);
+        yield item;
+      }
+    } catch (error) {
+      throw this.recorder.fail(record, error, call.signal);
+    } finally {
+      this.recorder.end(record);
+    }
+  }
+}

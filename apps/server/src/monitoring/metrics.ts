@@ -1,0 +1,100 @@
+import { Injectable } from '@nestjs/common';
+import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
+import { Ports } from '#memory';
+import { describeError, Log } from './log.js';
+
+const latencyBuckets = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30];
+
+let processRegistry: Registry | undefined;
+
+/** Their monitors cannot be stopped, so all servers of a process share them. */
+function processMetrics(): Registry {
+  if (!processRegistry) collectDefaultMetrics({ register: (processRegistry = new Registry()) });
+  return processRegistry;
+}
+
+/** No label holds a tenant or an id, so the number of series is bounded. */
+@Injectable()
+export class Metrics {
+  callsInFlight = 0;
+
+  private readonly registry = Registry.merge([processMetrics()]);
+  private readonly durations = new Histogram({
+    ...this.named('call_duration_seconds', 'Calls by outcome, from arrival to answer.'),
+    labelNames: ['transport', 'operation', 'code'],
+    buckets: latencyBuckets,
+  });
+  private readonly inFlight = new Gauge(this.named('calls_in_flight', 'Calls and streams under way.'));
+  private readonly storeUp = new Gauge(this.named('store_up', 'Whether the store answered this scrape.'));
+  private readonly backlog = new Gauge(this.named('summarizer_backlog', 'Conversations with work due.'));
+
+  constructor(
+    private readonly ports: Ports,
+    private readonly log: Log,
+  ) {
+    this.followSummaries();
+    this.followPrompts();
+    this.followBackground();
+  }
+
+  get contentType(): string {
+    return this.registry.contentType;
+  }
+
+  observeCall(transport: string, operation: string, code: string, elapsedMs: number): void {
+    this.durations.observe({ transport, operation, code }, elapsedMs / 1000);
+  }
+
+  /** Answers during an outage of the store too, when it is needed most. */
+  async scrape(): Promise<string> {
+    const { store, clock } = this.ports;
+    const backlog = await store.dueWork.backlog(clock.now()).catch(() => undefined);
+    this.storeUp.set(backlog === undefined ? 0 : 1);
+    if (backlog !== undefined) this.backlog.set(backlog);
+    this.inFlight.set(this.callsInFlight);
+    return this.registry.metrics();
+  }
+
+  private followSummaries(): void {
+    const attempts = this.counter('summarizer_attempts_total', 'Attempts at a summary.');
+    const failures = this.counter('summarizer_failures_total', 'Attempts that failed.', 'reason');
+    const tokens = this.counter('summarizer_tokens_total', 'Tokens spent on the model.', 'direction');
+    const repairs = this.counter('repairs_total', 'Repairs that have ended.', 'status');
+    this.ports.signals.on('summarized', ({ usage, failure }) => {
+      attempts.inc();
+      tokens.inc({ direction: 'input' }, usage?.inputTokens ?? 0);
+      tokens.inc({ direction: 'output' }, usage?.outputTokens ?? 0);
+      if (failure === undefined) return;
+      failures.inc({ reason: failure });
+      this.log.warn({ reason: failure }, 'the summarizer failed');
+    });
+    this.ports.signals.on('repairEnded', ({ status }) => repairs.inc({ status }));
+  }
+
+  private followPrompts(): void {
+    const sent = this.counter('prompt_tokens_total', 'Tokens in the prompts that were built.');
+    const saved = this.counter('tokens_saved_total', 'Tokens that the whole histories would have added.');
+    this.ports.signals.on('promptBuilt', ({ tokens, historyTokens }) => {
+      sent.inc(tokens);
+      saved.inc(Math.max(0, historyTokens - tokens));
+    });
+  }
+
+  private followBackground(): void {
+    const lag = new Gauge(this.named('projection_lag_seconds', 'The age of the events last projected.'));
+    const errors = this.counter('background_errors_total', 'Errors outside any call.', 'during');
+    this.ports.signals.on('projected', ({ lagMs }) => lag.set(lagMs / 1000));
+    this.ports.signals.on('problem', ({ during, error }) => {
+      errors.inc({ during });
+      this.log.error({ during, error: describeError(error) }, 'background work failed');
+    });
+  }
+
+  private counter(name: string, help: string, ...labelNames: string[]): Counter {
+    return new Counter({ ...this.named(name, help), labelNames });
+  }
+
+  private named(name: string, help: string): { name: string; help: string; registers: Registry[] } {
+    return { name: `turnlog_${name}`, help, registers: [this.registry] };
+  }
+}

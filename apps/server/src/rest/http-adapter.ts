@@ -1,0 +1,24 @@
+import { FastifyAdapter } from '@nestjs/platform-fastify';
+import type { FastifyReply, FastifyServerOptions } from 'fastify';
+import type { Config } from '../config/config.js';
+import { requestIdOf } from '../gateway/call-recorder.js';
+import { refuseConnection, sendBadUrl } from './problem.js';
+
+/** No body is parsed before its handler runs: a handler admits the caller, then calls `readBody`. */
+export function httpAdapter({ tls }: Config): FastifyAdapter {
+  const options: FastifyServerOptions = {
+    // The limit on ids is applied to the decoded id, with an error that names it.
+    routerOptions: { maxParamLength: Number.MAX_SAFE_INTEGER },
+    genReqId: ({ headers }) => requestIdOf(headers['x-request-id']),
+    frameworkErrors: (_error, _request, reply) => sendBadUrl(reply as FastifyReply),
+    clientErrorHandler: refuseConnection,
+    // A request that arrives on an open connection during a drain is served, and the connection then closed.
+    return503OnClosing: false,
+    forceCloseConnections: false,
+  };
+  const adapter = new FastifyAdapter({ ...options, ...(tls && { https: tls }) } as never);
+  const fastify = adapter.getInstance();
+  fastify.removeAllContentTypeParsers();
+  fastify.addContentTypeParser('*', (_request, _payload, done) => done(null));
+  return adapter;
+}

@@ -1,0 +1,101 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { HttpAdapterHost } from '@nestjs/core';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import {
+  type Operation,
+  operationList,
+  type OperationName,
+  operations,
+  takesBody,
+  TurnlogError,
+  writeJson,
+} from '#contracts';
+import { credentialsOf } from '../auth/authenticator.js';
+import { Config } from '../config/config.js';
+import { Gateway } from '../gateway/gateway.js';
+import { sendProblem } from './problem.js';
+import { readJsonBody, readLines } from './read-body.js';
+import { fieldReader } from './read-fields.js';
+import { abortStream, sendEvents, sendLines, streamTypes } from './send-stream.js';
+
+type Handler = (request: FastifyRequest, reply: FastifyReply) => Promise<unknown>;
+
+/** A route for each row of the table of operations. */
+@Injectable()
+export class OperationRoutes implements OnModuleInit {
+  constructor(
+    private readonly http: HttpAdapterHost,
+    private readonly gateway: Gateway,
+    private readonly config: Config,
+  ) {}
+
+  onModuleInit(): void {
+    const fastify = this.http.httpAdapter.getInstance<FastifyInstance>();
+    for (const [name, { method, path }] of operationList) {
+      const url = path.replaceAll(/\{(\w+)\}/g, ':$1');
+      const handler = name === 'listEvents' ? this.listOrFollow() : this.handlerFor(name);
+      fastify.route({ method, url, handler, exposeHeadRoute: false });
+    }
+  }
+
+  private listOrFollow(): Handler {
+    const [list, follow] = [this.handlerFor('listEvents'), this.handlerFor('followEvents')];
+    return (request, reply) =>
+      (request.headers.accept?.includes(streamTypes.events) ? follow : list)(request, reply);
+  }
+
+  private handlerFor(name: OperationName): Handler {
+    const { limits, heartbeatMs } = this.config;
+    const operation: Operation = operations[name];
+    const readFields = fieldReader(operation);
+    const [hasBody, isLong] = [takesBody(operation), mayRunLong(operation)];
+
+    return async (request, reply) => {
+      const { raw, headers } = request;
+      const signal = isLong ? whenCallerLeaves(reply) : undefined;
+      try {
+        const answer: unknown = await this.gateway.call(
+          name,
+          async () => readFields(request, hasBody ? await readJsonBody(raw, limits) : {}),
+          {
+            transport: 'rest',
+            credentials: credentialsOf(headers),
+            requestId: request.id,
+            traceparent: headers.traceparent as string | undefined,
+            signal,
+            lines: operation.takesLines && readLines(raw, limits.requestBytes),
+          },
+        );
+        if (signal && operation.streams === 'lines') await sendLines(reply, answer as never, signal);
+        else if (signal && operation.streams) await sendEvents(reply, answer as never, signal, heartbeatMs);
+        else sendAnswer(reply, answer);
+      } catch (error) {
+        if (reply.raw.headersSent) abortStream(reply);
+        else if (error instanceof TurnlogError) sendProblem(reply, error);
+        else throw error;
+      }
+      return reply;
+    };
+  }
+}
+
+function sendAnswer(reply: FastifyReply, answer: unknown): void {
+  reply.headers({
+    'content-type': 'application/json; charset=utf-8',
+    // A copy in a browser's cache would outlive an erasure.
+    'cache-control': 'no-store',
+    'x-request-id': reply.request.id,
+  });
+  reply.send(writeJson(answer));
+}
+
+/** Only these are given a signal, since making one would show in the time of an append. */
+function mayRunLong({ streams, takesLines, scope, request }: Operation): boolean {
+  return streams !== undefined || takesLines === true || scope === 'repair' || 'wait' in request.shape;
+}
+
+function whenCallerLeaves({ raw }: FastifyReply): AbortSignal {
+  const controller = new AbortController();
+  raw.once('close', () => controller.abort());
+  return controller.signal;
+}

@@ -1,0 +1,92 @@
+import type { IncomingMessage } from 'node:http';
+import { invalidField, type Limits, readJson, TurnlogError } from '#contracts';
+
+const lineFeed = 0x0a;
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+/**
+ * The body as JSON, whatever its content type says. A wrong type is no sign of a forged request here: a key is
+ * never sent unasked, and a server with no keys checks `Origin`. An empty body is `{}`.
+ */
+export async function readJsonBody(
+  request: IncomingMessage,
+  limits: Limits,
+): Promise<Record<string, unknown>> {
+  const text = await readBody(request, limits.requestBytes);
+  const body = text.trim() === '' ? {} : readJson(text, limits.jsonDepth);
+  if (typeof body === 'object' && body !== null && !Array.isArray(body))
+    return body as Record<string, unknown>;
+  throw invalidField('body', 'expected a JSON object.');
+}
+
+export async function readBody(request: IncomingMessage, maxBytes: number): Promise<string> {
+  refuseCompression(request);
+  if (Number(request.headers['content-length']) > maxBytes) throw tooLarge('body', maxBytes);
+  if (request.destroyed) throw cutShort();
+  const chunks: Buffer[] = [];
+  await new Promise<void>((resolve, reject) => {
+    let bytes = 0;
+    request.on('data', (chunk: Buffer) => {
+      bytes += chunk.length;
+      if (bytes <= maxBytes) return void chunks.push(chunk);
+      // The rest is read and dropped, since closing now would keep many clients from seeing the answer.
+      request.removeAllListeners('data');
+      chunks.length = 0;
+      reject(tooLarge('body', maxBytes));
+    });
+    request.on('end', resolve);
+    request.on('error', () => reject(cutShort()));
+  });
+  return decode(chunks, 'body');
+}
+
+/** Reads no faster than the lines are taken. The limit binds each line, so a body can be of any size. */
+export async function* readLines(request: IncomingMessage, maxBytes: number): AsyncGenerator<string> {
+  refuseCompression(request);
+  let [line, pieces, bytes] = [1, [] as Buffer[], 0];
+  const keep = (piece: Buffer): void => {
+    bytes += piece.length;
+    if (bytes > maxBytes) throw tooLarge(`line ${line}`, maxBytes);
+    pieces.push(piece);
+  };
+  for await (let chunk of chunksOf(request)) {
+    for (let end = chunk.indexOf(lineFeed); end >= 0; end = chunk.indexOf(lineFeed)) {
+      keep(chunk.subarray(0, end));
+      yield decode(pieces, `line ${line}`);
+      [line, pieces, bytes, chunk] = [line + 1, [], 0, chunk.subarray(end + 1)];
+    }
+    keep(chunk);
+  }
+  if (bytes > 0) yield decode(pieces, `line ${line}`);
+}
+
+async function* chunksOf(request: IncomingMessage): AsyncGenerator<Buffer> {
+  try {
+    yield* request.iterator({ destroyOnReturn: false });
+  } catch {
+    throw cutShort();
+  } finally {
+    request.resume();
+  }
+}
+
+function decode(chunks: readonly Buffer[], path: string): string {
+  try {
+    return utf8.decode(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks));
+  } catch {
+    throw invalidField(path, 'is not valid UTF-8. Save or send it as UTF-8.');
+  }
+}
+
+function refuseCompression({ headers }: IncomingMessage): void {
+  if ((headers['content-encoding'] ?? 'identity') === 'identity') return;
+  throw invalidField('Content-Encoding', 'is not supported. Send the body uncompressed.');
+}
+
+function tooLarge(path: string, maxBytes: number): TurnlogError {
+  return new TurnlogError('too_large', `${path}: is over ${maxBytes} bytes. Send it in parts.`, { path });
+}
+
+function cutShort(): TurnlogError {
+  return invalidField('body', 'ended early, as the connection closed.');
+}

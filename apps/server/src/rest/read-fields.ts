@@ -1,0 +1,53 @@
+import type { FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import { invalidField, type Operation } from '#contracts';
+
+type Fields = Record<string, unknown>;
+type Coercion = (text: string) => unknown;
+
+/** Makes the function that adds the path, the query and the headers of a request to its body. */
+export function fieldReader(operation: Operation): (request: FastifyRequest, body: Fields) => Fields {
+  const shape: Record<string, z.ZodType> = operation.request.shape;
+  const coercions = new Map(Object.entries(shape).map(([name, schema]) => [name, coercionFor(schema)]));
+  const isKeyed = 'idempotencyKey' in shape;
+
+  return ({ params, query, headers }, fields) => {
+    for (const texts of [params, query] as Record<string, string | string[]>[]) {
+      for (const name in texts) {
+        const text = texts[name];
+        if (typeof text !== 'string') throw invalidField(name.slice(0, 100), 'is given more than once.');
+        addField(fields, name, coercions.get(name)?.(text) ?? text);
+      }
+    }
+    const idempotencyKey = headers['idempotency-key'];
+    if (isKeyed && idempotencyKey !== undefined) addField(fields, 'idempotencyKey', idempotencyKey);
+    const lastEventId = headers['last-event-id'];
+    if (operation.streams === 'events' && lastEventId) fields.fromRevision = revisionAfter(lastEventId);
+    return fields;
+  };
+}
+
+function addField(fields: Fields, name: string, value: unknown): void {
+  if (Object.hasOwn(fields, name) && fields[name] !== value) {
+    throw invalidField(name.slice(0, 100), 'is given twice, with different values.');
+  }
+  fields[name] = value;
+}
+
+/** A browser reconnects to the URL that it began with, so the header overrides `fromRevision`. */
+function revisionAfter(lastEventId: string | string[]): number {
+  if (typeof lastEventId === 'string' && /^\d{1,15}$/.test(lastEventId)) return Number(lastEventId) + 1;
+  throw invalidField('Last-Event-ID', 'expected the revision of an event.');
+}
+
+/** Text that is not of the field's type stays text, for the schema to refuse. */
+function coercionFor(schema: z.core.$ZodType): Coercion | undefined {
+  if (schema instanceof z.ZodOptional || schema instanceof z.ZodNullable) return coercionFor(schema.unwrap());
+  if (schema instanceof z.ZodNumber) return (text) => (/^-?\d+(\.\d+)?$/.test(text) ? Number(text) : text);
+  if (schema instanceof z.ZodBoolean) return (text) => truth.safeParse(text).data;
+  // In a query, the unescaped "+" of a time's offset arrives as a space.
+  if (schema instanceof z.ZodPipe) return (text) => text.replace(/(:\d\d(?:\.\d+)?) (?=\d\d)/, '$1+');
+  return undefined;
+}
+
+const truth = z.stringbool({ truthy: ['true', '1'], falsy: ['false', '0'] });

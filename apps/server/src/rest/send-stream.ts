@@ -1,0 +1,68 @@
+import { once } from 'node:events';
+import type { FastifyReply } from 'fastify';
+import { writeJsonLine } from '#contracts';
+
+export const streamTypes = { lines: 'application/x-ndjson', events: 'text/event-stream' } as const;
+
+/** Many clients read nothing until their upload ends. Waiting for them to read would stall both sides. */
+const maxUnreadDuringUploadBytes = 64 * 1024 * 1024;
+
+/** Sends NDJSON. It rejects, with nothing sent, if the first line fails. */
+export async function sendLines(
+  reply: FastifyReply,
+  items: AsyncIterable<unknown>,
+  signal: AbortSignal,
+): Promise<void> {
+  for await (const item of items) {
+    open(reply, streamTypes.lines);
+    await write(reply, writeJsonLine(item), signal);
+  }
+  open(reply, streamTypes.lines);
+  reply.raw.end();
+}
+
+/** Sends server-sent events, each with its revision as its id. */
+export async function sendEvents(
+  reply: FastifyReply,
+  events: AsyncIterable<{ revision: number }>,
+  signal: AbortSignal,
+  heartbeatMs: number,
+): Promise<void> {
+  const beat = (): void => {
+    if (!reply.raw.writableNeedDrain) reply.raw.write(':\n\n');
+  };
+  open(reply, streamTypes.events);
+  beat();
+  const heart = setInterval(beat, heartbeatMs);
+  try {
+    for await (const event of events) {
+      await write(reply, `id: ${event.revision}\ndata: ${writeJsonLine(event)}\n`, signal);
+    }
+    reply.raw.end();
+  } finally {
+    clearInterval(heart);
+  }
+}
+
+/** Delivers what was written, but never the final chunk, so that no client takes a part for the whole. */
+export function abortStream({ raw }: FastifyReply): void {
+  raw.socket?.destroySoon();
+}
+
+function open(reply: FastifyReply, type: string): void {
+  if (reply.raw.headersSent) return;
+  reply.hijack().raw.writeHead(200, {
+    'content-type': `${type}; charset=utf-8`,
+    'cache-control': 'no-store',
+    'x-accel-buffering': 'no',
+    'x-request-id': reply.request.id,
+  });
+}
+
+/** The next item is not read from the log until the reader has room for it. */
+async function write({ raw, request }: FastifyReply, text: string, signal: AbortSignal): Promise<void> {
+  signal.throwIfAborted();
+  if (raw.write(text)) return;
+  if (request.method === 'POST' && raw.writableLength < maxUnreadDuringUploadBytes) return;
+  await once(raw, 'drain', { signal });
+}

@@ -1,0 +1,60 @@
+import { type DynamicModule, Module } from '@nestjs/common';
+import { APP_FILTER } from '@nestjs/core';
+import { MemoryModule, type MemoryOptions } from '#memory';
+import { ApiKeys } from './auth/api-keys.js';
+import { Authenticator } from './auth/authenticator.js';
+import { KeyOperations } from './auth/key-operations.js';
+import { RateLimiter } from './auth/rate-limiter.js';
+import { Config } from './config/config.js';
+import { CallRecorder } from './gateway/call-recorder.js';
+import { Gateway } from './gateway/gateway.js';
+import { Drain } from './lifecycle/drain.js';
+import { Readiness } from './lifecycle/readiness.js';
+import { Log } from './monitoring/log.js';
+import { Metrics } from './monitoring/metrics.js';
+import { MonitoringController } from './monitoring/monitoring.controller.js';
+import { Tracing } from './monitoring/tracing.js';
+import { OperationRoutes } from './rest/operation-routes.js';
+import { ProblemFilter } from './rest/problem.js';
+
+/** What must exist before Nest starts, and outlives it. */
+export interface Resources {
+  readonly config: Config;
+  readonly memory: MemoryOptions;
+  readonly keys: ApiKeys;
+  readonly log: Log;
+  readonly tracing: Tracing;
+}
+
+@Module({
+  controllers: [MonitoringController],
+  providers: [
+    Authenticator,
+    CallRecorder,
+    Drain,
+    Gateway,
+    KeyOperations,
+    Metrics,
+    OperationRoutes,
+    RateLimiter,
+    Readiness,
+    { provide: APP_FILTER, useClass: ProblemFilter },
+  ],
+})
+export class ServerModule {
+  /** Global, so that a transport's own module can inject what it exports. */
+  static register({ config, memory, keys, log, tracing }: Resources): DynamicModule {
+    return {
+      module: ServerModule,
+      global: true,
+      imports: [MemoryModule.register(memory)],
+      providers: [
+        { provide: Config, useValue: config },
+        { provide: ApiKeys, useValue: keys },
+        { provide: Log, useValue: log },
+        { provide: Tracing, useValue: tracing },
+      ],
+      exports: [Config, Gateway, Log, Readiness],
+    };
+  }
+}

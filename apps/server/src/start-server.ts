@@ -1,0 +1,109 @@
+import 'reflect-metadata';
+import type { AddressInfo } from 'node:net';
+import { NestFactory } from '@nestjs/core';
+import type { NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { MemoryOptions } from '#memory';
+import { countTokens } from '#messages';
+import { createEmbedder } from '#recall';
+import { openStore } from '#store';
+import { createSummarizer } from '#summarizer';
+import { ApiKeys } from './auth/api-keys.js';
+import { refuseOpenAddress } from './auth/keyless.js';
+import type { Config } from './config/config.js';
+import { Drain } from './lifecycle/drain.js';
+import { addressOf, listenError } from './lifecycle/listen-error.js';
+import { Log } from './monitoring/log.js';
+import { startTracing } from './monitoring/tracing.js';
+import { httpAdapter } from './rest/http-adapter.js';
+import { serveDocs } from './rest/serve-docs.js';
+import { type Resources, ServerModule } from './server.module.js';
+
+export interface RunningServer {
+  readonly url: string;
+  readonly grpcAddress?: string;
+  /** Every HTTP route, as in `GET /health/live`. */
+  readonly routes: readonly string[];
+  /** Drains, then closes what the server opened. A store or an embedder that was passed in stays open. */
+  close(): Promise<void>;
+}
+
+type CleanUps = (() => unknown)[];
+
+/** Resolves once it serves. Rejects with a message of one line, and leaves nothing open. */
+export async function startServer(
+  config: Config,
+  overrides: Partial<MemoryOptions> = {},
+): Promise<RunningServer> {
+  const cleanUps: CleanUps = [];
+  const cleanUp = async (): Promise<void> => {
+    for (const step of cleanUps.splice(0).reverse()) await step();
+  };
+  try {
+    const resources = await openResources(config, overrides, cleanUps);
+    const { app, routes } = await createApp(resources);
+    cleanUps.push(() => app.close());
+    const url = await listen(app, config);
+    resources.log.info({ url, keyless: await resources.keys.isKeyless() }, 'listening');
+
+    const drain = app.get(Drain);
+    let closing: Promise<void> | undefined;
+    const close = (): Promise<void> =>
+      (closing ??= drain.run(async () => void (await cleanUps.pop()?.())).finally(cleanUp));
+    return { url, routes, close };
+  } catch (error) {
+    await cleanUp();
+    throw error;
+  }
+}
+
+async function openResources(
+  config: Config,
+  overrides: Partial<MemoryOptions>,
+  cleanUps: CleanUps,
+): Promise<Resources> {
+  const log = new Log(config.logLevel);
+  cleanUps.push(() => log.close());
+  for (const variable of config.unknownVariables) log.warn({ variable }, 'not a setting, so it is ignored');
+
+  const summarizer = overrides.summarizer ?? createSummarizer(config.summarizer);
+  const embedder = overrides.embedder ?? (config.embedder && createEmbedder(config.embedder));
+  if (!overrides.embedder) cleanUps.push(() => embedder?.close());
+  const store = overrides.store ?? (await openStore(config.store));
+  if (!overrides.store) cleanUps.push(() => store.close());
+
+  const keys = new ApiKeys(store.records);
+  if (await keys.isKeyless()) refuseOpenAddress(config);
+  const tracing = await startTracing(config.traces);
+  cleanUps.push(() => tracing.close());
+  // The first count builds the vocabulary, which no caller should wait for.
+  countTokens('Turnlog');
+
+  const { limits, cacheBytes, workers } = config;
+  const memory = { limits, cacheBytes, workers, ...overrides, store, summarizer, embedder };
+  return { config: { ...config, limits: memory.limits }, memory, keys, log, tracing };
+}
+
+async function createApp(resources: Resources): Promise<{ app: NestFastifyApplication; routes: string[] }> {
+  const adapter = httpAdapter(resources.config);
+  const routes: string[] = [];
+  adapter.getInstance().addHook('onRoute', ({ method, url }) => {
+    routes.push(...[method].flat().map((verb) => `${verb} ${url}`));
+  });
+  const options = { logger: false, abortOnError: false, bodyParser: false } as const;
+  const app = await NestFactory.create<NestFastifyApplication>(
+    ServerModule.register(resources),
+    adapter,
+    options,
+  );
+  serveDocs(app);
+  return { app, routes };
+}
+
+async function listen(app: NestFastifyApplication, { host, port, tls }: Config): Promise<string> {
+  await app.init();
+  await app.listen(port, host).catch((error: unknown) => {
+    throw listenError(error, host, port, '--port');
+  });
+  const bound = app.getHttpServer().address() as AddressInfo;
+  return `${tls ? 'https' : 'http'}://${addressOf(host, bound.port)}`;
+}
