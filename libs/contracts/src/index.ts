@@ -1,4 +1,4 @@
-export { erasureSchema, eventSchema, verdictSchema } from './api/audit.js';
+export { erasedSchema, erasureSchema, eventSchema, verdictSchema } from './api/audit.js';
 export { conversationSchema } from './api/conversations.js';
 export { instant, type JsonObject, maxPageSize, timeOf } from './api/fields.js';
 export { keySchema } from './api/keys.js';

@@ -1,4 +1,5 @@
 export * from './constraints/index.js';
+export * from './erasure/erase-again.js';
 export * from './erasure/erase-turns.js';
 export * from './erasure/erase.js';
 export * from './erasure/redact-text.js';

@@ -34,7 +34,7 @@ export interface Signals {
   projected: [{ lagMs: number }];
 }
 
-export type MemoryOptions = Pick<Ports, 'store' | 'summarizer'> & Partial<Omit<Ports, 'signals'>>;
+export type MemoryOptions = Pick<Ports, 'store' | 'summarizer'> & Partial<Omit<Ports, 'signals' | 'stopping'>>;
 
 /** All that the handlers need from outside. */
 export class Ports {
@@ -49,6 +49,8 @@ export class Ports {
   readonly clock: Clock;
   readonly randomBytes: (length: number) => Buffer;
   readonly signals = new EventEmitter<Signals>();
+  /** Aborts at shutdown, which ends background work and the calls that wait or follow. */
+  readonly stopping = new AbortController();
 
   constructor(options: MemoryOptions) {
     this.store = options.store;

@@ -4,6 +4,7 @@ import {
   conversationId,
   expectedHistoryRevision,
   id,
+  instant,
   jsonObject,
   nextCursor,
   page,
@@ -55,6 +56,21 @@ export const erasureSchema = z
     requestedAt: time,
   })
   .meta({ id: 'Erasure' });
+
+const runs = z.array(z.object({ first: z.int(), last: z.int() }).meta({ id: 'Run' }));
+
+/** Ids only, so the list can be kept beside backups for as long as they are. */
+export const erasedSchema = z
+  .object({
+    tenant: z.string(),
+    streamId: z.int(),
+    streamName: z.string(),
+    kind: z.enum(['deletion', 'redaction']),
+    erasedAt: time,
+    revisions: runs.describe('The events that lost their text.'),
+    receiptRevisions: runs,
+  })
+  .meta({ id: 'Erased' });
 
 export const auditOperations = {
   listEvents: {
@@ -149,6 +165,27 @@ export const auditOperations = {
     summary: "Read the progress of a user's erasure",
     request: z.strictObject({ erasureId: id }),
     response: erasureSchema,
+  },
+  listErasures: {
+    method: 'GET',
+    path: '/v1/erasures',
+    scope: 'erase',
+    summary: 'List the deletions and redactions, by id only, to apply them again after a restore',
+    request: z.strictObject({ since: instant.optional() }),
+    streams: 'lines',
+    response: erasedSchema,
+  },
+  applyErasures: {
+    method: 'POST',
+    path: '/v1/erasures',
+    scope: 'erase',
+    summary: 'Apply a list of erasures to a restored store; a masked message loses its whole turn',
+    request: z.strictObject({}),
+    takesLines: true,
+    response: z.object({
+      applied: z.int(),
+      skipped: z.int().describe('Applied already, or of something that this store does not hold.'),
+    }),
   },
   exportUser: {
     method: 'GET',

@@ -1,7 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import type { z } from 'zod';
-import { entryOf, type MessageEntry, type Recorded } from '#conversation';
-import { type Message, restoreMessage } from '#messages';
+import type { PromptContent } from '#context';
+import { entryOf, type Recorded } from '#conversation';
+import { restoreMessage } from '#messages';
 import type { Stream } from '#store';
 
 /** Measured: the event, the parsed message and its rendering, beside the text itself. */
@@ -16,7 +17,7 @@ export function isMessageEvent(event: Recorded): event is MessageEvent {
 /** The plain text of one event, or of the masked copy that stands in for it. */
 export class Content {
   private parsed?: { readonly schema: z.ZodType; readonly value: unknown };
-  private restored?: { readonly turn: number; readonly entry: MessageEntry; readonly message: Message };
+  private restored?: Extract<PromptContent, { kind: 'message' }>;
 
   constructor(
     readonly event: Recorded,
@@ -37,7 +38,7 @@ export class Content {
     if (!isMessageEvent(event)) throw new TypeError(`Event ${event.revision} is no message.`);
     const tokens = (holder.type === 'ContentMasked' ? holder.data.tokens : undefined) ?? event.data.tokens;
     const message = restoreMessage(event.data.format, this.json, tokens);
-    return (this.restored = { turn: event.data.turn, entry: { ...entryOf(event), tokens }, message });
+    return (this.restored = { kind: 'message', turn: event.data.turn, entry: { ...entryOf(event), tokens }, message });
   }
 
   as<Value>(schema: z.ZodType<Value>): Value {

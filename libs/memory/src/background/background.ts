@@ -1,0 +1,71 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { UserErasures } from '../erasure/user-erasures.js';
+import { Ports } from '../ports.js';
+import { Projector } from './projector.js';
+import { Worker } from './worker.js';
+
+const tickMs = 200;
+const resumeMs = 5000;
+const pauseAfterProblemMs = 1000;
+
+/** The loops that run unasked. All that they do follows from the store, so they can stop at any point. */
+@Injectable()
+export class Background implements OnApplicationBootstrap, OnModuleDestroy {
+  private loops: Promise<void>[] = [];
+
+  constructor(
+    private readonly ports: Ports,
+    private readonly projector: Projector,
+    private readonly worker: Worker,
+    private readonly erasures: UserErasures,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    if (this.ports.workers === 0) return;
+    this.loops = [
+      this.repeat('projecting', () => this.project()),
+      this.repeat('leasing', () => this.lease()),
+      this.repeat('erasing', () => this.erasures.resume().then(() => this.pause(resumeMs))),
+    ];
+  }
+
+  onModuleDestroy(): Promise<void> {
+    return this.stop();
+  }
+
+  async stop(): Promise<void> {
+    this.ports.stopping.abort();
+    await Promise.all([...this.loops, this.worker.stop()]);
+    // A lease may have been granted while the loops were ending.
+    await this.worker.stop();
+  }
+
+  private async repeat(during: string, round: () => Promise<void>): Promise<void> {
+    while (!this.ports.stopping.signal.aborted) {
+      try {
+        await round();
+      } catch (error) {
+        this.ports.signals.emit('problem', { during, error });
+        await this.pause(pauseAfterProblemMs);
+      }
+    }
+  }
+
+  private async project(): Promise<void> {
+    const { caughtUp, moved } = await this.projector.advance();
+    await (moved && !caughtUp ? nextTurn() : this.pause(tickMs));
+  }
+
+  private async lease(): Promise<void> {
+    const shifts = this.worker.freeSlots > 0 ? await this.worker.takeDue() : [];
+    const ended = shifts.map((shift) => shift.catch((error: unknown) => this.ports.signals.emit('problem', { during: 'working', error })));
+    if (shifts.length === 0) return this.pause(tickMs);
+    // More may be due, so the next round begins as soon as there is room for it.
+    await Promise.race([Promise.all(ended), this.ports.clock.sleep(tickMs)]);
+  }
+
+  private pause(ms: number): Promise<void> {
+    return this.ports.clock.sleep(ms, this.ports.stopping.signal);
+  }
+}

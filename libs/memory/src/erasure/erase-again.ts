@@ -1,0 +1,91 @@
+import { Readable } from 'node:stream';
+import { CommandHandler, type ICommandHandler, type IQueryHandler, QueryHandler } from '@nestjs/cqrs';
+import { erasedSchema, type ResponseOf } from '#contracts';
+import { type Envelope, eraseAgain } from '#conversation';
+import type { StoredEvent, Stream } from '#store';
+import { ApiCommand, ApiQuery, type Caller, defaultTenant } from '../api/call.js';
+import { parsedLines } from '../api/lines.js';
+import { Projector } from '../background/projector.js';
+import { Commits } from '../conversations/commits.js';
+import { Conversations } from '../conversations/conversations.js';
+import { decodeEvent } from '../log/event-codec.js';
+import { pagesOf } from '../log/read-stream.js';
+import { Ports } from '../ports.js';
+import { decodeReceiptEvent } from '../receipts/receipt-events.js';
+import { Deleter } from './delete-conversation.js';
+import { completeErasures } from './destroy-keys.js';
+import { type Erased, erasedList } from './erased-list.js';
+
+/** A backup holds every tenant, so the operator's list must too. */
+function reaches({ tenant, scopes }: Caller, owner: string): boolean {
+  return tenant === owner || (tenant === defaultTenant && scopes.includes('admin'));
+}
+
+export class ListErasures extends ApiQuery<'listErasures'> {}
+
+@QueryHandler(ListErasures)
+export class ListErasuresHandler implements IQueryHandler<ListErasures> {
+  constructor(
+    private readonly ports: Ports,
+    private readonly projector: Projector,
+  ) {}
+
+  async execute({ call: { caller, request } }: ListErasures): Promise<AsyncIterable<Erased>> {
+    await this.projector.catchUp();
+    const { since = 0 } = request;
+    const all = await erasedList(this.ports.store);
+    return Readable.from(all.filter(({ tenant, erasedAt }) => reaches(caller, tenant) && Date.parse(erasedAt) >= since));
+  }
+}
+
+export class ApplyErasures extends ApiCommand<'applyErasures'> {}
+
+@CommandHandler(ApplyErasures)
+export class ApplyErasuresHandler implements ICommandHandler<ApplyErasures> {
+  constructor(
+    private readonly ports: Ports,
+    private readonly conversations: Conversations,
+    private readonly commits: Commits,
+    private readonly deleter: Deleter,
+  ) {}
+
+  async execute({ call: { caller, lines } }: ApplyErasures): Promise<ResponseOf<'applyErasures'>> {
+    const counts = { applied: 0, skipped: 0 };
+    for await (const erased of parsedLines(lines, erasedSchema)) counts[(await this.apply(caller, erased)) ? 'applied' : 'skipped']++;
+    return counts;
+  }
+
+  private async apply(caller: Caller, erased: Erased): Promise<boolean> {
+    const { store } = this.ports;
+    const streams = await store.directory.ofStream(erased.streamId);
+    if (streams?.events.name !== erased.streamName || !reaches(caller, streams.tenant)) return false;
+    const conversation = await this.conversations.at(streams);
+    if (!conversation.exists) return false;
+    if (erased.kind === 'deletion') return this.deleter.delete(conversation, caller.actor).then(() => true);
+
+    const erasedAt = Date.parse(erased.erasedAt);
+    const named = await this.recordedBy(erasedAt, streams.events, erased.revisions, decodeEvent);
+    const inputs = await this.recordedBy(erasedAt, streams.receipts, erased.receiptRevisions, decodeReceiptEvent);
+    const events = await this.commits.commit(conversation, caller.actor, {
+      decide: ({ state }) => eraseAgain(state, named, inputs.map(({ revision }) => revision)),
+    });
+    await completeErasures(store, streams, events);
+    return events.length > 0;
+  }
+
+  /** A store that has served since its restore has given the same revisions to new events, which must stay. */
+  private async recordedBy<Event extends Envelope>(
+    time: number,
+    stream: Stream,
+    runs: Erased['revisions'],
+    decode: (stored: StoredEvent) => Event,
+  ): Promise<Event[]> {
+    const events: Event[] = [];
+    for (const { first, last } of runs) {
+      for await (const page of pagesOf(this.ports.store.log, stream, { from: Math.max(1, first), to: last })) {
+        events.push(...page.map(decode).filter(({ recordedAt }) => recordedAt <= time));
+      }
+    }
+    return events;
+  }
+}

@@ -1,0 +1,76 @@
+import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
+import { type ResponseOf, timeOf } from '#contracts';
+import type { Caller } from '../api/call.js';
+import { Conversations } from '../conversations/conversations.js';
+import { Ports } from '../ports.js';
+import { Deleter } from './delete-conversation.js';
+
+const kinds = { running: 'running-erasure', succeeded: 'finished-erasure' } as const;
+const deletionsBetweenSaves = 16;
+
+/** It names streams and not the user, so it can outlast the erasure. */
+const jobSchema = z.object({
+  tenant: z.string(),
+  actor: z.string(),
+  requestedAt: z.number(),
+  streamIds: z.array(z.int()),
+  erased: z.int(),
+});
+
+type Job = z.infer<typeof jobSchema>;
+
+/** Deletes many conversations as one job. The job is durable before it starts, so any instance can finish it. */
+@Injectable()
+export class UserErasures {
+  private readonly running = new Map<string, Promise<void>>();
+
+  constructor(
+    private readonly ports: Ports,
+    private readonly conversations: Conversations,
+    private readonly deleter: Deleter,
+  ) {}
+
+  async start({ tenant, actor }: Caller, streamIds: number[]): Promise<{ erasureId: string; ended: Promise<void> }> {
+    const { store, clock, randomBytes } = this.ports;
+    const erasureId = `era_${randomBytes(12).toString('hex')}`;
+    const job = { tenant, actor, requestedAt: clock.now(), streamIds, erased: 0 };
+    await store.records.put(kinds.running, erasureId, job);
+    return { erasureId, ended: this.run(erasureId, job) };
+  }
+
+  async resume(): Promise<void> {
+    for (const { id, value } of await this.ports.store.records.list(kinds.running)) await this.run(id, jobSchema.parse(value));
+  }
+
+  async find(tenant: string, erasureId: string): Promise<ResponseOf<'getErasure'> | undefined> {
+    const { records } = this.ports.store;
+    // A job is marked finished before it stops being marked running, so reading in this order misses none.
+    const running = await records.get(kinds.running, erasureId);
+    const finished = await records.get(kinds.succeeded, erasureId);
+    const job = jobSchema.optional().parse(finished ?? running);
+    if (job?.tenant !== tenant) return undefined;
+    const { streamIds, erased, requestedAt } = job;
+    const status = finished ? 'succeeded' : 'running';
+    return { erasureId, status, conversations: streamIds.length, erased, requestedAt: timeOf(requestedAt) };
+  }
+
+  private run(erasureId: string, job: Job): Promise<void> {
+    const run = this.running.get(erasureId) ?? this.deleteAll(erasureId, job).finally(() => this.running.delete(erasureId));
+    this.running.set(erasureId, run);
+    return run;
+  }
+
+  private async deleteAll(erasureId: string, job: Job): Promise<void> {
+    const { store, stopping } = this.ports;
+    let { erased } = job;
+    for (const streamId of job.streamIds.slice(erased)) {
+      if (stopping.signal.aborted) return;
+      const streams = await store.directory.ofStream(streamId);
+      if (streams) await this.deleter.delete(await this.conversations.at(streams), job.actor);
+      if (++erased % deletionsBetweenSaves === 0) await store.records.put(kinds.running, erasureId, { ...job, erased });
+    }
+    await store.records.put(kinds.succeeded, erasureId, { ...job, erased });
+    await store.records.remove(kinds.running, erasureId);
+  }
+}

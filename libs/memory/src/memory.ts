@@ -1,0 +1,45 @@
+import { Injectable } from '@nestjs/common';
+import { Command, CommandBus, type Query, QueryBus } from '@nestjs/cqrs';
+import { type OperationName, operations, parseRequest, type Scope, TurnlogError } from '#contracts';
+import type { AnswerOf, CallContext, Caller } from './api/call.js';
+import { handlers } from './api/handlers.js';
+import { checkLimits } from './api/limits.js';
+import { Ports } from './ports.js';
+
+export type MemoryOperation = keyof typeof handlers;
+
+export function requireScope({ scopes }: Caller, scope: Scope): void {
+  if (scopes.includes(scope)) return;
+  throw new TurnlogError('forbidden', `This call needs the scope "${scope}". Use a key that has it.`);
+}
+
+/** The one way in. Every transport gets the same scopes, limits, schemas and handlers. */
+@Injectable()
+export class Memory {
+  constructor(
+    readonly ports: Ports,
+    private readonly commands: CommandBus,
+    private readonly queries: QueryBus,
+  ) {}
+
+  serves(name: OperationName): name is MemoryOperation {
+    return name in handlers;
+  }
+
+  /** `fields` are as they travel, from path, query, header and body together. Rejects with a `TurnlogError`. */
+  async execute<Name extends MemoryOperation>(
+    name: Name,
+    fields: Record<string, unknown>,
+    context: CallContext,
+  ): Promise<AnswerOf<Name>> {
+    const operation = operations[name];
+    requireScope(context.caller, operation.scope);
+    if (name === 'buildContext' && fields.append !== undefined) requireScope(context.caller, 'write');
+    checkLimits(fields, this.ports.limits);
+    const request = parseRequest(operation.request, fields);
+
+    const Message = handlers[name][0] as new (call: unknown) => Command<AnswerOf<Name>> | Query<AnswerOf<Name>>;
+    const message = new Message({ ...context, request });
+    return message instanceof Command ? this.commands.execute(message) : this.queries.execute(message);
+  }
+}

@@ -1,0 +1,19 @@
+import { createHmac } from 'node:crypto';
+import { revisionsOf, type Selection } from '#context';
+import type { RenderedPrompt } from '#messages';
+import type { Contents } from '../conversations/content.js';
+
+export interface Digested {
+  readonly selection: Selection;
+  readonly rendered: RenderedPrompt;
+  readonly tools?: string;
+  readonly contents: Contents;
+}
+
+/** Keyed by the keys of all its text, so that it confirms no guess once any of that is erased. */
+export function promptDigest({ selection, rendered, tools, contents }: Digested, inputKeys: readonly string[]): string {
+  let keys = inputKeys.join('');
+  for (const revision of revisionsOf(selection)) keys += contents.get(revision)?.key ?? '';
+  const output = `${rendered.system ?? ''}\n${tools ?? ''}\n${rendered.messages.join('\n')}`;
+  return createHmac('sha256', Buffer.from(keys, 'latin1')).update(output).digest().toString('base64url', 0, 16);
+}

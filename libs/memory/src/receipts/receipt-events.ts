@@ -1,0 +1,42 @@
+import { z } from 'zod';
+import { selectionSchema } from '#context';
+import type { Envelope } from '#conversation';
+import { decoderOf } from '../log/event-codec.js';
+
+export const inputKinds = ['instructions', 'tools', 'documents'] as const;
+export type InputKind = (typeof inputKinds)[number];
+
+/** Counts prompts from 1, so that the prompts between two events can be counted without reading them. */
+const prompt = z.int();
+
+const schemas = {
+  /** Content: what came with a request. Later prompts that come with the same refer to this event. */
+  InputRecorded: z.object({ prompt, kind: z.enum(inputKinds) }),
+  PromptRecorded: z.object({
+    prompt,
+    /** Of the conversation, when the prompt was chosen. */
+    revision: z.int(),
+    selection: selectionSchema,
+    inputs: z.partialRecord(z.enum(inputKinds), z.int()),
+    digest: z.string(),
+  }),
+};
+
+type ReceiptEventType = keyof typeof schemas;
+
+/** An event in the stream of receipts. Each append there ends with one `PromptRecorded`. */
+export type ReceiptEvent<Type extends ReceiptEventType = ReceiptEventType> = {
+  [T in Type]: Envelope & { readonly type: T; readonly data: z.infer<(typeof schemas)[T]> };
+}[Type];
+
+export type Receipt = ReceiptEvent<'PromptRecorded'>;
+
+export const decodeReceiptEvent = decoderOf<ReceiptEvent>(schemas);
+
+/** The first revision of the append that recorded the prompt. */
+export function firstRevisionOf({ revision, data }: Receipt): number {
+  const inputs = Object.values(data.inputs);
+  let first = revision;
+  while (inputs.includes(first - 1)) first--;
+  return first;
+}

@@ -1,0 +1,65 @@
+import { Injectable } from '@nestjs/common';
+import { revisionOfId, unknownId } from '#conversation';
+import type { Conversation } from '../conversations/conversation.js';
+import { pagesOf, revisionAt } from '../log/read-stream.js';
+import { Ports } from '../ports.js';
+import { decodeReceiptEvent, inputKinds, type Receipt } from './receipt-events.js';
+
+/** Revisions of the stream of receipts, both inclusive. */
+export interface ReceiptRun {
+  readonly first: number;
+  readonly last: number;
+}
+
+/** Reads the receipts of a conversation. */
+@Injectable()
+export class ReceiptLog {
+  constructor(private readonly ports: Ports) {}
+
+  async find(conversation: Conversation, receiptId: string, path?: string): Promise<Receipt> {
+    const revision = revisionOfId(conversation.state, 'receipt', receiptId);
+    if (revision !== undefined) {
+      for await (const receipt of this.within(conversation, { first: revision, last: revision })) return receipt;
+    }
+    throw unknownId('receipt', path);
+  }
+
+  /** The receipt that a reply names, if it names one. */
+  async revisionOf(conversation: Conversation, receiptId: string | undefined, path?: string): Promise<number | undefined> {
+    return receiptId === undefined ? undefined : (await this.find(conversation, receiptId, path)).revision;
+  }
+
+  async *within({ streams }: Conversation, { first, last }: ReceiptRun): AsyncGenerator<Receipt> {
+    for await (const page of pagesOf(this.ports.store.log, streams.receipts, { from: first, to: last })) {
+      for (const stored of page) {
+        const event = decodeReceiptEvent(stored);
+        if (event.type === 'PromptRecorded') yield event;
+      }
+    }
+  }
+
+  /** Oldest first. */
+  async newest(conversation: Conversation, count: number): Promise<Receipt[]> {
+    const last = (await this.ports.store.log.readLast(conversation.streams.receipts))?.revision ?? 0;
+    const first = Math.max(1, last - count * (inputKinds.length + 1));
+    const receipts: Receipt[] = [];
+    for await (const receipt of this.within(conversation, { first, last })) receipts.push(receipt);
+    return receipts.slice(-count);
+  }
+
+  async during({ streams }: Conversation, { since, until }: { since?: number; until?: number }): Promise<ReceiptRun> {
+    const at = (time: number): Promise<number> =>
+      revisionAt(this.ports.store.log, { stream: streams.receipts, decode: decodeReceiptEvent }, time);
+    return {
+      first: since === undefined ? 1 : (await at(since - 1)) + 1,
+      last: until === undefined ? Infinity : await at(until),
+    };
+  }
+
+  async count({ streams }: Conversation, runs: readonly ReceiptRun[]): Promise<number> {
+    const ends = [...new Set(runs.flatMap(({ first, last }) => [first, last]))];
+    const events = await this.ports.store.log.readEach(streams.receipts, ends);
+    const prompts = new Map(events.map((stored) => [stored.revision, decodeReceiptEvent(stored).data.prompt]));
+    return runs.reduce((count, { first, last }) => count + (prompts.get(last) ?? 0) - (prompts.get(first) ?? 0) + 1, 0);
+  }
+}

@@ -1,0 +1,27 @@
+import { describeSelection, type Selection } from '#context';
+import { JsonText, type ResponseOf, timeOf } from '#contracts';
+import { publicId, type Tagged } from '#conversation';
+import type { RenderedPrompt } from '#messages';
+import type { Receipt } from './receipt-events.js';
+
+export type ReceiptView = ResponseOf<'buildContext'>['receipt'];
+
+/** The receipt of a prompt that was not recorded. */
+export function unrecordedView(
+  state: Tagged,
+  { revision, selection }: { revision: number; selection: Selection },
+  { recordedAt, actor }: { recordedAt: number; actor: string },
+): ReceiptView {
+  return { revision, recordedAt: timeOf(recordedAt), actor, ...describeSelection(selection, state.head.tag) };
+}
+
+export function receiptView(state: Tagged, receipt: Receipt): ReceiptView {
+  return { receiptId: publicId(state, 'receipt', receipt.revision), ...unrecordedView(state, receipt.data, receipt) };
+}
+
+export function promptView({ messages, system }: RenderedPrompt): { messages: JsonText[]; system?: JsonText } {
+  return {
+    messages: messages.map((json) => new JsonText(json)),
+    system: system === undefined ? undefined : new JsonText(system),
+  };
+}

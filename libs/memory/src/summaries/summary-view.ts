@@ -1,0 +1,98 @@
+import { type ResponseOf, type Settings, timeOf } from '#contracts';
+import { fromRuns, isValid, publicId, standingFailures, summaryContentSchema } from '#conversation';
+import type { Failure, Invalidation, InvalidationCause, Summary, SummaryInput, SummaryVersion, Tagged } from '#conversation';
+import type { Conversation } from '../conversations/conversation.js';
+import { conversationIdOf, textSchemas } from '../conversations/texts.js';
+
+export type SummaryView = ResponseOf<'publishSummary'>;
+type FailureView = ResponseOf<'listSummaries'>['failures'][number];
+
+const reasons: Record<InvalidationCause, string> = {
+  command: 'It was invalidated by hand.',
+  repair: 'A repair replaces it.',
+  edit: 'One of its source turns changed.',
+  rewind: 'Some of its source turns were retracted.',
+  redaction: 'Some of its sources were redacted.',
+  retention: 'Some of its source turns expired.',
+};
+
+export function statusOf(summary: Summary): SummaryView['status'] {
+  return isValid(summary) ? 'valid' : 'invalid';
+}
+
+export function summaryRefs(state: Tagged, refs: readonly SummaryInput[]): SummaryView['inputs'] {
+  return refs.map((ref) => ({ ...ref, summaryId: publicId(state, 'summary', ref.summaryId) }));
+}
+
+export async function summaryViews(conversation: Conversation, summaries: readonly Summary[]): Promise<SummaryView[]> {
+  await conversation.read(summaries.map(({ current }) => current.revision));
+  const views: SummaryView[] = [];
+  for (const summary of summaries) views.push(await summaryView(conversation, summary));
+  return views;
+}
+
+export async function summaryView(
+  conversation: Conversation,
+  { summaryId, firstTurn, lastTurn, level, current }: Summary,
+  version: SummaryVersion = current,
+): Promise<SummaryView> {
+  const { state } = conversation;
+  const { summaryRevision, sourceHistoryRevision, sourceHash, summarizerVersion, tokens, invalidation } = version;
+  const content = (await conversation.readOne(version.revision))?.as(summaryContentSchema);
+  return {
+    conversationId: await conversationIdOf(conversation),
+    summaryId: publicId(state, 'summary', summaryId),
+    summaryRevision,
+    status: invalidation ? 'invalid' : 'valid',
+    ...(invalidation && (await invalidationView(conversation, invalidation))),
+    firstTurn,
+    lastTurn,
+    level,
+    sourceHistoryRevision,
+    sourceHash,
+    inputs: summaryRefs(state, version.inputs),
+    summarizerVersion,
+    text: content?.text ?? '',
+    constraints: content?.constraints.map(({ quote, turn }) => ({ quote, turn })) ?? [],
+    facts: content?.facts ?? [],
+    decisions: content?.decisions ?? [],
+    openQuestions: content?.openQuestions ?? [],
+    tokens,
+    complete: version.missingTurns.length === 0,
+    missingTurns: fromRuns(version.missingTurns),
+    erased: content ? undefined : true,
+    publishedAt: timeOf(version.publishedAt),
+  };
+}
+
+async function invalidationView(
+  conversation: Conversation,
+  { cause, causedBy, revision }: Invalidation,
+): Promise<Pick<SummaryView, 'cause' | 'reason' | 'causedBy'>> {
+  const given = cause === 'command' || cause === 'repair' ? await conversation.readOne(revision) : undefined;
+  const reason = given?.as(textSchemas.reason).reason ?? reasons[cause];
+  return { cause, reason, causedBy: publicId(conversation.state, 'summary', causedBy) };
+}
+
+export async function failureDetail(conversation: Conversation, { revision, code }: Failure): Promise<string> {
+  return (await conversation.readOne(revision))?.as(textSchemas.failure).detail ?? code;
+}
+
+export function failureViews(conversation: Conversation, settings: Settings): Promise<FailureView[]> {
+  const { state } = conversation;
+  return Promise.all(
+    standingFailures(state, settings).map(async (failure) => {
+      const { firstTurn, lastTurn, summaryId, code, attempts, failedAt, retryAt } = failure;
+      return {
+        firstTurn,
+        lastTurn,
+        summaryId: summaryId === undefined ? undefined : publicId(state, 'summary', summaryId),
+        code,
+        detail: await failureDetail(conversation, failure),
+        attempts,
+        failedAt: timeOf(failedAt),
+        retryAt: timeOf(retryAt),
+      };
+    }),
+  );
+}
