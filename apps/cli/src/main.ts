@@ -12,6 +12,8 @@ import { addPromptCommand } from './conversations/prompt.js';
 import { addSearchCommand } from './conversations/search.js';
 import { addAppendCommand, addTurnsCommand } from './conversations/turns.js';
 import { addDemoCommand } from './demo/demo.js';
+import { addEvalCommand } from './eval/eval.js';
+import { addImportCommand } from './import/import.js';
 import { addServeCommand } from './serve.js';
 import { addTransferCommands } from './store/transfer.js';
 import { addDiagnoseCommands } from './summaries/diagnose.js';
@@ -50,6 +52,7 @@ addAppendCommand(program);
 addPromptCommand(program);
 addSearchCommand(program);
 addPinCommands(program);
+addImportCommand(program);
 
 program.commandsGroup('Summaries and repair:');
 addSummariesCommand(program);
@@ -58,6 +61,7 @@ addDiagnoseCommands(program);
 addRepairCommands(program);
 addCasesCommand(program);
 addUpgradeCommand(program);
+addEvalCommand(program);
 
 program.commandsGroup('Audit and erasure:');
 addEventsCommand(program);

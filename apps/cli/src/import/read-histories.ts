@@ -5,6 +5,7 @@ import { readChatGpt } from './formats/chatgpt.js';
 import { readClaudeAi } from './formats/claude-ai.js';
 import { ClaudeCodeLog, isLogEntry } from './formats/claude-code.js';
 import { isMessage, readMessageList } from './formats/message-list.js';
+import { readSessions } from './formats/sessions.js';
 import { readShareGpt } from './formats/sharegpt.js';
 import { type History, isObject, type LeftOut } from './history.js';
 
@@ -17,7 +18,7 @@ type Reader = (record: JsonObject, leftOut: LeftOut) => History;
 const unknownShape =
   'is not a conversation: expected `mapping` (ChatGPT), `chat_messages` (Claude.ai), `conversations` (ShareGPT) ' +
   'or `messages`, a message, or a line of a Claude Code log.';
-const wholeFile = 'whole file';
+export const wholeFile = 'whole file';
 
 /** The conversations of one file, whatever its format. A bad record costs only itself. */
 export async function* readHistories(
@@ -58,11 +59,12 @@ export async function* readHistories(
     yield* attempt(wholeFile, () => [readMessageList({ messages: looseMessages }, leftOut)]);
 }
 
-function readerOf(value: unknown): Reader | undefined {
+export function readerOf(value: unknown): Reader | undefined {
   if (!isObject(value)) return undefined;
   if ('mapping' in value) return readChatGpt;
   if ('chat_messages' in value) return readClaudeAi;
   if ('messages' in value) return readMessageList;
+  if (Array.isArray(value.sessions) && value.sessions.every(isSession)) return readSessions;
   if (!Array.isArray(value.conversations)) return undefined;
   if (!value.conversations.some(isMessage)) return readShareGpt;
   return (record, leftOut) => readMessageList({ ...record, messages: record.conversations }, leftOut);
@@ -72,9 +74,16 @@ function isSpeech(value: unknown): boolean {
   return isObject(value) && 'from' in value && 'value' in value;
 }
 
-function standsAlone(element: unknown, depth: 1 | 2): boolean {
+function isSession(value: unknown): boolean {
+  return isObject(value) && 'messages' in value;
+}
+
+/** A list of `sessions` is the parts of one conversation, unless its elements have ids of their own. */
+function standsAlone(element: unknown, list: string | undefined): boolean {
   if (isMessage(element) || isSpeech(element)) return false;
-  return depth === 1 || readerOf(element) !== undefined;
+  if (list === 'sessions' && isObject(element) && !('id' in element || 'conversationId' in element))
+    return false;
+  return list === undefined || readerOf(element) !== undefined;
 }
 
 function asRecord(list: unknown[]): JsonObject {

@@ -1,10 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { appendMessages, changeMetadata, instructionsTurn, type Proposed } from '#conversation';
+import { appendMessages, changeMetadata, claimForUser, instructionsTurn, type Proposed } from '#conversation';
 import type { EventLog } from '#store';
 import type { Caller } from '../api/call.js';
 import type { Commits } from '../conversations/commits.js';
 import type { Conversation } from '../conversations/conversation.js';
-import { claimFor } from '../turns/append-messages.js';
+import { userIdOf } from '../conversations/texts.js';
 import { type ImportedMessage, type ImportLine, messageSteps } from './parse-line.js';
 import { missingMessages } from './missing-messages.js';
 
@@ -31,10 +31,7 @@ export async function importLine(
     const { state } = conversation;
     if (plan.historyRevision !== state.head.historyRevision) plan = await planFor(log, conversation, line);
     const [messages = []] = plan.steps;
-    return [
-      ...(await profileOf(conversation, line, messages.length > 0)),
-      ...appendMessages(state, { messages }),
-    ];
+    return [...(await profileOf(conversation, line)), ...appendMessages(state, { messages })];
   };
 
   const { conversation } = await commits.write({ caller, request: line }, { decide });
@@ -63,14 +60,12 @@ async function planFor(log: EventLog, conversation: Conversation, line: ImportLi
 }
 
 /** What was changed or erased since the first import stays so. */
-async function profileOf(
-  conversation: Conversation,
-  line: ImportLine,
-  addsMessages: boolean,
-): Promise<Proposed[]> {
+async function profileOf(conversation: Conversation, line: ImportLine): Promise<Proposed[]> {
   const { userRevision, metadataRevision } = conversation.state.head;
+  const owner = await userIdOf(conversation);
+  const wasDisowned = userRevision !== undefined && owner === undefined;
   return [
-    ...(addsMessages || userRevision === undefined ? await claimFor(conversation, line.userId) : []),
+    ...(wasDisowned ? [] : claimForUser(owner, line.userId)),
     ...(metadataRevision === undefined ? changeMetadata(undefined, line.metadata) : []),
   ];
 }

@@ -6,8 +6,8 @@ export type JsonRecord = { readonly place: string } & (
   { readonly value: unknown } | { readonly problem: string }
 );
 
-/** Whether an element of a list is a record in itself. Depth 1 is the top-level list, and 2 a list in an object. */
-export type StandsAlone = (element: unknown, depth: 1 | 2) => boolean;
+/** Whether an element of a list is a record in itself. `list` is its field in an object, unless it is the whole value. */
+export type StandsAlone = (element: unknown, list: string | undefined) => boolean;
 
 const headBytes = 4 * 1024 * 1024;
 const maxRecordMiB = 256;
@@ -119,8 +119,11 @@ class Splitter {
       } else if (!Array.isArray(parent)) {
         return;
       } else if (stack.length === 1) {
-        if (standsAlone(value, 1)) this.emit(parent.pop(), Number(key));
-      } else if (parent === this.wrapped || (!Array.isArray(stack[1]?.value) && standsAlone(value, 2))) {
+        if (standsAlone(value, undefined)) this.emit(parent.pop(), Number(key));
+      } else if (
+        parent === this.wrapped ||
+        (!Array.isArray(stack[1]?.value) && standsAlone(value, String(stack[1]?.key)))
+      ) {
         this.wrapped = parent;
         const first = Number(key) + 1 - parent.length;
         for (const [index, element] of parent.splice(0).entries()) this.emit(element, first + index);

@@ -32,6 +32,14 @@ export async function sourcesAt(path: string, leftOut: LeftOut): Promise<Source[
   return [{ name: path, bytes: stats.size, read: () => createReadStream(path) }];
 }
 
+/** Why a file could not be opened or read to its end. */
+export function unreadable(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  const { code, message } = error as NodeJS.ErrnoException;
+  if (code === 'ENOENT') return 'does not exist.';
+  return code === undefined ? message : `cannot be read: ${message}`;
+}
+
 async function isZip(path: string): Promise<boolean> {
   return (await buffer(createReadStream(path, { end: 1 }))).toString() === 'PK';
 }

@@ -136,11 +136,23 @@ function textOf({ content, metadata }: Said): string {
 }
 
 function textOfPart(part: unknown): string {
-  if (!isObject(part)) return typeof part === 'string' ? part : '';
+  if (!isObject(part)) return typeof part === 'string' ? withoutMarkers(part) : '';
   if (typeof part.text === 'string') return part.text;
   const medium = /image|audio|video/.exec(String(part.content_type))?.[0];
   if (!medium) return textOfFields(part);
   return typeof part.asset_pointer === 'string' ? `[${medium}: ${part.asset_pointer}]` : `[${medium}]`;
+}
+
+/** The page draws citations and widgets from markers in private-use characters. A name or a link is part of the sentence. */
+function withoutMarkers(text: string): string {
+  return text.replaceAll(/\uE200([^\uE200\uE201]*)\uE201/g, (_, marker: string) => {
+    const [kind, label = '', target = ''] = marker.split('\uE202');
+    if (kind === 'url') return target.startsWith('http') ? `[${label}](${target})` : label;
+    if (kind === 'link_title') return label;
+    if (kind !== 'entity') return '';
+    const entity = parseLoosely(label);
+    return Array.isArray(entity) && typeof entity[1] === 'string' ? entity[1] : label;
+  });
 }
 
 /** New kinds of content appear unannounced. One with no known text field is kept as JSON. */

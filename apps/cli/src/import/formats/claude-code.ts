@@ -26,6 +26,17 @@ const messageSchema = z.object({
   content: z.union([z.string(), z.array(z.record(z.string(), z.unknown()))]),
 });
 
+/** What the user types while a reply is running is logged only as an attachment. */
+const queuedPromptSchema = z.object({
+  attachment: z.object({
+    type: z.literal('queued_command'),
+    prompt: messageSchema.shape.content,
+    commandMode: z.literal('prompt').optional(),
+    origin: z.object({ kind: z.literal('human') }).optional(),
+    isMeta: z.literal(false).optional(),
+  }),
+});
+
 interface Entry extends Omit<HistoryMessage, 'message'> {
   readonly parent?: Entry;
   /** Absent from an entry that only links others. */
@@ -49,6 +60,8 @@ export class ClaudeCodeLog {
   constructor(private readonly leftOut: LeftOut) {}
 
   add(record: JsonObject): void {
+    const queued = record.type === 'attachment' ? queuedPromptSchema.safeParse(record).data : undefined;
+    if (queued) return this.add({ ...record, type: 'user', message: { content: queued.attachment.prompt } });
     const line = parseRecord(entrySchema, record);
     this.title = line.customTitle ?? this.title ?? line.summary ?? undefined;
     if (line.isSidechain) return this.leftOut.add('lines of subagents');

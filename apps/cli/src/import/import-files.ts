@@ -1,0 +1,89 @@
+import type { Turnlog } from '#client';
+import { type Source, sourcesAt, unreadable } from './files/sources.js';
+import { LeftOut } from './history.js';
+import { type Reading, readHistories, wholeFile } from './read-histories.js';
+import { type Imported, Upload } from './upload.js';
+
+export interface ImportChoices {
+  /** The owner of conversations that name none. */
+  readonly user?: string;
+  readonly prefix?: string;
+  /** Replaces the id that the file gives. */
+  readonly id?: string;
+}
+
+export interface Skipped {
+  readonly file: string;
+  readonly place: string;
+  readonly conversationId?: string;
+  readonly reason: string;
+}
+
+/** One run over some files. Its fields can be read while it goes, and after it has failed. */
+export class FileImport {
+  readonly conversations: Imported[] = [];
+  readonly skipped: Skipped[] = [];
+  readonly leftOut = new LeftOut();
+  readonly bytes = { read: 0, total: 0 };
+  private readonly upload: Upload;
+
+  constructor(
+    turnlog: Turnlog,
+    private readonly choices: ImportChoices,
+  ) {
+    this.upload = new Upload(turnlog);
+  }
+
+  async run(paths: readonly string[]): Promise<void> {
+    const found: { path: string; sources: Source[] }[] = [];
+    for (const path of paths) {
+      try {
+        found.push({ path, sources: await sourcesAt(path, this.leftOut) });
+      } catch (error) {
+        this.skipped.push({ file: path, place: wholeFile, reason: unreadable(error) });
+      }
+    }
+    for (const { bytes } of found.flatMap(({ sources }) => sources)) this.bytes.total += bytes;
+
+    for (const { path, sources } of found) {
+      let records = 0;
+      for (const source of sources) {
+        for await (const reading of this.readingsOf(source)) {
+          records += 1;
+          await this.take(source.name, reading);
+        }
+      }
+      if (records === 0)
+        this.skipped.push({ file: path, place: wholeFile, reason: 'holds no conversation.' });
+    }
+    await this.upload.finish();
+  }
+
+  private async *readingsOf(source: Source): AsyncGenerator<Reading> {
+    try {
+      yield* readHistories(this.counted(source), this.leftOut);
+    } catch (error) {
+      yield { place: wholeFile, problem: unreadable(error) };
+    }
+  }
+
+  private async *counted(source: Source): AsyncGenerator<Buffer> {
+    for await (const chunk of source.read()) {
+      this.bytes.read += chunk.length;
+      yield chunk;
+    }
+  }
+
+  private async take(file: string, reading: Reading): Promise<void> {
+    const { place } = reading;
+    if ('problem' in reading) return void this.skipped.push({ file, place, reason: reading.problem });
+    const { history } = reading;
+    if (history.messages.length === 0) return this.leftOut.add('conversations with no message');
+    const { user, prefix = '', id = history.conversationId } = this.choices;
+    const conversationId = prefix + id;
+    await this.upload.add({ ...history, conversationId, userId: history.userId ?? user }, (outcome) => {
+      if ('reason' in outcome) this.skipped.push({ file, place, conversationId, ...outcome });
+      else this.conversations.push(outcome);
+    });
+  }
+}

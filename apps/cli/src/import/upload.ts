@@ -1,0 +1,95 @@
+import { type Answer, ConnectionError, type Turnlog } from '#client';
+import type { History } from './history.js';
+import { type Line, linesOf } from './lines.js';
+
+/** Requests stay short, so that a proxy's limits on size and time never meet one. */
+const perRequest = { lines: 200, characters: 1024 * 1024 };
+
+export interface Imported {
+  readonly conversationId: string;
+  readonly turns: number;
+  readonly messages: number;
+  /** The messages that were new. */
+  readonly added: number;
+}
+
+export type Outcome = Imported | { readonly reason: string };
+
+/** Sends histories in order, several to a request, and reads on while a request is under way. */
+export class Upload {
+  private batch: { readonly text: string; readonly settle: (outcome: Outcome) => void }[] = [];
+  private characters = 0;
+  private underWay: Promise<void> = Promise.resolve();
+
+  constructor(private readonly turnlog: Turnlog) {}
+
+  /** Resolves once there is room for another. `settle` is called by the time that `finish` resolves. */
+  async add(history: History, settle: (outcome: Outcome) => void): Promise<void> {
+    const [first, second] = linesOf(history);
+    if (second || !first) {
+      await this.finish();
+      return settle(await sendHistory(this.turnlog, history));
+    }
+    this.batch.push({ text: first.text, settle });
+    this.characters += first.text.length;
+    if (this.batch.length === perRequest.lines || this.characters >= perRequest.characters)
+      await this.flush();
+  }
+
+  async finish(): Promise<void> {
+    await this.flush();
+    await this.underWay;
+  }
+
+  private async flush(): Promise<void> {
+    await this.underWay;
+    const { batch } = this;
+    if (batch.length === 0) return;
+    [this.batch, this.characters] = [[], 0];
+    this.underWay = send(this.turnlog, batch, (index, outcome) => batch[index]?.settle(outcome));
+    // Its failure is thrown by the next call that waits for it.
+    this.underWay.catch(() => {});
+  }
+}
+
+/** A line goes only after the one before it is in, or it could continue another chat that has the same id. */
+export async function sendHistory(turnlog: Turnlog, history: History): Promise<Outcome> {
+  const outcomes: Outcome[] = [];
+  let total: Imported = { conversationId: '', turns: 0, messages: 0, added: 0 };
+  for (const line of linesOf(history)) {
+    await send(turnlog, [line], (_, outcome) => outcomes.push(outcome));
+    const outcome = outcomes.pop()!;
+    if ('reason' in outcome) return { reason: inWholeHistory(outcome.reason, line) };
+    total = { ...outcome, added: total.added + outcome.added };
+  }
+  return total;
+}
+
+function inWholeHistory(reason: string, { start }: Line): string {
+  if (start === 0) return reason;
+  const placed = reason.replace(
+    /^(\w+)\[(\d+)]/,
+    (_, list: string, at: string) => `${list}[${start + Number(at)}]`,
+  );
+  return `${placed} The first ${start} messages are imported.`;
+}
+
+async function send(
+  turnlog: Turnlog,
+  lines: readonly { text: string }[],
+  settle: (index: number, outcome: Outcome) => void,
+): Promise<void> {
+  let answered = 0;
+  for await (const result of turnlog.importConversations({ lines: lines.map(({ text }) => text) })) {
+    settle(result.line - 1, outcomeOf(result));
+    answered += 1;
+  }
+  if (answered < lines.length) {
+    throw new ConnectionError('interrupted', `Turnlog at ${turnlog.url} ended the import early.`);
+  }
+}
+
+function outcomeOf(result: Answer<'importConversations'>): Outcome {
+  const { conversationId = '', turns = 0, messages = 0, added = 0, error } = result;
+  return error ? { reason: error.detail } : { conversationId, turns, messages, added };
+}
