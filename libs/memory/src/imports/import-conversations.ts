@@ -24,10 +24,17 @@ export class ImportConversationsHandler implements ICommandHandler<ImportConvers
   /** One line at a time, so that an import of any size takes the memory of a line and one place among the writers. */
   private async *results({ caller, lines, signal }: Call<'importConversations'>): AsyncGenerator<Result> {
     let line = 0;
-    for await (const text of lines ?? []) {
-      if (signal?.aborted) return;
-      line += 1;
-      if (/\S/.test(text)) yield { line, ...(await this.resultOf(caller, text)) };
+    try {
+      for await (const text of lines ?? []) {
+        if (signal?.aborted) return;
+        line += 1;
+        if (/\S/.test(text)) yield { line, ...(await this.resultOf(caller, text)) };
+      }
+    } catch (error) {
+      // The transport could not deliver a line. An answer that has begun can say so only in a result.
+      if (line === 0 || !hasErrorCode(error, 'invalid_request', 'too_large')) throw error;
+      const detail = `${error.message} The lines after it were not read.`;
+      yield { line: line + 1, error: { ...problemOf(error), detail } };
     }
   }
 

@@ -2,8 +2,9 @@ import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import type { PromptInputs, PromptOptions } from '#context';
 import { invalidField, JsonText, type RequestOf, type ResponseOf, type Settings } from '#contracts';
 import { ApiCommand, type Call } from '../api/call.js';
-import type { Committed } from '../conversations/commits.js';
+import { Commits, type Committed } from '../conversations/commits.js';
 import { Conversations } from '../conversations/conversations.js';
+import { noteUse } from '../imports/first-use.js';
 import { Ports } from '../ports.js';
 import { TenantSettings } from '../profile/tenant-settings.js';
 import { Recall } from '../recall/recall.js';
@@ -20,6 +21,7 @@ export class BuildContextHandler implements ICommandHandler<BuildContext> {
   constructor(
     private readonly ports: Ports,
     private readonly conversations: Conversations,
+    private readonly commits: Commits,
     private readonly settings: TenantSettings,
     private readonly appender: Appender,
     private readonly recall: Recall,
@@ -34,7 +36,9 @@ export class BuildContextHandler implements ICommandHandler<BuildContext> {
     const conversation = committed?.conversation ?? (await this.conversations.get(call));
     const { state } = conversation;
 
-    const options = optionsOf(request, await this.settings.of(conversation));
+    const settings = await this.settings.of(conversation);
+    const options = optionsOf(request, settings);
+    await noteUse(this.commits, conversation, { actor: caller.actor, settings });
     const recalled = query?.trim() ? await this.recall.turnsFor(conversation, query) : undefined;
     const prompt = await buildPrompt(conversation, options, inputs, recalled);
     const receipt =
