@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { ConversationHandle, Format, Item } from '#client';
+import { type Format, type Item, lastTurns } from '#client';
 import {
   clientCommand,
   type ClientOptions,
@@ -40,26 +40,13 @@ export function addTurnsCommand(program: Command): void {
     const { from, to, last, format, at, atRevision } = options;
     const chat = connect(options).conversation(conversationId);
     const turns = last
-      ? await lastTurns(chat, last, format)
+      ? (await lastTurns(chat, { count: last, format })).turns
       : chat.all('listTurns', { from, to, format, at, atRevision });
     if (options.json) return printJson({ turns: Array.isArray(turns) ? turns : await collect(turns) });
     let shown = 0;
     for await (const turn of turns) print((shown++ > 0 ? '\n' : '') + turnText(turn));
     if (shown === 0) print('No turns.');
   });
-}
-
-/** A rewind leaves gaps in the numbers, so the range grows until it holds enough turns. */
-async function lastTurns(
-  chat: ConversationHandle,
-  wanted: number,
-  format?: Format,
-): Promise<Item<'listTurns'>[]> {
-  const { lastTurn } = await chat.getConversation();
-  for (let span = wanted; ; span *= 2) {
-    const turns = await collect(chat.all('listTurns', { from: Math.max(1, lastTurn - span + 1), format }));
-    if (turns.length >= wanted || span >= lastTurn) return turns.slice(-wanted);
-  }
 }
 
 function turnText({ turn, messages, erased }: Item<'listTurns'>): string {

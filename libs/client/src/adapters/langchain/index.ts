@@ -1,0 +1,60 @@
+import { BaseListChatMessageHistory } from '@langchain/core/chat_history';
+import type { BaseMessage } from '@langchain/core/messages';
+import { type AdapterOptions, Dialogue } from '../dialogue.js';
+import { finishOf, gistOf, langChainMessage, modelOf, storedMessage, type StoredMessage } from './convert.js';
+
+export type TurnlogChatHistoryOptions = AdapterOptions;
+
+/** A chat history that keeps every message, and gives back as much as fits the budget. */
+export class TurnlogChatHistory extends BaseListChatMessageHistory {
+  readonly lc_namespace = ['turnlog', 'chat_history'];
+  readonly #dialogue: Dialogue<'openai', StoredMessage>;
+  #receiptId: string | undefined;
+
+  constructor(options: TurnlogChatHistoryOptions) {
+    super();
+    this.#dialogue = new Dialogue({ format: 'openai', gistOf }, options);
+  }
+
+  /** The next reply that is added is tied to this prompt's receipt. */
+  async getMessages(): Promise<BaseMessage[]> {
+    const { messages, receiptId } = await this.#dialogue.history();
+    this.#receiptId = receiptId;
+    return messages.map(langChainMessage);
+  }
+
+  addMessage(message: BaseMessage): Promise<void> {
+    return this.addMessages([message]);
+  }
+
+  override async addMessages(messages: BaseMessage[]): Promise<void> {
+    if (messages.length === 0) return;
+    const last = messages.findLast(({ type }) => type === 'ai');
+    const reply = last && { receiptId: this.#receiptId, model: modelOf(last), finish: finishOf(last) };
+    await this.#dialogue.add(messages.map(storedMessage), reply);
+    if (reply) this.#receiptId = undefined;
+  }
+
+  override clear(): Promise<void> {
+    return this.#dialogue.clear();
+  }
+}
+
+/**
+ * `RunnableWithMessageHistory` reads the history again after the model has answered, and takes whatever lies
+ * beyond that length for the input. A summary that lands in between would shift it, so a run reads only once.
+ */
+class HistoryOfOneRun extends TurnlogChatHistory {
+  #messages: Promise<BaseMessage[]> | undefined;
+
+  override getMessages(): Promise<BaseMessage[]> {
+    return (this.#messages ??= super.getMessages());
+  }
+}
+
+/** The `getMessageHistory` of a `RunnableWithMessageHistory`. The session's id is the conversation's. */
+export function turnlogHistories(
+  options: Omit<TurnlogChatHistoryOptions, 'conversationId'> = {},
+): (sessionId: string) => BaseListChatMessageHistory {
+  return (conversationId) => new HistoryOfOneRun({ ...options, conversationId });
+}
