@@ -1,5 +1,6 @@
 export { StoreRefused } from './errors.js';
 export * from './event-log.js';
+export * from './indexes.js';
 export { openStore, type StoreOptions } from './open-store.js';
 export * from './store.js';
 export { backupStore } from './transfer/backup-store.js';

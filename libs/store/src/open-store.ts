@@ -10,8 +10,10 @@ import { sqlKeyVault } from './sql/key-vault.js';
 import { migrate } from './sql/migrate.js';
 import { sqlProjections } from './sql/projections.js';
 import { sqlRecords } from './sql/records.js';
+import { sqlSegments } from './sql/segments.js';
 import { Settings } from './sql/settings.js';
 import { sqlSnapshots } from './sql/snapshots.js';
+import { sqlVectors } from './sql/vectors.js';
 import { openSqlite } from './sqlite/backend.js';
 import type { Store } from './store.js';
 
@@ -67,6 +69,8 @@ async function storeOn(
     keys,
     directory: sqlDirectory(database, identity.digestSecret),
     snapshots: sqlSnapshots(database),
+    segments: sqlSegments(database, keyWrap),
+    vectors: sqlVectors(database),
     projections: sqlProjections(database),
     dueWork: sqlDueWork(database),
     records: sqlRecords(database),

@@ -1,4 +1,5 @@
 import type { EventLog, Position, Stream } from './event-log.js';
+import type { Segments, Vectors } from './indexes.js';
 import type { Transfer } from './transfer/transfer.js';
 
 /** A key belongs to one event, and is addressed as that event is. */
@@ -8,7 +9,10 @@ export interface KeyVault {
    * second key at a revision, so a reader tries each.
    */
   read(stream: Stream, revisions: readonly number[]): Promise<Map<number, Buffer[]>>;
-  /** Idempotent. When it resolves, no copy of the keys is left in a SQLite file or its WAL. */
+  /**
+   * Idempotent. The events' vectors go too, and the segments over them with their keys. When it resolves, no
+   * copy of the keys is left in a SQLite file or its WAL.
+   */
   destroy(stream: Stream, revisions: readonly number[] | 'all'): Promise<void>;
 }
 
@@ -94,7 +98,7 @@ export interface Projections {
   conversations(query: CatalogQuery): Promise<ConversationStreams[]>;
   /** The runs of receipts that carried any of the summary revisions, ascending and merged. */
   carriers(streamId: number, summaries: readonly number[]): Promise<{ first: number; last: number }[]>;
-  /** Drops every read model, lease and snapshot, and the checkpoint. The log rebuilds them. */
+  /** Drops every read model, lease, snapshot and search index, and the checkpoint. The log rebuilds them. */
   reset(): Promise<void>;
 }
 
@@ -139,6 +143,8 @@ export interface Store {
   readonly keys: KeyVault;
   readonly directory: Directory;
   readonly snapshots: Snapshots;
+  readonly segments: Segments;
+  readonly vectors: Vectors;
   readonly projections: Projections;
   readonly dueWork: DueWork;
   readonly records: Records;

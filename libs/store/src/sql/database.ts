@@ -23,7 +23,7 @@ export interface Dialect {
   /** Whether a column is among the numbers of a JSON array. */
   isAmong(column: string, list: Expression<string>): RawBuilder<SqlBool>;
   /** The rows of a stream at the revisions of a JSON array, at a cost that the stream's length does not change. */
-  atRevisions<Table extends 'events' | 'keys'>(
+  atRevisions<Table extends 'events' | 'keys' | 'vectors'>(
     table: Table,
     streamId: Expression<number>,
     revisions: Expression<string>,

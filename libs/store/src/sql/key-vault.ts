@@ -2,6 +2,7 @@ import type { NewEvent, Stream } from '../event-log.js';
 import type { KeyWrap } from '../master-key.js';
 import type { KeyVault } from '../store.js';
 import type { Database } from './database.js';
+import { indexDrops, indexRemovals } from './index-keys.js';
 import { statement, type Query, type Slots } from './statement.js';
 
 /** Bounds how long one commit of an erasure holds the database, and with SQLite the event loop. */
@@ -44,6 +45,7 @@ export function sqlKeyVault(database: Database, keyWrap: KeyWrap): SqlKeyVault {
       )
       .where('key', '<>', dialect.zeros('key')),
   );
+  const removalsOf = indexRemovals(dialect);
 
   const inserts = (stream: Stream, events: readonly Keyed[]): Query[] =>
     events.flatMap(({ revision, key }) =>
@@ -81,8 +83,10 @@ export function sqlKeyVault(database: Database, keyWrap: KeyWrap): SqlKeyVault {
       if (all.length === 0) return;
       for (let start = 0; start < all.length; start += keysPerCommit) {
         const revisions = JSON.stringify(all.slice(start, start + keysPerCommit));
-        await database.commit([overwrite({ streamId, revisions })]);
+        await database.commit([...removalsOf({ streamId, revisions }), overwrite({ streamId, revisions })]);
       }
+      // A segment over events that were erased before has no live key to go with.
+      if (which === 'all') await database.commit(indexDrops(dialect, streamId));
       // Also where nothing changed: an earlier call may have failed between its commit and its purge.
       await database.purge();
     },

@@ -2,6 +2,7 @@ import { sql } from 'kysely';
 import type { CatalogQuery, Projections } from '../store.js';
 import type { Database } from './database.js';
 import { streamsOf } from './directory.js';
+import { indexDrops } from './index-keys.js';
 import { projectionWrites } from './projection-writes.js';
 import { compile, statement, type Slots } from './statement.js';
 
@@ -65,6 +66,6 @@ export function sqlProjections(database: Database): Projections {
       return merged;
     },
 
-    reset: () => database.commit(reset),
+    reset: () => database.commit([...reset, ...indexDrops(dialect)]),
   };
 }

@@ -19,6 +19,8 @@ export interface Tables {
   records: { kind: string; id: Buffer; value: string };
   snapshots: { stream_id: number; revision: number };
   snapshot_pages: { stream_id: number; name: string; bytes: Buffer };
+  segments: { stream_id: number; number: number; format: number; sealed: Buffer };
+  vectors: { stream_id: number; model: number; revision: number; sealed: Buffer };
   catalog: {
     stream_id: number;
     tenant: string;
@@ -56,6 +58,14 @@ export const migrations: readonly ((ddl: Dialect['ddl']) => string[])[] = [
     `create table snapshots (stream_id ${integer} primary key, revision ${integer} not null)`,
     `create table snapshot_pages (
       stream_id ${integer} not null, name text not null, bytes ${bytes} not null, primary key (stream_id, name))`,
+    `create table segments (
+      stream_id ${integer} not null, number ${integer} not null, format ${integer} not null,
+      sealed ${bytes} not null, primary key (stream_id, number, format))`,
+    `create table vectors (
+      stream_id ${integer} not null, revision ${integer} not null, model ${integer} not null,
+      sealed ${bytes} not null, primary key (stream_id, revision, model))`,
+    // Without it, a change of model would walk all of the old model's vectors to find the new one's last.
+    `create index vectors_by_model on vectors (stream_id, model, revision)`,
     `create table catalog (
       stream_id ${integer} primary key, tenant text not null, user_digest ${bytes},
       created_at ${integer} not null, updated_at ${integer} not null)`,

@@ -1,0 +1,43 @@
+import type { Stream } from './event-log.js';
+
+// What search keeps in the store. It is made from text, so it is sealed, and `KeyVault.destroy` takes it along.
+// Like a snapshot it is no part of a copy, and `Projections.reset` drops it.
+
+/** Segment n indexes the events after revision `n * eventsPerSegment`. */
+export const eventsPerSegment = 512;
+
+export interface SealedSegment {
+  readonly number: number;
+  /** Its own. It is destroyed in the same commit as the key of any event in its range. */
+  readonly key: Buffer;
+  readonly sealed: Buffer;
+}
+
+/** The keyword index of each stream. A segment of another `format` counts as missing. */
+export interface Segments {
+  /** Those that are stored, from number `from` to `to`, in any order. */
+  read(stream: Stream, range: { format: number; from: number; to: number }): Promise<SealedSegment[]>;
+  firstMissing(stream: Stream, format: number): Promise<number>;
+  /** Replaces the segment of that number. Changes nothing where one of the events `sources` has lost its key. */
+  put(stream: Stream, segment: SealedSegment & { format: number; sources: readonly number[] }): Promise<void>;
+}
+
+/** Sealed under the key of the event at `revision`. */
+export interface SealedVector {
+  readonly revision: number;
+  readonly sealed: Buffer;
+}
+
+/** The vectors of each stream, apart for each `model`. They are added in order, so the last marks the progress. */
+export interface Vectors {
+  /** The revision of the last one, or 0. */
+  last(stream: Stream, model: number): Promise<number>;
+  /** In order of revision. */
+  read(stream: Stream, page: { model: number; after: number; limit: number }): Promise<SealedVector[]>;
+  readEach(stream: Stream, model: number, revisions: readonly number[]): Promise<SealedVector[]>;
+  /** Adds none unless `after` is the last, and stops at the first whose event has lost its key. */
+  append(
+    stream: Stream,
+    batch: { model: number; after: number; vectors: readonly SealedVector[] },
+  ): Promise<void>;
+}

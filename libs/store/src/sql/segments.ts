@@ -1,0 +1,99 @@
+import { type Expression, type SelectQueryBuilder, sql } from 'kysely';
+import type { Segments } from '../indexes.js';
+import type { KeyWrap } from '../master-key.js';
+import type { Database } from './database.js';
+import { isLive, liveRevisions, lockOf, negated, type OfStream } from './index-keys.js';
+import type { Tables } from './schema.js';
+import { statement } from './statement.js';
+
+export function sqlSegments(database: Database, keyWrap: KeyWrap): Segments {
+  const { dialect } = database;
+  const { build } = dialect;
+  const lock = lockOf(dialect);
+  type Put = OfStream<{
+    number: number;
+    format: number;
+    key: Buffer;
+    sealed: Buffer;
+    sources: string;
+    count: number;
+  }>;
+  const ofFormat = ($: OfStream<{ format: number }>): SelectQueryBuilder<Tables, 'segments', object> =>
+    build.selectFrom('segments').where('segments.stream_id', '=', $.streamId).where('format', '=', $.format);
+  const extent = statement(($: OfStream<{ format: number }>) =>
+    ofFormat($).select([
+      build.fn.countAll<number>().as('count'),
+      build.fn.max<number | null>('number').as('last'),
+    ]),
+  );
+  const numbers = statement(($: OfStream<{ format: number }>) =>
+    ofFormat($).select('number').orderBy('number'),
+  );
+  const range = statement(($: OfStream<{ format: number; from: number; to: number }>) =>
+    ofFormat($)
+      .innerJoin('keys', (join) =>
+        join.on('keys.stream_id', '=', negated($.streamId)).onRef('keys.revision', '=', 'number'),
+      )
+      .select(['number', 'key', 'sealed'])
+      .where('number', '>=', $.from)
+      .where('number', '<=', $.to)
+      .where(isLive(dialect)),
+  );
+  const sourcesLive = ($: Put): Expression<boolean> =>
+    sql`(select count(*) from ${liveRevisions(dialect, $.streamId, $.sources)} live) = ${$.count}`;
+  const replacement = [
+    statement(($: Put) =>
+      build
+        .updateTable('keys')
+        .set({ key: dialect.zeros('key') })
+        .where('stream_id', '=', negated($.streamId))
+        .where('revision', '=', $.number)
+        .where(sourcesLive($)),
+    ),
+    statement(($: Put) =>
+      build
+        .deleteFrom('segments')
+        .where('stream_id', '=', $.streamId)
+        .where('number', '=', $.number)
+        .where(sourcesLive($)),
+    ),
+    statement(($: Put) =>
+      build
+        .insertInto('keys')
+        .columns(['stream_id', 'revision', 'key'])
+        .expression(sql`select ${negated($.streamId)}, ${$.number}, ${$.key} where ${sourcesLive($)}`),
+    ),
+    statement(($: Put) =>
+      build
+        .insertInto('segments')
+        .columns(['stream_id', 'number', 'format', 'sealed'])
+        .expression(sql`select ${$.streamId}, ${$.number}, ${$.format}, ${$.sealed} where ${sourcesLive($)}`),
+    ),
+  ];
+
+  return {
+    async read({ id: streamId }, wanted) {
+      const rows = await database.read(range({ streamId, ...wanted }));
+      return rows.map((row) => ({ ...row, key: keyWrap.unwrap(row.key) }));
+    },
+
+    async firstMissing({ id: streamId }, format) {
+      const [{ count = 0, last = null } = {}] = await database.read(extent({ streamId, format }));
+      if (last === null || count === last + 1) return count;
+      const stored = await database.read(numbers({ streamId, format }));
+      const gap = stored.findIndex(({ number }, index) => number !== index);
+      return gap === -1 ? stored.length : gap;
+    },
+
+    put({ id: streamId }, { key, sources, ...segment }) {
+      const values = {
+        ...segment,
+        streamId,
+        key: keyWrap.wrap(key),
+        sources: JSON.stringify(sources),
+        count: sources.length,
+      };
+      return database.commit([lock(streamId), ...replacement.map((write) => write(values))]);
+    },
+  };
+}

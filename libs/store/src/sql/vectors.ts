@@ -1,0 +1,65 @@
+import { sql } from 'kysely';
+import type { Vectors } from '../indexes.js';
+import type { Database } from './database.js';
+import { isLive, lockOf, type OfStream } from './index-keys.js';
+import { statement } from './statement.js';
+
+type OfModel<Args = object> = OfStream<{ model: number } & Args>;
+
+export function sqlVectors(database: Database): Vectors {
+  const { dialect } = database;
+  const { build } = dialect;
+  const lock = lockOf(dialect);
+  const rows = build.selectFrom('vectors').select(['revision', 'sealed']);
+  const ofModel = ($: OfModel): typeof rows =>
+    rows.where('stream_id', '=', $.streamId).where('model', '=', $.model);
+  const newest = statement(($: OfModel) =>
+    ofModel($).clearSelect().select('revision').orderBy('revision', 'desc').limit(1),
+  );
+  const page = statement(($: OfModel<{ after: number; limit: number }>) =>
+    ofModel($).where('revision', '>', $.after).orderBy('revision').limit($.limit),
+  );
+  const named = statement(($: OfModel<{ revisions: string }>) =>
+    build
+      .selectFrom(dialect.atRevisions('vectors', $.streamId, $.revisions).as('vectors'))
+      .select(['revision', 'sealed'])
+      .where('model', '=', $.model),
+  );
+  // Each row follows the one before it, so one that is refused takes the rest along and leaves no gap.
+  const insert = statement(($: OfModel<{ after: number; revision: number; sealed: Buffer }>) => {
+    const last = ofModel($).clearSelect().select('revision').orderBy('revision', 'desc').limit(1);
+    const key = build
+      .selectFrom('keys')
+      .select('id')
+      .where('stream_id', '=', $.streamId)
+      .where('revision', '=', $.revision)
+      .where(isLive(dialect));
+    return build
+      .insertInto('vectors')
+      .columns(['stream_id', 'model', 'revision', 'sealed'])
+      .expression(
+        sql`select ${$.streamId}, ${$.model}, ${$.revision}, ${$.sealed}
+          where coalesce(${last}, 0) = ${$.after} and exists ${key}`,
+      );
+  });
+
+  return {
+    async last({ id: streamId }, model) {
+      const [row] = await database.read(newest({ streamId, model }));
+      return row?.revision ?? 0;
+    },
+
+    read: ({ id: streamId }, wanted) => database.read(page({ streamId, ...wanted })),
+
+    readEach: ({ id: streamId }, model, revisions) =>
+      database.read(named({ streamId, model, revisions: JSON.stringify(revisions) })),
+
+    append: ({ id: streamId }, { model, after, vectors }) =>
+      database.commit([
+        lock(streamId),
+        ...vectors.map((vector, index) =>
+          insert({ streamId, model, after: vectors[index - 1]?.revision ?? after, ...vector }),
+        ),
+      ]),
+  };
+}
