@@ -1,20 +1,20 @@
-const wordsOf = (text: string): string[] => text.trim().split(/\s+/);
+const listOf = (text: string): string[] => text.trim().split(/\s+/);
 
 /** Other languages need no list: their commonest words weigh next to nothing in BM25, and only cost room. */
 export const stopWords: ReadonlySet<string> = new Set(
-  wordsOf(`
-    a about above after again against all also am an and any are aren as at be because been before being below
-    between both but by can could couldn d did didn do does doesn doing done down during each few for from
-    further had hadn has hasn have haven having he her here hers herself him himself his how i if in into is isn
+  listOf(`
+    a about above after again against all also am an and any are as at be because been before being below
+    between both but by can could d did do does doing done down during each few for from
+    further had has have having he her here hers herself him himself his how i if in into is
     it its itself just ll m me might more most must my myself no nor not of off on once only or other our ours
-    ourselves out over own re s same shall she should shouldn so some such t than that the their theirs them
-    themselves then there these they this those through to too under until up ve very was wasn we were weren what
-    when where which while who whom whose why will with would wouldn you your yours yourself yourselves`),
+    ourselves out over own re s same shall she should so some such t than that the their theirs them
+    themselves then there these they this those through to too under until up ve very was we were what
+    when where which while who whom whose why will with would you your yours yourself yourselves`),
 );
 
 /** Forms that no suffix rule relates. A question asks "what did I buy" about a turn that says "I bought". */
 export const baseForms: ReadonlyMap<string, string> = new Map(
-  wordsOf(`
+  listOf(`
     become:became begin:began,begun break:broke,broken bring:brought build:built buy:bought catch:caught
     child:children choose:chose,chosen come:came deal:dealt dig:dug draw:drew,drawn drink:drank,drunk
     drive:drove,driven eat:ate,eaten fall:fell,fallen feed:fed feel:felt fight:fought find:found fly:flew,flown
@@ -32,6 +32,6 @@ export const baseForms: ReadonlyMap<string, string> = new Map(
   ),
 );
 
-export const monthNames = wordsOf(
+export const monthNames = listOf(
   'january february march april may june july august september october november december',
 );

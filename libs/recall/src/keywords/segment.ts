@@ -1,0 +1,143 @@
+import type { Indexed } from '../ranking/match.js';
+import type { MessageTerms, Term } from './terms.js';
+
+/** Raise it with any change to the layout or to how words become terms. Stored segments are then built again. */
+export const segmentFormat = 1;
+
+/** A posting is 16 bits: the message's place in its segment, then how often it has the term. */
+export const countBits = 6;
+export const maxCount = (1 << countBits) - 1;
+export const maxSegmentMessages = 1 << (16 - countBits);
+
+const headerBytes = 16;
+
+type Sizes = readonly [messages: number, terms: number, postings: number, retired: number];
+
+/**
+ * An inverted index of some messages. It never changes, and is searched in the bytes that are stored, so that
+ * loading one parses nothing.
+ */
+export class Segment {
+  static readonly empty = Segment.allocate([0, 0, 0, 0]);
+
+  readonly revisions: Uint32Array;
+  readonly holders: Uint32Array;
+  readonly turns: Uint32Array;
+  /** Versions of messages, here or in earlier segments, that were edited or retracted. */
+  readonly retired: Uint32Array;
+  /** Ascending. The postings of `terms[n]` run from `starts[n]` to `starts[n + 1]`. */
+  private readonly terms: Uint32Array;
+  private readonly starts: Uint32Array;
+  readonly wordCounts: Uint16Array;
+  private readonly postings: Uint16Array;
+  private wordSum?: number;
+
+  constructor(readonly bytes: Uint8Array) {
+    const { buffer, byteOffset } = bytes;
+    const [messages = 0, terms = 0, postings = 0, retired = 0] = new Uint32Array(buffer, byteOffset, 4);
+    let end = byteOffset + headerBytes;
+    const take = (size: number): number => (end += size) - size;
+    const wide = (length: number): Uint32Array => new Uint32Array(buffer, take(4 * length), length);
+    const narrow = (length: number): Uint16Array => new Uint16Array(buffer, take(2 * length), length);
+    this.revisions = wide(messages);
+    this.holders = wide(messages);
+    this.turns = wide(messages);
+    this.retired = wide(retired);
+    this.terms = wide(terms);
+    this.starts = wide(terms + 1);
+    this.wordCounts = narrow(messages);
+    this.postings = narrow(postings);
+  }
+
+  static of(messages: readonly (Indexed & MessageTerms)[], retired: readonly number[] = []): Segment {
+    const lists = new Map<Term, number[]>();
+    let postings = 0;
+    for (const [place, { counts }] of messages.entries()) {
+      for (const [term, count] of counts) {
+        const list = lists.get(term) ?? [];
+        if (list.push((place << countBits) | Math.min(count, maxCount)) === 1) lists.set(term, list);
+      }
+      postings += counts.size;
+    }
+
+    const segment = Segment.allocate([messages.length, lists.size, postings, retired.length]);
+    for (const [place, { revision, holder, turn, wordCount }] of messages.entries()) {
+      segment.revisions[place] = revision;
+      segment.holders[place] = holder;
+      segment.turns[place] = turn;
+      segment.wordCounts[place] = Math.min(wordCount, 0xffff);
+    }
+    segment.retired.set(retired);
+    segment.terms.set([...lists.keys()]);
+    let end = 0;
+    segment.terms.sort().forEach((term, index) => {
+      for (const posting of lists.get(term)!) segment.postings[end++] = posting;
+      segment.starts[index + 1] = end;
+    });
+    return segment;
+  }
+
+  private static allocate(sizes: Sizes): Segment {
+    const [messages, terms, postings, retired] = sizes;
+    if (messages > maxSegmentMessages) throw new RangeError(`A segment cannot hold ${messages} messages.`);
+    const buffer = new ArrayBuffer(headerBytes + 14 * messages + 8 * terms + 4 + 2 * postings + 4 * retired);
+    new Uint32Array(buffer, 0, 4).set(sizes);
+    return new Segment(new Uint8Array(buffer));
+  }
+
+  get size(): number {
+    return this.revisions.length;
+  }
+
+  get wordCount(): number {
+    return (this.wordSum ??= this.wordCounts.reduce((sum, count) => sum + count, 0));
+  }
+
+  postingsOf(term: Term): Uint16Array | undefined {
+    const { terms, starts } = this;
+    let [low, high] = [0, terms.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (terms[middle]! < term) low = middle + 1;
+      else high = middle;
+    }
+    return terms[low] === term ? this.postings.subarray(starts[low], starts[low + 1]) : undefined;
+  }
+
+  /** Its messages, followed by those of `later`. */
+  concat(later: Segment): Segment {
+    const terms = union(this.terms, later.terms);
+    const retired = [...new Set([...this.retired, ...later.retired])];
+    const postings = this.postings.length + later.postings.length;
+    const both = Segment.allocate([this.size + later.size, terms.length, postings, retired.length]);
+    for (const column of ['revisions', 'holders', 'turns', 'wordCounts'] as const) {
+      both[column].set(this[column]);
+      both[column].set(later[column], this.size);
+    }
+    both.retired.set(retired);
+    both.terms.set(terms);
+
+    let end = 0;
+    const copy = ({ postings: from, starts }: Segment, index: number, shift: number): void => {
+      for (let at = starts[index]!; at < starts[index + 1]!; at++) both.postings[end++] = from[at]! + shift;
+    };
+    for (let index = 0, own = 0, other = 0; index < terms.length; index++) {
+      if (this.terms[own] === terms[index]) copy(this, own++, 0);
+      if (later.terms[other] === terms[index]) copy(later, other++, this.size << countBits);
+      both.starts[index + 1] = end;
+    }
+    return both;
+  }
+}
+
+function union(a: Uint32Array, b: Uint32Array): Uint32Array {
+  const terms = new Uint32Array(a.length + b.length);
+  let size = 0;
+  for (let inA = 0, inB = 0; inA < a.length || inB < b.length; size++) {
+    const least = Math.min(a[inA] ?? Infinity, b[inB] ?? Infinity);
+    if (a[inA] === least) inA++;
+    if (b[inB] === least) inB++;
+    terms[size] = least;
+  }
+  return terms.subarray(0, size);
+}

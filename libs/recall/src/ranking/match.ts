@@ -1,0 +1,36 @@
+/** One version of a message, as an index knows it. */
+export interface Indexed {
+  /** The event that recorded it. */
+  readonly revision: number;
+  /** The event whose key seals its text: the same one, or its masked copy. */
+  readonly holder: number;
+  readonly turn: number;
+}
+
+/** `Source` tells the conversations of one search apart. */
+export interface Match<Source> extends Indexed {
+  readonly source: Source;
+  readonly score: number;
+}
+
+/** The best matches of a scan, in bounded memory. Of equal ones it keeps the first. */
+export class BestMatches<Source> {
+  /** A match must score above this to be worth offering. */
+  threshold = 0;
+  private matches: Match<Source>[] = [];
+
+  constructor(
+    private readonly limit: number,
+    private readonly accepts: (match: Match<Source>) => boolean,
+  ) {}
+
+  offer(match: Match<Source>): void {
+    if (!this.accepts(match) || this.matches.push(match) < 2 * this.limit) return;
+    this.matches = this.bestFirst();
+    this.threshold = this.matches.at(-1)!.score;
+  }
+
+  bestFirst(): Match<Source>[] {
+    return this.matches.toSorted((a, b) => b.score - a.score).slice(0, this.limit);
+  }
+}
