@@ -38,7 +38,9 @@ export class Memory {
     checkLimits(fields, this.ports.limits);
     const request = parseRequest(operation.request, fields);
 
-    const Message = handlers[name][0] as new (call: unknown) => Command<AnswerOf<Name>> | Query<AnswerOf<Name>>;
+    const Message = handlers[name][0] as new (
+      call: unknown,
+    ) => Command<AnswerOf<Name>> | Query<AnswerOf<Name>>;
     const message = new Message({ ...context, request });
     return message instanceof Command ? this.commands.execute(message) : this.queries.execute(message);
   }

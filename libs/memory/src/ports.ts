@@ -34,7 +34,8 @@ export interface Signals {
   projected: [{ lagMs: number }];
 }
 
-export type MemoryOptions = Pick<Ports, 'store' | 'summarizer'> & Partial<Omit<Ports, 'signals' | 'stopping'>>;
+export type MemoryOptions = Pick<Ports, 'store' | 'summarizer'> &
+  Partial<Omit<Ports, 'signals' | 'stopping'>>;
 
 /** All that the handlers need from outside. */
 export class Ports {

@@ -7,11 +7,17 @@ import { erase } from './erase.js';
  * Repeats a redaction on a backup from before it, knowing only which events it erased. The masked copies came
  * after the backup and the text is unknown, so a message that held it loses its whole turn.
  */
-export function eraseAgain(state: ConversationState, erased: readonly Recorded[], receiptRevisions: readonly number[]): Proposed[] {
+export function eraseAgain(
+  state: ConversationState,
+  erased: readonly Recorded[],
+  receiptRevisions: readonly number[],
+): Proposed[] {
   const { transcript, summaries, erasures, inputErasures } = state;
   const left = erased.filter(({ revision }) => !erasures.isTouched(revision));
   const turns = new Set(left.flatMap(({ data }) => ('turn' in data ? (data.turn ?? []) : [])));
-  const named = left.flatMap(({ type, data, revision }) => (type === 'SummaryPublished' ? (data.summaryId ?? revision) : []));
+  const named = left.flatMap(({ type, data, revision }) =>
+    type === 'SummaryPublished' ? (data.summaryId ?? revision) : [],
+  );
   return erase(state, {
     cause: 'redaction',
     reason: 'Applied again after a restore.',

@@ -1,6 +1,14 @@
 import { invalidField, type Limits, TurnlogError } from '#contracts';
 
-const idFields = ['conversationId', 'userId', 'idempotencyKey', 'receiptId', 'summaryId', 'repairId', 'pinId'];
+const idFields = [
+  'conversationId',
+  'userId',
+  'idempotencyKey',
+  'receiptId',
+  'summaryId',
+  'repairId',
+  'pinId',
+];
 
 /** The limits that are configurable, and so are not in the schemas. */
 export function checkLimits(request: Record<string, unknown>, limits: Limits, prefix = ''): void {

@@ -2,7 +2,10 @@ import type { z } from 'zod';
 import { fieldPath, invalidField } from '#contracts';
 
 /** The values of a body of JSON lines, past any byte order mark and blank line. The first bad line ends it. */
-export async function* parsedLines<Value>(lines: AsyncIterable<string> | undefined, schema: z.ZodType<Value>): AsyncGenerator<Value> {
+export async function* parsedLines<Value>(
+  lines: AsyncIterable<string> | undefined,
+  schema: z.ZodType<Value>,
+): AsyncGenerator<Value> {
   let number = 0;
   for await (const line of lines ?? []) {
     number++;
@@ -10,7 +13,11 @@ export async function* parsedLines<Value>(lines: AsyncIterable<string> | undefin
     if (text === '') continue;
     const { data, error } = schema.safeParse(parse(text, number));
     if (!error) yield data;
-    else throw invalidField(`line ${number}`, `${fieldPath(error.issues[0]?.path ?? [])} ${error.issues[0]?.message}`.trim());
+    else
+      throw invalidField(
+        `line ${number}`,
+        `${fieldPath(error.issues[0]?.path ?? [])} ${error.issues[0]?.message}`.trim(),
+      );
   }
 }
 

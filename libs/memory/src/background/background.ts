@@ -59,7 +59,9 @@ export class Background implements OnApplicationBootstrap, OnModuleDestroy {
 
   private async lease(): Promise<void> {
     const shifts = this.worker.freeSlots > 0 ? await this.worker.takeDue() : [];
-    const ended = shifts.map((shift) => shift.catch((error: unknown) => this.ports.signals.emit('problem', { during: 'working', error })));
+    const ended = shifts.map((shift) =>
+      shift.catch((error: unknown) => this.ports.signals.emit('problem', { during: 'working', error })),
+    );
     if (shifts.length === 0) return this.pause(tickMs);
     // More may be due, so the next round begins as soon as there is room for it.
     await Promise.race([Promise.all(ended), this.ports.clock.sleep(tickMs)]);

@@ -7,7 +7,10 @@ import { openEvents } from '../log/read-stream.js';
 import { decodeReceiptEvent, firstRevisionOf } from '../receipts/receipt-events.js';
 
 /** One damaged event must not stop the projections of every conversation. `verify` names it. */
-function readable<Event extends Envelope>(events: readonly (StoredEvent | undefined)[], decode: (stored: StoredEvent) => Event): Event[] {
+function readable<Event extends Envelope>(
+  events: readonly (StoredEvent | undefined)[],
+  decode: (stored: StoredEvent) => Event,
+): Event[] {
   return events.flatMap((stored) => {
     try {
       return stored ? [decode(stored)] : [];
@@ -18,7 +21,10 @@ function readable<Event extends Envelope>(events: readonly (StoredEvent | undefi
 }
 
 export function erasuresAmong(events: readonly StoredEvent[]): Recorded[] {
-  return readable(events.filter(({ type }) => type === 'ContentErased' || type === 'ConversationDeleted'), decodeEvent);
+  return readable(
+    events.filter(({ type }) => type === 'ContentErased' || type === 'ConversationDeleted'),
+    decodeEvent,
+  );
 }
 
 /** What some consecutive events of a conversation mean for the catalog and the due work. */
@@ -29,19 +35,38 @@ export async function catalogChanges(
 ): Promise<ProjectionChange[]> {
   const streamId = stream.id;
   if (events.some(({ type }) => type === 'ConversationDeleted')) return [{ kind: 'deleted', streamId }];
-  const [first, last = first] = readable(events.length > 1 ? [events[0], events.at(-1)] : events, decodeEvent);
+  const [first, last = first] = readable(
+    events.length > 1 ? [events[0], events.at(-1)] : events,
+    decodeEvent,
+  );
   if (!first || !last) return [];
-  const changed = { kind: 'changed', streamId, tenant, firstAt: first.recordedAt, lastAt: last.recordedAt } as const;
+  const changed = {
+    kind: 'changed',
+    streamId,
+    tenant,
+    firstAt: first.recordedAt,
+    lastAt: last.recordedAt,
+  } as const;
 
   const assigned = events.findLast(({ type }) => type === 'UserAssigned');
   const opened = assigned && (await openEvents(store, stream, [assigned.revision]))[0]?.opened;
   if (!opened) return [changed];
   const { userId } = textSchemas.user.parse(JSON.parse(opened.plain.toString()));
-  return [changed, { kind: 'userAssigned', streamId, userDigest: userId === null ? null : store.directory.digest(tenant, userId) }];
+  return [
+    changed,
+    {
+      kind: 'userAssigned',
+      streamId,
+      userDigest: userId === null ? null : store.directory.digest(tenant, userId),
+    },
+  ];
 }
 
 /** Which summary revisions some consecutive receipts carried, as runs. */
-export function carriedChanges(streams: ConversationStreams, events: readonly StoredEvent[]): ProjectionChange[] {
+export function carriedChanges(
+  streams: ConversationStreams,
+  events: readonly StoredEvent[],
+): ProjectionChange[] {
   const runs: { kind: 'carried'; streamId: number; summary: number; first: number; last: number }[] = [];
   const open = new Map<number, (typeof runs)[number]>();
   for (const event of readable(events, decodeReceiptEvent)) {

@@ -32,7 +32,10 @@ export class Projector {
       if (caughtUp || reachedAt > calledAt + maxStandstillMs) return;
       if (moved) movedAt = clock.now();
       if (clock.now() - movedAt > maxStandstillMs) {
-        throw new TurnlogError('store_unavailable', 'A long transaction in the database holds up the projections. Try again shortly.');
+        throw new TurnlogError(
+          'store_unavailable',
+          'A long transaction in the database holds up the projections. Try again shortly.',
+        );
       }
       await (moved ? nextTurn() : clock.sleep(pauseMs));
     }
@@ -47,7 +50,9 @@ export class Projector {
       const moved = position !== undefined && position !== from;
       const changes = await this.changesOf(events);
       const isOurs = !moved || (await store.projections.advance(from, position, changes));
-      const times = changes.flatMap((change) => (change.kind === 'changed' ? [change.firstAt, change.lastAt] : []));
+      const times = changes.flatMap((change) =>
+        change.kind === 'changed' ? [change.firstAt, change.lastAt] : [],
+      );
       signals.emit('projected', { lagMs: clock.now() - Math.min(clock.now(), ...times) });
       return { caughtUp: caughtUp && isOurs, moved, reachedAt: isOurs ? Math.max(0, ...times) : 0 };
     });
@@ -65,14 +70,19 @@ export class Projector {
         const streams = this.owners.get(streamId) ?? (await this.ports.store.directory.ofStream(streamId));
         if (!streams) return [];
         this.owners.set(streamId, streams);
-        return streamId === streams.events.id ? this.ofEvents(streams, events) : this.ofReceipts(streams, events);
+        return streamId === streams.events.id
+          ? this.ofEvents(streams, events)
+          : this.ofReceipts(streams, events);
       }),
     );
     return changes.flat();
   }
 
   /** The checkpoint passes an erasure only once its keys are gone. That finishes one that a crash cut short. */
-  private async ofEvents(streams: ConversationStreams, events: readonly StoredEvent[]): Promise<ProjectionChange[]> {
+  private async ofEvents(
+    streams: ConversationStreams,
+    events: readonly StoredEvent[],
+  ): Promise<ProjectionChange[]> {
     const { store } = this.ports;
     const erasures = erasuresAmong(events);
     await completeErasures(store, streams, erasures);
@@ -81,10 +91,14 @@ export class Projector {
   }
 
   /** A prompt that was under way during a deletion can record its inputs after the keys were destroyed. */
-  private async ofReceipts(streams: ConversationStreams, events: readonly StoredEvent[]): Promise<ProjectionChange[]> {
+  private async ofReceipts(
+    streams: ConversationStreams,
+    events: readonly StoredEvent[],
+  ): Promise<ProjectionChange[]> {
     const { log, keys } = this.ports.store;
     const hasInputs = events.some(({ type }) => type === 'InputRecorded');
-    if (!hasInputs || (await log.readLast(streams.events))?.type !== 'ConversationDeleted') return carriedChanges(streams, events);
+    if (!hasInputs || (await log.readLast(streams.events))?.type !== 'ConversationDeleted')
+      return carriedChanges(streams, events);
     await keys.destroy(streams.receipts, 'all');
     return [];
   }

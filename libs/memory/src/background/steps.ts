@@ -23,7 +23,8 @@ export class Steps {
     const decide =
       work.kind === 'summarize'
         ? await attemptSummary(this.ports, conversation, { target: work.target, settings, signal })
-        : () => (work.kind === 'expire' ? this.expire(conversation, settings) : endRepairs(conversation.state));
+        : () =>
+            work.kind === 'expire' ? this.expire(conversation, settings) : endRepairs(conversation.state);
     const events = await this.commits.commit(conversation, actor, { decide });
     await completeErasures(this.ports.store, conversation.streams, events);
     for (const { type, data } of events) {
@@ -35,6 +36,10 @@ export class Steps {
     const { state } = conversation;
     const { retention } = settings;
     const turns = expiredTurns(state, retention, this.ports.clock.now());
-    return expireTurns(state, { turns, keepSummaries: retention?.keepSummaries }, await repairsAbout(conversation, turns));
+    return expireTurns(
+      state,
+      { turns, keepSummaries: retention?.keepSummaries },
+      await repairsAbout(conversation, turns),
+    );
   }
 }

@@ -22,14 +22,19 @@ export class Waits {
   /** Starts the work now rather than at the next tick, without waiting for it. */
   hurry(conversation: Conversation): void {
     if (this.worker.freeSlots === 0) return;
-    this.worker.claim(conversation).catch((error: unknown) => this.ports.signals.emit('problem', { during: 'working', error }));
+    this.worker
+      .claim(conversation)
+      .catch((error: unknown) => this.ports.signals.emit('problem', { during: 'working', error }));
   }
 
   async forRepair(conversation: Conversation, repairId: number, signal?: AbortSignal): Promise<void> {
     const { state } = conversation;
     await this.until(conversation, signal, () => {
       const repair = state.repairs.get(repairId);
-      return repair?.status !== 'running' || (repair.lastFailure?.retryAt ?? 0) > this.ports.clock.now() + maxBackoffMs;
+      return (
+        repair?.status !== 'running' ||
+        (repair.lastFailure?.retryAt ?? 0) > this.ports.clock.now() + maxBackoffMs
+      );
     });
   }
 

@@ -73,7 +73,10 @@ export class Worker {
     const { store, clock } = this.ports;
     const stopRenewing = clock.every(leaseMs / 4, () => {
       // A lease that could not be renewed may still be ours. Publishing is conditional either way.
-      store.dueWork.renew(lease, clock.now() + leaseMs).then((isOurs) => isOurs || ending.abort(), () => undefined);
+      store.dueWork.renew(lease, clock.now() + leaseMs).then(
+        (isOurs) => isOurs || ending.abort(),
+        () => undefined,
+      );
     });
     let shift: Shift = { dueAt: clock.now() + retryMs, index: 'behind' };
     try {
@@ -101,7 +104,8 @@ export class Worker {
       } else {
         const index = await this.indexStep(conversation, signal);
         if (index === 'current') return { dueAt: next?.dueAt, index };
-        if (index === 'failing') return { dueAt: Math.min(next?.dueAt ?? Infinity, clock.now() + retryMs), index };
+        if (index === 'failing')
+          return { dueAt: Math.min(next?.dueAt ?? Infinity, clock.now() + retryMs), index };
       }
       await nextTurn();
       await conversation.catchUp();

@@ -79,13 +79,17 @@ export class Commits {
     if (proposed.length === 0) return [];
 
     const mark = request && ((keys: readonly Buffer[]) => request.mark(keys, proposed.length));
-    return conversation.append(encodeEvents(tip, proposed, { actor, now: clock.now(), randomBytes, mark }), tip.revision);
+    return conversation.append(
+      encodeEvents(tip, proposed, { actor, now: clock.now(), randomBytes, mark }),
+      tip.revision,
+    );
   }
 }
 
 /** A reader can bring in another instance's events while a decision awaits its text. That decision is void. */
 function expectAt({ state }: Conversation, revision: number): void {
-  if (state.head.revision !== revision) throw new StreamConflict('The conversation changed during a decision.');
+  if (state.head.revision !== revision)
+    throw new StreamConflict('The conversation changed during a decision.');
 }
 
 /** The event that a command always records. It is absent only where an erased request's key was used for another. */

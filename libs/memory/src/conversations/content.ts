@@ -38,7 +38,12 @@ export class Content {
     if (!isMessageEvent(event)) throw new TypeError(`Event ${event.revision} is no message.`);
     const tokens = (holder.type === 'ContentMasked' ? holder.data.tokens : undefined) ?? event.data.tokens;
     const message = restoreMessage(event.data.format, this.json, tokens);
-    return (this.restored = { kind: 'message', turn: event.data.turn, entry: { ...entryOf(event), tokens }, message });
+    return (this.restored = {
+      kind: 'message',
+      turn: event.data.turn,
+      entry: { ...entryOf(event), tokens },
+      message,
+    });
   }
 
   as<Value>(schema: z.ZodType<Value>): Value {
@@ -70,6 +75,7 @@ export class ContentCache {
 
   /** All of the stream goes, because a message keeps renderings that hold its neighbours' text. */
   forget(stream: Stream, throughRevision: number): void {
-    for (let revision = 1; revision <= throughRevision; revision++) this.contents.delete(`${stream.id}/${revision}`);
+    for (let revision = 1; revision <= throughRevision; revision++)
+      this.contents.delete(`${stream.id}/${revision}`);
   }
 }

@@ -1,6 +1,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { TurnlogError } from '#contracts';
-import { ascending, type ConversationState, evolve, initialState, type Recorded, restoreState } from '#conversation';
+import {
+  ascending,
+  type ConversationState,
+  evolve,
+  initialState,
+  type Recorded,
+  restoreState,
+} from '#conversation';
 import type { ConversationStreams, Store, StoredEvent } from '#store';
 import { batchesOf } from '../api/paging.js';
 import { damaged, emptyTip, type Tip } from '../log/chain.js';
@@ -37,7 +44,9 @@ export class Conversation {
   /** From the snapshot and the events after it. A snapshot that is ahead of the log, or unreadable, is ignored. */
   static async load(store: Store, cache: ContentCache, streams: ConversationStreams): Promise<Conversation> {
     const snapshot = await store.snapshots.load(streams.events);
-    const [last] = snapshot ? await store.log.read(streams.events, { from: snapshot.revision, limit: 1, sealed: false }) : [];
+    const [last] = snapshot
+      ? await store.log.read(streams.events, { from: snapshot.revision, limit: 1, sealed: false })
+      : [];
     const restored = snapshot && last && restoreState(snapshot.pages);
     const conversation = restored
       ? new Conversation(store, cache, streams, restored, last.hash)
@@ -134,7 +143,9 @@ export class Conversation {
       if (held.opened) {
         const { plain, key } = held.opened;
         const copy = holder === revision ? undefined : decodeEvent(held.stored);
-        contents.push(new Content(decodeEvent(original.stored), plain.toString(), key.toString('latin1'), copy));
+        contents.push(
+          new Content(decodeEvent(original.stored), plain.toString(), key.toString('latin1'), copy),
+        );
       } else if (held.stored.sealed) keyless.push({ revision, holder });
     }
     if (keyless.length === 0) return contents;

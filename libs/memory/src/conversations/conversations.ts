@@ -31,7 +31,8 @@ export class Conversations {
     this.loaded = new LRUCache({
       maxSize,
       // One huge conversation must still fit, or each of its requests would load it again.
-      sizeCalculation: ({ conversation }) => Math.min(estimatedBytes(conversation.state), Math.ceil(maxSize / 2)),
+      sizeCalculation: ({ conversation }) =>
+        Math.min(estimatedBytes(conversation.state), Math.ceil(maxSize / 2)),
     });
   }
 
@@ -44,7 +45,10 @@ export class Conversations {
   /** The conversation, or an empty stream for its first write. */
   async open(call: Addressed): Promise<Conversation> {
     const { directory } = this.ports.store;
-    return (await this.find(call)) ?? this.at(await directory.open(call.caller.tenant, call.request.conversationId));
+    return (
+      (await this.find(call)) ??
+      this.at(await directory.open(call.caller.tenant, call.request.conversationId))
+    );
   }
 
   /** Also one that is empty or deleted. */

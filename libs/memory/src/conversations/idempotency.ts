@@ -14,7 +14,11 @@ export interface Idempotent {
 
 export function idempotent(
   operation: OperationName,
-  { idempotencyKey, conversationId: _conversationId, ...fields }: { idempotencyKey?: string; conversationId?: string },
+  {
+    idempotencyKey,
+    conversationId: _conversationId,
+    ...fields
+  }: { idempotencyKey?: string; conversationId?: string },
 ): Idempotent | undefined {
   return idempotencyKey === undefined ? undefined : { key: idempotencyKey, request: [operation, fields] };
 }
@@ -33,7 +37,9 @@ export class IdempotentRequest {
     private readonly conversation: Conversation,
     private readonly sent: Idempotent,
   ) {
-    this.keyDigest = store.directory.digest(conversation.streams.tenant, sent.key).toString('base64url', 0, 12);
+    this.keyDigest = store.directory
+      .digest(conversation.streams.tenant, sent.key)
+      .toString('base64url', 0, 12);
   }
 
   mark(keys: readonly Buffer[], eventCount: number): RequestMark {

@@ -32,8 +32,12 @@ export class PastStates {
     });
   }
 
-  private async revisionOf({ state, streams }: Conversation, { atRevision, at }: Moment): Promise<number | undefined> {
-    if (at !== undefined && atRevision !== undefined) throw invalidField('at', 'give either at or atRevision.');
+  private async revisionOf(
+    { state, streams }: Conversation,
+    { atRevision, at }: Moment,
+  ): Promise<number | undefined> {
+    if (at !== undefined && atRevision !== undefined)
+      throw invalidField('at', 'give either at or atRevision.');
     if (atRevision !== undefined && atRevision > state.head.revision) {
       throw invalidField('atRevision', `the conversation is only at revision ${state.head.revision}.`);
     }

@@ -15,5 +15,6 @@ export async function snapshotIfDue(snapshots: Snapshots, conversation: Conversa
   // Only a snapshot that this state was loaded from, or has caught up with, is known to be a sound base.
   const baseRevision = conversation.snapshotRevision > 0 && stored <= revision ? stored : 0;
   const pages = snapshotPages(state, baseRevision);
-  if (await snapshots.save(streams.events, { baseRevision, revision, pages })) conversation.snapshotRevision = revision;
+  if (await snapshots.save(streams.events, { baseRevision, revision, pages }))
+    conversation.snapshotRevision = revision;
 }

@@ -20,7 +20,10 @@ export function revisionsIn(turns: Iterable<Turn>): number[] {
   return Array.from(turns).flatMap((turn) => readableMessages(turn).map((entry) => entry.revision));
 }
 
-export async function storedMessages(conversation: Conversation, turns: Iterable<Turn>): Promise<StoredMessages> {
+export async function storedMessages(
+  conversation: Conversation,
+  turns: Iterable<Turn>,
+): Promise<StoredMessages> {
   const contents = await conversation.read(revisionsIn(turns));
   return new Map(Array.from(contents, ([revision, content]) => [revision, content.asMessage.message]));
 }

@@ -18,7 +18,9 @@ export class Deleter {
   /** Also finishes a deletion that another caller began. */
   async delete(conversation: Conversation, actor: string): Promise<void> {
     try {
-      await this.commits.commit(conversation, actor, { decide: () => [{ type: 'ConversationDeleted', data: {} }] });
+      await this.commits.commit(conversation, actor, {
+        decide: () => [{ type: 'ConversationDeleted', data: {} }],
+      });
     } catch (error) {
       if (!hasErrorCode(error, 'not_found')) throw error;
     }

@@ -8,7 +8,11 @@ import { UserErasures } from './user-erasures.js';
 /** Most users' conversations are gone by then. Otherwise the answer says `running`. */
 const maxWaitMs = 10_000;
 
-async function progressOf(erasures: UserErasures, tenant: string, erasureId: string): Promise<ResponseOf<'getErasure'>> {
+async function progressOf(
+  erasures: UserErasures,
+  tenant: string,
+  erasureId: string,
+): Promise<ResponseOf<'getErasure'>> {
   const erasure = await erasures.find(tenant, erasureId);
   if (erasure) return erasure;
   throw new TurnlogError('not_found', 'erasureId: there is no such erasure.', { path: 'erasureId' });
@@ -31,7 +35,9 @@ export class DeleteUserHandler implements ICommandHandler<DeleteUser> {
     const { erasureId, ended } = await this.erasures.start(caller, streamIds);
 
     const waiting = new AbortController();
-    void ended.catch((error: unknown) => signals.emit('problem', { during: 'erasing', error })).finally(() => waiting.abort());
+    void ended
+      .catch((error: unknown) => signals.emit('problem', { during: 'erasing', error }))
+      .finally(() => waiting.abort());
     await clock.sleep(maxWaitMs, waiting.signal);
     return progressOf(this.erasures, caller.tenant, erasureId);
   }

@@ -10,11 +10,16 @@ export async function completeDeletion(store: Store, streams: ConversationStream
   await store.directory.unlink(streams);
 }
 
-export async function completeErasures(store: Store, streams: ConversationStreams, events: readonly Recorded[]): Promise<void> {
+export async function completeErasures(
+  store: Store,
+  streams: ConversationStreams,
+  events: readonly Recorded[],
+): Promise<void> {
   for (const { type, data } of events) {
     if (type === 'ConversationDeleted') await completeDeletion(store, streams);
     if (type !== 'ContentErased') continue;
     if (data.revisions.length > 0) await store.keys.destroy(streams.events, fromRuns(data.revisions));
-    if (data.receiptRevisions.length > 0) await store.keys.destroy(streams.receipts, fromRuns(data.receiptRevisions));
+    if (data.receiptRevisions.length > 0)
+      await store.keys.destroy(streams.receipts, fromRuns(data.receiptRevisions));
   }
 }

@@ -34,7 +34,9 @@ export class ListErasuresHandler implements IQueryHandler<ListErasures> {
     await this.projector.catchUp();
     const { since = 0 } = request;
     const all = await erasedList(this.ports.store);
-    return Readable.from(all.filter(({ tenant, erasedAt }) => reaches(caller, tenant) && Date.parse(erasedAt) >= since));
+    return Readable.from(
+      all.filter(({ tenant, erasedAt }) => reaches(caller, tenant) && Date.parse(erasedAt) >= since),
+    );
   }
 }
 
@@ -51,7 +53,8 @@ export class ApplyErasuresHandler implements ICommandHandler<ApplyErasures> {
 
   async execute({ call: { caller, lines } }: ApplyErasures): Promise<ResponseOf<'applyErasures'>> {
     const counts = { applied: 0, skipped: 0 };
-    for await (const erased of parsedLines(lines, erasedSchema)) counts[(await this.apply(caller, erased)) ? 'applied' : 'skipped']++;
+    for await (const erased of parsedLines(lines, erasedSchema))
+      counts[(await this.apply(caller, erased)) ? 'applied' : 'skipped']++;
     return counts;
   }
 
@@ -65,9 +68,19 @@ export class ApplyErasuresHandler implements ICommandHandler<ApplyErasures> {
 
     const erasedAt = Date.parse(erased.erasedAt);
     const named = await this.recordedBy(erasedAt, streams.events, erased.revisions, decodeEvent);
-    const inputs = await this.recordedBy(erasedAt, streams.receipts, erased.receiptRevisions, decodeReceiptEvent);
+    const inputs = await this.recordedBy(
+      erasedAt,
+      streams.receipts,
+      erased.receiptRevisions,
+      decodeReceiptEvent,
+    );
     const events = await this.commits.commit(conversation, caller.actor, {
-      decide: ({ state }) => eraseAgain(state, named, inputs.map(({ revision }) => revision)),
+      decide: ({ state }) =>
+        eraseAgain(
+          state,
+          named,
+          inputs.map(({ revision }) => revision),
+        ),
     });
     await completeErasures(store, streams, events);
     return events.length > 0;
@@ -82,7 +95,10 @@ export class ApplyErasuresHandler implements ICommandHandler<ApplyErasures> {
   ): Promise<Event[]> {
     const events: Event[] = [];
     for (const { first, last } of runs) {
-      for await (const page of pagesOf(this.ports.store.log, stream, { from: Math.max(1, first), to: last })) {
+      for await (const page of pagesOf(this.ports.store.log, stream, {
+        from: Math.max(1, first),
+        to: last,
+      })) {
         events.push(...page.map(decode).filter(({ recordedAt }) => recordedAt <= time));
       }
     }

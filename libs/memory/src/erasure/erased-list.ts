@@ -11,7 +11,11 @@ function spelled(runs: Runs = []): Erased['revisions'] {
 }
 
 /** Expiry is left out: a restored store has the same retention, and expires its turns again by itself. */
-export async function noteErasures(store: Store, { tenant, events: stream }: ConversationStreams, erasures: readonly Recorded[]): Promise<void> {
+export async function noteErasures(
+  store: Store,
+  { tenant, events: stream }: ConversationStreams,
+  erasures: readonly Recorded[],
+): Promise<void> {
   for (const event of erasures) {
     const redaction = event.type === 'ContentErased' ? event.data : undefined;
     if (redaction?.cause === 'retention') continue;

@@ -1,6 +1,13 @@
 import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { invalidField, type RequestOf, type ResponseOf } from '#contracts';
-import { expectHistoryRevision, type Proposed, redactedTurns, redactText, redactTurns, toRuns } from '#conversation';
+import {
+  expectHistoryRevision,
+  type Proposed,
+  redactedTurns,
+  redactText,
+  redactTurns,
+  toRuns,
+} from '#conversation';
 import { ApiCommand } from '../api/call.js';
 import { Projector } from '../background/projector.js';
 import { Commits } from '../conversations/commits.js';
@@ -25,7 +32,8 @@ export class RedactHandler implements ICommandHandler<Redact> {
 
   async execute({ call }: Redact): Promise<ResponseOf<'redact'>> {
     const { request, caller } = call;
-    if ((request.turns === undefined) === (request.text === undefined)) throw invalidField('text', 'give either turns or text.');
+    if ((request.turns === undefined) === (request.text === undefined))
+      throw invalidField('text', 'give either turns or text.');
     const conversation = await this.conversations.get(call);
     const redaction = await this.prepare(conversation, request);
     const events = await this.commits.commit(conversation, caller.actor, {
@@ -40,14 +48,24 @@ export class RedactHandler implements ICommandHandler<Redact> {
     return { ...changedAnswer({ conversation, events }), redactedTurns: redactedTurns(events) };
   }
 
-  private async prepare(conversation: Conversation, { turns = [], text, reason }: RequestOf<'redact'>): Promise<() => Promise<Proposed[]>> {
+  private async prepare(
+    conversation: Conversation,
+    { turns = [], text, reason }: RequestOf<'redact'>,
+  ): Promise<() => Promise<Proposed[]>> {
     const { state } = conversation;
-    if (text === undefined) return async () => redactTurns(state, { turns, reason }, await repairsAbout(conversation, toRuns(turns)));
+    if (text === undefined)
+      return async () =>
+        redactTurns(state, { turns, reason }, await repairsAbout(conversation, toRuns(turns)));
     const scan = new TextScan(this.ports.store, conversation, text);
     await scan.catchUp();
     return async () => {
       await scan.catchUp();
-      return redactText(state, { text, reason, occurrences: scan.occurrences, receiptRevisions: scan.receiptRevisions });
+      return redactText(state, {
+        text,
+        reason,
+        occurrences: scan.occurrences,
+        receiptRevisions: scan.receiptRevisions,
+      });
     };
   }
 }

@@ -31,7 +31,8 @@ export class TextScan {
     const { conversation } = this;
     while (this.scanned < conversation.state.head.revision) {
       // Another erasure has changed texts that the masked copies so far were made from.
-      if (this.erasedAt !== conversation.erasedAt) [this.erasedAt, this.scanned, this.occurrences] = [conversation.erasedAt, 0, []];
+      if (this.erasedAt !== conversation.erasedAt)
+        [this.erasedAt, this.scanned, this.occurrences] = [conversation.erasedAt, 0, []];
       const length = Math.min(eventsPerRead, conversation.state.head.revision - this.scanned);
       const revisions = Array.from({ length }, (_, index) => this.scanned + index + 1);
       for (const { event, json } of (await conversation.read(revisions, { keep: false })).values()) {
@@ -48,7 +49,8 @@ export class TextScan {
     for await (const page of pagesOf(this.store.log, streams.receipts, { from: this.scannedReceipts + 1 })) {
       for (const { revision } of page.filter(({ type }) => type === 'InputRecorded')) {
         const opened = (await openEvents(this.store, streams.receipts, [revision]))[0]?.opened;
-        if (opened && maskJson(opened.plain.toString(), this.text) !== undefined) this.receiptRevisions.push(revision);
+        if (opened && maskJson(opened.plain.toString(), this.text) !== undefined)
+          this.receiptRevisions.push(revision);
       }
       this.scannedReceipts += page.length;
     }

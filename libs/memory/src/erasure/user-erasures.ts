@@ -31,7 +31,10 @@ export class UserErasures {
     private readonly deleter: Deleter,
   ) {}
 
-  async start({ tenant, actor }: Caller, streamIds: number[]): Promise<{ erasureId: string; ended: Promise<void> }> {
+  async start(
+    { tenant, actor }: Caller,
+    streamIds: number[],
+  ): Promise<{ erasureId: string; ended: Promise<void> }> {
     const { store, clock, randomBytes } = this.ports;
     const erasureId = `era_${randomBytes(12).toString('hex')}`;
     const job = { tenant, actor, requestedAt: clock.now(), streamIds, erased: 0 };
@@ -40,7 +43,8 @@ export class UserErasures {
   }
 
   async resume(): Promise<void> {
-    for (const { id, value } of await this.ports.store.records.list(kinds.running)) await this.run(id, jobSchema.parse(value));
+    for (const { id, value } of await this.ports.store.records.list(kinds.running))
+      await this.run(id, jobSchema.parse(value));
   }
 
   async find(tenant: string, erasureId: string): Promise<ResponseOf<'getErasure'> | undefined> {
@@ -56,7 +60,9 @@ export class UserErasures {
   }
 
   private run(erasureId: string, job: Job): Promise<void> {
-    const run = this.running.get(erasureId) ?? this.deleteAll(erasureId, job).finally(() => this.running.delete(erasureId));
+    const run =
+      this.running.get(erasureId) ??
+      this.deleteAll(erasureId, job).finally(() => this.running.delete(erasureId));
     this.running.set(erasureId, run);
     return run;
   }
@@ -68,7 +74,8 @@ export class UserErasures {
       if (stopping.signal.aborted) return;
       const streams = await store.directory.ofStream(streamId);
       if (streams) await this.deleter.delete(await this.conversations.at(streams), job.actor);
-      if (++erased % deletionsBetweenSaves === 0) await store.records.put(kinds.running, erasureId, { ...job, erased });
+      if (++erased % deletionsBetweenSaves === 0)
+        await store.records.put(kinds.running, erasureId, { ...job, erased });
     }
     await store.records.put(kinds.succeeded, erasureId, { ...job, erased });
     await store.records.remove(kinds.running, erasureId);

@@ -1,5 +1,11 @@
 import { z } from 'zod';
-import { type Envelope, eventSchemas, type Recorded, type RequestMark, requestMarkSchema } from '#conversation';
+import {
+  type Envelope,
+  eventSchemas,
+  type Recorded,
+  type RequestMark,
+  requestMarkSchema,
+} from '#conversation';
 import type { NewEvent, StoredEvent } from '#store';
 import { damaged, hashOf, type Tip } from './chain.js';
 import { keyBytes, nonceBytes, seal } from './seal.js';
@@ -35,11 +41,17 @@ export interface Authorship {
 }
 
 /** Seals each event's content under a key of its own, and chains the events to the tip. */
-export function encodeEvents(tip: Tip, events: readonly UnsealedEvent[], authorship: Authorship): EncodedEvent[] {
+export function encodeEvents(
+  tip: Tip,
+  events: readonly UnsealedEvent[],
+  authorship: Authorship,
+): EncodedEvent[] {
   const { actor, randomBytes, mark } = authorship;
   // Instances' clocks differ, and replay by time needs times that never go back.
   const at = Math.max(authorship.now, tip.recordedAt);
-  const secrets = events.map(({ content }) => (content === undefined ? undefined : randomBytes(keyBytes + nonceBytes)));
+  const secrets = events.map(({ content }) =>
+    content === undefined ? undefined : randomBytes(keyBytes + nonceBytes),
+  );
   const keys = secrets.map((secret) => secret?.subarray(0, keyBytes));
   let { hash } = tip;
   return events.map(({ type, data, content }, index) => {

@@ -27,9 +27,35 @@ export interface OpenedEvent {
 }
 
 /** Asks nothing about erasures: a key outlives its logged erasure by a moment, or by a crash. */
-export async function openEvents(store: Store, stream: Stream, revisions: readonly number[]): Promise<OpenedEvent[]> {
-  const [events, keys] = await Promise.all([store.log.readEach(stream, revisions), store.keys.read(stream, revisions)]);
-  return events.map((stored) => ({ stored, opened: stored.sealed && unseal(stored.sealed, keys.get(stored.revision)) }));
+export async function openEvents(
+  store: Store,
+  stream: Stream,
+  revisions: readonly number[],
+): Promise<OpenedEvent[]> {
+  const [events, keys] = await Promise.all([
+    store.log.readEach(stream, revisions),
+    store.keys.read(stream, revisions),
+  ]);
+  return events.map((stored) => openEvent(stored, keys));
+}
+
+/** A stream up to `to`, with the text that its keys still open. */
+export async function* openedPagesOf(
+  store: Store,
+  stream: Stream,
+  to: number,
+): AsyncGenerator<OpenedEvent[]> {
+  for await (const page of pagesOf(store.log, stream, { to, sealed: true })) {
+    const keys = await store.keys.read(
+      stream,
+      page.map(({ revision }) => revision),
+    );
+    yield page.map((stored) => openEvent(stored, keys));
+  }
+}
+
+function openEvent(stored: StoredEvent, keys: ReadonlyMap<number, Buffer[]>): OpenedEvent {
+  return { stored, opened: stored.sealed && unseal(stored.sealed, keys.get(stored.revision)) };
 }
 
 /** The last revision recorded at or before the time, or 0. */

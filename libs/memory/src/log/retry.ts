@@ -17,7 +17,11 @@ export async function retryingConflicts<Result>(
     } catch (error) {
       if (!(error instanceof StreamConflict)) throw error;
     }
-    if (attempts >= attemptsWithoutPause) await clock.sleep(randomBytes(1).readUInt8() % Math.min(attempts, maxPauseMs));
+    if (attempts >= attemptsWithoutPause)
+      await clock.sleep(randomBytes(1).readUInt8() % Math.min(attempts, maxPauseMs));
   }
-  throw new TurnlogError('store_unavailable', 'Too many writers are changing this conversation. Try again shortly.');
+  throw new TurnlogError(
+    'store_unavailable',
+    'Too many writers are changing this conversation. Try again shortly.',
+  );
 }

@@ -12,10 +12,15 @@ export function seal(plain: Buffer, key: Buffer, nonce: Buffer): Buffer {
 }
 
 /** Opens the bytes with whichever of the keys sealed them. */
-export function unseal(sealed: Buffer, keys: readonly Buffer[] = []): { plain: Buffer; key: Buffer } | undefined {
+export function unseal(
+  sealed: Buffer,
+  keys: readonly Buffer[] = [],
+): { plain: Buffer; key: Buffer } | undefined {
   for (const key of keys) {
     try {
-      const opening = createDecipheriv(cipher, key, sealed.subarray(0, nonceBytes), { authTagLength: tagBytes });
+      const opening = createDecipheriv(cipher, key, sealed.subarray(0, nonceBytes), {
+        authTagLength: tagBytes,
+      });
       opening.setAuthTag(sealed.subarray(-tagBytes));
       const plain = opening.update(sealed.subarray(nonceBytes, -tagBytes));
       opening.final();

@@ -5,7 +5,10 @@ import { textSchemas } from '../conversations/texts.js';
 
 export type PinView = ResponseOf<'addPin'>;
 
-export async function pinView(conversation: Conversation, { pinId, sourceTurn, tokens, createdAt }: Pin): Promise<PinView> {
+export async function pinView(
+  conversation: Conversation,
+  { pinId, sourceTurn, tokens, createdAt }: Pin,
+): Promise<PinView> {
   const content = await conversation.readOne(pinId);
   return {
     pinId: publicId(conversation.state, 'pin', pinId),

@@ -28,13 +28,23 @@ export class Catalog {
     private readonly conversations: Conversations,
   ) {}
 
-  async *streams(tenant: string, { userId, since, until, start }: CatalogFilter): AsyncGenerator<ConversationStreams> {
+  async *streams(
+    tenant: string,
+    { userId, since, until, start }: CatalogFilter,
+  ): AsyncGenerator<ConversationStreams> {
     const { projections, directory } = this.ports.store;
     await this.projector.catchUp();
     const userDigest = userId === undefined ? undefined : directory.digest(tenant, userId);
     let beforeStreamId = start === undefined ? undefined : start + 1;
     do {
-      const page = await projections.conversations({ tenant, userDigest, since, until, beforeStreamId, limit: maxPageSize });
+      const page = await projections.conversations({
+        tenant,
+        userDigest,
+        since,
+        until,
+        beforeStreamId,
+        limit: maxPageSize,
+      });
       yield* page;
       beforeStreamId = page.length < maxPageSize ? undefined : page.at(-1)?.events.id;
     } while (beforeStreamId !== undefined);

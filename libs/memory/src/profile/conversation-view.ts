@@ -5,7 +5,10 @@ import { failureViews } from '../summaries/summary-view.js';
 
 export type ConversationView = ResponseOf<'getConversation'>;
 
-export async function conversationView(conversation: Conversation, settings: Settings): Promise<ConversationView> {
+export async function conversationView(
+  conversation: Conversation,
+  settings: Settings,
+): Promise<ConversationView> {
   const { head, transcript } = conversation.state;
   const { revision, historyRevision, latestTurn, createdAt, updatedAt } = head;
   const metadata = (await conversation.readOne(head.metadataRevision))?.json ?? 'null';

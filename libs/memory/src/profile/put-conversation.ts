@@ -1,6 +1,13 @@
 import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import type { RequestOf } from '#contracts';
-import { assignUser, changeMetadata, changeSettings, instructionsTurn, type Proposed, replaceInstructions } from '#conversation';
+import {
+  assignUser,
+  changeMetadata,
+  changeSettings,
+  instructionsTurn,
+  type Proposed,
+  replaceInstructions,
+} from '#conversation';
 import { ApiCommand } from '../api/call.js';
 import { Commits } from '../conversations/commits.js';
 import type { Conversation } from '../conversations/conversation.js';
@@ -18,16 +25,24 @@ export class PutConversationHandler implements ICommandHandler<PutConversation> 
   ) {}
 
   async execute({ call }: PutConversation): Promise<ConversationView> {
-    const { conversation } = await this.commits.write(call, { decide: (found) => changesTo(found, call.request) });
+    const { conversation } = await this.commits.write(call, {
+      decide: (found) => changesTo(found, call.request),
+    });
     return conversationView(conversation, await this.settings.of(conversation));
   }
 }
 
-async function changesTo(conversation: Conversation, request: RequestOf<'putConversation'>): Promise<Proposed[]> {
+async function changesTo(
+  conversation: Conversation,
+  request: RequestOf<'putConversation'>,
+): Promise<Proposed[]> {
   const { state } = conversation;
   const { userId, metadata, instructions, settings } = request;
   const storedMetadata = await conversation.readOne(state.head.metadataRevision);
-  const opening = await storedMessages(conversation, state.transcript.numbered(instructionsTurn, instructionsTurn));
+  const opening = await storedMessages(
+    conversation,
+    state.transcript.numbered(instructionsTurn, instructionsTurn),
+  );
   return [
     ...assignUser(await userIdOf(conversation), userId),
     ...changeMetadata(storedMetadata?.json, metadata === null ? 'null' : metadata?.text),

@@ -33,8 +33,12 @@ export class ListConversationsHandler implements IQueryHandler<ListConversations
 
   async execute({ call: { caller, request } }: ListConversations): Promise<ResponseOf<'listConversations'>> {
     const conversations: ConversationView[] = [];
-    for await (const conversation of this.catalog.list(caller.tenant, { ...request, start: pageStart(request) })) {
-      if (conversations.length === pageSize(request)) return { conversations, nextCursor: String(numberOf(conversation)) };
+    for await (const conversation of this.catalog.list(caller.tenant, {
+      ...request,
+      start: pageStart(request),
+    })) {
+      if (conversations.length === pageSize(request))
+        return { conversations, nextCursor: String(numberOf(conversation)) };
       conversations.push(await conversationView(conversation, await this.settings.of(conversation)));
     }
     return { conversations };

@@ -1,6 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { CommandHandler, type ICommandHandler, type IQueryHandler, QueryHandler } from '@nestjs/cqrs';
-import { defaultSettings, patchSettings, type SettingOverrides, settingOverridesSchema, type Settings } from '#contracts';
+import {
+  defaultSettings,
+  patchSettings,
+  type SettingOverrides,
+  settingOverridesSchema,
+  type Settings,
+} from '#contracts';
 import { ApiCommand, ApiQuery } from '../api/call.js';
 import type { Conversation } from '../conversations/conversation.js';
 import { Ports } from '../ports.js';

@@ -58,7 +58,10 @@ export class BuildContextHandler implements ICommandHandler<BuildContext> {
     };
   }
 
-  private append({ caller, request }: Call<'buildContext'>, inputs: PromptInputs): Promise<Committed> | undefined {
+  private append(
+    { caller, request }: Call<'buildContext'>,
+    inputs: PromptInputs,
+  ): Promise<Committed> | undefined {
     const { conversationId, idempotencyKey, append } = request;
     if (!append) return undefined;
     return this.appender.append(

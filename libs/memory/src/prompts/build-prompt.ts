@@ -46,8 +46,14 @@ export async function rehearsePrompt(
     events.push(recorded);
     fresh.set(recorded.revision, new Content(recorded, content, ''));
   }
-  const plan = planPrompt(previewAppend(state, events), { ...options, strategy: 'window', keepTurns: 1 }, inputs);
-  const contents = new Map(await conversation.read(plan.revisions.filter((revision) => !fresh.has(revision))));
+  const plan = planPrompt(
+    previewAppend(state, events),
+    { ...options, strategy: 'window', keepTurns: 1 },
+    inputs,
+  );
+  const contents = new Map(
+    await conversation.read(plan.revisions.filter((revision) => !fresh.has(revision))),
+  );
   for (const revision of plan.revisions) {
     const content = fresh.get(revision);
     if (content) contents.set(revision, content);

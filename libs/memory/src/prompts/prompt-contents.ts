@@ -26,5 +26,12 @@ function newNote({ summaries }: ConversationState, content: Content): PromptCont
   const { summaryId = event.revision, firstTurn, lastTurn } = event.data;
   const versions = summaries.each([summaryId]).flatMap(versionsOf);
   const summaryRevision = versions.findIndex(({ revision }) => revision === event.revision) + 1;
-  return { kind: 'summary', summaryId, summaryRevision, firstTurn, lastTurn, content: content.as(summaryContentSchema) };
+  return {
+    kind: 'summary',
+    summaryId,
+    summaryRevision,
+    firstTurn,
+    lastTurn,
+    content: content.as(summaryContentSchema),
+  };
 }

@@ -11,9 +11,15 @@ export interface Digested {
 }
 
 /** Keyed by the keys of all its text, so that it confirms no guess once any of that is erased. */
-export function promptDigest({ selection, rendered, tools, contents }: Digested, inputKeys: readonly string[]): string {
+export function promptDigest(
+  { selection, rendered, tools, contents }: Digested,
+  inputKeys: readonly string[],
+): string {
   let keys = inputKeys.join('');
   for (const revision of revisionsOf(selection)) keys += contents.get(revision)?.key ?? '';
   const output = `${rendered.system ?? ''}\n${tools ?? ''}\n${rendered.messages.join('\n')}`;
-  return createHmac('sha256', Buffer.from(keys, 'latin1')).update(output).digest().toString('base64url', 0, 16);
+  return createHmac('sha256', Buffer.from(keys, 'latin1'))
+    .update(output)
+    .digest()
+    .toString('base64url', 0, 16);
 }

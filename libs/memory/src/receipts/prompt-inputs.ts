@@ -24,7 +24,9 @@ export function inputTexts(inputs: PromptInputs): { kind: InputKind; json: strin
 }
 
 export function inputsFrom(stored: readonly StoredInput[]): PromptInputs {
-  const [instructions, tools, documents] = inputKinds.map((kind) => stored.find((input) => input.kind === kind)?.json);
+  const [instructions, tools, documents] = inputKinds.map(
+    (kind) => stored.find((input) => input.kind === kind)?.json,
+  );
   return {
     instructions: instructions && z.string().parse(JSON.parse(instructions)),
     tools,
@@ -33,13 +35,18 @@ export function inputsFrom(stored: readonly StoredInput[]): PromptInputs {
 }
 
 /** The inputs of a recorded prompt that have not been erased. */
-export async function readInputs(store: Store, { state, streams }: Conversation, { data }: Receipt): Promise<StoredInput[]> {
+export async function readInputs(
+  store: Store,
+  { state, streams }: Conversation,
+  { data }: Receipt,
+): Promise<StoredInput[]> {
   const inputs: StoredInput[] = [];
   for (const kind of inputKinds) {
     const revision = data.inputs[kind];
     if (revision === undefined || state.inputErasures.isTouched(revision)) continue;
     const opened = (await openEvents(store, streams.receipts, [revision]))[0]?.opened;
-    if (opened) inputs.push({ kind, revision, json: opened.plain.toString(), key: opened.key.toString('latin1') });
+    if (opened)
+      inputs.push({ kind, revision, json: opened.plain.toString(), key: opened.key.toString('latin1') });
   }
   return inputs;
 }

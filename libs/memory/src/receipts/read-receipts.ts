@@ -29,7 +29,10 @@ export class ListReceiptsHandler implements IQueryHandler<ListReceipts> {
     const receipts: ReceiptView[] = [];
     for (const run of (await this.carrying(conversation, request)) ?? [span]) {
       const first = Math.max(run.first, span.first, pageStart(request) ?? 1);
-      for await (const receipt of this.receipts.within(conversation, { first, last: Math.min(run.last, span.last) })) {
+      for await (const receipt of this.receipts.within(conversation, {
+        first,
+        last: Math.min(run.last, span.last),
+      })) {
         if (receipts.length === pageSize(request)) return { receipts, nextCursor: String(receipt.revision) };
         receipts.push(receiptView(conversation.state, receipt));
       }
@@ -49,7 +52,9 @@ export class ListReceiptsHandler implements IQueryHandler<ListReceipts> {
       .filter((version) => version.summaryRevision === (summaryRevision ?? version.summaryRevision))
       .map(({ revision }) => revision);
     if (published.length > 0) return this.blastRadius.runs(conversation, published);
-    throw new TurnlogError('not_found', 'summaryRevision: the summary has no such revision.', { path: 'summaryRevision' });
+    throw new TurnlogError('not_found', 'summaryRevision: the summary has no such revision.', {
+      path: 'summaryRevision',
+    });
   }
 }
 
@@ -74,7 +79,10 @@ export class GetReceiptHandler implements IQueryHandler<GetReceipt> {
       receipt: receiptView(state, receipt),
       ...promptView(rendered),
       tools: tools === undefined ? undefined : new JsonText(tools),
-      replies: messageViews(state, revisions.flatMap((revision) => replies.get(revision) ?? [])),
+      replies: messageViews(
+        state,
+        revisions.flatMap((revision) => replies.get(revision) ?? []),
+      ),
       exact,
     };
   }

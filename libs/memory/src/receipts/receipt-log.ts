@@ -19,13 +19,18 @@ export class ReceiptLog {
   async find(conversation: Conversation, receiptId: string, path?: string): Promise<Receipt> {
     const revision = revisionOfId(conversation.state, 'receipt', receiptId);
     if (revision !== undefined) {
-      for await (const receipt of this.within(conversation, { first: revision, last: revision })) return receipt;
+      for await (const receipt of this.within(conversation, { first: revision, last: revision }))
+        return receipt;
     }
     throw unknownId('receipt', path);
   }
 
   /** The receipt that a reply names, if it names one. */
-  async revisionOf(conversation: Conversation, receiptId: string | undefined, path?: string): Promise<number | undefined> {
+  async revisionOf(
+    conversation: Conversation,
+    receiptId: string | undefined,
+    path?: string,
+  ): Promise<number | undefined> {
     return receiptId === undefined ? undefined : (await this.find(conversation, receiptId, path)).revision;
   }
 
@@ -47,7 +52,10 @@ export class ReceiptLog {
     return receipts.slice(-count);
   }
 
-  async during({ streams }: Conversation, { since, until }: { since?: number; until?: number }): Promise<ReceiptRun> {
+  async during(
+    { streams }: Conversation,
+    { since, until }: { since?: number; until?: number },
+  ): Promise<ReceiptRun> {
     const at = (time: number): Promise<number> =>
       revisionAt(this.ports.store.log, { stream: streams.receipts, decode: decodeReceiptEvent }, time);
     return {
@@ -59,7 +67,12 @@ export class ReceiptLog {
   async count({ streams }: Conversation, runs: readonly ReceiptRun[]): Promise<number> {
     const ends = [...new Set(runs.flatMap(({ first, last }) => [first, last]))];
     const events = await this.ports.store.log.readEach(streams.receipts, ends);
-    const prompts = new Map(events.map((stored) => [stored.revision, decodeReceiptEvent(stored).data.prompt]));
-    return runs.reduce((count, { first, last }) => count + (prompts.get(last) ?? 0) - (prompts.get(first) ?? 0) + 1, 0);
+    const prompts = new Map(
+      events.map((stored) => [stored.revision, decodeReceiptEvent(stored).data.prompt]),
+    );
+    return runs.reduce(
+      (count, { first, last }) => count + (prompts.get(last) ?? 0) - (prompts.get(first) ?? 0) + 1,
+      0,
+    );
   }
 }

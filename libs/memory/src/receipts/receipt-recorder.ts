@@ -32,7 +32,12 @@ export class ReceiptRecorder {
 
   constructor(private readonly ports: Ports) {}
 
-  record(conversation: Conversation, actor: string, prompt: BuiltPrompt, inputs: PromptInputs): Promise<Receipt> {
+  record(
+    conversation: Conversation,
+    actor: string,
+    prompt: BuiltPrompt,
+    inputs: PromptInputs,
+  ): Promise<Receipt> {
     const { store, clock, randomBytes } = this.ports;
     const writer = this.writers.get(conversation) ?? { queue: new SerialQueue() };
     this.writers.set(conversation, writer);
@@ -41,9 +46,16 @@ export class ReceiptRecorder {
         const before = writer.ledger ?? (await this.load(conversation));
         // After any failure the end of the stream is unknown.
         writer.ledger = undefined;
-        const unerased = before.inputs.filter(({ revision }) => !conversation.state.inputErasures.isTouched(revision));
+        const unerased = before.inputs.filter(
+          ({ revision }) => !conversation.state.inputErasures.isTouched(revision),
+        );
         const authorship = { actor, now: clock.now(), randomBytes };
-        const { events, receipt, ledger } = entryFor({ ...before, inputs: unerased }, prompt, inputs, authorship);
+        const { events, receipt, ledger } = entryFor(
+          { ...before, inputs: unerased },
+          prompt,
+          inputs,
+          authorship,
+        );
         await store.log.append(conversation.streams.receipts, before.tip.revision, events);
         writer.ledger = ledger;
         return receipt;
@@ -83,7 +95,9 @@ function entryFor(
     const digest = digestOf(json);
     const known = before.inputs.find((input) => input.kind === kind && input.digest === digest);
     if (known) return known;
-    events.push(...encodeEvents(tip(), [{ type: 'InputRecorded', data: { prompt, kind }, content: json }], authorship));
+    events.push(
+      ...encodeEvents(tip(), [{ type: 'InputRecorded', data: { prompt, kind }, content: json }], authorship),
+    );
     return { kind, digest, revision: tip().revision, key: events.at(-1)?.key?.toString('latin1') ?? '' };
   });
 
@@ -92,7 +106,10 @@ function entryFor(
     revision: built.revision,
     selection: built.selection,
     inputs: Object.fromEntries(used.map(({ kind, revision }) => [kind, revision])),
-    digest: promptDigest({ ...built, tools: inputs.tools }, used.map(({ key }) => key)),
+    digest: promptDigest(
+      { ...built, tools: inputs.tools },
+      used.map(({ key }) => key),
+    ),
   };
   events.push(...encodeEvents(tip(), [{ type: 'PromptRecorded', data }], authorship));
   const unused = before.inputs.filter(({ kind }) => inputs[kind] === undefined);

@@ -16,10 +16,16 @@ export function unrecordedView(
 }
 
 export function receiptView(state: Tagged, receipt: Receipt): ReceiptView {
-  return { receiptId: publicId(state, 'receipt', receipt.revision), ...unrecordedView(state, receipt.data, receipt) };
+  return {
+    receiptId: publicId(state, 'receipt', receipt.revision),
+    ...unrecordedView(state, receipt.data, receipt),
+  };
 }
 
-export function promptView({ messages, system }: RenderedPrompt): { messages: JsonText[]; system?: JsonText } {
+export function promptView({ messages, system }: RenderedPrompt): {
+  messages: JsonText[];
+  system?: JsonText;
+} {
   return {
     messages: messages.map((json) => new JsonText(json)),
     system: system === undefined ? undefined : new JsonText(system),

@@ -22,6 +22,10 @@ export async function replay(store: Store, conversation: Conversation, receipt: 
   const contents = await conversation.read(revisionsOf(selection));
   const rendered = renderSelection(selection, state.head.tag, inputs, promptContents(state, contents));
   const { tools } = inputs;
-  const exact = promptDigest({ selection, rendered, tools, contents }, stored.map(({ key }) => key)) === digest;
+  const exact =
+    promptDigest(
+      { selection, rendered, tools, contents },
+      stored.map(({ key }) => key),
+    ) === digest;
   return { rendered, tools, exact };
 }

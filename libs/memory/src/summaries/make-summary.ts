@@ -20,14 +20,20 @@ export async function attemptSummary(
   try {
     const { content, usage } = await summarizer.summarize(task, signal);
     signals.emit('summarized', { usage });
-    return unlessStale(() => publishJob(state, job, { content, author: 'summarizer', summarizerVersion: summarizer.version }));
+    return unlessStale(() =>
+      publishJob(state, job, { content, author: 'summarizer', summarizerVersion: summarizer.version }),
+    );
   } catch (error) {
     if (signal.aborted) return () => [];
     if (!(error instanceof SummarizerFailure)) signals.emit('problem', { during: 'summarizing', error });
     const { code, message, facts } =
-      error instanceof SummarizerFailure ? error : new SummarizerFailure('unavailable', "The summarizer failed. See the server's log.");
+      error instanceof SummarizerFailure
+        ? error
+        : new SummarizerFailure('unavailable', "The summarizer failed. See the server's log.");
     signals.emit('summarized', { usage: facts.usage, failure: code });
-    return unlessStale(() => failJob(state, job, { code, detail: message, now: clock.now(), retryAfterMs: facts.retryAfterMs }));
+    return unlessStale(() =>
+      failJob(state, job, { code, detail: message, now: clock.now(), retryAfterMs: facts.retryAfterMs }),
+    );
   }
 }
 

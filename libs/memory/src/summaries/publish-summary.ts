@@ -1,5 +1,12 @@
 import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import { confirmSources, describeJob, findSummary, publicId, summaryPublished, versionsOf } from '#conversation';
+import {
+  confirmSources,
+  describeJob,
+  findSummary,
+  publicId,
+  summaryPublished,
+  versionsOf,
+} from '#conversation';
 import { adoptText } from '#summarizer';
 import { ApiCommand } from '../api/call.js';
 import { Commits, eventOf } from '../conversations/commits.js';
@@ -25,11 +32,20 @@ export class PublishSummaryHandler implements ICommandHandler<PublishSummary> {
       decide: async (found) => {
         const { target, sources } = confirmSources(found.state, call.request);
         const task = await taskOf(found, describeJob(found.state, target), await this.settings.of(found));
-        return [summaryPublished(target, sources, { author: 'client', summarizerVersion, content: adoptText(task, text) })];
+        return [
+          summaryPublished(target, sources, {
+            author: 'client',
+            summarizerVersion,
+            content: adoptText(task, text),
+          }),
+        ];
       },
     });
     const { state } = conversation;
-    const summary = findSummary(state, publicId(state, 'summary', eventOf(events, 'SummaryPublished').revision));
+    const summary = findSummary(
+      state,
+      publicId(state, 'summary', eventOf(events, 'SummaryPublished').revision),
+    );
     return summaryView(conversation, summary, versionsOf(summary)[0]);
   }
 }

@@ -16,7 +16,11 @@ export async function summaryPage(
   request: PageRequest = {},
 ): Promise<ResponseOf<'listSummaries'>> {
   const { items, nextCursor } = pageOf(summaries, request, ({ summaryId }) => summaryId);
-  return { summaries: await summaryViews(conversation, items), failures: await failureViews(conversation, settings), nextCursor };
+  return {
+    summaries: await summaryViews(conversation, items),
+    failures: await failureViews(conversation, settings),
+    nextCursor,
+  };
 }
 
 export class ListSummaries extends ApiQuery<'listSummaries'> {}
@@ -33,7 +37,9 @@ export class ListSummariesHandler implements IQueryHandler<ListSummaries> {
     const { request } = call;
     const conversation = await this.conversations.get(call);
     const state = await this.pastStates.of(conversation, request);
-    const summaries = state.summaries.all().filter((summary) => !request.status || statusOf(summary) === request.status);
+    const summaries = state.summaries
+      .all()
+      .filter((summary) => !request.status || statusOf(summary) === request.status);
     const page = await summaryPage(conversation, await this.settings.of(conversation), summaries, request);
     return state === conversation.state ? page : { ...page, failures: [] };
   }
@@ -55,7 +61,9 @@ export class GetSummaryHandler implements IQueryHandler<GetSummary> {
     const dependents = state.summaries.dependentsOf(summary.summaryId);
     return {
       ...(await summaryView(conversation, summary)),
-      revisions: await Promise.all(versionsOf(summary).map((version) => summaryView(conversation, summary, version))),
+      revisions: await Promise.all(
+        versionsOf(summary).map((version) => summaryView(conversation, summary, version)),
+      ),
       dependents: dependents.map(({ summaryId }) => publicId(state, 'summary', summaryId)),
     };
   }

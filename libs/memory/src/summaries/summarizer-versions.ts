@@ -25,7 +25,10 @@ export class ListSummarizersHandler implements IQueryHandler<ListSummarizers>, O
     const records = await this.ports.store.records.list(recordKind);
     return {
       current: this.ports.summarizer.version,
-      summarizers: records.map(({ id, value }) => ({ summarizerVersion: id, definition: JsonText.of(value) })),
+      summarizers: records.map(({ id, value }) => ({
+        summarizerVersion: id,
+        definition: JsonText.of(value),
+      })),
     };
   }
 }
@@ -46,8 +49,11 @@ export class UpgradeSummariesHandler implements ICommandHandler<UpgradeSummaries
       decide: ({ state }) => requestUpgrade(state, summarizerVersion),
     });
     const { state } = conversation;
-    const summaryIds = events.flatMap(({ type, data }) => (type === 'UpgradeRequested' ? data.summaryIds : []));
-    if (call.request.wait && state.head.upgrades.length > 0) await this.waits.forAll(conversation, call.signal);
+    const summaryIds = events.flatMap(({ type, data }) =>
+      type === 'UpgradeRequested' ? data.summaryIds : [],
+    );
+    if (call.request.wait && state.head.upgrades.length > 0)
+      await this.waits.forAll(conversation, call.signal);
     return {
       summarizerVersion,
       summaryIds: summaryIds.map((summaryId) => publicId(state, 'summary', summaryId)),

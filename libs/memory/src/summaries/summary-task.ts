@@ -1,7 +1,13 @@
 import { redactionMark, type Settings } from '#contracts';
 import { failureOf, reachOf, repairContentSchema, summaryContentSchema } from '#conversation';
 import type { Check, Summary, SummaryContent, SummaryJob, Turn } from '#conversation';
-import { refusalCodes, type RequiredQuote, type SourcePassage, type SourceSummary, type SummaryTask } from '#summarizer';
+import {
+  refusalCodes,
+  type RequiredQuote,
+  type SourcePassage,
+  type SourceSummary,
+  type SummaryTask,
+} from '#summarizer';
 import type { Conversation } from '../conversations/conversation.js';
 import { scanMessages } from '../conversations/texts.js';
 import { failureDetail } from './summary-view.js';
@@ -12,18 +18,29 @@ const leastSourceTokens = 64;
 export type CheckWords = Pick<SummaryTask, 'mustInclude' | 'mustNotInclude'>;
 
 /** Gives a job its text. The summary that the job replaces is no part of it. */
-export async function taskOf(conversation: Conversation, job: SummaryJob, settings: Settings): Promise<SummaryTask> {
+export async function taskOf(
+  conversation: Conversation,
+  job: SummaryJob,
+  settings: Settings,
+): Promise<SummaryTask> {
   const { state } = conversation;
   const { target, sources, checks } = job;
-  const reachTokens = reachOf(state, target).reduce((sum, [first, last]) => sum + state.transcript.tokensIn(first, last), 0);
-  const readTokens = [...sources.turns, ...sources.inputs.map(({ current }) => current)].reduce((sum, { tokens }) => sum + tokens, 0);
+  const reachTokens = reachOf(state, target).reduce(
+    (sum, [first, last]) => sum + state.transcript.tokensIn(first, last),
+    0,
+  );
+  const readTokens = [...sources.turns, ...sources.inputs.map(({ current }) => current)].reduce(
+    (sum, { tokens }) => sum + tokens,
+    0,
+  );
   const failure = failureOf(state, target);
   const wasRefused = failure && refusalCodes.some((code) => code === failure.code);
   return {
     passages: await passagesOf(conversation, sources.turns),
     inputs: await sourceSummaries(conversation, sources.inputs),
     // With no source left, only an operator's text is possible, and it has nothing to be smaller than.
-    sourceTokens: readTokens === 0 ? Number.MAX_SAFE_INTEGER : Math.max(leastSourceTokens, reachTokens, readTokens),
+    sourceTokens:
+      readTokens === 0 ? Number.MAX_SAFE_INTEGER : Math.max(leastSourceTokens, reachTokens, readTokens),
     summaryTokens: settings.summaryTokens,
     proseTokens: settings.proseTokens,
     ...(await wordsOf(conversation, checks)),
@@ -31,7 +48,10 @@ export async function taskOf(conversation: Conversation, job: SummaryJob, settin
   };
 }
 
-export async function passagesOf(conversation: Conversation, turns: Iterable<Turn>): Promise<SourcePassage[]> {
+export async function passagesOf(
+  conversation: Conversation,
+  turns: Iterable<Turn>,
+): Promise<SourcePassage[]> {
   const passages: SourcePassage[] = [];
   for await (const { turn, message } of scanMessages(conversation, turns)) {
     for (const { role, text } of message.passages) passages.push({ turn, role, text });
@@ -39,11 +59,17 @@ export async function passagesOf(conversation: Conversation, turns: Iterable<Tur
   return passages;
 }
 
-export async function contentOf(conversation: Conversation, { current }: Summary): Promise<SummaryContent | undefined> {
+export async function contentOf(
+  conversation: Conversation,
+  { current }: Summary,
+): Promise<SummaryContent | undefined> {
   return (await conversation.readOne(current.revision))?.as(summaryContentSchema);
 }
 
-async function sourceSummaries(conversation: Conversation, summaries: readonly Summary[]): Promise<SourceSummary[]> {
+async function sourceSummaries(
+  conversation: Conversation,
+  summaries: readonly Summary[],
+): Promise<SourceSummary[]> {
   const sources: SourceSummary[] = [];
   for (const summary of summaries) {
     const content = await contentOf(conversation, summary);
@@ -59,11 +85,13 @@ export async function wordsOf(conversation: Conversation, checks: readonly Check
   for (const { repairId, quotes, forbids } of checks) {
     const words = (await conversation.readOne(repairId))?.as(repairContentSchema);
     if (!words) continue;
-    if (forbids) mustNotInclude.push(...words.mustNotInclude.filter((phrase) => !phrase.includes(redactionMark)));
+    if (forbids)
+      mustNotInclude.push(...words.mustNotInclude.filter((phrase) => !phrase.includes(redactionMark)));
     for (const { index, turn, role, source } of quotes) {
       const quote = words.mustInclude[index] ?? redactionMark;
       const said = (await conversation.readOne(source))?.asMessage.message.passages ?? [];
-      if (quote !== redactionMark && said.some(({ text }) => text.includes(quote))) mustInclude.push({ quote, turn, role });
+      if (quote !== redactionMark && said.some(({ text }) => text.includes(quote)))
+        mustInclude.push({ quote, turn, role });
     }
   }
   return mergeWords({ mustInclude, mustNotInclude });
@@ -72,7 +100,9 @@ export async function wordsOf(conversation: Conversation, checks: readonly Check
 export function mergeWords(...all: readonly CheckWords[]): CheckWords {
   const quotes = all.flatMap(({ mustInclude }) => mustInclude);
   return {
-    mustInclude: [...new Map(quotes.map((required) => [`${required.turn} ${required.quote}`, required])).values()],
+    mustInclude: [
+      ...new Map(quotes.map((required) => [`${required.turn} ${required.quote}`, required])).values(),
+    ],
     mustNotInclude: [...new Set(all.flatMap(({ mustNotInclude }) => mustNotInclude))],
   };
 }

@@ -1,6 +1,14 @@
 import { type ResponseOf, type Settings, timeOf } from '#contracts';
 import { fromRuns, isValid, publicId, standingFailures, summaryContentSchema } from '#conversation';
-import type { Failure, Invalidation, InvalidationCause, Summary, SummaryInput, SummaryVersion, Tagged } from '#conversation';
+import type {
+  Failure,
+  Invalidation,
+  InvalidationCause,
+  Summary,
+  SummaryInput,
+  SummaryVersion,
+  Tagged,
+} from '#conversation';
 import type { Conversation } from '../conversations/conversation.js';
 import { conversationIdOf, textSchemas } from '../conversations/texts.js';
 
@@ -24,7 +32,10 @@ export function summaryRefs(state: Tagged, refs: readonly SummaryInput[]): Summa
   return refs.map((ref) => ({ ...ref, summaryId: publicId(state, 'summary', ref.summaryId) }));
 }
 
-export async function summaryViews(conversation: Conversation, summaries: readonly Summary[]): Promise<SummaryView[]> {
+export async function summaryViews(
+  conversation: Conversation,
+  summaries: readonly Summary[],
+): Promise<SummaryView[]> {
   await conversation.read(summaries.map(({ current }) => current.revision));
   const views: SummaryView[] = [];
   for (const summary of summaries) views.push(await summaryView(conversation, summary));
@@ -37,7 +48,8 @@ export async function summaryView(
   version: SummaryVersion = current,
 ): Promise<SummaryView> {
   const { state } = conversation;
-  const { summaryRevision, sourceHistoryRevision, sourceHash, summarizerVersion, tokens, invalidation } = version;
+  const { summaryRevision, sourceHistoryRevision, sourceHash, summarizerVersion, tokens, invalidation } =
+    version;
   const content = (await conversation.readOne(version.revision))?.as(summaryContentSchema);
   return {
     conversationId: await conversationIdOf(conversation),
@@ -74,7 +86,10 @@ async function invalidationView(
   return { cause, reason, causedBy: publicId(conversation.state, 'summary', causedBy) };
 }
 
-export async function failureDetail(conversation: Conversation, { revision, code }: Failure): Promise<string> {
+export async function failureDetail(
+  conversation: Conversation,
+  { revision, code }: Failure,
+): Promise<string> {
   return (await conversation.readOne(revision))?.as(textSchemas.failure).detail ?? code;
 }
 

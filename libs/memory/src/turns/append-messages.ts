@@ -36,8 +36,14 @@ export class Appender {
     return this.commits.write(call, {
       idempotent: idempotent('appendMessages', call.request),
       decide: async (conversation) => {
-        const receipt = await this.receipts.revisionOf(conversation, receiptId, fieldPath([...base, 'receiptId']));
-        const messages = receipt ? sent.map((added) => (isReply(added) ? { ...added, receipt } : added)) : sent;
+        const receipt = await this.receipts.revisionOf(
+          conversation,
+          receiptId,
+          fieldPath([...base, 'receiptId']),
+        );
+        const messages = receipt
+          ? sent.map((added) => (isReply(added) ? { ...added, receipt } : added))
+          : sent;
         const events = [
           ...(await claimFor(conversation, userId)),
           ...appendMessages(conversation.state, { messages, expectedHistoryRevision }),

@@ -16,7 +16,10 @@ export function newMessages(sent: SentMessages, base: readonly string[] = []): N
   const { format = 'openai', sentAt, sourceIds, model, finish = 'complete' } = sent;
   for (const [name, list] of Object.entries({ sentAt, sourceIds })) {
     if (!Array.isArray(list) || list.length === sent.messages.length) continue;
-    throw invalidField(fieldPath([...base, name]), `has ${list.length} entries for ${sent.messages.length} messages.`);
+    throw invalidField(
+      fieldPath([...base, name]),
+      `has ${list.length} entries for ${sent.messages.length} messages.`,
+    );
   }
   const messages = sent.messages.map(({ text }, index): NewMessage => {
     const path = [...base, 'messages', index];
@@ -31,13 +34,19 @@ export function newMessages(sent: SentMessages, base: readonly string[] = []): N
   });
   if (finish === 'complete') return messages;
   if (!messages.some(isReply)) {
-    throw invalidField(fieldPath([...base, 'finish']), 'says how a reply ended, and none of the messages is a reply.');
+    throw invalidField(
+      fieldPath([...base, 'finish']),
+      'says how a reply ended, and none of the messages is a reply.',
+    );
   }
   return withLastReply(messages, { finish });
 }
 
 /** Some formats send one reply as several messages, so the last reply is the last run of them. */
-export function withLastReply(messages: readonly NewMessage[], said: Pick<NewMessage, 'finish' | 'receipt'>): NewMessage[] {
+export function withLastReply(
+  messages: readonly NewMessage[],
+  said: Pick<NewMessage, 'finish' | 'receipt'>,
+): NewMessage[] {
   const last = messages.findLastIndex(isReply);
   const before = messages.findLastIndex((sent, index) => index < last && !isReply(sent));
   return messages.map((sent, index) => (index > before && index <= last ? { ...sent, ...said } : sent));

@@ -8,7 +8,11 @@ import { revisionsIn } from '../conversations/texts.js';
 export type TurnView = ResponseOf<'listTurns'>['turns'][number];
 type MessageView = TurnView['messages'][number];
 
-export async function turnViews(conversation: Conversation, turns: readonly Turn[], format?: Format): Promise<TurnView[]> {
+export async function turnViews(
+  conversation: Conversation,
+  turns: readonly Turn[],
+  format?: Format,
+): Promise<TurnView[]> {
   const contents = await conversation.read(revisionsIn(turns), { keep: false });
   return turns.map(({ turn, messages }) => {
     const readable = messages.flatMap((entry) => contents.get(entry.revision) ?? []);
@@ -22,7 +26,12 @@ export async function turnViews(conversation: Conversation, turns: readonly Turn
 
 /** In another format one message can become several. They share its id, and the first has its tokens. */
 export function messageViews(state: Tagged, contents: readonly Content[], format?: Format): MessageView[] {
-  const converted = format && convertMessages(contents.map((content) => content.asMessage.message), format);
+  const converted =
+    format &&
+    convertMessages(
+      contents.map((content) => content.asMessage.message),
+      format,
+    );
   return contents.flatMap((content, index) => {
     const { entry } = content.asMessage;
     return (converted?.[index] ?? [content.json]).map((json, piece) => ({

@@ -1,0 +1,61 @@
+import { type IQueryHandler, QueryHandler } from '@nestjs/cqrs';
+import { JsonText, TurnlogError } from '#contracts';
+import { ApiQuery } from '../api/call.js';
+import type { Conversation } from '../conversations/conversation.js';
+import { Conversations } from '../conversations/conversations.js';
+import { emptyTip } from '../log/chain.js';
+import { openedPagesOf } from '../log/read-stream.js';
+import { Ports } from '../ports.js';
+import { eventLine } from './archive-lines.js';
+import { streamNames } from './log-check.js';
+
+export class ExportConversation extends ApiQuery<'exportConversation'> {}
+
+@QueryHandler(ExportConversation)
+export class ExportConversationHandler implements IQueryHandler<ExportConversation> {
+  constructor(
+    private readonly ports: Ports,
+    private readonly conversations: Conversations,
+  ) {}
+
+  async execute({ call }: ExportConversation): Promise<AsyncIterable<JsonText>> {
+    return this.lines(await this.conversations.get(call), call.request.conversationId);
+  }
+
+  private async *lines(conversation: Conversation, conversationId: string): AsyncGenerator<JsonText> {
+    const { store } = this.ports;
+    const { streams, state } = conversation;
+    // In this order, no receipt can refer to an event that the archive lacks.
+    const receipts = (await store.log.readLast(streams.receipts)) ?? emptyTip;
+    await conversation.catchUp();
+    const { erasedAt, tip } = conversation;
+    const heads = { events: tip, receipts };
+    const erasures = { events: state.erasures, receipts: state.inputErasures };
+
+    yield JsonText.of({ archive: 'turnlog', version: 1, conversationId });
+    for (const name of streamNames) {
+      for await (const page of openedPagesOf(store, streams[name], heads[name].revision)) {
+        await conversation.catchUp();
+        for (const { stored, opened } of page) {
+          if (conversation.erasedAt !== erasedAt) {
+            throw new TurnlogError(
+              'revision_conflict',
+              'Text was erased during the export. Export it again.',
+            );
+          }
+          yield JsonText.of(
+            eventLine(name, {
+              stored,
+              opened: erasures[name].isTouched(stored.revision) ? undefined : opened,
+            }),
+          );
+        }
+      }
+    }
+    yield JsonText.of({
+      end: true,
+      headHash: tip.hash.toString('hex'),
+      receiptsHeadHash: receipts.hash.toString('hex'),
+    });
+  }
+}

@@ -1,0 +1,147 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { type IQueryHandler, QueryHandler } from '@nestjs/cqrs';
+import type { PromptOptions } from '#context';
+import { hasErrorCode, type ResponseOf } from '#contracts';
+import { isValid, publicId, type Summary, toRuns } from '#conversation';
+import { maskJson, type RenderedPrompt } from '#messages';
+import { ApiQuery } from '../api/call.js';
+import type { Conversation } from '../conversations/conversation.js';
+import { Conversations } from '../conversations/conversations.js';
+import { Ports } from '../ports.js';
+import { TenantSettings } from '../profile/tenant-settings.js';
+import { optionsOf } from '../prompts/build-context.js';
+import { buildPrompt } from '../prompts/build-prompt.js';
+import type { Receipt } from '../receipts/receipt-events.js';
+import { ReceiptLog } from '../receipts/receipt-log.js';
+import { replay } from '../receipts/replay.js';
+import { contentOf } from '../summaries/summary-task.js';
+import { holds } from './drift.js';
+import { findStanding, findSuperseded, patternOf } from './find-phrase.js';
+
+type Explanation = ResponseOf<'explain'>;
+type Cause = Explanation['cause'];
+
+const receiptsChecked = 100;
+/** For a conversation with no recorded prompt and no budget in its settings. */
+const assumedBudget = 4000;
+
+const details: Record<Cause, string> = {
+  in_prompt: 'The next prompt holds it.',
+  never_said: 'No turn says it in these words, unless that turn was erased. Search finds other wordings.',
+  superseded: 'It was said in a message that has since been edited or retracted.',
+  summary_dropped: 'A summary over its turn left it out. Repair that summary with the quote as mustInclude.',
+  summary_invalid:
+    'The summary over its turn is invalid, and the turn does not fit. Repair or rebuild that summary.',
+  not_summarized:
+    'Its turn no longer fits, and no summary covers it yet. Compact the conversation, or pin the text.',
+  over_budget:
+    'It does not fit the budget under this strategy. Raise the budget, use summaries, or pin the text.',
+};
+
+export class Explain extends ApiQuery<'explain'> {}
+
+@QueryHandler(Explain)
+export class ExplainHandler implements IQueryHandler<Explain> {
+  constructor(
+    private readonly ports: Ports,
+    private readonly conversations: Conversations,
+    private readonly settings: TenantSettings,
+    private readonly receipts: ReceiptLog,
+  ) {}
+
+  async execute({ call }: Explain): Promise<Explanation> {
+    const conversation = await this.conversations.get(call);
+    const { state } = conversation;
+    const pattern = patternOf(call.request.text);
+    const { turns, quote } = await findStanding(conversation, pattern);
+    const receipts = await this.receipts.newest(conversation, receiptsChecked);
+    const options = await this.optionsFor(conversation, call.request.budget, receipts.at(-1));
+    const isInPrompt = await isInNextPrompt(conversation, options, quote ?? call.request.text);
+
+    if (quote === undefined) {
+      const superseded = await findSuperseded(conversation, pattern);
+      const cause = isInPrompt ? 'in_prompt' : superseded.turns.length > 0 ? 'superseded' : 'never_said';
+      return { sourceTurns: superseded.turns, cause, detail: details[cause], receiptIds: [] };
+    }
+
+    const loss = await lossOf(conversation, turns, quote);
+    const usesSummaries = options.strategy === 'hybrid' || options.strategy === 'summary';
+    const cause = isInPrompt ? 'in_prompt' : usesSummaries ? loss.cause : 'over_budget';
+    const since = receipts.filter(({ data }) => data.selection.latestTurn >= (turns[0] ?? 0));
+    return {
+      sourceTurns: turns,
+      cause,
+      detail: details[cause],
+      summaryId: loss.summary && publicId(state, 'summary', loss.summary.summaryId),
+      quote,
+      receiptIds: await this.lacking(conversation, since, quote),
+    };
+  }
+
+  private async optionsFor(
+    conversation: Conversation,
+    budget: number | undefined,
+    last?: Receipt,
+  ): Promise<PromptOptions> {
+    const settings = await this.settings.of(conversation);
+    const { strategy, format, model } = last?.data.selection ?? {};
+    return optionsOf(
+      {
+        strategy,
+        format,
+        model,
+        budget: budget ?? last?.data.selection.budget ?? settings.budget ?? assumedBudget,
+      },
+      settings,
+    );
+  }
+
+  private async lacking(
+    conversation: Conversation,
+    receipts: readonly Receipt[],
+    quote: string,
+  ): Promise<string[]> {
+    const receiptIds: string[] = [];
+    for (const receipt of receipts) {
+      const { rendered } = await replay(this.ports.store, conversation, receipt);
+      if (!shows(rendered, quote)) receiptIds.push(publicId(conversation.state, 'receipt', receipt.revision));
+      await nextTurn();
+    }
+    return receiptIds;
+  }
+}
+
+function shows({ system, messages }: RenderedPrompt, quote: string): boolean {
+  return [system ?? 'null', ...messages].some((json) => maskJson(json, quote) !== undefined);
+}
+
+async function isInNextPrompt(
+  conversation: Conversation,
+  options: PromptOptions,
+  quote: string,
+): Promise<boolean> {
+  try {
+    return shows((await buildPrompt(conversation, options, {})).rendered, quote);
+  } catch (error) {
+    if (hasErrorCode(error, 'budget_too_small')) return false;
+    throw error;
+  }
+}
+
+/** Follows the lineage up from the turns, to the first summary that no longer stands for the quote. */
+async function lossOf(
+  conversation: Conversation,
+  turns: readonly number[],
+  quote: string,
+): Promise<{ cause: Cause; summary?: Summary }> {
+  const { summaries } = conversation.state;
+  const lineage = summaries.withDependents(
+    summaries.reading(toRuns(turns)).map(({ summaryId }) => summaryId),
+  );
+  for (const summary of lineage) {
+    const content = isValid(summary) ? await contentOf(conversation, summary) : undefined;
+    if (!content) return { cause: 'summary_invalid', summary };
+    if (!holds(content, quote)) return { cause: 'summary_dropped', summary };
+  }
+  return { cause: lineage.length > 0 ? 'over_budget' : 'not_summarized' };
+}

@@ -1,0 +1,57 @@
+import type { Message } from '#messages';
+import { batchesOf } from '../api/paging.js';
+import type { Conversation } from '../conversations/conversation.js';
+import { scanMessages } from '../conversations/texts.js';
+
+const versionsPerRead = 128;
+
+export interface Said {
+  readonly turns: number[];
+  /** The phrase as it first stands in the turns. */
+  readonly quote?: string;
+}
+
+/** Whoever asks types from memory, so letter case, spacing and the kind of quotation mark do not matter. */
+export function patternOf(phrase: string): RegExp {
+  const source = phrase
+    .trim()
+    .replaceAll(/[\\^$.*+?()[\]{}|/]/g, '\\$&')
+    .replaceAll(/['‘’]/g, "['‘’]")
+    .replaceAll(/["“”]/g, '["“”]')
+    .replaceAll(/\s+/g, '\\s+');
+  return new RegExp(source, 'iu');
+}
+
+export async function findStanding(conversation: Conversation, pattern: RegExp): Promise<Said> {
+  return collect(scanMessages(conversation, conversation.state.transcript.standing(0)), pattern);
+}
+
+/** In messages that were edited or retracted since. */
+export async function findSuperseded(conversation: Conversation, pattern: RegExp): Promise<Said> {
+  const revisions = Array.from(conversation.state.transcript.numbered(0)).flatMap(
+    ({ superseded = [] }) => superseded,
+  );
+  async function* versions(): AsyncGenerator<{ turn: number; message: Message }> {
+    for (const batch of batchesOf(revisions, versionsPerRead)) {
+      for (const content of (await conversation.read(batch, { keep: false })).values())
+        yield content.asMessage;
+    }
+  }
+  return collect(versions(), pattern);
+}
+
+async function collect(
+  messages: AsyncIterable<{ turn: number; message: Message }>,
+  pattern: RegExp,
+): Promise<Said> {
+  const turns = new Set<number>();
+  let quote: string | undefined;
+  for await (const { turn, message } of messages) {
+    for (const { text } of message.passages) {
+      const [match] = pattern.exec(text) ?? [];
+      if (match !== undefined) turns.add(turn);
+      quote ??= match;
+    }
+  }
+  return { turns: [...turns], quote };
+}

@@ -1,0 +1,48 @@
+import { redactionMark, type ResponseOf, timeOf } from '#contracts';
+import { fromRuns, publicId, type Repair, type RepairContent, repairContentSchema } from '#conversation';
+import type { Conversation } from '../conversations/conversation.js';
+import type { BlastRadius } from '../receipts/blast-radius.js';
+import { failureDetail, summaryRefs } from '../summaries/summary-view.js';
+
+export type RepairView = ResponseOf<'getRepair'>;
+
+export async function wordsOfRepair(
+  conversation: Conversation,
+  { repairId }: Repair,
+): Promise<RepairContent> {
+  const content = await conversation.readOne(repairId);
+  return content?.as(repairContentSchema) ?? { reason: redactionMark, mustInclude: [], mustNotInclude: [] };
+}
+
+export async function repairView(
+  conversation: Conversation,
+  repair: Repair,
+  blastRadius: BlastRadius,
+): Promise<RepairView> {
+  const { state } = conversation;
+  const { status, attempts, actor, startedAt, endedAt } = repair;
+  return {
+    repairId: publicId(state, 'repair', repair.repairId),
+    summaryId: publicId(state, 'summary', repair.summaryId),
+    status,
+    ...(await wordsOfRepair(conversation, repair)),
+    invalidated: repair.invalidated.map((summaryId) => publicId(state, 'summary', summaryId)),
+    rebuilt: summaryRefs(state, repair.rebuilt),
+    attempts,
+    affectedPrompts: await blastRadius.count(conversation, repair.replaced),
+    missingTurns: fromRuns(repair.missingTurns),
+    error: await errorOf(conversation, repair),
+    actor,
+    startedAt: timeOf(startedAt),
+    endedAt: endedAt === undefined ? undefined : timeOf(endedAt),
+  };
+}
+
+async function errorOf(
+  conversation: Conversation,
+  { status, lastFailure }: Repair,
+): Promise<string | undefined> {
+  if (status === 'succeeded' || status === 'incomplete') return undefined;
+  if (lastFailure) return failureDetail(conversation, lastFailure);
+  return status === 'failed' ? 'One of its inputs was invalidated while it ran. Repair it again.' : undefined;
+}

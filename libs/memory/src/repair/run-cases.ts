@@ -1,0 +1,73 @@
+import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import type { ResponseOf, Settings } from '#contracts';
+import { casesOf, describeJob, type Repair, type Summary } from '#conversation';
+import { checkSummary, SummarizerFailure } from '#summarizer';
+import { ApiCommand } from '../api/call.js';
+import type { Conversation } from '../conversations/conversation.js';
+import { Conversations } from '../conversations/conversations.js';
+import { Ports } from '../ports.js';
+import { TenantSettings } from '../profile/tenant-settings.js';
+import { taskOf, wordsOf } from '../summaries/summary-task.js';
+import { caseView, hasChecks } from './cases.js';
+
+export class RunCases extends ApiCommand<'runCases'> {}
+
+/** The summarizer is not told the checks: with them in hand it could not fail, and the run would show nothing. */
+@CommandHandler(RunCases)
+export class RunCasesHandler implements ICommandHandler<RunCases> {
+  constructor(
+    private readonly ports: Ports,
+    private readonly conversations: Conversations,
+    private readonly settings: TenantSettings,
+  ) {}
+
+  async execute({ call }: RunCases): Promise<ResponseOf<'runCases'>> {
+    const conversation = await this.conversations.get(call);
+    const settings = await this.settings.of(conversation);
+    const { signal = this.ports.stopping.signal } = call;
+    const results: ResponseOf<'runCases'>['results'] = [];
+    for (const repair of casesOf(conversation.state)) {
+      const view = await caseView(conversation, repair);
+      if (!hasChecks(view)) continue;
+      const problems: string[] = [];
+      for (const origin of conversation.state.summaries.each(repair.origins)) {
+        const problem = await this.problemWith(conversation, { repair, origin, settings, signal });
+        if (problem !== undefined)
+          problems.push(`Turns ${origin.firstTurn} to ${origin.lastTurn}: ${problem}`);
+      }
+      results.push({ ...view, passed: problems.length === 0, problems });
+    }
+    return {
+      ok: results.every(({ passed }) => passed),
+      summarizerVersion: this.ports.summarizer.version,
+      results,
+    };
+  }
+
+  private async problemWith(
+    conversation: Conversation,
+    {
+      repair,
+      origin,
+      settings,
+      signal,
+    }: { repair: Repair; origin: Summary; settings: Settings; signal: AbortSignal },
+  ): Promise<string | undefined> {
+    const job = describeJob(conversation.state, origin);
+    const checks = job.checks.filter(({ repairId }) => repairId === repair.repairId);
+    const task = {
+      ...(await taskOf(conversation, { ...job, checks: [] }, settings)),
+      lastRefusal: undefined,
+    };
+    if (checks.length === 0 || task.passages.length + task.inputs.length === 0) return undefined;
+    try {
+      const { content, usage } = await this.ports.summarizer.summarize(task, signal);
+      this.ports.signals.emit('summarized', { usage });
+      checkSummary({ ...task, ...(await wordsOf(conversation, checks)) }, content);
+      return undefined;
+    } catch (error) {
+      if (error instanceof SummarizerFailure) return error.message;
+      throw error;
+    }
+  }
+}
