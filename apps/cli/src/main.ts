@@ -14,7 +14,9 @@ import { addAppendCommand, addTurnsCommand } from './conversations/turns.js';
 import { addDemoCommand } from './demo/demo.js';
 import { addEvalCommand } from './eval/eval.js';
 import { addImportCommand } from './import/import.js';
+import { addKeysCommand } from './keys/keys.js';
 import { addServeCommand } from './serve.js';
+import { addErasuresCommands } from './store/erasures.js';
 import { addTransferCommands } from './store/transfer.js';
 import { addDiagnoseCommands } from './summaries/diagnose.js';
 import { addRepairCommands } from './summaries/repair.js';
@@ -37,6 +39,8 @@ const program = new Command('turnlog')
   .description('Conversation memory that can be audited and repaired.')
   .version(version)
   .exitOverride()
+  .helpCommand(false)
+  .configureHelp({ subcommandTerm: (command) => command.name() })
   .configureOutput({ outputError: (text, write) => write(harmless(text)) })
   .addHelpText('after', epilogue);
 
@@ -71,7 +75,9 @@ addExportCommands(program);
 addEraseCommands(program);
 
 program.commandsGroup('Operate:');
+addKeysCommand(program);
 addTransferCommands(program);
+addErasuresCommands(program);
 
 try {
   await program.parseAsync();

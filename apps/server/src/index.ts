@@ -1,5 +1,5 @@
 export { ApiKeys } from './auth/api-keys.js';
-export { KeyOperations } from './auth/key-operations.js';
+export { KeyOperations, localAdmin } from './auth/key-operations.js';
 export { Config } from './config/config.js';
 export { type Flags, readConfig } from './config/read-config.js';
 export { type RunningServer, startServer } from './start-server.js';

@@ -41,15 +41,15 @@ export async function startServer(
   try {
     const resources = await openResources(config, overrides, cleanUps);
     const { app, routes } = await createApp(resources);
-    cleanUps.push(() => app.close());
-    const url = await listen(app, config);
-    resources.log.info({ url, keyless: await resources.keys.isKeyless() }, 'listening');
+    const url = await listen(app, config).catch(async (error: unknown) => {
+      await app.close();
+      throw error;
+    });
+    resources.log.info({ url }, 'listening');
 
     const drain = app.get(Drain);
     let closing: Promise<void> | undefined;
-    const close = (): Promise<void> =>
-      (closing ??= drain.run(async () => void (await cleanUps.pop()?.())).finally(cleanUp));
-    return { url, routes, close };
+    return { url, routes, close: () => (closing ??= drain.run(() => app.close()).finally(cleanUp)) };
   } catch (error) {
     await cleanUp();
     throw error;

@@ -13,7 +13,7 @@ const recordKind = 'api-key';
 const secretPattern = /^tl_([0-9a-f]{16})_[0-9a-f]{48}$/;
 
 /** How long an instance may go on without seeing a key that another has made or revoked. */
-export const staleMs = 2000;
+const staleMs = 2000;
 
 /** A revoked key keeps its record, so a store that ever had a key never looks keyless again. */
 export class ApiKeys {

@@ -16,9 +16,9 @@ export interface KeyHolder extends Caller {
 
 const anonymous: Caller = { tenant: defaultTenant, actor: 'anonymous', scopes };
 
-/** The key in an `Authorization` header. Anything but a bearer token stays whole, to be refused as a key. */
+/** The key in an `Authorization` header. Another scheme, such as `Basic`, is meant for a proxy in front. */
 export function bearerKey(authorization: string | undefined): string | undefined {
-  return authorization?.replace(/^bearer(\s+|$)/i, '') || undefined;
+  return authorization === undefined ? undefined : /^bearer +(.+)/i.exec(authorization)?.[1];
 }
 
 export function credentialsOf(headers: IncomingHttpHeaders): Credentials {

@@ -11,6 +11,9 @@ import { defaultTenant } from '#memory';
 import { ApiKeys } from './api-keys.js';
 import type { KeyHolder } from './authenticator.js';
 
+/** Who acts when the command opens the database itself. */
+export const localAdmin: KeyHolder = { tenant: defaultTenant, actor: 'local', scopes: ['admin'] };
+
 /** An admin of the `default` tenant manages the keys of all tenants, and any other admin only their own. */
 @Injectable()
 export class KeyOperations {

@@ -14,7 +14,7 @@ const flagVariables = {
 
 export type Flags = { readonly [Flag in keyof typeof flagVariables]?: string | number | undefined };
 
-const readByOthers = /^TURNLOG_(URL|API_KEY|TEST_.*)$/;
+const readByOthers = /^TURNLOG_(URL|API_KEY|TO_MASTER_KEY|TEST_.*)$/;
 
 /** A flag overrides its variable. Throws `invalid_request`, naming the bad setting but never its value. */
 export function readConfig(env: Readonly<Record<string, string | undefined>>, flags: Flags = {}): Config {

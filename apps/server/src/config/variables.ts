@@ -30,7 +30,7 @@ const httpUrl = z.url({ protocol: /^https?$/, error: 'expected an http:// or htt
 
 const hostNames = z
   .string()
-  .transform((list) => list.toLowerCase().match(/[^\s,]+/g) ?? [])
+  .transform((list): string[] => list.toLowerCase().match(/[^\s,]+/g) ?? [])
   .pipe(z.array(z.string().regex(/^[\w.-]+$/, 'expected host names with no scheme or port')));
 
 /** Every variable that the server reads. docs/configuration.md describes each. */

@@ -1,5 +1,5 @@
 import { FastifyAdapter } from '@nestjs/platform-fastify';
-import type { FastifyReply, FastifyServerOptions } from 'fastify';
+import type { FastifyInstance, FastifyReply, FastifyServerOptions } from 'fastify';
 import type { Config } from '../config/config.js';
 import { requestIdOf } from '../gateway/call-recorder.js';
 import { refuseConnection, sendBadUrl } from './problem.js';
@@ -16,8 +16,8 @@ export function httpAdapter({ tls }: Config): FastifyAdapter {
     return503OnClosing: false,
     forceCloseConnections: false,
   };
-  const adapter = new FastifyAdapter({ ...options, ...(tls && { https: tls }) } as never);
-  const fastify = adapter.getInstance();
+  const adapter: FastifyAdapter = new FastifyAdapter({ ...options, ...(tls && { https: tls }) } as never);
+  const fastify = adapter.getInstance<FastifyInstance>();
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', (_request, _payload, done) => done(null));
   return adapter;

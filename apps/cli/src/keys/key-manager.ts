@@ -1,0 +1,49 @@
+import { existsSync } from 'node:fs';
+import { type Command, Option } from 'commander';
+import type { Answer, Request } from '#client';
+import { type ClientOptions, connect } from '../terminal/command.js';
+import { usageError } from '../terminal/exit.js';
+
+export type KeyManager = {
+  [Name in 'createKey' | 'listKeys' | 'revokeKey']: (request: Request<Name>) => Promise<Answer<Name>>;
+};
+
+export interface ManagerOptions extends ClientOptions {
+  readonly local?: boolean;
+  readonly database?: string;
+  readonly eventStore?: string;
+}
+
+export function withManagerOptions(command: Command): Command {
+  const local = (flags: string, description: string): Option =>
+    new Option(flags, description).implies({ local: true }).conflicts('url');
+  return command
+    .addOption(local('--local', 'open the database that serve would, with no server and no key'))
+    .addOption(local('--database <url>', 'open this SQLite file or postgres:// URL (implies --local)'))
+    .addOption(local('--event-store <url>', 'an esdb:// URL, if its log is in EventStoreDB'));
+}
+
+/** Whoever can open the database holds everything in it, so `--local` acts as the highest admin. */
+export async function withKeyManager<Result>(
+  options: ManagerOptions,
+  work: (manager: KeyManager) => Promise<Result>,
+  { mayCreateDatabase = false } = {},
+): Promise<Result> {
+  if (!options.local) return work(connect(options));
+  const [{ ApiKeys, KeyOperations, localAdmin, readConfig }, { openStore }] = await Promise.all([
+    import('#server'),
+    import('#store'),
+  ]);
+  const config = readConfig(process.env, { database: options.database, eventStore: options.eventStore });
+  const { database } = config.store;
+  if (!mayCreateDatabase && !database.includes('://') && !existsSync(database)) {
+    throw usageError(`There is no database at ${database}.`);
+  }
+  const store = await openStore(config.store);
+  const keys = new KeyOperations(new ApiKeys(store.records));
+  return work({
+    createKey: (request) => keys.createKey(request, localAdmin),
+    listKeys: (request) => keys.listKeys(request, localAdmin),
+    revokeKey: (request) => keys.revokeKey(request, localAdmin),
+  }).finally(() => store.close());
+}
