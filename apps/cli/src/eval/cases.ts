@@ -31,6 +31,7 @@ const oneOrMore = z.preprocess((value) => (value == null ? [] : [value].flat()),
 
 const questionsSchema = z.object({
   id: optionalId,
+  filler: z.boolean().default(false),
   questions: z
     .array(
       z.object({
@@ -95,7 +96,7 @@ function preferenceCase(record: JsonObject, place: string): Case {
 }
 
 function questionsCase(record: JsonObject, place: string): Case {
-  const { id = place, questions } = parseRecord(questionsSchema, record);
+  const { id = place, filler, questions } = parseRecord(questionsSchema, record);
   const { format, messages = [], startedAt } = readerOf(record)?.(record, new LeftOut()) ?? {};
   if (!format || messages.length === 0)
     throw invalidField('messages', 'expected a list of messages, or `sessions`.');
@@ -106,7 +107,7 @@ function questionsCase(record: JsonObject, place: string): Case {
   return {
     id,
     history,
-    needsFiller: false,
+    needsFiller: filler,
     questions: questions.map(({ question, answer, facts, evidence, category }, index): Question => {
       const quoted = evidence.flatMap((messageId) => {
         const passages = byId.get(messageId)?.passages ?? [];

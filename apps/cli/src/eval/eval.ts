@@ -31,11 +31,7 @@ export function addEvalCommand(program: Command): void {
     )
     .option('--threshold <share>', 'fail if facts reach the prompt less often, in any row', share)
     .option('--settings <json>', "the conversations' settings", settingsJson)
-    .option(
-      '--filler <file>',
-      'chats to put after each preference (default: small talk); repeatable',
-      repeated,
-    )
+    .option('--filler <file>', 'chats to put after a preference (default: small talk); repeatable', repeated)
     .option('--filler-turns <n>', 'how many turns follow a preference', wholeNumber, 300)
     .option('--limit <n>', 'use only the first so many cases', positiveNumber)
     .option('--misses', 'list each question that was missed')

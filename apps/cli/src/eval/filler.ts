@@ -1,13 +1,12 @@
 import { JsonText, TurnlogError } from '#contracts';
-import { convertMessages } from '#messages';
+import { convertMessages, type Message, restoreMessage } from '#messages';
 import { sourcesAt, unreadable } from '../import/files/sources.js';
 import { type History, LeftOut } from '../import/history.js';
 import { readHistories } from '../import/read-histories.js';
 import { usageError } from '../terminal/exit.js';
 import { parsedMessages } from './cases.js';
 
-/** The messages of one turn, as Chat Completions. */
-type Turn = readonly unknown[];
+type Turn = readonly Message[];
 
 /** Enough for many different stretches, and a bound on memory whatever the files hold. */
 const maxTurns = 20_000;
@@ -24,7 +23,11 @@ export class Filler {
     const { turns, length } = this;
     const start = caseIndex * (length + 1);
     const stretch = Array.from({ length }, (_, index) => turns[(start + index) % turns.length] ?? []);
-    return { ...history, messages: [...history.messages, ...stretch.flat().map((message) => ({ message }))] };
+    const added = convertMessages(stretch.flat(), history.format).flat();
+    return {
+      ...history,
+      messages: [...history.messages, ...added.map((json) => ({ message: new JsonText(json) }))],
+    };
   }
 }
 
@@ -58,12 +61,10 @@ async function* historiesAt(path: string): AsyncGenerator<History> {
 }
 
 function turnsOf(history: History): Turn[] {
-  const messages = parsedMessages(history);
-  const converted = convertMessages(messages, 'openai');
-  const turns: unknown[][] = [];
-  for (const [index, { role }] of messages.entries()) {
-    if (role === 'user') turns.push([]);
-    if (role !== 'system') turns.at(-1)?.push(...(converted[index] ?? []).map((json) => new JsonText(json)));
+  const turns: Message[][] = [];
+  for (const message of parsedMessages(history)) {
+    if (message.role === 'user') turns.push([]);
+    if (message.role !== 'system') turns.at(-1)?.push(message);
   }
   return turns;
 }
@@ -97,6 +98,6 @@ export function smallTalk(): Turn[] {
         content: `What is known about the ${aspect} of ${subject}, and where does it come from?`,
       },
       { role: 'assistant', content: reply },
-    ];
+    ].map((message) => restoreMessage('openai', JSON.stringify(message)));
   });
 }

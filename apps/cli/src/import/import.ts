@@ -15,7 +15,7 @@ export function addImportCommand(program: Command): void {
       'It reads ChatGPT and Claude.ai exports, Claude Code logs, ShareGPT, fine-tuning JSONL and lists of messages, ' +
       'from a file, a zip, a folder or "-". Running it again adds only what is missing. ' +
       'Exits with 1 if a record was skipped.',
-    examples: ['import chatgpt-export.zip --user alice', 'import train.jsonl --prefix train/ --json'],
+    examples: ['import chatgpt-export.zip --user u-42', 'import train.jsonl --prefix train/ --json'],
   })
     .option('--user <id>', 'the owner of the conversations that name none')
     .option('--prefix <text>', 'put this before every id, to keep files with the same ids apart')

@@ -1,9 +1,12 @@
 import { type Answer, ConnectionError, type Turnlog } from '#client';
+import { hasErrorCode } from '#contracts';
 import type { History } from './history.js';
 import { type Line, linesOf } from './lines.js';
 
 /** Requests stay short, so that a proxy's limits on size and time never meet one. */
 const perRequest = { lines: 200, characters: 1024 * 1024 };
+
+const overLimit = "is over the server's limit on the size of a request.";
 
 export interface Imported {
   readonly conversationId: string;
@@ -74,22 +77,29 @@ function inWholeHistory(reason: string, { start }: Line): string {
   return `${placed} The first ${start} messages are imported.`;
 }
 
+/** A line over the server's limit ends its request, so those after it go in another. */
 async function send(
   turnlog: Turnlog,
   lines: readonly { text: string }[],
   settle: (index: number, outcome: Outcome) => void,
 ): Promise<void> {
-  let answered = 0;
-  for await (const result of turnlog.importConversations({ lines: lines.map(({ text }) => text) })) {
-    settle(result.line - 1, outcomeOf(result));
-    answered += 1;
-  }
-  if (answered < lines.length) {
-    throw new ConnectionError('interrupted', `Turnlog at ${turnlog.url} ended the import early.`);
+  for (let answered = 0; answered < lines.length;) {
+    const before = answered;
+    try {
+      const rest = lines.slice(answered).map(({ text }) => text);
+      for await (const result of turnlog.importConversations({ lines: rest }))
+        settle(answered++, outcomeOf(result));
+    } catch (error) {
+      if (!hasErrorCode(error, 'too_large')) throw error;
+      settle(answered++, { reason: overLimit });
+    }
+    if (answered === before)
+      throw new ConnectionError('interrupted', `Turnlog at ${turnlog.url} ended the import early.`);
   }
 }
 
 function outcomeOf(result: Answer<'importConversations'>): Outcome {
   const { conversationId = '', turns = 0, messages = 0, added = 0, error } = result;
+  if (error?.code === 'too_large' && error.path?.startsWith('line')) return { reason: overLimit };
   return error ? { reason: error.detail } : { conversationId, turns, messages, added };
 }

@@ -173,7 +173,8 @@ class Splitter {
 
 function problemOf(error: unknown): string {
   const message = error instanceof Error ? error.message : String(error);
-  if (message.includes('\0') || message.includes('utf-8'))
+  // UTF-16 begins with the byte FF or FE, or with a zero byte beside its first bracket.
+  if (['utf-8', '"\0"', '"ÿ"', '"þ"'].some((sign) => message.includes(sign)))
     return 'is not UTF-8 text. Save the file as UTF-8.';
   return `is not valid JSON: ${/^Unexpected .{1,60}?(?= at | in state)/s.exec(message)?.[0] ?? 'a syntax error'}.`;
 }
