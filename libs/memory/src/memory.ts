@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Command, CommandBus, type Query, QueryBus } from '@nestjs/cqrs';
+import { Command, CommandBus, QueryBus } from '@nestjs/cqrs';
 import { type OperationName, operations, parseRequest, type Scope, TurnlogError } from '#contracts';
 import type { AnswerOf, CallContext, Caller } from './api/call.js';
 import { handlers } from './api/handlers.js';
@@ -38,10 +38,9 @@ export class Memory {
     checkLimits(fields, this.ports.limits);
     const request = parseRequest(operation.request, fields);
 
-    const Message = handlers[name][0] as new (
-      call: unknown,
-    ) => Command<AnswerOf<Name>> | Query<AnswerOf<Name>>;
-    const message = new Message({ ...context, request });
+    // The table's type pairs each message with its operation, which a lookup by a generic name cannot see.
+    const Message = handlers[name][0] as new (call: never) => object;
+    const message = new Message({ ...context, request } as never);
     return message instanceof Command ? this.commands.execute(message) : this.queries.execute(message);
   }
 }

@@ -25,7 +25,7 @@ export class Repairer {
 
   async start(
     operation: 'repairSummary' | 'rebuildSummary',
-    call: Call<'repairSummary'>,
+    call: Call<'repairSummary'> | Call<'rebuildSummary'>,
   ): Promise<RepairView> {
     const { wait, ...request } = call.request;
     const conversation = await this.conversations.get(call);
