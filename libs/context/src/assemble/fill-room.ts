@@ -1,10 +1,12 @@
+import type { Turn } from '#conversation';
 import { shares, type Layout } from '../plan/layouts.js';
 import type { PromptPlan } from '../plan/plan-prompt.js';
 import { sum } from '../sum.js';
 import { fitRecalled } from './fit-recalled.js';
-import { fitSummaries, type SummaryBlock } from './fit-summaries.js';
+import { fitSummaries, uncorrectedTurns } from './fit-summaries.js';
 import type { Scale, SentTurn } from './scale.js';
 import { TurnShortener } from './shorten-turn.js';
+import type { SummaryBlock } from './summary-fitter.js';
 
 /** In a tool loop recall leaves the turn this share of the room to grow into, or it would shrink at every step. */
 const loopShare = 0.25;
@@ -116,11 +118,30 @@ export class Filler {
     if (plan.recalled.length === 0) return { summaries: past.summaries, turns, recalled: [], hasOverflowed };
     const sent = new Set(turns.map(({ turn }) => turn));
     const forLoop = scale.target.counter.bindsThinking && plan.inputs.tools ? loopShare * roomTokens : 0;
-    const recalled = fitRecalled(
-      scale,
-      plan.recalled.filter(({ turn }) => !sent.has(turn)),
-      roomTokens - past.tokens - Math.max(latest.tokens, forLoop),
-    );
-    return { summaries: past.summaries, turns, recalled, hasOverflowed };
+    const hits = plan.recalled.filter(({ turn }) => !sent.has(turn));
+    const spareTokens = roomTokens - past.tokens - Math.max(latest.tokens, forLoop);
+    return { ...this.recall(past, hits, spareTokens), turns, hasOverflowed };
+  }
+
+  /** A recalled rule must not stand without its correction: the summaries make room for that, or the turn goes. */
+  private recall(
+    { layout, summaries }: Past,
+    hits: readonly Turn[],
+    spareTokens: number,
+  ): Pick<Filling, 'summaries' | 'recalled'> {
+    const { scale } = this;
+    const recalled = fitRecalled(scale, hits, spareTokens);
+    const chosen = new Set(recalled.map(({ turn }) => turn));
+    const uncorrected = uncorrectedTurns(scale, layout, summaries, chosen);
+    if (uncorrected.size === 0) return { summaries, recalled };
+
+    const refitted = fitSummaries(scale, layout, uncorrected);
+    const block = refitted.tokens - summaries.tokens <= spareTokens ? refitted : summaries;
+    const misleading = uncorrectedTurns(scale, layout, block, chosen);
+    const safe = hits.filter(({ turn }) => chosen.has(turn) && !misleading.has(turn));
+    return {
+      summaries: block,
+      recalled: fitRecalled(scale, safe, spareTokens + summaries.tokens - block.tokens),
+    };
   }
 }

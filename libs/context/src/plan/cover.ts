@@ -8,25 +8,42 @@ export interface UsableSummary extends TurnRange {
   readonly afterTurn: number;
 }
 
-/** The valid summaries that can stand for the turns before any cut from `firstCut` on. */
+/** Of summaries in the order of their first turns, the fewest that cover as much as all. */
+function coarsest(summaries: readonly UsableSummary[]): UsableSummary[] {
+  const cover: UsableSummary[] = [];
+  for (const summary of summaries) {
+    if (summary.lastTurn <= (cover.at(-1)?.lastTurn ?? 0)) continue;
+    if (cover.length > 1 && summary.firstTurn <= cover.at(-2)!.lastTurn + 1) cover.pop();
+    cover.push(summary);
+  }
+  return cover;
+}
+
+/** The valid summaries that can stand for the turns before any cut from `firstCut` to `lastCut`. */
 export class Covers {
+  /** The last turn from `firstCut` on that a client has summarized itself, or 0. */
+  readonly clientsThrough: number = 0;
   private readonly usable: UsableSummary[] = [];
 
   /** What was published from `asOfRevision` on is not seen. */
-  constructor({ summaries, transcript }: PromptSource, firstCut: number, asOfRevision: number) {
+  constructor(
+    { summaries, transcript }: PromptSource,
+    { firstCut, lastCut, asOfRevision }: { firstCut: number; lastCut: number; asOfRevision: number },
+  ) {
     const reached = new Set<Summary>(summaries.roots());
     for (const summary of reached) {
-      const { firstTurn, lastTurn, current } = summary;
-      const version =
-        current.revision < asOfRevision
-          ? current
-          : versionsOf(summary).findLast(({ revision }) => revision < asOfRevision);
+      const { firstTurn, lastTurn } = summary;
+      const versions = versionsOf(summary);
+      const version = versions.findLast(({ revision }) => revision < asOfRevision);
       const isUsable = version && !version.invalidation && isValid(summary);
       const isRecent = lastTurn >= firstCut;
       if (isUsable) {
         const ownRun = isRecent && summaries.ownTurns(summary).find((run) => transcript.hasReadable(...run));
-        const afterTurn = ownRun ? ownRun[0] : lastTurn;
+        const afterTurn = ownRun ? ownRun[0] : Math.min(lastTurn, Math.max(firstTurn, lastCut - 1));
         this.usable.push({ firstTurn, lastTurn, revision: version.revision, afterTurn });
+        if (isRecent && afterTurn < lastCut && versions[0]!.author === 'client') {
+          this.clientsThrough = Math.max(this.clientsThrough, lastTurn);
+        }
       }
       for (const input of summaries.inputsOf(summary)) {
         const isOutside = input.firstTurn < firstTurn || input.lastTurn > lastTurn;
@@ -38,16 +55,18 @@ export class Covers {
     );
   }
 
-  /** The coarsest cover of the turns before `cut`, oldest first. Its last summary may reach past the cut. */
+  /** The coarsest cover of the turns before `cut`, oldest first. It reaches past the cut only where it must. */
   before(cut: number): UsableSummary[] {
-    const cover: UsableSummary[] = [];
-    let through = 0;
-    for (const summary of this.usable) {
-      if (summary.afterTurn >= cut || summary.lastTurn <= through) continue;
-      cover.push(summary);
-      through = summary.lastTurn;
+    const inside = coarsest(this.usable.filter(({ lastTurn }) => lastTurn < cut));
+    let coveredFrom = cut;
+    for (const { firstTurn, lastTurn } of inside.toReversed()) {
+      if (lastTurn + 1 >= coveredFrom) coveredFrom = firstTurn;
     }
-    return cover;
+    const across = this.usable.find(
+      ({ firstTurn, lastTurn, afterTurn }) => lastTurn >= cut && afterTurn < cut && firstTurn < coveredFrom,
+    );
+    if (!across) return inside;
+    return coarsest([...inside.filter(({ firstTurn }) => firstTurn < across.firstTurn), across]);
   }
 
   /**

@@ -26,9 +26,9 @@ export function seamCuts(
   return marks(recent, stepTokens).flatMap((offset) => {
     const cut = recent.indexAt(offset);
     const seam = covers.seamAt(recent.turnAt(cut));
-    const seamOffset = recent.offsetOf(seam.turn);
-    if (seam.isCovered && offset - seamOffset > reachTokens) return cut;
-    return seamOffset < recent.offsets[0]! ? [] : recent.indexAt(seamOffset);
+    if (seam.isCovered && offset - recent.offsetOf(seam.turn) > reachTokens) return cut;
+    const seamCut = recent.cutAt(seam.turn);
+    return seamCut < 0 ? [] : seamCut;
   });
 }
 
@@ -39,4 +39,10 @@ export function shrinkingCuts(recent: RecentTurns, turns: number, share: number)
     cuts.push(recent.count - kept);
   }
   return cuts;
+}
+
+/** Distinct and ascending, then ever fewer turns for when the next step would leave only the latest. */
+export function ladder(recent: RecentTurns, cuts: readonly number[]): number[] {
+  const steps = [...new Set(cuts)].filter((cut) => cut < recent.count).sort((a, b) => a - b);
+  return [...steps, ...shrinkingCuts(recent, 3, 0.5).filter((cut) => cut > (steps.at(-1) ?? -1))];
 }

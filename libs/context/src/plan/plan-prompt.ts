@@ -6,20 +6,15 @@ import { documentNote } from '../selection/notes.js';
 import { note } from '../selection/render-selection.js';
 import { sum } from '../sum.js';
 import { Covers } from './cover.js';
-import { shares, SummaryLayouts, trimLayouts, verbatimLayout, windowLayouts } from './layouts.js';
+import { shares, trimLayouts, verbatimLayout, windowLayouts } from './layouts.js';
 import type { Layout, Space } from './layouts.js';
 import { longTurn, RecentTurns, type LongTurn } from './recent-turns.js';
+import { SummaryLayouts } from './summary-layouts.js';
+import { frozenSight, fullSight, type ToolLoop } from './tool-loop.js';
 
 /** Conversion can make turns smaller than they are stored, so more is fetched than seems to fit. */
 const overfetch = 1.25;
 const pinLabelTokens = 8;
-
-/** What a model that binds its thinking to the prefix has already seen of the latest turn. */
-export interface ToolLoop {
-  readonly deferredPins: number;
-  /** Whether the prefix may differ from that of the turn's first prompt, even if nothing has overflowed. */
-  readonly isDisturbed: boolean;
-}
 
 /** All that assembly needs of a conversation. It shares only rows that never change with the state. */
 export interface PromptPlan {
@@ -66,36 +61,20 @@ function recallCandidates(
   return turns;
 }
 
-/**
- * For a model that binds its thinking, every prompt of a turn sees the summaries as of the user's message, and
- * the pins as of the first reply. An amendment since then has changed the prefix anyway, and lifts that.
- */
-function freeze(
-  { head }: PromptSource,
-  { entries, turn }: Pick<LongTurn, 'entries' | 'turn'>,
-): { asOfRevision: number; pins: readonly Pin[]; loop?: ToolLoop } {
-  const began = entries[0]!.revision;
-  const replied = turn.messages.find(({ role, erased }) => role === 'assistant' && !erased)?.revision;
-  const isAmended = head.amendedRevision > began;
-  const pins = isAmended ? head.pins : head.pins.filter(({ pinId }) => pinId < (replied ?? Infinity));
-  const loop = {
-    deferredPins: head.pins.length - pins.length,
-    // A pin made between the message and the first reply may have come too late for the first prompt.
-    isDisturbed: isAmended || pins.some(({ pinId }) => pinId > began),
-  };
-  return { asOfRevision: isAmended ? Infinity : began, pins, loop: replied ? loop : undefined };
-}
-
 function layoutsOf(
   source: PromptSource,
   options: PromptOptions,
   { recent, space, asOfRevision }: { recent: RecentTurns; space: Space; asOfRevision: number },
 ): Layout[] {
   if (options.strategy === 'window') return windowLayouts(recent);
-  const everything = recent.isAll ? [verbatimLayout(0)] : [];
-  if (options.strategy === 'trim') return [...everything, ...trimLayouts(recent, space)];
-  const covers = new Covers(source, recent.turnAt(0), asOfRevision);
-  return [...everything, ...new SummaryLayouts(source.transcript, recent, covers, space).of(options)];
+  if (options.strategy === 'trim') return trimLayouts(recent, space);
+  const covers = new Covers(source, {
+    firstCut: recent.turnAt(0),
+    lastCut: recent.latest.turn,
+    asOfRevision,
+  });
+  const layouts = new SummaryLayouts(source.transcript, recent, covers, space);
+  return options.strategy === 'summary' ? layouts.summary(options.keepTurns) : layouts.hybrid();
 }
 
 function revisionsOf(plan: Omit<PromptPlan, 'revisions'>): number[] {
@@ -125,8 +104,8 @@ export function planPrompt(
   const { margin, bindsThinking } = target.counter;
   const [latestTurn] = transcript.readableBackFrom(head.latestTurn);
   const latest = latestTurn && longTurn(latestTurn, (overfetch * budget) / margin);
-  const frozen = latest && bindsThinking ? freeze(source, latest) : undefined;
-  const { pins, asOfRevision, loop } = frozen ?? { pins: head.pins, asOfRevision: Infinity };
+  const { pins, asOfRevision, loop } =
+    latest && bindsThinking ? frozenSight(source, latest) : fullSight(source);
 
   const given = inputs.instructions;
   const instructions = given === undefined ? transcript.instructions : [];
@@ -160,7 +139,7 @@ export function planPrompt(
   const space = {
     roomTokens,
     margin,
-    latestTokens: margin * (frozen ? latest.entries[0]!.tokens : latest.turn.tokens),
+    latestTokens: margin * (bindsThinking ? latest.entries[0]!.tokens : latest.turn.tokens),
     documentTokens: sum(documentTokens, (tokens) => tokens),
     recallTokens: Math.min(shares.recall * roomTokens, margin * sum(recalled, ({ tokens }) => tokens)),
   };
@@ -168,18 +147,15 @@ export function planPrompt(
     tokens: overfetch * storedRoom,
     turns: strategy === 'window' ? keepTurns - 1 : Infinity,
   });
-  const [before] = transcript.readableBackFrom(latest.turn.turn - 1);
   const offered = layoutsOf(source, options, { recent, space, asOfRevision }).filter(
-    (layout) =>
-      (before !== undefined || !layout.shortensPrevious) &&
-      recent.tokensFrom(layout.cut) * margin <= overfetch * layout.recentTokens,
+    ({ cut, recentTokens }) => recent.tokensFrom(cut) * margin <= overfetch * recentTokens,
   );
   const firstCut = offered[0]!.cut;
-  const hasPrevious = before && offered.some((layout) => layout.shortensPrevious);
+  const previous = offered.some((layout) => layout.shortensPrevious) ? recent.previous : undefined;
   const plan = {
     ...common,
     latest,
-    previous: hasPrevious ? longTurn(before, shares.previous * storedRoom) : undefined,
+    previous: previous && longTurn(previous, shares.previous * storedRoom),
     recent: recent.turns.slice(firstCut),
     layouts: offered.map((layout) => ({ ...layout, cut: layout.cut - firstCut })),
     recalled,

@@ -7,8 +7,10 @@ const stubbedTokens = 80;
 export class RecentTurns {
   /** Oldest first. */
   readonly turns: Turn[] = [];
-  /** Whether no readable turn is older. */
-  readonly isAll: boolean = true;
+  /** The turn before the latest, however large. */
+  readonly previous: Turn | undefined;
+  /** The oldest turn number that a cut can name. */
+  private readonly reach: number = 1;
   /** The tokens of the whole history before each turn, and last, before the latest. */
   readonly offsets: number[];
 
@@ -21,9 +23,10 @@ export class RecentTurns {
     let offset = end;
     this.offsets = [end];
     for (const turn of transcript.readableBackFrom(latest.turn - 1)) {
+      this.previous ??= turn;
       offset -= turn.tokens;
       if (end - offset > limit.tokens || this.turns.length >= limit.turns) {
-        this.isAll = false;
+        this.reach = turn.turn + 1;
         break;
       }
       this.turns.push(turn);
@@ -31,6 +34,11 @@ export class RecentTurns {
     }
     this.turns.reverse();
     this.offsets.reverse();
+  }
+
+  /** Whether no readable turn is older. */
+  get isAll(): boolean {
+    return this.reach === 1;
   }
 
   get count(): number {
@@ -46,15 +54,21 @@ export class RecentTurns {
     return this.offsets.at(-1)! - this.offsets[index]!;
   }
 
-  /** The index of the first turn that starts at or after an offset, or else the latest turn's. */
+  /** The index of the turn that holds the token at an offset within reach, or else the latest turn's. */
   indexAt(offset: number): number {
-    const index = this.offsets.findIndex((start) => start >= offset);
+    return this.offsets.findLastIndex((start) => start <= offset);
+  }
+
+  /** The index of the first turn from this number on, or else the latest turn's. Out of reach, it is -1. */
+  cutAt(turn: number): number {
+    if (turn < this.reach) return -1;
+    const index = this.turns.findIndex((own) => own.turn >= turn);
     return index < 0 ? this.count : index;
   }
 
+  /** The tokens of the whole history before a turn. */
   offsetOf(turn: number): number {
-    if (turn < this.turnAt(0)) return this.transcript.tokensThrough(turn - 1);
-    return this.offsets.find((_, index) => this.turnAt(index) >= turn) ?? this.offsets.at(-1)!;
+    return this.offsets[this.cutAt(turn)] ?? this.transcript.tokensThrough(turn - 1);
   }
 }
 

@@ -1,0 +1,42 @@
+import type { Pin } from '#conversation';
+import type { PromptSource } from '../request.js';
+import type { LongTurn } from './recent-turns.js';
+
+/** What a model that binds its thinking to the prefix has already seen of the latest turn. */
+export interface ToolLoop {
+  readonly deferredPins: number;
+  /** Whether the prefix may differ from that of the turn's first prompt, even if nothing has overflowed. */
+  readonly isDisturbed: boolean;
+}
+
+/** The summaries and pins that a prompt may see. */
+export interface Sight {
+  readonly asOfRevision: number;
+  readonly pins: readonly Pin[];
+  readonly loop?: ToolLoop;
+}
+
+export function fullSight({ head }: PromptSource): Sight {
+  return { asOfRevision: Infinity, pins: head.pins };
+}
+
+/**
+ * For a model that binds its thinking, every prompt of a turn sees the summaries as of the user's message, and
+ * the pins as of the first reply. That ends with the turn's answer, or with an amendment, which has changed
+ * the prefix anyway.
+ */
+export function frozenSight(source: PromptSource, { entries, turn }: LongTurn): Sight {
+  const { head } = source;
+  const began = entries[0]!.revision;
+  const last = entries.at(-1)!;
+  const replied = turn.messages.find(({ role, erased }) => role === 'assistant' && !erased)?.revision;
+  const isAnswered = last.role === 'assistant' && !last.calls;
+  if (isAnswered || head.amendedRevision > began) {
+    return { ...fullSight(source), loop: replied ? { deferredPins: 0, isDisturbed: true } : undefined };
+  }
+  if (!replied) return { asOfRevision: began, pins: head.pins };
+  const pins = head.pins.filter(({ pinId }) => pinId < replied);
+  // A pin made between the message and the first reply may have come too late for the first prompt.
+  const isDisturbed = pins.some(({ pinId }) => pinId > began);
+  return { asOfRevision: began, pins, loop: { deferredPins: head.pins.length - pins.length, isDisturbed } };
+}
