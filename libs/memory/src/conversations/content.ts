@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import { LRUCache } from 'lru-cache';
 import type { z } from 'zod';
 import type { PromptContent } from '#context';
@@ -56,6 +57,8 @@ export type Contents = ReadonlyMap<number, Content>;
 
 /** Plain text of all conversations, under one bound. Readers check it against the erasures before they use it. */
 export class ContentCache {
+  /** Tells whoever else keeps something that was made from a stream's text. */
+  readonly erasures = new EventEmitter<{ erased: [Stream] }>();
   private readonly contents: LRUCache<string, Content>;
 
   constructor(maxBytes: number) {
@@ -77,5 +80,6 @@ export class ContentCache {
   forget(stream: Stream, throughRevision: number): void {
     for (let revision = 1; revision <= throughRevision; revision++)
       this.contents.delete(`${stream.id}/${revision}`);
+    this.erasures.emit('erased', stream);
   }
 }

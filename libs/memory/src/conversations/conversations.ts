@@ -36,6 +36,10 @@ export class Conversations {
     });
   }
 
+  get erasures(): ContentCache['erasures'] {
+    return this.contents.erasures;
+  }
+
   async get(call: Addressed): Promise<Conversation> {
     const conversation = await this.find(call);
     if (!conversation?.exists) throw conversationNotFound();

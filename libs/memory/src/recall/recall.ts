@@ -1,26 +1,111 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import type { Recalled } from '#context';
-import type { ResponseOf } from '#contracts';
+import { BestMatches, fuse, KeywordSearch, type Match, QueryEmbedder, rankTurns } from '#recall';
+import type { Indexed, Segment, Sketches } from '#recall';
 import type { Conversation } from '../conversations/conversation.js';
+import { Conversations } from '../conversations/conversations.js';
+import { Ports } from '../ports.js';
+import { IndexCache } from './index-cache.js';
+import { KeywordIndexer } from './keyword-indexer.js';
+import { VectorIndexer } from './vector-indexer.js';
+import { VectorSearch } from './vector-search.js';
 
-/** What prompts and the background worker need of search. */
+/** How many messages each ranking brings to the fusion, at the least. */
+const leastDepth = 256;
+const segmentsPerStep = 64;
+
+export interface Searched {
+  /** Called twice: rare words are known only after all conversations have been counted. */
+  readonly conversations: () => Iterable<Conversation> | AsyncIterable<Conversation>;
+  readonly query: string;
+  readonly limit?: number;
+  readonly beforeTurn?: number;
+}
+
+export interface Found {
+  /** Best first. */
+  readonly matches: readonly Match<Conversation>[];
+  /** The query's words, as the index knows them. */
+  readonly words: ReadonlySet<string>;
+  /** There is an embedder, and the matches are without it. */
+  readonly degraded: boolean;
+}
+
+/** Finds messages by keywords and, given an embedder, by meaning. */
 @Injectable()
 export class Recall {
-  /** The turns that best answer the query. */
-  turnsFor(_conversation: Conversation, _query: string): Promise<Recalled> {
-    return Promise.resolve({ turns: [] });
+  private readonly keywords: { indexer: KeywordIndexer; cache: IndexCache<Segment> };
+  private readonly vectors?: { indexer: VectorIndexer; cache: IndexCache<Sketches>; queries: QueryEmbedder };
+
+  constructor(ports: Ports, conversations: Conversations) {
+    const { embedder, cacheBytes, signals } = ports;
+    const keywords = new KeywordIndexer(ports);
+    this.keywords = {
+      indexer: keywords,
+      cache: new IndexCache(conversations, cacheBytes / 4, keywords.extend.bind(keywords)),
+    };
+    if (!embedder) return;
+    const vectors = new VectorIndexer(ports, embedder);
+    this.vectors = {
+      indexer: vectors,
+      cache: new IndexCache(conversations, cacheBytes / 4, vectors.extend.bind(vectors)),
+      queries: new QueryEmbedder(embedder, (error) =>
+        signals.emit('problem', { during: 'embedding', error }),
+      ),
+    };
   }
 
-  search(
-    _conversations: Iterable<Conversation> | AsyncIterable<Conversation>,
-    _query: string,
-    _limit: number,
-  ): Promise<ResponseOf<'searchUser'>> {
-    return Promise.resolve({ hits: [] });
+  /** The turns that best answer the query. The latest is left out: it is in every prompt, and often is the query. */
+  async turnsFor(conversation: Conversation, query: string): Promise<Recalled> {
+    if (query.trim() === '') return { turns: [] };
+    const beforeTurn = conversation.state.head.latestTurn;
+    const { matches, degraded } = await this.find({ conversations: () => [conversation], query, beforeTurn });
+    return { turns: rankTurns(matches), degraded };
+  }
+
+  async find({ conversations, query, limit = 0, beforeTurn = Infinity }: Searched): Promise<Found> {
+    const { keywords, vectors } = this;
+    const depth = Math.max(leastDepth, limit);
+    const embedding = vectors?.queries.embed(query);
+    const byKeywords = new KeywordSearch(query);
+    for await (const conversation of conversations()) {
+      await inSteps((await keywords.cache.of(conversation)).blocks, (segment) => byKeywords.count(segment));
+    }
+
+    const vector = await embedding;
+    const byVectors = vectors && vector && new VectorSearch(vectors.indexer, vector, depth);
+    const best = new BestMatches<Conversation>(depth);
+    for await (const conversation of conversations()) {
+      const { blocks } = await keywords.cache.of(conversation);
+      const retired = new Set<number>();
+      for (const segment of blocks) for (const revision of segment.retired) retired.add(revision);
+      const stands = ({ revision, turn }: Indexed): boolean => turn < beforeTurn && !retired.has(revision);
+      await inSteps(blocks.toReversed(), (segment) =>
+        byKeywords.score(segment, best.from(conversation, stands)),
+      );
+      if (byVectors) await byVectors.scan(conversation, vectors.cache.of(conversation), stands);
+    }
+
+    return {
+      matches: fuse(best.bestFirst(), (await byVectors?.bestFirst()) ?? [], depth),
+      words: byKeywords.words,
+      degraded: vectors !== undefined && !byVectors?.isComplete,
+    };
   }
 
   /** Does one bounded step of indexing, under the worker's lease. False when nothing was due. Rejects while the embedder is down. */
-  indexStep(_conversation: Conversation, _signal: AbortSignal): Promise<boolean> {
-    return Promise.resolve(false);
+  async indexStep(conversation: Conversation, signal: AbortSignal): Promise<boolean> {
+    return (
+      (await this.keywords.indexer.step(conversation)) ||
+      ((await this.vectors?.indexer.step(conversation, signal)) ?? false)
+    );
+  }
+}
+
+async function inSteps(segments: readonly Segment[], visit: (segment: Segment) => void): Promise<void> {
+  for (const [place, segment] of segments.entries()) {
+    if (place % segmentsPerStep === segmentsPerStep - 1) await nextTurn();
+    visit(segment);
   }
 }

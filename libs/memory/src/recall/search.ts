@@ -3,6 +3,7 @@ import type { ResponseOf } from '#contracts';
 import { ApiQuery } from '../api/call.js';
 import { Conversations } from '../conversations/conversations.js';
 import { Catalog } from '../profile/catalog.js';
+import { hitsOf } from './hits.js';
 import { Recall } from './recall.js';
 
 const defaultLimit = 10;
@@ -18,7 +19,8 @@ export class SearchConversationHandler implements IQueryHandler<SearchConversati
 
   async execute({ call }: SearchConversation): Promise<ResponseOf<'searchConversation'>> {
     const { query, limit = defaultLimit } = call.request;
-    return this.recall.search([await this.conversations.get(call)], query, limit);
+    const conversation = await this.conversations.get(call);
+    return hitsOf(await this.recall.find({ conversations: () => [conversation], query, limit }), limit);
   }
 }
 
@@ -31,8 +33,14 @@ export class SearchUserHandler implements IQueryHandler<SearchUser> {
     private readonly recall: Recall,
   ) {}
 
-  execute({ call }: SearchUser): Promise<ResponseOf<'searchUser'>> {
+  async execute({ call }: SearchUser): Promise<ResponseOf<'searchUser'>> {
     const { userId, query, limit = defaultLimit } = call.request;
-    return this.recall.search(this.catalog.list(call.caller.tenant, { userId }), query, limit);
+    const { tenant } = call.caller;
+    const found = await this.recall.find({
+      conversations: () => this.catalog.list(tenant, { userId }),
+      query,
+      limit,
+    });
+    return hitsOf(found, limit);
   }
 }

@@ -1,4 +1,4 @@
-import type { BestMatches } from '../ranking/match.js';
+import type { Collector } from '../ranking/match.js';
 import { endsOf } from '../text.js';
 import { datesIn } from './dates.js';
 import { countBits, maxCount, maxSegmentMessages, type Segment } from './segment.js';
@@ -51,7 +51,7 @@ export class KeywordSearch {
   }
 
   /** Offers the segment's matches, newest first. */
-  score<Source>(segment: Segment, source: Source, best: BestMatches<Source>): void {
+  score(segment: Segment, best: Collector): void {
     const { scores, factors } = this;
     scores.fill(0, 0, segment.size);
     factors.fill(1, 0, segment.size);
@@ -63,16 +63,11 @@ export class KeywordSearch {
     }
 
     const { revisions, holders, turns } = segment;
+    const threshold = best.threshold();
     for (let place = segment.size - 1; place >= 0; place--) {
       const score = scores[place]! * factors[place]!;
-      if (score <= best.threshold) continue;
-      best.offer({
-        source,
-        score,
-        revision: revisions[place]!,
-        holder: holders[place]!,
-        turn: turns[place]!,
-      });
+      if (score <= threshold) continue;
+      best.offer({ revision: revisions[place]!, holder: holders[place]!, turn: turns[place]! }, score);
     }
   }
 

@@ -89,6 +89,10 @@ export class Segment {
     return this.revisions.length;
   }
 
+  get byteLength(): number {
+    return this.bytes.byteLength;
+  }
+
   get wordCount(): number {
     return (this.wordSum ??= this.wordCounts.reduce((sum, count) => sum + count, 0));
   }

@@ -13,21 +13,29 @@ export interface Match<Source> extends Indexed {
   readonly score: number;
 }
 
-/** The best matches of a scan, in bounded memory. Of equal ones it keeps the first. */
+/** Takes the scores of a scan. */
+export interface Collector {
+  /** A message must score above this to be worth offering. */
+  threshold(): number;
+  offer(message: Indexed, score: number): void;
+}
+
+/** The best matches of some scans, in bounded memory. Of equal ones it keeps the first. */
 export class BestMatches<Source> {
-  /** A match must score above this to be worth offering. */
-  threshold = 0;
+  private threshold = 0;
   private matches: Match<Source>[] = [];
 
-  constructor(
-    private readonly limit: number,
-    private readonly accepts: (match: Match<Source>) => boolean,
-  ) {}
+  constructor(private readonly limit: number) {}
 
-  offer(match: Match<Source>): void {
-    if (!this.accepts(match) || this.matches.push(match) < 2 * this.limit) return;
-    this.matches = this.bestFirst();
-    this.threshold = this.matches.at(-1)!.score;
+  from(source: Source, accepts: (message: Indexed) => boolean): Collector {
+    return {
+      threshold: () => this.threshold,
+      offer: (message, score) => {
+        if (!accepts(message) || this.matches.push({ ...message, source, score }) < 2 * this.limit) return;
+        this.matches = this.bestFirst();
+        this.threshold = this.matches.at(-1)!.score;
+      },
+    };
   }
 
   bestFirst(): Match<Source>[] {

@@ -1,4 +1,4 @@
-import type { BestMatches, Indexed } from '../ranking/match.js';
+import type { Collector, Indexed } from '../ranking/match.js';
 import type { MessageVectors, Vector } from './vectors.js';
 
 /** The signs of a vector, a bit for each dimension. The more two vectors share, the smaller their angle. */
@@ -64,8 +64,9 @@ export class Sketches {
   }
 
   /** Scores each message by the bits that its closest sketch shares with the query's. */
-  score<Source>(query: Int32Array, source: Source, best: BestMatches<Source>): void {
+  score(query: Int32Array, best: Collector): void {
     const { revisions, holders, turns, words } = this;
+    const threshold = best.threshold();
     for (let place = 0, at = 0; place < revisions.length; place++) {
       const count = words[at++]!;
       const width = words[at++]!;
@@ -76,14 +77,8 @@ export class Sketches {
         for (let word = 0; word < width; word++) shared += bitsIn(~(words[at + word]! ^ query[word]!));
         score = Math.max(score, shared);
       }
-      if (score <= best.threshold) continue;
-      best.offer({
-        source,
-        score,
-        revision: revisions[place]!,
-        holder: holders[place]!,
-        turn: turns[place]!,
-      });
+      if (score <= threshold) continue;
+      best.offer({ revision: revisions[place]!, holder: holders[place]!, turn: turns[place]! }, score);
     }
   }
 }

@@ -1,9 +1,9 @@
 import type { Message } from '#messages';
 import type { Indexed } from '../ranking/match.js';
-import { endsOf, piecesOf, searchTextOf } from '../text.js';
+import { piecesOf, searchTextOf } from '../text.js';
 
 /** About as much as small models were trained to read. */
-const pieceChars = 1_000;
+export const pieceChars = 1_000;
 const maxPieces = 8;
 const headerBytes = 12;
 
@@ -24,10 +24,6 @@ export function textsToEmbed(message: Message): string[] {
     .filter((piece) => piece.trim() !== '')
     .slice(0, count)
     .map((piece) => label + piece);
-}
-
-export function queryToEmbed(query: string): string {
-  return endsOf(query, pieceChars);
 }
 
 export function quantize(embedding: ArrayLike<number>): Vector {

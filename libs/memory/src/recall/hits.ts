@@ -1,0 +1,42 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { type ResponseOf, timeOf } from '#contracts';
+import { publicId } from '#conversation';
+import { excerptOf, type Match } from '#recall';
+import type { Conversation } from '../conversations/conversation.js';
+import { conversationIdOf } from '../conversations/texts.js';
+import { isUnerased } from './indexable.js';
+import type { Found } from './recall.js';
+
+type Answer = ResponseOf<'searchConversation'>;
+
+const hitsPerStep = 16;
+
+/** Reads the best matches, one at a time because any may be huge. */
+export async function hitsOf({ matches, words, degraded }: Found, limit: number): Promise<Answer> {
+  const ids = new Map<Conversation, string>();
+  const read: (Match<Conversation> & { hit: Answer['hits'][number] })[] = [];
+  for (const match of matches.slice(0, limit)) {
+    if (read.length % hitsPerStep === hitsPerStep - 1) await nextTurn();
+    const { source, revision, turn, score } = match;
+    const content = source.exists
+      ? (await source.read([revision], { keep: false })).get(revision)
+      : undefined;
+    if (!content) continue;
+    const { message, entry } = content.asMessage;
+    if (!ids.has(source)) ids.set(source, await conversationIdOf(source));
+    const hit = {
+      conversationId: ids.get(source)!,
+      turn,
+      messageId: publicId(source.state, 'message', entry.messageId),
+      text: await excerptOf(message, words),
+      score: Number(score.toPrecision(6)),
+      sentAt: timeOf(entry.sentAt),
+    };
+    read.push({ ...match, hit });
+  }
+  // An erasure may have come while the search ran.
+  const standing = read.filter(
+    ({ source, revision, holder }) => source.exists && isUnerased(source, revision, holder),
+  );
+  return { hits: standing.map(({ hit }) => hit), ...(degraded && { degraded }) };
+}

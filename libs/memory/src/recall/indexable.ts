@@ -1,0 +1,76 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { instructionsTurn, type Recorded } from '#conversation';
+import type { Indexed } from '#recall';
+import type { EventLog } from '#store';
+import { type Content, isMessageEvent } from '../conversations/content.js';
+import type { Conversation } from '../conversations/conversation.js';
+import { decodeEvent } from '../log/event-codec.js';
+
+/** A batch bounds the text that is open at once, and the work between two turns of the event loop. */
+const batchLimits = { messages: 32, tokens: 8_000 };
+
+export interface Indexable extends Indexed {
+  readonly content: Content;
+}
+
+/** Whether its text still lies where the index found it. */
+export function isUnerased({ state }: Conversation, revision: number, holder: number): boolean {
+  return state.erasures.holderOf(revision) === holder;
+}
+
+export async function eventsIn(
+  log: EventLog,
+  conversation: Conversation,
+  from: number,
+  to: number,
+): Promise<Recorded[]> {
+  return (await log.read(conversation.streams.events, { from, to, sealed: false })).map(decodeEvent);
+}
+
+/** The messages whose text the events hold. A masked copy is indexed at its own event, whose key seals it. */
+export async function* messagesIn(
+  conversation: Conversation,
+  events: readonly Recorded[],
+): AsyncGenerator<Indexable[]> {
+  let batch: Indexed[] = [];
+  let batchTokens = 0;
+  for (const event of events) {
+    if (!isMessageEvent(event) && event.type !== 'ContentMasked') continue;
+    const { turn = instructionsTurn, tokens = 0 } = event.data;
+    const revision = event.type === 'ContentMasked' ? event.data.of : event.revision;
+    if (turn === instructionsTurn || !isUnerased(conversation, revision, event.revision)) continue;
+    if (batch.length === batchLimits.messages || batchTokens >= batchLimits.tokens) {
+      yield await withContent(conversation, batch);
+      await nextTurn();
+      [batch, batchTokens] = [[], 0];
+    }
+    batch.push({ revision, holder: event.revision, turn });
+    batchTokens += tokens;
+  }
+  if (batch.length > 0) yield await withContent(conversation, batch);
+}
+
+async function withContent(conversation: Conversation, messages: readonly Indexed[]): Promise<Indexable[]> {
+  const contents = await conversation.read(
+    messages.map(({ revision }) => revision),
+    { keep: false },
+  );
+  return messages.flatMap((message) => {
+    const content = contents.get(message.revision);
+    return content?.holder.revision === message.holder ? [{ ...message, content }] : [];
+  });
+}
+
+/** The versions of messages that the events edited or retracted. None ever comes back. */
+export function retiredBy({ state: { transcript } }: Conversation, events: readonly Recorded[]): number[] {
+  const retired = new Set<number>();
+  for (const { type, data } of events) {
+    if (type !== 'MessageEdited' && type !== 'TurnShortened' && type !== 'HistoryRewound') continue;
+    for (const turn of transcript.numbered(data.turn, type === 'HistoryRewound' ? Infinity : data.turn)) {
+      // Turn numbers are never reused, so a later turn that stands came after the rewind.
+      if (turn.turn > data.turn && turn.messages.length > 0) break;
+      for (const revision of turn.superseded ?? []) retired.add(revision);
+    }
+  }
+  return [...retired];
+}

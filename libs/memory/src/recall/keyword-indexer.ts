@@ -1,0 +1,112 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Segment, segmentFormat, termsOf } from '#recall';
+import { eventsPerSegment } from '#store';
+import type { Conversation } from '../conversations/conversation.js';
+import { keyBytes, nonceBytes, seal, unseal } from '../log/seal.js';
+import type { Ports } from '../ports.js';
+import { holdsErased, type Index } from './index-cache.js';
+import { eventsIn, messagesIn, retiredBy } from './indexable.js';
+
+const segmentsPerRead = 32;
+
+const fullSegments = (revision: number): number => Math.floor(revision / eventsPerSegment);
+
+/**
+ * Keeps the keyword index: a segment for each run of events. A full one is sealed and stored. The last is in
+ * memory only, and grows from the log before each search.
+ */
+export class KeywordIndexer {
+  constructor(private readonly ports: Ports) {}
+
+  async extend(conversation: Conversation, index: Index<Segment>): Promise<Index<Segment>> {
+    const { revision } = conversation.state.head;
+    if (index.through >= revision) return index;
+    const blocks = [...index.blocks];
+    const full = fullSegments(revision);
+    const grow = (number: number): Promise<Segment> =>
+      this.build(conversation, blocks[number] ?? Segment.empty, {
+        after: Math.max(index.through, number * eventsPerSegment),
+        through: Math.min(revision, (number + 1) * eventsPerSegment),
+      });
+
+    for (let from = fullSegments(index.through); from < full; from += segmentsPerRead) {
+      const to = Math.min(full, from + segmentsPerRead) - 1;
+      const stored = await this.load(conversation, from, to);
+      for (let number = from; number <= to; number++) {
+        blocks[number] = stored.get(number) ?? (await grow(number));
+        if (stored.has(number)) continue;
+        // A search must answer even where the store takes no writes.
+        await this.save(conversation, number, blocks[number]!).catch((error: unknown) =>
+          this.ports.signals.emit('problem', { during: 'indexing', error }),
+        );
+      }
+      await nextTurn();
+    }
+    if (revision > full * eventsPerSegment) blocks[full] = await grow(full);
+    return { blocks, through: revision };
+  }
+
+  /** Stores the first full segment that the store lacks. False where it stored none. */
+  async step(conversation: Conversation): Promise<boolean> {
+    const full = fullSegments(conversation.state.head.revision);
+    if (full === 0) return false;
+    const firstMissing = (): Promise<number> =>
+      this.ports.store.segments.firstMissing(conversation.streams.events, segmentFormat);
+    const number = await firstMissing();
+    if (number >= full) return false;
+    const after = number * eventsPerSegment;
+    const segment = await this.build(conversation, Segment.empty, {
+      after,
+      through: after + eventsPerSegment,
+    });
+    await this.save(conversation, number, segment);
+    return (await firstMissing()) !== number;
+  }
+
+  private async build(
+    conversation: Conversation,
+    start: Segment,
+    { after, through }: { after: number; through: number },
+  ): Promise<Segment> {
+    const events = await eventsIn(this.ports.store.log, conversation, after + 1, through);
+    const retired = retiredBy(conversation, events);
+    let segment = retired.length > 0 ? start.concat(Segment.of([], retired)) : start;
+    for await (const batch of messagesIn(conversation, events)) {
+      const messages = [];
+      for (const { content, ...indexed } of batch) {
+        const { message, entry } = content.asMessage;
+        messages.push({ ...indexed, ...(await termsOf(message, entry.sentAt)) });
+      }
+      segment = segment.concat(Segment.of(messages));
+    }
+    return segment;
+  }
+
+  /** An erasure is logged before keys go, so a stored segment can still hold what the log has erased. */
+  private async load(conversation: Conversation, from: number, to: number): Promise<Map<number, Segment>> {
+    const range = { format: segmentFormat, from, to };
+    const segments = new Map<number, Segment>();
+    for (const { number, key, sealed } of await this.ports.store.segments.read(
+      conversation.streams.events,
+      range,
+    )) {
+      const opened = unseal(sealed, [key]);
+      const segment = opened && new Segment(opened.plain);
+      if (segment && !holdsErased(conversation, segment)) segments.set(number, segment);
+    }
+    return segments;
+  }
+
+  private save({ streams }: Conversation, number: number, { bytes, holders }: Segment): Promise<void> {
+    const { store, randomBytes } = this.ports;
+    const key = randomBytes(keyBytes);
+    const sealed = seal(Buffer.from(bytes), key, randomBytes(nonceBytes));
+    return store.segments.put(streams.events, {
+      number,
+      format: segmentFormat,
+      key,
+      sealed,
+      sources: [...holders],
+    });
+  }
+}

@@ -1,0 +1,139 @@
+import { createHash } from 'node:crypto';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import {
+  type Embedder,
+  type Indexed,
+  type MessageVectors,
+  packVectors,
+  quantize,
+  Sketches,
+  textsToEmbed,
+  unpackVectors,
+} from '#recall';
+import type { SealedVector } from '#store';
+import type { Conversation } from '../conversations/conversation.js';
+import { nonceBytes, seal, unseal } from '../log/seal.js';
+import type { Ports } from '../ports.js';
+import type { Index } from './index-cache.js';
+import { eventsIn, type Indexable, isUnerased, messagesIn } from './indexable.js';
+
+const eventsPerRead = 128;
+const vectorsPerRead = 256;
+const messagesPerBlock = 4096;
+const embedTimeoutMs = 60_000;
+
+/** Keeps the vectors of one model: each is stored under the key of its message, and has a sketch in memory. */
+export class VectorIndexer {
+  private readonly model: number;
+
+  constructor(
+    private readonly ports: Ports,
+    private readonly embedder: Embedder,
+  ) {
+    this.model = createHash('sha256').update(embedder.name).digest().readUInt32BE();
+  }
+
+  /** Embeds the next batch of messages. False where it stored none. */
+  async step(conversation: Conversation, signal: AbortSignal): Promise<boolean> {
+    const { store, randomBytes } = this.ports;
+    const { model } = this;
+    const stream = conversation.streams.events;
+    const after = await store.vectors.last(stream, model);
+    const batch = await this.nextBatch(conversation, after);
+    if (batch.length === 0) return false;
+
+    const embeddings = await withTimeout(signal, (limited) =>
+      this.embedder.embed(
+        batch.flatMap(({ texts }) => texts),
+        limited,
+      ),
+    );
+    const vectors = batch.map(({ revision, holder, turn, content, texts }) => {
+      const packed = packVectors({
+        revision,
+        turn,
+        vectors: embeddings.splice(0, texts.length).map(quantize),
+      });
+      return {
+        revision: holder,
+        sealed: seal(packed, Buffer.from(content.key, 'latin1'), randomBytes(nonceBytes)),
+      };
+    });
+    await store.vectors.append(stream, { model, after, vectors });
+    return (await store.vectors.last(stream, model)) !== after;
+  }
+
+  async extend(conversation: Conversation, index: Index<Sketches>): Promise<Index<Sketches>> {
+    const { revision } = conversation.state.head;
+    const blocks = [...index.blocks];
+    let { through } = index;
+    while (through < revision) {
+      const page = { model: this.model, after: through, limit: vectorsPerRead };
+      const stored = await this.ports.store.vectors.read(conversation.streams.events, page);
+      const known = stored.filter((vector) => vector.revision <= revision);
+      if (known.length === 0) break;
+      const last = (blocks.at(-1)?.size ?? Infinity) < messagesPerBlock ? blocks.pop()! : Sketches.empty;
+      blocks.push(last.concat(Sketches.of(await this.open(conversation, known))));
+      through = known.at(-1)!.revision;
+      if (known.length < vectorsPerRead) break;
+      await nextTurn();
+    }
+    return through === index.through ? index : { blocks, through };
+  }
+
+  async read(conversation: Conversation, holders: readonly number[]): Promise<(Indexed & MessageVectors)[]> {
+    return this.open(
+      conversation,
+      await this.ports.store.vectors.readEach(conversation.streams.events, this.model, holders),
+    );
+  }
+
+  private async open(
+    conversation: Conversation,
+    stored: readonly SealedVector[],
+  ): Promise<(Indexed & MessageVectors)[]> {
+    const keys = await this.ports.store.keys.read(
+      conversation.streams.events,
+      stored.map(({ revision }) => revision),
+    );
+    return stored.flatMap(({ revision: holder, sealed }) => {
+      const opened = unseal(sealed, keys.get(holder));
+      const message = opened && unpackVectors(opened.plain);
+      return message && isUnerased(conversation, message.revision, holder) ? [{ ...message, holder }] : [];
+    });
+  }
+
+  private async nextBatch(
+    conversation: Conversation,
+    after: number,
+  ): Promise<(Indexable & { texts: string[] })[]> {
+    const { revision } = conversation.state.head;
+    for (let from = after + 1; from <= revision; from += eventsPerRead) {
+      const to = Math.min(revision, from + eventsPerRead - 1);
+      for await (const messages of messagesIn(
+        conversation,
+        await eventsIn(this.ports.store.log, conversation, from, to),
+      )) {
+        const batch = messages
+          .map((message) => ({ ...message, texts: textsToEmbed(message.content.asMessage.message) }))
+          .filter(({ texts }) => texts.length > 0);
+        if (batch.length > 0) return batch;
+      }
+      if (to < revision) await nextTurn();
+    }
+    return [];
+  }
+}
+
+/** Node 20 can collect an `AbortSignal.timeout` that only `AbortSignal.any` refers to, and it then never fires. */
+async function withTimeout<Result>(
+  signal: AbortSignal,
+  work: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  const timeout = new AbortController();
+  const timer = setTimeout(
+    () => timeout.abort(new Error('The embedder took over a minute.')),
+    embedTimeoutMs,
+  );
+  return work(AbortSignal.any([signal, timeout.signal])).finally(() => clearTimeout(timer));
+}

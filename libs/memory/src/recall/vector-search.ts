@@ -1,0 +1,70 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import {
+  BestMatches,
+  type Indexed,
+  type Match,
+  patienceMs,
+  similarity,
+  type Sketches,
+  sketchOf,
+  type Vector,
+} from '#recall';
+import { batchesOf } from '../api/paging.js';
+import type { Conversation } from '../conversations/conversation.js';
+import type { Index } from './index-cache.js';
+import type { VectorIndexer } from './vector-indexer.js';
+
+const blocksPerStep = 8;
+const vectorsPerRead = 256;
+/** Sketches only estimate, so more vectors are read than are wanted. */
+const overfetch = 1.5;
+
+/** One query against the vectors of some conversations. */
+export class VectorSearch {
+  /** False once a conversation's sketches took too long to load. They go on loading for later searches. */
+  isComplete = true;
+  private readonly sketch: Int32Array;
+  private readonly shortlist: BestMatches<Conversation>;
+
+  constructor(
+    private readonly indexer: VectorIndexer,
+    private readonly query: Vector,
+    private readonly limit: number,
+  ) {
+    this.sketch = sketchOf(query);
+    this.shortlist = new BestMatches(Math.ceil(overfetch * limit));
+  }
+
+  async scan(
+    conversation: Conversation,
+    loading: Promise<Index<Sketches>>,
+    accepts: (message: Indexed) => boolean,
+  ): Promise<void> {
+    let timer: NodeJS.Timeout | undefined;
+    const late = new Promise<undefined>((resolve) => (timer = setTimeout(resolve, patienceMs, undefined)));
+    const index = await Promise.race([loading, late]).finally(() => clearTimeout(timer));
+    if (!index) this.isComplete = false;
+    for (const [place, block] of (index?.blocks ?? []).toReversed().entries()) {
+      if (place % blocksPerStep === blocksPerStep - 1) await nextTurn();
+      block.score(this.sketch, this.shortlist.from(conversation, accepts));
+    }
+  }
+
+  async bestFirst(): Promise<Match<Conversation>[]> {
+    const holders = new Map<Conversation, number[]>();
+    for (const { source, holder } of this.shortlist.bestFirst()) {
+      holders.set(source, [...(holders.get(source) ?? []), holder]);
+    }
+    const matches: Match<Conversation>[] = [];
+    for (const [source, all] of holders) {
+      for (const batch of batchesOf(all, vectorsPerRead)) {
+        for (const { vectors, ...indexed } of await this.indexer.read(source, batch)) {
+          const score = Math.max(...vectors.map((vector) => similarity(vector, this.query)));
+          matches.push({ ...indexed, source, score });
+        }
+        await nextTurn();
+      }
+    }
+    return matches.sort((a, b) => b.score - a.score || b.revision - a.revision).slice(0, this.limit);
+  }
+}
