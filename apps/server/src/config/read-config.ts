@@ -54,7 +54,9 @@ export function readConfig(env: Readonly<Record<string, string | undefined>>, fl
 
 function readVariables(env: Readonly<Record<string, string | undefined>>, flags: Flags): Variables {
   // Compose and Kubernetes pass a setting that nobody chose as an empty variable.
-  const given = Object.fromEntries(Object.entries(env).filter(([, value]) => value?.trim()));
+  const given = Object.fromEntries(
+    Object.entries(env).map(([name, value]) => [name, value?.trim() || undefined]),
+  );
   const flagNames = new Map<string, string>();
   for (const [flag, variable] of Object.entries(flagVariables)) {
     const value = flags[flag as keyof Flags];

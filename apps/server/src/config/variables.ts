@@ -9,7 +9,6 @@ const text = z.string();
 function whole(least: number, most: number): z.ZodType<number, string> {
   return z
     .string()
-    .trim()
     .refine(
       (digits) => /^\d+$/.test(digits) && Number(digits) >= least && Number(digits) <= most,
       `expected a whole number from ${least} to ${most}, in digits only`,
@@ -20,12 +19,11 @@ function whole(least: number, most: number): z.ZodType<number, string> {
 function oneOf<const Choice extends string>(...choices: Choice[]): z.ZodType<Choice, string> {
   return z
     .string()
-    .trim()
     .toLowerCase()
     .pipe(z.enum(choices, `expected one of ${choices.join(', ')}`));
 }
 
-const yesOrNo = z.string().trim().pipe(z.stringbool('expected true or false'));
+const yesOrNo = z.string().pipe(z.stringbool('expected true or false'));
 const httpUrl = z.url({ protocol: /^https?$/, error: 'expected an http:// or https:// URL' });
 
 const hostNames = z
@@ -35,7 +33,7 @@ const hostNames = z
 
 /** Every variable that the server reads. docs/configuration.md describes each. */
 export const variablesSchema = z.object({
-  TURNLOG_HOST: z.string().trim().min(1, 'expected an address').default('127.0.0.1'),
+  TURNLOG_HOST: z.string().min(1, 'expected an address').default('127.0.0.1'),
   TURNLOG_PORT: whole(0, 65_535).default(4780),
   TURNLOG_GRPC_PORT: whole(0, 65_535).optional(),
   TURNLOG_TLS_CERT: text.optional(),
@@ -43,22 +41,22 @@ export const variablesSchema = z.object({
 
   TURNLOG_DATABASE: text.default('./data/turnlog.db'),
   TURNLOG_EVENT_STORE: text.optional(),
-  TURNLOG_MASTER_KEY: z.string().trim().min(32, 'expected at least 32 characters').optional(),
+  TURNLOG_MASTER_KEY: z.string().min(32, 'expected at least 32 characters').optional(),
   TURNLOG_CACHE_BYTES: whole(mebibyte, 1024 * 1024 * mebibyte).default(128 * mebibyte),
 
   TURNLOG_SUMMARIZER: oneOf('extractive', 'openai', 'anthropic').default('extractive'),
-  TURNLOG_SUMMARIZER_MODEL: text.trim().optional(),
+  TURNLOG_SUMMARIZER_MODEL: text.optional(),
   TURNLOG_SUMMARIZER_BASE_URL: httpUrl.optional(),
-  TURNLOG_SUMMARIZER_API_KEY: text.trim().optional(),
+  TURNLOG_SUMMARIZER_API_KEY: text.optional(),
   TURNLOG_SUMMARIZER_TIMEOUT_MS: whole(1, hourMs).optional(),
   TURNLOG_SUMMARIZER_WINDOW_TOKENS: whole(2000, 100_000_000).optional(),
   TURNLOG_SUMMARIZER_OUTPUT_TOKENS: whole(1, 50_000_000).optional(),
   TURNLOG_WORKERS: whole(0, 1000).default(8),
 
   TURNLOG_EMBEDDER: oneOf('none', 'local', 'openai').default('none'),
-  TURNLOG_EMBEDDER_MODEL: text.trim().optional(),
+  TURNLOG_EMBEDDER_MODEL: text.optional(),
   TURNLOG_EMBEDDER_BASE_URL: httpUrl.optional(),
-  TURNLOG_EMBEDDER_API_KEY: text.trim().optional(),
+  TURNLOG_EMBEDDER_API_KEY: text.optional(),
 
   TURNLOG_ALLOW_KEYLESS: yesOrNo.default(false),
   TURNLOG_ALLOWED_HOSTS: hostNames.default([]),

@@ -1,0 +1,160 @@
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import type { Turnlog } from '#client';
+import {
+  type Operation,
+  operationList,
+  type OperationName,
+  pathFields,
+  type Scope,
+  scopes,
+  takesBody,
+} from '#contracts';
+import { TestServer } from '../support/server.js';
+import { closeWithKeys, expectProblem, said } from './fixtures.js';
+
+/** They hold no tenant's data. Every other route must ask for a key. */
+const publicRoutes = /^(GET|HEAD) \/(health\/(live|ready)|openapi\.json|docs([/-].*)?)$/;
+
+const secret = 'The vault code is kumquat.';
+const reason = 'A test.';
+
+/** What each operation needs beside its path. A new one that needs more fails as its owner until it is here. */
+const fields: Partial<Record<OperationName, object>> = {
+  appendMessages: said('Hello.'),
+  resendMessages: said(`Hello.`),
+  editTurn: said('Hello.'),
+  rewind: { toTurn: 1 },
+  buildContext: { budget: 2000 },
+  addPin: { text: 'Be brief.' },
+  searchConversation: { query: 'vault' },
+  searchUser: { query: 'vault' },
+  publishSummary: {
+    firstTurn: 3,
+    lastTurn: 3,
+    sourceHistoryRevision: 1,
+    text: 'More.',
+    summarizerVersion: 'v',
+  },
+  invalidateSummary: { reason },
+  repairSummary: { reason, wait: true },
+  rebuildSummary: { reason, wait: true },
+  explain: { text: 'vault', budget: 2000 },
+  redact: { reason, turns: [1] },
+  followEvents: { live: false },
+  createKey: { scopes: [], tenant: 'owner' },
+  listKeys: { tenant: 'owner' },
+};
+
+/** Ids are each tenant's own, so these reach the caller's data. Any other operation must be refused. */
+const actOnOwnTenant: OperationName[] = [
+  'putConversation',
+  'appendMessages',
+  'resendMessages',
+  'addPin',
+  'importConversations',
+  'importArchive',
+  'listConversations',
+  'searchUser',
+  'exportUser',
+  'deleteUser',
+  'getSettings',
+  'putSettings',
+  'listSummarizers',
+];
+
+let server: TestServer;
+let owner: string;
+let stranger: string;
+const lacking = new Map<Scope, string>();
+
+beforeAll(async () => {
+  server = await TestServer.start({ env: { TURNLOG_WORKERS: '0' } });
+  const { keyFor } = await closeWithKeys(server);
+  owner = (await keyFor('owner')).key;
+  stranger = (await keyFor('stranger')).key;
+  for (const scope of scopes) {
+    const others = scopes.filter((other) => other !== scope);
+    lacking.set(scope, (await keyFor('owner', others)).key);
+  }
+});
+afterAll(() => server.close());
+
+/** One of everything that a path can name. */
+async function populate(client: Turnlog, conversationId: string) {
+  const [chat, userId] = [client.conversation(conversationId), `user of ${conversationId}`];
+  const filler = ' We went over the plan for the move, room by room, at some length.'.repeat(8);
+  const messages = [1, 2, 3, 4].flatMap(() => [
+    { role: 'user', content: secret + filler },
+    { role: 'assistant', content: `Noted.${filler}` },
+  ]);
+  await chat.appendMessages({ messages, userId });
+  const { pinId } = await chat.addPin({ text: secret });
+  const range = { firstTurn: 1, lastTurn: 2, sourceHistoryRevision: 1 };
+  const { summaryId } = await chat.publishSummary({ ...range, text: 'A move.', summarizerVersion: 'v' });
+  const { repairId } = await chat.repairSummary({ summaryId, reason, mustInclude: [secret], wait: true });
+  const { receiptId } = (await chat.buildContext({ budget: 2000 })).receipt;
+  const { erasureId } = await client.deleteUser({ userId: 'nobody' });
+  const { keyId } = await client.createKey({ scopes: [] });
+  return { conversationId, userId, turn: 1, pinId, summaryId, repairId, receiptId, erasureId, keyId };
+}
+
+function send(name: OperationName, operation: Operation, ids: Record<string, unknown>, key?: string) {
+  let path = operation.path;
+  for (const id of pathFields(operation)) path = path.replace(`{${id}}`, encodeURIComponent(String(ids[id])));
+  if (takesBody(operation)) return server.request(operation.method, path, { key, body: fields[name] ?? {} });
+  return server.request(operation.method, `${path}?${String(new URLSearchParams({ ...fields[name] }))}`, {
+    key,
+  });
+}
+
+describe.each(operationList)('%s', (name, operation) => {
+  it('refuses no key, an unknown key, a wrong scope and another tenant, and serves its owner', async () => {
+    const client = server.clientWith(owner);
+    const ids = await populate(client, name);
+    const state = () =>
+      Promise.all([client.verify({ conversationId: name }), client.listKeys(), client.getSettings()]);
+    const before = await state();
+
+    expectProblem(await send(name, operation, ids), 'unauthenticated');
+    const wrongSecret = owner.slice(0, -1) + (owner.endsWith('0') ? '1' : '0');
+    expectProblem(await send(name, operation, ids, wrongSecret), 'unauthenticated');
+    expectProblem(await send(name, operation, ids, lacking.get(operation.scope)), 'forbidden');
+    const foreign = await send(name, operation, ids, stranger);
+    expect(foreign.text).not.toContain('kumquat');
+    expect(actOnOwnTenant.includes(name) ? [200, 400] : [403, 404], foreign.text).toContain(foreign.status);
+    expect(await state()).toEqual(before);
+
+    // The same request is served for its owner, so it was the key that was refused. An archive needs a free id.
+    const own = await send(name, operation, ids, owner);
+    expect(name === 'importArchive' ? [400, 409] : [200], own.text).toContain(own.status);
+  });
+});
+
+it('asks for a key on every route that is not listed as public', async () => {
+  const routes = server.running!.routes.filter((route) => !publicRoutes.test(route));
+  expect(routes.length).toBeGreaterThan(operationList.length);
+  const statuses = await Promise.all(
+    routes.map(async (route) => {
+      const [method, path] = route.replaceAll(/:\w+|\*/g, '1').split(' ');
+      return `${route} ${(await server.request(method!, path!)).status}`;
+    }),
+  );
+  expect(statuses).toEqual(routes.map((route) => `${route} 401`));
+});
+
+it('has no route under /v1 that is not in the table of operations', () => {
+  const expected = operationList.map(
+    ([, { method, path }]) => `${method} ${path.replaceAll(/\{(\w+)\}/g, ':$1')}`,
+  );
+  expect(server.running!.routes.filter((route) => route.includes(' /v1/')).sort()).toEqual(expected.sort());
+});
+
+it('needs the scope write to append in a call for a prompt', async () => {
+  const body = { budget: 100, append: said('Hello.') };
+  const key = lacking.get('write');
+  expectProblem(await server.request('POST', '/v1/conversations/a/context', { key, body }), 'forbidden');
+});
+
+it("keeps the metrics from all but the default tenant's keys", async () => {
+  expectProblem(await server.request('GET', '/metrics', { key: owner }), 'forbidden');
+});
