@@ -110,7 +110,7 @@ describe('the AI SDK middleware', () => {
     await generateText({ ...remembering({ recall: true }), prompt: 'Which one took 259 seconds?' });
     const sent = world.sent().join('\n');
     expect(sent).toContain(rule);
-    expect(sent).toContain('Check 37 passed');
+    expect(sent).toContain('Check 38 passed');
     expect((await world.chat.listReceipts()).receipts[0]?.tokens).toBeLessThanOrEqual(2000);
   });
 

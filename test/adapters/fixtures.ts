@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, beforeEach } from 'vitest';
 import type { ConversationHandle } from '#client';
-import { useTurnlog } from '../client/fixtures.js';
+import { exchanges, useTurnlog } from '../client/fixtures.js';
 import { ChatModel } from './chat-model.js';
 
 export const rule = 'Production needs approval.';
@@ -47,13 +47,7 @@ function lineOf({ role, content, tool_calls: calls = [] }: Record<string, any>):
 
 /** Far more than fits the budget, with a rule at the start. */
 export async function fillWithLongHistory(chat: ConversationHandle): Promise<void> {
-  const messages = Array.from({ length: 150 }, (_, turn) => [
-    { role: 'user', content: turn === 0 ? `Deploy to staging. ${rule}` : `How did check ${turn} go?` },
-    {
-      role: 'assistant',
-      content: `Check ${turn} passed after ${turn * 7} seconds, and the logs of the service are quiet.`,
-    },
-  ]).flat();
+  const messages = [{ role: 'user', content: `Deploy to staging. ${rule}` }, ...exchanges(150)];
   await chat.appendMessages({ messages });
   await chat.compact({ wait: true });
 }

@@ -1,10 +1,14 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
+import { onTestFinished } from 'vitest';
+import { builtCommand } from '../support/server.js';
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
-export const main = `${root}dist/apps/cli/src/main.js`;
 
 export interface RunOptions {
   readonly env?: Record<string, string>;
@@ -31,4 +35,28 @@ export async function runNode(args: readonly string[], { env, input }: RunOption
     once(child, 'close'),
   ]);
   return { code, stdout, stderr };
+}
+
+const listLoads = `import { writeSync } from 'node:fs';
+export const load = (url, context, next) => (writeSync(2, url + '\\n'), next(url, context));`;
+
+/** The packages whose modules a run of Node imports. */
+export async function packagesLoadedBy(args: readonly string[], options?: RunOptions): Promise<string[]> {
+  const asUrl = (code: string) => `data:text/javascript,${encodeURIComponent(code)}`;
+  const hook = `import { register } from 'node:module'; register(${JSON.stringify(asUrl(listLoads))});`;
+  const { code, stderr } = await runNode(['--import', asUrl(hook), ...args], options);
+  if (code !== 0) throw new Error(stderr);
+  const names = Array.from(stderr.matchAll(/.*node_modules\/((?:@[^/]+\/)?[^/]+)/g), ([, name]) => name!);
+  return [...new Set(names)].sort();
+}
+
+export function turnlog(args: readonly string[], options?: RunOptions): Promise<Ran> {
+  return runNode([builtCommand, ...args], options);
+}
+
+/** A scratch folder that goes when the test ends. */
+export function scratchFolder(): string {
+  const folder = mkdtempSync(join(tmpdir(), 'turnlog-cli-'));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
 }

@@ -1,4 +1,4 @@
-// Compiled by types.spec.ts and never run. It holds no cast.
+// Compiled by package.spec.ts and never run. It holds no cast.
 import type Anthropic from '@anthropic-ai/sdk';
 import { generateText, type LanguageModel, type UIMessage } from 'ai';
 import type OpenAI from 'openai';

@@ -39,7 +39,6 @@ const program = new Command('turnlog')
   .description('Conversation memory that can be audited and repaired.')
   .version(version)
   .exitOverride()
-  .helpCommand(false)
   .configureHelp({ subcommandTerm: (command) => command.name() })
   .configureOutput({ outputError: (text, write) => write(harmless(text)) })
   .addHelpText('after', epilogue);

@@ -2,9 +2,9 @@ import type { Command } from 'commander';
 import type { Turnlog } from '#client';
 import { clientCommand, type ClientOptions, connect } from '../terminal/command.js';
 import { usageError } from '../terminal/exit.js';
-import { printData, report, withProgress } from '../terminal/output.js';
+import { printData, withProgress } from '../terminal/output.js';
 import { count } from '../terminal/text.js';
-import { readLines, writeNewFile } from './archive-file.js';
+import { readLines, saveLines } from './line-files.js';
 import { reportVerdict } from './verify.js';
 
 /** Each of them comes with its whole history. */
@@ -25,23 +25,8 @@ export function addExportCommands(program: Command): void {
       const lines = options.user
         ? userLines(turnlog, id)
         : turnlog.raw('exportConversation', { conversationId: id });
-      if (output === undefined) {
-        for await (const line of lines) await printData(line);
-        return;
-      }
-      let bytes = 0;
-      await withProgress('Exporting', (update) =>
-        writeNewFile(
-          output,
-          (async function* () {
-            for await (const line of lines) {
-              update(count((bytes += Buffer.byteLength(line) + 1), 'byte'));
-              yield `${line}\n`;
-            }
-          })(),
-        ),
-      );
-      report(options, { file: output, bytes }, () => `Wrote ${count(bytes, 'byte')} to ${output}.`);
+      if (output !== undefined) return saveLines(output, lines, options);
+      for await (const line of lines) await printData(line);
     });
 
   clientCommand(program, 'import-archive <file>', {

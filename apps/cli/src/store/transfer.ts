@@ -2,14 +2,10 @@ import { statSync } from 'node:fs';
 import type { Command } from 'commander';
 import type { CopyProgress, Store, StoreOptions } from '#store';
 import { localCommand } from '../terminal/command.js';
-import { usageError } from '../terminal/exit.js';
-import { type OutputOptions, report, withProgress } from '../terminal/output.js';
+import { note, report, withProgress } from '../terminal/output.js';
 import { count } from '../terminal/text.js';
-
-interface StoreFlags extends OutputOptions {
-  readonly database?: string;
-  readonly eventStore?: string;
-}
+import { appliedText, applyErasures, readErasures } from './erasures.js';
+import { type StoreFlags, storeOptionsOf, withExistingStore, withStoreOptions } from './store-options.js';
 
 export function addTransferCommands(program: Command): void {
   const backup = localCommand(program, 'backup <file>', {
@@ -28,14 +24,27 @@ export function addTransferCommands(program: Command): void {
 
   const restore = localCommand(program, 'restore <file>', {
     summary: 'Copy a backup into an empty store, and verify it',
-    details: 'If it is interrupted, run it again.',
-    examples: ['restore backups/monday.db --database data/restored.db'],
+    details: 'If the copy is interrupted, run it again.',
+    examples: ['restore backups/monday.db --database data/restored.db --erasures erasures.jsonl'],
   });
-  withStoreOptions(restore, 'the empty store').action(async (file: string, flags: StoreFlags) => {
-    const target = await storeOptionsOf(flags);
-    const copied = await copy({ database: file, masterKey: target.masterKey }, target, 'Restoring');
-    report(flags, copied, () => `Restored and verified ${extentText(copied)}.`);
-  });
+  withStoreOptions(restore, 'the empty store')
+    .option('--erasures <file>', 'erase again what this list, from "turnlog erasures", names')
+    .action(async (file: string, flags: StoreFlags & { erasures?: string }) => {
+      const listed = flags.erasures === undefined ? undefined : await readErasures(flags.erasures);
+      const target = await storeOptionsOf(flags);
+      const copied = await copy({ database: file, masterKey: target.masterKey }, target, 'Restoring');
+      note(
+        listed
+          ? 'Copied. If this stops before the erasures are applied, run "turnlog apply-erasures" before serving.'
+          : 'Whatever was erased since the backup is back. Run "turnlog apply-erasures" before serving.',
+      );
+      const erasures = listed && (await applyErasures(target, listed));
+      report(flags, { ...copied, erasures }, () =>
+        [`Restored and verified ${extentText(copied)}.`, erasures && appliedText(erasures)]
+          .filter(Boolean)
+          .join('\n'),
+      );
+    });
 
   const migrate = localCommand(program, 'migrate', {
     summary: 'Copy everything to another, empty store, and verify it',
@@ -58,38 +67,23 @@ export function addTransferCommands(program: Command): void {
     });
 }
 
-function withStoreOptions(command: Command, what: string): Command {
-  return command
-    .option('--database <url>', `${what}: a SQLite file or a postgres:// URL (default: as for serve)`)
-    .option('--event-store <url>', 'an esdb:// URL, if its log is in EventStoreDB');
-}
-
-async function storeOptionsOf({ database, eventStore }: StoreFlags): Promise<StoreOptions> {
-  const { readConfig } = await import('#server');
-  return readConfig(process.env, { database, eventStore }).store;
-}
-
 async function copy(source: StoreOptions, target: StoreOptions, label: string): Promise<CopyProgress> {
   const { copyStore } = await import('#store');
   return withSource(source, label, (store, onProgress) => copyStore(store, target, onProgress));
 }
 
-async function withSource<Result>(
+function withSource<Result>(
   source: StoreOptions,
   label: string,
   work: (store: Store, onProgress: (progress: CopyProgress) => void) => Promise<Result>,
 ): Promise<Result> {
-  // Opening would make a new store there, and a mistyped path would then be copied with success.
-  if (!source.database.includes('://') && !statSync(source.database, { throwIfNoEntry: false })?.size) {
-    throw usageError(`There is no database at ${source.database}.`);
-  }
-  const { openStore } = await import('#store');
-  const store = await openStore(source);
-  return withProgress(label, (update) =>
-    work(store, ({ conversations, totalConversations, events }) =>
-      update(`${conversations} of ${totalConversations} conversations, ${count(events, 'event')}`),
+  return withExistingStore(source, (store) =>
+    withProgress(label, (update) =>
+      work(store, ({ conversations, totalConversations, events }) =>
+        update(`${conversations} of ${totalConversations} conversations, ${count(events, 'event')}`),
+      ),
     ),
-  ).finally(() => store.close());
+  );
 }
 
 function extentText({ conversations, events }: CopyProgress): string {

@@ -93,12 +93,22 @@ export class Dialogue<F extends Format, Message extends object> {
       await this.chat.putConversation({ userId: this.#userId });
       return this.prompt({});
     });
-    // What makes a history into a valid request is not needed once the input follows it.
-    const has = (kind: string): boolean => receipt.adjustments.some((adjustment) => adjustment.kind === kind);
-    const isEmpty = receipt.parts.every(({ kind }) => kind === 'instructions');
-    const isPadded = has('closing_added') || (has('opening_added') && isEmpty);
     const history = messages as unknown as Message[];
-    return { messages: isPadded ? history.slice(0, -1) : history, receiptId: receipt.receiptId };
+    const length = history.length - (await this.#paddingOf(history, receipt));
+    return { messages: history.slice(0, length), receiptId: receipt.receiptId };
+  }
+
+  /** How many messages at the end only make a valid request of the history. The input is about to take their place. */
+  async #paddingOf(history: readonly Message[], { adjustments, parts }: Prompt['receipt']): Promise<number> {
+    const has = (kind: string): boolean => adjustments.some((adjustment) => adjustment.kind === kind);
+    if (has('closing_added')) return 1;
+    if (has('opening_added') && parts.every(({ kind }) => kind === 'instructions')) return 1;
+    if (!has('call_abandoned')) return 0;
+    const resultsAtEnd = (list: readonly Message[]): number =>
+      list.length - 1 - list.findLastIndex((message) => this.#dialect.gistOf(message).role !== 'tool');
+    const { turns } = await this.lastTurns(1);
+    const stored = turns.flatMap((turn) => turn.messages.map(({ message }) => message as Message));
+    return Math.max(0, resultsAtEnd(history) - resultsAtEnd(stored));
   }
 
   async lastTurns(count: number, options?: CallOptions): Promise<LastTurns> {

@@ -1,0 +1,34 @@
+import { statSync } from 'node:fs';
+import type { Command } from 'commander';
+import type { Store, StoreOptions } from '#store';
+import { usageError } from '../terminal/exit.js';
+import type { OutputOptions } from '../terminal/output.js';
+
+export interface StoreFlags extends OutputOptions {
+  readonly database?: string;
+  readonly eventStore?: string;
+}
+
+export function withStoreOptions(command: Command, what: string): Command {
+  return command
+    .option('--database <url>', `${what}: a SQLite file or a postgres:// URL (default: as for serve)`)
+    .option('--event-store <url>', 'an esdb:// URL, if its log is in EventStoreDB');
+}
+
+export async function storeOptionsOf({ database, eventStore }: StoreFlags): Promise<StoreOptions> {
+  const { readConfig } = await import('#server');
+  return readConfig(process.env, { database, eventStore }).store;
+}
+
+export async function withExistingStore<Result>(
+  options: StoreOptions,
+  work: (store: Store) => Promise<Result>,
+): Promise<Result> {
+  // Opening would make a new store there, and the work on a mistyped path would then succeed.
+  if (!options.database.includes('://') && !statSync(options.database, { throwIfNoEntry: false })?.size) {
+    throw usageError(`There is no database at ${options.database}.`);
+  }
+  const { openStore } = await import('#store');
+  const store = await openStore(options);
+  return work(store).finally(() => store.close());
+}

@@ -1,0 +1,207 @@
+import { execSync } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { exchanges, useTurnlog } from '../client/fixtures.js';
+import { builtCommand } from '../support/server.js';
+import { packagesLoadedBy, scratchFolder, spawnNode, turnlog } from './run.js';
+
+const used = useTurnlog();
+const env = () => ({ TURNLOG_URL: used.server.url });
+const run = (...args: string[]) => turnlog(args, { env: env() });
+const rule = "Never deploy to $PROD without Ann's approval.";
+
+async function json(...args: string[]) {
+  const { stdout, stderr } = await run(...args, '--json');
+  expect(stderr).toBe('');
+  return JSON.parse(stdout);
+}
+
+/** Twelve turns, whose first four have a summary that lacks the rule. */
+async function withFaultySummary(conversationId: string, said = rule) {
+  const chat = used.turnlog.conversation(conversationId);
+  await chat.putConversation({
+    settings: { autoSummarize: false, strategy: 'summary', keepTurns: 2, budget: 400 },
+  });
+  const messages = [{ role: 'user', content: said }, ...exchanges(15)];
+  const { historyRevision: sourceHistoryRevision } = await chat.appendMessages({ messages });
+  const summary = { firstTurn: 1, lastTurn: 12, text: 'They ran checks.', summarizerVersion: 'mine' };
+  return { chat, ...(await chat.publishSummary({ ...summary, sourceHistoryRevision })) };
+}
+
+describe('the command', () => {
+  it('loads nothing of the server for a command that only calls it', async () => {
+    const loaded = await packagesLoadedBy([builtCommand, 'conversations'], { env: env() });
+    expect(loaded).toContain('commander');
+    expect(loaded.filter((name) => /nest|sqlite|fastify|kysely|tiktoken|grpc|^ai$/.test(name))).toEqual([]);
+  });
+
+  it('has an example and --json in the help of every command', async () => {
+    const { stdout } = await run('--help');
+    const names = Array.from(stdout.matchAll(/^ {2}([a-z-]+) {2}/gm), ([, name]) => name!).filter(
+      (name) => name !== 'help',
+    );
+    expect(names.length).toBeGreaterThan(30);
+    for (const name of names) {
+      const help = (await run(name, '--help')).stdout;
+      // A command with subcommands leaves both to them.
+      if (!help.includes('\nCommands:'))
+        expect(help).toMatch(new RegExp(`--json[^]*Examples:[^]*turnlog ${name}`));
+    }
+  });
+
+  it.each([
+    [2, ['turns'], "missing required argument 'conversation'"],
+    [2, ['turns', 'a', '--last', '1e3'], 'whole number'],
+    [2, ['conversations', '--since', '01/02/2026'], 'ISO 8601'],
+    [3, ['show', 'nobody'], 'conversation'],
+    [6, ['show', 'a', '--url', 'http://127.0.0.1:0'], '127.0.0.1:0'],
+  ])('exits with %i for %j', async (code, args, cause) => {
+    expect(await run(...args)).toEqual({ code, stdout: '', stderr: expect.stringContaining(cause) });
+  });
+
+  it.each([
+    ['not_found', ['show', 'nobody']],
+    ['invalid_request', ['show', 'a', '--no-such-option']],
+  ])('reports %s as JSON under --json', async (code, args) => {
+    expect(JSON.parse((await run(...args, '--json')).stderr)).toMatchObject({ code });
+  });
+
+  it("keeps users' text from driving the terminal", async () => {
+    const controls = '\u001B[2J\u009B31m\u202E\r\u0007';
+    const id = `odd${controls}`;
+    const { chat } = await withFaultySummary(id, `Never print ${controls} on the screen.`);
+    await chat.addPin({ text: controls });
+    const commands = [
+      ['conversations'],
+      ['turns', id],
+      ['turns', id, '--json'],
+      ['prompt', id],
+      ['pins', id],
+      ['search', id, 'screen'],
+      ['drift', id],
+    ];
+    for (const command of commands) {
+      const { stdout } = await run(...command);
+      expect(stdout).toContain('\\u009b31m');
+      expect(stdout).not.toMatch(/(?!\n)[\p{Cc}\u202E]/u);
+    }
+  });
+
+  it('ends quietly when its reader leaves', async () => {
+    await used.turnlog.conversation('long').appendMessages({ messages: exchanges(1500) });
+    const child = spawnNode([builtCommand, 'turns', 'long'], env());
+    let stderr = '';
+    child.stderr.on('data', (text) => (stderr += text));
+    child.stdout.once('data', () => child.stdout.destroy());
+    expect([(await once(child, 'close'))[0], stderr]).toEqual([0, '']);
+  });
+});
+
+describe('reading and writing', () => {
+  it('appends, pins, and shows the prompt with its receipt', async () => {
+    await run('append', 'chat', 'Deploy to staging.', '--user', 'alice');
+    await run('append', 'chat', 'Done.', '--role', 'assistant');
+    const { pinId } = await json('pin', 'chat', 'Answer in English.');
+    expect((await run('conversations', '--user', 'alice')).stdout).toMatch(
+      /^CONVERSATION +USER +TURNS.*\nchat +alice +1 /,
+    );
+    expect((await run('turns', 'chat', '--last', '1')).stdout).toMatch(
+      /^Turn 1\n +user.*\n +Deploy to staging\.\n +assistant.*\n +Done\.\n$/,
+    );
+    const { stdout } = await run('prompt', 'chat', '--budget', '200', '--record');
+    expect(stdout).toMatch(/Answer in English[^]*Deploy to staging[^]*Tokens +\d+ of 200/);
+    await run('unpin', 'chat', pinId);
+    expect(await json('pins', 'chat')).toEqual({ pins: [] });
+    expect((await run('replay', 'chat')).stdout).toBe(
+      `${stdout}\nExact: this is the prompt that was answered.\n`,
+    );
+    expect((await json('receipts', 'chat')).receipts).toHaveLength(1);
+  });
+});
+
+describe('repairing', () => {
+  it('prints a repair that a shell can run, and leaves a case', async () => {
+    const { summaryId } = await withFaultySummary('my chat');
+    const drift = await run('drift', 'my chat');
+    expect(drift).toMatchObject({ code: 1, stdout: expect.stringContaining(rule) });
+    const pasted = drift.stdout.trim().split('\n').at(-1)!.replace('turnlog', '"$NODE" "$MAIN"');
+    const repaired = execSync(pasted, {
+      env: { ...env(), NODE: process.execPath, MAIN: builtCommand },
+      encoding: 'utf8',
+      stdio: 'pipe',
+    });
+    expect(repaired).toMatch(/Status +succeeded/);
+    expect((await run('drift', 'my chat')).code).toBe(0);
+    expect((await run('summaries', 'my chat', summaryId)).stdout).toMatch(
+      /Revision 1[^]*They ran checks[^]*Revision 2[^]*Ann's approval/,
+    );
+    expect(await run('cases', 'my chat')).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('1 passed, 0 failed.'),
+    });
+    expect(
+      (await run('repair', 'my chat', summaryId, '--reason', 'Again', '--expected-revision', '1')).code,
+    ).toBe(4);
+  });
+
+  it('exits with 1 when the summarizer fails a case', async () => {
+    const { chat, summaryId } = await withFaultySummary('picky');
+    await chat.repairSummary({
+      summaryId,
+      reason: 'Keep it',
+      mustInclude: ['How did check 7 go?'],
+      wait: true,
+    });
+    expect(await run('cases')).toMatchObject({ code: 1, stdout: expect.stringMatching(/picky .*FAILED/) });
+  });
+});
+
+describe('erasing', () => {
+  it.each([
+    ['delete', 'secret'],
+    ['redact', 'secret', '--text', '5521', '--reason', 'A code'],
+  ])('%s takes no yes from a pipe', async (...args) => {
+    const chat = used.turnlog.conversation('secret');
+    await chat.appendMessages({ messages: [{ role: 'user', content: 'The gate code is 5521.' }] });
+    expect(await turnlog(args, { env: env(), input: 'y\n' })).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('--yes'),
+    });
+    expect((await run('turns', 'secret')).stdout).toContain('5521');
+    expect((await run(...args, '--yes')).code).toBe(0);
+    expect((await run('turns', 'secret')).stdout).not.toContain('5521');
+  });
+
+  it("exports a user's conversations, then erases them", async () => {
+    for (const id of ['b1', 'b2'])
+      await used.turnlog.conversation(id).appendMessages({ messages: exchanges(1), userId: 'bob' });
+    expect((await json('export', '--user', 'bob')).conversations).toHaveLength(2);
+    expect((await run('delete', '--user', 'bob', '--yes')).stdout).toBe('Erased 2 conversations.\n');
+    expect(await json('export', '--user', 'bob')).toEqual({ userId: 'bob', conversations: [] });
+  });
+});
+
+describe('archives', () => {
+  it('verify with no server and import again, also as Windows saves them', async () => {
+    const { chat } = await withFaultySummary('archived');
+    const { headHash } = await chat.verify();
+    const file = join(scratchFolder(), 'chat.jsonl');
+    await run('export', 'archived', '--output', file);
+    expect(statSync(file).mode & 0o077).toBe(0);
+    expect((await run('export', 'archived', '--output', file)).code).toBe(2);
+
+    const lines = readFileSync(file, 'utf8').trimEnd().split('\n');
+    writeFileSync(file, lines.toSpliced(3, 1).join('\n'));
+    expect(await turnlog(['verify', '--file', file])).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining('BROKEN'),
+    });
+    writeFileSync(file, `\uFEFF${lines.join('\r\n\r\n')}`);
+    expect((await turnlog(['verify', '--file', file, '--head-hash', headHash.toUpperCase()])).code).toBe(0);
+    await chat.deleteConversation();
+    expect(await json('import-archive', file)).toMatchObject({ ok: true, headHash });
+    expect((await chat.getConversation()).lastTurn).toBe(16);
+  });
+});
