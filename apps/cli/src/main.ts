@@ -35,12 +35,14 @@ Commands reach the server at TURNLOG_URL, with the key in TURNLOG_API_KEY.
 Exit codes: 0 done, 1 a check or the work failed, 2 bad usage, 3 not found,
 4 conflict, 5 not allowed, 6 server unavailable, 7 any other error.`;
 
+const asJson = process.argv.includes('--json');
+
 const program = new Command('turnlog')
   .description('Conversation memory that can be audited and repaired.')
   .version(version)
   .exitOverride()
   .configureHelp({ subcommandTerm: (command) => command.name() })
-  .configureOutput({ outputError: (text, write) => write(harmless(text)) })
+  .configureOutput({ outputError: (text, write) => asJson || write(harmless(text)) })
   .addHelpText('after', epilogue);
 
 program.commandsGroup('Run:');
@@ -82,5 +84,5 @@ try {
   await program.parseAsync();
   await flushOutput();
 } catch (error) {
-  fail(error, process.argv.includes('--json'));
+  fail(error, asJson);
 }

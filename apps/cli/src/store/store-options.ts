@@ -24,11 +24,25 @@ export async function withExistingStore<Result>(
   options: StoreOptions,
   work: (store: Store) => Promise<Result>,
 ): Promise<Result> {
-  // Opening would make a new store there, and the work on a mistyped path would then succeed.
-  if (!options.database.includes('://') && !statSync(options.database, { throwIfNoEntry: false })?.size) {
-    throw usageError(`There is no database at ${options.database}.`);
-  }
+  if (!options.database.includes('://')) await expectStoreFile(options.database);
   const { openStore } = await import('#store');
   const store = await openStore(options);
   return work(store).finally(() => store.close());
+}
+
+/** Opening would make a new store in the file, and the work on a mistyped path would then succeed. */
+async function expectStoreFile(path: string): Promise<void> {
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile())
+    throw usageError(`There is no database at ${path}.`);
+  const { default: Sqlite } = await import('better-sqlite3');
+  const file = new Sqlite(path, { fileMustExist: true });
+  try {
+    file.prepare('select version from turnlog_migrations');
+  } catch (error) {
+    const { code = '', message } = error as NodeJS.ErrnoException;
+    if (/^SQLITE_(ERROR|NOTADB)$/.test(code)) throw usageError(`${path} is not a database of Turnlog's.`);
+    throw new Error(`Cannot read ${path}: ${message}`, { cause: error });
+  } finally {
+    file.close();
+  }
 }

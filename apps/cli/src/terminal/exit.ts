@@ -40,8 +40,10 @@ export function failUnless(isGood: boolean): void {
 /** Says in one line what went wrong, and sets the exit code. */
 export function fail(error: unknown, asJson: boolean): void {
   if (error instanceof OutputClosed) return;
-  // Commander has already printed its message, or the help.
+  // Commander has already printed the help, or its message for a person.
   if (error instanceof CommanderError) {
+    if (asJson && error.exitCode !== 0)
+      note(JSON.stringify({ code: 'invalid_request', detail: error.message }));
     process.exitCode = error.exitCode === 0 ? 0 : exitCodes.usage;
     return;
   }
