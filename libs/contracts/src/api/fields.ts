@@ -79,6 +79,8 @@ export const page = {
   cursor: z.string().max(100).optional().describe('The `nextCursor` of the page before.'),
 };
 
+export const newestFirst = z.boolean().optional().describe('Page from the end towards the start.');
+
 export const nextCursor = z.string().optional().describe('Present while there is more.');
 
 export const pastState = {

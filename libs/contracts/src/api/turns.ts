@@ -9,6 +9,7 @@ import {
   idempotencyKey,
   instant,
   message,
+  newestFirst,
   nextCursor,
   page,
   pastState,
@@ -117,6 +118,7 @@ export const turnOperations = {
       format: format.optional(),
       ...pastState,
       ...page,
+      newestFirst,
     }),
     response: z.object({
       turns: z.array(turnSchema),

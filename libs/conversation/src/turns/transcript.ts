@@ -74,6 +74,13 @@ export class Transcript {
     for (const turn of this.numbered(from, to)) if (turn.messages.length > 0) yield turn;
   }
 
+  *standingBackFrom(turn: number, first = 1): Generator<Turn> {
+    for (const found of this.table.descending(turn)) {
+      if (found.turn < first) return;
+      if (found.messages.length > 0) yield found;
+    }
+  }
+
   readable(from = 1, to = Infinity): Generator<Turn> {
     return this.table.ascending(from, to, { weighty: true });
   }
@@ -95,7 +102,7 @@ export class Transcript {
 
   /** The newest turn up to `turn` that is not retracted, or 0. */
   standingAtOrBefore(turn: number): number {
-    for (const found of this.table.descending(turn)) if (found.messages.length > 0) return found.turn;
+    for (const found of this.standingBackFrom(turn)) return found.turn;
     return 0;
   }
 

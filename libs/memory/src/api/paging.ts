@@ -6,6 +6,7 @@ export const maxPageBytes = 16 * 1024 * 1024;
 export interface PageRequest {
   readonly limit?: number;
   readonly cursor?: string;
+  readonly newestFirst?: boolean;
 }
 
 /** A cursor is the number of the first item of its page. */
@@ -19,16 +20,17 @@ export function pageSize({ limit = maxPageSize }: PageRequest): number {
   return limit;
 }
 
-/** One page of items that come in ascending order of their numbers. */
+/** One page of items that come in the order of their numbers: descending with `newestFirst`. */
 export function pageOf<Item>(
   items: Iterable<Item>,
   request: PageRequest,
   numberOf: (item: Item) => number,
 ): { items: Item[]; nextCursor?: string } {
-  const start = pageStart(request) ?? 0;
+  const start = pageStart(request);
   const page: Item[] = [];
   for (const item of items) {
-    if (numberOf(item) < start) continue;
+    if (start !== undefined && (request.newestFirst ? numberOf(item) > start : numberOf(item) < start))
+      continue;
     if (page.length === pageSize(request)) return { items: page, nextCursor: String(numberOf(item)) };
     page.push(item);
   }

@@ -27,12 +27,14 @@ export class ListReceiptsHandler implements IQueryHandler<ListReceipts> {
     const conversation = await this.conversations.get(call);
     const span = await this.receipts.during(conversation, request);
     const receipts: ReceiptView[] = [];
-    for (const run of (await this.carrying(conversation, request)) ?? [span]) {
-      const first = Math.max(run.first, span.first, pageStart(request) ?? 1);
-      for await (const receipt of this.receipts.within(conversation, {
-        first,
-        last: Math.min(run.last, span.last),
-      })) {
+    const runs = (await this.carrying(conversation, request)) ?? [span];
+    const start = pageStart(request);
+    for (const run of request.newestFirst ? runs.toReversed() : runs) {
+      const [first, last] = [Math.max(run.first, span.first), Math.min(run.last, span.last)];
+      const found = request.newestFirst
+        ? this.receipts.backWithin(conversation, { first, last: Math.min(last, start ?? last) })
+        : this.receipts.within(conversation, { first: Math.max(first, start ?? first), last });
+      for await (const receipt of found) {
         if (receipts.length === pageSize(request)) return { receipts, nextCursor: String(receipt.revision) };
         receipts.push(receiptView(conversation.state, receipt));
       }

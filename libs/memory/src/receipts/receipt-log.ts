@@ -3,7 +3,9 @@ import { revisionOfId, unknownId } from '#conversation';
 import type { Conversation } from '../conversations/conversation.js';
 import { pagesOf, revisionAt } from '../log/read-stream.js';
 import { Ports } from '../ports.js';
-import { decodeReceiptEvent, inputKinds, type Receipt } from './receipt-events.js';
+import { decodeReceiptEvent, type Receipt } from './receipt-events.js';
+
+const eventsPerStepBack = 128;
 
 /** Revisions of the stream of receipts, both inclusive. */
 export interface ReceiptRun {
@@ -43,13 +45,23 @@ export class ReceiptLog {
     }
   }
 
+  async *backWithin(conversation: Conversation, run: ReceiptRun): AsyncGenerator<Receipt> {
+    const head = (await this.ports.store.log.readLast(conversation.streams.receipts))?.revision ?? 0;
+    for (let last = Math.min(run.last, head); last >= run.first; last -= eventsPerStepBack) {
+      const first = Math.max(run.first, last - eventsPerStepBack + 1);
+      const receipts: Receipt[] = [];
+      for await (const receipt of this.within(conversation, { first, last })) receipts.push(receipt);
+      yield* receipts.reverse();
+    }
+  }
+
   /** Oldest first. */
   async newest(conversation: Conversation, count: number): Promise<Receipt[]> {
-    const last = (await this.ports.store.log.readLast(conversation.streams.receipts))?.revision ?? 0;
-    const first = Math.max(1, last - count * (inputKinds.length + 1));
     const receipts: Receipt[] = [];
-    for await (const receipt of this.within(conversation, { first, last })) receipts.push(receipt);
-    return receipts.slice(-count);
+    for await (const receipt of this.backWithin(conversation, { first: 1, last: Infinity })) {
+      if (receipts.push(receipt) === count) break;
+    }
+    return receipts.reverse();
   }
 
   async during(

@@ -23,8 +23,11 @@ export class ListTurnsHandler implements IQueryHandler<ListTurns> {
     const conversation = await this.conversations.get(call);
     const { head, transcript } = await this.pastStates.of(conversation, request);
     const { revision, historyRevision } = head;
-    const from = Math.max(1, request.from ?? 1, pageStart(request) ?? 1);
-    const { items, nextCursor } = pageOf(transcript.standing(from, request.to), request, ({ turn }) => turn);
+    const [from, to, start] = [Math.max(1, request.from ?? 1), request.to ?? Infinity, pageStart(request)];
+    const standing = request.newestFirst
+      ? transcript.standingBackFrom(Math.min(to, start ?? to), from)
+      : transcript.standing(Math.max(from, start ?? from), to);
+    const { items, nextCursor } = pageOf(standing, request, ({ turn }) => turn);
 
     const turns: TurnView[] = [];
     let bytes = 0;
