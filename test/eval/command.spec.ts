@@ -4,10 +4,10 @@ import { mkdtemp, readdir, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
-import { main, runNode, spawnNode } from '../cli/run.js';
+import { runNode, spawnNode } from '../cli/run.js';
 import { chat, jsonLines, user } from '../import/exports.js';
 import { type ModelCall, ScriptedModel } from '../support/scripted-model.js';
-import { TestServer } from '../support/server.js';
+import { builtCommand, TestServer } from '../support/server.js';
 
 const example = 'examples/eval/cases.json';
 
@@ -23,7 +23,15 @@ afterEach(async () => {
 afterAll(() => Promise.all([server.close(), model.close()]));
 
 async function evaluate(cases: unknown[], args: string, env?: Record<string, string>) {
-  const words = [main, 'eval', '-', '--url', server.url, '--json', ...args.split(' ').filter(Boolean)];
+  const words = [
+    builtCommand,
+    'eval',
+    '-',
+    '--url',
+    server.url,
+    '--json',
+    ...args.split(' ').filter(Boolean),
+  ];
   const { code, stdout, stderr } = await runNode(words, { input: jsonLines(cases), env });
   return { code, stderr, ...(stdout && JSON.parse(stdout)) };
 }
@@ -45,7 +53,7 @@ describe('turnlog eval', () => {
   it('runs the example with no server, and leaves no file', async () => {
     const TMPDIR = await mkdtemp(join(tmpdir(), 'turnlog-'));
     const env = { TMPDIR, TURNLOG_DATABASE: join(TMPDIR, 'real.db') };
-    const { code, stdout } = await runNode([main, 'eval', example, '--filler-turns', '100'], { env });
+    const { code, stdout } = await runNode([builtCommand, 'eval', example, '--filler-turns', '100'], { env });
     expect([code, await readdir(TMPDIR)]).toEqual([0, []]);
     await rm(TMPDIR, { recursive: true });
     expect(stdout).toMatch(/^window +4000 +off +0\.0% \(0 of 7\)/m);
@@ -137,7 +145,7 @@ describe('with a model', () => {
 
   it('cleans up after Ctrl-C', async () => {
     model.always('times-out');
-    const child = spawnNode([main, 'eval', example, '--url', server.url, ...asking().split(' ')]);
+    const child = spawnNode([builtCommand, 'eval', example, '--url', server.url, ...asking().split(' ')]);
     await model.called();
     expect((await server.client.listConversations()).conversations).toHaveLength(1);
     child.kill('SIGINT');
@@ -163,7 +171,7 @@ describe.skipIf(!existsSync('../shared/data'))('the sample data', () => {
     ];
     const filler = ['--filler', data('locomo'), '--filler', data('tau-bench')];
     for (const args of [[data('locomo')], [data('preferences'), ...filler]]) {
-      const { stdout } = await runNode([main, 'eval', ...args, ...common]);
+      const { stdout } = await runNode([builtCommand, 'eval', ...args, ...common]);
       const [{ rate, meanTokens }] = JSON.parse(stdout).results;
       expect(rate).toBe(1);
       expect(meanTokens).toBeGreaterThan(10_000);

@@ -3,8 +3,8 @@ import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { main, runNode } from '../cli/run.js';
-import { TestServer } from '../support/server.js';
+import { runNode } from '../cli/run.js';
+import { builtCommand, TestServer } from '../support/server.js';
 import { chat, chatGpt, jsonLines, user, zipOf } from './exports.js';
 
 let server: TestServer;
@@ -24,7 +24,7 @@ async function save(name: string, content: string | Buffer) {
 }
 
 const run = (args: string[], input?: string) =>
-  runNode([main, 'import', ...args], { env: { TURNLOG_URL: server.url }, input });
+  runNode([builtCommand, 'import', ...args], { env: { TURNLOG_URL: server.url }, input });
 
 async function imported(...args: string[]) {
   const { code, stdout, stderr } = await run([...args, '--json']);
