@@ -41,7 +41,14 @@ onEveryStore('audit', (suite) => {
     const chat = suite.chat();
     await chat.appendMessages({ messages: [user('Hi.')] });
     const { events } = await chat.listEvents({ fromRevision: 2 });
-    expect(events).toMatchObject([{ revision: 2, type: 'MessageAppended', actor: expect.any(String), data: { turn: 1, content: user('Hi.') } }]);
+    expect(events).toMatchObject([
+      {
+        revision: 2,
+        type: 'MessageAppended',
+        actor: expect.any(String),
+        data: { turn: 1, content: user('Hi.') },
+      },
+    ]);
 
     const followed = chat.followEvents({ fromRevision: 2 });
     expect((await followed.next()).value).toEqual(events[0]);
@@ -73,7 +80,9 @@ onEveryStore('audit', (suite) => {
     expect([await answersOf(chat), await listed()]).toEqual(before);
   });
 
-  it('exports an archive that verifies with no server, and imports it whole into another', async ({ onTestFinished }) => {
+  it('exports an archive that verifies with no server, and imports it whole into another', async ({
+    onTestFinished,
+  }) => {
     const chat = suite.chat();
     const { conversationId } = chat;
     await eventful(chat);
@@ -83,7 +92,8 @@ onEveryStore('audit', (suite) => {
     const other = await TestServer.start();
     onTestFinished(() => other.close());
     const copy = other.client.conversation(conversationId);
-    for (const times of [1, 2]) expect((await copy.importArchive({ lines })).ok, `import ${times}`).toBe(true);
+    for (const times of [1, 2])
+      expect((await copy.importArchive({ lines })).ok, `import ${times}`).toBe(true);
     expect(await answersOf(copy)).toEqual(await answersOf(chat));
   });
 
@@ -102,7 +112,10 @@ onEveryStore('audit', (suite) => {
       lines.toSpliced(4, 4),
     ];
     for (const bad of damaged) {
-      expect(await verifyArchive(Readable.from(bad))).toMatchObject({ ok: false, firstBadEvent: { stream: 'events', revision: 4 } });
+      expect(await verifyArchive(Readable.from(bad))).toMatchObject({
+        ok: false,
+        firstBadEvent: { stream: 'events', revision: 4 },
+      });
       await expect(chat.importArchive({ lines: bad })).rejects.toMatchObject({ code: 'invalid_request' });
     }
     await expect(chat.getConversation()).rejects.toMatchObject({ code: 'not_found' });

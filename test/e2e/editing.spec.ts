@@ -1,18 +1,35 @@
 import { expect, it } from 'vitest';
-import { assistant, chatter, idsOf, onEveryStore, promptText, storedMessages, summarized, user } from './fixtures.js';
+import {
+  assistant,
+  chatter,
+  idsOf,
+  onEveryStore,
+  promptText,
+  storedMessages,
+  summarized,
+  user,
+} from './fixtures.js';
 
 onEveryStore('editing', (suite) => {
   it('F18: invalidates the summaries over an edited turn at once, and rebuilds them unasked', async () => {
     const chat = suite.chat();
-    const { summaries, over } = await summarized(chat, 33, [user('Always take the ferry.'), assistant('Take the ferry.')]);
+    const { summaries, over } = await summarized(chat, 33, [
+      user('Always take the ferry.'),
+      assistant('Take the ferry.'),
+    ]);
     expect(await promptText(chat)).toContain('ferry');
     const { revision } = await chat.getConversation();
 
-    const { invalidated } = await chat.editTurn({ turn: 1, messages: [user('Always take the train.'), assistant('Take the train.')] });
+    const { invalidated } = await chat.editTurn({
+      turn: 1,
+      messages: [user('Always take the train.'), assistant('Take the train.')],
+    });
     expect(await promptText(chat, { budget: 5000 })).not.toContain('ferry');
     expect(invalidated).toEqual(idsOf(over(1)));
 
-    await expect.poll(async () => (await chat.listSummaries({ status: 'invalid' })).summaries, { timeout: 60_000 }).toEqual([]);
+    await expect
+      .poll(async () => (await chat.listSummaries({ status: 'invalid' })).summaries, { timeout: 60_000 })
+      .toEqual([]);
     const revisions = (await chat.listSummaries()).summaries.map(({ summaryRevision }) => summaryRevision);
     expect(revisions).toEqual(summaries.map(({ summaryId }) => (invalidated.includes(summaryId) ? 2 : 1)));
     expect(await promptText(chat)).toContain('Always take the train.');
@@ -25,7 +42,13 @@ onEveryStore('editing', (suite) => {
     const chat = suite.chat();
     await chat.putConversation({ settings: { autoSummarize: false } });
     const { historyRevision } = await chat.appendMessages({ messages: chatter(30) });
-    const { summaryId } = await chat.publishSummary({ firstTurn: 1, lastTurn: 20, sourceHistoryRevision: historyRevision, text: 'Up to Question 20.', summarizerVersion: 'app-v1' });
+    const { summaryId } = await chat.publishSummary({
+      firstTurn: 1,
+      lastTurn: 20,
+      sourceHistoryRevision: historyRevision,
+      text: 'Up to Question 20.',
+      summarizerVersion: 'app-v1',
+    });
     expect((await chat.rewind({ toTurn: 12 })).invalidated).toEqual([summaryId]);
     expect((await chat.appendMessages({ messages: [user('Again.')] })).lastTurn).toBe(31);
     expect(await storedMessages(chat)).toEqual([...chatter(12), user('Again.')]);
@@ -48,7 +71,10 @@ onEveryStore('editing', (suite) => {
   it('keeps a stopped reply, and marks it', async () => {
     const chat = suite.chat();
     await chat.appendMessages({ messages: [user('A poem?'), assistant('Roses are')], finish: 'stopped' });
-    expect((await chat.listTurns()).turns[0].messages[1]).toMatchObject({ message: assistant('Roses are'), finish: 'stopped' });
+    expect((await chat.listTurns()).turns[0].messages[1]).toMatchObject({
+      message: assistant('Roses are'),
+      finish: 'stopped',
+    });
   });
 
   it('shows turns and pins as they were at a time', async () => {

@@ -1,6 +1,19 @@
 import { expect, it } from 'vitest';
 import type { ConversationHandle } from '#client';
-import { assistant, call, chatter, collect, idsOf, onEveryStore, promptText, result, rule, storedMessages, summarized, user } from './fixtures.js';
+import {
+  assistant,
+  call,
+  chatter,
+  collect,
+  idsOf,
+  onEveryStore,
+  promptText,
+  result,
+  rule,
+  storedMessages,
+  summarized,
+  user,
+} from './fixtures.js';
 
 const secret = 'QX-55x21';
 const said = `Never forget that the gate code is ${secret}.`;
@@ -13,7 +26,12 @@ async function spread(chat: ConversationHandle) {
   await chat.editTurn({ turn: 1, messages: [...first, assistant('Noted.')] });
   await chat.compact({ wait: true });
   await chat.addPin({ text: `Code: ${secret}`, sourceTurn: 1 });
-  await chat.repairSummary({ summaryId: over(1)[0].summaryId, reason: `It must keep ${secret}.`, mustInclude: [said], wait: true });
+  await chat.repairSummary({
+    summaryId: over(1)[0].summaryId,
+    reason: `It must keep ${secret}.`,
+    mustInclude: [said],
+    wait: true,
+  });
   const { messages, receipt } = await chat.buildContext({ budget: 600, query: 'gate code' });
   expect(JSON.stringify(messages)).toContain(secret);
   return { receiptId: receipt.receiptId!, over };
@@ -22,13 +40,28 @@ async function spread(chat: ConversationHandle) {
 /** What every route says of the conversation, at every revision. */
 async function everything(chat: ConversationHandle) {
   const conversation = await chat.getConversation();
-  const answers: unknown[] = [conversation, await collect(chat.exportConversation()), await collect(chat.all('listEvents'))];
+  const answers: unknown[] = [
+    conversation,
+    await collect(chat.exportConversation()),
+    await collect(chat.all('listEvents')),
+  ];
   for (let atRevision = 1; atRevision <= conversation.revision; atRevision += 3) {
-    answers.push(await chat.listTurns({ atRevision }), await chat.listSummaries({ atRevision }), await chat.listPins({ atRevision }));
+    answers.push(
+      await chat.listTurns({ atRevision }),
+      await chat.listSummaries({ atRevision }),
+      await chat.listPins({ atRevision }),
+    );
   }
-  for (const { summaryId } of (await chat.listSummaries()).summaries) answers.push(await chat.getSummary({ summaryId }));
-  for (const { receiptId } of (await chat.listReceipts()).receipts) answers.push(await chat.getReceipt({ receiptId: receiptId! }));
-  answers.push(await chat.listRepairs(), await chat.listCases(), await chat.drift(), await chat.searchConversation({ query: `gate ${secret}` }));
+  for (const { summaryId } of (await chat.listSummaries()).summaries)
+    answers.push(await chat.getSummary({ summaryId }));
+  for (const { receiptId } of (await chat.listReceipts()).receipts)
+    answers.push(await chat.getReceipt({ receiptId: receiptId! }));
+  answers.push(
+    await chat.listRepairs(),
+    await chat.listCases(),
+    await chat.drift(),
+    await chat.searchConversation({ query: `gate ${secret}` }),
+  );
   return JSON.stringify([answers, await promptText(chat, { budget: 5000, query: 'gate code' })]);
 }
 
@@ -36,14 +69,22 @@ onEveryStore('erasure', (suite) => {
   it('F20: erases a turn from every route and revision, and the log still verifies', async () => {
     const chat = suite.chat();
     const { receiptId, over } = await spread(chat);
-    expect(await chat.redact({ reason, turns: [1] })).toMatchObject({ redactedTurns: [1], invalidated: idsOf(over(1)) });
+    expect(await chat.redact({ reason, turns: [1] })).toMatchObject({
+      redactedTurns: [1],
+      invalidated: idsOf(over(1)),
+    });
     expect(await everything(chat)).not.toContain(secret);
 
     const replayed = await chat.getReceipt({ receiptId });
-    expect([replayed.exact, JSON.stringify(replayed.messages)]).toEqual([false, expect.stringContaining('[redacted]')]);
+    expect([replayed.exact, JSON.stringify(replayed.messages)]).toEqual([
+      false,
+      expect.stringContaining('[redacted]'),
+    ]);
     const { summaries } = await chat.compact({ wait: true });
     expect(summaries[0]).toMatchObject({ status: 'valid', complete: false, missingTurns: [1] });
-    expect(await chat.repairSummary({ summaryId: summaries[0].summaryId, reason, wait: true })).toMatchObject({ status: 'incomplete', missingTurns: [1] });
+    expect(await chat.repairSummary({ summaryId: summaries[0].summaryId, reason, wait: true })).toMatchObject(
+      { status: 'incomplete', missingTurns: [1] },
+    );
     expect((await chat.verify()).ok).toBe(true);
   });
 
@@ -63,20 +104,31 @@ onEveryStore('erasure', (suite) => {
     expect((await chat.verify()).ok).toBe(true);
   });
 
-  it.each([{ turns: [1] }, { text: secret }])('is not undone by a client that resends its own copy: %o', async (what) => {
-    const chat = suite.chat();
-    const history = [user(said), assistant('Noted.'), ...chatter(2, 2)];
-    await chat.resendMessages({ messages: history });
-    await chat.redact({ reason, ...what });
-    expect((await chat.resendMessages({ messages: [...history, user('Next.')] })).messageIds).toHaveLength(1);
-    expect(await everything(chat)).not.toContain(secret);
-  });
+  it.each([{ turns: [1] }, { text: secret }])(
+    'is not undone by a client that resends its own copy: %o',
+    async (what) => {
+      const chat = suite.chat();
+      const history = [user(said), assistant('Noted.'), ...chatter(2, 2)];
+      await chat.resendMessages({ messages: history });
+      await chat.redact({ reason, ...what });
+      expect((await chat.resendMessages({ messages: [...history, user('Next.')] })).messageIds).toHaveLength(
+        1,
+      );
+      expect(await everything(chat)).not.toContain(secret);
+    },
+  );
 
   it('F20: deletes a conversation, and starts afresh under the same id', async () => {
     const chat = suite.chat();
     const { receiptId } = await spread(chat);
     await chat.deleteConversation();
-    for (const gone of [chat.getConversation, chat.listTurns, chat.listEvents, chat.verify, chat.deleteConversation]) {
+    for (const gone of [
+      chat.getConversation,
+      chat.listTurns,
+      chat.listEvents,
+      chat.verify,
+      chat.deleteConversation,
+    ]) {
       await expect(gone()).rejects.toMatchObject({ code: 'not_found' });
     }
     expect((await chat.appendMessages({ messages: [user('Hello.')] })).firstTurn).toBe(1);
@@ -87,9 +139,16 @@ onEveryStore('erasure', (suite) => {
   it("exports and then erases all of one user's conversations, and no other", async () => {
     const { client } = suite.server;
     const chats = [suite.chat(), suite.chat(), suite.chat()];
-    for (const [index, chat] of chats.entries()) await chat.appendMessages({ messages: [user(`Hi ${index}.`)], userId: index < 2 ? 'ann@example.com' : 'bo' });
+    for (const [index, chat] of chats.entries())
+      await chat.appendMessages({
+        messages: [user(`Hi ${index}.`)],
+        userId: index < 2 ? 'ann@example.com' : 'bo',
+      });
     const { conversations } = await client.exportUser({ userId: 'ann@example.com' });
-    expect(conversations.map(({ turns }) => turns[0].messages[0].message)).toEqual([user('Hi 1.'), user('Hi 0.')]);
+    expect(conversations.map(({ turns }) => turns[0].messages[0].message)).toEqual([
+      user('Hi 1.'),
+      user('Hi 0.'),
+    ]);
 
     const erasure = await client.deleteUser({ userId: 'ann@example.com' });
     expect(erasure).toMatchObject({ status: 'succeeded', conversations: 2, erased: 2 });
@@ -105,7 +164,10 @@ onEveryStore('erasure', (suite) => {
     const { summaries } = await chat.compact({ wait: true });
     expect(await storedMessages(chat)).toEqual(chatter(11, 23));
     expect(await everything(chat)).not.toContain(rule);
-    expect(summaries.find(({ firstTurn, level }) => firstTurn === 21 && level === 0)).toMatchObject({ status: 'valid', missingTurns: [21, 22] });
+    expect(summaries.find(({ firstTurn, level }) => firstTurn === 21 && level === 0)).toMatchObject({
+      status: 'valid',
+      missingTurns: [21, 22],
+    });
   });
 
   it('lets summaries outlive their sources where the setting says so', async () => {
@@ -115,7 +177,10 @@ onEveryStore('erasure', (suite) => {
     await chat.compact({ wait: true });
     expect(await storedMessages(chat)).toEqual(chatter(11, 23));
     expect(await promptText(chat)).toContain(rule);
-    expect(await chat.repairSummary({ summaryId: over(21)[0].summaryId, reason, wait: true })).toMatchObject({ status: 'incomplete', missingTurns: [21, 22] });
+    expect(await chat.repairSummary({ summaryId: over(21)[0].summaryId, reason, wait: true })).toMatchObject({
+      status: 'incomplete',
+      missingTurns: [21, 22],
+    });
   });
 
   it('expires turns by age, unasked', async () => {

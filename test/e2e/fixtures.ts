@@ -21,7 +21,9 @@ const topics = ['the harbour', 'old maps', 'bread', 'the night train', 'bees', '
 export function chatter(turns: number, first = 1) {
   return Array.from({ length: turns }, (_, index) => first + index).flatMap((turn) => [
     user(`Question ${turn}: what else is known about ${topics[turn % topics.length]} in this region?`),
-    assistant(`Answer ${turn}: the records from year ${1700 + turn} describe it at length, with a few drawings.`),
+    assistant(
+      `Answer ${turn}: the records from year ${1700 + turn} describe it at length, with a few drawings.`,
+    ),
   ]);
 }
 
@@ -56,18 +58,25 @@ export function handle(server: () => Pick<TestServer, 'client'>, conversationId:
 }
 
 /** The rule in turn 1, then chatter, summarized into leaves of 4 turns and roll-ups of 2. */
-export async function summarized(chat: ConversationHandle, turns = 33, first: object[] = [user(opening), assistant('Understood.')]) {
+export async function summarized(
+  chat: ConversationHandle,
+  turns = 33,
+  first: object[] = [user(opening), assistant('Understood.')],
+) {
   await chat.putConversation({ settings: { leafTurns: 4, rollUpInputs: 2, keepTurns: 2 } });
   await chat.appendMessages({ messages: [...first, ...chatter(turns - 1, 2)] });
   const { summaries } = await chat.compact({ wait: true });
-  const over = (turn: number) => summaries.filter(({ firstTurn, lastTurn }) => firstTurn <= turn && turn <= lastTurn);
+  const over = (turn: number) =>
+    summaries.filter(({ firstTurn, lastTurn }) => firstTurn <= turn && turn <= lastTurn);
   return { summaries, over };
 }
 
 /** A client's summary of turns 1 to 12 that lacks the rule, and two links of a chain that build on it. */
 export async function faultyChain(chat: ConversationHandle) {
   await chat.putConversation({ settings: { autoSummarize: false, keepTurns: 2 } });
-  const { historyRevision } = await chat.appendMessages({ messages: [user(opening), assistant('Understood.'), ...chatter(39, 2)] });
+  const { historyRevision } = await chat.appendMessages({
+    messages: [user(opening), assistant('Understood.'), ...chatter(39, 2)],
+  });
   const chain = [];
   for (const [lastTurn, text] of [
     [12, 'The user wants a deployment.'],
@@ -75,7 +84,16 @@ export async function faultyChain(chat: ConversationHandle) {
     [36, 'The user wants a deployment, and asked about maps and bees.'],
   ] as const) {
     const inputs = chain.slice(-1).map(({ summaryId, summaryRevision }) => ({ summaryId, summaryRevision }));
-    chain.push(await chat.publishSummary({ firstTurn: 1, lastTurn, sourceHistoryRevision: historyRevision, text, summarizerVersion: 'app-v1', inputs }));
+    chain.push(
+      await chat.publishSummary({
+        firstTurn: 1,
+        lastTurn,
+        sourceHistoryRevision: historyRevision,
+        text,
+        summarizerVersion: 'app-v1',
+        inputs,
+      }),
+    );
   }
   return chain;
 }
@@ -86,11 +104,13 @@ export async function promptText(chat: ConversationHandle, request: object = {})
 
 export async function storedMessages(chat: ConversationHandle, request: object = {}) {
   const messages = [];
-  for await (const turn of chat.all('listTurns', request)) messages.push(...turn.messages.map(({ message }) => message));
+  for await (const turn of chat.all('listTurns', request))
+    messages.push(...turn.messages.map(({ message }) => message));
   return messages;
 }
 
-export const idsOf = (summaries: readonly { summaryId: string }[]) => summaries.map(({ summaryId }) => summaryId);
+export const idsOf = (summaries: readonly { summaryId: string }[]) =>
+  summaries.map(({ summaryId }) => summaryId);
 
 export async function collect<Item>(items: AsyncIterable<Item>) {
   const all: Item[] = [];

@@ -1,21 +1,45 @@
 import { expect, it } from 'vitest';
 import { strategies } from '#contracts';
-import { assistant, chatter, onEveryStore, opening, promptText, rule, storedMessages, summarized, user } from './fixtures.js';
+import {
+  assistant,
+  chatter,
+  onEveryStore,
+  opening,
+  promptText,
+  rule,
+  storedMessages,
+  summarized,
+  user,
+} from './fixtures.js';
 
-const tools = [{ type: 'function', function: { name: 'look_up', description: 'Finds a record.', parameters: { type: 'object' } } }];
+const tools = [
+  {
+    type: 'function',
+    function: { name: 'look_up', description: 'Finds a record.', parameters: { type: 'object' } },
+  },
+];
 
 onEveryStore('prompts', (suite) => {
   it('F3: sends the instructions and pins under every strategy, or says what budget they need', async () => {
     const chat = suite.chat();
-    await chat.appendMessages({ messages: [{ role: 'system', content: 'Quote prices in euros.' }, ...chatter(200), user('And now?')] });
+    await chat.appendMessages({
+      messages: [{ role: 'system', content: 'Quote prices in euros.' }, ...chatter(200), user('And now?')],
+    });
     await chat.addPin({ text: 'The customer is Ann.' });
     for (const strategy of strategies) {
       const text = await promptText(chat, { budget: 500, strategy });
-      for (const kept of ['Quote prices in euros.', 'The customer is Ann.', 'And now?']) expect(text).toContain(kept);
+      for (const kept of ['Quote prices in euros.', 'The customer is Ann.', 'And now?'])
+        expect(text).toContain(kept);
     }
-    const { status, body } = await suite.server.request('POST', `/v1/conversations/${chat.conversationId}/context`, { body: { budget: 5 } });
+    const { status, body } = await suite.server.request(
+      'POST',
+      `/v1/conversations/${chat.conversationId}/context`,
+      { body: { budget: 5 } },
+    );
     expect([status, body.code]).toEqual([422, 'budget_too_small']);
-    expect((await chat.buildContext({ budget: body.requiredTokens })).tokens).toBeLessThanOrEqual(body.requiredTokens);
+    expect((await chat.buildContext({ budget: body.requiredTokens })).tokens).toBeLessThanOrEqual(
+      body.requiredTokens,
+    );
   });
 
   it('holds a rule from turn 1 in 2,000 tokens at turn 1,000, with the default settings', async () => {
@@ -25,7 +49,10 @@ onEveryStore('prompts', (suite) => {
     const { messages, tokens, receipt } = await chat.buildContext({ budget: 2000 });
     expect(JSON.stringify(messages)).toContain(rule);
     expect(tokens).toBeLessThanOrEqual(2000);
-    const accounted = receipt.parts.reduce((turns, { firstTurn = 1, lastTurn = 0 }) => turns + lastTurn - firstTurn + 1, 0);
+    const accounted = receipt.parts.reduce(
+      (turns, { firstTurn = 1, lastTurn = 0 }) => turns + lastTurn - firstTurn + 1,
+      0,
+    );
     expect(accounted).toBe(1000);
   });
 
@@ -41,7 +68,10 @@ onEveryStore('prompts', (suite) => {
     const chat = suite.chat();
     const request = { budget: 200, append: { messages: [user('Hello.')] }, idempotencyKey: 'k' };
     await chat.buildContext(request);
-    expect(await chat.buildContext(request)).toMatchObject({ messages: [user('Hello.')], appended: { lastTurn: 1 } });
+    expect(await chat.buildContext(request)).toMatchObject({
+      messages: [user('Hello.')],
+      appended: { lastTurn: 1 },
+    });
     expect(await storedMessages(chat)).toHaveLength(1);
   });
 
@@ -58,15 +88,24 @@ onEveryStore('prompts', (suite) => {
     await chat.appendMessages({ messages: [{ role: 'system', content: 'Stored.' }, user('Hi.')] });
     const plain = await chat.buildContext({ budget: 500 });
     expect((await chat.buildContext({ budget: 500, tools })).tokens).toBeGreaterThan(plain.tokens + 10);
-    const { messages } = await chat.buildContext({ budget: 500, instructions: 'Today only.', documents: [{ id: 'd', text: 'A leaflet.' }] });
-    expect(messages.filter(({ role }) => role === 'system')).toEqual([{ role: 'system', content: 'Today only.' }]);
+    const { messages } = await chat.buildContext({
+      budget: 500,
+      instructions: 'Today only.',
+      documents: [{ id: 'd', text: 'A leaflet.' }],
+    });
+    expect(messages.filter(({ role }) => role === 'system')).toEqual([
+      { role: 'system', content: 'Today only.' },
+    ]);
     expect(JSON.stringify(messages)).toContain('A leaflet.');
   });
 
   it("takes the budget from the conversation's settings, and names it where there is none", async () => {
     const chat = suite.chat();
     await chat.appendMessages({ messages: chatter(30) });
-    await expect(chat.buildContext({})).rejects.toMatchObject({ code: 'invalid_request', message: expect.stringContaining('budget') });
+    await expect(chat.buildContext({})).rejects.toMatchObject({
+      code: 'invalid_request',
+      message: expect.stringContaining('budget'),
+    });
     await chat.putConversation({ settings: { budget: 300, strategy: 'window', keepTurns: 2 } });
     expect((await chat.buildContext({})).messages).toEqual(chatter(2, 29));
   });
@@ -87,7 +126,9 @@ onEveryStore('prompts', (suite) => {
     await chat.putConversation({ settings: { strategy: 'trim', tokenizer: 'cl100k' } });
     await suite.server.restart();
 
-    const replays = await Promise.all(prompts.map(({ receipt }) => chat.getReceipt({ receiptId: receipt.receiptId! })));
+    const replays = await Promise.all(
+      prompts.map(({ receipt }) => chat.getReceipt({ receiptId: receipt.receiptId! })),
+    );
     const sent = ({ messages, system, receipt }: any) => JSON.stringify([messages, system, receipt]);
     expect(replays.map(sent)).toEqual(prompts.map(sent));
     expect(replays.map(({ exact }) => exact)).toEqual([true, true, true, true]);
@@ -103,7 +144,12 @@ onEveryStore('prompts', (suite) => {
     }
     const lines = [];
     for await (const line of chat.exportConversation()) if (line.stream === 'receipts') lines.push(line);
-    expect(lines.map(({ type }) => type)).toEqual(['InputRecorded', 'PromptRecorded', 'PromptRecorded', 'PromptRecorded']);
+    expect(lines.map(({ type }) => type)).toEqual([
+      'InputRecorded',
+      'PromptRecorded',
+      'PromptRecorded',
+      'PromptRecorded',
+    ]);
     expect(Math.max(...lines.map(({ header }) => String(header).length))).toBeLessThan(1000);
   });
 

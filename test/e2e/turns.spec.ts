@@ -1,10 +1,20 @@
 import { expect, it } from 'vitest';
-import { assistant, call, chatter, onEveryStore, promptText, result, storedMessages, user } from './fixtures.js';
+import {
+  assistant,
+  call,
+  chatter,
+  onEveryStore,
+  promptText,
+  result,
+  storedMessages,
+  user,
+} from './fixtures.js';
 
 onEveryStore('appending', (suite) => {
   it('reads a message back as the very text that was sent', async () => {
     const { conversationId } = suite.chat();
-    const message = '{"role":"user", "content":"\\u00e9\\/","9":1,"2":12345678901234567890.50,"x-app":{"b":[],"a":null}}';
+    const message =
+      '{"role":"user", "content":"\\u00e9\\/","9":1,"2":12345678901234567890.50,"x-app":{"b":[],"a":null}}';
     const path = `/v1/conversations/${conversationId}`;
     await suite.server.request('POST', `${path}/messages`, { body: `{"messages":[${message}]}` });
     await suite.server.restart();
@@ -13,8 +23,17 @@ onEveryStore('appending', (suite) => {
 
   it('groups messages into turns, and keeps the opening system message as the instructions', async () => {
     const chat = suite.chat();
-    const messages = [assistant('Hello.'), user('Weather?'), call('a'), result('a', 'Rain.'), assistant('Rain.'), user('Thanks.')];
-    const appended = await chat.appendMessages({ messages: [{ role: 'system', content: 'Be brief.' }, ...messages] });
+    const messages = [
+      assistant('Hello.'),
+      user('Weather?'),
+      call('a'),
+      result('a', 'Rain.'),
+      assistant('Rain.'),
+      user('Thanks.'),
+    ];
+    const appended = await chat.appendMessages({
+      messages: [{ role: 'system', content: 'Be brief.' }, ...messages],
+    });
     expect(appended).toMatchObject({ firstTurn: 1, lastTurn: 3 });
     expect((await chat.listTurns()).turns.map((turn) => turn.messages.length)).toEqual([1, 4, 1]);
     expect(await storedMessages(chat, { limit: 1 })).toEqual(messages);
@@ -23,9 +42,17 @@ onEveryStore('appending', (suite) => {
 
   it('F7: records only the difference of a resent history', async () => {
     const chat = suite.chat();
-    const messages = [user('Ready?'), assistant('Are you?'), user('yes'), assistant('Sure?'), user('yes'), assistant('Good.')];
+    const messages = [
+      user('Ready?'),
+      assistant('Are you?'),
+      user('yes'),
+      assistant('Sure?'),
+      user('yes'),
+      assistant('Good.'),
+    ];
     const revisions = [];
-    for (const length of [2, 4, 6, 6]) revisions.push((await chat.resendMessages({ messages: messages.slice(0, length) })).historyRevision);
+    for (const length of [2, 4, 6, 6])
+      revisions.push((await chat.resendMessages({ messages: messages.slice(0, length) })).historyRevision);
     expect(await storedMessages(chat)).toEqual(messages);
     expect(revisions[3]).toBe(revisions[2]);
   });
@@ -36,13 +63,18 @@ onEveryStore('appending', (suite) => {
     const answers = [await chat.appendMessages(request), await chat.appendMessages(request)];
     await suite.server.restart();
     expect([await chat.appendMessages(request), answers[1]]).toEqual([answers[0], answers[0]]);
-    await expect(chat.appendMessages({ ...request, messages: [user('Other.')] })).rejects.toMatchObject({ code: 'idempotency_conflict' });
+    await expect(chat.appendMessages({ ...request, messages: [user('Other.')] })).rejects.toMatchObject({
+      code: 'idempotency_conflict',
+    });
     expect(await storedMessages(chat)).toEqual(request.messages);
   });
 
   it('F9: keeps the order of appending, whatever sentAt says', async () => {
     const chat = suite.chat();
-    const [first, second] = [[user('When?'), call('a'), result('a', 'Noon.')], [assistant('At noon.'), user('Thanks.')]];
+    const [first, second] = [
+      [user('When?'), call('a'), result('a', 'Noon.')],
+      [assistant('At noon.'), user('Thanks.')],
+    ];
     await chat.appendMessages({ messages: first, sentAt: '2026-03-01T12:00:00Z' });
     await chat.appendMessages({ messages: second, sentAt: '2026-03-01T11:00:00Z' });
     expect(await storedMessages(chat)).toEqual([...first, ...second]);
@@ -54,11 +86,22 @@ onEveryStore('appending', (suite) => {
     const pairs = Array.from({ length: 20 }, (_, index) => chatter(1, index));
     const answers = await Promise.all(pairs.map((messages) => chat.appendMessages({ messages })));
     const { turns, historyRevision } = await chat.listTurns();
-    expect(answers.map(({ firstTurn }) => turns[firstTurn - 1].messages.map(({ message }) => message))).toEqual(pairs);
+    expect(
+      answers.map(({ firstTurn }) => turns[firstTurn - 1].messages.map(({ message }) => message)),
+    ).toEqual(pairs);
     expect(turns).toHaveLength(20);
 
-    const racing = ['a', 'b'].map((text) => chat.appendMessages({ messages: [user(text)], expectedHistoryRevision: historyRevision }));
-    const outcomes = await Promise.all(racing.map((answer) => answer.then(() => 'won', ({ code }) => code)));
+    const racing = ['a', 'b'].map((text) =>
+      chat.appendMessages({ messages: [user(text)], expectedHistoryRevision: historyRevision }),
+    );
+    const outcomes = await Promise.all(
+      racing.map((answer) =>
+        answer.then(
+          () => 'won',
+          ({ code }) => code,
+        ),
+      ),
+    );
     expect(outcomes.toSorted((a, b) => a.localeCompare(b))).toEqual(['revision_conflict', 'won']);
   });
 
@@ -82,16 +125,22 @@ onEveryStore('appending', (suite) => {
     ['a result with no call', [user('Hi.'), result('nowhere', 'Rain.')], 'messages[1]'],
   ])('refuses %s, names the field and stores nothing', async (_, messages, path) => {
     const chat = suite.chat();
-    await expect(chat.appendMessages({ messages })).rejects.toMatchObject({ code: 'invalid_request', message: expect.stringContaining(path) });
+    await expect(chat.appendMessages({ messages })).rejects.toMatchObject({
+      code: 'invalid_request',
+      message: expect.stringContaining(path),
+    });
     await expect(chat.getConversation()).rejects.toMatchObject({ code: 'not_found' });
   });
 
   it("lists a user's conversations, newest first, as soon as they are written", async () => {
     const chats = [suite.chat(), suite.chat(), suite.chat()];
-    for (const [index, chat] of chats.entries()) await chat.appendMessages({ messages: [user('Hi.')], userId: index === 1 ? 'bo' : 'ann' });
+    for (const [index, chat] of chats.entries())
+      await chat.appendMessages({ messages: [user('Hi.')], userId: index === 1 ? 'bo' : 'ann' });
     const first = await suite.server.client.listConversations({ userId: 'ann', limit: 1 });
     const second = await suite.server.client.listConversations({ userId: 'ann', cursor: first.nextCursor });
-    expect([...first.conversations, ...second.conversations].map(({ conversationId }) => conversationId)).toEqual([chats[2].conversationId, chats[0].conversationId]);
+    expect(
+      [...first.conversations, ...second.conversations].map(({ conversationId }) => conversationId),
+    ).toEqual([chats[2].conversationId, chats[0].conversationId]);
     expect(second.nextCursor).toBeUndefined();
   });
 });
