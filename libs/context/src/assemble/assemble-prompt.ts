@@ -51,7 +51,7 @@ function mandatoryOf(plan: PromptPlan, scale: Scale): Mandatory {
 
 function adjustmentsOf(
   plan: PromptPlan,
-  { turns, summaries }: Filling,
+  { turns, summaries, withheld = 0 }: Filling,
   rendered: RenderedPrompt,
 ): Adjusted[] {
   const turnOf = (messageId: number): number =>
@@ -60,6 +60,7 @@ function adjustmentsOf(
     ['summary_shortened', summaries.shortened],
     ['pin_deferred', plan.loop?.deferredPins ?? 0],
     ['recall_degraded', Number(plan.isRecallDegraded)],
+    ['recall_withheld', withheld],
     ['prefix_changed', Number(rendered.providerOptions !== undefined)],
   ];
   for (const { turn, droppedMessages } of turns) {
@@ -92,7 +93,7 @@ function selectionOf(plan: PromptPlan, mandatory: Mandatory, filling: Filling): 
     summaries: unlessEmpty(summaries.notes),
     turns: unlessEmpty(spansOf(turns)),
     recalled: unlessEmpty(spansOf(recalled)),
-    stubs: unlessEmpty(turns.slice(-2).flatMap(({ stubs }) => stubs ?? [])),
+    stubs: unlessEmpty(turns.filter(({ stubs }) => stubs).flatMap(({ stubs = [] }) => stubs)),
     dropsOldReasoning: plan.target.counter.bindsThinking || undefined,
     cacheBreakpoints: cacheBreakpoints || undefined,
     prefixChanged: prefixChanged || undefined,

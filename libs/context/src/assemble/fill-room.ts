@@ -17,6 +17,8 @@ export interface Filling {
   /** Oldest first. */
   readonly turns: readonly SentTurn[];
   readonly recalled: readonly SentTurn[];
+  /** Hits that are not recalled, because the corrections of their rules had no room. */
+  readonly withheld?: number;
   /** Whether the latest turn has pushed out something that its first prompt held. */
   readonly hasOverflowed: boolean;
 }
@@ -88,7 +90,12 @@ export class Filler {
 
   private pastOf(layout: Layout, roomTokens: number): Past | undefined {
     const { plan, scale } = this;
-    const tail = this.tails[layout.cut]!;
+    const { cut, resultTokens } = layout;
+    const stubbed =
+      resultTokens === undefined
+        ? undefined
+        : plan.recent.slice(cut).map((turn) => scale.withStubbedResults(turn, resultTokens));
+    const tail = stubbed ? tokensOf(stubbed) : this.tails[cut]!;
     if (tail > Math.min(roomTokens, layout.recentTokens)) return undefined;
     const turns: SentTurn[] = [];
     let left = layout.uncoveredTokens;
@@ -105,7 +112,7 @@ export class Filler {
     const summaries = fitSummaries(scale, layout);
     const tokens = summaries.tokens + tokensOf(turns) + tail;
     if (tokens > roomTokens) return undefined;
-    return { layout, summaries, turns: turns.concat(this.recent.slice(layout.cut)), tokens };
+    return { layout, summaries, turns: turns.concat(stubbed ?? this.recent.slice(cut)), tokens };
   }
 
   private filling(
@@ -128,7 +135,7 @@ export class Filler {
     { layout, summaries }: Past,
     hits: readonly Turn[],
     spareTokens: number,
-  ): Pick<Filling, 'summaries' | 'recalled'> {
+  ): Pick<Filling, 'summaries' | 'recalled' | 'withheld'> {
     const { scale } = this;
     const recalled = fitRecalled(scale, hits, spareTokens);
     const chosen = new Set(recalled.map(({ turn }) => turn));
@@ -142,6 +149,7 @@ export class Filler {
     return {
       summaries: block,
       recalled: fitRecalled(scale, safe, spareTokens + summaries.tokens - block.tokens),
+      withheld: misleading.size,
     };
   }
 }

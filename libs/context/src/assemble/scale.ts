@@ -1,5 +1,5 @@
 import { redactionMark } from '#contracts';
-import { readableMessages, type MessageEntry, type Turn } from '#conversation';
+import { readableMessages, toRuns, type MessageEntry, type Turn } from '#conversation';
 import { measureItem, measureMessages, type Target, type TokenCounter } from '#messages';
 import { contentOf, type MessageContent, type PromptContents } from '../request.js';
 import { note, turnMessage, type Treatment } from '../selection/render-selection.js';
@@ -55,6 +55,15 @@ export class Scale {
     const sent = { turn: turn.turn, entries, tokens };
     if (!hasGap) wholeTurns.set(turn, { counter, dropReasoning, sent });
     return sent;
+  }
+
+  withStubbedResults(turn: Turn, maxTokens: number): SentTurn {
+    const whole = this.whole(turn);
+    const messages = this.messagesOf(whole.entries);
+    const savedTokens = this.messages(messages) - this.messages(messages, ['results', maxTokens]);
+    if (savedTokens <= 0) return whole;
+    const revisions = toRuns(whole.entries.map(({ revision }) => revision));
+    return { ...whole, tokens: whole.tokens - savedTokens, stubs: [['results', maxTokens, revisions]] };
   }
 
   /** Nothing tells whether an earlier turn's thinking was made under this prefix. */

@@ -29,6 +29,8 @@ export interface Layout {
   readonly ruleTokens: number;
   readonly uncovered: readonly Turn[];
   readonly uncoveredTokens: number;
+  /** Where set, the tool results of the recent turns are cut to this many stored tokens a message. */
+  readonly resultTokens?: number;
   /** Whether the turn before the latest goes in shortened. */
   readonly shortensPrevious?: boolean;
 }

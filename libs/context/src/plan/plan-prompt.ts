@@ -15,6 +15,8 @@ import { frozenSight, fullSight, type ToolLoop } from './tool-loop.js';
 /** Conversion can make turns smaller than they are stored, so more is fetched than seems to fit. */
 const overfetch = 1.25;
 const pinLabelTokens = 8;
+/** A turn's number and date, and for the first the heading. */
+const recallLabelTokens = 32;
 
 /** All that assembly needs of a conversation. It shares only rows that never change with the state. */
 export interface PromptPlan {
@@ -141,7 +143,10 @@ export function planPrompt(
     margin,
     latestTokens: margin * (bindsThinking ? latest.entries[0]!.tokens : latest.turn.tokens),
     documentTokens: sum(documentTokens, (tokens) => tokens),
-    recallTokens: Math.min(shares.recall * roomTokens, margin * sum(recalled, ({ tokens }) => tokens)),
+    recallTokens: Math.min(
+      shares.recall * roomTokens,
+      margin * sum(recalled, ({ tokens }) => tokens + recallLabelTokens),
+    ),
   };
   const recent = new RecentTurns(transcript, latest.turn, {
     tokens: overfetch * storedRoom,

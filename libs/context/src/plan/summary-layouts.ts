@@ -11,6 +11,7 @@ const grainShare = 1 / 8;
 /** A summary with less than this says nothing. */
 const leastSummaryTokens = 40;
 const leastSummaries = 24;
+const resultSizes = [200, 20];
 
 function halved(layout: Layout): Layout {
   const half = (tokens: number): number => Math.floor(tokens / 2);
@@ -20,6 +21,19 @@ function halved(layout: Layout): Layout {
     ruleTokens: half(layout.ruleTokens),
     uncoveredTokens: half(layout.uncoveredTokens),
   };
+}
+
+/**
+ * A cut past the frontier would lose turns without a trace. Before that, the summaries give up half of their
+ * room but no hard rule, then tool results become ever shorter stubs, and then hard rules give way too.
+ */
+function squeezed(layout: Layout): Layout[] {
+  const lean = { ...halved(layout), ruleTokens: Math.max(layout.summaryTokens, layout.ruleTokens) };
+  return [
+    lean,
+    ...resultSizes.map((resultTokens) => ({ ...lean, resultTokens })),
+    { ...halved(layout), resultTokens: resultSizes.at(-1) },
+  ];
 }
 
 /** The layouts of the strategies that send summaries. */
@@ -75,11 +89,10 @@ export class SummaryLayouts {
     return [...wholeLayouts(recent), ...layouts, ...widest, ...this.last(!latestOnly)];
   }
 
-  /** A cut past the frontier would lose turns without a trace, so there the summaries give way first. */
   private atEach(cuts: readonly number[]): Layout[] {
     return cuts.flatMap((cut) => {
       const layout = this.at(cut);
-      return cut === this.frontier ? [layout, halved(layout)] : layout;
+      return cut === this.frontier ? [layout, ...squeezed(layout)] : layout;
     });
   }
 
@@ -97,10 +110,12 @@ export class SummaryLayouts {
       uncoveredTokens = Math.floor(shares.uncovered * this.steadyTokens),
     } = {},
   ): Layout {
-    const { roomTokens, recallTokens, margin } = this.space;
+    const { roomTokens, recallTokens, latestTokens, documentTokens, margin } = this.space;
     const cover = this.covers.before(this.recent.turnAt(cut));
+    const uncovered = this.uncovered(cover, uncoveredTokens / margin);
     const isNeeded = cut === this.frontier || cut === this.recent.count - 1;
-    const besideRecall = roomTokens - recallTokens - (cover.length > 0 ? summaryTokens : 0);
+    const pastTokens = (cover.length > 0 ? summaryTokens : 0) + (uncovered.length > 0 ? uncoveredTokens : 0);
+    const besideRecall = roomTokens - recallTokens - documentTokens - latestTokens - pastTokens;
     const neededTokens = isNeeded ? shares.unsummarized * roomTokens : 0;
     return {
       cut,
@@ -108,7 +123,7 @@ export class SummaryLayouts {
       summaries: this.thinned(cover),
       summaryTokens,
       ruleTokens: recallTokens === 0 ? 0 : Math.floor(shares.summaries * roomTokens),
-      uncovered: this.uncovered(cover, uncoveredTokens / margin),
+      uncovered,
       uncoveredTokens,
     };
   }

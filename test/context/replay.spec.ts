@@ -1,0 +1,111 @@
+import { describe, expect, it } from 'vitest';
+import { renderSelection, revisionsOf, selectionSchema, type Selection } from '#context';
+import { formats, type Format } from '#contracts';
+import { rendererVersion } from '#messages';
+import { assistant, chatCalls, chatResult, user } from '../../libs/messages/src/testing/samples.js';
+import { Chat } from './chat.js';
+import { chatOf, plainTurns, said } from './chatter.js';
+
+const inputs = { documents: [{ id: 'faq', text: 'Refunds take five days.' }] };
+const day = 86_400_000;
+
+/** Every event is made by hand, so that no change to the summarizer or to selection moves a byte. */
+function recorded() {
+  const chat = new Chat()
+    .append([{ role: 'system', content: 'Quote prices in euros.' }])
+    .append([{ ...user('Never pay by cheque.'), name: 'Ada' }, assistant('Noted.')], 'openai', day)
+    .append([user('Find it.'), chatCalls('a'), chatResult('a', 'Row 7.')], 'openai', day)
+    .append(said('I am vegan.'), 'openai', 2 * day)
+    .append(said('The gate code is 5521.'))
+    .append([user('Fetch the report.'), chatCalls('b'), chatResult('b', 'many words '.repeat(60))])
+    .pin('VAT is 19%.');
+  const constraints = ['Never pay by cheque.', 'Be polite.'].map((quote) => ({ quote, turn: 1, weight: 80 }));
+  const fields = {
+    constraints,
+    decisions: ['Pay by card.'],
+    facts: ['Row 7.', 'Row 8.'],
+    openQuestions: ['When?'],
+  };
+  for (const [id, firstTurn, lastTurn] of [
+    [16, 1, 1],
+    [17, 2, 2],
+    [18, 3, 3],
+  ] as const) {
+    const content = { text: 'Ada has views on paying, and on much else.', ...fields };
+    chat.contents.set(id, {
+      kind: 'summary',
+      summaryId: id,
+      summaryRevision: 1,
+      firstTurn,
+      lastTurn,
+      content,
+    });
+  }
+  return chat;
+}
+
+function selectionIn(format: Format): Selection {
+  return selectionSchema.parse({
+    renderer: 1,
+    strategy: 'hybrid',
+    budget: 1000,
+    format,
+    tokens: 0,
+    latestTurn: 5,
+    instructions: { tokens: 9, revisions: [[2, 2]] },
+    pins: [[15, 0]],
+    summaries: [
+      [1, 1, 0, 16, 16, 1],
+      [2, 2, 0, 17, 17, 1, ['1', 2, 0]],
+      [3, 3, 0, 18, 18, 1, ['1', 0, 13]],
+    ],
+    turns: [[4, 5, 0, [[10, 14]]]],
+    recalled: [[1, 3, 0, [[3, 9]]]],
+    documents: [0],
+    stubs: [['results', 8, [[12, 14]]]],
+    cacheBreakpoints: true,
+  });
+}
+
+// Old receipts are replayed byte for byte: a file of a released version is never updated.
+describe(`renderer ${rendererVersion}`, () => {
+  it.each(formats)(
+    'renders the recorded bytes in %s, and marks each gap that an erasure leaves',
+    async (format) => {
+      const chat = recorded();
+      const selection = selectionIn(format);
+      const whole = renderSelection(selection, chat.tag, inputs, chat.contents);
+      for (const revision of [2, 3, 4, 10, 11, 15, 16]) chat.contents.delete(revision);
+      const erased = renderSelection(selection, chat.tag, {}, chat.contents);
+      const lines = [whole, erased].flatMap(({ system, messages, tokens }) => [
+        `# ${tokens} tokens`,
+        system ?? [],
+        messages,
+        '',
+      ]);
+      await expect(lines.flat().join('\n')).toMatchFileSnapshot(`golden/v${rendererVersion}-${format}.txt`);
+    },
+  );
+});
+
+describe('a stored selection', () => {
+  it('replays without what was redacted since, in turns and in summaries', async () => {
+    const secret = said('Never share the gate code 5521.');
+    const chat = await chatOf(plainTurns(100).with(2, secret).with(98, secret));
+    const { selection, text } = chat.prompt({ budget: 2000, recall: { turns: [3] } });
+    expect(text.match(/5521/g)).toHaveLength(3);
+    const contents = chat.redact(3, 99).fetch(revisionsOf(selection));
+    const replayed = renderSelection(selection, chat.tag, {}, contents).messages.join();
+    expect(replayed).not.toContain('5521');
+    expect(replayed.match(/\[redacted\]/g)).toHaveLength(4);
+  });
+
+  it('holds no text, and is under 600 bytes at turn 1,000', async () => {
+    const chat = await chatOf(plainTurns(1000).with(0, said('Never pay by cheque.')));
+    for (const budget of [2000, 8000]) {
+      const json = JSON.stringify(chat.prompt({ budget }).selection);
+      expect(json.length).toBeLessThan(600);
+      expect(json).not.toMatch(/cheque|river/);
+    }
+  });
+});

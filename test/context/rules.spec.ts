@@ -1,0 +1,176 @@
+import { describe, expect, it } from 'vitest';
+import { assistant, chatCalls, chatResult, user } from '../../libs/messages/src/testing/samples.js';
+import type { Chat } from './chat.js';
+import { airlineTurns, chatOf, friendsTurns, hasSharedData, plainTurns, prose, said } from './chatter.js';
+import { brokenPromises, outline, tokensIn } from './promises.js';
+
+const deployRule = 'Deploy to staging. Production needs approval.';
+const [limit, newLimit] = ['My budget is $500, firm', 'make it $800'];
+const [ban, waiver] = ['Never email customers without approval.', 'Refund emails need no approval.'];
+
+const chatters: Record<string, () => unknown[][]> = {
+  'plain talk': () => plainTurns(1000),
+  ...(hasSharedData && {
+    friends: () => friendsTurns().slice(0, 1000),
+    'airline customers': () => [...airlineTurns(), ...friendsTurns()].slice(0, 1000),
+  }),
+};
+
+describe.each(Object.keys(chatters))('at turn 1,000 of %s', (name) => {
+  let built: Promise<Chat> | undefined;
+  const statements = { 0: deployRule, 2: limit, 4: ban, 89: waiver, 202: newLimit };
+  const chat = () =>
+    (built ??= chatOf(
+      Object.assign(
+        chatters[name]!(),
+        ...Object.entries(statements).map(([at, text]) => ({ [at]: said(text) })),
+      ),
+    ));
+
+  it.each(['hybrid', 'summary'] as const)(
+    'a 2,000-token %s prompt holds the rule of turn 1',
+    async (strategy) => {
+      const prompt = (await chat()).prompt({ budget: 2000, strategy });
+      expect(prompt.text).toContain(`Turn 1: "${deployRule}"`);
+      expect(brokenPromises(await chat(), prompt)).toEqual([]);
+    },
+  );
+
+  it('recall does not push that rule out', async () => {
+    const turns = Array.from({ length: 200 }, (_, index) => 300 + index * 3);
+    expect((await chat()).prompt({ budget: 2000, recall: { turns } }).text).toContain(deployRule);
+  });
+
+  it('a rule and its exception are quoted in turn order', async () => {
+    expect((await chat()).prompt({ budget: 2000 }).text).toMatch(
+      new RegExp(`Turn 5: "${ban}"[^]*Turn 90: "${waiver}"`),
+    );
+  });
+
+  it('no budget shows a corrected limit without its correction, not even when its turn is recalled', async () => {
+    const own = await chat();
+    const recall = { turns: [3, ...Array.from({ length: 100 }, (_, index) => 300 + index)] };
+    const requests = [200, 260, 340, 450, 600, 800, 1200, 2000, 4000, 16_000].flatMap((budget) => [
+      { budget },
+      { budget, strategy: 'summary' as const },
+      { budget, recall },
+    ]);
+    const showing = requests.filter((request) => own.prompt(request).text.includes(limit));
+    expect(showing.filter((request) => !own.prompt(request).text.includes(newLimit))).toEqual([]);
+    expect(showing).toEqual(expect.arrayContaining([{ budget: 2000 }, { budget: 2000, recall }]));
+  });
+});
+
+describe('summaries that do not fit', () => {
+  const rules = ['Never use the lift.', 'I am allergic to peanuts.', 'Do not call before noon.'];
+  const turns = plainTurns(200).with(0, said(rules[0]!)).with(80, said(rules[1]!)).with(150, said(rules[2]!));
+
+  it('are the coarsest cover, and shed all prose before the first constraint', async () => {
+    const chat = await chatOf(turns);
+    const seen = new Set<string>();
+    for (let budget = 200; budget <= 6000; budget = Math.ceil(budget * 1.1)) {
+      const prompt = chat.prompt({ budget });
+      const missing = rules.filter((rule) => !prompt.text.includes(rule));
+      const hasProse = prompt.text.includes('Facts:');
+      expect(hasProse && missing.length > 0).toBe(false);
+      expect(prompt.receipt.constraintsLeftOut).toBe(missing.length);
+      seen.add(hasProse ? 'prose' : missing.length > 0 ? 'some rules' : 'all rules');
+    }
+    expect([...seen]).toEqual(['some rules', 'all rules', 'prose']);
+    const roots = chat.state.summaries
+      .roots()
+      .map(({ firstTurn, lastTurn }) => `summary ${firstTurn}-${lastTurn}`);
+    expect(outline(chat.prompt({ budget: 1000 }))).toContain(roots.slice(0, -1).join(', '));
+  });
+
+  it('keep their hard rules from a roll-up that holds more constraints than its text shows', async () => {
+    const word = (n: number) =>
+      `${'bcdfghjklm'[n % 10]}${'aeiou'[Math.floor(n / 10) % 5]}${'nprstv'[Math.floor(n / 50) % 6]}`;
+    const wishes = Array.from({ length: 300 }, (_, n) =>
+      said(`I prefer ${word(n)}ish ${word(n)}ots to ${word(n)}ums.`),
+    );
+    const chat = await chatOf(wishes.with(250, said(ban)));
+    const prompt = chat.prompt({ budget: 1000 });
+    expect(prompt.text).toContain(`Turn 251: "${ban}"`);
+    expect(prompt.text).not.toContain('…');
+  });
+});
+
+it('a bulky result in a turn that no summary covers yet becomes a stub, and no turn or rule is lost', async () => {
+  const chat = await chatOf(plainTurns(200).with(0, said(deployRule)));
+  chat.append([
+    user('Fetch the report.'),
+    chatCalls('a'),
+    chatResult('a', prose(1700)),
+    assistant('It is long.'),
+  ]);
+  const prompt = chat.append([user('Go on.')]).prompt({ budget: 2000 });
+  expect(brokenPromises(chat, prompt)).toEqual([]);
+  expect(outline(prompt)).not.toContain('omitted');
+  expect(prompt.text).toContain(deployRule);
+  expect(prompt.receipt.adjustments).toContainEqual(expect.objectContaining({ kind: 'stubbed', turn: 201 }));
+});
+
+describe('an invalid summary', () => {
+  it('and its dependents give way to valid summaries and raw turns', async () => {
+    const chat = await chatOf(plainTurns(300).with(0, said(deployRule)));
+    const [leaf] = chat.state.summaries.all();
+    const prompt = chat.invalidate(leaf!).prompt({ budget: 4000 });
+    expect(brokenPromises(chat, prompt)).toEqual([]);
+    expect(outline(prompt)).toMatch(new RegExp(`^turns 1-${leaf!.lastTurn}, summary ${leaf!.lastTurn + 1}-`));
+    expect(outline(prompt)).not.toContain('omitted');
+    expect(prompt.messages[0]).toEqual({ role: 'user', content: deployRule });
+  });
+
+  it('over an edited turn never shows the old words', async () => {
+    const chat = await chatOf(plainTurns(300).with(3, said('Always take the ferry.')));
+    expect(chat.prompt({ budget: 2000 }).text).toContain('ferry');
+    chat.edit(4, said('Always take the train.'));
+    expect(chat.prompt({ budget: 2000 }).text).not.toContain('ferry');
+    expect((await chat.compact()).prompt({ budget: 2000 }).text).toContain(
+      'Turn 4: "Always take the train."',
+    );
+  });
+});
+
+describe('recalled turns', () => {
+  const hits = Array.from({ length: 120 }, (_, index) => 1 + ((index * 37) % 250));
+
+  it('get most of the room, the best first, and stand just before the latest message', async () => {
+    const chat = await chatOf([...plainTurns(300), [{ role: 'user', content: 'Which bridge?' }]]);
+    const prompt = chat.prompt({ budget: 4000, recall: { turns: hits } });
+    expect(brokenPromises(chat, prompt)).toEqual([]);
+    expect(tokensIn(prompt, 'recalled')).toBeGreaterThan(2800);
+    for (const turn of hits.slice(0, 40)) expect(prompt.messages.at(-2).content).toContain(`#${turn} user: `);
+    const other = chat.prompt({ budget: 4000, recall: { turns: hits.toReversed() } });
+    expect(other.messages.slice(0, -2)).toEqual(prompt.messages.slice(0, -2));
+  });
+
+  it('find room however few they are, and however full the prompt would be without them', async () => {
+    const chat = await chatOf(plainTurns(200));
+    for (let budget = 1000; budget < 3000; budget += 13) {
+      expect(outline(chat.prompt({ budget, recall: { turns: [5] } })), String(budget)).toContain(
+        'recalled 5-5',
+      );
+    }
+  });
+
+  it('are withheld, and counted, where the correction of their rule has no room', async () => {
+    const correction = `Actually, make the budget $800 instead, ${'and that is because of the very long trip '.repeat(5)}.`;
+    const turns = plainTurns(200).with(2, said(limit)).with(90, said(correction));
+    const chat = await chatOf([...turns, said('Hello.'), said('Hello again.')]);
+    const [small, large] = [180, 1000].map((budget) => chat.prompt({ budget, recall: { turns: [3] } }));
+    expect(small!.text).not.toContain(limit);
+    expect(small!.receipt.adjustments).toContainEqual({ kind: 'recall_withheld', count: 1 });
+    expect(large!.text).toMatch(/\$800[^]*#3 user: My budget/);
+  });
+
+  it('are not sent twice, and a failed embedder shows in the receipt', async () => {
+    const chat = await chatOf(plainTurns(300));
+    const prompt = chat
+      .redact(150)
+      .prompt({ budget: 4000, recall: { turns: [299, 300, 5, 5, 150, 999], degraded: true } });
+    expect(outline(prompt).match(/recalled \S+/g)).toEqual(['recalled 5-5']);
+    expect(prompt.receipt.adjustments).toContainEqual({ kind: 'recall_degraded', count: 1 });
+  });
+});
