@@ -79,6 +79,8 @@ export class Conversation {
     await this.store.log.append(this.streams.events, expectedRevision, encoded);
     this.apply(encoded, events);
     for (const event of events.slice(-eventsPerFetch)) {
+      // Imported text would push that of live conversations out of the cache.
+      if (event.type === 'MessageAppended' && event.data.sourceIndex !== undefined) continue;
       const { plain, key } = encoded[event.revision - expectedRevision - 1] ?? {};
       if (plain && key) this.keep(new Content(event, plain.toString(), key.toString('latin1')));
     }
