@@ -13,7 +13,7 @@ import { TestServer } from '../support/server.js';
 import { closeWithKeys, expectProblem, said } from './fixtures.js';
 
 /** They hold no tenant's data. Every other route must ask for a key. */
-const publicRoutes = /^(GET|HEAD) \/(health\/(live|ready)|openapi\.json|docs([/-].*)?)$/;
+const publicRoutes = /^(GET|HEAD) \/(health\/(live|ready)|openapi\.json|docs([/-].*)?|assets\/\*)?$/;
 
 const secret = 'The vault code is kumquat.';
 const reason = 'A test.';
@@ -21,7 +21,7 @@ const reason = 'A test.';
 /** What each operation needs beside its path. A new one that needs more fails as its owner until it is here. */
 const fields: Partial<Record<OperationName, object>> = {
   appendMessages: said('Hello.'),
-  resendMessages: said(`Hello.`),
+  resendMessages: said('Hello.'),
   editTurn: said('Hello.'),
   rewind: { toTurn: 1 },
   buildContext: { budget: 2000 },
@@ -60,6 +60,8 @@ const actOnOwnTenant: OperationName[] = [
   'getSettings',
   'putSettings',
   'listSummarizers',
+  'listErasures',
+  'applyErasures',
 ];
 
 let server: TestServer;

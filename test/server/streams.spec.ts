@@ -1,6 +1,7 @@
 import { get, type IncomingMessage, request } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
+import { TurnlogError } from '#contracts';
 import { Memory } from '#memory';
 import { TestServer } from '../support/server.js';
 import { expectProblem, patiently, said, sampleOf } from './fixtures.js';
@@ -113,10 +114,19 @@ describe('importing lines', () => {
     expect(await upload(lines)).toMatchObject({ results: [{ added: 1 }, { added: 1 }], complete: true });
   });
 
-  it('says where it stopped and cuts the answer off, at a line that cannot be read', async () => {
-    const { results, complete } = await upload([`${line('e')}\n\n`, Buffer.from(`${line('f')}\n`, 'latin1')]);
+  it('says where it stopped, at a line that cannot be read', async () => {
+    const { results } = await upload([`${line('e')}\n\n`, Buffer.from(`${line('f')}\n`, 'latin1')]);
     expect(results).toMatchObject([{ added: 1 }, { line: 3, error: { path: 'line 3' } }]);
-    expect(complete).toBe(false);
+  });
+
+  it('cuts the answer off where the store fails half way, after the results so far', async () => {
+    vi.spyOn(Memory.prototype, 'execute').mockResolvedValueOnce(
+      (async function* () {
+        yield { line: 1, added: 1 };
+        throw new TurnlogError('store_unavailable', 'The disk is full.');
+      })(),
+    );
+    expect(await upload([line('g')])).toEqual({ results: [{ line: 1, added: 1 }], complete: false });
   });
 
   it('answers a problem where the first line is over the limit', async () => {

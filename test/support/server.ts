@@ -54,7 +54,12 @@ abstract class ServerUnderTest {
     });
     const text = await response.text();
     const isJson = /^application\/(problem\+)?json/.test(response.headers.get('content-type') ?? '');
-    return { status: response.status, headers: response.headers, text, body: isJson && JSON.parse(text) };
+    return {
+      status: response.status,
+      headers: response.headers,
+      text,
+      body: isJson && JSON.parse(text || 'null'),
+    };
   }
 
   /** Stops the server and keeps its store. */

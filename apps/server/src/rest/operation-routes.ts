@@ -14,7 +14,7 @@ import { credentialsOf } from '../auth/authenticator.js';
 import { Config } from '../config/config.js';
 import { Gateway } from '../gateway/gateway.js';
 import { sendProblem } from './problem.js';
-import { BodyLines, readJsonBody } from './read-body.js';
+import { readJsonBody, readLines } from './read-body.js';
 import { fieldReader } from './read-fields.js';
 import { abortStream, sendEvents, sendLines, streamTypes } from './send-stream.js';
 
@@ -53,7 +53,6 @@ export class OperationRoutes implements OnModuleInit {
     return async (request, reply) => {
       const { raw, headers } = request;
       const signal = isLong ? whenCallerLeaves(reply) : undefined;
-      const lines = operation.takesLines && new BodyLines(raw, limits.requestBytes);
       try {
         const answer: unknown = await this.gateway.call(
           name,
@@ -64,14 +63,14 @@ export class OperationRoutes implements OnModuleInit {
             requestId: request.id,
             traceparent: headers.traceparent as string | undefined,
             signal,
-            lines,
+            lines: operation.takesLines && readLines(raw, limits.requestBytes),
           },
         );
         if (signal && operation.streams === 'lines') await sendLines(reply, answer as never, signal);
         else if (signal && operation.streams) await sendEvents(reply, answer as never, signal, heartbeatMs);
         else sendAnswer(reply, answer);
       } catch (error) {
-        if (reply.raw.headersSent) abortStream(reply, error, lines?.line);
+        if (reply.raw.headersSent) abortStream(reply);
         else if (error instanceof TurnlogError) sendProblem(reply, error);
         else throw error;
       }

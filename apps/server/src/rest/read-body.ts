@@ -40,35 +40,24 @@ export async function readBody(request: IncomingMessage, maxBytes: number): Prom
   return decode(chunks, 'body');
 }
 
-/** A body of lines, read no faster than they are taken. The limit binds each line, and not the whole. */
-export class BodyLines implements AsyncIterable<string> {
-  /** The number of the line that is being read or worked on. */
-  line = 1;
-
-  constructor(
-    private readonly request: IncomingMessage,
-    private readonly maxBytes: number,
-  ) {}
-
-  async *[Symbol.asyncIterator](): AsyncGenerator<string> {
-    refuseCompression(this.request);
-    let [pieces, bytes] = [[] as Buffer[], 0];
-    const keep = (piece: Buffer): void => {
-      bytes += piece.length;
-      if (bytes > this.maxBytes) throw tooLarge(`line ${this.line}`, this.maxBytes);
-      pieces.push(piece);
-    };
-    for await (let chunk of chunksOf(this.request)) {
-      for (let end = chunk.indexOf(lineFeed); end >= 0; end = chunk.indexOf(lineFeed)) {
-        keep(chunk.subarray(0, end));
-        yield decode(pieces, `line ${this.line}`);
-        [pieces, bytes, chunk] = [[], 0, chunk.subarray(end + 1)];
-        this.line += 1;
-      }
-      keep(chunk);
+/** Reads no faster than the lines are taken. The limit binds each line, so a body can be of any size. */
+export async function* readLines(request: IncomingMessage, maxBytes: number): AsyncGenerator<string> {
+  refuseCompression(request);
+  let [line, pieces, bytes] = [1, [] as Buffer[], 0];
+  const keep = (piece: Buffer): void => {
+    bytes += piece.length;
+    if (bytes > maxBytes) throw tooLarge(`line ${line}`, maxBytes);
+    pieces.push(piece);
+  };
+  for await (let chunk of chunksOf(request)) {
+    for (let end = chunk.indexOf(lineFeed); end >= 0; end = chunk.indexOf(lineFeed)) {
+      keep(chunk.subarray(0, end));
+      yield decode(pieces, `line ${line}`);
+      [line, pieces, bytes, chunk] = [line + 1, [], 0, chunk.subarray(end + 1)];
     }
-    if (bytes > 0) yield decode(pieces, `line ${this.line}`);
+    keep(chunk);
   }
+  if (bytes > 0) yield decode(pieces, `line ${line}`);
 }
 
 async function* chunksOf(request: IncomingMessage): AsyncGenerator<Buffer> {

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { FastifyReply } from 'fastify';
-import { problemOf, TurnlogError, writeJsonLine } from '#contracts';
+import { writeJsonLine } from '#contracts';
 
 export const streamTypes = { lines: 'application/x-ndjson', events: 'text/event-stream' } as const;
 
@@ -44,12 +44,8 @@ export async function sendEvents(
   }
 }
 
-/**
- * Delivers what was written, but never the final chunk, so that no client takes a part for the whole. An
- * answer to lines first says at which `line` it stopped, and why.
- */
-export function abortStream({ raw }: FastifyReply, error: unknown, line: number | undefined): void {
-  if (line && error instanceof TurnlogError) raw.write(writeJsonLine({ line, error: problemOf(error) }));
+/** Delivers what was written, but never the final chunk, so that no client takes a part for the whole. */
+export function abortStream({ raw }: FastifyReply): void {
   raw.socket?.destroySoon();
 }
 
