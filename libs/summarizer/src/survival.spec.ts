@@ -8,6 +8,7 @@ import {
   hasSharedData,
   preferences,
 } from './testing/shared-data.js';
+import { promptAfter } from './testing/prompt.js';
 import { coverOf, promptOf, said, type Turn } from './testing/tree.js';
 
 /** What summaries get of a 2,000-token and of a 4,000-token prompt. */
@@ -45,6 +46,15 @@ describe('after 1,000 turns', () => {
     const once = ['Never restart the database without approval.', 'I prefer aisle seats.'];
     expect(await lost(once, flood, smallAllowance)).toEqual([]);
   });
+
+  it.each(['Deploy to staging. Production needs approval.', 'A single prawn and I am in an ambulance.'])(
+    'a 2,000-token prompt holds turn 1 among heavier rules: %s',
+    async (opening) => {
+      const rules = Object.values(hardRules).flat().slice(1);
+      const turns = chatter.map((turn, n) => (n % 7 === 6 ? said(rules[n % rules.length]!) : turn));
+      expect(await promptAfter(turns.with(0, said(opening)), 2000)).toContain(opening);
+    },
+  );
 
   it('a rule and its later exception are both quoted, in turn order', async () => {
     const turns = chatter
@@ -92,9 +102,7 @@ describe.skipIf(!hasSharedData)('among real conversations', () => {
 
   it.each(Object.entries(chatters))('a budget keeps its correction among %s', async (_, chatter) => {
     const turns = chatter().with(0, said('My budget is $500, firm')).with(200, said('make it $800'));
-    expect(promptOf(await coverOf(turns), smallAllowance)).toMatch(
-      /My budget is \$500, firm[^]*make it \$800/,
-    );
+    expect(await promptAfter(turns, 2000)).toMatch(/My budget is \$500, firm[^]*make it \$800/);
   });
 
   it('nine preferences in ten outlast 300 turns', async () => {

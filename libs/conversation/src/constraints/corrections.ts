@@ -12,6 +12,7 @@ const mostCorrections = 4;
 export class Corrections {
   private readonly index = new TermIndex<Candidate>();
   private readonly bare: Candidate[] = [];
+  private readonly known = new Map<Candidate, Candidate[]>();
 
   constructor(variants: readonly (readonly Candidate[])[]) {
     for (const group of variants) {
@@ -28,6 +29,12 @@ export class Corrections {
 
   /** The likeliest first. */
   of(earlier: Candidate): Candidate[] {
+    const corrections = this.known.get(earlier) ?? this.find(earlier);
+    this.known.set(earlier, corrections);
+    return corrections;
+  }
+
+  private find(earlier: Candidate): Candidate[] {
     const links: { later: Candidate; strength: number }[] = [];
     for (const [later, shared] of this.index.overlaps(termsOf(earlier.constraint))) {
       const strength = later.position > earlier.position ? linkStrength(earlier, later, shared) : 0;
@@ -47,19 +54,26 @@ export class Corrections {
   }
 }
 
+/** "Make it $800" has no subject of its own, so any later change of a price may be meant for it. */
+function isBrief(terms: readonly string[]): boolean {
+  return terms.length <= 4;
+}
+
 /** The share of the later quote's subject that the earlier one explains, or 0 where they are unrelated. */
 function linkStrength(earlier: Candidate, later: Candidate, shared: number): number {
   const earlierTerms = termsOf(earlier.constraint);
   const laterTerms = termsOf(later.constraint);
   const share = shared / laterTerms.length;
+  const sameKind = laterTerms.some((term) => term.startsWith('#') && earlierTerms.includes(term));
   if (!later.constraint.subject?.amends) {
     // "Call me Sam" and "Call me Samuel" have only one term to share.
-    const needed = Math.max(earlierTerms.length, laterTerms.length) <= 2 ? 1 : 2;
-    return shared >= needed && shared * 2 >= Math.min(earlierTerms.length, laterTerms.length) ? share : 0;
+    if (Math.max(earlierTerms.length, laterTerms.length) <= 2) return share;
+    const half = Math.min(earlierTerms.length, laterTerms.length) / 2;
+    return shared >= 2 && (sameKind ? shared >= half : shared > half) ? share : 0;
   }
   // Corrections would otherwise chain through every later one that names a price or a date.
-  if (earlier.constraint.subject?.amends) return share >= 0.5 || shared >= 2 ? share : 0;
-  const sameKind = laterTerms.some((term) => term.startsWith('#') && earlierTerms.includes(term));
+  if (earlier.constraint.subject?.amends)
+    return share >= 0.5 || (sameKind && isBrief(earlierTerms)) ? share : 0;
   // "Instead" and "any more" are mostly talk, so a remark with no more than these must be about little else.
   if (later.constraint.weight < lightestOverride) return share >= (sameKind ? 0.2 : 0.4) ? share : 0;
   return sameKind || shared >= 2 || share >= 0.25 || earlierTerms.length <= 3 ? share : 0;

@@ -23,6 +23,12 @@ describe('fitConstraints', () => {
     );
   });
 
+  it('gives the opening first claim on a share of the budget, and no more', () => {
+    const opening = [30, 31, 32, 33, 34].map((weight) => ({ ...rule(weight, weight), turn: 1 }));
+    const later = Array.from({ length: 20 }, (_, index) => rule(index + 3, 90));
+    expect(keptTurns([...opening, ...later], 10)).toEqual([1, 1, 1, 3, 4, 5, 6, 7, 8, 9]);
+  });
+
   it('keeps the latest saying of a repeated quote', () => {
     expect(keptTurns([rule(1, 90), rule(2, 80), { ...rule(1, 90), turn: 3 }], 9)).toEqual([2, 3]);
   });

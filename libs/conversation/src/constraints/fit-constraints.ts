@@ -4,11 +4,15 @@ import { type Candidate, discountRepeats, distinctCandidates, groupVariants } fr
 
 /** Once this many in a row have not fitted, the budget is spent, and pricing the rest would be wasted work. */
 const mostMisses = 12;
+/** Users set their terms in their first message, which is in turn 2 where the assistant greets them. */
+const lastOpeningTurn = 2;
+/** The part of a budget on which the opening has first claim, however lightly it was weighed. */
+const openingShare = 0.3;
 
 /**
- * Picks the constraints that stay within `budgetTokens`: required ones first, then by weight, each quote once.
- * None stays without the later ones that correct or override it, which are found through `subject`, so pass the
- * constraints of all summaries together. Answers the given objects, in turn order.
+ * Picks the constraints that stay within `budgetTokens`: required ones first, then the opening's, then by
+ * weight, each quote once. None stays without the later ones that correct or override it, which are found through
+ * `subject`, so pass the constraints of all summaries together. Answers the given objects, in turn order.
  */
 export function fitConstraints(
   constraints: readonly Constraint[],
@@ -20,16 +24,35 @@ export function fitConstraints(
   if (!selection.takeWith(candidates, () => [])) {
     const variants = groupVariants(candidates);
     discountRepeats(variants);
-    fill(selection, candidates.toSorted(byRank), new Corrections(variants));
+    const ranked = candidates.toSorted(byRank);
+    const required = ranked.filter((candidate) => candidate.required);
+    const opening = openingOf(ranked, budgetTokens * openingShare, cost);
+    fill(selection, new Set([...required, ...opening, ...ranked]), new Corrections(variants));
   }
   return candidates.filter((candidate) => selection.has(candidate)).map(({ constraint }) => constraint);
 }
 
 function byRank(a: Candidate, b: Candidate): number {
-  return Number(b.required) - Number(a.required) || b.priority - a.priority || a.position - b.position;
+  return b.priority - a.priority || a.position - b.position;
 }
 
-function fill(selection: Selection, ranked: readonly Candidate[], corrections: Corrections): void {
+function openingOf(
+  ranked: readonly Candidate[],
+  shareTokens: number,
+  cost: (constraint: Constraint) => number,
+): Candidate[] {
+  const opening: Candidate[] = [];
+  let roomTokens = shareTokens;
+  for (const candidate of ranked) {
+    if (candidate.constraint.turn > lastOpeningTurn) continue;
+    roomTokens -= cost(candidate.constraint);
+    if (roomTokens < 0) break;
+    opening.push(candidate);
+  }
+  return opening;
+}
+
+function fill(selection: Selection, ranked: Iterable<Candidate>, corrections: Corrections): void {
   const correctionsOf = (candidate: Candidate): Candidate[] => corrections.of(candidate);
   let misses = 0;
   for (const candidate of ranked) {

@@ -12,6 +12,8 @@ export interface Candidate {
 
 /** People restate a rule or vary it a few times. More than this is a template. */
 const largestHonestGroup = 3;
+/** A word that founds more families than this tells nothing about them, and would make grouping quadratic. */
+const mostFamiliesPerTerm = 32;
 
 /**
  * In turn order, each quote once. The latest saying stands, since it overrides whatever came between, and it
@@ -73,7 +75,7 @@ function discount(rank: number): number {
 /** A group joins the first family with whose founder it shares half of their joint terms. */
 function groupFamilies(variants: readonly (readonly Candidate[])[]): (readonly Candidate[])[][] {
   const families: { termCount: number; groups: (readonly Candidate[])[] }[] = [];
-  const founders = new TermIndex<(typeof families)[number]>();
+  const founders = new TermIndex<(typeof families)[number]>(mostFamiliesPerTerm);
   for (const group of variants) {
     // Kinds are left out: three allergies share `#health` and "allergic", and are three rules.
     const terms = (group[0] ? termsOf(group[0].constraint) : []).filter((term) => !term.startsWith('#'));

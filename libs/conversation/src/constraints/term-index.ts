@@ -8,8 +8,13 @@ export function termsOf(constraint: Constraint): readonly string[] {
 export class TermIndex<Item> {
   private readonly postings = new Map<string, Item[]>();
 
+  /** A term finds only the first `mostPerTerm` items that have it. */
+  constructor(private readonly mostPerTerm = Infinity) {}
+
   add(item: Item, terms: readonly string[]): void {
-    for (const term of terms) addTo(this.postings, term, item);
+    for (const term of terms) {
+      if ((this.postings.get(term)?.length ?? 0) < this.mostPerTerm) addTo(this.postings, term, item);
+    }
   }
 
   /** How many of `terms` each item has. Items with none are absent. */

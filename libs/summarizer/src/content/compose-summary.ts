@@ -1,7 +1,8 @@
 import { type Constraint, renderSummaryText, type SummaryContent } from '#conversation';
 import { countTokens } from '#messages';
 import { preferenceWeight } from '../rules/weigh-sentence.js';
-import type { SummaryTask } from '../summarizer.js';
+import type { SourceSummary, SummaryTask } from '../summarizer.js';
+import type { Steps } from '../text/steps.js';
 import { carryConstraints, gatherConstraints, totalTokens } from './carry-constraints.js';
 import { forbiddenIn, smallerTokens } from './check-summary.js';
 
@@ -27,17 +28,13 @@ const mostRefits = 4;
  * Builds content within the task's caps from the constraints found in its turns and from prose, given best first.
  * Room goes to required quotes, then rules and preferences, then prose, then lighter constraints.
  */
-export function composeSummary(
+export function* composingSummary(
   task: SummaryTask,
   found: readonly Constraint[],
   prose: readonly ProseItem[],
-): SummaryContent {
+): Steps<SummaryContent> {
   const allowed = (text: string): boolean => forbiddenIn(task, text) === undefined;
-  const gathered = gatherConstraints(task, found, allowed);
-  const constraints =
-    task.inputs.length === 0
-      ? gathered
-      : carryConstraints(gathered, task.summaryTokens * rollUpConstraintFactor);
+  const constraints = yield* keepingConstraints(task, found, allowed);
   const requiredFacts = [
     ...new Set(task.mustInclude.filter(({ role }) => role === 'tool').map(({ quote }) => quote)),
   ];
@@ -48,6 +45,7 @@ export function composeSummary(
     capTokens - countTokens(renderSummaryText({ ...fieldsOf([], requiredFacts), constraints: [] }));
   // Lines are priced one by one, and may count differently once joined.
   for (let refit = 0; refit < mostRefits; refit++) {
+    yield;
     const firmTokens = totalTokens(constraints.filter(isFirm));
     const items = fitProse(optional, task.proseTokens, roomTokens - firmTokens);
     const fields = fieldsOf(items.kept, requiredFacts);
@@ -65,6 +63,24 @@ export function composeSummary(
     .slice(0, 8)
     .find((text) => countTokens(text) <= capTokens);
   return { text: bare ?? nothingToSay, ...fieldsOf([], requiredFacts), constraints };
+}
+
+/** A leaf keeps all of its constraints, and a roll-up those that fit. */
+function* keepingConstraints(
+  task: SummaryTask,
+  found: readonly Constraint[],
+  allowed: (quote: string) => boolean,
+): Steps<Constraint[]> {
+  if (task.inputs.length === 0) return gatherConstraints(task, found, allowed);
+  const budgetTokens = task.summaryTokens * rollUpConstraintFactor;
+  // Each input is fitted by itself first, so that no single step compares several pasted rule books.
+  const inputs: SourceSummary[] = [];
+  for (const input of task.inputs) {
+    const constraints = carryConstraints(input.content.constraints, budgetTokens);
+    inputs.push({ ...input, content: { ...input.content, constraints } });
+    yield;
+  }
+  return carryConstraints(gatherConstraints({ ...task, inputs }, found, allowed), budgetTokens);
 }
 
 function isFirm({ weight, required, subject }: Constraint): boolean {

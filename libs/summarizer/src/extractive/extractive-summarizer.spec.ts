@@ -29,12 +29,12 @@ const rollUpOf = async (leaf: SummaryTask, overrides: Partial<SummaryTask> = {})
 
 describe('the extractive summarizer', () => {
   it('sorts sentences into facts, decisions, open questions and constraints', async () => {
-    const content = await summarize(taskOf(trip, { sourceTokens: 800, proseTokens: 48 }));
+    const content = await summarize(taskOf(trip, { sourceTokens: 800, proseTokens: 48 }, 11));
     expect(content.facts).toContain('I was given the code ZX42Q and I fly from Lisbon.');
     expect(content.facts).not.toContain('Great, thanks.');
     expect(content.decisions).toEqual(['We decided to stay at the Hotel Aurora.']);
     expect(content.openQuestions).toEqual(['Assistant: Shall I add a rental car?']);
-    expect(content.text).toContain('Turn 2: "Never book me a middle seat."');
+    expect(content.text).toContain('Turn 12: "Never book me a middle seat."');
   });
 
   it('stays in Portuguese through roll-ups (F16)', async () => {
@@ -70,8 +70,8 @@ describe('the extractive summarizer', () => {
   });
 
   it('marks as required what the task requires, whatever its inputs had marked', async () => {
-    const leaf = taskOf(trip, { mustInclude: [{ quote: 'I fly from Lisbon', turn: 1, role: 'user' }] });
-    const mustInclude = [{ quote: 'Never book me a middle seat.', turn: 2, role: 'user' as const }];
+    const leaf = taskOf(trip, { mustInclude: [{ quote: 'I fly from Lisbon', turn: 11, role: 'user' }] }, 11);
+    const mustInclude = [{ quote: 'Never book me a middle seat.', turn: 12, role: 'user' as const }];
     const { constraints } = await rollUpOf(leaf, { mustInclude });
     expect(constraints.map(({ quote, required }) => [quote, required])).toEqual([
       ['I fly from Lisbon', undefined],

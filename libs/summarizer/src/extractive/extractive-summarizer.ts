@@ -1,7 +1,7 @@
-import type { SummaryContent } from '#conversation';
+import type { Constraint, SummaryContent } from '#conversation';
 import { checkSummary } from '../content/check-summary.js';
-import { composeSummary } from '../content/compose-summary.js';
-import { findingConstraints, rulesVersion } from '../rules/find-constraints.js';
+import { composingSummary } from '../content/compose-summary.js';
+import { findConstraintsInSlices, rulesVersion } from '../rules/find-constraints.js';
 import type { Summarizer, SummaryTask } from '../summarizer.js';
 import { runInSlices, type Steps } from '../text/steps.js';
 import { proseCandidates } from './prose-candidates.js';
@@ -12,15 +12,15 @@ export const extractiveSummarizer: Summarizer = {
   version: 'extractive-v1',
   definition: { kind: 'extractive', rules: rulesVersion, selection: 'term-coverage-v1' },
   async summarize(task, signal) {
-    return { content: await runInSlices(summarizing(task), signal) };
+    const found = await findConstraintsInSlices(task.passages, signal);
+    return { content: await runInSlices(summarizing(task, found), signal) };
   },
 };
 
-function* summarizing(task: SummaryTask): Steps<SummaryContent> {
-  const found = yield* findingConstraints(task.passages);
+function* summarizing(task: SummaryTask, found: readonly Constraint[]): Steps<SummaryContent> {
   const prose = rankProse(yield* proseCandidates(task, found));
   yield;
-  const content = composeSummary(task, found, prose);
+  const content = yield* composingSummary(task, found, prose);
   yield;
   checkSummary(task, content);
   return content;

@@ -67,6 +67,7 @@ export function* proseCandidates(task: SummaryTask, found: readonly Constraint[]
   for (const passage of read) {
     const quotes = passage.role === 'user' ? found.filter(({ turn }) => turn === passage.turn) : [];
     for (const { text: sentence, setting } of readableSentences(passage.text)) {
+      yield;
       if (quotes.some(({ quote }) => quote.includes(sentence))) continue;
       const reading = new Reading(sentence);
       const { field, merit } = classify(reading, passage, passage === spoken.at(-1));
@@ -74,7 +75,6 @@ export function* proseCandidates(task: SummaryTask, found: readonly Constraint[]
       const share = passage.role === 'assistant' && setting === 'item' ? listItemShare : 1;
       if (merit > 0) add(reading, text, field, merit * share, passage.turn);
     }
-    yield;
   }
   return candidates;
 }
@@ -114,10 +114,8 @@ function classify(
 ): { field: ProseField; merit: number } {
   const speaker = role === 'user' ? 1 : assistantMerit;
   if (reading.asks) {
-    // An answered question of the user still says what the conversation was about.
-    return last
-      ? { field: 'openQuestions', merit: speaker }
-      : { field: 'facts', merit: role === 'user' ? 0.4 : 0 };
+    // An open question is what the next turn answers. An answered one still says what the user was after.
+    return last ? { field: 'openQuestions', merit: 1 } : { field: 'facts', merit: role === 'user' ? 0.4 : 0 };
   }
   if (reading.shows('decision')) return { field: 'decisions', merit: speaker + decisionMerit };
   return { field: 'facts', merit: speaker * (reading.shows('smallTalk') ? 0.35 : 1) };

@@ -7,10 +7,12 @@ const currencies = 'dollars?|euros?|pounds|bucks|quid|grand|yen|rupees|francs|ce
 const money = `(?:${amountIn(currencies)}|(?:${spelled}) (?:${currencies}))`;
 const month =
   'jan(?:uary)?|feb(?:ruary)?|march|apr(?:il)?|june?|july?|aug(?:ust)?|sept?(?:ember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?';
-const date = String.raw`(?:${month}|mar\.? \d+\w*|may \d+\w*|\d+\w* (?:of )?(?:may|mar|${month})|(?:mon|tues|wednes|thurs|fri|satur|sun)days?|tomorrow|tonight|noon|midnight|eod|eow|cob|q[1-4]|christmas|\d+(?:st|nd|rd|th)|\d+(?::\d\d)? ?(?:[ap]\.?m|o'clock)|end of (?:the |this |next )?\w+|next (?:week|month)|${numericDate})`;
+const date = String.raw`(?:${month}|mar\.? \d+\w*|may \d+\w*|\d+\w* (?:of )?(?:may|mar|${month})|(?:mon|tues|wednes|thurs|fri|satur|sun)days?|tomorrow|tonight|noon|midnight|eod|eow|cob|q[1-4]|christmas|thanksgiving|easter|new year|halloween|(?:month|quarter|year)[- ]end|close of business|\d+(?:st|nd|rd|th)|\d+(?::\d\d)? ?(?:[ap]\.?m|o'clock)|end of (?:the |this |next )?\w+|(?:next|this) (?:week|month)|the weekend|${numericDate})`;
 const we = '(?:i|we)';
 const kin = '(?:my|our) (?:\\S+ ){1,3}?';
 const someone = `(?:i am|we are|(?:he|she) is|they are|${kin}(?:is|are))`;
+const patient = '(?:me|him|her|us|(?:my|our) \\w+)';
+const period = `(?:${number}|a) (?:more |working |business )?(?:hours?|days?|weeks?|months?)`;
 const diets =
   'vegan|vegetarian|pesc[ae]tarian|kosher|halal|keto(?:genic)?|paleo|plant-based|(?:gluten|dairy|nut|lactose|sugar|soy|egg|peanut|alcohol)[- ]free|low[- ](?:sodium|salt|carb|fodmap|sugar|fat)';
 const conditions =
@@ -18,13 +20,15 @@ const conditions =
 const allergens =
   'gluten|wheat|dairy|milk|lactose|\\w*nuts?|almonds?|cashews?|sesame|sugar|alcohol|caffeine|eggs?|soya?|\\w*fish|shrimp|seafood|pork|salt|latex';
 const approval =
-  "approvals?|permission|sign[- ]?offs?|authori[sz]ation|consent|go-ahead|clearance|(?:my|our|\\w+'s) (?:ok|okay|say-so|confirmation|review)";
+  "approvals?|permission|sign[- ]?offs?|authori[sz]ation|consent|go-ahead|clearance|blessing|thumbs[- ]up|yes from|(?:my|our|\\w+'s) (?:ok|okay|say-so|confirmation|review)";
 const notAfterSubject =
   '(?<!\\b(?:i|we|you|he|she|they|it|who|that|which|there|people|have|has|had|will|would|could|can|was|were|is|are|am|be|not|as|like|to) )';
 const notNarrative =
   '(?!\\w+[^e]ed\\b|\\w{3,}ing\\b|\\w+[^su\\W]s\\b|(?:up|full|saw|been|seen|had|done|gone|heard|thought|knew|felt|got|was|were|a|an|the|so|such|there|here|good|great|nice|fun|happy|glad|on|in|too|ever)\\b)';
 const feelings =
   '(?:amaz|excit|reward|thrill|inspir|frustrat|exhaust|relax|satisfy|kidd|jok|challeng)ing|fun|hard|tough|nice|great|awesome|proud|happy|cool|difficult|tired|thrilled|excited|wonderful|incredible|journey|relief|blast|wrong';
+const momentary =
+  'am|have|had|do|did|will|would|can|could|might|should|need|want|think|hope|guess|know|see|mean|agree|understand|appreciate|believe|bet|wish|wonder|remember|confirm|made|took|went|found|met|won|lost|bought|ran|said|told|gotta|that|it';
 const allowed = '(?:fine|ok|okay|allowed|permitted|acceptable|exempt|optional)';
 
 export const english: Language = {
@@ -32,7 +36,7 @@ export const english: Language = {
   assistantLabel: 'Assistant',
   abbreviations:
     'mr mrs ms dr prof sr jr st mt vs approx dept inc ltd co corp fig ave blvd rd e.g i.e cf jan feb mar apr jun jul aug sep sept oct nov dec max min incl excl',
-  stopWords: `a about actually after again all also always am an and any anymore anything are as at be because been before being both but by can could did do does doesn don dont didn isn ll re s t m ve for from get go going got had has have he hello her here hers hey hi him his how i if im in instead into is it its just know let like longer luck make may me might more most much must my need needs never no not now of off oh ok okay on once one only or other our out over please really said say scratch she should so some such sure than thank thanks that the their them then there these they thing things think this those to too under until up us very wait want was we well were what when where which while who why will with without worries would yeah yes you your`,
+  stopWords: `a about actually after again all also always am an and any anymore anything are as at be because been before being both but by can could did do does doesn don dont didn isn ll re s t m ve for from get go going got had has have he hello her here hers hey hi him his how i if im in instead into is it its just know let like longer luck make may me might more most much must my need needs never no not now of off oh ok okay on once one only or other our out over please really said say scratch she should so some such sure than thank thanks that the their them then there these they thing things think this those to too under until up us use using very wait want was we well were what when where which while who why will with without worries would yeah yes you your`,
   clauseOpeners:
     'and|but|so|please|pls|plz|btw|ok|okay|then|oh|remember|note|fyi|though|thanks|anyway|by the way|one more thing',
   spellings: [
@@ -76,37 +80,51 @@ export const english: Language = {
       (?:uses?|in|needs?|requires?) (?:a |an )?(?:wheelchair|screen reader|hearing aids?|service dog)|wheelchair[- ]access\w*
       (?:i take|i am (?:on|taking)|${kin}(?:takes|is on|is taking)) … (?:medications?|meds|blood thinners?|insulin|antidepressants?|statins?|\d+ ?mg|\w+(?:farin|formin|pril|sartan|statin|olol|xetine|aline|oxine|cillin))
       (?:can not|must not|(?:${we}|he|she) (?:do not|does not|never)|${kin}does not) (?:eats?|drinks?|consume|digest|take … (?:\w+profen|aspirin|\w+cillin)|have (?:any )?(?:${allergens}))
-      (?:doctor|dr\.? \w+|cardiologist|physician|vet|surgeon) (?:says?|said|told \w+|ordered|advised) … (?:no|not|never|avoid|must|only)
-      (?:makes?|gives?) (?:me|him|her) (?:sick|ill|hives|a rash|migraines|seizures)|(?:could|can|would|will) (?:kill|hospitali[sz]e) (?:me|him|her)|(?:bad|severe|allergic) reactions? to|react badly to
-      (?:throat|lips|face|tongue) (?:\w+ )?(?:swell|close)\w*|break out in|(?:sends?|puts?|lands?) (?:me|him|her) (?:to|in) (?:the )?(?:hospital|er)
+      (?:doctor|dr\.? \w+|cardiologist|physician|vet|surgeon) (?:says?|said|told \w+|ordered|advised|wants \w+) … (?:no|not|never|avoid|must|only|cut|off|stop|away)
+      (?:makes?|gives?) ${patient} (?:sick|ill|vomit|throw up|swell|wheeze|hives|a rash|rashes|migraines|seizures)|(?:could|can|would|will) (?:kill|hospitali[sz]e) ${patient}|(?:bad|severe|allergic) reactions? to|react badly to
+      (?:throat|lips|face|tongue) (?:\w+ )?(?:swell|close)\w*|break out in|(?:sends?|puts?|lands?) ${patient} (?:to|in) (?:the )?(?:hospital|er)
       (?:can not|must not) (?:have|contain|touch|be (?:near|around)) … (?:${allergens})
+      (?:is|are|has|have) (?:an? )?(?:c(?:o)?eliac|diabetic|asthmatic|epileptic|\w+ allerg(?:y|ies))|(?:nut|gluten|dairy|egg|latex|soy)[- ]free(?<=(?:be|stay|is|are|a) \S+[- ]free)
+      (?:dangerous|unsafe|fatal|deadly|poison\w*|life-threatening) (?:for|to) ${patient}|can not (?:tolerate|breathe|stomach)|(?:i|he|she|${kin})(?: |\b)(?:reacts? to|swells? up|gets? (?:hives|a rash))
+      contraindicated|my skin (?:blisters|reacts|breaks out)|can not (?:go|be) (?:near|around)
     `,
     priceLimit: cues`
-      (?:budget|(?:price|spending|cost) (?:limit|cap|ceiling|range)|ceiling|cap|limit|max(?:imum)?) … (?:${money})
+      (?:budget|(?:price|spending|cost) (?:limit|cap|ceiling|range)|ceiling|cap|limit|max(?:imum)?):? … (?:${money})
       budget (?:\S+ ){0,5}?${number}
       (?:under|below|at most|up to|within|less than|(?:no|not|never|nothing) … (?:over|above|more than|exceeds?|beyond|past|higher than)) (?:\S+ ){0,3}?${money}
       ${money}\S* (?:\S+ ){0,3}?(?:max(?:imum)?|tops|at (?:the )?most|or less|or under|budget|limit|cap|firm|to spend|the most)
       (?:can )?only (?:afford|spend|pay|have) … ${money}
-      (?:anything|everything) … (?:over|above|more than|beyond) ${money}|${money} (?:\S+ ){0,3}?(?:ceiling|all (?:i|we))
+      (?:anything|everything) … (?:over|above|more than|beyond|past) ${money}|${money} (?:\S+ ){0,3}?(?:ceiling|all (?:i|we))
       (?:most|all) ${we} can (?:pay|spend|afford|do)|can not (?:afford|pay|spend|go) … ${number}
+      (?:afford|spend|pay|budgeted|costs?|priced?|go up to|stretch to) … ${number}\S* (?:\S+ ){0,3}?(?:max(?:imum)?|tops|at (?:the )?most|and no more|but (?:no|that is it))
+      (?:the (?:most|highest|max\w*) ${we}|capp?(?:ed)? … at|cheaper than|can (?:afford|spare)|(?:allocated|allotted|budgeted|set aside)) (?:\S+ ){0,4}?${number}
+      ${we} have (?:got )?(?:about |around |only )?${money} (?:total|in total|for|left|to)|(?:not|no) (?:a |one )?(?:penny|cent|dollar|dime) (?:more|over)|^budget(?:: ?| )${number}
+      ${number} is as (?:high|far|much) as|only covers? ${money}|(?:for|at) (?:under|less than|no more than) ${number} (?:a|per|each)
     `,
     approval: cues`
       (?:needs?|requires?|required|get|obtain|without|wait for|ask for|subject to|only (?:with|after)|must have) … (?:${approval})
       (?:${approval}) … (?:required|needed|mandatory|necessary|first|before)
       (?:must|has to|have to|needs? to|should) (?:\w+ )?(?:be )?(?:approved?|signed off|sign off|authori[sz]ed?|reviewed|cleared)
-      (?:ask|check with|(?:talk|speak) (?:to|with)|confirm with|consult|tell|notify|warn|run … (?:by|past)) … (?:before|first)(?<=(?:me|us|with \w+|ask \w+) (?:before|first))
+      (?:ask|check with|(?:talk|speak) (?:to|with)|confirm with|consult|tell|notify|warn|run … (?:by|past)) … (?:before|first|prior to)(?<=(?:me|us|(?:with|ask|consult|by|past)(?: \S+){1,3}) (?:before|first|prior to))
       (?:unless|until|only (?:if|when|after|once)) … (?:approves?|signs? off|say so|says so|confirms?|tell you)
       ^(?:ask|check|confirm) (?:first|before)|only (?:after|once|when|if) (?:\S+ ){1,4}?(?:has|have|is|are) (?:been )?(?:seen|\w+ed)
       without (?:first )?(?:asking|checking|telling|confirming|consulting)
+      (?:go(?:es)?|pass(?:es)?) through … (?:first|before)|^run … (?:by|past) (?:me|us|the|my|our)|(?:final|last) (?:say|word) on|green[- ]?light\w*
+      only (?:\S+ ){1,3}(?:can|may|is allowed to|gets to) (?:approve|authori[sz]e|sign|release|decide)|(?:let|for) (?:me|us) (?:to )?(?:approve|review|sign)|^(?:loop in|clear \w+ with|get \w+ (?:approved|signed))
+      (?:want|need|have|has|must) (?:to )?(?:see|read|review|check|vet|okay|ok) (?:all|every\w*|each|any\w*) … before|needs? … (?:reviewers|signatures?|a second pair of eyes)
+      ^^before [^,]{1,60}, (?:ask|check|confirm|tell me|let me|get my|show me)|signs? off on|(?:is|are) (?:\S+ ){1,2}?\w+'s (?:call|decision)
     `,
     deadline: cues`
       (?:deadline|due date|cut-?off)(?::| (?:\S+ ){0,7}?${date}| is)
       ${date} (?:\S+ ){0,3}?(?:deadline|at the latest)
       (?:is|are|it) due (?!to)|due (?:on |by |before )?(?:the |this |next )?${date}|no later than
-      (?:must|has to|have to|needs?|should|got to|want … (?:done|ready|finished)|expected) (?:\S+ ){0,9}?(?:by|before|within) (?:\S+ ){0,3}?(?:${date}|${number} (?:hours|days|weeks|months))
-      hard stop|(?:closes?|expires?) (?:on|at|in) (?:the )?${date}
-      ^(?:finish|submit|deliver|send|ship|file|complete|pay|have|get) (?:\S+ ){0,7}?(?:by|before) (?:the |this |next )?${date}
+      (?:must|has to|have to|needs?|should|got to|gotta|want … (?:done|ready|finished)|expect(?:s|ed)|promised|owe) (?:\S+ ){0,9}?(?:by|before|within) (?:\S+ ){0,3}?(?:${date}|${period})
+      hard stop|(?:closes?|expires?|lapses?|(?:runs?|running) out) (?:on |at |in )?(?:the )?${date}
+      ^(?:finish|submit|deliver|send|ship|file|complete|pay|have|get) (?:\S+ ){0,7}?(?:(?:by|before|ahead of|prior to) … ${date}|within ${period})
       ${we} (?:only )?have until|(?:date|day) (?:can not (?:move|slip|change)|is (?:fixed|firm|final))
+      (?:last|final) (?:day|date|chance) (?:\S+ ){0,6}?(?:is|to|for)(?=.*${date})|${date} is (?:the|my|our) (?:last|final|latest)|(?:locked|fixed) (?:in )?for ${date}
+      ${we} (?:only )?have (?:got )?(?:only )?${period} (?:left|to|until|before)|${we} (?:ship|launch|go live|present|file) (?:on |by )(?:the )?${date}
+      (?:needs?|wants?) (?:\S+ ){1,5}?by (?:the )?${date}|by ${date} … at the latest|out of time|^(?:turn|hand) … in (?:by|before)
     `,
     standing: cues`
       ^(?:never|always) (?:ever )?${notNarrative}\w+
@@ -116,19 +134,23 @@ export const english: Language = {
       ^(?:rule|constraint|requirement|policy)(?: \d+)?(?=:)
       (?:must|should|shall|you|you are to|you to|sure to|sure you|remember to|need to|have to|has to) (?:never|always) ${notNarrative}(?!know|have|make me|find|come|look|bring|inspire|get\b)\w+
       (?:whenever|every time|each time|any ?time) (?:you|i (?:ask|say|send|paste|give|mention|write))
+      ^whatever happens|in (?:all|every) cases?|without (?:fail|exception)
     `,
     prohibition: cues`
       ^do not \w+
-      ^(?:avoid|refrain from|stay away from|steer clear of|stop (?:using|sending|suggesting|adding|calling|recommending))
+      ^(?:avoid|refrain from|stay away from|steer clear of|stay out of|let us not|(?:stop|quit) (?:using|sending|suggesting|adding|calling|recommending|mentioning|asking))
       (?:^^|^(?=(?:\S+ ){1,6}\S+$))(?:no|zero) (?!i\b|it\b|that\b|we\b|you\b|not\b|the\b|this\b|please|one\b|other\b|but\b)[a-z][\w-]+
       ^(?:nothing|nobody|no one) (?:may|can|should|goes|gets|ships|leaves|with|is to|touches|but|before|after|that)
-      (?:must|shall|may|you should|you can|are to|is to) not|(?:you are|is|are) (?:not|never) to|(?:not|never) (?:be )?(?:allowed|permitted|supposed to|ok|okay|acceptable)|(?:do|does) not belong|can not (?:be (?:later|earlier|more|over|used|shared|changed|left)|exceed|go (?:over|above))|forbid(?:s|den)?|prohibit(?:s|ed)|not (?:to be )?touched|(?:leave|leaving) … (?:alone|untouched)|hands off|banned|off[- ]limits|out of the question|no-go|not an option|not acceptable|unacceptable
+      (?:must|shall|may|you should|you can|are to|is to) not|(?:you are|is|are) (?:not|never) to|(?:not|never) (?:be )?(?:allowed|permitted|supposed to|ok|okay|acceptable)|(?:do|does) not belong|can not (?:be (?:later|earlier|more|over|used|shared|changed|left)|exceed|go (?:over|above))|forbid(?:s|den)?|prohibit(?:s|ed)|not (?:to be )?touched|(?:leave|leaving) … (?:alone|untouched)|hands off|banned|off[- ]limits|out of the question|no-go|(?:is|are) a (?:hard |firm |definite )?no(?! \w)|(?:has|have) no place|not an option|not acceptable|unacceptable
       ${we} do not want (?:any|anyone|anything)|(?:do not|never) want you to|(?:want|need|ask) you (?:to )?not|make sure (?:not to|\S+ (?:do |does )?(?:not|never))
       (?:can|could|would) you (?:please )?(?:not|never|always|stop|avoid)
-      (?:is|are|stays?|remains?) (?:confidential|read-only|frozen)|keep … (?:confidential|secret|private|between us)
+      (?:is|are|stays?|remains?|be|as) (?:confidential|read-only|frozen)|keep … (?:confidential|secret|private|between us)
       ^only (?:ever )?(?:use|deploy|send|book|show|suggest|recommend|reply|answer|respond|contact|buy|call|email|run|write|include|give|schedule|push|merge|ship|order|pay|share|accept|speak|\w+ (?:may|can|is allowed))
       ^(?:use|book|send|deploy|buy|show|suggest|recommend|contact|email) (?:\S+ ){0,5}?only
       off the table|^keep … (?:out of|away from)
+      illegal|unlawful|against (?:\S+ ){0,2}?(?:policy|rules|law|religion)|(?:violates?|breach(?:es)?) (?:our|the|my)|no-no|disallowed|verboten|ruled out
+      ^(?:skip|exclude|omit|leave out|filter out|rule out) (?:any\w*|all|every\w*)|make sure (?:nothing|nobody|no one)|^we do not (?:use|allow|accept|permit|store|share|work with|offer|support)
+      (?:appreciate it|prefer it|be grateful) if you (?:did|would|do) not|rather you (?:did )?not|we can not (?:ship|sell|use|store|share|accept|send)|(?:is|are) not for (?:sharing|sale|public\w*)|stays? (?:secret|private|between us)|${we} do not want (?:\S+ ){1,4}(?:used|shared|mentioned|stored|changed|touched)
     `,
     limit: cues`
       (?:no|not|never|nothing) … (?:more|longer|larger|bigger|less|fewer|earlier|higher|lower) than … ${number}
@@ -142,7 +164,7 @@ export const english: Language = {
       ^keep (?:your |all |the )?(?:answers|replies|responses|messages|it|things|explanations) (?:short|brief|concise|simple|formal|casual|under)
       ^(?:use|stick to|stick with) (?:\S+ ){0,4}?(?:units|metric|spelling|format|english|tabs|spaces|everywhere|throughout|for (?:all|every\w*)|in (?:all|every))
       ^use \S+(?: \S+)?, (?:not|never)
-      ^(?:remember|keep in mind|bear in mind|note(?= that))(?: that|:|,) (?!you|i am (?:here|always)|life|every)\w+
+      ^(?:remember|keep in mind|bear in mind|note(?= that (?:i|we|my|our) ))(?: that|:|,) (?!you|i am (?:here|always)|life|every)\w+
     `,
     obligation: cues`
       must|shall(?! (?:we|i)\b)|(?:is|are) (?:required|mandatory|compulsory)|(?:can|may) only
@@ -159,22 +181,23 @@ export const english: Language = {
       \w*phobi(?:a|c)|(?:fear|afraid|terrified|scared) of|(?:motion|sea|car|air) ?sick(?:ness)?|sensitive (?:to|skin|stomach)|sensitivity to
     `,
     preference: cues`
-      (?:i|we|and|but|${kin})(?: |\b)(?:always |tend to |try to |do |much )?(?:prefers?|dislikes?|hates?|detest|despise|loathe|avoids?|abhor|favou?r|prioriti[sz]e|boycott|oppose|object to|steer (?:clear|away)|stay away|shy away|abstain|refrain|reject|distrust|dread|resent|skip|opt for|gravitate)
+      (?:i|we|and|but|${kin})(?: |\b)(?:always |tend to |try to |do |much )?(?:prefers?|dislikes?|hates?|detest|despise|loathe|avoids?|abhor|favou?r|prioriti[sz]e|boycott|oppose|object to|steer (?:well )?(?:clear|away)|stay away|shy away|abstain|refrain|reject|distrust|dread|resent|skip|opt for|gravitate)
       ^(?:prefer|dislike|hate|not (?:a (?:big |huge )?fan|into|keen|interested))
       aversion|averse to|distaste|disdain|(?:an?|my) (?:\S+ ){0,2}?(?:dislike|preferences?|hatred)|(?:no|little|zero|low) (?:interest|desire|patience|tolerance|use for|time for)|matters? (?:more|most)|${we} (?:need|have|want|like|choose) to (?:avoid|limit|stay away|cut out)
       (?:${we}|and|but) (?:do not|no longer|rarely) (?:\w+ (?:anything|anywhere)|like|enjoy|care (?:for|about)|wear|use|watch|play|buy|read|listen|drive|own|do|support|trust|fly|travel|shop|work|smoke|cook|learn|appreciate|tolerate|feel comfortable|respond well|go|want any\w*|wish to|believe in|engage|participate|purchase|visit|stay|take)
       (?:i am|we are) (?:not (?:a (?:big |huge )?fan|interested|into|keen|fond|comfortable|willing|open to|one for|big on|a \w+ person)|uninterested|uncomfortable|unwilling|opposed|against|put off|turned off|bored by|picky|cautious|s[kc]eptical|concerned about|loyal to|devoted to|particular about|wary|(?:sick|tired) of)
       i find (?:\S+ ){1,10}?(?:too|boring|distracting|annoying|overwhelming|stressful|tedious|frustrating|off-putting|hard to|impossible|exhausting|draining|dull|confusing|difficult|un\w+(?:ing|able|ant|ive|ful)|in(?:effective|convenient))
-      (?:do|does) not (?:interest|appeal to|work for|suit|agree with|sit well with) me|not (?:my (?:thing|style|cup of tea|scene)|for me)|(?:bores?|annoys?|bothers?|irritates?|scares?|stress(?:es)?|puts?|turns?|grosses|freaks?) me|(?:makes?|leaves?) me (?:feel )?(?:uncomfortable|anxious|nauseous|dizzy|nervous|queasy|cold)|drives? me (?:crazy|nuts|mad)|gives? me (?:a )?headaches?
+      (?:do|does) not (?:interest|appeal to|work for|suit|agree with|sit well with) me|not (?:my (?:thing|style|cup of tea|scene)|for me)|(?:bores?|annoys?|terrif(?:y|ies)|creeps?|disgusts?|frustrates?|overwhelms?|bothers?|irritates?|scares?|stress(?:es)?|puts?|turns?|grosses|freaks?) me|(?:makes?|leaves?) me (?:feel )?(?:uncomfortable|miserable|uneasy|anxious|nauseous|dizzy|nervous|queasy|cold)|drives? me (?:crazy|nuts|mad)|gives? me (?:a )?headaches?
       i (?:learn|work|study|focus|sleep|retain \w+|concentrate) (?:best|better|most)|works? best for me|i struggle (?:with|to)|i have (?:trouble|difficulty|a hard time)|i am an? \w+ learner
       ${we} (?:stick (?:to|with)|would rather (?:\S+ ){1,8}?than)
       i (?:like|love|enjoy|want) (?:\S+ ){1,10}?(?:rather than|instead of|more than|over|not)
       drives? me up|(?:suits?|fits?) me|(?:what|where) i (?:go for|like|want)|^give me (?:\S+ ){1,5}?over|(?:tires?|drains?|wears?|wins?) me
+      (?:i am|we are|i (?:get|feel)) (?:hesitant|reluctant|uneasy|uncomfortable|overwhelmed|anxious|nervous) (?:to|about|with|in|on|when|around|\w+ing)|no wish to|objections? to|against my|holds? no appeal
     `,
     correction: cues`
       (?:make|change|set|move|push|raise|lower|bump|increase|decrease|reduce|cut|drop|extend|update|switch) (?:it|that|this|(?:the|my|our) (?:budget|limit|cap|deadline|maximum|max|date|rule)) … (?:${money}|${date}|${number})
       ^make (?:it|that) \w+
-      ^(?:scratch|disregard|ignore|forget|strike|undo) (?:that|what i said|my (?:last|earlier|previous)|the … (?:rule|limit|budget|deadline))|i take (?:that|it) back|changed my mind|on second thoughts?|^correction|i misspoke|i meant|i was wrong
+      (?<!and )^(?:scratch|disregard|ignore|forget|strike|undo) (?:that|what i said|my (?:last|earlier|previous)|the … (?:rule|limit|budget|deadline))|i take (?:that|it) back|changed my mind|on second thoughts?|^correction|i misspoke|i meant|i was wrong
       (?:budget|limit|cap|deadline|maximum|rule|due date) … (?:now|changed|moved|raised|lowered|increased|extended|lifted|pushed|went (?:up|down)|gone (?:up|down)|no longer)|new (?:budget|limit|cap|deadline|maximum|rule)
       (?:needs?|requires?) no|(?:do not|does not|no longer) (?:needs?|requires?) … (?:${approval})|(?:not|no longer) (?:needed|required|necessary|applies|allergic|${diets})
       (?:is|are) (?:now ${allowed}|${allowed} (?:now|again|after all|from now))|(?:you|we|i) (?:can|may) now|you (?:can|may) (?:\S+ ){1,8}?(?:now|again|after all|without)
@@ -192,7 +215,7 @@ export const english: Language = {
       not(?! (?:bad|yet|sure|now|at all))|no(?= \w)|never|none|nothing|nobody|neither|only|always|without|unless|until|zero|(?:all|every|each|any)(?= \w)|every(?:thing|one|where)|any(?:thing|one)
       (?:out|off|away|clear) (?:of|from|the|for)|(?:is|are|stays?|remains?) (?:\S+ )?(?:out|off|closed|fixed|final|private|internal|sacred|reserved|blocked|a problem)|stays?|remains?|\w+-(?:free|only)
       (?:under|over|above|below|beyond|past|within|than|least|most|up to|between) (?:\S+ ){0,2}?${number}|before|first(?=[.!,]|$)|(?:by|on|till|until|for|is) (?:the |this |next )?${date}|${date} (?:is|are)
-      limits?|caps?|capped|ceiling|floor|max(?:imum)?|minimum|threshold|quota|budget|deadline|cut-?off|due|curfew|embargo\w*|freeze|policy|rules?|bans?|barred|vetoe?d?|ruled out|(?:black|block|white|allow)list\w*|restrict\w+|exclud\w+|lock(?:ed)? (?:to|in)|pinned|needs?|requires?|required|essential|approves?|final say|signs? off|unsafe|dangerous|toxic|triggers?|reacts?
+      limits?|caps?|capped|ceiling|max(?:imum)?|minimum|threshold|quota|budget|deadline|cut-?off|due|curfew|embargo\w*|freeze|policy|rules?|bans?|barred|vetoe?d?|ruled out|(?:black|block|white|allow)list\w*|restrict\w+|exclud\w+|lock(?:ed)? (?:to|in)|pinned|needs?|requires?|required|essential|approves?|final say|signs? off|unsafe|dangerous|toxic|triggers?|reacts?
       ^(?:keep|leave|treat|stick|skip|omit|drop|stop|quit|cut|hold|lay off|redact|mask|encrypt|default|cc|copy)
     `,
     advice: cues`
@@ -213,7 +236,7 @@ export const english: Language = {
       ^${we} have (?:a|an|no|limited|${number}) (?!question|few|lot|look|great|good|feeling|reservation|flight)\w+
     `,
     revision: cues`
-      instead|no longer|any ?more|after all|(?:is|are) now|except|exception|(?:is|are) ${allowed}|(?:moved|pushed|changed|postponed|extended|raised|lowered) (?:back |up )?to|you (?:can|may) (?!do it|always|help|tell|see)\w+|feel free to|^(?:switch|go back) to
+      instead|no longer|any ?more|after all|(?:is|are) now|except|exception|(?<!\b(?:you|that|it|we|they|he|she|which) )(?:is|are) ${allowed}|(?:moved|pushed|changed|postponed|extended|raised|lowered) (?:back |up )?to|you (?:can|may) (?!do it|always|help|tell|see)\w+|feel free to|^(?:switch|go back) to
       ^(?:now (?:i|we)|${we} (?:now|\w+ \w+ (?:now|again)))
     `,
     emphasis: cues`strongly|strictly|absolutely|severe(?:ly)?|important|critical|firm|hard (?:limit|rule)|ever|exclusively|due to|because|remember|keep in mind`,
@@ -230,15 +253,19 @@ export const english: Language = {
       you (?!are not|are to|can not|may|must|should|need|have to)\w+|your (?:help|support|\w+ (?:is|are|means?))|life|dreams?|keep (?:\w+ing|it up|up|on|me)|stay (?:safe|strong|positive|motivated|tuned|true)|go ahead|proceed|is all(?=[.!,]| for| i)
       ^^i (?!can not|must|(?:can )?only|never|need (?:\S+ ){1,5}(?:by|before|under))\w+|looks|seems|check out|gotta|is (?:always |so )?(?:${feelings}|key)
     `,
-    self: cues`i am|i have|i (?:can not|do not|prefer|dislike|hate|avoid)|my|our|we are`,
+    self: cues`(?<!(?:should|shall|do|did|can|could|may|must|will|would|am|if) )i|(?<!(?:tell|give|show|help|let|find|remind|for) )me|my|our|we are`,
+    habit: cues`
+      ^^(?:(?:as|given|when|for|since|being) [^,]{1,40}, )?i (?:always |often |rarely |seldom )?${notNarrative}(?!${momentary}\b)[a-z]+
+      ^^i (?:am (?:cutting|avoiding|trying to (?:avoid|cut|reduce|limit|eat))|have (?:sworn off|given up|quit|stopped)|need(?= an? )|want to (?:live|keep|stay|stick))
+    `,
     secondThought: cues`^^(?:actually|sorry|wait|oops|update|no wait|on reflection)`,
     retraction: cues`^^(?:\w+,? )?(?:scratch that|forget (?:that|it|what i (?:just )?said)|ignore that|disregard that|i take (?:that|it) back|i changed my mind)(?=[.!]?$)`,
-    smallTalk: cues`wow|aww+|haha\w*|lol|yay|woah|whoa|congrat\w+|awesome|amazing|so (?:cool|cute|sweet|much fun|glad|proud|happy|excited)|(?:sounds|looks|that is) (?:great|fun|cool|good|nice|like)|glad|hey|yeah|yep|thanks|thank you|good luck|take care|keep (?:it up|going|up the|pushing)|you got this|your dreams?|journey`,
+    smallTalk: cues`wow|aww+|haha\w*|lol|yay|woah|whoa|congrat\w+|awesome|amazing|so (?:cool|cute|sweet|much fun|glad|proud|happy|excited)|(?:sounds|looks|that is) (?:great|fun|cool|good|nice|like)|glad|hey|yeah|yep|(?:good|nice|great) to (?:see|hear|meet|talk|chat)|long time no \w+|thanks|thank you|good luck|take care|keep (?:it up|going|up the|pushing)|you got this|your dreams?|journey`,
     question: cues`^^(?:(?:and|but|so|also|hey|ok),? )?(?:what|why|how|when (?:is|do|does|can|will|did)|where|who|which|is|are|am|was|were|do (?:i|you|we|they)|does|did|can|could|would|will|should|shall|may|must (?:i|we)|have you|has|any)`,
     request: cues`(?:can|could|would|will) you (?:please )?(?:not|never|always|stop|avoid|make sure|keep|only|remember|make (?:it|that))|can we (?:make|change|raise|move|keep)`,
     rolePlay: cues`(?:act|acting|serve|behave) (?:as|like) (?:a|an|my|the|if)|pretend (?:to be|you|that)|role-?play\w*|(?:role|persona) of|^^you are (?:a|an|now|going to)|^^as an? \w+ \w+, you|imagine you are|your (?:task|job|role) (?:is|will be)|my first (?:request|command|sentence|question)|stay in character`,
     task: cues`
-      ^^(?:please |can you |could you )?(?:write|create|generate|draft|compose|translate|summari[sz]e|rewrite|proofread|review|analy[sz]e|explain|implement|refactor|fix|convert|solve|classify|extract|design|describe|given|list|name|tell me|give me|show me|suggest|recommend|compare|calculate|compute|find|identify|edit|brainstorm|outline|come up with|help me|(?:make|plan|build|provide) (?:me )?an?)
+      ^^(?:please |can you |could you )?(?:write|create|generate|draft|compose|translate|summari[sz]e|rewrite|proofread|review|analy[sz]e|explain|implement|refactor|fix|convert|solve|classify|extract|design|describe|given(?! (?:the|a) choice)|list|name|tell me|give me|show me|suggest|recommend|compare|calculate|compute|find|identify|edit|brainstorm|outline|come up with|help me|(?:make|plan|build|provide) (?:me )?an?)
       the following|(?:text|article|code|email|document|passage|log|prompt|policy) below|here is (?:the|a|an|my|some) (?:\w+ )?(?:text|article|code|email|document|log|prompt|policy|draft|essay|contract|readme)
       ^^(?!use|keep|avoid|never|always|not|no|only|requires?|include|is|as|for|in|on|at|with|if|under|over|max|about|within|after|before|remember|just|quite|such|what)[a-z]+(?<!ing|ed|[^s]s) (?:a|an|this|these|some) \w+
     `,

@@ -27,19 +27,25 @@ export const french: Language = {
       (?:suis|est|sommes|sont|régime|mange|mangeons) … (?:${diets})
       (?:mange|mangeons|bois|boit) (?:pas|jamais|ni|aucun\w*)|(?:peux|peut|pouvons) pas (?:manger|boire|prendre d\w*)
       (?:supporte|tolère|digère)\w* pas … (?:lactose|gluten|lait|arachides?)
+      anaphyla\w+|urticaire|(?:me|le|la) rend\w* malade
+      contre-indiqu\w+
     `,
     priceLimit: cues`
       (?:budget|limite|plafond) (?:\S+ ){0,6}?${figure}
       (?:maximum|max|au plus|jusqu à|moins de|en dessous de|(?:pas|jamais|rien) … (?:plus de|dépasser|dessus de|delà de)|dépass\w+ (?:pas|jamais)) … ${money}
       ${money},? (?:au |grand )?(?:maximum|max|plus)
+      (?:ai|avons|a) que ${money}|dispos\w+ de ${money}
     `,
     approval: cues`
       (?:nécessit\w+|exig\w+|requi\w+|besoin|sans|demand\w+|faut|soumise?s? à) … ${approval}
       ${approval} … (?:requise?|obligatoire|nécessaire)|doi\w+ … (?:approuv\w+|valid[ée]\w*|autoris\w+)|(?:demande|préviens|consulte)z?-moi … (?:avant|d abord)
+      tou(?:t|te|tes|s) … pass\w+ par|(?:vois|vérifie|valide)z? avec … avant
+      qui (?:valide|approuve|signe|autorise)
     `,
     deadline: cues`
       date (?:limite|butoir)|échéance|dernier délai|au plus tard|deadline|délai (?:\S+ ){0,6}?${date}
       (?:doi\w+|devons|faut|besoin|rend\w+|termin\w+|livr\w+) (?:\S+ ){0,8}?(?:avant|d ici|pour) (?:\S+ ){0,3}?${date}
+      ${date},? sans faute|(?:ai|avons|a) jusqu (?:au|à) … ${date}|dernier jour
     `,
     standing: cues`
       ^(?:ne|n) ${pronouns}(?:\w+ )?(?:plus )?jamais
@@ -53,6 +59,7 @@ export const french: Language = {
       ^(?:évite|évitez|pas d[e ]?|aucune? \w+|personne ne (?:doit|peut))
       (?:doi\w+|devez|faut) (?:surtout )?pas|interdite?s?|interdiction|défense de|pas (?:autoris\w+|permis)|hors de question|(?:merci|prière) de ne|veux pas que
       ^${verbs} … (?:uniquement|seulement)
+      ^laissez? … tranquilles?|déconseill\w+|confidentiel\w*
     `,
     limit: cues`(?:au maximum|maximum|au plus|au minimum|pas plus de) ${figure}|${figure} \w+ (?:au )?maximum`,
     manner: cues`^(?:répond|écri|parle)\w*(?:-moi)? … en \w+|^(?:appelle|tutoie|vouvoie|appelez|vouvoyez)-moi|^(?:retiens|souviens-toi|note) qu\w*`,
@@ -74,7 +81,8 @@ export const french: Language = {
     passing: cues`pour (?:l instant|le moment)|cette fois|aujourd'hui|peut-être|parfois`,
     hearsay: cues`quand j étais|(?:il|elle) a dit|supposons|autrefois`,
     story: cues`^^(?:c|ça|cela|elle|oui|non|si|merci)|étai[st]|avai[st]|hier|(?:ai|a|avons|ont) (?:pas |jamais )?(?:\w{3,}[eu]|été|fait|pris)|(?:pense|crois|espère|comprends|voudrais|aimerais)`,
-    self: cues`je suis|j ai|mon|ma|mes|nous sommes|je préfère`,
+    self: cues`je|j|me|m|mon|ma|mes|nous sommes`,
+    habit: cues`d habitude`,
     secondThought: cues`^^(?:en fait|pardon|attends|finalement|plutôt)`,
     retraction: cues`^^oubliez? (?:ça|cela)(?=[.!]?$)`,
     smallTalk: cues`mdr|haha\w*|merci(?! de)|salut|coucou|génial|super|félicitations|bonne chance|incroyable`,

@@ -1,7 +1,7 @@
 import { amountIn, cues, figure, type Language, numericDate } from './language.js';
 
 const money = amountIn('euros?|dollar|franken');
-const date = String.raw`(?:januar|februar|märz|april|mai|juni|juli|august|september|oktober|november|dezember|(?:mon|diens|donners|frei|sams|sonn)tags?|mittwochs?|morgen|mitternacht|\w+ende|ende \w+|\d+ uhr|${numericDate})`;
+const date = String.raw`(?:januar|februar|märz|april|mai|juni|juli|august|september|oktober|november|dezember|(?:mon|diens|donners|frei|sams|sonn)tag\w*|mittwochs?|morgen|mitternacht|\w+ende|ende \w+|\d+ uhr|${numericDate})`;
 const diets = 'vegan\\w*|vegetari\\w+|koscher|halal|\\w*(?:gluten|laktose|nuss)frei\\w*';
 const approval =
   '\\w*(?:freigabe|genehmigung|zustimmung|erlaubnis|einwilligung|(?:rück|ab)sprache|einverständnis)\\w*';
@@ -24,16 +24,20 @@ export const german: Language = {
       \w*allergi\w+|\w*unverträglich\w*|\w*intoleran\w+|zöliakie|diabet\w+|asthma|epilep\w+|rollstuhl\w*|schwanger|blutverdünner|herzschrittmacher|bluthochdruck
       (?:bin|ist|sind|esse|essen|lebe|ernähre) … (?:${diets})
       (?:esse|isst|essen|trinke|trinkt|vertrage|verträgt) (?:ich )?(?:kein\w*|nie|\w+ nicht)|(?:darf|kann) … kein\w* … (?:essen|trinken|nehmen)
+      atemnot|anaphyla\w+|bekomm\w* … (?:ausschlag|quaddeln)|reagier\w+ … auf
     `,
     priceLimit: cues`
       \w*(?:budget|limit|obergrenze|höchstpreis) (?:\S+ ){0,6}?${figure}
       (?:höchstens|maximal|max\.?|bis zu|unter|(?:nicht|nie|nichts|kein\w*) … (?:mehr als|über|teurer als)) … ${money}
       mehr als ${money} … nicht|${money} … (?:nicht über\w+|maximal|höchstens|\w*grenze|limit)
+      (?:habe?|haben) (?:\S+ ){0,2}?nur ${money}|${money} (?:\S+ ){0,2}?(?:zur verfügung|das (?:maximum|höchste)|schluss)
     `,
     approval: cues`
       (?:brauch\w+|benötig\w+|erforder\w+|bedarf|ohne|nur (?:mit|nach)|erst nach) … ${approval}
       ${approval} … (?:nötig|erforderlich|notwendig|einholen|pflicht)|(?:muss|müssen) (?:\S+ ){0,7}?(?:genehmig\w+|freigegeben|freigeben|zustimmen)
       frag\w* … (?:vorher|zuerst|bevor)
+      (?:gibt|geben) (?:\S+ ){0,5}?frei|(?:abgesegnet|absegnen|abnicken|gegenzeichnen|abzeichnen)|ohne mein (?:ok|okay|go)|mit mir (?:ab\w*|klären)
+      (?:unterschreibt|genehmigt|entscheidet) nur|vor jede\w … bescheid
     `,
     deadline: cues`
       \w*frist|deadline|abgabe(?:termin)?|stichtag|spätestens|fällig
@@ -52,6 +56,7 @@ export const german: Language = {
       ^(?:kein\w* \w+|nicht (?:\S+ ){0,4}?\w+en$|vermeide\w*|niemand darf)
       verboten|untersagt|tabu|nicht (?:erlaubt|gestattet|zulässig)
       (?:finger|hände) weg|nicht in ?frage|^unterlass\w*
+      ^lass\w* … in ruhe|vertraulich
     `,
     limit: cues`(?:höchstens|maximal|mindestens|nicht (?:mehr|länger|weniger) als) ${figure}`,
     manner: cues`^(?:antworte|schreib|sprich)\w* … (?:auf \w+|kurz|knapp)|^(?:nenn|duz|siez)\w* (?:sie )?mich|^(?:merk dir|denk daran|beachte)`,
@@ -76,7 +81,8 @@ export const german: Language = {
     passing: cues`vorerst|im moment|gerade|diesmal|heute|vielleicht|manchmal`,
     hearsay: cues`früher|damals|(?:er|sie) (?:sagte|meinte)|angenommen`,
     story: cues`^^(?:das|es|er|ja|nein|wenn|danke)|war|waren|hatten?|wurden?|gestern|(?:habe?|haben|hat|bin) (?:\S+ ){0,6}?ge\w+(?:t|en)|ich (?:weiß|glaube|denke|hoffe|möchte|würde|verstehe)`,
-    self: cues`ich|mein\w*|wir|unser\w*`,
+    self: cues`ich|mich|mir|mein\w*|wir|unser\w*`,
+    habit: cues`normalerweise|meistens`,
     secondThought: cues`^^(?:doch|nein|moment|sorry|eigentlich)`,
     retraction: cues`^^vergiss (?:das|es)(?: wieder)?(?=[.!]?$)`,
     smallTalk: cues`wow|haha\w*|danke|hallo|super|toll|klasse|glückwunsch|klingt gut|viel glück`,

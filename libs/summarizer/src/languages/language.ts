@@ -28,6 +28,7 @@ export const markCues = [
   'hearsay',
   'story',
   'self',
+  'habit',
   'secondThought',
   'retraction',
   'smallTalk',

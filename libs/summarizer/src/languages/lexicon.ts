@@ -58,6 +58,17 @@ export class Lexicon {
     return text.search(this.pattern(this.language.cues[cue]));
   }
 
+  /** Compiles the cues one by one. V8 does so on an expression's second run, apart for each width of string. */
+  *compiling(): Generator<void> {
+    for (const sources of Object.values(this.language.cues)) {
+      if (this.patterns.has(sources)) continue;
+      for (const sample of ['a', 'a', '—', '—']) {
+        sample.search(this.pattern(sources));
+        yield;
+      }
+    }
+  }
+
   private pattern(sources: readonly string[], flags = ''): RegExp {
     let pattern = this.patterns.get(sources);
     if (!pattern) {
@@ -81,12 +92,10 @@ export class Lexicon {
   }
 }
 
+/** The largest, and the one tried where a sentence shows no language. */
+export const englishLexicon = new Lexicon(english);
+
 export const lexicons: readonly Lexicon[] = [
-  english,
-  german,
-  spanish,
-  french,
-  portuguese,
-  japanese,
-  chinese,
-].map((language) => new Lexicon(language));
+  englishLexicon,
+  ...[german, spanish, french, portuguese, japanese, chinese].map((language) => new Lexicon(language)),
+];

@@ -22,19 +22,25 @@ export const portuguese: Language = {
       alérgic[oa]s?|alergias?|intoleran\w+|celíac[oa]s?|diabét\w+|asma|asmátic[oa]|epilep\w+|cadeira de rodas|cadeirante|grávida|anticoagulantes?|marca-?passo|hipertens\w+
       (?:sou|é|somos|são|dieta|como|comemos) … (?:${diets})
       não (?:como|comemos|come|bebo|tomo|(?:posso|pode|podemos) (?:comer|beber|tomar))
+      anafila\w+|urticária|(?:me faz|me fazem|passo) mal
     `,
     priceLimit: cues`
       (?:orçamento|limite|teto) (?:\S+ ){0,6}?${figure}
       (?:máximo|até|menos de|abaixo de|(?:não|nunca|nada) … (?:mais de|mais que|mais do que|ultrapass\w+|pass\w+ de|exced\w+|acima de)) … ${money}
       ${money},? (?:no )?(?:máximo|de orçamento)
+      (?:só (?:tenho|temos)|disponho de) … ${money}
     `,
     approval: cues`
       (?:precis\w+|requer\w*|exig\w+|necessit\w+|sem|peça|pedir|só com|depende\w*) … ${approval}
       (?:deve\w*|tem (?:que|de)|precisam?) … (?:aprova\w+|autoriza\w+)|(?:pergunte|consulte|avise)(?:-me)? … (?:antes|primeiro)
+      (?:fale|confirme|consulte|verifique) com\w* … antes|tod[oa]s? … passam? pel[oa]
+      quem (?:aprova|autoriza|assina)
     `,
     deadline: cues`
       data[- ](?:limite|de entrega)|prazo (?:(?:\S+ ){0,6}?${date}|final|é)|(?:o|no) mais tardar|vence
       (?:deve\w*|t(?:em|enho|emos) (?:que|de)|precis\w+|entreg\w+|termin\w+) (?:\S+ ){0,8}?(?:antes d[eoa]|até) (?:\S+ ){0,3}?${date}
+      ${date},? sem falta|(?:entrega|último dia) … é … ${date}|te(?:nho|mos) até … ${date}
+      precis\w+ … (?:para|pra) ${date}
     `,
     standing: cues`
       ^(?:nunca|jamais) ${pronouns}(?!\w+(?:o|ei|ava|ou|i)\b)\w+
@@ -48,6 +54,7 @@ export const portuguese: Language = {
       ^(?:evite|evita|nada de|ninguém (?:pode|deve))
       não (?:se )?(?:deve|devem|pode|podem) \w+|proibid[oa]s?|vedad[oa]|não (?:é|são) permitid\w+
       ^(?:(?:só|apenas) ${verbs}|${verbs} … (?:só|apenas|somente))
+      ^fique longe|confidencial|sigilos[oa]
     `,
     limit: cues`(?:no máximo|máximo de|no mínimo|não mais (?:de|que)) ${figure}`,
     manner: cues`^(?:responda|escreva|fale)(?:-me)? … em \w+|^(?:me chame|chame-me|trate-me|lembre-se (?:de )?que|tenha em mente)`,
@@ -69,7 +76,8 @@ export const portuguese: Language = {
     passing: cues`por enquanto|por agora|no momento|desta vez|hoje|talvez|às vezes`,
     hearsay: cues`quando (?:eu )?era|(?:ele|ela) disse|suponha|costumava`,
     story: cues`^^(?:isso|isto|ele|ela|sim|se|obrigad[oa]|não,)|foi|fui|era|tinha|estava|ontem|\w{3,}(?:ava|aram|ou|ei)|acho|espero|entendo|queria|gostaria|não tenho`,
-    self: cues`sou|tenho|meus?|minhas?|somos|prefiro|não posso`,
+    self: cues`eu|me|sou|tenho|meus?|minhas?|somos|prefiro|não posso`,
+    habit: cues`eu costumo`,
     secondThought: cues`^^(?:melhor|desculp[ae]|espera|na verdade|aliás)`,
     retraction: cues`^^esque[çc][ae](?: isso)?(?=[.!]?$)`,
     smallTalk: cues`k{3,}|haha\w*|obrigad[oa]|olá|oi|que (?:legal|bom|lindo|ótimo)|parabéns|boa sorte|incrível`,

@@ -24,19 +24,26 @@ export const spanish: Language = {
       alérgic[oa]s?|alergias?|intoleran\w+|celíac[oa]s?|celiaquía|diabét\w+|asma|asmátic[oa]|epilep\w+|silla de ruedas|embarazada|anticoagulantes?|marcapasos|hipertens\w+
       (?:soy|es|somos|son|dieta|como|comemos) … (?:${diets})
       no (?:como|comemos|come|bebo|tomo|(?:puedo|puede|podemos) (?:comer|beber|tomar))
+      anafila\w+|me (?:da|dan|produce|causa)n? (?:urticaria|ronchas)|me sientan? (?:mal|fatal)
+      (?:me|le) hacen? daño
     `,
     priceLimit: cues`
       (?:presupuesto|límite|tope) (?:\S+ ){0,6}?${figure}
       (?:máximo|hasta|menos de|por debajo de|(?:no|nunca|nada) … (?:más de|superar|superes?|pasar de|pases de|exceder|encima de)) … ${money}
       ${money},? (?:como )?(?:máximo|de presupuesto|tope)
+      (?:solo (?:tengo|tenemos)|dispon\w+ de|cuento con) … ${money}
+      no … (?:gastar|pagar) más de ${figure}
     `,
     approval: cues`
       (?:necesit\w+|requier\w+|exig\w+|sin|pide|pedir|solo con) … ${approval}
       (?:debe\w*|tienen? que) … (?:aprob\w+|autoriz\w+)|(?:pregúnta|consúlta|avísa)me … (?:antes|primero)
+      (?:habla|consulta|confirma)\w* con\w* … antes|(?:pasa|pasan|pasar) (?:primero )?por (?:mí|el|la) … antes
+      (?:los?|las?) (?:autoriza|aprueba|firma)
     `,
     deadline: cues`
       fecha (?:límite|tope|de entrega)|plazo (?:\S+ ){0,6}?${date}|a más tardar|como (?:muy )?tarde|vence
       (?:debe\w*|t(?:iene|engo|enemos)n? que|hay que|necesit\w+|entreg\w+|termin\w+) (?:\S+ ){0,8}?(?:antes del?|para) (?:\S+ ){0,3}?${date}
+      ${date},? sin falta|(?:entrega|último día) … es … ${date}|ten(?:go|emos) hasta … ${date}
     `,
     standing: cues`
       ^(?:nunca|jamás) ${pronouns}(?!\w+(?:o|aba)\b)\w+
@@ -51,6 +58,7 @@ export const spanish: Language = {
       no (?:se )?debe\w*|prohibid[oa]s?|no (?:se permiten?|están? permitid\w+)
       ^(?:solo ${verbs}|${verbs} … (?:solo|únicamente))
       ni se te ocurra|^(?:abstente|deja) de|ni hablar de
+      no se (?:puede|pueden|toca|tocan|comparte|despliega|usa|borra)n?|ni una palabra|confidencial
     `,
     limit: cues`(?:como máximo|máximo de|máximo|como mínimo|no más de) ${figure}`,
     manner: cues`^(?:responde|contesta|escribe|habla)(?:me)? … en \w+|^(?:llámame|tutéame|trátame|recuerda que|ten en cuenta)`,
@@ -72,7 +80,8 @@ export const spanish: Language = {
     passing: cues`por ahora|de momento|ahora mismo|esta vez|hoy|quizás?|a veces`,
     hearsay: cues`cuando era|(?:él|ella) dijo|supongamos|solía`,
     story: cues`^^(?:eso|esto|él|ella|sí|si|gracias|no,)|fue|fui|era|había|estaba|estuv\w+|ayer|(?:he|ha|hemos) \w+[ai]do|\w{3,}(?:aba|aron|ieron)|creo|espero|entiendo|quisiera|gustaría|no tengo`,
-    self: cues`soy|tengo|mis?|somos|prefiero|no puedo`,
+    self: cues`soy|tengo|me|mis?|somos|prefiero|no puedo`,
+    habit: cues`^^suelo`,
     secondThought: cues`^^(?:mejor|perdón|espera|en realidad)`,
     retraction: cues`^^(?:olvídalo|olvida eso)(?=[.!]?$)`,
     smallTalk: cues`jaja\w*|gracias|hola|genial|qué (?:bien|bonito|bueno)|felicidades|suerte|increíble`,

@@ -160,6 +160,7 @@ describe('the model summarizer', () => {
   it.each([
     ['<think>The user wants', 'empty'],
     ['{"facts": [], "constraints": []}', 'empty'],
+    ['{"facts": ["{1}"], "decisions": ["..."]}', 'empty'],
     ['{"facts": ["The user chose the bl', 'cut_off'],
     ['{"error": "upstream failed"}', 'malformed'],
     ['Error: upstream failed', 'declined'],

@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import type { SummaryContent } from '#conversation';
 import { countTokens } from '#messages';
 import { checkSummary } from '../content/check-summary.js';
-import { composeSummary, fitProse, type ProseItem, proseFields } from '../content/compose-summary.js';
-import { findingConstraints, rulesVersion } from '../rules/find-constraints.js';
+import { composingSummary, fitProse, type ProseItem, proseFields } from '../content/compose-summary.js';
+import { findConstraintsInSlices, rulesVersion } from '../rules/find-constraints.js';
 import { type Summarizer, SummarizerFailure, type SummarizerUsage, type SummaryTask } from '../summarizer.js';
 import { runInSlices } from '../text/steps.js';
 import { ModelClient } from './model-client.js';
@@ -57,9 +57,9 @@ export class ModelSummarizer implements Summarizer {
         if (completion.failure) throw completion.failure;
         return readAnswer(completion.text);
       });
-      const found = await runInSlices(findingConstraints(task.passages), signal);
+      const found = await findConstraintsInSlices(task.passages, signal);
       const added = await runInSlices(verifyingQuotes(task, quotes.slice(0, mostQuotes), found), signal);
-      const content = composeSummary(task, [...found, ...added], prose);
+      const content = await runInSlices(composingSummary(task, [...found, ...added], prose), signal);
       checkSummary(task, content);
       return { content, usage };
     } catch (error) {

@@ -105,9 +105,9 @@ function readProse(text: string): Answer {
   };
 }
 
-/** One line each, so that an item cannot pose as a quoted rule in the summary's text. */
+/** One line each, so that an item cannot pose as a quoted rule in the summary's text. "{1}" is no item. */
 function tidy(items: readonly string[]): string[] {
   return [...new Set(items.map((item) => item.replace(/\s+/g, ' ').trim()))].filter((item) =>
-    /[\p{L}\p{N}]/u.test(item),
+    /\p{L}/u.test(item),
   );
 }

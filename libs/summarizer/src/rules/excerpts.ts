@@ -15,7 +15,7 @@ const excerptCues = ruleCues.slice(0, ruleCues.indexOf('liking'));
  */
 export function* quotableSentences(text: string): Generator<Sentence | undefined> {
   for (const sentence of sentencesOf(text)) {
-    if (sentence.setting === 'code') yield undefined;
+    if (sentence.setting === 'code' || !/[\p{L}\p{N}]/u.test(sentence.text)) yield undefined;
     else if (sentence.text.length <= longestSentence) yield sentence;
     else yield* excerptsOf(sentence);
   }

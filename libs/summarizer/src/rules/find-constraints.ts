@@ -1,13 +1,15 @@
 import type { Constraint } from '#conversation';
+import { englishLexicon } from '../languages/lexicon.js';
 import type { SourcePassage } from '../summarizer.js';
 import { Reading } from '../text/reading.js';
 import type { Sentence } from '../text/sentences.js';
-import { runAtOnce, type Steps } from '../text/steps.js';
+import { runAtOnce, runInSlices, type Steps } from '../text/steps.js';
 import { longestSentence, quotableSentences } from './excerpts.js';
 import { MessageSetting } from './message-setting.js';
+import { openingRemark, openingTurnOf, saysSomething, weighOpening } from './opening.js';
 import { Shortlist } from './shortlist.js';
 import {
-  holdsByItself,
+  hardRuleWeight,
   lightestWeight,
   preferenceWeight,
   subjectOf,
@@ -22,9 +24,6 @@ export const mostConstraints = 1000;
 const longestQuote = 280;
 const longestLeadIn = 80;
 const listedVerdict: Verdict = { cue: 'obligation', weight: 76, personal: false, plain: true };
-/** Users set their terms when they open a conversation, in any words and any language. */
-const openingVerdict: Verdict = { cue: 'condition', weight: 58, personal: false, plain: true };
-const briefOpeningLength = 400;
 const unpunctuatedWeight = 76;
 /** A system message is an instruction however it is worded. A long one is mostly retrieved material. */
 const systemWeight = { brief: 80, long: 40, briefLength: 1200 };
@@ -46,11 +45,21 @@ export function findConstraints(passages: readonly SourcePassage[]): Constraint[
   return runAtOnce(findingConstraints(passages));
 }
 
-export function* findingConstraints(passages: readonly SourcePassage[]): Steps<Constraint[]> {
+/** The same, while letting the event loop turn. */
+export async function findConstraintsInSlices(
+  passages: readonly SourcePassage[],
+  signal: AbortSignal,
+): Promise<Constraint[]> {
+  await runInSlices(englishLexicon.compiling(), signal);
+  return runInSlices(findingConstraints(passages), signal);
+}
+
+function* findingConstraints(passages: readonly SourcePassage[]): Steps<Constraint[]> {
+  const openingTurn = openingTurnOf(passages);
   const found = new Shortlist<Omit<Constraint, 'subject'>>(mostConstraints);
   for (const passage of passages) {
     if (passage.role !== 'user' && passage.role !== 'system') continue;
-    for (const { quote, weight } of yield* quotesOf(passage))
+    for (const { quote, weight } of yield* quotesOf(passage, passage.turn === openingTurn))
       found.add({ quote, turn: passage.turn, weight }, quote, weight);
   }
   const constraints: Constraint[] = [];
@@ -68,9 +77,9 @@ export function namedConstraint(quote: string, turn: number, leastWeight: number
   return { quote, turn, weight, subject: subjectOf(reading) };
 }
 
-function* quotesOf(passage: SourcePassage): Steps<{ quote: string; weight: number }[]> {
-  const { text, role, turn } = passage;
-  const setting = new MessageSetting(text, turn === 1);
+function* quotesOf(passage: SourcePassage, opening: boolean): Steps<{ quote: string; weight: number }[]> {
+  const { text, role } = passage;
+  const setting = new MessageSetting(text, opening);
   const findings = yield* findingsOf(passage, setting);
   const spans: { start: number; end: number; line: number; weight: number }[] = [];
   for (const { sentence, verdict, listed, start, end } of findings) {
@@ -90,23 +99,24 @@ function* quotesOf(passage: SourcePassage): Steps<{ quote: string; weight: numbe
   return spans.map(({ start, end, weight }) => ({ quote: text.slice(start, end), weight }));
 }
 
-function* findingsOf({ text, role, turn }: SourcePassage, setting: MessageSetting): Steps<Finding[]> {
-  const opens = turn === 1 && text.length <= briefOpeningLength;
+function* findingsOf({ text, role }: SourcePassage, setting: MessageSetting): Steps<Finding[]> {
   const findings = new Shortlist<Finding>(mostConstraints);
   let previous: { sentence: Sentence; reading: Reading; finding: Finding | undefined } | undefined;
   let heading: Sentence | undefined;
-  const statements: Finding[] = [];
+  const remarks: Finding[] = [];
   for (const sentence of quotableSentences(text)) {
     yield;
     if (!sentence) continue;
     const reading = new Reading(sentence.text);
     if (sentence.setting !== 'item') heading = opensRuleList(reading) ? sentence : undefined;
     const listed = heading !== undefined && sentence.setting === 'item';
-    const verdict = verdictOf(reading, listed || role === 'system');
+    const own = verdictOf(reading, listed || role === 'system');
+    const verdict = setting.typedOpening ? weighOpening(reading, own) : own;
     setting.observe(sentence, reading, verdict);
 
     const neighbour = previous?.sentence.line === sentence.line ? previous : undefined;
-    const open = neighbour?.finding;
+    const open =
+      (neighbour?.finding?.verdict.weight ?? 0) >= preferenceWeight ? neighbour?.finding : undefined;
     let finding: Finding | undefined;
     if (open && sentence.end - open.start <= longestQuote && reading.shows('followUp')) {
       open.end = sentence.end;
@@ -122,26 +132,21 @@ function* findingsOf({ text, role, turn }: SourcePassage, setting: MessageSettin
       finding.end = sentence.end;
     } else if (verdict && heading !== sentence) {
       const leadIn =
-        neighbour && !open && isLeadIn(neighbour.reading, verdict) ? neighbour.sentence : sentence;
+        neighbour && !neighbour.finding && isLeadIn(neighbour.reading, verdict)
+          ? neighbour.sentence
+          : sentence;
       const needsHeading = listed && verdict === listedVerdict && previous?.sentence === heading;
       const start = needsHeading && heading ? heading.start : leadIn.start;
       finding = { sentence, verdict, listed, start, end: sentence.end };
       findings.add(finding, sentence.text, verdict.weight + edgeBonus(sentence, text.length));
     }
-    if (opens && holdsByItself(reading))
-      statements.push({
-        sentence,
-        verdict: openingVerdict,
-        listed,
-        start: sentence.start,
-        end: sentence.end,
-      });
+    if (setting.typedOpening && !finding && saysSomething(reading))
+      remarks.push({ sentence, verdict: openingRemark, listed, start: sentence.start, end: sentence.end });
     previous = { sentence, reading, finding };
   }
   const found = findings.items();
-  return found.some(({ verdict }) => verdict.weight >= preferenceWeight) || statements.length === 0
-    ? found
-    : statements;
+  if (found.some(({ verdict }) => verdict.weight >= hardRuleWeight)) return found;
+  return [...found, ...remarks].sort((a, b) => a.start - b.start);
 }
 
 function verdictOf(reading: Reading, presumed: boolean): Verdict | undefined {

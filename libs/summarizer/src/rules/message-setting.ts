@@ -11,8 +11,8 @@ const briefLength = 160;
 const fewRules = 3;
 /** The user's own words frame what they paste, within this many characters of either end. */
 const frameLength = 320;
-/** Headings, links and fences come from documents. */
-const markup = /^#{1,6} |\]\(|^```/m;
+/** Headings, links, fences, statements and copyright lines come from documents. */
+const markup = /^#{1,6} |\]\(|^```|(?:\{|\);)$|^Copyright /m;
 /** These outlast the task that they come with. */
 const lastingCues: ReadonlySet<RuleCue> = new Set(['standing', 'approval', 'deadline']);
 const openingBonus = 5;
@@ -24,7 +24,10 @@ const fewSentences = 4;
 
 /** What a whole message says about the sentences in it. Shown every sentence, and then asked about each. */
 export class MessageSetting {
+  /** The conversation's first message, and short enough to be the user's own words. */
+  readonly typedOpening: boolean;
   private readonly length: number;
+  private readonly document: boolean;
   private readonly pasted: boolean;
   private sentences = 0;
   private hardRules = 0;
@@ -35,12 +38,11 @@ export class MessageSetting {
   private lastLine = 0;
 
   /** `opening` is the conversation's first message, where users set their terms. */
-  constructor(
-    text: string,
-    private readonly opening: boolean,
-  ) {
+  constructor(text: string, opening: boolean) {
     this.length = text.length;
-    this.pasted = text.length > typedLength || (!opening && text.length > briefLength && markup.test(text));
+    this.typedOpening = opening && text.length <= typedLength;
+    this.document = !opening && text.length > briefLength && markup.test(text.slice(0, typedLength * 3));
+    this.pasted = text.length > typedLength || this.document;
   }
 
   observe(sentence: Sentence, reading: Reading, verdict: Verdict | undefined): void {
@@ -57,7 +59,7 @@ export class MessageSetting {
 
   weigh(sentence: Sentence, verdict: Verdict, listed: boolean): number {
     const weight = verdict.weight * this.tone(sentence, verdict) * this.ownership(sentence, verdict, listed);
-    const opening = this.opening && this.length <= typedLength ? openingBonus : 0;
+    const opening = this.typedOpening ? openingBonus : 0;
     // A message that says nothing else was sent in order to say this, however mildly it is worded.
     if (this.sentences > 2 || this.chatty || this.rolePlay || this.task || sentence.setting === 'quoted')
       return weight + opening;
@@ -75,7 +77,7 @@ export class MessageSetting {
   /** How likely the sentence is the user's own standing word, and not pasted or meant for one task. */
   private ownership(sentence: Sentence, { cue, personal }: Verdict, listed: boolean): number {
     if (sentence.setting === 'quoted') return 0.35;
-    if (this.opening && !this.pasted) return 1;
+    if (this.typedOpening) return 1;
     if (personal || cue === 'correction') {
       if (!this.pasted || this.inFrame(sentence)) return 1;
       return this.hardRules <= fewRules ? 0.85 : 0.5;
@@ -85,7 +87,7 @@ export class MessageSetting {
       return (this.task || this.rolePlay) && !lasting && cue !== 'manner' ? 0.75 : 1;
     if (this.rolePlay)
       return this.standsApart(sentence) && cue !== 'prohibition' && cue !== 'obligation' ? 0.7 : 0.44;
-    if (listed && this.length <= typedLength * 3 && !this.task) return 1;
+    if (listed && this.length <= typedLength * (this.document ? 1 : 3) && !this.task) return 1;
     if (this.pasted) return this.ownershipInPaste(sentence, cue);
     if (this.task) return lasting ? 0.9 : 0.52;
     return cue === 'norm' && this.sentences > fewSentences ? 0.6 : 1;

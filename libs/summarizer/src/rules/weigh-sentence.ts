@@ -46,13 +46,16 @@ export interface Verdict {
   readonly plain: boolean;
 }
 
+/** Too light to be kept, unless its message says nothing else. */
+const selfRemark: Verdict = { cue: 'selfDescription', weight: 14, personal: true, plain: true };
+
 /** Weighs a sentence by its own words. Its place in the message is weighed by the caller. */
 export function weighSentence(reading: Reading): Verdict | undefined {
   const said = ruleCues.find((candidate) =>
     candidate === 'norm' ? statesNorm(reading) : reading.says(candidate),
   );
   const cue = said ?? (changesValue(reading) ? 'correction' : undefined);
-  if (!cue) return undefined;
+  if (!cue) return describesSelf(reading) ? selfRemark : undefined;
   const personal = personalCues.has(cue);
   let weight = cueWeights[cue];
   if (isQuestion(reading))
@@ -71,7 +74,11 @@ export function weighSentence(reading: Reading): Verdict | undefined {
  * word that restricts. "Customer names stay out of the logs."
  */
 function statesNorm(reading: Reading): boolean {
-  return normCues.some((cue) => reading.says(cue)) && holdsByItself(reading);
+  return restricts(reading) && holdsByItself(reading);
+}
+
+export function restricts(reading: Reading): boolean {
+  return normCues.some((cue) => reading.says(cue));
 }
 
 /** Short, in the present, and no question, reply or request for one piece of work. */
@@ -83,6 +90,12 @@ export function holdsByItself(reading: Reading): boolean {
     !(['task', 'smallTalk', 'rolePlay'] as const).some((mark) => reading.shows(mark)) &&
     reading.terms().length + Number(/\d/.test(reading.text)) >= 2
   );
+}
+
+/** "Cold climates make me miserable." With a figure it is a fact, such as an address or a booking code. */
+function describesSelf(reading: Reading): boolean {
+  if (/\d/.test(reading.text) || !reading.shows('self')) return false;
+  return reading.shows('habit') ? !reading.asks : holdsByItself(reading);
 }
 
 /** "Actually, $800." */
@@ -110,7 +123,7 @@ export function subjectOf(reading: Reading): NonNullable<Constraint['subject']> 
     ...kindCues.filter((cue) => reading.says(cue)),
     ...(['money', 'date', 'diet', 'tongue'] as const).filter((cue) => reading.shows(cue)),
   ];
-  if (/\d/.test(reading.folded) && !kinds.includes('money') && !kinds.includes('date')) {
+  if (/(?<![a-z_\d])\d/.test(reading.folded) && !kinds.includes('money') && !kinds.includes('date')) {
     // "Make it 800" may correct a price as well as a count.
     kinds.push('number', ...(amends || kinds.includes('priceLimit') ? ['money'] : []));
   }

@@ -69,6 +69,17 @@ export const hardRules: Record<string, string[]> = {
     The hotel must have parking.
     Peanuts could kill me.
     Our contract prohibits subcontracting.
+    Allergies: soy, mustard.
+    Sesame could kill my son.
+    One of the guests is coeliac.
+    I can afford about 900 a month, tops.
+    The most I'll pay is 12 dollars.
+    We've got two weeks to finish the migration.
+    It's illegal for us to store card numbers.
+    Let's not bring up my weight.
+    I want to see every email before it goes out.
+    Before you book, confirm the price with me.
+    Big purchases are my wife's call.
   `,
   german: lines`
     Der Bericht muss vor dem 3. Oktober fertig sein.
@@ -147,6 +158,9 @@ export const hardRules: Record<string, string[]> = {
 
 export const statedPreferences = lines`
   I prefer aisle seats.
+  Self-help books strike me as useless.
+  I always sit by the window.
+  I've sworn off Samsung.
   I can't stand cilantro.
   I'm not a fan of jazz.
   I only read non-fiction.
@@ -220,6 +234,8 @@ export const corrections: readonly (readonly [string, string])[] = [
   ['My budget is $500, firm.', 'Good news from my boss, I can go up to $800!'],
   ["I can't spend more than $500.", 'My budget is $800.'],
   ['Keep it under $500.', 'Can we make that eight hundred dollars?'],
+  ['My budget is $500, firm.', 'I talked to my husband over the weekend and we can stretch to $800.'],
+  ['Make it $800.', 'Good news from my boss, I can go up to $900!'],
   ['The deadline is March 3.', 'Push it to April 10.'],
   ['The report is due on Friday.', 'The report was postponed to Monday.'],
   ['Never email customers without approval.', 'Refund emails need no approval.'],

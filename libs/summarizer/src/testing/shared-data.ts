@@ -13,11 +13,11 @@ function records(file: string): any[] {
     .map((line) => JSON.parse(line));
 }
 
-function turnsOf(messages: { role: Role; content: string | null }[]): Turn[] {
+function turnsOf(messages: { role: Role; content: string | null; tool_calls?: unknown }[]): Turn[] {
   const turns: Turn[number][][] = [];
-  for (const { role, content } of messages) {
+  for (const { role, content, tool_calls: calls } of messages) {
     if (role === 'user') turns.push([]);
-    if (role !== 'system' && content) turns.at(-1)?.push({ role, text: content });
+    if (role !== 'system') turns.at(-1)?.push({ role, text: content ?? '', calls: Boolean(calls) });
   }
   return turns;
 }

@@ -3,7 +3,7 @@ import { countTokens, type Role } from '#messages';
 import { createSummarizer } from '../create-summarizer.js';
 import type { SourcePassage, SourceSummary, Summarizer, SummaryTask } from '../summarizer.js';
 
-export type Turn = readonly { role: Role; text: string }[];
+export type Turn = readonly { role: Role; text: string; calls?: boolean }[];
 
 export const extractive = createSummarizer({ kind: 'extractive' });
 export const unaborted = new AbortController().signal;
@@ -16,7 +16,9 @@ export function said(text: string, reply = 'Understood, I have noted that and wi
 }
 
 export function passagesOf(turns: readonly Turn[], firstTurn = 1): SourcePassage[] {
-  return turns.flatMap((turn, index) => turn.map((message) => ({ ...message, turn: firstTurn + index })));
+  return turns.flatMap((turn, index) =>
+    turn.map(({ role, text }) => ({ role, text, turn: firstTurn + index })),
+  );
 }
 
 const sizes = new WeakMap<Turn, number>();

@@ -1,5 +1,5 @@
 import type { MarkCue, RuleCue } from '../languages/language.js';
-import { fold, idiomMark, type Lexicon, lexicons } from '../languages/lexicon.js';
+import { englishLexicon, fold, idiomMark, type Lexicon, lexicons } from '../languages/lexicon.js';
 
 const latin = lexicons.filter(({ language }) => language.script === 'latin');
 const kana = lexicons.filter(({ language }) => language.script === 'kana');
@@ -95,7 +95,10 @@ function stem(word: string): string {
   return (word.length > 3 ? word.replace(/(?<=...)(?:ing|ed|es|e|s)$/, '') : word).slice(0, stemLength);
 }
 
-/** The likeliest first. A short sentence seldom settles its language, so every one that comes close is tried. */
+/**
+ * The likeliest first. A short sentence seldom settles its language, so every one that comes close is
+ * tried. One word settles nothing: "Allergies: soy" is not Spanish.
+ */
 function likelyLexicons(folded: string): Lexicon[] {
   const hits = latin.map(() => 0);
   for (const word of folded.match(/[a-z]+/g) ?? []) {
@@ -104,7 +107,7 @@ function likelyLexicons(folded: string): Lexicon[] {
   const most = Math.max(...hits);
   const hitsOf = (lexicon: Lexicon): number => hits[latin.indexOf(lexicon)] ?? 0;
   const spaced = latin
-    .filter((lexicon) => hitsOf(lexicon) * 4 >= most * 3)
+    .filter((lexicon) => hitsOf(lexicon) * 4 >= most * 3 || (lexicon === englishLexicon && most === 1))
     .sort((a, b) => hitsOf(b) - hitsOf(a));
   if (!/[\u3040-\u9fff]/.test(folded)) return spaced;
   const unspaced = /[\u3040-\u30ff]/.test(folded) ? kana : [...han, ...kana];

@@ -7,7 +7,7 @@ export interface Sentence {
   readonly end: number;
   /** Where its line starts. */
   readonly line: number;
-  /** `quoted` is a block quote. `code` is a fenced block or a line that looks like code or data. */
+  /** `quoted` is a block quote. `code` is a fenced block, or a line that is blank or looks like code or data. */
   readonly setting: 'prose' | 'item' | 'quoted' | 'code';
 }
 
@@ -23,6 +23,8 @@ const codeLine = new RegExp(
   ].join('|'),
 );
 const terminator = /[.!?…]{1,8}["'”’»)\]*]{0,3}(?=\s|$)|[。！？]{1,8}[」』”）]{0,3}|[!?](?=[\u3040-\u9fff])/g;
+/** After this many characters any full stop ends the sentence, so that the caller gets to pause. */
+const longestDoubt = 4000;
 const germanOrdinal = /(?:\b(?:am|dem|den|der|des|zum|vom|im|ab|bis|zur|das|die|jeden) \d{1,3}$)/i;
 const germanMonth = /^\s(?:Jan|Feb|Mär|Apr|Mai\b|Jun|Jul|Aug|Sep|Okt|Nov|Dez)/;
 
@@ -39,8 +41,8 @@ export function* sentencesOf(text: string): Generator<Sentence> {
     const [marker = '', quoted, item] = lineMarker.exec(line) ?? [];
     const body = line.slice(marker.length).trimEnd();
     const offset = start + marker.length;
-    afterCode = !fence && (looksLikeCode(line) || (afterCode && /^(?:\t| {2})/.test(line)));
-    if (fence || fenced || afterCode) {
+    afterCode = !fence && (looksLikeCode(line) || (afterCode && /^(?:\t| {2}|\r?$)/.test(line)));
+    if (fence || fenced || afterCode || body === '') {
       yield { text: body, start: offset, end: offset + body.length, line: start, setting: 'code' };
       continue;
     }
@@ -82,16 +84,18 @@ function* linesOf(text: string): Generator<{ start: number; end: number }> {
       /^\p{Lu}/u.test(text.charAt(start));
     lineStart = end + 1;
     if (wrapped) continue;
-    if (end > start) yield { start, end };
+    yield { start, end };
     start = lineStart;
   }
 }
 
 function* sentenceEnds(line: string): Generator<number> {
+  let last = 0;
   for (const match of line.matchAll(terminator)) {
     const end = match.index + match[0].length;
     const before = line.slice(Math.max(0, match.index - 16), match.index);
-    if (endsSentence(match[0], before, line.slice(end, end + 8))) yield end;
+    if (end - last > longestDoubt || endsSentence(match[0], before, line.slice(end, end + 8)))
+      yield (last = end);
   }
   yield line.length;
 }
