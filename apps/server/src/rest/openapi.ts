@@ -5,6 +5,7 @@ import {
   type Operation,
   operationGroups,
   operationList,
+  type OperationName,
   pathFields,
   problemSchema,
   takesBody,
@@ -29,8 +30,20 @@ const lastEventId = {
 
 const linesBody = {
   description: 'One JSON object on each line.',
-  content: { [streamTypes.lines]: { schema: { type: 'string' } } },
+  content: { [streamTypes.lines]: { schema: { type: 'string', format: 'binary' } } },
 };
+
+const messages = [{ role: 'user', content: 'Deploy to staging. Production needs approval.' }];
+
+/** For the bodies where Swagger UI's own guess, from the schema, would be refused. */
+const examples: Record<string, object> = {
+  appendMessages: { messages },
+  resendMessages: { messages },
+  editTurn: { messages },
+  buildContext: { budget: 2000 },
+  rewind: { toTurn: 1 },
+  redact: { reason: 'The user asked for it.', text: 'staging' },
+} satisfies Partial<Record<OperationName, object>>;
 
 /** The OpenAPI 3.1 document, derived from the table of operations. */
 export function openApiDocument(): object {
@@ -43,7 +56,7 @@ export function openApiDocument(): object {
         tags: [tag],
         summary: operation.summary,
         description: `Needs the scope \`${operation.scope}\`.`,
-        ...requestOf(operation, own[`${name}Request`] ?? {}),
+        ...requestOf(operation, own[`${name}Request`] ?? {}, examples[name]),
         responses: { 200: answerOf(operation, own[`${name}Response`] ?? {}), ...errorAnswers() },
       };
     }
@@ -78,7 +91,11 @@ function jsonSchemas(): { own: Schemas; shared: Schemas } {
   return { own: properties, shared: $defs };
 }
 
-function requestOf(operation: Operation, { properties = {}, required = [], ...object }: JsonSchema): object {
+function requestOf(
+  operation: Operation,
+  { properties = {}, required = [], ...object }: JsonSchema,
+  example?: object,
+): object {
   const parameters: object[] = operation.streams === 'events' ? [lastEventId] : [];
   const body: Schemas = {};
   for (const [name, schema] of Object.entries(properties as Schemas)) {
@@ -94,7 +111,7 @@ function requestOf(operation: Operation, { properties = {}, required = [], ...ob
   const schema = { ...object, properties: body, required: needed };
   return {
     parameters,
-    requestBody: { required: needed.length > 0, content: { 'application/json': { schema } } },
+    requestBody: { required: needed.length > 0, content: { 'application/json': { schema, example } } },
   };
 }
 
