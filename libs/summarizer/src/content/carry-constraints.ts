@@ -33,7 +33,7 @@ export function gatherConstraints(
   const requiredQuotes = new Set(required.map(({ quote }) => quote));
   const known = [...task.inputs.flatMap(({ content }) => content.constraints), ...found].flatMap(
     // An input's mark may belong to a check that has since retired.
-    ({ required: _, ...constraint }) =>
+    ({ required: _mark, ...constraint }) =>
       usable(constraint.quote) ? [constraint] : usableParts(constraint, usable),
   );
   const named = required.map(({ quote, turn }) => namedConstraint(quote, turn, hardRuleWeight));

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import type { Role } from '#messages';
 import type { Turn } from './tree.js';
 
@@ -39,4 +39,12 @@ export function friendsTurns(): Turn[] {
 
 export function preferences(): { topic: string; preference: string }[] {
   return records('preferences.jsonl');
+}
+
+/** Real documents and code: the start of each installed package's README, entry point and licence. */
+export function pastedFiles(): string[] {
+  return readdirSync('node_modules')
+    .flatMap((name) => ['README.md', 'index.js', 'LICENSE'].map((file) => `node_modules/${name}/${file}`))
+    .filter((path) => existsSync(path))
+    .map((path) => readFileSync(path, 'utf8').slice(0, 4000));
 }
