@@ -7,6 +7,7 @@ export { termsOf } from './keywords/terms.js';
 export { fuse } from './ranking/fuse.js';
 export { BestMatches, type Indexed, type Match } from './ranking/match.js';
 export { rankTurns } from './ranking/rank-turns.js';
+export { BatchEmbedder } from './vectors/batch-embedder.js';
 export { patienceMs, QueryEmbedder } from './vectors/query-embedder.js';
 export { Sketches, sketchOf } from './vectors/sketches.js';
 export * from './vectors/vectors.js';

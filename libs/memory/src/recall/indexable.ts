@@ -18,6 +18,12 @@ export function isUnerased({ state }: Conversation, revision: number, holder: nu
   return state.erasures.holderOf(revision) === holder;
 }
 
+/** The store refuses what was made from text that has since been erased. The log then shows it, and a retry differs. */
+export async function hasMovedOn(conversation: Conversation, revision: number): Promise<boolean> {
+  await conversation.catchUp();
+  return conversation.state.head.revision > revision;
+}
+
 export async function eventsIn(
   log: EventLog,
   conversation: Conversation,

@@ -5,7 +5,7 @@ import type { Conversation } from '../conversations/conversation.js';
 import { keyBytes, nonceBytes, seal, unseal } from '../log/seal.js';
 import type { Ports } from '../ports.js';
 import { holdsErased, type Index } from './index-cache.js';
-import { eventsIn, messagesIn, retiredBy } from './indexable.js';
+import { eventsIn, hasMovedOn, messagesIn, retiredBy } from './indexable.js';
 
 const segmentsPerRead = 32;
 
@@ -46,9 +46,10 @@ export class KeywordIndexer {
     return { blocks, through: revision };
   }
 
-  /** Stores the first full segment that the store lacks. False where it stored none. */
+  /** Stores the first full segment that the store lacks. False where no further step is due. */
   async step(conversation: Conversation): Promise<boolean> {
-    const full = fullSegments(conversation.state.head.revision);
+    const { revision } = conversation.state.head;
+    const full = fullSegments(revision);
     if (full === 0) return false;
     const firstMissing = (): Promise<number> =>
       this.ports.store.segments.firstMissing(conversation.streams.events, segmentFormat);
@@ -60,7 +61,7 @@ export class KeywordIndexer {
       through: after + eventsPerSegment,
     });
     await this.save(conversation, number, segment);
-    return (await firstMissing()) !== number;
+    return (await firstMissing()) !== number || hasMovedOn(conversation, revision);
   }
 
   private async build(

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import {
+  BatchEmbedder,
   type Embedder,
   type Indexed,
   type MessageVectors,
   packVectors,
-  quantize,
   Sketches,
   textsToEmbed,
   unpackVectors,
@@ -15,44 +15,44 @@ import type { Conversation } from '../conversations/conversation.js';
 import { nonceBytes, seal, unseal } from '../log/seal.js';
 import type { Ports } from '../ports.js';
 import type { Index } from './index-cache.js';
-import { eventsIn, type Indexable, isUnerased, messagesIn } from './indexable.js';
+import { eventsIn, hasMovedOn, type Indexable, isUnerased, messagesIn } from './indexable.js';
 
 const eventsPerRead = 128;
 const vectorsPerRead = 256;
 const messagesPerBlock = 4096;
-const embedTimeoutMs = 60_000;
 
 /** Keeps the vectors of one model: each is stored under the key of its message, and has a sketch in memory. */
 export class VectorIndexer {
+  private readonly embedder: BatchEmbedder;
   private readonly model: number;
 
   constructor(
     private readonly ports: Ports,
-    private readonly embedder: Embedder,
+    embedder: Embedder,
   ) {
+    this.embedder = new BatchEmbedder(embedder);
     this.model = createHash('sha256').update(embedder.name).digest().readUInt32BE();
   }
 
-  /** Embeds the next batch of messages. False where it stored none. */
+  /** Embeds the next batch of messages. False where no further step is due. */
   async step(conversation: Conversation, signal: AbortSignal): Promise<boolean> {
     const { store, randomBytes } = this.ports;
     const { model } = this;
     const stream = conversation.streams.events;
+    const startRevision = conversation.state.head.revision;
     const after = await store.vectors.last(stream, model);
     const batch = await this.nextBatch(conversation, after);
     if (batch.length === 0) return false;
 
-    const embeddings = await withTimeout(signal, (limited) =>
-      this.embedder.embed(
-        batch.flatMap(({ texts }) => texts),
-        limited,
-      ),
+    const embeddings = await this.embedder.embed(
+      batch.flatMap(({ texts }) => texts),
+      signal,
     );
     const vectors = batch.map(({ revision, holder, turn, content, texts }) => {
       const packed = packVectors({
         revision,
         turn,
-        vectors: embeddings.splice(0, texts.length).map(quantize),
+        vectors: embeddings.splice(0, texts.length),
       });
       return {
         revision: holder,
@@ -60,7 +60,7 @@ export class VectorIndexer {
       };
     });
     await store.vectors.append(stream, { model, after, vectors });
-    return (await store.vectors.last(stream, model)) !== after;
+    return (await store.vectors.last(stream, model)) !== after || hasMovedOn(conversation, startRevision);
   }
 
   async extend(conversation: Conversation, index: Index<Sketches>): Promise<Index<Sketches>> {
@@ -123,17 +123,4 @@ export class VectorIndexer {
     }
     return [];
   }
-}
-
-/** Node 20 can collect an `AbortSignal.timeout` that only `AbortSignal.any` refers to, and it then never fires. */
-async function withTimeout<Result>(
-  signal: AbortSignal,
-  work: (signal: AbortSignal) => Promise<Result>,
-): Promise<Result> {
-  const timeout = new AbortController();
-  const timer = setTimeout(
-    () => timeout.abort(new Error('The embedder took over a minute.')),
-    embedTimeoutMs,
-  );
-  return work(AbortSignal.any([signal, timeout.signal])).finally(() => clearTimeout(timer));
 }

@@ -12,12 +12,12 @@ const standsAlone = /[\p{sc=Han}\p{sc=Hangul}]/u;
 const optionalMarks = /\p{Mn}(?<=[\u0300-\u036f\u0591-\u05c7\u064b-\u0652\ufe00-\ufe0f])|\u00ad/gu;
 const negatedAuxiliaries = /\b[a-z]{2,6}n['’]t\b/g;
 const longestStemmed = 32;
-const jsonEscapes = /\\(?:u[\da-fA-F]{4}|[nrt\\])/g;
+const escapedCharacters = /\\u[\da-fA-F]{4}/g;
+const escapedSpaces = /\\([nrt])([a-z]*)/g;
 
 /** The forms under which the words of a text are indexed and sought, in order. */
 export function wordsOf(written: string): string[] {
-  // The arguments and results of tools are JSON, where an escape would hide the word after it.
-  const text = written.replace(jsonEscapes, (escape) => JSON.parse(`"${escape}"`) as string);
+  const text = written.includes('\\') ? unescaped(written) : written;
   const isAscii = !notAscii.test(text);
   const folded = (isAscii ? text.toLowerCase() : fold(text)).replace(negatedAuxiliaries, '');
   const words: string[] = [];
@@ -26,6 +26,13 @@ export function wordsOf(written: string): string[] {
     else if (!stopWords.has(run)) words.push(stemOf(run));
   }
   return words;
+}
+
+/** Tools speak JSON, whose escapes hide words. `\next` is "ext" there and "next" in a path, so it counts as both. */
+function unescaped(text: string): string {
+  return text
+    .replace(escapedCharacters, (escape) => String.fromCharCode(parseInt(escape.slice(2), 16)))
+    .replace(escapedSpaces, (_, letter: string, word: string) => (word ? ` ${letter}${word} ${word}` : ' '));
 }
 
 function fold(text: string): string {

@@ -1,0 +1,24 @@
+import { once } from 'node:events';
+import { expect, it, onTestFinished, vi } from 'vitest';
+import { BatchEmbedder } from './batch-embedder.js';
+
+it('gives up on an embedder that hangs, and then lets one caller at a time try it', async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const embed = vi.fn(async (_texts: readonly string[], signal: AbortSignal): Promise<number[][]> => {
+    await once(signal, 'abort');
+    throw signal.reason;
+  });
+  const batches = new BatchEmbedder({ name: 'hanging', embed, close() {} });
+  const attempt = () => batches.embed(['text'], new AbortController().signal).catch((error) => error.message);
+  const refusal = 'The embedder did not answer within 60 seconds.';
+
+  const first = attempt();
+  await vi.runAllTimersAsync();
+  expect(await first).toBe(refusal);
+
+  embed.mockResolvedValue([[0.2, -0.8]]);
+  const vectors = [Int8Array.of(32, -127)];
+  expect(await Promise.all([attempt(), attempt()])).toEqual([vectors, refusal]);
+  expect(await Promise.all([attempt(), attempt()])).toEqual([vectors, vectors]);
+});
