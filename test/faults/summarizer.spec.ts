@@ -28,7 +28,7 @@ it.for<[Behaviour, string]>([
   ['only-reasoning', 'empty'],
   ['cut-off', 'cut_off'],
   ['invents-quote', 'invented_quote'],
-  ['too-long', 'over_cap'],
+  ['too-long', 'not_smaller'],
 ])('F13: a model that %s makes no summary, and its failure shows', async ([behaviour, code]) => {
   const { chat, begin } = await withModel(
     behaviour,
@@ -110,7 +110,7 @@ it('fails a repair after its last attempt, tells the model what was wrong, and l
     status: 'failed',
     attempts: 4,
     rebuilt: [],
-    error: expect.stringContaining('does not say'),
+    error: expect.stringContaining(inventedQuote),
   });
   expect(model.calls[2].request).not.toBe(model.calls[1].request);
   expect(await chat.getSummary({ summaryId })).toMatchObject({ status: 'invalid', summaryRevision: 1 });
