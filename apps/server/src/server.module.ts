@@ -8,6 +8,8 @@ import { RateLimiter } from './auth/rate-limiter.js';
 import { Config } from './config/config.js';
 import { CallRecorder } from './gateway/call-recorder.js';
 import { Gateway } from './gateway/gateway.js';
+import { GrpcServer } from './grpc/grpc-server.js';
+import { OperationMethods } from './grpc/operation-methods.js';
 import { Drain } from './lifecycle/drain.js';
 import { Readiness } from './lifecycle/readiness.js';
 import { Log } from './monitoring/log.js';
@@ -33,8 +35,10 @@ export interface Resources {
     CallRecorder,
     Drain,
     Gateway,
+    GrpcServer,
     KeyOperations,
     Metrics,
+    OperationMethods,
     OperationRoutes,
     RateLimiter,
     Readiness,

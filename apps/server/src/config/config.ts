@@ -9,6 +9,7 @@ export abstract class Config {
   abstract readonly host: string;
   abstract readonly port: number;
   abstract readonly grpcPort: number;
+  abstract readonly isGrpcPortChosen: boolean;
   /** In PEM, for both ports. */
   abstract readonly tls: { readonly cert: Buffer; readonly key: Buffer } | undefined;
   abstract readonly store: StoreOptions;

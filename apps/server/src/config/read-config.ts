@@ -23,6 +23,7 @@ export function readConfig(env: Readonly<Record<string, string | undefined>>, fl
     host: set.TURNLOG_HOST.replace(/^\[(.*)\]$/, '$1'),
     port: set.TURNLOG_PORT,
     grpcPort: set.TURNLOG_GRPC_PORT ?? (set.TURNLOG_PORT === 0 ? 0 : 4781),
+    isGrpcPortChosen: set.TURNLOG_GRPC_PORT !== undefined,
     tls: tlsOf(set),
     store: {
       database: set.TURNLOG_DATABASE,

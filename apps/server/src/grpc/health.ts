@@ -1,0 +1,48 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type handleServerStreamingCall, type handleUnaryCall, type Server, status } from '@grpc/grpc-js';
+import { service } from 'grpc-health-check';
+import type { Readiness } from '../lifecycle/readiness.js';
+import { serviceName } from './descriptors.js';
+
+const watchMs = 500;
+
+type Request = { service: string };
+type Health = { status: 'SERVING' | 'NOT_SERVING' | 'SERVICE_UNKNOWN' };
+
+/** The standard health service. It asks `Readiness` each time, as /health/ready does, and needs no key. */
+export function addHealth(server: Server, readiness: Readiness, closing: AbortSignal): void {
+  // The empty name stands for the whole server.
+  const names = ['', serviceName];
+  const healthOf = async (name: string): Promise<Health> => {
+    if (!names.includes(name)) return { status: 'SERVICE_UNKNOWN' };
+    return readiness.check().then(
+      () => ({ status: 'SERVING' }),
+      () => ({ status: 'NOT_SERVING' }),
+    );
+  };
+
+  const check: handleUnaryCall<Request, Health> = ({ request }, answer) => {
+    if (names.includes(request.service))
+      void healthOf(request.service).then((health) => answer(null, health));
+    else answer({ code: status.NOT_FOUND, details: `Ask for "" or "${serviceName}".` });
+  };
+
+  const list: handleUnaryCall<object, object> = (_call, answer) => {
+    void healthOf('').then((health) =>
+      answer(null, { statuses: Object.fromEntries(names.map((name) => [name, health])) }),
+    );
+  };
+
+  const watch = async (call: Parameters<handleServerStreamingCall<Request, Health>>[0]): Promise<void> => {
+    let last: Health | undefined;
+    while (!call.cancelled) {
+      const isLast = closing.aborted;
+      const health = await healthOf(call.request.service);
+      if (health.status !== last?.status) call.write((last = health));
+      if (isLast) return void call.end();
+      await sleep(watchMs, undefined, { signal: closing }).catch(() => undefined);
+    }
+  };
+
+  server.addService(service, { check, list, watch });
+}

@@ -1,0 +1,106 @@
+import { once } from 'node:events';
+import { Injectable } from '@nestjs/common';
+import { Metadata, type Server, type ServerDuplexStream } from '@grpc/grpc-js';
+import { type Operation, operationList, type OperationName, operations, TurnlogError } from '#contracts';
+import { bearerKey } from '../auth/authenticator.js';
+import { Config } from '../config/config.js';
+import { CallRecorder, requestIdOf } from '../gateway/call-recorder.js';
+import { Gateway } from '../gateway/gateway.js';
+import { methodOf, serviceName } from './descriptors.js';
+import { type MethodCodec, methodCodec } from './method-codec.js';
+import { RequestStream } from './request-stream.js';
+import { shuttingDown, statusOf } from './status.js';
+
+type Call = ServerDuplexStream<Buffer, Buffer>;
+
+/** Some clients read nothing until their upload ends. Waiting for them to read would stall both sides. */
+const maxUnreadDuringUpload = 100_000;
+
+const asIs = (bytes: Buffer): Buffer => bytes;
+
+/** A method for each row of the table of operations. */
+@Injectable()
+export class OperationMethods {
+  constructor(
+    private readonly gateway: Gateway,
+    private readonly recorder: CallRecorder,
+    private readonly config: Config,
+  ) {}
+
+  /**
+   * All four kinds of call are the same on the wire. Each is served as a stream of bytes, since grpc-js would
+   * read and parse a unary request before its caller was admitted.
+   */
+  addTo(server: Server, closing: AbortSignal): void {
+    for (const [name] of operationList) {
+      const method = methodOf(name);
+      if (!method) continue;
+      const codec = methodCodec(name, method, this.config.limits);
+      const handler = (call: Call): void => void this.serve(name, codec, call, closing);
+      server.register(`/${serviceName}/${method.name}`, handler, asIs, asIs, 'bidi');
+    }
+  }
+
+  private async serve(
+    name: OperationName,
+    codec: MethodCodec,
+    call: Call,
+    closing: AbortSignal,
+  ): Promise<void> {
+    const { streams, takesLines }: Operation = operations[name];
+    const header = (key: string): string | undefined => call.metadata.get(key)[0] as string | undefined;
+    const origin = {
+      transport: 'grpc',
+      requestId: requestIdOf(header('x-request-id')),
+      traceparent: header('traceparent'),
+    } as const;
+    const credentials = {
+      key: bearerKey(header('authorization')),
+      host: call.getHost(),
+      origin: header('origin'),
+    };
+    const trailers = new Metadata();
+    trailers.set('x-request-id', origin.requestId);
+
+    // grpc-js says "cancelled" at the end of every call, and an abort costs a stack trace.
+    const leaving = new AbortController();
+    const { signal } = leaving;
+    const leave = (): void => leaving.abort();
+    call.once('cancelled', leave);
+
+    const request = new RequestStream(call, codec);
+    try {
+      const answer: unknown = await this.gateway.call(
+        name,
+        () => (takesLines ? request.first() : request.only()),
+        {
+          ...origin,
+          credentials,
+          signal,
+          lines: takesLines && request.lines(),
+        },
+      );
+      if (streams) {
+        // Tells a follower with nothing to read yet that it was admitted.
+        if (streams === 'events') call.sendMetadata(new Metadata());
+        for await (const item of answer as AsyncIterable<unknown>) {
+          signal.throwIfAborted();
+          // The next item is not read from the log until the reader has room for it.
+          const hasRoom =
+            call.write(codec.encode(item)) || (takesLines && call.writableLength < maxUnreadDuringUpload);
+          if (!hasRoom) await once(call, 'drain', { signal });
+        }
+        // An OK would tell a follower that it has seen every event.
+        if (streams === 'events' && closing.aborted) throw shuttingDown();
+      } else call.write(codec.encode(answer));
+      call.end(trailers);
+    } catch (error) {
+      if (signal.aborted) return;
+      const known =
+        error instanceof TurnlogError ? error : this.recorder.fail(this.recorder.begin(name, origin), error);
+      call.emit('error', statusOf(known, trailers));
+    } finally {
+      call.off('cancelled', leave);
+    }
+  }
+}
