@@ -10,6 +10,8 @@ import { createSummarizer } from '#summarizer';
 import { ApiKeys } from './auth/api-keys.js';
 import { refuseOpenAddress } from './auth/keyless.js';
 import type { Config } from './config/config.js';
+import { serveConsole } from './console/serve-console.js';
+import { GrpcServer } from './grpc/grpc-server.js';
 import { Drain } from './lifecycle/drain.js';
 import { addressOf, listenError } from './lifecycle/listen-error.js';
 import { Log } from './monitoring/log.js';
@@ -20,7 +22,7 @@ import { type Resources, ServerModule } from './server.module.js';
 
 export interface RunningServer {
   readonly url: string;
-  readonly grpcAddress?: string;
+  readonly grpcAddress: string;
   /** Every HTTP route, as in `GET /health/live`. */
   readonly routes: readonly string[];
   /** Drains, then closes what the server opened. A store or an embedder that was passed in stays open. */
@@ -41,15 +43,19 @@ export async function startServer(
   try {
     const resources = await openResources(config, overrides, cleanUps);
     const { app, routes } = await createApp(resources);
-    const url = await listen(app, config).catch(async (error: unknown) => {
-      await app.close();
-      throw error;
-    });
-    resources.log.info({ url }, 'listening');
+    const grpc = app.get(GrpcServer);
+    const closeApp = async (): Promise<void> => void (await Promise.all([grpc.close(), app.close()]));
+    const addresses = await listen(app, config)
+      .then(async (url) => ({ url, grpcAddress: await grpc.listen() }))
+      .catch(async (error: unknown) => {
+        await closeApp();
+        throw error;
+      });
+    resources.log.info(addresses, 'listening');
 
     const drain = app.get(Drain);
     let closing: Promise<void> | undefined;
-    return { url, routes, close: () => (closing ??= drain.run(() => app.close()).finally(cleanUp)) };
+    return { ...addresses, routes, close: () => (closing ??= drain.run(closeApp).finally(cleanUp)) };
   } catch (error) {
     await cleanUp();
     throw error;
@@ -96,6 +102,7 @@ async function createApp(resources: Resources): Promise<{ app: NestFastifyApplic
     options,
   );
   serveDocs(app);
+  serveConsole(app);
   return { app, routes };
 }
 
