@@ -30,7 +30,11 @@ const lastEventId = {
 
 const linesBody = {
   description: 'One JSON object on each line.',
-  content: { [streamTypes.lines]: { schema: { type: 'string', format: 'binary' } } },
+  // Any type is taken, and many tools can send only the second.
+  content: {
+    [streamTypes.lines]: { schema: { type: 'string' } },
+    'text/plain': { schema: { type: 'string' } },
+  },
 };
 
 const messages = [{ role: 'user', content: 'Deploy to staging. Production needs approval.' }];
