@@ -1,8 +1,11 @@
-import { execSync } from 'node:child_process';
+import { exec } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
+import type { Command } from 'commander';
 import { describe, expect, it } from 'vitest';
+import { createProgram } from '../../apps/cli/src/program.js';
 import { exchanges, useTurnlog } from '../client/fixtures.js';
 import { builtCommand } from '../support/server.js';
 import { packagesLoadedBy, scratchFolder, spawnNode, turnlog } from './run.js';
@@ -37,17 +40,16 @@ describe('the command', () => {
     expect(loaded.filter((name) => /nest|sqlite|fastify|kysely|tiktoken|grpc|^ai$/.test(name))).toEqual([]);
   });
 
-  it('has an example and --json in the help of every command', async () => {
-    const { stdout } = await run('--help');
-    const names = Array.from(stdout.matchAll(/^ {2}([a-z-]+) {2}/gm), ([, name]) => name!).filter(
-      (name) => name !== 'help',
-    );
-    expect(names.length).toBeGreaterThan(30);
-    for (const name of names) {
-      const help = (await run(name, '--help')).stdout;
-      // A command with subcommands leaves both to them.
-      if (!help.includes('\nCommands:'))
-        expect(help).toMatch(new RegExp(`--json[^]*Examples:[^]*turnlog ${name}`));
+  it('has --json in every command, and examples in its help that use real options', () => {
+    const leavesOf = (command: Command): Command[] =>
+      command.commands.length > 0 ? command.commands.flatMap(leavesOf) : [command];
+    for (const command of leavesOf(createProgram(false))) {
+      let help = '';
+      command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
+      const [options = '', examples = ''] = help.split('Examples:');
+      expect(examples, command.name()).toMatch(new RegExp(`turnlog (\\w+ )?${command.name()}`));
+      for (const flag of ['--json', ...(examples.match(/--[a-z-]+/g) ?? [])])
+        expect(options, command.name()).toContain(flag);
     }
   });
 
@@ -127,12 +129,10 @@ describe('repairing', () => {
     const drift = await run('drift', 'my chat');
     expect(drift).toMatchObject({ code: 1, stdout: expect.stringContaining(rule) });
     const pasted = drift.stdout.trim().split('\n').at(-1)!.replace('turnlog', '"$NODE" "$MAIN"');
-    const repaired = execSync(pasted, {
+    const repaired = await promisify(exec)(pasted, {
       env: { ...env(), NODE: process.execPath, MAIN: builtCommand },
-      encoding: 'utf8',
-      stdio: 'pipe',
     });
-    expect(repaired).toMatch(/Status +succeeded/);
+    expect(repaired.stdout).toMatch(/Status +succeeded/);
     expect((await run('drift', 'my chat')).code).toBe(0);
     expect((await run('summaries', 'my chat', summaryId)).stdout).toMatch(
       /Revision 1[^]*They ran checks[^]*Revision 2[^]*Ann's approval/,

@@ -1,5 +1,5 @@
 import type { LanguageModelMiddleware, ModelMessage } from 'ai';
-import { hasErrorCode, invalidField } from '#contracts';
+import { invalidField } from '#contracts';
 import { type AdapterOptions, Dialogue } from '../dialogue.js';
 import { callMessages, gistOf, replyParts, storedMessage, textOf } from './convert.js';
 import { finishOf, recordStream, type Save } from './record-stream.js';
@@ -44,22 +44,18 @@ export function turnlogMiddleware(options: TurnlogMiddlewareOptions): TurnlogMid
       call,
     );
 
-    const save: Save = async (content, finish) => {
+    const save: Save = async (content, finish, brokeOff) => {
       const parts = replyParts(content);
       if (parts.length === 0) return;
-      // An abort is not awaited, so the next message may get there first. Half a reply must not land after it.
-      const expectedHistoryRevision = finish === 'complete' ? undefined : historyRevision;
-      const reply = {
+      await dialogue.chat.appendMessages({
+        format: 'ai-sdk',
+        messages: [{ role: 'assistant', content: parts }],
         receiptId: prompt.receipt.receiptId,
         model: model.modelId,
         finish,
-        expectedHistoryRevision,
-      };
-      await dialogue.chat
-        .appendMessages({ format: 'ai-sdk', messages: [{ role: 'assistant', content: parts }], ...reply })
-        .catch((error: unknown) => {
-          if (!hasErrorCode(error, 'revision_conflict')) throw error;
-        });
+        // The user's next message may get there first, and half a reply must not land after it.
+        expectedHistoryRevision: brokeOff ? historyRevision : undefined,
+      });
     };
     const providerOptions = { ...params.providerOptions };
     for (const [provider, needed] of Object.entries(prompt.providerOptions ?? {})) {

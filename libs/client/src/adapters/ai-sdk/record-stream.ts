@@ -1,7 +1,8 @@
 import type { Finish } from '#contracts';
 import type { Content, Generated, StreamPart } from './sdk-types.js';
 
-export type Save = (content: readonly Content[], finish: Finish) => Promise<void>;
+/** `brokeOff` says that the model never finished, so the caller may not be waiting for this. */
+export type Save = (content: readonly Content[], finish: Finish, brokeOff?: boolean) => Promise<void>;
 
 type Written = Extract<Content, { type: 'text' | 'reasoning' }>;
 
@@ -20,12 +21,13 @@ export function recordStream(
   const reply = new StreamedReply();
   let saved: Promise<void> | undefined;
 
-  const end = (finish: Finish): Promise<void> => {
+  const end = (finish: Finish, brokeOff = false): Promise<void> => {
     signal?.removeEventListener('abort', onAbort);
-    return (saved ??= save(reply.content, finish));
+    return (saved ??= save(reply.content, finish, brokeOff));
   };
   /** The caller must hear why the reply broke off, even if its beginning cannot be saved. */
-  const breakOff = (isWanted: boolean): Promise<void> => end(isWanted ? 'stopped' : 'error').catch(() => {});
+  const breakOff = (isWanted: boolean): Promise<void> =>
+    end(isWanted ? 'stopped' : 'error', true).catch(() => {});
   const wasStopped = (): boolean =>
     signal?.aborted === true && (signal.reason as Error | undefined)?.name !== 'TimeoutError';
   // After an abort nobody may be reading any more.
