@@ -253,6 +253,15 @@ describe('how a file is saved', () => {
     ]);
   });
 
+  it('reports stray text above a document once', async () => {
+    const { problems } = await read(`// Saved by hand\n${JSON.stringify(records, undefined, 2)}`);
+    expect(problems).toEqual([{ place: 'record 1', problem: expect.stringContaining('Unexpected "/"') }]);
+  });
+
+  it('reads a role in any letter case', async () => {
+    expect((await read([{ role: ' User ', content: 'Hi' }])).messages).toEqual([user('Hi')]);
+  });
+
   it('keeps what comes before a cut', async () => {
     const { histories, problems } = await read(JSON.stringify(records).slice(0, -20));
     expect(histories).toHaveLength(1);

@@ -47,7 +47,8 @@ function isJsonLines(head: string): boolean {
     .split('\n', 200)
     .map((line) => line.trim())
     .filter(Boolean);
-  if (lines[0] === '[' || lines[0] === '{') return false;
+  // Stray text above an indented document must not turn its every line into a bad record.
+  if (lines.find((line) => /^[[{]/.test(line))?.length === 1) return false;
   return lines.some(
     (line, index) => !/[[,:]/.test(line.at(-1) ?? '') && /^[[{]/.test(lines[index + 1] ?? ''),
   );

@@ -19,7 +19,7 @@ const conversationSchema = z.object({
 
 const messageSchema = z.object({
   id: optionalId,
-  author: z.object({ role: z.string(), name: optionalText }),
+  author: z.object({ role: z.string().trim().toLowerCase(), name: optionalText }),
   recipient: optionalText,
   content: z.looseObject({ content_type: optionalText, parts: listOf(z.unknown()) }).nullish(),
   metadata: z

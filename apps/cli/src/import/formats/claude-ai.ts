@@ -20,6 +20,7 @@ const messageSchema = z.object({
   parent_message_uuid: optionalText,
   sender: z
     .string()
+    .trim()
     .toLowerCase()
     .pipe(z.enum(['human', 'user', 'assistant'])),
   created_at: optionalTime,

@@ -77,7 +77,7 @@ function readMessage(
   const timeField = timeFields.find((name) => sent[name] != null) ?? 'sentAt';
   const { weight, [timeField]: time, ...message } = sent;
   if (weight !== undefined) leftOut.add('training weights');
-  if (typeof message.role === 'string') message.role = message.role.toLowerCase();
+  if (typeof message.role === 'string') message.role = message.role.trim().toLowerCase();
   if (format === 'openai' || format === 'anthropic') delete message.id;
   return {
     message,
