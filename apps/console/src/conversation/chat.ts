@@ -1,0 +1,69 @@
+import {
+  useMutation,
+  type UseMutationResult,
+  useQuery,
+  type UseQueryOptions,
+  type UseQueryResult,
+} from '@tanstack/react-query';
+import { createContext, use } from 'react';
+import type { CallOptions, ConversationHandle } from '#client';
+import { queryClient } from '../api/session.js';
+import type { Conversation } from '../api/types.js';
+
+export interface Chat {
+  readonly api: ConversationHandle;
+  /** As it is now. */
+  readonly conversation: Conversation;
+  /** Set while the operator looks at the past, which cannot be changed. */
+  readonly atRevision: number | undefined;
+}
+
+export const ChatContext = createContext<Chat | undefined>(undefined);
+
+export function useChat(): Chat {
+  const chat = use(ChatContext);
+  if (!chat) throw new Error('No conversation is open.');
+  return chat;
+}
+
+/** The prefix of every query that is read again when the conversation changes. */
+export function chatKey(conversationId: string): string[] {
+  return ['chat', conversationId];
+}
+
+export function headKey(conversationId: string): string[] {
+  return ['head', conversationId];
+}
+
+export function useChatQuery<Data>(
+  key: readonly unknown[],
+  read: (api: ConversationHandle, options: CallOptions) => Promise<Data>,
+  options: Pick<UseQueryOptions<Data>, 'enabled' | 'placeholderData' | 'refetchInterval' | 'staleTime'> = {},
+): UseQueryResult<Data> {
+  const { api } = useChat();
+  return useQuery({
+    queryKey: [...chatKey(api.conversationId), ...key],
+    queryFn: ({ signal }) => read(api, { signal }),
+    ...options,
+  });
+}
+
+/** A command. Whether it succeeds or not, the conversation is read again at once. */
+export function useChange<Input, Result>(
+  send: (api: ConversationHandle, input: Input) => Promise<Result>,
+): UseMutationResult<Result, Error, Input> {
+  const { api } = useChat();
+  return useMutation({
+    mutationFn: (input: Input) => send(api, input),
+    onSettled: () => readHeadAgain(api.conversationId),
+  });
+}
+
+export function readHeadAgain(conversationId: string): void {
+  void queryClient.invalidateQueries({ queryKey: headKey(conversationId) });
+}
+
+/** Beyond this, a check that reads the whole log waits to be asked for. */
+export function isQuickToScan({ revision }: Conversation): boolean {
+  return revision <= 10_000;
+}

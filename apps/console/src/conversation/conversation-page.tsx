@@ -1,0 +1,109 @@
+import './conversation.css';
+import { type ComponentType, type ReactNode, useMemo } from 'react';
+import { hasErrorCode } from '#contracts';
+import { useSession } from '../api/session.js';
+import type { Conversation } from '../api/types.js';
+import { LogView } from '../log/log-view.js';
+import { PinsView } from '../pins/pins-view.js';
+import { PromptsView } from '../prompts/prompts-view.js';
+import { hrefOf, navigate, type Route, useRoute, type View, views } from '../shell/route.js';
+import { useShortcuts } from '../shell/shortcuts.js';
+import { SummariesView } from '../summaries/summaries-view.js';
+import { TranscriptView } from '../transcript/transcript-view.js';
+import { count, turnRange } from '../ui/format.js';
+import { Empty, Failure, Loading } from '../ui/states.js';
+import { Time } from '../ui/text.js';
+import { WhyView } from '../why/why-view.js';
+import { ChatContext } from './chat.js';
+import { RevisionBar } from './revision-bar.js';
+import { useLiveConversation } from './use-live-conversation.js';
+
+const tabs: Record<View, { label: string; Body: ComponentType; hasPast: boolean }> = {
+  transcript: { label: 'Transcript', Body: TranscriptView, hasPast: true },
+  why: { label: 'Why did it forget?', Body: WhyView, hasPast: false },
+  summaries: { label: 'Summaries', Body: SummariesView, hasPast: true },
+  prompts: { label: 'Prompts', Body: PromptsView, hasPast: false },
+  pins: { label: 'Pins', Body: PinsView, hasPast: true },
+  log: { label: 'Log', Body: LogView, hasPast: true },
+};
+
+export function ConversationPage({ conversationId }: { conversationId: string }): ReactNode {
+  const { client } = useSession();
+  const { view = 'transcript', at } = useRoute();
+  const api = useMemo(() => client.conversation(conversationId), [client, conversationId]);
+  const head = useLiveConversation(api);
+  const conversation = head.data;
+  const { Body, hasPast } = tabs[view];
+  const atRevision = hasPast && at !== undefined && at < (conversation?.revision ?? 0) ? at : undefined;
+  const chat = useMemo(
+    () => conversation && { api, conversation, atRevision },
+    [api, conversation, atRevision],
+  );
+
+  const routeTo = (next: View): Route => ({ conversation: conversationId, view: next, at });
+  useShortcuts(Object.fromEntries(views.map((next, index) => [index + 1, () => navigate(routeTo(next))])));
+
+  if (hasErrorCode(head.error, 'not_found')) {
+    return (
+      <Empty title="No such conversation" level={1}>
+        Nothing is stored under “<bdi>{conversationId}</bdi>”. Ids are case-sensitive, and it may have been
+        erased.
+      </Empty>
+    );
+  }
+  if (!chat) return head.error ? <Failure error={head.error} onRetry={head.refetch} /> : <Loading />;
+  return (
+    <ChatContext value={chat}>
+      <header className="chat-header">
+        <Heading conversation={chat.conversation} />
+        <nav className="tabs" aria-label="Views">
+          {views.map((name) => (
+            <a key={name} href={hrefOf(routeTo(name))} aria-current={name === view ? 'page' : undefined}>
+              {tabs[name].label}
+            </a>
+          ))}
+        </nav>
+      </header>
+      {head.error && (
+        <p className="banner" role="alert">
+          This page may be out of date. {head.error.message}
+        </p>
+      )}
+      <SummarizerFailures conversation={chat.conversation} />
+      <Body />
+      {hasPast && <RevisionBar />}
+    </ChatContext>
+  );
+}
+
+function Heading({ conversation }: { conversation: Conversation }): ReactNode {
+  const { conversationId, userId, lastTurn, tokens, updatedAt } = conversation;
+  return (
+    <div className="row">
+      <title>{`${conversationId} · Turnlog`}</title>
+      <h1 className="clip">
+        <bdi>{conversationId}</bdi>
+      </h1>
+      <p className="facts">
+        {userId !== undefined && <bdi className="clip">{userId}</bdi>}
+        <span>{count(lastTurn, 'turn')}</span>
+        <span>{count(tokens, 'token')}</span>
+        <span>
+          changed <Time at={updatedAt} />
+        </span>
+      </p>
+    </div>
+  );
+}
+
+function SummarizerFailures({ conversation: { failures } }: { conversation: Conversation }): ReactNode {
+  const [first] = failures;
+  if (!first) return null;
+  return (
+    <p className="banner" role="status">
+      The summarizer has failed {count(first.attempts, 'time')} on {turnRange(first)}
+      {failures.length > 1 && `, and on ${count(failures.length - 1, 'other range')}`}: {first.detail} Next
+      attempt: <Time at={first.retryAt} />.
+    </p>
+  );
+}

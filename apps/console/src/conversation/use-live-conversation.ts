@@ -1,0 +1,41 @@
+import { useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { useEffect, useRef, useState } from 'react';
+import type { ConversationHandle } from '#client';
+import { queryClient } from '../api/session.js';
+import type { Conversation } from '../api/types.js';
+import { chatKey, headKey } from './chat.js';
+
+const pollMs = 2000;
+
+/**
+ * The conversation's head, and a fresh read of all that is on screen whenever its revision moves.
+ * It polls: a stream of events needs the audit scope, and holds one of a browser's six connections for each tab.
+ */
+export function useLiveConversation(api: ConversationHandle): UseQueryResult<Conversation> {
+  const { conversationId } = api;
+  const head = useQuery({
+    queryKey: headKey(conversationId),
+    queryFn: ({ signal }) => api.getConversation({}, { signal }),
+    refetchInterval: ({ state }) => (state.data ? pollMs : false),
+  });
+
+  const revision = head.data?.revision;
+  const shown = useRef(revision);
+  const [isRefreshing, setRefreshing] = useState(false);
+  useEffect(() => {
+    shown.current ??= revision;
+    // One refresh at a time, or a busy conversation would cancel each slow read before it ends.
+    if (isRefreshing || shown.current === revision) return;
+    shown.current = revision;
+    setRefreshing(true);
+    void refresh(conversationId).finally(() => setRefreshing(false));
+  }, [conversationId, revision, isRefreshing]);
+  return head;
+}
+
+async function refresh(conversationId: string): Promise<void> {
+  const filters = { queryKey: chatKey(conversationId) };
+  // A read in flight may have begun before the change, so it is waited for and then repeated.
+  await queryClient.refetchQueries({ ...filters, fetchStatus: 'fetching' }, { cancelRefetch: false });
+  await queryClient.invalidateQueries(filters);
+}

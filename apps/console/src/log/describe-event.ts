@@ -1,0 +1,27 @@
+import type { JsonObject } from '#client';
+import type { LogEvent } from '../api/types.js';
+import { textsOf } from '../messages/read-message.js';
+import { turnRange } from '../ui/format.js';
+
+/** `MessageAppended` reads "Message appended". */
+export function eventTitle({ type }: LogEvent): string {
+  return type.replaceAll(/(?<!^)[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
+}
+
+/** One line on what happened. It goes by the fields, so an event of a newer server reads as well. */
+export function eventGist({ type, data }: LogEvent): string {
+  const { turn, firstTurn, lastTurn, role, cause, status, code, erased } = data;
+  const content = (data.content ?? {}) as JsonObject;
+  const where =
+    typeof firstTurn === 'number' && typeof lastTurn === 'number'
+      ? turnRange({ firstTurn, lastTurn })
+      : typeof turn === 'number' && (turn === 0 ? 'instructions' : `turn ${turn}`);
+  const words =
+    type.startsWith('Message') && data.content
+      ? textsOf(content)[0]
+      : (content.text ?? content.reason ?? content.detail ?? content.userId ?? content.conversationId);
+  return [where, role, cause, status, code, erased === true && 'text erased', words]
+    .filter((piece) => typeof piece === 'string')
+    .join(' · ')
+    .slice(0, 200);
+}

@@ -1,0 +1,89 @@
+import './log.css';
+import { keepPreviousData } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
+import type { LogEvent } from '../api/types.js';
+import { useChat, useChatQuery } from '../conversation/chat.js';
+import { jsonOf } from '../messages/read-message.js';
+import { amendRoute, useHref, useRoute } from '../shell/route.js';
+import { number } from '../ui/format.js';
+import { Loaded } from '../ui/states.js';
+import { Text, Time } from '../ui/text.js';
+import { eventGist, eventTitle } from './describe-event.js';
+import { Verification } from './verification.js';
+
+const pageEvents = 50;
+
+export function LogView(): ReactNode {
+  const { conversation, atRevision } = useChat();
+  const { before = Infinity } = useRoute();
+  const top = atRevision ?? conversation.revision;
+  const last = Math.max(1, Math.min(top, before - 1));
+  const first = Math.max(1, last - pageEvents + 1);
+  const events = useChatQuery(
+    ['events', first, last],
+    async (api, options) => {
+      const found: LogEvent[] = [];
+      for await (const event of api.all('listEvents', { fromRevision: first, limit: pageEvents }, options)) {
+        found.unshift(event);
+        if (event.revision === last) break;
+      }
+      return found;
+    },
+    { placeholderData: keepPreviousData },
+  );
+  const newer = last + pageEvents < top ? last + pageEvents + 1 : undefined;
+
+  return (
+    <div className="page wide-page">
+      <Verification />
+      <div className="row">
+        <h2>
+          Events {number(first)}–{number(last)}
+        </h2>
+        <button className="push" disabled={last === top} onClick={() => amendRoute({ before: newer })}>
+          Newer
+        </button>
+        <button disabled={first === 1} onClick={() => amendRoute({ before: first })}>
+          Older
+        </button>
+      </div>
+      <Loaded query={events}>
+        {(all) => (
+          <div className="events">
+            {all.map((event) => (
+              <EventRow key={event.revision} event={event} />
+            ))}
+          </div>
+        )}
+      </Loaded>
+    </div>
+  );
+}
+
+function EventRow({ event }: { event: LogEvent }): ReactNode {
+  const href = useHref();
+  const [isOpen, setOpen] = useState(false);
+  const { revision, actor, hash, recordedAt, data } = event;
+  return (
+    <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary>
+        <span className="muted">{number(revision)}</span>
+        <strong>{eventTitle(event)}</strong>
+        <span className="clip">{eventGist(event)}</span>
+        <span className="muted">
+          <Time at={recordedAt} />
+        </span>
+      </summary>
+      {isOpen && (
+        <div className="stack">
+          <p className="facts">
+            <a href={href({ view: 'transcript', at: revision })}>The conversation at this revision</a>
+            <span>by {actor}</span>
+            <code>{hash}</code>
+          </p>
+          <Text text={jsonOf(data)} isCode />
+        </div>
+      )}
+    </details>
+  );
+}

@@ -1,0 +1,76 @@
+import { keepPreviousData } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
+import { collect } from '../api/collect.js';
+import { useChange, useChat, useChatQuery } from '../conversation/chat.js';
+import { useHref } from '../shell/route.js';
+import { count, number } from '../ui/format.js';
+import { Some } from '../ui/some.js';
+import { Empty, Failure, Loaded } from '../ui/states.js';
+import { Text, Time } from '../ui/text.js';
+import { PinDialog } from './pin-dialog.js';
+
+export function PinsView(): ReactNode {
+  const { atRevision } = useChat();
+  const href = useHref();
+  const [isAdding, setAdding] = useState(false);
+  const pins = useChatQuery(
+    ['pins', atRevision],
+    (api, options) => collect(api.all('listPins', { atRevision }, options)),
+    { placeholderData: keepPreviousData },
+  );
+  const remove = useChange((api, pinId: string) => api.removePin({ pinId }));
+  const isNow = atRevision === undefined;
+
+  return (
+    <div className="page" tabIndex={0}>
+      <div className="row">
+        <h2>Pins</h2>
+        <p className="muted">Each is in every prompt, word for word.</p>
+        {isNow && (
+          <button className="primary push" onClick={() => setAdding(true)}>
+            Add a pin
+          </button>
+        )}
+      </div>
+      {remove.error && <Failure error={remove.error} />}
+      <Loaded query={pins}>
+        {(all) =>
+          all.length === 0 ? (
+            <Empty title="Nothing is pinned">
+              Pin a rule that must hold whatever the budget or the summaries.
+            </Empty>
+          ) : (
+            <Some items={all} first={50}>
+              {({ pinId, text, tokens, sourceTurn, createdAt }) => (
+                <article key={pinId} className="card stack">
+                  <Text text={text} />
+                  <div className="row">
+                    <p className="facts">
+                      <Time at={createdAt} />
+                      <span>{count(tokens, 'token')}</span>
+                      {sourceTurn !== undefined && (
+                        <a href={href({ view: 'transcript', turn: sourceTurn })}>
+                          from turn {number(sourceTurn)}
+                        </a>
+                      )}
+                    </p>
+                    {isNow && (
+                      <button
+                        className="push"
+                        disabled={remove.isPending}
+                        onClick={() => remove.mutate(pinId)}
+                      >
+                        Unpin
+                      </button>
+                    )}
+                  </div>
+                </article>
+              )}
+            </Some>
+          )
+        }
+      </Loaded>
+      {isAdding && <PinDialog onClose={() => setAdding(false)} />}
+    </div>
+  );
+}

@@ -1,0 +1,90 @@
+import type { ReactNode } from 'react';
+import type { JsonObject } from '#client';
+import type { Receipt } from '../api/types.js';
+import { Message } from '../messages/message.js';
+import { textsOf } from '../messages/read-message.js';
+import { useHref } from '../shell/route.js';
+import { count, number, turnRange } from '../ui/format.js';
+import { findPhrase } from '../ui/phrases.js';
+import { Some } from '../ui/some.js';
+import { partNames } from './budget-bar.js';
+
+export interface ShownPrompt {
+  readonly receipt: Receipt;
+  readonly messages: readonly object[];
+  readonly system?: unknown;
+}
+
+export function messagesOf({ system, messages }: ShownPrompt): JsonObject[] {
+  return [
+    ...(system === undefined ? [] : [{ role: 'system', content: system }]),
+    ...messages,
+  ] as JsonObject[];
+}
+
+export function holdsPhrase(message: JsonObject, phrase: string): boolean {
+  return textsOf(message).some((text) => findPhrase(text, phrase));
+}
+
+/** A prompt's parts, what was mended in it, and its messages. */
+export function PromptBody({ prompt, mark }: { prompt: ShownPrompt; mark?: string }): ReactNode {
+  const { parts, adjustments, constraintsLeftOut } = prompt.receipt;
+  return (
+    <>
+      {constraintsLeftOut > 0 && (
+        <p className="note" data-tone="warn">
+          {count(constraintsLeftOut, 'constraint')} did not fit the budget.
+        </p>
+      )}
+      <h3>Parts</h3>
+      <div className="row chips">
+        <Some items={parts} first={20}>
+          {(part, index) => <PartLink key={index} part={part} />}
+        </Some>
+      </div>
+      {adjustments.length > 0 && (
+        <>
+          <h3>Mended, shortened or left out</h3>
+          <p className="facts">
+            {adjustments.map(({ kind, count: times = 1, turn }, index) => (
+              <span key={index}>
+                {kind.replaceAll('_', ' ')} ×{number(times)}
+                {turn !== undefined && ` (turn ${number(turn)})`}
+              </span>
+            ))}
+          </p>
+        </>
+      )}
+      <h3>What the model is sent</h3>
+      <div className="card messages">
+        <Some items={messagesOf(prompt)} first={60}>
+          {(message, index) => <Message key={index} message={message} mark={mark} />}
+        </Some>
+      </div>
+    </>
+  );
+}
+
+function PartLink({ part }: { part: Receipt['parts'][number] }): ReactNode {
+  const href = useHref();
+  const { kind, firstTurn, lastTurn, summaryId, summaryRevision, tokens } = part;
+  const range = firstTurn !== undefined && lastTurn !== undefined && turnRange({ firstTurn, lastTurn });
+  const words = {
+    ...partNames,
+    pin: 'Pin',
+    document: 'Document',
+    summary: `Summary r${summaryRevision} of ${range}`,
+    recalled: `Recalled ${range}`,
+    turns: `Verbatim ${range}`,
+    omitted: `Omitted ${range}`,
+  }[kind];
+  const content = (
+    <>
+      <i data-kind={kind} /> {words} {tokens > 0 && <strong>{number(tokens)}</strong>}
+    </>
+  );
+  if (kind === 'pin') return <a href={href({ view: 'pins', at: undefined })}>{content}</a>;
+  if (!range) return <span>{content}</span>;
+  const target = summaryId ? ({ view: 'summaries', summary: summaryId } as const) : { turn: firstTurn };
+  return <a href={href({ ...target, at: undefined })}>{content}</a>;
+}

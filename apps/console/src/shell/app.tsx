@@ -1,0 +1,50 @@
+import './shell.css';
+import { type ReactNode, useRef } from 'react';
+import { signOut, useSession } from '../api/session.js';
+import { ConversationPage } from '../conversation/conversation-page.js';
+import { Empty } from '../ui/states.js';
+import { ConversationList } from './conversation-list.js';
+import { KeyGate } from './key-gate.js';
+import { KeysHelp } from './keys-help.js';
+import logo from './logo.svg';
+import { useRoute } from './route.js';
+import { ThemeChoice } from './theme-choice.js';
+
+export function App(): ReactNode {
+  const { needsKey, hasKey } = useSession();
+  const { conversation } = useRoute();
+  const main = useRef<HTMLElement>(null);
+  if (needsKey) return <KeyGate />;
+  return (
+    <div className="shell" data-open={conversation !== undefined}>
+      <aside className="sidebar" aria-label="Conversations">
+        <button className="skip" onClick={() => main.current?.focus()}>
+          Skip to the content
+        </button>
+        <a className="brand" href="#">
+          <img src={logo} alt="" /> Turnlog
+        </a>
+        <ConversationList />
+        <div className="sidebar-foot">
+          <ThemeChoice />
+          <KeysHelp />
+          {hasKey && (
+            <button className="quiet" onClick={signOut}>
+              Sign out
+            </button>
+          )}
+        </div>
+      </aside>
+      <main ref={main} tabIndex={-1}>
+        {conversation === undefined ? (
+          <Empty title="Why did it forget?" level={1}>
+            Choose a conversation and type a phrase that the model should have known. You will see the turn
+            that said it, the summary that dropped it, and a button that repairs it.
+          </Empty>
+        ) : (
+          <ConversationPage key={conversation} conversationId={conversation} />
+        )}
+      </main>
+    </div>
+  );
+}

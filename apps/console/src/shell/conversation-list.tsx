@@ -1,0 +1,87 @@
+import { type ReactNode, useRef, useState } from 'react';
+import type { Conversation } from '../api/types.js';
+import { count } from '../ui/format.js';
+import { Failure, Loading } from '../ui/states.js';
+import { Time } from '../ui/text.js';
+import { useSettled } from '../ui/use-settled.js';
+import { hrefOf, navigate, useRoute } from './route.js';
+import { useShortcuts } from './shortcuts.js';
+import { useConversationSearch } from './use-conversation-search.js';
+
+export function ConversationList(): ReactNode {
+  const [settled, setSettled] = useState('');
+  const [typed, setTyped] = useSettled(settled, setSettled);
+  const text = settled.trim();
+  const { found, searched, isSearching, error, retry, more } = useConversationSearch(text);
+  const input = useRef<HTMLInputElement>(null);
+  useShortcuts({ '/': () => input.current?.select() });
+
+  const open = (): void => {
+    const only = typed === settled && found.length === 1 ? found[0]?.conversationId : undefined;
+    navigate({ conversation: only ?? typed.trim() });
+  };
+
+  return (
+    <>
+      <input
+        ref={input}
+        type="search"
+        aria-label="Find a conversation"
+        placeholder="Find by id, user or title"
+        value={typed}
+        onChange={({ target }) => setTyped(target.value)}
+        onKeyDown={({ key, nativeEvent }) => key === 'Enter' && !nativeEvent.isComposing && open()}
+      />
+      <div className="conversation-list">
+        <ul className="choices">
+          {found.map((conversation) => (
+            <Entry key={conversation.conversationId} conversation={conversation} />
+          ))}
+        </ul>
+        {error && <Failure error={error} onRetry={retry} />}
+        {isSearching && (
+          <Loading label={searched > 0 ? `Searched ${count(searched, 'conversation')}` : undefined} />
+        )}
+        {!isSearching && !error && found.length === 0 && (
+          <p className="muted" role="status">
+            {text === '' ? (
+              <>
+                No conversations yet. Append a message, run <code>turnlog import</code>, or try{' '}
+                <code>turnlog demo --keep</code>.
+              </>
+            ) : (
+              `No match in ${more ? 'the newest ' : ''}${count(searched, 'conversation')}. Enter opens an exact id.`
+            )}
+          </p>
+        )}
+        {!isSearching && more && (
+          <button onClick={more}>{text === '' ? 'Show more' : 'Search further'}</button>
+        )}
+      </div>
+    </>
+  );
+}
+
+function Entry({ conversation }: { conversation: Conversation }): ReactNode {
+  const { conversationId, userId, metadata, lastTurn, updatedAt } = conversation;
+  const isOpen = useRoute().conversation === conversationId;
+  const about = typeof metadata?.title === 'string' ? metadata.title : userId;
+  return (
+    <li>
+      <a href={hrefOf({ conversation: conversationId })} aria-current={isOpen || undefined}>
+        <strong className="clip">
+          <bdi>{conversationId}</bdi>
+        </strong>
+        {about !== undefined && (
+          <span className="clip">
+            <bdi>{about}</bdi>
+          </span>
+        )}
+        <span className="facts">
+          <span>{count(lastTurn, 'turn')}</span>
+          <Time at={updatedAt} />
+        </span>
+      </a>
+    </li>
+  );
+}

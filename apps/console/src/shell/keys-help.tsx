@@ -1,0 +1,42 @@
+import { type ReactNode, useState } from 'react';
+import { Dialog } from '../ui/dialog.js';
+import { useShortcuts } from './shortcuts.js';
+
+const keys = [
+  ['/', 'Find a conversation'],
+  ['1 – 6', 'Switch view'],
+  ['[ ]', 'One revision back or forward'],
+  ['g', 'Go to a turn, in the transcript'],
+  ['← → ↑ ↓', 'Move through the summary tree'],
+  ['+ -', 'Zoom the summary tree'],
+  ['?', 'Show these keys'],
+] as const;
+
+export function KeysHelp(): ReactNode {
+  const [isOpen, setOpen] = useState(false);
+  useShortcuts({ '?': () => setOpen(true) });
+  return (
+    <>
+      <button className="quiet" onClick={() => setOpen(true)}>
+        Shortcuts
+      </button>
+      {isOpen && (
+        <Dialog title="Keyboard shortcuts" onClose={() => setOpen(false)}>
+          <dl className="pairs">
+            {keys.map(([key, effect]) => (
+              <div key={key}>
+                <dt>
+                  <kbd>{key}</kbd>
+                </dt>
+                <dd>{effect}</dd>
+              </div>
+            ))}
+          </dl>
+          <form method="dialog" className="actions">
+            <button>Close</button>
+          </form>
+        </Dialog>
+      )}
+    </>
+  );
+}

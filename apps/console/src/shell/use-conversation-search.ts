@@ -1,0 +1,66 @@
+import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
+import { useEffect, useState } from 'react';
+import { defaultLimits } from '#contracts';
+import { useSession } from '../api/session.js';
+import type { Conversation } from '../api/types.js';
+
+export interface ConversationSearch {
+  readonly found: readonly Conversation[];
+  readonly searched: number;
+  readonly isSearching: boolean;
+  readonly error: Error | null;
+  readonly retry: () => unknown;
+  /** Absent once there is nothing more to find. */
+  readonly more: (() => void) | undefined;
+}
+
+const pageSize = 100;
+/** Each step shows this many more matches, and reads at most this many more conversations to find them. */
+const step = { shown: 50, searched: 2000 };
+
+/** Ids are sealed, so the server cannot search them. This reads the newest, and asks for a whole user id. */
+export function useConversationSearch(text: string): ConversationSearch {
+  const { client } = useSession();
+  const [depth, setDepth] = useState({ text, steps: 1 });
+  const steps = depth.text === text ? depth.steps : 1;
+
+  const newest = useInfiniteQuery({
+    queryKey: ['conversations'],
+    queryFn: ({ pageParam: cursor, signal }) =>
+      client.listConversations({ limit: pageSize, cursor }, { signal }),
+    initialPageParam: undefined as string | undefined,
+    getNextPageParam: ({ nextCursor }) => nextCursor,
+    refetchInterval: ({ state }) => (state.data?.pages.length === 1 ? 10_000 : false),
+  });
+  const { hasNextPage, isFetching, error, fetchNextPage } = newest;
+  const ofUser = useQuery({
+    queryKey: ['conversations', text],
+    queryFn: ({ signal }) => client.listConversations({ userId: text }, { signal }),
+    enabled: hasNextPage && text !== '' && text.length <= defaultLimits.idLength,
+  });
+
+  const read = newest.data?.pages.flatMap(({ conversations }) => conversations) ?? [];
+  const matches = [...read.filter((one) => mentions(one, text)), ...(ofUser.data?.conversations ?? [])];
+  const found = [...new Map(matches.map((one) => [one.conversationId, one])).values()];
+  const wanted = steps * step.shown;
+  const readsOn = hasNextPage && !error && found.length < wanted && read.length < steps * step.searched;
+  useEffect(() => {
+    if (readsOn && !isFetching) void fetchNextPage();
+  }, [readsOn, isFetching, fetchNextPage, read.length]);
+
+  return {
+    found: found.slice(0, wanted),
+    searched: read.length,
+    isSearching: newest.isPending || readsOn,
+    error,
+    retry: newest.refetch,
+    more: hasNextPage || found.length > wanted ? () => setDepth({ text, steps: steps + 1 }) : undefined,
+  };
+}
+
+function mentions({ conversationId, userId = '', metadata }: Conversation, text: string): boolean {
+  const fields = [conversationId, userId, ...Object.values(metadata ?? {})];
+  return fields.some(
+    (field) => typeof field === 'string' && field.toLowerCase().includes(text.toLowerCase()),
+  );
+}

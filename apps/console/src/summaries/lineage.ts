@@ -1,0 +1,24 @@
+import type { Summary } from '../api/types.js';
+import { turnRange } from '../ui/format.js';
+
+export function kindOf({ level }: Pick<Summary, 'level'>): string {
+  return level === 0 ? 'Leaf' : 'Roll-up';
+}
+
+export function titleOf(summary: Summary): string {
+  return `${kindOf(summary)} of ${turnRange(summary)}`;
+}
+
+/** All that was built on a summary, nearest first. The API lists each summary after its inputs. */
+export function dependentsOf(summaries: readonly Summary[], summaryId: string): Summary[] {
+  const reached = new Set([summaryId]);
+  return summaries.filter(
+    (summary) =>
+      summary.inputs.some((input) => reached.has(input.summaryId)) && reached.add(summary.summaryId),
+  );
+}
+
+export function inputsOf(summaries: readonly Summary[], { inputs }: Summary): Summary[] {
+  const ids = new Set(inputs.map(({ summaryId }) => summaryId));
+  return summaries.filter(({ summaryId }) => ids.has(summaryId));
+}

@@ -1,0 +1,70 @@
+import { type ReactNode, useState } from 'react';
+import type { Summary } from '../api/types.js';
+import { useChange } from '../conversation/chat.js';
+import { navigate } from '../shell/route.js';
+import { ChangeForm, Dialog } from '../ui/dialog.js';
+import { fieldOf, linesOf } from '../ui/form.js';
+import { turnRange } from '../ui/format.js';
+
+interface SummaryDialogProps {
+  readonly summary: Summary;
+  readonly onClose: () => void;
+}
+
+export function RepairDialog({ summary, onClose }: SummaryDialogProps): ReactNode {
+  const [{ conversationId, summaryId, summaryRevision }] = useState(summary);
+  const repair = useChange((api, form: FormData) =>
+    api.repairSummary({
+      summaryId,
+      expectedSummaryRevision: summaryRevision,
+      reason: fieldOf(form, 'reason'),
+      mustInclude: linesOf(form, 'mustInclude'),
+      mustNotInclude: linesOf(form, 'mustNotInclude'),
+      text: fieldOf(form, 'text').trim() || undefined,
+    }),
+  );
+  return (
+    <Dialog title={`Repair the summary of ${turnRange(summary)}`} onClose={onClose}>
+      <ChangeForm
+        change={repair}
+        verb="Start the repair"
+        onDone={({ repairId }) => navigate({ conversation: conversationId, view: 'why', repair: repairId })}
+      >
+        <p className="muted">It is rebuilt from its sources, and then all that was built on it.</p>
+        <label>
+          Reason
+          <input name="reason" required />
+        </label>
+        <label>
+          Must include: exact quotes from the source turns, one a line
+          <textarea name="mustInclude" dir="auto" />
+        </label>
+        <label>
+          Must not include: one phrase a line
+          <textarea name="mustNotInclude" dir="auto" />
+        </label>
+        <label>
+          Your own text, instead of the summarizer’s (optional)
+          <textarea name="text" dir="auto" />
+        </label>
+      </ChangeForm>
+    </Dialog>
+  );
+}
+
+export function InvalidateDialog({ summary, onClose }: SummaryDialogProps): ReactNode {
+  const invalidate = useChange((api, form: FormData) =>
+    api.invalidateSummary({ summaryId: summary.summaryId, reason: fieldOf(form, 'reason') }),
+  );
+  return (
+    <Dialog title={`Invalidate the summary of ${turnRange(summary)}`} onClose={onClose}>
+      <ChangeForm change={invalidate} verb="Invalidate" isDestructive>
+        <p className="muted">It and its dependents stay out of prompts until you repair them.</p>
+        <label>
+          Reason
+          <input name="reason" required />
+        </label>
+      </ChangeForm>
+    </Dialog>
+  );
+}

@@ -1,0 +1,181 @@
+import './tree.css';
+import {
+  type KeyboardEvent,
+  type ReactNode,
+  type RefObject,
+  useEffect,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState,
+} from 'react';
+import type { Summary } from '../api/types.js';
+import { useShortcuts } from '../shell/shortcuts.js';
+import { count, number, type TurnRange, turnRange } from '../ui/format.js';
+import { dependentsOf, inputsOf } from './lineage.js';
+import { placeOf, TreeBar } from './tree-bar.js';
+import {
+  barsOf,
+  type Lane,
+  lanesOf,
+  middleOf,
+  overlaps,
+  ticksOf,
+  turnsIn,
+  viewAround,
+  viewShowing,
+} from './tree-layout.js';
+
+interface SummaryTreeProps {
+  readonly summaries: readonly Summary[];
+  readonly lastTurn: number;
+  readonly selectedId: string | undefined;
+  /** An arrow key has reached this summary. */
+  readonly onMove: (summaryId: string) => void;
+}
+
+/** A rolling chain has a level for each summary, so the lanes are paged too. */
+const maxLanes = 8;
+
+export function SummaryTree({ summaries, lastTurn, selectedId, onMove }: SummaryTreeProps): ReactNode {
+  const axisTurns = summaries.reduce((last, summary) => Math.max(last, summary.lastTurn), lastTurn);
+  const whole = { firstTurn: 1, lastTurn: axisTurns };
+  const [zoom, setZoom] = useState<TurnRange>();
+  const view = zoom ? viewAround(middleOf(zoom), turnsIn(zoom), axisTurns) : whole;
+  const show = (next: TurnRange): void => setZoom(turnsIn(next) < axisTurns ? next : undefined);
+  const change = (scale: number, shift = 0): void =>
+    show(viewAround(middleOf(view) + shift * turnsIn(view), turnsIn(view) * scale, axisTurns));
+  useShortcuts({ '+': () => change(1 / 3), '-': () => change(3) });
+
+  const [axis, widthPx] = useWidth();
+  const lanes = useMemo(() => lanesOf(summaries), [summaries]);
+  const dependents = useMemo(() => dependentsOf(summaries, selectedId ?? ''), [summaries, selectedId]);
+  const dependentIds = new Set(dependents.map(({ summaryId }) => summaryId));
+  const selected = summaries.find(({ summaryId }) => summaryId === selectedId);
+  const selectedLane = lanes.findIndex(({ items }) => selected && items.includes(selected));
+
+  const [laneOffset, setLaneOffset] = useState(0);
+  const topLane = Math.max(0, Math.min(laneOffset, lanes.length - maxLanes));
+  const [revealedId, setRevealedId] = useState<string>();
+  if (selected && revealedId !== selectedId && widthPx > 0) {
+    setRevealedId(selectedId);
+    show(viewShowing(selected, view, axisTurns, widthPx));
+    setLaneOffset(Math.min(selectedLane, Math.max(topLane, selectedLane - maxLanes + 1)));
+  }
+
+  const body = useRef<HTMLDivElement>(null);
+  const movedTo = useRef<string>(undefined);
+  useEffect(() => {
+    if (movedTo.current !== revealedId || revealedId === undefined) return;
+    movedTo.current = undefined;
+    body.current?.querySelector<HTMLElement>('[aria-current]')?.focus();
+  }, [revealedId]);
+  const move = (event: KeyboardEvent): void => {
+    if (!event.key.startsWith('Arrow') || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    const next = selected
+      ? neighbour(event.key, selected, lanes[selectedLane], summaries)
+      : lanes[0]?.items[0];
+    movedTo.current = next?.summaryId;
+    if (next) onMove(next.summaryId);
+  };
+
+  const rows = lanes
+    .slice(topLane, topLane + maxLanes)
+    .map((lane) => ({ lane, bars: barsOf(lane, view, widthPx) }));
+  const bars = rows.flatMap((row) => row.bars);
+  const tabStop = bars.find(({ items }) => selected && items.includes(selected)) ?? bars[0];
+  const invalid = summaries.filter(({ status }) => status === 'invalid');
+  const lanesBelow = lanes.length - topLane - rows.length;
+
+  return (
+    <section className="tree" aria-label="Summary tree">
+      <div className="row">
+        <p className="facts">
+          <span>{count(summaries.length, 'summary', 'summaries')}</span>
+          <span>{number(invalid.length)} invalid</span>
+          <span>showing {turnRange(view)}</span>
+        </p>
+        <div className="row push tree-tools">
+          {topLane > 0 && (
+            <button onClick={() => setLaneOffset(topLane - maxLanes)}>{number(topLane)} above</button>
+          )}
+          {lanesBelow > 0 && (
+            <button onClick={() => setLaneOffset(topLane + maxLanes)}>{number(lanesBelow)} below</button>
+          )}
+          <button aria-label="Earlier turns" disabled={view.firstTurn === 1} onClick={() => change(1, -0.6)}>
+            ‹
+          </button>
+          <button
+            aria-label="Later turns"
+            disabled={view.lastTurn === axisTurns}
+            onClick={() => change(1, 0.6)}
+          >
+            ›
+          </button>
+          <button aria-label="Zoom out" disabled={!zoom} onClick={() => change(3)}>
+            −
+          </button>
+          <button aria-label="Zoom in" onClick={() => change(1 / 3)}>
+            +
+          </button>
+          <button disabled={!zoom} onClick={() => show(whole)}>
+            All
+          </button>
+        </div>
+      </div>
+      <div ref={body} onKeyDown={move}>
+        {rows.map(({ lane, bars: ofLane }, index) => (
+          <div key={topLane + index} className="tree-lane">
+            <span>{lane.level === 0 ? 'Leaves' : `Level ${number(lane.level)}`}</span>
+            <div>
+              {ofLane.map((bar) => (
+                <TreeBar
+                  key={bar.items[0]?.summaryId}
+                  {...{ bar, view, selectedId, dependentIds }}
+                  isTabStop={bar === tabStop}
+                  onZoom={(range) => show(viewAround(middleOf(range), turnsIn(range) * 1.2, axisTurns))}
+                />
+              ))}
+            </div>
+          </div>
+        ))}
+      </div>
+      <div className="tree-lane tree-axis" aria-hidden>
+        <span>Turn</span>
+        <div ref={axis}>
+          {selected && overlaps(selected, view) && <i style={placeOf(selected, view)} />}
+          {ticksOf(view, widthPx).map((turn) => (
+            <span key={turn} style={placeOf({ firstTurn: turn, lastTurn: turn }, view)}>
+              {number(turn)}
+            </span>
+          ))}
+        </div>
+      </div>
+    </section>
+  );
+}
+
+function neighbour(
+  key: string,
+  summary: Summary,
+  lane: Lane<Summary> | undefined,
+  all: readonly Summary[],
+): Summary | undefined {
+  if (key === 'ArrowUp') return dependentsOf(all, summary.summaryId)[0];
+  if (key === 'ArrowDown') return inputsOf(all, summary)[0];
+  return lane?.items[lane.items.indexOf(summary) + (key === 'ArrowLeft' ? -1 : 1)];
+}
+
+function useWidth(): [RefObject<HTMLDivElement | null>, number] {
+  const element = useRef<HTMLDivElement>(null);
+  const [widthPx, setWidthPx] = useState(0);
+  useLayoutEffect(() => {
+    const measured = element.current as HTMLElement;
+    const observer = new ResizeObserver(() => setWidthPx(measured.clientWidth));
+    setWidthPx(measured.clientWidth);
+    observer.observe(measured);
+    return () => observer.disconnect();
+  }, []);
+  return [element, widthPx];
+}

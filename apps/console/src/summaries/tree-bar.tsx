@@ -1,0 +1,59 @@
+import type { CSSProperties, ReactNode } from 'react';
+import type { Summary } from '../api/types.js';
+import { useHref } from '../shell/route.js';
+import { count, number, percent, span, type TurnRange, turnRange } from '../ui/format.js';
+import { titleOf } from './lineage.js';
+import { type Bar, turnsIn } from './tree-layout.js';
+
+interface TreeBarProps {
+  readonly bar: Bar<Summary>;
+  readonly view: TurnRange;
+  readonly selectedId: string | undefined;
+  /** The summaries that were built on the selected one. */
+  readonly dependentIds: ReadonlySet<string>;
+  readonly isTabStop: boolean;
+  readonly onZoom: (range: TurnRange) => void;
+}
+
+export function TreeBar({ bar, view, selectedId, dependentIds, isTabStop, onZoom }: TreeBarProps): ReactNode {
+  const href = useHref();
+  const { items } = bar;
+  const invalid = items.filter(({ status }) => status === 'invalid').length;
+  const shared = {
+    className: 'tree-bar',
+    style: placeOf(bar, view),
+    tabIndex: isTabStop ? 0 : -1,
+    'aria-current': items.some(({ summaryId }) => summaryId === selectedId) || undefined,
+    'data-status': invalid > 0 ? 'invalid' : items.every(({ complete }) => complete) ? 'valid' : 'incomplete',
+    'data-dependent': items.some(({ summaryId }) => dependentIds.has(summaryId)),
+  };
+
+  const [summary] = items;
+  if (!summary || items.length > 1) {
+    const label = `${count(items.length, 'summary', 'summaries')} of ${turnRange(bar)}, ${number(invalid)} invalid. Zoom in`;
+    return (
+      <button {...shared} data-group aria-label={label} title={label} onClick={() => onZoom(bar)}>
+        <span className="tree-revision">×{number(items.length)}</span>
+        {invalid > 0 && <span className="tree-range">{number(invalid)} invalid</span>}
+      </button>
+    );
+  }
+  const { summaryId, summaryRevision, text } = summary;
+  const label = `${titleOf(summary)}, revision ${summaryRevision}, ${shared['data-status']}`;
+  return (
+    <a {...shared} href={href({ view: 'summaries', summary: summaryId })} aria-label={label} title={label}>
+      <span className="tree-revision">r{summaryRevision}</span>
+      <span className="tree-range">{span(summary)}</span>
+      <bdi className="tree-text">{invalid > 0 ? 'invalid' : text.slice(0, 200)}</bdi>
+    </a>
+  );
+}
+
+export function placeOf(range: TurnRange, view: TurnRange): CSSProperties {
+  const firstTurn = Math.max(range.firstTurn, view.firstTurn);
+  const lastTurn = Math.min(range.lastTurn, view.lastTurn);
+  return {
+    left: percent((firstTurn - view.firstTurn) / turnsIn(view)),
+    width: percent(turnsIn({ firstTurn, lastTurn }) / turnsIn(view)),
+  };
+}

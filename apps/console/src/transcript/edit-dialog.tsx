@@ -1,0 +1,66 @@
+import { useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { TurnlogError } from '#client';
+import { useSession } from '../api/session.js';
+import type { Turn } from '../api/types.js';
+import { useChange, useChat } from '../conversation/chat.js';
+import { ChangeForm, Dialog } from '../ui/dialog.js';
+import { fieldOf } from '../ui/form.js';
+import { Loaded } from '../ui/states.js';
+import { TurnDraft } from './turn-draft.js';
+
+export function EditDialog({ turn, onClose }: { turn: Turn; onClose: () => void }): ReactNode {
+  const { client } = useSession();
+  const { conversationId } = useChat().api;
+  // An edit is sent in one format, so a turn that mixes them is read in that of its first message.
+  const formats = [...new Set(turn.messages.map(({ format }) => format))];
+  const format = formats.length > 1 ? formats[0] : undefined;
+
+  const read = async (): Promise<TurnDraft> => {
+    const { value } = await client
+      .raw('listTurns', { conversationId, from: turn.turn, to: turn.turn, format })
+      .next();
+    return new TurnDraft(value as string);
+  };
+  const draft = useQuery({ queryKey: ['draft', conversationId, turn.turn], queryFn: read });
+
+  const save = useChange(async (api, form: FormData) => {
+    // Appends to a live conversation are no conflict, so only a change to this turn stops the edit.
+    const latest = await read();
+    const { turns, historyRevision } = latest.answer;
+    if (JSON.stringify(turns) !== JSON.stringify(draft.data?.answer.turns)) {
+      throw new TurnlogError(
+        'revision_conflict',
+        'This turn has changed since you opened it. Open it again.',
+      );
+    }
+    const stored = turns[0]?.messages ?? [];
+    return api.editTurn({
+      turn: turn.turn,
+      messages: latest.messagesWith(latest.fields.map((_field, index) => fieldOf(form, `text${index}`))),
+      format: formats[0],
+      finish: stored.findLast(({ finish }) => finish)?.finish,
+      expectedHistoryRevision: historyRevision,
+    });
+  });
+
+  return (
+    <Dialog title={`Edit turn ${turn.turn}`} onClose={onClose}>
+      <p className="muted">
+        The old version stays in the log. Summaries over this turn are rebuilt, and later turns stay.
+      </p>
+      <Loaded query={draft}>
+        {({ fields }) => (
+          <ChangeForm change={save} verb="Save the new version">
+            {fields.map(({ role, text }, index) => (
+              <label key={index}>
+                {role}
+                <textarea name={`text${index}`} defaultValue={text} dir="auto" autoFocus={index === 0} />
+              </label>
+            ))}
+          </ChangeForm>
+        )}
+      </Loaded>
+    </Dialog>
+  );
+}

@@ -1,0 +1,49 @@
+import type { ReactNode } from 'react';
+import { useChatQuery } from '../conversation/chat.js';
+import { amendRoute, useHref, useRoute } from '../shell/route.js';
+import { number } from '../ui/format.js';
+import { Loaded } from '../ui/states.js';
+
+export function SearchHits({
+  text,
+  onChoose,
+}: {
+  text: string;
+  onChoose: (turn: number) => void;
+}): ReactNode {
+  const href = useHref();
+  const route = useRoute();
+  const search = useChatQuery(['search', text], (api, options) =>
+    api.searchConversation({ query: text, limit: 30 }, options),
+  );
+  return (
+    <section className="side-list" aria-label="Search results">
+      <div className="row">
+        <a href={href({ view: 'why', text })}>Why did it forget this?</a>
+        <button className="quiet push" onClick={() => amendRoute({ text: undefined })}>
+          Close
+        </button>
+      </div>
+      <Loaded query={search} label="Searching">
+        {({ hits }) =>
+          hits.length === 0 ? (
+            <p className="muted">No turn has these words.</p>
+          ) : (
+            <ul className="choices">
+              {hits.map(({ messageId, turn, text: excerpt }) => (
+                <li key={messageId}>
+                  <button aria-current={turn === route.turn || undefined} onClick={() => onChoose(turn)}>
+                    <strong>Turn {number(turn)}</strong>
+                    <span className="excerpt" dir="auto">
+                      {excerpt.slice(0, 400)}
+                    </span>
+                  </button>
+                </li>
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
+    </section>
+  );
+}

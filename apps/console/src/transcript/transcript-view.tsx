@@ -1,0 +1,138 @@
+import { type ReactNode, useCallback, useRef, useState } from 'react';
+import type { Turn } from '../api/types.js';
+import { useChat } from '../conversation/chat.js';
+import { Message } from '../messages/message.js';
+import { PinDialog } from '../pins/pin-dialog.js';
+import { amendRoute, useRoute } from '../shell/route.js';
+import { useShortcuts } from '../shell/shortcuts.js';
+import { fieldOf, submitting } from '../ui/form.js';
+import { number } from '../ui/format.js';
+import { Empty, Loaded } from '../ui/states.js';
+import { useSettled } from '../ui/use-settled.js';
+import { EditDialog } from './edit-dialog.js';
+import { RedactDialog } from './redact-dialog.js';
+import { SearchHits } from './search-hits.js';
+import type { TurnAction } from './turn-card.js';
+import { TurnScroller } from './turn-scroller.js';
+import { useLastTurn } from './use-last-turn.js';
+
+type Opened = { action: TurnAction; turn: Turn } | { action: 'Redact'; turn?: undefined };
+
+/** Up to here the scroll bar spans the whole conversation. */
+const scrubberFromTurns = 50;
+
+export function TranscriptView(): ReactNode {
+  const { conversation, atRevision } = useChat();
+  const { turn, text } = useRoute();
+  const lastTurn = useLastTurn();
+  const [opened, setOpened] = useState<Opened>();
+  const open = useCallback((action: TurnAction, chosen: Turn) => setOpened({ action, turn: chosen }), []);
+  const close = (): void => setOpened(undefined);
+
+  // Asking for the turn that the route already names must also scroll back to it.
+  const [jumps, setJumps] = useState(0);
+  const jump = (to: number | undefined): void =>
+    to === turn ? setJumps(jumps + 1) : amendRoute({ turn: to });
+  const [position, setPosition] = useState<number>();
+  const turnInput = useRef<HTMLInputElement>(null);
+  useShortcuts({ g: () => turnInput.current?.select() });
+  const isNow = atRevision === undefined;
+
+  return (
+    <div className="view">
+      <div className="toolbar">
+        <form
+          role="search"
+          onSubmit={submitting((form) => amendRoute({ text: fieldOf(form, 'text').trim() }))}
+        >
+          <input
+            key={text}
+            name="text"
+            type="search"
+            aria-label="Search the turns"
+            placeholder="Search the turns"
+            defaultValue={text}
+          />
+        </form>
+        <form onSubmit={submitting((form) => jump(Number(fieldOf(form, 'turn'))))}>
+          <input
+            ref={turnInput}
+            name="turn"
+            type="number"
+            min={1}
+            required
+            aria-label="Go to turn"
+            placeholder="Go to turn"
+          />
+        </form>
+        <button onClick={() => jump(1)}>First</button>
+        <button onClick={() => jump(undefined)}>Latest</button>
+        {isNow && (
+          <button className="push" onClick={() => setOpened({ action: 'Redact' })}>
+            Redact a text…
+          </button>
+        )}
+      </div>
+      {isNow && conversation.instructions !== undefined && (
+        <details className="instructions">
+          <summary>Instructions</summary>
+          <div tabIndex={0}>
+            <Message message={{ role: 'system', content: conversation.instructions }} />
+          </div>
+        </details>
+      )}
+      <div className="transcript">
+        {text !== undefined && <SearchHits text={text} onChoose={jump} />}
+        <Loaded query={lastTurn}>
+          {(last) =>
+            last === 0 ? (
+              <Empty title="No turns">
+                {isNow
+                  ? 'Messages appear here as your app appends them.'
+                  : 'Nothing had been said at this revision.'}
+              </Empty>
+            ) : (
+              <>
+                <TurnScroller
+                  key={`${atRevision} ${turn} ${jumps}`}
+                  label="Turns"
+                  range={{ firstTurn: 1, lastTurn: last }}
+                  start={turn}
+                  highlighted={turn}
+                  mark={text}
+                  actions={isNow ? open : undefined}
+                  onPosition={setPosition}
+                />
+                {last > scrubberFromTurns && (
+                  <Scrubber turn={position ?? turn ?? last} lastTurn={last} onJump={jump} />
+                )}
+              </>
+            )
+          }
+        </Loaded>
+      </div>
+      {opened?.action === 'Pin' && <PinDialog turn={opened.turn} onClose={close} />}
+      {opened?.action === 'Edit' && <EditDialog turn={opened.turn} onClose={close} />}
+      {opened?.action === 'Redact' && <RedactDialog turn={opened.turn?.turn} onClose={close} />}
+    </div>
+  );
+}
+
+function Scrubber(props: { turn: number; lastTurn: number; onJump: (turn: number) => void }): ReactNode {
+  const [turn, slide] = useSettled(props.turn, props.onJump);
+  return (
+    <div className="scrubber">
+      <span aria-hidden>{number(turn)}</span>
+      <input
+        type="range"
+        aria-label="Turn"
+        aria-orientation="vertical"
+        min={1}
+        max={props.lastTurn}
+        value={turn}
+        onChange={({ target }) => slide(target.valueAsNumber)}
+      />
+      <span aria-hidden>{number(props.lastTurn)}</span>
+    </div>
+  );
+}

@@ -1,0 +1,34 @@
+import type { CallOptions, ConversationHandle, JsonObject } from '#client';
+import type { Explanation, Summary } from '../api/types.js';
+import { readMessage } from '../messages/read-message.js';
+import { holdsPhrase } from '../prompts/prompt-body.js';
+import { sentenceAround } from '../ui/phrases.js';
+
+/** An explanation, with the evidence as it stood when it was given. */
+export interface Diagnosis extends Explanation {
+  readonly summary?: Summary;
+  /** Where it was said: within the summary's turns, where there is a summary. */
+  readonly turn?: number;
+  readonly message?: JsonObject;
+  /** What a repair should require, word for word from the turn. */
+  readonly sentence?: string;
+}
+
+export async function diagnose(
+  api: ConversationHandle,
+  text: string,
+  options: CallOptions,
+): Promise<Diagnosis> {
+  const explanation = await api.explain({ text }, { ...options, timeoutMs: Infinity });
+  const { summaryId, sourceTurns, quote } = explanation;
+  const summary = summaryId === undefined ? undefined : await api.getSummary({ summaryId }, options);
+  const turn = sourceTurns.find((said) => said >= (summary?.firstTurn ?? 0)) ?? sourceTurns[0];
+  if (!turn) return { ...explanation, summary, turn };
+
+  const { turns } = await api.listTurns({ from: turn, to: turn }, options);
+  const message = turns[0]?.messages.map((stored) => stored.message).find((one) => holdsPhrase(one, text));
+  const sentence = (message ? readMessage(message).parts : [])
+    .map((part) => (part.kind === 'text' ? sentenceAround(part.text, text) : undefined))
+    .find((found) => found !== undefined);
+  return { ...explanation, summary, turn, message, sentence: sentence ?? quote };
+}

@@ -1,0 +1,97 @@
+import type { ReactNode } from 'react';
+import { Message } from '../messages/message.js';
+import { useHref } from '../shell/route.js';
+import { SummaryText } from '../summaries/summary-detail.js';
+import { count, number, turnRange } from '../ui/format.js';
+import { Some } from '../ui/some.js';
+import type { Tone } from '../ui/states.js';
+import type { Diagnosis } from './diagnose.js';
+import { Remedy } from './remedy.js';
+
+const verdicts: Record<Diagnosis['cause'], { headline: string; tone: Tone }> = {
+  in_prompt: { headline: 'The next prompt holds it', tone: 'good' },
+  never_said: { headline: 'It was never said in these words', tone: 'plain' },
+  superseded: { headline: 'It was edited or retracted', tone: 'plain' },
+  summary_dropped: { headline: 'A summary dropped it', tone: 'bad' },
+  summary_invalid: { headline: 'Its summary is invalid', tone: 'bad' },
+  not_summarized: { headline: 'Its turn has no summary yet', tone: 'warn' },
+  over_budget: { headline: 'It does not fit the budget', tone: 'warn' },
+};
+
+interface FindingProps {
+  readonly diagnosis: Diagnosis;
+  readonly text: string;
+  readonly isBeingRepaired: boolean;
+}
+
+/** The trail of a phrase: the turn that said it, the summary that dropped it, the prompts that lacked it. */
+export function Finding({ diagnosis, text, isBeingRepaired }: FindingProps): ReactNode {
+  const href = useHref();
+  const { cause, detail, turn, message, sourceTurns, summary, receiptIds } = diagnosis;
+  const { headline, tone } = verdicts[cause];
+  const others = sourceTurns.filter((said) => said !== turn && said > 0);
+  const linkTo = (said: number): string => href({ view: 'transcript', turn: said, text, at: undefined });
+
+  return (
+    <section className="stack" aria-label="Finding">
+      <div className="row">
+        <h2 className="verdict" data-tone={tone}>
+          {headline}
+        </h2>
+        {cause !== 'in_prompt' && cause !== 'summary_dropped' && <p className="muted">{detail}</p>}
+      </div>
+      {turn !== undefined && (
+        <ol className="trail">
+          <li className="card stack">
+            <h3>
+              Said in {turn === 0 ? 'the instructions' : <a href={linkTo(turn)}>turn {number(turn)}</a>}
+            </h3>
+            {message && <Message message={message} mark={text} />}
+            {cause === 'superseded' && <p className="muted">Move the revision slider back to read it.</p>}
+            {others.length > 0 && (
+              <div className="row chips">
+                Also in
+                <Some items={others} first={5}>
+                  {(said) => (
+                    <a key={said} href={linkTo(said)}>
+                      turn {number(said)}
+                    </a>
+                  )}
+                </Some>
+              </div>
+            )}
+          </li>
+          {summary && (
+            <li className="card stack">
+              <h3>
+                {summary.status === 'invalid' ? 'Covered by the invalid' : 'Dropped by the'}{' '}
+                <a href={href({ view: 'summaries', summary: summary.summaryId, at: undefined })}>
+                  summary of {turnRange(summary)}
+                </a>
+              </h3>
+              <div className="evidence" tabIndex={0}>
+                <SummaryText summary={summary} />
+              </div>
+            </li>
+          )}
+          {cause !== 'superseded' && (
+            <li className="card stack">
+              <h3>Missing from {count(receiptIds.length, 'recent prompt')}</h3>
+              {receiptIds.length === 0 && <p className="muted">No recent recorded prompt lacked it.</p>}
+              <div className="row chips">
+                <Some items={receiptIds.toReversed()} first={4}>
+                  {(receipt) => (
+                    <a key={receipt} href={href({ view: 'prompts', receipt, text })}>
+                      <code>{receipt}</code>
+                    </a>
+                  )}
+                </Some>
+              </div>
+            </li>
+          )}
+        </ol>
+      )}
+      {!isBeingRepaired && <Remedy diagnosis={diagnosis} text={text} />}
+    </section>
+  );
+}

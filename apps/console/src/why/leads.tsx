@@ -1,0 +1,81 @@
+import { useQuery } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
+import { collect } from '../api/collect.js';
+import { isQuickToScan, useChat, useChatQuery } from '../conversation/chat.js';
+import { useHref } from '../shell/route.js';
+import { count, number } from '../ui/format.js';
+import { Some } from '../ui/some.js';
+import { Badge, Loaded } from '../ui/states.js';
+import { Time } from '../ui/text.js';
+import { repairTones } from './repair-progress.js';
+
+/** What `drift` finds before anyone asks. */
+export function LostRules(): ReactNode {
+  const { api, conversation } = useChat();
+  const href = useHref();
+  const [isAsked, setAsked] = useState(isQuickToScan(conversation));
+  const drift = useQuery({
+    queryKey: ['drift', api.conversationId],
+    queryFn: ({ signal }) => api.drift({}, { signal, timeoutMs: Infinity }),
+    enabled: isAsked,
+  });
+  return (
+    <section className="stack leads">
+      <h2>Rules that summaries have lost</h2>
+      {isAsked ? (
+        <Loaded query={drift} label="Comparing the summaries with their turns">
+          {({ lost }) => (
+            <>
+              {lost.length === 0 && (
+                <p className="muted">
+                  None found: the summaries hold every rule that was detected in their turns.
+                </p>
+              )}
+              <Some items={lost} first={10}>
+                {({ quote, turn }, index) => (
+                  <a key={index} className="card row" href={href({ view: 'why', text: quote })}>
+                    <Badge tone="bad">turn {number(turn)}</Badge>
+                    <q dir="auto">{quote}</q>
+                    <span className="muted">Explain →</span>
+                  </a>
+                )}
+              </Some>
+            </>
+          )}
+        </Loaded>
+      ) : (
+        <p>
+          <button onClick={() => setAsked(true)}>Check all {count(conversation.lastTurn, 'turn')}</button>
+        </p>
+      )}
+    </section>
+  );
+}
+
+export function PastRepairs(): ReactNode {
+  const href = useHref();
+  const repairs = useChatQuery(['repairs'], (api, options) => collect(api.all('listRepairs', {}, options)));
+  return (
+    <section className="stack leads">
+      <h2>Repairs</h2>
+      <Loaded query={repairs}>
+        {(all) => (
+          <>
+            {all.length === 0 && <p className="muted">No summary has been repaired.</p>}
+            <Some items={all.toReversed()} first={10}>
+              {({ repairId, status, reason, startedAt }) => (
+                <a key={repairId} className="card row" href={href({ view: 'why', repair: repairId })}>
+                  <Badge tone={repairTones[status]}>{status}</Badge>
+                  <bdi className="clip">{reason.slice(0, 200)}</bdi>
+                  <span className="muted">
+                    <Time at={startedAt} />
+                  </span>
+                </a>
+              )}
+            </Some>
+          </>
+        )}
+      </Loaded>
+    </section>
+  );
+}
