@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { formats, strategies } from '#contracts';
+import { formats, strategies, type TurnlogError } from '#contracts';
 import { rewind } from '#conversation';
 import * as sample from '../../libs/messages/src/testing/samples.js';
 import { Chat, type Request } from './chat.js';
@@ -110,6 +110,24 @@ describe.each(strategies)('under %s', (strategy) => {
       /turns \d+-12, omitted 13-40, turns 41-41$/,
     );
   });
+});
+
+it('the budget that a refusal names is enough for a reply that came in pieces', () => {
+  const pieces = [assistant([text('Well.'), thinking('Hmm.')]), assistant([toolUse('a')])];
+  const chat = new Chat().append(
+    [user('Go.'), assistant('On it.'), ...pieces, user([toolResult('a')])],
+    'anthropic',
+  );
+  const requiredAt = (budget: number) => {
+    try {
+      chat.prompt({ budget });
+      return budget;
+    } catch (error) {
+      return (error as TurnlogError).facts.requiredTokens!;
+    }
+  };
+  const required = requiredAt(1);
+  expect([requiredAt(required - 1), requiredAt(required)]).toEqual([required, required]);
 });
 
 describe.each(formats)('in the %s format', (format) => {

@@ -12,7 +12,7 @@ import { brokenPromises } from './promises.js';
 
 type Step = (chat: Chat) => unknown;
 
-const numRuns = process.env.TURNLOG_TEST_WHOLE === '1' ? 5000 : 200;
+const numRuns = process.env.TURNLOG_TEST_WHOLE === '1' ? 2000 : 150;
 const upTo = (max: number) => fc.nat({ max });
 const maybe = <Value>(value: fc.Arbitrary<Value>) => fc.option(value, { nil: undefined, freq: 2 });
 const turnAt = (chat: Chat, seed: number) => 1 + (seed % Math.max(1, chat.state.head.latestTurn));

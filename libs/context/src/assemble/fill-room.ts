@@ -1,6 +1,7 @@
 import type { Turn } from '#conversation';
 import { shares, type Layout } from '../plan/layouts.js';
 import type { PromptPlan } from '../plan/plan-prompt.js';
+import { longTurn } from '../plan/recent-turns.js';
 import { sum } from '../sum.js';
 import { fitRecalled } from './fit-recalled.js';
 import { fitSummaries, uncorrectedTurns } from './fit-summaries.js';
@@ -54,7 +55,8 @@ export class Filler {
   least(): Filling {
     const { plan, scale } = this;
     const summaries = fitSummaries(scale, { ...plan.layouts.at(-1)!, summaryTokens: 0, ruleTokens: 0 });
-    const turns = plan.latest ? [new TurnShortener(scale, plan.latest).least()] : [];
+    // A larger budget fetches more of the turn, which can join more messages to its newest exchange.
+    const turns = plan.latest ? [new TurnShortener(scale, longTurn(plan.latest.turn, 0)).least()] : [];
     return { summaries, turns, recalled: [], hasOverflowed: true };
   }
 
