@@ -80,7 +80,9 @@ export class Worker {
     });
     let shift: Shift = { dueAt: clock.now() + retryMs, index: 'behind' };
     try {
-      shift = await this.work(await this.conversations.at(lease.streams), ending.signal);
+      const conversation = await this.conversations.at(lease.streams);
+      shift = await this.work(conversation, ending.signal);
+      this.conversations.dropIfUnused(conversation);
     } catch (error) {
       if (!hasErrorCode(error, 'not_found')) throw error;
       shift = { index: 'current' };

@@ -68,6 +68,11 @@ export class Conversations {
     return conversation;
   }
 
+  /** A big import would otherwise fill the cache with conversations that nobody has asked for. */
+  dropIfUnused({ state, streams }: Conversation): void {
+    if (state.head.awaitsUse) this.loaded.delete(streams.events.id);
+  }
+
   private async find({ caller, request }: Addressed): Promise<Conversation | undefined> {
     const name = JSON.stringify([caller.tenant, request.conversationId]);
     const known = this.known.get(name);

@@ -2,6 +2,7 @@ import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { hasErrorCode, problemOf, type ResponseOf } from '#contracts';
 import { ApiCommand, type Call, type Caller } from '../api/call.js';
 import { Commits } from '../conversations/commits.js';
+import { Conversations } from '../conversations/conversations.js';
 import { Ports } from '../ports.js';
 import { importLine } from './import-line.js';
 import { fieldsOf, parseLine } from './parse-line.js';
@@ -15,6 +16,7 @@ export class ImportConversationsHandler implements ICommandHandler<ImportConvers
   constructor(
     private readonly ports: Ports,
     private readonly commits: Commits,
+    private readonly conversations: Conversations,
   ) {}
 
   execute({ call }: ImportConversations): Promise<AsyncIterable<Result>> {
@@ -39,6 +41,7 @@ export class ImportConversationsHandler implements ICommandHandler<ImportConvers
   }
 
   private async resultOf(caller: Caller, text: string): Promise<Omit<Result, 'line'>> {
+    const { commits, conversations } = this;
     const { limits, store } = this.ports;
     let conversationId: string | undefined;
     try {
@@ -48,7 +51,7 @@ export class ImportConversationsHandler implements ICommandHandler<ImportConvers
       const line = await parseLine(fields, limits);
       return {
         conversationId,
-        ...(await importLine({ commits: this.commits, log: store.log }, caller, line)),
+        ...(await importLine({ commits, conversations, log: store.log }, caller, line)),
       };
     } catch (error) {
       // Any other failure is not the line's fault, and would meet every later line too.

@@ -4,6 +4,7 @@ import type { EventLog } from '#store';
 import type { Caller } from '../api/call.js';
 import type { Commits } from '../conversations/commits.js';
 import type { Conversation } from '../conversations/conversation.js';
+import type { Conversations } from '../conversations/conversations.js';
 import { userIdOf } from '../conversations/texts.js';
 import { type ImportedMessage, type ImportLine, messageSteps } from './parse-line.js';
 import { missingMessages } from './missing-messages.js';
@@ -22,7 +23,7 @@ interface Plan {
 
 /** Records one line in small commits. Each leaves a valid start of the history, from which the line resumes. */
 export async function importLine(
-  { commits, log }: { commits: Commits; log: EventLog },
+  { commits, conversations, log }: { commits: Commits; conversations: Conversations; log: EventLog },
   caller: Caller,
   line: ImportLine,
 ): Promise<Imported> {
@@ -39,11 +40,13 @@ export async function importLine(
   for (;;) {
     const [recorded = [], ...steps] = plan.steps;
     added += recorded.length;
-    if (steps.length === 0) return { ...sizeOf(conversation), added };
+    if (steps.length === 0) break;
     plan = { historyRevision: plan.historyRevision + 1, steps };
     await nextTurn();
     await commits.commit(conversation, caller.actor, { decide });
   }
+  conversations.dropIfUnused(conversation);
+  return { ...sizeOf(conversation), added };
 }
 
 async function planFor(log: EventLog, conversation: Conversation, line: ImportLine): Promise<Plan> {
