@@ -1,0 +1,154 @@
+const number = (value) => Number(value.toPrecision(3)).toLocaleString('en');
+const pair = (figures) => (figures ? `${number(figures.p50)} / ${number(figures.p99)}` : 'not run');
+const table = (rows) =>
+  [rows[0], rows[0].map(() => '---'), ...rows.slice(1)].map((row) => `| ${row.join(' | ')} |`).join('\n');
+
+export function seriesOf({ latency, mastra, langchain }) {
+  const of = (figures, work) => figures?.map((own) => own[work]);
+  return [
+    ['Turnlog context', of(latency, 'context')],
+    ['Turnlog append', of(latency, 'append')],
+    ['Mastra context', of(mastra?.latency, 'context')],
+    ['Mastra append', of(mastra?.latency, 'append')],
+    ['LangChain trimMessages', langchain?.trim],
+    ['LangGraph append', langchain?.checkpoint],
+    ['Turnlog chat step', of(latency, 'step')],
+    ['Mastra chat step', of(mastra?.latency, 'step')],
+    ['Mastra fetch, not fitted', of(mastra?.unfitted, 'context')],
+  ].filter(([, figures]) => figures);
+}
+
+/** A target whose figures were not measured in this run is left out. */
+function targetsOf(
+  { latency, mastra, uncached, recall, firstPrompt, repair, disk, throughput, stalls, soak, proxy },
+  lengths,
+) {
+  const [at, longest] = [lengths.indexOf(10_000), lengths.at(-1).toLocaleString('en')];
+  const peer = mastra?.latency[at];
+  const ratio = (work, ours, theirs, unit, bound, limit) => {
+    if (ours === undefined || theirs === undefined) return [];
+    const value = bound === 'faster' ? theirs / ours : ours / theirs;
+    const target = {
+      faster: `${limit} times faster`,
+      within: `within ${limit} times`,
+      share: `${limit} of it or more`,
+    }[bound];
+    const isMet = bound === 'within' ? value <= limit : value >= limit;
+    return [
+      [
+        work,
+        `${number(ours)} against ${number(theirs)} ${unit}`,
+        number(value),
+        target,
+        isMet ? 'met' : 'missed',
+      ],
+    ];
+  };
+  const flat = (work) =>
+    ratio(
+      `${work} at ${longest} turns, against 300`,
+      latency?.at(-1)[work.toLowerCase()].p50,
+      latency?.[0][work.toLowerCase()].p50,
+      'ms',
+      'within',
+      1.3,
+    );
+  const stalled = (kind, doing) =>
+    ratio(
+      `p99 while another client ${doing}, against idle (longest stall ${stalls && number(stalls[kind].longest)} ms)`,
+      stalls?.[kind].p99,
+      stalls?.idle.p99,
+      'ms',
+      'within',
+      5,
+    );
+  return [
+    ...ratio(
+      'Context at 10,000 turns, against Mastra',
+      latency?.[at].context.p50,
+      peer?.context.p50,
+      'ms',
+      'faster',
+      10,
+    ),
+    ...ratio('The same with no text cached', uncached?.p50, peer?.context.p50, 'ms', 'faster', 5),
+    ...ratio('Chat step, against Mastra', latency?.[at].step.p50, peer?.step.p50, 'ms', 'faster', 6),
+    ...flat('Append'),
+    ...flat('Context'),
+    ...ratio(
+      'Appends from 64 clients, against the empty route',
+      throughput?.appendRate,
+      throughput?.emptyRate,
+      'a second',
+      'share',
+      0.333,
+    ),
+    ...ratio(
+      `Context with recall at ${longest} turns, against Mastra's without`,
+      recall?.p50,
+      mastra?.latency.at(-1).context.p50,
+      'ms',
+      'faster',
+      1,
+    ),
+    ...ratio(
+      `First prompt after a restart at ${longest} turns, against Mastra's warm one`,
+      firstPrompt,
+      peer?.context.p50,
+      'ms',
+      'within',
+      3,
+    ),
+    ...stalled('import', 'imports'),
+    ...stalled('summarize', 'summarizes'),
+    ...stalled('large', 'sends 10 MB'),
+    ...ratio(
+      `Repair of a leaf at ${longest} turns, against 1,000`,
+      repair?.[1],
+      repair?.[0],
+      'ms',
+      'within',
+      3,
+    ),
+    ...ratio('Disk for a turn, against Mastra', disk, mastra?.bytesPerTurn, 'bytes', 'within', 3),
+    ...ratio('Peak memory in the soak, against the limit', soak?.peakMb, 400, 'MB', 'within', 1),
+    ...ratio(
+      "Memory in the soak's last quarter, against its second",
+      soak?.lateMb,
+      soak?.earlyMb,
+      'MB',
+      'within',
+      1.1,
+    ),
+    ...ratio(
+      'What the proxy adds before the first token at 10,000 turns, against the limit',
+      proxy,
+      10,
+      'ms',
+      'within',
+      1,
+    ),
+  ];
+}
+
+export function report(results, lengths) {
+  const { throughput, commit, mastra, langchain } = results;
+  const series = seriesOf(results).map(([name, figures]) => [
+    name,
+    ...lengths.map((_, index) => pair(figures[index])),
+  ]);
+  const targets = targetsOf(results, lengths);
+  return [
+    series.length > 0 &&
+      table([
+        ['p50 / p99 in ms, by turns', ...lengths.map((turns) => turns.toLocaleString('en'))],
+        ...series,
+      ]),
+    targets.length > 0 && table([['Work', 'Measured', 'Ratio', 'Target', 'Result'], ...targets]),
+    (throughput ?? commit) &&
+      `Floors, p50 / p99 in ms: an empty Nest route ${pair(throughput?.emptyRoute)}; a bare SQLite commit ${pair(commit)}.`,
+    `SQLite's \`synchronous\`: Turnlog FULL${mastra ? `, Mastra ${mastra.synchronous}` : ''}${langchain ? `, LangGraph ${langchain.synchronous}` : ''}.`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
