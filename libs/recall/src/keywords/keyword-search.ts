@@ -17,8 +17,14 @@ const maxScoredWords = 48;
 interface Sought {
   readonly kind: 'word' | 'speaker' | 'date' | 'year';
   readonly term: Term;
-  /** A name and its speaker share this, so a name that signs half the messages weighs little in their text. */
-  readonly found: { messages: number };
+  /** A word and the speaker of that name. A name that signs half the messages weighs little in their text too. */
+  twin?: Sought;
+  messages: number;
+  weight: number;
+}
+
+function seek(kind: Sought['kind'], term: Term): Sought {
+  return { kind, term, twin: undefined, messages: 0, weight: 0 };
 }
 
 /** One query, scored by BM25. Every segment is counted before any is scored, so that all scores compare. */
@@ -27,7 +33,7 @@ export class KeywordSearch {
   private readonly sought: Sought[] = [];
   private readonly scores = new Float64Array(maxSegmentMessages);
   private readonly factors = new Float64Array(maxSegmentMessages);
-  private weighted?: (Sought & { weight: number })[];
+  private weighted?: Sought[];
   private messages = 0;
   private wordCount = 0;
 
@@ -35,19 +41,19 @@ export class KeywordSearch {
     const text = endsOf(query, maxQueryChars);
     this.words = new Set(wordsOf(text));
     for (const word of this.words) {
-      const found = { messages: 0 };
-      this.sought.push({ kind: 'word', term: termOf(word), found });
-      this.sought.push({ kind: 'speaker', term: speakerTermOf(word), found });
+      const [said, speaker] = [seek('word', termOf(word)), seek('speaker', speakerTermOf(word))];
+      [said.twin, speaker.twin] = [speaker, said];
+      this.sought.push(said, speaker);
     }
     const { inYear, years } = datesIn(text);
-    for (const date of inYear) this.sought.push({ kind: 'date', term: termOf(date), found: { messages: 0 } });
-    for (const year of years) this.sought.push({ kind: 'year', term: termOf(year), found: { messages: 0 } });
+    for (const date of inYear) this.sought.push(seek('date', termOf(date)));
+    for (const year of years) this.sought.push(seek('year', termOf(year)));
   }
 
   count(segment: Segment): void {
     this.messages += segment.size;
     this.wordCount += segment.wordCount;
-    for (const { term, found } of this.sought) found.messages += segment.postingsOf(term)?.length ?? 0;
+    for (const sought of this.sought) sought.messages += segment.messagesWith(sought.term);
   }
 
   /** Offers the segment's matches, newest first. */
@@ -92,13 +98,13 @@ export class KeywordSearch {
     }
   }
 
-  private weigh(): (Sought & { weight: number })[] {
-    const present = this.sought.filter(({ found }) => found.messages > 0);
-    const words = present.filter(({ kind }) => kind === 'word');
-    const rarest = words.sort((a, b) => a.found.messages - b.found.messages).slice(0, maxScoredWords);
-    return [...rarest, ...present.filter(({ kind }) => kind !== 'word')].map((sought) => {
-      const found = Math.min(sought.found.messages, this.messages);
-      return { ...sought, weight: Math.log(1 + (this.messages - found + 0.5) / (found + 0.5)) };
-    });
+  private weigh(): Sought[] {
+    const present = this.sought.filter(({ messages }) => messages > 0);
+    for (const sought of present) {
+      const found = Math.min(sought.messages + (sought.twin?.messages ?? 0), this.messages);
+      sought.weight = Math.log(1 + (this.messages - found + 0.5) / (found + 0.5));
+    }
+    const words = present.filter(({ kind }) => kind === 'word').sort((a, b) => b.weight - a.weight);
+    return [...words.slice(0, maxScoredWords), ...present.filter(({ kind }) => kind !== 'word')];
   }
 }

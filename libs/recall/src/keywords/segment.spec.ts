@@ -19,6 +19,20 @@ it('has the same bytes whether it was built at once or grew', () => {
   fc.assert(property, { seed: 1 });
 });
 
+it('finds every term, however unevenly they spread', () => {
+  const terms = fc.uniqueArray(fc.oneof(fc.nat(500), fc.nat(2 ** 32 - 2)), {
+    minLength: 200,
+    maxLength: 400,
+  });
+  const property = fc.property(terms, (held) => {
+    const counts = new Map(held.map((each) => [each, 1]));
+    const segment = Segment.of([{ revision: 1, holder: 1, turn: 1, wordCount: 1, counts }]);
+    const sought = held.flatMap((each) => [each, each + 1]);
+    expect(sought.filter((each) => segment.messagesWith(each) !== (counts.get(each) ?? 0))).toEqual([]);
+  });
+  fc.assert(property, { seed: 1, numRuns: 20 });
+});
+
 it('reads from its bytes which messages have a term, and how often', () => {
   const property = fc.property(fc.array(message), term, (messages, sought) => {
     const postings = new Segment(Segment.of(messages).bytes.slice()).postingsOf(sought) ?? [];

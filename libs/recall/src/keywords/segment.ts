@@ -10,6 +10,7 @@ export const maxCount = (1 << countBits) - 1;
 export const maxSegmentMessages = 1 << (16 - countBits);
 
 const headerBytes = 16;
+const guessReach = 32;
 
 type Sizes = readonly [messages: number, terms: number, postings: number, retired: number];
 
@@ -98,14 +99,13 @@ export class Segment {
   }
 
   postingsOf(term: Term): Uint16Array | undefined {
-    const { terms, starts } = this;
-    let [low, high] = [0, terms.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (terms[middle]! < term) low = middle + 1;
-      else high = middle;
-    }
-    return terms[low] === term ? this.postings.subarray(starts[low], starts[low + 1]) : undefined;
+    const index = this.indexOf(term);
+    return index < 0 ? undefined : this.postings.subarray(this.starts[index], this.starts[index + 1]);
+  }
+
+  messagesWith(term: Term): number {
+    const index = this.indexOf(term);
+    return index < 0 ? 0 : this.starts[index + 1]! - this.starts[index]!;
   }
 
   /** Its messages, followed by those of `later`. */
@@ -131,6 +131,23 @@ export class Segment {
       both.starts[index + 1] = end;
     }
     return both;
+  }
+
+  /** Hashes spread evenly, so a term's value tells roughly where it lies. That saves most of the cache misses. */
+  private indexOf(term: Term): number {
+    const { terms } = this;
+    const guess = Math.floor((term / 2 ** 32) * terms.length);
+    let low = guess >= guessReach && terms[guess - guessReach]! < term ? guess - guessReach : 0;
+    let high =
+      guess + guessReach < terms.length && terms[guess + guessReach]! >= term
+        ? guess + guessReach
+        : terms.length;
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (terms[middle]! < term) low = middle + 1;
+      else high = middle;
+    }
+    return low < terms.length && terms[low] === term ? low : -1;
   }
 }
 

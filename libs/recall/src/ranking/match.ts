@@ -31,7 +31,9 @@ export class BestMatches<Source> {
     return {
       threshold: () => this.threshold,
       offer: (message, score) => {
-        if (!accepts(message) || this.matches.push({ ...message, source, score }) < 2 * this.limit) return;
+        if (score <= this.threshold || !accepts(message)) return;
+        const { revision, holder, turn } = message;
+        if (this.matches.push({ revision, holder, turn, source, score }) < 2 * this.limit) return;
         this.matches = this.bestFirst();
         this.threshold = this.matches.at(-1)!.score;
       },
