@@ -16,12 +16,12 @@ let model: ScriptedModel;
 beforeAll(async () => {
   [server, model] = await Promise.all([TestServer.start(), ScriptedModel.start()]);
 });
-afterEach(async () => {
-  model.calls.length = 0;
-  expect((await server.client.listConversations()).conversations).toEqual([]);
-});
+afterEach(() => void model.calls.splice(0));
 afterAll(() => Promise.all([server.close(), model.close()]));
 
+const stored = async () => (await server.client.listConversations()).conversations;
+
+/** However a run ends, it leaves nothing on the server. */
 async function evaluate(cases: unknown[], args: string, env?: Record<string, string>) {
   const words = [
     builtCommand,
@@ -33,6 +33,7 @@ async function evaluate(cases: unknown[], args: string, env?: Record<string, str
     ...args.split(' ').filter(Boolean),
   ];
   const { code, stdout, stderr } = await runNode(words, { input: jsonLines(cases), env });
+  expect(await stored()).toEqual([]);
   return { code, stderr, ...(stdout && JSON.parse(stdout)) };
 }
 
@@ -147,9 +148,10 @@ describe('with a model', () => {
     model.always('times-out');
     const child = spawnNode([builtCommand, 'eval', example, '--url', server.url, ...asking().split(' ')]);
     await model.called();
-    expect((await server.client.listConversations()).conversations).toHaveLength(1);
+    expect(await stored()).toHaveLength(1);
     child.kill('SIGINT');
     expect(await once(child, 'exit')).toEqual([7, null]);
+    expect(await stored()).toEqual([]);
   });
 });
 

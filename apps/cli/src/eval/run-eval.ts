@@ -30,9 +30,12 @@ export async function runEval(files: readonly string[], options: EvalOptions): P
   const stop = new AbortController();
   void stopSignal().then(() => stop.abort(new Error('Stopped before the end.')));
   const evaluation = { cases, setups, filler, settings, examiner, concurrency, signal: stop.signal };
-  const scores = await (options.url === undefined
-    ? withOwnServer((turnlog) => run(turnlog, evaluation))
-    : run(connect(options), evaluation));
+  const running =
+    options.url === undefined
+      ? withOwnServer((turnlog) => run(turnlog, evaluation))
+      : run(connect(options), evaluation);
+  // After a failure, calls to the model may still be under way.
+  const scores = await running.finally(() => stop.abort());
 
   const shortfalls = shortfallsOf(scores, options);
   failUnless(shortfalls.length === 0);
