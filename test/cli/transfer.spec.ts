@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { describe, expect, it, onTestFinished } from 'vitest';
@@ -57,6 +57,7 @@ describe.each(storeKinds('backups and migration'))('on $name', (kind) => {
     const before = [...acknowledged];
     await succeed('backup', backup, ...flagsOf(source)).finally(() => (isBusy = false));
     await Promise.all(load);
+    chmodSync(backup, 0o400);
 
     await client.conversation('gate').redact({ text: '5521', reason: 'A code' });
     await client.conversation('gone').deleteConversation();

@@ -12,7 +12,7 @@ const conversationsPerPage = 10;
 
 export function addExportCommands(program: Command): void {
   clientCommand(program, 'export <id>', {
-    summary: 'Export a conversation as an archive, or all that is held about a user',
+    summary: 'Export a conversation as an archive, or the data of a user',
     details:
       "An archive is JSON Lines, and can be verified and imported. A user's data is one JSON document.",
     examples: ['export chat-42 --output chat-42.jsonl', 'export --user alice > alice.json'],
@@ -30,7 +30,7 @@ export function addExportCommands(program: Command): void {
     });
 
   clientCommand(program, 'import-archive <file>', {
-    summary: 'Import an archive whole, under the id that it was exported with',
+    summary: 'Import an archive whole, under its own id',
     examples: ['import-archive chat-42.jsonl'],
   }).action(async (file: string, options: ClientOptions) => {
     const rest = readLines(file);

@@ -16,7 +16,7 @@ export async function* readLines(path: string): AsyncGenerator<string> {
       await file.close();
     }
   } catch (error) {
-    throw new Error(`Cannot read ${path}: ${(error as Error).message}`, { cause: error });
+    throw usageError(`Cannot read ${path}: ${(error as Error).message}`);
   }
 }
 

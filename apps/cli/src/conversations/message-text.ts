@@ -21,5 +21,9 @@ function partText(part: unknown): string {
   if (typeof part === 'string') return part;
   const { type, ...rest } = part as JsonObject;
   if (typeof rest.text === 'string') return type === 'reasoning' ? `[reasoning] ${rest.text}` : rest.text;
+  const { name, toolName = name, input, arguments: args = input } = (rest.function ?? rest) as JsonObject;
+  if (typeof toolName === 'string' && args !== undefined) {
+    return `[call] ${toolName} ${excerpt(typeof args === 'string' ? args : JSON.stringify(args), maxDataLength)}`;
+  }
   return `[${typeof type === 'string' ? type : 'part'}] ${excerpt(JSON.stringify(rest), maxDataLength)}`;
 }

@@ -1,4 +1,7 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
+import { access, chmod, constants, copyFile, mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { basename, dirname, join } from 'node:path';
 import type { Command } from 'commander';
 import type { CopyProgress, Store, StoreOptions } from '#store';
 import { localCommand } from '../terminal/command.js';
@@ -32,7 +35,9 @@ export function addTransferCommands(program: Command): void {
     .action(async (file: string, flags: StoreFlags & { erasures?: string }) => {
       const listed = flags.erasures === undefined ? undefined : await readErasures(flags.erasures);
       const target = await storeOptionsOf(flags);
-      const copied = await copy({ database: file, masterKey: target.masterKey }, target, 'Restoring');
+      const copied = await withWritable(file, (database) =>
+        copy({ database, masterKey: target.masterKey }, target, 'Restoring'),
+      );
       note(
         listed
           ? 'Copied. If this stops before the erasures are applied, run "turnlog apply-erasures" before serving.'
@@ -65,6 +70,21 @@ export function addTransferCommands(program: Command): void {
       );
       report(flags, copied, () => `Copied and verified ${extentText(copied)}.`);
     });
+}
+
+/** A store is opened for writing, and backups are often kept where nothing may write. */
+async function withWritable<Result>(file: string, work: (path: string) => Promise<Result>): Promise<Result> {
+  const checks = await Promise.allSettled([file, dirname(file)].map((path) => access(path, constants.W_OK)));
+  if (!existsSync(file) || checks.every(({ status }) => status === 'fulfilled')) return work(file);
+  const folder = await mkdtemp(join(tmpdir(), 'turnlog-restore-'));
+  try {
+    const path = join(folder, basename(file));
+    await copyFile(file, path);
+    await chmod(path, 0o600);
+    return await work(path);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
 }
 
 async function copy(source: StoreOptions, target: StoreOptions, label: string): Promise<CopyProgress> {

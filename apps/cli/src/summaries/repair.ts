@@ -29,7 +29,7 @@ const reasonOption = ['--reason <text>', 'why, for the audit trail (required)'] 
 const maxPollMs = 1000;
 
 export function addRepairCommands(program: Command): void {
-  addRepairCommand(program, 'repair', 'Rebuild a summary from its turns, then all that was built on it');
+  addRepairCommand(program, 'repair', 'Rebuild a summary from its turns, then its dependents');
   addRepairCommand(program, 'rebuild', 'Rebuild one summary, and leave its dependents invalid');
 
   clientCommand(program, 'invalidate <conversation> <summary>', {
