@@ -84,8 +84,8 @@ async function openResources(
   // The first count builds the vocabulary, which no caller should wait for.
   countTokens('Turnlog');
 
-  const { limits, cacheBytes, workers } = config;
-  const memory = { limits, cacheBytes, workers, ...overrides, store, summarizer, embedder };
+  const { limits, cacheBytes, textCacheBytes, workers } = config;
+  const memory = { limits, cacheBytes, textCacheBytes, workers, ...overrides, store, summarizer, embedder };
   return { config: { ...config, limits: memory.limits }, memory, keys, log, tracing };
 }
 

@@ -43,8 +43,10 @@ export class Ports {
   readonly summarizer: Summarizer;
   readonly embedder?: Embedder;
   readonly limits: Limits;
-  /** Shared equally by the states of conversations and their plain text. */
+  /** Half for the states of conversations, and half for their search indexes. */
   readonly cacheBytes: number;
+  /** For plain text. With 0, each request opens the sealed text that it needs. */
+  readonly textCacheBytes: number;
   /** How many conversations get background work at once. With 0, work is done only for a caller who waits. */
   readonly workers: number;
   readonly clock: Clock;
@@ -59,6 +61,7 @@ export class Ports {
     this.embedder = options.embedder;
     this.limits = options.limits ?? defaultLimits;
     this.cacheBytes = options.cacheBytes ?? 128 * 1024 * 1024;
+    this.textCacheBytes = options.textCacheBytes ?? 64 * 1024 * 1024;
     this.workers = options.workers ?? 8;
     this.clock = options.clock ?? systemClock;
     this.randomBytes = options.randomBytes ?? randomBytes;

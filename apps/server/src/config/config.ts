@@ -17,6 +17,7 @@ export abstract class Config {
   abstract readonly embedder: EmbedderConfig | undefined;
   abstract readonly limits: Limits;
   abstract readonly cacheBytes: number;
+  abstract readonly textCacheBytes: number;
   abstract readonly workers: number;
   /** Whether a server with no keys may listen beyond loopback. */
   abstract readonly allowKeyless: boolean;

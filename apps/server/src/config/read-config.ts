@@ -39,6 +39,7 @@ export function readConfig(env: Readonly<Record<string, string | undefined>>, fl
       idLength: set.TURNLOG_MAX_ID_LENGTH,
     },
     cacheBytes: set.TURNLOG_CACHE_BYTES,
+    textCacheBytes: set.TURNLOG_TEXT_CACHE_BYTES,
     workers: set.TURNLOG_WORKERS,
     allowKeyless: set.TURNLOG_ALLOW_KEYLESS,
     allowedHosts: set.TURNLOG_ALLOWED_HOSTS,

@@ -63,7 +63,7 @@ export class ContentCache {
 
   constructor(maxBytes: number) {
     this.contents = new LRUCache({
-      maxSize: Math.ceil(maxBytes),
+      maxSize: Math.max(1, maxBytes),
       sizeCalculation: ({ json }) => overheadBytes + 2 * json.length,
     });
   }

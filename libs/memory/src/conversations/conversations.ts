@@ -27,7 +27,7 @@ export class Conversations {
 
   constructor(private readonly ports: Ports) {
     const maxSize = Math.ceil(ports.cacheBytes / 2);
-    this.contents = new ContentCache(maxSize);
+    this.contents = new ContentCache(ports.textCacheBytes);
     this.loaded = new LRUCache({
       maxSize,
       // One huge conversation must still fit, or each of its requests would load it again.
