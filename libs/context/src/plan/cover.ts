@@ -1,5 +1,6 @@
 import { isValid, versionsOf, type Summary, type TurnRange } from '#conversation';
 import type { PromptSource } from '../request.js';
+import { sum } from '../sum.js';
 
 /** One revision of a summary that a prompt may carry. */
 export interface UsableSummary extends TurnRange {
@@ -23,6 +24,8 @@ function coarsest(summaries: readonly UsableSummary[]): UsableSummary[] {
 export class Covers {
   /** The last turn from `firstCut` on that a client has summarized itself, or 0. */
   readonly clientsThrough: number = 0;
+  /** Whether a summary knows turns before `firstCut` that are gone, as one does that retention has spared. */
+  readonly outliveSources: boolean = false;
   private readonly usable: UsableSummary[] = [];
 
   /** What was published from `asOfRevision` on is not seen. */
@@ -41,6 +44,9 @@ export class Covers {
         const ownRun = isRecent && summaries.ownTurns(summary).find((run) => transcript.hasReadable(...run));
         const afterTurn = ownRun ? ownRun[0] : Math.min(lastTurn, Math.max(firstTurn, lastCut - 1));
         this.usable.push({ firstTurn, lastTurn, revision: version.revision, afterTurn });
+        const missing = sum(version.missingTurns, ([first, last]) => last - first + 1);
+        const knowsEarlier = Math.min(lastTurn + 1, firstCut) - firstTurn > missing;
+        this.outliveSources ||= knowsEarlier && transcript.get(firstTurn)?.messages[0]?.erased === true;
         if (isRecent && afterTurn < lastCut && versions[0]!.author === 'client') {
           this.clientsThrough = Math.max(this.clientsThrough, lastTurn);
         }

@@ -66,7 +66,7 @@ export class SummaryLayouts {
     const steps = steppedCuts(recent, stepShare * (hasSummaries ? besideSummaries : storedTokens));
     const cuts = [...seams, ...steps.filter((cut) => cut > frontier)];
     if (covers.clientsThrough === 0) {
-      return [...wholeLayouts(recent), ...this.atEach(ladder(recent, cuts)), ...this.last(true)];
+      return [...this.whole(), ...this.atEach(ladder(recent, cuts)), ...this.last(true)];
     }
 
     // A client publishes a summary to have it sent, so it replaces its turns even where they would fit.
@@ -86,7 +86,12 @@ export class SummaryLayouts {
     });
     const latestOnly = keepTurns === 1 && !leavesGap;
     const widest = latestOnly ? this.widened(this.at(recent.count)) : [];
-    return [...wholeLayouts(recent), ...layouts, ...widest, ...this.last(!latestOnly)];
+    return [...this.whole(), ...layouts, ...widest, ...this.last(!latestOnly)];
+  }
+
+  /** All the turns that are left are not the whole history where summaries have outlived earlier ones. */
+  private whole(): Layout[] {
+    return wholeLayouts(this.recent).map((layout) => (this.covers.outliveSources ? this.at(0) : layout));
   }
 
   private atEach(cuts: readonly number[]): Layout[] {
