@@ -10,6 +10,7 @@ import { hrefOf, navigate, type Route, useRoute, type View, views } from '../she
 import { useShortcuts } from '../shell/shortcuts.js';
 import { SummariesView } from '../summaries/summaries-view.js';
 import { TranscriptView } from '../transcript/transcript-view.js';
+import { Boundary } from '../ui/boundary.js';
 import { count, turnRange } from '../ui/format.js';
 import { Empty, Failure, Loading } from '../ui/states.js';
 import { Time } from '../ui/text.js';
@@ -70,7 +71,9 @@ export function ConversationPage({ conversationId }: { conversationId: string })
         </p>
       )}
       <SummarizerFailures conversation={chat.conversation} />
-      <Body />
+      <Boundary key={view}>
+        <Body />
+      </Boundary>
       {hasPast && <RevisionBar />}
     </ChatContext>
   );

@@ -80,7 +80,7 @@ function PartLink({ part }: { part: Receipt['parts'][number] }): ReactNode {
   }[kind];
   const content = (
     <>
-      <i data-kind={kind} /> {words} {tokens > 0 && <strong>{number(tokens)}</strong>}
+      <i data-kind={kind} /> {words} {tokens > 0 && <span className="muted">· {count(tokens, 'token')}</span>}
     </>
   );
   if (kind === 'pin') return <a href={href({ view: 'pins', at: undefined })}>{content}</a>;

@@ -11,7 +11,7 @@ export function ReceiptList({ summaryId, none }: { summaryId?: string; none: str
   const { api } = useChat();
   const href = useHref();
   const route = useRoute();
-  const limit = summaryId === undefined ? 30 : 5;
+  const limit = summaryId === undefined ? 30 : 3;
   const pages = useInfiniteQuery({
     queryKey: ['receipts', api.conversationId, summaryId],
     queryFn: ({ pageParam: cursor, signal }) =>

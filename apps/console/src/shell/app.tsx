@@ -1,5 +1,5 @@
 import './shell.css';
-import { type ReactNode, useRef } from 'react';
+import { type KeyboardEvent, type ReactNode, useRef } from 'react';
 import { signOut, useSession } from '../api/session.js';
 import { ConversationPage } from '../conversation/conversation-page.js';
 import { Empty } from '../ui/states.js';
@@ -14,9 +14,12 @@ export function App(): ReactNode {
   const { needsKey, hasKey } = useSession();
   const { conversation } = useRoute();
   const main = useRef<HTMLElement>(null);
+  const leaveField = ({ key, target }: KeyboardEvent): void => {
+    if (key === 'Escape' && (target as Element).matches('input:not(dialog *)')) main.current?.focus();
+  };
   if (needsKey) return <KeyGate />;
   return (
-    <div className="shell" data-open={conversation !== undefined}>
+    <div className="shell" data-open={conversation !== undefined} onKeyDown={leaveField}>
       <aside className="sidebar" aria-label="Conversations">
         <button className="skip" onClick={() => main.current?.focus()}>
           Skip to the content

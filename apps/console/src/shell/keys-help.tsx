@@ -9,6 +9,7 @@ const keys = [
   ['g', 'Go to a turn, in the transcript'],
   ['← → ↑ ↓', 'Move through the summary tree'],
   ['+ -', 'Zoom the summary tree'],
+  ['Esc', 'Leave a field, so that these keys work'],
   ['?', 'Show these keys'],
 ] as const;
 

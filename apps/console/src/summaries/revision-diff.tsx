@@ -37,7 +37,6 @@ export function RevisionDiff({ revisions, summaryRevision, mark, first = 12 }: R
         <bdi>
           r{after.summaryRevision} {after.summarizerVersion}
         </bdi>
-        {was === is && ' (same text)'}
       </figcaption>
       <Some items={lines} first={first}>
         {({ change, text }, index) => (
@@ -63,10 +62,10 @@ function changedLines(before: string, after: string): Line[] {
     { value: before, removed: true, added: false },
     { value: after, removed: false, added: true },
   ];
-  return changes.flatMap(({ value, added, removed }) =>
-    value
-      .split('\n')
-      .filter((text) => text !== '')
-      .map((text): Line => ({ text, change: added ? 'added' : removed ? 'removed' : 'kept' })),
-  );
+  return changes.flatMap(({ value, added, removed }): Line[] => {
+    const change = added ? 'added' : removed ? 'removed' : 'kept';
+    const texts = value.split('\n').filter((text) => text !== '');
+    if (change === 'kept' && texts.length > 2) return [{ change, text: `… ${texts.length} unchanged lines` }];
+    return texts.map((text) => ({ change, text }));
+  });
 }

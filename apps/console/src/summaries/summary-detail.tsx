@@ -47,17 +47,17 @@ export function SummaryDetail({ summary, all }: { summary: Summary; all: readonl
           Incomplete: {count(missingTurns.length, 'source turn')} could not be read.
         </p>
       )}
+      <div className="summary-links">
+        {summary.inputs.length > 0 && <Relatives title="Built on" summaries={inputsOf(all, summary)} />}
+        <Relatives title="Dependents" summaries={dependentsOf(all, summaryId)} />
+        <h3>In prompts</h3>
+        <div>
+          <ReceiptList summaryId={summaryId} none="No recorded prompt carried it." />
+        </div>
+      </div>
       <div className="card">
         <SummaryText summary={summary} />
       </div>
-      <Relatives title="Built on" summaries={inputsOf(all, summary)} none="Its source turns alone." />
-      <Relatives
-        title="Dependents"
-        summaries={dependentsOf(all, summaryId)}
-        none="Nothing was built on it."
-      />
-      <h3>Prompts that carried it</h3>
-      <ReceiptList summaryId={summaryId} none="No recorded prompt carried it." />
       {summaryRevision > 1 && <Revisions summary={summary} />}
       {opened === 'repair' && <RepairDialog summary={summary} onClose={close} />}
       {opened === 'invalidate' && <InvalidateDialog summary={summary} onClose={close} />}
@@ -70,14 +70,14 @@ export function SummaryText({ summary: { text, erased } }: { summary: Summary })
   return <p className="muted">{erased ? 'Its text went with an erasure.' : 'It holds no text.'}</p>;
 }
 
-function Relatives(props: { title: string; summaries: readonly Summary[]; none: string }): ReactNode {
+function Relatives(props: { title: string; summaries: readonly Summary[] }): ReactNode {
   const href = useHref();
   return (
     <>
       <h3>{props.title}</h3>
       <div className="row chips">
-        {props.summaries.length === 0 && <p className="muted">{props.none}</p>}
-        <Some items={props.summaries} first={12}>
+        {props.summaries.length === 0 && <p className="muted">None.</p>}
+        <Some items={props.summaries} first={6}>
           {(summary) => (
             <a key={summary.summaryId} href={href({ view: 'summaries', summary: summary.summaryId })}>
               {turnRange(summary)} · r{summary.summaryRevision}

@@ -30,7 +30,7 @@ interface SummaryTreeProps {
   readonly summaries: readonly Summary[];
   readonly lastTurn: number;
   readonly selectedId: string | undefined;
-  /** An arrow key has reached this summary. */
+  /** Selects a summary without a step in the browser's history. */
   readonly onMove: (summaryId: string) => void;
 }
 
@@ -86,6 +86,7 @@ export function SummaryTree({ summaries, lastTurn, selectedId, onMove }: Summary
   const bars = rows.flatMap((row) => row.bars);
   const tabStop = bars.find(({ items }) => selected && items.includes(selected)) ?? bars[0];
   const invalid = summaries.filter(({ status }) => status === 'invalid');
+  const nextInvalid = invalid[(invalid.findIndex((one) => one === selected) + 1) % invalid.length];
   const lanesBelow = lanes.length - topLane - rows.length;
 
   return (
@@ -97,6 +98,7 @@ export function SummaryTree({ summaries, lastTurn, selectedId, onMove }: Summary
           <span>showing {turnRange(view)}</span>
         </p>
         <div className="row push tree-tools">
+          {nextInvalid && <button onClick={() => onMove(nextInvalid.summaryId)}>Next invalid</button>}
           {topLane > 0 && (
             <button onClick={() => setLaneOffset(topLane - maxLanes)}>{number(topLane)} above</button>
           )}

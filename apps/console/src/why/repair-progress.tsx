@@ -115,7 +115,7 @@ function Step({ summaryId, rebuiltAs, state, quote }: StepProps): ReactNode {
                 revisions={summary.revisions}
                 summaryRevision={rebuiltAs}
                 mark={quote}
-                first={6}
+                first={4}
               />
             )}
             {!isRebuilt && state === 'rebuilding' && <Loading label="Reading its sources" />}
