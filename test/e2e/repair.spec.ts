@@ -94,7 +94,7 @@ onEveryStore('repair', (suite) => {
     );
     expect(carried.filter((id) => idsOf(over(1)).includes(id!))).toEqual([]);
     expect(await promptText(chat)).toContain(opening);
-    expect((await chat.explain({ text: rule, budget: 80 })).cause).toBe('summary_invalid');
+    expect((await chat.explain({ text: rule, budget: 40 })).cause).toBe('summary_invalid');
 
     expect(idsOf((await chat.rebuildSummary({ summaryId: leaf.summaryId, ...asked })).rebuilt)).toEqual([
       leaf.summaryId,
