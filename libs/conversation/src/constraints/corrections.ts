@@ -7,6 +7,7 @@ const lightestOverride = 45;
 const bareCorrectionReach = 2;
 /** A wrong link costs a few tokens and a missed one misleads, so links are generous, and then capped. */
 const mostCorrections = 4;
+const mostOverrides = 3;
 
 /** Says which later constraints correct or override an earlier one. */
 export class Corrections {
@@ -41,16 +42,23 @@ export class Corrections {
       if (strength > 0) links.push({ later, strength });
     }
     links.sort((a, b) => b.strength - a.strength || b.later.position - a.later.position);
-    const likeliest = links.slice(0, mostCorrections).map((link) => link.later);
+    // Capped apart, or later rules of the same kind would crowd out what was worded as a correction.
+    const corrections = links.filter(({ later }) => later.constraint.subject?.amends);
+    const overrides = links.filter(({ later }) => !later.constraint.subject?.amends);
+    const likeliest = new Set([
+      ...corrections.slice(0, mostCorrections),
+      ...overrides.slice(0, mostOverrides),
+    ]);
     // Of many equal corrections the latest are in force, and the first was surely meant for this rule.
-    const first = links.findLast((link) => link.strength === links[0]?.strength)?.later;
-    if (first && !earlier.constraint.subject?.amends && !likeliest.includes(first)) likeliest.push(first);
+    const first = corrections.findLast((link) => link.strength === corrections[0]?.strength);
+    if (first && !earlier.constraint.subject?.amends) likeliest.add(first);
     const retractions = this.bare.filter(
       (later) =>
         later.position > earlier.position &&
         later.constraint.turn - earlier.constraint.turn <= bareCorrectionReach,
     );
-    return [...likeliest, ...retractions.slice(0, 1)];
+    const kept = links.filter((link) => likeliest.has(link)).map(({ later }) => later);
+    return [...kept, ...retractions.slice(0, 1)];
   }
 }
 

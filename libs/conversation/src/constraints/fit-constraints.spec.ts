@@ -54,6 +54,15 @@ describe('fitConstraints', () => {
     ).toEqual([1, 90]);
   });
 
+  it('keeps a wordy correction with its rule among closer rules of the same kind', () => {
+    const limits = [10, 11, 12, 13, 14].map((turn) => rule(turn, 80, `thing${turn} #priceLimit #money`));
+    const constraints = [rule(3, 90, 'budge #priceLimit #money'), correction(4, 'talk husba stret #money')];
+    for (let count = 1; count <= 7; count++) {
+      const kept = keptTurns([...constraints, ...limits], count);
+      expect(kept.includes(3) && !kept.includes(4)).toBe(false);
+    }
+  });
+
   it('ties a retraction only to what was just said', () => {
     expect(keptTurns([rule(1, 90), rule(8, 80), rule(9, 70), correction(10, '')], 1)).toEqual([1]);
     expect(keptTurns([rule(1, 70), rule(9, 90), correction(10, '')], 2)).toEqual([9, 10]);

@@ -28,7 +28,7 @@ const notNarrative =
 const feelings =
   '(?:amaz|excit|reward|thrill|inspir|frustrat|exhaust|relax|satisfy|kidd|jok|challeng)ing|fun|hard|tough|nice|great|awesome|proud|happy|cool|difficult|tired|thrilled|excited|wonderful|incredible|journey|relief|blast|wrong';
 const momentary =
-  'am|have|had|do|did|will|would|can|could|might|should|need|want|think|hope|guess|know|see|mean|agree|understand|appreciate|believe|bet|wish|wonder|remember|confirm|made|took|went|found|met|won|lost|bought|ran|said|told|gotta|that|it';
+  'just|really|actually|also|still|am|have|had|do|did|will|would|can|could|might|should|need|want|think|hope|guess|know|see|mean|agree|understand|appreciate|believe|bet|wish|wonder|remember|confirm|made|took|went|found|met|won|lost|bought|ran|said|told|gotta|that|it';
 const allowed = '(?:fine|ok|okay|allowed|permitted|acceptable|exempt|optional)';
 
 export const english: Language = {
@@ -255,7 +255,7 @@ export const english: Language = {
     `,
     self: cues`(?<!(?:should|shall|do|did|can|could|may|must|will|would|am|if) )i|(?<!(?:tell|give|show|help|let|find|remind|for) )me|my|our|we are`,
     habit: cues`
-      ^^(?:(?:as|given|when|for|since|being) [^,]{1,40}, )?i (?:always |often |rarely |seldom )?${notNarrative}(?!${momentary}\b)[a-z]+
+      ^^(?:(?:as|given|when|for|since|being) [^,]{1,40}, )?i (?:always |often |rarely |seldom |just |really |actually |also |still )?${notNarrative}(?!${momentary}\b)[a-z]+
       ^^i (?:am (?:cutting|avoiding|trying to (?:avoid|cut|reduce|limit|eat))|have (?:sworn off|given up|quit|stopped)|need(?= an? )|want to (?:live|keep|stay|stick))
     `,
     secondThought: cues`^^(?:actually|sorry|wait|oops|update|no wait|on reflection)`,

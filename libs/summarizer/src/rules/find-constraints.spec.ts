@@ -46,6 +46,12 @@ describe('findConstraints', () => {
     expect(findConstraints([greeting, { turn: 2, role: 'user', text }])).toMatchObject([{ quote: text }]);
   });
 
+  it('keeps an unknown rule among the other sentences of an opening', () => {
+    const rule = 'I turn purple after quince.';
+    const text = `Hello again. We spoke in the spring. ${rule} What is for dinner?`;
+    expect(findConstraints([{ turn: 1, role: 'user', text }]).map(({ quote }) => quote)).toContain(rule);
+  });
+
   it('takes no rule from an opening greeting', () => {
     const text = 'Hey Mel! Good to see you! How have you been?';
     expect(findConstraints([{ turn: 1, role: 'user', text }])).toEqual([]);

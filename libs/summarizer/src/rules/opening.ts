@@ -18,7 +18,9 @@ export function openingTurnOf(passages: readonly SourcePassage[]): number {
 export function weighOpening(reading: Reading, own: Verdict | undefined): Verdict | undefined {
   if (own && own.weight >= openingStatement.weight) return own;
   const states = holdsByItself(reading) || (!reading.asks && saysSomething(reading) && restricts(reading));
-  return states ? openingStatement : own;
+  if (states) return openingStatement;
+  // A lighter verdict would be dropped, and the sentence could not be kept as a remark either.
+  return own && own.weight >= openingRemark.weight ? own : undefined;
 }
 
 /** No greeting or bare reply, nor a question unless it restricts: "Could you leave my sister out of it?" */
