@@ -7,7 +7,7 @@ import { passagesOf, type Passage } from './passages.js';
 import type { Rendering } from './render/rendering.js';
 import { attachmentTokens, imageRuleOf } from './tokens/attachment-tokens.js';
 import { o200k } from './tokens/encoding.js';
-import { weigh } from './tokens/weigh.js';
+import { weigh, weighing, type Weight } from './tokens/weigh.js';
 
 type Pairing = Pick<Message, 'calls' | 'results'>;
 
@@ -62,11 +62,12 @@ export class Message {
 
   /** Its o200k tokens, as its provider would count it in its own format. */
   get tokens(): number {
-    if (this.#tokens === undefined) {
-      const { textTokens, attachments } = weigh(this.entries, o200k);
-      this.#tokens = textTokens + attachmentTokens(attachments, imageRuleOf(this.format));
-    }
-    return this.#tokens;
+    return (this.#tokens ??= this.#total(weigh(this.entries, o200k)));
+  }
+
+  /** Settles `tokens` in steps of about so many characters, for a caller who cannot block for a long message. */
+  *counting(stepLength: number): Generator<void> {
+    this.#tokens ??= this.#total(yield* weighing(this.entries, o200k, stepLength));
   }
 
   /** The speaker's name, where the message gives one. */
@@ -77,6 +78,10 @@ export class Message {
   /** Its plain text, for summaries and search: no reasoning and no base64. */
   get passages(): readonly Passage[] {
     return (this.#passages ??= passagesOf(this.entries));
+  }
+
+  #total({ textTokens, attachments }: Weight): number {
+    return textTokens + attachmentTokens(attachments, imageRuleOf(this.format));
   }
 }
 

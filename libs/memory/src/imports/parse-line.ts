@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import {
   importLineSchema,
   invalidField,
@@ -9,8 +8,8 @@ import {
   TurnlogError,
 } from '#contracts';
 import type { NewMessage } from '#conversation';
-import { parseMessage } from '#messages';
 import { checkLimits } from '../api/limits.js';
+import { newMessages } from '../turns/new-messages.js';
 
 /** One step of an import takes a few milliseconds, and other requests run between steps. */
 const step = { messages: 64, characters: 64 * 1024 };
@@ -44,47 +43,26 @@ export function fieldsOf(text: string, { requestBytes, jsonDepth }: Limits): Rec
 export async function parseLine(fields: Record<string, unknown>, limits: Limits): Promise<ImportLine> {
   checkLimits(fields, limits);
   const line = parseRequest(importLineSchema, fields);
-  const { conversationId, userId, metadata, format = 'openai', sentAt, sourceIds, offset = 0 } = line;
+  const { conversationId, userId, metadata, offset = 0 } = line;
   const metadataText = metadata instanceof JsonText ? metadata.text : undefined;
   if (metadataText?.startsWith('{') === false) throw invalidField('metadata', 'expected a JSON object');
-  for (const [name, list] of Object.entries({ sentAt, sourceIds })) {
-    if (!Array.isArray(list) || list.length === line.messages.length) continue;
-    throw invalidField(name, `has ${list.length} entries for ${line.messages.length} messages.`);
-  }
-
-  const messages: ImportedMessage[] = [];
-  for (const texts of inSteps(line.messages, ({ text }) => text.length)) {
-    for (const { text } of texts) {
-      const index = messages.length;
-      const path = ['messages', index];
-      messages.push({
-        message: parseMessage(format, text, path),
-        path,
-        sentAt: typeof sentAt === 'number' ? sentAt : sentAt?.[index],
-        sourceId: sourceIds?.[index] ?? undefined,
-        sourceIndex: offset + index,
-      });
-    }
-    await nextTurn();
-  }
+  const sent = await newMessages(line, { isResent: true });
+  const messages = sent.map((message, index) => ({ ...message, sourceIndex: offset + index }));
   return { conversationId, userId, metadata: metadataText, offset, messages };
 }
 
-function inSteps<Item>(items: readonly Item[], lengthOf: (item: Item) => number): Item[][] {
-  const steps: Item[][] = [];
+export function messageSteps(messages: readonly ImportedMessage[]): ImportedMessage[][] {
+  const steps: ImportedMessage[][] = [];
   let characters = 0;
-  for (const item of items) {
+  for (const imported of messages) {
     const last = steps.at(-1);
-    characters += lengthOf(item);
-    if (last && last.length < step.messages && characters <= step.characters) last.push(item);
+    const { length } = imported.message.json;
+    characters += length;
+    if (last && last.length < step.messages && characters <= step.characters) last.push(imported);
     else {
-      steps.push([item]);
-      characters = lengthOf(item);
+      steps.push([imported]);
+      characters = length;
     }
   }
   return steps;
-}
-
-export function messageSteps(messages: readonly ImportedMessage[]): ImportedMessage[][] {
-  return inSteps(messages, ({ message }) => message.json.length);
 }

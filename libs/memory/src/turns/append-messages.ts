@@ -27,12 +27,12 @@ export class Appender {
     private readonly receipts: ReceiptLog,
   ) {}
 
-  append(
+  async append(
     call: Addressed & { readonly request: RequestOf<'appendMessages'> },
     { base = [], vet }: AppendOptions = {},
   ): Promise<Committed> {
     const { userId, receiptId, expectedHistoryRevision } = call.request;
-    const sent = newMessages(call.request, base);
+    const sent = await newMessages(call.request, { base });
     return this.commits.write(call, {
       idempotent: idempotent('appendMessages', call.request),
       decide: async (conversation) => {

@@ -16,7 +16,7 @@ export class EditTurnHandler implements ICommandHandler<EditTurn> {
 
   async execute({ call }: EditTurn): Promise<ResponseOf<'editTurn'>> {
     const { turn, expectedHistoryRevision } = call.request;
-    const messages = newMessages(call.request);
+    const messages = await newMessages(call.request);
     const committed = await this.commits.change(call, {
       idempotent: idempotent('editTurn', call.request),
       decide: async (conversation) => {

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { fieldPath, type Finish, type Format, invalidField, type JsonText } from '#contracts';
 import type { NewMessage } from '#conversation';
 import { parseMessage } from '#messages';
@@ -11,8 +12,17 @@ export interface SentMessages {
   readonly finish?: Finish;
 }
 
-/** Checks the messages of a request, and gives each what the request says about it. `base` is its place there. */
-export function newMessages(sent: SentMessages, base: readonly string[] = []): NewMessage[] {
+/** Reading so many characters takes about a millisecond. Then other requests get their turn. */
+const stepLength = 16 * 1024;
+
+/**
+ * Checks the messages of a request, and gives each what the request says about it. `base` is its place there.
+ * Most of a resent history is stored already, so with `isResent` a short message is not counted until it must be.
+ */
+export async function newMessages(
+  sent: SentMessages,
+  { base = [], isResent = false }: { base?: readonly string[]; isResent?: boolean } = {},
+): Promise<NewMessage[]> {
   const { format = 'openai', sentAt, sourceIds, model, finish = 'complete' } = sent;
   for (const [name, list] of Object.entries({ sentAt, sourceIds })) {
     if (!Array.isArray(list) || list.length === sent.messages.length) continue;
@@ -21,17 +31,22 @@ export function newMessages(sent: SentMessages, base: readonly string[] = []): N
       `has ${list.length} entries for ${sent.messages.length} messages.`,
     );
   }
-  const messages = sent.messages.map(({ text }, index): NewMessage => {
+  const messages: NewMessage[] = [];
+  let unpaused = 0;
+  for (const [index, { text }] of sent.messages.entries()) {
+    if ((unpaused += text.length) > stepLength) unpaused = await nextTurn(0);
     const path = [...base, 'messages', index];
     const message = parseMessage(format, text, path);
-    return {
+    if (text.length > stepLength) for (const _ of message.counting(stepLength)) await nextTurn();
+    else if (!isResent) void message.tokens;
+    messages.push({
       message,
       path,
       sentAt: typeof sentAt === 'number' ? sentAt : sentAt?.[index],
       sourceId: sourceIds?.[index] ?? undefined,
       model: message.role === 'assistant' ? model : undefined,
-    };
-  });
+    });
+  }
   if (finish === 'complete') return messages;
   if (!messages.some(isReply)) {
     throw invalidField(

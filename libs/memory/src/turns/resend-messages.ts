@@ -20,7 +20,7 @@ export class ResendMessagesHandler implements ICommandHandler<ResendMessages> {
 
   async execute({ call }: ResendMessages): Promise<ResponseOf<'resendMessages'>> {
     const { userId, receiptId, expectedHistoryRevision } = call.request;
-    const sent = newMessages(call.request);
+    const sent = await newMessages(call.request, { isResent: true });
     const committed = await this.commits.write(call, {
       decide: async (conversation) => {
         const { state } = conversation;

@@ -71,6 +71,19 @@ export class Encoding {
     return tokens;
   }
 
+  /** The same count, pausing each time that it has read about `stepLength` characters. */
+  *counting(text: string, stepLength: number): Generator<void, number> {
+    let tokens = 0;
+    for (let start = 0, end = 0, pauseAt = stepLength; start < text.length; start = end) {
+      end = this.#pieceEnd(text, start);
+      tokens += this.#countScratch(load(text, start, end));
+      if (end < pauseAt) continue;
+      pauseAt = end + stepLength;
+      yield;
+    }
+    return tokens;
+  }
+
   /** A prefix of at most `maxTokens` tokens that ends between characters. Reads no further than it must. */
   cut(text: string, maxTokens: number): string {
     // A prefix can split into other pieces than the whole did, so each candidate is measured again.

@@ -15,7 +15,7 @@ export class Weight {
   textTokens = 0;
   readonly attachments: Attachment[] = [];
 
-  constructor(private readonly encoding: Encoding) {}
+  constructor(private readonly encoding: Pick<Encoding, 'count'>) {}
 
   addEntry({ name, extra, parts }: Entry): this {
     this.textTokens += messageTokens;
@@ -79,6 +79,26 @@ export class Weight {
   }
 }
 
-export function weigh(entries: readonly Entry[], encoding: Encoding): Weight {
+export function weigh(entries: readonly Entry[], encoding: Pick<Encoding, 'count'>): Weight {
   return entries.reduce((weight, entry) => weight.addEntry(entry), new Weight(encoding));
+}
+
+/** The same weight, with pauses. One pass gathers the texts, and a second is given their counts in the same order. */
+export function* weighing(
+  entries: readonly Entry[],
+  encoding: Encoding,
+  stepLength: number,
+): Generator<void, Weight> {
+  const texts: string[] = [];
+  weigh(entries, { count: (text) => texts.push(text) });
+  const counts: number[] = [];
+  let unpaused = 0;
+  for (const text of texts) {
+    counts.push(yield* encoding.counting(text, stepLength));
+    if ((unpaused += text.length) < stepLength) continue;
+    unpaused = 0;
+    yield;
+  }
+  let next = 0;
+  return weigh(entries, { count: () => counts[next++]! });
 }
