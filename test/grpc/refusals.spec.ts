@@ -23,6 +23,8 @@ const servedFromOwnTenant = [
   'GetSettings',
   'PutSettings',
   'ListSummarizers',
+  'ListErasures',
+  'ApplyErasures',
 ];
 
 let server: TestServer;
@@ -78,7 +80,13 @@ const instead: Record<string, () => Promise<object> | object> = {
   AppendMessages: () => ({ receiptId: undefined }),
   ResendMessages: () => ({ receiptId: undefined }),
   ImportConversations: () => ({ lines: [{ conversationId: 'ImportConversations', ...said('Hello.') }] }),
-  ApplyErasures: () => ({ lines: [] }),
+  RepairSummary: () => ({ text: undefined }),
+  RebuildSummary: () => ({ text: undefined }),
+  ApplyErasures: async () => {
+    await grpc.call('redact', { conversationId: 'ApplyErasures', reason: 'A test.', turns: [4] }, owner);
+    const redaction = (await grpc.call('listErasures', {}, owner)).at(-1);
+    return { lines: [{ ...redaction, kind: 'deletion' }] };
+  },
   ImportArchive: async () => {
     const archive = await grpc.call('exportConversation', { conversationId: 'ImportArchive' }, owner);
     return { lines: archive.map(({ line }: any) => line) };
@@ -91,7 +99,9 @@ it.each(service.methods.map((method) => [method.name, method] as const))(
   async (title, { localName: name, input }) => {
     const values = Object.entries(await valuesFor(title));
     const request = {
-      ...Object.fromEntries(values.filter(([field]) => input.field[field])),
+      ...Object.fromEntries(
+        values.filter(([field]) => input.fields.some(({ jsonName }) => jsonName === field)),
+      ),
       ...(await instead[title]?.()),
     };
     const ownersData = () =>
@@ -112,7 +122,9 @@ it.each(service.methods.map((method) => [method.name, method] as const))(
     await expectFailure(grpc.call(name, request, `${owner}0`), 'unauthenticated');
     await expectFailure(grpc.call(name, request, lacking), 'forbidden');
     if (servedFromOwnTenant.includes(title)) {
-      expect(JSON.stringify(await grpc.call(name, request, stranger))).not.toContain('kumquat');
+      expect(JSON.stringify(await grpc.call(name, request, stranger))).not.toMatch(
+        /kumquat|"tenant":"owner"/,
+      );
     } else {
       const { code } = await failureOf(grpc.call(name, request, stranger));
       expect(['NOT_FOUND', 'PERMISSION_DENIED']).toContain(status[code]);
