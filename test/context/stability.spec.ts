@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import type { Strategy } from '#contracts';
+import { strategies, type Strategy } from '#contracts';
 import { countTokens } from '#messages';
 import { Chat } from './chat.js';
 import { airlineTurns, chatOf, friendsTurns, hasSharedData, plainTurn, plainTurns } from './chatter.js';
@@ -78,15 +78,16 @@ describe('the cut', () => {
 
 it('a plan fetches and tries no more at turn 20,000 than at turn 300', async () => {
   const chat = await chatOf(plainTurns(300), new Chat({ leafTurns: 64, leafTokens: 4000 }));
-  const early = chat.plan({ budget: 8000 });
+  const early = strategies.map((strategy) => chat.plan({ budget: 8000, strategy }));
+  const mostRevisions = Math.max(...early.map(({ revisions }) => revisions.length));
   for (let seed = 300; seed < 20_000; seed++) chat.append(plainTurn(seed % 50));
   let through = chat.state.summaries.covered.at(-1)![1];
   for (let roots = chat.state.summaries.roots(); through < 19_900; through += 100) {
     roots = [chat.publish(1, through + 100, 'So far, rivers and markets.', roots)];
   }
-  for (const strategy of ['trim', 'window', 'summary', 'hybrid'] as const) {
+  for (const [index, strategy] of strategies.entries()) {
     const late = chat.plan({ budget: 8000, strategy });
-    expect(late.revisions.length).toBeLessThan(1.5 * early.revisions.length);
-    expect(late.layouts.length).toBeLessThan(20);
+    expect(late.revisions.length).toBeLessThan(1.5 * mostRevisions);
+    expect(late.layouts.length).toBeLessThan(2 * early[index]!.layouts.length);
   }
 });

@@ -23,7 +23,7 @@ async function endpoint(script: (input: string[]) => Answer = () => undefined) {
     });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const close = () => void server.close().closeAllConnections();
+  const close = () => server.close().closeAllConnections();
   onTestFinished(close);
   const baseUrl = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1/`;
   return {

@@ -69,6 +69,8 @@ export class CallRecorder {
     const facts = { requestId, transport, operation, code, tenant: caller?.tenant, actor: caller?.actor };
     span?.end(facts, error !== undefined);
     const durationMs = Math.round(elapsedMs * 100) / 100;
-    this.log[error ? 'error' : 'info']({ ...facts, durationMs, traceId: span?.traceId, error }, 'call');
+    // A spread with more members after it takes V8's slow path, and this runs for every call.
+    const line = Object.assign(facts, { durationMs, traceId: span?.traceId, error });
+    this.log[error ? 'error' : 'info'](line, 'call');
   }
 }

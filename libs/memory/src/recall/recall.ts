@@ -1,8 +1,17 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import type { Recalled } from '#context';
-import { BestMatches, fuse, KeywordSearch, type Match, QueryEmbedder, rankTurns } from '#recall';
-import type { Indexed, Segment, Sketches } from '#recall';
+import {
+  BestMatches,
+  fuse,
+  KeywordSearch,
+  type Indexed,
+  type Match,
+  QueryEmbedder,
+  rankTurns,
+  type Segment,
+  type Sketches,
+} from '#recall';
 import type { Conversation } from '../conversations/conversation.js';
 import { Conversations } from '../conversations/conversations.js';
 import { Ports } from '../ports.js';

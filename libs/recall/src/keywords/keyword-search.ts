@@ -61,7 +61,8 @@ export class KeywordSearch {
     const { scores, factors } = this;
     scores.fill(0, 0, segment.size);
     factors.fill(1, 0, segment.size);
-    for (const { kind, term, weight } of (this.weighted ??= this.weigh())) {
+    this.weighted ??= this.weigh();
+    for (const { kind, term, weight } of this.weighted) {
       const postings = segment.postingsOf(term);
       if (!postings) continue;
       if (kind === 'word') this.addWord(postings, weight, segment.wordCounts);

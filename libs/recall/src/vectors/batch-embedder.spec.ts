@@ -1,11 +1,12 @@
 import { once } from 'node:events';
 import { expect, it, onTestFinished, vi } from 'vitest';
+import type { Embedder } from '../embedders/embedder.js';
 import { BatchEmbedder } from './batch-embedder.js';
 
 it('gives up on an embedder that hangs, and then lets one caller at a time try it', async () => {
   vi.useFakeTimers();
   onTestFinished(() => void vi.useRealTimers());
-  const embed = vi.fn(async (_texts: readonly string[], signal: AbortSignal): Promise<number[][]> => {
+  const embed = vi.fn<Embedder['embed']>(async (_texts, signal) => {
     await once(signal, 'abort');
     throw signal.reason;
   });

@@ -78,8 +78,9 @@ export function sqlSegments(database: Database, keyWrap: KeyWrap): Segments {
     },
 
     async firstMissing({ id: streamId }, format) {
-      const [{ count = 0, last = null } = {}] = await database.read(extent({ streamId, format }));
-      if (last === null || count === last + 1) return count;
+      const [held] = await database.read(extent({ streamId, format }));
+      if (held?.last == null) return 0;
+      if (held.count === held.last + 1) return held.count;
       const stored = await database.read(numbers({ streamId, format }));
       const gap = stored.findIndex(({ number }, index) => number !== index);
       return gap === -1 ? stored.length : gap;
