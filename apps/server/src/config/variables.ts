@@ -26,6 +26,15 @@ function oneOf<const Choice extends string>(...choices: Choice[]): z.ZodType<Cho
 const yesOrNo = z.string().pipe(z.stringbool('expected true or false'));
 const httpUrl = z.url({ protocol: /^https?$/, error: 'expected an http:// or https:// URL' });
 
+const database = text.refine(
+  (place) => /^postgres(ql)?:\/\//.test(place) || (place.trim() !== '' && !place.includes('://')),
+  'expected the path of a SQLite file, or a postgres:// URL',
+);
+const eventStore = text.regex(
+  /^esdb(\+discover)?:\/\//,
+  'expected a URL such as esdb://localhost:2113?tls=false, also for KurrentDB',
+);
+
 const hostNames = z
   .string()
   .transform((list): string[] => list.toLowerCase().match(/[^\s,]+/g) ?? [])
@@ -39,8 +48,8 @@ export const variablesSchema = z.object({
   TURNLOG_TLS_CERT: text.optional(),
   TURNLOG_TLS_KEY: text.optional(),
 
-  TURNLOG_DATABASE: text.default('./data/turnlog.db'),
-  TURNLOG_EVENT_STORE: text.optional(),
+  TURNLOG_DATABASE: database.default('./data/turnlog.db'),
+  TURNLOG_EVENT_STORE: eventStore.optional(),
   TURNLOG_MASTER_KEY: z.string().min(32, 'expected at least 32 characters').optional(),
   TURNLOG_CACHE_BYTES: whole(mebibyte, 1024 * 1024 * mebibyte).default(128 * mebibyte),
   TURNLOG_TEXT_CACHE_BYTES: whole(0, 1024 * 1024 * mebibyte).default(64 * mebibyte),
