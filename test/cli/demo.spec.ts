@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { Turnlog } from 'turnlog/client';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { useTurnlog } from '../client/fixtures.js';
 import { builtCommand } from '../support/server.js';
 import { scratchFolder, spawnNode, turnlog } from './run.js';
@@ -26,11 +26,15 @@ it("keeps a server of its own until Ctrl-C, apart from the user's store, and lea
     TURNLOG_DATABASE: `${folder}/mine.db`,
   });
   onTestFinished(() => void child.kill());
+  let notes = '';
+  child.stderr.on('data', (chunk) => (notes += chunk));
   const { ok, url, conversationId } = JSON.parse(String(await once(child.stdout, 'data')));
   expect(ok).toBe(true);
   expect((await new Turnlog({ url }).listRepairs({ conversationId })).repairs).toMatchObject([
     { status: 'succeeded' },
   ]);
+  await vi.waitFor(() => expect(notes).toContain(`turnlog drift try-it --url ${url}`), { timeout: 60_000 });
+  expect((await new Turnlog({ url }).drift({ conversationId: 'try-it' })).lost).toMatchObject([{ turn: 1 }]);
   child.kill('SIGINT');
   expect((await once(child, 'close'))[0]).toBe(0);
   expect(readdirSync(folder)).toEqual([]);

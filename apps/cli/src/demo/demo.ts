@@ -9,7 +9,9 @@ import { failUnless } from '../terminal/exit.js';
 import { note, print, report } from '../terminal/output.js';
 import { stopSignal } from '../terminal/stop-signal.js';
 import { commandLine, indent } from '../terminal/text.js';
-import { playStory } from './story.js';
+import { leaveUnrepaired, playStory } from './story.js';
+
+const unrepaired = 'try-it';
 
 export function addDemoCommand(program: Command): void {
   localCommand(program, 'demo', {
@@ -18,7 +20,7 @@ export function addDemoCommand(program: Command): void {
       'It starts a server of its own on a temporary database. Exits with 1 if one of its claims is false.',
     examples: ['demo', 'demo --keep'],
   })
-    .option('--keep', 'leave the server running until Ctrl-C, to look around')
+    .option('--keep', 'leave the server running until Ctrl-C, with a fault to repair in the console')
     .addOption(
       new Option('--url <url>', 'use this server instead; the conversation stays there').conflicts('keep'),
     )
@@ -28,11 +30,14 @@ export function addDemoCommand(program: Command): void {
       // From here a signal waits for the temporary database to be removed.
       const stopped = stopSignal();
       await withTemporaryServer(async (url) => {
-        await play(new Turnlog({ url, apiKey: '' }), 'demo', options);
+        const turnlog = new Turnlog({ url, apiKey: '' });
+        await play(turnlog, 'demo', options);
         if (!options.keep) return;
-        note(
-          `The console is at ${url}/ until you press Ctrl-C. Or try: ${commandLine('summaries', 'demo', '--url', url)}`,
-        );
+        await leaveUnrepaired(turnlog.conversation(unrepaired));
+        note(`The console is at ${url}/ until you press Ctrl-C.`);
+        note(`The conversation "${unrepaired}" still has the fault. Find it and repair it yourself:`);
+        note(`  ${url}/#conversation=${unrepaired}&view=why`);
+        note(`  ${commandLine('drift', unrepaired, '--url', url)}`);
         await stopped;
       });
     });

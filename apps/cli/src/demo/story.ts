@@ -16,8 +16,23 @@ export interface Scene {
 const budget = 600;
 const phrase = 'needs approval';
 
+interface Loss {
+  readonly faultyId: string;
+  /** The prompt that went out without the rule. */
+  readonly before: Prompt;
+}
+
 /** Loses a rule in a summary, finds it, and repairs it. */
 export async function* playStory(chat: ConversationHandle): AsyncGenerator<Scene> {
+  yield* findAndRepair(chat, yield* loseTheRule(chat));
+}
+
+/** The first half of the story, untold, so that the newcomer can play the second. */
+export async function leaveUnrepaired(chat: ConversationHandle): Promise<void> {
+  for await (const _scene of loseTheRule(chat));
+}
+
+async function* loseTheRule(chat: ConversationHandle): AsyncGenerator<Scene, Loss> {
   const { conversationId } = chat;
   await chat.putConversation({
     instructions: 'You are a release assistant.',
@@ -48,7 +63,11 @@ export async function* playStory(chat: ConversationHandle): AsyncGenerator<Scene
     shown: messagesText(before.messages),
     claims: { 'The prompt lacks the rule': !holdsRule(before) },
   };
+  return { faultyId, before };
+}
 
+async function* findAndRepair(chat: ConversationHandle, { faultyId, before }: Loss): AsyncGenerator<Scene> {
+  const { conversationId } = chat;
   const explained = await chat.explain({ text: phrase });
   const { lost } = await chat.drift();
   yield {
