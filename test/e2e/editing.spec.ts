@@ -68,6 +68,17 @@ onEveryStore('editing', (suite) => {
     expect(await storedMessages(chat)).toEqual(edited.slice(0, -1));
   });
 
+  it('keeps the mark on a stopped reply that is resent shorter, and not on one that is rewritten', async () => {
+    const chat = suite.chat();
+    await chat.appendMessages({ messages: [user('A poem?'), assistant('Roses are')], finish: 'stopped' });
+    const finishAfter = async (reply: string) => {
+      await chat.resendMessages({ messages: [user('A poem?'), assistant(reply), user('Go on.')] });
+      return (await chat.listTurns()).turns[0].messages[1].finish;
+    };
+    expect(await finishAfter('Roses')).toBe('stopped');
+    expect(await finishAfter('Roses are red.')).toBeUndefined();
+  });
+
   it('keeps a stopped reply, and marks it', async () => {
     const chat = suite.chat();
     await chat.appendMessages({ messages: [user('A poem?'), assistant('Roses are')], finish: 'stopped' });

@@ -1,3 +1,4 @@
+import type { Message } from '#messages';
 import type { Proposed } from '../events.js';
 import type { ConversationState } from '../state.js';
 import { appendAfter, type MessagesCommand } from './append.js';
@@ -33,7 +34,7 @@ export function resendHistory(
   for (const { stored: turn, sent } of pairs) {
     // An older turn that comes back shorter has had its tool traffic pruned by the client, not been edited.
     const isPruned = !isCurrent && turn !== last?.stored && isSubsequence(sent, turn, aligner.matches);
-    if (!isPruned) reviseTurn(change, turn.turn, sent, aligner.matches);
+    if (!isPruned) reviseTurn(change, turn.turn, stillCutOff(sent, turn, stored), aligner.matches);
   }
   appendAfter(change, lastTurn, added.flat());
   return change.finish();
@@ -49,6 +50,18 @@ function isOnlyAPart({ pairs, unreached, added }: Alignment, matches: Unchanged)
   const last = pairs.at(-1);
   const awaitsReply = last !== undefined && last.sent.at(-1)?.message.role !== 'assistant';
   return unreached.length > 0 || !awaitsReply;
+}
+
+/** A client that stopped reading holds less of a reply than was stored. Its shorter copy is no more whole. */
+function stillCutOff(sent: SentTurn, turn: Turn, stored: StoredMessages): SentTurn {
+  const textOf = ({ passages }: Message): string => passages.map(({ text }) => text).join('');
+  return sent.map((resent, place) => {
+    const entry = turn.messages[place];
+    if (entry?.finish === undefined || entry.finish === 'complete') return resent;
+    const before = stored.get(entry.revision);
+    if (before?.role !== resent.message.role) return resent;
+    return textOf(before).startsWith(textOf(resent.message)) ? { finish: entry.finish, ...resent } : resent;
+  });
 }
 
 function isSubsequence(sent: SentTurn, stored: Turn, matches: Unchanged): boolean {
