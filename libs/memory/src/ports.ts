@@ -49,6 +49,7 @@ export class Ports {
   readonly textCacheBytes: number;
   /** How many conversations get background work at once. With 0, work is done only for a caller who waits. */
   readonly workers: number;
+  readonly eventsBetweenSnapshots: number;
   readonly clock: Clock;
   readonly randomBytes: (length: number) => Buffer;
   readonly signals = new EventEmitter<Signals>();
@@ -63,6 +64,7 @@ export class Ports {
     this.cacheBytes = options.cacheBytes ?? 128 * 1024 * 1024;
     this.textCacheBytes = options.textCacheBytes ?? 64 * 1024 * 1024;
     this.workers = options.workers ?? 8;
+    this.eventsBetweenSnapshots = options.eventsBetweenSnapshots ?? 256;
     this.clock = options.clock ?? systemClock;
     this.randomBytes = options.randomBytes ?? randomBytes;
   }

@@ -94,10 +94,10 @@ export class Worker {
   }
 
   private async work(conversation: Conversation, signal: AbortSignal): Promise<Shift> {
-    const { store, clock } = this.ports;
+    const { clock } = this.ports;
     for (let steps = 0; steps < stepsPerShift && !signal.aborted; steps++) {
       if (!conversation.exists) return { index: 'current' };
-      await snapshotIfDue(store.snapshots, conversation);
+      await snapshotIfDue(this.ports, conversation);
       const settings = await this.settings.of(conversation);
       const now = clock.now();
       const next = nextWork(conversation.state, settings, now);

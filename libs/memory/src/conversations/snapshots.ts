@@ -1,11 +1,12 @@
 import { snapshotPages } from '#conversation';
-import type { Snapshots } from '#store';
+import type { Ports } from '../ports.js';
 import type { Conversation } from './conversation.js';
 
-const eventsBetweenSnapshots = 256;
-
 /** Writes the pages that changed since the stored snapshot, whichever instance wrote that one. */
-export async function snapshotIfDue(snapshots: Snapshots, conversation: Conversation): Promise<void> {
+export async function snapshotIfDue(
+  { store: { snapshots }, eventsBetweenSnapshots }: Ports,
+  conversation: Conversation,
+): Promise<void> {
   const { state, streams } = conversation;
   const isDue = (): boolean =>
     conversation.exists && state.head.revision - conversation.snapshotRevision >= eventsBetweenSnapshots;
