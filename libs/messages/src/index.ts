@@ -1,8 +1,10 @@
 export type { Role } from './content.js';
+export { isObject, objectOf, objectsOf, parseJson, stringOf } from './json.js';
 export { instructionsMessage, parseMessage, restoreMessage, type Message } from './message.js';
 export type { Passage } from './passages.js';
 export { maskJson, maskText } from './redaction/mask-json.js';
 export { maskMessage } from './redaction/mask-message.js';
+export { leavingCacheMarksFor } from './render/cache-marks.js';
 export { convertMessages } from './render/convert.js';
 export { exchangesOf } from './render/exchanges.js';
 export { measureItem, measureMessages } from './render/items.js';

@@ -32,6 +32,7 @@ export function readConfig(env: Readonly<Record<string, string | undefined>>, fl
     },
     summarizer: summarizerOf(set),
     embedder: embedderOf(set),
+    upstreams: { openai: set.TURNLOG_PROXY_OPENAI_URL, anthropic: set.TURNLOG_PROXY_ANTHROPIC_URL },
     limits: {
       requestBytes: set.TURNLOG_MAX_REQUEST_BYTES,
       messagesPerRequest: set.TURNLOG_MAX_MESSAGES,

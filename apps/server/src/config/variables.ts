@@ -68,6 +68,9 @@ export const variablesSchema = z.object({
   TURNLOG_EMBEDDER_BASE_URL: httpUrl.optional(),
   TURNLOG_EMBEDDER_API_KEY: text.optional(),
 
+  TURNLOG_PROXY_OPENAI_URL: httpUrl.optional(),
+  TURNLOG_PROXY_ANTHROPIC_URL: httpUrl.optional(),
+
   TURNLOG_ALLOW_KEYLESS: yesOrNo.default(false),
   TURNLOG_ALLOWED_HOSTS: hostNames.default([]),
   TURNLOG_REQUESTS_PER_MINUTE: whole(0, 1_000_000_000).default(0),

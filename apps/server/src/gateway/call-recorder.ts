@@ -24,7 +24,7 @@ export interface CallRecord {
   hasEnded: boolean;
 }
 
-type Outcome = ErrorCode | 'ok' | 'cancelled';
+export type Outcome = ErrorCode | 'ok' | 'cancelled' | 'upstream_error';
 
 /** The caller's own `X-Request-Id`, if it is plainly an id and so safe to log. */
 export function requestIdOf(given: unknown): string {

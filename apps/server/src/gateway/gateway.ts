@@ -1,10 +1,17 @@
 import { Injectable } from '@nestjs/common';
-import { type Operation, type OperationName, operations } from '#contracts';
-import { type AnswerOf, type CallContext, type Caller, Memory, requireScope } from '#memory';
+import { type Operation, type OperationName, operations, type Scope } from '#contracts';
+import {
+  type AnswerOf,
+  type CallContext,
+  type Caller,
+  Memory,
+  type MemoryOperation,
+  requireScope,
+} from '#memory';
 import { Authenticator, type Credentials, type KeyHolder } from '../auth/authenticator.js';
 import { KeyOperations } from '../auth/key-operations.js';
 import { RateLimiter } from '../auth/rate-limiter.js';
-import { type CallOrigin, CallRecorder, type CallRecord } from './call-recorder.js';
+import { type CallOrigin, CallRecorder, type CallRecord, type Outcome } from './call-recorder.js';
 
 type Fields = Record<string, unknown>;
 
@@ -12,6 +19,12 @@ type Fields = Record<string, unknown>;
 export type GatewayCall = CallOrigin &
   Omit<CallContext, 'caller'> &
   ({ readonly credentials: Credentials } | { readonly caller: Caller });
+
+/** A caller who has been let in, for a request that takes several operations. */
+export interface Admitted {
+  readonly caller: Caller;
+  readonly execute: <Name extends MemoryOperation>(name: Name, fields: Fields) => Promise<AnswerOf<Name>>;
+}
 
 /** What every transport goes through, so that none can differ in who may do what, or in what is recorded. */
 @Injectable()
@@ -54,6 +67,26 @@ export class Gateway {
       if (operation.streams) return this.watch(answer as AsyncIterable<unknown>, call, record) as never;
       this.recorder.end(record);
       return answer as AnswerOf<Name>;
+    } catch (error) {
+      throw this.recorder.fail(record, error, call.signal);
+    }
+  }
+
+  /** Runs `work` as one call: against the rate limit, in the log and for a drain. Rejects as `call` does. */
+  async admit(
+    operation: string,
+    scopes: readonly Scope[],
+    call: GatewayCall,
+    work: (admitted: Admitted) => Promise<Outcome>,
+  ): Promise<void> {
+    const record = this.recorder.begin(operation, call);
+    try {
+      const caller = await this.callerOf(call);
+      record.caller = caller;
+      this.limiter.take(caller);
+      for (const scope of scopes) requireScope(caller, scope);
+      const execute: Admitted['execute'] = (name, fields) => this.memory.execute(name, fields, { caller });
+      this.recorder.end(record, await work({ caller, execute }));
     } catch (error) {
       throw this.recorder.fail(record, error, call.signal);
     }

@@ -19,6 +19,15 @@ export function readJson(text: string, maxDepth: number, path = 'body'): unknown
   return value;
 }
 
+/** The members of an object that `readJson` has accepted, each as the text that was sent. */
+export function exactMembers(text: string): Map<string, JsonText> {
+  const pieces = piecesOf(text);
+  const members = new Map<string, JsonText>();
+  for (let at = 0; at + 1 < pieces.length; at += 2)
+    members.set(JSON.parse(pieces[at] ?? '') as string, new JsonText(pieces[at + 1] ?? ''));
+  return members;
+}
+
 function keepExact(value: unknown, pieces: readonly string[]): void {
   if (typeof value !== 'object' || value === null || Array.isArray(value)) return;
   const fields = value as Record<string, unknown>;

@@ -37,6 +37,20 @@ function unmarked(piece: Piece): Piece {
   return piece.cacheMarks === 0 ? piece : (piece.unmarked ??= changed(piece, stripped));
 }
 
+/** Takes the oldest breakpoints off Anthropic messages, to leave room for those of the blocks sent with them. */
+export function leavingCacheMarksFor(blocks: readonly unknown[], messages: readonly string[]): string[] {
+  let left = Math.max(0, mostMarks - marksIn(blocks));
+  const within = (json: string): string => {
+    if (!json.includes('cache_control')) return json;
+    const message = objectOf(parseJson(json));
+    const marks = marksIn(message.content);
+    if (marks > left) return JSON.stringify(stripped(message));
+    left -= marks;
+    return json;
+  };
+  return messages.toReversed().map(within).reverse();
+}
+
 function markLastBlock(message: JsonObject): JsonObject {
   const { content } = message;
   const blocks = typeof content === 'string' ? [{ type: 'text', text: content }] : objectsOf(content);

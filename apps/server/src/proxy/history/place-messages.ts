@@ -1,0 +1,120 @@
+import { JsonText, maxPageSize, TurnlogError } from '#contracts';
+import { type Message, sameMessage } from '#messages';
+import type { Admitted } from '../../gateway/gateway.js';
+import type { ProxyCall } from '../read-call.js';
+import { overlapOf } from './overlap.js';
+import { readTurns, type StoredTurn, type StoredTurns } from './stored-turns.js';
+
+/** How far back a resent history is looked for, and how many of its messages at each end are tried. */
+const [searchedTurns, probes] = [128, 6];
+
+/** The end of the history, once it holds all of the request but `unstored`. */
+export interface Placed {
+  readonly turn: number;
+  readonly historyRevision: number;
+  /** Left for the call that builds the prompt, which stores them only if they fit. */
+  readonly unstored: readonly Message[];
+}
+
+type Head = Omit<Placed, 'unstored'>;
+
+export function asJson(messages: readonly Message[]): JsonText[] {
+  return messages.map(({ json }) => new JsonText(json));
+}
+
+/** Brings the stored history to where the app's messages go on from it. Rejects with `revision_conflict` in a race. */
+export async function placeMessages(admitted: Admitted, call: ProxyCall, head: Head): Promise<Placed> {
+  const { conversationId, messages, history, prefill } = call;
+  if (head.turn === 0) return { ...head, unstored: messages };
+  if (messages.length > 0 && (history ? history === 'whole' : await isResent(admitted, call))) {
+    return resend(admitted, call, head);
+  }
+
+  const questions = messages.filter(({ role }) => role === 'user').length;
+  const tail = await lastTurns(admitted, call, Math.min(Math.max(1, questions), maxPageSize));
+  const { held, rewindTo } = overlapOf(tail.turns, messages, call.isRetry);
+  const stored = tail.turns.flatMap((turn) => turn.messages);
+  // A paused reply that comes back to be continued is stored again, whole.
+  const last = stored.at(-1);
+  const isContinued = messages.length === 0 && prefill && last && sameMessage(last.message, prefill);
+  const toMessageId = isContinued ? stored.at(-2)?.messageId : rewindTo;
+
+  const unstored = messages.slice(held);
+  if (toMessageId === undefined) return { ...headOf(tail), unstored };
+  const { historyRevision: expectedHistoryRevision } = tail;
+  await admitted.execute('rewind', { conversationId, toMessageId, expectedHistoryRevision });
+  return { ...headOf(await lastTurns(admitted, call, 1)), unstored };
+}
+
+/** Takes back the answer to a request that has come again under its `Idempotency-Key`. */
+export async function repeatRequest(
+  admitted: Admitted,
+  { conversationId }: ProxyCall,
+  first: { lastTurn: number; messageIds: readonly string[] },
+  { turn, historyRevision }: Head,
+): Promise<Head> {
+  if (first.lastTurn !== turn) {
+    const detail =
+      'This Idempotency-Key was used for an earlier turn, and the conversation has gone on since.';
+    throw new TurnlogError('idempotency_conflict', detail, { path: 'Idempotency-Key' });
+  }
+  const cut = { toMessageId: first.messageIds.at(-1), expectedHistoryRevision: historyRevision };
+  const rewound = await admitted.execute('rewind', { conversationId, ...cut });
+  return { turn, historyRevision: rewound.historyRevision };
+}
+
+/**
+ * A resent history has a reply before its latest question, and something in common with the stored one. Without
+ * that second test, an app that sends a line of its own with a new question would replace all that is stored.
+ */
+async function isResent(admitted: Admitted, call: ProxyCall): Promise<boolean> {
+  const { conversationId, messages } = call;
+  const earlier = messages.slice(
+    0,
+    Math.max(
+      0,
+      messages.findLastIndex(({ role }) => role === 'user'),
+    ),
+  );
+  if (!earlier.some(({ role }) => role === 'assistant')) return false;
+
+  const tried = [...earlier.slice(0, probes), ...earlier.slice(probes).slice(-probes)];
+  const isKnown = ({ erased, messages: stored }: StoredTurn): boolean =>
+    erased === true ||
+    stored.some(({ message, masked }) => masked || tried.some((sent) => sameMessage(message, sent)));
+  return (
+    (await lastTurns(admitted, call, 2)).turns.some(isKnown) ||
+    (await readTurns(admitted, { conversationId, limit: 1 })).turns.some(isKnown) ||
+    (await lastTurns(admitted, call, searchedTurns)).turns.some(isKnown)
+  );
+}
+
+async function resend(admitted: Admitted, call: ProxyCall, head: Head): Promise<Placed> {
+  const { conversationId, userId, provider, messages } = call;
+  const request = { conversationId, userId, format: provider.format, messages: asJson(messages) };
+  // With no revision, the tool traffic that an app prunes from old turns stays stored.
+  const { historyRevision } = await admitted.execute('resendMessages', request);
+  let tail = await lastTurns(admitted, call, 2);
+  if (historyRevision === head.historyRevision && !endsWith(tail, messages)) {
+    // It was taken for a stale tab's. But the app wants the answer to its last message, so what follows must go.
+    await admitted.execute('resendMessages', { ...request, expectedHistoryRevision: historyRevision });
+    tail = await lastTurns(admitted, call, 1);
+  }
+  return { ...headOf(tail), unstored: [] };
+}
+
+function endsWith({ turns }: StoredTurns, sent: readonly Message[]): boolean {
+  const stored = turns.flatMap(({ messages }) => messages);
+  return sent.slice(-2).every((message, index, { length }) => {
+    const found = stored.at(index - length);
+    return found !== undefined && sameMessage(found.message, message);
+  });
+}
+
+function lastTurns(admitted: Admitted, { conversationId }: ProxyCall, limit: number): Promise<StoredTurns> {
+  return readTurns(admitted, { conversationId, limit, newestFirst: true });
+}
+
+function headOf({ turns, historyRevision }: StoredTurns): Head {
+  return { turn: turns.at(-1)?.turn ?? 0, historyRevision };
+}

@@ -1,0 +1,117 @@
+import { type JsonObject, JsonText } from '#contracts';
+import { isObject, objectOf, objectsOf, parseJson, stringOf } from '#messages';
+import type { Provider, ReplyReader } from './provider.js';
+
+const cutOffReasons = new Set<unknown>(['max_tokens', 'model_context_window_exceeded', 'refusal']);
+
+const errorTypes: Partial<Record<number, string>> = {
+  401: 'authentication_error',
+  403: 'permission_error',
+  404: 'not_found_error',
+  413: 'request_too_large',
+  429: 'rate_limit_error',
+};
+
+function withDelta(block: JsonObject, { type, citation, ...delta }: JsonObject): JsonObject {
+  if (type === 'citations_delta') return { ...block, citations: [...objectsOf(block.citations), citation] };
+  const pieces = Object.entries(delta).map(([name, piece]) => [
+    name,
+    typeof piece === 'string' ? (stringOf(block[name]) ?? '') + piece : (piece ?? block[name]),
+  ]);
+  return { ...block, ...Object.fromEntries(pieces) };
+}
+
+/** Input that broke off is no JSON, so such a call keeps the empty input that it began with. */
+function withInput({ partial_json: pieces, ...block }: JsonObject): JsonObject {
+  const json = stringOf(pieces) ?? '';
+  return isObject(parseJson(json)) ? { ...block, input: new JsonText(json) } : block;
+}
+
+/** The model goes on from the app's last words, so the two are one message. */
+function afterPrefill(prefill: string | undefined, blocks: JsonObject[]): JsonObject[] {
+  if (prefill === undefined) return blocks;
+  const { content } = objectOf(parseJson(prefill));
+  const begun = typeof content === 'string' ? [{ type: 'text', text: content }] : objectsOf(content);
+  const [last, first] = [begun.at(-1), blocks[0]];
+  if (last?.type !== 'text' || first?.type !== 'text') return [...begun, ...blocks];
+  return [
+    ...begun.slice(0, -1),
+    { ...first, text: String(last.text) + String(first.text) },
+    ...blocks.slice(1),
+  ];
+}
+
+class MessageReader implements ReplyReader {
+  progress: ReplyReader['progress'] = 'open';
+  finish: ReplyReader['finish'] = 'complete';
+  model: string | undefined;
+  private readonly blocks = new Map<unknown, JsonObject>();
+
+  constructor(private readonly prefill: string | undefined) {}
+
+  get message(): JsonObject | undefined {
+    const blocks = Array.from(this.blocks.values(), withInput);
+    const hasSpoken = blocks.some(({ type, text }) => type !== 'text' || text !== '');
+    if (!hasSpoken && this.progress !== 'closed') return undefined;
+    return { role: 'assistant', content: afterPrefill(this.prefill, blocks) };
+  }
+
+  readEvent(data: string): void {
+    const { type, index, message, content_block: begun, delta } = objectOf(parseJson(data));
+    switch (type) {
+      case 'message_start':
+        return this.readMessage(objectOf(message));
+      case 'content_block_start':
+        return void this.blocks.set(index, objectOf(begun));
+      case 'content_block_delta': {
+        const block = this.blocks.get(index);
+        return void (block && this.blocks.set(index, withDelta(block, objectOf(delta))));
+      }
+      case 'message_delta':
+        return this.readStop(objectOf(delta));
+      case 'message_stop':
+        return void (this.progress = 'closed');
+      case 'error':
+        return void (this.progress = 'failed');
+      default:
+    }
+  }
+
+  readWhole(answer: JsonObject): void {
+    this.readMessage(answer);
+    this.readStop(answer);
+    this.progress = Array.isArray(answer.content) ? 'closed' : 'failed';
+  }
+
+  private readMessage({ model, content }: JsonObject): void {
+    this.model = stringOf(model);
+    for (const [index, block] of objectsOf(content).entries()) this.blocks.set(index, block);
+  }
+
+  private readStop({ stop_reason: reason }: JsonObject): void {
+    if (reason) this.progress = 'finished';
+    if (cutOffReasons.has(reason)) this.finish = 'stopped';
+  }
+}
+
+export const anthropic: Provider = {
+  format: 'anthropic',
+  operation: 'proxyAnthropic',
+  route: '/proxy/anthropic/v1/messages',
+  variable: 'TURNLOG_PROXY_ANTHROPIC_URL',
+  // The official SDK's base URL has no `/v1`, and the AI SDK's has.
+  upstreamPath: (base) => `${base.replace(/\/v1$/, '')}/v1/messages`,
+  promptFields: ['output_config', 'output_format'],
+  readerFor: (_fields, prefill) => new MessageReader(prefill),
+  errorBody: ({ status, code, detail, path, requiredTokens }) => ({
+    type: 'error',
+    error: {
+      type: errorTypes[status] ?? (status >= 500 ? 'api_error' : 'invalid_request_error'),
+      message: detail,
+      code,
+      path,
+      requiredTokens,
+    },
+  }),
+  errorEvent: 'event: error\n',
+};

@@ -1,0 +1,122 @@
+import type { ServerResponse } from 'node:http';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { HttpAdapterHost } from '@nestjs/core';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { problemOf, TurnlogError } from '#contracts';
+import { credentialsOf } from '../auth/authenticator.js';
+import { Config } from '../config/config.js';
+import type { Outcome } from '../gateway/call-recorder.js';
+import { type Admitted, Gateway } from '../gateway/gateway.js';
+import { ConversationLocks } from './history/conversation-locks.js';
+import { recordReply } from './history/record-reply.js';
+import { recordRequest } from './history/record-request.js';
+import { anthropic } from './providers/anthropic.js';
+import { openai } from './providers/openai.js';
+import type { Failure, Provider } from './providers/provider.js';
+import { readCall } from './read-call.js';
+import { Relay } from './relay.js';
+import { upstreamRequest } from './upstream-request.js';
+import { callUpstream, UpstreamError } from './upstream.js';
+
+const keyNeeded = 'This server needs an API key. Send it in the header Turnlog-Key.';
+
+/** Chat Completions and Anthropic Messages, with the history kept and fitted on the way. */
+@Injectable()
+export class ProxyRoutes implements OnModuleInit {
+  private readonly locks = new ConversationLocks();
+
+  constructor(
+    private readonly http: HttpAdapterHost,
+    private readonly gateway: Gateway,
+    private readonly config: Config,
+  ) {}
+
+  onModuleInit(): void {
+    const fastify = this.http.httpAdapter.getInstance<FastifyInstance>();
+    for (const provider of [openai, anthropic]) {
+      fastify.post(provider.route, (request, reply) => this.serve(provider, request, reply.hijack()));
+    }
+  }
+
+  private async serve(provider: Provider, request: FastifyRequest, reply: FastifyReply): Promise<void> {
+    const { headers, id: requestId } = request;
+    const left = new AbortController();
+    reply.raw.once('close', () => reply.raw.writableFinished || left.abort());
+    // `X-Request-Id` is the provider's to answer.
+    reply.raw.setHeader('turnlog-request-id', requestId).setHeader('cache-control', 'no-store');
+
+    // `Authorization` holds the provider's key, which is never taken for Turnlog's.
+    const key = (headers['turnlog-key'] as string | undefined) || undefined;
+    const call = {
+      transport: 'proxy',
+      credentials: { ...credentialsOf(headers), key },
+      requestId,
+      traceparent: headers.traceparent as string | undefined,
+      signal: left.signal,
+    } as const;
+    try {
+      await this.gateway.admit(provider.operation, ['read', 'write'], call, (admitted) =>
+        this.exchange(provider, admitted, reply, left.signal).catch((error: unknown): Outcome => {
+          if (!(error instanceof UpstreamError) || left.signal.aborted) throw error;
+          sendFailure(provider, reply.raw, { status: 502, code: 'upstream_error', detail: error.message });
+          return 'upstream_error';
+        }),
+      );
+    } catch (error) {
+      const problem = problemOf(error as TurnlogError);
+      const detail = problem.code === 'unauthenticated' && key === undefined ? keyNeeded : problem.detail;
+      sendFailure(provider, reply.raw, { ...problem, detail }, problem.retryAfterMs);
+    }
+  }
+
+  private async exchange(
+    provider: Provider,
+    admitted: Admitted,
+    { request, raw: response }: FastifyReply,
+    signal: AbortSignal,
+  ): Promise<Outcome> {
+    const { upstreams, limits } = this.config;
+    const baseUrl = upstreams[provider.format];
+    if (baseUrl === undefined) {
+      throw new TurnlogError(
+        'not_found',
+        `This proxy has no upstream. Start Turnlog with ${provider.variable}.`,
+      );
+    }
+    const call = await readCall(request.raw, provider, limits);
+    const locked = <Result>(task: () => Promise<Result>): Promise<Result> =>
+      this.locks.run(admitted.caller.tenant, call.conversationId, task);
+
+    const asked = await locked(() => recordRequest(admitted, call));
+    response.setHeader('turnlog-receipt', asked.prompt.receipt.receiptId ?? '');
+    const sent = upstreamRequest(call, asked.prompt);
+    const answer = await callUpstream({ provider, baseUrl }, request.raw, sent, signal);
+    const relay = new Relay(answer, response, {
+      reader: provider.readerFor(call.fields, call.prefill?.json),
+      record: (reply) => locked(() => recordReply(admitted, call, asked, reply)),
+      signal,
+      maxBytes: limits.requestBytes,
+    });
+    return (await relay.run()) ? 'ok' : 'upstream_error';
+  }
+}
+
+/** In the provider's own shape, so that its SDK raises its usual error. */
+function sendFailure(
+  provider: Provider,
+  response: ServerResponse,
+  failure: Failure,
+  retryAfterMs?: number,
+): void {
+  if (response.destroyed || response.writableEnded) return;
+  const body = JSON.stringify(provider.errorBody({ ...failure, detail: `Turnlog: ${failure.detail}` }));
+  if (response.headersSent) {
+    // The stream may have stopped inside an event. With no final chunk, no client takes the part for the whole.
+    response.write(`\n\n${provider.errorEvent}data: ${body}\n\n`, () => response.socket?.destroySoon());
+    return;
+  }
+  if (failure.code === 'rate_limited' || failure.code === 'store_unavailable') {
+    response.setHeader('retry-after', Math.ceil((retryAfterMs ?? 1000) / 1000));
+  }
+  response.writeHead(failure.status, { 'content-type': 'application/json; charset=utf-8' }).end(body);
+}

@@ -1,0 +1,118 @@
+import type { IncomingMessage } from 'node:http';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { exactMembers, invalidField, type JsonObject, JsonText, type Limits } from '#contracts';
+import { readJson, writeJson } from '#contracts';
+import { checkLimits } from '#memory';
+import { isObject, type Message, parseMessage } from '#messages';
+import { readBody } from '../rest/read-body.js';
+import type { Provider } from './providers/provider.js';
+import { type ProxyHeaders, readHeaders } from './read-headers.js';
+
+/** Other requests get their turn after so many characters. */
+const stepLength = 64 * 1024;
+
+/** The system messages that belong to this request and not to the history, by where they stood. */
+export interface Instructions {
+  readonly opening: readonly Message[];
+  readonly beforeQuestion: readonly Message[];
+  readonly closing: readonly Message[];
+}
+
+/** An app's request, taken apart. */
+export interface ProxyCall extends ProxyHeaders {
+  readonly provider: Provider;
+  readonly fields: JsonObject;
+  /** The same fields, each as the text that was sent. */
+  readonly members: ReadonlyMap<string, JsonText>;
+  readonly model: string | undefined;
+  /** `messages`, as sent. */
+  readonly sent: readonly Message[];
+  /** Those of them that belong in the history. */
+  readonly messages: readonly Message[];
+  readonly instructions: Instructions;
+  /** The start of the reply, where the app ends an Anthropic request with one. */
+  readonly prefill: Message | undefined;
+}
+
+export async function readCall(
+  request: IncomingMessage,
+  provider: Provider,
+  limits: Limits,
+): Promise<ProxyCall> {
+  const headers = readHeaders(request);
+  const text = await readBody(request, limits.requestBytes);
+  const fields = readJson(text, limits.jsonDepth);
+  if (!isObject(fields)) throw invalidField('body', 'expected a JSON object.');
+  checkLimits({ ...headers, messages: fields.messages }, limits);
+  const { model, system } = fields;
+  if (model != null && typeof model !== 'string') throw invalidField('model', 'expected a string.');
+
+  const sent = await parseMessages(provider, fields.messages);
+  const isAnthropic = provider.format === 'anthropic';
+  const prefill = isAnthropic && sent.at(-1)?.role === 'assistant' ? sent.at(-1) : undefined;
+  const { messages, instructions } = splitInstructions(prefill ? sent.slice(0, -1) : sent);
+  if (isAnthropic && system != null) {
+    const json = writeJson({ role: 'system', content: system });
+    instructions.opening.unshift(parseMessage('anthropic', json, ['system']));
+  }
+  const members = exactMembers(text);
+  return {
+    ...headers,
+    provider,
+    fields,
+    members,
+    model: model || undefined,
+    sent,
+    messages,
+    instructions,
+    prefill,
+  };
+}
+
+async function parseMessages({ format }: Provider, given: unknown): Promise<Message[]> {
+  if (!Array.isArray(given) || given.length === 0) {
+    throw invalidField('messages', 'expected a list of at least one message.');
+  }
+  const messages: Message[] = [];
+  let unpaused = 0;
+  for (const [index, message] of given.entries()) {
+    const { text } = JsonText.of(message);
+    if ((unpaused += text.length) > stepLength) unpaused = await nextTurn(0);
+    messages.push(parseMessage(format, text, ['messages', index]));
+  }
+  return messages;
+}
+
+/**
+ * Apps put what changes with each call, such as the time or retrieved text, at the start or around the latest
+ * question. A system message that comes back among the older turns is history.
+ */
+function splitInstructions(sent: readonly Message[]): {
+  messages: Message[];
+  instructions: Record<keyof Instructions, Message[]>;
+} {
+  const question = sent.findLastIndex(({ role }) => role === 'user');
+  const lastReply = sent.findLastIndex(({ role }, index) => index < question && role === 'assistant');
+  const [messages, opening, beforeQuestion, closing]: [Message[], Message[], Message[], Message[]] = [
+    [],
+    [],
+    [],
+    [],
+  ];
+  for (const [index, message] of sent.entries()) {
+    if (message.role !== 'system') messages.push(message);
+    else if (messages.length === 0) opening.push(message);
+    else if (index < lastReply) messages.push(message);
+    else (index < question ? beforeQuestion : closing).push(message);
+  }
+  return { messages, instructions: { opening, beforeQuestion, closing } };
+}
+
+export function allOf({ opening, beforeQuestion, closing }: Instructions): Message[] {
+  return [...opening, ...beforeQuestion, ...closing];
+}
+
+/** Undefined where they say nothing. */
+export function textOf(messages: readonly Message[]): string | undefined {
+  return messages.flatMap(({ passages }) => passages.map(({ text }) => text)).join('\n\n') || undefined;
+}

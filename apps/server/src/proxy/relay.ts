@@ -1,0 +1,120 @@
+import { once } from 'node:events';
+import type { ServerResponse } from 'node:http';
+import { StringDecoder } from 'node:string_decoder';
+import { createParser } from 'eventsource-parser';
+import { hasErrorCode } from '#contracts';
+import { objectOf, parseJson } from '#messages';
+import type { Reply } from './history/record-reply.js';
+import type { ReplyReader } from './providers/provider.js';
+import { brokenOff, type UpstreamAnswer, UpstreamError } from './upstream.js';
+
+/** An event spends some hundred bytes on a token, so a stream may be this much longer than a whole answer. */
+const streamOverhead = 8;
+
+export interface RelayOptions {
+  readonly reader: ReplyReader;
+  readonly record: (reply: Reply) => Promise<void>;
+  /** Aborts when the app has left. */
+  readonly signal: AbortSignal;
+  readonly maxBytes: number;
+}
+
+/** Passes an answer on unchanged, and records its reply before the app can tell that the reply has ended. */
+export class Relay {
+  private settled: Promise<void> | undefined;
+
+  constructor(
+    private readonly answer: UpstreamAnswer,
+    private readonly response: ServerResponse,
+    private readonly options: RelayOptions,
+  ) {}
+
+  /** Whether the upstream gave a reply, and not an error. */
+  async run(): Promise<boolean> {
+    const { status, headers } = this.answer;
+    if (status < 300 && headers['content-type']?.includes('text/event-stream')) await this.stream();
+    else await this.whole();
+    return this.hasArrived;
+  }
+
+  private get hasArrived(): boolean {
+    const { progress } = this.options.reader;
+    return progress === 'finished' || progress === 'closed';
+  }
+
+  private async whole(): Promise<void> {
+    const { status, headers } = this.answer;
+    const chunks: Buffer[] = [];
+    for await (const chunk of this.within(this.options.maxBytes)) chunks.push(chunk);
+    const body = Buffer.concat(chunks);
+    if (status < 300) {
+      const answer = objectOf(parseJson(body.toString()));
+      this.options.reader.readWhole(answer);
+      if (!this.hasArrived && !answer.error) throw notAReply();
+      await this.settle();
+    }
+    this.response.writeHead(status, { ...headers, 'content-length': body.length }).end(body);
+  }
+
+  private async stream(): Promise<void> {
+    const { reader, signal, maxBytes } = this.options;
+    const isOver = (): boolean => reader.progress === 'closed' || reader.progress === 'failed';
+    const parser = createParser({ onEvent: ({ data }) => void (isOver() || reader.readEvent(data)) });
+    const decoder = new StringDecoder();
+    this.response.writeHead(this.answer.status, { ...this.answer.headers, 'x-accel-buffering': 'no' });
+    this.response.flushHeaders();
+
+    // An app may take the finish reason for the end, so from there on the events wait until the reply is stored.
+    const held: Buffer[] = [];
+    try {
+      for await (const chunk of this.within(maxBytes * streamOverhead)) {
+        parser.feed(decoder.write(chunk));
+        held.push(chunk);
+        if (isOver()) await this.settle();
+        if (reader.progress === 'finished' || this.response.write(Buffer.concat(held.splice(0)))) continue;
+        await once(this.response, 'drain', { signal });
+      }
+      // Some servers leave out the blank line after their last event.
+      parser.feed('\n\n');
+      if (reader.progress === 'open') throw brokenOff();
+    } catch (error) {
+      await this.settle();
+      // What is lost after the finish reason is only the usage.
+      if (reader.progress === 'open' || signal.aborted) throw error;
+    }
+    await this.settle();
+    this.response.end(Buffer.concat(held));
+  }
+
+  private settle(): Promise<void> {
+    return (this.settled ??= this.record());
+  }
+
+  private async record(): Promise<void> {
+    const { reader, record, signal } = this.options;
+    const { hasArrived } = this;
+    const { message, model } = reader;
+    const cutOff = signal.aborted && reader.progress === 'open' ? 'stopped' : 'error';
+    if (!message) return;
+    await record({ message, model, hasArrived, finish: hasArrived ? reader.finish : cutOff }).catch(
+      (error: unknown) => {
+        // The app's request was good, so the fault is not passed on as its own.
+        throw hasErrorCode(error, 'invalid_request') ? notAReply() : error;
+      },
+    );
+  }
+
+  private async *within(maxBytes: number): AsyncGenerator<Buffer> {
+    let bytes = 0;
+    for await (const chunk of this.answer.body) {
+      if ((bytes += chunk.length) > maxBytes) {
+        throw new UpstreamError(`The upstream's answer is over ${maxBytes} bytes.`);
+      }
+      yield chunk;
+    }
+  }
+}
+
+function notAReply(): UpstreamError {
+  return new UpstreamError("The upstream's answer is not a reply in this API's format.");
+}

@@ -1,0 +1,100 @@
+import { request as httpRequest, type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
+import { request as httpsRequest } from 'node:https';
+import { pipeline, type Transform } from 'node:stream';
+import { createBrotliDecompress, createUnzip } from 'node:zlib';
+import type { Provider } from './providers/provider.js';
+import type { UpstreamRequest } from './upstream-request.js';
+
+/** They describe one connection or one spelling of a body, so they end at the proxy in both directions. */
+const ofOneHop =
+  /^(connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|content-(length|encoding)|turnlog-.*)$/;
+/** They are addressed to Turnlog's origin. */
+const notForUpstream =
+  /^(host|expect|cookie|origin|referer|sec-.*|forwarded|x-forwarded-.*|x-real-ip|idempotency-key)$/;
+/** They would set policy for Turnlog's origin. */
+const notForApp = /^(set-cookie|alt-svc|strict-transport-security|access-control-.*)$/;
+
+const decoders = new Map<string | undefined, () => Transform>([
+  ['gzip', createUnzip],
+  ['deflate', createUnzip],
+  ['br', createBrotliDecompress],
+]);
+
+/** The upstream gave no answer that can be passed on. The message names neither its address nor a key. */
+export class UpstreamError extends Error {
+  override readonly name = 'UpstreamError';
+}
+
+export interface UpstreamAnswer {
+  readonly status: number;
+  readonly headers: IncomingHttpHeaders;
+  /** Rejects with an `UpstreamError` where it breaks off. */
+  readonly body: AsyncIterable<Buffer>;
+}
+
+/**
+ * Sends the request with the app's own headers, its provider key among them. Only the app ends a long wait: a
+ * reply can take longer than `fetch` would allow.
+ */
+export async function callUpstream(
+  { provider, baseUrl }: { provider: Provider; baseUrl: string },
+  from: IncomingMessage,
+  { body, betas }: UpstreamRequest,
+  signal: AbortSignal,
+): Promise<UpstreamAnswer> {
+  signal.throwIfAborted();
+  const url = new URL(baseUrl);
+  url.pathname = provider.upstreamPath(url.pathname.replace(/\/+$/, ''));
+  for (const [name, value] of new URLSearchParams(/\?.*/.exec(from.url ?? '')?.[0])) {
+    if (!url.searchParams.has(name)) url.searchParams.set(name, value);
+  }
+  const headers = {
+    ...passedOn(from.headers, notForUpstream),
+    'content-type': 'application/json',
+    'accept-encoding': 'identity',
+    ...(betas.length > 0 && {
+      'anthropic-beta': [from.headers['anthropic-beta'] ?? [], betas].flat().join(','),
+    }),
+  };
+
+  const send = url.protocol === 'https:' ? httpsRequest : httpRequest;
+  const answer = await new Promise<IncomingMessage>((resolve, reject) => {
+    send(url, { method: 'POST', headers, signal }, resolve)
+      .on('error', ({ code }: NodeJS.ErrnoException) => {
+        reject(new UpstreamError(`There is no answer from ${provider.variable} (${code}).`));
+      })
+      .end(body);
+  });
+  const { statusCode: status = 0 } = answer;
+  // An SDK would follow a redirect with the unfitted request, and with its key for Turnlog.
+  if (status >= 300 && status < 400) {
+    answer.destroy();
+    throw new UpstreamError(
+      `The upstream answered with a redirect (${status}). Correct ${provider.variable}.`,
+    );
+  }
+  return { status, headers: passedOn(answer.headers, notForApp), body: bodyOf(answer) };
+}
+
+function passedOn(headers: IncomingHttpHeaders, withheld: RegExp): IncomingHttpHeaders {
+  const named = headers.connection?.toLowerCase().split(/\s*,\s*/) ?? [];
+  return Object.fromEntries(
+    Object.entries(headers).filter(
+      ([name]) => !ofOneHop.test(name) && !withheld.test(name) && !named.includes(name),
+    ),
+  );
+}
+
+/** Some gateways compress whatever they are asked. */
+async function* bodyOf(answer: IncomingMessage): AsyncGenerator<Buffer> {
+  const decoder = decoders.get(answer.headers['content-encoding'])?.();
+  try {
+    yield* decoder ? pipeline(answer, decoder, () => {}) : answer;
+  } catch {
+    throw brokenOff();
+  }
+}
+
+export function brokenOff(): UpstreamError {
+  return new UpstreamError('The upstream broke off before its reply was whole.');
+}
