@@ -1,0 +1,177 @@
+import assert from 'node:assert/strict';
+import type { Sent, Version } from '../model/version.js';
+import type { World } from '../world/world.js';
+import type { Action, Request } from './request.js';
+
+function said({ ledger }: World, role: string): Sent {
+  return { role, content: ledger.words.sentence('message') };
+}
+
+function call(world: World): Sent {
+  const { content } = said(world, 'assistant');
+  const id = `call_${world.random.between(0, 2 ** 30)}`;
+  const made = { id, type: 'function', function: { name: 'look_up', arguments: JSON.stringify({ content }) } };
+  return { role: 'assistant', content: null, tool_calls: [made] };
+}
+
+function resultOf(world: World, { tool_calls }: Sent): Sent {
+  const bulk = world.random.chance(0.15) ? ' A row of the table.'.repeat(60) : '';
+  return { role: 'tool', tool_call_id: tool_calls![0]!.id, content: said(world, 'tool').content + bulk };
+}
+
+function newTurn(world: World): Sent[] {
+  const messages = [said(world, 'user')];
+  const shape = world.random.oneOf('reply', 'reply', 'reply', 'tools', 'open call', 'unanswered');
+  if (shape === 'tools' || shape === 'open call') messages.push(call(world));
+  if (shape === 'tools') messages.push(resultOf(world, messages[1]!));
+  if (shape === 'tools' || shape === 'reply') messages.push(said(world, 'assistant'));
+  return messages;
+}
+
+function expecting(expected: number | undefined, version: Version) {
+  return expected !== undefined && expected !== version.historyRevision && 'revision_conflict';
+}
+
+function sometimesExpected({ random }: World, seen: Version) {
+  return random.chance(0.2) ? seen.historyRevision : undefined;
+}
+
+/** New turns, one more reply, or the result of a call that may be many turns old. */
+export function append(world: World, seen: Version): Request {
+  const { random } = world;
+  const open = seen.messages.filter(
+    ({ sent }) => sent.tool_calls && !seen.messages.some((other) => other.sent.tool_call_id === sent.tool_calls![0]!.id),
+  );
+  const late = random.chance(0.3) && random.any(open);
+  const turns = () => Array.from({ length: random.between(1, 4) }, () => newTurn(world)).flat();
+  const messages = late ? [resultOf(world, late.sent)] : random.chance(0.1) ? [said(world, 'assistant')] : turns();
+  const expectedHistoryRevision = sometimesExpected(world, seen);
+  const userId = `owner of ${seen.chat.conversationId}`;
+  const isKeyed = random.chance(0.85);
+  const placed = new Map<Version, number[]>();
+  return {
+    operation: 'appendMessages',
+    fields: { messages, expectedHistoryRevision, userId },
+    creates: true,
+    isKeyed,
+    isSentOnce: !isKeyed,
+    refusals: (version) => [
+      expecting(expectedHistoryRevision, version),
+      late && version.turnOfCall(messages[0]!.tool_call_id) === undefined && 'invalid_request',
+    ],
+    effect(version) {
+      version.userId = userId;
+      placed.set(version, version.append(messages));
+    },
+    check({ historyRevision, firstTurn, lastTurn, messageIds }) {
+      const [version, turns] = [...placed].find(([{ chat }]) => messageIds[0].includes(chat.tag))!;
+      assert.deepEqual(
+        [historyRevision, firstTurn, lastTurn, messageIds.length],
+        [version.historyRevision, turns[0], turns.at(-1), messages.length],
+      );
+    },
+  };
+}
+
+export const edit: Action = (world, seen) => {
+  const turn = world.random.any([...seen.turns.keys()]);
+  if (!turn) return undefined;
+  const messages = newTurn(world);
+  const expectedHistoryRevision = sometimesExpected(world, seen);
+  return {
+    operation: 'editTurn',
+    fields: { turn, messages, expectedHistoryRevision },
+    isKeyed: true,
+    refusals: (version) => [!version.turns.has(turn) && 'not_found', expecting(expectedHistoryRevision, version)],
+    effect: (version) =>
+      version.setTurn(
+        turn,
+        messages.map((sent) => version.text(sent, turn)),
+      ),
+  };
+};
+
+function retractAfter(version: Version, toTurn: number) {
+  for (const turn of version.turns.keys()) if (turn > toTurn) version.setTurn(turn, []);
+}
+
+export const rewind: Action = (world, seen) => {
+  const toTurn = world.random.any([0, ...seen.turns.keys()].slice(-5))!;
+  const expectedHistoryRevision = sometimesExpected(world, seen);
+  return {
+    operation: 'rewind',
+    fields: { toTurn, expectedHistoryRevision },
+    isKeyed: true,
+    refusals: (version) => [
+      toTurn > 0 && !version.turns.has(toTurn) && 'not_found',
+      expecting(expectedHistoryRevision, version),
+    ],
+    isIdle: ({ latestTurn }) => latestTurn === toTurn,
+    effect: (version) => retractAfter(version, toTurn),
+  };
+};
+
+/** A chat UI sends its own copy, which no erasure has reached: as it is, with a new turn, or with one changed. */
+export const resend: Action = (world, seen) => {
+  const { random, conditions } = world;
+  const target = random.any(seen.messages.filter(({ sent }) => sent.role === 'user'));
+  if (!target) return undefined;
+  const isEditable = target.readAt(world.scheduler.step) === target.json;
+  const intent = random.oneOf('same', 'extend', isEditable ? 'edit and regenerate' : 'extend');
+  const edited = intent === 'edit and regenerate' && said(world, 'user');
+  const kept = edited ? seen.messages.slice(0, seen.messages.indexOf(target)) : seen.messages;
+  const added = intent === 'extend' ? newTurn(world) : [];
+  // With other writers about, only the expected revision says which history the copy is of.
+  const isAlone = conditions.clients === 1 && !conditions.faults && !conditions.settings.retention;
+  const expectedHistoryRevision = isAlone && !edited ? undefined : seen.historyRevision;
+  return {
+    operation: 'resendMessages',
+    fields: { messages: [...kept.map(({ sent }) => sent), ...(edited ? [edited] : added)], expectedHistoryRevision },
+    refusals: (version) => [expecting(expectedHistoryRevision, version)],
+    // Where the part that would line the copy up is erased.
+    mayFailWith: seen.chat.erasureRevision > 0 ? ['revision_conflict'] : [],
+    isIdle: () => intent === 'same',
+    effect(version) {
+      assert(intent !== 'same', 'An identical resend was recorded.');
+      if (!edited) return void version.append(added);
+      retractAfter(version, target.turn!);
+      version.setTurn(target.turn!, [version.text(edited, target.turn)]);
+    },
+  };
+};
+
+export const instruct: Action = (world) => {
+  const sent = said(world, 'system');
+  return {
+    operation: 'putConversation',
+    fields: { instructions: sent.content },
+    creates: true,
+    isSentOnce: true,
+    effect: (version) => void (version.instructions = [version.text(sent, 0)]),
+  };
+};
+
+export const pin: Action = ({ random, ledger }, seen) => {
+  const text = ledger.words.sentence('pin');
+  const sourceTurn = random.chance(0.5) ? random.any(seen.readableTurns) : undefined;
+  return {
+    operation: 'addPin',
+    fields: { text, sourceTurn },
+    creates: true,
+    isKeyed: true,
+    refusals: (version) => [sourceTurn !== undefined && !version.isReadable(sourceTurn) && 'invalid_request'],
+    effect: (version) => version.pins.set(version.revision, version.text({ role: 'pin', content: text }, sourceTurn)),
+  };
+};
+
+export const unpin: Action = ({ random }, seen) => {
+  const id = random.any([...seen.pins.keys()]);
+  if (!id) return undefined;
+  return {
+    operation: 'removePin',
+    fields: { pinId: seen.publicId('pin', id) },
+    isKeyed: true,
+    refusals: ({ chat, pins }) => [(chat !== seen.chat || !pins.has(id)) && 'not_found'],
+    effect: ({ pins }) => pins.delete(id),
+  };
+};

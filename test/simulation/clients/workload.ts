@@ -1,0 +1,74 @@
+import type { World } from '../world/world.js';
+import { redactText, redactTurns, remove, removeUser } from './erasures.js';
+import { prompt, replay } from './prompts.js';
+import { browse, readState } from './reads.js';
+import { type Action, send } from './request.js';
+import { compact, invalidate, publishOwn, repair, upgrade } from './summaries.js';
+import { append, edit, instruct, pin, resend, rewind, unpin } from './turns.js';
+
+const weights = new Map<Action, number>([
+  [append, 20],
+  [prompt, 20],
+  [readState, 10],
+  [edit, 6],
+  [repair, 6],
+  [replay, 5],
+  [browse, 5],
+  [publishOwn, 4],
+  [resend, 4],
+  [compact, 4],
+  [invalidate, 3],
+  [redactTurns, 3],
+  [redactText, 3],
+  [rewind, 3],
+  [pin, 2],
+  [unpin, 1],
+  [instruct, 1],
+  [upgrade, 1],
+  [remove, 0.6],
+  [removeUser, 0.3],
+]);
+
+/** Each seed leaves some actions out and favours others, which reaches states that an even mix rarely does. */
+function mixOf({ random }: World) {
+  return Array.from(weights, ([action, weight]) => ({
+    action,
+    weight: action === append || action === prompt ? weight : weight * random.oneOf(0, 1, 1, 3),
+  }));
+}
+
+/** These carry a client's copy of one conversation, which would mean nothing in the next under the same id. */
+const carriesCopy = [resend, publishOwn];
+const deletes = [remove, removeUser];
+
+export async function runClients(world: World) {
+  const { random, scheduler, conditions, ledger } = world;
+  const mix = mixOf(world);
+  const running: Action[] = [];
+  let left = conditions.requests;
+
+  async function act() {
+    const conversationId = random.any(conditions.conversationIds)!;
+    const seen = ledger.latest(conversationId);
+    const action = seen.exists || random.chance(0.1) ? random.weighted(mix).action : append;
+    const rivals = deletes.includes(action) ? carriesCopy : carriesCopy.includes(action) ? deletes : [];
+    const isBarred = rivals.some((rival) => running.includes(rival)) || (rivals === deletes && !seen.exists);
+    const request = isBarred ? undefined : action(world, seen);
+    if (!request) return;
+    running.push(action);
+    // What it saw grows stale before it asks.
+    await scheduler.sleep(random.between(0, 80));
+    await send(world, conversationId, request);
+    running.splice(running.indexOf(action), 1);
+  }
+
+  await Promise.all(
+    Array.from({ length: conditions.clients }, async () => {
+      while (left-- > 0) {
+        await world.disturb();
+        await act();
+        await scheduler.sleep(random.between(0, 100));
+      }
+    }),
+  );
+}

@@ -1,0 +1,94 @@
+import assert from 'node:assert/strict';
+import { type ConversationState, evolve, initialState } from '#conversation';
+import { ContentCache } from '../../libs/memory/src/conversations/content.js';
+import { Conversation } from '../../libs/memory/src/conversations/conversation.js';
+import { Conversations } from '../../libs/memory/src/conversations/conversations.js';
+import { decodeEvent } from '../../libs/memory/src/log/event-codec.js';
+import { expectKeysGone } from './clients/erasures.js';
+import { replayOf } from './clients/prompts.js';
+import { readPins, readSummaries, readTurns, verify } from './clients/reads.js';
+import { send } from './clients/request.js';
+import { spans, type Version } from './model/version.js';
+import type { World } from './world/world.js';
+
+/** Longer than any backoff, lease or retention in a run. */
+const longestWaitMs = 6 * 60_000;
+const maxRounds = 60;
+
+/** With no request to prompt them, the background loops must run out of work. */
+export async function comeToRest({ scheduler, store, ledger }: World) {
+  const commits = () => ledger.chats.reduce((sum, { versions }) => sum + versions.length, 0);
+  for (let round = 0; round < maxRounds; round++) {
+    const before = commits();
+    scheduler.skip(longestWaitMs);
+    await scheduler.sleep(1000);
+    const { events } = await store.log.follow(await store.projections.checkpoint(), 1);
+    const backlog = await store.dueWork.backlog(scheduler.now + longestWaitMs);
+    if (round > 0 && commits() === before && events.length + backlog === 0) return;
+  }
+  assert.fail('Background work never ends.');
+}
+
+function expectConverged({ conditions: { settings } }: World, version: Version, listed: any[]) {
+  const summaries = [...version.summaries.values()];
+  const invalid = summaries.filter((_, place) => listed[place].status === 'invalid');
+  const waiting = version.above((summary) => summary.isHeld === true && invalid.includes(summary));
+  for (const summary of invalid.filter((own) => !waiting.includes(own))) {
+    const lineage = version.below(summary.id).map((id) => version.summaries.get(id)!);
+    const source = version.readableTurns.find((turn) => lineage.some((own) => version.reads(own, turn)));
+    assert.equal(source, undefined, `Summary ${summary.id} stays invalid, and could be rebuilt.`);
+  }
+  const bare = version.readableTurns.filter((turn) => !summaries.some((summary) => spans(summary, turn)));
+  const mayBeBare = settings.autoSummarize ? settings.leafTurns + settings.keepTurns : Infinity;
+  assert(bare.length <= mayBeBare, `Turns ${bare.join()} were never summarized.`);
+  const { maxTurns = 0 } = settings.retention ?? { maxTurns: Infinity };
+  assert(version.readableTurns.length <= maxTurns, 'Turns have outlived their retention.');
+}
+
+function rowsOf({ head, transcript, calls, summaries, erasures, inputErasures, requests, ...own }: ConversationState) {
+  const indexes = [transcript, calls, summaries, erasures, inputErasures, requests];
+  const tables = [...indexes.map(({ table }) => table), ...Object.values(own)];
+  return JSON.stringify([head, summaries.roots(), summaries.rebuildable(), ...tables.map((table) => [...table.ascending()])]);
+}
+
+/** The state that each instance has kept up, and the one that a snapshot gives, are the one that the log gives. */
+async function expectOneState({ store, instances }: World, { chat }: Version) {
+  const streams = (await store.directory.ofStream(chat.streamId))!;
+  const folded = initialState();
+  for (const stored of await store.log.read(streams.events, { from: 1 })) evolve(folded, decodeEvent(stored));
+  const others = [
+    await Conversation.load(store, new ContentCache(0), streams),
+    ...(await Promise.all(instances.map((instance) => instance.get(Conversations).at(streams)))),
+  ];
+  const expected = rowsOf(folded);
+  for (const rows of others.map(({ state }) => rowsOf(state))) {
+    if (rows !== expected) assert.deepEqual(JSON.parse(rows), JSON.parse(expected));
+  }
+}
+
+export async function expectSettled(world: World) {
+  for (const chat of world.ledger.chats) {
+    const version = chat.latest;
+    await expectKeysGone(world, chat, (word) => version.isDeleted || chat.gone.has(word));
+    if (version.isDeleted) continue;
+    const requests = [
+      readTurns(),
+      readPins(),
+      readSummaries(),
+      verify(),
+      ...chat.prompts.slice(0, 3).map((recorded) => replayOf(version, recorded)),
+      {
+        operation: 'listSummaries' as const,
+        fields: {},
+        check: ({ summaries }: any) => expectConverged(world, version, summaries),
+      },
+      {
+        operation: 'listRepairs' as const,
+        fields: {},
+        check: ({ repairs }: any) => assert(!repairs.some(({ status }: any) => status === 'running'), 'A repair never ends.'),
+      },
+    ];
+    await Promise.all(requests.map((request) => send(world, chat.conversationId, request)));
+    await expectOneState(world, version);
+  }
+}

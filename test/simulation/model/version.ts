@@ -1,0 +1,211 @@
+import { wordsIn } from './words.js';
+
+// The model shares no code with the product. Times in it are steps of the scheduler.
+
+export interface Sent {
+  readonly role: string;
+  readonly content: string | null;
+  readonly tool_calls?: readonly { readonly id: string }[];
+  readonly tool_call_id?: string;
+}
+
+/** One version of a message, or a pin. Erasure reaches the past too, so all versions of a chat share it. */
+export class Text {
+  readonly json: string;
+  readonly words: string[];
+  readonly masks: { secret: string; at: number }[] = [];
+  erasedAt = Infinity;
+
+  constructor(
+    readonly sent: Sent,
+    readonly turn: number | undefined,
+    readonly madeAt: number,
+  ) {
+    this.json = JSON.stringify(sent);
+    this.words = wordsIn(this.json);
+  }
+
+  get word() {
+    return this.words[0]!;
+  }
+
+  get isErased() {
+    return this.erasedAt < Infinity;
+  }
+
+  /** What a reader gets at that step. */
+  readAt(step: number) {
+    if (this.erasedAt <= step) return undefined;
+    const masks = this.masks.filter(({ at }) => at <= step);
+    return masks.reduce((json, { secret }) => json.replaceAll(secret, '[redacted]'), this.json);
+  }
+
+  /** All that a reader can get from that step until now. */
+  readSince(step: number) {
+    const changes = [...this.masks.map(({ at }) => at), this.erasedAt].filter((at) => at > step && at < Infinity);
+    return [step, ...changes].map((at) => this.readAt(at));
+  }
+}
+
+/** One revision of a summary. */
+export interface Digest {
+  readonly word: string;
+  /** The messages that it was made from, through its inputs too. */
+  readonly knows: ReadonlySet<Text>;
+  readonly json: string;
+}
+
+export interface Summary {
+  readonly id: number;
+  readonly firstTurn: number;
+  readonly lastTurn: number;
+  readonly inputs: readonly number[];
+  readonly revisions: readonly Digest[];
+  /** `doubtful` may be either: the product is free to invalidate more than it must, near a change. */
+  readonly status: 'valid' | 'doubtful' | 'invalid';
+  /** It may stay invalid until a command. */
+  readonly isHeld?: boolean;
+}
+
+/** A conversation after one commit. The next commit changes a copy. */
+export class Version {
+  revision = 0;
+  historyRevision = 0;
+  issuedTurn = 0;
+  isDeleted = false;
+  userId?: string;
+  /** The turns that stand, in order. */
+  turns = new Map<number, readonly Text[]>();
+  instructions: readonly Text[] = [];
+  pins = new Map<number, Text>();
+  summaries = new Map<number, Summary>();
+
+  constructor(
+    readonly chat: Chat,
+    readonly at: number,
+  ) {}
+
+  copy(at: number): Version {
+    const { turns, pins, summaries } = this;
+    const copies = { turns: new Map(turns), pins: new Map(pins), summaries: new Map(summaries), at };
+    return Object.assign(new Version(this.chat, at), this, copies);
+  }
+
+  get exists() {
+    return this.revision > 0 && !this.isDeleted;
+  }
+
+  get latestTurn() {
+    return Math.max(0, ...this.turns.keys());
+  }
+
+  get messages() {
+    return [...this.turns.values()].flat();
+  }
+
+  get readableTurns() {
+    return [...this.turns.keys()].filter((turn) => this.isReadable(turn));
+  }
+
+  isReadable(turn: number) {
+    return this.turns.get(turn)?.some(({ erasedAt }) => erasedAt > this.at) ?? false;
+  }
+
+  turnOfCall(callId: string | undefined) {
+    return this.messages.findLast(({ sent }) => sent.tool_calls?.some(({ id }) => id === callId))?.turn;
+  }
+
+  publicId(prefix: string, revision: number) {
+    return `${prefix}_${this.chat.tag}_${revision}`;
+  }
+
+  text(sent: Sent, turn: number | undefined) {
+    const text = new Text(sent, turn, this.at);
+    this.chat.texts.push(text);
+    return text;
+  }
+
+  /** Answers the turn of each. */
+  append(messages: readonly Sent[]) {
+    return messages.map((sent) => {
+      const opensTurn = sent.role === 'user' || this.latestTurn === 0;
+      const turn = this.turnOfCall(sent.tool_call_id) ?? (opensTurn ? ++this.issuedTurn : this.latestTurn);
+      this.setTurn(turn, [...(this.turns.get(turn) ?? []), this.text(sent, turn)]);
+      return turn;
+    });
+  }
+
+  setTurn(turn: number, texts: readonly Text[]) {
+    const before = this.turns.get(turn) ?? [];
+    if (texts.length === before.length && texts.every((text, place) => text === before[place])) return;
+    if (texts.length > 0) this.turns.set(turn, texts);
+    else this.turns.delete(turn);
+    this.mark('invalid', (summary) => this.reads(summary, turn));
+    this.doubtOver([turn]);
+  }
+
+  /** Whether the turn is in its range, and in that of none of its inputs. */
+  reads(summary: Pick<Summary, 'firstTurn' | 'lastTurn' | 'inputs'>, turn: number) {
+    return spans(summary, turn) && !summary.inputs.some((id) => spans(this.summaries.get(id)!, turn));
+  }
+
+  /** The summaries that fit, and all that are built on them. */
+  above(fits: (summary: Summary) => boolean) {
+    const found = new Map<number, Summary>();
+    for (const summary of this.summaries.values()) {
+      if (fits(summary) || summary.inputs.some((id) => found.has(id))) found.set(summary.id, summary);
+    }
+    return [...found.values()];
+  }
+
+  /** The summary and all that it is built on. */
+  below(id: number): number[] {
+    return [id, ...this.summaries.get(id)!.inputs.flatMap((input) => this.below(input))];
+  }
+
+  mark(status: 'doubtful' | 'invalid', fits: (summary: Summary) => boolean, change: Partial<Summary> = {}) {
+    for (const summary of this.above(fits)) {
+      this.summaries.set(summary.id, { ...summary, ...change, ...(summary.status !== 'invalid' && { status }) });
+    }
+  }
+
+  doubtOver(turns: readonly number[]) {
+    this.mark('doubtful', (summary) => turns.some((turn) => spans(summary, turn)));
+  }
+}
+
+export function spans({ firstTurn, lastTurn }: { firstTurn: number; lastTurn: number }, turn: number) {
+  return firstTurn <= turn && turn <= lastTurn;
+}
+
+/** A conversation from its first write to its deletion. Its id can then be used for another. */
+export class Chat {
+  tag = '';
+  readonly versions: Version[];
+  /** All that it ever held. */
+  readonly texts: Text[] = [];
+  /** The words that were erased, each with the step from which no answer may hold it. */
+  readonly gone = new Map<string, number>();
+  /** The words in the sealed text of each event, by stream id and revision. */
+  readonly sealed: { streamId: number; revision: number; words: string[]; at: number }[] = [];
+  /** When each turn last got a message, in simulated time. */
+  readonly writtenAt = new Map<number, number>();
+  /** By repair: the summaries from which it may start. */
+  readonly repairs = new Map<number, number[]>();
+  /** The recorded prompts that were answered. */
+  readonly prompts: { receiptId: string; revision: number; text: string }[] = [];
+  /** The revision of the last erasure. */
+  erasureRevision = 0;
+
+  constructor(
+    readonly conversationId: string,
+    readonly streamId: number,
+    at: number,
+  ) {
+    this.versions = [new Version(this, at)];
+  }
+
+  get latest() {
+    return this.versions.at(-1)!;
+  }
+}

@@ -1,0 +1,56 @@
+import type { Random } from './random.js';
+
+/** How often each fault strikes. Each seed has only some, because many at once hide one another. */
+function faultsOf(random: Random) {
+  const sometimes = (rate: number) => (random.chance(0.6) ? rate : 0);
+  return {
+    // For each call to the store.
+    slowCall: sometimes(0.03),
+    refusedCall: sometimes(0.006),
+    // For each write.
+    lostAcknowledgement: sometimes(0.04),
+    lateCommit: sometimes(0.015),
+    crashAfterWrite: sometimes(0.015),
+    // For each summary.
+    slowSummary: sometimes(0.5),
+    failedSummary: sometimes(0.3),
+    // For each request.
+    repeatedRequest: sometimes(0.15),
+    crash: sometimes(0.03),
+    freeze: sometimes(0.03),
+    outage: sometimes(0.015),
+    laggingProjections: sometimes(0.04),
+    droppedProjections: sometimes(0.02),
+  };
+}
+
+export type Faults = ReturnType<typeof faultsOf>;
+
+/** One seed in five has no faults, and some of those a single client: a plain sequence of commands. */
+export function conditionsOf(random: Random) {
+  const isCalm = random.chance(0.2);
+  const keepSummaries = random.chance(0.5);
+  return {
+    faults: isCalm ? undefined : faultsOf(random),
+    instances: random.between(isCalm ? 1 : 2, 3),
+    clients: random.between(1, isCalm ? 2 : 4),
+    conversationIds: ['first', 'second'].slice(0, random.oneOf(1, 1, 2)),
+    requests: random.between(20, 70),
+    maxSkewMs: isCalm ? 0 : random.oneOf(0, 400),
+    settings: {
+      leafTurns: random.between(1, 3),
+      rollUpInputs: random.between(2, 3),
+      keepTurns: random.between(1, 3),
+      autoSummarize: random.chance(0.85),
+      retention: random.oneOf<{ maxTurns?: number; maxAgeSeconds?: number; keepSummaries: boolean } | undefined>(
+        undefined,
+        undefined,
+        undefined,
+        { maxTurns: random.between(2, 8), keepSummaries },
+        { maxAgeSeconds: random.between(1, 6), keepSummaries },
+      ),
+    },
+  };
+}
+
+export type Conditions = ReturnType<typeof conditionsOf>;

@@ -1,0 +1,62 @@
+import { createHash } from 'node:crypto';
+import { TurnlogError } from '#contracts';
+import type { Store } from '#store';
+import type { Instance } from './instance.js';
+
+const parts = ['log', 'keys', 'directory', 'snapshots', 'segments', 'projections', 'dueWork', 'records'] as const;
+const writes = /\.(append|destroy|open|unlink|save|drop|advance|claim|renew|release|put|remove)$/;
+
+/**
+ * The store as one instance reaches it, over a network. Each call takes effect at one step and is answered at a
+ * later one, so the calls of all instances interleave, and either half can be late or lost.
+ */
+export function faultyStore(instance: Instance): Store {
+  const { store, scheduler, ledger } = instance.world;
+  const local: Partial<Store> = {
+    log: {
+      ...store.log,
+      async append(stream, expectedRevision, events) {
+        await store.log.append(stream, expectedRevision, events);
+        await ledger.observe(stream, events).catch(scheduler.fail);
+      },
+      // As PostgreSQL answers while an older transaction runs.
+      follow: async (position, limit) =>
+        scheduler.now < instance.world.projectionsLagUntil
+          ? { events: [], position, caughtUp: false }
+          : store.log.follow(position, limit),
+    },
+  };
+  const remote: any = {};
+  for (const part of parts) {
+    remote[part] = {};
+    for (const [method, run] of Object.entries(local[part] ?? store[part])) {
+      const isWrite = writes.test(`${part}.${method}`);
+      remote[part][method] = (...args: unknown[]) => send(instance, isWrite, () => run(...args));
+    }
+  }
+  // The store's own digest has a random secret, which would enter the events and make each run differ.
+  remote.directory.digest = (...ids: string[]) => createHash('sha256').update(JSON.stringify(ids)).digest();
+  return remote;
+}
+
+function send(instance: Instance, isWrite: boolean, run: () => Promise<unknown>) {
+  const { world } = instance;
+  const { random, scheduler } = world;
+  const latencyMs = () => (world.strikes('slowCall') ? random.between(20, 600) : random.between(0, 6));
+  return new Promise((resolve, reject) => {
+    const fail = () => instance.after(latencyMs(), () => reject(new TurnlogError('store_unavailable', 'Down.')));
+    // What has been sent arrives even if its sender has crashed since.
+    scheduler.after(latencyMs(), async () => {
+      if (scheduler.now < world.storeDownUntil || world.strikes('refusedCall')) return fail();
+      if (isWrite && world.strikes('lateCommit')) {
+        scheduler.after(random.between(10, 600), () => Promise.allSettled([run()]));
+        return fail();
+      }
+      const outcome = run();
+      await Promise.allSettled([outcome]);
+      if (isWrite && !instance.isDead && world.strikes('crashAfterWrite')) return world.crash(instance);
+      if (isWrite && world.strikes('lostAcknowledgement')) return fail();
+      instance.after(latencyMs(), () => resolve(outcome));
+    });
+  });
+}

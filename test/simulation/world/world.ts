@@ -1,0 +1,81 @@
+import { createHash } from 'node:crypto';
+import type { Store } from '#store';
+import { Ledger } from '../model/ledger.js';
+import { type Conditions, conditionsOf, type Faults } from './conditions.js';
+import { Instance } from './instance.js';
+import { Random } from './random.js';
+import { Scheduler } from './scheduler.js';
+
+/** One run: a store, the instances on it, the faults, and the model of what they must answer. */
+export class World {
+  readonly random: Random;
+  readonly conditions: Conditions;
+  readonly scheduler = new Scheduler();
+  readonly ledger: Ledger;
+  readonly instances: Instance[];
+  /** How often each thing happened, to show that a run is not idle. */
+  readonly counts = new Map<string, number>();
+  faults: Faults | undefined;
+  storeDownUntil = 0;
+  projectionsLagUntil = 0;
+  private readonly trace = createHash('sha256');
+
+  constructor(
+    seed: number,
+    readonly store: Store,
+    private readonly print?: (line: string) => void,
+  ) {
+    this.random = new Random(seed);
+    this.conditions = conditionsOf(this.random);
+    this.note(JSON.stringify(this.conditions));
+    this.ledger = new Ledger(this);
+    this.instances = Array.from({ length: this.conditions.instances }, (_, slot) => new Instance(this, slot));
+  }
+
+  /** Of all that was noted. Two runs with the same one did the same things in the same order. */
+  get fingerprint() {
+    return this.trace.copy().digest('hex');
+  }
+
+  note(what: string) {
+    const line = `${this.scheduler.step} ${this.scheduler.now % 86_400_000}ms ${what}`;
+    this.trace.update(line);
+    this.print?.(line);
+  }
+
+  count(what: string) {
+    this.counts.set(what, (this.counts.get(what) ?? 0) + 1);
+  }
+
+  strikes(fault: keyof Faults) {
+    if (!this.faults || !this.random.chance(this.faults[fault])) return false;
+    this.note(fault);
+    this.count(fault);
+    return true;
+  }
+
+  /** The faults that no single call brings on. */
+  async disturb() {
+    const { random, scheduler } = this;
+    const victim = random.any(this.instances)!;
+    if (this.strikes('crash')) this.crash(victim);
+    // For longer than a lease, so that it wakes with work that has gone to another.
+    if (this.strikes('freeze')) victim.frozenUntil = scheduler.now + random.between(5200, 7000);
+    if (this.strikes('outage')) this.storeDownUntil = scheduler.now + random.between(50, 1500);
+    if (this.strikes('laggingProjections')) this.projectionsLagUntil = scheduler.now + random.between(200, 6000);
+    if (this.strikes('droppedProjections')) {
+      await new Promise((resolve) => scheduler.after(0, () => this.store.projections.reset().then(resolve)));
+    }
+  }
+
+  /** A new process takes its place at once, with nothing in memory. */
+  crash(instance: Instance) {
+    instance.kill();
+    this.instances[instance.slot] = new Instance(this, instance.slot);
+  }
+
+  stopFaults() {
+    this.note('the faults stop');
+    [this.faults, this.storeDownUntil, this.projectionsLagUntil] = [undefined, 0, 0];
+  }
+}
