@@ -3,7 +3,7 @@ import type Anthropic from '@anthropic-ai/sdk';
 import { generateText, type LanguageModel, type UIMessage } from 'ai';
 import type OpenAI from 'openai';
 import { expectTypeOf } from 'vitest';
-import type { Turnlog } from '#client';
+import type { AgentTools, Turnlog } from '#client';
 
 export async function withOpenAi(turnlog: Turnlog, openai: OpenAI, tools: OpenAI.ChatCompletionTool[]) {
   const chat = turnlog.conversation('chat');
@@ -54,4 +54,33 @@ export async function derivedFromTheTable(turnlog: Turnlog) {
   await chat.buildContext({ budgets: 1 });
   // @ts-expect-error Not a list.
   chat.all('verify');
+}
+
+export async function withAgentTools(
+  tools: AgentTools,
+  openai: OpenAI,
+  anthropic: Anthropic,
+  model: LanguageModel,
+) {
+  const chat = await openai.chat.completions.create({
+    model: 'm',
+    messages: [],
+    tools: tools.definitions('openai'),
+  });
+  for (const call of chat.choices[0]!.message.tool_calls ?? [])
+    expectTypeOf(await tools.answer('openai', call)).toExtend<OpenAI.ChatCompletionMessageParam>();
+
+  const { output } = await openai.responses.create({
+    model: 'm',
+    tools: tools.definitions('openai-responses'),
+  });
+  for (const call of output.filter((item) => item.type === 'function_call'))
+    expectTypeOf(await tools.answer('openai-responses', call)).toExtend<OpenAI.Responses.ResponseInputItem>();
+
+  const request = { model: 'm', max_tokens: 1, messages: [], tools: tools.definitions('anthropic') };
+  const { content } = await anthropic.messages.create(request);
+  for (const call of content.filter((block) => block.type === 'tool_use'))
+    expectTypeOf(await tools.answer('anthropic', call)).toExtend<Anthropic.ToolResultBlockParam>();
+
+  await generateText({ model, prompt: 'Hi.', tools: tools.forAiSdk() });
 }

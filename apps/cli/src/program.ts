@@ -14,6 +14,7 @@ import { addDemoCommand } from './demo/demo.js';
 import { addEvalCommand } from './eval/eval.js';
 import { addImportCommand } from './import/import.js';
 import { addKeysCommand } from './keys/keys.js';
+import { addMcpCommand } from './mcp.js';
 import { addServeCommand } from './serve.js';
 import { addErasuresCommands } from './store/erasures.js';
 import { addTransferCommands } from './store/transfer.js';
@@ -45,6 +46,7 @@ export function createProgram(asJson: boolean): Command {
   program.commandsGroup('Run:');
   addServeCommand(program);
   addDemoCommand(program);
+  addMcpCommand(program);
 
   program.commandsGroup('Conversations:');
   addConversationsCommand(program);

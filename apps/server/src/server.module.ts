@@ -12,10 +12,12 @@ import { GrpcServer } from './grpc/grpc-server.js';
 import { OperationMethods } from './grpc/operation-methods.js';
 import { Drain } from './lifecycle/drain.js';
 import { Readiness } from './lifecycle/readiness.js';
+import { McpController } from './mcp/mcp.controller.js';
 import { Log } from './monitoring/log.js';
 import { Metrics } from './monitoring/metrics.js';
 import { MonitoringController } from './monitoring/monitoring.controller.js';
 import { Tracing } from './monitoring/tracing.js';
+import { ProxyRoutes } from './proxy/proxy-routes.js';
 import { OperationRoutes } from './rest/operation-routes.js';
 import { ProblemFilter } from './rest/problem.js';
 
@@ -29,7 +31,7 @@ export interface Resources {
 }
 
 @Module({
-  controllers: [MonitoringController],
+  controllers: [McpController, MonitoringController],
   providers: [
     Authenticator,
     CallRecorder,
@@ -40,6 +42,7 @@ export interface Resources {
     Metrics,
     OperationMethods,
     OperationRoutes,
+    ProxyRoutes,
     RateLimiter,
     Readiness,
     { provide: APP_FILTER, useClass: ProblemFilter },

@@ -1,4 +1,9 @@
 export { type ErrorCode, type Format, type JsonObject, type OperationName, TurnlogError } from '#contracts';
+export { AgentTools } from './agent-tools/agent-tools.js';
+export { type AgentToolName, agentToolNames } from './agent-tools/catalog.js';
+export type { AgentToolOptions } from './agent-tools/options.js';
+export type { ToolResult } from './agent-tools/shapes.js';
+export type { SummaryReport, ToolBackend } from './agent-tools/tool.js';
 export type { Answer, CallOptions, ConversationHandle, Item, Prompt, Request } from './calls.js';
 export { ConnectionError } from './connection-error.js';
 export { lastTurns } from './last-turns.js';

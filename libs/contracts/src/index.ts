@@ -1,6 +1,6 @@
 export { erasedSchema, erasureSchema, eventSchema, verdictSchema } from './api/audit.js';
 export { conversationSchema } from './api/conversations.js';
-export { instant, type JsonObject, maxPageSize, timeOf } from './api/fields.js';
+export { instant, type JsonObject, maxPageSize, timeOf, turnNumber, words } from './api/fields.js';
 export { keySchema } from './api/keys.js';
 export * from './api/operation.js';
 export * from './api/operations.js';

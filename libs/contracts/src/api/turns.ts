@@ -54,6 +54,13 @@ export const appendedSchema = z
 
 const changedSchema = z.object({ historyRevision: z.int(), invalidated }).meta({ id: 'Changed' });
 
+const passageSchema = z
+  .object({
+    role: z.string().describe('system, user or assistant; tool for a call, a result or a file.'),
+    text: z.string(),
+  })
+  .meta({ id: 'Passage' });
+
 export const storedMessageSchema = z
   .object({
     messageId: z.string(),
@@ -66,6 +73,11 @@ export const storedMessageSchema = z
     receiptId: z.string().optional(),
     sourceId: z.string().optional(),
     masked: z.boolean().optional().describe('Some of its text was redacted.'),
+    plain: z
+      .object({ passages: z.array(passageSchema) })
+      .meta({ id: 'PlainText' })
+      .optional()
+      .describe('Its plain text, where that was asked for.'),
   })
   .meta({ id: 'StoredMessage' });
 
@@ -119,6 +131,7 @@ export const turnOperations = {
       ...pastState,
       ...page,
       newestFirst,
+      plain: z.boolean().optional().describe("Add each message's plain text, as search reads it."),
     }),
     response: z.object({
       turns: z.array(turnSchema),

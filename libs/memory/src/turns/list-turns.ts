@@ -33,7 +33,7 @@ export class ListTurnsHandler implements IQueryHandler<ListTurns> {
     let bytes = 0;
     for (const batch of batchesOf(items, turnsPerRead)) {
       if (turns.length > 0) await nextTurn();
-      for (const view of await turnViews(conversation, batch, request.format)) {
+      for (const view of await turnViews(conversation, batch, request)) {
         if (bytes > maxPageBytes) return { turns, revision, historyRevision, nextCursor: String(view.turn) };
         for (const { message } of view.messages) bytes += message.text.length;
         turns.push(view);

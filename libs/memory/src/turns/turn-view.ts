@@ -8,24 +8,33 @@ import { revisionsIn } from '../conversations/texts.js';
 export type TurnView = ResponseOf<'listTurns'>['turns'][number];
 type MessageView = TurnView['messages'][number];
 
+interface ViewOptions {
+  readonly format?: Format | undefined;
+  readonly plain?: boolean | undefined;
+}
+
 export async function turnViews(
   conversation: Conversation,
   turns: readonly Turn[],
-  format?: Format,
+  options: ViewOptions = {},
 ): Promise<TurnView[]> {
   const contents = await conversation.read(revisionsIn(turns), { keep: false });
   return turns.map(({ turn, messages }) => {
     const readable = messages.flatMap((entry) => contents.get(entry.revision) ?? []);
     return {
       turn,
-      messages: messageViews(conversation.state, readable, format),
+      messages: messageViews(conversation.state, readable, options),
       erased: readable.length < messages.length ? true : undefined,
     };
   });
 }
 
-/** In another format one message can become several. They share its id, and the first has its tokens. */
-export function messageViews(state: Tagged, contents: readonly Content[], format?: Format): MessageView[] {
+/** In another format one message can become several. They share its id, and the first has its tokens and text. */
+export function messageViews(
+  state: Tagged,
+  contents: readonly Content[],
+  { format, plain }: ViewOptions = {},
+): MessageView[] {
   const converted =
     format &&
     convertMessages(
@@ -33,7 +42,7 @@ export function messageViews(state: Tagged, contents: readonly Content[], format
       format,
     );
   return contents.flatMap((content, index) => {
-    const { entry } = content.asMessage;
+    const { entry, message } = content.asMessage;
     return (converted?.[index] ?? [content.json]).map((json, piece) => ({
       messageId: publicId(state, 'message', entry.messageId),
       message: new JsonText(json),
@@ -45,6 +54,7 @@ export function messageViews(state: Tagged, contents: readonly Content[], format
       receiptId: entry.receipt === undefined ? undefined : publicId(state, 'receipt', entry.receipt),
       sourceId: entry.sourceId,
       masked: content.isMasked ? true : undefined,
+      plain: plain && piece === 0 ? { passages: [...message.passages] } : undefined,
     }));
   });
 }

@@ -1,0 +1,71 @@
+import { z } from 'zod';
+
+/** Where an item is: its turn, or 0 for a list that comes before all turns, and its place there. */
+interface Place {
+  readonly turn: number;
+  readonly index: number;
+}
+
+export interface Cursor extends Place {
+  /** How much of that item's text earlier pages gave. */
+  readonly offset: number;
+}
+
+export interface Placed extends Place {
+  readonly item: { readonly text: string; readonly [field: string]: unknown };
+}
+
+export const cursorField = z
+  .string()
+  .regex(/^(\d{1,10}\.\d{1,10}\.\d{1,10})?$/, 'is not the nextCursor of an earlier result.')
+  .optional()
+  .describe('The nextCursor of the last result, to get more of it. Keep the other arguments the same.');
+
+export function readCursor(text: string | undefined): Cursor {
+  const [turn = 0, index = 0, offset = 0] = text ? text.split('.').map(Number) : [];
+  return { turn, index, offset };
+}
+
+/** Enough for a result's other fields and its cursor. */
+const envelopeChars = 200;
+
+/**
+ * The items from the cursor on that fit in `maxChars` of JSON. One that is too long for a page of its own is given
+ * in pieces, each but the last marked `continues`.
+ */
+export async function pageOf(
+  all: AsyncIterable<Placed> | Iterable<Placed>,
+  cursor: Cursor,
+  maxChars: number,
+): Promise<{ items: object[]; nextCursor?: string }> {
+  const items: object[] = [];
+  let room = maxChars - envelopeChars;
+  for await (const { turn, index, item } of all) {
+    const order = turn - cursor.turn || index - cursor.index;
+    if (order < 0) continue;
+    const offset = order === 0 ? cursor.offset : 0;
+    const rest = { ...item, text: item.text.slice(offset, offset + maxChars) };
+    const size = JSON.stringify(rest).length + 1;
+    if (size <= room) {
+      items.push(rest);
+      room -= size;
+      continue;
+    }
+    if (items.length > 0) return { items, nextCursor: `${turn}.${index}.${offset}` };
+    const empty = { ...item, text: '', continues: true };
+    const text = fittingStart(rest.text, room - JSON.stringify(empty).length);
+    return { items: [{ ...empty, text }], nextCursor: `${turn}.${index}.${offset + text.length}` };
+  }
+  return { items };
+}
+
+/** Whole characters, counted as JSON writes them, and at least one so that paging always ends. */
+function fittingStart(text: string, room: number): string {
+  let length = 0;
+  for (const character of text) {
+    room -= JSON.stringify(character).length - 2;
+    if (room < 0 && length > 0) break;
+    length += character.length;
+  }
+  return text.slice(0, length);
+}
