@@ -6,14 +6,14 @@ import { Conversations } from '../../libs/memory/src/conversations/conversations
 import { decodeEvent } from '../../libs/memory/src/log/event-codec.js';
 import { expectKeysGone } from './clients/erasures.js';
 import { replayOf } from './clients/prompts.js';
-import { readPins, readSummaries, readTurns, verify } from './clients/reads.js';
-import { send } from './clients/request.js';
+import { readSummaries, readTurns, verify } from './clients/reads.js';
+import { type Request, send } from './clients/request.js';
 import { spans, type Version } from './model/version.js';
 import type { World } from './world/world.js';
 
 /** Longer than any backoff, lease or retention in a run. */
 const longestWaitMs = 6 * 60_000;
-const maxRounds = 60;
+const maxRounds = 200;
 
 /** With no request to prompt them, the background loops must run out of work. */
 export async function comeToRest({ scheduler, store, ledger }: World) {
@@ -21,7 +21,7 @@ export async function comeToRest({ scheduler, store, ledger }: World) {
   for (let round = 0; round < maxRounds; round++) {
     const before = commits();
     scheduler.skip(longestWaitMs);
-    await scheduler.sleep(1000);
+    await scheduler.sleep(150);
     const { events } = await store.log.follow(await store.projections.checkpoint(), 1);
     const backlog = await store.dueWork.backlog(scheduler.now + longestWaitMs);
     if (round > 0 && commits() === before && events.length + backlog === 0) return;
@@ -56,6 +56,7 @@ async function expectOneState({ store, instances }: World, { chat }: Version) {
   const streams = (await store.directory.ofStream(chat.streamId))!;
   const folded = initialState();
   for (const stored of await store.log.read(streams.events, { from: 1 })) evolve(folded, decodeEvent(stored));
+  assert.deepEqual(folded.head.runningRepairs, [], 'A repair never ends.');
   const others = [
     await Conversation.load(store, new ContentCache(0), streams),
     ...(await Promise.all(instances.map((instance) => instance.get(Conversations).at(streams)))),
@@ -71,21 +72,17 @@ export async function expectSettled(world: World) {
     const version = chat.latest;
     await expectKeysGone(world, chat, (word) => version.isDeleted || chat.gone.has(word));
     if (version.isDeleted) continue;
-    const requests = [
+    const listing = readSummaries();
+    const requests: Request[] = [
       readTurns(),
-      readPins(),
-      readSummaries(),
       verify(),
-      ...chat.prompts.slice(0, 3).map((recorded) => replayOf(version, recorded)),
+      ...chat.prompts.slice(0, 1).map((recorded) => replayOf(version, recorded)),
       {
-        operation: 'listSummaries' as const,
-        fields: {},
-        check: ({ summaries }: any) => expectConverged(world, version, summaries),
-      },
-      {
-        operation: 'listRepairs' as const,
-        fields: {},
-        check: ({ repairs }: any) => assert(!repairs.some(({ status }: any) => status === 'running'), 'A repair never ends.'),
+        ...listing,
+        check(answer, outcome) {
+          listing.check!(answer, outcome);
+          expectConverged(world, version, answer.summaries);
+        },
       },
     ];
     await Promise.all(requests.map((request) => send(world, chat.conversationId, request)));

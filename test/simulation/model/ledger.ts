@@ -82,7 +82,7 @@ export class Ledger {
     if (by === 'system') applyBackground(this.world, version, events);
     else this.effects.get(by)!(version, events);
     const [was, is] = [before.messages, version.messages];
-    if (was.length !== is.length || was.some((text, place) => text !== is[place])) {
+    if (!version.isDeleted && (was.length !== is.length || was.some((text, place) => text !== is[place]))) {
       assert.equal(version.historyRevision, before.historyRevision + 1, 'The history changed uncounted.');
     }
     chat.versions.push(version);

@@ -35,7 +35,8 @@ export function conditionsOf(random: Random) {
     instances: random.between(isCalm ? 1 : 2, 3),
     clients: random.between(1, isCalm ? 2 : 4),
     conversationIds: ['first', 'second'].slice(0, random.oneOf(1, 1, 2)),
-    requests: random.between(20, 70),
+    // Most are short, so that many different ones run in little time.
+    requests: random.chance(0.03) ? random.between(50, 100) : random.between(10, 26),
     maxSkewMs: isCalm ? 0 : random.oneOf(0, 400),
     settings: {
       leafTurns: random.between(1, 3),

@@ -77,7 +77,7 @@ export class Instance {
           if (signal?.aborted) return resolve();
           signal?.addEventListener('abort', wake);
           // Timers are late, which also spares the run most of its idle polling.
-          this.after(ms + random.between(0, 300), wake);
+          this.after(ms + random.between(0, ms < 100 ? 200 : 900), wake);
         }),
       every: (ms, tick) => {
         let isStopped = false;
