@@ -58,6 +58,7 @@ const measures = {
   recall: onHistories(history.recall),
   firstPrompt: onHistories(history.firstPrompt),
   repair: onHistories(history.repair),
+  proxy: onHistories(async () => (await import('./work/proxy.js')).proxy(plan)),
   commit: () => load.bareCommit(plan),
   throughput: () => load.throughput(plan),
   disk: () => history.bytesPerTurn(plan),

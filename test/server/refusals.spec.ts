@@ -9,6 +9,7 @@ import {
   scopes,
   takesBody,
 } from '#contracts';
+import { Upstream } from '../proxy/upstream.js';
 import { TestServer } from '../support/server.js';
 import { closeWithKeys, expectProblem, said } from './fixtures.js';
 
@@ -65,12 +66,14 @@ const actOnOwnTenant: OperationName[] = [
 ];
 
 let server: TestServer;
+let upstream: Upstream;
 let owner: string;
 let stranger: string;
 const lacking = new Map<Scope, string>();
 
 beforeAll(async () => {
-  server = await TestServer.start({ env: { TURNLOG_WORKERS: '0' } });
+  upstream = await Upstream.start();
+  server = await TestServer.start({ env: { TURNLOG_WORKERS: '0', ...upstream.env } });
   const { keyFor } = await closeWithKeys(server);
   owner = (await keyFor('owner')).key;
   stranger = (await keyFor('stranger')).key;
@@ -79,7 +82,7 @@ beforeAll(async () => {
     lacking.set(scope, (await keyFor('owner', others)).key);
   }
 });
-afterAll(() => server.close());
+afterAll(() => Promise.all([server.close(), upstream.close()]));
 
 /** One of everything that a path can name. */
 async function populate(client: Turnlog, conversationId: string) {
@@ -130,6 +133,38 @@ describe.each(operationList)('%s', (name, operation) => {
     const own = await send(name, operation, ids, owner);
     expect(name === 'importArchive' ? [400, 409] : [200], own.text).toContain(own.status);
   });
+});
+
+it('refuses the same on every route of the proxy, which takes its key only from Turnlog-Key', async () => {
+  const paths = server.running!.routes.flatMap((route) => /\/proxy\/.*/.exec(route) ?? []);
+  expect(paths).toHaveLength(2);
+  for (const path of paths) {
+    const client = server.clientWith(owner);
+    await populate(client, path);
+    const before = await client.verify({ conversationId: path });
+    const ask = async (key?: string, bearer?: string) => {
+      const headers = { 'turnlog-conversation': path, ...(key && { 'turnlog-key': key }) };
+      const { status, body } = await server.request('POST', path, {
+        key: bearer,
+        headers,
+        body: said('Hi.'),
+      });
+      return [status, body.error?.code];
+    };
+
+    upstream.reset();
+    for (const refused of [await ask(), await ask(undefined, owner), await ask(`${owner}0`)])
+      expect(refused).toEqual([401, 'unauthenticated']);
+    for (const scope of ['read', 'write'] as const)
+      expect(await ask(lacking.get(scope))).toEqual([403, 'forbidden']);
+    expect(upstream.calls).toEqual([]);
+    expect(await ask(stranger)).toEqual([200, undefined]);
+    expect(upstream.last.text).not.toContain('kumquat');
+    expect(await client.verify({ conversationId: path })).toEqual(before);
+
+    expect(await ask(owner)).toEqual([200, undefined]);
+    expect(upstream.last.text).toContain('kumquat');
+  }
 });
 
 it('asks for a key on every route that is not listed as public', async () => {

@@ -111,8 +111,8 @@ function sendFailure(
   if (response.destroyed || response.writableEnded) return;
   const body = JSON.stringify(provider.errorBody({ ...failure, detail: `Turnlog: ${failure.detail}` }));
   if (response.headersSent) {
-    // The stream may have stopped inside an event. With no final chunk, no client takes the part for the whole.
-    response.write(`\n\n${provider.errorEvent}data: ${body}\n\n`, () => response.socket?.destroySoon());
+    // With no final chunk, no client takes the part for the whole.
+    response.write(`${provider.errorEvent}data: ${body}\n\n`, () => response.socket?.destroySoon());
     return;
   }
   if (failure.code === 'rate_limited' || failure.code === 'store_unavailable') {

@@ -10,6 +10,7 @@ import { brokenOff, type UpstreamAnswer, UpstreamError } from './upstream.js';
 
 /** An event spends some hundred bytes on a token, so a stream may be this much longer than a whole answer. */
 const streamOverhead = 8;
+const eventEnds = ['\n\n', '\n\r\n', '\r\r'];
 
 export interface RelayOptions {
   readonly reader: ReplyReader;
@@ -71,8 +72,8 @@ export class Relay {
         parser.feed(decoder.write(chunk));
         held.push(chunk);
         if (isOver()) await this.settle();
-        if (reader.progress === 'finished' || this.response.write(Buffer.concat(held.splice(0)))) continue;
-        await once(this.response, 'drain', { signal });
+        if (reader.progress === 'finished' || !(chunk.includes('\n') || chunk.includes('\r'))) continue;
+        if (!this.response.write(takeWholeEvents(held))) await once(this.response, 'drain', { signal });
       }
       // Some servers leave out the blank line after their last event.
       parser.feed('\n\n');
@@ -113,6 +114,18 @@ export class Relay {
       yield chunk;
     }
   }
+}
+
+/** Half an event is no use to the app, and would garble the error event that may have to follow it. */
+function takeWholeEvents(held: Buffer[]): Buffer {
+  const bytes = Buffer.concat(held.splice(0));
+  const ends = eventEnds.map((mark) => {
+    const at = bytes.lastIndexOf(mark);
+    return at < 0 ? 0 : at + mark.length;
+  });
+  const end = Math.max(...ends);
+  held.push(bytes.subarray(end));
+  return bytes.subarray(0, end);
 }
 
 function notAReply(): UpstreamError {
