@@ -1,0 +1,68 @@
+import { expect, it, vi } from 'vitest';
+import { type ErrorCode, type OperationName, scopes, TurnlogError } from '#contracts';
+import { type Story, user } from '../story.js';
+
+export function refusals({ call, expectRefused, other, store }: Story) {
+  it.each<[OperationName, object, ErrorCode, string | undefined]>([
+    ['appendMessages', { messages: [] }, 'invalid_request', 'messages'],
+    [
+      'appendMessages',
+      { messages: [user('Hi.'), { role: 'wizard' }] },
+      'invalid_request',
+      'messages[1].role',
+    ],
+    ['appendMessages', { messages: [[]] }, 'invalid_request', 'messages[0]'],
+    ['appendMessages', { messages: Array(101).fill(user('Hi.')) }, 'too_large', 'messages'],
+    ['buildContext', { budget: 0 }, 'invalid_request', 'budget'],
+    [
+      'buildContext',
+      { budget: 99, documents: [{ id: '', text: 'x' }] },
+      'invalid_request',
+      'documents[0].id',
+    ],
+    ['putConversation', { settings: { keepTurns: -1 } }, 'invalid_request', 'settings.keepTurns'],
+    ['getConversation', { conversationId: 'x'.repeat(201) }, 'invalid_request', 'conversationId'],
+    ['getSummary', { summaryId: 'none' }, 'not_found', undefined],
+    ['followEvents', { conversationId: 'none' }, 'not_found', undefined],
+  ])('refuses a bad %s (%#) in the same words as the other transport', async (name, fields, code, path) => {
+    const request = { conversationId: 'turns', ...fields };
+    const refusal = await expectRefused(name, request, { code, ...(path && { path }) });
+    expect((await other().send(name, request)).refusal).toEqual(refusal);
+  });
+
+  it('refuses a request over the size limit', async () => {
+    await expectRefused(
+      'appendMessages',
+      { conversationId: 'big', messages: [user('x'.repeat(200_001))] },
+      { code: 'too_large' },
+    );
+  });
+
+  it('tells of a store that is down, and hides the cause of its own failure', async () => {
+    const reading = vi.spyOn(store().log, 'read');
+    reading.mockRejectedValue(new TurnlogError('store_unavailable', 'The database is locked.'));
+    await expectRefused('listEvents', { conversationId: 'turns' }, { code: 'store_unavailable' });
+    reading.mockRejectedValue(new Error('A private cause.'));
+    const { detail } = await expectRefused('listEvents', { conversationId: 'turns' }, { code: 'internal' });
+    reading.mockRestore();
+    expect(detail).not.toContain('private');
+  });
+
+  it('asks for a key once there is one, and holds it to its scopes and its rate', async () => {
+    const root = await call('createKey', { scopes: [...scopes] });
+    await expectRefused('getSettings', {}, { code: 'unauthenticated' });
+    const { key, keyId } = await call(
+      'createKey',
+      { scopes: ['read'], tenant: 'acme', requestsPerMinute: 1 },
+      root.key,
+    );
+    await expectRefused('listKeys', {}, { code: 'forbidden' }, key);
+    expect(
+      (await expectRefused('getSettings', {}, { code: 'rate_limited' }, key)).retryAfterMs,
+    ).toBeGreaterThan(0);
+
+    const revoked = await call('revokeKey', { keyId }, root.key);
+    expect((await call('listKeys', { tenant: 'acme' }, root.key)).keys).toEqual([revoked]);
+    await expectRefused('getSettings', {}, { code: 'unauthenticated' }, key);
+  });
+}
