@@ -17,10 +17,10 @@ export interface UpstreamCall {
   /** Resolves once the answer has ended or the proxy has hung up. */
   readonly closed: Promise<unknown>;
   /** The events of a stream that says this. */
-  eventsOf(said: Said): string[];
+  readonly eventsOf: (said: Said) => string[];
   /** Begins a stream with these events, and leaves it open. */
-  begin(events: readonly string[]): Promise<unknown>;
-  say(said: Said): void;
+  readonly begin: (events: readonly string[]) => Promise<unknown>;
+  readonly say: (said: Said) => void;
 }
 
 type Script = Said | ((call: UpstreamCall) => unknown);

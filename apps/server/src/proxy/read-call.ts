@@ -1,7 +1,14 @@
 import type { IncomingMessage } from 'node:http';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { exactMembers, invalidField, type JsonObject, JsonText, type Limits } from '#contracts';
-import { readJson, writeJson } from '#contracts';
+import {
+  exactMembers,
+  invalidField,
+  type JsonObject,
+  JsonText,
+  type Limits,
+  readJson,
+  writeJson,
+} from '#contracts';
 import { checkLimits } from '#memory';
 import { isObject, type Message, parseMessage } from '#messages';
 import { readBody } from '../rest/read-body.js';

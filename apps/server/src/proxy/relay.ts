@@ -60,7 +60,7 @@ export class Relay {
   private async stream(): Promise<void> {
     const { reader, signal, maxBytes } = this.options;
     const isOver = (): boolean => reader.progress === 'closed' || reader.progress === 'failed';
-    const parser = createParser({ onEvent: ({ data }) => void (isOver() || reader.readEvent(data)) });
+    const parser = createParser({ onEvent: ({ data }) => isOver() || reader.readEvent(data) });
     const decoder = new StringDecoder();
     this.response.writeHead(this.answer.status, { ...this.answer.headers, 'x-accel-buffering': 'no' });
     this.response.flushHeaders();

@@ -54,7 +54,8 @@ export async function recordReply(
 
   for (let attempt = 1; ; attempt++) {
     try {
-      return void (await (attempt === 1 ? append(asked.historyRevision) : afterChange()));
+      await (attempt === 1 ? append(asked.historyRevision) : afterChange());
+      return;
     } catch (error) {
       // The conversation was deleted while the model wrote.
       if (hasErrorCode(error, 'not_found')) return;

@@ -65,7 +65,8 @@ class MessageReader implements ReplyReader {
         return void this.blocks.set(index, objectOf(begun));
       case 'content_block_delta': {
         const block = this.blocks.get(index);
-        return void (block && this.blocks.set(index, withDelta(block, objectOf(delta))));
+        if (block) this.blocks.set(index, withDelta(block, objectOf(delta)));
+        return;
       }
       case 'message_delta':
         return this.readStop(objectOf(delta));
