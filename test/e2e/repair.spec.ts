@@ -1,6 +1,9 @@
-import { expect, it } from 'vitest';
+import { isDeepStrictEqual } from 'node:util';
+import { expect, it, onTestFinished } from 'vitest';
+import { TestServer } from '../support/server.js';
 import {
   chatter,
+  collect,
   faultyChain,
   idsOf,
   onEveryStore,
@@ -118,6 +121,15 @@ onEveryStore('repair', (suite) => {
     expect([repair.status, idsOf(repair.rebuilt)]).toEqual(['succeeded', idsOf(over(50))]);
   });
 
+  it('answers a retry as it did the first time, though the quote has been edited away since', async () => {
+    const chat = suite.chat();
+    const { over } = await summarized(chat, 9);
+    const request = { ...asked, summaryId: over(1)[0].summaryId, idempotencyKey: 'once' };
+    const { repairId } = await chat.repairSummary(request);
+    await chat.editTurn({ turn: 1, messages: [user('Deploy to staging.')] });
+    expect(await chat.repairSummary(request)).toMatchObject({ repairId, status: 'succeeded' });
+  });
+
   it('lets one of two racing repairs publish', async () => {
     const chat = suite.chat();
     const [{ summaryId }] = await faultyChain(chat);
@@ -216,4 +228,26 @@ onEveryStore('repair', (suite) => {
     });
     expect((await chat.publishSummary({ ...summary, firstTurn: 3, lastTurn: 5 })).status).toBe('valid');
   });
+});
+
+it('rebuilds only the five summaries over one leaf of a tree of 10,000 turns', async () => {
+  const server = await TestServer.start();
+  onTestFinished(() => server.close());
+  const chat = server.client.conversation('long');
+  for (const first of [1, 5001]) await chat.appendMessages({ messages: chatter(5000, first) });
+  expect((await chat.compact({ wait: true })).done).toBe(true);
+  const before = await collect(chat.all('listSummaries', {}));
+  const ancestors = before.filter(({ firstTurn, lastTurn }) => firstTurn <= 5000 && 5000 <= lastTurn);
+  expect([before.length > 800, ancestors.length]).toEqual([true, 5]);
+
+  const repair = await chat.repairSummary({
+    summaryId: ancestors[0].summaryId,
+    reason: 'Check.',
+    wait: true,
+  });
+  expect([repair.status, idsOf(repair.rebuilt)]).toEqual(['succeeded', idsOf(ancestors)]);
+  const after = await collect(chat.all('listSummaries', {}));
+  expect(idsOf(after.filter((summary, place) => !isDeepStrictEqual(summary, before[place])))).toEqual(
+    idsOf(ancestors),
+  );
 });

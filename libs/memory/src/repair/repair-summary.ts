@@ -32,11 +32,14 @@ export class Repairer {
     const { state } = conversation;
     const seen = findSummary(state, request.summaryId);
     // A roll-up can stand for many turns, so they are read before the repair takes its turn to write.
-    const quotes = await locateQuotes(conversation, seen, request.mustInclude ?? []);
+    const located = locateQuotes(conversation, seen, request.mustInclude ?? []);
+    // A retry gets the first answer even if its quotes have gone since, so only the decision may refuse them.
+    await Promise.allSettled([located]);
 
     const events = await this.commits.commit(conversation, call.caller.actor, {
       idempotent: idempotent(operation, request),
       decide: async () => {
+        const quotes = await located;
         const summary = findSummary(state, request.summaryId);
         expectRepairable(state, summary, request.expectedSummaryRevision ?? seen.current.summaryRevision);
         const asked = { request, summary, quotes, cascade: operation === 'repairSummary' };
