@@ -183,6 +183,22 @@ onEveryStore('erasure', (suite) => {
     });
   });
 
+  it('redacts an expired turn from every revision of the summaries that outlived it', async () => {
+    const chat = suite.chat();
+    const { over } = await summarized(chat, 9, [user(said), assistant('Noted.')]);
+    const { summaryId } = over(1)[0];
+    await chat.putConversation({ settings: { retention: { maxTurns: 8, keepSummaries: true } } });
+    await chat.compact({ wait: true });
+    await chat.repairSummary({ summaryId, reason: 'Check.', wait: true });
+    const revisions = async () => JSON.stringify((await chat.getSummary({ summaryId })).revisions);
+    expect(await revisions()).toContain(secret);
+
+    await chat.redact({ turns: [1], reason });
+    expect(await revisions()).not.toContain(secret);
+    await chat.compact({ wait: true });
+    expect((await chat.redact({ turns: [1], reason })).invalidated).toEqual([]);
+  });
+
   it('expires turns by age, unasked', async () => {
     const chat = suite.chat();
     await chat.putConversation({ settings: { retention: { maxAgeSeconds: 1 } } });

@@ -1,9 +1,9 @@
 import { redactionMark, TurnlogError } from '#contracts';
 import type { Proposed } from '../events.js';
 import type { RepairContent } from '../repair/repairs.js';
-import { overlaps, type Runs, toRuns } from '../runs.js';
+import { covers, overlaps, type Runs, toRuns } from '../runs.js';
 import type { ConversationState } from '../state.js';
-import type { Summary } from '../summaries/summary-tree.js';
+import { type Summary, versionsOf } from '../summaries/summary-tree.js';
 import type { Turn } from '../turns/transcript.js';
 import { erase, type MaskedCopy, remarksOn, repairsOn } from './erase.js';
 
@@ -25,10 +25,7 @@ export function redactTurns(
   const runs = toRuns(command.turns);
   const { revisions, copies, summaries } = derivedFrom(state, runs, repairs);
   const unerased = turns.filter((turn) => holdsText(state, turn));
-  // Summaries that were made after the turns were erased know nothing of them.
-  const knowing = summaries.filter(
-    (summary) => unerased.length > 0 || summary.current.missingTurns.length === 0,
-  );
+  const knowing = summaries.filter((summary) => unerased.length > 0 || outlives(state, summary, turns));
   return erase(state, {
     cause: 'redaction',
     reason: command.reason,
@@ -37,6 +34,16 @@ export function redactTurns(
     revisions,
     copies,
   });
+}
+
+/** Whether some revision of it is from before one of these erased turns lost its text, and can still be read. */
+function outlives({ erasures }: ConversationState, summary: Summary, erased: readonly Turn[]): boolean {
+  const own = erased.filter(({ turn }) => covers(summary, turn));
+  return versionsOf(summary).some(
+    ({ revision, sourceHistoryRevision }) =>
+      erasures.holderOf(revision) !== undefined &&
+      own.some(({ historyRevision }) => sourceHistoryRevision < historyRevision),
+  );
 }
 
 export function derivedFrom(
