@@ -13,6 +13,10 @@ export class Erasures {
     return holder === gone || this.table.get(holder) === gone ? undefined : holder;
   }
 
+  get isEmpty(): boolean {
+    return this.table.ascending().next().done === true;
+  }
+
   /** Erased, or masked in part. */
   isTouched(revision: number): boolean {
     return this.holderOf(revision) !== revision;

@@ -36,15 +36,18 @@ export class RedactHandler implements ICommandHandler<Redact> {
       throw invalidField('text', 'give either turns or text.');
     const conversation = await this.conversations.get(call);
     const redaction = await this.prepare(conversation, request);
+    const { erasures, inputErasures } = conversation.state;
+    let followsErasure = false;
     const events = await this.commits.commit(conversation, caller.actor, {
       decide: () => {
+        followsErasure = !erasures.isEmpty || !inputErasures.isEmpty;
         expectHistoryRevision(conversation.state, request.expectedHistoryRevision);
         return redaction();
       },
     });
     await completeErasures(this.ports.store, conversation.streams, events);
-    // With nothing left to erase, this may be the retry of a redaction that crashed before its keys went.
-    if (events.length === 0) await this.projector.catchUp();
+    // An earlier erasure may have taken some of the same text, and crashed before its keys went.
+    if (followsErasure || events.length === 0) await this.projector.catchUp();
     return { ...changedAnswer({ conversation, events }), redactedTurns: redactedTurns(events) };
   }
 

@@ -1,0 +1,39 @@
+import { expect, it, onTestFinished, vi } from 'vitest';
+import { TurnlogError } from '#contracts';
+import { defaultTenant, type MemoryOperation, openMemory } from '#memory';
+import { openStore } from '#store';
+import { createSummarizer } from '#summarizer';
+import { user } from '../e2e/fixtures.js';
+
+const caller = {
+  tenant: defaultTenant,
+  actor: 'test',
+  scopes: ['read', 'write', 'repair', 'erase'],
+} as const;
+
+/** With no background loops, nothing finishes what a request has left undone. */
+async function withoutBackground() {
+  const store = await openStore({ database: ':memory:' });
+  const opened = await openMemory({
+    store,
+    summarizer: createSummarizer({ kind: 'extractive' }),
+    workers: 0,
+  });
+  onTestFinished(() => opened.close().finally(() => store.close()));
+  const execute = (operation: MemoryOperation, fields: object): Promise<any> =>
+    opened.memory.execute(operation, { conversationId: 'chat', ...fields }, { caller });
+  return { store, execute, streams: await store.directory.open(defaultTenant, 'chat') };
+}
+
+it('acknowledges a redaction only once the keys of an earlier attempt are gone too', async () => {
+  const { store, execute, streams } = await withoutBackground();
+  const redaction = { text: 'QX-55', reason: 'The user asked.' };
+  await execute('appendMessages', { messages: [user('The code is QX-55.')] });
+  vi.spyOn(store.keys, 'destroy').mockRejectedValueOnce(new TurnlogError('store_unavailable', 'Down.'));
+  await expect(execute('redact', redaction)).rejects.toMatchObject({ code: 'store_unavailable' });
+  expect((await store.keys.read(streams.events, [2])).size).toBe(1);
+
+  await execute('appendMessages', { messages: [user('Again: QX-55.')] });
+  expect(await execute('redact', redaction)).toMatchObject({ redactedTurns: [2] });
+  expect((await store.keys.read(streams.events, [2])).size).toBe(0);
+});
