@@ -45,10 +45,24 @@ function expectConverged({ conditions: { settings } }: World, version: Version, 
   assert(version.readableTurns.length <= maxTurns, 'Turns have outlived their retention.');
 }
 
-function rowsOf({ head, transcript, calls, summaries, erasures, inputErasures, requests, ...own }: ConversationState) {
+function rowsOf({
+  head,
+  transcript,
+  calls,
+  summaries,
+  erasures,
+  inputErasures,
+  requests,
+  ...own
+}: ConversationState) {
   const indexes = [transcript, calls, summaries, erasures, inputErasures, requests];
   const tables = [...indexes.map(({ table }) => table), ...Object.values(own)];
-  return JSON.stringify([head, summaries.roots(), summaries.rebuildable(), ...tables.map((table) => [...table.ascending()])]);
+  return JSON.stringify([
+    head,
+    summaries.roots(),
+    summaries.rebuildable(),
+    ...tables.map((table) => [...table.ascending()]),
+  ]);
 }
 
 /** The state that each instance has kept up, and the one that a snapshot gives, are the one that the log gives. */

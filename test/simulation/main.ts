@@ -11,7 +11,14 @@ function refuse(problem: string): never {
 
 function readOptions() {
   const [number, flag] = [{ type: 'string' }, { type: 'boolean' }] as const;
-  const options = { seeds: number, seconds: number, from: number, replay: number, 'keep-going': flag, counts: flag };
+  const options = {
+    seeds: number,
+    seconds: number,
+    from: number,
+    replay: number,
+    'keep-going': flag,
+    counts: flag,
+  };
   try {
     return parseArgs({ options }).values;
   } catch (error) {
@@ -38,12 +45,16 @@ while (seed < end && elapsedSeconds() < (seconds ?? Infinity) && (failed === 0 |
   for (const [what, count] of counts) totals.set(what, (totals.get(what) ?? 0) + count);
   if (error) {
     failed++;
-    console.log(`Seed ${seed} fails:`, replay === undefined && error instanceof Error ? error.message : error);
+    console.log(
+      `Seed ${seed} fails:`,
+      replay === undefined && error instanceof Error ? error.message : error,
+    );
   }
   if ((++seed - first) % 1000 === 0 && seed < end) console.log(`${seed - first} seeds so far`);
 }
 
 if (options.counts) for (const what of [...totals.keys()].sort()) console.log(`${totals.get(what)}\t${what}`);
 console.log(`${seed - first - failed} of ${seed - first} seeds passed in ${elapsedSeconds().toFixed(0)} s.`);
-if (failed > 0 && replay === undefined) console.log('To see each step of one: npm run simulate -- --replay SEED');
+if (failed > 0 && replay === undefined)
+  console.log('To see each step of one: npm run simulate -- --replay SEED');
 process.exitCode = failed > 0 ? 1 : 0;

@@ -17,7 +17,9 @@ export async function expectKeysGone({ store }: World, chat: Chat, isErased: (wo
 export const redactTurns: Action = (world, seen) => {
   const { random } = world;
   if (seen.issuedTurn === 0) return undefined;
-  const turns = [...new Set([1, 2].map(() => random.between(1, seen.issuedTurn)))].slice(random.between(-1, 0));
+  const turns = [...new Set([1, 2].map(() => random.between(1, seen.issuedTurn)))].slice(
+    random.between(-1, 0),
+  );
   return {
     operation: 'redact',
     fields: { turns, reason: 'They asked.' },

@@ -19,21 +19,31 @@ function expectFit(prompt: any, version: Version, { budget, instructions }: any)
   assert(Math.max(prompt.tokens, promptTokensOf(prompt)) <= budget, 'The prompt is over its budget.');
 
   const [opening] = version.turns.get(version.readableTurns.at(-1)!) ?? [];
-  const needed = [...(instructions ? [] : version.instructions), ...version.pins.values(), ...(opening?.sent.role === 'user' ? [opening] : [])];
-  for (const word of [...needed.filter((text) => !text.isErased).map(({ word }) => word), ...wordsIn(instructions ?? '')]) {
+  const needed = [
+    ...(instructions ? [] : version.instructions),
+    ...version.pins.values(),
+    ...(opening?.sent.role === 'user' ? [opening] : []),
+  ];
+  for (const word of [
+    ...needed.filter((text) => !text.isErased).map(({ word }) => word),
+    ...wordsIn(instructions ?? ''),
+  ]) {
     assert(words.includes(word), `The prompt lacks ${word}.`);
   }
   for (const [turn, texts] of version.turns) {
     const kinds = receipt.parts.filter((part: any) => spans(part, turn)).map(({ kind }: any) => kind);
     assert(kinds.length > 0, `The receipt does not account for turn ${turn}.`);
     if (!kinds.includes('turns') || receipt.adjustments.length > 0) continue;
-    for (const { word, isErased } of texts) assert(isErased || words.includes(word), `${word} was dropped silently.`);
+    for (const { word, isErased } of texts)
+      assert(isErased || words.includes(word), `${word} was dropped silently.`);
   }
 }
 
 /** Promise 3: all that it holds stands now, or comes from a summary that does. */
 function expectCurrent(prompt: any, version: Version) {
-  const standing = new Set([...version.instructions, ...version.pins.values(), ...version.messages].map(({ word }) => word));
+  const standing = new Set(
+    [...version.instructions, ...version.pins.values(), ...version.messages].map(({ word }) => word),
+  );
   for (const { summaryId, summaryRevision } of prompt.receipt.parts) {
     if (!summaryId) continue;
     const { status, revisions } = version.summaries.get(Number(summaryId.split('_').at(-1)))!;
@@ -85,7 +95,10 @@ export const prompt: Action = (world, seen) => {
 };
 
 /** Promise 5. */
-export function replayOf(seen: Version, { receiptId, revision, text }: Version['chat']['prompts'][0]): Request {
+export function replayOf(
+  seen: Version,
+  { receiptId, revision, text }: Version['chat']['prompts'][0],
+): Request {
   return {
     operation: 'getReceipt',
     fields: { receiptId },

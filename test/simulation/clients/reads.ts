@@ -67,8 +67,12 @@ export const readSummaries = (past?: Version) =>
     assert.equal(summaries.length, version.summaries.size);
     for (const [place, { id, status, revisions }] of [...version.summaries.values()].entries()) {
       const listed = summaries[place];
-      assert.deepEqual([listed.summaryId, listed.summaryRevision], [version.publicId('sum', id), revisions.length]);
-      if (status !== 'doubtful') assert.equal(listed.status, status, `${listed.summaryId} should be ${status}.`);
+      assert.deepEqual(
+        [listed.summaryId, listed.summaryRevision],
+        [version.publicId('sum', id), revisions.length],
+      );
+      if (status !== 'doubtful')
+        assert.equal(listed.status, status, `${listed.summaryId} should be ${status}.`);
       if (!listed.erased) assert.equal(wordsIn(listed.text).at(-1), revisions.at(-1)!.word);
       else assert(version.chat.erasureRevision > 0, `${listed.summaryId} has lost its text.`);
     }

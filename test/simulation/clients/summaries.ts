@@ -62,10 +62,13 @@ export const repair: Action = ({ random, ledger, scheduler }, seen) => {
   if (!summary) return undefined;
   const isNamed = ({ id }: { id: number }) => id === summary.id;
   const quotable = seen.messages.filter(
-    (text) => spans(summary, text.turn!) && text.sent.role === 'user' && text.readAt(scheduler.step) === text.json,
+    (text) =>
+      spans(summary, text.turn!) && text.sent.role === 'user' && text.readAt(scheduler.step) === text.json,
   );
   const mustInclude = random.chance(0.6) ? random.any(quotable)?.sent.content : undefined;
-  const text = random.chance(0.2) ? `${mustInclude ?? 'Nothing.'} ${ledger.words.next('summary')}` : undefined;
+  const text = random.chance(0.2)
+    ? `${mustInclude ?? 'Nothing.'} ${ledger.words.next('summary')}`
+    : undefined;
   const cascades = random.chance(0.75);
   return {
     ...naming(seen),
@@ -77,7 +80,11 @@ export const repair: Action = ({ random, ledger, scheduler }, seen) => {
       text,
       wait: random.chance(0.3),
     },
-    mayFailWith: ['revision_conflict', 'source_changed', ...(mustInclude || text ? ['invalid_request' as const] : [])],
+    mayFailWith: [
+      'revision_conflict',
+      'source_changed',
+      ...(mustInclude || text ? ['invalid_request' as const] : []),
+    ],
     effect(version, [started, replaced]) {
       // It may start from an input that lost the quote, or that was already invalid.
       const origins = cascades && !text ? version.below(summary.id) : [summary.id];

@@ -10,7 +10,11 @@ function said({ ledger }: World, role: string): Sent {
 function call(world: World): Sent {
   const { content } = said(world, 'assistant');
   const id = `call_${world.random.between(0, 2 ** 30)}`;
-  const made = { id, type: 'function', function: { name: 'look_up', arguments: JSON.stringify({ content }) } };
+  const made = {
+    id,
+    type: 'function',
+    function: { name: 'look_up', arguments: JSON.stringify({ content }) },
+  };
   return { role: 'assistant', content: null, tool_calls: [made] };
 }
 
@@ -40,11 +44,16 @@ function sometimesExpected({ random }: World, seen: Version) {
 export function append(world: World, seen: Version): Request {
   const { random } = world;
   const open = seen.messages.filter(
-    ({ sent }) => sent.tool_calls && !seen.messages.some((other) => other.sent.tool_call_id === sent.tool_calls![0]!.id),
+    ({ sent }) =>
+      sent.tool_calls && !seen.messages.some((other) => other.sent.tool_call_id === sent.tool_calls![0]!.id),
   );
   const late = random.chance(0.3) && random.any(open);
   const turns = () => Array.from({ length: random.between(1, 4) }, () => newTurn(world)).flat();
-  const messages = late ? [resultOf(world, late.sent)] : random.chance(0.1) ? [said(world, 'assistant')] : turns();
+  const messages = late
+    ? [resultOf(world, late.sent)]
+    : random.chance(0.1)
+      ? [said(world, 'assistant')]
+      : turns();
   const expectedHistoryRevision = sometimesExpected(world, seen);
   const userId = `owner of ${seen.chat.conversationId}`;
   const isKeyed = random.chance(0.85);
@@ -82,7 +91,10 @@ export const edit: Action = (world, seen) => {
     operation: 'editTurn',
     fields: { turn, messages, expectedHistoryRevision },
     isKeyed: true,
-    refusals: (version) => [!version.turns.has(turn) && 'not_found', expecting(expectedHistoryRevision, version)],
+    refusals: (version) => [
+      !version.turns.has(turn) && 'not_found',
+      expecting(expectedHistoryRevision, version),
+    ],
     effect: (version) =>
       version.setTurn(
         turn,
@@ -126,7 +138,10 @@ export const resend: Action = (world, seen) => {
   const expectedHistoryRevision = isAlone && !edited ? undefined : seen.historyRevision;
   return {
     operation: 'resendMessages',
-    fields: { messages: [...kept.map(({ sent }) => sent), ...(edited ? [edited] : added)], expectedHistoryRevision },
+    fields: {
+      messages: [...kept.map(({ sent }) => sent), ...(edited ? [edited] : added)],
+      expectedHistoryRevision,
+    },
     refusals: (version) => [expecting(expectedHistoryRevision, version)],
     // Where the part that would line the copy up is erased.
     mayFailWith: seen.chat.erasureRevision > 0 ? ['revision_conflict'] : [],
@@ -160,7 +175,8 @@ export const pin: Action = ({ random, ledger }, seen) => {
     creates: true,
     isKeyed: true,
     refusals: (version) => [sourceTurn !== undefined && !version.isReadable(sourceTurn) && 'invalid_request'],
-    effect: (version) => version.pins.set(version.revision, version.text({ role: 'pin', content: text }, sourceTurn)),
+    effect: (version) =>
+      version.pins.set(version.revision, version.text({ role: 'pin', content: text }, sourceTurn)),
   };
 };
 

@@ -62,7 +62,12 @@ export function publish(version: Version, event: Seen): Summary {
     knows: new Set(sourcesOf(version, event).flatMap(({ knows }) => [...knows])),
     json: event.content,
   };
-  const summary: Summary = { ...target, revisions: [...target.revisions, digest], status: 'valid', isHeld: false };
+  const summary: Summary = {
+    ...target,
+    revisions: [...target.revisions, digest],
+    status: 'valid',
+    isHeld: false,
+  };
   version.summaries.set(summary.id, summary);
   return summary;
 }

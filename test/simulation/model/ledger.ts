@@ -64,8 +64,15 @@ export class Ledger {
     }
     const chat = this.chats.find((known) => known.streamId === streamId)!;
     for (const event of events) {
-      chat.sealed.push({ streamId: stream.id, revision: event.revision, words: wordsIn(event.content), at: scheduler.step });
-      this.world.note(`${by} commits ${stream.id}/${event.revision} ${event.type} ${JSON.stringify(event.data)}`);
+      chat.sealed.push({
+        streamId: stream.id,
+        revision: event.revision,
+        words: wordsIn(event.content),
+        at: scheduler.step,
+      });
+      this.world.note(
+        `${by} commits ${stream.id}/${event.revision} ${event.type} ${JSON.stringify(event.data)}`,
+      );
       this.world.count(event.type);
     }
     if (stream.id !== streamId) return;

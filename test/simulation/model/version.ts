@@ -42,7 +42,9 @@ export class Text {
 
   /** All that a reader can get from that step until now. */
   readSince(step: number) {
-    const changes = [...this.masks.map(({ at }) => at), this.erasedAt].filter((at) => at > step && at < Infinity);
+    const changes = [...this.masks.map(({ at }) => at), this.erasedAt].filter(
+      (at) => at > step && at < Infinity,
+    );
     return [step, ...changes].map((at) => this.readAt(at));
   }
 }
@@ -165,7 +167,11 @@ export class Version {
 
   mark(status: 'doubtful' | 'invalid', fits: (summary: Summary) => boolean, change: Partial<Summary> = {}) {
     for (const summary of this.above(fits)) {
-      this.summaries.set(summary.id, { ...summary, ...change, ...(summary.status !== 'invalid' && { status }) });
+      this.summaries.set(summary.id, {
+        ...summary,
+        ...change,
+        ...(summary.status !== 'invalid' && { status }),
+      });
     }
   }
 

@@ -43,7 +43,9 @@ export function conditionsOf(random: Random) {
       rollUpInputs: random.between(2, 3),
       keepTurns: random.between(1, 3),
       autoSummarize: random.chance(0.85),
-      retention: random.oneOf<{ maxTurns?: number; maxAgeSeconds?: number; keepSummaries: boolean } | undefined>(
+      retention: random.oneOf<
+        { maxTurns?: number; maxAgeSeconds?: number; keepSummaries: boolean } | undefined
+      >(
         undefined,
         undefined,
         undefined,

@@ -3,7 +3,16 @@ import { TurnlogError } from '#contracts';
 import type { Store } from '#store';
 import type { Instance } from './instance.js';
 
-const parts = ['log', 'keys', 'directory', 'snapshots', 'segments', 'projections', 'dueWork', 'records'] as const;
+const parts = [
+  'log',
+  'keys',
+  'directory',
+  'snapshots',
+  'segments',
+  'projections',
+  'dueWork',
+  'records',
+] as const;
 const writes = /\.(append|destroy|open|unlink|save|drop|advance|claim|renew|release|put|remove)$/;
 
 /**
@@ -44,7 +53,8 @@ function send(instance: Instance, isWrite: boolean, run: () => Promise<unknown>)
   const { random, scheduler } = world;
   const latencyMs = () => (world.strikes('slowCall') ? random.between(20, 600) : random.between(0, 6));
   return new Promise((resolve, reject) => {
-    const fail = () => instance.after(latencyMs(), () => reject(new TurnlogError('store_unavailable', 'Down.')));
+    const fail = () =>
+      instance.after(latencyMs(), () => reject(new TurnlogError('store_unavailable', 'Down.')));
     // What has been sent arrives even if its sender has crashed since.
     scheduler.after(latencyMs(), async () => {
       if (scheduler.now < world.storeDownUntil || world.strikes('refusedCall')) return fail();

@@ -62,7 +62,8 @@ export class World {
     // For longer than a lease, so that it wakes with work that has gone to another.
     if (this.strikes('freeze')) victim.frozenUntil = scheduler.now + random.between(5200, 7000);
     if (this.strikes('outage')) this.storeDownUntil = scheduler.now + random.between(50, 1500);
-    if (this.strikes('laggingProjections')) this.projectionsLagUntil = scheduler.now + random.between(200, 6000);
+    if (this.strikes('laggingProjections'))
+      this.projectionsLagUntil = scheduler.now + random.between(200, 6000);
     if (this.strikes('droppedProjections')) {
       await new Promise((resolve) => scheduler.after(0, () => this.store.projections.reset().then(resolve)));
     }
