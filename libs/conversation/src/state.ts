@@ -5,7 +5,7 @@ import type { Pin } from './pins/pins.js';
 import type { Repair } from './repair/repairs.js';
 import { RequestIndex } from './request-index.js';
 import type { TurnRange } from './runs.js';
-import { SummaryTree } from './summaries/summary-tree.js';
+import { type Outline, SummaryTree } from './summaries/summary-tree.js';
 import { CallIndex } from './turns/call-index.js';
 import { Transcript } from './turns/transcript.js';
 import type { Failure } from './work/failures.js';
@@ -66,13 +66,13 @@ export interface ConversationState {
   readonly requests: RequestIndex;
 }
 
-export function initialState(head: ConversationHead = initialHead()): ConversationState {
+export function initialState(head: ConversationHead = initialHead(), outline?: Outline): ConversationState {
   return {
     head,
     transcript: new Transcript(),
     calls: new CallIndex(),
     replies: new PagedTable(512),
-    summaries: new SummaryTree(),
+    summaries: new SummaryTree(outline),
     repairs: new PagedTable(1024),
     remarks: new PagedTable(1024),
     erasures: new Erasures(),

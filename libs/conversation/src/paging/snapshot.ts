@@ -1,8 +1,9 @@
 import { type ConversationHead, type ConversationState, initialState } from '../state.js';
+import type { Outline } from '../summaries/summary-tree.js';
 import type { PagedTable } from './paged-table.js';
 
 /** Names the head page. Change it with the shape of the state: other snapshots are then ignored. */
-const headPage = 'head-v1';
+const headPage = 'head-v2';
 
 function tablesOf(state: ConversationState): Record<string, Omit<PagedTable<unknown>, 'set'>> {
   return {
@@ -10,6 +11,7 @@ function tablesOf(state: ConversationState): Record<string, Omit<PagedTable<unkn
     calls: state.calls.table,
     replies: state.replies,
     summaries: state.summaries.table,
+    dependents: state.summaries.dependents,
     repairs: state.repairs,
     remarks: state.remarks,
     erasures: state.erasures.table,
@@ -20,7 +22,8 @@ function tablesOf(state: ConversationState): Record<string, Omit<PagedTable<unkn
 
 /** The pages that bring a snapshot of `baseRevision` up to the state. */
 export function snapshotPages(state: ConversationState, baseRevision: number): Map<string, Buffer> {
-  const pages = new Map<string, Buffer>([[headPage, Buffer.from(JSON.stringify(state.head))]]);
+  const head = JSON.stringify([state.head, state.summaries.outline]);
+  const pages = new Map<string, Buffer>([[headPage, Buffer.from(head)]]);
   for (const [name, table] of Object.entries(tablesOf(state))) {
     for (const [index, bytes] of table.packSince(baseRevision)) pages.set(`${name}/${index}`, bytes);
   }
@@ -31,7 +34,7 @@ export function snapshotPages(state: ConversationState, baseRevision: number): M
 export function restoreState(pages: ReadonlyMap<string, Buffer>): ConversationState | undefined {
   const head = pages.get(headPage);
   if (!head) return undefined;
-  const state = initialState(JSON.parse(head.toString()) as ConversationHead);
+  const state = initialState(...(JSON.parse(head.toString()) as [ConversationHead, Outline]));
   const tables = tablesOf(state);
   for (const [name, bytes] of pages) {
     const [table = '', index] = name.split('/');

@@ -40,41 +40,56 @@ export function versionsOf(summary: Summary): SummaryVersion[] {
   return [...summary.earlier, summary.current];
 }
 
-interface Lineage {
-  readonly byId: Map<number, Summary>;
-  readonly dependents: Map<number, number[]>;
-  readonly roots: Set<number>;
-  readonly rebuildable: Set<number>;
-  covered: Runs;
+/** What only a walk of all summaries would tell. A snapshot keeps it whole, so that a cold load makes none. */
+export interface Outline {
+  readonly roots: readonly number[];
+  readonly rebuildable: readonly number[];
+  readonly covered: Runs;
 }
 
 /** The summaries and what each was built on. Turnlog's own form a tree; clients may publish any DAG. */
 export class SummaryTree {
-  readonly table = new PagedTable<Summary>(1024);
-  private built?: Lineage;
+  readonly table = new PagedTable<Summary>(512);
+  /** By summary: those that have it as an input. */
+  readonly dependents = new PagedTable<readonly number[]>(4096);
+  private readonly rootIds: Set<number>;
+  private readonly rebuildableIds: Set<number>;
+  /** The turns that lie in the range of any summary, valid or not. */
+  covered: Runs;
+
+  constructor({ roots, rebuildable, covered }: Outline = { roots: [], rebuildable: [], covered: [] }) {
+    this.rootIds = new Set(roots);
+    this.rebuildableIds = new Set(rebuildable);
+    this.covered = covered;
+  }
+
+  get outline(): Outline {
+    return {
+      roots: ascending(this.rootIds),
+      rebuildable: ascending(this.rebuildableIds),
+      covered: this.covered,
+    };
+  }
 
   get(summaryId: number): Summary | undefined {
-    return this.lineage.byId.get(summaryId);
+    return this.table.get(summaryId);
   }
 
   /** In lineage order. */
   all(): Summary[] {
-    return [...this.lineage.byId.values()];
+    return [...this.table.ascending()];
   }
 
   /** Those that nothing is built on, oldest turns first. Sourceless ones are left out. */
   roots(): Summary[] {
-    return this.each(this.lineage.roots).sort((a, b) => a.firstTurn - b.firstTurn || a.lastTurn - b.lastTurn);
+    return this.each(this.rootIds).sort(
+      (a, b) => a.firstTurn - b.firstTurn || a.lastTurn - b.lastTurn || a.summaryId - b.summaryId,
+    );
   }
 
   /** The invalid ones that still have a source, in lineage order. */
   rebuildable(): Summary[] {
-    return this.each(ascending(this.lineage.rebuildable));
-  }
-
-  /** The turns that lie in the range of any summary, valid or not. */
-  get covered(): Runs {
-    return this.lineage.covered;
+    return this.each(ascending(this.rebuildableIds));
   }
 
   inputsOf(summary: Pick<Summary, 'inputIds'>): Summary[] {
@@ -82,7 +97,7 @@ export class SummaryTree {
   }
 
   dependentsOf(summaryId: number): Summary[] {
-    return this.each(this.lineage.dependents.get(summaryId) ?? []);
+    return this.each(this.dependents.get(summaryId) ?? []);
   }
 
   /** The turns that a summary reads itself: those of its range that no input stands for. */
@@ -102,7 +117,7 @@ export class SummaryTree {
 
   /** The summaries and all that is built on them, in lineage order. */
   withDependents(summaryIds: Iterable<number>): Summary[] {
-    return this.closure(summaryIds, (summary) => this.lineage.dependents.get(summary.summaryId) ?? []);
+    return this.closure(summaryIds, (summary) => this.dependents.get(summary.summaryId) ?? []);
   }
 
   /** The summaries and all that they are built on, in lineage order. `follow` can stop the descent. */
@@ -115,14 +130,21 @@ export class SummaryTree {
   }
 
   put(summary: Summary, revision: number): void {
-    this.table.set(summary.summaryId, summary, revision);
-    if (this.built) link(this.built, summary);
+    const { summaryId } = summary;
+    if (!this.get(summaryId)) {
+      for (const inputId of summary.inputIds) {
+        this.dependents.set(inputId, [...(this.dependents.get(inputId) ?? []), summaryId], revision);
+        this.rootIds.delete(inputId);
+      }
+      this.covered = mergeRuns([...this.covered, runOf(summary)]);
+    }
+    this.table.set(summaryId, summary, revision);
+    toggle(this.rootIds, summaryId, !summary.sourceless && !this.dependents.get(summaryId));
+    toggle(this.rebuildableIds, summaryId, !summary.sourceless && !isValid(summary));
   }
 
   each(summaryIds: Iterable<number>): Summary[] {
-    return Array.from(summaryIds, (summaryId) => this.get(summaryId)).filter(
-      (summary) => summary !== undefined,
-    );
+    return [...summaryIds].map((summaryId) => this.get(summaryId)).filter((summary) => summary !== undefined);
   }
 
   private closure(start: Iterable<number>, next: (summary: Summary) => readonly number[]): Summary[] {
@@ -133,34 +155,6 @@ export class SummaryTree {
     }
     return this.each(ascending(reached));
   }
-
-  private get lineage(): Lineage {
-    if (!this.built) {
-      this.built = {
-        byId: new Map(),
-        dependents: new Map(),
-        roots: new Set(),
-        rebuildable: new Set(),
-        covered: [],
-      };
-      for (const summary of this.table.ascending()) link(this.built, summary);
-    }
-    return this.built;
-  }
-}
-
-function link(lineage: Lineage, summary: Summary): void {
-  const { summaryId } = summary;
-  if (!lineage.byId.has(summaryId)) {
-    for (const inputId of summary.inputIds) {
-      lineage.dependents.set(inputId, [...(lineage.dependents.get(inputId) ?? []), summaryId]);
-      lineage.roots.delete(inputId);
-    }
-    lineage.covered = mergeRuns([...lineage.covered, runOf(summary)]);
-  }
-  lineage.byId.set(summaryId, summary);
-  toggle(lineage.roots, summaryId, !summary.sourceless && !lineage.dependents.has(summaryId));
-  toggle(lineage.rebuildable, summaryId, !summary.sourceless && !isValid(summary));
 }
 
 function toggle(set: Set<number>, member: number, isIn: boolean): void {
