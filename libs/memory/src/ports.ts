@@ -1,10 +1,10 @@
-import { randomBytes } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { defaultLimits, type Limits } from '#contracts';
 import type { Embedder } from '#recall';
 import type { Store } from '#store';
 import type { Summarizer, SummarizerUsage } from '#summarizer';
+import { pooledRandomBytes } from './log/random-pool.js';
 
 /** Time and chance come in from outside, so that a simulation can replay a run exactly. */
 export interface Clock {
@@ -66,6 +66,6 @@ export class Ports {
     this.workers = options.workers ?? 8;
     this.eventsBetweenSnapshots = options.eventsBetweenSnapshots ?? 256;
     this.clock = options.clock ?? systemClock;
-    this.randomBytes = options.randomBytes ?? randomBytes;
+    this.randomBytes = options.randomBytes ?? pooledRandomBytes();
   }
 }

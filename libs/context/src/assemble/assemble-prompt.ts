@@ -108,7 +108,7 @@ export function assemblePrompt(
 ): { selection: Selection; rendered: RenderedPrompt } {
   const { tag, inputs, target } = plan;
   const { budget } = plan.options;
-  const scale = new Scale(target, tag, contents, plan.latest?.turn.turn);
+  const scale = new Scale(plan, contents);
   const mandatory = mandatoryOf(plan, scale);
   const filler = new Filler(plan, scale);
   const render = (filling: Filling): { selection: Selection; rendered: RenderedPrompt } => {

@@ -1,7 +1,7 @@
-import { fitConstraints, type Constraint } from '#conversation';
+import { fitConstraints, type Constraint, type SummaryVersion } from '#conversation';
 import type { TokenCounter } from '#messages';
 import type { Layout } from '../plan/layouts.js';
-import { contentOf, type SummaryRevisionContent } from '../request.js';
+import { contentOf } from '../request.js';
 import { summaryNote } from '../selection/notes.js';
 import type { Scale } from './scale.js';
 import { SummaryFitter, type Allowance, type Source, type SummaryBlock } from './summary-fitter.js';
@@ -19,8 +19,11 @@ interface Fitted {
   readonly block: SummaryBlock;
 }
 
-/** On the last summary of a cover. Between two moves of the cut, every prompt asks for the same block. */
-const fitted = new WeakMap<SummaryRevisionContent, readonly Fitted[]>();
+/**
+ * On the last summary of a cover. Between two moves of the cut, every prompt asks for the same block.
+ * A block holds no text, so it lives as long as the state does.
+ */
+const fitted = new WeakMap<SummaryVersion, readonly Fitted[]>();
 
 function sourcesOf({ contents }: Scale, { summaries }: Pick<Layout, 'summaries'>): Source[] {
   const sources: Source[] = [];
@@ -38,14 +41,14 @@ export function fitSummaries(
   quotedTurns = noTurns,
 ): SummaryBlock {
   const sources = sourcesOf(scale, layout);
-  const last = sources.at(-1)?.summary;
-  if (!last) return noSummaries;
+  const last = layout.summaries.at(-1)?.version;
+  if (!last || sources.length === 0) return noSummaries;
   const fit = (): SummaryBlock => new SummaryFitter(scale, sources, quotedTurns).fit(layout);
   if (quotedTurns.size > 0) return fit();
 
   const { counter } = scale.target;
-  let key = `${scale.tag} ${layout.summaryTokens} ${layout.ruleTokens}`;
-  for (const { revision, summary } of sources) key += ` ${revision}:${summary.content.text.length}`;
+  let key = `${scale.amendedRevision} ${layout.summaryTokens} ${layout.ruleTokens}`;
+  for (const { revision } of sources) key += ` ${revision}`;
   const known = fitted.get(last) ?? [];
   const found = known.find((own) => own.counter === counter && own.key === key);
   if (found) return found.block;

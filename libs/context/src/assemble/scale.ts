@@ -1,6 +1,7 @@
 import { redactionMark } from '#contracts';
 import { readableMessages, toRuns, type MessageEntry, type Turn } from '#conversation';
 import { measureItem, measureMessages, type Target, type TokenCounter } from '#messages';
+import type { PromptPlan } from '../plan/plan-prompt.js';
 import { contentOf, type MessageContent, type PromptContents } from '../request.js';
 import { note, turnMessage, type Treatment } from '../selection/render-selection.js';
 import type { StubRule } from '../selection/selection.js';
@@ -19,12 +20,20 @@ const wholeTurns = new WeakMap<Turn, { counter: TokenCounter; dropReasoning: boo
 
 /** Measures content exactly as it will be rendered. */
 export class Scale {
+  readonly target: Target;
+  readonly tag: string;
+  readonly amendedRevision: number;
+  private readonly latestTurn: number | undefined;
+
   constructor(
-    readonly target: Target,
-    readonly tag: string,
+    plan: PromptPlan,
     readonly contents: PromptContents,
-    private readonly latestTurn: number | undefined,
-  ) {}
+  ) {
+    this.target = plan.target;
+    this.tag = plan.tag;
+    this.amendedRevision = plan.amendedRevision;
+    this.latestTurn = plan.latest?.turn.turn;
+  }
 
   messagesOf(entries: readonly MessageEntry[]): MessageContent[] {
     return entries.flatMap(({ revision }) => contentOf(this.contents, 'message', revision) ?? []);

@@ -1,10 +1,11 @@
-import { isValid, versionsOf, type Summary, type TurnRange } from '#conversation';
+import { isValid, versionsOf, type Summary, type SummaryVersion, type TurnRange } from '#conversation';
 import type { PromptSource } from '../request.js';
 import { sum } from '../sum.js';
 
 /** One revision of a summary that a prompt may carry. */
 export interface UsableSummary extends TurnRange {
   readonly revision: number;
+  readonly version: SummaryVersion;
   /** It serves only a cut after this turn. For an earlier cut its inputs do, without repeating recent turns. */
   readonly afterTurn: number;
 }
@@ -40,17 +41,20 @@ export class Covers {
       const version = versions.findLast(({ revision }) => revision < asOfRevision);
       const isUsable = version && !version.invalidation && isValid(summary);
       const isRecent = lastTurn >= firstCut;
+      const isClients = versions[0]!.author === 'client';
       if (isUsable) {
         const ownRun = isRecent && summaries.ownTurns(summary).find((run) => transcript.hasReadable(...run));
         const afterTurn = ownRun ? ownRun[0] : Math.min(lastTurn, Math.max(firstTurn, lastCut - 1));
-        this.usable.push({ firstTurn, lastTurn, revision: version.revision, afterTurn });
+        this.usable.push({ firstTurn, lastTurn, revision: version.revision, version, afterTurn });
         const missing = sum(version.missingTurns, ([first, last]) => last - first + 1);
         const knowsEarlier = Math.min(lastTurn + 1, firstCut) - firstTurn > missing;
         this.outliveSources ||= knowsEarlier && transcript.get(firstTurn)?.messages[0]?.erased === true;
-        if (isRecent && afterTurn < lastCut && versions[0]!.author === 'client') {
+        if (isRecent && afterTurn < lastCut && isClients) {
           this.clientsThrough = Math.max(this.clientsThrough, lastTurn);
         }
       }
+      // Only a client's summary can have an input that lies outside its range.
+      if (isUsable && !isRecent && !isClients) continue;
       for (const input of summaries.inputsOf(summary)) {
         const isOutside = input.firstTurn < firstTurn || input.lastTurn > lastTurn;
         if (!isUsable || isRecent || isOutside) reached.add(input);

@@ -24,6 +24,8 @@ export interface PromptPlan {
   readonly revisions: number[];
   readonly tag: string;
   readonly latestTurn: number;
+  /** While this stays, so does the text at every revision. */
+  readonly amendedRevision: number;
   readonly options: PromptOptions;
   readonly inputs: PromptInputs;
   readonly target: Target;
@@ -121,6 +123,7 @@ export function planPrompt(
   const common = {
     tag: head.tag,
     latestTurn: head.latestTurn,
+    amendedRevision: head.amendedRevision,
     options,
     inputs,
     target,

@@ -55,11 +55,16 @@ export class Content {
 
 export type Contents = ReadonlyMap<number, Content>;
 
+/** A prompt looks hundreds of texts up, and a number is far cheaper to make and to hash than a string. */
+function keyOf({ id }: Stream, revision: number): number | string {
+  return id < 2 ** 29 && revision < 2 ** 24 ? id * 2 ** 24 + revision : `${id}/${revision}`;
+}
+
 /** Plain text of all conversations, under one bound. Readers check it against the erasures before they use it. */
 export class ContentCache {
   /** Tells whoever else keeps something that was made from a stream's text. */
   readonly erasures = new EventEmitter<{ erased: [Stream] }>();
-  private readonly contents: LRUCache<string, Content>;
+  private readonly contents: LRUCache<number | string, Content>;
 
   constructor(maxBytes: number) {
     this.contents = new LRUCache({
@@ -69,17 +74,17 @@ export class ContentCache {
   }
 
   get(stream: Stream, revision: number): Content | undefined {
-    return this.contents.get(`${stream.id}/${revision}`);
+    return this.contents.get(keyOf(stream, revision));
   }
 
   put(stream: Stream, content: Content): void {
-    this.contents.set(`${stream.id}/${content.event.revision}`, content);
+    this.contents.set(keyOf(stream, content.event.revision), content);
   }
 
   /** All of the stream goes, because a message keeps renderings that hold its neighbours' text. */
   forget(stream: Stream, throughRevision: number): void {
     for (let revision = 1; revision <= throughRevision; revision++)
-      this.contents.delete(`${stream.id}/${revision}`);
+      this.contents.delete(keyOf(stream, revision));
     this.erasures.emit('erased', stream);
   }
 }

@@ -3,7 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 /** Long work that yields wherever it may be paused, so that one body serves callers that wait and callers that cannot. */
 export type Steps<Result> = Generator<void, Result>;
 
-const sliceMs = 8;
+const sliceMs = 2;
 
 export function runAtOnce<Result>(steps: Steps<Result>): Result {
   let step = steps.next();
