@@ -3,7 +3,6 @@ import type { AddressInfo } from 'node:net';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { MemoryOptions } from '#memory';
-import { countTokens } from '#messages';
 import { createEmbedder } from '#recall';
 import { openStore } from '#store';
 import { createSummarizer } from '#summarizer';
@@ -14,6 +13,7 @@ import { serveConsole } from './console/serve-console.js';
 import { GrpcServer } from './grpc/grpc-server.js';
 import { Drain } from './lifecycle/drain.js';
 import { addressOf, listenError } from './lifecycle/listen-error.js';
+import { warmUp } from './lifecycle/warm-up.js';
 import { Log } from './monitoring/log.js';
 import { startTracing } from './monitoring/tracing.js';
 import { httpAdapter } from './rest/http-adapter.js';
@@ -81,8 +81,7 @@ async function openResources(
   if (await keys.isKeyless()) refuseOpenAddress(config);
   const tracing = await startTracing(config.traces);
   cleanUps.push(() => tracing.close());
-  // The first count builds the vocabulary, which no caller should wait for.
-  countTokens('Turnlog');
+  await warmUp();
 
   const { limits, cacheBytes, textCacheBytes, workers } = config;
   const memory = { limits, cacheBytes, textCacheBytes, workers, ...overrides, store, summarizer, embedder };
