@@ -77,6 +77,12 @@ test('the transcript steps over a rewind, follows the end, and leaves a reader f
   await appendLines(chat, 3003, 3040);
   await eventually(inSight(tab)).toContain(3040);
 
+  let pagesRead = 0;
+  tab.page.on('request', (request) => (pagesRead += Number(request.url().includes('/turns?'))));
+  await appendLines(chat, 3041, 6000);
+  await eventually(inSight(tab)).toContain(6000);
+  expect(pagesRead).toBeLessThan(30);
+
   await tab.go({ conversation: 'live', turn: 30 });
   await eventually(async () => (await inSight(tab)())[0]).toBe(30);
   await chat.editTurn({ turn: 29, messages: exchange('Line 29.', 'A taller\nturn\nabove.') });
@@ -100,10 +106,10 @@ test('a large tree groups what is too narrow to read, and leads to an invalid su
   expect(await tab.page.locator('.tree-bar').count()).toBeLessThan(summaries.length / 4);
   await tab.expectAccessible();
   await tab
-    .button(/ 1 invalid. Zoom in$/)
+    .button(/ 1 invalid \(zoom in\)$/)
     .last()
     .click();
-  await expectCount(tab.link('Leaf of turns 201–202, revision 1, invalid'), 1);
+  await expectCount(tab.link('Leaf r1 201–202 invalid'), 1);
 
   await tab.button('All').click();
   await tab.button('Next invalid').click();
@@ -120,7 +126,7 @@ test('a rolling chain with a level for each summary is paged', async () => {
   const links = Array.from({ length: 30 }, (_, index) => ({ lastTurn: index + 1, text: 'Quiet.' }));
   const [summary = ''] = await publishChain(chat, links);
   const tab = await open(server, { conversation: 'deep', view: 'summaries', summary });
-  await expectCount(tab.link('Leaf of turn 1, revision 1, valid'), 1);
+  await expectCount(tab.link(/^Leaf r1 1 valid/), 1);
   await expectCount(tab.page.locator('.tree-bar'), 8);
   await tab.button('22 above').click();
   await expectCount(tab.button('8 below'), 1);

@@ -96,7 +96,7 @@ test('a summary shows its turns, dependents and prompts, and the slider shows it
   const { page } = tab;
   const detail = tab.region('Selected summary');
 
-  await tab.link('Leaf of turns 1–4, revision 2, valid').click();
+  await tab.link(/^Leaf r2 1–4 valid/).click();
   await expectText(detail, rule, 'turns 1–8 · r2', 'turns 1–12 · r2', 'No recorded prompt carried it.');
   await expectCount(tab.region('Source turns').getByRole('article'), 4);
   await page.keyboard.press('ArrowUp');
@@ -111,7 +111,7 @@ test('a summary shows its turns, dependents and prompts, and the slider shows it
   await expectCount(tab.button('Repair…'), 0);
   await page.keyboard.press(']');
   await expectText(tab.region('Time travel'), 'Repair started');
-  await expectCount(tab.link(/revision 1, invalid$/), 3);
+  await expectCount(tab.link(/ r1 1–\d+ invalid$/), 3);
   await page.reload();
   await expectText(detail, 'Kept out of prompts (repair): Lost');
   await tab.expectAccessible();
@@ -122,7 +122,7 @@ test('a summary shows its turns, dependents and prompts, and the slider shows it
   await expectText(tab.main, '"mustInclude"');
   await expectNoText(tab.main, 'Repair ended');
   await tab.expectAccessible();
-  await page.getByLabel('An earlier head hash').fill('0'.repeat(64));
+  await page.getByLabel('An earlier head hash').fill('f'.repeat(64));
   await page.keyboard.press('Enter');
   await expectText(tab.region('Verification'), 'Not verified');
 

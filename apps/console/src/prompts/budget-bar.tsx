@@ -31,11 +31,10 @@ export function BudgetBar({ receipt: { parts, tokens, budget } }: { receipt: Rec
 
   return (
     <div className="budget">
-      <div
-        className="budget-bar"
-        role="img"
-        aria-label={`${number(tokens)} of ${count(budget, 'token')} used`}
-      >
+      <p className="muted">
+        {number(tokens)} of {count(budget, 'token')}
+      </p>
+      <div className="budget-bar" aria-hidden>
         {shares.map(({ kind, name, size }) => (
           <span key={kind} data-kind={kind} title={name} style={{ width: percent(size / budget) }} />
         ))}

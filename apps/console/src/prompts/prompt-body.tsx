@@ -36,15 +36,11 @@ export function PromptBody({ prompt, mark }: { prompt: ShownPrompt; mark?: strin
           {count(constraintsLeftOut, 'constraint')} did not fit the budget.
         </p>
       )}
-      <h3>Parts</h3>
-      <div className="row chips">
-        <Some items={parts} first={20}>
-          {(part, index) => <PartLink key={index} part={part} />}
-        </Some>
-      </div>
+      <Parts title="In the prompt" parts={parts.filter(({ kind }) => kind !== 'omitted')} first={12} />
+      <Parts title="Left out" parts={parts.filter(({ kind }) => kind === 'omitted')} first={3} />
       {adjustments.length > 0 && (
         <>
-          <h3>Mended, shortened or left out</h3>
+          <h3>Adjustments</h3>
           <p className="facts">
             {adjustments.map(({ kind, count: times = 1, turn }, index) => (
               <span key={index}>
@@ -59,6 +55,28 @@ export function PromptBody({ prompt, mark }: { prompt: ShownPrompt; mark?: strin
       <div className="card messages">
         <Some items={messagesOf(prompt)} first={60}>
           {(message, index) => <Message key={index} message={message} mark={mark} />}
+        </Some>
+      </div>
+    </>
+  );
+}
+
+function Parts({
+  title,
+  parts,
+  first,
+}: {
+  title: string;
+  parts: Receipt['parts'];
+  first: number;
+}): ReactNode {
+  if (parts.length === 0) return null;
+  return (
+    <>
+      <h3>{title}</h3>
+      <div className="row chips">
+        <Some items={parts} first={first}>
+          {(part, index) => <PartLink key={index} part={part} />}
         </Some>
       </div>
     </>

@@ -69,7 +69,7 @@ function StrategyCard({ choices, strategy, isChosen, phrase }: StrategyCardProps
   const { data: prompt, error, isPending } = useNextPrompt({ ...choices, strategy });
   const holds = prompt && phrase && messagesOf(prompt).some((message) => holdsPhrase(message, phrase));
   return (
-    <section className="card stack strategy" aria-label={strategy} data-chosen={isChosen}>
+    <section className="card strategy" aria-label={strategy} data-chosen={isChosen}>
       <div className="row">
         <button aria-pressed={isChosen} onClick={() => amendRoute({ strategy })}>
           {strategy}

@@ -21,7 +21,7 @@ export function App(): ReactNode {
   return (
     <div className="shell" data-open={conversation !== undefined} onKeyDown={leaveField}>
       <aside className="sidebar" aria-label="Conversations">
-        <button className="skip" onClick={() => main.current?.focus()}>
+        <button className="unseen" onClick={() => main.current?.focus()}>
           Skip to the content
         </button>
         <a className="brand" href="#">

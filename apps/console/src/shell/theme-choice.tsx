@@ -12,9 +12,9 @@ export function ThemeChoice(): ReactNode {
   };
   return (
     <select aria-label="Theme" defaultValue={root.theme} onChange={({ target }) => choose(target.value)}>
-      <option value="system">System</option>
-      <option value="light">Light</option>
-      <option value="dark">Dark</option>
+      <option value="system">Auto theme</option>
+      <option value="light">Light theme</option>
+      <option value="dark">Dark theme</option>
     </select>
   );
 }

@@ -1,7 +1,7 @@
 import type { CSSProperties, ReactNode } from 'react';
 import type { Summary } from '../api/types.js';
 import { useHref } from '../shell/route.js';
-import { count, number, percent, span, type TurnRange, turnRange } from '../ui/format.js';
+import { number, percent, span, type TurnRange, turnRange } from '../ui/format.js';
 import { titleOf } from './lineage.js';
 import { type Bar, turnsIn } from './tree-layout.js';
 
@@ -28,23 +28,30 @@ export function TreeBar({ bar, view, selectedId, dependentIds, isTabStop, onZoom
     'data-dependent': items.some(({ summaryId }) => dependentIds.has(summaryId)),
   };
 
+  // A bar is named by its content, so that voice control can say what is on screen.
   const [summary] = items;
   if (!summary || items.length > 1) {
-    const label = `${count(items.length, 'summary', 'summaries')} of ${turnRange(bar)}, ${number(invalid)} invalid. Zoom in`;
+    const group = `summaries of ${turnRange(bar)},`;
+    const title = `${number(items.length)} ${group} ${number(invalid)} invalid. Zoom in`;
     return (
-      <button {...shared} data-group aria-label={label} title={label} onClick={() => onZoom(bar)}>
+      <button {...shared} data-group title={title} onClick={() => onZoom(bar)}>
         <span className="tree-revision">×{number(items.length)}</span>
-        {invalid > 0 && <span className="tree-range">{number(invalid)} invalid</span>}
+        <span className="unseen">{group}</span>
+        <span className={invalid > 0 ? 'tree-range' : 'unseen'}>{number(invalid)} invalid</span>
+        <span className="unseen">(zoom in)</span>
       </button>
     );
   }
-  const { summaryId, summaryRevision, text } = summary;
-  const label = `${titleOf(summary)}, revision ${summaryRevision}, ${shared['data-status']}`;
+  const { summaryId, summaryRevision, inputs, text } = summary;
+  const status = shared['data-status'];
+  const title = `${titleOf(summary)}, revision ${summaryRevision}, ${status}`;
   return (
-    <a {...shared} href={href({ view: 'summaries', summary: summaryId })} aria-label={label} title={label}>
+    <a {...shared} href={href({ view: 'summaries', summary: summaryId })} title={title}>
+      <span className="unseen">{inputs.length === 0 ? 'Leaf' : 'Roll-up'}</span>
       <span className="tree-revision">r{summaryRevision}</span>
       <span className="tree-range">{span(summary)}</span>
-      <bdi className="tree-text">{invalid > 0 ? 'invalid' : text.slice(0, 200)}</bdi>
+      <span className={status === 'valid' ? 'unseen' : 'tree-range'}>{status}</span>
+      {invalid === 0 && <bdi className="tree-text">{text.slice(0, 200)}</bdi>}
     </a>
   );
 }

@@ -19,11 +19,14 @@ export function SearchHits({
   return (
     <section className="side-list" aria-label="Search results">
       <div className="row">
-        <a href={href({ view: 'why', text })}>Why did it forget this?</a>
+        <h2 className="caption">Best matches</h2>
         <button className="quiet push" onClick={() => amendRoute({ text: undefined })}>
           Close
         </button>
       </div>
+      <p>
+        <a href={href({ view: 'why', text })}>Why did it forget this?</a>
+      </p>
       <Loaded query={search} label="Searching">
         {({ hits }) =>
           hits.length === 0 ? (

@@ -14,6 +14,7 @@ export interface TurnPage {
 
 const pageTurns = 25;
 const maxPages = 6;
+export const windowTurns = pageTurns * maxPages;
 
 /**
  * A few pages of turns around the reader. Nothing is drawn or reserved for the rest, so neither the cost nor

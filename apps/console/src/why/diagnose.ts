@@ -23,12 +23,22 @@ export async function diagnose(
   const { summaryId, sourceTurns, quote } = explanation;
   const summary = summaryId === undefined ? undefined : await api.getSummary({ summaryId }, options);
   const turn = sourceTurns.find((said) => said >= (summary?.firstTurn ?? 0)) ?? sourceTurns[0];
-  if (!turn) return { ...explanation, summary, turn };
+  if (turn === undefined) return { ...explanation, summary };
 
-  const { turns } = await api.listTurns({ from: turn, to: turn }, options);
-  const message = turns[0]?.messages.map((stored) => stored.message).find((one) => holdsPhrase(one, text));
+  const message = (await messagesIn(api, turn, options)).find((one) => holdsPhrase(one, text));
   const sentence = (message ? readMessage(message).parts : [])
     .map((part) => (part.kind === 'text' ? sentenceAround(part.text, text) : undefined))
     .find((found) => found !== undefined);
   return { ...explanation, summary, turn, message, sentence: sentence ?? quote };
+}
+
+/** Turn 0 stands for the instructions. */
+async function messagesIn(
+  api: ConversationHandle,
+  turn: number,
+  options: CallOptions,
+): Promise<JsonObject[]> {
+  if (turn === 0) return [{ role: 'system', content: (await api.getConversation({}, options)).instructions }];
+  const { turns } = await api.listTurns({ from: turn, to: turn }, options);
+  return turns[0]?.messages.map(({ message }) => message) ?? [];
 }

@@ -22,8 +22,8 @@ function Check({ phrase, choices }: { phrase: string; choices: PromptChoices }):
         return (
           <p className="note row" data-tone={holds ? 'good' : 'warn'} role="status">
             <span>
-              The next prompt {holds ? 'holds' : 'still lacks'} <q dir="auto">{phrase}</q> ({strategy},{' '}
-              {number(tokens)} of {number(budget)} tokens).
+              The next prompt {holds ? 'holds' : 'still lacks'} <q dir="auto">{phrase}</q> ({strategy}{' '}
+              strategy, {number(tokens)} of {number(budget)} tokens).
             </span>
             <a className="push" href={href({ view: 'prompts', text: phrase })}>
               Inspect the prompt

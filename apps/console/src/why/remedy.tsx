@@ -17,7 +17,9 @@ export function Remedy({ diagnosis, text }: { diagnosis: Diagnosis; text: string
       mustInclude: [sentence ?? text],
     }),
   );
-  const pin = useChange((api, _input: void) => api.addPin({ text: sentence ?? text, sourceTurn: turn }));
+  const pin = useChange((api, _input: void) =>
+    api.addPin({ text: sentence ?? text, sourceTurn: turn || undefined }),
+  );
   const compact = useChange((api, _input: void) => api.compact({ wait: true }));
   const changes = [repair, pin, compact];
   const isBusy = changes.some(({ isPending }) => isPending);
