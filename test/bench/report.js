@@ -14,8 +14,14 @@ export function seriesOf({ latency, mastra, langchain }) {
     ['LangGraph append', langchain?.checkpoint],
     ['Turnlog chat step', of(latency, 'step')],
     ['Mastra chat step', of(mastra?.latency, 'step')],
-    ['Mastra fetch, not fitted', of(mastra?.unfitted, 'context')],
+    ['Mastra context, by `lastMessages`', of(mastra?.counted, 'context')],
+    ['Mastra chat step, by `lastMessages`', of(mastra?.counted, 'step')],
   ].filter(([, figures]) => figures);
+}
+
+/** Targets are held against whichever of Mastra's two configurations gives a context sooner. */
+function fasterOf({ latency, counted }, index) {
+  return [latency.at(index), counted.at(index)].toSorted((a, b) => a.context.p50 - b.context.p50)[0];
 }
 
 /** A target whose figures were not measured in this run is left out. */
@@ -24,7 +30,7 @@ function targetsOf(
   lengths,
 ) {
   const [at, longest] = [lengths.indexOf(10_000), lengths.at(-1).toLocaleString('en')];
-  const peer = mastra?.latency[at];
+  const peer = mastra && fasterOf(mastra, at);
   const ratio = (work, ours, theirs, unit, bound, limit) => {
     if (ours === undefined || theirs === undefined) return [];
     const value = bound === 'faster' ? theirs / ours : ours / theirs;
@@ -86,7 +92,7 @@ function targetsOf(
     ...ratio(
       `Context with recall at ${longest} turns, against Mastra's without`,
       recall?.p50,
-      mastra?.latency.at(-1).context.p50,
+      mastra && fasterOf(mastra, -1).context.p50,
       'ms',
       'faster',
       1,

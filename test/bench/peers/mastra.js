@@ -3,22 +3,22 @@ import { statSync } from 'node:fs';
 import { createClient } from '@libsql/client';
 import { MessageList } from '@mastra/core/agent';
 import { TokenLimiterProcessor } from '@mastra/core/processors';
+import { RequestContext } from '@mastra/core/request-context';
 import { LibSQLStore } from '@mastra/libsql';
 import { Memory } from '@mastra/memory';
 import { conversation } from '../corpus.js';
 import { chatSteps } from '../timing.js';
 
 const { database, lengths, steps, budget } = JSON.parse(process.argv[2]);
-/** Just enough to fill the budget. More would only be fetched to be dropped. */
+/** Tuned to these messages: just enough to fill the budget. */
 const lastMessages = 260;
 
 const client = createClient({ url: `file:${database}` });
 const storage = new LibSQLStore({ id: 'bench', client });
 await storage.init();
-const memory = new Memory({
-  storage,
-  options: { lastMessages, semanticRecall: false, workingMemory: { enabled: false } },
-});
+const memory = new Memory({ storage, options: { messageHistory: { maxTokens: budget } } });
+const processors = await memory.getInputProcessors();
+const countingMemory = new Memory({ storage, options: { lastMessages } });
 const limiter = new TokenLimiterProcessor({ limit: budget });
 let clock = Date.now();
 
@@ -37,20 +37,36 @@ async function filledChat(turns) {
       })),
     });
   for (let left = turns; left > 0; left -= 500) await append(text.turns(Math.min(left, 500)));
-  const fetch = async () => (await memory.recall(ids)).messages;
-  const context = async () => {
-    const messageList = new MessageList(ids).add(await fetch(), 'memory');
-    await limiter.processInputStep({
-      messageList,
-      messages: messageList.get.all.db(),
-      systemMessages: [],
-      stepNumber: 0,
-      steps: [],
-    });
-    const { length } = messageList.get.all.aiV5.model();
-    if (length < lastMessages * 0.7) throw new Error(`Mastra's context has only ${length} messages.`);
-  };
-  return { text, append, context, fetch };
+  return { text, append, context: () => byTokens(ids), countedContext: () => byCount(ids) };
+}
+
+function argumentsFor(messageList, requestContext) {
+  const messages = messageList.get.all.db();
+  return { messageList, messages, requestContext, systemMessages: [], stepNumber: 0, steps: [], state: {} };
+}
+
+function promptOf(messageList) {
+  const { length } = messageList.get.all.aiV5.model();
+  if (length < lastMessages / 3 || length > lastMessages * 1.5)
+    throw new Error(`Mastra's context has ${length} messages.`);
+}
+
+/** Its documented token budget, through the processors that an agent would run. */
+async function byTokens(ids) {
+  const requestContext = new RequestContext();
+  requestContext.set('MastraMemory', { thread: await memory.getThreadById(ids), resourceId: ids.resourceId });
+  const messageList = new MessageList(ids);
+  for (const phase of ['processInput', 'processInputStep']) {
+    for (const processor of processors) await processor[phase]?.(argumentsFor(messageList, requestContext));
+  }
+  promptOf(messageList);
+}
+
+/** The deprecated count of messages, trimmed by its estimate of tokens. */
+async function byCount(ids) {
+  const messageList = new MessageList(ids).add((await countingMemory.recall(ids)).messages, 'memory');
+  await limiter.processInputStep(argumentsFor(messageList));
+  promptOf(messageList);
 }
 
 const chats = [];
@@ -61,8 +77,8 @@ const synchronous = ['OFF', 'NORMAL', 'FULL'][
   (await client.execute('pragma synchronous')).rows[0].synchronous
 ];
 const latency = await chatSteps(chats, steps);
-const unfitted = await chatSteps(
-  chats.map((chat) => ({ ...chat, context: chat.fetch })),
-  Math.ceil(steps / 4),
+const counted = await chatSteps(
+  chats.map((chat) => ({ ...chat, context: chat.countedContext })),
+  steps,
 );
-process.stdout.write(JSON.stringify({ latency, unfitted, bytesPerTurn, synchronous }), () => process.exit());
+process.stdout.write(JSON.stringify({ latency, counted, bytesPerTurn, synchronous }), () => process.exit());
