@@ -87,19 +87,23 @@ export class Tab {
     return this.page.getByRole('main');
   }
 
-  /** Checks what is on screen with axe, in both themes. */
-  async expectAccessible() {
-    await expectCount(this.page.locator('.spinner'), 0);
-    if (!(await this.page.evaluate(() => 'axe' in window))) await this.page.evaluate(axe.source);
-    for (const colorScheme of ['dark', 'light'] as const) {
-      await this.page.emulateMedia({ colorScheme });
-      const found = await this.page.evaluate(async () => {
-        const options = { resultTypes: ['violations' as const], preload: false };
-        const { violations } = await (window as unknown as { axe: typeof axe }).axe.run(options);
-        return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
-      });
-      expect(found, colorScheme).toEqual([]);
-    }
+  expectAccessible() {
+    return expectAccessible(this.page);
+  }
+}
+
+/** Checks what is on screen with axe, in both themes. */
+async function expectAccessible(page: Page) {
+  await expectCount(page.locator('.spinner'), 0);
+  if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(axe.source);
+  for (const colorScheme of ['dark', 'light'] as const) {
+    await page.emulateMedia({ colorScheme });
+    const found = await page.evaluate(async () => {
+      const options = { resultTypes: ['violations' as const], preload: false };
+      const { violations } = await (window as unknown as { axe: typeof axe }).axe.run(options);
+      return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
+    });
+    expect(found, colorScheme).toEqual([]);
   }
 }
 
