@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import type { ConversationHandle } from '#client';
 import { assistant, chatter, faultyChain, promptText, storedMessages, user } from '../e2e/fixtures.js';
 import { postgresKinds } from '../support/stores.js';
@@ -107,7 +107,7 @@ describe.each(postgresKinds('three instances'))('three instances on $name', () =
     const everyoneWrites = () => {
       const before = writers.map(({ turns }) => turns.length);
       const hasWritten = () => writers.every(({ turns }, index) => turns.length > before[index]);
-      return Promise.race([writing, expect.poll(hasWritten, patiently).toBe(true)]);
+      return Promise.race([writing, vi.waitUntil(hasWritten, patiently)]);
     };
 
     try {
