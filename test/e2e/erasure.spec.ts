@@ -199,6 +199,18 @@ onEveryStore('erasure', (suite) => {
     expect((await chat.redact({ turns: [1], reason })).invalidated).toEqual([]);
   });
 
+  it('keeps a pin when its turn expires, and removes it when that turn is redacted', async () => {
+    const chat = suite.chat();
+    await chat.appendMessages({ messages: [user(said), ...chatter(2, 2)] });
+    await chat.addPin({ text: said, sourceTurn: 1 });
+    await chat.putConversation({ settings: { retention: { maxTurns: 2 } } });
+    await chat.compact({ wait: true });
+    expect((await chat.listTurns()).turns[0].erased).toBe(true);
+    expect((await chat.listPins()).pins).toMatchObject([{ text: said }]);
+    await chat.redact({ turns: [1], reason });
+    expect((await chat.listPins()).pins).toEqual([]);
+  });
+
   it('expires turns by age, unasked', async () => {
     const chat = suite.chat();
     await chat.putConversation({ settings: { retention: { maxAgeSeconds: 1 } } });

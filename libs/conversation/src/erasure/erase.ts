@@ -48,6 +48,8 @@ export function erase(state: ConversationState, erasure: Erasure): Proposed[] {
 
   const changesMessages = turns.length > 0 || copies.some((copy) => copy.turn !== undefined);
   const historyRevision = state.head.historyRevision + (changesMessages ? 1 : 0);
+  // An erasure that names turns takes its pins along by itself. One of turns that had expired names none.
+  const unpinned = turns.length > 0 ? [] : state.head.pins.filter(({ pinId }) => revisions.includes(pinId));
   return [
     {
       type: 'ContentErased',
@@ -65,6 +67,7 @@ export function erase(state: ConversationState, erasure: Erasure): Proposed[] {
       data: { ...data, historyRevision },
       content,
     })),
+    ...unpinned.map(({ pinId }): Proposed => ({ type: 'PinRemoved', data: { pinId } })),
     ...invalidateAll(summaries, cause),
   ];
 }
