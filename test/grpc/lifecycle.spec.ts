@@ -124,6 +124,7 @@ describe('a port in use', () => {
       { TURNLOG_LOG_LEVEL: 'silent' },
       { port: 0, database: `${scratchFolder()}/a.db` },
     );
+    // oxlint-disable-next-line typescript/no-misused-spread -- Config is a class only to be injected.
     const server = await startServer({ ...config, grpcPort: await portInUse() });
     const grpc = new GrpcClient(server.grpcAddress);
     expect(await grpc.call('getSettings')).toMatchObject({ strategy: 'hybrid' });

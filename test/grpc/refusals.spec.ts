@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 import { type OperationName, operations, scopes } from '#contracts';
 import { closeWithKeys, said } from '../server/fixtures.js';
 import { TestServer } from '../support/server.js';
-import { failureOf, GrpcClient, service } from './client.js';
+import { GrpcClient, service } from './client.js';
 import { expectFailure } from './fixtures.js';
 
 const secret = 'The vault code is kumquat.';
@@ -121,14 +121,12 @@ it.each(service.methods.map((method) => [method.name, method] as const))(
     await expectFailure(grpc.call(name, request), 'unauthenticated');
     await expectFailure(grpc.call(name, request, `${owner}0`), 'unauthenticated');
     await expectFailure(grpc.call(name, request, lacking), 'forbidden');
-    if (servedFromOwnTenant.includes(title)) {
-      expect(JSON.stringify(await grpc.call(name, request, stranger))).not.toMatch(
-        /kumquat|"tenant":"owner"/,
-      );
-    } else {
-      const { code } = await failureOf(grpc.call(name, request, stranger));
-      expect(['NOT_FOUND', 'PERMISSION_DENIED']).toContain(status[code]);
-    }
+    const outcome = await grpc.call(name, request, stranger).then(
+      (answer) => `OK ${JSON.stringify(answer)}`,
+      ({ code }) => status[code],
+    );
+    expect(outcome).toMatch(servedFromOwnTenant.includes(title) ? /^OK / : /^(NOT_FOUND|PERMISSION_DENIED)$/);
+    expect(outcome).not.toMatch(/kumquat|"tenant":"owner"/);
     expect(await ownersData()).toEqual(before);
 
     await grpc.call(name, request, owner);

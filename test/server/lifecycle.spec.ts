@@ -76,10 +76,10 @@ describe('starting', () => {
   });
 
   it('says in one line that the database cannot be written', async () => {
-    const { options, cleanUp } = { ...(await sqlite.create()) };
-    onTestFinished(cleanUp);
-    writeFileSync(options.database, '');
-    expect(await failureOf({ TURNLOG_DATABASE: `${options.database}/turnlog.db` })).toMatch(
+    const store = await sqlite.create();
+    onTestFinished(() => store.cleanUp());
+    writeFileSync(store.options.database, '');
+    expect(await failureOf({ TURNLOG_DATABASE: `${store.options.database}/turnlog.db` })).toMatch(
       /^Cannot open the database .*turnlog\.db: .+$/,
     );
   });

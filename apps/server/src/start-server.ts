@@ -44,7 +44,9 @@ export async function startServer(
     const resources = await openResources(config, overrides, cleanUps);
     const { app, routes } = await createApp(resources);
     const grpc = app.get(GrpcServer);
-    const closeApp = async (): Promise<void> => void (await Promise.all([grpc.close(), app.close()]));
+    const closeApp = async (): Promise<void> => {
+      await Promise.all([grpc.close(), app.close()]);
+    };
     const addresses = await listen(app, config)
       .then(async (url) => ({ url, grpcAddress: await grpc.listen() }))
       .catch(async (error: unknown) => {
@@ -85,6 +87,7 @@ async function openResources(
 
   const { limits, cacheBytes, textCacheBytes, workers } = config;
   const memory = { limits, cacheBytes, textCacheBytes, workers, ...overrides, store, summarizer, embedder };
+  // oxlint-disable-next-line typescript/no-misused-spread -- Config is a class only to be injected.
   return { config: { ...config, limits: memory.limits }, memory, keys, log, tracing };
 }
 

@@ -1,5 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type handleServerStreamingCall, type handleUnaryCall, type Server, status } from '@grpc/grpc-js';
+import {
+  type handleServerStreamingCall,
+  type handleUnaryCall,
+  type Server,
+  type ServerWritableStream,
+  status,
+} from '@grpc/grpc-js';
 import { service } from 'grpc-health-check';
 import type { Readiness } from '../lifecycle/readiness.js';
 import { serviceName } from './descriptors.js';
@@ -33,7 +39,7 @@ export function addHealth(server: Server, readiness: Readiness, closing: AbortSi
     );
   };
 
-  const watch = async (call: Parameters<handleServerStreamingCall<Request, Health>>[0]): Promise<void> => {
+  const report = async (call: ServerWritableStream<Request, Health>): Promise<void> => {
     let last: Health | undefined;
     while (!call.cancelled) {
       const isLast = closing.aborted;
@@ -43,6 +49,7 @@ export function addHealth(server: Server, readiness: Readiness, closing: AbortSi
       await sleep(watchMs, undefined, { signal: closing }).catch(() => undefined);
     }
   };
+  const watch: handleServerStreamingCall<Request, Health> = (call) => void report(call);
 
   server.addService(service, { check, list, watch });
 }
