@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { EventData, Recorded, SummaryInput } from '../events.js';
 import type { Runs } from '../runs.js';
 import type { ConversationState } from '../state.js';
-import { invalidate } from '../summaries/evolve-summaries.js';
+import { markInvalid } from '../summaries/mark-invalid.js';
 import type { Failure } from '../work/failures.js';
 
 /** The sealed part of a repair. `mustInclude` runs parallel to the event's `quotes`. */
@@ -50,7 +50,7 @@ export function onRepairStarted(state: ConversationState, event: Recorded<'Repai
   const { head, summaries } = state;
   const { revision, recordedAt, actor } = event;
   const { plan, ...started } = event.data;
-  invalidate(state, started.origins, 'repair', revision);
+  markInvalid(state, started.origins, 'repair', revision);
   const invalidated = summaries.withDependents(started.origins);
   const repair: Repair = {
     ...started,

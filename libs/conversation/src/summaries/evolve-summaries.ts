@@ -1,8 +1,8 @@
-import type { InvalidationCause, Recorded } from '../events.js';
+import type { Recorded } from '../events.js';
 import { noteRebuilt } from '../repair/repairs.js';
 import type { ConversationState } from '../state.js';
 import { clearFailures } from '../work/failures.js';
-import type { Summary } from './summary-tree.js';
+import { markInvalid } from './mark-invalid.js';
 
 export function onSummaryPublished(state: ConversationState, event: Recorded<'SummaryPublished'>): void {
   const { head, summaries } = state;
@@ -41,44 +41,9 @@ export function onSummariesInvalidated(
   event: Recorded<'SummariesInvalidated'>,
 ): void {
   const { revision, data } = event;
-  invalidate(state, data.summaryIds, data.cause, revision);
+  markInvalid(state, data.summaryIds, data.cause, revision);
   if (data.cause !== 'command') return;
   for (const { firstTurn, lastTurn } of state.summaries.each(data.summaryIds)) {
     state.remarks.set(revision, { revision, firstTurn, lastTurn }, revision);
   }
-}
-
-/** Marks the summaries and all that is built on them. One that is invalid already keeps its first cause. */
-export function invalidate(
-  state: ConversationState,
-  origins: readonly number[],
-  cause: InvalidationCause,
-  revision: number,
-): void {
-  const { summaries } = state;
-  const byHand = cause === 'command' || cause === 'repair';
-  const causes = new Map(origins.map((summaryId) => [summaryId, summaryId]));
-  for (const summary of summaries.withDependents(origins)) {
-    const { summaryId, current } = summary;
-    const inherited = summary.inputIds.map((inputId) => causes.get(inputId)).find((id) => id !== undefined);
-    const causedBy = causes.get(summaryId) ?? inherited ?? summaryId;
-    causes.set(summaryId, causedBy);
-    summaries.put(
-      {
-        ...summary,
-        current: { ...current, invalidation: current.invalidation ?? { cause, causedBy, revision } },
-        held: byHand || summary.held === true,
-        sourceless: !hasSource(state, summary),
-      },
-      revision,
-    );
-  }
-  state.head.upgrades = state.head.upgrades.filter((summaryId) => !causes.has(summaryId));
-}
-
-function hasSource({ summaries, transcript }: ConversationState, summary: Summary): boolean {
-  return (
-    summaries.inputsOf(summary).some((input) => !input.sourceless) ||
-    summaries.ownTurns(summary).some(([first, last]) => transcript.hasReadable(first, last))
-  );
 }
