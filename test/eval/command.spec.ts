@@ -51,6 +51,13 @@ const locker = {
 };
 
 describe('turnlog eval', () => {
+  it('gives the same figures on every run, though ids are random', async () => {
+    const run = () => evaluate([locker, { ...locker, id: 'twin' }], '--strategy hybrid --budget 300,400,500');
+    const [first, second] = await Promise.all([run(), run()]);
+    expect(first.results).toHaveLength(6);
+    expect(second.results).toEqual(first.results);
+  });
+
   it('runs the example with no server, and leaves no file', async () => {
     const TMPDIR = await mkdtemp(join(tmpdir(), 'turnlog-'));
     const env = { TMPDIR, TURNLOG_DATABASE: join(TMPDIR, 'real.db') };

@@ -42,7 +42,8 @@ export class Commits {
       idempotent,
       decide: async () => {
         if (conversation.exists) return decide(conversation);
-        const tag = this.ports.randomBytes(5).toString('hex');
+        // Ids stand in prompts. Any twelve digits take four tokens, so equal histories get equal prompts.
+        const tag = String(this.ports.randomBytes(6).readUIntBE(0, 6) % 1e12).padStart(12, '0');
         return [startConversation({ conversationId, tag }), ...(await decide(conversation))];
       },
     });
