@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
 import { localCommand } from './terminal/command.js';
 import { type OutputOptions, print } from './terminal/output.js';
@@ -23,6 +24,8 @@ export function addServeCommand(program: Command): void {
     .option('--database <url>', 'a SQLite file or a postgres:// URL (default: ./data/turnlog.db)')
     .option('--event-store <url>', 'an esdb:// URL, to keep the log in EventStoreDB')
     .action(async ({ json, ...flags }: ServeOptions) => {
+      // On a large machine V8 lets garbage fill three times the live heap before it collects any.
+      setFlagsFromString('--heap-growing-percent=80');
       const { readConfig, startServer } = await import('#server');
       const server = await startServer(readConfig(process.env, flags));
       const stopped = stopSignal();
