@@ -1,0 +1,55 @@
+import { copyFileSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { TestServer } from '../support/server.js';
+import { sqlite } from '../support/stores.js';
+
+const releases = readdirSync(import.meta.dirname).filter((name) => /^v\d+$/.test(name));
+const conversationId = 'ana@example.com';
+const chatPath = `/v1/conversations/${encodeURIComponent(conversationId)}`;
+
+describe.each(releases)('what release %s stored', (release) => {
+  const fileOf = (name: string) => join(import.meta.dirname, release, name);
+  const { key, answers } = JSON.parse(readFileSync(fileOf('answers.json'), 'utf8'));
+
+  async function serve({ withDatabase }: { withDatabase: boolean }) {
+    const store = await sqlite.create();
+    onTestFinished(() => store.cleanUp());
+    if (withDatabase) copyFileSync(fileOf('turnlog.db'), store.options.database);
+    const server = await TestServer.start({ store });
+    onTestFinished(() => server.close());
+    return server;
+  }
+
+  it('gives every answer that it gave then', async () => {
+    const server = await serve({ withDatabase: true });
+    for (const [path, answer] of Object.entries<object>(answers)) {
+      expect({ path, answer: (await server.request('GET', path, { key })).body }).toMatchObject({ answer });
+    }
+    expect((await server.request('GET', '/v1/conversations/gone', { key })).status).toBe(404);
+  });
+
+  it('can be searched, prompted from and written to', async () => {
+    const server = await serve({ withDatabase: true });
+    const chat = server.clientWith(key).conversation(conversationId);
+    expect((await chat.searchConversation({ query: 'lighthouse' })).hits[0]).toMatchObject({ turn: 5 });
+    const append = { messages: [{ role: 'user', content: 'And now?' }] };
+    const prompt = await chat.buildContext({ budget: 1000, append });
+    expect(JSON.stringify(prompt.messages)).toMatch(/The owner is Ana.*Production needs approval.*And now/);
+    const { headHash } = answers[`${chatPath}/verify`];
+    expect(await chat.verify({ headHash })).toMatchObject({ ok: true });
+  });
+
+  it('imports from its archive, whole', async () => {
+    const server = await serve({ withDatabase: false });
+    const imported = await server.request('POST', `${chatPath}/import`, {
+      body: readFileSync(fileOf('archive.jsonl')),
+      headers: { 'content-type': 'application/x-ndjson' },
+    });
+    expect(imported.body).toMatchObject({ ok: true });
+    for (const path of Object.keys(answers).filter((own) => own.startsWith(`${chatPath}/`))) {
+      const answer = (await server.request('GET', path)).body;
+      expect({ path, answer }).toMatchObject({ answer: answers[path] });
+    }
+  });
+});

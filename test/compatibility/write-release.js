@@ -1,0 +1,117 @@
+// Writes the stored data of the built release into a new folder here: node test/compatibility/write-release.js v2
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+const folder = join(import.meta.dirname, process.argv[2]);
+mkdirSync(folder);
+const command = join(import.meta.dirname, '../../dist/apps/cli/src/main.js');
+const flags = ['--json', '--port', '0', '--database', join(folder, 'turnlog.db')];
+const server = spawn(process.execPath, [command, 'serve', ...flags], { env: {} });
+const { url } = JSON.parse(String(await once(server.stdout, 'data')));
+let key;
+
+async function send(method, path, body, headers) {
+  const response = await fetch(url + path, {
+    method,
+    body: JSON.stringify(body),
+    headers: { ...(key && { authorization: `Bearer ${key}` }), ...headers },
+  });
+  if (!response.ok) throw new Error(`${method} ${path}: ${await response.text()}`);
+  return response;
+}
+
+const call = async (...request) => (await send(...request)).json();
+const chat = '/v1/conversations/ana%40example.com';
+const post = (route, body, headers) => call('POST', `${chat}/${route}`, body, headers);
+const turn = (said, answer = 'Noted.') => [
+  { role: 'user', content: said },
+  { role: 'assistant', content: answer },
+];
+const chatter = (count) =>
+  Array.from({ length: count }, (_, n) => turn(`Is pod ${n} up?`, `Pod ${n} is up.`));
+
+async function writeTurns() {
+  await call('PUT', '/v1/settings', { keepTurns: 3 });
+  await call('PUT', chat, { userId: 'ana', metadata: { plan: 'team' }, instructions: 'Be brief.' });
+  await post('messages', { messages: turn('Deploy to staging. Production needs approval.') });
+  await post(
+    'messages',
+    { messages: turn('Use card 4111-2222. Grüße, 世界 \u0000') },
+    { 'idempotency-key': 'k' },
+  );
+  await post('messages', { messages: turn('My door code is 9911.') });
+  await post('messages', {
+    format: 'anthropic',
+    messages: [
+      { role: 'user', content: 'Which zone?' },
+      { role: 'assistant', content: [{ type: 'tool_use', id: 'call_1', name: 'zone', input: {} }] },
+      { role: 'user', content: [{ type: 'tool_result', tool_use_id: 'call_1', content: 'Zurich' }] },
+      { role: 'assistant', content: 'Zurich.' },
+    ],
+  });
+  // Enough for a snapshot and a segment of the keyword index.
+  await post('messages', { messages: chatter(252).flat() });
+  await post('pins', { text: 'The owner is Ana.' });
+}
+
+async function writeChanges() {
+  const { summaries } = await post('compact', { wait: true });
+  await post('context', { budget: 600 });
+  await post(`summaries/${summaries[0].summaryId}/repair`, {
+    reason: 'The rule must stay.',
+    mustInclude: ['Production needs approval.'],
+    wait: true,
+  });
+  await call('PUT', `${chat}/turns/5`, { messages: turn('Is the lighthouse up?') });
+  await post('redact', { reason: 'A card.', text: '4111-2222' });
+  await post('redact', { reason: 'A code.', turns: [3] });
+  await post('rewind', { toTurn: 255 });
+  await post('compact', { wait: true });
+  await call('POST', '/v1/conversations/gone/messages', { messages: turn('Forget me.') });
+  await call('DELETE', '/v1/conversations/gone');
+}
+
+async function writePrompts() {
+  const documents = [{ id: 'runbook', text: 'Drain the node first.' }];
+  const tools = [{ type: 'function', function: { name: 'zone', parameters: { type: 'object' } } }];
+  await post('context', { budget: 600, query: 'lighthouse', documents, tools });
+  for (const format of ['anthropic', 'openai-responses', 'ai-sdk']) {
+    const { receipt } = await post('context', { budget: 600, format });
+    await post('messages', { messages: turn(`In ${format}?`), receiptId: receipt.receiptId });
+  }
+  await post('compact', { wait: true });
+}
+
+async function readAnswers() {
+  const { receipts } = await call('GET', `${chat}/receipts`);
+  const routes = [
+    '',
+    '/turns?to=6',
+    '/turns?to=6&atRevision=20',
+    '/turns?from=254',
+    '/pins',
+    '/repairs',
+    '/cases',
+  ];
+  const paths = [
+    ...[...routes, '/summaries', '/events?limit=12', '/verify'].map((route) => chat + route),
+    ...receipts.map(({ receiptId }) => `${chat}/receipts/${receiptId}`),
+    ...['conversations?userId=ana', 'settings', 'keys'].map((route) => `/v1/${route}`),
+  ];
+  return Object.fromEntries(await Promise.all(paths.map(async (path) => [path, await call('GET', path)])));
+}
+
+try {
+  ({ key } = await call('POST', '/v1/keys', {
+    scopes: ['read', 'write', 'repair', 'audit', 'erase', 'admin'],
+  }));
+  await writeTurns();
+  await writeChanges();
+  await writePrompts();
+  writeFileSync(join(folder, 'answers.json'), `${JSON.stringify({ key, answers: await readAnswers() })}\n`);
+  writeFileSync(join(folder, 'archive.jsonl'), await (await send('GET', `${chat}/export`)).text());
+} finally {
+  server.kill();
+}
