@@ -6,7 +6,9 @@ export function forget({ chat, at }: Version, words: Iterable<string>) {
 
 /** A summary may paraphrase anything that it was made from, so it goes with any of that. */
 function eraseSummaries(version: Version, isTainted: (digest: Digest) => boolean) {
-  const tainted = [...version.summaries.values()].flatMap(({ revisions }) => revisions.filter(isTainted));
+  const tainted = [...version.summaries.values()]
+    .flatMap(({ revisions }) => revisions)
+    .filter((digest) => !version.chat.gone.has(digest.word) && isTainted(digest));
   forget(
     version,
     tainted.map(({ word }) => word),
