@@ -63,7 +63,11 @@ describe('reading', () => {
   it('expands a summary into its inputs and its own turns, without the text of an invalid one', async () => {
     const { chat, call, summaryId: leaf } = await given();
     const { summaryId } = await chat.publishSummary({
-      ...{ firstTurn: 1, lastTurn: 3, sourceHistoryRevision: 1, summarizerVersion: 'app', text: 'Errands.' },
+      firstTurn: 1,
+      lastTurn: 3,
+      sourceHistoryRevision: 1,
+      summarizerVersion: 'app',
+      text: 'Errands.',
       inputs: [{ summaryId: leaf, summaryRevision: 1 }],
     });
     const sources = async (input = {}) => (await call('memory_expand_summary', input)).sources;
