@@ -6,7 +6,16 @@ import { openStore, StoreRefused, StreamConflict } from '#store';
 import { SqliteDatabase } from '../../libs/store/src/sqlite/database.js';
 import { plainQuery } from '../../libs/store/src/sql/statement.js';
 import { sqlite } from '../support/stores.js';
-import { freshOptions, keysOnDisk, open, range, sealedEvent, sealedEvents, unavailable } from './fixtures.js';
+import {
+  asText,
+  freshOptions,
+  keysOnDisk,
+  open,
+  range,
+  sealedEvent,
+  sealedEvents,
+  unavailable,
+} from './fixtures.js';
 
 async function setUp(masterKey?: string) {
   const { database } = await freshOptions(sqlite);
@@ -162,5 +171,37 @@ describe('opening SQLite', () => {
       expect(error).toBeInstanceOf(StoreRefused);
       expect((error as Error).message).toMatch(new RegExp(`^Cannot open the database ${database}: .+$`));
     }
+  });
+});
+
+describe('large content in a SQLite file', () => {
+  const largeBytes = 1_000_000;
+
+  it('is committed in steps, between which other appends commit', async () => {
+    const { store, stream } = await setUp();
+    const other = await store.directory.open('default', 'other');
+    const order: string[] = [];
+    await Promise.all([
+      store.log.append(stream, 0, [sealedEvent(1, largeBytes)]).then(() => order.push('large')),
+      (async () => {
+        for (const revision of [1, 2])
+          await store.log.append(other.events, revision - 1, [sealedEvent(revision)]);
+        order.push('small');
+      })(),
+    ]);
+    expect(order).toEqual(['small', 'large']);
+  });
+
+  it('is that of the writer who won, and the loser leaves none behind', async () => {
+    const { store, stream, outsider } = await setUp();
+    const [winner, loser] = [sealedEvent(1, largeBytes), sealedEvent(1, 2 * largeBytes)];
+    const outcomes = await Promise.allSettled(
+      [winner, loser].map((event) => store.log.append(stream, 0, [event])),
+    );
+    expect(outcomes).toMatchObject([{ status: 'fulfilled' }, { reason: expect.any(StreamConflict) }]);
+    // As a retry does whose first acknowledgement was lost.
+    await expect(store.log.append(stream, 0, [winner])).rejects.toThrow(StreamConflict);
+    expect(asText(await store.log.readEach(stream, [1]))).toEqual(asText([winner]));
+    expect(outsider.prepare('select sum(length(bytes)) from chunks').pluck().get()).toBe(largeBytes);
   });
 });

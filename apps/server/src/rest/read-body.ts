@@ -1,7 +1,9 @@
 import type { IncomingMessage } from 'node:http';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { invalidField, type Limits, readJson, TurnlogError } from '#contracts';
 
 const lineFeed = 0x0a;
+const largeBodyLength = 1 << 20;
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 /**
@@ -13,6 +15,8 @@ export async function readJsonBody(
   limits: Limits,
 ): Promise<Record<string, unknown>> {
   const text = await readBody(request, limits.requestBytes);
+  // Decoding and parsing a large body each take a while, and other requests need not wait for both at once.
+  if (text.length > largeBodyLength) await nextTurn();
   const body = text.trim() === '' ? {} : readJson(text, limits.jsonDepth);
   if (typeof body === 'object' && body !== null && !Array.isArray(body))
     return body as Record<string, unknown>;

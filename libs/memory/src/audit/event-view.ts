@@ -1,8 +1,8 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { JsonText, type ResponseOf, timeOf } from '#contracts';
 import type { EventLog } from '#store';
 import { batchesOf } from '../api/paging.js';
 import type { Conversation } from '../conversations/conversation.js';
+import { giveWay } from '../give-way.js';
 import { decodeEvent } from '../log/event-codec.js';
 import { pagesOf } from '../log/read-stream.js';
 
@@ -45,7 +45,7 @@ export async function* eventViews(
           data: JsonText.of({ ...data, ...text }),
         };
       }
-      if (batch.length === eventsPerRead) await nextTurn();
+      if (batch.length === eventsPerRead) await giveWay();
     }
   }
 }

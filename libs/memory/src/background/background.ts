@@ -1,6 +1,6 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { UserErasures } from '../erasure/user-erasures.js';
+import { giveWay } from '../give-way.js';
 import { Ports } from '../ports.js';
 import { Projector } from './projector.js';
 import { Worker } from './worker.js';
@@ -54,7 +54,7 @@ export class Background implements OnApplicationBootstrap, OnModuleDestroy {
 
   private async project(): Promise<void> {
     const { caughtUp, moved } = await this.projector.advance();
-    await (moved && !caughtUp ? nextTurn() : this.pause(tickMs));
+    await (moved && !caughtUp ? giveWay() : this.pause(tickMs));
   }
 
   private async lease(): Promise<void> {

@@ -1,10 +1,10 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { TurnlogError } from '#contracts';
 import type { ConversationStreams, FollowedEvents, ProjectionChange, StoredEvent } from '#store';
 import { completeErasures } from '../erasure/destroy-keys.js';
 import { noteErasures } from '../erasure/erased-list.js';
+import { giveWay } from '../give-way.js';
 import { SerialQueue } from '../log/serial-queue.js';
 import { Ports } from '../ports.js';
 import { carriedChanges, catalogChanges, erasuresAmong } from './projection-changes.js';
@@ -37,7 +37,7 @@ export class Projector {
           'A long transaction in the database holds up the projections. Try again shortly.',
         );
       }
-      await (moved ? nextTurn() : clock.sleep(pauseMs));
+      await (moved ? giveWay() : clock.sleep(pauseMs));
     }
   }
 

@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { hasErrorCode } from '#contracts';
 import { nextWork } from '#conversation';
@@ -6,6 +5,7 @@ import type { Lease } from '#store';
 import type { Conversation } from '../conversations/conversation.js';
 import { Conversations } from '../conversations/conversations.js';
 import { snapshotIfDue } from '../conversations/snapshots.js';
+import { giveWay } from '../give-way.js';
 import { Ports } from '../ports.js';
 import { TenantSettings } from '../profile/tenant-settings.js';
 import { Recall } from '../recall/recall.js';
@@ -109,7 +109,7 @@ export class Worker {
         if (index === 'failing')
           return { dueAt: Math.min(next?.dueAt ?? Infinity, clock.now() + retryMs), index };
       }
-      await nextTurn();
+      await giveWay();
       await conversation.catchUp();
     }
     return { dueAt: clock.now(), index: 'behind' };

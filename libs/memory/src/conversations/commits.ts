@@ -81,7 +81,7 @@ export class Commits {
 
     const mark = request && ((keys: readonly Buffer[]) => request.mark(keys, proposed.length));
     return conversation.append(
-      encodeEvents(tip, proposed, { actor, now: clock.now(), randomBytes, mark }),
+      await encodeEvents(tip, proposed, { actor, now: clock.now(), randomBytes, mark }),
       tip.revision,
     );
   }

@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { TurnlogError } from '#contracts';
 import {
   ascending,
@@ -10,6 +9,7 @@ import {
 } from '#conversation';
 import type { ConversationStreams, Store, StoredEvent } from '#store';
 import { batchesOf } from '../api/paging.js';
+import { giveWay } from '../give-way.js';
 import { damaged, emptyTip, type Tip } from '../log/chain.js';
 import { decodeEvent, type EncodedEvent } from '../log/event-codec.js';
 import { openEvents, pagesOf } from '../log/read-stream.js';
@@ -104,7 +104,7 @@ export class Conversation {
         contents.set(content.event.revision, content);
         if (keep) this.keep(content);
       }
-      if (batch.length === eventsPerFetch) await nextTurn();
+      if (batch.length === eventsPerFetch) await giveWay();
     }
     return contents;
   }

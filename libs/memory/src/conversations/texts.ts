@@ -1,7 +1,7 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { z } from 'zod';
 import { readableMessages, type StoredMessages, type Turn } from '#conversation';
 import { batchesOf } from '../api/paging.js';
+import { giveWay } from '../give-way.js';
 import type { Content } from './content.js';
 import type { Conversation } from './conversation.js';
 
@@ -35,7 +35,7 @@ export async function* scanMessages(
 ): AsyncGenerator<Content['asMessage']> {
   let batches = 0;
   for (const batch of batchesOf(turns, turnsPerScan)) {
-    if (batches++ > 0) await nextTurn();
+    if (batches++ > 0) await giveWay();
     const revisions = revisionsIn(batch);
     const contents = await conversation.read(revisions, { keep: false });
     for (const revision of revisions) {

@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type IQueryHandler, QueryHandler } from '@nestjs/cqrs';
 import type { ResponseOf } from '#contracts';
 import {
@@ -13,6 +12,7 @@ import { findConstraints, hardRuleWeight, preferenceWeight } from '#summarizer';
 import { ApiQuery } from '../api/call.js';
 import type { Conversation } from '../conversations/conversation.js';
 import { Conversations } from '../conversations/conversations.js';
+import { giveWay } from '../give-way.js';
 import { contentOf, passagesOf } from '../summaries/summary-task.js';
 
 export class Drift extends ApiQuery<'drift'> {}
@@ -36,7 +36,7 @@ export class DriftHandler implements IQueryHandler<Drift> {
         ({ quote }) => !holds(content, quote),
       );
       lost.push(...missing.toReversed());
-      await nextTurn();
+      await giveWay();
     }
     return { lost };
   }

@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type IQueryHandler, QueryHandler } from '@nestjs/cqrs';
 import type { PromptOptions } from '#context';
 import { hasErrorCode, type ResponseOf } from '#contracts';
@@ -7,6 +6,7 @@ import { maskJson, type RenderedPrompt } from '#messages';
 import { ApiQuery } from '../api/call.js';
 import type { Conversation } from '../conversations/conversation.js';
 import { Conversations } from '../conversations/conversations.js';
+import { giveWay } from '../give-way.js';
 import { Ports } from '../ports.js';
 import { TenantSettings } from '../profile/tenant-settings.js';
 import { optionsOf } from '../prompts/build-context.js';
@@ -105,7 +105,7 @@ export class ExplainHandler implements IQueryHandler<Explain> {
     for (const receipt of receipts) {
       const { rendered } = await replay(this.ports.store, conversation, receipt);
       if (!shows(rendered, quote)) receiptIds.push(publicId(conversation.state, 'receipt', receipt.revision));
-      await nextTurn();
+      await giveWay();
     }
     return receiptIds;
   }

@@ -1,8 +1,8 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { findOccurrence, type Occurrence } from '#conversation';
 import { maskJson } from '#messages';
 import type { Store } from '#store';
 import type { Conversation } from '../conversations/conversation.js';
+import { giveWay } from '../give-way.js';
 import { openEvents, pagesOf } from '../log/read-stream.js';
 
 const eventsPerRead = 128;
@@ -40,7 +40,7 @@ export class TextScan {
         if (found) this.occurrences.push(found);
       }
       this.scanned += length;
-      if (length === eventsPerRead) await nextTurn();
+      if (length === eventsPerRead) await giveWay();
     }
   }
 

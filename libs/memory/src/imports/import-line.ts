@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { appendMessages, changeMetadata, claimForUser, instructionsTurn, type Proposed } from '#conversation';
 import type { EventLog } from '#store';
 import type { Caller } from '../api/call.js';
@@ -6,6 +5,7 @@ import type { Commits } from '../conversations/commits.js';
 import type { Conversation } from '../conversations/conversation.js';
 import type { Conversations } from '../conversations/conversations.js';
 import { userIdOf } from '../conversations/texts.js';
+import { giveWay } from '../give-way.js';
 import { type ImportedMessage, type ImportLine, messageSteps } from './parse-line.js';
 import { missingMessages } from './missing-messages.js';
 
@@ -42,7 +42,7 @@ export async function importLine(
     added += recorded.length;
     if (steps.length === 0) break;
     plan = { historyRevision: plan.historyRevision + 1, steps };
-    await nextTurn();
+    await giveWay();
     await commits.commit(conversation, caller.actor, { decide });
   }
   conversations.dropIfUnused(conversation);
@@ -55,7 +55,10 @@ async function planFor(log: EventLog, conversation: Conversation, line: ImportLi
   const steps = messageSteps(messages);
   if (steps.length > 1) {
     // A message keeps its count, so the rehearsal has none left to make in one go.
-    for (const step of steps) await nextTurn(step.map(({ message }) => message.tokens));
+    for (const step of steps) {
+      for (const { message } of step) void message.tokens;
+      await giveWay();
+    }
     // Rehearsing the whole refuses a bad line before any of it is recorded.
     appendMessages(conversation.state, { messages });
   }

@@ -7,11 +7,13 @@ import {
   requestMarkSchema,
 } from '#conversation';
 import type { NewEvent, StoredEvent } from '#store';
+import { giveWay } from '../give-way.js';
 import { damaged, hashOf, type Tip } from './chain.js';
-import { keyBytes, nonceBytes, seal } from './seal.js';
+import { keyBytes, nonceBytes, sealInSteps } from './seal.js';
 
 /** A change to the shape of an event raises this, and `decoderOf` then upcasts the versions before. */
 const schemaVersion = 1;
+const eventsPerStep = 128;
 
 const headerSchema = z.object({
   v: z.literal(schemaVersion),
@@ -41,29 +43,29 @@ export interface Authorship {
 }
 
 /** Seals each event's content under a key of its own, and chains the events to the tip. */
-export function encodeEvents(
+export async function encodeEvents(
   tip: Tip,
   events: readonly UnsealedEvent[],
   authorship: Authorship,
-): EncodedEvent[] {
+): Promise<EncodedEvent[]> {
   const { actor, randomBytes, mark } = authorship;
   // Instances' clocks differ, and replay by time needs times that never go back.
   const at = Math.max(authorship.now, tip.recordedAt);
-  const secrets = events.map(({ content }) =>
-    content === undefined ? undefined : randomBytes(keyBytes + nonceBytes),
-  );
-  const keys = secrets.map((secret) => secret?.subarray(0, keyBytes));
-  let { hash } = tip;
-  return events.map(({ type, data, content }, index) => {
-    const request = index === events.length - 1 ? mark?.(keys.filter((key) => key !== undefined)) : undefined;
-    const header = Buffer.from(JSON.stringify({ v: schemaVersion, at, by: actor, data, request }));
-    const [key, nonce] = [keys[index], secrets[index]?.subarray(keyBytes)];
+  const keys: Buffer[] = [];
+  const encoded: EncodedEvent[] = [];
+  for (const [index, { type, data, content }] of events.entries()) {
+    if (index % eventsPerStep === eventsPerStep - 1) await giveWay();
     const plain = content === undefined ? undefined : Buffer.from(content);
-    const sealed = plain && key && nonce && seal(plain, key, nonce);
+    const key = plain && randomBytes(keyBytes);
+    if (key) keys.push(key);
+    const sealed = plain && key && (await sealInSteps(plain, key, randomBytes(nonceBytes)));
+    const request = index === events.length - 1 ? mark?.(keys) : undefined;
+    const header = Buffer.from(JSON.stringify({ v: schemaVersion, at, by: actor, data, request }));
     const revision = tip.revision + index + 1;
-    hash = hashOf(hash, { revision, type, header, sealed });
-    return { revision, type, header, sealed, hash, key, plain };
-  });
+    const hash = hashOf((encoded.at(-1) ?? tip).hash, { revision, type, header, sealed });
+    encoded.push({ revision, type, header, sealed, hash, key, plain });
+  }
+  return encoded;
 }
 
 export function decoderOf<Event extends Envelope>(

@@ -1,9 +1,9 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Envelope } from '#conversation';
 import type { EventLog, Store, StoredEvent, Stream } from '#store';
+import { giveWay } from '../give-way.js';
 import { unseal } from './seal.js';
 
-const pageEvents = { clear: 512, sealed: 128 };
+const pageEvents = 128;
 
 /** A stream from `from` to its end or to `to`, a page at a time, letting other requests in between. */
 export async function* pagesOf(
@@ -11,12 +11,11 @@ export async function* pagesOf(
   stream: Stream,
   { from = 1, to = Infinity, sealed = false }: { from?: number; to?: number; sealed?: boolean } = {},
 ): AsyncGenerator<StoredEvent[]> {
-  const size = sealed ? pageEvents.sealed : pageEvents.clear;
-  for (let next = from; next <= to; next += size) {
-    const page = await log.read(stream, { from: next, to: Math.min(to, next + size - 1), sealed });
+  for (let next = from; next <= to; next += pageEvents) {
+    const page = await log.read(stream, { from: next, to: Math.min(to, next + pageEvents - 1), sealed });
     if (page.length > 0) yield page;
-    if (page.length < size) return;
-    await nextTurn();
+    if (page.length < pageEvents) return;
+    await giveWay();
   }
 }
 

@@ -1,7 +1,9 @@
 import { createCipheriv, createDecipheriv } from 'node:crypto';
+import { giveWay } from '../give-way.js';
 
 const cipher = 'aes-256-gcm';
 const tagBytes = 16;
+const bytesPerStep = 512 * 1024;
 export const keyBytes = 32;
 export const nonceBytes = 12;
 
@@ -9,6 +11,18 @@ export const nonceBytes = 12;
 export function seal(plain: Buffer, key: Buffer, nonce: Buffer): Buffer {
   const sealing = createCipheriv(cipher, key, nonce);
   return Buffer.concat([nonce, sealing.update(plain), sealing.final(), sealing.getAuthTag()]);
+}
+
+/** The same, with other requests getting their turn while a long text is sealed. */
+export async function sealInSteps(plain: Buffer, key: Buffer, nonce: Buffer): Promise<Buffer> {
+  if (plain.length <= bytesPerStep) return seal(plain, key, nonce);
+  const sealing = createCipheriv(cipher, key, nonce);
+  const parts = [nonce];
+  for (let start = 0; start < plain.length; start += bytesPerStep) {
+    await giveWay();
+    parts.push(sealing.update(plain.subarray(start, start + bytesPerStep)));
+  }
+  return Buffer.concat([...parts, sealing.final(), sealing.getAuthTag()]);
 }
 
 /** Opens the bytes with whichever of the keys sealed them. */

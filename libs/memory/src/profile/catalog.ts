@@ -1,10 +1,10 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { maxPageSize } from '#contracts';
 import type { ConversationStreams } from '#store';
 import { Projector } from '../background/projector.js';
 import type { Conversation } from '../conversations/conversation.js';
 import { Conversations } from '../conversations/conversations.js';
+import { giveWay } from '../give-way.js';
 import { Ports } from '../ports.js';
 
 export interface CatalogFilter {
@@ -54,7 +54,7 @@ export class Catalog {
     for await (const streams of this.streams(tenant, filter)) {
       const conversation = await this.conversations.at(streams);
       if (conversation.exists) yield conversation;
-      await nextTurn();
+      await giveWay();
     }
   }
 }

@@ -1,9 +1,9 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type ResponseOf, timeOf } from '#contracts';
 import { publicId } from '#conversation';
 import { excerptOf, type Match } from '#recall';
 import type { Conversation } from '../conversations/conversation.js';
 import { conversationIdOf } from '../conversations/texts.js';
+import { giveWay } from '../give-way.js';
 import { isUnerased } from './indexable.js';
 import type { Found } from './recall.js';
 
@@ -16,7 +16,7 @@ export async function hitsOf({ matches, words, degraded }: Found, limit: number)
   const ids = new Map<Conversation, string>();
   const read: (Match<Conversation> & { hit: Answer['hits'][number] })[] = [];
   for (const match of matches.slice(0, limit)) {
-    if (read.length % hitsPerStep === hitsPerStep - 1) await nextTurn();
+    if (read.length % hitsPerStep === hitsPerStep - 1) await giveWay();
     const { source, revision, turn, score } = match;
     const content = source.exists
       ? (await source.read([revision], { keep: false })).get(revision)

@@ -1,9 +1,9 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { instructionsTurn, type Recorded } from '#conversation';
 import type { Indexed } from '#recall';
 import type { EventLog } from '#store';
 import { type Content, isMessageEvent } from '../conversations/content.js';
 import type { Conversation } from '../conversations/conversation.js';
+import { giveWay } from '../give-way.js';
 import { decodeEvent } from '../log/event-codec.js';
 
 /** A batch bounds the text that is open at once, and the work between two turns of the event loop. */
@@ -47,7 +47,7 @@ export async function* messagesIn(
     if (turn === instructionsTurn || !isUnerased(conversation, revision, event.revision)) continue;
     if (batch.length === batchLimits.messages || batchTokens >= batchLimits.tokens) {
       yield await withContent(conversation, batch);
-      await nextTurn();
+      await giveWay();
       [batch, batchTokens] = [[], 0];
     }
     batch.push({ revision, holder: event.revision, turn });

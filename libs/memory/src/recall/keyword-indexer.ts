@@ -1,7 +1,7 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Segment, segmentFormat, termsOf } from '#recall';
 import { eventsPerSegment } from '#store';
 import type { Conversation } from '../conversations/conversation.js';
+import { giveWay } from '../give-way.js';
 import { keyBytes, nonceBytes, seal, unseal } from '../log/seal.js';
 import type { Ports } from '../ports.js';
 import { holdsErased, type Index } from './index-cache.js';
@@ -40,7 +40,7 @@ export class KeywordIndexer {
           this.ports.signals.emit('problem', { during: 'indexing', error }),
         );
       }
-      await nextTurn();
+      await giveWay();
     }
     if (revision > full * eventsPerSegment) blocks[full] = await grow(full);
     return { blocks, through: revision };

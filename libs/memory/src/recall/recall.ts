@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import type { Recalled } from '#context';
 import {
@@ -14,6 +13,7 @@ import {
 } from '#recall';
 import type { Conversation } from '../conversations/conversation.js';
 import { Conversations } from '../conversations/conversations.js';
+import { giveWay } from '../give-way.js';
 import { Ports } from '../ports.js';
 import { IndexCache } from './index-cache.js';
 import { KeywordIndexer } from './keyword-indexer.js';
@@ -114,7 +114,7 @@ export class Recall {
 
 async function inSteps(segments: readonly Segment[], visit: (segment: Segment) => void): Promise<void> {
   for (const [place, segment] of segments.entries()) {
-    if (place % segmentsPerStep === segmentsPerStep - 1) await nextTurn();
+    if (place % segmentsPerStep === segmentsPerStep - 1) await giveWay();
     visit(segment);
   }
 }

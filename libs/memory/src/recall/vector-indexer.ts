@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import {
   BatchEmbedder,
   type Embedder,
@@ -12,6 +11,7 @@ import {
 } from '#recall';
 import type { SealedVector } from '#store';
 import type { Conversation } from '../conversations/conversation.js';
+import { giveWay } from '../give-way.js';
 import { nonceBytes, seal, unseal } from '../log/seal.js';
 import type { Ports } from '../ports.js';
 import type { Index } from './index-cache.js';
@@ -76,7 +76,7 @@ export class VectorIndexer {
       blocks.push(last.concat(Sketches.of(await this.open(conversation, known))));
       through = known.at(-1)!.revision;
       if (known.length < vectorsPerRead) break;
-      await nextTurn();
+      await giveWay();
     }
     return through === index.through ? index : { blocks, through };
   }
@@ -119,7 +119,7 @@ export class VectorIndexer {
           .filter(({ texts }) => texts.length > 0);
         if (batch.length > 0) return batch;
       }
-      if (to < revision) await nextTurn();
+      if (to < revision) await giveWay();
     }
     return [];
   }

@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import {
   BestMatches,
   type Indexed,
@@ -11,6 +10,7 @@ import {
 } from '#recall';
 import { batchesOf } from '../api/paging.js';
 import type { Conversation } from '../conversations/conversation.js';
+import { giveWay } from '../give-way.js';
 import type { Index } from './index-cache.js';
 import type { VectorIndexer } from './vector-indexer.js';
 
@@ -45,7 +45,7 @@ export class VectorSearch {
     const index = await Promise.race([loading, late]).finally(() => clearTimeout(timer));
     if (!index) this.isComplete = false;
     for (const [place, block] of (index?.blocks ?? []).toReversed().entries()) {
-      if (place % blocksPerStep === blocksPerStep - 1) await nextTurn();
+      if (place % blocksPerStep === blocksPerStep - 1) await giveWay();
       block.score(this.sketch, this.shortlist.from(conversation, accepts));
     }
   }
@@ -62,7 +62,7 @@ export class VectorSearch {
           const score = Math.max(...vectors.map((vector) => similarity(vector, this.query)));
           matches.push({ ...indexed, source, score });
         }
-        await nextTurn();
+        await giveWay();
       }
     }
     return matches.sort((a, b) => b.score - a.score || b.revision - a.revision).slice(0, this.limit);

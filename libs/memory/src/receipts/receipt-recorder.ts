@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import type { PromptInputs } from '#context';
 import type { Conversation } from '../conversations/conversation.js';
 import { emptyTip, type Tip } from '../log/chain.js';
-import { type Authorship, encodeEvents, type EncodedEvent } from '../log/event-codec.js';
+import { type Authorship, encodeEvents, type EncodedEvent, type UnsealedEvent } from '../log/event-codec.js';
 import { retryingConflicts } from '../log/retry.js';
 import { SerialQueue } from '../log/serial-queue.js';
 import { Ports } from '../ports.js';
@@ -50,7 +50,7 @@ export class ReceiptRecorder {
           ({ revision }) => !conversation.state.inputErasures.isTouched(revision),
         );
         const authorship = { actor, now: clock.now(), randomBytes };
-        const { events, receipt, ledger } = entryFor(
+        const { events, receipt, ledger } = await entryFor(
           { ...before, inputs: unerased },
           prompt,
           inputs,
@@ -77,12 +77,12 @@ export class ReceiptRecorder {
   }
 }
 
-function entryFor(
+async function entryFor(
   before: Ledger,
   built: BuiltPrompt,
   inputs: PromptInputs,
   authorship: Authorship,
-): { events: EncodedEvent[]; receipt: Receipt; ledger: Ledger } {
+): Promise<{ events: EncodedEvent[]; receipt: Receipt; ledger: Ledger }> {
   const prompt = before.prompts + 1;
   const recordedAt = Math.max(authorship.now, before.tip.recordedAt);
   const events: EncodedEvent[] = [];
@@ -91,15 +91,18 @@ function entryFor(
     return { revision, hash, recordedAt };
   };
 
-  const used = inputTexts(inputs).map(({ kind, json }): KnownInput => {
+  const add = async (event: UnsealedEvent): Promise<void> => {
+    events.push(...(await encodeEvents(tip(), [event], authorship)));
+  };
+
+  const used: KnownInput[] = [];
+  for (const { kind, json } of inputTexts(inputs)) {
     const digest = digestOf(json);
     const known = before.inputs.find((input) => input.kind === kind && input.digest === digest);
-    if (known) return known;
-    events.push(
-      ...encodeEvents(tip(), [{ type: 'InputRecorded', data: { prompt, kind }, content: json }], authorship),
-    );
-    return { kind, digest, revision: tip().revision, key: events.at(-1)?.key?.toString('latin1') ?? '' };
-  });
+    if (!known) await add({ type: 'InputRecorded', data: { prompt, kind }, content: json });
+    const key = events.at(-1)?.key?.toString('latin1') ?? '';
+    used.push(known ?? { kind, digest, revision: tip().revision, key });
+  }
 
   const data = {
     prompt,
@@ -111,7 +114,7 @@ function entryFor(
       used.map(({ key }) => key),
     ),
   };
-  events.push(...encodeEvents(tip(), [{ type: 'PromptRecorded', data }], authorship));
+  await add({ type: 'PromptRecorded', data });
   const unused = before.inputs.filter(({ kind }) => inputs[kind] === undefined);
   return {
     events,

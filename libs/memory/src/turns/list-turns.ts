@@ -1,10 +1,10 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type IQueryHandler, QueryHandler } from '@nestjs/cqrs';
 import type { ResponseOf } from '#contracts';
 import { ApiQuery } from '../api/call.js';
 import { batchesOf, maxPageBytes, pageOf, pageStart } from '../api/paging.js';
 import { Conversations } from '../conversations/conversations.js';
 import { PastStates } from '../conversations/past-states.js';
+import { giveWay } from '../give-way.js';
 import { type TurnView, turnViews } from './turn-view.js';
 
 const turnsPerRead = 32;
@@ -32,7 +32,7 @@ export class ListTurnsHandler implements IQueryHandler<ListTurns> {
     const turns: TurnView[] = [];
     let bytes = 0;
     for (const batch of batchesOf(items, turnsPerRead)) {
-      if (turns.length > 0) await nextTurn();
+      if (turns.length > 0) await giveWay();
       for (const view of await turnViews(conversation, batch, request)) {
         if (bytes > maxPageBytes) return { turns, revision, historyRevision, nextCursor: String(view.turn) };
         for (const { message } of view.messages) bytes += message.text.length;

@@ -1,7 +1,7 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { fieldPath, type Finish, type Format, invalidField, type JsonText } from '#contracts';
 import type { NewMessage } from '#conversation';
 import { parseMessage } from '#messages';
+import { giveWay } from '../give-way.js';
 
 export interface SentMessages {
   readonly messages: readonly JsonText[];
@@ -34,10 +34,13 @@ export async function newMessages(
   const messages: NewMessage[] = [];
   let unpaused = 0;
   for (const [index, { text }] of sent.messages.entries()) {
-    if ((unpaused += text.length) > stepLength) unpaused = await nextTurn(0);
+    if ((unpaused += text.length) > stepLength) {
+      await giveWay();
+      unpaused = 0;
+    }
     const path = [...base, 'messages', index];
     const message = parseMessage(format, text, path);
-    if (text.length > stepLength) for (const _ of message.counting(stepLength)) await nextTurn();
+    if (text.length > stepLength) for (const _ of message.counting(stepLength)) await giveWay();
     else if (!isResent) void message.tokens;
     messages.push({
       message,

@@ -18,7 +18,7 @@ export const postgresDialect: Dialect = {
     bytes: 'bytea',
     clustered: '',
     lock: [`select pg_advisory_xact_lock(hashtext('turnlog_migrations'))`],
-    logOrder: [
+    log: [
       'alter table events drop constraint events_pkey',
       'alter table events add column transaction_order bigint not null',
       'alter table events add primary key (transaction_order, position)',

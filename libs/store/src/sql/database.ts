@@ -16,7 +16,7 @@ export interface Dialect {
     /** Keeps other instances from creating tables until the commit. */
     readonly lock: readonly string[];
     /** What the log needs beyond the shared `events` table. */
-    readonly logOrder: readonly string[];
+    readonly log: readonly string[];
     /** Makes new rows of the directory follow those that were inserted with their ids. */
     readonly continueDirectory: readonly string[];
   };

@@ -15,6 +15,8 @@ export interface Tables {
     hash: Buffer;
     sealed: Buffer | null;
   };
+  /** In SQLite only: the content of an event whose `sealed` is empty. */
+  chunks: { stream_id: number; revision: number; hash: Buffer; number: number; bytes: Buffer };
   keys: { id: Generated<number>; stream_id: number; revision: number; key: Buffer };
   records: { kind: string; id: Buffer; value: string };
   snapshots: { stream_id: number; revision: number };
@@ -40,7 +42,7 @@ export interface Tables {
 
 /** Version n of the schema is the first n of these. A released one never changes. */
 export const migrations: readonly ((ddl: Dialect['ddl']) => string[])[] = [
-  ({ serial, integer, bytes, clustered, logOrder }) => [
+  ({ serial, integer, bytes, clustered, log }) => [
     `create table settings (name text primary key, value text not null) ${clustered}`,
     `create table directory (id ${serial}, tenant text not null, name ${bytes} not null, digest ${bytes} unique)`,
     // `sealed` comes last, so that a reader of the other columns never walks its overflow pages.
@@ -48,7 +50,7 @@ export const migrations: readonly ((ddl: Dialect['ddl']) => string[])[] = [
       position ${serial}, stream_id ${integer} not null, revision ${integer} not null,
       type text not null, header ${bytes} not null, hash ${bytes} not null, sealed ${bytes},
       unique (stream_id, revision))`,
-    ...logOrder,
+    ...log,
     // Keys only ever join the end of this table and keep their length, so SQLite never moves one and leaves
     // a copy behind. For the same reason no row is deleted, and no index holds `key`.
     `create table keys (

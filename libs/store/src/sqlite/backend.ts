@@ -1,5 +1,6 @@
 import type { Backend } from '../backend.js';
 import { plainQuery } from '../sql/statement.js';
+import { withChunks } from './chunks.js';
 import { Connection, inMemory, translate, whenUnlocked } from './connection.js';
 import { SqliteDatabase } from './database.js';
 import { sqliteEventLog } from './event-log.js';
@@ -8,7 +9,7 @@ export async function openSqlite(path: string): Promise<Backend> {
   const database = await SqliteDatabase.open(path);
   return {
     database,
-    openLog: async (keys) => sqliteEventLog(database, keys),
+    openLog: async (keys) => withChunks(sqliteEventLog(database, keys), database),
     ...(path !== inMemory && { copyFileTo: (target: string) => copyFile(path, target) }),
   };
 }

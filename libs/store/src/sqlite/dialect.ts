@@ -14,7 +14,11 @@ export const sqliteDialect: Dialect = {
     bytes: 'blob',
     clustered: 'without rowid',
     lock: [],
-    logOrder: [],
+    log: [
+      `create table chunks (
+        stream_id integer not null, revision integer not null, hash blob not null, number integer not null,
+        bytes blob not null, primary key (stream_id, revision, hash, number))`,
+    ],
     continueDirectory: [],
   },
   isAmong: (column, list) => sql`${sql.ref(column)} in (select value from json_each(${list}))`,
