@@ -5,6 +5,7 @@ import { openStore } from '#store';
 import { createSummarizer } from '#summarizer';
 import { user } from '../e2e/fixtures.js';
 
+const conversationId = 'chat';
 const caller = {
   tenant: defaultTenant,
   actor: 'test',
@@ -20,20 +21,31 @@ async function withoutBackground() {
     workers: 0,
   });
   onTestFinished(() => opened.close().finally(() => store.close()));
-  const execute = (operation: MemoryOperation, fields: object): Promise<any> =>
-    opened.memory.execute(operation, { conversationId: 'chat', ...fields }, { caller });
-  return { store, execute, streams: await store.directory.open(defaultTenant, 'chat') };
+  const execute = (operation: MemoryOperation, fields: Record<string, unknown>): Promise<any> =>
+    opened.memory.execute(operation, fields, { caller });
+  return { store, execute, streams: await store.directory.open(defaultTenant, conversationId) };
 }
 
 it('acknowledges a redaction only once the keys of an earlier attempt are gone too', async () => {
   const { store, execute, streams } = await withoutBackground();
-  const redaction = { text: 'QX-55', reason: 'The user asked.' };
-  await execute('appendMessages', { messages: [user('The code is QX-55.')] });
+  const redaction = { conversationId, text: 'QX-55', reason: 'The user asked.' };
+  await execute('appendMessages', { conversationId, messages: [user('The code is QX-55.')] });
   vi.spyOn(store.keys, 'destroy').mockRejectedValueOnce(new TurnlogError('store_unavailable', 'Down.'));
   await expect(execute('redact', redaction)).rejects.toMatchObject({ code: 'store_unavailable' });
   expect((await store.keys.read(streams.events, [2])).size).toBe(1);
 
-  await execute('appendMessages', { messages: [user('Again: QX-55.')] });
+  await execute('appendMessages', { conversationId, messages: [user('Again: QX-55.')] });
   expect(await execute('redact', redaction)).toMatchObject({ redactedTurns: [2] });
   expect((await store.keys.read(streams.events, [2])).size).toBe(0);
+});
+
+it("erases a user's conversations although the projections are dropped while they are looked up", async () => {
+  const { store, execute } = await withoutBackground();
+  await execute('appendMessages', { conversationId, userId: 'ada', messages: [user('Hello.')] });
+  const { projections } = store;
+  vi.spyOn(projections, 'conversations').mockImplementationOnce(async (query) => {
+    await projections.reset();
+    return projections.conversations(query);
+  });
+  expect(await execute('deleteUser', { userId: 'ada' })).toMatchObject({ status: 'succeeded', erased: 1 });
 });

@@ -86,7 +86,10 @@ describe.each(storeKinds('the contract of projections and due work'))('projectio
       revision: 1,
       pages: new Map([['p', Buffer.alloc(1)]]),
     });
+    const resets = await projections.resets();
     await projections.reset();
+    await projections.reset();
+    expect(await projections.resets()).toBe(resets + 2);
     expect(await list()).toEqual([]);
     expect(await dueWork.backlog(epoch + 1)).toBe(0);
     expect(await snapshots.load(b.events)).toBeUndefined();

@@ -100,6 +100,8 @@ export interface Projections {
   carriers(streamId: number, summaries: readonly number[]): Promise<{ first: number; last: number }[]>;
   /** Drops every read model, lease, snapshot and search index, and the checkpoint. The log rebuilds them. */
   reset(): Promise<void>;
+  /** How often that has been done, so that a reader can tell that it was done under it. */
+  resets(): Promise<number>;
 }
 
 export interface Lease {

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { TurnlogError } from '#contracts';
-import type { ConversationStreams, FollowedEvents, ProjectionChange, StoredEvent } from '#store';
+import type { ConversationStreams, FollowedEvents, ProjectionChange, Projections, StoredEvent } from '#store';
 import { completeErasures } from '../erasure/destroy-keys.js';
 import { noteErasures } from '../erasure/erased-list.js';
 import { giveWay } from '../give-way.js';
@@ -20,6 +20,17 @@ export class Projector {
   private readonly owners = new LRUCache<number, ConversationStreams>({ max: 10_000 });
 
   constructor(private readonly ports: Ports) {}
+
+  /** Queries read models that are caught up. If they are dropped meanwhile, it waits for them and asks again. */
+  async read<Result>(query: (projections: Projections) => Promise<Result>): Promise<Result> {
+    const { projections } = this.ports.store;
+    for (;;) {
+      const resets = await projections.resets();
+      await this.catchUp();
+      const result = await query(projections);
+      if ((await projections.resets()) === resets) return result;
+    }
+  }
 
   /** Resolves once the read models hold every append that was acknowledged before the call. */
   async catchUp(): Promise<void> {

@@ -32,19 +32,14 @@ export class Catalog {
     tenant: string,
     { userId, since, until, start }: CatalogFilter,
   ): AsyncGenerator<ConversationStreams> {
-    const { projections, directory } = this.ports.store;
-    await this.projector.catchUp();
+    const { directory } = this.ports.store;
     const userDigest = userId === undefined ? undefined : directory.digest(tenant, userId);
     let beforeStreamId = start === undefined ? undefined : start + 1;
     do {
-      const page = await projections.conversations({
-        tenant,
-        userDigest,
-        since,
-        until,
-        beforeStreamId,
-        limit: maxPageSize,
-      });
+      const query = { tenant, userDigest, since, until, beforeStreamId, limit: maxPageSize };
+      const page: ConversationStreams[] = await this.projector.read((projections) =>
+        projections.conversations(query),
+      );
       yield* page;
       beforeStreamId = page.length < maxPageSize ? undefined : page.at(-1)?.events.id;
     } while (beforeStreamId !== undefined);

@@ -1,21 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import { Projector } from '../background/projector.js';
 import type { Conversation } from '../conversations/conversation.js';
-import { Ports } from '../ports.js';
 import { ReceiptLog, type ReceiptRun } from './receipt-log.js';
 
 /** The recorded prompts that carried some summary revisions, named by the events that published them. */
 @Injectable()
 export class BlastRadius {
   constructor(
-    private readonly ports: Ports,
     private readonly projector: Projector,
     private readonly receipts: ReceiptLog,
   ) {}
 
-  async runs({ streams }: Conversation, published: readonly number[]): Promise<ReceiptRun[]> {
-    await this.projector.catchUp();
-    return this.ports.store.projections.carriers(streams.events.id, published);
+  runs({ streams }: Conversation, published: readonly number[]): Promise<ReceiptRun[]> {
+    return this.projector.read((projections) => projections.carriers(streams.events.id, published));
   }
 
   async count(conversation: Conversation, published: readonly number[]): Promise<number> {

@@ -13,6 +13,7 @@ export function sqlProjections(database: Database): Projections {
   const { build } = dialect;
   const writesOf = projectionWrites(dialect);
   const checkpoint = compile(build.selectFrom('settings').select('value').where('name', '=', 'checkpoint'));
+  const resets = compile(build.selectFrom('settings').select('value').where('name', '=', 'resets'));
   const updateCheckpoint = build.updateTable('settings').where('name', '=', 'checkpoint');
   const moveCheckpoint = statement(($: Slots<{ from: string; to: string }>) =>
     updateCheckpoint.set({ value: $.to }).where('value', '=', $.from),
@@ -27,6 +28,14 @@ export function sqlProjections(database: Database): Projections {
   );
   const reset = [
     updateCheckpoint.set({ value: noCheckpoint }),
+    build
+      .insertInto('settings')
+      .values({ name: 'resets', value: '1' })
+      .onConflict((conflict) =>
+        conflict
+          .column('name')
+          .doUpdateSet({ value: sql`cast(cast(settings.value as integer) + 1 as text)` }),
+      ),
     ...(['catalog', 'due_work', 'carriers', 'snapshots'] as const).map((table) => build.deleteFrom(table)),
     // A snapshot that another instance has saved since the statement above stays whole.
     build
@@ -38,6 +47,11 @@ export function sqlProjections(database: Database): Projections {
     async checkpoint() {
       const [row] = await database.read(checkpoint);
       return row?.value === noCheckpoint ? undefined : row?.value;
+    },
+
+    async resets() {
+      const [row] = await database.read(resets);
+      return Number(row?.value ?? 0);
     },
 
     advance: (from, to, changes) =>
