@@ -104,6 +104,8 @@ export const edit: Action = (world, seen) => {
 };
 
 function retractAfter(version: Version, toTurn: number) {
+  // A rewind also counts as a change to the turns in its range that were retracted before.
+  version.doubtOver(Array.from({ length: version.latestTurn - toTurn }, (_, index) => toTurn + 1 + index));
   for (const turn of version.turns.keys()) if (turn > toTurn) version.setTurn(turn, []);
 }
 
