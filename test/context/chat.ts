@@ -178,7 +178,7 @@ function messagesOf(values: readonly unknown[], format: Format) {
 }
 
 /** Every string in a value, a line each. */
-export function textIn(value: unknown): string {
+function textIn(value: unknown): string {
   if (typeof value === 'string') return value;
   return typeof value === 'object' && value ? Object.values(value).map(textIn).join('\n') : '';
 }

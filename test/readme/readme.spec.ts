@@ -42,8 +42,9 @@ it('has commands that serve, hold a chat and play the story', async () => {
   const { stdout } = await promisify(execFile)('sh', ['-ec', script], { cwd: root, env });
   expect(stdout).toMatch(/"lastTurn":1.*"messages".*Production needs approval.*"receiptId".*"ok":true/);
   expect(stdout).not.toContain('"code":');
-  const timeless = (text: string) => text.replaceAll(/_[\da-f]{10,}_/g, '_…_');
-  for (const line of blocksIn('text').join('').split('\n')) expect(timeless(stdout)).toContain(line.trim());
+  const timeless = (text: string) => text.replaceAll(/_[\da-f]{10,}_/g, '_…_').replaceAll(/ +/g, ' ');
+  for (const line of blocksIn('text').join('').split('\n'))
+    expect(timeless(stdout)).toContain(timeless(line).trim());
 });
 
 it('has a chat loop that remembers', async () => {

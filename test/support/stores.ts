@@ -30,7 +30,7 @@ export const sqlite: StoreKind = {
   },
 };
 
-export const postgres: StoreKind = {
+const postgres: StoreKind = {
   name: 'PostgreSQL',
   async create() {
     const name = `turnlog_test_${randomBytes(8).toString('hex')}`;

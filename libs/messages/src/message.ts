@@ -62,6 +62,11 @@ export class Message {
 
   /** Its o200k tokens, as its provider would count it in its own format. */
   get tokens(): number {
+    return this.count();
+  }
+
+  /** Settles `tokens` now, for a caller who has time now and will not have it later. */
+  count(): number {
     return (this.#tokens ??= this.#total(weigh(this.entries, o200k)));
   }
 

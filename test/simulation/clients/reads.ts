@@ -53,7 +53,7 @@ export const readTurns = (past?: Version) =>
     }
   });
 
-export const readPins = (past?: Version) =>
+const readPins = (past?: Version) =>
   read('listPins', past, ({ pins }, version) => {
     assert.equal(pins.length, version.pins.size);
     for (const [place, [id, { word, isErased }]] of [...version.pins].entries()) {

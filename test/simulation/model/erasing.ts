@@ -1,6 +1,6 @@
 import { type Digest, Version } from './version.js';
 
-export function forget({ chat, at }: Version, words: Iterable<string>) {
+function forget({ chat, at }: Version, words: Iterable<string>) {
   for (const word of words) if (!chat.gone.has(word)) chat.gone.set(word, at);
 }
 

@@ -2,7 +2,7 @@ import { CommanderError } from 'commander';
 import { ConnectionError, type ErrorCode, TurnlogError } from '#client';
 import { note, OutputClosed } from './output.js';
 
-export const exitCodes = {
+const exitCodes = {
   /** The command ran, and its answer is no: a check failed, or work did not finish. */
   failed: 1,
   usage: 2,

@@ -1,7 +1,7 @@
 import type { Summary } from '../api/types.js';
 import { turnRange } from '../ui/format.js';
 
-export function kindOf({ level }: Pick<Summary, 'level'>): string {
+function kindOf({ level }: Pick<Summary, 'level'>): string {
   return level === 0 ? 'Leaf' : 'Roll-up';
 }
 

@@ -22,15 +22,7 @@ import {
 import { conversationPath, type Operation } from './operation.js';
 import { appendedSchema, appendFields, storedMessageSchema } from './turns.js';
 
-export const partKinds = [
-  'instructions',
-  'pin',
-  'summary',
-  'recalled',
-  'document',
-  'turns',
-  'omitted',
-] as const;
+const partKinds = ['instructions', 'pin', 'summary', 'recalled', 'document', 'turns', 'omitted'] as const;
 
 const partSchema = z
   .object({

@@ -40,7 +40,7 @@ export const repairSchema = z
 
 const caseSchema = z.object({ repairId: z.string(), summaryId: z.string(), ...checks }).meta({ id: 'Case' });
 
-export const causes = [
+const causes = [
   'in_prompt',
   'never_said',
   'superseded',

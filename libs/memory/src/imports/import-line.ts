@@ -56,7 +56,7 @@ async function planFor(log: EventLog, conversation: Conversation, line: ImportLi
   if (steps.length > 1) {
     // A message keeps its count, so the rehearsal has none left to make in one go.
     for (const step of steps) {
-      for (const { message } of step) void message.tokens;
+      for (const { message } of step) message.count();
       await giveWay();
     }
     // Rehearsing the whole refuses a bad line before any of it is recorded.

@@ -6,10 +6,7 @@ import { failureDetail, summaryRefs } from '../summaries/summary-view.js';
 
 export type RepairView = ResponseOf<'getRepair'>;
 
-export async function wordsOfRepair(
-  conversation: Conversation,
-  { repairId }: Repair,
-): Promise<RepairContent> {
+async function wordsOfRepair(conversation: Conversation, { repairId }: Repair): Promise<RepairContent> {
   const content = await conversation.readOne(repairId);
   return content?.as(repairContentSchema) ?? { reason: redactionMark, mustInclude: [], mustNotInclude: [] };
 }

@@ -41,7 +41,7 @@ export async function newMessages(
     const path = [...base, 'messages', index];
     const message = parseMessage(format, text, path);
     if (text.length > stepLength) for (const _ of message.counting(stepLength)) await giveWay();
-    else if (!isResent) void message.tokens;
+    else if (!isResent) message.count();
     messages.push({
       message,
       path,

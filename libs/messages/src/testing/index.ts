@@ -1,3 +1,2 @@
 export { oracleTokens, promptTokensOf } from './oracle.js';
-export { parsed, problemsOf, type Prompt } from './problems.js';
-export { messageOf, pngBase64 } from './samples.js';
+export { parsed, problemsOf } from './problems.js';

@@ -23,15 +23,13 @@ function addressOf({ id: streamId }: Stream, { revision, hash }: StoredEvent): A
 export function withChunks(log: EventLog, database: Database): EventLog {
   const { build } = database.dialect;
   const put = statement(($: Slots<Address & { number: number; bytes: Buffer }>) =>
-    build
-      .replaceInto('chunks')
-      .values({
-        stream_id: $.streamId,
-        revision: $.revision,
-        hash: $.hash,
-        number: $.number,
-        bytes: $.bytes,
-      }),
+    build.replaceInto('chunks').values({
+      stream_id: $.streamId,
+      revision: $.revision,
+      hash: $.hash,
+      number: $.number,
+      bytes: $.bytes,
+    }),
   );
   const all = statement(($: Slots<Address>) =>
     build

@@ -10,7 +10,7 @@ const correctionShare = 0.25;
 
 const lineTokens = new WeakMap<Constraint, number>();
 
-export function constraintTokens(constraint: Constraint): number {
+function constraintTokens(constraint: Constraint): number {
   const tokens = lineTokens.get(constraint) ?? countTokens(constraintLine(constraint)) + 1;
   lineTokens.set(constraint, tokens);
   return tokens;

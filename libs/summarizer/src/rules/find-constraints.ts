@@ -20,7 +20,7 @@ import {
 /** Part of every summarizer's definition. It changes when the cues or weights do. */
 export const rulesVersion = 'rules-v1';
 /** Of one message, and of one leaf. Only a pasted rule book has more, and its turn still holds them all. */
-export const mostConstraints = 1000;
+const mostConstraints = 1000;
 const longestQuote = 280;
 const longestLeadIn = 80;
 const listedVerdict: Verdict = { cue: 'obligation', weight: 76, personal: false, plain: true };

@@ -36,7 +36,7 @@ export function pastedArticle(n: number): string {
   return Array.from({ length: 8 }, (_, index) => paragraph(n + index)).join('\n\n');
 }
 
-export function smallTalk(n: number): string {
+function smallTalk(n: number): string {
   return pick(
     [
       `Wow, I love that! Tell me more about ${pick(topics, n)}.`,
