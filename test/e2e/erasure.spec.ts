@@ -118,6 +118,59 @@ onEveryStore('erasure', (suite) => {
     },
   );
 
+  const first = [user('Hello.'), assistant('Hi.')];
+  const telling = [user(said), assistant(`I have noted ${secret} for you.`)];
+  const masked = [user(said.replace(secret, '[redacted]')), assistant('I have noted [redacted] for you.')];
+  it.each<[string, (chat: ConversationHandle) => Promise<unknown>]>([
+    ['edited', (chat) => chat.editTurn({ turn: 2, messages: [user('Nothing.'), assistant('Fine.')] })],
+    ['rewound', (chat) => chat.rewind({ toTurn: 1 })],
+    [
+      'stored with tool calls that the client hides',
+      (chat) =>
+        chat.editTurn({
+          turn: 2,
+          messages: [telling[0], call('a', {}), result('a', 'Saved.'), telling[1]],
+        }),
+    ],
+  ])('masks the resent copy of a turn that was %s', async (_, change) => {
+    const chat = suite.chat();
+    await chat.resendMessages({ messages: [...first, ...telling] });
+    await change(chat);
+    await chat.redact({ reason, text: secret });
+    const messages = [...first, ...telling, user('Next.')];
+    const { historyRevision } = await chat.resendMessages({ messages });
+    expect(await storedMessages(chat)).toEqual([...first, ...masked, user('Next.')]);
+    expect(await chat.resendMessages({ messages })).toMatchObject({ historyRevision });
+    expect(await everything(chat)).not.toContain(secret);
+  });
+
+  it('records a different message that is resent in the place of a masked one', async () => {
+    const chat = suite.chat();
+    await chat.resendMessages({ messages: [...first, ...telling] });
+    await chat.redact({ reason, text: secret });
+    await chat.resendMessages({ messages: [...first, telling[0], assistant('Another reply.')] });
+    expect(await storedMessages(chat)).toEqual([...first, masked[0], assistant('Another reply.')]);
+    await chat.resendMessages({ messages: [...first, user('Do not open the gate.')] });
+    expect(await storedMessages(chat)).toEqual([...first, user('Do not open the gate.')]);
+  });
+
+  it('takes a new message that only begins like a masked, retracted one as it is', async () => {
+    const chat = suite.chat();
+    await chat.resendMessages({ messages: [...first, user(`My password is ${secret}`)] });
+    await chat.rewind({ toTurn: 1 });
+    await chat.redact({ reason, text: secret });
+    await chat.resendMessages({ messages: [...first, user('My password is not working')] });
+    expect(await storedMessages(chat)).toEqual([...first, user('My password is not working')]);
+  });
+
+  it('does not make explain blame a prompt whose summary has been erased since', async () => {
+    const chat = suite.chat();
+    await summarized(chat, 17, [user(`${rule} ${said}`), assistant('Noted.')]);
+    expect(await promptText(chat, { budget: 600 })).toContain('needs approval');
+    await chat.redact({ reason, text: secret });
+    expect(await chat.explain({ text: 'needs approval' })).toMatchObject({ receiptIds: [] });
+  });
+
   it('F20: deletes a conversation, and starts afresh under the same id', async () => {
     const chat = suite.chat();
     const { receiptId } = await spread(chat);

@@ -26,6 +26,7 @@ export * from './turns/append.js';
 export * from './turns/edit.js';
 export * from './turns/history-change.js';
 export * from './turns/preview.js';
+export * from './turns/masked-versions.js';
 export * from './turns/resend.js';
 export * from './turns/rewind.js';
 export * from './turns/transcript.js';

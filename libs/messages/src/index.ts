@@ -2,6 +2,7 @@ export type { Role } from './content.js';
 export { isObject, objectOf, objectsOf, parseJson, stringOf } from './json.js';
 export { instructionsMessage, parseMessage, restoreMessage, type Message } from './message.js';
 export type { Passage } from './passages.js';
+export { fitsMask, hasWordsLeft } from './redaction/fits-mask.js';
 export { maskJson, maskText } from './redaction/mask-json.js';
 export { maskMessage } from './redaction/mask-message.js';
 export { leavingCacheMarksFor } from './render/cache-marks.js';

@@ -1,8 +1,9 @@
 import { TurnlogError } from '#contracts';
-import { type Message, sameMessage } from '#messages';
+import { fitsMask, type Message, sameMessage } from '#messages';
 import type { ConversationState } from '../state.js';
 import type { StoredMessages } from './edit.js';
 import { callNotFound, type NewMessage } from './history-change.js';
+import type { MaskedVersions } from './masked-versions.js';
 import type { MessageEntry, Turn } from './transcript.js';
 
 /** How many stored copies of a window's first message are tried as its start, newest first. */
@@ -29,14 +30,19 @@ export class Aligner {
   constructor(
     private readonly state: ConversationState,
     private readonly stored: StoredMessages,
+    private readonly masked: MaskedVersions,
   ) {
     this.turns = [...state.transcript.standing()];
     this.entries = this.turns.flatMap((turn) => turn.messages);
   }
 
-  /** An erased or masked place matches whatever is resent, so that a client's old copy cannot bring text back. */
-  readonly matches = (entry: MessageEntry, sent: Message): boolean =>
-    this.isOpaque(entry) || this.equals(entry, sent);
+  /** A client's old copy must not bring text back: an erased place matches anything, and so does each mark. */
+  readonly matches = (entry: MessageEntry, sent: Message): boolean => {
+    if (!this.isOpaque(entry))
+      return this.equals(entry, sent) || this.equals(entry, this.masked.standInFor(sent));
+    const message = this.stored.get(entry.revision);
+    return message === undefined || fitsMask(message, sent);
+  };
 
   align(messages: readonly NewMessage[]): Alignment {
     const start = this.startOf(messages);
@@ -53,7 +59,9 @@ export class Aligner {
     let best = { start: 0, score: this.score(0, messages) };
     for (const start of starts) {
       const [entry, sent] = [this.entries[start], messages[0]];
-      if (start <= 0 || !entry || !sent || !this.matches(entry, sent.message)) continue;
+      if (start <= 0 || !entry || !sent) continue;
+      // The first message need not match: an app may have stored its question with documents, and kept it bare.
+      if (entry.role !== sent.message.role && !this.matches(entry, sent.message)) continue;
       const score = this.score(start, messages);
       if (score > best.score) best = { start, score };
     }

@@ -4,6 +4,7 @@ import type { ConversationState } from '../state.js';
 import { appendAfter, type MessagesCommand } from './append.js';
 import { reviseTurn, type StoredMessages, type Unchanged } from './edit.js';
 import { expectHistoryRevision, HistoryChange } from './history-change.js';
+import type { MaskedVersions } from './masked-versions.js';
 import { Aligner, type Alignment, type SentTurn } from './resend-alignment.js';
 import { instructionsTurn, type Turn } from './transcript.js';
 
@@ -12,19 +13,27 @@ export function resendHistory(
   state: ConversationState,
   command: MessagesCommand,
   stored: StoredMessages,
+  masked: MaskedVersions,
 ): Proposed[] {
   expectHistoryRevision(state, command.expectedHistoryRevision);
   const opening = command.messages.findIndex((sent) => sent.message.role !== 'system');
   const instructions = opening < 0 ? command.messages : command.messages.slice(0, opening);
-  const aligner = new Aligner(state, stored);
+  const aligner = new Aligner(state, stored, masked);
   const alignment = aligner.align(command.messages.slice(instructions.length));
   const { pairs, skipped, unreached, added } = alignment;
   const change = new HistoryChange(state);
+  const revise = (turn: number, sent: SentTurn): void => {
+    const entries = state.transcript.get(turn)?.messages ?? [];
+    const safe = sent.map((resent, place) =>
+      entries[place] && aligner.matches(entries[place], resent.message) ? resent : masked.mask(resent),
+    );
+    reviseTurn(change, turn, safe, aligner.matches);
+  };
 
   const isCurrent = command.expectedHistoryRevision !== undefined;
   const isStale = !isCurrent && isOnlyAPart(alignment, aligner.matches);
   if (isStale && pairs.length > 0) return [];
-  if (instructions.length > 0) reviseTurn(change, instructionsTurn, instructions, aligner.matches);
+  if (instructions.length > 0) revise(instructionsTurn, instructions);
   if (isStale) return change.finish();
 
   const last = pairs.at(-1);
@@ -34,9 +43,15 @@ export function resendHistory(
   for (const { stored: turn, sent } of pairs) {
     // An older turn that comes back shorter has had its tool traffic pruned by the client, not been edited.
     const isPruned = !isCurrent && turn !== last?.stored && isSubsequence(sent, turn, aligner.matches);
-    if (!isPruned) reviseTurn(change, turn.turn, stillCutOff(sent, turn, stored), aligner.matches);
+    if (!isPruned) revise(turn.turn, stillCutOff(sent, turn, stored));
   }
-  appendAfter(change, lastTurn, added.flat());
+  // A new turn that is like a standing one says the thing anew. Only a retracted turn can return here.
+  const retracted = masked.ofTurns((turn) => state.transcript.get(turn)?.messages.length === 0);
+  appendAfter(
+    change,
+    lastTurn,
+    added.flat().map((sent) => retracted.mask(sent)),
+  );
   return change.finish();
 }
 

@@ -1,8 +1,14 @@
 import { z } from 'zod';
-import { readableMessages, type StoredMessages, type Turn } from '#conversation';
+import {
+  MaskedVersions,
+  readableMessages,
+  type StoredMessages,
+  touchedRevisions,
+  type Turn,
+} from '#conversation';
 import { batchesOf } from '../api/paging.js';
 import { giveWay } from '../give-way.js';
-import type { Content } from './content.js';
+import { type Content, isMessageEvent } from './content.js';
 import type { Conversation } from './conversation.js';
 
 const turnsPerScan = 64;
@@ -26,6 +32,15 @@ export async function storedMessages(
 ): Promise<StoredMessages> {
   const contents = await conversation.read(revisionsIn(turns));
   return new Map(Array.from(contents, ([revision, content]) => [revision, content.asMessage.message]));
+}
+
+export async function maskedVersions(conversation: Conversation): Promise<MaskedVersions> {
+  const contents = await conversation.read(touchedRevisions(conversation.state));
+  return new MaskedVersions(
+    Array.from(contents.values()).flatMap(({ event, asMessage: { turn, message } }) =>
+      isMessageEvent(event) ? [{ turn, message, originalTokens: event.data.tokens }] : [],
+    ),
+  );
 }
 
 /** The readable messages of the turns in order, with few of them in memory at a time. */

@@ -3,7 +3,7 @@ import type { ResponseOf } from '#contracts';
 import { instructionsTurn, resendHistory } from '#conversation';
 import { ApiCommand } from '../api/call.js';
 import { Commits } from '../conversations/commits.js';
-import { storedMessages } from '../conversations/texts.js';
+import { maskedVersions, storedMessages } from '../conversations/texts.js';
 import { ReceiptLog } from '../receipts/receipt-log.js';
 import { appendedAnswer } from './answers.js';
 import { claimFor } from './append-messages.js';
@@ -27,9 +27,10 @@ export class ResendMessagesHandler implements ICommandHandler<ResendMessages> {
         const receipt = await this.receipts.revisionOf(conversation, receiptId);
         const messages = receipt ? withLastReply(sent, { receipt }) : sent;
         const stored = await storedMessages(conversation, state.transcript.standing(instructionsTurn));
+        const masked = await maskedVersions(conversation);
         return [
           ...(await claimFor(conversation, userId)),
-          ...resendHistory(state, { messages, expectedHistoryRevision }, stored),
+          ...resendHistory(state, { messages, expectedHistoryRevision }, stored, masked),
         ];
       },
     });

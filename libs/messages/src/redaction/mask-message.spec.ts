@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { Format } from '#contracts';
-import { maskMessage, parseMessage } from '../index.js';
+import { fitsMask, maskMessage, parseMessage } from '../index.js';
 import { messagesIn } from '../testing/arbitraries.js';
 import { problemsOf } from '../testing/index.js';
 import {
@@ -98,6 +98,7 @@ describe('masking a message', () => {
         const { format, role, calls, results } = message;
         const after = parseMessage(format, (maskMessage(message, secret) ?? message).json);
         expect(after).toMatchObject({ role, calls, results });
+        expect(fitsMask(after, message), `${after.json} ${message.json}`).toBe(true);
         const prompt = render(format, [{ kind: 'turn', messages: [{ message: after, messageId: 1 }] }]);
         expect(problemsOf(format, prompt)).toEqual([]);
         const couldBeStructure = !/\d{4}| /.test(secret);
