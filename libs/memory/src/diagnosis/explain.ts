@@ -103,8 +103,10 @@ export class ExplainHandler implements IQueryHandler<Explain> {
   ): Promise<string[]> {
     const receiptIds: string[] = [];
     for (const receipt of receipts) {
-      const { rendered } = await replay(this.ports.store, conversation, receipt);
-      if (!shows(rendered, quote)) receiptIds.push(publicId(conversation.state, 'receipt', receipt.revision));
+      const { rendered, exact } = await replay(this.ports.store, conversation, receipt);
+      // The phrase may have stood in a part that is erased by now.
+      if (exact && !shows(rendered, quote))
+        receiptIds.push(publicId(conversation.state, 'receipt', receipt.revision));
       await giveWay();
     }
     return receiptIds;
