@@ -45,6 +45,22 @@ describe.each(formats)('%s', (format) => {
       expect(suite.prompt().filter((gist) => gist !== 'Noted.')).toEqual(['One.', 'Two.', 'Three.', 'Four.']);
     });
 
+    it('loses nothing when its last exchange comes back without what it had added to the question', async () => {
+      const app = suite.app(format);
+      let last: any[] = [];
+      for (const word of ['a', 'b', 'c', 'd']) {
+        suite.upstream.next({ text: word.toUpperCase() });
+        last = [user(word), await app.ask([...last, user(`Documents. ${word}`)])];
+      }
+      expect((await app.stored()).flat()).toEqual(['a', 'A', 'b', 'B', 'c', 'C', 'Documents. d', 'D']);
+    });
+
+    it('loses nothing when it sends only the last reply with each question', async () => {
+      const app = await afterThreeTurns();
+      await app.ask([noted, user('Four.')]);
+      expect((await app.stored()).slice(2).flat()).toEqual(['Three.', 'Noted.', 'Four.', 'Noted.']);
+    });
+
     it('keeps the tool traffic that it prunes, and brings back no redacted text', async () => {
       const app = suite.app(format);
       const secret = user('The gate code is 5521.');
@@ -65,6 +81,12 @@ describe.each(formats)('%s', (format) => {
       suite.upstream.next({ text: 'A' }, { text: 'B', isCapped: true }, { text: 'C' });
       for (const stream of [false, true, false]) await app.ask([user('Go on.')], { stream });
       expect((await app.stored()).map(([, reply]) => reply)).toEqual(['A', 'B [stopped]', 'C']);
+    });
+
+    it('can put the same greeting before every question', async () => {
+      const app = suite.app(format);
+      for (const question of [one, two, three]) await app.ask([assistant('Welcome!'), question]);
+      expect((await app.stored()).slice(1).map(([question]) => question)).toEqual(['One.', 'Two.', 'Three.']);
     });
 
     it('can add a line of its own without replacing the history', async () => {

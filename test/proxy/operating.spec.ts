@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import Sqlite from 'better-sqlite3';
+import OpenAI from 'openai';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { closeWithKeys, patiently, sampleOf } from '../server/fixtures.js';
 import { ServerProcess, TestServer } from '../support/server.js';
@@ -60,6 +61,13 @@ it('fails a stream whose reply it cannot store', async () => {
   locker.close();
   await app.ask(hello);
   expect(await app.stored()).toEqual([['Hello.', 'Noted.']]);
+});
+
+it('tells an SDK with a wrong base URL the right one', async () => {
+  const client = new OpenAI({ apiKey: 'none', baseURL: `${(await serverWith()).url}/proxy/openai` });
+  await expect(client.chat.completions.create({ model: 'any', messages: [] })).rejects.toThrow(
+    /^404 Turnlog: .*\/proxy\/openai\/v1/,
+  );
 });
 
 it('keeps every question with its reply when two instances serve one conversation at once', async () => {

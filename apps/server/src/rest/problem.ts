@@ -7,8 +7,16 @@ import { CallRecorder } from '../gateway/call-recorder.js';
 
 export const problemType = 'application/problem+json';
 
+/** The providers' SDKs show only `error.message`, and nothing of a problem. */
+const noProxyRoute = {
+  code: 'not_found',
+  message:
+    'Turnlog: the proxy has only chat completions, under the base URL /proxy/openai/v1, and messages, under /proxy/anthropic.',
+};
+
 export function sendProblem(reply: FastifyReply, error: TurnlogError): void {
-  const problem = problemOf(error);
+  const missesProxy = error.code === 'not_found' && reply.request.url.startsWith('/proxy/');
+  const problem = { ...problemOf(error), ...(missesProxy && { error: noProxyRoute }) };
   if (error.code === 'unauthenticated') reply.header('www-authenticate', 'Bearer');
   if (error.code === 'store_unavailable' || error.code === 'rate_limited') {
     reply.header('retry-after', Math.ceil((problem.retryAfterMs ?? 1000) / 1000));

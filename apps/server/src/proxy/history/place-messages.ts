@@ -1,5 +1,5 @@
 import { JsonText, maxPageSize, TurnlogError } from '#contracts';
-import { type Message, sameMessage } from '#messages';
+import { fitsMask, type Message, sameMessage } from '#messages';
 import type { Admitted } from '../../gateway/gateway.js';
 import type { ProxyCall } from '../read-call.js';
 import { overlapOf } from './overlap.js';
@@ -77,6 +77,15 @@ async function isResent(admitted: Admitted, call: ProxyCall): Promise<boolean> {
     ),
   );
   if (!earlier.some(({ role }) => role === 'assistant')) return false;
+
+  if (!earlier.some(({ role }) => role === 'user')) {
+    // A greeting that comes with every question is stored too, but unlike the last reply it is not at the end.
+    const last = (await lastTurns(admitted, call, 1)).turns.at(-1);
+    const end = last?.messages.at(-1);
+    const sent = earlier.at(-1);
+    if (last?.erased || !end || !sent) return last?.erased === true;
+    return end.masked ? fitsMask(end.message, sent) : sameMessage(end.message, sent);
+  }
 
   const tried = [...earlier.slice(0, probes), ...earlier.slice(probes).slice(-probes)];
   const isKnown = ({ erased, messages: stored }: StoredTurn): boolean =>
