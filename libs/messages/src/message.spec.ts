@@ -55,6 +55,10 @@ describe('parsing a message', () => {
       { role: 'assistant', parts: [{ type: 'tool-x', state: 'output-error' }] },
       '.parts[0].toolCallId',
     ],
+    ['openai', { role: 'user', content: [{ type: 'input_text', text: 'Hi' }] }, '.content[0].type'],
+    ['openai', { role: 'user', content: [{ type: 'image', source: {} }] }, '.content[0].type'],
+    ['anthropic', { role: 'user', content: [{ type: 'image_url', image_url: 'a' }] }, '.content[0].type'],
+    ['openai-responses', { role: 'user', content: [{ type: 'text', text: 'Hi' }] }, '.content[0].type'],
   ])('names the bad field of %s %j', (format, value, field) => {
     expect(() => parseMessage(format, JSON.stringify(value), ['messages', 2])).toThrow(
       expect.objectContaining({ code: 'invalid_request', facts: { path: `messages[2]${field}` } }),

@@ -5,7 +5,7 @@ import { textOf, textPart } from '../content.js';
 import type { Attachment, Content, Entry, Part, Reasoning, Result, Role } from '../content.js';
 import { extraFields, objectOf, objectsOf, parseJson, stringOf, without, type JsonObject } from '../json.js';
 import { asSent, type Codec } from './codec.js';
-import { byRole, byType, foreignToolParts, picked, refusedType, textOrParts } from './schema.js';
+import { byRole, byType, foreignParts, picked, refusedType, textOrParts } from './schema.js';
 import { isUiMessage, modelMessagesOf, uiMessageSchema } from './ui-message.js';
 
 type ReplyPart = Exclude<AssistantContent, string>[number];
@@ -25,7 +25,7 @@ const result = call.extend({
 });
 const onlyInReplies = refusedType('this part belongs in an assistant message');
 const userParts = {
-  ...foreignToolParts,
+  ...foreignParts,
   text,
   image: z.object({ image: data }),
   file: z.object({ data, mediaType: z.string() }),

@@ -12,7 +12,7 @@ import { textOf, textPart } from '../content.js';
 import type { Attachment, Content, Entry, Part, Result, Role } from '../content.js';
 import { extraFields, objectOf, objectsOf, parseJson, stringOf, without, type JsonObject } from '../json.js';
 import { asSent, type Codec } from './codec.js';
-import { byRole, byType, foreignToolParts, optionalText, refusedType, textOrParts } from './schema.js';
+import { byRole, byType, foreignParts, optionalText, refusedType, textOrParts } from './schema.js';
 
 type ContentParam = TextBlockParam | ImageBlockParam | DocumentBlockParam;
 
@@ -25,7 +25,7 @@ const sourcedBlock = z.object({
 });
 const onlyInReplies = refusedType('this block belongs in an assistant message');
 const blocks = {
-  ...foreignToolParts,
+  ...foreignParts,
   text: z.object({ text: z.string() }),
   image: sourcedBlock,
   document: sourcedBlock,

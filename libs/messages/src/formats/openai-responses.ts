@@ -10,12 +10,12 @@ import { textOf, textPart } from '../content.js';
 import type { Attachment, Call, Content, Entry, Part, Reasoning, Result, Role, Text } from '../content.js';
 import { extraFields, isObject, objectOf, objectsOf, stringOf, without, type JsonObject } from '../json.js';
 import { asSent, type Codec } from './codec.js';
-import { byRole, byType, foreignToolParts, optionalText, picked, textOrParts } from './schema.js';
+import { byRole, byType, foreignParts, optionalText, picked, textOrParts } from './schema.js';
 
 const text = z.object({ text: z.string() });
 const content = textOrParts(
   byType({
-    ...foreignToolParts,
+    ...foreignParts,
     input_text: text,
     output_text: text,
     refusal: z.object({ refusal: z.string() }),

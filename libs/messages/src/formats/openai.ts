@@ -12,11 +12,11 @@ import type { Attachment, Call, Content, Entry, Part, Result } from '../content.
 import { extraFields, isObject, objectOf, objectsOf, parseJson, stringOf, without } from '../json.js';
 import type { JsonObject } from '../json.js';
 import { asSent, type Codec } from './codec.js';
-import { byRole, byType, foreignToolParts, optionalText, textOrParts } from './schema.js';
+import { byRole, byType, foreignParts, optionalText, textOrParts } from './schema.js';
 
 const content = textOrParts(
   byType({
-    ...foreignToolParts,
+    ...foreignParts,
     text: z.object({ text: z.string() }),
     refusal: z.object({ refusal: z.string() }),
     image_url: z.object({ image_url: z.union([z.object({ url: z.string() }), z.string()]) }),

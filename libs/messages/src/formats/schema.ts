@@ -42,8 +42,15 @@ function partOf(format: Format): z.ZodType {
   return refusedType(`this part belongs to the format "${format}"; set format to that`);
 }
 
-/** Calls and results of another format would pass as unknown parts, and then break every prompt. */
-export const foreignToolParts: Schemas = {
+/** Another format's parts would pass as unknown ones, and then break prompts or drop out of them. Own types override these. */
+export const foreignParts: Schemas = {
+  text: partOf('openai'),
+  image_url: partOf('openai'),
+  image: refusedType('this part belongs to the format "anthropic" or "ai-sdk"; set format to that'),
+  input_text: partOf('openai-responses'),
+  output_text: partOf('openai-responses'),
+  input_image: partOf('openai-responses'),
+  input_file: partOf('openai-responses'),
   tool_use: partOf('anthropic'),
   tool_result: partOf('anthropic'),
   'tool-call': partOf('ai-sdk'),
