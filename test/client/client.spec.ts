@@ -54,6 +54,11 @@ describe('calls', () => {
     });
   });
 
+  it('refuse options that would fall back on another server', () => {
+    expect(() => new Turnlog('http://127.0.0.1:1' as never)).toThrow('must be an object');
+    expect(() => new Turnlog({ baseUrl: 'http://127.0.0.1:1' } as never)).toThrow('baseUrl: is no option');
+  });
+
   it('give the exact text of an answer through raw', async () => {
     const message = '{"role":"user","content":"x","n":12345678901234567890}';
     await collect(

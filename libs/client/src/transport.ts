@@ -26,6 +26,14 @@ const maxTimerMs = 2 ** 31 - 1;
 
 const mediaTypes = { lines: 'application/x-ndjson', events: 'text/event-stream' };
 
+/** A misspelt `url` would otherwise send the conversation to the default server. */
+function checkOptions(options: TurnlogOptions): void {
+  if (typeof options !== 'object') throw invalidField('options', 'must be an object, such as { url }.');
+  const names = ['url', 'apiKey', 'timeoutMs', 'maxRetries', 'fetch'] satisfies (keyof TurnlogOptions)[];
+  const unknown = Object.keys(options).find((name) => !names.some((known) => known === name));
+  if (unknown) throw invalidField(unknown, `is no option. Choose from: ${names.join(', ')}.`);
+}
+
 /** Sends operations over HTTP, with timeouts and retries. */
 export class Transport {
   readonly url: string;
@@ -35,6 +43,7 @@ export class Transport {
   readonly #maxRetries: number;
 
   constructor(options: TurnlogOptions) {
+    checkOptions(options);
     const env = host.process?.env ?? {};
     this.url = baseUrlOf(
       options.url ?? (env.TURNLOG_URL || host.location?.origin) ?? 'http://127.0.0.1:4780',

@@ -3,6 +3,7 @@ import { type Command, Option } from 'commander';
 import type { Answer, Request } from '#client';
 import { type ClientOptions, connect } from '../terminal/command.js';
 import { usageError } from '../terminal/exit.js';
+import { note } from '../terminal/output.js';
 
 export type KeyManager = {
   [Name in 'createKey' | 'listKeys' | 'revokeKey']: (request: Request<Name>) => Promise<Answer<Name>>;
@@ -36,8 +37,11 @@ export async function withKeyManager<Result>(
   ]);
   const config = readConfig(process.env, { database: options.database, eventStore: options.eventStore });
   const { database } = config.store;
-  if (!mayCreateDatabase && !database.includes('://') && !existsSync(database)) {
-    throw usageError(`There is no database at ${database}.`);
+  if (!database.includes('://') && !existsSync(database)) {
+    if (!mayCreateDatabase) throw usageError(`There is no database at ${database}.`);
+    note(
+      `There is no database at ${database}, so this makes one. The key works only on a server that opens it.`,
+    );
   }
   const store = await openStore(config.store);
   const keys = new KeyOperations(new ApiKeys(store.records));

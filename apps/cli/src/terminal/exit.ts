@@ -52,6 +52,11 @@ export function fail(error: unknown, asJson: boolean): void {
   note(asJson ? JSON.stringify(problem) : `turnlog: ${problem.detail}`);
 }
 
+/** Known by its name, since importing the store would load SQLite for every command. With a cause, the store failed. */
+function namesWrongStore(error: unknown): boolean {
+  return error instanceof Error && error.name === 'StoreRefused' && error.cause === undefined;
+}
+
 function explain(error: unknown): { exitCode: number; code: string; detail: string } {
   if (error instanceof ConnectionError) {
     const remedy =
@@ -64,7 +69,7 @@ function explain(error: unknown): { exitCode: number; code: string; detail: stri
     return { exitCode: exitCodeOf[code] ?? exitCodes.error, code, detail: message + remedy, ...facts };
   }
   return {
-    exitCode: exitCodes.error,
+    exitCode: namesWrongStore(error) ? exitCodes.usage : exitCodes.error,
     code: 'error',
     detail: error instanceof Error ? error.message : String(error),
   };
