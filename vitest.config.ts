@@ -7,6 +7,8 @@ export default defineConfig({
   ssr: { resolve: { conditions } },
   test: {
     include: ['{apps,libs}/*/src/**/*.spec.ts', 'test/**/*.spec.ts'],
+    // The default leaves a core free, which halves the speed of a machine with two.
+    maxWorkers: '100%',
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },
