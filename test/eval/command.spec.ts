@@ -53,7 +53,7 @@ const locker = {
 describe('turnlog eval', () => {
   it('gives the same figures on every run, though ids are random', async () => {
     const run = () => evaluate([locker, { ...locker, id: 'twin' }], '--strategy hybrid --budget 300,400,500');
-    const [first, second] = await Promise.all([run(), run()]);
+    const [first, second] = [await run(), await run()];
     expect(first.results).toHaveLength(6);
     expect(second.results).toEqual(first.results);
   });
