@@ -78,13 +78,9 @@ async function isResent(admitted: Admitted, call: ProxyCall): Promise<boolean> {
   );
   if (!earlier.some(({ role }) => role === 'assistant')) return false;
 
+  // A greeting that comes with every question is stored too, but unlike the last reply it is not at the end.
   if (!earlier.some(({ role }) => role === 'user')) {
-    // A greeting that comes with every question is stored too, but unlike the last reply it is not at the end.
-    const last = (await lastTurns(admitted, call, 1)).turns.at(-1);
-    const end = last?.messages.at(-1);
-    const sent = earlier.at(-1);
-    if (last?.erased || !end || !sent) return last?.erased === true;
-    return end.masked ? fitsMask(end.message, sent) : sameMessage(end.message, sent);
+    return couldEndWith(await lastTurns(admitted, call, 1), earlier.at(-1));
   }
 
   const tried = [...earlier.slice(0, probes), ...earlier.slice(probes).slice(-probes)];
@@ -118,6 +114,15 @@ function endsWith({ turns }: StoredTurns, sent: readonly Message[]): boolean {
     const found = stored.at(index - length);
     return found !== undefined && sameMessage(found.message, message);
   });
+}
+
+/** Unlike `endsWith`, it allows for what an erasure has taken. */
+function couldEndWith({ turns }: StoredTurns, sent: Message | undefined): boolean {
+  const last = turns.at(-1);
+  if (last?.erased) return true;
+  const end = last?.messages.at(-1);
+  if (!end || !sent) return false;
+  return end.masked ? fitsMask(end.message, sent) : sameMessage(end.message, sent);
 }
 
 function lastTurns(admitted: Admitted, { conversationId }: ProxyCall, limit: number): Promise<StoredTurns> {
