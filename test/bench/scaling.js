@@ -22,8 +22,8 @@ process.on('exit', () => {
 process.on('SIGINT', () => process.exit(130));
 const serverUrl = postgres('start');
 
-async function onPostgres(statement) {
-  const client = new pg.Client(serverUrl);
+async function onPostgres(statement, url = serverUrl) {
+  const client = new pg.Client(url);
   await client.connect();
   return (await client.query(statement).finally(() => client.end())).rows;
 }
@@ -70,14 +70,12 @@ async function measure(store, database, instances) {
 
 /** All tables and indexes, over the messages that they hold. */
 async function bytesPerMessage(database) {
-  const client = new pg.Client(database);
-  await client.connect();
-  const { rows } = await client.query(`
+  const sizes = `
     select (select sum(pg_total_relation_size(relid)) from pg_stat_user_tables) / count(*) as stored,
       avg(length(sealed)) as sealed
-    from events where type = 'MessageAppended'`);
-  await client.end();
-  return `${Math.round(rows[0].stored)} bytes stored for each message of ${Math.round(rows[0].sealed)} sealed bytes`;
+    from events where type = 'MessageAppended'`;
+  const [{ stored, sealed }] = await onPostgres(sizes, database);
+  return `${Math.round(stored)} bytes stored for each message of ${Math.round(sealed)} sealed bytes`;
 }
 
 const [{ server_version: version }] = await onPostgres('show server_version');
