@@ -51,6 +51,10 @@ export class PostgresDatabase implements Database {
     return this.withClient(async (client) => (await run(client, query, statementMs)).rows as Row[]);
   }
 
+  readBatch<Row>(query: Query<Row>): Promise<Row[]> {
+    return this.read(query);
+  }
+
   write<Row>(query: Query<Row>, timeoutMs = statementMs): Promise<Row[]> {
     return this.withClient(async (client) => (await run(client, query, timeoutMs)).rows as Row[]);
   }

@@ -42,6 +42,8 @@ export interface Dialect {
 export interface Database {
   readonly dialect: Dialect;
   read<Row>(query: Query<Row>): Promise<Row[]>;
+  /** The same for up to some thousands of rows with bytes in them, which may share their memory. */
+  readBatch<Row>(query: Query<Row>): Promise<Row[]>;
   /** Commits one statement, and answers the rows that it returns. */
   write<Row>(query: Query<Row>): Promise<Row[]>;
   /** Commits all of the statements or none. */

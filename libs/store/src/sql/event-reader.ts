@@ -5,6 +5,7 @@ import { streamsOf } from './directory.js';
 import { statement, type Slots } from './statement.js';
 
 export const clearColumns = ['revision', 'type', 'header', 'hash'] as const;
+const eventsPerBatch = 512;
 
 type EventRow = Omit<StoredEvent, 'sealed'> & { readonly sealed: Buffer | null };
 
@@ -54,13 +55,16 @@ export function sqlEventReader(database: Database): Pick<EventLog, 'read' | 'rea
     async read(stream, range) {
       const { from, to } = boundsOf(range);
       const args = { streamId: stream.id, from, to };
-      if (range.sealed === false) return database.read(clearRange(args));
-      return (await database.read(sealedRange(args))).map(eventOf);
+      const read = to - from < eventsPerBatch ? 'readBatch' : 'read';
+      if (range.sealed === false) return database[read](clearRange(args));
+      return (await database[read](sealedRange(args))).map(eventOf);
     },
 
     async readEach(stream, revisions) {
       if (revisions.length === 0) return [];
-      const rows = await database.read(each({ streamId: stream.id, revisions: JSON.stringify(revisions) }));
+      const rows = await database.readBatch(
+        each({ streamId: stream.id, revisions: JSON.stringify(revisions) }),
+      );
       return rows.map(eventOf);
     },
 

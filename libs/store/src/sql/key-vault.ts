@@ -64,7 +64,9 @@ export function sqlKeyVault(database: Database, keyWrap: KeyWrap): SqlKeyVault {
     async read(stream, revisions) {
       const keys = new Map<number, Buffer[]>();
       if (revisions.length === 0) return keys;
-      const rows = await database.read(live({ streamId: stream.id, revisions: JSON.stringify(revisions) }));
+      const rows = await database.readBatch(
+        live({ streamId: stream.id, revisions: JSON.stringify(revisions) }),
+      );
       for (const row of rows) {
         const key = keyWrap.unwrap(row.key);
         const others = keys.get(row.revision);

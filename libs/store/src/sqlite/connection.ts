@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import { unavailable } from '../errors.js';
 import type { Query } from '../sql/statement.js';
+import { packedSelect } from './packed-rows.js';
 
 export const inMemory = ':memory:';
 export const lockWaitMs = 1_000;
@@ -50,10 +51,15 @@ export function createPrivateFile(path: string): void {
   if (!existsSync(path)) writeFileSync(path, '', { flag: 'a', mode: 0o600 });
 }
 
+function prepare(driver: Sqlite.Database, text: string): Sqlite.Statement {
+  return driver.prepare(text);
+}
+
 /** One connection, with its prepared statements. Every call is synchronous. */
 export class Connection {
-  /** The program has a fixed set of statements, which bounds this. */
+  /** The program has a fixed set of statements, which bounds these. */
   private readonly prepared = new Map<string, Sqlite.Statement>();
+  private readonly packed = new Map<string, ReturnType<typeof packedSelect>>();
 
   private constructor(readonly driver: Sqlite.Database) {}
 
@@ -70,18 +76,27 @@ export class Connection {
   }
 
   all<Row>(query: Query<Row>): Row[] {
-    return this.prepare(query.sql).all(query.parameters) as Row[];
+    return this.cached(this.prepared, query.sql, prepare).all(query.parameters) as Row[];
+  }
+
+  /** `all`, for a bounded number of rows that hold blobs. */
+  allPacked<Row>({ sql, parameters }: Query<Row>): Row[] {
+    return this.cached(this.packed, sql, packedSelect)(parameters) as Row[];
   }
 
   /** Answers how many rows changed. */
   run(query: Query): number {
-    return this.prepare(query.sql).run(query.parameters).changes;
+    return this.cached(this.prepared, query.sql, prepare).run(query.parameters).changes;
   }
 
-  private prepare(text: string): Sqlite.Statement {
+  private cached<Made>(
+    cache: Map<string, Made>,
+    text: string,
+    make: (driver: Sqlite.Database, text: string) => Made,
+  ): Made {
     if (!this.driver.open) throw unavailable('The store is closed');
-    let statement = this.prepared.get(text);
-    if (!statement) this.prepared.set(text, (statement = this.driver.prepare(text)));
-    return statement;
+    let made = cache.get(text);
+    if (!made) cache.set(text, (made = make(this.driver, text)));
+    return made;
   }
 }

@@ -25,6 +25,10 @@ export class SqliteDatabase implements Database {
     return whenUnlocked(() => this.connection.all(query));
   }
 
+  readBatch<Row>(query: Query<Row>): Promise<Row[]> {
+    return whenUnlocked(() => this.connection.allPacked(query));
+  }
+
   write<Row>(query: Query<Row>): Promise<Row[]> {
     return this.writes.submit(() => this.connection.all(query));
   }

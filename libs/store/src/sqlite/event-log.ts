@@ -57,7 +57,7 @@ export function sqliteEventLog(database: Database, keys: SqlKeyVault): EventLog 
     },
 
     async follow(position, limit) {
-      const rows = await database.read(after({ position: Number(position ?? 0), limit: limit + 1 }));
+      const rows = await database.readBatch(after({ position: Number(position ?? 0), limit: limit + 1 }));
       const page = rows.slice(0, limit);
       return {
         events: page.map(followedOf),
