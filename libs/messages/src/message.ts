@@ -14,8 +14,12 @@ type Pairing = Pick<Message, 'calls' | 'results'>;
 const none: readonly string[] = [];
 const unpaired: Pairing = { calls: none, results: none };
 
+function isWords({ parts }: Entry): boolean {
+  return parts.every(({ kind }) => kind === 'text');
+}
+
 function pairingOf(entries: readonly Entry[]): Pairing {
-  if (entries.every(({ parts }) => parts.every(({ kind }) => kind === 'text'))) return unpaired;
+  if (entries.every(isWords)) return unpaired;
   const open = new OpenCalls<{ id: string }>();
   const awaiting = new Set<{ id: string }>();
   const results: string[] = [];
@@ -73,6 +77,11 @@ export class Message {
   /** Settles `tokens` in steps of about so many characters, for a caller who cannot block for a long message. */
   *counting(stepLength: number): Generator<void> {
     this.#tokens ??= this.#total(yield* weighing(this.entries, o200k, stepLength));
+  }
+
+  /** Whether it holds nothing but words: no call, result, attachment or reasoning. */
+  get isWords(): boolean {
+    return this.entries.every(isWords);
   }
 
   /** The speaker's name, where the message gives one. */

@@ -1,4 +1,5 @@
 import type { Turn } from '#conversation';
+import type { SummaryBlock } from '../known-sizes.js';
 import { shares, type Layout } from '../plan/layouts.js';
 import type { PromptPlan } from '../plan/plan-prompt.js';
 import { longTurn } from '../plan/recent-turns.js';
@@ -7,7 +8,6 @@ import { fitRecalled } from './fit-recalled.js';
 import { fitSummaries, uncorrectedTurns } from './fit-summaries.js';
 import type { Scale, SentTurn } from './scale.js';
 import { TurnShortener } from './shorten-turn.js';
-import type { SummaryBlock } from './summary-fitter.js';
 
 /** In a tool loop recall leaves the turn this share of the room to grow into, or it would shrink at every step. */
 const loopShare = 0.25;

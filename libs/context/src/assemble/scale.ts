@@ -1,6 +1,7 @@
 import { redactionMark } from '#contracts';
 import { readableMessages, toRuns, type MessageEntry, type Turn } from '#conversation';
-import { measureItem, measureMessages, type Target, type TokenCounter } from '#messages';
+import { measureItem, measureMessages, type Target } from '#messages';
+import { KnownSizes } from '../known-sizes.js';
 import type { PromptPlan } from '../plan/plan-prompt.js';
 import { contentOf, type MessageContent, type PromptContents } from '../request.js';
 import { note, turnMessage, type Treatment } from '../selection/render-selection.js';
@@ -15,12 +16,10 @@ export interface SentTurn {
   readonly droppedMessages?: number;
 }
 
-/** Holds no text, so that it keeps none alive past its cache or its erasure. */
-const wholeTurns = new WeakMap<Turn, { counter: TokenCounter; dropReasoning: boolean; sent: SentTurn }>();
-
 /** Measures content exactly as it will be rendered. */
 export class Scale {
   readonly target: Target;
+  readonly known: KnownSizes;
   readonly tag: string;
   readonly amendedRevision: number;
   private readonly latestTurn: number | undefined;
@@ -30,13 +29,16 @@ export class Scale {
     readonly contents: PromptContents,
   ) {
     this.target = plan.target;
+    this.known = KnownSizes.of(plan.target.counter);
     this.tag = plan.tag;
     this.amendedRevision = plan.amendedRevision;
     this.latestTurn = plan.latest?.turn.turn;
   }
 
   messagesOf(entries: readonly MessageEntry[]): MessageContent[] {
-    return entries.flatMap(({ revision }) => contentOf(this.contents, 'message', revision) ?? []);
+    return entries
+      .map(({ revision }) => contentOf(this.contents, 'message', revision))
+      .filter((content) => content !== undefined);
   }
 
   note(text: string): number {
@@ -53,22 +55,22 @@ export class Scale {
   }
 
   whole(turn: Turn): SentTurn {
-    const { counter } = this.target;
-    const dropReasoning = this.dropsReasoning(turn.turn);
-    const known = wholeTurns.get(turn);
-    if (known?.counter === counter && known.dropReasoning === dropReasoning) return known.sent;
     const entries = readableMessages(turn);
-    const messages = this.messagesOf(entries);
-    const hasGap = messages.length < entries.length;
-    const tokens = this.messages(messages) + (hasGap ? this.note(redactionMark) : 0);
-    const sent = { turn: turn.turn, entries, tokens };
-    if (!hasGap) wholeTurns.set(turn, { counter, dropReasoning, sent });
-    return sent;
+    const sizes = turn.turn === this.latestTurn ? undefined : this.known.earlierTurns;
+    let tokens = sizes?.get(turn);
+    if (tokens === undefined) {
+      const messages = this.messagesOf(entries);
+      tokens = this.messages(messages);
+      if (messages.length < entries.length) tokens += this.note(redactionMark);
+      else sizes?.set(turn, tokens);
+    }
+    return { turn: turn.turn, entries, tokens };
   }
 
   withStubbedResults(turn: Turn, maxTokens: number): SentTurn {
     const whole = this.whole(turn);
     const messages = this.messagesOf(whole.entries);
+    if (messages.every(({ message }) => message.isWords)) return whole;
     const savedTokens = this.messages(messages) - this.messages(messages, ['results', maxTokens]);
     if (savedTokens <= 0) return whole;
     const revisions = toRuns(whole.entries.map(({ revision }) => revision));

@@ -1,5 +1,6 @@
 import type { MessageEntry, Pin, Transcript, Turn } from '#conversation';
 import { measureItem, overheadOf, type Target } from '#messages';
+import { KnownSizes } from '../known-sizes.js';
 import { targetOf } from '../request.js';
 import type { PromptInputs, PromptOptions, PromptSource, Recalled } from '../request.js';
 import { documentNote } from '../selection/notes.js';
@@ -81,6 +82,21 @@ function layoutsOf(
   return options.strategy === 'summary' ? layouts.summary(options.keepTurns) : layouts.hybrid();
 }
 
+/** From the first layout that earlier prompts have not shown to be too large. Assembly would refuse the others. */
+function withoutKnownMisfits(
+  layouts: readonly Layout[],
+  { turns }: RecentTurns,
+  { known, amendedRevision, mostTokens }: { known: KnownSizes; amendedRevision: number; mostTokens: number },
+): Layout[] {
+  const tails = [0];
+  for (const turn of turns.toReversed()) tails.push(tails.at(-1)! + (known.earlierTurns.get(turn) ?? 0));
+  const mayFit = (layout: Layout): boolean =>
+    layout.resultTokens !== undefined ||
+    tails[turns.length - layout.cut]! + (known.block(layout, amendedRevision)?.tokens ?? 0) <= mostTokens;
+  // Where none may, the index is -1 and the last stays.
+  return layouts.slice(layouts.findIndex(mayFit));
+}
+
 function revisionsOf(plan: Omit<PromptPlan, 'revisions'>): number[] {
   const revisions = new Set(plan.pins.map(({ pinId }) => pinId));
   const add = (entries: readonly { revision: number; erased?: true }[] = []): void => {
@@ -113,9 +129,11 @@ export function planPrompt(
 
   const given = inputs.instructions;
   const instructions = given === undefined ? transcript.instructions : [];
-  const fixedTokens =
+  const givenTokens =
     overheadOf(target, inputs.tools).tokens +
-    (given === undefined ? 0 : measureItem({ kind: 'instructions', content: given }, target)) +
+    (given === undefined ? 0 : measureItem({ kind: 'instructions', content: given }, target));
+  const fixedTokens =
+    givenTokens +
     margin * (sum(instructions, ({ tokens }) => tokens) + sum(pins, ({ tokens }) => tokens + pinLabelTokens));
   const roomTokens = Math.max(0, Math.floor(budget - fixedTokens));
   const documentTokens = (inputs.documents ?? []).map((own) => measureItem(note(documentNote(own)), target));
@@ -155,9 +173,14 @@ export function planPrompt(
     tokens: overfetch * storedRoom,
     turns: strategy === 'window' ? keepTurns - 1 : Infinity,
   });
-  const offered = layoutsOf(source, options, { recent, space, asOfRevision }).filter(
+  const likely = layoutsOf(source, options, { recent, space, asOfRevision }).filter(
     ({ cut, recentTokens }) => recent.tokensFrom(cut) * margin <= overfetch * recentTokens,
   );
+  const offered = withoutKnownMisfits(likely, recent, {
+    known: KnownSizes.of(target.counter),
+    amendedRevision: head.amendedRevision,
+    mostTokens: budget - givenTokens - space.documentTokens,
+  });
   const firstCut = offered[0]!.cut;
   const previous = offered.some((layout) => layout.shortensPrevious) ? recent.previous : undefined;
   const plan = {

@@ -79,7 +79,7 @@ export function extendRuns(runs: Runs, next: number): void {
 }
 
 export function revisionsIn(spans: readonly Span[] = []): number[] {
-  return spans.flatMap(([, , , revisions]) => fromRuns(revisions));
+  return fromRuns(spans.flatMap(([, , , revisions]) => revisions));
 }
 
 /** The events that published the summary revisions that the prompt carried. */

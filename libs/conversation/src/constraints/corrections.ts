@@ -9,6 +9,24 @@ const bareCorrectionReach = 2;
 const mostCorrections = 4;
 const mostOverrides = 3;
 
+interface Link {
+  readonly later: Candidate;
+  readonly strength: number;
+}
+
+function byLikelihood(a: Link, b: Link): number {
+  return b.strength - a.strength || b.later.position - a.later.position;
+}
+
+/** In a flood of like rules each links to hundreds, and sorting them all would cost more than finding them. */
+function keepLikeliest(links: Link[], link: Link, most: number): void {
+  let place = links.length;
+  for (; place > 0 && byLikelihood(link, links[place - 1]!) < 0; place--) {
+    if (place < most) links[place] = links[place - 1]!;
+  }
+  if (place < most) links[place] = link;
+}
+
 /** Says which later constraints correct or override an earlier one. */
 export class Corrections {
   private readonly index = new TermIndex<Candidate>();
@@ -36,28 +54,29 @@ export class Corrections {
   }
 
   private find(earlier: Candidate): Candidate[] {
-    const links: { later: Candidate; strength: number }[] = [];
-    for (const [later, shared] of this.index.overlaps(termsOf(earlier.constraint))) {
-      const strength = later.position > earlier.position ? linkStrength(earlier, later, shared) : 0;
-      if (strength > 0) links.push({ later, strength });
-    }
-    links.sort((a, b) => b.strength - a.strength || b.later.position - a.later.position);
     // Capped apart, or later rules of the same kind would crowd out what was worded as a correction.
-    const corrections = links.filter(({ later }) => later.constraint.subject?.amends);
-    const overrides = links.filter(({ later }) => !later.constraint.subject?.amends);
-    const likeliest = new Set([
-      ...corrections.slice(0, mostCorrections),
-      ...overrides.slice(0, mostOverrides),
-    ]);
+    const corrections: Link[] = [];
+    const overrides: Link[] = [];
     // Of many equal corrections the latest are in force, and the first was surely meant for this rule.
-    const first = corrections.findLast((link) => link.strength === corrections[0]?.strength);
+    let first: Link | undefined;
+    const terms = termsOf(earlier.constraint);
+    const kinds = terms.filter((term) => term.startsWith('#'));
+    this.index.overlaps(terms, (later, shared) => {
+      const strength = later.position > earlier.position ? linkStrength(earlier, kinds, later, shared) : 0;
+      if (strength === 0) return;
+      const link = { later, strength };
+      if (!later.constraint.subject?.amends) return keepLikeliest(overrides, link, mostOverrides);
+      keepLikeliest(corrections, link, mostCorrections);
+      if (!first || (strength - first.strength || first.later.position - later.position) > 0) first = link;
+    });
+    const likeliest = new Set([...corrections, ...overrides]);
     if (first && !earlier.constraint.subject?.amends) likeliest.add(first);
     const retractions = this.bare.filter(
       (later) =>
         later.position > earlier.position &&
         later.constraint.turn - earlier.constraint.turn <= bareCorrectionReach,
     );
-    const kept = links.filter((link) => likeliest.has(link)).map(({ later }) => later);
+    const kept = [...likeliest].sort(byLikelihood).map(({ later }) => later);
     return [...kept, ...retractions.slice(0, 1)];
   }
 }
@@ -68,11 +87,16 @@ function isBrief(terms: readonly string[]): boolean {
 }
 
 /** The share of the later quote's subject that the earlier one explains, or 0 where they are unrelated. */
-function linkStrength(earlier: Candidate, later: Candidate, shared: number): number {
+function linkStrength(
+  earlier: Candidate,
+  kinds: readonly string[],
+  later: Candidate,
+  shared: number,
+): number {
   const earlierTerms = termsOf(earlier.constraint);
   const laterTerms = termsOf(later.constraint);
   const share = shared / laterTerms.length;
-  const sameKind = laterTerms.some((term) => term.startsWith('#') && earlierTerms.includes(term));
+  const sameKind = kinds.some((kind) => laterTerms.includes(kind));
   if (!later.constraint.subject?.amends) {
     // "Call me Sam" and "Call me Samuel" have only one term to share.
     if (Math.max(earlierTerms.length, laterTerms.length) <= 2) return share;

@@ -9,38 +9,81 @@ const lastOpeningTurn = 2;
 /** The part of a budget on which the opening has first claim, however lightly it was weighed. */
 const openingShare = 0.3;
 
+type Cost = (constraint: Constraint) => number;
+type Test = (constraint: Constraint) => boolean;
+
 /**
- * Picks the constraints that stay within `budgetTokens`: required ones first, then the opening's, then by
- * weight, each quote once. None stays without the later ones that correct or override it, which are found through
- * `subject`, so pass the constraints of all summaries together. Answers the given objects, in turn order.
+ * Constraints with their ranks and corrections, which are worked out once for any number of budgets. Corrections
+ * are found through `subject`, so pool the constraints of all summaries together.
  */
+export class ConstraintPool {
+  private readonly candidates: Candidate[];
+  private analysis?: { readonly ranked: readonly Candidate[]; readonly corrections: Corrections };
+
+  constructor(constraints: readonly Constraint[]) {
+    this.candidates = distinctCandidates(constraints);
+  }
+
+  /**
+   * Picks those that stay within `budgetTokens`: required ones first, then the opening's, then by weight, each
+   * quote once. None stays without the later ones that correct or override it. Answers the given objects, in
+   * turn order.
+   */
+  fit(budgetTokens: number, cost: Cost, isAlsoRequired?: Test): Constraint[] {
+    const selection = new Selection(budgetTokens, cost);
+    if (!selection.takeWith(this.candidates, () => [])) {
+      const { ranked, corrections } = this.analysed();
+      const required = ranked.filter(({ sayings }) =>
+        sayings.some((saying) => saying.required ?? isAlsoRequired?.(saying)),
+      );
+      const opening = openingOf(ranked, budgetTokens * openingShare, cost);
+      fill(selection, new Set(required), [...opening, ...ranked], corrections);
+    }
+    return this.candidates
+      .filter((candidate) => selection.has(candidate))
+      .map(({ constraint }) => constraint);
+  }
+
+  /** The sayings that `isStated` picks and that a reader would get without a correction, direct or not. */
+  uncorrected(isStated: Test, isShown: (quote: string) => boolean): Constraint[] {
+    const isMissing = ({ constraint }: Candidate): boolean => !isShown(constraint.quote);
+    const stated = new Set(this.candidates.filter((own) => own.sayings.some(isStated) && isMissing(own)));
+    const misleads = (candidate: Candidate): boolean => {
+      const needed = new Set([candidate]);
+      for (const member of needed) {
+        if (!stated.has(member)) return true;
+        for (const later of this.analysed().corrections.of(member)) if (isMissing(later)) needed.add(later);
+      }
+      return false;
+    };
+    return [...stated].filter(misleads).flatMap(({ sayings }) => sayings.filter(isStated));
+  }
+
+  private analysed(): NonNullable<ConstraintPool['analysis']> {
+    if (this.analysis) return this.analysis;
+    const variants = groupVariants(this.candidates);
+    discountRepeats(variants);
+    return (this.analysis = {
+      ranked: this.candidates.toSorted(byRank),
+      corrections: new Corrections(variants),
+    });
+  }
+}
+
+/** `ConstraintPool.fit`, for one budget. */
 export function fitConstraints(
   constraints: readonly Constraint[],
   budgetTokens: number,
-  cost: (constraint: Constraint) => number,
+  cost: Cost,
 ): Constraint[] {
-  const candidates = distinctCandidates(constraints);
-  const selection = new Selection(budgetTokens, cost);
-  if (!selection.takeWith(candidates, () => [])) {
-    const variants = groupVariants(candidates);
-    discountRepeats(variants);
-    const ranked = candidates.toSorted(byRank);
-    const required = ranked.filter((candidate) => candidate.required);
-    const opening = openingOf(ranked, budgetTokens * openingShare, cost);
-    fill(selection, new Set([...required, ...opening, ...ranked]), new Corrections(variants));
-  }
-  return candidates.filter((candidate) => selection.has(candidate)).map(({ constraint }) => constraint);
+  return new ConstraintPool(constraints).fit(budgetTokens, cost);
 }
 
 function byRank(a: Candidate, b: Candidate): number {
   return b.priority - a.priority || a.position - b.position;
 }
 
-function openingOf(
-  ranked: readonly Candidate[],
-  shareTokens: number,
-  cost: (constraint: Constraint) => number,
-): Candidate[] {
+function openingOf(ranked: readonly Candidate[], shareTokens: number, cost: Cost): Candidate[] {
   const opening: Candidate[] = [];
   let roomTokens = shareTokens;
   for (const candidate of ranked) {
@@ -52,10 +95,15 @@ function openingOf(
   return opening;
 }
 
-function fill(selection: Selection, ranked: Iterable<Candidate>, corrections: Corrections): void {
+function fill(
+  selection: Selection,
+  required: ReadonlySet<Candidate>,
+  others: readonly Candidate[],
+  corrections: Corrections,
+): void {
   const correctionsOf = (candidate: Candidate): Candidate[] => corrections.of(candidate);
   let misses = 0;
-  for (const candidate of ranked) {
+  for (const candidate of new Set([...required, ...others])) {
     if (selection.has(candidate)) continue;
     if (selection.takeWith([candidate], correctionsOf)) {
       misses = 0;
@@ -63,7 +111,7 @@ function fill(selection: Selection, ranked: Iterable<Candidate>, corrections: Co
     }
     // Where a rule and its correction do not both fit, the correction is the half that is still true.
     selection.takeWith(correctionsOf(candidate).slice(0, 1), correctionsOf);
-    if (!candidate.required && ++misses >= mostMisses) return;
+    if (!required.has(candidate) && ++misses >= mostMisses) return;
   }
 }
 
@@ -73,7 +121,7 @@ class Selection {
 
   constructor(
     private roomTokens: number,
-    private readonly cost: (constraint: Constraint) => number,
+    private readonly cost: Cost,
   ) {}
 
   has(candidate: Candidate): boolean {

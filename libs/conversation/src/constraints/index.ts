@@ -1,2 +1,2 @@
-export { fitConstraints } from './fit-constraints.js';
+export { ConstraintPool, fitConstraints } from './fit-constraints.js';
 export { constraintLine, renderSummaryText, type SummaryFields } from './summary-text.js';

@@ -3,9 +3,10 @@ import { addTo, TermIndex, termsOf } from './term-index.js';
 
 export interface Candidate {
   readonly constraint: Constraint;
+  /** The earlier sayings of its quote, and itself. */
+  readonly sayings: readonly Constraint[];
   /** Its place in turn order. */
   readonly position: number;
-  readonly required: boolean;
   /** Its weight, less what it loses for being one of many alike. */
   priority: number;
 }
@@ -20,16 +21,18 @@ const mostFamiliesPerTerm = 32;
  * has the best rank of them all.
  */
 export function distinctCandidates(constraints: readonly Constraint[]): Candidate[] {
-  const byQuote = new Map<string, Candidate>();
+  const byQuote = new Map<string, Candidate & { sayings: Constraint[] }>();
   constraints
     .toSorted((a, b) => a.turn - b.turn)
     .forEach((constraint, position) => {
       const earlier = byQuote.get(constraint.quote);
+      const sayings = earlier?.sayings ?? [];
+      sayings.push(constraint);
       byQuote.delete(constraint.quote);
       byQuote.set(constraint.quote, {
         constraint,
+        sayings,
         position,
-        required: constraint.required ?? earlier?.required ?? false,
         priority: Math.max(constraint.weight, earlier?.priority ?? 0),
       });
     });
@@ -80,9 +83,9 @@ function groupFamilies(variants: readonly (readonly Candidate[])[]): (readonly C
     // Kinds are left out: three allergies share `#health` and "allergic", and are three rules.
     const terms = (group[0] ? termsOf(group[0].constraint) : []).filter((term) => !term.startsWith('#'));
     let home: (typeof families)[number] | undefined;
-    for (const [family, shared] of founders.overlaps(terms)) {
+    founders.overlaps(terms, (family, shared) => {
       if (shared >= 2 && shared * 3 >= family.termCount + terms.length) home ??= family;
-    }
+    });
     if (!home) {
       home = { termCount: terms.length, groups: [] };
       families.push(home);
