@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Command, CommandBus, QueryBus } from '@nestjs/cqrs';
+import { z } from 'zod';
 import { type OperationName, operations, parseRequest, type Scope, TurnlogError } from '#contracts';
 import type { AnswerOf, CallContext, Caller } from './api/call.js';
 import { handlers } from './api/handlers.js';
@@ -16,6 +17,8 @@ export function requireScope({ scopes }: Caller, scope: Scope): void {
 /** The one way in. Every transport gets the same scopes, limits, schemas and handlers. */
 @Injectable()
 export class Memory {
+  private readonly schemas = new Map<MemoryOperation, z.ZodType>();
+
   constructor(
     readonly ports: Ports,
     private readonly commands: CommandBus,
@@ -36,11 +39,18 @@ export class Memory {
     requireScope(context.caller, operation.scope);
     if (name === 'buildContext' && fields.append !== undefined) requireScope(context.caller, 'write');
     checkLimits(fields, this.ports.limits);
-    const request = parseRequest(operation.request, fields);
+    const request = parseRequest(this.schemaOf(name), fields);
 
     // The table's type pairs each message with its operation, which a lookup by a generic name cannot see.
     const Message = handlers[name][0] as new (call: never) => object;
     const message = new Message({ ...context, request } as never);
     return message instanceof Command ? this.commands.execute(message) : this.queries.execute(message);
+  }
+
+  /** Compiled on first use, since most servers never see most operations. */
+  private schemaOf(name: MemoryOperation): z.ZodType {
+    let schema = this.schemas.get(name);
+    if (!schema) this.schemas.set(name, (schema = z.compile(operations[name].request)));
+    return schema;
   }
 }

@@ -20,15 +20,17 @@ const constraintSchema = z.object({
 });
 
 /** The sealed part of a summary revision. */
-export const summaryContentSchema = z.object({
-  /** Rendered from the fields below, or written freely by a client or an operator. */
-  text: z.string(),
-  facts: z.array(z.string()),
-  decisions: z.array(z.string()),
-  /** In turn order, so that a later rule visibly overrides an earlier one. */
-  constraints: z.array(constraintSchema),
-  openQuestions: z.array(z.string()),
-});
+export const summaryContentSchema = z.compile(
+  z.object({
+    /** Rendered from the fields below, or written freely by a client or an operator. */
+    text: z.string(),
+    facts: z.array(z.string()),
+    decisions: z.array(z.string()),
+    /** In turn order, so that a later rule visibly overrides an earlier one. */
+    constraints: z.array(constraintSchema),
+    openQuestions: z.array(z.string()),
+  }),
+);
 
 export type Constraint = z.infer<typeof constraintSchema>;
 export type SummaryContent = z.infer<typeof summaryContentSchema>;

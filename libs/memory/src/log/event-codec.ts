@@ -15,13 +15,15 @@ import { keyBytes, nonceBytes, sealInSteps } from './seal.js';
 const schemaVersion = 1;
 const eventsPerStep = 128;
 
-const headerSchema = z.object({
-  v: z.literal(schemaVersion),
-  at: z.number().min(0).max(8.64e15),
-  by: z.string(),
-  data: z.unknown(),
-  request: requestMarkSchema.optional(),
-});
+const headerSchema = z.compile(
+  z.object({
+    v: z.literal(schemaVersion),
+    at: z.number().min(0).max(8.64e15),
+    by: z.string(),
+    data: z.unknown(),
+    request: requestMarkSchema.optional(),
+  }),
+);
 
 export interface UnsealedEvent {
   readonly type: string;
@@ -71,12 +73,12 @@ export async function encodeEvents(
 export function decoderOf<Event extends Envelope>(
   schemas: Readonly<Record<string, z.ZodType>>,
 ): (stored: StoredEvent) => Event {
+  const compiled = new Map(Object.entries(schemas).map(([type, schema]) => [type, z.compile(schema)]));
   return ({ revision, type, header }) => {
     try {
       const { at, by, data, request } = headerSchema.parse(JSON.parse(header.toString()));
-      const schema = schemas[type] ?? z.never();
-      const envelope: Envelope = { revision, recordedAt: at, actor: by, request };
-      return { type, data: schema.parse(data), ...envelope } as Envelope as Event;
+      const parsed = (compiled.get(type) ?? z.never()).parse(data);
+      return { type, data: parsed, revision, recordedAt: at, actor: by, request } as Envelope as Event;
     } catch {
       throw damaged(revision, 'is damaged, or was written by a later release');
     }
