@@ -1,6 +1,5 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { UserErasures } from '../erasure/user-erasures.js';
-import { giveWay } from '../give-way.js';
 import { Ports } from '../ports.js';
 import { Projector } from './projector.js';
 import { Worker } from './worker.js';
@@ -54,7 +53,8 @@ export class Background implements OnApplicationBootstrap, OnModuleDestroy {
 
   private async project(): Promise<void> {
     const { caughtUp, moved } = await this.projector.advance();
-    await (moved && !caughtUp ? giveWay() : this.pause(tickMs));
+    // Each commit lets the event loop turn. Queueing behind the workers too would let a busy server's log outrun this.
+    if (caughtUp || !moved) await this.pause(tickMs);
   }
 
   private async lease(): Promise<void> {
