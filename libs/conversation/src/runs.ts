@@ -28,7 +28,9 @@ export function toRuns(numbers: Iterable<number>): Runs {
 }
 
 export function fromRuns(runs: Runs): number[] {
-  return runs.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, i) => first + i));
+  const numbers: number[] = [];
+  for (const [first, last] of runs) for (let number = first; number <= last; number++) numbers.push(number);
+  return numbers;
 }
 
 export function runOf(range: TurnRange): [number, number] {

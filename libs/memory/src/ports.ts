@@ -61,8 +61,8 @@ export class Ports {
     this.summarizer = options.summarizer;
     this.embedder = options.embedder;
     this.limits = options.limits ?? defaultLimits;
-    this.cacheBytes = options.cacheBytes ?? 128 * 1024 * 1024;
-    this.textCacheBytes = options.textCacheBytes ?? 64 * 1024 * 1024;
+    this.cacheBytes = options.cacheBytes ?? 96 * 1024 * 1024;
+    this.textCacheBytes = options.textCacheBytes ?? 24 * 1024 * 1024;
     this.workers = options.workers ?? 8;
     this.eventsBetweenSnapshots = options.eventsBetweenSnapshots ?? 256;
     this.clock = options.clock ?? systemClock;

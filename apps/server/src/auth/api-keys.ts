@@ -18,7 +18,9 @@ const staleMs = 2000;
 /** A revoked key keeps its record, so a store that ever had a key never looks keyless again. */
 export class ApiKeys {
   private readonly recent = new LRUCache<string, Promise<StoredKey | undefined>>({
-    max: 100_000,
+    // With `max`, the cache would allocate all of its places at once.
+    maxSize: 100_000,
+    sizeCalculation: () => 1,
     ttl: staleMs,
   });
   private hasHadKey = false;

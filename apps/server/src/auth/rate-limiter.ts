@@ -10,7 +10,10 @@ const minuteMs = 60_000;
 /** A token bucket for each key, on this instance. It holds a minute's calls and refills evenly. */
 @Injectable()
 export class RateLimiter {
-  private readonly buckets = new LRUCache<string, { calls: number; at: number }>({ max: 100_000 });
+  private readonly buckets = new LRUCache<string, { calls: number; at: number }>({
+    maxSize: 100_000,
+    sizeCalculation: () => 1,
+  });
 
   constructor(
     private readonly config: Config,

@@ -51,8 +51,8 @@ export const variablesSchema = z.object({
   TURNLOG_DATABASE: database.default('./data/turnlog.db'),
   TURNLOG_EVENT_STORE: eventStore.optional(),
   TURNLOG_MASTER_KEY: z.string().min(32, 'expected at least 32 characters').optional(),
-  TURNLOG_CACHE_BYTES: whole(mebibyte, 1024 * 1024 * mebibyte).default(128 * mebibyte),
-  TURNLOG_TEXT_CACHE_BYTES: whole(0, 1024 * 1024 * mebibyte).default(64 * mebibyte),
+  TURNLOG_CACHE_BYTES: whole(mebibyte, 1024 * 1024 * mebibyte).default(96 * mebibyte),
+  TURNLOG_TEXT_CACHE_BYTES: whole(0, 1024 * 1024 * mebibyte).default(24 * mebibyte),
 
   TURNLOG_SUMMARIZER: oneOf('extractive', 'openai', 'anthropic').default('extractive'),
   TURNLOG_SUMMARIZER_MODEL: text.optional(),

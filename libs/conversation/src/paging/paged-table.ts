@@ -1,12 +1,16 @@
 import { deflateSync, inflateSync } from 'node:zlib';
 
 const weightBytes = 8;
-const estimatedRowBytes = 400;
+const slotBytes = 12;
+/** How many times larger than its packed bytes a page is in memory. */
+const unpackedFactor = 20;
 
 /** A page is held as rows, as the bytes of a snapshot, or both. Bytes are unpacked on first use. */
 interface Page<Row> {
   rows?: (Row | null | undefined)[];
   packed?: Buffer;
+  /** Of `rows`, while they are held. */
+  rowBytes: number;
   weight: number;
   changedAt: number;
 }
@@ -23,19 +27,21 @@ export class PagedTable<Row> {
   constructor(
     private readonly keysPerPage: number,
     private readonly weigh: (row: Row) => number = () => 1,
+    private readonly bytesOf: (row: Row) => number = () => 300,
   ) {}
 
   get(key: number): Row | undefined {
     const page = this.pages[this.pageOf(key)];
-    return (page && rowsOf(page)[key % this.keysPerPage]) ?? undefined;
+    return (page && this.rowsOf(page)[key % this.keysPerPage]) ?? undefined;
   }
 
   /** `revision` is that of the event that makes the change. */
   set(key: number, row: Row, revision: number): void {
-    const page = (this.pages[this.pageOf(key)] ??= { rows: [], weight: 0, changedAt: revision });
+    const page = (this.pages[this.pageOf(key)] ??= emptyPage(revision));
     const previous = this.get(key);
     page.weight += this.weigh(row) - (previous === undefined ? 0 : this.weigh(previous));
-    rowsOf(page)[key % this.keysPerPage] = row;
+    page.rowBytes += this.bytesOf(row) - (previous === undefined ? 0 : this.bytesOf(previous));
+    this.rowsOf(page)[key % this.keysPerPage] = row;
     page.packed = undefined;
     page.changedAt = revision;
   }
@@ -43,7 +49,7 @@ export class PagedTable<Row> {
   /** Empties the whole pages below `key`. */
   dropBefore(key: number, revision: number): void {
     for (let index = this.pageOf(key) - 1; index >= 0; index--) {
-      if (this.pages[index]?.weight) this.pages[index] = { rows: [], weight: 0, changedAt: revision };
+      if (this.pages[index]?.weight) this.pages[index] = emptyPage(revision);
     }
   }
 
@@ -53,7 +59,7 @@ export class PagedTable<Row> {
       const page = this.pages[index];
       if (!page || (weighty && page.weight === 0)) continue;
       const start = index * this.keysPerPage;
-      const rows = rowsOf(page);
+      const rows = this.rowsOf(page);
       for (let slot = Math.max(0, from - start); slot < rows.length && start + slot <= to; slot++) {
         const row = rows[slot];
         if (row != null && (!weighty || this.weigh(row) > 0)) yield row;
@@ -66,7 +72,7 @@ export class PagedTable<Row> {
     for (let index = Math.min(this.pageOf(from), this.pages.length - 1); index >= 0; index--) {
       const page = this.pages[index];
       if (!page || (weighty && page.weight === 0)) continue;
-      const rows = rowsOf(page);
+      const rows = this.rowsOf(page);
       for (let slot = Math.min(rows.length - 1, from - index * this.keysPerPage); slot >= 0; slot--) {
         const row = rows[slot];
         if (row != null && (!weighty || this.weigh(row) > 0)) yield row;
@@ -81,8 +87,14 @@ export class PagedTable<Row> {
     for (let index = Math.min(lastPage, this.pages.length) - 1; index >= 0; index--) {
       weight += this.pages[index]?.weight ?? 0;
     }
-    for (const row of this.ascending(lastPage * this.keysPerPage, key)) weight += this.weigh(row);
-    return weight;
+    const page = this.pages[lastPage];
+    if (!page) return weight;
+    // Most keys are asked for near the end, so this counts back from there.
+    const later = this.rowsOf(page).slice((key % this.keysPerPage) + 1);
+    return later.reduce(
+      (own: number, row) => own - (row == null ? 0 : this.weigh(row)),
+      weight + page.weight,
+    );
   }
 
   /** The first row through which the weight exceeds `weight`. */
@@ -109,14 +121,28 @@ export class PagedTable<Row> {
   }
 
   restore(index: number, packed: Buffer, revision: number): void {
-    this.pages[index] = { packed, weight: packed.readDoubleLE(), changedAt: revision };
+    this.pages[index] = { packed, rowBytes: 0, weight: packed.readDoubleLE(), changedAt: revision };
   }
 
+  /** The last page counts as unpacked, because almost any request will need it. */
   get estimatedBytes(): number {
-    return this.pages.reduce((bytes, page) => {
-      const rowCount = Math.min(page?.rows?.length ?? 0, page?.weight ?? 0);
-      return bytes + (page?.packed?.length ?? 0) + rowCount * estimatedRowBytes;
-    }, 0);
+    const last = this.pages.at(-1);
+    return this.pages.reduce(
+      (bytes, page) =>
+        bytes + (page?.packed?.length ?? 0) + (page?.rows ? page.rowBytes + slotBytes * page.rows.length : 0),
+      last?.packed && !last.rows ? unpackedFactor * last.packed.length : 0,
+    );
+  }
+
+  private rowsOf(page: Page<Row>): (Row | null | undefined)[] {
+    if (!page.rows && page.packed) {
+      page.rows = JSON.parse(inflateSync(page.packed.subarray(weightBytes)).toString()) as (Row | null)[];
+      page.rowBytes = page.rows.reduce(
+        (bytes: number, row) => bytes + (row == null ? 0 : this.bytesOf(row)),
+        0,
+      );
+    }
+    return (page.rows ??= []);
   }
 
   private pageOf(key: number): number {
@@ -130,9 +156,6 @@ function pack<Row>(page: Page<Row>): Buffer {
   return Buffer.concat([weight, deflateSync(JSON.stringify(page.rows), { level: 1 })]);
 }
 
-function rowsOf<Row>(page: Page<Row>): (Row | null | undefined)[] {
-  if (!page.rows && page.packed) {
-    page.rows = JSON.parse(inflateSync(page.packed.subarray(weightBytes)).toString()) as (Row | null)[];
-  }
-  return (page.rows ??= []);
+function emptyPage<Row>(revision: number): Page<Row> {
+  return { rows: [], rowBytes: 0, weight: 0, changedAt: revision };
 }

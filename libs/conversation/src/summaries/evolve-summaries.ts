@@ -25,7 +25,7 @@ export function onSummaryPublished(state: ConversationState, event: Recorded<'Su
       lastTurn,
       inputIds,
       level: summaries.inputsOf({ inputIds }).reduce((level, input) => Math.max(level, input.level + 1), 0),
-      current: { ...provenance, summaryRevision, revision, publishedAt: recordedAt },
+      current: { summaryRevision, revision, publishedAt: recordedAt, ...provenance },
       earlier: before ? [...before.earlier, before.current] : [],
     },
     revision,

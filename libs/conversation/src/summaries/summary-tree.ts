@@ -133,7 +133,7 @@ export class SummaryTree {
     const { summaryId } = summary;
     if (!this.get(summaryId)) {
       for (const inputId of summary.inputIds) {
-        this.dependents.set(inputId, [...(this.dependents.get(inputId) ?? []), summaryId], revision);
+        this.dependents.set(inputId, (this.dependents.get(inputId) ?? []).concat(summaryId), revision);
         this.rootIds.delete(inputId);
       }
       this.covered = mergeRuns([...this.covered, runOf(summary)]);

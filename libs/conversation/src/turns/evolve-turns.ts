@@ -14,7 +14,8 @@ export function onMessageRecorded(
   const change = { revision, historyRevision, recordedAt };
 
   if (event.type === 'MessageAppended') {
-    transcript.revise(turn, [...before, entry], change);
+    // A spread would leave room for sixteen more in every turn.
+    transcript.revise(turn, before.concat(entry), change);
   } else {
     const messages = before.map((message) => (message.messageId === entry.messageId ? entry : message));
     const replaced = before.filter((message) => message.messageId === entry.messageId);

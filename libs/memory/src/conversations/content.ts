@@ -7,7 +7,10 @@ import { restoreMessage } from '#messages';
 import type { Stream } from '#store';
 
 /** Measured: the event, the parsed message and its rendering, beside the text itself. */
-const overheadBytes = 1500;
+const overheadBytes = 1400;
+/** Text is held as JSON and parsed. A summary is also held as a note, and with the ranks of its constraints. */
+const copies = { summary: 6, other: 2 };
+const maxPromptedStreams = 20_000;
 
 export type MessageEvent = Recorded<'MessageAppended' | 'MessageEdited'>;
 
@@ -37,14 +40,10 @@ export class Content {
     if (this.restored) return this.restored;
     const { event, holder } = this;
     if (!isMessageEvent(event)) throw new TypeError(`Event ${event.revision} is no message.`);
-    const tokens = (holder.type === 'ContentMasked' ? holder.data.tokens : undefined) ?? event.data.tokens;
-    const message = restoreMessage(event.data.format, this.json, tokens);
-    return (this.restored = {
-      kind: 'message',
-      turn: event.data.turn,
-      entry: { ...entryOf(event), tokens },
-      message,
-    });
+    const tokens = holder.type === 'ContentMasked' ? holder.data.tokens : undefined;
+    const entry = tokens === undefined ? entryOf(event) : { ...entryOf(event), tokens };
+    const message = restoreMessage(entry.format, this.json, entry.tokens);
+    return (this.restored = { kind: 'message', turn: event.data.turn, entry, message });
   }
 
   as<Value>(schema: z.ZodType<Value>): Value {
@@ -60,16 +59,24 @@ function keyOf({ id }: Stream, revision: number): number | string {
   return id < 2 ** 29 && revision < 2 ** 24 ? id * 2 ** 24 + revision : `${id}/${revision}`;
 }
 
+function bytesOf({ event, json }: Content): number {
+  return overheadBytes + copies[event.type === 'SummaryPublished' ? 'summary' : 'other'] * json.length;
+}
+
 /** Plain text of all conversations, under one bound. Readers check it against the erasures before they use it. */
 export class ContentCache {
   /** Tells whoever else keeps something that was made from a stream's text. */
   readonly erasures = new EventEmitter<{ erased: [Stream] }>();
   private readonly contents: LRUCache<number | string, Content>;
+  /** Of all the text that prompts have had to open, kept or not. */
+  private openedBytes = 0;
+  /** By stream: `openedBytes` after its last prompt. */
+  private readonly lastPrompts = new LRUCache<number, number>({ max: maxPromptedStreams });
 
-  constructor(maxBytes: number) {
+  constructor(private readonly maxBytes: number) {
     this.contents = new LRUCache({
       maxSize: Math.max(1, maxBytes),
-      sizeCalculation: ({ json }) => overheadBytes + 2 * json.length,
+      sizeCalculation: bytesOf,
     });
   }
 
@@ -79,6 +86,19 @@ export class ContentCache {
 
   put(stream: Stream, content: Content): void {
     this.contents.set(keyOf(stream, content.event.revision), content);
+  }
+
+  /**
+   * Keeps what a prompt had to open, unless more than the cache holds was opened since the stream's last prompt.
+   * Then it would go before its next use, and only push out text that has a chance.
+   */
+  offer(stream: Stream, contents: readonly Content[]): void {
+    const openedSince = this.openedBytes - (this.lastPrompts.get(stream.id) ?? this.openedBytes);
+    for (const content of contents) {
+      this.openedBytes += bytesOf(content);
+      if (openedSince <= this.maxBytes) this.put(stream, content);
+    }
+    this.lastPrompts.set(stream.id, this.openedBytes);
   }
 
   /** All of the stream goes, because a message keeps renderings that hold its neighbours' text. */

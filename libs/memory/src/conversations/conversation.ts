@@ -30,14 +30,17 @@ export class Conversation {
   erasedAt = 0;
   /** Where the stored snapshot was when last seen. */
   snapshotRevision: number;
+  /** As latin1 text. A buffer would keep alive the whole page of events that it came with. */
+  private hash: string;
 
   private constructor(
     private readonly store: Store,
     private readonly cache: ContentCache,
     readonly streams: ConversationStreams,
     readonly state: ConversationState,
-    private hash: Buffer,
+    hash: Buffer,
   ) {
+    this.hash = hash.toString('latin1');
     this.snapshotRevision = state.head.revision;
   }
 
@@ -51,7 +54,9 @@ export class Conversation {
     const conversation = restored
       ? new Conversation(store, cache, streams, restored, last.hash)
       : new Conversation(store, cache, streams, initialState(), emptyTip.hash);
-    for await (const page of pagesOf(store.log, streams.events, { from: conversation.tip.revision + 1 })) {
+    for await (const page of pagesOf(store.log, streams.events, {
+      from: conversation.state.head.revision + 1,
+    })) {
       conversation.apply(page);
     }
     return conversation;
@@ -59,7 +64,7 @@ export class Conversation {
 
   get tip(): Tip {
     const { revision, updatedAt } = this.state.head;
-    return { revision, hash: this.hash, recordedAt: updatedAt };
+    return { revision, hash: Buffer.from(this.hash, 'latin1'), recordedAt: updatedAt };
   }
 
   get exists(): boolean {
@@ -92,20 +97,18 @@ export class Conversation {
    * A scan passes `keep: false`, so that it does not push the text of live conversations out of the cache.
    */
   async read(revisions: Iterable<number>, { keep = true } = {}): Promise<Contents> {
-    const contents = new Map<number, Content>();
-    const uncached = new Set<number>();
-    for (const revision of revisions) {
-      const cached = this.cache.get(this.streams.events, revision);
-      if (cached && this.isCurrent(cached)) contents.set(revision, cached);
-      else uncached.add(revision);
-    }
-    for (const batch of batchesOf(uncached, eventsPerFetch)) {
-      for (const content of await this.fetch(batch)) {
-        contents.set(content.event.revision, content);
-        if (keep) this.keep(content);
-      }
-      if (batch.length === eventsPerFetch) await giveWay();
-    }
+    const { contents, opened } = await this.gather(revisions);
+    if (keep) for (const content of opened) this.keep(content);
+    return contents;
+  }
+
+  /** The same, where the cache decides whether to keep the text, by how often this conversation needs a prompt. */
+  async readForPrompt(revisions: Iterable<number>): Promise<Contents> {
+    const { contents, opened } = await this.gather(revisions);
+    this.cache.offer(
+      this.streams.events,
+      opened.filter((content) => this.isCurrent(content)),
+    );
     return contents;
   }
 
@@ -120,21 +123,41 @@ export class Conversation {
       if (event.revision <= head.revision) continue;
       if (event.revision > head.revision + 1) throw damaged(head.revision + 1, 'is missing');
       evolve(this.state, event);
-      this.hash = stored[index]?.hash ?? this.hash;
+      this.hash = stored[index]?.hash.toString('latin1') ?? this.hash;
       if (event.type !== 'ContentErased' && event.type !== 'ConversationDeleted') continue;
       this.erasedAt = event.revision;
       this.cache.forget(this.streams.events, event.revision);
     }
   }
 
+  private async gather(revisions: Iterable<number>): Promise<{ contents: Contents; opened: Content[] }> {
+    const contents = new Map<number, Content>();
+    const uncached = new Set<number>();
+    for (const revision of revisions) {
+      const cached = this.cache.get(this.streams.events, revision);
+      if (cached && this.isCurrent(cached)) contents.set(revision, cached);
+      else uncached.add(revision);
+    }
+    const opened: Content[] = [];
+    for (const batch of batchesOf(uncached, eventsPerFetch)) {
+      opened.push(...(await this.fetch(batch)));
+      if (batch.length === eventsPerFetch) await giveWay();
+    }
+    for (const content of opened) contents.set(content.event.revision, content);
+    return { contents, opened };
+  }
+
   private async fetch(revisions: readonly number[]): Promise<Content[]> {
     const { erasures } = this.state;
-    const wanted = revisions.flatMap((revision) => {
+    const wanted: { revision: number; holder: number }[] = [];
+    const needed = new Set<number>();
+    for (const revision of revisions) {
       const holder = erasures.holderOf(revision);
-      return holder === undefined ? [] : [{ revision, holder }];
-    });
-    const needed = ascending(new Set(wanted.flatMap(({ revision, holder }) => [revision, holder])));
-    const events = await openEvents(this.store, this.streams.events, needed);
+      if (holder === undefined) continue;
+      wanted.push({ revision, holder });
+      needed.add(revision).add(holder);
+    }
+    const events = await openEvents(this.store, this.streams.events, ascending(needed));
     const found = new Map(events.map((event) => [event.stored.revision, event]));
 
     const contents: Content[] = [];

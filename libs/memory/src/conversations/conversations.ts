@@ -8,7 +8,8 @@ import { ContentCache } from './content.js';
 import { Conversation, conversationNotFound } from './conversation.js';
 
 const maxKnownIds = 20_000;
-const eventsBetweenWeighings = 64;
+/** A state is put back with its new size once that is off by this share. */
+const sizeTolerance = 0.1;
 
 /** A call that names a conversation. */
 export interface Addressed {
@@ -20,7 +21,7 @@ export interface Addressed {
 @Injectable()
 export class Conversations {
   private readonly contents: ContentCache;
-  private readonly loaded: LRUCache<number, { conversation: Conversation; weighedAt: number }>;
+  private readonly loaded: LRUCache<number, { conversation: Conversation; bytes: number }>;
   private readonly loading = new Map<number, Promise<Conversation>>();
   /** An id leaves the directory only after its stream logs the deletion, so a stale entry shows itself. */
   private readonly known = new LRUCache<string, ConversationStreams>({ max: maxKnownIds });
@@ -31,8 +32,7 @@ export class Conversations {
     this.loaded = new LRUCache({
       maxSize,
       // One huge conversation must still fit, or each of its requests would load it again.
-      sizeCalculation: ({ conversation }) =>
-        Math.min(estimatedBytes(conversation.state), Math.ceil(maxSize / 2)),
+      sizeCalculation: ({ bytes }) => Math.min(bytes, Math.ceil(maxSize / 2)),
     });
   }
 
@@ -61,10 +61,10 @@ export class Conversations {
     const entry = this.loaded.get(id);
     const conversation = entry?.conversation ?? (await this.load(streams));
     await conversation.catchUp();
-    const { revision } = conversation.state.head;
-    if (!entry || revision - entry.weighedAt >= eventsBetweenWeighings) {
-      this.loaded.set(id, { conversation, weighedAt: revision });
-    }
+    // Reading grows a state too, by unpacking its pages.
+    const bytes = estimatedBytes(conversation.state);
+    if (!entry || Math.abs(bytes - entry.bytes) > sizeTolerance * bytes)
+      this.loaded.set(id, { conversation, bytes });
     return conversation;
   }
 

@@ -25,7 +25,7 @@ export async function buildPrompt(
   const { revision, deleted } = state.head;
   if (deleted) throw conversationNotFound();
   const plan = planPrompt(state, options, inputs, recalled);
-  const contents = await conversation.read(plan.revisions);
+  const contents = await conversation.readForPrompt(plan.revisions);
   // An erasure during the fetch has taken text that the plan counts on.
   if (conversation.erasedAt !== erasedAt) return buildPrompt(conversation, options, inputs, recalled);
   return { revision, contents, ...assemblePrompt(plan, promptContents(state, contents)) };

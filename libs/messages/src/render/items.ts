@@ -33,7 +33,7 @@ export type PromptItem = InstructionsItem | NoteItem | TurnItem;
 function textCache(): LRUCache<string, Message> {
   return new LRUCache({
     max: 8192,
-    maxSize: 2 ** 22,
+    maxSize: 2 ** 21,
     sizeCalculation: (message) => message.json.length,
   });
 }

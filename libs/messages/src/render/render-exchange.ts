@@ -164,6 +164,6 @@ export function renderExchange(inputs: readonly TurnMessage[], target: Target): 
   const own = { format: target.format, counter: target.counter };
   const rendering =
     renderPlain(copies, own) ?? renderAnew(copies, own, { isInstructions: messageId === outsideTurns });
-  message.renderings = [rendering, ...known.slice(0, renderingsKept - 1)];
+  message.renderings = [rendering].concat(known.slice(0, renderingsKept - 1));
   return rendering;
 }
