@@ -91,3 +91,14 @@ it('a plan fetches and tries no more at turn 20,000 than at turn 300', async () 
     expect(late.layouts.length).toBeLessThan(2 * early[index]!.layouts.length);
   }
 });
+
+it('a repeated prompt is the same, and fetches less of the text that it leaves out', async () => {
+  const chat = await chatOf(plainTurns(400));
+  const sizes = [1500, 2000, 3000, 4000, 6000].map((budget) => {
+    const [first, second] = [chat.prompt({ budget }), chat.prompt({ budget })];
+    expect(second.selection).toEqual(first.selection);
+    return second.plan.revisions.length / first.plan.revisions.length;
+  });
+  expect(Math.max(...sizes)).toBeLessThanOrEqual(1);
+  expect(Math.min(...sizes)).toBeLessThan(1);
+});

@@ -2,19 +2,19 @@ import { expect, it, onTestFinished, vi } from 'vitest';
 import { RequestIndex } from '#conversation';
 import { simulate } from './simulate.js';
 
-const seeds = (count: number) => Array.from({ length: count }, (_, index) => index + 1);
+const faults = ['crash', 'crashAfterWrite', 'lostAcknowledgement', 'lateCommit', 'freeze', 'outage'];
+const delays = ['laggingProjections', 'droppedProjections', 'slowSummary', 'failedSummary'];
+const events = ['MessageEdited', 'HistoryRewound', 'RepairEnded', 'ContentMasked', 'ConversationDeleted'];
 
 it('keeps the promises under every kind of fault', async () => {
-  const happened = new Set<string>();
-  for (const seed of seeds(40)) {
+  const awaited = new Set([...faults, ...delays, ...events, 'getReceipt ok']);
+  // Any change to the order of work redraws a seed's faults, so the rarest may take more than 40 seeds to strike.
+  for (let seed = 1; seed <= (awaited.size > 0 ? 200 : 40); seed++) {
     const { error, counts } = await simulate(seed);
     expect(error, `To see each step: npm run simulate -- --replay ${seed}`).toBeUndefined();
-    for (const what of counts.keys()) happened.add(what);
+    for (const what of counts.keys()) awaited.delete(what);
   }
-  const faults = ['crash', 'crashAfterWrite', 'lostAcknowledgement', 'lateCommit', 'freeze', 'outage'];
-  const delays = ['laggingProjections', 'droppedProjections', 'slowSummary', 'failedSummary'];
-  const events = ['MessageEdited', 'HistoryRewound', 'RepairEnded', 'ContentMasked', 'ConversationDeleted'];
-  expect([...happened]).toEqual(expect.arrayContaining([...faults, ...delays, ...events, 'getReceipt ok']));
+  expect([...awaited]).toEqual([]);
 });
 
 it('finds a planted fault, and replays the failing seed exactly', async () => {

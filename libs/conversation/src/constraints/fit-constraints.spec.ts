@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { Constraint } from '../summaries/summary-content.js';
-import { fitConstraints } from './fit-constraints.js';
+import { ConstraintPool, fitConstraints } from './fit-constraints.js';
 
 const rule = (turn: number, weight: number, terms = `topic${turn}`): Constraint => ({
   quote: `Rule ${turn}`,
@@ -92,5 +92,28 @@ describe('fitConstraints', () => {
       },
     );
     fc.assert(property, { seed: 3, numRuns: 300 });
+  });
+});
+
+describe('a pool of constraints', () => {
+  const constraints = [rule(1, 90, 'budge #money'), rule(2, 80), correction(3, '#money'), rule(4, 70)];
+
+  it('fits each budget as if it were the first', () => {
+    const pool = new ConstraintPool(constraints);
+    for (const count of [2, 0, 4, 1, 3, 2]) {
+      expect(pool.fit(count, () => 1)).toEqual(fitConstraints(constraints, count, () => 1));
+    }
+  });
+
+  it.each([
+    { stated: [1, 2], shown: [], misleading: [1] },
+    { stated: [1, 2], shown: [3], misleading: [] },
+    { stated: [1, 3], shown: [], misleading: [] },
+  ])('finds $misleading uncorrected where turns $stated are stated and $shown shown', (given) => {
+    const uncorrected = new ConstraintPool(constraints).uncorrected(
+      ({ turn }) => given.stated.includes(turn),
+      (quote) => given.shown.some((turn) => quote === `Rule ${turn}`),
+    );
+    expect(uncorrected.map(({ turn }) => turn)).toEqual(given.misleading);
   });
 });
