@@ -8,6 +8,7 @@ const layers = [
   'libs/store',
   'libs/summarizer',
   'libs/recall',
+  'libs/pacing',
   'libs/context',
   'libs/conversation',
   'libs/messages',

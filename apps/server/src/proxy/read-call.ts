@@ -1,5 +1,4 @@
 import type { IncomingMessage } from 'node:http';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import {
   exactMembers,
   invalidField,
@@ -11,6 +10,7 @@ import {
 } from '#contracts';
 import { checkLimits } from '#memory';
 import { isObject, type Message, parseMessage } from '#messages';
+import { giveWay } from '#pacing';
 import { readBody } from '../rest/read-body.js';
 import type { Provider } from './providers/provider.js';
 import { type ProxyHeaders, readHeaders } from './read-headers.js';
@@ -84,7 +84,10 @@ async function parseMessages({ format }: Provider, given: unknown): Promise<Mess
   let unpaused = 0;
   for (const [index, message] of given.entries()) {
     const { text } = JsonText.of(message);
-    if ((unpaused += text.length) > stepLength) unpaused = await nextTurn(0);
+    if ((unpaused += text.length) > stepLength) {
+      await giveWay();
+      unpaused = 0;
+    }
     messages.push(parseMessage(format, text, ['messages', index]));
   }
   return messages;

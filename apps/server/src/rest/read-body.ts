@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { invalidField, type Limits, readJson, TurnlogError } from '#contracts';
+import { giveWay } from '#pacing';
 
 const lineFeed = 0x0a;
 const largeBodyLength = 1 << 20;
@@ -16,7 +16,7 @@ export async function readJsonBody(
 ): Promise<Record<string, unknown>> {
   const text = await readBody(request, limits.requestBytes);
   // Decoding and parsing a large body each take a while, and other requests need not wait for both at once.
-  if (text.length > largeBodyLength) await nextTurn();
+  if (text.length > largeBodyLength) await giveWay();
   const body = text.trim() === '' ? {} : readJson(text, limits.jsonDepth);
   if (typeof body === 'object' && body !== null && !Array.isArray(body))
     return body as Record<string, unknown>;
@@ -28,8 +28,8 @@ export async function readBody(request: IncomingMessage, maxBytes: number): Prom
   if (Number(request.headers['content-length']) > maxBytes) throw tooLarge('body', maxBytes);
   if (request.destroyed) throw cutShort();
   const chunks: Buffer[] = [];
+  let bytes = 0;
   await new Promise<void>((resolve, reject) => {
-    let bytes = 0;
     request.on('data', (chunk: Buffer) => {
       bytes += chunk.length;
       if (bytes <= maxBytes) return void chunks.push(chunk);
@@ -41,6 +41,7 @@ export async function readBody(request: IncomingMessage, maxBytes: number): Prom
     request.on('end', resolve);
     request.on('error', () => reject(cutShort()));
   });
+  if (bytes > largeBodyLength) await giveWay();
   return decode(chunks, 'body');
 }
 

@@ -1,8 +1,8 @@
 import { JsonText, type ResponseOf, timeOf } from '#contracts';
+import { giveWay } from '#pacing';
 import type { EventLog } from '#store';
 import { batchesOf } from '../api/paging.js';
 import type { Conversation } from '../conversations/conversation.js';
-import { giveWay } from '../give-way.js';
 import { decodeEvent } from '../log/event-codec.js';
 import { pagesOf } from '../log/read-stream.js';
 

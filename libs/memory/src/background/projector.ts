@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { TurnlogError } from '#contracts';
+import { giveWay } from '#pacing';
 import type { ConversationStreams, FollowedEvents, ProjectionChange, Projections, StoredEvent } from '#store';
 import { completeErasures } from '../erasure/destroy-keys.js';
 import { noteErasures } from '../erasure/erased-list.js';
-import { giveWay } from '../give-way.js';
 import { SerialQueue } from '../log/serial-queue.js';
 import { Ports } from '../ports.js';
 import { carriedChanges, catalogChanges, erasuresAmong } from './projection-changes.js';

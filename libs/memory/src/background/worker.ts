@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { hasErrorCode } from '#contracts';
 import { nextWork } from '#conversation';
+import { giveWay } from '#pacing';
 import type { Lease } from '#store';
 import type { Conversation } from '../conversations/conversation.js';
 import { Conversations } from '../conversations/conversations.js';
 import { snapshotIfDue } from '../conversations/snapshots.js';
-import { giveWay } from '../give-way.js';
 import { Ports } from '../ports.js';
 import { TenantSettings } from '../profile/tenant-settings.js';
 import { Recall } from '../recall/recall.js';

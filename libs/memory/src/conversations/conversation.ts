@@ -7,9 +7,9 @@ import {
   type Recorded,
   restoreState,
 } from '#conversation';
+import { giveWay } from '#pacing';
 import type { ConversationStreams, Store, StoredEvent } from '#store';
 import { batchesOf } from '../api/paging.js';
-import { giveWay } from '../give-way.js';
 import { damaged, emptyTip, type Tip } from '../log/chain.js';
 import { decodeEvent, type EncodedEvent } from '../log/event-codec.js';
 import { openEvents, pagesOf } from '../log/read-stream.js';

@@ -6,8 +6,8 @@ import {
   touchedRevisions,
   type Turn,
 } from '#conversation';
+import { giveWay } from '#pacing';
 import { batchesOf } from '../api/paging.js';
-import { giveWay } from '../give-way.js';
 import { type Content, isMessageEvent } from './content.js';
 import type { Conversation } from './conversation.js';
 

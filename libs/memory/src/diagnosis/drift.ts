@@ -8,11 +8,11 @@ import {
   type Summary,
   type SummaryContent,
 } from '#conversation';
+import { giveWay } from '#pacing';
 import { findConstraints, hardRuleWeight, preferenceWeight } from '#summarizer';
 import { ApiQuery } from '../api/call.js';
 import type { Conversation } from '../conversations/conversation.js';
 import { Conversations } from '../conversations/conversations.js';
-import { giveWay } from '../give-way.js';
 import { contentOf, passagesOf } from '../summaries/summary-task.js';
 
 export class Drift extends ApiQuery<'drift'> {}

@@ -1,8 +1,8 @@
 import { findOccurrence, type Occurrence } from '#conversation';
 import { maskJson } from '#messages';
+import { giveWay } from '#pacing';
 import type { Store } from '#store';
 import type { Conversation } from '../conversations/conversation.js';
-import { giveWay } from '../give-way.js';
 import { openEvents, pagesOf } from '../log/read-stream.js';
 
 const eventsPerRead = 128;

@@ -1,11 +1,11 @@
 import { appendMessages, changeMetadata, claimForUser, instructionsTurn, type Proposed } from '#conversation';
+import { giveWay } from '#pacing';
 import type { EventLog } from '#store';
 import type { Caller } from '../api/call.js';
 import type { Commits } from '../conversations/commits.js';
 import type { Conversation } from '../conversations/conversation.js';
 import type { Conversations } from '../conversations/conversations.js';
 import { userIdOf } from '../conversations/texts.js';
-import { giveWay } from '../give-way.js';
 import { type ImportedMessage, type ImportLine, messageSteps } from './parse-line.js';
 import { missingMessages } from './missing-messages.js';
 

@@ -1,10 +1,10 @@
 import { fieldPath, invalidField, TurnlogError } from '#contracts';
 import { instructionsTurn, type Recorded } from '#conversation';
 import { sameMessage } from '#messages';
+import { giveWay } from '#pacing';
 import type { EventLog } from '#store';
 import type { Contents } from '../conversations/content.js';
 import type { Conversation } from '../conversations/conversation.js';
-import { giveWay } from '../give-way.js';
 import { decodeEvent } from '../log/event-codec.js';
 import { pagesOf } from '../log/read-stream.js';
 import { type ImportedMessage, type ImportLine, messageSteps } from './parse-line.js';

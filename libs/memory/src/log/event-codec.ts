@@ -6,8 +6,8 @@ import {
   type RequestMark,
   requestMarkSchema,
 } from '#conversation';
+import { giveWay } from '#pacing';
 import type { NewEvent, StoredEvent } from '#store';
-import { giveWay } from '../give-way.js';
 import { damaged, hashOf, type Tip } from './chain.js';
 import { keyBytes, nonceBytes, sealInSteps } from './seal.js';
 

@@ -1,6 +1,6 @@
 import type { Envelope } from '#conversation';
+import { giveWay } from '#pacing';
 import type { EventLog, Store, StoredEvent, Stream } from '#store';
-import { giveWay } from '../give-way.js';
 import { unseal } from './seal.js';
 
 const pageEvents = 128;

@@ -1,5 +1,5 @@
 import { createCipheriv, createDecipheriv } from 'node:crypto';
-import { giveWay } from '../give-way.js';
+import { giveWay } from '#pacing';
 
 const cipher = 'aes-256-gcm';
 const tagBytes = 16;
@@ -17,12 +17,15 @@ export function seal(plain: Buffer, key: Buffer, nonce: Buffer): Buffer {
 export async function sealInSteps(plain: Buffer, key: Buffer, nonce: Buffer): Promise<Buffer> {
   if (plain.length <= bytesPerStep) return seal(plain, key, nonce);
   const sealing = createCipheriv(cipher, key, nonce);
-  const parts = [nonce];
+  const sealed = Buffer.allocUnsafe(nonce.length + plain.length + tagBytes);
+  let end = nonce.copy(sealed);
   for (let start = 0; start < plain.length; start += bytesPerStep) {
     await giveWay();
-    parts.push(sealing.update(plain.subarray(start, start + bytesPerStep)));
+    end += sealing.update(plain.subarray(start, start + bytesPerStep)).copy(sealed, end);
   }
-  return Buffer.concat([...parts, sealing.final(), sealing.getAuthTag()]);
+  sealing.final();
+  sealing.getAuthTag().copy(sealed, end);
+  return sealed;
 }
 
 /** Opens the bytes with whichever of the keys sealed them. */

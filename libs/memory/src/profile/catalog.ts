@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { maxPageSize } from '#contracts';
+import { giveWay } from '#pacing';
 import type { ConversationStreams } from '#store';
 import { Projector } from '../background/projector.js';
 import type { Conversation } from '../conversations/conversation.js';
 import { Conversations } from '../conversations/conversations.js';
-import { giveWay } from '../give-way.js';
 import { Ports } from '../ports.js';
 
 export interface CatalogFilter {

@@ -1,9 +1,9 @@
 import { type ResponseOf, timeOf } from '#contracts';
 import { publicId } from '#conversation';
+import { giveWay } from '#pacing';
 import { excerptOf, type Match } from '#recall';
 import type { Conversation } from '../conversations/conversation.js';
 import { conversationIdOf } from '../conversations/texts.js';
-import { giveWay } from '../give-way.js';
 import { isUnerased } from './indexable.js';
 import type { Found } from './recall.js';
 

@@ -1,9 +1,9 @@
 import { instructionsTurn, type Recorded } from '#conversation';
+import { giveWay } from '#pacing';
 import type { Indexed } from '#recall';
 import type { EventLog } from '#store';
 import { type Content, isMessageEvent } from '../conversations/content.js';
 import type { Conversation } from '../conversations/conversation.js';
-import { giveWay } from '../give-way.js';
 import { decodeEvent } from '../log/event-codec.js';
 
 /** A batch bounds the text that is open at once, and the work between two turns of the event loop. */

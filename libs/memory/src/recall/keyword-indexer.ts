@@ -1,7 +1,7 @@
+import { giveWay } from '#pacing';
 import { Segment, segmentFormat, termsOf } from '#recall';
 import { eventsPerSegment } from '#store';
 import type { Conversation } from '../conversations/conversation.js';
-import { giveWay } from '../give-way.js';
 import { keyBytes, nonceBytes, seal, unseal } from '../log/seal.js';
 import type { Ports } from '../ports.js';
 import { holdsErased, type Index } from './index-cache.js';

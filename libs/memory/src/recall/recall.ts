@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Recalled } from '#context';
+import { giveWay } from '#pacing';
 import {
   BestMatches,
   fuse,
@@ -13,7 +14,6 @@ import {
 } from '#recall';
 import type { Conversation } from '../conversations/conversation.js';
 import { Conversations } from '../conversations/conversations.js';
-import { giveWay } from '../give-way.js';
 import { Ports } from '../ports.js';
 import { IndexCache } from './index-cache.js';
 import { KeywordIndexer } from './keyword-indexer.js';

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { giveWay } from '#pacing';
 import {
   BatchEmbedder,
   type Embedder,
@@ -11,7 +12,6 @@ import {
 } from '#recall';
 import type { SealedVector } from '#store';
 import type { Conversation } from '../conversations/conversation.js';
-import { giveWay } from '../give-way.js';
 import { nonceBytes, seal, unseal } from '../log/seal.js';
 import type { Ports } from '../ports.js';
 import type { Index } from './index-cache.js';

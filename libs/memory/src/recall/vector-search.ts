@@ -1,3 +1,4 @@
+import { giveWay } from '#pacing';
 import {
   BestMatches,
   type Indexed,
@@ -10,7 +11,6 @@ import {
 } from '#recall';
 import { batchesOf } from '../api/paging.js';
 import type { Conversation } from '../conversations/conversation.js';
-import { giveWay } from '../give-way.js';
 import type { Index } from './index-cache.js';
 import type { VectorIndexer } from './vector-indexer.js';
 

@@ -1,10 +1,10 @@
 import { type IQueryHandler, QueryHandler } from '@nestjs/cqrs';
 import type { ResponseOf } from '#contracts';
+import { giveWay } from '#pacing';
 import { ApiQuery } from '../api/call.js';
 import { batchesOf, maxPageBytes, pageOf, pageStart } from '../api/paging.js';
 import { Conversations } from '../conversations/conversations.js';
 import { PastStates } from '../conversations/past-states.js';
-import { giveWay } from '../give-way.js';
 import { type TurnView, turnViews } from './turn-view.js';
 
 const turnsPerRead = 32;

@@ -1,7 +1,7 @@
 import { fieldPath, type Finish, type Format, invalidField, type JsonText } from '#contracts';
 import type { NewMessage } from '#conversation';
 import { parseMessage } from '#messages';
-import { giveWay } from '../give-way.js';
+import { giveWay } from '#pacing';
 
 export interface SentMessages {
   readonly messages: readonly JsonText[];

@@ -1,5 +1,5 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Message } from '#messages';
+import { giveWay } from '#pacing';
 import { piecesOf, searchTextOf } from '../text.js';
 import { wordsOf } from './words.js';
 
@@ -22,7 +22,7 @@ export async function excerptOf(message: Message, words: ReadonlySet<string>): P
     if (found > best.found) best = { index, found };
     before = here;
     if (best.found === words.size && index >= best.index + 2) break;
-    if (index % piecesPerStep === piecesPerStep - 1) await nextTurn();
+    if (index % piecesPerStep === piecesPerStep - 1) await giveWay();
   }
   const [start, end] = [starts[Math.max(0, best.index - 1)]!, starts[best.index + 3] ?? text.length];
   return `${start > 0 ? '…' : ''}${text.slice(start, end)}${end < text.length ? '…' : ''}`;

@@ -1,5 +1,5 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Message } from '#messages';
+import { giveWay } from '#pacing';
 import { piecesOf, searchTextOf } from '../text.js';
 import { termsOfTime } from './dates.js';
 import { wordsOf } from './words.js';
@@ -33,7 +33,7 @@ export async function termsOf(message: Message, sentAt: number): Promise<Message
   const counts = new Map<Term, number>();
   let [wordCount, steps] = [0, 0];
   for (const piece of piecesOf(searchTextOf(message), charsPerStep)) {
-    if (steps++ > 0) await nextTurn();
+    if (steps++ > 0) await giveWay();
     for (const term of wordsOf(piece).map(termOf)) {
       const count = counts.get(term) ?? 0;
       if (count > 0 || counts.size < maxTermsPerMessage) counts.set(term, count + 1);

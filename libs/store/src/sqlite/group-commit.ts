@@ -1,4 +1,5 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { endOfTurn } from '#pacing';
 import { plainQuery } from '../sql/statement.js';
 import { isBusy, lockRetryMs, lockWaitMs, translate, type Connection } from './connection.js';
 
@@ -33,7 +34,7 @@ export class GroupCommit {
   }
 
   private async drain(): Promise<void> {
-    await nextTurn();
+    await endOfTurn();
     // Only writes that met a lock wait again, each until its deadline.
     for (this.flush(); this.waiting.length > 0; this.flush()) await sleep(lockRetryMs);
     this.draining = undefined;

@@ -1,4 +1,4 @@
-import { setImmediate } from 'node:timers/promises';
+import { giveWay } from '#pacing';
 
 /** Long work that yields wherever it may be paused, so that one body serves callers that wait and callers that cannot. */
 export type Steps<Result> = Generator<void, Result>;
@@ -18,7 +18,7 @@ export async function runInSlices<Result>(steps: Steps<Result>, signal: AbortSig
   let step = steps.next();
   while (!step.done) {
     if (performance.now() > pauseAt) {
-      await setImmediate();
+      await giveWay();
       signal.throwIfAborted();
       pauseAt = performance.now() + sliceMs;
     }

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, it } from 'vitest';
-import { giveWay } from './give-way.js';
+import { endOfTurn, giveWay } from './index.js';
 
 it('lets one step go in each turn of the event loop, and the jobs take turns', async () => {
   const seen: string[] = [];
@@ -9,4 +9,15 @@ it('lets one step go in each turn of the event loop, and the jobs take turns', a
   };
   await Promise.all([job('a', giveWay, 2), job('b', giveWay, 2), job('.', nextTurn, 4)]);
   expect(seen.join('')).toBe('a.b.a.b.');
+});
+
+it('finishes short work ahead of a step that was waiting before it', async () => {
+  const seen: string[] = [];
+  const answer = async () => {
+    await endOfTurn();
+    for (let hops = 0; hops < 10; hops++) await Promise.resolve();
+    seen.push('answer');
+  };
+  await Promise.all([giveWay().then(() => seen.push('step')), answer()]);
+  expect(seen).toEqual(['answer', 'step']);
 });
