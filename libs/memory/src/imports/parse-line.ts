@@ -12,7 +12,7 @@ import { checkLimits } from '../api/limits.js';
 import { newMessages } from '../turns/new-messages.js';
 
 /** One step of an import takes a few milliseconds, and other requests run between steps. */
-const step = { messages: 32, characters: 32 * 1024 };
+const step = { messages: 64, characters: 64 * 1024 };
 
 export interface ImportedMessage extends NewMessage {
   readonly sourceIndex: number;
