@@ -1,5 +1,6 @@
 import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { collect, exchanges } from '../client/fixtures.js';
@@ -52,7 +53,8 @@ describe.each(storeKinds('backups and migration'))('on $name', (kind) => {
     };
     await Promise.all(acknowledged.map((_, writer) => write(writer)));
     const load = acknowledged.map(async (_, writer) => {
-      while (isBusy) await write(writer);
+      // With no pause the load would starve the command of a core while it starts.
+      while (isBusy) await write(writer).then(() => sleep(40));
     });
     const before = [...acknowledged];
     await succeed('backup', backup, ...flagsOf(source)).finally(() => (isBusy = false));

@@ -6,9 +6,10 @@ import { ServerProcess } from '../support/server.js';
 it('loses no acknowledged append to kill -9 under load, and duplicates none', async () => {
   const server = await ServerProcess.start();
   onTestFinished(() => server.close());
+  const chats = [0, 1, 2, 3].map((index) => handle(() => server, `chat-${index}`));
   const writers = Array.from({ length: 16 }, (_, index) => ({
     name: `w${index}`,
-    chat: handle(() => server, `chat-${index % 4}`),
+    chat: chats[index % chats.length]!,
     acknowledged: 0,
   }));
   const pair = (name: string, number: number) => [user(`${name} ${number}`), assistant(`${name} ${number}`)];
@@ -40,9 +41,12 @@ it('loses no acknowledged append to kill -9 under load, and duplicates none', as
   }
   await Promise.all(writers.map(send));
 
-  for (const { name, chat, acknowledged } of writers) {
-    const own = (await storedMessages(chat)).filter(({ content }) => String(content).startsWith(`${name} `));
-    expect(own).toEqual(Array.from({ length: acknowledged }, (_, number) => pair(name, number)).flat());
+  for (const chat of chats) {
+    const stored = await storedMessages(chat);
+    for (const { name, acknowledged } of writers.filter((writer) => writer.chat === chat)) {
+      const own = stored.filter(({ content }) => String(content).startsWith(`${name} `));
+      expect(own).toEqual(Array.from({ length: acknowledged }, (_, number) => pair(name, number)).flat());
+    }
     expect((await chat.verify()).ok).toBe(true);
   }
 });
