@@ -116,4 +116,16 @@ describe('a pool of constraints', () => {
     );
     expect(uncorrected.map(({ turn }) => turn)).toEqual(given.misleading);
   });
+
+  it('does not take a preference for corrected by an earlier saying of the one that came back', () => {
+    const [window, aisle] = [rule(1, 60, 'seat fligh windo'), rule(2, 60, 'seat fligh aisle')];
+    const pool = new ConstraintPool([window, aisle, { ...window, turn: 3 }]);
+    const uncorrectedBy = (turns: number[]) =>
+      pool.uncorrected(
+        ({ turn }) => turns.includes(turn),
+        () => false,
+      );
+    expect(uncorrectedBy([1, 2])).toEqual([aisle]);
+    expect(uncorrectedBy([2, 3])).toEqual([]);
+  });
 });

@@ -47,16 +47,18 @@ export class ConstraintPool {
   /** The sayings that `isStated` picks and that a reader would get without a correction, direct or not. */
   uncorrected(isStated: Test, isShown: (quote: string) => boolean): Constraint[] {
     const isMissing = ({ constraint }: Candidate): boolean => !isShown(constraint.quote);
-    const stated = new Set(this.candidates.filter((own) => own.sayings.some(isStated) && isMissing(own)));
     const misleads = (candidate: Candidate): boolean => {
       const needed = new Set([candidate]);
       for (const member of needed) {
-        if (!stated.has(member)) return true;
+        // A correction counts by its latest saying: an earlier one may stand before what it overrides.
+        if (member !== candidate && !isStated(member.constraint)) return true;
         for (const later of this.analysed().corrections.of(member)) if (isMissing(later)) needed.add(later);
       }
       return false;
     };
-    return [...stated].filter(misleads).flatMap(({ sayings }) => sayings.filter(isStated));
+    return this.candidates
+      .filter((own) => own.sayings.some(isStated) && isMissing(own) && misleads(own))
+      .flatMap(({ sayings }) => sayings.filter(isStated));
   }
 
   private analysed(): NonNullable<ConstraintPool['analysis']> {
