@@ -25,7 +25,7 @@ export function addServeCommand(program: Command): void {
     .option('--event-store <url>', 'an esdb:// URL, to keep the log in EventStoreDB')
     .action(async ({ json, ...flags }: ServeOptions) => {
       // On a large machine V8 lets garbage fill three times the live heap before it collects any.
-      setFlagsFromString('--heap-growing-percent=30');
+      setFlagsFromString('--heap-growing-percent=15');
       const { readConfig, startServer } = await import('#server');
       const server = await startServer(readConfig(process.env, flags));
       const stopped = stopSignal();
