@@ -24,8 +24,9 @@ export function addServeCommand(program: Command): void {
     .option('--database <url>', 'a SQLite file or a postgres:// URL (default: ./data/turnlog.db)')
     .option('--event-store <url>', 'an esdb:// URL, to keep the log in EventStoreDB')
     .action(async ({ json, ...flags }: ServeOptions) => {
-      // On a large machine V8 lets garbage fill three times the live heap before it collects any.
-      setFlagsFromString('--heap-growing-percent=15');
+      // On a large machine V8 lets garbage fill three times the live heap before it collects any. It also
+      // compacts so little that cached states, strewn among that garbage, keep half-empty pages alive.
+      setFlagsFromString('--heap-growing-percent=30 --optimize-for-size');
       const { readConfig, startServer } = await import('#server');
       const server = await startServer(readConfig(process.env, flags));
       const stopped = stopSignal();
