@@ -1,5 +1,6 @@
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { openStore, StreamConflict } from '#store';
+import type { EventStoreLog } from '../../libs/store/src/eventstoredb/event-log.js';
 import { sqlite } from '../support/stores.js';
 import type { EventStoreData } from '../support/stores/event-store-data.js';
 import { EventStoreDouble } from '../support/stores/event-store-double.js';
@@ -166,6 +167,17 @@ describe('following EventStoreDB', () => {
     expect(position).toBeDefined();
     await log.append(stream, 0, [sealedEvent(1)]);
     expect((await followToEnd(store, position)).events).toHaveLength(1);
+  });
+
+  it('is caught up at an end that was taken earlier, however much was appended since', async () => {
+    const { double, log, stream } = await setUp();
+    await log.append(stream, 0, sealedEvents(1, 4));
+    double.data.appendForeign('orders', 1);
+    const end = await (log as EventStoreLog).end();
+    await log.append(stream, 4, sealedEvents(5, 20));
+    const first = await (log as EventStoreLog).follow(undefined, 3, end);
+    const second = await (log as EventStoreLog).follow(first.position, 3, end);
+    expect([first.caughtUp, second.caughtUp]).toEqual([false, true]);
   });
 
   it('keeps two stores on one server apart', async () => {

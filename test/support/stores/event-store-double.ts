@@ -16,7 +16,7 @@ import {
   type ServerUnaryCall,
 } from '@grpc/grpc-js';
 import { EventStoreData, sizeOf } from './event-store-data.js';
-import { nameOf, readStream, subscribeToAll, type ReadCall } from './event-store-reads.js';
+import { nameOf, readAll, readStream, subscribeToAll, type ReadCall } from './event-store-reads.js';
 
 const { AppendResp, DeleteResp } = streamsPb;
 type Reply = sendUnaryData<unknown>;
@@ -156,6 +156,7 @@ export class EventStoreDouble {
       call.on('cancelled', () => this.subscriptions.delete(call));
       return subscribeToAll(call, this.data, this.checkpointsAhead);
     }
+    if (call.request.getOptions()!.hasAll()) return readAll(call, this.data);
     // A follower answers with what it has, which here is as stale as can be.
     const data = this.leader ? new EventStoreData() : this.data;
     readStream(call, data, this.readsToBreak-- > 0 ? 1 : undefined);

@@ -57,6 +57,19 @@ export function readStream(call: ReadCall, data: EventStoreData, breakAfter?: nu
   else call.emit('error', { code: status.UNAVAILABLE, details: 'The server is shutting down.' });
 }
 
+/** A read of `$all` starts at a place between two records, so only a forward one holds the record there. */
+export function readAll(call: ReadCall, data: EventStoreData) {
+  const options = call.request.getOptions()!;
+  const from = options.getAll()!;
+  const start = from.hasEnd() ? data.end : Number(from.getPosition()?.getCommitPosition() ?? 0);
+  const isBackwards = options.getReadDirection() === streamsPb.ReadReq.Options.ReadDirection.BACKWARDS;
+  const range = isBackwards
+    ? data.all.filter(({ position }) => position < start).reverse()
+    : data.all.filter(({ position }) => position >= start);
+  for (const record of range.slice(0, Number(options.getCount()))) call.write(eventMessage(record));
+  call.end();
+}
+
 /** Subscriptions start exclusive. With `checkpointsAhead`, catch-up ends at a place that has no event yet. */
 export function subscribeToAll(call: ReadCall, data: EventStoreData, checkpointsAhead: boolean) {
   const options = call.request.getOptions()!;

@@ -3,11 +3,13 @@ import {
   StreamNotFoundError,
   WrongExpectedVersionError,
   type EventData,
+  type Position as LogPosition,
   type ReadStreamOptions,
   type RecordedEvent,
   type ResolvedEvent,
+  type StreamingRead,
 } from '@eventstore/db-client';
-import { silenceMs, type Connection } from './connection.js';
+import { silenceMs, type Connection, type Session } from './connection.js';
 
 /** Reads and subscriptions have no deadline in the client, and discovery comes before that of an append. */
 export function failWhenSilent(fail: (error: Error) => void): NodeJS.Timeout {
@@ -20,8 +22,17 @@ export function readRecords(
   streamName: string,
   range: Pick<ReadStreamOptions, 'fromRevision' | 'direction' | 'maxCount'>,
 ): Promise<RecordedEvent[]> {
-  return connection.call(async ({ client, options }) => {
-    const read = client.readStream(streamName, { ...options, ...range });
+  return collect(connection, ({ client, options }) =>
+    client.readStream(streamName, { ...options, ...range }),
+  );
+}
+
+function collect(
+  connection: Connection,
+  startRead: (session: Session) => StreamingRead<ResolvedEvent>,
+): Promise<RecordedEvent[]> {
+  return connection.call(async (session) => {
+    const read = startRead(session);
     const timer = failWhenSilent((error) => (read as Readable).destroy(error));
     const records: RecordedEvent[] = [];
     // An error that comes after the loop has ended must still have a listener.
@@ -39,6 +50,15 @@ export function readRecords(
     }
     return records;
   });
+}
+
+/** Where the server's newest record is, whoever wrote it. */
+export async function readEnd(connection: Connection): Promise<LogPosition | undefined> {
+  const range = { fromPosition: 'end', direction: 'backwards', maxCount: 1 } as const;
+  const [newest] = await collect(connection, ({ client, options }) =>
+    client.readAll({ ...options, ...range }),
+  );
+  return newest?.position;
 }
 
 /**

@@ -8,7 +8,7 @@ import { InFlight } from '../in-flight.js';
 import type { SqlKeyVault } from '../sql/key-vault.js';
 import { appendRecords, readRecords } from './calls.js';
 import type { Connection } from './connection.js';
-import { followRecords } from './follow.js';
+import { endOf, followRecords, hasReached } from './follow.js';
 import { inlineRecord, placeOf, stagedRecord } from './records.js';
 import { Staging } from './staging.js';
 import { StreamMap } from './stream-map.js';
@@ -106,9 +106,16 @@ export class EventStoreLog implements OpenLog {
     });
   }
 
-  follow(position: Position | undefined, limit: number): Promise<FollowedEvents> {
+  end(): Promise<Position | undefined> {
+    return this.inFlight.run(() => endOf(this.connection));
+  }
+
+  follow(position: Position | undefined, limit: number, through?: Position): Promise<FollowedEvents> {
     const { connection, names, staging } = this;
-    return this.inFlight.run(() => followRecords({ connection, names, staging }, position, limit));
+    return this.inFlight.run(async () => {
+      const page = await followRecords({ connection, names, staging }, position, limit);
+      return through !== undefined && hasReached(page.position, through) ? { ...page, caughtUp: true } : page;
+    });
   }
 
   onAppend(listener: () => void): () => void {

@@ -1,5 +1,6 @@
 import type { Position as LogPosition } from '@eventstore/db-client';
 import type { FollowedEvents, Position } from '../event-log.js';
+import { readEnd } from './calls.js';
 import type { Connection } from './connection.js';
 import { placeOf } from './records.js';
 import type { Staging } from './staging.js';
@@ -23,6 +24,16 @@ function cursorOf(position: Position | undefined): Cursor {
 function positionOf({ after, taken }: Cursor): Position | undefined {
   if (after) return `${taken}/${after.commit}/${after.prepare}`;
   return taken > 0 ? String(taken) : undefined;
+}
+
+export async function endOf(connection: Connection): Promise<Position | undefined> {
+  return positionOf({ after: await readEnd(connection), taken: 0 });
+}
+
+/** Whether a follower at `position` has been given every record up to `through`. */
+export function hasReached(position: Position | undefined, through: Position): boolean {
+  const [{ after }, { after: goal }] = [cursorOf(position), cursorOf(through)];
+  return after !== undefined && goal !== undefined && after.commit >= goal.commit;
 }
 
 export async function followRecords(
