@@ -146,6 +146,21 @@ it('tells calls apart by their ids where a server gives no index, and keeps what
   expect((await replyOf(app)).message).toMatchObject({ tool_calls: calls });
 });
 
+it('stores all of a reply that comes as lists of parts and then as strings, and sends it on', async () => {
+  const app = suite.app('openai');
+  const text = (words: string) => ({ type: 'text', text: words });
+  const thinking = (words: string) => ({ type: 'thinking', thinking: [text(words)] });
+  const pieces = ['', [thinking('A storm')], [thinking(' is due.'), text('The')], ' pass is', ' shut.'];
+  suite.upstream.next(async ({ begin, response }) => {
+    await begin([...pieces.map((content) => chunkOf({ content })), chunkOf({ content: '' }, 'stop')]);
+    response.end('data: [DONE]');
+  });
+  await (await app.create(question, { stream: true }).asResponse()).text();
+  const reply = { role: 'assistant', content: [thinking('A storm is due.'), text('The pass is shut.')] };
+  expect((await replyOf(app)).message).toEqual(reply);
+  expect((await app.chat.buildContext({ budget: 500 })).messages).toEqual([...question, reply]);
+});
+
 it('reads from the upstream no faster than the app reads', async () => {
   const held = suite.upstream.hold();
   const asking = request(suite.server.url + routes.openai, {

@@ -1,5 +1,6 @@
 import { type JsonObject, JsonText } from '#contracts';
 import { isObject, objectOf, objectsOf, parseJson, stringOf } from '#messages';
+import { joinDeltas } from './join-deltas.js';
 import type { Provider, ReplyReader } from './provider.js';
 
 const cutOffReasons = new Set<unknown>(['max_tokens', 'model_context_window_exceeded', 'refusal']);
@@ -12,18 +13,18 @@ const errorTypes: Partial<Record<number, string>> = {
   429: 'rate_limit_error',
 };
 
-function withDelta(block: JsonObject, { type, citation, ...delta }: JsonObject): JsonObject {
-  if (type === 'citations_delta') return { ...block, citations: [...objectsOf(block.citations), citation] };
-  const pieces = Object.entries(delta).map(([name, piece]) => [
-    name,
-    typeof piece === 'string' ? (stringOf(block[name]) ?? '') + piece : (piece ?? block[name]),
-  ]);
-  return { ...block, ...Object.fromEntries(pieces) };
+/** The block that a `content_block_start` began, then what each of its deltas adds. */
+type BlockPieces = JsonObject[];
+
+/** `estimated_tokens` only tells of progress. It is no field of a block, and a request with it is refused. */
+function pieceOf({ type, estimated_tokens: _progress, ...fields }: JsonObject): JsonObject {
+  return type === 'citations_delta' ? { citations: [fields.citation] } : fields;
 }
 
 /** Input that broke off is no JSON, so such a call keeps the empty input that it began with. */
-function withInput({ partial_json: pieces, ...block }: JsonObject): JsonObject {
-  const json = stringOf(pieces) ?? '';
+function blockOf(pieces: BlockPieces): JsonObject {
+  const { partial_json: input, ...block } = joinDeltas(pieces);
+  const json = stringOf(input) ?? '';
   return isObject(parseJson(json)) ? { ...block, input: new JsonText(json) } : block;
 }
 
@@ -45,29 +46,32 @@ class MessageReader implements ReplyReader {
   progress: ReplyReader['progress'] = 'open';
   finish: ReplyReader['finish'] = 'complete';
   model: string | undefined;
-  private readonly blocks = new Map<unknown, JsonObject>();
+  private readonly blocks = new Set<BlockPieces>();
+  /** Some servers use an index again, so it names only the latest block that had it. */
+  private readonly blockAt = new Map<unknown, BlockPieces>();
 
   constructor(private readonly prefill: string | undefined) {}
 
   get message(): JsonObject | undefined {
-    const blocks = Array.from(this.blocks.values(), withInput);
+    const blocks = Array.from(this.blocks, blockOf);
     const hasSpoken = blocks.some(({ type, text }) => type !== 'text' || text !== '');
     if (!hasSpoken && this.progress !== 'closed') return undefined;
     return { role: 'assistant', content: afterPrefill(this.prefill, blocks) };
   }
 
   readEvent(data: string): void {
-    const { type, index, message, content_block: begun, delta } = objectOf(parseJson(data));
+    const { type, index, message, content_block: begun, delta, incomplete } = objectOf(parseJson(data));
     switch (type) {
       case 'message_start':
         return this.readMessage(objectOf(message));
       case 'content_block_start':
-        return void this.blocks.set(index, objectOf(begun));
-      case 'content_block_delta': {
-        const block = this.blocks.get(index);
-        if (block) this.blocks.set(index, withDelta(block, objectOf(delta)));
+        return void this.startBlock(index, objectOf(begun));
+      case 'content_block_delta':
+        return this.addDelta(index, objectOf(delta));
+      case 'content_block_stop':
+        // The provider leaves an incomplete block out of the reply, and refuses it in a request.
+        if (incomplete === true) this.blocks.delete(this.blockAt.get(index) ?? []);
         return;
-      }
       case 'message_delta':
         return this.readStop(objectOf(delta));
       case 'message_stop':
@@ -86,7 +90,21 @@ class MessageReader implements ReplyReader {
 
   private readMessage({ model, content }: JsonObject): void {
     this.model = stringOf(model);
-    for (const [index, block] of objectsOf(content).entries()) this.blocks.set(index, block);
+    for (const [index, block] of objectsOf(content).entries()) this.startBlock(index, block);
+  }
+
+  private startBlock(index: unknown, block: JsonObject): BlockPieces {
+    const pieces = [block];
+    this.blocks.add(pieces);
+    this.blockAt.set(index, pieces);
+    return pieces;
+  }
+
+  private addDelta(index: unknown, delta: JsonObject): void {
+    // Text and thinking need nothing from a start event, so they are kept even where a server sends none.
+    const [, type] = /^(text|thinking)_delta$/.exec(String(delta.type)) ?? [];
+    const pieces = this.blockAt.get(index) ?? (type ? this.startBlock(index, { type }) : undefined);
+    pieces?.push(pieceOf(delta));
   }
 
   private readStop({ stop_reason: reason }: JsonObject): void {

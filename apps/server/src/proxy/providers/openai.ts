@@ -1,44 +1,42 @@
 import type { JsonObject } from '#contracts';
-import { isObject, objectOf, objectsOf, parseJson, stringOf } from '#messages';
+import { objectOf, objectsOf, parseJson, stringOf } from '#messages';
+import { joinDeltas } from './join-deltas.js';
 import type { Provider, ReplyReader } from './provider.js';
+import { StreamedCalls } from './streamed-calls.js';
 
 const cutOffReasons = new Set<unknown>(['length', 'content_filter']);
-/** Strings that come in pieces. Servers repeat the others, such as `role` and `id`, in every chunk. */
-const pieceFields = new Set([
-  'content',
-  'refusal',
-  'reasoning',
-  'reasoning_content',
-  'arguments',
-  'input',
-  'transcript',
-  'data',
-]);
 
-/** A copy, so that a field named `__proto__` stays a field. */
-function joined(before: JsonObject, delta: JsonObject): JsonObject {
-  const members = new Map(Object.entries(before));
-  for (const [name, piece] of Object.entries(delta)) {
-    const known = members.get(name);
-    if (piece === null || (piece === '' && known !== undefined)) continue;
-    if (typeof piece === 'string' && pieceFields.has(name))
-      members.set(name, (stringOf(known) ?? '') + piece);
-    else if (Array.isArray(piece)) members.set(name, Array.isArray(known) ? known.concat(piece) : piece);
-    else members.set(name, isObject(piece) ? joined(objectOf(known), piece) : piece);
-  }
-  return Object.fromEntries(members);
+/** Servers differ in which unused fields they send as null, and may do so only in a stream. */
+function withoutNulls(fields: unknown): JsonObject {
+  return Object.fromEntries(Object.entries(objectOf(fields)).filter(([, value]) => value != null));
 }
 
 /** A call that broke off early can lack what the format requires. */
-function wholeCall(call: JsonObject): JsonObject {
-  return call.type === 'custom'
-    ? { id: '', ...call, custom: { name: '', input: '', ...objectOf(call.custom) } }
-    : {
-        id: '',
-        type: 'function',
-        ...call,
-        function: { name: '', arguments: '', ...objectOf(call.function) },
-      };
+function wholeCall({ index: _index, ...call }: JsonObject): JsonObject {
+  const known = { id: '', ...withoutNulls(call) };
+  if (call.type === 'custom')
+    return { ...known, custom: { name: '', input: '', ...withoutNulls(call.custom) } };
+  return {
+    ...known,
+    type: call.type || 'function',
+    function: { name: '', arguments: '', ...withoutNulls(call.function) },
+  };
+}
+
+/** The reply as a request takes it back. Of its audio a request takes only the id, so the transcript is its text. */
+function storedReply(fields: JsonObject, calls: readonly JsonObject[]): JsonObject {
+  const { role: _role, annotations, audio, ...said } = withoutNulls(fields);
+  const { id, transcript } = withoutNulls(audio);
+  return {
+    role: 'assistant',
+    content: null,
+    ...said,
+    ...(transcript !== undefined && !said.content && { content: transcript }),
+    // OpenAI sends an empty list with every reply, and a stricter server would refuse it in a later prompt.
+    ...(objectsOf(annotations).length > 0 && { annotations }),
+    ...(id !== undefined && { audio: { id } }),
+    ...(calls.length > 0 && { tool_calls: calls.map(wholeCall) }),
+  };
 }
 
 /** Of several choices it keeps the first. */
@@ -46,25 +44,17 @@ class ChatReader implements ReplyReader {
   progress: ReplyReader['progress'] = 'open';
   finish: ReplyReader['finish'] = 'complete';
   model: string | undefined;
-  private said: JsonObject = {};
-  private readonly calls: JsonObject[] = [];
-  private readonly placeOfIndex = new Map<unknown, number>();
+  /** An answer that is not streamed counts as one delta. */
+  private readonly deltas: JsonObject[] = [];
+  private readonly streamedCalls = new StreamedCalls();
+  private wholeCalls: JsonObject[] | undefined;
   private readonly finishedChoices = new Set<unknown>();
 
   constructor(private readonly choiceCount: number) {}
 
   get message(): JsonObject | undefined {
-    // A strict server refuses these two in a request.
-    const { annotations: _annotations, audio, role: _role, ...said } = this.said;
-    const { id, transcript } = objectOf(audio);
-    const message = {
-      role: 'assistant',
-      content: transcript ?? null,
-      ...said,
-      ...(id !== undefined && { audio: { id } }),
-      ...(this.calls.length > 0 && { tool_calls: this.calls.map(wholeCall) }),
-    };
-    const hasSpoken = this.calls.length > 0 || Boolean(transcript) || Object.values(said).some(Boolean);
+    const message = storedReply(joinDeltas(this.deltas), this.wholeCalls ?? this.streamedCalls.joined);
+    const hasSpoken = Object.entries(message).some(([name, value]) => name !== 'role' && Boolean(value));
     return hasSpoken || this.progress === 'closed' ? message : undefined;
   }
 
@@ -89,21 +79,10 @@ class ChatReader implements ReplyReader {
       if (choice.finish_reason === 'error') this.progress = 'failed';
       if (cutOffReasons.has(choice.finish_reason)) this.finish = 'stopped';
       const { tool_calls: calls, ...said } = objectOf(choice[field]);
-      this.said = joined(this.said, said);
-      for (const { index: at, ...call } of objectsOf(calls)) {
-        if (field === 'message') this.calls.push(call);
-        else this.joinCall(at, call);
-      }
+      this.deltas.push(said);
+      if (field === 'message') this.wholeCalls = objectsOf(calls);
+      else for (const piece of objectsOf(calls)) this.streamedCalls.add(piece);
     }
-  }
-
-  /** Some servers give no `index`, or the same one to every call. Then a new id begins a new call. */
-  private joinCall(index: unknown, piece: JsonObject): void {
-    const known = this.placeOfIndex.get(index) ?? this.calls.length;
-    const id = this.calls[known]?.id;
-    const place = id && piece.id && id !== piece.id ? this.calls.length : known;
-    this.placeOfIndex.set(index, place);
-    this.calls[place] = joined(this.calls[place] ?? {}, piece);
   }
 }
 
