@@ -1,5 +1,5 @@
 import { describe, expect, it, vi } from 'vitest';
-import { StreamConflict } from '#store';
+import { type FollowedEvents, StreamConflict } from '#store';
 import { storeKinds } from '../support/stores.js';
 import {
   asText,
@@ -132,6 +132,25 @@ describe.each(storeKinds('the log contract'))('the log on $name', (kind) => {
     expect([...first.events, ...rest.events]).toStrictEqual(inOrder);
     expect((await followToEnd(store, rest.position)).events).toEqual([]);
     expect((await followToEnd(store)).events).toEqual(inOrder);
+  });
+
+  it('has caught up with an earlier end once it has passed it, though the log has grown since', async () => {
+    const { log, stream } = await setUp();
+    for (const revision of range(1, 4)) await log.append(stream, revision - 1, [sealedEvent(revision)]);
+    await log.append(stream, 4, sealedEvents(5, 7));
+    const through = await log.end();
+    await log.append(stream, 7, sealedEvents(8, 20));
+
+    const revisions: number[] = [];
+    let followed: FollowedEvents | undefined;
+    while (!followed?.caughtUp) {
+      followed = await log.follow(followed?.position, 1, through);
+      revisions.push(...followed.events.map(({ event }) => event.revision));
+    }
+    // The end may lie past the last append, and then only the next event shows that it is passed.
+    expect([range(1, 7), range(1, 8)]).toContainEqual(revisions);
+    expect(await log.follow(followed.position, 1, through)).toMatchObject({ caughtUp: true });
+    expect(await log.follow(followed.position, 1)).toMatchObject({ caughtUp: false });
   });
 
   it('skips nothing for a follower that runs beside the writers of two instances', async () => {

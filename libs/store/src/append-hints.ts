@@ -7,32 +7,34 @@ export interface HintSource {
   stop(): void;
 }
 
-/** The listeners of `EventLog.onAppend`. They hear of all appends of one event-loop turn once. */
+/** The listeners of `EventLog.onAppend`. Each hears once of all the appends of one event-loop tick that concern it. */
 export class AppendHints {
-  private readonly listeners = new Set<() => void>();
-  private isPending = false;
+  /** By stream id. Those under `undefined` listen to every stream. */
+  private readonly listeners = new Map<number | undefined, Set<() => void>>();
+  private readonly toWake = new Set<number | undefined>();
   private source: HintSource | undefined;
   private reconnecting: NodeJS.Timeout | undefined;
 
   /** `connect` is called once there is a listener, and again whenever its connection is lost. */
   constructor(private readonly connect?: () => HintSource) {}
 
-  listen(listener: () => void): () => void {
-    this.listeners.add(listener);
+  listen(listener: () => void, streamId?: number): () => void {
+    const ofStream = this.listeners.get(streamId) ?? new Set();
+    this.listeners.set(streamId, ofStream.add(listener));
     if (!this.source) this.reconnect();
     return () => {
-      this.listeners.delete(listener);
+      if (ofStream.delete(listener) && ofStream.size === 0) this.listeners.delete(streamId);
       if (this.listeners.size === 0) this.close();
     };
   }
 
-  give(): void {
-    if (this.isPending || this.listeners.size === 0) return;
-    this.isPending = true;
-    setImmediate(() => {
-      this.isPending = false;
-      for (const listener of this.listeners) listener();
-    });
+  /** Without an id, any stream may have grown. */
+  give(streamId?: number): void {
+    const wasIdle = this.toWake.size === 0;
+    for (const id of streamId === undefined ? this.listeners.keys() : [streamId, undefined]) {
+      if (this.listeners.has(id)) this.toWake.add(id);
+    }
+    if (wasIdle && this.toWake.size > 0) setImmediate(() => this.wake());
   }
 
   close(): void {
@@ -40,6 +42,12 @@ export class AppendHints {
     clearTimeout(this.reconnecting);
     this.source?.stop();
     this.source = undefined;
+  }
+
+  private wake(): void {
+    const streamIds = [...this.toWake];
+    this.toWake.clear();
+    for (const id of streamIds) for (const listener of this.listeners.get(id) ?? []) listener();
   }
 
   private reconnect(): void {

@@ -39,8 +39,8 @@ export interface FollowedEvents {
   readonly events: readonly { readonly stream: Stream; readonly event: StoredEvent }[];
   readonly position: Position | undefined;
   /**
-   * True when these events reach every append that was acknowledged before the call. It can be false with no
-   * events, while PostgreSQL has an older transaction running: pause briefly, then ask again.
+   * True when `position` has reached `through`, or every append that was acknowledged before the call. It can be
+   * false with no events, while PostgreSQL has an older transaction running: pause briefly, then ask again.
    */
   readonly caughtUp: boolean;
 }
@@ -63,8 +63,13 @@ export interface EventLog {
   readEach(stream: Stream, revisions: readonly number[]): Promise<StoredEvent[]>;
   /** The newest event, without `sealed`. */
   readLast(stream: Stream): Promise<StoredEvent | undefined>;
-  /** The next events of all streams after `position`. Never skips one, and never waits for new ones. */
-  follow(position: Position | undefined, limit: number): Promise<FollowedEvents>;
-  /** A hint that something was appended, by any instance. It may be lost: followers poll as well. */
-  onAppend(listener: () => void): () => void;
+  /** A position at or past every append that was acknowledged before the call. Undefined for an empty log. */
+  end(): Promise<Position | undefined>;
+  /**
+   * The next events of all streams after `position`. Never skips one, and never waits for new ones. A busy log
+   * keeps growing, so a follower who needs only the past gives an earlier `end()` as `through`.
+   */
+  follow(position: Position | undefined, limit: number, through?: Position): Promise<FollowedEvents>;
+  /** A hint that any instance has appended to `stream`, or else to any stream. It may be lost: followers poll too. */
+  onAppend(listener: () => void, stream?: Stream): () => void;
 }

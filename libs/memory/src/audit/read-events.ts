@@ -7,7 +7,7 @@ import { Conversations } from '../conversations/conversations.js';
 import { Ports } from '../ports.js';
 import { type EventView, eventViews } from './event-view.js';
 
-/** A hint says only that some stream has grown, so a follower on a busy store must not heed each one. */
+/** So a follower of a busy conversation reads several appends at a time. */
 const leastPauseMs = 20;
 const pollMs = 500;
 
@@ -60,7 +60,7 @@ export class FollowEventsHandler implements IQueryHandler<FollowEvents> {
     const { store, clock, stopping } = this.ports;
     let next = request.fromRevision;
     let hint = new AbortController();
-    const unsubscribe = store.log.onAppend(() => hint.abort());
+    const unsubscribe = store.log.onAppend(() => hint.abort(), streams.events);
     try {
       while (!signal?.aborted && !stopping.signal.aborted) {
         hint = new AbortController();

@@ -1,5 +1,6 @@
 import type { OpenLog } from '../backend.js';
 import { checkNumbering, conflict } from '../event-log-rules.js';
+import type { Position } from '../event-log.js';
 import { followedOf, sqlEventReader, type FollowedRow } from '../sql/event-reader.js';
 import type { SqlKeyVault } from '../sql/key-vault.js';
 import { plainQuery, type Query } from '../sql/statement.js';
@@ -57,10 +58,31 @@ const follow = `
   from page join directory on id = stream_id / 2, horizon
   order by transaction_order, position`;
 
-interface OrderedRow extends FollowedRow {
+const newest = plainQuery<Place>(
+  'select transaction_order, position from events order by transaction_order desc, position desc limit 1',
+);
+
+/** An event's place in the order of all streams. */
+interface Place {
   readonly transaction_order: number;
   readonly position: number;
+}
+
+interface OrderedRow extends FollowedRow, Place {
   readonly is_settled: boolean;
+}
+
+function positionOf(place: Place): Position {
+  return `${place.transaction_order}/${place.position}`;
+}
+
+function placeOf(position: Position = '0/0'): Place {
+  const [transactionOrder, sequenceNumber] = position.split('/');
+  return { transaction_order: Number(transactionOrder), position: Number(sequenceNumber) };
+}
+
+function hasReached(place: Place, goal: Place): boolean {
+  return (place.transaction_order - goal.transaction_order || place.position - goal.position) >= 0;
 }
 
 /** A slow link, on which a large append gets the time that it needs. */
@@ -93,25 +115,32 @@ export async function openPostgresLog(
         statementMs + bytes / leastBytesPerMs,
       );
       if (claimed.length === 0) throw conflict(stream, expectedRevision);
-      notifications.appended();
+      notifications.appended(stream.id);
     },
 
-    async follow(position, limit) {
+    async end() {
+      const [place] = await database.read(newest);
+      return place && positionOf(place);
+    },
+
+    async follow(from, limit, through) {
+      const start = placeOf(from);
       const query: Query<OrderedRow> = {
         sql: follow,
-        parameters: [...(position ?? '0/0').split('/'), limit + 1],
+        parameters: [start.transaction_order, start.position, limit + 1],
       };
       const rows = await database.read(query);
       const page = rows.filter((row) => row.is_settled).slice(0, limit);
       const last = page.at(-1);
+      const isThrough = through !== undefined && hasReached(last ?? start, placeOf(through));
       return {
         events: page.map(followedOf),
-        position: last ? `${last.transaction_order}/${last.position}` : position,
-        caughtUp: page.length === rows.length,
+        position: last ? positionOf(last) : from,
+        caughtUp: isThrough || page.length === rows.length,
       };
     },
 
-    onAppend: (listener) => notifications.hints.listen(listener),
+    onAppend: (listener, stream) => notifications.hints.listen(listener, stream?.id),
     close: async () => notifications.close(),
   };
 }

@@ -1,14 +1,16 @@
 import pg from 'pg';
 import { AppendHints, type HintSource } from '../append-hints.js';
-import { plainQuery } from '../sql/statement.js';
 import { connectionConfig, type PostgresDatabase } from './database.js';
 
 const channel = 'turnlog_appended';
 const notifyEveryMs = 25;
+/** A payload must be shorter than 8,000 bytes. */
+const streamsPerPayload = 400;
 
 /** Carries append hints between instances. Every failure here only loses a hint. */
 export class Notifications {
   readonly hints = new AppendHints(() => this.listen());
+  private readonly unannounced = new Set<number>();
   private notifying: NodeJS.Timeout | undefined;
 
   constructor(
@@ -17,12 +19,10 @@ export class Notifications {
   ) {}
 
   /** NOTIFY takes a server-wide lock until its commit, so it stays out of the append and is sent sparingly. */
-  appended(): void {
-    this.hints.give();
-    this.notifying ??= setTimeout(() => {
-      this.notifying = undefined;
-      this.database.write(plainQuery(`notify ${channel}`)).catch(() => {});
-    }, notifyEveryMs).unref();
+  appended(streamId: number): void {
+    this.hints.give(streamId);
+    this.unannounced.add(streamId);
+    this.notifying ??= setTimeout(() => this.notify(), notifyEveryMs).unref();
   }
 
   close(): void {
@@ -30,9 +30,24 @@ export class Notifications {
     this.hints.close();
   }
 
+  private notify(): void {
+    const streamIds = this.unannounced.size <= streamsPerPayload ? [...this.unannounced] : [];
+    this.unannounced.clear();
+    this.notifying = undefined;
+    this.database
+      .write({ sql: 'select pg_notify($1, $2)', parameters: [channel, streamIds.join()] })
+      .catch(() => {});
+  }
+
+  /** The payload lists the ids of the streams that grew. An empty one stands for any stream. */
+  private heard(payload: string | undefined): void {
+    if (payload) for (const streamId of payload.split(',')) this.hints.give(Number(streamId));
+    else this.hints.give();
+  }
+
   private listen(): HintSource {
     const client = new pg.Client(connectionConfig(this.url));
-    client.on('notification', () => this.hints.give());
+    client.on('notification', ({ payload }) => this.heard(payload));
     const broken = new Promise((resolve) => client.on('error', resolve).on('end', () => resolve(undefined)));
     const listening = client.connect().then(async () => {
       if (await hasOwnSession(client)) await client.query(`listen ${channel}`);

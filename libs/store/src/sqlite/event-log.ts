@@ -5,7 +5,7 @@ import type { EventLog, NewEvent } from '../event-log.js';
 import type { Database } from '../sql/database.js';
 import { clearColumns, followedOf, sqlEventReader } from '../sql/event-reader.js';
 import type { SqlKeyVault } from '../sql/key-vault.js';
-import { statement, type Slots } from '../sql/statement.js';
+import { compile, statement, type Slots } from '../sql/statement.js';
 
 interface EventArgs extends Pick<NewEvent, 'revision' | 'type' | 'header' | 'hash'> {
   readonly streamId: number;
@@ -36,6 +36,7 @@ export function sqliteEventLog(database: Database, keys: SqlKeyVault): EventLog 
       .orderBy('position')
       .limit($.limit),
   );
+  const newest = compile(build.selectFrom('events').select('position').orderBy('position', 'desc').limit(1));
 
   return {
     ...reader,
@@ -53,19 +54,22 @@ export function sqliteEventLog(database: Database, keys: SqlKeyVault): EventLog 
       if (!first) return;
       const others = [...rest.map(insert), ...keys.inserts(stream, events)];
       if (!(await database.commitIf(insertAtHead(first), others))) throw conflict(stream, expectedRevision);
-      hints.give();
+      hints.give(stream.id);
     },
 
-    async follow(position, limit) {
-      const rows = await database.readBatch(after({ position: Number(position ?? 0), limit: limit + 1 }));
+    async end() {
+      const [row] = await database.read(newest);
+      return row?.position.toString();
+    },
+
+    async follow(from, limit, through) {
+      const rows = await database.readBatch(after({ position: Number(from ?? 0), limit: limit + 1 }));
       const page = rows.slice(0, limit);
-      return {
-        events: page.map(followedOf),
-        position: page.at(-1)?.position.toString() ?? position,
-        caughtUp: rows.length <= limit,
-      };
+      const position = page.at(-1)?.position.toString() ?? from;
+      const isThrough = through !== undefined && Number(position ?? 0) >= Number(through);
+      return { events: page.map(followedOf), position, caughtUp: isThrough || rows.length <= limit };
     },
 
-    onAppend: (listener) => hints.listen(listener),
+    onAppend: (listener, stream) => hints.listen(listener, stream?.id),
   };
 }
