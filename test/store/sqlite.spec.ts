@@ -66,6 +66,37 @@ describe('keys in a SQLite file', () => {
     expect(keysOnDisk(database, [event.key])).toBe(0);
   });
 
+  it.each(['the same instance', 'another instance', 'the next to start'])(
+    'has %s remove the keys that a reader kept, once the reader is gone',
+    async (who) => {
+      const { database, store, stream, outsider } = await setUp();
+      const event = sealedEvent(1);
+      await store.log.append(stream, 0, [event]);
+      if (who === 'another instance') await open({ database });
+      outsider.exec('begin; select count(*) from keys');
+      await store.keys.destroy(stream, [1], { wait: false });
+      expect((await store.keys.read(stream, [1])).size).toBe(0);
+      if (who !== 'the same instance') await store.close();
+      expect(keysOnDisk(database, [event.key])).toBe(1);
+
+      outsider.exec('commit');
+      if (who === 'the next to start') await open({ database });
+      await expect.poll(() => keysOnDisk(database, [event.key]), { timeout: 10_000 }).toBe(0);
+    },
+  );
+
+  it('tells any instance when the keys that a reader kept are gone', async () => {
+    const { database, store, stream, outsider } = await setUp();
+    const [event, other] = [sealedEvent(1), await open({ database })];
+    await store.log.append(stream, 0, [event]);
+    outsider.exec('begin; select count(*) from keys');
+    await other.keys.purged();
+    await store.keys.destroy(stream, [1], { wait: false });
+    setTimeout(() => outsider.exec('commit'), 100);
+    await other.keys.purged();
+    expect(keysOnDisk(database, [event.key])).toBe(0);
+  });
+
   it('holds no key in clear under a master key', async () => {
     const { database, store, stream } = await setUp('a master key of thirty-two chars');
     const event = sealedEvent(1);

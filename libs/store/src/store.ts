@@ -12,8 +12,13 @@ export interface KeyVault {
   /**
    * Idempotent. The events' vectors go too, and the segments over them with their keys. When it resolves, no
    * copy of the keys is left in a SQLite file or its WAL.
+   *
+   * An open reader of that file, such as a backup, keeps copies there. With `wait: false` the call does not wait
+   * for it, and the store removes them by itself once the reader is gone, also after a crash.
    */
-  destroy(stream: Stream, revisions: readonly number[] | 'all'): Promise<void>;
+  destroy(stream: Stream, revisions: readonly number[] | 'all', options?: { wait: boolean }): Promise<void>;
+  /** Resolves once no copy is left of the keys that were destroyed without waiting, by any instance. */
+  purged(): Promise<void>;
 }
 
 /** The two streams of one conversation. */

@@ -72,6 +72,8 @@ export class PostgresDatabase implements Database {
   /** The old version of a row stays on disk until the server vacuums it, and in its WAL until that is recycled. */
   async purge(): Promise<void> {}
 
+  async purged(): Promise<void> {}
+
   async ping(): Promise<void> {
     const [row] = await this.read(
       plainQuery<{ transaction_read_only: string }>('show transaction_read_only'),

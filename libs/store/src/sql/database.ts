@@ -50,8 +50,13 @@ export interface Database {
   commit(queries: readonly Query[]): Promise<void>;
   /** Commits `guard` and the rest, unless `guard` changes no row. */
   commitIf(guard: Query, queries?: readonly Query[]): Promise<boolean>;
-  /** Removes the copies of overwritten bytes that the database keeps, as far as it lets a client. */
+  /**
+   * Removes the copies of overwritten bytes that the database keeps, as far as it lets a client. Where a reader
+   * is in the way, it resolves all the same, and the copies go once the reader has.
+   */
   purge(): Promise<void>;
+  /** Resolves once every purge that met a reader is done. */
+  purged(): Promise<void>;
   ping(): Promise<void>;
   close(): Promise<void>;
 }

@@ -76,7 +76,7 @@ export function sqlKeyVault(database: Database, keyWrap: KeyWrap): SqlKeyVault {
       return keys;
     },
 
-    async destroy(stream, which) {
+    async destroy(stream, which, { wait } = { wait: true }) {
       const streamId = stream.id;
       const all =
         which === 'all'
@@ -91,6 +91,9 @@ export function sqlKeyVault(database: Database, keyWrap: KeyWrap): SqlKeyVault {
       if (which === 'all') await database.commit(indexDrops(dialect, streamId));
       // Also where nothing changed: an earlier call may have failed between its commit and its purge.
       await database.purge();
+      if (wait) await database.purged();
     },
+
+    purged: () => database.purged(),
   };
 }

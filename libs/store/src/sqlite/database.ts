@@ -1,20 +1,20 @@
-import Sqlite from 'better-sqlite3';
 import type { Database } from '../sql/database.js';
 import { plainQuery, type Query } from '../sql/statement.js';
 import { Connection, whenUnlocked } from './connection.js';
 import { sqliteDialect } from './dialect.js';
 import { GroupCommit } from './group-commit.js';
+import { WalPurger } from './wal-purger.js';
 
-const readerWaitMs = 5_000;
-const truncateWal = plainQuery<{ busy: number }>('pragma wal_checkpoint(TRUNCATE)');
 const touch = plainQuery(`replace into settings (name, value) values ('ping', random())`);
 
 export class SqliteDatabase implements Database {
   readonly dialect = sqliteDialect;
   private readonly writes: GroupCommit;
+  private readonly purger: WalPurger;
 
   private constructor(private readonly connection: Connection) {
     this.writes = new GroupCommit(connection);
+    this.purger = new WalPurger(connection, this.writes);
   }
 
   static async open(path: string): Promise<SqliteDatabase> {
@@ -45,12 +45,12 @@ export class SqliteDatabase implements Database {
     });
   }
 
-  /** Old pages stay in the WAL until it is truncated, which waits for other processes' readers. */
   purge(): Promise<void> {
-    return whenUnlocked(() => {
-      const [outcome] = this.connection.all(truncateWal);
-      if (outcome?.busy) throw new Sqlite.SqliteError('a reader keeps erased keys in the WAL', 'SQLITE_BUSY');
-    }, readerWaitMs);
+    return this.purger.purge();
+  }
+
+  purged(): Promise<void> {
+    return this.purger.purged();
   }
 
   /** Only a write meets a lock or a full disk. */
@@ -59,6 +59,7 @@ export class SqliteDatabase implements Database {
   }
 
   async close(): Promise<void> {
+    this.purger.stop();
     await this.writes.idle();
     this.connection.driver.close();
   }

@@ -54,6 +54,7 @@ async function copyConversations(
     await copyInto(store, copy, onProgress);
     // The file must be whole without its WAL.
     await copy.transfer.database.purge();
+    await copy.transfer.database.purged();
   } finally {
     await copy.close();
   }
