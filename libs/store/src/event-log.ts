@@ -29,6 +29,15 @@ export interface ReadRange {
   readonly limit?: number;
   /** False lets the store leave out `sealed`, for a reader that only folds state. */
   readonly sealed?: boolean;
+  /** Ends the read with the event that brings its `sealed` bytes to this many. */
+  readonly maxBytes?: number;
+}
+
+/** The `maxBytes` of a paged read. A page is over it by at most one event. */
+export const pageBytes = 1024 * 1024;
+
+export function sealedBytesOf(events: readonly StoredEvent[]): number {
+  return events.reduce((bytes, { sealed }) => bytes + (sealed?.length ?? 0), 0);
 }
 
 /** A place in the order of all streams. Only the store that gave it can read it. */
@@ -57,10 +66,10 @@ export class StreamConflict extends Error {
 export interface EventLog {
   /** Atomic, and durable when it resolves. The events are numbered from `expectedRevision + 1`. */
   append(stream: Stream, expectedRevision: number, events: readonly NewEvent[]): Promise<void>;
-  /** Sees every acknowledged append. Unless `to` or `limit` cuts it short, it never ends inside one. */
+  /** Sees every acknowledged append. Unless its range cuts it short, it never ends inside one. */
   read(stream: Stream, range: ReadRange): Promise<StoredEvent[]>;
-  /** The events at the given ascending revisions, with their `sealed` bytes. */
-  readEach(stream: Stream, revisions: readonly number[]): Promise<StoredEvent[]>;
+  /** The events at the given ascending revisions, with their `sealed` bytes. `maxBytes` is as in a range. */
+  readEach(stream: Stream, revisions: readonly number[], maxBytes?: number): Promise<StoredEvent[]>;
   /** The newest event, without `sealed`. */
   readLast(stream: Stream): Promise<StoredEvent | undefined>;
   /** A position at or past every append that was acknowledged before the call. Undefined for an empty log. */

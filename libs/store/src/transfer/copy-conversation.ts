@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { unavailable } from '../errors.js';
-import type { StoredEvent, Stream } from '../event-log.js';
+import { pageBytes, sealedBytesOf, type StoredEvent, type Stream } from '../event-log.js';
 import type { ConversationStreams, Store } from '../store.js';
 import { CopyMismatch } from './transfer.js';
 
@@ -39,11 +39,13 @@ async function copyStream(
   if (written > head) throw new CopyMismatch(`the length of stream ${stream.name}`);
 
   let lacksKeys = false;
-  for (let first = revision + 1; first <= head; first += pageEvents) {
-    const range = { from: first, to: Math.min(head, first + pageEvents - 1) };
-    const events = await from.log.read(stream, range);
-    if (events.length !== range.to - first + 1) {
-      throw new Error(`Stream ${stream.name} of the source lacks events between ${first} and ${range.to}.`);
+  for (let first = revision + 1; first <= head;) {
+    const last = Math.min(head, first + pageEvents - 1);
+    const events = await from.log.read(stream, { from: first, to: last, maxBytes: pageBytes });
+    const range = { from: first, to: first + events.length - 1 };
+    const endsEarly = range.to < last && sealedBytesOf(events) < pageBytes;
+    if (endsEarly || events.at(-1)?.revision !== range.to) {
+      throw new Error(`Stream ${stream.name} of the source lacks events between ${first} and ${last}.`);
     }
     const missing = events.filter((event) => event.revision > written);
     await to.log.append(stream, Math.max(written, first - 1), missing);
@@ -53,6 +55,7 @@ async function copyStream(
     const keys = await copyKeys(copying, stream, events);
     lacksKeys ||= events.some((event) => event.sealed && !keys.has(event.revision));
     copying.onEvents(events.length);
+    first = range.to + 1;
   }
   return { head, lacksKeys };
 }
