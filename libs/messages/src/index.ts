@@ -5,6 +5,7 @@ export type { Passage } from './passages.js';
 export { fitsMask, hasWordsLeft } from './redaction/fits-mask.js';
 export { maskJson, maskText } from './redaction/mask-json.js';
 export { maskMessage } from './redaction/mask-message.js';
+export { Pattern } from './redaction/pattern.js';
 export { leavingCacheMarksFor } from './render/cache-marks.js';
 export { convertMessages } from './render/convert.js';
 export { exchangesOf } from './render/exchanges.js';

@@ -1,16 +1,25 @@
 import { redactionMark } from '#contracts';
 import { isJsonData } from '../json.js';
+import { Pattern } from './pattern.js';
+import type { Span } from './substring.js';
 
 /** The keys from the root to a value. An element of an array adds none. */
 export type KeyPath = readonly string[];
 
-/** Whether a value, or with none the key at the end of the path, must stay as it is. */
-export type Spare = (path: KeyPath, value: string | undefined) => boolean;
+/** A key, a string or a number. A key's path ends with the key itself. */
+interface Token {
+  readonly path: KeyPath;
+  readonly text: string;
+  readonly isKey: boolean;
+}
 
-export type Span = readonly [start: number, end: number];
+/** Gives what stands in the token's place, using `mask` on as much of it as may change. */
+export type MaskRule = (token: Token, mask: (text: string) => string) => string | null;
+
+const maskEverything: MaskRule = ({ text }, mask) => mask(text);
 
 /** Each level of JSON inside a string doubles its backslashes, so real data stays far below this. */
-const deepestEscaping = 16;
+export const deepestEscaping = 16;
 const escape = /\\(?:u[\da-fA-F]{4}|["\\/bfnrt])/g;
 const tokenStart = /["{}[\]]|-?\d[\d.eE+-]*/g;
 const colon = /\s*:/y;
@@ -20,15 +29,15 @@ function characterOf(sequence: string): string {
   return '\b\f\n\r\t'['bfnrt'.indexOf(sequence[1]!)] ?? sequence[1]!;
 }
 
-function unescaped(text: string): string {
+export function unescaped(text: string): string {
   return text.includes('\\') ? text.replace(escape, characterOf) : text;
 }
 
 /** Whether a string holds the text, as it is or under any number of JSON escapings. */
-export function holds(value: string, text: string): boolean {
+export function holds(value: string, pattern: Pattern): boolean {
   let current = value;
   for (let depth = 0; depth <= deepestEscaping; depth++) {
-    if (current.includes(text)) return true;
+    if (pattern.occursIn(current)) return true;
     const next = unescaped(current);
     if (next.length === current.length) return false;
     current = next;
@@ -36,17 +45,10 @@ export function holds(value: string, text: string): boolean {
   return false;
 }
 
-export function spansOf(value: string, text: string): Span[] {
-  const spans: Span[] = [];
-  for (let at = value.indexOf(text); at >= 0; at = value.indexOf(text, at + text.length)) {
-    spans.push([at, at + text.length]);
-  }
-  return spans;
-}
-
 /** The places of the text at the shallowest escaping that has it, as offsets into `value`. */
-function escapedSpansOf(value: string, text: string): Span[] {
-  if (value.includes(text)) return spansOf(value, text);
+function escapedSpansOf(value: string, pattern: Pattern): Span[] {
+  const spans = pattern.spansIn(value);
+  if (spans.length > 0) return spans;
   const escapes = value.matchAll(escape);
   let next = escapes.next().value;
   let shift = 0;
@@ -54,48 +56,49 @@ function escapedSpansOf(value: string, text: string): Span[] {
     for (; next && next.index - shift < offset; next = escapes.next().value) shift += next[0].length - 1;
     return offset + shift;
   };
-  return escapedSpansOf(unescaped(value), text).map(([start, end]) => [original(start), original(end)]);
+  return escapedSpansOf(unescaped(value), pattern).map(([start, end]) => [original(start), original(end)]);
 }
 
 /**
  * The marks to try in turn. The usual one can hold the text, or complete it anew with what stands beside
  * it. A character that is not in the text can do neither.
  */
-export function marksFor(text: string): [usual: string, safe: string] {
+export function marksFor({ text }: Pattern): [usual: string, safe: string] {
   let code = '█'.charCodeAt(0);
   while (text.includes(String.fromCodePoint(code))) code++;
   return [redactionMark, String.fromCodePoint(code).repeat(3)];
 }
 
-function replaceEverywhere(value: string, text: string, mark: string): string {
+function replaceEverywhere(value: string, pattern: Pattern, mark: string): string {
   let current = value;
-  for (let round = 0; round <= deepestEscaping && holds(current, text); round++) {
+  for (let round = 0; round <= deepestEscaping && holds(current, pattern); round++) {
     let masked = '';
     let from = 0;
-    for (const [start, end] of escapedSpansOf(current, text)) {
+    for (const [start, end] of escapedSpansOf(current, pattern)) {
       masked += current.slice(from, start) + mark;
       from = end;
     }
     current = masked + current.slice(from);
-    if (current.includes(text)) break;
+    if (pattern.occursIn(current)) break;
   }
   return current;
 }
 
-function maskString(value: string, text: string, depth: number): string {
-  if (!holds(value, text)) return value;
+function maskString(value: string, pattern: Pattern, depth: number): string {
+  if (!holds(value, pattern)) return value;
   // JSON inside a string is masked as JSON first, so that a tool's arguments still parse.
   const inner =
-    depth < deepestEscaping && isJsonData(value) ? maskTokens(value, text, undefined, depth + 1) : value;
-  const marks = marksFor(text);
+    depth < deepestEscaping && isJsonData(value) ? maskTokens(value, pattern, undefined, depth + 1) : value;
+  const marks = marksFor(pattern);
   for (const mark of marks) {
-    const masked = replaceEverywhere(inner, text, mark);
-    if (!holds(masked, text)) return masked;
+    const masked = replaceEverywhere(inner, pattern, mark);
+    if (!holds(masked, pattern)) return masked;
   }
   return marks[1];
 }
 
-function stringEnd(json: string, start: number): number {
+/** Just past the string that opens at `start`, or the end of a text that was cut off in it. */
+export function stringEnd(json: string, start: number): number {
   for (let quote = json.indexOf('"', start + 1); quote >= 0; quote = json.indexOf('"', quote + 1)) {
     let backslashes = 0;
     while (json[quote - 1 - backslashes] === '\\') backslashes++;
@@ -105,8 +108,9 @@ function stringEnd(json: string, start: number): number {
 }
 
 /** Works on the text, not on its parsed value, which would round long numbers and hide repeated keys. */
-export function maskTokens(json: string, text: string, spare?: Spare, depth = 0): string {
-  if (text === '' || !holds(json, text)) return json;
+export function maskTokens(json: string, pattern: Pattern, rule = maskEverything, depth = 0): string {
+  if (!holds(json, pattern)) return json;
+  const mask = (text: string): string => maskString(text, pattern, depth);
   const tokens = new RegExp(tokenStart);
   const path: string[] = [];
   let masked = '';
@@ -123,9 +127,8 @@ export function maskTokens(json: string, text: string, spare?: Spare, depth = 0)
     colon.lastIndex = end;
     const isKey = colon.test(json);
     if (isKey) path[path.length - 1] = value;
-    if (spare?.(path, isKey ? undefined : value)) continue;
 
-    const changed = maskString(value, text, depth);
+    const changed = rule({ path, text: value, isKey }, mask);
     if (changed === value) continue;
     masked += json.slice(from, match.index) + JSON.stringify(changed);
     from = end;
@@ -134,12 +137,13 @@ export function maskTokens(json: string, text: string, spare?: Spare, depth = 0)
 }
 
 /** Masks a text in every string, key and number of a JSON text. Gives undefined where it does not occur. */
-export function maskJson(json: string, text: string): string | undefined {
-  const masked = maskTokens(json, text);
+export function maskJson(json: string, sought: Pattern | string): string | undefined {
+  const masked = maskTokens(json, Pattern.of(sought));
   return masked === json ? undefined : masked;
 }
 
 /** Masks a text in plain text. Gives undefined where it does not occur. */
-export function maskText(value: string, text: string): string | undefined {
-  return text !== '' && holds(value, text) ? maskString(value, text, 0) : undefined;
+export function maskText(value: string, sought: Pattern | string): string | undefined {
+  const masked = maskString(value, Pattern.of(sought), 0);
+  return masked === value ? undefined : masked;
 }

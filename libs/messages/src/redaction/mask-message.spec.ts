@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { Format } from '#contracts';
-import { fitsMask, maskMessage, parseMessage } from '../index.js';
+import { fitsMask, maskMessage, maskText, parseMessage } from '../index.js';
 import { messagesIn } from '../testing/arbitraries.js';
 import { problemsOf } from '../testing/index.js';
 import {
@@ -97,8 +97,11 @@ describe('masking a message', () => {
       fc.property(messagesIn('mixed'), secrets, (message, secret) => {
         const { format, role, calls, results } = message;
         const after = parseMessage(format, (maskMessage(message, secret) ?? message).json);
-        expect(after).toMatchObject({ role, calls, results });
-        expect(fitsMask(after, message), `${after.json} ${message.json}`).toBe(true);
+        // An old-style function call is paired by its name, which is masked like any other.
+        const goesByName = format === 'openai' && /"function_call"|"role":"function"/.test(message.json);
+        const paired = (id: string) => (goesByName ? (maskText(id, secret) ?? id) : id);
+        expect(after).toMatchObject({ role, calls: calls.map(paired), results: results.map(paired) });
+        expect(goesByName || fitsMask(after, message), `${after.json} ${message.json}`).toBe(true);
         const prompt = render(format, [{ kind: 'turn', messages: [{ message: after, messageId: 1 }] }]);
         expect(problemsOf(format, prompt)).toEqual([]);
         const couldBeStructure = !/\d{4}| /.test(secret);

@@ -1,9 +1,10 @@
 import type { Format } from '#contracts';
 import { attachmentAt } from '../attachments.js';
-import { isObject, objectOf, objectsOf, stringOf, type JsonObject } from '../json.js';
+import { isObject, objectOf, objectsOf, stringOf, without, type JsonObject } from '../json.js';
 import { restoreMessage, type Message } from '../message.js';
-import { holds, marksFor, maskText, maskTokens, spansOf } from './mask-json.js';
-import { structureOf } from './structure.js';
+import { holds, marksFor, maskText, maskTokens } from './mask-json.js';
+import { Pattern } from './pattern.js';
+import { maskRuleFor } from './structure.js';
 
 /** The keys over lists of parts, and over the objects that hold such lists. */
 const partKeys = ['content', 'parts', 'output', 'value'];
@@ -12,7 +13,7 @@ const sealedTypes = new Set<unknown>(['thinking', 'redacted_thinking', 'reasonin
 const attachmentType = /^(?:input_)?(?:image|audio|file|document|media|computer_screenshot)(?:$|[_-])/;
 
 interface Job {
-  readonly text: string;
+  readonly pattern: Pattern;
   readonly format: Format;
 }
 
@@ -21,8 +22,8 @@ function differs(before: unknown, after: unknown): boolean {
 }
 
 /** Masks the text where it runs from one text into the next. The first of them gets the mark. */
-function maskAcross(texts: readonly string[], text: string, separator: string, mark: string): string[] {
-  const spans = spansOf(texts.join(separator), text);
+function maskAcross(texts: readonly string[], pattern: Pattern, separator: string, mark: string): string[] {
+  const spans = pattern.spansIn(texts.join(separator));
   let offset = 0;
   let next = 0;
   return texts.map((own) => {
@@ -40,15 +41,15 @@ function maskAcross(texts: readonly string[], text: string, separator: string, m
 }
 
 /** Masks a text that is split over parts, which prompts and summaries join with or without a line break. */
-function maskSplitText(parts: readonly JsonObject[], text: string): JsonObject[] {
+function maskSplitText(parts: readonly JsonObject[], pattern: Pattern): JsonObject[] {
   const holders = parts.filter((part) => textTypes.has(part.type) && typeof part.text === 'string');
   const texts = holders.map((part) => String(part.text));
   const occursIn = (pieces: readonly string[]): boolean =>
-    pieces.join('').includes(text) || pieces.join('\n').includes(text);
+    pattern.occursIn(pieces.join('')) || pattern.occursIn(pieces.join('\n'));
   if (!occursIn(texts)) return [...parts];
-  const marks = marksFor(text);
+  const marks = marksFor(pattern);
   const masked = marks
-    .map((mark) => maskAcross(maskAcross(texts, text, '', mark), text, '\n', mark))
+    .map((mark) => maskAcross(maskAcross(texts, pattern, '', mark), pattern, '\n', mark))
     .find((pieces) => !occursIn(pieces));
   const changes = new Map(holders.map((part, index) => [part, masked?.[index] ?? marks[1]]));
   return parts.map((part) => (changes.has(part) ? { ...part, text: changes.get(part) } : part));
@@ -71,13 +72,18 @@ function locationsOf(part: JsonObject): string[] {
     .filter((location) => typeof location === 'string');
 }
 
-/** Masking would corrupt an attachment's bytes or address, and cannot reach into an encoded text file. */
-function attachmentHolds(before: JsonObject, after: JsonObject, text: string): boolean {
+function mediaTypeOf(part: JsonObject): string | undefined {
+  return stringOf(part.mediaType ?? objectOf(part.source).media_type);
+}
+
+/** Masking would corrupt an attachment's bytes, type or address, and cannot reach into an encoded text file. */
+function attachmentHolds(before: JsonObject, after: JsonObject, pattern: Pattern): boolean {
   if (!attachmentType.test(stringOf(before.type) ?? '')) return false;
   const locations = locationsOf(before);
-  const mediaType = stringOf(before.mediaType ?? objectOf(before.source).media_type);
+  const mediaType = mediaTypeOf(before);
+  if (mediaType !== mediaTypeOf(after)) return true;
   const decoded = locations.map((location) => attachmentAt(location, { mediaType }).text ?? '');
-  return differs(locations, locationsOf(after)) || decoded.some((content) => holds(content, text));
+  return differs(locations, locationsOf(after)) || decoded.some((content) => holds(content, pattern));
 }
 
 function isSealed(part: JsonObject): boolean {
@@ -87,28 +93,28 @@ function isSealed(part: JsonObject): boolean {
 }
 
 function mendParts(before: readonly JsonObject[], after: readonly JsonObject[], job: Job): JsonObject[] {
-  const { text, format } = job;
+  const { pattern, format } = job;
   const thoughts = after.filter(isSealed).map((part) => stringOf(part.thinking ?? part.text));
   // Anthropic refuses a gap among thinking blocks, so they go together.
   const sealedGoes =
-    thoughts.join('').includes(text) ||
+    pattern.occursIn(thoughts.join('')) ||
     before.some((part, index) => isSealed(part) && differs(part, after[index]));
   const parts = after.flatMap((part, index): JsonObject[] => {
     const original = before[index] ?? part;
     if (isSealed(original)) return sealedGoes ? [] : [part];
-    if (!attachmentHolds(original, part, text)) return [mendHolder(original, part, job)];
-    const mark = marksFor(text).find((candidate) => !candidate.includes(text));
+    if (!attachmentHolds(original, part, pattern)) return [mendHolder(original, part, job)];
+    const mark = marksFor(pattern).find((candidate) => !pattern.occursIn(candidate));
     return [{ type: format === 'openai-responses' ? 'input_text' : 'text', text: mark }];
   });
-  return maskSplitText(parts, text);
+  return maskSplitText(parts, pattern);
 }
 
 /** A model reads data as JSON text, where the text may run over a key and its value. Such data becomes a string. */
-function maskData(part: JsonObject, keys: readonly string[], { text }: Job): JsonObject {
+function maskData(part: JsonObject, keys: readonly string[], { pattern }: Job): JsonObject {
   const masked = { ...part };
   for (const key of keys) {
     const json = typeof part[key] === 'object' && part[key] !== null ? JSON.stringify(part[key]) : '';
-    if (json.includes(text)) masked[key] = maskText(json, text);
+    if (pattern.occursIn(json)) masked[key] = maskText(json, pattern);
   }
   return masked;
 }
@@ -121,7 +127,7 @@ function mendHolder(before: JsonObject, after: JsonObject, job: Job): JsonObject
   if (before.type === 'json' || before.type === 'error-json') return maskData(after, ['value'], job);
   if (before.type === 'tool_use' || before.type === 'tool-call') return maskData(after, ['input'], job);
   const mended = { ...after };
-  if (attachmentHolds(objectOf(before.output), objectOf(after.output), job.text)) mended.output = '';
+  if (attachmentHolds(objectOf(before.output), objectOf(after.output), job.pattern)) mended.output = '';
   for (const key of partKeys) {
     const [was, is] = [before[key], mended[key]];
     if (Array.isArray(is) && is.every(isObject)) mended[key] = mendParts(objectsOf(was), is, job);
@@ -131,29 +137,30 @@ function mendHolder(before: JsonObject, after: JsonObject, job: Job): JsonObject
 }
 
 /** A Responses reasoning item is a whole message. Without its id and ciphertext it is never sent again. */
-function mendReasoningItem(before: JsonObject, after: JsonObject, text: string): JsonObject {
+function mendReasoningItem(before: JsonObject, after: JsonObject, pattern: Pattern): JsonObject {
   const summary = objectsOf(after.summary).map((part) => stringOf(part.text));
-  return differs(before, after) || summary.join('').includes(text)
+  return differs(before, after) || pattern.occursIn(summary.join(''))
     ? { type: 'reasoning', summary: [] }
     : after;
 }
 
 /**
  * The message with a text masked wherever it is content, or undefined where it does not occur. The result
- * is valid in its format and has the same role, calls and results.
+ * is valid in its format and has the same role and call ids.
  */
-export function maskMessage(message: Message, text: string): Message | undefined {
-  if (text === '') return undefined;
+export function maskMessage(message: Message, sought: Pattern | string): Message | undefined {
+  const pattern = Pattern.of(sought);
   const { format, json } = message;
-  const spare = structureOf(message);
-  const masked = maskTokens(json, text, spare);
+  const rule = maskRuleFor(message);
+  const masked = maskTokens(json, pattern, rule);
   const before = objectOf(JSON.parse(json));
   const after = objectOf(JSON.parse(masked));
   const isReasoningItem = format === 'openai-responses' && before.type === 'reasoning';
+  const lostId = after.id === null && before.id !== null;
   const mended = isReasoningItem
-    ? mendReasoningItem(before, after, text)
-    : mendHolder(before, after, { text, format });
+    ? mendReasoningItem(before, after, pattern)
+    : mendHolder(before, lostId ? without(after, ['id']) : after, { pattern, format });
   // Writing the value out again respells its numbers, which could spell the text.
-  const result = differs(after, mended) ? maskTokens(JSON.stringify(mended), text, spare) : masked;
+  const result = differs(after, mended) ? maskTokens(JSON.stringify(mended), pattern, rule) : masked;
   return result === json ? undefined : restoreMessage(format, result);
 }

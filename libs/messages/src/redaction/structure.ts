@@ -1,24 +1,43 @@
-import { namedCall } from '../content.js';
+import { namedCall, type Part } from '../content.js';
 import { responseFields } from '../formats/anthropic.js';
+import { stringOf } from '../json.js';
 import type { Message } from '../message.js';
-import type { KeyPath, Spare } from './mask-json.js';
+import type { KeyPath, MaskRule } from './mask-json.js';
 
 function words(list: string): ReadonlySet<string> {
   return new Set(list.trim().split(/\s+/));
 }
 
-/** Keys whose values make a message what it is, or pair it with another. */
-const fixedKeys = words(`
-  role type id call_id tool_call_id tool_use_id toolCallId approvalId approval_request_id itemId index`);
+/** Keys that can hold the id which pairs a call with its result or its approval. */
+const idKeys = words('id call_id tool_call_id tool_use_id toolCallId approvalId approval_request_id');
+
+/** A provider pairs the parts of the tools that it runs itself. Each such key, with the types that pair by it. */
+const hostedIds = Object.entries({
+  id: /(?:tool_use|approval_request|item_reference)$/,
+  tool_use_id: /tool_result$/,
+  call_id: /_(?:call|output)$/,
+  approval_request_id: /^mcp_/,
+  toolCallId: /^tool-/,
+  approvalId: /^tool-approval-/,
+});
 
 /** Keys that take one of a few words. Any other value under such a key is an app's own. */
-const choiceKeys = words('state status phase detail format ttl execution media_type mediaType');
+const choiceKeys = words('role state status phase detail format ttl execution');
 const choices = words(`
+  system developer user assistant tool function
   streaming done input-streaming input-available approval-requested approval-responded output-available
   output-error output-denied in_progress completed incomplete running failed commentary final_answer
   low high auto original wav mp3 5m 1h server client`);
-const mediaType = /^(?:image|audio|video|text|application)\/[\w.+-]{1,100}$/;
+
+/** Keys that take a word from a list that keeps growing, so the word is known by its shape. */
+const openChoiceKeys = words('type media_type mediaType');
+/** Lower-case words, as in `tool_use`, `base64`, `video/mp4` and `code_execution_20250825`. */
+const providerWord = /^[a-z]{1,30}\d{0,2}(?:[-_./+][a-z]{1,30}\d{0,2}){0,8}(?:_20\d{6})?$/;
+/** An id that OpenAI gave to an item. It is random, so it holds a text only by chance. */
+const issuedItemId = /^[a-z]{2,8}_[\da-f]{32,}$/;
 const outputPartType = /^(?:text|media|custom|(?:image|file)-(?:data|url|id|file-id))$/;
+/** The AI SDK puts an app's own name into a type, and Responses tells calls and results by their endings. */
+const namedType = { start: /^(?:tool|data)-/, end: /_(?:call|call_output|search_output)$/ };
 
 /** Keys that the formats define, over more structure or over text. */
 const formatKeys = words(`
@@ -28,32 +47,59 @@ const formatKeys = words(`
   action operation providerOptions providerMetadata callProviderMetadata resultProviderMetadata anthropic
   openai redactedData reasoningEncryptedContent cacheControl annotations is_error approved providerExecuted`);
 
-/** Keys that the formats define, over data of any shape. */
-const dataKeys = new Set([...words('input arguments rawInput metadata data'), ...responseFields]);
+/** Keys that the formats define, over data of any shape or over a number. */
+const dataKeys = new Set([
+  ...words('input arguments rawInput metadata data index itemId'),
+  ...responseFields,
+]);
+
+const definedKeys = new Set([...idKeys, ...choiceKeys, ...openChoiceKeys, ...formatKeys, ...dataKeys]);
 
 /** Whether the path ends in data that belongs to the app, where even `type` and `id` are content. */
 function isInData(path: KeyPath): boolean {
   return path.slice(0, -1).some((key) => !formatKeys.has(key) || (key === 'output' && path[0] === 'parts'));
 }
 
-/** Says which keys and values of this message are structure, which redaction leaves alone. */
-export function structureOf({ format, role, entries }: Message): Spare {
+/** The ids by which a part is paired. An old-style function call has none: its name is content. */
+function pairingIdsOf(part: Part): unknown[] {
+  if (part.kind === 'call' || part.kind === 'result') return part.dialect === namedCall ? [] : [part.id];
+  if (part.kind === 'approval') return [part.approvalId, part.callId];
+  if (part.kind !== 'opaque') return [];
+  const type = stringOf(part.source.type) ?? '';
+  return hostedIds.filter(([, types]) => types.test(type)).map(([key]) => part.source[key]);
+}
+
+/** Masks the name in a type, and keeps what tells the kind of part. */
+function maskType(type: string, mask: (text: string) => string): string {
+  const start = namedType.start.exec(type)?.[0] ?? '';
+  const end = start ? '' : (namedType.end.exec(type)?.[0] ?? '');
+  return start + mask(type.slice(start.length, type.length - end.length)) + end;
+}
+
+/** Masks the content of this message, and leaves alone what makes it valid and pairs it with others. */
+export function maskRuleFor({ format, entries }: Message): MaskRule {
   const parts = entries.flatMap((entry) => entry.parts);
-  const goesByName = parts.some((part) => 'dialect' in part && part.dialect === namedCall);
+  const pairingIds = new Set(parts.flatMap(pairingIdsOf));
   const hasOutputParts = parts.some(
     (part) => part.kind === 'result' && part.content.some(({ source }) => source),
   );
-  return (path, value) => {
+  return ({ path, text, isKey }, mask) => {
     const key = path.at(-1) ?? '';
     // The `value` of an AI SDK result holds either the app's JSON or parts, and one path serves for both.
     const isInValue = path.slice(0, -1).includes('value');
-    if (isInData(path) || (isInValue && !hasOutputParts)) return false;
-    if (value === undefined)
-      return [fixedKeys, choiceKeys, formatKeys, dataKeys].some((keys) => keys.has(key));
-    if (choiceKeys.has(key)) return choices.has(value) || mediaType.test(value);
-    if (isInValue) return key === 'type' && outputPartType.test(value);
-    if (key === 'name') return goesByName && (path[0] === 'function_call' || role === 'tool');
-    if (path.length === 1 && (key === 'id' || key === 'type')) return format === 'openai-responses';
-    return fixedKeys.has(key);
+    const unless = (isStructure: boolean): string => (isStructure ? text : mask(text));
+
+    if (isInData(path) || (isInValue && !hasOutputParts)) return mask(text);
+    if (isKey) return unless(definedKeys.has(key));
+    if (choiceKeys.has(key)) return unless(choices.has(text));
+    if (key === 'type' && isInValue) return unless(outputPartType.test(text));
+    if (key === 'type' && path[0] === 'parts' && namedType.start.test(text)) return maskType(text, mask);
+    if (openChoiceKeys.has(key)) return providerWord.test(text) ? text : maskType(text, mask);
+    if (key === 'index') return unless(/^\d{1,3}$/.test(text));
+    if (idKeys.has(key) && pairingIds.has(text)) return text;
+    // OpenAI refuses a mark in an item's id, but takes an item that has none.
+    const isItemId = key === 'itemId' || (key === 'id' && path.length === 1 && format === 'openai-responses');
+    if (isItemId) return issuedItemId.test(text) || mask(text) === text ? text : null;
+    return mask(text);
   };
 }
