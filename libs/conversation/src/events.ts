@@ -85,6 +85,8 @@ export const eventSchemas = {
     summaryId: z.int().optional(),
     code: z.string(),
     retryAt: z.number(),
+    /** How long before `retryAt` it was decided, by the same clock. Older events lack it. */
+    backoffMs: z.number().optional(),
   }),
   CompactionRequested: z.object({ throughTurn: z.int() }),
   UpgradeRequested: z.object({ summaryIds: z.array(z.int()) }),

@@ -33,12 +33,18 @@ export class DeleteConversation extends ApiCommand<'deleteConversation'> {}
 @CommandHandler(DeleteConversation)
 export class DeleteConversationHandler implements ICommandHandler<DeleteConversation> {
   constructor(
+    private readonly ports: Ports,
     private readonly conversations: Conversations,
     private readonly deleter: Deleter,
   ) {}
 
   async execute({ call }: DeleteConversation): Promise<ResponseOf<'deleteConversation'>> {
-    await this.deleter.delete(await this.conversations.get(call), call.caller.actor);
+    try {
+      await this.deleter.delete(await this.conversations.get(call), call.caller.actor);
+    } finally {
+      // Also before `not_found`, which tells a caller who retries that the deletion is complete.
+      await this.ports.store.keys.purged();
+    }
     return { deleted: true };
   }
 }

@@ -48,6 +48,7 @@ export class RedactHandler implements ICommandHandler<Redact> {
     await completeErasures(this.ports.store, conversation.streams, events);
     // An earlier erasure may have taken some of the same text, and crashed before its keys went.
     if (followsErasure || events.length === 0) await this.projector.catchUp();
+    await this.ports.store.keys.purged();
     return { ...changedAnswer({ conversation, events }), redactedTurns: redactedTurns(events) };
   }
 
