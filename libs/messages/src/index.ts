@@ -16,6 +16,7 @@ export type { Adjustment, Overhead, PromptRequest, RenderedPrompt } from './rend
 export type { AdjustmentKind, Stub, Target, TurnMessage } from './render/rendering.js';
 export { changedPrefixOptions } from './render/thinking.js';
 export { sameMessage } from './same-message.js';
+export { clearTextCaches } from './text-caches.js';
 export { counterFor, type CounterChoice, type TokenCounter } from './tokens/counter.js';
 export { countTokens, cutToTokens } from './tokens/encoding.js';
 export { bindsThinking, tokenizers, type Tokenizer } from './tokens/models.js';

@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import type { z } from 'zod';
 import type { PromptContent } from '#context';
 import { entryOf, type Recorded } from '#conversation';
-import { restoreMessage } from '#messages';
+import { clearTextCaches, restoreMessage } from '#messages';
 import type { Stream } from '#store';
 
 /** Measured: the event, the parsed message and its rendering, beside the text itself. */
@@ -105,6 +105,7 @@ export class ContentCache {
   forget(stream: Stream, throughRevision: number): void {
     for (let revision = 1; revision <= throughRevision; revision++)
       this.contents.delete(keyOf(stream, revision));
+    clearTextCaches();
     this.erasures.emit('erased', stream);
   }
 }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { estimatedBytes } from '#conversation';
-import type { ConversationStreams } from '#store';
+import type { ConversationStreams, Stream } from '#store';
 import { completeDeletion } from '../erasure/destroy-keys.js';
 import { Ports } from '../ports.js';
 import { ContentCache } from './content.js';
@@ -24,7 +24,12 @@ export class Conversations {
   private readonly loaded: LRUCache<number, { conversation: Conversation; bytes: number }>;
   private readonly loading = new Map<number, Promise<Conversation>>();
   /** An id leaves the directory only after its stream logs the deletion, so a stale entry shows itself. */
-  private readonly known = new LRUCache<string, ConversationStreams>({ max: maxKnownIds });
+  private readonly known = new LRUCache<string, ConversationStreams>({
+    max: maxKnownIds,
+    dispose: ({ events }) => this.names.delete(events.id),
+  });
+  /** By stream: its key in `known`. */
+  private readonly names = new Map<number, string>();
 
   constructor(private readonly ports: Ports) {
     const maxSize = Math.ceil(ports.cacheBytes / 2);
@@ -34,6 +39,7 @@ export class Conversations {
       // One huge conversation must still fit, or each of its requests would load it again.
       sizeCalculation: ({ bytes }) => Math.min(bytes, Math.ceil(maxSize / 2)),
     });
+    this.erasures.on('erased', (stream) => this.forgetId(stream));
   }
 
   get erasures(): ContentCache['erasures'] {
@@ -88,7 +94,14 @@ export class Conversations {
       return undefined;
     }
     this.known.set(name, streams);
+    this.names.set(streams.events.id, name);
     return conversation;
+  }
+
+  /** A conversation's id is often an e-mail address, so it must not outlast a deletion. */
+  private forgetId({ id }: Stream): void {
+    const name = this.names.get(id);
+    if (name !== undefined) this.known.delete(name);
   }
 
   private load(streams: ConversationStreams): Promise<Conversation> {

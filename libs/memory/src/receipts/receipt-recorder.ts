@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { PromptInputs } from '#context';
+import type { Stream } from '#store';
 import type { Conversation } from '../conversations/conversation.js';
+import { Conversations } from '../conversations/conversations.js';
 import { emptyTip, type Tip } from '../log/chain.js';
 import { type Authorship, encodeEvents, type EncodedEvent, type UnsealedEvent } from '../log/event-codec.js';
 import { retryingConflicts } from '../log/retry.js';
@@ -28,9 +30,15 @@ function digestOf(json: string): string {
 /** Makes a prompt's receipt durable. An app sends the same tools with every request, so they are stored once. */
 @Injectable()
 export class ReceiptRecorder {
-  private readonly writers = new WeakMap<Conversation, { readonly queue: SerialQueue; ledger?: Ledger }>();
+  private readonly writers = new WeakMap<Stream, { readonly queue: SerialQueue; ledger?: Ledger }>();
 
-  constructor(private readonly ports: Ports) {}
+  constructor(
+    private readonly ports: Ports,
+    conversations: Conversations,
+  ) {
+    // A ledger holds the keys and digests of inputs, which must not outlive them.
+    conversations.erasures.on('erased', (stream) => delete this.writers.get(stream)?.ledger);
+  }
 
   record(
     conversation: Conversation,
@@ -39,8 +47,8 @@ export class ReceiptRecorder {
     inputs: PromptInputs,
   ): Promise<Receipt> {
     const { store, clock, randomBytes } = this.ports;
-    const writer = this.writers.get(conversation) ?? { queue: new SerialQueue() };
-    this.writers.set(conversation, writer);
+    const writer = this.writers.get(conversation.streams.events) ?? { queue: new SerialQueue() };
+    this.writers.set(conversation.streams.events, writer);
     return writer.queue.run(() =>
       retryingConflicts(this.ports, async () => {
         const before = writer.ledger ?? (await this.load(conversation));

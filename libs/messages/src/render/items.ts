@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { textMessage, type Message } from '../message.js';
+import { clearedOnErasure } from '../text-caches.js';
 import { exchangesOf } from './exchanges.js';
 import { outsideTurns, renderExchange } from './render-exchange.js';
 import type { Rendering, Target, TurnMessage } from './rendering.js';
@@ -38,7 +39,7 @@ function textCache(): LRUCache<string, Message> {
   });
 }
 
-const textMessages = { system: textCache(), user: textCache() };
+const textMessages = { system: clearedOnErasure(textCache()), user: clearedOnErasure(textCache()) };
 
 export function renderText(role: 'system' | 'user', text: string, target: Target): Rendering {
   let message = textMessages[role].get(text);
