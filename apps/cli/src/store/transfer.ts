@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { access, chmod, constants, copyFile, mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { constants as osConstants, tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import type { Command } from 'commander';
 import type { CopyProgress, Store, StoreOptions } from '#store';
@@ -17,6 +17,9 @@ export function addTransferCommands(program: Command): void {
     examples: ['backup backups/monday.db', 'backup monday.db --database postgres://localhost/turnlog'],
   });
   withStoreOptions(backup, 'the store').action(async (file: string, flags: StoreFlags) => {
+    // Exiting, unlike dying of the signal, lets the backup remove its unfinished file.
+    for (const signal of ['SIGINT', 'SIGTERM'] as const)
+      process.once(signal, () => process.exit(128 + osConstants.signals[signal]));
     const { backupStore } = await import('#store');
     await withSource(await storeOptionsOf(flags), 'Backing up', (store, onProgress) =>
       backupStore(store, file, onProgress),

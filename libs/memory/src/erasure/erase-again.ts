@@ -55,6 +55,7 @@ export class ApplyErasuresHandler implements ICommandHandler<ApplyErasures> {
     const counts = { applied: 0, skipped: 0 };
     for await (const erased of parsedLines(lines, erasedSchema))
       counts[(await this.apply(caller, erased)) ? 'applied' : 'skipped']++;
+    await this.ports.store.keys.purged();
     return counts;
   }
 
