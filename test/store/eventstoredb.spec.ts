@@ -1,6 +1,5 @@
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { openStore, StreamConflict } from '#store';
-import type { EventStoreLog } from '../../libs/store/src/eventstoredb/event-log.js';
 import { sqlite } from '../support/stores.js';
 import type { EventStoreData } from '../support/stores/event-store-data.js';
 import { EventStoreDouble } from '../support/stores/event-store-double.js';
@@ -173,10 +172,10 @@ describe('following EventStoreDB', () => {
     const { double, log, stream } = await setUp();
     await log.append(stream, 0, sealedEvents(1, 4));
     double.data.appendForeign('orders', 1);
-    const end = await (log as EventStoreLog).end();
+    const end = await log.end();
     await log.append(stream, 4, sealedEvents(5, 20));
-    const first = await (log as EventStoreLog).follow(undefined, 3, end);
-    const second = await (log as EventStoreLog).follow(first.position, 3, end);
+    const first = await log.follow(undefined, 3, end);
+    const second = await log.follow(first.position, 3, end);
     expect([first.caughtUp, second.caughtUp]).toEqual([false, true]);
   });
 
@@ -185,6 +184,19 @@ describe('following EventStoreDB', () => {
     const other = await open({ ...(await freshOptions(sqlite)), eventStore: double.url });
     await log.append(stream, 0, [sealedEvent(1)]);
     expect((await followToEnd(other)).events).toEqual([]);
+  });
+
+  it('hints at another instance’s append only to those who listen to its stream', async () => {
+    const { options, store, log, stream } = await setUp();
+    const [near, far] = [vi.fn<() => void>(), vi.fn<() => void>()];
+    const other = await open(options);
+    const { events: quiet } = await store.directory.open('default', 'quiet');
+    other.log.onAppend(near, stream);
+    other.log.onAppend(far, quiet);
+    await vi.waitFor(() => expect(near).toHaveBeenCalledTimes(1), 10_000);
+    await log.append(stream, 0, [sealedEvent(1)]);
+    await vi.waitFor(() => expect(near).toHaveBeenCalledTimes(2), 10_000);
+    expect(far).toHaveBeenCalledTimes(1);
   });
 
   it('hints at another instance’s append, also after the server has restarted', async () => {

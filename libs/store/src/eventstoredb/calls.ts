@@ -10,6 +10,7 @@ import {
   type StreamingRead,
 } from '@eventstore/db-client';
 import { silenceMs, type Connection, type Session } from './connection.js';
+import { inlineBytesOf } from './records.js';
 
 /** Reads and subscriptions have no deadline in the client, and discovery comes before that of an append. */
 export function failWhenSilent(fail: (error: Error) => void): NodeJS.Timeout {
@@ -21,26 +22,36 @@ export function readRecords(
   connection: Connection,
   streamName: string,
   range: Pick<ReadStreamOptions, 'fromRevision' | 'direction' | 'maxCount'>,
+  maxBytes?: number,
 ): Promise<RecordedEvent[]> {
-  return collect(connection, ({ client, options }) =>
-    client.readStream(streamName, { ...options, ...range }),
+  return collect(
+    connection,
+    ({ client, options }) => client.readStream(streamName, { ...options, ...range }),
+    maxBytes,
   );
 }
 
+/** The server bounds a read only by count, so it is cancelled after the record that reaches `maxBytes`. */
 function collect(
   connection: Connection,
   startRead: (session: Session) => StreamingRead<ResolvedEvent>,
+  maxBytes = Infinity,
 ): Promise<RecordedEvent[]> {
   return connection.call(async (session) => {
     const read = startRead(session);
     const timer = failWhenSilent((error) => (read as Readable).destroy(error));
     const records: RecordedEvent[] = [];
+    let bytes = 0;
     // An error that comes after the loop has ended must still have a listener.
     read.on('error', () => {});
     try {
       for await (const { event } of read as AsyncIterable<ResolvedEvent>) {
         timer.refresh();
-        if (event) records.push(event);
+        if (!event) continue;
+        records.push(event);
+        if ((bytes += inlineBytesOf(event)) < maxBytes) continue;
+        read.cancel().catch(() => {});
+        break;
       }
     } catch (error) {
       read.cancel().catch(() => {});

@@ -4,13 +4,14 @@ import { AppendHints } from '../append-hints.js';
 import type { OpenLog } from '../backend.js';
 import { boundsOf, checkNumbering, conflict } from '../event-log-rules.js';
 import type { FollowedEvents, NewEvent, Position, ReadRange, StoredEvent, Stream } from '../event-log.js';
+import { sealedBytesOf } from '../event-log.js';
 import { InFlight } from '../in-flight.js';
 import type { SqlKeyVault } from '../sql/key-vault.js';
 import { appendRecords, readRecords } from './calls.js';
 import type { Connection } from './connection.js';
 import { endOf, followRecords, hasReached } from './follow.js';
-import { inlineRecord, placeOf, stagedRecord } from './records.js';
-import { Staging } from './staging.js';
+import { inlineBytesOf, inlineRecord, placeOf, recordBytesPerRead, stagedRecord } from './records.js';
+import { type Selection, Staging } from './staging.js';
 import { StreamMap } from './stream-map.js';
 import type { StreamNames } from './stream-names.js';
 import { watchAppends } from './subscriptions.js';
@@ -38,7 +39,9 @@ export class EventStoreLog implements OpenLog {
     private readonly keys: SqlKeyVault,
   ) {
     this.staging = new Staging(connection, names.stagingPrefix);
-    this.hints = new AppendHints(() => watchAppends(connection, names.logPrefix, () => this.hints.give()));
+    this.hints = new AppendHints(() =>
+      watchAppends(connection, names, (streamId) => this.hints.give(streamId)),
+    );
   }
 
   append(stream: Stream, expectedRevision: number, events: readonly NewEvent[]): Promise<void> {
@@ -58,7 +61,7 @@ export class EventStoreLog implements OpenLog {
         return this.write(map, at, events);
       });
       if (!isWritten) throw conflict(stream, expectedRevision);
-      this.hints.give();
+      this.hints.give(stream.id);
     });
   }
 
@@ -70,15 +73,19 @@ export class EventStoreLog implements OpenLog {
       if (from > map.head.last + 1) await map.refresh();
       if (from > map.head.last + 1) return [];
       const first = map.numberOf(from);
-      const records = await map.read(first, map.numberOf(to) - first + 1);
-      return this.staging.eventsOf(
-        records.filter((record) => placeOf(record).first <= to),
-        { includes: (revision) => revision >= from && revision <= to, withSealed: range.sealed !== false },
+      return this.readRun(
+        map,
+        { first, count: map.numberOf(to) - first + 1, lastRevision: to },
+        {
+          includes: (revision) => revision >= from && revision <= to,
+          withSealed: range.sealed !== false,
+          maxBytes: range.maxBytes,
+        },
       );
     });
   }
 
-  readEach(stream: Stream, revisions: readonly number[]): Promise<StoredEvent[]> {
+  readEach(stream: Stream, revisions: readonly number[], maxBytes = Infinity): Promise<StoredEvent[]> {
     return this.inFlight.run(async () => {
       const map = this.mapOf(stream);
       if ((revisions.at(-1) ?? 0) > map.head.last) await map.refresh();
@@ -86,11 +93,15 @@ export class EventStoreLog implements OpenLog {
       const runs = runsOf(Array.from(wanted, (revision) => map.numberOf(revision)));
       const selection = { includes: (revision: number) => wanted.has(revision), withSealed: true };
       const events: StoredEvent[][] = [];
-      for (let start = 0; start < runs.length; start += parallelReads) {
+      // What one run leaves of `maxBytes` bounds the next, so with a bound they are read in turn.
+      const width = maxBytes === Infinity ? parallelReads : 1;
+      for (let start = 0, bytesLeft = maxBytes; start < runs.length && bytesLeft > 0; start += width) {
         const reads = runs
-          .slice(start, start + parallelReads)
-          .map(({ first, count }) => map.read(first, count));
-        events.push(await this.staging.eventsOf((await Promise.all(reads)).flat(), selection));
+          .slice(start, start + width)
+          .map((run) => this.readRun(map, run, { ...selection, maxBytes: bytesLeft }));
+        const read = (await Promise.all(reads)).flat();
+        events.push(read);
+        bytesLeft -= sealedBytesOf(read);
       }
       return events.flat();
     });
@@ -118,8 +129,8 @@ export class EventStoreLog implements OpenLog {
     });
   }
 
-  onAppend(listener: () => void): () => void {
-    return this.hints.listen(listener);
+  onAppend(listener: () => void, stream?: Stream): () => void {
+    return this.hints.listen(listener, stream?.id);
   }
 
   async ping(): Promise<void> {
@@ -130,6 +141,25 @@ export class EventStoreLog implements OpenLog {
     this.hints.close();
     await this.inFlight.close();
     this.connection.close();
+  }
+
+  /** Holds few records at a time: each comes with its sealed bytes, even where those are not wanted. */
+  private async readRun(
+    map: StreamMap,
+    { first, count, lastRevision = Infinity }: { first: number; count: number; lastRevision?: number },
+    selection: Selection,
+  ): Promise<StoredEvent[]> {
+    const batches: StoredEvent[][] = [];
+    for (let done = 0, bytesLeft = selection.maxBytes ?? Infinity; done < count && bytesLeft > 0;) {
+      const records = await map.read(first + done, count - done, recordBytesPerRead);
+      const inRange = records.filter((record) => placeOf(record).first <= lastRevision);
+      const events = await this.staging.eventsOf(inRange, { ...selection, maxBytes: bytesLeft });
+      batches.push(events);
+      if (records.reduce((bytes, record) => bytes + inlineBytesOf(record), 0) < recordBytesPerRead) break;
+      done += records.length;
+      bytesLeft -= sealedBytesOf(events);
+    }
+    return batches.flat();
   }
 
   private async write(

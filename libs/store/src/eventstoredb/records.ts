@@ -40,9 +40,19 @@ export function bytesOf(record: RecordedEvent): Buffer {
   return Buffer.from(data.buffer, data.byteOffset, data.length);
 }
 
+/** A read of many records ends with the one that brings their `inlineBytesOf` to this. */
+export const recordBytesPerRead = 4 * 1024 * 1024;
+
+export function inlineBytesOf(record: RecordedEvent): number {
+  return record.isJson ? 0 : (record.data as Uint8Array).length;
+}
+
 export function inlineEvents(record: RecordedEvent, withSealed: boolean): StoredEvent[] {
   const bytes = bytesOf(record);
-  return decodeFrames(bytes, placeOf(record).first, 1).map(({ event, sealed }) =>
-    withSealed && sealed ? { ...event, sealed: bytes.subarray(bytes.length - sealed.end) } : event,
-  );
+  return decodeFrames(bytes, placeOf(record).first, 1).map(({ event, sealed }) => {
+    if (!sealed) return event;
+    if (withSealed) return { ...event, sealed: bytes.subarray(bytes.length - sealed.end) };
+    // Copies, since a view would keep the whole record in memory.
+    return { ...event, header: Buffer.from(event.header), hash: Buffer.from(event.hash) };
+  });
 }

@@ -1,7 +1,7 @@
 import { createCipheriv, createDecipheriv, randomBytes, randomUUID } from 'node:crypto';
 import { binaryEvent, type RecordedEvent } from '@eventstore/db-client';
 import { LRUCache } from 'lru-cache';
-import type { StoredEvent } from '../event-log.js';
+import { sealedBytesOf, type StoredEvent } from '../event-log.js';
 import { appendRecords, deleteStream, readRecords } from './calls.js';
 import type { Connection } from './connection.js';
 import { decodeFrames, encodeEvents, type Frame } from './frames.js';
@@ -28,6 +28,8 @@ export type Staged = {
 export interface Selection {
   readonly includes: (revision: number) => boolean;
   readonly withSealed: boolean;
+  /** Ends the selection with the event that brings its sealed bytes to this many. */
+  readonly maxBytes?: number | undefined;
 }
 
 /** Holds appends that are too large for the server, as chunks in a side stream. */
@@ -64,12 +66,15 @@ export class Staging {
   /** The selected events of records of either kind. Of a staged append, it fetches only the chunks it needs. */
   async eventsOf(records: readonly RecordedEvent[], selection: Selection): Promise<StoredEvent[]> {
     const events: StoredEvent[] = [];
+    let bytesLeft = selection.maxBytes ?? Infinity;
     for (const record of records) {
       const { first, last } = placeOf(record);
       if (first === last && !selection.includes(first)) continue;
       const staged = stagedOf(record);
       if (!staged) {
-        events.push(...inlineEvents(record, selection.withSealed));
+        const inline = inlineEvents(record, selection.withSealed);
+        events.push(...inline);
+        if ((bytesLeft -= sealedBytesOf(inline)) <= 0) return events;
         continue;
       }
       for (const { event, sealed } of await this.framesOf(staged, first, last)) {
@@ -79,6 +84,7 @@ export class Staging {
           sealed &&
           (await this.bytesAt(staged, staged.framesBytes + sealed.start, staged.framesBytes + sealed.end));
         events.push(bytes ? { ...event, sealed: bytes } : event);
+        if (bytes && (bytesLeft -= bytes.length) <= 0) return events;
       }
     }
     return events;

@@ -35,9 +35,9 @@ export class StreamMap {
   }
 
   /** `first` is at most one past the head. */
-  async read(first: number, maxCount: number): Promise<RecordedEvent[]> {
+  async read(first: number, maxCount: number, maxBytes?: number): Promise<RecordedEvent[]> {
     const range = { fromRevision: BigInt(first), maxCount };
-    const records = await readRecords(this.connection, this.streamName, range);
+    const records = await readRecords(this.connection, this.streamName, range, maxBytes);
     for (const record of records) this.learn(placeOf(record));
     return records;
   }

@@ -7,7 +7,8 @@ import {
 import type { HintSource } from '../append-hints.js';
 import { failWhenSilent } from './calls.js';
 import type { Connection } from './connection.js';
-import { placeOf } from './records.js';
+import { inlineBytesOf, placeOf, recordBytesPerRead } from './records.js';
+import type { StreamNames } from './stream-names.js';
 
 /** In multiples of the 32 events that the server scans at a time. */
 const checkpointInterval = 8;
@@ -36,7 +37,7 @@ export function catchUp(
       new Promise((resolve, reject) => {
         const records: CatchUp['records'][number][] = [];
         let checkpoints: LogPosition[] = [];
-        let eventCount = 0;
+        let [eventCount, bytes] = [0, 0];
         let isOver = false;
 
         const end = (settle: () => void): void => {
@@ -62,7 +63,8 @@ export function catchUp(
             checkpoints = [];
             const { first, last } = placeOf(next.event);
             eventCount += last - first + 1;
-            if (eventCount > eventLimit) finish(false);
+            bytes += inlineBytesOf(next.event);
+            if (eventCount > eventLimit || bytes >= recordBytesPerRead) finish(false);
           }
         };
         const checkpointReached = (_: unknown, position: LogPosition): void => {
@@ -86,14 +88,18 @@ export function catchUp(
   );
 }
 
-/** A live subscription that only tells that something was appended. */
-export function watchAppends(connection: Connection, prefix: string, onAppend: () => void): HintSource {
+/** A live subscription that only tells which stream has grown. */
+export function watchAppends(
+  connection: Connection,
+  names: StreamNames,
+  onAppend: (streamId?: number) => void,
+): HintSource {
   const session = connection.session();
-  const filter = streamNameFilter({ prefixes: [prefix], checkpointInterval });
+  const filter = streamNameFilter({ prefixes: [names.logPrefix], checkpointInterval });
   const subscription = session.client.subscribeToAll({ ...session.options, fromPosition: 'end', filter });
-  subscription.on('data', onAppend);
+  subscription.on('data', ({ event }) => onAppend(event && names.streamOf(event.streamId).id));
   // Whatever was appended while there was no subscription gave no hint.
-  subscription.on('confirmation', onAppend);
+  subscription.on('confirmation', () => onAppend());
   subscription.on('error', (error) => connection.failed(session, error));
   return {
     ended: new Promise((resolve) => subscription.on('error', resolve).on('end', () => resolve(undefined))),
