@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { Injectable } from '@nestjs/common';
 import { Metadata, type Server, type ServerDuplexStream } from '@grpc/grpc-js';
 import { type Operation, operationList, type OperationName, operations, TurnlogError } from '#contracts';
@@ -9,12 +8,10 @@ import { Gateway } from '../gateway/gateway.js';
 import { methodOf, serviceName } from './descriptors.js';
 import { type MethodCodec, methodCodec } from './method-codec.js';
 import { RequestStream } from './request-stream.js';
+import { sendItems } from './send-items.js';
 import { shuttingDown, statusOf } from './status.js';
 
 type Call = ServerDuplexStream<Buffer, Buffer>;
-
-/** Some clients read nothing until their upload ends. Waiting for them to read would stall both sides. */
-const maxUnreadDuringUpload = 100_000;
 
 const asIs = (bytes: Buffer): Buffer => bytes;
 
@@ -83,13 +80,11 @@ export class OperationMethods {
       if (streams) {
         // Tells a follower with nothing to read yet that it was admitted.
         if (streams === 'events') call.sendMetadata(new Metadata());
-        for await (const item of answer as AsyncIterable<unknown>) {
-          signal.throwIfAborted();
-          // The next item is not read from the log until the reader has room for it.
-          const hasRoom =
-            call.write(codec.encode(item)) || (takesLines && call.writableLength < maxUnreadDuringUpload);
-          if (!hasRoom) await once(call, 'drain', { signal });
-        }
+        await sendItems(call, answer as AsyncIterable<unknown>, {
+          codec,
+          signal,
+          isUpload: takesLines === true,
+        });
         // An OK would tell a follower that it has seen every event.
         if (streams === 'events' && closing.aborted) throw shuttingDown();
       } else call.write(codec.encode(answer));

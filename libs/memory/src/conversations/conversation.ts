@@ -8,7 +8,7 @@ import {
   restoreState,
 } from '#conversation';
 import { giveWay } from '#pacing';
-import type { ConversationStreams, Store, StoredEvent } from '#store';
+import { type ConversationStreams, pageBytes, sealedBytesOf, type Store, type StoredEvent } from '#store';
 import { batchesOf } from '../api/paging.js';
 import { damaged, emptyTip, type Tip } from '../log/chain.js';
 import { decodeEvent, type EncodedEvent } from '../log/event-codec.js';
@@ -17,6 +17,10 @@ import { SerialQueue } from '../log/serial-queue.js';
 import { Content, type ContentCache, type Contents } from './content.js';
 
 const eventsPerFetch = 512;
+const eventsPerScanPage = 128;
+
+/** By revision: an event's text, or undefined where it has none. An event that was not reached is absent. */
+type Fetched = Map<number, Content | undefined>;
 
 export function conversationNotFound(): TurnlogError {
   const detail = 'conversationId: there is no such conversation. Its first write creates it.';
@@ -94,7 +98,8 @@ export class Conversation {
 
   /**
    * The text of the events, by revision. What is erased is left out, and what is masked comes as its copy.
-   * A scan passes `keep: false`, so that it does not push the text of live conversations out of the cache.
+   * All of it is in memory at once: to go through many events, use `scan`.
+   * `keep: false` leaves the text out of the cache, where it would push out that of live conversations.
    */
   async read(revisions: Iterable<number>, { keep = true } = {}): Promise<Contents> {
     const { contents, opened } = await this.gather(revisions);
@@ -110,6 +115,25 @@ export class Conversation {
       opened.filter((content) => this.isCurrent(content)),
     );
     return contents;
+  }
+
+  /**
+   * The text of each event in turn, or undefined where it has none. It holds one page of bounded bytes at a time,
+   * and caches nothing. However long its reader pauses, it yields no text whose erasure this instance has seen.
+   */
+  async *scan(revisions: readonly number[]): AsyncGenerator<Content | undefined> {
+    for (let next = 0, count = eventsPerScanPage; next < revisions.length;) {
+      if (next > 0) await giveWay();
+      const page = await this.scanPage(revisions.slice(next, next + count));
+      // Bytes are counted in the order of the log. Where `revisions` has another, asking for fewer wastes less.
+      count = Math.min(eventsPerScanPage, Math.max(1, 2 * page.length));
+      for (const content of page) {
+        if (this.state.head.deleted) throw conversationNotFound();
+        if (content && !this.isCurrent(content)) break;
+        next += 1;
+        yield content;
+      }
+    }
   }
 
   async readOne(revision: number | undefined): Promise<Content | undefined> {
@@ -134,53 +158,86 @@ export class Conversation {
     const contents = new Map<number, Content>();
     const uncached = new Set<number>();
     for (const revision of revisions) {
-      const cached = this.cache.get(this.streams.events, revision);
-      if (cached && this.isCurrent(cached)) contents.set(revision, cached);
+      const cached = this.cached(revision);
+      if (cached) contents.set(revision, cached);
       else uncached.add(revision);
     }
     const opened: Content[] = [];
     for (const batch of batchesOf(uncached, eventsPerFetch)) {
-      opened.push(...(await this.fetch(batch)));
+      for (const content of (await this.fetch(batch)).values()) if (content) opened.push(content);
       if (batch.length === eventsPerFetch) await giveWay();
     }
     for (const content of opened) contents.set(content.event.revision, content);
     return { contents, opened };
   }
 
-  private async fetch(revisions: readonly number[]): Promise<Content[]> {
+  /** The text of as many of the first events as fit in a page. A single event always fits. */
+  private async scanPage(revisions: readonly number[]): Promise<(Content | undefined)[]> {
+    const cached = revisions.map((revision) => this.cached(revision));
+    const fetched = await this.fetch(
+      revisions.filter((_, index) => !cached[index]),
+      revisions.length > 1 ? pageBytes : undefined,
+    );
+    const page: (Content | undefined)[] = [];
+    let bytes = 0;
+    for (const [index, revision] of revisions.entries()) {
+      if (bytes >= pageBytes || !(cached[index] || fetched.has(revision))) break;
+      const content = cached[index] ?? fetched.get(revision);
+      bytes += content?.json.length ?? 0;
+      page.push(content);
+    }
+    return page;
+  }
+
+  private async fetch(revisions: readonly number[], maxBytes?: number): Promise<Fetched> {
     const { erasures } = this.state;
+    const fetched: Fetched = new Map();
     const wanted: { revision: number; holder: number }[] = [];
     const needed = new Set<number>();
     for (const revision of revisions) {
       const holder = erasures.holderOf(revision);
-      if (holder === undefined) continue;
-      wanted.push({ revision, holder });
-      needed.add(revision).add(holder);
+      if (holder === undefined) fetched.set(revision, undefined);
+      else {
+        wanted.push({ revision, holder });
+        needed.add(revision).add(holder);
+      }
     }
-    const events = await openEvents(this.store, this.streams.events, ascending(needed));
+    if (wanted.length === 0) return fetched;
+    const events = await openEvents(this.store, this.streams.events, ascending(needed), maxBytes);
     const found = new Map(events.map((event) => [event.stored.revision, event]));
+    const isCutShort = sealedBytesOf(events.map(({ stored }) => stored)) >= (maxBytes ?? Infinity);
 
-    const contents: Content[] = [];
     const keyless: typeof wanted = [];
     for (const { revision, holder } of wanted) {
       const [original, held] = [found.get(revision), found.get(holder)];
-      if (!original || !held) throw damaged(revision, 'is missing');
+      if (!original || !held) {
+        if (isCutShort) continue;
+        throw damaged(revision, 'is missing');
+      }
       if (held.opened) {
         const { plain, key } = held.opened;
         const copy = holder === revision ? undefined : decodeEvent(held.stored);
-        contents.push(
+        fetched.set(
+          revision,
           new Content(decodeEvent(original.stored), plain.toString(), key.toString('latin1'), copy),
         );
       } else if (held.stored.sealed) keyless.push({ revision, holder });
+      else fetched.set(revision, undefined);
     }
-    if (keyless.length === 0) return contents;
+    if (keyless.length === 0) return fetched;
 
     // An erasure is logged before its keys go, so the log now explains each missing key, or nothing does.
     await this.catchUp();
     if (this.state.head.deleted) throw conversationNotFound();
     const lost = keyless.find(({ revision, holder }) => erasures.holderOf(revision) === holder);
     if (lost) throw damaged(lost.holder, 'cannot be opened, though it was never erased');
-    return [...contents, ...(await this.fetch(keyless.map(({ revision }) => revision)))];
+    const again = keyless.map(({ revision }) => revision);
+    return new Map([...fetched, ...(await this.fetch(again, maxBytes))]);
+  }
+
+  private cached(revision: number): Content | undefined {
+    const content = this.cache.get(this.streams.events, revision);
+    return content && this.isCurrent(content) ? content : undefined;
   }
 
   private keep(content: Content): void {

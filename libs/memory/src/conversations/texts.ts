@@ -51,12 +51,7 @@ export async function* scanMessages(
   let batches = 0;
   for (const batch of batchesOf(turns, turnsPerScan)) {
     if (batches++ > 0) await giveWay();
-    const revisions = revisionsIn(batch);
-    const contents = await conversation.read(revisions, { keep: false });
-    for (const revision of revisions) {
-      const content = contents.get(revision);
-      if (content) yield content.asMessage;
-    }
+    for await (const content of conversation.scan(revisionsIn(batch))) if (content) yield content.asMessage;
   }
 }
 

@@ -1,9 +1,6 @@
 import type { Message } from '#messages';
-import { batchesOf } from '../api/paging.js';
 import type { Conversation } from '../conversations/conversation.js';
 import { scanMessages } from '../conversations/texts.js';
-
-const versionsPerRead = 128;
 
 export interface Said {
   readonly turns: number[];
@@ -32,10 +29,7 @@ export async function findSuperseded(conversation: Conversation, pattern: RegExp
     ({ superseded = [] }) => superseded,
   );
   async function* versions(): AsyncGenerator<{ turn: number; message: Message }> {
-    for (const batch of batchesOf(revisions, versionsPerRead)) {
-      for (const content of (await conversation.read(batch, { keep: false })).values())
-        yield content.asMessage;
-    }
+    for await (const content of conversation.scan(revisions)) if (content) yield content.asMessage;
   }
   return collect(versions(), pattern);
 }

@@ -1,20 +1,23 @@
 import type { Envelope } from '#conversation';
 import { giveWay } from '#pacing';
-import type { EventLog, Store, StoredEvent, Stream } from '#store';
+import { type EventLog, pageBytes, sealedBytesOf, type Store, type StoredEvent, type Stream } from '#store';
 import { unseal } from './seal.js';
 
 const pageEvents = 128;
 
-/** A stream from `from` to its end or to `to`, a page at a time, letting other requests in between. */
+/** A stream from `from` to its end or to `to`, in pages of bounded bytes, letting other requests in between. */
 export async function* pagesOf(
   log: EventLog,
   stream: Stream,
   { from = 1, to = Infinity, sealed = false }: { from?: number; to?: number; sealed?: boolean } = {},
 ): AsyncGenerator<StoredEvent[]> {
-  for (let next = from; next <= to; next += pageEvents) {
-    const page = await log.read(stream, { from: next, to: Math.min(to, next + pageEvents - 1), sealed });
-    if (page.length > 0) yield page;
-    if (page.length < pageEvents) return;
+  for (let next = from; next <= to;) {
+    const page = await log.read(stream, { from: next, to, limit: pageEvents, sealed, maxBytes: pageBytes });
+    const last = page.at(-1);
+    if (!last) return;
+    yield page;
+    if (page.length < pageEvents && sealedBytesOf(page) < pageBytes) return;
+    next = last.revision + 1;
     await giveWay();
   }
 }
@@ -30,9 +33,10 @@ export async function openEvents(
   store: Store,
   stream: Stream,
   revisions: readonly number[],
+  maxBytes?: number,
 ): Promise<OpenedEvent[]> {
   const [events, keys] = await Promise.all([
-    store.log.readEach(stream, revisions),
+    store.log.readEach(stream, revisions, maxBytes),
     store.keys.read(stream, revisions),
   ]);
   return events.map((stored) => openEvent(stored, keys));

@@ -1,13 +1,13 @@
 import { instructionsTurn, type Recorded } from '#conversation';
 import { giveWay } from '#pacing';
 import type { Indexed } from '#recall';
-import type { EventLog } from '#store';
+import { type EventLog, pageBytes } from '#store';
 import { type Content, isMessageEvent } from '../conversations/content.js';
 import type { Conversation } from '../conversations/conversation.js';
 import { decodeEvent } from '../log/event-codec.js';
 
 /** A batch bounds the text that is open at once, and the work between two turns of the event loop. */
-const batchLimits = { messages: 32, tokens: 8_000 };
+const batchLimits = { messages: 32, tokens: 8_000, bytes: pageBytes };
 
 export interface Indexable extends Indexed {
   readonly content: Content;
@@ -38,33 +38,32 @@ export async function* messagesIn(
   conversation: Conversation,
   events: readonly Recorded[],
 ): AsyncGenerator<Indexable[]> {
-  let batch: Indexed[] = [];
-  let batchTokens = 0;
-  for (const event of events) {
-    if (!isMessageEvent(event) && event.type !== 'ContentMasked') continue;
+  const messages = events.flatMap((event) => {
+    if (!isMessageEvent(event) && event.type !== 'ContentMasked') return [];
     const { turn = instructionsTurn, tokens = 0 } = event.data;
     const revision = event.type === 'ContentMasked' ? event.data.of : event.revision;
-    if (turn === instructionsTurn || !isUnerased(conversation, revision, event.revision)) continue;
-    if (batch.length === batchLimits.messages || batchTokens >= batchLimits.tokens) {
-      yield await withContent(conversation, batch);
-      await giveWay();
-      [batch, batchTokens] = [[], 0];
-    }
-    batch.push({ revision, holder: event.revision, turn });
-    batchTokens += tokens;
-  }
-  if (batch.length > 0) yield await withContent(conversation, batch);
-}
-
-async function withContent(conversation: Conversation, messages: readonly Indexed[]): Promise<Indexable[]> {
-  const contents = await conversation.read(
-    messages.map(({ revision }) => revision),
-    { keep: false },
-  );
-  return messages.flatMap((message) => {
-    const content = contents.get(message.revision);
-    return content?.holder.revision === message.holder ? [{ ...message, content }] : [];
+    if (turn === instructionsTurn || !isUnerased(conversation, revision, event.revision)) return [];
+    return { revision, holder: event.revision, turn, tokens };
   });
+
+  let batch: Indexable[] = [];
+  let [index, batchTokens, batchBytes] = [0, 0, 0];
+  for await (const content of conversation.scan(messages.map(({ revision }) => revision))) {
+    const { tokens, ...message } = messages[index++]!;
+    if (content?.holder.revision !== message.holder) continue;
+    batch.push({ ...message, content });
+    batchTokens += tokens;
+    batchBytes += content.json.length;
+    const isFull =
+      batch.length === batchLimits.messages ||
+      batchTokens >= batchLimits.tokens ||
+      batchBytes >= batchLimits.bytes;
+    if (!isFull || index === messages.length) continue;
+    yield batch;
+    await giveWay();
+    [batch, batchTokens, batchBytes] = [[], 0, 0];
+  }
+  if (batch.length > 0) yield batch;
 }
 
 /** The versions of messages that the events edited or retracted. None ever comes back. */

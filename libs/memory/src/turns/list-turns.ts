@@ -1,13 +1,10 @@
 import { type IQueryHandler, QueryHandler } from '@nestjs/cqrs';
 import type { ResponseOf } from '#contracts';
-import { giveWay } from '#pacing';
 import { ApiQuery } from '../api/call.js';
-import { batchesOf, maxPageBytes, pageOf, pageStart } from '../api/paging.js';
+import { maxPageBytes, pageOf, pageStart } from '../api/paging.js';
 import { Conversations } from '../conversations/conversations.js';
 import { PastStates } from '../conversations/past-states.js';
-import { type TurnView, turnViews } from './turn-view.js';
-
-const turnsPerRead = 32;
+import { scanTurns, type TurnView } from './turn-view.js';
 
 export class ListTurns extends ApiQuery<'listTurns'> {}
 
@@ -31,14 +28,12 @@ export class ListTurnsHandler implements IQueryHandler<ListTurns> {
 
     const turns: TurnView[] = [];
     let bytes = 0;
-    for (const batch of batchesOf(items, turnsPerRead)) {
-      if (turns.length > 0) await giveWay();
-      for (const view of await turnViews(conversation, batch, request)) {
-        if (bytes > maxPageBytes) return { turns, revision, historyRevision, nextCursor: String(view.turn) };
-        for (const { message } of view.messages) bytes += message.text.length;
-        turns.push(view);
-      }
+    for await (const view of scanTurns(conversation, items, request)) {
+      turns.push(view);
+      for (const { message } of view.messages) bytes += message.text.length;
+      if (bytes > maxPageBytes) break;
     }
-    return { turns, revision, historyRevision, nextCursor };
+    const unread = items[turns.length];
+    return { turns, revision, historyRevision, nextCursor: unread ? String(unread.turn) : nextCursor };
   }
 }

@@ -3,7 +3,6 @@ import { publicId, type Tagged, type Turn } from '#conversation';
 import { convertMessages } from '#messages';
 import type { Content } from '../conversations/content.js';
 import type { Conversation } from '../conversations/conversation.js';
-import { revisionsIn } from '../conversations/texts.js';
 
 export type TurnView = ResponseOf<'listTurns'>['turns'][number];
 type MessageView = TurnView['messages'][number];
@@ -13,20 +12,33 @@ interface ViewOptions {
   readonly plain?: boolean | undefined;
 }
 
-export async function turnViews(
+export async function turnViews(conversation: Conversation, turns: readonly Turn[]): Promise<TurnView[]> {
+  const views: TurnView[] = [];
+  for await (const view of scanTurns(conversation, turns)) views.push(view);
+  return views;
+}
+
+/** Reads no further ahead of the turn that it yields than one page of bounded bytes. */
+export async function* scanTurns(
   conversation: Conversation,
   turns: readonly Turn[],
   options: ViewOptions = {},
-): Promise<TurnView[]> {
-  const contents = await conversation.read(revisionsIn(turns), { keep: false });
-  return turns.map(({ turn, messages }) => {
-    const readable = messages.flatMap((entry) => contents.get(entry.revision) ?? []);
-    return {
+): AsyncGenerator<TurnView> {
+  const contents = conversation.scan(
+    turns.flatMap(({ messages }) => messages.map(({ revision }) => revision)),
+  );
+  for (const { turn, messages } of turns) {
+    const readable: Content[] = [];
+    for (let left = messages.length; left > 0; left--) {
+      const next = await contents.next();
+      if (!next.done && next.value) readable.push(next.value);
+    }
+    yield {
       turn,
       messages: messageViews(conversation.state, readable, options),
       erased: readable.length < messages.length ? true : undefined,
     };
-  });
+  }
 }
 
 /** In another format one message can become several. They share its id, and the first has its tokens and text. */

@@ -1,3 +1,4 @@
+import { sql } from 'kysely';
 import { boundsOf } from '../event-log-rules.js';
 import type { EventLog, FollowedEvents, StoredEvent } from '../event-log.js';
 import type { Database } from './database.js';
@@ -28,6 +29,23 @@ export function followedOf(row: FollowedRow): FollowedEvents['events'][number] {
   return { stream: row.stream_id === events.id ? events : receipts, event: { revision, type, header, hash } };
 }
 
+/** Neither database loads a large value to tell its length. */
+const sealedLength = sql<number | null>`length(sealed)`.as('bytes');
+
+/** Of events in order, the revisions up to the one that brings their bytes to `maxBytes`. */
+function revisionsWithin(
+  sizes: readonly { revision: number; bytes: number | null }[],
+  maxBytes: number,
+): number[] {
+  const revisions: number[] = [];
+  let total = 0;
+  for (const { revision, bytes } of sizes) {
+    revisions.push(revision);
+    if ((total += bytes ?? 0) >= maxBytes) break;
+  }
+  return revisions;
+}
+
 /** The reads of one stream, which are the same in SQLite and PostgreSQL. */
 export function sqlEventReader(database: Database): Pick<EventLog, 'read' | 'readEach' | 'readLast'> {
   const { dialect } = database;
@@ -41,7 +59,15 @@ export function sqlEventReader(database: Database): Pick<EventLog, 'read' | 'rea
       .orderBy('revision');
   const clearRange = statement(inRange);
   const sealedRange = statement(($: Range) => inRange($).select('sealed'));
-  const each = statement(($: Slots<{ streamId: number; revisions: string }>) =>
+  const rangeSizes = statement(($: Range) => inRange($).clearSelect().select(['revision', sealedLength]));
+  type Listed = Slots<{ streamId: number; revisions: string }>;
+  const eachSize = statement(($: Listed) =>
+    dialect.build
+      .selectFrom(dialect.atRevisions('events', $.streamId, $.revisions).as('events'))
+      .select(['revision', sealedLength])
+      .orderBy('revision'),
+  );
+  const each = statement(($: Listed) =>
     dialect.build
       .selectFrom(dialect.atRevisions('events', $.streamId, $.revisions).as('events'))
       .select([...clearColumns, 'sealed'])
@@ -57,15 +83,19 @@ export function sqlEventReader(database: Database): Pick<EventLog, 'read' | 'rea
       const args = { streamId: stream.id, from, to };
       const read = to - from < eventsPerBatch ? 'readBatch' : 'read';
       if (range.sealed === false) return database[read](clearRange(args));
+      if (range.maxBytes !== undefined) {
+        args.to = revisionsWithin(await database.read(rangeSizes(args)), range.maxBytes).at(-1) ?? 0;
+      }
       return (await database[read](sealedRange(args))).map(eventOf);
     },
 
-    async readEach(stream, revisions) {
+    async readEach(stream, revisions, maxBytes) {
       if (revisions.length === 0) return [];
-      const rows = await database.readBatch(
-        each({ streamId: stream.id, revisions: JSON.stringify(revisions) }),
-      );
-      return rows.map(eventOf);
+      const args = { streamId: stream.id, revisions: JSON.stringify(revisions) };
+      if (maxBytes !== undefined) {
+        args.revisions = JSON.stringify(revisionsWithin(await database.read(eachSize(args)), maxBytes));
+      }
+      return (await database.readBatch(each(args))).map(eventOf);
     },
 
     async readLast(stream) {

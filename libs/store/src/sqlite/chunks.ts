@@ -50,12 +50,21 @@ export function withChunks(log: EventLog, database: Database): EventLog {
       .where((is) => is.not(is.exists(committed)));
   });
 
-  async function joined(stream: Stream, reading: Promise<StoredEvent[]>): Promise<StoredEvent[]> {
-    const events = await reading;
-    for (const [index, event] of events.entries()) {
-      if (event.sealed?.length !== 0) continue;
-      const chunks = await database.read(all(addressOf(stream, event)));
-      events[index] = { ...event, sealed: Buffer.concat(chunks.map(({ bytes }) => bytes)) };
+  /** The log takes an event whose content is in chunks for an empty one, so `maxBytes` is applied again here. */
+  async function joined(
+    stream: Stream,
+    reading: Promise<StoredEvent[]>,
+    maxBytes = Infinity,
+  ): Promise<StoredEvent[]> {
+    const events: StoredEvent[] = [];
+    let total = 0;
+    for (let event of await reading) {
+      if (event.sealed?.length === 0) {
+        const chunks = await database.read(all(addressOf(stream, event)));
+        event = { ...event, sealed: Buffer.concat(chunks.map(({ bytes }) => bytes)) };
+      }
+      events.push(event);
+      if ((total += event.sealed?.length ?? 0) >= maxBytes) break;
     }
     return events;
   }
@@ -81,7 +90,10 @@ export function withChunks(log: EventLog, database: Database): EventLog {
     append: (stream, expected, events) =>
       events.some(isLarge) ? appendLarge(stream, expected, events) : log.append(stream, expected, events),
     read: (stream, range) =>
-      range.sealed === false ? log.read(stream, range) : joined(stream, log.read(stream, range)),
-    readEach: (stream, revisions) => joined(stream, log.readEach(stream, revisions)),
+      range.sealed === false
+        ? log.read(stream, range)
+        : joined(stream, log.read(stream, range), range.maxBytes),
+    readEach: (stream, revisions, maxBytes) =>
+      joined(stream, log.readEach(stream, revisions, maxBytes), maxBytes),
   };
 }
