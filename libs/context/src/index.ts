@@ -1,4 +1,5 @@
 export { assemblePrompt } from './assemble/assemble-prompt.js';
+export { FarOverBudget, refuseOversized } from './assemble/refuse-oversized.js';
 export { planPrompt, type PromptPlan } from './plan/plan-prompt.js';
 export type {
   PromptContent,

@@ -1,6 +1,12 @@
 export type { Role } from './content.js';
 export { isObject, objectOf, objectsOf, parseJson, stringOf } from './json.js';
-export { instructionsMessage, parseMessage, restoreMessage, type Message } from './message.js';
+export {
+  instructionsMessage,
+  noteStoredCount,
+  parseMessage,
+  restoreMessage,
+  type Message,
+} from './message.js';
 export type { Passage } from './passages.js';
 export { fitsMask, hasWordsLeft } from './redaction/fits-mask.js';
 export { maskJson, maskText } from './redaction/mask-json.js';
@@ -20,3 +26,5 @@ export { clearTextCaches } from './text-caches.js';
 export { counterFor, type CounterChoice, type TokenCounter } from './tokens/counter.js';
 export { countTokens, cutToTokens } from './tokens/encoding.js';
 export { bindsThinking, tokenizers, type Tokenizer } from './tokens/models.js';
+export { oversizeBound } from './tokens/oversize.js';
+export { type Steps, TokenCounts } from './tokens/pausing.js';

@@ -7,7 +7,8 @@ import { passagesOf, type Passage } from './passages.js';
 import type { Rendering } from './render/rendering.js';
 import { attachmentTokens, imageRuleOf } from './tokens/attachment-tokens.js';
 import { o200k } from './tokens/encoding.js';
-import { weigh, weighing, type Weight } from './tokens/weigh.js';
+import type { TokenCounts } from './tokens/pausing.js';
+import { soleText, weigh, type Weight } from './tokens/weigh.js';
 
 type Pairing = Pick<Message, 'calls' | 'results'>;
 
@@ -76,7 +77,9 @@ export class Message {
 
   /** Settles `tokens` in steps of about so many characters, for a caller who cannot block for a long message. */
   *counting(stepLength: number): Generator<void> {
-    this.#tokens ??= this.#total(yield* weighing(this.entries, o200k, stepLength));
+    this.#tokens ??= this.#total(
+      yield* o200k.calculating((encoding) => weigh(this.entries, encoding), stepLength),
+    );
   }
 
   /** Whether it holds nothing but words: no call, result, attachment or reasoning. */
@@ -117,6 +120,12 @@ export function parseMessage(
 /** Reads a message that was accepted before, without checking it again or, given `tokens`, counting it again. */
 export function restoreMessage(format: Format, json: string, tokens?: number): Message {
   return new Message(format, json, JSON.parse(json), tokens);
+}
+
+/** Spares `counts` the text of a stored message, which rendering it in another format would count again. */
+export function noteStoredCount(counts: TokenCounts, { entries, tokens }: Message): void {
+  const sole = soleText(entries, tokens);
+  if (sole) counts.set({ kind: o200k.name, text: sole.text }, sole.tokens);
 }
 
 export function textMessage(role: Exclude<Role, 'tool'>, content: string): Message {

@@ -27,6 +27,15 @@ export function giveWay(): Promise<void> {
   return new Promise((wake) => waiting.push(wake));
 }
 
+/** Runs a generator to its end, and gives way at each `yield`. */
+export async function runSteps<Result>(steps: Generator<void, Result>): Promise<Result> {
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+    await giveWay();
+  }
+}
+
 /** Resolves once this turn's requests have been read, and ahead of its step of long work. */
 export function endOfTurn(): Promise<void> {
   schedule();

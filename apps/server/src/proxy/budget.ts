@@ -1,5 +1,7 @@
+import { FarOverBudget } from '#context';
 import { invalidField, type Settings, TurnlogError } from '#contracts';
-import { counterFor } from '#messages';
+import { counterFor, oversizeBound, type Steps, type TokenCounter, TokenCounts } from '#messages';
+import { runSteps } from '#pacing';
 import { allOf, type ProxyCall } from './read-call.js';
 
 /** The first match counts. Where a family's models differ, the figure is that of its smallest. */
@@ -26,12 +28,15 @@ export interface Budget {
   readonly budget: number;
   /** For what the request sends beside that prompt. */
   readonly besideTokens: number;
+  /** Whether `besideTokens` is only an upper bound, of text that is far over the budget. */
+  readonly isBound: boolean;
+  readonly counter: TokenCounter;
   /** How the budget came about, for an error. */
   readonly reason: string;
 }
 
 /** The input that a call may use: no more than its budget, and no more than leaves room for its output. */
-export function budgetOf(call: ProxyCall, settings: Settings): Budget {
+export async function budgetOf(call: ProxyCall, settings: Settings): Promise<Budget> {
   const chosen = call.budget ?? settings.budget;
   const name = call.model?.toLowerCase() ?? '';
   const known = call.windowTokens ?? windows.find(([pattern]) => pattern.test(name))?.[1];
@@ -47,18 +52,27 @@ export function budgetOf(call: ProxyCall, settings: Settings): Budget {
       ? `the budget is ${chosen}. Raise Turnlog-Budget`
       : `${known ? 'a' : 'an assumed'} window of ${window} leaves ${Math.max(0, input)} beside ${output} for ` +
         'the output. Set Turnlog-Window, ask for less output';
-  const besideTokens = besideTokensOf(call, settings);
-  return { budget: Math.max(1, input - besideTokens), besideTokens, reason };
+  const { provider, model = settings.model } = call;
+  const counter = counterFor({ format: provider.format, model, tokenizer: settings.tokenizer });
+  const beside = await runSteps(countBeside(call, counter, input));
+  return { budget: Math.max(1, input - beside.besideTokens), ...beside, counter, reason };
 }
 
 /** Puts the refusal in terms of what the app sent. */
-export function budgetTooSmall({ facts }: TurnlogError, { besideTokens, reason }: Budget): TurnlogError {
-  const requiredTokens = (facts.requiredTokens ?? 0) + besideTokens;
+export function budgetTooSmall(error: TurnlogError, { besideTokens, isBound, reason }: Budget): TurnlogError {
+  const requiredTokens = (error.facts.requiredTokens ?? 0) + besideTokens;
+  const need = isBound || error instanceof FarOverBudget ? 'need at most' : 'need';
   return new TurnlogError(
     'budget_too_small',
-    `The instructions, tools, pins and latest message need ${requiredTokens} tokens, and ${reason}, or send less.`,
+    `The instructions, tools, pins and latest message ${need} ${requiredTokens} tokens, and ${reason}, or send less.`,
     { path: 'messages', requiredTokens },
   );
+}
+
+/** Whether the text is so far over the budget that the prompt will be refused without counting it. */
+export async function isOversized(text: string, { budget, counter }: Budget): Promise<boolean> {
+  const counts = new TokenCounts();
+  return (await runSteps(oversizeBound({ texts: [text] }, budget, { counter, counts }))) !== undefined;
 }
 
 function outputTokensOf({ fields }: ProxyCall): number | undefined {
@@ -73,10 +87,19 @@ function outputTokensOf({ fields }: ProxyCall): number | undefined {
   return undefined;
 }
 
-function besideTokensOf(call: ProxyCall, settings: Settings): number {
-  const { provider, members, prefill, model = settings.model } = call;
-  const counter = counterFor({ format: provider.format, model, tokenizer: settings.tokenizer });
-  let tokens = Math.max(0, allOf(call.instructions).length - 1) * systemMessageTokens;
-  for (const name of provider.promptFields) tokens += counter.countText(members.get(name)?.text ?? '');
-  return tokens + (prefill ? counter.countMessage(prefill) : 0);
+function* countBeside(
+  { provider, members, prefill, instructions }: ProxyCall,
+  counter: TokenCounter,
+  inputTokens: number,
+): Steps<Pick<Budget, 'besideTokens' | 'isBound'>> {
+  const counts = new TokenCounts();
+  const texts = provider.promptFields.flatMap((name) => members.get(name)?.text ?? []);
+  const bound = yield* oversizeBound({ texts }, inputTokens, { counter, counts });
+  const tokens = yield* counts.inSteps(
+    () =>
+      (bound ?? texts.reduce((sum, text) => sum + counter.countText(text), 0)) +
+      (prefill ? counter.countMessage(prefill) : 0),
+  );
+  const frameTokens = Math.max(0, allOf(instructions).length - 1) * systemMessageTokens;
+  return { besideTokens: tokens + frameTokens, isBound: bound !== undefined };
 }

@@ -2,6 +2,7 @@ import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import type { ResponseOf } from '#contracts';
 import { addPin, pinOf, removePin } from '#conversation';
 import { ApiCommand } from '../api/call.js';
+import { countInSteps } from '../api/count-in-steps.js';
 import { Commits, eventOf } from '../conversations/commits.js';
 import { idempotent } from '../conversations/idempotency.js';
 import { pinView, type PinView } from './pin-view.js';
@@ -15,7 +16,7 @@ export class AddPinHandler implements ICommandHandler<AddPin> {
   async execute({ call }: AddPin): Promise<PinView> {
     const { conversation, events } = await this.commits.write(call, {
       idempotent: idempotent('addPin', call.request),
-      decide: ({ state }) => addPin(state, call.request),
+      decide: ({ state }) => countInSteps(() => addPin(state, call.request)),
     });
     return pinView(conversation, pinOf(eventOf(events, 'PinAdded')));
   }

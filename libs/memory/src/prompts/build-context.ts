@@ -1,6 +1,7 @@
 import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import type { PromptInputs, PromptOptions } from '#context';
 import { invalidField, JsonText, type RequestOf, type ResponseOf, type Settings } from '#contracts';
+import { TokenCounts } from '#messages';
 import { ApiCommand, type Call } from '../api/call.js';
 import { Commits, type Committed } from '../conversations/commits.js';
 import { Conversations } from '../conversations/conversations.js';
@@ -32,7 +33,8 @@ export class BuildContextHandler implements ICommandHandler<BuildContext> {
     const { request, caller } = call;
     const { instructions, tools, documents, query } = request;
     const inputs = { instructions, tools: tools?.text, documents };
-    const committed = await this.append(call, inputs);
+    const counts = new TokenCounts();
+    const committed = await this.append(call, inputs, counts);
     const conversation = committed?.conversation ?? (await this.conversations.get(call));
     const { state } = conversation;
 
@@ -40,7 +42,7 @@ export class BuildContextHandler implements ICommandHandler<BuildContext> {
     const options = optionsOf(request, settings);
     await noteUse(this.commits, conversation, { actor: caller.actor, settings });
     const recalled = query?.trim() ? await this.recall.turnsFor(conversation, query) : undefined;
-    const prompt = await buildPrompt(conversation, options, inputs, recalled);
+    const prompt = await buildPrompt(conversation, options, inputs, { recalled, counts });
     const receipt =
       request.record === false
         ? unrecordedView(state, prompt, { recordedAt: this.ports.clock.now(), actor: caller.actor })
@@ -61,6 +63,7 @@ export class BuildContextHandler implements ICommandHandler<BuildContext> {
   private append(
     { caller, request }: Call<'buildContext'>,
     inputs: PromptInputs,
+    counts: TokenCounts,
   ): Promise<Committed> | undefined {
     const { conversationId, idempotencyKey, append } = request;
     if (!append) return undefined;
@@ -70,7 +73,7 @@ export class BuildContextHandler implements ICommandHandler<BuildContext> {
         base: ['append'],
         vet: async (conversation, events) => {
           const options = optionsOf(request, await this.settings.of(conversation));
-          await rehearsePrompt(conversation, events, { options, inputs });
+          await rehearsePrompt(conversation, events, { options, inputs, counts });
         },
       },
     );

@@ -1,7 +1,8 @@
-import { assemblePrompt, planPrompt } from '#context';
-import type { PromptInputs, PromptOptions, Recalled, Selection } from '#context';
-import { previewAppend, type Proposed, type Recorded } from '#conversation';
-import type { RenderedPrompt } from '#messages';
+import { assemblePrompt, planPrompt, refuseOversized } from '#context';
+import type { PromptInputs, PromptOptions, PromptSource, Recalled, Selection } from '#context';
+import { type ConversationState, previewAppend, type Proposed, type Recorded } from '#conversation';
+import { type RenderedPrompt, TokenCounts } from '#messages';
+import { runSteps } from '#pacing';
 import { Content, type Contents } from '../conversations/content.js';
 import { type Conversation, conversationNotFound } from '../conversations/conversation.js';
 import { promptContents } from './prompt-contents.js';
@@ -14,28 +15,52 @@ export interface BuiltPrompt {
   readonly contents: Contents;
 }
 
+interface PromptWork {
+  readonly state: ConversationState;
+  /** What the prompt is planned from: the state, or a preview of it. */
+  readonly source: PromptSource;
+  readonly read: (revisions: readonly number[]) => Promise<Contents>;
+  readonly options: PromptOptions;
+  readonly inputs: PromptInputs;
+  /** Shared by all the work of a request, so that it counts each text once. */
+  readonly counts: TokenCounts;
+}
+
+const latestTurnOnly = { strategy: 'window', keepTurns: 1 } as const;
+
 /** Plans from the state, fetches only the text that the plan names, and fits it to the budget. */
 export async function buildPrompt(
   conversation: Conversation,
   options: PromptOptions,
   inputs: PromptInputs,
-  recalled?: Recalled,
+  { recalled, counts = new TokenCounts() }: { recalled?: Recalled; counts?: TokenCounts } = {},
 ): Promise<BuiltPrompt> {
-  const { state, erasedAt } = conversation;
-  const { revision, deleted } = state.head;
-  if (deleted) throw conversationNotFound();
-  const plan = planPrompt(state, options, inputs, recalled);
-  const contents = await conversation.readForPrompt(plan.revisions);
-  // An erasure during the fetch has taken text that the plan counts on.
-  if (conversation.erasedAt !== erasedAt) return buildPrompt(conversation, options, inputs, recalled);
-  return { revision, contents, ...assemblePrompt(plan, promptContents(state, contents)) };
+  const { state } = conversation;
+  const read = (revisions: readonly number[]): Promise<Contents> => conversation.readForPrompt(revisions);
+  const paced = pacedFor({ state, source: state, read, options, inputs, counts });
+  for (;;) {
+    const { plan, revision, erasedAt } = await paced(() => {
+      if (state.head.deleted) throw conversationNotFound();
+      return {
+        plan: planPrompt(state, options, inputs, recalled),
+        revision: state.head.revision,
+        erasedAt: conversation.erasedAt,
+      };
+    });
+    const contents = await read(plan.revisions);
+    // An erasure during the fetch, or during a long count, has taken text that the plan counts on.
+    if (conversation.erasedAt !== erasedAt) continue;
+    const converted = promptContents(state, contents);
+    const assembled = await paced(() => assemblePrompt(plan, converted));
+    if (conversation.erasedAt === erasedAt) return { revision, contents, ...assembled };
+  }
 }
 
 /** Throws what building the prompt would throw after these events, so that a refused request stores nothing. */
 export async function rehearsePrompt(
   conversation: Conversation,
   proposed: readonly Proposed[],
-  { options, inputs }: { options: PromptOptions; inputs: PromptInputs },
+  { options, inputs, counts }: Pick<PromptWork, 'options' | 'inputs' | 'counts'>,
 ): Promise<void> {
   const { state } = conversation;
   const events: Recorded<'MessageAppended'>[] = [];
@@ -46,17 +71,42 @@ export async function rehearsePrompt(
     events.push(recorded);
     fresh.set(recorded.revision, new Content(recorded, content, ''));
   }
-  const plan = planPrompt(
-    previewAppend(state, events),
-    { ...options, strategy: 'window', keepTurns: 1 },
-    inputs,
+  const read = async (revisions: readonly number[]): Promise<Contents> => {
+    const contents = new Map(await conversation.read(revisions.filter((revision) => !fresh.has(revision))));
+    for (const revision of revisions) {
+      const content = fresh.get(revision);
+      if (content) contents.set(revision, content);
+    }
+    return contents;
+  };
+  const source = previewAppend(state, events);
+  const paced = pacedFor({ state, source, read, options, inputs, counts });
+  const plan = await paced(() => planPrompt(source, { ...options, ...latestTurnOnly }, inputs));
+  const contents = promptContents(state, await read(plan.revisions));
+  await paced(() => assemblePrompt(plan, contents));
+}
+
+/**
+ * Runs the synchronous parts of building one prompt. A part with little to count runs at once. Before any other
+ * counts in steps, the request is refused if it is far over its budget.
+ */
+function pacedFor(prompt: PromptWork): <Result extends object>(part: () => Result) => Promise<Result> {
+  let checked: Promise<void> | undefined;
+  return async (part) => {
+    const result = prompt.counts.atOnce(part);
+    if (result) return result;
+    await (checked ??= checkSize(prompt));
+    return runSteps(prompt.counts.inSteps(part));
+  };
+}
+
+async function checkSize({ state, source, read, options, inputs, counts }: PromptWork): Promise<void> {
+  // Empty instructions still replace the stored ones.
+  const bare = planPrompt(
+    source,
+    { ...options, ...latestTurnOnly, budget: 0 },
+    { instructions: inputs.instructions && '' },
   );
-  const contents = new Map(
-    await conversation.read(plan.revisions.filter((revision) => !fresh.has(revision))),
-  );
-  for (const revision of plan.revisions) {
-    const content = fresh.get(revision);
-    if (content) contents.set(revision, content);
-  }
-  assemblePrompt(plan, promptContents(state, contents));
+  const contents = promptContents(state, await read(bare.revisions));
+  await runSteps(refuseOversized({ bare, contents }, { inputs, budget: options.budget }, counts));
 }

@@ -3,6 +3,7 @@ import { checksOn, constraintLine, covers, describeJob, startRepair, summaryPubl
 import type { Proposed, QuoteSource, Summary } from '#conversation';
 import { countTokens } from '#messages';
 import { adoptText, checkSummary, SummarizerFailure } from '#summarizer';
+import { countInSteps } from '../api/count-in-steps.js';
 import type { Conversation } from '../conversations/conversation.js';
 import { type CheckWords, contentOf, mergeWords, taskOf, wordsOf } from '../summaries/summary-task.js';
 
@@ -63,7 +64,7 @@ async function expectSatisfiable(
       await wordsOf(conversation, checksOn(state, bound)),
       words,
     );
-    const tokens = countTokens(mustInclude.map(constraintLine).join('\n'));
+    const tokens = await countInSteps(() => countTokens(mustInclude.map(constraintLine).join('\n')));
     if (tokens > settings.summaryTokens) {
       const remedy = 'Quote less, retire a case, or raise summaryTokens.';
       throw invalidField(
@@ -108,14 +109,16 @@ async function replacement(
   const stored = await taskOf(conversation, job, settings);
   const task = { ...stored, ...mergeWords(stored, words) };
   const content = adoptText(task, text);
-  try {
-    checkSummary(task, content);
-  } catch (error) {
-    throw error instanceof SummarizerFailure ? invalidField('text', error.message) : error;
-  }
-  return summaryPublished(job.target, job.sources, {
-    content,
-    author: 'operator',
-    summarizerVersion: 'operator',
+  return countInSteps(() => {
+    try {
+      checkSummary(task, content);
+    } catch (error) {
+      throw error instanceof SummarizerFailure ? invalidField('text', error.message) : error;
+    }
+    return summaryPublished(job.target, job.sources, {
+      content,
+      author: 'operator',
+      summarizerVersion: 'operator',
+    });
   });
 }

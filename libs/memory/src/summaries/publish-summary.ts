@@ -9,6 +9,7 @@ import {
 } from '#conversation';
 import { adoptText } from '#summarizer';
 import { ApiCommand } from '../api/call.js';
+import { countInSteps } from '../api/count-in-steps.js';
 import { Commits, eventOf } from '../conversations/commits.js';
 import { idempotent } from '../conversations/idempotency.js';
 import { TenantSettings } from '../profile/tenant-settings.js';
@@ -32,13 +33,8 @@ export class PublishSummaryHandler implements ICommandHandler<PublishSummary> {
       decide: async (found) => {
         const { target, sources } = confirmSources(found.state, call.request);
         const task = await taskOf(found, describeJob(found.state, target), await this.settings.of(found));
-        return [
-          summaryPublished(target, sources, {
-            author: 'client',
-            summarizerVersion,
-            content: adoptText(task, text),
-          }),
-        ];
+        const authored = { author: 'client', summarizerVersion, content: adoptText(task, text) } as const;
+        return [await countInSteps(() => summaryPublished(target, sources, authored))];
       },
     });
     const { state } = conversation;

@@ -3,9 +3,11 @@ import { invalidField, type Format } from '#contracts';
 import type { Vendor } from '../content.js';
 import { parseJson } from '../json.js';
 import type { Message } from '../message.js';
+import { clearedOnErasure } from '../text-caches.js';
 import { attachmentTokens, imageRuleOf, imageRules, type ImageRule } from './attachment-tokens.js';
 import { cl100k, o200k, type Encoding } from './encoding.js';
 import { traitsOf, type Tokenizer } from './models.js';
+import { perform, type Steps } from './pausing.js';
 import { definitionTokens } from './tool-tokens.js';
 import { weigh } from './weigh.js';
 
@@ -18,6 +20,10 @@ export interface CounterChoice {
 
 export interface TokenCounter {
   readonly tokenizer: Tokenizer;
+  /** Its counts are those of this encoding, scaled by `margin`. */
+  readonly encoding: Encoding;
+  /** What the provider adds to a prompt that has tools. */
+  readonly toolPromptTokens: number;
   /** About how many of its tokens one o200k token makes. It scales stored counts for a first estimate. */
   readonly margin: number;
   /** Whose model reads the prompt, when its name tells. */
@@ -53,21 +59,31 @@ const counters = new LRUCache<string, TokenCounter>({ max: 256 });
 const toolCounts = new Map(
   [o200k, cl100k].map((encoding) => [
     encoding,
-    new LRUCache<string, number>({
-      max: 256,
-      maxSize: 2 ** 22,
-      sizeCalculation: (_count, json) => json.length,
-    }),
+    clearedOnErasure(
+      new LRUCache<string, number>({
+        max: 256,
+        maxSize: 2 ** 22,
+        sizeCalculation: (_count, json) => json.length,
+      }),
+    ),
   ]),
 );
+
+function* countingDefinitions(json: string, encoding: Encoding): Steps<number> {
+  const tools = parseJson(json);
+  if (typeof tools !== 'object') throw invalidField('tools', 'expected an array of tool definitions');
+  return yield* encoding.calculating((counter) => definitionTokens(tools, counter));
+}
 
 function countDefinitions(json: string, encoding: Encoding): number {
   const counts = toolCounts.get(encoding)!;
   let tokens = counts.get(json);
   if (tokens === undefined) {
-    const tools = parseJson(json);
-    if (typeof tools !== 'object') throw invalidField('tools', 'expected an array of tool definitions');
-    tokens = definitionTokens(tools, encoding);
+    tokens = perform({
+      kind: `${encoding.name} tools`,
+      text: json,
+      start: () => countingDefinitions(json, encoding),
+    });
     counts.set(json, tokens);
   }
   return tokens;
@@ -83,6 +99,8 @@ function createCounter({ format, model, tokenizer: chosen }: CounterChoice): Tok
   const scaled = (tokens: number): number => Math.ceil((tokens * percent) / 100);
   return {
     tokenizer,
+    encoding,
+    toolPromptTokens,
     margin: percent / 100,
     vendor: traits?.vendor,
     bindsThinking: traits?.bindsThinking ?? false,

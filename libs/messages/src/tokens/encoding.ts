@@ -2,16 +2,21 @@ import { Buffer } from 'node:buffer';
 import cl100kRanks from 'js-tiktoken/ranks/cl100k_base';
 import o200kRanks from 'js-tiktoken/ranks/o200k_base';
 import { LRUCache } from 'lru-cache';
+import { clearedOnErasure } from '../text-caches.js';
 import { tokenEnds } from './merge.js';
+import { finish, perform, stepLength, type Steps } from './pausing.js';
 import { Vocabulary } from './vocabulary.js';
 
 /** A longer unbroken run is counted in pieces: it would overflow the regular expression engine's stack. */
 const longestRun = 2 ** 17;
-const longestTokenBytes = 128;
+export const longestTokenBytes = 128;
+/** Merging a longer piece takes long enough to need pauses of its own. */
+const longPieceBytes = 1024;
 const longestGrapheme = 64;
 
 /** Holds one piece: at most two runs and a few characters, of four bytes each. */
 const scratch = Buffer.allocUnsafeSlow(8 * longestRun + 64);
+clearedOnErasure({ clear: () => scratch.fill(0) });
 const graphemes = new Intl.Segmenter('en', { granularity: 'grapheme' });
 
 /**
@@ -50,48 +55,87 @@ function graphemeStart(text: string, index: number): number {
 export class Encoding {
   readonly #ranks: string;
   readonly #pattern: RegExp;
-  readonly #merged = new LRUCache<string, number>({
-    max: 20_000,
-    maxSize: 2 ** 21,
-    sizeCalculation: (_count, piece) => piece.length,
-  });
+  readonly #merged = clearedOnErasure(
+    new LRUCache<string, number>({
+      max: 20_000,
+      maxSize: 2 ** 21,
+      sizeCalculation: (_count, piece) => piece.length,
+    }),
+  );
   #loaded: Vocabulary | undefined;
 
-  constructor(source: { readonly pat_str: string; readonly bpe_ranks: string }) {
+  constructor(
+    readonly name: string,
+    source: { readonly pat_str: string; readonly bpe_ranks: string },
+  ) {
     this.#ranks = source.bpe_ranks;
     this.#pattern = piecePattern(source.pat_str);
   }
 
   count(text: string): number {
-    let tokens = 0;
-    for (let start = 0, end = 0; start < text.length; start = end) {
-      end = this.#pieceEnd(text, start);
-      tokens += this.#countScratch(load(text, start, end));
-    }
-    return tokens;
+    return perform({ kind: this.name, text, start: () => this.counting(text) });
   }
 
-  /** The same count, pausing each time that it has read about `stepLength` characters. */
-  *counting(text: string, stepLength: number): Generator<void, number> {
-    let tokens = 0;
-    for (let start = 0, end = 0, pauseAt = stepLength; start < text.length; start = end) {
-      end = this.#pieceEnd(text, start);
-      tokens += this.#countScratch(load(text, start, end));
+  /** The same count, pausing each time that it has read about `pauseEvery` characters. */
+  *counting(text: string, pauseEvery = stepLength): Steps<number> {
+    return (yield* this.countingUpTo(text, Infinity, pauseEvery)).tokens;
+  }
+
+  /** The same, but it stops once it is over `maxTokens`. `end` is how far it has read. */
+  *countingUpTo(
+    text: string,
+    maxTokens: number,
+    pauseEvery = stepLength,
+  ): Steps<{ tokens: number; end: number }> {
+    let [tokens, end] = [0, 0];
+    for (let at = 0, pauseAt = pauseEvery; at < text.length && tokens <= maxTokens; at = end) {
+      end = this.#pieceEnd(text, at);
+      const length = load(text, at, end);
+      tokens += length > longPieceBytes ? yield* this.#countingLong(length) : this.#countScratch(length);
       if (end < pauseAt) continue;
-      pauseAt = end + stepLength;
+      pauseAt = end + pauseEvery;
       yield;
     }
-    return tokens;
+    return { tokens, end };
+  }
+
+  /** Gives what `calculate` does, with pauses. One pass gathers its texts, and a second is given their counts. */
+  *calculating<Result>(
+    calculate: (encoding: Pick<Encoding, 'count'>) => Result,
+    pauseEvery = stepLength,
+  ): Steps<Result> {
+    const texts: string[] = [];
+    calculate({ count: (text) => texts.push(text) });
+    const counts: number[] = [];
+    let unpaused = 0;
+    for (const text of texts) {
+      counts.push(yield* this.counting(text, pauseEvery));
+      if ((unpaused += text.length) < pauseEvery) continue;
+      unpaused = 0;
+      yield;
+    }
+    let next = 0;
+    return calculate({ count: () => counts[next++]! });
   }
 
   /** A prefix of at most `maxTokens` tokens that ends between characters. Reads no further than it must. */
   cut(text: string, maxTokens: number): string {
+    const length = perform({
+      kind: `${this.name} cut to ${maxTokens}`,
+      text,
+      start: () => this.#cutting(text, maxTokens),
+      readLength: (kept) => kept,
+    });
+    return text.slice(0, length);
+  }
+
+  *#cutting(text: string, maxTokens: number): Steps<number> {
     // A prefix can split into other pieces than the whole did, so each candidate is measured again.
-    let prefix = text;
-    for (let end = this.#fit(prefix, maxTokens); end < prefix.length; end = this.#fit(prefix, maxTokens)) {
+    for (let prefix = text; ;) {
+      const end = yield* this.#fitting(prefix, maxTokens);
+      if (end === prefix.length) return end;
       prefix = prefix.slice(0, graphemeStart(prefix, end));
     }
-    return prefix;
   }
 
   get #vocabulary(): Vocabulary {
@@ -99,18 +143,22 @@ export class Encoding {
   }
 
   /** The length of the first `maxTokens` tokens of the text. */
-  #fit(whole: string, maxTokens: number): number {
+  *#fitting(whole: string, maxTokens: number): Steps<number> {
     let left = Math.max(0, Math.floor(maxTokens));
     const text = whole.slice(0, (left + 1) * longestTokenBytes);
-    for (let start = 0, end = 0; start < text.length; start = end) {
+    for (let start = 0, end = 0, pauseAt = stepLength; start < text.length; start = end) {
       end = this.#pieceEnd(text, start);
       const length = load(text, start, end);
-      const tokens = this.#countScratch(length);
+      const tokens = length > longPieceBytes ? yield* this.#countingLong(length) : this.#countScratch(length);
       if (tokens > left) {
-        const kept = left === 0 ? 0 : tokenEnds(this.#vocabulary, scratch, length)[left - 1]!;
-        return Math.min(end - 1, start + scratch.toString('utf8', 0, kept).length);
+        const bytes = Buffer.from(text.slice(start, end));
+        const kept = left === 0 ? 0 : (yield* tokenEnds(this.#vocabulary, bytes, length))[left - 1]!;
+        return Math.min(end - 1, start + bytes.toString('utf8', 0, kept).length);
       }
       left -= tokens;
+      if (end < pauseAt) continue;
+      pauseAt = end + stepLength;
+      yield;
     }
     return text.length;
   }
@@ -126,15 +174,26 @@ export class Encoding {
     const piece = scratch.toString('latin1', 0, length);
     let tokens = this.#merged.get(piece);
     if (tokens === undefined) {
-      tokens = tokenEnds(this.#vocabulary, scratch, length).length;
+      tokens = finish(tokenEnds(this.#vocabulary, scratch, length)).length;
+      this.#merged.set(piece, tokens);
+    }
+    return tokens;
+  }
+
+  /** The same for a long piece. It works on a copy, since others use `scratch` while it pauses. */
+  *#countingLong(length: number): Steps<number> {
+    const piece = scratch.toString('latin1', 0, length);
+    let tokens = this.#merged.get(piece);
+    if (tokens === undefined) {
+      tokens = (yield* tokenEnds(this.#vocabulary, Buffer.from(piece, 'latin1'), length)).length;
       this.#merged.set(piece, tokens);
     }
     return tokens;
   }
 }
 
-export const o200k = new Encoding(o200kRanks);
-export const cl100k = new Encoding(cl100kRanks);
+export const o200k = new Encoding('o200k', o200kRanks);
+export const cl100k = new Encoding('cl100k', cl100kRanks);
 
 /** The o200k tokens of a text. */
 export function countTokens(text: string): number {

@@ -5,7 +5,7 @@ const listTokens = 12;
 const toolTokens = 7;
 const memberTokens = 3;
 
-function schemaTokens(schema: unknown, encoding: Encoding): number {
+function schemaTokens(schema: unknown, encoding: Pick<Encoding, 'count'>): number {
   if (!isObject(schema)) return 0;
   const values: unknown[] = Array.isArray(schema.enum) ? schema.enum : [];
   const properties = Object.entries(objectOf(schema.properties));
@@ -24,7 +24,7 @@ function schemaTokens(schema: unknown, encoding: Encoding): number {
  * The tokens of a list of tool definitions, or of a map of them by name. OpenAI's formula is known only
  * for simple schemas and other providers read the JSON, so the larger of the two counts.
  */
-export function definitionTokens(tools: unknown, encoding: Encoding): number {
+export function definitionTokens(tools: unknown, encoding: Pick<Encoding, 'count'>): number {
   const definitions = objectsOf(isObject(tools) ? Object.values(tools) : tools);
   if (definitions.length === 0) return 0;
   const byFormula = definitions.reduce((sum, tool) => {

@@ -83,22 +83,14 @@ export function weigh(entries: readonly Entry[], encoding: Pick<Encoding, 'count
   return entries.reduce((weight, entry) => weight.addEntry(entry), new Weight(encoding));
 }
 
-/** The same weight, with pauses. One pass gathers the texts, and a second is given their counts in the same order. */
-export function* weighing(
+/** The text of a message that holds one text and nothing else, and its share of the message's `tokens`. */
+export function soleText(
   entries: readonly Entry[],
-  encoding: Encoding,
-  stepLength: number,
-): Generator<void, Weight> {
-  const texts: string[] = [];
-  weigh(entries, { count: (text) => texts.push(text) });
-  const counts: number[] = [];
-  let unpaused = 0;
-  for (const text of texts) {
-    counts.push(yield* encoding.counting(text, stepLength));
-    if ((unpaused += text.length) < stepLength) continue;
-    unpaused = 0;
-    yield;
-  }
-  let next = 0;
-  return weigh(entries, { count: () => counts[next++]! });
+  tokens: number,
+): { text: string; tokens: number } | undefined {
+  const [entry] = entries;
+  const [part] = entry?.parts ?? [];
+  if (entries.length !== 1 || entry?.parts.length !== 1 || part?.kind !== 'text') return undefined;
+  if (entry.name !== undefined || entry.extra || part.extra) return undefined;
+  return { text: part.text, tokens: tokens - messageTokens };
 }

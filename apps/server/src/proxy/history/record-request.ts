@@ -1,7 +1,7 @@
 import { hasErrorCode, invalidField, type ResponseOf, TurnlogError } from '#contracts';
 import type { Message } from '#messages';
 import type { Admitted } from '../../gateway/gateway.js';
-import { budgetOf, budgetTooSmall } from '../budget.js';
+import { budgetOf, budgetTooSmall, isOversized } from '../budget.js';
 import { allOf, type ProxyCall, textOf } from '../read-call.js';
 import { asJson, placeMessages, repeatRequest } from './place-messages.js';
 
@@ -35,11 +35,13 @@ async function attemptRequest(admitted: Admitted, call: ProxyCall): Promise<Aske
   const known = await execute('getConversation', { conversationId }).catch((error: unknown) => {
     if (!hasErrorCode(error, 'not_found')) throw error;
   });
-  const budget = budgetOf(call, known?.settings ?? (await execute('getSettings', {})));
+  const budget = await budgetOf(call, known?.settings ?? (await execute('getSettings', {})));
   const { lastTurn = 0, historyRevision = 0 } = known ?? {};
 
   // An app that sends only new messages may well send its system message only once.
-  const opening = lastTurn === 0 && !known?.instructions ? textOf(call.instructions.opening) : undefined;
+  const first = lastTurn === 0 && !known?.instructions ? textOf(call.instructions.opening) : undefined;
+  // Storing a text counts all of it, which a request that is about to be refused must not cost.
+  const opening = first && (await isOversized(first, budget)) ? undefined : first;
   if (opening || (userId !== undefined && userId !== known?.userId && !known?.userId)) {
     await execute('putConversation', { conversationId, userId, instructions: opening });
   } else if (!known && messages.length === 0) {

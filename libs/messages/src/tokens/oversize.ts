@@ -1,0 +1,69 @@
+import { Buffer } from 'node:buffer';
+import { parseJson } from '../json.js';
+import type { TokenCounter } from './counter.js';
+import { longestTokenBytes } from './encoding.js';
+import { stepLength, type Steps, type TokenCounts } from './pausing.js';
+import { definitionTokens } from './tool-tokens.js';
+
+/** So much is counted even when it is known not to fit, since an exact figure is worth that little time. */
+const alwaysCountedLength = 128 * 1024;
+/** More than any format adds around a text to make a message of it. */
+const frameTokens = 16;
+
+/** What a prompt must hold. */
+export interface RequiredText {
+  readonly texts: readonly string[];
+  /** Tool definitions, as JSON text. */
+  readonly tools?: string | undefined;
+}
+
+/**
+ * Where the text is so far over the budget that counting all of it would be a waste: a number of tokens that is
+ * sure to hold it. Otherwise undefined. Its cost follows the budget, and what it counts is kept in `counts`.
+ */
+export function* oversizeBound(
+  { texts, tools }: RequiredText,
+  budget: number,
+  { counter, counts }: { counter: TokenCounter; counts: TokenCounts },
+): Steps<number | undefined> {
+  // No token is shorter than a byte.
+  const byBytes = { count: (text: string) => Buffer.byteLength(text) };
+  const definitions = tools === undefined ? undefined : parseJson(tools);
+  const toolBytes = definitionTokens(definitions, byBytes);
+  const longTools = toolBytes > alwaysCountedLength ? [JSON.stringify(definitions)] : [];
+  if (!(yield* isFarOver([...texts, ...longTools], budget / counter.margin, { counter, counts })))
+    return undefined;
+
+  const bytes = texts.reduce((sum, text) => sum + byBytes.count(text) + frameTokens, toolBytes);
+  return Math.ceil(bytes * counter.margin) + (toolBytes > 0 ? counter.toolPromptTokens : 0);
+}
+
+/** Whether more text is left, once `maxTokens` is passed, than was read to get there. */
+function* isFarOver(
+  texts: readonly string[],
+  maxTokens: number,
+  { counter: { encoding }, counts }: { counter: TokenCounter; counts: TokenCounts },
+): Steps<boolean> {
+  const length = texts.reduce((sum, text) => sum + text.length, 0);
+  if (length <= alwaysCountedLength) return false;
+  const isFarFromEnd = (read: number): boolean => length - read > Math.max(alwaysCountedLength, read);
+  if (isFarFromEnd((maxTokens + 1) * longestTokenBytes)) return true;
+
+  let [tokens, read, pauseAt] = [0, 0, stepLength];
+  for (const text of texts) {
+    const job = { kind: encoding.name, text };
+    const known = counts.get(job);
+    const counted =
+      known === undefined
+        ? yield* encoding.countingUpTo(text, maxTokens - tokens)
+        : { tokens: known, end: text.length };
+    if (counted.end === text.length) counts.set(job, counted.tokens);
+    tokens += counted.tokens;
+    read += counted.end;
+    if (tokens > maxTokens) return isFarFromEnd(read);
+    if (read < pauseAt) continue;
+    pauseAt = read + stepLength;
+    yield;
+  }
+  return false;
+}
