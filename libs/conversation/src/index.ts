@@ -23,6 +23,7 @@ export * from './summaries/sources.js';
 export * from './summaries/summary-content.js';
 export * from './summaries/summary-tree.js';
 export * from './turns/append.js';
+export { callDigest } from './turns/call-index.js';
 export * from './turns/edit.js';
 export * from './turns/history-change.js';
 export * from './turns/preview.js';

@@ -2,6 +2,8 @@ import type { Envelope, RequestMark } from './events.js';
 import { PagedTable } from './paging/paged-table.js';
 
 const idempotencyWindowMs = 24 * 60 * 60 * 1000;
+/** These stay whatever their age, which a clock that was ahead for a moment would overstate. */
+const revisionsAlwaysKept = 1024;
 
 export interface PastRequest extends RequestMark {
   /** Of its last event. */
@@ -9,31 +11,33 @@ export interface PastRequest extends RequestMark {
   readonly recordedAt: number;
 }
 
+/** A key's digest is random already, so its start will do as a number. */
+function numberOf(keyDigest: string): number {
+  return Buffer.concat([Buffer.from(keyDigest, 'base64url')], 4).readUInt32BE();
+}
+
 /** The commands of the last 24 hours that came with an idempotency key. */
 export class RequestIndex {
-  readonly table = new PagedTable<PastRequest>(512);
-  private byKey?: Map<string, PastRequest>;
+  readonly table = new PagedTable<PastRequest>(512, { digestsOf: ({ keyDigest }) => [numberOf(keyDigest)] });
 
   find(keyDigest: string, now: number): PastRequest | undefined {
-    this.byKey ??= new Map(Array.from(this.table.ascending(), (request) => [request.keyDigest, request]));
-    const request = this.byKey.get(keyDigest);
-    return request && isFresh(request, now) ? request : undefined;
+    for (const request of this.table.candidatesFor(numberOf(keyDigest))) {
+      if (request.keyDigest === keyDigest) return isFresh(request, now) ? request : undefined;
+    }
+    return undefined;
   }
 
   add(mark: RequestMark, { revision, recordedAt }: Envelope): void {
     const request = { ...mark, revision, recordedAt };
     this.table.set(revision, request, revision);
-    this.byKey?.set(mark.keyDigest, request);
     // Pages go whole, so one sweep in a few hundred events frees as much as one in each would.
     if (revision % 256 < mark.eventCount) this.forgetStale(recordedAt, revision);
   }
 
   private forgetStale(now: number, revision: number): void {
     for (const request of this.table.ascending()) {
-      if (isFresh(request, now)) return this.table.dropBefore(request.revision, revision);
-      if (this.byKey?.get(request.keyDigest)?.revision === request.revision) {
-        this.byKey.delete(request.keyDigest);
-      }
+      const stays = isFresh(request, now) || request.revision > revision - revisionsAlwaysKept;
+      if (stays) return this.table.dropBefore(request.revision, revision);
     }
   }
 }

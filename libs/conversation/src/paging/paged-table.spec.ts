@@ -2,12 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { PagedTable } from './paged-table.js';
 
-const tableOf = () =>
-  new PagedTable<number>(
-    4,
-    (row) => row,
-    () => 1000,
-  );
+const tableOf = () => new PagedTable<number>(4, { weigh: (row) => row, bytesOf: () => 1000 });
 
 it('sums the weights through any key, past gaps and replaced rows', () => {
   const property = fc.property(fc.array(fc.tuple(fc.nat(20), fc.nat(9))), fc.nat(30), (writes, last) => {

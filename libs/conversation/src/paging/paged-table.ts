@@ -1,4 +1,5 @@
 import { deflateSync, inflateSync } from 'node:zlib';
+import { packDigests, packedDigests, shortDigest } from './page-digests.js';
 
 const weightBytes = 8;
 const slotBytes = 12;
@@ -13,6 +14,15 @@ interface Page<Row> {
   rowBytes: number;
   weight: number;
   changedAt: number;
+  /** Of its rows: a set while it changes, and otherwise those at the end of `packed`. */
+  digests?: Set<number> | Pick<ReadonlySet<number>, 'has'>;
+}
+
+interface RowTraits<Row> {
+  readonly weigh?: (row: Row) => number;
+  readonly bytesOf?: (row: Row) => number;
+  /** The hashes by which `candidatesFor` finds the row. */
+  readonly digestsOf?: (row: Row) => readonly number[];
 }
 
 /**
@@ -23,12 +33,18 @@ interface Page<Row> {
  */
 export class PagedTable<Row> {
   private readonly pages: (Page<Row> | undefined)[] = [];
+  private readonly weigh: (row: Row) => number;
+  private readonly bytesOf: (row: Row) => number;
+  private readonly digestsOf: RowTraits<Row>['digestsOf'];
 
   constructor(
     private readonly keysPerPage: number,
-    private readonly weigh: (row: Row) => number = () => 1,
-    private readonly bytesOf: (row: Row) => number = () => 300,
-  ) {}
+    { weigh = () => 1, bytesOf = () => 300, digestsOf }: RowTraits<Row> = {},
+  ) {
+    this.weigh = weigh;
+    this.bytesOf = bytesOf;
+    this.digestsOf = digestsOf;
+  }
 
   get(key: number): Row | undefined {
     const page = this.pages[this.pageOf(key)];
@@ -44,6 +60,8 @@ export class PagedTable<Row> {
     this.rowsOf(page)[key % this.keysPerPage] = row;
     page.packed = undefined;
     page.changedAt = revision;
+    if (page.digests instanceof Set) this.addDigests(page.digests, row);
+    else page.digests = undefined;
   }
 
   /** Empties the whole pages below `key`. */
@@ -76,6 +94,20 @@ export class PagedTable<Row> {
       for (let slot = Math.min(rows.length - 1, from - index * this.keysPerPage); slot >= 0; slot--) {
         const row = rows[slot];
         if (row != null && (!weighty || this.weigh(row) > 0)) yield row;
+      }
+    }
+  }
+
+  /** Newest first, the rows of each page that may hold a row with this digest. No other page is unpacked. */
+  *candidatesFor(digest: number): Generator<Row> {
+    const short = shortDigest(digest);
+    for (let index = this.pages.length - 1; index >= 0; index--) {
+      const page = this.pages[index];
+      if (!page || !(page.digests ??= this.digestsIn(page)).has(short)) continue;
+      const rows = this.rowsOf(page);
+      for (let slot = rows.length - 1; slot >= 0; slot--) {
+        const row = rows[slot];
+        if (row != null) yield row;
       }
     }
   }
@@ -114,14 +146,23 @@ export class PagedTable<Row> {
   /** Packs the pages that changed after `revision`, and frees the rows of the older ones among them. */
   *packSince(revision: number): Generator<[index: number, bytes: Buffer]> {
     for (const [index, page] of this.pages.entries()) {
-      if (!page || page.changedAt <= revision) continue;
-      yield [index, (page.packed ??= pack(page))];
+      if (!page) continue;
+      // A page that an earlier release packed gets its digests with the next snapshot.
+      const lacksDigests = this.digestsOf && page.packed && !packedDigests(page.packed);
+      if (page.changedAt <= revision && !lacksDigests) continue;
+      yield [index, page.packed && !lacksDigests ? page.packed : this.pack(page)];
       if (index < this.pages.length - 2) page.rows = undefined;
     }
   }
 
   restore(index: number, packed: Buffer, revision: number): void {
-    this.pages[index] = { packed, rowBytes: 0, weight: packed.readDoubleLE(), changedAt: revision };
+    this.pages[index] = {
+      packed,
+      rowBytes: 0,
+      weight: packed.readDoubleLE(),
+      changedAt: revision,
+      digests: this.digestsOf && packedDigests(packed),
+    };
   }
 
   /** The last page counts as unpacked, because almost any request will need it. */
@@ -145,15 +186,32 @@ export class PagedTable<Row> {
     return (page.rows ??= []);
   }
 
+  private pack(page: Page<Row>): Buffer {
+    const weight = Buffer.alloc(weightBytes);
+    weight.writeDoubleLE(page.weight);
+    const rows = deflateSync(JSON.stringify(this.rowsOf(page)), { level: 1 });
+    page.packed = Buffer.concat([
+      weight,
+      rows,
+      ...(this.digestsOf ? [packDigests(this.digestsIn(page))] : []),
+    ]);
+    page.digests = this.digestsOf && packedDigests(page.packed);
+    return page.packed;
+  }
+
+  private digestsIn(page: Page<Row>): Set<number> {
+    const digests = new Set<number>();
+    for (const row of this.rowsOf(page)) if (row != null) this.addDigests(digests, row);
+    return digests;
+  }
+
+  private addDigests(digests: Set<number>, row: Row): void {
+    for (const digest of this.digestsOf?.(row) ?? []) digests.add(shortDigest(digest));
+  }
+
   private pageOf(key: number): number {
     return Math.floor(key / this.keysPerPage);
   }
-}
-
-function pack<Row>(page: Page<Row>): Buffer {
-  const weight = Buffer.alloc(weightBytes);
-  weight.writeDoubleLE(page.weight);
-  return Buffer.concat([weight, deflateSync(JSON.stringify(page.rows), { level: 1 })]);
 }
 
 function emptyPage<Row>(revision: number): Page<Row> {

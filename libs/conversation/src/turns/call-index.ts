@@ -13,28 +13,27 @@ interface CallsMade {
 
 /** The turns in which each call id was ever used. Whether it still stands there is for the transcript to say. */
 export class CallIndex {
-  readonly table = new PagedTable<CallsMade>(1024);
-  private turnsByCall?: Map<number, number[]>;
+  readonly table = new PagedTable<CallsMade>(1024, { digestsOf: ({ calls }) => calls });
+
+  /** Of the turns that used the call and pass the test, the one that did so last. */
+  findTurn(call: number, test: (turn: number) => boolean): number | undefined {
+    let tested: number | undefined;
+    for (const { turn, calls } of this.table.candidatesFor(call)) {
+      if (turn === tested || !calls.includes(call)) continue;
+      if (test(turn)) return turn;
+      tested = turn;
+    }
+    return undefined;
+  }
 
   /** In the order of recording. */
   turnsOf(call: number): readonly number[] {
-    if (!this.turnsByCall) {
-      this.turnsByCall = new Map();
-      for (const made of this.table.ascending()) this.index(made);
-    }
-    return this.turnsByCall.get(call) ?? [];
+    const turns: number[] = [];
+    this.findTurn(call, (turn) => turns.push(turn) < 0);
+    return turns.reverse();
   }
 
   add(made: CallsMade, revision: number): void {
     this.table.set(revision, made, revision);
-    this.index(made);
-  }
-
-  private index({ turn, calls }: CallsMade): void {
-    for (const call of calls) {
-      const turns = this.turnsByCall?.get(call);
-      if (!turns) this.turnsByCall?.set(call, [turn]);
-      else if (turns.at(-1) !== turn) turns.push(turn);
-    }
   }
 }

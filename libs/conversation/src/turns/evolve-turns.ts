@@ -10,13 +10,12 @@ export function onMessageRecorded(
   const { revision, recordedAt } = event;
   const { turn, historyRevision, calls, receipt } = event.data;
   const entry = entryOf(event);
-  const before = transcript.get(turn)?.messages ?? [];
   const change = { revision, historyRevision, recordedAt };
 
   if (event.type === 'MessageAppended') {
-    // A spread would leave room for sixteen more in every turn.
-    transcript.revise(turn, before.concat(entry), change);
+    transcript.append(turn, entry, change);
   } else {
+    const before = transcript.get(turn)?.messages ?? [];
     const messages = before.map((message) => (message.messageId === entry.messageId ? entry : message));
     const replaced = before.filter((message) => message.messageId === entry.messageId);
     transcript.revise(turn, messages, { ...change, replaced });

@@ -64,11 +64,10 @@ export function hasOpenCall(turn: Turn): boolean {
 
 /** The turns by number, with cumulative token counts. A turn is *readable* while it has a message with text. */
 export class Transcript {
-  readonly table = new PagedTable<Turn>(
-    256,
-    (turn) => (turn.turn === instructionsTurn ? 0 : turn.tokens),
-    ({ messages }) => turnBytes + messageBytes * messages.length,
-  );
+  readonly table = new PagedTable<Turn>(256, {
+    weigh: (turn) => (turn.turn === instructionsTurn ? 0 : turn.tokens),
+    bytesOf: ({ messages }) => turnBytes + messageBytes * messages.length,
+  });
 
   /** Also a retracted or erased turn. */
   get(turn: number): Turn | undefined {
@@ -134,6 +133,25 @@ export class Transcript {
   /** The turn that holds the token at this offset from the start of turn 1. */
   turnAtToken(offset: number): Turn | undefined {
     return this.table.rowPast(offset);
+  }
+
+  /** Adds a message to a turn, without going over the messages that it has. */
+  append(
+    turn: number,
+    entry: MessageEntry,
+    change: { revision: number; historyRevision: number; recordedAt: number },
+  ): void {
+    const { messages = [], tokens = 0, superseded } = this.get(turn) ?? {};
+    const { revision, historyRevision, recordedAt } = change;
+    // A spread would leave room for sixteen more in every turn.
+    const row = {
+      turn,
+      messages: messages.concat(entry),
+      tokens: tokens + entry.tokens,
+      historyRevision,
+      recordedAt,
+    };
+    this.table.set(turn, superseded ? { ...row, superseded } : row, revision);
   }
 
   /** Gives a turn other messages. The versions that leave it stay on record, for erasure to find. */
