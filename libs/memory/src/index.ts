@@ -5,3 +5,4 @@ export { Background } from './background/background.js';
 export { Memory, type MemoryOperation, requireScope } from './memory.js';
 export { MemoryModule, openMemory, type OpenedMemory } from './memory.module.js';
 export { type Clock, type MemoryOptions, Ports, type Signals } from './ports.js';
+export { LatestTurn, type TurnEnd } from './turns/latest-turn.js';

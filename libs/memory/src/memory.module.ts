@@ -20,6 +20,7 @@ import { ReceiptLog } from './receipts/receipt-log.js';
 import { ReceiptRecorder } from './receipts/receipt-recorder.js';
 import { Repairer } from './repair/repair-summary.js';
 import { Appender } from './turns/append-messages.js';
+import { LatestTurn } from './turns/latest-turn.js';
 import { Memory } from './memory.js';
 import { type MemoryOptions, Ports } from './ports.js';
 
@@ -42,6 +43,7 @@ const services = [
   ReceiptRecorder,
   Repairer,
   Appender,
+  LatestTurn,
 ];
 
 @Module({})
@@ -58,7 +60,7 @@ export class MemoryModule {
         ...services,
         ...Object.values(handlers).map(([, handler]) => handler),
       ],
-      exports: [Memory, Ports, Background],
+      exports: [Memory, LatestTurn, Ports, Background],
     };
   }
 }

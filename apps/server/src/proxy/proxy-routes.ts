@@ -3,6 +3,7 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { problemOf, TurnlogError } from '#contracts';
+import { LatestTurn } from '#memory';
 import { credentialsOf } from '../auth/authenticator.js';
 import { Config } from '../config/config.js';
 import type { Outcome } from '../gateway/call-recorder.js';
@@ -10,6 +11,7 @@ import { type Admitted, Gateway } from '../gateway/gateway.js';
 import { ConversationLocks } from './history/conversation-locks.js';
 import { recordReply } from './history/record-reply.js';
 import { recordRequest } from './history/record-request.js';
+import type { History } from './history/stored-turns.js';
 import { anthropic } from './providers/anthropic.js';
 import { openai } from './providers/openai.js';
 import type { Failure, Provider } from './providers/provider.js';
@@ -29,6 +31,7 @@ export class ProxyRoutes implements OnModuleInit {
     private readonly http: HttpAdapterHost,
     private readonly gateway: Gateway,
     private readonly config: Config,
+    private readonly latestTurn: LatestTurn,
   ) {}
 
   onModuleInit(): void {
@@ -87,7 +90,13 @@ export class ProxyRoutes implements OnModuleInit {
     const locked = <Result>(task: () => Promise<Result>): Promise<Result> =>
       this.locks.run(admitted.caller.tenant, call.conversationId, task);
 
-    const asked = await locked(() => recordRequest(admitted, call));
+    const history: History = {
+      ...admitted,
+      latestTurnEnd: (conversationId, messageCount) =>
+        this.latestTurn.end({ caller: admitted.caller, request: { conversationId } }, messageCount),
+    };
+
+    const asked = await locked(() => recordRequest(history, call));
     response.setHeader('turnlog-receipt', asked.prompt.receipt.receiptId ?? '');
     const sent = upstreamRequest(call, asked.prompt);
     const answer = await callUpstream({ provider, baseUrl }, request.raw, sent, signal);

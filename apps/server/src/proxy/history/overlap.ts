@@ -1,3 +1,4 @@
+import type { TurnEnd } from '#memory';
 import { type Message, sameMessage } from '#messages';
 import { brokeOff, type StoredMessage, type StoredTurn } from './stored-turns.js';
 
@@ -13,6 +14,32 @@ const none: Overlap = { held: 0 };
 
 /** Apps send the messages of the current turn again with each step of a tool loop, and with each retry. */
 export function overlapOf(turns: readonly StoredTurn[], sent: readonly Message[], isRetry: boolean): Overlap {
+  return repeatIn(turns, sent, isRetry) ?? redoneIn(turns, sent);
+}
+
+/**
+ * Whether the end of a turn gives the overlap that the whole turn would. `end` has more messages than were sent.
+ * A repeat further back either names a call of the turn, or asks an unanswered question again.
+ */
+export function isSettledBy(
+  { turns, isWhole, usesCall }: Pick<TurnEnd, 'isWhole' | 'usesCall'> & { turns: readonly StoredTurn[] },
+  sent: readonly Message[],
+  isRetry: boolean,
+): boolean {
+  if (isWhole) return true;
+  const last = turns.at(-1)?.messages.at(-1);
+  if (!last) return false;
+  if (repeatIn(turns, sent, isRetry)) return true;
+  const callIds = sent.flatMap(({ calls, results }) => [...calls, ...results]);
+  return callIds.length > 0 ? !usesCall(callIds) : !isRetry && !isUnanswered(last);
+}
+
+/** The overlap, where the messages plainly go on from the stored ones or repeat some. The latest repeat counts. */
+function repeatIn(
+  turns: readonly StoredTurn[],
+  sent: readonly Message[],
+  isRetry: boolean,
+): Overlap | undefined {
   const stored = turns.flatMap(({ messages }) => messages);
   const [first, last] = [sent[0], stored.at(-1)];
   // A turn that is erased during its tool loop must not come back with the next step.
@@ -40,17 +67,24 @@ export function overlapOf(turns: readonly StoredTurn[], sent: readonly Message[]
   if (continued) return { held: continued.held };
 
   // Once a question has its answer, the same words are a new question. The ids of calls tell a repeat for sure.
-  const isUnanswered = last.message.role !== 'assistant' || brokeOff(last);
   const repeated = runs.findLast(
-    ({ held }) => sent.slice(0, held).some(hasIds) || (held === sent.length && (isRetry || isUnanswered)),
+    ({ held }) =>
+      sent.slice(0, held).some(hasIds) || (held === sent.length && (isRetry || isUnanswered(last))),
   );
-  if (repeated) return { held: repeated.held, rewindTo: stored[repeated.end - 1]?.messageId };
+  return repeated && { held: repeated.held, rewindTo: stored[repeated.end - 1]?.messageId };
+}
 
-  // The app has run a tool again, and got another result.
+/** The app has run a tool again, and got another result. */
+function redoneIn(turns: readonly StoredTurn[], [first]: readonly Message[]): Overlap {
+  const stored = turns.flatMap(({ messages }) => messages);
   const redone = stored.findLastIndex(({ message }) =>
-    message.results.some((id) => first.results.includes(id)),
+    message.results.some((id) => first?.results.includes(id)),
   );
   return redone > 0 ? { held: 0, rewindTo: stored[redone - 1]?.messageId } : none;
+}
+
+function isUnanswered(last: StoredMessage): boolean {
+  return last.message.role !== 'assistant' || brokeOff(last);
 }
 
 function hasIds({ calls, results }: Message): boolean {

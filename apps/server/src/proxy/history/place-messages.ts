@@ -2,8 +2,8 @@ import { JsonText, maxPageSize, TurnlogError } from '#contracts';
 import { fitsMask, type Message, sameMessage } from '#messages';
 import type { Admitted } from '../../gateway/gateway.js';
 import type { ProxyCall } from '../read-call.js';
-import { overlapOf } from './overlap.js';
-import { readTurns, type StoredTurn, type StoredTurns } from './stored-turns.js';
+import { isSettledBy, overlapOf } from './overlap.js';
+import { type History, readEnd, readTurns, type StoredTurn, type StoredTurns } from './stored-turns.js';
 
 /** How far back a resent history is looked for, and how many of its messages at each end are tried. */
 const [searchedTurns, probes] = [128, 6];
@@ -23,15 +23,14 @@ export function asJson(messages: readonly Message[]): JsonText[] {
 }
 
 /** Brings the stored history to where the app's messages go on from it. Rejects with `revision_conflict` in a race. */
-export async function placeMessages(admitted: Admitted, call: ProxyCall, head: Head): Promise<Placed> {
+export async function placeMessages(admitted: History, call: ProxyCall, head: Head): Promise<Placed> {
   const { conversationId, messages, history, prefill } = call;
   if (head.turn === 0) return { ...head, unstored: messages };
   if (messages.length > 0 && (history ? history === 'whole' : await isResent(admitted, call))) {
     return resend(admitted, call, head);
   }
 
-  const questions = messages.filter(({ role }) => role === 'user').length;
-  const tail = await lastTurns(admitted, call, Math.min(Math.max(1, questions), maxPageSize));
+  const tail = await repeatableTurns(admitted, call);
   const { held, rewindTo } = overlapOf(tail.turns, messages, call.isRetry);
   const stored = tail.turns.flatMap((turn) => turn.messages);
   // A paused reply that comes back to be continued is stored again, whole.
@@ -43,7 +42,17 @@ export async function placeMessages(admitted: Admitted, call: ProxyCall, head: H
   if (toMessageId === undefined) return { ...headOf(tail), unstored };
   const { historyRevision: expectedHistoryRevision } = tail;
   await admitted.execute('rewind', { conversationId, toMessageId, expectedHistoryRevision });
-  return { ...headOf(await lastTurns(admitted, call, 1)), unstored };
+  return { ...headOf(await readEnd(admitted, conversationId, 1)), unstored };
+}
+
+/** As much of the history as new messages could repeat. For a step of a tool loop, that is the end of its turn. */
+async function repeatableTurns(admitted: History, call: ProxyCall): Promise<StoredTurns> {
+  const { conversationId, messages, isRetry } = call;
+  const questions = messages.filter(({ role }) => role === 'user').length;
+  if (questions > 1) return lastTurns(admitted, call, Math.min(questions, maxPageSize));
+  // A paused reply is replaced by a rewind to the message before it, so two more are read than were sent.
+  const end = await readEnd(admitted, conversationId, messages.length + 2);
+  return isSettledBy(end, messages, isRetry) ? end : lastTurns(admitted, call, 1);
 }
 
 /** Takes back the answer to a request that has come again under its `Idempotency-Key`. */
@@ -67,7 +76,7 @@ export async function repeatRequest(
  * A resent history has a reply before its latest question, and something in common with the stored one. Without
  * that second test, an app that sends a line of its own with a new question would replace all that is stored.
  */
-async function isResent(admitted: Admitted, call: ProxyCall): Promise<boolean> {
+async function isResent(admitted: History, call: ProxyCall): Promise<boolean> {
   const { conversationId, messages } = call;
   const earlier = messages.slice(
     0,
@@ -80,7 +89,7 @@ async function isResent(admitted: Admitted, call: ProxyCall): Promise<boolean> {
 
   // A greeting that comes with every question is stored too, but unlike the last reply it is not at the end.
   if (!earlier.some(({ role }) => role === 'user')) {
-    return couldEndWith(await lastTurns(admitted, call, 1), earlier.at(-1));
+    return couldEndWith(await readEnd(admitted, conversationId, 1), earlier.at(-1));
   }
 
   const tried = [...earlier.slice(0, probes), ...earlier.slice(probes).slice(-probes)];

@@ -1,9 +1,9 @@
 import { hasErrorCode, invalidField, type ResponseOf, TurnlogError } from '#contracts';
 import type { Message } from '#messages';
-import type { Admitted } from '../../gateway/gateway.js';
 import { budgetOf, budgetTooSmall, isOversized } from '../budget.js';
 import { allOf, type ProxyCall, textOf } from '../read-call.js';
 import { asJson, placeMessages, repeatRequest } from './place-messages.js';
+import type { History } from './stored-turns.js';
 
 /** Calls take turns within an instance, so only another instance or another API can win a race. */
 export const maxAttempts = 20;
@@ -17,7 +17,7 @@ export interface Asked {
 }
 
 /** Records what is new in the app's messages, and builds the prompt that answers them. */
-export async function recordRequest(admitted: Admitted, call: ProxyCall): Promise<Asked> {
+export async function recordRequest(admitted: History, call: ProxyCall): Promise<Asked> {
   for (let attempt = 1; ; attempt++) {
     try {
       return await attemptRequest(admitted, call);
@@ -29,7 +29,7 @@ export async function recordRequest(admitted: Admitted, call: ProxyCall): Promis
   }
 }
 
-async function attemptRequest(admitted: Admitted, call: ProxyCall): Promise<Asked> {
+async function attemptRequest(admitted: History, call: ProxyCall): Promise<Asked> {
   const { execute } = admitted;
   const { conversationId, userId, idempotencyKey, provider, model, messages } = call;
   const known = await execute('getConversation', { conversationId }).catch((error: unknown) => {

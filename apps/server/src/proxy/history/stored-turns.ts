@@ -1,4 +1,5 @@
 import type { Finish } from '#contracts';
+import type { TurnEnd } from '#memory';
 import { type Message, restoreMessage } from '#messages';
 import type { Admitted } from '../../gateway/gateway.js';
 
@@ -22,19 +23,38 @@ export interface StoredTurns {
   readonly historyRevision: number;
 }
 
+/** The way to the stored history, for a caller who has been let in. */
+export interface History extends Admitted {
+  readonly latestTurnEnd: (conversationId: string, messageCount: number) => Promise<TurnEnd>;
+}
+
+/** The latest turn, with only its last `messageCount` messages. */
+export async function readEnd(
+  { latestTurnEnd }: History,
+  conversationId: string,
+  messageCount: number,
+): Promise<StoredTurns & Pick<TurnEnd, 'isWhole' | 'usesCall'>> {
+  const end = await latestTurnEnd(conversationId, messageCount);
+  return { ...end, turns: restoreTurns(end.turns) };
+}
+
 export async function readTurns(
   { execute }: Admitted,
   query: { conversationId: string; limit: number; newestFirst?: boolean; from?: number },
 ): Promise<StoredTurns> {
   const { turns, historyRevision } = await execute('listTurns', query);
-  const restored = turns.map((turn) => ({
+  const restored = restoreTurns(turns);
+  return { turns: query.newestFirst ? restored.reverse() : restored, historyRevision };
+}
+
+function restoreTurns(turns: TurnEnd['turns']): StoredTurn[] {
+  return turns.map((turn) => ({
     ...turn,
     messages: turn.messages.map((stored) => ({
       ...stored,
       message: restoreMessage(stored.format, stored.message.text, stored.tokens),
     })),
   }));
-  return { turns: query.newestFirst ? restored.reverse() : restored, historyRevision };
 }
 
 /**
