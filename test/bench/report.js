@@ -26,7 +26,21 @@ function fasterOf({ latency, counted }, index) {
 
 /** A target whose figures were not measured in this run is left out. */
 function targetsOf(
-  { latency, mastra, uncached, recall, firstPrompt, repair, disk, throughput, stalls, soak, proxy },
+  {
+    latency,
+    mastra,
+    uncached,
+    recall,
+    firstPrompt,
+    repair,
+    disk,
+    throughput,
+    stalls,
+    soak,
+    proxy,
+    longTurnStep,
+    longTurnRedaction,
+  },
   lengths,
 ) {
   const [at, longest] = [lengths.indexOf(10_000), lengths.at(-1).toLocaleString('en')];
@@ -59,6 +73,8 @@ function targetsOf(
       'within',
       1.3,
     );
+  const inLongTurn = (work, times, limit) =>
+    ratio(`${work} in one turn of 5,000 calls, against 500`, times?.[1], times?.[0], 'ms', 'within', limit);
   const stalled = (kind, doing) =>
     ratio(
       `p99 while another client ${doing}, against idle (longest stall ${stalls && number(stalls[kind].longest)} ms)`,
@@ -134,6 +150,10 @@ function targetsOf(
       'within',
       1,
     ),
+    ...inLongTurn('A proxy step that sends the new result', longTurnStep?.onlyNew, 1.5),
+    ...inLongTurn('A proxy step that resends the whole turn', longTurnStep?.whole, 1.5),
+    ...inLongTurn('Two appends and a context', longTurnStep?.api, 1.5),
+    ...inLongTurn('Redacting a text in every result', longTurnRedaction, 12),
   ];
 }
 

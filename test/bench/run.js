@@ -17,6 +17,7 @@ if (!existsSync(join(here, 'node_modules')))
 const { budget } = await import('./servers.js');
 const history = await import('./work/latency.js');
 const load = await import('./work/load.js');
+const { longTurnRedaction, longTurnStep } = await import('./work/long-turn.js');
 const { stalls } = await import('./work/stalls.js');
 
 const folder = mkdtempSync(join(tmpdir(), 'turnlog-bench-'));
@@ -59,6 +60,8 @@ const measures = {
   firstPrompt: onHistories(history.firstPrompt),
   repair: onHistories(history.repair),
   proxy: onHistories(async () => (await import('./work/proxy.js')).proxy(plan)),
+  longTurnStep: () => longTurnStep(plan),
+  longTurnRedaction: () => longTurnRedaction(plan),
   commit: () => load.bareCommit(plan),
   throughput: () => load.throughput(plan),
   disk: () => history.bytesPerTurn(plan),
