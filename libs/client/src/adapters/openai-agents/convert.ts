@@ -1,8 +1,9 @@
 import type { AgentInputItem } from '@openai/agents';
 import type { Gist } from '../overlap.js';
+import { requireJson, textOfData, unknownFileData } from '../storable.js';
 
 // The SDK's items are stored as the Responses items that it would send for them, with `providerData` spread out.
-// An item that is neither a message, reasoning, a call nor a result is kept as it is.
+// An item that is neither a message, reasoning, a call nor a result is kept as it is, and so is a part of an unknown type.
 
 export type StoredItem = Record<string, unknown>;
 
@@ -15,8 +16,24 @@ const resultTypes = new Set([
   'apply_patch_call_output',
 ]);
 const callTypes = new Set(['function_call', 'computer_call', 'shell_call', 'apply_patch_call']);
+const partType = /^(?:input_(?:text|image|file)|output_text|refusal|audio|image)$/;
+const partFields = [
+  'text',
+  'refusal',
+  'detail',
+  'filename',
+  'promptCacheBreakpoint',
+  'audio',
+  'format',
+  'transcript',
+  'image',
+];
 
 export function storedItem(item: AgentInputItem): StoredItem {
+  return requireJson(responsesItem(item));
+}
+
+function responsesItem(item: AgentInputItem): StoredItem {
   const { providerData, callId, ...fields } = item as Fields;
   // Over Chat Completions, `function` repeats the call's name and arguments.
   const { function: _repeated, encryptedContent, ...extra } = providerData ?? {};
@@ -24,7 +41,7 @@ export function storedItem(item: AgentInputItem): StoredItem {
   if ('role' in item) return { ...stored, content: storedContent(item.content) };
   switch (item.type) {
     case 'reasoning': {
-      const summary = item.content.map(({ text }) => ({ type: 'summary_text', text }));
+      const summary = item.content.map((part) => retyped(part, 'input_text', 'summary_text'));
       const encrypted = encryptedContent ?? extra.encrypted_content;
       return {
         ...stored,
@@ -37,44 +54,50 @@ export function storedItem(item: AgentInputItem): StoredItem {
     case 'function_call_result':
       return { ...stored, type: 'function_call_output', name: undefined, output: storedOutput(item.output) };
     case 'computer_call_result':
-      return {
-        ...stored,
-        type: 'computer_call_output',
-        output: { type: item.output.type, image_url: item.output.data },
-      };
+      return { ...stored, type: 'computer_call_output', output: storedScreenshot(item.output) };
     default:
       return callTypes.has(item.type) || resultTypes.has(item.type) ? stored : item;
   }
 }
 
+/** A part of reasoning differs between the SDK and the API only in its type. */
+function retyped(part: Fields, from: string, to: string): Fields {
+  return part.type === from ? { type: to, text: part.text } : part;
+}
+
+function storedScreenshot(output: Fields): StoredItem {
+  const { type, data, providerData } = output;
+  return type === 'computer_screenshot' ? { ...providerData, type, image_url: data } : output;
+}
+
 function storedOutput(output: string | Fields | Fields[]): unknown {
   if (typeof output === 'string' || Array.isArray(output)) return storedContent(output);
-  return output.type === 'text'
-    ? output.text
-    : [storedPart({ ...output, type: `input_${String(output.type)}` })];
+  if (output.type === 'text' && !output.providerData) return output.text;
+  const type = String(output.type);
+  return [storedPart(/^(?:text|image|file)$/.test(type) ? { ...output, type: `input_${type}` } : output)];
 }
 
 function storedContent(content: string | Fields[]): unknown {
   return typeof content === 'string' ? content : content.map(storedPart);
 }
 
-function storedPart({ providerData, ...part }: Fields): StoredItem {
-  const { image, file, ...fields } = part;
-  if (part.type !== 'input_image' && part.type !== 'input_file') return { ...providerData, ...part };
+function storedPart(part: Fields): StoredItem {
+  if (!partType.test(String(part.type))) return part;
+  const { providerData, ...own } = part;
+  const isAttachment = own.type === 'input_image' || own.type === 'input_file';
+  return { ...providerData, ...(isAttachment ? storedAttachment(own) : own) };
+}
+
+function storedAttachment({ image, file, ...fields }: Fields): StoredItem {
   const given = image ?? file;
-  const source = (typeof given === 'string' ? { url: given } : { ...(given as object) }) as Partial<
-    Record<string, string>
-  >;
-  const {
-    data,
-    mediaType = 'application/octet-stream',
-    filename = fields.filename,
-    id,
-    fileId = id,
-  } = source;
+  if (given === undefined) return fields;
+  const source = (typeof given === 'string' ? { url: given } : given) as Partial<Record<string, string>>;
+  const { mediaType = 'application/octet-stream', filename = fields.filename, id, fileId = id } = source;
+  const data = textOfData(source.data);
   const url = source.url ?? (data?.startsWith('data:') === false ? `data:${mediaType};base64,${data}` : data);
+  if (url === undefined && fileId === undefined) throw unknownFileData(String(fields.type));
   const urlField = image ? 'image_url' : /^https?:/.test(url ?? '') ? 'file_url' : 'file_data';
-  return { ...providerData, ...fields, [urlField]: url, file_id: fileId, filename };
+  return { ...fields, [urlField]: url, file_id: fileId, filename };
 }
 
 export function agentItems(items: readonly StoredItem[]): AgentInputItem[] {
@@ -92,7 +115,9 @@ function agentItem(item: StoredItem, toolName: unknown): Fields {
   switch (item.type) {
     case 'reasoning': {
       const { summary, content: rawContent, ...rest } = item;
-      const content = ((summary ?? []) as StoredItem[]).map(({ text }) => ({ type: 'input_text', text }));
+      const content = ((summary ?? []) as Fields[]).map((part) =>
+        retyped(part, 'summary_text', 'input_text'),
+      );
       return { ...gather(rest, 'id'), content, ...(rawContent != null && { rawContent }) };
     }
     case 'function_call':
@@ -109,8 +134,12 @@ function agentItem(item: StoredItem, toolName: unknown): Fields {
     }
     case 'computer_call_output': {
       const { output, ...rest } = fields;
-      const screenshot = { type: 'computer_screenshot', data: (output as StoredItem).image_url };
-      return { ...gather(rest, 'id'), type: 'computer_call_result', callId, output: screenshot };
+      return {
+        ...gather(rest, 'id'),
+        type: 'computer_call_result',
+        callId,
+        output: agentScreenshot(output as StoredItem),
+      };
     }
     default: {
       if (!callTypes.has(String(item.type)) && !resultTypes.has(String(item.type))) return item;
@@ -130,26 +159,21 @@ function agentMessage({ content, ...rest }: StoredItem): Fields {
   return { ...message, role: 'system', content: parts.map(({ text }) => text).join('\n') };
 }
 
+function agentScreenshot(output: StoredItem): Fields {
+  const { image_url: data, ...fields } = output;
+  return output.type === 'computer_screenshot' ? { ...gather(fields), data } : output;
+}
+
 function agentContent(content: unknown): unknown {
-  if (!Array.isArray(content)) return content;
-  return content.map(({ image_url, file_id: id, file_url: url, file_data, ...part }: StoredItem) => {
-    const gathered = gather(
-      part,
-      'text',
-      'refusal',
-      'detail',
-      'filename',
-      'promptCacheBreakpoint',
-      'audio',
-      'format',
-      'transcript',
-      'image',
-    );
-    if (part.type === 'input_image') return { ...gathered, image: image_url ?? { id } };
-    return part.type === 'input_file'
-      ? { ...gathered, file: file_data ?? (url ? { url } : { id }) }
-      : gathered;
-  });
+  return Array.isArray(content) ? content.map(agentPart) : content;
+}
+
+function agentPart(stored: StoredItem): Fields {
+  if (!partType.test(String(stored.type))) return stored;
+  const { image_url, file_id: id, file_url: url, file_data, ...part } = stored;
+  const gathered = gather(part, ...partFields);
+  if (part.type === 'input_image') return { ...gathered, image: image_url ?? { id } };
+  return part.type === 'input_file' ? { ...gathered, file: file_data ?? (url ? { url } : { id }) } : gathered;
 }
 
 /** Keeps `type` and the named fields, and moves all others into `providerData`. */
