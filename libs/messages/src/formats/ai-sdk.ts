@@ -4,6 +4,7 @@ import { attachmentAt } from '../attachments.js';
 import { textOf, textPart } from '../content.js';
 import type { Attachment, Content, Entry, Part, Reasoning, Result, Role } from '../content.js';
 import { extraFields, objectOf, objectsOf, parseJson, stringOf, without, type JsonObject } from '../json.js';
+import { fileData, inlineOrReferred, resultFileData, withBareFiles } from './ai-sdk-files.js';
 import { asSent, type Codec } from './codec.js';
 import { byRole, byType, foreignParts, picked, refusedType, textOrParts } from './schema.js';
 import { isUiMessage, modelMessagesOf, uiMessageSchema } from './ui-message.js';
@@ -13,22 +14,21 @@ type Output = ToolResultPart['output'];
 type OutputPart = Extract<Output, { type: 'content' }>['value'][number];
 
 const text = z.object({ text: z.string() });
-const data = z.string({ error: 'expected base64 or a URL, since JSON cannot carry bytes' });
 const textOutput = z.object({ value: z.string() });
 const call = z.object({ toolCallId: z.string(), toolName: z.string() });
 const result = call.extend({
   output: byType({
     text: textOutput,
     'error-text': textOutput,
-    content: z.object({ value: z.array(byType({ text })) }),
+    content: z.object({ value: z.array(byType({ text, file: z.object({ data: resultFileData }) })) }),
   }),
 });
 const onlyInReplies = refusedType('this part belongs in an assistant message');
 const userParts = {
   ...foreignParts,
   text,
-  image: z.object({ image: data }),
-  file: z.object({ data, mediaType: z.string() }),
+  image: z.object({ image: fileData }),
+  file: z.object({ data: fileData, mediaType: z.string() }),
   reasoning: onlyInReplies,
   'tool-call': onlyInReplies,
   'tool-result': refusedType('this part belongs in a tool message'),
@@ -54,7 +54,7 @@ function sourced(source: JsonObject, ...known: string[]): Pick<Part, 'source' | 
   return { source, extra: extraFields(source, ['type', 'providerOptions', ...known]) };
 }
 
-function readContent(source: JsonObject): Content {
+function readContent(source: JsonObject, known?: Partial<Attachment>): Content {
   const type = String(source.type);
   if (type === 'text') {
     return { kind: 'text', text: String(source.text), itemId: itemIdOf(source), ...sourced(source, 'text') };
@@ -65,12 +65,13 @@ function readContent(source: JsonObject): Content {
     mediaType: stringOf(source.mediaType),
     name: stringOf(source.filename),
     detail: stringOf(optionsFor('openai', source).imageDetail),
+    ...known,
     ...sourced(source, 'image', 'data', 'url', 'mediaType', 'filename'),
   });
 }
 
 function readOutput({ type, value, reason }: JsonObject): Content[] {
-  if (type === 'content') return objectsOf(value).map(readContent);
+  if (type === 'content') return objectsOf(value).map((part) => readContent(part));
   if (type === 'execution-denied') return [textPart(stringOf(reason) ?? 'The call was denied.')];
   if (type !== 'text' && type !== 'error-text') return [textPart(JSON.stringify(value ?? null))];
   return value === '' ? [] : [textPart(String(value))];
@@ -126,7 +127,7 @@ function readPart(source: JsonObject, role: Role): Part {
     default:
       return optionsFor('anthropic', source).type === 'compaction'
         ? { kind: 'compaction', source }
-        : readContent(source);
+        : readContent(source, inlineOrReferred(source));
   }
 }
 
@@ -138,8 +139,9 @@ function readModelMessage(source: JsonObject, verbatim: boolean): Entry {
 }
 
 function read(message: JsonObject): Entry[] {
-  if (!isUiMessage(message)) return [readModelMessage(message, true)];
-  return modelMessagesOf(message).map((source) => readModelMessage(source, false));
+  if (isUiMessage(message)) return modelMessagesOf(message).map((source) => readModelMessage(source, false));
+  const bare = withBareFiles(message);
+  return [readModelMessage(bare, bare === message)];
 }
 
 /** The fields of a part's source, with its OpenAI item id set or removed. */
