@@ -2,7 +2,7 @@ import { type Finish, type Format, hasErrorCode } from '#contracts';
 import type { CallOptions, ConversationHandle, Prompt, Request } from '../calls.js';
 import { lastTurns, type LastTurns } from '../last-turns.js';
 import { Turnlog } from '../turnlog.js';
-import { type Gist, overlapOf } from './overlap.js';
+import { type Gist, matches, overlapOf } from './overlap.js';
 
 type ContextRequest = Omit<Request<'buildContext'>, 'conversationId' | 'format'>;
 
@@ -28,6 +28,11 @@ export interface Reply {
   readonly finish?: Finish | undefined;
 }
 
+type Append<Message> = Reply & { readonly messages: Message[]; readonly expectedHistoryRevision?: number };
+
+/** How often a reply is offered to a history that keeps changing under it. */
+const maxAttempts = 5;
+
 /** One conversation as an SDK drives it: with steps that repeat earlier messages, failures and retries. */
 export class Dialogue<F extends Format, Message extends object> {
   readonly chat: ConversationHandle;
@@ -45,18 +50,14 @@ export class Dialogue<F extends Format, Message extends object> {
 
   /** Appends those of `messages` that the unfinished turn does not hold yet. Returns the history's revision. */
   async add(messages: readonly Message[], reply: Reply = {}, options?: CallOptions): Promise<number> {
-    const { format, gistOf } = this.#dialect;
-    const sent = messages.map(gistOf);
+    const sent = messages.map(this.#dialect.gistOf);
     const tail = await this.lastTurns(
       Math.max(1, sent.filter(({ role }) => role === 'user').length),
       options,
     );
     const stored = tail.turns.flatMap((turn) => turn.messages);
     const standing = stored.slice(0, stored.findLastIndex(({ finish }) => finish !== 'error') + 1);
-    const gists = standing.map(({ message, masked }) => ({
-      ...gistOf(message as Message),
-      ...(masked && { key: undefined }),
-    }));
+    const gists = standing.map((found) => this.#gistOfStored(found));
     // A turn that is erased during its tool loop must not come back with the next step.
     const held =
       tail.turns.at(-1)?.erased && sent.at(-1)?.role === 'tool'
@@ -70,8 +71,37 @@ export class Dialogue<F extends Format, Message extends object> {
       ({ historyRevision } = await this.chat.rewind(cut, options));
     }
     if (held === messages.length) return historyRevision;
-    const request = { ...reply, format, messages: messages.slice(held), userId: this.#userId };
-    return (await this.chat.appendMessages(request, options)).historyRevision;
+    return this.append({ ...reply, messages: messages.slice(held) }, options);
+  }
+
+  /** Returns the history's revision. */
+  async append(request: Append<Message>, options?: CallOptions): Promise<number> {
+    const fields = { ...request, format: this.#dialect.format, userId: this.#userId };
+    return (await this.chat.appendMessages(fields, options)).historyRevision;
+  }
+
+  /**
+   * Appends a reply unless the history no longer ends with its question, as after a regenerate or an edit that came
+   * while the model wrote. An app that keeps such a reply resends it, in its right place.
+   */
+  async answer(
+    question: Message | undefined,
+    askedAtRevision: number,
+    reply: Append<Message>,
+  ): Promise<void> {
+    let expectedHistoryRevision = askedAtRevision;
+    for (let attempt = 1; ; attempt++) {
+      try {
+        await this.append({ ...reply, expectedHistoryRevision });
+        return;
+      } catch (error) {
+        if (!hasErrorCode(error, 'revision_conflict') || attempt === maxAttempts) throw error;
+      }
+      const { turns, historyRevision } = await this.lastTurns(1);
+      const last = turns.at(-1)?.messages.at(-1);
+      if (!last || !question || !matches(this.#gistOfStored(last), this.#dialect.gistOf(question))) return;
+      expectedHistoryRevision = historyRevision;
+    }
   }
 
   /** Records the difference between the stored history and the whole one. Returns the history's revision. */
@@ -109,6 +139,10 @@ export class Dialogue<F extends Format, Message extends object> {
     const { turns } = await this.lastTurns(1);
     const stored = turns.flatMap((turn) => turn.messages.map(({ message }) => message as Message));
     return Math.max(0, resultsAtEnd(history) - resultsAtEnd(stored));
+  }
+
+  #gistOfStored({ message, masked }: LastTurns['turns'][number]['messages'][number]): Gist {
+    return { ...this.#dialect.gistOf(message as Message), ...(masked && { key: undefined }) };
   }
 
   async lastTurns(count: number, options?: CallOptions): Promise<LastTurns> {

@@ -22,6 +22,6 @@ export function overlapOf(stored: readonly Gist[], sent: readonly Gist[]): numbe
   return stored.reduce((found, gist) => found + Number(matches(gist, sent[found])), 0);
 }
 
-function matches(stored: Gist, sent: Gist | undefined): boolean {
+export function matches(stored: Gist, sent: Gist | undefined): boolean {
   return stored.role === sent?.role && (stored.key === undefined || stored.key === sent.key);
 }

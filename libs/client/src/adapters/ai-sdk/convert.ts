@@ -1,92 +1,121 @@
-import type { AssistantModelMessage, ModelMessage } from 'ai';
 import type { Gist } from '../overlap.js';
-import type { CallMessage, Content } from './sdk-types.js';
+import { requireJson } from '../storable.js';
+import { isFile, modelFile, modelResultPart, type Reader, storedFile, storedResultFile } from './files.js';
+import type { Message, Part } from './sdk-types.js';
 
 // Turnlog keeps ModelMessages. A middleware sees the stricter messages that the SDK makes of them for a provider.
 
-type Part = Exclude<ModelMessage['content'], string>[number];
-type ReplyPart = Exclude<AssistantModelMessage['content'], string>[number];
+/** Only the provider that wrote these under `ai` 7 can read them. */
+const partsNewIn7 = new Set(['custom', 'reasoning-file']);
 
-export function storedMessage(message: CallMessage): ModelMessage {
-  if (message.role === 'system') return message;
-  const content = message.content.map((part) => {
-    if (part.type === 'tool-approval-response') return { ...part, providerExecuted: true };
-    if (part.type !== 'file') return part;
-    const { originalUrl, data, ...rest } = part;
-    return { ...rest, data: originalUrl ?? textOfData(data) };
-  });
-  return { ...message, content } as ModelMessage;
+/** A message of a model's prompt. */
+export function storedMessage(message: Message): Message {
+  if (typeof message.content === 'string') return message;
+  // The SDK shows a model only the approvals of the provider's own tools, and leaves out the field that says so.
+  const content = message.content.map((part) =>
+    part.type === 'tool-approval-response' ? { ...part, providerExecuted: true } : storedPart(part),
+  );
+  return { ...message, content };
 }
 
-export function callMessages(messages: readonly ModelMessage[]): CallMessage[] {
+/** The results with which a run ended, which no model has seen. */
+export function storedResults(message: Message): Message {
+  return { ...message, content: partsOf(message).map(storedPart) };
+}
+
+function storedPart(part: Part): Part {
+  switch (part.type) {
+    // An input or an output in JSON reaches the provider as JSON too, so storing it loses nothing.
+    case 'tool-call':
+      return part;
+    case 'tool-result':
+      return mapResultParts(part, (inner) => requireJson(storedResultFile(inner)));
+    default:
+      return requireJson(isFile(part) ? storedFile(part) : part);
+  }
+}
+
+export function modelMessages(messages: readonly Message[], reader: Reader): Message[] {
   return messages.flatMap((message) => {
     if (message.role === 'system') return message;
-    const content = partsOf(message).flatMap(callParts);
-    return content.length === 0 ? [] : ({ ...message, content } as CallMessage);
+    const content = partsOf(message).flatMap((part) => modelPart(part, reader));
+    return content.length === 0 ? [] : { ...message, content };
   });
 }
 
-function callParts(part: Part): object[] {
-  if (part.type === 'tool-approval-request') return [];
-  if (part.type === 'tool-approval-response') return part.providerExecuted ? [part] : [];
-  if (part.type !== 'image' && part.type !== 'file') return [part];
-  const location = (part.type === 'image' ? part.image : part.data) as string;
-  const [prefix, mediaType = part.mediaType ?? 'image/*'] =
-    /^data:([^;,]+)[^,]*;base64,/.exec(location) ?? [];
-  const data = prefix ? location.slice(prefix.length) : URL.canParse(location) ? new URL(location) : location;
-  const filename = part.type === 'file' ? part.filename : undefined;
-  return [{ type: 'file', data, mediaType, filename, providerOptions: part.providerOptions }];
+function modelPart(part: Part, reader: Reader): Part | [] {
+  if (reader.major === 6 && partsNewIn7.has(part.type)) return [];
+  switch (part.type) {
+    case 'tool-approval-request':
+      return [];
+    case 'tool-approval-response':
+      return part.providerExecuted ? part : [];
+    case 'tool-result':
+      return mapResultParts(part, (inner) => modelResultPart(inner, reader));
+    default:
+      return isFile(part) ? modelFile(part, reader) : part;
+  }
+}
+
+function mapResultParts(result: Part, convert: (part: Part) => Part): Part {
+  const output = result.output as Part;
+  if (output.type !== 'content') return result;
+  return { ...result, output: { ...output, value: (output.value as Part[]).map(convert) } };
 }
 
 /** What the model wrote, as the SDK would send it back in the next step. */
-export function replyParts(content: readonly Content[]): ReplyPart[] {
-  return content.flatMap((part): ReplyPart | [] => {
-    const { providerMetadata: providerOptions } = part;
-    switch (part.type) {
-      case 'text':
-        return part.text === '' ? [] : { type: 'text', text: part.text, providerOptions };
-      case 'reasoning':
-        return { type: 'reasoning', text: part.text, providerOptions };
-      case 'file':
-        return { type: 'file', data: textOfData(part.data), mediaType: part.mediaType, providerOptions };
-      case 'tool-call': {
-        const { type, toolCallId, toolName, providerExecuted } = part;
-        return { type, toolCallId, toolName, input: inputOf(part.input), providerExecuted, providerOptions };
-      }
-      case 'tool-result': {
-        const { type, toolCallId, toolName, result: value } = part;
-        const output = { type: part.isError ? 'error-json' : 'json', value } as const;
-        return part.preliminary ? [] : { type, toolCallId, toolName, output, providerOptions };
-      }
-      case 'tool-approval-request':
-        return { type: part.type, approvalId: part.approvalId, toolCallId: part.toolCallId };
-      default:
+export function replyParts(content: readonly Part[]): Part[] {
+  return content.flatMap(({ providerMetadata: providerOptions, ...part }): Part | [] => {
+    const { type, text, toolCallId, toolName } = part;
+    switch (type) {
+      case 'source':
         return [];
+      case 'text':
+        return text === '' && !providerOptions ? [] : { type, text, providerOptions };
+      case 'tool-call': {
+        const input = inputOf(String(part.input));
+        return {
+          type,
+          toolCallId,
+          toolName,
+          input,
+          providerExecuted: part.providerExecuted,
+          providerOptions,
+        };
+      }
+      case 'tool-result':
+        return part.preliminary
+          ? []
+          : { type, toolCallId, toolName, output: outputOf(part), providerOptions };
+      case 'tool-approval-request':
+        return part;
+      default:
+        return storedPart({ ...part, providerOptions });
     }
   });
 }
 
-export function gistOf(message: ModelMessage): Gist {
+export function gistOf(message: Message): Gist {
   const { role } = message;
-  const parts = partsOf(message);
-  const idsOf = (type: 'tool-call' | 'tool-result'): string[] =>
-    parts.flatMap((part) => (part.type === type ? part.toolCallId : []));
-  const [calls, results] = [idsOf('tool-call'), idsOf('tool-result')];
-  const files = parts.flatMap((part) => (part.type === 'file' ? [part.data] : []));
+  const fieldsOf = (type: string, field: string): unknown[] =>
+    partsOf(message).flatMap((part) => (part.type === type ? [part[field]] : []));
+  const [calls, results] = [fieldsOf('tool-call', 'toolCallId'), fieldsOf('tool-result', 'toolCallId')];
+  const said =
+    calls.length + results.length > 0 ? [calls, results] : [textOf(message), fieldsOf('file', 'data')];
   return {
     role,
-    key: JSON.stringify(calls.length + results.length > 0 ? [calls, results] : [textOf(message), files]),
+    key: JSON.stringify(said),
     endsTurn: role === 'assistant' && calls.every((id) => results.includes(id)),
   };
 }
 
-export function textOf(message: ModelMessage): string {
+export function textOf(message: Message): string {
   return partsOf(message)
-    .flatMap((part) => (part.type === 'text' ? part.text : []))
+    .flatMap((part) => (part.type === 'text' ? String(part.text) : []))
     .join('\n');
 }
 
-function partsOf({ content }: ModelMessage): Part[] {
+function partsOf({ content }: Message): readonly Part[] {
   return typeof content === 'string' ? [{ type: 'text', text: content }] : content;
 }
 
@@ -99,7 +128,6 @@ function inputOf(json: string): unknown {
   }
 }
 
-function textOfData(data: string | URL | Uint8Array): string {
-  if (!(data instanceof Uint8Array)) return data.toString();
-  return Buffer.from(data.buffer, data.byteOffset, data.byteLength).toString('base64');
+function outputOf({ result: value, isError }: Part): Part {
+  return { type: isError ? 'error-json' : typeof value === 'string' ? 'text' : 'json', value };
 }

@@ -1,9 +1,9 @@
-import type { LanguageModelMiddleware, ModelMessage } from 'ai';
 import { invalidField } from '#contracts';
 import { type AdapterOptions, Dialogue } from '../dialogue.js';
-import { callMessages, gistOf, replyParts, storedMessage, textOf } from './convert.js';
+import { gistOf, modelMessages, replyParts, storedMessage, storedResults, textOf } from './convert.js';
+import type { Reader } from './files.js';
 import { finishOf, recordStream, type Save } from './record-stream.js';
-import type { Call, Params } from './sdk-types.js';
+import type { Call, Generated, Message, Params, Part, Streamed } from './sdk-types.js';
 
 export interface TurnlogMiddlewareOptions extends AdapterOptions {
   /** The app passes the whole history with each call, as `useChat` does. Otherwise it passes only what is new. */
@@ -12,9 +12,20 @@ export interface TurnlogMiddlewareOptions extends AdapterOptions {
   readonly recall?: boolean | undefined;
 }
 
-export interface TurnlogMiddleware extends LanguageModelMiddleware {
-  /** For the SDK's option of this name. Without it, tool results that no further step sends to the model are not kept. */
-  readonly onFinish: (event: { response: { messages: readonly ModelMessage[] } }) => Promise<void>;
+/** A `LanguageModelMiddleware` of `ai` 6 and of `ai` 7. */
+export interface TurnlogMiddleware {
+  readonly specificationVersion: 'v3';
+  readonly wrapGenerate: <P extends Params, Result extends Generated>(
+    call: Call<P, { doGenerate(params: P): PromiseLike<Result> }>,
+  ) => Promise<Result>;
+  readonly wrapStream: <P extends Params, Result extends Streamed>(
+    call: Call<P, { doStream(params: P): PromiseLike<Result> }>,
+  ) => Promise<Result>;
+  /**
+   * For the SDK's option of this name, or for `onEnd` in `ai` 7. Without it, tool results that no further step sends
+   * to the model are not kept.
+   */
+  readonly onFinish: (event: { response: { messages: readonly { role: string }[] } }) => Promise<void>;
 }
 
 const maxQueryLength = 10_000;
@@ -23,9 +34,9 @@ const maxQueryLength = 10_000;
 export function turnlogMiddleware(options: TurnlogMiddlewareOptions): TurnlogMiddleware {
   const dialogue = new Dialogue({ format: 'ai-sdk', gistOf }, options);
 
-  async function prepare({ params, model }: Call): Promise<{ fitted: Params; save: Save }> {
+  async function prepare<P extends Params>({ params, model }: Call<P>): Promise<{ fitted: P; save: Save }> {
     const call = { signal: params.abortSignal };
-    const all = params.prompt.map(storedMessage);
+    const all = (params.prompt as Message[]).map(storedMessage);
     const opening = all.findIndex(({ role }) => role !== 'system');
     const system = opening < 0 ? all : all.slice(0, opening);
     const messages = all.slice(system.length);
@@ -47,21 +58,23 @@ export function turnlogMiddleware(options: TurnlogMiddlewareOptions): TurnlogMid
     const save: Save = async (content, finish, brokeOff) => {
       const parts = replyParts(content);
       if (parts.length === 0) return;
-      await dialogue.chat.appendMessages({
-        format: 'ai-sdk',
+      const reply = {
         messages: [{ role: 'assistant', content: parts }],
         receiptId: prompt.receipt.receiptId,
         model: model.modelId,
         finish,
-        // The user's next message may get there first, and half a reply must not land after it.
-        expectedHistoryRevision: brokeOff ? historyRevision : undefined,
-      });
+      };
+      // The user's next message may get there first, and half a reply must not land after it.
+      if (brokeOff) await dialogue.append({ ...reply, expectedHistoryRevision: historyRevision });
+      else if (options.resendsHistory) await dialogue.answer(messages.at(-1), historyRevision, reply);
+      else await dialogue.append(reply);
     };
     const providerOptions = { ...params.providerOptions };
     for (const [provider, needed] of Object.entries(prompt.providerOptions ?? {})) {
       providerOptions[provider] = { ...providerOptions[provider], ...needed };
     }
-    return { fitted: { ...params, prompt: callMessages(prompt.messages), providerOptions }, save };
+    const fitted = modelMessages(prompt.messages as Message[], readerOf(model));
+    return { fitted: { ...params, prompt: fitted, providerOptions }, save };
   }
 
   return {
@@ -69,23 +82,30 @@ export function turnlogMiddleware(options: TurnlogMiddlewareOptions): TurnlogMid
     async wrapGenerate(call) {
       const { fitted, save } = await prepare(call);
       const result = await call.model.doGenerate(fitted);
-      await save(result.content, finishOf(result.finishReason));
+      await save(result.content as Part[], finishOf(result.finishReason));
       return result;
     },
     async wrapStream(call) {
       const { fitted, save } = await prepare(call);
       const result = await call.model.doStream(fitted);
-      return { ...result, stream: recordStream(result.stream, fitted.abortSignal, save) };
+      const stream = recordStream(result.stream as ReadableStream<Part>, fitted.abortSignal, save);
+      return { ...result, stream };
     },
     async onFinish({ response }) {
       const last = response.messages.at(-1);
-      if (last?.role === 'tool') await dialogue.add([last]);
+      if (last?.role === 'tool') await dialogue.add([storedResults(last as Message)]);
     },
   };
 }
 
+/** `ai` 7 shows a middleware every model as one of version 4, whatever the model itself is. */
+function readerOf({ specificationVersion, provider }: Call<Params>['model']): Reader {
+  const [vendor = provider] = provider.split('.');
+  return { major: /^v[23]$/.test(specificationVersion) ? 6 : 7, provider: vendor };
+}
+
 /** Appending a resent history would store it again with every call. */
-function onlyNew(messages: ModelMessage[]): ModelMessage[] {
+function onlyNew(messages: Message[]): Message[] {
   const asked = messages.findLastIndex(({ role }) => role === 'user');
   if (!messages.slice(0, Math.max(0, asked)).some(({ role }) => role === 'assistant')) return messages;
   throw invalidField('messages', 'they hold earlier replies. Pass only what is new, or set resendsHistory.');

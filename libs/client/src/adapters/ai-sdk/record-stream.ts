@@ -1,22 +1,27 @@
 import type { Finish } from '#contracts';
-import type { Content, Generated, StreamPart } from './sdk-types.js';
+import type { FinishReason, Part } from './sdk-types.js';
 
 /** `brokeOff` says that the model never finished, so the caller may not be waiting for this. */
-export type Save = (content: readonly Content[], finish: Finish, brokeOff?: boolean) => Promise<void>;
+export type Save = (content: readonly Part[], finish: Finish, brokeOff?: boolean) => Promise<void>;
 
-type Written = Extract<Content, { type: 'text' | 'reasoning' }>;
+/** Text or reasoning, which comes in pieces. */
+type Written = Part & { text: string };
 
-export function finishOf({ unified }: Generated['finishReason']): Finish {
+const writtenPiece = /^(text|reasoning)-(?:start|delta|end)$/;
+/** Parts that tell of the stream, or that a later part repeats whole. Any other part belongs to the reply. */
+const notContent = /^(?:stream-start|response-metadata|finish|ping|raw|tool-input-(?:start|delta|end))$/;
+
+export function finishOf({ unified }: FinishReason): Finish {
   if (unified === 'error') return 'error';
   return unified === 'length' || unified === 'content-filter' ? 'stopped' : 'complete';
 }
 
 /** Passes the parts on as they come, and saves the reply once, before its end is passed on. */
 export function recordStream(
-  stream: ReadableStream<StreamPart>,
+  stream: ReadableStream<Part>,
   signal: AbortSignal | undefined,
   save: Save,
-): ReadableStream<StreamPart> {
+): ReadableStream<Part> {
   const reader = stream.getReader();
   const reply = new StreamedReply();
   let saved: Promise<void> | undefined;
@@ -45,7 +50,7 @@ export function recordStream(
         return controller.close();
       }
       if (!saved) reply.add(part);
-      if (part.type === 'finish') await end(reply.finishOf(part.finishReason));
+      if (part.type === 'finish') await end(reply.finishOf(part.finishReason as FinishReason));
       controller.enqueue(part);
     },
     async cancel(reason) {
@@ -55,48 +60,32 @@ export function recordStream(
 }
 
 class StreamedReply {
-  readonly content: Content[] = [];
+  readonly content: Part[] = [];
   readonly #open = new Map<string, Written>();
   #hasFailed = false;
 
-  add(part: StreamPart): void {
-    switch (part.type) {
-      case 'text-start':
-      case 'text-delta':
-      case 'text-end':
-        return this.#write('text', part);
-      case 'reasoning-start':
-      case 'reasoning-delta':
-      case 'reasoning-end':
-        return this.#write('reasoning', part);
-      case 'tool-call':
-      case 'tool-result':
-      case 'tool-approval-request':
-      case 'file':
-        return void this.content.push(part);
-      default:
-        this.#hasFailed ||= part.type === 'error';
-    }
+  add(part: Part): void {
+    const [, written] = writtenPiece.exec(part.type) ?? [];
+    if (written) this.#write(written, part);
+    else if (part.type === 'error') this.#hasFailed = true;
+    else if (!notContent.test(part.type)) this.content.push(part);
   }
 
   /** Providers report a finish even when the stream ended before the model named a reason. */
-  finishOf(reason: Generated['finishReason']): Finish {
+  finishOf(reason: FinishReason): Finish {
     const wasCut = reason.unified === 'other' && reason.raw === undefined;
     return this.#hasFailed || wasCut ? 'error' : finishOf(reason);
   }
 
-  #write(
-    type: Written['type'],
-    part: Extract<StreamPart, { type: `${Written['type']}-${string}` }> & { delta?: string },
-  ): void {
-    const key = `${type} ${part.id}`;
+  #write(type: string, part: Part): void {
+    const key = `${type} ${String(part.id)}`;
     let block = this.#open.get(key);
     if (!block) {
-      block = { type, text: '' } as Written;
+      block = { type, text: '' };
       this.#open.set(key, block);
       this.content.push(block);
     }
-    block.text += part.delta ?? '';
+    if (typeof part.delta === 'string') block.text += part.delta;
     block.providerMetadata = part.providerMetadata ?? block.providerMetadata;
     if (part.type.endsWith('-end')) this.#open.delete(key);
   }
