@@ -10,7 +10,8 @@ export {
 export type { Passage } from './passages.js';
 export { fitsMask, hasWordsLeft } from './redaction/fits-mask.js';
 export { maskJson, maskText } from './redaction/mask-json.js';
-export { maskMessage } from './redaction/mask-message.js';
+export { maskMessage, maskMessageQuotes } from './redaction/mask-message.js';
+export { quotedIds } from './redaction/mask-quotes.js';
 export { Pattern } from './redaction/pattern.js';
 export { leavingCacheMarksFor } from './render/cache-marks.js';
 export { convertMessages } from './render/convert.js';

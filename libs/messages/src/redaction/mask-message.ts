@@ -3,6 +3,7 @@ import { attachmentAt } from '../attachments.js';
 import { isObject, objectOf, objectsOf, stringOf, without, type JsonObject } from '../json.js';
 import { restoreMessage, type Message } from '../message.js';
 import { holds, marksFor, maskText, maskTokens } from './mask-json.js';
+import { maskQuotes } from './mask-quotes.js';
 import { Pattern } from './pattern.js';
 import { maskRuleFor } from './structure.js';
 
@@ -10,7 +11,8 @@ import { maskRuleFor } from './structure.js';
 const partKeys = ['content', 'parts', 'output', 'value'];
 const textTypes = new Set<unknown>(['text', 'input_text', 'output_text', 'summary_text', 'reasoning_text']);
 const sealedTypes = new Set<unknown>(['thinking', 'redacted_thinking', 'reasoning', 'compaction']);
-const attachmentType = /^(?:input_)?(?:image|audio|file|document|media|computer_screenshot)(?:$|[_-])/;
+const attachmentType =
+  /^(?:input_|reasoning-)?(?:image|audio|file|document|media|computer_screenshot)(?:$|[_-])/;
 
 interface Job {
   readonly pattern: Pattern;
@@ -57,7 +59,7 @@ function maskSplitText(parts: readonly JsonObject[], pattern: Pattern): JsonObje
 
 /** The fields that say where an attachment's bytes are, in any format. */
 function locationsOf(part: JsonObject): string[] {
-  const bodies = [part, part.source, part.image_url, part.input_audio, part.file].filter(isObject);
+  const bodies = [part, part.data, part.source, part.image_url, part.input_audio, part.file].filter(isObject);
   return bodies
     .filter(({ type }) => type !== 'text')
     .flatMap((body) => [
@@ -72,6 +74,11 @@ function locationsOf(part: JsonObject): string[] {
     .filter((location) => typeof location === 'string');
 }
 
+/** The same in `ai` 7, where an object holds the bytes, the address or a provider's reference. */
+function wrappedLocationsOf(part: JsonObject): JsonObject[] {
+  return [part.data, part.image].filter(isObject).filter(({ type }) => type !== 'text');
+}
+
 function mediaTypeOf(part: JsonObject): string | undefined {
   return stringOf(part.mediaType ?? objectOf(part.source).media_type);
 }
@@ -81,7 +88,8 @@ function attachmentHolds(before: JsonObject, after: JsonObject, pattern: Pattern
   if (!attachmentType.test(stringOf(before.type) ?? '')) return false;
   const locations = locationsOf(before);
   const mediaType = mediaTypeOf(before);
-  if (mediaType !== mediaTypeOf(after)) return true;
+  if (mediaType !== mediaTypeOf(after) || differs(wrappedLocationsOf(before), wrappedLocationsOf(after)))
+    return true;
   const decoded = locations.map((location) => attachmentAt(location, { mediaType }).text ?? '');
   return differs(locations, locationsOf(after)) || decoded.some((content) => holds(content, pattern));
 }
@@ -144,15 +152,9 @@ function mendReasoningItem(before: JsonObject, after: JsonObject, pattern: Patte
     : after;
 }
 
-/**
- * The message with a text masked wherever it is content, or undefined where it does not occur. The result
- * is valid in its format and has the same role and call ids.
- */
-export function maskMessage(message: Message, sought: Pattern | string): Message | undefined {
-  const pattern = Pattern.of(sought);
+/** Makes a valid message of its masked JSON, or gives undefined where nothing has changed. */
+function mendMessage(message: Message, masked: string, pattern: Pattern): Message | undefined {
   const { format, json } = message;
-  const rule = maskRuleFor(message);
-  const masked = maskTokens(json, pattern, rule);
   const before = objectOf(JSON.parse(json));
   const after = objectOf(JSON.parse(masked));
   const isReasoningItem = format === 'openai-responses' && before.type === 'reasoning';
@@ -161,6 +163,26 @@ export function maskMessage(message: Message, sought: Pattern | string): Message
     ? mendReasoningItem(before, after, pattern)
     : mendHolder(before, lostId ? without(after, ['id']) : after, { pattern, format });
   // Writing the value out again respells its numbers, which could spell the text.
-  const result = differs(after, mended) ? maskTokens(JSON.stringify(mended), pattern, rule) : masked;
+  const result = differs(after, mended)
+    ? maskTokens(JSON.stringify(mended), pattern, maskRuleFor(message))
+    : masked;
   return result === json ? undefined : restoreMessage(format, result);
+}
+
+/**
+ * The message with a text masked wherever it is content, or undefined where it does not occur. The result
+ * is valid in its format and has the same role and call ids.
+ */
+export function maskMessage(message: Message, sought: Pattern | string): Message | undefined {
+  const pattern = Pattern.of(sought);
+  return mendMessage(message, maskTokens(message.json, pattern, maskRuleFor(message)), pattern);
+}
+
+/** The same for what the memory tools have quoted in it of these messages, summaries and pins. */
+export function maskMessageQuotes(message: Message, erasedIds: ReadonlySet<string>): Message | undefined {
+  return mendMessage(
+    message,
+    maskQuotes(message.json, (id) => erasedIds.has(id)),
+    new Pattern(''),
+  );
 }

@@ -5,7 +5,7 @@ import { maskMessage, type Message, parseMessage } from '../index.js';
 import { messagesIn } from '../testing/arbitraries.js';
 import { problemsOf } from '../testing/index.js';
 import { plantedIn, withoutCallIds } from '../testing/planting.js';
-import { assistant, callItem, messageOf, render, text, turnOf, user } from '../testing/samples.js';
+import { assistant, callItem, messageOf, render, sdkResult, text, turnOf, user } from '../testing/samples.js';
 
 const marker = 'Zq7xK4';
 
@@ -13,8 +13,10 @@ function masked(format: Format, value: unknown, secret = marker) {
   return JSON.parse(maskMessage(messageOf(format, value), secret)?.json ?? JSON.stringify(value));
 }
 
-const promptOf = (message: Message) =>
-  render(message.format, [{ kind: 'turn', messages: [{ message, messageId: 1 }] }]);
+function isValid(message: Message) {
+  const prompt = render(message.format, [{ kind: 'turn', messages: [{ message, messageId: 1 }] }]);
+  return problemsOf(message.format, prompt).length === 0;
+}
 
 describe('what masking takes for structure', () => {
   it.each(formats)('leaves a marker in no string of a message in %s but its call ids', (format) => {
@@ -30,8 +32,8 @@ describe('what masking takes for structure', () => {
         message.calls.length,
         message.results.length,
       ]);
-      const problems = problemsOf(format, promptOf(after));
-      if (problems.length > 0) expect(problemsOf(format, promptOf(message)), after.json).not.toEqual([]);
+      // Planting the marker can itself make a message that its provider refuses.
+      expect(isValid(after) || !isValid(message), after.json).toBe(true);
     }
   });
 
@@ -70,6 +72,24 @@ describe('what masking takes for structure', () => {
     expect(masked('openai-responses', { ...withoutId, id: `fc_${marker}` })).toEqual(withoutId);
     const issued = { ...withoutId, id: `fc_5521${'0af'.repeat(14)}` };
     expect(masked('openai-responses', issued, '5521')).toEqual(issued);
+  });
+
+  it('keeps the tags of a file from ai 7, and removes one that holds the text', () => {
+    const holding = (part: object) => ({
+      role: 'tool',
+      content: [sdkResult('a', { type: 'content', value: [part] })],
+    });
+    const file = (data: object) => holding({ type: 'file', mediaType: 'text/plain', data });
+    expect(masked('ai-sdk', file({ type: 'text', text: 'A text' }), 'text')).toEqual(
+      file({ type: 'text', text: 'A [redacted]' }),
+    );
+    for (const data of [
+      { type: 'data', data: btoa(marker) },
+      { type: 'url', url: `https://example.com/${marker}` },
+      { type: 'reference', reference: { openai: marker } },
+    ]) {
+      expect(masked('ai-sdk', file(data))).toEqual(holding(text('[redacted]')));
+    }
   });
 
   it("keeps the types and ids of a provider's own tools", () => {

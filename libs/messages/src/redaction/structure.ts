@@ -30,11 +30,13 @@ const choices = words(`
   low high auto original wav mp3 5m 1h server client`);
 
 /** Keys that take a word from a list that keeps growing, so the word is known by its shape. */
-const openChoiceKeys = words('type media_type mediaType');
+const openChoiceKeys = words('type kind media_type mediaType');
 /** Lower-case words, as in `tool_use`, `base64`, `video/mp4` and `code_execution_20250825`. */
 const providerWord = /^[a-z]{1,30}\d{0,2}(?:[-_./+][a-z]{1,30}\d{0,2}){0,8}(?:_20\d{6})?$/;
 /** An id that OpenAI gave to an item. It is random, so it holds a text only by chance. */
 const issuedItemId = /^[a-z]{2,8}_[\da-f]{32,}$/;
+/** The keys and types under the `data` of a file, which `ai` 7 wraps in an object. */
+const fileDataWords = words('type data url text reference');
 const outputPartType = /^(?:text|media|custom|(?:image|file)-(?:data|url|id|file-id))$/;
 /** The AI SDK puts an app's own name into a type, and Responses tells calls and results by their endings. */
 const namedType = { start: /^(?:tool|data)-/, end: /_(?:call|call_output|search_output)$/ };
@@ -58,6 +60,10 @@ const definedKeys = new Set([...idKeys, ...choiceKeys, ...openChoiceKeys, ...for
 /** Whether the path ends in data that belongs to the app, where even `type` and `id` are content. */
 function isInData(path: KeyPath): boolean {
   return path.slice(0, -1).some((key) => !formatKeys.has(key) || (key === 'output' && path[0] === 'parts'));
+}
+
+function isInFileData(path: KeyPath): boolean {
+  return path[0] === 'content' && path.at(-2) === 'data' && !isInData(path.slice(0, -1));
 }
 
 /** The ids by which a part is paired. An old-style function call has none: its name is content. */
@@ -89,7 +95,9 @@ export function maskRuleFor({ format, entries }: Message): MaskRule {
     const isInValue = path.slice(0, -1).includes('value');
     const unless = (isStructure: boolean): string => (isStructure ? text : mask(text));
 
-    if (isInData(path) || (isInValue && !hasOutputParts)) return mask(text);
+    if (isInValue && !hasOutputParts) return mask(text);
+    if (isInFileData(path) && (isKey || key === 'type')) return unless(fileDataWords.has(text));
+    if (isInData(path)) return mask(text);
     if (isKey) return unless(definedKeys.has(key));
     if (choiceKeys.has(key)) return unless(choices.has(text));
     if (key === 'type' && isInValue) return unless(outputPartType.test(text));

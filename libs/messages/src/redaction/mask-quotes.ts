@@ -1,0 +1,85 @@
+import { redactionMark } from '#contracts';
+import { deepestEscaping, stringEnd, unescaped } from './mask-json.js';
+
+// A result of the memory tools is JSON in which each quote is an object with the id of its source and a `text`.
+// Quotes are known by that shape, because hosts rename tools, and wrap, nest or cut off their results.
+
+const idKeys = new Set(['messageId', 'summaryId', 'pinId']);
+const idKey = new RegExp([...idKeys].join('|'));
+const colon = /\s*:/y;
+
+/** A string of the JSON text, and what stands in its place if it changes. */
+interface Edit {
+  readonly start: number;
+  readonly end: number;
+  readonly value: string;
+  replacement: string;
+}
+
+/** An object or array that is still open. */
+interface Holder {
+  key?: string;
+  sourceId?: string;
+  text?: Edit;
+}
+
+function valueOf(literal: string): string {
+  try {
+    return JSON.parse(literal) as string;
+  } catch {
+    return unescaped(literal.slice(1));
+  }
+}
+
+function applied(json: string, edits: readonly Edit[]): string {
+  let edited = '';
+  let from = 0;
+  for (const { start, end, value, replacement } of edits) {
+    if (replacement === value) continue;
+    edited += json.slice(from, start) + JSON.stringify(replacement);
+    from = end;
+  }
+  return edited + json.slice(from);
+}
+
+/** Replaces the text of each quote whose source is erased, in JSON that may be nested in strings or stand in prose. */
+export function maskQuotes(json: string, isErased: (sourceId: string) => boolean, depth = 0): string {
+  if (depth > deepestEscaping || !idKey.test(json)) return json;
+  const tokens = /["{}[\]]/g;
+  const open: Holder[] = [];
+  const edits: Edit[] = [];
+  const close = ({ sourceId, text }: Holder = {}): void => {
+    if (sourceId !== undefined && text?.value && isErased(sourceId)) text.replacement = redactionMark;
+  };
+  for (let match = tokens.exec(json); match; match = tokens.exec(json)) {
+    const [token] = match;
+    if (token === '{' || token === '[') open.push({});
+    if (token === '}' || token === ']') close(open.pop());
+    // A quotation mark in the prose around the JSON opens no string.
+    if (token !== '"' || (open.length === 0 && match.index > 0)) continue;
+
+    const end = (tokens.lastIndex = colon.lastIndex = stringEnd(json, match.index));
+    const value = valueOf(json.slice(match.index, end));
+    const holder = open.at(-1) ?? {};
+    if (colon.test(json)) {
+      holder.key = value;
+      continue;
+    }
+    const edit = { start: match.index, end, value, replacement: maskQuotes(value, isErased, depth + 1) };
+    edits.push(edit);
+    if (holder.key === 'text') holder.text = edit;
+    if (idKeys.has(holder.key ?? '')) holder.sourceId = value;
+  }
+  for (const holder of open) close(holder);
+  return applied(json, edits);
+}
+
+/** The ids of the messages, summaries and pins that a JSON text quotes. */
+export function quotedIds(json: string): string[] {
+  const ids: string[] = [];
+  maskQuotes(json, (sourceId) => {
+    ids.push(sourceId);
+    return false;
+  });
+  return ids;
+}
