@@ -174,11 +174,20 @@ describe('erasing', () => {
     expect((await run('turns', 'secret')).stdout).not.toContain('5521');
   });
 
+  it('says what a redaction erased, and offers --loose where it found nothing', async () => {
+    await used.turnlog.conversation('card').addPin({ text: 'Card 4111-1111' });
+    const redact = ['redact', 'card', '--text', '4111 1111', '--reason', 'A card', '--yes'];
+    expect((await run(...redact)).stdout).toMatch(/^Erased +nothing: the text was not found\..*--loose/);
+    expect((await run(...redact, '--loose')).stdout).toMatch(/^Erased +1 pin\n/);
+  });
+
   it("exports a user's conversations, then erases them", async () => {
     for (const id of ['b1', 'b2'])
       await used.turnlog.conversation(id).appendMessages({ messages: exchanges(1), userId: 'bob' });
     expect((await json('export', '--user', 'bob')).conversations).toHaveLength(2);
-    expect((await run('delete', '--user', 'bob', '--yes')).stdout).toBe('Erased 2 conversations.\n');
+    expect((await run('delete', '--user', 'bob', '--yes')).stdout).toMatch(
+      /^Erased 2 conversations\.\nErasure id: era_\w{24}\n$/,
+    );
     expect(await json('export', '--user', 'bob')).toEqual({ userId: 'bob', conversations: [] });
   });
 });

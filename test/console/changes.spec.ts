@@ -69,11 +69,19 @@ test('a redacted text and a redacted turn leave the page, also at past revisions
   const { page } = tab;
 
   await tab.button('Redact a text…').click();
-  await page.getByLabel('Text to erase').fill('kumquat');
+  await page.getByLabel('Text to erase').fill('KUM-QUAT');
+  await page.getByLabel('Reason').fill('A secret');
+  await tab.button('Redact for good').click();
+  await expectText(page.getByRole('dialog'), 'Nothing was erased: the text was not found.');
+  await tab.button('Close').click();
+
+  await tab.button('Redact a text…').click();
+  await page.getByLabel('Text to erase').fill('KUM-QUAT');
+  await page.getByLabel('Ignore case').check();
   await page.getByLabel('Reason').fill('A secret');
   await tab.expectAccessible();
   await tab.button('Redact for good').click();
-  await expectText(page.getByRole('dialog'), 'Redacted in 1 turn.');
+  await expectText(page.getByRole('dialog'), 'Erased 1 message. Redacted in 1 turn.');
   await page.keyboard.press('Escape');
   await expectText(tab.region('Turns'), 'The gate code is [redacted].', 'partly redacted');
 

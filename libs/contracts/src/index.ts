@@ -8,6 +8,7 @@ export { pinSchema, receiptSchema } from './api/prompts.js';
 export { repairSchema } from './api/repairs.js';
 export { failureSchema, summarySchema } from './api/summaries.js';
 export { appendedSchema, importLineSchema, storedMessageSchema, turnSchema } from './api/turns.js';
+export * from './describe-erased.js';
 export * from './errors.js';
 export * from './json/json-text.js';
 export * from './json/read-json.js';

@@ -111,6 +111,8 @@ export const eventSchemas = {
     revisions: runsSchema,
     /** Events in the stream of receipts. */
     receiptRevisions: runsSchema,
+    /** For an expiry: the receipts up to this revision are of expired turns, so the next one starts after it. */
+    receiptsThrough: z.int().optional(),
   }),
   /** Content: that of event `of`, with the redacted text masked. Every read of that event gets this. */
   ContentMasked: z.object({

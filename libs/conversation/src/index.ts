@@ -1,5 +1,6 @@
 export * from './constraints/index.js';
 export * from './erasure/erase-again.js';
+export * from './erasure/erase-inputs.js';
 export * from './erasure/erase-turns.js';
 export * from './erasure/erase.js';
 export * from './erasure/redact-text.js';

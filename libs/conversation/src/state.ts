@@ -43,6 +43,8 @@ export interface ConversationHead {
   expiredAt: number;
   /** No turn before this one holds text, so a sweep for expired turns starts here. */
   unexpiredFrom: number;
+  /** The same in the stream of receipts: those up to this revision are of expired turns. */
+  expiredReceipts?: number;
 }
 
 /** Sealed text that was written about some turns, such as a reason, and so may quote them. */

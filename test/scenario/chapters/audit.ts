@@ -17,8 +17,9 @@ export function auditAndErasure({ call, chatWith, expectRefused }: Story) {
       (await call('searchConversation', { conversationId: 'imported', query: 'locker' })).hits,
     ).toMatchObject([hit]);
     expect((await call('searchUser', { userId: 'bob', query: 'locker' })).hits).toMatchObject([hit]);
+    await call('buildContext', { conversationId: 'imported', budget: 500, instructions: 'Be brief.' });
     expect((await call('exportUser', { userId: 'bob' })).conversations).toMatchObject([
-      { turns: [{ turn: 1 }] },
+      { turns: [{ turn: 1 }], promptInputs: [{ kind: 'instructions', content: 'Be brief.' }] },
     ]);
 
     const { erasureId } = await call('deleteUser', { userId: 'bob' });
@@ -33,7 +34,10 @@ export function auditAndErasure({ call, chatWith, expectRefused }: Story) {
     await chat('appendMessages', {
       messages: [user('The gate code is 5521.'), assistant('OK.'), user('Bye.')],
     });
-    expect(await chat('redact', { reason, text: '5521' })).toMatchObject({ redactedTurns: [1] });
+    expect(await chat('redact', { reason, text: '55-21', loose: true })).toMatchObject({
+      redactedTurns: [1],
+      erased: { messages: 1, pins: 0 },
+    });
     expect(await chat('redact', { reason, turns: [2] })).toMatchObject({ redactedTurns: [2] });
     const { events } = await chat('listEvents');
     expect(JSON.stringify(events.map(({ data }: any) => data.content))).not.toContain('5521');

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Answer, Turnlog } from '#client';
+import { describeErased } from '#contracts';
 import { clientCommand, type ClientOptions, connect, wholeNumber } from '../terminal/command.js';
 import { confirm, type ConfirmOptions, yesOption } from '../terminal/confirm.js';
 import { usageError } from '../terminal/exit.js';
@@ -12,6 +13,7 @@ interface RedactOptions extends ClientOptions, ConfirmOptions {
   readonly reason: string;
   readonly turns?: number[];
   readonly text?: string;
+  readonly loose?: boolean;
   readonly expectedHistoryRevision?: number;
 }
 
@@ -24,7 +26,7 @@ export function addEraseCommands(program: Command): void {
   clientCommand(program, 'redact <conversation>', {
     summary: 'Erase whole turns, or a text wherever it occurs',
     examples: [
-      'redact chat-42 --text "4111 1111 1111 1111" --reason "Card number"',
+      'redact chat-42 --text "4111 1111 1111 1111" --loose --reason "Card number"',
       'redact chat-42 --turns 3,7-9 --reason "Asked to forget" --yes',
     ],
   })
@@ -34,26 +36,25 @@ export function addEraseCommands(program: Command): void {
         .conflicts('text'),
     )
     .option('--text <text>', 'the text to erase', onlyOnce)
+    .addOption(
+      new Option('--loose', 'match the text whatever its case, Unicode form, spaces and dashes').conflicts(
+        'turns',
+      ),
+    )
     .requiredOption('--reason <text>', 'why, for the audit trail (required)')
     .option('--expected-history-revision <n>', 'refuse unless the history is at this revision', wholeNumber)
     .option(...yesOption)
     .action(async (conversationId: string, options: RedactOptions) => {
-      const { reason, turns, text, expectedHistoryRevision } = options;
+      const { reason, turns, text, loose, expectedHistoryRevision } = options;
       if (turns === undefined && text === undefined)
         throw usageError('Say what to erase, with --turns or --text.');
       const what = turns
         ? `${count(turns.length, 'turn')} (${excerpt(turns.join(', '))})`
-        : `"${excerpt(text ?? '')}"`;
+        : `"${excerpt(text ?? '')}"${loose ? ', however it is spelled,' : ''}`;
       await confirm(options, () => `Erase ${what} from the conversation "${conversationId}"?`);
-      const request = { conversationId, reason, turns, text, expectedHistoryRevision };
+      const request = { conversationId, reason, turns, text, loose, expectedHistoryRevision };
       const answer = await withProgress('Erasing', () => connect(options).redact(request, patient));
-      report(options, answer, () =>
-        fields({
-          'Redacted turns': answer.redactedTurns.join(', ') || 'none',
-          Invalidated: count(answer.invalidated.length, 'summary', 'summaries'),
-          'History revision': answer.historyRevision,
-        }),
-      );
+      report(options, answer, () => redactedText(answer, options));
     });
 
   clientCommand(program, 'delete <id>', {
@@ -70,7 +71,11 @@ export function addEraseCommands(program: Command): void {
       );
       if (options.user) {
         const erasure = await eraseUser(turnlog, id);
-        return report(options, erasure, () => `Erased ${count(erasure.erased, 'conversation')}.`);
+        return report(
+          options,
+          erasure,
+          () => `Erased ${count(erasure.erased, 'conversation')}.\nErasure id: ${erasure.erasureId}`,
+        );
       }
       const answer = await withProgress('Erasing', () =>
         turnlog.deleteConversation({ conversationId: id }, patient),
@@ -81,11 +86,23 @@ export function addEraseCommands(program: Command): void {
     });
 }
 
+function redactedText(answer: Answer<'redact'>, { turns, loose }: RedactOptions): string {
+  const hint = turns || loose ? '' : ' To ignore case, spaces and dashes, add --loose.';
+  return fields({
+    Erased:
+      describeErased(answer.erased) ??
+      `nothing: ${turns ? 'those turns hold no text.' : 'the text was not found.'}${hint}`,
+    'Redacted turns': answer.redactedTurns.join(', ') || 'none',
+    Invalidated: count(answer.invalidated.length, 'summary', 'summaries'),
+    'History revision': answer.historyRevision,
+  });
+}
+
 function eraseUser(turnlog: Turnlog, userId: string): Promise<Answer<'deleteUser'>> {
   return withProgress('Erasing', async (update) => {
     let erasure = await turnlog.deleteUser({ userId }, patient);
     while (erasure.status === 'running') {
-      update(`${erasure.erased} of ${erasure.conversations} conversations`);
+      update(`${erasure.erased} of ${erasure.conversations} conversations (${erasure.erasureId})`);
       await sleep(pollMs);
       erasure = await turnlog.getErasure({ erasureId: erasure.erasureId });
     }

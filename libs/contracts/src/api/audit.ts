@@ -6,6 +6,7 @@ import {
   id,
   instant,
   jsonObject,
+  jsonValue,
   nextCursor,
   page,
   reason,
@@ -67,10 +68,37 @@ export const erasedSchema = z
     streamName: z.string(),
     kind: z.enum(['deletion', 'redaction']),
     erasedAt: time,
+    actor: z.string().optional().describe('Who asked for it. Absent from what an earlier release listed.'),
     revisions: runs.describe('The events that lost their text.'),
     receiptRevisions: runs,
   })
   .meta({ id: 'Erased' });
+
+const erasedCountsSchema = z
+  .object({
+    messages: z.int(),
+    instructions: z.int().describe("The conversation's own, and those that came with a recorded prompt."),
+    pins: z.int(),
+    summaries: z.int(),
+    metadata: z.int(),
+    reasons: z.int().describe('What repairs, invalidations, failures and earlier redactions said.'),
+    tools: z.int().describe('The tool definitions of a recorded prompt.'),
+    documents: z.int().describe('The documents of a recorded prompt, which count as one.'),
+  })
+  .meta({
+    id: 'ErasedCounts',
+    description:
+      'The texts that were erased or masked, each version counted. All are 0 where nothing matched.',
+  });
+
+const promptInputSchema = z
+  .object({
+    kind: z.enum(['instructions', 'tools', 'documents']),
+    recordedAt: time,
+    actor: z.string(),
+    content: jsonValue('That field of the request.'),
+  })
+  .meta({ id: 'PromptInput' });
 
 export const auditOperations = {
   listEvents: {
@@ -134,12 +162,17 @@ export const auditOperations = {
       reason,
       turns: z.array(revision).min(1).max(100_000).optional().describe('Turn 0 is the instructions.'),
       text: words(100_000).optional(),
+      loose: z
+        .boolean()
+        .optional()
+        .describe('Match the text whatever its case, Unicode form, spaces and dashes.'),
       expectedHistoryRevision,
     }),
     response: z.object({
       historyRevision: z.int(),
       redactedTurns: z.array(z.int()),
       invalidated: z.array(z.string()),
+      erased: erasedCountsSchema,
     }),
   },
   deleteConversation: {
@@ -202,6 +235,9 @@ export const auditOperations = {
             pins: z.array(pinSchema),
             summaries: z.array(summarySchema),
             events: z.array(eventSchema),
+            promptInputs: z
+              .array(promptInputSchema)
+              .describe('What came with its recorded prompts, oldest first.'),
           })
           .meta({ id: 'ExportedConversation' }),
       ),

@@ -4,36 +4,70 @@ import type { RepairContent } from '../repair/repairs.js';
 import { covers, overlaps, type Runs, toRuns } from '../runs.js';
 import type { ConversationState } from '../state.js';
 import { type Summary, versionsOf } from '../summaries/summary-tree.js';
-import type { Turn } from '../turns/transcript.js';
-import { erase, type MaskedCopy, remarksOn, repairsOn } from './erase.js';
+import { instructionsTurn, type Turn } from '../turns/transcript.js';
+import { erase, type Erasure, type MaskedCopy, remarksOn, repairsOn } from './erase.js';
+import { inputsOfTurns, type PromptInput } from './erase-inputs.js';
 
 /** The content of the repairs that `repairsOn` names, where it is not erased. */
 export type RepairContents = ReadonlyMap<number, RepairContent>;
 
+export interface RedactTurns {
+  readonly turns: readonly number[];
+  readonly reason: string;
+  /** Of all recorded prompts. */
+  readonly inputs?: readonly PromptInput[];
+}
+
 /** Erases whole turns, retracted ones too, with all that was derived from them or written about them. */
-export function redactTurns(
+export function turnRedaction(
   state: ConversationState,
-  command: { turns: readonly number[]; reason: string },
+  command: RedactTurns,
   repairs: RepairContents,
-): Proposed[] {
-  const turns = command.turns.map((number, index): Turn => {
+): Erasure {
+  const { inputs = [] } = command;
+  const turns = command.turns.flatMap((number, index): Turn | [] => {
     const turn = state.transcript.get(number);
     if (turn) return turn;
+    // An app may store no instructions, and send them with each request.
+    if (number === instructionsTurn && inputs.some(({ kind }) => kind === 'instructions')) return [];
     const path = `turns[${index}]`;
     throw new TurnlogError('not_found', `${path}: there is no turn ${number}.`, { path });
   });
   const runs = toRuns(command.turns);
   const { revisions, copies, summaries } = derivedFrom(state, runs, repairs);
   const unerased = turns.filter((turn) => holdsText(state, turn));
-  const knowing = summaries.filter((summary) => unerased.length > 0 || outlives(state, summary, turns));
-  return erase(state, {
+  return {
     cause: 'redaction',
     reason: command.reason,
     turns: unerased,
-    summaries: knowing,
+    summaries: summaries.filter((summary) => unerased.length > 0 || outlives(state, summary, turns)),
     revisions,
     copies,
-  });
+    receiptRevisions: inputsOfTurns(state, inputs, new Set(command.turns), (turn) => holdsText(state, turn)),
+  };
+}
+
+/** The events of such a redaction, where no other message quotes the turns. */
+export function redactTurns(
+  state: ConversationState,
+  command: RedactTurns,
+  repairs: RepairContents,
+): Proposed[] {
+  return erase(state, turnRedaction(state, command, repairs));
+}
+
+/** Erases turns that have expired. Their pins stay, and with `keepSummaries` so does all that was made from them. */
+export function turnExpiry(
+  state: ConversationState,
+  expiry: { turns: Runs; keepSummaries?: boolean },
+  repairs: RepairContents,
+): Erasure {
+  const turns = expiry.turns.flatMap(([first, last]) => [...state.transcript.numbered(first, last)]);
+  if (expiry.keepSummaries) return { cause: 'retention', turns, summaries: [] };
+  const { summaries, revisions, copies } = derivedFrom(state, expiry.turns, repairs);
+  // A pin was made to outlast its turn.
+  const unpinned = revisions.filter((revision) => !state.head.pins.some((pin) => pin.pinId === revision));
+  return { cause: 'retention', turns, summaries, revisions: unpinned, copies };
 }
 
 /** Whether some revision of it is from before one of these erased turns lost its text, and can still be read. */

@@ -20,7 +20,9 @@ export interface Erasure {
   /** Other events that lose their content. */
   readonly revisions?: readonly number[];
   readonly copies?: readonly MaskedCopy[];
+  /** The inputs of recorded prompts. */
   readonly receiptRevisions?: readonly number[];
+  readonly receiptsThrough?: EventData<'ContentErased'>['receiptsThrough'];
 }
 
 /** The events of one erasure: what goes, the copies that stand in, and the summaries to rebuild. */
@@ -59,6 +61,7 @@ export function erase(state: ConversationState, erasure: Erasure): Proposed[] {
         turns: toRuns(turns.map(({ turn }) => turn)),
         revisions: toRuns(holders),
         receiptRevisions: toRuns(receiptRevisions),
+        receiptsThrough: erasure.receiptsThrough,
       },
       content: reason === undefined ? undefined : JSON.stringify({ reason }),
     },

@@ -20,6 +20,7 @@ export function onContentErased(state: ConversationState, event: Recorded<'Conte
   if (data.cause === 'retention') {
     head.expiredAt = event.recordedAt;
     head.unexpiredFrom = (data.turns.at(-1)?.[1] ?? 0) + 1;
+    if (data.receiptsThrough) head.expiredReceipts = data.receiptsThrough;
   }
 }
 

@@ -1,34 +1,29 @@
-import { countTokens, maskJson, maskMessage, maskText, restoreMessage } from '#messages';
-import type { Proposed, Recorded } from '../events.js';
+import { countTokens, maskJson, maskText, type Pattern } from '#messages';
+import type { Recorded } from '../events.js';
 import { ascending, toRuns } from '../runs.js';
 import type { ConversationState } from '../state.js';
-import { erase, type MaskedCopy } from './erase.js';
+import type { Erasure, MaskedCopy } from './erase.js';
 
 /** An event whose content holds the text. A summary gets no copy: it is rebuilt. */
 export type Occurrence = { readonly copy: MaskedCopy } | { readonly summaryId: number };
 
 /**
- * Looks for the text in the content of one event. The ids of the conversation and its user are left alone:
- * they are how it is found, and how it is deleted.
+ * Looks for the text in the content of an event that is no message. The ids of the conversation and its user are
+ * left alone: they are how it is found, and how it is deleted.
  */
-export function findOccurrence(event: Recorded, content: string, text: string): Occurrence | undefined {
+export function findOccurrence(event: Recorded, content: string, pattern: Pattern): Occurrence | undefined {
   const of = event.revision;
   switch (event.type) {
     case 'ConversationStarted':
     case 'UserAssigned':
     case 'ContentMasked':
       return undefined;
-    case 'MessageAppended':
-    case 'MessageEdited': {
-      const masked = maskMessage(restoreMessage(event.data.format, content), text);
-      return masked && { copy: { of, turn: event.data.turn, tokens: masked.tokens, content: masked.json } };
-    }
     case 'MetadataChanged': {
-      const masked = maskJson(content, text);
+      const masked = maskJson(content, pattern);
       return masked === undefined ? undefined : { copy: { of, content: masked } };
     }
     default: {
-      const masked = maskValues(content, text);
+      const masked = maskValues(content, pattern);
       if (masked === undefined) return undefined;
       if (event.type === 'SummaryPublished') return { summaryId: event.data.summaryId ?? of };
       const tokens =
@@ -39,27 +34,27 @@ export function findOccurrence(event: Recorded, content: string, text: string): 
 }
 
 export interface TextRedaction {
-  readonly text: string;
+  readonly pattern: Pattern;
   readonly reason: string;
   readonly occurrences: readonly Occurrence[];
   /** The instructions, tools and documents of recorded prompts that hold the text. */
   readonly receiptRevisions: readonly number[];
 }
 
-export function redactText(state: ConversationState, redaction: TextRedaction): Proposed[] {
-  const { text, occurrences, receiptRevisions } = redaction;
+export function textRedaction(state: ConversationState, redaction: TextRedaction): Erasure {
+  const { pattern, occurrences, receiptRevisions } = redaction;
   const copies = occurrences.flatMap((found) => ('copy' in found ? [found.copy] : []));
   const named = state.summaries.each(
     occurrences.flatMap((found) => ('summaryId' in found ? [found.summaryId] : [])),
   );
   const summaries = [...state.summaries.reading(toRuns(copies.flatMap((copy) => copy.turn ?? []))), ...named];
-  return erase(state, {
+  return {
     cause: 'redaction',
-    reason: maskText(redaction.reason, text) ?? redaction.reason,
+    reason: maskText(redaction.reason, pattern) ?? redaction.reason,
     summaries,
     copies,
     receiptRevisions,
-  });
+  };
 }
 
 /** The turns that the events of one redaction erased or masked. */
@@ -74,10 +69,10 @@ export function redactedTurns(events: readonly Recorded[]): number[] {
 }
 
 /** Turnlog's own content has fixed field names and numbers, which must survive any text. */
-function maskValues(content: string, text: string): string | undefined {
+function maskValues(content: string, pattern: Pattern): string | undefined {
   const masked = JSON.stringify(
     JSON.parse(content, (_name, value: unknown) =>
-      typeof value === 'string' ? (maskText(value, text) ?? value) : value,
+      typeof value === 'string' ? (maskText(value, pattern) ?? value) : value,
     ),
   );
   return masked === content ? undefined : masked;

@@ -1,5 +1,5 @@
 import { type IQueryHandler, QueryHandler } from '@nestjs/cqrs';
-import type { ResponseOf } from '#contracts';
+import { JsonText, type ResponseOf, timeOf } from '#contracts';
 import { ApiQuery } from '../api/call.js';
 import { maxPageBytes, pageSize, pageStart } from '../api/paging.js';
 import type { Conversation } from '../conversations/conversation.js';
@@ -8,6 +8,7 @@ import { Ports } from '../ports.js';
 import { Catalog, numberOf } from '../profile/catalog.js';
 import { conversationView } from '../profile/conversation-view.js';
 import { TenantSettings } from '../profile/tenant-settings.js';
+import { scanInputs } from '../receipts/prompt-inputs.js';
 import { summaryViews } from '../summaries/summary-view.js';
 import { turnViews } from '../turns/turn-view.js';
 import { type EventView, eventViews } from './event-view.js';
@@ -37,6 +38,7 @@ export class ExportUserHandler implements IQueryHandler<ExportUser> {
       }
       const exported = await this.whole(conversation);
       for (const { data } of exported.events) bytes += data.text.length;
+      for (const { content } of exported.promptInputs) bytes += content.text.length;
       conversations.push(exported);
     }
     return { userId, conversations };
@@ -53,6 +55,23 @@ export class ExportUserHandler implements IQueryHandler<ExportUser> {
       pins: await Promise.all(head.pins.map((pin) => pinView(conversation, pin))),
       summaries: await summaryViews(conversation, summaries.all()),
       events,
+      promptInputs: await this.promptInputs(conversation),
     };
+  }
+
+  private async promptInputs(conversation: Conversation): Promise<Exported['promptInputs']> {
+    const inputs: Exported['promptInputs'] = [];
+    for await (const { event, json } of scanInputs(this.ports.store, conversation, {
+      first: 1,
+      last: Infinity,
+    })) {
+      inputs.push({
+        kind: event.data.kind,
+        recordedAt: timeOf(event.recordedAt),
+        actor: event.actor,
+        content: new JsonText(json),
+      });
+    }
+    return inputs;
   }
 }

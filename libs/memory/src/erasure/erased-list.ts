@@ -25,6 +25,7 @@ export async function noteErasures(
       streamName: stream.name,
       kind: redaction ? 'redaction' : 'deletion',
       erasedAt: timeOf(event.recordedAt),
+      actor: event.actor,
       revisions: spelled(redaction?.revisions),
       receiptRevisions: spelled(redaction?.receiptRevisions),
     };

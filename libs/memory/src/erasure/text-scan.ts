@@ -1,11 +1,11 @@
 import { findOccurrence, type Occurrence } from '#conversation';
-import { maskJson } from '#messages';
-import { giveWay } from '#pacing';
+import { maskJson, maskMessage, type Pattern, restoreMessage } from '#messages';
 import type { Store } from '#store';
+import { type Content, isMessageEvent } from '../conversations/content.js';
 import type { Conversation } from '../conversations/conversation.js';
-import { openEvents, pagesOf } from '../log/read-stream.js';
-
-const eventsPerRead = 128;
+import { scanInputs } from '../receipts/prompt-inputs.js';
+import { copyOfMessage } from './masked-copy.js';
+import { revisionsAfter, scanContents } from './scan-contents.js';
 
 /**
  * Finds a text in everything that a conversation has sealed. It goes on from where it stopped, so the long part
@@ -13,7 +13,7 @@ const eventsPerRead = 128;
  */
 export class TextScan {
   occurrences: Occurrence[] = [];
-  readonly receiptRevisions: number[] = [];
+  private readonly inputs: number[] = [];
   private scanned = 0;
   private scannedReceipts = 0;
   private erasedAt: number;
@@ -21,9 +21,14 @@ export class TextScan {
   constructor(
     private readonly store: Store,
     private readonly conversation: Conversation,
-    private readonly text: string,
+    private readonly pattern: Pattern,
   ) {
     this.erasedAt = conversation.erasedAt;
+  }
+
+  /** The inputs of recorded prompts that hold the text. */
+  get receiptRevisions(): number[] {
+    return this.inputs.filter((revision) => !this.conversation.state.inputErasures.isTouched(revision));
   }
 
   async catchUp(): Promise<void> {
@@ -33,26 +38,30 @@ export class TextScan {
       // Another erasure has changed texts that the masked copies so far were made from.
       if (this.erasedAt !== conversation.erasedAt)
         [this.erasedAt, this.scanned, this.occurrences] = [conversation.erasedAt, 0, []];
-      const length = Math.min(eventsPerRead, conversation.state.head.revision - this.scanned);
-      const revisions = Array.from({ length }, (_, index) => this.scanned + index + 1);
-      for (const { event, json } of (await conversation.read(revisions, { keep: false })).values()) {
-        const found = findOccurrence(event, json, this.text);
+      const revisions = revisionsAfter(this.scanned, conversation);
+      for await (const content of scanContents(conversation, revisions)) {
+        const found = await this.occurrenceIn(content);
         if (found) this.occurrences.push(found);
       }
-      this.scanned += length;
-      if (length === eventsPerRead) await giveWay();
+      this.scanned += revisions.length;
     }
   }
 
+  private async occurrenceIn({ event, json }: Content): Promise<Occurrence | undefined> {
+    if (!isMessageEvent(event)) return findOccurrence(event, json, this.pattern);
+    const masked = maskMessage(restoreMessage(event.data.format, json), this.pattern);
+    return masked && { copy: await copyOfMessage(event, masked) };
+  }
+
   private async scanReceipts(): Promise<void> {
-    const { streams } = this.conversation;
-    for await (const page of pagesOf(this.store.log, streams.receipts, { from: this.scannedReceipts + 1 })) {
-      for (const { revision } of page.filter(({ type }) => type === 'InputRecorded')) {
-        const opened = (await openEvents(this.store, streams.receipts, [revision]))[0]?.opened;
-        if (opened && maskJson(opened.plain.toString(), this.text) !== undefined)
-          this.receiptRevisions.push(revision);
-      }
-      this.scannedReceipts += page.length;
+    const { store, conversation } = this;
+    const last = (await store.log.readLast(conversation.streams.receipts))?.revision ?? 0;
+    for await (const { event, json } of scanInputs(store, conversation, {
+      first: this.scannedReceipts + 1,
+      last,
+    })) {
+      if (maskJson(json, this.pattern) !== undefined) this.inputs.push(event.revision);
     }
+    this.scannedReceipts = last;
   }
 }

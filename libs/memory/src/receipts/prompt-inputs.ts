@@ -1,9 +1,18 @@
 import { z } from 'zod';
 import type { PromptInputs } from '#context';
+import { giveWay } from '#pacing';
 import type { Store } from '#store';
 import type { Conversation } from '../conversations/conversation.js';
-import { openEvents } from '../log/read-stream.js';
-import { type InputKind, inputKinds, type Receipt } from './receipt-events.js';
+import { openEvents, pagesOf } from '../log/read-stream.js';
+import {
+  decodeReceiptEvent,
+  type InputKind,
+  inputKinds,
+  inputsOf,
+  type Receipt,
+  type ReceiptEvent,
+} from './receipt-events.js';
+import type { ReceiptRun } from './receipt-log.js';
 
 const documentsSchema = z.array(z.object({ id: z.string(), text: z.string() }));
 
@@ -38,15 +47,30 @@ export function inputsFrom(stored: readonly StoredInput[]): PromptInputs {
 export async function readInputs(
   store: Store,
   { state, streams }: Conversation,
-  { data }: Receipt,
+  receipt: Receipt,
 ): Promise<StoredInput[]> {
   const inputs: StoredInput[] = [];
-  for (const kind of inputKinds) {
-    const revision = data.inputs[kind];
-    if (revision === undefined || state.inputErasures.isTouched(revision)) continue;
+  for (const { kind, revision } of inputsOf(receipt)) {
+    if (state.inputErasures.isTouched(revision)) continue;
     const opened = (await openEvents(store, streams.receipts, [revision]))[0]?.opened;
     if (opened)
       inputs.push({ kind, revision, json: opened.plain.toString(), key: opened.key.toString('latin1') });
   }
   return inputs;
+}
+
+/** Every input in the run that has not been erased. One can be as large as a request, so they are read singly. */
+export async function* scanInputs(
+  store: Store,
+  { state, streams }: Conversation,
+  { first, last }: ReceiptRun,
+): AsyncGenerator<{ event: ReceiptEvent<'InputRecorded'>; json: string }> {
+  for await (const page of pagesOf(store.log, streams.receipts, { from: first, to: last })) {
+    for (const event of page.filter(({ type }) => type === 'InputRecorded').map(decodeReceiptEvent)) {
+      await giveWay();
+      const opened = (await openEvents(store, streams.receipts, [event.revision]))[0]?.opened;
+      if (event.type === 'InputRecorded' && opened && !state.inputErasures.isTouched(event.revision))
+        yield { event, json: opened.plain.toString() };
+    }
+  }
 }

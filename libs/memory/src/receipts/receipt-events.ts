@@ -33,6 +33,14 @@ export type Receipt = ReceiptEvent<'PromptRecorded'>;
 
 export const decodeReceiptEvent = decoderOf<ReceiptEvent>(schemas);
 
+/** The events that hold what came with the prompt's request. */
+export function inputsOf({ data }: Receipt): { kind: InputKind; revision: number }[] {
+  return inputKinds.flatMap((kind) => {
+    const revision = data.inputs[kind];
+    return revision === undefined ? [] : { kind, revision };
+  });
+}
+
 /** The first revision of the append that recorded the prompt. */
 export function firstRevisionOf({ revision, data }: Receipt): number {
   const inputs = Object.values(data.inputs);

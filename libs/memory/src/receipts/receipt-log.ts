@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { revisionOfId, unknownId } from '#conversation';
+import type { EventLog } from '#store';
 import type { Conversation } from '../conversations/conversation.js';
 import { pagesOf, revisionAt } from '../log/read-stream.js';
 import { Ports } from '../ports.js';
@@ -11,6 +12,19 @@ const eventsPerStepBack = 128;
 export interface ReceiptRun {
   readonly first: number;
   readonly last: number;
+}
+
+export async function* receiptsWithin(
+  log: EventLog,
+  { streams }: Conversation,
+  { first, last }: ReceiptRun,
+): AsyncGenerator<Receipt> {
+  for await (const page of pagesOf(log, streams.receipts, { from: first, to: last })) {
+    for (const stored of page) {
+      const event = decodeReceiptEvent(stored);
+      if (event.type === 'PromptRecorded') yield event;
+    }
+  }
 }
 
 /** Reads the receipts of a conversation. */
@@ -36,13 +50,8 @@ export class ReceiptLog {
     return receiptId === undefined ? undefined : (await this.find(conversation, receiptId, path)).revision;
   }
 
-  async *within({ streams }: Conversation, { first, last }: ReceiptRun): AsyncGenerator<Receipt> {
-    for await (const page of pagesOf(this.ports.store.log, streams.receipts, { from: first, to: last })) {
-      for (const stored of page) {
-        const event = decodeReceiptEvent(stored);
-        if (event.type === 'PromptRecorded') yield event;
-      }
-    }
+  within(conversation: Conversation, run: ReceiptRun): AsyncGenerator<Receipt> {
+    return receiptsWithin(this.ports.store.log, conversation, run);
   }
 
   async *backWithin(conversation: Conversation, run: ReceiptRun): AsyncGenerator<Receipt> {

@@ -1,0 +1,28 @@
+import { erase, fromRuns, type Proposed, type Runs, turnExpiry } from '#conversation';
+import type { EventLog } from '#store';
+import type { Conversation } from '../conversations/conversation.js';
+import { messageIdsOf, withQuotes } from './erase-quotes.js';
+import { expiredInputs } from './input-scan.js';
+import { QuoteIndex } from './quote-index.js';
+import { repairsAbout } from './repairs-about.js';
+
+/** Does the long reading while others can still write, and gives the decision that expires what is due. */
+export async function prepareExpiry(
+  log: EventLog,
+  conversation: Conversation,
+  { expiredTurns, keepSummaries }: { expiredTurns: () => Runs; keepSummaries?: boolean },
+): Promise<() => Promise<Proposed[]>> {
+  const { state } = conversation;
+  await QuoteIndex.of(conversation);
+  return async () => {
+    const turns = expiredTurns();
+    const lastTurn = turns.at(-1)?.[1];
+    if (lastTurn === undefined) return [];
+    const expiry = {
+      ...turnExpiry(state, { turns, keepSummaries }, await repairsAbout(conversation, turns)),
+      ...(await expiredInputs(log, conversation, lastTurn)),
+    };
+    const messageIds = messageIdsOf(state, fromRuns(turns));
+    return erase(state, await withQuotes(conversation, expiry, { messageIds, keepSummaries }));
+  };
+}
