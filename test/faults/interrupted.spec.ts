@@ -4,6 +4,9 @@ import { defaultTenant, type MemoryOperation, openMemory } from '#memory';
 import { openStore } from '#store';
 import { createSummarizer } from '#summarizer';
 import { user } from '../e2e/fixtures.js';
+import { freshStore } from '../store/fixtures.js';
+import { sqlite } from '../support/stores.js';
+import { soon, startInstance } from './fixtures.js';
 
 const conversationId = 'chat';
 const caller = {
@@ -48,4 +51,30 @@ it("erases a user's conversations although the projections are dropped while the
     return projections.conversations(query);
   });
   expect(await execute('deleteUser', { userId: 'ada' })).toMatchObject({ status: 'succeeded', erased: 1 });
+});
+
+it("resumes one tenant's erasure although another's keeps failing", async () => {
+  const store = await freshStore(sqlite);
+  const before = await startInstance(store, { workers: 0 });
+  const jobs = [];
+  for (const name of ['one', 'two']) {
+    await before
+      .tenant(name)
+      .chat(conversationId)
+      .append([user('Hello.')], { userId: 'ada' });
+    const appending = vi.spyOn(store.log, 'append').mockRejectedValue(new Error('Damaged.'));
+    jobs.push({ name, ...(await before.tenant(name).call('deleteUser', { userId: 'ada' })) });
+    appending.mockRestore();
+  }
+  const [stuck, other] = jobs.toSorted((a, b) => (a.erasureId < b.erasureId ? -1 : 1));
+  const { events } = (await store.directory.find(stuck.name, conversationId))!;
+  const append = store.log.append.bind(store.log);
+  vi.spyOn(store.log, 'append').mockImplementation((stream, ...rest) =>
+    stream.id === events.id ? Promise.reject(new Error('Damaged.')) : append(stream, ...rest),
+  );
+
+  const after = (await startInstance(store)).tenant(other.name);
+  await expect
+    .poll(() => after.call('getErasure', { erasureId: other.erasureId }), soon)
+    .toMatchObject({ status: 'succeeded', erased: 1 });
 });

@@ -130,6 +130,55 @@ describe.each(storeKinds('the contract of projections and due work'))('projectio
     expect((await lease('one', 12)).map(({ streams }) => streams)).toEqual([b, a]);
   });
 
+  it('leases a conversation in each lane apart, and counts it once in the backlog', async () => {
+    const { dueWork, apply, lease, a } = await setUp();
+    await apply(changed(a, 1));
+    await dueWork.schedule('model', a, { dueAt: epoch + 50, decidedAt: epoch });
+    await dueWork.schedule('model', a, { dueAt: epoch + 90, decidedAt: epoch });
+    const inModelLane = (at: number) =>
+      dueWork.lease({ lane: 'model', owner: 'two', now: epoch + at, leaseMs: 100, limit: 10 });
+    expect(await inModelLane(49)).toEqual([]);
+    expect(await inModelLane(50)).toMatchObject([{ lane: 'model', streams: a }]);
+    expect(await lease('one', 50)).toMatchObject([{ lane: 'upkeep', streams: a }]);
+    expect(await dueWork.backlog(epoch + 50)).toBe(1);
+
+    await apply({ kind: 'deleted', streamId: a.events.id });
+    expect(await dueWork.backlog(epoch + 50)).toBe(0);
+  });
+
+  it.each([3, 300])('finds and leases a tenant’s work behind %i of another’s', async (count) => {
+    const { directory, dueWork, apply, foreign } = await setUp();
+    const busy = await Promise.all(range(1, count).map((n) => directory.open('busy', `chat-${n}`)));
+    const [resting, leased] = [await directory.open('resting', 'a'), await directory.open('leased', 'a')];
+    await apply(...busy.map((streams) => changed(streams, 1)), changed(foreign, 2));
+    await apply(changed(resting, 11), changed(leased, 1));
+    const terms = { owner: 'one', now: epoch + 10, leaseMs: 100 };
+    await dueWork.claim(leased, terms);
+    expect((await dueWork.tenantsDue('upkeep', terms.now)).toSorted()).toEqual(['busy', 'other']);
+    expect(await dueWork.tenantsDue('model', terms.now)).toEqual([]);
+    expect(await dueWork.lease({ ...terms, tenant: 'other', limit: 5 })).toMatchObject([
+      { streams: foreign },
+    ]);
+  });
+
+  it('finds the due times and the leases that a clock has left in the future', async () => {
+    const { dueWork, apply, lease, a, b, foreign } = await setUp();
+    await apply(changed(a, 1), changed(b, 2));
+    const [first, second] = await lease('one', 10);
+    await dueWork.release(first!, epoch + 9000, { decidedAt: epoch + 10 });
+    await dueWork.release(second!, epoch + 9000, { decidedAt: epoch + 8000, memo: 'Noted.' });
+    await dueWork.wakeDecidedAfter(epoch + 100, { now: epoch + 20, limit: 10 });
+    expect(await lease('two', 20)).toMatchObject([{ streams: b, memo: 'Noted.' }]);
+
+    const held = await dueWork.claim(foreign, {
+      lane: 'model',
+      owner: 'one',
+      now: epoch + 8000,
+      leaseMs: 100,
+    });
+    expect(await dueWork.leasesBeyond(epoch + 200)).toEqual([{ lease: held, until: epoch + 8100 }]);
+  });
+
   it('rests after a release until the time given, a change, or a wake of the tenant', async () => {
     const { dueWork, apply, lease, a, b, foreign } = await setUp();
     await apply(changed(a, 1), changed(b, 2), changed(foreign, 3));

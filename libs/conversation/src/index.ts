@@ -1,3 +1,4 @@
+export * from './clock-skew.js';
 export * from './constraints/index.js';
 export * from './erasure/erase-again.js';
 export * from './erasure/erase-inputs.js';
@@ -34,6 +35,7 @@ export * from './turns/rewind.js';
 export * from './turns/transcript.js';
 export * from './work/due-summaries.js';
 export * from './work/failures.js';
+export * from './work/next-upkeep.js';
 export * from './work/next-work.js';
 export * from './work/summary-job.js';
 export * from './work/upgrade.js';

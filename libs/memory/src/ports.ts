@@ -8,6 +8,7 @@ import { pooledRandomBytes } from './log/random-pool.js';
 
 /** Time and chance come in from outside, so that a simulation can replay a run exactly. */
 export interface Clock {
+  /** Can jump either way, so a wait is measured with the timers below. */
   now(): number;
   /** Resolves early, and never rejects, when the signal aborts. */
   sleep(ms: number, signal?: AbortSignal): Promise<void>;
@@ -30,7 +31,7 @@ export interface Signals {
   summarized: [{ usage?: SummarizerUsage; failure?: string }];
   repairEnded: [{ status: string }];
   promptBuilt: [{ tokens: number; historyTokens: number }];
-  /** `lagMs` is the age of the oldest event that the projections had yet to see. */
+  /** `lagMs` is the age of the oldest event that the projections had yet to see, or how long they have stood still. */
   projected: [{ lagMs: number }];
 }
 
@@ -47,7 +48,7 @@ export class Ports {
   readonly cacheBytes: number;
   /** For plain text. With 0, each request opens the sealed text that it needs. */
   readonly textCacheBytes: number;
-  /** How many conversations get background work at once. With 0, work is done only for a caller who waits. */
+  /** The slots in each lane of background work. With 0, work is done only for a caller who waits. */
   readonly workers: number;
   readonly eventsBetweenSnapshots: number;
   readonly clock: Clock;

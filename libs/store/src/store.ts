@@ -65,7 +65,7 @@ export interface Snapshots {
 
 /** What one batch of followed events means for the read models. Streams are named by the id of `events`. */
 export type ProjectionChange =
-  /** Adds the conversation to the catalog or moves its `updatedAt` forward, and makes work due at once. */
+  /** Adds the conversation to the catalog or moves its `updatedAt` forward, and makes upkeep due at `lastAt`. */
   | {
       readonly kind: 'changed';
       readonly streamId: number;
@@ -109,29 +109,63 @@ export interface Projections {
   resets(): Promise<number>;
 }
 
+/**
+ * Background work waits in two queues, each with its own leases. `upkeep`, such as expiry, never calls a model.
+ * `model` work, which is summaries and search indexes, may take as long as a model does.
+ */
+export const lanes = ['upkeep', 'model'] as const;
+export type Lane = (typeof lanes)[number];
+
 export interface Lease {
+  readonly lane: Lane;
   readonly streams: ConversationStreams;
   readonly owner: string;
   /** Counts the times that work was made due, to tell whether more came in during the lease. */
   readonly version: number;
+  /** What the last holder left for the next. */
+  readonly memo?: string;
 }
 
-/** The conversations that may have background work. One worker at a time holds each. */
+export interface LeaseTerms {
+  /** Default: `upkeep`. */
+  readonly lane?: Lane;
+  readonly owner: string;
+  readonly now: number;
+  readonly leaseMs: number;
+}
+
+/**
+ * The conversations that may have background work. In each lane, one worker at a time holds each. A due time is
+ * stored with the reading of the clock that chose it, so that one from a wrong clock can be found later.
+ */
 export interface DueWork {
+  /** The tenants with a conversation that is due and not leased. The length of a backlog does not change its cost. */
+  tenantsDue(lane: Lane, now: number): Promise<string[]>;
   /** Up to `limit` conversations that are due and not leased, the longest due first. */
-  lease(request: { owner: string; now: number; leaseMs: number; limit: number }): Promise<Lease[]>;
+  lease(request: LeaseTerms & { tenant?: string; limit: number }): Promise<Lease[]>;
   /** This conversation, out of turn and whether or not it is due, unless it is leased. */
-  claim(
-    streams: ConversationStreams,
-    request: { owner: string; now: number; leaseMs: number },
-  ): Promise<Lease | undefined>;
+  claim(streams: ConversationStreams, terms: LeaseTerms): Promise<Lease | undefined>;
   /** False if the lease has gone to another worker. */
   renew(lease: Lease, until: number): Promise<boolean>;
   /** Ends the lease. Work is next due at `dueAt`, or never, unless more was made due in the meantime. */
-  release(lease: Lease, dueAt: number | undefined): Promise<void>;
-  /** Makes every catalogued conversation of a tenant due, as when its defaults change. */
+  release(
+    lease: Lease,
+    dueAt: number | undefined,
+    note?: { decidedAt: number; memo?: string },
+  ): Promise<void>;
+  /** Makes a conversation due at `dueAt`, unless it is due sooner. */
+  schedule(
+    lane: Lane,
+    streams: ConversationStreams,
+    time: { dueAt: number; decidedAt: number },
+  ): Promise<void>;
+  /** Makes upkeep due in every catalogued conversation of a tenant, as when its defaults change. */
   wakeTenant(tenant: string): Promise<void>;
-  /** How many conversations are due. */
+  /** Makes due at `now`, in each lane, up to `limit` conversations whose due time was decided after `time`. */
+  wakeDecidedAfter(time: number, request: { now: number; limit: number }): Promise<void>;
+  /** The leases that last beyond `time`. */
+  leasesBeyond(time: number): Promise<{ lease: Lease; until: number }[]>;
+  /** How many conversations are due, in either lane. */
   backlog(now: number): Promise<number>;
 }
 

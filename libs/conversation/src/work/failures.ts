@@ -1,3 +1,4 @@
+import { isInFuture } from '../clock-skew.js';
 import type { EventData, Recorded } from '../events.js';
 import { noteFailedAttempt } from '../repair/repairs.js';
 import type { ConversationState } from '../state.js';
@@ -26,6 +27,13 @@ export function failureOf(state: ConversationState, target: Attempted): Failure 
 export function backoffMs(earlierFailures: number, retryAfterMs = 0): number {
   const doubled = Math.min(firstBackoffMs * 2 ** earlierFailures, maxBackoffMs);
   return Math.max(doubled, Math.min(retryAfterMs, maxRetryAfterMs));
+}
+
+/** When to try again. That is at once where the failure was noted by a clock that ran ahead. */
+export function retryTimeOf(failure: Failure | undefined, now: number): number {
+  if (!failure) return 0;
+  const decidedAt = failure.retryAt - (failure.backoffMs ?? maxRetryAfterMs);
+  return isInFuture(decidedAt, now) ? 0 : failure.retryAt;
 }
 
 export function onSummarizingFailed(state: ConversationState, event: Recorded<'SummarizingFailed'>): void {

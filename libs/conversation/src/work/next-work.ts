@@ -1,12 +1,12 @@
 import type { Settings } from '#contracts';
-import { expiryDueAt } from '../erasure/retention.js';
+import { expiryDueAt, type Sighting } from '../erasure/retention.js';
 import type { Proposed } from '../events.js';
 import { endRepairs } from '../repair/end-repair.js';
 import { repairsAwaiting } from '../repair/repairs.js';
 import type { ConversationState } from '../state.js';
 import type { SummaryTarget } from '../summaries/sources.js';
 import { dueSummaries } from './due-summaries.js';
-import { type Failure, failureOf } from './failures.js';
+import { type Failure, failureOf, retryTimeOf } from './failures.js';
 
 /** After so many failures a summary steps aside, so that one that can never be made does not block the rest. */
 export const attemptsBeforeOthers = 3;
@@ -14,7 +14,7 @@ const maxSetAside = 32;
 
 export type Work =
   | { readonly kind: 'endRepairs' }
-  | { readonly kind: 'expire' }
+  | { readonly kind: 'expire'; readonly sighting?: Sighting; readonly beforeTurn?: number }
   | { readonly kind: 'summarize'; readonly target: SummaryTarget };
 
 /** The next piece of background work and when it is due. It follows from the state alone, so a crash loses none. */
@@ -26,8 +26,8 @@ export function nextWork(
   if (state.head.deleted) return undefined;
   if (endRepairs(state).length > 0) return { work: { kind: 'endRepairs' }, dueAt: now };
 
-  const summary = nextSummary(state, settings);
-  const expiresAt = expiryDueAt(state, settings.retention);
+  const summary = nextSummary(state, settings, now);
+  const expiresAt = expiryDueAt(state, settings.retention, { now });
   // Summaries that are meant to outlive their sources get their chance first.
   const summaryGoesFirst = settings.retention?.keepSummaries && summary !== undefined && summary.dueAt <= now;
   if (
@@ -40,23 +40,25 @@ export function nextWork(
   return summary && { work: { kind: 'summarize', target: summary.target }, dueAt: summary.dueAt };
 }
 
+/** Without `now`, every backoff counts as it was recorded. */
 export function nextSummary(
   state: ConversationState,
   settings: Settings,
+  now = Infinity,
 ): { target: SummaryTarget; dueAt: number; failure?: Failure } | undefined {
   const { failures, failureStreak } = state.head;
   // While the summarizer keeps failing, every summary waits with the last one that failed.
-  const pausedUntil = failureStreak > 0 ? (failures.at(-1)?.retryAt ?? 0) : 0;
+  const pausedUntil = failureStreak > 0 ? retryTimeOf(failures.at(-1), now) : 0;
   const setAside: { target: SummaryTarget; dueAt: number; failure: Failure }[] = [];
   for (const target of dueSummaries(state, settings)) {
     const failure = failureOf(state, target);
-    const retryAt = failure?.retryAt ?? 0;
+    const retryAt = retryTimeOf(failure, now);
     if (repairsAwaiting(state, target.summaryId).length > 0) return { target, dueAt: retryAt, failure };
     const dueAt = Math.max(retryAt, pausedUntil);
     if (!failure || failure.attempts < attemptsBeforeOthers) return { target, dueAt, failure };
     if (setAside.push({ target, dueAt, failure }) === maxSetAside) break;
   }
-  return setAside.sort((a, b) => a.failure.retryAt - b.failure.retryAt)[0];
+  return setAside.sort((a, b) => retryTimeOf(a.failure, now) - retryTimeOf(b.failure, now))[0];
 }
 
 /** The failures that still stand between the conversation and a summary. */

@@ -53,11 +53,18 @@ export function failJob(
   const { summaryId, firstTurn, lastTurn } = job.target;
   const attempts = failureOf(state, job.target)?.attempts ?? 0;
   const streak = repairsAwaiting(state, summaryId).length > 0 ? 0 : state.head.failureStreak;
-  const retryAt = failure.now + backoffMs(Math.max(attempts, streak), failure.retryAfterMs);
+  const waitMs = backoffMs(Math.max(attempts, streak), failure.retryAfterMs);
   return [
     {
       type: 'SummarizingFailed',
-      data: { summaryId, firstTurn, lastTurn, code: failure.code, retryAt },
+      data: {
+        summaryId,
+        firstTurn,
+        lastTurn,
+        code: failure.code,
+        retryAt: failure.now + waitMs,
+        backoffMs: waitMs,
+      },
       content: JSON.stringify({ detail: failure.detail }),
     },
   ];

@@ -1,10 +1,13 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { UserErasures } from '../erasure/user-erasures.js';
 import { Ports } from '../ports.js';
+import { ClockRecovery } from './clock-recovery.js';
 import { Projector } from './projector.js';
+import { leaseMs, type Outcome, type WorkLane } from './work-lane.js';
 import { Worker } from './worker.js';
 
 const tickMs = 200;
+const recoverMs = 1000;
 const resumeMs = 5000;
 const pauseAfterProblemMs = 1000;
 
@@ -22,9 +25,12 @@ export class Background implements OnApplicationBootstrap, OnModuleDestroy {
 
   onApplicationBootstrap(): void {
     if (this.ports.workers === 0) return;
+    const recovery = new ClockRecovery(this.ports);
     this.loops = [
       this.repeat('projecting', () => this.project()),
-      this.repeat('leasing', () => this.lease()),
+      ...this.worker.lanes.map((lane) => this.repeat('leasing', () => this.lease(lane))),
+      this.repeat('leasing', () => recovery.wakeWork().then(() => this.pause(recoverMs))),
+      this.repeat('leasing', () => recovery.freeLeases().then(() => this.pause(leaseMs))),
       this.repeat('erasing', () => this.erasures.resume().then(() => this.pause(resumeMs))),
     ];
   }
@@ -36,8 +42,8 @@ export class Background implements OnApplicationBootstrap, OnModuleDestroy {
   async stop(): Promise<void> {
     this.ports.stopping.abort();
     await Promise.all([...this.loops, this.worker.stop()]);
-    // A lease may have been granted while the loops were ending.
-    await this.worker.stop();
+    // A lease may have been granted, or an erasure resumed, while the loops were ending.
+    await Promise.all([this.worker.stop(), this.erasures.stopped()]);
   }
 
   private async repeat(during: string, round: () => Promise<void>): Promise<void> {
@@ -57,8 +63,8 @@ export class Background implements OnApplicationBootstrap, OnModuleDestroy {
     if (caughtUp || !moved) await this.pause(tickMs);
   }
 
-  private async lease(): Promise<void> {
-    const shifts = this.worker.freeSlots > 0 ? await this.worker.takeDue() : [];
+  private async lease(lane: WorkLane<Outcome>): Promise<void> {
+    const shifts = await lane.takeDue();
     const ended = shifts.map((shift) =>
       shift.catch((error: unknown) => this.ports.signals.emit('problem', { during: 'working', error })),
     );

@@ -24,7 +24,9 @@ export class Steps {
       work.kind === 'summarize'
         ? await attemptSummary(this.ports, conversation, { target: work.target, settings, signal })
         : () =>
-            work.kind === 'expire' ? this.expire(conversation, settings) : endRepairs(conversation.state);
+            work.kind === 'expire'
+              ? this.expire(conversation, work, settings)
+              : endRepairs(conversation.state);
     const events = await this.commits.commit(conversation, actor, { decide });
     await completeErasures(this.ports.store, conversation.streams, events);
     for (const { type, data } of events) {
@@ -32,10 +34,14 @@ export class Steps {
     }
   }
 
-  private async expire(conversation: Conversation, settings: Settings): Promise<Proposed[]> {
+  private async expire(
+    conversation: Conversation,
+    { sighting, beforeTurn }: Extract<Work, { kind: 'expire' }>,
+    settings: Settings,
+  ): Promise<Proposed[]> {
     const { state } = conversation;
     const { retention } = settings;
-    const turns = expiredTurns(state, retention, this.ports.clock.now());
+    const turns = expiredTurns(state, retention, { now: this.ports.clock.now(), sighting }, beforeTurn);
     return expireTurns(
       state,
       { turns, keepSummaries: retention?.keepSummaries },

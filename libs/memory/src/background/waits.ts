@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { attemptsBeforeOthers, nextSummary } from '#conversation';
+import { attemptsBeforeOthers, nextSummary, retryTimeOf } from '#conversation';
 import { type Conversation, conversationNotFound } from '../conversations/conversation.js';
 import { Ports } from '../ports.js';
 import { TenantSettings } from '../profile/tenant-settings.js';
+import { Timeout } from './timeout.js';
 import { type Shift, Worker } from './worker.js';
 
 const pollMs = 25;
@@ -21,7 +22,7 @@ export class Waits {
 
   /** Starts the work now rather than at the next tick, without waiting for it. */
   hurry(conversation: Conversation): void {
-    if (this.worker.freeSlots === 0) return;
+    if (!this.worker.hasRoomFor(conversation)) return;
     this.worker
       .claim(conversation)
       .catch((error: unknown) => this.ports.signals.emit('problem', { during: 'working', error }));
@@ -31,10 +32,8 @@ export class Waits {
     const { state } = conversation;
     await this.until(conversation, signal, () => {
       const repair = state.repairs.get(repairId);
-      return (
-        repair?.status !== 'running' ||
-        (repair.lastFailure?.retryAt ?? 0) > this.ports.clock.now() + maxBackoffMs
-      );
+      const now = this.ports.clock.now();
+      return repair?.status !== 'running' || retryTimeOf(repair.lastFailure, now) > now + maxBackoffMs;
     });
   }
 
@@ -45,14 +44,16 @@ export class Waits {
     let isIdle = false;
     await this.until(conversation, signal, async (shift) => {
       if (!shift || shift.index === 'behind') return false;
-      const next = nextSummary(state, await this.settings.of(conversation));
+      const settings = await this.settings.of(conversation);
+      const now = this.ports.clock.now();
+      const next = nextSummary(state, settings, now);
       isIdle = !next && shift.index === 'current';
       if (!next) return true;
       const { failures, failureStreak } = state.head;
       const keepsFailing =
         failures.some(({ revision }) => revision > startRevision) &&
         Math.max(failureStreak, next.failure?.attempts ?? 0) >= attemptsBeforeOthers;
-      const backoffMs = next.dueAt - this.ports.clock.now();
+      const backoffMs = next.dueAt - now;
       return backoffMs > (keepsFailing ? 0 : maxBackoffMs);
     });
     return isIdle;
@@ -65,17 +66,21 @@ export class Waits {
     isOver: (endedShift?: Shift) => boolean | Promise<boolean>,
   ): Promise<void> {
     const { clock, stopping } = this.ports;
-    const deadline = clock.now() + maxWaitMs;
+    const timeout = new Timeout(clock, maxWaitMs);
     let running: Promise<{ shift?: Shift }> | undefined;
-    while (!signal?.aborted && !stopping.signal.aborted && clock.now() < deadline) {
-      running ??= this.worker.claim(conversation).then((shift) => ({ shift }));
-      const ended = await Promise.race([running, clock.sleep(pollMs)]);
-      await conversation.catchUp();
-      if (!conversation.exists) throw conversationNotFound();
-      if (await isOver(ended?.shift)) return;
-      if (!ended) continue;
-      running = undefined;
-      if (ended.shift?.index !== 'behind') await clock.sleep(pollMs);
+    try {
+      while (!signal?.aborted && !stopping.signal.aborted && !timeout.isOver) {
+        running ??= this.worker.claim(conversation).then((shift) => ({ shift }));
+        const ended = await Promise.race([running, clock.sleep(pollMs)]);
+        await conversation.catchUp();
+        if (!conversation.exists) throw conversationNotFound();
+        if (await isOver(ended?.shift)) return;
+        if (!ended) continue;
+        running = undefined;
+        if (ended.shift?.index !== 'behind') await clock.sleep(pollMs);
+      }
+    } finally {
+      timeout.cancel();
     }
   }
 }

@@ -29,15 +29,13 @@ export class DeleteUserHandler implements ICommandHandler<DeleteUser> {
   ) {}
 
   async execute({ call: { caller, request } }: DeleteUser): Promise<ResponseOf<'deleteUser'>> {
-    const { clock, signals } = this.ports;
+    const { clock } = this.ports;
     const streamIds: number[] = [];
     for await (const { events } of this.catalog.streams(caller.tenant, request)) streamIds.push(events.id);
     const { erasureId, ended } = await this.erasures.start(caller, streamIds);
 
     const waiting = new AbortController();
-    void ended
-      .catch((error: unknown) => signals.emit('problem', { during: 'erasing', error }))
-      .finally(() => waiting.abort());
+    void ended.then(() => waiting.abort());
     await clock.sleep(maxWaitMs, waiting.signal);
     return progressOf(this.erasures, caller.tenant, erasureId);
   }

@@ -42,9 +42,15 @@ export class UserErasures {
     return { erasureId, ended: this.run(erasureId, job) };
   }
 
+  /** Starts the unfinished jobs side by side, so that one that is long or keeps failing holds up no other. */
   async resume(): Promise<void> {
     for (const { id, value } of await this.ports.store.records.list(kinds.running))
-      await this.run(id, jobSchema.parse(value));
+      void this.run(id, jobSchema.parse(value));
+  }
+
+  /** At shutdown each job stops after the deletion that it is at. */
+  async stopped(): Promise<void> {
+    await Promise.all(this.running.values());
   }
 
   async find(tenant: string, erasureId: string): Promise<ResponseOf<'getErasure'> | undefined> {
@@ -59,10 +65,13 @@ export class UserErasures {
     return { erasureId, status, conversations: streamIds.length, erased, requestedAt: timeOf(requestedAt) };
   }
 
+  /** Never rejects. A job that fails stays marked as running, and is resumed. */
   private run(erasureId: string, job: Job): Promise<void> {
     const run =
       this.running.get(erasureId) ??
-      this.deleteAll(erasureId, job).finally(() => this.running.delete(erasureId));
+      this.deleteAll(erasureId, job)
+        .catch((error: unknown) => void this.ports.signals.emit('problem', { during: 'erasing', error }))
+        .finally(() => this.running.delete(erasureId));
     this.running.set(erasureId, run);
     return run;
   }
@@ -77,6 +86,7 @@ export class UserErasures {
       if (++erased % deletionsBetweenSaves === 0)
         await store.records.put(kinds.running, erasureId, { ...job, erased });
     }
+    await store.keys.purged();
     await store.records.put(kinds.succeeded, erasureId, { ...job, erased });
     await store.records.remove(kinds.running, erasureId);
   }

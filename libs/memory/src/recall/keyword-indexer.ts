@@ -46,22 +46,26 @@ export class KeywordIndexer {
     return { blocks, through: revision };
   }
 
-  /** Stores the first full segment that the store lacks. False where no further step is due. */
+  /** The number of the first full segment that the store lacks. */
+  async dueSegment({ state, streams }: Conversation): Promise<number | undefined> {
+    const full = fullSegments(state.head.revision);
+    if (full === 0) return undefined;
+    const number = await this.ports.store.segments.firstMissing(streams.events, segmentFormat);
+    return number < full ? number : undefined;
+  }
+
+  /** Stores the segment that is due. False where no further step is due. */
   async step(conversation: Conversation): Promise<boolean> {
     const { revision } = conversation.state.head;
-    const full = fullSegments(revision);
-    if (full === 0) return false;
-    const firstMissing = (): Promise<number> =>
-      this.ports.store.segments.firstMissing(conversation.streams.events, segmentFormat);
-    const number = await firstMissing();
-    if (number >= full) return false;
+    const number = await this.dueSegment(conversation);
+    if (number === undefined) return false;
     const after = number * eventsPerSegment;
     const segment = await this.build(conversation, Segment.empty, {
       after,
       through: after + eventsPerSegment,
     });
     await this.save(conversation, number, segment);
-    return (await firstMissing()) !== number || hasMovedOn(conversation, revision);
+    return (await this.dueSegment(conversation)) !== number || hasMovedOn(conversation, revision);
   }
 
   private async build(

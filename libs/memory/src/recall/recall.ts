@@ -103,6 +103,11 @@ export class Recall {
     };
   }
 
+  /** False only where `indexStep` is sure to find nothing to do. */
+  async mayNeedIndexing(conversation: Conversation): Promise<boolean> {
+    return this.vectors !== undefined || (await this.keywords.indexer.dueSegment(conversation)) !== undefined;
+  }
+
   /** Does one bounded step of indexing, under the worker's lease. False when nothing was due. Rejects while the embedder is down. */
   async indexStep(conversation: Conversation, signal: AbortSignal): Promise<boolean> {
     return (

@@ -25,7 +25,7 @@ export class LocalEmbedder implements Embedder {
   }
 
   async embed(texts: readonly string[], signal: AbortSignal): Promise<ArrayLike<number>[]> {
-    if (Date.now() < this.failure.retryAt) throw new Error(this.failure.error);
+    if (performance.now() < this.failure.retryAt) throw new Error(this.failure.error);
     const id = String(++this.lastId);
     (this.child ??= this.start()).send({ id, texts } satisfies Question);
     const [answer] = (await once(this.answers, id, { signal })) as [Answer];
@@ -45,7 +45,10 @@ export class LocalEmbedder implements Embedder {
     });
     const fail = (reason: string): void => {
       if (this.child !== child) return;
-      this.fail(`The local model ${this.model} is not running: ${reason}`, Date.now() + restartAfterMs);
+      this.fail(
+        `The local model ${this.model} is not running: ${reason}`,
+        performance.now() + restartAfterMs,
+      );
     };
     this.answers.setMaxListeners(0);
     child.on('message', (answer: Answer) =>

@@ -1,8 +1,8 @@
 import { sql } from 'kysely';
 import type { ProjectionChange } from '../store.js';
 import type { Dialect } from './database.js';
-import { dueAgain } from './due-work.js';
 import { statement, type Query, type Slots } from './statement.js';
+import { scheduling } from './work-queue.js';
 
 type Change<Kind> = Slots<Extract<ProjectionChange, { kind: Kind }>>;
 
@@ -19,16 +19,11 @@ export function projectionWrites(dialect: Dialect): (change: ProjectionChange) =
         }),
       ),
   );
-  const makeDue = statement(($: Change<'changed'>) =>
-    build
-      .insertInto('due_work')
-      .values({ stream_id: $.streamId, version: 1, due_at: $.lastAt })
-      .onConflict((conflict) => conflict.column('stream_id').doUpdateSet(dueAgain(dialect))),
-  );
+  const makeDue = scheduling(dialect, 'due_work');
   const assignUser = statement(($: Change<'userAssigned'>) =>
     build.updateTable('catalog').set({ user_digest: $.userDigest }).where('stream_id', '=', $.streamId),
   );
-  const removals = (['catalog', 'due_work', 'carriers'] as const).map((table) =>
+  const removals = (['catalog', 'due_work', 'due_model_work', 'carriers'] as const).map((table) =>
     statement(($: Change<'deleted'>) => build.deleteFrom(table).where('stream_id', '=', $.streamId)),
   );
   // A run that continues an earlier one takes its place, so a summary carried by many prompts is one row.
@@ -64,7 +59,7 @@ export function projectionWrites(dialect: Dialect): (change: ProjectionChange) =
   return (change) => {
     switch (change.kind) {
       case 'changed':
-        return [catalogue(change), makeDue(change)];
+        return [catalogue(change), makeDue({ ...change, dueAt: change.lastAt, decidedAt: change.lastAt })];
       case 'userAssigned':
         return [assignUser(change)];
       case 'deleted':

@@ -36,7 +36,9 @@ export function sqlProjections(database: Database): Projections {
           .column('name')
           .doUpdateSet({ value: sql`cast(cast(settings.value as integer) + 1 as text)` }),
       ),
-    ...(['catalog', 'due_work', 'carriers', 'snapshots'] as const).map((table) => build.deleteFrom(table)),
+    ...(['catalog', 'due_work', 'due_model_work', 'carriers', 'snapshots'] as const).map((table) =>
+      build.deleteFrom(table),
+    ),
     // A snapshot that another instance has saved since the statement above stays whole.
     build
       .deleteFrom('snapshot_pages')

@@ -1,6 +1,19 @@
 import type { Generated } from 'kysely';
 import type { Dialect } from './database.js';
 
+/** A conversation in one lane of background work. */
+interface QueueRow {
+  stream_id: number;
+  tenant: string;
+  version: number;
+  due_at: number | null;
+  /** What the clock read that chose `due_at`. */
+  decided_at: number;
+  owner: string | null;
+  leased_until: Generated<number>;
+  memo: string | null;
+}
+
 export interface Tables {
   turnlog_migrations: { version: number };
   settings: { name: string; value: string };
@@ -30,13 +43,8 @@ export interface Tables {
     created_at: number;
     updated_at: number;
   };
-  due_work: {
-    stream_id: number;
-    version: number;
-    due_at: number | null;
-    owner: string | null;
-    leased_until: Generated<number>;
-  };
+  due_work: QueueRow;
+  due_model_work: QueueRow;
   carriers: { stream_id: number; summary: number; first: number; last: number };
 }
 
@@ -81,5 +89,22 @@ export const migrations: readonly ((ddl: Dialect['ddl']) => string[])[] = [
       stream_id ${integer} not null, summary ${integer} not null, last ${integer} not null,
       first ${integer} not null, primary key (stream_id, summary, last)) ${clustered}`,
     `insert into settings (name, value) values ('checkpoint', '')`,
+  ],
+  ({ integer }) => [
+    // The defaults let an instance of the earlier schema serve on until it is replaced.
+    `alter table due_work add column tenant text not null default ''`,
+    `alter table due_work add column decided_at ${integer} not null default 0`,
+    `alter table due_work add column memo text`,
+    `update due_work set tenant = catalog.tenant, decided_at = catalog.updated_at
+      from catalog where catalog.stream_id = due_work.stream_id and due_work.due_at is not null`,
+    `create table due_model_work (
+      stream_id ${integer} primary key, tenant text not null, version ${integer} not null, due_at ${integer},
+      decided_at ${integer} not null, owner text, leased_until ${integer} not null default 0, memo text)`,
+    `create index due_model_work_by_time on due_model_work (due_at, stream_id) where due_at is not null`,
+    ...['due_work', 'due_model_work'].flatMap((queue) => [
+      `create index ${queue}_by_tenant on ${queue} (tenant, due_at, stream_id) where due_at is not null`,
+      `create index ${queue}_by_decision on ${queue} (decided_at) where due_at is not null`,
+      `create index ${queue}_by_lease on ${queue} (leased_until) where owner is not null`,
+    ]),
   ],
 ];
