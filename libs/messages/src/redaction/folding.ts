@@ -1,19 +1,11 @@
 // Loose matching compares folded text: one spelling for all that differ in case, Unicode form, spaces or dashes.
 
 /** What normalization may join to the character before it: accents, vowel signs and Hangul's trailing letters. */
-const joining = String.raw`[\p{Mark}\p{Grapheme_Extend}\u1160-\u11ff]`;
+const joining = /[\p{Mark}\p{Grapheme_Extend}\u1160-\u11ff]/uy;
+const firstJoining = 0x300;
 /** Normalizing a run of accents takes quadratic time, so a run is folded in pieces. No language needs more. */
 const mostJoined = 30;
-/** A character with what is joined to it. Plain ASCII is left out, because it folds faster in bulk. */
-const complexCharacter = String.raw`[^]${joining}{1,${mostJoined}}|\P{ASCII}`;
-const everyComplexCharacter = new RegExp(complexCharacter, 'gu');
 const ignored = /[\p{White_Space}\p{Dash}\p{Default_Ignorable_Code_Point}]/gu;
-const ignoredAscii = /[\t-\r -]+/g;
-const asciiLengths = Array.from({ length: 128 }, (_, code) => foldAscii(String.fromCharCode(code)).length);
-
-function foldAscii(text: string): string {
-  return text.toLowerCase().replace(ignoredAscii, '');
-}
 
 /** Passing through upper case makes "ß" equal "ss". The Turkish "İ" would leave its dot behind. */
 function foldCharacter(character: string): string {
@@ -21,46 +13,34 @@ function foldCharacter(character: string): string {
   return lower.replace(ignored, '').replace('i\u0307', 'i').normalize('NFKC');
 }
 
-/** Folds texts, and remembers the characters that it has met. */
+/** Where the character at `start` ends, with all that is joined to it. */
+export function characterEnd(text: string, start: number): number {
+  let end = start + (text.codePointAt(start)! > 0xffff ? 2 : 1);
+  for (let joined = 0; joined < mostJoined && text.charCodeAt(end) >= firstJoining; joined++) {
+    joining.lastIndex = end;
+    if (!joining.test(text)) break;
+    end = joining.lastIndex;
+  }
+  return end;
+}
+
+/** Folds characters, and remembers those that it has met. */
 export class Folder {
-  readonly #known = new Map<string, string>();
+  /** By its code, for a character of one code unit, which spares cutting it out of the text. */
+  readonly #known = new Map<number | string, string>();
+
+  /** The folded form of one character of the text. It is empty for a space or a dash. */
+  foldAt(text: string, start: number, end: number): string {
+    const key = end === start + 1 ? text.charCodeAt(start) : text.slice(start, end);
+    let folded = this.#known.get(key);
+    if (folded === undefined) this.#known.set(key, (folded = foldCharacter(text.slice(start, end))));
+    return folded;
+  }
 
   fold(text: string): string {
-    return foldAscii(text.replace(everyComplexCharacter, (character) => this.#folded(character)));
-  }
-
-  /** Where stretches of the folded text are in the text itself, as whole characters. Both are in order. */
-  unfold(text: string, spans: readonly (readonly [number, number])[]): [number, number][] {
-    const complex = text.matchAll(everyComplexCharacter);
-    let nextComplex = complex.next().value;
-    let [start, end, foldedEnd] = [0, 0, 0];
-    const advanceTo = (foldedOffset: number): void => {
-      while (foldedEnd <= foldedOffset) {
-        start = end;
-        if (nextComplex?.index === start) {
-          end += nextComplex[0].length;
-          foldedEnd += this.#folded(nextComplex[0]).length;
-          nextComplex = complex.next().value;
-        } else foldedEnd += asciiLengths[text.charCodeAt(end++)]!;
-      }
-    };
-
-    const unfolded: [number, number][] = [];
-    for (const [from, to] of spans) {
-      advanceTo(from);
-      const first = start;
-      advanceTo(to - 1);
-      const previous = unfolded.at(-1);
-      // One character can fold to several, and so be part of two matches.
-      if (previous && first < previous[1]) previous[1] = end;
-      else unfolded.push([first, end]);
-    }
-    return unfolded;
-  }
-
-  #folded(character: string): string {
-    let folded = this.#known.get(character);
-    if (folded === undefined) this.#known.set(character, (folded = foldAscii(foldCharacter(character))));
+    let folded = '';
+    for (let start = 0, end = 0; start < text.length; start = end)
+      folded += this.foldAt(text, start, (end = characterEnd(text, start)));
     return folded;
   }
 }

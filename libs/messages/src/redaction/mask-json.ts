@@ -1,7 +1,7 @@
 import { redactionMark } from '#contracts';
 import { isJsonData } from '../json.js';
 import { Pattern } from './pattern.js';
-import type { Span } from './substring.js';
+import type { Span } from './search.js';
 
 /** The keys from the root to a value. An element of an array adds none. */
 export type KeyPath = readonly string[];
@@ -69,9 +69,11 @@ export function marksFor({ text }: Pattern): [usual: string, safe: string] {
   return [redactionMark, String.fromCodePoint(code).repeat(3)];
 }
 
-function replaceEverywhere(value: string, pattern: Pattern, mark: string): string {
+/** Undefined where the mark itself holds or completes the text. */
+function replaceEverywhere(value: string, pattern: Pattern, mark: string): string | undefined {
   let current = value;
-  for (let round = 0; round <= deepestEscaping && holds(current, pattern); round++) {
+  for (let round = 0; holds(current, pattern); round++) {
+    if (round > deepestEscaping || (round > 0 && pattern.occursIn(current))) return undefined;
     let masked = '';
     let from = 0;
     for (const [start, end] of escapedSpansOf(current, pattern)) {
@@ -79,7 +81,6 @@ function replaceEverywhere(value: string, pattern: Pattern, mark: string): strin
       from = end;
     }
     current = masked + current.slice(from);
-    if (pattern.occursIn(current)) break;
   }
   return current;
 }
@@ -92,7 +93,7 @@ function maskString(value: string, pattern: Pattern, depth: number): string {
   const marks = marksFor(pattern);
   for (const mark of marks) {
     const masked = replaceEverywhere(inner, pattern, mark);
-    if (!holds(masked, pattern)) return masked;
+    if (masked !== undefined) return masked;
   }
   return marks[1];
 }

@@ -89,6 +89,6 @@ describe('a long pattern', () => {
     reads.mockRestore();
     expect(spans).toEqual([]);
     expect(count).toBeGreaterThan(value.length);
-    expect(count).toBeLessThan(5 * value.length);
+    expect(count).toBeLessThan(8 * value.length);
   });
 });

@@ -1,5 +1,4 @@
-import { Folder } from './folding.js';
-import { type Span, Substring } from './substring.js';
+import { exactSearch, looseSearch, type Search, type Span } from './search.js';
 
 const shortestBase64 = 512;
 
@@ -12,16 +11,15 @@ function isBase64(value: string): boolean {
 
 /** The text that a redaction looks for. With `loose`, case, Unicode form, spaces and dashes are ignored. */
 export class Pattern {
-  readonly #exact: Substring;
-  readonly #folded: Substring | undefined;
-  readonly #folder = new Folder();
+  readonly #exact: Search;
+  readonly #search: Search;
 
   constructor(
     readonly text: string,
     { loose = false } = {},
   ) {
-    this.#exact = new Substring(text);
-    this.#folded = loose ? new Substring(this.#folder.fold(text)) : undefined;
+    this.#exact = exactSearch(text);
+    this.#search = loose ? looseSearch(text) : this.#exact;
   }
 
   /** A plain text stands for its exact pattern. */
@@ -31,17 +29,16 @@ export class Pattern {
 
   /** Whether there is nothing to look for, as in a loose pattern of only dashes. */
   get isEmpty(): boolean {
-    return (this.#folded ?? this.#exact).text === '';
+    return this.#search.isEmpty;
   }
 
   occursIn(value: string): boolean {
-    if (!this.#folded || isBase64(value)) return this.#exact.indexIn(value) >= 0;
-    return this.#folded.indexIn(this.#folder.fold(value)) >= 0;
+    return this.spansIn(value, 1).length > 0;
   }
 
   /** In order, and without overlaps. */
-  spansIn(value: string): Span[] {
-    if (!this.#folded || isBase64(value)) return this.#exact.spansIn(value);
-    return this.#folder.unfold(value, this.#folded.spansIn(this.#folder.fold(value)));
+  spansIn(value: string, limit = Infinity): Span[] {
+    const isExact = this.#search === this.#exact || isBase64(value);
+    return (isExact ? this.#exact : this.#search).spansIn(value, limit);
   }
 }
