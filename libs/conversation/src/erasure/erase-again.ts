@@ -23,7 +23,10 @@ export function eraseAgain(
     reason: 'Applied again after a restore.',
     turns: [...turns].flatMap((turn) => transcript.get(turn) ?? []),
     summaries: [...summaries.reading(toRuns(turns)), ...summaries.each(named)],
-    revisions: left.map(({ revision }) => revision),
+    // A masked copy stands for its original, which is how a pin is known.
+    revisions: left.flatMap(({ type, data, revision }) =>
+      type === 'ContentMasked' ? [revision, data.of] : revision,
+    ),
     receiptRevisions: receiptRevisions.filter((revision) => !inputErasures.isTouched(revision)),
   });
 }
