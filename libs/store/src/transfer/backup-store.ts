@@ -1,12 +1,11 @@
-import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { open, rename, rm } from 'node:fs/promises';
+import { open, rename } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { reasonOf, StoreRefused } from '../errors.js';
 import { assembleStore } from '../open-store.js';
-import { createPrivateFile } from '../sqlite/connection.js';
 import type { Store } from '../store.js';
 import { copyInto } from './copy-store.js';
+import { PartialFile, removeAbandonedFiles } from './partial-file.js';
 import type { CopyProgress } from './transfer.js';
 
 /**
@@ -15,6 +14,8 @@ import type { CopyProgress } from './transfer.js';
  *
  * A SQLite store is copied as of one moment, and an erasure is not acknowledged until that is done. Any
  * other store is copied, with progress, one conversation at a time, each as of a moment of its own.
+ *
+ * It also removes the unfinished files that killed backups have left in the same folder.
  */
 export async function backupStore(
   store: Store,
@@ -23,24 +24,23 @@ export async function backupStore(
 ): Promise<void> {
   if (existsSync(path)) throw new StoreRefused(`${path} already exists. Name a new file for the backup.`);
   // No reader ever finds half a backup under the name.
-  const partial = `${path}.${randomUUID()}.partial`;
+  let partial: PartialFile;
   try {
-    createPrivateFile(partial);
+    partial = new PartialFile(path);
   } catch (error) {
     throw new StoreRefused(`Cannot write the backup ${path}: ${reasonOf(error)}`, { cause: error });
   }
 
   try {
+    removeAbandonedFiles(dirname(path));
     const { copyFileTo } = store.transfer;
-    await (copyFileTo ? copyFileTo(partial) : copyConversations(store, partial, onProgress));
-    await sync(partial);
-    await rename(partial, path);
+    await (copyFileTo ? copyFileTo(partial.path) : copyConversations(store, partial.path, onProgress));
+    await sync(partial.path);
+    await rename(partial.path, path);
     // Windows cannot open a folder, and journals the rename by itself.
     if (process.platform !== 'win32') await sync(dirname(path), 'r');
   } finally {
-    await Promise.all(
-      ['', '-wal', '-shm', '-journal'].map((suffix) => rm(partial + suffix, { force: true })),
-    );
+    partial.remove();
   }
 }
 
