@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
+import pg from 'pg';
 import { onTestFinished } from 'vitest';
 import { openStore, type NewEvent, type Position, type Store, type StoreOptions } from '#store';
 import type { StoreKind } from '../support/stores.js';
@@ -21,6 +22,14 @@ export async function freshOptions(kind: StoreKind) {
 
 export async function freshStore(kind: StoreKind) {
   return open(await freshOptions(kind));
+}
+
+/** A connection of someone else's, until the test ends. */
+export async function postgresSession(database: string) {
+  const client = new pg.Client(database);
+  await client.connect();
+  onTestFinished(() => client.end());
+  return client;
 }
 
 export function range(first: number, last: number) {

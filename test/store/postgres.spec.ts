@@ -1,6 +1,5 @@
 import { once } from 'node:events';
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
-import pg from 'pg';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { openStore, type Store } from '#store';
 import { eventStoreDoubleWith, postgresKinds } from '../support/stores.js';
@@ -8,6 +7,7 @@ import {
   followToEnd,
   freshOptions,
   open,
+  postgresSession,
   range,
   sealedEvent,
   sealedEvents,
@@ -42,13 +42,6 @@ async function startRelay(database: string) {
   return { url: url.href, set };
 }
 
-async function session(database: string) {
-  const client = new pg.Client(database);
-  await client.connect();
-  onTestFinished(() => client.end());
-  return client;
-}
-
 const streamOf = async (store: Store, id: string) => (await store.directory.open('default', id)).events;
 
 describe.each(postgresKinds('the faults of PostgreSQL'))('$name', (kind) => {
@@ -56,7 +49,7 @@ describe.each(postgresKinds('the faults of PostgreSQL'))('$name', (kind) => {
     const { database } = await freshOptions(kind);
     const store = await open({ database });
     const [slow, quick] = [await streamOf(store, 'slow'), await streamOf(store, 'quick')];
-    const gate = await session(database);
+    const gate = await postgresSession(database);
     await gate.query(`
       select pg_advisory_lock(1);
       create function hold() returns trigger language plpgsql as
@@ -79,7 +72,7 @@ describe.each(postgresKinds('the faults of PostgreSQL'))('$name', (kind) => {
 
   it('is not held back by a long transaction in another database', async () => {
     const store = await open(await freshOptions(kind));
-    const neighbour = await session((await freshOptions(kind)).database);
+    const neighbour = await postgresSession((await freshOptions(kind)).database);
     await neighbour.query('begin; select pg_current_xact_id()');
     await store.log.append(await streamOf(store, 'chat'), 0, [sealedEvent(1)]);
     expect((await followToEnd(store)).events).toHaveLength(1);
@@ -90,7 +83,9 @@ describe.each(postgresKinds('the faults of PostgreSQL'))('$name', (kind) => {
     const before = await open({ database });
     const stream = await streamOf(before, 'chat');
     await before.log.append(stream, 0, [sealedEvent(1)]);
-    await (await session(database)).query('update events set transaction_order = transaction_order + 1e10');
+    await (
+      await postgresSession(database)
+    ).query('update events set transaction_order = transaction_order + 1e10');
 
     const store = await open({ database });
     const first = await followToEnd(store);
@@ -144,6 +139,21 @@ describe.each(postgresKinds('the faults of PostgreSQL'))('$name', (kind) => {
     await appendUntilHeard();
   });
 
+  it('hints only at the stream that another instance appended to', async () => {
+    const { database } = await freshOptions(kind);
+    const [writer, listener] = [await open({ database }), await open({ database })];
+    const [busy, idle] = [await streamOf(writer, 'busy'), await streamOf(writer, 'idle')];
+    const [busyHint, idleHint] = [vi.fn<() => void>(), vi.fn<() => void>()];
+    listener.log.onAppend(busyHint, busy);
+    listener.log.onAppend(idleHint, idle);
+    let revision = 0;
+    await vi.waitFor(async () => {
+      await writer.log.append(busy, revision, [sealedEvent(++revision)]);
+      expect(busyHint).toHaveBeenCalled();
+    }, 10_000);
+    expect(idleHint).not.toHaveBeenCalled();
+  });
+
   it('passes over due work that another worker is claiming', async () => {
     const { database } = await freshOptions(kind);
     const store = await open({ database });
@@ -153,7 +163,7 @@ describe.each(postgresKinds('the faults of PostgreSQL'))('$name', (kind) => {
     );
     await store.projections.advance(undefined, '1', changes);
     await (
-      await session(database)
+      await postgresSession(database)
     ).query(`begin; select from due_work where stream_id = ${streams[0]!.id} for update`);
     const leases = await store.dueWork.lease({ owner: 'me', now: 2, leaseMs: 10, limit: 1 });
     expect(leases.map((lease) => lease.streams.events)).toEqual([streams[1]]);
@@ -167,7 +177,7 @@ describe.each(postgresKinds('the faults of PostgreSQL'))('$name', (kind) => {
     await store.log.append(stream, 0, events);
     await store.keys.destroy(stream, range(2, 1_500));
     const { rows } = await (
-      await session(options.database)
+      await postgresSession(options.database)
     ).query('select distinct key from keys order by key');
     expect(rows).toEqual([{ key: Buffer.alloc(32) }, { key: events[0]!.key }]);
   });
@@ -175,7 +185,7 @@ describe.each(postgresKinds('the faults of PostgreSQL'))('$name', (kind) => {
   it('refuses a server that acknowledges before its disk does', async () => {
     const { database } = await freshOptions(kind);
     const name = new URL(database).pathname.slice(1);
-    await (await session(database)).query(`alter database ${name} set synchronous_commit = off`);
+    await (await postgresSession(database)).query(`alter database ${name} set synchronous_commit = off`);
     await expect(openStore({ database })).rejects.toThrow(/synchronous_commit off/);
   });
 

@@ -21,6 +21,9 @@ const begin = plainQuery(
 /** The classes of SQLSTATE that tell of the server's state, and not of a faulty statement. */
 const outageCodes = /^(08|25|28|3D|40|53|55|57|58|XX)/;
 
+/** Node's codes for a certificate whose authority it does not trust. */
+const unknownAuthorityCodes = /SELF_SIGNED_CERT|UNABLE_TO_GET_ISSUER_CERT|UNABLE_TO_VERIFY_LEAF_SIGNATURE/;
+
 const types = new pg.TypeOverrides();
 types.setTypeParser(pg.types.builtins.INT8, Number);
 
@@ -108,10 +111,21 @@ export class PostgresDatabase implements Database {
         // Ending the connection also rolls back whatever it had begun.
         client?.release(true);
         const isFault = error instanceof pg.DatabaseError && !outageCodes.test(error.code ?? '');
-        throw isFault ? error : unavailable(`PostgreSQL cannot serve: ${reasonOf(error)}`, error);
+        if (isFault) throw error;
+        const cause = withCertificateAdvice(error);
+        throw unavailable(`PostgreSQL cannot serve: ${reasonOf(cause)}`, cause);
       }
     });
   }
+}
+
+/** The driver checks the certificate even under `sslmode=require`, so a URL that works in psql can fail here. */
+function withCertificateAdvice(error: unknown): unknown {
+  if (!(error instanceof Error && 'code' in error && unknownAuthorityCodes.test(String(error.code))))
+    return error;
+  const advice =
+    "The certificate is checked even with sslmode=require. Add sslrootcert=FILE to the URL, where FILE holds the certificate of the server's authority";
+  return new Error(`${error.message}. ${advice}`, { cause: error });
 }
 
 function run(client: pg.PoolClient, query: Query, timeoutMs: number): Promise<pg.QueryResult> {

@@ -6,17 +6,7 @@ import type { SqlKeyVault } from '../sql/key-vault.js';
 import { plainQuery, type Query } from '../sql/statement.js';
 import { statementMs, type PostgresDatabase } from './database.js';
 import type { Notifications } from './notifications.js';
-
-// Sequence order is not commit order, so the log is ordered by transaction id, and a follower stops short of
-// the oldest transaction that is still running. The offset is for a dump restored into a younger cluster,
-// whose transaction ids start over.
-const orderOf = (transactionId: string): string =>
-  `(${transactionId}::text::bigint + (select value::bigint from settings where name = 'order_offset'))`;
-
-const rebaseOrder = plainQuery(`
-  update settings set value = newest + 1 - pg_snapshot_xmin(pg_current_snapshot())::text::bigint
-  from (select max(transaction_order) as newest from events) log
-  where name = 'order_offset' and newest >= pg_snapshot_xmax(pg_current_snapshot())::text::bigint + value::bigint`);
+import { establishOffset, expectSameCluster, isSameCluster, orderOf } from './transaction-order.js';
 
 // One statement is one round trip. It also sees the stream's previous event before it is given a transaction
 // id, so within a stream the ids ascend.
@@ -29,6 +19,7 @@ const append = `
     insert into events (stream_id, revision, type, header, hash, sealed, transaction_order)
     select stream_id, revision, type, header, hash, sealed, ${orderOf('pg_current_xact_id()')} from batch
     where n = 1 and ($2 = 0 or exists (select from events where stream_id = $1 and revision = $2))
+      and ${isSameCluster('$8::bigint')}
     on conflict (stream_id, revision) do nothing
     returning transaction_order
   ), others as (
@@ -41,7 +32,8 @@ const append = `
   )
   select transaction_order from claimed`;
 
-// Transaction ids are shared by the whole cluster, but one that runs in another database adds no event here.
+// A follower stops short of the oldest transaction that is still running. Transaction ids are shared by the
+// whole cluster, but one that runs in another database adds no event here.
 const follow = `
   with horizon as materialized (
     select ${orderOf(`coalesce(
@@ -93,7 +85,7 @@ export async function openPostgresLog(
   keys: SqlKeyVault,
   notifications: Notifications,
 ): Promise<OpenLog> {
-  await database.write(rebaseOrder);
+  const offset = await establishOffset(database);
   return {
     ...sqlEventReader(database),
 
@@ -108,13 +100,17 @@ export async function openPostgresLog(
         events.map((event) => event.hash),
         events.map((event) => event.sealed),
         events.map((event) => event.key && keys.wrap(event.key)),
+        offset,
       ];
       const bytes = events.reduce((sum, event) => sum + event.header.length + (event.sealed?.length ?? 0), 0);
       const claimed = await database.write(
         { sql: append, parameters },
         statementMs + bytes / leastBytesPerMs,
       );
-      if (claimed.length === 0) throw conflict(stream, expectedRevision);
+      if (claimed.length === 0) {
+        await expectSameCluster(database, offset);
+        throw conflict(stream, expectedRevision);
+      }
       notifications.appended(stream.id);
     },
 
@@ -132,6 +128,8 @@ export async function openPostgresLog(
       const rows = await database.read(query);
       const page = rows.filter((row) => row.is_settled).slice(0, limit);
       const last = page.at(-1);
+      // Events from an older cluster look like those of transactions that have yet to end.
+      if (!last && rows.length > 0) await expectSameCluster(database, offset);
       const isThrough = through !== undefined && hasReached(last ?? start, placeOf(through));
       return {
         events: page.map(followedOf),
@@ -141,6 +139,7 @@ export async function openPostgresLog(
     },
 
     onAppend: (listener, stream) => notifications.hints.listen(listener, stream?.id),
+    ping: () => expectSameCluster(database, offset),
     close: async () => notifications.close(),
   };
 }
