@@ -1,11 +1,9 @@
 import type { Retention } from '#contracts';
 import { isInFuture } from '../clock-skew.js';
-import type { Proposed } from '../events.js';
 import { type Runs, toRuns } from '../runs.js';
 import type { ConversationState } from '../state.js';
 import type { Turn } from '../turns/transcript.js';
-import { erase } from './erase.js';
-import { derivedFrom, holdsText, type RepairContents } from './erase-turns.js';
+import { holdsText } from './erase-turns.js';
 
 /** Each sweep rebuilds the summaries over the oldest turns, so a busy chat is not swept at every turn. */
 const maxSweepIntervalMs = 60_000;
@@ -68,20 +66,6 @@ export function expiredTurns(
     expired.push(turn.turn);
   }
   return toRuns(expired);
-}
-
-export function expireTurns(
-  state: ConversationState,
-  expiry: { turns: Runs; keepSummaries?: boolean },
-  repairs: RepairContents,
-): Proposed[] {
-  const turns = expiry.turns.flatMap(([first, last]) => [...state.transcript.numbered(first, last)]);
-  if (turns.length === 0) return [];
-  if (expiry.keepSummaries) return erase(state, { cause: 'retention', turns, summaries: [] });
-  const { summaries, revisions, copies } = derivedFrom(state, expiry.turns, repairs);
-  // A pin was made to outlast its turn.
-  const unpinned = revisions.filter((revision) => !state.head.pins.some((pin) => pin.pinId === revision));
-  return erase(state, { cause: 'retention', turns, summaries, revisions: unpinned, copies });
 }
 
 function* unexpired(state: ConversationState): Generator<Turn> {

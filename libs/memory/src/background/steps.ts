@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import type { Settings } from '#contracts';
-import { endRepairs, expiredTurns, expireTurns, type Proposed, type Work } from '#conversation';
-import { Commits } from '../conversations/commits.js';
+import { endRepairs, expiredTurns, type Work } from '#conversation';
+import { type Change, Commits } from '../conversations/commits.js';
 import type { Conversation } from '../conversations/conversation.js';
 import { completeErasures } from '../erasure/destroy-keys.js';
-import { repairsAbout } from '../erasure/repairs-about.js';
+import { prepareExpiry } from '../erasure/expire.js';
 import { Ports } from '../ports.js';
 import { attemptSummary } from '../summaries/make-summary.js';
 
@@ -20,13 +20,7 @@ export class Steps {
   ) {}
 
   async take(conversation: Conversation, work: Work, settings: Settings, signal: AbortSignal): Promise<void> {
-    const decide =
-      work.kind === 'summarize'
-        ? await attemptSummary(this.ports, conversation, { target: work.target, settings, signal })
-        : () =>
-            work.kind === 'expire'
-              ? this.expire(conversation, work, settings)
-              : endRepairs(conversation.state);
+    const decide = await this.prepare(conversation, work, settings, signal);
     const events = await this.commits.commit(conversation, actor, { decide });
     await completeErasures(this.ports.store, conversation.streams, events);
     for (const { type, data } of events) {
@@ -34,18 +28,27 @@ export class Steps {
     }
   }
 
-  private async expire(
+  /** Does the slow part while others can still write, and answers the decision that records it. */
+  private async prepare(
     conversation: Conversation,
-    { sighting, beforeTurn }: Extract<Work, { kind: 'expire' }>,
+    work: Work,
     settings: Settings,
-  ): Promise<Proposed[]> {
+    signal: AbortSignal,
+  ): Promise<Change['decide']> {
+    const { store, clock } = this.ports;
     const { state } = conversation;
     const { retention } = settings;
-    const turns = expiredTurns(state, retention, { now: this.ports.clock.now(), sighting }, beforeTurn);
-    return expireTurns(
-      state,
-      { turns, keepSummaries: retention?.keepSummaries },
-      await repairsAbout(conversation, turns),
-    );
+    switch (work.kind) {
+      case 'summarize':
+        return attemptSummary(this.ports, conversation, { target: work.target, settings, signal });
+      case 'expire':
+        return prepareExpiry(store.log, conversation, {
+          keepSummaries: retention?.keepSummaries,
+          expiredTurns: () =>
+            expiredTurns(state, retention, { now: clock.now(), sighting: work.sighting }, work.beforeTurn),
+        });
+      case 'endRepairs':
+        return () => endRepairs(state);
+    }
   }
 }
