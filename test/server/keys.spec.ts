@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { readdir, readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { afterEach, beforeEach, describe, expect, it } from 'vitest';
+import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { builtCommand, TestServer } from '../support/server.js';
 import { closeWithKeys, expectProblem, patiently, said, statusWith } from './fixtures.js';
 
@@ -196,4 +196,29 @@ it('makes, lists and revokes keys from the command line, with or without a serve
   expect(await statusOf(server, made.key)).toBe(401);
   expect(await keys(['list'], admin)).toMatch(new RegExp(`${made.keyId} +acme +read,write +\\S+Z +\\S+Z$`));
   await expect(keys(['list'])).rejects.toMatchObject({ code: 5 });
+});
+
+describe('a key with an expiry date', () => {
+  it('is refused from then on, and makes no key that outlives it', async () => {
+    const { root } = await closeWithKeys(server);
+    const expiresAt = new Date(Date.now() + 3_600_000).toISOString();
+    const operator = server.clientWith(root.key);
+    const admin = await operator.createKey({ tenant: 'acme', scopes: ['admin', 'read'], expiresAt });
+    const made = await server.clientWith(admin.key).createKey({ scopes: ['read'] });
+    expect((await operator.listKeys({ tenant: 'acme' })).keys).toMatchObject([{ expiresAt }, { expiresAt }]);
+    const create = (key: string, body: object) => server.request('POST', '/v1/keys', { key, body });
+    expectProblem(await create(admin.key, { scopes: [], expiresAt: '2999-01-01' }), 'forbidden', 'expiresAt');
+    expectProblem(
+      await create(root.key, { scopes: [], expiresAt: '2001-01-01' }),
+      'invalid_request',
+      'expiresAt',
+    );
+    expect(await statusOf(server, made.key)).toBe(200);
+
+    vi.spyOn(Date, 'now').mockReturnValue(Date.parse(expiresAt));
+    const refused = await server.request('GET', '/v1/settings', { key: made.key });
+    expectProblem(refused, 'unauthenticated');
+    expect(refused.body.detail).toContain(`expired at ${expiresAt}`);
+    expect([await statusOf(server, admin.key), await statusOf(server, root.key)]).toEqual([401, 200]);
+  });
 });

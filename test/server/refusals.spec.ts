@@ -21,6 +21,7 @@ const reason = 'A test.';
 
 /** What each operation needs beside its path. A new one that needs more fails as its owner until it is here. */
 const fields: Partial<Record<OperationName, object>> = {
+  compact: { wait: true },
   appendMessages: said('Hello.'),
   resendMessages: said('Hello.'),
   editTurn: said('Hello.'),
@@ -70,6 +71,7 @@ let upstream: Upstream;
 let owner: string;
 let stranger: string;
 const lacking = new Map<Scope, string>();
+const only = new Map<Scope, string>();
 
 beforeAll(async () => {
   upstream = await Upstream.start();
@@ -80,19 +82,22 @@ beforeAll(async () => {
   for (const scope of scopes) {
     const others = scopes.filter((other) => other !== scope);
     lacking.set(scope, (await keyFor('owner', others)).key);
+    only.set(scope, (await keyFor('owner', [scope])).key);
   }
 });
 afterAll(() => Promise.all([server.close(), upstream.close()]));
 
 /** One of everything that a path can name. */
 async function populate(client: Turnlog, conversationId: string) {
-  const [chat, userId] = [client.conversation(conversationId), `user of ${conversationId}`];
+  const [chat, userId] = [client.conversation(conversationId), `loquat of ${conversationId}`];
   const filler = ' We went over the plan for the move, room by room, at some length.'.repeat(8);
   const messages = [1, 2, 3, 4].flatMap(() => [
     { role: 'user', content: secret + filler },
     { role: 'assistant', content: `Noted.${filler}` },
   ]);
   await chat.appendMessages({ messages, userId });
+  const settings = { leafTurns: 1, keepTurns: 1 };
+  await chat.putConversation({ metadata: { note: secret }, instructions: secret, settings });
   const { pinId } = await chat.addPin({ text: secret });
   const range = { firstTurn: 1, lastTurn: 2, sourceHistoryRevision: 1 };
   const { summaryId } = await chat.publishSummary({ ...range, text: 'A move.', summarizerVersion: 'v' });
@@ -110,6 +115,13 @@ function send(name: OperationName, operation: Operation, ids: Record<string, unk
   return server.request(operation.method, `${path}?${String(new URLSearchParams({ ...fields[name] }))}`, {
     key,
   });
+}
+
+/** Once the work that is due has been done, since that is when turns expire. */
+async function erasuresIn(client: Turnlog, conversationId: string) {
+  await client.compact({ conversationId, wait: true });
+  const { events } = await client.listEvents({ conversationId });
+  return events.filter(({ type }) => type === 'ContentErased').length;
 }
 
 describe.each(operationList)('%s', (name, operation) => {
@@ -132,6 +144,16 @@ describe.each(operationList)('%s', (name, operation) => {
     // The same request is served for its owner, so it was the key that was refused. An archive needs a free id.
     const own = await send(name, operation, ids, owner);
     expect(name === 'importArchive' ? [400, 409] : [200], own.text).toContain(own.status);
+  });
+
+  it('with its scope alone, shows stored text only to read or audit, and erases only with erase', async () => {
+    const client = server.clientWith(owner);
+    const ids = await populate(client, `${name} alone`);
+    const answer = await send(name, operation, ids, only.get(operation.scope));
+    expect(name === 'importArchive' ? [400, 409] : [200], answer.text).toContain(answer.status);
+    if (operation.scope !== 'read' && operation.scope !== 'audit')
+      expect(answer.text).not.toMatch(/kumquat|loquat/);
+    if (operation.scope !== 'erase') expect(await erasuresIn(client, ids.conversationId)).toBe(0);
   });
 });
 

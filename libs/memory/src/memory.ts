@@ -1,18 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { Command, CommandBus, QueryBus } from '@nestjs/cqrs';
 import { z } from 'zod';
-import { type OperationName, operations, parseRequest, type Scope, TurnlogError } from '#contracts';
-import type { AnswerOf, CallContext, Caller } from './api/call.js';
+import { type OperationName, operations, parseRequest, type RequestOf } from '#contracts';
+import type { AnswerOf, CallContext } from './api/call.js';
 import { handlers } from './api/handlers.js';
 import { checkLimits } from './api/limits.js';
+import { requireScope } from './api/require-scope.js';
+import { withoutStoredText } from './api/without-stored-text.js';
 import { Ports } from './ports.js';
 
 export type MemoryOperation = keyof typeof handlers;
-
-export function requireScope({ scopes }: Caller, scope: Scope): void {
-  if (scopes.includes(scope)) return;
-  throw new TurnlogError('forbidden', `This call needs the scope "${scope}". Use a key that has it.`);
-}
 
 /** The one way in. Every transport gets the same scopes, limits, schemas and handlers. */
 @Injectable()
@@ -39,12 +36,15 @@ export class Memory {
     requireScope(context.caller, operation.scope);
     if (name === 'buildContext' && fields.append !== undefined) requireScope(context.caller, 'write');
     checkLimits(fields, this.ports.limits);
-    const request = parseRequest(this.schemaOf(name), fields);
+    const request = parseRequest(this.schemaOf(name), fields) as RequestOf<Name>;
 
     // The table's type pairs each message with its operation, which a lookup by a generic name cannot see.
     const Message = handlers[name][0] as new (call: never) => object;
     const message = new Message({ ...context, request } as never);
-    return message instanceof Command ? this.commands.execute(message) : this.queries.execute(message);
+    const answer: AnswerOf<Name> = await (message instanceof Command
+      ? this.commands.execute(message)
+      : this.queries.execute(message));
+    return context.caller.scopes.includes('read') ? answer : withoutStoredText(name, answer, request);
   }
 
   /** Compiled on first use, since most servers never see most operations. */

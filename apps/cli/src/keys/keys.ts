@@ -14,6 +14,7 @@ interface CreateOptions extends ManagerOptions {
   readonly tenant?: string;
   readonly name?: string;
   readonly requestsPerMinute?: number;
+  readonly expiresAt?: string;
 }
 
 export function addKeysCommand(program: Command): void {
@@ -36,6 +37,7 @@ function addCreate(keys: Command): void {
     examples: [
       'keys create --scopes all --name admin',
       'keys create --scopes read,write --tenant acme --requests-per-minute 600',
+      'keys create --scopes audit --name review --expires-at 2030-01-31',
       'keys create --scopes all --local',
     ],
   });
@@ -44,9 +46,10 @@ function addCreate(keys: Command): void {
     .option('--tenant <tenant>', "whose conversations it reaches (default: your own key's, or default)")
     .option('--name <text>', 'what it is for')
     .option('--requests-per-minute <n>', "overrides the server's rate limit", positiveNumber)
+    .option('--expires-at <time>', 'the ISO 8601 date or time from which it is refused')
     .action(async (options: CreateOptions) => {
-      const { tenant, name, requestsPerMinute } = options;
-      const request = { scopes: options.scopes, tenant, name, requestsPerMinute };
+      const { tenant, name, requestsPerMinute, expiresAt } = options;
+      const request = { scopes: options.scopes, tenant, name, requestsPerMinute, expiresAt };
       const made = await withKeyManager(options, (manager) => manager.createKey(request), {
         mayCreateDatabase: true,
       });
@@ -79,6 +82,7 @@ function addList(keys: Command): void {
           scopes: (key) => key.scopes.join(',') || 'none',
           'per minute': (key) => key.requestsPerMinute,
           created: (key) => key.createdAt,
+          expires: (key) => key.expiresAt,
           revoked: (key) => key.revokedAt,
         }),
       );

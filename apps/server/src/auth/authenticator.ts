@@ -12,6 +12,7 @@ export interface Credentials extends Provenance {
 
 export interface KeyHolder extends Caller {
   readonly requestsPerMinute?: number | undefined;
+  readonly expiresAt?: string | undefined;
 }
 
 const anonymous: Caller = { tenant: defaultTenant, actor: 'anonymous', scopes };
@@ -45,8 +46,10 @@ export class Authenticator {
     const key = await this.keys.identify(credentials.key);
     if (!key) throw unauthenticated('This server does not know the API key. Check the key and the URL.');
     if (key.revokedAt) throw unauthenticated('The API key has been revoked. Ask an admin for a new one.');
-    const { tenant, keyId, requestsPerMinute } = key;
-    return { tenant, actor: keyId, scopes: key.scopes, requestsPerMinute };
+    const { tenant, keyId, requestsPerMinute, expiresAt } = key;
+    if (expiresAt !== undefined && Date.parse(expiresAt) <= Date.now())
+      throw unauthenticated(`The API key expired at ${expiresAt}. Ask an admin for a new one.`);
+    return { tenant, actor: keyId, scopes: key.scopes, requestsPerMinute, expiresAt };
   }
 }
 

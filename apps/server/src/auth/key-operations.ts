@@ -1,10 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import {
+  invalidField,
   maxPageSize,
   operations,
   parseRequest,
   type ResponseOf,
   scopes as allScopes,
+  timeOf,
   TurnlogError,
 } from '#contracts';
 import { defaultTenant } from '#memory';
@@ -30,6 +32,7 @@ export class KeyOperations {
       name,
       scopes: allScopes.filter((scope) => request.scopes.includes(scope)),
       requestsPerMinute: isOperator ? request.requestsPerMinute : caller.requestsPerMinute,
+      expiresAt: expiryOf(request.expiresAt, isOperator ? undefined : caller.expiresAt),
       createdBy: caller.actor,
     });
   }
@@ -50,6 +53,15 @@ export class KeyOperations {
     if (revoked) return revoked;
     throw new TurnlogError('not_found', 'There is no such key. List the keys to see their ids.');
   }
+}
+
+/** A tenant's admin could otherwise outlive their own key, by making another. */
+function expiryOf(asked: number | undefined, latest: string | undefined): string | undefined {
+  if (asked === undefined) return latest;
+  if (asked <= Date.now()) throw invalidField('expiresAt', `${timeOf(asked)} has passed. Give a later time.`);
+  if (latest === undefined || asked <= Date.parse(latest)) return timeOf(asked);
+  const detail = `expiresAt: your own key expires at ${latest}, and so must the keys that it makes. Leave it out.`;
+  throw new TurnlogError('forbidden', detail, { path: 'expiresAt' });
 }
 
 function manages(caller: KeyHolder, tenant: string): boolean {

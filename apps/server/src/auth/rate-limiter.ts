@@ -25,11 +25,12 @@ export class RateLimiter {
     const at = this.ports.clock.now();
     const before = this.buckets.get(actor) ?? { calls: limit, at };
     const calls = Math.min(limit, before.calls + (Math.max(0, at - before.at) * limit) / minuteMs);
+    // Saved on a refusal too, or a bucket emptied under a clock that was ahead would not refill until that time.
+    this.buckets.set(actor, { calls: calls < 1 ? calls : calls - 1, at });
     if (calls < 1) {
       const retryAfterMs = Math.ceil(((1 - calls) * minuteMs) / limit);
       const detail = `This key may make ${limit} calls a minute. Try again in ${retryAfterMs} ms.`;
       throw new TurnlogError('rate_limited', detail, { retryAfterMs });
     }
-    this.buckets.set(actor, { calls: calls - 1, at });
   }
 }

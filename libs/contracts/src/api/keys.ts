@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { id, nextCursor, page, time, words } from './fields.js';
+import { id, instant, nextCursor, page, time, words } from './fields.js';
 import { type Operation, scopes } from './operation.js';
 
 const tenant = z
@@ -15,6 +15,7 @@ export const keySchema = z
     requestsPerMinute: z.int().optional(),
     createdAt: time,
     createdBy: z.string(),
+    expiresAt: time.optional(),
     revokedAt: time.optional(),
   })
   .meta({ id: 'Key' });
@@ -37,6 +38,9 @@ export const keyOperations = {
         .max(1_000_000_000)
         .optional()
         .describe("Overrides the server's rate limit. Only the `default` tenant may set it."),
+      expiresAt: instant
+        .optional()
+        .describe('The ISO 8601 time from which the key is refused. Without an offset it is UTC.'),
     }),
     response: keySchema.extend({ key: z.string().describe('The secret. It is shown only this once.') }),
   },

@@ -9,10 +9,12 @@ import {
   replaceInstructions,
 } from '#conversation';
 import { ApiCommand } from '../api/call.js';
+import { countInSteps } from '../api/count-in-steps.js';
 import { Commits } from '../conversations/commits.js';
 import type { Conversation } from '../conversations/conversation.js';
 import { storedMessages, userIdOf } from '../conversations/texts.js';
 import { conversationView, type ConversationView } from './conversation-view.js';
+import { permittedPatch } from './retention-scopes.js';
 import { TenantSettings } from './tenant-settings.js';
 
 export class PutConversation extends ApiCommand<'putConversation'> {}
@@ -26,7 +28,12 @@ export class PutConversationHandler implements ICommandHandler<PutConversation> 
 
   async execute({ call }: PutConversation): Promise<ConversationView> {
     const { conversation } = await this.commits.write(call, {
-      decide: (found) => changesTo(found, call.request),
+      decide: async (found) => {
+        const { caller, request } = call;
+        const tenant = await this.settings.overrides(caller.tenant);
+        const settings = permittedPatch(caller, { tenant, own: found.state.head.settings }, request.settings);
+        return changesTo(found, { ...request, settings });
+      },
     });
     return conversationView(conversation, await this.settings.of(conversation));
   }
@@ -47,6 +54,8 @@ async function changesTo(
     ...assignUser(await userIdOf(conversation), userId),
     ...changeMetadata(storedMetadata?.json, metadata === null ? 'null' : metadata?.text),
     ...changeSettings(state, settings),
-    ...(instructions === undefined ? [] : replaceInstructions(state, instructions, opening)),
+    ...(instructions === undefined
+      ? []
+      : await countInSteps(() => replaceInstructions(state, instructions, opening))),
   ];
 }

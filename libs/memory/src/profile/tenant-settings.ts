@@ -10,6 +10,7 @@ import {
 import { ApiCommand, ApiQuery } from '../api/call.js';
 import type { Conversation } from '../conversations/conversation.js';
 import { Ports } from '../ports.js';
+import { requireScopeToShorten } from './retention-scopes.js';
 
 const recordKind = 'settings';
 
@@ -50,7 +51,9 @@ export class PutSettingsHandler implements ICommandHandler<PutSettings> {
 
   async execute({ call: { caller, request } }: PutSettings): Promise<Settings> {
     const { records, dueWork } = this.ports.store;
-    const overrides = patchSettings(await this.settings.overrides(caller.tenant), request);
+    const before = await this.settings.overrides(caller.tenant);
+    const overrides = patchSettings(before, request);
+    requireScopeToShorten(caller, before.retention, overrides.retention);
     await records.put(recordKind, caller.tenant, overrides);
     // A new retention or summary size can make work due in a conversation that nobody touches.
     await dueWork.wakeTenant(caller.tenant);
