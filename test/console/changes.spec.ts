@@ -44,6 +44,29 @@ test('an edit changes one text and keeps every other byte, while the conversatio
   for (const json of sent) expect(text).toContain(json.replace('ferry', '\\"train\\"'));
 });
 
+test('an edit in a turn of mixed formats leaves the reply its thinking, model and receipt', async () => {
+  const chat = server.chat('mixed');
+  const append = { messages: [{ role: 'user', content: 'Legs of a spidr?' }] };
+  const { receiptId } = (await chat.buildContext({ budget: 500, append })).receipt;
+  const content = [
+    { type: 'thinking', thinking: 'Count them.', signature: 'c2ln' },
+    { type: 'text', text: 'Eight.' },
+  ];
+  await chat.appendMessages({
+    format: 'anthropic',
+    messages: [{ role: 'assistant', content }],
+    model: 'm',
+    receiptId,
+  });
+  const [, reply] = (await chat.listTurns()).turns[0].messages;
+  const tab = await open(server, { conversation: 'mixed' });
+  await tab.button('Edit turn 1').click();
+  await tab.page.getByRole('textbox', { name: 'user' }).fill('Legs of a spider?');
+  await tab.button('Save the new version').click();
+  await expect.poll(async () => JSON.stringify(await chat.listTurns())).toContain('spider');
+  expect((await chat.listTurns()).turns[0].messages[1]).toEqual(reply);
+});
+
 test('an edit never overwrites a change that was made meanwhile', async () => {
   const chat = server.chat('race');
   await chat.appendMessages({ messages: exchange('Which way?', 'North.') });

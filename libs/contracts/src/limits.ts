@@ -1,3 +1,5 @@
+import { TurnlogError } from './errors.js';
+
 export interface Limits {
   readonly requestBytes: number;
   readonly messagesPerRequest: number;
@@ -11,3 +13,12 @@ export const defaultLimits: Limits = {
   jsonDepth: 64,
   idLength: 200,
 };
+
+/** A transport refuses before it knows the operation, so this advice has to be safe for every one. */
+export function tooManyBytes(path: string, maxBytes: number): TurnlogError {
+  const detail =
+    `${path}: is over ${maxBytes} bytes, so it was not stored. Send less, or raise TURNLOG_MAX_REQUEST_BYTES. ` +
+    'Only an append or an import can be split. Of a resent history, send only the newest messages, ' +
+    'beginning with a user message that is stored.';
+  return new TurnlogError('too_large', detail, { path });
+}

@@ -20,6 +20,8 @@ const messageVersion = z.object({
   role: roleSchema,
   format: z.enum(formats),
   tokens: z.int(),
+  /** Its `spokenChars`, which tell a resent copy from a new message once the text is erased. Older events lack it. */
+  chars: z.int().optional(),
   /** Digests of the ids of the calls that it makes, and of those that it answers. */
   calls: z.array(z.int()).optional(),
   results: z.array(z.int()).optional(),

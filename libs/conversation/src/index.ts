@@ -29,7 +29,7 @@ export { callDigest } from './turns/call-index.js';
 export * from './turns/edit.js';
 export * from './turns/history-change.js';
 export * from './turns/preview.js';
-export * from './turns/masked-versions.js';
+export * from './turns/hidden-versions.js';
 export * from './turns/resend.js';
 export * from './turns/rewind.js';
 export * from './turns/transcript.js';

@@ -35,7 +35,7 @@ export class Memory {
     const operation = operations[name];
     requireScope(context.caller, operation.scope);
     if (name === 'buildContext' && fields.append !== undefined) requireScope(context.caller, 'write');
-    checkLimits(fields, this.ports.limits);
+    checkLimits(name, fields, this.ports.limits);
     const request = parseRequest(this.schemaOf(name), fields) as RequestOf<Name>;
 
     // The table's type pairs each message with its operation, which a lookup by a generic name cannot see.

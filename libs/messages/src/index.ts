@@ -8,7 +8,15 @@ export {
   type Message,
 } from './message.js';
 export type { Passage } from './passages.js';
-export { fitsMask, hasWordsLeft } from './redaction/fits-mask.js';
+export {
+  beginsLikeMasked,
+  fitsMask,
+  fitsMaskedData,
+  hasWordsLeft,
+  markCount,
+  spokenChars,
+} from './redaction/fits-mask.js';
+export { seemsToRepeatMasked } from './redaction/repeats-masked.js';
 export { maskJson, maskText } from './redaction/mask-json.js';
 export { maskMessage, maskMessageQuotes } from './redaction/mask-message.js';
 export { quotedIds } from './redaction/mask-quotes.js';
@@ -22,7 +30,7 @@ export { overheadOf, rendererVersion, renderPrompt } from './render/render-promp
 export type { Adjustment, Overhead, PromptRequest, RenderedPrompt } from './render/render-prompt.js';
 export type { AdjustmentKind, Stub, Target, TurnMessage } from './render/rendering.js';
 export { changedPrefixOptions } from './render/thinking.js';
-export { sameMessage } from './same-message.js';
+export { canonicalText, gistOf, sameMessage } from './same-message.js';
 export { clearTextCaches } from './text-caches.js';
 export { counterFor, type CounterChoice, type TokenCounter } from './tokens/counter.js';
 export { countTokens, cutToTokens } from './tokens/encoding.js';

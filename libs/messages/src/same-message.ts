@@ -6,7 +6,7 @@ import type { Message } from './message.js';
 type Fact = (string | boolean | undefined | Fact[])[];
 
 /** Parsing rounds a number of over fifteen digits, so JSON that may hold one is compared as text. */
-function canonicalText(text: string): string {
+export function canonicalText(text: string): string {
   return isJsonData(text) && !/[:,[]\s?-?\d{16}/.test(text)
     ? canonicalJson(parseJson(text), { keepEmpty: true })
     : text;
@@ -58,6 +58,12 @@ function meaningOf({ entries, role: messageRole }: Message, oneFormat: boolean):
     .flatMap(({ parts }) => parts.filter((part) => part.kind === 'reasoning'))
     .map(({ itemId, signature, text }) => itemId ?? signature ?? text);
   return JSON.stringify([messageRole, oneFormat ? entries[0]?.name : undefined, facts, reasoning]);
+}
+
+/** Equal for any two spellings of one message. It only narrows a search: `sameMessage` decides. */
+export function gistOf({ role, passages }: Message): string {
+  const said = passages.map((passage) => passage.text).join('');
+  return `${role} ${said.slice(0, 200)}`;
 }
 
 /** Whether a resent message says what the stored one does, however an SDK or another format spells it. */

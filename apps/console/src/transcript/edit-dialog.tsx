@@ -12,13 +12,10 @@ import { TurnDraft } from './turn-draft.js';
 export function EditDialog({ turn, onClose }: { turn: Turn; onClose: () => void }): ReactNode {
   const { client } = useSession();
   const { conversationId } = useChat().api;
-  // An edit is sent in one format, so a turn that mixes them is read in that of its first message.
-  const formats = [...new Set(turn.messages.map(({ format }) => format))];
-  const format = formats.length > 1 ? formats[0] : undefined;
 
   const read = async (): Promise<TurnDraft> => {
     const { value } = await client
-      .raw('listTurns', { conversationId, from: turn.turn, to: turn.turn, format })
+      .raw('listTurns', { conversationId, from: turn.turn, to: turn.turn })
       .next();
     return new TurnDraft(value as string);
   };
@@ -38,7 +35,7 @@ export function EditDialog({ turn, onClose }: { turn: Turn; onClose: () => void 
     return api.editTurn({
       turn: turn.turn,
       messages: latest.messagesWith(latest.fields.map((_field, index) => fieldOf(form, `text${index}`))),
-      format: formats[0],
+      formats: stored.map(({ format }) => format),
       finish: stored.findLast(({ finish }) => finish)?.finish,
       expectedHistoryRevision: historyRevision,
     });

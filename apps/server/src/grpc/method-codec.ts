@@ -37,7 +37,7 @@ export function methodCodec(name: OperationName, { input, output }: DescMethod, 
     decode(bytes) {
       const message = parse(input, bytes);
       // Before the JSON of each chat message is checked, so that too many are refused quickly.
-      checkLimits(message, limits);
+      checkLimits(name, message, limits);
       const { line = '', ...fields } = requests.read(message, []);
       return { fields, line: typeof line === 'string' ? line : writeJson(line) };
     },

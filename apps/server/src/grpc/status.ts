@@ -8,7 +8,7 @@ import {
   status,
   type StatusObject,
 } from '@grpc/grpc-js';
-import { errorTable, type Problem, problemOf, TurnlogError } from '#contracts';
+import { errorTable, type Problem, problemOf, tooManyBytes, TurnlogError } from '#contracts';
 import { registry } from './descriptors.js';
 
 /** Many clients take only 8 KiB of trailers, and each text is there twice, once at three times its size. */
@@ -54,12 +54,11 @@ function cut(text: string, maxBytes: number): string {
  * responder. Replacing the method is the one way to give that status the code `too_large`.
  */
 export function nameOversizedRequests(maxBytes: number): ServerInterceptor {
-  const detail = `request: is over ${maxBytes} bytes. Send it in parts.`;
   return (_method, call) => {
     const sendStatus = call.sendStatus.bind(call);
     call.sendStatus = (sent) => {
       const isOversized = sent.code === status.RESOURCE_EXHAUSTED && !sent.metadata;
-      sendStatus(isOversized ? statusOf(new TurnlogError('too_large', detail, { path: 'request' })) : sent);
+      sendStatus(isOversized ? statusOf(tooManyBytes('request', maxBytes)) : sent);
     };
     return new ServerInterceptingCall(call);
   };

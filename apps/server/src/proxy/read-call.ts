@@ -50,7 +50,7 @@ export async function readCall(
   const text = await readBody(request, limits.requestBytes);
   const fields = readJson(text, limits.jsonDepth);
   if (!isObject(fields)) throw invalidField('body', 'expected a JSON object.');
-  checkLimits({ ...headers, messages: fields.messages }, limits);
+  checkLimits('resendMessages', { ...headers, messages: fields.messages }, limits);
   const { model, system } = fields;
   if (model != null && typeof model !== 'string') throw invalidField('model', 'expected a string.');
 

@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { invalidField, type Limits, readJson, TurnlogError } from '#contracts';
+import { invalidField, type Limits, readJson, tooManyBytes, type TurnlogError } from '#contracts';
 import { giveWay } from '#pacing';
 
 const lineFeed = 0x0a;
@@ -25,7 +25,7 @@ export async function readJsonBody(
 
 export async function readBody(request: IncomingMessage, maxBytes: number): Promise<string> {
   refuseCompression(request);
-  if (Number(request.headers['content-length']) > maxBytes) throw tooLarge('body', maxBytes);
+  if (Number(request.headers['content-length']) > maxBytes) throw tooManyBytes('body', maxBytes);
   if (request.destroyed) throw cutShort();
   const chunks: Buffer[] = [];
   let bytes = 0;
@@ -36,7 +36,7 @@ export async function readBody(request: IncomingMessage, maxBytes: number): Prom
       // The rest is read and dropped, since closing now would keep many clients from seeing the answer.
       request.removeAllListeners('data');
       chunks.length = 0;
-      reject(tooLarge('body', maxBytes));
+      reject(tooManyBytes('body', maxBytes));
     });
     request.on('end', resolve);
     request.on('error', () => reject(cutShort()));
@@ -51,7 +51,7 @@ export async function* readLines(request: IncomingMessage, maxBytes: number): As
   let [line, pieces, bytes] = [1, [] as Buffer[], 0];
   const keep = (piece: Buffer): void => {
     bytes += piece.length;
-    if (bytes > maxBytes) throw tooLarge(`line ${line}`, maxBytes);
+    if (bytes > maxBytes) throw tooManyBytes(`line ${line}`, maxBytes);
     pieces.push(piece);
   };
   for await (let chunk of chunksOf(request)) {
@@ -86,10 +86,6 @@ function decode(chunks: readonly Buffer[], path: string): string {
 function refuseCompression({ headers }: IncomingMessage): void {
   if ((headers['content-encoding'] ?? 'identity') === 'identity') return;
   throw invalidField('Content-Encoding', 'is not supported. Send the body uncompressed.');
-}
-
-function tooLarge(path: string, maxBytes: number): TurnlogError {
-  return new TurnlogError('too_large', `${path}: is over ${maxBytes} bytes. Send it in parts.`, { path });
 }
 
 function cutShort(): TurnlogError {

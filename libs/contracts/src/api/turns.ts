@@ -115,7 +115,14 @@ export const turnOperations = {
     path: `${conversationPath}/messages`,
     scope: 'write',
     summary: 'Send the whole history; only the difference is recorded',
-    request: z.strictObject({ conversationId, ...appendFields }),
+    request: z.strictObject({
+      conversationId,
+      ...appendFields,
+      regenerate: z
+        .boolean()
+        .optional()
+        .describe('The history ends with these messages, so all that is stored after them is retracted.'),
+    }),
     response: appendedSchema,
   },
   listTurns: {
@@ -150,6 +157,7 @@ export const turnOperations = {
       turn: z.int(),
       messages,
       format: format.optional(),
+      formats: z.array(format).optional().describe('In place of `format`, one for each message.'),
       expectedHistoryRevision,
       sentAt,
       finish: appendFields.finish,

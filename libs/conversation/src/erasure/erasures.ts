@@ -22,6 +22,11 @@ export class Erasures {
     return this.holderOf(revision) !== revision;
   }
 
+  /** True also once the masked copy has been erased in its turn. */
+  wasMasked(revision: number): boolean {
+    return (this.table.get(revision) ?? gone) !== gone;
+  }
+
   erase(erased: number, revision: number): void {
     this.table.set(erased, gone, revision);
   }

@@ -1,15 +1,22 @@
 import { fieldPath, invalidField, TurnlogError } from '#contracts';
-import { instructionsMessage, type Message } from '#messages';
+import { gistOf, instructionsMessage, type Message } from '#messages';
 import type { Proposed } from '../events.js';
 import type { ConversationState } from '../state.js';
 import type { MessagesCommand } from './append.js';
 import { callNotFound, expectHistoryRevision, HistoryChange, type NewMessage } from './history-change.js';
 import { instructionsTurn, type MessageEntry, type Turn } from './transcript.js';
+import { withUntouchedRestored } from './untouched.js';
 
 /** The text of stored messages, by the revision of their entries. */
 export type StoredMessages = ReadonlyMap<number, Message>;
 
 export type Unchanged = (stored: MessageEntry, sent: Message) => boolean;
+
+/** The stored text of a turn, and the test of whether a message is the one that an entry holds. */
+export interface Comparison {
+  readonly stored: StoredMessages;
+  readonly unchanged: Unchanged;
+}
 
 export function findTurn(state: ConversationState, turn: number, path: string): Turn {
   const found = turn === instructionsTurn ? undefined : state.transcript.get(turn);
@@ -18,7 +25,7 @@ export function findTurn(state: ConversationState, turn: number, path: string): 
   throw new TurnlogError('not_found', `${path}: turn ${turn} ${why}.`, { path });
 }
 
-/** A new version of one turn. Its unchanged messages keep their ids and times, and later turns stay. */
+/** A new version of one turn. Its unchanged messages stay as they are stored, and later turns stay. */
 export function editTurn(
   state: ConversationState,
   command: MessagesCommand & { readonly turn: number },
@@ -28,7 +35,8 @@ export function editTurn(
   expectHistoryRevision(state, command.expectedHistoryRevision);
   requireOneTurn(turn, command.messages);
   const change = new HistoryChange(state);
-  reviseTurn(change, turn.turn, command.messages, identicalTo(stored));
+  const before = turn.messages.flatMap(({ revision }) => stored.get(revision) ?? []);
+  reviseTurn(change, turn.turn, withUntouchedRestored(before, command.messages), identicalTo(stored));
   return change.finish();
 }
 
@@ -49,19 +57,55 @@ export function reviseTurn(
   change: HistoryChange,
   turn: number,
   messages: readonly NewMessage[],
-  unchanged: Unchanged,
+  comparison: Comparison,
 ): void {
   const entries = change.state.transcript.get(turn)?.messages ?? [];
   change.shorten(turn, messages.length);
+  const staying = new Set(
+    entries.filter((entry, place) => messages[place] && comparison.unchanged(entry, messages[place].message)),
+  );
+  const asStored = movedAmong(
+    entries.filter((entry) => !staying.has(entry)),
+    comparison,
+  );
   for (const [place, sent] of messages.entries()) {
     const entry = entries[place];
-    if (!entry) change.append(turn, sent);
-    else if (!unchanged(entry, sent.message)) change.edit(turn, entry, sent);
+    if (!entry) change.append(turn, asStored(sent));
+    else if (!staying.has(entry)) change.edit(turn, entry, asStored(sent));
   }
 }
 
-function identicalTo(stored: StoredMessages): Unchanged {
-  return (entry, sent) => entry.format === sent.format && stored.get(entry.revision)?.json === sent.json;
+/** A message that only changed its place is recorded there as it was stored, with its time, model and receipt. */
+function movedAmong(
+  leaving: readonly MessageEntry[],
+  { stored, unchanged }: Comparison,
+): (sent: NewMessage) => NewMessage {
+  const keyOf = (message: Message): string =>
+    [gistOf(message), ...message.calls, ...message.results].join(' ');
+  const byKey = new Map<string, Set<MessageEntry>>();
+  for (const entry of leaving) {
+    const message = stored.get(entry.revision);
+    if (message) byKey.set(keyOf(message), (byKey.get(keyOf(message)) ?? new Set()).add(entry));
+  }
+  return (sent) => {
+    const candidates = byKey.size > 0 ? byKey.get(keyOf(sent.message)) : undefined;
+    for (const entry of candidates ?? []) {
+      if (!unchanged(entry, sent.message)) continue;
+      candidates?.delete(entry);
+      const { sentAt, finish, model, receipt, sourceId } = entry;
+      const said = { sentAt, finish: finish === 'complete' ? undefined : finish, model, receipt, sourceId };
+      return { ...said, path: sent.path, message: stored.get(entry.revision) ?? sent.message };
+    }
+    return sent;
+  };
+}
+
+function identicalTo(stored: StoredMessages): Comparison {
+  return {
+    stored,
+    unchanged: (entry, sent) =>
+      entry.format === sent.format && stored.get(entry.revision)?.json === sent.json,
+  };
 }
 
 function requireOneTurn(turn: Turn, messages: readonly NewMessage[]): void {

@@ -1,5 +1,5 @@
 import { type Finish, fieldPath, invalidField, TurnlogError } from '#contracts';
-import type { Message } from '#messages';
+import { type Message, spokenChars } from '#messages';
 import type { InvalidationCause, MessageVersion, Proposed } from '../events.js';
 import { mergeRuns } from '../runs.js';
 import type { ConversationState } from '../state.js';
@@ -95,7 +95,7 @@ export class HistoryChange {
       turn <= this.rewoundTo &&
       this.messagesOf(turn).findLast((m) => m.calls?.includes(call) && !this.leaving.get(turn)?.has(m)) !==
         undefined;
-    return this.newCalls.get(call) ?? this.state.calls.turnsOf(call).findLast(stands);
+    return this.newCalls.get(call) ?? this.state.calls.findTurn(call, stands);
   }
 
   finish(): Proposed[] {
@@ -115,6 +115,7 @@ export class HistoryChange {
       role: message.role,
       format: message.format,
       tokens: message.tokens,
+      chars: spokenChars(message),
       calls: unlessEmpty(message.calls.map(callDigest)),
       results: unlessEmpty(message.results.map(callDigest)),
       reusedCalls: unlessEmpty(reusedCalls),

@@ -1,9 +1,9 @@
 import { TurnlogError } from '#contracts';
-import { fitsMask, type Message, sameMessage } from '#messages';
+import { gistOf, type Message, sameMessage } from '#messages';
 import type { ConversationState } from '../state.js';
 import type { StoredMessages } from './edit.js';
+import { type HiddenVersions, likenessOf } from './hidden-versions.js';
 import { callNotFound, type NewMessage } from './history-change.js';
-import type { MaskedVersions } from './masked-versions.js';
 import type { MessageEntry, Turn } from './transcript.js';
 
 /** How many stored copies of a window's first message are tried as its start, newest first. */
@@ -11,15 +11,24 @@ const maxWindowStarts = 64;
 
 export type SentTurn = readonly NewMessage[];
 
+/** A stored turn with what was resent for it. */
+export interface Pair {
+  readonly stored: Turn;
+  readonly sent: SentTurn;
+}
+
 export interface Alignment {
-  /** Stored turns with what was resent for them, in order. */
-  readonly pairs: readonly { readonly stored: Turn; readonly sent: SentTurn }[];
+  readonly pairs: readonly Pair[];
+  /** The stored start of a turn that a window cuts. In the first pair, placeholders stand for it. */
+  readonly lead: readonly MessageEntry[];
   /** Stored turns between the pairs that were left out. */
   readonly skipped: readonly Turn[];
   /** Stored turns after the last pair. */
   readonly unreached: readonly Turn[];
   /** Resent turns after the last stored one. */
   readonly added: readonly SentTurn[];
+  /** Whether any message is where a stored one says that it should be. */
+  readonly isAnchored: boolean;
 }
 
 /** Finds where a resent history, or a window on one, lies over the stored turns. */
@@ -30,26 +39,19 @@ export class Aligner {
   constructor(
     private readonly state: ConversationState,
     private readonly stored: StoredMessages,
-    private readonly masked: MaskedVersions,
+    private readonly hidden: HiddenVersions,
   ) {
     this.turns = [...state.transcript.standing()];
     this.entries = this.turns.flatMap((turn) => turn.messages);
   }
-
-  /** A client's old copy must not bring text back: an erased place matches anything, and so does each mark. */
-  readonly matches = (entry: MessageEntry, sent: Message): boolean => {
-    if (!this.isOpaque(entry))
-      return this.equals(entry, sent) || this.equals(entry, this.masked.standInFor(sent));
-    const message = this.stored.get(entry.revision);
-    return message === undefined || fitsMask(message, sent);
-  };
 
   align(messages: readonly NewMessage[]): Alignment {
     const start = this.startOf(messages);
     let first = 0;
     let lead = start;
     for (; first < this.turns.length && lead >= this.lengthOf(first); first++) lead -= this.lengthOf(first);
-    return this.pairUp(first, this.group(this.entries.slice(start - lead, start), messages));
+    const unsent = messages[0]?.message.role === 'user' ? [] : this.entries.slice(start - lead, start);
+    return { ...this.pairUp(first, this.group(unsent, messages)), lead: unsent };
   }
 
   /** The stored message that the first resent one stands for. */
@@ -65,10 +67,31 @@ export class Aligner {
       const score = this.score(start, messages);
       if (score > best.score) best = { start, score };
     }
-    const isBlind =
-      anchor < 0 && this.entries.slice(0, messages.length).every((entry) => this.isOpaque(entry));
-    if (isBlind && messages.length > 0 && messages.length < this.entries.length) throw cannotPlace();
-    return best.start;
+    if (anchor < 0 && this.mayBeHiddenWindow(messages)) throw cannotPlace();
+    // Counting back from the anchor goes wrong where the client has left a turn out before it.
+    const head = messages.slice(0, Math.max(0, anchor));
+    return this.isHiddenAt(0, head) && !this.isHiddenAt(best.start, head) ? 0 : best.start;
+  }
+
+  /** Whether each of the messages agrees with all that is left of the hidden one in its place. */
+  private isHiddenAt(start: number, messages: readonly NewMessage[]): boolean {
+    return messages.every(({ message }, place) => {
+      const entry = this.entries[start + place];
+      const version = entry && this.isOpaque(entry) ? this.hidden.get(entry.revision) : undefined;
+      return version !== undefined && likenessOf(version, message) === 'same';
+    });
+  }
+
+  /** Whether messages that no readable one places could stand for the first hidden ones as well as for later ones. */
+  private mayBeHiddenWindow(messages: readonly NewMessage[]): boolean {
+    const opening = this.entries.slice(0, messages.length);
+    const [first] = messages;
+    if (!first || opening.length === this.entries.length) return false;
+    if (!opening.every((entry) => this.isOpaque(entry))) return false;
+    return (
+      opening.some(({ erased }) => erased) ||
+      this.hidden.like(first.message).some(({ revision }) => revision !== opening[0]?.revision)
+    );
   }
 
   /** Matching messages count one each. Between equals, a reading that changes nothing stored wins. */
@@ -83,8 +106,8 @@ export class Aligner {
     return score;
   }
 
-  private pairUp(first: number, sentTurns: readonly SentTurn[]): Alignment {
-    const pairs: { stored: Turn; sent: SentTurn }[] = [];
+  private pairUp(first: number, sentTurns: readonly SentTurn[]): Omit<Alignment, 'lead'> {
+    const pairs: Pair[] = [];
     const skipped: Turn[] = [];
     const lastOpaque = this.turns.findLastIndex((turn) =>
       turn.messages.some((entry) => this.isOpaque(entry)),
@@ -100,7 +123,14 @@ export class Aligner {
       pairs.push({ stored, sent });
       next = at + 1;
     }
-    return { pairs, skipped, unreached: this.turns.slice(next), added: sentTurns.slice(pairs.length) };
+    const isAnchored = pairs.some(({ stored, sent }) => this.sharesMessage(stored, sent));
+    return {
+      pairs,
+      skipped,
+      unreached: this.turns.slice(next),
+      added: sentTurns.slice(pairs.length),
+      isAnchored,
+    };
   }
 
   /** `from`, unless the client has left turns out there, as when it deleted one or hides an erased one. */
@@ -184,6 +214,15 @@ export class Aligner {
     });
   }
 
+  /** For lining up, an erased place matches anything. `ResentCopies` then decides what is recorded. */
+  private matches(entry: MessageEntry, sent: Message): boolean {
+    const message = this.stored.get(entry.revision);
+    if (!message || sameMessage(message, sent)) return true;
+    const version = this.isOpaque(entry) ? this.hidden.get(entry.revision) : undefined;
+    if (version && likenessOf(version, sent) !== 'other') return true;
+    return this.hidden.like(sent).some((masked) => masked.message && sameMessage(masked.message, message));
+  }
+
   private equals(entry: MessageEntry, sent: Message): boolean {
     const message = this.stored.get(entry.revision);
     return message !== undefined && !this.isOpaque(entry) && sameMessage(message, sent);
@@ -198,17 +237,11 @@ export class Aligner {
   }
 }
 
-/** Equal for any two spellings of one message. It only narrows the search: `sameMessage` decides. */
-function gistOf({ role, passages }: Message): string {
-  const said = passages.map((passage) => passage.text).join('');
-  return `${role} ${said.slice(0, 200)}`;
-}
-
 function cannotPlace(): TurnlogError {
   return new TurnlogError(
     'revision_conflict',
     'messages: they cannot be lined up with the stored history, because the part that would tell is erased. ' +
-      'Resend the whole history, or make the change with an append, an edit of one turn or a rewind.',
+      'Resend more of the history, or make the change with an append, an edit of one turn or a rewind.',
     { path: 'messages' },
   );
 }

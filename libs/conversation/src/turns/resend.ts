@@ -1,74 +1,94 @@
+import { TurnlogError } from '#contracts';
 import type { Message } from '#messages';
 import type { Proposed } from '../events.js';
 import type { ConversationState } from '../state.js';
 import { appendAfter, type MessagesCommand } from './append.js';
 import { reviseTurn, type StoredMessages, type Unchanged } from './edit.js';
+import type { HiddenVersions } from './hidden-versions.js';
 import { expectHistoryRevision, HistoryChange } from './history-change.js';
-import type { MaskedVersions } from './masked-versions.js';
-import { Aligner, type Alignment, type SentTurn } from './resend-alignment.js';
+import { Aligner, type Alignment, type Pair, type SentTurn } from './resend-alignment.js';
+import { ResentCopies } from './resend-copies.js';
 import { instructionsTurn, type Turn } from './transcript.js';
+
+export interface ResendCommand extends MessagesCommand {
+  /** The history ends with these messages, so the stored turns after them are retracted. */
+  readonly regenerate?: boolean;
+  /** How many messages one request may hold. */
+  readonly maxMessages: number;
+}
 
 /** Records only the difference between the stored history and the one that a chat UI sends again. */
 export function resendHistory(
   state: ConversationState,
-  command: MessagesCommand,
+  command: ResendCommand,
   stored: StoredMessages,
-  masked: MaskedVersions,
+  hidden: HiddenVersions,
 ): Proposed[] {
   expectHistoryRevision(state, command.expectedHistoryRevision);
   const opening = command.messages.findIndex((sent) => sent.message.role !== 'system');
   const instructions = opening < 0 ? command.messages : command.messages.slice(0, opening);
-  const aligner = new Aligner(state, stored, masked);
-  const alignment = aligner.align(command.messages.slice(instructions.length));
+  const alignment = new Aligner(state, stored, hidden).align(command.messages.slice(instructions.length));
   const { pairs, skipped, unreached, added } = alignment;
+  const copies = new ResentCopies(state, stored, hidden, alignment);
+  const storedInstructions = state.transcript.get(instructionsTurn);
+  if (storedInstructions) copies.checkPlaced({ stored: storedInstructions, sent: instructions });
+  for (const pair of pairs) copies.checkPlaced(pair);
+
   const change = new HistoryChange(state);
-  const revise = (turn: number, sent: SentTurn): void => {
-    const entries = state.transcript.get(turn)?.messages ?? [];
-    const safe = sent.map((resent, place) =>
-      entries[place] && aligner.matches(entries[place], resent.message) ? resent : masked.mask(resent),
-    );
-    reviseTurn(change, turn, safe, aligner.matches);
+  const unchangedIn = (turn: Turn | undefined): Unchanged => {
+    return (entry, sent) => turn !== undefined && copies.isStored(turn, entry, sent);
   };
+  const revise = (number: number, sent: SentTurn): void => {
+    const turn = state.transcript.get(number);
+    reviseTurn(change, number, copies.masked(sent, turn), { stored, unchanged: unchangedIn(turn) });
+  };
+  const isPartOfStored = (pair: Pair): boolean => isSubsequence(pair, unchangedIn(pair.stored));
 
   const isCurrent = command.expectedHistoryRevision !== undefined;
-  const isStale = !isCurrent && isOnlyAPart(alignment, aligner.matches);
+  const mayBeStale = !isCurrent && !(command.regenerate && pairs.length > 0);
+  const isStale = mayBeStale && stopsEarly(alignment) && pairs.every(isPartOfStored);
   if (isStale && pairs.length > 0) return [];
   if (instructions.length > 0) revise(instructionsTurn, instructions);
   if (isStale) return change.finish();
+  if (!isCurrent && !alignment.isAnchored) refuseIfSplit(state, command);
 
   const last = pairs.at(-1);
   const lastTurn = last?.stored.turn ?? instructionsTurn;
   if (unreached.length > 0) change.rewind(lastTurn, state.transcript.get(lastTurn)?.messages.length ?? 0);
   if (isCurrent) for (const turn of skipped) if (turn.tokens > 0) change.shorten(turn.turn, 0);
-  for (const { stored: turn, sent } of pairs) {
+  for (const pair of pairs) {
     // An older turn that comes back shorter has had its tool traffic pruned by the client, not been edited.
-    const isPruned = !isCurrent && turn !== last?.stored && isSubsequence(sent, turn, aligner.matches);
-    if (!isPruned) revise(turn.turn, stillCutOff(sent, turn, stored));
+    const isPruned = !isCurrent && pair !== last && isPartOfStored(pair);
+    if (!isPruned) revise(pair.stored.turn, stillCutOff(pair, stored));
   }
-  // A new turn that is like a standing one says the thing anew. Only a retracted turn can return here.
-  const retracted = masked.ofTurns((turn) => state.transcript.get(turn)?.messages.length === 0);
   appendAfter(
     change,
     lastTurn,
-    added.flat().map((sent) => retracted.mask(sent)),
+    added.flatMap((sent) => copies.masked(sent)),
   );
   return change.finish();
 }
 
-/**
- * A stale tab sends a history that stops early and says nothing new. One that lacks just the last reply is a
- * regenerate instead.
- */
-function isOnlyAPart({ pairs, unreached, added }: Alignment, matches: Unchanged): boolean {
-  if (added.length > 0 || !pairs.every(({ stored, sent }) => isSubsequence(sent, stored, matches)))
-    return false;
+/** A stale tab sends a history that stops early. One that lacks just the last reply is a regenerate instead. */
+function stopsEarly({ pairs, unreached, added }: Alignment): boolean {
   const last = pairs.at(-1);
   const awaitsReply = last !== undefined && last.sent.at(-1)?.message.role !== 'assistant';
-  return unreached.length > 0 || !awaitsReply;
+  return added.length === 0 && (unreached.length > 0 || !awaitsReply);
+}
+
+/** The second half of a history that was split to fit the limit would read as an edit that replaces the first. */
+function refuseIfSplit({ transcript }: ConversationState, { messages, maxMessages }: ResendCommand): void {
+  let total = messages.length;
+  for (const turn of transcript.standing(instructionsTurn)) total += turn.messages.length;
+  if (total <= maxMessages || transcript.standing().next().done) return;
+  const detail =
+    'messages: none of them is stored, so they would replace the whole history. To add to it, append them, or ' +
+    'begin with a user message that is stored. To replace it, send expectedHistoryRevision.';
+  throw new TurnlogError('revision_conflict', detail, { path: 'messages' });
 }
 
 /** A client that stopped reading holds less of a reply than was stored. Its shorter copy is no more whole. */
-function stillCutOff(sent: SentTurn, turn: Turn, stored: StoredMessages): SentTurn {
+function stillCutOff({ stored: turn, sent }: Pair, stored: StoredMessages): SentTurn {
   const textOf = ({ passages }: Message): string => passages.map(({ text }) => text).join('');
   return sent.map((resent, place) => {
     const entry = turn.messages[place];
@@ -79,7 +99,7 @@ function stillCutOff(sent: SentTurn, turn: Turn, stored: StoredMessages): SentTu
   });
 }
 
-function isSubsequence(sent: SentTurn, stored: Turn, matches: Unchanged): boolean {
+function isSubsequence({ stored, sent }: Pair, matches: Unchanged): boolean {
   let found = 0;
   for (const entry of stored.messages) {
     const message = sent[found]?.message;

@@ -1,4 +1,4 @@
-import { invalidField, type Limits, TurnlogError } from '#contracts';
+import { invalidField, type Limits, type OperationName, TurnlogError } from '#contracts';
 
 const idFields = [
   'conversationId',
@@ -10,12 +10,30 @@ const idFields = [
   'pinId',
 ];
 
+const appendInOrder = 'Append them in several requests, in order';
+
+/** What to do with too many messages. Splitting a request that replaces what is stored would retract the rest. */
+const remedies: Partial<Record<OperationName, string>> = {
+  appendMessages: appendInOrder,
+  buildContext: appendInOrder,
+  editTurn: 'Send a shorter version of the turn',
+  importConversations: 'Send the conversation in several lines, each with its offset',
+  resendMessages:
+    'Send only the newest, beginning with a user message that is stored: the turns before it stay. ' +
+    'Append any that are not stored yet with POST /messages',
+};
+
 /** The limits that are configurable, and so are not in the schemas. */
-export function checkLimits(request: Record<string, unknown>, limits: Limits, prefix = ''): void {
+export function checkLimits(
+  operation: OperationName,
+  request: Record<string, unknown>,
+  limits: Limits,
+  prefix = '',
+): void {
   const { messages, append, documents, sourceIds } = request;
   if (Array.isArray(messages) && messages.length > limits.messagesPerRequest) {
     const path = `${prefix}messages`;
-    const detail = `${path}: ${messages.length} messages, and the limit is ${limits.messagesPerRequest}. Send them in several requests.`;
+    const detail = `${path}: ${messages.length} messages, and the limit is ${limits.messagesPerRequest}. ${remedies[operation] ?? 'Send fewer'}, or raise TURNLOG_MAX_MESSAGES.`;
     throw new TurnlogError('too_large', detail, { path });
   }
   const checkId = (id: unknown, path: string): void => {
@@ -31,5 +49,5 @@ export function checkLimits(request: Record<string, unknown>, limits: Limits, pr
       checkId(document?.id, `documents[${index}].id`),
     );
   }
-  if (typeof append === 'object' && append !== null) checkLimits({ ...append }, limits, 'append.');
+  if (typeof append === 'object' && append !== null) checkLimits(operation, { ...append }, limits, 'append.');
 }

@@ -69,7 +69,7 @@ export class ImportArchiveHandler implements ICommandHandler<ImportArchive> {
 function idTaken(): TurnlogError {
   return new TurnlogError(
     'revision_conflict',
-    'conversationId: another history has this id. Delete it first.',
+    'conversationId: another history has this id. Import the archive into another tenant or store. Deleting that history would free the id, but cannot be undone.',
     { path: 'conversationId' },
   );
 }

@@ -1,14 +1,8 @@
 import { z } from 'zod';
-import {
-  MaskedVersions,
-  readableMessages,
-  type StoredMessages,
-  touchedRevisions,
-  type Turn,
-} from '#conversation';
+import { readableMessages, type StoredMessages, type Turn } from '#conversation';
 import { giveWay } from '#pacing';
 import { batchesOf } from '../api/paging.js';
-import { type Content, isMessageEvent } from './content.js';
+import type { Content } from './content.js';
 import type { Conversation } from './conversation.js';
 
 const turnsPerScan = 64;
@@ -32,15 +26,6 @@ export async function storedMessages(
 ): Promise<StoredMessages> {
   const contents = await conversation.read(revisionsIn(turns));
   return new Map(Array.from(contents, ([revision, content]) => [revision, content.asMessage.message]));
-}
-
-export async function maskedVersions(conversation: Conversation): Promise<MaskedVersions> {
-  const contents = await conversation.read(touchedRevisions(conversation.state));
-  return new MaskedVersions(
-    Array.from(contents.values()).flatMap(({ event, asMessage: { turn, message } }) =>
-      isMessageEvent(event) ? [{ turn, message, originalTokens: event.data.tokens }] : [],
-    ),
-  );
 }
 
 /** The readable messages of the turns in order, with few of them in memory at a time. */

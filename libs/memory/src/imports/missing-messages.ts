@@ -91,6 +91,6 @@ function differs({ path }: ImportedMessage): TurnlogError {
   const field = fieldPath(path);
   const detail =
     `${field}: the conversation has another message at this place, so this is another chat or another branch of it. ` +
-    'Import it under another id, or delete the conversation first.';
+    'Import it under another id.';
   return new TurnlogError('revision_conflict', detail, { path: field });
 }

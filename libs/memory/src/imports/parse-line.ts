@@ -41,7 +41,7 @@ export function fieldsOf(text: string, { requestBytes, jsonDepth }: Limits): Rec
 }
 
 export async function parseLine(fields: Record<string, unknown>, limits: Limits): Promise<ImportLine> {
-  checkLimits(fields, limits);
+  checkLimits('importConversations', fields, limits);
   const line = parseRequest(importLineSchema, fields);
   const { conversationId, userId, metadata, offset = 0 } = line;
   const metadataText = metadata instanceof JsonText ? metadata.text : undefined;

@@ -22,6 +22,6 @@ export function hashOf(previous: Buffer, event: Omit<StoredEvent, 'hash'>): Buff
 }
 
 export function damaged(revision: number, problem: string): TurnlogError {
-  const detail = `Event ${revision} of this conversation ${problem}. Run verify, and restore it from a backup.`;
+  const detail = `Event ${revision} of this conversation ${problem}. Run verify. If it must be restored from a backup, first save the list of erasures, to apply them again.`;
   return new TurnlogError('internal', detail);
 }

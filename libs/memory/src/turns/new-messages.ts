@@ -6,6 +6,7 @@ import { giveWay } from '#pacing';
 export interface SentMessages {
   readonly messages: readonly JsonText[];
   readonly format?: Format;
+  readonly formats?: readonly Format[];
   readonly sentAt?: number | readonly number[];
   readonly sourceIds?: readonly (string | null)[];
   readonly model?: string;
@@ -23,8 +24,8 @@ export async function newMessages(
   sent: SentMessages,
   { base = [], isResent = false }: { base?: readonly string[]; isResent?: boolean } = {},
 ): Promise<NewMessage[]> {
-  const { format = 'openai', sentAt, sourceIds, model, finish = 'complete' } = sent;
-  for (const [name, list] of Object.entries({ sentAt, sourceIds })) {
+  const { format = 'openai', formats, sentAt, sourceIds, model, finish = 'complete' } = sent;
+  for (const [name, list] of Object.entries({ formats, sentAt, sourceIds })) {
     if (!Array.isArray(list) || list.length === sent.messages.length) continue;
     throw invalidField(
       fieldPath([...base, name]),
@@ -39,7 +40,7 @@ export async function newMessages(
       unpaused = 0;
     }
     const path = [...base, 'messages', index];
-    const message = parseMessage(format, text, path);
+    const message = parseMessage(formats?.[index] ?? format, text, path);
     if (text.length > stepLength) for (const _ of message.counting(stepLength)) await giveWay();
     else if (!isResent) message.count();
     messages.push({

@@ -2,24 +2,29 @@ import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import type { ResponseOf } from '#contracts';
 import { instructionsTurn, resendHistory } from '#conversation';
 import { ApiCommand } from '../api/call.js';
+import { countInSteps } from '../api/count-in-steps.js';
 import { Commits } from '../conversations/commits.js';
-import { maskedVersions, storedMessages } from '../conversations/texts.js';
+import { storedMessages } from '../conversations/texts.js';
+import { Ports } from '../ports.js';
 import { ReceiptLog } from '../receipts/receipt-log.js';
 import { appendedAnswer } from './answers.js';
 import { claimFor } from './append-messages.js';
 import { newMessages, withLastReply } from './new-messages.js';
+import { hiddenVersions } from './read-versions.js';
 
 export class ResendMessages extends ApiCommand<'resendMessages'> {}
 
 @CommandHandler(ResendMessages)
 export class ResendMessagesHandler implements ICommandHandler<ResendMessages> {
   constructor(
+    private readonly ports: Ports,
     private readonly commits: Commits,
     private readonly receipts: ReceiptLog,
   ) {}
 
   async execute({ call }: ResendMessages): Promise<ResponseOf<'resendMessages'>> {
-    const { userId, receiptId, expectedHistoryRevision } = call.request;
+    const { userId, receiptId, expectedHistoryRevision, regenerate } = call.request;
+    const { store, limits } = this.ports;
     const sent = await newMessages(call.request, { isResent: true });
     const committed = await this.commits.write(call, {
       decide: async (conversation) => {
@@ -27,10 +32,16 @@ export class ResendMessagesHandler implements ICommandHandler<ResendMessages> {
         const receipt = await this.receipts.revisionOf(conversation, receiptId);
         const messages = receipt ? withLastReply(sent, { receipt }) : sent;
         const stored = await storedMessages(conversation, state.transcript.standing(instructionsTurn));
-        const masked = await maskedVersions(conversation);
+        const hidden = await hiddenVersions(store.log, conversation);
+        const command = {
+          messages,
+          expectedHistoryRevision,
+          regenerate,
+          maxMessages: limits.messagesPerRequest,
+        };
         return [
           ...(await claimFor(conversation, userId)),
-          ...resendHistory(state, { messages, expectedHistoryRevision }, stored, masked),
+          ...(await countInSteps(() => resendHistory(state, command, stored, hidden))),
         ];
       },
     });

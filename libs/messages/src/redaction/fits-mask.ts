@@ -3,31 +3,65 @@ import type { Message } from '../message.js';
 /** Either mark of `marksFor`, or the usual one after a later redaction took some of its letters. */
 const anyMark = /\[(?:redacted|[a-z]*[█-▟][a-z█-▟]*)\]|[█-▟]+/;
 
+/** Longer texts are told apart by their token counts, and scanning them would hold up an append. */
+const longestMeasured = 64 * 1024;
+
 const wordings = new WeakMap<Message, string>();
 
-/** What the speaker said. Tool data and white space are left out, because SDKs respell them. */
+/** What the speaker wrote, without the reasoning, attachments and tool data that clients drop or respell. */
+export function spokenText({ entries }: Message): string {
+  let text = '';
+  for (const { parts } of entries) for (const part of parts) if (part.kind === 'text') text += part.text;
+  return text;
+}
+
+/** The spoken text without white space, which SDKs also respell. */
 function wordingOf(message: Message): string {
-  const known = wordings.get(message);
-  if (known !== undefined) return known;
-  const spoken = message.passages.filter(({ role }) => role !== 'tool');
-  const wording = spoken.map(({ text }) => text.replaceAll(/\s/g, '')).join('');
+  const wording = wordings.get(message) ?? spokenText(message).replaceAll(/\s/g, '');
   wordings.set(message, wording);
   return wording;
 }
 
+/** The characters of its spoken text, white space aside. Every copy of a message has as many, in any format. */
+export function spokenChars(message: Message): number | undefined {
+  const text = spokenText(message);
+  return text.length > longestMeasured ? undefined : text.replaceAll(/\s/g, '').length;
+}
+
+/** The pieces of a text that the marks of redactions stand between. */
+export function aroundMarks(text: string): string[] {
+  return text.split(anyMark);
+}
+
+export function markCount(message: Message): number {
+  return aroundMarks(wordingOf(message)).length - 1;
+}
+
 /** Whether the redaction has left any words to know the message by. */
 export function hasWordsLeft(masked: Message): boolean {
-  return wordingOf(masked).split(anyMark).some(Boolean);
+  return aroundMarks(wordingOf(masked)).some((piece) => /[\p{L}\p{N}]/u.test(piece));
 }
 
 /** Whether masking some text of `sent` could have given `masked`. A client may have pruned its calls since. */
 export function fitsMask(masked: Message, sent: Message): boolean {
   return (
     masked.role === sent.role &&
-    sent.calls.every((id) => masked.calls.includes(id)) &&
-    sent.results.join() === masked.results.join() &&
-    fitsAround(wordingOf(masked).split(anyMark), wordingOf(sent))
+    sent.calls.every((id) => masked.calls.some((maskedId) => fits(maskedId, id))) &&
+    fits(masked.results.join(), sent.results.join()) &&
+    fits(wordingOf(masked), wordingOf(sent))
   );
+}
+
+/** The same for the arguments and results of tools. Only letters and digits count, since SDKs respell JSON. */
+export function fitsMaskedData(masked: Message, sent: Message): boolean {
+  const dataOf = ({ passages }: Message): string =>
+    passages.map(({ role, text }) => (role === 'tool' ? text : '')).join('');
+  const bare = (text: string): string => text.replaceAll(/[^\p{L}\p{N}]/gu, '');
+  return fitsAround(aroundMarks(dataOf(masked)).map(bare), bare(dataOf(sent)));
+}
+
+function fits(masked: string, text: string): boolean {
+  return masked === text || fitsAround(aroundMarks(masked), text);
 }
 
 function fitsAround([first = '', ...rest]: readonly string[], text: string): boolean {
@@ -41,4 +75,10 @@ function fitsAround([first = '', ...rest]: readonly string[], text: string): boo
     end = start + piece.length;
   }
   return text.length - last.length >= end && text.endsWith(last);
+}
+
+/** Whether `sent` could be the beginning of the masked message, as far as the text before the first mark tells. */
+export function beginsLikeMasked(masked: Message, sent: Message): boolean {
+  const [opening = ''] = aroundMarks(wordingOf(masked));
+  return wordingOf(sent).startsWith(opening) || opening.startsWith(wordingOf(sent));
 }

@@ -101,7 +101,7 @@ describe('masking a message', () => {
         const goesByName = format === 'openai' && /"function_call"|"role":"function"/.test(message.json);
         const paired = (id: string) => (goesByName ? (maskText(id, secret) ?? id) : id);
         expect(after).toMatchObject({ role, calls: calls.map(paired), results: results.map(paired) });
-        expect(goesByName || fitsMask(after, message), `${after.json} ${message.json}`).toBe(true);
+        expect(fitsMask(after, message), `${after.json} ${message.json}`).toBe(true);
         const prompt = render(format, [{ kind: 'turn', messages: [{ message: after, messageId: 1 }] }]);
         expect(problemsOf(format, prompt)).toEqual([]);
         const couldBeStructure = !/\d{4}| /.test(secret);

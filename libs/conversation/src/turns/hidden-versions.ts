@@ -1,0 +1,151 @@
+import {
+  beginsLikeMasked,
+  fitsMask,
+  fitsMaskedData,
+  markCount,
+  type Message,
+  sameMessage,
+  spokenChars,
+} from '#messages';
+import type { MessageVersion } from '../events.js';
+import type { ConversationState } from '../state.js';
+import { callDigest } from './call-index.js';
+import type { Turn } from './transcript.js';
+
+/** Trimming or respelling a message changes its count by about this many tokens. */
+const respellingTokens = 2;
+
+/** One version of a message, standing or not. It is *hidden* once a redaction or expiry has masked or erased it. */
+export interface Version {
+  readonly revision: number;
+  readonly turn: number;
+  /** The clear header, which describes the message as it was sent. */
+  readonly header: Pick<MessageVersion, 'role' | 'tokens' | 'chars' | 'calls' | 'results' | 'finish'>;
+  /** As it reads now: masked, or absent once it is erased. */
+  readonly message?: Message | undefined;
+}
+
+/**
+ * `same`: all that is left of the hidden message agrees. `similar`: nothing rules it out, but the token counts
+ * differ, as when a client has dropped the reasoning. `other`: it cannot be a copy.
+ */
+export type Likeness = 'same' | 'similar' | 'other';
+
+/** Compares a resent message with a hidden one. No digest of the hidden text exists, since it would confirm a guess. */
+export function likenessOf({ header, message: masked }: Version, sent: Message): Likeness {
+  if (header.role !== sent.role) return 'other';
+  if (masked && sameMessage(masked, sent)) return 'same';
+  if (!(masked ? fitsMask(masked, sent) : pairsAlike(header, sent)))
+    return isCutShort(header, masked, sent) ? 'similar' : 'other';
+  // The client read this copy from Turnlog between two redactions, so its size is not the original's.
+  if (markCount(sent) > 0 && markCount(sent) < (masked ? markCount(masked) : Infinity)) return 'similar';
+  if (header.chars !== undefined && header.chars !== spokenChars(sent))
+    return isCutShort(header, masked, sent) ? 'similar' : 'other';
+  if (header.tokens === sent.tokens) return 'same';
+
+  if (spokenChars(sent) === 0 && !hasCallIds(sent)) return 'other';
+  if (!masked) return 'similar';
+  if (markCount(masked) === 0 && fitsMaskedData(masked, sent)) return 'same';
+  const isLonger = header.chars === undefined && sent.tokens > header.tokens + respellingTokens;
+  return isLonger && !hasCallIds(sent) ? 'other' : 'similar';
+}
+
+export function hasCallIds({ calls, results }: Message): boolean {
+  return calls.length + results.length > 0;
+}
+
+function pairsAlike({ calls = [], results = [] }: Version['header'], sent: Message): boolean {
+  return (
+    sent.calls.every((id) => calls.includes(callDigest(id))) &&
+    sent.results.map(callDigest).join() === results.join()
+  );
+}
+
+/** A client that stopped reading holds less of a reply than was stored. */
+function isCutShort(header: Version['header'], masked: Message | undefined, sent: Message): boolean {
+  if (header.finish === undefined || hasCallIds(sent) || sent.tokens > header.tokens) return false;
+  return !masked || beginsLikeMasked(masked, sent);
+}
+
+/** The turns that have a hidden version of some message. */
+export function turnsWithHidden({ erasures, transcript }: ConversationState): Turn[] {
+  if (erasures.isEmpty) return [];
+  return Array.from(transcript.numbered(0)).filter(
+    ({ messages, superseded = [] }) =>
+      messages.some(({ revision }) => erasures.isTouched(revision)) ||
+      superseded.some((revision) => erasures.isTouched(revision)),
+  );
+}
+
+/** Every version of the messages of `turnsWithHidden`, indexed for finding what a resent message may be a copy of. */
+export class HiddenVersions {
+  private readonly byRevision = new Map<number, Version>();
+  private readonly byTurn = new Map<number, Version[]>();
+  /** The hidden ones, by what every copy has in common with them. */
+  private readonly byShape = new Map<string, Version[]>();
+  private readonly found = new Map<Message, readonly Version[]>();
+
+  constructor(
+    private readonly state: ConversationState,
+    versions: readonly Version[],
+  ) {
+    for (const version of versions) {
+      const { revision, turn, header } = version;
+      this.byRevision.set(revision, version);
+      addTo(this.byTurn, turn, version);
+      if (!this.isHidden(version)) continue;
+      const chars = header.finish === undefined ? header.chars : undefined;
+      const ids = [...(header.calls ?? []), ...(header.results ?? [])];
+      for (const shape of [...ids.map((id) => `call ${id}`), `${header.role} ${chars}`])
+        addTo(this.byShape, shape, version);
+    }
+  }
+
+  isHidden({ revision }: Version): boolean {
+    return this.state.erasures.isTouched(revision);
+  }
+
+  get(revision: number): Version | undefined {
+    return this.byRevision.get(revision);
+  }
+
+  ofTurn(turn: number): readonly Version[] {
+    return this.byTurn.get(turn) ?? [];
+  }
+
+  /** The hidden versions, of any turn, that the message may be a copy of. Newest first. */
+  like(sent: Message): readonly Version[] {
+    if (this.byShape.size === 0) return [];
+    const like =
+      this.found.get(sent) ??
+      shapesOf(sent)
+        .flatMap((shape) => this.byShape.get(shape) ?? [])
+        .filter((version) => likenessOf(version, sent) !== 'other')
+        .sort((a, b) => b.revision - a.revision);
+    this.found.set(sent, like);
+    return like;
+  }
+
+  /** Whether the message is a copy of any version in that turn, hidden or not. */
+  isOfTurn(turn: number, sent: Message): boolean {
+    return this.ofTurn(turn).some((version) => {
+      if (!this.isHidden(version)) return version.message && sameMessage(version.message, sent);
+      const likeness = likenessOf(version, sent);
+      // An older event has no `chars`, so once it is erased nearly any message is similar to it.
+      const isTelling = version.message !== undefined || version.header.chars !== undefined;
+      return likeness === 'same' || (likeness === 'similar' && isTelling);
+    });
+  }
+}
+
+function shapesOf(sent: Message): string[] {
+  const [id] = [...sent.calls, ...sent.results];
+  if (id !== undefined) return [`call ${callDigest(id)}`];
+  return [...new Set([spokenChars(sent), undefined])].map((chars) => `${sent.role} ${chars}`);
+}
+
+function addTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
+  const list = lists.get(key);
+  if (list) list.push(item);
+  else lists.set(key, [item]);
+}

@@ -1,0 +1,37 @@
+import { HiddenVersions, turnsWithHidden, type Version } from '#conversation';
+import type { EventLog } from '#store';
+import { isMessageEvent } from '../conversations/content.js';
+import type { Conversation } from '../conversations/conversation.js';
+import { decodeEvent } from '../log/event-codec.js';
+
+/** All that is left of the messages in the turns that an erasure has reached. */
+export async function hiddenVersions(log: EventLog, conversation: Conversation): Promise<HiddenVersions> {
+  const { state, streams } = conversation;
+  const versions: Version[] = [];
+  const revisions: number[] = [];
+  for (const { turn, messages, superseded = [] } of turnsWithHidden(state)) {
+    for (const entry of messages) {
+      // The entry of a masked message has the token count of the copy, and only its event has the original's.
+      if (entry.erased && !state.erasures.wasMasked(entry.revision))
+        versions.push({ revision: entry.revision, turn, header: entry });
+      else revisions.push(entry.revision);
+    }
+    for (const revision of superseded) revisions.push(revision);
+  }
+
+  const contents = await conversation.read(revisions);
+  for (const revision of revisions) {
+    const content = contents.get(revision);
+    const event =
+      content?.event ??
+      (await log.read(streams.events, { from: revision, to: revision, sealed: false })).map(decodeEvent)[0];
+    if (event && isMessageEvent(event))
+      versions.push({
+        revision,
+        turn: event.data.turn,
+        header: event.data,
+        message: content?.asMessage.message,
+      });
+  }
+  return new HiddenVersions(state, versions);
+}
