@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { JsonText, scopes, writeJson } from '#contracts';
 import { type OpenedMemory, openMemory } from '#memory';
@@ -78,14 +79,19 @@ class Chat {
       await this.call('resendMessages', { messages });
     } catch (error) {
       if ((error as { code?: string }).code !== 'revision_conflict') throw error;
-      expect(mayBeRefused || !this.isInStep || lookAlikes.length > 0, String(error)).toBe(true);
-      expect(await this.stored()).toEqual(before);
+      assert(mayBeRefused || !this.isInStep || lookAlikes.length > 0, String(error));
+      assert.deepEqual(await this.stored(), before);
       this.counts.refusals++;
       return this.reload();
     }
     const stored = await this.stored();
     const readBack = stored.flatMap((turn) => turn.messages.map(({ message }) => message));
-    for (const said of fresh) if (!lookAlikes.includes(said)) expect(readBack).toContainEqual(said);
+    const isLost = (said: Said) => !readBack.some(({ content }) => content === said.content);
+    assert.deepEqual(
+      fresh.filter((said) => isLost(said) && !lookAlikes.includes(said)),
+      [],
+      'New messages are lost.',
+    );
     this.sent.push(...fresh);
     this.isInStep &&= lookAlikes.length === 0 && stored.length === this.turns.length;
     return undefined;
@@ -123,9 +129,9 @@ class Chat {
       if (!left.includes(code)) this.redacted.add(code);
   }
 
-  async expectNothingRedacted() {
+  async redactedThatReadsBack() {
     const events = JSON.stringify((await this.call('listEvents')).events);
-    expect([...this.redacted].filter((code) => events.includes(code))).toEqual([]);
+    return [...this.redacted].filter((code) => events.includes(code));
   }
 
   /** Nothing that outlives a redaction can tell a message from a redacted one of the same role and length. */
@@ -194,7 +200,7 @@ it('keeps every new message and brings no redacted text back, under any mix of c
     try {
       for (let step = 0; step < steps; step++) {
         await actions[step === 0 ? 'ask' : random.any(names)!](chat, random);
-        await chat.expectNothingRedacted();
+        expect(await chat.redactedThatReadsBack()).toEqual([]);
       }
     } catch (cause) {
       throw new Error(`Seed ${seed}:\n${chat.story.join('\n')}`, { cause });

@@ -57,7 +57,7 @@ async function turnOf(chat: ConversationHandle, format?: Format) {
 
 const corrected = ({ message }: { message: unknown }) =>
   JSON.parse(JSON.stringify(message).replace('spidr', 'spider'));
-const withoutId = ({ messageId: _, ...rest }: { messageId: string }) => rest;
+const withoutId = (stored: object) => ({ ...stored, messageId: undefined });
 
 it.each(replies.flatMap(([name, ...reply]) => formats.map((readAs) => [name, readAs, ...reply] as const)))(
   'leaves a reply with %s as it was, when the question is edited in the format %s',

@@ -151,9 +151,9 @@ describe.each(operationList)('%s', (name, operation) => {
     const ids = await populate(client, `${name} alone`);
     const answer = await send(name, operation, ids, only.get(operation.scope));
     expect(name === 'importArchive' ? [400, 409] : [200], answer.text).toContain(answer.status);
-    if (operation.scope !== 'read' && operation.scope !== 'audit')
-      expect(answer.text).not.toMatch(/kumquat|loquat/);
-    if (operation.scope !== 'erase') expect(await erasuresIn(client, ids.conversationId)).toBe(0);
+    const mayRead = operation.scope === 'read' || operation.scope === 'audit';
+    expect(mayRead || !/kumquat|loquat/.test(answer.text), answer.text).toBe(true);
+    expect(operation.scope === 'erase' || (await erasuresIn(client, ids.conversationId)) === 0).toBe(true);
   });
 });
 
