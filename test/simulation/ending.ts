@@ -9,6 +9,7 @@ import { replayOf } from './clients/prompts.js';
 import { readSummaries, readTurns, verify } from './clients/reads.js';
 import { type Request, send } from './clients/request.js';
 import { spans, type Version } from './model/version.js';
+import { keepsRetention } from './obstacles.js';
 import type { World } from './world/world.js';
 
 /** Longer than any backoff, lease or retention in a run. */
@@ -29,7 +30,8 @@ export async function comeToRest({ scheduler, store, ledger }: World) {
   assert.fail('Background work never ends.');
 }
 
-function expectConverged({ conditions: { settings } }: World, version: Version, listed: any[]) {
+function expectConverged(world: World, version: Version, listed: any[]) {
+  const { settings } = world.conditions;
   const summaries = [...version.summaries.values()];
   const invalid = summaries.filter((_, place) => listed[place].status === 'invalid');
   const waiting = version.above((summary) => summary.isHeld === true && invalid.includes(summary));
@@ -41,8 +43,7 @@ function expectConverged({ conditions: { settings } }: World, version: Version, 
   const bare = version.readableTurns.filter((turn) => !summaries.some((summary) => spans(summary, turn)));
   const mayBeBare = settings.autoSummarize ? settings.leafTurns + settings.keepTurns : Infinity;
   assert(bare.length <= mayBeBare, `Turns ${bare.join()} were never summarized.`);
-  const { maxTurns = 0 } = settings.retention ?? { maxTurns: Infinity };
-  assert(version.readableTurns.length <= maxTurns, 'Turns have outlived their retention.');
+  assert(keepsRetention(world, version), 'Turns have outlived their retention.');
 }
 
 function rowsOf({

@@ -1,6 +1,7 @@
 import { openStore } from '#store';
 import { runClients } from './clients/workload.js';
 import { comeToRest, expectSettled } from './ending.js';
+import { expectRetentionPastObstacles } from './obstacles.js';
 import { World } from './world/world.js';
 
 export interface Run {
@@ -19,6 +20,7 @@ export async function simulate(seed: number, print?: (line: string) => void): Pr
     world.faults = world.conditions.faults;
     await runClients(world);
     world.stopFaults();
+    await expectRetentionPastObstacles(world);
     await comeToRest(world);
     await expectSettled(world);
   });

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import type { MemoryOperation } from '#memory';
 import type { Version } from '../model/version.js';
 import { wordsIn } from '../model/words.js';
+import type { World } from '../world/world.js';
 import type { Action, Request } from './request.js';
 
 /** Throws unless the answer fits one of the versions. */
@@ -88,6 +89,20 @@ export const readState: Action = ({ random }, seen) => {
   const past = random.chance(0.4) ? random.any(seen.chat.versions.filter(({ exists }) => exists)) : undefined;
   return random.oneOf(readTurns, readTurns, readSummaries, readSummaries, readPins, verify)(past);
 };
+
+/** The projections must have caught up: it names every conversation that stood from the asking to the answer. */
+export const listConversations = ({ ledger, conditions }: World): Request => ({
+  operation: 'listConversations',
+  fields: {},
+  creates: true,
+  check({ conversations }, { start }) {
+    const listed = conversations.map(({ conversationId }: any) => conversationId);
+    for (const conversationId of conditions.conversationIds) {
+      const stood = ledger.since(conversationId, start).every(({ exists }) => exists);
+      assert(!stood || listed.includes(conversationId), `The list lacks ${conversationId}.`);
+    }
+  },
+});
 
 /** Like every answer, these must hold no erased word. */
 export const browse: Action = ({ random }, seen) => {

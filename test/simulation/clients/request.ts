@@ -20,7 +20,7 @@ export interface Outcome {
 export interface Request {
   readonly operation: MemoryOperation;
   readonly fields: Record<string, unknown>;
-  /** It makes the conversation where there is none. */
+  /** It makes the conversation where there is none, or needs none. */
   readonly creates?: boolean;
   /** It takes effect once, however often it is sent. */
   readonly isKeyed?: boolean;
@@ -45,7 +45,7 @@ export async function send(world: World, conversationId: string, request: Reques
   const { operation, isKeyed, effect } = request;
   const actor = `request ${ledger.effects.size}`;
   const fields = {
-    ...(operation !== 'deleteUser' && { conversationId }),
+    ...(!['deleteUser', 'listConversations'].includes(operation) && { conversationId }),
     ...request.fields,
     ...(isKeyed && { idempotencyKey: actor }),
   };

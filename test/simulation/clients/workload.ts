@@ -1,7 +1,7 @@
 import type { World } from '../world/world.js';
 import { redactText, redactTurns, remove, removeUser } from './erasures.js';
 import { prompt, replay } from './prompts.js';
-import { browse, readState } from './reads.js';
+import { browse, listConversations, readState } from './reads.js';
 import { type Action, send } from './request.js';
 import { compact, invalidate, publishOwn, repair, upgrade } from './summaries.js';
 import { append, edit, instruct, pin, resend, rewind, unpin } from './turns.js';
@@ -14,6 +14,7 @@ const weights = new Map<Action, number>([
   [repair, 6],
   [replay, 5],
   [browse, 5],
+  [listConversations, 4],
   [publishOwn, 4],
   [resend, 4],
   [compact, 4],

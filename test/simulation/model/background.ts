@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import type { World } from '../world/world.js';
 import { eraseTurns } from './erasing.js';
-import type { Summary, Version } from './version.js';
+import type { Summary, Version, WriteTime } from './version.js';
 import { isSecret, isWordOf, wordsIn } from './words.js';
 
 /** An event as it was committed. */
@@ -72,14 +72,22 @@ export function publish(version: Version, event: Seen): Summary {
   return summary;
 }
 
-function expire({ conditions }: World, version: Version, { at, data }: Seen) {
+/** By the recorded times, or else in truth. Only a second wrong clock can make a turn seem older than both. */
+function hasAge({ scheduler, conditions, clockJumps }: World, written: WriteTime, at: number, ageMs: number) {
+  const actualAgeMs = scheduler.now - written.actual + 2 * conditions.maxSkewMs;
+  const isUnknowable = clockJumps.length > 1 && written.recorded > scheduler.now && ageMs < Infinity;
+  return at - written.recorded >= ageMs || actualAgeMs >= ageMs || isUnknowable;
+}
+
+function expire(world: World, version: Version, { at, data }: Seen) {
+  const { conditions } = world;
   const { maxTurns, maxAgeSeconds = Infinity, keepSummaries } = conditions.settings.retention ?? {};
   const turns = (data.turns as [number, number][]).flatMap(([first, last]) =>
     Array.from({ length: last - first + 1 }, (_, index) => first + index),
   );
   const oldestKept = (maxTurns && version.readableTurns.at(-maxTurns)) ?? 0;
   for (const turn of turns) {
-    const isOld = at >= version.chat.writtenAt.get(turn)! + 1000 * maxAgeSeconds;
+    const isOld = hasAge(world, version.chat.writtenAt.get(turn)!, at, 1000 * maxAgeSeconds);
     assert(isOld || turn < oldestKept, `Turn ${turn} expired early.`);
   }
   eraseTurns(version, turns, keepSummaries ? 'all' : 'pins');

@@ -84,7 +84,8 @@ export class Ledger {
       version.revision = event.revision;
       version.historyRevision = event.data.historyRevision ?? version.historyRevision;
       if (event.type === 'ContentErased') chat.erasureRevision = event.revision;
-      if (event.type.startsWith('Message')) chat.writtenAt.set(event.data.turn, event.at);
+      if (event.type.startsWith('Message'))
+        chat.writtenAt.set(event.data.turn, { recorded: event.at, actual: scheduler.now });
     }
     if (by === 'system') applyBackground(this.world, version, events);
     else this.effects.get(by)!(version, events);

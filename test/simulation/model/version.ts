@@ -49,6 +49,12 @@ export class Text {
   }
 }
 
+/** In milliseconds. The two differ where a clock was wrong. */
+export interface WriteTime {
+  readonly recorded: number;
+  readonly actual: number;
+}
+
 /** One revision of a summary. */
 export interface Digest {
   readonly word: string;
@@ -195,7 +201,7 @@ export class Chat {
   /** The words in the sealed text of each event, by stream id and revision. */
   readonly sealed: { streamId: number; revision: number; words: string[]; at: number }[] = [];
   /** When each turn last got a message, in simulated time. */
-  readonly writtenAt = new Map<number, number>();
+  readonly writtenAt = new Map<number, WriteTime>();
   /** By repair: the summaries from which it may start. */
   readonly repairs = new Map<number, number[]>();
   /** The recorded prompts that were answered. */

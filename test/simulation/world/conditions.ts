@@ -7,6 +7,8 @@ function faultsOf(random: Random) {
     // For each call to the store.
     slowCall: sometimes(0.03),
     refusedCall: sometimes(0.006),
+    // For each page of the log that is followed.
+    shortPage: sometimes(0.5),
     // For each write.
     lostAcknowledgement: sometimes(0.04),
     lateCommit: sometimes(0.015),
@@ -21,6 +23,9 @@ function faultsOf(random: Random) {
     outage: sometimes(0.015),
     laggingProjections: sometimes(0.04),
     droppedProjections: sometimes(0.02),
+    clockAhead: sometimes(0.05),
+    clockBehind: sometimes(0.03),
+    hungSummarizer: sometimes(0.02),
   };
 }
 

@@ -13,14 +13,18 @@ const parts = [
   'dueWork',
   'records',
 ] as const;
-const writes = /\.(append|destroy|open|unlink|save|drop|advance|claim|renew|release|put|remove)$/;
+const writes = /\.(append|destroy|open|unlink|save|drop|advance|claim|renew|release|schedule|put|remove)$/;
 
 /**
  * The store as one instance reaches it, over a network. Each call takes effect at one step and is answered at a
  * later one, so the calls of all instances interleave, and either half can be late or lost.
  */
 export function faultyStore(instance: Instance): Store {
-  const { store, scheduler, ledger } = instance.world;
+  const { world } = instance;
+  const { store, scheduler, ledger, random } = world;
+  const purged = async () => {
+    if (world.readerIsOpen) throw new TurnlogError('store_unavailable', 'A reader is open.');
+  };
   const local: Partial<Store> = {
     log: {
       ...store.log,
@@ -28,11 +32,20 @@ export function faultyStore(instance: Instance): Store {
         await store.log.append(stream, expectedRevision, events);
         await ledger.observe(stream, events).catch(scheduler.fail);
       },
-      // As PostgreSQL answers while an older transaction runs.
-      follow: async (position, limit) =>
-        scheduler.now < instance.world.projectionsLagUntil
-          ? { events: [], position, caughtUp: false }
-          : store.log.follow(position, limit),
+      async follow(position, limit, through) {
+        // As PostgreSQL answers while an older transaction runs.
+        if (scheduler.now < world.projectionsLagUntil) return { events: [], position, caughtUp: false };
+        // A run has too few events to fill a page, as a busy log does.
+        return store.log.follow(position, world.strikes('shortPage') ? random.between(1, 8) : limit, through);
+      },
+    },
+    keys: {
+      ...store.keys,
+      async destroy(stream, revisions, options) {
+        await store.keys.destroy(stream, revisions);
+        if (options?.wait !== false) await purged();
+      },
+      purged,
     },
   };
   const remote: any = {};

@@ -5,7 +5,7 @@ import type { Instance } from './instance.js';
 const extractive = createSummarizer({ kind: 'extractive' });
 
 /**
- * The default summarizer, made slow and unreliable. Each text ends in a word of its own, which stands for a
+ * The default summarizer, made to be slow, to fail and to hang. Each text ends in a word of its own, which stands for a
  * paraphrase: the ledger knows from it what the summary was made from, whichever sentences were chosen.
  */
 export function faultySummarizer(instance: Instance): Summarizer {
@@ -34,7 +34,7 @@ export function faultySummarizer(instance: Instance): Summarizer {
           const outcome = attempt(task);
           await Promise.allSettled([outcome]);
           const ms = world.strikes('slowSummary') ? random.between(200, 2500) : random.between(1, 60);
-          instance.after(ms, () => resolve(outcome));
+          world.hungCalls.whenOver(() => instance.after(ms, () => resolve(outcome)));
         });
       }),
   };

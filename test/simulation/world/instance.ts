@@ -70,7 +70,7 @@ export class Instance {
     const { random, scheduler, conditions } = this.world;
     const skewMs = random.between(-conditions.maxSkewMs, conditions.maxSkewMs);
     return {
-      now: () => scheduler.now + skewMs,
+      now: () => scheduler.now + skewMs + this.world.clockErrorMs(this.slot),
       sleep: (ms, signal) =>
         new Promise((resolve) => {
           const wake = () => (signal?.removeEventListener('abort', wake), resolve());

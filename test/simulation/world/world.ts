@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Store } from '#store';
 import { Ledger } from '../model/ledger.js';
 import { type Conditions, conditionsOf, type Faults } from './conditions.js';
+import { HungCalls } from './hung-calls.js';
 import { Instance } from './instance.js';
 import { Random } from './random.js';
 import { Scheduler } from './scheduler.js';
@@ -15,7 +16,12 @@ export class World {
   readonly instances: Instance[];
   /** How often each thing happened, to show that a run is not idle. */
   readonly counts = new Map<string, number>();
+  readonly hungCalls = new HungCalls();
+  /** Each time that clocks were set wrong, newest last. Without `slot`, it was those of all instances. */
+  readonly clockJumps: { slot?: number; ms: number; until: number }[] = [];
   faults: Faults | undefined;
+  /** As during a backup of SQLite: destroyed keys cannot be purged. */
+  readerIsOpen = false;
   storeDownUntil = 0;
   projectionsLagUntil = 0;
   private readonly trace = createHash('sha256');
@@ -64,9 +70,21 @@ export class World {
     if (this.strikes('outage')) this.storeDownUntil = scheduler.now + random.between(50, 1500);
     if (this.strikes('laggingProjections'))
       this.projectionsLagUntil = scheduler.now + random.between(200, 6000);
+    if (this.strikes('clockAhead')) this.setClocksWrong(1, victim);
+    if (this.strikes('clockBehind')) this.setClocksWrong(-1, victim);
+    if (this.strikes('hungSummarizer')) {
+      this.hungCalls.begin();
+      scheduler.after(random.between(3000, 12_000), () => this.hungCalls.end());
+    }
     if (this.strikes('droppedProjections')) {
       await new Promise((resolve) => scheduler.after(0, () => this.store.projections.reset().then(resolve)));
     }
+  }
+
+  /** How wrong the clock of the machine in this slot is now. A crash does not correct it. */
+  clockErrorMs(slot: number) {
+    const { now } = this.scheduler;
+    return this.clockJumps.findLast((jump) => now < jump.until && (jump.slot ?? slot) === slot)?.ms ?? 0;
   }
 
   /** A new process takes its place at once, with nothing in memory. */
@@ -78,5 +96,16 @@ export class World {
   stopFaults() {
     this.note('the faults stop');
     [this.faults, this.storeDownUntil, this.projectionsLagUntil] = [undefined, 0, 0];
+    for (const jump of this.clockJumps) jump.until = 0;
+  }
+
+  private setClocksWrong(direction: 1 | -1, victim: Instance) {
+    const { random, scheduler } = this;
+    // Two clocks stay under a day apart, since by then an idempotency key has rightly lapsed.
+    const ms = direction * random.oneOf(8000, 20 * 60_000, 11 * 60 * 60_000, 11 * 60 * 60_000);
+    const until = scheduler.now + random.oneOf(random.between(50, 500), random.between(500, 8000));
+    const jump = { slot: random.oneOf(victim.slot, undefined), ms, until };
+    this.note(`clocks jump: ${JSON.stringify(jump)}`);
+    this.clockJumps.push(jump);
   }
 }
