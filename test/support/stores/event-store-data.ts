@@ -53,6 +53,24 @@ export class EventStoreData extends EventEmitter {
     return records.at(-1);
   }
 
+  /** The log as it is now, for `restore`. */
+  backUp(): readonly Recorded[] {
+    return [...this.all];
+  }
+
+  /** Later events take the positions and revisions of those that are lost. */
+  restore(backup: readonly Recorded[]) {
+    this.all.length = 0;
+    this.end = 0;
+    this.streams.clear();
+    for (const record of backup) this.append(record.stream, 'any', [record]);
+  }
+
+  /** A place inside the log where no record starts. One past the end is not refused. */
+  isInvalid(position: number) {
+    return position < this.end && !this.all.some((record) => record.position === position);
+  }
+
   /** A soft delete: the events stay in `$all`. */
   delete(stream: string) {
     this.hiddenBefore.set(stream, this.streams.get(stream)?.length ?? 0);
@@ -60,8 +78,8 @@ export class EventStoreData extends EventEmitter {
   }
 
   /** What the server itself, or another application, writes. */
-  appendForeign(stream: string, count: number) {
-    const bytes = { metadata: new Uint8Array(), data: Buffer.from('{}') };
+  appendForeign(stream: string, count: number, dataBytes = 2) {
+    const bytes = { metadata: new Uint8Array(), data: Buffer.from('{}'.padEnd(dataBytes)) };
     const events = Array.from({ length: count }, () => ({
       id: crypto.randomUUID(),
       type: '$foreign',

@@ -21,11 +21,20 @@ import { nameOf, readAll, readStream, subscribeToAll, type ReadCall } from './ev
 const { AppendResp, DeleteResp } = streamsPb;
 type Reply = sendUnaryData<unknown>;
 
-function failure(code: status, trailers: Record<string, string> = {}) {
+export interface Security {
+  readonly certificate: { readonly cert: Buffer; readonly key: Buffer };
+  /** Passwords by user. Only `admin` is in `$admins`. */
+  readonly users: Record<string, string>;
+  readonly allowsAnonymous?: boolean;
+}
+
+function failure(code: status, trailers: Record<string, string> = {}, details?: string) {
   const metadata = new Metadata();
   for (const [name, value] of Object.entries(trailers)) metadata.set(name, value);
-  return { code, details: trailers.exception ?? status[code], metadata };
+  return { code, details: details ?? trailers.exception ?? status[code], metadata };
 }
+
+const accessDenied = () => failure(status.PERMISSION_DENIED, { exception: 'access-denied' }, 'Access Denied');
 
 /**
  * One node of EventStoreDB, speaking the gRPC that the real client speaks. It advertises BatchAppend as real
@@ -34,6 +43,14 @@ function failure(code: status, trailers: Record<string, string> = {}) {
 export class EventStoreDouble {
   port = 0;
   maxAppendBytes = 1024 * 1024;
+  maxEventBytes = 16 * 1024 * 1024;
+  version: '23.10' | '24.10' = '24.10';
+  /** The `readRoles` in the metadata of `$all`. */
+  readersOfAll: string[] = [];
+  /** Whether a user outside `$admins` may write. */
+  allowsWrites = true;
+  /** Set on a leader that has not heard of its successor: it serves this older log, and can commit nothing. */
+  deposed: { readonly data: EventStoreData; readonly by: EventStoreDouble } | undefined;
   /** Set on a follower. */
   leader: EventStoreDouble | undefined;
   /** Accepts calls and never answers. */
@@ -46,14 +63,18 @@ export class EventStoreDouble {
   /** Runs when an append has arrived, before it is written. */
   beforeAppend: ((stream: string) => Promise<void>) | undefined;
   readCalls = 0;
+  subscriptionsOpened = 0;
   readonly subscriptions = new Set<ReadCall>();
   private server: Server | undefined;
 
-  private constructor(readonly data: EventStoreData) {}
+  private constructor(
+    readonly data: EventStoreData,
+    private readonly security: Security | undefined,
+  ) {}
 
-  /** Nodes that are given the same data are a cluster. */
-  static async start(data = new EventStoreData()) {
-    const double = new EventStoreDouble(data.setMaxListeners(0));
+  /** Nodes that are given the same data are a cluster. Without `security` a node has no TLS, and lets anyone in. */
+  static async start(data = new EventStoreData(), security?: Security) {
+    const double = new EventStoreDouble(data.setMaxListeners(0), security);
     data.appendForeign('$stats', 1);
     await double.resume();
     return double;
@@ -79,7 +100,34 @@ export class EventStoreDouble {
     server.addService(featuresRpc.ServerFeaturesService, { getSupportedMethods: this.features.bind(this) });
     server.addService(gossipRpc.GossipService, { read: this.gossip.bind(this) });
     const bind = promisify(server.bindAsync.bind(server));
-    this.port = await bind(`127.0.0.1:${this.port}`, ServerCredentials.createInsecure());
+    const { cert, key } = this.security?.certificate ?? {};
+    const credentials =
+      cert && key
+        ? ServerCredentials.createSsl(null, [{ cert_chain: cert, private_key: key }])
+        : ServerCredentials.createInsecure();
+    this.port = await bind(`127.0.0.1:${this.port}`, credentials);
+  }
+
+  /** Wrong credentials are refused even where none are needed. */
+  private denial({ metadata }: { metadata: Metadata }, action: 'read' | 'readAll' | 'write') {
+    if (!this.security) return undefined;
+    const { users, allowsAnonymous } = this.security;
+    const [header] = metadata.get('authorization');
+    if (header === undefined && !allowsAnonymous) return accessDenied();
+    const basic = Buffer.from(String(header ?? '').replace('Basic ', ''), 'base64');
+    const [user = '', password] = basic.toString().split(':');
+    if (header !== undefined && users[user] !== password) return failure(status.UNAUTHENTICATED);
+    const isReader = this.readersOfAll.includes(user) || this.readersOfAll.includes('$all');
+    const isAllowed = { read: true, readAll: isReader, write: this.allowsWrites }[action];
+    return isAllowed || user === 'admin' ? undefined : accessDenied();
+  }
+
+  private invalidPosition(call: ReadCall) {
+    const position = call.request.getOptions()!.getAll()?.getPosition()?.getCommitPosition();
+    if (position === undefined || !this.data.isInvalid(Number(position))) return undefined;
+    return this.version === '23.10'
+      ? failure(status.UNKNOWN, {}, 'Exception was thrown by handler.')
+      : failure(status.INVALID_ARGUMENT, {}, 'Trying to read from an invalid position.');
   }
 
   private notLeader(call: { metadata: Metadata }) {
@@ -96,7 +144,8 @@ export class EventStoreDouble {
     call.on('data', (message: AppendReq) => messages.push(message));
     call.on('end', () => {
       if (this.isSilent || call.cancelled) return;
-      const refusal = this.notLeader(call);
+      if (this.deposed) [this.leader, this.deposed] = [this.deposed.by, undefined];
+      const refusal = this.denial(call, 'write') ?? this.notLeader(call);
       if (refusal) reply(refusal);
       else void this.write(messages, reply);
     });
@@ -114,6 +163,11 @@ export class EventStoreDouble {
         metadata: message.getCustomMetadata_asU8(),
         data: message.getData_asU8(),
       }));
+    const oversized = events.find((event) => sizeOf(event) > this.maxEventBytes);
+    if (oversized) {
+      const details = `Event with Id: ${oversized.id}, Size: ${sizeOf(oversized)}, exceeds Maximum Append Event Size of ${this.maxEventBytes}.`;
+      return reply(failure(status.INVALID_ARGUMENT, {}, details));
+    }
     if (events.reduce((sum, event) => sum + sizeOf(event), 0) > this.maxAppendBytes) {
       const trailers = {
         exception: 'maximum-append-size-exceeded',
@@ -149,17 +203,22 @@ export class EventStoreDouble {
   private read(call: ReadCall) {
     this.readCalls++;
     if (this.isSilent) return;
-    const refusal = this.notLeader(call);
+    const options = call.request.getOptions()!;
+    const refusal =
+      this.denial(call, options.hasAll() ? 'readAll' : 'read') ??
+      this.notLeader(call) ??
+      this.invalidPosition(call);
     if (refusal) return void call.emit('error', refusal);
-    if (call.request.getOptions()!.hasSubscription()) {
+    const data = this.deposed?.data ?? this.data;
+    if (options.hasSubscription()) {
+      this.subscriptionsOpened++;
       this.subscriptions.add(call);
       call.on('cancelled', () => this.subscriptions.delete(call));
-      return subscribeToAll(call, this.data, this.checkpointsAhead);
+      return subscribeToAll(call, data, this.checkpointsAhead);
     }
-    if (call.request.getOptions()!.hasAll()) return readAll(call, this.data);
+    if (options.hasAll()) return readAll(call, data);
     // A follower answers with what it has, which here is as stale as can be.
-    const data = this.leader ? new EventStoreData() : this.data;
-    readStream(call, data, this.readsToBreak-- > 0 ? 1 : undefined);
+    readStream(call, this.leader ? new EventStoreData() : data, this.readsToBreak-- > 0 ? 1 : undefined);
   }
 
   private delete(call: ServerUnaryCall<DeleteReq, unknown>, reply: Reply) {
@@ -175,7 +234,9 @@ export class EventStoreDouble {
     );
     reply(
       null,
-      new featuresPb.SupportedMethods().setMethodsList(methods).setEventStoreServerVersion('24.10.0'),
+      new featuresPb.SupportedMethods()
+        .setMethodsList(methods)
+        .setEventStoreServerVersion(`${this.version}.0`),
     );
   }
 

@@ -70,7 +70,10 @@ export function readAll(call: ReadCall, data: EventStoreData) {
   call.end();
 }
 
-/** Subscriptions start exclusive. With `checkpointsAhead`, catch-up ends at a place that has no event yet. */
+/**
+ * Subscriptions start exclusive, also from past the end of the log: live events before that place are skipped.
+ * With `checkpointsAhead`, catch-up ends at a place that has no event yet.
+ */
 export function subscribeToAll(call: ReadCall, data: EventStoreData, checkpointsAhead: boolean) {
   const options = call.request.getOptions()!;
   const from = options.getAll()!;
@@ -85,6 +88,7 @@ export function subscribeToAll(call: ReadCall, data: EventStoreData, checkpoints
   const send = () => {
     for (; next < data.all.length; next++) {
       const record = data.all[next]!;
+      if (record.position <= after) continue;
       if (prefixes.some((prefix) => record.stream.startsWith(prefix))) call.write(eventMessage(record));
       if (++scanned % scansPerCheckpoint === 0) call.write(checkpointMessage(record.position));
     }

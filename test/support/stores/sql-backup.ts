@@ -1,0 +1,62 @@
+import Sqlite from 'better-sqlite3';
+import pg from 'pg';
+
+type Run = (statement: string, values?: unknown[]) => Promise<Record<string, unknown>[]>;
+
+async function inTransaction<Result>(database: string, work: (run: Run) => Promise<Result>) {
+  if (database.startsWith('postgres')) {
+    const client = new pg.Client(database);
+    await client.connect();
+    await client.query('begin isolation level repeatable read');
+    const result = await work(async (statement, values) => (await client.query(statement, values)).rows);
+    await client.query('commit');
+    await client.end();
+    return result;
+  }
+  const file = new Sqlite(database);
+  file.exec('begin immediate');
+  const result = await work(async (statement, values = []) => {
+    const prepared = file.prepare(statement.replaceAll(/\$\d+/g, '?'));
+    return prepared.reader ? (prepared.all(values) as Record<string, unknown>[]) : (prepared.run(values), []);
+  });
+  file.exec('commit').close();
+  return result;
+}
+
+/** Backs up every table, as the database's own tools do. The answer restores them in place, under any server. */
+export async function backUpDatabase(database: string) {
+  const isPostgres = database.startsWith('postgres');
+  const tables = await inTransaction(database, async (run) => {
+    const names = await run(
+      isPostgres
+        ? `select tablename as name from pg_tables where schemaname = 'public'`
+        : `select name from sqlite_schema where type = 'table'`,
+    );
+    const rows = new Map<string, Record<string, unknown>[]>();
+    for (const { name } of names) rows.set(String(name), await run(`select * from ${String(name)}`));
+    return rows;
+  });
+  return () =>
+    inTransaction(database, async (run) => {
+      if (isPostgres) await run(`lock ${[...tables.keys()].join()}`);
+      for (const [table, rows] of tables) {
+        await run(`delete from ${table}`);
+        for (const row of rows) {
+          const slots = Object.keys(row).map((_, index) => `$${index + 1}`);
+          await run(
+            `insert into ${table} (${Object.keys(row).join()}) values (${slots.join()})`,
+            Object.values(row),
+          );
+        }
+      }
+      if (isPostgres)
+        await run(`select setval(pg_get_serial_sequence('directory', 'id'), max(id)) from directory`);
+    });
+}
+
+/** Leaves the database as the first release did, which kept no witness of its log. */
+export function forgetWitness(database: string) {
+  return inTransaction(database, (run) =>
+    run(`delete from settings where name in ('log_witness', 'log_last_append')`),
+  );
+}
