@@ -98,6 +98,28 @@ describe('appending to EventStoreDB', () => {
     await log.append(stream, 0, events);
     expect(await everything()).toEqual(asText(events));
   });
+
+  it.each([
+    ['an event', 1024 * 1024],
+    ['an event and for an append', 20_000],
+    ['an append and for an event', 40_000],
+  ])('fits itself to a lower size limit for %s', async (_, maxAppendBytes) => {
+    const { double, log, stream, everything } = await setUp();
+    Object.assign(double, { maxEventBytes: 32_768, maxAppendBytes });
+    const events = [...sealedEvents(1, 2, 30_000), sealedEvent(3, 44_000), sealedEvent(4, 2_000_000)];
+    await log.append(stream, 0, events.slice(0, 3));
+    await log.append(stream, 3, events.slice(3));
+    expect(await everything()).toEqual(asText(events));
+  });
+
+  it('names a size limit that nothing fits, and calls it no passing outage', async () => {
+    const { double, log, stream } = await setUp();
+    double.maxEventBytes = 300;
+    await expect(log.append(stream, 0, [sealedEvent(1, 1_000)])).rejects.toMatchObject({
+      code: 'internal',
+      message: expect.stringMatching(/Raise its MaxAppendEventSize(?!.*Try again)/),
+    });
+  });
 });
 
 describe('reading from EventStoreDB', () => {
@@ -178,6 +200,31 @@ describe('following EventStoreDB', () => {
     const second = await log.follow(first.position, 3, end);
     expect([first.caughtUp, second.caughtUp]).toEqual([false, true]);
   });
+
+  it.each([false, true])(
+    'opens no subscription while only others write, and misses no append (checkpoints ahead: %s)',
+    async (checkpointsAhead) => {
+      const { double, options, store, stream } = await setUp();
+      const writer = await open(options);
+      double.checkpointsAhead = checkpointsAhead;
+      double.data.appendForeign('orders', 700, 2_000);
+      let { position } = await followToEnd(store);
+      for (const revision of [1, 2, 3]) {
+        double.subscriptionsOpened = 0;
+        for (const foreign of [0, 0, 1, 40, 0, 3]) {
+          double.data.appendForeign('orders', foreign);
+          expect(await store.log.follow(position, 10)).toEqual({ events: [], position, caughtUp: true });
+        }
+        expect(double.subscriptionsOpened).toBe(0);
+        await writer.log.append(stream, revision - 1, [sealedEvent(revision)]);
+        double.data.appendForeign('orders', revision - 1);
+        const followed = await followToEnd(store, position);
+        expect(followed.events.map(({ event }) => event.revision)).toEqual([revision]);
+        position = followed.position;
+      }
+      expect((await followToEnd(store)).events).toHaveLength(3);
+    },
+  );
 
   it('keeps two stores on one server apart', async () => {
     const { double, log, stream } = await setUp();

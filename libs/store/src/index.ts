@@ -1,7 +1,8 @@
 export { StoreRefused } from './errors.js';
 export * from './event-log.js';
 export * from './indexes.js';
-export { openStore, type StoreOptions } from './open-store.js';
+export { openStore, openStoreForRecovery, type StoreOptions } from './open-store.js';
+export type { RecoveringConversation, Recovery, Side } from './recovery.js';
 export * from './store.js';
 export { backupStore } from './transfer/backup-store.js';
 export { copyStore } from './transfer/copy-store.js';

@@ -1,8 +1,9 @@
 import { hasErrorCode } from '#contracts';
 import type { Backend } from './backend.js';
 import { reasonOf, StoreRefused } from './errors.js';
-import type { EventStore } from './eventstoredb/open.js';
+import type { BoundLog, EventStore, SqlHalf } from './eventstoredb/open.js';
 import { keyWrapOf, type KeyWrap } from './master-key.js';
+import type { Recovery } from './recovery.js';
 import { sqlDirectory } from './sql/directory.js';
 import { sqlDueWork } from './sql/due-work.js';
 import { establishIdentity } from './sql/identity.js';
@@ -29,8 +30,25 @@ export interface StoreOptions {
 /** Opens the store, making or migrating its schema. Rejects with `StoreRefused`. */
 export async function openStore(options: StoreOptions): Promise<Store> {
   const store = await assembleStore(options, keyWrapOf(options.masterKey));
+  await expectWhole(store, options);
+  return store;
+}
+
+/** Opens a store whose log is in EventStoreDB, also where that disagrees with its database. */
+export async function openStoreForRecovery(
+  options: StoreOptions,
+): Promise<{ store: Store; recovery: Recovery }> {
+  const { store, recovery } = await assemble(options, keyWrapOf(options.masterKey), 'bindForRecovery');
+  await expectWhole(store, options);
+  if (recovery) return { store, recovery };
+  await store.close();
+  throw new StoreRefused('This database holds its own log, so the two cannot disagree.');
+}
+
+/** Closes the store if it rejects. */
+async function expectWhole(store: Store, options: StoreOptions): Promise<void> {
   try {
-    if ((await new Settings(store.transfer.database).get('unfinished_copy_of')) === undefined) return store;
+    if ((await new Settings(store.transfer.database).get('unfinished_copy_of')) === undefined) return;
     throw new StoreRefused(
       'This database holds an unfinished copy. Run the same migration or restore again.',
     );
@@ -41,11 +59,24 @@ export async function openStore(options: StoreOptions): Promise<Store> {
 }
 
 export async function assembleStore(options: StoreOptions, keyWrap: KeyWrap): Promise<Store> {
+  return (await assemble(options, keyWrap, 'bind')).store;
+}
+
+interface Assembled {
+  readonly store: Store;
+  readonly recovery: Recovery | undefined;
+}
+
+async function assemble(
+  options: StoreOptions,
+  keyWrap: KeyWrap,
+  binding: 'bind' | 'bindForRecovery',
+): Promise<Assembled> {
   const eventStore = options.eventStore === undefined ? undefined : await openEventStore(options.eventStore);
   let backend: Backend | undefined;
   try {
     backend = await openBackend(options.database);
-    return await storeOn(backend, eventStore, keyWrap);
+    return await storeOn(backend, eventStore?.[binding], keyWrap);
   } catch (error) {
     eventStore?.close();
     await backend?.database.close();
@@ -55,26 +86,40 @@ export async function assembleStore(options: StoreOptions, keyWrap: KeyWrap): Pr
 
 async function storeOn(
   backend: Backend,
-  eventStore: EventStore | undefined,
+  bindEventStore: ((sql: SqlHalf) => Promise<BoundLog>) | undefined,
   keyWrap: KeyWrap,
-): Promise<Store> {
+): Promise<Assembled> {
   const { database } = backend;
   await migrate(database);
   const settings = new Settings(database);
-  const identity = await establishIdentity(settings, eventStore ? 'eventstoredb' : 'sql', keyWrap);
+  const identity = await establishIdentity(settings, bindEventStore ? 'eventstoredb' : 'sql', keyWrap);
   const keys = sqlKeyVault(database, keyWrap);
-  const log = await (eventStore?.openLog(identity.storeId, keys, settings) ?? backend.openLog(keys));
-  return {
-    log,
+  const sql = {
+    storeId: identity.storeId,
+    database,
     keys,
     directory: sqlDirectory(database, identity.digestSecret),
+  };
+  const { log, directory, recovery }: BoundLog = bindEventStore
+    ? await bindEventStore(sql)
+    : { log: await backend.openLog(keys), directory: sql.directory };
+  const store: Store = {
+    log,
+    keys,
+    directory,
     snapshots: sqlSnapshots(database),
     segments: sqlSegments(database, keyWrap),
     vectors: sqlVectors(database),
     projections: sqlProjections(database),
     dueWork: sqlDueWork(database),
     records: sqlRecords(database),
-    transfer: { database, identity, keyWrap, keys, copyFileTo: eventStore ? undefined : backend.copyFileTo },
+    transfer: {
+      database,
+      identity,
+      keyWrap,
+      keys,
+      copyFileTo: bindEventStore ? undefined : backend.copyFileTo,
+    },
     async ping() {
       await Promise.all([database.ping(), log.ping?.()]);
     },
@@ -83,6 +128,7 @@ async function storeOn(
       await database.close();
     },
   };
+  return { store, recovery };
 }
 
 // The drivers of PostgreSQL and EventStoreDB are loaded only by those who use them.

@@ -1,5 +1,6 @@
 import type { Readable } from 'node:stream';
 import {
+  jsonEvent,
   StreamNotFoundError,
   WrongExpectedVersionError,
   type EventData,
@@ -11,6 +12,7 @@ import {
 } from '@eventstore/db-client';
 import { silenceMs, type Connection, type Session } from './connection.js';
 import { inlineBytesOf } from './records.js';
+import type { Target } from './refusals.js';
 
 /** Reads and subscriptions have no deadline in the client, and discovery comes before that of an append. */
 export function failWhenSilent(fail: (error: Error) => void): NodeJS.Timeout {
@@ -26,6 +28,7 @@ export function readRecords(
 ): Promise<RecordedEvent[]> {
   return collect(
     connection,
+    'stream',
     ({ client, options }) => client.readStream(streamName, { ...options, ...range }),
     maxBytes,
   );
@@ -34,6 +37,7 @@ export function readRecords(
 /** The server bounds a read only by count, so it is cancelled after the record that reaches `maxBytes`. */
 function collect(
   connection: Connection,
+  target: Target,
   startRead: (session: Session) => StreamingRead<ResolvedEvent>,
   maxBytes = Infinity,
 ): Promise<RecordedEvent[]> {
@@ -60,16 +64,26 @@ function collect(
       clearTimeout(timer);
     }
     return records;
-  });
+  }, target);
 }
 
-/** Where the server's newest record is, whoever wrote it. */
-export async function readEnd(connection: Connection): Promise<LogPosition | undefined> {
+/** The server's last record, whoever wrote it. */
+export async function readNewest(connection: Connection): Promise<RecordedEvent | undefined> {
   const range = { fromPosition: 'end', direction: 'backwards', maxCount: 1 } as const;
-  const [newest] = await collect(connection, ({ client, options }) =>
-    client.readAll({ ...options, ...range }),
+  return (
+    await collect(connection, '$all', ({ client, options }) => client.readAll({ ...options, ...range }))
+  )[0];
+}
+
+/** Everyone's records from `fromPosition` on, inclusive. */
+export function readAllFrom(
+  connection: Connection,
+  fromPosition: LogPosition,
+  maxCount: number,
+): Promise<RecordedEvent[]> {
+  return collect(connection, '$all', ({ client, options }) =>
+    client.readAll({ ...options, fromPosition, maxCount }),
   );
-  return newest?.position;
 }
 
 /**
@@ -92,6 +106,14 @@ export async function appendRecords(
     if (error instanceof WrongExpectedVersionError) return false;
     throw error;
   }
+}
+
+/** A write that means nothing, but that only the current leader can acknowledge. */
+export async function writeProbe(connection: Connection, streamName: string): Promise<void> {
+  const probe = jsonEvent({ type: 'Probe', data: {} });
+  await connection.call(({ client, options }) =>
+    unlessSilent(client.appendToStream(streamName, probe, options)),
+  );
 }
 
 export async function deleteStream(connection: Connection, streamName: string): Promise<void> {

@@ -1,14 +1,8 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import {
-  EventStoreDBClient,
-  MaxAppendSizeExceededError,
-  NotLeaderError,
-  StreamDeletedError,
-  WrongExpectedVersionError,
-  type BaseOptions,
-} from '@eventstore/db-client';
-import { parseConnectionString } from '@eventstore/db-client/dist/Client/parseConnectionString.js';
-import { reasonOf, StoreRefused, unavailable } from '../errors.js';
+import { EventStoreDBClient, NotLeaderError, type BaseOptions } from '@eventstore/db-client';
+import { type Channel, connectivityState } from '@grpc/grpc-js';
+import type { ConnectionString } from './connection-string.js';
+import { failureOf, isAnswer, type Target } from './refusals.js';
 
 /** How long the server may be silent before a call fails. */
 export const silenceMs = 4_000;
@@ -28,16 +22,20 @@ export class Connection {
   private readonly options: BaseOptions;
   private current: Session | undefined;
   private leader: string | undefined;
+  /** The channel of the current client, once it has answered. */
+  private channel: Pick<Channel, 'getConnectivityState'> | undefined;
+  private breakCount = 0;
 
-  constructor(private readonly url: string) {
-    this.options = {
-      requiresLeader: true,
-      deadline: silenceMs,
-      // With credentials of its own an append avoids BatchAppend, which has no deadline and whose pending
-      // calls are shared by the whole process. Without TLS the client does not send them.
-      credentials: credentialsOf(url) ?? { username: 'turnlog', password: '' },
-    };
+  constructor(private readonly settings: ConnectionString) {
+    this.options = { requiresLeader: true, deadline: silenceMs, credentials: settings.credentials };
     this.session();
+  }
+
+  /** Changes whenever the connection has been lost, also between calls, as it is when a server restarts. */
+  breaks(): number {
+    if (this.channel && this.channel.getConnectivityState(false) !== connectivityState.READY)
+      this.noteBreak();
+    return this.breakCount;
   }
 
   session(): Session {
@@ -45,18 +43,21 @@ export class Connection {
   }
 
   /** `work` must be safe to repeat. */
-  async call<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
+  async call<Result>(
+    work: (session: Session) => Promise<Result>,
+    target: Target = 'stream',
+  ): Promise<Result> {
     const lastStart = performance.now() + retryWithinMs;
     for (let attempt = 1; ; attempt++) {
       const session = this.session();
       try {
-        return await work(session);
+        const result = await work(session);
+        if (!this.channel && session === this.current) this.channel = await session.client['getChannel']();
+        return result;
       } catch (error) {
         if (isAnswer(error)) throw error;
         this.failed(session, error);
-        if (attempt === attempts || performance.now() > lastStart) {
-          throw unavailable(`EventStoreDB cannot serve: ${reasonOf(error)}`, error);
-        }
+        if (attempt === attempts || performance.now() > lastStart) throw failureOf(error, target);
       }
       await sleep(retryPauseMs);
     }
@@ -67,6 +68,7 @@ export class Connection {
     if (session !== this.current) return;
     this.leader =
       error instanceof NotLeaderError ? `${error.leader.address}:${error.leader.port}` : undefined;
+    this.noteBreak();
     this.close();
   }
 
@@ -79,32 +81,22 @@ export class Connection {
     this.current = undefined;
   }
 
+  private noteBreak(): void {
+    this.channel = undefined;
+    this.breakCount++;
+  }
+
   private newClient(): EventStoreDBClient {
-    const url = this.leader
-      ? this.url.replace(/^[^/]+\/\/([^@]*@)?[^?]*/, `esdb://$1${this.leader}`)
-      : this.url;
-    const client = EventStoreDBClient.connectionString(url);
+    const { url } = this.settings;
+    const client = EventStoreDBClient.connectionString(
+      this.leader ? url.replace(/^[^?]*/, `esdb://${this.leader}`) : url,
+    );
+    // The one feature that the client asks about is BatchAppend, which has no deadline and whose pending calls
+    // are shared by the whole process. Without it, each append is a call of its own.
+    client['supports'] = async () => false;
     // The client's own reconnection ignores a silent server, and where discovery fails it rejects a promise
     // that nothing awaits, which would end the process. `failed` takes its place.
     client['handleError'] = async () => {};
     return client;
-  }
-}
-
-/** The server's verdict on the call itself, which no other attempt would change. */
-function isAnswer(error: unknown): boolean {
-  return [WrongExpectedVersionError, MaxAppendSizeExceededError, StreamDeletedError].some(
-    (kind) => error instanceof kind,
-  );
-}
-
-function credentialsOf(url: string): BaseOptions['credentials'] {
-  try {
-    return parseConnectionString(url).defaultCredentials;
-  } catch {
-    // The client's message would repeat the string, password and all.
-    throw new StoreRefused(
-      'The event store needs a connection string such as esdb://localhost:2113?tls=false, also for KurrentDB.',
-    );
   }
 }

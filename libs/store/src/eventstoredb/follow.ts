@@ -1,19 +1,19 @@
 import type { Position as LogPosition } from '@eventstore/db-client';
 import type { FollowedEvents, Position } from '../event-log.js';
-import { readEnd } from './calls.js';
+import { readNewest } from './calls.js';
 import type { Connection } from './connection.js';
 import { placeOf } from './records.js';
 import type { Staging } from './staging.js';
 import type { StreamNames } from './stream-names.js';
-import { catchUp } from './subscriptions.js';
+import type { CatchUp } from './subscriptions.js';
 
 /** A page can end inside a staged append, so a position also counts the events taken from the next record. */
-interface Cursor {
+export interface Cursor {
   readonly after: LogPosition | undefined;
   readonly taken: number;
 }
 
-function cursorOf(position: Position | undefined): Cursor {
+export function cursorOf(position: Position | undefined): Cursor {
   const [taken = '0', commit, prepare] = position?.split('/') ?? [];
   return {
     taken: Number(taken),
@@ -21,13 +21,13 @@ function cursorOf(position: Position | undefined): Cursor {
   };
 }
 
-function positionOf({ after, taken }: Cursor): Position | undefined {
+export function positionOf({ after, taken }: Cursor): Position | undefined {
   if (after) return `${taken}/${after.commit}/${after.prepare}`;
   return taken > 0 ? String(taken) : undefined;
 }
 
 export async function endOf(connection: Connection): Promise<Position | undefined> {
-  return positionOf({ after: await readEnd(connection), taken: 0 });
+  return positionOf({ after: (await readNewest(connection))?.position, taken: 0 });
 }
 
 /** Whether a follower at `position` has been given every record up to `through`. */
@@ -36,13 +36,14 @@ export function hasReached(position: Position | undefined, through: Position): b
   return after !== undefined && goal !== undefined && after.commit >= goal.commit;
 }
 
-export async function followRecords(
-  { connection, names, staging }: { connection: Connection; names: StreamNames; staging: Staging },
-  position: Position | undefined,
+/** The first `limit` events of the records that were found after `start`. */
+export async function pageOf(
+  { names, staging }: { names: StreamNames; staging: Staging },
+  found: CatchUp,
+  start: Cursor,
   limit: number,
 ): Promise<FollowedEvents> {
-  let cursor = cursorOf(position);
-  const found = await catchUp(connection, names.logPrefix, cursor.after, limit + cursor.taken);
+  let cursor = start;
   const events: FollowedEvents['events'][number][] = [];
 
   for (const { record, position: after } of found.records) {

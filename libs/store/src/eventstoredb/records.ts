@@ -12,18 +12,30 @@ export type RecordMetadata = {
   readonly last: number;
   /** The number of the stream's latest jump before this record. */
   readonly previousJump?: number | undefined;
+  /** Set where the events were copied from another store: their keys follow later, or were destroyed. */
+  readonly isCopied?: boolean | undefined;
 };
 
 export interface RecordPlace extends RecordMetadata {
   readonly number: number;
 }
 
+/** Names one record for good: no other ever has its id. */
+export interface RecordRef {
+  readonly streamName: string;
+  readonly number: number;
+  readonly id: string;
+}
+
+export function refOf({ streamId, revision, id }: RecordedEvent): RecordRef {
+  return { streamName: streamId, number: Number(revision), id };
+}
+
 export function placeOf(record: RecordedEvent): RecordPlace {
   return { ...(record.metadata as RecordMetadata), number: Number(record.revision) };
 }
 
-export function inlineRecord(event: StoredEvent, previousJump: number | undefined): EventData {
-  const metadata: RecordMetadata = { first: event.revision, last: event.revision, previousJump };
+export function inlineRecord(event: StoredEvent, metadata: RecordMetadata): EventData {
   return binaryEvent({ type: event.type, data: encodeEvents([event]).bytes, metadata });
 }
 

@@ -90,6 +90,16 @@ export class Staging {
     return events;
   }
 
+  /** The revision of a record's last event that has sealed bytes. It fetches none of them. */
+  async lastSealed(record: RecordedEvent): Promise<number | undefined> {
+    const { first, last } = placeOf(record);
+    const staged = stagedOf(record);
+    const frames = staged
+      ? await this.framesOf(staged, first, last)
+      : decodeFrames(bytesOf(record), first, 1);
+    return frames.findLast(({ sealed }) => sealed)?.event.revision;
+  }
+
   private async framesOf(staged: Staged, first: number, last: number): Promise<Frame[]> {
     const cached = this.frames.get(staged.stream);
     if (cached) return cached;

@@ -6,11 +6,14 @@ export class StreamNames {
   readonly stagingPrefix: string;
   /** Exists in the server that the store was written with, and in no other. */
   readonly marker: string;
+  /** Takes the writes that test whether a node leads. */
+  readonly probe: string;
 
   constructor(storeId: string) {
     this.logPrefix = `turnlog-${storeId}-`;
     this.stagingPrefix = `turnlog_staged-${storeId}-`;
     this.marker = `turnlog_store-${storeId}`;
+    this.probe = `turnlog_probe-${storeId}`;
   }
 
   of(stream: Stream): string {

@@ -19,7 +19,14 @@ export interface CatchUp {
   readonly records: readonly { readonly record: RecordedEvent; readonly position: LogPosition }[];
   /** A place after the last record, up to which the server found no other. */
   readonly scannedTo: LogPosition | undefined;
+  /** The furthest place that the server named. Unlike `scannedTo`, it may be where the next record will be. */
+  readonly stoppedAt: LogPosition | undefined;
   readonly caughtUp: boolean;
+}
+
+/** Where a follower stands who has taken all of the page. Undefined if that is where it began. */
+export function reachOf({ records, scannedTo }: CatchUp): LogPosition | undefined {
+  return scannedTo ?? records.at(-1)?.position;
 }
 
 /**
@@ -48,11 +55,13 @@ export function catchUp(
           subscription.resume();
           settle();
         };
+        const furthest = (): LogPosition | undefined =>
+          checkpoints.at(-1) ?? records.at(-1)?.position ?? from;
         const fail = (error: Error): void => end(() => reject(error));
         // Some servers end a catch-up with a checkpoint where the next event is yet to be written. A
         // subscription from there would skip that event, so a checkpoint counts only once another follows.
         const finish = (caughtUp: boolean): void =>
-          end(() => resolve({ records, scannedTo: checkpoints.at(-2), caughtUp }));
+          end(() => resolve({ records, scannedTo: checkpoints.at(-2), stoppedAt: furthest(), caughtUp }));
         // Checkpoints and `caughtUp` overtake the events in the client's buffer, so both drain it first.
         const drain = (): void => {
           while (!isOver) {
@@ -69,8 +78,7 @@ export function catchUp(
         };
         const checkpointReached = (_: unknown, position: LogPosition): void => {
           drain();
-          const known = checkpoints.at(-1) ?? records.at(-1)?.position ?? from;
-          if (position.commit > (known?.commit ?? -1n)) checkpoints.push(position);
+          if (position.commit > (furthest()?.commit ?? -1n)) checkpoints.push(position);
           if (checkpoints.length >= checkpointsPerCall) finish(false);
         };
 
@@ -85,6 +93,7 @@ export function catchUp(
         subscription.on('error', fail);
         subscription.on('end', () => fail(new Error('the subscription ended early')));
       }),
+    '$all',
   );
 }
 

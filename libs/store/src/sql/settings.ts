@@ -1,18 +1,49 @@
 import type { Database } from './database.js';
 import { compile } from './statement.js';
 
-type SettingName = 'digest_secret' | 'log' | 'log_marked' | 'master_key' | 'store_id' | 'unfinished_copy_of';
+type SettingName =
+  | 'digest_secret'
+  | 'log'
+  | 'log_last_append'
+  | 'log_marked'
+  | 'log_witness'
+  | 'master_key'
+  | 'store_id'
+  | 'unfinished_copy_of';
 
 /** The few facts that a database holds about itself. */
 export class Settings {
   constructor(private readonly database: Database) {}
 
   async get(name: SettingName): Promise<string | undefined> {
+    return (await this.getEach([name]))[0];
+  }
+
+  /** The values as of one moment, in the order of their names. */
+  async getEach(names: readonly SettingName[]): Promise<(string | undefined)[]> {
     const { build } = this.database.dialect;
-    const [row] = await this.database.read(
-      compile(build.selectFrom('settings').select('value').where('name', '=', name)),
+    const rows = await this.database.read(
+      compile(build.selectFrom('settings').selectAll().where('name', 'in', names)),
     );
-    return row?.value;
+    return names.map((name) => rows.find((row) => row.name === name)?.value);
+  }
+
+  put(name: SettingName, value: string): Promise<void> {
+    const upsert = this.database.dialect.build
+      .insertInto('settings')
+      .values({ name, value })
+      .onConflict((conflict) => conflict.column('name').doUpdateSet({ value }));
+    return this.database.commit([compile(upsert)]);
+  }
+
+  /** False, and nothing changes, unless the value is `from`. */
+  replace(name: SettingName, from: string, to: string): Promise<boolean> {
+    const { build } = this.database.dialect;
+    return this.database.commitIf(
+      compile(
+        build.updateTable('settings').set({ value: to }).where('name', '=', name).where('value', '=', from),
+      ),
+    );
   }
 
   /** Sets the value unless there is one, and answers the one that holds. Racing instances get the same. */

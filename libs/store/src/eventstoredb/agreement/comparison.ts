@@ -1,0 +1,98 @@
+import type { RecordedEvent } from '@eventstore/db-client';
+import type { Stream } from '../../event-log.js';
+import type { ConversationStreams } from '../../store.js';
+import { readRecords } from '../calls.js';
+import type { Connection } from '../connection.js';
+import { placeOf, type RecordRef } from '../records.js';
+import type { Staging } from '../staging.js';
+import type { StreamNames } from '../stream-names.js';
+import type { StreamReader } from '../stream-reader.js';
+import type { DatabaseFacts } from './database-facts.js';
+import { erasedBy, timeOf } from './headers.js';
+
+const parallelQueries = 8;
+const eventsPerRead = 1_024;
+/** A loss takes the newest events, but instances' clocks differ on which conversation those are in. */
+const sampledConversations = 32;
+
+/** The questions that tell whether the log and the database hold what each other's content implies. */
+export class Comparison {
+  constructor(
+    private readonly connection: Connection,
+    private readonly names: StreamNames,
+    private readonly staging: Staging,
+    private readonly reader: StreamReader,
+    private readonly database: DatabaseFacts,
+  ) {}
+
+  /** Record ids are random, so a record that has taken the place of a lost one does not pass for it. */
+  async logHas(refs: readonly (RecordRef | undefined)[]): Promise<boolean> {
+    const distinct = new Map(refs.flatMap((ref) => (ref ? [[ref.id, ref] as const] : [])));
+    const found = await Promise.all(
+      Array.from(distinct.values(), async ({ streamName, number, id }) => {
+        const range = { fromRevision: BigInt(number), maxCount: 1 };
+        return (await readRecords(this.connection, streamName, range))[0]?.id === id;
+      }),
+    );
+    return found.every(Boolean);
+  }
+
+  /** For a database with no witness yet: whether the log has the newest events that the catalog was made from. */
+  async logHasCatalog(): Promise<boolean> {
+    for (const { streams, updatedAt = 0 } of await this.database.lastUpdated(sampledConversations)) {
+      const last = await this.reader.readLast(streams.events);
+      if (!last || (timeOf(last) ?? Infinity) < updatedAt) return false;
+    }
+    return true;
+  }
+
+  /**
+   * The streams of these records that the directory lacks, and those whose keys the database lacks. Both are
+   * committed before a record is sent and never removed, so no crash and no lost race can leave such a record.
+   */
+  async databaseLacks(records: readonly RecordedEvent[]): Promise<{ unknown: Stream[]; keyless: Stream[] }> {
+    const sealed = new Map<string, number[]>();
+    for (const record of records) {
+      const revisions = sealed.get(record.streamId) ?? [];
+      sealed.set(record.streamId, revisions);
+      // An append's keys commit together, so one of them stands for all.
+      const revision = placeOf(record).isCopied ? undefined : await this.staging.lastSealed(record);
+      if (revision !== undefined) revisions.push(revision);
+    }
+
+    const lacks = { unknown: [] as Stream[], keyless: [] as Stream[] };
+    const entries = [...sealed];
+    for (let start = 0; start < entries.length; start += parallelQueries) {
+      const queries = entries.slice(start, start + parallelQueries).map(async ([streamName, revisions]) => {
+        const stream = this.names.streamOf(streamName);
+        const missing = await this.database.missingKeys(stream, revisions);
+        if (!missing) lacks.unknown.push(stream);
+        else if (!(await this.areErased(missing.streams, stream, missing.revisions)))
+          lacks.keyless.push(stream);
+      });
+      await Promise.all(queries);
+    }
+    return lacks;
+  }
+
+  /** A copy leaves out destroyed keys, and the copies of the first release do not mark their records. */
+  private async areErased(
+    { events }: ConversationStreams,
+    stream: Stream,
+    revisions: number[],
+  ): Promise<boolean> {
+    const kind = stream.id === events.id ? 'events' : 'receipts';
+    let unexplained = revisions;
+    for (
+      let from = kind === 'events' ? Math.min(...revisions) : 1;
+      unexplained.length > 0;
+      from += eventsPerRead
+    ) {
+      const page = await this.reader.read(events, { from, limit: eventsPerRead, sealed: false });
+      if (page.length === 0) return false;
+      for (const [first, last] of page.flatMap((event) => erasedBy(event, kind)))
+        unexplained = unexplained.filter((revision) => revision < first || revision > last);
+    }
+    return true;
+  }
+}

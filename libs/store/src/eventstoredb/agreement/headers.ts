@@ -1,0 +1,30 @@
+import type { StoredEvent } from '../../event-log.js';
+
+// A store from before witnesses can be checked only by what its events say. This is the one place where the
+// store looks inside a header, and it reads only version 1 of the events, which never changes.
+
+type Runs = readonly (readonly [first: number, last: number])[];
+
+interface Header {
+  readonly at?: number;
+  readonly data?: { readonly revisions?: Runs; readonly receiptRevisions?: Runs };
+}
+
+function headerOf(event: StoredEvent): Header {
+  try {
+    return JSON.parse(event.header.toString()) as Header;
+  } catch {
+    return {};
+  }
+}
+
+export function timeOf(event: StoredEvent): number | undefined {
+  return headerOf(event).at;
+}
+
+/** The revisions of one of a conversation's two streams whose keys this event destroyed. */
+export function erasedBy(event: StoredEvent, stream: 'events' | 'receipts'): Runs {
+  if (event.type === 'ConversationDeleted') return [[1, Infinity]];
+  if (event.type !== 'ContentErased') return [];
+  return headerOf(event).data?.[stream === 'events' ? 'revisions' : 'receiptRevisions'] ?? [];
+}

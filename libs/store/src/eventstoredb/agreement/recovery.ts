@@ -1,0 +1,80 @@
+import type { Stream } from '../../event-log.js';
+import type { Recovery, RecoveringConversation } from '../../recovery.js';
+import type { ConversationStreams } from '../../store.js';
+import { readNewest } from '../calls.js';
+import { cursorOf } from '../follow.js';
+import { reachOf } from '../subscriptions.js';
+import { Agreement, type AgreementParts, type Guard } from './agreement.js';
+import { Mismatch } from './mismatch.js';
+
+const conversationsPerPage = 256;
+const eventsPerPage = 1_024;
+
+/** Lets every call through, for the one process that repairs a mismatch. */
+export function noGuard({ connection, tail }: AgreementParts): Guard {
+  const pass = async (): Promise<void> => {};
+  return {
+    beforeRead: pass,
+    beforeWrite: pass,
+    afterAppend: () => {},
+    follow: async (from, eventLimit) => tail.after(from, eventLimit, await readNewest(connection)),
+    check: pass,
+    close: pass,
+  };
+}
+
+export async function openRecovery(parts: AgreementParts): Promise<Recovery> {
+  const { connection, names, witnesses, database, comparison } = parts;
+  const mismatch = await new Agreement(parts).check().catch((error: unknown) => {
+    if (error instanceof Mismatch) return error;
+    throw error;
+  });
+  const { witness, lastAppend } = await witnesses.read();
+  const acceptances = (witness?.acceptances ?? 0) + 1;
+  const kind = mismatch ? mismatch.kind : undefined;
+  // An acceptance that is resumed goes on with the mismatch that it began with.
+  const behind = witness?.accepting ?? (kind && (kind === 'databaseBehind' ? 'database' : 'log'));
+
+  const witnessedLosses = new Set<number>();
+  for (const ref of [witness?.record, lastAppend]) {
+    if (ref && !(await comparison.logHas([ref]))) witnessedLosses.add(names.streamOf(ref.streamName).id);
+  }
+
+  return {
+    behind,
+
+    async *conversations(): AsyncGenerator<RecoveringConversation> {
+      for (let last: ConversationStreams | undefined; ;) {
+        const page = await database.conversationsAfter(last, conversationsPerPage);
+        for (const known of page)
+          yield { ...known, isKnownLost: witnessedLosses.has(known.streams.events.id) };
+        if (page.length < conversationsPerPage) return;
+        last = page.at(-1)?.streams;
+      }
+    },
+
+    keysAfter: (stream, revision) => database.keysAfter(stream, revision),
+
+    async unknownStreams() {
+      const found = new Map<string, Stream>();
+      if (behind !== 'database') return [];
+      for (let from = witness?.through, caughtUp = false; !caughtUp;) {
+        const page = await noGuard(parts).follow(from, eventsPerPage);
+        const { unknown } = await comparison.databaseLacks(page.records.map(({ record }) => record));
+        for (const stream of unknown) found.set(stream.name, stream);
+        [from, caughtUp] = [reachOf(page) ?? from, page.caughtUp];
+      }
+      return [...found.values()].filter(({ name }) => !name.endsWith('-receipts'));
+    },
+
+    async begin() {
+      const through = witness ? witness.through : cursorOf(await database.checkpoint()).after;
+      await witnesses.put({ ...witness, through, acceptances, accepting: behind ?? 'log' });
+    },
+
+    async finish() {
+      await witnesses.forgetAppend();
+      await witnesses.put({ through: (await readNewest(connection))?.position, acceptances });
+    },
+  };
+}

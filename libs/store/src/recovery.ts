@@ -1,0 +1,29 @@
+import type { Stream } from './event-log.js';
+import type { ConversationStreams } from './store.js';
+
+/** The two halves of a store whose log is apart from its database. */
+export type Side = 'log' | 'database';
+
+export interface RecoveringConversation {
+  readonly streams: ConversationStreams;
+  /** The time of its newest projected event, if it is in the catalog. */
+  readonly updatedAt: number | undefined;
+  /** Whether the database names an event of it that the log lacks. It names only a few. */
+  readonly isKnownLost: boolean;
+}
+
+/** What it takes to serve again after one half of a store was restored without the other. */
+export interface Recovery {
+  /** The half that has gone back in time. Undefined where the two agree. */
+  readonly behind: Side | undefined;
+  /** Every conversation of the directory, deleted ones included. */
+  conversations(): AsyncIterable<RecoveringConversation>;
+  /** The revisions after `revision` that have a live key. */
+  keysAfter(stream: Stream, revision: number): Promise<number[]>;
+  /** The conversations that the log has and the database has lost. Nothing can read them. */
+  unknownStreams(): Promise<Stream[]>;
+  /** From now until `finish`, also after a crash, the store opens for nothing but a recovery. */
+  begin(): Promise<void>;
+  /** Takes the log and the database, as they are, to agree. Instances that are running must restart. */
+  finish(): Promise<void>;
+}
