@@ -16,6 +16,7 @@ import { addImportCommand } from './import/import.js';
 import { addKeysCommand } from './keys/keys.js';
 import { addMcpCommand } from './mcp.js';
 import { addServeCommand } from './serve.js';
+import { addAcceptLossCommand } from './store/accept-loss.js';
 import { addErasuresCommands } from './store/erasures.js';
 import { addTransferCommands } from './store/transfer.js';
 import { addDiagnoseCommands } from './summaries/diagnose.js';
@@ -78,6 +79,7 @@ export function createProgram(asJson: boolean): Command {
   addKeysCommand(program);
   addTransferCommands(program);
   addErasuresCommands(program);
+  addAcceptLossCommand(program);
 
   return program;
 }

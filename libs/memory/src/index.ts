@@ -7,3 +7,5 @@ export { Memory, type MemoryOperation } from './memory.js';
 export { MemoryModule, openMemory, type OpenedMemory } from './memory.module.js';
 export { type Clock, type MemoryOptions, Ports, type Signals } from './ports.js';
 export { LatestTurn, type TurnEnd } from './turns/latest-turn.js';
+export { acceptLosses } from './recovery/accept-losses.js';
+export { findLosses, type Loss } from './recovery/find-losses.js';

@@ -97,6 +97,7 @@ function erasuresText(erasures: readonly Answer<'listErasures'>[]): string {
     {
       erased: (row) => row.erasedAt,
       kind: (row) => row.kind,
+      actor: (row) => row.actor,
       tenant: (row) => row.tenant,
       stream: (row) => row.streamName,
     },

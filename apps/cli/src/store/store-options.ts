@@ -24,14 +24,15 @@ export async function withExistingStore<Result>(
   options: StoreOptions,
   work: (store: Store) => Promise<Result>,
 ): Promise<Result> {
-  if (!options.database.includes('://')) await expectStoreFile(options.database);
+  await expectStore(options);
   const { openStore } = await import('#store');
   const store = await openStore(options);
   return work(store).finally(() => store.close());
 }
 
 /** Opening would make a new store in the file, and the work on a mistyped path would then succeed. */
-async function expectStoreFile(path: string): Promise<void> {
+export async function expectStore({ database: path }: StoreOptions): Promise<void> {
+  if (path.includes('://')) return;
   if (!statSync(path, { throwIfNoEntry: false })?.isFile())
     throw usageError(`There is no database at ${path}.`);
   const { default: Sqlite } = await import('better-sqlite3');

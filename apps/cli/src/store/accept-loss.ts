@@ -1,0 +1,120 @@
+import type { Command } from 'commander';
+import type { Loss } from '#memory';
+import type { Recovery, Side, Store } from '#store';
+import { localCommand } from '../terminal/command.js';
+import { confirm, type ConfirmOptions, yesOption } from '../terminal/confirm.js';
+import { print, report, withProgress } from '../terminal/output.js';
+import { table } from '../terminal/table.js';
+import { count } from '../terminal/text.js';
+import { expectStore, type StoreFlags, storeOptionsOf, withStoreOptions } from './store-options.js';
+
+type Flags = StoreFlags & ConfirmOptions & { readonly dryRun?: boolean };
+
+/** A conversation in the command's answer. */
+interface Affected {
+  readonly tenant: string;
+  readonly conversationId: string | undefined;
+  readonly streamName: string;
+  readonly revision: number;
+  readonly lostEvents: Loss['lostEvents'];
+  /** How many of its events and prompt inputs have lost their text, and are recorded as erased. */
+  readonly erased: number;
+  readonly deleted: boolean;
+}
+
+interface Findings {
+  readonly behind: Side | undefined;
+  readonly conversations: readonly Affected[];
+  /** The streams of conversations that the database has lost whole. */
+  readonly unknownStreams: readonly string[];
+}
+
+export function addAcceptLossCommand(program: Command): void {
+  const command = localCommand(program, 'accept-loss', {
+    summary: 'Serve again after EventStoreDB or its database was restored alone',
+    details:
+      'It names the conversations that lost events or text, and asks. Then it applies lost erasures again and rebuilds the projections. Restart the servers afterwards. If it is interrupted, run it again.',
+    examples: [
+      'accept-loss --dry-run',
+      'accept-loss --database postgres://localhost/turnlog --event-store esdb://localhost:2113',
+    ],
+  });
+  withStoreOptions(command, 'the store')
+    .option('--dry-run', 'only name what is lost')
+    .option(...yesOption)
+    .action(async (flags: Flags) => {
+      const options = await storeOptionsOf(flags);
+      await expectStore(options);
+      const { openStoreForRecovery } = await import('#store');
+      const { store, recovery } = await openStoreForRecovery(options);
+      await acceptLoss(store, recovery, flags).finally(() => store.close());
+    });
+}
+
+async function acceptLoss(store: Store, recovery: Recovery, flags: Flags): Promise<void> {
+  const { acceptLosses, findLosses } = await import('#memory');
+  const losses = await withProgress('Comparing', (update) =>
+    findLosses(store, recovery, (done) => update(count(done, 'conversation'))),
+  );
+  const findings: Findings = {
+    behind: recovery.behind,
+    conversations: losses.map(affectedBy),
+    unknownStreams: (await recovery.unknownStreams()).map(({ name }) => name),
+  };
+  if (!findings.behind && losses.length === 0)
+    return report(
+      flags,
+      { ...findings, accepted: false },
+      () => 'The log and the database agree. Nothing was changed.',
+    );
+
+  if (!flags.json) print(findingsText(findings));
+  if (flags.dryRun) return report(flags, { ...findings, accepted: false }, () => 'Nothing was changed.');
+  await confirm(flags, () => 'Accept this loss?');
+  await withProgress('Rebuilding', () => acceptLosses(store, recovery, losses));
+  report(
+    flags,
+    { ...findings, accepted: true },
+    () => 'Accepted, and the projections are rebuilt. Restart every server.',
+  );
+}
+
+function affectedBy(loss: Loss): Affected {
+  const { streams, conversationId, revision, lostEvents, unreadable, unreadableReceipts, mustBeDeleted } =
+    loss;
+  return {
+    tenant: streams.tenant,
+    conversationId,
+    streamName: streams.events.name,
+    revision,
+    lostEvents,
+    erased: unreadable.length + unreadableReceipts.length,
+    deleted: mustBeDeleted,
+  };
+}
+
+function findingsText({ behind, conversations, unknownStreams }: Findings): string {
+  const causes = { log: 'The log is behind the database.', database: 'The database is behind the log.' };
+  const listing = table(
+    conversations,
+    {
+      tenant: (row) => row.tenant,
+      conversation: (row) => row.conversationId ?? `(id unknown; stream ${row.streamName})`,
+      loss: lossText,
+    },
+    'No conversation that the database knows has lost anything.',
+  );
+  const whole = `${count(unknownStreams.length, 'conversation')} that began after the database's backup cannot be read or named.`;
+  return [behind && causes[behind], listing, unknownStreams.length > 0 && whole].filter(Boolean).join('\n');
+}
+
+function lossText({ revision, lostEvents, erased, deleted }: Affected): string {
+  if (deleted) return 'its keys are gone, so it is deleted';
+  const events = revision === 0 ? 'all its events' : `its events after revision ${revision}`;
+  const parts = [
+    lostEvents === 'yes' && `lost ${events}`,
+    lostEvents === 'maybe' && `may have lost ${events}`,
+    erased > 0 && `${count(erased, 'text has', 'texts have')} no key, and will be erased`,
+  ];
+  return parts.filter(Boolean).join('; ');
+}

@@ -1,0 +1,92 @@
+import { fromRuns, type Recorded } from '#conversation';
+import type { ConversationStreams, RecoveringConversation, Recovery, Store, StoredEvent } from '#store';
+import { textSchemas } from '../conversations/texts.js';
+import { decodeEvent } from '../log/event-codec.js';
+import { openedPagesOf } from '../log/read-stream.js';
+
+/** What one conversation lost when the log or the database was restored without the other. */
+export interface Loss {
+  readonly streams: ConversationStreams;
+  /** Unknown where the conversation's first event is lost or unreadable. */
+  readonly conversationId: string | undefined;
+  /** The last event that the log still has. */
+  readonly revision: number;
+  /** With `maybe` there are only keys for later events, which an append that failed leaves too. */
+  readonly lostEvents: 'yes' | 'maybe' | 'no';
+  /** The events that no key opens and no erasure names. Their erasure was lost, or else their keys were. */
+  readonly unreadable: readonly Recorded[];
+  readonly unreadableReceipts: readonly number[];
+  /** Its first event, which holds its id, is unreadable. Only a deletion destroys that key. */
+  readonly mustBeDeleted: boolean;
+}
+
+/** Reads every conversation whole, and changes nothing. */
+export async function findLosses(
+  store: Store,
+  recovery: Recovery,
+  onProgress: (conversations: number) => void = () => {},
+): Promise<Loss[]> {
+  const losses: Loss[] = [];
+  let conversations = 0;
+  for await (const known of recovery.conversations()) {
+    const loss = await lossOf(store, recovery, known);
+    if (loss) losses.push(loss);
+    onProgress(++conversations);
+  }
+  return losses;
+}
+
+async function lossOf(
+  store: Store,
+  recovery: Recovery,
+  { streams, updatedAt, isKnownLost }: RecoveringConversation,
+): Promise<Loss | undefined> {
+  if ((await store.log.readLast(streams.events))?.type === 'ConversationDeleted') return undefined;
+  const unreadableReceipts = new Set<number>();
+  for await (const page of openedPagesOf(store, streams.receipts, Infinity)) {
+    for (const { stored, opened } of page)
+      if (stored.sealed && !opened) unreadableReceipts.add(stored.revision);
+  }
+
+  const unreadable = new Map<number, Recorded>();
+  let conversationId: string | undefined;
+  let [revision, newestAt] = [0, -1];
+  for await (const page of openedPagesOf(store, streams.events, Infinity)) {
+    for (const { stored, opened } of page) {
+      revision = stored.revision;
+      const event = decodedOrNothing(stored);
+      if (!event) continue;
+      newestAt = Math.max(newestAt, event.recordedAt);
+      if (stored.sealed && !opened) unreadable.set(revision, event);
+      if (event.type === 'ConversationStarted' && opened)
+        ({ conversationId } = textSchemas.started.parse(JSON.parse(opened.plain.toString())));
+      if (event.type !== 'ContentErased') continue;
+      for (const erased of fromRuns(event.data.revisions)) unreadable.delete(erased);
+      for (const erased of fromRuns(event.data.receiptRevisions)) unreadableReceipts.delete(erased);
+    }
+  }
+
+  let lostEvents: Loss['lostEvents'] = 'no';
+  if (isKnownLost || (updatedAt ?? -1) > newestAt) lostEvents = 'yes';
+  else if (recovery.behind === 'log' && (await recovery.keysAfter(streams.events, revision)).length > 0)
+    lostEvents = 'maybe';
+  if (lostEvents === 'no' && unreadable.size + unreadableReceipts.size === 0) return undefined;
+  return {
+    streams,
+    conversationId,
+    revision,
+    lostEvents,
+    unreadable: [...unreadable.values()],
+    unreadableReceipts: [...unreadableReceipts],
+    mustBeDeleted: unreadable.has(1),
+  };
+}
+
+/** One damaged event must not stop the recovery of every conversation. `verify` names it. */
+function decodedOrNothing(stored: StoredEvent): Recorded | undefined {
+  try {
+    return decodeEvent(stored);
+  } catch {
+    return undefined;
+  }
+}
