@@ -35,7 +35,7 @@ export function turnRedaction(
   });
   const runs = toRuns(command.turns);
   const { revisions, copies, summaries } = derivedFrom(state, runs, repairs);
-  const unerased = turns.filter((turn) => holdsText(state, turn));
+  const unerased = [...new Set(turns)].filter((turn) => holdsText(state, turn));
   return {
     cause: 'redaction',
     reason: command.reason,

@@ -15,7 +15,7 @@ import { scanContents } from './scan-contents.js';
 
 /** The public ids of every message that these turns have ever had. */
 export function messageIdsOf(state: ConversationState, turns: readonly number[]): string[] {
-  return turns
+  return [...new Set(turns)]
     .flatMap((turn) => state.transcript.get(turn) ?? [])
     .flatMap(({ messages, superseded = [] }) => [
       ...messages.map(({ messageId }) => messageId),

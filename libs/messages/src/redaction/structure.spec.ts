@@ -52,6 +52,14 @@ describe('what masking takes for structure', () => {
     expect(masked('ai-sdk', reply('smith'), 'tool')).toEqual(reply('smith'));
   });
 
+  it("masks a lower-case word in an app's own fields, whatever they are called", () => {
+    const noted = (word: string) => ({
+      ...user([{ ...text('Hi'), kind: word, mediaType: word }]),
+      type: word,
+    });
+    expect(masked('openai', noted('smith'), 'smith')).toEqual(noted('[redacted]'));
+  });
+
   it('masks an old-style function name, and prompts still pair the call with its result', () => {
     const name = `call_${marker}`;
     const turn = [

@@ -29,9 +29,8 @@ const choices = words(`
   output-error output-denied in_progress completed incomplete running failed commentary final_answer
   low high auto original wav mp3 5m 1h server client`);
 
-/** Keys that take a word from a list that keeps growing, so the word is known by its shape. */
-const openChoiceKeys = words('type kind media_type mediaType');
-/** Lower-case words, as in `tool_use`, `base64`, `video/mp4` and `code_execution_20250825`. */
+const mediaTypeKeys = words('media_type mediaType');
+/** Providers keep adding types, so one is known by its shape: `tool_use`, `video/mp4`, `code_execution_20250825`. */
 const providerWord = /^[a-z]{1,30}\d{0,2}(?:[-_./+][a-z]{1,30}\d{0,2}){0,8}(?:_20\d{6})?$/;
 /** An id that OpenAI gave to an item. It is random, so it holds a text only by chance. */
 const issuedItemId = /^[a-z]{2,8}_[\da-f]{32,}$/;
@@ -51,11 +50,11 @@ const formatKeys = words(`
 
 /** Keys that the formats define, over data of any shape or over a number. */
 const dataKeys = new Set([
-  ...words('input arguments rawInput metadata data index itemId'),
+  ...words('input arguments rawInput metadata data index itemId kind'),
   ...responseFields,
 ]);
 
-const definedKeys = new Set([...idKeys, ...choiceKeys, ...openChoiceKeys, ...formatKeys, ...dataKeys]);
+const definedKeys = new Set([...idKeys, ...choiceKeys, ...mediaTypeKeys, ...formatKeys, ...dataKeys]);
 
 /** Whether the path ends in data that belongs to the app, where even `type` and `id` are content. */
 function isInData(path: KeyPath): boolean {
@@ -100,9 +99,15 @@ export function maskRuleFor({ format, entries }: Message): MaskRule {
     if (isInData(path)) return mask(text);
     if (isKey) return unless(definedKeys.has(key));
     if (choiceKeys.has(key)) return unless(choices.has(text));
+    if (mediaTypeKeys.has(key)) return unless(text.includes('/') && providerWord.test(text));
+    // The `kind` of an AI SDK custom part is its provider's name, a dot and a type.
+    if (key === 'kind') return unless(format === 'ai-sdk' && text.includes('.') && providerWord.test(text));
     if (key === 'type' && isInValue) return unless(outputPartType.test(text));
-    if (key === 'type' && path[0] === 'parts' && namedType.start.test(text)) return maskType(text, mask);
-    if (openChoiceKeys.has(key)) return providerWord.test(text) ? text : maskType(text, mask);
+    // Only in Responses does a whole message have a type.
+    if (key === 'type' && (path.length > 1 || format === 'openai-responses')) {
+      const isNamed = path[0] === 'parts' && namedType.start.test(text);
+      return !isNamed && providerWord.test(text) ? text : maskType(text, mask);
+    }
     if (key === 'index') return unless(/^\d{1,3}$/.test(text));
     if (idKeys.has(key) && pairingIds.has(text)) return text;
     // OpenAI refuses a mark in an item's id, but takes an item that has none.
