@@ -1,4 +1,4 @@
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import type { ConversationHandle } from '#client';
 import { assistant, collect, onEveryStore, user } from '../e2e/fixtures.js';
 import { formats, proxySuite } from '../proxy/fixtures.js';
@@ -85,5 +85,29 @@ onEveryStore('the inputs of recorded prompts', (suite) => {
     ]);
     await chat.redact({ reason, text: 'doc-1' });
     expect((await exported()).map(({ kind }) => kind)).toEqual(['instructions', 'tools']);
+  });
+
+  it('expire with the last turn that they served', async () => {
+    const chat = suite.chat();
+    await ask(chat, { instructions: 'rule-1', tools: 'tool-1', documents: 'doc-1' });
+    await ask(chat, { instructions: 'rule-2', tools: 'tool-1', documents: 'doc-2' });
+    await ask(chat, { tools: 'tool-1' });
+    const fourth = await ask(chat, { tools: 'tool-1', documents: 'doc-2' });
+    await ask(chat, { tools: 'tool-2' });
+    const keep = async (maxTurns: number) => {
+      await chat.putConversation({ settings: { retention: { maxTurns, keepSummaries: true } } });
+      await chat.compact({ wait: true });
+    };
+    await keep(3);
+    expect(await archivedInputs(chat)).toEqual(['tool-1', 'doc-2', 'tool-2']);
+    expect((await chat.getReceipt({ receiptId: fourth })).exact).toBe(true);
+
+    // A conversation is swept at most once a minute.
+    await suite.server.restart();
+    const now = Date.now.bind(Date);
+    vi.spyOn(Date, 'now').mockImplementation(() => now() + 61_000);
+    await keep(1);
+    expect(await archivedInputs(chat)).toEqual(['tool-2']);
+    expect((await chat.verify()).ok).toBe(true);
   });
 });

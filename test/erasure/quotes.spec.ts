@@ -94,6 +94,19 @@ describe('results of the memory tools', () => {
     expect(problemsOf(format, await chat.buildContext({ format, budget: 2000 }))).toEqual([]);
   });
 
+  it.each(hosts)(
+    'do not get them back from a client that resends its copy, as stored by %s',
+    async (_, format, stored) => {
+      const { chat, run, leftIn } = start();
+      await chat.resendMessages({ format, messages: telling });
+      const history = [...telling, user('Which code?'), ...stored(await run('memory_read', { turn: 1 }))];
+      await chat.resendMessages({ format, messages: history });
+      await chat.redact({ reason, turns: [1] });
+      const { messageIds } = await chat.resendMessages({ format, messages: [...history, user('Thanks.')] });
+      expect([messageIds.length, await leftIn()]).toEqual([1, []]);
+    },
+  );
+
   it('keep their quotes of other turns', async () => {
     const { chat, use } = start();
     await chat.appendMessages({ messages: [...telling, user('The dog is Rex.')] });
@@ -147,6 +160,16 @@ describe('results of the memory tools', () => {
     expect(await use('memory_expand_summary', {})).toContain('kay four');
     await chat.redact({ reason, text: secret });
     expect(await leftIn('kay four')).toEqual([]);
+  });
+
+  it('lose their quotes of a turn that expires', async () => {
+    const { chat, use, leftIn } = start();
+    await chat.appendMessages({ messages: telling });
+    expect(await use('memory_search', { query: 'gate code' })).toContain(secret);
+    await chat.putConversation({ settings: { retention: { maxTurns: 1 } } });
+    await chat.compact({ wait: true });
+    expect(await leftIn()).toEqual([]);
+    expect(await storedMessages(chat)).toHaveLength(3);
   });
 
   it("lose their quotes of a redacted turn in the user's other conversations too", async () => {
