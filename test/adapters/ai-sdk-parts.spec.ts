@@ -225,6 +225,18 @@ describe('the ai-sdk format, with the messages of ai 7', () => {
     ]);
   });
 
+  it('redacts a text in tagged files, and leaves their tags alone', async () => {
+    const encoded = { type: 'file', mediaType: 'text/plain', data: { type: 'data', data: btoa('Gate 7.') } };
+    await append(...content, encoded, { type: 'text', text: 'Its data, url, text and reference.' });
+    for (const text of ['Gate 7', 'data', 'url', 'text', 'reference']) {
+      await world.chat.redact({ text, reason: 'A test' });
+    }
+    const { messages } = await world.chat.buildContext({ budget, format: 'ai-sdk' });
+    expect(ai7.modelMessageSchema.safeParse(messages[0]).error).toBeUndefined();
+    expect(JSON.stringify(messages)).toContain(address);
+    expect(JSON.stringify(await world.chat.buildContext({ budget }))).not.toContain('Gate 7');
+  });
+
   it('takes what convertToModelMessages gives for the same as the UI message', async () => {
     const parts = [{ type: 'file', mediaType: 'image/png', url: `data:image/png;base64,${pixel}` } as const];
     const history = [{ id: 'a', role: 'user' as const, parts }];

@@ -11,8 +11,8 @@ export const pixel =
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
 
 /** A real server and a scripted model for the file, and a new conversation for each test. */
-export function useAdapterWorld() {
-  const server = useTurnlog();
+export function useAdapterWorld(...serverOptions: Parameters<typeof useTurnlog>) {
+  const server = useTurnlog(...serverOptions);
   const world = {
     model: undefined as unknown as ChatModel,
     chat: undefined as unknown as ConversationHandle,

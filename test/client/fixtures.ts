@@ -2,14 +2,14 @@ import { afterAll, beforeAll } from 'vitest';
 import { TestServer } from '../support/server.js';
 
 /** A real server for the whole file. */
-export function useTurnlog() {
+export function useTurnlog(...options: Parameters<typeof TestServer.start>) {
   const used = {
     server: undefined as unknown as TestServer,
     get turnlog() {
       return used.server.client;
     },
   };
-  beforeAll(async () => void (used.server = await TestServer.start()));
+  beforeAll(async () => void (used.server = await TestServer.start(...options)));
   afterAll(() => used.server.close());
   return used;
 }

@@ -2,7 +2,7 @@ import { type Finish, type Format, hasErrorCode } from '#contracts';
 import type { CallOptions, ConversationHandle, Prompt, Request } from '../calls.js';
 import { lastTurns, type LastTurns } from '../last-turns.js';
 import { Turnlog } from '../turnlog.js';
-import { type Gist, matches, overlapOf } from './overlap.js';
+import { type Gist, overlapOf } from './overlap.js';
 
 type ContextRequest = Omit<Request<'buildContext'>, 'conversationId' | 'format'>;
 
@@ -28,36 +28,36 @@ export interface Reply {
   readonly finish?: Finish | undefined;
 }
 
-type Append<Message> = Reply & { readonly messages: Message[]; readonly expectedHistoryRevision?: number };
-
-/** How often a reply is offered to a history that keeps changing under it. */
-const maxAttempts = 5;
+export type Append<Message> = Reply & {
+  readonly messages: Message[];
+  readonly expectedHistoryRevision?: number;
+};
 
 /** One conversation as an SDK drives it: with steps that repeat earlier messages, failures and retries. */
 export class Dialogue<F extends Format, Message extends object> {
   readonly chat: ConversationHandle;
+  readonly userId: string | undefined;
+  readonly dialect: Dialect<F, Message>;
   readonly #context: ContextRequest;
-  readonly #userId: string | undefined;
-  readonly #dialect: Dialect<F, Message>;
 
   constructor(dialect: Dialect<F, Message>, options: AdapterOptions) {
     const { budget, strategy, keepTurns, model, query, documents, record, cacheBreakpoints } = options;
     this.chat = (options.turnlog ?? new Turnlog()).conversation(options.conversationId);
     this.#context = { budget, strategy, keepTurns, model, query, documents, record, cacheBreakpoints };
-    this.#userId = options.userId;
-    this.#dialect = dialect;
+    this.userId = options.userId;
+    this.dialect = dialect;
   }
 
   /** Appends those of `messages` that the unfinished turn does not hold yet. Returns the history's revision. */
   async add(messages: readonly Message[], reply: Reply = {}, options?: CallOptions): Promise<number> {
-    const sent = messages.map(this.#dialect.gistOf);
+    const sent = messages.map(this.dialect.gistOf);
     const tail = await this.lastTurns(
       Math.max(1, sent.filter(({ role }) => role === 'user').length),
       options,
     );
     const stored = tail.turns.flatMap((turn) => turn.messages);
     const standing = stored.slice(0, stored.findLastIndex(({ finish }) => finish !== 'error') + 1);
-    const gists = standing.map((found) => this.#gistOfStored(found));
+    const gists = standing.map((found) => this.gistOfStored(found));
     // A turn that is erased during its tool loop must not come back with the next step.
     const held =
       tail.turns.at(-1)?.erased && sent.at(-1)?.role === 'tool'
@@ -76,43 +76,13 @@ export class Dialogue<F extends Format, Message extends object> {
 
   /** Returns the history's revision. */
   async append(request: Append<Message>, options?: CallOptions): Promise<number> {
-    const fields = { ...request, format: this.#dialect.format, userId: this.#userId };
+    const fields = { ...request, format: this.dialect.format, userId: this.userId };
     return (await this.chat.appendMessages(fields, options)).historyRevision;
-  }
-
-  /**
-   * Appends a reply unless the history no longer ends with its question, as after a regenerate or an edit that came
-   * while the model wrote. An app that keeps such a reply resends it, in its right place.
-   */
-  async answer(
-    question: Message | undefined,
-    askedAtRevision: number,
-    reply: Append<Message>,
-  ): Promise<void> {
-    let expectedHistoryRevision = askedAtRevision;
-    for (let attempt = 1; ; attempt++) {
-      try {
-        await this.append({ ...reply, expectedHistoryRevision });
-        return;
-      } catch (error) {
-        if (!hasErrorCode(error, 'revision_conflict') || attempt === maxAttempts) throw error;
-      }
-      const { turns, historyRevision } = await this.lastTurns(1);
-      const last = turns.at(-1)?.messages.at(-1);
-      if (!last || !question || !matches(this.#gistOfStored(last), this.#dialect.gistOf(question))) return;
-      expectedHistoryRevision = historyRevision;
-    }
-  }
-
-  /** Records the difference between the stored history and the whole one. Returns the history's revision. */
-  async resend(messages: Message[], options?: CallOptions): Promise<number> {
-    const request = { format: this.#dialect.format, messages, userId: this.#userId };
-    return (await this.chat.resendMessages(request, options)).historyRevision;
   }
 
   prompt(request: ContextRequest, options?: CallOptions): Promise<Prompt<F>> {
     const { model = request.model, query = request.query } = this.#context;
-    const { format } = this.#dialect;
+    const { format } = this.dialect;
     return this.chat.buildContext<F>({ ...this.#context, ...request, model, query, format }, options);
   }
 
@@ -120,7 +90,7 @@ export class Dialogue<F extends Format, Message extends object> {
   async history(): Promise<{ messages: Message[]; receiptId: string | undefined }> {
     const { messages, receipt } = await this.prompt({}).catch(async (error: unknown) => {
       if (!hasErrorCode(error, 'not_found')) throw error;
-      await this.chat.putConversation({ userId: this.#userId });
+      await this.chat.putConversation({ userId: this.userId });
       return this.prompt({});
     });
     const history = messages as unknown as Message[];
@@ -135,18 +105,19 @@ export class Dialogue<F extends Format, Message extends object> {
     if (has('opening_added') && parts.every(({ kind }) => kind === 'instructions')) return 1;
     if (!has('call_abandoned')) return 0;
     const resultsAtEnd = (list: readonly Message[]): number =>
-      list.length - 1 - list.findLastIndex((message) => this.#dialect.gistOf(message).role !== 'tool');
+      list.length - 1 - list.findLastIndex((message) => this.dialect.gistOf(message).role !== 'tool');
     const { turns } = await this.lastTurns(1);
     const stored = turns.flatMap((turn) => turn.messages.map(({ message }) => message as Message));
     return Math.max(0, resultsAtEnd(history) - resultsAtEnd(stored));
   }
 
-  #gistOfStored({ message, masked }: LastTurns['turns'][number]['messages'][number]): Gist {
-    return { ...this.#dialect.gistOf(message as Message), ...(masked && { key: undefined }) };
+  /** A redacted message has no key, since its words no longer tell which one it is. */
+  gistOfStored({ message, masked }: LastTurns['turns'][number]['messages'][number]): Gist {
+    return { ...this.dialect.gistOf(message as Message), ...(masked && { key: undefined }) };
   }
 
   async lastTurns(count: number, options?: CallOptions): Promise<LastTurns> {
-    return lastTurns(this.chat, { count, format: this.#dialect.format }, options).catch((error: unknown) => {
+    return lastTurns(this.chat, { count, format: this.dialect.format }, options).catch((error: unknown) => {
       if (!hasErrorCode(error, 'not_found')) throw error;
       return { turns: [], historyRevision: 0 };
     });

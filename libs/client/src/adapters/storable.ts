@@ -2,7 +2,7 @@ import { invalidField, type TurnlogError } from '#contracts';
 
 // An adapter keeps a shape that it does not know as it is, or fails. It never stores something else in its place.
 
-export function cannotStore(what: string, remedy: string): TurnlogError {
+function cannotStore(what: string, remedy: string): TurnlogError {
   return invalidField('messages', `${what} cannot be stored. ${remedy}`);
 }
 

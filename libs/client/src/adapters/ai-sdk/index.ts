@@ -1,5 +1,6 @@
 import { invalidField } from '#contracts';
 import { type AdapterOptions, Dialogue } from '../dialogue.js';
+import { ResentHistory } from '../resent-history.js';
 import { gistOf, modelMessages, replyParts, storedMessage, storedResults, textOf } from './convert.js';
 import type { Reader } from './files.js';
 import { finishOf, recordStream, type Save } from './record-stream.js';
@@ -33,6 +34,7 @@ const maxQueryLength = 10_000;
 /** Records each call's messages and reply, and gives the model a prompt that fits the budget in their place. */
 export function turnlogMiddleware(options: TurnlogMiddlewareOptions): TurnlogMiddleware {
   const dialogue = new Dialogue({ format: 'ai-sdk', gistOf }, options);
+  const resent = new ResentHistory(dialogue);
 
   async function prepare<P extends Params>({ params, model }: Call<P>): Promise<{ fitted: P; save: Save }> {
     const call = { signal: params.abortSignal };
@@ -41,7 +43,7 @@ export function turnlogMiddleware(options: TurnlogMiddlewareOptions): TurnlogMid
     const system = opening < 0 ? all : all.slice(0, opening);
     const messages = all.slice(system.length);
     const historyRevision = await (options.resendsHistory
-      ? dialogue.resend(messages, call)
+      ? resent.resend(messages, call)
       : dialogue.add(onlyNew(messages), {}, call));
 
     const asked = options.recall ? messages.findLast(({ role }) => role === 'user') : undefined;
@@ -66,7 +68,7 @@ export function turnlogMiddleware(options: TurnlogMiddlewareOptions): TurnlogMid
       };
       // The user's next message may get there first, and half a reply must not land after it.
       if (brokeOff) await dialogue.append({ ...reply, expectedHistoryRevision: historyRevision });
-      else if (options.resendsHistory) await dialogue.answer(messages.at(-1), historyRevision, reply);
+      else if (options.resendsHistory) await resent.answer(messages.at(-1), historyRevision, reply);
       else await dialogue.append(reply);
     };
     const providerOptions = { ...params.providerOptions };
