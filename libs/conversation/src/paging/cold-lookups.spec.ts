@@ -8,8 +8,6 @@ import { type ConversationState, initialState } from '../state.js';
 import { appendMessages } from '../turns/append.js';
 import { restoreState, snapshotPages } from './snapshot.js';
 
-vi.mock('node:zlib', { spy: true });
-
 const question = { role: 'user', content: 'And now?' };
 const call = (id: string) => ({
   role: 'assistant',
@@ -43,10 +41,12 @@ const [short, long] = [snapshotOf(500), snapshotOf(5000)];
 /** The pages that a cold conversation unpacks for a tool call that comes with an idempotency key. */
 function unpackedByFirstCall(pages: ReadonlyMap<string, Buffer>) {
   const state = restoreState(pages)!;
-  vi.mocked(inflateSync).mockClear();
+  const parse = vi.spyOn(JSON, 'parse');
   expect(state.requests.find(keyOf(0), 0)).toBeUndefined();
   append(state, [call('new'), result('new')], keyOf(0));
-  return vi.mocked(inflateSync).mock.calls.length;
+  const unpacked = parse.mock.results.filter(({ value }) => Array.isArray(value)).length;
+  parse.mockRestore();
+  return unpacked;
 }
 
 function expectOldCallsAndKeysFound(state: ConversationState) {
@@ -59,7 +59,8 @@ function expectOldCallsAndKeysFound(state: ConversationState) {
 }
 
 it('unpacks no more for the first tool call of a long conversation than of a short one', () => {
-  expect(unpackedByFirstCall(long)).toBe(unpackedByFirstCall(short));
+  // The last page each of turns, calls and keys.
+  expect([short, long].map(unpackedByFirstCall)).toEqual([3, 3]);
 });
 
 it('finds the calls and idempotency keys of pages that are still packed', () => {

@@ -26,13 +26,6 @@ export class CallIndex {
     return undefined;
   }
 
-  /** In the order of recording. */
-  turnsOf(call: number): readonly number[] {
-    const turns: number[] = [];
-    this.findTurn(call, (turn) => turns.push(turn) < 0);
-    return turns.reverse();
-  }
-
   add(made: CallsMade, revision: number): void {
     this.table.set(revision, made, revision);
   }

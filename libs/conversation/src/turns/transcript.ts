@@ -143,10 +143,10 @@ export class Transcript {
   ): void {
     const { messages = [], tokens = 0, superseded } = this.get(turn) ?? {};
     const { revision, historyRevision, recordedAt } = change;
-    // A spread would leave room for sixteen more in every turn.
+    // A spread would leave room for sixteen more in every turn, and `concat` copies fast only when given an array.
     const row = {
       turn,
-      messages: messages.concat(entry),
+      messages: messages.concat([entry]),
       tokens: tokens + entry.tokens,
       historyRevision,
       recordedAt,
