@@ -53,7 +53,8 @@ export function imageRuleOf(format: Format): ImageRule {
 function sizeOf(image: Attachment): Size | undefined {
   if (image.base64 === undefined || !imageTypeOf(image)) return undefined;
   try {
-    const size = imageSize(Buffer.from(image.base64.slice(0, headerChars), 'base64'));
+    // A copy: image-size reads past the end of a short buffer, into whatever shares its memory.
+    const size = imageSize(new Uint8Array(Buffer.from(image.base64.slice(0, headerChars), 'base64')));
     return size.width > 0 && size.height > 0 ? size : undefined;
   } catch {
     return undefined;
