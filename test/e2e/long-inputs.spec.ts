@@ -64,7 +64,7 @@ describe.each(Object.entries(inputs))('%s', (_, inputOf) => {
     expect(work.atOnce).toBeLessThan(mostWorkAtOnce);
   });
 
-  it('within the budget that the refusal names: counted in steps', async () => {
+  it('within the budget that the refusal names: counted and replayed in steps', async () => {
     const chat = await newChat();
     const request = { ...inputOf(400_000), model: 'claude-sonnet-4-5', format: 'anthropic' } as const;
     const { facts } = await refusalOf(chat.buildContext({ budget: 100, ...request }));
@@ -73,6 +73,12 @@ describe.each(Object.entries(inputs))('%s', (_, inputOf) => {
     );
     expect(work.total).toBeGreaterThan(mostWorkAtOnce);
     expect(work.atOnce).toBeLessThan(mostWorkAtOnce);
+
+    // An erasure empties the caches of counts, so the replay has to count again.
+    await (await newChat()).deleteConversation();
+    const replay = await tokenizerWork(() => chat.getReceipt({ receiptId: work.result.receipt.receiptId! }));
+    expect(replay.result.exact).toBe(true);
+    expect(replay.atOnce).toBeLessThan(mostWorkAtOnce);
   });
 });
 
@@ -95,7 +101,7 @@ it('names the least budget for long text that is less than twice over', async ()
 
 it('takes long blank instructions for none, and a long query by its ends', async () => {
   const chat = await newChat();
-  const request = { instructions: ' '.repeat(1_000_000), query: longText('letters', 1_000_000) };
+  const request = { instructions: '\u2003'.repeat(1_000_000), query: longText('letters', 1_000_000) };
   const documents = [{ id: 'a', text: longText('words', 100_000) }];
   const work = await tokenizerWork(() => chat.buildContext({ budget: 70_000, documents, ...request }));
   expect(work.atOnce).toBeLessThan(mostWorkAtOnce);
@@ -115,6 +121,14 @@ it.each<[string, (chat: ConversationHandle) => Promise<unknown>]>([
   [
     'a message of one long word',
     (chat) => chat.appendMessages({ messages: [user(longText('chinese', 130_000))] }),
+  ],
+  ['stored instructions', (chat) => chat.putConversation({ instructions: longText('words', 400_000) })],
+  [
+    'a resent history',
+    (chat) =>
+      chat.resendMessages({
+        messages: [...chatter(3), ...Array.from({ length: 300 }, () => user(longText('words', 1000)))],
+      }),
   ],
   ['a published summary', (chat) => summaryOf(chat, longText('chinese', 200_000))],
   [

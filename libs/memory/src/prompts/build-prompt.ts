@@ -26,6 +26,8 @@ interface PromptWork {
   readonly counts: TokenCounts;
 }
 
+/** Merely rendering more characters than this takes so long that the size is checked first. */
+const longInputLength = 1024 * 1024;
 const latestTurnOnly = { strategy: 'window', keepTurns: 1 } as const;
 
 /** Plans from the state, fetches only the text that the plan names, and fits it to the budget. */
@@ -91,9 +93,13 @@ export async function rehearsePrompt(
  * counts in steps, the request is refused if it is far over its budget.
  */
 function pacedFor(prompt: PromptWork): <Result extends object>(part: () => Result) => Promise<Result> {
+  const { instructions = '', tools = '', documents = [] } = prompt.inputs;
+  const isLong =
+    documents.reduce((length, { text }) => length + text.length, instructions.length + tools.length) >
+    longInputLength;
   let checked: Promise<void> | undefined;
   return async (part) => {
-    const result = prompt.counts.atOnce(part);
+    const result = isLong ? undefined : prompt.counts.atOnce(part);
     if (result) return result;
     await (checked ??= checkSize(prompt));
     return runSteps(prompt.counts.inSteps(part));
