@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { eraseAll, eraseTurns, maskSecret } from '../model/erasing.js';
 import type { Chat } from '../model/version.js';
-import { secrets } from '../model/words.js';
+import { isWordOf, secrets } from '../model/words.js';
 import type { World } from '../world/world.js';
 import type { Action } from './request.js';
 
@@ -37,6 +37,26 @@ export const redactTurns: Action = (world, seen) => {
     },
   };
 };
+
+/** Turn 0 stands for the stored instructions, and for those that came with a prompt. */
+export const redactInstructions: Action = (world) => ({
+  operation: 'redact',
+  fields: { turns: [0], reason: 'They asked.' },
+  mayFailWith: ['not_found'],
+  isIdle: () => true,
+  effect: (version) => eraseTurns(version, [0], 'nothing'),
+  async check(_answer, { start, versions }) {
+    const { chat } = versions[0];
+    if (versions.some((version) => version.chat !== chat)) return;
+    const sent = chat.sealed.filter(({ at }) => at <= start).flatMap(({ words }) => words);
+    const stored = chat.texts.filter(({ turn, madeAt }) => turn === 0 && madeAt <= start);
+    const words = new Set([
+      ...sent.filter((word) => isWordOf('input', word)),
+      ...stored.map(({ word }) => word),
+    ]);
+    await expectKeysGone(world, chat, (word) => words.has(word));
+  },
+});
 
 export const redactText: Action = (world) => {
   const secret = world.random.oneOf(...secrets);

@@ -35,7 +35,7 @@ function expectFit(prompt: any, version: Version, { budget, instructions }: any)
     assert(kinds.length > 0, `The receipt does not account for turn ${turn}.`);
     if (!kinds.includes('turns') || receipt.adjustments.length > 0) continue;
     for (const { word, isErased } of texts)
-      assert(isErased || words.includes(word), `${word} was dropped silently.`);
+      assert(isErased || !word || words.includes(word), `${word} was dropped silently.`);
   }
 }
 

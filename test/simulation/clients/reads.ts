@@ -106,7 +106,7 @@ export const listConversations = ({ ledger, conditions }: World): Request => ({
 
 /** Like every answer, these must hold no erased word. */
 export const browse: Action = ({ random }, seen) => {
-  const word = random.any(seen.chat.texts)?.word ?? 'harbour';
+  const word = random.any(seen.chat.texts)?.word || 'harbour';
   return random.oneOf<Request>(
     { operation: 'listEvents', fields: {} },
     { operation: 'listRepairs', fields: {} },

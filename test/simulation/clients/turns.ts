@@ -1,10 +1,16 @@
 import assert from 'node:assert/strict';
 import type { Sent, Version } from '../model/version.js';
+import { secrets } from '../model/words.js';
 import type { World } from '../world/world.js';
 import type { Action, Request } from './request.js';
 
 function said({ ledger }: World, role: string): Sent {
   return { role, content: ledger.words.sentence('message') };
+}
+
+/** Nothing but a secret, so that once it is redacted its mask fits almost any message. */
+function terseReply({ random }: World): Sent {
+  return { role: 'assistant', content: `${random.oneOf(...secrets)}.` };
 }
 
 function call(world: World): Sent {
@@ -25,10 +31,11 @@ function resultOf(world: World, { tool_calls }: Sent): Sent {
 
 function newTurn(world: World): Sent[] {
   const messages = [said(world, 'user')];
-  const shape = world.random.oneOf('reply', 'reply', 'reply', 'tools', 'open call', 'unanswered');
+  const shape = world.random.oneOf('reply', 'reply', 'reply', 'terse', 'tools', 'open call', 'unanswered');
   if (shape === 'tools' || shape === 'open call') messages.push(call(world));
   if (shape === 'tools') messages.push(resultOf(world, messages[1]!));
   if (shape === 'tools' || shape === 'reply') messages.push(said(world, 'assistant'));
+  if (shape === 'terse') messages.push(terseReply(world));
   return messages;
 }
 
@@ -130,7 +137,7 @@ export const resend: Action = (world, seen) => {
   const { random, conditions } = world;
   const target = random.any(seen.messages.filter(({ sent }) => sent.role === 'user'));
   if (!target) return undefined;
-  const isEditable = target.readAt(world.scheduler.step) === target.json;
+  const isEditable = !target.isErased;
   const intent = random.oneOf('same', 'extend', isEditable ? 'edit and regenerate' : 'extend');
   const edited = intent === 'edit and regenerate' && said(world, 'user');
   const kept = edited ? seen.messages.slice(0, seen.messages.indexOf(target)) : seen.messages;

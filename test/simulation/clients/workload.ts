@@ -1,5 +1,5 @@
 import type { World } from '../world/world.js';
-import { redactText, redactTurns, remove, removeUser } from './erasures.js';
+import { redactInstructions, redactText, redactTurns, remove, removeUser } from './erasures.js';
 import { prompt, replay } from './prompts.js';
 import { browse, listConversations, readState } from './reads.js';
 import { type Action, send } from './request.js';
@@ -14,7 +14,7 @@ const weights = new Map<Action, number>([
   [repair, 6],
   [replay, 5],
   [browse, 5],
-  [listConversations, 4],
+  [listConversations, 2],
   [publishOwn, 4],
   [resend, 4],
   [compact, 4],
@@ -23,6 +23,7 @@ const weights = new Map<Action, number>([
   [redactText, 3],
   [rewind, 3],
   [pin, 2],
+  [redactInstructions, 1],
   [unpin, 1],
   [instruct, 1],
   [upgrade, 1],
@@ -49,7 +50,8 @@ export async function runClients(world: World) {
   let left = conditions.requests;
 
   async function act() {
-    const conversationId = random.any(conditions.conversationIds)!;
+    const ids = left < conditions.requests * conditions.secondShare ? conditions.conversationIds : ['first'];
+    const conversationId = random.any(ids)!;
     const seen = ledger.latest(conversationId);
     const action = seen.exists || random.chance(0.1) ? random.weighted(mix).action : append;
     const rivals = deletes.includes(action) ? carriesCopy : carriesCopy.includes(action) ? deletes : [];
@@ -61,6 +63,8 @@ export async function runClients(world: World) {
     await scheduler.sleep(random.between(0, 80));
     await send(world, conversationId, request);
     running.splice(running.indexOf(action), 1);
+    // A chat app shows a new conversation in its list at once.
+    if (!seen.exists) await send(world, conversationId, listConversations(world));
   }
 
   await Promise.all(

@@ -22,7 +22,7 @@ export function applyBackground(world: World, version: Version, events: readonly
       const read = world.ledger.readBy.get(revisions.at(-1)!.word)!.filter((word) => !isSecret(word));
       assert.deepEqual(
         new Set(read),
-        new Set(sourcesOf(version, event).map(({ word }) => word)),
+        new Set(sourcesOf(version, event).flatMap(({ word }) => word || [])),
         'A summary was published from sources that had changed.',
       );
     }

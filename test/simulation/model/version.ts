@@ -25,8 +25,9 @@ export class Text {
     this.words = wordsIn(this.json);
   }
 
+  /** Empty for a message that is only a secret. */
   get word() {
-    return this.words[0]!;
+    return this.words[0] ?? '';
   }
 
   get isErased() {

@@ -39,7 +39,9 @@ export function conditionsOf(random: Random) {
     faults: isCalm ? undefined : faultsOf(random),
     instances: random.between(isCalm ? 1 : 2, 3),
     clients: random.between(1, isCalm ? 2 : 4),
-    conversationIds: ['first', 'second'].slice(0, random.oneOf(1, 1, 2)),
+    conversationIds: ['first', 'second'].slice(0, random.oneOf(1, 2)),
+    // The second conversation is used only in this last share of the requests.
+    secondShare: random.oneOf(1, 0.5),
     // Most are short, so that many different ones run in little time.
     requests: random.chance(0.03) ? random.between(50, 100) : random.between(10, 26),
     maxSkewMs: isCalm ? 0 : random.oneOf(0, 400),
