@@ -6,7 +6,12 @@ export class StoreRefused extends Error {
 }
 
 export function unavailable(problem: string, cause?: unknown): TurnlogError {
-  return new TurnlogError('store_unavailable', `${problem}. Try again shortly.`, {}, { cause });
+  return new TurnlogError(
+    'store_unavailable',
+    `${problem}. Try again shortly. A write may have been stored, so repeat it with the same Idempotency-Key.`,
+    {},
+    { cause },
+  );
 }
 
 export function reasonOf(error: unknown): string {
