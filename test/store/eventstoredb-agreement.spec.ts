@@ -141,6 +141,18 @@ describe.each([sqlite, ...postgresKinds('the agreement with EventStoreDB')])(
       });
     });
 
+    it('refuses an older database that the first release has projected onward', async () => {
+      const { options, restoreDatabase, runOnce } = await setUp();
+      let end: string | undefined;
+      await runOnce(async (store) => {
+        await add(store, 'old');
+        end = await store.log.end();
+      });
+      await restoreDatabase();
+      await forgetWitness(options.database, end);
+      await expect(start(options)).rejects.toThrow(databaseBehind);
+    });
+
     it('notices the loss of an append that was never projected', async () => {
       const { double, options, restoreLog, runOnce } = await setUp();
       await runOnce((store) => add(store, 'old').then(() => double.stop()));

@@ -55,8 +55,9 @@ export async function backUpDatabase(database: string) {
 }
 
 /** Leaves the database as the first release did, which kept no witness of its log. */
-export function forgetWitness(database: string) {
-  return inTransaction(database, (run) =>
-    run(`delete from settings where name in ('log_witness', 'log_last_append')`),
-  );
+export function forgetWitness(database: string, checkpoint?: string) {
+  return inTransaction(database, async (run) => {
+    await run(`delete from settings where name in ('log_witness', 'log_last_append')`);
+    if (checkpoint) await run(`update settings set value = $1 where name = 'checkpoint'`, [checkpoint]);
+  });
 }

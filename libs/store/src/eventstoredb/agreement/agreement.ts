@@ -14,6 +14,8 @@ import type { Witness, Witnesses } from './witnesses.js';
 /** No restore is over this quickly, so a check that has passed holds this long, unless the connection breaks. */
 const trustMs = 2_000;
 const eventsPerPage = 1_024;
+/** A store's first check holds up its start, so it covers the projected part of the log only up to this size. */
+const firstCheckBytes = 64 * 1024 * 1024;
 
 export interface AgreementParts {
   readonly connection: Connection;
@@ -181,9 +183,13 @@ export class Agreement implements Guard {
 
   /** For a store from before witnesses, the projections tell how far the log went. */
   private async firstWitness(): Promise<Witness> {
-    const { comparison, database, witnesses } = this.parts;
-    const through = cursorOf(await database.checkpoint()).after;
+    const { connection, comparison, database, tail, witnesses } = this.parts;
+    const checkpoint = cursorOf(await database.checkpoint()).after;
     if (!(await comparison.logHasCatalog())) throw new Mismatch('logBehind');
+    // Rejects if the checkpoint is no position of this log.
+    await tail.after(checkpoint, 0, await readNewest(connection));
+    // The projections may have passed over records whose keys the database had lost.
+    const through = offsetOf(checkpoint) > firstCheckBytes ? checkpoint : undefined;
     return witnesses.add({ through, acceptances: 0 });
   }
 }
