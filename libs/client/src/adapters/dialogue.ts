@@ -111,9 +111,8 @@ export class Dialogue<F extends Format, Message extends object> {
     return Math.max(0, resultsAtEnd(history) - resultsAtEnd(stored));
   }
 
-  /** A redacted message has no key, since its words no longer tell which one it is. */
   gistOfStored({ message, masked }: LastTurns['turns'][number]['messages'][number]): Gist {
-    return { ...this.dialect.gistOf(message as Message), ...(masked && { key: undefined }) };
+    return { ...this.dialect.gistOf(message as Message), masked };
   }
 
   async lastTurns(count: number, options?: CallOptions): Promise<LastTurns> {

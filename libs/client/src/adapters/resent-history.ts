@@ -1,7 +1,7 @@
 import { type Format, hasErrorCode, type TurnlogError } from '#contracts';
 import type { CallOptions } from '../calls.js';
 import type { Append, Dialogue } from './dialogue.js';
-import { type Gist, matches } from './overlap.js';
+import { couldBeCopy, type Gist } from './overlap.js';
 import { tailStarts } from './tail-starts.js';
 
 /** How often a reply is offered to a history that keeps changing under it. */
@@ -49,7 +49,7 @@ export class ResentHistory<F extends Format, Message extends object> {
       }
       const { turns, historyRevision } = await this.dialogue.lastTurns(1);
       const last = turns.at(-1)?.messages.at(-1);
-      if (!last || !asked || !matches(this.dialogue.gistOfStored(last), asked)) return;
+      if (!last || !asked || !couldBeCopy(this.dialogue.gistOfStored(last), asked)) return;
       expectedHistoryRevision = historyRevision;
     }
   }

@@ -18,9 +18,9 @@ export async function tailStarts(
   return [];
 }
 
-function placesOfUniqueQuestions(sent: readonly Gist[]): Map<Gist['key'], number> {
-  const places = new Map<Gist['key'], number>();
-  const repeated = new Set<Gist['key']>();
+function placesOfUniqueQuestions(sent: readonly Gist[]): Map<string, number> {
+  const places = new Map<string, number>();
+  const repeated = new Set<string>();
   for (const [place, { role, key }] of sent.entries()) {
     if (role !== 'user') continue;
     if (places.has(key)) repeated.add(key);

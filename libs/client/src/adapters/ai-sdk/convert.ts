@@ -100,11 +100,11 @@ export function gistOf(message: Message): Gist {
   const fieldsOf = (type: string, field: string): unknown[] =>
     partsOf(message).flatMap((part) => (part.type === type ? [part[field]] : []));
   const [calls, results] = [fieldsOf('tool-call', 'toolCallId'), fieldsOf('tool-result', 'toolCallId')];
-  const said =
-    calls.length + results.length > 0 ? [calls, results] : [textOf(message), fieldsOf('file', 'data')];
+  const text = calls.length + results.length > 0 ? undefined : textOf(message);
   return {
     role,
-    key: JSON.stringify(said),
+    key: JSON.stringify(text === undefined ? [calls, results] : [text, fieldsOf('file', 'data')]),
+    text,
     endsTurn: role === 'assistant' && calls.every((id) => results.includes(id)),
   };
 }

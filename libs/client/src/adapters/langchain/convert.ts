@@ -11,7 +11,7 @@ import {
   ToolMessage,
 } from '@langchain/core/messages';
 import type { Finish } from '#contracts';
-import type { Gist } from '../overlap.js';
+import { type Gist, textOfContent } from '../overlap.js';
 import { requireJson, textOfData, unknownFileData } from '../storable.js';
 
 // LangChain's messages are stored as Chat Completions messages. A block with no counterpart there is kept as it is.
@@ -152,6 +152,7 @@ export function gistOf(message: StoredMessage): Gist {
   return {
     role: role === 'function' ? 'tool' : role,
     key: callId ?? JSON.stringify(calls?.map(({ id }) => id) ?? oldCall ?? content),
+    text: callId !== undefined || calls?.length || oldCall ? undefined : textOfContent(content),
     endsTurn: role === 'assistant' && !calls?.length && !oldCall,
   };
 }

@@ -1,5 +1,5 @@
 import type { AgentInputItem } from '@openai/agents';
-import type { Gist } from '../overlap.js';
+import { type Gist, textOfContent } from '../overlap.js';
 import { requireJson, textOfData, unknownFileData } from '../storable.js';
 
 // The SDK's items are stored as the Responses items that it would send for them, with `providerData` spread out.
@@ -198,6 +198,7 @@ export function gistOf(item: StoredItem): Gist {
   return {
     role: String(role),
     key: JSON.stringify([callId ?? content ?? id]),
+    text: callId === undefined && content !== undefined ? textOfContent(content) : undefined,
     endsTurn: item.role === 'assistant' && item.phase !== 'commentary',
   };
 }
