@@ -54,6 +54,18 @@ it('goes back to an early step of a long turn when the app repeats it', async ()
   expect(await app.stored()).toEqual([['Go on.', 'call_0000()', 'call_0000=Snow.', 'Noted.']]);
 });
 
+it('keeps the tool traffic that the app has pruned when it regenerates a later reply', async () => {
+  const app = new App(server, 'openai');
+  const [first, second] = [user('Weather?'), user('And tomorrow?')];
+  const loop = [first, call('a'), found('a'), assistant('Mixed.')];
+  await app.chat.appendMessages({ messages: [...loop, second, assistant('Dry.'), user('Thanks.')] });
+  await app.ask([first, assistant('Mixed.'), second]);
+  expect(await app.stored()).toEqual([
+    ['Weather?', 'a()', 'a=Rain, then sun.', 'Mixed.'],
+    ['And tomorrow?', 'Noted.'],
+  ]);
+});
+
 it('settles for the end of a turn only where the whole turn gives the same overlap', () => {
   const ids = ['a', 'b', 'c'];
   const message = fc

@@ -27,7 +27,7 @@ export async function placeMessages(admitted: History, call: ProxyCall, head: He
   const { conversationId, messages, history, prefill } = call;
   if (head.turn === 0) return { ...head, unstored: messages };
   if (messages.length > 0 && (history ? history === 'whole' : await isResent(admitted, call))) {
-    return resend(admitted, call, head);
+    return resend(admitted, call);
   }
 
   const tail = await repeatableTurns(admitted, call);
@@ -103,29 +103,16 @@ async function isResent(admitted: History, call: ProxyCall): Promise<boolean> {
   );
 }
 
-async function resend(admitted: Admitted, call: ProxyCall, head: Head): Promise<Placed> {
+async function resend(admitted: History, call: ProxyCall): Promise<Placed> {
   const { conversationId, userId, provider, messages } = call;
+  // The app wants the answer to its last message, so what is stored after that must go. With no revision, the
+  // tool traffic that it prunes from old turns stays stored.
   const request = { conversationId, userId, format: provider.format, messages: asJson(messages) };
-  // With no revision, the tool traffic that an app prunes from old turns stays stored.
-  const { historyRevision } = await admitted.execute('resendMessages', request);
-  let tail = await lastTurns(admitted, call, 2);
-  if (historyRevision === head.historyRevision && !endsWith(tail, messages)) {
-    // It was taken for a stale tab's. But the app wants the answer to its last message, so what follows must go.
-    await admitted.execute('resendMessages', { ...request, expectedHistoryRevision: historyRevision });
-    tail = await lastTurns(admitted, call, 1);
-  }
-  return { ...headOf(tail), unstored: [] };
+  await admitted.execute('resendMessages', { ...request, regenerate: true });
+  return { ...headOf(await readEnd(admitted, conversationId, 1)), unstored: [] };
 }
 
-function endsWith({ turns }: StoredTurns, sent: readonly Message[]): boolean {
-  const stored = turns.flatMap(({ messages }) => messages);
-  return sent.slice(-2).every((message, index, { length }) => {
-    const found = stored.at(index - length);
-    return found !== undefined && sameMessage(found.message, message);
-  });
-}
-
-/** Unlike `endsWith`, it allows for what an erasure has taken. */
+/** Whether the message may be the last stored one, allowing for what an erasure has taken. */
 function couldEndWith({ turns }: StoredTurns, sent: Message | undefined): boolean {
   const last = turns.at(-1);
   if (last?.erased) return true;
