@@ -12,14 +12,8 @@ export function onMessageRecorded(
   const entry = entryOf(event);
   const change = { revision, historyRevision, recordedAt };
 
-  if (event.type === 'MessageAppended') {
-    transcript.append(turn, entry, change);
-  } else {
-    const before = transcript.get(turn)?.messages ?? [];
-    const messages = before.map((message) => (message.messageId === entry.messageId ? entry : message));
-    const replaced = before.filter((message) => message.messageId === entry.messageId);
-    transcript.revise(turn, messages, { ...change, replaced });
-  }
+  if (event.type === 'MessageAppended') transcript.append(turn, entry, change);
+  else transcript.replace(turn, entry, change);
 
   head.awaitsUse = event.data.sourceIndex !== undefined && (head.awaitsUse || head.issuedTurn === 0);
   head.latestTurn = Math.max(head.latestTurn, turn);

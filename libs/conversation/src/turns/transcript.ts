@@ -30,6 +30,9 @@ export interface Turn {
   readonly superseded?: readonly number[];
 }
 
+/** The event that adds or edits a message. */
+type Change = Pick<Turn, 'historyRevision' | 'recordedAt'> & { readonly revision: number };
+
 export function entryOf(event: Recorded<'MessageAppended' | 'MessageEdited'>): MessageEntry {
   const {
     historyRevision: _historyRevision,
@@ -38,11 +41,32 @@ export function entryOf(event: Recorded<'MessageAppended' | 'MessageEdited'>): M
     role,
     format,
     tokens,
+    chars,
     ...rest
   } = event.data;
   const { revision, recordedAt } = event;
   // Named fields lie in the object itself, which makes the most numerous thing in memory a third smaller.
-  return { messageId: revision, revision, sentAt: sentAt ?? recordedAt, role, format, tokens, ...rest };
+  return {
+    messageId: revision,
+    revision,
+    sentAt: sentAt ?? recordedAt,
+    role,
+    format,
+    tokens,
+    chars,
+    ...rest,
+  };
+}
+
+/** Messages join a turn only at its end, so their ids ascend and a binary search finds one. */
+function placeOf(messageId: number, messages: readonly MessageEntry[]): number {
+  let [low, high] = [0, messages.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (messages[middle]!.messageId < messageId) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 function isReadable({ erased }: MessageEntry): boolean {
@@ -136,11 +160,7 @@ export class Transcript {
   }
 
   /** Adds a message to a turn, without going over the messages that it has. */
-  append(
-    turn: number,
-    entry: MessageEntry,
-    change: { revision: number; historyRevision: number; recordedAt: number },
-  ): void {
+  append(turn: number, entry: MessageEntry, change: Change): void {
     const { messages = [], tokens = 0, superseded } = this.get(turn) ?? {};
     const { revision, historyRevision, recordedAt } = change;
     // A spread would leave room for sixteen more in every turn, and `concat` copies fast only when given an array.
@@ -152,6 +172,26 @@ export class Transcript {
       recordedAt,
     };
     this.table.set(turn, superseded ? { ...row, superseded } : row, revision);
+  }
+
+  /** Puts a new version in the place of a message. One edit of a long turn can do so thousands of times. */
+  replace(turn: number, entry: MessageEntry, { revision, historyRevision, recordedAt }: Change): void {
+    const { messages = [], tokens = 0, superseded = [] } = this.get(turn) ?? {};
+    const place = placeOf(entry.messageId, messages);
+    const old = messages[place];
+    if (old?.messageId !== entry.messageId)
+      return this.revise(turn, messages, { revision, historyRevision, recordedAt });
+    const edited = messages.slice();
+    edited[place] = entry;
+    const row = {
+      turn,
+      messages: edited,
+      tokens: tokens + entry.tokens - (old.erased ? 0 : old.tokens),
+      historyRevision,
+      recordedAt,
+      superseded: superseded.concat([old.revision]),
+    };
+    this.table.set(turn, row, revision);
   }
 
   /** Gives a turn other messages. The versions that leave it stay on record, for erasure to find. */

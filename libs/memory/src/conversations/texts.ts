@@ -16,7 +16,7 @@ export const textSchemas = {
   failure: z.object({ detail: z.string() }),
 };
 
-export function revisionsIn(turns: Iterable<Turn>): number[] {
+function revisionsIn(turns: Iterable<Turn>): number[] {
   return Array.from(turns).flatMap((turn) => readableMessages(turn).map((entry) => entry.revision));
 }
 
