@@ -1,5 +1,5 @@
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { assistant, chatter, summarized, user } from '../e2e/fixtures.js';
+import { assistant, chatter, collect, faultyChain, rule, summarized, user } from '../e2e/fixtures.js';
 import { open } from '../store/fixtures.js';
 import { TestServer } from '../support/server.js';
 import { postgresKinds, sqlite } from '../support/stores.js';
@@ -141,6 +141,55 @@ describe.each([sqlite, ...postgresKinds('accepting a loss')])(
       await (await open(options)).projections.reset();
       expect(await listed()).toEqual(['begun', 'continued', 'next', 'redacted', 'untouched']);
       for (const id of ['begun', 'next', 'continued']) expect(await textOf(id)).toContain('Afterwards.');
+    });
+
+    it('leaves every route working where repairs, edits and masked copies lost their keys', async () => {
+      const { options, server, chat, accept, textOf } = await setUp();
+      const [first, , last] = await faultyChain(chat('busy'));
+      await chat('busy').addPin({ text: 'Gate 5521.' });
+      await server.stop();
+      const restore = await backUpDatabase(options.database);
+      await server.restart();
+      const { receipt } = await chat('busy').buildContext({ budget: 900, instructions: 'Be brief.' });
+      const repair = { summaryId: first!.summaryId, reason, mustInclude: [rule], wait: true };
+      const { repairId } = await chat('busy').repairSummary(repair);
+      await chat('busy').invalidateSummary({ summaryId: last!.summaryId, reason });
+      await chat('busy').editTurn({ turn: 40, messages: [user('Changed.')] });
+      await chat('busy').redact({ text: '5521', reason });
+      await server.stop();
+
+      await restore();
+      await accept();
+      await server.restart();
+      const busy = chat('busy');
+      expect(await textOf('busy')).toContain('Question 39');
+      expect((await busy.listPins()).pins).toEqual([]);
+      expect(await busy.getRepair({ repairId })).toMatchObject({ status: 'succeeded' });
+      const reads = [
+        busy.getReceipt({ receiptId: receipt.receiptId! }),
+        busy.listSummaries(),
+        busy.listCases(),
+        busy.runCases(),
+        busy.drift(),
+        busy.listEvents(),
+        busy.compact({ wait: true }),
+        collect(busy.exportConversation()),
+      ];
+      expect((await Promise.allSettled(reads)).filter(({ status }) => status === 'rejected')).toEqual([]);
+    });
+
+    it('says that it is unsure where only keys tell of lost events', async () => {
+      const { double, server, chat, run } = await setUp();
+      await server.restart({ memory: { workers: 0 } });
+      for (const id of ['earlier', 'last']) await chat(id).appendMessages(said('Kept.'));
+      const backup = double.data.backUp();
+      for (const id of ['earlier', 'last']) await chat(id).appendMessages(said('Lost.'));
+      await server.stop();
+      double.data.restore(backup);
+      expect((await run('--dry-run')).stdout).toMatch(
+        /earlier +may have lost its.*\n.*last +lost its.*\nNothing was changed/,
+      );
+      await expect(server.restart()).rejects.toThrow(/log in EventStoreDB is behind/);
     });
 
     it('keeps the store closed after an interruption, until it is run again', async () => {
