@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { defaultTenant, type MemoryOptions } from '#memory';
 import { SummarizerFailure } from '#summarizer';
 import { chatter, user } from '../e2e/fixtures.js';
 import { freshStore, range } from '../store/fixtures.js';
+import { TestServer } from '../support/server.js';
 import { sqlite, storeKinds } from '../support/stores.js';
 import { dayMs, SettableClock, soon, startInstance, summarizerThat } from './fixtures.js';
 
@@ -138,4 +139,17 @@ it('still knows a repeated request after an append two days ahead', async () => 
   const first = await chat.append([user('Once.')], { idempotencyKey: 'first' });
   await whileAhead(2 * dayMs, () => chat.append(chatter(150, 2), { idempotencyKey: 'second' }));
   expect(await chat.append([user('Once.')], { idempotencyKey: 'first' })).toEqual(first);
+});
+
+it('refills the rate limit of a key that used it up while the clock was a day ahead', async () => {
+  const clock = new SettableClock();
+  const server = await TestServer.start({ memory: { clock } });
+  onTestFinished(() => server.close());
+  const { key } = await server.client.createKey({ scopes: ['read'], requestsPerMinute: 1 });
+  const statuses = [];
+  for (const aheadMs of [dayMs, 0, 61_000]) {
+    clock.aheadMs = aheadMs;
+    statuses.push((await server.request('GET', '/v1/conversations', { key })).status);
+  }
+  expect(statuses).toEqual([200, 429, 200]);
 });

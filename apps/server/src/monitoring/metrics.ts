@@ -81,7 +81,9 @@ export class Metrics {
   }
 
   private followBackground(): void {
-    const lag = new Gauge(this.named('projection_lag_seconds', 'The age of the events last projected.'));
+    const lag = new Gauge(
+      this.named('projection_lag_seconds', 'How far the projections are behind the log.'),
+    );
     const errors = this.counter('background_errors_total', 'Errors outside any call.', 'during');
     this.ports.signals.on('projected', ({ lagMs }) => lag.set(lagMs / 1000));
     this.ports.signals.on('problem', ({ during, error }) => {
