@@ -91,13 +91,13 @@ export const readState: Action = ({ random }, seen) => {
 };
 
 /** The projections must have caught up: it names every conversation that stood from the asking to the answer. */
-export const listConversations = ({ ledger, conditions }: World): Request => ({
+export const listConversations = ({ ledger }: World): Request => ({
   operation: 'listConversations',
   fields: {},
   creates: true,
   check({ conversations }, { start }) {
     const listed = conversations.map(({ conversationId }: any) => conversationId);
-    for (const conversationId of conditions.conversationIds) {
+    for (const { conversationId } of ledger.chats) {
       const stood = ledger.since(conversationId, start).every(({ exists }) => exists);
       assert(!stood || listed.includes(conversationId), `The list lacks ${conversationId}.`);
     }

@@ -135,11 +135,15 @@ export const rewind: Action = (world, seen) => {
 /** A chat UI sends its own copy, which no erasure has reached: as it is, with a new turn, or with one changed. */
 export const resend: Action = (world, seen) => {
   const { random, conditions } = world;
-  const target = random.any(seen.messages.filter(({ sent }) => sent.role === 'user'));
+  const questions = seen.messages.filter(({ sent }) => sent.role === 'user');
+  const masked = questions.filter(({ turn }) => seen.turns.get(turn!)!.some(({ masks }) => masks.length > 0));
+  const target = random.any(masked.length > 0 && random.chance(0.7) ? masked : questions);
   if (!target) return undefined;
   const isEditable = !target.isErased;
   const intent = random.oneOf('same', 'extend', isEditable ? 'edit and regenerate' : 'extend');
-  const edited = intent === 'edit and regenerate' && said(world, 'user');
+  const edited =
+    intent === 'edit and regenerate' &&
+    [said(world, 'user'), said(world, 'assistant')].slice(0, random.oneOf(1, 2, 2));
   const kept = edited ? seen.messages.slice(0, seen.messages.indexOf(target)) : seen.messages;
   const added = intent === 'extend' ? newTurn(world) : [];
   // With other writers about, only the expected revision says which history the copy is of.
@@ -148,7 +152,7 @@ export const resend: Action = (world, seen) => {
   return {
     operation: 'resendMessages',
     fields: {
-      messages: [...kept.map(({ sent }) => sent), ...(edited ? [edited] : added)],
+      messages: [...kept.map(({ sent }) => sent), ...(edited || added)],
       expectedHistoryRevision,
     },
     refusals: (version) => [expecting(expectedHistoryRevision, version)],
@@ -159,7 +163,10 @@ export const resend: Action = (world, seen) => {
       assert(intent !== 'same', 'An identical resend was recorded.');
       if (!edited) return void version.append(added);
       retractAfter(version, target.turn!);
-      version.setTurn(target.turn!, [version.text(edited, target.turn)]);
+      version.setTurn(
+        target.turn!,
+        edited.map((sent) => version.text(sent, target.turn)),
+      );
     },
   };
 };

@@ -50,8 +50,7 @@ export async function runClients(world: World) {
   let left = conditions.requests;
 
   async function act() {
-    const ids = left < conditions.requests * conditions.secondShare ? conditions.conversationIds : ['first'];
-    const conversationId = random.any(ids)!;
+    const conversationId = random.any(conditions.conversationIds)!;
     const seen = ledger.latest(conversationId);
     const action = seen.exists || random.chance(0.1) ? random.weighted(mix).action : append;
     const rivals = deletes.includes(action) ? carriesCopy : carriesCopy.includes(action) ? deletes : [];
@@ -63,8 +62,6 @@ export async function runClients(world: World) {
     await scheduler.sleep(random.between(0, 80));
     await send(world, conversationId, request);
     running.splice(running.indexOf(action), 1);
-    // A chat app shows a new conversation in its list at once.
-    if (!seen.exists) await send(world, conversationId, listConversations(world));
   }
 
   await Promise.all(
@@ -76,4 +73,8 @@ export async function runClients(world: World) {
       }
     }),
   );
+  // A new conversation must be listed at once, though its events lie behind those of an older one.
+  for (const conversationId of ['first', 'last'])
+    await send(world, conversationId, append(world, ledger.latest(conversationId)));
+  await send(world, 'last', listConversations(world));
 }

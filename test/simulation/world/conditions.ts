@@ -8,7 +8,7 @@ function faultsOf(random: Random) {
     slowCall: sometimes(0.03),
     refusedCall: sometimes(0.006),
     // For each page of the log that is followed.
-    shortPage: sometimes(0.5),
+    shortPage: sometimes(0.8),
     // For each write.
     lostAcknowledgement: sometimes(0.04),
     lateCommit: sometimes(0.015),
@@ -39,9 +39,7 @@ export function conditionsOf(random: Random) {
     faults: isCalm ? undefined : faultsOf(random),
     instances: random.between(isCalm ? 1 : 2, 3),
     clients: random.between(1, isCalm ? 2 : 4),
-    conversationIds: ['first', 'second'].slice(0, random.oneOf(1, 2)),
-    // The second conversation is used only in this last share of the requests.
-    secondShare: random.oneOf(1, 0.5),
+    conversationIds: ['first', 'second'].slice(0, random.oneOf(1, 1, 2)),
     // Most are short, so that many different ones run in little time.
     requests: random.chance(0.03) ? random.between(50, 100) : random.between(10, 26),
     maxSkewMs: isCalm ? 0 : random.oneOf(0, 400),
