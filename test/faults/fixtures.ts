@@ -7,7 +7,7 @@ import { createSummarizer, type Summarizer } from '#summarizer';
 
 export const dayMs = 24 * 60 * 60_000;
 export const soon = { timeout: 30_000, interval: 50 };
-export const extractive = createSummarizer({ kind: 'extractive' });
+const extractive = createSummarizer({ kind: 'extractive' });
 
 /** The system's clock, set wrong by `aheadMs`. Timers do not notice, as in a real process. */
 export class SettableClock implements Clock {
