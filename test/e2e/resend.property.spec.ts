@@ -23,6 +23,8 @@ afterAll(async () => {
 interface Said {
   readonly role: string;
   readonly content: string;
+  readonly tool_calls?: object[];
+  readonly tool_call_id?: string;
 }
 
 /** A chat UI with its own copy of the history, and an operator who changes the stored one behind its back. */
@@ -52,7 +54,19 @@ class Chat {
   }
 
   newTurn(): Said[] {
-    return this.random.chance(0.85) ? [this.say('user'), this.say('assistant')] : [this.say('user')];
+    const question = this.say('user');
+    if (this.random.chance(0.15)) return [question];
+    return [question, ...(this.random.chance(0.2) ? this.toolUse() : []), this.say('assistant')];
+  }
+
+  /** Every call has the same id, as with some providers. */
+  toolUse(): Said[] {
+    const [call, result] = [this.say('assistant'), this.say('tool')];
+    const made = { id: 'call_0', type: 'function', function: { name: 'look_up', arguments: '{}' } };
+    return [
+      Object.assign(call, { tool_calls: [made] }),
+      Object.assign(result, { tool_call_id: 'call_0', content: `{"row${this.issued}":"${result.content}"}` }),
+    ];
   }
 
   async call(name: string, fields: { messages?: Said[] } & Record<string, unknown> = {}) {
@@ -166,8 +180,13 @@ const actions: Record<string, (chat: Chat, random: Random) => Promise<unknown>> 
   async editInPlace(chat, random) {
     const index = random.between(0, chat.turns.length - 1);
     // An erased turn within the history matches whatever is resent for it.
-    if (!chat.turns[index] || (await chat.stored()).some(({ erased }) => erased)) return;
-    const place = random.between(0, chat.turns[index].length - 1);
+    if (
+      !chat.turns[index] ||
+      chat.turns[index].at(-1)?.role === 'tool' ||
+      (await chat.stored()).some(({ erased }) => erased)
+    )
+      return;
+    const place = random.oneOf(0, chat.turns[index].length - 1);
     chat.turns[index] = chat.turns[index].with(place, chat.say(chat.turns[index][place].role));
     await chat.resend(true);
   },

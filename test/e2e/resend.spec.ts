@@ -92,6 +92,61 @@ describe('a resend after a text was redacted', () => {
     }
   });
 
+  it('knows a copy from which the client has dropped a prefix', async () => {
+    const decorated = [
+      user('Context: the docs.\nMy code is 4821'),
+      assistant('<think>Hm.</think>4821 it is.'),
+    ];
+    const chat = await chatWith(decorated, pin);
+    const before = await storedMessages(chat);
+    const bare = [user('My code is 4821'), assistant('4821 it is.'), dose[0]];
+    expect(await afterResend(chat, bare)).toEqual([...before, dose[0]]);
+  });
+
+  it('keeps a new result whose call has the id of a masked one', async () => {
+    const turn = (question: string, json: string) => [
+      user(question),
+      call('look_up:0'),
+      result('look_up:0', json),
+    ];
+    const [old, anew] = [
+      turn('My code?', '{"code":"4821"}'),
+      turn('My dose?', '{"dose":"5 mg twice a day"}'),
+    ];
+    const chat = await chatWith(old, pin);
+    expect((await afterResend(chat, [...old, told]))[2]).toEqual(
+      result('look_up:0', '{"code":"[redacted]"}'),
+    );
+    expect(await afterResend(chat, anew)).toEqual(anew);
+    await chat.rewind({ toTurn: 0 });
+    expect(await afterResend(chat, anew)).toEqual(anew);
+  });
+
+  it('does not take a question with another image for the masked one', async () => {
+    const showing = (url: string) =>
+      user([
+        { type: 'text', text: 'Is this 4821?' },
+        { type: 'image_url', image_url: { url } },
+      ]);
+    const chat = await chatWith([showing('https://example.com/1.png'), assistant('Yes.')], pin);
+    await expectRefused(chat, [showing('https://example.com/2.png'), assistant('No.')], 'messages[0]');
+  });
+
+  it('masks the text in a system message that the app writes anew each day', async () => {
+    const system = (day: number, code = '4821') => ({
+      role: 'system',
+      content: `It is ${day} May. The code is ${code}. Be kind.`,
+    });
+    const chat = await chatWith([system(1), asked], pin);
+    for (const day of [12, 13, 13]) {
+      await chat.resendMessages({ messages: [system(day), ...chatter(day - 11)] });
+      expect((await chat.getConversation()).instructions).toBe(system(day, '[redacted]').content);
+    }
+    await chat.putConversation({ instructions: system(13, '5930').content });
+    await chat.resendMessages({ messages: [system(14, '5930'), ...chatter(3)] });
+    expect((await chat.getConversation()).instructions).toBe(system(14, '5930').content);
+  });
+
   it('knows a copy that was read between two redactions, and one of a reply that was cut short', async () => {
     const chat = await chatWith([asked, assistant('4821 or 77310.')], pin);
     await chat.redact({ reason, text: '77310' });
@@ -119,6 +174,27 @@ describe('a resend after a turn was erased', () => {
     const chat = await chatWith([...chatter(1), ...erased, ...chatter(1, 3)], turn2);
     const shown = [...chatter(1), user('My code is 4821. (edited)'), assistant('OK'), ...chatter(2, 3)];
     expect(await afterResend(chat, shown)).toEqual([...chatter(1), ...chatter(2, 3)]);
+  });
+
+  it('never stores a reply to it that has another shape, since that may be the erased one', async () => {
+    const chat = await chatWith(
+      [...chatter(1), erased[0], assistant('<think>Hm.</think>4821 it is.')],
+      turn2,
+    );
+    const stripped = [...chatter(1), erased[0], assistant('4821 it is.')];
+    await expectRefused(chat, stripped, 'messages[3]');
+    expect(await afterResend(chat, [...stripped, user('Next.')])).toEqual([...chatter(1), user('Next.')]);
+  });
+
+  it('leaves erased instructions erased when only their date changes, and takes others as new', async () => {
+    const system = (content: string) => ({ role: 'system', content });
+    const chat = await chatWith([system('It is 9 May. The code is 4821.'), ...chatter(1)], { turns: [0] });
+    const instructionsAfter = async (content: string) => {
+      await chat.resendMessages({ messages: [system(content), ...chatter(2)] });
+      return (await chat.getConversation()).instructions;
+    };
+    expect(await instructionsAfter('It is 10 May. The code is 4821.')).toBeUndefined();
+    expect(await instructionsAfter('Be brief.')).toBe('Be brief.');
   });
 
   it('refuses its copy once the turn is rewound too', async () => {

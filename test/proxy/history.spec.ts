@@ -135,6 +135,22 @@ describe.each(formats)('%s', (format) => {
   });
 
   describe('a retry', () => {
+    it.each(['Call Alice.', 'Alice'])(
+      'of a new question is not taken for one of %j, which is masked',
+      async (said) => {
+        const app = suite.app(format, { 'x-stainless-retry-count': '1' });
+        await app.ask([user(said)]);
+        await app.chat.redact({ reason: 'A name.', text: 'Alice' });
+        await app.ask([two]);
+        expect((await app.stored()).flat()).toEqual([
+          said.replace('Alice', '[redacted]'),
+          'Noted.',
+          'Two.',
+          'Noted.',
+        ]);
+      },
+    );
+
     it.each([
       ['only new messages', [three]],
       ['everything', [one, noted, two, noted, three]],

@@ -12,11 +12,12 @@ export {
   beginsLikeMasked,
   fitsMask,
   fitsMaskedData,
+  hasSameAttachments,
   hasWordsLeft,
   markCount,
   spokenChars,
 } from './redaction/fits-mask.js';
-export { seemsToRepeatMasked } from './redaction/repeats-masked.js';
+export { isStretchOfMasked, textsLikeMasked } from './redaction/repeats-masked.js';
 export { maskJson, maskText } from './redaction/mask-json.js';
 export { maskMessage, maskMessageQuotes } from './redaction/mask-message.js';
 export { quotedIds } from './redaction/mask-quotes.js';

@@ -2,6 +2,9 @@ import {
   beginsLikeMasked,
   fitsMask,
   fitsMaskedData,
+  hasSameAttachments,
+  hasWordsLeft,
+  isStretchOfMasked,
   markCount,
   type Message,
   sameMessage,
@@ -32,25 +35,42 @@ export interface Version {
 export type Likeness = 'same' | 'similar' | 'other';
 
 /** Compares a resent message with a hidden one. No digest of the hidden text exists, since it would confirm a guess. */
-export function likenessOf({ header, message: masked }: Version, sent: Message): Likeness {
+export function likenessOf(version: Version, sent: Message): Likeness {
+  const { header, message: masked } = version;
   if (header.role !== sent.role) return 'other';
   if (masked && sameMessage(masked, sent)) return 'same';
-  if (!(masked ? fitsMask(masked, sent) : pairsAlike(header, sent)))
-    return isCutShort(header, masked, sent) ? 'similar' : 'other';
-  // The client read this copy from Turnlog between two redactions, so its size is not the original's.
-  if (markCount(sent) > 0 && markCount(sent) < (masked ? markCount(masked) : Infinity)) return 'similar';
-  if (header.chars !== undefined && header.chars !== spokenChars(sent))
-    return isCutShort(header, masked, sent) ? 'similar' : 'other';
-  if (header.tokens === sent.tokens) return 'same';
+  const fits = masked ? fitsMask(masked, sent) : pairsAlike(header, sent);
+  // The client read this copy from Turnlog between two erasures, so its size is not the original's.
+  if (fits && markCount(sent) > 0 && markCount(sent) < (masked ? markCount(masked) : Infinity))
+    return 'similar';
+  if (!fits || !hasLengthOf(header, sent)) return isPartOf(version, sent) ? 'similar' : 'other';
 
-  if (spokenChars(sent) === 0 && !hasCallIds(sent)) return 'other';
-  if (!masked) return 'similar';
-  if (markCount(masked) === 0 && fitsMaskedData(masked, sent)) return 'same';
-  const isLonger = header.chars === undefined && sent.tokens > header.tokens + respellingTokens;
-  return isLonger && !hasCallIds(sent) ? 'other' : 'similar';
+  if (masked && !hasSameAttachments(masked, sent)) return 'similar';
+  const hasItsTokens = header.tokens === sent.tokens;
+  // Some providers number their calls anew in each turn, so an id alone proves nothing.
+  if (masked && hasCallIds(sent) && !fitsMaskedData(masked, sent)) return hasItsTokens ? 'similar' : 'other';
+  // Where only its reasoning was masked, equal words leave no doubt.
+  const hasItsWords = masked !== undefined && hasWordsLeft(masked) && markCount(masked) === 0;
+  return hasItsTokens || hasItsWords ? 'same' : 'similar';
 }
 
-export function hasCallIds({ calls, results }: Message): boolean {
+/** Without words or `chars` to go by, the token count must do. A client prunes replies, and never lengthens them. */
+function hasLengthOf({ chars, tokens }: Version['header'], sent: Message): boolean {
+  if (chars !== undefined && chars !== spokenChars(sent)) return false;
+  if (chars || hasCallIds(sent)) return true;
+  if (spokenChars(sent) === 0) return sent.tokens === tokens;
+  const least = sent.role === 'assistant' ? 0 : tokens - respellingTokens;
+  return sent.tokens >= least && sent.tokens <= tokens + respellingTokens;
+}
+
+/** A client that stopped reading holds less of a reply than was stored, and one that strips a prefix does too. */
+function isPartOf({ header, message: masked }: Version, sent: Message): boolean {
+  if (hasCallIds(sent) || sent.tokens > header.tokens) return false;
+  if (header.finish !== undefined && (!masked || beginsLikeMasked(masked, sent))) return true;
+  return masked !== undefined && header.chars !== undefined && isStretchOfMasked(masked, header.chars, sent);
+}
+
+function hasCallIds({ calls, results }: Message): boolean {
   return calls.length + results.length > 0;
 }
 
@@ -61,10 +81,9 @@ function pairsAlike({ calls = [], results = [] }: Version['header'], sent: Messa
   );
 }
 
-/** A client that stopped reading holds less of a reply than was stored. */
-function isCutShort(header: Version['header'], masked: Message | undefined, sent: Message): boolean {
-  if (header.finish === undefined || hasCallIds(sent) || sent.tokens > header.tokens) return false;
-  return !masked || beginsLikeMasked(masked, sent);
+/** Whether the version is among the messages that the turn has now. */
+export function stands(turn: Turn | undefined, version: Version): boolean {
+  return turn?.turn === version.turn && !turn.superseded?.includes(version.revision);
 }
 
 /** The turns that have a hidden version of some message. */
@@ -91,9 +110,9 @@ export class HiddenVersions {
   ) {
     for (const version of versions) {
       const { revision, turn, header } = version;
-      this.byRevision.set(revision, version);
       addTo(this.byTurn, turn, version);
       if (!this.isHidden(version)) continue;
+      this.byRevision.set(revision, version);
       const chars = header.finish === undefined ? header.chars : undefined;
       const ids = [...(header.calls ?? []), ...(header.results ?? [])];
       for (const shape of [...ids.map((id) => `call ${id}`), `${header.role} ${chars}`])
@@ -105,6 +124,7 @@ export class HiddenVersions {
     return this.state.erasures.isTouched(revision);
   }
 
+  /** Undefined unless it is hidden. */
   get(revision: number): Version | undefined {
     return this.byRevision.get(revision);
   }
@@ -124,6 +144,11 @@ export class HiddenVersions {
         .sort((a, b) => b.revision - a.revision);
     this.found.set(sent, like);
     return like;
+  }
+
+  /** The masked version that an earlier resend of this copy was recorded as. */
+  recordedAs(recorded: Message, sent: Message): Version | undefined {
+    return this.like(sent).find(({ message }) => message && sameMessage(message, recorded));
   }
 
   /** Whether the message is a copy of any version in that turn, hidden or not. */

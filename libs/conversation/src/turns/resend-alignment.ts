@@ -75,11 +75,12 @@ export class Aligner {
 
   /** Whether each of the messages agrees with all that is left of the hidden one in its place. */
   private isHiddenAt(start: number, messages: readonly NewMessage[]): boolean {
-    return messages.every(({ message }, place) => {
-      const entry = this.entries[start + place];
-      const version = entry && this.isOpaque(entry) ? this.hidden.get(entry.revision) : undefined;
-      return version !== undefined && likenessOf(version, message) === 'same';
-    });
+    return messages.every(({ message }, place) => this.isHiddenCopy(this.entries[start + place], message));
+  }
+
+  private isHiddenCopy(entry: MessageEntry | undefined, sent: Message): boolean {
+    const version = entry && this.hidden.get(entry.revision);
+    return version !== undefined && likenessOf(version, sent) === 'same';
   }
 
   /** Whether messages that no readable one places could stand for the first hidden ones as well as for later ones. */
@@ -137,7 +138,7 @@ export class Aligner {
   private resumeAt(from: number, sentTurns: readonly SentTurn[], place: number): number {
     const opens = (at: number, offset: number): boolean => {
       const [entry, sent] = [this.turns[at]?.messages[0], sentTurns[place + offset]?.[0]];
-      return entry !== undefined && sent !== undefined && this.equals(entry, sent.message);
+      return entry !== undefined && sent !== undefined && !entry.erased && this.matches(entry, sent.message);
     };
     if (from >= this.turns.length || opens(from, 0) || opens(from + 1, 1)) return from;
     const sent = sentTurns[place] ?? [];
@@ -191,7 +192,11 @@ export class Aligner {
   }
 
   private turnsOpenedBy(message: Message | undefined): readonly number[] {
-    return (message && this.index.openings.get(gistOf(message))?.slice(-maxWindowStarts)) ?? [];
+    if (!message) return [];
+    const masked = this.hidden.like(message).flatMap((version) => version.message ?? []);
+    return [message, ...masked.slice(0, maxWindowStarts)]
+      .flatMap((opening) => this.index.openings.get(gistOf(opening))?.slice(-maxWindowStarts) ?? [])
+      .sort((a, b) => a - b);
   }
 
   private built?: { places: Map<string, number[]>; openings: Map<string, number[]> };
@@ -200,7 +205,7 @@ export class Aligner {
     const indexOf = (entries: readonly (MessageEntry | undefined)[]): Map<string, number[]> => {
       const places = new Map<string, number[]>();
       for (const [place, entry] of entries.entries()) {
-        const message = entry && !this.isOpaque(entry) ? this.stored.get(entry.revision) : undefined;
+        const message = entry && this.stored.get(entry.revision);
         if (!message) continue;
         const found = places.get(gistOf(message));
         if (found) found.push(place);
@@ -209,7 +214,7 @@ export class Aligner {
       return places;
     };
     return (this.built ??= {
-      places: indexOf(this.entries),
+      places: indexOf(this.entries.map((entry) => (this.isOpaque(entry) ? undefined : entry))),
       openings: indexOf(this.turns.map((turn) => turn.messages[0])),
     });
   }
@@ -218,9 +223,9 @@ export class Aligner {
   private matches(entry: MessageEntry, sent: Message): boolean {
     const message = this.stored.get(entry.revision);
     if (!message || sameMessage(message, sent)) return true;
-    const version = this.isOpaque(entry) ? this.hidden.get(entry.revision) : undefined;
+    const version = this.hidden.get(entry.revision);
     if (version && likenessOf(version, sent) !== 'other') return true;
-    return this.hidden.like(sent).some((masked) => masked.message && sameMessage(masked.message, message));
+    return this.hidden.recordedAs(message, sent) !== undefined;
   }
 
   private equals(entry: MessageEntry, sent: Message): boolean {

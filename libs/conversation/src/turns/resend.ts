@@ -29,10 +29,11 @@ export function resendHistory(
   const instructions = opening < 0 ? command.messages : command.messages.slice(0, opening);
   const alignment = new Aligner(state, stored, hidden).align(command.messages.slice(instructions.length));
   const { pairs, skipped, unreached, added } = alignment;
-  const copies = new ResentCopies(state, stored, hidden, alignment);
   const storedInstructions = state.transcript.get(instructionsTurn);
-  if (storedInstructions) copies.checkPlaced({ stored: storedInstructions, sent: instructions });
-  for (const pair of pairs) copies.checkPlaced(pair);
+  const copies = new ResentCopies(state, stored, hidden, {
+    ...alignment,
+    instructions: storedInstructions ? [{ stored: storedInstructions, sent: instructions }] : [],
+  });
 
   const change = new HistoryChange(state);
   const unchangedIn = (turn: Turn | undefined): Unchanged => {
@@ -47,7 +48,7 @@ export function resendHistory(
   const isCurrent = command.expectedHistoryRevision !== undefined;
   const mayBeStale = !isCurrent && !(command.regenerate && pairs.length > 0);
   const isStale = mayBeStale && stopsEarly(alignment) && pairs.every(isPartOfStored);
-  if (isStale && pairs.length > 0) return [];
+  if (isStale && pairs.length > 0 && unreached.length > 0) return [];
   if (instructions.length > 0) revise(instructionsTurn, instructions);
   if (isStale) return change.finish();
   if (!isCurrent && !alignment.isAnchored) refuseIfSplit(state, command);

@@ -52,12 +52,26 @@ export function fitsMask(masked: Message, sent: Message): boolean {
   );
 }
 
-/** The same for the arguments and results of tools. Only letters and digits count, since SDKs respell JSON. */
+/**
+ * The same for the arguments and results of tools, which a client may also have cut short. Only letters and digits
+ * count, since SDKs respell JSON.
+ */
 export function fitsMaskedData(masked: Message, sent: Message): boolean {
   const dataOf = ({ passages }: Message): string =>
     passages.map(({ role, text }) => (role === 'tool' ? text : '')).join('');
   const bare = (text: string): string => text.replaceAll(/[^\p{L}\p{N}]/gu, '');
-  return fitsAround(aroundMarks(dataOf(masked)).map(bare), bare(dataOf(sent)));
+  const [pieces, data] = [aroundMarks(dataOf(masked)).map(bare), bare(dataOf(sent))];
+  return fitsAround(pieces, data) || (pieces.length > 1 && pieces[0] !== '' && data.startsWith(pieces[0]!));
+}
+
+/** Whether `sent` has each attachment that masking left as it was. */
+export function hasSameAttachments(masked: Message, sent: Message): boolean {
+  const locationsOf = ({ entries }: Message): (string | undefined)[] =>
+    entries.flatMap(({ parts }) =>
+      parts.flatMap((part) => (part.kind === 'attachment' ? [part.base64 ?? part.url ?? part.file?.id] : [])),
+    );
+  const locations = new Set(locationsOf(sent));
+  return locationsOf(masked).every((location) => locations.has(location));
 }
 
 function fits(masked: string, text: string): boolean {

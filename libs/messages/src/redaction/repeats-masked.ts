@@ -1,67 +1,105 @@
+import { redactionMark } from '#contracts';
 import type { Message } from '../message.js';
 import { aroundMarks, spokenText } from './fits-mask.js';
 
+// A client can change a message and leave the redacted text in it. That text is unknown, but its length is not.
+// `originalChars` is always `spokenChars` of the message before it was masked.
+
 /** How much of the text beside a mark is looked for, and how much it takes to mean anything. */
-const [contextChars, leastContextChars] = [24, 6];
+const [contextChars, leastContextChars] = [8, 6];
+/** Clients drop whole documents or thoughts. A text that only lacks a word or two fits by chance. */
+const leastDroppedChars = 12;
 /** Bounds the work for a message with very many marks. */
 const maxMarks = 16;
+/** Stands for one redacted character. No text is compared with its white space, so none holds it. */
+const unknown = ' ';
 
-/** A text without its white space, and the places where white space stood. */
-interface Squeezed {
-  readonly text: string;
-  readonly breaks: ReadonlySet<number>;
+interface Template {
+  /** The text between the marks, without white space. */
+  readonly pieces: readonly string[];
+  /** The length of the text that each mark stands for. */
+  readonly gapChars: number;
 }
 
-/**
- * Whether an edited form of a masked message seems to still hold the redacted text: a text of that length stands
- * next to the words that a mark stands next to. `originalChars` is `spokenChars` of the message before masking.
- */
-export function seemsToRepeatMasked(masked: Message, originalChars: number, sent: Message): boolean {
+function templateOf(masked: Message, originalChars: number): Template | undefined {
   const pieces = aroundMarks(spokenText(masked).replaceAll(/\s/g, ''));
-  const hiddenChars = (originalChars - pieces.join('').length) / (pieces.length - 1);
-  if (!Number.isInteger(hiddenChars) || hiddenChars <= 0) return false;
-  const squeezed = squeeze(spokenText(sent));
-  return pieces.slice(1, maxMarks + 1).some((next, index) => {
-    const [before, after] = [pieces[index]!.slice(-contextChars), next.slice(0, contextChars)];
-    return gapsBetween(squeezed, before, after, hiddenChars).some((start) => {
-      const rest = squeezed.text.slice(start, start + hiddenChars + contextChars);
-      const gap = rest.slice(0, hiddenChars);
-      // The edit may have taken the text out, or put a mark in its place.
-      return !before.endsWith(gap) && !after.startsWith(gap) && aroundMarks(rest)[0] !== '';
-    });
+  const gapChars = (originalChars - pieces.join('').length) / (pieces.length - 1);
+  return Number.isInteger(gapChars) && gapChars > 0 ? { pieces, gapChars } : undefined;
+}
+
+/** Whether `sent` is a stretch of the original around a mark, as when a client drops the documents before a question. */
+export function isStretchOfMasked(masked: Message, originalChars: number, sent: Message): boolean {
+  const template = templateOf(masked, originalChars);
+  if (!template) return false;
+  const gap = unknown.repeat(template.gapChars);
+  const original = template.pieces.join(gap);
+  const text = spokenText(sent).replaceAll(/\s/g, '');
+  if (original.length - text.length < leastDroppedChars) return false;
+  const starts = [0, original.length - text.length, original.lastIndexOf(text.slice(0, leastContextChars))];
+  return starts.some((start) => {
+    const stretch = start < 0 ? '' : original.slice(start, start + text.length);
+    if (stretch.length < text.length || !stretch.includes(gap)) return false;
+    return stretch.split('').every((char, place) => char === unknown || char === text[place]);
   });
 }
 
-/** Where a gap of that length begins, with the context on both sides, or on one and a word's end on the other. */
-function gapsBetween(squeezed: Squeezed, before: string, after: string, length: number): number[] {
-  const { text } = squeezed;
-  const afterBefore = placesOf(text, before)
-    .map((place) => place + before.length)
-    .filter((start) => start + length <= text.length)
-    .filter(
-      (start) => isWordEdge(squeezed, start + length) || (after && text.startsWith(after, start + length)),
-    );
-  const beforeAfter = placesOf(text, after)
-    .map((place) => place - length)
-    .filter(
-      (start) => start >= 0 && (isWordEdge(squeezed, start) || (before && text.endsWith(before, start))),
-    );
-  return [...afterBefore, ...beforeAfter];
+/** The texts in `sent` that may be the redacted one: they have its length, and stand next to the same words. */
+export function textsLikeMasked(masked: Message, originalChars: number, sent: Message): string[] {
+  const template = templateOf(masked, originalChars);
+  if (!template) return [];
+  const { pieces, gapChars } = template;
+  const spoken = spokenText(sent);
+  const text = spoken.replaceAll(/\s/g, '');
+  const starts = pieces.slice(1, maxMarks + 1).flatMap((next, index) => {
+    const [before, after] = [pieces[index]!.slice(-contextChars), next.slice(0, contextChars)];
+    return gapsBeside(text, before, after, gapChars);
+  });
+  if (starts.length === 0) return [];
+
+  const offsets = Array.from(spoken.matchAll(/\S/g), ({ index }) => index);
+  const isWordEdge = (offset: number): boolean =>
+    !/^[\p{L}\p{N}]{2}$/u.test(spoken.slice(Math.max(0, offset - 1), offset + 1));
+  return starts.flatMap(({ start, hasBothSides }) => {
+    const [from, to] = [offsets[start]!, offsets[start + gapChars - 1]! + 1];
+    return hasBothSides || (isWordEdge(from) && isWordEdge(to)) ? [spoken.slice(from, to)] : [];
+  });
+}
+
+/** The places where a gap of that length follows `before`, or is followed by `after`. */
+function gapsBeside(
+  text: string,
+  before: string,
+  after: string,
+  length: number,
+): { start: number; hasBothSides: boolean }[] {
+  const starts = new Set([
+    ...placesOf(text, before).map((place) => place + before.length),
+    ...placesOf(text, after).map((place) => place - length),
+  ]);
+  return [...starts].flatMap((start) => {
+    if (start < 0 || start + length > text.length) return [];
+    const gap = text.slice(start, start + length);
+    // The edit may have taken the text out, so that the words beside it fill the gap, or put a mark in its place.
+    const isGone =
+      (before !== '' && gap.endsWith(before.slice(-length))) ||
+      (after !== '' && gap.startsWith(after.slice(0, length))) ||
+      aroundMarks(
+        text.slice(Math.max(0, start - redactionMark.length), start + length + redactionMark.length),
+      ).length > 1;
+    const hasBothSides =
+      before !== '' && after !== '' && text.endsWith(before, start) && text.startsWith(after, start + length);
+    return isGone ? [] : [{ start, hasBothSides }];
+  });
 }
 
 function placesOf(text: string, context: string): number[] {
   const places: number[] = [];
   if (context.length < leastContextChars) return places;
-  for (let at = text.indexOf(context); at >= 0; at = text.indexOf(context, at + 1)) places.push(at);
+  for (
+    let at = text.indexOf(context);
+    at >= 0 && places.length < maxMarks;
+    at = text.indexOf(context, at + 1)
+  )
+    places.push(at);
   return places;
-}
-
-function isWordEdge({ text, breaks }: Squeezed, place: number): boolean {
-  return breaks.has(place) || !/^[\p{L}\p{N}]{2}$/u.test(text.slice(Math.max(0, place - 1), place + 1));
-}
-
-function squeeze(spoken: string): Squeezed {
-  const words = spoken.split(/\s+/);
-  let end = 0;
-  return { text: words.join(''), breaks: new Set(words.map(({ length }) => (end += length))) };
 }

@@ -1,5 +1,5 @@
 import type { TurnEnd } from '#memory';
-import { type Message, sameMessage } from '#messages';
+import { fitsMask, hasWordsLeft, type Message, sameMessage } from '#messages';
 import { brokeOff, type StoredMessage, type StoredTurn } from './stored-turns.js';
 
 /** How the messages of an app that sends only new ones join the stored history. */
@@ -53,8 +53,8 @@ function repeatIn(
   const matches = ({ message, masked }: StoredMessage, other: Message | undefined): boolean => {
     if (message.role !== other?.role) return false;
     if (message.calls.length > 0) return sameIds(message.calls, other.calls);
-    // Redacted text cannot be compared, and the app's copy must not bring it back.
-    if (masked) return (isMidTurn || isRetry) && sameIds(message.results, other.results);
+    // The app's copy must not bring redacted text back. A mark alone would fit any new question too.
+    if (masked) return fitsMask(message, other) && (isMidTurn || (isRetry && hasWordsLeft(message)));
     return sameMessage(message, other);
   };
   const runs = stored.map((_, start) => {
