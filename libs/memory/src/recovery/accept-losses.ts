@@ -45,11 +45,9 @@ async function eraseUnreadable(app: INestApplicationContext, store: Store, loss:
   await store.snapshots.drop(streams.events);
   const conversation = await app.get(Conversations).at(streams);
   if (loss.mustBeDeleted) return app.get(Deleter).delete(conversation, actor);
-  const events = await app
-    .get(Commits)
-    .commit(conversation, actor, {
-      decide: ({ state }) => eraseAgain(state, unreadable, unreadableReceipts),
-    });
+  const events = await app.get(Commits).commit(conversation, actor, {
+    decide: ({ state }) => eraseAgain(state, unreadable, unreadableReceipts),
+  });
   await completeErasures(store, streams, events);
 }
 
