@@ -103,6 +103,23 @@ describe('a resend after a text was redacted', () => {
     expect(await afterResend(chat, bare)).toEqual([...before, dose[0]]);
   });
 
+  it('masks the text in an old reply whose steps the client has merged', async () => {
+    const steps = [
+      { ...call('a'), content: 'Let me look.' },
+      result('a', '4821'),
+      assistant('Your code is 4821.'),
+    ];
+    const chat = await chatWith([asked, ...steps], pin);
+    const merged = [asked, assistant('Let me look. Your code is 4821.'), ...dose];
+    const expected = merged.with(1, assistant('Let me look. Your code is [redacted].'));
+    expect(await afterResend(chat, merged)).toEqual(expected);
+    expect(await afterResend(chat, [...merged, asked])).toEqual([...expected, asked]);
+  });
+
+  it('takes an edit of a turn before a masked one', async () => {
+    expect(await afterResend(await chatWith([...chatter(1), asked, told], pin), dose)).toEqual(dose);
+  });
+
   it('keeps a new result whose call has the id of a masked one', async () => {
     const turn = (question: string, json: string) => [
       user(question),

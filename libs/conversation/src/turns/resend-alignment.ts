@@ -110,16 +110,14 @@ export class Aligner {
   private pairUp(first: number, sentTurns: readonly SentTurn[]): Omit<Alignment, 'lead'> {
     const pairs: Pair[] = [];
     const skipped: Turn[] = [];
-    const lastOpaque = this.turns.findLastIndex((turn) =>
-      turn.messages.some((entry) => this.isOpaque(entry)),
-    );
+    const lastErased = this.turns.findLastIndex((turn) => turn.messages.some(({ erased }) => erased));
     let next = first;
     for (const [place, sent] of sentTurns.entries()) {
       const at = this.resumeAt(next, sentTurns, place);
       const stored = this.turns[at];
       if (!stored) break;
       // The turn may have slid here from an erased place, and there is nothing left to compare it with.
-      if (at < lastOpaque && sent.length > 1 && !this.sharesMessage(stored, sent)) throw cannotPlace();
+      if (at < lastErased && sent.length > 1 && !this.sharesMessage(stored, sent)) throw cannotPlace();
       for (; next < at; next++) skipped.push(this.turns[next] ?? stored);
       pairs.push({ stored, sent });
       next = at + 1;

@@ -45,8 +45,13 @@ export class StrayCopies {
 
     const [source, texts] = this.repeatedIn(message, turn);
     if (!source) return message;
-    // An app writes its system message anew for each request, so a refusal would stop the chat for good.
-    if (source.turn !== instructionsTurn) throw cannotTell(resent, source.turn);
+    // Apps rewrite their system message and merge the steps of old replies with each request. Refusing those
+    // would stop the chat for good.
+    const isOldReply =
+      resent !== sent[0] &&
+      resent !== this.placement.newest &&
+      this.hidden.isOfTurn(source.turn, sent[0]!.message);
+    if (source.turn !== instructionsTurn && !isOldReply) throw cannotTell(resent, source.turn);
     return texts.reduce((masked, text) => maskMessage(masked, text) ?? masked, message);
   }
 
