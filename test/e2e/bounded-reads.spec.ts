@@ -31,6 +31,7 @@ describe.each(storeKinds('bounded reads'))('a conversation of large images on $n
     store = await openStore(fresh.options);
     server = await TestServer.start({ store: fresh, memory: { store, textCacheBytes: 0 } });
     await withImages((chat = server.client.conversation('images')));
+    await chat.putConversation({ userId: 'ann' });
     return async () => {
       await server.close();
       await store.close();
@@ -50,6 +51,7 @@ describe.each(storeKinds('bounded reads'))('a conversation of large images on $n
 
   it.each<[string, () => Promise<unknown>]>([
     ['an export', () => collect(chat.exportConversation())],
+    ["its user's export", () => collect(server.client.all('exportUser', { userId: 'ann' }))],
     ['a verification', () => chat.verify()],
     ['a list of events', () => chat.listEvents()],
     ['a follower', () => collect(chat.followEvents({ live: false }))],
@@ -63,6 +65,14 @@ describe.each(storeKinds('bounded reads'))('a conversation of large images on $n
     await read();
     expect(Math.max(...reads())).toBe(2);
     expect(reads().reduce((sum, count) => sum + count)).toBeLessThanOrEqual(3 * imageCount);
+  });
+
+  it("reads no more of them than a page of its user's export needs", async () => {
+    const reads = watchReads();
+    const { conversations } = await server.client.exportUser({ userId: 'ann' });
+    expect(conversations).toMatchObject([{ hasMore: true }]);
+    // 13 fit in 8 MiB, and the one that does not is read with another.
+    expect(reads().reduce((sum, count) => sum + count)).toBeLessThanOrEqual(15);
   });
 
   it('gives edited and masked turns whole, in either order', async () => {

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import type { Turnlog } from '#client';
 import { clientCommand, type ClientOptions, connect } from '../terminal/command.js';
 import { usageError } from '../terminal/exit.js';
 import { printData, withProgress } from '../terminal/output.js';
 import { count } from '../terminal/text.js';
 import { readLines, saveLines } from './line-files.js';
+import { userLines } from './user-lines.js';
 import { reportVerdict } from './verify.js';
 
 /** Each of them comes with its whole history. */
@@ -23,7 +23,10 @@ export function addExportCommands(program: Command): void {
       const turnlog = connect(options);
       const { output } = options;
       const lines = options.user
-        ? userLines(turnlog, id)
+        ? userLines(
+            id,
+            turnlog.all('exportUser', { userId: id, limit: conversationsPerPage }, { timeoutMs: Infinity }),
+          )
         : turnlog.raw('exportConversation', { conversationId: id });
       if (output !== undefined) return saveLines(output, lines, options);
       for await (const line of lines) await printData(line);
@@ -60,18 +63,4 @@ function conversationIdOf(firstLine: string, file: string): string {
   throw usageError(
     `${file} is not an archive from "turnlog export". For other histories, use "turnlog import".`,
   );
-}
-
-/** One document, written a conversation at a time. It is begun only once the server has answered. */
-async function* userLines(turnlog: Turnlog, userId: string): AsyncGenerator<string> {
-  const opening = `{"userId":${JSON.stringify(userId)},"conversations":[`;
-  let written = 0;
-  for await (const conversation of turnlog.all(
-    'exportUser',
-    { userId, limit: conversationsPerPage },
-    { timeoutMs: Infinity },
-  )) {
-    yield (written++ === 0 ? opening : ',') + JSON.stringify(conversation);
-  }
-  yield `${written === 0 ? opening : ''}]}`;
 }

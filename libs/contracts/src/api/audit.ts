@@ -238,6 +238,16 @@ export const auditOperations = {
             promptInputs: z
               .array(promptInputSchema)
               .describe('What came with its recorded prompts, oldest first.'),
+            hasMore: z
+              .boolean()
+              .optional()
+              .describe('It is too large for a page, and goes on in the next one.'),
+            continued: z
+              .boolean()
+              .optional()
+              .describe(
+                'Its lists go on from the entry before. Only the first has `metadata` and `instructions`.',
+              ),
           })
           .meta({ id: 'ExportedConversation' }),
       ),

@@ -1,6 +1,6 @@
-import { invalidField, maxPageSize } from '#contracts';
+import { invalidField, maxPageSize, type TurnlogError } from '#contracts';
 
-/** A page ends early once it holds this much text. */
+/** A page of turns or events ends early once it holds this much text. */
 export const maxPageBytes = 16 * 1024 * 1024;
 
 export interface PageRequest {
@@ -9,10 +9,14 @@ export interface PageRequest {
   readonly newestFirst?: boolean;
 }
 
+export function invalidCursor(): TurnlogError {
+  return invalidField('cursor', 'is not the nextCursor of an earlier page.');
+}
+
 /** A cursor is the number of the first item of its page. */
 export function pageStart({ cursor }: PageRequest): number | undefined {
   if (cursor === undefined) return undefined;
-  if (!/^\d{1,15}$/.test(cursor)) throw invalidField('cursor', 'is not the nextCursor of an earlier page.');
+  if (!/^\d{1,15}$/.test(cursor)) throw invalidCursor();
   return Number(cursor);
 }
 

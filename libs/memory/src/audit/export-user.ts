@@ -1,19 +1,23 @@
 import { type IQueryHandler, QueryHandler } from '@nestjs/cqrs';
-import { JsonText, type ResponseOf, timeOf } from '#contracts';
+import { type ResponseOf, writeJson } from '#contracts';
 import { ApiQuery } from '../api/call.js';
-import { maxPageBytes, pageSize, pageStart } from '../api/paging.js';
+import { invalidCursor, pageSize } from '../api/paging.js';
 import type { Conversation } from '../conversations/conversation.js';
-import { pinView } from '../pins/pin-view.js';
+import { PastStates } from '../conversations/past-states.js';
 import { Ports } from '../ports.js';
 import { Catalog, numberOf } from '../profile/catalog.js';
 import { conversationView } from '../profile/conversation-view.js';
 import { TenantSettings } from '../profile/tenant-settings.js';
-import { scanInputs } from '../receipts/prompt-inputs.js';
-import { summaryViews } from '../summaries/summary-view.js';
-import { turnViews } from '../turns/turn-view.js';
-import { type EventView, eventViews } from './event-view.js';
+import { readExportCursor, writeExportCursor } from './export-cursor.js';
+import { type ExportEntry, exportItems, exportPageBytes, type ExportPlace } from './export-items.js';
 
-type Exported = ResponseOf<'exportUser'>['conversations'][number];
+/** As much of one conversation as was read for a page. */
+interface Part {
+  readonly entry: ExportEntry;
+  readonly bytes: number;
+  /** The first item that did not fit. */
+  readonly next?: ExportPlace;
+}
 
 export class ExportUser extends ApiQuery<'exportUser'> {}
 
@@ -23,55 +27,72 @@ export class ExportUserHandler implements IQueryHandler<ExportUser> {
     private readonly ports: Ports,
     private readonly catalog: Catalog,
     private readonly settings: TenantSettings,
+    private readonly pastStates: PastStates,
   ) {}
 
   async execute({ call: { caller, request } }: ExportUser): Promise<ResponseOf<'exportUser'>> {
     const { userId } = request;
-    const conversations: Exported[] = [];
-    let bytes = 0;
-    for await (const conversation of this.catalog.list(caller.tenant, {
-      userId,
-      start: pageStart(request),
-    })) {
-      if (conversations.length === pageSize(request) || bytes > maxPageBytes) {
-        return { userId, conversations, nextCursor: String(numberOf(conversation)) };
-      }
-      const exported = await this.whole(conversation);
-      for (const { data } of exported.events) bytes += data.text.length;
-      for (const { content } of exported.promptInputs) bytes += content.text.length;
-      conversations.push(exported);
+    const { start, place } = readExportCursor(request);
+    const conversations: ExportEntry[] = [];
+    let room = exportPageBytes;
+    for await (const conversation of this.catalog.list(caller.tenant, { userId, start })) {
+      const number = numberOf(conversation);
+      const pageBefore = { userId, conversations, nextCursor: writeExportCursor(number) };
+      if (conversations.length === pageSize(request)) return pageBefore;
+
+      // The cursor's own conversation is not listed if it has been deleted since.
+      const part = await this.read(conversation, room, number === start ? place : undefined).catch(
+        (error: unknown) => {
+          if (conversation.exists) throw error;
+        },
+      );
+      if (!part) continue;
+      // It starts the next page, so that a conversation is split only if no page can hold it.
+      if (conversations.length > 0 && (part.next || part.bytes > room)) return pageBefore;
+      conversations.push(part.entry);
+      if (part.next) return { userId, conversations, nextCursor: writeExportCursor(number, part.next) };
+      room -= part.bytes;
     }
     return { userId, conversations };
   }
 
-  /** The events hold what the rest does not: old versions of messages and summaries, and reasons. */
-  private async whole(conversation: Conversation): Promise<Exported> {
-    const { head, transcript, summaries } = conversation.state;
-    const events: EventView[] = [];
-    for await (const event of eventViews(this.ports.store.log, conversation)) events.push(event);
-    return {
-      ...(await conversationView(conversation, await this.settings.of(conversation))),
-      turns: await turnViews(conversation, [...transcript.standing()]),
-      pins: await Promise.all(head.pins.map((pin) => pinView(conversation, pin))),
-      summaries: await summaryViews(conversation, summaries.all()),
-      events,
-      promptInputs: await this.promptInputs(conversation),
-    };
+  /** The items that fit in `room`, and at least one, so that every page gets further. */
+  private async read(conversation: Conversation, room: number, resumed?: ExportPlace): Promise<Part> {
+    const entry = await this.emptyEntry(conversation, resumed !== undefined);
+    const { revision } = conversation.state.head;
+    const start = resumed ?? { revision, list: 'turns', position: 0 };
+    if (start.revision > revision) throw invalidCursor();
+    const state =
+      start.revision === revision
+        ? conversation.state
+        : await this.pastStates.of(conversation, { atRevision: start.revision });
+
+    let bytes = jsonBytes(entry);
+    let isEmpty = true;
+    for await (const { place, value } of exportItems(this.ports.store, conversation, state, start)) {
+      const withItem = bytes + jsonBytes(value) + ','.length;
+      if (withItem > room && !isEmpty) return { entry: { ...entry, hasMore: true }, bytes, next: place };
+      (entry[place.list] as object[]).push(value);
+      bytes = withItem;
+      isEmpty = false;
+    }
+    return { entry, bytes };
   }
 
-  private async promptInputs(conversation: Conversation): Promise<Exported['promptInputs']> {
-    const inputs: Exported['promptInputs'] = [];
-    for await (const { event, json } of scanInputs(this.ports.store, conversation, {
-      first: 1,
-      last: Infinity,
-    })) {
-      inputs.push({
-        kind: event.data.kind,
-        recordedAt: timeOf(event.recordedAt),
-        actor: event.actor,
-        content: new JsonText(json),
-      });
-    }
-    return inputs;
+  private async emptyEntry(conversation: Conversation, isContinued: boolean): Promise<ExportEntry> {
+    return {
+      ...(await conversationView(conversation, await this.settings.of(conversation))),
+      // Either can fill a page, so only the first entry has them.
+      ...(isContinued && { continued: true, metadata: undefined, instructions: undefined }),
+      turns: [],
+      pins: [],
+      summaries: [],
+      events: [],
+      promptInputs: [],
+    };
   }
+}
+
+function jsonBytes(value: object): number {
+  return Buffer.byteLength(writeJson(value));
 }

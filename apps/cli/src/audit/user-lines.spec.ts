@@ -1,0 +1,38 @@
+import { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { expect, it } from 'vitest';
+import { userLines } from './user-lines.js';
+
+const entry = (conversationId: string, fields: object = {}) => ({
+  conversationId,
+  turns: [],
+  pins: [],
+  summaries: [],
+  events: [],
+  promptInputs: [],
+  ...fields,
+});
+
+async function joined(...entries: object[]): Promise<unknown> {
+  return JSON.parse(await text(userLines('ann', Readable.from(entries)))).conversations;
+}
+
+it('joins the parts of a turn, which is erased if any part is', async () => {
+  const parts = [
+    entry('a', { turns: [{ turn: 1, messages: [], erased: true }], hasMore: true }),
+    entry('a', { turns: [{ turn: 1, messages: ['one'] }], continued: true, hasMore: true }),
+    entry('a', { turns: [{ turn: 1, messages: ['two'] }], events: [1], continued: true, hasMore: true }),
+    entry('a', { events: [2], continued: true }),
+  ];
+  expect(await joined(...parts)).toEqual([
+    entry('a', { turns: [{ turn: 1, messages: ['one', 'two'], erased: true }], events: [1, 2] }),
+  ]);
+});
+
+it('closes a conversation whose last entry never comes', async () => {
+  const turns = [{ turn: 1, messages: ['one'] }];
+  expect(await joined(entry('a', { turns, hasMore: true }), entry('b', { turns, hasMore: true }))).toEqual([
+    entry('a', { turns }),
+    entry('b', { turns }),
+  ]);
+});
