@@ -22,6 +22,8 @@ const messageVersion = z.object({
   tokens: z.int(),
   /** Its `spokenChars`, which tell a resent copy from a new message once the text is erased. Older events lack it. */
   chars: z.int().optional(),
+  /** It may hold a result of the memory tools, so an erasure must read it. Events older than `chars` never say so. */
+  mayQuote: z.literal(true).optional(),
   /** Digests of the ids of the calls that it makes, and of those that it answers. */
   calls: z.array(z.int()).optional(),
   results: z.array(z.int()).optional(),

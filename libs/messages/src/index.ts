@@ -20,7 +20,7 @@ export {
 export { isStretchOfMasked, textsLikeMasked } from './redaction/repeats-masked.js';
 export { maskJson, maskText } from './redaction/mask-json.js';
 export { maskMessage, maskMessageQuotes } from './redaction/mask-message.js';
-export { quotedIds } from './redaction/mask-quotes.js';
+export { mayQuote, quotedIds } from './redaction/mask-quotes.js';
 export { Pattern } from './redaction/pattern.js';
 export { leavingCacheMarksFor } from './render/cache-marks.js';
 export { convertMessages } from './render/convert.js';

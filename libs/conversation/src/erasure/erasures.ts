@@ -22,6 +22,11 @@ export class Erasures {
     return this.holderOf(revision) !== revision;
   }
 
+  /** Every event that is erased or masked, and so must have lost its key. */
+  touched(): Generator<number> {
+    return this.table.keys();
+  }
+
   /** True also once the masked copy has been erased in its turn. */
   wasMasked(revision: number): boolean {
     return (this.table.get(revision) ?? gone) !== gone;

@@ -85,6 +85,15 @@ export class PagedTable<Row> {
     }
   }
 
+  /** The key of every row, ascending. */
+  *keys(): Generator<number> {
+    for (const [index, page] of this.pages.entries()) {
+      if (!page) continue;
+      for (const [slot, row] of this.rowsOf(page).entries())
+        if (row != null) yield index * this.keysPerPage + slot;
+    }
+  }
+
   /** Every row from `from` down. */
   *descending(from: number, { weighty = false } = {}): Generator<Row> {
     for (let index = Math.min(this.pageOf(from), this.pages.length - 1); index >= 0; index--) {

@@ -1,5 +1,5 @@
 import { type Finish, fieldPath, invalidField, TurnlogError } from '#contracts';
-import { type Message, spokenChars } from '#messages';
+import { mayQuote, type Message, spokenChars } from '#messages';
 import type { InvalidationCause, MessageVersion, Proposed } from '../events.js';
 import { mergeRuns } from '../runs.js';
 import type { ConversationState } from '../state.js';
@@ -116,6 +116,7 @@ export class HistoryChange {
       format: message.format,
       tokens: message.tokens,
       chars: spokenChars(message),
+      mayQuote: mayQuote(message.json) || undefined,
       calls: unlessEmpty(message.calls.map(callDigest)),
       results: unlessEmpty(message.results.map(callDigest)),
       reusedCalls: unlessEmpty(reusedCalls),

@@ -1,16 +1,12 @@
 import type { ResponseOf } from '#contracts';
-import { fromRuns, instructionsTurn, mergeRuns, type Recorded, toRuns } from '#conversation';
-import { giveWay } from '#pacing';
-import type { EventLog, StoredEvent, Stream } from '#store';
+import { fromRuns, instructionsTurn, type Recorded } from '#conversation';
+import type { EventLog } from '#store';
 import type { Committed } from '../conversations/commits.js';
 import { decodeEvent } from '../log/event-codec.js';
-import { pagesOf } from '../log/read-stream.js';
 import { decodeReceiptEvent } from '../receipts/receipt-events.js';
+import { headersOf } from './headers-of.js';
 
 export type ErasedCounts = ResponseOf<'redact'>['erased'];
-
-/** Reading the headers in so short a gap costs less than another read. */
-const longestGap = 32;
 
 /** How many stored texts of each kind these erasures took or masked. */
 export async function countErased(log: EventLog, commits: readonly Committed[]): Promise<ErasedCounts> {
@@ -24,13 +20,18 @@ export async function countErased(log: EventLog, commits: readonly Committed[]):
     tools: 0,
     documents: 0,
   };
+  // One call can mask a message twice, where it quotes two conversations that lose their text in turn.
+  const ownCopies = new Set<string>();
   for (const { conversation, events } of commits) {
     const { streams } = conversation;
+    const keyOf = (revision: number): string => `${streams.events.id} ${revision}`;
     const erased = events.find((event) => event.type === 'ContentErased')?.data;
     if (!erased) continue;
+    const revisions = fromRuns(erased.revisions).filter((revision) => !ownCopies.has(keyOf(revision)));
+    for (const { type, revision } of events) if (type === 'ContentMasked') ownCopies.add(keyOf(revision));
     // The copy from an earlier redaction counts as what it stood for.
     const originals: number[] = [];
-    for await (const stored of headersOf(log, streams.events, fromRuns(erased.revisions))) {
+    for await (const stored of headersOf(log, streams.events, revisions)) {
       const event = decodeEvent(stored);
       if (event.type === 'ContentMasked') originals.push(event.data.of);
       else counts[kindOf(event)]++;
@@ -58,18 +59,5 @@ function kindOf(event: Recorded): keyof ErasedCounts {
       return 'metadata';
     default:
       return 'reasons';
-  }
-}
-
-async function* headersOf(
-  log: EventLog,
-  stream: Stream,
-  revisions: readonly number[],
-): AsyncGenerator<StoredEvent> {
-  const wanted = new Set(revisions);
-  for (const [from, to] of mergeRuns(toRuns(revisions).map(([first, last]) => [first, last + longestGap]))) {
-    for await (const page of pagesOf(log, stream, { from, to: to - longestGap }))
-      yield* page.filter(({ revision }) => wanted.has(revision));
-    await giveWay();
   }
 }

@@ -1,5 +1,9 @@
-import { fromRuns, type Recorded } from '#conversation';
-import type { ConversationStreams, Store } from '#store';
+import { type ConversationState, fromRuns, type Recorded } from '#conversation';
+import { giveWay } from '#pacing';
+import type { ConversationStreams, Store, Stream } from '#store';
+import { batchesOf } from '../api/paging.js';
+
+const keysPerRead = 1024;
 
 // An erasure is logged first and its keys go second. Both of these can be repeated, and are after a crash.
 // Neither waits for an open reader of a SQLite file, so a call that acknowledges an erasure awaits `keys.purged()`.
@@ -24,4 +28,26 @@ export async function completeErasures(
     if (data.receiptRevisions.length > 0)
       await store.keys.destroy(streams.receipts, fromRuns(data.receiptRevisions), { wait: false });
   }
+}
+
+/** Completes every erasure that the state knows of. The projector does so too, but it can be held up. */
+export async function completeAllErasures(
+  store: Store,
+  streams: ConversationStreams,
+  { erasures, inputErasures }: ConversationState,
+): Promise<void> {
+  await destroyLeftKeys(store, streams.events, erasures.touched());
+  await destroyLeftKeys(store, streams.receipts, inputErasures.touched());
+}
+
+async function destroyLeftKeys({ keys }: Store, stream: Stream, erased: Iterable<number>): Promise<void> {
+  const left: number[] = [];
+  let last: number | undefined;
+  for (const batch of batchesOf(erased, keysPerRead)) {
+    left.push(...(await keys.read(stream, batch)).keys());
+    last = batch.at(-1);
+    if (batch.length === keysPerRead) await giveWay();
+  }
+  // Even with no key left, an earlier call may have stopped before it purged them from the database's files.
+  if (last !== undefined) await keys.destroy(stream, left.length > 0 ? left : [last], { wait: false });
 }

@@ -3,14 +3,17 @@ import {
   type ConversationState,
   type Erasure,
   publicId,
+  remarksOn,
+  type Runs,
   type Summary,
   toRuns,
+  versionsOf,
 } from '#conversation';
 import { maskMessageQuotes, restoreMessage } from '#messages';
-import { isMessageEvent, type MessageEvent } from '../conversations/content.js';
+import { isMessageEvent } from '../conversations/content.js';
 import type { Conversation } from '../conversations/conversation.js';
 import { copyOfMessage } from './masked-copy.js';
-import { QuoteIndex } from './quote-index.js';
+import { type QuoteIndex, type Quoter, quoterOf } from './quote-index.js';
 import { scanContents } from './scan-contents.js';
 
 /** The public ids of every message that these turns have ever had. */
@@ -30,50 +33,74 @@ function summaryIdsOf(state: ConversationState, summaries: readonly Summary[]): 
     .map(({ summaryId }) => publicId(state, 'summary', summaryId));
 }
 
-function messageIdOf(state: ConversationState, event: MessageEvent): string {
-  return publicId(state, 'message', event.type === 'MessageEdited' ? event.data.messageId : event.revision);
+/** The summaries over these turns that have lost a revision. One that was first made after an erasure is clean. */
+function erasedSummaryIdsOf(state: ConversationState, turns: Runs): string[] {
+  const { summaries, erasures } = state;
+  return summaries
+    .withDependents(summaries.reading(turns).map(({ summaryId }) => summaryId))
+    .filter((summary) => versionsOf(summary).some(({ revision }) => erasures.isTouched(revision)))
+    .map(({ summaryId }) => publicId(state, 'summary', summaryId));
+}
+
+/** The ids of the messages, pins and summaries that went with these turns, in this call or an earlier one. */
+export function idsErasedWith(state: ConversationState, turns: readonly number[]): string[] {
+  const runs = toRuns(turns);
+  return [
+    ...messageIdsOf(state, turns),
+    ...remarksOn(state, runs).map((revision) => publicId(state, 'pin', revision)),
+    ...erasedSummaryIdsOf(state, runs),
+  ];
+}
+
+/** The ids of these messages, whose quotes are masked, and of the summaries that went with those. */
+export function idsMaskedWith(state: ConversationState, quoters: readonly Quoter[]): string[] {
+  return [
+    ...quoters.map(({ messageId }) => publicId(state, 'message', messageId)),
+    ...erasedSummaryIdsOf(state, toRuns(quoters.map(({ turn }) => turn))),
+  ];
 }
 
 /**
- * Extends an erasure to the results of the memory tools that quote its summaries, its pins or these messages.
+ * Extends an erasure to the results of the memory tools that quote its summaries, its pins or these `ids`.
  * A message that held such a quote may have been summarized or quoted in turn, so this repeats until nothing is left.
  */
 export async function withQuotes(
   conversation: Conversation,
   erasure: Erasure,
   {
-    messageIds = [],
+    index,
+    ids = [],
     keepSummaries = false,
-  }: { messageIds?: readonly string[]; keepSummaries?: boolean } = {},
+  }: { index: QuoteIndex; ids?: readonly string[]; keepSummaries?: boolean },
 ): Promise<Erasure> {
   const { state } = conversation;
-  const index = await QuoteIndex.of(conversation);
   const erasedTurns = new Set(erasure.turns?.map(({ turn }) => turn));
   const copies = new Map(erasure.copies?.map((copy) => [copy.of, copy]));
   const erasedIds = new Set<string>();
   let { summaries } = erasure;
   let newIds = [
-    ...messageIds,
+    ...ids,
     ...summaryIdsOf(state, summaries),
     ...(erasure.revisions ?? []).map((revision) => publicId(state, 'pin', revision)),
   ];
   while (newIds.length > 0) {
     for (const id of newIds) erasedIds.add(id);
-    const changed: MessageEvent[] = [];
-    for await (const { event, json } of scanContents(
-      conversation,
-      ascending(index.revisionsQuoting(newIds)),
-    )) {
+    const changed: Quoter[] = [];
+    const revisions = ascending(index.quoting(newIds).map(({ revision }) => revision));
+    for await (const { event, json } of scanContents(conversation, revisions)) {
       if (!isMessageEvent(event) || erasedTurns.has(event.data.turn)) continue;
       const message = restoreMessage(event.data.format, copies.get(event.revision)?.content ?? json);
       const masked = maskMessageQuotes(message, erasedIds);
       if (!masked) continue;
       copies.set(event.revision, await copyOfMessage(event, masked));
-      changed.push(event);
+      changed.push(quoterOf(event));
     }
-    const stale = keepSummaries ? [] : state.summaries.reading(toRuns(changed.map(({ data }) => data.turn)));
+    const stale = keepSummaries ? [] : state.summaries.reading(toRuns(changed.map(({ turn }) => turn)));
     summaries = [...summaries, ...stale];
-    const reached = [...changed.map((event) => messageIdOf(state, event)), ...summaryIdsOf(state, stale)];
+    const reached = [
+      ...changed.map(({ messageId }) => publicId(state, 'message', messageId)),
+      ...summaryIdsOf(state, stale),
+    ];
     newIds = reached.filter((id) => !erasedIds.has(id));
   }
   return { ...erasure, summaries, copies: [...copies.values()] };

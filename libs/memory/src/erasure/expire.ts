@@ -13,7 +13,7 @@ export async function prepareExpiry(
   { expiredTurns, keepSummaries }: { expiredTurns: () => Runs; keepSummaries?: boolean },
 ): Promise<() => Promise<Proposed[]>> {
   const { state } = conversation;
-  await QuoteIndex.of(conversation);
+  await QuoteIndex.of(log, conversation, 'tools');
   return async () => {
     const turns = expiredTurns();
     const lastTurn = turns.at(-1)?.[1];
@@ -22,7 +22,8 @@ export async function prepareExpiry(
       ...turnExpiry(state, { turns, keepSummaries }, await repairsAbout(conversation, turns)),
       ...(await expiredInputs(log, conversation, lastTurn)),
     };
-    const messageIds = messageIdsOf(state, fromRuns(turns));
-    return erase(state, await withQuotes(conversation, expiry, { messageIds, keepSummaries }));
+    const index = await QuoteIndex.of(log, conversation, 'tools');
+    const ids = messageIdsOf(state, fromRuns(turns));
+    return erase(state, await withQuotes(conversation, expiry, { index, ids, keepSummaries }));
   };
 }

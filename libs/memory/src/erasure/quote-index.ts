@@ -1,10 +1,25 @@
 import { quotedIds } from '#messages';
-import { isMessageEvent } from '../conversations/content.js';
+import type { EventLog } from '#store';
+import { isMessageEvent, type MessageEvent } from '../conversations/content.js';
 import type { Conversation } from '../conversations/conversation.js';
-import { revisionsAfter, scanContents } from './scan-contents.js';
+import { type OlderMessages, quoteCandidates } from './quote-candidates.js';
+import { scanContents } from './scan-contents.js';
 
 /** The shape of Turnlog's own ids, which are all that the index may keep. */
 const publicId = /^[a-z]{3}_\d+_\d+$/;
+
+/** One version of a message that holds a quote. */
+export interface Quoter {
+  readonly revision: number;
+  readonly messageId: number;
+  readonly turn: number;
+}
+
+export function quoterOf(event: MessageEvent): Quoter {
+  const { revision } = event;
+  const messageId = event.type === 'MessageEdited' ? event.data.messageId : revision;
+  return { revision, messageId, turn: event.data.turn };
+}
 
 /**
  * Which messages hold results of the memory tools, by the ids that those quote. It holds no text. It stays with a
@@ -13,30 +28,40 @@ const publicId = /^[a-z]{3}_\d+_\d+$/;
 export class QuoteIndex {
   private static readonly all = new WeakMap<Conversation, QuoteIndex>();
 
-  private readonly quoting = new Map<string, Set<number>>();
-  private scanned = 0;
+  /** By quoted id, then by revision. */
+  private readonly quoters = new Map<string, Map<number, Quoter>>();
+  /** The revision that each kind of scan has reached. */
+  private readonly scanned: Record<OlderMessages, number> = { tools: 0, all: 0 };
 
   /** Up to date with the conversation's state. */
-  static async of(conversation: Conversation): Promise<QuoteIndex> {
+  static async of(log: EventLog, conversation: Conversation, older: OlderMessages): Promise<QuoteIndex> {
     const index = QuoteIndex.all.get(conversation) ?? new QuoteIndex();
     QuoteIndex.all.set(conversation, index);
-    await index.catchUp(conversation);
+    await index.catchUp(log, conversation, older);
     return index;
   }
 
-  /** The events whose messages quote any of these. */
-  revisionsQuoting(ids: readonly string[]): Set<number> {
-    return new Set(ids.flatMap((id) => [...(this.quoting.get(id) ?? [])]));
+  get isEmpty(): boolean {
+    return this.quoters.size === 0;
   }
 
-  async catchUp(conversation: Conversation): Promise<void> {
-    const revisions = revisionsAfter(this.scanned, conversation);
-    for await (const { event, json } of scanContents(conversation, revisions)) {
+  /** The messages that quote any of these. A masked quote keeps its id, so it still counts. */
+  quoting(ids: readonly string[]): Quoter[] {
+    return [...new Map(ids.flatMap((id) => [...(this.quoters.get(id) ?? [])])).values()];
+  }
+
+  async catchUp(log: EventLog, conversation: Conversation, older: OlderMessages): Promise<void> {
+    const { scanned, quoters } = this;
+    const { revision } = conversation.state.head;
+    const after = Math.max(scanned[older], scanned.all);
+    const candidates = await quoteCandidates(log, conversation, { after, older });
+    for await (const { event, json } of scanContents(conversation, candidates)) {
       if (!isMessageEvent(event)) continue;
+      const quoter = quoterOf(event);
       for (const id of quotedIds(json)) {
-        if (publicId.test(id)) this.quoting.set(id, (this.quoting.get(id) ?? new Set()).add(event.revision));
+        if (publicId.test(id)) quoters.set(id, (quoters.get(id) ?? new Map()).set(event.revision, quoter));
       }
     }
-    this.scanned = Math.max(this.scanned, revisions.at(-1) ?? 0);
+    scanned[older] = Math.max(scanned[older], revision);
   }
 }

@@ -1,5 +1,5 @@
 import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import { hasErrorCode, invalidField, type RequestOf, type ResponseOf } from '#contracts';
+import { invalidField, type RequestOf, type ResponseOf, TurnlogError } from '#contracts';
 import {
   erase,
   type Erasure,
@@ -10,8 +10,8 @@ import {
   turnRedaction,
 } from '#conversation';
 import { Pattern } from '#messages';
+import type { ConversationStreams } from '#store';
 import { ApiCommand, type Call } from '../api/call.js';
-import { Projector } from '../background/projector.js';
 import { Commits, type Committed } from '../conversations/commits.js';
 import type { Conversation } from '../conversations/conversation.js';
 import { Conversations } from '../conversations/conversations.js';
@@ -20,10 +20,11 @@ import { Ports } from '../ports.js';
 import { Catalog } from '../profile/catalog.js';
 import { changedAnswer } from '../turns/answers.js';
 import { countErased } from './count-erased.js';
-import { completeErasures } from './destroy-keys.js';
-import { messageIdsOf, withQuotes } from './erase-quotes.js';
+import { completeAllErasures, completeErasures } from './destroy-keys.js';
+import { idsErasedWith, messageIdsOf, withQuotes } from './erase-quotes.js';
 import { InputScan } from './input-scan.js';
 import { QuoteIndex } from './quote-index.js';
+import { eraseQuotesAmong } from './quotes-elsewhere.js';
 import { repairsAbout } from './repairs-about.js';
 import { TextScan } from './text-scan.js';
 
@@ -38,7 +39,6 @@ export class RedactHandler implements ICommandHandler<Redact> {
     private readonly ports: Ports,
     private readonly conversations: Conversations,
     private readonly commits: Commits,
-    private readonly projector: Projector,
     private readonly catalog: Catalog,
   ) {}
 
@@ -54,23 +54,32 @@ export class RedactHandler implements ICommandHandler<Redact> {
       expectHistoryRevision(conversation.state, request.expectedHistoryRevision);
       return decide();
     });
-    const answer = { ...changedAnswer(own), redactedTurns: redactedTurns(own.events) };
-    const others = pattern ? [] : await this.eraseQuotesElsewhere(call, conversation);
+    const later = pattern ? [] : await this.eraseQuotesElsewhere(call, conversation);
     await this.ports.store.keys.purged();
-    return { ...answer, erased: await countErased(this.ports.store.log, [own, ...others]) };
+    const commits = [own, ...later];
+    const events = commits
+      .filter((commit) => commit.conversation.streams.events.id === conversation.streams.events.id)
+      .flatMap((commit) => commit.events);
+    return {
+      ...changedAnswer({ conversation, events }),
+      redactedTurns: redactedTurns(events),
+      erased: await countErased(this.ports.store.log, commits),
+    };
+  }
+
+  private quotesIn(conversation: Conversation): Promise<QuoteIndex> {
+    return QuoteIndex.of(this.ports.store.log, conversation, 'all');
   }
 
   private async prepareText(conversation: Conversation, pattern: Pattern, reason: string): Promise<Decision> {
     const scan = new TextScan(this.ports.store, conversation, pattern);
     await scan.catchUp();
-    await QuoteIndex.of(conversation);
+    await this.quotesIn(conversation);
     return async () => {
       await scan.catchUp();
       const { occurrences, receiptRevisions } = scan;
-      return withQuotes(
-        conversation,
-        textRedaction(conversation.state, { pattern, reason, occurrences, receiptRevisions }),
-      );
+      const redaction = textRedaction(conversation.state, { pattern, reason, occurrences, receiptRevisions });
+      return withQuotes(conversation, redaction, { index: await this.quotesIn(conversation) });
     };
   }
 
@@ -82,38 +91,38 @@ export class RedactHandler implements ICommandHandler<Redact> {
     const { state } = conversation;
     const scan = new InputScan(this.ports.store.log, conversation);
     await scan.catchUp();
-    await QuoteIndex.of(conversation);
+    await this.quotesIn(conversation);
     return async () => {
       const inputs = await scan.catchUp();
       const repairs = await repairsAbout(conversation, toRuns(turns));
       const redaction = turnRedaction(state, { turns, reason, inputs }, repairs);
-      return withQuotes(conversation, redaction, { messageIds: messageIdsOf(state, turns) });
+      const index = await this.quotesIn(conversation);
+      return withQuotes(conversation, redaction, { index, ids: messageIdsOf(state, turns) });
     };
   }
 
-  /** The search tool spans a user's conversations, so any of them may quote these turns. */
+  /** The memory tools span a user's conversations, so any of them may quote these turns. */
   private async eraseQuotesElsewhere(
     { caller, request }: Call<'redact'>,
     conversation: Conversation,
   ): Promise<Committed[]> {
-    const userId = await userIdOf(conversation);
-    if (userId === undefined) return [];
-    const messageIds = messageIdsOf(conversation.state, request.turns ?? []);
-    const erasure: Erasure = { cause: 'redaction', reason: 'It quoted a redacted turn.', summaries: [] };
+    const { log, keys } = this.ports.store;
     const commits: Committed[] = [];
-    for await (const other of this.catalog.list(caller.tenant, { userId })) {
-      if (other.streams.events.id === conversation.streams.events.id) continue;
-      try {
-        if ((await QuoteIndex.of(other)).revisionsQuoting(messageIds).size === 0) continue;
-        commits.push(
-          await this.commit(other, caller.actor, () => withQuotes(other, erasure, { messageIds })),
-        );
-      } catch (error) {
-        // It was deleted meanwhile.
-        if (!hasErrorCode(error, 'not_found')) throw error;
-      }
+    const commit = async (other: Conversation, decide: Decision): Promise<void> => {
+      commits.push(await this.commit(other, caller.actor, decide));
+    };
+    try {
+      const userId = await userIdOf(conversation);
+      if (userId === undefined) return [];
+      const among: ConversationStreams[] = [];
+      for await (const streams of this.catalog.streams(caller.tenant, { userId })) among.push(streams);
+      const ids = idsErasedWith(conversation.state, request.turns ?? []);
+      await eraseQuotesAmong({ log, conversations: this.conversations, commit }, among, ids);
+      return commits;
+    } catch (error) {
+      await keys.purged();
+      throw unfinished(error);
     }
-    return commits;
   }
 
   private async commit(conversation: Conversation, actor: string, decide: Decision): Promise<Committed> {
@@ -127,9 +136,19 @@ export class RedactHandler implements ICommandHandler<Redact> {
     });
     await completeErasures(this.ports.store, streams, events);
     // An earlier erasure may have taken some of the same text, and crashed before its keys went.
-    if (followsErasure || events.length === 0) await this.projector.catchUp();
+    if (followsErasure) await completeAllErasures(this.ports.store, streams, state);
     return { conversation, events };
   }
+}
+
+/** For a failure that comes after the named turns are erased. */
+function unfinished(cause: unknown): TurnlogError {
+  const { code, message } =
+    cause instanceof TurnlogError ? cause : new TurnlogError('internal', 'The server log has the cause.');
+  const detail =
+    "The turns are erased in this conversation, but the user's other conversations may still quote them. " +
+    `${message} Repeat the call, without expectedHistoryRevision, to mask those quotes. It will count only them.`;
+  return new TurnlogError(code, detail, {}, { cause });
 }
 
 /** Undefined where the request names turns. */

@@ -6,6 +6,7 @@ import { deepestEscaping, stringEnd, unescaped } from './mask-json.js';
 
 const idKeys = new Set(['messageId', 'summaryId', 'pinId']);
 const idKey = new RegExp([...idKeys].join('|'));
+const sourceIdShape = /(?:msg|sum|pin)_\d+_\d/;
 const colon = /\s*:/y;
 
 /** A string of the JSON text, and what stands in its place if it changes. */
@@ -72,6 +73,11 @@ export function maskQuotes(json: string, isErased: (sourceId: string) => boolean
   }
   for (const holder of open) close(holder);
   return applied(json, edits);
+}
+
+/** A test that is cheap enough for every append. It passes each JSON text that quotes one of Turnlog's ids. */
+export function mayQuote(json: string): boolean {
+  return idKey.test(json) && sourceIdShape.test(json);
 }
 
 /** The ids of the messages, summaries and pins that a JSON text quotes. */

@@ -1,0 +1,53 @@
+import { ascending, type MessageVersion } from '#conversation';
+import { giveWay } from '#pacing';
+import type { EventLog } from '#store';
+import { batchesOf } from '../api/paging.js';
+import { isMessageEvent } from '../conversations/content.js';
+import type { Conversation } from '../conversations/conversation.js';
+import { decodeEvent } from '../log/event-codec.js';
+import { headersOf } from './headers-of.js';
+import { revisionsAfter } from './scan-contents.js';
+
+const turnsPerStep = 1024;
+
+/**
+ * Which messages to read of those whose header is too old to have `mayQuote`: the ones that can hold a tool's call
+ * or result, or all, since an app may have pasted a result into plain text.
+ */
+export type OlderMessages = 'tools' | 'all';
+
+type Header = Omit<MessageVersion, 'historyRevision' | 'turn'>;
+
+function isCandidate(header: Header, older: OlderMessages): boolean {
+  const { mayQuote, chars, role, format, calls, results } = header;
+  if (mayQuote) return true;
+  if (chars !== undefined) return false;
+  if (older === 'all' || role === 'tool' || calls || results) return true;
+  // Outside Chat, one reply can hold a call along with its result, and its header then lists neither.
+  return role === 'assistant' && format !== 'openai';
+}
+
+/** The events after a revision whose messages may hold a result of the memory tools. It decrypts nothing. */
+export async function quoteCandidates(
+  log: EventLog,
+  conversation: Conversation,
+  { after, older }: { after: number; older: OlderMessages },
+): Promise<number[]> {
+  const { state, streams } = conversation;
+  const candidates: number[] = [];
+  // The state is quicker to go through than the whole log, but it has the headers of current versions only.
+  const unknown = after > 0 ? revisionsAfter(after, conversation) : [];
+  for (const turns of batchesOf(after > 0 ? [] : state.transcript.numbered(0), turnsPerStep)) {
+    for (const { messages, superseded = [] } of turns) {
+      for (const message of messages) if (isCandidate(message, older)) candidates.push(message.revision);
+      for (const revision of superseded) unknown.push(revision);
+    }
+    if (turns.length === turnsPerStep) await giveWay();
+  }
+  const isReadable = (revision: number): boolean => state.erasures.holderOf(revision) !== undefined;
+  for await (const stored of headersOf(log, streams.events, unknown.filter(isReadable))) {
+    const event = decodeEvent(stored);
+    if (isMessageEvent(event) && isCandidate(event.data, older)) candidates.push(event.revision);
+  }
+  return ascending(candidates.filter(isReadable));
+}

@@ -1,0 +1,63 @@
+import { hasErrorCode } from '#contracts';
+import type { Erasure } from '#conversation';
+import { giveWay } from '#pacing';
+import type { ConversationStreams, EventLog } from '#store';
+import type { Conversation } from '../conversations/conversation.js';
+import type { Conversations } from '../conversations/conversations.js';
+import { idsMaskedWith, withQuotes } from './erase-quotes.js';
+import { QuoteIndex } from './quote-index.js';
+
+const ofQuotes: Erasure = { cause: 'redaction', reason: 'It quoted a redacted turn.', summaries: [] };
+
+interface Means {
+  readonly log: EventLog;
+  readonly conversations: Conversations;
+  readonly commit: (conversation: Conversation, decide: () => Promise<Erasure>) => Promise<unknown>;
+}
+
+/**
+ * Masks the quotes of these ids in several conversations. One of them may quote what another has just lost, so this
+ * goes round until no id is new. It follows quotes that are masked already, so a retry gets to where a failure left off.
+ */
+export async function eraseQuotesAmong(
+  means: Means,
+  among: readonly ConversationStreams[],
+  erasedIds: readonly string[],
+): Promise<void> {
+  const known = new Set(erasedIds);
+  const quoting = new Set(among);
+  for (let ids = [...known]; ids.length > 0;) {
+    const knownBefore = known.size;
+    for (const streams of quoting) {
+      const reached = await eraseQuotesIn(means, streams, ids);
+      if (reached) for (const id of reached) known.add(id);
+      else quoting.delete(streams);
+      await giveWay();
+    }
+    ids = [...known].slice(knownBefore);
+  }
+}
+
+/** The ids of what held those quotes. Undefined for a conversation that quotes nothing at all. */
+async function eraseQuotesIn(
+  { log, conversations, commit }: Means,
+  streams: ConversationStreams,
+  ids: readonly string[],
+): Promise<string[] | undefined> {
+  try {
+    const conversation = await conversations.at(streams);
+    if (!conversation.exists) return undefined;
+    const index = await QuoteIndex.of(log, conversation, 'tools');
+    if (index.isEmpty) return undefined;
+    if (index.quoting(ids).length === 0) return [];
+    await commit(conversation, async () => {
+      await index.catchUp(log, conversation, 'tools');
+      return withQuotes(conversation, ofQuotes, { index, ids });
+    });
+    return idsMaskedWith(conversation.state, index.quoting(ids));
+  } catch (error) {
+    // It was deleted meanwhile.
+    if (hasErrorCode(error, 'not_found')) return undefined;
+    throw error;
+  }
+}
