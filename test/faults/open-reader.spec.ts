@@ -45,6 +45,30 @@ it('serves lists, searches, summaries and expiries while a reader holds up erasu
   await expect.poll(secretsOnDisk, soon).toBe(0);
 });
 
+it('claims no erasure for a call that recorded none, and acknowledges none before the keys are gone', async () => {
+  const { instance, reader, secretsOnDisk } = await withOpenReader();
+  const remove = (id: string) => instance.chat(id).call('deleteConversation');
+  await expect(remove('unknown')).rejects.toMatchObject({ code: 'not_found' });
+  const first = remove('chat-1').catch((error: unknown) => error);
+  await expect.poll(async () => (await instance.call('listConversations')).conversations).toHaveLength(2);
+
+  const calls = [
+    remove('chat-1'),
+    remove('unknown'),
+    instance.chat('chat-2').call('redact', { text: 'never said', reason: 'Asked.' }),
+  ];
+  const refusal = (message: RegExp) => ({
+    reason: { ...unavailable, message: expect.stringMatching(message) },
+  });
+  const absent = refusal(/^There is no such conversation\. If it was deleted.*such as a backup/);
+  expect(await Promise.allSettled(calls)).toMatchObject([absent, absent, refusal(/^No erasure can be/)]);
+  expect(await first).toMatchObject(unavailable);
+
+  reader.exec('commit');
+  await expect(remove('chat-1')).rejects.toMatchObject({ code: 'not_found' });
+  expect(secretsOnDisk()).toBe(2);
+});
+
 it("deletes all of a user's conversations at once, and succeeds when their keys have left the file", async () => {
   const { store, instance, reader, database, secretsOnDisk } = await withOpenReader();
   const { erasureId, status } = await instance.call('deleteUser', { userId: 'ada' });

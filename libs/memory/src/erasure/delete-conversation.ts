@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import { hasErrorCode, type ResponseOf } from '#contracts';
+import { hasErrorCode, type ResponseOf, TurnlogError } from '#contracts';
 import { ApiCommand } from '../api/call.js';
 import { Commits } from '../conversations/commits.js';
 import type { Conversation } from '../conversations/conversation.js';
@@ -41,10 +41,25 @@ export class DeleteConversationHandler implements ICommandHandler<DeleteConversa
   async execute({ call }: DeleteConversation): Promise<ResponseOf<'deleteConversation'>> {
     try {
       await this.deleter.delete(await this.conversations.get(call), call.caller.actor);
-    } finally {
-      // Also before `not_found`, which tells a caller who retries that the deletion is complete.
-      await this.ports.store.keys.purged();
+    } catch (error) {
+      if (hasErrorCode(error, 'not_found')) await this.awaitEarlierDeletion();
+      throw error;
     }
+    await this.ports.store.keys.purged();
     return { deleted: true };
+  }
+
+  /**
+   * `not_found` tells a caller who retries that the deletion is complete. A deleted id leaves no trace, so one
+   * that never existed must wait too.
+   */
+  private async awaitEarlierDeletion(): Promise<void> {
+    try {
+      await this.ports.store.keys.purged();
+    } catch (error) {
+      if (!hasErrorCode(error, 'store_unavailable')) throw error;
+      const detail = `There is no such conversation. If it was deleted, its keys may remain. ${error.message}`;
+      throw new TurnlogError('store_unavailable', detail, {}, { cause: error });
+    }
   }
 }

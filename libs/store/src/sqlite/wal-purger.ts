@@ -41,7 +41,7 @@ export class WalPurger {
     while (!(await this.finishPending())) {
       if (performance.now() > deadline) {
         throw unavailable(
-          'The erasure is recorded, but its keys stay in the SQLite file until an open reader, such as a backup, has finished',
+          'No erasure can be acknowledged yet: destroyed keys stay in the SQLite file until an open reader, such as a backup, has finished',
         );
       }
       await sleep(retryWhileWaitingMs);
