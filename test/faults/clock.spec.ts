@@ -1,9 +1,12 @@
+import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { scopes } from '#contracts';
 import { defaultTenant, type MemoryOptions } from '#memory';
+import { copyStore } from '#store';
 import { SummarizerFailure } from '#summarizer';
-import { chatter, user } from '../e2e/fixtures.js';
-import { freshStore, range } from '../store/fixtures.js';
+import { chatter, collect, user } from '../e2e/fixtures.js';
+import { freshOptions, freshStore, open, range } from '../store/fixtures.js';
 import { TestServer } from '../support/server.js';
 import { sqlite, storeKinds } from '../support/stores.js';
 import { dayMs, SettableClock, soon, startInstance, summarizerThat } from './fixtures.js';
@@ -139,6 +142,26 @@ it('still knows a repeated request after an append two days ahead', async () => 
   const first = await chat.append([user('Once.')], { idempotencyKey: 'first' });
   await whileAhead(2 * dayMs, () => chat.append(chatter(150, 2), { idempotencyKey: 'second' }));
   expect(await chat.append([user('Once.')], { idempotencyKey: 'first' })).toEqual(first);
+});
+
+it('erases from a backup the documents of a prompt that was recorded while the clock was ahead', async () => {
+  const { store, instance, chat, whileAhead } = await setUp({ workers: 0 });
+  await chat.append([user('Hello.')], { userId: 'ada' });
+  await whileAhead(dayMs, () =>
+    chat.call('buildContext', { budget: 1000, documents: [{ id: 'a', text: 'PIN 4821' }] }),
+  );
+  const backup = await freshOptions(sqlite);
+  await copyStore(store, backup);
+  await chat.call('redact', { text: '4821', reason: 'Asked.' });
+  const context = { caller: { tenant: defaultTenant, actor: 'test', scopes } };
+  const erasures = await collect(await instance.memory.execute('listErasures', {}, context));
+
+  const restored = await startInstance(await open(backup), { workers: 0 });
+  const exported = async () => JSON.stringify(await restored.call('exportUser', { userId: 'ada' }));
+  expect(await exported()).toContain('PIN 4821');
+  const lines = Readable.from(erasures.map((erased) => JSON.stringify(erased)));
+  await restored.memory.execute('applyErasures', {}, { ...context, lines });
+  expect(await exported()).not.toContain('PIN 4821');
 });
 
 it('refills the rate limit of a key that used it up while the clock was a day ahead', async () => {

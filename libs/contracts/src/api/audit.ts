@@ -71,6 +71,9 @@ export const erasedSchema = z
     actor: z.string().optional().describe('Who asked for it. Absent from what an earlier release listed.'),
     revisions: runs.describe('The events that lost their text.'),
     receiptRevisions: runs,
+    receiptsRecordedBy: time
+      .optional()
+      .describe('The time of the last of those receipts, where a wrong clock put it after `erasedAt`.'),
   })
   .meta({ id: 'Erased' });
 

@@ -1,27 +1,13 @@
 import { summaryRevisionsOf } from '#context';
-import type { Envelope, Recorded } from '#conversation';
+import type { Recorded } from '#conversation';
 import type { ConversationStreams, ProjectionChange, Store, StoredEvent } from '#store';
 import { textSchemas } from '../conversations/texts.js';
-import { decodeEvent } from '../log/event-codec.js';
+import { decodeEvent, undamaged } from '../log/event-codec.js';
 import { openEvents } from '../log/read-stream.js';
 import { decodeReceiptEvent, firstRevisionOf } from '../receipts/receipt-events.js';
 
-/** One damaged event must not stop the projections of every conversation. `verify` names it. */
-function readable<Event extends Envelope>(
-  events: readonly (StoredEvent | undefined)[],
-  decode: (stored: StoredEvent) => Event,
-): Event[] {
-  return events.flatMap((stored) => {
-    try {
-      return stored ? [decode(stored)] : [];
-    } catch {
-      return [];
-    }
-  });
-}
-
 export function erasuresAmong(events: readonly StoredEvent[]): Recorded[] {
-  return readable(
+  return undamaged(
     events.filter(({ type }) => type === 'ContentErased' || type === 'ConversationDeleted'),
     decodeEvent,
   );
@@ -35,7 +21,7 @@ export async function catalogChanges(
 ): Promise<ProjectionChange[]> {
   const streamId = stream.id;
   if (events.some(({ type }) => type === 'ConversationDeleted')) return [{ kind: 'deleted', streamId }];
-  const [first, last = first] = readable(
+  const [first, last = first] = undamaged(
     events.length > 1 ? [events[0], events.at(-1)] : events,
     decodeEvent,
   );
@@ -69,7 +55,7 @@ export function carriedChanges(
 ): ProjectionChange[] {
   const runs: { kind: 'carried'; streamId: number; summary: number; first: number; last: number }[] = [];
   const open = new Map<number, (typeof runs)[number]>();
-  for (const event of readable(events, decodeReceiptEvent)) {
+  for (const event of undamaged(events, decodeReceiptEvent)) {
     if (event.type !== 'PromptRecorded') continue;
     const [first, last] = [firstRevisionOf(event), event.revision];
     for (const summary of summaryRevisionsOf(event.data.selection)) {

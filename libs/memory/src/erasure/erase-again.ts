@@ -70,7 +70,7 @@ export class ApplyErasuresHandler implements ICommandHandler<ApplyErasures> {
     const erasedAt = Date.parse(erased.erasedAt);
     const named = await this.recordedBy(erasedAt, streams.events, erased.revisions, decodeEvent);
     const inputs = await this.recordedBy(
-      erasedAt,
+      Date.parse(erased.receiptsRecordedBy ?? erased.erasedAt),
       streams.receipts,
       erased.receiptRevisions,
       decodeReceiptEvent,

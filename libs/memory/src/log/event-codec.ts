@@ -86,3 +86,17 @@ export function decoderOf<Event extends Envelope>(
 }
 
 export const decodeEvent = decoderOf<Recorded>(eventSchemas);
+
+/** Skips what it cannot decode, so that one event never stops a job over every conversation. `verify` names it. */
+export function undamaged<Event extends Envelope>(
+  events: readonly (StoredEvent | undefined)[],
+  decode: (stored: StoredEvent) => Event,
+): Event[] {
+  return events.flatMap((stored) => {
+    try {
+      return stored ? [decode(stored)] : [];
+    } catch {
+      return [];
+    }
+  });
+}
