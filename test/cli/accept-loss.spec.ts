@@ -127,7 +127,7 @@ describe.each([sqlite, ...postgresKinds('accepting a loss')])(
       expect(await accept()).toMatchObject({
         behind: 'database',
         conversations: [
-          { conversationId: 'continued', lostEvents: 'no' },
+          { conversationId: 'continued', lostEvents: 'no', toSetAgain: { fields: ['userId', 'metadata'] } },
           { conversationId: 'redacted', lostEvents: 'no' },
         ],
         unknownStreams: [expect.any(String), expect.any(String)],
@@ -177,6 +177,45 @@ describe.each([sqlite, ...postgresKinds('accepting a loss')])(
       ];
       expect((await Promise.allSettled(reads)).filter(({ status }) => status === 'rejected')).toEqual([]);
     });
+
+    it.each(['log', 'database'])(
+      'names the pins, instructions and metadata that an older %s costs',
+      async (half) => {
+        const { double, options, server, chat, run, accept, listed } = await setUp();
+        const profile = (code: string) => ({ instructions: `Never say ${code}.`, metadata: { code } });
+        await chat('ruled').putConversation(profile('5521'));
+        const { pinId } = await chat('ruled').addPin({ text: 'Gate 5521, door 7788.' });
+        const kept = await chat('ruled').addPin({ text: 'Be brief.' });
+        const removed = await chat('ruled').addPin({ text: 'Gate 5521 is shut.' });
+        await chat('ruled').removePin({ pinId: removed.pinId });
+        await chat('ruled').redact({ text: '7788', reason });
+        await chat('spared').putConversation({ metadata: { code: '5521' } });
+        await chat('spared').putConversation(profile('1234'));
+        await chat('spared').appendMessages(said('The gate code is 5521.'));
+        await listed();
+        await server.stop();
+        const [log, restoreDatabase] = [double.data.backUp(), await backUpDatabase(options.database)];
+        await server.restart();
+        for (const id of ['ruled', 'spared']) await chat(id).redact({ text: '5521', reason });
+        await server.stop();
+        if (half === 'log') double.data.restore(log);
+        else await restoreDatabase();
+
+        expect((await run('--dry-run')).stdout).toMatch(
+          new RegExp(
+            `Set them again.*\\n.*\\ndefault +ruled +instructions, metadata, pin ${pinId}\\nNothing`,
+          ),
+        );
+        expect((await accept()).conversations).toMatchObject([
+          { conversationId: 'ruled', toSetAgain: { fields: ['instructions', 'metadata'], pinIds: [pinId] } },
+          { conversationId: 'spared', toSetAgain: { fields: [], pinIds: [] } },
+        ]);
+        await server.restart();
+        expect((await chat('ruled').listPins()).pins).toMatchObject([{ pinId: kept.pinId }]);
+        expect(JSON.stringify(await chat('ruled').getConversation({}))).not.toMatch(/Never say|code/);
+        expect(await chat('spared').getConversation({})).toMatchObject(profile('1234'));
+      },
+    );
 
     it('says that it is unsure where only keys tell of lost events', async () => {
       const { double, server, chat, run } = await setUp();

@@ -3,7 +3,7 @@ import { copyStore, openStore, type Store, type StoreOptions, StreamConflict } f
 import { postgresKinds, sqlite } from '../support/stores.js';
 import { EventStoreData } from '../support/stores/event-store-data.js';
 import { EventStoreDouble } from '../support/stores/event-store-double.js';
-import { backUpDatabase, forgetWitness } from '../support/stores/sql-backup.js';
+import { backUpDatabase, forgetCopyMarks, forgetWitness } from '../support/stores/sql-backup.js';
 import { followToEnd, freshOptions, freshStore, open, range, sealedEvent, sealedEvents } from './fixtures.js';
 
 const logBehind = /The log in EventStoreDB is behind the database.*turnlog accept-loss/;
@@ -141,6 +141,16 @@ describe.each([sqlite, ...postgresKinds('the agreement with EventStoreDB')])(
       });
     });
 
+    it('refuses to start on a database that lacks only the key of a prompt input', async () => {
+      const { options, restoreDatabase, runOnce } = await setUp();
+      await runOnce(async (store) => {
+        const { receipts } = await store.directory.open('default', 'old');
+        await store.log.append(receipts, 0, [sealedEvent(1)]);
+      });
+      await restoreDatabase();
+      await expect(start(options)).rejects.toThrow(databaseBehind);
+    });
+
     it('refuses an older database that the first release has projected onward', async () => {
       const { options, restoreDatabase, runOnce } = await setUp();
       let end: string | undefined;
@@ -270,11 +280,7 @@ describe.each([sqlite, ...postgresKinds('the agreement with EventStoreDB')])(
         await copyStore(source, options);
         if (release !== 'this') {
           await forgetWitness(options.database);
-          const unmarked = (metadata: Uint8Array) =>
-            Buffer.from(Buffer.from(metadata).toString().replace(',"isCopied":true', ''));
-          double.data.restore(
-            double.data.all.map((record) => ({ ...record, metadata: unmarked(record.metadata) })),
-          );
+          forgetCopyMarks(double.data);
         }
         expect((await followToEnd(await open(options))).events).toHaveLength(4);
       },

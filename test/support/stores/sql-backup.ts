@@ -1,5 +1,6 @@
 import Sqlite from 'better-sqlite3';
 import pg from 'pg';
+import type { EventStoreData } from './event-store-data.js';
 
 type Run = (statement: string, values?: unknown[]) => Promise<Record<string, unknown>[]>;
 
@@ -60,4 +61,14 @@ export function forgetWitness(database: string, checkpoint?: string) {
     await run(`delete from settings where name in ('log_witness', 'log_last_append')`);
     if (checkpoint) await run(`update settings set value = $1 where name = 'checkpoint'`, [checkpoint]);
   });
+}
+
+/** Leaves the log as the first release did, which did not mark the records that a copy or an import wrote. */
+export function forgetCopyMarks(log: EventStoreData) {
+  const mark = ',"isCopied":true';
+  for (const record of log.all) {
+    // Spaces keep each record's size, and so its position.
+    const text = Buffer.from(record.metadata).toString().replace(mark, ' '.repeat(mark.length));
+    Object.assign(record, { metadata: Buffer.from(text) });
+  }
 }

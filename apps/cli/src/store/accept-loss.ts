@@ -19,6 +19,7 @@ interface Affected {
   readonly lostEvents: Loss['lostEvents'];
   /** How many of its events and prompt inputs have lost their text, and are recorded as erased. */
   readonly erased: number;
+  readonly toSetAgain: Loss['toSetAgain'];
   readonly deleted: boolean;
 }
 
@@ -28,6 +29,11 @@ interface Findings {
   /** The streams of conversations that the database has lost whole. */
   readonly unknownStreams: readonly string[];
 }
+
+const nameColumns = {
+  tenant: (row: Affected) => row.tenant,
+  conversation: (row: Affected) => row.conversationId ?? `(id unknown; stream ${row.streamName})`,
+};
 
 export function addAcceptLossCommand(program: Command): void {
   const command = localCommand(program, 'accept-loss', {
@@ -89,6 +95,7 @@ function affectedBy(loss: Loss): Affected {
     revision,
     lostEvents,
     erased: unreadable.length + unreadableReceipts.length,
+    toSetAgain: loss.toSetAgain,
     deleted: mustBeDeleted,
   };
 }
@@ -98,14 +105,30 @@ function findingsText({ behind, conversations, unknownStreams }: Findings): stri
   const listing = table(
     conversations,
     {
-      tenant: (row) => row.tenant,
-      conversation: (row) => row.conversationId ?? `(id unknown; stream ${row.streamName})`,
+      ...nameColumns,
       loss: lossText,
     },
     'No conversation that the database knows has lost anything.',
   );
   const whole = `${count(unknownStreams.length, 'conversation')} that began after the database's backup cannot be read or named.`;
-  return [behind && causes[behind], listing, unknownStreams.length > 0 && whole].filter(Boolean).join('\n');
+  return [
+    behind && causes[behind],
+    listing,
+    unknownStreams.length > 0 && whole,
+    toSetAgainText(conversations),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+function toSetAgainText(conversations: readonly Affected[]): string | undefined {
+  const namesOf = ({ toSetAgain: { fields, pinIds } }: Affected): string =>
+    [...fields, ...pinIds.map((pinId) => `pin ${pinId}`)].join(', ');
+  const rows = conversations.filter((row) => namesOf(row) !== '');
+  if (rows.length === 0) return undefined;
+  const warning =
+    'These are erased whole, even where only a part was redacted. Set them again if they still apply:';
+  return `${warning}\n${table(rows, { ...nameColumns, erased: namesOf })}`;
 }
 
 function lossText({ revision, lostEvents, erased, deleted }: Affected): string {

@@ -88,7 +88,11 @@ export async function applyErasures(
 
 export function appliedText({ applied, skipped }: Answer<'applyErasures'>): string {
   const rest = skipped === 0 ? '' : ` ${skipped} more had nothing left to erase here.`;
-  return `Applied ${count(applied, 'erasure')}.${rest}`;
+  const warning =
+    applied === 0
+      ? ''
+      : '\nA pin, instructions or metadata in which a text was masked are erased whole. Set them again if they still apply.';
+  return `Applied ${count(applied, 'erasure')}.${rest}${warning}`;
 }
 
 function erasuresText(erasures: readonly Answer<'listErasures'>[]): string {

@@ -1,8 +1,9 @@
-import { fromRuns, type Recorded } from '#conversation';
-import type { ConversationStreams, RecoveringConversation, Recovery, Store, StoredEvent } from '#store';
+import { type ConversationState, evolve, fromRuns, initialState, type Recorded } from '#conversation';
+import type { ConversationStreams, RecoveringConversation, Recovery, Store, Stream } from '#store';
 import { textSchemas } from '../conversations/texts.js';
-import { decodeEvent } from '../log/event-codec.js';
-import { openedPagesOf } from '../log/read-stream.js';
+import { decodeEvent, undamaged } from '../log/event-codec.js';
+import { openedPagesOf, pagesOf } from '../log/read-stream.js';
+import { nothingToSetAgain, type ToSetAgain, toSetAgain } from './to-set-again.js';
 
 /** What one conversation lost when the log or the database was restored without the other. */
 export interface Loss {
@@ -16,6 +17,8 @@ export interface Loss {
   /** The events that no key opens and no erasure names. Their erasure was lost, or else their keys were. */
   readonly unreadable: readonly Recorded[];
   readonly unreadableReceipts: readonly number[];
+  /** What erasing the unreadable events takes out of force. */
+  readonly toSetAgain: ToSetAgain;
   /** Its first event, which holds its id, is unreadable. Only a deletion destroys that key. */
   readonly mustBeDeleted: boolean;
 }
@@ -41,12 +44,10 @@ async function lossOf(
   recovery: Recovery,
   { streams, updatedAt, isKnownLost }: RecoveringConversation,
 ): Promise<Loss | undefined> {
-  if ((await store.log.readLast(streams.events))?.type === 'ConversationDeleted') return undefined;
-  const unreadableReceipts = new Set<number>();
-  for await (const page of openedPagesOf(store, streams.receipts, Infinity)) {
-    for (const { stored, opened } of page)
-      if (stored.sealed && !opened) unreadableReceipts.add(stored.revision);
-  }
+  const last = await store.log.readLast(streams.events);
+  if (last?.type === 'ConversationDeleted') return undefined;
+  // Receipts with no events are those of an unfinished import, which needs the events to stay empty.
+  const unreadableReceipts = last ? await unreadableIn(store, streams.receipts) : new Set<number>();
 
   const unreadable = new Map<number, Recorded>();
   let conversationId: string | undefined;
@@ -54,7 +55,7 @@ async function lossOf(
   for await (const page of openedPagesOf(store, streams.events, Infinity)) {
     for (const { stored, opened } of page) {
       revision = stored.revision;
-      const event = decodedOrNothing(stored);
+      const [event] = undamaged([stored], decodeEvent);
       if (!event) continue;
       newestAt = Math.max(newestAt, event.recordedAt);
       if (stored.sealed && !opened) unreadable.set(revision, event);
@@ -71,6 +72,8 @@ async function lossOf(
   else if (recovery.behind === 'log' && (await recovery.keysAfter(streams.events, revision)).length > 0)
     lostEvents = 'maybe';
   if (lostEvents === 'no' && unreadable.size + unreadableReceipts.size === 0) return undefined;
+  const mustBeDeleted = unreadable.has(1);
+  const state = unreadable.size > 0 && !mustBeDeleted ? await stateOf(store, streams.events) : undefined;
   return {
     streams,
     conversationId,
@@ -78,15 +81,26 @@ async function lossOf(
     lostEvents,
     unreadable: [...unreadable.values()],
     unreadableReceipts: [...unreadableReceipts],
-    mustBeDeleted: unreadable.has(1),
+    toSetAgain: state ? toSetAgain(state, [...unreadable.values()]) : nothingToSetAgain,
+    mustBeDeleted,
   };
 }
 
-/** One damaged event must not stop the recovery of every conversation. `verify` names it. */
-function decodedOrNothing(stored: StoredEvent): Recorded | undefined {
-  try {
-    return decodeEvent(stored);
-  } catch {
-    return undefined;
+async function unreadableIn(store: Store, stream: Stream): Promise<Set<number>> {
+  const revisions = new Set<number>();
+  for await (const page of openedPagesOf(store, stream, Infinity)) {
+    for (const { stored, opened } of page) if (stored.sealed && !opened) revisions.add(stored.revision);
   }
+  return revisions;
+}
+
+/** From the log alone, since the snapshot may hold events that are lost. Undefined where an event is damaged. */
+async function stateOf(store: Store, stream: Stream): Promise<ConversationState | undefined> {
+  const state = initialState();
+  for await (const page of pagesOf(store.log, stream)) {
+    const events = undamaged(page, decodeEvent);
+    if (events.length < page.length) return undefined;
+    for (const event of events) evolve(state, event);
+  }
+  return state;
 }

@@ -98,8 +98,11 @@ async function partsOf(connection: Connection, sql: SqlHalf): Promise<LogParts &
     );
   }
   // A new store has no earlier records to check, and a copy that resumes checks its own.
-  if (isNew || (await settings.get('unfinished_copy_of')) !== undefined)
-    await witnesses.add({ through: (await readNewest(connection))?.position, acceptances: 0 });
+  const isCopy = (await settings.get('unfinished_copy_of')) !== undefined;
+  if (isNew || isCopy) {
+    const witness = { through: (await readNewest(connection))?.position, acceptances: 0 };
+    await (isCopy ? witnesses.put(witness) : witnesses.add(witness));
+  }
   await settings.add('log_marked', 'yes');
 
   const comparison = new Comparison(connection, names, staging, reader, database);

@@ -7,6 +7,7 @@ import { placeOf, type RecordRef } from '../records.js';
 import type { Staging } from '../staging.js';
 import type { StreamNames } from '../stream-names.js';
 import type { StreamReader } from '../stream-reader.js';
+import { offsetOf } from '../tail.js';
 import type { DatabaseFacts } from './database-facts.js';
 import { erasedBy, timeOf } from './headers.js';
 
@@ -14,6 +15,12 @@ const parallelQueries = 8;
 const eventsPerRead = 1_024;
 /** A loss takes the newest events, but instances' clocks differ on which conversation those are in. */
 const sampledConversations = 32;
+
+/** An event that needs a key, and where its record is in the log. */
+interface Sealed {
+  readonly revision: number;
+  readonly offset: bigint;
+}
 
 /** The questions that tell whether the log and the database hold what each other's content implies. */
 export class Comparison {
@@ -51,28 +58,41 @@ export class Comparison {
    * committed before a record is sent and never removed, so no crash and no lost race can leave such a record.
    */
   async databaseLacks(records: readonly RecordedEvent[]): Promise<{ unknown: Stream[]; keyless: Stream[] }> {
-    const sealed = new Map<string, number[]>();
+    const sealed = new Map<string, Sealed[]>();
     for (const record of records) {
-      const revisions = sealed.get(record.streamId) ?? [];
-      sealed.set(record.streamId, revisions);
+      const events = sealed.get(record.streamId) ?? [];
+      sealed.set(record.streamId, events);
       // An append's keys commit together, so one of them stands for all.
       const revision = placeOf(record).isCopied ? undefined : await this.staging.lastSealed(record);
-      if (revision !== undefined) revisions.push(revision);
+      if (revision !== undefined) events.push({ revision, offset: offsetOf(record.position) });
     }
 
     const lacks = { unknown: [] as Stream[], keyless: [] as Stream[] };
     const entries = [...sealed];
     for (let start = 0; start < entries.length; start += parallelQueries) {
-      const queries = entries.slice(start, start + parallelQueries).map(async ([streamName, revisions]) => {
+      const queries = entries.slice(start, start + parallelQueries).map(async ([streamName, events]) => {
         const stream = this.names.streamOf(streamName);
+        const revisions = events.map(({ revision }) => revision);
         const missing = await this.database.missingKeys(stream, revisions);
-        if (!missing) lacks.unknown.push(stream);
-        else if (!(await this.areErased(missing.streams, stream, missing.revisions)))
-          lacks.keyless.push(stream);
+        if (!missing) return void lacks.unknown.push(stream);
+        const keyless = events.filter(({ revision }) => missing.revisions.includes(revision));
+        const unexplained = await this.sinceStart(missing.streams, keyless);
+        if (!(await this.areErased(missing.streams, stream, unexplained))) lacks.keyless.push(stream);
       });
       await Promise.all(queries);
     }
     return lacks;
+  }
+
+  /**
+   * The revisions of those that were not logged ahead of their conversation's first event. Only an import or a copy
+   * writes receipts that early, and it may never get to the events that say why one has no key.
+   */
+  private async sinceStart({ events }: ConversationStreams, keyless: readonly Sealed[]): Promise<number[]> {
+    if (keyless.length === 0) return [];
+    const [first] = await readRecords(this.connection, this.names.of(events), { maxCount: 1 });
+    if (!first) return [];
+    return keyless.filter(({ offset }) => offset >= offsetOf(first.position)).map(({ revision }) => revision);
   }
 
   /** A copy leaves out destroyed keys, and the copies of the first release do not mark their records. */
