@@ -55,6 +55,23 @@ it('expires a turn whose expiry was scheduled by the wrong clock, with no furthe
   await expect.poll(chat.readableTurns, soon).toEqual([]);
 });
 
+it('keeps the turns if the clock is corrected while their expiry is being decided', async () => {
+  const { store, clock, chat } = await setUp({ workers: 0 });
+  await chat.configure({ retention: { maxAgeSeconds: 3600 } });
+  await chat.append(chatter(2));
+  const { receipts } = (await store.directory.find(defaultTenant, 'chat'))!;
+  const read = store.log.read.bind(store.log);
+  // An expiry reads the receipts once it has chosen its turns.
+  vi.spyOn(store.log, 'read').mockImplementation((stream, range) => {
+    if (stream.id === receipts.id) clock.aheadMs = 0;
+    return read(stream, range);
+  });
+  clock.aheadMs = dayMs;
+  await chat.call('compact', { wait: true });
+  expect(clock.aheadMs).toBe(0);
+  expect(await chat.readableTurns()).toEqual([1, 2]);
+});
+
 it('does not wait a day for the sweep after one that the wrong clock made', async () => {
   const { chat, whileAhead } = await setUp();
   await whileAhead(dayMs, async () => {

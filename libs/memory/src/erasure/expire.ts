@@ -24,6 +24,9 @@ export async function prepareExpiry(
     };
     const index = await QuoteIndex.of(log, conversation, 'tools');
     const ids = messageIdsOf(state, fromRuns(turns));
-    return erase(state, await withQuotes(conversation, expiry, { index, ids, keepSummaries }));
+    const erasure = await withQuotes(conversation, expiry, { index, ids, keepSummaries });
+    // A wrong clock may have been corrected during those reads, and an erasure cannot be undone.
+    const isStillDue = (expiredTurns().at(-1)?.[1] ?? 0) >= lastTurn;
+    return isStillDue ? erase(state, erasure) : [];
   };
 }
