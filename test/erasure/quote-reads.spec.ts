@@ -1,5 +1,7 @@
 import { describe, expect, it, vi } from 'vitest';
 import { defaultTenant } from '#memory';
+import type { Store } from '#store';
+import { hashOf } from '../../libs/memory/src/log/chain.js';
 import { assistant, call, chatter, result, user } from '../e2e/fixtures.js';
 import { startInstance } from '../faults/fixtures.js';
 import { freshStore } from '../store/fixtures.js';
@@ -8,18 +10,19 @@ import { sqlite } from '../support/stores.js';
 const secret = 'Zq7xK4';
 const redaction = { reason: 'The user asked.', turns: [1] };
 
-const writer = vi.hoisted(() => ({ isOlder: false }));
-
-// The first release wrote the same headers, without these two fields.
-vi.mock('../../libs/memory/src/log/event-codec.js', async (original) => {
-  const codec = await original<typeof import('../../libs/memory/src/log/event-codec.js')>();
-  const encodeEvents: typeof codec.encodeEvents = (tip, events, authorship) => {
-    const lacking = writer.isOlder && { chars: undefined, mayQuote: undefined };
-    const written = events.map((event) => ({ ...event, data: { ...event.data, ...lacking } }));
-    return codec.encodeEvents(tip, written, authorship);
-  };
-  return { ...codec, encodeEvents };
-});
+/** The first release wrote the same headers, without `chars` and `mayQuote`. */
+function writeAsFirstRelease({ log }: Store) {
+  const append = log.append.bind(log);
+  return vi.spyOn(log, 'append').mockImplementation(async (stream, expected, events) => {
+    let previous = (await log.readLast(stream))?.hash;
+    const older = events.map((event) => {
+      const header = Buffer.from(event.header.toString().replaceAll(/,"chars":\d+|,"mayQuote":true/g, ''));
+      previous = previous ? hashOf(previous, { ...event, header }) : event.hash;
+      return { ...event, header, hash: previous };
+    });
+    return append(stream, expected, older);
+  });
+}
 
 const uiPart = {
   type: 'dynamic-tool',
@@ -33,7 +36,7 @@ const uiPart = {
 async function coldConversations({ isOlder }: { isOlder: boolean }) {
   const store = await freshStore(sqlite);
   const before = await startInstance(store, { workers: 0 });
-  writer.isOlder = isOlder;
+  const olderWrites = isOlder ? writeAsFirstRelease(store) : undefined;
   const { messageIds } = await before.chat('told').append([user(`The code is ${secret}.`)]);
   const quote = JSON.stringify({ messages: [{ turn: 1, messageId: messageIds[0], text: secret }] });
   for (const chat of [before.chat('told'), before.chat('asked')]) {
@@ -49,7 +52,7 @@ async function coldConversations({ isOlder }: { isOlder: boolean }) {
     const { lastTurn } = await chat.append([user('Edited?'), call('b'), result('b', quote)]);
     await chat.call('editTurn', { turn: lastTurn, messages: [user('Never mind.')] });
   }
-  writer.isOlder = false;
+  olderWrites?.mockRestore();
   await before.stop();
   // The snapshots were made from the events as they were proposed.
   for (const id of ['told', 'asked'])

@@ -48,6 +48,21 @@ describe("a redacted turn leaves the user's other conversations", () => {
     expect(leftIn()).toEqual([]);
   });
 
+  it('where a redacted number also occurred in the id of the quote', async () => {
+    const { server, told, use, leftIn } = await start();
+    const { messageIds } = await told.appendMessages({ messages: telling });
+    await use('b', 'memory_read', { conversationId: 'a', turn: 1 });
+    const digits = messageIds[0]!.slice(6, 12);
+    const asked = server.client.conversation('b');
+    await asked.appendMessages({ messages: [user(`${messageIds[0]} is not my PIN, ${digits} is.`)] });
+    await asked.redact({ reason: 'A PIN.', text: digits });
+    expect((await storedMessages(asked)).at(-1)).toEqual(
+      user(`${messageIds[0]} is not my PIN, [redacted] is.`),
+    );
+    await told.redact(redaction);
+    expect(leftIn()).toEqual([]);
+  });
+
   it('where they quote its pin, and other pins stay', async () => {
     const { server, told, tools, use, leftIn } = await start();
     await told.appendMessages({ messages: [...telling, user('The dog is Rex.')] });

@@ -1,6 +1,21 @@
 import { exactSearch, looseSearch, type Search, type Span } from './search.js';
 
 const shortestBase64 = 512;
+const sourceId = /(?:msg|sum|pin)_\d{12}_\d{1,9}\b/g;
+
+/**
+ * Digits that occur by chance inside one of Turnlog's own ids are no match. A later erasure finds the quotes of
+ * the memory tools by those ids. Both lists are in order.
+ */
+function outside(ids: readonly RegExpExecArray[], spans: readonly Span[]): Span[] {
+  let next = 0;
+  return spans.filter(([start, end]) => {
+    while ((ids[next + 1]?.index ?? Infinity) <= start) next++;
+    const { index, 0: id } = ids[next]!;
+    const isPartOfId = start >= index && end <= index + id.length && end - start < id.length;
+    return !isPartOfId;
+  });
+}
 
 /** Case is data in base64, where a loose match would be mere chance and would cost an image. */
 function isBase64(value: string): boolean {
@@ -39,6 +54,9 @@ export class Pattern {
   /** In order, and without overlaps. */
   spansIn(value: string, limit = Infinity): Span[] {
     const isExact = this.#search === this.#exact || isBase64(value);
-    return (isExact ? this.#exact : this.#search).spansIn(value, limit);
+    const search = isExact ? this.#exact : this.#search;
+    const spans = search.spansIn(value, limit);
+    const ids = spans.length === 0 ? [] : [...value.matchAll(sourceId)];
+    return ids.length === 0 ? spans : outside(ids, search.spansIn(value, Infinity)).slice(0, limit);
   }
 }
