@@ -61,7 +61,11 @@ it('claims no erasure for a call that recorded none, and acknowledges none befor
     reason: { ...unavailable, message: expect.stringMatching(message) },
   });
   const absent = refusal(/^There is no such conversation\. If it was deleted.*such as a backup/);
-  expect(await Promise.allSettled(calls)).toMatchObject([absent, absent, refusal(/^No erasure can be/)]);
+  expect(await Promise.allSettled(calls)).toMatchObject([
+    absent,
+    absent,
+    refusal(/^Destroyed keys.*Anything that this call erased/),
+  ]);
   expect(await first).toMatchObject(unavailable);
 
   reader.exec('commit');

@@ -91,7 +91,7 @@ export function appliedText({ applied, skipped }: Answer<'applyErasures'>): stri
   const warning =
     applied === 0
       ? ''
-      : '\nA pin, instructions or metadata in which a text was masked are erased whole. Set them again if they still apply.';
+      : '\nIf a text was masked in a pin, instructions or metadata, they are now erased whole. Set them again.';
   return `Applied ${count(applied, 'erasure')}.${rest}${warning}`;
 }
 

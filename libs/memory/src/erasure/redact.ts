@@ -106,7 +106,7 @@ export class RedactHandler implements ICommandHandler<Redact> {
     { caller, request }: Call<'redact'>,
     conversation: Conversation,
   ): Promise<Committed[]> {
-    const { log, keys } = this.ports.store;
+    const { log } = this.ports.store;
     const commits: Committed[] = [];
     const commit = async (other: Conversation, decide: Decision): Promise<void> => {
       commits.push(await this.commit(other, caller.actor, decide));
@@ -120,7 +120,6 @@ export class RedactHandler implements ICommandHandler<Redact> {
       await eraseQuotesAmong({ log, conversations: this.conversations, commit }, among, ids);
       return commits;
     } catch (error) {
-      await keys.purged();
       throw unfinished(error);
     }
   }

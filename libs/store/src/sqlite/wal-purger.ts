@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { unavailable } from '../errors.js';
+import { TurnlogError } from '#contracts';
 import { plainQuery, type Query } from '../sql/statement.js';
 import { type Connection, whenUnlocked } from './connection.js';
 import type { GroupCommit } from './group-commit.js';
@@ -40,8 +40,10 @@ export class WalPurger {
     const deadline = performance.now() + readerWaitMs;
     while (!(await this.finishPending())) {
       if (performance.now() > deadline) {
-        throw unavailable(
-          'No erasure can be acknowledged yet: destroyed keys stay in the SQLite file until an open reader, such as a backup, has finished',
+        throw new TurnlogError(
+          'store_unavailable',
+          'Destroyed keys stay in the SQLite file until an open reader, such as a backup, has finished. ' +
+            'Anything that this call erased is no longer served. Repeat the call afterwards to have it acknowledged.',
         );
       }
       await sleep(retryWhileWaitingMs);
