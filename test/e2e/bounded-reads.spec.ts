@@ -69,7 +69,7 @@ describe.each(storeKinds('bounded reads'))('a conversation of large images on $n
 
   it("reads no more of them than a page of its user's export needs", async () => {
     const reads = watchReads();
-    const { conversations } = await server.client.exportUser({ userId: 'ann' });
+    const { conversations } = await server.client.exportUser({ userId: 'ann', split: true });
     expect(conversations).toMatchObject([{ hasMore: true }]);
     // 13 fit in 8 MiB, and the one that does not is read with another.
     expect(reads().reduce((sum, count) => sum + count)).toBeLessThanOrEqual(15);

@@ -1,4 +1,4 @@
-import { beforeAll, describe, expect, it } from 'vitest';
+import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import type { Answer, Item } from '#client';
 import { turnlog } from '../cli/run.js';
 import { GrpcClient } from '../grpc/client.js';
@@ -49,10 +49,11 @@ describe("a user's export", () => {
     [1, 2, 3, 4, 5, 6].flatMap((turn) => [picture(`Picture ${turn} of a ${secret}.`), assistant('Nice.')]);
 
   async function pagesFrom(
-    request: { userId: string; cursor?: string | undefined },
-    read: (request: { userId: string }) => Promise<Page> = (fields) => server.client.exportUser(fields),
+    request: { userId: string; cursor?: string | undefined; split?: boolean },
+    read: (request: { userId: string; split: boolean }) => Promise<Page> = (fields) =>
+      server.client.exportUser(fields),
   ): Promise<Page[]> {
-    const page = await read(request);
+    const page = await read({ split: true, ...request });
     const { nextCursor: cursor } = page;
     return cursor ? [page, ...(await pagesFrom({ ...request, cursor }, read))] : [page];
   }
@@ -124,6 +125,21 @@ describe("a user's export", () => {
       expect(brief(pages)).toEqual(brief(await pagesFrom({ userId: 'ann' })));
     });
 
+    it('is one entry for each conversation unless the caller asks to split, over REST and gRPC', async () => {
+      const pages = await pagesFrom({ userId: 'ann', split: false });
+      const entries = entriesOf(pages);
+      expect(entries.map(({ conversationId }) => conversationId)).toEqual(['newer', 'large', 'older']);
+      expect(Object.keys(entries[1]!)).toEqual(Object.keys(entries[0]!));
+      expectEverything([entries[1]!]);
+
+      const grpc = new GrpcClient(server.grpcAddress, undefined, { 'grpc.max_receive_message_length': -1 });
+      onTestFinished(() => grpc.close());
+      const overGrpc = await pagesFrom({ userId: 'ann', split: false }, (fields) =>
+        grpc.call('exportUser', fields),
+      );
+      expect(brief(overGrpc)).toEqual(brief(pages));
+    });
+
     it('is one object for each conversation from the command', async () => {
       const { conversations } = await fromCommand('ann');
       expect(conversations.map(({ conversationId }) => conversationId)).toEqual(['newer', 'large', 'older']);
@@ -164,6 +180,27 @@ describe("a user's export", () => {
     const { conversations } = await fromCommand('cy');
     expect(conversations[0]!.turns).toHaveLength(1);
     expect(brief(messagesOf(conversations))).toEqual(brief(messages));
+    expect(brief((await server.client.exportUser({ userId: 'cy' })).conversations)).toEqual(
+      brief(conversations),
+    );
+  });
+
+  it('measures the parts of a turn in bytes, not in characters', async () => {
+    const steps = [1, 2, 3, 4, 5, 6].flatMap((step) => [
+      call(`read-${step}`),
+      result(`read-${step}`, '港の記録。'.repeat(100_000)),
+    ]);
+    await start('li', 'wide', [user('Read.'), ...steps]);
+    for (const page of await pagesFrom({ userId: 'li' }))
+      expect(Buffer.byteLength(JSON.stringify(page))).toBeLessThan(pageBytes);
+  });
+
+  it('cuts off a whole conversation that is deleted while its reader pauses', async () => {
+    const chat = await start('hal', 'paused', album());
+    await chat.appendMessages({ messages: album() });
+    const response = await fetch(`${server.url}/v1/users/hal/export`);
+    await chat.deleteConversation();
+    await expect(response.text()).rejects.toThrow('terminated');
   });
 
   it('gives an item that is larger than a page on a page of its own', async () => {
@@ -176,7 +213,7 @@ describe("a user's export", () => {
 
   it('is not shifted by an edit between two pages', async () => {
     const chat = await start('ed', 'edited', album());
-    const first = await server.client.exportUser({ userId: 'ed' });
+    const first = await server.client.exportUser({ userId: 'ed', split: true });
     await chat.editTurn({ turn: 1, messages: [user('No picture.')] });
     const entries = entriesOf([first, ...(await pagesFrom({ userId: 'ed', cursor: first.nextCursor }))]);
     expect(brief(messagesOf(entries))).toEqual(brief(album()));
@@ -190,7 +227,7 @@ describe("a user's export", () => {
     const { historyRevision: sourceHistoryRevision } = await chat.getConversation();
     await chat.publishSummary({ ...summary, sourceHistoryRevision });
     await chat.buildContext({ budget: 4000, documents: [{ id: 'fruit', text: `One ${secret}.` }] });
-    const { nextCursor: cursor } = await server.client.exportUser({ userId: 'flo' });
+    const { nextCursor: cursor } = await server.client.exportUser({ userId: 'flo', split: true });
     const rest = async () => brief(entriesOf(await pagesFrom({ userId: 'flo', cursor })));
     const before = await rest();
     for (const list of ['turns', 'pins', 'summaries', 'events', 'promptInputs'] as const)
@@ -206,7 +243,7 @@ describe("a user's export", () => {
   it('goes on with the next conversation, whole, after one that was deleted between two pages', async () => {
     await start('gus', 'kept', [user('Hello.')]);
     const chat = await start('gus', 'deleted', album());
-    const { nextCursor: cursor } = await server.client.exportUser({ userId: 'gus' });
+    const { nextCursor: cursor } = await server.client.exportUser({ userId: 'gus', split: true });
     await chat.deleteConversation();
     const entries = entriesOf(await pagesFrom({ userId: 'gus', cursor }));
     expect(entries.map(({ conversationId, continued }) => [conversationId, continued])).toEqual([

@@ -10,6 +10,7 @@ export { failureSchema, summarySchema } from './api/summaries.js';
 export { appendedSchema, importLineSchema, storedMessageSchema, turnSchema } from './api/turns.js';
 export * from './describe-erased.js';
 export * from './errors.js';
+export * from './json/exported-conversation-writer.js';
 export * from './json/json-text.js';
 export * from './json/read-json.js';
 export * from './limits.js';

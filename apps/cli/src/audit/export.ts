@@ -25,7 +25,11 @@ export function addExportCommands(program: Command): void {
       const lines = options.user
         ? userLines(
             id,
-            turnlog.all('exportUser', { userId: id, limit: conversationsPerPage }, { timeoutMs: Infinity }),
+            turnlog.all(
+              'exportUser',
+              { userId: id, limit: conversationsPerPage, split: true },
+              { timeoutMs: Infinity },
+            ),
           )
         : turnlog.raw('exportConversation', { conversationId: id });
       if (output !== undefined) return saveLines(output, lines, options);

@@ -29,10 +29,7 @@ it('joins the parts of a turn, which is erased if any part is', async () => {
   ]);
 });
 
-it('closes a conversation whose last entry never comes', async () => {
-  const turns = [{ turn: 1, messages: ['one'] }];
-  expect(await joined(entry('a', { turns, hasMore: true }), entry('b', { turns, hasMore: true }))).toEqual([
-    entry('a', { turns }),
-    entry('b', { turns }),
-  ]);
+it.each([[[]], [[entry('b')]]])('fails where a conversation lacks its last entry', async (later) => {
+  const first = entry('a', { turns: [{ turn: 1, messages: ['one'] }], hasMore: true });
+  await expect(joined(first, ...later)).rejects.toThrow('deleted while it was being exported');
 });

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { type Operation, type OperationName, operations, type Scope } from '#contracts';
+import { JsonStream, type Operation, type OperationName, operations, type Scope } from '#contracts';
 import {
   type AnswerOf,
   type CallContext,
@@ -63,7 +63,10 @@ export class Gateway {
       this.limiter.take(caller);
       requireScope(caller, operation.scope);
       const request = typeof fields === 'function' ? await fields() : fields;
-      const answer = await this.dispatch(name, request, { caller, signal: call.signal, lines: call.lines });
+      const { signal, lines, acceptsJsonStream } = call;
+      const answer = await this.dispatch(name, request, { caller, signal, lines, acceptsJsonStream });
+      if (answer instanceof JsonStream)
+        return new JsonStream(this.watch(answer.pieces, call, record)) as never;
       if (operation.streams) return this.watch(answer as AsyncIterable<unknown>, call, record) as never;
       this.recorder.end(record);
       return answer as AnswerOf<Name>;
@@ -101,7 +104,11 @@ export class Gateway {
     return this.keys[name](fields, context.caller);
   }
 
-  private async *watch(items: AsyncIterable<unknown>, call: GatewayCall, record: CallRecord): AsyncGenerator {
+  private async *watch<Item>(
+    items: AsyncIterable<Item>,
+    call: GatewayCall,
+    record: CallRecord,
+  ): AsyncGenerator<Item> {
     try {
       for await (const item of items) {
         // A stream can outlive its key.

@@ -2,6 +2,7 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import {
+  JsonStream,
   type Operation,
   operationList,
   type OperationName,
@@ -16,7 +17,7 @@ import { Gateway } from '../gateway/gateway.js';
 import { sendProblem } from './problem.js';
 import { readJsonBody, readLines } from './read-body.js';
 import { fieldReader } from './read-fields.js';
-import { abortStream, sendEvents, sendLines, streamTypes } from './send-stream.js';
+import { abortStream, sendEvents, sendJson, sendLines, streamTypes } from './send-stream.js';
 
 type Handler = (request: FastifyRequest, reply: FastifyReply) => Promise<unknown>;
 
@@ -63,11 +64,13 @@ export class OperationRoutes implements OnModuleInit {
             requestId: request.id,
             traceparent: headers.traceparent as string | undefined,
             signal,
+            acceptsJsonStream: isLong,
             lines: operation.takesLines && readLines(raw, limits.requestBytes),
           },
         );
         if (signal && operation.streams === 'lines') await sendLines(reply, answer as never, signal);
         else if (signal && operation.streams) await sendEvents(reply, answer as never, signal, heartbeatMs);
+        else if (signal && answer instanceof JsonStream) await sendJson(reply, answer, signal);
         else sendAnswer(reply, answer);
       } catch (error) {
         if (reply.raw.headersSent) abortStream(reply);
@@ -91,7 +94,8 @@ function sendAnswer(reply: FastifyReply, answer: unknown): void {
 
 /** Only these are given a signal, since making one would show in the time of an append. */
 function mayRunLong({ streams, takesLines, scope, request }: Operation): boolean {
-  return streams !== undefined || takesLines === true || scope === 'repair' || 'wait' in request.shape;
+  const waitsOrIsLarge = 'wait' in request.shape || 'split' in request.shape;
+  return streams !== undefined || takesLines === true || scope === 'repair' || waitsOrIsLarge;
 }
 
 function whenCallerLeaves({ raw }: FastifyReply): AbortSignal {

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { FastifyReply } from 'fastify';
-import { writeJsonLine } from '#contracts';
+import { type JsonStream, writeJsonLine } from '#contracts';
 
 export const streamTypes = { lines: 'application/x-ndjson', events: 'text/event-stream' } as const;
 
@@ -18,6 +18,19 @@ export async function sendLines(
     await write(reply, writeJsonLine(item), signal);
   }
   open(reply, streamTypes.lines);
+  reply.raw.end();
+}
+
+/** Sends an ordinary answer, a piece at a time. */
+export async function sendJson(
+  reply: FastifyReply,
+  { pieces }: JsonStream,
+  signal: AbortSignal,
+): Promise<void> {
+  for await (const piece of pieces) {
+    open(reply, 'application/json');
+    await write(reply, piece, signal);
+  }
   reply.raw.end();
 }
 

@@ -228,7 +228,11 @@ export const auditOperations = {
     path: '/v1/users/{userId}/export',
     scope: 'audit',
     summary: 'Export all that is held about one user, a page of conversations at a time',
-    request: z.strictObject({ userId, ...page }),
+    request: z.strictObject({
+      userId,
+      ...page,
+      split: z.boolean().optional().describe('Give a conversation of over 8 MiB in several entries.'),
+    }),
     response: z.object({
       userId: z.string(),
       conversations: z.array(
@@ -244,7 +248,7 @@ export const auditOperations = {
             hasMore: z
               .boolean()
               .optional()
-              .describe('It is too large for a page, and goes on in the next one.'),
+              .describe('With `split`: it is too large for a page, and goes on in the next one.'),
             continued: z
               .boolean()
               .optional()

@@ -11,6 +11,11 @@ export class JsonText {
   }
 }
 
+/** One JSON value that is too large to hold. Each piece is made when the reader is ready for it. */
+export class JsonStream {
+  constructor(readonly pieces: AsyncIterable<string>) {}
+}
+
 /** `JSON.stringify`, with each `JsonText` written as it is. */
 export function writeJson(value: unknown): string {
   if (value instanceof JsonText) return value.text;

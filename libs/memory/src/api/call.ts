@@ -17,6 +17,8 @@ export interface CallContext {
   readonly signal?: AbortSignal;
   /** For an operation that `takesLines`. */
   readonly lines?: AsyncIterable<string>;
+  /** The transport can send a `JsonStream` in place of a large answer. */
+  readonly acceptsJsonStream?: boolean;
 }
 
 export interface Call<Name extends OperationName> extends CallContext {

@@ -1,5 +1,6 @@
-import { JsonText, type ResponseOf, timeOf } from '#contracts';
+import { exportLists, JsonText, type ResponseOf, timeOf } from '#contracts';
 import type { ConversationState, Pin, Summary, Turn } from '#conversation';
+import { giveWay } from '#pacing';
 import type { Store } from '#store';
 import { batchesOf } from '../api/paging.js';
 import type { Conversation } from '../conversations/conversation.js';
@@ -11,8 +12,6 @@ import { eventViews } from './event-view.js';
 
 export type ExportEntry = ResponseOf<'exportUser'>['conversations'][number];
 
-/** In the order of the export. The events hold what the rest does not: old versions of text, and reasons. */
-export const exportLists = ['turns', 'pins', 'summaries', 'events', 'promptInputs'] as const;
 type List = (typeof exportLists)[number];
 
 /** The place of an item in the export of one conversation. */
@@ -26,9 +25,16 @@ export interface ExportPlace {
 
 type Positioned<Of extends List> = readonly [position: number, value: ExportEntry[Of][number]];
 
-/** A page of a user's export ends before the item that would take its JSON past this. */
-export const exportPageBytes = 8 * 1024 * 1024;
+const messagesPerRead = 512;
 const summariesPerRead = 32;
+
+/** Appends to a list of the entry. The parts of one turn become one turn. */
+export function addItem(entry: ExportEntry, list: List, item: object): void {
+  const [last, part] = [entry.turns.at(-1), item as TurnView];
+  if (list !== 'turns' || last?.turn !== part.turn) return void (entry[list] as object[]).push(item);
+  for (const message of part.messages) last.messages.push(message);
+  last.erased ??= part.erased;
+}
 
 /** Each item of a conversation from `start` on. `state` is that of `start.revision`. */
 export async function* exportItems(
@@ -40,7 +46,7 @@ export async function* exportItems(
   const { revision } = start;
   // Copied before the first `await`, since a write changes the state in place.
   const [turns, pins, summaries] = [
-    [...state.transcript.standing()],
+    start.list === 'turns' ? [...state.transcript.standing()] : [],
     [...state.head.pins],
     state.summaries.all(),
   ];
@@ -57,30 +63,25 @@ export async function* exportItems(
   }
 }
 
-/** A turn that is larger than a page, such as an agent's loop over screenshots, is split between messages. */
+/** Each message comes as a turn of its own, since a whole turn can be larger than a page. */
 async function* turnItems(
   conversation: Conversation,
   turns: readonly Turn[],
   from: number,
 ): AsyncGenerator<Positioned<'turns'>> {
-  const singleMessages = turns
-    .flatMap((turn) => turn.messages.map((message) => ({ ...turn, messages: [message] })))
-    .slice(from);
   let next = from;
-  let part: { position: number; view: TurnView; length: number } | undefined;
-  for await (const { turn, messages, erased } of scanTurns(conversation, singleMessages)) {
-    const length = messages[0]?.message.text.length ?? 0;
-    if (part && (part.view.turn !== turn || part.length + length > exportPageBytes)) {
-      yield [part.position, part.view];
-      part = undefined;
-    }
-    part ??= { position: next, view: { turn, messages: [] }, length: 0 };
-    part.view.messages.push(...messages);
-    part.view.erased ??= erased;
-    part.length += length;
-    next += 1;
+  for (const batch of batchesOf(singleMessages(turns, from), messagesPerRead)) {
+    for await (const view of scanTurns(conversation, batch)) yield [next++, view];
+    await giveWay();
   }
-  if (part) yield [part.position, part.view];
+}
+
+function* singleMessages(turns: readonly Turn[], from: number): Generator<Turn> {
+  let toSkip = from;
+  for (const turn of turns) {
+    for (const message of turn.messages.slice(toSkip)) yield { ...turn, messages: [message] };
+    toSkip = Math.max(0, toSkip - turn.messages.length);
+  }
 }
 
 async function* pinItems(

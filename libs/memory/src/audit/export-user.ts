@@ -1,5 +1,5 @@
 import { type IQueryHandler, QueryHandler } from '@nestjs/cqrs';
-import { type ResponseOf, writeJson } from '#contracts';
+import { type RequestOf, type ResponseOf, writeJson } from '#contracts';
 import { ApiQuery } from '../api/call.js';
 import { invalidCursor, pageSize } from '../api/paging.js';
 import type { Conversation } from '../conversations/conversation.js';
@@ -9,7 +9,11 @@ import { Catalog, numberOf } from '../profile/catalog.js';
 import { conversationView } from '../profile/conversation-view.js';
 import { TenantSettings } from '../profile/tenant-settings.js';
 import { readExportCursor, writeExportCursor } from './export-cursor.js';
-import { type ExportEntry, exportItems, exportPageBytes, type ExportPlace } from './export-items.js';
+import { addItem, type ExportEntry, exportItems, type ExportPlace } from './export-items.js';
+import { joinWhole, streamWhole } from './export-whole.js';
+
+/** A page ends before the item that would take its JSON past this. */
+const exportPageBytes = 8 * 1024 * 1024;
 
 /** As much of one conversation as was read for a page. */
 interface Part {
@@ -30,12 +34,23 @@ export class ExportUserHandler implements IQueryHandler<ExportUser> {
     private readonly pastStates: PastStates,
   ) {}
 
-  async execute({ call: { caller, request } }: ExportUser): Promise<ResponseOf<'exportUser'>> {
+  async execute({ call }: ExportUser): Promise<ResponseOf<'exportUser'>> {
+    const { caller, request } = call;
+    const page = await this.page(caller.tenant, request);
+    const [first] = page.conversations;
+    if (request.split || !first?.hasMore || first.continued) return page;
+    const readPage = (cursor: string | undefined): Promise<ResponseOf<'exportUser'>> =>
+      this.page(caller.tenant, { ...request, cursor, limit: 1 });
+    // The stream is the JSON of this answer, which only the transport that accepts it will see.
+    return call.acceptsJsonStream ? (streamWhole(page, readPage) as never) : joinWhole(page, readPage);
+  }
+
+  private async page(tenant: string, request: RequestOf<'exportUser'>): Promise<ResponseOf<'exportUser'>> {
     const { userId } = request;
     const { start, place } = readExportCursor(request);
     const conversations: ExportEntry[] = [];
     let room = exportPageBytes;
-    for await (const conversation of this.catalog.list(caller.tenant, { userId, start })) {
+    for await (const conversation of this.catalog.list(tenant, { userId, start })) {
       const number = numberOf(conversation);
       const pageBefore = { userId, conversations, nextCursor: writeExportCursor(number) };
       if (conversations.length === pageSize(request)) return pageBefore;
@@ -72,7 +87,7 @@ export class ExportUserHandler implements IQueryHandler<ExportUser> {
     for await (const { place, value } of exportItems(this.ports.store, conversation, state, start)) {
       const withItem = bytes + jsonBytes(value) + ','.length;
       if (withItem > room && !isEmpty) return { entry: { ...entry, hasMore: true }, bytes, next: place };
-      (entry[place.list] as object[]).push(value);
+      addItem(entry, place.list, value);
       bytes = withItem;
       isEmpty = false;
     }
