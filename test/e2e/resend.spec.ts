@@ -193,6 +193,19 @@ describe('a resend after a turn was erased', () => {
     expect(await afterResend(chat, shown)).toEqual([...chatter(1), ...chatter(2, 3)]);
   });
 
+  it('does not swallow a new question because its short reply is as long as the erased one', async () => {
+    const chat = await chatWith([...chatter(1), ...erased], turn2);
+    const anew = [user('Please close my account.'), assistant('Noted.')];
+    await expectRefused(chat, [...chatter(1), ...anew, user('Next.')], 'messages[3]');
+  });
+
+  it('knows it by a long reply where the question was stored with documents and is resent bare', async () => {
+    const reply = assistant('The code is on the back of the card, next to the date. '.repeat(4));
+    const chat = await chatWith([...chatter(1), user('From the manual: … Where is my code?'), reply], turn2);
+    const resent = [...chatter(1), user('Where is my code?'), reply, user('Next.')];
+    expect(await afterResend(chat, resent)).toEqual([...chatter(1), user('Next.')]);
+  });
+
   it('never stores a reply to it that has another shape, since that may be the erased one', async () => {
     const chat = await chatWith(
       [...chatter(1), erased[0], assistant('<think>Hm.</think>4821 it is.')],

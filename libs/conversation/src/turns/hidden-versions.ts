@@ -70,7 +70,7 @@ function isPartOf({ header, message: masked }: Version, sent: Message): boolean 
   return masked !== undefined && header.chars !== undefined && isStretchOfMasked(masked, header.chars, sent);
 }
 
-function hasCallIds({ calls, results }: Message): boolean {
+export function hasCallIds({ calls, results }: Message): boolean {
   return calls.length + results.length > 0;
 }
 

@@ -1,11 +1,14 @@
 import { hasWordsLeft, type Message, sameMessage } from '#messages';
 import type { ConversationState } from '../state.js';
 import type { StoredMessages } from './edit.js';
-import { type HiddenVersions, likenessOf, stands, type Version } from './hidden-versions.js';
+import { hasCallIds, type HiddenVersions, likenessOf, stands, type Version } from './hidden-versions.js';
 import type { NewMessage } from './history-change.js';
 import type { Alignment, Pair, SentTurn } from './resend-alignment.js';
 import { cannotTell, StrayCopies } from './stray-copies.js';
 import { instructionsTurn, type MessageEntry, type Turn } from './transcript.js';
+
+/** Replies shorter than this, such as "Done.", often have the same length by chance. */
+const tellingReplyTokens = 32;
 
 /**
  * Tells a client's old copies of hidden messages from its new messages. A copy must not bring redacted text back,
@@ -29,7 +32,11 @@ export class ResentCopies {
     this.lead = new Set(lead);
     this.newest = (added.at(-1) ?? pairs.at(-1)?.sent)?.at(-1);
     const isKnown = ({ stored: turn, sent }: Pair): boolean =>
-      sent.some(({ message }, place) => this.isCertain(turn.messages[place], message));
+      sent.some(
+        ({ message }, place) =>
+          this.isCertain(turn.messages[place], message) &&
+          (place === 0 || !turn.messages[place]?.erased || isTellingReply(message)),
+      );
     const known = pairs.slice(0, pairs.findLastIndex(isKnown) + 1);
     const isFollowed = known.length < pairs.length || added.length > 0;
     this.passed = new Set((isFollowed ? known : known.slice(0, -1)).map((pair) => pair.stored.turn));
@@ -130,4 +137,9 @@ export class ResentCopies {
 /** An app fills the date or a name into its system message, which changes the length a little and keeps the rest. */
 function isAboutAsLong({ tokens }: MessageEntry, sent: Message): boolean {
   return Math.abs(tokens - sent.tokens) <= tokens / 10;
+}
+
+/** Whether its agreeing with an erased reply places a turn whose question does not agree. */
+function isTellingReply(sent: Message): boolean {
+  return hasCallIds(sent) || sent.tokens >= tellingReplyTokens;
 }
