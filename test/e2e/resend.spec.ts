@@ -164,6 +164,14 @@ describe('a resend after a text was redacted', () => {
     expect((await chat.getConversation()).instructions).toBe(system(14, '5930').content);
   });
 
+  it('does not put a rewound result in the place of a new one with its id and size', async () => {
+    const old = [user('Oslo 4821?'), call('c0'), result('c0', 'rain 4821'), assistant('Wet.')];
+    const chat = await chatWith([...chatter(1), ...old], pin);
+    await chat.rewind({ toTurn: 1 });
+    const anew = [old[0], call('c0'), result('c0', 'sun 7310'), assistant('Dry and warm.')];
+    await expectRefused(chat, [...chatter(1), ...anew], 'messages[4]');
+  });
+
   it('knows a copy that was read between two redactions, and one of a reply that was cut short', async () => {
     const chat = await chatWith([asked, assistant('4821 or 77310.')], pin);
     await chat.redact({ reason, text: '77310' });
@@ -197,6 +205,28 @@ describe('a resend after a turn was erased', () => {
     const chat = await chatWith([...chatter(1), ...erased], turn2);
     const anew = [user('Please close my account.'), assistant('Noted.')];
     await expectRefused(chat, [...chatter(1), ...anew, user('Next.')], 'messages[3]');
+  });
+
+  it('does not swallow a new turn because one result has the id and size of an erased one', async () => {
+    const chat = await chatWith(
+      [...chatter(1), user('Oslo?'), call('c0'), result('c0', 'rain'), erased[1]],
+      turn2,
+    );
+    const anew = [
+      user('And in Rome today?'),
+      call('c0'),
+      result('c0', 'sun'),
+      assistant('It is sunny there.'),
+    ];
+    await expectRefused(chat, [...chatter(1), ...anew, user('Next.')], 'messages[3]');
+  });
+
+  it('does not bring it back where a later turn is left out and two masked replies read the same', async () => {
+    const masked = assistant('It is [redacted].');
+    const first = [erased[0], assistant('It is 77310.')];
+    const chat = await chatWith([...first, user('Again?'), first[1], ...chatter(1, 3)], { text: '77310' });
+    await chat.redact({ reason, turns: [1] });
+    await expectRefused(chat, [erased[0], masked, ...chatter(2, 3)], 'messages[0]');
   });
 
   it('knows it by a long reply where the question was stored with documents and is resent bare', async () => {

@@ -1,4 +1,4 @@
-import { hasWordsLeft, type Message, sameMessage } from '#messages';
+import { hasWordsLeft, markCount, type Message, sameMessage } from '#messages';
 import type { ConversationState } from '../state.js';
 import type { StoredMessages } from './edit.js';
 import { hasCallIds, type HiddenVersions, likenessOf, stands, type Version } from './hidden-versions.js';
@@ -31,12 +31,7 @@ export class ResentCopies {
   ) {
     this.lead = new Set(lead);
     this.newest = (added.at(-1) ?? pairs.at(-1)?.sent)?.at(-1);
-    const isKnown = ({ stored: turn, sent }: Pair): boolean =>
-      sent.some(
-        ({ message }, place) =>
-          this.isCertain(turn.messages[place], message) &&
-          (place === 0 || !turn.messages[place]?.erased || isTellingReply(message)),
-      );
+    const isKnown = (pair: Pair): boolean => this.isKnown(pair);
     const known = pairs.slice(0, pairs.findLastIndex(isKnown) + 1);
     const isFollowed = known.length < pairs.length || added.length > 0;
     this.passed = new Set((isFollowed ? known : known.slice(0, -1)).map((pair) => pair.stored.turn));
@@ -71,6 +66,17 @@ export class ResentCopies {
       if (!version.message) throw cannotTell(resent, version.turn);
       return { ...resent, message: version.message };
     });
+  }
+
+  /** Whether what was resent is surely this stored turn. Where the question differs, the replies must tell. */
+  private isKnown({ stored: turn, sent }: Pair): boolean {
+    const agreeing = sent.filter(({ message }, place) => this.isCertain(turn.messages[place], message));
+    if (agreeing.length === 0) return false;
+    if (agreeing[0] === sent[0]) return true;
+    // Masking makes different replies equal, and erasure leaves only their sizes.
+    if (!turn.messages.some(({ erased }) => erased))
+      return agreeing.some(({ message }) => markCount(message) === 0);
+    return agreeing.length === sent.length - 1 && agreeing.some(({ message }) => isTellingReply(message));
   }
 
   /** The hidden versions that the pair has copies of. */
@@ -139,7 +145,6 @@ function isAboutAsLong({ tokens }: MessageEntry, sent: Message): boolean {
   return Math.abs(tokens - sent.tokens) <= tokens / 10;
 }
 
-/** Whether its agreeing with an erased reply places a turn whose question does not agree. */
 function isTellingReply(sent: Message): boolean {
   return hasCallIds(sent) || sent.tokens >= tellingReplyTokens;
 }

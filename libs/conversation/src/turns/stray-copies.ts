@@ -1,5 +1,12 @@
 import { fieldPath, TurnlogError } from '#contracts';
-import { hasWordsLeft, maskMessage, type Message, sameMessage, textsLikeMasked } from '#messages';
+import {
+  fitsMaskedData,
+  hasWordsLeft,
+  maskMessage,
+  type Message,
+  sameMessage,
+  textsLikeMasked,
+} from '#messages';
 import type { ConversationState } from '../state.js';
 import type { StoredMessages } from './edit.js';
 import { type HiddenVersions, likenessOf, stands, type Version } from './hidden-versions.js';
@@ -38,7 +45,8 @@ export class StrayCopies {
     const witnessed = candidates.find((version) =>
       witnesses.some((witness) => this.hidden.isOfTurn(version.turn, witness.message)),
     );
-    if (witnessed?.message && resent !== this.placement.newest) return witnessed.message;
+    const isOld = resent !== this.placement.newest;
+    if (isOld && witnessed?.message && fitsMaskedData(witnessed.message, message)) return witnessed.message;
     const suspect =
       witnessed ?? candidates.find((version) => this.isLikelySource(version, resent, sent, turn));
     if (suspect) throw cannotTell(resent, suspect.turn);
@@ -47,10 +55,7 @@ export class StrayCopies {
     if (!source) return message;
     // Apps rewrite their system message and merge the steps of old replies with each request. Refusing those
     // would stop the chat for good.
-    const isOldReply =
-      resent !== sent[0] &&
-      resent !== this.placement.newest &&
-      this.hidden.isOfTurn(source.turn, sent[0]!.message);
+    const isOldReply = isOld && resent !== sent[0] && this.hidden.isOfTurn(source.turn, sent[0]!.message);
     if (source.turn !== instructionsTurn && !isOldReply) throw cannotTell(resent, source.turn);
     return texts.reduce((masked, text) => maskMessage(masked, text) ?? masked, message);
   }
