@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import yazl from 'yazl';
-import { LeftOut } from '../../apps/cli/src/import/history.js';
+import { LeftOut } from '../../apps/cli/src/import/formats/history.js';
 import { readHistories } from '../../apps/cli/src/import/read-histories.js';
 
 export const user = (content: unknown) => ({ role: 'user', content });

@@ -15,9 +15,9 @@ import { Readiness } from './lifecycle/readiness.js';
 import { McpController } from './mcp/mcp.controller.js';
 import { Log } from './monitoring/log.js';
 import { Metrics } from './monitoring/metrics.js';
-import { MonitoringController } from './monitoring/monitoring.controller.js';
 import { Tracing } from './monitoring/tracing.js';
 import { ProxyRoutes } from './proxy/proxy-routes.js';
+import { MonitoringController } from './rest/monitoring.controller.js';
 import { OperationRoutes } from './rest/operation-routes.js';
 import { ProblemFilter } from './rest/problem.js';
 

@@ -3,7 +3,7 @@ import { invalidField, type JsonObject, TurnlogError, writeJson } from '#contrac
 import { type Message, parseMessage } from '#messages';
 import { jsonRecords } from '../import/files/json-records.js';
 import { sourcesAt, unreadable } from '../import/files/sources.js';
-import { type History, isObject, LeftOut, optionalId, parseRecord } from '../import/history.js';
+import { type History, isObject, LeftOut, optionalId, parseRecord } from '../import/formats/history.js';
 import { readerOf } from '../import/read-histories.js';
 import { usageError } from '../terminal/exit.js';
 

@@ -3,7 +3,7 @@ import pMap from 'p-map';
 import type { ConversationHandle, Turnlog } from '#client';
 import { type Format, hasErrorCode, type SettingsPatch } from '#contracts';
 import { restoreMessage } from '#messages';
-import type { History } from '../import/history.js';
+import type { History } from '../import/formats/history.js';
 import { sendHistory } from '../import/upload.js';
 import { waitFor } from '../summaries/wait-for.js';
 import { usageError } from '../terminal/exit.js';

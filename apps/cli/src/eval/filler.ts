@@ -1,7 +1,7 @@
 import { JsonText, TurnlogError } from '#contracts';
 import { convertMessages, type Message, restoreMessage } from '#messages';
 import { sourcesAt, unreadable } from '../import/files/sources.js';
-import { type History, LeftOut } from '../import/history.js';
+import { type History, LeftOut } from '../import/formats/history.js';
 import { readHistories } from '../import/read-histories.js';
 import { usageError } from '../terminal/exit.js';
 import { parsedMessages } from './cases.js';

@@ -1,6 +1,6 @@
 import type { Turnlog } from '#client';
 import { type Source, sourcesAt, unreadable } from './files/sources.js';
-import { LeftOut } from './history.js';
+import { LeftOut } from './formats/history.js';
 import { type Reading, readHistories, wholeFile } from './read-histories.js';
 import { type Imported, Upload } from './upload.js';
 

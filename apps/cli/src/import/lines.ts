@@ -1,5 +1,5 @@
 import { JsonText, writeJson } from '#contracts';
-import type { History } from './history.js';
+import type { History } from './formats/history.js';
 
 /** Well under the server's limits on a line, which also bounds what it holds in memory for one. */
 const perLine = { messages: 5000, characters: 2 * 1024 * 1024 };

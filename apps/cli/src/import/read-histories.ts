@@ -4,10 +4,10 @@ import { jsonRecords } from './files/json-records.js';
 import { readChatGpt } from './formats/chatgpt.js';
 import { readClaudeAi } from './formats/claude-ai.js';
 import { ClaudeCodeLog, isLogEntry } from './formats/claude-code.js';
+import { type History, isObject, type LeftOut } from './formats/history.js';
 import { isMessage, readMessageList } from './formats/message-list.js';
 import { readSessions } from './formats/sessions.js';
 import { readShareGpt } from './formats/sharegpt.js';
-import { type History, isObject, type LeftOut } from './history.js';
 
 export type Reading = { readonly place: string } & (
   { readonly history: History & { readonly conversationId: string } } | { readonly problem: string }

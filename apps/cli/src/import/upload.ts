@@ -1,6 +1,6 @@
 import { type Answer, ConnectionError, type Turnlog } from '#client';
 import { hasErrorCode } from '#contracts';
-import type { History } from './history.js';
+import type { History } from './formats/history.js';
 import { type Line, linesOf } from './lines.js';
 
 /** Requests stay short, so that a proxy's limits on size and time never meet one. */

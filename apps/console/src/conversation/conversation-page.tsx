@@ -1,13 +1,14 @@
 import './conversation.css';
 import { type ComponentType, type ReactNode, useMemo } from 'react';
 import { hasErrorCode } from '#contracts';
+import { ChatContext } from '../api/chat.js';
 import { useSession } from '../api/session.js';
 import type { Conversation } from '../api/types.js';
 import { LogView } from '../log/log-view.js';
+import { hrefOf, navigate, type Route, useRoute, type View, views } from '../navigation/route.js';
+import { useShortcuts } from '../navigation/shortcuts.js';
 import { PinsView } from '../pins/pins-view.js';
 import { PromptsView } from '../prompts/prompts-view.js';
-import { hrefOf, navigate, type Route, useRoute, type View, views } from '../shell/route.js';
-import { useShortcuts } from '../shell/shortcuts.js';
 import { SummariesView } from '../summaries/summaries-view.js';
 import { TranscriptView } from '../transcript/transcript-view.js';
 import { Boundary } from '../ui/boundary.js';
@@ -15,7 +16,6 @@ import { count, turnRange } from '../ui/format.js';
 import { Empty, Failure, Loading } from '../ui/states.js';
 import { Time } from '../ui/text.js';
 import { WhyView } from '../why/why-view.js';
-import { ChatContext } from './chat.js';
 import { RevisionBar } from './revision-bar.js';
 import { useLiveConversation } from './use-live-conversation.js';
 

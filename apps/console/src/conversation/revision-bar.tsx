@@ -1,12 +1,12 @@
 import { keepPreviousData } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
+import { useChat, useChatQuery } from '../api/chat.js';
 import { eventTitle } from '../log/describe-event.js';
-import { amendRoute } from '../shell/route.js';
-import { useShortcuts } from '../shell/shortcuts.js';
+import { amendRoute } from '../navigation/route.js';
+import { useShortcuts } from '../navigation/shortcuts.js';
 import { number } from '../ui/format.js';
 import { Time } from '../ui/text.js';
 import { useSettled } from '../ui/use-settled.js';
-import { useChat, useChatQuery } from './chat.js';
 
 export function RevisionBar(): ReactNode {
   const { conversation, atRevision } = useChat();

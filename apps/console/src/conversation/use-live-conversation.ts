@@ -1,9 +1,9 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { useEffect, useRef, useState } from 'react';
 import type { ConversationHandle } from '#client';
+import { chatKey, headKey } from '../api/chat.js';
 import { queryClient } from '../api/session.js';
 import type { Conversation } from '../api/types.js';
-import { chatKey, headKey } from './chat.js';
 
 const pollMs = 2000;
 

@@ -1,10 +1,10 @@
 import './log.css';
 import { keepPreviousData } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
+import { useChat, useChatQuery } from '../api/chat.js';
 import type { LogEvent } from '../api/types.js';
-import { useChat, useChatQuery } from '../conversation/chat.js';
 import { jsonOf } from '../messages/read-message.js';
-import { amendRoute, useHref, useRoute } from '../shell/route.js';
+import { amendRoute, useHref, useRoute } from '../navigation/route.js';
 import { number } from '../ui/format.js';
 import { Loaded } from '../ui/states.js';
 import { Text, Time } from '../ui/text.js';

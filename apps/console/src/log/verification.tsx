@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import type { Answer } from '#client';
-import { isQuickToScan, useChat } from '../conversation/chat.js';
+import { isQuickToScan, useChat } from '../api/chat.js';
 import { fieldOf, submitting } from '../ui/form.js';
 import { count, number } from '../ui/format.js';
 import { Badge, Loaded } from '../ui/states.js';

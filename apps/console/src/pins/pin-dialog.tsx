@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
+import { useChange } from '../api/chat.js';
 import type { Turn } from '../api/types.js';
-import { useChange } from '../conversation/chat.js';
 import { textsOf } from '../messages/read-message.js';
 import { ChangeForm, Dialog } from '../ui/dialog.js';
 import { fieldOf } from '../ui/form.js';

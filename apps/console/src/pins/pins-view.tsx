@@ -1,8 +1,8 @@
 import { keepPreviousData } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
+import { useChange, useChat, useChatQuery } from '../api/chat.js';
 import { collect } from '../api/collect.js';
-import { useChange, useChat, useChatQuery } from '../conversation/chat.js';
-import { useHref } from '../shell/route.js';
+import { useHref } from '../navigation/route.js';
 import { count, number } from '../ui/format.js';
 import { Some } from '../ui/some.js';
 import { Empty, Failure, Loaded } from '../ui/states.js';

@@ -3,7 +3,7 @@ import type { JsonObject } from '#client';
 import type { Receipt } from '../api/types.js';
 import { Message } from '../messages/message.js';
 import { textsOf } from '../messages/read-message.js';
-import { useHref } from '../shell/route.js';
+import { useHref } from '../navigation/route.js';
 import { count, number, turnRange } from '../ui/format.js';
 import { findPhrase } from '../ui/phrases.js';
 import { Some } from '../ui/some.js';

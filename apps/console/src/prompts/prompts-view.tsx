@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import { useChatQuery } from '../conversation/chat.js';
+import { useChatQuery } from '../api/chat.js';
 import { Message } from '../messages/message.js';
 import { jsonOf } from '../messages/read-message.js';
-import { useHref, useRoute } from '../shell/route.js';
+import { useHref, useRoute } from '../navigation/route.js';
 import { number } from '../ui/format.js';
 import { Badge, Loaded } from '../ui/states.js';
 import { Text, Time } from '../ui/text.js';

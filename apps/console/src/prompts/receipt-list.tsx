@@ -1,7 +1,7 @@
 import { useInfiniteQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { useChat } from '../conversation/chat.js';
-import { useHref, useRoute } from '../shell/route.js';
+import { useChat } from '../api/chat.js';
+import { useHref, useRoute } from '../navigation/route.js';
 import { number } from '../ui/format.js';
 import { Failure, Loading } from '../ui/states.js';
 import { Time } from '../ui/text.js';

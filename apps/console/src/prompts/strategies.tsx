@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { strategies, type Strategy } from '#contracts';
 import type { Receipt } from '../api/types.js';
-import { amendRoute, useRoute } from '../shell/route.js';
+import { amendRoute, useRoute } from '../navigation/route.js';
 import { fieldOf, submitting } from '../ui/form.js';
 import { number } from '../ui/format.js';
 import { Badge, Failure, Loaded, Loading } from '../ui/states.js';

@@ -1,7 +1,7 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import type { Request } from '#client';
 import { hasErrorCode } from '#contracts';
-import { useChat, useChatQuery } from '../conversation/chat.js';
+import { useChat, useChatQuery } from '../api/chat.js';
 import type { ShownPrompt } from './prompt-body.js';
 
 export type PromptChoices = Pick<

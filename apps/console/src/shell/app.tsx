@@ -2,12 +2,12 @@ import './shell.css';
 import { type KeyboardEvent, type ReactNode, useRef } from 'react';
 import { signOut, useSession } from '../api/session.js';
 import { ConversationPage } from '../conversation/conversation-page.js';
+import { useRoute } from '../navigation/route.js';
 import { Empty } from '../ui/states.js';
 import { ConversationList } from './conversation-list.js';
 import { KeyGate } from './key-gate.js';
 import { KeysHelp } from './keys-help.js';
 import logo from './logo.svg';
-import { useRoute } from './route.js';
 import { ThemeChoice } from './theme-choice.js';
 
 export function App(): ReactNode {

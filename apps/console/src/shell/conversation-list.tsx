@@ -1,11 +1,11 @@
 import { type ReactNode, useRef, useState } from 'react';
 import type { Conversation } from '../api/types.js';
+import { hrefOf, navigate, useRoute } from '../navigation/route.js';
+import { useShortcuts } from '../navigation/shortcuts.js';
 import { count } from '../ui/format.js';
 import { Failure, Loading } from '../ui/states.js';
 import { Time } from '../ui/text.js';
 import { useSettled } from '../ui/use-settled.js';
-import { hrefOf, navigate, useRoute } from './route.js';
-import { useShortcuts } from './shortcuts.js';
 import { useConversationSearch } from './use-conversation-search.js';
 
 export function ConversationList(): ReactNode {

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
+import { useShortcuts } from '../navigation/shortcuts.js';
 import { Dialog } from '../ui/dialog.js';
-import { useShortcuts } from './shortcuts.js';
 
 const keys = [
   ['/', 'Find a conversation'],

@@ -1,7 +1,7 @@
 import './summaries.css';
 import type { ReactNode } from 'react';
-import { useChange, useChat } from '../conversation/chat.js';
-import { amendRoute, useRoute } from '../shell/route.js';
+import { useChange, useChat } from '../api/chat.js';
+import { amendRoute, useRoute } from '../navigation/route.js';
 import { TurnScroller } from '../transcript/turn-scroller.js';
 import { useLastTurn } from '../transcript/use-last-turn.js';
 import { count } from '../ui/format.js';

@@ -1,8 +1,8 @@
 import { type ReactNode, useState } from 'react';
+import { useChat } from '../api/chat.js';
 import type { Summary } from '../api/types.js';
-import { useChat } from '../conversation/chat.js';
+import { useHref } from '../navigation/route.js';
 import { ReceiptList } from '../prompts/receipt-list.js';
-import { useHref } from '../shell/route.js';
 import { count, turnRange } from '../ui/format.js';
 import { Some } from '../ui/some.js';
 import { Badge, Loaded } from '../ui/states.js';

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
+import { useChange } from '../api/chat.js';
 import type { Summary } from '../api/types.js';
-import { useChange } from '../conversation/chat.js';
-import { navigate } from '../shell/route.js';
+import { navigate } from '../navigation/route.js';
 import { ChangeForm, Dialog } from '../ui/dialog.js';
 import { fieldOf, linesOf } from '../ui/form.js';
 import { turnRange } from '../ui/format.js';

@@ -10,7 +10,7 @@ import {
   useState,
 } from 'react';
 import type { Summary } from '../api/types.js';
-import { useShortcuts } from '../shell/shortcuts.js';
+import { useShortcuts } from '../navigation/shortcuts.js';
 import { count, number, type TurnRange, turnRange } from '../ui/format.js';
 import { dependentsOf, inputsOf } from './lineage.js';
 import { placeOf, TreeBar } from './tree-bar.js';

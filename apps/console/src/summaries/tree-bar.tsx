@@ -1,6 +1,6 @@
 import type { CSSProperties, ReactNode } from 'react';
 import type { Summary } from '../api/types.js';
-import { useHref } from '../shell/route.js';
+import { useHref } from '../navigation/route.js';
 import { number, percent, span, type TurnRange, turnRange } from '../ui/format.js';
 import { titleOf } from './lineage.js';
 import { type Bar, turnsIn } from './tree-layout.js';

@@ -1,8 +1,8 @@
 import { keepPreviousData, type UseQueryResult } from '@tanstack/react-query';
 import type { Answer } from '#client';
+import { useChat, useChatQuery } from '../api/chat.js';
 import { collect } from '../api/collect.js';
 import type { Summary } from '../api/types.js';
-import { useChat, useChatQuery } from '../conversation/chat.js';
 
 export function useSummaries(): UseQueryResult<Summary[]> {
   const { atRevision } = useChat();

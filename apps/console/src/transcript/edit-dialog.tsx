@@ -1,9 +1,9 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { TurnlogError } from '#client';
+import { useChange, useChat } from '../api/chat.js';
 import { useSession } from '../api/session.js';
 import type { Turn } from '../api/types.js';
-import { useChange, useChat } from '../conversation/chat.js';
 import { ChangeForm, Dialog } from '../ui/dialog.js';
 import { fieldOf } from '../ui/form.js';
 import { Loaded } from '../ui/states.js';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { describeErased, type ResponseOf } from '#contracts';
-import { useChange } from '../conversation/chat.js';
+import { useChange } from '../api/chat.js';
 import { ChangeForm, Dialog } from '../ui/dialog.js';
 import { fieldOf } from '../ui/form.js';
 import { count } from '../ui/format.js';

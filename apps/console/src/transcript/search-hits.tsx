@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { useChatQuery } from '../conversation/chat.js';
-import { amendRoute, useHref, useRoute } from '../shell/route.js';
+import { useChatQuery } from '../api/chat.js';
+import { amendRoute, useHref, useRoute } from '../navigation/route.js';
 import { number } from '../ui/format.js';
 import { Loaded } from '../ui/states.js';
 

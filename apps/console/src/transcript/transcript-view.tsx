@@ -1,10 +1,10 @@
 import { type ReactNode, useCallback, useRef, useState } from 'react';
+import { useChat } from '../api/chat.js';
 import type { Turn } from '../api/types.js';
-import { useChat } from '../conversation/chat.js';
 import { Message } from '../messages/message.js';
+import { amendRoute, useRoute } from '../navigation/route.js';
+import { useShortcuts } from '../navigation/shortcuts.js';
 import { PinDialog } from '../pins/pin-dialog.js';
-import { amendRoute, useRoute } from '../shell/route.js';
-import { useShortcuts } from '../shell/shortcuts.js';
 import { fieldOf, submitting } from '../ui/form.js';
 import { number } from '../ui/format.js';
 import { Empty, Loaded } from '../ui/states.js';

@@ -1,7 +1,7 @@
 import { memo, type ReactNode } from 'react';
 import type { Turn } from '../api/types.js';
 import { Message } from '../messages/message.js';
-import { useHref } from '../shell/route.js';
+import { useHref } from '../navigation/route.js';
 import { count, number } from '../ui/format.js';
 import { Some } from '../ui/some.js';
 import { Badge } from '../ui/states.js';

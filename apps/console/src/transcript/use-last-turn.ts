@@ -1,5 +1,5 @@
 import type { UseQueryResult } from '@tanstack/react-query';
-import { useChat, useChatQuery } from '../conversation/chat.js';
+import { useChat, useChatQuery } from '../api/chat.js';
 
 /** The newest turn that stands at the revision on screen, or 0. */
 export function useLastTurn(): UseQueryResult<number> {

@@ -1,6 +1,6 @@
 import { type InfiniteData, useInfiniteQuery, type UseInfiniteQueryResult } from '@tanstack/react-query';
+import { chatKey, useChat } from '../api/chat.js';
 import type { Turn } from '../api/types.js';
-import { chatKey, useChat } from '../conversation/chat.js';
 import type { TurnRange } from '../ui/format.js';
 
 type Place = { readonly from: number } | { readonly to: number };

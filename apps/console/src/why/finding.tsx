@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Message } from '../messages/message.js';
-import { useHref } from '../shell/route.js';
+import { useHref } from '../navigation/route.js';
 import { SummaryText } from '../summaries/summary-detail.js';
 import { count, number, turnRange } from '../ui/format.js';
 import { Some } from '../ui/some.js';

@@ -1,8 +1,8 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
+import { isQuickToScan, useChat, useChatQuery } from '../api/chat.js';
 import { collect } from '../api/collect.js';
-import { isQuickToScan, useChat, useChatQuery } from '../conversation/chat.js';
-import { useHref } from '../shell/route.js';
+import { useHref } from '../navigation/route.js';
 import { count, number } from '../ui/format.js';
 import { Some } from '../ui/some.js';
 import { Badge, Loaded } from '../ui/states.js';

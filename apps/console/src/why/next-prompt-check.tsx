@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
+import { useHref } from '../navigation/route.js';
 import { holdsPhrase, messagesOf } from '../prompts/prompt-body.js';
 import { type PromptChoices, useNextPrompt, useUsualChoices } from '../prompts/use-next-prompt.js';
-import { useHref } from '../shell/route.js';
 import { number } from '../ui/format.js';
 import { Loaded } from '../ui/states.js';
 

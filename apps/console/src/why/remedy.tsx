@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { useChange } from '../conversation/chat.js';
-import { amendRoute, useHref } from '../shell/route.js';
+import { useChange } from '../api/chat.js';
+import { amendRoute, useHref } from '../navigation/route.js';
 import { Failure } from '../ui/states.js';
 import type { Diagnosis } from './diagnose.js';
 import { NextPromptCheck } from './next-prompt-check.js';

@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect } from 'react';
+import { readHeadAgain, useChat, useChatQuery } from '../api/chat.js';
 import type { Repair } from '../api/types.js';
-import { readHeadAgain, useChat, useChatQuery } from '../conversation/chat.js';
-import { useHref } from '../shell/route.js';
+import { useHref } from '../navigation/route.js';
 import { titleOf } from '../summaries/lineage.js';
 import { RevisionDiff } from '../summaries/revision-diff.js';
 import { useSummary } from '../summaries/use-summaries.js';

@@ -1,8 +1,8 @@
 import './why.css';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { useChat } from '../conversation/chat.js';
-import { navigate, useRoute } from '../shell/route.js';
+import { useChat } from '../api/chat.js';
+import { navigate, useRoute } from '../navigation/route.js';
 import { fieldOf, submitting } from '../ui/form.js';
 import { Loaded } from '../ui/states.js';
 import { diagnose } from './diagnose.js';

@@ -15,8 +15,8 @@ import type { History } from './history/stored-turns.js';
 import { anthropic } from './providers/anthropic.js';
 import { openai } from './providers/openai.js';
 import type { Failure, Provider } from './providers/provider.js';
-import { readCall } from './read-call.js';
 import { Relay } from './relay.js';
+import { readCall } from './request/read-call.js';
 import { upstreamRequest } from './upstream-request.js';
 import { callUpstream, UpstreamError } from './upstream.js';
 

@@ -1,7 +1,7 @@
 import { type JsonObject, JsonText, writeJson } from '#contracts';
 import { leavingCacheMarksFor, type Message, objectOf, parseJson, restoreMessage } from '#messages';
 import type { Asked } from './history/record-request.js';
-import { allOf, type ProxyCall, textOf } from './read-call.js';
+import { allOf, type ProxyCall, textOf } from './request/read-call.js';
 
 type Prompt = Asked['prompt'];
 

@@ -3,7 +3,7 @@ import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import yauzl from 'yauzl';
-import type { LeftOut } from '../history.js';
+import type { LeftOut } from '../formats/history.js';
 
 /** A file to read: on disk, in a zip, or standard input. */
 export interface Source {

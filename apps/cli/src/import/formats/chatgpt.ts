@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { invalidField, type JsonObject, writeJson } from '#contracts';
-import type { History, HistoryMessage, LeftOut } from '../history.js';
-import { isObject, listOf, optionalId, optionalText, optionalTime, parseRecord } from '../history.js';
 import { branchTo, newestLeaf, otherBranches } from './branch.js';
 import { callMessage, parseLoosely, resultMessage } from './chat-calls.js';
+import type { History, HistoryMessage, LeftOut } from './history.js';
+import { isObject, listOf, optionalId, optionalText, optionalTime, parseRecord } from './history.js';
 
 const conversationSchema = z.object({
   id: optionalId,

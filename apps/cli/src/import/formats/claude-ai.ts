@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { type JsonObject, writeJson } from '#contracts';
-import type { History, HistoryMessage, LeftOut } from '../history.js';
-import { isObject, listOf, optionalId, optionalText, optionalTime, parseRecord } from '../history.js';
 import { branchTo, newestLeaf, otherBranches } from './branch.js';
+import type { History, HistoryMessage, LeftOut } from './history.js';
+import { isObject, listOf, optionalId, optionalText, optionalTime, parseRecord } from './history.js';
 
 const blockSchema = z.object({
   type: z.string(),

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { JsonObject } from '#contracts';
-import type { History, HistoryMessage, LeftOut } from '../history.js';
-import { isObject, optionalText, optionalTime, parseRecord } from '../history.js';
 import { branchTo, otherBranches } from './branch.js';
+import type { History, HistoryMessage, LeftOut } from './history.js';
+import { isObject, optionalText, optionalTime, parseRecord } from './history.js';
 
 const flag = z.boolean().nullish();
 

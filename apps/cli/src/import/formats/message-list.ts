@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { type Format, formats, invalidField, type JsonObject } from '#contracts';
-import type { History, HistoryMessage, LeftOut } from '../history.js';
-import { isObject, listOf, optionalId, optionalText, optionalTime, parseRecord } from '../history.js';
+import type { History, HistoryMessage, LeftOut } from './history.js';
+import { isObject, listOf, optionalId, optionalText, optionalTime, parseRecord } from './history.js';
 
 const object = z.record(z.string(), z.unknown());
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { invalidField, type JsonObject, writeJson } from '#contracts';
-import { type History, isObject, optionalId, optionalText, parseRecord } from '../history.js';
 import { type Call, callMessage, parseLoosely, resultMessage } from './chat-calls.js';
+import { type History, isObject, optionalId, optionalText, parseRecord } from './history.js';
 
 const speakers = {
   user: ['human', 'user'],

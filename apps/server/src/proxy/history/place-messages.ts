@@ -1,7 +1,7 @@
 import { JsonText, maxPageSize, TurnlogError } from '#contracts';
 import { fitsMask, type Message, sameMessage } from '#messages';
 import type { Admitted } from '../../gateway/gateway.js';
-import type { ProxyCall } from '../read-call.js';
+import type { ProxyCall } from '../request/read-call.js';
 import { isSettledBy, overlapOf } from './overlap.js';
 import { type History, readEnd, readTurns, type StoredTurn, type StoredTurns } from './stored-turns.js';
 

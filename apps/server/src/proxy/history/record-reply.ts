@@ -1,7 +1,7 @@
 import { type Finish, hasErrorCode, type JsonObject } from '#contracts';
 import { sameMessage } from '#messages';
 import type { Admitted } from '../../gateway/gateway.js';
-import type { ProxyCall } from '../read-call.js';
+import type { ProxyCall } from '../request/read-call.js';
 import { asJson } from './place-messages.js';
 import { type Asked, maxAttempts } from './record-request.js';
 import { brokeOff, readTurns } from './stored-turns.js';

@@ -1,7 +1,7 @@
 import { hasErrorCode, invalidField, type ResponseOf, TurnlogError } from '#contracts';
 import type { Message } from '#messages';
-import { budgetOf, budgetTooSmall, isOversized } from '../budget.js';
-import { allOf, type ProxyCall, textOf } from '../read-call.js';
+import { budgetOf, budgetTooSmall, isOversized } from '../request/budget.js';
+import { allOf, type ProxyCall, textOf } from '../request/read-call.js';
 import { asJson, placeMessages, repeatRequest } from './place-messages.js';
 import type { History } from './stored-turns.js';
 

@@ -5,7 +5,7 @@ import { defaultTenant } from '#memory';
 import { credentialsOf } from '../auth/authenticator.js';
 import { Gateway } from '../gateway/gateway.js';
 import { Readiness } from '../lifecycle/readiness.js';
-import { Metrics } from './metrics.js';
+import { Metrics } from '../monitoring/metrics.js';
 
 @Controller()
 export class MonitoringController {

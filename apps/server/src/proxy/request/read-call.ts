@@ -11,8 +11,8 @@ import {
 import { checkLimits } from '#memory';
 import { isObject, type Message, parseMessage } from '#messages';
 import { giveWay } from '#pacing';
-import { readBody } from '../rest/read-body.js';
-import type { Provider } from './providers/provider.js';
+import { readBody } from '../../rest/read-body.js';
+import type { Provider } from '../providers/provider.js';
 import { type ProxyHeaders, readHeaders } from './read-headers.js';
 
 /** Other requests get their turn after so many characters. */

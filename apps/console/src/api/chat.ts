@@ -7,8 +7,8 @@ import {
 } from '@tanstack/react-query';
 import { createContext, use } from 'react';
 import type { CallOptions, ConversationHandle } from '#client';
-import { queryClient } from '../api/session.js';
-import type { Conversation } from '../api/types.js';
+import { queryClient } from './session.js';
+import type { Conversation } from './types.js';
 
 export interface Chat {
   readonly api: ConversationHandle;
