@@ -1,5 +1,6 @@
 export { erasedSchema, erasureSchema, eventSchema, verdictSchema } from './api/audit.js';
 export { conversationSchema } from './api/conversations.js';
+export * from './api/describe-erased.js';
 export { instant, type JsonObject, maxPageSize, timeOf, turnNumber, words } from './api/fields.js';
 export { keySchema } from './api/keys.js';
 export * from './api/operation.js';
@@ -8,7 +9,6 @@ export { pinSchema, receiptSchema } from './api/prompts.js';
 export { repairSchema } from './api/repairs.js';
 export { failureSchema, summarySchema } from './api/summaries.js';
 export { appendedSchema, importLineSchema, storedMessageSchema, turnSchema } from './api/turns.js';
-export * from './describe-erased.js';
 export * from './errors.js';
 export * from './json/exported-conversation-writer.js';
 export * from './json/json-text.js';

@@ -1,182 +1,19 @@
-import type { EventLog, Position, Stream } from './event-log.js';
-import type { Segments, Vectors } from './indexes.js';
-import type { Transfer } from './transfer/transfer.js';
+import type { EventLog } from './ports/event-log.js';
+import type { Segments, Vectors } from './ports/indexes.js';
+import type { Directory, DueWork, KeyVault, Projections, Records, Snapshots } from './ports/state.js';
+import type { Database } from './sql/database.js';
+import type { Identity } from './sql/identity.js';
+import type { SqlKeyVault } from './sql/key-vault.js';
+import type { KeyWrap } from './sql/master-key.js';
 
-/** A key belongs to one event, and is addressed as that event is. */
-export interface KeyVault {
-  /**
-   * The live keys by revision. Where the log is apart from the vault, a writer that lost a race can leave a
-   * second key at a revision, so a reader tries each.
-   */
-  read(stream: Stream, revisions: readonly number[]): Promise<Map<number, Buffer[]>>;
-  /**
-   * Idempotent. The events' vectors go too, and the segments over them with their keys. When it resolves, no
-   * copy of the keys is left in a SQLite file or its WAL.
-   *
-   * An open reader of that file, such as a backup, keeps copies there. With `wait: false` the call does not wait
-   * for it, and the store removes them by itself once the reader is gone, also after a crash.
-   */
-  destroy(stream: Stream, revisions: readonly number[] | 'all', options?: { wait: boolean }): Promise<void>;
-  /** Resolves once no copy is left of the keys that were destroyed without waiting, by any instance. */
-  purged(): Promise<void>;
-}
-
-/** The two streams of one conversation. */
-export interface ConversationStreams {
-  readonly tenant: string;
-  readonly events: Stream;
-  readonly receipts: Stream;
-}
-
-/** Maps callers' ids to streams. It holds a keyed digest of each id, never the id. */
-export interface Directory {
-  find(tenant: string, conversationId: string): Promise<ConversationStreams | undefined>;
-  /** Finds the streams or makes them. Racing callers get the same ones. */
-  open(tenant: string, conversationId: string): Promise<ConversationStreams>;
-  /** By the id of either stream, also after `unlink`. */
-  ofStream(streamId: number): Promise<ConversationStreams | undefined>;
-  /** Removes the mapping, so that the caller's id is free for new streams. Idempotent. */
-  unlink(streams: ConversationStreams): Promise<void>;
-  /** The digest under which this store indexes a caller's id, such as a `userId`. */
-  digest(tenant: string, id: string): Buffer;
-}
-
-export interface Snapshot {
-  readonly revision: number;
-  readonly pages: ReadonlyMap<string, Buffer>;
-}
-
-export interface Snapshots {
-  /** All pages, as of one revision. */
-  load(stream: Stream): Promise<Snapshot | undefined>;
-  /** The revision of the stored snapshot, or 0. */
-  revision(stream: Stream): Promise<number>;
-  /**
-   * Moves the snapshot from `baseRevision` to `revision` by replacing the given pages; `null` removes one.
-   * A `baseRevision` of 0 replaces whatever is stored. Answers false, and changes nothing, where the stored
-   * snapshot is not at another `baseRevision`.
-   */
-  save(
-    stream: Stream,
-    change: { baseRevision: number; revision: number; pages: ReadonlyMap<string, Buffer | null> },
-  ): Promise<boolean>;
-  drop(stream: Stream): Promise<void>;
-}
-
-/** What one batch of followed events means for the read models. Streams are named by the id of `events`. */
-export type ProjectionChange =
-  /** Adds the conversation to the catalog or moves its `updatedAt` forward, and makes upkeep due at `lastAt`. */
-  | {
-      readonly kind: 'changed';
-      readonly streamId: number;
-      readonly tenant: string;
-      readonly firstAt: number;
-      readonly lastAt: number;
-    }
-  | { readonly kind: 'userAssigned'; readonly streamId: number; readonly userDigest: Buffer | null }
-  /** Removes the conversation from every read model. */
-  | { readonly kind: 'deleted'; readonly streamId: number }
-  /** Receipts `first` to `last` all carried the summary revision that event `summary` published. */
-  | {
-      readonly kind: 'carried';
-      readonly streamId: number;
-      readonly summary: number;
-      readonly first: number;
-      readonly last: number;
-    };
-
-export interface CatalogQuery {
-  readonly tenant: string;
-  readonly userDigest?: Buffer;
-  /** Bounds on `updatedAt`, both inclusive. */
-  readonly since?: number;
-  readonly until?: number;
-  /** Newest conversation first, so a page starts below this id. */
-  readonly beforeStreamId?: number;
-  readonly limit: number;
-}
-
-export interface Projections {
-  checkpoint(): Promise<Position | undefined>;
-  /** Applies the changes in order and moves the checkpoint, as one commit. False if it was not at `from`. */
-  advance(from: Position | undefined, to: Position, changes: readonly ProjectionChange[]): Promise<boolean>;
-  conversations(query: CatalogQuery): Promise<ConversationStreams[]>;
-  /** The runs of receipts that carried any of the summary revisions, ascending and merged. */
-  carriers(streamId: number, summaries: readonly number[]): Promise<{ first: number; last: number }[]>;
-  /** Drops every read model, lease, snapshot and search index, and the checkpoint. The log rebuilds them. */
-  reset(): Promise<void>;
-  /** How often that has been done, so that a reader can tell that it was done under it. */
-  resets(): Promise<number>;
-}
-
-/**
- * Background work waits in two queues, each with its own leases. `upkeep`, such as expiry, never calls a model.
- * `model` work, which is summaries and search indexes, may take as long as a model does.
- */
-export const lanes = ['upkeep', 'model'] as const;
-export type Lane = (typeof lanes)[number];
-
-export interface Lease {
-  readonly lane: Lane;
-  readonly streams: ConversationStreams;
-  readonly owner: string;
-  /** Counts the times that work was made due, to tell whether more came in during the lease. */
-  readonly version: number;
-  /** What the last holder left for the next. */
-  readonly memo?: string;
-}
-
-export interface LeaseTerms {
-  /** Default: `upkeep`. */
-  readonly lane?: Lane;
-  readonly owner: string;
-  readonly now: number;
-  readonly leaseMs: number;
-}
-
-/**
- * The conversations that may have background work. In each lane, one worker at a time holds each. A due time is
- * stored with the reading of the clock that chose it, so that one from a wrong clock can be found later.
- */
-export interface DueWork {
-  /** The tenants with a conversation that is due and not leased. The length of a backlog does not change its cost. */
-  tenantsDue(lane: Lane, now: number): Promise<string[]>;
-  /** Up to `limit` conversations that are due and not leased, the longest due first. */
-  lease(request: LeaseTerms & { tenant?: string; limit: number }): Promise<Lease[]>;
-  /** This conversation, out of turn and whether or not it is due, unless it is leased. */
-  claim(streams: ConversationStreams, terms: LeaseTerms): Promise<Lease | undefined>;
-  /** False if the lease has gone to another worker. */
-  renew(lease: Lease, until: number): Promise<boolean>;
-  /** Ends the lease. Work is next due at `dueAt`, or never, unless more was made due in the meantime. */
-  release(
-    lease: Lease,
-    dueAt: number | undefined,
-    note?: { decidedAt: number; memo?: string },
-  ): Promise<void>;
-  /** Makes a conversation due at `dueAt`, unless it is due sooner. */
-  schedule(
-    lane: Lane,
-    streams: ConversationStreams,
-    time: { dueAt: number; decidedAt: number },
-  ): Promise<void>;
-  /** Makes upkeep due in every catalogued conversation of a tenant, as when its defaults change. */
-  wakeTenant(tenant: string): Promise<void>;
-  /** Makes due at `now`, in each lane, up to `limit` conversations whose due time was decided after `time`. */
-  wakeDecidedAfter(time: number, request: { now: number; limit: number }): Promise<void>;
-  /** The leases that last beyond `time`. */
-  leasesBeyond(time: number): Promise<{ lease: Lease; until: number }[]>;
-  /** How many conversations are due, in either lane. */
-  backlog(now: number): Promise<number>;
-}
-
-/** Small durable JSON documents that belong to no conversation, such as a tenant's defaults. */
-export interface Records {
-  get(kind: string, id: string): Promise<unknown>;
-  put(kind: string, id: string, value: unknown): Promise<void>;
-  /** In order of id. */
-  list(kind: string): Promise<{ id: string; value: unknown }[]>;
-  /** False if there was none. */
-  remove(kind: string, id: string): Promise<boolean>;
+/** The insides of a store, which a copy must read and write as they are. */
+export interface Transfer {
+  readonly database: Database;
+  readonly identity: Identity;
+  readonly keyWrap: KeyWrap;
+  readonly keys: SqlKeyVault;
+  /** Where one SQLite file holds the whole store: copies it, as of one moment, into an empty file. */
+  readonly copyFileTo: ((path: string) => Promise<void>) | undefined;
 }
 
 export interface Store {

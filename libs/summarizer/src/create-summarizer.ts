@@ -1,7 +1,7 @@
 import { extractiveSummarizer } from './extractive/extractive-summarizer.js';
 import { modelSettings, type ModelSummarizerConfig } from './model/model-settings.js';
 import { ModelSummarizer } from './model/model-summarizer.js';
-import type { Summarizer } from './summarizer.js';
+import type { Summarizer } from './ports/summarizer.js';
 
 export type SummarizerConfig = { readonly kind: 'extractive' } | ModelSummarizerConfig;
 

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { mixedTurns } from './testing/filler.js';
 import { corrections, hardRules, statedPreferences } from './testing/phrasings.js';
+import { promptAfter } from './testing/prompt.js';
 import {
   airlinePolicy,
   airlineTurns,
@@ -8,7 +9,6 @@ import {
   hasSharedData,
   preferences,
 } from './testing/shared-data.js';
-import { promptAfter } from './testing/prompt.js';
 import { coverOf, promptOf, said, type Turn } from './testing/tree.js';
 
 /** What summaries get of a 2,000-token and of a 4,000-token prompt. */

@@ -1,17 +1,24 @@
-import { AppendHints } from '../append-hints.js';
-import type { OpenLog } from '../backend.js';
-import { checkNumbering, conflict } from '../event-log-rules.js';
-import type { FollowedEvents, NewEvent, Position, ReadRange, StoredEvent, Stream } from '../event-log.js';
-import { InFlight } from '../in-flight.js';
+import { AppendHints } from '../ports/append-hints.js';
+import { checkNumbering, conflict } from '../ports/event-log-rules.js';
+import type {
+  FollowedEvents,
+  NewEvent,
+  Position,
+  ReadRange,
+  StoredEvent,
+  Stream,
+} from '../ports/event-log.js';
+import { InFlight } from '../ports/in-flight.js';
+import type { OpenLog } from '../sql/backend.js';
 import type { SqlKeyVault } from '../sql/key-vault.js';
 import type { Guard } from './agreement/agreement.js';
-import type { Connection } from './connection.js';
-import { cursorOf, endOf, hasReached, pageOf } from './follow.js';
-import { RecordWriter } from './record-writer.js';
-import type { Staging } from './staging.js';
-import type { StreamNames } from './stream-names.js';
-import type { StreamReader } from './stream-reader.js';
-import { watchAppends } from './subscriptions.js';
+import type { Connection } from './client/connection.js';
+import { cursorOf, endOf, hasReached, pageOf } from './records/follow.js';
+import { RecordWriter } from './records/record-writer.js';
+import type { Staging } from './records/staging.js';
+import type { StreamNames } from './records/stream-names.js';
+import type { StreamReader } from './records/stream-reader.js';
+import { watchAppends } from './records/subscriptions.js';
 
 export interface LogParts {
   readonly connection: Connection;

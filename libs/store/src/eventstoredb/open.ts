@@ -1,26 +1,26 @@
 import { jsonEvent } from '@eventstore/db-client';
-import type { OpenLog } from '../backend.js';
-import { StoreRefused } from '../errors.js';
-import type { Recovery } from '../recovery.js';
+import { StoreRefused } from '../ports/errors.js';
+import type { Recovery } from '../ports/recovery.js';
+import type { Directory } from '../ports/state.js';
+import type { OpenLog } from '../sql/backend.js';
 import type { Database } from '../sql/database.js';
 import type { SqlKeyVault } from '../sql/key-vault.js';
 import { Settings } from '../sql/settings.js';
-import type { Directory } from '../store.js';
 import { Agreement, type AgreementParts, type Guard } from './agreement/agreement.js';
 import { Comparison } from './agreement/comparison.js';
 import { databaseFacts } from './agreement/database-facts.js';
 import { Mismatch } from './agreement/mismatch.js';
 import { noGuard, openRecovery } from './agreement/recovery.js';
 import { Witnesses } from './agreement/witnesses.js';
-import { appendRecords, readNewest, readRecords } from './calls.js';
-import { readConnectionString } from './connection-string.js';
-import { Connection } from './connection.js';
+import { appendRecords, readNewest, readRecords } from './client/calls.js';
+import { readConnectionString } from './client/connection-string.js';
+import { Connection } from './client/connection.js';
+import { tlsAdvice } from './client/tls-advice.js';
 import { EventStoreLog, type LogParts } from './event-log.js';
-import { Staging } from './staging.js';
-import { StreamNames } from './stream-names.js';
-import { StreamReader } from './stream-reader.js';
-import { Tail } from './tail.js';
-import { tlsAdvice } from './tls-advice.js';
+import { Staging } from './records/staging.js';
+import { StreamNames } from './records/stream-names.js';
+import { StreamReader } from './records/stream-reader.js';
+import { Tail } from './records/tail.js';
 
 /** The half of a store that stays in SQL. */
 export interface SqlHalf {

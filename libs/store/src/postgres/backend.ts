@@ -1,5 +1,5 @@
-import type { Backend } from '../backend.js';
-import { StoreRefused } from '../errors.js';
+import { StoreRefused } from '../ports/errors.js';
+import type { Backend } from '../sql/backend.js';
 import { plainQuery } from '../sql/statement.js';
 import { PostgresDatabase } from './database.js';
 import { openPostgresLog } from './event-log.js';

@@ -1,6 +1,6 @@
 import pg from 'pg';
-import { reasonOf, unavailable } from '../errors.js';
-import { InFlight } from '../in-flight.js';
+import { reasonOf, unavailable } from '../ports/errors.js';
+import { InFlight } from '../ports/in-flight.js';
 import type { Database } from '../sql/database.js';
 import { plainQuery, type Query } from '../sql/statement.js';
 import { postgresDialect } from './dialect.js';

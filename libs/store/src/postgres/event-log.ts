@@ -1,6 +1,6 @@
-import type { OpenLog } from '../backend.js';
-import { checkNumbering, conflict } from '../event-log-rules.js';
-import type { Position } from '../event-log.js';
+import { checkNumbering, conflict } from '../ports/event-log-rules.js';
+import type { Position } from '../ports/event-log.js';
+import type { OpenLog } from '../sql/backend.js';
 import { followedOf, sqlEventReader, type FollowedRow } from '../sql/event-reader.js';
 import type { SqlKeyVault } from '../sql/key-vault.js';
 import { plainQuery, type Query } from '../sql/statement.js';

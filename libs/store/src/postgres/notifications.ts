@@ -1,5 +1,5 @@
 import pg from 'pg';
-import { AppendHints, type HintSource } from '../append-hints.js';
+import { AppendHints, type HintSource } from '../ports/append-hints.js';
 import { connectionConfig, type PostgresDatabase } from './database.js';
 
 const channel = 'turnlog_appended';

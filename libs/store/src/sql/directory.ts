@@ -1,6 +1,6 @@
 import { createHmac, randomBytes } from 'node:crypto';
-import { unavailable } from '../errors.js';
-import type { ConversationStreams, Directory } from '../store.js';
+import { unavailable } from '../ports/errors.js';
+import type { ConversationStreams, Directory } from '../ports/state.js';
 import type { Database } from './database.js';
 import { statement, type Slots } from './statement.js';
 

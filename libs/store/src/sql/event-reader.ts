@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
-import { boundsOf } from '../event-log-rules.js';
-import type { EventLog, FollowedEvents, StoredEvent } from '../event-log.js';
+import { boundsOf } from '../ports/event-log-rules.js';
+import type { EventLog, FollowedEvents, StoredEvent } from '../ports/event-log.js';
 import type { Database } from './database.js';
 import { streamsOf } from './directory.js';
 import { statement, type Slots } from './statement.js';

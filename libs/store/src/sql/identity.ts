@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { StoreRefused } from '../errors.js';
-import type { KeyWrap } from '../master-key.js';
+import { StoreRefused } from '../ports/errors.js';
+import type { KeyWrap } from './master-key.js';
 import type { Settings } from './settings.js';
 
 export type LogKind = 'sql' | 'eventstoredb';

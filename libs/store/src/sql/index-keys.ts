@@ -1,5 +1,5 @@
 import { type Expression, sql } from 'kysely';
-import { eventsPerSegment } from '../indexes.js';
+import { eventsPerSegment } from '../ports/indexes.js';
 import type { Dialect } from './database.js';
 import { rowIdOf } from './directory.js';
 import { compile, type Query, statement, type Slots } from './statement.js';

@@ -1,8 +1,8 @@
-import type { NewEvent, Stream } from '../event-log.js';
-import type { KeyWrap } from '../master-key.js';
-import type { KeyVault } from '../store.js';
+import type { NewEvent, Stream } from '../ports/event-log.js';
+import type { KeyVault } from '../ports/state.js';
 import type { Database } from './database.js';
 import { indexDrops, indexRemovals } from './index-keys.js';
+import type { KeyWrap } from './master-key.js';
 import { statement, type Query, type Slots } from './statement.js';
 
 /** Bounds how long one commit of an erasure holds the database, and with SQLite the event loop. */

@@ -1,4 +1,4 @@
-import { StoreRefused } from '../errors.js';
+import { StoreRefused } from '../ports/errors.js';
 import type { Database } from './database.js';
 import { migrations } from './schema.js';
 import { compile, plainQuery } from './statement.js';

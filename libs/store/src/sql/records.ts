@@ -1,4 +1,4 @@
-import type { Records } from '../store.js';
+import type { Records } from '../ports/state.js';
 import type { Database } from './database.js';
 import { statement, type Slots } from './statement.js';
 

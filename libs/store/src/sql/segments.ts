@@ -1,8 +1,8 @@
 import { type Expression, type SelectQueryBuilder, sql } from 'kysely';
-import type { Segments } from '../indexes.js';
-import type { KeyWrap } from '../master-key.js';
+import type { Segments } from '../ports/indexes.js';
 import type { Database } from './database.js';
 import { isLive, liveRevisions, lockOf, negated, type OfStream } from './index-keys.js';
+import type { KeyWrap } from './master-key.js';
 import type { Tables } from './schema.js';
 import { statement } from './statement.js';
 

@@ -1,4 +1,4 @@
-import type { Snapshots } from '../store.js';
+import type { Snapshots } from '../ports/state.js';
 import type { Database } from './database.js';
 import { statement, type Slots } from './statement.js';
 

@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import type { Vectors } from '../indexes.js';
+import type { Vectors } from '../ports/indexes.js';
 import type { Database } from './database.js';
 import { isLive, lockOf, type OfStream } from './index-keys.js';
 import { statement } from './statement.js';

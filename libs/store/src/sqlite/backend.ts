@@ -1,4 +1,4 @@
-import type { Backend } from '../backend.js';
+import type { Backend } from '../sql/backend.js';
 import { plainQuery } from '../sql/statement.js';
 import { withChunks } from './chunks.js';
 import { Connection, inMemory, translate, whenUnlocked } from './connection.js';

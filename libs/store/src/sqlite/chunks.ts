@@ -1,4 +1,10 @@
-import { type EventLog, type NewEvent, type StoredEvent, type Stream, StreamConflict } from '../event-log.js';
+import {
+  type EventLog,
+  type NewEvent,
+  type StoredEvent,
+  type Stream,
+  StreamConflict,
+} from '../ports/event-log.js';
 import type { Database } from '../sql/database.js';
 import { type Slots, statement } from '../sql/statement.js';
 

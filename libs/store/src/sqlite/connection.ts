@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
-import { unavailable } from '../errors.js';
+import { unavailable } from '../ports/errors.js';
 import type { Query } from '../sql/statement.js';
 import { packedSelect } from './packed-rows.js';
 

@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
-import { AppendHints } from '../append-hints.js';
-import { checkNumbering, conflict } from '../event-log-rules.js';
-import type { EventLog, NewEvent } from '../event-log.js';
+import { AppendHints } from '../ports/append-hints.js';
+import { checkNumbering, conflict } from '../ports/event-log-rules.js';
+import type { EventLog, NewEvent } from '../ports/event-log.js';
 import type { Database } from '../sql/database.js';
 import { clearColumns, followedOf, sqlEventReader } from '../sql/event-reader.js';
 import type { SqlKeyVault } from '../sql/key-vault.js';

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { open, rename } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { reasonOf, StoreRefused } from '../errors.js';
 import { assembleStore } from '../open-store.js';
+import { reasonOf, StoreRefused } from '../ports/errors.js';
 import type { Store } from '../store.js';
 import { copyInto } from './copy-store.js';
 import { PartialFile, removeAbandonedFiles } from './partial-file.js';

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { unavailable } from '../errors.js';
-import { pageBytes, sealedBytesOf, type StoredEvent, type Stream } from '../event-log.js';
-import type { ConversationStreams, Store } from '../store.js';
+import { unavailable } from '../ports/errors.js';
+import { pageBytes, sealedBytesOf, type StoredEvent, type Stream } from '../ports/event-log.js';
+import type { ConversationStreams } from '../ports/state.js';
+import type { Store } from '../store.js';
 import { CopyMismatch } from './transfer.js';
 
 const pageEvents = 128;

@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
-import { StoreRefused } from '../errors.js';
-import { keyWrapOf } from '../master-key.js';
 import { assembleStore, type StoreOptions } from '../open-store.js';
+import { StoreRefused } from '../ports/errors.js';
 import type { Database } from '../sql/database.js';
 import { streamsOf, type DirectoryRow } from '../sql/directory.js';
+import { keyWrapOf } from '../sql/master-key.js';
 import { Settings } from '../sql/settings.js';
 import { compile, plainQuery } from '../sql/statement.js';
-import type { Store } from '../store.js';
+import type { Store, Transfer } from '../store.js';
 import { copyConversation } from './copy-conversation.js';
-import { CopyMismatch, type CopyProgress, type Transfer } from './transfer.js';
+import { CopyMismatch, type CopyProgress } from './transfer.js';
 
 /** Conversations are copied side by side, so that their writes share commits. */
 const pageConversations = 16;

@@ -1,6 +1,6 @@
 import type { SummaryContent } from '#conversation';
+import type { SummaryTask } from '../ports/summarizer.js';
 import { findConstraints } from '../rules/find-constraints.js';
-import type { SummaryTask } from '../summarizer.js';
 import { gatherConstraints } from './carry-constraints.js';
 
 /**

@@ -1,8 +1,8 @@
 import { type Constraint, constraintLine, fitConstraints } from '#conversation';
 import { countTokens } from '#messages';
+import type { SummaryTask } from '../ports/summarizer.js';
 import { findConstraints, namedConstraint } from '../rules/find-constraints.js';
 import { hardRuleWeight } from '../rules/weigh-sentence.js';
-import type { SummaryTask } from '../summarizer.js';
 import { sentencesOf } from '../text/sentences.js';
 
 /** The part of a budget that is held for corrections. */

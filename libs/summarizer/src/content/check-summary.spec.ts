@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import type { SummaryContent } from '#conversation';
-import type { SummaryTask } from '../summarizer.js';
+import type { SummaryTask } from '../ports/summarizer.js';
 import { said, taskOf } from '../testing/tree.js';
 import { adoptText } from './adopt-text.js';
 import { checkSummary } from './check-summary.js';

@@ -1,6 +1,6 @@
 import { type Constraint, constraintLine, type SummaryContent } from '#conversation';
 import { countTokens, cutToTokens } from '#messages';
-import { SummarizerFailure, type SummaryTask } from '../summarizer.js';
+import { SummarizerFailure, type SummaryTask } from '../ports/summarizer.js';
 
 /** Throws `SummarizerFailure` unless the content may be published for the task. */
 export function checkSummary(task: SummaryTask, content: SummaryContent): void {

@@ -1,7 +1,7 @@
 import { type Constraint, renderSummaryText, type SummaryContent } from '#conversation';
 import { countTokens } from '#messages';
+import type { SourceSummary, SummaryTask } from '../ports/summarizer.js';
 import { preferenceWeight } from '../rules/weigh-sentence.js';
-import type { SourceSummary, SummaryTask } from '../summarizer.js';
 import type { Steps } from '../text/steps.js';
 import { carryConstraints, gatherConstraints, totalTokens } from './carry-constraints.js';
 import { forbiddenIn, smallerTokens } from './check-summary.js';

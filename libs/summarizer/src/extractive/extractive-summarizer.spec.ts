@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { checkSummary } from '../content/check-summary.js';
 import { adoptText } from '../index.js';
-import type { SummaryTask } from '../summarizer.js';
+import type { SummaryTask } from '../ports/summarizer.js';
 import { hardRules } from '../testing/phrasings.js';
 import { coverOf, extractive, said, taskOf, type Turn, unaborted } from '../testing/tree.js';
 

@@ -1,8 +1,8 @@
 import type { Constraint, SummaryContent } from '#conversation';
 import { checkSummary } from '../content/check-summary.js';
 import { composingSummary } from '../content/compose-summary.js';
+import type { Summarizer, SummaryTask } from '../ports/summarizer.js';
 import { findConstraintsInSlices, rulesVersion } from '../rules/find-constraints.js';
-import type { Summarizer, SummaryTask } from '../summarizer.js';
 import { runInSlices, type Steps } from '../text/steps.js';
 import { proseCandidates } from './prose-candidates.js';
 import { rankProse } from './rank-prose.js';

@@ -1,7 +1,7 @@
 import { type Constraint, constraintLine, type SummaryContent } from '#conversation';
 import { type ProseField, type ProseItem, proseFields } from '../content/compose-summary.js';
 import { lexicons } from '../languages/lexicon.js';
-import type { SourcePassage, SummaryTask } from '../summarizer.js';
+import type { SourcePassage, SummaryTask } from '../ports/summarizer.js';
 import { Reading } from '../text/reading.js';
 import { type Sentence, sentencesOf } from '../text/sentences.js';
 import type { Steps } from '../text/steps.js';

@@ -1,4 +1,4 @@
-import { SummarizerFailure } from '../summarizer.js';
+import { SummarizerFailure } from '../ports/summarizer.js';
 
 /** What the AI SDK's `APICallError` says of a call. Without a status, no answer came. */
 export interface FailedCall {

@@ -1,5 +1,5 @@
 import type { LanguageModel } from 'ai';
-import { SummarizerFailure, type SummarizerUsage } from '../summarizer.js';
+import { SummarizerFailure, type SummarizerUsage } from '../ports/summarizer.js';
 import { callFailure, type FailedCall } from './call-failure.js';
 import type { ModelSettings } from './model-settings.js';
 import { answerSchema, instructions } from './prompt.js';

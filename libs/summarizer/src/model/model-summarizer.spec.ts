@@ -2,7 +2,7 @@ import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { countTokens } from '#messages';
 import { type Behaviour, ScriptedModel, scriptedFact } from '../../../../test/support/scripted-model.js';
 import { createSummarizer } from '../create-summarizer.js';
-import type { SummarizerFailure, SummaryTask } from '../summarizer.js';
+import type { SummarizerFailure, SummaryTask } from '../ports/summarizer.js';
 import { coverOf, promptOf, said, taskOf, unaborted } from '../testing/tree.js';
 import type { ModelSummarizerConfig } from './model-settings.js';
 

@@ -3,8 +3,13 @@ import type { SummaryContent } from '#conversation';
 import { countTokens } from '#messages';
 import { checkSummary } from '../content/check-summary.js';
 import { composingSummary, fitProse, type ProseItem, proseFields } from '../content/compose-summary.js';
+import {
+  type Summarizer,
+  SummarizerFailure,
+  type SummarizerUsage,
+  type SummaryTask,
+} from '../ports/summarizer.js';
 import { findConstraintsInSlices, rulesVersion } from '../rules/find-constraints.js';
-import { type Summarizer, SummarizerFailure, type SummarizerUsage, type SummaryTask } from '../summarizer.js';
 import { runInSlices } from '../text/steps.js';
 import { ModelClient } from './model-client.js';
 import type { ModelSettings } from './model-settings.js';

@@ -1,4 +1,4 @@
-import type { SummaryTask } from '../summarizer.js';
+import type { SummaryTask } from '../ports/summarizer.js';
 
 export const instructions = `You keep the memory of a chat. You are given a part of it as JSON lines: messages, or notes on earlier turns. Write notes that let an assistant carry on without them.
 

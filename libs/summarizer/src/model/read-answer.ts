@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { cited } from '../content/check-summary.js';
-import { SummarizerFailure } from '../summarizer.js';
+import { SummarizerFailure } from '../ports/summarizer.js';
 import { sentencesOf } from '../text/sentences.js';
 
 export interface ClaimedQuote {

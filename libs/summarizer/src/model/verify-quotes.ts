@@ -1,9 +1,9 @@
 import type { Constraint } from '#conversation';
 import { cited } from '../content/check-summary.js';
+import { SummarizerFailure, type SummaryTask } from '../ports/summarizer.js';
 import { longestSentence } from '../rules/excerpts.js';
 import { namedConstraint } from '../rules/find-constraints.js';
 import { preferenceWeight } from '../rules/weigh-sentence.js';
-import { SummarizerFailure, type SummaryTask } from '../summarizer.js';
 import type { Steps } from '../text/steps.js';
 import type { ClaimedQuote } from './read-answer.js';
 

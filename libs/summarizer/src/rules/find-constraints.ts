@@ -1,6 +1,6 @@
 import type { Constraint } from '#conversation';
 import { englishLexicon } from '../languages/lexicon.js';
-import type { SourcePassage } from '../summarizer.js';
+import type { SourcePassage } from '../ports/summarizer.js';
 import { Reading } from '../text/reading.js';
 import type { Sentence } from '../text/sentences.js';
 import { runAtOnce, runInSlices, type Steps } from '../text/steps.js';

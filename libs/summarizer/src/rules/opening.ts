@@ -1,4 +1,4 @@
-import type { SourcePassage } from '../summarizer.js';
+import type { SourcePassage } from '../ports/summarizer.js';
 import type { Reading } from '../text/reading.js';
 import { holdsByItself, restricts, type Verdict } from './weigh-sentence.js';
 

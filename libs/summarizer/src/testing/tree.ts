@@ -1,7 +1,7 @@
 import { constraintLine, fitConstraints } from '#conversation';
 import { countTokens, type Role } from '#messages';
 import { createSummarizer } from '../create-summarizer.js';
-import type { SourcePassage, SourceSummary, Summarizer, SummaryTask } from '../summarizer.js';
+import type { SourcePassage, SourceSummary, Summarizer, SummaryTask } from '../ports/summarizer.js';
 
 export type Turn = readonly { role: Role; text: string; calls?: boolean }[];
 

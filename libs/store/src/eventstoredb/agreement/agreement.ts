@@ -1,11 +1,11 @@
 import type { Position as LogPosition } from '@eventstore/db-client';
-import { readNewest, writeProbe } from '../calls.js';
-import type { Connection } from '../connection.js';
-import { cursorOf } from '../follow.js';
-import { type RecordRef, refOf } from '../records.js';
-import type { StreamNames } from '../stream-names.js';
-import { type CatchUp, reachOf } from '../subscriptions.js';
-import { offsetOf, type Tail, UnknownPosition } from '../tail.js';
+import { readNewest, writeProbe } from '../client/calls.js';
+import type { Connection } from '../client/connection.js';
+import { cursorOf } from '../records/follow.js';
+import { type RecordRef, refOf } from '../records/records.js';
+import type { StreamNames } from '../records/stream-names.js';
+import { type CatchUp, reachOf } from '../records/subscriptions.js';
+import { offsetOf, type Tail, UnknownPosition } from '../records/tail.js';
 import type { Comparison } from './comparison.js';
 import type { DatabaseFacts } from './database-facts.js';
 import { Mismatch } from './mismatch.js';

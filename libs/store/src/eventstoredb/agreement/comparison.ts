@@ -1,13 +1,13 @@
 import type { RecordedEvent } from '@eventstore/db-client';
-import type { Stream } from '../../event-log.js';
-import type { ConversationStreams } from '../../store.js';
-import { readRecords } from '../calls.js';
-import type { Connection } from '../connection.js';
-import { placeOf, type RecordRef } from '../records.js';
-import type { Staging } from '../staging.js';
-import type { StreamNames } from '../stream-names.js';
-import type { StreamReader } from '../stream-reader.js';
-import { offsetOf } from '../tail.js';
+import type { Stream } from '../../ports/event-log.js';
+import type { ConversationStreams } from '../../ports/state.js';
+import { readRecords } from '../client/calls.js';
+import type { Connection } from '../client/connection.js';
+import { placeOf, type RecordRef } from '../records/records.js';
+import type { Staging } from '../records/staging.js';
+import type { StreamNames } from '../records/stream-names.js';
+import type { StreamReader } from '../records/stream-reader.js';
+import { offsetOf } from '../records/tail.js';
 import type { DatabaseFacts } from './database-facts.js';
 import { erasedBy, timeOf } from './headers.js';
 

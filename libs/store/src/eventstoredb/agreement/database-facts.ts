@@ -1,11 +1,11 @@
 import { sql } from 'kysely';
-import type { Position, Stream } from '../../event-log.js';
+import type { Position, Stream } from '../../ports/event-log.js';
+import type { ConversationStreams } from '../../ports/state.js';
+import { sqlProjections } from '../../projections/projections.js';
 import type { Database } from '../../sql/database.js';
 import { rowIdOf, streamsOf } from '../../sql/directory.js';
 import { isLive } from '../../sql/index-keys.js';
-import { sqlProjections } from '../../sql/projections.js';
 import { compile, statement, type Slots } from '../../sql/statement.js';
-import type { ConversationStreams } from '../../store.js';
 
 export interface KnownConversation {
   readonly streams: ConversationStreams;

@@ -1,4 +1,4 @@
-import type { StoredEvent } from '../../event-log.js';
+import type { StoredEvent } from '../../ports/event-log.js';
 
 // A store from before witnesses can be checked only by what its events say. This is the one place where the
 // store looks inside a header, and it reads only version 1 of the events, which never changes.

@@ -1,9 +1,9 @@
-import type { Stream } from '../../event-log.js';
-import type { Recovery, RecoveringConversation } from '../../recovery.js';
-import type { ConversationStreams } from '../../store.js';
-import { readNewest } from '../calls.js';
-import { cursorOf } from '../follow.js';
-import { reachOf } from '../subscriptions.js';
+import type { Stream } from '../../ports/event-log.js';
+import type { Recovery, RecoveringConversation } from '../../ports/recovery.js';
+import type { ConversationStreams } from '../../ports/state.js';
+import { readNewest } from '../client/calls.js';
+import { cursorOf } from '../records/follow.js';
+import { reachOf } from '../records/subscriptions.js';
 import { Agreement, type AgreementParts, type Guard } from './agreement.js';
 import { Mismatch } from './mismatch.js';
 

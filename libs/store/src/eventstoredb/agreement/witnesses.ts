@@ -1,8 +1,8 @@
 import type { Position as LogPosition } from '@eventstore/db-client';
-import type { Side } from '../../recovery.js';
+import type { Side } from '../../ports/recovery.js';
 import type { Settings } from '../../sql/settings.js';
-import { cursorOf, positionOf } from '../follow.js';
-import type { RecordRef } from '../records.js';
+import { cursorOf, positionOf } from '../records/follow.js';
+import type { RecordRef } from '../records/records.js';
 
 /** Appends that come within this time share one write. */
 const noteDelayMs = 50;

@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
-import { type DueWork, lanes } from '../store.js';
-import type { Database } from './database.js';
-import { statement, type Slots } from './statement.js';
+import { type DueWork, lanes } from '../ports/state.js';
+import type { Database } from '../sql/database.js';
+import { statement, type Slots } from '../sql/statement.js';
 import { dueAgain, sqlWorkQueue } from './work-queue.js';
 
 /** Each lane has a table of its own, so that a backlog in one is never read on the way to the other. */

@@ -1,6 +1,6 @@
-import type { EventLog } from './event-log.js';
-import type { Database } from './sql/database.js';
-import type { SqlKeyVault } from './sql/key-vault.js';
+import type { EventLog } from '../ports/event-log.js';
+import type { Database } from './database.js';
+import type { SqlKeyVault } from './key-vault.js';
 
 export interface OpenLog extends EventLog {
   /** For a log with a connection of its own. */

@@ -1,8 +1,9 @@
 import type { EventData } from '@eventstore/db-client';
 import { TurnlogError } from '#contracts';
-import type { NewEvent } from '../event-log.js';
-import { appendRecords } from './calls.js';
-import type { Connection } from './connection.js';
+import type { NewEvent } from '../../ports/event-log.js';
+import { appendRecords } from '../client/calls.js';
+import type { Connection } from '../client/connection.js';
+import { type SizeLimit, sizeLimitOf } from '../client/refusals.js';
 import {
   inlineRecord,
   type RecordMetadata,
@@ -10,7 +11,6 @@ import {
   type RecordRef,
   stagedRecord,
 } from './records.js';
-import { type SizeLimit, sizeLimitOf } from './refusals.js';
 import type { Staging } from './staging.js';
 
 const defaultLimitBytes = 1024 * 1024;

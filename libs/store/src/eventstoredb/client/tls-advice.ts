@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { connect } from 'node:tls';
 import type { EndPoint } from '@eventstore/db-client';
-import { reasonOf } from '../errors.js';
+import { reasonOf } from '../../ports/errors.js';
 import type { ConnectionString } from './connection-string.js';
 
 const handshakeMs = 2_000;

@@ -7,7 +7,7 @@ import {
 } from '@eventstore/db-client';
 import { status } from '@grpc/grpc-js';
 import { TurnlogError } from '#contracts';
-import { reasonOf, unavailable } from '../errors.js';
+import { reasonOf, unavailable } from '../../ports/errors.js';
 
 /** What a call works on. The server grants `$all` apart from the other streams. */
 export type Target = 'stream' | '$all';

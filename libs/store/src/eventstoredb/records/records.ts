@@ -1,5 +1,5 @@
 import { binaryEvent, jsonEvent, type EventData, type RecordedEvent } from '@eventstore/db-client';
-import type { StoredEvent } from '../event-log.js';
+import type { StoredEvent } from '../../ports/event-log.js';
 import { decodeFrames, encodeEvents } from './frames.js';
 import type { Staged } from './staging.js';
 
@@ -50,13 +50,6 @@ export function stagedOf(record: RecordedEvent): Staged | undefined {
 export function bytesOf(record: RecordedEvent): Buffer {
   const data = record.data as Uint8Array;
   return Buffer.from(data.buffer, data.byteOffset, data.length);
-}
-
-/** A read of many records ends with the one that brings their `inlineBytesOf` to this. */
-export const recordBytesPerRead = 4 * 1024 * 1024;
-
-export function inlineBytesOf(record: RecordedEvent): number {
-  return record.isJson ? 0 : (record.data as Uint8Array).length;
 }
 
 export function inlineEvents(record: RecordedEvent, withSealed: boolean): StoredEvent[] {

@@ -1,4 +1,4 @@
-import type { ResponseOf } from './api/operations.js';
+import type { ResponseOf } from './operations.js';
 
 type Counts = ResponseOf<'redact'>['erased'];
 

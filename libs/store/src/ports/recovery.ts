@@ -1,5 +1,5 @@
 import type { Stream } from './event-log.js';
-import type { ConversationStreams } from './store.js';
+import type { ConversationStreams } from './state.js';
 
 /** The two halves of a store whose log is apart from its database. */
 export type Side = 'log' | 'database';

@@ -1,10 +1,10 @@
 import { sql } from 'kysely';
-import type { CatalogQuery, Projections } from '../store.js';
-import type { Database } from './database.js';
-import { streamsOf } from './directory.js';
-import { indexDrops } from './index-keys.js';
+import type { CatalogQuery, Projections } from '../ports/state.js';
+import type { Database } from '../sql/database.js';
+import { streamsOf } from '../sql/directory.js';
+import { indexDrops } from '../sql/index-keys.js';
+import { compile, statement, type Slots } from '../sql/statement.js';
 import { projectionWrites } from './projection-writes.js';
-import { compile, statement, type Slots } from './statement.js';
 
 const noCheckpoint = '';
 

@@ -1,4 +1,4 @@
-import type { StoredEvent } from '../event-log.js';
+import type { StoredEvent } from '../../ports/event-log.js';
 
 /** The lengths of type, header, hash and sealed bytes, the last being -1 where there are none. */
 const lengthsBytes = 16;

@@ -1,7 +1,7 @@
 import type { Position as LogPosition } from '@eventstore/db-client';
-import type { FollowedEvents, Position } from '../event-log.js';
-import { readNewest } from './calls.js';
-import type { Connection } from './connection.js';
+import type { FollowedEvents, Position } from '../../ports/event-log.js';
+import { readNewest } from '../client/calls.js';
+import type { Connection } from '../client/connection.js';
 import { placeOf } from './records.js';
 import type { Staging } from './staging.js';
 import type { StreamNames } from './stream-names.js';

@@ -1,8 +1,9 @@
 import { LRUCache } from 'lru-cache';
-import { boundsOf } from '../event-log-rules.js';
-import { type ReadRange, sealedBytesOf, type StoredEvent, type Stream } from '../event-log.js';
-import type { Connection } from './connection.js';
-import { inlineBytesOf, placeOf, recordBytesPerRead } from './records.js';
+import { boundsOf } from '../../ports/event-log-rules.js';
+import { type ReadRange, sealedBytesOf, type StoredEvent, type Stream } from '../../ports/event-log.js';
+import { inlineBytesOf, recordBytesPerRead } from '../client/calls.js';
+import type { Connection } from '../client/connection.js';
+import { placeOf } from './records.js';
 import type { Selection, Staging } from './staging.js';
 import { StreamMap } from './stream-map.js';
 import type { StreamNames } from './stream-names.js';

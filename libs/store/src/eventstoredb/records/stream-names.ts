@@ -1,4 +1,4 @@
-import type { Stream } from '../event-log.js';
+import type { Stream } from '../../ports/event-log.js';
 
 /** The names of one store's streams, in a server that other stores and applications may share. */
 export class StreamNames {

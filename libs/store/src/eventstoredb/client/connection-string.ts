@@ -1,6 +1,6 @@
 import type { Credentials, EndPoint } from '@eventstore/db-client';
 import { parseConnectionString } from '@eventstore/db-client/dist/Client/parseConnectionString.js';
-import { StoreRefused } from '../errors.js';
+import { StoreRefused } from '../../ports/errors.js';
 
 export interface ConnectionString {
   /** What the client is given. It has no credentials, since the client's warnings print it. */

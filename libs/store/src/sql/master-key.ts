@@ -1,5 +1,5 @@
 import { createCipheriv, createDecipheriv, hkdfSync } from 'node:crypto';
-import { StoreRefused } from './errors.js';
+import { StoreRefused } from '../ports/errors.js';
 
 const blockBytes = 16;
 const leastMasterKeyLength = 32;

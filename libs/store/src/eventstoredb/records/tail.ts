@@ -1,7 +1,7 @@
 import type { Position as LogPosition, RecordedEvent } from '@eventstore/db-client';
-import { readAllFrom } from './calls.js';
-import type { Connection } from './connection.js';
-import { isInvalidPosition, isUnexplained } from './refusals.js';
+import { readAllFrom } from '../client/calls.js';
+import type { Connection } from '../client/connection.js';
+import { isInvalidPosition, isUnexplained } from '../client/refusals.js';
 import { catchUp, type CatchUp } from './subscriptions.js';
 
 /** A plain read fetches other applications' events whole, so for more than this a subscription costs less. */

@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
-import type { ProjectionChange } from '../store.js';
-import type { Dialect } from './database.js';
-import { statement, type Query, type Slots } from './statement.js';
+import type { ProjectionChange } from '../ports/state.js';
+import type { Dialect } from '../sql/database.js';
+import { statement, type Query, type Slots } from '../sql/statement.js';
 import { scheduling } from './work-queue.js';
 
 type Change<Kind> = Slots<Extract<ProjectionChange, { kind: Kind }>>;

@@ -4,10 +4,10 @@ import {
   type Position as LogPosition,
   type RecordedEvent,
 } from '@eventstore/db-client';
-import type { HintSource } from '../append-hints.js';
-import { failWhenSilent } from './calls.js';
-import type { Connection } from './connection.js';
-import { inlineBytesOf, placeOf, recordBytesPerRead } from './records.js';
+import type { HintSource } from '../../ports/append-hints.js';
+import { failWhenSilent, inlineBytesOf, recordBytesPerRead } from '../client/calls.js';
+import type { Connection } from '../client/connection.js';
+import { placeOf } from './records.js';
 import type { StreamNames } from './stream-names.js';
 
 /** In multiples of the 32 events that the server scans at a time. */

@@ -1,6 +1,6 @@
 import type { RecordedEvent } from '@eventstore/db-client';
-import { readRecords } from './calls.js';
-import type { Connection } from './connection.js';
+import { readRecords } from '../client/calls.js';
+import type { Connection } from '../client/connection.js';
 import { placeOf, type RecordPlace } from './records.js';
 
 /**

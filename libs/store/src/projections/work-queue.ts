@@ -1,9 +1,9 @@
 import { sql, type Compilable, type RawBuilder, type SelectQueryBuilder } from 'kysely';
-import type { ConversationStreams, DueWork, Lane, Lease } from '../store.js';
-import type { Database, Dialect } from './database.js';
-import { streamsOf, type DirectoryRow } from './directory.js';
-import type { Tables } from './schema.js';
-import { statement, type Slots, type Statement } from './statement.js';
+import type { ConversationStreams, DueWork, Lane, Lease } from '../ports/state.js';
+import type { Database, Dialect } from '../sql/database.js';
+import { streamsOf, type DirectoryRow } from '../sql/directory.js';
+import type { Tables } from '../sql/schema.js';
+import { statement, type Slots, type Statement } from '../sql/statement.js';
 
 const spareCandidates = 64;
 /** Up to so many due rows, reading them all is the quickest way to their tenants. */

@@ -11,8 +11,14 @@ import {
   type StreamingRead,
 } from '@eventstore/db-client';
 import { silenceMs, type Connection, type Session } from './connection.js';
-import { inlineBytesOf } from './records.js';
 import type { Target } from './refusals.js';
+
+/** A read of many records ends with the one that brings their `inlineBytesOf` to this. */
+export const recordBytesPerRead = 4 * 1024 * 1024;
+
+export function inlineBytesOf(record: RecordedEvent): number {
+  return record.isJson ? 0 : (record.data as Uint8Array).length;
+}
 
 /** Reads and subscriptions have no deadline in the client, and discovery comes before that of an append. */
 export function failWhenSilent(fail: (error: Error) => void): NodeJS.Timeout {

@@ -1,9 +1,9 @@
 import { createCipheriv, createDecipheriv, randomBytes, randomUUID } from 'node:crypto';
 import { binaryEvent, type RecordedEvent } from '@eventstore/db-client';
 import { LRUCache } from 'lru-cache';
-import { sealedBytesOf, type StoredEvent } from '../event-log.js';
-import { appendRecords, deleteStream, readRecords } from './calls.js';
-import type { Connection } from './connection.js';
+import { sealedBytesOf, type StoredEvent } from '../../ports/event-log.js';
+import { appendRecords, deleteStream, readRecords } from '../client/calls.js';
+import type { Connection } from '../client/connection.js';
 import { decodeFrames, encodeEvents, type Frame } from './frames.js';
 import { bytesOf, inlineEvents, placeOf, stagedOf } from './records.js';
 
