@@ -1,5 +1,5 @@
-export type { Role } from './content.js';
-export { isObject, objectOf, objectsOf, parseJson, stringOf } from './json.js';
+export type { Role } from './content/entry.js';
+export { isObject, objectOf, objectsOf, parseJson, stringOf } from './content/json.js';
 export {
   instructionsMessage,
   noteStoredCount,
@@ -7,7 +7,7 @@ export {
   restoreMessage,
   type Message,
 } from './message.js';
-export type { Passage } from './passages.js';
+export type { Passage } from './content/passages.js';
 export {
   beginsLikeMasked,
   fitsMask,
@@ -32,9 +32,9 @@ export type { Adjustment, Overhead, PromptRequest, RenderedPrompt } from './rend
 export type { AdjustmentKind, Stub, Target, TurnMessage } from './render/rendering.js';
 export { changedPrefixOptions } from './render/thinking.js';
 export { canonicalText, gistOf, sameMessage } from './same-message.js';
-export { clearTextCaches } from './text-caches.js';
-export { counterFor, type CounterChoice, type TokenCounter } from './tokens/counter.js';
+export { clearTextCaches } from './tokens/text-caches.js';
+export { counterFor, type CounterChoice, type TokenCounter } from './models/counter.js';
 export { countTokens, cutToTokens } from './tokens/encoding.js';
-export { bindsThinking, tokenizers, type Tokenizer } from './tokens/models.js';
-export { oversizeBound } from './tokens/oversize.js';
+export { bindsThinking, tokenizers, type Tokenizer } from './models/model-traits.js';
+export { oversizeBound } from './models/oversize.js';
 export { type Steps, TokenCounts } from './tokens/pausing.js';

@@ -1,10 +1,9 @@
 import { fieldPath, invalidField, type Format } from '#contracts';
-import type { Entry, Role } from './content.js';
+import type { Entry, Role } from './content/entry.js';
 import { codecs } from './formats/codecs.js';
-import { deepestJson, objectOf, parseJson } from './json.js';
-import { OpenCalls } from './open-calls.js';
-import { passagesOf, type Passage } from './passages.js';
-import type { Rendering } from './render/rendering.js';
+import { deepestJson, objectOf, parseJson } from './content/json.js';
+import { OpenCalls } from './content/open-calls.js';
+import { passagesOf, type Passage } from './content/passages.js';
 import { attachmentTokens, imageRuleOf } from './tokens/attachment-tokens.js';
 import { o200k } from './tokens/encoding.js';
 import type { TokenCounts } from './tokens/pausing.js';
@@ -48,8 +47,8 @@ export class Message {
   readonly results: readonly string[];
   /** For this library only: its content, in no particular format. */
   readonly entries: readonly Entry[];
-  /** For this library only: the latest renderings of the exchange that it opens. */
-  renderings: readonly Rendering[] | undefined;
+  /** For `renderExchange` only, which caches here the latest renderings of the exchange that this message opens. */
+  renderings: unknown;
   #tokens: number | undefined;
   #passages: readonly Passage[] | undefined;
 

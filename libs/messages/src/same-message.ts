@@ -1,5 +1,5 @@
-import { isBlank, separatorOf, type Part, type Role } from './content.js';
-import { canonicalJson, isJsonData, parseJson, without } from './json.js';
+import { isBlank, separatorOf, type Part, type Role } from './content/entry.js';
+import { canonicalJson, isJsonData, parseJson, without } from './content/json.js';
 import type { Message } from './message.js';
 
 /** One thing that a message says: its kind, then its values. */

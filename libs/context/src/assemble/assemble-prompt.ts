@@ -3,12 +3,12 @@ import type { Runs } from '#conversation';
 import { measureItem, overheadOf, rendererVersion, type RenderedPrompt } from '#messages';
 import type { PromptPlan } from '../plan/plan-prompt.js';
 import { contentOf, type PromptContents } from '../request.js';
-import { pinNote } from '../selection/notes.js';
-import { instructionItems, renderSelection } from '../selection/render-selection.js';
+import { pinNote } from '../render/v1/wording.js';
+import { instructionItems, renderSelection } from '../render/v1/render.js';
 import { extendRuns, type Adjusted, type Selection, type Span } from '../selection/selection.js';
 import { sum } from '../sum.js';
-import { Filler, type Filling } from './fill-room.js';
-import { Scale, type SentTurn } from './scale.js';
+import { Filler, type Filling } from './budget-filler.js';
+import { Scale, type SentTurn } from './token-meter.js';
 
 /** Sizes add up, but for the few tokens that only the whole prompt shows, so a second attempt is rare. */
 const mostAttempts = 5;

@@ -1,9 +1,9 @@
 import { readableMessages, type Turn } from '#conversation';
 import type { TokenCounter } from '#messages';
 import type { MessageContent } from '../request.js';
-import { dateLine, recalledLines, recallHeading } from '../selection/notes.js';
+import { dateLine, recalledLines, recallHeading } from '../render/v1/wording.js';
 import { sum } from '../sum.js';
-import type { Scale, SentTurn } from './scale.js';
+import type { Scale, SentTurn } from './token-meter.js';
 
 const lineCounts = new WeakMap<MessageContent, { counter: TokenCounter; tokens: number }>();
 

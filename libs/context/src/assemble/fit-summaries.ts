@@ -1,9 +1,9 @@
-import type { AllowedSummaries, SummaryBlock } from '../known-sizes.js';
+import type { AllowedSummaries, SummaryBlock } from '../plan/known-sizes.js';
 import type { Layout } from '../plan/layouts.js';
 import { contentOf } from '../request.js';
-import { summaryNote } from '../selection/notes.js';
+import { summaryNote } from '../render/v1/wording.js';
 import { factsOf, type Source } from './cover-facts.js';
-import type { Scale } from './scale.js';
+import type { Scale } from './token-meter.js';
 import { SummaryFitter } from './summary-fitter.js';
 
 /** From this weight a constraint is at least a stated preference. Lighter ones are mostly talk. */

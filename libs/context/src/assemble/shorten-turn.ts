@@ -2,10 +2,10 @@ import { toRuns } from '#conversation';
 import { exchangesOf } from '#messages';
 import type { LongTurn } from '../plan/recent-turns.js';
 import type { MessageContent } from '../request.js';
-import type { Treatment } from '../selection/render-selection.js';
+import type { Treatment } from '../render/v1/render.js';
 import type { StubRule } from '../selection/selection.js';
 import { sum } from '../sum.js';
-import type { Scale, SentTurn } from './scale.js';
+import type { Scale, SentTurn } from './token-meter.js';
 
 type Exchange = readonly MessageContent[];
 type Stub = Treatment['stub'];

@@ -1,11 +1,11 @@
 import type { Constraint } from '#conversation';
 import { cutToTokens } from '#messages';
-import type { Allowance, SummaryBlock } from '../known-sizes.js';
-import { summaryHeading, summaryNote } from '../selection/notes.js';
+import type { Allowance, SummaryBlock } from '../plan/known-sizes.js';
+import { summaryHeading, summaryNote } from '../render/v1/wording.js';
 import type { Excerpt, SummaryNote } from '../selection/selection.js';
 import { sum } from '../sum.js';
 import type { CoverFacts, Source } from './cover-facts.js';
-import type { Scale } from './scale.js';
+import type { Scale } from './token-meter.js';
 
 /** From this weight a constraint is a hard rule, which does not give way to recall. */
 const hardRuleWeight = 70;

@@ -1,10 +1,10 @@
 import type { MessageEntry, Pin, Transcript, Turn } from '#conversation';
 import { measureItem, overheadOf, type Target } from '#messages';
-import { KnownSizes } from '../known-sizes.js';
+import { KnownSizes } from './known-sizes.js';
 import { targetOf } from '../request.js';
 import type { PromptInputs, PromptOptions, PromptSource, Recalled } from '../request.js';
-import { documentNote } from '../selection/notes.js';
-import { note } from '../selection/render-selection.js';
+import { documentNote } from '../render/v1/wording.js';
+import { note } from '../render/v1/render.js';
 import { sum } from '../sum.js';
 import { Covers } from './cover.js';
 import { shares, trimLayouts, verbatimLayout, windowLayouts } from './layouts.js';

@@ -1,9 +1,9 @@
 import type { Format } from '#contracts';
-import { aiSdk } from './ai-sdk.js';
-import { anthropic } from './anthropic.js';
-import type { Codec } from './codec.js';
-import { openaiResponses } from './openai-responses.js';
-import { openai } from './openai.js';
+import { aiSdk } from './ai-sdk/codec.js';
+import { anthropic } from './anthropic/codec.js';
+import type { Codec } from './codec/codec.js';
+import { openaiResponses } from './openai-responses/codec.js';
+import { openai } from './openai/codec.js';
 
 export const codecs: Readonly<Record<Format, Codec>> = {
   openai,

@@ -1,5 +1,5 @@
 import { redactionMark } from '#contracts';
-import { isJsonData } from '../json.js';
+import { isJsonData } from '../content/json.js';
 import { Pattern } from './pattern.js';
 import type { Span } from './search.js';
 

@@ -1,6 +1,6 @@
 import type { Format } from '#contracts';
-import { attachmentAt } from '../attachments.js';
-import { isObject, objectOf, objectsOf, stringOf, without, type JsonObject } from '../json.js';
+import { attachmentAt } from '../content/attachments.js';
+import { isObject, objectOf, objectsOf, stringOf, without, type JsonObject } from '../content/json.js';
 import { restoreMessage, type Message } from '../message.js';
 import { holds, marksFor, maskText, maskTokens } from './mask-json.js';
 import { maskQuotes } from './mask-quotes.js';

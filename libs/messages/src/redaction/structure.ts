@@ -1,6 +1,6 @@
-import { namedCall, type Part } from '../content.js';
-import { responseFields } from '../formats/anthropic.js';
-import { stringOf } from '../json.js';
+import { namedCall, type Part } from '../content/entry.js';
+import { responseFields } from '../formats/anthropic/codec.js';
+import { stringOf } from '../content/json.js';
 import type { Message } from '../message.js';
 import type { KeyPath, MaskRule } from './mask-json.js';
 

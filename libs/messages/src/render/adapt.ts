@@ -1,9 +1,9 @@
 import type { Format } from '#contracts';
-import { labelOf } from '../attachments.js';
-import { textPart, withContent, withParts } from '../content.js';
-import type { Attachment, Call, Content, Entry, Part, Role, Vendor } from '../content.js';
+import { labelOf } from '../content/attachments.js';
+import { textPart, withContent, withParts } from '../content/entry.js';
+import type { Attachment, Call, Content, Entry, Part, Role, Vendor } from '../content/entry.js';
 import { codecs } from '../formats/codecs.js';
-import { isObject, parseJson } from '../json.js';
+import { isObject, parseJson } from '../content/json.js';
 import type { Report } from './rendering.js';
 
 export interface Route {

@@ -1,4 +1,4 @@
-import { objectOf, objectsOf, parseJson, without, type JsonObject } from '../json.js';
+import { objectOf, objectsOf, parseJson, without, type JsonObject } from '../content/json.js';
 import { restoreMessage, type Message } from '../message.js';
 import type { Piece, Report } from './rendering.js';
 

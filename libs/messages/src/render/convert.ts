@@ -1,8 +1,8 @@
 import type { Format } from '#contracts';
-import type { Entry, Part } from '../content.js';
+import type { Entry, Part } from '../content/entry.js';
 import { codecs } from '../formats/codecs.js';
-import { isUiMessage } from '../formats/ui-message.js';
-import { objectOf, parseJson } from '../json.js';
+import { isUiMessage } from '../formats/ai-sdk/ui-message.js';
+import { objectOf, parseJson } from '../content/json.js';
 import type { Message } from '../message.js';
 import { adapt, asFunctionCall, splitAnswers, withObjectArguments } from './adapt.js';
 

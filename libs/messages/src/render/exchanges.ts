@@ -1,5 +1,5 @@
 import type { Message } from '../message.js';
-import { OpenCalls } from '../open-calls.js';
+import { OpenCalls } from '../content/open-calls.js';
 
 /** Whether two neighbours are pieces of one reply, or the second is an answer to the first that has no call id. */
 function continues(previous: Message, next: Message): boolean {

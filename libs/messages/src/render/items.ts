@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { textMessage, type Message } from '../message.js';
-import { clearedOnErasure } from '../text-caches.js';
+import { clearedOnErasure } from '../tokens/text-caches.js';
 import { exchangesOf } from './exchanges.js';
 import { outsideTurns, renderExchange } from './render-exchange.js';
 import type { Rendering, Target, TurnMessage } from './rendering.js';

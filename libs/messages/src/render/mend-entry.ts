@@ -1,6 +1,6 @@
 import { redactionMark } from '#contracts';
-import { isBlank, textPart, withContent, withParts, type Entry, type Part } from '../content.js';
-import { inspectOpaque } from '../opaque.js';
+import { isBlank, textPart, withContent, withParts, type Entry, type Part } from '../content/entry.js';
+import { inspectOpaque } from '../content/opaque.js';
 import { withObjectArguments } from './adapt.js';
 import type { Report, TurnMessage } from './rendering.js';
 

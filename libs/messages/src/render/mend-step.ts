@@ -1,5 +1,5 @@
-import { namedCall, textPart, withParts } from '../content.js';
-import type { Call, Entry, Part, Result } from '../content.js';
+import { namedCall, textPart, withParts } from '../content/entry.js';
+import type { Call, Entry, Part, Result } from '../content/entry.js';
 import { codecs } from '../formats/codecs.js';
 import { asFunctionCall, splitAnswers } from './adapt.js';
 import type { Target } from './rendering.js';

@@ -1,6 +1,6 @@
-import { isBlank, sameItems, withParts, type Entry } from '../content.js';
+import { isBlank, sameItems, withParts, type Entry } from '../content/entry.js';
 import { codecs } from '../formats/codecs.js';
-import { wellFormedJson } from '../json.js';
+import { wellFormedJson } from '../content/json.js';
 import { restoreMessage, type Message } from '../message.js';
 import { adapt } from './adapt.js';
 import { cacheMarksOf } from './cache-marks.js';
@@ -158,7 +158,7 @@ export const outsideTurns = -1;
 /** Renders one exchange, or finds it rendered on its first message. */
 export function renderExchange(inputs: readonly TurnMessage[], target: Target): Rendering {
   const { message, messageId } = inputs[0]!;
-  const known = message.renderings ?? none;
+  const known = (message.renderings ?? none) as readonly Rendering[];
   for (const rendering of known) if (isFor(rendering, inputs, target)) return rendering;
   const copies = inputs.map(copyOf);
   const own = { format: target.format, counter: target.counter };

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../json.js';
+import type { JsonObject } from '../content/json.js';
 import { placeCacheMarks } from './cache-marks.js';
 import { exchangesOf } from './exchanges.js';
 import { renderOutsideTurns, renderText, type PromptItem } from './items.js';

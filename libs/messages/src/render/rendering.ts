@@ -1,6 +1,6 @@
 import type { Finish, Format } from '#contracts';
 import type { Message } from '../message.js';
-import type { TokenCounter } from '../tokens/counter.js';
+import type { TokenCounter } from '../models/counter.js';
 
 /** What a prompt is rendered for. */
 export interface Target {

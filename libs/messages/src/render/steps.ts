@@ -1,5 +1,5 @@
-import type { Call, Entry, Result } from '../content.js';
-import { OpenCalls } from '../open-calls.js';
+import type { Call, Entry, Result } from '../content/entry.js';
+import { OpenCalls } from '../content/open-calls.js';
 import type { Report, TurnMessage } from './rendering.js';
 
 /** An entry on its way into a prompt. */

@@ -1,8 +1,8 @@
 import type { Format } from '#contracts';
-import { labelOf } from '../attachments.js';
-import { textOf, textPart, withContent, withParts } from '../content.js';
-import type { Content, Entry, Part, Role } from '../content.js';
-import { inspectOpaque } from '../opaque.js';
+import { labelOf } from '../content/attachments.js';
+import { textOf, textPart, withContent, withParts } from '../content/entry.js';
+import type { Content, Entry, Part, Role } from '../content/entry.js';
+import { inspectOpaque } from '../content/opaque.js';
 import { attachmentTokens, imageRuleOf } from '../tokens/attachment-tokens.js';
 import { countTokens, cutToTokens, o200k } from '../tokens/encoding.js';
 import { Weight } from '../tokens/weigh.js';

@@ -1,5 +1,5 @@
 import type { Format } from '#contracts';
-import type { JsonObject } from '../json.js';
+import type { JsonObject } from '../content/json.js';
 
 /**
  * What a call needs when the prompt before its thinking has changed, so that Anthropic drops that thinking

@@ -1,8 +1,8 @@
 import { Buffer } from 'node:buffer';
 import { imageSize } from 'image-size';
 import type { Format } from '#contracts';
-import { imageTypeOf } from '../attachments.js';
-import type { Attachment } from '../content.js';
+import { imageTypeOf } from '../content/attachments.js';
+import type { Attachment } from '../content/entry.js';
 
 interface Size {
   readonly width: number;

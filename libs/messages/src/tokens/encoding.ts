@@ -2,7 +2,7 @@ import { Buffer } from 'node:buffer';
 import cl100kRanks from 'js-tiktoken/ranks/cl100k_base';
 import o200kRanks from 'js-tiktoken/ranks/o200k_base';
 import { LRUCache } from 'lru-cache';
-import { clearedOnErasure } from '../text-caches.js';
+import { clearedOnErasure } from './text-caches.js';
 import { tokenEnds } from './merge.js';
 import { finish, perform, stepLength, type Steps } from './pausing.js';
 import { Vocabulary } from './vocabulary.js';

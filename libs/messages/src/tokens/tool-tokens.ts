@@ -1,4 +1,4 @@
-import { isObject, objectOf, objectsOf, stringOf } from '../json.js';
+import { isObject, objectOf, objectsOf, stringOf } from '../content/json.js';
 import type { Encoding } from './encoding.js';
 
 const listTokens = 12;

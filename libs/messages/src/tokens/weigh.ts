@@ -1,6 +1,6 @@
-import type { Attachment, Entry, Part } from '../content.js';
-import type { JsonObject } from '../json.js';
-import { inspectOpaque } from '../opaque.js';
+import type { Attachment, Entry, Part } from '../content/entry.js';
+import type { JsonObject } from '../content/json.js';
+import { inspectOpaque } from '../content/opaque.js';
 import type { Encoding } from './encoding.js';
 
 /** Three for the frame and one for the role. */

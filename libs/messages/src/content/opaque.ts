@@ -1,5 +1,5 @@
 import { attachmentAt } from './attachments.js';
-import type { Attachment } from './content.js';
+import type { Attachment } from './entry.js';
 import { isObject, type JsonObject } from './json.js';
 
 const sealedKey = /encrypted|signature|^redactedData$/i;

@@ -1,5 +1,5 @@
-import type { Vendor } from '../content.js';
-import { imageRules, type ImageRule } from './attachment-tokens.js';
+import type { Vendor } from '../content/entry.js';
+import { imageRules, type ImageRule } from '../tokens/attachment-tokens.js';
 
 export const tokenizers = ['o200k', 'cl100k', 'claude', 'claude-4.7', 'other'] as const;
 export type Tokenizer = (typeof tokenizers)[number];

@@ -1,5 +1,5 @@
 import { Buffer } from 'node:buffer';
-import type { Attachment } from './content.js';
+import type { Attachment } from './entry.js';
 
 const longestName = 80;
 const dataUrlHead = /^data:([^;,]{0,200})[^,]{0,200},/i;

@@ -1,9 +1,9 @@
 import { Buffer } from 'node:buffer';
-import { parseJson } from '../json.js';
+import { parseJson } from '../content/json.js';
 import type { TokenCounter } from './counter.js';
-import { longestTokenBytes } from './encoding.js';
-import { stepLength, type Steps, type TokenCounts } from './pausing.js';
-import { definitionTokens } from './tool-tokens.js';
+import { longestTokenBytes } from '../tokens/encoding.js';
+import { stepLength, type Steps, type TokenCounts } from '../tokens/pausing.js';
+import { definitionTokens } from '../tokens/tool-tokens.js';
 
 /** So much is counted even when it is known not to fit, since an exact figure is worth that little time. */
 const alwaysCountedLength = 128 * 1024;

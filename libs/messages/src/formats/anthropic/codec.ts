@@ -7,12 +7,20 @@ import type {
   ToolResultBlockParam,
 } from '@anthropic-ai/sdk/resources/messages';
 import { z } from 'zod';
-import { attachmentAt, imageTypeOf } from '../attachments.js';
-import { textOf, textPart } from '../content.js';
-import type { Attachment, Content, Entry, Part, Result, Role } from '../content.js';
-import { extraFields, objectOf, objectsOf, parseJson, stringOf, without, type JsonObject } from '../json.js';
-import { asSent, type Codec } from './codec.js';
-import { byRole, byType, foreignParts, optionalText, refusedType, textOrParts } from './schema.js';
+import { attachmentAt, imageTypeOf } from '../../content/attachments.js';
+import { textOf, textPart } from '../../content/entry.js';
+import type { Attachment, Content, Entry, Part, Result, Role } from '../../content/entry.js';
+import {
+  extraFields,
+  objectOf,
+  objectsOf,
+  parseJson,
+  stringOf,
+  without,
+  type JsonObject,
+} from '../../content/json.js';
+import { asSent, type Codec } from '../codec/codec.js';
+import { byRole, byType, foreignParts, optionalText, refusedType, textOrParts } from '../codec/schema.js';
 
 type ContentParam = TextBlockParam | ImageBlockParam | DocumentBlockParam;
 

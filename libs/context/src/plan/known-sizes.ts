@@ -1,7 +1,7 @@
 import type { SummaryVersion, Turn } from '#conversation';
 import type { TokenCounter } from '#messages';
-import type { Layout } from './plan/layouts.js';
-import type { SummaryNote } from './selection/selection.js';
+import type { Layout } from './layouts.js';
+import type { SummaryNote } from '../selection/selection.js';
 
 const blocksKept = 8;
 

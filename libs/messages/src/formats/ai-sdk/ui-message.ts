@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { objectOf, objectsOf, stringOf, type JsonObject } from '../json.js';
-import { byType, picked } from './schema.js';
+import { objectOf, objectsOf, stringOf, type JsonObject } from '../../content/json.js';
+import { byType, picked } from '../codec/schema.js';
 
 function isToolPart({ type }: JsonObject): boolean {
   return type === 'dynamic-tool' || (stringOf(type)?.startsWith('tool-') ?? false);

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Format } from '#contracts';
-import { objectOf, stringOf } from '../json.js';
+import { objectOf, stringOf } from '../../content/json.js';
 
 type Schemas = Readonly<Record<string, z.ZodType>>;
 

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
-import type { Attachment, Entry, Reasoning } from '../content.js';
-import type { JsonObject } from '../json.js';
+import type { Attachment, Entry, Reasoning } from '../../content/entry.js';
+import type { JsonObject } from '../../content/json.js';
 
 /** All that Turnlog knows about one format. */
 export interface Codec {

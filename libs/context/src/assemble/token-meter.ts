@@ -1,10 +1,10 @@
 import { redactionMark } from '#contracts';
 import { readableMessages, toRuns, type MessageEntry, type Turn } from '#conversation';
 import { measureItem, measureMessages, type Target } from '#messages';
-import { KnownSizes } from '../known-sizes.js';
+import { KnownSizes } from '../plan/known-sizes.js';
 import type { PromptPlan } from '../plan/plan-prompt.js';
 import { contentOf, type MessageContent, type PromptContents } from '../request.js';
-import { note, turnMessage, type Treatment } from '../selection/render-selection.js';
+import { note, turnMessage, type Treatment } from '../render/v1/render.js';
 import type { StubRule } from '../selection/selection.js';
 
 /** A turn as it goes into a prompt. */

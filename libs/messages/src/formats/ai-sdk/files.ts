@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { Attachment } from '../content.js';
-import { isObject, type JsonObject, objectOf, objectsOf, stringOf } from '../json.js';
-import { byType, optionalText, picked } from './schema.js';
+import type { Attachment } from '../../content/entry.js';
+import { isObject, type JsonObject, objectOf, objectsOf, stringOf } from '../../content/json.js';
+import { byType, optionalText, picked } from '../codec/schema.js';
 
 // `ai` 6 gives a file's data as a string. `ai` 7 can also tag it, as in `{ type: 'url', url }`, or refer to a file
 // that a provider holds. Only a message's own `file` and `image` parts are read that way. The same shapes elsewhere

@@ -1,5 +1,5 @@
 import { labelOf } from './attachments.js';
-import { separatorOf, type Entry, type Part, type Role } from './content.js';
+import { separatorOf, type Entry, type Part, type Role } from './entry.js';
 import { inspectOpaque } from './opaque.js';
 
 /** Plain text with the role that said it. What came from a tool or a file has the role `tool`. */

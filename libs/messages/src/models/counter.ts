@@ -1,15 +1,15 @@
 import { LRUCache } from 'lru-cache';
 import { invalidField, type Format } from '#contracts';
-import type { Vendor } from '../content.js';
-import { parseJson } from '../json.js';
+import type { Vendor } from '../content/entry.js';
+import { parseJson } from '../content/json.js';
 import type { Message } from '../message.js';
-import { clearedOnErasure } from '../text-caches.js';
-import { attachmentTokens, imageRuleOf, imageRules, type ImageRule } from './attachment-tokens.js';
-import { cl100k, o200k, type Encoding } from './encoding.js';
-import { traitsOf, type Tokenizer } from './models.js';
-import { perform, type Steps } from './pausing.js';
-import { definitionTokens } from './tool-tokens.js';
-import { weigh } from './weigh.js';
+import { clearedOnErasure } from '../tokens/text-caches.js';
+import { attachmentTokens, imageRuleOf, imageRules, type ImageRule } from '../tokens/attachment-tokens.js';
+import { cl100k, o200k, type Encoding } from '../tokens/encoding.js';
+import { traitsOf, type Tokenizer } from './model-traits.js';
+import { perform, type Steps } from '../tokens/pausing.js';
+import { definitionTokens } from '../tokens/tool-tokens.js';
+import { weigh } from '../tokens/weigh.js';
 
 export interface CounterChoice {
   readonly format: Format;

@@ -2,10 +2,10 @@ import { redactionMark } from '#contracts';
 import { fromRuns, publicId } from '#conversation';
 import { renderPrompt } from '#messages';
 import type { InstructionsItem, NoteItem, PromptItem, RenderedPrompt, TurnMessage } from '#messages';
-import { contentOf, targetOf } from '../request.js';
-import type { MessageContent, PromptContents, PromptInputs } from '../request.js';
-import { documentNote, pinNote, recallNote, summaryHeading, summaryNote } from './notes.js';
-import { revisionsIn, type Selection, type StubRule, type SummaryNote } from './selection.js';
+import { contentOf, targetOf } from '../../request.js';
+import type { MessageContent, PromptContents, PromptInputs } from '../../request.js';
+import { documentNote, pinNote, recallNote, summaryHeading, summaryNote } from './wording.js';
+import { revisionsIn, type Selection, type StubRule, type SummaryNote } from '../../selection/selection.js';
 
 export function note(text: string): NoteItem {
   return { kind: 'note', text };

@@ -1,7 +1,7 @@
 import { redactionMark } from '#contracts';
 import { constraintLine, publicId, renderSummaryText, type SummaryContent } from '#conversation';
-import type { MessageContent, SummaryRevisionContent } from '../request.js';
-import type { Excerpt } from './selection.js';
+import type { MessageContent, SummaryRevisionContent } from '../../request.js';
+import type { Excerpt } from '../../selection/selection.js';
 
 // Recorded prompts are replayed byte for byte, so the wording in this file belongs to the renderer's version.
 

@@ -1,12 +1,20 @@
 import type { AssistantContent, FilePart, ImagePart, ModelMessage, TextPart, ToolResultPart } from 'ai';
 import { z } from 'zod';
-import { attachmentAt } from '../attachments.js';
-import { textOf, textPart } from '../content.js';
-import type { Attachment, Content, Entry, Part, Reasoning, Result, Role } from '../content.js';
-import { extraFields, objectOf, objectsOf, parseJson, stringOf, without, type JsonObject } from '../json.js';
-import { fileData, inlineOrReferred, resultFileData, withBareFiles } from './ai-sdk-files.js';
-import { asSent, type Codec } from './codec.js';
-import { byRole, byType, foreignParts, picked, refusedType, textOrParts } from './schema.js';
+import { attachmentAt } from '../../content/attachments.js';
+import { textOf, textPart } from '../../content/entry.js';
+import type { Attachment, Content, Entry, Part, Reasoning, Result, Role } from '../../content/entry.js';
+import {
+  extraFields,
+  objectOf,
+  objectsOf,
+  parseJson,
+  stringOf,
+  without,
+  type JsonObject,
+} from '../../content/json.js';
+import { fileData, inlineOrReferred, resultFileData, withBareFiles } from './files.js';
+import { asSent, type Codec } from '../codec/codec.js';
+import { byRole, byType, foreignParts, picked, refusedType, textOrParts } from '../codec/schema.js';
 import { isUiMessage, modelMessagesOf, uiMessageSchema } from './ui-message.js';
 
 type ReplyPart = Exclude<AssistantContent, string>[number];

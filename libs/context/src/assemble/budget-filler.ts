@@ -1,12 +1,12 @@
 import type { Turn } from '#conversation';
-import type { SummaryBlock } from '../known-sizes.js';
+import type { SummaryBlock } from '../plan/known-sizes.js';
 import { shares, type Layout } from '../plan/layouts.js';
 import type { PromptPlan } from '../plan/plan-prompt.js';
 import { longTurn } from '../plan/recent-turns.js';
 import { sum } from '../sum.js';
 import { fitRecalled } from './fit-recalled.js';
 import { fitSummaries, uncorrectedTurns } from './fit-summaries.js';
-import type { Scale, SentTurn } from './scale.js';
+import type { Scale, SentTurn } from './token-meter.js';
 import { TurnShortener } from './shorten-turn.js';
 
 /** In a tool loop recall leaves the turn this share of the room to grow into, or it would shrink at every step. */

@@ -5,12 +5,30 @@ import type {
   ResponseReasoningItem,
 } from 'openai/resources/responses/responses';
 import { z } from 'zod';
-import { attachmentAt, dataUrlOf, imageUrlOf } from '../attachments.js';
-import { textOf, textPart } from '../content.js';
-import type { Attachment, Call, Content, Entry, Part, Reasoning, Result, Role, Text } from '../content.js';
-import { extraFields, isObject, objectOf, objectsOf, stringOf, without, type JsonObject } from '../json.js';
-import { asSent, type Codec } from './codec.js';
-import { byRole, byType, foreignParts, optionalText, picked, textOrParts } from './schema.js';
+import { attachmentAt, dataUrlOf, imageUrlOf } from '../../content/attachments.js';
+import { textOf, textPart } from '../../content/entry.js';
+import type {
+  Attachment,
+  Call,
+  Content,
+  Entry,
+  Part,
+  Reasoning,
+  Result,
+  Role,
+  Text,
+} from '../../content/entry.js';
+import {
+  extraFields,
+  isObject,
+  objectOf,
+  objectsOf,
+  stringOf,
+  without,
+  type JsonObject,
+} from '../../content/json.js';
+import { asSent, type Codec } from '../codec/codec.js';
+import { byRole, byType, foreignParts, optionalText, picked, textOrParts } from '../codec/schema.js';
 
 const text = z.object({ text: z.string() });
 const content = textOrParts(

@@ -6,13 +6,21 @@ import type {
   ChatCompletionMessageToolCall,
 } from 'openai/resources/chat/completions';
 import { z } from 'zod';
-import { attachmentAt, dataUrlOf, imageUrlOf } from '../attachments.js';
-import { namedCall, textOf, textPart } from '../content.js';
-import type { Attachment, Call, Content, Entry, Part, Result } from '../content.js';
-import { extraFields, isObject, objectOf, objectsOf, parseJson, stringOf, without } from '../json.js';
-import type { JsonObject } from '../json.js';
-import { asSent, type Codec } from './codec.js';
-import { byRole, byType, foreignParts, optionalText, textOrParts } from './schema.js';
+import { attachmentAt, dataUrlOf, imageUrlOf } from '../../content/attachments.js';
+import { namedCall, textOf, textPart } from '../../content/entry.js';
+import type { Attachment, Call, Content, Entry, Part, Result } from '../../content/entry.js';
+import {
+  extraFields,
+  isObject,
+  objectOf,
+  objectsOf,
+  parseJson,
+  stringOf,
+  without,
+} from '../../content/json.js';
+import type { JsonObject } from '../../content/json.js';
+import { asSent, type Codec } from '../codec/codec.js';
+import { byRole, byType, foreignParts, optionalText, textOrParts } from '../codec/schema.js';
 
 const content = textOrParts(
   byType({
