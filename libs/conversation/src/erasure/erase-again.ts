@@ -1,6 +1,6 @@
 import type { Proposed, Recorded } from '../events.js';
 import { toRuns } from '../runs.js';
-import type { ConversationState } from '../state.js';
+import type { ConversationState } from '../state/state.js';
 import { erase } from './erase.js';
 
 /**

@@ -1,5 +1,5 @@
-import type { ConversationState } from '../state.js';
-import { instructionsTurn, type Turn } from '../turns/transcript.js';
+import type { ConversationState } from '../state/state.js';
+import { instructionsTurn, type Turn } from '../state/transcript.js';
 
 /** What came with the request for a prompt. It is stored once for all consecutive prompts that came with it. */
 export interface PromptInput {

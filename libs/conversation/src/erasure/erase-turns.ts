@@ -2,9 +2,9 @@ import { redactionMark, TurnlogError } from '#contracts';
 import type { Proposed } from '../events.js';
 import type { RepairContent } from '../repair/repairs.js';
 import { covers, overlaps, type Runs, toRuns } from '../runs.js';
-import type { ConversationState } from '../state.js';
-import { type Summary, versionsOf } from '../summaries/summary-tree.js';
-import { instructionsTurn, type Turn } from '../turns/transcript.js';
+import type { ConversationState } from '../state/state.js';
+import { type Summary, versionsOf } from '../state/summary-tree.js';
+import { instructionsTurn, type Turn } from '../state/transcript.js';
 import { erase, type Erasure, type MaskedCopy, remarksOn, repairsOn } from './erase.js';
 import { inputsOfTurns, type PromptInput } from './erase-inputs.js';
 

@@ -1,9 +1,9 @@
 import type { EventData, Proposed } from '../events.js';
 import { mergeRuns, overlaps, runOf, type Runs, toRuns } from '../runs.js';
-import type { ConversationState } from '../state.js';
+import type { ConversationState } from '../state/state.js';
+import { type Summary, versionsOf } from '../state/summary-tree.js';
+import type { Turn } from '../state/transcript.js';
 import { invalidateAll } from '../summaries/invalidate.js';
-import { type Summary, versionsOf } from '../summaries/summary-tree.js';
-import type { Turn } from '../turns/transcript.js';
 
 /** A replacement for the content of event `of`. */
 export interface MaskedCopy extends Omit<EventData<'ContentMasked'>, 'historyRevision'> {

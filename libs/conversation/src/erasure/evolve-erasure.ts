@@ -1,7 +1,7 @@
 import type { Recorded } from '../events.js';
 import { fromRuns } from '../runs.js';
-import type { ConversationState } from '../state.js';
-import type { MessageEntry, Turn } from '../turns/transcript.js';
+import type { ConversationState } from '../state/state.js';
+import type { MessageEntry, Turn } from '../state/transcript.js';
 
 export function onContentErased(state: ConversationState, event: Recorded<'ContentErased'>): void {
   const { head, transcript, erasures } = state;

@@ -1,7 +1,7 @@
 import { countTokens, maskJson, maskText, type Pattern } from '#messages';
 import type { Recorded } from '../events.js';
 import { ascending, toRuns } from '../runs.js';
-import type { ConversationState } from '../state.js';
+import type { ConversationState } from '../state/state.js';
 import type { Erasure, MaskedCopy } from './erase.js';
 
 /** An event whose content holds the text. A summary gets no copy: it is rebuilt. */

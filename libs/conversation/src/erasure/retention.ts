@@ -1,8 +1,8 @@
 import type { Retention } from '#contracts';
 import { isInFuture } from '../clock-skew.js';
 import { type Runs, toRuns } from '../runs.js';
-import type { ConversationState } from '../state.js';
-import type { Turn } from '../turns/transcript.js';
+import type { ConversationState } from '../state/state.js';
+import type { Turn } from '../state/transcript.js';
 import { holdsText } from './erase-turns.js';
 
 /** Each sweep rebuilds the summaries over the oldest turns, so a busy chat is not swept at every turn. */

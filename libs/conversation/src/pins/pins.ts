@@ -2,17 +2,10 @@ import { invalidField, TurnlogError } from '#contracts';
 import { countTokens } from '#messages';
 import type { Proposed, Recorded } from '../events.js';
 import { findById } from '../ids.js';
-import type { ConversationState } from '../state.js';
+import type { Pin } from '../state/records.js';
+import type { ConversationState } from '../state/state.js';
 
 const maxPins = 1000;
-
-export interface Pin {
-  /** Also the event whose content is its text. */
-  readonly pinId: number;
-  readonly tokens: number;
-  readonly sourceTurn?: number;
-  readonly createdAt: number;
-}
 
 export function addPin(state: ConversationState, pin: { text: string; sourceTurn?: number }): Proposed[] {
   const { text, sourceTurn } = pin;

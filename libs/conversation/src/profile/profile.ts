@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { invalidField, patchSettings, type SettingsPatch } from '#contracts';
 import type { Proposed } from '../events.js';
-import type { ConversationState } from '../state.js';
+import type { ConversationState } from '../state/state.js';
 
 export function startConversation(started: { conversationId: string; tag: string }): Proposed {
   const { conversationId, tag } = started;

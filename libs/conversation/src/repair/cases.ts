@@ -1,9 +1,9 @@
 import type { Proposed, QuoteSource } from '../events.js';
 import { findById } from '../ids.js';
 import { mergeRuns, overlaps, runOf } from '../runs.js';
-import type { ConversationState } from '../state.js';
+import type { Repair } from '../state/records.js';
+import type { ConversationState } from '../state/state.js';
 import type { SummaryTarget } from '../summaries/sources.js';
-import type { Repair } from './repairs.js';
 
 /** What one repair's case asks of one summary. The words are in the repair's content. */
 export interface Check {

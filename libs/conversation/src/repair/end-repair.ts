@@ -1,9 +1,10 @@
 import type { Proposed } from '../events.js';
 import { mergeRuns } from '../runs.js';
-import type { ConversationState } from '../state.js';
+import type { Repair } from '../state/records.js';
+import type { ConversationState } from '../state/state.js';
+import { isValid, type Summary } from '../state/summary-tree.js';
 import { missingTurnsOf } from '../summaries/sources.js';
-import { isValid, type Summary } from '../summaries/summary-tree.js';
-import { type Repair, repairsAwaiting, runningRepairs } from './repairs.js';
+import { repairsAwaiting, runningRepairs } from './repairs.js';
 
 export const maxRepairAttempts = 4;
 

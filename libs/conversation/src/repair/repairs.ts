@@ -1,9 +1,8 @@
 import { z } from 'zod';
-import type { EventData, Recorded, SummaryInput } from '../events.js';
-import type { Runs } from '../runs.js';
-import type { ConversationState } from '../state.js';
+import type { Recorded } from '../events.js';
+import type { Failure, Repair } from '../state/records.js';
+import type { ConversationState } from '../state/state.js';
 import { markInvalid } from '../summaries/mark-invalid.js';
-import type { Failure } from '../work/failures.js';
 
 /** The sealed part of a repair. `mustInclude` runs parallel to the event's `quotes`. */
 export const repairContentSchema = z.object({
@@ -13,28 +12,6 @@ export const repairContentSchema = z.object({
 });
 
 export type RepairContent = z.infer<typeof repairContentSchema>;
-
-export interface Repair extends Omit<EventData<'RepairStarted'>, 'plan'> {
-  /** Also the event whose content is its `RepairContent`. */
-  readonly repairId: number;
-  readonly status: 'running' | EventData<'RepairEnded'>['status'];
-  readonly actor: string;
-  readonly startedAt: number;
-  readonly endedAt?: number;
-  readonly invalidated: readonly number[];
-  /** The events that published the summary revisions that it invalidated. */
-  readonly replaced: readonly number[];
-  /** Planned and not yet rebuilt, in lineage order. */
-  readonly pending: readonly number[];
-  readonly rebuilt: readonly SummaryInput[];
-  /** The most that any one summary took. */
-  readonly attempts: number;
-  /** By summary id. */
-  readonly failedAttempts: Readonly<Record<number, number>>;
-  readonly lastFailure?: Failure;
-  readonly missingTurns: Runs;
-  readonly caseRetired?: true;
-}
 
 export function runningRepairs(state: ConversationState): Repair[] {
   return state.head.runningRepairs.flatMap((repairId) => state.repairs.get(repairId) ?? []);
@@ -75,12 +52,16 @@ export function onRepairStarted(state: ConversationState, event: Recorded<'Repai
 }
 
 /** A summary that two repairs await is rebuilt once, for both. */
-export function noteRebuilt(state: ConversationState, rebuilt: SummaryInput, revision: number): void {
-  const { summaryId } = rebuilt;
+export function noteRebuilt(
+  state: ConversationState,
+  { revision, data }: Recorded<'SummaryPublished'>,
+): void {
+  const { summaryId = revision } = data;
   for (const repair of repairsAwaiting(state, summaryId)) {
+    const { summaryRevision } = state.summaries.get(summaryId)!.current;
     const progress = {
       pending: repair.pending.filter((waiting) => waiting !== summaryId),
-      rebuilt: [...repair.rebuilt, rebuilt],
+      rebuilt: [...repair.rebuilt, { summaryId, summaryRevision }],
       attempts: Math.max(repair.attempts, (repair.failedAttempts[summaryId] ?? 0) + 1),
     };
     state.repairs.set(repair.repairId, { ...repair, ...progress }, revision);

@@ -2,8 +2,8 @@ import { TurnlogError } from '#contracts';
 import type { Proposed, QuoteSource } from '../events.js';
 import { publicId } from '../ids.js';
 import { overlaps } from '../runs.js';
-import type { ConversationState } from '../state.js';
-import { isValid, type Summary } from '../summaries/summary-tree.js';
+import type { ConversationState } from '../state/state.js';
+import { isValid, type Summary } from '../state/summary-tree.js';
 import { type RepairContent, repairsAwaiting } from './repairs.js';
 
 export interface RepairCommand {

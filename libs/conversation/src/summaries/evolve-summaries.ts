@@ -1,7 +1,5 @@
 import type { Recorded } from '../events.js';
-import { noteRebuilt } from '../repair/repairs.js';
-import type { ConversationState } from '../state.js';
-import { clearFailures } from '../work/failures.js';
+import type { ConversationState } from '../state/state.js';
 import { markInvalid } from './mark-invalid.js';
 
 export function onSummaryPublished(state: ConversationState, event: Recorded<'SummaryPublished'>): void {
@@ -32,8 +30,6 @@ export function onSummaryPublished(state: ConversationState, event: Recorded<'Su
   );
 
   head.upgrades = head.upgrades.filter((waiting) => waiting !== summaryId);
-  clearFailures(state, event);
-  noteRebuilt(state, { summaryId, summaryRevision }, revision);
 }
 
 export function onSummariesInvalidated(

@@ -1,8 +1,8 @@
 import type { InvalidationCause, Proposed, Recorded } from '../events.js';
 import type { Runs } from '../runs.js';
-import type { ConversationState } from '../state.js';
+import type { ConversationState } from '../state/state.js';
+import type { Summary } from '../state/summary-tree.js';
 import { findSummary } from './publish.js';
-import type { Summary } from './summary-tree.js';
 
 export function invalidateByHand(
   state: ConversationState,

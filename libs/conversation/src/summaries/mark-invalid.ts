@@ -1,6 +1,6 @@
 import type { InvalidationCause } from '../events.js';
-import type { ConversationState } from '../state.js';
-import type { Summary } from './summary-tree.js';
+import type { ConversationState } from '../state/state.js';
+import type { Summary } from '../state/summary-tree.js';
 
 /** Marks the summaries and all that is built on them. One that is invalid already keeps its first cause. */
 export function markInvalid(

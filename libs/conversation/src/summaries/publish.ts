@@ -3,10 +3,10 @@ import { countTokens } from '#messages';
 import type { Proposed, SummaryProvenance } from '../events.js';
 import { findById } from '../ids.js';
 import type { TurnRange } from '../runs.js';
-import type { ConversationState } from '../state.js';
+import type { ConversationState } from '../state/state.js';
+import { isValid, type Summary } from '../state/summary-tree.js';
 import { inputRevisions, type Sources, sourcesOf, type SummaryTarget } from './sources.js';
 import type { SummaryContent } from './summary-content.js';
-import { isValid, type Summary } from './summary-tree.js';
 
 export interface Authored extends Pick<SummaryProvenance, 'author' | 'summarizerVersion'> {
   readonly content: SummaryContent;

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import type { SummaryInput } from '../events.js';
 import { mergeRuns, type Runs, type TurnRange } from '../runs.js';
-import type { ConversationState } from '../state.js';
-import type { Turn } from '../turns/transcript.js';
-import type { Summary } from './summary-tree.js';
+import type { ConversationState } from '../state/state.js';
+import type { Summary } from '../state/summary-tree.js';
+import type { Turn } from '../state/transcript.js';
 
 /** A summary that exists or is about to. */
 export interface SummaryTarget extends TurnRange {

@@ -1,5 +1,5 @@
 import type { Proposed } from '../events.js';
-import type { ConversationState } from '../state.js';
+import type { ConversationState } from '../state/state.js';
 import { callNotFound, expectHistoryRevision, HistoryChange, type NewMessage } from './history-change.js';
 
 export interface MessagesCommand {

@@ -1,10 +1,10 @@
 import { fieldPath, invalidField, TurnlogError } from '#contracts';
 import { gistOf, instructionsMessage, type Message } from '#messages';
 import type { Proposed } from '../events.js';
-import type { ConversationState } from '../state.js';
+import type { ConversationState } from '../state/state.js';
+import { instructionsTurn, type MessageEntry, type Turn } from '../state/transcript.js';
 import type { MessagesCommand } from './append.js';
 import { callNotFound, expectHistoryRevision, HistoryChange, type NewMessage } from './history-change.js';
-import { instructionsTurn, type MessageEntry, type Turn } from './transcript.js';
 import { withUntouchedRestored } from './untouched.js';
 
 /** The text of stored messages, by the revision of their entries. */

@@ -1,6 +1,6 @@
 import type { Recorded } from '../events.js';
-import type { ConversationState } from '../state.js';
-import { entryOf, instructionsTurn } from './transcript.js';
+import type { ConversationState } from '../state/state.js';
+import { entryOf, instructionsTurn } from '../state/transcript.js';
 
 export function onMessageRecorded(
   state: ConversationState,

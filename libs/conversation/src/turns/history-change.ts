@@ -2,10 +2,10 @@ import { type Finish, fieldPath, invalidField, TurnlogError } from '#contracts';
 import { mayQuote, type Message, spokenChars } from '#messages';
 import type { InvalidationCause, MessageVersion, Proposed } from '../events.js';
 import { mergeRuns } from '../runs.js';
-import type { ConversationState } from '../state.js';
+import { callDigest } from '../state/call-index.js';
+import type { ConversationState } from '../state/state.js';
+import type { MessageEntry } from '../state/transcript.js';
 import { invalidateOver } from '../summaries/invalidate.js';
-import { callDigest } from './call-index.js';
-import type { MessageEntry } from './transcript.js';
 
 /** A message of a request, with what the caller said about it. */
 export interface NewMessage extends Pick<

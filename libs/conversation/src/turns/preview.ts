@@ -1,7 +1,7 @@
 import type { Recorded } from '../events.js';
-import { type ConversationState, initialState } from '../state.js';
+import { type ConversationState, initialState } from '../state/state.js';
+import { instructionsTurn } from '../state/transcript.js';
 import { onMessageRecorded } from './evolve-turns.js';
-import { instructionsTurn } from './transcript.js';
 
 /**
  * What no prompt can do without, as it would be after these messages: the instructions, the pins and the

@@ -1,10 +1,10 @@
 import { invalidField } from '#contracts';
 import type { Proposed } from '../events.js';
 import { findById } from '../ids.js';
-import type { ConversationState } from '../state.js';
+import type { ConversationState } from '../state/state.js';
+import { instructionsTurn, type MessageEntry, type Turn } from '../state/transcript.js';
 import { findTurn } from './edit.js';
 import { expectHistoryRevision, HistoryChange } from './history-change.js';
-import { instructionsTurn, type MessageEntry, type Turn } from './transcript.js';
 
 export interface RewindCommand {
   readonly toTurn?: number;

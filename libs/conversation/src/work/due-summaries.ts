@@ -2,10 +2,10 @@ import type { Settings } from '#contracts';
 import { mayRebuild } from '../repair/end-repair.js';
 import { runningRepairs } from '../repair/repairs.js';
 import { gapsIn } from '../runs.js';
-import type { ConversationState } from '../state.js';
+import type { ConversationState } from '../state/state.js';
+import { isValid, type Summary } from '../state/summary-tree.js';
+import { hasOpenCall } from '../state/transcript.js';
 import type { SummaryTarget } from '../summaries/sources.js';
-import { isValid, type Summary } from '../summaries/summary-tree.js';
-import { hasOpenCall } from '../turns/transcript.js';
 
 /** The summaries that could be made now, most urgent first. Making one can bring on others. */
 export function* dueSummaries(state: ConversationState, settings: Settings): Generator<SummaryTarget> {

@@ -1,21 +1,14 @@
 import { isInFuture } from '../clock-skew.js';
-import type { EventData, Recorded } from '../events.js';
+import type { Recorded } from '../events.js';
 import { noteFailedAttempt } from '../repair/repairs.js';
-import type { ConversationState } from '../state.js';
+import type { Failure } from '../state/records.js';
+import type { ConversationState } from '../state/state.js';
 import type { SummaryTarget } from '../summaries/sources.js';
 
 const maxRemembered = 64;
 const firstBackoffMs = 500;
 const maxBackoffMs = 5 * 60_000;
 const maxRetryAfterMs = 60 * 60_000;
-
-/** The last failed attempt at one summary. */
-export interface Failure extends EventData<'SummarizingFailed'> {
-  /** The event whose content is the detail. */
-  readonly revision: number;
-  readonly failedAt: number;
-  readonly attempts: number;
-}
 
 type Attempted = Omit<SummaryTarget, 'inputIds'>;
 

@@ -9,7 +9,7 @@ import {
   sweepIntervalMs,
 } from '../erasure/retention.js';
 import { endRepairs } from '../repair/end-repair.js';
-import type { ConversationState } from '../state.js';
+import type { ConversationState } from '../state/state.js';
 import { dueSummaries } from './due-summaries.js';
 import { nextSummary, type Work } from './next-work.js';
 

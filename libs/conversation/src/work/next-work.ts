@@ -3,10 +3,11 @@ import { expiryDueAt, type Sighting } from '../erasure/retention.js';
 import type { Proposed } from '../events.js';
 import { endRepairs } from '../repair/end-repair.js';
 import { repairsAwaiting } from '../repair/repairs.js';
-import type { ConversationState } from '../state.js';
+import type { Failure } from '../state/records.js';
+import type { ConversationState } from '../state/state.js';
 import type { SummaryTarget } from '../summaries/sources.js';
 import { dueSummaries } from './due-summaries.js';
-import { type Failure, failureOf, retryTimeOf } from './failures.js';
+import { failureOf, retryTimeOf } from './failures.js';
 
 /** After so many failures a summary steps aside, so that one that can never be made does not block the rest. */
 export const attemptsBeforeOthers = 3;

@@ -5,10 +5,10 @@ import { type Check, checksOn } from '../repair/cases.js';
 import { mayRebuild } from '../repair/end-repair.js';
 import { repairsAwaiting } from '../repair/repairs.js';
 import { overlaps } from '../runs.js';
-import type { ConversationState } from '../state.js';
+import type { ConversationState } from '../state/state.js';
+import { isValid } from '../state/summary-tree.js';
 import { type Authored, summaryPublished } from '../summaries/publish.js';
 import { inputRevisions, type Sources, sourcesOf, type SummaryTarget } from '../summaries/sources.js';
-import { isValid } from '../summaries/summary-tree.js';
 import { backoffMs, failureOf } from './failures.js';
 
 /** All that a summary is made from and must satisfy, as of the moment that the work began. */

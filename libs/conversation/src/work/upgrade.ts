@@ -1,6 +1,6 @@
 import type { Proposed } from '../events.js';
-import type { ConversationState } from '../state.js';
-import { isValid, type Summary } from '../summaries/summary-tree.js';
+import type { ConversationState } from '../state/state.js';
+import { isValid, type Summary } from '../state/summary-tree.js';
 
 /**
  * Has the summaries of other summarizer versions written again, with what the summarizer built on them. Each

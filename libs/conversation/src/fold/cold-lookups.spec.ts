@@ -2,10 +2,10 @@ import { createHash } from 'node:crypto';
 import { deflateSync, inflateSync } from 'node:zlib';
 import { expect, it, vi } from 'vitest';
 import { parseMessage } from '#messages';
-import { evolve } from '../evolve.js';
 import type { Recorded } from '../events.js';
-import { type ConversationState, initialState } from '../state.js';
+import { type ConversationState, initialState } from '../state/state.js';
 import { appendMessages } from '../turns/append.js';
+import { evolve } from './evolve.js';
 import { restoreState, snapshotPages } from './snapshot.js';
 
 const question = { role: 'user', content: 'And now?' };

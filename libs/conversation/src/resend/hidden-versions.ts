@@ -11,9 +11,9 @@ import {
   spokenChars,
 } from '#messages';
 import type { MessageVersion } from '../events.js';
-import type { ConversationState } from '../state.js';
-import { callDigest } from './call-index.js';
-import type { Turn } from './transcript.js';
+import { callDigest } from '../state/call-index.js';
+import type { ConversationState } from '../state/state.js';
+import type { Turn } from '../state/transcript.js';
 
 /** Trimming or respelling a message changes its count by about this many tokens. */
 const respellingTokens = 2;

@@ -7,12 +7,12 @@ import {
   sameMessage,
   textsLikeMasked,
 } from '#messages';
-import type { ConversationState } from '../state.js';
-import type { StoredMessages } from './edit.js';
+import type { ConversationState } from '../state/state.js';
+import { instructionsTurn, type Turn } from '../state/transcript.js';
+import type { StoredMessages } from '../turns/edit.js';
+import type { NewMessage } from '../turns/history-change.js';
+import type { SentTurn } from './alignment.js';
 import { type HiddenVersions, likenessOf, stands, type Version } from './hidden-versions.js';
-import type { NewMessage } from './history-change.js';
-import type { SentTurn } from './resend-alignment.js';
-import { instructionsTurn, type Turn } from './transcript.js';
 
 /** A turn slides back by as many places as the client has left turns out before it. */
 const nearTurns = 4;

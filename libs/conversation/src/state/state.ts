@@ -1,14 +1,11 @@
 import type { SettingOverrides } from '#contracts';
-import { Erasures } from './erasure/erasures.js';
-import { PagedTable } from './paging/paged-table.js';
-import type { Pin } from './pins/pins.js';
-import type { Repair } from './repair/repairs.js';
+import { PagedTable } from '../paging/paged-table.js';
+import { CallIndex } from './call-index.js';
+import { Erasures } from './erasures.js';
+import type { Failure, Pin, Remark, Repair } from './records.js';
 import { RequestIndex } from './request-index.js';
-import type { TurnRange } from './runs.js';
-import { type Outline, SummaryTree } from './summaries/summary-tree.js';
-import { CallIndex } from './turns/call-index.js';
-import { Transcript } from './turns/transcript.js';
-import type { Failure } from './work/failures.js';
+import { type Outline, SummaryTree } from './summary-tree.js';
+import { Transcript } from './transcript.js';
 
 /** The part of the state that does not grow with the history. */
 export interface ConversationHead {
@@ -45,11 +42,6 @@ export interface ConversationHead {
   unexpiredFrom: number;
   /** The same in the stream of receipts: those up to this revision are of expired turns. */
   expiredReceipts?: number;
-}
-
-/** Sealed text that was written about some turns, such as a reason, and so may quote them. */
-export interface Remark extends TurnRange {
-  readonly revision: number;
 }
 
 /** An index of the conversation that holds no text. `evolve` changes it in place. */

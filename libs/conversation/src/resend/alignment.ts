@@ -1,10 +1,10 @@
 import { TurnlogError } from '#contracts';
 import { gistOf, type Message, sameMessage } from '#messages';
-import type { ConversationState } from '../state.js';
-import type { StoredMessages } from './edit.js';
+import type { ConversationState } from '../state/state.js';
+import type { MessageEntry, Turn } from '../state/transcript.js';
+import type { StoredMessages } from '../turns/edit.js';
+import { callNotFound, type NewMessage } from '../turns/history-change.js';
 import { type HiddenVersions, likenessOf } from './hidden-versions.js';
-import { callNotFound, type NewMessage } from './history-change.js';
-import type { MessageEntry, Turn } from './transcript.js';
 
 /** How many stored copies of a window's first message are tried as its start, newest first. */
 const maxWindowStarts = 64;

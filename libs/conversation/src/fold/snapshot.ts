@@ -1,6 +1,6 @@
-import { type ConversationHead, type ConversationState, initialState } from '../state.js';
-import type { Outline } from '../summaries/summary-tree.js';
-import type { PagedTable } from './paged-table.js';
+import type { PagedTable } from '../paging/paged-table.js';
+import { type ConversationHead, type ConversationState, initialState } from '../state/state.js';
+import type { Outline } from '../state/summary-tree.js';
 
 /** Names the head page. Change it with the shape of the state: other snapshots are then ignored. */
 const headPage = 'head-v2';

@@ -1,14 +1,14 @@
 import { TurnlogError } from '#contracts';
 import type { Message } from '#messages';
 import type { Proposed } from '../events.js';
-import type { ConversationState } from '../state.js';
-import { appendAfter, type MessagesCommand } from './append.js';
-import { reviseTurn, type StoredMessages, type Unchanged } from './edit.js';
+import type { ConversationState } from '../state/state.js';
+import { instructionsTurn, type Turn } from '../state/transcript.js';
+import { appendAfter, type MessagesCommand } from '../turns/append.js';
+import { reviseTurn, type StoredMessages, type Unchanged } from '../turns/edit.js';
+import { expectHistoryRevision, HistoryChange } from '../turns/history-change.js';
+import { Aligner, type Alignment, type Pair, type SentTurn } from './alignment.js';
 import type { HiddenVersions } from './hidden-versions.js';
-import { expectHistoryRevision, HistoryChange } from './history-change.js';
-import { Aligner, type Alignment, type Pair, type SentTurn } from './resend-alignment.js';
-import { ResentCopies } from './resend-copies.js';
-import { instructionsTurn, type Turn } from './transcript.js';
+import { ResentCopies } from './resent-copies.js';
 
 export interface ResendCommand extends MessagesCommand {
   /** The history ends with these messages, so the stored turns after them are retracted. */

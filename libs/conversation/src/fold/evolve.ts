@@ -1,11 +1,11 @@
-import { onContentErased, onContentMasked } from './erasure/evolve-erasure.js';
-import type { EventType, Recorded } from './events.js';
-import { onPinAdded, onPinRemoved } from './pins/pins.js';
-import { onCaseRetired, onRepairEnded, onRepairStarted } from './repair/repairs.js';
-import type { ConversationState } from './state.js';
-import { onSummariesInvalidated, onSummaryPublished } from './summaries/evolve-summaries.js';
-import { onHistoryRewound, onMessageRecorded, onTurnShortened } from './turns/evolve-turns.js';
-import { onSummarizingFailed } from './work/failures.js';
+import { onContentErased, onContentMasked } from '../erasure/evolve-erasure.js';
+import type { EventType, Recorded } from '../events.js';
+import { onPinAdded, onPinRemoved } from '../pins/pins.js';
+import { noteRebuilt, onCaseRetired, onRepairEnded, onRepairStarted } from '../repair/repairs.js';
+import type { ConversationState } from '../state/state.js';
+import { onSummariesInvalidated, onSummaryPublished } from '../summaries/evolve-summaries.js';
+import { onHistoryRewound, onMessageRecorded, onTurnShortened } from '../turns/evolve-turns.js';
+import { clearFailures, onSummarizingFailed } from '../work/failures.js';
 
 const amendments = new Set<EventType>([
   'MessageEdited',
@@ -56,7 +56,9 @@ export function evolve(state: ConversationState, event: Recorded): void {
     case 'PinRemoved':
       return onPinRemoved(state, event);
     case 'SummaryPublished':
-      return onSummaryPublished(state, event);
+      onSummaryPublished(state, event);
+      clearFailures(state, event);
+      return noteRebuilt(state, event);
     case 'SummariesInvalidated':
       return onSummariesInvalidated(state, event);
     case 'SummarizingFailed':

@@ -1,11 +1,11 @@
 import { hasWordsLeft, markCount, type Message, sameMessage } from '#messages';
-import type { ConversationState } from '../state.js';
-import type { StoredMessages } from './edit.js';
+import type { ConversationState } from '../state/state.js';
+import { instructionsTurn, type MessageEntry, type Turn } from '../state/transcript.js';
+import type { StoredMessages } from '../turns/edit.js';
+import type { NewMessage } from '../turns/history-change.js';
+import type { Alignment, Pair, SentTurn } from './alignment.js';
+import { cannotTell, StrayCopies } from './displaced-copies.js';
 import { hasCallIds, type HiddenVersions, likenessOf, stands, type Version } from './hidden-versions.js';
-import type { NewMessage } from './history-change.js';
-import type { Alignment, Pair, SentTurn } from './resend-alignment.js';
-import { cannotTell, StrayCopies } from './stray-copies.js';
-import { instructionsTurn, type MessageEntry, type Turn } from './transcript.js';
 
 /** Replies shorter than this, such as "Done.", often have the same length by chance. */
 const tellingReplyTokens = 32;

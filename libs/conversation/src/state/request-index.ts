@@ -1,5 +1,5 @@
-import type { Envelope, RequestMark } from './events.js';
-import { PagedTable } from './paging/paged-table.js';
+import type { Envelope, RequestMark } from '../events.js';
+import { PagedTable } from '../paging/paged-table.js';
 
 const idempotencyWindowMs = 24 * 60 * 60 * 1000;
 /** These stay whatever their age, which a clock that was ahead for a moment would overstate. */

@@ -1,0 +1,45 @@
+import type { EventData, SummaryInput } from '../events.js';
+import type { Runs, TurnRange } from '../runs.js';
+
+export interface Pin {
+  /** Also the event whose content is its text. */
+  readonly pinId: number;
+  readonly tokens: number;
+  readonly sourceTurn?: number;
+  readonly createdAt: number;
+}
+
+/** Sealed text that was written about some turns, such as a reason, and so may quote them. */
+export interface Remark extends TurnRange {
+  readonly revision: number;
+}
+
+/** The last failed attempt at one summary. */
+export interface Failure extends EventData<'SummarizingFailed'> {
+  /** The event whose content is the detail. */
+  readonly revision: number;
+  readonly failedAt: number;
+  readonly attempts: number;
+}
+
+export interface Repair extends Omit<EventData<'RepairStarted'>, 'plan'> {
+  /** Also the event whose content is its `RepairContent`. */
+  readonly repairId: number;
+  readonly status: 'running' | EventData<'RepairEnded'>['status'];
+  readonly actor: string;
+  readonly startedAt: number;
+  readonly endedAt?: number;
+  readonly invalidated: readonly number[];
+  /** The events that published the summary revisions that it invalidated. */
+  readonly replaced: readonly number[];
+  /** Planned and not yet rebuilt, in lineage order. */
+  readonly pending: readonly number[];
+  readonly rebuilt: readonly SummaryInput[];
+  /** The most that any one summary took. */
+  readonly attempts: number;
+  /** By summary id. */
+  readonly failedAttempts: Readonly<Record<number, number>>;
+  readonly lastFailure?: Failure;
+  readonly missingTurns: Runs;
+  readonly caseRetired?: true;
+}
