@@ -54,6 +54,10 @@ export function overlaps(runs: Runs, range: TurnRange): boolean {
   return runs.some(([first, last]) => first <= range.lastTurn && last >= range.firstTurn);
 }
 
+export function hasNumber(runs: Runs, number: number): boolean {
+  return runs.some(([first, last]) => first <= number && number <= last);
+}
+
 export function covers(range: TurnRange, turn: number): boolean {
   return range.firstTurn <= turn && turn <= range.lastTurn;
 }

@@ -14,13 +14,33 @@ export interface Check {
   readonly forbids: boolean;
 }
 
-/** A quote retires when its message is edited, rewound or erased. */
+/** The text of checks, read from the content of their repairs. */
+export interface CheckWords {
+  readonly mustInclude: readonly (Omit<QuoteSource, 'source'> & { readonly quote: string })[];
+  readonly mustNotInclude: readonly string[];
+}
+
+export function mergeWords(...all: readonly CheckWords[]): CheckWords {
+  const quotes = all.flatMap(({ mustInclude }) => mustInclude);
+  const distinct = new Map(quotes.map((required) => [`${required.turn} ${required.quote}`, required]));
+  return {
+    mustInclude: [...distinct.values()],
+    mustNotInclude: [...new Set(all.flatMap(({ mustNotInclude }) => mustNotInclude))],
+  };
+}
+
+/** False once the message with the quote is edited, rewound or erased. */
+export function isStillSaid({ transcript }: ConversationState, { turn, source }: QuoteSource): boolean {
+  return (
+    transcript.get(turn)?.messages.some(({ revision, erased }) => revision === source && !erased) ?? false
+  );
+}
+
+/** The quotes that the repair's case still requires. */
 export function standingQuotes(state: ConversationState, repair: Repair): Check['quotes'] {
   return repair.quotes
     .map((quote, index) => ({ ...quote, index }))
-    .filter(({ turn, source }) =>
-      state.transcript.get(turn)?.messages.some((message) => message.revision === source && !message.erased),
-    );
+    .filter((quote) => isStillSaid(state, quote));
 }
 
 /** The repairs whose checks are kept as regression cases. A failed repair leaves none. */
