@@ -66,7 +66,9 @@ describe.each(storeKinds('the contract of projections and due work'))('projectio
     await apply(carried(7, 1, 2), carried(7, 3, 3), carried(7, 8, 9), carried(8, 2, 5), carried(9, 6, 7));
     await apply(carried(7, 10, 10), carried(7, 10, 10));
     const runs = async (...summaries: number[]) =>
-      (await projections.carriers(streamId, summaries)).map(({ first, last }) => `${first}-${last}`);
+      (await projections.promptsUsingSummaries(streamId, summaries)).map(
+        ({ first, last }) => `${first}-${last}`,
+      );
     expect(await runs(7)).toEqual(['1-3', '8-10']);
     expect(await runs(7, 8)).toEqual(['1-5', '8-10']);
     expect(await runs(7, 8, 9)).toEqual(['1-10']);
@@ -78,7 +80,7 @@ describe.each(storeKinds('the contract of projections and due work'))('projectio
     const carried = { kind: 'carried', streamId: a.events.id, summary: 1, first: 1, last: 1 } as const;
     await apply(changed(a, 1), changed(b, 1), carried, { kind: 'deleted', streamId: a.events.id });
     expect(await list()).toEqual([b]);
-    expect(await projections.carriers(a.events.id, [1])).toEqual([]);
+    expect(await projections.promptsUsingSummaries(a.events.id, [1])).toEqual([]);
     expect(await dueWork.backlog(epoch + 1)).toBe(1);
 
     await snapshots.save(b.events, {

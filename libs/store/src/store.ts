@@ -1,6 +1,7 @@
 import type { EventLog } from './ports/event-log.js';
 import type { Segments, Vectors } from './ports/indexes.js';
-import type { Directory, DueWork, KeyVault, Projections, Records, Snapshots } from './ports/state.js';
+import type { Directory, DueWork, KeyVault, Records, Snapshots } from './ports/state.js';
+import type { Projections } from './projections/projections.js';
 import type { Database } from './sql/database.js';
 import type { Identity } from './sql/identity.js';
 import type { SqlKeyVault } from './sql/key-vault.js';

@@ -1,4 +1,4 @@
-import type { Position, Stream } from './event-log.js';
+import type { Stream } from './event-log.js';
 
 /** A key belongs to one event, and is addressed as that event is. */
 export interface KeyVault {
@@ -59,52 +59,6 @@ export interface Snapshots {
     change: { baseRevision: number; revision: number; pages: ReadonlyMap<string, Buffer | null> },
   ): Promise<boolean>;
   drop(stream: Stream): Promise<void>;
-}
-
-/** What one batch of followed events means for the read models. Streams are named by the id of `events`. */
-export type ProjectionChange =
-  /** Adds the conversation to the catalog or moves its `updatedAt` forward, and makes upkeep due at `lastAt`. */
-  | {
-      readonly kind: 'changed';
-      readonly streamId: number;
-      readonly tenant: string;
-      readonly firstAt: number;
-      readonly lastAt: number;
-    }
-  | { readonly kind: 'userAssigned'; readonly streamId: number; readonly userDigest: Buffer | null }
-  /** Removes the conversation from every read model. */
-  | { readonly kind: 'deleted'; readonly streamId: number }
-  /** Receipts `first` to `last` all carried the summary revision that event `summary` published. */
-  | {
-      readonly kind: 'carried';
-      readonly streamId: number;
-      readonly summary: number;
-      readonly first: number;
-      readonly last: number;
-    };
-
-export interface CatalogQuery {
-  readonly tenant: string;
-  readonly userDigest?: Buffer;
-  /** Bounds on `updatedAt`, both inclusive. */
-  readonly since?: number;
-  readonly until?: number;
-  /** Newest conversation first, so a page starts below this id. */
-  readonly beforeStreamId?: number;
-  readonly limit: number;
-}
-
-export interface Projections {
-  checkpoint(): Promise<Position | undefined>;
-  /** Applies the changes in order and moves the checkpoint, as one commit. False if it was not at `from`. */
-  advance(from: Position | undefined, to: Position, changes: readonly ProjectionChange[]): Promise<boolean>;
-  conversations(query: CatalogQuery): Promise<ConversationStreams[]>;
-  /** The runs of receipts that carried any of the summary revisions, ascending and merged. */
-  carriers(streamId: number, summaries: readonly number[]): Promise<{ first: number; last: number }[]>;
-  /** Drops every read model, lease, snapshot and search index, and the checkpoint. The log rebuilds them. */
-  reset(): Promise<void>;
-  /** How often that has been done, so that a reader can tell that it was done under it. */
-  resets(): Promise<number>;
 }
 
 /**

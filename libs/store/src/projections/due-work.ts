@@ -2,7 +2,21 @@ import { sql } from 'kysely';
 import { type DueWork, lanes } from '../ports/state.js';
 import type { Database } from '../sql/database.js';
 import { statement, type Slots } from '../sql/statement.js';
-import { dueAgain, sqlWorkQueue } from './work-queue.js';
+import type { Changed } from './catalog.js';
+import type { ReadModel } from './read-model.js';
+import { dueAgain, scheduling, sqlWorkQueue } from './work-queue.js';
+
+/** Makes upkeep due in each conversation that changes. Workers read the queues through `DueWork`. */
+export function workQueues({ dialect }: Database): ReadModel<Changed> {
+  const schedule = scheduling(dialect, 'due_work');
+  return {
+    tables: ['due_work', 'due_model_work'],
+    writes: {
+      changed: (change) => [schedule({ ...change, dueAt: change.lastAt, decidedAt: change.lastAt })],
+    },
+    queries: {},
+  };
+}
 
 /** Each lane has a table of its own, so that a backlog in one is never read on the way to the other. */
 export function sqlDueWork(database: Database): DueWork {

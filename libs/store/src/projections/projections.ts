@@ -1,30 +1,60 @@
 import { sql } from 'kysely';
-import type { CatalogQuery, Projections } from '../ports/state.js';
+import type { Position } from '../ports/event-log.js';
 import type { Database } from '../sql/database.js';
-import { streamsOf } from '../sql/directory.js';
 import { indexDrops } from '../sql/index-keys.js';
-import { compile, statement, type Slots } from '../sql/statement.js';
-import { projectionWrites } from './projection-writes.js';
+import { compile, type Query, statement, type Slots } from '../sql/statement.js';
+import { catalog } from './catalog.js';
+import { workQueues } from './due-work.js';
+import { summaryUses } from './summary-uses.js';
+
+/** A new read model is a file in this folder, an entry here, and a migration that creates its tables. */
+const readModels = [catalog, workQueues, summaryUses] as const;
+
+type Model = ReturnType<(typeof readModels)[number]>;
+type ChangeOf<Writes> =
+  Writes extends Record<string, (change: never) => unknown> ? Parameters<Writes[keyof Writes]>[0] : never;
+type QueriesOf<List> = List extends readonly [(database: Database) => { queries: infer Own }, ...infer Rest]
+  ? Own & QueriesOf<Rest>
+  : unknown;
+
+/** Removes the conversation from every read model. */
+type Deleted = { kind: 'deleted'; streamId: number };
+
+/** What followed events mean for the read models: a deletion, or any change that one of them takes. */
+export type ProjectionChange = Deleted | ChangeOf<Model['writes']>;
+
+export interface Projections extends QueriesOf<typeof readModels> {
+  checkpoint(): Promise<Position | undefined>;
+  /** Applies the changes in order and moves the checkpoint, as one commit. False if it was not at `from`. */
+  advance(from: Position | undefined, to: Position, changes: readonly ProjectionChange[]): Promise<boolean>;
+  /** Drops every read model, lease, snapshot and search index, and the checkpoint. The log rebuilds them. */
+  reset(): Promise<void>;
+  /** Counts the resets, so that a reader can tell that one happened while it was reading. */
+  resets(): Promise<number>;
+  carriers: Projections['promptsUsingSummaries']; // RENAMED
+}
 
 const noCheckpoint = '';
 
 export function sqlProjections(database: Database): Projections {
   const { dialect } = database;
   const { build } = dialect;
-  const writesOf = projectionWrites(dialect);
+  const models = readModels.map((readModel) => readModel(database));
+  const tables = models.flatMap((model) => model.tables);
+  const queries: QueriesOf<typeof readModels> = Object.assign({}, ...models.map((model) => model.queries));
+  const deletions = tables.map((table) =>
+    statement(($: Slots<Deleted>) => build.deleteFrom(table).where('stream_id', '=', $.streamId)),
+  );
+  const writesByKind = models.map(({ writes }) => writes as Record<string, (change: unknown) => Query[]>);
+  const writesOf = (change: ProjectionChange): Query[] =>
+    change.kind === 'deleted'
+      ? deletions.map((deletion) => deletion(change))
+      : writesByKind.flatMap((writes) => writes[change.kind]?.(change) ?? []);
   const checkpoint = compile(build.selectFrom('settings').select('value').where('name', '=', 'checkpoint'));
   const resets = compile(build.selectFrom('settings').select('value').where('name', '=', 'resets'));
   const updateCheckpoint = build.updateTable('settings').where('name', '=', 'checkpoint');
   const moveCheckpoint = statement(($: Slots<{ from: string; to: string }>) =>
     updateCheckpoint.set({ value: $.to }).where('value', '=', $.from),
-  );
-  const runs = statement(($: Slots<{ streamId: number; summaries: string }>) =>
-    build
-      .selectFrom('carriers')
-      .select(['first', 'last'])
-      .where('stream_id', '=', $.streamId)
-      .where(dialect.isAmong('summary', $.summaries))
-      .orderBy('first'),
   );
   const reset = [
     updateCheckpoint.set({ value: noCheckpoint }),
@@ -36,9 +66,8 @@ export function sqlProjections(database: Database): Projections {
           .column('name')
           .doUpdateSet({ value: sql`cast(cast(settings.value as integer) + 1 as text)` }),
       ),
-    ...(['catalog', 'due_work', 'due_model_work', 'carriers', 'snapshots'] as const).map((table) =>
-      build.deleteFrom(table),
-    ),
+    ...tables.map((table) => build.deleteFrom(table)),
+    build.deleteFrom('snapshots'),
     // A snapshot that another instance has saved since the statement above stays whole.
     build
       .deleteFrom('snapshot_pages')
@@ -46,6 +75,9 @@ export function sqlProjections(database: Database): Projections {
   ].map((query) => query.compile());
 
   return {
+    ...queries,
+    carriers: (streamId, summaries) => queries.promptsUsingSummaries(streamId, summaries), // RENAMED
+
     async checkpoint() {
       const [row] = await database.read(checkpoint);
       return row?.value === noCheckpoint ? undefined : row?.value;
@@ -58,29 +90,6 @@ export function sqlProjections(database: Database): Projections {
 
     advance: (from, to, changes) =>
       database.commitIf(moveCheckpoint({ from: from ?? noCheckpoint, to }), changes.flatMap(writesOf)),
-
-    async conversations({ tenant, userDigest, since, until, beforeStreamId, limit }: CatalogQuery) {
-      let query = build
-        .selectFrom('catalog')
-        .innerJoin('directory', (join) => join.on('directory.id', '=', sql<number>`catalog.stream_id / 2`))
-        .select(['directory.id', 'directory.tenant', 'directory.name'])
-        .where('catalog.tenant', '=', tenant);
-      if (userDigest) query = query.where('user_digest', '=', userDigest);
-      if (since !== undefined) query = query.where('updated_at', '>=', since);
-      if (until !== undefined) query = query.where('updated_at', '<=', until);
-      if (beforeStreamId !== undefined) query = query.where('stream_id', '<', beforeStreamId);
-      return (await database.read(compile(query.orderBy('stream_id', 'desc').limit(limit)))).map(streamsOf);
-    },
-
-    async carriers(streamId, summaries) {
-      const merged: { first: number; last: number }[] = [];
-      for (const run of await database.read(runs({ streamId, summaries: JSON.stringify(summaries) }))) {
-        const previous = merged.at(-1);
-        if (previous && run.first <= previous.last + 1) previous.last = Math.max(previous.last, run.last);
-        else merged.push(run);
-      }
-      return merged;
-    },
 
     reset: () => database.commit([...reset, ...indexDrops(dialect)]),
   };

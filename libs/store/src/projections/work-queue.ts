@@ -1,4 +1,4 @@
-import { sql, type Compilable, type RawBuilder, type SelectQueryBuilder } from 'kysely';
+import { sql, type Compilable, type Generated, type RawBuilder, type SelectQueryBuilder } from 'kysely';
 import type { ConversationStreams, DueWork, Lane, Lease } from '../ports/state.js';
 import type { Database, Dialect } from '../sql/database.js';
 import { streamsOf, type DirectoryRow } from '../sql/directory.js';
@@ -9,7 +9,27 @@ const spareCandidates = 64;
 /** Up to so many due rows, reading them all is the quickest way to their tenants. */
 const shortQueue = 256;
 
-export type QueueTable = 'due_work' | 'due_model_work';
+/** A conversation in one lane of background work. */
+interface QueueRow {
+  stream_id: number;
+  tenant: string;
+  version: number;
+  due_at: number | null;
+  /** What the clock read that chose `due_at`. */
+  decided_at: number;
+  owner: string | null;
+  leased_until: Generated<number>;
+  memo: string | null;
+}
+
+declare module '../sql/schema.js' {
+  interface Tables {
+    due_work: QueueRow;
+    due_model_work: QueueRow;
+  }
+}
+
+type QueueTable = 'due_work' | 'due_model_work';
 
 type Holder = { streamId: number; owner: string };
 type Scheduled = { streamId: number; tenant: string; dueAt: number; decidedAt: number };

@@ -1,19 +1,7 @@
 import type { Generated } from 'kysely';
 import type { Dialect } from './database.js';
 
-/** A conversation in one lane of background work. */
-interface QueueRow {
-  stream_id: number;
-  tenant: string;
-  version: number;
-  due_at: number | null;
-  /** What the clock read that chose `due_at`. */
-  decided_at: number;
-  owner: string | null;
-  leased_until: Generated<number>;
-  memo: string | null;
-}
-
+/** Each read model adds its own tables, in its file under `projections/`. */
 export interface Tables {
   turnlog_migrations: { version: number };
   settings: { name: string; value: string };
@@ -36,16 +24,6 @@ export interface Tables {
   snapshot_pages: { stream_id: number; name: string; bytes: Buffer };
   segments: { stream_id: number; number: number; format: number; sealed: Buffer };
   vectors: { stream_id: number; model: number; revision: number; sealed: Buffer };
-  catalog: {
-    stream_id: number;
-    tenant: string;
-    user_digest: Buffer | null;
-    created_at: number;
-    updated_at: number;
-  };
-  due_work: QueueRow;
-  due_model_work: QueueRow;
-  carriers: { stream_id: number; summary: number; first: number; last: number };
 }
 
 /** Version n of the schema is the first n of these. A released one never changes. */

@@ -1,0 +1,75 @@
+import { sql } from 'kysely';
+import type { ConversationStreams } from '../ports/state.js';
+import type { Database } from '../sql/database.js';
+import { streamsOf } from '../sql/directory.js';
+import { compile, statement, type Slots } from '../sql/statement.js';
+import type { ReadModel } from './read-model.js';
+
+declare module '../sql/schema.js' {
+  interface Tables {
+    catalog: {
+      stream_id: number;
+      tenant: string;
+      user_digest: Buffer | null;
+      created_at: number;
+      updated_at: number;
+    };
+  }
+}
+
+/** A conversation has new events, which were recorded from `firstAt` to `lastAt`. */
+export type Changed = { kind: 'changed'; streamId: number; tenant: string; firstAt: number; lastAt: number };
+type UserAssigned = { kind: 'userAssigned'; streamId: number; userDigest: Buffer | null };
+
+export interface CatalogQuery {
+  readonly tenant: string;
+  readonly userDigest?: Buffer;
+  /** Bounds on `updatedAt`, both inclusive. */
+  readonly since?: number;
+  readonly until?: number;
+  /** Newest conversation first, so a page starts below this id. */
+  readonly beforeStreamId?: number;
+  readonly limit: number;
+}
+
+interface Queries {
+  conversations(query: CatalogQuery): Promise<ConversationStreams[]>;
+}
+
+/** Each tenant's conversations, with their user and the time of their last change. */
+export function catalog(database: Database): ReadModel<Changed | UserAssigned, Queries> {
+  const { dialect } = database;
+  const { build } = dialect;
+  const upsert = statement(($: Slots<Changed>) =>
+    build
+      .insertInto('catalog')
+      .values({ stream_id: $.streamId, tenant: $.tenant, created_at: $.firstAt, updated_at: $.lastAt })
+      .onConflict((conflict) =>
+        conflict.column('stream_id').doUpdateSet({
+          updated_at: dialect.greatest(sql.ref('catalog.updated_at'), sql.ref('excluded.updated_at')),
+        }),
+      ),
+  );
+  const assignUser = statement(($: Slots<UserAssigned>) =>
+    build.updateTable('catalog').set({ user_digest: $.userDigest }).where('stream_id', '=', $.streamId),
+  );
+
+  return {
+    tables: ['catalog'],
+    writes: { changed: (change) => [upsert(change)], userAssigned: (change) => [assignUser(change)] },
+    queries: {
+      async conversations({ tenant, userDigest, since, until, beforeStreamId, limit }) {
+        let query = build
+          .selectFrom('catalog')
+          .innerJoin('directory', (join) => join.on('directory.id', '=', sql<number>`catalog.stream_id / 2`))
+          .select(['directory.id', 'directory.tenant', 'directory.name'])
+          .where('catalog.tenant', '=', tenant);
+        if (userDigest) query = query.where('user_digest', '=', userDigest);
+        if (since !== undefined) query = query.where('updated_at', '>=', since);
+        if (until !== undefined) query = query.where('updated_at', '<=', until);
+        if (beforeStreamId !== undefined) query = query.where('stream_id', '<', beforeStreamId);
+        return (await database.read(compile(query.orderBy('stream_id', 'desc').limit(limit)))).map(streamsOf);
+      },
+    },
+  };
+}
