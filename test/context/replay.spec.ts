@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { renderSelection, revisionsOf, selectionSchema, type Selection } from '#context';
+import { renderers, rendererVersion, renderSelection, revisionsOf, selectionSchema } from '#context';
+import type { Renderers, Selection } from '#context';
 import { formats, type Format } from '#contracts';
-import { rendererVersion } from '#messages';
 import { assistant, chatCalls, chatResult, user } from '../../libs/messages/src/testing/samples.js';
 import { Chat } from './chat.js';
 import { chatOf, plainTurns, said } from './chatter.js';
@@ -44,9 +44,9 @@ function recorded() {
   return chat;
 }
 
-function selectionIn(format: Format): Selection {
+function selectionIn(format: Format, renderer = 1): Selection {
   return selectionSchema.parse({
-    renderer: 1,
+    renderer,
     strategy: 'hybrid',
     budget: 1000,
     format,
@@ -68,7 +68,7 @@ function selectionIn(format: Format): Selection {
 }
 
 // Old receipts are replayed byte for byte: a file of a released version is never updated.
-describe(`renderer ${rendererVersion}`, () => {
+describe('renderer 1', () => {
   it.each(formats)(
     'renders the recorded bytes in %s, and marks each gap that an erasure leaves',
     async (format) => {
@@ -83,9 +83,29 @@ describe(`renderer ${rendererVersion}`, () => {
         messages,
         '',
       ]);
-      await expect(lines.flat().join('\n')).toMatchFileSnapshot(`golden/v${rendererVersion}-${format}.txt`);
+      await expect(lines.flat().join('\n')).toMatchFileSnapshot(`golden/v1-${format}.txt`);
     },
   );
+});
+
+describe('the table of renderers', () => {
+  const { tag, contents } = recorded();
+
+  it('renders a selection with the renderer that it names', () => {
+    const table: Renderers = {
+      ...renderers,
+      0: (...given) => ({ ...renderers[1]!(...given), messages: ['"old"'] }),
+    };
+    const messagesOf = (renderer: number) =>
+      renderSelection(selectionIn('openai', renderer), tag, inputs, contents, table).messages;
+    expect(messagesOf(0)).toEqual(['"old"']);
+    expect(messagesOf(1).join()).toContain('VAT is 19%.');
+  });
+
+  it("reads a newer release's selection, and asks for an upgrade to render it", () => {
+    const selection = selectionIn('openai', rendererVersion + 1);
+    expect(() => renderSelection(selection, tag, inputs, contents)).toThrow(/newer release.*upgrade Turnlog/);
+  });
 });
 
 describe('a stored selection', () => {

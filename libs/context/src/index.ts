@@ -10,5 +10,5 @@ export type {
   Recalled,
 } from './request.js';
 export { describeSelection, type SelectionDescription } from './selection/describe-selection.js';
-export { renderSelection } from './render/v1/render.js';
+export { renderers, rendererVersion, renderSelection, type Renderers } from './render/renderers.js';
 export { revisionsOf, selectionSchema, summaryRevisionsOf, type Selection } from './selection/selection.js';

@@ -27,7 +27,7 @@ export { convertMessages } from './render/convert.js';
 export { exchangesOf } from './render/exchanges.js';
 export { measureItem, measureMessages } from './render/items.js';
 export type { InstructionsItem, NoteItem, PromptItem, TurnItem } from './render/items.js';
-export { overheadOf, rendererVersion, renderPrompt } from './render/render-prompt.js';
+export { overheadOf, renderPrompt } from './render/render-prompt.js';
 export type { Adjustment, Overhead, PromptRequest, RenderedPrompt } from './render/render-prompt.js';
 export type { AdjustmentKind, Stub, Target, TurnMessage } from './render/rendering.js';
 export { changedPrefixOptions } from './render/thinking.js';

@@ -1,10 +1,11 @@
 import { TurnlogError } from '#contracts';
 import type { Runs } from '#conversation';
-import { measureItem, overheadOf, rendererVersion, type RenderedPrompt } from '#messages';
+import { measureItem, overheadOf, type RenderedPrompt } from '#messages';
 import type { PromptPlan } from '../plan/plan-prompt.js';
 import { contentOf, type PromptContents } from '../request.js';
 import { pinNote } from '../render/v1/wording.js';
-import { instructionItems, renderSelection } from '../render/v1/render.js';
+import { rendererVersion, renderSelection } from '../render/renderers.js';
+import { instructionItems } from '../render/v1/render.js';
 import { extendRuns, type Adjusted, type Selection, type Span } from '../selection/selection.js';
 import { sum } from '../sum.js';
 import { Filler, type Filling } from './budget-filler.js';

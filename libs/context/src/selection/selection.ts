@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { formats, strategies } from '#contracts';
 import { fromRuns, runsSchema, type Runs } from '#conversation';
-import { rendererVersion, tokenizers } from '#messages';
+import { tokenizers } from '#messages';
 
 // Every prompt stores one of these in clear, so it holds no text, and its rows are tuples to keep it small.
 
@@ -42,7 +42,7 @@ function rows<Row>(row: z.ZodType<Row>): z.ZodOptional<z.ZodType<readonly Row[]>
 const spans = rows<Span>(z.tuple([int, int, int, runsSchema]));
 
 export const selectionSchema = z.object({
-  renderer: z.literal(rendererVersion),
+  renderer: int,
   strategy: z.enum(strategies),
   budget: int,
   format: z.enum(formats),

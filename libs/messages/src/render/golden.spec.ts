@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { formats, type Format } from '#contracts';
-import { rendererVersion, type PromptItem } from '../index.js';
+import type { PromptItem } from '../index.js';
 import {
   assistant,
   callItem,
@@ -69,7 +69,7 @@ const histories: Record<Format, unknown[]> = {
 };
 
 // Old receipts are replayed byte for byte: a file of a released version is never updated.
-describe(`renderer ${rendererVersion}`, () => {
+describe('renderer 1', () => {
   it.each(formats)('renders the recorded bytes in %s', async (format) => {
     const lines = formats.flatMap((from) => {
       const items: PromptItem[] = [
@@ -84,6 +84,6 @@ describe(`renderer ${rendererVersion}`, () => {
         '',
       ].flat();
     });
-    await expect(lines.join('\n')).toMatchFileSnapshot(`../testing/golden/v${rendererVersion}-${format}.txt`);
+    await expect(lines.join('\n')).toMatchFileSnapshot(`../testing/golden/v1-${format}.txt`);
   });
 });

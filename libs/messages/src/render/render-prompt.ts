@@ -7,8 +7,8 @@ import { goesToAnthropic } from './rendering.js';
 import type { AdjustmentKind, Mend, Piece, Rendering, Target, TurnMessage } from './rendering.js';
 import { changedPrefixOptions } from './thinking.js';
 
-/** Receipts are replayed byte for byte. A change to any rendered byte needs a new version beside this one. */
-export const rendererVersion = 1;
+// Recorded prompts are replayed through this folder and the codecs' `write`, so their output is frozen. A new renderer
+// in libs/context gets other bytes only by asking for them, through a new field of the request, an item or a stub.
 
 /** What a provider adds to start the reply. */
 const replyTokens = 3;

@@ -84,8 +84,8 @@ function turnItems(selection: Selection, tag: string, contents: PromptContents):
   return items;
 }
 
-/** Renders what was chosen, and chooses nothing. What has been erased since leaves a marked gap. */
-export function renderSelection(
+/** Renderer 1. Its output is frozen: see `renderers.ts`. */
+export function renderV1(
   selection: Selection,
   tag: string,
   inputs: PromptInputs,

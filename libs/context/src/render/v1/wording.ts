@@ -3,7 +3,7 @@ import { constraintLine, publicId, renderSummaryText, type SummaryContent } from
 import type { MessageContent, SummaryRevisionContent } from '../../request.js';
 import type { Excerpt } from '../../selection/selection.js';
 
-// Recorded prompts are replayed byte for byte, so the wording in this file belongs to the renderer's version.
+// The text that renderer 1 adds to a prompt. Every byte of it is frozen: see `renderers.ts`.
 
 export function pinNote(text: string | undefined): string {
   return `[Pinned]\n${text ?? redactionMark}`;

@@ -1,0 +1,41 @@
+import { TurnlogError } from '#contracts';
+import type { RenderedPrompt } from '#messages';
+import type { PromptContents, PromptInputs } from '../request.js';
+import type { Selection } from '../selection/selection.js';
+import { renderV1 } from './v1/render.js';
+
+// Receipts are replayed byte for byte, so the output of a released renderer is frozen. That covers its folder here
+// and all that it calls: `renderPrompt` of libs/messages, with the wording of stubs, and `renderSummaryText` and
+// `constraintLine` of libs/conversation. New wording needs a new folder and a new line in the table, and shared code
+// may differ for it only behind an option. Planning and assembly measure with the current renderer's wording.
+
+type Renderer = (
+  selection: Selection,
+  tag: string,
+  inputs: PromptInputs,
+  contents: PromptContents,
+) => RenderedPrompt;
+
+/** By the version that a receipt names. */
+export type Renderers = Readonly<Record<number, Renderer>>;
+
+export const renderers: Renderers = { 1: renderV1 };
+
+/** The version that new prompts are rendered and recorded with. */
+export const rendererVersion = 1;
+
+/** Renders a selection with the renderer that it names. Content that was erased since leaves a marked gap. */
+export function renderSelection(
+  selection: Selection,
+  tag: string,
+  inputs: PromptInputs,
+  contents: PromptContents,
+  table = renderers,
+): RenderedPrompt {
+  const render = table[selection.renderer];
+  if (render) return render(selection, tag, inputs, contents);
+  throw new TurnlogError(
+    'internal',
+    `This prompt was recorded by a newer release, with renderer ${selection.renderer}. To replay it, upgrade Turnlog.`,
+  );
+}
