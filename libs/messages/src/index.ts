@@ -1,5 +1,7 @@
 export type { Role } from './content/entry.js';
 export { isObject, objectOf, objectsOf, parseJson, stringOf } from './content/json.js';
+export { leavingCacheMarksFor } from './formats/anthropic/cache-marks.js';
+export { formatTraits } from './formats/codecs.js';
 export {
   instructionsMessage,
   noteStoredCount,
@@ -22,7 +24,6 @@ export { maskJson, maskText } from './redaction/mask-json.js';
 export { maskMessage, maskMessageQuotes } from './redaction/mask-message.js';
 export { mayQuote, quotedIds } from './redaction/mask-quotes.js';
 export { Pattern } from './redaction/pattern.js';
-export { leavingCacheMarksFor } from './render/cache-marks.js';
 export { convertMessages } from './render/convert.js';
 export { exchangesOf } from './render/exchanges.js';
 export { measureItem, measureMessages } from './render/items.js';
@@ -30,7 +31,6 @@ export type { InstructionsItem, NoteItem, PromptItem, TurnItem } from './render/
 export { overheadOf, renderPrompt } from './render/render-prompt.js';
 export type { Adjustment, Overhead, PromptRequest, RenderedPrompt } from './render/render-prompt.js';
 export type { AdjustmentKind, Stub, Target, TurnMessage } from './render/rendering.js';
-export { changedPrefixOptions } from './render/thinking.js';
 export { canonicalText, gistOf, sameMessage } from './same-message.js';
 export { clearTextCaches } from './tokens/text-caches.js';
 export { counterFor, type CounterChoice, type TokenCounter } from './models/counter.js';

@@ -4,7 +4,7 @@ import { codecs } from './formats/codecs.js';
 import { deepestJson, objectOf, parseJson } from './content/json.js';
 import { OpenCalls } from './content/open-calls.js';
 import { passagesOf, type Passage } from './content/passages.js';
-import { attachmentTokens, imageRuleOf } from './tokens/attachment-tokens.js';
+import { attachmentTokens } from './tokens/attachment-tokens.js';
 import { o200k } from './tokens/encoding.js';
 import type { TokenCounts } from './tokens/pausing.js';
 import { soleText, weigh, type Weight } from './tokens/weigh.js';
@@ -97,7 +97,7 @@ export class Message {
   }
 
   #total({ textTokens, attachments }: Weight): number {
-    return textTokens + attachmentTokens(attachments, imageRuleOf(this.format));
+    return textTokens + attachmentTokens(attachments, codecs[this.format].imageRule);
   }
 }
 

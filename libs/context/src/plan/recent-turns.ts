@@ -1,4 +1,5 @@
 import { readableMessages, type MessageEntry, type Transcript, type Turn } from '#conversation';
+import { formatTraits } from '#messages';
 
 /** About what a message costs once it is a stub. */
 const stubbedTokens = 80;
@@ -83,7 +84,7 @@ export interface LongTurn {
 
 function opensExchange(entry: MessageEntry, before: MessageEntry): boolean {
   if (entry.role === 'tool') return false;
-  return before.role !== 'assistant' || (before.format !== 'openai-responses' && !before.calls);
+  return before.role !== 'assistant' || (!formatTraits[before.format].messagesAreItems && !before.calls);
 }
 
 /** Takes whole exchanges from the end until even their stubs would be over `roomTokens`. */

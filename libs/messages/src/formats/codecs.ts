@@ -1,7 +1,7 @@
 import type { Format } from '#contracts';
 import { aiSdk } from './ai-sdk/codec.js';
 import { anthropic } from './anthropic/codec.js';
-import type { Codec } from './codec/codec.js';
+import type { Codec, FormatTraits } from './codec/codec.js';
 import { openaiResponses } from './openai-responses/codec.js';
 import { openai } from './openai/codec.js';
 
@@ -11,3 +11,6 @@ export const codecs: Readonly<Record<Format, Codec>> = {
   'openai-responses': openaiResponses,
   'ai-sdk': aiSdk,
 };
+
+/** The part of each codec that other libraries may ask. */
+export const formatTraits: Readonly<Record<Format, FormatTraits>> = codecs;

@@ -2,9 +2,10 @@ import { LRUCache } from 'lru-cache';
 import { invalidField, type Format } from '#contracts';
 import type { Vendor } from '../content/entry.js';
 import { parseJson } from '../content/json.js';
+import { codecs } from '../formats/codecs.js';
 import type { Message } from '../message.js';
 import { clearedOnErasure } from '../tokens/text-caches.js';
-import { attachmentTokens, imageRuleOf, imageRules, type ImageRule } from '../tokens/attachment-tokens.js';
+import { attachmentTokens, imageRules, type ImageRule } from '../tokens/attachment-tokens.js';
 import { cl100k, o200k, type Encoding } from '../tokens/encoding.js';
 import { traitsOf, type Tokenizer } from './model-traits.js';
 import { perform, type Steps } from '../tokens/pausing.js';
@@ -52,7 +53,6 @@ const rules: Readonly<Record<Tokenizer, TokenizerRule>> = {
   'claude-4.7': { encoding: o200k, percent: 160, imageRule: imageRules['claude-4.7'], toolPromptTokens: 804 },
   other: { encoding: o200k, percent: 125 },
 };
-const anthropicToolPromptTokens = 346;
 
 const counters = new LRUCache<string, TokenCounter>({ max: 256 });
 /** Apps send the same definitions with every request. */
@@ -94,8 +94,8 @@ function createCounter({ format, model, tokenizer: chosen }: CounterChoice): Tok
   const tokenizer = chosen ?? traits?.tokenizer ?? 'o200k';
   const rule = rules[tokenizer];
   const { encoding, percent } = rule;
-  const imageRule = rule.imageRule ?? traits?.imageRule ?? imageRuleOf(format);
-  const toolPromptTokens = rule.toolPromptTokens ?? (format === 'anthropic' ? anthropicToolPromptTokens : 0);
+  const imageRule = rule.imageRule ?? traits?.imageRule ?? codecs[format].imageRule;
+  const toolPromptTokens = rule.toolPromptTokens ?? codecs[format].toolPromptTokens;
   const scaled = (tokens: number): number => Math.ceil((tokens * percent) / 100);
   return {
     tokenizer,
@@ -106,7 +106,7 @@ function createCounter({ format, model, tokenizer: chosen }: CounterChoice): Tok
     bindsThinking: traits?.bindsThinking ?? false,
     countText: (text) => scaled(encoding.count(text)),
     countMessage(message) {
-      const isOwnRule = percent === 100 && imageRule === imageRuleOf(message.format);
+      const isOwnRule = percent === 100 && imageRule === codecs[message.format].imageRule;
       if (encoding === o200k && (isOwnRule || isAllText(message))) return scaled(message.tokens);
       const { textTokens, attachments } = weigh(message.entries, encoding);
       return scaled(textTokens) + attachmentTokens(attachments, imageRule);

@@ -1,6 +1,7 @@
 import type { Format } from '#contracts';
 import { attachmentAt } from '../content/attachments.js';
 import { isObject, objectOf, objectsOf, stringOf, without, type JsonObject } from '../content/json.js';
+import { codecs } from '../formats/codecs.js';
 import { restoreMessage, type Message } from '../message.js';
 import { holds, marksFor, maskText, maskTokens } from './mask-json.js';
 import { maskQuotes } from './mask-quotes.js';
@@ -112,7 +113,7 @@ function mendParts(before: readonly JsonObject[], after: readonly JsonObject[], 
     if (isSealed(original)) return sealedGoes ? [] : [part];
     if (!attachmentHolds(original, part, pattern)) return [mendHolder(original, part, job)];
     const mark = marksFor(pattern).find((candidate) => !pattern.occursIn(candidate));
-    return [{ type: format === 'openai-responses' ? 'input_text' : 'text', text: mark }];
+    return [{ type: codecs[format].textPartType, text: mark }];
   });
   return maskSplitText(parts, pattern);
 }
@@ -157,7 +158,7 @@ function mendMessage(message: Message, masked: string, pattern: Pattern): Messag
   const { format, json } = message;
   const before = objectOf(JSON.parse(json));
   const after = objectOf(JSON.parse(masked));
-  const isReasoningItem = format === 'openai-responses' && before.type === 'reasoning';
+  const isReasoningItem = codecs[format].messagesAreItems && before.type === 'reasoning';
   const lostId = after.id === null && before.id !== null;
   const mended = isReasoningItem
     ? mendReasoningItem(before, after, pattern)

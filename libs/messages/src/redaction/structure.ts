@@ -1,5 +1,5 @@
 import { namedCall, type Part } from '../content/entry.js';
-import { responseFields } from '../formats/anthropic/codec.js';
+import { codecs } from '../formats/codecs.js';
 import { stringOf } from '../content/json.js';
 import type { Message } from '../message.js';
 import type { KeyPath, MaskRule } from './mask-json.js';
@@ -51,7 +51,7 @@ const formatKeys = words(`
 /** Keys that the formats define, over data of any shape or over a number. */
 const dataKeys = new Set([
   ...words('input arguments rawInput metadata data index itemId kind'),
-  ...responseFields,
+  ...Object.values(codecs).flatMap(({ responseFields }) => responseFields),
 ]);
 
 const definedKeys = new Set([...idKeys, ...choiceKeys, ...mediaTypeKeys, ...formatKeys, ...dataKeys]);
@@ -83,6 +83,7 @@ function maskType(type: string, mask: (text: string) => string): string {
 
 /** Masks the content of this message, and leaves alone what makes it valid and pairs it with others. */
 export function maskRuleFor({ format, entries }: Message): MaskRule {
+  const { messagesAreItems, partsHaveKinds } = codecs[format];
   const parts = entries.flatMap((entry) => entry.parts);
   const pairingIds = new Set(parts.flatMap(pairingIdsOf));
   const hasOutputParts = parts.some(
@@ -100,18 +101,17 @@ export function maskRuleFor({ format, entries }: Message): MaskRule {
     if (isKey) return unless(definedKeys.has(key));
     if (choiceKeys.has(key)) return unless(choices.has(text));
     if (mediaTypeKeys.has(key)) return unless(text.includes('/') && providerWord.test(text));
-    // The `kind` of an AI SDK custom part is its provider's name, a dot and a type.
-    if (key === 'kind') return unless(format === 'ai-sdk' && text.includes('.') && providerWord.test(text));
+    if (key === 'kind') return unless(partsHaveKinds && text.includes('.') && providerWord.test(text));
     if (key === 'type' && isInValue) return unless(outputPartType.test(text));
-    // Only in Responses does a whole message have a type.
-    if (key === 'type' && (path.length > 1 || format === 'openai-responses')) {
+    // A whole message has a type only if it is an item.
+    if (key === 'type' && (path.length > 1 || messagesAreItems)) {
       const isNamed = path[0] === 'parts' && namedType.start.test(text);
       return !isNamed && providerWord.test(text) ? text : maskType(text, mask);
     }
     if (key === 'index') return unless(/^\d{1,3}$/.test(text));
     if (idKeys.has(key) && pairingIds.has(text)) return text;
     // OpenAI refuses a mark in an item's id, but takes an item that has none.
-    const isItemId = key === 'itemId' || (key === 'id' && path.length === 1 && format === 'openai-responses');
+    const isItemId = key === 'itemId' || (key === 'id' && path.length === 1 && messagesAreItems);
     if (isItemId) return issuedItemId.test(text) || mask(text) === text ? text : null;
     return mask(text);
   };

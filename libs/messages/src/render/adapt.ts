@@ -18,15 +18,11 @@ function unsourced<T extends Part>(part: T): T {
 }
 
 function adaptAttachment(part: Attachment, role: Role, { from, to }: Route, report: Report): Content {
-  const isWelcome = role === 'user' || role === 'tool';
-  if (
-    from === to &&
-    (isWelcome || (to === 'ai-sdk' && part.source?.type === 'file' && role === 'assistant'))
-  ) {
+  const takesAttachments = role === 'user' || role === 'tool';
+  if (from === to && (takesAttachments || (role === 'assistant' && codecs[to].keepsInReply?.(part))))
     return part;
-  }
   if (part.text !== undefined) return textPart(`${labelOf(part)}\n${part.text}`);
-  if (isWelcome && codecs[to].carriesAttachment(part)) return unsourced(part);
+  if (takesAttachments && codecs[to].carriesAttachment(part)) return unsourced(part);
   report('attachment_replaced');
   return textPart(labelOf(part));
 }
@@ -44,9 +40,7 @@ function adaptPart(part: Part, role: Role, route: Route, report: Report): Part[]
   switch (part.kind) {
     case 'reasoning': {
       const own = isNative ? part : unsourced(part);
-      // Only the AI SDK carries every vendor's signatures, so only there does the model decide.
-      const isOthers = route.to === 'ai-sdk' && part.vendor && route.vendor && part.vendor !== route.vendor;
-      if (!isOthers && codecs[route.to].carriesReasoning(own)) return [own];
+      if (codecs[route.to].carriesReasoning(own, route.vendor)) return [own];
       report('reasoning_dropped');
       return [];
     }
@@ -88,16 +82,16 @@ function isAnswer(part: Part): boolean {
 
 /**
  * Divides an entry of results from what must follow it as a user message: what the user said beside the
- * results, and for Chat, whose results are text alone, their attachments.
+ * results, and their attachments where the format's results are text alone.
  */
-export function splitAnswers(entry: Entry, format: Format, report: Report): [answers: Entry, said: Part[]] {
+export function splitAnswers(entry: Entry, format: Format, report: Report): { answers: Entry; said: Part[] } {
   const said: Part[] = [];
   const answers = entry.parts.flatMap((part): Part[] => {
-    if (!isAnswer(part) || (format === 'anthropic' && part.kind !== 'result')) {
+    if (!isAnswer(part)) {
       said.push(part);
       return [];
     }
-    if (format !== 'openai' || part.kind !== 'result') return [part];
+    if (codecs[format].resultsHoldAttachments || part.kind !== 'result') return [part];
     const content = part.content.map((inner) => {
       if (inner.kind !== 'attachment') return inner;
       report('attachment_moved');
@@ -106,5 +100,5 @@ export function splitAnswers(entry: Entry, format: Format, report: Report): [ans
     });
     return [withContent(part, content)];
   });
-  return [withParts(entry, answers), said];
+  return { answers: withParts(entry, answers), said };
 }

@@ -1,3 +1,4 @@
+import { codecs } from '../formats/codecs.js';
 import type { Message } from '../message.js';
 import { OpenCalls } from '../content/open-calls.js';
 
@@ -7,7 +8,7 @@ function continues(previous: Message, next: Message): boolean {
   if (previous.role !== 'assistant' || next.role !== 'assistant') return false;
   const last = previous.entries.at(-1)?.parts.at(-1)?.kind;
   if (last === 'reasoning') return true;
-  if (previous.format !== 'openai-responses' || next.format !== 'openai-responses') return false;
+  if (previous.format !== next.format || !codecs[next.format].messagesAreItems) return false;
   const first = next.entries[0]?.parts[0]?.kind;
   return last !== 'text' || (first !== 'text' && first !== 'reasoning');
 }

@@ -125,7 +125,8 @@ function mendReply(step: Step, context: StepContext): [Placed[], Map<string, Pai
 function answering(call: Call, result: Result, { format }: Target): Result {
   const { id, name } = call;
   if (result.dialect !== call.dialect) return { kind: 'result', id, name, content: result.content };
-  return result.id === id && (format !== 'ai-sdk' || result.name === name) ? result : { ...result, id, name };
+  const isNamedRight = !codecs[format].resultsNameTheirTool || result.name === name;
+  return result.id === id && isNamedRight ? result : { ...result, id, name };
 }
 
 /** The entries that answer the reply: one result for each of its calls, and nothing else that needs a call. */
@@ -152,9 +153,9 @@ function mendAnswers(
 
   const replyParts = partsOf(reply);
   const requested = new Set(replyParts.flatMap((part) => (part.kind === 'approval' ? part.approvalId : [])));
-  // An opaque answer is to a hosted call, except in Anthropic's user message, where it is the user's own.
+  // An opaque answer is to a hosted call, except in a user message, where it is the user's own part.
   const keepsOpaque =
-    context.target.format === 'anthropic' || replyParts.some(({ kind }) => kind === 'opaque');
+    codecs[context.target.format].resultsInUserMessage || replyParts.some(({ kind }) => kind === 'opaque');
   const own = new Set(step.said);
   const answers = step.answers.map((placed) =>
     rewrite(placed, (part) => {
@@ -180,7 +181,8 @@ function hasParts({ entry }: Placed): boolean {
 
 /** Lays a reply and its answers out in as many messages as the format wants. */
 function arrange(reply: readonly Placed[], answers: readonly Placed[], { format }: Target): Placed[] {
-  if (format === 'anthropic') {
+  const codec = codecs[format];
+  if (codec.resultsInUserMessage) {
     const parts = partsOf(answers);
     const ordered = parts.toSorted((a, b) => Number(b.kind === 'result') - Number(a.kind === 'result'));
     if (ordered.some((part, index) => part !== parts[index])) answers[0]?.report('result_moved');
@@ -189,12 +191,12 @@ function arrange(reply: readonly Placed[], answers: readonly Placed[], { format 
   const results: Placed[] = [];
   const said: Placed[] = [];
   for (const placed of answers) {
-    const [entry, parts] = splitAnswers(placed.entry, format, placed.report);
+    const { answers: entry, said: parts } = splitAnswers(placed.entry, format, placed.report);
     results.push({ ...placed, entry });
     said.push({ ...placed, entry: { role: 'user', parts } });
   }
-  if (format === 'openai-responses') return [...reply, ...results, ...said];
-  return [...inBatches(merged(reply), results, codecs[format].mostCalls), ...said];
+  if (codec.messagesAreItems) return [...reply, ...results, ...said];
+  return [...inBatches(merged(reply), results, codec.mostCallsPerMessage), ...said];
 }
 
 /** Divides a reply with more calls than one message may hold into several, each followed by its results. */

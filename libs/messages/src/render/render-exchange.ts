@@ -3,10 +3,9 @@ import { codecs } from '../formats/codecs.js';
 import { wellFormedJson } from '../content/json.js';
 import { restoreMessage, type Message } from '../message.js';
 import { adapt } from './adapt.js';
-import { cacheMarksOf } from './cache-marks.js';
 import { mendEntry, systemAsUser } from './mend-entry.js';
 import { decidedCalls, mendStep } from './mend-step.js';
-import { goesToAnthropic } from './rendering.js';
+import { hasStrictRoles } from './rendering.js';
 import type { Mend, Piece, Rendering, Report, Stub, Target, TurnMessage } from './rendering.js';
 import { stepsOf, type Placed } from './steps.js';
 import { stubbed } from './stub.js';
@@ -37,7 +36,7 @@ function prepare(stored: TurnMessage, target: Target, setting: Setting, mends: M
       entry.role === 'system' &&
       entry.parts.length > 0 &&
       !setting.isInstructions &&
-      goesToAnthropic(target)
+      hasStrictRoles(target)
     ) {
       report('system_as_user');
       entry = systemAsUser(entry);
@@ -47,7 +46,8 @@ function prepare(stored: TurnMessage, target: Target, setting: Setting, mends: M
 }
 
 function pieceOf(message: Message, { counter }: Target): Piece {
-  return { message, tokens: counter.countMessage(message), cacheMarks: cacheMarksOf(message) };
+  const cacheMarks = codecs[message.format].cacheMarks?.countIn(message.json) ?? 0;
+  return { message, tokens: counter.countMessage(message), cacheMarks };
 }
 
 function write({ entry, stored: { message }, report }: Placed, target: Target): Piece[] {
@@ -114,8 +114,7 @@ export function renderAnew(inputs: readonly TurnMessage[], target: Target, setti
     callIds: [...takenIds].slice(takenBefore),
     mends,
     hasReasoning: sent.some(({ entry }) => entry.parts.some(({ kind }) => kind === 'reasoning')),
-    awaitsExecution:
-      target.format === 'ai-sdk' && steps.slice(-1).some((step) => decidedCalls(step).size > 0),
+    awaitsExecution: steps.slice(-1).some((step) => decidedCalls(step).size > 0),
   };
 }
 

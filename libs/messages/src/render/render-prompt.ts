@@ -1,11 +1,11 @@
 import type { JsonObject } from '../content/json.js';
+import { codecs } from '../formats/codecs.js';
 import { placeCacheMarks } from './cache-marks.js';
 import { exchangesOf } from './exchanges.js';
 import { renderOutsideTurns, renderText, type PromptItem } from './items.js';
 import { outsideTurns, renderAnew, renderExchange } from './render-exchange.js';
-import { goesToAnthropic } from './rendering.js';
-import type { AdjustmentKind, Mend, Piece, Rendering, Target, TurnMessage } from './rendering.js';
-import { changedPrefixOptions } from './thinking.js';
+import { hasStrictRoles } from './rendering.js';
+import type { AdjustmentKind, Mend, Piece, Rendering, Report, Target, TurnMessage } from './rendering.js';
 
 // Recorded prompts are replayed through this folder and the codecs' `write`, so their output is frozen. A new renderer
 // in libs/context gets other bytes only by asking for them, through a new field of the request, an item or a stub.
@@ -35,7 +35,7 @@ export interface Adjustment {
 export interface RenderedPrompt {
   /** JSON texts. */
   readonly messages: readonly string[];
-  /** JSON text, in the `anthropic` format only. */
+  /** The instructions as JSON text, in a format that keeps them beside its messages. */
   readonly system?: string;
   /** The whole prompt: its items, its tools and the frame around them. */
   readonly tokens: number;
@@ -47,9 +47,9 @@ export interface RenderedPrompt {
 export interface Overhead {
   /** What every prompt costs beside its items: the tools and the start of the reply. */
   readonly tokens: number;
-  /** What is added if the prompt has no message, or would start with a reply that Anthropic refuses. */
+  /** What is added if the prompt has no message, or would start with a reply where roles are strict. */
   readonly openingTokens: number;
-  /** What is added if it would end with a reply that Anthropic refuses. */
+  /** What is added if it would end with a reply where roles are strict. */
   readonly closingTokens: number;
 }
 
@@ -61,7 +61,7 @@ export function overheadOf(target: Target, tools?: string): Overhead {
   return {
     tokens: fixedTokens(target, tools),
     openingTokens: renderText('user', opening, target).tokens,
-    closingTokens: goesToAnthropic(target) ? renderText('user', closing, target).tokens : 0,
+    closingTokens: hasStrictRoles(target) ? renderText('user', closing, target).tokens : 0,
   };
 }
 
@@ -76,16 +76,6 @@ function adjustmentsOf(mends: readonly Mend[]): Adjustment[] {
       ids.push(messageId);
   }
   return [...byKind.values()];
-}
-
-/** Anthropic's `system`: the text of a single plain instruction, or else the blocks of all. */
-function systemOf(instructions: readonly Piece[]): string | undefined {
-  const contents = instructions.map(({ message }) => message.entries[0]?.source?.content);
-  const [first] = contents;
-  if (contents.length <= 1) return first === undefined ? undefined : JSON.stringify(first);
-  return JSON.stringify(
-    contents.flatMap((text) => (typeof text === 'string' ? { type: 'text', text } : text)),
-  );
 }
 
 /** A prompt while it is put together. */
@@ -169,7 +159,7 @@ class Draft {
 /** Gives the prompt a first and a last message that its provider takes. Returns the tokens that this adds. */
 function frame(draft: Draft, target: Target): number {
   const { pieces, instructionCount, compaction, mends } = draft;
-  const isStrict = goesToAnthropic(target);
+  const isStrict = hasStrictRoles(target);
   let tokens = 0;
   const add = (index: number, text: string, kind: AdjustmentKind): void => {
     const piece = renderText('user', text, target).pieces[0]!;
@@ -196,19 +186,20 @@ export function renderPrompt(request: PromptRequest): RenderedPrompt {
   items.forEach((item, index) => draft.addItem(item, index === items.length - 1));
   const frameTokens = frame(draft, request);
   const { pieces, itemTokens, mends } = draft;
-  if (format === 'anthropic' || format === 'ai-sdk') {
-    placeCacheMarks(pieces, draft.breakpoints, tools, (kind) => void mends.push({ kind }));
-  }
+  const codec = codecs[format];
+  const report: Report = (kind) => void mends.push({ kind });
+  if (codec.cacheMarks)
+    placeCacheMarks(pieces, codec.cacheMarks, { wanted: draft.breakpoints, tools, report });
 
-  const instructions = format === 'anthropic' ? pieces.splice(0, draft.instructionCount) : [];
+  const instructions = codec.writeSystem ? pieces.splice(0, draft.instructionCount) : [];
   const prefixChanged = request.prefixChanged === true || draft.compaction?.isFirst === false;
   const needsOptions = prefixChanged && counter.bindsThinking && draft.hasReasoning;
   return {
     messages: pieces.map(({ message }) => message.json),
-    system: systemOf(instructions),
+    system: codec.writeSystem?.(instructions.map(({ message }) => message.entries[0]!)),
     tokens: itemTokens.reduce((sum, tokens) => sum + tokens, fixedTokens(request, tools) + frameTokens),
     itemTokens,
     adjustments: adjustmentsOf(mends),
-    providerOptions: needsOptions ? changedPrefixOptions(format) : undefined,
+    providerOptions: needsOptions ? codec.changedPrefixOptions : undefined,
   };
 }

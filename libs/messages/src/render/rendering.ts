@@ -1,4 +1,5 @@
 import type { Finish, Format } from '#contracts';
+import { codecs } from '../formats/codecs.js';
 import type { Message } from '../message.js';
 import type { TokenCounter } from '../models/counter.js';
 
@@ -66,7 +67,7 @@ export type Report = (kind: AdjustmentKind) => void;
 export interface Piece {
   readonly message: Message;
   readonly tokens: number;
-  /** How many Anthropic cache breakpoints it has. */
+  /** How many cache breakpoints it was stored with. */
   readonly cacheMarks: number;
   /** For `cache-marks.ts`: the same message with a breakpoint at its end, and with none. */
   marked?: Piece;
@@ -88,7 +89,6 @@ export interface Rendering {
   readonly awaitsExecution: boolean;
 }
 
-/** Whether Anthropic's rules hold: a user message first and last, and no system message in between. */
-export function goesToAnthropic({ format, counter }: Target): boolean {
-  return format === 'anthropic' || (format === 'ai-sdk' && counter.vendor === 'anthropic');
+export function hasStrictRoles({ format, counter }: Target): boolean {
+  return codecs[format].hasStrictRoles?.(counter.vendor) ?? false;
 }

@@ -3,7 +3,8 @@ import { labelOf } from '../content/attachments.js';
 import { textOf, textPart, withContent, withParts } from '../content/entry.js';
 import type { Content, Entry, Part, Role } from '../content/entry.js';
 import { inspectOpaque } from '../content/opaque.js';
-import { attachmentTokens, imageRuleOf } from '../tokens/attachment-tokens.js';
+import { codecs } from '../formats/codecs.js';
+import { attachmentTokens } from '../tokens/attachment-tokens.js';
 import { countTokens, cutToTokens, o200k } from '../tokens/encoding.js';
 import { Weight } from '../tokens/weigh.js';
 import type { Stub } from './rendering.js';
@@ -35,7 +36,7 @@ function sizeOf(part: Part, limit: number, format: Format): number {
   if (text !== undefined)
     return cutToTokens(text, limit).length < text.length ? limit + 1 : countTokens(text);
   const { textTokens, attachments } = new Weight(o200k).addPart(part);
-  return textTokens + attachmentTokens(attachments, imageRuleOf(format));
+  return textTokens + attachmentTokens(attachments, codecs[format].imageRule);
 }
 
 /** The most that any part may keep, when small parts stay whole and the others share the rest equally. */

@@ -1,6 +1,5 @@
 import { Buffer } from 'node:buffer';
 import { imageSize } from 'image-size';
-import type { Format } from '#contracts';
 import { imageTypeOf } from '../content/attachments.js';
 import type { Attachment } from '../content/entry.js';
 
@@ -44,11 +43,6 @@ export const imageRules = {
   claude: (size) => Math.min(1600, size ? Math.ceil((size.width * size.height) / 750) : Infinity),
   'claude-4.7': patches(28, 4784),
 } as const satisfies Record<string, ImageRule>;
-
-/** The rule of the provider that a format is named after. */
-export function imageRuleOf(format: Format): ImageRule {
-  return format === 'anthropic' ? imageRules.claude : imageRules.openai;
-}
 
 function sizeOf(image: Attachment): Size | undefined {
   if (image.base64 === undefined || !imageTypeOf(image)) return undefined;

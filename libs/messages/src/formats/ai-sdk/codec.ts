@@ -12,8 +12,9 @@ import {
   without,
   type JsonObject,
 } from '../../content/json.js';
+import { cacheMarks } from '../anthropic/cache-marks.js';
 import { fileData, inlineOrReferred, resultFileData, withBareFiles } from './files.js';
-import { asSent, type Codec } from '../codec/codec.js';
+import { asSent, defaultTraits, type Codec } from '../codec/codec.js';
 import { byRole, byType, foreignParts, picked, refusedType, textOrParts } from '../codec/schema.js';
 import { isUiMessage, modelMessagesOf, uiMessageSchema } from './ui-message.js';
 
@@ -242,16 +243,32 @@ function write({ role, parts, source }: Entry): ModelMessage[] {
   return [{ ...source, role, content }];
 }
 
-/** The Vercel AI SDK. Reads ModelMessage and UIMessage, and writes ModelMessage. */
+function withCacheMark(message: JsonObject): JsonObject {
+  const anthropic = { ...optionsFor('anthropic', message), cacheControl: { type: 'ephemeral' } };
+  return { ...message, providerOptions: { ...objectOf(message.providerOptions), anthropic } };
+}
+
+/** The Vercel AI SDK. Reads ModelMessage and UIMessage, and writes ModelMessage. It serves any vendor's models. */
 export const aiSdk: Codec = {
+  ...defaultTraits,
+  resultsNameTheirTool: true,
+  partsHaveKinds: true,
   schema,
-  longestCallId: 64,
-  mostCalls: Infinity,
+  // Anthropic's limit holds for the marks that Turnlog adds. Those in stored messages are left alone.
+  cacheMarks: { ...cacheMarks, countIn: () => 0, addTo: withCacheMark },
+  changedPrefixOptions: {
+    anthropic: { thinking: { blockBinding: { prefixMismatchBehavior: 'drop_block' } } },
+  },
   read,
   write,
   carriesAttachment: (attachment) => writeAttachment(attachment) !== undefined,
-  carriesReasoning: ({ source, vendor, text: thought, signature, encrypted, itemId }) =>
-    Boolean(
+  keepsInReply: ({ source }) => source?.type === 'file',
+  carriesReasoning({ source, vendor, text: thought, signature, encrypted, itemId }, modelVendor) {
+    if (vendor && modelVendor && vendor !== modelVendor) return false;
+    return Boolean(
       source ?? (vendor === undefined ? thought : vendor === 'openai' ? itemId : signature || encrypted),
-    ),
+    );
+  },
+  hasStrictRoles: (modelVendor) => modelVendor === 'anthropic',
+  isInputOnly: (json) => isUiMessage(objectOf(parseJson(json))),
 };

@@ -8,7 +8,7 @@ import type {
 } from '@anthropic-ai/sdk/resources/messages';
 import { z } from 'zod';
 import { attachmentAt, imageTypeOf } from '../../content/attachments.js';
-import { textOf, textPart } from '../../content/entry.js';
+import { textOf } from '../../content/entry.js';
 import type { Attachment, Content, Entry, Part, Result, Role } from '../../content/entry.js';
 import {
   extraFields,
@@ -19,8 +19,10 @@ import {
   without,
   type JsonObject,
 } from '../../content/json.js';
-import { asSent, type Codec } from '../codec/codec.js';
+import { imageRules } from '../../tokens/attachment-tokens.js';
+import { asSent, contentReader, defaultTraits, type Codec } from '../codec/codec.js';
 import { byRole, byType, foreignParts, optionalText, refusedType, textOrParts } from '../codec/schema.js';
+import { cacheMarks } from './cache-marks.js';
 
 type ContentParam = TextBlockParam | ImageBlockParam | DocumentBlockParam;
 
@@ -56,18 +58,8 @@ const schema = byRole({
   assistant: z.object({ content: textOrParts(replyBlock) }),
 });
 
-/** Apps append a response whole, but a request refuses these fields of it. */
-export const responseFields = [
-  'id',
-  'type',
-  'model',
-  'usage',
-  'stop_reason',
-  'stop_sequence',
-  'stop_details',
-  'container',
-  'context_management',
-];
+const responseFields =
+  'id type model usage stop_reason stop_sequence stop_details container context_management'.split(' ');
 
 function sourced(source: JsonObject, ...known: string[]): Pick<Part, 'source' | 'extra'> {
   return { source, extra: extraFields(source, ['type', 'cache_control', ...known]) };
@@ -99,10 +91,7 @@ function readContentBlock(block: JsonObject): Content {
   }
 }
 
-function readContent(value: unknown): Content[] {
-  if (typeof value !== 'string') return objectsOf(value).map(readContentBlock);
-  return value === '' ? [] : [textPart(value)];
-}
+const readContent = contentReader(readContentBlock);
 
 function readBlock(block: JsonObject): Part {
   switch (block.type) {
@@ -221,13 +210,34 @@ function write({ role, parts, source }: Entry): MessageParam[] {
   return [role === 'assistant' ? { ...source, role, content } : { ...source, role: 'user', content }];
 }
 
+/** The text of a single plain instruction, or else the blocks of all. */
+function writeSystem(instructions: readonly Entry[]): string | undefined {
+  const contents = instructions.map(({ source }) => source?.content);
+  if (contents.length <= 1) return contents[0] === undefined ? undefined : JSON.stringify(contents[0]);
+  return JSON.stringify(
+    contents.flatMap((text) => (typeof text === 'string' ? { type: 'text', text } : text)),
+  );
+}
+
 /** Anthropic Messages. */
 export const anthropic: Codec = {
+  ...defaultTraits,
+  resultsInUserMessage: true,
+  responseFields,
+  imageRule: imageRules.claude,
+  toolPromptTokens: 346,
   schema,
-  longestCallId: 64,
-  mostCalls: Infinity,
+  cacheMarks,
+  changedPrefixOptions: {
+    anthropic: {
+      betas: ['thinking-binding-controls-2026-08-01'],
+      thinking: { block_binding: { prefix_mismatch_behavior: 'drop_block' } },
+    },
+  },
   read,
   write,
+  writeSystem,
+  hasStrictRoles: () => true,
   carriesAttachment: (attachment) => writeAttachment(attachment) !== undefined,
   carriesReasoning: ({ vendor, signature, encrypted }) =>
     vendor === 'anthropic' && Boolean(signature || encrypted),

@@ -1,21 +1,77 @@
 import type { z } from 'zod';
-import type { Attachment, Entry, Reasoning } from '../../content/entry.js';
-import type { JsonObject } from '../../content/json.js';
+import { textPart } from '../../content/entry.js';
+import type { Attachment, Content, Entry, Reasoning, Vendor } from '../../content/entry.js';
+import { objectsOf, type JsonObject } from '../../content/json.js';
+import { imageRules } from '../../tokens/attachment-tokens.js';
 
-/** All that Turnlog knows about one format. */
-export interface Codec {
+/** What most formats agree on. A codec starts from these, and overrides those that differ. */
+export const defaultTraits = {
+  longestCallId: 64,
+  mostCallsPerMessage: Infinity,
+  /** Whether each message is a typed item with an id of its own, so that one reply is several messages. */
+  messagesAreItems: false,
+  /** Whether one reply can hold both a call and its result. `Message.calls` and `results` then list neither. */
+  repliesHoldResults: true,
+  /** Whether the results of a reply go in one user message, ahead of whatever the user said beside them. */
+  resultsInUserMessage: false,
+  resultsHoldAttachments: true,
+  resultsNameTheirTool: false,
+  /** Whether a call's arguments are a string, which need not hold a JSON object. */
+  argumentsAreText: false,
+  /** The `type` of a text part in a user message. */
+  textPartType: 'text',
+  /** Whether a part may have a `kind`, which is a provider's name, a dot and a type. */
+  partsHaveKinds: false,
+  /** The fields of a response that apps store with its message, and that a request refuses. */
+  responseFields: [] as readonly string[],
+  /** What an image costs where the model is unknown. */
+  imageRule: imageRules.openai,
+  /** The tokens that the provider adds to a prompt with tools, where the model is unknown. */
+  toolPromptTokens: 0,
+};
+
+export type FormatTraits = Readonly<typeof defaultTraits>;
+
+/** How a format marks the breakpoints of its provider's prompt cache. */
+export interface CacheMarks {
+  /** How many marks the messages may have beside these tool definitions, given as JSON text. */
+  allowedBeside(tools: string | undefined): number;
+  countIn(messageJson: string): number;
+  readonly addTo: (message: JsonObject) => JsonObject;
+  readonly removeFrom: (message: JsonObject) => JsonObject;
+}
+
+/** All that Turnlog knows about one format. Code outside `formats/` asks the codec, and never tests a format's name. */
+export interface Codec extends FormatTraits {
   readonly schema: z.ZodType;
-  readonly longestCallId: number;
-  /** The most calls that one message may hold. */
-  readonly mostCalls: number;
+  /** Absent where the provider caches without marks. */
+  readonly cacheMarks?: CacheMarks;
+  /** The provider options that make a model drop thinking whose prefix has changed, and not refuse the request. */
+  readonly changedPrefixOptions?: JsonObject;
   /** Reads a message that passed the schema. */
   read(message: JsonObject): Entry[];
   /** Writes an entry whose sources are all of this format, and whose other parts it carries. */
   write(entry: Entry): object[];
+  /** Present where instructions go in a `system` field beside the messages. Gives that field's JSON text. */
+  writeSystem?(instructions: readonly Entry[]): string | undefined;
   /** Whether it can express an attachment from another format, in a user message or a result. */
   carriesAttachment(attachment: Attachment): boolean;
-  /** Whether its provider accepts this reasoning. A `source` is of this format. */
-  carriesReasoning(reasoning: Reasoning): boolean;
+  /** Whether an attachment of this format may stay in a reply. By default none may. */
+  keepsInReply?(attachment: Attachment): boolean;
+  /** Whether a model of that vendor accepts this reasoning. A `source` is of this format. */
+  carriesReasoning(reasoning: Reasoning, modelVendor: Vendor | undefined): boolean;
+  /** Whether a prompt must start and end with a user message, and have no system message in between. */
+  hasStrictRoles?(modelVendor: Vendor | undefined): boolean;
+  /** Whether a stored message has a shape that the codec reads but never writes. */
+  isInputOnly?(messageJson: string): boolean;
+}
+
+/** Reads content that is either a string or a list of parts. */
+export function contentReader(readPart: (part: JsonObject) => Content): (value: unknown) => Content[] {
+  return (value) => {
+    if (typeof value !== 'string') return objectsOf(value).map(readPart);
+    return value === '' ? [] : [textPart(value)];
+  };
 }
 
 /** Stored JSON goes back to its provider as the provider's own type, with whatever fields it had. */

@@ -27,7 +27,7 @@ import {
   without,
   type JsonObject,
 } from '../../content/json.js';
-import { asSent, type Codec } from '../codec/codec.js';
+import { asSent, contentReader, defaultTraits, type Codec } from '../codec/codec.js';
 import { byRole, byType, foreignParts, optionalText, picked, textOrParts } from '../codec/schema.js';
 
 const text = z.object({ text: z.string() });
@@ -94,10 +94,7 @@ function readPart(source: JsonObject): Content {
   }
 }
 
-function readContent(value: unknown): Content[] {
-  if (typeof value !== 'string') return objectsOf(value).map(readPart);
-  return value === '' ? [] : [textPart(value)];
-}
+const readContent = contentReader(readPart);
 
 function readMessage(source: JsonObject): Entry {
   const role = source.role === 'developer' ? 'system' : (source.role as Role);
@@ -264,9 +261,11 @@ function write({ role, parts, source }: Entry): ResponseInputItem[] {
 
 /** OpenAI Responses, where each item is a message. */
 export const openaiResponses: Codec = {
+  ...defaultTraits,
+  messagesAreItems: true,
+  argumentsAreText: true,
+  textPartType: 'input_text',
   schema,
-  longestCallId: 64,
-  mostCalls: Infinity,
   read,
   write,
   carriesAttachment: (attachment) => writeAttachment(attachment) !== undefined,

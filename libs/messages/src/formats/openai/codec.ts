@@ -7,7 +7,7 @@ import type {
 } from 'openai/resources/chat/completions';
 import { z } from 'zod';
 import { attachmentAt, dataUrlOf, imageUrlOf } from '../../content/attachments.js';
-import { namedCall, textOf, textPart } from '../../content/entry.js';
+import { namedCall, textOf } from '../../content/entry.js';
 import type { Attachment, Call, Content, Entry, Part, Result } from '../../content/entry.js';
 import {
   extraFields,
@@ -19,7 +19,7 @@ import {
   without,
 } from '../../content/json.js';
 import type { JsonObject } from '../../content/json.js';
-import { asSent, type Codec } from '../codec/codec.js';
+import { asSent, contentReader, defaultTraits, type Codec } from '../codec/codec.js';
 import { byRole, byType, foreignParts, optionalText, textOrParts } from '../codec/schema.js';
 
 const content = textOrParts(
@@ -86,10 +86,7 @@ function readPart(source: JsonObject): Content {
   }
 }
 
-function readContent(value: unknown): Content[] {
-  if (typeof value !== 'string') return objectsOf(value).map(readPart);
-  return value === '' ? [] : [textPart(value)];
-}
+const readContent = contentReader(readPart);
 
 function readCall(source: JsonObject): Call {
   const isCustom = source.type === 'custom';
@@ -238,9 +235,13 @@ function write(entry: Entry): ChatCompletionMessageParam[] {
 
 /** OpenAI Chat Completions, which most other servers speak too. */
 export const openai: Codec = {
-  schema,
+  ...defaultTraits,
   longestCallId: 40,
-  mostCalls: 128,
+  mostCallsPerMessage: 128,
+  repliesHoldResults: false,
+  resultsHoldAttachments: false,
+  argumentsAreText: true,
+  schema,
   read,
   write,
   carriesAttachment: (attachment) => writeAttachment(attachment) !== undefined,
