@@ -15,8 +15,8 @@ export abstract class Config {
   abstract readonly store: StoreOptions;
   abstract readonly summarizer: SummarizerConfig;
   abstract readonly embedder: EmbedderConfig | undefined;
-  /** Each as its SDK's base URL. A route without one is off. */
-  abstract readonly upstreams: Readonly<Record<'openai' | 'anthropic', string | undefined>>;
+  /** The proxy's base URLs, by the provider's `variable`. A route without one is off. */
+  abstract readonly upstreams: Readonly<Record<string, string | undefined>>;
   abstract readonly limits: Limits;
   abstract readonly cacheBytes: number;
   abstract readonly textCacheBytes: number;

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createSecureContext } from 'node:tls';
 import { invalidField } from '#contracts';
+import { providers } from '../providers/providers.js';
 import type { Config } from './config.js';
 import { type Variables, variablesSchema } from './variables.js';
 
@@ -32,7 +33,7 @@ export function readConfig(env: Readonly<Record<string, string | undefined>>, fl
     },
     summarizer: summarizerOf(set),
     embedder: embedderOf(set),
-    upstreams: { openai: set.TURNLOG_PROXY_OPENAI_URL, anthropic: set.TURNLOG_PROXY_ANTHROPIC_URL },
+    upstreams: Object.fromEntries(providers.map(({ variable }) => [variable, set[variable]])),
     limits: {
       requestBytes: set.TURNLOG_MAX_REQUEST_BYTES,
       messagesPerRequest: set.TURNLOG_MAX_MESSAGES,

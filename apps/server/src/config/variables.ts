@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { defaultLimits } from '#contracts';
+import type { Provider } from '../providers/provider.js';
+import { providers } from '../providers/providers.js';
 
 const mebibyte = 1024 * 1024;
 const hourMs = 3_600_000;
@@ -68,8 +70,7 @@ export const variablesSchema = z.object({
   TURNLOG_EMBEDDER_BASE_URL: httpUrl.optional(),
   TURNLOG_EMBEDDER_API_KEY: text.optional(),
 
-  TURNLOG_PROXY_OPENAI_URL: httpUrl.optional(),
-  TURNLOG_PROXY_ANTHROPIC_URL: httpUrl.optional(),
+  ...Object.fromEntries(providers.map(({ variable }) => [variable, httpUrl.optional()])),
 
   TURNLOG_ALLOW_KEYLESS: yesOrNo.default(false),
   TURNLOG_ALLOWED_HOSTS: hostNames.default([]),
@@ -92,4 +93,4 @@ export const variablesSchema = z.object({
   OTEL_SDK_DISABLED: yesOrNo.default(false),
 });
 
-export type Variables = z.output<typeof variablesSchema>;
+export type Variables = z.output<typeof variablesSchema> & Partial<Record<Provider['variable'], string>>;

@@ -8,13 +8,12 @@ import { credentialsOf } from '../auth/authenticator.js';
 import { Config } from '../config/config.js';
 import type { Outcome } from '../gateway/call-recorder.js';
 import { type Admitted, Gateway } from '../gateway/gateway.js';
+import type { Failure, Provider } from '../providers/provider.js';
+import { providers } from '../providers/providers.js';
 import { ConversationLocks } from './history/conversation-locks.js';
 import { recordReply } from './history/record-reply.js';
 import { recordRequest } from './history/record-request.js';
 import type { History } from './history/stored-turns.js';
-import { anthropic } from './providers/anthropic.js';
-import { openai } from './providers/openai.js';
-import type { Failure, Provider } from './providers/provider.js';
 import { Relay } from './relay.js';
 import { readCall } from './request/read-call.js';
 import { upstreamRequest } from './upstream-request.js';
@@ -22,7 +21,7 @@ import { callUpstream, UpstreamError } from './upstream.js';
 
 const keyNeeded = 'This server needs an API key. Send it in the header Turnlog-Key.';
 
-/** Chat Completions and Anthropic Messages, with the history kept and fitted on the way. */
+/** A route for each provider. It stores the app's messages, sends a fitted prompt upstream and stores the reply. */
 @Injectable()
 export class ProxyRoutes implements OnModuleInit {
   private readonly locks = new ConversationLocks();
@@ -36,7 +35,7 @@ export class ProxyRoutes implements OnModuleInit {
 
   onModuleInit(): void {
     const fastify = this.http.httpAdapter.getInstance<FastifyInstance>();
-    for (const provider of [openai, anthropic]) {
+    for (const provider of providers) {
       fastify.post(provider.route, (request, reply) => this.serve(provider, request, reply.hijack()));
     }
   }
@@ -79,7 +78,7 @@ export class ProxyRoutes implements OnModuleInit {
     signal: AbortSignal,
   ): Promise<Outcome> {
     const { upstreams, limits } = this.config;
-    const baseUrl = upstreams[provider.format];
+    const baseUrl = upstreams[provider.variable];
     if (baseUrl === undefined) {
       throw new TurnlogError(
         'not_found',
@@ -98,7 +97,7 @@ export class ProxyRoutes implements OnModuleInit {
 
     const asked = await locked(() => recordRequest(history, call));
     response.setHeader('turnlog-receipt', asked.prompt.receipt.receiptId ?? '');
-    const sent = upstreamRequest(call, asked.prompt);
+    const sent = upstreamRequest(request.raw, call, asked.prompt);
     const answer = await callUpstream({ provider, baseUrl }, request.raw, sent, signal);
     const relay = new Relay(answer, response, {
       reader: provider.readerFor(call.fields, call.prefill?.json),

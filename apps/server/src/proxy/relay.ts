@@ -4,8 +4,8 @@ import { StringDecoder } from 'node:string_decoder';
 import { createParser } from 'eventsource-parser';
 import { hasErrorCode } from '#contracts';
 import { objectOf, parseJson } from '#messages';
+import type { ReplyReader } from '../providers/provider.js';
 import type { Reply } from './history/record-reply.js';
-import type { ReplyReader } from './providers/provider.js';
 import { brokenOff, type UpstreamAnswer, UpstreamError } from './upstream.js';
 
 /** An event spends some hundred bytes on a token, so a stream may be this much longer than a whole answer. */

@@ -2,8 +2,7 @@ import { request as httpRequest, type IncomingHttpHeaders, type IncomingMessage 
 import { request as httpsRequest } from 'node:https';
 import { pipeline, type Transform } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
-import type { Provider } from './providers/provider.js';
-import type { UpstreamRequest } from './upstream-request.js';
+import type { Provider } from '../providers/provider.js';
 
 /** They describe one connection or one spelling of a body, so they end at the proxy in both directions. */
 const ofOneHop =
@@ -25,6 +24,11 @@ export class UpstreamError extends Error {
   override readonly name = 'UpstreamError';
 }
 
+export interface UpstreamRequest {
+  readonly headers: IncomingHttpHeaders;
+  readonly body: string;
+}
+
 export interface UpstreamAnswer {
   readonly status: number;
   readonly headers: IncomingHttpHeaders;
@@ -32,14 +36,20 @@ export interface UpstreamAnswer {
   readonly body: AsyncIterable<Buffer>;
 }
 
-/**
- * Sends the request with the app's own headers, its provider key among them. Only the app ends a long wait: a
- * reply can take longer than `fetch` would allow.
- */
+/** The app's own headers, its provider key among them. */
+export function headersForUpstream({ headers }: IncomingMessage): IncomingHttpHeaders {
+  return {
+    ...passedOn(headers, notForUpstream),
+    'content-type': 'application/json',
+    'accept-encoding': 'identity',
+  };
+}
+
+/** Uses `node:http` because a reply can take longer than `fetch` would wait. Only the app ends the wait. */
 export async function callUpstream(
   { provider, baseUrl }: { provider: Provider; baseUrl: string },
   from: IncomingMessage,
-  { body, betas }: UpstreamRequest,
+  { headers, body }: UpstreamRequest,
   signal: AbortSignal,
 ): Promise<UpstreamAnswer> {
   signal.throwIfAborted();
@@ -48,15 +58,6 @@ export async function callUpstream(
   for (const [name, value] of new URLSearchParams(/\?.*/.exec(from.url ?? '')?.[0])) {
     if (!url.searchParams.has(name)) url.searchParams.set(name, value);
   }
-  const headers = {
-    ...passedOn(from.headers, notForUpstream),
-    'content-type': 'application/json',
-    'accept-encoding': 'identity',
-    ...(betas.length > 0 && {
-      'anthropic-beta': [from.headers['anthropic-beta'] ?? [], betas].flat().join(','),
-    }),
-  };
-
   const send = url.protocol === 'https:' ? httpsRequest : httpRequest;
   const answer = await new Promise<IncomingMessage>((resolve, reject) => {
     send(url, { method: 'POST', headers, signal }, resolve)

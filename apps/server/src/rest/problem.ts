@@ -4,14 +4,14 @@ import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException, Injecta
 import type { FastifyError, FastifyReply } from 'fastify';
 import { invalidField, problemOf, TurnlogError } from '#contracts';
 import { CallRecorder } from '../gateway/call-recorder.js';
+import { providers } from '../providers/providers.js';
 
 export const problemType = 'application/problem+json';
 
 /** The providers' SDKs show only `error.message`, and nothing of a problem. */
 const noProxyRoute = {
   code: 'not_found',
-  message:
-    'Turnlog: the proxy has only chat completions, under the base URL /proxy/openai/v1, and messages, under /proxy/anthropic.',
+  message: `Turnlog: the proxy has only ${providers.map(({ routeHint }) => routeHint).join(', and ')}.`,
 };
 
 export function sendProblem(reply: FastifyReply, error: TurnlogError): void {

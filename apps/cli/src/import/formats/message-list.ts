@@ -23,11 +23,12 @@ const listSchema = z.object({
 
 const timeFields = ['sentAt', 'createdAt', 'created_at', 'timestamp'];
 
-/** The types of item or part that only one format has. */
-const typesOf: Partial<Record<Format, RegExp>> = {
-  'ai-sdk': /^tool-(call|result)$/,
-  anthropic: /^(tool_use|tool_result|(redacted_)?thinking|document)$/,
-  'openai-responses': /^((in|out)put_text|input_(image|file)|\w+_call(_output)?)$/,
+/** `ownTypes` are the types of item or part that only this format has, by which a file's format is recognised. */
+const formatTraits: Partial<Record<Format, { ownTypes?: RegExp; refusesMessageId?: true }>> = {
+  openai: { refusesMessageId: true },
+  anthropic: { ownTypes: /^(tool_use|tool_result|(redacted_)?thinking|document)$/, refusesMessageId: true },
+  'openai-responses': { ownTypes: /^((in|out)put_text|input_(image|file)|\w+_call(_output)?)$/ },
+  'ai-sdk': { ownTypes: /^tool-(call|result)$/ },
 };
 
 export function isMessage(value: unknown): value is JsonObject {
@@ -78,7 +79,7 @@ function readMessage(
   const { weight, [timeField]: time, ...message } = sent;
   if (weight !== undefined) leftOut.add('training weights');
   if (typeof message.role === 'string') message.role = message.role.trim().toLowerCase();
-  if (format === 'openai' || format === 'anthropic') delete message.id;
+  if (formatTraits[format]?.refusesMessageId) delete message.id;
   return {
     message,
     sentAt: parseRecord(optionalTime, time, [...path, timeField]),
@@ -91,6 +92,8 @@ function formatOf(messages: readonly JsonObject[]): Format {
   const pieces = messages.flatMap((message) => [message, message.content].flat()).filter(isObject);
   const image = pieces.find(({ type }) => type === 'image');
   const byImage = image && ('source' in image ? 'anthropic' : 'ai-sdk');
-  const byType = formats.find((format) => pieces.some(({ type }) => typesOf[format]?.test(String(type))));
+  const byType = formats.find((format) =>
+    pieces.some(({ type }) => formatTraits[format]?.ownTypes?.test(String(type))),
+  );
   return byType ?? byImage ?? 'openai';
 }

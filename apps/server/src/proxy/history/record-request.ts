@@ -45,7 +45,7 @@ async function attemptRequest(admitted: History, call: ProxyCall): Promise<Asked
   if (opening || (userId !== undefined && userId !== known?.userId && !known?.userId)) {
     await execute('putConversation', { conversationId, userId, instructions: opening });
   } else if (!known && messages.length === 0) {
-    throw invalidField('messages', 'has nothing to answer. Send a user message.');
+    throw invalidField(provider.messagesField, 'has nothing to answer. Send a user message.');
   }
 
   const { unstored, ...head } = await placeMessages(admitted, call, {
@@ -82,11 +82,11 @@ async function attemptRequest(admitted: History, call: ProxyCall): Promise<Asked
 }
 
 /** An operation counts from the first message that it was given, and the app from the first that it sent. */
-function withSentPath(error: unknown, { sent }: ProxyCall, given: readonly Message[]): unknown {
+function withSentPath(error: unknown, { provider, sent }: ProxyCall, given: readonly Message[]): unknown {
   if (!hasErrorCode(error, 'invalid_request')) return error;
   const [found, index] = /^(?:append\.)?messages\[(\d+)\]/.exec(error.message) ?? [];
   const message = given[Number(index)];
   if (!found || !message) return error;
-  const path = `messages[${sent.indexOf(message)}]`;
+  const path = `${provider.messagesField}[${sent.indexOf(message)}]`;
   return new TurnlogError(error.code, error.message.replace(found, path), { path });
 }

@@ -75,8 +75,8 @@ export async function isOversized(text: string, { budget, counter }: Budget): Pr
   return (await runSteps(oversizeBound({ texts: [text] }, budget, { counter, counts }))) !== undefined;
 }
 
-function outputTokensOf({ fields }: ProxyCall): number | undefined {
-  for (const name of ['max_completion_tokens', 'max_tokens']) {
+function outputTokensOf({ provider, fields }: ProxyCall): number | undefined {
+  for (const name of provider.outputCapFields) {
     const tokens = fields[name];
     if (tokens == null) continue;
     if (typeof tokens !== 'number' || !Number.isInteger(tokens))

@@ -11,8 +11,8 @@ import {
 import { checkLimits } from '#memory';
 import { isObject, type Message, parseMessage } from '#messages';
 import { giveWay } from '#pacing';
+import type { Provider } from '../../providers/provider.js';
 import { readBody } from '../../rest/read-body.js';
-import type { Provider } from '../providers/provider.js';
 import { type ProxyHeaders, readHeaders } from './read-headers.js';
 
 /** Other requests get their turn after so many characters. */
@@ -32,12 +32,12 @@ export interface ProxyCall extends ProxyHeaders {
   /** The same fields, each as the text that was sent. */
   readonly members: ReadonlyMap<string, JsonText>;
   readonly model: string | undefined;
-  /** `messages`, as sent. */
+  /** Every message of the request. */
   readonly sent: readonly Message[];
   /** Those of them that belong in the history. */
   readonly messages: readonly Message[];
   readonly instructions: Instructions;
-  /** The start of the reply, where the app ends an Anthropic request with one. */
+  /** The start of the reply, if the provider allows that and the app has sent one. */
   readonly prefill: Message | undefined;
 }
 
@@ -50,17 +50,17 @@ export async function readCall(
   const text = await readBody(request, limits.requestBytes);
   const fields = readJson(text, limits.jsonDepth);
   if (!isObject(fields)) throw invalidField('body', 'expected a JSON object.');
-  checkLimits('resendMessages', { ...headers, messages: fields.messages }, limits);
-  const { model, system } = fields;
+  const { format, messagesField, systemField } = provider;
+  const { model, [messagesField]: given } = fields;
+  checkLimits('resendMessages', { ...headers, messages: given }, limits);
   if (model != null && typeof model !== 'string') throw invalidField('model', 'expected a string.');
 
-  const sent = await parseMessages(provider, fields.messages);
-  const isAnthropic = provider.format === 'anthropic';
-  const prefill = isAnthropic && sent.at(-1)?.role === 'assistant' ? sent.at(-1) : undefined;
+  const sent = await parseMessages(provider, given);
+  const prefill = provider.allowsPrefill && sent.at(-1)?.role === 'assistant' ? sent.at(-1) : undefined;
   const { messages, instructions } = splitInstructions(prefill ? sent.slice(0, -1) : sent);
-  if (isAnthropic && system != null) {
-    const json = writeJson({ role: 'system', content: system });
-    instructions.opening.unshift(parseMessage('anthropic', json, ['system']));
+  if (systemField && fields[systemField] != null) {
+    const json = writeJson({ role: 'system', content: fields[systemField] });
+    instructions.opening.unshift(parseMessage(format, json, [systemField]));
   }
   const members = exactMembers(text);
   return {
@@ -76,9 +76,9 @@ export async function readCall(
   };
 }
 
-async function parseMessages({ format }: Provider, given: unknown): Promise<Message[]> {
+async function parseMessages({ format, messagesField }: Provider, given: unknown): Promise<Message[]> {
   if (!Array.isArray(given) || given.length === 0) {
-    throw invalidField('messages', 'expected a list of at least one message.');
+    throw invalidField(messagesField, 'expected a list of at least one message.');
   }
   const messages: Message[] = [];
   let unpaused = 0;
@@ -88,7 +88,7 @@ async function parseMessages({ format }: Provider, given: unknown): Promise<Mess
       await giveWay();
       unpaused = 0;
     }
-    messages.push(parseMessage(format, text, ['messages', index]));
+    messages.push(parseMessage(format, text, [messagesField, index]));
   }
   return messages;
 }

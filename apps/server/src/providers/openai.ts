@@ -90,9 +90,13 @@ export const openai: Provider = {
   format: 'openai',
   operation: 'proxyOpenai',
   route: '/proxy/openai/v1/chat/completions',
+  routeHint: 'chat completions, under the base URL /proxy/openai/v1',
   variable: 'TURNLOG_PROXY_OPENAI_URL',
   upstreamPath: (base) => `${base}/chat/completions`,
+  messagesField: 'messages',
   promptFields: ['functions', 'response_format'],
+  outputCapFields: ['max_completion_tokens', 'max_tokens'],
+  allowsPrefill: false,
   readerFor: ({ n }) => new ChatReader(typeof n === 'number' && n > 1 ? n : 1),
   errorBody: ({ status, code, detail, path = null, requiredTokens }) => ({
     error: {

@@ -1,7 +1,7 @@
-import { type JsonObject, JsonText } from '#contracts';
-import { isObject, objectOf, objectsOf, parseJson, stringOf } from '#messages';
+import { type JsonObject, JsonText, writeJson } from '#contracts';
+import { isObject, leavingCacheMarksFor, objectOf, objectsOf, parseJson, stringOf } from '#messages';
 import { joinDeltas } from './join-deltas.js';
-import type { Provider, ReplyReader } from './provider.js';
+import type { OutgoingRequest, Provider, ReplyReader } from './provider.js';
 
 const cutOffReasons = new Set<unknown>(['max_tokens', 'model_context_window_exceeded', 'refusal']);
 
@@ -113,14 +113,45 @@ class MessageReader implements ReplyReader {
   }
 }
 
+/** The API allows only a few `cache_control` marks in a request. Those outside the messages are kept first. */
+function withinCacheMarkLimit(request: OutgoingRequest): OutgoingRequest {
+  const { fields, messages, sentFields } = request;
+  if (!messages.some((json) => json.includes('cache_control'))) return request;
+  const blocks = [fields.system, fields.tools].flatMap((value) => parseJson(writeJson(value)));
+  const { cache_control } = sentFields;
+  return { ...request, messages: leavingCacheMarksFor([...blocks, { cache_control }], messages) };
+}
+
+/** Adds the `thinking` settings and the betas that the prompt needs, unless the app has turned thinking off. */
+function withThinkingOptions(request: OutgoingRequest, needed: JsonObject): OutgoingRequest {
+  const { fields, headers, sentFields } = request;
+  const thinking: JsonObject = { type: 'adaptive', ...objectOf(sentFields.thinking) };
+  if (!needed.thinking || thinking.type === 'disabled') return request;
+  return {
+    ...request,
+    fields: { ...fields, thinking: { ...objectOf(needed.thinking), ...thinking } },
+    headers: {
+      ...headers,
+      'anthropic-beta': [headers['anthropic-beta'] ?? [], needed.betas].flat().join(','),
+    },
+  };
+}
+
 export const anthropic: Provider = {
   format: 'anthropic',
   operation: 'proxyAnthropic',
   route: '/proxy/anthropic/v1/messages',
+  routeHint: 'messages, under /proxy/anthropic',
   variable: 'TURNLOG_PROXY_ANTHROPIC_URL',
   // The official SDK's base URL has no `/v1`, and the AI SDK's has.
   upstreamPath: (base) => `${base.replace(/\/v1$/, '')}/v1/messages`,
+  messagesField: 'messages',
+  systemField: 'system',
   promptFields: ['output_config', 'output_format'],
+  outputCapFields: ['max_completion_tokens', 'max_tokens'],
+  allowsPrefill: true,
+  adjustRequest: (request, options) =>
+    withThinkingOptions(withinCacheMarkLimit(request), objectOf(options.anthropic)),
   readerFor: (_fields, prefill) => new MessageReader(prefill),
   errorBody: ({ status, code, detail, path, requiredTokens }) => ({
     type: 'error',
