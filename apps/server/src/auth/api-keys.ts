@@ -14,13 +14,16 @@ const secretPattern = /^tl_([0-9a-f]{16})_[0-9a-f]{48}$/;
 
 /** How long an instance may go on without seeing a key that another has made or revoked. */
 const staleMs = 2000;
+const cacheBytes = 16 << 20;
+/** An upper bound, since an entry is cached before it is read. With the longest name and tenant it takes 1.3 kB. */
+const entryBytes = 1536;
 
 /** A revoked key keeps its record, so a store that ever had a key never looks keyless again. */
 export class ApiKeys {
-  private readonly recent = new LRUCache<string, Promise<StoredKey | undefined>>({
-    // With `max`, the cache would allocate all of its places at once.
-    maxSize: 100_000,
-    sizeCalculation: () => 1,
+  /** Saves a read of the store for each call, and for each item of a stream. It remembers unknown ids too. */
+  private readonly cache = new LRUCache<string, Promise<StoredKey | undefined>>({
+    maxSize: cacheBytes,
+    sizeCalculation: () => entryBytes,
     ttl: staleMs,
   });
   private hasHadKey = false;
@@ -40,7 +43,7 @@ export class ApiKeys {
   /** The key that a secret belongs to, revoked or not. */
   async identify(secret: string): Promise<Key | undefined> {
     const [, digits] = secretPattern.exec(secret) ?? [];
-    const stored = digits === undefined ? undefined : await this.readRecent(`key_${digits}`);
+    const stored = digits === undefined ? undefined : await this.readCached(`key_${digits}`);
     if (!stored) return undefined;
     this.hasHadKey = true;
     const isMatch = timingSafeEqual(Buffer.from(hashOf(secret)), Buffer.from(stored.secretHash));
@@ -70,12 +73,12 @@ export class ApiKeys {
     return key;
   }
 
-  private readRecent(keyId: string): Promise<StoredKey | undefined> {
-    let reading = this.recent.get(keyId);
+  private readCached(keyId: string): Promise<StoredKey | undefined> {
+    let reading = this.cache.get(keyId);
     if (!reading) {
       reading = this.read(keyId);
-      this.recent.set(keyId, reading);
-      reading.catch(() => this.recent.delete(keyId));
+      this.cache.set(keyId, reading);
+      reading.catch(() => this.cache.delete(keyId));
     }
     return reading;
   }
@@ -86,7 +89,7 @@ export class ApiKeys {
 
   private async write(stored: StoredKey): Promise<void> {
     await this.records.put(recordKind, stored.key.keyId, stored);
-    this.recent.delete(stored.key.keyId);
+    this.cache.delete(stored.key.keyId);
   }
 }
 

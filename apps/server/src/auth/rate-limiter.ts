@@ -6,12 +6,15 @@ import { Config } from '../config/config.js';
 import type { KeyHolder } from './authenticator.js';
 
 const minuteMs = 60_000;
+/** Only an authenticated caller gets a bucket. Beyond this, the longest idle key loses its own and starts full again. */
+const maxBuckets = 100_000;
 
 /** A token bucket for each key, on this instance. It holds a minute's calls and refills evenly. */
 @Injectable()
 export class RateLimiter {
   private readonly buckets = new LRUCache<string, { calls: number; at: number }>({
-    maxSize: 100_000,
+    // With `max`, the memory for all of them would be allocated at once.
+    maxSize: maxBuckets,
     sizeCalculation: () => 1,
   });
 
