@@ -24,12 +24,11 @@ async function inTransaction<Result>(database: string, work: (run: Run) => Promi
   return result;
 }
 
-/** Backs up every table, as the database's own tools do. The answer restores them in place, under any server. */
-export async function backUpDatabase(database: string) {
-  const isPostgres = database.startsWith('postgres');
-  const tables = await inTransaction(database, async (run) => {
+/** The rows of every table, by its name. */
+export function readTables(database: string) {
+  return inTransaction(database, async (run) => {
     const names = await run(
-      isPostgres
+      database.startsWith('postgres')
         ? `select tablename as name from pg_tables where schemaname = 'public'`
         : `select name from sqlite_schema where type = 'table'`,
     );
@@ -37,6 +36,12 @@ export async function backUpDatabase(database: string) {
     for (const { name } of names) rows.set(String(name), await run(`select * from ${String(name)}`));
     return rows;
   });
+}
+
+/** Backs up every table, as the database's own tools do. The answer restores them in place, under any server. */
+export async function backUpDatabase(database: string) {
+  const isPostgres = database.startsWith('postgres');
+  const tables = await readTables(database);
   return () =>
     inTransaction(database, async (run) => {
       if (isPostgres) await run(`lock ${[...tables.keys()].join()}`);

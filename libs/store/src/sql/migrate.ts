@@ -3,21 +3,21 @@ import type { Database } from './database.js';
 import { migrations } from './schema.js';
 import { compile, plainQuery } from './statement.js';
 
-/** Brings the schema up to date. Any number of instances may run it at once. */
-export async function migrate(database: Database): Promise<void> {
+/** Brings the schema up to date, or refuses a newer one and leaves it unchanged. Instances may run it at once. */
+export async function migrate(database: Database, known = migrations): Promise<void> {
   const { build, ddl } = database.dialect;
   const createVersions = 'create table if not exists turnlog_migrations (version integer primary key)';
   await database.commit([...ddl.lock, createVersions].map(plainQuery));
 
   const applied = await database.read(compile(build.selectFrom('turnlog_migrations').select('version')));
   const current = Math.max(0, ...applied.map((row) => row.version));
-  if (current > migrations.length) {
+  if (current > known.length) {
     throw new StoreRefused(
-      `The database was written by a newer release of Turnlog (schema ${current}, where this release knows ${migrations.length}). Upgrade Turnlog.`,
+      `The database was written by a newer release of Turnlog (schema ${current}, where this release knows ${known.length}). Upgrade Turnlog.`,
     );
   }
 
-  for (const [index, migration] of migrations.slice(current).entries()) {
+  for (const [index, migration] of known.slice(current).entries()) {
     // Of racing instances one claims the version. The others wait for its commit, and then do nothing.
     const claim = build
       .insertInto('turnlog_migrations')

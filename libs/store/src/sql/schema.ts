@@ -26,7 +26,11 @@ export interface Tables {
   vectors: { stream_id: number; model: number; revision: number; sealed: Buffer };
 }
 
-/** Version n of the schema is the first n of these. A released one never changes. */
+/**
+ * Version n of the schema is the first n of these. A released one never changes. A release refuses to open a store
+ * with more migrations than it knows, and checks no other version there. So a release that raises the version of
+ * the events or of the prompt renderer must append a migration too, even an empty one: `() => []`.
+ */
 export const migrations: readonly ((ddl: Dialect['ddl']) => string[])[] = [
   ({ serial, integer, bytes, clustered, log }) => [
     `create table settings (name text primary key, value text not null) ${clustered}`,
