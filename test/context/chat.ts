@@ -1,4 +1,4 @@
-import { assemblePrompt, describeSelection, planPrompt } from '#context';
+import { assemblePrompt, describeSelection, planPrompt, PromptCaches } from '#context';
 import type { PromptContent, PromptContents, PromptInputs, PromptOptions, Recalled } from '#context';
 import { defaultSettings, type Format, type Settings } from '#contracts';
 import * as conversation from '#conversation';
@@ -19,6 +19,7 @@ export class Chat {
   readonly state = conversation.initialState();
   readonly contents = new Map<number, PromptContent>();
   readonly settings: Settings;
+  caches: PromptCaches | undefined = new PromptCaches();
 
   constructor(settings: Partial<Settings> = {}) {
     this.settings = { ...defaultSettings, ...settings };
@@ -95,7 +96,7 @@ export class Chat {
   plan({ instructions, tools, documents, recall, ...chosen }: Request) {
     const { strategy, keepTurns } = this.settings;
     const options = { strategy, keepTurns, format: 'openai' as const, ...chosen };
-    return planPrompt(this.state, options, { instructions, tools, documents }, recall);
+    return planPrompt(this.state, options, { instructions, tools, documents }, recall, this.caches);
   }
 
   /** Only what was asked for, as a store would give it. */

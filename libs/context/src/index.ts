@@ -1,5 +1,6 @@
 export { assemblePrompt } from './assemble/assemble-prompt.js';
 export { FarOverBudget, refuseOversized } from './assemble/refuse-oversized.js';
+export { PromptCaches } from './caches/prompt-caches.js';
 export { planPrompt, type PromptPlan } from './plan/plan-prompt.js';
 export type {
   PromptContent,

@@ -1,6 +1,6 @@
 import type { Format, Strategy } from '#contracts';
 import type { ConversationState, MessageEntry, SummaryContent } from '#conversation';
-import { counterFor, type Message, type Target, type Tokenizer } from '#messages';
+import type { Message, Tokenizer } from '#messages';
 
 export type PromptSource = Pick<ConversationState, 'head' | 'transcript' | 'summaries'>;
 
@@ -48,7 +48,7 @@ export interface SummaryRevisionContent {
 export type PromptContent =
   MessageContent | { readonly kind: 'pin'; readonly text: string } | SummaryRevisionContent;
 
-/** By the revision of the event. Work is memoized on these objects, so they must never change. */
+/** By the revision of the event. Caches are keyed by these objects, so they must never change. */
 export type PromptContents = ReadonlyMap<number, PromptContent>;
 
 export function contentOf<Kind extends PromptContent['kind']>(
@@ -58,8 +58,4 @@ export function contentOf<Kind extends PromptContent['kind']>(
 ): Extract<PromptContent, { kind: Kind }> | undefined {
   const content = contents.get(revision);
   return content?.kind === kind ? (content as Extract<PromptContent, { kind: Kind }>) : undefined;
-}
-
-export function targetOf(choice: Pick<PromptOptions, 'format' | 'model' | 'tokenizer'>): Target {
-  return { format: choice.format, counter: counterFor(choice) };
 }

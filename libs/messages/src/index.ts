@@ -32,9 +32,10 @@ export { overheadOf, renderPrompt } from './render/render-prompt.js';
 export type { Adjustment, Overhead, PromptRequest, RenderedPrompt } from './render/render-prompt.js';
 export type { AdjustmentKind, Stub, Target, TurnMessage } from './render/rendering.js';
 export { canonicalText, gistOf, sameMessage } from './same-message.js';
-export { clearTextCaches } from './tokens/text-caches.js';
+export { TextCache } from './text-cache.js';
+export { clearTokenizerCache as clearTextCaches } from './tokens/encoding.js'; // RENAMED
 export { counterFor, type CounterChoice, type TokenCounter } from './models/counter.js';
-export { countTokens, cutToTokens } from './tokens/encoding.js';
+export { clearTokenizerCache, countTokens, cutToTokens } from './tokens/encoding.js';
 export { bindsThinking, tokenizers, type Tokenizer } from './models/model-traits.js';
 export { oversizeBound } from './models/oversize.js';
 export { type Steps, TokenCounts } from './tokens/pausing.js';

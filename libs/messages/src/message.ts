@@ -51,6 +51,7 @@ export class Message {
   renderings: unknown;
   #tokens: number | undefined;
   #passages: readonly Passage[] | undefined;
+  #unspacedText: string | undefined;
 
   constructor(
     readonly format: Format,
@@ -94,6 +95,19 @@ export class Message {
   /** Its plain text, for summaries and search: no reasoning and no base64. */
   get passages(): readonly Passage[] {
     return (this.#passages ??= passagesOf(this.entries));
+  }
+
+  /** What the speaker wrote, without the reasoning, attachments and tool data that clients drop or respell. */
+  get spokenText(): string {
+    let text = '';
+    for (const { parts } of this.entries)
+      for (const part of parts) if (part.kind === 'text') text += part.text;
+    return text;
+  }
+
+  /** The spoken text without white space, which SDKs also respell. */
+  get unspacedText(): string {
+    return (this.#unspacedText ??= this.spokenText.replaceAll(/\s/g, ''));
   }
 
   #total({ textTokens, attachments }: Weight): number {

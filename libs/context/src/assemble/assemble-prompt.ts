@@ -4,7 +4,7 @@ import { measureItem, overheadOf, type RenderedPrompt } from '#messages';
 import type { PromptPlan } from '../plan/plan-prompt.js';
 import { contentOf, type PromptContents } from '../request.js';
 import { pinNote } from '../render/v1/wording.js';
-import { rendererVersion, renderSelection } from '../render/renderers.js';
+import { renderers, rendererVersion, renderSelection } from '../render/renderers.js';
 import { instructionItems } from '../render/v1/render.js';
 import { extendRuns, type Adjusted, type Selection, type Span } from '../selection/selection.js';
 import { sum } from '../sum.js';
@@ -114,7 +114,7 @@ export function assemblePrompt(
   const filler = new Filler(plan, scale);
   const render = (filling: Filling): { selection: Selection; rendered: RenderedPrompt } => {
     const selection = selectionOf(plan, mandatory, filling);
-    const rendered = renderSelection(selection, tag, inputs, contents);
+    const rendered = renderSelection(selection, tag, inputs, contents, renderers, plan.caches);
     selection.tokens = rendered.tokens;
     selection.adjustments = unlessEmpty(adjustmentsOf(plan, filling, rendered));
     return { selection, rendered };

@@ -1,5 +1,5 @@
 import type { Turn } from '#conversation';
-import type { SummaryBlock } from '../plan/known-sizes.js';
+import type { SummaryBlock } from '../caches/known-sizes.js';
 import { shares, type Layout } from '../plan/layouts.js';
 import type { PromptPlan } from '../plan/plan-prompt.js';
 import { longTurn } from '../plan/recent-turns.js';
@@ -126,7 +126,7 @@ export class Filler {
     const turns = [...past.turns, latest];
     if (plan.recalled.length === 0) return { summaries: past.summaries, turns, recalled: [], hasOverflowed };
     const sent = new Set(turns.map(({ turn }) => turn));
-    const forLoop = scale.target.counter.bindsThinking && plan.inputs.tools ? loopShare * roomTokens : 0;
+    const forLoop = scale.plan.target.counter.bindsThinking && plan.inputs.tools ? loopShare * roomTokens : 0;
     const hits = plan.recalled.filter(({ turn }) => !sent.has(turn));
     const spareTokens = roomTokens - past.tokens - Math.max(latest.tokens, forLoop);
     return { ...this.recall(past, hits, spareTokens), turns, hasOverflowed };

@@ -1,30 +1,18 @@
 import { readableMessages, type Turn } from '#conversation';
-import type { TokenCounter } from '#messages';
-import type { MessageContent } from '../request.js';
 import { dateLine, recalledLines, recallHeading } from '../render/v1/wording.js';
 import { sum } from '../sum.js';
 import type { Scale, SentTurn } from './token-meter.js';
 
-const lineCounts = new WeakMap<MessageContent, { counter: TokenCounter; tokens: number }>();
-
-function lineTokens(content: MessageContent, counter: TokenCounter): number {
-  const known = lineCounts.get(content);
-  if (known?.counter === counter) return known.tokens;
-  const tokens = counter.countText(recalledLines(content));
-  lineCounts.set(content, { counter, tokens });
-  return tokens;
-}
-
 /** The best turns that fit, in turn order. The best one also pays for the heading, and each date is paid once. */
 export function fitRecalled(scale: Scale, bestFirst: readonly Turn[], roomTokens: number): SentTurn[] {
-  const { counter } = scale.target;
+  const { counter } = scale.plan.target;
   const chosen: SentTurn[] = [];
   const dates = new Set<string>();
   let left = roomTokens;
   for (const turn of bestFirst) {
     const entries = readableMessages(turn);
     const messages = scale.messagesOf(entries);
-    const textTokens = sum(messages, (content) => lineTokens(content, counter));
+    const textTokens = sum(messages, (content) => counter.countText(recalledLines(content)));
     if (textTokens === 0 || textTokens > left) continue;
     const date = dateLine(messages[0]!);
     const headingTokens = chosen.length === 0 ? scale.note(`${recallHeading}\n`) : 0;

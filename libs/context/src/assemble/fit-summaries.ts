@@ -1,8 +1,7 @@
-import type { AllowedSummaries, SummaryBlock } from '../plan/known-sizes.js';
-import type { Layout } from '../plan/layouts.js';
+import type { SummaryAllowance, SummaryBlock } from '../caches/known-sizes.js';
 import { contentOf } from '../request.js';
 import { summaryNote } from '../render/v1/wording.js';
-import { factsOf, type Source } from './cover-facts.js';
+import { CoverAnalysis, type Source } from '../caches/cover-analysis.js';
 import type { Scale } from './token-meter.js';
 import { SummaryFitter } from './summary-fitter.js';
 
@@ -12,7 +11,7 @@ const preferenceWeight = 45;
 const noSummaries: SummaryBlock = { notes: [], tokens: 0, constraintsLeftOut: 0, shortened: 0 };
 const noTurns: ReadonlySet<number> = new Set();
 
-function sourcesOf({ contents }: Scale, { summaries }: Pick<Layout, 'summaries'>): Source[] {
+function sourcesOf({ contents }: Scale, { summaries }: SummaryAllowance): Source[] {
   const sources: Source[] = [];
   for (const { revision } of summaries) {
     const summary = contentOf(contents, 'summary', revision);
@@ -21,15 +20,24 @@ function sourcesOf({ contents }: Scale, { summaries }: Pick<Layout, 'summaries'>
   return sources;
 }
 
+function analysisOf({ plan: { caches, target } }: Scale, sources: readonly Source[]): CoverAnalysis {
+  const last = sources.at(-1)!.summary;
+  let analysis = caches.covers.get(last);
+  if (!analysis?.isFor(sources, target.counter))
+    caches.covers.set(last, (analysis = new CoverAnalysis(sources, target.counter)));
+  return analysis;
+}
+
 /** The summaries of a layout within its allowance. The constraints of `quotedTurns` and their corrections go first. */
-export function fitSummaries(scale: Scale, layout: AllowedSummaries, quotedTurns = noTurns): SummaryBlock {
-  const { known, amendedRevision, target } = scale;
+export function fitSummaries(scale: Scale, layout: SummaryAllowance, quotedTurns = noTurns): SummaryBlock {
+  const { known } = scale;
+  const { amendedRevision } = scale.plan;
   const sources = sourcesOf(scale, layout);
   if (sources.length === 0) return noSummaries;
   const isUsual = quotedTurns.size === 0 && sources.length === layout.summaries.length;
   let block = isUsual ? known.block(layout, amendedRevision) : undefined;
   if (block) return block;
-  block = new SummaryFitter(scale, factsOf(sources, target.counter), quotedTurns).fit(layout);
+  block = new SummaryFitter(scale, analysisOf(scale, sources), quotedTurns).fit(layout);
   if (isUsual) known.keepBlock(layout, amendedRevision, block);
   return block;
 }
@@ -37,7 +45,7 @@ export function fitSummaries(scale: Scale, layout: AllowedSummaries, quotedTurns
 /** Those of `turns` that state a rule or a preference whose correction the block leaves out. */
 export function uncorrectedTurns(
   scale: Scale,
-  layout: Pick<Layout, 'summaries'>,
+  layout: SummaryAllowance,
   block: SummaryBlock,
   turns: ReadonlySet<number>,
 ): Set<number> {
@@ -45,10 +53,12 @@ export function uncorrectedTurns(
   const sources = sourcesOf(scale, layout);
   const shown = sources
     .flatMap(({ revision, summary }) =>
-      block.notes.filter((row) => row[3] === revision).map((row) => summaryNote(summary, scale.tag, row[6])),
+      block.notes
+        .filter((row) => row[3] === revision)
+        .map((row) => summaryNote(summary, scale.plan.tag, row[6], scale.plan.caches)),
     )
     .join('\n');
-  const uncorrected = factsOf(sources, scale.target.counter).pool.uncorrected(
+  const uncorrected = analysisOf(scale, sources).pool.uncorrected(
     ({ turn, weight }) => turns.has(turn) && weight >= preferenceWeight,
     (quote) => shown.includes(quote),
   );

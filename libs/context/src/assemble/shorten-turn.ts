@@ -64,7 +64,7 @@ export class TurnShortener {
       const least = this.stretch(this.core, [scope, 0]);
       if (least.tokens > roomTokens) continue;
       const spare = newestShare * (roomTokens - least.tokens);
-      const storedSpare = spare / this.scale.target.counter.margin;
+      const storedSpare = spare / this.scale.plan.target.counter.margin;
       const messages = this.core.flat();
       const bulky = messages.filter(({ entry }) => entry.tokens > storedSpare / messages.length).length;
       for (let each = storedSpare / Math.max(1, bulky); each >= leastSearchedTokens; each *= 0.7) {
@@ -80,7 +80,7 @@ export class TurnShortener {
   private startOfWhole(roomTokens: number, stepTokens: number): number {
     const storedTokens = (exchange: Exchange = []): number => sum(exchange, ({ entry }) => entry.tokens);
     const stepOf = (offset: number): number =>
-      Math.floor((offset * this.scale.target.counter.margin) / stepTokens);
+      Math.floor((offset * this.scale.plan.target.counter.margin) / stepTokens);
     let start = this.older.length;
     let offset = this.long.turn.tokens - storedTokens(this.core[1]);
     let tokens = 0;

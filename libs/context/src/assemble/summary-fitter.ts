@@ -1,10 +1,10 @@
 import type { Constraint } from '#conversation';
 import { cutToTokens } from '#messages';
-import type { Allowance, SummaryBlock } from '../plan/known-sizes.js';
+import type { SummaryAllowance, SummaryBlock } from '../caches/known-sizes.js';
 import { summaryHeading, summaryNote } from '../render/v1/wording.js';
 import type { Excerpt, SummaryNote } from '../selection/selection.js';
 import { sum } from '../sum.js';
-import type { CoverFacts, Source } from './cover-facts.js';
+import type { CoverAnalysis, Source } from '../caches/cover-analysis.js';
 import type { Scale } from './token-meter.js';
 
 /** From this weight a constraint is a hard rule, which does not give way to recall. */
@@ -25,14 +25,16 @@ export class SummaryFitter {
 
   constructor(
     private readonly scale: Scale,
-    private readonly facts: CoverFacts,
+    private readonly facts: CoverAnalysis,
     private readonly quotedTurns: ReadonlySet<number>,
   ) {
     this.sources = facts.sources;
-    this.headingTokens = sum(facts.sources, ({ summary }) => scale.note(summaryHeading(summary, scale.tag)));
+    this.headingTokens = sum(facts.sources, ({ summary }) =>
+      scale.note(summaryHeading(summary, scale.plan.tag)),
+    );
   }
 
-  fit({ summaryTokens, ruleTokens }: Allowance): SummaryBlock {
+  fit({ summaryTokens, ruleTokens }: SummaryAllowance): SummaryBlock {
     const allowance =
       ruleTokens > 0 ? Math.max(summaryTokens, Math.min(ruleTokens, this.ruleNeed())) : summaryTokens;
     const whole = this.facts.textsShowAll ? this.block([], true) : undefined;
@@ -96,7 +98,7 @@ export class SummaryFitter {
       const share = Math.max(left / (bySize.length - rank), Math.min(left, leastTextTokens));
       if (size > share && share < leastTextTokens) break;
       const { text } = this.sources[place]!.summary.content;
-      const storedShare = Math.floor(share / this.scale.target.counter.margin) - 2;
+      const storedShare = Math.floor(share / this.scale.plan.target.counter.margin) - 2;
       lengths.set(place, size <= share ? text.length : cutToTokens(text, storedShare).length);
       left -= Math.min(size, share);
     }
@@ -129,14 +131,14 @@ export class SummaryFitter {
   }
 
   private block(excerpts: Excerpts, keepsEmpty: boolean): SummaryBlock {
-    const { tag } = this.scale;
+    const { tag, caches } = this.scale.plan;
     const notes: SummaryNote[] = [];
     const texts: string[] = [];
     let shortened = 0;
     for (const [place, { revision, summary }] of this.sources.entries()) {
       const { firstTurn, lastTurn, summaryId, summaryRevision, content } = summary;
       const excerpt = excerpts[place];
-      const text = summaryNote(summary, tag, excerpt);
+      const text = summaryNote(summary, tag, excerpt, caches);
       const heading = summaryHeading(summary, tag);
       const isWhole = !excerpt || text === `${heading}\n${content.text}`;
       if (!isWhole) shortened++;

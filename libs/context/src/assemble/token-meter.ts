@@ -1,7 +1,7 @@
 import { redactionMark } from '#contracts';
 import { readableMessages, toRuns, type MessageEntry, type Turn } from '#conversation';
-import { measureItem, measureMessages, type Target } from '#messages';
-import { KnownSizes } from '../plan/known-sizes.js';
+import { measureItem, measureMessages } from '#messages';
+import type { KnownSizes } from '../caches/known-sizes.js';
 import type { PromptPlan } from '../plan/plan-prompt.js';
 import { contentOf, type MessageContent, type PromptContents } from '../request.js';
 import { note, turnMessage, type Treatment } from '../render/v1/render.js';
@@ -18,21 +18,13 @@ export interface SentTurn {
 
 /** Measures content exactly as it will be rendered. */
 export class Scale {
-  readonly target: Target;
   readonly known: KnownSizes;
-  readonly tag: string;
-  readonly amendedRevision: number;
-  private readonly latestTurn: number | undefined;
 
   constructor(
-    plan: PromptPlan,
+    readonly plan: PromptPlan,
     readonly contents: PromptContents,
   ) {
-    this.target = plan.target;
-    this.known = KnownSizes.of(plan.target.counter);
-    this.tag = plan.tag;
-    this.amendedRevision = plan.amendedRevision;
-    this.latestTurn = plan.latest?.turn.turn;
+    this.known = plan.caches.sizesFor(plan.target.counter);
   }
 
   messagesOf(entries: readonly MessageEntry[]): MessageContent[] {
@@ -42,21 +34,21 @@ export class Scale {
   }
 
   note(text: string): number {
-    return measureItem(note(text), this.target);
+    return measureItem(note(text), this.plan.target);
   }
 
   /** The messages of one turn, or of some of its exchanges. */
   messages(messages: readonly MessageContent[], stub?: Treatment['stub']): number {
-    const treatment = { tag: this.tag, dropReasoning: this.dropsReasoning(messages[0]?.turn), stub };
+    const treatment = { tag: this.plan.tag, dropReasoning: this.dropsReasoning(messages[0]?.turn), stub };
     return measureMessages(
       messages.map((content) => turnMessage(content, treatment)),
-      this.target,
+      this.plan.target,
     );
   }
 
   whole(turn: Turn): SentTurn {
     const entries = readableMessages(turn);
-    const sizes = turn.turn === this.latestTurn ? undefined : this.known.earlierTurns;
+    const sizes = turn.turn === this.plan.latest?.turn.turn ? undefined : this.known.earlierTurns;
     let tokens = sizes?.get(turn);
     if (tokens === undefined) {
       const messages = this.messagesOf(entries);
@@ -79,6 +71,6 @@ export class Scale {
 
   /** Nothing tells whether an earlier turn's thinking was made under this prefix. */
   private dropsReasoning(turn: number | undefined): boolean {
-    return this.target.counter.bindsThinking && turn !== this.latestTurn;
+    return this.plan.target.counter.bindsThinking && turn !== this.plan.latest?.turn.turn;
   }
 }

@@ -1,5 +1,5 @@
 import type { Turn } from '#conversation';
-import type { UsableSummary } from './cover.js';
+import type { SummaryAllowance } from '../caches/known-sizes.js';
 import { ladder, steppedCuts } from './cuts.js';
 import type { RecentTurns } from './recent-turns.js';
 
@@ -19,14 +19,10 @@ export const shares = {
 export const stepShare = 0.7;
 
 /** One way to fill a prompt up to its latest turn. Sizes are in the model's tokens. */
-export interface Layout {
+export interface Layout extends SummaryAllowance {
   /** The recent turns from this index on go verbatim, if they are within `recentTokens`. */
   readonly cut: number;
   readonly recentTokens: number;
-  readonly summaries: readonly UsableSummary[];
-  readonly summaryTokens: number;
-  /** Summaries may take this much where their hard rules need it. */
-  readonly ruleTokens: number;
   readonly uncovered: readonly Turn[];
   readonly uncoveredTokens: number;
   /** Where set, the tool results of the recent turns are cut to this many stored tokens a message. */

@@ -1,7 +1,7 @@
 import type { MessageEntry, Pin, Transcript, Turn } from '#conversation';
-import { measureItem, overheadOf, type Target } from '#messages';
-import { KnownSizes } from './known-sizes.js';
-import { targetOf } from '../request.js';
+import { counterFor, measureItem, overheadOf, type Target } from '#messages';
+import type { KnownSizes } from '../caches/known-sizes.js';
+import { PromptCaches } from '../caches/prompt-caches.js';
 import type { PromptInputs, PromptOptions, PromptSource, Recalled } from '../request.js';
 import { documentNote } from '../render/v1/wording.js';
 import { note } from '../render/v1/render.js';
@@ -30,6 +30,7 @@ export interface PromptPlan {
   readonly options: PromptOptions;
   readonly inputs: PromptInputs;
   readonly target: Target;
+  readonly caches: PromptCaches;
   /** The stored ones, unless the request replaces them. */
   readonly instructions: readonly MessageEntry[];
   readonly pins: readonly Pin[];
@@ -117,10 +118,11 @@ export function planPrompt(
   options: PromptOptions,
   inputs: PromptInputs,
   recall?: Recalled,
+  caches = new PromptCaches(),
 ): PromptPlan {
   const { head, transcript } = source;
   const { budget, strategy, keepTurns } = options;
-  const target = targetOf(options);
+  const target = { format: options.format, counter: counterFor(options), cache: caches.texts };
   const { margin, bindsThinking } = target.counter;
   const [latestTurn] = transcript.readableBackFrom(head.latestTurn);
   const latest = latestTurn && longTurn(latestTurn, (overfetch * budget) / margin);
@@ -145,6 +147,7 @@ export function planPrompt(
     options,
     inputs,
     target,
+    caches,
     instructions,
     pins,
     documentTokens,
@@ -177,7 +180,7 @@ export function planPrompt(
     ({ cut, recentTokens }) => recent.tokensFrom(cut) * margin <= overfetch * recentTokens,
   );
   const offered = withoutKnownMisfits(likely, recent, {
-    known: KnownSizes.of(target.counter),
+    known: caches.sizesFor(target.counter),
     amendedRevision: head.amendedRevision,
     mostTokens: budget - givenTokens - space.documentTokens,
   });

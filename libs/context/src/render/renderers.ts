@@ -1,5 +1,6 @@
 import { TurnlogError } from '#contracts';
 import type { RenderedPrompt } from '#messages';
+import type { PromptCaches } from '../caches/prompt-caches.js';
 import type { PromptContents, PromptInputs } from '../request.js';
 import type { Selection } from '../selection/selection.js';
 import { renderV1 } from './v1/render.js';
@@ -14,6 +15,7 @@ type Renderer = (
   tag: string,
   inputs: PromptInputs,
   contents: PromptContents,
+  caches?: PromptCaches,
 ) => RenderedPrompt;
 
 /** By the version that a receipt names. */
@@ -31,9 +33,10 @@ export function renderSelection(
   inputs: PromptInputs,
   contents: PromptContents,
   table = renderers,
+  caches?: PromptCaches,
 ): RenderedPrompt {
   const render = table[selection.renderer];
-  if (render) return render(selection, tag, inputs, contents);
+  if (render) return render(selection, tag, inputs, contents, caches);
   throw new TurnlogError(
     'internal',
     `This prompt was recorded by a newer release, with renderer ${selection.renderer}. To replay it, upgrade Turnlog.`,

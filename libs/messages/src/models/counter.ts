@@ -1,10 +1,9 @@
-import { LRUCache } from 'lru-cache';
 import { invalidField, type Format } from '#contracts';
 import type { Vendor } from '../content/entry.js';
 import { parseJson } from '../content/json.js';
 import { codecs } from '../formats/codecs.js';
 import type { Message } from '../message.js';
-import { clearedOnErasure } from '../tokens/text-caches.js';
+import type { TextCache } from '../text-cache.js';
 import { attachmentTokens, imageRules, type ImageRule } from '../tokens/attachment-tokens.js';
 import { cl100k, o200k, type Encoding } from '../tokens/encoding.js';
 import { traitsOf, type Tokenizer } from './model-traits.js';
@@ -20,6 +19,8 @@ export interface CounterChoice {
 }
 
 export interface TokenCounter {
+  /** Counters with the same key count alike, so caches go by it. */
+  readonly key: string;
   readonly tokenizer: Tokenizer;
   /** Its counts are those of this encoding, scaled by `margin`. */
   readonly encoding: Encoding;
@@ -34,7 +35,7 @@ export interface TokenCounter {
   /** A message as it stands, in its own format. */
   countMessage(message: Message): number;
   /** Tool definitions, as JSON text, with what the provider adds to a prompt that has any. */
-  countTools(json: string): number;
+  countTools(json: string, cache?: TextCache): number;
 }
 
 interface TokenizerRule {
@@ -54,43 +55,14 @@ const rules: Readonly<Record<Tokenizer, TokenizerRule>> = {
   other: { encoding: o200k, percent: 125 },
 };
 
-const counters = new LRUCache<string, TokenCounter>({ max: 256 });
-/** Apps send the same definitions with every request. */
-const toolCounts = new Map(
-  [o200k, cl100k].map((encoding) => [
-    encoding,
-    clearedOnErasure(
-      new LRUCache<string, number>({
-        max: 256,
-        maxSize: 2 ** 22,
-        sizeCalculation: (_count, json) => json.length,
-      }),
-    ),
-  ]),
-);
-
 function* countingDefinitions(json: string, encoding: Encoding): Steps<number> {
   const tools = parseJson(json);
   if (typeof tools !== 'object') throw invalidField('tools', 'expected an array of tool definitions');
   return yield* encoding.calculating((counter) => definitionTokens(tools, counter));
 }
 
-function countDefinitions(json: string, encoding: Encoding): number {
-  const counts = toolCounts.get(encoding)!;
-  let tokens = counts.get(json);
-  if (tokens === undefined) {
-    tokens = perform({
-      kind: `${encoding.name} tools`,
-      text: json,
-      start: () => countingDefinitions(json, encoding),
-    });
-    counts.set(json, tokens);
-  }
-  return tokens;
-}
-
-function createCounter({ format, model, tokenizer: chosen }: CounterChoice): TokenCounter {
-  const traits = model === undefined ? undefined : traitsOf(model);
+export function counterFor({ format, model, tokenizer: chosen }: CounterChoice): TokenCounter {
+  const traits = model ? traitsOf(model) : undefined;
   const tokenizer = chosen ?? traits?.tokenizer ?? 'o200k';
   const rule = rules[tokenizer];
   const { encoding, percent } = rule;
@@ -98,6 +70,7 @@ function createCounter({ format, model, tokenizer: chosen }: CounterChoice): Tok
   const toolPromptTokens = rule.toolPromptTokens ?? codecs[format].toolPromptTokens;
   const scaled = (tokens: number): number => Math.ceil((tokens * percent) / 100);
   return {
+    key: `${format} ${tokenizer} ${model ?? ''}`,
     tokenizer,
     encoding,
     toolPromptTokens,
@@ -111,8 +84,14 @@ function createCounter({ format, model, tokenizer: chosen }: CounterChoice): Tok
       const { textTokens, attachments } = weigh(message.entries, encoding);
       return scaled(textTokens) + attachmentTokens(attachments, imageRule);
     },
-    countTools(json) {
-      const tokens = countDefinitions(json, encoding);
+    countTools(json, cache) {
+      const known = cache ? (cache.derivedFrom(json).toolTokens ??= {}) : {};
+      const job = {
+        kind: `${encoding.name} tools`,
+        text: json,
+        start: () => countingDefinitions(json, encoding),
+      };
+      const tokens = (known[encoding.name] ??= perform(job));
       return tokens === 0 ? 0 : scaled(tokens) + toolPromptTokens;
     },
   };
@@ -122,12 +101,4 @@ function isAllText({ entries }: Message): boolean {
   return entries.every(
     ({ extra, parts }) => !extra && parts.every((part) => part.kind === 'text' && !part.extra),
   );
-}
-
-/** The counter for a model. Equal choices give the same object, which is what renderings are memoized by. */
-export function counterFor(choice: CounterChoice): TokenCounter {
-  const key = `${choice.format} ${choice.tokenizer ?? ''} ${choice.model ?? ''}`;
-  let counter = counters.get(key);
-  if (!counter) counters.set(key, (counter = createCounter({ ...choice, model: choice.model || undefined })));
-  return counter;
 }

@@ -6,25 +6,8 @@ const anyMark = /\[(?:redacted|[a-z]*[█-▟][a-z█-▟]*)\]|[█-▟]+/;
 /** Longer texts are told apart by their token counts, and scanning them would hold up an append. */
 const longestMeasured = 64 * 1024;
 
-const wordings = new WeakMap<Message, string>();
-
-/** What the speaker wrote, without the reasoning, attachments and tool data that clients drop or respell. */
-export function spokenText({ entries }: Message): string {
-  let text = '';
-  for (const { parts } of entries) for (const part of parts) if (part.kind === 'text') text += part.text;
-  return text;
-}
-
-/** The spoken text without white space, which SDKs also respell. */
-function wordingOf(message: Message): string {
-  const wording = wordings.get(message) ?? spokenText(message).replaceAll(/\s/g, '');
-  wordings.set(message, wording);
-  return wording;
-}
-
 /** The characters of its spoken text, white space aside. Every copy of a message has as many, in any format. */
-export function spokenChars(message: Message): number | undefined {
-  const text = spokenText(message);
+export function spokenChars({ spokenText: text }: Message): number | undefined {
   return text.length > longestMeasured ? undefined : text.replaceAll(/\s/g, '').length;
 }
 
@@ -34,12 +17,12 @@ export function aroundMarks(text: string): string[] {
 }
 
 export function markCount(message: Message): number {
-  return aroundMarks(wordingOf(message)).length - 1;
+  return aroundMarks(message.unspacedText).length - 1;
 }
 
 /** Whether the redaction has left any words to know the message by. */
 export function hasWordsLeft(masked: Message): boolean {
-  return aroundMarks(wordingOf(masked)).some((piece) => /[\p{L}\p{N}]/u.test(piece));
+  return aroundMarks(masked.unspacedText).some((piece) => /[\p{L}\p{N}]/u.test(piece));
 }
 
 /** Whether masking some text of `sent` could have given `masked`. A client may have pruned its calls since. */
@@ -48,7 +31,7 @@ export function fitsMask(masked: Message, sent: Message): boolean {
     masked.role === sent.role &&
     sent.calls.every((id) => masked.calls.some((maskedId) => fits(maskedId, id))) &&
     fits(masked.results.join(), sent.results.join()) &&
-    fits(wordingOf(masked), wordingOf(sent))
+    fits(masked.unspacedText, sent.unspacedText)
   );
 }
 
@@ -93,6 +76,6 @@ function fitsAround([first = '', ...rest]: readonly string[], text: string): boo
 
 /** Whether `sent` could be the beginning of the masked message, as far as the text before the first mark tells. */
 export function beginsLikeMasked(masked: Message, sent: Message): boolean {
-  const [opening = ''] = aroundMarks(wordingOf(masked));
-  return wordingOf(sent).startsWith(opening) || opening.startsWith(wordingOf(sent));
+  const [opening = ''] = aroundMarks(masked.unspacedText);
+  return sent.unspacedText.startsWith(opening) || opening.startsWith(sent.unspacedText);
 }

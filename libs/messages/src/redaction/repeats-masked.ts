@@ -1,6 +1,6 @@
 import { redactionMark } from '#contracts';
 import type { Message } from '../message.js';
-import { aroundMarks, spokenText } from './fits-mask.js';
+import { aroundMarks } from './fits-mask.js';
 
 // A client can change a message and leave the redacted text in it. That text is unknown, but its length is not.
 // `originalChars` is always `spokenChars` of the message before it was masked.
@@ -22,7 +22,7 @@ interface Template {
 }
 
 function templateOf(masked: Message, originalChars: number): Template | undefined {
-  const pieces = aroundMarks(spokenText(masked).replaceAll(/\s/g, ''));
+  const pieces = aroundMarks(masked.unspacedText);
   const gapChars = (originalChars - pieces.join('').length) / (pieces.length - 1);
   return Number.isInteger(gapChars) && gapChars > 0 ? { pieces, gapChars } : undefined;
 }
@@ -33,7 +33,7 @@ export function isStretchOfMasked(masked: Message, originalChars: number, sent: 
   if (!template) return false;
   const gap = unknown.repeat(template.gapChars);
   const original = template.pieces.join(gap);
-  const text = spokenText(sent).replaceAll(/\s/g, '');
+  const text = sent.unspacedText;
   if (original.length - text.length < leastDroppedChars) return false;
   const starts = [0, original.length - text.length, original.lastIndexOf(text.slice(0, leastContextChars))];
   return starts.some((start) => {
@@ -48,8 +48,7 @@ export function textsLikeMasked(masked: Message, originalChars: number, sent: Me
   const template = templateOf(masked, originalChars);
   if (!template) return [];
   const { pieces, gapChars } = template;
-  const spoken = spokenText(sent);
-  const text = spoken.replaceAll(/\s/g, '');
+  const { spokenText: spoken, unspacedText: text } = sent;
   const starts = pieces.slice(1, maxMarks + 1).flatMap((next, index) => {
     const [before, after] = [pieces[index]!.slice(-contextChars), next.slice(0, contextChars)];
     return gapsBeside(text, before, after, gapChars);

@@ -1,6 +1,4 @@
-import { LRUCache } from 'lru-cache';
 import { textMessage, type Message } from '../message.js';
-import { clearedOnErasure } from '../tokens/text-caches.js';
 import { exchangesOf } from './exchanges.js';
 import { outsideTurns, renderExchange } from './render-exchange.js';
 import type { Rendering, Target, TurnMessage } from './rendering.js';
@@ -30,20 +28,9 @@ export interface TurnItem extends Item {
 
 export type PromptItem = InstructionsItem | NoteItem | TurnItem;
 
-/** The same notes and instructions come back in prompt after prompt. */
-function textCache(): LRUCache<string, Message> {
-  return new LRUCache({
-    max: 8192,
-    maxSize: 2 ** 21,
-    sizeCalculation: (message) => message.json.length,
-  });
-}
-
-const textMessages = { system: clearedOnErasure(textCache()), user: clearedOnErasure(textCache()) };
-
 export function renderText(role: 'system' | 'user', text: string, target: Target): Rendering {
-  let message = textMessages[role].get(text);
-  if (!message) textMessages[role].set(text, (message = textMessage(role, text)));
+  const derived = target.cache?.derivedFrom(text) ?? {};
+  const message = (derived[role] ??= textMessage(role, text));
   return renderExchange([{ message, messageId: outsideTurns }], target);
 }
 
@@ -53,7 +40,7 @@ export function renderOutsideTurns(item: InstructionsItem | NoteItem, target: Ta
   return renderExchange([{ message: item.content, messageId: outsideTurns }], target);
 }
 
-/** The tokens of a turn, or of some of its exchanges. Sizes add up, and measuring also fills the memo. */
+/** The tokens of a turn, or of some of its exchanges. Sizes add up, and measuring also caches the rendering. */
 export function measureMessages(messages: readonly TurnMessage[], target: Target): number {
   let tokens = 0;
   for (const exchange of exchangesOf(messages)) tokens += renderExchange(exchange, target).tokens;

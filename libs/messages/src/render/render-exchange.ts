@@ -78,7 +78,8 @@ function renderPlain(inputs: readonly TurnMessage[], target: Target): Rendering 
   if (parts.length === 0 || parts.some((part) => part.kind !== 'text' || isBlank(part))) return undefined;
   const piece = pieceOf(message, target);
   return {
-    target,
+    format: target.format,
+    counterKey: target.counter.key,
     inputs,
     pieces: [piece],
     tokens: piece.tokens,
@@ -89,7 +90,7 @@ function renderPlain(inputs: readonly TurnMessage[], target: Target): Rendering 
   };
 }
 
-/** Renders an exchange without the memo. */
+/** Renders an exchange without the cache. */
 export function renderAnew(inputs: readonly TurnMessage[], target: Target, setting: Setting): Rendering {
   const mends: Mend[] = [];
   let entries = inputs.flatMap((stored) => prepare(stored, target, setting, mends));
@@ -106,7 +107,8 @@ export function renderAnew(inputs: readonly TurnMessage[], target: Target, setti
   );
   const pieces = sent.flatMap((placed) => write(placed, target));
   return {
-    target,
+    format: target.format,
+    counterKey: target.counter.key,
     inputs,
     pieces,
     compaction,
@@ -137,7 +139,7 @@ function sameInput(a: TurnMessage, b: TurnMessage): boolean {
 }
 
 function isFor(rendering: Rendering, inputs: readonly TurnMessage[], target: Target): boolean {
-  if (rendering.target.counter !== target.counter || rendering.target.format !== target.format) return false;
+  if (rendering.counterKey !== target.counter.key || rendering.format !== target.format) return false;
   if (rendering.inputs.length !== inputs.length) return false;
   for (let index = 0; index < inputs.length; index++) {
     if (!sameInput(rendering.inputs[index]!, inputs[index]!)) return false;
@@ -151,18 +153,17 @@ function copyOf({ message, messageId, finish, reusedCalls, stub, dropReasoning }
   return { message, messageId, finish, reusedCalls: reused, stub: stub && { ...stub }, dropReasoning };
 }
 
-/** The id under which what is in no turn is rendered, which also keeps its renderings apart in the memo. */
+/** The id under which what is in no turn is rendered, which also keeps its renderings apart in the cache. */
 export const outsideTurns = -1;
 
-/** Renders one exchange, or finds it rendered on its first message. */
+/** Renders one exchange, or finds its rendering cached on its first message. */
 export function renderExchange(inputs: readonly TurnMessage[], target: Target): Rendering {
   const { message, messageId } = inputs[0]!;
   const known = (message.renderings ?? none) as readonly Rendering[];
   for (const rendering of known) if (isFor(rendering, inputs, target)) return rendering;
   const copies = inputs.map(copyOf);
-  const own = { format: target.format, counter: target.counter };
   const rendering =
-    renderPlain(copies, own) ?? renderAnew(copies, own, { isInstructions: messageId === outsideTurns });
+    renderPlain(copies, target) ?? renderAnew(copies, target, { isInstructions: messageId === outsideTurns });
   message.renderings = [rendering].concat(known.slice(0, renderingsKept - 1));
   return rendering;
 }

@@ -53,8 +53,10 @@ export interface Overhead {
   readonly closingTokens: number;
 }
 
-function fixedTokens({ counter }: Target, tools: string | undefined): number {
-  return Math.ceil(replyTokens * counter.margin) + (tools === undefined ? 0 : counter.countTools(tools));
+function fixedTokens({ counter, cache }: Target, tools: string | undefined): number {
+  return (
+    Math.ceil(replyTokens * counter.margin) + (tools === undefined ? 0 : counter.countTools(tools, cache))
+  );
 }
 
 export function overheadOf(target: Target, tools?: string): Overhead {

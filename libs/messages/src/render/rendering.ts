@@ -1,12 +1,14 @@
 import type { Finish, Format } from '#contracts';
 import { codecs } from '../formats/codecs.js';
 import type { Message } from '../message.js';
+import type { TextCache } from '../text-cache.js';
 import type { TokenCounter } from '../models/counter.js';
 
 /** What a prompt is rendered for. */
 export interface Target {
   readonly format: Format;
   readonly counter: TokenCounter;
+  readonly cache?: TextCache;
 }
 
 /** Shortens the bulk of one message. A user's own text and the system's are never shortened. */
@@ -76,7 +78,8 @@ export interface Piece {
 
 /** One exchange, ready to be sent. */
 export interface Rendering {
-  readonly target: Target;
+  readonly format: Format;
+  readonly counterKey: string;
   readonly inputs: readonly TurnMessage[];
   readonly pieces: readonly Piece[];
   /** Its latest compaction block, which goes to the front of the prompt. */

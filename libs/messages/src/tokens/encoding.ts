@@ -2,7 +2,6 @@ import { Buffer } from 'node:buffer';
 import cl100kRanks from 'js-tiktoken/ranks/cl100k_base';
 import o200kRanks from 'js-tiktoken/ranks/o200k_base';
 import { LRUCache } from 'lru-cache';
-import { clearedOnErasure } from './text-caches.js';
 import { tokenEnds } from './merge.js';
 import { finish, perform, stepLength, type Steps } from './pausing.js';
 import { Vocabulary } from './vocabulary.js';
@@ -13,10 +12,10 @@ export const longestTokenBytes = 128;
 /** Merging a longer piece takes long enough to need pauses of its own. */
 const longPieceBytes = 1024;
 const longestGrapheme = 64;
+const cacheEntryBytes = 96;
 
 /** Holds one piece: at most two runs and a few characters, of four bytes each. */
 const scratch = Buffer.allocUnsafeSlow(8 * longestRun + 64);
-clearedOnErasure({ clear: () => scratch.fill(0) });
 const graphemes = new Intl.Segmenter('en', { granularity: 'grapheme' });
 
 /**
@@ -55,13 +54,11 @@ function graphemeStart(text: string, index: number): number {
 export class Encoding {
   readonly #ranks: string;
   readonly #pattern: RegExp;
-  readonly #merged = clearedOnErasure(
-    new LRUCache<string, number>({
-      max: 20_000,
-      maxSize: 2 ** 21,
-      sizeCalculation: (_count, piece) => piece.length,
-    }),
-  );
+  /** The counts of pieces that are not one token. Without it, counting prose or code takes 20 to 50% longer. */
+  readonly mergeCache = new LRUCache<string, number>({
+    maxSize: 2 ** 21,
+    sizeCalculation: (_count, piece) => cacheEntryBytes + piece.length,
+  });
   #loaded: Vocabulary | undefined;
 
   constructor(
@@ -172,10 +169,10 @@ export class Encoding {
     if (this.#vocabulary.rankOf(scratch, 0, length) >= 0) return 1;
     // The key is a copy: a slice would keep the whole of a large message alive.
     const piece = scratch.toString('latin1', 0, length);
-    let tokens = this.#merged.get(piece);
+    let tokens = this.mergeCache.get(piece);
     if (tokens === undefined) {
       tokens = finish(tokenEnds(this.#vocabulary, scratch, length)).length;
-      this.#merged.set(piece, tokens);
+      this.mergeCache.set(piece, tokens);
     }
     return tokens;
   }
@@ -183,10 +180,10 @@ export class Encoding {
   /** The same for a long piece. It works on a copy, since others use `scratch` while it pauses. */
   *#countingLong(length: number): Steps<number> {
     const piece = scratch.toString('latin1', 0, length);
-    let tokens = this.#merged.get(piece);
+    let tokens = this.mergeCache.get(piece);
     if (tokens === undefined) {
       tokens = (yield* tokenEnds(this.#vocabulary, Buffer.from(piece, 'latin1'), length)).length;
-      this.#merged.set(piece, tokens);
+      this.mergeCache.set(piece, tokens);
     }
     return tokens;
   }
@@ -194,6 +191,12 @@ export class Encoding {
 
 export const o200k = new Encoding('o200k', o200kRanks);
 export const cl100k = new Encoding('cl100k', cl100kRanks);
+
+/** Forgets all text that the tokenizer has seen. Counting is called from everywhere, so its cache is not passed in. */
+export function clearTokenizerCache(): void {
+  scratch.fill(0);
+  for (const { mergeCache } of [o200k, cl100k]) mergeCache.clear();
+}
 
 /** The o200k tokens of a text. */
 export function countTokens(text: string): number {

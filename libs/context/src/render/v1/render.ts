@@ -1,8 +1,9 @@
 import { redactionMark } from '#contracts';
 import { fromRuns, publicId } from '#conversation';
-import { renderPrompt } from '#messages';
+import { counterFor, renderPrompt } from '#messages';
 import type { InstructionsItem, NoteItem, PromptItem, RenderedPrompt, TurnMessage } from '#messages';
-import { contentOf, targetOf } from '../../request.js';
+import type { PromptCaches } from '../../caches/prompt-caches.js';
+import { contentOf } from '../../request.js';
 import type { MessageContent, PromptContents, PromptInputs } from '../../request.js';
 import { documentNote, pinNote, recallNote, summaryHeading, summaryNote } from './wording.js';
 import { revisionsIn, type Selection, type StubRule, type SummaryNote } from '../../selection/selection.js';
@@ -49,10 +50,15 @@ export function instructionItems(
   return texts.map((content) => ({ kind: 'instructions', content: content ?? redactionMark }));
 }
 
-function summaryItem(row: SummaryNote, tag: string, contents: PromptContents): NoteItem {
+function summaryItem(
+  row: SummaryNote,
+  tag: string,
+  contents: PromptContents,
+  caches?: PromptCaches,
+): NoteItem {
   const [firstTurn, lastTurn, , revision, summaryId, , excerpt] = row;
   const summary = contentOf(contents, 'summary', revision);
-  if (summary) return note(summaryNote(summary, tag, excerpt));
+  if (summary) return note(summaryNote(summary, tag, excerpt, caches));
   return note(`${summaryHeading({ firstTurn, lastTurn, summaryId }, tag)}\n${redactionMark}`);
 }
 
@@ -90,6 +96,7 @@ export function renderV1(
   tag: string,
   inputs: PromptInputs,
   contents: PromptContents,
+  caches?: PromptCaches,
 ): RenderedPrompt {
   const { pins = [], summaries = [], documents = [], recalled } = selection;
   const items: PromptItem[] = instructionItems(selection.instructions, inputs, contents);
@@ -109,7 +116,7 @@ export function renderV1(
   for (const [pinId] of pins) items.push(note(pinNote(contentOf(contents, 'pin', pinId)?.text)));
   for (const row of summaries) {
     addTurnsBefore(row[0]);
-    items.push(summaryItem(row, tag, contents));
+    items.push(summaryItem(row, tag, contents, caches));
   }
   markStable();
   addTurnsBefore(latest);
@@ -122,5 +129,6 @@ export function renderV1(
   markStable();
 
   const tools = selection.tools && inputs.tools;
-  return renderPrompt({ ...targetOf(selection), items, tools, prefixChanged: selection.prefixChanged });
+  const target = { format: selection.format, counter: counterFor(selection), cache: caches?.texts };
+  return renderPrompt({ ...target, items, tools, prefixChanged: selection.prefixChanged });
 }

@@ -1,5 +1,6 @@
 import { redactionMark } from '#contracts';
 import { constraintLine, publicId, renderSummaryText, type SummaryContent } from '#conversation';
+import type { PromptCaches } from '../../caches/prompt-caches.js';
 import type { MessageContent, SummaryRevisionContent } from '../../request.js';
 import type { Excerpt } from '../../selection/selection.js';
 
@@ -33,16 +34,18 @@ function excerptText(content: SummaryContent, [constraintBits, proseLines, textL
   return renderSummaryText({ constraints, decisions, facts, openQuestions });
 }
 
-const wordings = new WeakMap<SummaryRevisionContent, { key: string; note: string }>();
-
-/** Gives the same string again while the excerpt stays, which makes the renderer's own look-up cheap. */
-export function summaryNote(summary: SummaryRevisionContent, tag: string, excerpt?: Excerpt): string {
-  const key = `${tag} ${excerpt?.join() ?? ''}`;
-  const known = wordings.get(summary);
+export function summaryNote(
+  summary: SummaryRevisionContent,
+  tag: string,
+  excerpt?: Excerpt,
+  caches?: PromptCaches,
+): string {
+  const key = `v1 ${tag} ${excerpt?.join() ?? ''}`;
+  const known = caches?.summaryNotes.get(summary);
   if (known?.key === key) return known.note;
   const text = excerpt ? excerptText(summary.content, excerpt) : summary.content.text;
   const note = text === '' ? summaryHeading(summary, tag) : `${summaryHeading(summary, tag)}\n${text}`;
-  wordings.set(summary, { key, note });
+  caches?.summaryNotes.set(summary, { key, note });
   return note;
 }
 

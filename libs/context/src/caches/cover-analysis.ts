@@ -16,7 +16,7 @@ function unshownIn(content: SummaryContent): number | undefined {
 }
 
 /** What follows from the summaries of a cover alone, whatever room they get. */
-export class CoverFacts {
+export class CoverAnalysis {
   readonly constraints: readonly Constraint[];
   readonly pool: ConstraintPool;
   /** By a summary's place: the size of its text where that is free, and else 0. */
@@ -29,7 +29,7 @@ export class CoverFacts {
 
   constructor(
     readonly sources: readonly Source[],
-    readonly counter: TokenCounter,
+    private readonly counter: TokenCounter,
   ) {
     const contents = sources.map(({ summary }) => summary.content);
     const unshown = contents.map(unshownIn);
@@ -44,24 +44,15 @@ export class CoverFacts {
     );
   }
 
+  isFor(sources: readonly Source[], counter: TokenCounter): boolean {
+    if (counter.key !== this.counter.key || sources.length !== this.sources.length) return false;
+    return sources.every(({ summary }, place) => summary === this.sources[place]!.summary);
+  }
+
   readonly cost = (constraint: Constraint): number => {
     let tokens = this.costs.get(constraint);
     tokens ??= this.counter.countText(`${constraintLine(constraint)}\n`);
     this.costs.set(constraint, tokens);
     return tokens;
   };
-}
-
-/** On the text of a cover's last summary, so that they leave memory with it. */
-const known = new WeakMap<SummaryRevisionContent, CoverFacts>();
-
-/** Recall fits one cover again for every query, and ranking its constraints is most of that work. */
-export function factsOf(sources: readonly Source[], counter: TokenCounter): CoverFacts {
-  const last = sources.at(-1)!.summary;
-  let facts = known.get(last);
-  const isSame =
-    facts?.sources.length === sources.length &&
-    facts.sources.every(({ summary }, place) => summary === sources[place]!.summary);
-  if (!isSame || facts?.counter !== counter) known.set(last, (facts = new CoverFacts(sources, counter)));
-  return facts;
 }

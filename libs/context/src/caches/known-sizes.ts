@@ -1,6 +1,4 @@
 import type { SummaryVersion, Turn } from '#conversation';
-import type { TokenCounter } from '#messages';
-import type { Layout } from './layouts.js';
 import type { SummaryNote } from '../selection/selection.js';
 
 const blocksKept = 8;
@@ -13,34 +11,28 @@ export interface SummaryBlock {
   readonly shortened: number;
 }
 
-export type Allowance = Pick<Layout, 'summaryTokens' | 'ruleTokens'>;
-export type AllowedSummaries = Allowance & Pick<Layout, 'summaries'>;
+/** Summaries and the room that they get, in the model's tokens. */
+export interface SummaryAllowance {
+  readonly summaries: readonly { readonly revision: number; readonly version: SummaryVersion }[];
+  readonly summaryTokens: number;
+  /** Summaries may take this much where their hard rules need it. */
+  readonly ruleTokens: number;
+}
 
-/**
- * What earlier prompts have measured by one counter. It holds no text and hangs on the rows of the state, so it
- * outlives the cached text, and keeps none alive past its erasure.
- */
+/** Sizes that earlier prompts measured with one counter. They hold no text, so they may outlive the cached text. */
 export class KnownSizes {
-  private static readonly all = new WeakMap<TokenCounter, KnownSizes>();
-
   /** Whole turns, as they are sent before a later one. */
   readonly earlierTurns = new WeakMap<Turn, number>();
-  /** On the last summary of a cover. Between two moves of the cut, every prompt asks for the same block. */
+  /** By the last summary of a cover. Between two moves of the cut, every prompt asks for the same block. */
   private readonly blocks = new WeakMap<SummaryVersion, readonly { key: string; block: SummaryBlock }[]>();
 
-  static of(counter: TokenCounter): KnownSizes {
-    let sizes = KnownSizes.all.get(counter);
-    if (!sizes) KnownSizes.all.set(counter, (sizes = new KnownSizes()));
-    return sizes;
-  }
-
-  block(layout: AllowedSummaries, amendedRevision: number): SummaryBlock | undefined {
+  block(layout: SummaryAllowance, amendedRevision: number): SummaryBlock | undefined {
     const last = layout.summaries.at(-1)?.version;
     const key = keyOf(layout, amendedRevision);
     return last && this.blocks.get(last)?.find((own) => own.key === key)?.block;
   }
 
-  keepBlock(layout: AllowedSummaries, amendedRevision: number, block: SummaryBlock): void {
+  keepBlock(layout: SummaryAllowance, amendedRevision: number, block: SummaryBlock): void {
     const last = layout.summaries.at(-1)?.version;
     if (!last) return;
     const others = this.blocks.get(last)?.slice(0, blocksKept - 1) ?? [];
@@ -48,6 +40,6 @@ export class KnownSizes {
   }
 }
 
-function keyOf({ summaries, summaryTokens, ruleTokens }: AllowedSummaries, amendedRevision: number): string {
+function keyOf({ summaries, summaryTokens, ruleTokens }: SummaryAllowance, amendedRevision: number): string {
   return [amendedRevision, summaryTokens, ruleTokens, summaries.map(({ revision }) => revision)].join();
 }
