@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { renderSelection, revisionsOf, selectionSchema } from '#context';
+import { packSelection, renderSelection, revisionsOf, selectionSchema } from '#context';
 import { formats, strategies, TurnlogError } from '#contracts';
 import { isValid, rewind } from '#conversation';
 import { restoreMessage } from '#messages';
@@ -104,7 +104,8 @@ function expectKept(chat: Chat, request: Request) {
   const prompt = promptOrLeast(chat, request);
   expect(brokenPromises(chat, prompt)).toEqual([]);
 
-  const stored = selectionSchema.parse(JSON.parse(JSON.stringify(prompt.selection)));
+  const stored = selectionSchema.parse(JSON.parse(JSON.stringify(packSelection(prompt.selection))));
+  expect(stored).toEqual(prompt.selection);
   const revisions = revisionsOf(stored);
   const replayed = renderSelection(stored, chat.tag, request, readAnew(chat, revisions));
   expect(replayed).toEqual(prompt.rendered);

@@ -1,6 +1,13 @@
 import { describe, expect, it } from 'vitest';
-import { renderers, rendererVersion, renderSelection, revisionsOf, selectionSchema } from '#context';
-import type { Renderers, Selection } from '#context';
+import {
+  packSelection,
+  renderers,
+  rendererVersion,
+  renderSelection,
+  revisionsOf,
+  selectionSchema,
+  type Renderers,
+} from '#context';
 import { formats, type Format } from '#contracts';
 import { assistant, chatCalls, chatResult, user } from '../../libs/messages/src/testing/samples.js';
 import { Chat } from './chat.js';
@@ -44,8 +51,8 @@ function recorded() {
   return chat;
 }
 
-function selectionIn(format: Format, renderer = 1): Selection {
-  return selectionSchema.parse({
+function storedIn(format: Format, renderer = 1) {
+  return {
     renderer,
     strategy: 'hybrid',
     budget: 1000,
@@ -64,8 +71,15 @@ function selectionIn(format: Format, renderer = 1): Selection {
     documents: [0],
     stubs: [['results', 8, [[12, 14]]]],
     cacheBreakpoints: true,
-  });
+    adjustments: [
+      ['summary_shortened', 2],
+      ['messages_dropped', 1, 5],
+      ['stubbed', 1, 0, 14],
+    ],
+  };
 }
+
+const selectionIn = (format: Format, renderer?: number) => selectionSchema.parse(storedIn(format, renderer));
 
 // Old receipts are replayed byte for byte: a file of a released version is never updated.
 describe('renderer 1', () => {
@@ -109,6 +123,10 @@ describe('the table of renderers', () => {
 });
 
 describe('a stored selection', () => {
+  it('is packed into the tuples that it was read from', () => {
+    expect(JSON.stringify(packSelection(selectionIn('openai')))).toBe(JSON.stringify(storedIn('openai')));
+  });
+
   it('replays without what was redacted since, in turns and in summaries', async () => {
     const secret = said('Never share the gate code 5521.');
     const chat = await chatOf(plainTurns(100).with(2, secret).with(98, secret));
@@ -123,7 +141,7 @@ describe('a stored selection', () => {
   it('holds no text, and is under 600 bytes at turn 1,000', async () => {
     const chat = await chatOf(plainTurns(1000).with(0, said('Never pay by cheque.')));
     for (const budget of [2000, 8000]) {
-      const json = JSON.stringify(chat.prompt({ budget }).selection);
+      const json = JSON.stringify(packSelection(chat.prompt({ budget }).selection));
       expect(json.length).toBeLessThan(600);
       expect(json).not.toMatch(/cheque|river/);
     }

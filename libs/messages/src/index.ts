@@ -28,9 +28,8 @@ export { convertMessages } from './render/convert.js';
 export { exchangesOf } from './render/exchanges.js';
 export { measureItem, measureMessages } from './render/items.js';
 export type { InstructionsItem, NoteItem, PromptItem, TurnItem } from './render/items.js';
-export { overheadOf, renderPrompt } from './render/render-prompt.js';
-export type { Adjustment, Overhead, PromptRequest, RenderedPrompt } from './render/render-prompt.js';
-export type { AdjustmentKind, Stub, Target, TurnMessage } from './render/rendering.js';
+export { overheadOf, renderPrompt, type PromptRequest, type RenderedPrompt } from './render/render-prompt.js';
+export type { Stub, Target, TurnMessage } from './render/rendering.js';
 export { canonicalText, gistOf, sameMessage } from './same-message.js';
 export { TextCache } from './text-cache.js';
 export { clearTokenizerCache as clearTextCaches } from './tokens/encoding.js'; // RENAMED

@@ -6,80 +6,87 @@ import { contentOf, type PromptContents } from '../request.js';
 import { pinNote } from '../render/v1/wording.js';
 import { renderers, rendererVersion, renderSelection } from '../render/renderers.js';
 import { instructionItems } from '../render/v1/render.js';
-import { extendRuns, type Adjusted, type Selection, type Span } from '../selection/selection.js';
+import type { AdjustmentCount, Selection, TurnSpan } from '../selection/selection.js';
 import { sum } from '../sum.js';
-import { Filler, type Filling } from './budget-filler.js';
-import { Scale, type SentTurn } from './token-meter.js';
+import { BudgetFiller, type Fill } from './budget-filler.js';
+import { TokenMeter, type SentTurn } from './token-meter.js';
 
-/** Sizes add up, but for the few tokens that only the whole prompt shows, so a second attempt is rare. */
+/** The whole prompt can be a few tokens larger than its parts. It is then filled again, which is rare. */
 const mostAttempts = 5;
 
+type AssembledPrompt = { selection: Selection; rendered: RenderedPrompt };
+/** What every prompt holds, whatever its budget. */
 type Mandatory = Pick<Selection, 'instructions' | 'pins' | 'documents'>;
 
 function unlessEmpty<Row>(rows: readonly Row[]): readonly Row[] | undefined {
   return rows.length > 0 ? rows : undefined;
 }
 
-function spansOf(turns: readonly SentTurn[]): Span[] {
-  const spans: [number, number, number, Runs][] = [];
+/** Adds the entries' revisions in their order, which `toRuns` would sort. */
+function extendRuns(runs: Runs, entries: readonly { revision: number }[]): Runs {
+  for (const { revision } of entries) {
+    const last = runs.at(-1);
+    if (last?.[1] === revision - 1) last[1] = revision;
+    else runs.push([revision, revision]);
+  }
+  return runs;
+}
+
+function spansOf(turns: readonly SentTurn[]): TurnSpan[] {
+  const spans: { firstTurn: number; lastTurn: number; tokens: number; revisions: Runs }[] = [];
   for (const { turn, entries, tokens } of turns) {
     let span = spans.at(-1);
-    if (span?.[1] !== turn - 1) spans.push((span = [turn, turn, 0, []]));
-    span[1] = turn;
-    span[2] += tokens;
-    for (const { revision } of entries) extendRuns(span[3], revision);
+    if (span?.lastTurn !== turn - 1)
+      spans.push((span = { firstTurn: turn, lastTurn: turn, tokens: 0, revisions: [] }));
+    span.lastTurn = turn;
+    span.tokens += tokens;
+    extendRuns(span.revisions, entries);
   }
   return spans;
 }
 
-function mandatoryOf(plan: PromptPlan, scale: Scale): Mandatory {
+function mandatoryOf(plan: PromptPlan, meter: TokenMeter): Mandatory {
   const { inputs, target } = plan;
-  const revisions: Runs = [];
-  for (const { revision } of plan.instructions) extendRuns(revisions, revision);
+  const revisions = extendRuns([], plan.instructions);
   const source = revisions.length > 0 ? { revisions } : inputs.instructions ? {} : undefined;
-  const tokens = sum(instructionItems(source, inputs, scale.contents), (item) => measureItem(item, target));
+  const tokens = sum(instructionItems(source, inputs, meter.contents), (item) => measureItem(item, target));
+  const pinTokens = (pinId: number): number =>
+    meter.note(pinNote(contentOf(meter.contents, 'pin', pinId)?.text));
   return {
     instructions: source && { tokens, ...source },
-    pins: unlessEmpty(
-      plan.pins.map(({ pinId }) => [
-        pinId,
-        scale.note(pinNote(contentOf(scale.contents, 'pin', pinId)?.text)),
-      ]),
-    ),
+    pins: unlessEmpty(plan.pins.map(({ pinId }) => ({ pinId, tokens: pinTokens(pinId) }))),
     documents: unlessEmpty(plan.documentTokens),
   };
 }
 
 function adjustmentsOf(
   plan: PromptPlan,
-  { turns, summaries, withheld = 0 }: Filling,
+  { turns, summaries, withheld = 0 }: Fill,
   rendered: RenderedPrompt,
-): Adjusted[] {
+): AdjustmentCount[] {
   const turnOf = (messageId: number): number =>
     turns.findLast(({ entries }) => entries.some((entry) => entry.messageId === messageId))?.turn ?? 0;
-  const own: Adjusted[] = [
-    ['summary_shortened', summaries.shortened],
-    ['pin_deferred', plan.loop?.deferredPins ?? 0],
-    ['recall_degraded', Number(plan.isRecallDegraded)],
-    ['recall_withheld', withheld],
-    ['prefix_changed', Number(rendered.providerOptions !== undefined)],
+  const byRendering = rendered.adjustments.map(({ kind, count, messageIds: [messageId] }) =>
+    messageId === undefined ? { kind, count } : { kind, count, turn: turnOf(messageId), messageId },
+  );
+  const byFitting: AdjustmentCount[] = [
+    { kind: 'summary_shortened', count: summaries.shortened },
+    { kind: 'pin_deferred', count: plan.loop?.deferredPins ?? 0 },
+    { kind: 'recall_degraded', count: Number(plan.isRecallDegraded) },
+    { kind: 'recall_withheld', count: withheld },
+    { kind: 'prefix_changed', count: Number(rendered.providerOptions !== undefined) },
   ];
-  for (const { turn, droppedMessages } of turns) {
-    if (droppedMessages) own.push(['messages_dropped', droppedMessages, turn]);
-  }
-  return [
-    ...rendered.adjustments.map(({ kind, count, messageIds: [first] }): Adjusted =>
-      first === undefined ? [kind, count] : [kind, count, turnOf(first), first],
-    ),
-    ...own.filter(([, count]) => count > 0),
-  ];
+  for (const { turn, droppedMessages: count } of turns)
+    if (count) byFitting.push({ kind: 'messages_dropped', count, turn });
+  return [...byRendering, ...byFitting.filter(({ count }) => count > 0)];
 }
 
-function selectionOf(plan: PromptPlan, mandatory: Mandatory, filling: Filling): Selection {
+function selectionOf(plan: PromptPlan, mandatory: Mandatory, fill: Fill): Selection {
   const { strategy, budget, format, model, tokenizer, cacheBreakpoints } = plan.options;
-  const { summaries, turns, recalled, hasOverflowed } = filling;
-  // Nothing tells whether the turn's earlier prompts recalled the same turns.
-  const prefixChanged = plan.loop && (plan.loop.isDisturbed || hasOverflowed || plan.recalled.length > 0);
+  const { summaries, turns, recalled, hasOverflowed } = fill;
+  // Recall counts as a change, because it is unknown what the turn's earlier prompts recalled.
+  const prefixChanged =
+    plan.loop && (plan.loop.mayHaveNewPrefix || hasOverflowed || plan.recalled.length > 0);
   return {
     renderer: rendererVersion,
     strategy,
@@ -103,36 +110,33 @@ function selectionOf(plan: PromptPlan, mandatory: Mandatory, filling: Filling): 
 }
 
 /** Fits a plan to its budget by exact counts, and renders it. Throws `budget_too_small`. */
-export function assemblePrompt(
-  plan: PromptPlan,
-  contents: PromptContents,
-): { selection: Selection; rendered: RenderedPrompt } {
+export function assemblePrompt(plan: PromptPlan, contents: PromptContents): AssembledPrompt {
   const { tag, inputs, target } = plan;
   const { budget } = plan.options;
-  const scale = new Scale(plan, contents);
-  const mandatory = mandatoryOf(plan, scale);
-  const filler = new Filler(plan, scale);
-  const render = (filling: Filling): { selection: Selection; rendered: RenderedPrompt } => {
-    const selection = selectionOf(plan, mandatory, filling);
+  const meter = new TokenMeter(plan, contents);
+  const mandatory = mandatoryOf(plan, meter);
+  const filler = new BudgetFiller(plan, meter);
+  const render = (fill: Fill): AssembledPrompt => {
+    const selection = selectionOf(plan, mandatory, fill);
     const rendered = renderSelection(selection, tag, inputs, contents, renderers, plan.caches);
     selection.tokens = rendered.tokens;
-    selection.adjustments = unlessEmpty(adjustmentsOf(plan, filling, rendered));
+    selection.adjustments = unlessEmpty(adjustmentsOf(plan, fill, rendered));
     return { selection, rendered };
   };
 
   const mandatoryTokens =
-    overheadOf(target, inputs.tools).tokens +
+    overheadOf(target, inputs.tools) +
     (mandatory.instructions?.tokens ?? 0) +
-    sum(mandatory.pins ?? [], ([, tokens]) => tokens) +
+    sum(mandatory.pins ?? [], ({ tokens }) => tokens) +
     sum(plan.documentTokens, (tokens) => tokens);
   let unforeseenTokens = 0;
   for (let attempt = 0; attempt < mostAttempts; attempt++) {
-    const filling = filler.within(budget - mandatoryTokens - unforeseenTokens);
-    if (!filling) break;
-    const prompt = render({ ...filling, hasOverflowed: filling.hasOverflowed || attempt > 0 });
+    const fill = filler.within(budget - mandatoryTokens - unforeseenTokens);
+    if (!fill) break;
+    const prompt = render({ ...fill, hasOverflowed: fill.hasOverflowed || attempt > 0 });
     const { tokens } = prompt.rendered;
     if (tokens <= budget) return prompt;
-    const foreseen = sum([filling.summaries, ...filling.turns, ...filling.recalled], (own) => own.tokens);
+    const foreseen = sum([fill.summaries, ...fill.turns, ...fill.recalled], (own) => own.tokens);
     unforeseenTokens = tokens - mandatoryTokens - foreseen + attempt * attempt * 8;
   }
 

@@ -1,21 +1,21 @@
 import { readableMessages, type Turn } from '#conversation';
 import { dateLine, recalledLines, recallHeading } from '../render/v1/wording.js';
 import { sum } from '../sum.js';
-import type { Scale, SentTurn } from './token-meter.js';
+import type { TokenMeter, SentTurn } from './token-meter.js';
 
 /** The best turns that fit, in turn order. The best one also pays for the heading, and each date is paid once. */
-export function fitRecalled(scale: Scale, bestFirst: readonly Turn[], roomTokens: number): SentTurn[] {
-  const { counter } = scale.plan.target;
+export function fitRecalled(meter: TokenMeter, bestFirst: readonly Turn[], roomTokens: number): SentTurn[] {
+  const { counter } = meter.plan.target;
   const chosen: SentTurn[] = [];
   const dates = new Set<string>();
   let left = roomTokens;
   for (const turn of bestFirst) {
     const entries = readableMessages(turn);
-    const messages = scale.messagesOf(entries);
+    const messages = meter.messagesOf(entries);
     const textTokens = sum(messages, (content) => counter.countText(recalledLines(content)));
     if (textTokens === 0 || textTokens > left) continue;
     const date = dateLine(messages[0]!);
-    const headingTokens = chosen.length === 0 ? scale.note(`${recallHeading}\n`) : 0;
+    const headingTokens = chosen.length === 0 ? meter.note(`${recallHeading}\n`) : 0;
     const tokens =
       headingTokens + counter.countText(`${dates.has(date) ? '' : date}#${turn.turn}`) + textTokens;
     if (tokens > left) continue;

@@ -1,26 +1,27 @@
 import type { SummaryAllowance, SummaryBlock } from '../caches/known-sizes.js';
 import { contentOf } from '../request.js';
 import { summaryNote } from '../render/v1/wording.js';
-import { CoverAnalysis, type Source } from '../caches/cover-analysis.js';
-import type { Scale } from './token-meter.js';
+import { CoverAnalysis, type CoverSummary } from '../caches/cover-analysis.js';
+import type { TokenMeter } from './token-meter.js';
 import { SummaryFitter } from './summary-fitter.js';
 
-/** From this weight a constraint is at least a stated preference. Lighter ones are mostly talk. */
+/** From this weight a constraint is at least a stated preference. Lighter ones are mostly small talk. */
 const preferenceWeight = 45;
 
 const noSummaries: SummaryBlock = { notes: [], tokens: 0, constraintsLeftOut: 0, shortened: 0 };
 const noTurns: ReadonlySet<number> = new Set();
 
-function sourcesOf({ contents }: Scale, { summaries }: SummaryAllowance): Source[] {
-  const sources: Source[] = [];
-  for (const { revision } of summaries) {
+function sourcesOf({ contents }: TokenMeter, { summaries }: SummaryAllowance): CoverSummary[] {
+  return summaries.flatMap(({ revision }) => {
     const summary = contentOf(contents, 'summary', revision);
-    if (summary) sources.push({ revision, summary });
-  }
-  return sources;
+    return summary ? { revision, summary } : [];
+  });
 }
 
-function analysisOf({ plan: { caches, target } }: Scale, sources: readonly Source[]): CoverAnalysis {
+function analysisOf(
+  { plan: { caches, target } }: TokenMeter,
+  sources: readonly CoverSummary[],
+): CoverAnalysis {
   const last = sources.at(-1)!.summary;
   let analysis = caches.covers.get(last);
   if (!analysis?.isFor(sources, target.counter))
@@ -28,37 +29,42 @@ function analysisOf({ plan: { caches, target } }: Scale, sources: readonly Sourc
   return analysis;
 }
 
-/** The summaries of a layout within its allowance. The constraints of `quotedTurns` and their corrections go first. */
-export function fitSummaries(scale: Scale, layout: SummaryAllowance, quotedTurns = noTurns): SummaryBlock {
-  const { known } = scale;
-  const { amendedRevision } = scale.plan;
-  const sources = sourcesOf(scale, layout);
+/** The summaries of a layout within its allowance. The constraints of `recalledTurns` and their corrections are kept first. */
+export function fitSummaries(
+  meter: TokenMeter,
+  layout: SummaryAllowance,
+  recalledTurns = noTurns,
+): SummaryBlock {
+  const { known } = meter;
+  const { amendedRevision } = meter.plan;
+  const sources = sourcesOf(meter, layout);
   if (sources.length === 0) return noSummaries;
-  const isUsual = quotedTurns.size === 0 && sources.length === layout.summaries.length;
-  let block = isUsual ? known.block(layout, amendedRevision) : undefined;
+  const isCacheable = recalledTurns.size === 0 && sources.length === layout.summaries.length;
+  let block = isCacheable ? known.block(layout, amendedRevision) : undefined;
   if (block) return block;
-  block = new SummaryFitter(scale, analysisOf(scale, sources), quotedTurns).fit(layout);
-  if (isUsual) known.keepBlock(layout, amendedRevision, block);
+  block = new SummaryFitter(meter, analysisOf(meter, sources), recalledTurns).fit(layout);
+  if (isCacheable) known.keepBlock(layout, amendedRevision, block);
   return block;
 }
 
 /** Those of `turns` that state a rule or a preference whose correction the block leaves out. */
 export function uncorrectedTurns(
-  scale: Scale,
+  meter: TokenMeter,
   layout: SummaryAllowance,
   block: SummaryBlock,
   turns: ReadonlySet<number>,
 ): Set<number> {
   if (block.constraintsLeftOut === 0) return new Set();
-  const sources = sourcesOf(scale, layout);
+  const sources = sourcesOf(meter, layout);
+  const { tag, caches } = meter.plan;
   const shown = sources
     .flatMap(({ revision, summary }) =>
       block.notes
-        .filter((row) => row[3] === revision)
-        .map((row) => summaryNote(summary, scale.plan.tag, row[6], scale.plan.caches)),
+        .filter((note) => note.revision === revision)
+        .map(({ excerpt }) => summaryNote(summary, tag, excerpt, caches)),
     )
     .join('\n');
-  const uncorrected = analysisOf(scale, sources).pool.uncorrected(
+  const uncorrected = analysisOf(meter, sources).pool.uncorrected(
     ({ turn, weight }) => turns.has(turn) && weight >= preferenceWeight,
     (quote) => shown.includes(quote),
   );

@@ -5,7 +5,7 @@ import { contentOf, type PromptContents, type PromptInputs } from '../request.js
 import { documentNote, pinNote } from '../render/v1/wording.js';
 import { assemblePrompt } from './assemble-prompt.js';
 
-/** The refusal of text that was not counted to its end. Its `requiredTokens` would do, and so may fewer. */
+/** The refusal of text that was not counted to its end. Its `requiredTokens` is an upper bound. */
 export class FarOverBudget extends TurnlogError {
   constructor(budget: number, requiredTokens: number) {
     super(

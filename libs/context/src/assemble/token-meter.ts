@@ -4,8 +4,8 @@ import { measureItem, measureMessages } from '#messages';
 import type { KnownSizes } from '../caches/known-sizes.js';
 import type { PromptPlan } from '../plan/plan-prompt.js';
 import { contentOf, type MessageContent, type PromptContents } from '../request.js';
-import { note, turnMessage, type Treatment } from '../render/v1/render.js';
-import type { StubRule } from '../selection/selection.js';
+import { note, turnMessage } from '../render/v1/render.js';
+import type { StubRule, StubSize } from '../selection/selection.js';
 
 /** A turn as it goes into a prompt. */
 export interface SentTurn {
@@ -17,7 +17,7 @@ export interface SentTurn {
 }
 
 /** Measures content exactly as it will be rendered. */
-export class Scale {
+export class TokenMeter {
   readonly known: KnownSizes;
 
   constructor(
@@ -38,16 +38,18 @@ export class Scale {
   }
 
   /** The messages of one turn, or of some of its exchanges. */
-  messages(messages: readonly MessageContent[], stub?: Treatment['stub']): number {
-    const treatment = { tag: this.plan.tag, dropReasoning: this.dropsReasoning(messages[0]?.turn), stub };
-    return measureMessages(
-      messages.map((content) => turnMessage(content, treatment)),
-      this.plan.target,
-    );
+  messages(messages: readonly MessageContent[], stub?: StubSize): number {
+    const { tag, target, latest } = this.plan;
+    // An earlier turn's thinking may have been made under another prefix, which such a model would refuse.
+    const dropReasoning = target.counter.bindsThinking && messages[0]?.turn !== latest?.turn.turn;
+    const options = { tag, dropReasoning, stub };
+    const sent = messages.map((content) => turnMessage(content, options));
+    return measureMessages(sent, target);
   }
 
   whole(turn: Turn): SentTurn {
     const entries = readableMessages(turn);
+    // The latest turn is not cached, because it alone keeps its reasoning.
     const sizes = turn.turn === this.plan.latest?.turn.turn ? undefined : this.known.earlierTurns;
     let tokens = sizes?.get(turn);
     if (tokens === undefined) {
@@ -63,14 +65,10 @@ export class Scale {
     const whole = this.whole(turn);
     const messages = this.messagesOf(whole.entries);
     if (messages.every(({ message }) => message.isWords)) return whole;
-    const savedTokens = this.messages(messages) - this.messages(messages, ['results', maxTokens]);
+    const stub = { scope: 'results', maxTokens } as const;
+    const savedTokens = this.messages(messages) - this.messages(messages, stub);
     if (savedTokens <= 0) return whole;
     const revisions = toRuns(whole.entries.map(({ revision }) => revision));
-    return { ...whole, tokens: whole.tokens - savedTokens, stubs: [['results', maxTokens, revisions]] };
-  }
-
-  /** Nothing tells whether an earlier turn's thinking was made under this prefix. */
-  private dropsReasoning(turn: number | undefined): boolean {
-    return this.plan.target.counter.bindsThinking && turn !== this.plan.latest?.turn.turn;
+    return { ...whole, tokens: whole.tokens - savedTokens, stubs: [{ ...stub, revisions }] };
   }
 }

@@ -1,13 +1,14 @@
 import type { SummaryVersion, Turn } from '#conversation';
-import type { SummaryNote } from '../selection/selection.js';
+import type { SelectedSummary } from '../selection/selection.js';
 
 const blocksKept = 8;
 
 /** The summaries of a layout, as they were fitted into its allowance. */
 export interface SummaryBlock {
-  readonly notes: readonly SummaryNote[];
+  readonly notes: readonly SelectedSummary[];
   readonly tokens: number;
   readonly constraintsLeftOut: number;
+  /** How many of the summaries are not whole. */
   readonly shortened: number;
 }
 

@@ -6,7 +6,7 @@ import { sum } from '../sum.js';
 export interface UsableSummary extends TurnRange {
   readonly revision: number;
   readonly version: SummaryVersion;
-  /** It serves only a cut after this turn. For an earlier cut its inputs do, without repeating recent turns. */
+  /** It is used only for a cut after this turn. An earlier cut uses its inputs, which repeat no recent turns. */
   readonly afterTurn: number;
 }
 
@@ -21,15 +21,15 @@ function coarsest(summaries: readonly UsableSummary[]): UsableSummary[] {
   return cover;
 }
 
-/** The valid summaries that can stand for the turns before any cut from `firstCut` to `lastCut`. */
+/** Finds a cover, the valid summaries that stand for the turns before a cut, for any cut within a range of turns. */
 export class Covers {
   /** The last turn from `firstCut` on that a client has summarized itself, or 0. */
-  readonly clientsThrough: number = 0;
-  /** Whether a summary knows turns before `firstCut` that are gone, as one does that retention has spared. */
-  readonly outliveSources: boolean = false;
+  readonly lastClientTurn: number = 0;
+  /** Whether a summary covers turns before `firstCut` that were erased since, as retention does. */
+  readonly hasErasedSources: boolean = false;
   private readonly usable: UsableSummary[] = [];
 
-  /** What was published from `asOfRevision` on is not seen. */
+  /** Ignores what was published from `asOfRevision` on. */
   constructor(
     { summaries, transcript }: PromptSource,
     { firstCut, lastCut, asOfRevision }: { firstCut: number; lastCut: number; asOfRevision: number },
@@ -41,20 +41,20 @@ export class Covers {
       const version = versions.findLast(({ revision }) => revision < asOfRevision);
       const isUsable = version && !version.invalidation && isValid(summary);
       const isRecent = lastTurn >= firstCut;
-      const isClients = versions[0]!.author === 'client';
+      const isByClient = versions[0]!.author === 'client';
       if (isUsable) {
         const ownRun = isRecent && summaries.ownTurns(summary).find((run) => transcript.hasReadable(...run));
         const afterTurn = ownRun ? ownRun[0] : Math.min(lastTurn, Math.max(firstTurn, lastCut - 1));
         this.usable.push({ firstTurn, lastTurn, revision: version.revision, version, afterTurn });
         const missing = sum(version.missingTurns, ([first, last]) => last - first + 1);
-        const knowsEarlier = Math.min(lastTurn + 1, firstCut) - firstTurn > missing;
-        this.outliveSources ||= knowsEarlier && transcript.get(firstTurn)?.messages[0]?.erased === true;
-        if (isRecent && afterTurn < lastCut && isClients) {
-          this.clientsThrough = Math.max(this.clientsThrough, lastTurn);
+        const coversEarlier = Math.min(lastTurn + 1, firstCut) - firstTurn > missing;
+        this.hasErasedSources ||= coversEarlier && transcript.get(firstTurn)?.messages[0]?.erased === true;
+        if (isRecent && afterTurn < lastCut && isByClient) {
+          this.lastClientTurn = Math.max(this.lastClientTurn, lastTurn);
         }
       }
       // Only a client's summary can have an input that lies outside its range.
-      if (isUsable && !isRecent && !isClients) continue;
+      if (isUsable && !isRecent && !isByClient) continue;
       for (const input of summaries.inputsOf(summary)) {
         const isOutside = input.firstTurn < firstTurn || input.lastTurn > lastTurn;
         if (!isUsable || isRecent || isOutside) reached.add(input);
@@ -83,7 +83,7 @@ export class Covers {
    * The nearest turn up to `cut` at which the summaries end and leave nothing out. That is where the leaf
    * over `cut` starts, or will start, so the answer stays the same when that leaf arrives.
    */
-  seamAt(cut: number): { turn: number; isCovered: boolean } {
+  boundaryAt(cut: number): { turn: number; isCovered: boolean } {
     const last = this.before(cut).at(-1);
     if (last && last.lastTurn >= cut) return { turn: last.afterTurn, isCovered: true };
     return { turn: (last?.lastTurn ?? 0) + 1, isCovered: false };

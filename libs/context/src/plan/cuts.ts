@@ -1,12 +1,12 @@
 import type { Covers } from './cover.js';
 import type { RecentTurns } from './recent-turns.js';
 
-// A cut is an index into the recent turns. Each function lists cuts from the earliest, and a prompt takes the
-// first that fits. Turns only grow, so a cut that has failed keeps failing, and one that fits stays until it
-// overflows, on any instance and with nothing remembered.
+// A cut is the index of the first recent turn that is sent verbatim. Each function lists cuts from the earliest, and
+// a prompt takes the first that fits. Turns only grow, so a cut that has failed keeps failing, and one that fits stays
+// until it overflows. That keeps the provider's prompt cache valid, on any instance and with nothing stored.
 
 /** The multiples of `stepTokens` in the cumulative count, from the oldest recent turn to just past the newest. */
-function marks(recent: RecentTurns, stepTokens: number): number[] {
+function stepOffsets(recent: RecentTurns, stepTokens: number): number[] {
   const step = Math.max(1, Math.floor(stepTokens));
   const first = Math.ceil(recent.offsets[0]! / step);
   const last = Math.ceil(recent.offsets.at(-1)! / step);
@@ -14,21 +14,21 @@ function marks(recent: RecentTurns, stepTokens: number): number[] {
 }
 
 export function steppedCuts(recent: RecentTurns, stepTokens: number): number[] {
-  return marks(recent, stepTokens).map((offset) => recent.indexAt(offset));
+  return stepOffsets(recent, stepTokens).map((offset) => recent.indexAt(offset));
 }
 
-/** Stepped cuts, each moved back to where the summaries end. Only a summary wider than `reachTokens` is cut into. */
-export function seamCuts(
+/** Stepped cuts, each moved back to where the summaries end. Only a summary wider than `lookBackTokens` is cut into. */
+export function boundaryCuts(
   recent: RecentTurns,
   covers: Covers,
-  { stepTokens, reachTokens }: { stepTokens: number; reachTokens: number },
+  { stepTokens, lookBackTokens }: { stepTokens: number; lookBackTokens: number },
 ): number[] {
-  return marks(recent, stepTokens).flatMap((offset) => {
+  return stepOffsets(recent, stepTokens).flatMap((offset) => {
     const cut = recent.indexAt(offset);
-    const seam = covers.seamAt(recent.turnAt(cut));
-    if (seam.isCovered && offset - recent.offsetOf(seam.turn) > reachTokens) return cut;
-    const seamCut = recent.cutAt(seam.turn);
-    return seamCut < 0 ? [] : seamCut;
+    const boundary = covers.boundaryAt(recent.turnAt(cut));
+    if (boundary.isCovered && offset - recent.offsetOf(boundary.turn) > lookBackTokens) return cut;
+    const boundaryCut = recent.cutAt(boundary.turn);
+    return boundaryCut < 0 ? [] : boundaryCut;
   });
 }
 
@@ -41,8 +41,8 @@ export function shrinkingCuts(recent: RecentTurns, turns: number, share: number)
   return cuts;
 }
 
-/** Distinct and ascending, then ever fewer turns for when the next step would leave only the latest. */
-export function ladder(recent: RecentTurns, cuts: readonly number[]): number[] {
+/** The cuts, distinct and ascending. Cuts of three turns and one follow, since a whole step may leave only the latest. */
+export function cutsToTry(recent: RecentTurns, cuts: readonly number[]): number[] {
   const steps = [...new Set(cuts)].filter((cut) => cut < recent.count).sort((a, b) => a - b);
   return [...steps, ...shrinkingCuts(recent, 3, 0.5).filter((cut) => cut > (steps.at(-1) ?? -1))];
 }

@@ -1,6 +1,6 @@
 import type { Turn } from '#conversation';
 import type { SummaryAllowance } from '../caches/known-sizes.js';
-import { ladder, steppedCuts } from './cuts.js';
+import { cutsToTry, steppedCuts } from './cuts.js';
 import type { RecentTurns } from './recent-turns.js';
 
 /** Shares of the room, which is the budget less the instructions, tools and pins. */
@@ -15,7 +15,7 @@ export const shares = {
   previous: 0.3,
 } as const;
 
-/** Of the room for turns: how far the cut moves at once. Each move costs one prompt's worth of cache misses. */
+/** How far the cut moves at once, as a share of the room for turns. Each move costs one prompt's worth of cache misses. */
 export const stepShare = 0.7;
 
 /** One way to fill a prompt up to its latest turn. Sizes are in the model's tokens. */
@@ -31,7 +31,7 @@ export interface Layout extends SummaryAllowance {
   readonly shortensPrevious?: boolean;
 }
 
-export interface Space {
+export interface SpaceEstimate {
   readonly roomTokens: number;
   /** The model's tokens for each stored one. */
   readonly margin: number;
@@ -50,8 +50,8 @@ export function wholeLayouts(recent: RecentTurns): Layout[] {
   return recent.isAll ? [verbatimLayout(0)] : [];
 }
 
-export function trimLayouts(recent: RecentTurns, { roomTokens, margin }: Space): Layout[] {
-  const cuts = ladder(recent, steppedCuts(recent, (stepShare * roomTokens) / margin));
+export function trimLayouts(recent: RecentTurns, { roomTokens, margin }: SpaceEstimate): Layout[] {
+  const cuts = cutsToTry(recent, steppedCuts(recent, (stepShare * roomTokens) / margin));
   return [...wholeLayouts(recent), ...[...cuts, recent.count].map(verbatimLayout)];
 }
 

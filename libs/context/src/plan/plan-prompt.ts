@@ -8,30 +8,30 @@ import { note } from '../render/v1/render.js';
 import { sum } from '../sum.js';
 import { Covers } from './cover.js';
 import { shares, trimLayouts, verbatimLayout, windowLayouts } from './layouts.js';
-import type { Layout, Space } from './layouts.js';
+import type { Layout, SpaceEstimate } from './layouts.js';
 import { longTurn, RecentTurns, type LongTurn } from './recent-turns.js';
 import { SummaryLayouts } from './summary-layouts.js';
-import { frozenSight, fullSight, type ToolLoop } from './tool-loop.js';
+import { viewAtLoopStart, currentView, type ToolLoop } from './tool-loop.js';
 
 /** Conversion can make turns smaller than they are stored, so more is fetched than seems to fit. */
 const overfetch = 1.25;
 const pinLabelTokens = 8;
-/** A turn's number and date, and for the first the heading. */
+/** For a recalled turn's number and date, and the heading before the first. */
 const recallLabelTokens = 32;
 
-/** All that assembly needs of a conversation. It shares only rows that never change with the state. */
+/** All that assembly needs of a conversation. Later events do not change it: it refers only to immutable rows. */
 export interface PromptPlan {
   /** The events whose content assembly needs. */
   readonly revisions: number[];
   readonly tag: string;
   readonly latestTurn: number;
-  /** While this stays, so does the text at every revision. */
+  /** Of the latest change to earlier history. While it is the same, so is the text at every revision. */
   readonly amendedRevision: number;
   readonly options: PromptOptions;
   readonly inputs: PromptInputs;
   readonly target: Target;
   readonly caches: PromptCaches;
-  /** The stored ones, unless the request replaces them. */
+  /** The stored instructions. Empty if the request replaces them. */
   readonly instructions: readonly MessageEntry[];
   readonly pins: readonly Pin[];
   readonly documentTokens: readonly number[];
@@ -47,7 +47,7 @@ export interface PromptPlan {
   readonly loop?: ToolLoop;
 }
 
-/** The best hits that could fit, and some to take the place of those that turn out to be in the prompt anyway. */
+/** The best hits that could fit, and spares for those that turn out to be in the prompt anyway. */
 function recallCandidates(
   transcript: Transcript,
   latest: Turn,
@@ -60,7 +60,7 @@ function recallCandidates(
     const turn = hit >= 1 && hit < latest.turn ? transcript.get(hit) : undefined;
     if (!turn || turn.tokens === 0 || turn.tokens > room) continue;
     turns.push(turn);
-    // A large one may not fit after all, and must not keep the rest out.
+    // A large hit may not fit after all, so it uses up only part of the room.
     left -= Math.min(turn.tokens, room / 8);
     if (left <= 0) break;
   }
@@ -70,7 +70,7 @@ function recallCandidates(
 function layoutsOf(
   source: PromptSource,
   options: PromptOptions,
-  { recent, space, asOfRevision }: { recent: RecentTurns; space: Space; asOfRevision: number },
+  { recent, space, asOfRevision }: { recent: RecentTurns; space: SpaceEstimate; asOfRevision: number },
 ): Layout[] {
   if (options.strategy === 'window') return windowLayouts(recent);
   if (options.strategy === 'trim') return trimLayouts(recent, space);
@@ -83,18 +83,20 @@ function layoutsOf(
   return options.strategy === 'summary' ? layouts.summary(options.keepTurns) : layouts.hybrid();
 }
 
-/** From the first layout that earlier prompts have not shown to be too large. Assembly would refuse the others. */
-function withoutKnownMisfits(
+/** Skips the leading layouts that cached sizes show to be too large, so that their text is not fetched. */
+function withoutKnownOverflows(
   layouts: readonly Layout[],
   { turns }: RecentTurns,
   { known, amendedRevision, mostTokens }: { known: KnownSizes; amendedRevision: number; mostTokens: number },
 ): Layout[] {
-  const tails = [0];
-  for (const turn of turns.toReversed()) tails.push(tails.at(-1)! + (known.earlierTurns.get(turn) ?? 0));
+  const tokensOfLast = [0];
+  for (const turn of turns.toReversed())
+    tokensOfLast.push(tokensOfLast.at(-1)! + (known.earlierTurns.get(turn) ?? 0));
   const mayFit = (layout: Layout): boolean =>
     layout.resultTokens !== undefined ||
-    tails[turns.length - layout.cut]! + (known.block(layout, amendedRevision)?.tokens ?? 0) <= mostTokens;
-  // Where none may, the index is -1 and the last stays.
+    tokensOfLast[turns.length - layout.cut]! + (known.block(layout, amendedRevision)?.tokens ?? 0) <=
+      mostTokens;
+  // If none may fit, the index is -1, which keeps the last.
   return layouts.slice(layouts.findIndex(mayFit));
 }
 
@@ -127,12 +129,12 @@ export function planPrompt(
   const [latestTurn] = transcript.readableBackFrom(head.latestTurn);
   const latest = latestTurn && longTurn(latestTurn, (overfetch * budget) / margin);
   const { pins, asOfRevision, loop } =
-    latest && bindsThinking ? frozenSight(source, latest) : fullSight(source);
+    latest && bindsThinking ? viewAtLoopStart(source, latest) : currentView(source);
 
   const given = inputs.instructions;
   const instructions = given === undefined ? transcript.instructions : [];
   const givenTokens =
-    overheadOf(target, inputs.tools).tokens +
+    overheadOf(target, inputs.tools) +
     (given === undefined ? 0 : measureItem({ kind: 'instructions', content: given }, target));
   const fixedTokens =
     givenTokens +
@@ -179,7 +181,7 @@ export function planPrompt(
   const likely = layoutsOf(source, options, { recent, space, asOfRevision }).filter(
     ({ cut, recentTokens }) => recent.tokensFrom(cut) * margin <= overfetch * recentTokens,
   );
-  const offered = withoutKnownMisfits(likely, recent, {
+  const offered = withoutKnownOverflows(likely, recent, {
     known: caches.sizesFor(target.counter),
     amendedRevision: head.amendedRevision,
     mostTokens: budget - givenTokens - space.documentTokens,

@@ -10,8 +10,7 @@ export class RecentTurns {
   readonly turns: Turn[] = [];
   /** The turn before the latest, however large. */
   readonly previous: Turn | undefined;
-  /** The oldest turn number that a cut can name. */
-  private readonly reach: number = 1;
+  private readonly earliestCutTurn: number = 1;
   /** The tokens of the whole history before each turn, and last, before the latest. */
   readonly offsets: number[];
 
@@ -27,7 +26,7 @@ export class RecentTurns {
       this.previous ??= turn;
       offset -= turn.tokens;
       if (end - offset > limit.tokens || this.turns.length >= limit.turns) {
-        this.reach = turn.turn + 1;
+        this.earliestCutTurn = turn.turn + 1;
         break;
       }
       this.turns.push(turn);
@@ -39,7 +38,7 @@ export class RecentTurns {
 
   /** Whether no readable turn is older. */
   get isAll(): boolean {
-    return this.reach === 1;
+    return this.earliestCutTurn === 1;
   }
 
   get count(): number {
@@ -55,14 +54,14 @@ export class RecentTurns {
     return this.offsets.at(-1)! - this.offsets[index]!;
   }
 
-  /** The index of the turn that holds the token at an offset within reach, or else the latest turn's. */
+  /** The index of the turn that holds the token at an offset, or else the latest turn's. */
   indexAt(offset: number): number {
     return this.offsets.findLastIndex((start) => start <= offset);
   }
 
-  /** The index of the first turn from this number on, or else the latest turn's. Out of reach, it is -1. */
+  /** The index of the first turn from this number on, or else the latest turn's. It is -1 for a turn that is too old. */
   cutAt(turn: number): number {
-    if (turn < this.reach) return -1;
+    if (turn < this.earliestCutTurn) return -1;
     const index = this.turns.findIndex((own) => own.turn >= turn);
     return index < 0 ? this.count : index;
   }
@@ -78,7 +77,7 @@ export interface LongTurn {
   readonly turn: Turn;
   /** Its first message and its newest ones. */
   readonly entries: readonly MessageEntry[];
-  /** How many lie between those. */
+  /** How many messages are left out between those. */
   readonly skipped: number;
 }
 

@@ -1,17 +1,17 @@
 import type { Transcript, Turn } from '#conversation';
 import type { Covers, UsableSummary } from './cover.js';
-import { ladder, seamCuts, shrinkingCuts, steppedCuts } from './cuts.js';
-import { shares, stepShare, wholeLayouts, type Layout, type Space } from './layouts.js';
+import { cutsToTry, boundaryCuts, shrinkingCuts, steppedCuts } from './cuts.js';
+import { shares, stepShare, wholeLayouts, type Layout, type SpaceEstimate } from './layouts.js';
 import type { RecentTurns } from './recent-turns.js';
 
-/** Of the room for turns: how far a cut goes back to meet the end of a summary. */
-const reachShare = 0.75;
+/** How far a cut moves back to meet the end of a summary, as a share of the room for turns. */
+const lookBackShare = 0.75;
 /** Allowances change in steps of this share, so that a small change elsewhere leaves the summaries as they are. */
-const grainShare = 1 / 8;
-/** A summary with less than this says nothing. */
+const roundingShare = 1 / 8;
+/** A summary with fewer tokens is of no use. */
 const leastSummaryTokens = 40;
-const leastSummaries = 24;
-const resultSizes = [200, 20];
+const leastSummariesAtEachEnd = 24;
+const stubbedResultTokens = [200, 20];
 
 function halved(layout: Layout): Layout {
   const half = (tokens: number): number => Math.floor(tokens / 2);
@@ -24,85 +24,85 @@ function halved(layout: Layout): Layout {
 }
 
 /**
- * A cut past the frontier would lose turns without a trace. Before that, the summaries give up half of their
- * room but no hard rule, then tool results become ever shorter stubs, and then hard rules give way too.
+ * A later cut would drop turns that no summary covers, so these are tried first: the summaries get half their
+ * room but keep their hard rules, then tool results become ever shorter stubs, and then hard rules are cut too.
  */
-function squeezed(layout: Layout): Layout[] {
+function tighterVariants(layout: Layout): Layout[] {
   const lean = { ...halved(layout), ruleTokens: Math.max(layout.summaryTokens, layout.ruleTokens) };
   return [
     lean,
-    ...resultSizes.map((resultTokens) => ({ ...lean, resultTokens })),
-    { ...halved(layout), resultTokens: resultSizes.at(-1) },
+    ...stubbedResultTokens.map((resultTokens) => ({ ...lean, resultTokens })),
+    { ...halved(layout), resultTokens: stubbedResultTokens.at(-1) },
   ];
 }
 
 /** The layouts of the strategies that send summaries. */
 export class SummaryLayouts {
-  /** The cut at which the turns start that no summary covers yet, or -1 where that is out of reach. */
-  private readonly frontier: number;
+  /** The cut at which the turns start that no summary covers yet, or -1 if they start before the recent turns. */
+  private readonly unsummarizedCut: number;
   /** The room that documents and recall leave. */
-  private readonly steadyTokens: number;
+  private readonly historyTokens: number;
 
   constructor(
     private readonly transcript: Transcript,
     private readonly recent: RecentTurns,
     private readonly covers: Covers,
-    private readonly space: Space,
+    private readonly space: SpaceEstimate,
   ) {
-    const seam = covers.seamAt(recent.latest.turn);
-    this.frontier = recent.cutAt(seam.isCovered ? recent.latest.turn : seam.turn);
-    this.steadyTokens = space.roomTokens - this.inGrains(space.documentTokens + space.recallTokens);
+    const boundary = covers.boundaryAt(recent.latest.turn);
+    this.unsummarizedCut = recent.cutAt(boundary.isCovered ? recent.latest.turn : boundary.turn);
+    this.historyTokens = space.roomTokens - this.roundedDown(space.documentTokens + space.recallTokens);
   }
 
   hybrid(): Layout[] {
-    const { recent, covers, frontier, steadyTokens } = this;
+    const { recent, covers, unsummarizedCut, historyTokens } = this;
     const storedTokens = this.space.roomTokens / this.space.margin;
     const besideSummaries = storedTokens * (1 - shares.summaries);
-    const seams = seamCuts(recent, covers, {
+    const boundaries = boundaryCuts(recent, covers, {
       stepTokens: stepShare * besideSummaries,
-      reachTokens: reachShare * besideSummaries,
+      lookBackTokens: lookBackShare * besideSummaries,
     });
     const hasSummaries = covers.before(recent.latest.turn).length > 0;
     const steps = steppedCuts(recent, stepShare * (hasSummaries ? besideSummaries : storedTokens));
-    const cuts = [...seams, ...steps.filter((cut) => cut > frontier)];
-    if (covers.clientsThrough === 0) {
-      return [...this.whole(), ...this.atEach(ladder(recent, cuts)), ...this.last(true)];
+    const cuts = [...boundaries, ...steps.filter((cut) => cut > unsummarizedCut)];
+    if (covers.lastClientTurn === 0) {
+      return [...this.whole(), ...this.atEach(cutsToTry(recent, cuts)), ...this.lastResorts(true)];
     }
 
     // A client publishes a summary to have it sent, so it replaces its turns even where they would fit.
-    const floor = recent.cutAt(covers.clientsThrough + 1);
-    const later = ladder(recent, [floor, ...cuts]).filter((cut) => cut >= floor);
-    const unshortened = this.at(floor, { summaryTokens: steadyTokens, uncoveredTokens: steadyTokens });
-    return [unshortened, ...this.atEach(later), ...this.last(floor < recent.count)];
+    const floor = recent.cutAt(covers.lastClientTurn + 1);
+    const later = cutsToTry(recent, [floor, ...cuts]).filter((cut) => cut >= floor);
+    const unshortened = this.at(floor, { summaryTokens: historyTokens, uncoveredTokens: historyTokens });
+    return [unshortened, ...this.atEach(later), ...this.lastResorts(floor < recent.count)];
   }
 
   summary(keepTurns: number): Layout[] {
-    const { recent, frontier } = this;
+    const { recent, unsummarizedCut } = this;
     const cuts = shrinkingCuts(recent, keepTurns - 1, 0.8);
-    const leavesGap = frontier >= 0 && frontier < (cuts[0] ?? recent.count);
-    const layouts = (leavesGap ? [frontier, ...cuts] : cuts).flatMap((cut) => {
+    const leavesGap = unsummarizedCut >= 0 && unsummarizedCut < (cuts[0] ?? recent.count);
+    const layouts = (leavesGap ? [unsummarizedCut, ...cuts] : cuts).flatMap((cut) => {
       const own = this.atEach([cut]);
       return [...this.widened(own[0]!), ...own];
     });
     const latestOnly = keepTurns === 1 && !leavesGap;
     const widest = latestOnly ? this.widened(this.at(recent.count)) : [];
-    return [...this.whole(), ...layouts, ...widest, ...this.last(!latestOnly)];
+    return [...this.whole(), ...layouts, ...widest, ...this.lastResorts(!latestOnly)];
   }
 
-  /** All the turns that are left are not the whole history where summaries have outlived earlier ones. */
+  /** The whole history, if it could fit. It includes the summaries of turns that were erased. */
   private whole(): Layout[] {
-    return wholeLayouts(this.recent).map((layout) => (this.covers.outliveSources ? this.at(0) : layout));
+    return wholeLayouts(this.recent).map((layout) => (this.covers.hasErasedSources ? this.at(0) : layout));
   }
 
   private atEach(cuts: readonly number[]): Layout[] {
     return cuts.flatMap((cut) => {
       const layout = this.at(cut);
-      return cut === this.frontier ? [layout, ...squeezed(layout)] : layout;
+      return cut === this.unsummarizedCut ? [layout, ...tighterVariants(layout)] : layout;
     });
   }
 
   /** For when no whole turn fits before the latest. */
-  private last(keepsPrevious: boolean): Layout[] {
+  private lastResorts(keepsPrevious: boolean): Layout[] {
     const layout = this.at(this.recent.count);
     const hasPrevious = keepsPrevious && this.recent.previous !== undefined;
     return [...(hasPrevious ? [{ ...layout, shortensPrevious: true }] : []), layout, halved(layout)];
@@ -111,21 +111,21 @@ export class SummaryLayouts {
   private at(
     cut: number,
     {
-      summaryTokens = Math.floor(shares.summaries * this.steadyTokens),
-      uncoveredTokens = Math.floor(shares.uncovered * this.steadyTokens),
+      summaryTokens = Math.floor(shares.summaries * this.historyTokens),
+      uncoveredTokens = Math.floor(shares.uncovered * this.historyTokens),
     } = {},
   ): Layout {
     const { roomTokens, recallTokens, latestTokens, documentTokens, margin } = this.space;
     const cover = this.covers.before(this.recent.turnAt(cut));
     const uncovered = this.uncovered(cover, uncoveredTokens / margin);
-    const isNeeded = cut === this.frontier || cut === this.recent.count - 1;
-    const pastTokens = (cover.length > 0 ? summaryTokens : 0) + (uncovered.length > 0 ? uncoveredTokens : 0);
-    const besideRecall = roomTokens - recallTokens - documentTokens - latestTokens - pastTokens;
-    const neededTokens = isNeeded ? shares.unsummarized * roomTokens : 0;
+    const isProtected = cut === this.unsummarizedCut || cut === this.recent.count - 1;
+    const olderTokens = (cover.length > 0 ? summaryTokens : 0) + (uncovered.length > 0 ? uncoveredTokens : 0);
+    const besideRecall = roomTokens - recallTokens - documentTokens - latestTokens - olderTokens;
+    const protectedTokens = isProtected ? shares.unsummarized * roomTokens : 0;
     return {
       cut,
-      recentTokens: recallTokens === 0 ? Infinity : Math.max(besideRecall, neededTokens),
-      summaries: this.thinned(cover),
+      recentTokens: recallTokens === 0 ? Infinity : Math.max(besideRecall, protectedTokens),
+      summaries: this.withoutMiddle(cover),
       summaryTokens,
       ruleTokens: recallTokens === 0 ? 0 : Math.floor(shares.summaries * roomTokens),
       uncovered,
@@ -138,13 +138,16 @@ export class SummaryLayouts {
     const { margin, latestTokens } = this.space;
     const turnTokens = this.recent.tokensFrom(layout.cut) * margin + latestTokens;
     const uncoveredTokens = layout.uncovered.length > 0 ? layout.uncoveredTokens : 0;
-    const summaryTokens = this.inGrains(this.steadyTokens - turnTokens - uncoveredTokens);
+    const summaryTokens = this.roundedDown(this.historyTokens - turnTokens - uncoveredTokens);
     return summaryTokens > layout.summaryTokens ? [{ ...layout, summaryTokens }] : [];
   }
 
-  /** Only summaries that nothing rolls up get this many. The first set the terms and the last are in force. */
-  private thinned(cover: UsableSummary[]): UsableSummary[] {
-    const half = Math.max(leastSummaries, Math.floor(this.space.roomTokens / leastSummaryTokens / 2));
+  /** Bounds a cover that was never rolled up. It keeps the oldest, which set the task, and the newest. */
+  private withoutMiddle(cover: UsableSummary[]): UsableSummary[] {
+    const half = Math.max(
+      leastSummariesAtEachEnd,
+      Math.floor(this.space.roomTokens / leastSummaryTokens / 2),
+    );
     return cover.length <= 2 * half ? cover : [...cover.slice(0, half), ...cover.slice(-half)];
   }
 
@@ -164,8 +167,8 @@ export class SummaryLayouts {
     return turns;
   }
 
-  private inGrains(tokens: number): number {
-    const grain = Math.max(1, Math.floor(grainShare * this.space.roomTokens));
-    return Math.min(this.space.roomTokens, Math.floor(tokens / grain) * grain);
+  private roundedDown(tokens: number): number {
+    const unit = Math.max(1, Math.floor(roundingShare * this.space.roomTokens));
+    return Math.min(this.space.roomTokens, Math.floor(tokens / unit) * unit);
   }
 }

@@ -6,37 +6,44 @@ import type { LongTurn } from './recent-turns.js';
 export interface ToolLoop {
   readonly deferredPins: number;
   /** Whether the prefix may differ from that of the turn's first prompt, even if nothing has overflowed. */
-  readonly isDisturbed: boolean;
+  readonly mayHaveNewPrefix: boolean;
 }
 
 /** The summaries and pins that a prompt may see. */
-export interface Sight {
+export interface SourceView {
   readonly asOfRevision: number;
   readonly pins: readonly Pin[];
   readonly loop?: ToolLoop;
 }
 
-export function fullSight({ head }: PromptSource): Sight {
+export function currentView({ head }: PromptSource): SourceView {
   return { asOfRevision: Infinity, pins: head.pins };
 }
 
 /**
- * For a model that binds its thinking, every prompt of a turn sees the summaries as of the user's message, and
- * the pins as of the first reply. That ends with the turn's answer, or with an amendment, which has changed
- * the prefix anyway.
+ * A model that binds its thinking needs the same prefix in every prompt of a turn. So each sees the summaries as of
+ * the user's message, and the pins as of the first reply. That ends with the turn's answer, or with a change to
+ * earlier history, which has changed the prefix anyway.
  */
-export function frozenSight(source: PromptSource, { entries, turn }: LongTurn): Sight {
+export function viewAtLoopStart(source: PromptSource, { entries, turn }: LongTurn): SourceView {
   const { head } = source;
   const began = entries[0]!.revision;
   const last = entries.at(-1)!;
   const replied = turn.messages.find(({ role, erased }) => role === 'assistant' && !erased)?.revision;
   const isAnswered = last.role === 'assistant' && !last.calls;
   if (isAnswered || head.amendedRevision > began) {
-    return { ...fullSight(source), loop: replied ? { deferredPins: 0, isDisturbed: true } : undefined };
+    return {
+      ...currentView(source),
+      loop: replied ? { deferredPins: 0, mayHaveNewPrefix: true } : undefined,
+    };
   }
   if (!replied) return { asOfRevision: began, pins: head.pins };
   const pins = head.pins.filter(({ pinId }) => pinId < replied);
   // A pin made between the message and the first reply may have come too late for the first prompt.
-  const isDisturbed = pins.some(({ pinId }) => pinId > began);
-  return { asOfRevision: began, pins, loop: { deferredPins: head.pins.length - pins.length, isDisturbed } };
+  const mayHaveNewPrefix = pins.some(({ pinId }) => pinId > began);
+  return {
+    asOfRevision: began,
+    pins,
+    loop: { deferredPins: head.pins.length - pins.length, mayHaveNewPrefix },
+  };
 }

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { receiptSchema } from '#contracts';
 import { gapsIn, mergeRuns, publicId } from '#conversation';
-import type { Selection, Span } from './selection.js';
+import type { Selection, TurnSpan } from './selection.js';
 
 export type SelectionDescription = Pick<
   z.infer<typeof receiptSchema>,
@@ -11,8 +11,8 @@ export type SelectionDescription = Pick<
 type Part = SelectionDescription['parts'][number];
 type TurnsPart = Part & { firstTurn: number; lastTurn: number };
 
-function spanParts(kind: 'turns' | 'recalled', spans: readonly Span[] = []): TurnsPart[] {
-  return spans.map(([firstTurn, lastTurn, tokens]) => ({ kind, firstTurn, lastTurn, tokens }));
+function spanParts(kind: 'turns' | 'recalled', spans: readonly TurnSpan[] = []): TurnsPart[] {
+  return spans.map(({ firstTurn, lastTurn, tokens }) => ({ kind, firstTurn, lastTurn, tokens }));
 }
 
 /** What a receipt says of its prompt. Each turn up to the latest is in a part. */
@@ -22,7 +22,7 @@ export function describeSelection(selection: Selection, tag: string): SelectionD
   const state = { head: { tag } };
 
   const history = spanParts('turns', selection.turns);
-  for (const [firstTurn, lastTurn, size, , id, summaryRevision] of summaries) {
+  for (const { firstTurn, lastTurn, tokens: size, summaryId: id, summaryRevision } of summaries) {
     const summaryId = publicId(state, 'summary', id);
     history.push({ kind: 'summary', firstTurn, lastTurn, summaryId, summaryRevision, tokens: size });
   }
@@ -40,12 +40,12 @@ export function describeSelection(selection: Selection, tag: string): SelectionD
     tokens,
     parts: [
       ...(instructions ? [{ kind: 'instructions' as const, tokens: instructions.tokens }] : []),
-      ...pins.map(([id, size]): Part => ({ kind: 'pin', pinId: publicId(state, 'pin', id), tokens: size })),
+      ...pins.map((pin): Part => ({ kind: 'pin', ...pin, pinId: publicId(state, 'pin', pin.pinId) })),
       ...history.sort((a, b) => a.firstTurn - b.firstTurn),
       ...recalled,
       ...documents.map((size): Part => ({ kind: 'document', tokens: size })),
     ],
-    adjustments: adjustments.map(([kind, count, turn, messageId]) => ({
+    adjustments: adjustments.map(({ kind, count, turn, messageId }) => ({
       kind,
       count,
       ...(turn && { turn }),

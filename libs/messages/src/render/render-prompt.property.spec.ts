@@ -14,6 +14,7 @@ import {
 import { messagesIn, turnsIn } from '../testing/arbitraries.js';
 import { problemsOf, promptTokensOf } from '../testing/index.js';
 import { render } from '../testing/samples.js';
+import { hasStrictRoles } from './rendering.js';
 
 const runs = { seed: 7, numRuns: 150 };
 const sources = [...formats, 'mixed'] as const;
@@ -38,8 +39,11 @@ describe.each(pairs)('from %s to %s', (from, format) => {
         // These turns declare no reused ids, and one that is found only in the whole prompt changes its size.
         if (prompt.kinds.includes('call_id_replaced')) return;
         const target = { format, counter: counterFor({ format, model }) };
-        const { tokens, openingTokens, closingTokens } = overheadOf(target);
-        const measured = items.reduce((sum, item) => sum + measureItem(item, target), tokens);
+        const openingTokens = measureItem({ kind: 'note', text: '[The conversation begins.]' }, target);
+        const closingTokens = hasStrictRoles(target)
+          ? measureItem({ kind: 'note', text: '[Continue.]' }, target)
+          : 0;
+        const measured = items.reduce((sum, item) => sum + measureItem(item, target), overheadOf(target));
         expect(prompt.tokens).toBeLessThanOrEqual(measured + openingTokens + closingTokens);
       }),
       runs,

@@ -44,27 +44,11 @@ export interface RenderedPrompt {
   readonly providerOptions?: JsonObject;
 }
 
-export interface Overhead {
-  /** What every prompt costs beside its items: the tools and the start of the reply. */
-  readonly tokens: number;
-  /** What is added if the prompt has no message, or would start with a reply where roles are strict. */
-  readonly openingTokens: number;
-  /** What is added if it would end with a reply where roles are strict. */
-  readonly closingTokens: number;
-}
-
-function fixedTokens({ counter, cache }: Target, tools: string | undefined): number {
+/** What every prompt costs beside its items: the tools and the start of the reply. */
+export function overheadOf({ counter, cache }: Target, tools?: string): number {
   return (
     Math.ceil(replyTokens * counter.margin) + (tools === undefined ? 0 : counter.countTools(tools, cache))
   );
-}
-
-export function overheadOf(target: Target, tools?: string): Overhead {
-  return {
-    tokens: fixedTokens(target, tools),
-    openingTokens: renderText('user', opening, target).tokens,
-    closingTokens: hasStrictRoles(target) ? renderText('user', closing, target).tokens : 0,
-  };
 }
 
 function adjustmentsOf(mends: readonly Mend[]): Adjustment[] {
@@ -199,7 +183,7 @@ export function renderPrompt(request: PromptRequest): RenderedPrompt {
   return {
     messages: pieces.map(({ message }) => message.json),
     system: codec.writeSystem?.(instructions.map(({ message }) => message.entries[0]!)),
-    tokens: itemTokens.reduce((sum, tokens) => sum + tokens, fixedTokens(request, tools) + frameTokens),
+    tokens: itemTokens.reduce((sum, tokens) => sum + tokens, overheadOf(request, tools) + frameTokens),
     itemTokens,
     adjustments: adjustmentsOf(mends),
     providerOptions: needsOptions ? codec.changedPrefixOptions : undefined,

@@ -21,7 +21,7 @@ export function summaryHeading(
   return `[History: summary of turns ${firstTurn}-${lastTurn}, ${publicId({ head: { tag } }, 'summary', summaryId)}]`;
 }
 
-function excerptText(content: SummaryContent, [constraintBits, proseLines, textLength]: Excerpt): string {
+function excerptText(content: SummaryContent, { constraintBits, proseLines, textLength }: Excerpt): string {
   const bits = BigInt(`0x${constraintBits}`);
   const constraints = content.constraints.filter((_, index) => (bits >> BigInt(index)) & 1n);
   if (textLength > 0) {
@@ -40,7 +40,7 @@ export function summaryNote(
   excerpt?: Excerpt,
   caches?: PromptCaches,
 ): string {
-  const key = `v1 ${tag} ${excerpt?.join() ?? ''}`;
+  const key = `v1 ${tag} ${excerpt?.constraintBits} ${excerpt?.proseLines} ${excerpt?.textLength}`;
   const known = caches?.summaryNotes.get(summary);
   if (known?.key === key) return known.note;
   const text = excerpt ? excerptText(summary.content, excerpt) : summary.content.text;
