@@ -7,7 +7,7 @@ import { passagesOf, type Passage } from './content/passages.js';
 import { attachmentTokens } from './tokens/attachment-tokens.js';
 import { o200k } from './tokens/encoding.js';
 import type { TokenCounts } from './tokens/pausing.js';
-import { soleText, weigh, type Weight } from './tokens/weigh.js';
+import { messageTokens, tallyOf, type TokenTally } from './tokens/tally.js';
 
 type Pairing = Pick<Message, 'calls' | 'results'>;
 
@@ -70,15 +70,15 @@ export class Message {
     return this.count();
   }
 
-  /** Settles `tokens` now, for a caller who has time now and will not have it later. */
+  /** Counts `tokens` now, so that reading them later costs nothing. */
   count(): number {
-    return (this.#tokens ??= this.#total(weigh(this.entries, o200k)));
+    return (this.#tokens ??= this.#total(tallyOf(this.entries, o200k)));
   }
 
-  /** Settles `tokens` in steps of about so many characters, for a caller who cannot block for a long message. */
+  /** The same in steps of about `stepLength` characters, so that a long message does not block the event loop. */
   *counting(stepLength: number): Generator<void> {
     this.#tokens ??= this.#total(
-      yield* o200k.calculating((encoding) => weigh(this.entries, encoding), stepLength),
+      yield* o200k.calculating((encoding) => tallyOf(this.entries, encoding), stepLength),
     );
   }
 
@@ -110,7 +110,7 @@ export class Message {
     return (this.#unspacedText ??= this.spokenText.replaceAll(/\s/g, ''));
   }
 
-  #total({ textTokens, attachments }: Weight): number {
+  #total({ textTokens, attachments }: TokenTally): number {
     return textTokens + attachmentTokens(attachments, codecs[this.format].imageRule);
   }
 }
@@ -135,10 +135,12 @@ export function restoreMessage(format: Format, json: string, tokens?: number): M
   return new Message(format, json, JSON.parse(json), tokens);
 }
 
-/** Spares `counts` the text of a stored message, which rendering it in another format would count again. */
+/** Tells `counts` the tokens of a message that is one text, so that rendering it in another format need not count. */
 export function noteStoredCount(counts: TokenCounts, { entries, tokens }: Message): void {
-  const sole = soleText(entries, tokens);
-  if (sole) counts.set({ kind: o200k.name, text: sole.text }, sole.tokens);
+  const { name, extra, parts } = entries[0]!;
+  const part = entries.length === 1 && parts.length === 1 ? parts[0] : undefined;
+  if (part?.kind !== 'text' || part.extra || extra || name !== undefined) return;
+  counts.set({ kind: o200k.name, text: part.text }, tokens - messageTokens);
 }
 
 export function textMessage(role: Exclude<Role, 'tool'>, content: string): Message {

@@ -2,8 +2,8 @@ import { isBlank, separatorOf, type Part, type Role } from './content/entry.js';
 import { canonicalJson, isJsonData, parseJson, without } from './content/json.js';
 import type { Message } from './message.js';
 
-/** One thing that a message says: its kind, then its values. */
-type Fact = (string | boolean | undefined | Fact[])[];
+/** One thing that a message says: its kind, then its values. It is only ever compared, as JSON text. */
+type Statement = (string | boolean | undefined | Statement[])[];
 
 /** Parsing rounds a number of over fifteen digits, so JSON that may hold one is compared as text. */
 export function canonicalText(text: string): string {
@@ -12,52 +12,46 @@ export function canonicalText(text: string): string {
     : text;
 }
 
-function factsOf(parts: readonly Part[], role: Role, oneFormat: boolean): Fact[] {
-  const facts: Fact[] = [];
+function statementsOf(parts: readonly Part[], role: Role, oneFormat: boolean): Statement[] {
+  const statements: Statement[] = [];
   let texts: string[] = [];
   const endText = (): void => {
     const text = texts.join(separatorOf(role));
-    if (text.trim() !== '') facts.push([role, role === 'tool' ? canonicalText(text) : text]);
+    if (text.trim() !== '') statements.push([role, role === 'tool' ? canonicalText(text) : text]);
     texts = [];
   };
   for (const part of parts) {
     if (part.kind === 'text' && (role === 'assistant' || !isBlank(part))) texts.push(part.text);
     if (part.kind === 'attachment' || part.kind === 'result') endText();
     if (part.kind === 'attachment')
-      facts.push([part.medium, part.text ?? part.base64 ?? part.url ?? part.file?.id]);
+      statements.push([part.medium, part.text ?? part.base64 ?? part.url ?? part.file?.id]);
     if (part.kind === 'result') {
-      facts.push([
-        'result',
-        part.id,
-        oneFormat && part.isError === true,
-        factsOf(part.content, 'tool', oneFormat),
-      ]);
+      const isError = oneFormat && part.isError === true;
+      statements.push(['result', part.id, isError, statementsOf(part.content, 'tool', oneFormat)]);
     }
   }
   endText();
   // Calls come last because Chat cannot keep them in order with the text.
   for (const part of parts) {
     if (part.kind === 'call')
-      facts.push(['call', part.id, part.name, canonicalText(part.arguments.trim() || '{}')]);
+      statements.push(['call', part.id, part.name, canonicalText(part.arguments.trim() || '{}')]);
     if (oneFormat && (part.kind === 'opaque' || part.kind === 'compaction' || part.kind === 'approval')) {
-      facts.push([
-        part.kind,
-        canonicalJson(without(part.source, ['cache_control', 'status']), { keepEmpty: false }),
-      ]);
+      const source = without(part.source, ['cache_control', 'status']);
+      statements.push([part.kind, canonicalJson(source, { keepEmpty: false })]);
     }
   }
-  return facts;
+  return statements;
 }
 
 function meaningOf({ entries, role: messageRole }: Message, oneFormat: boolean): string {
-  const facts = entries.flatMap(({ role, parts }) =>
-    factsOf(parts, role === 'tool' ? 'user' : role, oneFormat),
+  const statements = entries.flatMap(({ role, parts }) =>
+    statementsOf(parts, role === 'tool' ? 'user' : role, oneFormat),
   );
   // SDKs often drop reasoning from a reply, so it tells messages apart only where there is nothing else.
-  const reasoning = (facts.length > 0 ? [] : entries)
+  const reasoning = (statements.length > 0 ? [] : entries)
     .flatMap(({ parts }) => parts.filter((part) => part.kind === 'reasoning'))
     .map(({ itemId, signature, text }) => itemId ?? signature ?? text);
-  return JSON.stringify([messageRole, oneFormat ? entries[0]?.name : undefined, facts, reasoning]);
+  return JSON.stringify([messageRole, oneFormat ? entries[0]?.name : undefined, statements, reasoning]);
 }
 
 /** Equal for any two spellings of one message. It only narrows a search: `sameMessage` decides. */

@@ -9,7 +9,7 @@ import { fitSummaries, uncorrectedTurns } from './fit-summaries.js';
 import type { TokenMeter, SentTurn } from './token-meter.js';
 import { TurnShortener } from './shorten-turn.js';
 
-/** In a tool loop, recall leaves this share of the room for the turn to grow. Otherwise it would shrink at every call. */
+/** In a tool loop, recall leaves the turn this share of the room to grow, or recall would shrink at every call. */
 const loopShare = 0.25;
 
 /** What fills the room that the instructions, tools, pins and documents leave. */
@@ -123,19 +123,18 @@ export class BudgetFiller {
     latest: SentTurn,
     { roomTokens, hasOverflowed }: { roomTokens: number; hasOverflowed: boolean },
   ): Fill {
-    const { plan, meter } = this;
+    const { plan } = this;
     const turns = [...history.turns, latest];
     if (plan.recalled.length === 0)
       return { summaries: history.summaries, turns, recalled: [], hasOverflowed };
     const sent = new Set(turns.map(({ turn }) => turn));
-    const loopTokens =
-      meter.plan.target.counter.bindsThinking && plan.inputs.tools ? loopShare * roomTokens : 0;
+    const loopTokens = plan.target.counter.bindsThinking && plan.inputs.tools ? loopShare * roomTokens : 0;
     const hits = plan.recalled.filter(({ turn }) => !sent.has(turn));
     const spareTokens = roomTokens - history.tokens - Math.max(latest.tokens, loopTokens);
     return { ...this.recall(history, hits, spareTokens), turns, hasOverflowed };
   }
 
-  /** A recalled rule must not appear without its correction. Either the summaries fit that in, or the turn is withheld. */
+  /** A recalled rule needs its correction. Either the summaries fit that in, or the turn is withheld. */
   private recall(
     { layout, summaries }: History,
     hits: readonly Turn[],

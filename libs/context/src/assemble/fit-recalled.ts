@@ -3,7 +3,7 @@ import { dateLine, recalledLines, recallHeading } from '../render/v1/wording.js'
 import { sum } from '../sum.js';
 import type { TokenMeter, SentTurn } from './token-meter.js';
 
-/** The best turns that fit, in turn order. The best one also pays for the heading, and each date is paid once. */
+/** The best turns that fit, oldest first. The heading is counted with the best one, and each date only once. */
 export function fitRecalled(meter: TokenMeter, bestFirst: readonly Turn[], roomTokens: number): SentTurn[] {
   const { counter } = meter.plan.target;
   const chosen: SentTurn[] = [];

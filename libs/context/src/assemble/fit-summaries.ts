@@ -29,7 +29,7 @@ function analysisOf(
   return analysis;
 }
 
-/** The summaries of a layout within its allowance. The constraints of `recalledTurns` and their corrections are kept first. */
+/** Fits summaries into their allowance. The constraints of `recalledTurns` and their corrections are kept first. */
 export function fitSummaries(
   meter: TokenMeter,
   layout: SummaryAllowance,

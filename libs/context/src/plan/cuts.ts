@@ -41,7 +41,7 @@ export function shrinkingCuts(recent: RecentTurns, turns: number, share: number)
   return cuts;
 }
 
-/** The cuts, distinct and ascending. Cuts of three turns and one follow, since a whole step may leave only the latest. */
+/** The cuts, distinct and ascending. Cuts that keep three turns or one follow in case a step would leave none. */
 export function cutsToTry(recent: RecentTurns, cuts: readonly number[]): number[] {
   const steps = [...new Set(cuts)].filter((cut) => cut < recent.count).sort((a, b) => a - b);
   return [...steps, ...shrinkingCuts(recent, 3, 0.5).filter((cut) => cut > (steps.at(-1) ?? -1))];

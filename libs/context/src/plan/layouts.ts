@@ -15,7 +15,7 @@ export const shares = {
   previous: 0.3,
 } as const;
 
-/** How far the cut moves at once, as a share of the room for turns. Each move costs one prompt's worth of cache misses. */
+/** How far the cut moves at once, as a share of the room for turns. Each move misses the provider's cache once. */
 export const stepShare = 0.7;
 
 /** One way to fill a prompt up to its latest turn. Sizes are in the model's tokens. */

@@ -118,6 +118,7 @@ export class SummaryLayouts {
     const { roomTokens, recallTokens, latestTokens, documentTokens, margin } = this.space;
     const cover = this.covers.before(this.recent.turnAt(cut));
     const uncovered = this.uncovered(cover, uncoveredTokens / margin);
+    // Recall must leave some room for the turns that no summary covers, and for the turn before the latest.
     const isProtected = cut === this.unsummarizedCut || cut === this.recent.count - 1;
     const olderTokens = (cover.length > 0 ? summaryTokens : 0) + (uncovered.length > 0 ? uncoveredTokens : 0);
     const besideRecall = roomTokens - recallTokens - documentTokens - latestTokens - olderTokens;

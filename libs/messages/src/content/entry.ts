@@ -49,7 +49,7 @@ export interface Call extends Linked {
   readonly name: string;
   /** JSON text, unless the model wrote it badly. */
   readonly arguments: string;
-  /** Set when it is not an ordinary function call. Only a result of the same dialect answers it as it is. */
+  /** The provider's type for a call that is no ordinary function call. Its result must have the same dialect. */
   readonly dialect?: string;
 }
 
@@ -84,7 +84,7 @@ export interface Entry extends Sourced {
   readonly role: Role;
   readonly parts: readonly Part[];
   readonly name?: string;
-  /** Whether the stored JSON says just this, and may be sent in its place. */
+  /** Whether the stored JSON holds exactly this entry, and so may be sent unchanged. */
   readonly verbatim?: boolean;
   /** Whether the stored JSON has fields that its provider refuses. */
   readonly faulty?: boolean;
@@ -105,7 +105,7 @@ export function textOf(parts: readonly Part[], separator: string): string {
   return parts.flatMap((part) => (part.kind === 'text' ? [part.text] : [])).join(separator);
 }
 
-/** A reply's text blocks are pieces of one text, cut at citations. Anyone else's are paragraphs. */
+/** A reply's text blocks are pieces of one text, cut at citations. Those of other roles are paragraphs. */
 export function separatorOf(role: Role): string {
   return role === 'assistant' ? '' : '\n';
 }

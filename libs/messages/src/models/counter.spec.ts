@@ -1,6 +1,6 @@
 import { countTokens as cl100kOracle } from 'gpt-tokenizer/encoding/cl100k_base';
 import { describe, expect, it } from 'vitest';
-import { bindsThinking, counterFor } from '../index.js';
+import { counterFor } from '../index.js';
 import { oracleTokens } from '../testing/oracle.js';
 import { imageBlock, messageOf, pngBase64, user } from '../testing/samples.js';
 
@@ -63,6 +63,9 @@ describe('binding thinking to its prefix', () => {
       'gpt-5.5',
       undefined,
     ];
-    expect(models.filter(bindsThinking)).toEqual(['claude-fable-5-1', 'claude-haiku-5-5']);
+    expect(models.filter((model) => of(model).bindsThinking)).toEqual([
+      'claude-fable-5-1',
+      'claude-haiku-5-5',
+    ]);
   });
 });

@@ -7,9 +7,9 @@ import type { TextCache } from '../text-cache.js';
 import { attachmentTokens, imageRules, type ImageRule } from '../tokens/attachment-tokens.js';
 import { cl100k, o200k, type Encoding } from '../tokens/encoding.js';
 import { traitsOf, type Tokenizer } from './model-traits.js';
-import { perform, type Steps } from '../tokens/pausing.js';
+import { performJob, type Steps } from '../tokens/pausing.js';
 import { definitionTokens } from '../tokens/tool-tokens.js';
-import { weigh } from '../tokens/weigh.js';
+import { tallyOf } from '../tokens/tally.js';
 
 export interface CounterChoice {
   readonly format: Format;
@@ -81,7 +81,7 @@ export function counterFor({ format, model, tokenizer: chosen }: CounterChoice):
     countMessage(message) {
       const isOwnRule = percent === 100 && imageRule === codecs[message.format].imageRule;
       if (encoding === o200k && (isOwnRule || isAllText(message))) return scaled(message.tokens);
-      const { textTokens, attachments } = weigh(message.entries, encoding);
+      const { textTokens, attachments } = tallyOf(message.entries, encoding);
       return scaled(textTokens) + attachmentTokens(attachments, imageRule);
     },
     countTools(json, cache) {
@@ -91,7 +91,7 @@ export function counterFor({ format, model, tokenizer: chosen }: CounterChoice):
         text: json,
         start: () => countingDefinitions(json, encoding),
       };
-      const tokens = (known[encoding.name] ??= perform(job));
+      const tokens = (known[encoding.name] ??= performJob(job));
       return tokens === 0 ? 0 : scaled(tokens) + toolPromptTokens;
     },
   };

@@ -10,6 +10,7 @@ export interface ModelTraits {
   readonly vendor?: Vendor;
   readonly tokenizer: Tokenizer;
   readonly imageRule?: ImageRule;
+  /** Whether the model refuses its own thinking once anything before that thinking has changed. */
   readonly bindsThinking?: boolean;
 }
 
@@ -41,9 +42,4 @@ export function traitsOf(model: string): ModelTraits {
     return { vendor: otherName.test(name) ? 'other' : undefined, tokenizer: 'other' };
   const tokenizer = oldOpenaiName.test(name) ? 'cl100k' : 'o200k';
   return { vendor: 'openai', tokenizer, imageRule: openaiImageRule(name) };
-}
-
-/** Whether the model refuses its own thinking once anything before that thinking has changed. */
-export function bindsThinking(model: string | undefined): boolean {
-  return model !== undefined && traitsOf(model).bindsThinking === true;
 }

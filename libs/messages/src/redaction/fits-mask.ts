@@ -20,7 +20,7 @@ export function markCount(message: Message): number {
   return aroundMarks(message.unspacedText).length - 1;
 }
 
-/** Whether the redaction has left any words to know the message by. */
+/** Whether the redaction has left any words by which to recognise the message. */
 export function hasWordsLeft(masked: Message): boolean {
   return aroundMarks(masked.unspacedText).some((piece) => /[\p{L}\p{N}]/u.test(piece));
 }

@@ -24,9 +24,9 @@ export function characterEnd(text: string, start: number): number {
   return end;
 }
 
-/** Folds characters, and remembers those that it has met. */
-export class Folder {
-  /** By its code, for a character of one code unit, which spares cutting it out of the text. */
+/** Folds characters, with a cache that lasts for one search. */
+export class CharacterFolder {
+  /** A character of one code unit is keyed by its code, which avoids slicing it out of the text. */
   readonly #known = new Map<number | string, string>();
 
   /** The folded form of one character of the text. It is empty for a space or a dash. */

@@ -56,17 +56,28 @@ function escapedSpansOf(value: string, pattern: Pattern): Span[] {
     for (; next && next.index - shift < offset; next = escapes.next().value) shift += next[0].length - 1;
     return offset + shift;
   };
-  return escapedSpansOf(unescaped(value), pattern).map(([start, end]) => [original(start), original(end)]);
+  const inner = escapedSpansOf(unescaped(value), pattern);
+  return inner.map(({ start, end }) => ({ start: original(start), end: original(end) }));
+}
+
+/** The value with each span replaced. The spans are in order, and do not overlap. */
+export function replaceSpans<T extends Span>(
+  value: string,
+  spans: readonly T[],
+  textFor: (span: T) => string,
+): string {
+  const edited = spans.map((span, index) => value.slice(spans[index - 1]?.end, span.start) + textFor(span));
+  return edited.join('') + value.slice(spans.at(-1)?.end);
 }
 
 /**
- * The marks to try in turn. The usual one can hold the text, or complete it anew with what stands beside
- * it. A character that is not in the text can do neither.
+ * The usual mark, and one to fall back on. The usual one can hold the text, or complete it anew with what stands
+ * beside it. A character that is not in the text can do neither.
  */
-export function marksFor({ text }: Pattern): [usual: string, safe: string] {
+export function marksFor({ text }: Pattern): { usual: string; safe: string } {
   let code = '█'.charCodeAt(0);
   while (text.includes(String.fromCodePoint(code))) code++;
-  return [redactionMark, String.fromCodePoint(code).repeat(3)];
+  return { usual: redactionMark, safe: String.fromCodePoint(code).repeat(3) };
 }
 
 /** Undefined where the mark itself holds or completes the text. */
@@ -74,13 +85,7 @@ function replaceEverywhere(value: string, pattern: Pattern, mark: string): strin
   let current = value;
   for (let round = 0; holds(current, pattern); round++) {
     if (round > deepestEscaping || (round > 0 && pattern.occursIn(current))) return undefined;
-    let masked = '';
-    let from = 0;
-    for (const [start, end] of escapedSpansOf(current, pattern)) {
-      masked += current.slice(from, start) + mark;
-      from = end;
-    }
-    current = masked + current.slice(from);
+    current = replaceSpans(current, escapedSpansOf(current, pattern), () => mark);
   }
   return current;
 }
@@ -90,12 +95,8 @@ function maskString(value: string, pattern: Pattern, depth: number): string {
   // JSON inside a string is masked as JSON first, so that a tool's arguments still parse.
   const inner =
     depth < deepestEscaping && isJsonData(value) ? maskTokens(value, pattern, undefined, depth + 1) : value;
-  const marks = marksFor(pattern);
-  for (const mark of marks) {
-    const masked = replaceEverywhere(inner, pattern, mark);
-    if (masked !== undefined) return masked;
-  }
-  return marks[1];
+  const { usual, safe } = marksFor(pattern);
+  return replaceEverywhere(inner, pattern, usual) ?? replaceEverywhere(inner, pattern, safe) ?? safe;
 }
 
 /** Just past the string that opens at `start`, or the end of a text that was cut off in it. */

@@ -8,14 +8,15 @@ import { maskQuotes } from './mask-quotes.js';
 import { Pattern } from './pattern.js';
 import { maskRuleFor } from './structure.js';
 
-/** The keys over lists of parts, and over the objects that hold such lists. */
+/** The keys whose values are lists of parts, or objects that hold such lists. */
 const partKeys = ['content', 'parts', 'output', 'value'];
+const locationKeys = ['data', 'url', 'image', 'image_url', 'file_data', 'file_url', 'file_id'];
 const textTypes = new Set<unknown>(['text', 'input_text', 'output_text', 'summary_text', 'reasoning_text']);
-const sealedTypes = new Set<unknown>(['thinking', 'redacted_thinking', 'reasoning', 'compaction']);
+const signedTypes = new Set<unknown>(['thinking', 'redacted_thinking', 'reasoning', 'compaction']);
 const attachmentType =
   /^(?:input_|reasoning-)?(?:image|audio|file|document|media|computer_screenshot)(?:$|[_-])/;
 
-interface Job {
+interface Masking {
   readonly pattern: Pattern;
   readonly format: Format;
 }
@@ -34,10 +35,10 @@ function maskAcross(texts: readonly string[], pattern: Pattern, separator: strin
     offset += own.length + separator.length;
     let masked = '';
     let from = 0;
-    for (let span = spans[next]; span && span[0] < offset; span = spans[++next]) {
-      if (span[0] >= start) masked += own.slice(from, span[0] - start) + mark;
-      from = span[1] - start;
-      if (span[1] > offset) break;
+    for (let span = spans[next]; span && span.start < offset; span = spans[++next]) {
+      if (span.start >= start) masked += own.slice(from, span.start - start) + mark;
+      from = span.end - start;
+      if (span.end > offset) break;
     }
     return masked + own.slice(from);
   });
@@ -45,16 +46,16 @@ function maskAcross(texts: readonly string[], pattern: Pattern, separator: strin
 
 /** Masks a text that is split over parts, which prompts and summaries join with or without a line break. */
 function maskSplitText(parts: readonly JsonObject[], pattern: Pattern): JsonObject[] {
-  const holders = parts.filter((part) => textTypes.has(part.type) && typeof part.text === 'string');
-  const texts = holders.map((part) => String(part.text));
+  const textParts = parts.filter((part) => textTypes.has(part.type) && typeof part.text === 'string');
+  const texts = textParts.map((part) => String(part.text));
   const occursIn = (pieces: readonly string[]): boolean =>
     pattern.occursIn(pieces.join('')) || pattern.occursIn(pieces.join('\n'));
   if (!occursIn(texts)) return [...parts];
-  const marks = marksFor(pattern);
-  const masked = marks
+  const { usual, safe } = marksFor(pattern);
+  const masked = [usual, safe]
     .map((mark) => maskAcross(maskAcross(texts, pattern, '', mark), pattern, '\n', mark))
     .find((pieces) => !occursIn(pieces));
-  const changes = new Map(holders.map((part, index) => [part, masked?.[index] ?? marks[1]]));
+  const changes = new Map(textParts.map((part, index) => [part, masked?.[index] ?? safe]));
   return parts.map((part) => (changes.has(part) ? { ...part, text: changes.get(part) } : part));
 }
 
@@ -63,15 +64,7 @@ function locationsOf(part: JsonObject): string[] {
   const bodies = [part, part.data, part.source, part.image_url, part.input_audio, part.file].filter(isObject);
   return bodies
     .filter(({ type }) => type !== 'text')
-    .flatMap((body) => [
-      body.data,
-      body.url,
-      body.image,
-      body.image_url,
-      body.file_data,
-      body.file_url,
-      body.file_id,
-    ])
+    .flatMap((body) => locationKeys.map((key) => body[key]))
     .filter((location) => typeof location === 'string');
 }
 
@@ -95,31 +88,36 @@ function attachmentHolds(before: JsonObject, after: JsonObject, pattern: Pattern
   return differs(locations, locationsOf(after)) || decoded.some((content) => holds(content, pattern));
 }
 
-function isSealed(part: JsonObject): boolean {
+/** Whether the provider has signed or encrypted the part, and would refuse it once it is changed. */
+function isSigned(part: JsonObject): boolean {
   const options = part.providerOptions ?? part.providerMetadata;
   if (part.type === 'reasoning') return options != null;
-  return sealedTypes.has(part.type);
+  return signedTypes.has(part.type);
 }
 
-function mendParts(before: readonly JsonObject[], after: readonly JsonObject[], job: Job): JsonObject[] {
-  const { pattern, format } = job;
-  const thoughts = after.filter(isSealed).map((part) => stringOf(part.thinking ?? part.text));
+function mendParts(
+  before: readonly JsonObject[],
+  after: readonly JsonObject[],
+  masking: Masking,
+): JsonObject[] {
+  const { pattern, format } = masking;
+  const thoughts = after.filter(isSigned).map((part) => stringOf(part.thinking ?? part.text));
   // Anthropic refuses a gap among thinking blocks, so they go together.
-  const sealedGoes =
+  const dropsSigned =
     pattern.occursIn(thoughts.join('')) ||
-    before.some((part, index) => isSealed(part) && differs(part, after[index]));
+    before.some((part, index) => isSigned(part) && differs(part, after[index]));
   const parts = after.flatMap((part, index): JsonObject[] => {
     const original = before[index] ?? part;
-    if (isSealed(original)) return sealedGoes ? [] : [part];
-    if (!attachmentHolds(original, part, pattern)) return [mendHolder(original, part, job)];
-    const mark = marksFor(pattern).find((candidate) => !pattern.occursIn(candidate));
+    if (isSigned(original)) return dropsSigned ? [] : [part];
+    if (!attachmentHolds(original, part, pattern)) return [mendPartsIn(original, part, masking)];
+    const mark = Object.values(marksFor(pattern)).find((candidate) => !pattern.occursIn(candidate));
     return [{ type: codecs[format].textPartType, text: mark }];
   });
   return maskSplitText(parts, pattern);
 }
 
 /** A model reads data as JSON text, where the text may run over a key and its value. Such data becomes a string. */
-function maskData(part: JsonObject, keys: readonly string[], { pattern }: Job): JsonObject {
+function maskData(part: JsonObject, keys: readonly string[], { pattern }: Masking): JsonObject {
   const masked = { ...part };
   for (const key of keys) {
     const json = typeof part[key] === 'object' && part[key] !== null ? JSON.stringify(part[key]) : '';
@@ -129,18 +127,18 @@ function maskData(part: JsonObject, keys: readonly string[], { pattern }: Job): 
 }
 
 /** Mends the lists of parts in a message, a result or an output, given the same object before it was masked. */
-function mendHolder(before: JsonObject, after: JsonObject, job: Job): JsonObject {
+function mendPartsIn(before: JsonObject, after: JsonObject, masking: Masking): JsonObject {
   // The output of a UIMessage's tool part and the value of a JSON output are the app's data, not parts.
   if (typeof before.toolCallId === 'string' && 'state' in before)
-    return maskData(after, ['input', 'output'], job);
-  if (before.type === 'json' || before.type === 'error-json') return maskData(after, ['value'], job);
-  if (before.type === 'tool_use' || before.type === 'tool-call') return maskData(after, ['input'], job);
+    return maskData(after, ['input', 'output'], masking);
+  if (before.type === 'json' || before.type === 'error-json') return maskData(after, ['value'], masking);
+  if (before.type === 'tool_use' || before.type === 'tool-call') return maskData(after, ['input'], masking);
   const mended = { ...after };
-  if (attachmentHolds(objectOf(before.output), objectOf(after.output), job.pattern)) mended.output = '';
+  if (attachmentHolds(objectOf(before.output), objectOf(after.output), masking.pattern)) mended.output = '';
   for (const key of partKeys) {
     const [was, is] = [before[key], mended[key]];
-    if (Array.isArray(is) && is.every(isObject)) mended[key] = mendParts(objectsOf(was), is, job);
-    else if (isObject(is)) mended[key] = mendHolder(objectOf(was), is, job);
+    if (Array.isArray(is) && is.every(isObject)) mended[key] = mendParts(objectsOf(was), is, masking);
+    else if (isObject(is)) mended[key] = mendPartsIn(objectOf(was), is, masking);
   }
   return mended;
 }
@@ -162,7 +160,7 @@ function mendMessage(message: Message, masked: string, pattern: Pattern): Messag
   const lostId = after.id === null && before.id !== null;
   const mended = isReasoningItem
     ? mendReasoningItem(before, after, pattern)
-    : mendHolder(before, lostId ? without(after, ['id']) : after, { pattern, format });
+    : mendPartsIn(before, lostId ? without(after, ['id']) : after, { pattern, format });
   // Writing the value out again respells its numbers, which could spell the text.
   const result = differs(after, mended)
     ? maskTokens(JSON.stringify(mended), pattern, maskRuleFor(message))
@@ -181,9 +179,6 @@ export function maskMessage(message: Message, sought: Pattern | string): Message
 
 /** The same for what the memory tools have quoted in it of these messages, summaries and pins. */
 export function maskMessageQuotes(message: Message, erasedIds: ReadonlySet<string>): Message | undefined {
-  return mendMessage(
-    message,
-    maskQuotes(message.json, (id) => erasedIds.has(id)),
-    new Pattern(''),
-  );
+  const masked = maskQuotes(message.json, (id) => erasedIds.has(id));
+  return mendMessage(message, masked, new Pattern(''));
 }

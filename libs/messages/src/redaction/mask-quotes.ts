@@ -1,5 +1,6 @@
 import { redactionMark } from '#contracts';
-import { deepestEscaping, stringEnd, unescaped } from './mask-json.js';
+import { deepestEscaping, replaceSpans, stringEnd, unescaped } from './mask-json.js';
+import type { Span } from './search.js';
 
 // A result of the memory tools is JSON in which each quote is an object with the id of its source and a `text`.
 // Quotes are known by that shape, because hosts rename tools, and wrap, nest or cut off their results.
@@ -10,15 +11,13 @@ const sourceIdShape = /(?:msg|sum|pin)_\d+_\d/;
 const colon = /\s*:/y;
 
 /** A string of the JSON text, and what stands in its place if it changes. */
-interface Edit {
-  readonly start: number;
-  readonly end: number;
+interface Edit extends Span {
   readonly value: string;
   replacement: string;
 }
 
 /** An object or array that is still open. */
-interface Holder {
+interface Container {
   key?: string;
   sourceId?: string;
   text?: Edit;
@@ -32,24 +31,13 @@ function valueOf(literal: string): string {
   }
 }
 
-function applied(json: string, edits: readonly Edit[]): string {
-  let edited = '';
-  let from = 0;
-  for (const { start, end, value, replacement } of edits) {
-    if (replacement === value) continue;
-    edited += json.slice(from, start) + JSON.stringify(replacement);
-    from = end;
-  }
-  return edited + json.slice(from);
-}
-
 /** Replaces the text of each quote whose source is erased, in JSON that may be nested in strings or stand in prose. */
 export function maskQuotes(json: string, isErased: (sourceId: string) => boolean, depth = 0): string {
   if (depth > deepestEscaping || !idKey.test(json)) return json;
   const tokens = /["{}[\]]/g;
-  const open: Holder[] = [];
+  const open: Container[] = [];
   const edits: Edit[] = [];
-  const close = ({ sourceId, text }: Holder = {}): void => {
+  const close = ({ sourceId, text }: Container = {}): void => {
     if (sourceId !== undefined && text?.value && isErased(sourceId)) text.replacement = redactionMark;
   };
   for (let match = tokens.exec(json); match; match = tokens.exec(json)) {
@@ -61,18 +49,19 @@ export function maskQuotes(json: string, isErased: (sourceId: string) => boolean
 
     const end = (tokens.lastIndex = colon.lastIndex = stringEnd(json, match.index));
     const value = valueOf(json.slice(match.index, end));
-    const holder = open.at(-1) ?? {};
+    const container = open.at(-1) ?? {};
     if (colon.test(json)) {
-      holder.key = value;
+      container.key = value;
       continue;
     }
     const edit = { start: match.index, end, value, replacement: maskQuotes(value, isErased, depth + 1) };
     edits.push(edit);
-    if (holder.key === 'text') holder.text = edit;
-    if (idKeys.has(holder.key ?? '')) holder.sourceId = value;
+    if (container.key === 'text') container.text = edit;
+    if (idKeys.has(container.key ?? '')) container.sourceId = value;
   }
-  for (const holder of open) close(holder);
-  return applied(json, edits);
+  for (const container of open) close(container);
+  const changes = edits.filter(({ value, replacement }) => replacement !== value);
+  return replaceSpans(json, changes, ({ replacement }) => JSON.stringify(replacement));
 }
 
 /** A test that is cheap enough for every append. It passes each JSON text that quotes one of Turnlog's ids. */

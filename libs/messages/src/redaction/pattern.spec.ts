@@ -72,7 +72,7 @@ describe('a long pattern', () => {
       fc.array(piece, { minLength, maxLength }).map((pieces) => pieces.join(''));
     fc.assert(
       fc.property(joined(8, 30), joined(2, 4), (value, sought) => {
-        expect(new Pattern(sought).spansIn(value).map(([start]) => start)).toEqual(
+        expect(new Pattern(sought).spansIn(value).map(({ start }) => start)).toEqual(
           Array.from(value.matchAll(new RegExp(sought, 'g')), ({ index }) => index),
         );
       }),

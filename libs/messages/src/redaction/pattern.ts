@@ -9,7 +9,7 @@ const sourceId = /(?:msg|sum|pin)_\d{12}_\d{1,9}\b/g;
  */
 function outside(ids: readonly RegExpExecArray[], spans: readonly Span[]): Span[] {
   let next = 0;
-  return spans.filter(([start, end]) => {
+  return spans.filter(({ start, end }) => {
     while ((ids[next + 1]?.index ?? Infinity) <= start) next++;
     const { index, 0: id } = ids[next]!;
     const isPartOfId = start >= index && end <= index + id.length && end - start < id.length;

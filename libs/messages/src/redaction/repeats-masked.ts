@@ -11,7 +11,7 @@ const [contextChars, leastContextChars] = [8, 6];
 const leastDroppedChars = 12;
 /** Bounds the work for a message with very many marks. */
 const maxMarks = 16;
-/** Stands for one redacted character. No text is compared with its white space, so none holds it. */
+/** Stands for one redacted character. Texts are compared without white space, so it occurs in none. */
 const unknown = ' ';
 
 interface Template {
@@ -20,6 +20,8 @@ interface Template {
   /** The length of the text that each mark stands for. */
   readonly gapChars: number;
 }
+
+type Gap = { start: number; hasBothSides: boolean };
 
 function templateOf(masked: Message, originalChars: number): Template | undefined {
   const pieces = aroundMarks(masked.unspacedText);
@@ -65,12 +67,7 @@ export function textsLikeMasked(masked: Message, originalChars: number, sent: Me
 }
 
 /** The places where a gap of that length follows `before`, or is followed by `after`. */
-function gapsBeside(
-  text: string,
-  before: string,
-  after: string,
-  length: number,
-): { start: number; hasBothSides: boolean }[] {
+function gapsBeside(text: string, before: string, after: string, length: number): Gap[] {
   const starts = new Set([
     ...placesOf(text, before).map((place) => place + before.length),
     ...placesOf(text, after).map((place) => place - length),
@@ -78,13 +75,13 @@ function gapsBeside(
   return [...starts].flatMap((start) => {
     if (start < 0 || start + length > text.length) return [];
     const gap = text.slice(start, start + length);
+    const margin = redactionMark.length;
+    const nearby = text.slice(Math.max(0, start - margin), start + length + margin);
     // The edit may have taken the text out, so that the words beside it fill the gap, or put a mark in its place.
     const isGone =
       (before !== '' && gap.endsWith(before.slice(-length))) ||
       (after !== '' && gap.startsWith(after.slice(0, length))) ||
-      aroundMarks(
-        text.slice(Math.max(0, start - redactionMark.length), start + length + redactionMark.length),
-      ).length > 1;
+      aroundMarks(nearby).length > 1;
     const hasBothSides =
       before !== '' && after !== '' && text.endsWith(before, start) && text.startsWith(after, start + length);
     return isGone ? [] : [{ start, hasBothSides }];
@@ -93,12 +90,7 @@ function gapsBeside(
 
 function placesOf(text: string, context: string): number[] {
   const places: number[] = [];
-  if (context.length < leastContextChars) return places;
-  for (
-    let at = text.indexOf(context);
-    at >= 0 && places.length < maxMarks;
-    at = text.indexOf(context, at + 1)
-  )
-    places.push(at);
+  let at = context.length < leastContextChars ? -1 : text.indexOf(context);
+  for (; at >= 0 && places.length < maxMarks; at = text.indexOf(context, at + 1)) places.push(at);
   return places;
 }

@@ -1,6 +1,6 @@
-import { characterEnd, Folder } from './folding.js';
+import { characterEnd, CharacterFolder } from './folding.js';
 
-export type Span = readonly [start: number, end: number];
+export type Span = { readonly start: number; readonly end: number };
 
 /** Finds one text in others, in linear time. An empty text occurs nowhere. */
 export interface Search {
@@ -49,7 +49,7 @@ export function exactSearch(text: string): Search {
         const start = indexIn(value, from);
         if (start < 0) break;
         from = start + text.length;
-        spans.push([start, from]);
+        spans.push({ start, end: from });
       }
       return spans;
     },
@@ -58,7 +58,7 @@ export function exactSearch(text: string): Search {
 
 /** Ignores case, Unicode form, spaces and dashes. A match is of whole characters. */
 export function looseSearch(text: string): Search {
-  const folder = new Folder();
+  const folder = new CharacterFolder();
   const matcher = new Matcher(folder.fold(text));
   const { length } = matcher.text;
   /** A ring that holds where each of the last folded code units began in the value. */
@@ -77,7 +77,7 @@ export function looseSearch(text: string): Search {
           next = next + 1 === length ? 0 : next + 1;
           matched = matcher.extend(matched, folded.charCodeAt(at));
           if (matched < length) continue;
-          spans.push([starts[next]!, end]);
+          spans.push({ start: starts[next]!, end });
           matched = 0;
           break;
         }

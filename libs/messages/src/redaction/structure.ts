@@ -40,7 +40,7 @@ const outputPartType = /^(?:text|media|custom|(?:image|file)-(?:data|url|id|file
 /** The AI SDK puts an app's own name into a type, and Responses tells calls and results by their endings. */
 const namedType = { start: /^(?:tool|data)-/, end: /_(?:call|call_output|search_output)$/ };
 
-/** Keys that the formats define, over more structure or over text. */
+/** Keys that the formats define, whose values are more structure or text. */
 const formatKeys = words(`
   content parts text refusal name toolName tool_calls function function_call custom reasoning_content
   image_url input_audio file url file_data file_id file_url filename fileId image source title context
@@ -48,7 +48,7 @@ const formatKeys = words(`
   action operation providerOptions providerMetadata callProviderMetadata resultProviderMetadata anthropic
   openai redactedData reasoningEncryptedContent cacheControl annotations is_error approved providerExecuted`);
 
-/** Keys that the formats define, over data of any shape or over a number. */
+/** Keys that the formats define, whose values are numbers or data of any shape. */
 const dataKeys = new Set([
   ...words('input arguments rawInput metadata data index itemId kind'),
   ...Object.values(codecs).flatMap(({ responseFields }) => responseFields),

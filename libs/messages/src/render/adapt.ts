@@ -6,61 +6,63 @@ import { codecs } from '../formats/codecs.js';
 import { isObject, parseJson } from '../content/json.js';
 import type { Report } from './rendering.js';
 
-export interface Route {
+export interface Conversion {
   readonly from: Format;
   readonly to: Format;
   /** Whose model will read it, if that is known. */
   readonly vendor?: Vendor;
 }
 
-function unsourced<T extends Part>(part: T): T {
+function withoutSource<T extends Part>(part: T): T {
   return { ...part, source: undefined, extra: undefined };
 }
 
-function adaptAttachment(part: Attachment, role: Role, { from, to }: Route, report: Report): Content {
+function adaptAttachment(part: Attachment, role: Role, { from, to }: Conversion, report: Report): Content {
   const takesAttachments = role === 'user' || role === 'tool';
   if (from === to && (takesAttachments || (role === 'assistant' && codecs[to].keepsInReply?.(part))))
     return part;
   if (part.text !== undefined) return textPart(`${labelOf(part)}\n${part.text}`);
-  if (takesAttachments && codecs[to].carriesAttachment(part)) return unsourced(part);
+  if (takesAttachments && codecs[to].carriesAttachment(part)) return withoutSource(part);
   report('attachment_replaced');
   return textPart(labelOf(part));
 }
 
-function adaptContent(part: Content, role: Role, route: Route, report: Report): Content[] {
-  if (part.kind === 'attachment') return [adaptAttachment(part, role, route, report)];
-  if (route.from === route.to) return [part];
-  if (part.kind === 'text') return [unsourced(part)];
+function adaptContent(part: Content, role: Role, conversion: Conversion, report: Report): Content[] {
+  if (part.kind === 'attachment') return [adaptAttachment(part, role, conversion, report)];
+  if (conversion.from === conversion.to) return [part];
+  if (part.kind === 'text') return [withoutSource(part)];
   report(part.kind === 'compaction' ? 'compaction_dropped' : 'part_dropped');
   return [];
 }
 
-function adaptPart(part: Part, role: Role, route: Route, report: Report): Part[] {
-  const isNative = route.from === route.to;
+function adaptPart(part: Part, role: Role, conversion: Conversion, report: Report): Part[] {
+  const isNative = conversion.from === conversion.to;
   switch (part.kind) {
     case 'reasoning': {
-      const own = isNative ? part : unsourced(part);
-      if (codecs[route.to].carriesReasoning(own, route.vendor)) return [own];
+      const own = isNative ? part : withoutSource(part);
+      if (codecs[conversion.to].carriesReasoning(own, conversion.vendor)) return [own];
       report('reasoning_dropped');
       return [];
     }
     case 'call':
-      return [isNative ? part : unsourced(part)];
+      return [isNative ? part : withoutSource(part)];
     case 'result': {
-      const content = part.content.flatMap((inner) => adaptContent(inner, 'tool', route, report));
-      return [isNative ? withContent(part, content) : { ...unsourced(part), content, dialect: undefined }];
+      const content = part.content.flatMap((inner) => adaptContent(inner, 'tool', conversion, report));
+      return [
+        isNative ? withContent(part, content) : { ...withoutSource(part), content, dialect: undefined },
+      ];
     }
     case 'approval':
       return isNative ? [part] : [];
     default:
-      return adaptContent(part, role, route, report);
+      return adaptContent(part, role, conversion, report);
   }
 }
 
 /** The entry with only what the target format can express, and with no source of another format. */
-export function adapt(entry: Entry, route: Route, report: Report): Entry {
-  const parts = entry.parts.flatMap((part) => adaptPart(part, entry.role, route, report));
-  return route.from === route.to ? withParts(entry, parts) : { role: entry.role, parts };
+export function adapt(entry: Entry, conversion: Conversion, report: Report): Entry {
+  const parts = entry.parts.flatMap((part) => adaptPart(part, entry.role, conversion, report));
+  return conversion.from === conversion.to ? withParts(entry, parts) : { role: entry.role, parts };
 }
 
 /** A call whose arguments are a JSON object. What the model wrote instead is kept inside one. */
@@ -73,7 +75,9 @@ export function withObjectArguments(call: Call): Call {
 
 /** A call of any dialect as an ordinary function call. */
 export function asFunctionCall(call: Call): Call {
-  return call.dialect === undefined ? call : { ...unsourced(call), dialect: undefined, itemId: undefined };
+  return call.dialect === undefined
+    ? call
+    : { ...withoutSource(call), dialect: undefined, itemId: undefined };
 }
 
 function isAnswer(part: Part): boolean {

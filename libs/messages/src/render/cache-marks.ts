@@ -1,9 +1,9 @@
 import { objectOf, parseJson, type JsonObject } from '../content/json.js';
 import type { CacheMarks } from '../formats/codec/codec.js';
 import { restoreMessage } from '../message.js';
-import type { Piece, Report } from './rendering.js';
+import type { SentMessage, Report } from './rendering.js';
 
-function changed({ message, tokens }: Piece, change: (message: JsonObject) => JsonObject): Piece {
+function changed({ message, tokens }: SentMessage, change: (message: JsonObject) => JsonObject): SentMessage {
   const json = JSON.stringify(change(objectOf(parseJson(message.json))));
   return { message: restoreMessage(message.format, json), tokens, cacheMarks: 0 };
 }
@@ -13,7 +13,7 @@ function changed({ message, tokens }: Piece, change: (message: JsonObject) => Js
  * asked for, as indexes into `pieces`, replace the stored ones.
  */
 export function placeCacheMarks(
-  pieces: Piece[],
+  pieces: SentMessage[],
   marks: CacheMarks,
   { wanted, tools, report }: { wanted: readonly number[]; tools: string | undefined; report: Report },
 ): void {

@@ -19,20 +19,21 @@ function continues(previous: Message, next: Message): boolean {
  * late result is with its call. Any of them, joined in that order, make a valid turn.
  */
 export function exchangesOf<T extends { readonly message: Message }>(messages: readonly T[]): T[][] {
-  const leaders: number[] = [];
-  const leaderOf = (index: number): number => {
+  // A union-find structure, in which the root of each exchange is its first message.
+  const parents: number[] = [];
+  const rootOf = (index: number): number => {
     let at = index;
-    while (leaders[at] !== at) at = leaders[at] = leaders[leaders[at]!]!;
+    while (parents[at] !== at) at = parents[at] = parents[parents[at]!]!;
     return at;
   };
   const join = (a: number, b: number): void => {
-    const [first, second] = [leaderOf(a), leaderOf(b)];
-    leaders[Math.max(first, second)] = Math.min(first, second);
+    const [first, second] = [rootOf(a), rootOf(b)];
+    parents[Math.max(first, second)] = Math.min(first, second);
   };
 
   let open: OpenCalls<number> | undefined;
   messages.forEach(({ message }, index) => {
-    leaders.push(index);
+    parents.push(index);
     if (index > 0 && continues(messages[index - 1]!.message, message)) join(index - 1, index);
     for (const id of message.results) join(open?.answer(id) ?? index, index);
     for (const id of message.calls) (open ??= new OpenCalls()).open(id, index, index);
@@ -41,10 +42,10 @@ export function exchangesOf<T extends { readonly message: Message }>(messages: r
   const exchanges: T[][] = [];
   const places: number[] = [];
   messages.forEach((message, index) => {
-    const leader = leaderOf(index);
+    const root = rootOf(index);
     places.push(exchanges.length);
-    if (leader === index) exchanges.push([message]);
-    else exchanges[places[leader]!]!.push(message);
+    if (root === index) exchanges.push([message]);
+    else exchanges[places[root]!]!.push(message);
   });
   return exchanges;
 }

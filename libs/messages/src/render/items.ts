@@ -28,16 +28,15 @@ export interface TurnItem extends Item {
 
 export type PromptItem = InstructionsItem | NoteItem | TurnItem;
 
-export function renderText(role: 'system' | 'user', text: string, target: Target): Rendering {
-  const derived = target.cache?.derivedFrom(text) ?? {};
-  const message = (derived[role] ??= textMessage(role, text));
-  return renderExchange([{ message, messageId: outsideTurns }], target);
+function cachedMessage(role: 'system' | 'user', text: string, { cache }: Target): Message {
+  const derived = cache?.derivedFrom(text) ?? {};
+  return (derived[role] ??= textMessage(role, text));
 }
 
 export function renderOutsideTurns(item: InstructionsItem | NoteItem, target: Target): Rendering {
-  if (item.kind === 'note') return renderText('user', item.text, target);
-  if (typeof item.content === 'string') return renderText('system', item.content, target);
-  return renderExchange([{ message: item.content, messageId: outsideTurns }], target);
+  const content = item.kind === 'note' ? cachedMessage('user', item.text, target) : item.content;
+  const message = typeof content === 'string' ? cachedMessage('system', content, target) : content;
+  return renderExchange([{ message, messageId: outsideTurns }], target);
 }
 
 /** The tokens of a turn, or of some of its exchanges. Sizes add up, and measuring also caches the rendering. */
@@ -49,7 +48,6 @@ export function measureMessages(messages: readonly TurnMessage[], target: Target
 
 /** The tokens that an item takes in a prompt. */
 export function measureItem(item: PromptItem, target: Target): number {
-  return item.kind === 'turn'
-    ? measureMessages(item.messages, target)
-    : renderOutsideTurns(item, target).tokens;
+  if (item.kind === 'turn') return measureMessages(item.messages, target);
+  return renderOutsideTurns(item, target).tokens;
 }

@@ -35,9 +35,8 @@ function withoutBlanks<T extends Part>(parts: readonly T[], report: Report): rea
 
 /** Redaction can hit a provider's ciphertext by chance, which the provider then cannot read. */
 function isDamaged(part: Part): boolean {
-  return (
-    part.kind === 'opaque' && inspectOpaque(part.source).sealed.some((text) => text.includes(redactionMark))
-  );
+  if (part.kind !== 'opaque') return false;
+  return inspectOpaque(part.source).ciphertexts.some((text) => text.includes(redactionMark));
 }
 
 function mendPart(part: Part, { dropReasoning }: TurnMessage, report: Report): Part[] {

@@ -4,40 +4,35 @@ import { wellFormedJson } from '../content/json.js';
 import { restoreMessage, type Message } from '../message.js';
 import { adapt } from './adapt.js';
 import { mendEntry, systemAsUser } from './mend-entry.js';
-import { decidedCalls, mendStep } from './mend-step.js';
+import { decidedCalls, mendRound } from './mend-round.js';
 import { hasStrictRoles } from './rendering.js';
-import type { Mend, Piece, Rendering, Report, Stub, Target, TurnMessage } from './rendering.js';
-import { stepsOf, type Placed } from './steps.js';
+import type { Mend, SentMessage, Rendering, Report, Stub, Target, TurnMessage } from './rendering.js';
+import { roundsOf, type Outgoing } from './rounds.js';
 import { stubbed } from './stub.js';
 
-/** Selection tries a few sizes of one exchange, and a conversation is rarely sent to more than two models. */
+/** Fitting tries a few sizes of one exchange, and a conversation is rarely sent to more than two models. */
 const renderingsKept = 4;
 const none: readonly never[] = [];
 
-/** Where an exchange stands. A system message outside a turn is an instruction. */
-export interface Setting {
-  readonly isInstructions?: boolean;
+/** Where an exchange stands in its prompt. */
+interface Position {
   readonly isLast?: boolean;
   readonly takenIds?: Iterable<string>;
 }
 
-function prepare(stored: TurnMessage, target: Target, setting: Setting, mends: Mend[]): Placed[] {
+function prepare(stored: TurnMessage, target: Target, mends: Mend[]): Outgoing[] {
   const { message, messageId, stub } = stored;
   const report: Report = (kind) => void mends.push({ kind, messageId });
-  const route = { from: message.format, to: target.format, vendor: target.counter.vendor };
+  const conversion = { from: message.format, to: target.format, vendor: target.counter.vendor };
   const entries = stub ? stubbed(message.entries, stub, message.format) : message.entries;
   if (!sameItems(entries, message.entries)) report('stubbed');
 
   return entries.map((short, index) => {
-    if (short.faulty && route.from === route.to) report('fields_mended');
+    if (short.faulty && conversion.from === conversion.to) report('fields_mended');
     if (short.parts.length === 0) report('blank_mended');
-    let entry = mendEntry(adapt(short, route, report), stored, report);
-    if (
-      entry.role === 'system' &&
-      entry.parts.length > 0 &&
-      !setting.isInstructions &&
-      hasStrictRoles(target)
-    ) {
+    let entry = mendEntry(adapt(short, conversion, report), stored, report);
+    const isSystemInTurn = entry.role === 'system' && entry.parts.length > 0 && messageId !== outsideTurns;
+    if (isSystemInTurn && hasStrictRoles(target)) {
       report('system_as_user');
       entry = systemAsUser(entry);
     }
@@ -45,12 +40,12 @@ function prepare(stored: TurnMessage, target: Target, setting: Setting, mends: M
   });
 }
 
-function pieceOf(message: Message, { counter }: Target): Piece {
+function sentMessageOf(message: Message, { counter }: Target): SentMessage {
   const cacheMarks = codecs[message.format].cacheMarks?.countIn(message.json) ?? 0;
   return { message, tokens: counter.countMessage(message), cacheMarks };
 }
 
-function write({ entry, stored: { message }, report }: Placed, target: Target): Piece[] {
+function write({ entry, stored: { message }, report }: Outgoing, target: Target): SentMessage[] {
   const { format } = target;
   const texts = entry.verbatim
     ? [message.json]
@@ -59,10 +54,11 @@ function write({ entry, stored: { message }, report }: Placed, target: Target): 
     const json = wellFormedJson(text);
     if (json !== text) report('surrogate_mended');
     // Reading back what was written makes the count that of the very bytes that are sent.
-    return pieceOf(entry.verbatim && json === text ? message : restoreMessage(format, json), target);
+    return sentMessageOf(entry.verbatim && json === text ? message : restoreMessage(format, json), target);
   });
 }
 
+/** The entry with only its last compaction block, or with only its other parts. */
 function only(entry: Entry, isCompaction: boolean): Entry {
   const parts = entry.parts.filter(({ kind }) => (kind === 'compaction') === isCompaction);
   return withParts(entry, isCompaction ? parts.slice(-1) : parts);
@@ -76,7 +72,7 @@ function renderPlain(inputs: readonly TurnMessage[], target: Target): Rendering 
   if (inputs.length > 1 || stub || !verbatim || !isSpeech) return undefined;
   if (message.format !== target.format || wellFormedJson(message.json) !== message.json) return undefined;
   if (parts.length === 0 || parts.some((part) => part.kind !== 'text' || isBlank(part))) return undefined;
-  const piece = pieceOf(message, target);
+  const piece = sentMessageOf(message, target);
   return {
     format: target.format,
     counterKey: target.counter.key,
@@ -91,21 +87,25 @@ function renderPlain(inputs: readonly TurnMessage[], target: Target): Rendering 
 }
 
 /** Renders an exchange without the cache. */
-export function renderAnew(inputs: readonly TurnMessage[], target: Target, setting: Setting): Rendering {
+export function renderUncached(
+  inputs: readonly TurnMessage[],
+  target: Target,
+  position: Position = {},
+): Rendering {
   const mends: Mend[] = [];
-  let entries = inputs.flatMap((stored) => prepare(stored, target, setting, mends));
+  let entries = inputs.flatMap((stored) => prepare(stored, target, mends));
 
   const holder = entries.findLast(({ entry }) => entry.parts.some(({ kind }) => kind === 'compaction'));
   const [compaction] = holder ? write({ ...holder, entry: only(holder.entry, true) }, target) : [];
-  if (holder) entries = entries.map((placed) => ({ ...placed, entry: only(placed.entry, false) }));
+  if (holder) entries = entries.map((outgoing) => ({ ...outgoing, entry: only(outgoing.entry, false) }));
 
-  const takenIds = new Set(setting.takenIds);
+  const takenIds = new Set(position.takenIds);
   const takenBefore = takenIds.size;
-  const steps = stepsOf(entries);
-  const sent = steps.flatMap((step) =>
-    mendStep(step, { target, takenIds, isLast: setting.isLast === true && step === steps.at(-1) }),
+  const rounds = roundsOf(entries);
+  const sent = rounds.flatMap((round) =>
+    mendRound(round, { target, takenIds, isLast: position.isLast === true && round === rounds.at(-1) }),
   );
-  const pieces = sent.flatMap((placed) => write(placed, target));
+  const pieces = sent.flatMap((outgoing) => write(outgoing, target));
   return {
     format: target.format,
     counterKey: target.counter.key,
@@ -116,7 +116,7 @@ export function renderAnew(inputs: readonly TurnMessage[], target: Target, setti
     callIds: [...takenIds].slice(takenBefore),
     mends,
     hasReasoning: sent.some(({ entry }) => entry.parts.some(({ kind }) => kind === 'reasoning')),
-    awaitsExecution: steps.slice(-1).some((step) => decidedCalls(step).size > 0),
+    awaitsExecution: rounds.slice(-1).some((round) => decidedCalls(round).size > 0),
   };
 }
 
@@ -141,29 +141,25 @@ function sameInput(a: TurnMessage, b: TurnMessage): boolean {
 function isFor(rendering: Rendering, inputs: readonly TurnMessage[], target: Target): boolean {
   if (rendering.counterKey !== target.counter.key || rendering.format !== target.format) return false;
   if (rendering.inputs.length !== inputs.length) return false;
-  for (let index = 0; index < inputs.length; index++) {
-    if (!sameInput(rendering.inputs[index]!, inputs[index]!)) return false;
-  }
-  return true;
+  return inputs.every((input, index) => sameInput(rendering.inputs[index]!, input));
 }
 
-/** The caller may change its own objects later, and may hang much else on them. */
+/** The cache keeps a copy, since the caller's object may change later, or refer to much else. */
 function copyOf({ message, messageId, finish, reusedCalls, stub, dropReasoning }: TurnMessage): TurnMessage {
   const reused = reusedCalls?.length ? [...reusedCalls] : undefined;
   return { message, messageId, finish, reusedCalls: reused, stub: stub && { ...stub }, dropReasoning };
 }
 
-/** The id under which what is in no turn is rendered, which also keeps its renderings apart in the cache. */
+/** The message id of notes and instructions. A system message with this id is an instruction. */
 export const outsideTurns = -1;
 
 /** Renders one exchange, or finds its rendering cached on its first message. */
 export function renderExchange(inputs: readonly TurnMessage[], target: Target): Rendering {
-  const { message, messageId } = inputs[0]!;
+  const { message } = inputs[0]!;
   const known = (message.renderings ?? none) as readonly Rendering[];
   for (const rendering of known) if (isFor(rendering, inputs, target)) return rendering;
   const copies = inputs.map(copyOf);
-  const rendering =
-    renderPlain(copies, target) ?? renderAnew(copies, target, { isInstructions: messageId === outsideTurns });
+  const rendering = renderPlain(copies, target) ?? renderUncached(copies, target);
   message.renderings = [rendering].concat(known.slice(0, renderingsKept - 1));
   return rendering;
 }

@@ -2,10 +2,18 @@ import type { JsonObject } from '../content/json.js';
 import { codecs } from '../formats/codecs.js';
 import { placeCacheMarks } from './cache-marks.js';
 import { exchangesOf } from './exchanges.js';
-import { renderOutsideTurns, renderText, type PromptItem } from './items.js';
-import { outsideTurns, renderAnew, renderExchange } from './render-exchange.js';
+import { renderOutsideTurns, type PromptItem } from './items.js';
+import { outsideTurns, renderUncached, renderExchange } from './render-exchange.js';
 import { hasStrictRoles } from './rendering.js';
-import type { AdjustmentKind, Mend, Piece, Rendering, Report, Target, TurnMessage } from './rendering.js';
+import type {
+  AdjustmentKind,
+  Mend,
+  SentMessage,
+  Rendering,
+  Report,
+  Target,
+  TurnMessage,
+} from './rendering.js';
 
 // Recorded prompts are replayed through this folder and the codecs' `write`, so their output is frozen. A new renderer
 // in libs/context gets other bytes only by asking for them, through a new field of the request, an item or a stub.
@@ -66,14 +74,14 @@ function adjustmentsOf(mends: readonly Mend[]): Adjustment[] {
 
 /** A prompt while it is put together. */
 class Draft {
-  readonly pieces: Piece[] = [];
+  readonly pieces: SentMessage[] = [];
   readonly itemTokens: number[] = [];
   readonly mends: Mend[] = [];
   /** The pieces after which a cache breakpoint was asked for. */
   breakpoints: number[] = [];
   instructionCount = 0;
   hasReasoning = false;
-  compaction: { readonly piece: Piece; readonly item: number; readonly isFirst: boolean } | undefined;
+  compaction: { readonly piece: SentMessage; readonly item: number; readonly isFirst: boolean } | undefined;
   readonly #callIds = new Set<string>();
 
   constructor(private readonly target: Target) {}
@@ -92,7 +100,7 @@ class Draft {
     if (item.cacheBreakpoint && end > 0) this.breakpoints.push(end - 1);
   }
 
-  insert(index: number, piece: Piece): void {
+  insert(index: number, piece: SentMessage): void {
     this.pieces.splice(index, 0, piece);
     this.breakpoints = this.breakpoints.map((at) => (at >= index ? at + 1 : at));
   }
@@ -112,7 +120,7 @@ class Draft {
     }
   }
 
-  /** The caller cannot know every reuse: the ids of calls answered within one message are not in `calls`. */
+  /** `reusedCalls` misses the ids of calls that are answered within their own message, so they are checked here. */
   #collides({ callIds }: Rendering): boolean {
     return callIds.some((id) => this.#callIds.has(id));
   }
@@ -122,7 +130,7 @@ class Draft {
     const takenIds = held.flatMap((part) =>
       part.kind === 'call' && this.#callIds.has(part.id) ? part.id : [],
     );
-    return renderAnew(exchange, this.target, { isLast, takenIds });
+    return renderUncached(exchange, this.target, { isLast, takenIds });
   }
 
   #add({ pieces, compaction, tokens, callIds, mends, hasReasoning }: Rendering): void {
@@ -148,7 +156,7 @@ function frame(draft: Draft, target: Target): number {
   const isStrict = hasStrictRoles(target);
   let tokens = 0;
   const add = (index: number, text: string, kind: AdjustmentKind): void => {
-    const piece = renderText('user', text, target).pieces[0]!;
+    const piece = renderOutsideTurns({ kind: 'note', text }, target).pieces[0]!;
     draft.insert(index, piece);
     mends.push({ kind });
     tokens += piece.tokens;

@@ -66,14 +66,14 @@ export interface Mend {
 export type Report = (kind: AdjustmentKind) => void;
 
 /** A message of a prompt, in the target format. */
-export interface Piece {
+export interface SentMessage {
   readonly message: Message;
   readonly tokens: number;
   /** How many cache breakpoints it was stored with. */
   readonly cacheMarks: number;
-  /** For `cache-marks.ts`: the same message with a breakpoint at its end, and with none. */
-  marked?: Piece;
-  unmarked?: Piece;
+  /** Cached by `placeCacheMarks`: the same message with a breakpoint at its end, and with none. */
+  marked?: SentMessage;
+  unmarked?: SentMessage;
 }
 
 /** One exchange, ready to be sent. */
@@ -81,9 +81,10 @@ export interface Rendering {
   readonly format: Format;
   readonly counterKey: string;
   readonly inputs: readonly TurnMessage[];
-  readonly pieces: readonly Piece[];
+  /** The messages that it becomes. */
+  readonly pieces: readonly SentMessage[];
   /** Its latest compaction block, which goes to the front of the prompt. */
-  readonly compaction?: Piece;
+  readonly compaction?: SentMessage;
   readonly tokens: number;
   readonly callIds: readonly string[];
   readonly mends: readonly Mend[];

@@ -6,7 +6,7 @@ import { inspectOpaque } from '../content/opaque.js';
 import { codecs } from '../formats/codecs.js';
 import { attachmentTokens } from '../tokens/attachment-tokens.js';
 import { countTokens, cutToTokens, o200k } from '../tokens/encoding.js';
-import { Weight } from '../tokens/weigh.js';
+import { TokenTally } from '../tokens/tally.js';
 import type { Stub } from './rendering.js';
 
 function isInScope(part: Part, role: Role, { scope }: Stub): boolean {
@@ -35,7 +35,7 @@ function sizeOf(part: Part, limit: number, format: Format): number {
   const text = part.kind === 'call' ? part.arguments : 'text' in part ? part.text : undefined;
   if (text !== undefined)
     return cutToTokens(text, limit).length < text.length ? limit + 1 : countTokens(text);
-  const { textTokens, attachments } = new Weight(o200k).addPart(part);
+  const { textTokens, attachments } = new TokenTally(o200k).addPart(part);
   return textTokens + attachmentTokens(attachments, codecs[format].imageRule);
 }
 
@@ -50,7 +50,7 @@ function fairShare(sizes: readonly number[], total: number): number {
   return Infinity;
 }
 
-function inWords(part: Content): Content {
+function asText(part: Content): Content {
   if (part.kind === 'text') return part;
   if (part.kind !== 'attachment') return textPart(inspectOpaque(part.source).words.join(' '));
   return textPart(part.text === undefined ? labelOf(part) : `${labelOf(part)}\n${part.text}`);
@@ -69,13 +69,13 @@ export function stubbed(entries: readonly Entry[], stub: Stub, format: Format): 
   const share = fairShare([...sizes.values()], maxTokens);
   const isBulky = (part: Part): boolean => (sizes.get(part) ?? 0) > share + referenceTokens;
   const cut = (text: string): string => `${cutToTokens(text, share)}\n${reference}`.trimStart();
-  const shortened = (content: readonly Content[]): string => cut(textOf(content.map(inWords), '\n'));
+  const shortened = (content: readonly Content[]): string => cut(textOf(content.map(asText), '\n'));
 
   return entries.map((entry) => {
-    // A hosted call and its result need each other, so none of them stays if one goes.
-    const hostedGoes = entry.parts.some((part) => part.kind === 'opaque' && isBulky(part));
+    // A call that the provider ran itself and its result need each other, so all are dropped if one is.
+    const dropsHosted = entry.parts.some((part) => part.kind === 'opaque' && isBulky(part));
     const parts = entry.parts.flatMap((part): Part[] => {
-      if (!isBulky(part)) return hostedGoes && part.kind === 'opaque' ? [] : [part];
+      if (!isBulky(part)) return dropsHosted && part.kind === 'opaque' ? [] : [part];
       switch (part.kind) {
         case 'result':
           return [withContent(part, [textPart(shortened(part.content))])];

@@ -56,23 +56,21 @@ function sizeOf(image: Attachment): Size | undefined {
 }
 
 /** A PDF may keep its page objects in compressed streams; then its length has to stand in for them. */
-function pagesOf({ base64 }: Attachment): number {
-  const bytes = Buffer.from(base64 ?? '', 'base64').toString('latin1');
+function pagesOf(base64: string): number {
+  const bytes = Buffer.from(base64, 'base64').toString('latin1');
   const listed = bytes.match(/\/Type\s{0,8}\/Page\b/g)?.length;
   return listed ?? Math.max(1, Math.ceil(bytes.length / bytesPerHiddenPage));
 }
 
 function tokensOf(attachment: Attachment, rule: ImageRule): number {
-  switch (attachment.medium) {
+  const { medium, base64 = '' } = attachment;
+  switch (medium) {
     case 'image':
       return rule(sizeOf(attachment), attachment.detail);
     case 'audio':
-      return Math.max(
-        leastAudioTokens,
-        Math.ceil(((attachment.base64?.length ?? 0) * 0.75) / audioBytesPerToken),
-      );
+      return Math.max(leastAudioTokens, Math.ceil((base64.length * 0.75) / audioBytesPerToken));
     case 'file':
-      return pagesOf(attachment) * (pageTextTokens + rule(pageSize, undefined));
+      return pagesOf(base64) * (pageTextTokens + rule(pageSize, undefined));
   }
 }
 

@@ -3,18 +3,18 @@ import cl100kRanks from 'js-tiktoken/ranks/cl100k_base';
 import o200kRanks from 'js-tiktoken/ranks/o200k_base';
 import { LRUCache } from 'lru-cache';
 import { tokenEnds } from './merge.js';
-import { finish, perform, stepLength, type Steps } from './pausing.js';
+import { performJob, stepLength, type Steps } from './pausing.js';
 import { Vocabulary } from './vocabulary.js';
 
 /** A longer unbroken run is counted in pieces: it would overflow the regular expression engine's stack. */
 const longestRun = 2 ** 17;
 export const longestTokenBytes = 128;
-/** Merging a longer piece takes long enough to need pauses of its own. */
+/** Merging a piece up to this length never pauses. */
 const longPieceBytes = 1024;
 const longestGrapheme = 64;
 const cacheEntryBytes = 96;
 
-/** Holds one piece: at most two runs and a few characters, of four bytes each. */
+/** Holds one piece (a match of the encoding's pattern): at most two runs and a few characters, of four bytes each. */
 const scratch = Buffer.allocUnsafeSlow(8 * longestRun + 64);
 const graphemes = new Intl.Segmenter('en', { granularity: 'grapheme' });
 
@@ -70,7 +70,7 @@ export class Encoding {
   }
 
   count(text: string): number {
-    return perform({ kind: this.name, text, start: () => this.counting(text) });
+    return performJob({ kind: this.name, text, start: () => this.counting(text) });
   }
 
   /** The same count, pausing each time that it has read about `pauseEvery` characters. */
@@ -88,7 +88,7 @@ export class Encoding {
     for (let at = 0, pauseAt = pauseEvery; at < text.length && tokens <= maxTokens; at = end) {
       end = this.#pieceEnd(text, at);
       const length = load(text, at, end);
-      tokens += length > longPieceBytes ? yield* this.#countingLong(length) : this.#countScratch(length);
+      tokens += this.#knownCount(length) ?? (yield* this.#merging(length));
       if (end < pauseAt) continue;
       pauseAt = end + pauseEvery;
       yield;
@@ -96,7 +96,7 @@ export class Encoding {
     return { tokens, end };
   }
 
-  /** Gives what `calculate` does, with pauses. One pass gathers its texts, and a second is given their counts. */
+  /** Runs `calculate` with pauses. One pass gathers its texts, and a second is given their counts. */
   *calculating<Result>(
     calculate: (encoding: Pick<Encoding, 'count'>) => Result,
     pauseEvery = stepLength,
@@ -117,7 +117,7 @@ export class Encoding {
 
   /** A prefix of at most `maxTokens` tokens that ends between characters. Reads no further than it must. */
   cut(text: string, maxTokens: number): string {
-    const length = perform({
+    const length = performJob({
       kind: `${this.name} cut to ${maxTokens}`,
       text,
       start: () => this.#cutting(text, maxTokens),
@@ -146,7 +146,7 @@ export class Encoding {
     for (let start = 0, end = 0, pauseAt = stepLength; start < text.length; start = end) {
       end = this.#pieceEnd(text, start);
       const length = load(text, start, end);
-      const tokens = length > longPieceBytes ? yield* this.#countingLong(length) : this.#countScratch(length);
+      const tokens = this.#knownCount(length) ?? (yield* this.#merging(length));
       if (tokens > left) {
         const bytes = Buffer.from(text.slice(start, end));
         const kept = left === 0 ? 0 : (yield* tokenEnds(this.#vocabulary, bytes, length))[left - 1]!;
@@ -165,26 +165,19 @@ export class Encoding {
     return this.#pattern.test(text) ? this.#pattern.lastIndex : start + 1;
   }
 
-  #countScratch(length: number): number {
+  /** The tokens of the piece in `scratch`, if it is one token or was merged before. */
+  #knownCount(length: number): number | undefined {
     if (this.#vocabulary.rankOf(scratch, 0, length) >= 0) return 1;
-    // The key is a copy: a slice would keep the whole of a large message alive.
-    const piece = scratch.toString('latin1', 0, length);
-    let tokens = this.mergeCache.get(piece);
-    if (tokens === undefined) {
-      tokens = finish(tokenEnds(this.#vocabulary, scratch, length)).length;
-      this.mergeCache.set(piece, tokens);
-    }
-    return tokens;
+    return this.mergeCache.get(scratch.toString('latin1', 0, length));
   }
 
-  /** The same for a long piece. It works on a copy, since others use `scratch` while it pauses. */
-  *#countingLong(length: number): Steps<number> {
+  *#merging(length: number): Steps<number> {
+    // The key is a copy: a slice would keep the whole of a large message alive.
     const piece = scratch.toString('latin1', 0, length);
-    let tokens = this.mergeCache.get(piece);
-    if (tokens === undefined) {
-      tokens = (yield* tokenEnds(this.#vocabulary, Buffer.from(piece, 'latin1'), length)).length;
-      this.mergeCache.set(piece, tokens);
-    }
+    // Others use `scratch` while a long piece pauses.
+    const bytes = length > longPieceBytes ? Buffer.from(piece, 'latin1') : scratch;
+    const tokens = (yield* tokenEnds(this.#vocabulary, bytes, length)).length;
+    this.mergeCache.set(piece, tokens);
     return tokens;
   }
 }

@@ -31,16 +31,13 @@ class Interruption extends Error {
 /** Set only while a `TokenCounts` runs synchronous work. */
 let runJob: ((job: Job) => number) | undefined;
 
-export function finish<Result>(steps: Steps<Result>): Result {
-  for (;;) {
+/** Does the job at once, unless a `TokenCounts` is running the caller. */
+export function performJob(job: Job): number {
+  if (runJob) return runJob(job);
+  for (const steps = job.start(); ;) {
     const step = steps.next();
     if (step.done) return step.value;
   }
-}
-
-/** Does the job at once, unless a `TokenCounts` is running the caller. */
-export function perform(job: Job): number {
-  return runJob ? runJob(job) : finish(job.start());
 }
 
 /**

@@ -3,15 +3,8 @@ import { z } from 'zod';
 import { attachmentAt } from '../../content/attachments.js';
 import { textOf, textPart } from '../../content/entry.js';
 import type { Attachment, Content, Entry, Part, Reasoning, Result, Role } from '../../content/entry.js';
-import {
-  extraFields,
-  objectOf,
-  objectsOf,
-  parseJson,
-  stringOf,
-  without,
-  type JsonObject,
-} from '../../content/json.js';
+import { extraFields, objectOf, objectsOf, parseJson, stringOf, without } from '../../content/json.js';
+import type { JsonObject } from '../../content/json.js';
 import { cacheMarks } from '../anthropic/cache-marks.js';
 import { fileData, inlineOrReferred, resultFileData, withBareFiles } from './files.js';
 import { asSent, defaultTraits, type Codec } from '../codec/codec.js';
@@ -160,13 +153,8 @@ function linked({ source = {}, itemId }: Pick<Reasoning, 'source' | 'itemId'>): 
   return { ...source, providerOptions: { ...objectOf(source.providerOptions), openai } };
 }
 
-function writeAttachment({
-  medium,
-  base64,
-  url,
-  mediaType,
-  name,
-}: Attachment): ImagePart | FilePart | undefined {
+function writeAttachment(part: Attachment): ImagePart | FilePart | undefined {
+  const { medium, base64, url, mediaType, name } = part;
   const location = base64 ?? url;
   if (location === undefined) return undefined;
   if (medium === 'image') return { type: 'image', image: location, mediaType };

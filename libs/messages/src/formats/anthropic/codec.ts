@@ -10,15 +10,8 @@ import { z } from 'zod';
 import { attachmentAt, imageTypeOf } from '../../content/attachments.js';
 import { textOf } from '../../content/entry.js';
 import type { Attachment, Content, Entry, Part, Result, Role } from '../../content/entry.js';
-import {
-  extraFields,
-  objectOf,
-  objectsOf,
-  parseJson,
-  stringOf,
-  without,
-  type JsonObject,
-} from '../../content/json.js';
+import { extraFields, objectOf, objectsOf, parseJson, stringOf, without } from '../../content/json.js';
+import type { JsonObject } from '../../content/json.js';
 import { imageRules } from '../../tokens/attachment-tokens.js';
 import { asSent, contentReader, defaultTraits, type Codec } from '../codec/codec.js';
 import { byRole, byType, foreignParts, optionalText, refusedType, textOrParts } from '../codec/schema.js';
@@ -182,14 +175,10 @@ function writeBlock(part: Part): ContentBlockParam | undefined {
       if (part.source) return asSent(part.source);
       if (part.signature) return { type: 'thinking', thinking: part.text, signature: part.signature };
       return { type: 'redacted_thinking', data: part.encrypted ?? '' };
-    case 'call':
-      return {
-        ...part.source,
-        type: 'tool_use',
-        id: part.id,
-        name: part.name,
-        input: parseJson(part.arguments),
-      };
+    case 'call': {
+      const { source, id, name } = part;
+      return { ...source, type: 'tool_use', id, name, input: parseJson(part.arguments) };
+    }
     case 'result':
       return writeResult(part);
     case 'approval':

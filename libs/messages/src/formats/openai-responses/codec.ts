@@ -7,26 +7,9 @@ import type {
 import { z } from 'zod';
 import { attachmentAt, dataUrlOf, imageUrlOf } from '../../content/attachments.js';
 import { textOf, textPart } from '../../content/entry.js';
-import type {
-  Attachment,
-  Call,
-  Content,
-  Entry,
-  Part,
-  Reasoning,
-  Result,
-  Role,
-  Text,
-} from '../../content/entry.js';
-import {
-  extraFields,
-  isObject,
-  objectOf,
-  objectsOf,
-  stringOf,
-  without,
-  type JsonObject,
-} from '../../content/json.js';
+import type { Attachment, Call, Content, Entry, Part, Reasoning, Result, Role } from '../../content/entry.js';
+import { extraFields, isObject, objectOf, objectsOf, stringOf, without } from '../../content/json.js';
+import type { JsonObject } from '../../content/json.js';
 import { asSent, contentReader, defaultTraits, type Codec } from '../codec/codec.js';
 import { byRole, byType, foreignParts, optionalText, picked, textOrParts } from '../codec/schema.js';
 
@@ -41,8 +24,8 @@ const content = textOrParts(
     input_file: z.object({ file_data: optionalText, file_url: optionalText, file_id: optionalText }),
   }),
 );
-const spoken = z.object({ content });
-const messageItem = byRole({ system: spoken, developer: spoken, user: spoken, assistant: spoken });
+const textItem = z.object({ content });
+const messageItem = byRole({ system: textItem, developer: textItem, user: textItem, assistant: textItem });
 const output = z.object({ call_id: z.string(), output: content });
 const typedItem = byType({
   message: messageItem,
@@ -124,23 +107,21 @@ function readReasoning(source: JsonObject): Reasoning {
 function readCall(source: JsonObject, type: string, id: string): Call {
   const name = stringOf(source.name) ?? type.replace(/_call$/, '');
   const call = { kind: 'call', id, name, itemId: stringOf(source.id), source } as const;
-  const fields = extraFields(source, [
-    ...itemFields,
-    'name',
-    ...(type === 'function_call' ? ['arguments'] : []),
-  ]);
-  if (type === 'function_call') return { ...call, arguments: String(source.arguments), extra: fields };
-  return { ...call, arguments: JSON.stringify(fields ?? {}), dialect: type };
+  const known = [...itemFields, 'name'];
+  if (type === 'function_call') {
+    return {
+      ...call,
+      arguments: String(source.arguments),
+      extra: extraFields(source, [...known, 'arguments']),
+    };
+  }
+  return { ...call, arguments: JSON.stringify(extraFields(source, known) ?? {}), dialect: type };
 }
 
 function readResult(source: JsonObject, type: string, id: string): Result {
   const callType = type.replace(/(?:_call)?_output$/, '_call');
-  const result = {
-    kind: 'result',
-    id,
-    source,
-    dialect: callType === 'function_call' ? undefined : callType,
-  } as const;
+  const dialect = callType === 'function_call' ? undefined : callType;
+  const result = { kind: 'result', id, source, dialect } as const;
   const value = source.output;
   // Redaction can take a screenshot away. What is left is then an ordinary result.
   if (callType === 'computer_call' && !isObject(value)) return { kind: 'result', id, content: [] };
@@ -192,7 +173,8 @@ function writeInput(parts: readonly Part[]): string | ResponseInputContent[] {
   });
 }
 
-function writeSpeech(parts: readonly Text[], source: JsonObject = {}): ResponseInputItem {
+function writeReplyText(all: readonly Part[], source: JsonObject = {}): ResponseInputItem {
+  const parts = all.filter((part) => part.kind === 'text');
   const id = parts[0]?.itemId;
   if (id === undefined) {
     return { ...without(source, ['id', 'status']), role: 'assistant', content: textOf(parts, '') };
@@ -243,17 +225,11 @@ function write({ role, parts, source }: Entry): ResponseInputItem[] {
     const ownRole = source?.role === 'developer' ? 'developer' : role;
     return [{ ...source, role: ownRole, content: writeInput(parts) }];
   }
-  const isMessage = role === 'assistant' && (source !== undefined || parts.length === 0);
-  if (isMessage)
-    return [
-      writeSpeech(
-        parts.filter((part) => part.kind === 'text'),
-        source,
-      ),
-    ];
+  if (role === 'assistant' && (source !== undefined || parts.length === 0))
+    return [writeReplyText(parts, source)];
   return runsOf(parts).flatMap((run) => {
     const first = run[0]!;
-    if (first.kind === 'text') return writeSpeech(run as Text[]);
+    if (first.kind === 'text') return writeReplyText(run);
     if (first.kind === 'reasoning' && !first.source) return writeReasoning(run as Reasoning[]);
     return writeItem(first) ?? [];
   });

@@ -17,8 +17,8 @@ import {
   parseJson,
   stringOf,
   without,
+  type JsonObject,
 } from '../../content/json.js';
-import type { JsonObject } from '../../content/json.js';
 import { asSent, contentReader, defaultTraits, type Codec } from '../codec/codec.js';
 import { byRole, byType, foreignParts, optionalText, textOrParts } from '../codec/schema.js';
 
@@ -37,11 +37,11 @@ const toolCall = byType(
   { custom: z.object({ id: z.string(), custom: z.object({ name: z.string(), input: z.string() }) }) },
   z.object({ id: z.string(), function: functionCall }),
 );
-const spoken = z.object({ content, name: optionalText });
+const textMessage = z.object({ content, name: optionalText });
 const schema = byRole({
-  system: spoken,
-  developer: spoken,
-  user: spoken,
+  system: textMessage,
+  developer: textMessage,
+  user: textMessage,
   assistant: z.object({
     content: content.nullish(),
     name: optionalText,
@@ -103,7 +103,7 @@ function readCall(source: JsonObject): Call {
 
 function readReply(source: JsonObject): Entry {
   const said = readContent(source.content);
-  const saidElsewhere =
+  const refusalOrTranscript =
     said.length > 0 ? [] : readContent(source.refusal ?? objectOf(source.audio).transcript);
   const calls = objectsOf(source.tool_calls).map(readCall);
   const untyped = calls.some((call) => call.source?.type == null);
@@ -115,11 +115,11 @@ function readReply(source: JsonObject): Entry {
   const reasoning: Part[] = thought === undefined ? [] : [{ kind: 'reasoning', text: thought, source }];
   const noCalls = Array.isArray(source.tool_calls) && source.tool_calls.length === 0;
   const noParts = Array.isArray(source.content) && source.content.length === 0;
-  const faulty = untyped || noCalls || noParts || saidElsewhere.length > 0;
+  const faulty = untyped || noCalls || noParts || refusalOrTranscript.length > 0;
   return {
     role: 'assistant',
     name: stringOf(source.name),
-    parts: [...reasoning, ...said, ...saidElsewhere, ...calls],
+    parts: [...reasoning, ...said, ...refusalOrTranscript, ...calls],
     source,
     extra: extraFields(source, ['role', 'name', ...replyFields]),
     verbatim: !faulty,
@@ -144,16 +144,10 @@ function readResult(source: JsonObject): Entry {
 function read(source: JsonObject): Entry[] {
   if (source.role === 'assistant') return [readReply(source)];
   if (source.role === 'tool' || source.role === 'function') return [readResult(source)];
-  return [
-    {
-      role: source.role === 'user' ? 'user' : 'system',
-      name: stringOf(source.name),
-      parts: readContent(source.content),
-      source,
-      extra: extraFields(source, ['role', 'name', 'content']),
-      verbatim: true,
-    },
-  ];
+  const role = source.role === 'user' ? 'user' : 'system';
+  const extra = extraFields(source, ['role', 'name', 'content']);
+  const parts = readContent(source.content);
+  return [{ role, name: stringOf(source.name), parts, source, extra, verbatim: true }];
 }
 
 function writeAttachment(part: Attachment): ChatCompletionContentPart | undefined {

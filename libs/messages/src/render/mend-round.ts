@@ -3,46 +3,40 @@ import type { Call, Entry, Part, Result } from '../content/entry.js';
 import { codecs } from '../formats/codecs.js';
 import { asFunctionCall, splitAnswers } from './adapt.js';
 import type { Target } from './rendering.js';
-import type { Pair, Placed, Step } from './steps.js';
+import type { CallPair, Outgoing, Round } from './rounds.js';
 
 const safeId = /^[\w-]+$/;
-/** A stored id of this shape is replaced too, so that it cannot meet one that is derived. */
+/** A stored id of this shape is replaced too, so that it cannot collide with a derived one. */
 const derivedId = /^call_tl\d+_\d+$/;
 const noResult = '[No result was recorded for this call.]';
 
-export interface StepContext {
+export interface RoundContext {
   readonly target: Target;
-  /** The call ids that are in use. Each step adds its own. */
+  /** The call ids that are in use. Each round adds its own. */
   readonly takenIds: Set<string>;
   /** Whether the exchange ends the prompt, where the AI SDK still runs a call that was just approved. */
   readonly isLast: boolean;
 }
 
-function rewrite(placed: Placed, change: (part: Part) => Part | undefined): Placed {
-  const parts = placed.entry.parts.flatMap((part) => change(part) ?? []);
-  return { ...placed, entry: withParts(placed.entry, parts) };
+function rewrite(outgoing: Outgoing, change: (part: Part) => Part | undefined): Outgoing {
+  const parts = outgoing.entry.parts.flatMap((part) => change(part) ?? []);
+  return { ...outgoing, entry: withParts(outgoing.entry, parts) };
 }
 
-function partsOf(entries: readonly Placed[]): Part[] {
+function partsOf(entries: readonly Outgoing[]): Part[] {
   return entries.flatMap(({ entry }) => entry.parts);
 }
 
 /** The ids of the calls that a user approved or denied, and that have no result yet. */
-export function decidedCalls({ reply, answers, pairs }: Step): Set<string> {
+export function decidedCalls({ reply, answers, pairs }: Round): Set<string> {
   const approvals = partsOf([...reply, ...answers]).filter((part) => part.kind === 'approval');
-  const decided = new Set(
-    approvals.filter((part) => part.callId === undefined).map((part) => part.approvalId),
-  );
-  const callIds = new Set(
-    approvals.filter((part) => decided.has(part.approvalId)).map((part) => part.callId),
-  );
-  return new Set(
-    pairs.filter(({ call, result }) => !result && callIds.has(call.id)).map(({ call }) => call.id),
-  );
+  const decided = new Set(approvals.flatMap((part) => (part.callId === undefined ? part.approvalId : [])));
+  const callIds = new Set(approvals.flatMap((part) => (decided.has(part.approvalId) ? part.callId : [])));
+  return new Set(pairs.flatMap(({ call, result }) => (!result && callIds.has(call.id) ? call.id : [])));
 }
 
 /** Whether a call of its own dialect and its result are both just as their provider knows them. */
-function keepsDialect({ call, result, stored }: Pair): boolean {
+function keepsDialect({ call, result, stored }: CallPair): boolean {
   const isUntouched = stored.message.entries.some(({ parts }) => parts.includes(call));
   return isUntouched && result?.source !== undefined && result.dialect === call.dialect;
 }
@@ -53,36 +47,36 @@ function isLinked(part: Part): boolean {
 }
 
 /** OpenAI refuses an item without the reasoning that led to it, and the reverse, unless the ids are gone. */
-function linksAreBroken(reply: readonly Placed[]): boolean {
+function linksAreBroken(reply: readonly Outgoing[]): boolean {
   const before = reply.flatMap(({ original }) => original.parts).filter(isLinked);
   if (!before.some((part) => part.kind === 'reasoning')) return false;
   return partsOf(reply).filter(isLinked).length < before.length;
 }
 
-function unlink(placed: Placed): Placed {
-  return rewrite(placed, (part) => {
+function unlink(outgoing: Outgoing): Outgoing {
+  return rewrite(outgoing, (part) => {
     if (!isLinked(part) || part.source?.type === 'compaction') return part;
     if (part.kind === 'text') return { ...part, itemId: undefined };
     if (part.kind === 'call') return { ...asFunctionCall(part), itemId: undefined };
-    placed.report(part.kind === 'reasoning' ? 'reasoning_dropped' : 'part_dropped');
+    outgoing.report(part.kind === 'reasoning' ? 'reasoning_dropped' : 'part_dropped');
     return undefined;
   });
 }
 
 /** No provider takes reasoning that led to nothing. */
-function withoutTrailingReasoning(reply: readonly Placed[]): Placed[] {
+function withoutTrailingReasoning(reply: readonly Outgoing[]): Outgoing[] {
   const parts = partsOf(reply);
   const trailing = new Set(parts.slice(parts.findLastIndex(({ kind }) => kind !== 'reasoning') + 1));
-  return reply.map((placed) =>
-    rewrite(placed, (part) => {
+  return reply.map((outgoing) =>
+    rewrite(outgoing, (part) => {
       if (!trailing.has(part)) return part;
-      placed.report('reasoning_dropped');
+      outgoing.report('reasoning_dropped');
       return undefined;
     }),
   );
 }
 
-function idFor({ call, index, stored }: Pair, { target, takenIds }: StepContext): string {
+function idFor({ call, index, stored }: CallPair, { target, takenIds }: RoundContext): string {
   const { id } = call;
   const isValid = safeId.test(id) && id.length <= codecs[target.format].longestCallId && !derivedId.test(id);
   const isOwn = call.dialect !== namedCall && !takenIds.has(id) && !stored.reusedCalls?.includes(id);
@@ -90,36 +84,38 @@ function idFor({ call, index, stored }: Pair, { target, takenIds }: StepContext)
 }
 
 /** The reply as it is sent, and the pair behind each of its calls by the id that is sent. */
-function mendReply(step: Step, context: StepContext): [Placed[], Map<string, Pair>] {
-  const pairs = new Map(step.pairs.map((pair) => [pair.call as Part, pair]));
-  const sent = new Map<string, Pair>();
+type MendedReply = { reply: Outgoing[]; sent: Map<string, CallPair> };
+
+function mendReply(round: Round, context: RoundContext): MendedReply {
+  const pairs = new Map(round.pairs.map((pair) => [pair.call as Part, pair]));
+  const sent = new Map<string, CallPair>();
   const sentIds = new Map<string, string>();
-  const reply = step.reply.map((placed) =>
-    rewrite(placed, (part) => {
+  const reply = round.reply.map((outgoing) =>
+    rewrite(outgoing, (part) => {
       if (part.kind === 'approval') {
         const callId = sentIds.get(part.callId ?? '');
         return callId === undefined ? undefined : callId === part.callId ? part : { ...part, callId };
       }
       const pair = pairs.get(part);
       if (!pair) return part;
-      if (!pair.result && (placed.stored.finish ?? 'complete') !== 'complete') {
-        placed.report('partial_call_dropped');
+      if (!pair.result && (outgoing.stored.finish ?? 'complete') !== 'complete') {
+        outgoing.report('partial_call_dropped');
         return undefined;
       }
       // The old function call has no id to pair by, so it stays only where it is the one call.
-      const canStay = pair.call.dialect !== namedCall || step.pairs.length === 1;
+      const canStay = pair.call.dialect !== namedCall || round.pairs.length === 1;
       const call = pair.call.dialect && canStay && keepsDialect(pair) ? pair.call : asFunctionCall(pair.call);
       const id = call.dialect === namedCall ? call.id : idFor(pair, context);
       if (call.dialect !== namedCall) context.takenIds.add(id);
       sent.set(id, pair);
       sentIds.set(call.id, id);
       if (id === call.id) return call;
-      placed.report('call_id_replaced');
+      outgoing.report('call_id_replaced');
       return { ...call, id };
     }),
   );
   const trimmed = withoutTrailingReasoning(reply);
-  return [linksAreBroken(trimmed) ? trimmed.map(unlink) : trimmed, sent];
+  return { reply: linksAreBroken(trimmed) ? trimmed.map(unlink) : trimmed, sent };
 }
 
 function answering(call: Call, result: Result, { format }: Target): Result {
@@ -130,24 +126,19 @@ function answering(call: Call, result: Result, { format }: Target): Result {
 }
 
 /** The entries that answer the reply: one result for each of its calls, and nothing else that needs a call. */
-function mendAnswers(
-  step: Step,
-  reply: readonly Placed[],
-  sent: Map<string, Pair>,
-  context: StepContext,
-): Placed[] {
+function mendAnswers(round: Round, { reply, sent }: MendedReply, context: RoundContext): Outgoing[] {
   const results = new Map<Part, Result>();
-  const placeholders: Placed[] = [];
-  const awaited = context.isLast ? decidedCalls(step) : undefined;
-  for (const placed of reply) {
-    for (const call of placed.entry.parts) {
+  const placeholders: Outgoing[] = [];
+  const awaited = context.isLast ? decidedCalls(round) : undefined;
+  for (const outgoing of reply) {
+    for (const call of outgoing.entry.parts) {
       if (call.kind !== 'call') continue;
       const pair = sent.get(call.id)!;
       if (pair.result) results.set(pair.result, answering(call, pair.result, context.target));
       if (pair.result || awaited?.has(pair.call.id)) continue;
-      placed.report('call_abandoned');
+      outgoing.report('call_abandoned');
       const result: Result = { kind: 'result', id: call.id, name: call.name, content: [textPart(noResult)] };
-      placeholders.push({ ...placed, entry: { role: 'tool', parts: [result] } });
+      placeholders.push({ ...outgoing, entry: { role: 'tool', parts: [result] } });
     }
   }
 
@@ -156,31 +147,31 @@ function mendAnswers(
   // An opaque answer is to a hosted call, except in a user message, where it is the user's own part.
   const keepsOpaque =
     codecs[context.target.format].resultsInUserMessage || replyParts.some(({ kind }) => kind === 'opaque');
-  const own = new Set(step.said);
-  const answers = step.answers.map((placed) =>
-    rewrite(placed, (part) => {
+  const own = new Set(round.said);
+  const answers = round.answers.map((outgoing) =>
+    rewrite(outgoing, (part) => {
       if (part.kind === 'result') return results.get(part);
-      if (!own.has(placed)) return undefined;
+      if (!own.has(outgoing)) return undefined;
       if (part.kind === 'approval' ? requested.has(part.approvalId) : part.kind !== 'opaque' || keepsOpaque)
         return part;
-      placed.report('part_dropped');
+      outgoing.report('part_dropped');
       return undefined;
     }),
   );
   return [...answers, ...placeholders];
 }
 
-function merged(entries: readonly Placed[], parts = partsOf(entries)): Placed[] {
+function merged(entries: readonly Outgoing[], parts = partsOf(entries)): Outgoing[] {
   const [first] = entries;
   return first ? [{ ...first, entry: withParts(first.entry, parts) }] : [];
 }
 
-function hasParts({ entry }: Placed): boolean {
+function hasParts({ entry }: Outgoing): boolean {
   return entry.parts.length > 0;
 }
 
 /** Lays a reply and its answers out in as many messages as the format wants. */
-function arrange(reply: readonly Placed[], answers: readonly Placed[], { format }: Target): Placed[] {
+function arrange(reply: readonly Outgoing[], answers: readonly Outgoing[], { format }: Target): Outgoing[] {
   const codec = codecs[format];
   if (codec.resultsInUserMessage) {
     const parts = partsOf(answers);
@@ -188,19 +179,19 @@ function arrange(reply: readonly Placed[], answers: readonly Placed[], { format 
     if (ordered.some((part, index) => part !== parts[index])) answers[0]?.report('result_moved');
     return [...merged(reply), ...merged(answers, ordered)];
   }
-  const results: Placed[] = [];
-  const said: Placed[] = [];
-  for (const placed of answers) {
-    const { answers: entry, said: parts } = splitAnswers(placed.entry, format, placed.report);
-    results.push({ ...placed, entry });
-    said.push({ ...placed, entry: { role: 'user', parts } });
+  const results: Outgoing[] = [];
+  const said: Outgoing[] = [];
+  for (const outgoing of answers) {
+    const { answers: entry, said: parts } = splitAnswers(outgoing.entry, format, outgoing.report);
+    results.push({ ...outgoing, entry });
+    said.push({ ...outgoing, entry: { role: 'user', parts } });
   }
   if (codec.messagesAreItems) return [...reply, ...results, ...said];
   return [...inBatches(merged(reply), results, codec.mostCallsPerMessage), ...said];
 }
 
 /** Divides a reply with more calls than one message may hold into several, each followed by its results. */
-function inBatches(reply: readonly Placed[], results: readonly Placed[], mostCalls: number): Placed[] {
+function inBatches(reply: readonly Outgoing[], results: readonly Outgoing[], mostCalls: number): Outgoing[] {
   const [whole] = reply;
   const calls = partsOf(reply).filter((part) => part.kind === 'call');
   if (!whole || calls.length <= mostCalls) return [...reply, ...results];
@@ -216,13 +207,12 @@ function inBatches(reply: readonly Placed[], results: readonly Placed[], mostCal
   return entries.map((entry) => ({ ...whole, entry }));
 }
 
-/** The entries of a step as they are sent: the reply, a result for each call, then whatever else was said. */
-export function mendStep(step: Step, context: StepContext): Placed[] {
-  const spoken = step.said.filter(({ entry }) => entry.role !== 'tool');
-  if (step.reply.length === 0 && step.answers.length === 0) return spoken.filter(hasParts);
-  const [reply, sent] = mendReply(step, context);
-  const answers = mendAnswers(step, reply, sent, context);
-  return [...arrange(reply.filter(hasParts), answers.filter(hasParts), context.target), ...spoken].filter(
-    hasParts,
-  );
+/** The entries of a round as they are sent: the reply, a result for each call, then whatever else was said. */
+export function mendRound(round: Round, context: RoundContext): Outgoing[] {
+  const spoken = round.said.filter(({ entry }) => entry.role !== 'tool');
+  if (round.reply.length === 0 && round.answers.length === 0) return spoken.filter(hasParts);
+  const { reply, sent } = mendReply(round, context);
+  const answers = mendAnswers(round, { reply, sent }, context);
+  const arranged = arrange(reply.filter(hasParts), answers.filter(hasParts), context.target);
+  return [...arranged, ...spoken].filter(hasParts);
 }

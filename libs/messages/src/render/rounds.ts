@@ -3,7 +3,7 @@ import { OpenCalls } from '../content/open-calls.js';
 import type { Report, TurnMessage } from './rendering.js';
 
 /** An entry on its way into a prompt. */
-export interface Placed {
+export interface Outgoing {
   readonly entry: Entry;
   readonly stored: TurnMessage;
   /** The entry as it was stored. */
@@ -11,56 +11,53 @@ export interface Placed {
   readonly report: Report;
 }
 
-export interface Pair {
+export interface CallPair {
   readonly call: Call;
   /** The call's place among the calls of its stored message. */
   readonly index: number;
-  readonly step: Step;
+  readonly round: Round;
   readonly stored: TurnMessage;
   result?: Result;
 }
 
-/** A reply and the entries that answer it, wherever they stood. A user message is a step with no reply. */
-export interface Step {
-  readonly reply: Placed[];
-  readonly pairs: Pair[];
-  readonly answers: Placed[];
-  /** What came after the reply. Of an entry of results, this stands for its other parts. */
-  readonly said: Placed[];
+/** A reply and the entries that answer it, wherever they stood. A user message is a round with no reply. */
+export interface Round {
+  readonly reply: Outgoing[];
+  readonly pairs: CallPair[];
+  readonly answers: Outgoing[];
+  /** The entries that came after the reply. An entry of results is here for the sake of its other parts. */
+  readonly said: Outgoing[];
 }
 
-function newStep(): Step {
-  return { reply: [], pairs: [], answers: [], said: [] };
-}
-
-/** Groups an exchange into steps, and gives each call its latest result. */
-export function stepsOf(entries: readonly Placed[]): Step[] {
-  const steps: Step[] = [];
-  const open = new OpenCalls<Pair>();
+/** Groups an exchange into rounds, and gives each call its latest result. */
+export function roundsOf(entries: readonly Outgoing[]): Round[] {
+  const rounds: Round[] = [];
+  const open = new OpenCalls<CallPair>();
   const callCounts = new Map<TurnMessage, number>();
 
-  entries.forEach((placed, position) => {
-    const { entry, stored, report } = placed;
+  entries.forEach((outgoing, position) => {
+    const { entry, stored, report } = outgoing;
     const previous = entries[position - 1];
     const isSameReply = previous?.entry.role === 'assistant' && previous.stored !== stored;
-    if (!previous || (entry.role === 'assistant' && !isSameReply)) steps.push(newStep());
-    const step = steps.at(-1)!;
+    if (!previous || (entry.role === 'assistant' && !isSameReply))
+      rounds.push({ reply: [], pairs: [], answers: [], said: [] });
+    const round = rounds.at(-1)!;
 
     if (entry.role === 'assistant') {
-      step.reply.push(placed);
+      round.reply.push(outgoing);
       for (const call of entry.parts) {
         if (call.kind !== 'call') continue;
-        const pair = { call, index: callCounts.get(stored) ?? 0, step, stored };
+        const pair = { call, index: callCounts.get(stored) ?? 0, round, stored };
         callCounts.set(stored, pair.index + 1);
-        step.pairs.push(pair);
+        round.pairs.push(pair);
         open.open(call.id, pair, entry);
       }
       return;
     }
 
-    step.said.push(placed);
+    round.said.push(outgoing);
     if (entry.role !== 'tool') return;
-    step.answers.push(placed);
+    round.answers.push(outgoing);
     for (const result of entry.parts) {
       if (result.kind !== 'result') continue;
       const pair = open.answer(result.id);
@@ -70,10 +67,10 @@ export function stepsOf(entries: readonly Placed[]): Step[] {
       }
       if (pair.result) report('repeated_result_dropped');
       pair.result = result;
-      if (pair.step.answers.at(-1) === placed) continue;
+      if (pair.round.answers.at(-1) === outgoing) continue;
       report('result_moved');
-      pair.step.answers.push(placed);
+      pair.round.answers.push(outgoing);
     }
   });
-  return steps;
+  return rounds;
 }

@@ -4,14 +4,14 @@ import { inspectOpaque } from '../content/opaque.js';
 import type { Encoding } from './encoding.js';
 
 /** Three for the frame and one for the role. */
-const messageTokens = 4;
+export const messageTokens = 4;
 const callTokens = 10;
 const resultTokens = 3;
 /** Base64 holds three bytes in four characters, and a token is about four bytes. */
-const sealedCharsPerToken = 5;
+const cipherCharsPerToken = 5;
 
 /** What a model is charged for: text, which a margin scales, and attachments, which have their own rules. */
-export class Weight {
+export class TokenTally {
   textTokens = 0;
   readonly attachments: Attachment[] = [];
 
@@ -35,9 +35,9 @@ export class Weight {
         this.#addAttachment(part);
         break;
       case 'reasoning': {
-        // The text may be a summary or empty, while the model reads all that is sealed beside it.
-        const sealed = Math.ceil((part.encrypted ?? part.signature ?? '').length / sealedCharsPerToken);
-        this.textTokens += Math.max(this.encoding.count(part.text), sealed);
+        // The text may be a summary or empty, while the model reads all that is encrypted beside it.
+        const cipherTokens = Math.ceil((part.encrypted ?? part.signature ?? '').length / cipherCharsPerToken);
+        this.textTokens += Math.max(this.encoding.count(part.text), cipherTokens);
         break;
       }
       case 'call':
@@ -72,25 +72,13 @@ export class Weight {
 
   #addJson(value: JsonObject | undefined): void {
     if (!value) return;
-    const { json, sealed, attachments } = inspectOpaque(value);
+    const { json, ciphertexts, attachments } = inspectOpaque(value);
     this.#addText(json);
-    for (const text of sealed) this.textTokens += Math.ceil(text.length / sealedCharsPerToken);
+    for (const text of ciphertexts) this.textTokens += Math.ceil(text.length / cipherCharsPerToken);
     for (const attachment of attachments) this.#addAttachment(attachment);
   }
 }
 
-export function weigh(entries: readonly Entry[], encoding: Pick<Encoding, 'count'>): Weight {
-  return entries.reduce((weight, entry) => weight.addEntry(entry), new Weight(encoding));
-}
-
-/** The text of a message that holds one text and nothing else, and its share of the message's `tokens`. */
-export function soleText(
-  entries: readonly Entry[],
-  tokens: number,
-): { text: string; tokens: number } | undefined {
-  const [entry] = entries;
-  const [part] = entry?.parts ?? [];
-  if (entries.length !== 1 || entry?.parts.length !== 1 || part?.kind !== 'text') return undefined;
-  if (entry.name !== undefined || entry.extra || part.extra) return undefined;
-  return { text: part.text, tokens: tokens - messageTokens };
+export function tallyOf(entries: readonly Entry[], encoding: Pick<Encoding, 'count'>): TokenTally {
+  return entries.reduce((tally, entry) => tally.addEntry(entry), new TokenTally(encoding));
 }
