@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import type { PromptInputs } from '#context';
+import { packSelection, type PromptInputs } from '#context';
 import type { Stream } from '#store';
 import type { Conversation } from '../conversations/conversation.js';
 import { Conversations } from '../conversations/conversations.js';
@@ -122,7 +122,7 @@ async function entryFor(
       used.map(({ key }) => key),
     ),
   };
-  await add({ type: 'PromptRecorded', data });
+  await add({ type: 'PromptRecorded', data: { ...data, selection: packSelection(data.selection) } });
   const unused = before.inputs.filter(({ kind }) => inputs[kind] === undefined);
   return {
     events,
