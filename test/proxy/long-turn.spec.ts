@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
 import { parseMessage } from '#messages';
 import { openStore, type Store } from '#store';
-import { isSettledBy, overlapOf } from '../../apps/server/src/proxy/history/overlap.js';
+import { overlapOf, turnEndSuffices } from '../../apps/server/src/proxy/history/overlap.js';
 import { assistant, call, result, user } from '../e2e/fixtures.js';
 import { TestServer } from '../support/server.js';
 import { App } from './fixtures.js';
@@ -85,7 +85,7 @@ it('settles for the end of a turn only where the whole turn gives the same overl
     const turns = [{ turn: 1, messages: messages.slice(-sent.length - 2) }];
     const usesCall = (sought: readonly string[]) =>
       held.some(({ calls, results }) => [...calls, ...results].some((id) => sought.includes(id)));
-    if (!isSettledBy({ turns, isWhole: false, usesCall }, sent, isRetry)) return;
+    if (!turnEndSuffices({ turns, isWhole: false, usesCall }, sent, isRetry)) return;
     settled += 1;
     expect(overlapOf(turns, sent, isRetry)).toEqual(overlapOf([{ turn: 1, messages }], sent, isRetry));
   });

@@ -98,11 +98,8 @@ async function createApp(resources: Resources): Promise<{ app: NestFastifyApplic
     routes.push(...[method].flat().map((verb) => `${verb} ${url}`));
   });
   const options = { logger: false, abortOnError: false, bodyParser: false } as const;
-  const app = await NestFactory.create<NestFastifyApplication>(
-    ServerModule.register(resources),
-    adapter,
-    options,
-  );
+  const module = ServerModule.register(resources);
+  const app = await NestFactory.create<NestFastifyApplication>(module, adapter, options);
   serveDocs(app);
   serveConsole(app);
   return { app, routes };

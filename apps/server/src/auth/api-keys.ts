@@ -64,7 +64,7 @@ export class ApiKeys {
     return (await this.records.list(recordKind)).map(({ value }) => storedKeySchema.parse(value).key);
   }
 
-  /** Answers nothing where there is no such key, or it is not the caller's to revoke. */
+  /** Undefined if there is no such key, or it is not the caller's to revoke. */
   async revoke(keyId: string, mayRevoke: (key: Key) => boolean): Promise<Key | undefined> {
     const stored = await this.read(keyId);
     if (!stored || !mayRevoke(stored.key)) return undefined;

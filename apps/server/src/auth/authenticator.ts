@@ -4,9 +4,9 @@ import { scopes, TurnlogError } from '#contracts';
 import { type Caller, defaultTenant } from '#memory';
 import { Config } from '../config/config.js';
 import { ApiKeys } from './api-keys.js';
-import { type Provenance, refuseForeignPages } from './keyless.js';
+import { type BrowserHeaders, refuseOtherSites } from './keyless.js';
 
-export interface Credentials extends Provenance {
+export interface Credentials extends BrowserHeaders {
   readonly key?: string | undefined;
 }
 
@@ -39,7 +39,7 @@ export class Authenticator {
       if (!(await this.keys.isKeyless())) {
         throw unauthenticated('This server needs an API key. Send it as "Authorization: Bearer KEY".');
       }
-      refuseForeignPages(credentials, this.config);
+      refuseOtherSites(credentials, this.config);
       return anonymous;
     }
     // Even a keyless server refuses an unknown key: its holder expects a tenant of their own.

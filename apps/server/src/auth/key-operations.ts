@@ -13,7 +13,7 @@ import { defaultTenant } from '#memory';
 import { ApiKeys } from './api-keys.js';
 import type { KeyHolder } from './authenticator.js';
 
-/** Who acts when the command opens the database itself. */
+/** The caller when the CLI opens the database itself, with `--local`. */
 export const localAdmin: KeyHolder = { tenant: defaultTenant, actor: 'local', scopes: ['admin'] };
 
 /** An admin of the `default` tenant manages the keys of all tenants, and any other admin only their own. */
@@ -55,7 +55,7 @@ export class KeyOperations {
   }
 }
 
-/** A tenant's admin could otherwise outlive their own key, by making another. */
+/** A new key expires by `latest`. Otherwise a tenant's admin could extend their own access by making another key. */
 function expiryOf(asked: number | undefined, latest: string | undefined): string | undefined {
   if (asked === undefined) return latest;
   if (asked <= Date.now()) throw invalidField('expiresAt', `${timeOf(asked)} has passed. Give a later time.`);

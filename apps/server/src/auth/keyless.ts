@@ -5,7 +5,7 @@ import type { Config } from '../config/config.js';
 // With no keys, whoever reaches the port may do anything. These rules keep that to programs on this machine.
 
 /** The headers by which a browser tells where a request comes from. A page cannot forge them. */
-export interface Provenance {
+export interface BrowserHeaders {
   readonly host?: string | undefined;
   readonly origin?: string | undefined;
   readonly fetchSite?: string | undefined;
@@ -29,7 +29,7 @@ export function refuseOpenAddress({ host, allowKeyless }: Config): void {
   );
 }
 
-export function refuseForeignPages({ host, origin, fetchSite }: Provenance, config: Config): void {
+export function refuseOtherSites({ host, origin, fetchSite }: BrowserHeaders, config: Config): void {
   if (host !== undefined && !isOwnName(host, config)) {
     throw new TurnlogError(
       'forbidden',

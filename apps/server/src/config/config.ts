@@ -31,6 +31,6 @@ export abstract class Config {
   abstract readonly traces: { readonly url: string; readonly serviceName: string } | undefined;
   abstract readonly heartbeatMs: number;
   abstract readonly drain: { readonly delayMs: number; readonly timeoutMs: number };
-  /** Variables that look like settings and are none. */
+  /** Variables that start with TURNLOG_ but are not settings. The server warns of each. */
   abstract readonly unknownVariables: readonly string[];
 }

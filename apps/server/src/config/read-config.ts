@@ -19,37 +19,37 @@ const readByOthers = /^TURNLOG_(URL|API_KEY|TO_MASTER_KEY|TEST_.*)$/;
 
 /** A flag overrides its variable. Throws `invalid_request`, naming the bad setting but never its value. */
 export function readConfig(env: Readonly<Record<string, string | undefined>>, flags: Flags = {}): Config {
-  const set = readVariables(env, flags);
+  const vars = readVariables(env, flags);
   return {
-    host: set.TURNLOG_HOST.replace(/^\[(.*)\]$/, '$1'),
-    port: set.TURNLOG_PORT,
-    grpcPort: set.TURNLOG_GRPC_PORT ?? (set.TURNLOG_PORT === 0 ? 0 : 4781),
-    isGrpcPortChosen: set.TURNLOG_GRPC_PORT !== undefined,
-    tls: tlsOf(set),
+    host: vars.TURNLOG_HOST.replace(/^\[(.*)\]$/, '$1'),
+    port: vars.TURNLOG_PORT,
+    grpcPort: vars.TURNLOG_GRPC_PORT ?? (vars.TURNLOG_PORT === 0 ? 0 : 4781),
+    isGrpcPortChosen: vars.TURNLOG_GRPC_PORT !== undefined,
+    tls: tlsOf(vars),
     store: {
-      database: set.TURNLOG_DATABASE,
-      eventStore: set.TURNLOG_EVENT_STORE,
-      masterKey: set.TURNLOG_MASTER_KEY,
+      database: vars.TURNLOG_DATABASE,
+      eventStore: vars.TURNLOG_EVENT_STORE,
+      masterKey: vars.TURNLOG_MASTER_KEY,
     },
-    summarizer: summarizerOf(set),
-    embedder: embedderOf(set),
-    upstreams: Object.fromEntries(providers.map(({ variable }) => [variable, set[variable]])),
+    summarizer: summarizerOf(vars),
+    embedder: embedderOf(vars),
+    upstreams: Object.fromEntries(providers.map(({ variable }) => [variable, vars[variable]])),
     limits: {
-      requestBytes: set.TURNLOG_MAX_REQUEST_BYTES,
-      messagesPerRequest: set.TURNLOG_MAX_MESSAGES,
-      jsonDepth: set.TURNLOG_MAX_JSON_DEPTH,
-      idLength: set.TURNLOG_MAX_ID_LENGTH,
+      requestBytes: vars.TURNLOG_MAX_REQUEST_BYTES,
+      messagesPerRequest: vars.TURNLOG_MAX_MESSAGES,
+      jsonDepth: vars.TURNLOG_MAX_JSON_DEPTH,
+      idLength: vars.TURNLOG_MAX_ID_LENGTH,
     },
-    cacheBytes: set.TURNLOG_CACHE_BYTES,
-    textCacheBytes: set.TURNLOG_TEXT_CACHE_BYTES,
-    workers: set.TURNLOG_WORKERS,
-    allowKeyless: set.TURNLOG_ALLOW_KEYLESS,
-    allowedHosts: set.TURNLOG_ALLOWED_HOSTS,
-    requestsPerMinute: set.TURNLOG_REQUESTS_PER_MINUTE,
-    logLevel: set.TURNLOG_LOG_LEVEL,
-    traces: tracesOf(set),
-    heartbeatMs: set.TURNLOG_HEARTBEAT_MS,
-    drain: { delayMs: set.TURNLOG_DRAIN_DELAY_MS, timeoutMs: set.TURNLOG_DRAIN_TIMEOUT_MS },
+    cacheBytes: vars.TURNLOG_CACHE_BYTES,
+    textCacheBytes: vars.TURNLOG_TEXT_CACHE_BYTES,
+    workers: vars.TURNLOG_WORKERS,
+    allowKeyless: vars.TURNLOG_ALLOW_KEYLESS,
+    allowedHosts: vars.TURNLOG_ALLOWED_HOSTS,
+    requestsPerMinute: vars.TURNLOG_REQUESTS_PER_MINUTE,
+    logLevel: vars.TURNLOG_LOG_LEVEL,
+    traces: tracesOf(vars),
+    heartbeatMs: vars.TURNLOG_HEARTBEAT_MS,
+    drain: { delayMs: vars.TURNLOG_DRAIN_DELAY_MS, timeoutMs: vars.TURNLOG_DRAIN_TIMEOUT_MS },
     unknownVariables: Object.keys(env).filter(
       (name) => name.startsWith('TURNLOG_') && !(name in variablesSchema.shape) && !readByOthers.test(name),
     ),
@@ -74,22 +74,24 @@ function readVariables(env: Readonly<Record<string, string | undefined>>, flags:
   throw invalidField(flagNames.get(variable) ?? variable, `${error.issues[0]?.message}.`);
 }
 
-function tlsOf(set: Variables): Config['tls'] {
-  if (set.TURNLOG_TLS_CERT === undefined && set.TURNLOG_TLS_KEY === undefined) return undefined;
+function tlsOf(vars: Variables): Config['tls'] {
+  if (vars.TURNLOG_TLS_CERT === undefined && vars.TURNLOG_TLS_KEY === undefined) return undefined;
   const read = (variable: 'TURNLOG_TLS_CERT' | 'TURNLOG_TLS_KEY'): Buffer => {
-    const path = set[variable];
+    const path = vars[variable];
     if (path === undefined) throw invalidField(variable, 'TLS needs both a certificate and its key.');
-    return blaming(variable, 'expected the path of a readable PEM file', () => readFileSync(path));
+    return orInvalid(variable, 'expected the path of a readable PEM file', () => readFileSync(path));
   };
   const tls = { cert: read('TURNLOG_TLS_CERT'), key: read('TURNLOG_TLS_KEY') };
-  blaming('TURNLOG_TLS_CERT', 'expected a certificate in PEM', () => createSecureContext({ cert: tls.cert }));
-  blaming('TURNLOG_TLS_KEY', "expected the certificate's key in PEM, with no passphrase", () =>
+  orInvalid('TURNLOG_TLS_CERT', 'expected a certificate in PEM', () =>
+    createSecureContext({ cert: tls.cert }),
+  );
+  orInvalid('TURNLOG_TLS_KEY', "expected the certificate's key in PEM, with no passphrase", () =>
     createSecureContext(tls),
   );
   return tls;
 }
 
-function blaming<Value>(variable: string, problem: string, attempt: () => Value): Value {
+function orInvalid<Value>(variable: string, problem: string, attempt: () => Value): Value {
   try {
     return attempt();
   } catch (error) {
@@ -97,8 +99,8 @@ function blaming<Value>(variable: string, problem: string, attempt: () => Value)
   }
 }
 
-function summarizerOf(set: Variables): Config['summarizer'] {
-  const { TURNLOG_SUMMARIZER: kind, TURNLOG_SUMMARIZER_MODEL: model } = set;
+function summarizerOf(vars: Variables): Config['summarizer'] {
+  const { TURNLOG_SUMMARIZER: kind, TURNLOG_SUMMARIZER_MODEL: model } = vars;
   if (kind === 'extractive') return { kind };
   if (model === undefined) {
     throw invalidField('TURNLOG_SUMMARIZER_MODEL', `the ${kind} summarizer needs the name of a model.`);
@@ -106,26 +108,29 @@ function summarizerOf(set: Variables): Config['summarizer'] {
   return {
     kind,
     model,
-    baseUrl: set.TURNLOG_SUMMARIZER_BASE_URL,
-    apiKey: set.TURNLOG_SUMMARIZER_API_KEY,
-    timeoutMs: set.TURNLOG_SUMMARIZER_TIMEOUT_MS,
-    windowTokens: set.TURNLOG_SUMMARIZER_WINDOW_TOKENS,
-    outputTokens: set.TURNLOG_SUMMARIZER_OUTPUT_TOKENS,
+    baseUrl: vars.TURNLOG_SUMMARIZER_BASE_URL,
+    apiKey: vars.TURNLOG_SUMMARIZER_API_KEY,
+    timeoutMs: vars.TURNLOG_SUMMARIZER_TIMEOUT_MS,
+    windowTokens: vars.TURNLOG_SUMMARIZER_WINDOW_TOKENS,
+    outputTokens: vars.TURNLOG_SUMMARIZER_OUTPUT_TOKENS,
   };
 }
 
-function embedderOf(set: Variables): Config['embedder'] {
-  if (set.TURNLOG_EMBEDDER === 'none') return undefined;
+function embedderOf(vars: Variables): Config['embedder'] {
+  if (vars.TURNLOG_EMBEDDER === 'none') return undefined;
   return {
-    kind: set.TURNLOG_EMBEDDER,
-    model: set.TURNLOG_EMBEDDER_MODEL,
-    baseUrl: set.TURNLOG_EMBEDDER_BASE_URL,
-    apiKey: set.TURNLOG_EMBEDDER_API_KEY,
+    kind: vars.TURNLOG_EMBEDDER,
+    model: vars.TURNLOG_EMBEDDER_MODEL,
+    baseUrl: vars.TURNLOG_EMBEDDER_BASE_URL,
+    apiKey: vars.TURNLOG_EMBEDDER_API_KEY,
   };
 }
 
-function tracesOf(set: Variables): Config['traces'] {
+function tracesOf(vars: Variables): Config['traces'] {
   const url =
-    set.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT ?? set.OTEL_EXPORTER_OTLP_ENDPOINT?.replace(/\/?$/, '/v1/traces');
-  return url === undefined || set.OTEL_SDK_DISABLED ? undefined : { url, serviceName: set.OTEL_SERVICE_NAME };
+    vars.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT ??
+    vars.OTEL_EXPORTER_OTLP_ENDPOINT?.replace(/\/?$/, '/v1/traces');
+  return url === undefined || vars.OTEL_SDK_DISABLED
+    ? undefined
+    : { url, serviceName: vars.OTEL_SERVICE_NAME };
 }

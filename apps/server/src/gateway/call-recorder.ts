@@ -8,7 +8,7 @@ import { type CallSpan, Tracing } from '../monitoring/tracing.js';
 
 export interface CallOrigin {
   readonly transport: 'rest' | 'grpc' | 'mcp' | 'proxy';
-  /** From `requestIdOf`, where the transport tells it to the caller. */
+  /** From `requestIdOf`, if the transport sends it back to the caller. */
   readonly requestId?: string | undefined;
   /** The caller's W3C trace context. */
   readonly traceparent?: string | undefined;
@@ -47,7 +47,7 @@ export class CallRecorder {
     return { operation, transport, requestId, startedAt, span, caller: undefined, hasEnded: false };
   }
 
-  /** Ends the record, and answers the error that the caller may see. */
+  /** Ends the record, and returns the error that the caller may see. */
   fail(record: CallRecord, error: unknown, signal?: AbortSignal): TurnlogError {
     const known =
       error instanceof TurnlogError

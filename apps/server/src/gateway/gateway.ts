@@ -20,8 +20,8 @@ export type GatewayCall = CallOrigin &
   Omit<CallContext, 'caller'> &
   ({ readonly credentials: Credentials } | { readonly caller: Caller });
 
-/** A caller who has been let in, for a request that takes several operations. */
-export interface Admitted {
+/** An authorized caller's access to the memory, for a request that takes several operations. */
+export interface AuthorizedCall {
   readonly caller: Caller;
   readonly execute: <Name extends MemoryOperation>(name: Name, fields: Fields) => Promise<AnswerOf<Name>>;
 }
@@ -48,7 +48,7 @@ export class Gateway {
 
   /**
    * Rejects, as does its stream, with a `TurnlogError` and nothing else. Where `fields` is a function it runs
-   * once the caller is admitted, so that a stranger's body is never read.
+   * once the caller is authorized, so that an unauthorized body is never read.
    */
   async call<Name extends OperationName>(
     name: Name,
@@ -66,8 +66,9 @@ export class Gateway {
       const { signal, lines, acceptsJsonStream } = call;
       const answer = await this.dispatch(name, request, { caller, signal, lines, acceptsJsonStream });
       if (answer instanceof JsonStream)
-        return new JsonStream(this.watch(answer.pieces, call, record)) as never;
-      if (operation.streams) return this.watch(answer as AsyncIterable<unknown>, call, record) as never;
+        return new JsonStream(this.recordStream(answer.pieces, call, record)) as never;
+      if (operation.streams)
+        return this.recordStream(answer as AsyncIterable<unknown>, call, record) as never;
       this.recorder.end(record);
       return answer as AnswerOf<Name>;
     } catch (error) {
@@ -75,12 +76,12 @@ export class Gateway {
     }
   }
 
-  /** Runs `work` as one call: against the rate limit, in the log and for a drain. Rejects as `call` does. */
-  async admit(
+  /** The rate limit, the log and a shutdown all count `work` as one call. Rejects as `call` does. */
+  async runAsOneCall(
     operation: string,
     scopes: readonly Scope[],
     call: GatewayCall,
-    work: (admitted: Admitted) => Promise<Outcome>,
+    work: (access: AuthorizedCall) => Promise<Outcome>,
   ): Promise<void> {
     const record = this.recorder.begin(operation, call);
     try {
@@ -88,7 +89,8 @@ export class Gateway {
       record.caller = caller;
       this.limiter.take(caller);
       for (const scope of scopes) requireScope(caller, scope);
-      const execute: Admitted['execute'] = (name, fields) => this.memory.execute(name, fields, { caller });
+      const execute: AuthorizedCall['execute'] = (name, fields) =>
+        this.memory.execute(name, fields, { caller });
       this.recorder.end(record, await work({ caller, execute }));
     } catch (error) {
       throw this.recorder.fail(record, error, call.signal);
@@ -104,14 +106,14 @@ export class Gateway {
     return this.keys[name](fields, context.caller);
   }
 
-  private async *watch<Item>(
+  private async *recordStream<Item>(
     items: AsyncIterable<Item>,
     call: GatewayCall,
     record: CallRecord,
   ): AsyncGenerator<Item> {
     try {
       for await (const item of items) {
-        // A stream can outlive its key.
+        // The key may have been revoked, or have expired, since the stream began.
         await this.callerOf(call);
         yield item;
       }

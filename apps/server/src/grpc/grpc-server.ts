@@ -9,15 +9,15 @@ import { Log } from '../monitoring/log.js';
 import { addHealth } from './health.js';
 import { OperationMethods } from './operation-methods.js';
 import { addReflection } from './reflection.js';
-import { nameOversizedRequests } from './status.js';
+import { reportOversizedRequests } from './status.js';
 
-/** Finds a follower whose machine has gone, which would otherwise hold its stream for ever. */
+/** Detects a dead peer, which would otherwise keep its stream of events open for ever. */
 const keepaliveMs = 60_000;
 
 @Injectable()
 export class GrpcServer {
   private readonly server: Server;
-  /** Its own, since grpc-js prints a failure to bind and does not hand over its sockets. */
+  /** Not grpc-js's own listener, which prints a failure to bind and gives no access to its sockets. */
   private readonly listener = createServer();
   private readonly sockets = new Set<Socket>();
   private readonly closing = new AbortController();
@@ -35,7 +35,7 @@ export class GrpcServer {
       'grpc.max_receive_message_length': limits.requestBytes,
       'grpc.keepalive_time_ms': keepaliveMs,
       'grpc.enable_channelz': 0,
-      interceptors: [nameOversizedRequests(limits.requestBytes)],
+      interceptors: [reportOversizedRequests(limits.requestBytes)],
     });
     methods.addTo(this.server, signal);
     addHealth(this.server, readiness, signal);
@@ -53,14 +53,14 @@ export class GrpcServer {
     });
   }
 
-  /** Answers its address. A port that nobody chose gives way when it is in use, so that servers can run side by side. */
+  /** Returns the address. If the default port is in use it takes a free one, so that servers can run side by side. */
   async listen(): Promise<string> {
     const { host, grpcPort, isGrpcPortChosen } = this.config;
     try {
       return await this.bind(grpcPort);
     } catch (error) {
-      const givesWay = !isGrpcPortChosen && (error as NodeJS.ErrnoException).code === 'EADDRINUSE';
-      if (!givesWay) throw listenError(error, host, grpcPort, '--grpc-port');
+      const mayUseOtherPort = !isGrpcPortChosen && (error as NodeJS.ErrnoException).code === 'EADDRINUSE';
+      if (!mayUseOtherPort) throw listenError(error, host, grpcPort, '--grpc-port');
       const grpcAddress = await this.bind(0);
       this.log.warn({ grpcAddress }, `port ${grpcPort} is in use, so gRPC took a free one`);
       return grpcAddress;

@@ -14,7 +14,7 @@ export type Fields = Record<string, unknown>;
 type Path = readonly (string | number)[];
 type Schema = z.core.$ZodType;
 
-/** Between a value as protobuf has it, and as it travels over REST. The schemas do the checking. */
+/** Converts a value between its protobuf form (`Wire`) and its REST form. The schemas do the validation. */
 export interface Mapping<Wire = unknown, Value = unknown> {
   read(wire: Wire, path: Path): Value;
   write(value: Value): Wire;
@@ -62,7 +62,7 @@ export function messageMapping(
   };
 }
 
-/** REST refuses them too. To skip a condition that a newer client has set would be worse than to fail. */
+/** REST refuses unknown fields too. Ignoring a condition that a newer client has set would be worse than failing. */
 function refuseUnknownFields({ $unknown: [unknown] = [], $typeName }: Message, path: Path): void {
   if (!unknown) return;
   const problem = `${$typeName} has no field ${unknown.no} in this release. Generate the client from its .proto.`;

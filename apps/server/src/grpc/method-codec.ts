@@ -12,7 +12,9 @@ import {
 import { checkLimits } from '#memory';
 import { type Fields, messageMapping } from './message-mapping.js';
 
-/** The lines of a client stream are JSON text, but for these, which are sent as another method answered them. */
+/**
+ * A client stream sends each line as JSON text. These operations take a message instead, as another method returns it.
+ */
 export const typedLines: Partial<Record<OperationName, z.ZodObject>> = { applyErasures: erasedSchema };
 
 export interface MethodCodec {

@@ -6,6 +6,7 @@ import { Config } from '../config/config.js';
 import { CallRecorder, requestIdOf } from '../gateway/call-recorder.js';
 import { Gateway } from '../gateway/gateway.js';
 import { methodOf, serviceName } from './descriptors.js';
+import type { Fields } from './message-mapping.js';
 import { type MethodCodec, methodCodec } from './method-codec.js';
 import { RequestStream } from './request-stream.js';
 import { sendItems } from './send-items.js';
@@ -26,7 +27,7 @@ export class OperationMethods {
 
   /**
    * All four kinds of call are the same on the wire. Each is served as a stream of bytes, since grpc-js would
-   * read and parse a unary request before its caller was admitted.
+   * read and parse a unary request before its caller was authorized.
    */
   addTo(server: Server, closing: AbortSignal): void {
     for (const [name] of operationList) {
@@ -59,33 +60,23 @@ export class OperationMethods {
     const trailers = new Metadata();
     trailers.set('x-request-id', origin.requestId);
 
-    // grpc-js says "cancelled" at the end of every call, and an abort costs a stack trace.
-    const leaving = new AbortController();
-    const { signal } = leaving;
-    const leave = (): void => leaving.abort();
-    call.once('cancelled', leave);
+    // grpc-js emits "cancelled" after every call. An abort costs a stack trace, so `finally` removes the listener.
+    const cancellation = new AbortController();
+    const { signal } = cancellation;
+    const cancel = (): void => cancellation.abort();
+    call.once('cancelled', cancel);
 
     const request = new RequestStream(call, codec);
     try {
-      const answer: unknown = await this.gateway.call(
-        name,
-        () => (takesLines ? request.first() : request.only()),
-        {
-          ...origin,
-          credentials,
-          signal,
-          lines: takesLines && request.lines(),
-        },
-      );
+      const readFields = (): Promise<Fields> => (takesLines ? request.first() : request.only());
+      const context = { ...origin, credentials, signal, lines: takesLines && request.lines() };
+      const answer: unknown = await this.gateway.call(name, readFields, context);
       if (streams) {
-        // Tells a follower with nothing to read yet that it was admitted.
+        // Tells a client that follows events, and has none to read yet, that its call was accepted.
         if (streams === 'events') call.sendMetadata(new Metadata());
-        await sendItems(call, answer as AsyncIterable<unknown>, {
-          codec,
-          signal,
-          isUpload: takesLines === true,
-        });
-        // An OK would tell a follower that it has seen every event.
+        const isUpload = takesLines === true;
+        await sendItems(call, answer as AsyncIterable<unknown>, { codec, signal, isUpload });
+        // An OK status would tell the client that it has seen every event.
         if (streams === 'events' && closing.aborted) throw shuttingDown();
       } else call.write(codec.encode(answer));
       call.end(trailers);
@@ -95,7 +86,7 @@ export class OperationMethods {
         error instanceof TurnlogError ? error : this.recorder.fail(this.recorder.begin(name, origin), error);
       call.emit('error', statusOf(known, trailers));
     } finally {
-      call.off('cancelled', leave);
+      call.off('cancelled', cancel);
     }
   }
 }

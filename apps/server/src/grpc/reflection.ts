@@ -17,15 +17,15 @@ export function addReflection(server: Server, closing: AbortSignal): void {
       const serve = handlers.ServerReflectionInfo as (call: Call) => void;
       const ServerReflectionInfo = (call: Call): void => {
         serve(call);
-        contain(call, closing);
+        limitCall(call, closing);
       };
       server.addService(definition, { ServerReflectionInfo });
     },
   });
 }
 
-/** The library would queue answers for a caller that reads none, and an idle tool would hold up a drain. */
-function contain(call: Call, closing: AbortSignal): void {
+/** Adds backpressure, which the library lacks, and ends the call at shutdown, which an idle client would delay. */
+function limitCall(call: Call, closing: AbortSignal): void {
   call.on('data', () => call.writableNeedDrain && call.pause());
   call.on('drain', () => call.resume());
   const end = (): void => void call.removeAllListeners('data').end();

@@ -8,13 +8,13 @@ type Decoded = ReturnType<MethodCodec['decode']>;
 /** The messages of a request, read no faster than they are taken. */
 export class RequestStream {
   private readonly messages: AsyncIterator<Buffer>;
-  private opening: Decoded | undefined;
+  private firstMessage: Decoded | undefined;
 
   constructor(
     call: Readable,
     private readonly codec: MethodCodec,
   ) {
-    // The answer goes out on the same stream.
+    // The stream must outlive this iterator, because the answer is written to it.
     this.messages = call.iterator({ destroyOnReturn: false });
   }
 
@@ -27,12 +27,12 @@ export class RequestStream {
 
   /** The fields of a request that takes lines. They come with its first line. */
   async first(): Promise<Fields> {
-    this.opening = await this.next();
-    return this.opening?.fields ?? {};
+    this.firstMessage = await this.next();
+    return this.firstMessage?.fields ?? {};
   }
 
   async *lines(): AsyncGenerator<string> {
-    for (let message = this.opening; message; message = await this.next()) yield message.line;
+    for (let message = this.firstMessage; message; message = await this.next()) yield message.line;
   }
 
   private async next(): Promise<Decoded | undefined> {

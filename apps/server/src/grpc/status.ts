@@ -11,7 +11,7 @@ import {
 import { errorTable, type Problem, problemOf, tooManyBytes, TurnlogError } from '#contracts';
 import { registry } from './descriptors.js';
 
-/** Many clients take only 8 KiB of trailers, and each text is there twice, once at three times its size. */
+/** Many clients accept only 8 KiB of trailers. Each text is in them twice, and percent-encoding can triple one copy. */
 const [maxDetailBytes, maxPathBytes] = [1000, 200];
 
 const problemDesc = registry.getMessage('turnlog.v1.Problem') as DescMessage;
@@ -20,8 +20,8 @@ const problemDesc = registry.getMessage('turnlog.v1.Problem') as DescMessage;
 export function statusOf(error: TurnlogError, metadata = new Metadata()): StatusObject {
   const code = status[errorTable[error.code].grpc];
   const whole = problemOf(error);
-  const path = whole.path && cut(whole.path, maxPathBytes);
-  const problem = { ...whole, path, detail: cut(whole.detail, maxDetailBytes) };
+  const path = whole.path && truncate(whole.path, maxPathBytes);
+  const problem = { ...whole, path, detail: truncate(whole.detail, maxDetailBytes) };
   const trailers = {
     'turnlog-code': problem.code,
     'turnlog-path': path?.replaceAll(/[^ -$&-~]/gu, encodeURIComponent),
@@ -44,8 +44,8 @@ function rpcStatus(code: status, problem: Problem): Buffer {
   return Buffer.from(writer.finish());
 }
 
-/** It also mends a lone surrogate, on which grpc-js would throw as it encodes the trailers. */
-function cut(text: string, maxBytes: number): string {
+/** It also replaces a lone surrogate, on which grpc-js would throw as it encodes the trailers. */
+function truncate(text: string, maxBytes: number): string {
   return Buffer.from(text.slice(0, maxBytes)).toString('utf8', 0, maxBytes);
 }
 
@@ -53,7 +53,7 @@ function cut(text: string, maxBytes: number): string {
  * grpc-js refuses an oversized message from its length alone, by a status of its own that passes no handler or
  * responder. Replacing the method is the one way to give that status the code `too_large`.
  */
-export function nameOversizedRequests(maxBytes: number): ServerInterceptor {
+export function reportOversizedRequests(maxBytes: number): ServerInterceptor {
   return (_method, call) => {
     const sendStatus = call.sendStatus.bind(call);
     call.sendStatus = (sent) => {

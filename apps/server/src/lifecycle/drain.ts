@@ -41,12 +41,12 @@ export class Drain {
     const isOverdue = (): boolean => performance.now() >= deadline;
     const sweeper = setInterval(() => this.sweep(isOverdue()), sweepMs);
     await closeApp().finally(() => clearInterval(sweeper));
-    // A call whose caller has left holds no connection, but may still be writing.
+    // A call whose caller has disconnected holds no connection, but may still be writing to the store.
     while (this.metrics.callsInFlight > 0 && !isOverdue()) await sleep(sweepMs);
     this.log.info({ timedOut: isOverdue() }, 'stopped');
   }
 
-  /** Node closes idle connections only once, and takes one that has yet to send a byte for busy. */
+  /** Node closes idle connections only once, and counts one that has not yet sent a byte as busy. */
   private sweep(isOverdue: boolean): void {
     this.server.closeIdleConnections();
     for (const socket of this.sockets) if (isOverdue || socket.bytesRead === 0) socket.destroy();

@@ -9,14 +9,14 @@ const turns = 80;
 let warmed: Promise<void> | undefined;
 
 /**
- * The first prompt of a process builds the vocabulary and compiles its code, schemas and patterns. A made-up chat
- * in a store of its own pays for that before the port opens, so that no caller does.
+ * The first prompt of a process is slow: it loads the tokenizer's vocabulary, and compiles code, schemas and patterns.
+ * A sample chat in a temporary store pays for that before the port opens, so that no caller does.
  */
 export function warmUp(): Promise<void> {
-  return (warmed ??= rehearse());
+  return (warmed ??= runSampleChat());
 }
 
-async function rehearse(): Promise<void> {
+async function runSampleChat(): Promise<void> {
   const store = await openStore({ database: ':memory:' });
   const summarizer = createSummarizer({ kind: 'extractive' });
   const opened = await openMemory({ store, summarizer, workers: 0, textCacheBytes: 0 });

@@ -25,7 +25,7 @@ export class McpController {
 
   @Post()
   async post(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
-    const call = await this.admit(request);
+    const call = await this.authorize(request);
     const options = { ...toolOptionsOf(request.query), scopes: call.caller.scopes };
     const tools = new AgentTools(this.backendFor(call), options);
     const { requestBytes, jsonDepth } = this.config.limits;
@@ -50,7 +50,7 @@ export class McpController {
   /** The protocol's way to say that there is no stream of notifications. */
   @Get()
   async get(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
-    await this.admit(request);
+    await this.authorize(request);
     const error = { code: -32000, message: 'This server has no sessions or streams. Use POST.' };
     await reply.code(405).header('allow', 'POST').send({ jsonrpc: '2.0', id: null, error });
   }
@@ -60,7 +60,10 @@ export class McpController {
     return this.get(request, reply);
   }
 
-  private async admit({ headers, id }: FastifyRequest): Promise<Extract<GatewayCall, { caller: unknown }>> {
+  private async authorize({
+    headers,
+    id,
+  }: FastifyRequest): Promise<Extract<GatewayCall, { caller: unknown }>> {
     const traceparent = headers.traceparent as string | undefined;
     const origin = { transport: 'mcp', requestId: id, traceparent } as const;
     const caller = await this.gateway.authenticate(credentialsOf(headers), origin);

@@ -17,7 +17,7 @@ const querySchema = z.strictObject({
   noteTokens: count.optional(),
 });
 
-/** The URL is the app's to choose, and out of the model's reach. */
+/** The options come from the URL, which the app chooses and the model cannot change. */
 export function toolOptionsOf(query: unknown): AgentToolOptions {
   return { ...parseRequest(querySchema, { ...(query as object) }), wholeTenant: true };
 }

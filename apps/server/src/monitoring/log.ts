@@ -3,7 +3,7 @@ import { TurnlogError } from '#contracts';
 
 const maxCauses = 4;
 
-/** JSON lines on standard error. Never give it content, a caller's id, or an error but by `describeError`. */
+/** JSON lines on standard error. Never log content or an id chosen by a caller. Pass errors through `describeError`. */
 export class Log {
   readonly info: Logger['info'];
   readonly warn: Logger['warn'];

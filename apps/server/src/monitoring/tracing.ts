@@ -5,7 +5,7 @@ export interface CallSpan {
   end(facts: Record<string, string | undefined>, hasFailed: boolean): void;
 }
 
-/** Traces nothing. `startTracing` answers one that does, where a collector is configured. */
+/** Traces nothing. `startTracing` returns one that does, if a collector is configured. */
 export class Tracing {
   startSpan(_operation: string, _traceparent: string | undefined): CallSpan | undefined {
     return undefined;

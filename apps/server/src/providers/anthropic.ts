@@ -21,14 +21,14 @@ function pieceOf({ type, estimated_tokens: _progress, ...fields }: JsonObject): 
   return type === 'citations_delta' ? { citations: [fields.citation] } : fields;
 }
 
-/** Input that broke off is no JSON, so such a call keeps the empty input that it began with. */
+/** Input that was cut off is not valid JSON, so such a call keeps the empty input that it began with. */
 function blockOf(pieces: BlockPieces): JsonObject {
   const { partial_json: input, ...block } = joinDeltas(pieces);
   const json = stringOf(input) ?? '';
   return isObject(parseJson(json)) ? { ...block, input: new JsonText(json) } : block;
 }
 
-/** The model goes on from the app's last words, so the two are one message. */
+/** The model continues the prefill, so the two are stored as one message. */
 function afterPrefill(prefill: string | undefined, blocks: JsonObject[]): JsonObject[] {
   if (prefill === undefined) return blocks;
   const { content } = objectOf(parseJson(prefill));
@@ -54,8 +54,8 @@ class MessageReader implements ReplyReader {
 
   get message(): JsonObject | undefined {
     const blocks = Array.from(this.blocks, blockOf);
-    const hasSpoken = blocks.some(({ type, text }) => type !== 'text' || text !== '');
-    if (!hasSpoken && this.progress !== 'closed') return undefined;
+    const hasContent = blocks.some(({ type, text }) => type !== 'text' || text !== '');
+    if (!hasContent && this.progress !== 'closed') return undefined;
     return { role: 'assistant', content: afterPrefill(this.prefill, blocks) };
   }
 

@@ -5,10 +5,10 @@ import { isObject } from '#messages';
 // so the pieces are joined by their shape, and a field's name only settles what the shape leaves open.
 
 /** Fields whose pieces are all new text, even where one equals the last. Both are matched against a dotted path. */
-const wordsField = /\.(?:content|text|refusal|reasoning(?:_content|_text)?|thinking|summary|transcript)$/;
+const textField = /\.(?:content|text|refusal|reasoning(?:_content|_text)?|thinking|summary|transcript)$/;
 const inputField = /\.(?:function\.arguments|function_call\.arguments|custom\.input|partial_json)$/;
 /** Fields that come whole each time, so that the latest value counts. */
-const labelField = /\.(?:role|type|id|format|status|channel|phase)$/;
+const latestValueField = /\.(?:role|type|id|format|status|channel|phase)$/;
 /** List items that stream in pieces without an `index`. */
 const textItemType = /^(?:text|refusal|thinking|reasoning(?:\.text|\.summary)?)$/;
 /** List items that come whole, although a server may give several of them one `index`. */
@@ -31,8 +31,8 @@ export function joinDeltas(deltas: readonly JsonObject[], path = ''): JsonObject
 function joinField(all: readonly unknown[], path: string): unknown {
   const pieces = all.filter((piece) => !isEmpty(piece));
   if (pieces.length === 0) return all.find((piece) => piece != null) ?? all[0];
-  if (pieces.length === 1 || labelField.test(path)) return pieces.at(-1);
-  if (!wordsField.test(path) && !inputField.test(path) && isRepeated(pieces)) return pieces[0];
+  if (pieces.length === 1 || latestValueField.test(path)) return pieces.at(-1);
+  if (!textField.test(path) && !inputField.test(path) && isRepeated(pieces)) return pieces[0];
   if (pieces.every((piece) => typeof piece === 'string')) return pieces.join('');
   if (pieces.every(isObject)) return joinDeltas(pieces, path);
   if (pieces.every((piece) => typeof piece === 'number' || typeof piece === 'boolean')) return pieces.at(-1);
@@ -55,7 +55,7 @@ function isRepeated(pieces: readonly unknown[]): boolean {
 /** Mistral streams `content` as lists of parts while it thinks, and then as strings. */
 function listOf(piece: unknown, path: string): readonly unknown[] {
   if (Array.isArray(piece)) return piece;
-  return [typeof piece === 'string' && wordsField.test(path) ? { type: 'text', text: piece } : piece];
+  return [typeof piece === 'string' && textField.test(path) ? { type: 'text', text: piece } : piece];
 }
 
 /** Sorts the items of a list's pieces into groups, each of which is one item of the whole list. */

@@ -11,8 +11,8 @@ function withoutNulls(fields: unknown): JsonObject {
   return Object.fromEntries(Object.entries(objectOf(fields)).filter(([, value]) => value != null));
 }
 
-/** A call that broke off early can lack what the format requires. */
-function wholeCall({ index: _index, ...call }: JsonObject): JsonObject {
+/** Fills in the fields that the format requires, which a call lacks if its stream was cut off. */
+function completedCall({ index: _index, ...call }: JsonObject): JsonObject {
   const known = { id: '', ...withoutNulls(call) };
   if (call.type === 'custom')
     return { ...known, custom: { name: '', input: '', ...withoutNulls(call.custom) } };
@@ -23,23 +23,25 @@ function wholeCall({ index: _index, ...call }: JsonObject): JsonObject {
   };
 }
 
-/** The reply as a request takes it back. Of its audio a request takes only the id, so the transcript is its text. */
+/**
+ * The reply in the shape that a later request accepts. That allows only an audio's id, so its transcript is the text.
+ */
 function storedReply(fields: JsonObject, calls: readonly JsonObject[]): JsonObject {
-  const { role: _role, annotations, audio, ...said } = withoutNulls(fields);
+  const { role: _role, annotations, audio, ...rest } = withoutNulls(fields);
   const { id, transcript } = withoutNulls(audio);
   return {
     role: 'assistant',
     content: null,
-    ...said,
-    ...(transcript !== undefined && !said.content && { content: transcript }),
+    ...rest,
+    ...(transcript !== undefined && !rest.content && { content: transcript }),
     // OpenAI sends an empty list with every reply, and a stricter server would refuse it in a later prompt.
     ...(objectsOf(annotations).length > 0 && { annotations }),
     ...(id !== undefined && { audio: { id } }),
-    ...(calls.length > 0 && { tool_calls: calls.map(wholeCall) }),
+    ...(calls.length > 0 && { tool_calls: calls.map(completedCall) }),
   };
 }
 
-/** Of several choices it keeps the first. */
+/** If the request asks for several choices, only the first is kept. */
 class ChatReader implements ReplyReader {
   progress: ReplyReader['progress'] = 'open';
   finish: ReplyReader['finish'] = 'complete';
@@ -54,8 +56,8 @@ class ChatReader implements ReplyReader {
 
   get message(): JsonObject | undefined {
     const message = storedReply(joinDeltas(this.deltas), this.wholeCalls ?? this.streamedCalls.joined);
-    const hasSpoken = Object.entries(message).some(([name, value]) => name !== 'role' && Boolean(value));
-    return hasSpoken || this.progress === 'closed' ? message : undefined;
+    const hasContent = Object.entries(message).some(([name, value]) => name !== 'role' && Boolean(value));
+    return hasContent || this.progress === 'closed' ? message : undefined;
   }
 
   readEvent(data: string): void {
@@ -78,8 +80,8 @@ class ChatReader implements ReplyReader {
       if (index !== 0) continue;
       if (choice.finish_reason === 'error') this.progress = 'failed';
       if (cutOffReasons.has(choice.finish_reason)) this.finish = 'stopped';
-      const { tool_calls: calls, ...said } = objectOf(choice[field]);
-      this.deltas.push(said);
+      const { tool_calls: calls, ...rest } = objectOf(choice[field]);
+      this.deltas.push(rest);
       if (field === 'message') this.wholeCalls = objectsOf(calls);
       else for (const piece of objectsOf(calls)) this.streamedCalls.add(piece);
     }

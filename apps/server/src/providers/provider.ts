@@ -6,14 +6,14 @@ export type Failure = Pick<Problem, 'status' | 'detail' | 'path' | 'requiredToke
   readonly code: Problem['code'] | 'upstream_error';
 };
 
-/** What the upstream has said so far. */
+/** Builds the reply from the upstream's answer, as that arrives. */
 export interface ReplyReader {
   /** `finished` once the model has stopped. Only usage may follow, and then the stream is `closed`. */
   readonly progress: 'open' | 'finished' | 'closed' | 'failed';
   /** How the reply ended, by the provider's word for it. */
   readonly finish: Exclude<Finish, 'error'>;
   readonly model: string | undefined;
-  /** As a request takes it back. Undefined while nothing has been said. */
+  /** In the shape that a later request accepts. Undefined while it has no content. */
   readonly message: JsonObject | undefined;
   /** The data of one server-sent event. */
   readEvent(data: string): void;

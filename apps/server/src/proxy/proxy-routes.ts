@@ -7,13 +7,13 @@ import { LatestTurn } from '#memory';
 import { credentialsOf } from '../auth/authenticator.js';
 import { Config } from '../config/config.js';
 import type { Outcome } from '../gateway/call-recorder.js';
-import { type Admitted, Gateway } from '../gateway/gateway.js';
+import { type AuthorizedCall, Gateway } from '../gateway/gateway.js';
 import type { Failure, Provider } from '../providers/provider.js';
 import { providers } from '../providers/providers.js';
 import { ConversationLocks } from './history/conversation-locks.js';
 import { recordReply } from './history/record-reply.js';
 import { recordRequest } from './history/record-request.js';
-import type { History } from './history/stored-turns.js';
+import type { HistoryAccess } from './history/stored-turns.js';
 import { Relay } from './relay.js';
 import { readCall } from './request/read-call.js';
 import { upstreamRequest } from './upstream-request.js';
@@ -42,9 +42,9 @@ export class ProxyRoutes implements OnModuleInit {
 
   private async serve(provider: Provider, request: FastifyRequest, reply: FastifyReply): Promise<void> {
     const { headers, id: requestId } = request;
-    const left = new AbortController();
-    reply.raw.once('close', () => reply.raw.writableFinished || left.abort());
-    // `X-Request-Id` is the provider's to answer.
+    const disconnect = new AbortController();
+    reply.raw.once('close', () => reply.raw.writableFinished || disconnect.abort());
+    // The answer's `X-Request-Id` comes from the provider, so Turnlog's has another name.
     reply.raw.setHeader('turnlog-request-id', requestId).setHeader('cache-control', 'no-store');
 
     // `Authorization` holds the provider's key, which is never taken for Turnlog's.
@@ -54,12 +54,12 @@ export class ProxyRoutes implements OnModuleInit {
       credentials: { ...credentialsOf(headers), key },
       requestId,
       traceparent: headers.traceparent as string | undefined,
-      signal: left.signal,
+      signal: disconnect.signal,
     } as const;
     try {
-      await this.gateway.admit(provider.operation, ['read', 'write'], call, (admitted) =>
-        this.exchange(provider, admitted, reply, left.signal).catch((error: unknown): Outcome => {
-          if (!(error instanceof UpstreamError) || left.signal.aborted) throw error;
+      await this.gateway.runAsOneCall(provider.operation, ['read', 'write'], call, (access) =>
+        this.exchange(provider, access, reply, disconnect.signal).catch((error: unknown): Outcome => {
+          if (!(error instanceof UpstreamError) || disconnect.signal.aborted) throw error;
           sendFailure(provider, reply.raw, { status: 502, code: 'upstream_error', detail: error.message });
           return 'upstream_error';
         }),
@@ -73,7 +73,7 @@ export class ProxyRoutes implements OnModuleInit {
 
   private async exchange(
     provider: Provider,
-    admitted: Admitted,
+    access: AuthorizedCall,
     { request, raw: response }: FastifyReply,
     signal: AbortSignal,
   ): Promise<Outcome> {
@@ -87,21 +87,21 @@ export class ProxyRoutes implements OnModuleInit {
     }
     const call = await readCall(request.raw, provider, limits);
     const locked = <Result>(task: () => Promise<Result>): Promise<Result> =>
-      this.locks.run(admitted.caller.tenant, call.conversationId, task);
+      this.locks.run(access.caller.tenant, call.conversationId, task);
 
-    const history: History = {
-      ...admitted,
+    const history: HistoryAccess = {
+      ...access,
       latestTurnEnd: (conversationId, messageCount) =>
-        this.latestTurn.end({ caller: admitted.caller, request: { conversationId } }, messageCount),
+        this.latestTurn.end({ caller: access.caller, request: { conversationId } }, messageCount),
     };
 
-    const asked = await locked(() => recordRequest(history, call));
-    response.setHeader('turnlog-receipt', asked.prompt.receipt.receiptId ?? '');
-    const sent = upstreamRequest(request.raw, call, asked.prompt);
+    const recorded = await locked(() => recordRequest(history, call));
+    response.setHeader('turnlog-receipt', recorded.prompt.receipt.receiptId ?? '');
+    const sent = upstreamRequest(request.raw, call, recorded.prompt);
     const answer = await callUpstream({ provider, baseUrl }, request.raw, sent, signal);
     const relay = new Relay(answer, response, {
       reader: provider.readerFor(call.fields, call.prefill?.json),
-      record: (reply) => locked(() => recordReply(admitted, call, asked, reply)),
+      record: (reply) => locked(() => recordReply(access, call, recorded, reply)),
       signal,
       maxBytes: limits.requestBytes,
     });
@@ -119,7 +119,7 @@ function sendFailure(
   if (response.destroyed || response.writableEnded) return;
   const body = JSON.stringify(provider.errorBody({ ...failure, detail: `Turnlog: ${failure.detail}` }));
   if (response.headersSent) {
-    // With no final chunk, no client takes the part for the whole.
+    // Closing without the final chunk tells the client that the stream is incomplete.
     response.write(`${provider.errorEvent}data: ${body}\n\n`, () => response.socket?.destroySoon());
     return;
   }

@@ -6,23 +6,23 @@ import { hasErrorCode } from '#contracts';
 import { objectOf, parseJson } from '#messages';
 import type { ReplyReader } from '../providers/provider.js';
 import type { Reply } from './history/record-reply.js';
-import { brokenOff, type UpstreamAnswer, UpstreamError } from './upstream.js';
+import { replyInterrupted, type UpstreamAnswer, UpstreamError } from './upstream.js';
 
-/** An event spends some hundred bytes on a token, so a stream may be this much longer than a whole answer. */
-const streamOverhead = 8;
+/** Each event wraps a token in some hundred bytes, so a stream may be this many times larger than a plain answer. */
+const streamSizeFactor = 8;
 const eventEnds = ['\n\n', '\n\r\n', '\r\r'];
 
 export interface RelayOptions {
   readonly reader: ReplyReader;
   readonly record: (reply: Reply) => Promise<void>;
-  /** Aborts when the app has left. */
+  /** Aborts when the app disconnects. */
   readonly signal: AbortSignal;
   readonly maxBytes: number;
 }
 
 /** Passes an answer on unchanged, and records its reply before the app can tell that the reply has ended. */
 export class Relay {
-  private settled: Promise<void> | undefined;
+  private recording: Promise<void> | undefined;
 
   constructor(
     private readonly answer: UpstreamAnswer,
@@ -33,8 +33,8 @@ export class Relay {
   /** Whether the upstream gave a reply, and not an error. */
   async run(): Promise<boolean> {
     const { status, headers } = this.answer;
-    if (status < 300 && headers['content-type']?.includes('text/event-stream')) await this.stream();
-    else await this.whole();
+    if (status < 300 && headers['content-type']?.includes('text/event-stream')) await this.relayStream();
+    else await this.relayWhole();
     return this.hasArrived;
   }
 
@@ -43,21 +43,21 @@ export class Relay {
     return progress === 'finished' || progress === 'closed';
   }
 
-  private async whole(): Promise<void> {
+  private async relayWhole(): Promise<void> {
     const { status, headers } = this.answer;
     const chunks: Buffer[] = [];
-    for await (const chunk of this.within(this.options.maxBytes)) chunks.push(chunk);
+    for await (const chunk of this.chunksUpTo(this.options.maxBytes)) chunks.push(chunk);
     const body = Buffer.concat(chunks);
     if (status < 300) {
       const answer = objectOf(parseJson(body.toString()));
       this.options.reader.readWhole(answer);
       if (!this.hasArrived && !answer.error) throw notAReply();
-      await this.settle();
+      await this.recordOnce();
     }
     this.response.writeHead(status, { ...headers, 'content-length': body.length }).end(body);
   }
 
-  private async stream(): Promise<void> {
+  private async relayStream(): Promise<void> {
     const { reader, signal, maxBytes } = this.options;
     const isOver = (): boolean => reader.progress === 'closed' || reader.progress === 'failed';
     const parser = createParser({ onEvent: ({ data }) => isOver() || reader.readEvent(data) });
@@ -65,30 +65,30 @@ export class Relay {
     this.response.writeHead(this.answer.status, { ...this.answer.headers, 'x-accel-buffering': 'no' });
     this.response.flushHeaders();
 
-    // An app may take the finish reason for the end, so from there on the events wait until the reply is stored.
-    const held: Buffer[] = [];
+    // An app may stop reading at the finish reason, so events from there on are held back until the reply is stored.
+    const unsent: Buffer[] = [];
     try {
-      for await (const chunk of this.within(maxBytes * streamOverhead)) {
+      for await (const chunk of this.chunksUpTo(maxBytes * streamSizeFactor)) {
         parser.feed(decoder.write(chunk));
-        held.push(chunk);
-        if (isOver()) await this.settle();
+        unsent.push(chunk);
+        if (isOver()) await this.recordOnce();
         if (reader.progress === 'finished' || !(chunk.includes('\n') || chunk.includes('\r'))) continue;
-        if (!this.response.write(takeWholeEvents(held))) await once(this.response, 'drain', { signal });
+        if (!this.response.write(takeWholeEvents(unsent))) await once(this.response, 'drain', { signal });
       }
       // Some servers leave out the blank line after their last event.
       parser.feed('\n\n');
-      if (reader.progress === 'open') throw brokenOff();
+      if (reader.progress === 'open') throw replyInterrupted();
     } catch (error) {
-      await this.settle();
+      await this.recordOnce();
       // What is lost after the finish reason is only the usage.
       if (reader.progress === 'open' || signal.aborted) throw error;
     }
-    await this.settle();
-    this.response.end(Buffer.concat(held));
+    await this.recordOnce();
+    this.response.end(Buffer.concat(unsent));
   }
 
-  private settle(): Promise<void> {
-    return (this.settled ??= this.record());
+  private recordOnce(): Promise<void> {
+    return (this.recording ??= this.record());
   }
 
   private async record(): Promise<void> {
@@ -99,13 +99,13 @@ export class Relay {
     if (!message) return;
     await record({ message, model, hasArrived, finish: hasArrived ? reader.finish : cutOff }).catch(
       (error: unknown) => {
-        // The app's request was good, so the fault is not passed on as its own.
+        // An invalid reply is the upstream's fault, and must not be reported as an error in the app's request.
         throw hasErrorCode(error, 'invalid_request') ? notAReply() : error;
       },
     );
   }
 
-  private async *within(maxBytes: number): AsyncGenerator<Buffer> {
+  private async *chunksUpTo(maxBytes: number): AsyncGenerator<Buffer> {
     let bytes = 0;
     for await (const chunk of this.answer.body) {
       if ((bytes += chunk.length) > maxBytes) {
@@ -117,14 +117,14 @@ export class Relay {
 }
 
 /** Half an event is no use to the app, and would garble the error event that may have to follow it. */
-function takeWholeEvents(held: Buffer[]): Buffer {
-  const bytes = Buffer.concat(held.splice(0));
+function takeWholeEvents(unsent: Buffer[]): Buffer {
+  const bytes = Buffer.concat(unsent.splice(0));
   const ends = eventEnds.map((mark) => {
     const at = bytes.lastIndexOf(mark);
     return at < 0 ? 0 : at + mark.length;
   });
   const end = Math.max(...ends);
-  held.push(bytes.subarray(end));
+  unsent.push(bytes.subarray(end));
   return bytes.subarray(0, end);
 }
 

@@ -1,18 +1,19 @@
 import type { IncomingMessage } from 'node:http';
 import { type JsonObject, JsonText, writeJson } from '#contracts';
 import { type Message, objectOf, restoreMessage } from '#messages';
-import type { Asked } from './history/record-request.js';
-import { allOf, type ProxyCall, textOf } from './request/read-call.js';
+import type { RecordedRequest } from './history/record-request.js';
+import { allInstructions, type ProxyCall, textOf } from './request/read-call.js';
 import { headersForUpstream, type UpstreamRequest } from './upstream.js';
 
-type Prompt = Asked['prompt'];
+type Prompt = RecordedRequest['prompt'];
 
 /** The app's request with the fitted prompt for its messages. Every other field stays the text that was sent. */
 export function upstreamRequest(from: IncomingMessage, call: ProxyCall, prompt: Prompt): UpstreamRequest {
   const { provider, prefill } = call;
   const fields: JsonObject = Object.fromEntries(call.members);
   let messages = prompt.messages.map(({ text }) => text);
-  if (textOf(allOf(call.instructions)) !== undefined) messages = withInstructionsAsSent(call, messages);
+  if (textOf(allInstructions(call.instructions)) !== undefined)
+    messages = withInstructionsAsSent(call, messages);
   else if (provider.systemField && prompt.system) fields[provider.systemField] = prompt.system;
   if (prefill) messages.push(prefill.json);
 

@@ -4,13 +4,13 @@ import { pipeline, type Transform } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import type { Provider } from '../providers/provider.js';
 
-/** They describe one connection or one spelling of a body, so they end at the proxy in both directions. */
-const ofOneHop =
+/** These headers describe one connection or one encoding of a body, so the proxy drops them in both directions. */
+const hopByHop =
   /^(connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|content-(length|encoding)|turnlog-.*)$/;
-/** They are addressed to Turnlog's origin. */
+/** These request headers are meant for Turnlog itself. */
 const notForUpstream =
   /^(host|expect|cookie|origin|referer|sec-.*|forwarded|x-forwarded-.*|x-real-ip|idempotency-key)$/;
-/** They would set policy for Turnlog's origin. */
+/** These response headers would set a browser's policy for Turnlog's origin. */
 const notForApp = /^(set-cookie|alt-svc|strict-transport-security|access-control-.*)$/;
 
 const decoders = new Map<string | undefined, () => Transform>([
@@ -32,7 +32,7 @@ export interface UpstreamRequest {
 export interface UpstreamAnswer {
   readonly status: number;
   readonly headers: IncomingHttpHeaders;
-  /** Rejects with an `UpstreamError` where it breaks off. */
+  /** Rejects with an `UpstreamError` if it is cut off. */
   readonly body: AsyncIterable<Buffer>;
 }
 
@@ -81,21 +81,21 @@ function passedOn(headers: IncomingHttpHeaders, withheld: RegExp): IncomingHttpH
   const named = headers.connection?.toLowerCase().split(/\s*,\s*/) ?? [];
   return Object.fromEntries(
     Object.entries(headers).filter(
-      ([name]) => !ofOneHop.test(name) && !withheld.test(name) && !named.includes(name),
+      ([name]) => !hopByHop.test(name) && !withheld.test(name) && !named.includes(name),
     ),
   );
 }
 
-/** Some gateways compress whatever they are asked. */
+/** Some gateways compress the answer although the request asks them not to. */
 async function* bodyOf(answer: IncomingMessage): AsyncGenerator<Buffer> {
   const decoder = decoders.get(answer.headers['content-encoding'])?.();
   try {
     yield* decoder ? pipeline(answer, decoder, () => {}) : answer;
   } catch {
-    throw brokenOff();
+    throw replyInterrupted();
   }
 }
 
-export function brokenOff(): UpstreamError {
+export function replyInterrupted(): UpstreamError {
   return new UpstreamError('The upstream broke off before its reply was whole.');
 }

@@ -4,7 +4,7 @@ import type { Config } from '../config/config.js';
 import { requestIdOf } from '../gateway/call-recorder.js';
 import { refuseConnection, sendBadUrl } from './problem.js';
 
-/** No body is parsed before its handler runs: a handler admits the caller, then calls `readBody`. */
+/** No body is parsed before its handler runs: a handler authorizes the caller, then calls `readBody`. */
 export function httpAdapter({ tls }: Config): FastifyAdapter {
   const options: FastifyServerOptions = {
     // The limit on ids is applied to the decoded id, with an error that names it.

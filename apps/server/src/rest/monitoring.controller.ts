@@ -26,7 +26,7 @@ export class MonitoringController {
     return { status: 'ready' };
   }
 
-  /** They add up all tenants, so they are the operator's. A scraper's key needs no scope. */
+  /** The metrics add up all tenants, so only the default tenant may read them. A scraper's key needs no scope. */
   @Get('metrics')
   async scrape(@Req() { headers, id }: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
     const origin = { transport: 'rest', requestId: id } as const;

@@ -16,10 +16,7 @@ import { streamTypes } from './send-stream.js';
 type JsonSchema = z.core.JSONSchema.JSONSchema;
 type Schemas = Record<string, JsonSchema>;
 
-const { version, description } = createRequire(import.meta.url)('turnlog/package.json') as Record<
-  string,
-  string
->;
+const manifest = createRequire(import.meta.url)('turnlog/package.json') as Record<string, string>;
 
 const lastEventId = {
   name: 'Last-Event-ID',
@@ -67,7 +64,7 @@ export function openApiDocument(): object {
   }
   return {
     openapi: '3.1.0',
-    info: { title: 'Turnlog', version, description },
+    info: { title: 'Turnlog', version: manifest.version, description: manifest.description },
     tags: Object.keys(operationGroups).map((name) => ({ name })),
     security: [{ key: [] }, {}],
     paths,

@@ -53,7 +53,7 @@ export class OperationRoutes implements OnModuleInit {
 
     return async (request, reply) => {
       const { raw, headers } = request;
-      const signal = isLong ? whenCallerLeaves(reply) : undefined;
+      const signal = isLong ? disconnectSignal(reply) : undefined;
       try {
         const answer: unknown = await this.gateway.call(
           name,
@@ -92,13 +92,13 @@ function sendAnswer(reply: FastifyReply, answer: unknown): void {
   reply.send(writeJson(answer));
 }
 
-/** Only these are given a signal, since making one would show in the time of an append. */
+/** Only these operations get an abort signal, because making one would measurably slow an append. */
 function mayRunLong({ streams, takesLines, scope, request }: Operation): boolean {
   const waitsOrIsLarge = 'wait' in request.shape || 'split' in request.shape;
   return streams !== undefined || takesLines === true || scope === 'repair' || waitsOrIsLarge;
 }
 
-function whenCallerLeaves({ raw }: FastifyReply): AbortSignal {
+function disconnectSignal({ raw }: FastifyReply): AbortSignal {
   const controller = new AbortController();
   raw.once('close', () => controller.abort());
   return controller.signal;

@@ -1,5 +1,13 @@
 import type { IncomingMessage } from 'node:http';
-import { invalidField, type Limits, readJson, tooManyBytes, type TurnlogError } from '#contracts';
+import {
+  invalidField,
+  type JsonObject,
+  type Limits,
+  readJson,
+  tooManyBytes,
+  type TurnlogError,
+} from '#contracts';
+import { isObject } from '#messages';
 import { giveWay } from '#pacing';
 
 const lineFeed = 0x0a;
@@ -7,19 +15,15 @@ const largeBodyLength = 1 << 20;
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 /**
- * The body as JSON, whatever its content type says. A wrong type is no sign of a forged request here: a key is
- * never sent unasked, and a server with no keys checks `Origin`. An empty body is `{}`.
+ * The body as JSON, whatever its content type says. An empty body is `{}`. The type need not guard against forged
+ * requests (CSRF): a browser never sends a key by itself, and a server with no keys checks `Origin`.
  */
-export async function readJsonBody(
-  request: IncomingMessage,
-  limits: Limits,
-): Promise<Record<string, unknown>> {
+export async function readJsonBody(request: IncomingMessage, limits: Limits): Promise<JsonObject> {
   const text = await readBody(request, limits.requestBytes);
   // Decoding and parsing a large body each take a while, and other requests need not wait for both at once.
   if (text.length > largeBodyLength) await giveWay();
   const body = text.trim() === '' ? {} : readJson(text, limits.jsonDepth);
-  if (typeof body === 'object' && body !== null && !Array.isArray(body))
-    return body as Record<string, unknown>;
+  if (isObject(body)) return body;
   throw invalidField('body', 'expected a JSON object.');
 }
 
@@ -45,7 +49,7 @@ export async function readBody(request: IncomingMessage, maxBytes: number): Prom
   return decode(chunks, 'body');
 }
 
-/** Reads no faster than the lines are taken. The limit binds each line, so a body can be of any size. */
+/** Reads no faster than the lines are taken. The limit applies to each line, so a body can be of any size. */
 export async function* readLines(request: IncomingMessage, maxBytes: number): AsyncGenerator<string> {
   refuseCompression(request);
   let [line, pieces, bytes] = [1, [] as Buffer[], 0];

@@ -9,7 +9,7 @@ type Coercion = (text: string) => unknown;
 export function fieldReader(operation: Operation): (request: FastifyRequest, body: Fields) => Fields {
   const shape: Record<string, z.ZodType> = operation.request.shape;
   const coercions = new Map(Object.entries(shape).map(([name, schema]) => [name, coercionFor(schema)]));
-  const isKeyed = 'idempotencyKey' in shape;
+  const takesIdempotencyKey = 'idempotencyKey' in shape;
 
   return ({ params, query, headers }, fields) => {
     for (const texts of [params, query] as Record<string, string | string[]>[]) {
@@ -20,7 +20,8 @@ export function fieldReader(operation: Operation): (request: FastifyRequest, bod
       }
     }
     const idempotencyKey = headers['idempotency-key'];
-    if (isKeyed && idempotencyKey !== undefined) addField(fields, 'idempotencyKey', idempotencyKey);
+    if (takesIdempotencyKey && idempotencyKey !== undefined)
+      addField(fields, 'idempotencyKey', idempotencyKey);
     const lastEventId = headers['last-event-id'];
     if (operation.streams === 'events' && lastEventId) fields.fromRevision = revisionAfter(lastEventId);
     return fields;
@@ -44,10 +45,10 @@ function revisionAfter(lastEventId: string | string[]): number {
 function coercionFor(schema: z.core.$ZodType): Coercion | undefined {
   if (schema instanceof z.ZodOptional || schema instanceof z.ZodNullable) return coercionFor(schema.unwrap());
   if (schema instanceof z.ZodNumber) return (text) => (/^-?\d+(\.\d+)?$/.test(text) ? Number(text) : text);
-  if (schema instanceof z.ZodBoolean) return (text) => truth.safeParse(text).data;
+  if (schema instanceof z.ZodBoolean) return (text) => booleanText.safeParse(text).data;
   // In a query, the unescaped "+" of a time's offset arrives as a space.
   if (schema instanceof z.ZodPipe) return (text) => text.replace(/(:\d\d(?:\.\d+)?) (?=\d\d)/, '$1+');
   return undefined;
 }
 
-const truth = z.stringbool({ truthy: ['true', '1'], falsy: ['false', '0'] });
+const booleanText = z.stringbool({ truthy: ['true', '1'], falsy: ['false', '0'] });

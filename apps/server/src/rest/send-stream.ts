@@ -41,23 +41,23 @@ export async function sendEvents(
   signal: AbortSignal,
   heartbeatMs: number,
 ): Promise<void> {
-  const beat = (): void => {
+  const sendHeartbeat = (): void => {
     if (!reply.raw.writableNeedDrain) reply.raw.write(':\n\n');
   };
   open(reply, streamTypes.events);
-  beat();
-  const heart = setInterval(beat, heartbeatMs);
+  sendHeartbeat();
+  const timer = setInterval(sendHeartbeat, heartbeatMs);
   try {
     for await (const event of events) {
       await write(reply, `id: ${event.revision}\ndata: ${writeJsonLine(event)}\n`, signal);
     }
     reply.raw.end();
   } finally {
-    clearInterval(heart);
+    clearInterval(timer);
   }
 }
 
-/** Delivers what was written, but never the final chunk, so that no client takes a part for the whole. */
+/** Delivers what was written, but not the final chunk, so that the client sees that the stream is incomplete. */
 export function abortStream({ raw }: FastifyReply): void {
   raw.socket?.destroySoon();
 }

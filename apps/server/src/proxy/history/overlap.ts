@@ -1,93 +1,94 @@
-import type { TurnEnd } from '#memory';
 import { fitsMask, hasWordsLeft, type Message, sameMessage } from '#messages';
-import { brokeOff, type StoredMessage, type StoredTurn } from './stored-turns.js';
+import { type StoredMessage, type StoredTurn, type StoredTurnEnd, wasInterrupted } from './stored-turns.js';
 
-/** How the messages of an app that sends only new ones join the stored history. */
+// For an app that sends only new messages. It still sends those of the current turn again with each step of a tool
+// loop and with each retry, and they must not be stored twice.
+
 export interface Overlap {
-  /** How many of the first sent messages are stored already. */
-  readonly held: number;
-  /** Where what is stored after this message belongs to an attempt that the request replaces. */
+  /** How many messages at the start of the request are stored already. */
+  readonly storedCount: number;
+  /** The id of the last message to keep, if the request replaces an earlier attempt that is stored after it. */
   readonly rewindTo?: string | undefined;
 }
 
-const none: Overlap = { held: 0 };
+const noOverlap: Overlap = { storedCount: 0 };
 
-/** Apps send the messages of the current turn again with each step of a tool loop, and with each retry. */
 export function overlapOf(turns: readonly StoredTurn[], sent: readonly Message[], isRetry: boolean): Overlap {
-  return repeatIn(turns, sent, isRetry) ?? redoneIn(turns, sent);
+  return findRepeat(turns, sent, isRetry) ?? findReplacedResult(turns, sent);
 }
 
 /**
- * Whether the end of a turn gives the overlap that the whole turn would. `end` has more messages than were sent.
- * A repeat further back either names a call of the turn, or asks an unanswered question again.
+ * Whether the last few messages of a turn give the same overlap as the whole turn, which may be slow to read.
+ * `turns` must hold more messages than were sent. A request can repeat messages further back in only two ways: it
+ * names a tool call of the turn, or it asks the question again, as a retry or because that has no answer.
  */
-export function isSettledBy(
-  { turns, isWhole, usesCall }: Pick<TurnEnd, 'isWhole' | 'usesCall'> & { turns: readonly StoredTurn[] },
+export function turnEndSuffices(
+  { turns, isWhole, usesCall }: StoredTurnEnd,
   sent: readonly Message[],
   isRetry: boolean,
 ): boolean {
   if (isWhole) return true;
   const last = turns.at(-1)?.messages.at(-1);
   if (!last) return false;
-  if (repeatIn(turns, sent, isRetry)) return true;
+  if (findRepeat(turns, sent, isRetry)) return true;
   const callIds = sent.flatMap(({ calls, results }) => [...calls, ...results]);
   return callIds.length > 0 ? !usesCall(callIds) : !isRetry && !isUnanswered(last);
 }
 
-/** The overlap, where the messages plainly go on from the stored ones or repeat some. The latest repeat counts. */
-function repeatIn(
+/** The overlap, if the sent messages clearly continue the stored ones or repeat some. The latest repeat counts. */
+function findRepeat(
   turns: readonly StoredTurn[],
   sent: readonly Message[],
   isRetry: boolean,
 ): Overlap | undefined {
   const stored = turns.flatMap(({ messages }) => messages);
   const [first, last] = [sent[0], stored.at(-1)];
-  // A turn that is erased during its tool loop must not come back with the next step.
+  // If a turn is erased during its tool loop, the next step must not store its messages again.
   if (turns.at(-1)?.erased && sent.at(-1)?.role === 'tool') {
-    return { held: sent.findLastIndex(({ role }) => role !== 'tool') + 1 };
+    return { storedCount: sent.findLastIndex(({ role }) => role !== 'tool') + 1 };
   }
-  // Some servers give every call the same id, so an open call comes before an answered one.
-  if (!first || !last || first.results.some((id) => last.message.calls.includes(id))) return none;
+  // A result for the last stored call is new, even if its id is not: some servers give every call the same id.
+  if (!first || !last || first.results.some((id) => last.message.calls.includes(id))) return noOverlap;
 
-  const isMidTurn = sent.some(hasIds);
+  const isInToolLoop = sent.some(hasCallIds);
   const matches = ({ message, masked }: StoredMessage, other: Message | undefined): boolean => {
     if (message.role !== other?.role) return false;
     if (message.calls.length > 0) return sameIds(message.calls, other.calls);
-    // The app's copy must not bring redacted text back. A mark alone would fit any new question too.
-    if (masked) return fitsMask(message, other) && (isMidTurn || (isRetry && hasWordsLeft(message)));
+    // The app's copy of a redacted message must match, or it would bring the text back. But a message that is
+    // redacted whole would match any new question, so there must be another sign that this is a repeat.
+    if (masked) return fitsMask(message, other) && (isInToolLoop || (isRetry && hasWordsLeft(message)));
     return sameMessage(message, other);
   };
+  // For each stored message, how many from there on match the start of the request.
   const runs = stored.map((_, start) => {
-    let held = 0;
-    for (let next = stored[start]; next && matches(next, sent[held]); next = stored[start + held]) held += 1;
-    return { held, end: start + held };
+    let count = 0;
+    for (let next = stored[start]; next && matches(next, sent[count]); next = stored[start + count]) count++;
+    return { count, end: start + count };
   });
 
-  const continued = runs.find(({ held, end }) => held > 0 && end === stored.length);
-  if (continued) return { held: continued.held };
+  const continued = runs.find(({ count, end }) => count > 0 && end === stored.length);
+  if (continued) return { storedCount: continued.count };
 
-  // Once a question has its answer, the same words are a new question. The ids of calls tell a repeat for sure.
+  // Once a question has its answer, the same words are a new question. The same call ids always mean a repeat.
   const repeated = runs.findLast(
-    ({ held }) =>
-      sent.slice(0, held).some(hasIds) || (held === sent.length && (isRetry || isUnanswered(last))),
+    ({ count }) =>
+      sent.slice(0, count).some(hasCallIds) || (count === sent.length && (isRetry || isUnanswered(last))),
   );
-  return repeated && { held: repeated.held, rewindTo: stored[repeated.end - 1]?.messageId };
+  return repeated && { storedCount: repeated.count, rewindTo: stored[repeated.end - 1]?.messageId };
 }
 
-/** The app has run a tool again, and got another result. */
-function redoneIn(turns: readonly StoredTurn[], [first]: readonly Message[]): Overlap {
+/** If the app has run a tool again and got another result, that replaces the stored one and all after it. */
+function findReplacedResult(turns: readonly StoredTurn[], [first]: readonly Message[]): Overlap {
   const stored = turns.flatMap(({ messages }) => messages);
-  const redone = stored.findLastIndex(({ message }) =>
-    message.results.some((id) => first?.results.includes(id)),
-  );
-  return redone > 0 ? { held: 0, rewindTo: stored[redone - 1]?.messageId } : none;
+  const at = stored.findLastIndex(({ message }) => message.results.some((id) => first?.results.includes(id)));
+  return at > 0 ? { storedCount: 0, rewindTo: stored[at - 1]?.messageId } : noOverlap;
 }
 
 function isUnanswered(last: StoredMessage): boolean {
-  return last.message.role !== 'assistant' || brokeOff(last);
+  return last.message.role !== 'assistant' || wasInterrupted(last);
 }
 
-function hasIds({ calls, results }: Message): boolean {
+function hasCallIds({ calls, results }: Message): boolean {
   return calls.length + results.length > 0;
 }
 

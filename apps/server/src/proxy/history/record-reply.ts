@@ -1,60 +1,57 @@
 import { type Finish, hasErrorCode, type JsonObject } from '#contracts';
 import { sameMessage } from '#messages';
-import type { Admitted } from '../../gateway/gateway.js';
+import type { AuthorizedCall } from '../../gateway/gateway.js';
 import type { ProxyCall } from '../request/read-call.js';
-import { asJson } from './place-messages.js';
-import { type Asked, maxAttempts } from './record-request.js';
-import { brokeOff, readTurns } from './stored-turns.js';
+import { toJsonTexts } from './align-history.js';
+import { maxAttempts, type RecordedRequest } from './record-request.js';
+import { readTurns, wasInterrupted } from './stored-turns.js';
 
 export interface Reply {
   readonly message: JsonObject;
   readonly finish: Finish;
-  /** False where the app left or the upstream broke off. */
+  /** False if the app disconnected, or the upstream's answer was cut off. */
   readonly hasArrived: boolean;
   readonly model: string | undefined;
 }
 
-const longestModel = 200;
+const maxModelLength = 200;
 
-/** Puts a reply after the message that it answers. One whose question has gone or has an answer by now is dropped. */
+/** Stores a reply after the message that it answers. It is dropped if that message has since gone or been answered. */
 export async function recordReply(
-  admitted: Admitted,
+  access: AuthorizedCall,
   call: ProxyCall,
-  asked: Asked,
+  request: RecordedRequest,
   { message, finish, hasArrived, model }: Reply,
 ): Promise<void> {
   const { conversationId, provider } = call;
   const reply = { conversationId, format: provider.format, finish };
   const append = (expectedHistoryRevision: number): Promise<unknown> =>
-    admitted.execute('appendMessages', {
+    access.execute('appendMessages', {
       ...reply,
       messages: [message],
-      receiptId: asked.prompt.receipt.receiptId,
-      model: hasArrived ? (model || call.model || provider.format).slice(0, longestModel) : undefined,
+      receiptId: request.prompt.receipt.receiptId,
+      model: hasArrived ? (model || call.model || provider.format).slice(0, maxModelLength) : undefined,
       expectedHistoryRevision,
     });
 
-  const afterChange = async (): Promise<unknown> => {
-    const { turns, historyRevision } = await readTurns(admitted, {
-      conversationId,
-      from: asked.turn,
-      limit: 2,
-    });
-    const stored = turns[0]?.turn === asked.turn ? turns[0].messages : [];
-    const standing = stored.slice(0, stored.findLastIndex((found) => !brokeOff(found)) + 1);
-    const [last, question] = [standing.at(-1), call.messages.at(-1)];
+  // For when another request has changed the history while the model wrote.
+  const storeAfterChange = async (): Promise<unknown> => {
+    const { turn } = request;
+    const { turns, historyRevision } = await readTurns(access, { conversationId, from: turn, limit: 2 });
+    const stored = turns[0]?.turn === turn ? turns[0].messages : [];
+    const kept = stored.slice(0, stored.findLastIndex((found) => !wasInterrupted(found)) + 1);
+    const [last, question] = [kept.at(-1), call.messages.at(-1)];
     if (!last || !question || !sameMessage(last.message, question)) return undefined;
-    const isUntouched = standing.length === stored.length;
-    if (isUntouched && turns.length === 1) return append(historyRevision);
-    if (!isUntouched && !hasArrived) return undefined;
-    const messages = [...asJson(standing.map((found) => found.message)), message];
-    const edit = { turn: asked.turn, messages, expectedHistoryRevision: historyRevision };
-    return admitted.execute('editTurn', { ...reply, ...edit });
+    const replacesInterrupted = kept.length < stored.length;
+    if (!replacesInterrupted && turns.length === 1) return append(historyRevision);
+    if (replacesInterrupted && !hasArrived) return undefined;
+    const messages = [...toJsonTexts(kept.map((found) => found.message)), message];
+    return access.execute('editTurn', { ...reply, turn, messages, expectedHistoryRevision: historyRevision });
   };
 
   for (let attempt = 1; ; attempt++) {
     try {
-      await (attempt === 1 ? append(asked.historyRevision) : afterChange());
+      await (attempt === 1 ? append(request.historyRevision) : storeAfterChange());
       return;
     } catch (error) {
       // The conversation was deleted while the model wrote.

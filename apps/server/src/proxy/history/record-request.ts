@@ -1,26 +1,24 @@
 import { hasErrorCode, invalidField, type ResponseOf, TurnlogError } from '#contracts';
 import type { Message } from '#messages';
 import { budgetOf, budgetTooSmall, isOversized } from '../request/budget.js';
-import { allOf, type ProxyCall, textOf } from '../request/read-call.js';
-import { asJson, placeMessages, repeatRequest } from './place-messages.js';
-import type { History } from './stored-turns.js';
+import { allInstructions, type ProxyCall, textOf } from '../request/read-call.js';
+import { alignHistory, type HistoryEnd, rewindForRetry, toJsonTexts } from './align-history.js';
+import type { HistoryAccess } from './stored-turns.js';
 
-/** Calls take turns within an instance, so only another instance or another API can win a race. */
+/** `ConversationLocks` queues this instance's requests, so a race is lost only to another instance or another API. */
 export const maxAttempts = 20;
 const maxQueryLength = 10_000;
 
-export interface Asked {
+/** Its `turn` is the one that awaits the reply. */
+export interface RecordedRequest extends HistoryEnd {
   readonly prompt: ResponseOf<'buildContext'>;
-  /** The turn that awaits the reply. */
-  readonly turn: number;
-  readonly historyRevision: number;
 }
 
 /** Records what is new in the app's messages, and builds the prompt that answers them. */
-export async function recordRequest(admitted: History, call: ProxyCall): Promise<Asked> {
+export async function recordRequest(access: HistoryAccess, call: ProxyCall): Promise<RecordedRequest> {
   for (let attempt = 1; ; attempt++) {
     try {
-      return await attemptRequest(admitted, call);
+      return await attemptRequest(access, call);
     } catch (error) {
       const isRace =
         hasErrorCode(error, 'revision_conflict') && error.facts.path === 'expectedHistoryRevision';
@@ -29,60 +27,63 @@ export async function recordRequest(admitted: History, call: ProxyCall): Promise
   }
 }
 
-async function attemptRequest(admitted: History, call: ProxyCall): Promise<Asked> {
-  const { execute } = admitted;
+async function attemptRequest(access: HistoryAccess, call: ProxyCall): Promise<RecordedRequest> {
+  const { execute } = access;
   const { conversationId, userId, idempotencyKey, provider, model, messages } = call;
-  const known = await execute('getConversation', { conversationId }).catch((error: unknown) => {
+  const existing = await execute('getConversation', { conversationId }).catch((error: unknown) => {
     if (!hasErrorCode(error, 'not_found')) throw error;
   });
-  const budget = await budgetOf(call, known?.settings ?? (await execute('getSettings', {})));
-  const { lastTurn = 0, historyRevision = 0 } = known ?? {};
+  const budget = await budgetOf(call, existing?.settings ?? (await execute('getSettings', {})));
+  const { lastTurn = 0, historyRevision = 0 } = existing ?? {};
 
-  // An app that sends only new messages may well send its system message only once.
-  const first = lastTurn === 0 && !known?.instructions ? textOf(call.instructions.opening) : undefined;
-  // Storing a text counts all of it, which a request that is about to be refused must not cost.
+  // An app that sends only new messages may send its system message only once, so the first one is stored.
+  const first = lastTurn === 0 && !existing?.instructions ? textOf(call.instructions.opening) : undefined;
+  // Storing a text counts all its tokens. Skip that cost if the text is so large that the request will be refused.
   const opening = first && (await isOversized(first, budget)) ? undefined : first;
-  if (opening || (userId !== undefined && userId !== known?.userId && !known?.userId)) {
+  if (opening || (userId !== undefined && userId !== existing?.userId && !existing?.userId)) {
     await execute('putConversation', { conversationId, userId, instructions: opening });
-  } else if (!known && messages.length === 0) {
+  } else if (!existing && messages.length === 0) {
     throw invalidField(provider.messagesField, 'has nothing to answer. Send a user message.');
   }
 
-  const { unstored, ...head } = await placeMessages(admitted, call, {
+  const { unstored, ...end } = await alignHistory(access, call, {
     turn: lastTurn,
     historyRevision,
-  }).catch((error: unknown) => Promise.reject(withSentPath(error, call, messages)));
+  }).catch((error: unknown) => Promise.reject(withIndexAsSent(error, call, messages)));
   const { format } = provider;
-  const question = call.recalls ? messages.findLast(({ role }) => role === 'user') : undefined;
-  const buildPrompt = (more?: object): Promise<Asked['prompt']> =>
+  const question = call.wantsRecall ? messages.findLast(({ role }) => role === 'user') : undefined;
+  const buildPrompt = (more?: object): Promise<RecordedRequest['prompt']> =>
     execute('buildContext', {
       conversationId,
       format,
       model,
       budget: budget.budget,
       tools: call.fields.tools ?? undefined,
-      instructions: textOf(allOf(call.instructions)),
+      instructions: textOf(allInstructions(call.instructions)),
       query: question && textOf([question])?.slice(0, maxQueryLength),
       ...more,
     }).catch((error: unknown) => {
       if (hasErrorCode(error, 'budget_too_small')) throw budgetTooSmall(error, budget);
-      throw withSentPath(error, call, unstored);
+      throw withIndexAsSent(error, call, unstored);
     });
-  if (unstored.length === 0) return { ...head, prompt: await buildPrompt() };
+  if (unstored.length === 0) return { ...end, prompt: await buildPrompt() };
 
-  // A repeat under a key must equal the first request, so it cannot name the revision.
-  const expectedHistoryRevision = idempotencyKey === undefined ? head.historyRevision : undefined;
-  const append = { format, userId, messages: asJson(unstored), expectedHistoryRevision };
+  // A retry under an idempotency key must equal the first attempt, so neither can name the revision, which changes.
+  const expectedHistoryRevision = idempotencyKey === undefined ? end.historyRevision : undefined;
+  const append = { format, userId, messages: toJsonTexts(unstored), expectedHistoryRevision };
   const prompt = await buildPrompt({ append, idempotencyKey });
   const appended = prompt.appended!;
-  if (appended.historyRevision > head.historyRevision) {
+  if (appended.historyRevision > end.historyRevision) {
     return { prompt, turn: appended.lastTurn, historyRevision: appended.historyRevision };
   }
-  return { ...(await repeatRequest(admitted, call, appended, head)), prompt: await buildPrompt() };
+  // Nothing was appended, so the idempotency key was known: `appended` is the result of the first attempt.
+  return { ...(await rewindForRetry(access, call, appended, end)), prompt: await buildPrompt() };
 }
 
-/** An operation counts from the first message that it was given, and the app from the first that it sent. */
-function withSentPath(error: unknown, { provider, sent }: ProxyCall, given: readonly Message[]): unknown {
+/**
+ * Makes an error's `messages[N]` count within the app's request, and not within the part that the operation was given.
+ */
+function withIndexAsSent(error: unknown, { provider, sent }: ProxyCall, given: readonly Message[]): unknown {
   if (!hasErrorCode(error, 'invalid_request')) return error;
   const [found, index] = /^(?:append\.)?messages\[(\d+)\]/.exec(error.message) ?? [];
   const message = given[Number(index)];

@@ -1,7 +1,7 @@
 import type { Finish } from '#contracts';
 import type { TurnEnd } from '#memory';
 import { type Message, restoreMessage } from '#messages';
-import type { Admitted } from '../../gateway/gateway.js';
+import type { AuthorizedCall } from '../../gateway/gateway.js';
 
 export interface StoredMessage {
   readonly messageId: string;
@@ -23,23 +23,26 @@ export interface StoredTurns {
   readonly historyRevision: number;
 }
 
-/** The way to the stored history, for a caller who has been let in. */
-export interface History extends Admitted {
+/** The last few messages of the latest turn, and what is known of the others. */
+export type StoredTurnEnd = Pick<StoredTurns, 'turns'> & Pick<TurnEnd, 'isWhole' | 'usesCall'>;
+
+/** What the proxy reads and changes the stored history through, as the request's caller. */
+export interface HistoryAccess extends AuthorizedCall {
   readonly latestTurnEnd: (conversationId: string, messageCount: number) => Promise<TurnEnd>;
 }
 
 /** The latest turn, with only its last `messageCount` messages. */
-export async function readEnd(
-  { latestTurnEnd }: History,
+export async function readTurnEnd(
+  { latestTurnEnd }: HistoryAccess,
   conversationId: string,
   messageCount: number,
-): Promise<StoredTurns & Pick<TurnEnd, 'isWhole' | 'usesCall'>> {
+): Promise<StoredTurns & StoredTurnEnd> {
   const end = await latestTurnEnd(conversationId, messageCount);
   return { ...end, turns: restoreTurns(end.turns) };
 }
 
 export async function readTurns(
-  { execute }: Admitted,
+  { execute }: AuthorizedCall,
   query: { conversationId: string; limit: number; newestFirst?: boolean; from?: number },
 ): Promise<StoredTurns> {
   const { turns, historyRevision } = await execute('listTurns', query);
@@ -58,9 +61,10 @@ function restoreTurns(turns: TurnEnd['turns']): StoredTurn[] {
 }
 
 /**
- * Whether a reply broke off on its way, so that the same request again is a retry. One that ran into its cap is
- * `stopped` too, but it did arrive, and "Continue." may follow it twice. Only a reply that arrived names its model.
+ * Whether a reply was cut off on its way to the app, so that the same request again is a retry. A reply that reached
+ * its token cap is `stopped` too, but did arrive, so a second "Continue." after it is a new message. The two differ in
+ * `model`, which is stored only with a reply that arrived.
  */
-export function brokeOff({ finish, model }: StoredMessage): boolean {
+export function wasInterrupted({ finish, model }: StoredMessage): boolean {
   return finish === 'error' || (finish === 'stopped' && model === undefined);
 }

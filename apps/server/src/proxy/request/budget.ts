@@ -2,34 +2,34 @@ import { FarOverBudget } from '#context';
 import { invalidField, type Settings, TurnlogError } from '#contracts';
 import { counterFor, oversizeBound, type Steps, type TokenCounter, TokenCounts } from '#messages';
 import { runSteps } from '#pacing';
-import { allOf, type ProxyCall } from './read-call.js';
+import { allInstructions, type ProxyCall } from './read-call.js';
 
-/** The first match counts. Where a family's models differ, the figure is that of its smallest. */
-const windows: readonly (readonly [name: RegExp, tokens: number])[] = [
-  [/claude/, 200_000],
-  [/gpt-oss/, 131_072],
-  [/gpt-5.*chat/, 128_000],
-  [/gpt-5/, 272_000],
-  [/gpt-4\.1/, 1_000_000],
-  [/gpt-4(o|\.5|-turbo|-\d{4}-)/, 128_000],
-  [/gpt-4-32k/, 32_768],
-  [/gpt-4($|[-:])/, 8192],
-  [/gpt-3\.?5/, 16_385],
-  [/(^|\/)o1-(mini|preview)/, 128_000],
-  [/(^|\/)o\d($|-)/, 200_000],
+/** Context windows by the model's name. The first match counts. A family has the window of its smallest model. */
+const windows: readonly { models: RegExp; tokens: number }[] = [
+  { models: /claude/, tokens: 200_000 },
+  { models: /gpt-oss/, tokens: 131_072 },
+  { models: /gpt-5.*chat/, tokens: 128_000 },
+  { models: /gpt-5/, tokens: 272_000 },
+  { models: /gpt-4\.1/, tokens: 1_000_000 },
+  { models: /gpt-4(o|\.5|-turbo|-\d{4}-)/, tokens: 128_000 },
+  { models: /gpt-4-32k/, tokens: 32_768 },
+  { models: /gpt-4($|[-:])/, tokens: 8192 },
+  { models: /gpt-3\.?5/, tokens: 16_385 },
+  { models: /(^|\/)o1-(mini|preview)/, tokens: 128_000 },
+  { models: /(^|\/)o\d($|-)/, tokens: 200_000 },
 ];
 const assumedWindowTokens = 8192;
 const usualOutputTokens = 4096;
-/** For the role and name of a system message. The prompt counts all of them as one message. */
+/** Tokens for the role and name of each system message after the first. The prompt counts them all as one message. */
 const systemMessageTokens = 16;
 
 export interface Budget {
   /** For the prompt that Turnlog builds. */
   readonly budget: number;
-  /** For what the request sends beside that prompt. */
-  readonly besideTokens: number;
-  /** Whether `besideTokens` is only an upper bound, of text that is far over the budget. */
-  readonly isBound: boolean;
+  /** For what the request sends in addition to that prompt, such as a response schema or a prefill. */
+  readonly extraTokens: number;
+  /** True if that text is so far over the budget that `extraTokens` was estimated from above, and not counted. */
+  readonly isUpperBound: boolean;
   readonly counter: TokenCounter;
   /** How the budget came about, for an error. */
   readonly reason: string;
@@ -39,29 +39,32 @@ export interface Budget {
 export async function budgetOf(call: ProxyCall, settings: Settings): Promise<Budget> {
   const chosen = call.budget ?? settings.budget;
   const name = call.model?.toLowerCase() ?? '';
-  const known = call.windowTokens ?? windows.find(([pattern]) => pattern.test(name))?.[1];
-  const window = known ?? chosen ?? assumedWindowTokens;
-  const usual = known || !chosen ? Math.min(usualOutputTokens, Math.floor(window / 4)) : 0;
+  const knownWindow = call.windowTokens ?? windows.find(({ models }) => models.test(name))?.tokens;
+  const window = knownWindow ?? chosen ?? assumedWindowTokens;
+  const usual = knownWindow || !chosen ? Math.min(usualOutputTokens, Math.floor(window / 4)) : 0;
   const asked = outputTokensOf(call) ?? usual;
   // A window that is only assumed must not refuse a generous cap that the model may well allow.
-  const output = known ? asked : Math.min(asked, Math.floor(window / 2));
+  const output = knownWindow ? asked : Math.min(asked, Math.floor(window / 2));
   const input = Math.min(chosen ?? Infinity, window - output);
 
   const reason =
     input === chosen
       ? `the budget is ${chosen}. Raise Turnlog-Budget`
-      : `${known ? 'a' : 'an assumed'} window of ${window} leaves ${Math.max(0, input)} beside ${output} for ` +
+      : `${knownWindow ? 'a' : 'an assumed'} window of ${window} leaves ${Math.max(0, input)} beside ${output} for ` +
         'the output. Set Turnlog-Window, ask for less output';
   const { provider, model = settings.model } = call;
   const counter = counterFor({ format: provider.format, model, tokenizer: settings.tokenizer });
-  const beside = await runSteps(countBeside(call, counter, input));
-  return { budget: Math.max(1, input - beside.besideTokens), ...beside, counter, reason };
+  const extra = await runSteps(countExtra(call, counter, input));
+  return { budget: Math.max(1, input - extra.extraTokens), ...extra, counter, reason };
 }
 
-/** Puts the refusal in terms of what the app sent. */
-export function budgetTooSmall(error: TurnlogError, { besideTokens, isBound, reason }: Budget): TurnlogError {
-  const requiredTokens = (error.facts.requiredTokens ?? 0) + besideTokens;
-  const need = isBound || error instanceof FarOverBudget ? 'need at most' : 'need';
+/** Restates the error in terms of the app's whole request, with the tokens outside the prompt added. */
+export function budgetTooSmall(
+  error: TurnlogError,
+  { extraTokens, isUpperBound, reason }: Budget,
+): TurnlogError {
+  const requiredTokens = (error.facts.requiredTokens ?? 0) + extraTokens;
+  const need = isUpperBound || error instanceof FarOverBudget ? 'need at most' : 'need';
   return new TurnlogError(
     'budget_too_small',
     `The instructions, tools, pins and latest message ${need} ${requiredTokens} tokens, and ${reason}, or send less.`,
@@ -87,11 +90,11 @@ function outputTokensOf({ provider, fields }: ProxyCall): number | undefined {
   return undefined;
 }
 
-function* countBeside(
+function* countExtra(
   { provider, members, prefill, instructions }: ProxyCall,
   counter: TokenCounter,
   inputTokens: number,
-): Steps<Pick<Budget, 'besideTokens' | 'isBound'>> {
+): Steps<Pick<Budget, 'extraTokens' | 'isUpperBound'>> {
   const counts = new TokenCounts();
   const texts = provider.promptFields.flatMap((name) => members.get(name)?.text ?? []);
   const bound = yield* oversizeBound({ texts }, inputTokens, { counter, counts });
@@ -100,6 +103,6 @@ function* countBeside(
       (bound ?? texts.reduce((sum, text) => sum + counter.countText(text), 0)) +
       (prefill ? counter.countMessage(prefill) : 0),
   );
-  const frameTokens = Math.max(0, allOf(instructions).length - 1) * systemMessageTokens;
-  return { besideTokens: tokens + frameTokens, isBound: bound !== undefined };
+  const frameTokens = Math.max(0, allInstructions(instructions).length - 1) * systemMessageTokens;
+  return { extraTokens: tokens + frameTokens, isUpperBound: bound !== undefined };
 }

@@ -15,10 +15,10 @@ import type { Provider } from '../../providers/provider.js';
 import { readBody } from '../../rest/read-body.js';
 import { type ProxyHeaders, readHeaders } from './read-headers.js';
 
-/** Other requests get their turn after so many characters. */
+/** Parsing pauses after so many characters, to let other requests run. */
 const stepLength = 64 * 1024;
 
-/** The system messages that belong to this request and not to the history, by where they stood. */
+/** The system messages that belong to this request and not to the history, grouped by where they stood in it. */
 export interface Instructions {
   readonly opening: readonly Message[];
   readonly beforeQuestion: readonly Message[];
@@ -57,23 +57,13 @@ export async function readCall(
 
   const sent = await parseMessages(provider, given);
   const prefill = provider.allowsPrefill && sent.at(-1)?.role === 'assistant' ? sent.at(-1) : undefined;
-  const { messages, instructions } = splitInstructions(prefill ? sent.slice(0, -1) : sent);
+  const split = splitInstructions(prefill ? sent.slice(0, -1) : sent);
   if (systemField && fields[systemField] != null) {
     const json = writeJson({ role: 'system', content: fields[systemField] });
-    instructions.opening.unshift(parseMessage(format, json, [systemField]));
+    split.instructions.opening.unshift(parseMessage(format, json, [systemField]));
   }
   const members = exactMembers(text);
-  return {
-    ...headers,
-    provider,
-    fields,
-    members,
-    model: model || undefined,
-    sent,
-    messages,
-    instructions,
-    prefill,
-  };
+  return { ...headers, provider, fields, members, model: model || undefined, sent, ...split, prefill };
 }
 
 async function parseMessages({ format, messagesField }: Provider, given: unknown): Promise<Message[]> {
@@ -81,12 +71,12 @@ async function parseMessages({ format, messagesField }: Provider, given: unknown
     throw invalidField(messagesField, 'expected a list of at least one message.');
   }
   const messages: Message[] = [];
-  let unpaused = 0;
+  let sincePause = 0;
   for (const [index, message] of given.entries()) {
     const { text } = JsonText.of(message);
-    if ((unpaused += text.length) > stepLength) {
+    if ((sincePause += text.length) > stepLength) {
       await giveWay();
-      unpaused = 0;
+      sincePause = 0;
     }
     messages.push(parseMessage(format, text, [messagesField, index]));
   }
@@ -94,8 +84,8 @@ async function parseMessages({ format, messagesField }: Provider, given: unknown
 }
 
 /**
- * Apps put what changes with each call, such as the time or retrieved text, at the start or around the latest
- * question. A system message that comes back among the older turns is history.
+ * Apps put what changes with each call, such as the time or retrieved text, at the start or around the latest question.
+ * Those system messages are instructions. One that stands among the older turns is history.
  */
 function splitInstructions(sent: readonly Message[]): {
   messages: Message[];
@@ -103,26 +93,26 @@ function splitInstructions(sent: readonly Message[]): {
 } {
   const question = sent.findLastIndex(({ role }) => role === 'user');
   const lastReply = sent.findLastIndex(({ role }, index) => index < question && role === 'assistant');
-  const [messages, opening, beforeQuestion, closing]: [Message[], Message[], Message[], Message[]] = [
-    [],
-    [],
-    [],
-    [],
-  ];
+  const messages: Message[] = [];
+  const instructions: Record<keyof Instructions, Message[]> = {
+    opening: [],
+    beforeQuestion: [],
+    closing: [],
+  };
   for (const [index, message] of sent.entries()) {
     if (message.role !== 'system') messages.push(message);
-    else if (messages.length === 0) opening.push(message);
+    else if (messages.length === 0) instructions.opening.push(message);
     else if (index < lastReply) messages.push(message);
-    else (index < question ? beforeQuestion : closing).push(message);
+    else instructions[index < question ? 'beforeQuestion' : 'closing'].push(message);
   }
-  return { messages, instructions: { opening, beforeQuestion, closing } };
+  return { messages, instructions };
 }
 
-export function allOf({ opening, beforeQuestion, closing }: Instructions): Message[] {
+export function allInstructions({ opening, beforeQuestion, closing }: Instructions): Message[] {
   return [...opening, ...beforeQuestion, ...closing];
 }
 
-/** Undefined where they say nothing. */
+/** Undefined if they hold no text. */
 export function textOf(messages: readonly Message[]): string | undefined {
   return messages.flatMap(({ passages }) => passages.map(({ text }) => text)).join('\n\n') || undefined;
 }

@@ -40,11 +40,11 @@ export interface ProxyHeaders {
   readonly userId: string | undefined;
   readonly budget: number | undefined;
   readonly windowTokens: number | undefined;
-  /** What the app says that `messages` holds. */
+  /** Whether `messages` is the whole history or only what is new, if the app says which. */
   readonly history: 'whole' | 'new' | undefined;
-  readonly recalls: boolean;
+  readonly wantsRecall: boolean;
   readonly idempotencyKey: string | undefined;
-  /** The official SDKs number their attempts. */
+  /** Known from the header in which the official SDKs number their attempts. */
   readonly isRetry: boolean;
 }
 
@@ -62,7 +62,7 @@ export function readHeaders({ headersDistinct: headers }: IncomingMessage): Prox
     budget: data['Turnlog-Budget'],
     windowTokens: data['Turnlog-Window'],
     history: data['Turnlog-History'],
-    recalls: data['Turnlog-Recall'] ?? false,
+    wantsRecall: data['Turnlog-Recall'] ?? false,
     idempotencyKey: data['Idempotency-Key'],
     isRetry: Number(headers['x-stainless-retry-count']?.[0]) > 0,
   };
