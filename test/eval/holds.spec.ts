@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { folded, holds } from '../../apps/cli/src/eval/holds.js';
+import { holds, normalized } from '../../apps/cli/src/eval/holds.js';
 
 it.each([
   ['"production needs\n approval." (turn 1)', 'Production needs approval.', true],
@@ -13,5 +13,5 @@ it.each([
   ['A party.', 'art', false],
   ['本番環境には承認が必要です', '承認', true],
 ])('%j holds %j: %s', (text, fact, expected) => {
-  expect(holds(folded(text), fact)).toBe(expected);
+  expect(holds(normalized(text), fact)).toBe(expected);
 });

@@ -23,7 +23,7 @@ import { addDiagnoseCommands } from './summaries/diagnose.js';
 import { addRepairCommands } from './summaries/repair.js';
 import { addCompactCommand, addSummariesCommand } from './summaries/summaries.js';
 import { addCasesCommand, addUpgradeCommand } from './summaries/summarizer-changes.js';
-import { harmless } from './terminal/text.js';
+import { escapeControls } from './terminal/text.js';
 
 const { version } = createRequire(import.meta.url)('turnlog/package.json') as { version: string };
 
@@ -41,7 +41,7 @@ export function createProgram(asJson: boolean): Command {
     .version(version)
     .exitOverride()
     .configureHelp({ subcommandTerm: (command) => command.name() })
-    .configureOutput({ outputError: (text, write) => asJson || write(harmless(text)) })
+    .configureOutput({ outputError: (text, write) => asJson || write(escapeControls(text)) })
     .addHelpText('after', epilogue);
 
   program.commandsGroup('Run:');

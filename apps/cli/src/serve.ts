@@ -24,15 +24,15 @@ export function addServeCommand(program: Command): void {
     .option('--database <url>', 'a SQLite file or a postgres:// URL (default: ./data/turnlog.db)')
     .option('--event-store <url>', 'an esdb:// URL, to keep the log in EventStoreDB')
     .action(async ({ json, ...flags }: ServeOptions) => {
-      // On a large machine V8 lets garbage fill three times the live heap before it collects any. It also
-      // compacts so little that cached states, strewn among that garbage, keep half-empty pages alive.
+      // These flags save memory. On a large machine V8 lets garbage grow to three times the live heap before it
+      // collects. It also compacts so little that cached states keep half-empty pages alive.
       setFlagsFromString('--heap-growing-percent=30 --optimize-for-size');
       const { readConfig, startServer } = await import('#server');
       const server = await startServer(readConfig(process.env, flags));
       const stopped = stopSignal();
       const { url, grpcAddress } = server;
-      const grpc = grpcAddress === undefined ? '' : `, and gRPC on ${grpcAddress}`;
-      print(json ? JSON.stringify({ url, grpcAddress }) : `Turnlog is listening on ${url}${grpc}`);
+      const listening = `Turnlog is listening on ${url}, and gRPC on ${grpcAddress}`;
+      print(json ? JSON.stringify({ url, grpcAddress }) : listening);
       await stopped;
       await server.close();
     });

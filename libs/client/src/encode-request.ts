@@ -30,8 +30,9 @@ export function encodeRequest(operation: Operation, request: object): EncodedReq
   for (const name of pathFields(operation)) target = target.replace(`{${name}}`, segmentOf(name, take(name)));
 
   const headers: Record<string, string> = {};
-  const isKeyed = 'idempotencyKey' in operation.request.shape;
-  if (isKeyed) headers['idempotency-key'] = headerOf('idempotencyKey', take('idempotencyKey') ?? randomKey());
+  const takesIdempotencyKey = 'idempotencyKey' in operation.request.shape;
+  if (takesIdempotencyKey)
+    headers['idempotency-key'] = headerOf('idempotencyKey', take('idempotencyKey') ?? randomKey());
 
   let body: EncodedRequest['body'];
   if (operation.takesLines) {
@@ -44,10 +45,10 @@ export function encodeRequest(operation: Operation, request: object): EncodedReq
   } else target += queryOf(fields);
 
   const onlyReads = operation.method === 'GET' || operation.scope === 'read' || operation.scope === 'audit';
-  return { target, headers, body, isRepeatable: isKeyed || onlyReads };
+  return { target, headers, body, isRepeatable: takesIdempotencyKey || onlyReads };
 }
 
-/** HTTP would trim, refuse or garble anything else. */
+/** Checks a header's value. HTTP would trim, refuse or garble anything but printable ASCII. */
 export function headerOf(name: string, value: unknown): string {
   if (typeof value === 'string' && /^[!-~]([ -~]*[!-~])?$/.test(value)) return value;
   throw invalidField(name, 'must be printable ASCII, with no space at either end.');

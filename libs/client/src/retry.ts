@@ -3,17 +3,17 @@ import { ConnectionError } from './connection-error.js';
 
 const firstDelayMs = 200;
 const maxDelayMs = 5000;
-/** A caller who must wait longer than this is better off knowing. */
+/** If the server asks for a longer wait than this, the call fails instead, so that the caller knows. */
 const maxRetryAfterMs = 60_000;
 
 export function mayRetry(error: unknown, isRepeatable: boolean): boolean {
   if (retryAfterMs(error) > maxRetryAfterMs) return false;
   const hadNoEffect =
     hasErrorCode(error, 'rate_limited') || (error instanceof ConnectionError && error.code === 'unreachable');
-  const mayPass =
+  const isTemporary =
     hasErrorCode(error, 'store_unavailable') ||
     (error instanceof ConnectionError && error.code !== 'unexpected_answer');
-  return hadNoEffect || (isRepeatable && mayPass);
+  return hadNoEffect || (isRepeatable && isTemporary);
 }
 
 /** Waits before retry number `retries`, counted from 0. Jitter keeps clients from returning all at once. */

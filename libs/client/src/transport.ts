@@ -9,14 +9,14 @@ export interface TurnlogOptions {
   readonly url?: string | undefined;
   /** Default: `TURNLOG_API_KEY`. */
   readonly apiKey?: string | undefined;
-  /** For each attempt. Default: 60 seconds. It does not bind an upload of lines, or a call with `wait`. */
+  /** For each attempt. Default: 60 seconds. It does not apply to an upload of lines, or to a call with `wait`. */
   readonly timeoutMs?: number | undefined;
   /** Default: 4. */
   readonly maxRetries?: number | undefined;
   readonly fetch?: typeof fetch | undefined;
 }
 
-const host = globalThis as {
+const runtime = globalThis as {
   process?: { env?: Record<string, string | undefined> };
   location?: { origin: string };
 };
@@ -44,9 +44,9 @@ export class Transport {
 
   constructor(options: TurnlogOptions) {
     checkOptions(options);
-    const env = host.process?.env ?? {};
+    const env = runtime.process?.env ?? {};
     this.url = baseUrlOf(
-      options.url ?? (env.TURNLOG_URL || host.location?.origin) ?? 'http://127.0.0.1:4780',
+      options.url ?? (env.TURNLOG_URL || runtime.location?.origin) ?? 'http://127.0.0.1:4780',
     );
     const apiKey = (options.apiKey ?? env.TURNLOG_API_KEY)?.trim();
     this.#headers = apiKey ? { authorization: `Bearer ${headerOf('apiKey', apiKey)}` } : {};
@@ -95,8 +95,8 @@ export class Transport {
     const maxRetries = typeof encoded.body === 'object' ? 0 : (options.maxRetries ?? this.#maxRetries);
     for (let retries = 0; ; retries++) {
       try {
-        return await this.#within(timeoutMs, options.signal, async (attempt) =>
-          read(await this.#answer(operation, encoded, attempt), attempt.signal),
+        return await this.#withTimeout(timeoutMs, options.signal, async (attempt) =>
+          read(await this.#fetchAnswer(operation, encoded, attempt), attempt.signal),
         );
       } catch (error) {
         if (!(retries < maxRetries && mayRetry(error, encoded.isRepeatable))) throw error;
@@ -105,8 +105,8 @@ export class Transport {
     }
   }
 
-  /** `AbortSignal.any` would leave something on a long-lived signal for every call. */
-  async #within<Value>(
+  /** It avoids `AbortSignal.any`, which would leak a little memory on a long-lived signal with every call. */
+  async #withTimeout<Value>(
     timeoutMs: number,
     signal: AbortSignal | undefined,
     run: (attempt: AbortController) => Promise<Value>,
@@ -135,7 +135,7 @@ export class Transport {
     }
   }
 
-  async #answer(
+  async #fetchAnswer(
     operation: Operation,
     { target, headers, body }: EncodedRequest,
     attempt: AbortController,
@@ -147,7 +147,7 @@ export class Transport {
       method: operation.method,
       headers: { ...this.#headers, ...headers, accept },
       signal: attempt.signal,
-      // To follow one, `fetch` would keep a copy of the whole upload, and could turn a write into a GET.
+      // To follow a redirect, `fetch` would keep a copy of the whole upload, and could change a write into a GET.
       redirect: 'error',
       ...(typeof body === 'object'
         ? { body: uploadOf(body, attempt), duplex: 'half', window: null }
@@ -170,7 +170,7 @@ export class Transport {
   }
 }
 
-/** A failure of the caller's lines aborts the request, so that the server never takes a part for the whole. */
+/** If the caller's iterable throws, the request is aborted, so that the server sees that the upload is incomplete. */
 function uploadOf(lines: AsyncGenerator<string>, attempt: AbortController): ReadableStream<Uint8Array> {
   const encoder = new TextEncoder();
   return new ReadableStream({

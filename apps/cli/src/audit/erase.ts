@@ -20,7 +20,7 @@ interface RedactOptions extends ClientOptions, ConfirmOptions {
 const maxTurns = 100_000;
 const pollMs = 200;
 /** An erasure is acknowledged only once its keys are gone from the disk, which a backup can hold up. */
-const patient = { timeoutMs: Infinity };
+const noTimeout = { timeoutMs: Infinity };
 
 export function addEraseCommands(program: Command): void {
   clientCommand(program, 'redact <conversation>', {
@@ -51,9 +51,9 @@ export function addEraseCommands(program: Command): void {
       const what = turns
         ? `${count(turns.length, 'turn')} (${excerpt(turns.join(', '))})`
         : `"${excerpt(text ?? '')}"${loose ? ', however it is spelled,' : ''}`;
-      await confirm(options, () => `Erase ${what} from the conversation "${conversationId}"?`);
+      await confirm(options, `Erase ${what} from the conversation "${conversationId}"?`);
       const request = { conversationId, reason, turns, text, loose, expectedHistoryRevision };
-      const answer = await withProgress('Erasing', () => connect(options).redact(request, patient));
+      const answer = await withProgress('Erasing', () => connect(options).redact(request, noTimeout));
       report(options, answer, () => redactedText(answer, options));
     });
 
@@ -65,20 +65,15 @@ export function addEraseCommands(program: Command): void {
     .option(...yesOption)
     .action(async (id: string, options: ClientOptions & ConfirmOptions & { user?: boolean }) => {
       const turnlog = connect(options);
-      await confirm(
-        options,
-        () => `Erase ${options.user ? 'every conversation of the user' : 'the conversation'} "${id}"?`,
-      );
+      const what = options.user ? 'every conversation of the user' : 'the conversation';
+      await confirm(options, `Erase ${what} "${id}"?`);
       if (options.user) {
         const erasure = await eraseUser(turnlog, id);
-        return report(
-          options,
-          erasure,
-          () => `Erased ${count(erasure.erased, 'conversation')}.\nErasure id: ${erasure.erasureId}`,
-        );
+        const erased = count(erasure.erased, 'conversation');
+        return report(options, erasure, () => `Erased ${erased}.\nErasure id: ${erasure.erasureId}`);
       }
       const answer = await withProgress('Erasing', () =>
-        turnlog.deleteConversation({ conversationId: id }, patient),
+        turnlog.deleteConversation({ conversationId: id }, noTimeout),
       );
       report(options, answer, () =>
         answer.deleted ? 'Erased the conversation.' : 'There is no such conversation.',
@@ -100,7 +95,7 @@ function redactedText(answer: Answer<'redact'>, { turns, loose }: RedactOptions)
 
 function eraseUser(turnlog: Turnlog, userId: string): Promise<Answer<'deleteUser'>> {
   return withProgress('Erasing', async (update) => {
-    let erasure = await turnlog.deleteUser({ userId }, patient);
+    let erasure = await turnlog.deleteUser({ userId }, noTimeout);
     while (erasure.status === 'running') {
       update(`${erasure.erased} of ${erasure.conversations} conversations (${erasure.erasureId})`);
       await sleep(pollMs);
@@ -110,7 +105,7 @@ function eraseUser(turnlog: Turnlog, userId: string): Promise<Answer<'deleteUser
   });
 }
 
-/** Otherwise the last would win, and a text that was meant to go would stay. */
+/** A second --text would silently replace the first, and leave that text unerased. */
 function onlyOnce(text: string, earlier: string | undefined): string {
   if (earlier !== undefined) throw usageError('Give --text once. Run the command again for another text.');
   return text;

@@ -7,7 +7,7 @@ import { readLines, saveLines } from './line-files.js';
 import { userLines } from './user-lines.js';
 import { reportVerdict } from './verify.js';
 
-/** Each of them comes with its whole history. */
+/** Small, because each conversation comes with its whole history. */
 const conversationsPerPage = 10;
 
 export function addExportCommands(program: Command): void {
@@ -22,15 +22,9 @@ export function addExportCommands(program: Command): void {
     .action(async (id: string, options: ClientOptions & { user?: boolean; output?: string }) => {
       const turnlog = connect(options);
       const { output } = options;
+      const userRequest = { userId: id, limit: conversationsPerPage, split: true };
       const lines = options.user
-        ? userLines(
-            id,
-            turnlog.all(
-              'exportUser',
-              { userId: id, limit: conversationsPerPage, split: true },
-              { timeoutMs: Infinity },
-            ),
-          )
+        ? userLines(id, turnlog.all('exportUser', userRequest, { timeoutMs: Infinity }))
         : turnlog.raw('exportConversation', { conversationId: id });
       if (output !== undefined) return saveLines(output, lines, options);
       for await (const line of lines) await printData(line);

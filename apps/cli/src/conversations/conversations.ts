@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
+import { maxPageSize } from '#contracts';
 import { clientCommand, type ClientOptions, collect, connect, positiveNumber } from '../terminal/command.js';
 import { note, report } from '../terminal/output.js';
 import { fields, table } from '../terminal/table.js';
 import { excerpt } from '../terminal/text.js';
-import { maxPageSize } from '#contracts';
 
 interface ListOptions extends ClientOptions {
   readonly user?: string;

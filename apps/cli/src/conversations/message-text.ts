@@ -9,12 +9,8 @@ export function messageText(message: object, remarks: readonly (string | false |
   const heading = [role ?? type, ...remarks].filter((word) => typeof word === 'string').join(' · ');
   // An item of the Responses API, such as a call, has no role and is its own content.
   const body = role === undefined ? [message] : [content ?? parts, calls].flat();
-  return `${oneLine(heading)}\n${indent(
-    body
-      .filter((part) => part != null)
-      .map(partText)
-      .join('\n'),
-  )}`;
+  const texts = body.filter((part) => part != null).map(partText);
+  return `${oneLine(heading)}\n${indent(texts.join('\n'))}`;
 }
 
 function partText(part: unknown): string {

@@ -22,6 +22,8 @@ interface TurnsOptions extends ClientOptions, PastOptions {
   readonly format?: Format;
 }
 
+type AppendOptions = ClientOptions & { readonly role: string; readonly user?: string };
+
 export function addTurnsCommand(program: Command): void {
   const command = clientCommand(program, 'turns <conversation>', {
     summary: 'Show turns, as they are or as they were',
@@ -73,23 +75,11 @@ export function addAppendCommand(program: Command): void {
       new Option('--role <role>', 'who says it').choices(['user', 'assistant', 'system']).default('user'),
     )
     .option('--user <id>', 'the user who owns the conversation')
-    .action(
-      async (
-        conversationId: string,
-        content: string,
-        options: ClientOptions & { role: string; user?: string },
-      ) => {
-        const messages = [{ role: options.role, content }];
-        const appended = await connect(options).appendMessages({
-          conversationId,
-          messages,
-          userId: options.user,
-        });
-        report(
-          options,
-          appended,
-          () => `Appended to ${appended.lastTurn === 0 ? 'the instructions' : `turn ${appended.lastTurn}`}.`,
-        );
-      },
-    );
+    .action(async (conversationId: string, content: string, options: AppendOptions) => {
+      const { role, user: userId } = options;
+      const messages = [{ role, content }];
+      const appended = await connect(options).appendMessages({ conversationId, messages, userId });
+      const where = appended.lastTurn === 0 ? 'the instructions' : `turn ${appended.lastTurn}`;
+      report(options, appended, () => `Appended to ${where}.`);
+    });
 }

@@ -1,13 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { type Command, Option } from 'commander';
-import { Turnlog } from '#client';
+import type { Turnlog } from '#client';
 import { type ClientOptions, connect, localCommand } from '../terminal/command.js';
 import { failUnless } from '../terminal/exit.js';
 import { note, print, report } from '../terminal/output.js';
 import { stopSignal } from '../terminal/stop-signal.js';
+import { withTemporaryServer } from '../terminal/temporary.js';
 import { commandLine, indent } from '../terminal/text.js';
 import { leaveUnrepaired, playStory } from './story.js';
 
@@ -27,10 +25,10 @@ export function addDemoCommand(program: Command): void {
     .action(async (options: ClientOptions & { keep?: boolean }) => {
       if (options.url !== undefined)
         return play(connect(options), `demo-${randomBytes(3).toString('hex')}`, options);
-      // From here a signal waits for the temporary database to be removed.
+      // From here on, Ctrl-C does not exit until the temporary database is removed.
       const stopped = stopSignal();
-      await withTemporaryServer(async (url) => {
-        const turnlog = new Turnlog({ url, apiKey: '' });
+      await withTemporaryServer('demo', {}, async (turnlog) => {
+        const { url } = turnlog;
         await play(turnlog, 'demo', options);
         if (!options.keep) return;
         await leaveUnrepaired(turnlog.conversation(unrepaired));
@@ -41,19 +39,6 @@ export function addDemoCommand(program: Command): void {
         await stopped;
       });
     });
-}
-
-async function withTemporaryServer(work: (url: string) => Promise<void>): Promise<void> {
-  const { readConfig, startServer } = await import('#server');
-  const folder = await mkdtemp(join(tmpdir(), 'turnlog-demo-'));
-  try {
-    // The user's own variables stay out: they may name a real store or a paid model.
-    const flags = { port: '0', grpcPort: '0', database: join(folder, 'turnlog.db') };
-    const server = await startServer(readConfig({ TURNLOG_LOG_LEVEL: 'silent' }, flags));
-    await work(server.url).finally(() => server.close());
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
 }
 
 async function play(turnlog: Turnlog, conversationId: string, options: ClientOptions): Promise<void> {

@@ -27,7 +27,7 @@ export async function* playStory(chat: ConversationHandle): AsyncGenerator<Scene
   yield* findAndRepair(chat, yield* loseTheRule(chat));
 }
 
-/** The first half of the story, untold, so that the newcomer can play the second. */
+/** Plays the first half of the story without printing it, so that the user can do the repair. */
 export async function leaveUnrepaired(chat: ConversationHandle): Promise<void> {
   for await (const _scene of loseTheRule(chat));
 }

@@ -48,7 +48,7 @@ const questionsSchema = z.object({
 
 const preferenceSchema = z.object({ id: optionalId, topic: optionalId, preference: text, question: text });
 
-/** Every record must be good: a gate that skipped some would pass on less than it was given. */
+/** A bad record is an error. If it were skipped, a threshold could be met on fewer cases than were given. */
 export async function readCases(paths: readonly string[]): Promise<Case[]> {
   const cases: Case[] = [];
   for (const path of paths) {

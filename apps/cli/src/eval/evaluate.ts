@@ -11,7 +11,7 @@ import { note } from '../terminal/output.js';
 import type { Case, Question } from './cases.js';
 import type { Examiner } from './examiner.js';
 import type { Filler } from './filler.js';
-import { folded, holds } from './holds.js';
+import { holds, normalized } from './holds.js';
 import type { ModelInput } from './model.js';
 import { type Score, scoreOf, type Setup, type Trial } from './scores.js';
 
@@ -59,7 +59,7 @@ export async function evaluate(
   return Array.from(trials, ([setup, done]) => scoreOf(setup, done));
 }
 
-/** Before anything is written, so that a key which cannot clean up leaves nothing to clean. */
+/** Runs before anything is written, so that a key without the `erase` scope leaves no conversation behind. */
 function checkMayErase(turnlog: Turnlog): Promise<void> {
   return erase(turnlog.conversation(`eval-${randomUUID()}`));
 }
@@ -92,7 +92,7 @@ async function load(
 
 interface Prompt extends ModelInput {
   readonly tokens: number;
-  /** All that it says, folded. */
+  /** All its text, normalized. */
   readonly text: string;
 }
 
@@ -121,7 +121,7 @@ function promptsOf(
 function textOf({ messages, system }: ModelInput, format: Format): string {
   const all = system ? [{ role: 'system', content: system }, ...messages] : messages;
   const passages = all.flatMap((message) => restoreMessage(format, JSON.stringify(message)).passages);
-  return folded(passages.map(({ text }) => text).join('\n'));
+  return normalized(passages.map(({ text }) => text).join('\n'));
 }
 
 async function trialOf(

@@ -18,12 +18,12 @@ export class Filler {
     private readonly length: number,
   ) {}
 
-  /** Each case gets its own stretch, and the same one on every run. */
+  /** Each case gets its own slice, and the same one on every run. */
   after(history: History, caseIndex: number): History {
     const { turns, length } = this;
     const start = caseIndex * (length + 1);
-    const stretch = Array.from({ length }, (_, index) => turns[(start + index) % turns.length] ?? []);
-    const added = convertMessages(stretch.flat(), history.format).flat();
+    const slice = Array.from({ length }, (_, index) => turns[(start + index) % turns.length] ?? []);
+    const added = convertMessages(slice.flat(), history.format).flat();
     return {
       ...history,
       messages: [...history.messages, ...added.map((json) => ({ message: new JsonText(json) }))],
@@ -53,9 +53,9 @@ export async function readFiller(paths: readonly string[]): Promise<Turn[]> {
 async function* historiesAt(path: string): AsyncGenerator<History> {
   const leftOut = new LeftOut();
   for (const source of await sourcesAt(path, leftOut)) {
-    for await (const reading of readHistories(source.read(), leftOut)) {
-      if ('problem' in reading) throw usageError(`${reading.place}: ${reading.problem}`);
-      yield reading.history;
+    for await (const result of readHistories(source.read(), leftOut)) {
+      if ('problem' in result) throw usageError(`${result.place}: ${result.problem}`);
+      yield result.history;
     }
   }
 }

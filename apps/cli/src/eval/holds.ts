@@ -1,9 +1,9 @@
 const sentences = new Intl.Segmenter('en', { granularity: 'sentence' });
-/** Scripts without spaces have no edge of a word to respect. */
+/** Leaves out the scripts that are written without spaces, where a match may start or end anywhere. */
 const wordCharacter = /(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}])[\p{L}\p{N}]/u;
 
 /** Text in which letter case, spacing and the shape of quotes no longer differ. */
-export function folded(text: string): string {
+export function normalized(text: string): string {
   return text
     .normalize('NFKC')
     .toLowerCase()
@@ -13,11 +13,11 @@ export function folded(text: string): string {
     .trim();
 }
 
-/** Whether folded text holds every sentence of a fact. A summary quotes the sentences of a message one by one. */
+/** Whether normalized text holds every sentence of a fact. A summary quotes the sentences of a message one by one. */
 export function holds(text: string, fact: string): boolean {
-  if (holdsWhole(text, folded(fact))) return true;
+  if (holdsWhole(text, normalized(fact))) return true;
   return Array.from(sentences.segment(fact)).every(({ segment }) =>
-    holdsWhole(text, folded(segment).replace(/(?<=.)[.!?。]$/, '')),
+    holdsWhole(text, normalized(segment).replace(/(?<=.)[.!?。]$/, '')),
   );
 }
 

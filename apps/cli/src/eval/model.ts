@@ -10,7 +10,7 @@ export interface ModelInput {
   readonly system?: unknown;
 }
 
-interface Dialect {
+interface ModelApi {
   readonly baseUrl: string;
   readonly path: string;
   readonly fields: object;
@@ -18,7 +18,7 @@ interface Dialect {
   readonly reply: z.ZodType<string>;
 }
 
-const dialects: Record<Provider, Dialect> = {
+const apis: Record<Provider, ModelApi> = {
   openai: {
     baseUrl: 'https://api.openai.com/v1',
     path: '/chat/completions',
@@ -43,17 +43,19 @@ const maxAttempts = 5;
 const timeoutMs = 120_000;
 const maxWaitMs = 60_000;
 
-/** Sends a prompt exactly as the server rendered it. An SDK would render it again, and the test would be of that. */
+/**
+ * Sends a prompt exactly as the server rendered it. An SDK would change it, and the score would measure the SDK too.
+ */
 export class Model {
   private readonly url: string;
-  private readonly dialect: Dialect;
+  private readonly api: ModelApi;
 
   constructor(
     readonly provider: Provider,
     private readonly access: { readonly baseUrl?: string; readonly apiKey: string },
   ) {
-    this.dialect = dialects[provider];
-    const { baseUrl = this.dialect.baseUrl } = access;
+    this.api = apis[provider];
+    const { baseUrl = this.api.baseUrl } = access;
     const url = URL.canParse(baseUrl) ? new URL(baseUrl) : undefined;
     if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search) {
       throw usageError(
@@ -62,17 +64,17 @@ export class Model {
     }
     if (/[^!-~]/.test(access.apiKey))
       throw usageError('TURNLOG_EVAL_API_KEY: must be printable ASCII with no space.');
-    this.url = url.origin + (url.pathname.replace(/\/+$/, '') || '/v1') + this.dialect.path;
+    this.url = url.origin + (url.pathname.replace(/\/+$/, '') || '/v1') + this.api.path;
   }
 
   /** A model that cannot be reached stops the run, because counting that as a wrong answer would blame the memory. */
   async reply(model: string, { messages, system }: ModelInput, signal: AbortSignal): Promise<string> {
-    const body = JSON.stringify({ model, ...this.dialect.fields, system, messages });
+    const body = JSON.stringify({ model, ...this.api.fields, system, messages });
     for (let attempt = 1; ; attempt++) {
       const { status, text, waitMs = 250 * 2 ** attempt } = await this.post(body, signal);
       if (status === 200) return this.textOf(text);
-      const isPassing = status === undefined || status === 408 || status === 429 || status >= 500;
-      if (!isPassing || attempt === maxAttempts) {
+      const isTemporary = status === undefined || status === 408 || status === 429 || status >= 500;
+      if (!isTemporary || attempt === maxAttempts) {
         const shown = this.access.apiKey ? text.replaceAll(this.access.apiKey, '[key]') : text;
         throw new Error(
           `The model at ${this.url} ${status ? `answered ${status}` : 'did not answer'}: ${excerpt(shown, 300)}`,
@@ -89,7 +91,7 @@ export class Model {
     try {
       const response = await fetch(this.url, {
         method: 'POST',
-        headers: { 'content-type': 'application/json', ...this.dialect.headers(this.access.apiKey) },
+        headers: { 'content-type': 'application/json', ...this.api.headers(this.access.apiKey) },
         body,
         redirect: 'manual',
         signal: AbortSignal.any([signal, AbortSignal.timeout(timeoutMs)]),
@@ -109,7 +111,7 @@ export class Model {
 
   private textOf(body: string): string {
     try {
-      return this.dialect.reply.parse(JSON.parse(body));
+      return this.api.reply.parse(JSON.parse(body));
     } catch {
       throw new Error(`The answer of ${this.url} is not in the format of --provider ${this.provider}.`);
     }

@@ -1,12 +1,10 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { Turnlog } from '#client';
+import type { Turnlog } from '#client';
 import { strategies } from '#contracts';
 import { connect } from '../terminal/command.js';
 import { failUnless, usageError } from '../terminal/exit.js';
 import { report, withProgress } from '../terminal/output.js';
 import { stopSignal } from '../terminal/stop-signal.js';
+import { withTemporaryServer } from '../terminal/temporary.js';
 import { type Case, readCases } from './cases.js';
 import { describeScores, shortfallsOf } from './describe-scores.js';
 import { evaluate, type Evaluation } from './evaluate.js';
@@ -26,13 +24,13 @@ export async function runEval(files: readonly string[], options: EvalOptions): P
   const { settings, concurrency } = options;
   const setups = setupsOf(options);
 
-  // From here a signal waits for the conversation and the temporary database to be removed.
+  // From here on, Ctrl-C does not exit until the conversation and the temporary database are removed.
   const stop = new AbortController();
   void stopSignal().then(() => stop.abort(new Error('Stopped before the end.')));
   const evaluation = { cases, setups, filler, settings, examiner, concurrency, signal: stop.signal };
   const running =
     options.url === undefined
-      ? withOwnServer((turnlog) => run(turnlog, evaluation))
+      ? withTemporaryServer('eval', testedVariables(), (turnlog) => run(turnlog, evaluation))
       : run(connect(options), evaluation);
   // After a failure, calls to the model may still be under way.
   const scores = await running.finally(() => stop.abort());
@@ -74,19 +72,8 @@ function run(turnlog: Turnlog, evaluation: Evaluation): Promise<Score[]> {
   );
 }
 
-async function withOwnServer<Result>(work: (turnlog: Turnlog) => Promise<Result>): Promise<Result> {
-  const { readConfig, startServer } = await import('#server');
-  // The summarizer and the embedder are what is tested. The user's other variables may name a real store.
-  const tested = Object.entries(process.env).filter(([name]) =>
-    /^TURNLOG_(?:SUMMARIZER|EMBEDDER)/.test(name),
-  );
-  const variables = { ...Object.fromEntries(tested), TURNLOG_LOG_LEVEL: 'silent' };
-  const folder = await mkdtemp(join(tmpdir(), 'turnlog-eval-'));
-  try {
-    const flags = { port: '0', grpcPort: '0', database: join(folder, 'turnlog.db') };
-    const server = await startServer(readConfig(variables, flags));
-    return await work(new Turnlog({ url: server.url, apiKey: '' })).finally(() => server.close());
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+/** The summarizer and the embedder are what is tested, so their settings are the user's. */
+function testedVariables(): NodeJS.ProcessEnv {
+  const isTested = ([name]: [string, unknown]): boolean => /^TURNLOG_(?:SUMMARIZER|EMBEDDER)/.test(name);
+  return Object.fromEntries(Object.entries(process.env).filter(isTested));
 }

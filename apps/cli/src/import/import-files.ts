@@ -1,7 +1,7 @@
 import type { Turnlog } from '#client';
 import { type Source, sourcesAt, unreadable } from './files/sources.js';
 import { LeftOut } from './formats/history.js';
-import { type Reading, readHistories, wholeFile } from './read-histories.js';
+import { type ReadResult, readHistories, wholeFile } from './read-histories.js';
 import { type Imported, Upload } from './upload.js';
 
 export interface ImportChoices {
@@ -48,9 +48,9 @@ export class FileImport {
     for (const { path, sources } of found) {
       let records = 0;
       for (const source of sources) {
-        for await (const reading of this.readingsOf(source)) {
+        for await (const result of this.resultsOf(source)) {
           records += 1;
-          await this.take(source.name, reading);
+          await this.importOne(source.name, result);
         }
       }
       if (records === 0)
@@ -59,7 +59,7 @@ export class FileImport {
     await this.upload.finish();
   }
 
-  private async *readingsOf(source: Source): AsyncGenerator<Reading> {
+  private async *resultsOf(source: Source): AsyncGenerator<ReadResult> {
     try {
       yield* readHistories(this.counted(source), this.leftOut);
     } catch (error) {
@@ -74,10 +74,10 @@ export class FileImport {
     }
   }
 
-  private async take(file: string, reading: Reading): Promise<void> {
-    const { place } = reading;
-    if ('problem' in reading) return void this.skipped.push({ file, place, reason: reading.problem });
-    const { history } = reading;
+  private async importOne(file: string, result: ReadResult): Promise<void> {
+    const { place } = result;
+    if ('problem' in result) return void this.skipped.push({ file, place, reason: result.problem });
+    const { history } = result;
     if (history.messages.length === 0) return this.leftOut.add('conversations with no message');
     const { user, prefix = '', id = history.conversationId } = this.choices;
     const conversationId = prefix + id;

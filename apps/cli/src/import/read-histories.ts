@@ -9,7 +9,7 @@ import { isMessage, readMessageList } from './formats/message-list.js';
 import { readSessions } from './formats/sessions.js';
 import { readShareGpt } from './formats/sharegpt.js';
 
-export type Reading = { readonly place: string } & (
+export type ReadResult = { readonly place: string } & (
   { readonly history: History & { readonly conversationId: string } } | { readonly problem: string }
 );
 
@@ -20,15 +20,15 @@ const unknownShape =
   'or `messages`, a message, or a line of a Claude Code log.';
 export const wholeFile = 'whole file';
 
-/** The conversations of one file, whatever its format. A bad record costs only itself. */
+/** The conversations of one file, whatever its format. A bad record is reported, and the others are still read. */
 export async function* readHistories(
   bytes: AsyncIterable<Buffer>,
   leftOut: LeftOut,
-): AsyncGenerator<Reading> {
+): AsyncGenerator<ReadResult> {
   const ids = new ContentIds();
   const log = new ClaudeCodeLog(leftOut);
   const looseMessages: unknown[] = [];
-  const attempt = (place: string, read: () => History[]): Reading[] => {
+  const attempt = (place: string, read: () => History[]): ReadResult[] => {
     try {
       return read().map((history) => ({
         place,
@@ -41,7 +41,7 @@ export async function* readHistories(
     }
   };
 
-  for await (const record of jsonRecords(bytes, standsAlone)) {
+  for await (const record of jsonRecords(bytes, isRecord)) {
     if ('problem' in record) {
       yield record;
       continue;
@@ -70,7 +70,7 @@ export function readerOf(value: unknown): Reader | undefined {
   return (record, leftOut) => readMessageList({ ...record, messages: record.conversations }, leftOut);
 }
 
-function isSpeech(value: unknown): boolean {
+function isShareGptMessage(value: unknown): boolean {
   return isObject(value) && 'from' in value && 'value' in value;
 }
 
@@ -79,15 +79,15 @@ function isSession(value: unknown): boolean {
 }
 
 /** A list of `sessions` is the parts of one conversation, unless its elements have ids of their own. */
-function standsAlone(element: unknown, list: string | undefined): boolean {
-  if (isMessage(element) || isSpeech(element)) return false;
+function isRecord(element: unknown, list: string | undefined): boolean {
+  if (isMessage(element) || isShareGptMessage(element)) return false;
   if (list === 'sessions' && isObject(element) && !('id' in element || 'conversationId' in element))
     return false;
   return list === undefined || readerOf(element) !== undefined;
 }
 
 function asRecord(list: unknown[]): JsonObject {
-  return list.some(isSpeech) ? { conversations: list } : { messages: list };
+  return list.some(isShareGptMessage) ? { conversations: list } : { messages: list };
 }
 
 /** Ids for conversations that have none. They depend on what is said, never on how or where it is saved. */

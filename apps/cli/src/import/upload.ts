@@ -3,7 +3,7 @@ import { hasErrorCode } from '#contracts';
 import type { History } from './formats/history.js';
 import { type Line, linesOf } from './lines.js';
 
-/** Requests stay short, so that a proxy's limits on size and time never meet one. */
+/** Requests stay small, so that they never reach a reverse proxy's limits on size and time. */
 const perRequest = { lines: 200, characters: 1024 * 1024 };
 
 const overLimit = "is over the server's limit on the size of a request.";
@@ -20,20 +20,20 @@ export type Outcome = Imported | { readonly reason: string };
 
 /** Sends histories in order, several to a request, and reads on while a request is under way. */
 export class Upload {
-  private batch: { readonly text: string; readonly settle: (outcome: Outcome) => void }[] = [];
+  private batch: { readonly text: string; readonly onOutcome: (outcome: Outcome) => void }[] = [];
   private characters = 0;
-  private underWay: Promise<void> = Promise.resolve();
+  private inFlight: Promise<void> = Promise.resolve();
 
   constructor(private readonly turnlog: Turnlog) {}
 
-  /** Resolves once there is room for another. `settle` is called by the time that `finish` resolves. */
-  async add(history: History, settle: (outcome: Outcome) => void): Promise<void> {
+  /** Resolves once there is room for another. `onOutcome` is called by the time that `finish` resolves. */
+  async add(history: History, onOutcome: (outcome: Outcome) => void): Promise<void> {
     const [first, second] = linesOf(history);
     if (second || !first) {
       await this.finish();
-      return settle(await sendHistory(this.turnlog, history));
+      return onOutcome(await sendHistory(this.turnlog, history));
     }
-    this.batch.push({ text: first.text, settle });
+    this.batch.push({ text: first.text, onOutcome });
     this.characters += first.text.length;
     if (this.batch.length === perRequest.lines || this.characters >= perRequest.characters)
       await this.flush();
@@ -41,34 +41,34 @@ export class Upload {
 
   async finish(): Promise<void> {
     await this.flush();
-    await this.underWay;
+    await this.inFlight;
   }
 
   private async flush(): Promise<void> {
-    await this.underWay;
+    await this.inFlight;
     const { batch } = this;
     if (batch.length === 0) return;
     [this.batch, this.characters] = [[], 0];
-    this.underWay = send(this.turnlog, batch, (index, outcome) => batch[index]?.settle(outcome));
+    this.inFlight = send(this.turnlog, batch, (index, outcome) => batch[index]?.onOutcome(outcome));
     // Its failure is thrown by the next call that waits for it.
-    this.underWay.catch(() => {});
+    this.inFlight.catch(() => {});
   }
 }
 
-/** A line goes only after the one before it is in, or it could continue another chat that has the same id. */
+/** Sends one line at a time. After a refused line, the next could otherwise continue another chat with the same id. */
 export async function sendHistory(turnlog: Turnlog, history: History): Promise<Outcome> {
   const outcomes: Outcome[] = [];
   let total: Imported = { conversationId: '', turns: 0, messages: 0, added: 0 };
   for (const line of linesOf(history)) {
     await send(turnlog, [line], (_, outcome) => outcomes.push(outcome));
     const outcome = outcomes.pop()!;
-    if ('reason' in outcome) return { reason: inWholeHistory(outcome.reason, line) };
+    if ('reason' in outcome) return { reason: withIndexInHistory(outcome.reason, line) };
     total = { ...outcome, added: total.added + outcome.added };
   }
   return total;
 }
 
-function inWholeHistory(reason: string, { start }: Line): string {
+function withIndexInHistory(reason: string, { start }: Line): string {
   if (start === 0) return reason;
   const placed = reason.replace(
     /^(\w+)\[(\d+)]/,
@@ -81,17 +81,17 @@ function inWholeHistory(reason: string, { start }: Line): string {
 async function send(
   turnlog: Turnlog,
   lines: readonly { text: string }[],
-  settle: (index: number, outcome: Outcome) => void,
+  onOutcome: (index: number, outcome: Outcome) => void,
 ): Promise<void> {
   for (let answered = 0; answered < lines.length;) {
     const before = answered;
     try {
       const rest = lines.slice(answered).map(({ text }) => text);
       for await (const result of turnlog.importConversations({ lines: rest }))
-        settle(answered++, outcomeOf(result));
+        onOutcome(answered++, outcomeOf(result));
     } catch (error) {
       if (!hasErrorCode(error, 'too_large')) throw error;
-      settle(answered++, { reason: overLimit });
+      onOutcome(answered++, { reason: overLimit });
     }
     if (answered === before)
       throw new ConnectionError('interrupted', `Turnlog at ${turnlog.url} ended the import early.`);

@@ -98,7 +98,7 @@ function addRevoke(keys: Command): void {
   withManagerOptions(revoke)
     .option(...yesOption)
     .action(async (keyId: string, options: ManagerOptions & ConfirmOptions) => {
-      await confirm(options, () => `Revoke ${keyId}?`);
+      await confirm(options, `Revoke ${keyId}?`);
       const revoked = await withKeyManager(options, (manager) => manager.revokeKey({ keyId }));
       report(options, revoked, () => `Revoked ${revoked.keyId} of the tenant ${revoked.tenant}.`);
     });

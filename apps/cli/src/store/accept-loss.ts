@@ -67,22 +67,16 @@ async function acceptLoss(store: Store, recovery: Recovery, flags: Flags): Promi
     conversations: losses.map(affectedBy),
     unknownStreams: (await recovery.unknownStreams()).map(({ name }) => name),
   };
+  const conclude = (accepted: boolean, text: string): void =>
+    report(flags, { ...findings, accepted }, () => text);
   if (!findings.behind && losses.length === 0)
-    return report(
-      flags,
-      { ...findings, accepted: false },
-      () => 'The log and the database agree. Nothing was changed.',
-    );
+    return conclude(false, 'The log and the database agree. Nothing was changed.');
 
   if (!flags.json) print(findingsText(findings));
-  if (flags.dryRun) return report(flags, { ...findings, accepted: false }, () => 'Nothing was changed.');
-  await confirm(flags, () => 'Accept this loss?');
+  if (flags.dryRun) return conclude(false, 'Nothing was changed.');
+  await confirm(flags, 'Accept this loss?');
   await withProgress('Rebuilding', () => acceptLosses(store, recovery, losses));
-  report(
-    flags,
-    { ...findings, accepted: true },
-    () => 'Accepted, and the projections are rebuilt. Restart every server.',
-  );
+  conclude(true, 'Accepted, and the projections are rebuilt. Restart every server.');
 }
 
 function affectedBy(loss: Loss): Affected {
@@ -102,19 +96,13 @@ function affectedBy(loss: Loss): Affected {
 
 function findingsText({ behind, conversations, unknownStreams }: Findings): string {
   const causes = { log: 'The log is behind the database.', database: 'The database is behind the log.' };
-  const listing = table(
-    conversations,
-    {
-      ...nameColumns,
-      loss: lossText,
-    },
-    'No conversation that the database knows has lost anything.',
-  );
-  const whole = `${count(unknownStreams.length, 'conversation')} that began after the database's backup cannot be read or named.`;
+  const ifNone = 'No conversation that the database knows has lost anything.';
+  const listing = table(conversations, { ...nameColumns, loss: lossText }, ifNone);
+  const unknown = `${count(unknownStreams.length, 'conversation')} that began after the database's backup cannot be read or named.`;
   return [
     behind && causes[behind],
     listing,
-    unknownStreams.length > 0 && whole,
+    unknownStreams.length > 0 && unknown,
     toSetAgainText(conversations),
   ]
     .filter(Boolean)

@@ -39,7 +39,7 @@ export function addErasuresCommands(program: Command): void {
     .option(...yesOption)
     .action(async (file: string, flags: StoreFlags & ConfirmOptions) => {
       const erasures = await readErasures(file);
-      await confirm(flags, () => `Apply ${count(erasures.length, 'erasure')}?`);
+      await confirm(flags, `Apply ${count(erasures.length, 'erasure')}?`);
       const outcome = await applyErasures(await storeOptionsOf(flags), erasures);
       report(flags, outcome, () => appliedText(outcome));
     });
@@ -63,7 +63,7 @@ function isErasure(line: string): boolean {
   }
 }
 
-/** In this process, so that no server need answer from the store before its erasures are back. */
+/** Runs in this process, so that no server has to serve the restored store while it still holds erased text. */
 export async function applyErasures(
   target: StoreOptions,
   erasures: string[],
@@ -74,11 +74,8 @@ export async function applyErasures(
   ]);
   return withExistingStore(target, async (store) => {
     // With no workers it summarizes nothing: what the erasures invalidate is left to the server's summarizer.
-    const opened = await openMemory({
-      store,
-      summarizer: createSummarizer({ kind: 'extractive' }),
-      workers: 0,
-    });
+    const summarizer = createSummarizer({ kind: 'extractive' });
+    const opened = await openMemory({ store, summarizer, workers: 0 });
     const caller = { tenant: defaultTenant, actor: 'restore', scopes: ['erase', 'admin'] } as const;
     return withProgress('Erasing', () =>
       opened.memory.execute('applyErasures', {}, { caller, lines: Readable.from(erasures) }),

@@ -30,7 +30,7 @@ export async function withExistingStore<Result>(
   return work(store).finally(() => store.close());
 }
 
-/** Opening would make a new store in the file, and the work on a mistyped path would then succeed. */
+/** Checks first, because opening a mistyped path would create an empty store, on which the command would succeed. */
 export async function expectStore({ database: path }: StoreOptions): Promise<void> {
   if (path.includes('://')) return;
   if (!statSync(path, { throwIfNoEntry: false })?.isFile())

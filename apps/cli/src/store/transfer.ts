@@ -1,11 +1,12 @@
 import { existsSync, statSync } from 'node:fs';
-import { access, chmod, constants, copyFile, mkdtemp, rm } from 'node:fs/promises';
-import { constants as osConstants, tmpdir } from 'node:os';
+import { access, chmod, constants, copyFile } from 'node:fs/promises';
+import { constants as osConstants } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import type { Command } from 'commander';
 import type { CopyProgress, Store, StoreOptions } from '#store';
 import { localCommand } from '../terminal/command.js';
 import { note, report, withProgress } from '../terminal/output.js';
+import { withTemporaryFolder } from '../terminal/temporary.js';
 import { count } from '../terminal/text.js';
 import { appliedText, applyErasures, readErasures } from './erasures.js';
 import { type StoreFlags, storeOptionsOf, withExistingStore, withStoreOptions } from './store-options.js';
@@ -66,28 +67,22 @@ export function addTransferCommands(program: Command): void {
     .action(async (flags: StoreFlags & { to: string; toEventStore?: string }) => {
       const source = await storeOptionsOf(flags);
       const masterKey = process.env.TURNLOG_TO_MASTER_KEY || source.masterKey;
-      const copied = await copy(
-        source,
-        { database: flags.to, eventStore: flags.toEventStore, masterKey },
-        'Copying',
-      );
+      const target = { database: flags.to, eventStore: flags.toEventStore, masterKey };
+      const copied = await copy(source, target, 'Copying');
       report(flags, copied, () => `Copied and verified ${extentText(copied)}.`);
     });
 }
 
-/** A store is opened for writing, and backups are often kept where nothing may write. */
+/** Works on a copy of a backup that is read-only, because a store is always opened for writing. */
 async function withWritable<Result>(file: string, work: (path: string) => Promise<Result>): Promise<Result> {
   const checks = await Promise.allSettled([file, dirname(file)].map((path) => access(path, constants.W_OK)));
   if (!existsSync(file) || checks.every(({ status }) => status === 'fulfilled')) return work(file);
-  const folder = await mkdtemp(join(tmpdir(), 'turnlog-restore-'));
-  try {
+  return withTemporaryFolder('restore', async (folder) => {
     const path = join(folder, basename(file));
     await copyFile(file, path);
     await chmod(path, 0o600);
-    return await work(path);
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+    return work(path);
+  });
 }
 
 async function copy(source: StoreOptions, target: StoreOptions, label: string): Promise<CopyProgress> {

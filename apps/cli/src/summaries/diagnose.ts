@@ -15,11 +15,8 @@ export function addDiagnoseCommands(program: Command): void {
   })
     .option('--budget <tokens>', 'of the prompt (default: as in the last recorded one)', positiveNumber)
     .action(async (conversationId: string, words: string[], options: ClientOptions & { budget?: number }) => {
-      const answer = await connect(options).explain({
-        conversationId,
-        text: words.join(' '),
-        budget: options.budget,
-      });
+      const request = { conversationId, text: words.join(' '), budget: options.budget };
+      const answer = await connect(options).explain(request);
       const { cause, summaryId, quote } = answer;
       const lost = cause === 'summary_dropped' && summaryId && quote ? [{ summaryId, quote }] : [];
       report(options, answer, () => explanationText(answer) + remedyText(conversationId, lost, options));

@@ -14,7 +14,7 @@ interface Row {
   readonly margin: string;
 }
 
-/** Each summary above those that it was built on. One that several were built on is unfolded once. */
+/** Draws each summary above its inputs. An input that several summaries share is expanded only the first time. */
 export function drawTree(summaries: readonly Summary[]): string {
   const byId = new Map(summaries.map((summary) => [summary.summaryId, summary]));
   const inputIds = new Set(summaries.flatMap(({ inputs }) => inputs.map((input) => input.summaryId)));
@@ -24,12 +24,12 @@ export function drawTree(summaries: readonly Summary[]): string {
   const roots = summaries.filter(({ summaryId }) => !inputIds.has(summaryId)).toSorted(newestFirst);
   const pending: Row[] = roots.map((summary) => ({ summary, branch: '', margin: '' }));
   const rows: (Row & { isRepeat: boolean })[] = [];
-  const unfolded = new Set<Summary>();
+  const expanded = new Set<Summary>();
   for (let row = pending.pop(); row; row = pending.pop()) {
-    const isRepeat = unfolded.has(row.summary);
+    const isRepeat = expanded.has(row.summary);
     rows.push({ ...row, isRepeat });
     if (isRepeat) continue;
-    unfolded.add(row.summary);
+    expanded.add(row.summary);
     const inputs = row.summary.inputs
       .flatMap((input) => byId.get(input.summaryId) ?? [])
       .toSorted(newestFirst);

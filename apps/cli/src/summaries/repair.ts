@@ -16,8 +16,9 @@ import { count, excerpt } from '../terminal/text.js';
 
 type Repair = Item<'listRepairs'>;
 
-interface RepairOptions extends ClientOptions {
-  readonly reason: string;
+type ReasonOptions = ClientOptions & { readonly reason: string };
+
+interface RepairOptions extends ReasonOptions {
   readonly mustInclude?: string[];
   readonly mustNotInclude?: string[];
   readonly text?: string;
@@ -38,19 +39,14 @@ export function addRepairCommands(program: Command): void {
     examples: ['invalidate chat-42 SUMMARY_ID --reason "It invents a deadline"'],
   })
     .requiredOption(...reasonOption)
-    .action(
-      async (conversationId: string, summaryId: string, options: ClientOptions & { reason: string }) => {
-        const answer = await connect(options).invalidateSummary({
-          conversationId,
-          summaryId,
-          reason: options.reason,
-        });
-        const { invalidated } = answer;
-        report(options, answer, () =>
-          [`Invalidated ${count(invalidated.length, 'summary', 'summaries')}.`, ...invalidated].join('\n  '),
-        );
-      },
-    );
+    .action(async (conversationId: string, summaryId: string, options: ReasonOptions) => {
+      const { reason } = options;
+      const answer = await connect(options).invalidateSummary({ conversationId, summaryId, reason });
+      const { invalidated } = answer;
+      report(options, answer, () =>
+        [`Invalidated ${count(invalidated.length, 'summary', 'summaries')}.`, ...invalidated].join('\n  '),
+      );
+    });
 
   clientCommand(program, 'repairs <conversation>', {
     summary: 'List repairs',
@@ -90,28 +86,16 @@ function addRepairCommand(program: Command, name: 'repair' | 'rebuild', summary:
     .option('--no-wait', 'start it and return')
     .action(async (conversationId: string, summaryId: string, options: RepairOptions) => {
       const chat = connect(options).conversation(conversationId);
-      const {
-        reason,
-        mustInclude,
-        mustNotInclude,
-        text,
-        expectedRevision: expectedSummaryRevision,
-      } = options;
-      const started = await chat[`${name}Summary`]({
-        summaryId,
-        reason,
-        mustInclude,
-        mustNotInclude,
-        text,
-        expectedSummaryRevision,
-      });
+      const { reason, mustInclude, mustNotInclude, text, expectedRevision } = options;
+      const request = { summaryId, reason, mustInclude, mustNotInclude, text };
+      const started = await chat[`${name}Summary`]({ ...request, expectedSummaryRevision: expectedRevision });
       const repair = options.wait ? await untilEnded(chat, started) : started;
       failUnless(repair.status === 'succeeded' || repair.status === 'running');
       report(options, repair, () => repairText(repair));
     });
 }
 
-/** The server bounds a repair's attempts, so it ends. */
+/** Polls with no limit of its own, because the server bounds a repair's attempts. */
 function untilEnded(chat: ConversationHandle, started: Repair): Promise<Repair> {
   return withProgress('Repairing', async (update) => {
     let repair = started;

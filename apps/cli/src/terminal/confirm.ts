@@ -9,14 +9,11 @@ export interface ConfirmOptions {
 export const yesOption = ['-y, --yes', 'do not ask first'] as const;
 
 /** Returns only if the user agrees. A pipe cannot agree: a script must say `--yes`. */
-export async function confirm(
-  options: ConfirmOptions,
-  question: () => string | Promise<string>,
-): Promise<void> {
+export async function confirm(options: ConfirmOptions, question: string): Promise<void> {
   if (options.yes) return;
   if (!process.stdin.isTTY)
     throw usageError('This cannot be undone, and there is no terminal to ask on. Add --yes.');
-  const prompt = `${oneLine(await question())} This cannot be undone. [y/N] `;
+  const prompt = `${oneLine(question)} This cannot be undone. [y/N] `;
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const answer = await new Promise<string>((resolve) => {
     terminal.once('close', () => resolve('')).question(prompt, resolve);

@@ -32,7 +32,7 @@ export function usageError(message: string): TurnlogError {
   return new TurnlogError('invalid_request', message);
 }
 
-/** Call it before printing, so that the verdict stands even if the reader leaves. */
+/** Call it before printing, so that the exit code is set even if standard output is closed early. */
 export function failUnless(isGood: boolean): void {
   if (!isGood) process.exitCode = exitCodes.failed;
 }
@@ -52,8 +52,8 @@ export function fail(error: unknown, asJson: boolean): void {
   note(asJson ? JSON.stringify(problem) : `turnlog: ${problem.detail}`);
 }
 
-/** Known by its name, since importing the store would load SQLite for every command. With a cause, the store failed. */
-function namesWrongStore(error: unknown): boolean {
+/** Matched by name, since importing the class would load SQLite for every command. With a `cause` it is an outage. */
+function isWrongStore(error: unknown): boolean {
   return error instanceof Error && error.name === 'StoreRefused' && error.cause === undefined;
 }
 
@@ -69,7 +69,7 @@ function explain(error: unknown): { exitCode: number; code: string; detail: stri
     return { exitCode: exitCodeOf[code] ?? exitCodes.error, code, detail: message + remedy, ...facts };
   }
   return {
-    exitCode: namesWrongStore(error) ? exitCodes.usage : exitCodes.error,
+    exitCode: isWrongStore(error) ? exitCodes.usage : exitCodes.error,
     code: 'error',
     detail: error instanceof Error ? error.message : String(error),
   };

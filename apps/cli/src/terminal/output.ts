@@ -1,4 +1,4 @@
-import { harmless, oneLine } from './text.js';
+import { escapeControls, oneLine } from './text.js';
 
 // Everything that the command shows passes through here, so no text can control the terminal.
 
@@ -6,7 +6,7 @@ export interface OutputOptions {
   readonly json?: boolean;
 }
 
-/** The reader has left, as `head` does. The command ends quietly. */
+/** The reader has closed standard output, as `head` does. The command ends quietly. */
 export class OutputClosed extends Error {}
 
 let outputError: NodeJS.ErrnoException | undefined;
@@ -26,7 +26,7 @@ function checkOutput(): void {
 export function print(text: string): void {
   checkOutput();
   clearProgress();
-  process.stdout.write(`${harmless(text)}\n`);
+  process.stdout.write(`${escapeControls(text)}\n`);
 }
 
 /** A line of data: byte for byte unless a terminal would show it, and no faster than it is read. */

@@ -13,10 +13,8 @@ export function table<Row>(
   const padded = Object.entries(columns).map(([heading, cellOf]) => {
     const cells = rows.map(cellOf);
     const texts = [heading.toUpperCase(), ...cells.map((cell) => oneLine(String(cell ?? '')))];
-    return pad(
-      texts,
-      cells.some((cell) => typeof cell === 'number'),
-    );
+    const isNumeric = cells.some((cell) => typeof cell === 'number');
+    return pad(texts, isNumeric);
   });
   const lineAt = (line: number): string =>
     padded
@@ -29,18 +27,15 @@ export function table<Row>(
 /** A name and its value on each line. Those without a value are left out. */
 export function fields(values: Record<string, Cell>): string {
   const present = Object.entries(values).filter(([, value]) => value !== undefined && value !== '');
-  const names = pad(
-    present.map(([name]) => name),
-    false,
-  );
+  const names = pad(present.map(([name]) => name));
   return present.map(([, value], line) => `${names[line]}  ${oneLine(String(value))}`).join('\n');
 }
 
-function pad(texts: readonly string[], isRight: boolean): string[] {
+function pad(texts: readonly string[], alignsRight = false): string[] {
   const widths = texts.map((text) => widthOf(text));
   const widest = widths.reduce((a, b) => Math.max(a, b), 0);
   return texts.map((text, line) => {
     const space = ' '.repeat(widest - (widths[line] ?? 0));
-    return isRight ? space + text : text + space;
+    return alignsRight ? space + text : text + space;
   });
 }

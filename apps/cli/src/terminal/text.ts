@@ -1,16 +1,16 @@
 // Control characters, line separators, and the overrides that make text read in another order.
 const unsafe = /(?![\n\t])[\p{Cc}\p{Zl}\p{Zp}\u202A-\u202E\u2066-\u2069]/gu;
 
-/** Spells out whatever a terminal would obey. JSON stays the same JSON. */
-export function harmless(text: string): string {
+/** Writes each character that would control a terminal as a \uXXXX escape. JSON keeps its meaning. */
+export function escapeControls(text: string): string {
   return text
     .replaceAll('\r\n', '\n')
     .replace(unsafe, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
-/** Text that cannot pass for a line of its own. */
+/** Also removes line breaks, so that stored text cannot imitate a line of the command's own. */
 export function oneLine(text: string): string {
-  return harmless(text).replaceAll(/[\n\t]+/g, ' ');
+  return escapeControls(text).replaceAll(/[\n\t]+/g, ' ');
 }
 
 export function excerpt(text: string, maxLength = 80): string {

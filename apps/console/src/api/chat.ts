@@ -31,7 +31,8 @@ export function chatKey(conversationId: string): string[] {
   return ['chat', conversationId];
 }
 
-export function headKey(conversationId: string): string[] {
+/** The query for the conversation itself, whose revision tells when the others are out of date. */
+export function conversationKey(conversationId: string): string[] {
   return ['head', conversationId];
 }
 
@@ -49,21 +50,21 @@ export function useChatQuery<Data>(
 }
 
 /** A command. Whether it succeeds or not, the conversation is read again at once. */
-export function useChange<Input, Result>(
+export function useCommand<Input, Result>(
   send: (api: ConversationHandle, input: Input) => Promise<Result>,
 ): UseMutationResult<Result, Error, Input> {
   const { api } = useChat();
   return useMutation({
     mutationFn: (input: Input) => send(api, input),
-    onSettled: () => readHeadAgain(api.conversationId),
+    onSettled: () => refetchConversation(api.conversationId),
   });
 }
 
-export function readHeadAgain(conversationId: string): void {
-  void queryClient.invalidateQueries({ queryKey: headKey(conversationId) });
+export function refetchConversation(conversationId: string): void {
+  void queryClient.invalidateQueries({ queryKey: conversationKey(conversationId) });
 }
 
-/** Beyond this, a check that reads the whole log waits to be asked for. */
+/** For a longer log, a check that reads all of it runs only when the operator asks. */
 export function isQuickToScan({ revision }: Conversation): boolean {
   return revision <= 10_000;
 }

@@ -20,7 +20,7 @@ export const queryClient = new QueryClient({
   queryCache: new QueryCache({ onError: noticeRefusal }),
   mutationCache: new MutationCache({ onError: noticeRefusal }),
   defaultOptions: {
-    // The client retries by itself. The cache is brief because someone else may erase what it holds.
+    // The client retries by itself. Nothing is cached once it leaves the screen, because someone may erase it.
     queries: { retry: false, networkMode: 'always', refetchOnWindowFocus: false, gcTime: 0 },
     mutations: { networkMode: 'always', gcTime: 0 },
   },

@@ -11,7 +11,7 @@ import { PinsView } from '../pins/pins-view.js';
 import { PromptsView } from '../prompts/prompts-view.js';
 import { SummariesView } from '../summaries/summaries-view.js';
 import { TranscriptView } from '../transcript/transcript-view.js';
-import { Boundary } from '../ui/boundary.js';
+import { ErrorBoundary } from '../ui/error-boundary.js';
 import { count, turnRange } from '../ui/format.js';
 import { Empty, Failure, Loading } from '../ui/states.js';
 import { Time } from '../ui/text.js';
@@ -32,8 +32,8 @@ export function ConversationPage({ conversationId }: { conversationId: string })
   const { client } = useSession();
   const { view = 'transcript', at } = useRoute();
   const api = useMemo(() => client.conversation(conversationId), [client, conversationId]);
-  const head = useLiveConversation(api);
-  const conversation = head.data;
+  const live = useLiveConversation(api);
+  const conversation = live.data;
   const { Body, hasPast } = tabs[view];
   const atRevision = hasPast && at !== undefined && at < (conversation?.revision ?? 0) ? at : undefined;
   const chat = useMemo(
@@ -44,7 +44,7 @@ export function ConversationPage({ conversationId }: { conversationId: string })
   const routeTo = (next: View): Route => ({ conversation: conversationId, view: next, at });
   useShortcuts(Object.fromEntries(views.map((next, index) => [index + 1, () => navigate(routeTo(next))])));
 
-  if (hasErrorCode(head.error, 'not_found')) {
+  if (hasErrorCode(live.error, 'not_found')) {
     return (
       <Empty title="No such conversation" level={1}>
         Nothing is stored under “<bdi>{conversationId}</bdi>”. Ids are case-sensitive, and it may have been
@@ -52,7 +52,7 @@ export function ConversationPage({ conversationId }: { conversationId: string })
       </Empty>
     );
   }
-  if (!chat) return head.error ? <Failure error={head.error} onRetry={head.refetch} /> : <Loading />;
+  if (!chat) return live.error ? <Failure error={live.error} onRetry={live.refetch} /> : <Loading />;
   return (
     <ChatContext value={chat}>
       <header className="chat-header">
@@ -65,15 +65,15 @@ export function ConversationPage({ conversationId }: { conversationId: string })
           ))}
         </nav>
       </header>
-      {head.error && (
+      {live.error && (
         <p className="banner" role="alert">
-          This page may be out of date. {head.error.message}
+          This page may be out of date. {live.error.message}
         </p>
       )}
       <SummarizerFailures conversation={chat.conversation} />
-      <Boundary key={view}>
+      <ErrorBoundary key={view}>
         <Body />
-      </Boundary>
+      </ErrorBoundary>
       {hasPast && <RevisionBar />}
     </ChatContext>
   );

@@ -6,13 +6,13 @@ import { amendRoute } from '../navigation/route.js';
 import { useShortcuts } from '../navigation/shortcuts.js';
 import { number } from '../ui/format.js';
 import { Time } from '../ui/text.js';
-import { useSettled } from '../ui/use-settled.js';
+import { useDebounced } from '../ui/use-debounced.js';
 
 export function RevisionBar(): ReactNode {
   const { conversation, atRevision } = useChat();
   const latest = conversation.revision;
   const show = (revision: number): void => amendRoute({ at: revision < latest ? revision : undefined });
-  const [revision, slide] = useSettled(atRevision ?? latest, show);
+  const [revision, slide] = useDebounced(atRevision ?? latest, show);
   useShortcuts({
     '[': () => slide(Math.max(1, revision - 1)),
     ']': () => slide(Math.min(latest, revision + 1)),

@@ -1,25 +1,25 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { useEffect, useRef, useState } from 'react';
 import type { ConversationHandle } from '#client';
-import { chatKey, headKey } from '../api/chat.js';
+import { chatKey, conversationKey } from '../api/chat.js';
 import { queryClient } from '../api/session.js';
 import type { Conversation } from '../api/types.js';
 
 const pollMs = 2000;
 
 /**
- * The conversation's head, and a fresh read of all that is on screen whenever its revision moves.
- * It polls: a stream of events needs the audit scope, and holds one of a browser's six connections for each tab.
+ * Polls the conversation, and refetches all that is on screen whenever its revision changes. A stream of events would
+ * need the audit scope, and would hold one of a browser's six connections for each tab.
  */
 export function useLiveConversation(api: ConversationHandle): UseQueryResult<Conversation> {
   const { conversationId } = api;
-  const head = useQuery({
-    queryKey: headKey(conversationId),
+  const query = useQuery({
+    queryKey: conversationKey(conversationId),
     queryFn: ({ signal }) => api.getConversation({}, { signal }),
     refetchInterval: ({ state }) => (state.data ? pollMs : false),
   });
 
-  const revision = head.data?.revision;
+  const revision = query.data?.revision;
   const shown = useRef(revision);
   const [isRefreshing, setRefreshing] = useState(false);
   useEffect(() => {
@@ -30,7 +30,7 @@ export function useLiveConversation(api: ConversationHandle): UseQueryResult<Con
     setRefreshing(true);
     void refresh(conversationId).finally(() => setRefreshing(false));
   }, [conversationId, revision, isRefreshing]);
-  return head;
+  return query;
 }
 
 async function refresh(conversationId: string): Promise<void> {

@@ -9,7 +9,7 @@ export function eventTitle({ type }: LogEvent): string {
 }
 
 /** One line on what happened. It goes by the fields, so an event of a newer server reads as well. */
-export function eventGist({ type, data }: LogEvent): string {
+export function eventDetails({ type, data }: LogEvent): string {
   const { turn, firstTurn, lastTurn, role, cause, status, code, erased } = data;
   const content = (data.content ?? {}) as JsonObject;
   const where =

@@ -8,7 +8,7 @@ import { amendRoute, useHref, useRoute } from '../navigation/route.js';
 import { number } from '../ui/format.js';
 import { Loaded } from '../ui/states.js';
 import { Text, Time } from '../ui/text.js';
-import { eventGist, eventTitle } from './describe-event.js';
+import { eventDetails, eventTitle } from './describe-event.js';
 import { Verification } from './verification.js';
 
 const pageEvents = 50;
@@ -69,7 +69,7 @@ function EventRow({ event }: { event: LogEvent }): ReactNode {
       <summary>
         <span className="muted">{number(revision)}</span>
         <strong>{eventTitle(event)}</strong>
-        <span className="clip">{eventGist(event)}</span>
+        <span className="clip">{eventDetails(event)}</span>
         <span className="muted">
           <Time at={recordedAt} />
         </span>

@@ -1,7 +1,7 @@
 import './message.css';
 import { type ReactNode, useMemo } from 'react';
 import type { JsonObject } from '#client';
-import { Some } from '../ui/some.js';
+import { ShowMore } from '../ui/show-more.js';
 import { Text } from '../ui/text.js';
 import { readMessage } from './read-message.js';
 
@@ -18,7 +18,7 @@ export function Message({ message, mark, children }: MessageProps): ReactNode {
     <div className="message" data-role={role}>
       <span className="role">{role}</span>
       <div className="parts">
-        <Some items={parts} first={20}>
+        <ShowMore items={parts} first={20}>
           {(part, index) =>
             part.kind === 'text' ? (
               <Text key={index} text={part.text} mark={mark} isCode={role === 'tool'} />
@@ -29,7 +29,7 @@ export function Message({ message, mark, children }: MessageProps): ReactNode {
               </div>
             )
           }
-        </Some>
+        </ShowMore>
         {children}
       </div>
     </div>

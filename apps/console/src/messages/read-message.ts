@@ -6,13 +6,13 @@ export type Part =
   | { readonly kind: 'text'; readonly text: string; readonly path: JsonPath }
   | { readonly kind: 'data'; readonly label: string; readonly text: string };
 
-export interface Reading {
+export interface ReadableMessage {
   readonly role: string;
   readonly parts: readonly Part[];
 }
 
 /** A message of any format, as a person reads it. What is not known is shown as JSON, never left out. */
-export function readMessage(message: JsonObject): Reading {
+export function readMessage(message: JsonObject): ReadableMessage {
   const { role, type } = message;
   // An item of the Responses API, such as a call, has no role and is its own content.
   if (typeof role !== 'string') {

@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent } from 'react';
 
-/** Single keys. They rest while the operator types, or has a dialog open. */
+/** Shortcuts of a single key. They are off while the operator types, or has a dialog open. */
 export function useShortcuts(actions: Record<string, () => void>): void {
   const onKey = useEffectEvent((event: KeyboardEvent) => {
     const isTyping = (event.target as Element).matches('input:not([type=range]), textarea, select');

@@ -1,23 +1,23 @@
 import type { ReactNode } from 'react';
-import { useChange } from '../api/chat.js';
+import { useCommand } from '../api/chat.js';
 import type { Turn } from '../api/types.js';
 import { textsOf } from '../messages/read-message.js';
-import { ChangeForm, Dialog } from '../ui/dialog.js';
+import { CommandForm, Dialog } from '../ui/dialog.js';
 import { fieldOf } from '../ui/form.js';
 
 export function PinDialog({ turn, onClose }: { turn?: Turn; onClose: () => void }): ReactNode {
-  const pin = useChange((api, form: FormData) =>
+  const pin = useCommand((api, form: FormData) =>
     api.addPin({ text: fieldOf(form, 'text').trim(), sourceTurn: turn?.turn }),
   );
   const opening = turn?.messages[0];
   return (
     <Dialog title={turn ? `Pin from turn ${turn.turn}` : 'Add a pin'} onClose={onClose}>
-      <ChangeForm change={pin} verb="Pin to every prompt">
+      <CommandForm change={pin} verb="Pin to every prompt">
         <label>
           Text
           <textarea name="text" required dir="auto" defaultValue={opening && textsOf(opening.message)[0]} />
         </label>
-      </ChangeForm>
+      </CommandForm>
     </Dialog>
   );
 }

@@ -1,10 +1,10 @@
 import { keepPreviousData } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { useChange, useChat, useChatQuery } from '../api/chat.js';
+import { useCommand, useChat, useChatQuery } from '../api/chat.js';
 import { collect } from '../api/collect.js';
 import { useHref } from '../navigation/route.js';
 import { count, number } from '../ui/format.js';
-import { Some } from '../ui/some.js';
+import { ShowMore } from '../ui/show-more.js';
 import { Empty, Failure, Loaded } from '../ui/states.js';
 import { Text, Time } from '../ui/text.js';
 import { PinDialog } from './pin-dialog.js';
@@ -18,7 +18,7 @@ export function PinsView(): ReactNode {
     (api, options) => collect(api.all('listPins', { atRevision }, options)),
     { placeholderData: keepPreviousData },
   );
-  const remove = useChange((api, pinId: string) => api.removePin({ pinId }));
+  const remove = useCommand((api, pinId: string) => api.removePin({ pinId }));
   const isNow = atRevision === undefined;
 
   return (
@@ -40,7 +40,7 @@ export function PinsView(): ReactNode {
               Pin a rule that must hold whatever the budget or the summaries.
             </Empty>
           ) : (
-            <Some items={all} first={50}>
+            <ShowMore items={all} first={50}>
               {({ pinId, text, tokens, sourceTurn, createdAt }) => (
                 <article key={pinId} className="card stack">
                   <Text text={text} />
@@ -66,7 +66,7 @@ export function PinsView(): ReactNode {
                   </div>
                 </article>
               )}
-            </Some>
+            </ShowMore>
           )
         }
       </Loaded>

@@ -6,7 +6,7 @@ import { textsOf } from '../messages/read-message.js';
 import { useHref } from '../navigation/route.js';
 import { count, number, turnRange } from '../ui/format.js';
 import { findPhrase } from '../ui/phrases.js';
-import { Some } from '../ui/some.js';
+import { ShowMore } from '../ui/show-more.js';
 import { partNames } from './budget-bar.js';
 
 export interface ShownPrompt {
@@ -16,17 +16,15 @@ export interface ShownPrompt {
 }
 
 export function messagesOf({ system, messages }: ShownPrompt): JsonObject[] {
-  return [
-    ...(system === undefined ? [] : [{ role: 'system', content: system }]),
-    ...messages,
-  ] as JsonObject[];
+  const all = system === undefined ? messages : [{ role: 'system', content: system }, ...messages];
+  return all as JsonObject[];
 }
 
 export function holdsPhrase(message: JsonObject, phrase: string): boolean {
   return textsOf(message).some((text) => findPhrase(text, phrase));
 }
 
-/** A prompt's parts, what was mended in it, and its messages. */
+/** A prompt's parts, the adjustments that made it valid, and its messages. */
 export function PromptBody({ prompt, mark }: { prompt: ShownPrompt; mark?: string }): ReactNode {
   const { parts, adjustments, constraintsLeftOut } = prompt.receipt;
   return (
@@ -53,31 +51,24 @@ export function PromptBody({ prompt, mark }: { prompt: ShownPrompt; mark?: strin
       )}
       <h3>What the model is sent</h3>
       <div className="card messages">
-        <Some items={messagesOf(prompt)} first={60}>
+        <ShowMore items={messagesOf(prompt)} first={60}>
           {(message, index) => <Message key={index} message={message} mark={mark} />}
-        </Some>
+        </ShowMore>
       </div>
     </>
   );
 }
 
-function Parts({
-  title,
-  parts,
-  first,
-}: {
-  title: string;
-  parts: Receipt['parts'];
-  first: number;
-}): ReactNode {
+function Parts(props: { title: string; parts: Receipt['parts']; first: number }): ReactNode {
+  const { title, parts, first } = props;
   if (parts.length === 0) return null;
   return (
     <>
       <h3>{title}</h3>
       <div className="row chips">
-        <Some items={parts} first={first}>
+        <ShowMore items={parts} first={first}>
           {(part, index) => <PartLink key={index} part={part} />}
-        </Some>
+        </ShowMore>
       </div>
     </>
   );

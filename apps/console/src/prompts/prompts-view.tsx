@@ -10,12 +10,12 @@ import { BudgetBar } from './budget-bar.js';
 import { PromptBody } from './prompt-body.js';
 import { ReceiptList } from './receipt-list.js';
 import { Strategies } from './strategies.js';
-import { useUsualChoices } from './use-next-prompt.js';
+import { useAppPromptChoices } from './use-next-prompt.js';
 
 export function PromptsView(): ReactNode {
   const href = useHref();
   const { receipt: receiptId } = useRoute();
-  const usual = useUsualChoices();
+  const usual = useAppPromptChoices();
   return (
     <div className="view prompts">
       <nav className="side-list" aria-label="Prompts">

@@ -9,11 +9,11 @@ export type PromptChoices = Pick<
   'budget' | 'strategy' | 'model' | 'format' | 'query'
 >;
 
-/** As `explain` assumes, with no recorded prompt and no budget in the settings. */
+/** The budget that `explain` assumes if there is no recorded prompt and no budget in the settings. */
 const assumedBudget = 4000;
 
-/** What the app asks for: that of its last recorded prompt, or else the conversation's settings. */
-export function useUsualChoices(): UseQueryResult<PromptChoices> {
+/** The options with which the app asks for prompts: those of its last recorded one, or else the settings. */
+export function useAppPromptChoices(): UseQueryResult<PromptChoices> {
   const { budget = assumedBudget, strategy, model } = useChat().conversation.settings;
   return useChatQuery(['usualChoices'], async (api, options): Promise<PromptChoices> => {
     const page = await api.listReceipts({ newestFirst: true, limit: 1 }, options).catch((error: unknown) => {

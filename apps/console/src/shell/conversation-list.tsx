@@ -5,19 +5,19 @@ import { useShortcuts } from '../navigation/shortcuts.js';
 import { count } from '../ui/format.js';
 import { Failure, Loading } from '../ui/states.js';
 import { Time } from '../ui/text.js';
-import { useSettled } from '../ui/use-settled.js';
+import { useDebounced } from '../ui/use-debounced.js';
 import { useConversationSearch } from './use-conversation-search.js';
 
 export function ConversationList(): ReactNode {
-  const [settled, setSettled] = useState('');
-  const [typed, setTyped] = useSettled(settled, setSettled);
-  const text = settled.trim();
+  const [query, setQuery] = useState('');
+  const [typed, setTyped] = useDebounced(query, setQuery);
+  const text = query.trim();
   const { found, searched, isSearching, error, retry, more } = useConversationSearch(text);
   const input = useRef<HTMLInputElement>(null);
   useShortcuts({ '/': () => input.current?.select() });
 
   const open = (): void => {
-    const only = typed === settled && found.length === 1 ? found[0]?.conversationId : undefined;
+    const only = typed === query && found.length === 1 ? found[0]?.conversationId : undefined;
     navigate({ conversation: only ?? typed.trim() });
   };
 

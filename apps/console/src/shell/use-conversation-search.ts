@@ -18,7 +18,7 @@ const pageSize = 100;
 /** Each step shows this many more matches, and reads at most this many more conversations to find them. */
 const step = { shown: 50, searched: 2000 };
 
-/** Ids are sealed, so the server cannot search them. This reads the newest, and asks for a whole user id. */
+/** Ids are encrypted, so the server cannot search them. This filters the newest, and tries the text as a user's id. */
 export function useConversationSearch(text: string): ConversationSearch {
   const { client } = useSession();
   const [depth, setDepth] = useState({ text, steps: 1 });
@@ -43,15 +43,15 @@ export function useConversationSearch(text: string): ConversationSearch {
   const matches = [...read.filter((one) => mentions(one, text)), ...(ofUser.data?.conversations ?? [])];
   const found = [...new Map(matches.map((one) => [one.conversationId, one])).values()];
   const wanted = steps * step.shown;
-  const readsOn = hasNextPage && !error && found.length < wanted && read.length < steps * step.searched;
+  const needsMore = hasNextPage && !error && found.length < wanted && read.length < steps * step.searched;
   useEffect(() => {
-    if (readsOn && !isFetching) void fetchNextPage();
-  }, [readsOn, isFetching, fetchNextPage, read.length]);
+    if (needsMore && !isFetching) void fetchNextPage();
+  }, [needsMore, isFetching, fetchNextPage, read.length]);
 
   return {
     found: found.slice(0, wanted),
     searched: read.length,
-    isSearching: newest.isPending || readsOn,
+    isSearching: newest.isPending || needsMore,
     error,
     retry: newest.refetch,
     more: hasNextPage || found.length > wanted ? () => setDepth({ text, steps: steps + 1 }) : undefined,

@@ -1,12 +1,8 @@
 import type { Summary } from '../api/types.js';
 import { turnRange } from '../ui/format.js';
 
-function kindOf({ level }: Pick<Summary, 'level'>): string {
-  return level === 0 ? 'Leaf' : 'Roll-up';
-}
-
 export function titleOf(summary: Summary): string {
-  return `${kindOf(summary)} of ${turnRange(summary)}`;
+  return `${summary.level === 0 ? 'Leaf' : 'Roll-up'} of ${turnRange(summary)}`;
 }
 
 /** All that was built on a summary, nearest first. The API lists each summary after its inputs. */

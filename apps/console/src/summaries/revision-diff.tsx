@@ -2,7 +2,7 @@ import './diff.css';
 import { diffLines } from 'diff';
 import { type ReactNode, useMemo } from 'react';
 import type { Summary } from '../api/types.js';
-import { Some } from '../ui/some.js';
+import { ShowMore } from '../ui/show-more.js';
 import { Text } from '../ui/text.js';
 
 interface Line {
@@ -38,7 +38,7 @@ export function RevisionDiff({ revisions, summaryRevision, mark, first = 12 }: R
           r{after.summaryRevision} {after.summarizerVersion}
         </bdi>
       </figcaption>
-      <Some items={lines} first={first}>
+      <ShowMore items={lines} first={first}>
         {({ change, text }, index) => (
           <div key={index} data-change={change}>
             <span role="img" aria-label={change}>
@@ -47,7 +47,7 @@ export function RevisionDiff({ revisions, summaryRevision, mark, first = 12 }: R
             <Text text={text} mark={change === 'removed' ? undefined : mark} />
           </div>
         )}
-      </Some>
+      </ShowMore>
     </figure>
   );
 }

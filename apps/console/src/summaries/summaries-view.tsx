@@ -1,6 +1,6 @@
 import './summaries.css';
 import type { ReactNode } from 'react';
-import { useChange, useChat } from '../api/chat.js';
+import { useCommand, useChat } from '../api/chat.js';
 import { amendRoute, useRoute } from '../navigation/route.js';
 import { TurnScroller } from '../transcript/turn-scroller.js';
 import { useLastTurn } from '../transcript/use-last-turn.js';
@@ -55,7 +55,7 @@ export function SummariesView(): ReactNode {
 function NoSummaries(): ReactNode {
   const { conversation, atRevision } = useChat();
   const { leafTurns, leafTokens, keepTurns } = conversation.settings;
-  const compact = useChange((api, _input: void) => api.compact({ wait: true }));
+  const compact = useCommand((api, _input: void) => api.compact({ wait: true }));
   if (atRevision !== undefined)
     return <Empty title="No summaries yet">None had been made at this revision.</Empty>;
   return (

@@ -4,7 +4,7 @@ import type { Summary } from '../api/types.js';
 import { useHref } from '../navigation/route.js';
 import { ReceiptList } from '../prompts/receipt-list.js';
 import { count, turnRange } from '../ui/format.js';
-import { Some } from '../ui/some.js';
+import { ShowMore } from '../ui/show-more.js';
 import { Badge, Loaded } from '../ui/states.js';
 import { Text, Time } from '../ui/text.js';
 import { dependentsOf, inputsOf, titleOf } from './lineage.js';
@@ -77,14 +77,14 @@ function Relatives(props: { title: string; summaries: readonly Summary[] }): Rea
       <h3>{props.title}</h3>
       <div className="row chips">
         {props.summaries.length === 0 && <p className="muted">None.</p>}
-        <Some items={props.summaries} first={6}>
+        <ShowMore items={props.summaries} first={6}>
           {(summary) => (
             <a key={summary.summaryId} href={href({ view: 'summaries', summary: summary.summaryId })}>
               {turnRange(summary)} · r{summary.summaryRevision}
               {summary.status === 'invalid' && ' · invalid'}
             </a>
           )}
-        </Some>
+        </ShowMore>
       </div>
     </>
   );
@@ -97,11 +97,14 @@ function Revisions({ summary }: { summary: Summary }): ReactNode {
       <h3>Revisions</h3>
       <Loaded query={detail}>
         {({ revisions }) => (
-          <Some items={revisions.filter(({ summaryRevision }) => summaryRevision > 1).toReversed()} first={3}>
+          <ShowMore
+            items={revisions.filter(({ summaryRevision }) => summaryRevision > 1).toReversed()}
+            first={3}
+          >
             {({ summaryRevision }) => (
               <RevisionDiff key={summaryRevision} revisions={revisions} summaryRevision={summaryRevision} />
             )}
-          </Some>
+          </ShowMore>
         )}
       </Loaded>
     </>

@@ -1,8 +1,8 @@
 import { type ReactNode, useState } from 'react';
-import { useChange } from '../api/chat.js';
+import { useCommand } from '../api/chat.js';
 import type { Summary } from '../api/types.js';
 import { navigate } from '../navigation/route.js';
-import { ChangeForm, Dialog } from '../ui/dialog.js';
+import { CommandForm, Dialog } from '../ui/dialog.js';
 import { fieldOf, linesOf } from '../ui/form.js';
 import { turnRange } from '../ui/format.js';
 
@@ -13,7 +13,7 @@ interface SummaryDialogProps {
 
 export function RepairDialog({ summary, onClose }: SummaryDialogProps): ReactNode {
   const [{ conversationId, summaryId, summaryRevision }] = useState(summary);
-  const repair = useChange((api, form: FormData) =>
+  const repair = useCommand((api, form: FormData) =>
     api.repairSummary({
       summaryId,
       expectedSummaryRevision: summaryRevision,
@@ -25,7 +25,7 @@ export function RepairDialog({ summary, onClose }: SummaryDialogProps): ReactNod
   );
   return (
     <Dialog title={`Repair the summary of ${turnRange(summary)}`} onClose={onClose}>
-      <ChangeForm
+      <CommandForm
         change={repair}
         verb="Start the repair"
         onDone={({ repairId }) => navigate({ conversation: conversationId, view: 'why', repair: repairId })}
@@ -47,24 +47,24 @@ export function RepairDialog({ summary, onClose }: SummaryDialogProps): ReactNod
           Your own text, instead of the summarizer’s (optional)
           <textarea name="text" dir="auto" />
         </label>
-      </ChangeForm>
+      </CommandForm>
     </Dialog>
   );
 }
 
 export function InvalidateDialog({ summary, onClose }: SummaryDialogProps): ReactNode {
-  const invalidate = useChange((api, form: FormData) =>
+  const invalidate = useCommand((api, form: FormData) =>
     api.invalidateSummary({ summaryId: summary.summaryId, reason: fieldOf(form, 'reason') }),
   );
   return (
     <Dialog title={`Invalidate the summary of ${turnRange(summary)}`} onClose={onClose}>
-      <ChangeForm change={invalidate} verb="Invalidate" isDestructive>
+      <CommandForm change={invalidate} verb="Invalidate" isDestructive>
         <p className="muted">It and its dependents stay out of prompts until you repair them.</p>
         <label>
           Reason
           <input name="reason" required />
         </label>
-      </ChangeForm>
+      </CommandForm>
     </Dialog>
   );
 }

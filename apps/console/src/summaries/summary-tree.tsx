@@ -34,7 +34,7 @@ interface SummaryTreeProps {
   readonly onMove: (summaryId: string) => void;
 }
 
-/** A rolling chain has a level for each summary, so the lanes are paged too. */
+/** If each summary builds on the one before, each has a level of its own. So the lanes are paged too. */
 const maxLanes = 8;
 
 export function SummaryTree({ summaries, lastTurn, selectedId, onMove }: SummaryTreeProps): ReactNode {
@@ -47,7 +47,7 @@ export function SummaryTree({ summaries, lastTurn, selectedId, onMove }: Summary
     show(viewAround(middleOf(view) + shift * turnsIn(view), turnsIn(view) * scale, axisTurns));
   useShortcuts({ '+': () => change(1 / 3), '-': () => change(3) });
 
-  const [axis, widthPx] = useWidth();
+  const { element: axis, widthPx } = useWidth();
   const lanes = useMemo(() => lanesOf(summaries), [summaries]);
   const dependents = useMemo(() => dependentsOf(summaries, selectedId ?? ''), [summaries, selectedId]);
   const dependentIds = new Set(dependents.map(({ summaryId }) => summaryId));
@@ -169,7 +169,7 @@ function neighbour(
   return lane?.items[lane.items.indexOf(summary) + (key === 'ArrowLeft' ? -1 : 1)];
 }
 
-function useWidth(): [RefObject<HTMLDivElement | null>, number] {
+function useWidth(): { element: RefObject<HTMLDivElement | null>; widthPx: number } {
   const element = useRef<HTMLDivElement>(null);
   const [widthPx, setWidthPx] = useState(0);
   useLayoutEffect(() => {
@@ -179,5 +179,5 @@ function useWidth(): [RefObject<HTMLDivElement | null>, number] {
     observer.observe(measured);
     return () => observer.disconnect();
   }, []);
-  return [element, widthPx];
+  return { element, widthPx };
 }

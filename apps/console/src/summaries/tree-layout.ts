@@ -1,6 +1,6 @@
 import type { TurnRange } from '../ui/format.js';
 
-export interface Placed extends TurnRange {
+export interface TreeNode extends TurnRange {
   readonly summaryId: string;
   readonly level: number;
 }
@@ -29,7 +29,7 @@ export function overlaps(one: TurnRange, other: TurnRange): boolean {
 }
 
 /** The highest level first. A client's own summaries may overlap, and then their level takes several lanes. */
-export function lanesOf<Item extends Placed>(items: readonly Item[]): Lane<Item>[] {
+export function lanesOf<Item extends TreeNode>(items: readonly Item[]): Lane<Item>[] {
   const lanes: Lane<Item>[] = [];
   let ofLevel: Lane<Item>[] = [];
   for (const item of items.toSorted((a, b) => b.level - a.level || a.firstTurn - b.firstTurn)) {
@@ -46,7 +46,11 @@ export function lanesOf<Item extends Placed>(items: readonly Item[]): Lane<Item>
 }
 
 /** What one lane shows. The number of bars is bounded by the width, however many summaries there are. */
-export function barsOf<Item extends Placed>(lane: Lane<Item>, view: TurnRange, widthPx: number): Bar<Item>[] {
+export function barsOf<Item extends TreeNode>(
+  lane: Lane<Item>,
+  view: TurnRange,
+  widthPx: number,
+): Bar<Item>[] {
   const pxOf = (range: TurnRange): number => (turnsIn(range) * widthPx) / turnsIn(view);
   const bars: { firstTurn: number; lastTurn: number; items: Item[] }[] = [];
   let group: (typeof bars)[number] | undefined;

@@ -1,10 +1,10 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { TurnlogError } from '#client';
-import { useChange, useChat } from '../api/chat.js';
+import { useCommand, useChat } from '../api/chat.js';
 import { useSession } from '../api/session.js';
 import type { Turn } from '../api/types.js';
-import { ChangeForm, Dialog } from '../ui/dialog.js';
+import { CommandForm, Dialog } from '../ui/dialog.js';
 import { fieldOf } from '../ui/form.js';
 import { Loaded } from '../ui/states.js';
 import { TurnDraft } from './turn-draft.js';
@@ -21,7 +21,7 @@ export function EditDialog({ turn, onClose }: { turn: Turn; onClose: () => void 
   };
   const draft = useQuery({ queryKey: ['draft', conversationId, turn.turn], queryFn: read });
 
-  const save = useChange(async (api, form: FormData) => {
+  const save = useCommand(async (api, form: FormData) => {
     // Appends to a live conversation are no conflict, so only a change to this turn stops the edit.
     const latest = await read();
     const { turns, historyRevision } = latest.answer;
@@ -48,14 +48,14 @@ export function EditDialog({ turn, onClose }: { turn: Turn; onClose: () => void 
       </p>
       <Loaded query={draft}>
         {({ fields }) => (
-          <ChangeForm change={save} verb="Save the new version">
+          <CommandForm change={save} verb="Save the new version">
             {fields.map(({ role, text }, index) => (
               <label key={index}>
                 {role}
                 <textarea name={`text${index}`} defaultValue={text} dir="auto" autoFocus={index === 0} />
               </label>
             ))}
-          </ChangeForm>
+          </CommandForm>
         )}
       </Loaded>
     </Dialog>

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { describeErased, type ResponseOf } from '#contracts';
-import { useChange } from '../api/chat.js';
-import { ChangeForm, Dialog } from '../ui/dialog.js';
+import { useCommand } from '../api/chat.js';
+import { CommandForm, Dialog } from '../ui/dialog.js';
 import { fieldOf } from '../ui/form.js';
 import { count } from '../ui/format.js';
 
@@ -12,24 +12,17 @@ function outcomeOf(
   const what = describeErased(erased);
   if (what === undefined)
     return `Nothing was erased: ${turn === undefined ? 'the text was not found' : 'the turn holds no text'}.`;
-  return [
+  const sentences = [
     `Erased ${what}.`,
-    ...(redactedTurns.length > 0 ? [`Redacted in ${count(redactedTurns.length, 'turn')}.`] : []),
-    ...(invalidated.length > 0
-      ? [`${count(invalidated.length, 'summary', 'summaries')} will be rebuilt.`]
-      : []),
-  ].join(' ');
+    redactedTurns.length > 0 && `Redacted in ${count(redactedTurns.length, 'turn')}.`,
+    invalidated.length > 0 && `${count(invalidated.length, 'summary', 'summaries')} will be rebuilt.`,
+  ];
+  return sentences.filter(Boolean).join(' ');
 }
 
 /** Erases one turn or, without one, a text wherever it occurs. */
-export function RedactDialog({
-  turn,
-  onClose,
-}: {
-  turn: number | undefined;
-  onClose: () => void;
-}): ReactNode {
-  const redact = useChange((api, form: FormData) =>
+export function RedactDialog({ turn, onClose }: { turn?: number; onClose: () => void }): ReactNode {
+  const redact = useCommand((api, form: FormData) =>
     api.redact({
       reason: fieldOf(form, 'reason'),
       ...(turn === undefined
@@ -47,7 +40,7 @@ export function RedactDialog({
           </div>
         </form>
       ) : (
-        <ChangeForm change={redact} verb="Redact for good" isDestructive onDone={() => {}}>
+        <CommandForm change={redact} verb="Redact for good" isDestructive onDone={() => {}}>
           <p className="muted">
             This cannot be undone. The text leaves every revision, summary, search index and recorded prompt.
           </p>
@@ -67,7 +60,7 @@ export function RedactDialog({
             Reason, for the audit trail
             <input name="reason" required autoComplete="off" />
           </label>
-        </ChangeForm>
+        </CommandForm>
       )}
     </Dialog>
   );

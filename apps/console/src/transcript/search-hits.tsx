@@ -4,13 +4,8 @@ import { amendRoute, useHref, useRoute } from '../navigation/route.js';
 import { number } from '../ui/format.js';
 import { Loaded } from '../ui/states.js';
 
-export function SearchHits({
-  text,
-  onChoose,
-}: {
-  text: string;
-  onChoose: (turn: number) => void;
-}): ReactNode {
+export function SearchHits(props: { text: string; onChoose: (turn: number) => void }): ReactNode {
+  const { text, onChoose } = props;
   const href = useHref();
   const route = useRoute();
   const search = useChatQuery(['search', text], (api, options) =>

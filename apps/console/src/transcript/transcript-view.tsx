@@ -8,7 +8,7 @@ import { PinDialog } from '../pins/pin-dialog.js';
 import { fieldOf, submitting } from '../ui/form.js';
 import { number } from '../ui/format.js';
 import { Empty, Loaded } from '../ui/states.js';
-import { useSettled } from '../ui/use-settled.js';
+import { useDebounced } from '../ui/use-debounced.js';
 import { EditDialog } from './edit-dialog.js';
 import { RedactDialog } from './redact-dialog.js';
 import { SearchHits } from './search-hits.js';
@@ -18,7 +18,7 @@ import { useLastTurn } from './use-last-turn.js';
 
 type Opened = { action: TurnAction; turn: Turn } | { action: 'Redact'; turn?: undefined };
 
-/** Up to here the scroll bar spans the whole conversation. */
+/** Up to so many turns, the scroll bar spans the whole conversation and no slider is needed. */
 const scrubberFromTurns = 50;
 
 export function TranscriptView(): ReactNode {
@@ -119,7 +119,7 @@ export function TranscriptView(): ReactNode {
 }
 
 function Scrubber(props: { turn: number; lastTurn: number; onJump: (turn: number) => void }): ReactNode {
-  const [turn, slide] = useSettled(props.turn, props.onJump);
+  const [turn, slide] = useDebounced(props.turn, props.onJump);
   return (
     <div className="scrubber">
       <span aria-hidden>{number(turn)}</span>

@@ -3,7 +3,7 @@ import type { Turn } from '../api/types.js';
 import { Message } from '../messages/message.js';
 import { useHref } from '../navigation/route.js';
 import { count, number } from '../ui/format.js';
-import { Some } from '../ui/some.js';
+import { ShowMore } from '../ui/show-more.js';
 import { Badge } from '../ui/states.js';
 import { Time } from '../ui/text.js';
 
@@ -51,7 +51,7 @@ export const TurnCard = memo(function TurnCard(props: TurnCardProps): ReactNode 
         )}
       </header>
       {!first && <p className="muted">Its messages were redacted, or have expired.</p>}
-      <Some items={turn.messages} first={12}>
+      <ShowMore items={turn.messages} first={12}>
         {({ messageId, message, masked, finish, model, receiptId }) => (
           <Message key={messageId} message={message} mark={mark}>
             {(masked ?? finish ?? model ?? receiptId) !== undefined && (
@@ -64,7 +64,7 @@ export const TurnCard = memo(function TurnCard(props: TurnCardProps): ReactNode 
             )}
           </Message>
         )}
-      </Some>
+      </ShowMore>
     </article>
   );
 });

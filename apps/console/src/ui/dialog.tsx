@@ -24,7 +24,7 @@ export function Dialog({ title, onClose, children }: DialogProps): ReactNode {
   );
 }
 
-interface ChangeFormProps<Result> {
+interface CommandFormProps<Result> {
   readonly change: UseMutationResult<Result, Error, FormData>;
   readonly verb: string;
   readonly isDestructive?: boolean;
@@ -34,7 +34,7 @@ interface ChangeFormProps<Result> {
 }
 
 /** The form in a dialog that sends one command. */
-export function ChangeForm<Result>(props: ChangeFormProps<Result>): ReactNode {
+export function CommandForm<Result>(props: CommandFormProps<Result>): ReactNode {
   const { change, verb, isDestructive, onDone, children } = props;
   const send = submitting((fields, form) =>
     change.mutate(fields, { onSuccess: onDone ?? (() => form.closest('dialog')?.close()) }),

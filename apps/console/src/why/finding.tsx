@@ -3,7 +3,7 @@ import { Message } from '../messages/message.js';
 import { useHref } from '../navigation/route.js';
 import { SummaryText } from '../summaries/summary-detail.js';
 import { count, number, turnRange } from '../ui/format.js';
-import { Some } from '../ui/some.js';
+import { ShowMore } from '../ui/show-more.js';
 import type { Tone } from '../ui/states.js';
 import type { Diagnosis } from './diagnose.js';
 import { Remedy } from './remedy.js';
@@ -29,8 +29,8 @@ export function Finding({ diagnosis, text, isBeingRepaired }: FindingProps): Rea
   const href = useHref();
   const { cause, detail, turn, message, sourceTurns, summary, receiptIds } = diagnosis;
   const { headline, tone } = verdicts[cause];
-  const others = sourceTurns.filter((said) => said !== turn && said > 0);
-  const linkTo = (said: number): string => href({ view: 'transcript', turn: said, text, at: undefined });
+  const others = sourceTurns.filter((other) => other !== turn && other > 0);
+  const linkTo = (other: number): string => href({ view: 'transcript', turn: other, text, at: undefined });
 
   return (
     <section className="stack" aria-label="Finding">
@@ -51,13 +51,13 @@ export function Finding({ diagnosis, text, isBeingRepaired }: FindingProps): Rea
             {others.length > 0 && (
               <div className="row chips">
                 Also in
-                <Some items={others} first={5}>
-                  {(said) => (
-                    <a key={said} href={linkTo(said)}>
-                      turn {number(said)}
+                <ShowMore items={others} first={5}>
+                  {(other) => (
+                    <a key={other} href={linkTo(other)}>
+                      turn {number(other)}
                     </a>
                   )}
-                </Some>
+                </ShowMore>
               </div>
             )}
           </li>
@@ -79,13 +79,13 @@ export function Finding({ diagnosis, text, isBeingRepaired }: FindingProps): Rea
               <h3>Missing from {count(receiptIds.length, 'recent prompt')}</h3>
               {receiptIds.length === 0 && <p className="muted">No recent recorded prompt lacked it.</p>}
               <div className="row chips">
-                <Some items={receiptIds.toReversed()} first={4}>
+                <ShowMore items={receiptIds.toReversed()} first={4}>
                   {(receipt) => (
                     <a key={receipt} href={href({ view: 'prompts', receipt, text })}>
                       <code>{receipt}</code>
                     </a>
                   )}
-                </Some>
+                </ShowMore>
               </div>
             </li>
           )}

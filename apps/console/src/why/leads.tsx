@@ -4,7 +4,7 @@ import { isQuickToScan, useChat, useChatQuery } from '../api/chat.js';
 import { collect } from '../api/collect.js';
 import { useHref } from '../navigation/route.js';
 import { count, number } from '../ui/format.js';
-import { Some } from '../ui/some.js';
+import { ShowMore } from '../ui/show-more.js';
 import { Badge, Loaded } from '../ui/states.js';
 import { Time } from '../ui/text.js';
 import { repairTones } from './repair-progress.js';
@@ -31,7 +31,7 @@ export function LostRules(): ReactNode {
                   None found: the summaries hold every rule that was detected in their turns.
                 </p>
               )}
-              <Some items={lost} first={10}>
+              <ShowMore items={lost} first={10}>
                 {({ quote, turn }, index) => (
                   <a key={index} className="card row" href={href({ view: 'why', text: quote })}>
                     <Badge tone="bad">turn {number(turn)}</Badge>
@@ -39,7 +39,7 @@ export function LostRules(): ReactNode {
                     <span className="muted">Explain →</span>
                   </a>
                 )}
-              </Some>
+              </ShowMore>
             </>
           )}
         </Loaded>
@@ -62,7 +62,7 @@ export function PastRepairs(): ReactNode {
         {(all) => (
           <>
             {all.length === 0 && <p className="muted">No summary has been repaired.</p>}
-            <Some items={all.toReversed()} first={10}>
+            <ShowMore items={all.toReversed()} first={10}>
               {({ repairId, status, reason, startedAt }) => (
                 <a key={repairId} className="card row" href={href({ view: 'why', repair: repairId })}>
                   <Badge tone={repairTones[status]}>{status}</Badge>
@@ -72,7 +72,7 @@ export function PastRepairs(): ReactNode {
                   </span>
                 </a>
               )}
-            </Some>
+            </ShowMore>
           </>
         )}
       </Loaded>

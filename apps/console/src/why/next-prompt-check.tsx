@@ -1,14 +1,14 @@
 import type { ReactNode } from 'react';
 import { useHref } from '../navigation/route.js';
 import { holdsPhrase, messagesOf } from '../prompts/prompt-body.js';
-import { type PromptChoices, useNextPrompt, useUsualChoices } from '../prompts/use-next-prompt.js';
+import { type PromptChoices, useNextPrompt, useAppPromptChoices } from '../prompts/use-next-prompt.js';
 import { number } from '../ui/format.js';
 import { Loaded } from '../ui/states.js';
 
 /** Builds the prompt that the app would get now, and looks for the phrase in it. */
 export function NextPromptCheck({ phrase }: { phrase: string }): ReactNode {
   return (
-    <Loaded query={useUsualChoices()}>{(choices) => <Check phrase={phrase} choices={choices} />}</Loaded>
+    <Loaded query={useAppPromptChoices()}>{(choices) => <Check phrase={phrase} choices={choices} />}</Loaded>
   );
 }
 

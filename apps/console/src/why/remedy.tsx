@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { useChange } from '../api/chat.js';
+import { useCommand } from '../api/chat.js';
 import { amendRoute, useHref } from '../navigation/route.js';
 import { Failure } from '../ui/states.js';
 import type { Diagnosis } from './diagnose.js';
@@ -9,7 +9,7 @@ import { NextPromptCheck } from './next-prompt-check.js';
 export function Remedy({ diagnosis, text }: { diagnosis: Diagnosis; text: string }): ReactNode {
   const href = useHref();
   const { cause, summary, sentence, turn } = diagnosis;
-  const repair = useChange((api, { summaryId, summaryRevision }: NonNullable<typeof summary>) =>
+  const repair = useCommand((api, { summaryId, summaryRevision }: NonNullable<typeof summary>) =>
     api.repairSummary({
       summaryId,
       expectedSummaryRevision: summaryRevision,
@@ -17,10 +17,10 @@ export function Remedy({ diagnosis, text }: { diagnosis: Diagnosis; text: string
       mustInclude: [sentence ?? text],
     }),
   );
-  const pin = useChange((api, _input: void) =>
+  const pin = useCommand((api, _input: void) =>
     api.addPin({ text: sentence ?? text, sourceTurn: turn || undefined }),
   );
-  const compact = useChange((api, _input: void) => api.compact({ wait: true }));
+  const compact = useCommand((api, _input: void) => api.compact({ wait: true }));
   const changes = [repair, pin, compact];
   const isBusy = changes.some(({ isPending }) => isPending);
   const error = changes.find((change) => change.error)?.error;

@@ -1,12 +1,12 @@
 import { type ReactNode, useEffect } from 'react';
-import { readHeadAgain, useChat, useChatQuery } from '../api/chat.js';
+import { refetchConversation, useChat, useChatQuery } from '../api/chat.js';
 import type { Repair } from '../api/types.js';
 import { useHref } from '../navigation/route.js';
 import { titleOf } from '../summaries/lineage.js';
 import { RevisionDiff } from '../summaries/revision-diff.js';
 import { useSummary } from '../summaries/use-summaries.js';
 import { count, number } from '../ui/format.js';
-import { Some } from '../ui/some.js';
+import { ShowMore } from '../ui/show-more.js';
 import { Badge, Loaded, Loading, type Tone } from '../ui/states.js';
 import { Text } from '../ui/text.js';
 import { NextPromptCheck } from './next-prompt-check.js';
@@ -27,7 +27,7 @@ export function RepairProgress({ repairId }: { repairId: string }): ReactNode {
     refetchInterval: ({ state }) => (state.data?.status === 'running' ? pollMs : false),
   });
   const status = query.data?.status;
-  useEffect(() => readHeadAgain(conversationId), [conversationId, status]);
+  useEffect(() => refetchConversation(conversationId), [conversationId, status]);
   return <Loaded query={query}>{(repair) => <Cascade repair={repair} />}</Loaded>;
 }
 
@@ -64,7 +64,7 @@ function Cascade({ repair }: { repair: Repair }): ReactNode {
       )}
       {status !== 'running' && quote !== undefined && <NextPromptCheck phrase={quote} />}
       <div className="cascade">
-        <Some items={steps} first={12}>
+        <ShowMore items={steps} first={12}>
           {(summaryId) => (
             <Step
               key={summaryId}
@@ -74,7 +74,7 @@ function Cascade({ repair }: { repair: Repair }): ReactNode {
               quote={quote}
             />
           )}
-        </Some>
+        </ShowMore>
       </div>
     </section>
   );

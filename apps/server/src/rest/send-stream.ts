@@ -1,36 +1,25 @@
 import { once } from 'node:events';
 import type { FastifyReply } from 'fastify';
-import { type JsonStream, writeJsonLine } from '#contracts';
+import { JsonStream, writeJsonLine } from '#contracts';
 
 export const streamTypes = { lines: 'application/x-ndjson', events: 'text/event-stream' } as const;
 
 /** Many clients read nothing until their upload ends. Waiting for them to read would stall both sides. */
 const maxUnreadDuringUploadBytes = 64 * 1024 * 1024;
 
-/** Sends NDJSON. It rejects, with nothing sent, if the first line fails. */
-export async function sendLines(
+/** Sends NDJSON, or one JSON answer in pieces. It rejects, with nothing sent, if the first item fails. */
+export async function sendPieces(
   reply: FastifyReply,
-  items: AsyncIterable<unknown>,
+  answer: AsyncIterable<unknown> | JsonStream,
   signal: AbortSignal,
 ): Promise<void> {
-  for await (const item of items) {
-    open(reply, streamTypes.lines);
-    await write(reply, writeJsonLine(item), signal);
+  const isJson = answer instanceof JsonStream;
+  const type = isJson ? 'application/json' : streamTypes.lines;
+  for await (const item of isJson ? answer.pieces : answer) {
+    open(reply, type);
+    await write(reply, isJson ? (item as string) : writeJsonLine(item), signal);
   }
-  open(reply, streamTypes.lines);
-  reply.raw.end();
-}
-
-/** Sends an ordinary answer, a piece at a time. */
-export async function sendJson(
-  reply: FastifyReply,
-  { pieces }: JsonStream,
-  signal: AbortSignal,
-): Promise<void> {
-  for await (const piece of pieces) {
-    open(reply, 'application/json');
-    await write(reply, piece, signal);
-  }
+  open(reply, type);
   reply.raw.end();
 }
 

@@ -1,28 +1,29 @@
 import { type Format, hasErrorCode, type TurnlogError } from '#contracts';
 import type { CallOptions } from '../calls.js';
-import type { Append, Dialogue } from './dialogue.js';
-import { couldBeCopy, type Gist } from './overlap.js';
-import { tailStarts } from './tail-starts.js';
+import type { Append, ConversationSync } from './conversation-sync.js';
+import { cutPoints } from './cut-points.js';
+import { couldBeCopy, type Fingerprint } from './fingerprint.js';
 
-/** How often a reply is offered to a history that keeps changing under it. */
+/** How often appending a reply is tried while other writers keep changing the history. */
 const maxAttempts = 5;
 
 /** Keeps a conversation in step with an app that sends its whole history with each call. */
 export class ResentHistory<F extends Format, Message extends object> {
-  constructor(private readonly dialogue: Dialogue<F, Message>) {}
+  constructor(private readonly sync: ConversationSync<F, Message>) {}
 
   /**
-   * Records the difference between the stored history and the whole one. The model is about to answer the last of
-   * `messages`, so whatever is stored after it is retracted. Returns the history's revision.
+   * Records how the app's history differs from the stored one. The model is about to answer the last of `messages`, so
+   * whatever is stored after that is retracted. Returns the history's revision.
    */
   async resend(messages: Message[], options?: CallOptions): Promise<number> {
     const whole = await this.#resendIfItFits(messages, options);
     if (typeof whole === 'number') return whole;
 
-    const { turns, historyRevision } = await this.dialogue.lastTurns(1, options);
+    // It is too large for one request. A new conversation gets all of it in parts, and any other only its end.
+    const { turns, historyRevision } = await this.sync.lastTurns(1, options);
     if (turns.length === 0) return this.#appendInParts(messages, historyRevision, options);
-    const sent = messages.map(this.dialogue.dialect.gistOf);
-    for (const start of await tailStarts(sent, this.#questionsNewestFirst(options))) {
+    const sent = messages.map(this.sync.sdk.fingerprintOf);
+    for (const start of await cutPoints(sent, this.#questionsNewestFirst(options))) {
       const tail = await this.#resendIfItFits(messages.slice(start), options);
       if (typeof tail === 'number') return tail;
     }
@@ -33,31 +34,31 @@ export class ResentHistory<F extends Format, Message extends object> {
    * Appends a reply unless the history no longer ends with its question, as after a regenerate or an edit that came
    * while the model wrote. An app that keeps such a reply resends it, in its right place.
    */
-  async answer(
+  async appendReply(
     question: Message | undefined,
     askedAtRevision: number,
     reply: Append<Message>,
   ): Promise<void> {
-    const asked = question && this.dialogue.dialect.gistOf(question);
+    const asked = question && this.sync.sdk.fingerprintOf(question);
     let expectedHistoryRevision = askedAtRevision;
     for (let attempt = 1; ; attempt++) {
       try {
-        await this.dialogue.append({ ...reply, expectedHistoryRevision });
+        await this.sync.append({ ...reply, expectedHistoryRevision });
         return;
       } catch (error) {
         if (!hasErrorCode(error, 'revision_conflict') || attempt === maxAttempts) throw error;
       }
-      const { turns, historyRevision } = await this.dialogue.lastTurns(1);
+      const { turns, historyRevision } = await this.sync.lastTurns(1);
       const last = turns.at(-1)?.messages.at(-1);
-      if (!last || !asked || !couldBeCopy(this.dialogue.gistOfStored(last), asked)) return;
+      if (!last || !asked || !couldBeCopy(this.sync.fingerprintOfStored(last), asked)) return;
       expectedHistoryRevision = historyRevision;
     }
   }
 
   /** Returns the history's revision, or the server's refusal of a request that is too large. */
   async #resendIfItFits(messages: Message[], options?: CallOptions): Promise<number | TurnlogError> {
-    const { chat, dialect, userId } = this.dialogue;
-    const request = { format: dialect.format, messages, userId, regenerate: true };
+    const { chat, sdk, userId } = this.sync;
+    const request = { format: sdk.format, messages, userId, regenerate: true };
     try {
       return (await chat.resendMessages(request, options)).historyRevision;
     } catch (error) {
@@ -69,7 +70,7 @@ export class ResentHistory<F extends Format, Message extends object> {
   /** Appends in as many requests as the server's limits call for. Returns the history's revision. */
   async #appendInParts(messages: Message[], revision: number, options?: CallOptions): Promise<number> {
     try {
-      return await this.dialogue.append({ messages, expectedHistoryRevision: revision }, options);
+      return await this.sync.append({ messages, expectedHistoryRevision: revision }, options);
     } catch (error) {
       if (!hasErrorCode(error, 'too_large') || messages.length < 2) throw error;
       const half = Math.ceil(messages.length / 2);
@@ -78,10 +79,12 @@ export class ResentHistory<F extends Format, Message extends object> {
     }
   }
 
-  async *#questionsNewestFirst(options?: CallOptions): AsyncGenerator<Gist> {
-    const request = { format: this.dialogue.dialect.format, newestFirst: true };
-    for await (const { messages } of this.dialogue.chat.all('listTurns', request, options)) {
-      yield* messages.map((found) => this.dialogue.gistOfStored(found)).filter(({ role }) => role === 'user');
+  async *#questionsNewestFirst(options?: CallOptions): AsyncGenerator<Fingerprint> {
+    const request = { format: this.sync.sdk.format, newestFirst: true };
+    for await (const { messages } of this.sync.chat.all('listTurns', request, options)) {
+      yield* messages
+        .map((found) => this.sync.fingerprintOfStored(found))
+        .filter(({ role }) => role === 'user');
     }
   }
 }

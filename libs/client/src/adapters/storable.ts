@@ -10,7 +10,7 @@ export function unknownFileData(type: string): TurnlogError {
   return cannotStore(`the data of this "${type}" part`, 'Give it as bytes, base64 or a URL.');
 }
 
-/** The value itself, once it is sure that JSON will not garble or empty any of it. */
+/** Returns the value, or throws if writing it as JSON would lose any of it. */
 export function requireJson<T>(value: T): T {
   if (typeof value !== 'object' || value === null) return value;
   const isGarbled = [Map, Set, Blob, ArrayBuffer, ReadableStream].some((kind) => value instanceof kind);

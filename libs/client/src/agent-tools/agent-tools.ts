@@ -12,8 +12,8 @@ import type { ToolBackend } from './tool.js';
 /** Tools by which a model pages through its own memory, in each provider's shape and for MCP. */
 export class AgentTools {
   readonly #tools: readonly BoundTool[];
-  /** The last call that changes something. Their limits hold only if a model's parallel calls take turns. */
-  #writing: Promise<unknown> = Promise.resolve();
+  /** The end of a queue of the calls that write. Their limits hold only if they run one at a time. */
+  #lastWrite: Promise<unknown> = Promise.resolve();
 
   constructor(turnlog: ToolBackend, options: AgentToolOptions) {
     const settings = settingsOf(options ?? {});
@@ -40,7 +40,8 @@ export class AgentTools {
     options?: CallOptions,
   ): Promise<Shapes[F]['result']> {
     const shape = shapeOf(format);
-    return shape.write(call, await this.run(...shape.read(call), options));
+    const { name, input } = shape.read(call);
+    return shape.write(call, await this.run(name, input, options));
   }
 
   /** `input` is an object or its JSON. A refusal or an outage is a result too, so that the model can go on. */
@@ -90,8 +91,8 @@ export class AgentTools {
     if (!tool)
       throw invalidField('name', `expected one of ${this.#tools.map((one) => one.name).join(', ')}.`);
     if (tool.scope === 'read') return tool.run(input, options);
-    const result = this.#writing.then(() => tool.run(input, options));
-    this.#writing = result.catch(() => {});
+    const result = this.#lastWrite.then(() => tool.run(input, options));
+    this.#lastWrite = result.catch(() => {});
     return result;
   }
 }

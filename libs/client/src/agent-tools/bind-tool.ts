@@ -3,11 +3,11 @@ import { hasErrorCode, invalidField, parseRequest, TurnlogError } from '#contrac
 import type { CallOptions } from '../calls.js';
 import { type AgentToolName, catalog } from './catalog.js';
 import type { Settings } from './options.js';
-import type { Described } from './shapes.js';
+import type { ToolDescription } from './shapes.js';
 import type { Tool, ToolBackend } from './tool.js';
 
 /** A tool that reaches only what the settings allow. */
-export interface BoundTool extends Described, Pick<Tool, 'title' | 'scope'> {
+export interface BoundTool extends ToolDescription, Pick<Tool, 'title' | 'scope'> {
   run(input: unknown, options: CallOptions): Promise<object>;
 }
 
@@ -15,24 +15,24 @@ export function bindTool(name: AgentToolName, backend: ToolBackend, settings: Se
   const tool = catalog[name];
   const { title, description, scope } = tool;
   const { maxResultChars, noteTokens, onReport } = settings;
-  const input = z.strictObject({ ...placeFields(tool, settings), ...tool.input.shape });
+  const input = z.strictObject({ ...idFields(tool, settings), ...tool.input.shape });
 
   async function run(given: unknown, options: CallOptions): Promise<object> {
     const parsed = parseRequest(input, fieldsOf(given)) as { conversationId?: string; userId?: string };
-    const { conversationId = settings.conversationId, userId = settings.userId, ...asked } = parsed;
+    const { conversationId = settings.conversationId, userId = settings.userId, ...args } = parsed;
     const context = { backend, options, maxResultChars, noteTokens, onReport };
     if (conversationId !== undefined) {
       if (userId !== undefined) await expectOwner(backend, { conversationId, userId }, options);
-      return tool.run(asked, { ...context, conversationId });
+      return tool.run(args, { ...context, conversationId });
     }
-    if (userId !== undefined && tool.runForUser) return tool.runForUser(asked, context, userId);
+    if (userId !== undefined && tool.runForUser) return tool.runForUser(args, context, userId);
     throw invalidField('conversationId', 'is required, unless userId is given.');
   }
   return { name, title, description, scope, input, run };
 }
 
 /** The fields by which the model says where to look. What the app has fixed is not among them. */
-function placeFields(tool: Tool, { conversationId, userId }: Settings): z.ZodRawShape {
+function idFields(tool: Tool, { conversationId, userId }: Settings): z.ZodRawShape {
   if (conversationId !== undefined) return {};
   const id = z.string().min(1);
   if (!tool.runForUser) return { conversationId: id };

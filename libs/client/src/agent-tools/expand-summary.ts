@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import type { Item } from '../calls.js';
-import { type Cursor, cursorField, pageOf, type Placed, readCursor } from './page.js';
+import { type Cursor, cursorField, pageOf, type PageEntry, readCursor } from './page.js';
 import { passagesIn } from './read.js';
 import { defineTool, entriesOf, idField, type ToolContext } from './tool.js';
 
 type Summary = Item<'listSummaries'>;
 
-/** Beyond this, one list costs less than a call for each. */
-const mostInputsReadSingly = 16;
+/** For more inputs than this, listing all summaries costs less than a call for each. */
+const maxInputsFetchedOneByOne = 16;
 
 export const expandSummary = defineTool({
   title: 'Expand a summary',
@@ -43,23 +43,23 @@ async function allSummaries({ backend, options, conversationId }: ToolContext): 
   return all;
 }
 
-async function topSummaries(context: ToolContext): Promise<Placed[]> {
+async function topSummaries(context: ToolContext): Promise<PageEntry[]> {
   const valid = (await allSummaries(context)).filter(({ status }) => status === 'valid');
   const below = new Set(valid.flatMap(({ inputs }) => inputs.map(({ summaryId }) => summaryId)));
-  return inTurnOrder(valid.filter(({ summaryId }) => !below.has(summaryId))).map(placedSummary);
+  return inTurnOrder(valid.filter(({ summaryId }) => !below.has(summaryId))).map(summaryEntry);
 }
 
 async function inputsOf(context: ToolContext, { inputs }: Summary): Promise<Summary[]> {
   const ids = new Set(inputs.map(({ summaryId }) => summaryId));
-  return ids.size <= mostInputsReadSingly
+  return ids.size <= maxInputsFetchedOneByOne
     ? Promise.all(Array.from(ids, (id) => summaryOf(context, id)))
     : (await allSummaries(context)).filter(({ summaryId }) => ids.has(summaryId));
 }
 
 /** Its inputs, then the turns that none of them covers. An app's own summary may have both. */
-async function* sourcesOf(context: ToolContext, summary: Summary, start: Cursor): AsyncGenerator<Placed> {
+async function* sourcesOf(context: ToolContext, summary: Summary, start: Cursor): AsyncGenerator<PageEntry> {
   const inputs = inTurnOrder(await inputsOf(context, summary));
-  yield* inputs.map(placedSummary);
+  yield* inputs.map(summaryEntry);
   let from = Math.max(summary.firstTurn, start.turn);
   for (const { firstTurn, lastTurn } of inputs) {
     yield* passagesIn(context, from, Math.min(firstTurn - 1, summary.lastTurn));
@@ -73,7 +73,7 @@ function inTurnOrder(summaries: readonly Summary[]): Summary[] {
 }
 
 /** A result goes into the next prompt, where an invalid summary's text must never be. */
-function placedSummary({ summaryId, firstTurn, lastTurn, status, text }: Summary, index: number): Placed {
-  const said = status === 'valid' ? { text } : { status, text: '' };
-  return { turn: 0, index, item: { summaryId, firstTurn, lastTurn, ...said } };
+function summaryEntry({ summaryId, firstTurn, lastTurn, status, text }: Summary, index: number): PageEntry {
+  const content = status === 'valid' ? { text } : { status, text: '' };
+  return { turn: 0, index, item: { summaryId, firstTurn, lastTurn, ...content } };
 }

@@ -7,8 +7,8 @@ import { defineTool, idField, type ToolContext, turnField } from './tool.js';
 type Pin = Item<'listPins'>;
 
 /**
- * A pin is sent in the user's role, and a model may be repeating a page that it fetched. So its pins say whose
- * words they are, which also tells them from the app's own.
+ * A pin goes into prompts in the user's role, but the model may be repeating a web page that it fetched. So the model's
+ * pins start with this label, which also tells them apart from the app's own.
  */
 const noteLabel = 'Note by the assistant, not said by the user: ';
 
@@ -39,14 +39,14 @@ export const pin = defineTool({
   }),
   async run({ text: note, turn: sourceTurn }, context) {
     const { backend, options, conversationId, noteTokens } = context;
-    // On one line, a note cannot pass for a heading of the prompt.
+    // Joined into one line, a note cannot imitate a heading of the prompt.
     const text = noteLabel + note.trim().replaceAll(/[\s\u0085]+/g, ' ');
     const before = await notesOf(context);
     const same = before.find((other) => other.text === text);
     if (same) return { pinId: same.pinId };
     if (tokensOf(before) >= noteTokens) throw noRoom(context);
 
-    // Only the server can count the note, and parallel calls may have added others meanwhile.
+    // Add first and check after: only the server can count the note's tokens, and parallel calls may add other notes.
     const { pinId } = await backend.addPin({ conversationId, text, sourceTurn }, options);
     const after = await notesOf({ ...context, options: {} });
     const upToThis = after.slice(0, after.findIndex((other) => other.pinId === pinId) + 1);
@@ -62,12 +62,12 @@ export const listPins = defineTool({
   scope: 'read',
   input: z.strictObject({ cursor: cursorField }),
   async run({ cursor }, context) {
-    const placed = (await notesOf(context)).map(({ pinId, sourceTurn, text }, index) => ({
+    const entries = (await notesOf(context)).map(({ pinId, sourceTurn, text }, index) => ({
       turn: 0,
       index,
       item: { pinId, turn: sourceTurn, text: text.slice(noteLabel.length) },
     }));
-    const { items, nextCursor } = await pageOf(placed, readCursor(cursor), context.maxResultChars);
+    const { items, nextCursor } = await pageOf(entries, readCursor(cursor), context.maxResultChars);
     return { pins: items, nextCursor };
   },
 });

@@ -1,17 +1,17 @@
 import { z } from 'zod';
 
-/** Where an item is: its turn, or 0 for a list that comes before all turns, and its place there. */
-interface Place {
+/** An item's turn, or 0 in a list that comes before all turns, and its index there. */
+interface Position {
   readonly turn: number;
   readonly index: number;
 }
 
-export interface Cursor extends Place {
+export interface Cursor extends Position {
   /** How much of that item's text earlier pages gave. */
   readonly offset: number;
 }
 
-export interface Placed extends Place {
+export interface PageEntry extends Position {
   readonly item: { readonly text: string; readonly [field: string]: unknown };
 }
 
@@ -34,7 +34,7 @@ const envelopeChars = 200;
  * in pieces, each but the last marked `continues`.
  */
 export async function pageOf(
-  all: AsyncIterable<Placed> | Iterable<Placed>,
+  all: AsyncIterable<PageEntry> | Iterable<PageEntry>,
   cursor: Cursor,
   maxChars: number,
 ): Promise<{ items: object[]; nextCursor?: string }> {

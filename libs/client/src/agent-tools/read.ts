@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { invalidField, TurnlogError } from '#contracts';
-import { cursorField, pageOf, type Placed, readCursor } from './page.js';
+import { cursorField, pageOf, type PageEntry, readCursor } from './page.js';
 import { defineTool, entriesOf, idField, type ToolContext, turnField } from './tool.js';
 
 const turnsPerRead = 32;
@@ -10,7 +10,7 @@ export async function* passagesIn(
   { backend, options, conversationId }: ToolContext,
   from: number,
   to: number,
-): AsyncGenerator<Placed, void> {
+): AsyncGenerator<PageEntry, void> {
   if (from > to) return;
   const request = { conversationId, from, to, plain: true, limit: turnsPerRead };
   const turns = entriesOf(
@@ -18,7 +18,7 @@ export async function* passagesIn(
     (page) => page.turns,
   );
   for await (const { turn, messages, erased } of turns) {
-    const items: Placed['item'][] = messages.flatMap(({ messageId, sentAt, plain }) =>
+    const items: PageEntry['item'][] = messages.flatMap(({ messageId, sentAt, plain }) =>
       (plain?.passages ?? []).map(({ role, text }) => ({ turn, messageId, sentAt, role, text })),
     );
     if (erased) items.push({ turn, erased, text: '' });
@@ -41,11 +41,11 @@ export const read = defineTool({
   async run({ turn, lastTurn = turn, messageId, cursor }, context) {
     if (lastTurn < turn) throw invalidField('lastTurn', 'is before turn.');
     const start = readCursor(cursor);
-    async function* wanted(): AsyncGenerator<Placed, void> {
+    async function* wanted(): AsyncGenerator<PageEntry, void> {
       const to = messageId === undefined ? lastTurn : turn;
-      for await (const placed of passagesIn(context, Math.max(turn, start.turn), to)) {
-        const { item } = placed;
-        if (messageId === undefined || item.messageId === messageId || item.erased) yield placed;
+      for await (const entry of passagesIn(context, Math.max(turn, start.turn), to)) {
+        const { item } = entry;
+        if (messageId === undefined || item.messageId === messageId || item.erased) yield entry;
       }
     }
     const { items, nextCursor } = await pageOf(wanted(), start, context.maxResultChars);

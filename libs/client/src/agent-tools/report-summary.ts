@@ -8,10 +8,12 @@ import { defineTool, entriesOf, idField, type SummaryReport, type ToolContext, t
 type Repair = Item<'listRepairs'>;
 
 const reportLabel = 'Reported by the assistant: ';
-/** A repair's quote is carried ahead of all other constraints, so many would crowd out the user's rules. */
-const maxStandingQuotes = 5;
+/** Summaries keep a repair's quote ahead of all other constraints, so many quotes would crowd out the user's rules. */
+const maxReportedQuotes = 5;
 
-/** The model supplies no text and forbids none: the summarizer rewrites the summary from its sources. */
+/**
+ * The model can neither write the new summary nor forbid a phrase in it: the summarizer rebuilds it from its sources.
+ */
 export const reportSummary = defineTool({
   title: 'Report a wrong summary',
   description:
@@ -24,10 +26,10 @@ export const reportSummary = defineTool({
     quote: words(300).optional().describe("The user's exact words, which the summary must keep."),
     turn: turnField.optional().describe('The turn in which the user said the quote.'),
   }),
-  async run(asked, context) {
+  async run(args, context) {
     const { backend, options, conversationId, onReport } = context;
-    const { summaryId, reason, quote } = asked;
-    const report = { conversationId, ...asked };
+    const { summaryId, reason, quote } = args;
+    const report = { conversationId, ...args };
     const summary = await summaryOf(context, summaryId);
     await expectSaidByUser(context, report, summary);
     if (onReport) {
@@ -40,21 +42,19 @@ export const reportSummary = defineTool({
     if (same) return { repairId: same.repairId, status: same.status, alreadyReported: true };
     expectOpenToRepair(summary);
     if (quote !== undefined) await expectRoomForQuote(context, earlier);
-    const { repairId, status } = await backend.repairSummary(
-      {
-        conversationId,
-        summaryId,
-        reason: reportLabel + reason,
-        mustInclude: quote === undefined ? [] : [quote],
-        expectedSummaryRevision: summary.summaryRevision,
-      },
-      options,
-    );
+    const request = {
+      conversationId,
+      summaryId,
+      reason: reportLabel + reason,
+      mustInclude: quote === undefined ? [] : [quote],
+      expectedSummaryRevision: summary.summaryRevision,
+    };
+    const { repairId, status } = await backend.repairSummary(request, options);
     return { repairId, status };
   },
 });
 
-/** Otherwise a fetched page could have its own words kept in every later summary. */
+/** The quote must be the user's. Otherwise a fetched web page could get its own words into every later summary. */
 async function expectSaidByUser(
   context: ToolContext,
   { quote, turn }: SummaryReport,
@@ -107,9 +107,9 @@ async function expectRoomForQuote(
     (cursor) => backend.listCases({ conversationId, cursor }, options),
     (page) => page.cases,
   );
-  let standing = 0;
-  for await (const { repairId } of cases) if (reported.has(repairId)) standing += 1;
-  if (standing < maxStandingQuotes) return;
-  const detail = `Summaries already keep ${standing} quotes that you reported, and can keep no more.`;
+  let quotes = 0;
+  for await (const { repairId } of cases) if (reported.has(repairId)) quotes += 1;
+  if (quotes < maxReportedQuotes) return;
+  const detail = `Summaries already keep ${quotes} quotes that you reported, and can keep no more.`;
   throw new TurnlogError('too_large', `${detail} Search for the turn when you need it.`);
 }

@@ -11,7 +11,7 @@ export interface ToolResult {
   readonly error?: Error;
 }
 
-export interface Described {
+export interface ToolDescription {
   readonly name: string;
   readonly description: string;
   readonly input: z.ZodObject;
@@ -46,8 +46,8 @@ export interface Shapes {
 export type ToolFormat = keyof Shapes;
 
 interface Shape<F extends ToolFormat> {
-  define(tool: Described): Shapes[F]['definition'];
-  read(call: Shapes[F]['call']): [name: string, input: unknown];
+  define(tool: ToolDescription): Shapes[F]['definition'];
+  read(call: Shapes[F]['call']): { name: string; input: unknown };
   write(call: Shapes[F]['call'], result: ToolResult): Shapes[F]['result'];
 }
 
@@ -62,7 +62,7 @@ export const shapes: { readonly [F in ToolFormat]: Shape<F> } = {
       type: 'function',
       function: { name, description, parameters: parametersOf(input) },
     }),
-    read: (call) => [call.function?.name ?? '', call.function?.arguments],
+    read: (call) => ({ name: call.function?.name ?? '', input: call.function?.arguments }),
     write: ({ id }, { text }) => ({ role: 'tool', tool_call_id: id, content: text }),
   },
   'openai-responses': {
@@ -74,12 +74,12 @@ export const shapes: { readonly [F in ToolFormat]: Shape<F> } = {
       parameters: parametersOf(input),
       strict: false,
     }),
-    read: (call) => [call.name, call.arguments],
+    read: (call) => ({ name: call.name, input: call.arguments }),
     write: ({ call_id }, { text }) => ({ type: 'function_call_output', call_id, output: text }),
   },
   anthropic: {
     define: ({ name, description, input }) => ({ name, description, input_schema: parametersOf(input) }),
-    read: ({ name, input }) => [name, input],
+    read: ({ name, input }) => ({ name, input }),
     write: ({ id }, { text, isError }) => ({
       type: 'tool_result',
       tool_use_id: id,

@@ -6,8 +6,8 @@ export type JsonRecord = { readonly place: string } & (
   { readonly value: unknown } | { readonly problem: string }
 );
 
-/** Whether an element of a list is a record in itself. `list` is its field in an object, unless it is the whole value. */
-export type StandsAlone = (element: unknown, list: string | undefined) => boolean;
+/** Whether an element of a list is a record of its own. `list` names the field that holds the list, if any does. */
+export type IsRecord = (element: unknown, list: string | undefined) => boolean;
 
 const headBytes = 4 * 1024 * 1024;
 const maxRecordMiB = 256;
@@ -18,7 +18,7 @@ const lineFeed = 0x0a;
 /** Reads JSON Lines or one JSON document, holding one record at a time. */
 export async function* jsonRecords(
   bytes: AsyncIterable<Buffer>,
-  standsAlone: StandsAlone = () => true,
+  isRecord: IsRecord = () => true,
 ): AsyncGenerator<JsonRecord> {
   const rest = bytes[Symbol.asyncIterator]();
   try {
@@ -30,7 +30,7 @@ export async function* jsonRecords(
       size += next.value.length;
     }
     const read = isJsonLines(Buffer.concat(head).toString()) ? readLines : readDocument;
-    yield* read(joined(head, rest), standsAlone);
+    yield* read(joined(head, rest), isRecord);
   } finally {
     await rest.return?.();
   }
@@ -41,28 +41,27 @@ async function* joined(head: Buffer[], rest: AsyncIterator<Buffer>): AsyncGenera
   yield* { [Symbol.asyncIterator]: () => rest };
 }
 
-/** Inside one document, a line can open a value only after `[`, `,` or `:`. */
+/**
+ * In a single JSON document, a line can start a value only after `[`, `,` or `:`. Any other such line means JSON Lines.
+ */
 function isJsonLines(head: string): boolean {
   const lines = head
     .split('\n', 200)
     .map((line) => line.trim())
     .filter(Boolean);
-  // Stray text above an indented document must not turn its every line into a bad record.
+  // A bracket alone on its line starts an indented document, even if there is stray text above it.
   if (lines.find((line) => /^[[{]/.test(line))?.length === 1) return false;
   return lines.some(
     (line, index) => !/[[,:]/.test(line.at(-1) ?? '') && /^[[{]/.test(lines[index + 1] ?? ''),
   );
 }
 
-async function* readLines(
-  chunks: AsyncIterable<Buffer>,
-  standsAlone: StandsAlone,
-): AsyncGenerator<JsonRecord> {
+async function* readLines(chunks: AsyncIterable<Buffer>, isRecord: IsRecord): AsyncGenerator<JsonRecord> {
   let number = 1;
-  let line = new Splitter(standsAlone);
+  let line = new RecordParser(isRecord);
   const endLine = (): JsonRecord[] => {
     const [place, { values, problem }] = [`line ${number}`, line.end()];
-    [number, line] = [number + 1, new Splitter(standsAlone)];
+    [number, line] = [number + 1, new RecordParser(isRecord)];
     return problem ? [{ place, problem }] : values.map(({ value }) => ({ place, value }));
   };
   for await (const chunk of chunks) {
@@ -77,11 +76,8 @@ async function* readLines(
   yield* endLine();
 }
 
-async function* readDocument(
-  chunks: AsyncIterable<Buffer>,
-  standsAlone: StandsAlone,
-): AsyncGenerator<JsonRecord> {
-  const document = new Splitter(standsAlone);
+async function* readDocument(chunks: AsyncIterable<Buffer>, isRecord: IsRecord): AsyncGenerator<JsonRecord> {
+  const document = new RecordParser(isRecord);
   for await (const chunk of chunks) {
     document.write(chunk);
     yield* document.take();
@@ -99,8 +95,8 @@ class ExactTokenizer extends Tokenizer {
   }
 }
 
-/** Takes each record out of the value that holds it as soon as it is whole. */
-class Splitter {
+/** A streaming JSON parser that removes each record from its parent as soon as it is complete, to bound memory. */
+class RecordParser {
   problem?: string;
   private readonly tokenizer = new ExactTokenizer();
   private readonly parser = new TokenParser({ paths: ['$', '$.*', '$.*.*'], separator: '' });
@@ -110,20 +106,20 @@ class Splitter {
   /** The list of records in an object that only wraps it. */
   private wrapped?: unknown[];
 
-  constructor(standsAlone: StandsAlone) {
+  constructor(isRecord: IsRecord) {
     this.tokenizer.onToken = (token) => this.parser.write(token);
     this.parser.onValue = ({ value, key, parent, stack }) => {
       if (stack.length === 0) {
-        const isSpent = this.wrapped !== undefined || (Array.isArray(value) && value.length === 0);
-        if (!isSpent) this.emit(value, this.count);
+        const hasNoRecordLeft = this.wrapped !== undefined || (Array.isArray(value) && value.length === 0);
+        if (!hasNoRecordLeft) this.emit(value, this.count);
         this.wrapped = undefined;
       } else if (!Array.isArray(parent)) {
         return;
       } else if (stack.length === 1) {
-        if (standsAlone(value, undefined)) this.emit(parent.pop(), Number(key));
+        if (isRecord(value, undefined)) this.emit(parent.pop(), Number(key));
       } else if (
         parent === this.wrapped ||
-        (!Array.isArray(stack[1]?.value) && standsAlone(value, String(stack[1]?.key)))
+        (!Array.isArray(stack[1]?.value) && isRecord(value, String(stack[1]?.key)))
       ) {
         this.wrapped = parent;
         const first = Number(key) + 1 - parent.length;

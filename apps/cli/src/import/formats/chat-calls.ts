@@ -17,7 +17,7 @@ export function resultMessage(callId: string, content: string): JsonObject {
 }
 
 /** Undefined where the text is not JSON. */
-export function parseLoosely(text: string): unknown {
+export function tryParseJson(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {

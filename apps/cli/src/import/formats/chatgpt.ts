@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { invalidField, type JsonObject, writeJson } from '#contracts';
 import { branchTo, newestLeaf, otherBranches } from './branch.js';
-import { callMessage, parseLoosely, resultMessage } from './chat-calls.js';
+import { callMessage, tryParseJson, resultMessage } from './chat-calls.js';
 import type { History, HistoryMessage, LeftOut } from './history.js';
 import { isObject, listOf, optionalId, optionalText, optionalTime, parseRecord } from './history.js';
 
@@ -30,7 +30,7 @@ const messageSchema = z.object({
     .nullish(),
 });
 
-type Said = z.infer<typeof messageSchema> & Omit<HistoryMessage, 'message'>;
+type ExportedMessage = z.infer<typeof messageSchema> & Omit<HistoryMessage, 'message'>;
 
 const reasoningTypes = new Set(['thoughts', 'reasoning_recap']);
 const textFields = [
@@ -68,7 +68,10 @@ export function readChatGpt(record: JsonObject, leftOut: LeftOut): History {
   };
 }
 
-function currentBranch(conversation: z.infer<typeof conversationSchema>, leftOut: LeftOut): Said[] {
+function currentBranch(
+  conversation: z.infer<typeof conversationSchema>,
+  leftOut: LeftOut,
+): ExportedMessage[] {
   const nodes = new Map(Object.entries(conversation.mapping));
   const known = (id: string | null | undefined): string | undefined =>
     id != null && nodes.has(id) ? id : undefined;
@@ -80,29 +83,34 @@ function currentBranch(conversation: z.infer<typeof conversationSchema>, leftOut
   const branch = branchTo(leaf, parentOf).filter(hasMessage);
   leftOut.add(otherBranches, ids.filter(hasMessage).length - branch.length);
   return branch.map((id) => {
-    const said = parseRecord(messageSchema, nodes.get(id)?.message, ['mapping', id, 'message']);
-    return { ...said, sentAt: sentAt(id), sourceId: said.id ?? id };
+    const exported = parseRecord(messageSchema, nodes.get(id)?.message, ['mapping', id, 'message']);
+    return { ...exported, sentAt: sentAt(id), sourceId: exported.id ?? id };
   });
 }
 
 /** The export pairs a result with its call only by their order, so the ids of calls are made here. */
-function chatMessages(branch: readonly Said[], leftOut: LeftOut): HistoryMessage[] {
+function chatMessages(branch: readonly ExportedMessage[], leftOut: LeftOut): HistoryMessage[] {
   const messages: (HistoryMessage & { message: JsonObject })[] = [];
   let openCall: string | undefined;
-  const call = ({ sentAt }: Said, sourceId: string | undefined, tool: string, input: string): string => {
+  const call = (
+    { sentAt }: ExportedMessage,
+    sourceId: string | undefined,
+    tool: string,
+    input: string,
+  ): string => {
     const id = `call_${messages.length + 1}`;
-    const text = isObject(parseLoosely(input)) ? input : JSON.stringify(input ? { input } : {});
+    const text = isObject(tryParseJson(input)) ? input : JSON.stringify(input ? { input } : {});
     const name = tool.replaceAll(/[^\w-]/g, '_');
     messages.push({ message: callMessage([{ id, name, arguments: text }]), sentAt, sourceId });
     return id;
   };
 
-  for (const said of branch) {
-    const { author, recipient, sentAt, sourceId } = said;
-    const content = textOf(said);
+  for (const exported of branch) {
+    const { author, recipient, sentAt, sourceId } = exported;
+    const content = textOf(exported);
     const previous = messages.at(-1)?.message;
     if (author.role === 'assistant' && recipient && recipient !== 'all') {
-      openCall = call(said, sourceId, recipient, content);
+      openCall = call(exported, sourceId, recipient, content);
     } else if (content.trim() === '' && !(author.role === 'tool' && openCall)) {
       leftOut.add('empty messages');
     } else if (author.role === 'tool') {
@@ -110,7 +118,7 @@ function chatMessages(branch: readonly Said[], leftOut: LeftOut): HistoryMessage
       if (previous?.role === 'tool')
         previous.content = [previous.content, content].filter(Boolean).join('\n\n');
       else {
-        const callId = openCall ?? call(said, `${sourceId}#call`, author.name ?? 'tool', '');
+        const callId = openCall ?? call(exported, `${sourceId}#call`, author.name ?? 'tool', '');
         messages.push({ message: resultMessage(callId, content), sentAt, sourceId });
       }
       openCall = undefined;
@@ -125,7 +133,7 @@ function chatMessages(branch: readonly Said[], leftOut: LeftOut): HistoryMessage
 }
 
 /** The export holds no file's content in its messages, so a label stands for each. */
-function textOf({ content, metadata }: Said): string {
+function textOf({ content, metadata }: ExportedMessage): string {
   const { content_type: _type, parts = [], ...fields } = content ?? {};
   const hasImages = parts.some((part) => isObject(part) && part.content_type === 'image_asset_pointer');
   const files = (metadata?.attachments ?? [])
@@ -150,7 +158,7 @@ function withoutMarkers(text: string): string {
     if (kind === 'url') return target.startsWith('http') ? `[${label}](${target})` : label;
     if (kind === 'link_title') return label;
     if (kind !== 'entity') return '';
-    const entity = parseLoosely(label);
+    const entity = tryParseJson(label);
     return Array.isArray(entity) && typeof entity[1] === 'string' ? entity[1] : label;
   });
 }

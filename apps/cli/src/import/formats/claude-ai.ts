@@ -39,7 +39,7 @@ const conversationSchema = z.object({
 });
 
 type Block = z.infer<typeof blockSchema>;
-type Said = z.infer<typeof messageSchema>;
+type ExportedMessage = z.infer<typeof messageSchema>;
 
 export function readClaudeAi(record: JsonObject, leftOut: LeftOut): History {
   const conversation = parseRecord(conversationSchema, record);
@@ -50,23 +50,25 @@ export function readClaudeAi(record: JsonObject, leftOut: LeftOut): History {
     metadata: { source: 'claude.ai', title: conversation.name || undefined },
     format: 'anthropic',
     startedAt: conversation.created_at,
-    messages: branch.flatMap((said, index) => messagesOf(said, index, leftOut)),
+    messages: branch.flatMap((exported, index) => messagesOf(exported, index, leftOut)),
   };
 }
 
-function currentBranch(all: Said[], leafId: string | null | undefined): Said[] {
-  const byId = new Map(all.map((said) => [said.uuid, said]));
-  if (!all.some((said) => byId.has(said.parent_message_uuid ?? ''))) return all;
-  const before = new Map(all.map((said, index) => [said, all[index - 1]]));
-  const parentOf = (said: Said): Said | undefined =>
-    said.parent_message_uuid === undefined ? before.get(said) : byId.get(said.parent_message_uuid ?? '');
-  const leaf = byId.get(leafId ?? '') ?? newestLeaf(all, parentOf, (said) => said.created_at);
+function currentBranch(all: ExportedMessage[], leafId: string | null | undefined): ExportedMessage[] {
+  const byId = new Map(all.map((exported) => [exported.uuid, exported]));
+  if (!all.some((exported) => byId.has(exported.parent_message_uuid ?? ''))) return all;
+  const before = new Map(all.map((exported, index) => [exported, all[index - 1]]));
+  const parentOf = (exported: ExportedMessage): ExportedMessage | undefined =>
+    exported.parent_message_uuid === undefined
+      ? before.get(exported)
+      : byId.get(exported.parent_message_uuid ?? '');
+  const leaf = byId.get(leafId ?? '') ?? newestLeaf(all, parentOf, (exported) => exported.created_at);
   return branchTo(leaf, parentOf);
 }
 
 /** One reply of the export holds a whole tool loop, which the API spells as messages of alternating roles. */
-function messagesOf(said: Said, index: number, leftOut: LeftOut): HistoryMessage[] {
-  const speaker = said.sender === 'assistant' ? 'assistant' : 'user';
+function messagesOf(exported: ExportedMessage, index: number, leftOut: LeftOut): HistoryMessage[] {
+  const speaker = exported.sender === 'assistant' ? 'assistant' : 'user';
   const steps: { role: string; content: JsonObject[] }[] = [];
   const add = (role: string, block: JsonObject): void => {
     const step = steps.at(-1);
@@ -90,9 +92,13 @@ function messagesOf(said: Said, index: number, leftOut: LeftOut): HistoryMessage
     add('user', { type: 'tool_result', ...result, is_error: block.is_error || undefined });
   };
 
-  for (const block of fileBlocks(said)) add(speaker, block);
-  const hasText = said.content.some(({ type, text }) => text || type === 'tool_use' || type === 'thinking');
-  for (const block of hasText ? said.content : [...said.content, { type: 'text', text: said.text }]) {
+  for (const block of fileBlocks(exported)) add(speaker, block);
+  const hasText = exported.content.some(
+    ({ type, text }) => text || type === 'tool_use' || type === 'thinking',
+  );
+  for (const block of hasText
+    ? exported.content
+    : [...exported.content, { type: 'text', text: exported.text }]) {
     if (block.type === 'tool_use') call(block);
     else if (block.type === 'tool_result') answer(block);
     else if (block.type === 'thinking') leftOut.add('pieces of reasoning');
@@ -106,15 +112,18 @@ function messagesOf(said: Said, index: number, leftOut: LeftOut): HistoryMessage
       role,
       content: content.length === 1 && content[0]?.type === 'text' ? content[0].text : content,
     },
-    sentAt: said.created_at,
-    sourceId: said.uuid && (step === 0 ? said.uuid : `${said.uuid}#${step + 1}`),
+    sentAt: exported.created_at,
+    sourceId: exported.uuid && (step === 0 ? exported.uuid : `${exported.uuid}#${step + 1}`),
   }));
 }
 
 /** A file's text becomes a document, so that what it says is never taken for a rule of the user's. */
-function fileBlocks({ attachments, files }: Said): JsonObject[] {
+function fileBlocks({ attachments, files }: ExportedMessage): JsonObject[] {
   const attached = new Set(attachments.map(({ file_name: name }) => name));
-  const all: Said['attachments'] = [...attachments, ...files.filter((file) => !attached.has(file.file_name))];
+  const all: ExportedMessage['attachments'] = [
+    ...attachments,
+    ...files.filter((file) => !attached.has(file.file_name)),
+  ];
   return all.map(({ file_name: name, extracted_content: data }) =>
     data
       ? {

@@ -40,7 +40,7 @@ const queuedPromptSchema = z.object({
 interface Entry extends Omit<HistoryMessage, 'message'> {
   readonly parent?: Entry;
   /** Absent from an entry that only links others. */
-  readonly said?: { readonly role: string } & z.infer<typeof messageSchema>;
+  readonly logged?: { readonly role: string } & z.infer<typeof messageSchema>;
 }
 
 const commandWrapper = /^\s*<(?:command-(?:name|message)|local-command-\w+)>/;
@@ -50,7 +50,7 @@ export function isLogEntry(value: unknown): value is JsonObject {
   return isObject(value) && typeof value.type === 'string' && marks.some((mark) => mark in value);
 }
 
-/** Gathers the lines of a Claude Code log. Which of them are live is known only at its end. */
+/** Gathers the lines of a Claude Code log. Which of them are on the current branch is known only at its end. */
 export class ClaudeCodeLog {
   private readonly entries: Entry[] = [];
   private readonly byId = new Map<string, Entry>();
@@ -66,10 +66,10 @@ export class ClaudeCodeLog {
     this.title = line.customTitle ?? this.title ?? line.summary ?? undefined;
     if (line.isSidechain) return this.leftOut.add('lines of subagents');
     if (line.uuid && this.byId.has(line.uuid)) return;
-    const speaks = line.type === 'user' || line.type === 'assistant';
-    if (!speaks && !line.uuid) return;
+    const isMessage = line.type === 'user' || line.type === 'assistant';
+    if (!isMessage && !line.uuid) return;
 
-    const message = speaks ? parseRecord(messageSchema, record.message, ['message']) : undefined;
+    const message = isMessage ? parseRecord(messageSchema, record.message, ['message']) : undefined;
     const isNote =
       line.isMeta ||
       line.isCompactSummary ||
@@ -78,27 +78,27 @@ export class ClaudeCodeLog {
     if (message && isNote) this.leftOut.add("commands and notes of Claude Code's own");
     const parentId = line.parentUuid === null ? (line.logicalParentUuid ?? null) : line.parentUuid;
     const entry: Entry = {
-      // Where the parent's line is lost, the line before stands in, or all earlier history would go with it.
+      // If the parent's line is missing, the line before is used. Otherwise all earlier history would be lost.
       parent: parentId === null ? undefined : (this.byId.get(parentId ?? '') ?? this.entries.at(-1)),
-      said: message && !isNote ? { role: line.type, ...message } : undefined,
+      logged: message && !isNote ? { role: line.type, ...message } : undefined,
       sentAt: line.timestamp,
       sourceId: line.uuid ?? undefined,
     };
     this.entries.push(entry);
     if (line.uuid) this.byId.set(line.uuid, entry);
-    if (entry.said) this.leaves.set(line.sessionId ?? undefined, entry);
+    if (entry.logged) this.leaves.set(line.sessionId ?? undefined, entry);
   }
 
   /** One for each session, except a session that a later one of the log resumes. */
   histories(): History[] {
-    const pairs = pairUp(this.entries);
-    const live = new Set<Entry>();
+    const index = indexEntries(this.entries);
+    const imported = new Set<Entry>();
     const histories: History[] = [];
     for (const [sessionId, leaf] of [...this.leaves].reverse()) {
-      if (live.has(leaf)) continue;
+      if (imported.has(leaf)) continue;
       const branch = branchTo(leaf, (entry) => entry.parent);
-      const groups = groupsOf(branch, pairs);
-      for (const entry of groups.flat()) live.add(entry);
+      const groups = groupsOf(branch, index);
+      for (const entry of groups.flat()) imported.add(entry);
       const metadata = { source: 'claude-code', title: this.title };
       histories.push({
         conversationId: sessionId,
@@ -107,7 +107,10 @@ export class ClaudeCodeLog {
         messages: groups.map(merged),
       });
     }
-    this.leftOut.add(otherBranches, this.entries.filter((entry) => entry.said && !live.has(entry)).length);
+    this.leftOut.add(
+      otherBranches,
+      this.entries.filter((entry) => entry.logged && !imported.has(entry)).length,
+    );
     return histories.reverse();
   }
 }
@@ -117,33 +120,35 @@ function isCommand(message: z.infer<typeof messageSchema> | undefined): boolean 
   return typeof text === 'string' && commandWrapper.test(text);
 }
 
-function blocksOf({ said }: Entry): JsonObject[] {
-  return typeof said?.content === 'string' ? [{ type: 'text', text: said.content }] : (said?.content ?? []);
+function blocksOf({ logged }: Entry): JsonObject[] {
+  return typeof logged?.content === 'string'
+    ? [{ type: 'text', text: logged.content }]
+    : (logged?.content ?? []);
 }
 
 function idsIn(entry: Entry, type: string, field: string): unknown[] {
   return blocksOf(entry).flatMap((block) => (block.type === type ? [block[field]] : []));
 }
 
-interface Pairs {
+interface EntryIndex {
   /** A reply is logged a block to a line, under one message id. */
   readonly replies: Map<unknown, Entry[]>;
-  /** By call id. The results of parallel calls can hang off the live branch. */
+  /** By call id. The results of parallel calls can be on a side branch. */
   readonly results: Map<unknown, Entry>;
 }
 
-function pairUp(entries: readonly Entry[]): Pairs {
-  const pairs: Pairs = { replies: new Map(), results: new Map() };
+function indexEntries(entries: readonly Entry[]): EntryIndex {
+  const index: EntryIndex = { replies: new Map(), results: new Map() };
   for (const entry of entries) {
-    const replyId = entry.said?.role === 'assistant' && entry.said.id;
-    if (replyId) pairs.replies.set(replyId, [...(pairs.replies.get(replyId) ?? []), entry]);
-    for (const callId of idsIn(entry, 'tool_result', 'tool_use_id')) pairs.results.set(callId, entry);
+    const replyId = entry.logged?.role === 'assistant' && entry.logged.id;
+    if (replyId) index.replies.set(replyId, [...(index.replies.get(replyId) ?? []), entry]);
+    for (const callId of idsIn(entry, 'tool_result', 'tool_use_id')) index.results.set(callId, entry);
   }
-  return pairs;
+  return index;
 }
 
 /** The entries of each message. A result is reached only through its call, so none is left without one. */
-function groupsOf(branch: readonly Entry[], { replies, results }: Pairs): Entry[][] {
+function groupsOf(branch: readonly Entry[], { replies, results }: EntryIndex): Entry[][] {
   const groups: Entry[][] = [];
   const taken = new Set<Entry>();
   const take = (group: Entry[]): void => {
@@ -151,8 +156,8 @@ function groupsOf(branch: readonly Entry[], { replies, results }: Pairs): Entry[
     for (const entry of group) taken.add(entry);
   };
   for (const entry of branch) {
-    if (!entry.said || taken.has(entry) || idsIn(entry, 'tool_result', 'tool_use_id').length > 0) continue;
-    const group = replies.get(entry.said.id) ?? [entry];
+    if (!entry.logged || taken.has(entry) || idsIn(entry, 'tool_result', 'tool_use_id').length > 0) continue;
+    const group = replies.get(entry.logged.id) ?? [entry];
     take(group);
     for (const callId of group.flatMap((part) => idsIn(part, 'tool_use', 'id'))) {
       const result = results.get(callId);
@@ -163,7 +168,7 @@ function groupsOf(branch: readonly Entry[], { replies, results }: Pairs): Entry[
 }
 
 function merged(group: readonly Entry[]): HistoryMessage {
-  const { said, sentAt, sourceId } = group[0] ?? {};
-  const content = group.length === 1 ? said?.content : group.flatMap(blocksOf);
-  return { message: { role: said?.role, content }, sentAt, sourceId };
+  const { logged, sentAt, sourceId } = group[0] ?? {};
+  const content = group.length === 1 ? logged?.content : group.flatMap(blocksOf);
+  return { message: { role: logged?.role, content }, sentAt, sourceId };
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { invalidField, type JsonObject, writeJson } from '#contracts';
-import { type Call, callMessage, parseLoosely, resultMessage } from './chat-calls.js';
+import { type Call, callMessage, tryParseJson, resultMessage } from './chat-calls.js';
 import { type History, isObject, optionalId, optionalText, parseRecord } from './history.js';
 
 const speakers = {
@@ -20,7 +20,7 @@ const conversationSchema = z.object({
 });
 
 export function readShareGpt(record: JsonObject): History {
-  const { id, system, tools, conversations: said } = parseRecord(conversationSchema, record);
+  const { id, system, tools, conversations: entries } = parseRecord(conversationSchema, record);
   const messages: JsonObject[] = system ? [{ role: 'system', content: system }] : [];
   let openCalls: Call[] = [];
   const call = (calls: Omit<Call, 'id'>[]): void => {
@@ -28,7 +28,7 @@ export function readShareGpt(record: JsonObject): History {
     messages.push(callMessage(openCalls));
   };
 
-  for (const [index, { from, value }] of said.entries()) {
+  for (const [index, { from, value }] of entries.entries()) {
     const role = roles.get(from);
     if (role === undefined) {
       const known = [...roles.keys()].join(', ');
@@ -55,7 +55,7 @@ export function readShareGpt(record: JsonObject): History {
 }
 
 function callsIn(value: string): Omit<Call, 'id'>[] {
-  const calls = [parseLoosely(value)].flat();
+  const calls = [tryParseJson(value)].flat();
   if (calls.length === 0 || !calls.every(isObject) || calls.some(({ name }) => typeof name !== 'string')) {
     return [{ name: 'tool', arguments: JSON.stringify({ input: value }) }];
   }
@@ -67,7 +67,7 @@ function callsIn(value: string): Omit<Call, 'id'>[] {
 
 /** Parallel calls are answered by one list, or by an observation each. */
 function resultsIn(value: string, callCount: number): string[] {
-  const results = callCount > 1 ? parseLoosely(value) : undefined;
+  const results = callCount > 1 ? tryParseJson(value) : undefined;
   if (!Array.isArray(results) || results.length !== callCount) return [value];
   return results.map((result) => (typeof result === 'string' ? result : writeJson(result)));
 }

@@ -1,6 +1,13 @@
-import type { Gist } from '../overlap.js';
+import type { Fingerprint } from '../fingerprint.js';
 import { requireJson } from '../storable.js';
-import { isFile, modelFile, modelResultPart, type Reader, storedFile, storedResultFile } from './files.js';
+import {
+  isFile,
+  modelFile,
+  modelResultPart,
+  type TargetModel,
+  storedFile,
+  storedResultFile,
+} from './files.js';
 import type { Message, Part } from './sdk-types.js';
 
 // Turnlog keeps ModelMessages. A middleware sees the stricter messages that the SDK makes of them for a provider.
@@ -35,25 +42,25 @@ function storedPart(part: Part): Part {
   }
 }
 
-export function modelMessages(messages: readonly Message[], reader: Reader): Message[] {
+export function modelMessages(messages: readonly Message[], target: TargetModel): Message[] {
   return messages.flatMap((message) => {
     if (message.role === 'system') return message;
-    const content = partsOf(message).flatMap((part) => modelPart(part, reader));
+    const content = partsOf(message).flatMap((part) => modelPart(part, target));
     return content.length === 0 ? [] : { ...message, content };
   });
 }
 
-function modelPart(part: Part, reader: Reader): Part | [] {
-  if (reader.major === 6 && partsNewIn7.has(part.type)) return [];
+function modelPart(part: Part, target: TargetModel): Part | [] {
+  if (target.major === 6 && partsNewIn7.has(part.type)) return [];
   switch (part.type) {
     case 'tool-approval-request':
       return [];
     case 'tool-approval-response':
       return part.providerExecuted ? part : [];
     case 'tool-result':
-      return mapResultParts(part, (inner) => modelResultPart(inner, reader));
+      return mapResultParts(part, (inner) => modelResultPart(inner, target));
     default:
-      return isFile(part) ? modelFile(part, reader) : part;
+      return isFile(part) ? modelFile(part, target) : part;
   }
 }
 
@@ -66,7 +73,7 @@ function mapResultParts(result: Part, convert: (part: Part) => Part): Part {
 /** What the model wrote, as the SDK would send it back in the next step. */
 export function replyParts(content: readonly Part[]): Part[] {
   return content.flatMap(({ providerMetadata: providerOptions, ...part }): Part | [] => {
-    const { type, text, toolCallId, toolName } = part;
+    const { type, text, toolCallId, toolName, providerExecuted } = part;
     switch (type) {
       case 'source':
         return [];
@@ -74,14 +81,7 @@ export function replyParts(content: readonly Part[]): Part[] {
         return text === '' && !providerOptions ? [] : { type, text, providerOptions };
       case 'tool-call': {
         const input = inputOf(String(part.input));
-        return {
-          type,
-          toolCallId,
-          toolName,
-          input,
-          providerExecuted: part.providerExecuted,
-          providerOptions,
-        };
+        return { type, toolCallId, toolName, input, providerExecuted, providerOptions };
       }
       case 'tool-result':
         return part.preliminary
@@ -95,7 +95,7 @@ export function replyParts(content: readonly Part[]): Part[] {
   });
 }
 
-export function gistOf(message: Message): Gist {
+export function fingerprintOf(message: Message): Fingerprint {
   const { role } = message;
   const fieldsOf = (type: string, field: string): unknown[] =>
     partsOf(message).flatMap((part) => (part.type === type ? [part[field]] : []));
@@ -119,7 +119,7 @@ function partsOf({ content }: Message): readonly Part[] {
   return typeof content === 'string' ? [{ type: 'text', text: content }] : content;
 }
 
-/** Arguments that are not JSON are kept as text, and mended in prompts. */
+/** Arguments that are not JSON are stored as text. The server makes them valid when it builds a prompt. */
 function inputOf(json: string): unknown {
   try {
     return JSON.parse(json.trim() || '{}');

@@ -6,8 +6,8 @@ import type { Part } from './sdk-types.js';
 // spelling that both accept from an app, so either can go on with a conversation that the other began.
 
 /** The model that reads a prompt. */
-export interface Reader {
-  /** The major of `ai` whose parts it takes. */
+export interface TargetModel {
+  /** The major version of `ai` whose parts it takes. */
   readonly major: 6 | 7;
   readonly provider: string;
 }
@@ -28,7 +28,7 @@ interface File {
 
 const fileType = /^(?:file|image|media|reasoning-file|(?:image|file)-(?:data|url))$/;
 const referenceType = /^(?:file-id|image-file-id|file-reference|image-file-reference)$/;
-const lostFile: Part = { type: 'text', text: '[file]' };
+const filePlaceholder: Part = { type: 'text', text: '[file]' };
 
 export function isFile({ type }: Part): boolean {
   return fileType.test(type);
@@ -51,8 +51,8 @@ export function storedResultFile(part: Part): Part {
 }
 
 /** A stored file as a model takes it in a message. */
-export function modelFile(part: Part, { major }: Reader): Part {
-  if (isLost(part)) return lostFile;
+export function modelFile(part: Part, { major }: TargetModel): Part {
+  if (isGarbled(part)) return filePlaceholder;
   const { data, mediaType, fields } = readFile(part);
   const file = { ...fields, type: part.type === 'reasoning-file' ? part.type : 'file', mediaType };
   if (data.type !== 'url') return { ...file, data: major === 7 ? data : base64Of(data) };
@@ -65,22 +65,22 @@ export function modelFile(part: Part, { major }: Reader): Part {
 }
 
 /** A stored part as a model takes it in a tool's result. */
-export function modelResultPart(part: Part, reader: Reader): Part {
-  if (isFile(part) && isLost(part)) return lostFile;
-  if (reader.major === 6) {
+export function modelResultPart(part: Part, target: TargetModel): Part {
+  if (isFile(part) && isGarbled(part)) return filePlaceholder;
+  if (target.major === 6) {
     if (part.type !== 'file') return part;
     const stored = storedResultFile(part);
-    return stored.type === 'file' ? { ...modelFile(stored, reader), type: 'file-data' } : stored;
+    return stored.type === 'file' ? { ...modelFile(stored, target), type: 'file-data' } : stored;
   }
-  if (!referenceType.test(part.type)) return isFile(part) ? modelFile(part, reader) : part;
+  if (!referenceType.test(part.type)) return isFile(part) ? modelFile(part, target) : part;
   const { type, fileId, providerReference = fileId, ...fields } = part;
-  const reference = typeof providerReference === 'string' ? { [reader.provider]: fileId } : providerReference;
+  const reference = typeof providerReference === 'string' ? { [target.provider]: fileId } : providerReference;
   const mediaType = type.startsWith('image') ? 'image' : 'application';
   return { ...fields, type: 'file', mediaType, data: { type: 'reference', reference } };
 }
 
 /** A log may hold files of `ai` 7 whose data was garbled on its way in. A provider would refuse each prompt with one. */
-function isLost({ data, image, url }: Part): boolean {
+function isGarbled({ data, image, url }: Part): boolean {
   return data === '[object Object]' || !fileDataOf(data ?? image ?? url);
 }
 

@@ -1,9 +1,9 @@
 import { invalidField } from '#contracts';
-import { type AdapterOptions, Dialogue } from '../dialogue.js';
+import { type AdapterOptions, ConversationSync } from '../conversation-sync.js';
 import { ResentHistory } from '../resent-history.js';
-import { gistOf, modelMessages, replyParts, storedMessage, storedResults, textOf } from './convert.js';
-import type { Reader } from './files.js';
-import { finishOf, recordStream, type Save } from './record-stream.js';
+import { fingerprintOf, modelMessages, replyParts, storedMessage, storedResults, textOf } from './convert.js';
+import type { TargetModel } from './files.js';
+import { finishOf, recordStream, type SaveReply } from './record-stream.js';
 import type { Call, Generated, Message, Params, Part, Streamed } from './sdk-types.js';
 
 export interface TurnlogMiddlewareOptions extends AdapterOptions {
@@ -33,10 +33,13 @@ const maxQueryLength = 10_000;
 
 /** Records each call's messages and reply, and gives the model a prompt that fits the budget in their place. */
 export function turnlogMiddleware(options: TurnlogMiddlewareOptions): TurnlogMiddleware {
-  const dialogue = new Dialogue({ format: 'ai-sdk', gistOf }, options);
-  const resent = new ResentHistory(dialogue);
+  const sync = new ConversationSync({ format: 'ai-sdk', fingerprintOf }, options);
+  const resent = new ResentHistory(sync);
 
-  async function prepare<P extends Params>({ params, model }: Call<P>): Promise<{ fitted: P; save: Save }> {
+  async function prepare<P extends Params>({
+    params,
+    model,
+  }: Call<P>): Promise<{ fitted: P; save: SaveReply }> {
     const call = { signal: params.abortSignal };
     const all = (params.prompt as Message[]).map(storedMessage);
     const opening = all.findIndex(({ role }) => role !== 'system');
@@ -44,20 +47,20 @@ export function turnlogMiddleware(options: TurnlogMiddlewareOptions): TurnlogMid
     const messages = all.slice(system.length);
     const historyRevision = await (options.resendsHistory
       ? resent.resend(messages, call)
-      : dialogue.add(onlyNew(messages), {}, call));
+      : sync.add(onlyNew(messages), {}, call));
 
-    const asked = options.recall ? messages.findLast(({ role }) => role === 'user') : undefined;
-    const prompt = await dialogue.prompt(
+    const question = options.recall ? messages.findLast(({ role }) => role === 'user') : undefined;
+    const prompt = await sync.prompt(
       {
         instructions: system.length > 0 ? system.map(textOf).join('\n\n') : undefined,
         tools: params.tools,
         model: model.modelId,
-        query: asked && textOf(asked).slice(0, maxQueryLength),
+        query: question && textOf(question).slice(0, maxQueryLength),
       },
       call,
     );
 
-    const save: Save = async (content, finish, brokeOff) => {
+    const save: SaveReply = async (content, finish, wasInterrupted) => {
       const parts = replyParts(content);
       if (parts.length === 0) return;
       const reply = {
@@ -66,16 +69,16 @@ export function turnlogMiddleware(options: TurnlogMiddlewareOptions): TurnlogMid
         model: model.modelId,
         finish,
       };
-      // The user's next message may get there first, and half a reply must not land after it.
-      if (brokeOff) await dialogue.append({ ...reply, expectedHistoryRevision: historyRevision });
-      else if (options.resendsHistory) await resent.answer(messages.at(-1), historyRevision, reply);
-      else await dialogue.append(reply);
+      // Nobody waits for a partial reply, so the user's next message may be stored first. The reply must not follow it.
+      if (wasInterrupted) await sync.append({ ...reply, expectedHistoryRevision: historyRevision });
+      else if (options.resendsHistory) await resent.appendReply(messages.at(-1), historyRevision, reply);
+      else await sync.append(reply);
     };
     const providerOptions = { ...params.providerOptions };
     for (const [provider, needed] of Object.entries(prompt.providerOptions ?? {})) {
       providerOptions[provider] = { ...providerOptions[provider], ...needed };
     }
-    const fitted = modelMessages(prompt.messages as Message[], readerOf(model));
+    const fitted = modelMessages(prompt.messages as Message[], targetOf(model));
     return { fitted: { ...params, prompt: fitted, providerOptions }, save };
   }
 
@@ -95,20 +98,20 @@ export function turnlogMiddleware(options: TurnlogMiddlewareOptions): TurnlogMid
     },
     async onFinish({ response }) {
       const last = response.messages.at(-1);
-      if (last?.role === 'tool') await dialogue.add([storedResults(last as Message)]);
+      if (last?.role === 'tool') await sync.add([storedResults(last as Message)]);
     },
   };
 }
 
 /** `ai` 7 shows a middleware every model as one of version 4, whatever the model itself is. */
-function readerOf({ specificationVersion, provider }: Call<Params>['model']): Reader {
+function targetOf({ specificationVersion, provider }: Call<Params>['model']): TargetModel {
   const [vendor = provider] = provider.split('.');
   return { major: /^v[23]$/.test(specificationVersion) ? 6 : 7, provider: vendor };
 }
 
 /** Appending a resent history would store it again with every call. */
 function onlyNew(messages: Message[]): Message[] {
-  const asked = messages.findLastIndex(({ role }) => role === 'user');
-  if (!messages.slice(0, Math.max(0, asked)).some(({ role }) => role === 'assistant')) return messages;
+  const question = messages.findLastIndex(({ role }) => role === 'user');
+  if (!messages.slice(0, Math.max(0, question)).some(({ role }) => role === 'assistant')) return messages;
   throw invalidField('messages', 'they hold earlier replies. Pass only what is new, or set resendsHistory.');
 }

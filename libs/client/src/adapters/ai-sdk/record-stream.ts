@@ -1,14 +1,14 @@
 import type { Finish } from '#contracts';
 import type { FinishReason, Part } from './sdk-types.js';
 
-/** `brokeOff` says that the model never finished, so the caller may not be waiting for this. */
-export type Save = (content: readonly Part[], finish: Finish, brokeOff?: boolean) => Promise<void>;
+/** `wasInterrupted` says that the model never finished, so the SDK's caller may not be waiting for the save. */
+export type SaveReply = (content: readonly Part[], finish: Finish, wasInterrupted?: boolean) => Promise<void>;
 
 /** Text or reasoning, which comes in pieces. */
-type Written = Part & { text: string };
+type TextBlock = Part & { text: string };
 
-const writtenPiece = /^(text|reasoning)-(?:start|delta|end)$/;
-/** Parts that tell of the stream, or that a later part repeats whole. Any other part belongs to the reply. */
+const textPiece = /^(text|reasoning)-(?:start|delta|end)$/;
+/** Parts that describe the stream, or that a later part repeats whole. Any other part belongs to the reply. */
 const notContent = /^(?:stream-start|response-metadata|finish|ping|raw|tool-input-(?:start|delta|end))$/;
 
 export function finishOf({ unified }: FinishReason): Finish {
@@ -20,33 +20,33 @@ export function finishOf({ unified }: FinishReason): Finish {
 export function recordStream(
   stream: ReadableStream<Part>,
   signal: AbortSignal | undefined,
-  save: Save,
+  save: SaveReply,
 ): ReadableStream<Part> {
   const reader = stream.getReader();
   const reply = new StreamedReply();
   let saved: Promise<void> | undefined;
 
-  const end = (finish: Finish, brokeOff = false): Promise<void> => {
+  const end = (finish: Finish, wasInterrupted = false): Promise<void> => {
     signal?.removeEventListener('abort', onAbort);
-    return (saved ??= save(reply.content, finish, brokeOff));
+    return (saved ??= save(reply.content, finish, wasInterrupted));
   };
-  /** The caller must hear why the reply broke off, even if its beginning cannot be saved. */
-  const breakOff = (isWanted: boolean): Promise<void> =>
-    end(isWanted ? 'stopped' : 'error', true).catch(() => {});
+  /** A failure to save is swallowed, so that the caller gets the error that interrupted the reply. */
+  const saveInterrupted = (isOnPurpose: boolean): Promise<void> =>
+    end(isOnPurpose ? 'stopped' : 'error', true).catch(() => {});
   const wasStopped = (): boolean =>
     signal?.aborted === true && (signal.reason as Error | undefined)?.name !== 'TimeoutError';
   // After an abort nobody may be reading any more.
-  const onAbort = (): void => void breakOff(wasStopped());
+  const onAbort = (): void => void saveInterrupted(wasStopped());
   signal?.addEventListener('abort', onAbort);
 
   return new ReadableStream({
     async pull(controller) {
       const { done, value: part } = await reader.read().catch(async (error: unknown) => {
-        await breakOff(wasStopped());
+        await saveInterrupted(wasStopped());
         throw error;
       });
       if (done) {
-        await breakOff(false);
+        await saveInterrupted(false);
         return controller.close();
       }
       if (!saved) reply.add(part);
@@ -54,19 +54,19 @@ export function recordStream(
       controller.enqueue(part);
     },
     async cancel(reason) {
-      await Promise.all([breakOff(true), reader.cancel(reason)]);
+      await Promise.all([saveInterrupted(true), reader.cancel(reason)]);
     },
   });
 }
 
 class StreamedReply {
   readonly content: Part[] = [];
-  readonly #open = new Map<string, Written>();
+  readonly #open = new Map<string, TextBlock>();
   #hasFailed = false;
 
   add(part: Part): void {
-    const [, written] = writtenPiece.exec(part.type) ?? [];
-    if (written) this.#write(written, part);
+    const [, textType] = textPiece.exec(part.type) ?? [];
+    if (textType) this.#addText(textType, part);
     else if (part.type === 'error') this.#hasFailed = true;
     else if (!notContent.test(part.type)) this.content.push(part);
   }
@@ -77,7 +77,7 @@ class StreamedReply {
     return this.#hasFailed || wasCut ? 'error' : finishOf(reason);
   }
 
-  #write(type: string, part: Part): void {
+  #addText(type: string, part: Part): void {
     const key = `${type} ${String(part.id)}`;
     let block = this.#open.get(key);
     if (!block) {

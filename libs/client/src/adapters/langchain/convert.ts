@@ -11,7 +11,7 @@ import {
   ToolMessage,
 } from '@langchain/core/messages';
 import type { Finish } from '#contracts';
-import { type Gist, textOfContent } from '../overlap.js';
+import { type Fingerprint, textOfContent } from '../fingerprint.js';
 import { requireJson, textOfData, unknownFileData } from '../storable.js';
 
 // LangChain's messages are stored as Chat Completions messages. A block with no counterpart there is kept as it is.
@@ -53,11 +53,11 @@ export function storedMessage(message: BaseMessage): StoredMessage {
 function storedReply(reply: AIMessage): StoredMessage {
   const { content: given, name, additional_kwargs: extra } = reply;
   const blocks = typeof given === 'string' ? [] : (given as Block[]);
-  const said = blocks.filter(({ type }) => !callBlock.test(type));
+  const contentBlocks = blocks.filter(({ type }) => !callBlock.test(type));
   const calls = callsOf(reply, blocks);
   return {
     role: 'assistant',
-    content: typeof given === 'string' ? given : said.map(storedBlock),
+    content: typeof given === 'string' ? given : contentBlocks.map(storedBlock),
     name,
     refusal: extra.refusal ?? undefined,
     tool_calls: calls.length > 0 ? calls : undefined,
@@ -136,18 +136,14 @@ function langChainCall(call: StoredCall): ToolCall {
 /** Every provider's package reads `image_url`, but only OpenAI's reads its `file`. */
 function langChainBlock(block: Block): Block {
   if (block.type !== 'file') return block;
-  const {
-    file_data: dataUrl = '',
-    file_url: url,
-    file_id: id,
-    filename,
-  } = block.file as Record<string, string>;
+  const file = block.file as Record<string, string>;
+  const { file_data: dataUrl = '', file_url: url, file_id: id, filename } = file;
   const inline = parseBase64DataUrl({ dataUrl });
   const source = inline ? { source_type: 'base64', ...inline } : { source_type: url ? 'url' : 'id', url, id };
   return { type: 'file', ...source, metadata: { filename } };
 }
 
-export function gistOf(message: StoredMessage): Gist {
+export function fingerprintOf(message: StoredMessage): Fingerprint {
   const { role, content, tool_calls: calls, tool_call_id: callId, function_call: oldCall } = message;
   return {
     role: role === 'function' ? 'tool' : role,
@@ -157,22 +153,18 @@ export function gistOf(message: StoredMessage): Gist {
   };
 }
 
-/** Each provider's package has its own name for the reason. */
+/** Each provider's package has its own name for the finish reason. */
+const reasonFields = ['finish_reason', 'stop_reason', 'stopReason', 'finishReason', 'done_reason', 'status'];
+
 export function finishOf({ response_metadata: metadata }: BaseMessage): Finish {
-  const said = metadata as Partial<Record<string, string>>;
-  const reason =
-    said.finish_reason ??
-    said.stop_reason ??
-    said.stopReason ??
-    said.finishReason ??
-    said.done_reason ??
-    said.status;
+  const fields = metadata as Partial<Record<string, string>>;
+  const reason = reasonFields.map((name) => fields[name]).find((value) => value != null);
   // These two always give a reason, unless their stream ends early.
-  if (reason == null) return /^(openai|anthropic)$/.test(said.model_provider ?? '') ? 'error' : 'complete';
+  if (reason == null) return /^(openai|anthropic)$/.test(fields.model_provider ?? '') ? 'error' : 'complete';
   return /length|max_tokens|content_filter|incomplete|in_progress/i.test(reason) ? 'stopped' : 'complete';
 }
 
 export function modelOf({ response_metadata: metadata }: BaseMessage): string | undefined {
-  const said = metadata as Partial<Record<string, string>>;
-  return said.model_name || said.model || undefined;
+  const fields = metadata as Partial<Record<string, string>>;
+  return fields.model_name || fields.model || undefined;
 }

@@ -1,24 +1,31 @@
 import { BaseListChatMessageHistory } from '@langchain/core/chat_history';
 import type { BaseMessage } from '@langchain/core/messages';
-import { type AdapterOptions, Dialogue } from '../dialogue.js';
-import { finishOf, gistOf, langChainMessage, modelOf, storedMessage, type StoredMessage } from './convert.js';
+import { type AdapterOptions, ConversationSync } from '../conversation-sync.js';
+import {
+  finishOf,
+  fingerprintOf,
+  langChainMessage,
+  modelOf,
+  storedMessage,
+  type StoredMessage,
+} from './convert.js';
 
 export type TurnlogChatHistoryOptions = AdapterOptions;
 
 /** A chat history that keeps every message, and gives back as much as fits the budget. */
 export class TurnlogChatHistory extends BaseListChatMessageHistory {
   readonly lc_namespace = ['turnlog', 'chat_history'];
-  readonly #dialogue: Dialogue<'openai', StoredMessage>;
+  readonly #sync: ConversationSync<'openai', StoredMessage>;
   #receiptId: string | undefined;
 
   constructor(options: TurnlogChatHistoryOptions) {
     super();
-    this.#dialogue = new Dialogue({ format: 'openai', gistOf }, options);
+    this.#sync = new ConversationSync({ format: 'openai', fingerprintOf }, options);
   }
 
   /** The next reply that is added is tied to this prompt's receipt. */
   async getMessages(): Promise<BaseMessage[]> {
-    const { messages, receiptId } = await this.#dialogue.history();
+    const { messages, receiptId } = await this.#sync.history();
     this.#receiptId = receiptId;
     return messages.map(langChainMessage);
   }
@@ -31,12 +38,12 @@ export class TurnlogChatHistory extends BaseListChatMessageHistory {
     if (messages.length === 0) return;
     const last = messages.findLast(({ type }) => type === 'ai');
     const reply = last && { receiptId: this.#receiptId, model: modelOf(last), finish: finishOf(last) };
-    await this.#dialogue.add(messages.map(storedMessage), reply);
+    await this.#sync.add(messages.map(storedMessage), reply);
     if (reply) this.#receiptId = undefined;
   }
 
   override clear(): Promise<void> {
-    return this.#dialogue.clear();
+    return this.#sync.clear();
   }
 }
 

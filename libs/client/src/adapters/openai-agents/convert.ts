@@ -1,5 +1,5 @@
 import type { AgentInputItem } from '@openai/agents';
-import { type Gist, textOfContent } from '../overlap.js';
+import { type Fingerprint, textOfContent } from '../fingerprint.js';
 import { requireJson, textOfData, unknownFileData } from '../storable.js';
 
 // The SDK's items are stored as the Responses items that it would send for them, with `providerData` spread out.
@@ -42,14 +42,8 @@ function responsesItem(item: AgentInputItem): StoredItem {
   switch (item.type) {
     case 'reasoning': {
       const summary = item.content.map((part) => retyped(part, 'input_text', 'summary_text'));
-      const encrypted = encryptedContent ?? extra.encrypted_content;
-      return {
-        ...stored,
-        rawContent: undefined,
-        content: item.rawContent,
-        summary,
-        encrypted_content: encrypted,
-      };
+      const encrypted_content = encryptedContent ?? extra.encrypted_content;
+      return { ...stored, rawContent: undefined, content: item.rawContent, summary, encrypted_content };
     }
     case 'function_call_result':
       return { ...stored, type: 'function_call_output', name: undefined, output: storedOutput(item.output) };
@@ -118,39 +112,34 @@ function agentItem(item: StoredItem, toolName: unknown): Fields {
       const content = ((summary ?? []) as Fields[]).map((part) =>
         retyped(part, 'summary_text', 'input_text'),
       );
-      return { ...gather(rest, 'id'), content, ...(rawContent != null && { rawContent }) };
+      return { ...withProviderData(rest, 'id'), content, ...(rawContent != null && { rawContent }) };
     }
     case 'function_call':
-      return { ...gather(fields, 'id', 'name', 'namespace', 'arguments', 'status', 'caller'), callId };
+      return {
+        ...withProviderData(fields, 'id', 'name', 'namespace', 'arguments', 'status', 'caller'),
+        callId,
+      };
     case 'function_call_output': {
       const { output, ...rest } = fields;
-      const result = {
-        type: 'function_call_result',
-        callId,
-        name: toolName ?? callId,
-        output: agentContent(output),
-      };
-      return { status: 'completed', ...gather(rest, 'id', 'namespace', 'status', 'caller'), ...result };
+      const own = withProviderData(rest, 'id', 'namespace', 'status', 'caller');
+      const result = { callId, name: toolName ?? callId, output: agentContent(output) };
+      return { status: 'completed', ...own, type: 'function_call_result', ...result };
     }
     case 'computer_call_output': {
       const { output, ...rest } = fields;
-      return {
-        ...gather(rest, 'id'),
-        type: 'computer_call_result',
-        callId,
-        output: agentScreenshot(output as StoredItem),
-      };
+      const screenshot = agentScreenshot(output as StoredItem);
+      return { ...withProviderData(rest, 'id'), type: 'computer_call_result', callId, output: screenshot };
     }
     default: {
       if (!callTypes.has(String(item.type)) && !resultTypes.has(String(item.type))) return item;
       const own = ['id', 'status', 'caller', 'action', 'actions', 'operation', 'output', 'maxOutputLength'];
-      return { ...gather(fields, ...own), callId };
+      return { ...withProviderData(fields, ...own), callId };
     }
   }
 }
 
 function agentMessage({ content, ...rest }: StoredItem): Fields {
-  const message = gather(rest, 'id', 'role', 'status', 'phase');
+  const message = withProviderData(rest, 'id', 'role', 'status', 'phase');
   if (rest.role === 'user') return { ...message, content: agentContent(content) };
   const parts =
     typeof content === 'string' ? [{ type: 'output_text', text: content }] : (content as StoredItem[]);
@@ -161,7 +150,7 @@ function agentMessage({ content, ...rest }: StoredItem): Fields {
 
 function agentScreenshot(output: StoredItem): Fields {
   const { image_url: data, ...fields } = output;
-  return output.type === 'computer_screenshot' ? { ...gather(fields), data } : output;
+  return output.type === 'computer_screenshot' ? { ...withProviderData(fields), data } : output;
 }
 
 function agentContent(content: unknown): unknown {
@@ -171,13 +160,15 @@ function agentContent(content: unknown): unknown {
 function agentPart(stored: StoredItem): Fields {
   if (!partType.test(String(stored.type))) return stored;
   const { image_url, file_id: id, file_url: url, file_data, ...part } = stored;
-  const gathered = gather(part, ...partFields);
-  if (part.type === 'input_image') return { ...gathered, image: image_url ?? { id } };
-  return part.type === 'input_file' ? { ...gathered, file: file_data ?? (url ? { url } : { id }) } : gathered;
+  const converted = withProviderData(part, ...partFields);
+  if (part.type === 'input_image') return { ...converted, image: image_url ?? { id } };
+  return part.type === 'input_file'
+    ? { ...converted, file: file_data ?? (url ? { url } : { id }) }
+    : converted;
 }
 
 /** Keeps `type` and the named fields, and moves all others into `providerData`. */
-function gather(fields: StoredItem, ...names: string[]): Fields {
+function withProviderData(fields: StoredItem, ...names: string[]): Fields {
   const isOwn = ([name]: [string, unknown]): boolean => name === 'type' || names.includes(name);
   const entries = Object.entries(fields);
   const others = entries.filter((entry) => !isOwn(entry));
@@ -187,14 +178,9 @@ function gather(fields: StoredItem, ...names: string[]): Fields {
   };
 }
 
-export function gistOf(item: StoredItem): Gist {
-  const {
-    type,
-    role = resultTypes.has(String(type)) ? 'tool' : 'assistant',
-    call_id: callId,
-    content,
-    id,
-  } = item;
+export function fingerprintOf(item: StoredItem): Fingerprint {
+  const { type, call_id: callId, content, id } = item;
+  const { role = resultTypes.has(String(type)) ? 'tool' : 'assistant' } = item;
   return {
     role: String(role),
     key: JSON.stringify([callId ?? content ?? id]),

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { number } from './format.js';
 
-interface SomeProps<Item> {
+interface ShowMoreProps<Item> {
   readonly items: readonly Item[];
   /** How many to show at first. */
   readonly first: number;
@@ -9,7 +9,7 @@ interface SomeProps<Item> {
 }
 
 /** The start of a list that has no bound, and a button for more of it. */
-export function Some<Item>({ items, first, children }: SomeProps<Item>): ReactNode {
+export function ShowMore<Item>({ items, first, children }: ShowMoreProps<Item>): ReactNode {
   const [added, setAdded] = useState(0);
   const shown = first + added;
   return (

@@ -1,9 +1,9 @@
 import { useEffect, useEffectEvent, useState } from 'react';
 
-const restMs = 200;
+const debounceMs = 200;
 
-/** A control's value, which moves at once but is committed only when it comes to rest. */
-export function useSettled<Value>(
+/** A control's value, which changes at once on screen but is committed only when it has stopped changing. */
+export function useDebounced<Value>(
   value: Value,
   commit: (value: Value) => void,
 ): [Value, (value: Value) => void] {
@@ -14,13 +14,13 @@ export function useSettled<Value>(
     setSeen(value);
     if (draft?.isCommitted) setDraft(undefined);
   }
-  const settle = useEffectEvent((rested: Value) => {
-    setDraft(rested === value ? undefined : { value: rested, isCommitted: true });
-    commit(rested);
+  const commitDraft = useEffectEvent((latest: Value) => {
+    setDraft(latest === value ? undefined : { value: latest, isCommitted: true });
+    commit(latest);
   });
   useEffect(() => {
     if (!draft || draft.isCommitted) return undefined;
-    const timer = setTimeout(() => settle(draft.value), restMs);
+    const timer = setTimeout(() => commitDraft(draft.value), debounceMs);
     return () => clearTimeout(timer);
   }, [draft]);
   return [draft ? draft.value : value, (next) => setDraft({ value: next })];
