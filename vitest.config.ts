@@ -1,4 +1,7 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
+import { isSkippingForbidden } from './test/support/needs.js';
+import { SkipReporter } from './test/support/skip-reporter.js';
 
 const conditions = ['turnlog-source', 'node'];
 
@@ -7,10 +10,11 @@ export default defineConfig({
   ssr: { resolve: { conditions } },
   test: {
     include: ['{apps,libs}/*/src/**/*.spec.ts', 'test/**/*.spec.ts'],
-    // The default leaves a core free, which halves the speed of a machine with two.
-    maxWorkers: '100%',
+    // Many tests wait for a lease, a timeout or the disk. The extra worker uses the core meanwhile.
+    maxWorkers: availableParallelism() + 1,
     // Loading the server again for each file would take a fifth of the run.
     isolate: false,
+    ...(isSkippingForbidden && { reporters: ['default', new SkipReporter()] }),
     restoreMocks: true,
     testTimeout: 120_000,
     hookTimeout: 120_000,

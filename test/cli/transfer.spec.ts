@@ -32,7 +32,7 @@ async function succeed(...args: string[]) {
 
 const said = (content: string) => ({ messages: [{ role: 'user', content }] });
 
-describe.each(storeKinds('backups and migration'))('on $name', (kind) => {
+describe.each(storeKinds())('on $name', (kind) => {
   it('a backup taken under load restores and verifies, with the erasures made since', async () => {
     const folder = scratchFolder();
     const [backup, erasures] = [join(folder, 'backup.db'), join(folder, 'erasures.jsonl')];

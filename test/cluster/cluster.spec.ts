@@ -6,7 +6,7 @@ import { Cluster } from './cluster.js';
 
 const patiently = { timeout: 90_000, interval: 50 };
 
-describe.each(postgresKinds('three instances'))('three instances on $name', () => {
+describe.each(postgresKinds())('three instances on $name', () => {
   let cluster: Cluster;
   beforeAll(async () => {
     cluster = await Cluster.start();

@@ -1,30 +1,17 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import axe from 'axe-core';
 import { type Browser, chromium, type Locator, type Page } from 'playwright-core';
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished } from 'vitest';
+import { chromiumPath, lacks } from '../support/needs.js';
 
 const patiently = { timeout: 30_000, interval: 50 };
 
-const missing =
-  'The console tests need Chromium. Install it (apt-get install chromium), or set CHROMIUM_PATH.';
-
-const executablePath =
-  process.env.CHROMIUM_PATH ||
-  (process.env.PATH ?? '')
-    .split(delimiter)
-    .flatMap((folder) => ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(folder, name)))
-    .find(existsSync);
-
-/** One browser for the file. Without one its tests are skipped, or fail where CI is set. */
+/** One browser for the file. Without Chromium its tests are skipped. */
 export function useBrowser() {
   let browser: Browser | undefined;
   beforeAll(async () => {
-    if (executablePath) browser = await chromium.launch({ executablePath });
-    else if (/^(true|1)$/i.test(process.env.CI ?? '')) throw new Error(missing);
-    else process.stderr.write(`Skipped. ${missing}\n`);
+    if (!lacks('Chromium')) browser = await chromium.launch({ executablePath: chromiumPath });
   });
-  beforeEach(({ skip }) => skip(!browser, missing));
+  beforeEach(({ skip }) => skip(!browser));
   afterAll(() => browser?.close());
 
   /** The built console in a new profile. The test fails on any complaint that it has not taken. */

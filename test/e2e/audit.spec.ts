@@ -4,7 +4,7 @@ import type { ConversationHandle } from '#client';
 import { verifyArchive } from '#memory';
 import { openStore } from '#store';
 import { TestServer } from '../support/server.js';
-import { chatter, collect, onEveryStore, summarized, user } from './fixtures.js';
+import { chatter, collect, onEveryStore, onOneStore, summarized, user } from './fixtures.js';
 
 /** A history with something of everything, long enough to have a snapshot. */
 async function eventful(chat: ConversationHandle) {
@@ -55,15 +55,6 @@ onEveryStore('audit', (suite) => {
     await chat.addPin({ text: 'Ann.' });
     expect((await followed.next()).value).toMatchObject({ revision: 3, type: 'PinAdded' });
     await followed.return();
-  });
-
-  it('accepts an earlier head, and no other hash', async () => {
-    const chat = suite.chat();
-    await chat.appendMessages({ messages: chatter(1) });
-    const { headHash } = await chat.verify();
-    await chat.appendMessages({ messages: chatter(1) });
-    expect(await chat.verify({ headHash })).toMatchObject({ ok: true, events: 5 });
-    expect((await chat.verify({ headHash: 'a'.repeat(64) })).ok).toBe(false);
   });
 
   it('gives the same answers after all projections and snapshots are dropped', async () => {
@@ -121,5 +112,16 @@ onEveryStore('audit', (suite) => {
     await expect(chat.getConversation()).rejects.toMatchObject({ code: 'not_found' });
     const asSaved = [`\uFEFF${lines[0]}`, ...lines.slice(1).flatMap((line) => [`${line}\r`, ''])];
     expect((await verifyArchive(Readable.from(asSaved))).ok).toBe(true);
+  });
+});
+
+onOneStore('the rules of an audit', (suite) => {
+  it('accepts an earlier head, and no other hash', async () => {
+    const chat = suite.chat();
+    await chat.appendMessages({ messages: chatter(1) });
+    const { headHash } = await chat.verify();
+    await chat.appendMessages({ messages: chatter(1) });
+    expect(await chat.verify({ headHash })).toMatchObject({ ok: true, events: 5 });
+    expect((await chat.verify({ headHash: 'a'.repeat(64) })).ok).toBe(false);
   });
 });

@@ -22,7 +22,7 @@ async function withImages(chat: ConversationHandle) {
   return messages;
 }
 
-describe.each(storeKinds('bounded reads'))('a conversation of large images on $name', (kind) => {
+describe.each(storeKinds())('a conversation of large images on $name', (kind) => {
   let server: TestServer;
   let store: Store;
   let chat: ConversationHandle;

@@ -4,6 +4,7 @@ import {
   chatter,
   idsOf,
   onEveryStore,
+  onOneStore,
   promptText,
   storedMessages,
   summarized,
@@ -38,6 +39,20 @@ onEveryStore('editing', (suite) => {
     expect((await chat.explain({ text: 'ferry' })).cause).toBe('superseded');
   });
 
+  it('shows turns and pins as they were at a time', async () => {
+    const chat = suite.chat();
+    await chat.appendMessages({ messages: chatter(1) });
+    const pin = await chat.addPin({ text: 'Ann.' });
+    await expect.poll(() => Date.now()).toBeGreaterThan(Date.parse(pin.createdAt));
+    await chat.removePin({ pinId: pin.pinId });
+    await chat.rewind({ toTurn: 0 });
+    expect(await storedMessages(chat, { at: pin.createdAt })).toEqual(chatter(1));
+    expect((await chat.listPins({ at: pin.createdAt })).pins).toEqual([pin]);
+    expect([await storedMessages(chat), (await chat.listPins()).pins]).toEqual([[], []]);
+  });
+});
+
+onOneStore('the rules of editing', (suite) => {
   it('F19: rewinds into a summary, and never gives a turn number out twice', async () => {
     const chat = suite.chat();
     await chat.putConversation({ settings: { autoSummarize: false } });
@@ -86,18 +101,6 @@ onEveryStore('editing', (suite) => {
       message: assistant('Roses are'),
       finish: 'stopped',
     });
-  });
-
-  it('shows turns and pins as they were at a time', async () => {
-    const chat = suite.chat();
-    await chat.appendMessages({ messages: chatter(1) });
-    const pin = await chat.addPin({ text: 'Ann.' });
-    await expect.poll(() => Date.now()).toBeGreaterThan(Date.parse(pin.createdAt));
-    await chat.removePin({ pinId: pin.pinId });
-    await chat.rewind({ toTurn: 0 });
-    expect(await storedMessages(chat, { at: pin.createdAt })).toEqual(chatter(1));
-    expect((await chat.listPins({ at: pin.createdAt })).pins).toEqual([pin]);
-    expect([await storedMessages(chat), (await chat.listPins()).pins]).toEqual([[], []]);
   });
 
   it('refuses an unknown turn, a blank text and a stale revision, and changes nothing', async () => {

@@ -7,6 +7,7 @@ import {
   collect,
   idsOf,
   onEveryStore,
+  onOneStore,
   promptText,
   result,
   rule,
@@ -104,6 +105,83 @@ onEveryStore('erasure', (suite) => {
     expect((await chat.verify()).ok).toBe(true);
   });
 
+  it('F20: deletes a conversation, and starts afresh under the same id', async () => {
+    const chat = suite.chat();
+    const { receiptId } = await spread(chat);
+    await chat.deleteConversation();
+    for (const gone of [
+      chat.getConversation,
+      chat.listTurns,
+      chat.listEvents,
+      chat.verify,
+      chat.deleteConversation,
+    ]) {
+      await expect(gone()).rejects.toMatchObject({ code: 'not_found' });
+    }
+    expect((await chat.appendMessages({ messages: [user('Hello.')] })).firstTurn).toBe(1);
+    await expect(chat.getReceipt({ receiptId })).rejects.toMatchObject({ code: 'not_found' });
+    expect(await everything(chat)).not.toContain(secret);
+  });
+
+  it("exports and then erases all of one user's conversations, and no other", async () => {
+    const { client } = suite.server;
+    const chats = [suite.chat(), suite.chat(), suite.chat()];
+    for (const [index, chat] of chats.entries())
+      await chat.appendMessages({
+        messages: [user(`Hi ${index}.`)],
+        userId: index < 2 ? 'ann@example.com' : 'bo',
+      });
+    const { conversations } = await client.exportUser({ userId: 'ann@example.com' });
+    expect(conversations.map(({ turns }) => turns[0].messages[0].message)).toEqual([
+      user('Hi 1.'),
+      user('Hi 0.'),
+    ]);
+
+    const erasure = await client.deleteUser({ userId: 'ann@example.com' });
+    expect(erasure).toMatchObject({ status: 'succeeded', conversations: 2, erased: 2 });
+    expect(await client.getErasure({ erasureId: erasure.erasureId })).toEqual(erasure);
+    expect((await client.exportUser({ userId: 'ann@example.com' })).conversations).toEqual([]);
+    expect(await storedMessages(chats[2])).toEqual([user('Hi 2.')]);
+  });
+
+  it('expires turns by count, and their summaries with them', async () => {
+    const chat = suite.chat();
+    await summarized(chat);
+    await chat.putConversation({ settings: { retention: { maxTurns: 11 } } });
+    const { summaries } = await chat.compact({ wait: true });
+    expect(await storedMessages(chat)).toEqual(chatter(11, 23));
+    expect(await everything(chat)).not.toContain(rule);
+    expect(summaries.find(({ firstTurn, level }) => firstTurn === 21 && level === 0)).toMatchObject({
+      status: 'valid',
+      missingTurns: [21, 22],
+    });
+  });
+
+  it('redacts an expired turn from every revision of the summaries that outlived it', async () => {
+    const chat = suite.chat();
+    const { over } = await summarized(chat, 9, [user(said), assistant('Noted.')]);
+    const { summaryId } = over(1)[0];
+    await chat.putConversation({ settings: { retention: { maxTurns: 8, keepSummaries: true } } });
+    await chat.compact({ wait: true });
+    await chat.repairSummary({ summaryId, reason: 'Check.', wait: true });
+    const revisions = async () => JSON.stringify((await chat.getSummary({ summaryId })).revisions);
+    expect(await revisions()).toContain(secret);
+
+    await chat.redact({ turns: [1], reason });
+    expect(await revisions()).not.toContain(secret);
+    await chat.compact({ wait: true });
+    expect((await chat.redact({ turns: [1], reason })).invalidated).toEqual([]);
+  });
+
+  it('expires turns by age, unasked', async () => {
+    const chat = suite.chat();
+    await chat.putConversation({ settings: { retention: { maxAgeSeconds: 1 } } });
+    await chat.appendMessages({ messages: [user(said)] });
+    await expect.poll(() => storedMessages(chat), { timeout: 60_000 }).toEqual([]);
+  });
+});
+
+onOneStore('the rules of erasure', (suite) => {
   it.each([{ turns: [1] }, { text: secret }])(
     'is not undone by a client that resends its own copy: %o',
     async (what) => {
@@ -171,58 +249,6 @@ onEveryStore('erasure', (suite) => {
     expect(await chat.explain({ text: 'needs approval' })).toMatchObject({ receiptIds: [] });
   });
 
-  it('F20: deletes a conversation, and starts afresh under the same id', async () => {
-    const chat = suite.chat();
-    const { receiptId } = await spread(chat);
-    await chat.deleteConversation();
-    for (const gone of [
-      chat.getConversation,
-      chat.listTurns,
-      chat.listEvents,
-      chat.verify,
-      chat.deleteConversation,
-    ]) {
-      await expect(gone()).rejects.toMatchObject({ code: 'not_found' });
-    }
-    expect((await chat.appendMessages({ messages: [user('Hello.')] })).firstTurn).toBe(1);
-    await expect(chat.getReceipt({ receiptId })).rejects.toMatchObject({ code: 'not_found' });
-    expect(await everything(chat)).not.toContain(secret);
-  });
-
-  it("exports and then erases all of one user's conversations, and no other", async () => {
-    const { client } = suite.server;
-    const chats = [suite.chat(), suite.chat(), suite.chat()];
-    for (const [index, chat] of chats.entries())
-      await chat.appendMessages({
-        messages: [user(`Hi ${index}.`)],
-        userId: index < 2 ? 'ann@example.com' : 'bo',
-      });
-    const { conversations } = await client.exportUser({ userId: 'ann@example.com' });
-    expect(conversations.map(({ turns }) => turns[0].messages[0].message)).toEqual([
-      user('Hi 1.'),
-      user('Hi 0.'),
-    ]);
-
-    const erasure = await client.deleteUser({ userId: 'ann@example.com' });
-    expect(erasure).toMatchObject({ status: 'succeeded', conversations: 2, erased: 2 });
-    expect(await client.getErasure({ erasureId: erasure.erasureId })).toEqual(erasure);
-    expect((await client.exportUser({ userId: 'ann@example.com' })).conversations).toEqual([]);
-    expect(await storedMessages(chats[2])).toEqual([user('Hi 2.')]);
-  });
-
-  it('expires turns by count, and their summaries with them', async () => {
-    const chat = suite.chat();
-    await summarized(chat);
-    await chat.putConversation({ settings: { retention: { maxTurns: 11 } } });
-    const { summaries } = await chat.compact({ wait: true });
-    expect(await storedMessages(chat)).toEqual(chatter(11, 23));
-    expect(await everything(chat)).not.toContain(rule);
-    expect(summaries.find(({ firstTurn, level }) => firstTurn === 21 && level === 0)).toMatchObject({
-      status: 'valid',
-      missingTurns: [21, 22],
-    });
-  });
-
   it('lets summaries outlive their sources where the setting says so', async () => {
     const chat = suite.chat();
     const { over } = await summarized(chat);
@@ -236,22 +262,6 @@ onEveryStore('erasure', (suite) => {
     });
   });
 
-  it('redacts an expired turn from every revision of the summaries that outlived it', async () => {
-    const chat = suite.chat();
-    const { over } = await summarized(chat, 9, [user(said), assistant('Noted.')]);
-    const { summaryId } = over(1)[0];
-    await chat.putConversation({ settings: { retention: { maxTurns: 8, keepSummaries: true } } });
-    await chat.compact({ wait: true });
-    await chat.repairSummary({ summaryId, reason: 'Check.', wait: true });
-    const revisions = async () => JSON.stringify((await chat.getSummary({ summaryId })).revisions);
-    expect(await revisions()).toContain(secret);
-
-    await chat.redact({ turns: [1], reason });
-    expect(await revisions()).not.toContain(secret);
-    await chat.compact({ wait: true });
-    expect((await chat.redact({ turns: [1], reason })).invalidated).toEqual([]);
-  });
-
   it('keeps a pin when its turn expires, and removes it when that turn is redacted', async () => {
     const chat = suite.chat();
     await chat.appendMessages({ messages: [user(said), ...chatter(2, 2)] });
@@ -262,12 +272,5 @@ onEveryStore('erasure', (suite) => {
     expect((await chat.listPins()).pins).toMatchObject([{ text: said }]);
     await chat.redact({ turns: [1], reason });
     expect((await chat.listPins()).pins).toEqual([]);
-  });
-
-  it('expires turns by age, unasked', async () => {
-    const chat = suite.chat();
-    await chat.putConversation({ settings: { retention: { maxAgeSeconds: 1 } } });
-    await chat.appendMessages({ messages: [user(said)] });
-    await expect.poll(() => storedMessages(chat), { timeout: 60_000 }).toEqual([]);
   });
 });

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe } from 'vitest';
 import type { ConversationHandle } from '#client';
-import { TestServer, type TestServerOptions } from '../support/server.js';
-import { storeKinds } from '../support/stores.js';
+import { TestServer } from '../support/server.js';
+import { forRules, type StoreKind, storeKinds } from '../support/stores.js';
 
 export const rule = 'Production needs approval.';
 export const opening = `Deploy to staging. ${rule}`;
@@ -33,12 +33,22 @@ export interface Suite {
   chat(): ConversationHandle;
 }
 
-export function onEveryStore(name: string, tests: (suite: Suite) => void, options: TestServerOptions = {}) {
-  describe.each(storeKinds(name))(`${name} on $name`, (store) => {
+/** For cases whose outcome rests on the store: commits, races, restarts, erased keys, followers, leases, projections. */
+export function onEveryStore(name: string, tests: (suite: Suite) => void) {
+  onStores(storeKinds(), name, tests);
+}
+
+/** For cases that check a rule of the domain. See `forRules`. */
+export function onOneStore(name: string, tests: (suite: Suite) => void) {
+  onStores(forRules(storeKinds()), name, tests);
+}
+
+function onStores(kinds: StoreKind[], name: string, tests: (suite: Suite) => void) {
+  describe.each(kinds)(`${name} on $name`, (store) => {
     let server: TestServer;
     let chats = 0;
     beforeAll(async () => {
-      server = await TestServer.start({ ...options, store });
+      server = await TestServer.start({ store });
     });
     afterAll(() => server.close());
     tests({

@@ -7,6 +7,7 @@ import {
   faultyChain,
   idsOf,
   onEveryStore,
+  onOneStore,
   opening,
   promptText,
   rule,
@@ -46,6 +47,40 @@ onEveryStore('repair', (suite) => {
     expect((await carriers(2)).receipts).toHaveLength(1);
   });
 
+  it('rebuilds only the ancestors of a leaf, while appends go on', async () => {
+    const chat = suite.chat();
+    const { over } = await summarized(chat, 130);
+    const appending = Promise.all(
+      Array.from({ length: 10 }, (_, index) => chat.appendMessages({ messages: chatter(1, index) })),
+    );
+    const repair = await chat.repairSummary({
+      summaryId: over(50)[0].summaryId,
+      reason: 'Check.',
+      wait: true,
+    });
+    await appending;
+    expect(over(50)).toHaveLength(6);
+    expect([repair.status, idsOf(repair.rebuilt)]).toEqual(['succeeded', idsOf(over(50))]);
+  });
+
+  it('lets one of two racing repairs publish', async () => {
+    const chat = suite.chat();
+    const [{ summaryId }] = await faultyChain(chat);
+    const racing = [1, 2].map(() => chat.repairSummary({ summaryId, ...asked, expectedSummaryRevision: 1 }));
+    const outcomes = await Promise.all(
+      racing.map((repair) =>
+        repair.then(
+          ({ status }) => status,
+          ({ code }) => code,
+        ),
+      ),
+    );
+    expect(outcomes.toSorted((a, b) => a.localeCompare(b))).toEqual(['revision_conflict', 'succeeded']);
+    expect((await chat.getSummary({ summaryId })).summaryRevision).toBe(2);
+  });
+});
+
+onOneStore('the rules of repair', (suite) => {
   it('finds the faulty summary from a phrase, and by comparing summaries with their sources', async () => {
     const chat = suite.chat();
     const [{ summaryId }] = await faultyChain(chat);
@@ -105,22 +140,6 @@ onEveryStore('repair', (suite) => {
     expect(idsOf((await chat.listSummaries({ status: 'invalid' })).summaries)).toEqual(idsOf(ancestors));
   });
 
-  it('rebuilds only the ancestors of a leaf, while appends go on', async () => {
-    const chat = suite.chat();
-    const { over } = await summarized(chat, 130);
-    const appending = Promise.all(
-      Array.from({ length: 10 }, (_, index) => chat.appendMessages({ messages: chatter(1, index) })),
-    );
-    const repair = await chat.repairSummary({
-      summaryId: over(50)[0].summaryId,
-      reason: 'Check.',
-      wait: true,
-    });
-    await appending;
-    expect(over(50)).toHaveLength(6);
-    expect([repair.status, idsOf(repair.rebuilt)]).toEqual(['succeeded', idsOf(over(50))]);
-  });
-
   it('answers a retry as it did the first time, though the quote has been edited away since', async () => {
     const chat = suite.chat();
     const { over } = await summarized(chat, 9);
@@ -128,22 +147,6 @@ onEveryStore('repair', (suite) => {
     const { repairId } = await chat.repairSummary(request);
     await chat.editTurn({ turn: 1, messages: [user('Deploy to staging.')] });
     expect(await chat.repairSummary(request)).toMatchObject({ repairId, status: 'succeeded' });
-  });
-
-  it('lets one of two racing repairs publish', async () => {
-    const chat = suite.chat();
-    const [{ summaryId }] = await faultyChain(chat);
-    const racing = [1, 2].map(() => chat.repairSummary({ summaryId, ...asked, expectedSummaryRevision: 1 }));
-    const outcomes = await Promise.all(
-      racing.map((repair) =>
-        repair.then(
-          ({ status }) => status,
-          ({ code }) => code,
-        ),
-      ),
-    );
-    expect(outcomes.toSorted((a, b) => a.localeCompare(b))).toEqual(['revision_conflict', 'succeeded']);
-    expect((await chat.getSummary({ summaryId })).summaryRevision).toBe(2);
   });
 
   it("publishes an operator's text, and rebuilds the dependents on it", async () => {

@@ -4,6 +4,7 @@ import {
   call,
   chatter,
   onEveryStore,
+  onOneStore,
   promptText,
   result,
   storedMessages,
@@ -21,42 +22,6 @@ onEveryStore('appending', (suite) => {
     expect((await suite.server.request('GET', `${path}/turns`)).text).toContain(message);
   });
 
-  it('groups messages into turns, and keeps the opening system message as the instructions', async () => {
-    const chat = suite.chat();
-    const messages = [
-      assistant('Hello.'),
-      user('Weather?'),
-      call('a'),
-      result('a', 'Rain.'),
-      assistant('Rain.'),
-      user('Thanks.'),
-    ];
-    const appended = await chat.appendMessages({
-      messages: [{ role: 'system', content: 'Be brief.' }, ...messages],
-    });
-    expect(appended).toMatchObject({ firstTurn: 1, lastTurn: 3 });
-    expect((await chat.listTurns()).turns.map((turn) => turn.messages.length)).toEqual([1, 4, 1]);
-    expect(await storedMessages(chat, { limit: 1 })).toEqual(messages);
-    expect(await chat.getConversation()).toMatchObject({ instructions: 'Be brief.', lastTurn: 3 });
-  });
-
-  it('F7: records only the difference of a resent history', async () => {
-    const chat = suite.chat();
-    const messages = [
-      user('Ready?'),
-      assistant('Are you?'),
-      user('yes'),
-      assistant('Sure?'),
-      user('yes'),
-      assistant('Good.'),
-    ];
-    const revisions = [];
-    for (const length of [2, 4, 6, 6])
-      revisions.push((await chat.resendMessages({ messages: messages.slice(0, length) })).historyRevision);
-    expect(await storedMessages(chat)).toEqual(messages);
-    expect(revisions[3]).toBe(revisions[2]);
-  });
-
   it('F8: stores a request once under its idempotency key, also across a restart', async () => {
     const chat = suite.chat();
     const request = { messages: [user('Book a table.')], idempotencyKey: 'k' };
@@ -67,18 +32,6 @@ onEveryStore('appending', (suite) => {
       code: 'idempotency_conflict',
     });
     expect(await storedMessages(chat)).toEqual(request.messages);
-  });
-
-  it('F9: keeps the order of appending, whatever sentAt says', async () => {
-    const chat = suite.chat();
-    const [first, second] = [
-      [user('When?'), call('a'), result('a', 'Noon.')],
-      [assistant('At noon.'), user('Thanks.')],
-    ];
-    await chat.appendMessages({ messages: first, sentAt: '2026-03-01T12:00:00Z' });
-    await chat.appendMessages({ messages: second, sentAt: '2026-03-01T11:00:00Z' });
-    expect(await storedMessages(chat)).toEqual([...first, ...second]);
-    expect((await chat.buildContext({ budget: 1000 })).messages).toEqual([...first, ...second]);
   });
 
   it('F10: stores the pairs of twenty writers unbroken, and lets one of two conditional writers win', async () => {
@@ -120,18 +73,6 @@ onEveryStore('appending', (suite) => {
     expect(await promptText(chat, { budget: 100_000, strategy: 'trim' })).not.toContain('\\ud83d');
   });
 
-  it.each([
-    ['an unknown role', [user('Hi.'), { role: 'wizard', content: 'Hi.' }], 'messages[1].role'],
-    ['a result with no call', [user('Hi.'), result('nowhere', 'Rain.')], 'messages[1]'],
-  ])('refuses %s, names the field and stores nothing', async (_, messages, path) => {
-    const chat = suite.chat();
-    await expect(chat.appendMessages({ messages })).rejects.toMatchObject({
-      code: 'invalid_request',
-      message: expect.stringContaining(path),
-    });
-    await expect(chat.getConversation()).rejects.toMatchObject({ code: 'not_found' });
-  });
-
   it("lists a user's conversations, newest first, as soon as they are written", async () => {
     const chats = [suite.chat(), suite.chat(), suite.chat()];
     for (const [index, chat] of chats.entries())
@@ -142,5 +83,67 @@ onEveryStore('appending', (suite) => {
       [...first.conversations, ...second.conversations].map(({ conversationId }) => conversationId),
     ).toEqual([chats[2].conversationId, chats[0].conversationId]);
     expect(second.nextCursor).toBeUndefined();
+  });
+});
+
+onOneStore('the rules of appending', (suite) => {
+  it('groups messages into turns, and keeps the opening system message as the instructions', async () => {
+    const chat = suite.chat();
+    const messages = [
+      assistant('Hello.'),
+      user('Weather?'),
+      call('a'),
+      result('a', 'Rain.'),
+      assistant('Rain.'),
+      user('Thanks.'),
+    ];
+    const appended = await chat.appendMessages({
+      messages: [{ role: 'system', content: 'Be brief.' }, ...messages],
+    });
+    expect(appended).toMatchObject({ firstTurn: 1, lastTurn: 3 });
+    expect((await chat.listTurns()).turns.map((turn) => turn.messages.length)).toEqual([1, 4, 1]);
+    expect(await storedMessages(chat, { limit: 1 })).toEqual(messages);
+    expect(await chat.getConversation()).toMatchObject({ instructions: 'Be brief.', lastTurn: 3 });
+  });
+
+  it('F7: records only the difference of a resent history', async () => {
+    const chat = suite.chat();
+    const messages = [
+      user('Ready?'),
+      assistant('Are you?'),
+      user('yes'),
+      assistant('Sure?'),
+      user('yes'),
+      assistant('Good.'),
+    ];
+    const revisions = [];
+    for (const length of [2, 4, 6, 6])
+      revisions.push((await chat.resendMessages({ messages: messages.slice(0, length) })).historyRevision);
+    expect(await storedMessages(chat)).toEqual(messages);
+    expect(revisions[3]).toBe(revisions[2]);
+  });
+
+  it('F9: keeps the order of appending, whatever sentAt says', async () => {
+    const chat = suite.chat();
+    const [first, second] = [
+      [user('When?'), call('a'), result('a', 'Noon.')],
+      [assistant('At noon.'), user('Thanks.')],
+    ];
+    await chat.appendMessages({ messages: first, sentAt: '2026-03-01T12:00:00Z' });
+    await chat.appendMessages({ messages: second, sentAt: '2026-03-01T11:00:00Z' });
+    expect(await storedMessages(chat)).toEqual([...first, ...second]);
+    expect((await chat.buildContext({ budget: 1000 })).messages).toEqual([...first, ...second]);
+  });
+
+  it.each([
+    ['an unknown role', [user('Hi.'), { role: 'wizard', content: 'Hi.' }], 'messages[1].role'],
+    ['a result with no call', [user('Hi.'), result('nowhere', 'Rain.')], 'messages[1]'],
+  ])('refuses %s, names the field and stores nothing', async (_, messages, path) => {
+    const chat = suite.chat();
+    await expect(chat.appendMessages({ messages })).rejects.toMatchObject({
+      code: 'invalid_request',
+      message: expect.stringContaining(path),
+    });
+    await expect(chat.getConversation()).rejects.toMatchObject({ code: 'not_found' });
   });
 });

@@ -1,5 +1,13 @@
 import { expect, it } from 'vitest';
-import { assistant, collect, onEveryStore, storedMessages, summarized, user } from '../e2e/fixtures.js';
+import {
+  assistant,
+  collect,
+  onEveryStore,
+  onOneStore,
+  storedMessages,
+  summarized,
+  user,
+} from '../e2e/fixtures.js';
 
 const reason = 'The user asked.';
 const nothing = {
@@ -14,15 +22,6 @@ const nothing = {
 };
 
 onEveryStore('the answer of a redaction', (suite) => {
-  it('tells a text that matched nothing from one that was only in a pin', async () => {
-    const chat = suite.chat();
-    await chat.addPin({ text: 'The codes are 4821 and 7730.' });
-    expect((await chat.redact({ reason, text: '1111' })).erased).toEqual(nothing);
-    for (const text of ['4821', '7730'])
-      expect((await chat.redact({ reason, text })).erased).toEqual({ ...nothing, pins: 1 });
-    expect((await chat.redact({ reason, text: '4821' })).erased).toEqual(nothing);
-  });
-
   it('counts each kind of text, once', async () => {
     const chat = suite.chat();
     const text = 'Zq7x';
@@ -48,6 +47,28 @@ onEveryStore('the answer of a redaction', (suite) => {
     expect((await chat.redact({ reason, text })).erased).toEqual(nothing);
   });
 
+  it('is listed with its actor, and a list without actors still applies', async () => {
+    const { client } = suite.server;
+    const chat = suite.chat();
+    await chat.appendMessages({ messages: [user('Hello.')] });
+    await chat.redact({ reason, turns: [1] });
+    const { events } = await chat.listEvents();
+    const { actor, ...earlier } = (await collect(client.listErasures({}))).at(-1)!;
+    expect(actor).toBe(events.at(-1)!.actor);
+    expect(await client.applyErasures({ lines: [earlier] })).toEqual({ applied: 0, skipped: 1 });
+  });
+});
+
+onOneStore('the answer of a redaction', (suite) => {
+  it('tells a text that matched nothing from one that was only in a pin', async () => {
+    const chat = suite.chat();
+    await chat.addPin({ text: 'The codes are 4821 and 7730.' });
+    expect((await chat.redact({ reason, text: '1111' })).erased).toEqual(nothing);
+    for (const text of ['4821', '7730'])
+      expect((await chat.redact({ reason, text })).erased).toEqual({ ...nothing, pins: 1 });
+    expect((await chat.redact({ reason, text: '4821' })).erased).toEqual(nothing);
+  });
+
   it('finds a card number however it was typed, where it is asked to', async () => {
     const chat = suite.chat();
     const typed = ['4111111111111111', '4111-1111-1111-1111', '４１１１ １１１１ １１１１ １１１１'];
@@ -63,16 +84,5 @@ onEveryStore('the answer of a redaction', (suite) => {
     await chat.appendMessages({ messages: [user('A - B')] });
     await expect(chat.redact({ reason, text: '--', loose: true })).rejects.toThrow('only spaces and dashes');
     await expect(chat.redact({ reason, turns: [1], loose: true })).rejects.toThrow('Leave it out with turns');
-  });
-
-  it('is listed with its actor, and a list without actors still applies', async () => {
-    const { client } = suite.server;
-    const chat = suite.chat();
-    await chat.appendMessages({ messages: [user('Hello.')] });
-    await chat.redact({ reason, turns: [1] });
-    const { events } = await chat.listEvents();
-    const { actor, ...earlier } = (await collect(client.listErasures({}))).at(-1)!;
-    expect(actor).toBe(events.at(-1)!.actor);
-    expect(await client.applyErasures({ lines: [earlier] })).toEqual({ applied: 0, skipped: 1 });
   });
 });

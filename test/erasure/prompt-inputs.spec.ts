@@ -1,6 +1,6 @@
 import { expect, it, vi } from 'vitest';
 import type { ConversationHandle } from '#client';
-import { assistant, collect, onEveryStore, user } from '../e2e/fixtures.js';
+import { assistant, collect, onEveryStore, onOneStore, user } from '../e2e/fixtures.js';
 import { formats, proxySuite } from '../proxy/fixtures.js';
 import { placesOf, readBack, readStore } from './read-back.js';
 
@@ -51,15 +51,6 @@ it.each(formats)(
 );
 
 onEveryStore('the inputs of recorded prompts', (suite) => {
-  it('go with turn 0 where the instructions were never stored, and came with each request', async () => {
-    const chat = suite.chat();
-    await ask(chat, { tools: 'tool-1' });
-    await expect(chat.redact({ reason, turns: [0] })).rejects.toMatchObject({ code: 'not_found' });
-    await ask(chat, { instructions: 'rule-1', tools: 'tool-1' });
-    await chat.redact({ reason, turns: [0] });
-    expect(await archivedInputs(chat)).toEqual(['tool-1']);
-  });
-
   it('go with a redacted turn, except instructions and tools that another turn shares', async () => {
     const chat = suite.chat();
     const first = await ask(chat, { instructions: 'rule-1', tools: 'tool-1', documents: 'doc-1' });
@@ -70,21 +61,6 @@ onEveryStore('the inputs of recorded prompts', (suite) => {
     expect((await chat.getReceipt({ receiptId: first })).exact).toBe(true);
     await chat.redact({ reason, turns: [1] });
     expect(await archivedInputs(chat)).toEqual(['rule-3']);
-  });
-
-  it("are in their user's export, until they are erased", async () => {
-    const chat = suite.chat();
-    await chat.putConversation({ userId: 'ann' });
-    await ask(chat, { instructions: 'rule-1', tools: 'tool-1', documents: 'doc-1' });
-    const exported = async () =>
-      (await suite.server.client.exportUser({ userId: 'ann' })).conversations[0].promptInputs;
-    expect(await exported()).toMatchObject([
-      { kind: 'instructions', content: 'rule-1' },
-      { kind: 'tools', content: toolsFor('tool-1') },
-      { kind: 'documents', content: [{ id: 'page', text: 'doc-1' }] },
-    ]);
-    await chat.redact({ reason, text: 'doc-1' });
-    expect((await exported()).map(({ kind }) => kind)).toEqual(['instructions', 'tools']);
   });
 
   it('expire with the last turn that they served', async () => {
@@ -109,5 +85,31 @@ onEveryStore('the inputs of recorded prompts', (suite) => {
     await keep(1);
     expect(await archivedInputs(chat)).toEqual(['tool-2']);
     expect((await chat.verify()).ok).toBe(true);
+  });
+});
+
+onOneStore('the inputs of recorded prompts', (suite) => {
+  it('go with turn 0 where the instructions were never stored, and came with each request', async () => {
+    const chat = suite.chat();
+    await ask(chat, { tools: 'tool-1' });
+    await expect(chat.redact({ reason, turns: [0] })).rejects.toMatchObject({ code: 'not_found' });
+    await ask(chat, { instructions: 'rule-1', tools: 'tool-1' });
+    await chat.redact({ reason, turns: [0] });
+    expect(await archivedInputs(chat)).toEqual(['tool-1']);
+  });
+
+  it("are in their user's export, until they are erased", async () => {
+    const chat = suite.chat();
+    await chat.putConversation({ userId: 'ann' });
+    await ask(chat, { instructions: 'rule-1', tools: 'tool-1', documents: 'doc-1' });
+    const exported = async () =>
+      (await suite.server.client.exportUser({ userId: 'ann' })).conversations[0].promptInputs;
+    expect(await exported()).toMatchObject([
+      { kind: 'instructions', content: 'rule-1' },
+      { kind: 'tools', content: toolsFor('tool-1') },
+      { kind: 'documents', content: [{ id: 'page', text: 'doc-1' }] },
+    ]);
+    await chat.redact({ reason, text: 'doc-1' });
+    expect((await exported()).map(({ kind }) => kind)).toEqual(['instructions', 'tools']);
   });
 });

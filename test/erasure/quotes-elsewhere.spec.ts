@@ -104,7 +104,7 @@ describe("a redacted turn leaves the user's other conversations", () => {
   });
 });
 
-describe.each(postgresKinds('redaction under a long transaction'))('a long transaction in $name', (kind) => {
+describe.each(postgresKinds())('a long transaction in $name', (kind) => {
   async function holdUpProjections({ store }: TestServer) {
     const session = await postgresSession(store.options.database);
     await session.query('begin; select pg_current_xact_id()');

@@ -1,11 +1,11 @@
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
 import { mkdtemp, readdir, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { runNode, spawnNode } from '../cli/run.js';
 import { chat, jsonLines, user } from '../import/exports.js';
+import { lacks } from '../support/needs.js';
 import { type ModelCall, ScriptedModel } from '../support/scripted-model.js';
 import { builtCommand, TestServer } from '../support/server.js';
 
@@ -162,7 +162,7 @@ describe('with a model', () => {
   });
 });
 
-describe.skipIf(!existsSync('../shared/data'))('the sample data', () => {
+describe.skipIf(lacks('../shared/data'))('the sample data', () => {
   it('is read as it is', async () => {
     const data = (name: string) => `../shared/data/${name}.jsonl`;
     const common = [

@@ -22,7 +22,7 @@ async function setUp(options: Partial<MemoryOptions> = {}, kind = sqlite) {
   return { store, clock, instance, chat: instance.chat('chat'), whileAhead };
 }
 
-describe.each(storeKinds('a wrong clock'))('after a clock was a day ahead, on $name', (kind) => {
+describe.each(storeKinds())('after a clock was a day ahead, on $name', (kind) => {
   it("erases a user's conversation that lies behind a burst of events with the wrong time", async () => {
     const { instance, chat, whileAhead } = await setUp({ workers: 0 }, kind);
     await whileAhead(dayMs, () => chat.append([user('From tomorrow.')]));

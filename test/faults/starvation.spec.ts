@@ -2,27 +2,27 @@ import { describe, expect, it } from 'vitest';
 import type { MemoryOptions } from '#memory';
 import { chatter, user } from '../e2e/fixtures.js';
 import { freshStore, range } from '../store/fixtures.js';
-import { postgresKinds, sqlite } from '../support/stores.js';
+import { forRules, sqlKinds, type StoreKind } from '../support/stores.js';
 import { hang, soon, startInstance, summarizerThat } from './fixtures.js';
 
 const workers = 2;
 /** One leaf is due. */
 const hangingChat = [user('This one hangs.'), ...chatter(19, 2)];
 
-describe.each([sqlite, ...postgresKinds('starvation')])('on $name', (kind) => {
-  async function setUp(options: Partial<MemoryOptions> = {}) {
-    const model = { hanging: 0 };
-    const summarizer = summarizerThat((sources, signal) => {
-      if (!sources.includes('hangs')) return undefined;
-      model.hanging++;
-      return hang(signal);
-    });
-    const instance = await startInstance(await freshStore(kind), { workers, summarizer, ...options });
-    return { model, busy: instance.tenant('busy'), quiet: instance.tenant('quiet'), instance };
-  }
+async function setUp(kind: StoreKind, options: Partial<MemoryOptions> = {}) {
+  const model = { hanging: 0 };
+  const summarizer = summarizerThat((sources, signal) => {
+    if (!sources.includes('hangs')) return undefined;
+    model.hanging++;
+    return hang(signal);
+  });
+  const instance = await startInstance(await freshStore(kind), { workers, summarizer, ...options });
+  return { model, busy: instance.tenant('busy'), quiet: instance.tenant('quiet'), instance };
+}
 
+describe.each(sqlKinds())('on $name', (kind) => {
   it('expires and erases while every slot hangs, even in the conversations that hang', async () => {
-    const { model, busy, quiet } = await setUp();
+    const { model, busy, quiet } = await setUp(kind);
     for (const n of range(1, 5)) await busy.chat(`chat-${n}`).append(hangingChat, { userId: `user-${n}` });
     await expect.poll(() => model.hanging, soon).toBe(workers);
 
@@ -38,7 +38,7 @@ describe.each([sqlite, ...postgresKinds('starvation')])('on $name', (kind) => {
 
   it('expires turns while the embedder hangs', async () => {
     let calls = 0;
-    const { busy } = await setUp({
+    const { busy } = await setUp(kind, {
       embedder: { name: 'hanging', embed: (_, signal) => (calls++, hang(signal)), close() {} },
     });
     for (const n of range(1, 3)) await busy.chat(`chat-${n}`).append(chatter(3));
@@ -47,26 +47,8 @@ describe.each([sqlite, ...postgresKinds('starvation')])('on $name', (kind) => {
     for (const n of range(1, 3)) await expect.poll(busy.chat(`chat-${n}`).readableTurns, soon).toEqual([3]);
   });
 
-  it('expires turns whose summary hangs, though it was meant to outlive them', async () => {
-    const { busy } = await setUp();
-    await busy.call('putSettings', { retention: { maxAgeSeconds: 1, keepSummaries: true } });
-    await busy.chat('chat').append(hangingChat);
-    await expect.poll(busy.chat('chat').readableTurns, soon).toEqual([]);
-  });
-
-  it('first makes the summaries that are meant to outlive their turns, where the model answers', async () => {
-    const { busy } = await setUp();
-    await busy.call('putSettings', { retention: { maxTurns: 8, keepSummaries: true } });
-    await busy.chat('chat').append(chatter(40));
-    await expect.poll(busy.chat('chat').readableTurns, soon).toEqual(range(33, 40));
-    expect(await busy.chat('chat').summaries()).toMatchObject([
-      { firstTurn: 1, lastTurn: 16, complete: true },
-      { firstTurn: 17, lastTurn: 32, complete: true },
-    ]);
-  });
-
   it("summarizes for one tenant while another's calls hang in every slot", async () => {
-    const { model, busy, quiet } = await setUp();
+    const { model, busy, quiet } = await setUp(kind);
     for (const n of range(1, 5)) await busy.chat(`chat-${n}`).append(hangingChat);
     await expect.poll(() => model.hanging, soon).toBe(workers);
     await quiet.chat('chat').append(chatter(20));
@@ -88,5 +70,25 @@ describe.each([sqlite, ...postgresKinds('starvation')])('on $name', (kind) => {
     await startInstance(store, { workers, summarizer: summarizerThat((sources) => order.push(sources)) });
     await expect.poll(() => order.some((sources) => sources.includes('The newest.')), soon).toBe(true);
     expect(order.findIndex((sources) => sources.includes('The newest.'))).toBeLessThan(20);
+  });
+});
+
+describe.each(forRules(sqlKinds()))('summaries that outlive their turns, on $name', (kind) => {
+  it('expires turns whose summary hangs, though it was meant to outlive them', async () => {
+    const { busy } = await setUp(kind);
+    await busy.call('putSettings', { retention: { maxAgeSeconds: 1, keepSummaries: true } });
+    await busy.chat('chat').append(hangingChat);
+    await expect.poll(busy.chat('chat').readableTurns, soon).toEqual([]);
+  });
+
+  it('first makes the summaries that are meant to outlive their turns, where the model answers', async () => {
+    const { busy } = await setUp(kind);
+    await busy.call('putSettings', { retention: { maxTurns: 8, keepSummaries: true } });
+    await busy.chat('chat').append(chatter(40));
+    await expect.poll(busy.chat('chat').readableTurns, soon).toEqual(range(33, 40));
+    expect(await busy.chat('chat').summaries()).toMatchObject([
+      { firstTurn: 1, lastTurn: 16, complete: true },
+      { firstTurn: 17, lastTurn: 32, complete: true },
+    ]);
   });
 });

@@ -1,4 +1,4 @@
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { type AddressInfo, connect, createServer } from 'node:net';
@@ -9,6 +9,7 @@ import { TurnlogError } from '#contracts';
 import { readConfig, startServer } from '#server';
 import { scratchFolder, turnlog } from '../cli/run.js';
 import { patiently, said } from '../server/fixtures.js';
+import { lacks } from '../support/needs.js';
 import type { TestServer } from '../support/server.js';
 import { encode, failureOf, GrpcClient, service } from './client.js';
 import { callsInFlight, expectFailure, serve, serveWithStore } from './fixtures.js';
@@ -133,7 +134,7 @@ describe('a port in use', () => {
   });
 });
 
-it.skipIf(spawnSync('openssl', ['version']).error)('serves TLS, and then no plain text', async () => {
+it.skipIf(lacks('openssl'))('serves TLS, and then no plain text', async () => {
   const folder = scratchFolder();
   const env = { TURNLOG_TLS_CERT: `${folder}/cert.pem`, TURNLOG_TLS_KEY: `${folder}/key.pem` };
   const request = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -out cert.pem -keyout key.pem';

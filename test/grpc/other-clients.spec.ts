@@ -6,6 +6,7 @@ import { loadSync } from '@grpc/proto-loader';
 import { expect, it, onTestFinished } from 'vitest';
 import { root, scratchFolder } from '../cli/run.js';
 import { closeWithKeys, said } from '../server/fixtures.js';
+import { lacks } from '../support/needs.js';
 import { ScriptedModel } from '../support/scripted-model.js';
 import { ServerProcess } from '../support/server.js';
 import { service } from './client.js';
@@ -35,7 +36,7 @@ it("is called by proto-loader's client", async () => {
   expect(await promisify(client.buildContext.bind(client))(request, metadata)).toMatchObject({ messages });
 });
 
-it.skipIf(!grpcurl)('is listed, described and called by grpcurl, through reflection', async () => {
+it.skipIf(lacks('grpcurl'))('is listed, described and called by grpcurl, through reflection', async () => {
   const { address, key } = await serveWithKey();
   const curl = async (...args: string[]) => (await run(grpcurl!, ['-plaintext', ...args])).stdout;
   const call = (method: string, body: object) =>
@@ -66,7 +67,7 @@ it.skipIf(!grpcurl)('is listed, described and called by grpcurl, through reflect
   );
 });
 
-it.skipIf(!python)('runs the chat loop of a generated Python client', async () => {
+it.skipIf(lacks('Python'))('runs the chat loop of a generated Python client', async () => {
   const [{ server, address, key }, model, generated] = [
     await serveWithKey(),
     await ScriptedModel.start(),

@@ -1,9 +1,9 @@
-import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { runNode } from '../cli/run.js';
+import { lacks } from '../support/needs.js';
 import { builtCommand, TestServer } from '../support/server.js';
 import { chat, chatGpt, jsonLines, user, zipOf } from './exports.js';
 
@@ -120,7 +120,7 @@ describe('turnlog import', () => {
 
 const exportsFolder = '../shared/data/exports';
 
-describe.skipIf(!existsSync(exportsFolder))('the sample exports', () => {
+describe.skipIf(lacks('../shared/data'))('the sample exports', () => {
   const sizes = {
     'chatgpt-branches.json': 1,
     'claude-ai.json': 1,

@@ -14,7 +14,7 @@ async function firstSegment(memory: Instance) {
   return (await memory.store.segments.read(await memory.stream(), range))[0];
 }
 
-describe.each(storeKinds('changes that reach the search indexes'))('on $name', (kind) => {
+describe.each(storeKinds())('on $name', (kind) => {
   /** The reader has every index in memory, and hears of a change only from the log. */
   async function twoInstances() {
     const options = await freshOptions(kind);

@@ -1,11 +1,14 @@
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { createEmbedder, quantize, similarity } from '#recall';
+import { runNode } from '../cli/run.js';
+import { lacks } from '../support/needs.js';
 import { TestServer } from '../support/server.js';
-import { hasTransformers, localEmbedder, topicVector, turn } from './fixtures.js';
+import { localEmbedder, topicVector, turn } from './fixtures.js';
 
 const never = new AbortController().signal;
 
@@ -74,13 +77,21 @@ describe('an OpenAI-compatible endpoint', () => {
   });
 });
 
-describe('the local embedder', () => {
-  it.skipIf(hasTransformers())('names what to install', () => {
-    expect(() => createEmbedder({ kind: 'local' })).toThrow('npm install @huggingface/transformers');
-  });
+// The process gets no NODE_PATH, so it finds transformers.js only where the checkout itself has it.
+it.skipIf(existsSync('node_modules/@huggingface/transformers'))(
+  'names what to install for the local embedder',
+  async () => {
+    const code = "import { createEmbedder } from '#recall'; createEmbedder({ kind: 'local' });";
+    expect(await runNode(['--input-type=module', '--eval', code])).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('npm install @huggingface/transformers'),
+    });
+  },
+);
 
-  it('puts a text nearer to one that means the same', async ({ skip }) => {
-    const embedder = (await localEmbedder('the local embedder')) ?? skip();
+describe.skipIf(lacks('transformers.js'))('the local embedder', () => {
+  it('puts a text nearer to one that means the same', async () => {
+    const embedder = await localEmbedder();
     const texts = [
       'My puppy is ill.',
       'The dog went to the vet.',
@@ -90,8 +101,8 @@ describe('the local embedder', () => {
     expect(similarity(puppy!, dog!)).toBeGreaterThan(similarity(puppy!, taxes!) + 0.2);
   });
 
-  it('names a model that it cannot load', async ({ skip }) => {
-    const embedder = (await localEmbedder('a missing local model', '/no/such/folder/model')) ?? skip();
+  it('names a model that it cannot load', async () => {
+    const embedder = await localEmbedder('/no/such/folder/model');
     await expect(embedder.embed(['text'], never)).rejects.toThrow('/no/such/folder/model is not running');
   });
 });

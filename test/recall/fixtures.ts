@@ -1,4 +1,3 @@
-import { createRequire } from 'node:module';
 import { onTestFinished } from 'vitest';
 import { scopes, writeJson } from '#contracts';
 import { type MemoryOperation, type MemoryOptions, openMemory } from '#memory';
@@ -70,22 +69,10 @@ export function topicEmbedder(name = 'topics') {
   return embedder satisfies Embedder;
 }
 
-/** From the build, because it starts a process. Undefined, with a word, where transformers.js is not installed. */
-export async function localEmbedder(suite: string, model?: string): Promise<Embedder | undefined> {
-  if (!hasTransformers()) {
-    process.stderr.write(`Skipped: ${suite}. To run it: npm install --no-save @huggingface/transformers\n`);
-    return undefined;
-  }
+/** From the build, because it starts a process. */
+export async function localEmbedder(model?: string): Promise<Embedder> {
   const built = await import(new URL('../../dist/libs/recall/src/index.js', import.meta.url).href);
   const embedder: Embedder = built.createEmbedder({ kind: 'local', model });
   onTestFinished(() => embedder.close());
   return embedder;
-}
-
-export function hasTransformers() {
-  try {
-    return Boolean(createRequire(import.meta.url).resolve('@huggingface/transformers'));
-  } catch {
-    return false;
-  }
 }

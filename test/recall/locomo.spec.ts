@@ -1,6 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import type { Embedder } from '#recall';
+import { lacks } from '../support/needs.js';
 import { localEmbedder, start } from './fixtures.js';
 
 const file = '../shared/data/locomo.jsonl';
@@ -41,18 +42,20 @@ async function evidenceInPrompt(label: string, embedder?: Embedder) {
   return figures;
 }
 
-describe.skipIf(!existsSync(file))('a prompt of 4,000 tokens on LoCoMo', () => {
+describe.skipIf(lacks('../shared/data'))('a prompt of 4,000 tokens on LoCoMo', () => {
   it('holds all evidence for 84% of the questions with keywords', async () => {
     const { all, heldOut } = await evidenceInPrompt('keywords');
     expect(all).toBeGreaterThanOrEqual(84);
     expect(heldOut).toBeGreaterThanOrEqual(81);
   });
 
-  it('holds it for 88% with the local embedder', { timeout: 600_000 }, async ({ skip }) => {
-    const embedder = await localEmbedder('LoCoMo with the local embedder');
-    if (!embedder) skip();
-    const { all, heldOut } = await evidenceInPrompt('the local embedder', embedder);
-    expect(all).toBeGreaterThanOrEqual(88);
-    expect(heldOut).toBeGreaterThanOrEqual(85);
-  });
+  it.skipIf(lacks('transformers.js'))(
+    'holds it for 88% with the local embedder',
+    { timeout: 600_000 },
+    async () => {
+      const { all, heldOut } = await evidenceInPrompt('the local embedder', await localEmbedder());
+      expect(all).toBeGreaterThanOrEqual(88);
+      expect(heldOut).toBeGreaterThanOrEqual(85);
+    },
+  );
 });

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { errorTable, operationList } from '#contracts';
+import { forRules, storeKinds } from '../support/stores.js';
 import { auditAndErasure } from './chapters/audit.js';
 import { prompts } from './chapters/prompts.js';
 import { refusals } from './chapters/refusals.js';
@@ -7,9 +8,14 @@ import { summariesAndRepair } from './chapters/summaries.js';
 import { turnsAndSettings } from './chapters/turns.js';
 import { useStory } from './story.js';
 
+const kinds = storeKinds();
+
 // The chapters are one story on one server, and run in order. The last closes the server with a key.
-describe.each(['REST', 'gRPC'] as const)('over %s', (transportName) => {
-  const story = useStory(transportName);
+describe.each([
+  ...kinds.map((kind) => ({ transportName: 'REST' as const, kind })),
+  ...forRules(kinds).map((kind) => ({ transportName: 'gRPC' as const, kind })),
+])('over $transportName, on $kind.name', ({ transportName, kind }) => {
+  const story = useStory(transportName, kind);
   turnsAndSettings(story);
   prompts(story);
   summariesAndRepair(story);

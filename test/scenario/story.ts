@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, vi } from 'vitest';
 import { type ErrorCode, type Operation, type OperationName, operations } from '#contracts';
 import { openStore, type Store } from '#store';
 import { TestServer } from '../support/server.js';
-import { type FreshStore, sqlite } from '../support/stores.js';
+import type { FreshStore, StoreKind } from '../support/stores.js';
 import { type Transport, transports } from './transports.js';
 
 export const patiently = { timeout: 60_000, interval: 25 };
@@ -19,7 +19,7 @@ export const exchanges = (count: number) =>
 export type Story = ReturnType<typeof useStory>;
 
 /** One server for the suite, called over one transport. It notes each operation served and each error met. */
-export function useStory(transportName: keyof typeof transports) {
+export function useStory(transportName: keyof typeof transports, kind: StoreKind) {
   let files: FreshStore;
   let store: Store;
   let server: TestServer;
@@ -29,7 +29,7 @@ export function useStory(transportName: keyof typeof transports) {
   const met = new Set<ErrorCode>();
 
   beforeAll(async () => {
-    files = await sqlite.create();
+    files = await kind.create();
     store = await openStore(files.options);
     const env = { TURNLOG_MAX_REQUEST_BYTES: '200000', TURNLOG_MAX_MESSAGES: '100' };
     server = await TestServer.start({ store: files, env, memory: { store } });

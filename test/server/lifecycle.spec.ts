@@ -1,4 +1,4 @@
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { type IncomingMessage, request } from 'node:http';
@@ -6,6 +6,7 @@ import { get } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { readConfig } from '#server';
+import { lacks } from '../support/needs.js';
 import { ServerProcess, type ServerOptions, TestServer } from '../support/server.js';
 import { sqlite } from '../support/stores.js';
 import { patiently, said } from './fixtures.js';
@@ -84,22 +85,17 @@ describe('starting', () => {
     );
   });
 
-  it.skipIf(spawnSync('openssl', ['version']).error)(
-    'serves TLS, and refuses a key that is none',
-    async () => {
-      const store = await sqlite.create();
-      const [cert, key] = [`${store.options.database}.crt`, `${store.options.database}.key`];
-      const options = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
-      execFileSync('openssl', [...options.split(' '), '-out', cert, '-keyout', key], { stdio: 'ignore' });
-      expect(() => readConfig({ TURNLOG_TLS_CERT: cert, TURNLOG_TLS_KEY: cert })).toThrow(
-        /^TURNLOG_TLS_KEY: /,
-      );
+  it.skipIf(lacks('openssl'))('serves TLS, and refuses a key that is none', async () => {
+    const store = await sqlite.create();
+    const [cert, key] = [`${store.options.database}.crt`, `${store.options.database}.key`];
+    const options = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
+    execFileSync('openssl', [...options.split(' '), '-out', cert, '-keyout', key], { stdio: 'ignore' });
+    expect(() => readConfig({ TURNLOG_TLS_CERT: cert, TURNLOG_TLS_KEY: cert })).toThrow(/^TURNLOG_TLS_KEY: /);
 
-      const server = await TestServer.start({ store, env: { TURNLOG_TLS_CERT: cert, TURNLOG_TLS_KEY: key } });
-      const [answer] = await once(get(`${server.url}/v1/settings`, { ca: readFileSync(cert) }), 'response');
-      expect(JSON.parse(await text(answer))).toMatchObject({ strategy: 'hybrid' });
-      await server.close();
-      await store.cleanUp();
-    },
-  );
+    const server = await TestServer.start({ store, env: { TURNLOG_TLS_CERT: cert, TURNLOG_TLS_KEY: key } });
+    const [answer] = await once(get(`${server.url}/v1/settings`, { ca: readFileSync(cert) }), 'response');
+    expect(JSON.parse(await text(answer))).toMatchObject({ strategy: 'hybrid' });
+    await server.close();
+    await store.cleanUp();
+  });
 });

@@ -1,6 +1,7 @@
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import Sqlite from 'better-sqlite3';
 import { expect, it, onTestFinished } from 'vitest';
+import { lacks } from '../support/needs.js';
 import { ServerProcess, TestServer } from '../support/server.js';
 import { expectProblem, said } from './fixtures.js';
 
@@ -38,7 +39,7 @@ it('answers store_unavailable while another process locks the database, and resu
 });
 
 // A limit on the size of the server's files fails its writes as a full disk does, and needs no privilege.
-it.skipIf(spawnSync('prlimit', ['--version']).error)(
+it.skipIf(lacks('prlimit'))(
   'answers store_unavailable on a full disk, loses nothing acknowledged, and resumes by itself',
   async () => {
     const server = await ServerProcess.start();

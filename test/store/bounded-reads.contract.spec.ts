@@ -15,7 +15,7 @@ import {
 const kib = 1024;
 const revisionsOf = (events: readonly NewEvent[]) => events.map(({ revision }) => revision);
 
-describe.each(storeKinds('bounded reads'))('bounded reads on $name', (kind) => {
+describe.each(storeKinds())('bounded reads on $name', (kind) => {
   async function storeWith(appends: readonly NewEvent[][]) {
     const store = await freshStore(kind);
     const { events: stream } = await store.directory.open('default', 'chat');

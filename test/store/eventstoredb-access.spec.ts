@@ -1,9 +1,10 @@
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { openStore } from '#store';
 import { scratchFolder } from '../cli/run.js';
+import { lacks } from '../support/needs.js';
 import { sqlite } from '../support/stores.js';
 import { EventStoreDouble } from '../support/stores/event-store-double.js';
 import { followToEnd, freshOptions, open, sealedEvent } from './fixtures.js';
@@ -40,7 +41,7 @@ async function refusalOf(eventStore: string) {
   return message;
 }
 
-describe.skipIf(spawnSync('openssl', ['version']).error)('a secure EventStoreDB', () => {
+describe.skipIf(lacks('openssl'))('a secure EventStoreDB', () => {
   it('is refused at start to a user who may not read $all, until that is granted', async () => {
     const { double, urlOf } = await secureServer();
     expect(await refusalOf(urlOf())).toMatch(/may not read \$all.*readRoles/);

@@ -37,7 +37,7 @@ async function held(store: Store, stream: Stream) {
   };
 }
 
-describe.each(storeKinds('the contract of search indexes'))('on $name', (kind) => {
+describe.each(storeKinds())('on $name', (kind) => {
   it.each([undefined, 'a master key of thirty-two chars'])(
     'replaces a segment (master key: %s)',
     async (masterKey) => {

@@ -15,7 +15,7 @@ import {
   unavailable,
 } from './fixtures.js';
 
-describe.each(storeKinds('the log contract'))('the log on $name', (kind) => {
+describe.each(storeKinds())('the log on $name', (kind) => {
   async function setUp() {
     const store = await freshStore(kind);
     const { events: stream, receipts } = await store.directory.open('default', 'chat');

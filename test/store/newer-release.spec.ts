@@ -36,7 +36,7 @@ function flagsOf({ database, eventStore }: StoreOptions, names = ['--database', 
   return [names[0]!, database, ...(eventStore ? [names[1]!, eventStore] : [])];
 }
 
-describe.each(storeKinds('the refusal of a newer store'))('a store of a newer release, on $name', (kind) => {
+describe.each(storeKinds())('a store of a newer release, on $name', (kind) => {
   it('is refused by each command that opens it, and nothing is written', async () => {
     const { options, contents } = await newerStore(kind);
     const own = await written(await freshOptions(sqlite), { isNewer: false });

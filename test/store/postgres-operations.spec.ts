@@ -1,4 +1,4 @@
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { type AddressInfo, connect, createServer } from 'node:net';
@@ -9,6 +9,7 @@ import { openStore } from '#store';
 import { scratchFolder } from '../cli/run.js';
 import { user } from '../e2e/fixtures.js';
 import { patiently, sampleOf } from '../server/fixtures.js';
+import { lacks } from '../support/needs.js';
 import { TestServer } from '../support/server.js';
 import { postgresKinds, type StoreKind } from '../support/stores.js';
 import { freshOptions, open, postgresSession, sealedEvent, unavailable } from './fixtures.js';
@@ -61,7 +62,7 @@ async function serve(kind: StoreKind) {
   return { server, append, database: server.store.options.database };
 }
 
-describe.each(postgresKinds('operating PostgreSQL'))('$name', (kind) => {
+describe.each(postgresKinds())('$name', (kind) => {
   const needsRestart = { ...unavailable, message: expect.stringMatching(/younger cluster.*Restart/) };
 
   it('refuses appends after a cutover to a younger cluster, and skips no event after the restart', async () => {
@@ -105,7 +106,7 @@ describe.each(postgresKinds('operating PostgreSQL'))('$name', (kind) => {
     await expect.poll(lag, patiently).toBe(0);
   });
 
-  it.skipIf(spawnSync('openssl', ['version']).error)(
+  it.skipIf(lacks('openssl'))(
     'names sslrootcert when the authority is private, and connects once it is given',
     async () => {
       const { url, authority } = await behindTls((await freshOptions(kind)).database);

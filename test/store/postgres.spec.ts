@@ -44,7 +44,7 @@ async function startRelay(database: string) {
 
 const streamOf = async (store: Store, id: string) => (await store.directory.open('default', id)).events;
 
-describe.each(postgresKinds('the faults of PostgreSQL'))('$name', (kind) => {
+describe.each(postgresKinds())('$name', (kind) => {
   it('never skips an append that commits late, and is not caught up until it has', async () => {
     const { database } = await freshOptions(kind);
     const store = await open({ database });

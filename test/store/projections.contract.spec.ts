@@ -9,7 +9,7 @@ function changed({ events, tenant }: ConversationStreams, at: number): Projectio
   return { kind: 'changed', streamId: events.id, tenant, firstAt: epoch + at, lastAt: epoch + at };
 }
 
-describe.each(storeKinds('the contract of projections and due work'))('projections on $name', (kind) => {
+describe.each(storeKinds())('projections on $name', (kind) => {
   async function setUp() {
     const store = await freshStore(kind);
     const { directory, projections, dueWork } = store;

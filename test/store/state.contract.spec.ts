@@ -5,7 +5,7 @@ import { freshOptions, freshStore, open, range, sealedEvents } from './fixtures.
 
 const masterKey = 'a master key of thirty-two chars';
 
-describe.each(storeKinds('the contract of keys, directory, snapshots and records'))('on $name', (kind) => {
+describe.each(storeKinds())('on $name', (kind) => {
   it.each([undefined, masterKey])('destroys the named keys and no others (master key: %s)', async (key) => {
     const store = await open({ ...(await freshOptions(kind)), masterKey: key });
     const { events: stream, receipts } = await store.directory.open('default', 'chat');

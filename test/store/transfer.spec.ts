@@ -67,7 +67,7 @@ function interruptAfterOnePage({ conversations }: CopyProgress) {
   if (conversations > 0) throw new Error('interrupted');
 }
 
-describe.each(storeKinds('copies and backups'))('$name', (kind) => {
+describe.each(storeKinds())('$name', (kind) => {
   it('takes a whole store under another master key, resuming after an interruption', async () => {
     const source = await freshStore(sqlite);
     const { long } = await fill(source);

@@ -3,7 +3,8 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import pg from 'pg';
-import { expect, it } from 'vitest';
+import { it } from 'vitest';
+import { lacks } from './needs.js';
 
 /** An empty store that nothing else uses. Other processes can open it too. */
 export interface FreshStore {
@@ -74,19 +75,24 @@ const realEventStoreKinds: StoreKind[] = (realEventStore ? [realEventStore] : []
   },
 }));
 
-/** PostgreSQL, or nothing and a word that `suite` is skipped. Call it while tests are collected. */
-export function postgresKinds(suite: string): StoreKind[] {
-  if (postgresServer) return [postgres];
-  const remedy = 'export TURNLOG_TEST_DATABASE=$(.ci/postgres start)';
-  it(`runs ${suite} on PostgreSQL`, ({ skip }) => {
-    expect(process.env.CI, `CI needs PostgreSQL for ${suite}: ${remedy}`).not.toBe('true');
-    process.stderr.write(`Skipped on PostgreSQL: ${suite}. To run it: ${remedy}\n`);
-    skip();
-  });
+/** PostgreSQL, or nothing and a skipped test in its place. Call it while tests are collected. */
+export function postgresKinds(): StoreKind[] {
+  if (!lacks('PostgreSQL')) return [postgres];
+  // oxlint-disable-next-line vitest/expect-expect -- It only shows in the report what did not run.
+  it('runs on PostgreSQL', ({ skip }) => skip());
   return [];
 }
 
+export function sqlKinds(): StoreKind[] {
+  return [sqlite, ...postgresKinds()];
+}
+
 /** Every kind of store that can run here, for `describe.each`. */
-export function storeKinds(suite: string): StoreKind[] {
-  return [sqlite, ...postgresKinds(suite), eventStoreDoubleWith(sqlite), ...realEventStoreKinds];
+export function storeKinds(): StoreKind[] {
+  return [...sqlKinds(), eventStoreDoubleWith(sqlite), ...realEventStoreKinds];
+}
+
+/** A rule of the domain holds whatever the store, so SQLite alone checks it, unless TURNLOG_TEST_STORES=all. */
+export function forRules(kinds: StoreKind[]): StoreKind[] {
+  return process.env.TURNLOG_TEST_STORES === 'all' ? kinds : [sqlite];
 }
