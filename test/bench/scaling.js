@@ -14,6 +14,8 @@ const [warmUpSeconds, rounds, roundSeconds] = [3, 3, 2];
 const messages = conversation(0).turns(500);
 
 const [files, server] = ['files', 'postgres'].map((name) => mkdtempSync(join(tmpdir(), `turnlog-${name}-`)));
+// The figures are for commits that reach the disk.
+process.env.POSTGRES_FSYNC = 'on';
 const postgres = (command) => execFileSync(pathOf('../../.ci/postgres'), [command, server]).toString().trim();
 process.on('exit', () => {
   postgres('remove');
