@@ -49,6 +49,18 @@ module.exports = {
       to: { path: '^(apps|libs)/', pathNot: ['^$1/', '^(apps|libs)/[^/]+/src/index\\.ts$'] },
     },
     {
+      name: 'the-core-of-memory-knows-no-capability',
+      severity: 'error',
+      from: { path: '^libs/memory/src/core/' },
+      to: { path: '^libs/memory/src/(?!core/)' },
+    },
+    {
+      name: 'capabilities-use-the-core-by-its-index-and-never-the-wiring',
+      severity: 'error',
+      from: { path: '^libs/memory/src/(?!core/|wiring/)[^/]+/', pathNot: tests },
+      to: { path: '^libs/memory/src/(core/(?!index\\.ts)|wiring/|index\\.ts)' },
+    },
+    {
       name: 'no-cycles',
       severity: 'error',
       from: {},

@@ -1,7 +1,7 @@
 import { describe, expect, it, vi } from 'vitest';
 import { defaultTenant } from '#memory';
 import type { Store } from '#store';
-import { hashOf } from '../../libs/memory/src/log/chain.js';
+import { hashOf } from '../../libs/memory/src/core/log/chain.js';
 import { assistant, call, chatter, result, user } from '../e2e/fixtures.js';
 import { startInstance } from '../faults/fixtures.js';
 import { freshStore } from '../store/fixtures.js';

@@ -28,7 +28,6 @@ export async function start(settings: Partial<MemoryOptions> = {}, given?: Store
     store,
     call,
     search,
-    signals: opened.memory.ports.signals,
     append: (messages: object[], fields = {}) => call('appendMessages', { messages, ...fields }),
     compact: (fields = {}) => call('compact', { wait: true, ...fields }),
     texts: async (query: string, fields = {}): Promise<string[]> =>

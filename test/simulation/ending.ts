@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { type ConversationState, evolve, initialState } from '#conversation';
-import { ContentCache } from '../../libs/memory/src/conversations/content.js';
-import { Conversation } from '../../libs/memory/src/conversations/conversation.js';
-import { Conversations } from '../../libs/memory/src/conversations/conversations.js';
-import { decodeEvent } from '../../libs/memory/src/log/event-codec.js';
+import { Ports } from '#memory';
+import { Caches } from '../../libs/memory/src/core/caches/caches.js';
+import { Conversations } from '../../libs/memory/src/core/conversations/conversations.js';
+import { decodeEvent } from '../../libs/memory/src/core/log/event-codec.js';
 import { expectKeysGone } from './clients/erasures.js';
 import { replayOf } from './clients/prompts.js';
 import { readSummaries, readTurns, verify } from './clients/reads.js';
@@ -72,8 +72,9 @@ async function expectOneState({ store, instances }: World, { chat }: Version) {
   const folded = initialState();
   for (const stored of await store.log.read(streams.events, { from: 1 })) evolve(folded, decodeEvent(stored));
   assert.deepEqual(folded.head.runningRepairs, [], 'A repair never ends.');
+  const ports = new Ports({ store, summarizer: instances[0]!.get(Ports).summarizer });
   const others = [
-    await Conversation.load(store, new ContentCache(0), streams),
+    await new Conversations(ports, new Caches(ports)).at(streams),
     ...(await Promise.all(instances.map((instance) => instance.get(Conversations).at(streams)))),
   ];
   const expected = rowsOf(folded);

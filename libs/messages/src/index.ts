@@ -20,7 +20,6 @@ export { overheadOf, renderPrompt, type PromptRequest, type RenderedPrompt } fro
 export type { Stub, Target, TurnMessage } from './render/rendering.js';
 export { canonicalText, gistOf, sameMessage } from './same-message.js';
 export { TextCache } from './text-cache.js';
-export { clearTokenizerCache as clearTextCaches } from './tokens/encoding.js'; // RENAMED
 export { counterFor, type TokenCounter } from './models/counter.js';
 export { clearTokenizerCache, countTokens, cutToTokens } from './tokens/encoding.js';
 export { tokenizers, type Tokenizer } from './models/model-traits.js';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import type { NewEvent, Stream } from '#store';
-import { unseal } from '../../../libs/memory/src/log/seal.js';
+import { unseal } from '../../../libs/memory/src/core/log/seal.js';
 import type { World } from '../world/world.js';
 import { applyBackground, type Seen } from './background.js';
 import { Chat, type Version } from './version.js';

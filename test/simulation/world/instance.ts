@@ -1,5 +1,7 @@
+import { EventBus, ofType } from '@nestjs/cqrs';
 import { hasErrorCode, TurnlogError } from '#contracts';
-import { Background, type Clock, defaultTenant, Memory, type MemoryOperation, Ports } from '#memory';
+import { BackgroundFailed, type Clock, defaultTenant, Memory, type MemoryOperation } from '#memory';
+import { Background } from '../../../libs/memory/src/core/background/background.js';
 import { faultyStore } from './faulty-store.js';
 import { faultySummarizer } from './faulty-summarizer.js';
 import { wire } from './wiring.js';
@@ -21,7 +23,7 @@ export class Instance {
   ) {
     const { random, scheduler } = world;
     this.name = `instance ${slot}`;
-    const ports = new Ports({
+    const options = {
       store: faultyStore(this),
       summarizer: faultySummarizer(this),
       clock: this.clock(),
@@ -31,11 +33,13 @@ export class Instance {
       // The small ones hold a single conversation, and no text.
       cacheBytes: random.oneOf(1 << 24, 1 << 24, 8),
       textCacheBytes: random.oneOf(1 << 24, 1 << 24, 0),
-    });
-    ports.signals.on('problem', ({ error }) => {
-      if (!hasErrorCode(error, 'store_unavailable', 'not_found')) scheduler.fail(error);
-    });
-    this.get = wire(ports);
+    };
+    this.get = wire(options, () => random.oneOf(true, false));
+    this.get(EventBus)
+      .pipe(ofType(BackgroundFailed))
+      .subscribe(({ error }) => {
+        if (!hasErrorCode(error, 'store_unavailable', 'not_found')) scheduler.fail(error);
+      });
     this.after(random.between(0, 200), () => this.get(Background).onApplicationBootstrap());
   }
 

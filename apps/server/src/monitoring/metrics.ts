@@ -1,6 +1,14 @@
-import { Injectable } from '@nestjs/common';
+import { Injectable, type Type } from '@nestjs/common';
+import { EventBus, ofType } from '@nestjs/cqrs';
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
-import { Ports } from '#memory';
+import {
+  BackgroundFailed,
+  EventsCommitted,
+  Ports,
+  ProjectionLagMeasured,
+  PromptBuilt,
+  SummarizerCalled,
+} from '#memory';
 import { describeError, Log } from './log.js';
 
 const latencyBuckets = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30];
@@ -31,6 +39,7 @@ export class Metrics {
   constructor(
     private readonly ports: Ports,
     private readonly log: Log,
+    private readonly events: EventBus,
   ) {
     this.followSummaries();
     this.followPrompts();
@@ -60,7 +69,7 @@ export class Metrics {
     const failures = this.counter('summarizer_failures_total', 'Attempts that failed.', 'reason');
     const tokens = this.counter('summarizer_tokens_total', 'Tokens spent on the model.', 'direction');
     const repairs = this.counter('repairs_total', 'Repairs that have ended.', 'status');
-    this.ports.signals.on('summarized', ({ usage, failure }) => {
+    this.on(SummarizerCalled, ({ usage, failure }) => {
       attempts.inc();
       tokens.inc({ direction: 'input' }, usage?.inputTokens ?? 0);
       tokens.inc({ direction: 'output' }, usage?.outputTokens ?? 0);
@@ -68,13 +77,15 @@ export class Metrics {
       failures.inc({ reason: failure });
       this.log.warn({ reason: failure }, 'the summarizer failed');
     });
-    this.ports.signals.on('repairEnded', ({ status }) => repairs.inc({ status }));
+    this.on(EventsCommitted, ({ events }) => {
+      for (const { type, data } of events) if (type === 'RepairEnded') repairs.inc({ status: data.status });
+    });
   }
 
   private followPrompts(): void {
     const sent = this.counter('prompt_tokens_total', 'Tokens in the prompts that were built.');
     const saved = this.counter('tokens_saved_total', 'Tokens that the whole histories would have added.');
-    this.ports.signals.on('promptBuilt', ({ tokens, historyTokens }) => {
+    this.on(PromptBuilt, ({ tokens, historyTokens }) => {
       sent.inc(tokens);
       saved.inc(Math.max(0, historyTokens - tokens));
     });
@@ -85,11 +96,15 @@ export class Metrics {
       this.named('projection_lag_seconds', 'How far the projections are behind the log.'),
     );
     const errors = this.counter('background_errors_total', 'Errors outside any call.', 'during');
-    this.ports.signals.on('projected', ({ lagMs }) => lag.set(lagMs / 1000));
-    this.ports.signals.on('problem', ({ during, error }) => {
+    this.on(ProjectionLagMeasured, ({ lagMs }) => lag.set(lagMs / 1000));
+    this.on(BackgroundFailed, ({ during, error }) => {
       errors.inc({ during });
       this.log.error({ during, error: describeError(error) }, 'background work failed');
     });
+  }
+
+  private on<Event extends object>(type: Type<Event>, listener: (event: Event) => void): void {
+    this.events.pipe(ofType(type)).subscribe(listener);
   }
 
   private counter(name: string, help: string, ...labelNames: string[]): Counter {

@@ -1,15 +1,16 @@
 import { z } from 'zod';
 import type { NewEvent } from '#store';
-import type { OpenedEvent } from '../log/read-stream.js';
-import { keyBytes, nonceBytes, seal } from '../log/seal.js';
+import { keyBytes, nonceBytes, type OpenedEvent, seal } from '../core/index.js';
 import { type StreamName, streamNames } from './log-check.js';
 
 // An archive is an opening line, a line for each event of both streams, and a closing line.
 // The chain covers sealed bytes, so a line with readable text has the key and the nonce that seal it again.
 
+export const archiveVersion = 1;
+
 export const openingSchema = z.object({
   archive: z.literal('turnlog'),
-  version: z.literal(1),
+  version: z.int().min(1),
   conversationId: z.string(),
 });
 

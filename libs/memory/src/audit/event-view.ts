@@ -1,8 +1,6 @@
 import { JsonText, type ResponseOf, timeOf } from '#contracts';
 import type { EventLog } from '#store';
-import type { Conversation } from '../conversations/conversation.js';
-import { decodeEvent } from '../log/event-codec.js';
-import { pagesOf } from '../log/read-stream.js';
+import { type Conversation, decodeEvent, pagesOf } from '../core/index.js';
 
 export type EventView = ResponseOf<'followEvents'>;
 
@@ -18,7 +16,7 @@ export async function* eventViews(
     to: state.head.revision,
   })) {
     let index = 0;
-    for await (const content of conversation.scan(page.map(({ revision }) => revision))) {
+    for await (const content of conversation.contents.scan(page.map(({ revision }) => revision))) {
       const stored = page[index++]!;
       const { revision, type, recordedAt, actor, data } = decodeEvent(stored);
       const text = content

@@ -1,24 +1,17 @@
-import { type IQueryHandler, QueryHandler } from '@nestjs/cqrs';
 import { JsonText, TurnlogError } from '#contracts';
-import { ApiQuery } from '../api/call.js';
-import type { Conversation } from '../conversations/conversation.js';
-import { Conversations } from '../conversations/conversations.js';
-import { emptyTip } from '../log/chain.js';
-import { openedPagesOf } from '../log/read-stream.js';
-import { Ports } from '../ports.js';
-import { eventLine } from './archive-lines.js';
+import { Conversations, emptyTip, HandlesQuery, openedPagesOf, Ports } from '../core/index.js';
+import type { Call, Conversation } from '../core/index.js';
+import { archiveVersion, eventLine } from './archive-lines.js';
 import { streamNames } from './log-check.js';
 
-export class ExportConversation extends ApiQuery<'exportConversation'> {}
-
-@QueryHandler(ExportConversation)
-export class ExportConversationHandler implements IQueryHandler<ExportConversation> {
+@HandlesQuery('exportConversation')
+export class ExportConversationHandler {
   constructor(
     private readonly ports: Ports,
     private readonly conversations: Conversations,
   ) {}
 
-  async execute({ call }: ExportConversation): Promise<AsyncIterable<JsonText>> {
+  async execute(call: Call<'exportConversation'>): Promise<AsyncIterable<JsonText>> {
     return this.lines(await this.conversations.get(call), call.request.conversationId);
   }
 
@@ -28,16 +21,16 @@ export class ExportConversationHandler implements IQueryHandler<ExportConversati
     // In this order, no receipt can refer to an event that the archive lacks.
     const receipts = (await store.log.readLast(streams.receipts)) ?? emptyTip;
     await conversation.catchUp();
-    const { erasedAt, tip } = conversation;
+    const { lastErasure, tip } = conversation;
     const heads = { events: tip, receipts };
     const erasures = { events: state.erasures, receipts: state.inputErasures };
 
-    yield JsonText.of({ archive: 'turnlog', version: 1, conversationId });
+    yield JsonText.of({ archive: 'turnlog', version: archiveVersion, conversationId });
     for (const name of streamNames) {
       for await (const page of openedPagesOf(store, streams[name], heads[name].revision)) {
         await conversation.catchUp();
         for (const { stored, opened } of page) {
-          if (conversation.erasedAt !== erasedAt) {
+          if (conversation.lastErasure !== lastErasure) {
             throw new TurnlogError(
               'revision_conflict',
               'Text was erased during the export. Export it again.',

@@ -1,5 +1,5 @@
 import { exportLists } from '#contracts';
-import { invalidCursor, type PageRequest, pageStart } from '../api/paging.js';
+import { invalidCursor, type PageRequest, pageStart } from '../core/index.js';
 import type { ExportPlace } from './export-items.js';
 
 /** Where a page of a user's export starts. It holds numbers only, so each page reads its text afresh. */

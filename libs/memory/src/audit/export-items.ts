@@ -2,8 +2,7 @@ import { exportLists, JsonText, type ResponseOf, timeOf } from '#contracts';
 import type { ConversationState, Pin, Summary, Turn } from '#conversation';
 import { giveWay } from '#pacing';
 import type { Store } from '#store';
-import { batchesOf } from '../api/paging.js';
-import type { Conversation } from '../conversations/conversation.js';
+import { batchesOf, type Conversation } from '../core/index.js';
 import { pinView } from '../pins/pin-view.js';
 import { scanInputs } from '../receipts/prompt-inputs.js';
 import { summaryViews } from '../summaries/summary-view.js';
@@ -23,7 +22,10 @@ export interface ExportPlace {
   readonly position: number;
 }
 
-type Positioned<Of extends List> = readonly [position: number, value: ExportEntry[Of][number]];
+interface Positioned<Of extends List> {
+  readonly position: number;
+  readonly value: ExportEntry[Of][number];
+}
 
 const messagesPerRead = 512;
 const summariesPerRead = 32;
@@ -45,11 +47,9 @@ export async function* exportItems(
 ): AsyncGenerator<{ place: ExportPlace; value: object }> {
   const { revision } = start;
   // Copied before the first `await`, since a write changes the state in place.
-  const [turns, pins, summaries] = [
-    start.list === 'turns' ? [...state.transcript.standing()] : [],
-    [...state.head.pins],
-    state.summaries.all(),
-  ];
+  const turns = start.list === 'turns' ? [...state.transcript.standing()] : [];
+  const pins = [...state.head.pins];
+  const summaries = state.summaries.all();
   const readers: { [Of in List]: (from: number) => AsyncIterable<Positioned<Of>> } = {
     turns: (from) => turnItems(conversation, turns, from),
     pins: (from) => pinItems(conversation, pins, from),
@@ -58,7 +58,7 @@ export async function* exportItems(
     promptInputs: (from) => inputItems(store, conversation, from),
   };
   for (const list of exportLists.slice(exportLists.indexOf(start.list))) {
-    for await (const [position, value] of readers[list](list === start.list ? start.position : 0))
+    for await (const { position, value } of readers[list](list === start.list ? start.position : 0))
       yield { place: { revision, list, position }, value };
   }
 }
@@ -71,7 +71,7 @@ async function* turnItems(
 ): AsyncGenerator<Positioned<'turns'>> {
   let next = from;
   for (const batch of batchesOf(singleMessages(turns, from), messagesPerRead)) {
-    for await (const view of scanTurns(conversation, batch)) yield [next++, view];
+    for await (const view of scanTurns(conversation, batch)) yield { position: next++, value: view };
     await giveWay();
   }
 }
@@ -90,7 +90,7 @@ async function* pinItems(
   from: number,
 ): AsyncGenerator<Positioned<'pins'>> {
   let next = from;
-  for (const pin of pins.slice(from)) yield [next++, await pinView(conversation, pin)];
+  for (const pin of pins.slice(from)) yield { position: next++, value: await pinView(conversation, pin) };
 }
 
 async function* summaryItems(
@@ -100,7 +100,7 @@ async function* summaryItems(
 ): AsyncGenerator<Positioned<'summaries'>> {
   let next = from;
   for (const batch of batchesOf(summaries.slice(from), summariesPerRead)) {
-    for (const view of await summaryViews(conversation, batch)) yield [next++, view];
+    for (const view of await summaryViews(conversation, batch)) yield { position: next++, value: view };
   }
 }
 
@@ -112,7 +112,7 @@ async function* eventItems(
 ): AsyncGenerator<Positioned<'events'>> {
   for await (const event of eventViews(log, conversation, from)) {
     if (event.revision > to) return;
-    yield [event.revision, event];
+    yield { position: event.revision, value: event };
   }
 }
 
@@ -124,6 +124,7 @@ async function* inputItems(
   const run = { first: Math.max(1, from), last: Infinity };
   for await (const { event, json } of scanInputs(store, conversation, run)) {
     const { revision, data, recordedAt, actor } = event;
-    yield [revision, { kind: data.kind, recordedAt: timeOf(recordedAt), actor, content: new JsonText(json) }];
+    const value = { kind: data.kind, recordedAt: timeOf(recordedAt), actor, content: new JsonText(json) };
+    yield { position: revision, value };
   }
 }

@@ -1,13 +1,8 @@
-import { type IQueryHandler, QueryHandler } from '@nestjs/cqrs';
 import { type RequestOf, type ResponseOf, writeJson } from '#contracts';
-import { ApiQuery } from '../api/call.js';
-import { invalidCursor, pageSize } from '../api/paging.js';
-import type { Conversation } from '../conversations/conversation.js';
-import { PastStates } from '../conversations/past-states.js';
-import { Ports } from '../ports.js';
-import { Catalog, numberOf } from '../profile/catalog.js';
+import { Catalog, numberOf } from '../catalog/catalog.js';
+import { HandlesQuery, invalidCursor, pageSize, PastStates, Ports, TenantSettings } from '../core/index.js';
+import type { Call, Conversation } from '../core/index.js';
 import { conversationView } from '../profile/conversation-view.js';
-import { TenantSettings } from '../profile/tenant-settings.js';
 import { readExportCursor, writeExportCursor } from './export-cursor.js';
 import { addItem, type ExportEntry, exportItems, type ExportPlace } from './export-items.js';
 import { joinWhole, streamWhole } from './export-whole.js';
@@ -23,10 +18,8 @@ interface Part {
   readonly next?: ExportPlace;
 }
 
-export class ExportUser extends ApiQuery<'exportUser'> {}
-
-@QueryHandler(ExportUser)
-export class ExportUserHandler implements IQueryHandler<ExportUser> {
+@HandlesQuery('exportUser')
+export class ExportUserHandler {
   constructor(
     private readonly ports: Ports,
     private readonly catalog: Catalog,
@@ -34,7 +27,7 @@ export class ExportUserHandler implements IQueryHandler<ExportUser> {
     private readonly pastStates: PastStates,
   ) {}
 
-  async execute({ call }: ExportUser): Promise<ResponseOf<'exportUser'>> {
+  async execute(call: Call<'exportUser'>): Promise<ResponseOf<'exportUser'>> {
     const { caller, request } = call;
     const page = await this.page(caller.tenant, request);
     const [first] = page.conversations;

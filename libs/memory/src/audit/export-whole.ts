@@ -1,11 +1,5 @@
-import {
-  ExportedConversationWriter,
-  exportLists,
-  JsonStream,
-  type ResponseOf,
-  TurnlogError,
-  writeJson,
-} from '#contracts';
+import { ExportedConversationWriter, exportLists, JsonStream, TurnlogError, writeJson } from '#contracts';
+import type { ResponseOf } from '#contracts';
 import { addItem } from './export-items.js';
 
 // A caller who does not ask for `split` gets a large conversation in one entry, joined from the pages that hold it.

@@ -1,11 +1,7 @@
-import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { invalidField, TurnlogError } from '#contracts';
 import { evolve, initialState, type Recorded } from '#conversation';
 import { type NewEvent, type Stream, StreamConflict } from '#store';
-import { ApiCommand } from '../api/call.js';
-import { Conversations } from '../conversations/conversations.js';
-import { decodeEvent } from '../log/event-codec.js';
-import { Ports } from '../ports.js';
+import { type Call, Conversations, decodeEvent, HandlesCommand, Ports } from '../core/index.js';
 import { decodeReceiptEvent } from '../receipts/receipt-events.js';
 import type { StreamName, Verdict } from './log-check.js';
 import { readArchive } from './verify-archive.js';
@@ -13,16 +9,14 @@ import { readArchive } from './verify-archive.js';
 /** A stream goes in as one append, so that a conversation is never half there. That append is held in memory. */
 const maxArchiveBytes = 512 * 1024 * 1024;
 
-export class ImportArchive extends ApiCommand<'importArchive'> {}
-
-@CommandHandler(ImportArchive)
-export class ImportArchiveHandler implements ICommandHandler<ImportArchive> {
+@HandlesCommand('importArchive')
+export class ImportArchiveHandler {
   constructor(
     private readonly ports: Ports,
     private readonly conversations: Conversations,
   ) {}
 
-  async execute({ call }: ImportArchive): Promise<Verdict> {
+  async execute(call: Call<'importArchive'>): Promise<Verdict> {
     const events: Record<StreamName, NewEvent[]> = { events: [], receipts: [] };
     let bytes = 0;
     const { conversationId, verdict } = await readArchive(call.lines, {}, (stream, event) => {

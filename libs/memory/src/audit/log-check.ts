@@ -1,8 +1,7 @@
 import type { ResponseOf } from '#contracts';
 import { mergeRuns, type Runs } from '#conversation';
 import type { StoredEvent } from '#store';
-import { emptyTip, hashOf } from '../log/chain.js';
-import { decodeEvent } from '../log/event-codec.js';
+import { decodeEvent, emptyTip, hashOf, newerVersionProblem } from '../core/index.js';
 
 export const streamNames = ['events', 'receipts'] as const;
 export type StreamName = (typeof streamNames)[number];
@@ -55,6 +54,8 @@ export class LogCheck {
     if (event.revision !== own.revision + 1) return this.fail(stream, 'It is missing or out of place.');
     if (!hashOf(own.hash, event).equals(event.hash))
       return this.fail(stream, 'Its bytes do not match its hash.');
+    const newer = newerVersionProblem(event);
+    if (newer) return this.fail(stream, `It ${newer}`);
     if (stream === 'events' && !this.noteErasure(event)) return this.fail(stream, 'It cannot be read.');
     [own.revision, own.hash] = [event.revision, event.hash];
     if (own.awaited?.equals(event.hash)) own.awaited = undefined;
@@ -101,11 +102,11 @@ export class LogCheck {
 }
 
 function problemOf({ unopened, erased, awaited, revision }: Chain): Chain['bad'] {
-  const runs = mergeRuns(erased);
+  const runs = mergeRuns(erased).map(([first, last]) => ({ first, last }));
   let next = 0;
   for (const sealed of unopened) {
-    while ((runs[next]?.[1] ?? Infinity) < sealed) next++;
-    if ((runs[next]?.[0] ?? Infinity) > sealed)
+    while ((runs[next]?.last ?? Infinity) < sealed) next++;
+    if ((runs[next]?.first ?? Infinity) > sealed)
       return { revision: sealed, problem: 'No key opens it, and no erasure names it.' };
   }
   return (

@@ -1,26 +1,29 @@
-import { type IQueryHandler, QueryHandler } from '@nestjs/cqrs';
 import type { ResponseOf } from '#contracts';
-import { ApiQuery, type Call } from '../api/call.js';
-import { maxPageBytes, pageSize, pageStart } from '../api/paging.js';
-import { type Conversation, conversationNotFound } from '../conversations/conversation.js';
-import { Conversations } from '../conversations/conversations.js';
-import { Ports } from '../ports.js';
+import {
+  type Call,
+  type Conversation,
+  conversationNotFound,
+  Conversations,
+  HandlesQuery,
+  maxPageBytes,
+  pageSize,
+  pageStart,
+  Ports,
+} from '../core/index.js';
 import { type EventView, eventViews } from './event-view.js';
 
 /** So a follower of a busy conversation reads several appends at a time. */
 const leastPauseMs = 20;
 const pollMs = 500;
 
-export class ListEvents extends ApiQuery<'listEvents'> {}
-
-@QueryHandler(ListEvents)
-export class ListEventsHandler implements IQueryHandler<ListEvents> {
+@HandlesQuery('listEvents')
+export class ListEventsHandler {
   constructor(
     private readonly ports: Ports,
     private readonly conversations: Conversations,
   ) {}
 
-  async execute({ call }: ListEvents): Promise<ResponseOf<'listEvents'>> {
+  async execute(call: Call<'listEvents'>): Promise<ResponseOf<'listEvents'>> {
     const { request } = call;
     const conversation = await this.conversations.get(call);
     const events: EventView[] = [];
@@ -39,17 +42,15 @@ export class ListEventsHandler implements IQueryHandler<ListEvents> {
   }
 }
 
-export class FollowEvents extends ApiQuery<'followEvents'> {}
-
 /** It reads from the log only as fast as its reader takes the events, so nothing queues up for a slow one. */
-@QueryHandler(FollowEvents)
-export class FollowEventsHandler implements IQueryHandler<FollowEvents> {
+@HandlesQuery('followEvents')
+export class FollowEventsHandler {
   constructor(
     private readonly ports: Ports,
     private readonly conversations: Conversations,
   ) {}
 
-  async execute({ call }: FollowEvents): Promise<AsyncIterable<EventView>> {
+  async execute(call: Call<'followEvents'>): Promise<AsyncIterable<EventView>> {
     return this.follow(await this.conversations.get(call), call);
   }
 

@@ -1,9 +1,8 @@
 import { z } from 'zod';
 import { hasErrorCode, invalidField } from '#contracts';
 import type { NewEvent } from '#store';
-import { parsedLines } from '../api/lines.js';
-import { textSchemas } from '../conversations/texts.js';
-import { closingSchema, eventFrom, eventLineSchema, openingSchema } from './archive-lines.js';
+import { parsedLines, type textSchemas, writtenByNewerRelease } from '../core/index.js';
+import { archiveVersion, closingSchema, eventFrom, eventLineSchema, openingSchema } from './archive-lines.js';
 import { type EarlierHeads, LogCheck, type StreamName, type Verdict } from './log-check.js';
 
 const lineSchema = z.union([eventLineSchema, openingSchema, closingSchema], {
@@ -36,6 +35,11 @@ export async function readArchive(
     for await (const line of parsedLines(lines, lineSchema)) {
       if (conversationId === undefined) {
         if (!('archive' in line)) break;
+        if (line.version > archiveVersion)
+          throw invalidField(
+            'archive',
+            writtenByNewerRelease('archive version', line.version, archiveVersion),
+          );
         ({ conversationId } = line);
       } else if (closing || 'archive' in line) {
         check.fail(stream, 'The archive goes on past its end.');

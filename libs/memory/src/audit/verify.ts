@@ -1,19 +1,14 @@
-import { type IQueryHandler, QueryHandler } from '@nestjs/cqrs';
 import type { ConversationStreams } from '#store';
-import { ApiQuery } from '../api/call.js';
-import { conversationNotFound } from '../conversations/conversation.js';
-import { openedPagesOf, pagesOf } from '../log/read-stream.js';
-import { Ports } from '../ports.js';
+import { conversationNotFound, HandlesQuery, openedPagesOf, pagesOf, Ports } from '../core/index.js';
+import type { Call } from '../core/index.js';
 import { LogCheck, type StreamName, type Verdict } from './log-check.js';
 
-export class Verify extends ApiQuery<'verify'> {}
-
 /** Reads the store itself. A cache or a snapshot would vouch for bytes that it has not seen. */
-@QueryHandler(Verify)
-export class VerifyHandler implements IQueryHandler<Verify> {
+@HandlesQuery('verify')
+export class VerifyHandler {
   constructor(private readonly ports: Ports) {}
 
-  async execute({ call: { caller, request } }: Verify): Promise<Verdict> {
+  async execute({ caller, request }: Call<'verify'>): Promise<Verdict> {
     const { directory, log } = this.ports.store;
     const streams = await directory.find(caller.tenant, request.conversationId);
     if (!streams) throw conversationNotFound();

@@ -1,19 +1,15 @@
-import { type IQueryHandler, QueryHandler } from '@nestjs/cqrs';
 import type { PromptOptions } from '#context';
 import { hasErrorCode, type ResponseOf } from '#contracts';
 import { isValid, publicId, type Summary, toRuns } from '#conversation';
-import { maskJson, type RenderedPrompt } from '#messages';
+import { maskJson, type RenderedPrompt, TokenCounts } from '#messages';
 import { giveWay } from '#pacing';
-import { ApiQuery } from '../api/call.js';
-import type { Conversation } from '../conversations/conversation.js';
-import { Conversations } from '../conversations/conversations.js';
-import { Ports } from '../ports.js';
-import { TenantSettings } from '../profile/tenant-settings.js';
+import { Caches, Conversations, HandlesQuery, Ports, TenantSettings } from '../core/index.js';
+import type { Call, Conversation } from '../core/index.js';
 import { optionsOf } from '../prompts/build-context.js';
-import { buildPrompt } from '../prompts/build-prompt.js';
+import { type AskedPrompt, buildPrompt } from '../prompts/build-prompt.js';
+import { replay } from '../prompts/replay.js';
 import type { Receipt } from '../receipts/receipt-events.js';
 import { ReceiptLog } from '../receipts/receipt-log.js';
-import { replay } from '../receipts/replay.js';
 import { contentOf } from '../summaries/summary-task.js';
 import { holds } from './drift.js';
 import { findStanding, findSuperseded, patternOf } from './find-phrase.js';
@@ -38,25 +34,25 @@ const details: Record<Cause, string> = {
     'It does not fit the budget under this strategy. Raise the budget, use summaries, or pin the text.',
 };
 
-export class Explain extends ApiQuery<'explain'> {}
-
-@QueryHandler(Explain)
-export class ExplainHandler implements IQueryHandler<Explain> {
+@HandlesQuery('explain')
+export class ExplainHandler {
   constructor(
     private readonly ports: Ports,
     private readonly conversations: Conversations,
     private readonly settings: TenantSettings,
     private readonly receipts: ReceiptLog,
+    private readonly caches: Caches,
   ) {}
 
-  async execute({ call }: Explain): Promise<Explanation> {
+  async execute(call: Call<'explain'>): Promise<Explanation> {
     const conversation = await this.conversations.get(call);
     const { state } = conversation;
     const pattern = patternOf(call.request.text);
     const { turns, quote } = await findStanding(conversation, pattern);
     const receipts = await this.receipts.newest(conversation, receiptsChecked);
     const options = await this.optionsFor(conversation, call.request.budget, receipts.at(-1));
-    const isInPrompt = await isInNextPrompt(conversation, options, quote ?? call.request.text);
+    const asked = { options, inputs: {}, counts: new TokenCounts(), caches: this.caches.prompts };
+    const isInPrompt = await isInNextPrompt(conversation, asked, quote ?? call.request.text);
 
     if (quote === undefined) {
       const superseded = await findSuperseded(conversation, pattern);
@@ -119,11 +115,11 @@ function shows({ system, messages }: RenderedPrompt, quote: string): boolean {
 
 async function isInNextPrompt(
   conversation: Conversation,
-  options: PromptOptions,
+  asked: AskedPrompt,
   quote: string,
 ): Promise<boolean> {
   try {
-    return shows((await buildPrompt(conversation, options, {})).rendered, quote);
+    return shows((await buildPrompt(conversation, asked)).rendered, quote);
   } catch (error) {
     if (hasErrorCode(error, 'budget_too_small')) return false;
     throw error;

@@ -1,6 +1,5 @@
 import type { Message } from '#messages';
-import type { Conversation } from '../conversations/conversation.js';
-import { scanMessages } from '../conversations/texts.js';
+import { type Conversation, scanMessages } from '../core/index.js';
 
 export interface Said {
   readonly turns: number[];
@@ -29,7 +28,7 @@ export async function findSuperseded(conversation: Conversation, pattern: RegExp
     ({ superseded = [] }) => superseded,
   );
   async function* versions(): AsyncGenerator<{ turn: number; message: Message }> {
-    for await (const content of conversation.scan(revisions)) if (content) yield content.asMessage;
+    for await (const content of conversation.contents.scan(revisions)) if (content) yield content.asMessage;
   }
   return collect(versions(), pattern);
 }

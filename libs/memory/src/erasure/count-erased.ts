@@ -1,8 +1,7 @@
 import type { ResponseOf } from '#contracts';
 import { fromRuns, instructionsTurn, type Recorded } from '#conversation';
 import type { EventLog } from '#store';
-import type { Committed } from '../conversations/commits.js';
-import { decodeEvent } from '../log/event-codec.js';
+import { type Committed, decodeEvent } from '../core/index.js';
 import { decodeReceiptEvent } from '../receipts/receipt-events.js';
 import { headersOf } from './headers-of.js';
 
@@ -20,7 +19,7 @@ export async function countErased(log: EventLog, commits: readonly Committed[]):
     tools: 0,
     documents: 0,
   };
-  // One call can mask a message twice, where it quotes two conversations that lose their text in turn.
+  // One call can mask a message twice, where it quotes two conversations that are erased one after the other.
   const ownCopies = new Set<string>();
   for (const { conversation, events } of commits) {
     const { streams } = conversation;

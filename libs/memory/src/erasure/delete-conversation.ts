@@ -1,12 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { hasErrorCode, type ResponseOf, TurnlogError } from '#contracts';
-import { ApiCommand } from '../api/call.js';
-import { Commits } from '../conversations/commits.js';
-import type { Conversation } from '../conversations/conversation.js';
-import { Conversations } from '../conversations/conversations.js';
-import { Ports } from '../ports.js';
-import { completeDeletion } from './destroy-keys.js';
+import { Commits, completeDeletion, Conversations, HandlesCommand, Ports } from '../core/index.js';
+import type { Call, Conversation } from '../core/index.js';
 
 @Injectable()
 export class Deleter {
@@ -28,17 +23,15 @@ export class Deleter {
   }
 }
 
-export class DeleteConversation extends ApiCommand<'deleteConversation'> {}
-
-@CommandHandler(DeleteConversation)
-export class DeleteConversationHandler implements ICommandHandler<DeleteConversation> {
+@HandlesCommand('deleteConversation')
+export class DeleteConversationHandler {
   constructor(
     private readonly ports: Ports,
     private readonly conversations: Conversations,
     private readonly deleter: Deleter,
   ) {}
 
-  async execute({ call }: DeleteConversation): Promise<ResponseOf<'deleteConversation'>> {
+  async execute(call: Call<'deleteConversation'>): Promise<ResponseOf<'deleteConversation'>> {
     try {
       await this.deleter.delete(await this.conversations.get(call), call.caller.actor);
     } catch (error) {

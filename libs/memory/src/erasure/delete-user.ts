@@ -1,8 +1,6 @@
-import { CommandHandler, type ICommandHandler, type IQueryHandler, QueryHandler } from '@nestjs/cqrs';
 import { type ResponseOf, TurnlogError } from '#contracts';
-import { ApiCommand, ApiQuery } from '../api/call.js';
-import { Ports } from '../ports.js';
-import { Catalog } from '../profile/catalog.js';
+import { Catalog } from '../catalog/catalog.js';
+import { type Call, HandlesCommand, HandlesQuery, Ports } from '../core/index.js';
 import { UserErasures } from './user-erasures.js';
 
 /** Most users' conversations are gone by then. Otherwise the answer says `running`. */
@@ -18,17 +16,15 @@ async function progressOf(
   throw new TurnlogError('not_found', 'erasureId: there is no such erasure.', { path: 'erasureId' });
 }
 
-export class DeleteUser extends ApiCommand<'deleteUser'> {}
-
-@CommandHandler(DeleteUser)
-export class DeleteUserHandler implements ICommandHandler<DeleteUser> {
+@HandlesCommand('deleteUser')
+export class DeleteUserHandler {
   constructor(
     private readonly ports: Ports,
     private readonly catalog: Catalog,
     private readonly erasures: UserErasures,
   ) {}
 
-  async execute({ call: { caller, request } }: DeleteUser): Promise<ResponseOf<'deleteUser'>> {
+  async execute({ caller, request }: Call<'deleteUser'>): Promise<ResponseOf<'deleteUser'>> {
     const { clock } = this.ports;
     const streamIds: number[] = [];
     for await (const { events } of this.catalog.streams(caller.tenant, request)) streamIds.push(events.id);
@@ -41,13 +37,11 @@ export class DeleteUserHandler implements ICommandHandler<DeleteUser> {
   }
 }
 
-export class GetErasure extends ApiQuery<'getErasure'> {}
-
-@QueryHandler(GetErasure)
-export class GetErasureHandler implements IQueryHandler<GetErasure> {
+@HandlesQuery('getErasure')
+export class GetErasureHandler {
   constructor(private readonly erasures: UserErasures) {}
 
-  execute({ call: { caller, request } }: GetErasure): Promise<ResponseOf<'getErasure'>> {
+  execute({ caller, request }: Call<'getErasure'>): Promise<ResponseOf<'getErasure'>> {
     return progressOf(this.erasures, caller.tenant, request.erasureId);
   }
 }

@@ -1,19 +1,12 @@
 import { type ConversationState, fromRuns, type Recorded } from '#conversation';
 import { giveWay } from '#pacing';
 import type { ConversationStreams, Store, Stream } from '#store';
-import { batchesOf } from '../api/paging.js';
+import { batchesOf, completeDeletion } from '../core/index.js';
 
 const keysPerRead = 1024;
 
 // An erasure is logged first and its keys go second. Both of these can be repeated, and are after a crash.
 // Neither waits for an open reader of a SQLite file, so a call that acknowledges an erasure awaits `keys.purged()`.
-
-export async function completeDeletion(store: Store, streams: ConversationStreams): Promise<void> {
-  await store.keys.destroy(streams.events, 'all', { wait: false });
-  await store.keys.destroy(streams.receipts, 'all', { wait: false });
-  await store.snapshots.drop(streams.events);
-  await store.directory.unlink(streams);
-}
 
 export async function completeErasures(
   store: Store,

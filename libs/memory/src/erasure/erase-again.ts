@@ -1,16 +1,21 @@
 import { Readable } from 'node:stream';
-import { CommandHandler, type ICommandHandler, type IQueryHandler, QueryHandler } from '@nestjs/cqrs';
 import { erasedSchema, type ResponseOf } from '#contracts';
 import { type Envelope, eraseAgain } from '#conversation';
 import type { StoredEvent, Stream } from '#store';
-import { ApiCommand, ApiQuery, type Caller, defaultTenant } from '../api/call.js';
-import { parsedLines } from '../api/lines.js';
-import { Projector } from '../background/projector.js';
-import { Commits } from '../conversations/commits.js';
-import { Conversations } from '../conversations/conversations.js';
-import { decodeEvent } from '../log/event-codec.js';
-import { pagesOf } from '../log/read-stream.js';
-import { Ports } from '../ports.js';
+import {
+  type Call,
+  type Caller,
+  Commits,
+  Conversations,
+  decodeEvent,
+  defaultTenant,
+  HandlesCommand,
+  HandlesQuery,
+  pagesOf,
+  parsedLines,
+  Ports,
+  Projector,
+} from '../core/index.js';
 import { decodeReceiptEvent } from '../receipts/receipt-events.js';
 import { Deleter } from './delete-conversation.js';
 import { completeErasures } from './destroy-keys.js';
@@ -21,16 +26,14 @@ function reaches({ tenant, scopes }: Caller, owner: string): boolean {
   return tenant === owner || (tenant === defaultTenant && scopes.includes('admin'));
 }
 
-export class ListErasures extends ApiQuery<'listErasures'> {}
-
-@QueryHandler(ListErasures)
-export class ListErasuresHandler implements IQueryHandler<ListErasures> {
+@HandlesQuery('listErasures')
+export class ListErasuresHandler {
   constructor(
     private readonly ports: Ports,
     private readonly projector: Projector,
   ) {}
 
-  async execute({ call: { caller, request } }: ListErasures): Promise<AsyncIterable<Erased>> {
+  async execute({ caller, request }: Call<'listErasures'>): Promise<AsyncIterable<Erased>> {
     await this.projector.catchUp();
     const { since = 0 } = request;
     const all = await erasedList(this.ports.store);
@@ -40,10 +43,8 @@ export class ListErasuresHandler implements IQueryHandler<ListErasures> {
   }
 }
 
-export class ApplyErasures extends ApiCommand<'applyErasures'> {}
-
-@CommandHandler(ApplyErasures)
-export class ApplyErasuresHandler implements ICommandHandler<ApplyErasures> {
+@HandlesCommand('applyErasures')
+export class ApplyErasuresHandler {
   constructor(
     private readonly ports: Ports,
     private readonly conversations: Conversations,
@@ -51,7 +52,7 @@ export class ApplyErasuresHandler implements ICommandHandler<ApplyErasures> {
     private readonly deleter: Deleter,
   ) {}
 
-  async execute({ call: { caller, lines } }: ApplyErasures): Promise<ResponseOf<'applyErasures'>> {
+  async execute({ caller, lines }: Call<'applyErasures'>): Promise<ResponseOf<'applyErasures'>> {
     const counts = { applied: 0, skipped: 0 };
     for await (const erased of parsedLines(lines, erasedSchema))
       counts[(await this.apply(caller, erased)) ? 'applied' : 'skipped']++;

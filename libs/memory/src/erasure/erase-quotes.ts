@@ -1,17 +1,7 @@
-import {
-  ascending,
-  type ConversationState,
-  type Erasure,
-  publicId,
-  remarksOn,
-  type Runs,
-  type Summary,
-  toRuns,
-  versionsOf,
-} from '#conversation';
+import { ascending, publicId, remarksOn, toRuns, versionsOf } from '#conversation';
+import type { ConversationState, Erasure, Runs, Summary } from '#conversation';
 import { maskMessageQuotes, restoreMessage } from '#messages';
-import { isMessageEvent } from '../conversations/content.js';
-import type { Conversation } from '../conversations/conversation.js';
+import { type Conversation, isMessageEvent } from '../core/index.js';
 import { copyOfMessage } from './masked-copy.js';
 import { type QuoteIndex, type Quoter, quoterOf } from './quote-index.js';
 import { scanContents } from './scan-contents.js';

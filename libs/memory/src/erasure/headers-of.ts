@@ -1,7 +1,7 @@
 import { mergeRuns, toRuns } from '#conversation';
 import { giveWay } from '#pacing';
 import type { EventLog, StoredEvent, Stream } from '#store';
-import { pagesOf } from '../log/read-stream.js';
+import { pagesOf } from '../core/index.js';
 
 /** Reading the headers in so short a gap costs less than another read. */
 const longestGap = 32;

@@ -1,6 +1,6 @@
 import type { Erasure, PromptInput } from '#conversation';
 import type { EventLog } from '#store';
-import type { Conversation } from '../conversations/conversation.js';
+import type { Conversation } from '../core/index.js';
 import { type InputKind, inputsOf } from '../receipts/receipt-events.js';
 import { receiptsWithin } from '../receipts/receipt-log.js';
 

@@ -1,7 +1,7 @@
 import type { MaskedCopy } from '#conversation';
 import type { Message } from '#messages';
 import { runSteps } from '#pacing';
-import type { MessageEvent } from '../conversations/content.js';
+import type { MessageEvent } from '../core/index.js';
 import { stepLength } from './scan-contents.js';
 
 export async function copyOfMessage({ revision, data }: MessageEvent, masked: Message): Promise<MaskedCopy> {

@@ -1,10 +1,8 @@
 import { ascending, type MessageVersion } from '#conversation';
+import { formatTraits } from '#messages';
 import { giveWay } from '#pacing';
 import type { EventLog } from '#store';
-import { batchesOf } from '../api/paging.js';
-import { isMessageEvent } from '../conversations/content.js';
-import type { Conversation } from '../conversations/conversation.js';
-import { decodeEvent } from '../log/event-codec.js';
+import { batchesOf, type Conversation, decodeEvent, isMessageEvent } from '../core/index.js';
 import { headersOf } from './headers-of.js';
 import { revisionsAfter } from './scan-contents.js';
 
@@ -23,8 +21,8 @@ function isCandidate(header: Header, older: OlderMessages): boolean {
   if (mayQuote) return true;
   if (chars !== undefined) return false;
   if (older === 'all' || role === 'tool' || calls || results) return true;
-  // Outside Chat, one reply can hold a call along with its result, and its header then lists neither.
-  return role === 'assistant' && format !== 'openai';
+  // A reply that holds a call along with its result lists neither in its header.
+  return role === 'assistant' && formatTraits[format].repliesHoldResults;
 }
 
 /** The events after a revision whose messages may hold a result of the memory tools. It decrypts nothing. */

@@ -1,12 +1,16 @@
+import { Injectable } from '@nestjs/common';
+import type { LRUCache } from 'lru-cache';
 import { quotedIds } from '#messages';
 import type { EventLog } from '#store';
-import { isMessageEvent, type MessageEvent } from '../conversations/content.js';
-import type { Conversation } from '../conversations/conversation.js';
+import { Caches, isMessageEvent, Ports, weighAgain } from '../core/index.js';
+import type { Conversation, MessageEvent } from '../core/index.js';
 import { type OlderMessages, quoteCandidates } from './quote-candidates.js';
 import { scanContents } from './scan-contents.js';
 
 /** The shape of Turnlog's own ids, which are all that the index may keep. */
 const publicId = /^[a-z]{3}_\d+_\d+$/;
+
+const bytesPerId = 384;
 
 /** One version of a message that holds a quote. */
 export interface Quoter {
@@ -21,24 +25,15 @@ export function quoterOf(event: MessageEvent): Quoter {
   return { revision, messageId, turn: event.data.turn };
 }
 
-/**
- * Which messages hold results of the memory tools, by the ids that those quote. It holds no text. It stays with a
- * loaded conversation, so that each expiry reads only the messages that have come since the last.
- */
+/** Which messages hold results of the memory tools, by the ids that those quote. It holds no text. */
 export class QuoteIndex {
-  private static readonly all = new WeakMap<Conversation, QuoteIndex>();
-
   /** By quoted id, then by revision. */
   private readonly quoters = new Map<string, Map<number, Quoter>>();
   /** The revision that each kind of scan has reached. */
   private readonly scanned: Record<OlderMessages, number> = { tools: 0, all: 0 };
 
-  /** Up to date with the conversation's state. */
-  static async of(log: EventLog, conversation: Conversation, older: OlderMessages): Promise<QuoteIndex> {
-    const index = QuoteIndex.all.get(conversation) ?? new QuoteIndex();
-    QuoteIndex.all.set(conversation, index);
-    await index.catchUp(log, conversation, older);
-    return index;
+  get bytes(): number {
+    return bytesPerId * (1 + this.quoters.size);
   }
 
   get isEmpty(): boolean {
@@ -63,5 +58,28 @@ export class QuoteIndex {
       }
     }
     scanned[older] = Math.max(scanned[older], revision);
+  }
+}
+
+/** Caches each conversation's index, so that an expiry reads only the messages that have come since the last. */
+@Injectable()
+export class QuoteIndexes {
+  private readonly indexes: LRUCache<number, QuoteIndex>;
+
+  constructor(
+    private readonly ports: Ports,
+    caches: Caches,
+  ) {
+    this.indexes = caches.withoutText({ share: 1 / 16, bytesOf: ({ bytes }) => bytes });
+  }
+
+  /** Up to date with the conversation's state. */
+  async of(conversation: Conversation, older: OlderMessages): Promise<QuoteIndex> {
+    const { id } = conversation.streams.events;
+    const index = this.indexes.get(id) ?? new QuoteIndex();
+    this.indexes.set(id, index);
+    await index.catchUp(this.ports.store.log, conversation, older);
+    weighAgain(this.indexes, id, index);
+    return index;
   }
 }

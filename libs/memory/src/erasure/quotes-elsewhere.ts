@@ -1,26 +1,25 @@
 import { hasErrorCode } from '#contracts';
 import type { Erasure } from '#conversation';
 import { giveWay } from '#pacing';
-import type { ConversationStreams, EventLog } from '#store';
-import type { Conversation } from '../conversations/conversation.js';
-import type { Conversations } from '../conversations/conversations.js';
+import type { ConversationStreams } from '#store';
+import type { Conversation, Conversations } from '../core/index.js';
 import { idsMaskedWith, withQuotes } from './erase-quotes.js';
-import { QuoteIndex } from './quote-index.js';
+import type { QuoteIndexes } from './quote-index.js';
 
 const ofQuotes: Erasure = { cause: 'redaction', reason: 'It quoted a redacted turn.', summaries: [] };
 
-interface Means {
-  readonly log: EventLog;
+interface Services {
+  readonly quotes: QuoteIndexes;
   readonly conversations: Conversations;
   readonly commit: (conversation: Conversation, decide: () => Promise<Erasure>) => Promise<unknown>;
 }
 
 /**
  * Masks the quotes of these ids in several conversations. One of them may quote what another has just lost, so this
- * goes round until no id is new. It follows quotes that are masked already, so a retry gets to where a failure left off.
+ * repeats until no id is new. It follows quotes that are masked already, so a retry gets to where a failure left off.
  */
 export async function eraseQuotesAmong(
-  means: Means,
+  services: Services,
   among: readonly ConversationStreams[],
   erasedIds: readonly string[],
 ): Promise<void> {
@@ -29,7 +28,7 @@ export async function eraseQuotesAmong(
   for (let ids = [...known]; ids.length > 0;) {
     const knownBefore = known.size;
     for (const streams of quoting) {
-      const reached = await eraseQuotesIn(means, streams, ids);
+      const reached = await eraseQuotesIn(services, streams, ids);
       if (reached) for (const id of reached) known.add(id);
       else quoting.delete(streams);
       await giveWay();
@@ -40,18 +39,18 @@ export async function eraseQuotesAmong(
 
 /** The ids of what held those quotes. Undefined for a conversation that quotes nothing at all. */
 async function eraseQuotesIn(
-  { log, conversations, commit }: Means,
+  { quotes, conversations, commit }: Services,
   streams: ConversationStreams,
   ids: readonly string[],
 ): Promise<string[] | undefined> {
   try {
     const conversation = await conversations.at(streams);
     if (!conversation.exists) return undefined;
-    const index = await QuoteIndex.of(log, conversation, 'tools');
+    let index = await quotes.of(conversation, 'tools');
     if (index.isEmpty) return undefined;
     if (index.quoting(ids).length === 0) return [];
     await commit(conversation, async () => {
-      await index.catchUp(log, conversation, 'tools');
+      index = await quotes.of(conversation, 'tools');
       return withQuotes(conversation, ofQuotes, { index, ids });
     });
     return idsMaskedWith(conversation.state, index.quoting(ids));

@@ -1,4 +1,3 @@
-import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { invalidField, type RequestOf, type ResponseOf, TurnlogError } from '#contracts';
 import {
   erase,
@@ -11,38 +10,33 @@ import {
 } from '#conversation';
 import { Pattern } from '#messages';
 import type { ConversationStreams } from '#store';
-import { ApiCommand, type Call } from '../api/call.js';
-import { Commits, type Committed } from '../conversations/commits.js';
-import type { Conversation } from '../conversations/conversation.js';
-import { Conversations } from '../conversations/conversations.js';
-import { userIdOf } from '../conversations/texts.js';
-import { Ports } from '../ports.js';
-import { Catalog } from '../profile/catalog.js';
+import { Catalog } from '../catalog/catalog.js';
+import { Commits, Conversations, HandlesCommand, Ports, userIdOf } from '../core/index.js';
+import type { Call, Committed, Conversation } from '../core/index.js';
 import { changedAnswer } from '../turns/answers.js';
 import { countErased } from './count-erased.js';
 import { completeAllErasures, completeErasures } from './destroy-keys.js';
 import { idsErasedWith, messageIdsOf, withQuotes } from './erase-quotes.js';
 import { InputScan } from './input-scan.js';
-import { QuoteIndex } from './quote-index.js';
+import { QuoteIndexes } from './quote-index.js';
 import { eraseQuotesAmong } from './quotes-elsewhere.js';
 import { repairsAbout } from './repairs-about.js';
 import { TextScan } from './text-scan.js';
 
-/** Says what is to go. It runs while writers wait, so the long reading is done before it. */
+/** Says what to erase. It runs under the lock, so the long reading is done before it. */
 type Decision = () => Promise<Erasure>;
 
-export class Redact extends ApiCommand<'redact'> {}
-
-@CommandHandler(Redact)
-export class RedactHandler implements ICommandHandler<Redact> {
+@HandlesCommand('redact')
+export class RedactHandler {
   constructor(
     private readonly ports: Ports,
     private readonly conversations: Conversations,
     private readonly commits: Commits,
     private readonly catalog: Catalog,
+    private readonly quotes: QuoteIndexes,
   ) {}
 
-  async execute({ call }: Redact): Promise<ResponseOf<'redact'>> {
+  async execute(call: Call<'redact'>): Promise<ResponseOf<'redact'>> {
     const { request, caller } = call;
     const { turns = [], reason } = request;
     const pattern = patternOf(request);
@@ -67,19 +61,15 @@ export class RedactHandler implements ICommandHandler<Redact> {
     };
   }
 
-  private quotesIn(conversation: Conversation): Promise<QuoteIndex> {
-    return QuoteIndex.of(this.ports.store.log, conversation, 'all');
-  }
-
   private async prepareText(conversation: Conversation, pattern: Pattern, reason: string): Promise<Decision> {
     const scan = new TextScan(this.ports.store, conversation, pattern);
     await scan.catchUp();
-    await this.quotesIn(conversation);
+    await this.quotes.of(conversation, 'all');
     return async () => {
       await scan.catchUp();
       const { occurrences, receiptRevisions } = scan;
       const redaction = textRedaction(conversation.state, { pattern, reason, occurrences, receiptRevisions });
-      return withQuotes(conversation, redaction, { index: await this.quotesIn(conversation) });
+      return withQuotes(conversation, redaction, { index: await this.quotes.of(conversation, 'all') });
     };
   }
 
@@ -91,12 +81,12 @@ export class RedactHandler implements ICommandHandler<Redact> {
     const { state } = conversation;
     const scan = new InputScan(this.ports.store.log, conversation);
     await scan.catchUp();
-    await this.quotesIn(conversation);
+    await this.quotes.of(conversation, 'all');
     return async () => {
       const inputs = await scan.catchUp();
       const repairs = await repairsAbout(conversation, toRuns(turns));
       const redaction = turnRedaction(state, { turns, reason, inputs }, repairs);
-      const index = await this.quotesIn(conversation);
+      const index = await this.quotes.of(conversation, 'all');
       return withQuotes(conversation, redaction, { index, ids: messageIdsOf(state, turns) });
     };
   }
@@ -106,7 +96,6 @@ export class RedactHandler implements ICommandHandler<Redact> {
     { caller, request }: Call<'redact'>,
     conversation: Conversation,
   ): Promise<Committed[]> {
-    const { log } = this.ports.store;
     const commits: Committed[] = [];
     const commit = async (other: Conversation, decide: Decision): Promise<void> => {
       commits.push(await this.commit(other, caller.actor, decide));
@@ -117,7 +106,7 @@ export class RedactHandler implements ICommandHandler<Redact> {
       const among: ConversationStreams[] = [];
       for await (const streams of this.catalog.streams(caller.tenant, { userId })) among.push(streams);
       const ids = idsErasedWith(conversation.state, request.turns ?? []);
-      await eraseQuotesAmong({ log, conversations: this.conversations, commit }, among, ids);
+      await eraseQuotesAmong({ quotes: this.quotes, conversations: this.conversations, commit }, among, ids);
       return commits;
     } catch (error) {
       throw unfinished(error);

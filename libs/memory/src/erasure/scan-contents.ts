@@ -1,9 +1,8 @@
 import { fromRuns } from '#conversation';
 import { giveWay } from '#pacing';
-import type { Content } from '../conversations/content.js';
-import type { Conversation } from '../conversations/conversation.js';
+import type { Content, Conversation } from '../core/index.js';
 
-/** Masking and counting so many characters takes a few milliseconds. Then other requests get their turn. */
+/** Masking and counting so many characters takes a few milliseconds. Then other requests may run. */
 export const stepLength = 16 * 1024;
 
 /** The text of the events that have any, with a pause after each step's worth. */
@@ -12,7 +11,7 @@ export async function* scanContents(
   revisions: readonly number[],
 ): AsyncGenerator<Content> {
   let unpaused = 0;
-  for await (const content of conversation.scan(revisions)) {
+  for await (const content of conversation.contents.scan(revisions)) {
     if (!content) continue;
     yield content;
     if ((unpaused += content.json.length) < stepLength) continue;

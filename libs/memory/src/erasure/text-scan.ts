@@ -1,8 +1,7 @@
 import { findOccurrence, type Occurrence } from '#conversation';
 import { maskJson, maskMessage, type Pattern, restoreMessage } from '#messages';
 import type { Store } from '#store';
-import { type Content, isMessageEvent } from '../conversations/content.js';
-import type { Conversation } from '../conversations/conversation.js';
+import { type Content, type Conversation, isMessageEvent } from '../core/index.js';
 import { scanInputs } from '../receipts/prompt-inputs.js';
 import { copyOfMessage } from './masked-copy.js';
 import { revisionsAfter, scanContents } from './scan-contents.js';
@@ -16,14 +15,14 @@ export class TextScan {
   private readonly inputs: number[] = [];
   private scanned = 0;
   private scannedReceipts = 0;
-  private erasedAt: number;
+  private lastErasure: number;
 
   constructor(
     private readonly store: Store,
     private readonly conversation: Conversation,
     private readonly pattern: Pattern,
   ) {
-    this.erasedAt = conversation.erasedAt;
+    this.lastErasure = conversation.lastErasure;
   }
 
   /** The inputs of recorded prompts that hold the text. */
@@ -36,8 +35,11 @@ export class TextScan {
     const { conversation } = this;
     while (this.scanned < conversation.state.head.revision) {
       // Another erasure has changed texts that the masked copies so far were made from.
-      if (this.erasedAt !== conversation.erasedAt)
-        [this.erasedAt, this.scanned, this.occurrences] = [conversation.erasedAt, 0, []];
+      if (this.lastErasure !== conversation.lastErasure) {
+        this.lastErasure = conversation.lastErasure;
+        this.scanned = 0;
+        this.occurrences = [];
+      }
       const revisions = revisionsAfter(this.scanned, conversation);
       for await (const content of scanContents(conversation, revisions)) {
         const found = await this.occurrenceIn(content);

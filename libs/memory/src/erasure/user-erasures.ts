@@ -1,9 +1,8 @@
-import { Injectable } from '@nestjs/common';
+import type { BeforeApplicationShutdown } from '@nestjs/common';
+import { Command, CommandHandler, EventBus, type ICommandHandler } from '@nestjs/cqrs';
 import { z } from 'zod';
 import { type ResponseOf, timeOf } from '#contracts';
-import type { Caller } from '../api/call.js';
-import { Conversations } from '../conversations/conversations.js';
-import { Ports } from '../ports.js';
+import { BackgroundFailed, type Caller, Conversations, type PeriodicWork, Ports } from '../core/index.js';
 import { Deleter } from './delete-conversation.js';
 
 const kinds = { running: 'running-erasure', succeeded: 'finished-erasure' } as const;
@@ -20,15 +19,24 @@ const jobSchema = z.object({
 
 type Job = z.infer<typeof jobSchema>;
 
+class ResumeUserErasures extends Command<void> {}
+
+export const unfinishedErasures: PeriodicWork = {
+  during: 'erasing',
+  everyMs: 5000,
+  command: () => new ResumeUserErasures(),
+};
+
 /** Deletes many conversations as one job. The job is durable before it starts, so any instance can finish it. */
-@Injectable()
-export class UserErasures {
+@CommandHandler(ResumeUserErasures)
+export class UserErasures implements ICommandHandler<ResumeUserErasures>, BeforeApplicationShutdown {
   private readonly running = new Map<string, Promise<void>>();
 
   constructor(
     private readonly ports: Ports,
     private readonly conversations: Conversations,
     private readonly deleter: Deleter,
+    private readonly events: EventBus,
   ) {}
 
   async start(
@@ -43,13 +51,13 @@ export class UserErasures {
   }
 
   /** Starts the unfinished jobs side by side, so that one that is long or keeps failing holds up no other. */
-  async resume(): Promise<void> {
+  async execute(): Promise<void> {
     for (const { id, value } of await this.ports.store.records.list(kinds.running))
       void this.run(id, jobSchema.parse(value));
   }
 
   /** At shutdown each job stops after the deletion that it is at. */
-  async stopped(): Promise<void> {
+  async beforeApplicationShutdown(): Promise<void> {
     await Promise.all(this.running.values());
   }
 
@@ -70,7 +78,7 @@ export class UserErasures {
     const run =
       this.running.get(erasureId) ??
       this.deleteAll(erasureId, job)
-        .catch((error: unknown) => void this.ports.signals.emit('problem', { during: 'erasing', error }))
+        .catch((error: unknown) => void this.events.publish(new BackgroundFailed('erasing', error)))
         .finally(() => this.running.delete(erasureId));
     this.running.set(erasureId, run);
     return run;

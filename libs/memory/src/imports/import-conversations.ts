@@ -1,25 +1,19 @@
-import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { hasErrorCode, problemOf, type ResponseOf } from '#contracts';
-import { ApiCommand, type Call, type Caller } from '../api/call.js';
-import { Commits } from '../conversations/commits.js';
-import { Conversations } from '../conversations/conversations.js';
-import { Ports } from '../ports.js';
+import { type Call, type Caller, Commits, Conversations, HandlesCommand, Ports } from '../core/index.js';
 import { importLine } from './import-line.js';
 import { fieldsOf, parseLine } from './parse-line.js';
 
 type Result = ResponseOf<'importConversations'>;
 
-export class ImportConversations extends ApiCommand<'importConversations'> {}
-
-@CommandHandler(ImportConversations)
-export class ImportConversationsHandler implements ICommandHandler<ImportConversations> {
+@HandlesCommand('importConversations')
+export class ImportConversationsHandler {
   constructor(
     private readonly ports: Ports,
     private readonly commits: Commits,
     private readonly conversations: Conversations,
   ) {}
 
-  execute({ call }: ImportConversations): Promise<AsyncIterable<Result>> {
+  execute(call: Call<'importConversations'>): Promise<AsyncIterable<Result>> {
     return Promise.resolve(this.results(call));
   }
 

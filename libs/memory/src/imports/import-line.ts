@@ -1,13 +1,9 @@
 import { appendMessages, changeMetadata, claimForUser, instructionsTurn, type Proposed } from '#conversation';
 import { giveWay } from '#pacing';
 import type { EventLog } from '#store';
-import type { Caller } from '../api/call.js';
-import type { Commits } from '../conversations/commits.js';
-import type { Conversation } from '../conversations/conversation.js';
-import type { Conversations } from '../conversations/conversations.js';
-import { userIdOf } from '../conversations/texts.js';
-import { type ImportedMessage, type ImportLine, messageSteps } from './parse-line.js';
+import { type Caller, type Commits, type Conversation, type Conversations, userIdOf } from '../core/index.js';
 import { missingMessages } from './missing-messages.js';
+import { type ImportedMessage, type ImportLine, messageSteps } from './parse-line.js';
 
 export interface Imported {
   readonly turns: number;
@@ -54,12 +50,12 @@ async function planFor(log: EventLog, conversation: Conversation, line: ImportLi
   const messages = await missingMessages(log, conversation, line);
   const steps = messageSteps(messages);
   if (steps.length > 1) {
-    // A message keeps its count, so the rehearsal has none left to make in one go.
+    // A message keeps its count, so the dry run below need not count them all in one go.
     for (const step of steps) {
       for (const { message } of step) message.count();
       await giveWay();
     }
-    // Rehearsing the whole refuses a bad line before any of it is recorded.
+    // A dry run of the whole line refuses a bad one before any of it is recorded.
     appendMessages(conversation.state, { messages });
   }
   return { historyRevision, steps };

@@ -3,10 +3,7 @@ import { instructionsTurn, type Recorded } from '#conversation';
 import { sameMessage } from '#messages';
 import { giveWay } from '#pacing';
 import type { EventLog } from '#store';
-import type { Contents } from '../conversations/content.js';
-import type { Conversation } from '../conversations/conversation.js';
-import { decodeEvent } from '../log/event-codec.js';
-import { pagesOf } from '../log/read-stream.js';
+import { type Contents, type Conversation, decodeEvent, pagesOf } from '../core/index.js';
 import { type ImportedMessage, type ImportLine, messageSteps } from './parse-line.js';
 
 type Appended = Recorded<'MessageAppended'>;
@@ -34,7 +31,7 @@ export async function missingMessages(
 
   for (const step of messageSteps(messages)) {
     const revisions = step.flatMap(({ sourceIndex }) => expected(sourceIndex)?.revision ?? []);
-    const contents = await conversation.read(revisions, { keep: false });
+    const contents = await conversation.contents.read(revisions, { keep: false });
     for (const sent of step) {
       const event = expected(sent.sourceIndex);
       const wasImported = sent.sourceIndex < importedCount;

@@ -1,14 +1,7 @@
-import {
-  importLineSchema,
-  invalidField,
-  JsonText,
-  type Limits,
-  parseRequest,
-  readJson,
-  TurnlogError,
-} from '#contracts';
+import { importLineSchema, invalidField, JsonText, parseRequest, readJson, TurnlogError } from '#contracts';
+import type { Limits } from '#contracts';
 import type { NewMessage } from '#conversation';
-import { checkLimits } from '../api/limits.js';
+import { checkLimits } from '../core/index.js';
 import { newMessages } from '../turns/new-messages.js';
 
 /** One step of an import takes a few milliseconds, and other requests run between steps. */

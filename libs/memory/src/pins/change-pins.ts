@@ -1,19 +1,13 @@
-import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import type { ResponseOf } from '#contracts';
 import { addPin, pinOf, removePin } from '#conversation';
-import { ApiCommand } from '../api/call.js';
-import { countInSteps } from '../api/count-in-steps.js';
-import { Commits, eventOf } from '../conversations/commits.js';
-import { idempotent } from '../conversations/idempotency.js';
-import { pinView, type PinView } from './pin-view.js';
+import { type Call, Commits, countInSteps, eventOf, HandlesCommand, idempotent } from '../core/index.js';
+import { type PinView, pinView } from './pin-view.js';
 
-export class AddPin extends ApiCommand<'addPin'> {}
-
-@CommandHandler(AddPin)
-export class AddPinHandler implements ICommandHandler<AddPin> {
+@HandlesCommand('addPin', { withoutStoredText: (answer, { text }) => ({ ...answer, text }) })
+export class AddPinHandler {
   constructor(private readonly commits: Commits) {}
 
-  async execute({ call }: AddPin): Promise<PinView> {
+  async execute(call: Call<'addPin'>): Promise<PinView> {
     const { conversation, events } = await this.commits.write(call, {
       idempotent: idempotent('addPin', call.request),
       decide: ({ state }) => countInSteps(() => addPin(state, call.request)),
@@ -22,13 +16,11 @@ export class AddPinHandler implements ICommandHandler<AddPin> {
   }
 }
 
-export class RemovePin extends ApiCommand<'removePin'> {}
-
-@CommandHandler(RemovePin)
-export class RemovePinHandler implements ICommandHandler<RemovePin> {
+@HandlesCommand('removePin')
+export class RemovePinHandler {
   constructor(private readonly commits: Commits) {}
 
-  async execute({ call }: RemovePin): Promise<ResponseOf<'removePin'>> {
+  async execute(call: Call<'removePin'>): Promise<ResponseOf<'removePin'>> {
     const { pinId } = call.request;
     await this.commits.change(call, {
       idempotent: idempotent('removePin', call.request),

@@ -1,21 +1,15 @@
-import { type IQueryHandler, QueryHandler } from '@nestjs/cqrs';
 import type { ResponseOf } from '#contracts';
-import { ApiQuery } from '../api/call.js';
-import { pageOf } from '../api/paging.js';
-import { Conversations } from '../conversations/conversations.js';
-import { PastStates } from '../conversations/past-states.js';
+import { type Call, Conversations, HandlesQuery, pageOf, PastStates } from '../core/index.js';
 import { pinView } from './pin-view.js';
 
-export class ListPins extends ApiQuery<'listPins'> {}
-
-@QueryHandler(ListPins)
-export class ListPinsHandler implements IQueryHandler<ListPins> {
+@HandlesQuery('listPins')
+export class ListPinsHandler {
   constructor(
     private readonly conversations: Conversations,
     private readonly pastStates: PastStates,
   ) {}
 
-  async execute({ call }: ListPins): Promise<ResponseOf<'listPins'>> {
+  async execute(call: Call<'listPins'>): Promise<ResponseOf<'listPins'>> {
     const conversation = await this.conversations.get(call);
     const { head } = await this.pastStates.of(conversation, call.request);
     const { items, nextCursor } = pageOf(head.pins, call.request, ({ pinId }) => pinId);

@@ -1,7 +1,6 @@
 import { redactionMark, type ResponseOf, timeOf } from '#contracts';
 import { type Pin, publicId } from '#conversation';
-import type { Conversation } from '../conversations/conversation.js';
-import { textSchemas } from '../conversations/texts.js';
+import { type Conversation, textSchemas } from '../core/index.js';
 
 export type PinView = ResponseOf<'addPin'>;
 
@@ -9,7 +8,7 @@ export async function pinView(
   conversation: Conversation,
   { pinId, sourceTurn, tokens, createdAt }: Pin,
 ): Promise<PinView> {
-  const content = await conversation.readOne(pinId);
+  const content = await conversation.contents.readOne(pinId);
   return {
     pinId: publicId(conversation.state, 'pin', pinId),
     text: content?.as(textSchemas.pin).text ?? redactionMark,

@@ -1,6 +1,5 @@
 import { JsonText, type ResponseOf, type Settings, timeOf } from '#contracts';
-import type { Conversation } from '../conversations/conversation.js';
-import { conversationIdOf, userIdOf } from '../conversations/texts.js';
+import { type Conversation, conversationIdOf, userIdOf } from '../core/index.js';
 import { failureViews } from '../summaries/summary-view.js';
 
 export type ConversationView = ResponseOf<'getConversation'>;
@@ -11,7 +10,7 @@ export async function conversationView(
 ): Promise<ConversationView> {
   const { head, transcript } = conversation.state;
   const { revision, historyRevision, latestTurn, createdAt, updatedAt } = head;
-  const metadata = (await conversation.readOne(head.metadataRevision))?.json ?? 'null';
+  const metadata = (await conversation.contents.readOne(head.metadataRevision))?.json ?? 'null';
   return {
     conversationId: await conversationIdOf(conversation),
     revision,
@@ -30,7 +29,7 @@ export async function conversationView(
 
 async function instructionsOf(conversation: Conversation): Promise<string | undefined> {
   const revisions = conversation.state.transcript.instructions.map((entry) => entry.revision);
-  const contents = await conversation.read(revisions);
+  const contents = await conversation.contents.read(revisions);
   const passages = revisions.flatMap((revision) => contents.get(revision)?.asMessage.message.passages ?? []);
   return passages.length > 0 ? passages.map(({ text }) => text).join('\n\n') : undefined;
 }

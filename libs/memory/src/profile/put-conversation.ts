@@ -1,4 +1,3 @@
-import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import type { RequestOf } from '#contracts';
 import {
   assignUser,
@@ -8,25 +7,35 @@ import {
   type Proposed,
   replaceInstructions,
 } from '#conversation';
-import { ApiCommand } from '../api/call.js';
-import { countInSteps } from '../api/count-in-steps.js';
-import { Commits } from '../conversations/commits.js';
-import type { Conversation } from '../conversations/conversation.js';
-import { storedMessages, userIdOf } from '../conversations/texts.js';
-import { conversationView, type ConversationView } from './conversation-view.js';
+import {
+  type Call,
+  Commits,
+  type Conversation,
+  countInSteps,
+  HandlesCommand,
+  storedMessages,
+  TenantSettings,
+  userIdOf,
+} from '../core/index.js';
+import { type ConversationView, conversationView } from './conversation-view.js';
 import { permittedPatch } from './retention-scopes.js';
-import { TenantSettings } from './tenant-settings.js';
 
-export class PutConversation extends ApiCommand<'putConversation'> {}
-
-@CommandHandler(PutConversation)
-export class PutConversationHandler implements ICommandHandler<PutConversation> {
+@HandlesCommand('putConversation', {
+  withoutStoredText: (answer, { userId, metadata, instructions }) => ({
+    ...answer,
+    userId: userId ?? undefined,
+    metadata: metadata ?? undefined,
+    instructions: instructions ?? undefined,
+    failures: [],
+  }),
+})
+export class PutConversationHandler {
   constructor(
     private readonly commits: Commits,
     private readonly settings: TenantSettings,
   ) {}
 
-  async execute({ call }: PutConversation): Promise<ConversationView> {
+  async execute(call: Call<'putConversation'>): Promise<ConversationView> {
     const { conversation } = await this.commits.write(call, {
       decide: async (found) => {
         const { caller, request } = call;
@@ -45,7 +54,7 @@ async function changesTo(
 ): Promise<Proposed[]> {
   const { state } = conversation;
   const { userId, metadata, instructions, settings } = request;
-  const storedMetadata = await conversation.readOne(state.head.metadataRevision);
+  const storedMetadata = await conversation.contents.readOne(state.head.metadataRevision);
   const opening = await storedMessages(
     conversation,
     state.transcript.numbered(instructionsTurn, instructionsTurn),

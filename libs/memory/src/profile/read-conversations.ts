@@ -1,37 +1,30 @@
-import { type IQueryHandler, QueryHandler } from '@nestjs/cqrs';
 import type { ResponseOf } from '#contracts';
-import { ApiQuery } from '../api/call.js';
-import { pageSize, pageStart } from '../api/paging.js';
-import { Conversations } from '../conversations/conversations.js';
-import { Catalog, numberOf } from './catalog.js';
-import { conversationView, type ConversationView } from './conversation-view.js';
-import { TenantSettings } from './tenant-settings.js';
+import { Catalog, numberOf } from '../catalog/catalog.js';
+import { Conversations, HandlesQuery, pageSize, pageStart, TenantSettings } from '../core/index.js';
+import type { Call } from '../core/index.js';
+import { type ConversationView, conversationView } from './conversation-view.js';
 
-export class GetConversation extends ApiQuery<'getConversation'> {}
-
-@QueryHandler(GetConversation)
-export class GetConversationHandler implements IQueryHandler<GetConversation> {
+@HandlesQuery('getConversation')
+export class GetConversationHandler {
   constructor(
     private readonly conversations: Conversations,
     private readonly settings: TenantSettings,
   ) {}
 
-  async execute({ call }: GetConversation): Promise<ConversationView> {
+  async execute(call: Call<'getConversation'>): Promise<ConversationView> {
     const conversation = await this.conversations.get(call);
     return conversationView(conversation, await this.settings.of(conversation));
   }
 }
 
-export class ListConversations extends ApiQuery<'listConversations'> {}
-
-@QueryHandler(ListConversations)
-export class ListConversationsHandler implements IQueryHandler<ListConversations> {
+@HandlesQuery('listConversations')
+export class ListConversationsHandler {
   constructor(
     private readonly catalog: Catalog,
     private readonly settings: TenantSettings,
   ) {}
 
-  async execute({ call: { caller, request } }: ListConversations): Promise<ResponseOf<'listConversations'>> {
+  async execute({ caller, request }: Call<'listConversations'>): Promise<ResponseOf<'listConversations'>> {
     const conversations: ConversationView[] = [];
     for await (const conversation of this.catalog.list(caller.tenant, {
       ...request,

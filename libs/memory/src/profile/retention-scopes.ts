@@ -1,18 +1,24 @@
 import { patchSettings, type Retention, type SettingOverrides, type SettingsPatch } from '#contracts';
-import type { Caller } from '../api/call.js';
-import { requireScope } from '../api/require-scope.js';
+import { type Caller, requireScope } from '../core/index.js';
 
 // Retention erases, so changing it takes more than the scope that other settings do.
 
+const measures = ['age', 'turns', 'summaries'] as const;
+
 /** How much a retention keeps, by each of its measures. More is looser. */
-function keptBy({ maxAgeSeconds = Infinity, maxTurns = Infinity, keepSummaries }: Retention = {}): number[] {
+function keptBy({ maxAgeSeconds = Infinity, maxTurns = Infinity, keepSummaries }: Retention = {}): Record<
+  (typeof measures)[number],
+  number
+> {
   const expiresNothing = maxAgeSeconds === Infinity && maxTurns === Infinity;
-  return [maxAgeSeconds, maxTurns, keepSummaries || expiresNothing ? 1 : 0];
+  return { age: maxAgeSeconds, turns: maxTurns, summaries: keepSummaries || expiresNothing ? 1 : 0 };
 }
 
 /** Whether, by some one measure, the retention keeps more than each of the others. */
 function keepsMore(retention: Retention | undefined, ...others: (Retention | undefined)[]): boolean {
-  return keptBy(retention).some((kept, measure) => others.every((other) => kept > keptBy(other)[measure]!));
+  return measures.some((measure) =>
+    others.every((other) => keptBy(retention)[measure] > keptBy(other)[measure]),
+  );
 }
 
 export function requireScopeToShorten(

@@ -1,24 +1,27 @@
-import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import type { PromptInputs, PromptOptions } from '#context';
+import { EventBus } from '@nestjs/cqrs';
+import type { PromptOptions } from '#context';
 import { invalidField, JsonText, type RequestOf, type ResponseOf, type Settings } from '#contracts';
+import { requestCompaction } from '#conversation';
 import { TokenCounts } from '#messages';
-import { ApiCommand, type Call } from '../api/call.js';
-import { Commits, type Committed } from '../conversations/commits.js';
-import { Conversations } from '../conversations/conversations.js';
-import { noteUse } from '../imports/first-use.js';
-import { Ports } from '../ports.js';
-import { TenantSettings } from '../profile/tenant-settings.js';
+import { Caches, Commits, Conversations, HandlesCommand, Ports, TenantSettings } from '../core/index.js';
+import type { Call, Committed } from '../core/index.js';
 import { Recall } from '../recall/recall.js';
 import { ReceiptRecorder } from '../receipts/receipt-recorder.js';
 import { promptView, receiptView, unrecordedView } from '../receipts/receipt-view.js';
 import { appendedAnswer } from '../turns/answers.js';
 import { Appender } from '../turns/append-messages.js';
-import { buildPrompt, rehearsePrompt } from './build-prompt.js';
+import { type AskedPrompt, buildPrompt, expectPromptFits } from './build-prompt.js';
 
-export class BuildContext extends ApiCommand<'buildContext'> {}
+/** Published for each prompt, recorded or not. `historyTokens` is what the whole history would have taken. */
+export class PromptBuilt {
+  constructor(
+    readonly tokens: number,
+    readonly historyTokens: number,
+  ) {}
+}
 
-@CommandHandler(BuildContext)
-export class BuildContextHandler implements ICommandHandler<BuildContext> {
+@HandlesCommand('buildContext', { extraScope: ({ append }) => (append === undefined ? undefined : 'write') })
+export class BuildContextHandler {
   constructor(
     private readonly ports: Ports,
     private readonly conversations: Conversations,
@@ -27,22 +30,28 @@ export class BuildContextHandler implements ICommandHandler<BuildContext> {
     private readonly appender: Appender,
     private readonly recall: Recall,
     private readonly recorder: ReceiptRecorder,
+    private readonly events: EventBus,
+    private readonly caches: Caches,
   ) {}
 
-  async execute({ call }: BuildContext): Promise<ResponseOf<'buildContext'>> {
+  async execute(call: Call<'buildContext'>): Promise<ResponseOf<'buildContext'>> {
     const { request, caller } = call;
     const { instructions, tools, documents, query } = request;
     const inputs = { instructions, tools: tools?.text, documents };
-    const counts = new TokenCounts();
-    const committed = await this.append(call, inputs, counts);
+    const asked = { inputs, counts: new TokenCounts(), caches: this.caches.prompts };
+    const committed = await this.append(call, asked);
     const conversation = committed?.conversation ?? (await this.conversations.get(call));
     const { state } = conversation;
 
     const settings = await this.settings.of(conversation);
     const options = optionsOf(request, settings);
-    await noteUse(this.commits, conversation, { actor: caller.actor, settings });
+    // The first prompt of an imported conversation makes its summaries due. It does not wait for them.
+    if (state.head.awaitsUse && settings.autoSummarize)
+      await this.commits.commit(conversation, caller.actor, {
+        decide: () => requestCompaction(state, settings),
+      });
     const recalled = query?.trim() ? await this.recall.turnsFor(conversation, query) : undefined;
-    const prompt = await buildPrompt(conversation, options, inputs, { recalled, counts });
+    const prompt = await buildPrompt(conversation, { ...asked, options }, recalled);
     const receipt =
       request.record === false
         ? unrecordedView(state, prompt, { recordedAt: this.ports.clock.now(), actor: caller.actor })
@@ -50,7 +59,7 @@ export class BuildContextHandler implements ICommandHandler<BuildContext> {
 
     const { tokens, providerOptions } = prompt.rendered;
     const historyTokens = state.transcript.tokensThrough(state.head.latestTurn);
-    this.ports.signals.emit('promptBuilt', { tokens, historyTokens });
+    this.events.publish(new PromptBuilt(tokens, historyTokens));
     return {
       ...promptView(prompt.rendered),
       tokens,
@@ -62,8 +71,7 @@ export class BuildContextHandler implements ICommandHandler<BuildContext> {
 
   private append(
     { caller, request }: Call<'buildContext'>,
-    inputs: PromptInputs,
-    counts: TokenCounts,
+    asked: Omit<AskedPrompt, 'options'>,
   ): Promise<Committed> | undefined {
     const { conversationId, idempotencyKey, append } = request;
     if (!append) return undefined;
@@ -71,9 +79,9 @@ export class BuildContextHandler implements ICommandHandler<BuildContext> {
       { caller, request: { conversationId, idempotencyKey, ...append } },
       {
         base: ['append'],
-        vet: async (conversation, events) => {
+        validate: async (conversation, events) => {
           const options = optionsOf(request, await this.settings.of(conversation));
-          await rehearsePrompt(conversation, events, { options, inputs, counts });
+          await expectPromptFits(conversation, events, { ...asked, options });
         },
       },
     );

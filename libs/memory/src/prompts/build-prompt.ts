@@ -1,29 +1,25 @@
 import { assemblePrompt, planPrompt, refuseOversized } from '#context';
-import type { PromptInputs, PromptOptions, PromptSource, Recalled, Selection } from '#context';
+import type { PromptCaches, PromptInputs, PromptOptions, PromptSource, Recalled } from '#context';
 import { type ConversationState, previewAppend, type Proposed, type Recorded } from '#conversation';
-import { type RenderedPrompt, TokenCounts } from '#messages';
+import type { TokenCounts } from '#messages';
 import { runSteps } from '#pacing';
-import { Content, type Contents } from '../conversations/content.js';
-import { type Conversation, conversationNotFound } from '../conversations/conversation.js';
+import { Content, type Contents, type Conversation, conversationNotFound } from '../core/index.js';
+import type { BuiltPrompt } from '../receipts/prompt-digest.js';
 import { promptContents } from './prompt-contents.js';
 
-export interface BuiltPrompt {
-  /** Of the conversation, when the prompt was chosen. */
-  readonly revision: number;
-  readonly selection: Selection;
-  readonly rendered: RenderedPrompt;
-  readonly contents: Contents;
+export interface AskedPrompt {
+  readonly options: PromptOptions;
+  readonly inputs: PromptInputs;
+  readonly caches: PromptCaches;
+  /** Shared by all the work of a request, so that it counts each text once. */
+  readonly counts: TokenCounts;
 }
 
-interface PromptWork {
+interface PromptWork extends AskedPrompt {
   readonly state: ConversationState;
   /** What the prompt is planned from: the state, or a preview of it. */
   readonly source: PromptSource;
   readonly read: (revisions: readonly number[]) => Promise<Contents>;
-  readonly options: PromptOptions;
-  readonly inputs: PromptInputs;
-  /** Shared by all the work of a request, so that it counts each text once. */
-  readonly counts: TokenCounts;
 }
 
 /** Merely rendering more characters than this takes so long that the size is checked first. */
@@ -33,36 +29,36 @@ const latestTurnOnly = { strategy: 'window', keepTurns: 1 } as const;
 /** Plans from the state, fetches only the text that the plan names, and fits it to the budget. */
 export async function buildPrompt(
   conversation: Conversation,
-  options: PromptOptions,
-  inputs: PromptInputs,
-  { recalled, counts = new TokenCounts() }: { recalled?: Recalled; counts?: TokenCounts } = {},
+  asked: AskedPrompt,
+  recalled?: Recalled,
 ): Promise<BuiltPrompt> {
   const { state } = conversation;
-  const read = (revisions: readonly number[]): Promise<Contents> => conversation.readForPrompt(revisions);
-  const paced = pacedFor({ state, source: state, read, options, inputs, counts });
+  const read = (revisions: readonly number[]): Promise<Contents> =>
+    conversation.contents.readForPrompt(revisions);
+  const paced = pacedFor({ ...asked, state, source: state, read });
   for (;;) {
-    const { plan, revision, erasedAt } = await paced(() => {
+    const { plan, revision, lastErasure } = await paced(() => {
       if (state.head.deleted) throw conversationNotFound();
       return {
-        plan: planPrompt(state, options, inputs, recalled),
+        plan: planPrompt(state, asked.options, asked.inputs, recalled, asked.caches),
         revision: state.head.revision,
-        erasedAt: conversation.erasedAt,
+        lastErasure: conversation.lastErasure,
       };
     });
     const contents = await read(plan.revisions);
     // An erasure during the fetch, or during a long count, has taken text that the plan counts on.
-    if (conversation.erasedAt !== erasedAt) continue;
+    if (conversation.lastErasure !== lastErasure) continue;
     const converted = promptContents(state, contents);
     const assembled = await paced(() => assemblePrompt(plan, converted));
-    if (conversation.erasedAt === erasedAt) return { revision, contents, ...assembled };
+    if (conversation.lastErasure === lastErasure) return { revision, contents, ...assembled };
   }
 }
 
 /** Throws what building the prompt would throw after these events, so that a refused request stores nothing. */
-export async function rehearsePrompt(
+export async function expectPromptFits(
   conversation: Conversation,
   proposed: readonly Proposed[],
-  { options, inputs, counts }: Pick<PromptWork, 'options' | 'inputs' | 'counts'>,
+  asked: AskedPrompt,
 ): Promise<void> {
   const { state } = conversation;
   const events: Recorded<'MessageAppended'>[] = [];
@@ -74,7 +70,9 @@ export async function rehearsePrompt(
     fresh.set(recorded.revision, new Content(recorded, content, ''));
   }
   const read = async (revisions: readonly number[]): Promise<Contents> => {
-    const contents = new Map(await conversation.read(revisions.filter((revision) => !fresh.has(revision))));
+    const contents = new Map(
+      await conversation.contents.read(revisions.filter((revision) => !fresh.has(revision))),
+    );
     for (const revision of revisions) {
       const content = fresh.get(revision);
       if (content) contents.set(revision, content);
@@ -82,15 +80,16 @@ export async function rehearsePrompt(
     return contents;
   };
   const source = previewAppend(state, events);
-  const paced = pacedFor({ state, source, read, options, inputs, counts });
-  const plan = await paced(() => planPrompt(source, { ...options, ...latestTurnOnly }, inputs));
+  const paced = pacedFor({ ...asked, state, source, read });
+  const options = { ...asked.options, ...latestTurnOnly };
+  const plan = await paced(() => planPrompt(source, options, asked.inputs, undefined, asked.caches));
   const contents = promptContents(state, await read(plan.revisions));
   await paced(() => assemblePrompt(plan, contents));
 }
 
 /**
- * Runs the synchronous parts of building one prompt. A part with little to count runs at once. Before any other
- * counts in steps, the request is refused if it is far over its budget.
+ * Runs the synchronous parts of building one prompt. A part with few tokens to count runs at once. A longer one
+ * runs in steps, after a check that refuses a request that is far over its budget.
  */
 function pacedFor(prompt: PromptWork): <Result extends object>(part: () => Result) => Promise<Result> {
   const { instructions = '', tools = '', documents = [] } = prompt.inputs;
@@ -106,12 +105,16 @@ function pacedFor(prompt: PromptWork): <Result extends object>(part: () => Resul
   };
 }
 
-async function checkSize({ state, source, read, options, inputs, counts }: PromptWork): Promise<void> {
+async function checkSize(prompt: PromptWork): Promise<void> {
+  const { state, source, read, options, inputs, counts, caches } = prompt;
+  const bareOptions = { ...options, ...latestTurnOnly, budget: 0 };
   // Empty instructions still replace the stored ones.
   const bare = planPrompt(
     source,
-    { ...options, ...latestTurnOnly, budget: 0 },
+    bareOptions,
     { instructions: inputs.instructions && '' },
+    undefined,
+    caches,
   );
   const contents = promptContents(state, await read(bare.revisions));
   await runSteps(refuseOversized({ bare, contents }, { inputs, budget: options.budget }, counts));

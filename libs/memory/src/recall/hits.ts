@@ -2,8 +2,7 @@ import { type ResponseOf, timeOf } from '#contracts';
 import { publicId } from '#conversation';
 import { giveWay } from '#pacing';
 import { excerptOf, type Match } from '#recall';
-import type { Conversation } from '../conversations/conversation.js';
-import { conversationIdOf } from '../conversations/texts.js';
+import { type Conversation, conversationIdOf } from '../core/index.js';
 import { isUnerased } from './indexable.js';
 import type { Found } from './recall.js';
 
@@ -19,7 +18,7 @@ export async function hitsOf({ matches, words, degraded }: Found, limit: number)
     if (read.length % hitsPerStep === hitsPerStep - 1) await giveWay();
     const { source, revision, turn, score } = match;
     const content = source.exists
-      ? (await source.read([revision], { keep: false })).get(revision)
+      ? (await source.contents.read([revision], { keep: false })).get(revision)
       : undefined;
     if (!content) continue;
     const { message, entry } = content.asMessage;

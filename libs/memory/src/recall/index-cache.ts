@@ -1,7 +1,5 @@
-import { LRUCache } from 'lru-cache';
-import type { Conversation } from '../conversations/conversation.js';
-import type { Conversations } from '../conversations/conversations.js';
-import { SerialQueue } from '../log/serial-queue.js';
+import type { LRUCache } from 'lru-cache';
+import { type Caches, type Conversation, Locks, weighAgain } from '../core/index.js';
 import { isUnerased } from './indexable.js';
 
 const overheadBytes = { entry: 1024, block: 1024 };
@@ -21,7 +19,6 @@ export interface Index<Part extends Block> {
 }
 
 interface Entry<Part extends Block> {
-  readonly updates: SerialQueue;
   index: Index<Part>;
   /** The conversation's `amendedRevision` when the index was last found free of erased text. */
   checkedAt: number;
@@ -41,40 +38,31 @@ export function holdsErased(conversation: Conversation, { revisions, holders }: 
 /** One kind of index for all conversations, under one bound. It hands none out before it is up to date. */
 export class IndexCache<Part extends Block> {
   private readonly entries: LRUCache<number, Entry<Part>>;
+  private readonly locks = new Locks();
 
   constructor(
-    conversations: Conversations,
-    maxBytes: number,
+    caches: Caches,
     private readonly extend: (conversation: Conversation, index: Index<Part>) => Promise<Index<Part>>,
   ) {
-    this.entries = new LRUCache({
-      maxSize: Math.ceil(maxBytes),
-      sizeCalculation: ({ index }) => {
-        const bytes = index.blocks.reduce((sum, block) => sum + overheadBytes.block + block.byteLength, 0);
-        // One huge conversation must still fit, or each of its searches would load it again.
-        return Math.min(overheadBytes.entry + bytes, Math.ceil(maxBytes / 2));
-      },
+    this.entries = caches.withText({
+      share: 1 / 4,
+      bytesOf: ({ index }) =>
+        index.blocks.reduce(
+          (sum, block) => sum + overheadBytes.block + block.byteLength,
+          overheadBytes.entry,
+        ),
     });
-    conversations.erasures.on('erased', (stream) => this.entries.delete(stream.id));
   }
 
   of(conversation: Conversation): Promise<Index<Part>> {
     const { id } = conversation.streams.events;
-    const entry = this.entries.get(id) ?? {
-      updates: new SerialQueue(),
-      index: emptyIndex,
-      checkedAt: 0,
-      revision: 0,
-    };
+    const entry = this.entries.get(id) ?? { index: emptyIndex, checkedAt: 0, revision: 0 };
+    // It goes in before the update, so that an erasure during the update drops it.
     this.entries.set(id, entry);
-    return entry.updates.run(async () => {
+    return this.locks.run(id, async () => {
       const before = entry.index;
       await this.update(conversation, entry);
-      // The cache weighs an entry only when it is added.
-      if (entry.index !== before && this.entries.peek(id) === entry) {
-        this.entries.delete(id);
-        this.entries.set(id, entry);
-      }
+      if (entry.index !== before) weighAgain(this.entries, id, entry);
       return entry.index;
     });
   }

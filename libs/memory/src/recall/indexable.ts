@@ -2,11 +2,9 @@ import { instructionsTurn, type Recorded } from '#conversation';
 import { giveWay } from '#pacing';
 import type { Indexed } from '#recall';
 import { type EventLog, pageBytes } from '#store';
-import { type Content, isMessageEvent } from '../conversations/content.js';
-import type { Conversation } from '../conversations/conversation.js';
-import { decodeEvent } from '../log/event-codec.js';
+import { type Content, type Conversation, decodeEvent, isMessageEvent } from '../core/index.js';
 
-/** A batch bounds the text that is open at once, and the work between two turns of the event loop. */
+/** A batch bounds the text that is open at once, and how long the event loop is held. */
 const batchLimits = { messages: 32, tokens: 8_000, bytes: pageBytes };
 
 export interface Indexable extends Indexed {
@@ -48,7 +46,7 @@ export async function* messagesIn(
 
   let batch: Indexable[] = [];
   let [index, batchTokens, batchBytes] = [0, 0, 0];
-  for await (const content of conversation.scan(messages.map(({ revision }) => revision))) {
+  for await (const content of conversation.contents.scan(messages.map(({ revision }) => revision))) {
     const { tokens, ...message } = messages[index++]!;
     if (content?.holder.revision !== message.holder) continue;
     batch.push({ ...message, content });
@@ -72,7 +70,7 @@ export function retiredBy({ state: { transcript } }: Conversation, events: reado
   for (const { type, data } of events) {
     if (type !== 'MessageEdited' && type !== 'TurnShortened' && type !== 'HistoryRewound') continue;
     for (const turn of transcript.numbered(data.turn, type === 'HistoryRewound' ? Infinity : data.turn)) {
-      // Turn numbers are never reused, so a later turn that stands came after the rewind.
+      // Turn numbers are never reused, so a later turn that has messages came after the rewind.
       if (turn.turn > data.turn && turn.messages.length > 0) break;
       for (const revision of turn.superseded ?? []) retired.add(revision);
     }

@@ -1,9 +1,9 @@
+import type { EventBus } from '@nestjs/cqrs';
 import { giveWay } from '#pacing';
 import { Segment, segmentFormat, termsOf } from '#recall';
-import { eventsPerSegment } from '#store';
-import type { Conversation } from '../conversations/conversation.js';
-import { keyBytes, nonceBytes, seal, unseal } from '../log/seal.js';
-import type { Ports } from '../ports.js';
+import { eventsPerSegment, type Store } from '#store';
+import { BackgroundFailed, keyBytes, nonceBytes, seal, unseal } from '../core/index.js';
+import type { Conversation, Ports } from '../core/index.js';
 import { holdsErased, type Index } from './index-cache.js';
 import { eventsIn, hasMovedOn, messagesIn, retiredBy } from './indexable.js';
 
@@ -11,12 +11,26 @@ const segmentsPerRead = 32;
 
 const fullSegments = (revision: number): number => Math.floor(revision / eventsPerSegment);
 
+/** The number of the first full segment that the store lacks. */
+export async function dueSegment(
+  { segments }: Store,
+  { state, streams }: Conversation,
+): Promise<number | undefined> {
+  const full = fullSegments(state.head.revision);
+  if (full === 0) return undefined;
+  const number = await segments.firstMissing(streams.events, segmentFormat);
+  return number < full ? number : undefined;
+}
+
 /**
  * Keeps the keyword index: a segment for each run of events. A full one is sealed and stored. The last is in
  * memory only, and grows from the log before each search.
  */
 export class KeywordIndexer {
-  constructor(private readonly ports: Ports) {}
+  constructor(
+    private readonly ports: Ports,
+    private readonly events: EventBus,
+  ) {}
 
   async extend(conversation: Conversation, index: Index<Segment>): Promise<Index<Segment>> {
     const { revision } = conversation.state.head;
@@ -37,7 +51,7 @@ export class KeywordIndexer {
         if (stored.has(number)) continue;
         // A search must answer even where the store takes no writes.
         await this.save(conversation, number, blocks[number]!).catch((error: unknown) =>
-          this.ports.signals.emit('problem', { during: 'indexing', error }),
+          this.events.publish(new BackgroundFailed('indexing', error)),
         );
       }
       await giveWay();
@@ -46,18 +60,10 @@ export class KeywordIndexer {
     return { blocks, through: revision };
   }
 
-  /** The number of the first full segment that the store lacks. */
-  async dueSegment({ state, streams }: Conversation): Promise<number | undefined> {
-    const full = fullSegments(state.head.revision);
-    if (full === 0) return undefined;
-    const number = await this.ports.store.segments.firstMissing(streams.events, segmentFormat);
-    return number < full ? number : undefined;
-  }
-
   /** Stores the segment that is due. False where no further step is due. */
   async step(conversation: Conversation): Promise<boolean> {
     const { revision } = conversation.state.head;
-    const number = await this.dueSegment(conversation);
+    const number = await dueSegment(this.ports.store, conversation);
     if (number === undefined) return false;
     const after = number * eventsPerSegment;
     const segment = await this.build(conversation, Segment.empty, {
@@ -65,7 +71,9 @@ export class KeywordIndexer {
       through: after + eventsPerSegment,
     });
     await this.save(conversation, number, segment);
-    return (await this.dueSegment(conversation)) !== number || hasMovedOn(conversation, revision);
+    return (
+      (await dueSegment(this.ports.store, conversation)) !== number || hasMovedOn(conversation, revision)
+    );
   }
 
   private async build(

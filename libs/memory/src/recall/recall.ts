@@ -1,20 +1,10 @@
 import { Injectable } from '@nestjs/common';
+import { EventBus } from '@nestjs/cqrs';
 import type { Recalled } from '#context';
 import { giveWay } from '#pacing';
-import {
-  BestMatches,
-  fuse,
-  KeywordSearch,
-  type Indexed,
-  type Match,
-  QueryEmbedder,
-  rankTurns,
-  type Segment,
-  type Sketches,
-} from '#recall';
-import type { Conversation } from '../conversations/conversation.js';
-import { Conversations } from '../conversations/conversations.js';
-import { Ports } from '../ports.js';
+import { BestMatches, fuse, KeywordSearch, QueryEmbedder, rankTurns } from '#recall';
+import type { Indexed, Match, Segment, Sketches } from '#recall';
+import { BackgroundFailed, Caches, type Conversation, Ports } from '../core/index.js';
 import { IndexCache } from './index-cache.js';
 import { KeywordIndexer } from './keyword-indexer.js';
 import { VectorIndexer } from './vector-indexer.js';
@@ -47,20 +37,20 @@ export class Recall {
   private readonly keywords: { indexer: KeywordIndexer; cache: IndexCache<Segment> };
   private readonly vectors?: { indexer: VectorIndexer; cache: IndexCache<Sketches>; queries: QueryEmbedder };
 
-  constructor(ports: Ports, conversations: Conversations) {
-    const { embedder, cacheBytes, signals } = ports;
-    const keywords = new KeywordIndexer(ports);
+  constructor(ports: Ports, caches: Caches, events: EventBus) {
+    const { embedder } = ports;
+    const keywords = new KeywordIndexer(ports, events);
     this.keywords = {
       indexer: keywords,
-      cache: new IndexCache(conversations, cacheBytes / 4, keywords.extend.bind(keywords)),
+      cache: new IndexCache(caches, keywords.extend.bind(keywords)),
     };
     if (!embedder) return;
     const vectors = new VectorIndexer(ports, embedder);
     this.vectors = {
       indexer: vectors,
-      cache: new IndexCache(conversations, cacheBytes / 4, vectors.extend.bind(vectors)),
+      cache: new IndexCache(caches, vectors.extend.bind(vectors)),
       queries: new QueryEmbedder(embedder, (error) =>
-        signals.emit('problem', { during: 'embedding', error }),
+        events.publish(new BackgroundFailed('embedding', error)),
       ),
     };
   }
@@ -89,11 +79,12 @@ export class Recall {
       const { blocks } = await keywords.cache.of(conversation);
       const retired = new Set<number>();
       for (const segment of blocks) for (const revision of segment.retired) retired.add(revision);
-      const stands = ({ revision, turn }: Indexed): boolean => turn < beforeTurn && !retired.has(revision);
+      const isSearched = ({ revision, turn }: Indexed): boolean =>
+        turn < beforeTurn && !retired.has(revision);
       await inSteps(blocks.toReversed(), (segment) =>
-        byKeywords.score(segment, best.from(conversation, stands)),
+        byKeywords.score(segment, best.from(conversation, isSearched)),
       );
-      if (byVectors) await byVectors.scan(conversation, vectors.cache.of(conversation), stands);
+      if (byVectors) await byVectors.scan(conversation, vectors.cache.of(conversation), isSearched);
     }
 
     return {
@@ -101,11 +92,6 @@ export class Recall {
       words: byKeywords.words,
       degraded: vectors !== undefined && !byVectors?.isComplete,
     };
-  }
-
-  /** False only where `indexStep` is sure to find nothing to do. */
-  async mayNeedIndexing(conversation: Conversation): Promise<boolean> {
-    return this.vectors !== undefined || (await this.keywords.indexer.dueSegment(conversation)) !== undefined;
   }
 
   /** Does one bounded step of indexing, under the worker's lease. False when nothing was due. Rejects while the embedder is down. */

@@ -1,19 +1,9 @@
 import { createHash } from 'node:crypto';
 import { giveWay } from '#pacing';
-import {
-  BatchEmbedder,
-  type Embedder,
-  type Indexed,
-  type MessageVectors,
-  packVectors,
-  Sketches,
-  textsToEmbed,
-  unpackVectors,
-} from '#recall';
+import { BatchEmbedder, packVectors, Sketches, textsToEmbed, unpackVectors } from '#recall';
+import type { Embedder, Indexed, MessageVectors } from '#recall';
 import type { SealedVector } from '#store';
-import type { Conversation } from '../conversations/conversation.js';
-import { nonceBytes, seal, unseal } from '../log/seal.js';
-import type { Ports } from '../ports.js';
+import { type Conversation, nonceBytes, type Ports, seal, unseal } from '../core/index.js';
 import type { Index } from './index-cache.js';
 import { eventsIn, hasMovedOn, type Indexable, isUnerased, messagesIn } from './indexable.js';
 

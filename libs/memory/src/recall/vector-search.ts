@@ -1,16 +1,7 @@
 import { giveWay } from '#pacing';
-import {
-  BestMatches,
-  type Indexed,
-  type Match,
-  patienceMs,
-  similarity,
-  type Sketches,
-  sketchOf,
-  type Vector,
-} from '#recall';
-import { batchesOf } from '../api/paging.js';
-import type { Conversation } from '../conversations/conversation.js';
+import { BestMatches, patienceMs, similarity, sketchOf } from '#recall';
+import type { Indexed, Match, Sketches, Vector } from '#recall';
+import { batchesOf, type Conversation } from '../core/index.js';
 import type { Index } from './index-cache.js';
 import type { VectorIndexer } from './vector-indexer.js';
 

@@ -1,18 +1,19 @@
 import { createHmac } from 'node:crypto';
 import { revisionsOf, type Selection } from '#context';
 import type { RenderedPrompt } from '#messages';
-import type { Contents } from '../conversations/content.js';
+import type { Contents } from '../core/index.js';
 
-export interface Digested {
+export interface BuiltPrompt {
+  /** Of the conversation, when the prompt was chosen. */
+  readonly revision: number;
   readonly selection: Selection;
   readonly rendered: RenderedPrompt;
-  readonly tools?: string;
   readonly contents: Contents;
 }
 
 /** Keyed by the keys of all its text, so that it confirms no guess once any of that is erased. */
 export function promptDigest(
-  { selection, rendered, tools, contents }: Digested,
+  { selection, rendered, tools, contents }: Omit<BuiltPrompt, 'revision'> & { readonly tools?: string },
   inputKeys: readonly string[],
 ): string {
   let keys = inputKeys.join('');

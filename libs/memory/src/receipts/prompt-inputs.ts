@@ -2,16 +2,9 @@ import { z } from 'zod';
 import type { PromptInputs } from '#context';
 import { giveWay } from '#pacing';
 import type { Store } from '#store';
-import type { Conversation } from '../conversations/conversation.js';
-import { openEvents, pagesOf } from '../log/read-stream.js';
-import {
-  decodeReceiptEvent,
-  type InputKind,
-  inputKinds,
-  inputsOf,
-  type Receipt,
-  type ReceiptEvent,
-} from './receipt-events.js';
+import { type Conversation, openEvents, pagesOf, textOf } from '../core/index.js';
+import { decodeReceiptEvent, inputKinds, inputsOf } from './receipt-events.js';
+import type { InputKind, Receipt, ReceiptEvent } from './receipt-events.js';
 import type { ReceiptRun } from './receipt-log.js';
 
 const documentsSchema = z.array(z.object({ id: z.string(), text: z.string() }));
@@ -52,9 +45,10 @@ export async function readInputs(
   const inputs: StoredInput[] = [];
   for (const { kind, revision } of inputsOf(receipt)) {
     if (state.inputErasures.isTouched(revision)) continue;
-    const opened = (await openEvents(store, streams.receipts, [revision]))[0]?.opened;
-    if (opened)
-      inputs.push({ kind, revision, json: opened.plain.toString(), key: opened.key.toString('latin1') });
+    const [input] = await openEvents(store, streams.receipts, [revision]);
+    if (!input?.opened) continue;
+    const json = textOf(decodeReceiptEvent(input.stored), input.opened);
+    inputs.push({ kind, revision, json, key: input.opened.key.toString('latin1') });
   }
   return inputs;
 }
@@ -70,7 +64,7 @@ export async function* scanInputs(
       await giveWay();
       const opened = (await openEvents(store, streams.receipts, [event.revision]))[0]?.opened;
       if (event.type === 'InputRecorded' && opened && !state.inputErasures.isTouched(event.revision))
-        yield { event, json: opened.plain.toString() };
+        yield { event, json: textOf(event, opened) };
     }
   }
 }

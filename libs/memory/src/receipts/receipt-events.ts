@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { selectionSchema } from '#context';
 import type { Envelope } from '#conversation';
-import { decoderOf } from '../log/event-codec.js';
+import { decoderOf } from '../core/index.js';
 
 export const inputKinds = ['instructions', 'tools', 'documents'] as const;
 export type InputKind = (typeof inputKinds)[number];

@@ -1,9 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { revisionOfId, unknownId } from '#conversation';
 import type { EventLog } from '#store';
-import type { Conversation } from '../conversations/conversation.js';
-import { pagesOf, revisionAt } from '../log/read-stream.js';
-import { Ports } from '../ports.js';
+import { type Conversation, pagesOf, Ports, revisionAt } from '../core/index.js';
 import { decodeReceiptEvent, type Receipt } from './receipt-events.js';
 
 const eventsPerStepBack = 128;

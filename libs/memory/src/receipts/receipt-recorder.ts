@@ -1,23 +1,19 @@
 import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import type { LRUCache } from 'lru-cache';
 import { packSelection, type PromptInputs } from '#context';
-import type { Stream } from '#store';
-import type { Conversation } from '../conversations/conversation.js';
-import { Conversations } from '../conversations/conversations.js';
-import { emptyTip, type Tip } from '../log/chain.js';
-import { type Authorship, encodeEvents, type EncodedEvent, type UnsealedEvent } from '../log/event-codec.js';
-import { retryingConflicts } from '../log/retry.js';
-import { SerialQueue } from '../log/serial-queue.js';
-import { Ports } from '../ports.js';
-import type { BuiltPrompt } from '../prompts/build-prompt.js';
-import { promptDigest } from './prompt-digest.js';
+import { Caches, emptyTip, encodeEvents, Locks, Ports, retryingConflicts } from '../core/index.js';
+import type { Authorship, Conversation, EncodedEvent, Tip, UnsealedEvent } from '../core/index.js';
+import { type BuiltPrompt, promptDigest } from './prompt-digest.js';
 import { inputTexts, readInputs, type StoredInput } from './prompt-inputs.js';
 import { decodeReceiptEvent, type Receipt } from './receipt-events.js';
+
+const bytesPerPart = 384;
 
 type KnownInput = Omit<StoredInput, 'json'> & { readonly digest: string };
 
 /** The end of a stream of receipts, with the inputs that the next prompt is likely to come with again. */
-interface Ledger {
+interface StreamEnd {
   readonly tip: Tip;
   readonly prompts: number;
   readonly inputs: readonly KnownInput[];
@@ -30,14 +26,18 @@ function digestOf(json: string): string {
 /** Makes a prompt's receipt durable. An app sends the same tools with every request, so they are stored once. */
 @Injectable()
 export class ReceiptRecorder {
-  private readonly writers = new WeakMap<Stream, { readonly queue: SerialQueue; ledger?: Ledger }>();
+  private readonly locks = new Locks();
+  /** Saves reading the last receipt before each new one. It holds the keys and digests of inputs. */
+  private readonly ends: LRUCache<number, StreamEnd>;
 
   constructor(
     private readonly ports: Ports,
-    conversations: Conversations,
+    caches: Caches,
   ) {
-    // A ledger holds the keys and digests of inputs, which must not outlive them.
-    conversations.erasures.on('erased', (stream) => delete this.writers.get(stream)?.ledger);
+    this.ends = caches.withText({
+      share: 1 / 16,
+      bytesOf: ({ inputs }) => bytesPerPart * (1 + inputs.length),
+    });
   }
 
   record(
@@ -47,31 +47,30 @@ export class ReceiptRecorder {
     inputs: PromptInputs,
   ): Promise<Receipt> {
     const { store, clock, randomBytes } = this.ports;
-    const writer = this.writers.get(conversation.streams.events) ?? { queue: new SerialQueue() };
-    this.writers.set(conversation.streams.events, writer);
-    return writer.queue.run(() =>
+    const { id } = conversation.streams.events;
+    return this.locks.run(id, () =>
       retryingConflicts(this.ports, async () => {
-        const before = writer.ledger ?? (await this.load(conversation));
+        const before = this.ends.get(id) ?? (await this.load(conversation));
         // After any failure the end of the stream is unknown.
-        writer.ledger = undefined;
+        this.ends.delete(id);
         const unerased = before.inputs.filter(
           ({ revision }) => !conversation.state.inputErasures.isTouched(revision),
         );
         const authorship = { actor, now: clock.now(), randomBytes };
-        const { events, receipt, ledger } = await entryFor(
+        const { events, receipt, end } = await receiptEvents(
           { ...before, inputs: unerased },
           prompt,
           inputs,
           authorship,
         );
         await store.log.append(conversation.streams.receipts, before.tip.revision, events);
-        writer.ledger = ledger;
+        this.ends.set(id, end);
         return receipt;
       }),
     );
   }
 
-  private async load(conversation: Conversation): Promise<Ledger> {
+  private async load(conversation: Conversation): Promise<StreamEnd> {
     const { store } = this.ports;
     const last = await store.log.readLast(conversation.streams.receipts);
     if (!last) return { tip: emptyTip, prompts: 0, inputs: [] };
@@ -85,12 +84,12 @@ export class ReceiptRecorder {
   }
 }
 
-async function entryFor(
-  before: Ledger,
+async function receiptEvents(
+  before: StreamEnd,
   built: BuiltPrompt,
   inputs: PromptInputs,
   authorship: Authorship,
-): Promise<{ events: EncodedEvent[]; receipt: Receipt; ledger: Ledger }> {
+): Promise<{ events: EncodedEvent[]; receipt: Receipt; end: StreamEnd }> {
   const prompt = before.prompts + 1;
   const recordedAt = Math.max(authorship.now, before.tip.recordedAt);
   const events: EncodedEvent[] = [];
@@ -127,6 +126,6 @@ async function entryFor(
   return {
     events,
     receipt: { type: 'PromptRecorded', data, revision: tip().revision, recordedAt, actor: authorship.actor },
-    ledger: { tip: tip(), prompts: prompt, inputs: [...used, ...unused] },
+    end: { tip: tip(), prompts: prompt, inputs: [...used, ...unused] },
   };
 }

@@ -1,8 +1,6 @@
 import { type ConversationState, evolve, fromRuns, initialState, type Recorded } from '#conversation';
 import type { ConversationStreams, RecoveringConversation, Recovery, Store, Stream } from '#store';
-import { textSchemas } from '../conversations/texts.js';
-import { decodeEvent, undamaged } from '../log/event-codec.js';
-import { openedPagesOf, pagesOf } from '../log/read-stream.js';
+import { decodeEvent, openedPagesOf, pagesOf, textOf, textSchemas, undamaged } from '../core/index.js';
 import { nothingToSetAgain, type ToSetAgain, toSetAgain } from './to-set-again.js';
 
 /** What one conversation lost when the log or the database was restored without the other. */
@@ -60,7 +58,7 @@ async function lossOf(
       newestAt = Math.max(newestAt, event.recordedAt);
       if (stored.sealed && !opened) unreadable.set(revision, event);
       if (event.type === 'ConversationStarted' && opened)
-        ({ conversationId } = textSchemas.started.parse(JSON.parse(opened.plain.toString())));
+        ({ conversationId } = textSchemas.started.parse(JSON.parse(textOf(event, opened))));
       if (event.type !== 'ContentErased') continue;
       for (const erased of fromRuns(event.data.revisions)) unreadable.delete(erased);
       for (const erased of fromRuns(event.data.receiptRevisions)) unreadableReceipts.delete(erased);

@@ -1,11 +1,7 @@
-import { CommandHandler, type ICommandHandler, type IQueryHandler, QueryHandler } from '@nestjs/cqrs';
 import type { ResponseOf } from '#contracts';
 import { casesOf, publicId, type Repair, retireCase, standingQuotes } from '#conversation';
-import { ApiCommand, ApiQuery } from '../api/call.js';
-import { pageOf } from '../api/paging.js';
-import { Commits } from '../conversations/commits.js';
-import type { Conversation } from '../conversations/conversation.js';
-import { Conversations } from '../conversations/conversations.js';
+import { Commits, Conversations, HandlesCommand, HandlesQuery, pageOf } from '../core/index.js';
+import type { Call, Conversation } from '../core/index.js';
 import { wordsOf } from '../summaries/summary-task.js';
 
 export type CaseView = ResponseOf<'listCases'>['cases'][number];
@@ -25,13 +21,11 @@ export async function caseView(conversation: Conversation, repair: Repair): Prom
   };
 }
 
-export class ListCases extends ApiQuery<'listCases'> {}
-
-@QueryHandler(ListCases)
-export class ListCasesHandler implements IQueryHandler<ListCases> {
+@HandlesQuery('listCases')
+export class ListCasesHandler {
   constructor(private readonly conversations: Conversations) {}
 
-  async execute({ call }: ListCases): Promise<ResponseOf<'listCases'>> {
+  async execute(call: Call<'listCases'>): Promise<ResponseOf<'listCases'>> {
     const conversation = await this.conversations.get(call);
     const { items, nextCursor } = pageOf(
       casesOf(conversation.state),
@@ -47,13 +41,11 @@ export function hasChecks({ mustInclude, mustNotInclude }: CaseView): boolean {
   return mustInclude.length + mustNotInclude.length > 0;
 }
 
-export class RetireCase extends ApiCommand<'retireCase'> {}
-
-@CommandHandler(RetireCase)
-export class RetireCaseHandler implements ICommandHandler<RetireCase> {
+@HandlesCommand('retireCase')
+export class RetireCaseHandler {
   constructor(private readonly commits: Commits) {}
 
-  async execute({ call }: RetireCase): Promise<ResponseOf<'retireCase'>> {
+  async execute(call: Call<'retireCase'>): Promise<ResponseOf<'retireCase'>> {
     const { repairId } = call.request;
     await this.commits.change(call, { decide: ({ state }) => retireCase(state, repairId) });
     return { repairId };

@@ -1,37 +1,34 @@
-import { type IQueryHandler, QueryHandler } from '@nestjs/cqrs';
 import type { ResponseOf } from '#contracts';
 import { findRepair } from '#conversation';
-import { ApiQuery } from '../api/call.js';
-import { pageOf } from '../api/paging.js';
-import { Conversations } from '../conversations/conversations.js';
-import { BlastRadius } from '../receipts/blast-radius.js';
-import { repairView, type RepairView } from './repair-view.js';
+import { type Call, Conversations, HandlesQuery, pageOf } from '../core/index.js';
+import { AffectedPrompts } from '../receipts/affected-prompts.js';
+import { type RepairView, repairView } from './repair-view.js';
 
-export class GetRepair extends ApiQuery<'getRepair'> {}
-
-@QueryHandler(GetRepair)
-export class GetRepairHandler implements IQueryHandler<GetRepair> {
+@HandlesQuery('getRepair')
+export class GetRepairHandler {
   constructor(
     private readonly conversations: Conversations,
-    private readonly blastRadius: BlastRadius,
+    private readonly affectedPrompts: AffectedPrompts,
   ) {}
 
-  async execute({ call }: GetRepair): Promise<RepairView> {
+  async execute(call: Call<'getRepair'>): Promise<RepairView> {
     const conversation = await this.conversations.get(call);
-    return repairView(conversation, findRepair(conversation.state, call.request.repairId), this.blastRadius);
+    return repairView(
+      conversation,
+      findRepair(conversation.state, call.request.repairId),
+      this.affectedPrompts,
+    );
   }
 }
 
-export class ListRepairs extends ApiQuery<'listRepairs'> {}
-
-@QueryHandler(ListRepairs)
-export class ListRepairsHandler implements IQueryHandler<ListRepairs> {
+@HandlesQuery('listRepairs')
+export class ListRepairsHandler {
   constructor(
     private readonly conversations: Conversations,
-    private readonly blastRadius: BlastRadius,
+    private readonly affectedPrompts: AffectedPrompts,
   ) {}
 
-  async execute({ call }: ListRepairs): Promise<ResponseOf<'listRepairs'>> {
+  async execute(call: Call<'listRepairs'>): Promise<ResponseOf<'listRepairs'>> {
     const conversation = await this.conversations.get(call);
     const { items, nextCursor } = pageOf(
       conversation.state.repairs.ascending(),
@@ -39,7 +36,7 @@ export class ListRepairsHandler implements IQueryHandler<ListRepairs> {
       ({ repairId }) => repairId,
     );
     const repairs: RepairView[] = [];
-    for (const repair of items) repairs.push(await repairView(conversation, repair, this.blastRadius));
+    for (const repair of items) repairs.push(await repairView(conversation, repair, this.affectedPrompts));
     return { repairs, nextCursor };
   }
 }

@@ -1,26 +1,33 @@
 import { Injectable } from '@nestjs/common';
-import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import { expectRepairable, findRepair, findSummary, publicId } from '#conversation';
-import { ApiCommand, type Call } from '../api/call.js';
-import { Waits } from '../background/waits.js';
-import { Commits, eventOf } from '../conversations/commits.js';
-import { Conversations } from '../conversations/conversations.js';
-import { idempotent } from '../conversations/idempotency.js';
-import { TenantSettings } from '../profile/tenant-settings.js';
-import { BlastRadius } from '../receipts/blast-radius.js';
-import { decideRepair } from './decide-repair.js';
-import { locateQuotes } from './locate-quotes.js';
-import { repairView, type RepairView } from './repair-view.js';
+import type { RequestOf } from '#contracts';
+import { expectRepairable, findRepair, findSummary, publicId, retryTimeOf } from '#conversation';
+import type { ConversationState } from '#conversation';
+import {
+  type Call,
+  Commits,
+  Conversations,
+  eventOf,
+  HandlesCommand,
+  idempotent,
+  maxBackoffMs,
+  Ports,
+  TenantSettings,
+  Waits,
+} from '../core/index.js';
+import { AffectedPrompts } from '../receipts/affected-prompts.js';
+import { locateQuotes, repairEvents } from './repair-events.js';
+import { type RepairView, repairView } from './repair-view.js';
 
 /** Records a repair. From there it is due work like any other, so it resumes after a crash. */
 @Injectable()
 export class Repairer {
   constructor(
+    private readonly ports: Ports,
     private readonly conversations: Conversations,
     private readonly commits: Commits,
     private readonly settings: TenantSettings,
     private readonly waits: Waits,
-    private readonly blastRadius: BlastRadius,
+    private readonly affectedPrompts: AffectedPrompts,
   ) {}
 
   async start(
@@ -31,7 +38,7 @@ export class Repairer {
     const conversation = await this.conversations.get(call);
     const { state } = conversation;
     const seen = findSummary(state, request.summaryId);
-    // A roll-up can stand for many turns, so they are read before the repair takes its turn to write.
+    // A roll-up can stand for many turns, so they are read before the repair takes the lock.
     const located = locateQuotes(conversation, seen, request.mustInclude ?? []);
     // A retry gets the first answer even if its quotes have gone since, so only the decision may refuse them.
     await Promise.allSettled([located]);
@@ -42,36 +49,52 @@ export class Repairer {
         const quotes = await located;
         const summary = findSummary(state, request.summaryId);
         expectRepairable(state, summary, request.expectedSummaryRevision ?? seen.current.summaryRevision);
-        const asked = { request, summary, quotes, cascade: operation === 'repairSummary' };
-        return decideRepair(conversation, asked, await this.settings.of(conversation));
+        const { reason, mustInclude = [], mustNotInclude = [], text } = request;
+        const content = { reason, mustInclude, mustNotInclude };
+        const asked = { summary, content, quotes, text, cascade: operation === 'repairSummary' };
+        return repairEvents(conversation, asked, await this.settings.of(conversation));
       },
     });
 
     const { revision } = eventOf(events, 'RepairStarted');
-    if (wait) await this.waits.forRepair(conversation, revision, call.signal);
-    else this.waits.hurry(conversation);
-    return repairView(conversation, findRepair(state, publicId(state, 'repair', revision)), this.blastRadius);
+    if (wait) await this.waits.until(conversation, call.signal, () => this.isOverForNow(state, revision));
+    return repairView(
+      conversation,
+      findRepair(state, publicId(state, 'repair', revision)),
+      this.affectedPrompts,
+    );
+  }
+
+  private isOverForNow({ repairs }: ConversationState, repairId: number): boolean {
+    const repair = repairs.get(repairId);
+    const now = this.ports.clock.now();
+    return repair?.status !== 'running' || retryTimeOf(repair.lastFailure, now) > now + maxBackoffMs;
   }
 }
 
-export class RepairSummary extends ApiCommand<'repairSummary'> {}
+/** The summarizer's error can quote its sources, and the quotes are respelled as they were said. */
+function withoutStoredText(
+  answer: RepairView,
+  { reason, mustInclude = [], mustNotInclude = [] }: RequestOf<'repairSummary'>,
+): RepairView {
+  const error = answer.error && 'An attempt failed. A key with the scope "read" can see why.';
+  return { ...answer, reason, mustInclude, mustNotInclude, error };
+}
 
-@CommandHandler(RepairSummary)
-export class RepairSummaryHandler implements ICommandHandler<RepairSummary> {
+@HandlesCommand('repairSummary', { withoutStoredText })
+export class RepairSummaryHandler {
   constructor(private readonly repairer: Repairer) {}
 
-  execute({ call }: RepairSummary): Promise<RepairView> {
+  execute(call: Call<'repairSummary'>): Promise<RepairView> {
     return this.repairer.start('repairSummary', call);
   }
 }
 
-export class RebuildSummary extends ApiCommand<'rebuildSummary'> {}
-
-@CommandHandler(RebuildSummary)
-export class RebuildSummaryHandler implements ICommandHandler<RebuildSummary> {
+@HandlesCommand('rebuildSummary', { withoutStoredText })
+export class RebuildSummaryHandler {
   constructor(private readonly repairer: Repairer) {}
 
-  execute({ call }: RebuildSummary): Promise<RepairView> {
+  execute(call: Call<'rebuildSummary'>): Promise<RepairView> {
     return this.repairer.start('rebuildSummary', call);
   }
 }

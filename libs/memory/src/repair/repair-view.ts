@@ -1,20 +1,20 @@
 import { redactionMark, type ResponseOf, timeOf } from '#contracts';
 import { fromRuns, publicId, type Repair, type RepairContent, repairContentSchema } from '#conversation';
-import type { Conversation } from '../conversations/conversation.js';
-import type { BlastRadius } from '../receipts/blast-radius.js';
+import type { Conversation } from '../core/index.js';
+import type { AffectedPrompts } from '../receipts/affected-prompts.js';
 import { failureDetail, summaryRefs } from '../summaries/summary-view.js';
 
 export type RepairView = ResponseOf<'getRepair'>;
 
 async function wordsOfRepair(conversation: Conversation, { repairId }: Repair): Promise<RepairContent> {
-  const content = await conversation.readOne(repairId);
+  const content = await conversation.contents.readOne(repairId);
   return content?.as(repairContentSchema) ?? { reason: redactionMark, mustInclude: [], mustNotInclude: [] };
 }
 
 export async function repairView(
   conversation: Conversation,
   repair: Repair,
-  blastRadius: BlastRadius,
+  affectedPrompts: AffectedPrompts,
 ): Promise<RepairView> {
   const { state } = conversation;
   const { status, attempts, actor, startedAt, endedAt } = repair;
@@ -26,7 +26,7 @@ export async function repairView(
     invalidated: repair.invalidated.map((summaryId) => publicId(state, 'summary', summaryId)),
     rebuilt: summaryRefs(state, repair.rebuilt),
     attempts,
-    affectedPrompts: await blastRadius.count(conversation, repair.replaced),
+    affectedPrompts: await affectedPrompts.count(conversation, repair.replaced),
     missingTurns: fromRuns(repair.missingTurns),
     error: await errorOf(conversation, repair),
     actor,

@@ -1,27 +1,34 @@
-import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import { EventBus } from '@nestjs/cqrs';
 import type { ResponseOf, Settings } from '#contracts';
 import { casesOf, describeJob, type Repair, type Summary } from '#conversation';
 import { checkSummary, SummarizerFailure } from '#summarizer';
-import { ApiCommand } from '../api/call.js';
-import type { Conversation } from '../conversations/conversation.js';
-import { Conversations } from '../conversations/conversations.js';
-import { Ports } from '../ports.js';
-import { TenantSettings } from '../profile/tenant-settings.js';
+import { Conversations, HandlesCommand, Ports, TenantSettings } from '../core/index.js';
+import type { Call, Conversation } from '../core/index.js';
+import { SummarizerCalled } from '../summaries/make-summary.js';
 import { taskOf, wordsOf } from '../summaries/summary-task.js';
 import { caseView, hasChecks } from './cases.js';
 
-export class RunCases extends ApiCommand<'runCases'> {}
-
 /** The summarizer is not told the checks: with them in hand it could not fail, and the run would show nothing. */
-@CommandHandler(RunCases)
-export class RunCasesHandler implements ICommandHandler<RunCases> {
+@HandlesCommand('runCases', {
+  withoutStoredText: (answer) => ({
+    ...answer,
+    results: answer.results.map((result) => ({
+      ...result,
+      mustInclude: [],
+      mustNotInclude: [],
+      problems: [],
+    })),
+  }),
+})
+export class RunCasesHandler {
   constructor(
     private readonly ports: Ports,
     private readonly conversations: Conversations,
     private readonly settings: TenantSettings,
+    private readonly events: EventBus,
   ) {}
 
-  async execute({ call }: RunCases): Promise<ResponseOf<'runCases'>> {
+  async execute(call: Call<'runCases'>): Promise<ResponseOf<'runCases'>> {
     const conversation = await this.conversations.get(call);
     const settings = await this.settings.of(conversation);
     const { signal = this.ports.stopping.signal } = call;
@@ -62,7 +69,7 @@ export class RunCasesHandler implements ICommandHandler<RunCases> {
     if (checks.length === 0 || task.passages.length + task.inputs.length === 0) return undefined;
     try {
       const { content, usage } = await this.ports.summarizer.summarize(task, signal);
-      this.ports.signals.emit('summarized', { usage });
+      this.events.publish(new SummarizerCalled(usage));
       checkSummary({ ...task, ...(await wordsOf(conversation, checks)) }, content);
       return undefined;
     } catch (error) {

@@ -1,18 +1,13 @@
-import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import type { ResponseOf } from '#contracts';
 import { invalidateByHand } from '#conversation';
-import { ApiCommand } from '../api/call.js';
-import { Commits } from '../conversations/commits.js';
-import { idempotent } from '../conversations/idempotency.js';
+import { type Call, Commits, HandlesCommand, idempotent } from '../core/index.js';
 import { changedAnswer } from '../turns/answers.js';
 
-export class InvalidateSummary extends ApiCommand<'invalidateSummary'> {}
-
-@CommandHandler(InvalidateSummary)
-export class InvalidateSummaryHandler implements ICommandHandler<InvalidateSummary> {
+@HandlesCommand('invalidateSummary')
+export class InvalidateSummaryHandler {
   constructor(private readonly commits: Commits) {}
 
-  async execute({ call }: InvalidateSummary): Promise<ResponseOf<'invalidateSummary'>> {
+  async execute(call: Call<'invalidateSummary'>): Promise<ResponseOf<'invalidateSummary'>> {
     const committed = await this.commits.change(call, {
       idempotent: idempotent('invalidateSummary', call.request),
       decide: ({ state }) => invalidateByHand(state, call.request),

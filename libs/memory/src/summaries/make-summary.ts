@@ -1,39 +1,79 @@
-import { hasErrorCode, type Settings } from '#contracts';
-import { describeJob, failJob, type Proposed, publishJob, type SummaryTarget } from '#conversation';
-import { SummarizerFailure } from '#summarizer';
-import type { Conversation } from '../conversations/conversation.js';
-import type { Ports } from '../ports.js';
+import { CommandHandler, EventBus, type ICommandHandler } from '@nestjs/cqrs';
+import { hasErrorCode } from '#contracts';
+import { describeJob, failJob, nextSummary, publishJob } from '#conversation';
+import type { Proposed, SummaryTarget } from '#conversation';
+import { SummarizerFailure, type SummarizerUsage } from '#summarizer';
+import { BackgroundFailed, Commits, Ports, systemActor, WorkCommand } from '../core/index.js';
+import type { DueWork, StepResult, WorkStep } from '../core/index.js';
 import { taskOf } from './summary-task.js';
 
-/**
- * One attempt at one summary. It holds no lock while the summarizer works, and answers the decision that records
- * the outcome. That decision records nothing if the sources have changed in the meantime.
- */
-export async function attemptSummary(
-  { summarizer, signals, clock }: Ports,
-  conversation: Conversation,
-  { target, settings, signal }: { target: SummaryTarget; settings: Settings; signal: AbortSignal },
-): Promise<() => Proposed[]> {
-  const { state } = conversation;
-  const job = describeJob(state, target);
-  const task = await taskOf(conversation, job, settings);
-  try {
-    const { content, usage } = await summarizer.summarize(task, signal);
-    signals.emit('summarized', { usage });
-    return unlessStale(() =>
-      publishJob(state, job, { content, author: 'summarizer', summarizerVersion: summarizer.version }),
-    );
-  } catch (error) {
-    if (signal.aborted) return () => [];
-    if (!(error instanceof SummarizerFailure)) signals.emit('problem', { during: 'summarizing', error });
-    const { code, message, facts } =
-      error instanceof SummarizerFailure
-        ? error
-        : new SummarizerFailure('unavailable', "The summarizer failed. See the server's log.");
-    signals.emit('summarized', { usage: facts.usage, failure: code });
-    return unlessStale(() =>
-      failJob(state, job, { code, detail: message, now: clock.now(), retryAfterMs: facts.retryAfterMs }),
-    );
+/** Published after each call of the summarizer. `failure` is the code of one that failed. */
+export class SummarizerCalled {
+  constructor(
+    readonly usage?: SummarizerUsage,
+    readonly failure?: string,
+  ) {}
+}
+
+export const dueSummary: DueWork = {
+  lane: 'model',
+  next(step) {
+    const next = nextSummary(step.conversation.state, step.settings, step.now);
+    return next && { dueAt: next.dueAt, command: new MakeSummary(step, next.target) };
+  },
+};
+
+/** One attempt at one summary: a new one, or one that an edit, an erasure, a repair or an upgrade has made due. */
+class MakeSummary extends WorkCommand {
+  constructor(
+    step: WorkStep,
+    readonly target: SummaryTarget,
+  ) {
+    super(step);
+  }
+}
+
+@CommandHandler(MakeSummary)
+export class MakeSummaryHandler implements ICommandHandler<MakeSummary> {
+  constructor(
+    private readonly ports: Ports,
+    private readonly commits: Commits,
+    private readonly events: EventBus,
+  ) {}
+
+  /** It holds no lock while the summarizer works, and records nothing if the sources have changed meanwhile. */
+  async execute(command: MakeSummary): Promise<StepResult> {
+    const decide = unlessStale(await this.attempt(command));
+    await this.commits.commit(command.step.conversation, systemActor, { decide });
+    return 'worked';
+  }
+
+  /** Answers the decision that records the summary, or the failure. */
+  private async attempt({
+    step: { conversation, settings, signal },
+    target,
+  }: MakeSummary): Promise<() => Proposed[]> {
+    const { summarizer, clock } = this.ports;
+    const { state } = conversation;
+    const job = describeJob(state, target);
+    const task = await taskOf(conversation, job, settings);
+    try {
+      const { content, usage } = await summarizer.summarize(task, signal);
+      this.events.publish(new SummarizerCalled(usage));
+      return () =>
+        publishJob(state, job, { content, author: 'summarizer', summarizerVersion: summarizer.version });
+    } catch (error) {
+      if (signal.aborted) return () => [];
+      if (!(error instanceof SummarizerFailure))
+        this.events.publish(new BackgroundFailed('summarizing', error));
+      const { code, message, facts } =
+        error instanceof SummarizerFailure
+          ? error
+          : new SummarizerFailure('unavailable', "The summarizer failed. See the server's log.");
+      this.events.publish(new SummarizerCalled(facts.usage, code));
+      return () =>
+        failJob(state, job, { code, detail: message, now: clock.now(), retryAfterMs: facts.retryAfterMs });
+    }
   }
 }
 

@@ -1,4 +1,3 @@
-import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import {
   confirmSources,
   describeJob,
@@ -8,25 +7,28 @@ import {
   versionsOf,
 } from '#conversation';
 import { adoptText } from '#summarizer';
-import { ApiCommand } from '../api/call.js';
-import { countInSteps } from '../api/count-in-steps.js';
-import { Commits, eventOf } from '../conversations/commits.js';
-import { idempotent } from '../conversations/idempotency.js';
-import { TenantSettings } from '../profile/tenant-settings.js';
+import { Commits, countInSteps, eventOf, HandlesCommand, idempotent, TenantSettings } from '../core/index.js';
+import type { Call } from '../core/index.js';
 import { taskOf } from './summary-task.js';
-import { summaryView, type SummaryView } from './summary-view.js';
-
-export class PublishSummary extends ApiCommand<'publishSummary'> {}
+import { type SummaryView, summaryView } from './summary-view.js';
 
 /** A client's text is its own: only its sources are checked. `drift` shows what it has lost. */
-@CommandHandler(PublishSummary)
-export class PublishSummaryHandler implements ICommandHandler<PublishSummary> {
+@HandlesCommand('publishSummary', {
+  withoutStoredText: (answer, { text }) => ({
+    ...answer,
+    text,
+    reason: undefined,
+    constraints: [],
+    facts: [],
+  }),
+})
+export class PublishSummaryHandler {
   constructor(
     private readonly commits: Commits,
     private readonly settings: TenantSettings,
   ) {}
 
-  async execute({ call }: PublishSummary): Promise<SummaryView> {
+  async execute(call: Call<'publishSummary'>): Promise<SummaryView> {
     const { text, summarizerVersion } = call.request;
     const { conversation, events } = await this.commits.change(call, {
       idempotent: idempotent('publishSummary', call.request),

@@ -1,12 +1,7 @@
-import { type IQueryHandler, QueryHandler } from '@nestjs/cqrs';
 import type { ResponseOf, Settings } from '#contracts';
 import { findSummary, publicId, type Summary, versionsOf } from '#conversation';
-import { ApiQuery } from '../api/call.js';
-import { pageOf, type PageRequest } from '../api/paging.js';
-import type { Conversation } from '../conversations/conversation.js';
-import { Conversations } from '../conversations/conversations.js';
-import { PastStates } from '../conversations/past-states.js';
-import { TenantSettings } from '../profile/tenant-settings.js';
+import { Conversations, HandlesQuery, pageOf, PastStates, TenantSettings } from '../core/index.js';
+import type { Call, Conversation, PageRequest } from '../core/index.js';
 import { failureViews, statusOf, summaryView, summaryViews } from './summary-view.js';
 
 export async function summaryPage(
@@ -23,17 +18,15 @@ export async function summaryPage(
   };
 }
 
-export class ListSummaries extends ApiQuery<'listSummaries'> {}
-
-@QueryHandler(ListSummaries)
-export class ListSummariesHandler implements IQueryHandler<ListSummaries> {
+@HandlesQuery('listSummaries')
+export class ListSummariesHandler {
   constructor(
     private readonly conversations: Conversations,
     private readonly pastStates: PastStates,
     private readonly settings: TenantSettings,
   ) {}
 
-  async execute({ call }: ListSummaries): Promise<ResponseOf<'listSummaries'>> {
+  async execute(call: Call<'listSummaries'>): Promise<ResponseOf<'listSummaries'>> {
     const { request } = call;
     const conversation = await this.conversations.get(call);
     const state = await this.pastStates.of(conversation, request);
@@ -45,16 +38,14 @@ export class ListSummariesHandler implements IQueryHandler<ListSummaries> {
   }
 }
 
-export class GetSummary extends ApiQuery<'getSummary'> {}
-
-@QueryHandler(GetSummary)
-export class GetSummaryHandler implements IQueryHandler<GetSummary> {
+@HandlesQuery('getSummary')
+export class GetSummaryHandler {
   constructor(
     private readonly conversations: Conversations,
     private readonly pastStates: PastStates,
   ) {}
 
-  async execute({ call }: GetSummary): Promise<ResponseOf<'getSummary'>> {
+  async execute(call: Call<'getSummary'>): Promise<ResponseOf<'getSummary'>> {
     const conversation = await this.conversations.get(call);
     const state = await this.pastStates.of(conversation, call.request);
     const summary = findSummary(state, call.request.summaryId);

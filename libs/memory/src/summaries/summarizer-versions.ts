@@ -1,18 +1,13 @@
 import type { OnModuleInit } from '@nestjs/common';
-import { CommandHandler, type ICommandHandler, type IQueryHandler, QueryHandler } from '@nestjs/cqrs';
 import { JsonText, type ResponseOf } from '#contracts';
 import { publicId, requestUpgrade } from '#conversation';
-import { ApiCommand, ApiQuery } from '../api/call.js';
-import { Waits } from '../background/waits.js';
-import { Commits } from '../conversations/commits.js';
-import { Ports } from '../ports.js';
+import { type Call, Commits, HandlesCommand, HandlesQuery, Ports } from '../core/index.js';
+import { SummaryWaits } from './summary-waits.js';
 
 const recordKind = 'summarizer';
 
-export class ListSummarizers extends ApiQuery<'listSummarizers'> {}
-
-@QueryHandler(ListSummarizers)
-export class ListSummarizersHandler implements IQueryHandler<ListSummarizers>, OnModuleInit {
+@HandlesQuery('listSummarizers')
+export class ListSummarizersHandler implements OnModuleInit {
   constructor(private readonly ports: Ports) {}
 
   /** Before any summary can name it, so that a version stays readable after the configuration has moved on. */
@@ -33,17 +28,15 @@ export class ListSummarizersHandler implements IQueryHandler<ListSummarizers>, O
   }
 }
 
-export class UpgradeSummaries extends ApiCommand<'upgradeSummaries'> {}
-
-@CommandHandler(UpgradeSummaries)
-export class UpgradeSummariesHandler implements ICommandHandler<UpgradeSummaries> {
+@HandlesCommand('upgradeSummaries')
+export class UpgradeSummariesHandler {
   constructor(
     private readonly ports: Ports,
     private readonly commits: Commits,
-    private readonly waits: Waits,
+    private readonly waits: SummaryWaits,
   ) {}
 
-  async execute({ call }: UpgradeSummaries): Promise<ResponseOf<'upgradeSummaries'>> {
+  async execute(call: Call<'upgradeSummaries'>): Promise<ResponseOf<'upgradeSummaries'>> {
     const summarizerVersion = this.ports.summarizer.version;
     const { conversation, events } = await this.commits.change(call, {
       decide: ({ state }) => requestUpgrade(state, summarizerVersion),
@@ -53,7 +46,7 @@ export class UpgradeSummariesHandler implements ICommandHandler<UpgradeSummaries
       type === 'UpgradeRequested' ? data.summaryIds : [],
     );
     if (call.request.wait && state.head.upgrades.length > 0)
-      await this.waits.forAll(conversation, call.signal);
+      await this.waits.untilIdle(conversation, call.signal);
     return {
       summarizerVersion,
       summaryIds: summaryIds.map((summaryId) => publicId(state, 'summary', summaryId)),

@@ -1,21 +1,13 @@
 import { redactionMark, type Settings } from '#contracts';
-import { failureOf, reachOf, repairContentSchema, summaryContentSchema } from '#conversation';
-import type { Check, Summary, SummaryContent, SummaryJob, Turn } from '#conversation';
-import {
-  refusalCodes,
-  type RequiredQuote,
-  type SourcePassage,
-  type SourceSummary,
-  type SummaryTask,
-} from '#summarizer';
-import type { Conversation } from '../conversations/conversation.js';
-import { scanMessages } from '../conversations/texts.js';
+import { failureOf, mergeWords, reachOf, repairContentSchema, summaryContentSchema } from '#conversation';
+import type { Check, CheckWords, Summary, SummaryContent, SummaryJob, Turn } from '#conversation';
+import { refusalCodes } from '#summarizer';
+import type { RequiredQuote, SourcePassage, SourceSummary, SummaryTask } from '#summarizer';
+import { type Conversation, scanMessages } from '../core/index.js';
 import { failureDetail } from './summary-view.js';
 
 /** Below this, a summary's headings alone could outweigh its source. */
 const leastSourceTokens = 64;
-
-export type CheckWords = Pick<SummaryTask, 'mustInclude' | 'mustNotInclude'>;
 
 /** Gives a job its text. The summary that the job replaces is no part of it. */
 export async function taskOf(
@@ -63,7 +55,7 @@ export async function contentOf(
   conversation: Conversation,
   { current }: Summary,
 ): Promise<SummaryContent | undefined> {
-  return (await conversation.readOne(current.revision))?.as(summaryContentSchema);
+  return (await conversation.contents.readOne(current.revision))?.as(summaryContentSchema);
 }
 
 async function sourceSummaries(
@@ -83,26 +75,16 @@ export async function wordsOf(conversation: Conversation, checks: readonly Check
   const mustInclude: RequiredQuote[] = [];
   const mustNotInclude: string[] = [];
   for (const { repairId, quotes, forbids } of checks) {
-    const words = (await conversation.readOne(repairId))?.as(repairContentSchema);
+    const words = (await conversation.contents.readOne(repairId))?.as(repairContentSchema);
     if (!words) continue;
     if (forbids)
       mustNotInclude.push(...words.mustNotInclude.filter((phrase) => !phrase.includes(redactionMark)));
     for (const { index, turn, role, source } of quotes) {
       const quote = words.mustInclude[index] ?? redactionMark;
-      const said = (await conversation.readOne(source))?.asMessage.message.passages ?? [];
+      const said = (await conversation.contents.readOne(source))?.asMessage.message.passages ?? [];
       if (quote !== redactionMark && said.some(({ text }) => text.includes(quote)))
         mustInclude.push({ quote, turn, role });
     }
   }
   return mergeWords({ mustInclude, mustNotInclude });
-}
-
-export function mergeWords(...all: readonly CheckWords[]): CheckWords {
-  const quotes = all.flatMap(({ mustInclude }) => mustInclude);
-  return {
-    mustInclude: [
-      ...new Map(quotes.map((required) => [`${required.turn} ${required.quote}`, required])).values(),
-    ],
-    mustNotInclude: [...new Set(all.flatMap(({ mustNotInclude }) => mustNotInclude))],
-  };
 }

@@ -1,16 +1,19 @@
 import { type ResponseOf, type Settings, timeOf } from '#contracts';
-import { fromRuns, isValid, publicId, standingFailures, summaryContentSchema } from '#conversation';
-import type {
-  Failure,
-  Invalidation,
-  InvalidationCause,
-  Summary,
-  SummaryInput,
-  SummaryVersion,
-  Tagged,
+import {
+  type Failure,
+  fromRuns,
+  type Invalidation,
+  type InvalidationCause,
+  isValid,
+  publicId,
+  standingFailures,
+  type Summary,
+  summaryContentSchema,
+  type SummaryInput,
+  type SummaryVersion,
+  type Tagged,
 } from '#conversation';
-import type { Conversation } from '../conversations/conversation.js';
-import { conversationIdOf, textSchemas } from '../conversations/texts.js';
+import { type Conversation, conversationIdOf, textSchemas } from '../core/index.js';
 
 export type SummaryView = ResponseOf<'publishSummary'>;
 type FailureView = ResponseOf<'listSummaries'>['failures'][number];
@@ -36,7 +39,7 @@ export async function summaryViews(
   conversation: Conversation,
   summaries: readonly Summary[],
 ): Promise<SummaryView[]> {
-  await conversation.read(summaries.map(({ current }) => current.revision));
+  await conversation.contents.read(summaries.map(({ current }) => current.revision));
   const views: SummaryView[] = [];
   for (const summary of summaries) views.push(await summaryView(conversation, summary));
   return views;
@@ -50,7 +53,7 @@ export async function summaryView(
   const { state } = conversation;
   const { summaryRevision, sourceHistoryRevision, sourceHash, summarizerVersion, tokens, invalidation } =
     version;
-  const content = (await conversation.readOne(version.revision))?.as(summaryContentSchema);
+  const content = (await conversation.contents.readOne(version.revision))?.as(summaryContentSchema);
   return {
     conversationId: await conversationIdOf(conversation),
     summaryId: publicId(state, 'summary', summaryId),
@@ -81,7 +84,8 @@ async function invalidationView(
   conversation: Conversation,
   { cause, causedBy, revision }: Invalidation,
 ): Promise<Pick<SummaryView, 'cause' | 'reason' | 'causedBy'>> {
-  const given = cause === 'command' || cause === 'repair' ? await conversation.readOne(revision) : undefined;
+  const given =
+    cause === 'command' || cause === 'repair' ? await conversation.contents.readOne(revision) : undefined;
   const reason = given?.as(textSchemas.reason).reason ?? reasons[cause];
   return { cause, reason, causedBy: publicId(conversation.state, 'summary', causedBy) };
 }
@@ -90,7 +94,7 @@ export async function failureDetail(
   conversation: Conversation,
   { revision, code }: Failure,
 ): Promise<string> {
-  return (await conversation.readOne(revision))?.as(textSchemas.failure).detail ?? code;
+  return (await conversation.contents.readOne(revision))?.as(textSchemas.failure).detail ?? code;
 }
 
 export function failureViews(conversation: Conversation, settings: Settings): Promise<FailureView[]> {

@@ -1,7 +1,6 @@
 import type { ResponseOf } from '#contracts';
 import { instructionsTurn, invalidatedBy, publicId } from '#conversation';
-import type { Committed } from '../conversations/commits.js';
-import { isMessageEvent } from '../conversations/content.js';
+import { type Committed, isMessageEvent } from '../core/index.js';
 
 // Answers come from the events and not from the present, so that a repeated request gets the first answer.
 

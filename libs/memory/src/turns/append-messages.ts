@@ -1,22 +1,17 @@
 import { Injectable } from '@nestjs/common';
-import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { fieldPath, type RequestOf, type ResponseOf } from '#contracts';
 import { appendMessages, claimForUser, type Proposed } from '#conversation';
-import { ApiCommand } from '../api/call.js';
-import { Commits, type Committed } from '../conversations/commits.js';
-import type { Conversation } from '../conversations/conversation.js';
-import type { Addressed } from '../conversations/conversations.js';
-import { idempotent } from '../conversations/idempotency.js';
-import { userIdOf } from '../conversations/texts.js';
+import { Commits, HandlesCommand, idempotent, userIdOf } from '../core/index.js';
+import type { Addressed, Call, Committed, Conversation } from '../core/index.js';
 import { ReceiptLog } from '../receipts/receipt-log.js';
 import { appendedAnswer } from './answers.js';
 import { isReply, newMessages } from './new-messages.js';
 
 export interface AppendOptions {
-  /** Where the fields stand in the request, for errors. */
+  /** The path of these fields in the request, for errors. */
   readonly base?: readonly string[];
   /** Can refuse the events before they are stored. */
-  readonly vet?: (conversation: Conversation, events: readonly Proposed[]) => Promise<void>;
+  readonly validate?: (conversation: Conversation, events: readonly Proposed[]) => Promise<void>;
 }
 
 /** Appending, which building a prompt can also begin with. */
@@ -29,7 +24,7 @@ export class Appender {
 
   async append(
     call: Addressed & { readonly request: RequestOf<'appendMessages'> },
-    { base = [], vet }: AppendOptions = {},
+    { base = [], validate }: AppendOptions = {},
   ): Promise<Committed> {
     const { userId, receiptId, expectedHistoryRevision } = call.request;
     const sent = await newMessages(call.request, { base });
@@ -48,7 +43,7 @@ export class Appender {
           ...(await claimFor(conversation, userId)),
           ...appendMessages(conversation.state, { messages, expectedHistoryRevision }),
         ];
-        await vet?.(conversation, events);
+        await validate?.(conversation, events);
         return events;
       },
     });
@@ -59,13 +54,11 @@ export async function claimFor(conversation: Conversation, userId: string | unde
   return userId === undefined ? [] : claimForUser(await userIdOf(conversation), userId);
 }
 
-export class AppendMessages extends ApiCommand<'appendMessages'> {}
-
-@CommandHandler(AppendMessages)
-export class AppendMessagesHandler implements ICommandHandler<AppendMessages> {
+@HandlesCommand('appendMessages')
+export class AppendMessagesHandler {
   constructor(private readonly appender: Appender) {}
 
-  async execute({ call }: AppendMessages): Promise<ResponseOf<'appendMessages'>> {
+  async execute(call: Call<'appendMessages'>): Promise<ResponseOf<'appendMessages'>> {
     return appendedAnswer(await this.appender.append(call));
   }
 }

@@ -1,20 +1,14 @@
-import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import type { ResponseOf } from '#contracts';
 import { editTurn, findTurn } from '#conversation';
-import { ApiCommand } from '../api/call.js';
-import { Commits } from '../conversations/commits.js';
-import { idempotent } from '../conversations/idempotency.js';
-import { storedMessages } from '../conversations/texts.js';
+import { type Call, Commits, HandlesCommand, idempotent, storedMessages } from '../core/index.js';
 import { changedAnswer } from './answers.js';
 import { newMessages } from './new-messages.js';
 
-export class EditTurn extends ApiCommand<'editTurn'> {}
-
-@CommandHandler(EditTurn)
-export class EditTurnHandler implements ICommandHandler<EditTurn> {
+@HandlesCommand('editTurn')
+export class EditTurnHandler {
   constructor(private readonly commits: Commits) {}
 
-  async execute({ call }: EditTurn): Promise<ResponseOf<'editTurn'>> {
+  async execute(call: Call<'editTurn'>): Promise<ResponseOf<'editTurn'>> {
     const { turn, expectedHistoryRevision } = call.request;
     const messages = await newMessages(call.request);
     const committed = await this.commits.change(call, {

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { callDigest } from '#conversation';
-import { type Addressed, Conversations } from '../conversations/conversations.js';
-import { turnViews, type TurnView } from './turn-view.js';
+import { type Addressed, Conversations } from '../core/index.js';
+import { type TurnView, turnViews } from './turn-view.js';
 
 /** What `listTurns` would say of the latest turn, with only its last messages. */
 export interface TurnEnd {

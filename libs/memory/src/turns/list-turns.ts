@@ -1,21 +1,16 @@
-import { type IQueryHandler, QueryHandler } from '@nestjs/cqrs';
 import type { ResponseOf } from '#contracts';
-import { ApiQuery } from '../api/call.js';
-import { maxPageBytes, pageOf, pageStart } from '../api/paging.js';
-import { Conversations } from '../conversations/conversations.js';
-import { PastStates } from '../conversations/past-states.js';
+import { Conversations, HandlesQuery, maxPageBytes, pageOf, pageStart, PastStates } from '../core/index.js';
+import type { Call } from '../core/index.js';
 import { scanTurns, type TurnView } from './turn-view.js';
 
-export class ListTurns extends ApiQuery<'listTurns'> {}
-
-@QueryHandler(ListTurns)
-export class ListTurnsHandler implements IQueryHandler<ListTurns> {
+@HandlesQuery('listTurns')
+export class ListTurnsHandler {
   constructor(
     private readonly conversations: Conversations,
     private readonly pastStates: PastStates,
   ) {}
 
-  async execute({ call }: ListTurns): Promise<ResponseOf<'listTurns'>> {
+  async execute(call: Call<'listTurns'>): Promise<ResponseOf<'listTurns'>> {
     const { request } = call;
     const conversation = await this.conversations.get(call);
     const { head, transcript } = await this.pastStates.of(conversation, request);

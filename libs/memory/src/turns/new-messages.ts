@@ -13,11 +13,11 @@ export interface SentMessages {
   readonly finish?: Finish;
 }
 
-/** Reading so many characters takes about a millisecond. Then other requests get their turn. */
+/** Reading so many characters takes about a millisecond. Then other requests may run. */
 const stepLength = 16 * 1024;
 
 /**
- * Checks the messages of a request, and gives each what the request says about it. `base` is its place there.
+ * Checks the messages of a request, and gives each what the request says about it. `base` is their path there.
  * Most of a resent history is stored already, so with `isResent` a short message is not counted until it must be.
  */
 export async function newMessages(

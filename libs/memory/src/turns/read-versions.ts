@@ -1,8 +1,6 @@
 import { HiddenVersions, turnsWithHidden, type Version } from '#conversation';
 import type { EventLog } from '#store';
-import { isMessageEvent } from '../conversations/content.js';
-import type { Conversation } from '../conversations/conversation.js';
-import { decodeEvent } from '../log/event-codec.js';
+import { type Conversation, decodeEvent, isMessageEvent } from '../core/index.js';
 
 /** All that is left of the messages in the turns that an erasure has reached. */
 export async function hiddenVersions(log: EventLog, conversation: Conversation): Promise<HiddenVersions> {
@@ -19,7 +17,7 @@ export async function hiddenVersions(log: EventLog, conversation: Conversation):
     for (const revision of superseded) revisions.push(revision);
   }
 
-  const contents = await conversation.read(revisions);
+  const contents = await conversation.contents.read(revisions);
   for (const revision of revisions) {
     const content = contents.get(revision);
     const event =

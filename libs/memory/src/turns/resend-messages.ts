@@ -1,28 +1,21 @@
-import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import type { ResponseOf } from '#contracts';
 import { instructionsTurn, resendHistory } from '#conversation';
-import { ApiCommand } from '../api/call.js';
-import { countInSteps } from '../api/count-in-steps.js';
-import { Commits } from '../conversations/commits.js';
-import { storedMessages } from '../conversations/texts.js';
-import { Ports } from '../ports.js';
+import { type Call, Commits, countInSteps, HandlesCommand, Ports, storedMessages } from '../core/index.js';
 import { ReceiptLog } from '../receipts/receipt-log.js';
 import { appendedAnswer } from './answers.js';
 import { claimFor } from './append-messages.js';
 import { newMessages, withLastReply } from './new-messages.js';
 import { hiddenVersions } from './read-versions.js';
 
-export class ResendMessages extends ApiCommand<'resendMessages'> {}
-
-@CommandHandler(ResendMessages)
-export class ResendMessagesHandler implements ICommandHandler<ResendMessages> {
+@HandlesCommand('resendMessages')
+export class ResendMessagesHandler {
   constructor(
     private readonly ports: Ports,
     private readonly commits: Commits,
     private readonly receipts: ReceiptLog,
   ) {}
 
-  async execute({ call }: ResendMessages): Promise<ResponseOf<'resendMessages'>> {
+  async execute(call: Call<'resendMessages'>): Promise<ResponseOf<'resendMessages'>> {
     const { userId, receiptId, expectedHistoryRevision, regenerate } = call.request;
     const { store, limits } = this.ports;
     const sent = await newMessages(call.request, { isResent: true });

@@ -1,8 +1,7 @@
 import { type Format, JsonText, type ResponseOf, timeOf } from '#contracts';
 import { publicId, type Tagged, type Turn } from '#conversation';
 import { convertMessages } from '#messages';
-import type { Content } from '../conversations/content.js';
-import type { Conversation } from '../conversations/conversation.js';
+import type { Content, Conversation } from '../core/index.js';
 
 export type TurnView = ResponseOf<'listTurns'>['turns'][number];
 type MessageView = TurnView['messages'][number];
@@ -24,7 +23,7 @@ export async function* scanTurns(
   turns: readonly Turn[],
   options: ViewOptions = {},
 ): AsyncGenerator<TurnView> {
-  const contents = conversation.scan(
+  const contents = conversation.contents.scan(
     turns.flatMap(({ messages }) => messages.map(({ revision }) => revision)),
   );
   for (const { turn, messages } of turns) {

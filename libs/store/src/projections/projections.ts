@@ -31,7 +31,6 @@ export interface Projections extends QueriesOf<typeof readModels> {
   reset(): Promise<void>;
   /** Counts the resets, so that a reader can tell that one happened while it was reading. */
   resets(): Promise<number>;
-  carriers: Projections['promptsUsingSummaries']; // RENAMED
 }
 
 const noCheckpoint = '';
@@ -76,7 +75,6 @@ export function sqlProjections(database: Database): Projections {
 
   return {
     ...queries,
-    carriers: (streamId, summaries) => queries.promptsUsingSummaries(streamId, summaries), // RENAMED
 
     async checkpoint() {
       const [row] = await database.read(checkpoint);

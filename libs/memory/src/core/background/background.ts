@@ -1,0 +1,84 @@
+import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { CommandBus, EventBus } from '@nestjs/cqrs';
+import { BackgroundFailed } from '../ports/background-failed.js';
+import { Ports } from '../ports/ports.js';
+import { Projector } from '../projections/projector.js';
+import { ClockRecovery } from './clock-recovery.js';
+import type { PeriodicWork } from './due-work.js';
+import { leaseMs, type WorkLane } from './work-lane.js';
+import { Worker } from './worker.js';
+
+const tickMs = 200;
+const recoverMs = 1000;
+const pauseAfterProblemMs = 1000;
+
+/** The loops that run unasked. All that they do follows from the store, so they can stop at any point. */
+@Injectable()
+export class Background implements OnApplicationBootstrap, OnModuleDestroy {
+  private readonly periodicWork: PeriodicWork[] = [];
+  private loops: Promise<void>[] = [];
+
+  constructor(
+    private readonly ports: Ports,
+    private readonly projector: Projector,
+    private readonly worker: Worker,
+    private readonly commands: CommandBus,
+    private readonly events: EventBus,
+  ) {}
+
+  register(work: PeriodicWork): void {
+    this.periodicWork.push(work);
+  }
+
+  onApplicationBootstrap(): void {
+    if (this.ports.workers === 0) return;
+    const recovery = new ClockRecovery(this.ports);
+    this.loops = [
+      this.repeat('projecting', () => this.project()),
+      ...Object.values(this.worker.lanes).map((lane) => this.repeat('leasing', () => this.lease(lane))),
+      this.repeat('leasing', () => recovery.wakeWork().then(() => this.pause(recoverMs))),
+      this.repeat('leasing', () => recovery.freeLeases().then(() => this.pause(leaseMs))),
+      ...this.periodicWork.map(({ during, everyMs, command }) =>
+        this.repeat(during, () => this.commands.execute(command()).then(() => this.pause(everyMs))),
+      ),
+    ];
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    this.ports.stopping.abort();
+    await Promise.all([...this.loops, this.worker.stop()]);
+    // A lease may have been granted while the loops were ending.
+    await this.worker.stop();
+  }
+
+  private async repeat(during: string, round: () => Promise<void>): Promise<void> {
+    while (!this.ports.stopping.signal.aborted) {
+      try {
+        await round();
+      } catch (error) {
+        this.events.publish(new BackgroundFailed(during, error));
+        await this.pause(pauseAfterProblemMs);
+      }
+    }
+  }
+
+  private async project(): Promise<void> {
+    const { caughtUp, moved } = await this.projector.advance();
+    // No `giveWay` here: each commit already frees the event loop, and a busy server's log would outrun the projector.
+    if (caughtUp || !moved) await this.pause(tickMs);
+  }
+
+  private async lease(lane: WorkLane): Promise<void> {
+    const runs = await lane.takeDue();
+    const ended = runs.map((run) =>
+      run.catch((error: unknown) => this.events.publish(new BackgroundFailed('working', error))),
+    );
+    if (runs.length === 0) return this.pause(tickMs);
+    // More may be due, so the next round begins as soon as there is room for it.
+    await Promise.race([Promise.all(ended), this.ports.clock.sleep(tickMs)]);
+  }
+
+  private pause(ms: number): Promise<void> {
+    return this.ports.clock.sleep(ms, this.ports.stopping.signal);
+  }
+}

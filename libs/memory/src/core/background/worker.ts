@@ -1,0 +1,123 @@
+import { Injectable } from '@nestjs/common';
+import { CommandBus } from '@nestjs/cqrs';
+import { z } from 'zod';
+import { hasErrorCode } from '#contracts';
+import { giveWay } from '#pacing';
+import type { Lane, Lease } from '#store';
+import type { Conversation } from '../conversations/conversation.js';
+import { Conversations } from '../conversations/conversations.js';
+import { snapshotIfDue } from '../conversations/snapshots.js';
+import { TenantSettings } from '../conversations/tenant-settings.js';
+import { Ports } from '../ports/ports.js';
+import type { DueWork, WorkStep } from './due-work.js';
+import { retryMs, type RunOutcome, WorkLane } from './work-lane.js';
+
+/** Then the conversation goes to the back of the queue, so that a long history does not starve the others. */
+const stepsPerRun = 32;
+const memoSchema = z.record(z.string(), z.unknown());
+
+/**
+ * Does the registered work, in two lanes. Every change brings a conversation to the upkeep lane, which calls no
+ * model and queues what needs one. The model lane's leases keep two instances from paying for the same call.
+ */
+@Injectable()
+export class Worker {
+  readonly lanes: Record<Lane, WorkLane>;
+  private readonly dueWork: Record<Lane, DueWork[]> = { upkeep: [], model: [] };
+
+  constructor(
+    private readonly ports: Ports,
+    private readonly conversations: Conversations,
+    private readonly settings: TenantSettings,
+    private readonly commands: CommandBus,
+  ) {
+    const run = this.run.bind(this);
+    this.lanes = { upkeep: new WorkLane(ports, 'upkeep', run), model: new WorkLane(ports, 'model', run) };
+  }
+
+  /** Of two kinds of work that are due, the one that was registered first goes first. */
+  register(work: DueWork): void {
+    this.dueWork[work.lane].push(work);
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all(Object.values(this.lanes).map((lane) => lane.stop()));
+  }
+
+  private async run(lease: Lease, signal: AbortSignal): Promise<RunOutcome> {
+    try {
+      const conversation = await this.conversations.at(lease.streams);
+      const outcome = await this.takeSteps(conversation, lease, signal);
+      this.conversations.dropIfUnused(conversation);
+      return outcome;
+    } catch (error) {
+      // The conversation was deleted during the work.
+      if (hasErrorCode(error, 'not_found')) return { status: 'idle', decidedAt: this.ports.clock.now() };
+      throw error;
+    }
+  }
+
+  private async takeSteps(
+    conversation: Conversation,
+    lease: Lease,
+    signal: AbortSignal,
+  ): Promise<RunOutcome> {
+    const { clock } = this.ports;
+    const { lane } = lease;
+    const memo = memoSchema.parse(JSON.parse(lease.memo ?? '{}'));
+    for (let steps = 0; steps < stepsPerRun && !signal.aborted; steps++) {
+      if (!conversation.exists) return { status: 'idle', decidedAt: clock.now() };
+      const settings = await this.settings.of(conversation);
+      const stepNow = (): WorkStep => ({ conversation, settings, now: clock.now(), lane, memo, signal });
+      // Whatever this run records brings the conversation back to this lane, so once is enough.
+      if (lane === 'upkeep' && steps === 0) await this.queueModelWork(stepNow());
+      await snapshotIfDue(this.ports, conversation);
+      const outcome = await this.takeStep(stepNow(), memo);
+      if (outcome) return { ...outcome, memo: JSON.stringify(memo) };
+      await giveWay();
+      await conversation.catchUp();
+    }
+    const now = clock.now();
+    return { status: 'unfinished', dueAt: now, decidedAt: now, memo: JSON.stringify(memo) };
+  }
+
+  /** Does the first work that is due. If there is none, it answers how the run ends. */
+  private async takeStep(step: WorkStep, memo: Record<string, unknown>): Promise<RunOutcome | undefined> {
+    const { upkeep, model } = this.dueWork;
+    const dueTimes: number[] = [];
+    let ending: RunOutcome = { status: 'idle', decidedAt: step.now };
+    // The model lane does upkeep too: a caller may be waiting, and no model should read text that has expired.
+    for (const work of step.lane === 'upkeep' ? upkeep : [...upkeep, ...model]) {
+      const { dueAt = Infinity, command, memo: noted } = work.next(step) ?? {};
+      Object.assign(memo, noted);
+      if (!command || dueAt > step.now) {
+        if (work.lane === step.lane) dueTimes.push(dueAt);
+        continue;
+      }
+      const result = await this.commands.execute(command);
+      if (result === 'worked') return undefined;
+      if (result === 'idle') continue;
+      ending = { status: 'failing', decidedAt: this.ports.clock.now() };
+      dueTimes.push(ending.decidedAt + retryMs);
+    }
+    return { ...ending, dueAt: earliest(dueTimes) };
+  }
+
+  private async queueModelWork(step: WorkStep): Promise<void> {
+    const { conversation, now } = step;
+    const dueTimes: number[] = [];
+    for (const work of this.dueWork.model) {
+      if (work.mayBeNeeded && !(await work.mayBeNeeded(this.ports, conversation))) continue;
+      dueTimes.push(work.next(step)?.dueAt ?? Infinity);
+    }
+    const dueAt = earliest(dueTimes);
+    if (dueAt === undefined) return;
+    const time = { dueAt: Math.max(now, dueAt), decidedAt: now };
+    await this.ports.store.dueWork.schedule('model', conversation.streams, time);
+  }
+}
+
+function earliest(times: readonly number[]): number | undefined {
+  const time = Math.min(...times);
+  return time === Infinity ? undefined : time;
+}

@@ -1,0 +1,64 @@
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { PromptCaches } from '#context';
+import type { Stream } from '#store';
+import { Ports } from '../ports/ports.js';
+import { ContentCache } from './content-cache.js';
+
+interface CacheOptions<Key extends {}, Value extends {}> extends Pick<
+  LRUCache.OptionsBase<Key, Value, unknown>,
+  'ttl' | 'dispose'
+> {
+  /** Its bound, as a fraction of `cacheBytes`. */
+  readonly share: number;
+  readonly bytesOf: (value: Value) => number;
+}
+
+/** Owns the caches of one instance. Each is bounded in bytes, and an erasure reaches them through here alone. */
+@Injectable()
+export class Caches {
+  readonly contents: ContentCache;
+  readonly prompts = new PromptCaches();
+  private readonly erasable: { delete(streamId: number): unknown }[] = [];
+
+  constructor(private readonly ports: Ports) {
+    this.contents = new ContentCache(ports.textCacheBytes);
+  }
+
+  /** A cache of structure, such as revisions and token counts, which an erasure leaves alone. */
+  withoutText<Key extends {}, Value extends {}>({
+    share,
+    bytesOf,
+    ...options
+  }: CacheOptions<Key, Value>): LRUCache<Key, Value> {
+    const maxSize = Math.max(2, Math.ceil(share * this.ports.cacheBytes));
+    // An entry counts as half the cache at most. A huge one must still fit, or each request would load it again.
+    const sizeCalculation = (value: Value): number => Math.min(bytesOf(value), Math.floor(maxSize / 2));
+    return new LRUCache({ ...options, maxSize, sizeCalculation });
+  }
+
+  /** A cache of anything made from a conversation's text or keys, by the id of its stream of events. */
+  withText<Value extends {}>(options: CacheOptions<number, Value>): LRUCache<number, Value> {
+    const cache = this.withoutText(options);
+    this.erasable.push(cache);
+    return cache;
+  }
+
+  /** Called as a state takes in an erasure, whichever instance logged it. */
+  dropErased(stream: Stream, throughRevision: number): void {
+    this.contents.drop(stream, throughRevision);
+    this.prompts.clear();
+    for (const cache of this.erasable) cache.delete(stream.id);
+  }
+}
+
+/** A cache weighs an entry only as it is added. This weighs one that has grown, unless it was dropped meanwhile. */
+export function weighAgain<Value extends {}>(
+  cache: LRUCache<number, Value>,
+  key: number,
+  value: Value,
+): void {
+  if (cache.peek(key) !== value) return;
+  cache.delete(key);
+  cache.set(key, value);
+}

@@ -1,0 +1,72 @@
+import { type ConversationState, evolve } from '#conversation';
+import type { ConversationStreams, EventLog, StoredEvent } from '#store';
+import { damaged, type Tip } from '../log/chain.js';
+import { decodeEvent } from '../log/event-codec.js';
+import type { ContentReader } from './content-reader.js';
+
+/** A state as of some event, with that event's hash. */
+export interface FoldedState {
+  readonly state: ConversationState;
+  readonly hash: Buffer;
+}
+
+/** One conversation as this instance knows it: its state, kept up with the log. */
+export class Conversation {
+  readonly state: ConversationState;
+  readonly contents: ContentReader;
+  /** The revision of the newest erasure since it was loaded. If it changes across an `await`, text was erased. */
+  lastErasure = 0;
+  /** The revision of the stored snapshot when last seen. */
+  snapshotRevision: number;
+  /** As latin1 text. A buffer would keep alive the whole page of events that it came with. */
+  private hash: string;
+
+  constructor(
+    private readonly log: EventLog,
+    readonly streams: ConversationStreams,
+    { state, hash }: FoldedState,
+    private readonly hooks: {
+      readonly readerFor: (conversation: Conversation) => ContentReader;
+      readonly onErasure: (revision: number) => void;
+    },
+  ) {
+    this.state = state;
+    this.hash = hash.toString('latin1');
+    this.snapshotRevision = state.head.revision;
+    this.contents = hooks.readerFor(this);
+  }
+
+  get tip(): Tip {
+    const { revision, updatedAt } = this.state.head;
+    return { revision, hash: Buffer.from(this.hash, 'latin1'), recordedAt: updatedAt };
+  }
+
+  get exists(): boolean {
+    return this.state.head.revision > 0 && !this.state.head.deleted;
+  }
+
+  /** In one read and one step, so that nobody sees an edit without the invalidation that came with it. */
+  async catchUp(): Promise<void> {
+    const from = this.state.head.revision + 1;
+    this.apply(await this.log.read(this.streams.events, { from, sealed: false }));
+  }
+
+  /** Folds in events that are in the log. */
+  apply(stored: readonly StoredEvent[], events = stored.map(decodeEvent)): void {
+    const { head } = this.state;
+    for (const [index, event] of events.entries()) {
+      // A reader's catching up may have brought it already.
+      if (event.revision <= head.revision) continue;
+      if (event.revision > head.revision + 1) throw damaged(head.revision + 1, 'is missing');
+      evolve(this.state, event);
+      this.hash = stored[index]?.hash.toString('latin1') ?? this.hash;
+      if (!isErasure(event)) continue;
+      this.lastErasure = event.revision;
+      this.hooks.onErasure(event.revision);
+    }
+  }
+}
+
+export function isErasure({ type }: { readonly type: string }): boolean {
+  return type === 'ContentErased' || type === 'ConversationDeleted';
+}

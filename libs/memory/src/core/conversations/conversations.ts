@@ -1,0 +1,117 @@
+import { Injectable } from '@nestjs/common';
+import type { LRUCache } from 'lru-cache';
+import { estimatedBytes } from '#conversation';
+import type { ConversationStreams, Store } from '#store';
+import { Caches } from '../caches/caches.js';
+import { pagesOf } from '../log/read-stream.js';
+import { Ports } from '../ports/ports.js';
+import { ContentReader } from './content-reader.js';
+import { Conversation } from './conversation.js';
+import { KnownIds } from './known-ids.js';
+import { conversationNotFound } from './not-found.js';
+import { loadSnapshot } from './snapshots.js';
+
+/** A cached state is weighed again once its size is off by this share. */
+const sizeTolerance = 0.1;
+
+/** A call that names a conversation. */
+export interface Addressed {
+  readonly caller: { readonly tenant: string; readonly actor: string };
+  readonly request: { readonly conversationId: string };
+}
+
+/** Finds conversations, keeps the busy ones in memory, and hands none out before it is up to date. */
+@Injectable()
+export class Conversations {
+  private readonly loaded: LRUCache<number, { conversation: Conversation; bytes: number }>;
+  private readonly loading = new Map<number, Promise<Conversation>>();
+  private readonly knownIds: KnownIds;
+
+  constructor(
+    private readonly ports: Ports,
+    private readonly caches: Caches,
+  ) {
+    this.loaded = caches.withoutText({ share: 1 / 2, bytesOf: ({ bytes }) => bytes });
+    this.knownIds = new KnownIds(caches);
+  }
+
+  async get(call: Addressed): Promise<Conversation> {
+    const conversation = await this.find(call);
+    if (!conversation?.exists) throw conversationNotFound();
+    return conversation;
+  }
+
+  /** The conversation, or an empty stream for its first write. */
+  async open(call: Addressed): Promise<Conversation> {
+    const { directory } = this.ports.store;
+    return (
+      (await this.find(call)) ??
+      this.at(await directory.open(call.caller.tenant, call.request.conversationId))
+    );
+  }
+
+  /** The conversation of these streams, even if it is empty or deleted. */
+  async at(streams: ConversationStreams): Promise<Conversation> {
+    const { id } = streams.events;
+    const entry = this.loaded.get(id);
+    const conversation = entry?.conversation ?? (await this.loadOnce(streams));
+    await conversation.catchUp();
+    // Reading grows a state too, by unpacking its pages.
+    const bytes = estimatedBytes(conversation.state);
+    if (!entry || Math.abs(bytes - entry.bytes) > sizeTolerance * bytes)
+      this.loaded.set(id, { conversation, bytes });
+    return conversation;
+  }
+
+  /** A big import would otherwise fill the cache with conversations that nobody has asked for. */
+  dropIfUnused({ state, streams }: Conversation): void {
+    if (state.head.awaitsUse) this.loaded.delete(streams.events.id);
+  }
+
+  private async find({ caller, request }: Addressed): Promise<Conversation | undefined> {
+    const known = this.knownIds.get(caller.tenant, request.conversationId);
+    if (known) {
+      // An id leaves the directory only after its stream logs the deletion, so a stale entry shows itself.
+      const remembered = await this.at(known);
+      if (!remembered.state.head.deleted) return remembered;
+      this.knownIds.delete(known);
+    }
+
+    const streams = await this.ports.store.directory.find(caller.tenant, request.conversationId);
+    if (!streams) return undefined;
+    const conversation = await this.at(streams);
+    if (conversation.state.head.deleted) {
+      await completeDeletion(this.ports.store, streams);
+      return undefined;
+    }
+    this.knownIds.set(request.conversationId, streams);
+    return conversation;
+  }
+
+  /** Requests that find the same conversation missing share one load. */
+  private loadOnce(streams: ConversationStreams): Promise<Conversation> {
+    const { id } = streams.events;
+    const loading = this.loading.get(id) ?? this.load(streams).finally(() => this.loading.delete(id));
+    this.loading.set(id, loading);
+    return loading;
+  }
+
+  private async load(streams: ConversationStreams): Promise<Conversation> {
+    const { store } = this.ports;
+    const conversation = new Conversation(store.log, streams, await loadSnapshot(store, streams.events), {
+      readerFor: (source) => new ContentReader(store, this.caches.contents, source),
+      onErasure: (revision) => this.caches.dropErased(streams.events, revision),
+    });
+    const from = conversation.state.head.revision + 1;
+    for await (const page of pagesOf(store.log, streams.events, { from })) conversation.apply(page);
+    return conversation;
+  }
+}
+
+/** Follows a logged deletion. It can be repeated, and is by whoever finds that a crash cut it short. */
+export async function completeDeletion(store: Store, streams: ConversationStreams): Promise<void> {
+  await store.keys.destroy(streams.events, 'all', { wait: false });
+  await store.keys.destroy(streams.receipts, 'all', { wait: false });
+  await store.snapshots.drop(streams.events);
+  await store.directory.unlink(streams);
+}

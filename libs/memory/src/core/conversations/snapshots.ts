@@ -1,0 +1,31 @@
+import { initialState, restoreState, snapshotPages } from '#conversation';
+import type { Store, Stream } from '#store';
+import { emptyTip } from '../log/chain.js';
+import type { Ports } from '../ports/ports.js';
+import type { Conversation, FoldedState } from './conversation.js';
+
+/** The state of the stored snapshot. One that is ahead of the log, or unreadable, gives the initial state. */
+export async function loadSnapshot({ snapshots, log }: Store, stream: Stream): Promise<FoldedState> {
+  const snapshot = await snapshots.load(stream);
+  const [last] = snapshot ? await log.read(stream, { from: snapshot.revision, limit: 1, sealed: false }) : [];
+  const state = snapshot && last && restoreState(snapshot.pages);
+  return state ? { state, hash: last.hash } : { state: initialState(), hash: emptyTip.hash };
+}
+
+/** Writes the pages that changed since the stored snapshot, whichever instance wrote that one. */
+export async function snapshotIfDue(
+  { store: { snapshots }, eventsBetweenSnapshots }: Ports,
+  conversation: Conversation,
+): Promise<void> {
+  const { state, streams } = conversation;
+  const isDue = (): boolean =>
+    conversation.exists && state.head.revision - conversation.snapshotRevision >= eventsBetweenSnapshots;
+  if (!isDue()) return;
+  const stored = await snapshots.revision(streams.events);
+  const { revision } = state.head;
+  // Only a snapshot that this state was loaded from, or has caught up with, is known to be a sound base.
+  const baseRevision = conversation.snapshotRevision > 0 && stored <= revision ? stored : 0;
+  const pages = snapshotPages(state, baseRevision);
+  if (await snapshots.save(streams.events, { baseRevision, revision, pages }))
+    conversation.snapshotRevision = revision;
+}

@@ -1,0 +1,126 @@
+import { z } from 'zod';
+import { TurnlogError } from '#contracts';
+import { eventSchemas, requestMarkSchema } from '#conversation';
+import type { Envelope, Recorded, RequestMark } from '#conversation';
+import { giveWay } from '#pacing';
+import type { NewEvent, StoredEvent } from '#store';
+import { damaged, hashOf, type Tip } from './chain.js';
+import { keyBytes, nonceBytes, sealInSteps } from './seal.js';
+import { eventVersion, upcastData } from './upcasting.js';
+
+const eventsPerStep = 128;
+
+const everyHeaderSchema = z.object({ v: z.int(), at: z.number() });
+const headerSchema = z.compile(
+  z.object({
+    v: z.int().max(eventVersion),
+    at: z.number().min(0).max(8.64e15),
+    by: z.string(),
+    data: z.unknown(),
+    request: requestMarkSchema.optional(),
+  }),
+);
+
+export interface UnsealedEvent {
+  readonly type: string;
+  readonly data: object;
+  /** JSON text. */
+  readonly content?: string;
+}
+
+export interface EncodedEvent extends NewEvent {
+  readonly plain?: Buffer;
+}
+
+export interface Authorship {
+  readonly actor: string;
+  readonly now: number;
+  readonly randomBytes: (length: number) => Buffer;
+  /** Makes the mark for the last event from the keys of all. */
+  readonly mark?: (keys: readonly Buffer[]) => RequestMark;
+}
+
+/** Seals each event's content under a key of its own, and chains the events to the tip. */
+export async function encodeEvents(
+  tip: Tip,
+  events: readonly UnsealedEvent[],
+  authorship: Authorship,
+): Promise<EncodedEvent[]> {
+  const { actor, randomBytes, mark } = authorship;
+  // Instances' clocks differ, and replay by time needs times that never go back.
+  const at = Math.max(authorship.now, tip.recordedAt);
+  const keys: Buffer[] = [];
+  const encoded: EncodedEvent[] = [];
+  for (const [index, { type, data, content }] of events.entries()) {
+    if (index % eventsPerStep === eventsPerStep - 1) await giveWay();
+    const plain = content === undefined ? undefined : Buffer.from(content);
+    const key = plain && randomBytes(keyBytes);
+    if (key) keys.push(key);
+    const sealed = plain && key && (await sealInSteps(plain, key, randomBytes(nonceBytes)));
+    const request = index === events.length - 1 ? mark?.(keys) : undefined;
+    const header = Buffer.from(JSON.stringify({ v: eventVersion, at, by: actor, data, request }));
+    const revision = tip.revision + index + 1;
+    const hash = hashOf((encoded.at(-1) ?? tip).hash, { revision, type, header, sealed });
+    encoded.push({ revision, type, header, sealed, hash, key, plain });
+  }
+  return encoded;
+}
+
+/** An event in today's shape. `version` is the one that it is stored in, and so that of its sealed content. */
+export type Decoded<Event> = Event & { readonly version: number };
+
+/** Makes the function that reads a stream's events: it upcasts each, then checks it against today's schema. */
+export function decoderOf<Event extends Envelope>(
+  schemas: Readonly<Record<string, z.ZodType>>,
+): (stored: StoredEvent) => Decoded<Event> {
+  const compiled = new Map(Object.entries(schemas).map(([type, schema]) => [type, z.compile(schema)]));
+  return (stored) => {
+    const { revision, type, header } = stored;
+    try {
+      const { v, at, by, data, request } = headerSchema.parse(JSON.parse(header.toString()));
+      const parsed = (compiled.get(type) ?? z.never()).parse(upcastData(type, v, data));
+      const event = { type, data: parsed, revision, recordedAt: at, actor: by, request, version: v };
+      return event as Envelope as Decoded<Event>;
+    } catch {
+      const newer = newerVersionProblem(stored);
+      throw newer
+        ? new TurnlogError('internal', `Event ${revision} of this conversation ${newer}`)
+        : damaged(revision, 'is damaged');
+    }
+  };
+}
+
+export const decodeEvent = decoderOf<Recorded>(eventSchemas);
+
+/** The part of a header that every version has. Undefined where even that is damaged. */
+export function peekHeader({ header }: StoredEvent): { v: number; at: number } | undefined {
+  try {
+    return everyHeaderSchema.parse(JSON.parse(header.toString()));
+  } catch {
+    return undefined;
+  }
+}
+
+/** For an event that a newer release wrote, the rest of a sentence that says so. */
+export function newerVersionProblem(stored: StoredEvent): string | undefined {
+  const version = peekHeader(stored)?.v ?? eventVersion;
+  return version > eventVersion ? writtenByNewerRelease('event version', version, eventVersion) : undefined;
+}
+
+export function writtenByNewerRelease(format: string, found: number, known: number): string {
+  return `was written by a newer release of Turnlog (${format} ${found}, where this release knows ${known}). Upgrade Turnlog.`;
+}
+
+/** Skips what it cannot decode, so that one event never stops a job over every conversation. `verify` names it. */
+export function undamaged<Event extends Envelope>(
+  events: readonly (StoredEvent | undefined)[],
+  decode: (stored: StoredEvent) => Event,
+): Event[] {
+  return events.flatMap((stored) => {
+    try {
+      return stored ? [decode(stored)] : [];
+    } catch {
+      return [];
+    }
+  });
+}

@@ -1,0 +1,50 @@
+import { createCipheriv, createDecipheriv } from 'node:crypto';
+import { giveWay } from '#pacing';
+
+const cipher = 'aes-256-gcm';
+const tagBytes = 16;
+const bytesPerStep = 512 * 1024;
+export const keyBytes = 32;
+export const nonceBytes = 12;
+
+/** The nonce, the ciphertext and the tag. */
+export function seal(plain: Buffer, key: Buffer, nonce: Buffer): Buffer {
+  const sealing = createCipheriv(cipher, key, nonce);
+  return Buffer.concat([nonce, sealing.update(plain), sealing.final(), sealing.getAuthTag()]);
+}
+
+/** Like `seal`, but it lets other requests run while it seals a long text. */
+export async function sealInSteps(plain: Buffer, key: Buffer, nonce: Buffer): Promise<Buffer> {
+  if (plain.length <= bytesPerStep) return seal(plain, key, nonce);
+  const sealing = createCipheriv(cipher, key, nonce);
+  const sealed = Buffer.allocUnsafe(nonce.length + plain.length + tagBytes);
+  let end = nonce.copy(sealed);
+  for (let start = 0; start < plain.length; start += bytesPerStep) {
+    await giveWay();
+    end += sealing.update(plain.subarray(start, start + bytesPerStep)).copy(sealed, end);
+  }
+  sealing.final();
+  sealing.getAuthTag().copy(sealed, end);
+  return sealed;
+}
+
+/** Opens the bytes with whichever of the keys sealed them. */
+export function unseal(
+  sealed: Buffer,
+  keys: readonly Buffer[] = [],
+): { plain: Buffer; key: Buffer } | undefined {
+  for (const key of keys) {
+    try {
+      const opening = createDecipheriv(cipher, key, sealed.subarray(0, nonceBytes), {
+        authTagLength: tagBytes,
+      });
+      opening.setAuthTag(sealed.subarray(-tagBytes));
+      const plain = opening.update(sealed.subarray(nonceBytes, -tagBytes));
+      opening.final();
+      return { plain, key };
+    } catch {
+      // It is the key of a writer that lost the race for this revision, or the bytes were changed.
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,59 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { defaultLimits, type Limits } from '#contracts';
+import type { Embedder } from '#recall';
+import type { Store } from '#store';
+import type { Summarizer } from '#summarizer';
+import { pooledRandomBytes } from './random-pool.js';
+
+/** Time and chance come in from outside, so that a simulation can replay a run exactly. */
+export interface Clock {
+  /** Can jump either way, so a wait is measured with the timers below. */
+  now(): number;
+  /** Resolves early, and never rejects, when the signal aborts. */
+  sleep(ms: number, signal?: AbortSignal): Promise<void>;
+  /** Answers the function that stops it. */
+  every(ms: number, tick: () => void): () => void;
+}
+
+const systemClock: Clock = {
+  now: () => Date.now(),
+  sleep: (ms, signal) => sleep(ms, undefined, { signal }).catch(() => undefined),
+  every(ms, tick) {
+    const timer = setInterval(tick, ms);
+    return () => clearInterval(timer);
+  },
+};
+
+export type MemoryOptions = Pick<Ports, 'store' | 'summarizer'> & Partial<Omit<Ports, 'stopping'>>;
+
+/** All that the handlers need from outside. */
+export class Ports {
+  readonly store: Store;
+  readonly summarizer: Summarizer;
+  readonly embedder?: Embedder;
+  readonly limits: Limits;
+  /** For the states of conversations and their search indexes. Each cache names its share of it. */
+  readonly cacheBytes: number;
+  /** For plain text. With 0, each request decrypts the text that it needs. */
+  readonly textCacheBytes: number;
+  /** The slots in each lane of background work. With 0, work is done only for a caller who waits. */
+  readonly workers: number;
+  readonly eventsBetweenSnapshots: number;
+  readonly clock: Clock;
+  readonly randomBytes: (length: number) => Buffer;
+  /** Aborts at shutdown, which ends background work and the calls that wait or follow. */
+  readonly stopping = new AbortController();
+
+  constructor(options: MemoryOptions) {
+    this.store = options.store;
+    this.summarizer = options.summarizer;
+    this.embedder = options.embedder;
+    this.limits = options.limits ?? defaultLimits;
+    this.cacheBytes = options.cacheBytes ?? 96 * 1024 * 1024;
+    this.textCacheBytes = options.textCacheBytes ?? 24 * 1024 * 1024;
+    this.workers = options.workers ?? 8;
+    this.eventsBetweenSnapshots = options.eventsBetweenSnapshots ?? 256;
+    this.clock = options.clock ?? systemClock;
+    this.randomBytes = options.randomBytes ?? pooledRandomBytes();
+  }
+}

@@ -1,0 +1,159 @@
+import { Injectable } from '@nestjs/common';
+import { EventBus } from '@nestjs/cqrs';
+import { TurnlogError } from '#contracts';
+import { giveWay } from '#pacing';
+import type {
+  ConversationStreams,
+  FollowedEvents,
+  Position,
+  ProjectionChange,
+  Projections,
+  Store,
+  StoredEvent,
+  Stream,
+} from '#store';
+import { peekHeader } from '../log/event-codec.js';
+import { Locks } from '../log/locks.js';
+import { Ports } from '../ports/ports.js';
+import { Timeout } from '../ports/timeout.js';
+
+const eventsPerBatch = 256;
+const maxStandstillMs = 5000;
+const pauseMs = 10;
+
+function heldUp(): TurnlogError {
+  const detail = 'A long transaction in the database holds up the projections. Try again shortly.';
+  return new TurnlogError('store_unavailable', detail);
+}
+
+/**
+ * Follows one kind of stream, in every conversation. It may see an event more than once, and the checkpoint passes
+ * an event only after it has resolved. The changes that it answers are committed with the checkpoint.
+ */
+export interface Projection {
+  readonly follows: 'events' | 'receipts';
+  /** `events` are consecutive in their stream, and have no sealed content. */
+  project(
+    store: Store,
+    streams: ConversationStreams,
+    events: readonly StoredEvent[],
+  ): Promise<ProjectionChange[]>;
+}
+
+/** `lagMs` is the age of the oldest event that the projections had yet to see, or how long they have stood still. */
+export class ProjectionLagMeasured {
+  constructor(readonly lagMs: number) {}
+}
+
+/** Follows the log from the checkpoint. Every instance runs one, and of two that race over a batch, one commits. */
+@Injectable()
+export class Projector {
+  private readonly projections: Projection[] = [];
+  private readonly locks = new Locks<'checkpoint'>();
+  /** Since when the attempts to advance have got nowhere. */
+  private stalledSince: number | undefined;
+
+  constructor(
+    private readonly ports: Ports,
+    private readonly events: EventBus,
+  ) {}
+
+  /** Projections see each batch in the order in which they were registered. */
+  register(projection: Projection): void {
+    this.projections.push(projection);
+  }
+
+  /** Queries read models that are caught up. If they are dropped meanwhile, it waits for them and asks again. */
+  async read<Result>(query: (projections: Projections) => Promise<Result>): Promise<Result> {
+    const { projections } = this.ports.store;
+    for (;;) {
+      const resets = await projections.resets();
+      await this.catchUp();
+      const result = await query(projections);
+      if ((await projections.resets()) === resets) return result;
+    }
+  }
+
+  /** Resolves once the read models hold every append that was acknowledged before the call. */
+  async catchUp(): Promise<void> {
+    const { store, clock } = this.ports;
+    let through: Position | undefined;
+    let standstill: Timeout | undefined;
+    try {
+      for (;;) {
+        const { caughtUp, moved } = await this.advance(through);
+        if (caughtUp) return;
+        // Under constant load the log's end keeps moving, so the goal is the end as it is now.
+        through ??= await store.log.end();
+        if (moved) {
+          standstill?.cancel();
+          standstill = undefined;
+          await giveWay();
+        } else {
+          standstill ??= new Timeout(clock, maxStandstillMs);
+          if (standstill.isOver) throw heldUp();
+          await clock.sleep(pauseMs);
+        }
+      }
+    } finally {
+      standstill?.cancel();
+    }
+  }
+
+  /** Projects one batch. It has caught up once the checkpoint is at the log's end, or past `through`. */
+  advance(through?: Position): Promise<{ caughtUp: boolean; moved: boolean }> {
+    const { store, clock } = this.ports;
+    return this.locks.run('checkpoint', async () => {
+      this.stalledSince ??= clock.now();
+      let times: number[] = [];
+      try {
+        const from = await store.projections.checkpoint();
+        const { events, position, caughtUp } = await store.log.follow(from, eventsPerBatch, through);
+        const moved = position !== undefined && position !== from;
+        const batches = batchesByStream(events);
+        const changes = (await Promise.all(batches.map((batch) => this.project(batch)))).flat();
+        times = batches.flatMap(({ events: [first] }) => (first && peekHeader(first)?.at) ?? []);
+        const isOurs = !moved || (await store.projections.advance(from, position, changes));
+        if (moved || caughtUp) this.stalledSince = undefined;
+        return { caughtUp: caughtUp && isOurs, moved };
+      } finally {
+        this.reportLag(times);
+      }
+    });
+  }
+
+  /** The store shows no events while it holds them back, so then the lag is the time spent waiting for them. */
+  private reportLag(eventTimes: readonly number[]): void {
+    const now = this.ports.clock.now();
+    this.events.publish(
+      new ProjectionLagMeasured(now - Math.min(now, this.stalledSince ?? now, ...eventTimes)),
+    );
+  }
+
+  private async project({ stream, events }: StreamBatch): Promise<ProjectionChange[]> {
+    const { store } = this.ports;
+    const streams = await store.directory.ofStream(stream.id);
+    const changes: ProjectionChange[] = [];
+    for (const projection of this.projections) {
+      // Names are compared, because a database restored from a backup may have given this stream's id to another.
+      if (streams?.[projection.follows].name !== stream.name) continue;
+      changes.push(...(await projection.project(store, streams, events)));
+    }
+    return changes;
+  }
+}
+
+interface StreamBatch {
+  readonly stream: Stream;
+  readonly events: StoredEvent[];
+}
+
+function batchesByStream(followed: FollowedEvents['events']): StreamBatch[] {
+  const batches = new Map<string, StreamBatch>();
+  for (const { stream, event } of followed) {
+    const batch = batches.get(stream.name) ?? { stream, events: [] };
+    batches.set(stream.name, batch);
+    batch.events.push(event);
+  }
+  return [...batches.values()];
+}

@@ -1,0 +1,8 @@
+import type { Capability } from '../core/index.js';
+import { BuildContextHandler } from './build-context.js';
+import { GetReceiptHandler } from './replay.js';
+
+/** Builds the next prompt, and replays a recorded one. */
+export const prompts: Capability = {
+  providers: [BuildContextHandler, GetReceiptHandler],
+};
