@@ -1,7 +1,14 @@
 import { readableMessages, type Turn } from '#conversation';
 import { dateLine, recalledLines, recallHeading } from '../render/v1/wording.js';
+import type { MessageContent } from '../request.js';
 import { sum } from '../sum.js';
 import type { TokenMeter, SentTurn } from './token-meter.js';
+
+function lineTokens({ known, plan }: TokenMeter, content: MessageContent): number {
+  const tokens = known.recalledMessages.get(content) ?? plan.target.counter.countText(recalledLines(content));
+  known.recalledMessages.set(content, tokens);
+  return tokens;
+}
 
 /** The best turns that fit, oldest first. The heading is counted with the best one, and each date only once. */
 export function fitRecalled(meter: TokenMeter, bestFirst: readonly Turn[], roomTokens: number): SentTurn[] {
@@ -12,7 +19,7 @@ export function fitRecalled(meter: TokenMeter, bestFirst: readonly Turn[], roomT
   for (const turn of bestFirst) {
     const entries = readableMessages(turn);
     const messages = meter.messagesOf(entries);
-    const textTokens = sum(messages, (content) => counter.countText(recalledLines(content)));
+    const textTokens = sum(messages, (content) => lineTokens(meter, content));
     if (textTokens === 0 || textTokens > left) continue;
     const date = dateLine(messages[0]!);
     const headingTokens = chosen.length === 0 ? meter.note(`${recallHeading}\n`) : 0;

@@ -35,15 +35,14 @@ export function fitSummaries(
   layout: SummaryAllowance,
   recalledTurns = noTurns,
 ): SummaryBlock {
-  const { known } = meter;
-  const { amendedRevision } = meter.plan;
+  const { known, plan } = meter;
   const sources = sourcesOf(meter, layout);
   if (sources.length === 0) return noSummaries;
   const isCacheable = recalledTurns.size === 0 && sources.length === layout.summaries.length;
-  let block = isCacheable ? known.block(layout, amendedRevision) : undefined;
+  let block = isCacheable ? known.block(layout, plan.amendedRevision) : undefined;
   if (block) return block;
   block = new SummaryFitter(meter, analysisOf(meter, sources), recalledTurns).fit(layout);
-  if (isCacheable) known.keepBlock(layout, amendedRevision, block);
+  if (isCacheable) known.keepBlock(layout, plan.amendedRevision, block);
   return block;
 }
 

@@ -36,10 +36,8 @@ export function* refuseOversized(
   ];
   const bound = yield* oversizeBound({ texts, tools }, budget, { counter: bare.target.counter, counts });
   if (bound === undefined) return;
-  throw new FarOverBudget(
-    budget,
-    bound + (yield* counts.inSteps(() => leastTokens({ ...bare, pins: [] }, contents))),
-  );
+  const otherTokens = yield* counts.inSteps(() => leastTokens({ ...bare, pins: [] }, contents));
+  throw new FarOverBudget(budget, bound + otherTokens);
 }
 
 function leastTokens(plan: PromptPlan, contents: PromptContents): number {

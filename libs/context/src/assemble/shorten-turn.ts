@@ -131,7 +131,6 @@ export class TurnShortener {
 }
 
 function hasUserOrSystemText(exchange: Exchange): boolean {
-  return exchange.some(({ message }) =>
-    message.passages.some(({ role }) => role === 'user' || role === 'system'),
-  );
+  const passages = exchange.flatMap(({ message }) => message.passages);
+  return passages.some(({ role }) => role === 'user' || role === 'system');
 }

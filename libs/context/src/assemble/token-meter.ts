@@ -42,8 +42,7 @@ export class TokenMeter {
     const { tag, target, latest } = this.plan;
     // An earlier turn's thinking may have been made under another prefix, which such a model would refuse.
     const dropReasoning = target.counter.bindsThinking && messages[0]?.turn !== latest?.turn.turn;
-    const options = { tag, dropReasoning, stub };
-    const sent = messages.map((content) => turnMessage(content, options));
+    const sent = messages.map((content) => turnMessage(content, { tag, dropReasoning, stub }));
     return measureMessages(sent, target);
   }
 

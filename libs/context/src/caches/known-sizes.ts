@@ -1,4 +1,5 @@
 import type { SummaryVersion, Turn } from '#conversation';
+import type { MessageContent } from '../request.js';
 import type { SelectedSummary } from '../selection/selection.js';
 
 const blocksKept = 8;
@@ -24,6 +25,8 @@ export interface SummaryAllowance {
 export class KnownSizes {
   /** Whole turns, as they are sent before a later one. */
   readonly earlierTurns = new WeakMap<Turn, number>();
+  /** Messages as lines of recall. Later queries find many of the same. */
+  readonly recalledMessages = new WeakMap<MessageContent, number>();
   /** By the last summary of a cover. Between two moves of the cut, every prompt asks for the same block. */
   private readonly blocks = new WeakMap<SummaryVersion, readonly { key: string; block: SummaryBlock }[]>();
 

@@ -145,10 +145,8 @@ export class SummaryLayouts {
 
   /** Bounds a cover that was never rolled up. It keeps the oldest, which set the task, and the newest. */
   private withoutMiddle(cover: UsableSummary[]): UsableSummary[] {
-    const half = Math.max(
-      leastSummariesAtEachEnd,
-      Math.floor(this.space.roomTokens / leastSummaryTokens / 2),
-    );
+    const mostThatFit = this.space.roomTokens / leastSummaryTokens;
+    const half = Math.max(leastSummariesAtEachEnd, Math.floor(mostThatFit / 2));
     return cover.length <= 2 * half ? cover : [...cover.slice(0, half), ...cover.slice(-half)];
   }
 
