@@ -13,4 +13,4 @@ export const codecs: Readonly<Record<Format, Codec>> = {
 };
 
 /** The part of each codec that other libraries may ask. */
-export const formatTraits: Readonly<Record<Format, FormatTraits>> = codecs;
+export const formatTraits: Readonly<Record<Format, FormatTraits>> = { ...codecs };
