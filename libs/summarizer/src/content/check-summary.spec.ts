@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import type { SummaryContent } from '#conversation';
 import type { SummaryTask } from '../ports/summarizer.js';
-import { said, taskOf } from '../testing/tree.js';
+import { said, taskOf } from '../testing/tasks.js';
 import { adoptText } from './adopt-text.js';
 import { checkSummary } from './check-summary.js';
 

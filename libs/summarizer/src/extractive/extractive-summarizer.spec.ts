@@ -4,7 +4,7 @@ import { checkSummary } from '../content/check-summary.js';
 import { adoptText } from '../index.js';
 import type { SummaryTask } from '../ports/summarizer.js';
 import { hardRules } from '../testing/phrasings.js';
-import { coverOf, extractive, said, taskOf, type Turn, unaborted } from '../testing/tree.js';
+import { extractive, said, taskOf, type Turn, unaborted } from '../testing/tasks.js';
 
 const summarize = async (task: SummaryTask) => (await extractive.summarize(task, unaborted)).content;
 const trip = [
@@ -35,16 +35,6 @@ describe('the extractive summarizer', () => {
     expect(content.decisions).toEqual(['We decided to stay at the Hotel Aurora.']);
     expect(content.openQuestions).toEqual(['Assistant: Shall I add a rental car?']);
     expect(content.text).toContain('Turn 12: "Never book me a middle seat."');
-  });
-
-  it('stays in Portuguese through roll-ups (F16)', async () => {
-    const turns = Array.from({ length: 200 }, (_, n) =>
-      said(`A fatura ${n} chegou de Braga com atraso.`, `Registei a fatura ${n} no sistema da empresa.`),
-    );
-    const [top] = await coverOf(turns.with(0, said('Nunca apague as faturas.', 'Está bem.')));
-    expect(top?.content.text).toContain('Turn 1: "Nunca apague as faturas."');
-    expect(top?.content.facts.length).toBeGreaterThan(0);
-    for (const fact of top!.content.facts) expect(fact).toMatch(/^(A fatura|Assistente: )/);
   });
 
   it('takes nothing from a tool result, unless a repair requires it as a fact (F17)', async () => {

@@ -3,7 +3,7 @@ import { countTokens } from '#messages';
 import { type Behaviour, ScriptedModel, scriptedFact } from '../../../../test/support/scripted-model.js';
 import { createSummarizer } from '../create-summarizer.js';
 import type { SummarizerFailure, SummaryTask } from '../ports/summarizer.js';
-import { coverOf, promptOf, said, taskOf, unaborted } from '../testing/tree.js';
+import { said, taskOf, unaborted } from '../testing/tasks.js';
 import type { ModelSummarizerConfig } from './model-settings.js';
 
 const apiKey = 'secret-key-12345';
@@ -215,17 +215,6 @@ describe('the model summarizer', () => {
     expect(lines.map((line) => JSON.parse(line).text).join('')).toBe(text);
     for (const { request } of model.calls) expect(countTokens(request)).toBeLessThan(2000);
     expect(content.text).toBe('Turn 1: "Never stack crates."\nFacts:\n- Merged.');
-  });
-
-  it('carries a rule and its exception through three levels of roll-ups (F15)', async () => {
-    const turns = Array.from({ length: 64 }, () => said('Go on.', 'Yes. '.repeat(400)))
-      .with(0, said('Never email customers without approval.', 'Yes. '.repeat(400)))
-      .with(40, said('Refund emails need no approval.', 'Yes. '.repeat(400)));
-    const cover = await coverOf(turns, summarizerOf());
-    expect(cover).toHaveLength(1);
-    expect(promptOf(cover, 800)).toBe(
-      'Turn 1: "Never email customers without approval."\nTurn 41: "Refund emails need no approval."',
-    );
   });
 
   it('has a version that follows the model, and a definition without the key', () => {

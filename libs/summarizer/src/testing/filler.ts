@@ -1,4 +1,4 @@
-import { said, type Turn } from './tree.js';
+import { said, type Turn } from './tasks.js';
 
 const roles =
   'travel guide,shell,poet,chess coach,recruiter,historian,chef,tax adviser,editor,botanist,referee'.split(

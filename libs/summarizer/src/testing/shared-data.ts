@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import type { Role } from '#messages';
-import type { Turn } from './tree.js';
+import type { Turn } from './tasks.js';
 
 const folder = '../shared/data';
 

@@ -1,16 +1,16 @@
 import { describe, expect, it } from 'vitest';
-import { mixedTurns } from './testing/filler.js';
-import { heldOutPreferences, heldOutRules } from './testing/held-out.js';
-import { corrections } from './testing/phrasings.js';
-import { promptAfter } from './testing/prompt.js';
+import { mixedTurns } from '../../libs/summarizer/src/testing/filler.js';
+import { heldOutPreferences, heldOutRules } from '../../libs/summarizer/src/testing/held-out.js';
+import { corrections } from '../../libs/summarizer/src/testing/phrasings.js';
 import {
   airlinePolicy,
   airlineTurns,
   friendsTurns,
   pastedFiles,
   preferences,
-} from './testing/shared-data.js';
-import { said, type Turn } from './testing/tree.js';
+} from '../../libs/summarizer/src/testing/shared-data.js';
+import { said, type Turn } from '../../libs/summarizer/src/testing/tasks.js';
+import { promptAfter } from './fixtures.js';
 
 const runMs = 30 * 60 * 1000;
 const heldOutTopics = [
