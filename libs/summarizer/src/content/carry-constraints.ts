@@ -8,12 +8,8 @@ import { sentencesOf } from '../text/sentences.js';
 /** The part of a budget that is held for corrections. */
 const correctionShare = 0.25;
 
-const lineTokens = new WeakMap<Constraint, number>();
-
 function constraintTokens(constraint: Constraint): number {
-  const tokens = lineTokens.get(constraint) ?? countTokens(constraintLine(constraint)) + 1;
-  lineTokens.set(constraint, tokens);
-  return tokens;
+  return countTokens(constraintLine(constraint)) + 1;
 }
 
 export function totalTokens(constraints: readonly Constraint[]): number {

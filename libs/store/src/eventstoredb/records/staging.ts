@@ -34,6 +34,7 @@ export interface Selection {
 
 /** Holds appends that are too large for the server, as chunks in a side stream. */
 export class Staging {
+  // These caches spare a read for each chunk. They hold headers and sealed bytes, never text or keys.
   private readonly chunks = new LRUCache<string, Buffer>({ maxSize: cachedBytes });
   private readonly frames = new LRUCache<string, Frame[]>({ maxSize: cachedBytes });
 

@@ -15,7 +15,13 @@ export class StreamMap {
   constructor(
     private readonly connection: Connection,
     readonly streamName: string,
+    private readonly onGrow: () => void,
   ) {}
+
+  /** Roughly its size on the heap. */
+  get byteLength(): number {
+    return 600 + 220 * this.jumps.length;
+  }
 
   get lastJump(): number | undefined {
     return this.jumps.at(-1)?.number;
@@ -31,7 +37,9 @@ export class StreamMap {
   learn(place: RecordPlace): void {
     if (place.number <= this.head.number) return;
     this.head = place;
-    if (place.last > place.first) this.jumps.push(place);
+    if (place.last <= place.first) return;
+    this.jumps.push(place);
+    this.onGrow();
   }
 
   /** `first` is at most one past the head. */

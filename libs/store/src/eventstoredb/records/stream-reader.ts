@@ -8,14 +8,15 @@ import type { Selection, Staging } from './staging.js';
 import { StreamMap } from './stream-map.js';
 import type { StreamNames } from './stream-names.js';
 
-const mappedStreams = 50_000;
+const cachedMapBytes = 32 * 1024 * 1024;
 /** Reading past this many unwanted records costs less than another call. */
 const readThroughRecords = 16;
 const parallelReads = 8;
 
 /** The reads of `EventLog`, which turn revisions into record numbers and records into events. */
 export class StreamReader {
-  private readonly maps = new LRUCache<number, StreamMap>({ max: mappedStreams });
+  /** By stream id. Without its map, each read and append would first read the stream's last record. */
+  private readonly maps = new LRUCache<number, StreamMap>({ maxSize: cachedMapBytes });
 
   constructor(
     private readonly connection: Connection,
@@ -70,9 +71,16 @@ export class StreamReader {
   }
 
   mapOf(stream: Stream): StreamMap {
-    let map = this.maps.get(stream.id);
-    if (!map) this.maps.set(stream.id, (map = new StreamMap(this.connection, this.names.of(stream))));
-    return map;
+    const cached = this.maps.get(stream.id);
+    if (cached) return cached;
+    const cache = (): StreamMap => {
+      // The cache ignores a new size for a value that it already holds.
+      this.maps.delete(stream.id);
+      this.maps.set(stream.id, map, { size: map.byteLength });
+      return map;
+    };
+    const map = new StreamMap(this.connection, this.names.of(stream), cache);
+    return cache();
   }
 
   /** Holds few records at a time: each comes with its sealed bytes, even where those are not wanted. */
