@@ -19,7 +19,7 @@ export type ErrorCode = keyof typeof errorTable;
 export interface ErrorFacts {
   /** The bad field, such as `messages[2].role`. */
   readonly path?: string;
-  /** With `budget_too_small`: a budget that would do. It is the least one, unless the text is far over. */
+  /** With `budget_too_small`: a budget that is enough. It is the smallest such, unless the text is far over. */
   readonly requiredTokens?: number;
   /** With `rate_limited`: how long to wait. */
   readonly retryAfterMs?: number;

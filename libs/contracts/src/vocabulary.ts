@@ -7,5 +7,5 @@ export type Strategy = (typeof strategies)[number];
 export const finishes = ['complete', 'stopped', 'error'] as const;
 export type Finish = (typeof finishes)[number];
 
-/** What stands where erased text stood. */
+/** Shown in place of erased text. */
 export const redactionMark = '[redacted]';

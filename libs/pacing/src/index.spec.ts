@@ -1,20 +1,20 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as nextTick } from 'node:timers/promises';
 import { expect, it } from 'vitest';
-import { endOfTurn, giveWay } from './index.js';
+import { endOfTick, giveWay } from './index.js';
 
-it('lets one step go in each turn of the event loop, and the jobs take turns', async () => {
+it('lets one step go in each tick of the event loop, and the jobs alternate', async () => {
   const seen: string[] = [];
   const job = async (name: string, pause: () => Promise<void>, steps: number) => {
     for (let step = 0; step < steps; step++) await pause().then(() => seen.push(name));
   };
-  await Promise.all([job('a', giveWay, 2), job('b', giveWay, 2), job('.', nextTurn, 4)]);
+  await Promise.all([job('a', giveWay, 2), job('b', giveWay, 2), job('.', nextTick, 4)]);
   expect(seen.join('')).toBe('a.b.a.b.');
 });
 
 it('finishes short work ahead of a step that was waiting before it', async () => {
   const seen: string[] = [];
   const answer = async () => {
-    await endOfTurn();
+    await endOfTick();
     for (let hops = 0; hops < 10; hops++) await Promise.resolve();
     seen.push('answer');
   };

@@ -1,7 +1,7 @@
 type Wake = () => void;
 
-const finishing: Wake[] = [];
-const waiting: Wake[] = [];
+const waitingForTickEnd: Wake[] = [];
+const waitingSteps: Wake[] = [];
 let isScheduled = false;
 
 /** Node settles all promises between two immediates, so short work is answered before the step begins. */
@@ -11,20 +11,20 @@ function schedule(): void {
   let step: Wake | undefined;
   setImmediate(() => {
     isScheduled = false;
-    step = waiting.shift();
-    for (const wake of finishing.splice(0)) wake();
-    if (waiting.length > 0) schedule();
+    step = waitingSteps.shift();
+    for (const wake of waitingForTickEnd.splice(0)) wake();
+    if (waitingSteps.length > 0) schedule();
   });
   setImmediate(() => step?.());
 }
 
 /**
- * Long work calls this between its steps. One step goes ahead in each turn of the event loop, so a short request
+ * Long work calls this between its steps. One step goes ahead in each tick of the event loop, so a short request
  * waits as little beside eight long jobs as beside one.
  */
 export function giveWay(): Promise<void> {
   schedule();
-  return new Promise((wake) => waiting.push(wake));
+  return new Promise((wake) => waitingSteps.push(wake));
 }
 
 /** Runs a generator to its end, and gives way at each `yield`. */
@@ -36,8 +36,8 @@ export async function runSteps<Result>(steps: Generator<void, Result>): Promise<
   }
 }
 
-/** Resolves once this turn's requests have been read, and ahead of its step of long work. */
-export function endOfTurn(): Promise<void> {
+/** Resolves once the requests of this event-loop tick have been read, and before its step of long work. */
+export function endOfTick(): Promise<void> {
   schedule();
-  return new Promise((wake) => finishing.push(wake));
+  return new Promise((wake) => waitingForTickEnd.push(wake));
 }

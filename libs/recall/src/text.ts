@@ -1,6 +1,6 @@
 import type { Message } from '#messages';
 
-const lastBreak = /[\s,;。、，！？][^\s,;。、，！？]*$/;
+const lastWordBreak = /[\s,;。、，！？][^\s,;。、，！？]*$/;
 const breakReachChars = 100;
 
 /** What search reads of a message. */
@@ -19,7 +19,7 @@ export function* piecesOf(text: string, maxChars: number): Generator<string> {
 
 function cutBefore(text: string, limit: number): number {
   const from = limit - breakReachChars;
-  const found = text.slice(from, limit).search(lastBreak);
+  const found = text.slice(from, limit).search(lastWordBreak);
   if (found >= 0) return from + found + 1;
   return text.codePointAt(limit - 1)! > 0xffff ? limit - 1 : limit;
 }

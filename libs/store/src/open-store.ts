@@ -29,54 +29,41 @@ export interface StoreOptions {
 
 /** Opens the store, making or migrating its schema. Rejects with `StoreRefused`. */
 export async function openStore(options: StoreOptions): Promise<Store> {
-  const store = await assembleStore(options, keyWrapOf(options.masterKey));
-  await expectWhole(store, options);
-  return store;
+  return (await assemble(options, keyWrapOf(options.masterKey), 'serve')).store;
 }
 
 /** Opens a store whose log is in EventStoreDB, also where that disagrees with its database. */
-export async function openStoreForRecovery(
-  options: StoreOptions,
-): Promise<{ store: Store; recovery: Recovery }> {
-  const { store, recovery } = await assemble(options, keyWrapOf(options.masterKey), 'bindForRecovery');
-  await expectWhole(store, options);
+export async function openStoreForRecovery(options: StoreOptions): Promise<Required<Assembled>> {
+  const { store, recovery } = await assemble(options, keyWrapOf(options.masterKey), 'recover');
   if (recovery) return { store, recovery };
   await store.close();
   throw new StoreRefused('This database holds its own log, so the two cannot disagree.');
 }
 
-/** Closes the store if it rejects. */
-async function expectWhole(store: Store, options: StoreOptions): Promise<void> {
-  try {
-    if ((await new Settings(store.transfer.database).get('unfinished_copy_of')) === undefined) return;
-    throw new StoreRefused(
-      'This database holds an unfinished copy. Run the same migration or restore again.',
-    );
-  } catch (error) {
-    await store.close();
-    throw refusal(`the database ${options.database}`, error);
-  }
+/** Unlike `openStore`, it accepts an unfinished copy. */
+export async function openCopyTarget(options: StoreOptions, keyWrap: KeyWrap): Promise<Store> {
+  return (await assemble(options, keyWrap, 'copy')).store;
 }
 
-export async function assembleStore(options: StoreOptions, keyWrap: KeyWrap): Promise<Store> {
-  return (await assemble(options, keyWrap, 'bind')).store;
-}
+type Purpose = 'serve' | 'recover' | 'copy';
 
 interface Assembled {
   readonly store: Store;
-  readonly recovery: Recovery | undefined;
+  readonly recovery?: Recovery;
 }
 
-async function assemble(
-  options: StoreOptions,
-  keyWrap: KeyWrap,
-  binding: 'bind' | 'bindForRecovery',
-): Promise<Assembled> {
+async function assemble(options: StoreOptions, keyWrap: KeyWrap, purpose: Purpose): Promise<Assembled> {
   const eventStore = options.eventStore === undefined ? undefined : await openEventStore(options.eventStore);
   let backend: Backend | undefined;
   try {
     backend = await openBackend(options.database);
-    return await storeOn(backend, eventStore?.[binding], keyWrap);
+    const bind = purpose === 'recover' ? eventStore?.bindForRecovery : eventStore?.bind;
+    const assembled = await storeOn(backend, bind, keyWrap);
+    const isUnfinished = (await new Settings(backend.database).get('unfinished_copy_of')) !== undefined;
+    if (!isUnfinished || purpose === 'copy') return assembled;
+    throw new StoreRefused(
+      'This database holds an unfinished copy. Run the same migration or restore again.',
+    );
   } catch (error) {
     eventStore?.close();
     await backend?.database.close();
@@ -94,15 +81,12 @@ async function storeOn(
   const settings = new Settings(database);
   const identity = await establishIdentity(settings, bindEventStore ? 'eventstoredb' : 'sql', keyWrap);
   const keys = sqlKeyVault(database, keyWrap);
-  const sql = {
-    storeId: identity.storeId,
-    database,
-    keys,
-    directory: sqlDirectory(database, identity.digestSecret),
-  };
+  const { storeId, digestSecret } = identity;
+  const sql = { storeId, database, keys, directory: sqlDirectory(database, digestSecret) };
   const { log, directory, recovery }: BoundLog = bindEventStore
     ? await bindEventStore(sql)
     : { log: await backend.openLog(keys), directory: sql.directory };
+  const copyFileTo = bindEventStore ? undefined : backend.copyFileTo;
   const store: Store = {
     log,
     keys,
@@ -113,13 +97,7 @@ async function storeOn(
     projections: sqlProjections(database),
     dueWork: sqlDueWork(database),
     records: sqlRecords(database),
-    transfer: {
-      database,
-      identity,
-      keyWrap,
-      keys,
-      copyFileTo: bindEventStore ? undefined : backend.copyFileTo,
-    },
+    transfer: { database, identity, keyWrap, keys, copyFileTo },
     async ping() {
       await Promise.all([database.ping(), log.ping?.()]);
     },

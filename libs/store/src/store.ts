@@ -7,7 +7,7 @@ import type { Identity } from './sql/identity.js';
 import type { SqlKeyVault } from './sql/key-vault.js';
 import type { KeyWrap } from './sql/master-key.js';
 
-/** The insides of a store, which a copy must read and write as they are. */
+/** The internals of a store, which a copy must read and write as they are. */
 export interface Transfer {
   readonly database: Database;
   readonly identity: Identity;

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { JsonText } from '../json/json-text.js';
 import { formats } from '../vocabulary.js';
 
-// A schema's input is what travels, and its output is what the server works with.
+// A schema's input is the form on the wire, and its output is what the server works with.
 
 export type JsonObject = Record<string, unknown>;
 

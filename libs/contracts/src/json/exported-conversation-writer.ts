@@ -11,7 +11,7 @@ interface Turn {
   readonly erased?: boolean;
 }
 
-/** Joins the entries of one conversation in a user's export. Each method answers the next piece of its JSON. */
+/** Joins the entries of one conversation in a user's export. Each method returns the next piece of its JSON. */
 export class ExportedConversationWriter {
   private listIndex = -1;
   private itemsInList = 0;

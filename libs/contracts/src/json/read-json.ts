@@ -21,7 +21,10 @@ export function readJson(text: string, maxDepth: number, path = 'body'): unknown
 
 /** The members of an object that `readJson` has accepted, each as the text that was sent. */
 export function exactMembers(text: string): Map<string, JsonText> {
-  const pieces = piecesOf(text);
+  return membersOf(piecesOf(text));
+}
+
+function membersOf(pieces: readonly string[]): Map<string, JsonText> {
   const members = new Map<string, JsonText>();
   for (let at = 0; at + 1 < pieces.length; at += 2)
     members.set(JSON.parse(pieces[at] ?? '') as string, new JsonText(pieces[at + 1] ?? ''));
@@ -31,11 +34,7 @@ export function exactMembers(text: string): Map<string, JsonText> {
 function keepExact(value: unknown, pieces: readonly string[]): void {
   if (typeof value !== 'object' || value === null || Array.isArray(value)) return;
   const fields = value as Record<string, unknown>;
-  const texts = new Map<unknown, string>();
-  for (let at = 0; at + 1 < pieces.length; at += 2)
-    texts.set(JSON.parse(pieces[at] ?? ''), pieces[at + 1] ?? '');
-
-  for (const [name, text] of texts) {
+  for (const [name, { text }] of membersOf(pieces)) {
     if (name === 'append') keepExact(fields[name], piecesOf(text));
     if ((name === 'tools' || name === 'metadata') && text !== 'null') fields[name] = new JsonText(text);
     if (name === 'messages' && Array.isArray(fields[name]) && fields[name].length > 0) {
@@ -44,7 +43,7 @@ function keepExact(value: unknown, pieces: readonly string[]): void {
   }
 }
 
-/** The texts of an array's elements, or of an object's names and values in turn. Refuses deep nesting unparsed. */
+/** The texts of an array's elements, or an object's names and values, alternating. Too deep a nesting throws. */
 function piecesOf(text: string, maxDepth = Infinity, path = ''): string[] {
   const pieces: string[] = [];
   let [depth, start] = [0, 0];

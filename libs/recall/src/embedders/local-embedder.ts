@@ -9,7 +9,7 @@ const restartAfterMs = 10_000;
 
 /**
  * Runs the model in a process of its own: inference blocks the thread that calls it, and a crash in its native
- * code would take the server along.
+ * code would end the server.
  */
 export class LocalEmbedder implements Embedder {
   readonly name: string;

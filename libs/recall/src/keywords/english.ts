@@ -12,7 +12,7 @@ export const stopWords: ReadonlySet<string> = new Set(
     when where which while who whom whose why will with would you your yours yourself yourselves`),
 );
 
-/** Forms that no suffix rule relates. A question asks "what did I buy" about a turn that says "I bought". */
+/** Forms that no suffix rule relates. A question asks "what did I buy" about a message that says "I bought". */
 export const baseForms: ReadonlyMap<string, string> = new Map(
   listOf(`
     become:became begin:began,begun break:broke,broken bring:brought build:built buy:bought catch:caught

@@ -14,26 +14,27 @@ const maxQueryChars = 2_000;
 /** The rarest words of a long query say the most, and have the shortest postings. */
 const maxScoredWords = 48;
 
-interface Sought {
+interface QueryTerm {
   readonly kind: 'word' | 'speaker' | 'date' | 'year';
   readonly term: Term;
-  /** A word and the speaker of that name. A name that signs half the messages weighs little in their text too. */
-  twin?: Sought;
+  /** Links a word and the speaker of that name, so that a frequent speaker's name also weighs little as a word. */
+  counterpart?: QueryTerm;
+  /** How many messages have the term. */
   messages: number;
   weight: number;
 }
 
-function seek(kind: Sought['kind'], term: Term): Sought {
-  return { kind, term, twin: undefined, messages: 0, weight: 0 };
+function queryTerm(kind: QueryTerm['kind'], term: Term): QueryTerm {
+  return { kind, term, counterpart: undefined, messages: 0, weight: 0 };
 }
 
 /** One query, scored by BM25. Every segment is counted before any is scored, so that all scores compare. */
 export class KeywordSearch {
   readonly words: ReadonlySet<string>;
-  private readonly sought: Sought[] = [];
+  private readonly terms: QueryTerm[] = [];
   private readonly scores = new Float64Array(maxSegmentMessages);
   private readonly factors = new Float64Array(maxSegmentMessages);
-  private weighted?: Sought[];
+  private weightedTerms?: QueryTerm[];
   private messages = 0;
   private wordCount = 0;
 
@@ -41,19 +42,19 @@ export class KeywordSearch {
     const text = endsOf(query, maxQueryChars);
     this.words = new Set(wordsOf(text));
     for (const word of this.words) {
-      const [said, speaker] = [seek('word', termOf(word)), seek('speaker', speakerTermOf(word))];
-      [said.twin, speaker.twin] = [speaker, said];
-      this.sought.push(said, speaker);
+      const [said, speaker] = [queryTerm('word', termOf(word)), queryTerm('speaker', speakerTermOf(word))];
+      [said.counterpart, speaker.counterpart] = [speaker, said];
+      this.terms.push(said, speaker);
     }
     const { inYear, years } = datesIn(text);
-    for (const date of inYear) this.sought.push(seek('date', termOf(date)));
-    for (const year of years) this.sought.push(seek('year', termOf(year)));
+    for (const date of inYear) this.terms.push(queryTerm('date', termOf(date)));
+    for (const year of years) this.terms.push(queryTerm('year', termOf(year)));
   }
 
   count(segment: Segment): void {
     this.messages += segment.size;
     this.wordCount += segment.wordCount;
-    for (const sought of this.sought) sought.messages += segment.messagesWith(sought.term);
+    for (const entry of this.terms) entry.messages += segment.messagesWith(entry.term);
   }
 
   /** Offers the segment's matches, newest first. */
@@ -61,12 +62,12 @@ export class KeywordSearch {
     const { scores, factors } = this;
     scores.fill(0, 0, segment.size);
     factors.fill(1, 0, segment.size);
-    this.weighted ??= this.weigh();
-    for (const { kind, term, weight } of this.weighted) {
+    this.weightedTerms ??= this.weigh();
+    for (const { kind, term, weight } of this.weightedTerms) {
       const postings = segment.postingsOf(term);
       if (!postings) continue;
       if (kind === 'word') this.addWord(postings, weight, segment.wordCounts);
-      else this.addTrait(postings, weight, kind);
+      else this.addAttribute(postings, weight, kind);
     }
 
     const { revisions, holders, turns } = segment;
@@ -89,7 +90,7 @@ export class KeywordSearch {
     }
   }
 
-  private addTrait(postings: Uint16Array, weight: number, kind: Sought['kind']): void {
+  private addAttribute(postings: Uint16Array, weight: number, kind: QueryTerm['kind']): void {
     const { scores, factors } = this;
     for (let at = 0; at < postings.length; at++) {
       const place = postings[at]! >> countBits;
@@ -99,11 +100,11 @@ export class KeywordSearch {
     }
   }
 
-  private weigh(): Sought[] {
-    const present = this.sought.filter(({ messages }) => messages > 0);
-    for (const sought of present) {
-      const found = Math.min(sought.messages + (sought.twin?.messages ?? 0), this.messages);
-      sought.weight = Math.log(1 + (this.messages - found + 0.5) / (found + 0.5));
+  private weigh(): QueryTerm[] {
+    const present = this.terms.filter(({ messages }) => messages > 0);
+    for (const entry of present) {
+      const found = Math.min(entry.messages + (entry.counterpart?.messages ?? 0), this.messages);
+      entry.weight = Math.log(1 + (this.messages - found + 0.5) / (found + 0.5));
     }
     const words = present.filter(({ kind }) => kind === 'word').sort((a, b) => b.weight - a.weight);
     return [...words.slice(0, maxScoredWords), ...present.filter(({ kind }) => kind !== 'word')];

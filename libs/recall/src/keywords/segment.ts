@@ -10,16 +10,16 @@ export const maxCount = (1 << countBits) - 1;
 export const maxSegmentMessages = 1 << (16 - countBits);
 
 const headerBytes = 16;
-const guessReach = 32;
+const guessWindow = 32;
 
-type Sizes = readonly [messages: number, terms: number, postings: number, retired: number];
+type Sizes = Record<'messages' | 'terms' | 'postings' | 'retired', number>;
 
 /**
  * An inverted index of some messages. It never changes, and is searched in the bytes that are stored, so that
  * loading one parses nothing.
  */
 export class Segment {
-  static readonly empty = Segment.allocate([0, 0, 0, 0]);
+  static readonly empty = Segment.of([]);
 
   readonly revisions: Uint32Array;
   readonly holders: Uint32Array;
@@ -61,7 +61,8 @@ export class Segment {
       postings += counts.size;
     }
 
-    const segment = Segment.allocate([messages.length, lists.size, postings, retired.length]);
+    const sizes = { messages: messages.length, terms: lists.size, postings, retired: retired.length };
+    const segment = Segment.allocate(sizes);
     for (const [place, { revision, holder, turn, wordCount }] of messages.entries()) {
       segment.revisions[place] = revision;
       segment.holders[place] = holder;
@@ -78,11 +79,10 @@ export class Segment {
     return segment;
   }
 
-  private static allocate(sizes: Sizes): Segment {
-    const [messages, terms, postings, retired] = sizes;
+  private static allocate({ messages, terms, postings, retired }: Sizes): Segment {
     if (messages > maxSegmentMessages) throw new RangeError(`A segment cannot hold ${messages} messages.`);
     const buffer = new ArrayBuffer(headerBytes + 14 * messages + 8 * terms + 4 + 2 * postings + 4 * retired);
-    new Uint32Array(buffer, 0, 4).set(sizes);
+    new Uint32Array(buffer, 0, 4).set([messages, terms, postings, retired]);
     return new Segment(new Uint8Array(buffer));
   }
 
@@ -113,7 +113,8 @@ export class Segment {
     const terms = union(this.terms, later.terms);
     const retired = [...new Set([...this.retired, ...later.retired])];
     const postings = this.postings.length + later.postings.length;
-    const both = Segment.allocate([this.size + later.size, terms.length, postings, retired.length]);
+    const messages = this.size + later.size;
+    const both = Segment.allocate({ messages, terms: terms.length, postings, retired: retired.length });
     for (const column of ['revisions', 'holders', 'turns', 'wordCounts'] as const) {
       both[column].set(this[column]);
       both[column].set(later[column], this.size);
@@ -133,14 +134,14 @@ export class Segment {
     return both;
   }
 
-  /** Hashes spread evenly, so a term's value tells roughly where it lies. That saves most of the cache misses. */
+  /** Hashes spread evenly, so a term's value tells roughly where it lies. That saves most CPU cache misses. */
   private indexOf(term: Term): number {
     const { terms } = this;
     const guess = Math.floor((term / 2 ** 32) * terms.length);
-    let low = guess >= guessReach && terms[guess - guessReach]! < term ? guess - guessReach : 0;
+    let low = guess >= guessWindow && terms[guess - guessWindow]! < term ? guess - guessWindow : 0;
     let high =
-      guess + guessReach < terms.length && terms[guess + guessReach]! >= term
-        ? guess + guessReach
+      guess + guessWindow < terms.length && terms[guess + guessWindow]! >= term
+        ? guess + guessWindow
         : terms.length;
     while (low < high) {
       const middle = (low + high) >>> 1;

@@ -15,7 +15,7 @@ const longestStemmed = 32;
 const escapedCharacters = /\\u[\da-fA-F]{4}/g;
 const escapedSpaces = /\\([nrt])([a-z]*)/g;
 
-/** The forms under which the words of a text are indexed and sought, in order. */
+/** The forms under which the words of a text are indexed and searched for, in order. */
 export function wordsOf(written: string): string[] {
   const text = written.includes('\\') ? unescaped(written) : written;
   const isAscii = !notAscii.test(text);
@@ -28,7 +28,7 @@ export function wordsOf(written: string): string[] {
   return words;
 }
 
-/** Tools speak JSON, whose escapes hide words. `\next` is "ext" there and "next" in a path, so it counts as both. */
+/** Tool results are often JSON, whose escapes hide words. `\next` counts as "ext" and, for paths, "next". */
 function unescaped(text: string): string {
   return text
     .replace(escapedCharacters, (escape) => String.fromCharCode(parseInt(escape.slice(2), 16)))

@@ -2,7 +2,7 @@
 export interface Indexed {
   /** The event that recorded it. */
   readonly revision: number;
-  /** The event whose key seals its text: the same one, or its masked copy. */
+  /** The revision of the event that holds its text: the same event, or the masked copy after a redaction. */
   readonly holder: number;
   readonly turn: number;
 }
@@ -13,7 +13,7 @@ export interface Match<Source> extends Indexed {
   readonly score: number;
 }
 
-/** Takes the scores of a scan. */
+/** Collects the matches of one scan over an index. */
 export interface Collector {
   /** A message must score above this to be worth offering. */
   threshold(): number;

@@ -1,16 +1,16 @@
 import type { Match } from './match.js';
 
-/** What a turn's other messages add to its best one, which keeps a long tool loop from winning by its length. */
+/** Each further match in a turn counts this share of the one before, so that a long tool loop cannot win by length. */
 const furtherMessageShare = 0.5;
 
 /** An answer often repeats no word of its question, so each turn passes a share of its score to those nearby. */
 const shareByDistance = [
-  [-2, 0.14],
-  [-1, 0.35],
-  [0, 1],
-  [1, 0.45],
-  [2, 0.18],
-] as const;
+  { distance: -2, share: 0.14 },
+  { distance: -1, share: 0.35 },
+  { distance: 0, share: 1 },
+  { distance: 1, share: 0.45 },
+  { distance: 2, share: 0.18 },
+];
 
 /** The turns in and around the matches, which come best first. Of equal turns the newer comes first. */
 export function rankTurns(matches: readonly Match<unknown>[]): number[] {
@@ -19,7 +19,7 @@ export function rankTurns(matches: readonly Match<unknown>[]): number[] {
   for (const { turn, score } of matches) {
     const weight = weights.get(turn) ?? 1;
     weights.set(turn, weight * furtherMessageShare);
-    for (const [distance, share] of shareByDistance) {
+    for (const { distance, share } of shareByDistance) {
       scores.set(turn + distance, (scores.get(turn + distance) ?? 0) + share * weight * score);
     }
   }

@@ -2,10 +2,10 @@ import type { Embedder } from '../embedders/embedder.js';
 import { endsOf } from '../text.js';
 import { pieceChars, quantize, type Vector } from './vectors.js';
 
-/** How long a request waits for what only improves its answer. */
-export const patienceMs = 1_500;
+/** How long a request waits for something optional, such as its query's vector, before it answers without. */
+export const queryWaitMs = 1_500;
 
-/** Embeds queries for callers who can do without. Once the embedder has been too slow, they stop waiting for it. */
+/** Embeds queries. After a timeout, callers get no vector and do not wait, until a background probe is in time. */
 export class QueryEmbedder {
   private isSlow = false;
   private isProbing = false;
@@ -25,12 +25,13 @@ export class QueryEmbedder {
   }
 
   private async attempt(query: string): Promise<Vector | undefined> {
-    const signal = AbortSignal.timeout(patienceMs);
+    const signal = AbortSignal.timeout(queryWaitMs);
     try {
       const [embedding] = await this.embedder.embed([endsOf(query, pieceChars)], signal);
       return embedding && quantize(embedding);
     } catch (error) {
-      this.report(signal.aborted ? new Error(`The embedder took over ${patienceMs} ms for a query.`) : error);
+      const tooSlow = `The embedder took over ${queryWaitMs} ms for a query.`;
+      this.report(signal.aborted ? new Error(tooSlow) : error);
       return undefined;
     } finally {
       this.isSlow = signal.aborted;

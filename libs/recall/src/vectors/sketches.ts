@@ -15,7 +15,7 @@ function bitsIn(word: number): number {
 }
 
 /**
- * The sketches of some messages, at an eighth of the size of their vectors. Memory holds these, and they choose
+ * The sketches of some messages, at an eighth of the size of their vectors. These stay in RAM, and select
  * the few vectors that are worth reading from the store.
  */
 export class Sketches {
@@ -49,18 +49,14 @@ export class Sketches {
   }
 
   concat(later: Sketches): Sketches {
-    const join = <Column extends Uint32Array | Int32Array>(both: Column, a: Column, b: Column): Column => {
-      both.set(a);
-      both.set(b, a.length);
-      return both;
-    };
-    const size = this.size + later.size;
-    return new Sketches(
-      join<Uint32Array>(new Uint32Array(size), this.revisions, later.revisions),
-      join<Uint32Array>(new Uint32Array(size), this.holders, later.holders),
-      join<Uint32Array>(new Uint32Array(size), this.turns, later.turns),
-      join<Int32Array>(new Int32Array(this.words.length + later.words.length), this.words, later.words),
-    );
+    const column = (): Uint32Array => new Uint32Array(this.size + later.size);
+    const words = new Int32Array(this.words.length + later.words.length);
+    const both = new Sketches(column(), column(), column(), words);
+    for (const name of ['revisions', 'holders', 'turns', 'words'] as const) {
+      both[name].set(this[name]);
+      both[name].set(later[name], this[name].length);
+    }
+    return both;
   }
 
   /** Scores each message by the bits that its closest sketch shares with the query's. */

@@ -12,21 +12,12 @@ import { InFlight } from '../ports/in-flight.js';
 import type { OpenLog } from '../sql/backend.js';
 import type { SqlKeyVault } from '../sql/key-vault.js';
 import type { Guard } from './agreement/agreement.js';
-import type { Connection } from './client/connection.js';
 import { cursorOf, endOf, hasReached, pageOf } from './records/follow.js';
 import { RecordWriter } from './records/record-writer.js';
-import type { Staging } from './records/staging.js';
-import type { StreamNames } from './records/stream-names.js';
-import type { StreamReader } from './records/stream-reader.js';
+import type { RecordAccess } from './records/stream-reader.js';
 import { watchAppends } from './records/subscriptions.js';
 
-export interface LogParts {
-  readonly connection: Connection;
-  readonly names: StreamNames;
-  readonly staging: Staging;
-  readonly reader: StreamReader;
-  readonly keys: SqlKeyVault;
-}
+export type LogParts = RecordAccess & { readonly keys: SqlKeyVault };
 
 export class EventStoreLog implements OpenLog {
   private readonly inFlight = new InFlight();
@@ -40,7 +31,7 @@ export class EventStoreLog implements OpenLog {
     const { connection, names, staging } = parts;
     this.writer = new RecordWriter(connection, staging);
     this.hints = new AppendHints(() =>
-      watchAppends(connection, names, (streamId) => this.hints.give(streamId)),
+      watchAppends(connection, names, (streamId) => this.hints.notify(streamId)),
     );
   }
 
@@ -59,7 +50,7 @@ export class EventStoreLog implements OpenLog {
       if (!written) throw conflict(stream, expectedRevision);
       map.learn(written.place);
       this.guard.afterAppend(written.ref);
-      this.hints.give(stream.id);
+      this.hints.notify(stream.id);
     });
   }
 

@@ -11,16 +11,16 @@ import { Comparison } from './agreement/comparison.js';
 import { databaseFacts } from './agreement/database-facts.js';
 import { Mismatch } from './agreement/mismatch.js';
 import { noGuard, openRecovery } from './agreement/recovery.js';
-import { Witnesses } from './agreement/witnesses.js';
+import { Watermarks } from './agreement/watermarks.js';
 import { appendRecords, readNewest, readRecords } from './client/calls.js';
 import { readConnectionString } from './client/connection-string.js';
 import { Connection } from './client/connection.js';
 import { tlsAdvice } from './client/tls-advice.js';
 import { EventStoreLog, type LogParts } from './event-log.js';
+import { AllStreamReader } from './records/all-stream-reader.js';
 import { Staging } from './records/staging.js';
 import { StreamNames } from './records/stream-names.js';
 import { StreamReader } from './records/stream-reader.js';
-import { Tail } from './records/tail.js';
 
 /** The half of a store that stays in SQL. */
 export interface SqlHalf {
@@ -85,9 +85,9 @@ async function partsOf(connection: Connection, sql: SqlHalf): Promise<LogParts &
   const settings = new Settings(sql.database);
   const names = new StreamNames(sql.storeId);
   const staging = new Staging(connection, names.stagingPrefix);
-  const reader = new StreamReader(connection, names, staging);
+  const log = { connection, names, staging, reader: new StreamReader(connection, names, staging) };
   const database = databaseFacts(sql.database);
-  const witnesses = new Witnesses(settings);
+  const watermarks = new Watermarks(settings);
 
   const isNew = (await settings.get('log_marked')) === undefined;
   if (isNew) {
@@ -100,14 +100,14 @@ async function partsOf(connection: Connection, sql: SqlHalf): Promise<LogParts &
   // A new store has no earlier records to check, and a copy that resumes checks its own.
   const isCopy = (await settings.get('unfinished_copy_of')) !== undefined;
   if (isNew || isCopy) {
-    const witness = { through: (await readNewest(connection))?.position, acceptances: 0 };
-    await (isCopy ? witnesses.put(witness) : witnesses.add(witness));
+    const watermark = { through: (await readNewest(connection))?.position, acceptances: 0 };
+    await (isCopy ? watermarks.put(watermark) : watermarks.add(watermark));
   }
   await settings.add('log_marked', 'yes');
 
-  const comparison = new Comparison(connection, names, staging, reader, database);
-  const tail = new Tail(connection, names.logPrefix);
-  return { connection, names, staging, reader, keys: sql.keys, database, witnesses, comparison, tail };
+  const comparison = new Comparison(log, database);
+  const allStream = new AllStreamReader(connection, names.logPrefix);
+  return { ...log, keys: sql.keys, database, watermarks, comparison, allStream };
 }
 
 /** A database that is behind would call a conversation unknown, and give its stream's id to another. */

@@ -1,13 +1,13 @@
 const reconnectMs = 1_000;
 
-/** A connection on which the appends of other instances are heard. */
+/** A connection that reports the appends of other instances. */
 export interface HintSource {
   /** Settles when the connection is lost. */
   readonly ended: Promise<unknown>;
   stop(): void;
 }
 
-/** The listeners of `EventLog.onAppend`. Each hears once of all the appends of one event-loop tick that concern it. */
+/** The listeners of `EventLog.onAppend`. Each is called at most once for the appends of one event-loop tick. */
 export class AppendHints {
   /** By stream id. Those under `undefined` listen to every stream. */
   private readonly listeners = new Map<number | undefined, Set<() => void>>();
@@ -29,7 +29,7 @@ export class AppendHints {
   }
 
   /** Without an id, any stream may have grown. */
-  give(streamId?: number): void {
+  notify(streamId?: number): void {
     const wasIdle = this.toWake.size === 0;
     for (const id of streamId === undefined ? this.listeners.keys() : [streamId, undefined]) {
       if (this.listeners.has(id)) this.toWake.add(id);

@@ -6,12 +6,9 @@ export class StoreRefused extends Error {
 }
 
 export function unavailable(problem: string, cause?: unknown): TurnlogError {
-  return new TurnlogError(
-    'store_unavailable',
-    `${problem}. Try again shortly. A write may have been stored, so repeat it with the same Idempotency-Key.`,
-    {},
-    { cause },
-  );
+  const remedy =
+    'Try again shortly. A write may have been stored, so repeat it with the same Idempotency-Key.';
+  return new TurnlogError('store_unavailable', `${problem}. ${remedy}`, {}, { cause });
 }
 
 export function reasonOf(error: unknown): string {

@@ -13,7 +13,7 @@ export interface StoredEvent {
   readonly header: Buffer;
   /** The event's text, encrypted under a key of its own. */
   readonly sealed?: Buffer;
-  /** Of the fields above and the hash of the event before. */
+  /** The hash of the fields above and of the previous event's hash. */
   readonly hash: Buffer;
 }
 
@@ -66,7 +66,7 @@ export class StreamConflict extends Error {
 export interface EventLog {
   /** Atomic, and durable when it resolves. The events are numbered from `expectedRevision + 1`. */
   append(stream: Stream, expectedRevision: number, events: readonly NewEvent[]): Promise<void>;
-  /** Sees every acknowledged append. Unless its range cuts it short, it never ends inside one. */
+  /** Sees every acknowledged append. It returns each append whole, unless the range cuts it short. */
   read(stream: Stream, range: ReadRange): Promise<StoredEvent[]>;
   /** The events at the given ascending revisions, with their `sealed` bytes. `maxBytes` is as in a range. */
   readEach(stream: Stream, revisions: readonly number[], maxBytes?: number): Promise<StoredEvent[]>;

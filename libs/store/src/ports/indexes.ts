@@ -1,14 +1,14 @@
 import type { Stream } from './event-log.js';
 
-// What search keeps in the store. It is made from text, so it is sealed, and `KeyVault.destroy` takes it along.
-// Like a snapshot it is no part of a copy, and `Projections.reset` drops it.
+// The search indexes. They are made from text, so they are sealed, and `KeyVault.destroy` removes them too.
+// Like snapshots they are not copied with a store, and `Projections.reset` drops them.
 
 /** Segment n indexes the events after revision `n * eventsPerSegment`. */
 export const eventsPerSegment = 512;
 
 export interface SealedSegment {
   readonly number: number;
-  /** Its own. It is destroyed in the same commit as the key of any event in its range. */
+  /** The segment's own key. It is destroyed in the same commit as the key of any event in its range. */
   readonly key: Buffer;
   readonly sealed: Buffer;
 }

@@ -8,7 +8,7 @@ export interface RecoveringConversation {
   readonly streams: ConversationStreams;
   /** The time of its newest projected event, if it is in the catalog. */
   readonly updatedAt: number | undefined;
-  /** Whether the database names an event of it that the log lacks. It names only a few. */
+  /** Whether the log lacks an event that the database refers to. It refers to few, so false proves nothing. */
   readonly isKnownLost: boolean;
 }
 
@@ -24,6 +24,6 @@ export interface Recovery {
   unknownStreams(): Promise<Stream[]>;
   /** From now until `finish`, also after a crash, the store opens for nothing but a recovery. */
   begin(): Promise<void>;
-  /** Takes the log and the database, as they are, to agree. Instances that are running must restart. */
+  /** Accepts the log and the database as they now are. Instances that are running must restart. */
   finish(): Promise<void>;
 }

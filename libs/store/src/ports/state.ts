@@ -51,8 +51,8 @@ export interface Snapshots {
   revision(stream: Stream): Promise<number>;
   /**
    * Moves the snapshot from `baseRevision` to `revision` by replacing the given pages; `null` removes one.
-   * A `baseRevision` of 0 replaces whatever is stored. Answers false, and changes nothing, where the stored
-   * snapshot is not at another `baseRevision`.
+   * A `baseRevision` of 0 replaces whatever is stored. With any other, it answers false and changes nothing
+   * unless the stored snapshot is at that revision.
    */
   save(
     stream: Stream,
@@ -74,7 +74,7 @@ export interface Lease {
   readonly owner: string;
   /** Counts the times that work was made due, to tell whether more came in during the lease. */
   readonly version: number;
-  /** What the last holder left for the next. */
+  /** A note that the previous holder passed to `release`. */
   readonly memo?: string;
 }
 
@@ -88,14 +88,14 @@ export interface LeaseTerms {
 
 /**
  * The conversations that may have background work. In each lane, one worker at a time holds each. A due time is
- * stored with the reading of the clock that chose it, so that one from a wrong clock can be found later.
+ * stored with the time at which it was decided, so that one from a wrong clock can be found later.
  */
 export interface DueWork {
   /** The tenants with a conversation that is due and not leased. The length of a backlog does not change its cost. */
   tenantsDue(lane: Lane, now: number): Promise<string[]>;
   /** Up to `limit` conversations that are due and not leased, the longest due first. */
   lease(request: LeaseTerms & { tenant?: string; limit: number }): Promise<Lease[]>;
-  /** This conversation, out of turn and whether or not it is due, unless it is leased. */
+  /** Leases this conversation ahead of the queue, due or not. Undefined if another worker holds it. */
   claim(streams: ConversationStreams, terms: LeaseTerms): Promise<Lease | undefined>;
   /** False if the lease has gone to another worker. */
   renew(lease: Lease, until: number): Promise<boolean>;

@@ -18,7 +18,7 @@ const begin = plainQuery(
    set local idle_in_transaction_session_timeout = ${3 * statementMs}`,
 );
 
-/** The classes of SQLSTATE that tell of the server's state, and not of a faulty statement. */
+/** The classes of SQLSTATE that mean an outage, and not a faulty statement. */
 const outageCodes = /^(08|25|28|3D|40|53|55|57|58|XX)/;
 
 /** Node's codes for a certificate whose authority it does not trust. */
@@ -45,7 +45,7 @@ export class PostgresDatabase implements Database {
 
   constructor(url: string) {
     this.pool = new pg.Pool({ ...connectionConfig(url), types, pipeline: true, max: 16 });
-    // A broken connection fails its queries and leaves the pool. Unheard, its event would end the process.
+    // A broken connection fails its queries and leaves the pool. Without a listener, its event would end the process.
     this.pool.on('error', () => {});
     this.pool.on('connect', (client) => client.on('error', () => {}));
   }
@@ -65,11 +65,17 @@ export class PostgresDatabase implements Database {
   async commit(queries: readonly Query[]): Promise<void> {
     const [only] = queries;
     if (only && queries.length === 1) await this.write(only);
-    else await this.transact(undefined, queries);
+    else await this.commitIf(undefined, queries);
   }
 
-  commitIf(guard: Query, queries: readonly Query[] = []): Promise<boolean> {
-    return this.transact(guard, queries);
+  commitIf(guard: Query | undefined, queries: readonly Query[] = []): Promise<boolean> {
+    return this.withClient(async (client) => {
+      await run(client, begin, statementMs);
+      const passes = !guard || (await run(client, guard, 2 * statementMs)).rowCount !== 0;
+      if (passes) await Promise.all(queries.map((query) => run(client, query, batchMs)));
+      await run(client, plainQuery('commit'), statementMs);
+      return passes;
+    });
   }
 
   /** The old version of a row stays on disk until the server vacuums it, and in its WAL until that is recycled. */
@@ -87,16 +93,6 @@ export class PostgresDatabase implements Database {
   async close(): Promise<void> {
     await this.inFlight.close();
     if (!this.pool.ending) await this.pool.end();
-  }
-
-  private transact(guard: Query | undefined, queries: readonly Query[]): Promise<boolean> {
-    return this.withClient(async (client) => {
-      await run(client, begin, statementMs);
-      const passes = !guard || (await run(client, guard, 2 * statementMs)).rowCount !== 0;
-      if (passes) await Promise.all(queries.map((query) => run(client, query, batchMs)));
-      await run(client, plainQuery('commit'), statementMs);
-      return passes;
-    });
   }
 
   private withClient<Result>(work: (client: pg.PoolClient) => Promise<Result>): Promise<Result> {

@@ -77,8 +77,8 @@ function hasReached(place: Place, goal: Place): boolean {
   return (place.transaction_order - goal.transaction_order || place.position - goal.position) >= 0;
 }
 
-/** A slow link, on which a large append gets the time that it needs. */
-const leastBytesPerMs = 1_000;
+/** The speed of a slow link. The timeout of a large append allows for it. */
+const minBytesPerMs = 1_000;
 
 export async function openPostgresLog(
   database: PostgresDatabase,
@@ -103,10 +103,7 @@ export async function openPostgresLog(
         offset,
       ];
       const bytes = events.reduce((sum, event) => sum + event.header.length + (event.sealed?.length ?? 0), 0);
-      const claimed = await database.write(
-        { sql: append, parameters },
-        statementMs + bytes / leastBytesPerMs,
-      );
+      const claimed = await database.write({ sql: append, parameters }, statementMs + bytes / minBytesPerMs);
       if (claimed.length === 0) {
         await expectSameCluster(database, offset);
         throw conflict(stream, expectedRevision);

@@ -20,9 +20,9 @@ export class Notifications {
 
   /** NOTIFY takes a server-wide lock until its commit, so it stays out of the append and is sent sparingly. */
   appended(streamId: number): void {
-    this.hints.give(streamId);
+    this.hints.notify(streamId);
     this.unannounced.add(streamId);
-    this.notifying ??= setTimeout(() => this.notify(), notifyEveryMs).unref();
+    this.notifying ??= setTimeout(() => this.announce(), notifyEveryMs).unref();
   }
 
   close(): void {
@@ -30,7 +30,7 @@ export class Notifications {
     this.hints.close();
   }
 
-  private notify(): void {
+  private announce(): void {
     const streamIds = this.unannounced.size <= streamsPerPayload ? [...this.unannounced] : [];
     this.unannounced.clear();
     this.notifying = undefined;
@@ -40,14 +40,14 @@ export class Notifications {
   }
 
   /** The payload lists the ids of the streams that grew. An empty one stands for any stream. */
-  private heard(payload: string | undefined): void {
-    if (payload) for (const streamId of payload.split(',')) this.hints.give(Number(streamId));
-    else this.hints.give();
+  private onNotification(payload: string | undefined): void {
+    if (payload) for (const streamId of payload.split(',')) this.hints.notify(Number(streamId));
+    else this.hints.notify();
   }
 
   private listen(): HintSource {
     const client = new pg.Client(connectionConfig(this.url));
-    client.on('notification', ({ payload }) => this.heard(payload));
+    client.on('notification', ({ payload }) => this.onNotification(payload));
     const broken = new Promise((resolve) => client.on('error', resolve).on('end', () => resolve(undefined)));
     const listening = client.connect().then(async () => {
       if (await hasOwnSession(client)) await client.query(`listen ${channel}`);
@@ -56,7 +56,7 @@ export class Notifications {
   }
 }
 
-/** A pooler greets its clients with a made-up process id, and would leave LISTEN on a session that others share. */
+/** A pooler gives its clients a made-up process id, and would leave LISTEN on a session that others share. */
 async function hasOwnSession(client: pg.Client): Promise<boolean> {
   const { rows } = await client.query<{ id: number }>('select pg_backend_pid() as id');
   return 'processID' in client && client.processID === rows[0]?.id;

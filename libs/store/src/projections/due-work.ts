@@ -38,8 +38,8 @@ export function sqlDueWork(database: Database): DueWork {
       )
       .onConflict((conflict) => conflict.column('stream_id').doUpdateSet(dueAgain(dialect, 'due_work'))),
   );
-  // Instances take turns at changing many rows, by the lock that advancing the checkpoint takes too.
-  const awaitProjector = build
+  // The projector changes many of these rows too, so this takes its lock first, to avoid a deadlock.
+  const lockCheckpoint = build
     .updateTable('settings')
     .set({ value: sql.ref('value') })
     .where('name', '=', 'checkpoint')
@@ -58,7 +58,7 @@ export function sqlDueWork(database: Database): DueWork {
     release: (lease, dueAt, note) => queues[lease.lane].release(lease, dueAt, note),
     schedule: (lane, { events, tenant }, time) =>
       queues[lane].schedule({ streamId: events.id, tenant, ...time }),
-    wakeTenant: (tenant) => database.commit([awaitProjector, wake({ tenant })]),
+    wakeTenant: (tenant) => database.commit([lockCheckpoint, wake({ tenant })]),
 
     async wakeDecidedAfter(time, request) {
       for (const lane of lanes) await queues[lane].wakeDecidedAfter(time, request);

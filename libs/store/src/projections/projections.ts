@@ -2,7 +2,8 @@ import { sql } from 'kysely';
 import type { Position } from '../ports/event-log.js';
 import type { Database } from '../sql/database.js';
 import { indexDrops } from '../sql/index-keys.js';
-import { compile, type Query, statement, type Slots } from '../sql/statement.js';
+import { Settings } from '../sql/settings.js';
+import { type Query, statement, type Slots } from '../sql/statement.js';
 import { catalog } from './catalog.js';
 import { workQueues } from './due-work.js';
 import { summaryUses } from './summary-uses.js';
@@ -38,6 +39,7 @@ const noCheckpoint = '';
 export function sqlProjections(database: Database): Projections {
   const { dialect } = database;
   const { build } = dialect;
+  const settings = new Settings(database);
   const models = readModels.map((readModel) => readModel(database));
   const tables = models.flatMap((model) => model.tables);
   const queries: QueriesOf<typeof readModels> = Object.assign({}, ...models.map((model) => model.queries));
@@ -49,14 +51,8 @@ export function sqlProjections(database: Database): Projections {
     change.kind === 'deleted'
       ? deletions.map((deletion) => deletion(change))
       : writesByKind.flatMap((writes) => writes[change.kind]?.(change) ?? []);
-  const checkpoint = compile(build.selectFrom('settings').select('value').where('name', '=', 'checkpoint'));
-  const resets = compile(build.selectFrom('settings').select('value').where('name', '=', 'resets'));
-  const updateCheckpoint = build.updateTable('settings').where('name', '=', 'checkpoint');
-  const moveCheckpoint = statement(($: Slots<{ from: string; to: string }>) =>
-    updateCheckpoint.set({ value: $.to }).where('value', '=', $.from),
-  );
   const reset = [
-    updateCheckpoint.set({ value: noCheckpoint }),
+    build.updateTable('settings').set({ value: noCheckpoint }).where('name', '=', 'checkpoint'),
     build
       .insertInto('settings')
       .values({ name: 'resets', value: '1' })
@@ -75,20 +71,10 @@ export function sqlProjections(database: Database): Projections {
 
   return {
     ...queries,
-
-    async checkpoint() {
-      const [row] = await database.read(checkpoint);
-      return row?.value === noCheckpoint ? undefined : row?.value;
-    },
-
-    async resets() {
-      const [row] = await database.read(resets);
-      return Number(row?.value ?? 0);
-    },
-
+    checkpoint: async () => (await settings.get('checkpoint')) || undefined,
     advance: (from, to, changes) =>
-      database.commitIf(moveCheckpoint({ from: from ?? noCheckpoint, to }), changes.flatMap(writesOf)),
-
+      settings.replace('checkpoint', from ?? noCheckpoint, to, changes.flatMap(writesOf)),
+    resets: async () => Number((await settings.get('resets')) ?? 0),
     reset: () => database.commit([...reset, ...indexDrops(dialect)]),
   };
 }

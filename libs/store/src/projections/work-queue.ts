@@ -6,8 +6,8 @@ import type { Tables } from '../sql/schema.js';
 import { statement, type Slots, type Statement } from '../sql/statement.js';
 
 const spareCandidates = 64;
-/** Up to so many due rows, reading them all is the quickest way to their tenants. */
-const shortQueue = 256;
+/** Below this many due rows, reading them all is the quickest way to find their tenants. */
+const shortQueueRows = 256;
 
 /** A conversation in one lane of background work. */
 interface QueueRow {
@@ -15,7 +15,7 @@ interface QueueRow {
   tenant: string;
   version: number;
   due_at: number | null;
-  /** What the clock read that chose `due_at`. */
+  /** The time at which `due_at` was decided. */
   decided_at: number;
   owner: string | null;
   leased_until: Generated<number>;
@@ -31,19 +31,17 @@ declare module '../sql/schema.js' {
 
 type QueueTable = 'due_work' | 'due_model_work';
 
+type LeasedRow = Pick<QueueRow, 'version' | 'memo'>;
 type Holder = { streamId: number; owner: string };
 type Scheduled = { streamId: number; tenant: string; dueAt: number; decidedAt: number };
 
 /** One lane of `DueWork`. */
-export interface WorkQueue extends Pick<
-  DueWork,
-  'lease' | 'claim' | 'renew' | 'release' | 'wakeDecidedAfter' | 'leasesBeyond'
-> {
+export interface WorkQueue extends Omit<DueWork, 'tenantsDue' | 'schedule' | 'wakeTenant' | 'backlog'> {
   tenantsDue(now: number): Promise<string[]>;
   schedule(work: Scheduled): Promise<void>;
 }
 
-/** What an insert into a queue does to a row that is there already. */
+/** The update for a conversation that is scheduled while it is already in the queue. */
 export function dueAgain(
   dialect: Dialect,
   table: QueueTable,
@@ -111,7 +109,7 @@ export function sqlWorkQueue(database: Database, lane: Lane, table: QueueTable):
         order by due_at limit 1) is not null`;
     return { compile: () => query.compile(build) };
   });
-  // Being due from now sends a conversation that never rests to the back of the queue.
+  // Resetting `due_at` sends a conversation that always has work to the back of the queue.
   const claim = statement(($: Slots<Page & { owner: string; until: number; streamIds: string }>) =>
     build
       .updateTable(table)
@@ -186,18 +184,14 @@ export function sqlWorkQueue(database: Database, lane: Lane, table: QueueTable):
       .$narrowType<{ owner: string }>(),
   );
 
-  function leaseOf(
-    streams: ConversationStreams,
-    owner: string,
-    row: { version: number; memo: string | null },
-  ): Lease {
+  function leaseOf(streams: ConversationStreams, owner: string, row: LeasedRow): Lease {
     return { lane, streams, owner, version: row.version, memo: row.memo ?? undefined };
   }
 
   return {
     async tenantsDue(now) {
-      const first = await database.read(firstTenants({ now, limit: shortQueue }));
-      const due = first.length < shortQueue ? first : await database.read(allTenants({ now }));
+      const first = await database.read(firstTenants({ now, limit: shortQueueRows }));
+      const due = first.length < shortQueueRows ? first : await database.read(allTenants({ now }));
       return [...new Set(due.map(({ tenant }) => tenant))];
     },
 

@@ -8,7 +8,7 @@ export interface OpenLog extends EventLog {
   close?(): Promise<void>;
 }
 
-/** A SQL database, with what only its kind knows how to do. */
+/** A SQL database, with the operations that differ between SQLite and PostgreSQL. */
 export interface Backend {
   readonly database: Database;
   openLog(keys: SqlKeyVault): Promise<OpenLog>;

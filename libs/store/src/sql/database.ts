@@ -42,7 +42,7 @@ export interface Dialect {
 export interface Database {
   readonly dialect: Dialect;
   read<Row>(query: Query<Row>): Promise<Row[]>;
-  /** The same for up to some thousands of rows with bytes in them, which may share their memory. */
+  /** `read`, for up to some thousands of rows with bytes in them, which may share their memory. */
   readBatch<Row>(query: Query<Row>): Promise<Row[]>;
   /** Commits one statement, and answers the rows that it returns. */
   write<Row>(query: Query<Row>): Promise<Row[]>;
@@ -55,7 +55,7 @@ export interface Database {
    * is in the way, it resolves all the same, and the copies go once the reader has.
    */
   purge(): Promise<void>;
-  /** Resolves once every purge that met a reader is done. */
+  /** Resolves once every purge that a reader delayed is done. */
   purged(): Promise<void>;
   ping(): Promise<void>;
   close(): Promise<void>;

@@ -32,7 +32,7 @@ export function followedOf(row: FollowedRow): FollowedEvents['events'][number] {
 /** Neither database loads a large value to tell its length. */
 const sealedLength = sql<number | null>`length(sealed)`.as('bytes');
 
-/** Of events in order, the revisions up to the one that brings their bytes to `maxBytes`. */
+/** The leading revisions, up to and including the one at which the total size reaches `maxBytes`. */
 function revisionsWithin(
   sizes: readonly { revision: number; bytes: number | null }[],
   maxBytes: number,
@@ -61,18 +61,13 @@ export function sqlEventReader(database: Database): Pick<EventLog, 'read' | 'rea
   const sealedRange = statement(($: Range) => inRange($).select('sealed'));
   const rangeSizes = statement(($: Range) => inRange($).clearSelect().select(['revision', sealedLength]));
   type Listed = Slots<{ streamId: number; revisions: string }>;
-  const eachSize = statement(($: Listed) =>
+  const listed = ($: Listed): typeof clear =>
     dialect.build
       .selectFrom(dialect.atRevisions('events', $.streamId, $.revisions).as('events'))
-      .select(['revision', sealedLength])
-      .orderBy('revision'),
-  );
-  const each = statement(($: Listed) =>
-    dialect.build
-      .selectFrom(dialect.atRevisions('events', $.streamId, $.revisions).as('events'))
-      .select([...clearColumns, 'sealed'])
-      .orderBy('revision'),
-  );
+      .select(clearColumns)
+      .orderBy('revision');
+  const each = statement(($: Listed) => listed($).select('sealed'));
+  const eachSize = statement(($: Listed) => listed($).clearSelect().select(['revision', sealedLength]));
   const last = statement(($: Slots<{ streamId: number }>) =>
     clear.where('stream_id', '=', $.streamId).orderBy('revision', 'desc').limit(1),
   );

@@ -23,7 +23,7 @@ export async function establishIdentity(
   if (fingerprint !== keyWrap.fingerprint) {
     throw new StoreRefused(otherMasterKey(fingerprint, keyWrap.fingerprint));
   }
-  // Random bytes are as good a wrapped secret as any.
+  // Random bytes unwrap to random bytes, so a new secret need not be wrapped first.
   const wrappedSecret = await settings.add('digest_secret', randomBytes(32).toString('hex'));
   return {
     storeId: await settings.add('store_id', randomBytes(6).toString('hex')),
@@ -31,7 +31,7 @@ export async function establishIdentity(
   };
 }
 
-/** By the log that is configured. */
+/** The message for a mismatch, by the kind of log that is configured. */
 const otherLog: Record<LogKind, string> = {
   eventstoredb:
     'This database holds its own log, but an event store is configured. Unset the event store, or move the data with `turnlog migrate`.',

@@ -1,18 +1,19 @@
-import { type Expression, sql } from 'kysely';
+import { type Expression, sql, type UpdateQueryBuilder } from 'kysely';
 import { eventsPerSegment } from '../ports/indexes.js';
 import type { Dialect } from './database.js';
 import { rowIdOf } from './directory.js';
+import type { Tables } from './schema.js';
 import { compile, type Query, statement, type Slots } from './statement.js';
 
 // The key of segment n of stream s is in the table of keys, as revision n of stream -s.
 
 export type OfStream<Args = object> = Slots<{ streamId: number } & Args>;
 
-export const negated = (streamId: Expression<number>): Expression<number> =>
+export const segmentKeyStream = (streamId: Expression<number>): Expression<number> =>
   sql`-cast(${streamId} as bigint)`;
 
-/** The transactions that add to a stream's indexes, and those that destroy its keys, take turns at this lock. */
-export function lockOf({ build }: Dialect): (streamId: number) => Query {
+/** Locks a stream's directory row, so that no transaction adds to its indexes while another destroys its keys. */
+export function indexLockOf({ build }: Dialect): (streamId: number) => Query {
   const lock = statement(($: Slots<{ id: number }>) =>
     build
       .updateTable('directory')
@@ -26,6 +27,11 @@ export function isLive(dialect: Dialect): Expression<boolean> {
   return sql`${sql.ref('key')} <> ${dialect.zeros('key')}`;
 }
 
+/** Destroys keys by overwriting them in place. The caller adds which. */
+export function zeroKeys(dialect: Dialect): UpdateQueryBuilder<Tables, 'keys', 'keys', unknown> {
+  return dialect.build.updateTable('keys').set({ key: dialect.zeros('key') });
+}
+
 export function liveRevisions(
   dialect: Dialect,
   streamId: Expression<number>,
@@ -35,20 +41,18 @@ export function liveRevisions(
   return sql`(select distinct revision from ${named} named where ${isLive(dialect)})`;
 }
 
-/** What must come first in the commit that destroys keys, so that nothing made from their text outlives them. */
+/** Removes the index entries of events. It must come first in the commit that destroys their keys. */
 export function indexRemovals(dialect: Dialect): (keys: { streamId: number; revisions: string }) => Query[] {
   const { build } = dialect;
   type Named = OfStream<{ revisions: string }>;
-  const lock = lockOf(dialect);
+  const lock = indexLockOf(dialect);
   // Only keys that are still live count: an erasure that is applied again leaves the rebuilt segment alone.
   const numbers = ($: Named): Expression<number> =>
     sql`(select (revision - 1) / ${sql.lit(eventsPerSegment)} from ${liveRevisions(dialect, $.streamId, $.revisions)} live)`;
   const removals = [
     statement(($: Named) =>
-      build
-        .updateTable('keys')
-        .set({ key: dialect.zeros('key') })
-        .where('stream_id', '=', negated($.streamId))
+      zeroKeys(dialect)
+        .where('stream_id', '=', segmentKeyStream($.streamId))
         .where('revision', 'in', numbers($)),
     ),
     statement(($: Named) =>
@@ -67,15 +71,12 @@ export function indexRemovals(dialect: Dialect): (keys: { streamId: number; revi
 /** Drops the indexes of one stream, or of all. */
 export function indexDrops(dialect: Dialect, streamId?: number): Query[] {
   const { build } = dialect;
-  const keys = build
-    .updateTable('keys')
-    .set({ key: dialect.zeros('key') })
-    .where(isLive(dialect));
+  const keys = zeroKeys(dialect).where(isLive(dialect));
   const tables = (['segments', 'vectors'] as const).map((table) => build.deleteFrom(table));
   if (streamId === undefined)
     return [keys.where('stream_id', '<', 0), ...tables].map((drop) => drop.compile());
   return [
-    lockOf(dialect)(streamId),
+    indexLockOf(dialect)(streamId),
     compile(keys.where('stream_id', '=', -streamId)),
     ...tables.map((table) => compile(table.where('stream_id', '=', streamId))),
   ];

@@ -1,7 +1,7 @@
 import type { NewEvent, Stream } from '../ports/event-log.js';
 import type { KeyVault } from '../ports/state.js';
 import type { Database } from './database.js';
-import { indexDrops, indexRemovals } from './index-keys.js';
+import { indexDrops, indexRemovals, isLive, zeroKeys } from './index-keys.js';
 import type { KeyWrap } from './master-key.js';
 import { statement, type Query, type Slots } from './statement.js';
 
@@ -29,21 +29,19 @@ export function sqlKeyVault(database: Database, keyWrap: KeyWrap): SqlKeyVault {
     build
       .selectFrom(dialect.atRevisions('keys', $.streamId, $.revisions).as('keys'))
       .select(['revision', 'key'])
-      .where('key', '<>', dialect.zeros('key')),
+      .where(isLive(dialect)),
   );
   const keyedRevisions = statement(($: Slots<{ streamId: number }>) =>
     build.selectFrom('keys').select('revision').where('stream_id', '=', $.streamId).orderBy('revision'),
   );
   const overwrite = statement(($: Slots<{ streamId: number; revisions: string }>) =>
-    build
-      .updateTable('keys')
-      .set({ key: dialect.zeros('key') })
+    zeroKeys(dialect)
       .where(
         'id',
         'in',
         build.selectFrom(dialect.atRevisions('keys', $.streamId, $.revisions).as('named')).select('id'),
       )
-      .where('key', '<>', dialect.zeros('key')),
+      .where(isLive(dialect)),
   );
   const removalsOf = indexRemovals(dialect);
 
@@ -87,9 +85,9 @@ export function sqlKeyVault(database: Database, keyWrap: KeyWrap): SqlKeyVault {
         const revisions = JSON.stringify(all.slice(start, start + keysPerCommit));
         await database.commit([...removalsOf({ streamId, revisions }), overwrite({ streamId, revisions })]);
       }
-      // A segment over events that were erased before has no live key to go with.
+      // The loop finds segments by their events' live keys, so it misses one whose events were all erased earlier.
       if (which === 'all') await database.commit(indexDrops(dialect, streamId));
-      // Also where nothing changed: an earlier call may have failed between its commit and its purge.
+      // Purge even if nothing changed: an earlier call may have failed between its commit and its purge.
       await database.purge();
       if (wait) await database.purged();
     },

@@ -2,7 +2,7 @@ import { createCipheriv, createDecipheriv, hkdfSync } from 'node:crypto';
 import { StoreRefused } from '../ports/errors.js';
 
 const blockBytes = 16;
-const leastMasterKeyLength = 32;
+const minMasterKeyLength = 32;
 
 /** How keys are held at rest. A wrapped key is as long as the key. */
 export interface KeyWrap {
@@ -20,9 +20,9 @@ const noWrap: KeyWrap = { fingerprint: '', wrap: (key) => key, unwrap: (key) => 
  */
 export function keyWrapOf(masterKey: string | undefined): KeyWrap {
   if (masterKey === undefined) return noWrap;
-  if (masterKey.length < leastMasterKeyLength) {
+  if (masterKey.length < minMasterKeyLength) {
     throw new StoreRefused(
-      `The master key needs at least ${leastMasterKeyLength} characters. Make one with: openssl rand -base64 32`,
+      `The master key needs at least ${minMasterKeyLength} characters. Make one with: openssl rand -base64 32`,
     );
   }
   const derive = (use: string): Buffer => Buffer.from(hkdfSync('sha256', masterKey, 'turnlog', use, 32));

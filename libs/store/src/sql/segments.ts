@@ -1,7 +1,14 @@
 import { type Expression, type SelectQueryBuilder, sql } from 'kysely';
-import type { Segments } from '../ports/indexes.js';
+import type { SealedSegment, Segments } from '../ports/indexes.js';
 import type { Database } from './database.js';
-import { isLive, liveRevisions, lockOf, negated, type OfStream } from './index-keys.js';
+import {
+  indexLockOf,
+  isLive,
+  liveRevisions,
+  segmentKeyStream,
+  type OfStream,
+  zeroKeys,
+} from './index-keys.js';
 import type { KeyWrap } from './master-key.js';
 import type { Tables } from './schema.js';
 import { statement } from './statement.js';
@@ -9,15 +16,8 @@ import { statement } from './statement.js';
 export function sqlSegments(database: Database, keyWrap: KeyWrap): Segments {
   const { dialect } = database;
   const { build } = dialect;
-  const lock = lockOf(dialect);
-  type Put = OfStream<{
-    number: number;
-    format: number;
-    key: Buffer;
-    sealed: Buffer;
-    sources: string;
-    count: number;
-  }>;
+  const lock = indexLockOf(dialect);
+  type Put = OfStream<SealedSegment & { format: number; sources: string; count: number }>;
   const ofFormat = ($: OfStream<{ format: number }>): SelectQueryBuilder<Tables, 'segments', object> =>
     build.selectFrom('segments').where('segments.stream_id', '=', $.streamId).where('format', '=', $.format);
   const extent = statement(($: OfStream<{ format: number }>) =>
@@ -32,7 +32,7 @@ export function sqlSegments(database: Database, keyWrap: KeyWrap): Segments {
   const range = statement(($: OfStream<{ format: number; from: number; to: number }>) =>
     ofFormat($)
       .innerJoin('keys', (join) =>
-        join.on('keys.stream_id', '=', negated($.streamId)).onRef('keys.revision', '=', 'number'),
+        join.on('keys.stream_id', '=', segmentKeyStream($.streamId)).onRef('keys.revision', '=', 'number'),
       )
       .select(['number', 'key', 'sealed'])
       .where('number', '>=', $.from)
@@ -43,10 +43,8 @@ export function sqlSegments(database: Database, keyWrap: KeyWrap): Segments {
     sql`(select count(*) from ${liveRevisions(dialect, $.streamId, $.sources)} live) = ${$.count}`;
   const replacement = [
     statement(($: Put) =>
-      build
-        .updateTable('keys')
-        .set({ key: dialect.zeros('key') })
-        .where('stream_id', '=', negated($.streamId))
+      zeroKeys(dialect)
+        .where('stream_id', '=', segmentKeyStream($.streamId))
         .where('revision', '=', $.number)
         .where(sourcesLive($)),
     ),
@@ -61,7 +59,9 @@ export function sqlSegments(database: Database, keyWrap: KeyWrap): Segments {
       build
         .insertInto('keys')
         .columns(['stream_id', 'revision', 'key'])
-        .expression(sql`select ${negated($.streamId)}, ${$.number}, ${$.key} where ${sourcesLive($)}`),
+        .expression(
+          sql`select ${segmentKeyStream($.streamId)}, ${$.number}, ${$.key} where ${sourcesLive($)}`,
+        ),
     ),
     statement(($: Put) =>
       build

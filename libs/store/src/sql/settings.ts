@@ -1,13 +1,15 @@
 import type { Database } from './database.js';
-import { compile } from './statement.js';
+import { compile, type Query } from './statement.js';
 
 type SettingName =
+  | 'checkpoint'
   | 'digest_secret'
   | 'log'
   | 'log_last_append'
   | 'log_marked'
   | 'log_witness'
   | 'master_key'
+  | 'resets'
   | 'store_id'
   | 'unfinished_copy_of';
 
@@ -36,17 +38,16 @@ export class Settings {
     return this.database.commit([compile(upsert)]);
   }
 
-  /** False, and nothing changes, unless the value is `from`. */
-  replace(name: SettingName, from: string, to: string): Promise<boolean> {
-    const { build } = this.database.dialect;
+  /** Commits the new value together with `queries`. False, and nothing changes, unless the value is `from`. */
+  replace(name: SettingName, from: string, to: string, queries?: readonly Query[]): Promise<boolean> {
+    const update = this.database.dialect.build.updateTable('settings').set({ value: to });
     return this.database.commitIf(
-      compile(
-        build.updateTable('settings').set({ value: to }).where('name', '=', name).where('value', '=', from),
-      ),
+      compile(update.where('name', '=', name).where('value', '=', from)),
+      queries,
     );
   }
 
-  /** Sets the value unless there is one, and answers the one that holds. Racing instances get the same. */
+  /** Sets the value unless there is one, and answers the stored one. Racing instances get the same. */
   async add(name: SettingName, value: string): Promise<string> {
     const stored = await this.get(name);
     if (stored !== undefined) return stored;

@@ -4,7 +4,7 @@ import { statement, type Slots } from './statement.js';
 
 type OfStream = Slots<{ streamId: number }>;
 
-/** Every change begins at the head row, whose lock keeps writers of one snapshot apart. */
+/** Every change writes the head row first, so that its lock serializes the writers of one snapshot. */
 export function sqlSnapshots(database: Database): Snapshots {
   const { build } = database.dialect;
   const whole = statement(($: OfStream) =>

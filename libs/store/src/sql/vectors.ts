@@ -1,7 +1,8 @@
-import { sql } from 'kysely';
+import { type SelectQueryBuilder, sql } from 'kysely';
 import type { Vectors } from '../ports/indexes.js';
 import type { Database } from './database.js';
-import { isLive, lockOf, type OfStream } from './index-keys.js';
+import { indexLockOf, isLive, type OfStream } from './index-keys.js';
+import type { Tables } from './schema.js';
 import { statement } from './statement.js';
 
 type OfModel<Args = object> = OfStream<{ model: number } & Args>;
@@ -9,13 +10,13 @@ type OfModel<Args = object> = OfStream<{ model: number } & Args>;
 export function sqlVectors(database: Database): Vectors {
   const { dialect } = database;
   const { build } = dialect;
-  const lock = lockOf(dialect);
+  const lock = indexLockOf(dialect);
   const rows = build.selectFrom('vectors').select(['revision', 'sealed']);
   const ofModel = ($: OfModel): typeof rows =>
     rows.where('stream_id', '=', $.streamId).where('model', '=', $.model);
-  const newest = statement(($: OfModel) =>
-    ofModel($).clearSelect().select('revision').orderBy('revision', 'desc').limit(1),
-  );
+  const lastRevision = ($: OfModel): SelectQueryBuilder<Tables, 'vectors', { revision: number }> =>
+    ofModel($).clearSelect().select('revision').orderBy('revision', 'desc').limit(1);
+  const newest = statement(lastRevision);
   const page = statement(($: OfModel<{ after: number; limit: number }>) =>
     ofModel($).where('revision', '>', $.after).orderBy('revision').limit($.limit),
   );
@@ -25,9 +26,8 @@ export function sqlVectors(database: Database): Vectors {
       .select(['revision', 'sealed'])
       .where('model', '=', $.model),
   );
-  // Each row follows the one before it, so one that is refused takes the rest along and leaves no gap.
+  // Each insert requires the row before it, so after a refused row the rest are refused too, leaving no gap.
   const insert = statement(($: OfModel<{ after: number; revision: number; sealed: Buffer }>) => {
-    const last = ofModel($).clearSelect().select('revision').orderBy('revision', 'desc').limit(1);
     const key = build
       .selectFrom('keys')
       .select('id')
@@ -39,7 +39,7 @@ export function sqlVectors(database: Database): Vectors {
       .columns(['stream_id', 'model', 'revision', 'sealed'])
       .expression(
         sql`select ${$.streamId}, ${$.model}, ${$.revision}, ${$.sealed}
-          where coalesce(${last}, 0) = ${$.after} and exists ${key}`,
+          where coalesce(${lastRevision($)}, 0) = ${$.after} and exists ${key}`,
       );
   });
 

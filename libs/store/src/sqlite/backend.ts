@@ -1,7 +1,7 @@
 import type { Backend } from '../sql/backend.js';
 import { plainQuery } from '../sql/statement.js';
 import { withChunks } from './chunks.js';
-import { Connection, inMemory, translate, whenUnlocked } from './connection.js';
+import { Connection, inMemory, asOutage, whenUnlocked } from './connection.js';
 import { SqliteDatabase } from './database.js';
 import { sqliteEventLog } from './event-log.js';
 
@@ -22,7 +22,7 @@ async function copyFile(source: string, target: string): Promise<void> {
     await whenUnlocked(() => connection.all(plainQuery('select count(*) from settings')));
     await connection.driver.backup(target);
   } catch (error) {
-    throw translate(error);
+    throw asOutage(error);
   } finally {
     connection.driver.close();
   }

@@ -1,3 +1,4 @@
+import { type Expression, sql } from 'kysely';
 import {
   type EventLog,
   type NewEvent,
@@ -6,58 +7,44 @@ import {
   StreamConflict,
 } from '../ports/event-log.js';
 import type { Database } from '../sql/database.js';
+import type { Tables } from '../sql/schema.js';
 import { type Slots, statement } from '../sql/statement.js';
 
 const chunkBytes = 256 * 1024;
-const elsewhere = Buffer.alloc(0);
+const storedInChunks = Buffer.alloc(0);
 
 /** The hash tells the chunks of an event from those of a writer that lost the race for its revision. */
-type Address = { streamId: number; revision: number; hash: Buffer };
+type Address = { stream_id: number; revision: number; hash: Buffer };
 
 function isLarge(event: NewEvent): event is NewEvent & { sealed: Buffer } {
   return event.sealed !== undefined && event.sealed.length > chunkBytes;
 }
 
-function addressOf({ id: streamId }: Stream, { revision, hash }: StoredEvent): Address {
-  return { streamId, revision, hash };
+function addressOf(stream: Stream, { revision, hash }: StoredEvent): Address {
+  return { stream_id: stream.id, revision, hash };
 }
 
 /**
- * A SQLite commit holds the event loop, so large content is committed ahead of its event, a chunk at a time, and
+ * A SQLite commit blocks the event loop, so large content is committed ahead of its event, a chunk at a time, and
  * the event holds none. Its key commits with the event, so nobody can read the chunks that a crash leaves behind.
  */
 export function withChunks(log: EventLog, database: Database): EventLog {
   const { build } = database.dialect;
-  const put = statement(($: Slots<Address & { number: number; bytes: Buffer }>) =>
-    build.replaceInto('chunks').values({
-      stream_id: $.streamId,
-      revision: $.revision,
-      hash: $.hash,
-      number: $.number,
-      bytes: $.bytes,
-    }),
+  const put = statement(({ stream_id, revision, hash, number, bytes }: Slots<Tables['chunks']>) =>
+    build.replaceInto('chunks').values({ stream_id, revision, hash, number, bytes }),
   );
+  const isAt = ($: Slots<Address>): Expression<boolean> =>
+    sql`stream_id = ${$.stream_id} and revision = ${$.revision} and hash = ${$.hash}`;
   const all = statement(($: Slots<Address>) =>
-    build
-      .selectFrom('chunks')
-      .select('bytes')
-      .where((is) => is.and({ stream_id: $.streamId, revision: $.revision, hash: $.hash }))
-      .orderBy('number'),
+    build.selectFrom('chunks').select('bytes').where(isAt($)).orderBy('number'),
   );
   const discard = statement(($: Slots<Address>) => {
-    const address = { stream_id: $.streamId, revision: $.revision, hash: $.hash };
-    const committed = build
-      .selectFrom('events')
-      .select('revision')
-      .where((is) => is.and(address));
-    return build
-      .deleteFrom('chunks')
-      .where((is) => is.and(address))
-      .where((is) => is.not(is.exists(committed)));
+    const isUncommitted = sql<boolean>`not exists (select 1 from events where ${isAt($)})`;
+    return build.deleteFrom('chunks').where(isAt($)).where(isUncommitted);
   });
 
-  /** The log takes an event whose content is in chunks for an empty one, so `maxBytes` is applied again here. */
-  async function joined(
+  /** The inner log counts an event in chunks as 0 bytes, so `maxBytes` is applied again here. */
+  async function joinChunks(
     stream: Stream,
     reading: Promise<StoredEvent[]>,
     maxBytes = Infinity,
@@ -83,8 +70,10 @@ export function withChunks(log: EventLog, database: Database): EventLog {
         await database.commit([put({ ...addressOf(stream, event), number, bytes })]);
       }
     }
-    const slim = events.map((event) => (isLarge(event) ? { ...event, sealed: elsewhere } : event));
-    await log.append(stream, expected, slim).catch(async (error: unknown) => {
+    const withoutLargeContent = events.map((event) =>
+      isLarge(event) ? { ...event, sealed: storedInChunks } : event,
+    );
+    await log.append(stream, expected, withoutLargeContent).catch(async (error: unknown) => {
       if (error instanceof StreamConflict)
         await database.commit(large.map((event) => discard(addressOf(stream, event))));
       throw error;
@@ -98,8 +87,8 @@ export function withChunks(log: EventLog, database: Database): EventLog {
     read: (stream, range) =>
       range.sealed === false
         ? log.read(stream, range)
-        : joined(stream, log.read(stream, range), range.maxBytes),
+        : joinChunks(stream, log.read(stream, range), range.maxBytes),
     readEach: (stream, revisions, maxBytes) =>
-      joined(stream, log.readEach(stream, revisions, maxBytes), maxBytes),
+      joinChunks(stream, log.readEach(stream, revisions, maxBytes), maxBytes),
   };
 }

@@ -25,39 +25,37 @@ export function isBusy(error: unknown): boolean {
   return error instanceof Sqlite.SqliteError && /^SQLITE_(BUSY|LOCKED|PROTOCOL)/.test(error.code);
 }
 
-/** Turns the faults of the machine into `store_unavailable`, and leaves those of the program as they are. */
-export function translate(error: unknown): unknown {
+/** Maps a lock, a full disk and the like to `store_unavailable`. Other errors are bugs, and pass unchanged. */
+export function asOutage(error: unknown): unknown {
   if (!(error instanceof Sqlite.SqliteError)) return error;
   const isOutage = isBusy(error) || /^SQLITE_(FULL|IOERR|READONLY|CANTOPEN|NOMEM)/.test(error.code);
   return isOutage ? unavailable(`SQLite cannot serve: ${error.message}`, error) : error;
 }
 
-/** SQLite's own wait for a lock would block the event loop, so connections never wait, and this does. */
+/** SQLite's own wait for a lock would block the event loop, so this retries on a timer instead. */
 export async function whenUnlocked<Result>(work: () => Result, waitMs = lockWaitMs): Promise<Result> {
   for (let deadline: number | undefined; ; await sleep(lockRetryMs)) {
     try {
       return work();
     } catch (error) {
       deadline ??= performance.now() + waitMs;
-      if (!isBusy(error) || performance.now() > deadline) throw translate(error);
+      if (!isBusy(error) || performance.now() > deadline) throw asOutage(error);
     }
   }
 }
 
-/** The file holds keys, so it is its owner's alone. SQLite gives the WAL the same mode. */
+/** The file holds keys, so only its owner may read it. SQLite gives the WAL the same mode. */
 export function createPrivateFile(path: string): void {
   mkdirSync(dirname(path), { recursive: true });
   // Closing a file that exists would drop the locks of this process's other connections to it.
   if (!existsSync(path)) writeFileSync(path, '', { flag: 'a', mode: 0o600 });
 }
 
-function prepare(driver: Sqlite.Database, text: string): Sqlite.Statement {
-  return driver.prepare(text);
-}
+const prepare = (driver: Sqlite.Database, text: string): Sqlite.Statement => driver.prepare(text);
 
 /** One connection, with its prepared statements. Every call is synchronous. */
 export class Connection {
-  /** The program has a fixed set of statements, which bounds these. */
+  /** The program has a fixed set of statements, which bounds these caches. */
   private readonly prepared = new Map<string, Sqlite.Statement>();
   private readonly packed = new Map<string, ReturnType<typeof packedSelect>>();
 

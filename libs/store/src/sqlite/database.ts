@@ -53,7 +53,7 @@ export class SqliteDatabase implements Database {
     return this.purger.purged();
   }
 
-  /** Only a write meets a lock or a full disk. */
+  /** It writes, because a read would not notice a lock or a full disk. */
   ping(): Promise<void> {
     return this.commit([touch]);
   }

@@ -43,18 +43,12 @@ export function sqliteEventLog(database: Database, keys: SqlKeyVault): EventLog 
 
     async append(stream, expectedRevision, events) {
       checkNumbering(expectedRevision, events);
-      const [first, ...rest] = events.map(({ revision, type, header, hash, sealed }): EventArgs => ({
-        streamId: stream.id,
-        revision,
-        type,
-        header,
-        hash,
-        sealed: sealed ?? null,
-      }));
+      const rows = events.map((event) => ({ ...event, streamId: stream.id, sealed: event.sealed ?? null }));
+      const [first, ...rest] = rows;
       if (!first) return;
       const others = [...rest.map(insert), ...keys.inserts(stream, events)];
       if (!(await database.commitIf(insertAtHead(first), others))) throw conflict(stream, expectedRevision);
-      hints.give(stream.id);
+      hints.notify(stream.id);
     },
 
     async end() {

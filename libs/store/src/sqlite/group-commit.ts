@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { endOfTurn } from '#pacing';
+import { endOfTick } from '#pacing';
 import { plainQuery } from '../sql/statement.js';
-import { isBusy, lockRetryMs, lockWaitMs, translate, type Connection } from './connection.js';
+import { isBusy, lockRetryMs, lockWaitMs, asOutage, type Connection } from './connection.js';
 
 const begin = plainQuery('begin immediate');
 const commit = plainQuery('commit');
@@ -15,7 +15,7 @@ interface Write {
   deadline?: number;
 }
 
-/** Commits the writes of one event-loop turn as one transaction, so that they share one fsync. */
+/** Commits the writes of one event-loop tick as one transaction, so that they share one fsync. */
 export class GroupCommit {
   private waiting: Write[] = [];
   private draining: Promise<void> | undefined;
@@ -34,7 +34,7 @@ export class GroupCommit {
   }
 
   private async drain(): Promise<void> {
-    await endOfTurn();
+    await endOfTick();
     // Only writes that met a lock wait again, each until its deadline.
     for (this.flush(); this.waiting.length > 0; this.flush()) await sleep(lockRetryMs);
     this.draining = undefined;
@@ -52,8 +52,8 @@ export class GroupCommit {
       group.forEach((write, index) => write.resolve(results[index]));
     } catch (error) {
       if (isBusy(error)) return this.waitForLock(group, error);
-      if (group.length === 1) return group[0]?.reject(translate(error));
-      // Halving finds the writes that fail. Savepoints would tax every write, and a full disk undoes them too.
+      if (group.length === 1) return group[0]?.reject(asOutage(error));
+      // Halving finds the writes that fail. Savepoints would slow every write, and a full disk rolls back past them.
       const half = group.length >> 1;
       this.attempt(group.slice(0, half));
       this.attempt(group.slice(half));
@@ -76,7 +76,7 @@ export class GroupCommit {
     for (const write of group) {
       write.deadline ??= now + lockWaitMs;
       if (now < write.deadline) this.waiting.push(write);
-      else write.reject(translate(error));
+      else write.reject(asOutage(error));
     }
   }
 }

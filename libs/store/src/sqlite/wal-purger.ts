@@ -6,7 +6,7 @@ import type { GroupCommit } from './group-commit.js';
 
 const readerWaitMs = 5_000;
 const retryWhileWaitingMs = 10;
-const retryUnaskedMs = 500;
+const retryInBackgroundMs = 500;
 
 const truncateWal = plainQuery<{ busy: number }>('pragma wal_checkpoint(TRUNCATE)');
 // Each note has a value of its own, so that finishing one purge cannot clear the note of a later one.
@@ -19,12 +19,12 @@ function clearPending(value: string): Query {
 
 /**
  * Old pages, and the keys in them, stay on disk until the WAL is truncated, which any open reader prevents. A purge
- * that meets one is noted in the database, and every process that has the file open retries it.
+ * that is blocked is noted in the database, and every process that has the file open retries it.
  */
 export class WalPurger {
   private readonly retrying = setInterval(
     () => void this.finishPending().catch(() => {}),
-    retryUnaskedMs,
+    retryInBackgroundMs,
   ).unref();
 
   constructor(

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { open, rename } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { assembleStore } from '../open-store.js';
+import { openCopyTarget } from '../open-store.js';
 import { reasonOf, StoreRefused } from '../ports/errors.js';
 import type { Store } from '../store.js';
 import { copyInto } from './copy-store.js';
@@ -49,7 +49,7 @@ async function copyConversations(
   database: string,
   onProgress: (progress: CopyProgress) => void,
 ): Promise<void> {
-  const copy = await assembleStore({ database }, store.transfer.keyWrap);
+  const copy = await openCopyTarget({ database }, store.transfer.keyWrap);
   try {
     await copyInto(store, copy, onProgress);
     // The file must be whole without its WAL.

@@ -21,7 +21,7 @@ export async function copyConversation(copying: Copying, streams: ConversationSt
   let revision = 0;
   for (let round = 0; round < erasureRounds; round++) {
     const copied = await copyStream(copying, streams.events, revision);
-    // A key goes only after its erasure is logged, so the next round picks up the event that explains it.
+    // A key is destroyed only after its erasure is logged, so the next round picks up the event that explains it.
     if (!copied.lacksKeys) return;
     revision = copied.head;
   }

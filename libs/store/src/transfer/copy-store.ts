@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { assembleStore, type StoreOptions } from '../open-store.js';
+import { openCopyTarget, type StoreOptions } from '../open-store.js';
 import { StoreRefused } from '../ports/errors.js';
 import type { Database } from '../sql/database.js';
 import { streamsOf, type DirectoryRow } from '../sql/directory.js';
@@ -23,7 +23,7 @@ export async function copyStore(
   target: StoreOptions,
   onProgress: (progress: CopyProgress) => void = () => {},
 ): Promise<CopyProgress> {
-  const to = await assembleStore(target, keyWrapOf(target.masterKey));
+  const to = await openCopyTarget(target, keyWrapOf(target.masterKey));
   try {
     return await copyInto(from, to, onProgress);
   } finally {
@@ -37,18 +37,14 @@ export async function copyInto(
   onProgress: (progress: CopyProgress) => void,
 ): Promise<CopyProgress> {
   const [source, target] = [from.transfer.database, to.transfer.database];
-  await claim(from.transfer, to.transfer);
+  await markAsCopy(from.transfer, to.transfer);
   const { count, lastId } = await extentOf(source);
-  let progress = { conversations: 0, totalConversations: count, events: 0 };
-  const advance = (conversations: number, events: number): void => {
-    progress = {
-      ...progress,
-      conversations: progress.conversations + conversations,
-      events: progress.events + events,
-    };
-    onProgress(progress);
+  const progress = { conversations: 0, totalConversations: count, events: 0 };
+  const advance = (counter: 'conversations' | 'events', by: number): void => {
+    progress[counter] += by;
+    onProgress({ ...progress });
   };
-  const copying = { from, to, onEvents: (events: number) => advance(0, events) };
+  const copying = { from, to, onEvents: (events: number) => advance('events', events) };
 
   for (let afterId = 0; afterId < lastId;) {
     const rows = await directoryPage(source, afterId, lastId);
@@ -59,7 +55,7 @@ export async function copyInto(
     }
     const outcomes = await Promise.allSettled(rows.map((row) => copyConversation(copying, streamsOf(row))));
     for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
-    advance(rows.length, 0);
+    advance('conversations', rows.length);
     afterId = pageEnd;
   }
 
@@ -73,7 +69,7 @@ export async function copyInto(
 }
 
 /** Marks the target as an unfinished copy, and gives it the secret behind the source's digests. */
-async function claim(source: Transfer, { database, identity, keyWrap }: Transfer): Promise<void> {
+async function markAsCopy(source: Transfer, { database, identity, keyWrap }: Transfer): Promise<void> {
   const settings = new Settings(database);
   const { storeId, digestSecret } = source.identity;
   if ((await settings.get('unfinished_copy_of')) === undefined) {
@@ -85,12 +81,7 @@ async function claim(source: Transfer, { database, identity, keyWrap }: Transfer
   if ((await settings.add('unfinished_copy_of', storeId)) !== storeId) {
     throw new StoreRefused('The target holds an unfinished copy of another store. Name an empty one.');
   }
-  const value = keyWrap.wrap(digestSecret).toString('hex');
-  await database.commit([
-    compile(
-      database.dialect.build.updateTable('settings').set({ value }).where('name', '=', 'digest_secret'),
-    ),
-  ]);
+  await settings.put('digest_secret', keyWrap.wrap(digestSecret).toString('hex'));
 }
 
 async function extentOf(database: Database): Promise<{ count: number; lastId: number }> {

@@ -9,8 +9,8 @@ const suffixes = ['', '-wal', '-shm', '-journal', lockSuffix];
 const partialName = /^(.+\.[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\.partial)(?:-wal|-journal)?$/;
 
 /**
- * A backup that is being written. It holds keys, so it must not outlast its process for good. A locked file beside
- * it shows that the process lives: unlike a process id, a lock means the same in every container, and after a reboot.
+ * A backup that is being written. It holds keys, so a crash must not leave it behind for good. A locked file beside
+ * it shows that its process runs: unlike a process id, a lock means the same in every container, and after a reboot.
  */
 export class PartialFile {
   readonly path: string;

@@ -28,8 +28,8 @@ export function gatherConstraints(
   const required = task.mustInclude.filter(({ role, quote }) => role !== 'tool' && usable(quote));
   const requiredQuotes = new Set(required.map(({ quote }) => quote));
   const known = [...task.inputs.flatMap(({ content }) => content.constraints), ...found].flatMap(
-    // An input's mark may belong to a check that has since retired.
-    ({ required: _mark, ...constraint }) =>
+    // An input's `required` may come from a repair check that has since been retired.
+    ({ required: _required, ...constraint }) =>
       usable(constraint.quote) ? [constraint] : usableParts(constraint, usable),
   );
   const named = required.map(({ quote, turn }) => namedConstraint(quote, turn, hardRuleWeight));

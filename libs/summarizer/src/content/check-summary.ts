@@ -10,14 +10,14 @@ export function checkSummary(task: SummaryTask, content: SummaryContent): void {
 
   const missing = task.mustInclude.filter(({ quote }) => !content.text.includes(quote));
   if (missing.length > 0) {
-    const quotes = missing.slice(0, 3).map(({ quote, turn }) => `${cited(quote)} (turn ${turn})`);
+    const quotes = missing.slice(0, 3).map(({ quote, turn }) => `${shortQuote(quote)} (turn ${turn})`);
     throw new SummarizerFailure('check_failed', `The summary must include ${quotes.join(', ')}.`);
   }
   // A prompt may show fields that the text had no room for.
   const shown = [content.text, ...proseOf(content), ...content.constraints.map(({ quote }) => quote)];
   const forbidden = forbiddenIn(task, shown.join('\n'));
   if (forbidden !== undefined) {
-    throw new SummarizerFailure('check_failed', `The summary must not include ${cited(forbidden)}.`);
+    throw new SummarizerFailure('check_failed', `The summary must not include ${shortQuote(forbidden)}.`);
   }
 }
 
@@ -28,8 +28,8 @@ export function forbiddenIn(task: SummaryTask, text: string): string | undefined
   return task.mustNotInclude.find((phrase) => phrase !== '' && lower.includes(phrase.toLowerCase()));
 }
 
-/** The most tokens that are still smaller than the source. Required quotes come on top, and no text is under one. */
-export function smallerTokens(task: SummaryTask): number {
+/** The largest size that is smaller than the source, but at least 1. Required quotes are allowed on top. */
+export function maxTokensUnderSource(task: SummaryTask): number {
   const requiredTokens = task.mustInclude.reduce(
     (sum, quote) => sum + countTokens(constraintLine(quote)) + 1,
     0,
@@ -38,7 +38,7 @@ export function smallerTokens(task: SummaryTask): number {
 }
 
 /** A quote within a failure's detail, which must stay small. */
-export function cited(quote: string): string {
+export function shortQuote(quote: string): string {
   const start = cutToTokens(quote.slice(0, 400), 40);
   return `"${start}${start.length < quote.length ? '…' : ''}"`;
 }
@@ -55,7 +55,7 @@ function checkSize(task: SummaryTask, content: SummaryContent): void {
       `The summary has ${tokens} tokens, and the cap is ${task.summaryTokens}.`,
     );
   }
-  if (tokens > smallerTokens(task)) {
+  if (tokens > maxTokensUnderSource(task)) {
     throw new SummarizerFailure(
       'not_smaller',
       `The summary has ${tokens} tokens, and its source only ${task.sourceTokens}.`,
@@ -73,14 +73,13 @@ function checkSize(task: SummaryTask, content: SummaryContent): void {
 }
 
 function checkQuotes(task: SummaryTask, constraints: readonly Constraint[]): void {
+  const quoted = [
+    ...task.mustInclude.filter(({ role }) => role !== 'tool'),
+    ...task.inputs.flatMap(({ content }) => content.constraints),
+  ];
   const sources = [
     ...task.passages.filter(({ role }) => role !== 'tool'),
-    ...task.mustInclude
-      .filter(({ role }) => role !== 'tool')
-      .map(({ turn, quote }) => ({ turn, text: quote })),
-    ...task.inputs.flatMap(({ content }) =>
-      content.constraints.map(({ turn, quote }) => ({ turn, text: quote })),
-    ),
+    ...quoted.map(({ turn, quote }) => ({ turn, text: quote })),
   ];
   const byTurn = new Map<number, { text: string; cursor: number }[]>();
   for (const { turn, text } of sources) {
@@ -89,7 +88,8 @@ function checkQuotes(task: SummaryTask, constraints: readonly Constraint[]): voi
   }
   for (const { quote, turn } of constraints) {
     const said = quote.trim() !== '' && byTurn.get(turn)?.some((source) => holds(source, quote));
-    if (!said) throw new SummarizerFailure('invented_quote', `Turn ${turn} does not say ${cited(quote)}.`);
+    if (!said)
+      throw new SummarizerFailure('invented_quote', `Turn ${turn} does not say ${shortQuote(quote)}.`);
   }
 }
 

@@ -4,7 +4,7 @@ import type { SourceSummary, SummaryTask } from '../ports/summarizer.js';
 import { preferenceWeight } from '../rules/weigh-sentence.js';
 import type { Steps } from '../text/steps.js';
 import { carryConstraints, gatherConstraints, totalTokens } from './carry-constraints.js';
-import { forbiddenIn, smallerTokens } from './check-summary.js';
+import { forbiddenIn, maxTokensUnderSource } from './check-summary.js';
 
 export const proseFields = ['facts', 'decisions', 'openQuestions'] as const;
 export type ProseField = (typeof proseFields)[number];
@@ -20,9 +20,9 @@ export interface ProseItem {
 const rollUpConstraintFactor = 1.5;
 const bulletTokens = 2;
 const headingTokens = 4;
-/** Stands for sources with nothing to quote, or too small to summarize. */
-const nothingToSay = '…';
-const mostRefits = 4;
+/** The text where the sources have nothing to quote, or are too small to summarize. */
+const emptySummaryText = '…';
+const maxRefits = 4;
 
 /**
  * Builds content within the task's caps from the constraints found in its turns and from prose, given best first.
@@ -40,13 +40,13 @@ export function* composingSummary(
   ];
   const optional = prose.filter(({ text }) => allowed(text) && !requiredFacts.includes(text));
 
-  const capTokens = Math.min(task.summaryTokens, smallerTokens(task));
+  const capTokens = Math.min(task.summaryTokens, maxTokensUnderSource(task));
   let roomTokens =
     capTokens - countTokens(renderSummaryText({ ...fieldsOf([], requiredFacts), constraints: [] }));
-  // Lines are priced one by one, and may count differently once joined.
-  for (let refit = 0; refit < mostRefits; refit++) {
+  // Lines are counted one by one, and may have more tokens once joined, so the fit is retried with less room.
+  for (let refit = 0; refit < maxRefits; refit++) {
     yield;
-    const firmTokens = totalTokens(constraints.filter(isFirm));
+    const firmTokens = totalTokens(constraints.filter(outranksProse));
     const items = fitProse(optional, task.proseTokens, roomTokens - firmTokens);
     const fields = fieldsOf(items.kept, requiredFacts);
     const text = renderSummaryText({
@@ -62,7 +62,7 @@ export function* composingSummary(
   const bare = [...constraints.map(({ quote }) => quote), ...optional.map(({ text }) => text)]
     .slice(0, 8)
     .find((text) => countTokens(text) <= capTokens);
-  return { text: bare ?? nothingToSay, ...fieldsOf([], requiredFacts), constraints };
+  return { text: bare ?? emptySummaryText, ...fieldsOf([], requiredFacts), constraints };
 }
 
 /** A leaf keeps all of its constraints, and a roll-up those that fit. */
@@ -83,7 +83,7 @@ function* keepingConstraints(
   return carryConstraints(gatherConstraints({ ...task, inputs }, found, allowed), budgetTokens);
 }
 
-function isFirm({ weight, required, subject }: Constraint): boolean {
+function outranksProse({ weight, required, subject }: Constraint): boolean {
   return weight >= preferenceWeight || required === true || subject?.amends === true;
 }
 

@@ -1,6 +1,6 @@
 import type { ProseCandidate } from './prose-candidates.js';
 
-const mostItems = 24;
+const maxItems = 24;
 /** What is left of a term's worth once a chosen sentence has said it. */
 const repeatedTermShare = 0.15;
 /** What is left of a sentence's worth for each one already chosen from its turn or input. */
@@ -27,7 +27,7 @@ export function rankProse(candidates: readonly ProseCandidate[]): ProseCandidate
   });
 
   const ranked: ProseCandidate[] = [];
-  while (ranked.length < mostItems) {
+  while (ranked.length < maxItems) {
     const scores = remaining.map(
       (entry) => entry.scale * entry.origin.share * entry.terms.reduce((sum, term) => sum + term.worth, 0),
     );

@@ -1,4 +1,4 @@
-/** What a sentence may say. Their weights are in `rules/weigh-sentence.ts`. */
+/** The kinds of rule that a sentence may state. Their weights are in `rules/weigh-sentence.ts`. */
 export const ruleCues = [
   'need',
   'priceLimit',
@@ -21,7 +21,7 @@ export const ruleCues = [
 ] as const;
 export type RuleCue = (typeof ruleCues)[number];
 
-/** How, and in what setting, it is said. */
+/** Marks: the tone, form and topic of a sentence, which raise or lower the weight of its rule. */
 export const markCues = [
   'emphasis',
   'passing',

@@ -44,7 +44,7 @@ export class Lexicon {
     return this.language.spellings.reduce((text, [from, to]) => text.replace(from, to), folded);
   }
 
-  /** Leaves what is meant literally. An idiom becomes a mark that no cue matches across. */
+  /** Removes filler words, and replaces each idiom with a character that no cue matches across. */
   literal(respelled: string): string {
     return respelled
       .replace(this.pattern(this.language.fillers, 'g'), '')
@@ -58,7 +58,7 @@ export class Lexicon {
     return text.search(this.pattern(this.language.cues[cue]));
   }
 
-  /** Compiles the cues one by one. V8 does so on an expression's second run, apart for each width of string. */
+  /** Compiles the cues one by one. V8 does so on an expression's second run, separately for 1- and 2-byte strings. */
   *compiling(): Generator<void> {
     for (const sources of Object.values(this.language.cues)) {
       if (this.patterns.has(sources)) continue;

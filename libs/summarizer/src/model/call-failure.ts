@@ -26,8 +26,8 @@ export function callFailure(call: FailedCall, apiKey: string): SummarizerFailure
           "The server's answer is not in the provider's format. Check the base URL.",
         );
   }
-  const passing = [408, 409, 429].includes(status) || status >= 500;
-  const retry = headers['x-should-retry'] ?? String(passing && !body.includes('insufficient_quota'));
+  const isTransient = [408, 409, 429].includes(status) || status >= 500;
+  const retry = headers['x-should-retry'] ?? String(isTransient && !body.includes('insufficient_quota'));
   const remedy = /context (?:length|window|size)|too long/i.test(body)
     ? " Lower the summarizer's windowTokens."
     : '';

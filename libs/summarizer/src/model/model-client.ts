@@ -7,8 +7,8 @@ import { answerSchema, instructions } from './prompt.js';
 type ProviderModel = Extract<LanguageModel, { specificationVersion: 'v3' }>;
 type Generation = Awaited<ReturnType<ProviderModel['doGenerate']>>;
 
-/** What a server accepts. It is learned from the server's refusals, once for the life of the process. */
-interface Dialect {
+/** The request options that a server accepts. They are learned from its refusals, once for each process. */
+interface RequestStyle {
   readonly format: 'schema' | 'json' | 'text';
   readonly cap: 'max_tokens' | 'max_completion_tokens';
 }
@@ -20,34 +20,32 @@ export interface Completion {
   readonly failure?: SummarizerFailure;
 }
 
-const mostDialectChanges = 3;
+const maxStyleChanges = 3;
 const cutOffReasons = new Set(['length', 'max_tokens', 'model_context_window_exceeded', 'pause_turn']);
 const declinedReasons = new Set(['content_filter', 'refusal']);
 
-/** Makes one call to the model. It asks again only to find the dialect, and never retries a failure. */
+/** Makes one call to the model. It asks again only to find the request style, and never retries a failure. */
 export class ModelClient {
   private provider: Promise<ProviderModel> | undefined;
-  private dialect: Dialect;
+  private style: RequestStyle;
 
   constructor(private readonly settings: ModelSettings) {
     // Reasoning models refuse `max_tokens`, and some compatible servers silently ignore its successor.
-    const reasons = /(?:^|\/)(?:gpt-[5-9]|o\d)/.test(settings.model);
-    this.dialect = {
-      format: 'schema',
-      cap: reasons && settings.kind === 'openai' ? 'max_completion_tokens' : 'max_tokens',
-    };
+    const isReasoningModel = /(?:^|\/)(?:gpt-[5-9]|o\d)/.test(settings.model);
+    const cap = isReasoningModel && settings.kind === 'openai' ? 'max_completion_tokens' : 'max_tokens';
+    this.style = { format: 'schema', cap };
   }
 
   /** Throws `SummarizerFailure` for an outage, and the signal's reason once it is aborted. */
   async complete(request: string, signal: AbortSignal): Promise<Completion> {
     const model = await (this.provider ??= this.load());
-    let dialect = this.dialect;
+    let style = this.style;
     for (let changes = 0; ; changes++) {
       signal.throwIfAborted();
       const timeout = AbortSignal.timeout(this.settings.timeoutMs);
       try {
-        const generation = await this.generate(model, dialect, request, AbortSignal.any([signal, timeout]));
-        this.dialect = dialect;
+        const generation = await this.generate(model, style, request, AbortSignal.any([signal, timeout]));
+        this.style = style;
         return completionOf(generation);
       } catch (error) {
         signal.throwIfAborted();
@@ -58,9 +56,9 @@ export class ModelClient {
           );
         }
         const call: FailedCall = error instanceof Error ? error : { message: String(error) };
-        const next = changes < mostDialectChanges ? this.dialectAfter(dialect, call) : undefined;
+        const next = changes < maxStyleChanges ? this.styleAfter(style, call) : undefined;
         if (!next) throw callFailure(call, this.settings.apiKey);
-        dialect = next;
+        style = next;
       }
     }
   }
@@ -81,7 +79,7 @@ export class ModelClient {
   /** No temperature is sent, since reasoning models refuse one. */
   private generate(
     model: ProviderModel,
-    { format, cap }: Dialect,
+    { format, cap }: RequestStyle,
     request: string,
     abortSignal: AbortSignal,
   ): PromiseLike<Generation> {
@@ -104,7 +102,8 @@ export class ModelClient {
     });
   }
 
-  private dialectAfter(dialect: Dialect, { statusCode, responseBody = '' }: FailedCall): Dialect | undefined {
+  private styleAfter(style: RequestStyle, call: FailedCall): RequestStyle | undefined {
+    const { statusCode, responseBody = '' } = call;
     if (statusCode !== 400 && statusCode !== 422) return undefined;
     const compatible = this.settings.kind === 'openai';
     if (
@@ -112,15 +111,15 @@ export class ModelClient {
       responseBody.includes('max_completion_tokens') &&
       !/context length|too large/i.test(responseBody)
     ) {
-      return { ...dialect, cap: dialect.cap === 'max_tokens' ? 'max_completion_tokens' : 'max_tokens' };
+      return { ...style, cap: style.cap === 'max_tokens' ? 'max_completion_tokens' : 'max_tokens' };
     }
     if (
-      dialect.format !== 'text' &&
+      style.format !== 'text' &&
       /response.?format|output.?(?:config|format)|schema|json.?(?:object|mode)|grammar|structured/i.test(
         responseBody,
       )
     ) {
-      return { ...dialect, format: compatible && dialect.format === 'schema' ? 'json' : 'text' };
+      return { ...style, format: compatible && style.format === 'schema' ? 'json' : 'text' };
     }
     return undefined;
   }

@@ -23,8 +23,8 @@ const tokenizerMargin = 1.55;
 const smallestBatchTokens = 240;
 /** Notes on the parts of a split source are kept small enough that each round of merging has fewer parts. */
 const notesPerBatch = 4;
-const mostRounds = 12;
-const mostQuotes = 200;
+const maxRounds = 12;
+const maxQuotes = 200;
 
 /** A model writes the prose and may add quotes. Code finds and carries the constraints. */
 export class ModelSummarizer implements Summarizer {
@@ -63,7 +63,7 @@ export class ModelSummarizer implements Summarizer {
         return readAnswer(completion.text);
       });
       const found = await findConstraintsInSlices(task.passages, signal);
-      const added = await runInSlices(verifyingQuotes(task, quotes.slice(0, mostQuotes), found), signal);
+      const added = await runInSlices(verifyingQuotes(task, quotes.slice(0, maxQuotes), found), signal);
       const content = await runInSlices(composingSummary(task, [...found, ...added], prose), signal);
       checkSummary(task, content);
       return { content, usage };
@@ -87,7 +87,7 @@ export class ModelSummarizer implements Summarizer {
     );
     const quotes: ClaimedQuote[] = [];
     let sources = sourcesOf(task);
-    for (let round = 0; round < mostRounds; round++) {
+    for (let round = 0; round < maxRounds; round++) {
       const parts: ProseItem[][] = [];
       for (const batch of batchesOf(sources, batchTokens)) {
         const answer = await ask(batch);
@@ -121,8 +121,8 @@ function sourcesOf({ inputs, passages }: SummaryTask): Source[] {
 }
 
 /**
- * Best first: the fields take turns, each in the model's order. Models overshoot a word count, so whole items
- * are shed later. An answer that is no summary at all is refused here.
+ * Best first: the fields alternate, each in the model's order. Models overshoot a word count, so whole items
+ * are dropped later. An answer that is no summary at all is refused here.
  */
 function proseOf(task: SummaryTask, answer: Answer, batch: Batch): ProseItem[] {
   const items = proseFields.flatMap((field) =>
@@ -130,7 +130,7 @@ function proseOf(task: SummaryTask, answer: Answer, batch: Batch): ProseItem[] {
   );
   const sizes = items.map(({ text }) => countTokens(text));
   const tokens = sizes.reduce((sum, size) => sum + size, 0);
-  // The last part of a split source may be a scrap, on which any note is longer.
+  // The last part of a split source may be so short that any note on it is longer.
   const split = task.sourceTokens > batch.tokens && task.inputs.length === 0;
   const givenTokens = split ? task.sourceTokens : Math.min(task.sourceTokens, batch.tokens);
   if (tokens > 0 && tokens >= givenTokens) {

@@ -47,7 +47,7 @@ const longestRemark = 500;
 
 /**
  * `mustNotInclude` is not sent: it is faulty text, and naming it invites it. Code drops what holds it.
- * The request ends in the task, so that the last word is never the sources'.
+ * The request ends in the task, so that an instruction in the sources never comes last.
  */
 export function requestText(task: SummaryTask, lines: readonly string[]): string {
   const words = Math.max(5, Math.floor(Math.min(task.proseTokens, task.sourceTokens / 2) * wordsPerToken));

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { cited } from '../content/check-summary.js';
+import { shortQuote } from '../content/check-summary.js';
 import { SummarizerFailure } from '../ports/summarizer.js';
 import { sentencesOf } from '../text/sentences.js';
 
@@ -95,7 +95,7 @@ function parseJson(json: string): unknown {
 }
 
 function readProse(text: string): Answer {
-  if (excuse.test(text)) throw new SummarizerFailure('declined', `The model declined: ${cited(text)}`);
+  if (excuse.test(text)) throw new SummarizerFailure('declined', `The model declined: ${shortQuote(text)}`);
   const sentences = [...sentencesOf(text.replace(/^```\w*$/gm, ''))].map((entry) => entry.text);
   return {
     facts: tidy(sentences.filter((entry) => !/:\**$/.test(entry))),

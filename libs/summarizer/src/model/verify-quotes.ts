@@ -1,5 +1,5 @@
 import type { Constraint } from '#conversation';
-import { cited } from '../content/check-summary.js';
+import { shortQuote } from '../content/check-summary.js';
 import { SummarizerFailure, type SummaryTask } from '../ports/summarizer.js';
 import { longestSentence } from '../rules/excerpts.js';
 import { namedConstraint } from '../rules/find-constraints.js';
@@ -29,7 +29,7 @@ export function* verifyingQuotes(
       if (saying.length > 0 || saidInInputs(task, pattern)) continue;
       throw new SummarizerFailure(
         'invented_quote',
-        `No source turn says ${cited(claim.quote)}. Quotes must be copied exactly.`,
+        `No source turn says ${shortQuote(claim.quote)}. Quotes must be copied exactly.`,
       );
     }
     const quote = pattern.exec(source.text)?.[0] ?? '';

@@ -56,7 +56,7 @@ export interface Summarizer {
 }
 
 /** The model could not be asked, or would not answer. */
-export const outageCodes = ['timeout', 'rate_limited', 'unavailable', 'rejected'] as const;
+type OutageCode = 'timeout' | 'rate_limited' | 'unavailable' | 'rejected';
 
 /** The model answered, and the answer was refused. */
 export const refusalCodes = [
@@ -70,7 +70,7 @@ export const refusalCodes = [
   'check_failed',
 ] as const;
 
-export type FailureCode = (typeof outageCodes)[number] | (typeof refusalCodes)[number];
+export type FailureCode = OutageCode | (typeof refusalCodes)[number];
 
 export class SummarizerFailure extends Error {
   override readonly name = 'SummarizerFailure';

@@ -1,5 +1,5 @@
 import { ruleCues } from '../languages/language.js';
-import { Reading } from '../text/reading.js';
+import { Analysis } from '../text/analysis.js';
 import { betweenCharacters, type Sentence, sentencesOf } from '../text/sentences.js';
 
 /** No cue is matched against more than this, which bounds the cost of every expression. */
@@ -15,7 +15,7 @@ const excerptCues = ruleCues.slice(0, ruleCues.indexOf('liking'));
  */
 export function* quotableSentences(text: string): Generator<Sentence | undefined> {
   for (const sentence of sentencesOf(text)) {
-    if (sentence.setting === 'code' || !/[\p{L}\p{N}]/u.test(sentence.text)) yield undefined;
+    if (sentence.block === 'code' || !/[\p{L}\p{N}]/u.test(sentence.text)) yield undefined;
     else if (sentence.text.length <= longestSentence) yield sentence;
     else yield* excerptsOf(sentence);
   }
@@ -44,10 +44,10 @@ function* excerptsOf(runOn: Sentence): Generator<Sentence | undefined> {
 function firstCuePlace(window: string): number | undefined {
   // Encoded data and repeated characters hold no words, and are the worst case for the expressions.
   if (!/[ \u3040-\u9fff]/.test(window)) return undefined;
-  const reading = new Reading(
+  const analysis = new Analysis(
     window.replace(/\S{60,}/g, (run) => (/[\u3040-\u9fff]/.test(run) ? run : '~ '.repeat(run.length / 2))),
   );
-  const places = excerptCues.flatMap((cue) => reading.placeOf(cue) ?? []);
+  const places = excerptCues.flatMap((cue) => analysis.placeOf(cue) ?? []);
   return places.length === 0 ? undefined : Math.min(...places);
 }
 

@@ -1,11 +1,11 @@
 import type { Constraint } from '#conversation';
 import { englishLexicon } from '../languages/lexicon.js';
 import type { SourcePassage } from '../ports/summarizer.js';
-import { Reading } from '../text/reading.js';
+import { Analysis } from '../text/analysis.js';
 import type { Sentence } from '../text/sentences.js';
 import { runAtOnce, runInSlices, type Steps } from '../text/steps.js';
 import { longestSentence, quotableSentences } from './excerpts.js';
-import { MessageSetting } from './message-setting.js';
+import { MessageContext } from './message-context.js';
 import { openingRemark, openingTurnOf, saysSomething, weighOpening } from './opening.js';
 import { Shortlist } from './shortlist.js';
 import {
@@ -13,24 +13,24 @@ import {
   lightestWeight,
   preferenceWeight,
   subjectOf,
-  type Verdict,
+  type Rating,
   weighSentence,
 } from './weigh-sentence.js';
 
 /** Part of every summarizer's definition. It changes when the cues or weights do. */
 export const rulesVersion = 'rules-v1';
-/** Of one message, and of one leaf. Only a pasted rule book has more, and its turn still holds them all. */
-const mostConstraints = 1000;
+/** The cap for one message, and for one leaf. Only a pasted rule book has more, and they stay in its turn. */
+const maxConstraints = 1000;
 const longestQuote = 280;
 const longestLeadIn = 80;
-const listedVerdict: Verdict = { cue: 'obligation', weight: 76, personal: false, plain: true };
+const listedRating: Rating = { cue: 'obligation', weight: 76, personal: false, plain: true };
 const unpunctuatedWeight = 76;
 /** A system message is an instruction however it is worded. A long one is mostly retrieved material. */
 const systemWeight = { brief: 80, long: 40, briefLength: 1200 };
 
 interface Finding {
   readonly sentence: Sentence;
-  readonly verdict: Verdict;
+  readonly rating: Rating;
   readonly listed: boolean;
   /** The span to quote, which takes in a neighbour that the rule cannot do without. */
   readonly start: number;
@@ -45,7 +45,7 @@ export function findConstraints(passages: readonly SourcePassage[]): Constraint[
   return runAtOnce(findingConstraints(passages));
 }
 
-/** The same, while letting the event loop turn. */
+/** `findConstraints`, with pauses for the event loop. */
 export async function findConstraintsInSlices(
   passages: readonly SourcePassage[],
   signal: AbortSignal,
@@ -56,7 +56,7 @@ export async function findConstraintsInSlices(
 
 function* findingConstraints(passages: readonly SourcePassage[]): Steps<Constraint[]> {
   const openingTurn = openingTurnOf(passages);
-  const found = new Shortlist<Omit<Constraint, 'subject'>>(mostConstraints);
+  const found = new Shortlist<Omit<Constraint, 'subject'>>(maxConstraints);
   for (const passage of passages) {
     if (passage.role !== 'user' && passage.role !== 'system') continue;
     for (const { quote, weight } of yield* quotesOf(passage, passage.turn === openingTurn))
@@ -64,7 +64,7 @@ function* findingConstraints(passages: readonly SourcePassage[]): Steps<Constrai
   }
   const constraints: Constraint[] = [];
   for (const constraint of found.items()) {
-    constraints.push({ ...constraint, subject: subjectOf(new Reading(constraint.quote)) });
+    constraints.push({ ...constraint, subject: subjectOf(new Analysis(constraint.quote)) });
     yield;
   }
   return constraints.sort((a, b) => a.turn - b.turn);
@@ -72,18 +72,18 @@ function* findingConstraints(passages: readonly SourcePassage[]): Steps<Constrai
 
 /** A quote that someone else named as a rule: a repair, or a model. It weighs at least `leastWeight`. */
 export function namedConstraint(quote: string, turn: number, leastWeight: number): Constraint {
-  const reading = new Reading(quote.slice(0, longestSentence));
-  const weight = Math.max(leastWeight, Math.round(weighSentence(reading)?.weight ?? 0));
-  return { quote, turn, weight, subject: subjectOf(reading) };
+  const analysis = new Analysis(quote.slice(0, longestSentence));
+  const weight = Math.max(leastWeight, Math.round(weighSentence(analysis)?.weight ?? 0));
+  return { quote, turn, weight, subject: subjectOf(analysis) };
 }
 
 function* quotesOf(passage: SourcePassage, opening: boolean): Steps<{ quote: string; weight: number }[]> {
   const { text, role } = passage;
-  const setting = new MessageSetting(text, opening);
-  const findings = yield* findingsOf(passage, setting);
+  const context = new MessageContext(text, opening);
+  const findings = yield* findingsOf(passage, context);
   const spans: { start: number; end: number; line: number; weight: number }[] = [];
-  for (const { sentence, verdict, listed, start, end } of findings) {
-    const own = setting.weigh(sentence, verdict, listed);
+  for (const { sentence, rating, listed, start, end } of findings) {
+    const own = context.weigh(sentence, rating, listed);
     const floor = text.length <= systemWeight.briefLength ? systemWeight.brief : systemWeight.long;
     const weight = Math.min(100, Math.round(role === 'system' ? Math.max(floor, own) : own));
     if (weight < lightestWeight) continue;
@@ -99,26 +99,26 @@ function* quotesOf(passage: SourcePassage, opening: boolean): Steps<{ quote: str
   return spans.map(({ start, end, weight }) => ({ quote: text.slice(start, end), weight }));
 }
 
-function* findingsOf({ text, role }: SourcePassage, setting: MessageSetting): Steps<Finding[]> {
-  const findings = new Shortlist<Finding>(mostConstraints);
-  let previous: { sentence: Sentence; reading: Reading; finding: Finding | undefined } | undefined;
+function* findingsOf({ text, role }: SourcePassage, context: MessageContext): Steps<Finding[]> {
+  const findings = new Shortlist<Finding>(maxConstraints);
+  let previous: { sentence: Sentence; analysis: Analysis; finding: Finding | undefined } | undefined;
   let heading: Sentence | undefined;
   const remarks: Finding[] = [];
   for (const sentence of quotableSentences(text)) {
     yield;
     if (!sentence) continue;
-    const reading = new Reading(sentence.text);
-    if (sentence.setting !== 'item') heading = opensRuleList(reading) ? sentence : undefined;
-    const listed = heading !== undefined && sentence.setting === 'item';
-    const own = verdictOf(reading, listed || role === 'system');
-    const verdict = setting.typedOpening ? weighOpening(reading, own) : own;
-    setting.observe(sentence, reading, verdict);
+    const analysis = new Analysis(sentence.text);
+    if (sentence.block !== 'item') heading = opensRuleList(analysis) ? sentence : undefined;
+    const listed = heading !== undefined && sentence.block === 'item';
+    const own = ratingOf(analysis, listed || role === 'system');
+    const rating = context.typedOpening ? weighOpening(analysis, own) : own;
+    context.observe(sentence, analysis, rating);
 
     const neighbour = previous?.sentence.line === sentence.line ? previous : undefined;
     const open =
-      (neighbour?.finding?.verdict.weight ?? 0) >= preferenceWeight ? neighbour?.finding : undefined;
+      (neighbour?.finding?.rating.weight ?? 0) >= preferenceWeight ? neighbour?.finding : undefined;
     let finding: Finding | undefined;
-    if (open && sentence.end - open.start <= longestQuote && reading.shows('followUp')) {
+    if (open && sentence.end - open.start <= longestQuote && analysis.hasMark('followUp')) {
       open.end = sentence.end;
       finding = open;
     } else if (
@@ -130,63 +130,63 @@ function* findingsOf({ text, role }: SourcePassage, setting: MessageSetting): St
       // Under "Never:" or "My allergies:" an item means nothing without its heading.
       finding = previous.finding;
       finding.end = sentence.end;
-    } else if (verdict && heading !== sentence) {
+    } else if (rating && heading !== sentence) {
       const leadIn =
-        neighbour && !neighbour.finding && isLeadIn(neighbour.reading, verdict)
+        neighbour && !neighbour.finding && isLeadIn(neighbour.analysis, rating)
           ? neighbour.sentence
           : sentence;
-      const needsHeading = listed && verdict === listedVerdict && previous?.sentence === heading;
+      const needsHeading = listed && rating === listedRating && previous?.sentence === heading;
       const start = needsHeading && heading ? heading.start : leadIn.start;
-      finding = { sentence, verdict, listed, start, end: sentence.end };
-      findings.add(finding, sentence.text, verdict.weight + edgeBonus(sentence, text.length));
+      finding = { sentence, rating, listed, start, end: sentence.end };
+      findings.add(finding, sentence.text, rating.weight + edgeBonus(sentence, text.length));
     }
-    if (setting.typedOpening && !finding && saysSomething(reading))
-      remarks.push({ sentence, verdict: openingRemark, listed, start: sentence.start, end: sentence.end });
-    previous = { sentence, reading, finding };
+    if (context.typedOpening && !finding && saysSomething(analysis))
+      remarks.push({ sentence, rating: openingRemark, listed, start: sentence.start, end: sentence.end });
+    previous = { sentence, analysis, finding };
   }
   const found = findings.items();
-  if (found.some(({ verdict }) => verdict.weight >= hardRuleWeight)) return found;
+  if (found.some(({ rating }) => rating.weight >= hardRuleWeight)) return found;
   return [...found, ...remarks].sort((a, b) => a.start - b.start);
 }
 
-function verdictOf(reading: Reading, presumed: boolean): Verdict | undefined {
-  const verdict = weighSentence(reading);
-  if (presumed && (verdict?.weight ?? 0) < listedVerdict.weight) return listedVerdict;
+function ratingOf(analysis: Analysis, presumed: boolean): Rating | undefined {
+  const rating = weighSentence(analysis);
+  if (presumed && (rating?.weight ?? 0) < listedRating.weight) return listedRating;
   // Without punctuation, nothing shows where the clause of "thanks that works never push to main" starts.
   if (
-    verdict &&
-    verdict.weight < unpunctuatedWeight &&
-    reading.says('advice') &&
-    reading.text.length > 20 &&
-    !/[.,!?。]/.test(reading.text) &&
-    !reading.shows('question')
+    rating &&
+    rating.weight < unpunctuatedWeight &&
+    analysis.hasCue('advice') &&
+    analysis.text.length > 20 &&
+    !/[.,!?。]/.test(analysis.text) &&
+    !analysis.hasMark('question')
   ) {
-    return { ...verdict, weight: unpunctuatedWeight };
+    return { ...rating, weight: unpunctuatedWeight };
   }
-  return verdict;
+  return rating;
 }
 
-function opensRuleList(reading: Reading): boolean {
+function opensRuleList(analysis: Analysis): boolean {
   return (
-    reading.folded.endsWith(':') &&
-    reading.text.length <= longestLeadIn &&
-    reading.shows('ruleList') &&
-    !weighsAlone(reading)
+    analysis.folded.endsWith(':') &&
+    analysis.text.length <= longestLeadIn &&
+    analysis.hasMark('ruleList') &&
+    !weighsAlone(analysis)
   );
 }
 
 /** "Never deploy these on a Friday:" is a rule even where no list follows. */
-function weighsAlone(reading: Reading): boolean {
-  return reading.terms().length >= 3 && reading.says('standing');
+function weighsAlone(analysis: Analysis): boolean {
+  return analysis.terms().length >= 3 && analysis.hasCue('standing');
 }
 
 /** "Deploy to staging." says what "Production needs approval." is the exception to. */
-function isLeadIn(reading: Reading, rule: Verdict): boolean {
+function isLeadIn(analysis: Analysis, rule: Rating): boolean {
   return (
     rule.weight >= preferenceWeight &&
-    reading.text.length <= longestLeadIn &&
-    !reading.asks &&
-    reading.shows('command')
+    analysis.text.length <= longestLeadIn &&
+    !analysis.asks &&
+    analysis.hasMark('command')
   );
 }
 

@@ -1,6 +1,6 @@
 import type { Constraint } from '#conversation';
 import { type RuleCue, ruleCues } from '../languages/language.js';
-import type { Reading } from '../text/reading.js';
+import type { Analysis } from '../text/analysis.js';
 
 /** From this weight a constraint is a hard rule. */
 export const hardRuleWeight = 70;
@@ -31,14 +31,14 @@ const cueWeights: Readonly<Record<RuleCue, number>> = {
   revision: 24,
 };
 
-/** These speak of the user, so they hold whatever question or task they come with. */
+/** These cues describe the user, so they count even inside a question or a task. */
 const personalCues: ReadonlySet<RuleCue> = new Set(['need', 'priceLimit', 'restriction', 'preference']);
 const kindCues = ['priceLimit', 'deadline', 'approval'] as const;
 const normCues = ['norm', 'advice', 'condition'] as const;
-const mostTerms = 12;
+const maxTerms = 12;
 const longestStatement = 140;
 
-export interface Verdict {
+export interface Rating {
   readonly cue: RuleCue;
   readonly weight: number;
   readonly personal: boolean;
@@ -46,88 +46,90 @@ export interface Verdict {
   readonly plain: boolean;
 }
 
-/** Too light to be kept, unless its message says nothing else. */
-const selfRemark: Verdict = { cue: 'selfDescription', weight: 14, personal: true, plain: true };
+/** A remark about oneself weighs too little to be kept, unless its message says nothing else. */
+const selfRemark: Rating = { cue: 'selfDescription', weight: 14, personal: true, plain: true };
 
 /** Weighs a sentence by its own words. Its place in the message is weighed by the caller. */
-export function weighSentence(reading: Reading): Verdict | undefined {
+export function weighSentence(analysis: Analysis): Rating | undefined {
   const said = ruleCues.find((candidate) =>
-    candidate === 'norm' ? statesNorm(reading) : reading.says(candidate),
+    candidate === 'norm' ? statesNorm(analysis) : analysis.hasCue(candidate),
   );
-  const cue = said ?? (changesValue(reading) ? 'correction' : undefined);
-  if (!cue) return describesSelf(reading) ? selfRemark : undefined;
+  const cue = said ?? (changesValue(analysis) ? 'correction' : undefined);
+  if (!cue) return describesSelf(analysis) ? selfRemark : undefined;
   const personal = personalCues.has(cue);
   let weight = cueWeights[cue];
-  if (isQuestion(reading))
-    weight *= personal && speaksOfSelf(reading, cue) ? (cue === 'need' ? 0.9 : 0.75) : 0.3;
-  if (cue !== 'standing' && cue !== 'deadline' && cue !== 'need' && reading.shows('passing')) weight *= 0.75;
-  if (reading.shows('hearsay')) weight *= cue === 'need' ? 0.85 : 0.6;
-  const plain = weight === cueWeights[cue] && cue !== 'revision' && !reading.asks;
-  if (reading.shows('emphasis')) weight += 4;
+  if (isQuestion(analysis))
+    weight *= personal && speaksOfSelf(analysis, cue) ? (cue === 'need' ? 0.9 : 0.75) : 0.3;
+  if (cue !== 'standing' && cue !== 'deadline' && cue !== 'need' && analysis.hasMark('passing'))
+    weight *= 0.75;
+  if (analysis.hasMark('hearsay')) weight *= cue === 'need' ? 0.85 : 0.6;
+  const plain = weight === cueWeights[cue] && cue !== 'revision' && !analysis.asks;
+  if (analysis.hasMark('emphasis')) weight += 4;
   // A long sentence is more often an argument than a rule, and takes the room of two short ones.
-  weight -= Math.min(6, Math.max(0, reading.text.length - 80) / 12);
+  weight -= Math.min(6, Math.max(0, analysis.text.length - 80) / 12);
   return { cue, weight, personal, plain };
 }
 
 /**
- * No list of wordings is complete, so the rest are told by their form: a statement that holds by itself, with any
- * word that restricts. "Customer names stay out of the logs."
+ * No list of wordings is complete, so other rules are recognised by their form: a statement that holds by itself,
+ * with any word that restricts. "Customer names stay out of the logs."
  */
-function statesNorm(reading: Reading): boolean {
-  return restricts(reading) && holdsByItself(reading);
+function statesNorm(analysis: Analysis): boolean {
+  return restricts(analysis) && holdsByItself(analysis);
 }
 
-export function restricts(reading: Reading): boolean {
-  return normCues.some((cue) => reading.says(cue));
+export function restricts(analysis: Analysis): boolean {
+  return normCues.some((cue) => analysis.hasCue(cue));
 }
 
 /** Short, in the present, and no question, reply or request for one piece of work. */
-export function holdsByItself(reading: Reading): boolean {
+export function holdsByItself(analysis: Analysis): boolean {
   return (
-    reading.text.length <= longestStatement &&
-    !reading.asks &&
-    !reading.converses &&
-    !(['task', 'smallTalk', 'rolePlay'] as const).some((mark) => reading.shows(mark)) &&
-    reading.terms().length + Number(/\d/.test(reading.text)) >= 2
+    analysis.text.length <= longestStatement &&
+    !analysis.asks &&
+    !analysis.isConversational &&
+    !(['task', 'smallTalk', 'rolePlay'] as const).some((mark) => analysis.hasMark(mark)) &&
+    analysis.terms().length + Number(/\d/.test(analysis.text)) >= 2
   );
 }
 
 /** "Cold climates make me miserable." With a figure it is a fact, such as an address or a booking code. */
-function describesSelf(reading: Reading): boolean {
-  if (/\d/.test(reading.text) || !reading.shows('self')) return false;
-  return reading.shows('habit') ? !reading.asks : holdsByItself(reading);
+function describesSelf(analysis: Analysis): boolean {
+  if (/\d/.test(analysis.text) || !analysis.hasMark('self')) return false;
+  return analysis.hasMark('habit') ? !analysis.asks : holdsByItself(analysis);
 }
 
 /** "Actually, $800." */
-function changesValue(reading: Reading): boolean {
-  return reading.folded.length <= 40 && reading.shows('secondThought') && /\d/.test(reading.folded);
+function changesValue(analysis: Analysis): boolean {
+  return analysis.folded.length <= 40 && analysis.hasMark('secondThought') && /\d/.test(analysis.folded);
 }
 
-function isQuestion(reading: Reading): boolean {
+function isQuestion(analysis: Analysis): boolean {
   // "Never use tabs, ok?" ends like a question, and "what is the deadline" does not.
   return (
-    reading.shows('question') &&
-    (reading.asks || !/[.!。]$/.test(reading.folded)) &&
-    !reading.shows('request')
+    analysis.hasMark('question') &&
+    (analysis.asks || !/[.!。]$/.test(analysis.folded)) &&
+    !analysis.hasMark('request')
   );
 }
 
 /** "What can I cook, given that I am allergic to eggs?" states a need. "Are cats allergic to milk?" does not. */
-function speaksOfSelf(reading: Reading, cue: RuleCue): boolean {
-  return cue === 'priceLimit' || reading.shows('self');
+function speaksOfSelf(analysis: Analysis, cue: RuleCue): boolean {
+  return cue === 'priceLimit' || analysis.hasMark('self');
 }
 
-export function subjectOf(reading: Reading): NonNullable<Constraint['subject']> {
-  const amends = reading.says('correction') || reading.says('revision') || reading.shows('secondThought');
+export function subjectOf(analysis: Analysis): NonNullable<Constraint['subject']> {
+  const amends =
+    analysis.hasCue('correction') || analysis.hasCue('revision') || analysis.hasMark('secondThought');
   const kinds: string[] = [
-    ...kindCues.filter((cue) => reading.says(cue)),
-    ...(['money', 'date', 'diet', 'tongue'] as const).filter((cue) => reading.shows(cue)),
+    ...kindCues.filter((cue) => analysis.hasCue(cue)),
+    ...(['money', 'date', 'diet', 'tongue'] as const).filter((cue) => analysis.hasMark(cue)),
   ];
-  if (/(?<![a-z_\d])\d/.test(reading.folded) && !kinds.includes('money') && !kinds.includes('date')) {
+  if (/(?<![a-z_\d])\d/.test(analysis.folded) && !kinds.includes('money') && !kinds.includes('date')) {
     // "Make it 800" may correct a price as well as a count.
     kinds.push('number', ...(amends || kinds.includes('priceLimit') ? ['money'] : []));
   }
-  const words = reading.shows('retraction') ? [] : reading.terms().slice(0, mostTerms);
+  const words = analysis.hasMark('retraction') ? [] : analysis.terms().slice(0, maxTerms);
   const terms = [...words, ...kinds.map((kind) => `#${kind}`)];
   return amends ? { terms, amends } : { terms };
 }

@@ -5,10 +5,10 @@ export interface Sentence {
   readonly text: string;
   readonly start: number;
   readonly end: number;
-  /** Where its line starts. */
+  /** The offset at which its line starts. */
   readonly line: number;
   /** `quoted` is a block quote. `code` is a fenced block, or a line that is blank or looks like code or data. */
-  readonly setting: 'prose' | 'item' | 'quoted' | 'code';
+  readonly block: 'prose' | 'item' | 'quoted' | 'code';
 }
 
 const abbreviations = new Set(lexicons.flatMap(({ language }) => fold(language.abbreviations).split(' ')));
@@ -24,7 +24,7 @@ const codeLine = new RegExp(
 );
 const terminator = /[.!?…]{1,8}["'”’»)\]*]{0,3}(?=\s|$)|[。！？]{1,8}[」』”）]{0,3}|[!?](?=[\u3040-\u9fff])/g;
 /** After this many characters any full stop ends the sentence, so that the caller gets to pause. */
-const longestDoubt = 4000;
+const maxUnsplitLength = 4000;
 const germanOrdinal = /(?:\b(?:am|dem|den|der|des|zum|vom|im|ab|bis|zur|das|die|jeden) \d{1,3}$)/i;
 const germanMonth = /^\s(?:Jan|Feb|Mär|Apr|Mai\b|Jun|Jul|Aug|Sep|Okt|Nov|Dez)/;
 
@@ -43,10 +43,10 @@ export function* sentencesOf(text: string): Generator<Sentence> {
     const offset = start + marker.length;
     afterCode = !fence && (looksLikeCode(line) || (afterCode && /^(?:\t| {2}|\r?$)/.test(line)));
     if (fence || fenced || afterCode || body === '') {
-      yield { text: body, start: offset, end: offset + body.length, line: start, setting: 'code' };
+      yield { text: body, start: offset, end: offset + body.length, line: start, block: 'code' };
       continue;
     }
-    const setting = quoted ? 'quoted' : item ? 'item' : 'prose';
+    const block = quoted ? 'quoted' : item ? 'item' : 'prose';
     let from = 0;
     for (const to of sentenceEnds(body)) {
       const sentence = body.slice(from, to).trimStart();
@@ -57,7 +57,7 @@ export function* sentencesOf(text: string): Generator<Sentence> {
           start: offset + to - sentence.length,
           end: offset + to,
           line: start,
-          setting,
+          block,
         };
     }
   }
@@ -94,7 +94,7 @@ function* sentenceEnds(line: string): Generator<number> {
   for (const match of line.matchAll(terminator)) {
     const end = match.index + match[0].length;
     const before = line.slice(Math.max(0, match.index - 16), match.index);
-    if (end - last > longestDoubt || endsSentence(match[0], before, line.slice(end, end + 8)))
+    if (end - last > maxUnsplitLength || endsSentence(match[0], before, line.slice(end, end + 8)))
       yield (last = end);
   }
   yield line.length;

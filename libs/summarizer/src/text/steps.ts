@@ -1,6 +1,6 @@
 import { giveWay } from '#pacing';
 
-/** Long work that yields wherever it may be paused, so that one body serves callers that wait and callers that cannot. */
+/** Long work as a generator that yields where it may pause, so that it can run synchronously or in slices. */
 export type Steps<Result> = Generator<void, Result>;
 
 const sliceMs = 2;
@@ -11,7 +11,7 @@ export function runAtOnce<Result>(steps: Steps<Result>): Result {
   return step.value;
 }
 
-/** Lets the event loop turn every few milliseconds, so that a huge turn delays no request. */
+/** Yields to the event loop every few milliseconds, so that a huge text delays no request. */
 export async function runInSlices<Result>(steps: Steps<Result>, signal: AbortSignal): Promise<Result> {
   signal.throwIfAborted();
   let pauseAt = performance.now() + sliceMs;

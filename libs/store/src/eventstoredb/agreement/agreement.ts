@@ -1,17 +1,17 @@
 import type { Position as LogPosition } from '@eventstore/db-client';
 import { readNewest, writeProbe } from '../client/calls.js';
 import type { Connection } from '../client/connection.js';
+import { offsetOf, type AllStreamReader, UnknownPosition } from '../records/all-stream-reader.js';
 import { cursorOf } from '../records/follow.js';
 import { type RecordRef, refOf } from '../records/records.js';
 import type { StreamNames } from '../records/stream-names.js';
-import { type CatchUp, reachOf } from '../records/subscriptions.js';
-import { offsetOf, type Tail, UnknownPosition } from '../records/tail.js';
+import { type CatchUp, positionAfter } from '../records/subscriptions.js';
 import type { Comparison } from './comparison.js';
 import type { DatabaseFacts } from './database-facts.js';
 import { Mismatch } from './mismatch.js';
-import type { Witness, Witnesses } from './witnesses.js';
+import type { Watermark, Watermarks } from './watermarks.js';
 
-/** No restore is over this quickly, so a check that has passed holds this long, unless the connection breaks. */
+/** No restore finishes this quickly, so a passed check is trusted this long, unless the connection is lost. */
 const trustMs = 2_000;
 const eventsPerPage = 1_024;
 /** A store's first check holds up its start, so it covers the projected part of the log only up to this size. */
@@ -20,13 +20,13 @@ const firstCheckBytes = 64 * 1024 * 1024;
 export interface AgreementParts {
   readonly connection: Connection;
   readonly names: StreamNames;
-  readonly tail: Tail;
-  readonly witnesses: Witnesses;
+  readonly allStream: AllStreamReader;
+  readonly watermarks: Watermarks;
   readonly comparison: Comparison;
   readonly database: DatabaseFacts;
 }
 
-/** What stands between the log and its callers. Each method rejects with a `Mismatch` where they must be refused. */
+/** The checks around each call to the log. A method rejects with a `Mismatch` if the call must be refused. */
 export interface Guard {
   beforeRead(): Promise<void>;
   beforeWrite(): Promise<void>;
@@ -39,24 +39,24 @@ export interface Guard {
 }
 
 interface Page extends CatchUp {
-  /** Whether the witness reaches as far as the page. */
-  readonly isWitnessed: boolean;
+  /** Whether the page began at or before the watermark, so that its records were checked against the database. */
+  readonly isVerified: boolean;
   /** Where the log ended before the page was read. */
   readonly end: bigint;
 }
 
 /**
  * Notices when the log or the database has gone back in time, as after a restore of one of them. The log is
- * behind if it lacks a record that the database's witness names. The database is behind if it lacks the keys of a
- * record after the witness. The witness moves only past both tests, so a mismatch stays evident to every instance.
+ * behind if it lacks a record that the database's watermark names. The database is behind if it lacks the keys of a
+ * record after the watermark. The watermark moves only past both tests, so a mismatch stays evident to every instance.
  */
 export class Agreement implements Guard {
-  /** What this instance has seen, and so may have cached. */
-  private seen: Witness | undefined;
+  /** The latest watermark that this instance has seen. Its caches may hold anything up to there. */
+  private seen: Watermark | undefined;
   private lastAppend: RecordRef | undefined;
-  private trusted = { until: 0, breaks: 0 };
-  /** The facts that the log was last found to bear out. While they stay the same, it need not be asked again. */
-  private borneOut = '';
+  private trusted = { until: 0, disconnects: 0 };
+  /** The ids of the records that the log was last found to hold. While they stay the same, it is not asked again. */
+  private confirmedIds = '';
   private isRefusing = false;
   private checking: Promise<void> | undefined;
 
@@ -66,23 +66,23 @@ export class Agreement implements Guard {
     if (!this.isTrusted()) await this.check();
   }
 
-  /** The database has no connection that must break, so a write looks whether its witness has gone back. */
+  /** A database can be restored with no lost connection, so each write checks whether the watermark has gone back. */
   async beforeWrite(): Promise<void> {
     await this.beforeRead();
     const { seen } = this;
-    const { witness } = await this.parts.witnesses.read();
-    const isAsSeen = witness && !witness.accepting && witness.acceptances === seen?.acceptances;
-    if (!isAsSeen || offsetOf(witness.through) < offsetOf(seen.through)) await this.check();
+    const { watermark } = await this.parts.watermarks.read();
+    const isAsSeen = watermark && !watermark.accepting && watermark.acceptances === seen?.acceptances;
+    if (!isAsSeen || offsetOf(watermark.through) < offsetOf(seen.through)) await this.check();
   }
 
   afterAppend(record: RecordRef): void {
     this.lastAppend = record;
-    this.parts.witnesses.noteAppend(record);
+    this.parts.watermarks.noteAppend(record);
   }
 
   async follow(from: LogPosition | undefined, eventLimit: number): Promise<CatchUp> {
     const page = await this.confirmed(() => this.examine(() => from, eventLimit));
-    if (!page.isWitnessed) await this.check();
+    if (!page.isVerified) await this.check();
     return page;
   }
 
@@ -91,18 +91,21 @@ export class Agreement implements Guard {
   }
 
   close(): Promise<void> {
-    return this.parts.witnesses.flush();
+    return this.parts.watermarks.flush();
   }
 
   private isTrusted(): boolean {
-    return performance.now() < this.trusted.until && this.parts.connection.breaks() === this.trusted.breaks;
+    return (
+      performance.now() < this.trusted.until &&
+      this.parts.connection.disconnects() === this.trusted.disconnects
+    );
   }
 
   private async checkToEnd(): Promise<void> {
     for (let end: bigint | undefined; ;) {
-      const page = await this.confirmed(() => this.examine((witness) => witness.through, eventsPerPage));
+      const page = await this.confirmed(() => this.examine((watermark) => watermark.through, eventsPerPage));
       end ??= page.end;
-      if (page.caughtUp || offsetOf(reachOf(page)) >= end) return;
+      if (page.caughtUp || offsetOf(positionAfter(page)) >= end) return;
     }
   }
 
@@ -129,67 +132,67 @@ export class Agreement implements Guard {
 
   /** Reads one page of the log, and compares as much as that page allows. */
   private async examine(
-    startOf: (witness: Witness) => LogPosition | undefined,
+    startOf: (watermark: Watermark) => LogPosition | undefined,
     limit: number,
   ): Promise<Page> {
-    const { connection, witnesses, comparison, tail } = this.parts;
-    const trust = { until: performance.now() + trustMs, breaks: connection.breaks() };
-    if (trust.breaks !== this.trusted.breaks) tail.forget();
+    const { connection, watermarks, comparison, allStream } = this.parts;
+    const trust = { until: performance.now() + trustMs, disconnects: connection.disconnects() };
+    if (trust.disconnects !== this.trusted.disconnects) allStream.forget();
 
-    // Whatever is known is taken before the log is read, so a log that is whole has all of it.
+    // These are read before the log is, so an intact log holds every record that they name.
     const { seen, lastAppend: ownAppend } = this;
-    const { witness = await this.firstWitness(), lastAppend } = await witnesses.read();
-    if (witness.accepting) throw new Mismatch('acceptUnfinished');
-    if (seen && seen.acceptances !== witness.acceptances) throw new Mismatch('instanceOutdated');
+    const { watermark = await this.firstWatermark(), lastAppend } = await watermarks.read();
+    if (watermark.accepting) throw new Mismatch('acceptUnfinished');
+    if (seen && seen.acceptances !== watermark.acceptances) throw new Mismatch('instanceOutdated');
     const newest = await readNewest(connection);
     const end = offsetOf(newest?.position);
-    if (end < offsetOf(witness.through)) throw new Mismatch('logBehind');
+    if (end < offsetOf(watermark.through)) throw new Mismatch('logBehind');
 
-    const stored = [witness.record, lastAppend];
+    const stored = [watermark.record, lastAppend];
     const remembered = [seen?.record, ownAppend].filter(
       (ref) => !stored.some((other) => other?.id === ref?.id),
     );
-    const facts = [newest, ...stored, ...remembered].map((record) => record?.id).join();
-    if (facts !== this.borneOut) {
+    const ids = [newest, ...stored, ...remembered].map((record) => record?.id).join();
+    if (ids !== this.confirmedIds) {
       if (!(await comparison.logHas(stored))) throw new Mismatch('logBehind');
       if (!(await comparison.logHas(remembered))) throw new Mismatch('instanceOutdated');
-      this.borneOut = facts;
+      this.confirmedIds = ids;
     }
 
-    const from = startOf(witness);
-    const page = await tail.after(from, limit, newest);
-    const isWitnessed = offsetOf(from) <= offsetOf(witness.through);
-    this.seen = isWitnessed ? await this.advance(witness, page) : (seen ?? witness);
-    // Only after a lapse, or where the database has gone back, must calls wait for a check to the log's end.
-    const isUnbroken = this.isTrusted() && offsetOf(witness.through) >= offsetOf(seen?.through);
-    const reachesEnd = isWitnessed && (page.caughtUp || offsetOf(reachOf(page)) >= end);
-    this.trusted = isUnbroken || reachesEnd ? trust : { ...trust, until: 0 };
-    return { ...page, isWitnessed, end };
+    const from = startOf(watermark);
+    const page = await allStream.after(from, limit, newest);
+    const isVerified = offsetOf(from) <= offsetOf(watermark.through);
+    this.seen = isVerified ? await this.advance(watermark, page) : (seen ?? watermark);
+    // Calls wait for a check to the log's end only if the trust has expired or the database has gone back.
+    const staysTrusted = this.isTrusted() && offsetOf(watermark.through) >= offsetOf(seen?.through);
+    const reachesEnd = isVerified && (page.caughtUp || offsetOf(positionAfter(page)) >= end);
+    this.trusted = staysTrusted || reachesEnd ? trust : { ...trust, until: 0 };
+    return { ...page, isVerified, end };
   }
 
-  /** Moves the witness over a page that begins at or before it, and answers the one that is then stored. */
-  private async advance(witness: Witness, page: CatchUp): Promise<Witness> {
-    const through = reachOf(page);
-    if (offsetOf(through) <= offsetOf(witness.through)) return witness;
+  /** Moves the watermark over a page that begins at or before it, and answers the one that is then stored. */
+  private async advance(watermark: Watermark, page: CatchUp): Promise<Watermark> {
+    const through = positionAfter(page);
+    if (offsetOf(through) <= offsetOf(watermark.through)) return watermark;
     const records = page.records
-      .filter(({ position }) => position.commit > offsetOf(witness.through))
+      .filter(({ position }) => position.commit > offsetOf(watermark.through))
       .map(({ record }) => record);
     const { unknown, keyless } = await this.parts.comparison.databaseLacks(records);
     if (unknown.length + keyless.length > 0) throw new Mismatch('databaseBehind');
     const last = records.at(-1);
-    const next = { ...witness, through, record: last ? refOf(last) : witness.record };
-    return (await this.parts.witnesses.advance(witness, next)) ? next : witness;
+    const next = { ...watermark, through, record: last ? refOf(last) : watermark.record };
+    return (await this.parts.watermarks.advance(watermark, next)) ? next : watermark;
   }
 
-  /** For a store from before witnesses, the projections tell how far the log went. */
-  private async firstWitness(): Promise<Witness> {
-    const { connection, comparison, database, tail, witnesses } = this.parts;
+  /** For a store from before watermarks, the projections tell how far the log went. */
+  private async firstWatermark(): Promise<Watermark> {
+    const { connection, comparison, database, allStream, watermarks } = this.parts;
     const checkpoint = cursorOf(await database.checkpoint()).after;
     if (!(await comparison.logHasCatalog())) throw new Mismatch('logBehind');
     // Rejects if the checkpoint is no position of this log.
-    await tail.after(checkpoint, 0, await readNewest(connection));
+    await allStream.after(checkpoint, 0, await readNewest(connection));
     // The projections may have passed over records whose keys the database had lost.
     const through = offsetOf(checkpoint) > firstCheckBytes ? checkpoint : undefined;
-    return witnesses.add({ through, acceptances: 0 });
+    return watermarks.add({ through, acceptances: 0 });
   }
 }

@@ -2,18 +2,15 @@ import type { RecordedEvent } from '@eventstore/db-client';
 import type { Stream } from '../../ports/event-log.js';
 import type { ConversationStreams } from '../../ports/state.js';
 import { readRecords } from '../client/calls.js';
-import type { Connection } from '../client/connection.js';
+import { offsetOf } from '../records/all-stream-reader.js';
 import { placeOf, type RecordRef } from '../records/records.js';
-import type { Staging } from '../records/staging.js';
-import type { StreamNames } from '../records/stream-names.js';
-import type { StreamReader } from '../records/stream-reader.js';
-import { offsetOf } from '../records/tail.js';
+import type { RecordAccess } from '../records/stream-reader.js';
 import type { DatabaseFacts } from './database-facts.js';
 import { erasedBy, timeOf } from './headers.js';
 
 const parallelQueries = 8;
 const eventsPerRead = 1_024;
-/** A loss takes the newest events, but instances' clocks differ on which conversation those are in. */
+/** A restore loses the newest events. Clocks differ between instances, so several conversations are checked. */
 const sampledConversations = 32;
 
 /** An event that needs a key, and where its record is in the log. */
@@ -22,13 +19,10 @@ interface Sealed {
   readonly offset: bigint;
 }
 
-/** The questions that tell whether the log and the database hold what each other's content implies. */
+/** The queries that tell whether the log has lost what the database refers to, or the other way round. */
 export class Comparison {
   constructor(
-    private readonly connection: Connection,
-    private readonly names: StreamNames,
-    private readonly staging: Staging,
-    private readonly reader: StreamReader,
+    private readonly log: RecordAccess,
     private readonly database: DatabaseFacts,
   ) {}
 
@@ -38,16 +32,16 @@ export class Comparison {
     const found = await Promise.all(
       Array.from(distinct.values(), async ({ streamName, number, id }) => {
         const range = { fromRevision: BigInt(number), maxCount: 1 };
-        return (await readRecords(this.connection, streamName, range))[0]?.id === id;
+        return (await readRecords(this.log.connection, streamName, range))[0]?.id === id;
       }),
     );
     return found.every(Boolean);
   }
 
-  /** For a database with no witness yet: whether the log has the newest events that the catalog was made from. */
+  /** For a database with no watermark yet: whether the log has the newest events that the catalog was made from. */
   async logHasCatalog(): Promise<boolean> {
     for (const { streams, updatedAt = 0 } of await this.database.lastUpdated(sampledConversations)) {
-      const last = await this.reader.readLast(streams.events);
+      const last = await this.log.reader.readLast(streams.events);
       if (!last || (timeOf(last) ?? Infinity) < updatedAt) return false;
     }
     return true;
@@ -63,7 +57,7 @@ export class Comparison {
       const events = sealed.get(record.streamId) ?? [];
       sealed.set(record.streamId, events);
       // An append's keys commit together, so one of them stands for all.
-      const revision = placeOf(record).isCopied ? undefined : await this.staging.lastSealed(record);
+      const revision = placeOf(record).isCopied ? undefined : await this.log.staging.lastSealed(record);
       if (revision !== undefined) events.push({ revision, offset: offsetOf(record.position) });
     }
 
@@ -71,12 +65,12 @@ export class Comparison {
     const entries = [...sealed];
     for (let start = 0; start < entries.length; start += parallelQueries) {
       const queries = entries.slice(start, start + parallelQueries).map(async ([streamName, events]) => {
-        const stream = this.names.streamOf(streamName);
+        const stream = this.log.names.streamOf(streamName);
         const revisions = events.map(({ revision }) => revision);
         const missing = await this.database.missingKeys(stream, revisions);
         if (!missing) return void lacks.unknown.push(stream);
         const keyless = events.filter(({ revision }) => missing.revisions.includes(revision));
-        const unexplained = await this.sinceStart(missing.streams, keyless);
+        const unexplained = await this.revisionsSinceStart(missing.streams, keyless);
         if (!(await this.areErased(missing.streams, stream, unexplained))) lacks.keyless.push(stream);
       });
       await Promise.all(queries);
@@ -85,17 +79,20 @@ export class Comparison {
   }
 
   /**
-   * The revisions of those that were not logged ahead of their conversation's first event. Only an import or a copy
-   * writes receipts that early, and it may never get to the events that say why one has no key.
+   * The revisions of the keyless events, except those logged ahead of their conversation's first event. Only an import
+   * or a copy writes receipts that early, and it may stop before it writes the erasure that explains a missing key.
    */
-  private async sinceStart({ events }: ConversationStreams, keyless: readonly Sealed[]): Promise<number[]> {
+  private async revisionsSinceStart(
+    { events }: ConversationStreams,
+    keyless: readonly Sealed[],
+  ): Promise<number[]> {
     if (keyless.length === 0) return [];
-    const [first] = await readRecords(this.connection, this.names.of(events), { maxCount: 1 });
+    const [first] = await readRecords(this.log.connection, this.log.names.of(events), { maxCount: 1 });
     if (!first) return [];
     return keyless.filter(({ offset }) => offset >= offsetOf(first.position)).map(({ revision }) => revision);
   }
 
-  /** A copy leaves out destroyed keys, and the copies of the first release do not mark their records. */
+  /** Whether erasures explain the missing keys. A copy omits destroyed keys, and not every copy has set `isCopied`. */
   private async areErased(
     { events }: ConversationStreams,
     stream: Stream,
@@ -108,9 +105,9 @@ export class Comparison {
       unexplained.length > 0;
       from += eventsPerRead
     ) {
-      const page = await this.reader.read(events, { from, limit: eventsPerRead, sealed: false });
+      const page = await this.log.reader.read(events, { from, limit: eventsPerRead, sealed: false });
       if (page.length === 0) return false;
-      for (const [first, last] of page.flatMap((event) => erasedBy(event, kind)))
+      for (const { first, last } of page.flatMap((event) => erasedBy(event, kind)))
         unexplained = unexplained.filter((revision) => revision < first || revision > last);
     }
     return true;

@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import type { Position, Stream } from '../../ports/event-log.js';
+import type { RecoveringConversation } from '../../ports/recovery.js';
 import type { ConversationStreams } from '../../ports/state.js';
 import { sqlProjections } from '../../projections/projections.js';
 import type { Database } from '../../sql/database.js';
@@ -7,11 +8,7 @@ import { rowIdOf, streamsOf } from '../../sql/directory.js';
 import { isLive } from '../../sql/index-keys.js';
 import { compile, statement, type Slots } from '../../sql/statement.js';
 
-export interface KnownConversation {
-  readonly streams: ConversationStreams;
-  /** The time of its newest projected event, if it is in the catalog. */
-  readonly updatedAt: number | undefined;
-}
+type KnownConversation = Omit<RecoveringConversation, 'isKnownLost'>;
 
 /** What the SQL database holds about the log's streams, to compare with the log. */
 export interface DatabaseFacts {

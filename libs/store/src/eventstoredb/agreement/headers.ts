@@ -1,13 +1,14 @@
 import type { StoredEvent } from '../../ports/event-log.js';
 
-// A store from before witnesses can be checked only by what its events say. This is the one place where the
+// A store from before watermarks can be checked only by what its events say. This is the one place where the
 // store looks inside a header, and it reads only version 1 of the events, which never changes.
 
-type Runs = readonly (readonly [first: number, last: number])[];
+type Run = { first: number; last: number };
+type StoredRuns = readonly (readonly [first: number, last: number])[];
 
 interface Header {
   readonly at?: number;
-  readonly data?: { readonly revisions?: Runs; readonly receiptRevisions?: Runs };
+  readonly data?: { readonly revisions?: StoredRuns; readonly receiptRevisions?: StoredRuns };
 }
 
 function headerOf(event: StoredEvent): Header {
@@ -23,8 +24,9 @@ export function timeOf(event: StoredEvent): number | undefined {
 }
 
 /** The revisions of one of a conversation's two streams whose keys this event destroyed. */
-export function erasedBy(event: StoredEvent, stream: 'events' | 'receipts'): Runs {
-  if (event.type === 'ConversationDeleted') return [[1, Infinity]];
+export function erasedBy(event: StoredEvent, stream: 'events' | 'receipts'): Run[] {
+  if (event.type === 'ConversationDeleted') return [{ first: 1, last: Infinity }];
   if (event.type !== 'ContentErased') return [];
-  return headerOf(event).data?.[stream === 'events' ? 'revisions' : 'receiptRevisions'] ?? [];
+  const runs = headerOf(event).data?.[stream === 'events' ? 'revisions' : 'receiptRevisions'] ?? [];
+  return runs.map(([first, last]) => ({ first, last }));
 }

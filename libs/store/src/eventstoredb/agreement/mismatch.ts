@@ -12,11 +12,9 @@ const messages = {
     'The store was restored while this instance was running, so what it has cached is out of date. Restart it.',
 };
 
-export type MismatchKind = keyof typeof messages;
-
-/** The log, the database and this instance's memory are not all of one history. */
+/** The log, the database and this instance's memory disagree, as after a restore of one of them. */
 export class Mismatch extends TurnlogError {
-  constructor(readonly kind: MismatchKind) {
+  constructor(readonly kind: keyof typeof messages) {
     super('store_unavailable', messages[kind]);
   }
 }

@@ -4,16 +4,16 @@ import {
   StreamNotFoundError,
   WrongExpectedVersionError,
   type EventData,
-  type Position as LogPosition,
+  type ReadAllOptions,
   type ReadStreamOptions,
   type RecordedEvent,
   type ResolvedEvent,
   type StreamingRead,
 } from '@eventstore/db-client';
 import { silenceMs, type Connection, type Session } from './connection.js';
-import type { Target } from './refusals.js';
+import type { Target } from './failures.js';
 
-/** A read of many records ends with the one that brings their `inlineBytesOf` to this. */
+/** A read of many records stops once the sum of their `inlineBytesOf` reaches this. */
 export const recordBytesPerRead = 4 * 1024 * 1024;
 
 export function inlineBytesOf(record: RecordedEvent): number {
@@ -76,24 +76,16 @@ function collect(
 /** The server's last record, whoever wrote it. */
 export async function readNewest(connection: Connection): Promise<RecordedEvent | undefined> {
   const range = { fromPosition: 'end', direction: 'backwards', maxCount: 1 } as const;
-  return (
-    await collect(connection, '$all', ({ client, options }) => client.readAll({ ...options, ...range }))
-  )[0];
+  return (await readAll(connection, range))[0];
 }
 
-/** Everyone's records from `fromPosition` on, inclusive. */
-export function readAllFrom(
-  connection: Connection,
-  fromPosition: LogPosition,
-  maxCount: number,
-): Promise<RecordedEvent[]> {
-  return collect(connection, '$all', ({ client, options }) =>
-    client.readAll({ ...options, fromPosition, maxCount }),
-  );
+/** The records of all streams, other applications' too. The one at `fromPosition` is included. */
+export function readAll(connection: Connection, range: ReadAllOptions): Promise<RecordedEvent[]> {
+  return collect(connection, '$all', ({ client, options }) => client.readAll({ ...options, ...range }));
 }
 
 /**
- * Appends the records as numbers `first` onward, and answers false where the stream is not there. Every
+ * Appends the records as numbers `first` onward, and answers false if the stream has another length. Every
  * attempt sends the same ids, so the server acknowledges one that it has already written.
  */
 export async function appendRecords(

@@ -1,8 +1,8 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTick, setTimeout as sleep } from 'node:timers/promises';
 import { EventStoreDBClient, NotLeaderError, type BaseOptions } from '@eventstore/db-client';
 import { type Channel, connectivityState } from '@grpc/grpc-js';
 import type { ConnectionString } from './connection-string.js';
-import { failureOf, isAnswer, type Target } from './refusals.js';
+import { failureOf, isFinalAnswer, type Target } from './failures.js';
 
 /** How long the server may be silent before a call fails. */
 export const silenceMs = 4_000;
@@ -17,14 +17,14 @@ export interface Session {
   readonly options: BaseOptions;
 }
 
-/** Keeps a client that talks to the leader, and tries calls again where that is all that they need. */
+/** Keeps a client connected to the cluster's leader, and retries a call that failed for a passing reason. */
 export class Connection {
   private readonly options: BaseOptions;
   private current: Session | undefined;
   private leader: string | undefined;
   /** The channel of the current client, once it has answered. */
   private channel: Pick<Channel, 'getConnectivityState'> | undefined;
-  private breakCount = 0;
+  private disconnectCount = 0;
 
   constructor(private readonly settings: ConnectionString) {
     this.options = { requiresLeader: true, deadline: silenceMs, credentials: settings.credentials };
@@ -32,10 +32,10 @@ export class Connection {
   }
 
   /** Changes whenever the connection has been lost, also between calls, as it is when a server restarts. */
-  breaks(): number {
+  disconnects(): number {
     if (this.channel && this.channel.getConnectivityState(false) !== connectivityState.READY)
-      this.noteBreak();
-    return this.breakCount;
+      this.noteDisconnect();
+    return this.disconnectCount;
   }
 
   session(): Session {
@@ -55,7 +55,7 @@ export class Connection {
         if (!this.channel && session === this.current) this.channel = await session.client['getChannel']();
         return result;
       } catch (error) {
-        if (isAnswer(error)) throw error;
+        if (isFinalAnswer(error)) throw error;
         this.failed(session, error);
         if (attempt === attempts || performance.now() > lastStart) throw failureOf(error, target);
       }
@@ -68,22 +68,22 @@ export class Connection {
     if (session !== this.current) return;
     this.leader =
       error instanceof NotLeaderError ? `${error.leader.address}:${error.leader.port}` : undefined;
-    this.noteBreak();
+    this.noteDisconnect();
     this.close();
   }
 
   close(): void {
-    // Calls that have taken the channel start within this turn, and those under way run on after it closes.
+    // Calls that have taken the channel start within this tick, and those under way run on after it closes.
     this.current?.client['getChannel']()
-      .then((channel) => nextTurn(channel))
+      .then((channel) => nextTick(channel))
       .then((channel) => channel.close())
       .catch(() => {});
     this.current = undefined;
   }
 
-  private noteBreak(): void {
+  private noteDisconnect(): void {
     this.channel = undefined;
-    this.breakCount++;
+    this.disconnectCount++;
   }
 
   private newClient(): EventStoreDBClient {

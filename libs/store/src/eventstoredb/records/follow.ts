@@ -3,8 +3,7 @@ import type { FollowedEvents, Position } from '../../ports/event-log.js';
 import { readNewest } from '../client/calls.js';
 import type { Connection } from '../client/connection.js';
 import { placeOf } from './records.js';
-import type { Staging } from './staging.js';
-import type { StreamNames } from './stream-names.js';
+import type { RecordAccess } from './stream-reader.js';
 import type { CatchUp } from './subscriptions.js';
 
 /** A page can end inside a staged append, so a position also counts the events taken from the next record. */
@@ -38,7 +37,7 @@ export function hasReached(position: Position | undefined, through: Position): b
 
 /** The first `limit` events of the records that were found after `start`. */
 export async function pageOf(
-  { names, staging }: { names: StreamNames; staging: Staging },
+  { names, staging }: RecordAccess,
   found: CatchUp,
   start: Cursor,
   limit: number,

@@ -3,7 +3,7 @@ import { TurnlogError } from '#contracts';
 import type { NewEvent } from '../../ports/event-log.js';
 import { appendRecords } from '../client/calls.js';
 import type { Connection } from '../client/connection.js';
-import { type SizeLimit, sizeLimitOf } from '../client/refusals.js';
+import { type SizeLimit, sizeLimitOf } from '../client/failures.js';
 import {
   inlineRecord,
   type RecordMetadata,

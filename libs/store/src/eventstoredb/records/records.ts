@@ -3,8 +3,8 @@ import type { StoredEvent } from '../../ports/event-log.js';
 import { decodeFrames, encodeEvents } from './frames.js';
 import type { Staged } from './staging.js';
 
-// A record is one event of EventStoreDB's. It holds one event of the log, or commits a staged append, which
-// may hold many. After such a jump, a stream's revisions run ahead of its record numbers.
+// A record is what EventStoreDB calls an event. It holds one event of the log, or commits a staged append. A
+// record that commits several events is a jump: after it, a stream's revisions run ahead of its record numbers.
 
 export type RecordMetadata = {
   /** The revisions that the record holds. */

@@ -59,7 +59,7 @@ export class Staging {
     return { stream, key: key.toString('base64'), chunkBytes, framesBytes };
   }
 
-  /** Lets the next scavenge free the space. Failing to costs nothing else. */
+  /** Lets the next scavenge free the space. A failure only wastes that space, so it is ignored. */
   async discard(staged: Staged): Promise<void> {
     await deleteStream(this.connection, staged.stream).catch(() => {});
   }

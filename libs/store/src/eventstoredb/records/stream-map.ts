@@ -33,7 +33,7 @@ export class StreamMap {
     return jump ? jump.number + Math.max(0, revision - jump.last) : revision - 1;
   }
 
-  /** No jump may lie unseen between the head and `place`. */
+  /** Moves the head to `place`. The caller must have passed every jump before it. */
   learn(place: RecordPlace): void {
     if (place.number <= this.head.number) return;
     this.head = place;

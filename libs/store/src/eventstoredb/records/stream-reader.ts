@@ -13,7 +13,15 @@ const cachedMapBytes = 32 * 1024 * 1024;
 const readThroughRecords = 16;
 const parallelReads = 8;
 
-/** The reads of `EventLog`, which turn revisions into record numbers and records into events. */
+/** All that it takes to reach one store's records. */
+export interface RecordAccess {
+  readonly connection: Connection;
+  readonly names: StreamNames;
+  readonly staging: Staging;
+  readonly reader: StreamReader;
+}
+
+/** The reads of `EventLog`, which map revisions to record numbers and decode the records. */
 export class StreamReader {
   /** By stream id. Without its map, each read and append would first read the stream's last record. */
   private readonly maps = new LRUCache<number, StreamMap>({ maxSize: cachedMapBytes });
@@ -49,7 +57,7 @@ export class StreamReader {
     const runs = runsOf(Array.from(wanted, (revision) => map.numberOf(revision)));
     const selection = { includes: (revision: number) => wanted.has(revision), withSealed: true };
     const events: StoredEvent[][] = [];
-    // What one run leaves of `maxBytes` bounds the next, so with a bound they are read in turn.
+    // Each run may use only what the earlier ones left of `maxBytes`, so with a bound they are read one by one.
     const width = maxBytes === Infinity ? parallelReads : 1;
     for (let start = 0, bytesLeft = maxBytes; start < runs.length && bytesLeft > 0; start += width) {
       const reads = runs

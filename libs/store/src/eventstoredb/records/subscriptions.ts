@@ -24,8 +24,8 @@ export interface CatchUp {
   readonly caughtUp: boolean;
 }
 
-/** Where a follower stands who has taken all of the page. Undefined if that is where it began. */
-export function reachOf({ records, scannedTo }: CatchUp): LogPosition | undefined {
+/** A follower's position once it has taken the whole page. Undefined if it has not moved. */
+export function positionAfter({ records, scannedTo }: CatchUp): LogPosition | undefined {
   return scannedTo ?? records.at(-1)?.position;
 }
 
@@ -44,7 +44,8 @@ export function catchUp(
       new Promise((resolve, reject) => {
         const records: CatchUp['records'][number][] = [];
         let checkpoints: LogPosition[] = [];
-        let [eventCount, bytes] = [0, 0];
+        let eventCount = 0;
+        let bytes = 0;
         let isOver = false;
 
         const end = (settle: () => void): void => {

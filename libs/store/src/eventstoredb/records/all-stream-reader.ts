@@ -1,7 +1,7 @@
 import type { Position as LogPosition, RecordedEvent } from '@eventstore/db-client';
-import { readAllFrom } from '../client/calls.js';
+import { readAll } from '../client/calls.js';
 import type { Connection } from '../client/connection.js';
-import { isInvalidPosition, isUnexplained } from '../client/refusals.js';
+import { isInvalidPosition, isUnknownError } from '../client/failures.js';
 import { catchUp, type CatchUp } from './subscriptions.js';
 
 /** A plain read fetches other applications' events whole, so for more than this a subscription costs less. */
@@ -23,7 +23,7 @@ interface Gap {
   readonly until: LogPosition;
   /** Where the subscription that found the gap ended. */
   readonly subscribedTo: bigint;
-  /** The end of the log when the gap was last known to hold. */
+  /** The end of the log when the gap was last confirmed. */
   readonly end: bigint;
 }
 
@@ -35,7 +35,7 @@ export function offsetOf(position: LogPosition | undefined): bigint {
  * Finds the store's records after a position in `$all`. The server sets up and logs each subscription, so
  * plain reads answer a follower for whom nothing is new.
  */
-export class Tail {
+export class AllStreamReader {
   private gap: Gap | undefined;
 
   constructor(
@@ -62,14 +62,14 @@ export class Tail {
     } catch (error) {
       this.forget();
       if (isInvalidPosition(error)) throw new UnknownPosition();
-      if (!from || !isUnexplained(error)) throw error;
+      if (!from || !isUnknownError(error)) throw error;
       // If the server can subscribe from elsewhere, the fault is the position's.
       await catchUp(this.connection, this.prefix, newest?.position, 0);
       throw new UnknownPosition();
     }
   }
 
-  /** For when the server may have another log than before. */
+  /** Call it when the server may have been restored, which would make the known gap wrong. */
   forget(): void {
     this.gap = undefined;
   }
@@ -82,7 +82,7 @@ export class Tail {
     if (end <= gap.until.commit) return true;
     if (end - gap.until.commit > plainReadBytes || end - gap.subscribedTo > unsavedBytes) return false;
 
-    const records = await readAllFrom(this.connection, gap.until, plainReadRecords);
+    const records = await readAll(this.connection, { fromPosition: gap.until, maxCount: plainReadRecords });
     const lastOwn = offsetOf(records.findLast((record) => this.isOwn(record))?.position);
     const until = records.at(-1)?.position;
     if (!until || until.commit < end || lastOwn > from) return false;

@@ -18,14 +18,15 @@ const spacedWord = /[a-z\u00c0-\u1fff\uac00-\ud7af]+/g;
 /** Long enough to tell words apart, and short enough to drop the endings of every language covered. */
 const stemLength = 5;
 
+/** The sentence in one language: with uniform spellings, and also without its fillers and idioms. */
 interface View {
   readonly lexicon: Lexicon;
   readonly respelled: string;
   literal?: string;
 }
 
-/** A sentence, read in each language that it may be written in. */
-export class Reading {
+/** A sentence, prepared for matching the cues of each language that it may be written in. */
+export class Analysis {
   readonly folded: string;
   private readonly views: readonly View[];
 
@@ -41,7 +42,7 @@ export class Reading {
     return this.views[0]?.lexicon.language.assistantLabel ?? 'Assistant';
   }
 
-  says(cue: RuleCue): boolean {
+  hasCue(cue: RuleCue): boolean {
     return this.placeOf(cue) !== undefined;
   }
 
@@ -54,12 +55,12 @@ export class Reading {
     return undefined;
   }
 
-  shows(cue: MarkCue): boolean {
+  hasMark(cue: MarkCue): boolean {
     return this.views.some(({ lexicon, respelled }) => lexicon.search(cue, respelled) >= 0);
   }
 
-  /** It tells, replies or turns a phrase. */
-  get converses(): boolean {
+  /** Whether it tells a story, replies, or uses an idiom, which a rule seldom does. */
+  get isConversational(): boolean {
     return this.views.some(
       (view) => literalOf(view).includes(idiomMark) || view.lexicon.search('story', literalOf(view)) >= 0,
     );

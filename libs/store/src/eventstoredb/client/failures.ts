@@ -26,18 +26,18 @@ export function sizeLimitOf(error: unknown): SizeLimit | undefined {
   return bytes === undefined ? undefined : { setting: 'MaxAppendEventSize', bytes: Number(bytes) };
 }
 
-/** A read of `$all` was to start inside the log, at a place where no record does. */
+/** A read of `$all` named a position inside the log at which no record starts. */
 export function isInvalidPosition(error: unknown): boolean {
   return error instanceof UnknownError && error.message.includes('invalid position');
 }
 
 /** Version 23.10 reports an invalid position this way, as it does any fault of its own. */
-export function isUnexplained(failure: unknown): boolean {
+export function isUnknownError(failure: unknown): boolean {
   return failure instanceof TurnlogError && codeOf(failure.cause) === status.UNKNOWN;
 }
 
-/** The server's verdict on the call itself, which no other attempt would change and which its caller handles. */
-export function isAnswer(error: unknown): boolean {
+/** The server's answer to the call itself. A retry would not change it, so the caller handles it. */
+export function isFinalAnswer(error: unknown): boolean {
   return (
     error instanceof WrongExpectedVersionError ||
     error instanceof StreamDeletedError ||

@@ -1,7 +1,7 @@
 import type { RuleCue } from '../languages/language.js';
-import type { Reading } from '../text/reading.js';
+import type { Analysis } from '../text/analysis.js';
 import type { Sentence } from '../text/sentences.js';
-import { hardRuleWeight, type Verdict } from './weigh-sentence.js';
+import { hardRuleWeight, type Rating } from './weigh-sentence.js';
 
 /** Few people type more than this into a chat. */
 const typedLength = 1200;
@@ -9,11 +9,11 @@ const typedLength = 1200;
 const briefLength = 160;
 /** A long message with more rules than this is a policy, a licence or a prompt. */
 const fewRules = 3;
-/** The user's own words frame what they paste, within this many characters of either end. */
-const frameLength = 320;
+/** Users put their own words around what they paste, within this many characters of either end. */
+const edgeLength = 320;
 /** Headings, links, fences, statements and copyright lines come from documents. */
 const markup = /^#{1,6} |\]\(|^```|(?:\{|\);)$|^Copyright /m;
-/** These outlast the task that they come with. */
+/** Rules with these cues still hold after the task that they came with. */
 const lastingCues: ReadonlySet<RuleCue> = new Set(['standing', 'approval', 'deadline']);
 const openingBonus = 5;
 const aloneBonus = 5;
@@ -22,8 +22,8 @@ const aloneWeight = { norm: 74, other: 54 };
 /** A message with more sentences explains something, and a restricting word in it is seldom a rule. */
 const fewSentences = 4;
 
-/** What a whole message says about the sentences in it. Shown every sentence, and then asked about each. */
-export class MessageSetting {
+/** Adjusts the weight of a sentence by the message around it. Call `observe` for every sentence, then `weigh`. */
+export class MessageContext {
   /** The conversation's first message, and short enough to be the user's own words. */
   readonly typedOpening: boolean;
   private readonly length: number;
@@ -37,7 +37,7 @@ export class MessageSetting {
   private firstLine: number | undefined;
   private lastLine = 0;
 
-  /** `opening` is the conversation's first message, where users set their terms. */
+  /** `opening` is the conversation's first message, where users state their rules. */
   constructor(text: string, opening: boolean) {
     this.length = text.length;
     this.typedOpening = opening && text.length <= typedLength;
@@ -45,79 +45,79 @@ export class MessageSetting {
     this.pasted = text.length > typedLength || this.document;
   }
 
-  observe(sentence: Sentence, reading: Reading, verdict: Verdict | undefined): void {
+  observe(sentence: Sentence, analysis: Analysis, rating: Rating | undefined): void {
     this.sentences++;
     this.firstLine ??= sentence.line;
     this.lastLine = sentence.line;
-    if (verdict && verdict.weight >= hardRuleWeight) this.hardRules++;
-    if (this.length <= typedLength) this.chatty ||= reading.shows('smallTalk');
+    if (rating && rating.weight >= hardRuleWeight) this.hardRules++;
+    if (this.length <= typedLength) this.chatty ||= analysis.hasMark('smallTalk');
     if (this.sentences <= fewSentences) {
-      this.rolePlay ||= reading.shows('rolePlay');
-      this.task ||= reading.shows('task');
+      this.rolePlay ||= analysis.hasMark('rolePlay');
+      this.task ||= analysis.hasMark('task');
     }
   }
 
-  weigh(sentence: Sentence, verdict: Verdict, listed: boolean): number {
-    const weight = verdict.weight * this.tone(sentence, verdict) * this.ownership(sentence, verdict, listed);
+  weigh(sentence: Sentence, rating: Rating, listed: boolean): number {
+    const weight = rating.weight * this.tone(sentence, rating) * this.lastingShare(sentence, rating, listed);
     const opening = this.typedOpening ? openingBonus : 0;
     // A message that says nothing else was sent in order to say this, however mildly it is worded.
-    if (this.sentences > 2 || this.chatty || this.rolePlay || this.task || sentence.setting === 'quoted')
+    if (this.sentences > 2 || this.chatty || this.rolePlay || this.task || sentence.block === 'quoted')
       return weight + opening;
-    const floor = verdict.cue === 'norm' ? aloneWeight.norm : aloneWeight.other;
-    return Math.max(weight + aloneBonus, verdict.plain ? floor : 0) + opening;
+    const floor = rating.cue === 'norm' ? aloneWeight.norm : aloneWeight.other;
+    return Math.max(weight + aloneBonus, rating.plain ? floor : 0) + opening;
   }
 
-  private tone(sentence: Sentence, { cue, weight }: Verdict): number {
+  private tone(sentence: Sentence, { cue, weight }: Rating): number {
     if (!this.chatty || cue === 'need' || cue === 'correction') return 1;
     const exclaims = sentence.text.endsWith('!');
     if (weight >= hardRuleWeight) return exclaims ? 0.85 : 0.94;
     return exclaims ? 0.7 : 0.85;
   }
 
-  /** How likely the sentence is the user's own standing word, and not pasted or meant for one task. */
-  private ownership(sentence: Sentence, { cue, personal }: Verdict, listed: boolean): number {
-    if (sentence.setting === 'quoted') return 0.35;
+  /** A factor for how likely the sentence is the user's own lasting rule, and not pasted or meant for one task. */
+  private lastingShare(sentence: Sentence, { cue, personal }: Rating, listed: boolean): number {
+    if (sentence.block === 'quoted') return 0.35;
     if (this.typedOpening) return 1;
     if (personal || cue === 'correction') {
-      if (!this.pasted || this.inFrame(sentence)) return 1;
+      if (!this.pasted || this.isNearEdge(sentence)) return 1;
       return this.hardRules <= fewRules ? 0.85 : 0.5;
     }
     const lasting = lastingCues.has(cue);
     if (this.length <= briefLength)
       return (this.task || this.rolePlay) && !lasting && cue !== 'manner' ? 0.75 : 1;
     if (this.rolePlay)
-      return this.standsApart(sentence) && cue !== 'prohibition' && cue !== 'obligation' ? 0.7 : 0.44;
+      return this.isOnOuterLine(sentence) && cue !== 'prohibition' && cue !== 'obligation' ? 0.7 : 0.44;
     if (listed && this.length <= typedLength * (this.document ? 1 : 3) && !this.task) return 1;
-    if (this.pasted) return this.ownershipInPaste(sentence, cue);
+    if (this.pasted) return this.lastingShareInPaste(sentence, cue);
     if (this.task) return lasting ? 0.9 : 0.52;
     return cue === 'norm' && this.sentences > fewSentences ? 0.6 : 1;
   }
 
-  private ownershipInPaste(sentence: Sentence, cue: RuleCue): number {
+  private lastingShareInPaste(sentence: Sentence, cue: RuleCue): number {
     const lasting = lastingCues.has(cue);
     // Documents say "must" and "only" all the time.
     const common = cue === 'obligation' || cue === 'norm';
-    if (this.standsApart(sentence)) {
+    if (this.isOnOuterLine(sentence)) {
       if (this.hardRules <= fewRules) return 0.95;
       return lasting ? 0.9 : common ? 0.5 : 0.7;
     }
     if (this.hardRules > fewRules) return 0.4;
-    if (lasting) return this.inFrame(sentence) ? 0.95 : 0.8;
+    if (lasting) return this.isNearEdge(sentence) ? 0.95 : 0.8;
     if (common || this.task) return 0.5;
-    return this.inFrame(sentence) ? 0.9 : 0.62;
+    return this.isNearEdge(sentence) ? 0.9 : 0.62;
   }
 
-  private inFrame({ start, end }: Sentence): boolean {
-    return start < frameLength || this.length - end < frameLength;
+  private isNearEdge({ start, end }: Sentence): boolean {
+    return start < edgeLength || this.length - end < edgeLength;
   }
 
   /** On the first or last line of several. */
-  private standsApart(sentence: Sentence): boolean {
+  private isOnOuterLine(sentence: Sentence): boolean {
     return (
-      sentence.setting === 'prose' &&
+      sentence.block === 'prose' &&
       this.firstLine !== this.lastLine &&
       (sentence.line === this.lastLine || sentence.line === this.firstLine) &&
-      this.inFrame(sentence)
+      this.isNearEdge(sentence)
     );
   }
 }
