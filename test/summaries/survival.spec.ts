@@ -7,10 +7,10 @@ import {
   airlinePolicy,
   airlineTurns,
   friendsTurns,
-  hasSharedData,
   preferences,
 } from '../../libs/summarizer/src/testing/shared-data.js';
 import { said, type Turn } from '../../libs/summarizer/src/testing/tasks.js';
+import { lacks } from '../support/needs.js';
 import { ScriptedModel } from '../support/scripted-model.js';
 import { promptAfter, withSummarized } from './fixtures.js';
 
@@ -130,7 +130,7 @@ describe('through roll-ups', () => {
   });
 });
 
-describe.skipIf(!hasSharedData)('among real conversations', () => {
+describe.skipIf(lacks('../shared/data'))('among real conversations', () => {
   const chatters = {
     friends: () => friendsTurns().slice(0, 1000),
     airline: () => [...airlineTurns(), ...friendsTurns()].slice(0, 1000).with(500, said(airlinePolicy())),

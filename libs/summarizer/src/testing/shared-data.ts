@@ -4,8 +4,6 @@ import type { Turn } from './tasks.js';
 
 const folder = '../shared/data';
 
-export const hasSharedData = existsSync(folder);
-
 function records(file: string): any[] {
   return readFileSync(`${folder}/${file}`, 'utf8')
     .trim()
