@@ -38,7 +38,7 @@ describe('masking every message of a long turn', () => {
       return work.reads;
     });
     expect(short).toBeGreaterThan(0);
-    expect(long).toBeLessThanOrEqual(12 * short);
+    expect(long).toBeLessThanOrEqual(12 * short!);
   });
 
   it('counts the masked copies, and leaves alone the turn that a reader already holds', () => {

@@ -26,6 +26,7 @@ export function evolve(state: ConversationState, event: Recorded): void {
   const isLate = event.type === 'MessageAppended' && event.data.turn < head.latestTurn;
   if (isLate || amendments.has(event.type)) head.amendedRevision = event.revision;
   if (event.request) state.requests.add(event.request, event);
+  if (event.type !== 'ContentMasked') state.transcript.endMasking();
 
   switch (event.type) {
     case 'ConversationStarted':

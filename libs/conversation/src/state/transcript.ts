@@ -92,6 +92,8 @@ export class Transcript {
     weigh: (turn) => (turn.turn === instructionsTurn ? 0 : turn.tokens),
     bytesOf: ({ messages }) => turnBytes + messageBytes * messages.length,
   });
+  /** While a redaction is applied: the turns whose lists `mask` has copied, and each message's index by revision. */
+  private masking?: { readonly turns: Set<number>; readonly indexes: Map<number, number> };
 
   /** Also a retracted or erased turn. */
   get(turn: number): Turn | undefined {
@@ -192,6 +194,38 @@ export class Transcript {
       superseded: superseded.concat([old.revision]),
     };
     this.table.set(turn, row, revision);
+  }
+
+  /**
+   * Gives the message of event `of` the token count of its masked copy. One redaction may mask thousands of
+   * messages in a turn, so the turn's list is copied for the first and changed in place for the rest. A redaction's
+   * events are applied in one synchronous step, so no reader sees the list change.
+   */
+  mask(
+    number: number,
+    { of, tokens }: { of: number; tokens: number },
+    change: Omit<Change, 'recordedAt'>,
+  ): void {
+    const turn = this.get(number);
+    if (!turn) return;
+    const { turns, indexes } = (this.masking ??= { turns: new Set(), indexes: new Map() });
+    const messages = turns.has(number) ? (turn.messages as MessageEntry[]) : turn.messages.slice();
+    if (!turns.has(number)) messages.forEach(({ revision }, index) => indexes.set(revision, index));
+    turns.add(number);
+
+    const index = indexes.get(of) ?? -1;
+    const old = messages[index];
+    // An edited or retracted version is masked too, but is not in the list.
+    const isListed = old?.revision === of;
+    if (isListed) messages[index] = { ...old, tokens };
+    const total = turn.tokens + (isListed && !old.erased ? tokens - old.tokens : 0);
+    const row = { ...turn, messages, tokens: total, historyRevision: change.historyRevision };
+    this.table.set(number, row, change.revision);
+  }
+
+  /** From here on, readers may hold the lists that `mask` has copied. */
+  endMasking(): void {
+    this.masking = undefined;
   }
 
   /** Gives a turn other messages. The versions that leave it stay on record, for erasure to find. */
