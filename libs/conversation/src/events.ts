@@ -5,11 +5,9 @@ import { runsSchema } from './runs.js';
 // An event holds structure only. Its text, where it has any, is its `content`, which the log seals.
 // Messages, pins, summaries and repairs are identified by the revision of the event that made them.
 
-export const roleSchema = z.enum(['system', 'user', 'assistant', 'tool']);
-
-export const invalidationCauses = ['command', 'repair', 'edit', 'rewind', 'redaction', 'retention'] as const;
-export const summaryAuthors = ['summarizer', 'client', 'operator'] as const;
-export const repairOutcomes = ['succeeded', 'incomplete', 'failed'] as const;
+const roleSchema = z.enum(['system', 'user', 'assistant', 'tool']);
+const repairOutcome = z.enum(['succeeded', 'incomplete', 'failed']);
+const invalidationCause = z.enum(['command', 'repair', 'edit', 'rewind', 'redaction', 'retention']);
 
 const turnRange = { firstTurn: z.int(), lastTurn: z.int() };
 
@@ -20,9 +18,9 @@ const messageVersion = z.object({
   role: roleSchema,
   format: z.enum(formats),
   tokens: z.int(),
-  /** Its `spokenChars`, which tell a resent copy from a new message once the text is erased. Older events lack it. */
+  /** Its length by `spokenChars`, by which a resent copy is recognised after an erasure. Older events lack it. */
   chars: z.int().optional(),
-  /** It may hold a result of the memory tools, so an erasure must read it. Events older than `chars` never say so. */
+  /** It may quote other messages, as a memory tool's result does, so an erasure must read it. Added with `chars`. */
   mayQuote: z.literal(true).optional(),
   /** Digests of the ids of the calls that it makes, and of those that it answers. */
   calls: z.array(z.int()).optional(),
@@ -36,11 +34,11 @@ const messageVersion = z.object({
   receipt: z.int().optional(),
   /** Its id in the system that it was imported from. */
   sourceId: z.string().optional(),
-  /** Its place in the history that it was imported with, from 0. */
+  /** Its index in the history that it was imported with, from 0. */
   sourceIndex: z.int().optional(),
 });
 
-const cut = z.object({ historyRevision: z.int(), turn: z.int(), keptMessages: z.int() });
+const truncation = z.object({ historyRevision: z.int(), turn: z.int(), keptMessages: z.int() });
 
 const summaryInput = z.object({ summaryId: z.int(), summaryRevision: z.int() });
 
@@ -49,7 +47,7 @@ const summaryVersion = z.object({
   sourceHash: z.string(),
   inputs: z.array(summaryInput),
   summarizerVersion: z.string(),
-  author: z.enum(summaryAuthors),
+  author: z.enum(['summarizer', 'client', 'operator']),
   tokens: z.int(),
   missingTurns: runsSchema,
 });
@@ -71,9 +69,9 @@ export const eventSchemas = {
   MessageAppended: messageVersion,
   /** Content: the new version of the message. */
   MessageEdited: messageVersion.extend({ messageId: z.int() }),
-  TurnShortened: cut,
+  TurnShortened: truncation,
   /** Shortens the turn and retracts every later one. */
-  HistoryRewound: cut,
+  HistoryRewound: truncation,
 
   /** Content: `{text}`. */
   PinAdded: z.object({ tokens: z.int(), sourceTurn: z.int().optional() }),
@@ -81,8 +79,8 @@ export const eventSchemas = {
 
   /** Content: a `SummaryContent`. With `summaryId`, it is the next revision of that summary. */
   SummaryPublished: summaryVersion.extend({ ...turnRange, summaryId: z.int().optional() }),
-  /** Content, where a caller gave one: `{reason}`. The dependents follow from the lineage. */
-  SummariesInvalidated: z.object({ summaryIds: z.array(z.int()), cause: z.enum(invalidationCauses) }),
+  /** Content, where a caller gave one: `{reason}`. The summaries built on these are invalid too. */
+  SummariesInvalidated: z.object({ summaryIds: z.array(z.int()), cause: invalidationCause }),
   /** Content: `{detail}`. */
   SummarizingFailed: z.object({
     ...turnRange,
@@ -103,7 +101,7 @@ export const eventSchemas = {
     quotes: z.array(quoteSource),
     forbiddenCount: z.int(),
   }),
-  RepairEnded: z.object({ repairId: z.int(), status: z.enum(repairOutcomes), missingTurns: runsSchema }),
+  RepairEnded: z.object({ repairId: z.int(), status: repairOutcome, missingTurns: runsSchema }),
   CaseRetired: z.object({ repairId: z.int() }),
 
   /** Content, for a redaction: `{reason}`. The keys of the named events are destroyed once it is logged. */
@@ -118,7 +116,7 @@ export const eventSchemas = {
     /** For an expiry: the receipts up to this revision are of expired turns, so the next one starts after it. */
     receiptsThrough: z.int().optional(),
   }),
-  /** Content: that of event `of`, with the redacted text masked. Every read of that event gets this. */
+  /** Content: that of event `of`, with the redacted text masked. Reading that event returns this copy instead. */
   ContentMasked: z.object({
     of: z.int(),
     historyRevision: z.int(),
@@ -133,19 +131,20 @@ export type ConversationEvent<Type extends EventType = EventType> = {
   [T in Type]: { readonly type: T; readonly data: EventData<T> };
 }[Type];
 
-/** An event as a decision makes it. `content` is JSON text. */
+/** An event that a decision has made and the log has yet to record. `content` is JSON text. */
 export type Proposed<Event = ConversationEvent> = Event & { readonly content?: string };
 
 /** On the last event of a command that came with an idempotency key. */
 export const requestMarkSchema = z.object({
   keyDigest: z.string(),
-  /** Of the request, keyed by the keys of its events, so that it confirms nothing once one is destroyed. */
+  /** A digest of the request, keyed by its events' encryption keys, so that it reveals nothing after an erasure. */
   fingerprint: z.string(),
   eventCount: z.int(),
 });
 
 export type RequestMark = z.infer<typeof requestMarkSchema>;
 
+/** What the log adds to an event. `revision` is its position in the stream, from 1. */
 export interface Envelope {
   readonly revision: number;
   readonly recordedAt: number;
@@ -159,4 +158,4 @@ export type MessageVersion = z.infer<typeof messageVersion>;
 export type SummaryInput = z.infer<typeof summaryInput>;
 export type SummaryProvenance = z.infer<typeof summaryVersion>;
 export type QuoteSource = z.infer<typeof quoteSource>;
-export type InvalidationCause = (typeof invalidationCauses)[number];
+export type InvalidationCause = z.infer<typeof invalidationCause>;

@@ -1,5 +1,6 @@
 export * from './clock-skew.js';
-export * from './constraints/index.js';
+export * from './constraints/fit-constraints.js';
+export * from './constraints/summary-text.js';
 export * from './erasure/erase.js';
 export * from './erasure/erase-again.js';
 export * from './erasure/erase-inputs.js';
@@ -42,3 +43,4 @@ export * from './work/next-upkeep.js';
 export * from './work/next-work.js';
 export * from './work/summary-job.js';
 export * from './work/upgrade.js';
+export { turnsCoveredBy as reachOf } from './repair/cases.js'; // RENAMED

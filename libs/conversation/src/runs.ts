@@ -2,7 +2,8 @@ import { z } from 'zod';
 
 /** Ascending, disjoint, inclusive runs of whole numbers: `[[1, 3], [7, 7]]` is 1, 2, 3 and 7. */
 export const runsSchema = z.array(z.tuple([z.int(), z.int()]));
-export type Runs = z.infer<typeof runsSchema>;
+export type Run = [first: number, last: number];
+export type Runs = Run[];
 
 export interface TurnRange {
   readonly firstTurn: number;
@@ -13,11 +14,12 @@ export function ascending(numbers: Iterable<number>): number[] {
   return [...numbers].sort((a, b) => a - b);
 }
 
-export function mergeRuns(runs: Iterable<readonly [number, number]>): Runs {
+/** Sorts runs, and joins those that overlap or touch. */
+export function mergeRuns(runs: Iterable<Readonly<Run>>): Runs {
   const merged: Runs = [];
-  for (const [first, last] of [...runs].sort((a, b) => a[0] - b[0])) {
-    const previous = merged.at(-1);
-    if (previous && first <= previous[1] + 1) previous[1] = Math.max(previous[1], last);
+  for (const [first, last] of [...runs].sort(([a], [b]) => a - b)) {
+    const [start, end] = merged.at(-1) ?? [first, -Infinity];
+    if (first <= end + 1) merged[merged.length - 1] = [start, Math.max(end, last)];
     else merged.push([first, last]);
   }
   return merged;
@@ -33,7 +35,7 @@ export function fromRuns(runs: Runs): number[] {
   return numbers;
 }
 
-export function runOf(range: TurnRange): [number, number] {
+export function runOf(range: TurnRange): Run {
   return [range.firstTurn, range.lastTurn];
 }
 
@@ -52,6 +54,16 @@ export function gapsIn(range: TurnRange, runs: Runs): Runs {
 
 export function overlaps(runs: Runs, range: TurnRange): boolean {
   return runs.some(([first, last]) => first <= range.lastTurn && last >= range.firstTurn);
+}
+
+export function runsOverlap(a: Runs, b: Runs): boolean {
+  return a.some(([firstTurn, lastTurn]) => overlaps(b, { firstTurn, lastTurn }));
+}
+
+/** The highest number in the runs, or 0. */
+export function lastOf(runs: Runs): number {
+  const [, last = 0] = runs.at(-1) ?? [];
+  return last;
 }
 
 export function hasNumber(runs: Runs, number: number): boolean {

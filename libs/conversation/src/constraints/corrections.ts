@@ -1,14 +1,15 @@
 import type { Candidate } from './repeats.js';
 import { TermIndex, termsOf } from './term-index.js';
 
-/** Below this weight a later remark on the same subject is talk, unless it is worded as a correction. */
-const lightestOverride = 45;
-/** "Scratch that" names no subject. It refers to what was said this few turns before. */
-const bareCorrectionReach = 2;
+/** Below this weight, a later quote on the same subject overrides nothing, unless it is worded as a correction. */
+const minOverrideWeight = 45;
+/** "Scratch that" names no subject. It refers to what was said at most this many turns before. */
+const subjectlessReachTurns = 2;
 /** A wrong link costs a few tokens and a missed one misleads, so links are generous, and then capped. */
-const mostCorrections = 4;
-const mostOverrides = 3;
+const maxCorrections = 4;
+const maxOverrides = 3;
 
+/** A later quote that may correct or override an earlier one. */
 interface Link {
   readonly later: Candidate;
   readonly strength: number;
@@ -18,28 +19,28 @@ function byLikelihood(a: Link, b: Link): number {
   return b.strength - a.strength || b.later.position - a.later.position;
 }
 
-/** In a flood of like rules each links to hundreds, and sorting them all would cost more than finding them. */
-function keepLikeliest(links: Link[], link: Link, most: number): void {
-  let place = links.length;
-  for (; place > 0 && byLikelihood(link, links[place - 1]!) < 0; place--) {
-    if (place < most) links[place] = links[place - 1]!;
+/** Inserts into a sorted list of at most `max`. Among many similar rules, sorting all links would be too slow. */
+function keepLikeliest(links: Link[], link: Link, max: number): void {
+  let index = links.length;
+  for (; index > 0 && byLikelihood(link, links[index - 1]!) < 0; index--) {
+    if (index < max) links[index] = links[index - 1]!;
   }
-  if (place < most) links[place] = link;
+  if (index < max) links[index] = link;
 }
 
 /** Says which later constraints correct or override an earlier one. */
 export class Corrections {
   private readonly index = new TermIndex<Candidate>();
-  private readonly bare: Candidate[] = [];
-  private readonly known = new Map<Candidate, Candidate[]>();
+  private readonly subjectless: Candidate[] = [];
+  private readonly cache = new Map<Candidate, Candidate[]>();
 
   constructor(variants: readonly (readonly Candidate[])[]) {
     for (const group of variants) {
       for (const candidate of group) {
         const { subject, weight } = candidate.constraint;
         if (!subject) continue;
-        if (subject.amends && subject.terms.length === 0) this.bare.push(candidate);
-        else if (subject.amends || (candidate === group.at(-1) && weight >= lightestOverride)) {
+        if (subject.amends && subject.terms.length === 0) this.subjectless.push(candidate);
+        else if (subject.amends || (candidate === group.at(-1) && weight >= minOverrideWeight)) {
           this.index.add(candidate, subject.terms);
         }
       }
@@ -48,13 +49,13 @@ export class Corrections {
 
   /** The likeliest first. */
   of(earlier: Candidate): Candidate[] {
-    const corrections = this.known.get(earlier) ?? this.find(earlier);
-    this.known.set(earlier, corrections);
+    const corrections = this.cache.get(earlier) ?? this.find(earlier);
+    this.cache.set(earlier, corrections);
     return corrections;
   }
 
   private find(earlier: Candidate): Candidate[] {
-    // Capped apart, or later rules of the same kind would crowd out what was worded as a correction.
+    // Each list has its own cap, or later rules of the same kind would crowd out what was worded as a correction.
     const corrections: Link[] = [];
     const overrides: Link[] = [];
     // Of many equal corrections the latest are in force, and the first was surely meant for this rule.
@@ -65,19 +66,19 @@ export class Corrections {
       const strength = later.position > earlier.position ? linkStrength(earlier, kinds, later, shared) : 0;
       if (strength === 0) return;
       const link = { later, strength };
-      if (!later.constraint.subject?.amends) return keepLikeliest(overrides, link, mostOverrides);
-      keepLikeliest(corrections, link, mostCorrections);
+      if (!later.constraint.subject?.amends) return keepLikeliest(overrides, link, maxOverrides);
+      keepLikeliest(corrections, link, maxCorrections);
       if (!first || (strength - first.strength || first.later.position - later.position) > 0) first = link;
     });
     const likeliest = new Set([...corrections, ...overrides]);
     if (first && !earlier.constraint.subject?.amends) likeliest.add(first);
-    const retractions = this.bare.filter(
+    const cancellations = this.subjectless.filter(
       (later) =>
         later.position > earlier.position &&
-        later.constraint.turn - earlier.constraint.turn <= bareCorrectionReach,
+        later.constraint.turn - earlier.constraint.turn <= subjectlessReachTurns,
     );
     const kept = [...likeliest].sort(byLikelihood).map(({ later }) => later);
-    return [...kept, ...retractions.slice(0, 1)];
+    return [...kept, ...cancellations.slice(0, 1)];
   }
 }
 
@@ -106,7 +107,7 @@ function linkStrength(
   // Corrections would otherwise chain through every later one that names a price or a date.
   if (earlier.constraint.subject?.amends)
     return share >= 0.5 || (sameKind && isBrief(earlierTerms)) ? share : 0;
-  // "Instead" and "any more" are mostly talk, so a remark with no more than these must be about little else.
-  if (later.constraint.weight < lightestOverride) return share >= (sameKind ? 0.2 : 0.4) ? share : 0;
+  // "Instead" and "any more" are common in small talk, so a quote of low weight must share more of its terms.
+  if (later.constraint.weight < minOverrideWeight) return share >= (sameKind ? 0.2 : 0.4) ? share : 0;
   return sameKind || shared >= 2 || share >= 0.25 || earlierTerms.length <= 3 ? share : 0;
 }

@@ -2,11 +2,11 @@ import type { Constraint } from '../summaries/summary-content.js';
 import { Corrections } from './corrections.js';
 import { type Candidate, discountRepeats, distinctCandidates, groupVariants } from './repeats.js';
 
-/** Once this many in a row have not fitted, the budget is spent, and pricing the rest would be wasted work. */
-const mostMisses = 12;
-/** Users set their terms in their first message, which is in turn 2 where the assistant greets them. */
+/** After this many quotes in a row have not fitted, the budget counts as spent, and the rest are not measured. */
+const maxMisses = 12;
+/** Users state their rules in their first message, which is in turn 2 where the assistant greets them. */
 const lastOpeningTurn = 2;
-/** The part of a budget on which the opening has first claim, however lightly it was weighed. */
+/** The share of a budget that goes first to quotes from the opening turns, whatever their weight. */
 const openingShare = 0.3;
 
 type Cost = (constraint: Constraint) => number;
@@ -26,15 +26,15 @@ export class ConstraintPool {
 
   /**
    * Picks those that stay within `budgetTokens`: required ones first, then the opening's, then by weight, each
-   * quote once. None stays without the later ones that correct or override it. Answers the given objects, in
-   * turn order.
+   * quote once. None stays without the later ones that correct or override it. Returns the given objects,
+   * sorted by turn.
    */
   fit(budgetTokens: number, cost: Cost, isAlsoRequired?: Test): Constraint[] {
     const selection = new Selection(budgetTokens, cost);
     if (!selection.takeWith(this.candidates, () => [])) {
       const { ranked, corrections } = this.analysed();
-      const required = ranked.filter(({ sayings }) =>
-        sayings.some((saying) => saying.required ?? isAlsoRequired?.(saying)),
+      const required = ranked.filter(({ mentions }) =>
+        mentions.some((mention) => mention.required ?? isAlsoRequired?.(mention)),
       );
       const opening = openingOf(ranked, budgetTokens * openingShare, cost);
       fill(selection, new Set(required), [...opening, ...ranked], corrections);
@@ -44,21 +44,21 @@ export class ConstraintPool {
       .map(({ constraint }) => constraint);
   }
 
-  /** The sayings that `isStated` picks and that a reader would get without a correction, direct or not. */
+  /** Of the mentions that `isStated` picks, those that would mislead because a correction of theirs is missing. */
   uncorrected(isStated: Test, isShown: (quote: string) => boolean): Constraint[] {
     const isMissing = ({ constraint }: Candidate): boolean => !isShown(constraint.quote);
     const misleads = (candidate: Candidate): boolean => {
       const needed = new Set([candidate]);
       for (const member of needed) {
-        // A correction counts by its latest saying: an earlier one may stand before what it overrides.
+        // A correction counts by its latest mention: an earlier one may stand before what it overrides.
         if (member !== candidate && !isStated(member.constraint)) return true;
         for (const later of this.analysed().corrections.of(member)) if (isMissing(later)) needed.add(later);
       }
       return false;
     };
     return this.candidates
-      .filter((own) => own.sayings.some(isStated) && isMissing(own) && misleads(own))
-      .flatMap(({ sayings }) => sayings.filter(isStated));
+      .filter((one) => one.mentions.some(isStated) && isMissing(one) && misleads(one))
+      .flatMap(({ mentions }) => mentions.filter(isStated));
   }
 
   private analysed(): NonNullable<ConstraintPool['analysis']> {
@@ -113,10 +113,11 @@ function fill(
     }
     // Where a rule and its correction do not both fit, the correction is the half that is still true.
     selection.takeWith(correctionsOf(candidate).slice(0, 1), correctionsOf);
-    if (!required.has(candidate) && ++misses >= mostMisses) return;
+    if (!required.has(candidate) && ++misses >= maxMisses) return;
   }
 }
 
+/** The candidates kept so far, and the tokens that are left. */
 class Selection {
   private readonly kept = new Set<Candidate>();
   private readonly costs = new Map<Candidate, number>();

@@ -1,37 +1,39 @@
+import { addTo } from '../multimap.js';
 import type { Constraint } from '../summaries/summary-content.js';
-import { addTo, TermIndex, termsOf } from './term-index.js';
+import { TermIndex, termsOf } from './term-index.js';
 
+/** One distinct quote that competes for room in a summary or a prompt. */
 export interface Candidate {
   readonly constraint: Constraint;
-  /** The earlier sayings of its quote, and itself. */
-  readonly sayings: readonly Constraint[];
-  /** Its place in turn order. */
+  /** Every time that the quote was said. The last one is `constraint`. */
+  readonly mentions: readonly Constraint[];
+  /** Its index, when sorted by turn. */
   readonly position: number;
   /** Its weight, less what it loses for being one of many alike. */
   priority: number;
 }
 
-/** People restate a rule or vary it a few times. More than this is a template. */
-const largestHonestGroup = 3;
-/** A word that founds more families than this tells nothing about them, and would make grouping quadratic. */
-const mostFamiliesPerTerm = 32;
+/** People restate or vary a rule a few times. A larger group comes from a template, and is discounted. */
+const maxUndiscountedGroup = 3;
+/** A term that is in more clusters than this does not tell them apart, and would make clustering quadratic. */
+const maxClustersPerTerm = 32;
 
 /**
- * In turn order, each quote once. The latest saying stands, since it overrides whatever came between, and it
- * has the best rank of them all.
+ * Each quote once, sorted by turn. A repeated quote counts where it was said last, since that overrides whatever
+ * came between, and gets the highest weight that it ever had.
  */
 export function distinctCandidates(constraints: readonly Constraint[]): Candidate[] {
-  const byQuote = new Map<string, Candidate & { sayings: Constraint[] }>();
+  const byQuote = new Map<string, Candidate & { mentions: Constraint[] }>();
   constraints
     .toSorted((a, b) => a.turn - b.turn)
     .forEach((constraint, position) => {
       const earlier = byQuote.get(constraint.quote);
-      const sayings = earlier?.sayings ?? [];
-      sayings.push(constraint);
+      const mentions = earlier?.mentions ?? [];
+      mentions.push(constraint);
       byQuote.delete(constraint.quote);
       byQuote.set(constraint.quote, {
         constraint,
-        sayings,
+        mentions,
         position,
         priority: Math.max(constraint.weight, earlier?.priority ?? 0),
       });
@@ -49,21 +51,21 @@ export function groupVariants(candidates: readonly Candidate[]): Candidate[][] {
 }
 
 /**
- * Lowers the priority of each further member of a flood, so that it cannot crowd out a rule said once.
- * Variants count as one member of a wider family, or a rule that merely resembles a flood would sink with it.
+ * Lowers the priority of each further quote in a large group of similar ones, so that they cannot crowd out a rule
+ * said once. In a wider cluster each group counts as one member, or a rule that resembles it would be lowered too.
  */
 export function discountRepeats(variants: readonly (readonly Candidate[])[]): void {
   for (const group of variants) {
-    if (group.length <= largestHonestGroup) continue;
+    if (group.length <= maxUndiscountedGroup) continue;
     // The latest is the one in force, and the first is the one most likely to have been meant.
     group.forEach((candidate, index) => {
       const fromEnd = group.length - 1 - index;
       candidate.priority *= discount(index === 0 ? 1 : fromEnd === 0 ? 0 : fromEnd + 1);
     });
   }
-  for (const family of groupFamilies(variants)) {
-    if (family.length <= largestHonestGroup) continue;
-    family
+  for (const cluster of clusterGroups(variants)) {
+    if (cluster.length <= maxUndiscountedGroup) continue;
+    cluster
       .toSorted((a, b) => (b.at(-1)?.priority ?? 0) - (a.at(-1)?.priority ?? 0))
       .forEach((group, rank) => {
         for (const candidate of group) candidate.priority *= discount(rank);
@@ -75,23 +77,23 @@ function discount(rank: number): number {
   return 1.8 / (2 + rank);
 }
 
-/** A group joins the first family with whose founder it shares half of their joint terms. */
-function groupFamilies(variants: readonly (readonly Candidate[])[]): (readonly Candidate[])[][] {
-  const families: { termCount: number; groups: (readonly Candidate[])[] }[] = [];
-  const founders = new TermIndex<(typeof families)[number]>(mostFamiliesPerTerm);
+/** A group joins the first cluster whose first group shares half of their combined terms with it. */
+function clusterGroups(variants: readonly (readonly Candidate[])[]): (readonly Candidate[])[][] {
+  const clusters: { termCount: number; groups: (readonly Candidate[])[] }[] = [];
+  const clustersByTerm = new TermIndex<(typeof clusters)[number]>(maxClustersPerTerm);
   for (const group of variants) {
     // Kinds are left out: three allergies share `#health` and "allergic", and are three rules.
     const terms = (group[0] ? termsOf(group[0].constraint) : []).filter((term) => !term.startsWith('#'));
-    let home: (typeof families)[number] | undefined;
-    founders.overlaps(terms, (family, shared) => {
-      if (shared >= 2 && shared * 3 >= family.termCount + terms.length) home ??= family;
+    let joined: (typeof clusters)[number] | undefined;
+    clustersByTerm.overlaps(terms, (cluster, shared) => {
+      if (shared >= 2 && shared * 3 >= cluster.termCount + terms.length) joined ??= cluster;
     });
-    if (!home) {
-      home = { termCount: terms.length, groups: [] };
-      families.push(home);
-      founders.add(home, terms);
+    if (!joined) {
+      joined = { termCount: terms.length, groups: [] };
+      clusters.push(joined);
+      clustersByTerm.add(joined, terms);
     }
-    home.groups.push(group);
+    joined.groups.push(group);
   }
-  return families.map((family) => family.groups);
+  return clusters.map((cluster) => cluster.groups);
 }

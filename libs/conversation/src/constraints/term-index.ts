@@ -1,25 +1,26 @@
+import { addTo } from '../multimap.js';
 import type { Constraint } from '../summaries/summary-content.js';
 
 export function termsOf(constraint: Constraint): readonly string[] {
   return constraint.subject?.terms ?? [];
 }
 
-/** Finds the items that share terms with a constraint, without comparing every pair. */
+/** An inverted index: finds the items that share terms with a constraint, without comparing every pair. */
 export class TermIndex<Item> {
   private readonly items: Item[] = [];
-  /** By term: places in `items`. */
+  /** By term: indexes into `items`. */
   private readonly postings = new Map<string, number[]>();
-  /** By place. All are 0 between searches, so that a search allocates no table. */
+  /** The shared terms of each item. All are 0 between searches, so that a search allocates no table. */
   private readonly counts: number[] = [];
 
-  /** A term finds only the first `mostPerTerm` items that have it. */
-  constructor(private readonly mostPerTerm = Infinity) {}
+  /** A term finds only the first `maxPerTerm` items that have it. */
+  constructor(private readonly maxPerTerm = Infinity) {}
 
   add(item: Item, terms: readonly string[]): void {
-    const place = this.items.push(item) - 1;
+    const index = this.items.push(item) - 1;
     this.counts.push(0);
     for (const term of terms) {
-      if ((this.postings.get(term)?.length ?? 0) < this.mostPerTerm) addTo(this.postings, term, place);
+      if ((this.postings.get(term)?.length ?? 0) < this.maxPerTerm) addTo(this.postings, term, index);
     }
   }
 
@@ -28,18 +29,12 @@ export class TermIndex<Item> {
     const { items, counts } = this;
     const found: number[] = [];
     for (const term of terms) {
-      this.postings.get(term)?.forEach((place) => counts[place]!++ === 0 && found.push(place));
+      this.postings.get(term)?.forEach((index) => counts[index]!++ === 0 && found.push(index));
     }
-    found.forEach((place) => {
-      const shared = counts[place]!;
-      counts[place] = 0;
-      visit(items[place]!, shared);
+    found.forEach((index) => {
+      const shared = counts[index]!;
+      counts[index] = 0;
+      visit(items[index]!, shared);
     });
   }
-}
-
-export function addTo<Key, Item>(groups: Map<Key, Item[]>, key: Key, item: Item): void {
-  const group = groups.get(key);
-  if (group) group.push(item);
-  else groups.set(key, [item]);
 }

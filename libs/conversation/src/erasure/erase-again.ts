@@ -13,9 +13,9 @@ export function eraseAgain(
   receiptRevisions: readonly number[],
 ): Proposed[] {
   const { transcript, summaries, erasures, inputErasures } = state;
-  const left = erased.filter(({ revision }) => !erasures.isTouched(revision));
-  const turns = new Set(left.flatMap(({ data }) => ('turn' in data ? (data.turn ?? []) : [])));
-  const named = left.flatMap(({ type, data, revision }) =>
+  const remaining = erased.filter(({ revision }) => !erasures.isTouched(revision));
+  const turns = new Set(remaining.flatMap(({ data }) => ('turn' in data ? (data.turn ?? []) : [])));
+  const named = remaining.flatMap(({ type, data, revision }) =>
     type === 'SummaryPublished' ? (data.summaryId ?? revision) : [],
   );
   return erase(state, {
@@ -23,8 +23,8 @@ export function eraseAgain(
     reason: 'Applied again after a restore.',
     turns: [...turns].flatMap((turn) => transcript.get(turn) ?? []),
     summaries: [...summaries.reading(toRuns(turns)), ...summaries.each(named)],
-    // A masked copy stands for its original, which is how a pin is known.
-    revisions: left.flatMap(({ type, data, revision }) =>
+    // A masked copy names its original too, because a pin's id is the revision of the original.
+    revisions: remaining.flatMap(({ type, data, revision }) =>
       type === 'ContentMasked' ? [revision, data.of] : revision,
     ),
     receiptRevisions: receiptRevisions.filter((revision) => !inputErasures.isTouched(revision)),

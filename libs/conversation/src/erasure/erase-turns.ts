@@ -1,11 +1,11 @@
 import { redactionMark, TurnlogError } from '#contracts';
 import type { Proposed } from '../events.js';
 import type { RepairContent } from '../repair/repairs.js';
-import { covers, overlaps, type Runs, toRuns } from '../runs.js';
+import { covers, hasNumber, type Runs, toRuns } from '../runs.js';
 import type { ConversationState } from '../state/state.js';
 import { type Summary, versionsOf } from '../state/summary-tree.js';
 import { instructionsTurn, type Turn } from '../state/transcript.js';
-import { erase, type Erasure, type MaskedCopy, remarksOn, repairsOn } from './erase.js';
+import { erase, type Erasure, remarksOn, repairsOn } from './erase.js';
 import { inputsOfTurns, type PromptInput } from './erase-inputs.js';
 
 /** The content of the repairs that `repairsOn` names, where it is not erased. */
@@ -14,7 +14,7 @@ export type RepairContents = ReadonlyMap<number, RepairContent>;
 export interface RedactTurns {
   readonly turns: readonly number[];
   readonly reason: string;
-  /** Of all recorded prompts. */
+  /** The inputs of all recorded prompts. */
   readonly inputs?: readonly PromptInput[];
 }
 
@@ -33,14 +33,13 @@ export function turnRedaction(
     const path = `turns[${index}]`;
     throw new TurnlogError('not_found', `${path}: there is no turn ${number}.`, { path });
   });
-  const runs = toRuns(command.turns);
-  const { revisions, copies, summaries } = derivedFrom(state, runs, repairs);
+  const { revisions, copies, summaries } = derivedFrom(state, toRuns(command.turns), repairs);
   const unerased = [...new Set(turns)].filter((turn) => holdsText(state, turn));
   return {
     cause: 'redaction',
     reason: command.reason,
     turns: unerased,
-    summaries: summaries.filter((summary) => unerased.length > 0 || outlives(state, summary, turns)),
+    summaries: summaries.filter((summary) => unerased.length > 0 || predatesErasure(state, summary, turns)),
     revisions,
     copies,
     receiptRevisions: inputsOfTurns(state, inputs, new Set(command.turns), (turn) => holdsText(state, turn)),
@@ -70,31 +69,34 @@ export function turnExpiry(
   return { cause: 'retention', turns, summaries, revisions: unpinned, copies };
 }
 
-/** Whether some revision of it is from before one of these erased turns lost its text, and can still be read. */
-function outlives({ erasures }: ConversationState, summary: Summary, erased: readonly Turn[]): boolean {
-  const own = erased.filter(({ turn }) => covers(summary, turn));
+/** Whether a readable revision of the summary was made before one of these turns was erased, and so may quote it. */
+function predatesErasure(
+  { erasures }: ConversationState,
+  summary: Summary,
+  erased: readonly Turn[],
+): boolean {
+  const covered = erased.filter(({ turn }) => covers(summary, turn));
   return versionsOf(summary).some(
     ({ revision, sourceHistoryRevision }) =>
       erasures.holderOf(revision) !== undefined &&
-      own.some(({ historyRevision }) => sourceHistoryRevision < historyRevision),
+      covered.some(({ historyRevision }) => sourceHistoryRevision < historyRevision),
   );
 }
 
-export function derivedFrom(
+/** The summaries, remarks and repairs that may repeat text of these turns. */
+function derivedFrom(
   state: ConversationState,
   turns: Runs,
   repairs: RepairContents,
-): { summaries: Summary[]; revisions: number[]; copies: MaskedCopy[] } {
+): Required<Pick<Erasure, 'summaries' | 'revisions' | 'copies'>> {
   const copies = repairsOn(state, turns).flatMap((repairId) => {
     const [repair, content] = [state.repairs.get(repairId), repairs.get(repairId)];
     if (!repair || !content) return [];
-    // Its quotes of other turns still guard their rules.
+    // Its quotes of other turns stay, so that rebuilds must still include them.
     const masked: RepairContent = {
       reason: redactionMark,
       mustInclude: repair.quotes.map(({ turn }, index) =>
-        overlaps(turns, { firstTurn: turn, lastTurn: turn })
-          ? redactionMark
-          : (content.mustInclude[index] ?? redactionMark),
+        hasNumber(turns, turn) ? redactionMark : (content.mustInclude[index] ?? redactionMark),
       ),
       mustNotInclude: content.mustNotInclude.map(() => redactionMark),
     };
@@ -104,6 +106,7 @@ export function derivedFrom(
   return { summaries: state.summaries.reading(turns), revisions: remarksOn(state, turns), copies };
 }
 
+/** Whether any version of its messages is left to erase, edited and retracted ones included. */
 export function holdsText({ erasures }: ConversationState, turn: Turn): boolean {
   return (
     turn.tokens > 0 || (turn.superseded ?? []).some((revision) => erasures.holderOf(revision) !== undefined)

@@ -1,5 +1,5 @@
 import type { EventData, Proposed } from '../events.js';
-import { mergeRuns, overlaps, runOf, type Runs, toRuns } from '../runs.js';
+import { hasNumber, overlaps, type Runs, toRuns } from '../runs.js';
 import type { ConversationState } from '../state/state.js';
 import { type Summary, versionsOf } from '../state/summary-tree.js';
 import type { Turn } from '../state/transcript.js';
@@ -10,6 +10,7 @@ export interface MaskedCopy extends Omit<EventData<'ContentMasked'>, 'historyRev
   readonly content: string;
 }
 
+/** What one redaction or expiry is to erase. `erase` makes its events. */
 export interface Erasure {
   readonly cause: EventData<'ContentErased'>['cause'];
   readonly reason?: string;
@@ -22,20 +23,13 @@ export interface Erasure {
   readonly copies?: readonly MaskedCopy[];
   /** The inputs of recorded prompts. */
   readonly receiptRevisions?: readonly number[];
-  readonly receiptsThrough?: EventData<'ContentErased'>['receiptsThrough'];
+  readonly receiptsThrough?: number;
 }
 
-/** The events of one erasure: what goes, the copies that stand in, and the summaries to rebuild. */
+/** The events of one erasure: what is erased, the masked copies that replace it, and the summaries to rebuild. */
 export function erase(state: ConversationState, erasure: Erasure): Proposed[] {
-  const {
-    cause,
-    reason,
-    turns = [],
-    summaries,
-    revisions = [],
-    copies = [],
-    receiptRevisions = [],
-  } = erasure;
+  const { cause, reason, summaries, receiptsThrough } = erasure;
+  const { turns = [], revisions = [], copies = [], receiptRevisions = [] } = erasure;
   const derived = state.summaries.withDependents(summaries.map((summary) => summary.summaryId));
   const holders = [
     ...turns.flatMap((turn) => [
@@ -50,7 +44,7 @@ export function erase(state: ConversationState, erasure: Erasure): Proposed[] {
 
   const changesMessages = turns.length > 0 || copies.some((copy) => copy.turn !== undefined);
   const historyRevision = state.head.historyRevision + (changesMessages ? 1 : 0);
-  // An erasure that names turns takes its pins along by itself. One of turns that had expired names none.
+  // `onContentErased` drops erased pins only if the event names turns, which a redaction of expired turns does not.
   const unpinned = turns.length > 0 ? [] : state.head.pins.filter(({ pinId }) => revisions.includes(pinId));
   return [
     {
@@ -61,7 +55,7 @@ export function erase(state: ConversationState, erasure: Erasure): Proposed[] {
         turns: toRuns(turns.map(({ turn }) => turn)),
         revisions: toRuns(holders),
         receiptRevisions: toRuns(receiptRevisions),
-        receiptsThrough: erasure.receiptsThrough,
+        receiptsThrough,
       },
       content: reason === undefined ? undefined : JSON.stringify({ reason }),
     },
@@ -85,10 +79,10 @@ export function remarksOn(state: ConversationState, turns: Runs): number[] {
 /** The repairs that were asked of a summary over these turns, and so may quote them. */
 export function repairsOn(state: ConversationState, turns: Runs): number[] {
   return [...state.repairs.ascending()]
-    .filter((repair) => {
-      const quoted = repair.quotes.map(({ turn }) => [turn, turn] as const);
-      const about = mergeRuns([...quoted, ...state.summaries.each(repair.origins).map(runOf)]);
-      return about.some(([firstTurn, lastTurn]) => overlaps(turns, { firstTurn, lastTurn }));
-    })
+    .filter(
+      ({ quotes, origins }) =>
+        quotes.some(({ turn }) => hasNumber(turns, turn)) ||
+        state.summaries.each(origins).some((origin) => overlaps(turns, origin)),
+    )
     .map((repair) => repair.repairId);
 }

@@ -1,5 +1,5 @@
 import type { Recorded } from '../events.js';
-import { fromRuns } from '../runs.js';
+import { fromRuns, lastOf } from '../runs.js';
 import type { ConversationState } from '../state/state.js';
 
 export function onContentErased(state: ConversationState, event: Recorded<'ContentErased'>): void {
@@ -18,7 +18,7 @@ export function onContentErased(state: ConversationState, event: Recorded<'Conte
     head.pins = head.pins.filter((pin) => erasures.holderOf(pin.pinId) !== undefined);
   if (data.cause === 'retention') {
     head.expiredAt = event.recordedAt;
-    head.unexpiredFrom = (data.turns.at(-1)?.[1] ?? 0) + 1;
+    head.unexpiredFrom = lastOf(data.turns) + 1;
     if (data.receiptsThrough) head.expiredReceipts = data.receiptsThrough;
   }
 }

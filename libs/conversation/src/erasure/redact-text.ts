@@ -1,6 +1,6 @@
 import { countTokens, maskJson, maskText, type Pattern } from '#messages';
 import type { Recorded } from '../events.js';
-import { ascending, toRuns } from '../runs.js';
+import { ascending, fromRuns, toRuns } from '../runs.js';
 import type { ConversationState } from '../state/state.js';
 import type { Erasure, MaskedCopy } from './erase.js';
 
@@ -8,7 +8,7 @@ import type { Erasure, MaskedCopy } from './erase.js';
 export type Occurrence = { readonly copy: MaskedCopy } | { readonly summaryId: number };
 
 /**
- * Looks for the text in the content of an event that is no message. The ids of the conversation and its user are
+ * Looks for the text in the content of an event other than a message. The ids of the conversation and its user are
  * left alone: they are how it is found, and how it is deleted.
  */
 export function findOccurrence(event: Recorded, content: string, pattern: Pattern): Occurrence | undefined {
@@ -48,27 +48,20 @@ export function textRedaction(state: ConversationState, redaction: TextRedaction
     occurrences.flatMap((found) => ('summaryId' in found ? [found.summaryId] : [])),
   );
   const summaries = [...state.summaries.reading(toRuns(copies.flatMap((copy) => copy.turn ?? []))), ...named];
-  return {
-    cause: 'redaction',
-    reason: maskText(redaction.reason, pattern) ?? redaction.reason,
-    summaries,
-    copies,
-    receiptRevisions,
-  };
+  const reason = maskText(redaction.reason, pattern) ?? redaction.reason;
+  return { cause: 'redaction', reason, summaries, copies, receiptRevisions };
 }
 
 /** The turns that the events of one redaction erased or masked. */
 export function redactedTurns(events: readonly Recorded[]): number[] {
-  const turns = new Set<number>();
-  for (const { type, data } of events) {
-    if (type === 'ContentMasked' && data.turn) turns.add(data.turn);
-    if (type !== 'ContentErased') continue;
-    for (const [first, last] of data.turns) for (let turn = first; turn <= last; turn++) turns.add(turn);
-  }
-  return ascending(turns);
+  const turns = events.flatMap(({ type, data }) => {
+    if (type === 'ContentErased') return fromRuns(data.turns);
+    return type === 'ContentMasked' && data.turn ? [data.turn] : [];
+  });
+  return ascending(new Set(turns));
 }
 
-/** Turnlog's own content has fixed field names and numbers, which must survive any text. */
+/** Masks only string values, because Turnlog's own content must keep its field names and numbers. */
 function maskValues(content: string, pattern: Pattern): string | undefined {
   const masked = JSON.stringify(
     JSON.parse(content, (_name, value: unknown) =>

@@ -5,7 +5,7 @@ import { append, pin, redactTurns, rewind, summarize, system, turns } from '../t
 import { given, Past, type Step } from '../testing/given.js';
 import { erase } from './erase.js';
 import { turnExpiry } from './erase-turns.js';
-import { expiredTurns, expiryDueAt, sightingFor } from './retention.js';
+import { expiredTurns, expiryDueAt, firstSeenFor } from './retention.js';
 
 const hour = 3_600_000;
 const anHour = { maxAgeSeconds: 3600 };
@@ -95,11 +95,11 @@ describe('the next expiry', () => {
 
 describe('a turn that a wrong clock dated in the future', () => {
   const { state } = new Past([clockAt(100 * hour), append(...turns(1))]);
-  const sighting = sightingFor(state, { now: hour });
+  const sighting = firstSeenFor(state, { now: hour });
 
   it('ages from when it was first seen', () => {
     expect(sighting).toEqual({ historyRevision: 1, at: hour });
-    expect(sightingFor(state, { now: 2 * hour, sighting })).toBe(sighting);
+    expect(firstSeenFor(state, { now: 2 * hour, sighting })).toBe(sighting);
     expect(expiredTurns(state, anHour, { now: 2 * hour, sighting })).toEqual([[1, 1]]);
   });
 

@@ -5,30 +5,31 @@ import type { ConversationState } from '../state/state.js';
 import type { Turn } from '../state/transcript.js';
 import { holdsText } from './erase-turns.js';
 
-/** Each sweep rebuilds the summaries over the oldest turns, so a busy chat is not swept at every turn. */
+/** A sweep erases the expired turns and causes their summaries to be rebuilt, so a busy chat batches them. */
 const maxSweepIntervalMs = 60_000;
 
 /**
- * Every turn up to this history revision was seen to exist at this time. The age of a turn counts from here for as
- * long as its recorded time lies in the future. Once that has passed, the recorded time counts again: the clock
- * that made the sighting may have been the wrong one.
+ * A time at which every turn up to this history revision existed. A turn that a wrong clock dated in the future
+ * would expire late, so its age counts from here instead. Once its recorded time has passed, that counts again,
+ * because the wrong clock may have been this one.
  */
-export interface Sighting {
+export interface FirstSeen {
   readonly historyRevision: number;
   readonly at: number;
 }
 
 export interface ExpiryTime {
   readonly now: number;
-  readonly sighting?: Sighting;
+  /** Kept between calls in the upkeep memo, under this name. */
+  readonly sighting?: FirstSeen;
 }
 
-/** The sighting that the next turn to expire needs, if its recorded time lies in the future. */
-export function sightingFor(state: ConversationState, { now, sighting }: ExpiryTime): Sighting | undefined {
+/** Undefined unless the oldest turn with text is dated in the future. Keeps the earlier answer while it applies. */
+export function firstSeenFor(state: ConversationState, time: ExpiryTime): FirstSeen | undefined {
+  const { now, sighting: seen } = time;
   const [oldest] = unexpired(state);
   if (!oldest || !isInFuture(oldest.recordedAt, now)) return undefined;
-  if (sighting && oldest.historyRevision <= sighting.historyRevision && !isInFuture(sighting.at, now))
-    return sighting;
+  if (seen && oldest.historyRevision <= seen.historyRevision && !isInFuture(seen.at, now)) return seen;
   return { historyRevision: state.head.historyRevision, at: now };
 }
 
@@ -73,15 +74,16 @@ function* unexpired(state: ConversationState): Generator<Turn> {
     if (holdsText(state, turn)) yield turn;
 }
 
+/** A function that gives the time at which a turn expires: 0 for one beyond `maxTurns`. */
 function expiryOf(state: ConversationState, retention: Retention, time: ExpiryTime): (turn: Turn) => number {
   const { maxTurns } = retention;
   const oldestKept = (maxTurns && state.transcript.nthNewest(maxTurns)?.turn) ?? 0;
   return (turn) => (turn.turn < oldestKept ? 0 : startOfAge(turn, time) + maxAgeMs(retention));
 }
 
-function startOfAge({ recordedAt, historyRevision }: Turn, { now, sighting }: ExpiryTime): number {
-  const wasSighted = sighting !== undefined && historyRevision <= sighting.historyRevision;
-  return wasSighted && isInFuture(recordedAt, now) ? sighting.at : recordedAt;
+function startOfAge({ recordedAt, historyRevision }: Turn, { now, sighting: seen }: ExpiryTime): number {
+  const wasSeen = seen !== undefined && historyRevision <= seen.historyRevision;
+  return wasSeen && isInFuture(recordedAt, now) ? seen.at : recordedAt;
 }
 
 function maxAgeMs({ maxAgeSeconds = Infinity }: Retention): number {

@@ -7,6 +7,7 @@ import { onSummariesInvalidated, onSummaryPublished } from '../summaries/evolve-
 import { onHistoryRewound, onMessageRecorded, onTurnShortened } from '../turns/evolve-turns.js';
 import { clearFailures, onSummarizingFailed } from '../work/failures.js';
 
+/** The events that change or withdraw something that an earlier prompt may have held. */
 const amendments = new Set<EventType>([
   'MessageEdited',
   'TurnShortened',
@@ -23,8 +24,8 @@ export function evolve(state: ConversationState, event: Recorded): void {
   head.revision = event.revision;
   head.updatedAt = event.recordedAt;
   if ('historyRevision' in event.data) head.historyRevision = event.data.historyRevision;
-  const isLate = event.type === 'MessageAppended' && event.data.turn < head.latestTurn;
-  if (isLate || amendments.has(event.type)) head.amendedRevision = event.revision;
+  const joinsEarlierTurn = event.type === 'MessageAppended' && event.data.turn < head.latestTurn;
+  if (joinsEarlierTurn || amendments.has(event.type)) head.amendedRevision = event.revision;
   if (event.request) state.requests.add(event.request, event);
   if (event.type !== 'ContentMasked') state.transcript.endMasking();
 

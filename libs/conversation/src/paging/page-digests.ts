@@ -2,7 +2,7 @@
 const marker = Buffer.from('digests1');
 const digestBytes = 4;
 
-/** Pages keep 32 bits of each digest. Whoever finds a row by them compares the rest. */
+/** Pages keep 32 bits of each digest. The caller compares the whole digest of each row that it finds. */
 export function shortDigest(digest: number): number {
   return digest >>> 0;
 }
@@ -20,7 +20,7 @@ export function packDigests(digests: ReadonlySet<number>): Buffer {
   return Buffer.concat([packed, marker]);
 }
 
-/** The digests of a packed page, searched where they lie. Undefined for a page without them. */
+/** The digests of a packed page, binary-searched in its bytes. Undefined for a page without them. */
 export function packedDigests(page: Buffer): Pick<ReadonlySet<number>, 'has'> | undefined {
   if (!page.subarray(-marker.length).equals(marker)) return undefined;
   const end = page.length - marker.length - digestBytes;

@@ -10,15 +10,17 @@ const unpackedFactor = 20;
 interface Page<Row> {
   rows?: (Row | null | undefined)[];
   packed?: Buffer;
-  /** Of `rows`, while they are held. */
+  /** The estimated memory of `rows`, while they are held. */
   rowBytes: number;
   weight: number;
+  /** The revision of the event that last changed it. */
   changedAt: number;
-  /** Of its rows: a set while it changes, and otherwise those at the end of `packed`. */
+  /** The digests of its rows: a set while the page changes, and otherwise a view on the end of `packed`. */
   digests?: Set<number> | Pick<ReadonlySet<number>, 'has'>;
 }
 
 interface RowTraits<Row> {
+  /** What the row adds to running totals, such as a turn's tokens. */
   readonly weigh?: (row: Row) => number;
   readonly bytesOf?: (row: Row) => number;
   /** The hashes by which `candidatesFor` finds the row. */
@@ -71,16 +73,16 @@ export class PagedTable<Row> {
     }
   }
 
-  /** Every row from `from` to `to`. With `weighty`, only those that weigh something, skipping empty pages whole. */
-  *ascending(from = 0, to = Infinity, { weighty = false } = {}): Generator<Row> {
+  /** Every row from `from` to `to`. `skipWeightless` leaves out rows of weight 0, and unpacks no page of them. */
+  *ascending(from = 0, to = Infinity, { skipWeightless = false } = {}): Generator<Row> {
     for (let index = this.pageOf(from); index < this.pages.length && index <= this.pageOf(to); index++) {
       const page = this.pages[index];
-      if (!page || (weighty && page.weight === 0)) continue;
+      if (!page || (skipWeightless && page.weight === 0)) continue;
       const start = index * this.keysPerPage;
       const rows = this.rowsOf(page);
       for (let slot = Math.max(0, from - start); slot < rows.length && start + slot <= to; slot++) {
         const row = rows[slot];
-        if (row != null && (!weighty || this.weigh(row) > 0)) yield row;
+        if (row != null && (!skipWeightless || this.weigh(row) > 0)) yield row;
       }
     }
   }
@@ -95,14 +97,14 @@ export class PagedTable<Row> {
   }
 
   /** Every row from `from` down. */
-  *descending(from: number, { weighty = false } = {}): Generator<Row> {
+  *descending(from: number, { skipWeightless = false } = {}): Generator<Row> {
     for (let index = Math.min(this.pageOf(from), this.pages.length - 1); index >= 0; index--) {
       const page = this.pages[index];
-      if (!page || (weighty && page.weight === 0)) continue;
+      if (!page || (skipWeightless && page.weight === 0)) continue;
       const rows = this.rowsOf(page);
       for (let slot = Math.min(rows.length - 1, from - index * this.keysPerPage); slot >= 0; slot--) {
         const row = rows[slot];
-        if (row != null && (!weighty || this.weigh(row) > 0)) yield row;
+        if (row != null && (!skipWeightless || this.weigh(row) > 0)) yield row;
       }
     }
   }
@@ -132,27 +134,24 @@ export class PagedTable<Row> {
     if (!page) return weight;
     // Most keys are asked for near the end, so this counts back from there.
     const later = this.rowsOf(page).slice((key % this.keysPerPage) + 1);
-    return later.reduce(
-      (own: number, row) => own - (row == null ? 0 : this.weigh(row)),
-      weight + page.weight,
-    );
+    return weight + page.weight - sumOf(later, this.weigh);
   }
 
-  /** The first row through which the weight exceeds `weight`. */
-  rowPast(weight: number): Row | undefined {
+  /** The first row at which the running total exceeds `weight`. */
+  rowAtWeight(weight: number): Row | undefined {
     let remaining = weight;
     let index = 0;
     for (; index < this.pages.length && remaining >= (this.pages[index]?.weight ?? 0); index++) {
       remaining -= this.pages[index]?.weight ?? 0;
     }
-    for (const row of this.ascending(index * this.keysPerPage, Infinity, { weighty: true })) {
+    for (const row of this.ascending(index * this.keysPerPage, Infinity, { skipWeightless: true })) {
       remaining -= this.weigh(row);
       if (remaining < 0) return row;
     }
     return undefined;
   }
 
-  /** Packs the pages that changed after `revision`, and frees the rows of the older ones among them. */
+  /** Packs the pages that changed after `revision`, and frees their rows, except in the last two pages. */
   *packSince(revision: number): Generator<[index: number, bytes: Buffer]> {
     for (const [index, page] of this.pages.entries()) {
       if (!page) continue;
@@ -187,10 +186,7 @@ export class PagedTable<Row> {
   private rowsOf(page: Page<Row>): (Row | null | undefined)[] {
     if (!page.rows && page.packed) {
       page.rows = JSON.parse(inflateSync(page.packed.subarray(weightBytes)).toString()) as (Row | null)[];
-      page.rowBytes = page.rows.reduce(
-        (bytes: number, row) => bytes + (row == null ? 0 : this.bytesOf(row)),
-        0,
-      );
+      page.rowBytes = sumOf(page.rows, this.bytesOf);
     }
     return (page.rows ??= []);
   }
@@ -199,11 +195,8 @@ export class PagedTable<Row> {
     const weight = Buffer.alloc(weightBytes);
     weight.writeDoubleLE(page.weight);
     const rows = deflateSync(JSON.stringify(this.rowsOf(page)), { level: 1 });
-    page.packed = Buffer.concat([
-      weight,
-      rows,
-      ...(this.digestsOf ? [packDigests(this.digestsIn(page))] : []),
-    ]);
+    const digests = this.digestsOf ? [packDigests(this.digestsIn(page))] : [];
+    page.packed = Buffer.concat([weight, rows, ...digests]);
     page.digests = this.digestsOf && packedDigests(page.packed);
     return page.packed;
   }
@@ -225,4 +218,8 @@ export class PagedTable<Row> {
 
 function emptyPage<Row>(revision: number): Page<Row> {
   return { rows: [], rowBytes: 0, weight: 0, changedAt: revision };
+}
+
+function sumOf<Row>(rows: readonly (Row | null | undefined)[], valueOf: (row: Row) => number): number {
+  return rows.reduce((sum: number, row) => sum + (row == null ? 0 : valueOf(row)), 0);
 }

@@ -3,7 +3,7 @@ import { countTokens } from '#messages';
 import type { Proposed, Recorded } from '../events.js';
 import { findById } from '../ids.js';
 import type { Pin } from '../state/records.js';
-import type { ConversationState } from '../state/state.js';
+import { addRemark, type ConversationState } from '../state/state.js';
 
 const maxPins = 1000;
 
@@ -35,15 +35,9 @@ export function pinOf({ revision, recordedAt, data }: Recorded<'PinAdded'>): Pin
 }
 
 export function onPinAdded(state: ConversationState, event: Recorded<'PinAdded'>): void {
-  const { revision, data } = event;
+  const turn = event.data.sourceTurn;
   state.head.pins = [...state.head.pins, pinOf(event)];
-  if (data.sourceTurn !== undefined) {
-    state.remarks.set(
-      revision,
-      { revision, firstTurn: data.sourceTurn, lastTurn: data.sourceTurn },
-      revision,
-    );
-  }
+  if (turn !== undefined) addRemark(state, { firstTurn: turn, lastTurn: turn }, event.revision);
 }
 
 export function onPinRemoved({ head }: ConversationState, event: Recorded<'PinRemoved'>): void {

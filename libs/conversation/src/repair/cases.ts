@@ -1,16 +1,16 @@
 import type { Proposed, QuoteSource } from '../events.js';
 import { findById } from '../ids.js';
-import { mergeRuns, overlaps, runOf } from '../runs.js';
+import { hasNumber, mergeRuns, runOf, type Runs } from '../runs.js';
 import type { Repair } from '../state/records.js';
 import type { ConversationState } from '../state/state.js';
 import type { SummaryTarget } from '../summaries/sources.js';
 
-/** What one repair's case asks of one summary. The words are in the repair's content. */
+/** What one repair requires of one summary, then and in every later rebuild. The text is in the repair's content. */
 export interface Check {
   readonly repairId: number;
-  /** `index` is the quote's place in `mustInclude`. */
+  /** `index` is the quote's index in `mustInclude`. */
   readonly quotes: readonly (QuoteSource & { readonly index: number })[];
-  /** Whether `mustNotInclude` binds this summary. */
+  /** Whether `mustNotInclude` applies to this summary. */
   readonly forbids: boolean;
 }
 
@@ -53,24 +53,22 @@ export function casesOf(state: ConversationState): Repair[] {
   );
 }
 
-/** A quote binds every summary that stands for its turn; `mustNotInclude` binds only the one repaired. */
+/** A quote applies to every summary that covers its turn; `mustNotInclude` applies only to the one repaired. */
 export function checksOn(state: ConversationState, target: SummaryTarget): Check[] {
   const cases = casesOf(state);
   if (cases.length === 0) return [];
-  const reach = reachOf(state, target);
+  const covered = turnsCoveredBy(state, target);
   return cases
     .map((repair) => ({
       repairId: repair.repairId,
-      quotes: standingQuotes(state, repair).filter(({ turn }) =>
-        overlaps(reach, { firstTurn: turn, lastTurn: turn }),
-      ),
+      quotes: standingQuotes(state, repair).filter(({ turn }) => hasNumber(covered, turn)),
       forbids: repair.forbiddenCount > 0 && repair.summaryId === target.summaryId,
     }))
     .filter((check) => check.forbids || check.quotes.length > 0);
 }
 
-/** The turns that a summary stands for. A link of a chain also stands for those of the links before it. */
-export function reachOf(state: ConversationState, target: SummaryTarget): [number, number][] {
+/** The range of a summary and of all that it is built on, which for a client's rolling summary may reach further. */
+export function turnsCoveredBy(state: ConversationState, target: SummaryTarget): Runs {
   return mergeRuns([target, ...state.summaries.withInputs(target.inputIds)].map(runOf));
 }
 

@@ -1,12 +1,12 @@
-import type { Proposed } from '../events.js';
+import type { EventData, Proposed } from '../events.js';
 import { mergeRuns } from '../runs.js';
 import type { Repair } from '../state/records.js';
 import type { ConversationState } from '../state/state.js';
-import { isValid, type Summary } from '../state/summary-tree.js';
+import { awaitsRebuild, type Summary } from '../state/summary-tree.js';
 import { missingTurnsOf } from '../summaries/sources.js';
 import { repairsAwaiting, runningRepairs } from './repairs.js';
 
-export const maxRepairAttempts = 4;
+const maxRepairAttempts = 4;
 
 /** Whether a worker may rebuild this invalid summary, once its inputs are ready. */
 export function mayRebuild(state: ConversationState, summary: Summary): boolean {
@@ -27,10 +27,7 @@ export function endRepairs(state: ConversationState): Proposed[] {
     }));
 }
 
-function outcomeOf(
-  state: ConversationState,
-  repair: Repair,
-): { status: Exclude<Repair['status'], 'running'>; missingTurns: [number, number][] } {
+function outcomeOf(state: ConversationState, repair: Repair): Omit<EventData<'RepairEnded'>, 'repairId'> {
   const origins = state.summaries.each(repair.origins);
   const missingTurns = mergeRuns(origins.flatMap((origin) => missingTurnsOf(state, origin)));
   const unbuilt = origins.filter((origin) => repair.pending.includes(origin.summaryId));
@@ -43,12 +40,13 @@ function isExhausted(repair: Repair): boolean {
   return repair.pending.some((summaryId) => (repair.failedAttempts[summaryId] ?? 0) >= maxRepairAttempts);
 }
 
+/** The invalid summaries that workers will rebuild without a further command. */
 function comingRebuilds(state: ConversationState): Set<number> {
   const coming = new Set<number>();
   for (const summary of state.summaries.rebuildable()) {
     const inputsWillBeReady = state.summaries
       .inputsOf(summary)
-      .every((input) => isValid(input) || input.sourceless || coming.has(input.summaryId));
+      .every((input) => !awaitsRebuild(input) || coming.has(input.summaryId));
     if (inputsWillBeReady && mayRebuild(state, summary)) coming.add(summary.summaryId);
   }
   return coming;

@@ -5,7 +5,7 @@ import type { ConversationState } from '../state/state.js';
 import type { Summary } from '../state/summary-tree.js';
 import type { Turn } from '../state/transcript.js';
 import { missingTurnsOf } from '../summaries/sources.js';
-import { reachOf } from './cases.js';
+import { turnsCoveredBy } from './cases.js';
 
 /** The lowest wins: a rule belongs to whoever set it, not to a reply or a result that repeats it. */
 const rankOfRole: Record<Role, number> = { user: 0, system: 0, assistant: 1, tool: 2 };
@@ -34,7 +34,9 @@ export class QuoteSearch {
   turns(): Turn[] {
     const { state, summary } = this;
     if (this.isDone) return [];
-    return reachOf(state, summary).flatMap(([first, last]) => [...state.transcript.readable(first, last)]);
+    return turnsCoveredBy(state, summary).flatMap(([first, last]) => [
+      ...state.transcript.readable(first, last),
+    ]);
   }
 
   read(turn: number, revision: number, message: Message): void {

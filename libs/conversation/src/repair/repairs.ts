@@ -2,9 +2,9 @@ import { z } from 'zod';
 import type { Recorded } from '../events.js';
 import type { Failure, Repair } from '../state/records.js';
 import type { ConversationState } from '../state/state.js';
-import { markInvalid } from '../summaries/mark-invalid.js';
+import { markInvalid } from '../summaries/evolve-summaries.js';
 
-/** The sealed part of a repair. `mustInclude` runs parallel to the event's `quotes`. */
+/** The sealed part of a repair. `mustInclude` is in the order of the event's `quotes`. */
 export const repairContentSchema = z.object({
   reason: z.string(),
   mustInclude: z.array(z.string()),
@@ -64,7 +64,7 @@ export function noteRebuilt(
       rebuilt: [...repair.rebuilt, { summaryId, summaryRevision }],
       attempts: Math.max(repair.attempts, (repair.failedAttempts[summaryId] ?? 0) + 1),
     };
-    state.repairs.set(repair.repairId, { ...repair, ...progress }, revision);
+    update(state, repair.repairId, progress, revision);
   }
 }
 
@@ -77,26 +77,21 @@ export function noteFailedAttempt(state: ConversationState, failure: Failure): v
       attempts: Math.max(repair.attempts, failed),
       lastFailure: failure,
     };
-    state.repairs.set(repair.repairId, { ...repair, ...progress }, failure.revision);
+    update(state, repair.repairId, progress, failure.revision);
   }
 }
 
 export function onRepairEnded(state: ConversationState, event: Recorded<'RepairEnded'>): void {
   const { repairId, status, missingTurns } = event.data;
-  change(state, repairId, { status, missingTurns, endedAt: event.recordedAt }, event.revision);
+  update(state, repairId, { status, missingTurns, endedAt: event.recordedAt }, event.revision);
   state.head.runningRepairs = state.head.runningRepairs.filter((running) => running !== repairId);
 }
 
 export function onCaseRetired(state: ConversationState, event: Recorded<'CaseRetired'>): void {
-  change(state, event.data.repairId, { caseRetired: true }, event.revision);
+  update(state, event.data.repairId, { caseRetired: true }, event.revision);
 }
 
-function change(
-  state: ConversationState,
-  repairId: number,
-  changed: Partial<Repair>,
-  revision: number,
-): void {
+function update(state: ConversationState, repairId: number, fields: Partial<Repair>, revision: number): void {
   const repair = state.repairs.get(repairId);
-  if (repair) state.repairs.set(repairId, { ...repair, ...changed }, revision);
+  if (repair) state.repairs.set(repairId, { ...repair, ...fields }, revision);
 }

@@ -1,9 +1,9 @@
 import { TurnlogError } from '#contracts';
 import type { Proposed, QuoteSource } from '../events.js';
 import { publicId } from '../ids.js';
-import { overlaps } from '../runs.js';
+import { runsOverlap, toRuns } from '../runs.js';
 import type { ConversationState } from '../state/state.js';
-import { isValid, type Summary } from '../state/summary-tree.js';
+import { awaitsRebuild, type Summary } from '../state/summary-tree.js';
 import { type RepairContent, repairsAwaiting } from './repairs.js';
 
 export interface RepairCommand {
@@ -64,19 +64,17 @@ export function startRepair(state: ConversationState, command: RepairCommand): P
 function originsBelow(state: ConversationState, command: RepairCommand): number[] {
   const { summaries } = state;
   const { summary, lostBelow, cascade, hasText } = command;
-  const isBroken = (input: Summary): boolean => !isValid(input) && !input.sourceless;
-
   if (!cascade || hasText) {
-    const broken = summaries.inputsOf(summary).find(isBroken);
+    const broken = summaries.inputsOf(summary).find(awaitsRebuild);
     if (!broken) return [];
     const inputId = publicId(state, 'summary', broken.summaryId);
     throw new TurnlogError('source_changed', `Its input ${inputId} is invalid. Repair that one first.`);
   }
 
-  const lostTurns = lostBelow.map(({ turn }) => [turn, turn] as [number, number]);
+  const lostTurns = toRuns(lostBelow.map(({ turn }) => turn));
   const readers = (lostTurns.length > 0 ? summaries.withInputs(summary.inputIds) : []).filter((input) =>
-    summaries.ownTurns(input).some(([firstTurn, lastTurn]) => overlaps(lostTurns, { firstTurn, lastTurn })),
+    runsOverlap(summaries.ownTurns(input), lostTurns),
   );
-  const held = summaries.withInputs([summary.summaryId], isBroken).filter((input) => input.held);
+  const held = summaries.withInputs([summary.summaryId], awaitsRebuild).filter((input) => input.held);
   return [...readers, ...held].map((origin) => origin.summaryId);
 }

@@ -1,10 +1,11 @@
 import { TurnlogError } from '#contracts';
 import { gistOf, type Message, sameMessage } from '#messages';
+import { addTo } from '../multimap.js';
 import type { ConversationState } from '../state/state.js';
 import type { MessageEntry, Turn } from '../state/transcript.js';
 import type { StoredMessages } from '../turns/edit.js';
 import { callNotFound, type NewMessage } from '../turns/history-change.js';
-import { type HiddenVersions, likenessOf } from './hidden-versions.js';
+import type { HiddenVersions } from './hidden-versions.js';
 
 /** How many stored copies of a window's first message are tried as its start, newest first. */
 const maxWindowStarts = 64;
@@ -12,32 +13,34 @@ const maxWindowStarts = 64;
 export type SentTurn = readonly NewMessage[];
 
 /** A stored turn with what was resent for it. */
-export interface Pair {
+export interface TurnPair {
   readonly stored: Turn;
   readonly sent: SentTurn;
 }
 
 export interface Alignment {
-  readonly pairs: readonly Pair[];
-  /** The stored start of a turn that a window cuts. In the first pair, placeholders stand for it. */
-  readonly lead: readonly MessageEntry[];
+  readonly pairs: readonly TurnPair[];
+  /** Where the resend begins inside a turn, the stored messages before it. The first pair has placeholders for them. */
+  readonly unsentPrefix: readonly MessageEntry[];
   /** Stored turns between the pairs that were left out. */
   readonly skipped: readonly Turn[];
   /** Stored turns after the last pair. */
-  readonly unreached: readonly Turn[];
+  readonly afterLastPair: readonly Turn[];
   /** Resent turns after the last stored one. */
   readonly added: readonly SentTurn[];
-  /** Whether any message is where a stored one says that it should be. */
-  readonly isAnchored: boolean;
+  /** Whether any resent message matches the stored one that it is paired with. */
+  readonly hasMatch: boolean;
 }
 
-/** Finds where a resent history, or a window on one, lies over the stored turns. */
+/** Pairs resent turns with stored ones. A resend is the whole history, or a *window*: one stretch of it. */
 export class Aligner {
   private readonly turns: readonly Turn[];
   private readonly entries: readonly MessageEntry[];
+  /** Built on first use. By `gistOf`: where such messages are in `entries`, and which of `turns` they open. */
+  private gistIndex?: { entries: Map<string, number[]>; turns: Map<string, number[]> };
 
   constructor(
-    private readonly state: ConversationState,
+    state: ConversationState,
     private readonly stored: StoredMessages,
     private readonly hidden: HiddenVersions,
   ) {
@@ -47,99 +50,95 @@ export class Aligner {
 
   align(messages: readonly NewMessage[]): Alignment {
     const start = this.startOf(messages);
-    let first = 0;
-    let lead = start;
-    for (; first < this.turns.length && lead >= this.lengthOf(first); first++) lead -= this.lengthOf(first);
-    const unsent = messages[0]?.message.role === 'user' ? [] : this.entries.slice(start - lead, start);
-    return { ...this.pairUp(first, this.group(unsent, messages)), lead: unsent };
+    let turnIndex = 0;
+    let offset = start;
+    for (const turn of this.turns) {
+      if (offset < turn.messages.length) break;
+      offset -= turn.messages.length;
+      turnIndex += 1;
+    }
+    const unsentPrefix =
+      messages[0]?.message.role === 'user' ? [] : this.entries.slice(start - offset, start);
+    return { ...this.pairUp(turnIndex, this.splitIntoTurns(unsentPrefix, messages)), unsentPrefix };
   }
 
-  /** The stored message that the first resent one stands for. */
+  /** The index in `entries` of the message at which the resend begins. */
   private startOf(messages: readonly NewMessage[]): number {
-    const anchor = messages.findIndex((sent, place) => place < maxWindowStarts && this.occurs(sent.message));
-    const starts = this.placesOf(messages[anchor]?.message).map((place) => place - anchor);
+    const firstMatch = messages.findIndex(
+      (sent, index) => index < maxWindowStarts && this.indexesOf(sent.message).length > 0,
+    );
+    const starts = this.indexesOf(messages[firstMatch]?.message).map((index) => index - firstMatch);
     let best = { start: 0, score: this.score(0, messages) };
     for (const start of starts) {
       const [entry, sent] = [this.entries[start], messages[0]];
       if (start <= 0 || !entry || !sent) continue;
-      // The first message need not match: an app may have stored its question with documents, and kept it bare.
+      // The first message need not match: an app may store a question with documents, and resend it without.
       if (entry.role !== sent.message.role && !this.matches(entry, sent.message)) continue;
       const score = this.score(start, messages);
       if (score > best.score) best = { start, score };
     }
-    if (anchor < 0 && this.mayBeHiddenWindow(messages)) throw cannotPlace();
-    // Counting back from the anchor goes wrong where the client has left a turn out before it.
-    const head = messages.slice(0, Math.max(0, anchor));
-    return this.isHiddenAt(0, head) && !this.isHiddenAt(best.start, head) ? 0 : best.start;
+    if (firstMatch < 0 && this.mayBeHiddenWindow(messages)) throw cannotAlign();
+    // Counting back from the first match goes wrong where the client has left a turn out before it.
+    const unmatched = messages.slice(0, Math.max(0, firstMatch));
+    const fitsHiddenAt = (start: number): boolean =>
+      unmatched.every(
+        (sent, index) => this.hidden.likenessTo(this.entries[start + index], sent.message) === 'same',
+      );
+    return fitsHiddenAt(0) && !fitsHiddenAt(best.start) ? 0 : best.start;
   }
 
-  /** Whether each of the messages agrees with all that is left of the hidden one in its place. */
-  private isHiddenAt(start: number, messages: readonly NewMessage[]): boolean {
-    return messages.every(({ message }, place) => this.isHiddenCopy(this.entries[start + place], message));
-  }
-
-  private isHiddenCopy(entry: MessageEntry | undefined, sent: Message): boolean {
-    const version = entry && this.hidden.get(entry.revision);
-    return version !== undefined && likenessOf(version, sent) === 'same';
-  }
-
-  /** Whether messages that no readable one places could stand for the first hidden ones as well as for later ones. */
+  /** Whether a resend that matches no readable message could begin at the first hidden one or at a later one. */
   private mayBeHiddenWindow(messages: readonly NewMessage[]): boolean {
     const opening = this.entries.slice(0, messages.length);
     const [first] = messages;
     if (!first || opening.length === this.entries.length) return false;
-    if (!opening.every((entry) => this.isOpaque(entry))) return false;
+    if (!opening.every((entry) => this.hidden.isHidden(entry))) return false;
     return (
       opening.some(({ erased }) => erased) ||
-      this.hidden.like(first.message).some(({ revision }) => revision !== opening[0]?.revision)
+      this.hidden.possibleOriginals(first.message).some(({ revision }) => revision !== opening[0]?.revision)
     );
   }
 
-  /** Matching messages count one each. Between equals, a reading that changes nothing stored wins. */
+  /** One point for each equal message, and half a point, which breaks ties, if no readable message differs. */
   private score(start: number, messages: readonly NewMessage[]): number {
     let score = 0.5;
-    for (const [place, sent] of messages.entries()) {
-      const entry = this.entries[start + place];
+    for (const [index, sent] of messages.entries()) {
+      const entry = this.entries[start + index];
       if (!entry) break;
       if (this.equals(entry, sent.message)) score += 1;
-      else if (!this.isOpaque(entry)) score = Math.floor(score);
+      else if (!this.hidden.isHidden(entry)) score = Math.floor(score);
     }
     return score;
   }
 
-  private pairUp(first: number, sentTurns: readonly SentTurn[]): Omit<Alignment, 'lead'> {
-    const pairs: Pair[] = [];
+  private pairUp(first: number, sentTurns: readonly SentTurn[]): Omit<Alignment, 'unsentPrefix'> {
+    const pairs: TurnPair[] = [];
     const skipped: Turn[] = [];
     const lastErased = this.turns.findLastIndex((turn) => turn.messages.some(({ erased }) => erased));
     let next = first;
-    for (const [place, sent] of sentTurns.entries()) {
-      const at = this.resumeAt(next, sentTurns, place);
+    for (const [index, sent] of sentTurns.entries()) {
+      const at = this.nextStoredTurn(next, sentTurns, index);
       const stored = this.turns[at];
       if (!stored) break;
-      // The turn may have slid here from an erased place, and there is nothing left to compare it with.
-      if (at < lastErased && sent.length > 1 && !this.sharesMessage(stored, sent)) throw cannotPlace();
+      // This may be the copy of a later, erased turn, shifted by turns that were left out. No text is left to check it.
+      if (at < lastErased && sent.length > 1 && !this.sharesMessage(stored, sent)) throw cannotAlign();
       for (; next < at; next++) skipped.push(this.turns[next] ?? stored);
       pairs.push({ stored, sent });
       next = at + 1;
     }
-    const isAnchored = pairs.some(({ stored, sent }) => this.sharesMessage(stored, sent));
-    return {
-      pairs,
-      skipped,
-      unreached: this.turns.slice(next),
-      added: sentTurns.slice(pairs.length),
-      isAnchored,
-    };
+    const hasMatch = pairs.some(({ stored, sent }) => this.sharesMessage(stored, sent));
+    const added = sentTurns.slice(pairs.length);
+    return { pairs, skipped, afterLastPair: this.turns.slice(next), added, hasMatch };
   }
 
-  /** `from`, unless the client has left turns out there, as when it deleted one or hides an erased one. */
-  private resumeAt(from: number, sentTurns: readonly SentTurn[], place: number): number {
+  /** The stored turn to pair with a resent one: `from`, or a later one if the client has deleted or omitted turns. */
+  private nextStoredTurn(from: number, sentTurns: readonly SentTurn[], sentIndex: number): number {
     const opens = (at: number, offset: number): boolean => {
-      const [entry, sent] = [this.turns[at]?.messages[0], sentTurns[place + offset]?.[0]];
+      const [entry, sent] = [this.turns[at]?.messages[0], sentTurns[sentIndex + offset]?.[0]];
       return entry !== undefined && sent !== undefined && !entry.erased && this.matches(entry, sent.message);
     };
     if (from >= this.turns.length || opens(from, 0) || opens(from + 1, 1)) return from;
-    const sent = sentTurns[place] ?? [];
+    const sent = sentTurns[sentIndex] ?? [];
     for (const at of this.turnsOpenedBy(sent[0]?.message)) {
       if (at <= from || !opens(at, 0) || opens(at, at - from)) continue;
       const isWhole = this.turns[at]?.messages.every((entry, index) => {
@@ -151,22 +150,22 @@ export class Aligner {
     return from;
   }
 
-  /** Splits messages into turns as an append would. `lead` is the stored start of a turn that a window cuts. */
-  private group(lead: readonly MessageEntry[], messages: readonly NewMessage[]): SentTurn[] {
+  /** Splits messages into turns as an append would. The first begins with placeholders for `unsentPrefix`. */
+  private splitIntoTurns(unsentPrefix: readonly MessageEntry[], messages: readonly NewMessage[]): SentTurn[] {
     const [firstSent] = messages;
-    const known = lead.flatMap((entry): NewMessage[] => {
+    const prefix = unsentPrefix.flatMap((entry): NewMessage[] => {
       const message = this.stored.get(entry.revision) ?? firstSent?.message;
       return message ? [{ message, path: [] }] : [];
     });
-    const turns: NewMessage[][] = known.length > 0 ? [known] : [];
+    const turns: NewMessage[][] = prefix.length > 0 ? [prefix] : [];
     const turnOfCall = new Map(
-      known.flatMap(({ message }) => message.calls.map((id) => [id, known] as const)),
+      prefix.flatMap(({ message }) => message.calls.map((id) => [id, prefix] as const)),
     );
-    const leadIsErased = lead.some((entry) => entry.erased);
+    const prefixIsErased = unsentPrefix.some((entry) => entry.erased);
     for (const sent of messages) {
       const { role, calls, results } = sent.message;
       const [callId] = results;
-      if (!results.every((id) => turnOfCall.has(id)) && !leadIsErased) {
+      if (!results.every((id) => turnOfCall.has(id)) && !prefixIsErased) {
         throw callNotFound(sent, 'not among the messages before it');
       }
       if (role === 'user' || turns.length === 0) turns.push([]);
@@ -178,69 +177,54 @@ export class Aligner {
   }
 
   private sharesMessage(stored: Turn, sent: SentTurn): boolean {
-    return stored.messages.some((entry, place) => sent[place] && this.matches(entry, sent[place].message));
+    return stored.messages.some((entry, index) => sent[index] && this.matches(entry, sent[index].message));
   }
 
-  private occurs(message: Message): boolean {
-    return this.index.places.has(gistOf(message));
-  }
-
-  private placesOf(message: Message | undefined): number[] {
-    return (message && this.index.places.get(gistOf(message))?.slice(-maxWindowStarts).reverse()) ?? [];
+  private indexesOf(message: Message | undefined): number[] {
+    return (message && this.byGist.entries.get(gistOf(message))?.slice(-maxWindowStarts).reverse()) ?? [];
   }
 
   private turnsOpenedBy(message: Message | undefined): readonly number[] {
     if (!message) return [];
-    const masked = this.hidden.like(message).flatMap((version) => version.message ?? []);
+    const masked = this.hidden.possibleOriginals(message).flatMap((version) => version.message ?? []);
     return [message, ...masked.slice(0, maxWindowStarts)]
-      .flatMap((opening) => this.index.openings.get(gistOf(opening))?.slice(-maxWindowStarts) ?? [])
+      .flatMap((opening) => this.byGist.turns.get(gistOf(opening))?.slice(-maxWindowStarts) ?? [])
       .sort((a, b) => a - b);
   }
 
-  private built?: { places: Map<string, number[]>; openings: Map<string, number[]> };
-
-  private get index(): { places: Map<string, number[]>; openings: Map<string, number[]> } {
-    const indexOf = (entries: readonly (MessageEntry | undefined)[]): Map<string, number[]> => {
-      const places = new Map<string, number[]>();
-      for (const [place, entry] of entries.entries()) {
-        const message = entry && this.stored.get(entry.revision);
-        if (!message) continue;
-        const found = places.get(gistOf(message));
-        if (found) found.push(place);
-        else places.set(gistOf(message), [place]);
-      }
-      return places;
-    };
-    return (this.built ??= {
-      places: indexOf(this.entries.map((entry) => (this.isOpaque(entry) ? undefined : entry))),
-      openings: indexOf(this.turns.map((turn) => turn.messages[0])),
+  private get byGist(): NonNullable<Aligner['gistIndex']> {
+    return (this.gistIndex ??= {
+      entries: this.indexByGist(
+        this.entries.map((entry) => (this.hidden.isHidden(entry) ? undefined : entry)),
+      ),
+      turns: this.indexByGist(this.turns.map((turn) => turn.messages[0])),
     });
   }
 
-  /** For lining up, an erased place matches anything. `ResentCopies` then decides what is recorded. */
+  private indexByGist(entries: readonly (MessageEntry | undefined)[]): Map<string, number[]> {
+    const indexes = new Map<string, number[]>();
+    for (const [index, entry] of entries.entries()) {
+      const message = entry && this.stored.get(entry.revision);
+      if (message) addTo(indexes, gistOf(message), index);
+    }
+    return indexes;
+  }
+
+  /** For alignment, an erased message matches anything. `ResentCopies` then decides what is recorded. */
   private matches(entry: MessageEntry, sent: Message): boolean {
     const message = this.stored.get(entry.revision);
     if (!message || sameMessage(message, sent)) return true;
-    const version = this.hidden.get(entry.revision);
-    if (version && likenessOf(version, sent) !== 'other') return true;
-    return this.hidden.recordedAs(message, sent) !== undefined;
+    if (this.hidden.likenessTo(entry, sent) !== 'other') return true;
+    return this.hidden.recordedOriginal(message, sent) !== undefined;
   }
 
   private equals(entry: MessageEntry, sent: Message): boolean {
     const message = this.stored.get(entry.revision);
-    return message !== undefined && !this.isOpaque(entry) && sameMessage(message, sent);
-  }
-
-  private isOpaque(entry: MessageEntry): boolean {
-    return this.state.erasures.isTouched(entry.revision);
-  }
-
-  private lengthOf(turnIndex: number): number {
-    return this.turns[turnIndex]?.messages.length ?? 0;
+    return message !== undefined && !this.hidden.isHidden(entry) && sameMessage(message, sent);
   }
 }
 
-function cannotPlace(): TurnlogError {
+function cannotAlign(): TurnlogError {
   return new TurnlogError(
     'revision_conflict',
     'messages: they cannot be lined up with the stored history, because the part that would tell is erased. ' +

@@ -11,18 +11,19 @@ import {
   spokenChars,
 } from '#messages';
 import type { MessageVersion } from '../events.js';
+import { addTo } from '../multimap.js';
 import { callDigest } from '../state/call-index.js';
 import type { ConversationState } from '../state/state.js';
-import type { Turn } from '../state/transcript.js';
+import type { MessageEntry, Turn } from '../state/transcript.js';
 
 /** Trimming or respelling a message changes its count by about this many tokens. */
 const respellingTokens = 2;
 
-/** One version of a message, standing or not. It is *hidden* once a redaction or expiry has masked or erased it. */
+/** One version of a message, current or superseded. It is *hidden* once it has been masked or erased. */
 export interface Version {
   readonly revision: number;
   readonly turn: number;
-  /** The clear header, which describes the message as it was sent. */
+  /** The unencrypted header, which describes the message as it was sent. */
   readonly header: Pick<MessageVersion, 'role' | 'tokens' | 'chars' | 'calls' | 'results' | 'finish'>;
   /** As it reads now: masked, or absent once it is erased. */
   readonly message?: Message | undefined;
@@ -39,7 +40,7 @@ export function likenessOf(version: Version, sent: Message): Likeness {
   const { header, message: masked } = version;
   if (header.role !== sent.role) return 'other';
   if (masked && sameMessage(masked, sent)) return 'same';
-  const fits = masked ? fitsMask(masked, sent) : pairsAlike(header, sent);
+  const fits = masked ? fitsMask(masked, sent) : hasSameCallIds(header, sent);
   // The client read this copy from Turnlog between two erasures, so its size is not the original's.
   if (fits && markCount(sent) > 0 && markCount(sent) < (masked ? markCount(masked) : Infinity))
     return 'similar';
@@ -54,7 +55,7 @@ export function likenessOf(version: Version, sent: Message): Likeness {
   return hasItsTokens || hasItsWords ? 'same' : 'similar';
 }
 
-/** Without words or `chars` to go by, the token count must do. A client prunes replies, and never lengthens them. */
+/** Compares `chars`, or failing that the token count. A client may prune a reply, but never lengthens one. */
 function hasLengthOf({ chars, tokens }: Version['header'], sent: Message): boolean {
   if (chars !== undefined && chars !== spokenChars(sent)) return false;
   if (chars || hasCallIds(sent)) return true;
@@ -63,7 +64,7 @@ function hasLengthOf({ chars, tokens }: Version['header'], sent: Message): boole
   return sent.tokens >= least && sent.tokens <= tokens + respellingTokens;
 }
 
-/** A client that stopped reading holds less of a reply than was stored, and one that strips a prefix does too. */
+/** Whether `sent` may be a shortened copy, from a client that stopped reading a reply or strips a prefix. */
 function isPartOf({ header, message: masked }: Version, sent: Message): boolean {
   if (hasCallIds(sent) || sent.tokens > header.tokens) return false;
   if (header.finish !== undefined && (!masked || beginsLikeMasked(masked, sent))) return true;
@@ -74,7 +75,7 @@ export function hasCallIds({ calls, results }: Message): boolean {
   return calls.length + results.length > 0;
 }
 
-function pairsAlike({ calls = [], results = [] }: Version['header'], sent: Message): boolean {
+function hasSameCallIds({ calls = [], results = [] }: Version['header'], sent: Message): boolean {
   return (
     sent.calls.every((id) => calls.includes(callDigest(id))) &&
     sent.results.map(callDigest).join() === results.join()
@@ -82,7 +83,7 @@ function pairsAlike({ calls = [], results = [] }: Version['header'], sent: Messa
 }
 
 /** Whether the version is among the messages that the turn has now. */
-export function stands(turn: Turn | undefined, version: Version): boolean {
+export function isCurrentIn(turn: Turn | undefined, version: Version): boolean {
   return turn?.turn === version.turn && !turn.superseded?.includes(version.revision);
 }
 
@@ -100,9 +101,9 @@ export function turnsWithHidden({ erasures, transcript }: ConversationState): Tu
 export class HiddenVersions {
   private readonly byRevision = new Map<number, Version>();
   private readonly byTurn = new Map<number, Version[]>();
-  /** The hidden ones, by what every copy has in common with them. */
-  private readonly byShape = new Map<string, Version[]>();
-  private readonly found = new Map<Message, readonly Version[]>();
+  /** The hidden versions, by what every copy shares with them: a call id, or else the role and the length. */
+  private readonly byLookupKey = new Map<string, Version[]>();
+  private readonly originalsCache = new Map<Message, readonly Version[]>();
 
   constructor(
     private readonly state: ConversationState,
@@ -115,12 +116,12 @@ export class HiddenVersions {
       this.byRevision.set(revision, version);
       const chars = header.finish === undefined ? header.chars : undefined;
       const ids = [...(header.calls ?? []), ...(header.results ?? [])];
-      for (const shape of [...ids.map((id) => `call ${id}`), `${header.role} ${chars}`])
-        addTo(this.byShape, shape, version);
+      for (const key of [...ids.map((id) => `call ${id}`), `${header.role} ${chars}`])
+        addTo(this.byLookupKey, key, version);
     }
   }
 
-  isHidden({ revision }: Version): boolean {
+  isHidden({ revision }: Version | MessageEntry): boolean {
     return this.state.erasures.isTouched(revision);
   }
 
@@ -129,48 +130,48 @@ export class HiddenVersions {
     return this.byRevision.get(revision);
   }
 
+  /** `other` also where there is no such entry, or it is not hidden. */
+  likenessTo(entry: MessageEntry | undefined, sent: Message): Likeness {
+    const version = entry && this.get(entry.revision);
+    return version ? likenessOf(version, sent) : 'other';
+  }
+
   ofTurn(turn: number): readonly Version[] {
     return this.byTurn.get(turn) ?? [];
   }
 
   /** The hidden versions, of any turn, that the message may be a copy of. Newest first. */
-  like(sent: Message): readonly Version[] {
-    if (this.byShape.size === 0) return [];
-    const like =
-      this.found.get(sent) ??
-      shapesOf(sent)
-        .flatMap((shape) => this.byShape.get(shape) ?? [])
+  possibleOriginals(sent: Message): readonly Version[] {
+    if (this.byLookupKey.size === 0) return [];
+    const originals =
+      this.originalsCache.get(sent) ??
+      lookupKeysOf(sent)
+        .flatMap((key) => this.byLookupKey.get(key) ?? [])
         .filter((version) => likenessOf(version, sent) !== 'other')
         .sort((a, b) => b.revision - a.revision);
-    this.found.set(sent, like);
-    return like;
+    this.originalsCache.set(sent, originals);
+    return originals;
   }
 
-  /** The masked version that an earlier resend of this copy was recorded as. */
-  recordedAs(recorded: Message, sent: Message): Version | undefined {
-    return this.like(sent).find(({ message }) => message && sameMessage(message, recorded));
+  /** The masked original of `sent`, if `recorded` is what an earlier resend of that copy was stored as. */
+  recordedOriginal(recorded: Message, sent: Message): Version | undefined {
+    return this.possibleOriginals(sent).find(({ message }) => message && sameMessage(message, recorded));
   }
 
   /** Whether the message is a copy of any version in that turn, hidden or not. */
-  isOfTurn(turn: number, sent: Message): boolean {
+  isCopyFromTurn(turn: number, sent: Message): boolean {
     return this.ofTurn(turn).some((version) => {
       if (!this.isHidden(version)) return version.message && sameMessage(version.message, sent);
       const likeness = likenessOf(version, sent);
       // An older event has no `chars`, so once it is erased nearly any message is similar to it.
-      const isTelling = version.message !== undefined || version.header.chars !== undefined;
-      return likeness === 'same' || (likeness === 'similar' && isTelling);
+      const isDistinctive = version.message !== undefined || version.header.chars !== undefined;
+      return likeness === 'same' || (likeness === 'similar' && isDistinctive);
     });
   }
 }
 
-function shapesOf(sent: Message): string[] {
+function lookupKeysOf(sent: Message): string[] {
   const [id] = [...sent.calls, ...sent.results];
   if (id !== undefined) return [`call ${callDigest(id)}`];
   return [...new Set([spokenChars(sent), undefined])].map((chars) => `${sent.role} ${chars}`);
-}
-
-function addTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
-  const list = lists.get(key);
-  if (list) list.push(item);
-  else lists.set(key, [item]);
 }

@@ -4,9 +4,9 @@ import type { Proposed } from '../events.js';
 import type { ConversationState } from '../state/state.js';
 import { instructionsTurn, type Turn } from '../state/transcript.js';
 import { appendAfter, type MessagesCommand } from '../turns/append.js';
-import { reviseTurn, type StoredMessages, type Unchanged } from '../turns/edit.js';
+import { reviseTurn, type StoredMessages, type IsUnchanged } from '../turns/edit.js';
 import { expectHistoryRevision, HistoryChange } from '../turns/history-change.js';
-import { Aligner, type Alignment, type Pair, type SentTurn } from './alignment.js';
+import { Aligner, type Alignment, type TurnPair, type SentTurn } from './alignment.js';
 import type { HiddenVersions } from './hidden-versions.js';
 import { ResentCopies } from './resent-copies.js';
 
@@ -17,7 +17,10 @@ export interface ResendCommand extends MessagesCommand {
   readonly maxMessages: number;
 }
 
-/** Records only the difference between the stored history and the one that a chat UI sends again. */
+/**
+ * Records only the difference between the stored history and the one that a chat UI sends again. `Aligner` pairs
+ * the resent turns with stored ones, `ResentCopies` keeps redacted text from coming back, and each pair is an edit.
+ */
 export function resendHistory(
   state: ConversationState,
   command: ResendCommand,
@@ -25,10 +28,10 @@ export function resendHistory(
   hidden: HiddenVersions,
 ): Proposed[] {
   expectHistoryRevision(state, command.expectedHistoryRevision);
-  const opening = command.messages.findIndex((sent) => sent.message.role !== 'system');
-  const instructions = opening < 0 ? command.messages : command.messages.slice(0, opening);
+  const firstOther = command.messages.findIndex((sent) => sent.message.role !== 'system');
+  const instructions = firstOther < 0 ? command.messages : command.messages.slice(0, firstOther);
   const alignment = new Aligner(state, stored, hidden).align(command.messages.slice(instructions.length));
-  const { pairs, skipped, unreached, added } = alignment;
+  const { pairs, skipped, afterLastPair, added } = alignment;
   const storedInstructions = state.transcript.get(instructionsTurn);
   const copies = new ResentCopies(state, stored, hidden, {
     ...alignment,
@@ -36,31 +39,32 @@ export function resendHistory(
   });
 
   const change = new HistoryChange(state);
-  const unchangedIn = (turn: Turn | undefined): Unchanged => {
+  const unchangedIn = (turn: Turn | undefined): IsUnchanged => {
     return (entry, sent) => turn !== undefined && copies.isStored(turn, entry, sent);
   };
   const revise = (number: number, sent: SentTurn): void => {
     const turn = state.transcript.get(number);
     reviseTurn(change, number, copies.masked(sent, turn), { stored, unchanged: unchangedIn(turn) });
   };
-  const isPartOfStored = (pair: Pair): boolean => isSubsequence(pair, unchangedIn(pair.stored));
+  const isPartOfStored = (pair: TurnPair): boolean => isSubsequence(pair, unchangedIn(pair.stored));
 
-  const isCurrent = command.expectedHistoryRevision !== undefined;
-  const mayBeStale = !isCurrent && !(command.regenerate && pairs.length > 0);
+  // A caller who names the history revision has seen all that is stored, so what it leaves out is meant to go.
+  const namesRevision = command.expectedHistoryRevision !== undefined;
+  const mayBeStale = !namesRevision && !(command.regenerate && pairs.length > 0);
   const isStale = mayBeStale && stopsEarly(alignment) && pairs.every(isPartOfStored);
-  if (isStale && pairs.length > 0 && unreached.length > 0) return [];
+  if (isStale && pairs.length > 0 && afterLastPair.length > 0) return [];
   if (instructions.length > 0) revise(instructionsTurn, instructions);
   if (isStale) return change.finish();
-  if (!isCurrent && !alignment.isAnchored) refuseIfSplit(state, command);
+  if (!namesRevision && !alignment.hasMatch) refuseIfSplit(state, command);
 
   const last = pairs.at(-1);
   const lastTurn = last?.stored.turn ?? instructionsTurn;
-  if (unreached.length > 0) change.rewind(lastTurn, state.transcript.get(lastTurn)?.messages.length ?? 0);
-  if (isCurrent) for (const turn of skipped) if (turn.tokens > 0) change.shorten(turn.turn, 0);
+  if (afterLastPair.length > 0) change.rewind(lastTurn, state.transcript.get(lastTurn)?.messages.length ?? 0);
+  if (namesRevision) for (const turn of skipped) if (turn.tokens > 0) change.shorten(turn.turn, 0);
   for (const pair of pairs) {
     // An older turn that comes back shorter has had its tool traffic pruned by the client, not been edited.
-    const isPruned = !isCurrent && pair !== last && isPartOfStored(pair);
-    if (!isPruned) revise(pair.stored.turn, stillCutOff(pair, stored));
+    const isPruned = !namesRevision && pair !== last && isPartOfStored(pair);
+    if (!isPruned) revise(pair.stored.turn, keepingCutOff(pair, stored));
   }
   appendAfter(
     change,
@@ -71,10 +75,10 @@ export function resendHistory(
 }
 
 /** A stale tab sends a history that stops early. One that lacks just the last reply is a regenerate instead. */
-function stopsEarly({ pairs, unreached, added }: Alignment): boolean {
+function stopsEarly({ pairs, afterLastPair, added }: Alignment): boolean {
   const last = pairs.at(-1);
   const awaitsReply = last !== undefined && last.sent.at(-1)?.message.role !== 'assistant';
-  return added.length === 0 && (unreached.length > 0 || !awaitsReply);
+  return added.length === 0 && (afterLastPair.length > 0 || !awaitsReply);
 }
 
 /** The second half of a history that was split to fit the limit would read as an edit that replaces the first. */
@@ -88,11 +92,11 @@ function refuseIfSplit({ transcript }: ConversationState, { messages, maxMessage
   throw new TurnlogError('revision_conflict', detail, { path: 'messages' });
 }
 
-/** A client that stopped reading holds less of a reply than was stored. Its shorter copy is no more whole. */
-function stillCutOff({ stored: turn, sent }: Pair, stored: StoredMessages): SentTurn {
+/** A client that stopped reading holds less of a reply than was stored. Its shorter copy stays marked as cut off. */
+function keepingCutOff({ stored: turn, sent }: TurnPair, stored: StoredMessages): SentTurn {
   const textOf = ({ passages }: Message): string => passages.map(({ text }) => text).join('');
-  return sent.map((resent, place) => {
-    const entry = turn.messages[place];
+  return sent.map((resent, index) => {
+    const entry = turn.messages[index];
     if (entry?.finish === undefined || entry.finish === 'complete') return resent;
     const before = stored.get(entry.revision);
     if (before?.role !== resent.message.role) return resent;
@@ -100,7 +104,7 @@ function stillCutOff({ stored: turn, sent }: Pair, stored: StoredMessages): Sent
   });
 }
 
-function isSubsequence({ stored, sent }: Pair, matches: Unchanged): boolean {
+function isSubsequence({ stored, sent }: TurnPair, matches: IsUnchanged): boolean {
   let found = 0;
   for (const entry of stored.messages) {
     const message = sent[found]?.message;

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { PagedTable } from '../paging/paged-table.js';
 
-/** Pairs calls with results in clear, without keeping the caller's id. */
+/** Lets unencrypted headers pair a tool call with its result, without holding the caller's id for the call. */
 export function callDigest(callId: string): number {
   return createHash('sha256').update(callId, 'utf16le').digest().readUIntBE(0, 6);
 }
@@ -11,11 +11,11 @@ interface CallsMade {
   readonly calls: readonly number[];
 }
 
-/** The turns in which each call id was ever used. Whether it still stands there is for the transcript to say. */
+/** The turns in which each call id was ever used. Only the transcript knows whether the call is still there. */
 export class CallIndex {
   readonly table = new PagedTable<CallsMade>(1024, { digestsOf: ({ calls }) => calls });
 
-  /** Of the turns that used the call and pass the test, the one that did so last. */
+  /** The turn that most recently used the call id, among those that pass the test. */
   findTurn(call: number, test: (turn: number) => boolean): number | undefined {
     let tested: number | undefined;
     for (const { turn, calls } of this.table.candidatesFor(call)) {

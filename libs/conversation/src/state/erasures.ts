@@ -1,5 +1,6 @@
 import { PagedTable } from '../paging/paged-table.js';
 
+/** The row of an event whose content is erased with no copy. Any other row is the revision of a masked copy. */
 const gone = 0;
 
 /** Which content is erased, and which lives on as a masked copy. Every read of content asks here first. */
@@ -27,7 +28,7 @@ export class Erasures {
     return this.table.keys();
   }
 
-  /** True also once the masked copy has been erased in its turn. */
+  /** True also once the masked copy has itself been erased. */
   wasMasked(revision: number): boolean {
     return (this.table.get(revision) ?? gone) !== gone;
   }

@@ -32,10 +32,10 @@ export interface Repair extends Omit<EventData<'RepairStarted'>, 'plan'> {
   readonly invalidated: readonly number[];
   /** The events that published the summary revisions that it invalidated. */
   readonly replaced: readonly number[];
-  /** Planned and not yet rebuilt, in lineage order. */
+  /** The summaries that are planned and not yet rebuilt, inputs first. */
   readonly pending: readonly number[];
   readonly rebuilt: readonly SummaryInput[];
-  /** The most that any one summary took. */
+  /** The most attempts that any one summary took. */
   readonly attempts: number;
   /** By summary id. */
   readonly failedAttempts: Readonly<Record<number, number>>;

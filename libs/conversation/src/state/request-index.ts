@@ -2,11 +2,11 @@ import type { Envelope, RequestMark } from '../events.js';
 import { PagedTable } from '../paging/paged-table.js';
 
 const idempotencyWindowMs = 24 * 60 * 60 * 1000;
-/** These stay whatever their age, which a clock that was ahead for a moment would overstate. */
+/** The requests of the last so many events stay at any age, because a clock that jumps ahead makes all look old. */
 const revisionsAlwaysKept = 1024;
 
 export interface PastRequest extends RequestMark {
-  /** Of its last event. */
+  /** The revision of its last event. */
   readonly revision: number;
   readonly recordedAt: number;
 }
@@ -30,7 +30,7 @@ export class RequestIndex {
   add(mark: RequestMark, { revision, recordedAt }: Envelope): void {
     const request = { ...mark, revision, recordedAt };
     this.table.set(revision, request, revision);
-    // Pages go whole, so one sweep in a few hundred events frees as much as one in each would.
+    // Only whole pages are dropped, so sweeping every 256 events frees as much as sweeping at each one.
     if (revision % 256 < mark.eventCount) this.forgetStale(recordedAt, revision);
   }
 

@@ -1,5 +1,6 @@
 import type { SettingOverrides } from '#contracts';
 import { PagedTable } from '../paging/paged-table.js';
+import type { TurnRange } from '../runs.js';
 import { CallIndex } from './call-index.js';
 import { Erasures } from './erasures.js';
 import type { Failure, Pin, Remark, Repair } from './records.js';
@@ -9,7 +10,9 @@ import { Transcript } from './transcript.js';
 
 /** The part of the state that does not grow with the history. */
 export interface ConversationHead {
+  /** The number of events in the stream. */
   revision: number;
+  /** Rises by one with each command that changes the turns. */
   historyRevision: number;
   /** The last event that changed or withdrew something that an earlier prompt may have held. */
   amendedRevision: number;
@@ -21,7 +24,7 @@ export interface ConversationHead {
   userRevision?: number;
   metadataRevision?: number;
   settings: SettingOverrides;
-  /** The newest turn that stands, or 0. */
+  /** The newest turn that is not retracted, or 0. */
   latestTurn: number;
   /** The highest turn number ever given out. */
   issuedTurn: number;
@@ -40,7 +43,7 @@ export interface ConversationHead {
   expiredAt: number;
   /** No turn before this one holds text, so a sweep for expired turns starts here. */
   unexpiredFrom: number;
-  /** The same in the stream of receipts: those up to this revision are of expired turns. */
+  /** The receipts up to this revision belong to expired turns, so a sweep of receipts starts after it. */
   expiredReceipts?: number;
 }
 
@@ -55,7 +58,7 @@ export interface ConversationState {
   readonly repairs: PagedTable<Repair>;
   readonly remarks: PagedTable<Remark>;
   readonly erasures: Erasures;
-  /** The same for the stream of receipts, which holds the instructions, tools and documents of prompts. */
+  /** The erasures in the stream of receipts, which holds the instructions, tools and documents of prompts. */
   readonly inputErasures: Erasures;
   readonly requests: RequestIndex;
 }
@@ -73,6 +76,11 @@ export function initialState(head: ConversationHead = initialHead(), outline?: O
     inputErasures: new Erasures(),
     requests: new RequestIndex(),
   };
+}
+
+/** Notes that the content of event `revision` is about these turns, so that erasing them erases it too. */
+export function addRemark(state: ConversationState, turns: TurnRange, revision: number): void {
+  state.remarks.set(revision, { revision, firstTurn: turns.firstTurn, lastTurn: turns.lastTurn }, revision);
 }
 
 function initialHead(): ConversationHead {

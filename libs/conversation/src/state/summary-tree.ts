@@ -1,10 +1,11 @@
 import type { InvalidationCause, SummaryProvenance } from '../events.js';
 import { PagedTable } from '../paging/paged-table.js';
-import { ascending, gapsIn, mergeRuns, overlaps, runOf, type Runs, type TurnRange } from '../runs.js';
+import type { Runs, TurnRange } from '../runs.js';
+import { ascending, gapsIn, mergeRuns, overlaps, runOf, runsOverlap } from '../runs.js';
 
 export interface Invalidation {
   readonly cause: InvalidationCause;
-  /** The summary at which it began. */
+  /** The summary that was invalidated directly: this one, or one that it is built on. */
   readonly causedBy: number;
   /** The event, whose content holds the reason if one was given. */
   readonly revision: number;
@@ -20,13 +21,13 @@ export interface SummaryVersion extends SummaryProvenance {
 
 export interface Summary extends TurnRange {
   readonly summaryId: number;
-  /** Fixed, like the range. They were published earlier, so ascending ids are a lineage order. */
+  /** The summaries that it is built on. They never change and are older, so sorting by id puts inputs first. */
   readonly inputIds: readonly number[];
   /** 0 for a leaf. */
   readonly level: number;
   readonly current: SummaryVersion;
   readonly earlier: readonly SummaryVersion[];
-  /** Invalid, and waiting for a command. */
+  /** Invalidated by a command or a repair, so it is rebuilt only when a repair or a rebuild asks for it. */
   readonly held?: boolean;
   /** Invalid, with no source left to rebuild it from. */
   readonly sourceless?: boolean;
@@ -36,11 +37,16 @@ export function isValid(summary: Summary): boolean {
   return summary.current.invalidation === undefined;
 }
 
+/** Whether the summary must be rebuilt before any that is built on it can be. */
+export function awaitsRebuild(summary: Summary): boolean {
+  return !isValid(summary) && !summary.sourceless;
+}
+
 export function versionsOf(summary: Summary): SummaryVersion[] {
   return [...summary.earlier, summary.current];
 }
 
-/** What only a walk of all summaries would tell. A snapshot keeps it whole, so that a cold load makes none. */
+/** The tree's indexes. A snapshot stores them, so that loading need not read every summary to rebuild them. */
 export interface Outline {
   readonly roots: readonly number[];
   readonly rebuildable: readonly number[];
@@ -75,7 +81,7 @@ export class SummaryTree {
     return this.table.get(summaryId);
   }
 
-  /** In lineage order. */
+  /** Inputs first. */
   all(): Summary[] {
     return [...this.table.ascending()];
   }
@@ -87,7 +93,7 @@ export class SummaryTree {
     );
   }
 
-  /** The invalid ones that still have a source, in lineage order. */
+  /** The invalid ones that still have a source, inputs first. */
   rebuildable(): Summary[] {
     return this.each(ascending(this.rebuildableIds));
   }
@@ -100,29 +106,27 @@ export class SummaryTree {
     return this.each(this.dependents.get(summaryId) ?? []);
   }
 
-  /** The turns that a summary reads itself: those of its range that no input stands for. */
+  /** The turns that a summary reads itself: those of its range that no input covers. */
   ownTurns(summary: TurnRange & Pick<Summary, 'inputIds'>): Runs {
     return gapsIn(summary, mergeRuns(this.inputsOf(summary).map(runOf)));
   }
 
   /** The summaries that read any of these turns themselves. */
   reading(turns: Runs): Summary[] {
-    if (!turns.some(([firstTurn, lastTurn]) => overlaps(this.covered, { firstTurn, lastTurn }))) return [];
+    if (!runsOverlap(turns, this.covered)) return [];
     return this.all().filter(
-      (summary) =>
-        overlaps(turns, summary) &&
-        this.ownTurns(summary).some(([firstTurn, lastTurn]) => overlaps(turns, { firstTurn, lastTurn })),
+      (summary) => overlaps(turns, summary) && runsOverlap(this.ownTurns(summary), turns),
     );
   }
 
-  /** The summaries and all that is built on them, in lineage order. */
+  /** The summaries and all that is built on them, inputs first. */
   withDependents(summaryIds: Iterable<number>): Summary[] {
-    return this.closure(summaryIds, (summary) => this.dependents.get(summary.summaryId) ?? []);
+    return this.reachable(summaryIds, (summary) => this.dependents.get(summary.summaryId) ?? []);
   }
 
-  /** The summaries and all that they are built on, in lineage order. `follow` can stop the descent. */
+  /** The summaries and all that they are built on, inputs first. `follow` can stop the descent. */
   withInputs(summaryIds: Iterable<number>, follow: (input: Summary) => boolean = () => true): Summary[] {
-    return this.closure(summaryIds, (summary) =>
+    return this.reachable(summaryIds, (summary) =>
       this.inputsOf(summary)
         .filter(follow)
         .map((input) => input.summaryId),
@@ -140,14 +144,14 @@ export class SummaryTree {
     }
     this.table.set(summaryId, summary, revision);
     toggle(this.rootIds, summaryId, !summary.sourceless && !this.dependents.get(summaryId));
-    toggle(this.rebuildableIds, summaryId, !summary.sourceless && !isValid(summary));
+    toggle(this.rebuildableIds, summaryId, awaitsRebuild(summary));
   }
 
   each(summaryIds: Iterable<number>): Summary[] {
     return [...summaryIds].map((summaryId) => this.get(summaryId)).filter((summary) => summary !== undefined);
   }
 
-  private closure(start: Iterable<number>, next: (summary: Summary) => readonly number[]): Summary[] {
+  private reachable(start: Iterable<number>, next: (summary: Summary) => readonly number[]): Summary[] {
     const reached = new Set(start);
     for (const summaryId of reached) {
       const summary = this.get(summaryId);

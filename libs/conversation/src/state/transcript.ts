@@ -4,8 +4,9 @@ import { PagedTable } from '../paging/paged-table.js';
 /** The turn number under which the opening system messages are kept. */
 export const instructionsTurn = 0;
 
-/** Measured, with the size that prompts remember of a turn. */
-const [turnBytes, messageBytes] = [160, 100];
+/** The measured memory of a row, including the size that prompt planning caches for each turn. */
+const turnBytes = 160;
+const messageBytes = 100;
 
 export interface MessageEntry extends Omit<MessageVersion, 'historyRevision' | 'turn' | 'sentAt'> {
   readonly messageId: number;
@@ -20,7 +21,7 @@ export interface Turn {
   readonly turn: number;
   /** Empty once the turn is retracted. */
   readonly messages: readonly MessageEntry[];
-  /** Of the messages that are not erased. */
+  /** The total of its messages that are not erased. */
   readonly tokens: number;
   /** When it last changed. */
   readonly historyRevision: number;
@@ -30,7 +31,7 @@ export interface Turn {
   readonly superseded?: readonly number[];
 }
 
-/** The event that adds or edits a message. */
+/** The event that changes a turn. */
 type Change = Pick<Turn, 'historyRevision' | 'recordedAt'> & { readonly revision: number };
 
 export function entryOf(event: Recorded<'MessageAppended' | 'MessageEdited'>): MessageEntry {
@@ -45,7 +46,7 @@ export function entryOf(event: Recorded<'MessageAppended' | 'MessageEdited'>): M
     ...rest
   } = event.data;
   const { revision, recordedAt } = event;
-  // Named fields lie in the object itself, which makes the most numerous thing in memory a third smaller.
+  // V8 stores the fields that a literal names inline, which makes the state's most numerous object a third smaller.
   return {
     messageId: revision,
     revision,
@@ -59,7 +60,7 @@ export function entryOf(event: Recorded<'MessageAppended' | 'MessageEdited'>): M
 }
 
 /** Messages join a turn only at its end, so their ids ascend and a binary search finds one. */
-function placeOf(messageId: number, messages: readonly MessageEntry[]): number {
+function indexOf(messageId: number, messages: readonly MessageEntry[]): number {
   let [low, high] = [0, messages.length];
   while (low < high) {
     const middle = (low + high) >>> 1;
@@ -86,7 +87,10 @@ export function hasOpenCall(turn: Turn): boolean {
   return open.size > 0;
 }
 
-/** The turns by number, with cumulative token counts. A turn is *readable* while it has a message with text. */
+/**
+ * The turns by number, with cumulative token counts. A turn is *standing* until it is retracted, and *readable*
+ * while it has a message that is not erased.
+ */
 export class Transcript {
   readonly table = new PagedTable<Turn>(256, {
     weigh: (turn) => (turn.turn === instructionsTurn ? 0 : turn.tokens),
@@ -123,11 +127,11 @@ export class Transcript {
   }
 
   readable(from = 1, to = Infinity): Generator<Turn> {
-    return this.table.ascending(from, to, { weighty: true });
+    return this.table.ascending(from, to, { skipWeightless: true });
   }
 
   readableBackFrom(turn: number): Generator<Turn> {
-    return this.table.descending(turn, { weighty: true });
+    return this.table.descending(turn, { skipWeightless: true });
   }
 
   hasReadable(from: number, to: number): boolean {
@@ -158,14 +162,14 @@ export class Transcript {
 
   /** The turn that holds the token at this offset from the start of turn 1. */
   turnAtToken(offset: number): Turn | undefined {
-    return this.table.rowPast(offset);
+    return this.table.rowAtWeight(offset);
   }
 
   /** Adds a message to a turn, without going over the messages that it has. */
   append(turn: number, entry: MessageEntry, change: Change): void {
     const { messages = [], tokens = 0, superseded } = this.get(turn) ?? {};
     const { revision, historyRevision, recordedAt } = change;
-    // A spread would leave room for sixteen more in every turn, and `concat` copies fast only when given an array.
+    // V8 gives a spread array 16 spare slots, which would add up over all turns. `concat` is fast only with an array.
     const row = {
       turn,
       messages: messages.concat([entry]),
@@ -179,12 +183,12 @@ export class Transcript {
   /** Puts a new version in the place of a message. One edit of a long turn can do so thousands of times. */
   replace(turn: number, entry: MessageEntry, { revision, historyRevision, recordedAt }: Change): void {
     const { messages = [], tokens = 0, superseded = [] } = this.get(turn) ?? {};
-    const place = placeOf(entry.messageId, messages);
-    const old = messages[place];
+    const index = indexOf(entry.messageId, messages);
+    const old = messages[index];
     if (old?.messageId !== entry.messageId)
       return this.revise(turn, messages, { revision, historyRevision, recordedAt });
     const edited = messages.slice();
-    edited[place] = entry;
+    edited[index] = entry;
     const row = {
       turn,
       messages: edited,
@@ -198,7 +202,7 @@ export class Transcript {
 
   /**
    * Gives the message of event `of` the token count of its masked copy. One redaction may mask thousands of
-   * messages in a turn, so the turn's list is copied for the first and changed in place for the rest. A redaction's
+   * messages in a turn, so the turn's list is copied for the first and changed in index for the rest. A redaction's
    * events are applied in one synchronous step, so no reader sees the list change.
    */
   mask(
@@ -228,30 +232,17 @@ export class Transcript {
     this.masking = undefined;
   }
 
-  /** Gives a turn other messages. The versions that leave it stay on record, for erasure to find. */
+  /** Gives a turn other messages. The versions in `replaced` stay on record, for erasure to find. */
   revise(
     turn: number,
     messages: readonly MessageEntry[],
-    change: {
-      revision: number;
-      historyRevision: number;
-      recordedAt?: number;
-      replaced?: readonly MessageEntry[];
-    },
+    change: Omit<Change, 'recordedAt'> & { recordedAt?: number; replaced?: readonly MessageEntry[] },
   ): void {
     const before = this.get(turn);
-    const superseded = [...(before?.superseded ?? []), ...(change.replaced ?? []).map((m) => m.revision)];
-    this.table.set(
-      turn,
-      {
-        turn,
-        messages,
-        tokens: messages.reduce((tokens, message) => tokens + (message.erased ? 0 : message.tokens), 0),
-        historyRevision: change.historyRevision,
-        recordedAt: change.recordedAt ?? before?.recordedAt ?? 0,
-        ...(superseded.length > 0 && { superseded }),
-      },
-      change.revision,
-    );
+    const { revision, historyRevision, recordedAt = before?.recordedAt ?? 0, replaced = [] } = change;
+    const superseded = [...(before?.superseded ?? []), ...replaced.map((message) => message.revision)];
+    const tokens = messages.reduce((total, message) => total + (message.erased ? 0 : message.tokens), 0);
+    const row = { turn, messages, tokens, historyRevision, recordedAt };
+    this.table.set(turn, superseded.length > 0 ? { ...row, superseded } : row, revision);
   }
 }

@@ -1,6 +1,6 @@
-import type { Recorded } from '../events.js';
-import type { ConversationState } from '../state/state.js';
-import { markInvalid } from './mark-invalid.js';
+import type { InvalidationCause, Recorded } from '../events.js';
+import { addRemark, type ConversationState } from '../state/state.js';
+import type { Summary } from '../state/summary-tree.js';
 
 export function onSummaryPublished(state: ConversationState, event: Recorded<'SummaryPublished'>): void {
   const { head, summaries } = state;
@@ -39,7 +39,40 @@ export function onSummariesInvalidated(
   const { revision, data } = event;
   markInvalid(state, data.summaryIds, data.cause, revision);
   if (data.cause !== 'command') return;
-  for (const { firstTurn, lastTurn } of state.summaries.each(data.summaryIds)) {
-    state.remarks.set(revision, { revision, firstTurn, lastTurn }, revision);
+  for (const summary of state.summaries.each(data.summaryIds)) addRemark(state, summary, revision);
+}
+
+/** Marks the summaries and all that is built on them. One that is invalid already keeps its first cause. */
+export function markInvalid(
+  state: ConversationState,
+  origins: readonly number[],
+  cause: InvalidationCause,
+  revision: number,
+): void {
+  const { summaries } = state;
+  const isHeld = cause === 'command' || cause === 'repair';
+  const causes = new Map(origins.map((summaryId) => [summaryId, summaryId]));
+  for (const summary of summaries.withDependents(origins)) {
+    const { summaryId, current } = summary;
+    const inherited = summary.inputIds.map((inputId) => causes.get(inputId)).find((id) => id !== undefined);
+    const causedBy = causes.get(summaryId) ?? inherited ?? summaryId;
+    causes.set(summaryId, causedBy);
+    summaries.put(
+      {
+        ...summary,
+        current: { ...current, invalidation: current.invalidation ?? { cause, causedBy, revision } },
+        held: isHeld || summary.held === true,
+        sourceless: !hasSource(state, summary),
+      },
+      revision,
+    );
   }
+  state.head.upgrades = state.head.upgrades.filter((summaryId) => !causes.has(summaryId));
+}
+
+function hasSource({ summaries, transcript }: ConversationState, summary: Summary): boolean {
+  return (
+    summaries.inputsOf(summary).some((input) => !input.sourceless) ||
+    summaries.ownTurns(summary).some(([first, last]) => transcript.hasReadable(first, last))
+  );
 }

@@ -8,6 +8,7 @@ import { isValid, type Summary } from '../state/summary-tree.js';
 import { inputRevisions, type Sources, sourcesOf, type SummaryTarget } from './sources.js';
 import type { SummaryContent } from './summary-content.js';
 
+/** The content of a summary, with who wrote it. */
 export interface Authored extends Pick<SummaryProvenance, 'author' | 'summarizerVersion'> {
   readonly content: SummaryContent;
 }
@@ -43,7 +44,7 @@ export interface ClaimedSources extends TurnRange {
   readonly inputs?: readonly { readonly summaryId: string; readonly summaryRevision: number }[];
 }
 
-/** The condition on a client's own summary: what it says that it read must be what stands now. */
+/** The condition on a client's own summary: the turns and inputs that it read must be unchanged. */
 export function confirmSources(
   state: ConversationState,
   claim: ClaimedSources,
@@ -78,8 +79,8 @@ function confirmInputs(state: ConversationState, { inputs = [] }: ClaimedSources
     const path = `inputs[${index}]`;
     const input = findSummary(state, summaryId, `${path}.summaryId`);
     if (isValid(input) && input.current.summaryRevision === summaryRevision) return input.summaryId;
-    const now = isValid(input) ? `at revision ${input.current.summaryRevision}` : 'invalid';
-    throw new TurnlogError('source_changed', `${path} is now ${now}. Build on valid, current summaries.`, {
+    const status = isValid(input) ? `at revision ${input.current.summaryRevision}` : 'invalid';
+    throw new TurnlogError('source_changed', `${path} is now ${status}. Build on valid, current summaries.`, {
       path,
     });
   });

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { SummaryInput } from '../events.js';
-import { mergeRuns, type Runs, type TurnRange } from '../runs.js';
+import { mergeRuns, type Runs, toRuns, type TurnRange } from '../runs.js';
 import type { ConversationState } from '../state/state.js';
 import type { Summary } from '../state/summary-tree.js';
 import type { Turn } from '../state/transcript.js';
@@ -17,7 +17,7 @@ export interface Sources {
   readonly inputs: readonly Summary[];
   readonly sourceHistoryRevision: number;
   readonly sourceHash: string;
-  /** Erased or expired. A retracted turn is no source, so it is not missing. */
+  /** Turns that are erased or expired. A retracted turn is no source, so it is not missing. */
   readonly missingTurns: Runs;
 }
 
@@ -54,7 +54,7 @@ export function missingTurnsOf(state: ConversationState, target: SummaryTarget):
     .flatMap((summary) => ownTurnsOf(state, summary))
     .filter((turn) => turn.messages.some((message) => message.erased));
   return mergeRuns([
-    ...erased.map(({ turn }) => [turn, turn] as const),
+    ...toRuns(erased.map(({ turn }) => turn)),
     ...inputs.flatMap((input) => (input.sourceless ? [] : input.current.missingTurns)),
   ]);
 }
@@ -63,6 +63,6 @@ export function inputRevisions(inputs: readonly Summary[]): SummaryInput[] {
   return inputs.map(({ summaryId, current }) => ({ summaryId, summaryRevision: current.summaryRevision }));
 }
 
-function ownTurnsOf({ summaries, transcript }: ConversationState, target: SummaryTarget): Turn[] {
+export function ownTurnsOf({ summaries, transcript }: ConversationState, target: SummaryTarget): Turn[] {
   return summaries.ownTurns(target).flatMap(([first, last]) => [...transcript.standing(first, last)]);
 }

@@ -26,7 +26,7 @@ export const summaryContentSchema = z.compile(
     text: z.string(),
     facts: z.array(z.string()),
     decisions: z.array(z.string()),
-    /** In turn order, so that a later rule visibly overrides an earlier one. */
+    /** Sorted by turn, so that a later rule visibly overrides an earlier one. */
     constraints: z.array(constraintSchema),
     openQuestions: z.array(z.string()),
   }),

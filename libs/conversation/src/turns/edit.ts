@@ -10,12 +10,12 @@ import { withUntouchedRestored } from './untouched.js';
 /** The text of stored messages, by the revision of their entries. */
 export type StoredMessages = ReadonlyMap<number, Message>;
 
-export type Unchanged = (stored: MessageEntry, sent: Message) => boolean;
+export type IsUnchanged = (stored: MessageEntry, sent: Message) => boolean;
 
-/** The stored text of a turn, and the test of whether a message is the one that an entry holds. */
+/** How `reviseTurn` compares: the stored text, and a test of whether a sent message is the one that an entry holds. */
 export interface Comparison {
   readonly stored: StoredMessages;
-  readonly unchanged: Unchanged;
+  readonly unchanged: IsUnchanged;
 }
 
 export function findTurn(state: ConversationState, turn: number, path: string): Turn {
@@ -33,7 +33,7 @@ export function editTurn(
 ): Proposed[] {
   const turn = findTurn(state, command.turn, 'turn');
   expectHistoryRevision(state, command.expectedHistoryRevision);
-  requireOneTurn(turn, command.messages);
+  expectOneTurn(turn, command.messages);
   const change = new HistoryChange(state);
   const before = turn.messages.flatMap(({ revision }) => stored.get(revision) ?? []);
   reviseTurn(change, turn.turn, withUntouchedRestored(before, command.messages), identicalTo(stored));
@@ -52,7 +52,7 @@ export function replaceInstructions(
   return change.finish();
 }
 
-/** Records the difference between a stored turn and these messages, place by place. */
+/** Records the difference between a stored turn and these messages, position by position. */
 export function reviseTurn(
   change: HistoryChange,
   turn: number,
@@ -62,28 +62,28 @@ export function reviseTurn(
   const entries = change.state.transcript.get(turn)?.messages ?? [];
   change.shorten(turn, messages.length);
   const staying = new Set(
-    entries.filter((entry, place) => messages[place] && comparison.unchanged(entry, messages[place].message)),
+    entries.filter((entry, index) => messages[index] && comparison.unchanged(entry, messages[index].message)),
   );
-  const asStored = movedAmong(
+  const asStored = keepingDetailsOfMoved(
     entries.filter((entry) => !staying.has(entry)),
     comparison,
   );
-  for (const [place, sent] of messages.entries()) {
-    const entry = entries[place];
+  for (const [index, sent] of messages.entries()) {
+    const entry = entries[index];
     if (!entry) change.append(turn, asStored(sent));
     else if (!staying.has(entry)) change.edit(turn, entry, asStored(sent));
   }
 }
 
-/** A message that only changed its place is recorded there as it was stored, with its time, model and receipt. */
-function movedAmong(
-  leaving: readonly MessageEntry[],
+/** A message that only moves within the turn is recorded as it was stored, with its time, model and receipt. */
+function keepingDetailsOfMoved(
+  replaced: readonly MessageEntry[],
   { stored, unchanged }: Comparison,
 ): (sent: NewMessage) => NewMessage {
   const keyOf = (message: Message): string =>
     [gistOf(message), ...message.calls, ...message.results].join(' ');
   const byKey = new Map<string, Set<MessageEntry>>();
-  for (const entry of leaving) {
+  for (const entry of replaced) {
     const message = stored.get(entry.revision);
     if (message) byKey.set(keyOf(message), (byKey.get(keyOf(message)) ?? new Set()).add(entry));
   }
@@ -93,8 +93,9 @@ function movedAmong(
       if (!unchanged(entry, sent.message)) continue;
       candidates?.delete(entry);
       const { sentAt, finish, model, receipt, sourceId } = entry;
-      const said = { sentAt, finish: finish === 'complete' ? undefined : finish, model, receipt, sourceId };
-      return { ...said, path: sent.path, message: stored.get(entry.revision) ?? sent.message };
+      const cutOff = finish === 'complete' ? undefined : finish;
+      const message = stored.get(entry.revision) ?? sent.message;
+      return { sentAt, finish: cutOff, model, receipt, sourceId, path: sent.path, message };
     }
     return sent;
   };
@@ -108,16 +109,16 @@ function identicalTo(stored: StoredMessages): Comparison {
   };
 }
 
-function requireOneTurn(turn: Turn, messages: readonly NewMessage[]): void {
+function expectOneTurn(turn: Turn, messages: readonly NewMessage[]): void {
   const openingRoles = turn.messages[0]?.role === 'user' ? ['user'] : ['user', 'assistant'];
   const calls = new Set<string>();
-  for (const [place, sent] of messages.entries()) {
+  for (const [index, sent] of messages.entries()) {
     const { role, results } = sent.message;
     const path = fieldPath([...sent.path, 'role']);
-    if (place === 0 && !openingRoles.includes(role)) {
+    if (index === 0 && !openingRoles.includes(role)) {
       throw invalidField(path, 'a turn begins with its user message. Send the whole turn.');
     }
-    if (place > 0 && role === 'user') {
+    if (index > 0 && role === 'user') {
       throw invalidField(path, 'a second user message would begin another turn. Edit one turn at a time.');
     }
     if (!results.every((callId) => calls.has(callId))) throw callNotFound(sent, 'not in this turn');

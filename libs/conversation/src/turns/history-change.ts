@@ -1,7 +1,7 @@
 import { type Finish, fieldPath, invalidField, TurnlogError } from '#contracts';
 import { mayQuote, type Message, spokenChars } from '#messages';
 import type { InvalidationCause, MessageVersion, Proposed } from '../events.js';
-import { mergeRuns } from '../runs.js';
+import { mergeRuns, type Runs } from '../runs.js';
 import { callDigest } from '../state/call-index.js';
 import type { ConversationState } from '../state/state.js';
 import type { MessageEntry } from '../state/transcript.js';
@@ -14,7 +14,7 @@ export interface NewMessage extends Pick<
 > {
   readonly message: Message;
   readonly finish?: Exclude<Finish, 'complete'>;
-  /** Where it stands in the request, for errors. */
+  /** Its path in the request, for errors. */
   readonly path: readonly PropertyKey[];
 }
 
@@ -39,11 +39,11 @@ export function callNotFound({ path }: NewMessage, where: string): TurnlogError 
 export class HistoryChange {
   private readonly historyRevision: number;
   private readonly events: Proposed[] = [];
-  private readonly changedTurns: [number, number][] = [];
+  private readonly changedTurns: Runs = [];
   /** The turn of each call that this change records. */
   private readonly newCalls = new Map<number, number>();
   /** By turn: the messages that this change takes out of it. */
-  private readonly leaving = new Map<number, Set<MessageEntry>>();
+  private readonly removed = new Map<number, Set<MessageEntry>>();
   private rewoundTo = Infinity;
 
   constructor(
@@ -62,13 +62,13 @@ export class HistoryChange {
   }
 
   edit(turn: number, old: MessageEntry, edited: NewMessage): void {
-    this.takeOut(turn, [old]);
+    this.remove(turn, [old]);
     const data = { ...this.versionOf(turn, edited), messageId: old.messageId };
     this.record(turn, { type: 'MessageEdited', data, content: edited.message.json });
   }
 
   shorten(turn: number, keptMessages: number): void {
-    if (!this.takeOut(turn, this.messagesOf(turn).slice(keptMessages))) return;
+    if (!this.remove(turn, this.messagesOf(turn).slice(keptMessages))) return;
     this.record(turn, {
       type: 'TurnShortened',
       data: { historyRevision: this.historyRevision, turn, keptMessages },
@@ -78,7 +78,7 @@ export class HistoryChange {
   /** Retracts what follows the first `keptMessages` of the turn. */
   rewind(turn: number, keptMessages: number): void {
     const { latestTurn } = this.state.head;
-    const shortens = this.takeOut(turn, this.messagesOf(turn).slice(keptMessages));
+    const shortens = this.remove(turn, this.messagesOf(turn).slice(keptMessages));
     if (!shortens && turn >= latestTurn) return;
     this.rewoundTo = turn;
     this.changedTurns.push([shortens ? turn : turn + 1, latestTurn]);
@@ -91,11 +91,11 @@ export class HistoryChange {
   /** The newest turn that holds a call with this id, once this change is made. */
   turnOfCall(callId: string): number | undefined {
     const call = callDigest(callId);
-    const stands = (turn: number): boolean =>
+    const holdsCall = (turn: number): boolean =>
       turn <= this.rewoundTo &&
-      this.messagesOf(turn).findLast((m) => m.calls?.includes(call) && !this.leaving.get(turn)?.has(m)) !==
+      this.messagesOf(turn).findLast((m) => m.calls?.includes(call) && !this.removed.get(turn)?.has(m)) !==
         undefined;
-    return this.newCalls.get(call) ?? this.state.calls.findTurn(call, stands);
+    return this.newCalls.get(call) ?? this.state.calls.findTurn(call, holdsCall);
   }
 
   finish(): Proposed[] {
@@ -103,7 +103,7 @@ export class HistoryChange {
     return [...this.events, ...invalidateOver(this.state, mergeRuns(this.changedTurns), cause)];
   }
 
-  private versionOf(turn: number, { message, path: _path, ...said }: NewMessage): MessageVersion {
+  private versionOf(turn: number, { message, path: _path, ...details }: NewMessage): MessageVersion {
     const reusedCalls: number[] = [];
     for (const [index, callId] of message.calls.entries()) {
       if (this.turnOfCall(callId) !== undefined) reusedCalls.push(index);
@@ -120,7 +120,7 @@ export class HistoryChange {
       calls: unlessEmpty(message.calls.map(callDigest)),
       results: unlessEmpty(message.results.map(callDigest)),
       reusedCalls: unlessEmpty(reusedCalls),
-      ...said,
+      ...details,
     };
   }
 
@@ -129,10 +129,10 @@ export class HistoryChange {
     this.events.push(event);
   }
 
-  private takeOut(turn: number, messages: readonly MessageEntry[]): boolean {
-    const leaving = this.leaving.get(turn) ?? new Set();
-    for (const message of messages) leaving.add(message);
-    this.leaving.set(turn, leaving);
+  private remove(turn: number, messages: readonly MessageEntry[]): boolean {
+    const removed = this.removed.get(turn) ?? new Set();
+    for (const message of messages) removed.add(message);
+    this.removed.set(turn, removed);
     return messages.length > 0;
   }
 

@@ -4,8 +4,8 @@ import { instructionsTurn } from '../state/transcript.js';
 import { onMessageRecorded } from './evolve-turns.js';
 
 /**
- * What no prompt can do without, as it would be after these messages: the instructions, the pins and the
- * newest turns. It tells whether a budget will do before anything is stored.
+ * A small state with only what every prompt needs after these messages: the instructions, the pins and the
+ * newest turns. With it, a caller can check that a budget suffices before anything is stored.
  */
 export function previewAppend(
   state: ConversationState,

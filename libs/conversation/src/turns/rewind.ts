@@ -2,7 +2,7 @@ import { invalidField } from '#contracts';
 import type { Proposed } from '../events.js';
 import { findById } from '../ids.js';
 import type { ConversationState } from '../state/state.js';
-import { instructionsTurn, type MessageEntry, type Turn } from '../state/transcript.js';
+import { instructionsTurn } from '../state/transcript.js';
 import { findTurn } from './edit.js';
 import { expectHistoryRevision, HistoryChange } from './history-change.js';
 
@@ -12,39 +12,33 @@ export interface RewindCommand {
   readonly expectedHistoryRevision?: number;
 }
 
+type LastKept = { readonly turn: number; readonly keptMessages: number };
+
 /** Retracts everything after a turn or a message. Turn 0 keeps only the instructions. */
 export function rewind(state: ConversationState, command: RewindCommand): Proposed[] {
-  const { turn, keptMessages } = cutOf(state, command);
+  const { turn, keptMessages } = lastKeptBy(state, command);
   expectHistoryRevision(state, command.expectedHistoryRevision);
   const change = new HistoryChange(state);
   change.rewind(turn, keptMessages);
   return change.finish();
 }
 
-export function findMessage(
-  state: ConversationState,
-  id: string,
-  path: string,
-): { turn: Turn; entry: MessageEntry } {
-  return findById(state, { kind: 'message', id, path }, (messageId) => {
-    // From the end, where nearly every rewind points.
-    for (const turn of state.transcript.table.descending(Infinity)) {
-      const entry = turn.messages.find((message) => message.messageId === messageId);
-      if (entry) return { turn, entry };
-    }
-    return undefined;
-  });
-}
-
-function cutOf(state: ConversationState, command: RewindCommand): { turn: number; keptMessages: number } {
-  const { toTurn, toMessageId } = command;
-  if (toMessageId !== undefined && toTurn === undefined) {
-    const { turn, entry } = findMessage(state, toMessageId, 'toMessageId');
-    return { turn: turn.turn, keptMessages: turn.messages.indexOf(entry) + 1 };
-  }
+function lastKeptBy(state: ConversationState, { toTurn, toMessageId }: RewindCommand): LastKept {
+  if (toMessageId !== undefined && toTurn === undefined) return findMessage(state, toMessageId);
   if (toTurn === undefined || toMessageId !== undefined) {
     throw invalidField('toTurn', 'give either toTurn or toMessageId.');
   }
   const turn = toTurn === instructionsTurn ? state.transcript.get(toTurn) : findTurn(state, toTurn, 'toTurn');
   return { turn: toTurn, keptMessages: turn?.messages.length ?? 0 };
+}
+
+function findMessage(state: ConversationState, id: string): LastKept {
+  return findById(state, { kind: 'message', id, path: 'toMessageId' }, (messageId) => {
+    // From the end, where nearly every rewind points.
+    for (const { turn, messages } of state.transcript.table.descending(Infinity)) {
+      const index = messages.findIndex((message) => message.messageId === messageId);
+      if (index >= 0) return { turn, keptMessages: index + 1 };
+    }
+    return undefined;
+  });
 }

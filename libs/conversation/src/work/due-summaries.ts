@@ -3,7 +3,7 @@ import { mayRebuild } from '../repair/end-repair.js';
 import { runningRepairs } from '../repair/repairs.js';
 import { gapsIn } from '../runs.js';
 import type { ConversationState } from '../state/state.js';
-import { isValid, type Summary } from '../state/summary-tree.js';
+import { awaitsRebuild, isValid, type Summary } from '../state/summary-tree.js';
 import { hasOpenCall } from '../state/transcript.js';
 import type { SummaryTarget } from '../summaries/sources.js';
 
@@ -12,8 +12,7 @@ export function* dueSummaries(state: ConversationState, settings: Settings): Gen
   const { head, summaries } = state;
   const awaited = new Set(runningRepairs(state).flatMap((repair) => repair.pending));
   const isReady = (summary: Summary): boolean =>
-    mayRebuild(state, summary) &&
-    summaries.inputsOf(summary).every((input) => isValid(input) || input.sourceless);
+    mayRebuild(state, summary) && !summaries.inputsOf(summary).some(awaitsRebuild);
 
   const invalid = summaries.rebuildable();
   for (const summary of invalid) if (awaited.has(summary.summaryId) && isReady(summary)) yield summary;
@@ -35,27 +34,27 @@ export function* dueSummaries(state: ConversationState, settings: Settings): Gen
   }
 }
 
-/** Each run of adjacent summaries of one level, with nothing built on them yet, makes one of the next level. */
+/** Each group of adjacent summaries of one level, with nothing built on them yet, makes one of the next level. */
 function* dueRollUps(
   state: ConversationState,
   settings: Settings,
   through: number,
 ): Generator<SummaryTarget> {
-  let run: Summary[] = [];
+  let group: Summary[] = [];
   for (const root of state.summaries.roots()) {
     if (root.lastTurn > through) continue;
-    const previous = run.at(-1);
-    const continuesRun =
+    const previous = group.at(-1);
+    const continuesGroup =
       previous?.level === root.level &&
       previous.lastTurn < root.firstTurn &&
       !state.transcript.hasReadable(previous.lastTurn + 1, root.firstTurn - 1);
-    run = continuesRun ? [...run, root] : [root];
-    if (run.length < settings.rollUpInputs) continue;
-    if (run.every(isValid)) {
-      const firstTurn = run[0]?.firstTurn ?? root.firstTurn;
-      yield { firstTurn, lastTurn: root.lastTurn, inputIds: run.map((input) => input.summaryId) };
+    group = continuesGroup ? [...group, root] : [root];
+    if (group.length < settings.rollUpInputs) continue;
+    if (group.every(isValid)) {
+      const firstTurn = group[0]?.firstTurn ?? root.firstTurn;
+      yield { firstTurn, lastTurn: root.lastTurn, inputIds: group.map((input) => input.summaryId) };
     }
-    run = [];
+    group = [];
   }
 }
 
@@ -67,16 +66,19 @@ function* dueLeaves(state: ConversationState, settings: Settings, through: numbe
   const latestIsBulky = (transcript.get(head.latestTurn)?.tokens ?? 0) >= settings.leafTokens;
 
   for (const [first, last] of gapsIn({ firstTurn: 1, lastTurn: lastClosed }, summaries.covered)) {
-    let leaf: { firstTurn: number; lastTurn: number; inputIds: number[] } | undefined;
-    let [turns, tokens] = [0, 0];
+    let leaf: SummaryTarget | undefined;
+    let turns = 0;
+    let tokens = 0;
     for (const turn of transcript.readable(first, last)) {
-      // Its result may yet come. Once the turn leaves the recent tail, the call counts as abandoned.
+      // Its result may yet come. Once the turn is older than the last `keepTurns`, the call counts as abandoned.
       if (hasOpenCall(turn) && turn.turn >= (transcript.nthNewest(settings.keepTurns)?.turn ?? 0)) return;
       leaf = { firstTurn: leaf?.firstTurn ?? turn.turn, lastTurn: turn.turn, inputIds: [] };
-      [turns, tokens] = [turns + 1, tokens + turn.tokens];
+      turns += 1;
+      tokens += turn.tokens;
       if (turns < settings.leafTurns && tokens < settings.leafTokens) continue;
       yield leaf;
-      [leaf, turns, tokens] = [undefined, 0, 0];
+      leaf = undefined;
+      turns = tokens = 0;
     }
     const canGrow = last === lastClosed && !(latestIsBulky && last === head.latestTurn - 1);
     if (leaf && !canGrow) yield leaf;

@@ -2,7 +2,7 @@ import { isInFuture } from '../clock-skew.js';
 import type { Recorded } from '../events.js';
 import { noteFailedAttempt } from '../repair/repairs.js';
 import type { Failure } from '../state/records.js';
-import type { ConversationState } from '../state/state.js';
+import { addRemark, type ConversationState } from '../state/state.js';
 import type { SummaryTarget } from '../summaries/sources.js';
 
 const maxRemembered = 64;
@@ -22,7 +22,7 @@ export function backoffMs(earlierFailures: number, retryAfterMs = 0): number {
   return Math.max(doubled, Math.min(retryAfterMs, maxRetryAfterMs));
 }
 
-/** When to try again. That is at once where the failure was noted by a clock that ran ahead. */
+/** When to try again. If the failure was recorded by a clock that ran ahead, that is at once. */
 export function retryTimeOf(failure: Failure | undefined, now: number): number {
   if (!failure) return 0;
   const decidedAt = failure.retryAt - (failure.backoffMs ?? maxRetryAfterMs);
@@ -34,11 +34,10 @@ export function onSummarizingFailed(state: ConversationState, event: Recorded<'S
   const { revision, recordedAt, data } = event;
   const attempts = (failureOf(state, data)?.attempts ?? 0) + 1;
   const failure = { ...data, revision, failedAt: recordedAt, attempts };
-  head.failures = [...head.failures.filter((other) => !isSameTarget(other, data)), failure].slice(
-    -maxRemembered,
-  );
+  const others = head.failures.filter((other) => !isSameTarget(other, data));
+  head.failures = [...others, failure].slice(-maxRemembered);
   head.failureStreak += 1;
-  state.remarks.set(revision, { revision, firstTurn: data.firstTurn, lastTurn: data.lastTurn }, revision);
+  addRemark(state, data, revision);
   noteFailedAttempt(state, failure);
 }
 

@@ -5,10 +5,11 @@ import {
   expiredTurns,
   expiryDueAt,
   type ExpiryTime,
-  sightingFor,
+  firstSeenFor,
   sweepIntervalMs,
 } from '../erasure/retention.js';
 import { endRepairs } from '../repair/end-repair.js';
+import { lastOf } from '../runs.js';
 import type { ConversationState } from '../state/state.js';
 import { dueSummaries } from './due-summaries.js';
 import { nextSummary, type Work } from './next-work.js';
@@ -18,7 +19,7 @@ const minGraceMs = 3000;
 /** What expiry has observed and no event records. Losing it only starts a wait again. */
 export const upkeepMemoSchema = z.object({
   sighting: z.object({ historyRevision: z.int(), at: z.number() }).optional(),
-  /** Since when expiry has let the summary go first that reads this turn. */
+  /** Since when expiry has been waiting for the summary that reads this turn. */
   grace: z.object({ turn: z.int(), since: z.number() }).optional(),
 });
 
@@ -44,7 +45,7 @@ export function nextUpkeep(
   if (endRepairs(state).length > 0) return { work: { kind: 'endRepairs' }, memo };
   if (!retention) return { memo: {} };
 
-  const sighting = sightingFor(state, { now, sighting: memo.sighting });
+  const sighting = firstSeenFor(state, { now, sighting: memo.sighting });
   const dueAt = expiryDueAt(state, retention, { now, sighting });
   if (dueAt === undefined || dueAt > now) return { dueAt, memo: { sighting } };
 
@@ -54,7 +55,7 @@ export function nextUpkeep(
   const grace = memo.grace && !isInFuture(memo.grace.since, now) ? memo.grace : { turn, since: now };
   const graceEndsAt = grace.since + graceMs(retention);
   if (now < graceEndsAt) return { dueAt: graceEndsAt, memo: { sighting, grace } };
-  // A summarizer that has got further keeps the turns that it has yet to read. One that has not, loses them.
+  // If the summarizer made progress during the wait, spare the turns that it has yet to read. If not, expire them.
   const beforeTurn = turn > grace.turn ? turn : undefined;
   return { work: { kind: 'expire', sighting, beforeTurn }, memo: { sighting } };
 }
@@ -80,6 +81,6 @@ function firstAwaitingSummary(
     // New leaves come in the order of their turns.
     if (isNew) break;
   }
-  const lastExpired = expiredTurns(state, settings.retention, time).at(-1)?.[1] ?? 0;
+  const lastExpired = lastOf(expiredTurns(state, settings.retention, time));
   return first <= lastExpired ? first : undefined;
 }

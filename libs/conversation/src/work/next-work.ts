@@ -1,5 +1,5 @@
 import type { Settings } from '#contracts';
-import { expiryDueAt, type Sighting } from '../erasure/retention.js';
+import { expiryDueAt, type FirstSeen } from '../erasure/retention.js';
 import type { Proposed } from '../events.js';
 import { endRepairs } from '../repair/end-repair.js';
 import { repairsAwaiting } from '../repair/repairs.js';
@@ -15,7 +15,7 @@ const maxSetAside = 32;
 
 export type Work =
   | { readonly kind: 'endRepairs' }
-  | { readonly kind: 'expire'; readonly sighting?: Sighting; readonly beforeTurn?: number }
+  | { readonly kind: 'expire'; readonly sighting?: FirstSeen; readonly beforeTurn?: number }
   | { readonly kind: 'summarize'; readonly target: SummaryTarget };
 
 /** The next piece of background work and when it is due. It follows from the state alone, so a crash loses none. */

@@ -18,7 +18,7 @@ export interface SummaryJob {
   readonly summaryRevision: number;
   readonly sources: Sources;
   readonly checks: readonly Check[];
-  /** The events that hold the words of the checks. A redaction moves them. */
+  /** The events that hold the text of the checks. A redaction replaces them with masked copies. */
   readonly checkHolders: readonly (number | undefined)[];
 }
 
@@ -47,27 +47,15 @@ export function publishJob(state: ConversationState, job: SummaryJob, authored: 
 export function failJob(
   state: ConversationState,
   job: SummaryJob,
-  failure: { code: string; detail: string; now: number; retryAfterMs?: number },
+  { code, detail, now, retryAfterMs }: { code: string; detail: string; now: number; retryAfterMs?: number },
 ): Proposed[] {
   expectUnchanged(state, job);
   const { summaryId, firstTurn, lastTurn } = job.target;
   const attempts = failureOf(state, job.target)?.attempts ?? 0;
   const streak = repairsAwaiting(state, summaryId).length > 0 ? 0 : state.head.failureStreak;
-  const waitMs = backoffMs(Math.max(attempts, streak), failure.retryAfterMs);
-  return [
-    {
-      type: 'SummarizingFailed',
-      data: {
-        summaryId,
-        firstTurn,
-        lastTurn,
-        code: failure.code,
-        retryAt: failure.now + waitMs,
-        backoffMs: waitMs,
-      },
-      content: JSON.stringify({ detail: failure.detail }),
-    },
-  ];
+  const waitMs = backoffMs(Math.max(attempts, streak), retryAfterMs);
+  const data = { summaryId, firstTurn, lastTurn, code, retryAt: now + waitMs, backoffMs: waitMs };
+  return [{ type: 'SummarizingFailed', data, content: JSON.stringify({ detail }) }];
 }
 
 function expectUnchanged(state: ConversationState, job: SummaryJob): void {
@@ -79,7 +67,8 @@ function expectUnchanged(state: ConversationState, job: SummaryJob): void {
 }
 
 function conditionOf({ summaryRevision, sources, checks, checkHolders }: SummaryJob): unknown {
-  return [summaryRevision, sources.sourceHash, inputRevisions(sources.inputs), checks, checkHolders];
+  const { sourceHash, inputs } = sources;
+  return { summaryRevision, sourceHash, inputs: inputRevisions(inputs), checks, checkHolders };
 }
 
 /** False where another worker, or a client, got there first, or a command has put the summary on hold. */

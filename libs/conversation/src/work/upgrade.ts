@@ -1,18 +1,16 @@
 import type { Proposed } from '../events.js';
 import type { ConversationState } from '../state/state.js';
 import { isValid, type Summary } from '../state/summary-tree.js';
+import { ownTurnsOf } from '../summaries/sources.js';
 
 /**
- * Has the summaries of other summarizer versions written again, with what the summarizer built on them. Each
+ * Asks for the summaries of other summarizer versions to be written again, with those built on them. Each
  * stays in prompts until its replacement is published. Clients' and operators' texts are theirs, and stay.
  */
 export function requestUpgrade(state: ConversationState, summarizerVersion: string): Proposed[] {
-  const { summaries, transcript } = state;
+  const { summaries } = state;
   const hasAllSources = (summary: Summary): boolean =>
-    summaries
-      .ownTurns(summary)
-      .flatMap(([first, last]) => [...transcript.standing(first, last)])
-      .every((turn) => turn.historyRevision <= summary.current.sourceHistoryRevision);
+    ownTurnsOf(state, summary).every((turn) => turn.historyRevision <= summary.current.sourceHistoryRevision);
   // One whose sources have expired is all that is left of them.
   const isReplaceable = (summary: Summary): boolean =>
     isValid(summary) && summary.current.author === 'summarizer' && hasAllSources(summary);

@@ -1,2 +1,0 @@
-export { ConstraintPool, fitConstraints } from './fit-constraints.js';
-export { constraintLine, renderSummaryText, type SummaryFields } from './summary-text.js';
