@@ -44,3 +44,4 @@ export * from './work/next-work.js';
 export * from './work/summary-job.js';
 export * from './work/upgrade.js';
 export { turnsCoveredBy as reachOf } from './repair/cases.js'; // RENAMED
+export type { FirstSeen as Sighting } from './erasure/retention.js'; // RENAMED

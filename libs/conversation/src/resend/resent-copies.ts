@@ -3,7 +3,7 @@ import type { ConversationState } from '../state/state.js';
 import { instructionsTurn, type MessageEntry, type Turn } from '../state/transcript.js';
 import type { StoredMessages } from '../turns/edit.js';
 import type { NewMessage } from '../turns/history-change.js';
-import type { Alignment, TurnPair, SentTurn } from './alignment.js';
+import type { Alignment, SentTurn, TurnPair } from './alignment.js';
 import { ambiguousCopy, DisplacedCopies } from './displaced-copies.js';
 import { hasCallIds, type HiddenVersions, isCurrentIn, likenessOf, type Version } from './hidden-versions.js';
 
