@@ -1,8 +1,9 @@
 import type { Capability } from '../core/index.js';
-import { DeleteConversationHandler, Deleter } from './delete-conversation.js';
+import { DeleteConversationHandler } from './delete-conversation.js';
 import { DeleteUserHandler, GetErasureHandler } from './delete-user.js';
 import { ApplyErasuresHandler, ListErasuresHandler } from './erase-again.js';
 import { erasuresProjection } from './erased-list.js';
+import { Eraser } from './eraser.js';
 import { dueExpiry, ExpireTurnsHandler } from './expire-turns.js';
 import { QuoteIndexes } from './quote-index.js';
 import { RedactHandler } from './redact.js';
@@ -11,7 +12,7 @@ import { unfinishedErasures, UserErasures } from './user-erasures.js';
 /** Redacts, expires and deletes: it logs an erasure, then destroys the keys of the text. */
 export const erasure: Capability = {
   providers: [
-    Deleter,
+    Eraser,
     QuoteIndexes,
     UserErasures,
     ExpireTurnsHandler,

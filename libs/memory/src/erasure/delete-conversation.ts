@@ -1,39 +1,18 @@
-import { Injectable } from '@nestjs/common';
 import { hasErrorCode, type ResponseOf, TurnlogError } from '#contracts';
-import { Commits, completeDeletion, Conversations, HandlesCommand, Ports } from '../core/index.js';
-import type { Call, Conversation } from '../core/index.js';
-
-@Injectable()
-export class Deleter {
-  constructor(
-    private readonly ports: Ports,
-    private readonly commits: Commits,
-  ) {}
-
-  /** Also finishes a deletion that another caller began. */
-  async delete(conversation: Conversation, actor: string): Promise<void> {
-    try {
-      await this.commits.commit(conversation, actor, {
-        decide: () => [{ type: 'ConversationDeleted', data: {} }],
-      });
-    } catch (error) {
-      if (!hasErrorCode(error, 'not_found')) throw error;
-    }
-    await completeDeletion(this.ports.store, conversation.streams);
-  }
-}
+import { type Call, Conversations, HandlesCommand, Ports } from '../core/index.js';
+import { Eraser } from './eraser.js';
 
 @HandlesCommand('deleteConversation')
 export class DeleteConversationHandler {
   constructor(
     private readonly ports: Ports,
     private readonly conversations: Conversations,
-    private readonly deleter: Deleter,
+    private readonly eraser: Eraser,
   ) {}
 
   async execute(call: Call<'deleteConversation'>): Promise<ResponseOf<'deleteConversation'>> {
     try {
-      await this.deleter.delete(await this.conversations.get(call), call.caller.actor);
+      await this.eraser.delete(await this.conversations.get(call), call.caller.actor);
     } catch (error) {
       if (hasErrorCode(error, 'not_found')) await this.awaitEarlierDeletion();
       throw error;

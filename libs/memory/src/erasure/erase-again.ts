@@ -5,7 +5,6 @@ import type { StoredEvent, Stream } from '#store';
 import {
   type Call,
   type Caller,
-  Commits,
   Conversations,
   decodeEvent,
   defaultTenant,
@@ -17,9 +16,8 @@ import {
   Projector,
 } from '../core/index.js';
 import { decodeReceiptEvent } from '../receipts/receipt-events.js';
-import { Deleter } from './delete-conversation.js';
-import { completeErasures } from './destroy-keys.js';
 import { type Erased, erasedList } from './erased-list.js';
+import { Eraser } from './eraser.js';
 
 /** A backup holds every tenant, so the operator's list must too. */
 function reaches({ tenant, scopes }: Caller, owner: string): boolean {
@@ -48,8 +46,7 @@ export class ApplyErasuresHandler {
   constructor(
     private readonly ports: Ports,
     private readonly conversations: Conversations,
-    private readonly commits: Commits,
-    private readonly deleter: Deleter,
+    private readonly eraser: Eraser,
   ) {}
 
   async execute({ caller, lines }: Call<'applyErasures'>): Promise<ResponseOf<'applyErasures'>> {
@@ -66,7 +63,7 @@ export class ApplyErasuresHandler {
     if (streams?.events.name !== erased.streamName || !reaches(caller, streams.tenant)) return false;
     const conversation = await this.conversations.at(streams);
     if (!conversation.exists) return false;
-    if (erased.kind === 'deletion') return this.deleter.delete(conversation, caller.actor).then(() => true);
+    if (erased.kind === 'deletion') return this.eraser.delete(conversation, caller.actor).then(() => true);
 
     const erasedAt = Date.parse(erased.erasedAt);
     const named = await this.recordedBy(erasedAt, streams.events, erased.revisions, decodeEvent);
@@ -76,15 +73,10 @@ export class ApplyErasuresHandler {
       erased.receiptRevisions,
       decodeReceiptEvent,
     );
-    const events = await this.commits.commit(conversation, caller.actor, {
-      decide: ({ state }) =>
-        eraseAgain(
-          state,
-          named,
-          inputs.map(({ revision }) => revision),
-        ),
-    });
-    await completeErasures(store, streams, events);
+    const inputRevisions = inputs.map(({ revision }) => revision);
+    const events = await this.eraser.commit(conversation, caller.actor, ({ state }) =>
+      eraseAgain(state, named, inputRevisions),
+    );
     return events.length > 0;
   }
 
@@ -97,12 +89,9 @@ export class ApplyErasuresHandler {
   ): Promise<Event[]> {
     const events: Event[] = [];
     for (const { first, last } of runs) {
-      for await (const page of pagesOf(this.ports.store.log, stream, {
-        from: Math.max(1, first),
-        to: last,
-      })) {
+      const pages = pagesOf(this.ports.store.log, stream, { from: Math.max(1, first), to: last });
+      for await (const page of pages)
         events.push(...page.map(decode).filter(({ recordedAt }) => recordedAt <= time));
-      }
     }
     return events;
   }

@@ -2,9 +2,8 @@ import { ascending, publicId, remarksOn, toRuns, versionsOf } from '#conversatio
 import type { ConversationState, Erasure, Runs, Summary } from '#conversation';
 import { maskMessageQuotes, restoreMessage } from '#messages';
 import { type Conversation, isMessageEvent } from '../core/index.js';
-import { copyOfMessage } from './masked-copy.js';
 import { type QuoteIndex, type Quoter, quoterOf } from './quote-index.js';
-import { scanContents } from './scan-contents.js';
+import { copyOfMessage, scanContents } from './scan-contents.js';
 
 /** The public ids of every message that these turns have ever had. */
 export function messageIdsOf(state: ConversationState, turns: readonly number[]): string[] {

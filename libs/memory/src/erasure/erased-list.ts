@@ -3,7 +3,7 @@ import type { Recorded, Runs } from '#conversation';
 import type { ConversationStreams, EventLog, Store, Stream } from '#store';
 import { decodeEvent, isErasure, type Projection, undamaged } from '../core/index.js';
 import { decodeReceiptEvent } from '../receipts/receipt-events.js';
-import { completeErasures } from './destroy-keys.js';
+import { completeErasures } from './eraser.js';
 
 const recordKind = 'erased';
 

@@ -11,13 +11,13 @@ import {
   turnExpiry,
   upkeepMemoSchema,
 } from '#conversation';
-import { Commits, Ports, systemActor, WorkCommand } from '../core/index.js';
+import { Ports, systemActor, WorkCommand } from '../core/index.js';
 import type { DueWork, StepResult, WorkStep } from '../core/index.js';
-import { completeErasures } from './destroy-keys.js';
 import { messageIdsOf, withQuotes } from './erase-quotes.js';
+import { Eraser } from './eraser.js';
 import { expiredInputs } from './input-scan.js';
 import { QuoteIndexes } from './quote-index.js';
-import { repairsAbout } from './repairs-about.js';
+import { repairsAbout } from './scan-contents.js';
 
 export const dueExpiry: DueWork = {
   lane: 'upkeep',
@@ -56,7 +56,7 @@ class ExpireTurns extends WorkCommand {
 export class ExpireTurnsHandler implements ICommandHandler<ExpireTurns> {
   constructor(
     private readonly ports: Ports,
-    private readonly commits: Commits,
+    private readonly eraser: Eraser,
     private readonly quotes: QuoteIndexes,
   ) {}
 
@@ -64,10 +64,7 @@ export class ExpireTurnsHandler implements ICommandHandler<ExpireTurns> {
     const { conversation } = command.step;
     // Building the index can take long, so it is done before the lock is taken.
     await this.quotes.of(conversation, 'tools');
-    const events = await this.commits.commit(conversation, systemActor, {
-      decide: () => this.decide(command),
-    });
-    await completeErasures(this.ports.store, conversation.streams, events);
+    await this.eraser.commit(conversation, systemActor, () => this.decide(command));
     return 'worked';
   }
 

@@ -11,16 +11,16 @@ import {
 import { Pattern } from '#messages';
 import type { ConversationStreams } from '#store';
 import { Catalog } from '../catalog/catalog.js';
-import { Commits, Conversations, HandlesCommand, Ports, userIdOf } from '../core/index.js';
+import { Conversations, HandlesCommand, Ports, userIdOf } from '../core/index.js';
 import type { Call, Committed, Conversation } from '../core/index.js';
 import { changedAnswer } from '../turns/answers.js';
 import { countErased } from './count-erased.js';
-import { completeAllErasures, completeErasures } from './destroy-keys.js';
 import { idsErasedWith, messageIdsOf, withQuotes } from './erase-quotes.js';
+import { completeAllErasures, Eraser } from './eraser.js';
 import { InputScan } from './input-scan.js';
 import { QuoteIndexes } from './quote-index.js';
 import { eraseQuotesAmong } from './quotes-elsewhere.js';
-import { repairsAbout } from './repairs-about.js';
+import { repairsAbout } from './scan-contents.js';
 import { TextScan } from './text-scan.js';
 
 /** Says what to erase. It runs under the lock, so the long reading is done before it. */
@@ -31,7 +31,7 @@ export class RedactHandler {
   constructor(
     private readonly ports: Ports,
     private readonly conversations: Conversations,
-    private readonly commits: Commits,
+    private readonly eraser: Eraser,
     private readonly catalog: Catalog,
     private readonly quotes: QuoteIndexes,
   ) {}
@@ -116,13 +116,10 @@ export class RedactHandler {
   private async commit(conversation: Conversation, actor: string, decide: Decision): Promise<Committed> {
     const { state, streams } = conversation;
     let followsErasure = false;
-    const events = await this.commits.commit(conversation, actor, {
-      decide: async () => {
-        followsErasure = !state.erasures.isEmpty || !state.inputErasures.isEmpty;
-        return erase(state, await decide());
-      },
+    const events = await this.eraser.commit(conversation, actor, async () => {
+      followsErasure = !state.erasures.isEmpty || !state.inputErasures.isEmpty;
+      return erase(state, await decide());
     });
-    await completeErasures(this.ports.store, streams, events);
     // An earlier erasure may have taken some of the same text, and crashed before its keys went.
     if (followsErasure) await completeAllErasures(this.ports.store, streams, state);
     return { conversation, events };

@@ -1,9 +1,11 @@
-import { fromRuns } from '#conversation';
-import { giveWay } from '#pacing';
-import type { Content, Conversation } from '../core/index.js';
+import { fromRuns, repairContentSchema, repairsOn } from '#conversation';
+import type { MaskedCopy, RepairContents, Runs } from '#conversation';
+import type { Message } from '#messages';
+import { giveWay, runSteps } from '#pacing';
+import type { Content, Conversation, MessageEvent } from '../core/index.js';
 
 /** Masking and counting so many characters takes a few milliseconds. Then other requests may run. */
-export const stepLength = 16 * 1024;
+const stepLength = 16 * 1024;
 
 /** The text of the events that have any, with a pause after each step's worth. */
 export async function* scanContents(
@@ -22,4 +24,15 @@ export async function* scanContents(
 
 export function revisionsAfter(revision: number, { state }: Conversation): number[] {
   return fromRuns([[revision + 1, state.head.revision]]);
+}
+
+export async function copyOfMessage({ revision, data }: MessageEvent, masked: Message): Promise<MaskedCopy> {
+  await runSteps(masked.counting(stepLength));
+  return { of: revision, turn: data.turn, tokens: masked.tokens, content: masked.json };
+}
+
+/** The words of the repairs that may quote these turns. */
+export async function repairsAbout(conversation: Conversation, turns: Runs): Promise<RepairContents> {
+  const contents = await conversation.contents.read(repairsOn(conversation.state, turns));
+  return new Map(Array.from(contents, ([repairId, content]) => [repairId, content.as(repairContentSchema)]));
 }

@@ -3,8 +3,7 @@ import { maskJson, maskMessage, type Pattern, restoreMessage } from '#messages';
 import type { Store } from '#store';
 import { type Content, type Conversation, isMessageEvent } from '../core/index.js';
 import { scanInputs } from '../receipts/prompt-inputs.js';
-import { copyOfMessage } from './masked-copy.js';
-import { revisionsAfter, scanContents } from './scan-contents.js';
+import { copyOfMessage, revisionsAfter, scanContents } from './scan-contents.js';
 
 /**
  * Finds a text in everything that a conversation has sealed. It goes on from where it stopped, so the long part

@@ -3,7 +3,7 @@ import { Command, CommandHandler, EventBus, type ICommandHandler } from '@nestjs
 import { z } from 'zod';
 import { type ResponseOf, timeOf } from '#contracts';
 import { BackgroundFailed, type Caller, Conversations, type PeriodicWork, Ports } from '../core/index.js';
-import { Deleter } from './delete-conversation.js';
+import { Eraser } from './eraser.js';
 
 const kinds = { running: 'running-erasure', succeeded: 'finished-erasure' } as const;
 const deletionsBetweenSaves = 16;
@@ -35,7 +35,7 @@ export class UserErasures implements ICommandHandler<ResumeUserErasures>, Before
   constructor(
     private readonly ports: Ports,
     private readonly conversations: Conversations,
-    private readonly deleter: Deleter,
+    private readonly eraser: Eraser,
     private readonly events: EventBus,
   ) {}
 
@@ -90,7 +90,7 @@ export class UserErasures implements ICommandHandler<ResumeUserErasures>, Before
     for (const streamId of job.streamIds.slice(erased)) {
       if (stopping.signal.aborted) return;
       const streams = await store.directory.ofStream(streamId);
-      if (streams) await this.deleter.delete(await this.conversations.at(streams), job.actor);
+      if (streams) await this.eraser.delete(await this.conversations.at(streams), job.actor);
       if (++erased % deletionsBetweenSaves === 0)
         await store.records.put(kinds.running, erasureId, { ...job, erased });
     }

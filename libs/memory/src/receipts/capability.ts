@@ -1,5 +1,4 @@
 import type { Capability } from '../core/index.js';
-import { AffectedPrompts } from './affected-prompts.js';
 import { ListReceiptsHandler } from './list-receipts.js';
 import { ReceiptLog } from './receipt-log.js';
 import { ReceiptRecorder } from './receipt-recorder.js';
@@ -7,6 +6,6 @@ import { receiptsProjection } from './receipts-projection.js';
 
 /** Keeps the record of what each prompt held, in a stream beside the conversation's own. */
 export const receipts: Capability = {
-  providers: [AffectedPrompts, ReceiptLog, ReceiptRecorder, ListReceiptsHandler],
+  providers: [ReceiptLog, ReceiptRecorder, ListReceiptsHandler],
   projections: [receiptsProjection],
 };

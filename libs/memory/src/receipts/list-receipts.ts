@@ -2,7 +2,6 @@ import { invalidField, type RequestOf, type ResponseOf, TurnlogError } from '#co
 import { findSummary, versionsOf } from '#conversation';
 import { Conversations, HandlesQuery, pageSize, pageStart } from '../core/index.js';
 import type { Call, Conversation } from '../core/index.js';
-import { AffectedPrompts } from './affected-prompts.js';
 import { ReceiptLog, type ReceiptRun } from './receipt-log.js';
 import { type ReceiptView, receiptView } from './receipt-view.js';
 
@@ -11,7 +10,6 @@ export class ListReceiptsHandler {
   constructor(
     private readonly conversations: Conversations,
     private readonly receipts: ReceiptLog,
-    private readonly affectedPrompts: AffectedPrompts,
   ) {}
 
   async execute(call: Call<'listReceipts'>): Promise<ResponseOf<'listReceipts'>> {
@@ -45,7 +43,7 @@ export class ListReceiptsHandler {
     const published = versionsOf(findSummary(conversation.state, summaryId))
       .filter((version) => version.summaryRevision === (summaryRevision ?? version.summaryRevision))
       .map(({ revision }) => revision);
-    if (published.length > 0) return this.affectedPrompts.runs(conversation, published);
+    if (published.length > 0) return this.receipts.usingSummaries(conversation, published);
     throw new TurnlogError('not_found', 'summaryRevision: the summary has no such revision.', {
       path: 'summaryRevision',
     });

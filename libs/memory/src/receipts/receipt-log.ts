@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { revisionOfId, unknownId } from '#conversation';
 import type { EventLog } from '#store';
-import { type Conversation, pagesOf, Ports, revisionAt } from '../core/index.js';
+import { type Conversation, pagesOf, Ports, Projector, revisionAt } from '../core/index.js';
 import { decodeReceiptEvent, type Receipt } from './receipt-events.js';
 
 const eventsPerStepBack = 128;
@@ -28,7 +28,10 @@ export async function* receiptsWithin(
 /** Reads the receipts of a conversation. */
 @Injectable()
 export class ReceiptLog {
-  constructor(private readonly ports: Ports) {}
+  constructor(
+    private readonly ports: Ports,
+    private readonly projector: Projector,
+  ) {}
 
   async find(conversation: Conversation, receiptId: string, path?: string): Promise<Receipt> {
     const revision = revisionOfId(conversation.state, 'receipt', receiptId);
@@ -83,9 +86,17 @@ export class ReceiptLog {
     };
   }
 
-  async count({ streams }: Conversation, runs: readonly ReceiptRun[]): Promise<number> {
+  /** The receipts of the prompts that used any of the summary revisions that these events published. */
+  usingSummaries({ streams }: Conversation, published: readonly number[]): Promise<ReceiptRun[]> {
+    return this.projector.read((projections) =>
+      projections.promptsUsingSummaries(streams.events.id, published),
+    );
+  }
+
+  async countUsingSummaries(conversation: Conversation, published: readonly number[]): Promise<number> {
+    const runs = await this.usingSummaries(conversation, published);
     const ends = [...new Set(runs.flatMap(({ first, last }) => [first, last]))];
-    const events = await this.ports.store.log.readEach(streams.receipts, ends);
+    const events = await this.ports.store.log.readEach(conversation.streams.receipts, ends);
     const prompts = new Map(
       events.map((stored) => [stored.revision, decodeReceiptEvent(stored).data.prompt]),
     );

@@ -3,7 +3,7 @@ import type { ConversationStreams, ProjectionChange, StoredEvent } from '#store'
 import { type Projection, undamaged } from '../core/index.js';
 import { decodeReceiptEvent, firstRevisionOf } from './receipt-events.js';
 
-/** Notes which prompts used each summary revision, for `AffectedPrompts`. */
+/** Notes which prompts used each summary revision. */
 export const receiptsProjection: Projection = {
   follows: 'receipts',
   async project({ log, keys }, streams, events) {

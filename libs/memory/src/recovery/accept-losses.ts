@@ -1,9 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { eraseAgain } from '#conversation';
 import type { Recovery, Store } from '#store';
-import { Commits, Conversations, Ports, Projector } from '../core/index.js';
-import { Deleter } from '../erasure/delete-conversation.js';
-import { completeErasures } from '../erasure/destroy-keys.js';
+import { Conversations, Ports, Projector } from '../core/index.js';
+import { Eraser } from '../erasure/eraser.js';
 import type { Loss } from './find-losses.js';
 
 const actor = 'restore';
@@ -14,8 +13,7 @@ export class LossRecovery {
   constructor(
     private readonly ports: Ports,
     private readonly conversations: Conversations,
-    private readonly commits: Commits,
-    private readonly deleter: Deleter,
+    private readonly eraser: Eraser,
     private readonly projector: Projector,
   ) {}
 
@@ -32,22 +30,16 @@ export class LossRecovery {
   }
 
   /** Logs an erasure for the text whose keys are gone, which also takes all that was derived from it. */
-  private async eraseUnreadable({
-    streams,
-    unreadable,
-    unreadableReceipts,
-    mustBeDeleted,
-  }: Loss): Promise<void> {
-    const { store } = this.ports;
+  private async eraseUnreadable(loss: Loss): Promise<void> {
+    const { streams, unreadable, unreadableReceipts } = loss;
     if (unreadable.length + unreadableReceipts.length === 0) return;
     // The snapshot may have been made from events that are lost.
-    await store.snapshots.drop(streams.events);
+    await this.ports.store.snapshots.drop(streams.events);
     const conversation = await this.conversations.at(streams);
-    if (mustBeDeleted) return this.deleter.delete(conversation, actor);
-    const events = await this.commits.commit(conversation, actor, {
-      decide: ({ state }) => eraseAgain(state, unreadable, unreadableReceipts),
-    });
-    await completeErasures(store, streams, events);
+    if (loss.mustBeDeleted) return this.eraser.delete(conversation, actor);
+    await this.eraser.commit(conversation, actor, ({ state }) =>
+      eraseAgain(state, unreadable, unreadableReceipts),
+    );
   }
 }
 

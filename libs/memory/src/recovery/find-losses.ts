@@ -1,6 +1,6 @@
-import { type ConversationState, evolve, fromRuns, initialState, type Recorded } from '#conversation';
+import { fromRuns, type Recorded } from '#conversation';
 import type { ConversationStreams, RecoveringConversation, Recovery, Store, Stream } from '#store';
-import { decodeEvent, openedPagesOf, pagesOf, textOf, textSchemas, undamaged } from '../core/index.js';
+import { decodeEvent, foldLog, openedPagesOf, textOf, textSchemas, undamaged } from '../core/index.js';
 import { nothingToSetAgain, type ToSetAgain, toSetAgain } from './to-set-again.js';
 
 /** What one conversation lost when the log or the database was restored without the other. */
@@ -49,11 +49,13 @@ async function lossOf(
 
   const unreadable = new Map<number, Recorded>();
   let conversationId: string | undefined;
+  let isDamaged = false;
   let [revision, newestAt] = [0, -1];
   for await (const page of openedPagesOf(store, streams.events, Infinity)) {
     for (const { stored, opened } of page) {
       revision = stored.revision;
       const [event] = undamaged([stored], decodeEvent);
+      isDamaged ||= !event;
       if (!event) continue;
       newestAt = Math.max(newestAt, event.recordedAt);
       if (stored.sealed && !opened) unreadable.set(revision, event);
@@ -71,7 +73,9 @@ async function lossOf(
     lostEvents = 'maybe';
   if (lostEvents === 'no' && unreadable.size + unreadableReceipts.size === 0) return undefined;
   const mustBeDeleted = unreadable.has(1);
-  const state = unreadable.size > 0 && !mustBeDeleted ? await stateOf(store, streams.events) : undefined;
+  // The snapshot may hold events that are lost, so the state comes from the log alone.
+  const state =
+    unreadable.size > 0 && !mustBeDeleted && !isDamaged && (await foldLog(store.log, streams.events));
   return {
     streams,
     conversationId,
@@ -90,15 +94,4 @@ async function unreadableIn(store: Store, stream: Stream): Promise<Set<number>> 
     for (const { stored, opened } of page) if (stored.sealed && !opened) revisions.add(stored.revision);
   }
   return revisions;
-}
-
-/** From the log alone, since the snapshot may hold events that are lost. Undefined where an event is damaged. */
-async function stateOf(store: Store, stream: Stream): Promise<ConversationState | undefined> {
-  const state = initialState();
-  for await (const page of pagesOf(store.log, stream)) {
-    const events = undamaged(page, decodeEvent);
-    if (events.length < page.length) return undefined;
-    for (const event of events) evolve(state, event);
-  }
-  return state;
 }

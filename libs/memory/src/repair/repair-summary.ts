@@ -14,7 +14,7 @@ import {
   TenantSettings,
   Waits,
 } from '../core/index.js';
-import { AffectedPrompts } from '../receipts/affected-prompts.js';
+import { ReceiptLog } from '../receipts/receipt-log.js';
 import { locateQuotes, repairEvents } from './repair-events.js';
 import { type RepairView, repairView } from './repair-view.js';
 
@@ -27,7 +27,7 @@ export class Repairer {
     private readonly commits: Commits,
     private readonly settings: TenantSettings,
     private readonly waits: Waits,
-    private readonly affectedPrompts: AffectedPrompts,
+    private readonly receipts: ReceiptLog,
   ) {}
 
   async start(
@@ -58,11 +58,7 @@ export class Repairer {
 
     const { revision } = eventOf(events, 'RepairStarted');
     if (wait) await this.waits.until(conversation, call.signal, () => this.isOverForNow(state, revision));
-    return repairView(
-      conversation,
-      findRepair(state, publicId(state, 'repair', revision)),
-      this.affectedPrompts,
-    );
+    return repairView(conversation, findRepair(state, publicId(state, 'repair', revision)), this.receipts);
   }
 
   private isOverForNow({ repairs }: ConversationState, repairId: number): boolean {

@@ -2,7 +2,7 @@ import { EventBus, EventsHandler } from '@nestjs/cqrs';
 import type { ConversationStreams } from '#store';
 import { EventsCommitted } from '../conversations/commits.js';
 import type { Conversation } from '../conversations/conversation.js';
-import { conversationNotFound } from '../conversations/not-found.js';
+import { conversationNotFound } from '../log/errors.js';
 import { BackgroundFailed } from '../ports/background-failed.js';
 import { Ports } from '../ports/ports.js';
 import { Timeout } from '../ports/timeout.js';

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { EventBus } from '@nestjs/cqrs';
 import { type EventType, type Proposed, type Recorded, startConversation } from '#conversation';
 import { type ConversationStreams, StreamConflict } from '#store';
+import { conversationNotFound } from '../log/errors.js';
 import { decodeEvent, encodeEvents } from '../log/event-codec.js';
 import { Locks } from '../log/locks.js';
 import { retryingConflicts } from '../log/retry-conflicts.js';
@@ -9,7 +10,6 @@ import { Ports } from '../ports/ports.js';
 import type { Conversation } from './conversation.js';
 import { type Addressed, Conversations } from './conversations.js';
 import { type Idempotent, IdempotentRequest, keyReused } from './idempotency.js';
-import { conversationNotFound } from './not-found.js';
 
 export interface Change {
   /** Runs again after a lost race, so it must change nothing itself. */

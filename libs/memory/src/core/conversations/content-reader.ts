@@ -3,10 +3,10 @@ import { giveWay } from '#pacing';
 import { pageBytes, type Store } from '#store';
 import type { ContentCache } from '../caches/content-cache.js';
 import { Content, type Contents } from '../log/content.js';
+import { conversationNotFound } from '../log/errors.js';
 import type { EncodedEvent } from '../log/event-codec.js';
 import { batchesOf } from '../steps/batches.js';
 import { decryptContents, type TextSource } from './decrypt.js';
-import { conversationNotFound } from './not-found.js';
 
 const eventsPerFetch = 512;
 const eventsPerScanPage = 128;

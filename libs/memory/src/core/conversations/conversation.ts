@@ -1,6 +1,7 @@
 import { type ConversationState, evolve } from '#conversation';
 import type { ConversationStreams, EventLog, StoredEvent } from '#store';
-import { damaged, type Tip } from '../log/chain.js';
+import type { Tip } from '../log/chain.js';
+import { damaged } from '../log/errors.js';
 import { decodeEvent } from '../log/event-codec.js';
 import type { ContentReader } from './content-reader.js';
 

@@ -3,12 +3,12 @@ import type { LRUCache } from 'lru-cache';
 import { estimatedBytes } from '#conversation';
 import type { ConversationStreams, Store } from '#store';
 import { Caches } from '../caches/caches.js';
+import { conversationNotFound } from '../log/errors.js';
 import { pagesOf } from '../log/read-stream.js';
 import { Ports } from '../ports/ports.js';
 import { ContentReader } from './content-reader.js';
 import { Conversation } from './conversation.js';
 import { KnownIds } from './known-ids.js';
-import { conversationNotFound } from './not-found.js';
 import { loadSnapshot } from './snapshots.js';
 
 /** A cached state is weighed again once its size is off by this share. */

@@ -1,11 +1,10 @@
 import { ascending, type ConversationState } from '#conversation';
 import { type ConversationStreams, sealedBytesOf, type Store } from '#store';
-import { damaged } from '../log/chain.js';
 import { Content } from '../log/content.js';
+import { conversationNotFound, damaged } from '../log/errors.js';
 import { decodeEvent } from '../log/event-codec.js';
 import { openEvents } from '../log/read-stream.js';
 import { upcastContent } from '../log/upcasting.js';
-import { conversationNotFound } from './not-found.js';
 
 /** What reading text needs of a conversation. */
 export interface TextSource {

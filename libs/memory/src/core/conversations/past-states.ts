@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import type { LRUCache } from 'lru-cache';
 import { invalidField } from '#contracts';
-import { type ConversationState, estimatedBytes, evolve, initialState } from '#conversation';
+import { type ConversationState, estimatedBytes } from '#conversation';
 import { Caches } from '../caches/caches.js';
 import { decodeEvent } from '../log/event-codec.js';
-import { pagesOf, revisionAt } from '../log/read-stream.js';
+import { foldLog, revisionAt } from '../log/read-stream.js';
 import { Ports } from '../ports/ports.js';
 import type { Conversation } from './conversation.js';
 
@@ -32,7 +32,7 @@ export class PastStates {
     const name = `${conversation.streams.events.id}/${revision}`;
     // The present state's size stands in for that of the past one, until the fold is done.
     const { state, bytes } = this.recent.get(name) ?? {
-      state: this.fold(conversation, revision),
+      state: foldLog(this.ports.store.log, conversation.streams.events, revision),
       bytes: estimatedBytes(conversation.state),
     };
     this.recent.set(name, { state, bytes });
@@ -56,13 +56,5 @@ export class PastStates {
     }
     if (at === undefined) return atRevision;
     return revisionAt(this.ports.store.log, { stream: streams.events, decode: decodeEvent }, at);
-  }
-
-  private async fold({ streams }: Conversation, revision: number): Promise<ConversationState> {
-    const state = initialState();
-    for await (const page of pagesOf(this.ports.store.log, streams.events, { to: revision })) {
-      for (const stored of page) evolve(state, decodeEvent(stored));
-    }
-    return state;
   }
 }

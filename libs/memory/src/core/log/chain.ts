@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import { TurnlogError } from '#contracts';
 import type { StoredEvent } from '#store';
 
 /** The end of a stream, to which the next event is chained. */
@@ -19,9 +18,4 @@ export function hashOf(previous: Buffer, event: Omit<StoredEvent, 'hash'>): Buff
     .update(`${revision} ${type} ${header.length}\n`)
     .update(header);
   return (sealed ? hash.update(sealed) : hash).digest();
-}
-
-export function damaged(revision: number, problem: string): TurnlogError {
-  const detail = `Event ${revision} of this conversation ${problem}. Run verify. If it must be restored from a backup, first save the list of erasures, to apply them again.`;
-  return new TurnlogError('internal', detail);
 }

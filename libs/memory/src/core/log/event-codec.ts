@@ -4,7 +4,8 @@ import { eventSchemas, requestMarkSchema } from '#conversation';
 import type { Envelope, Recorded, RequestMark } from '#conversation';
 import { giveWay } from '#pacing';
 import type { NewEvent, StoredEvent } from '#store';
-import { damaged, hashOf, type Tip } from './chain.js';
+import { hashOf, type Tip } from './chain.js';
+import { damaged, writtenByNewerRelease } from './errors.js';
 import { keyBytes, nonceBytes, sealInSteps } from './seal.js';
 import { eventVersion, upcastData } from './upcasting.js';
 
@@ -105,10 +106,6 @@ export function peekHeader({ header }: StoredEvent): { v: number; at: number } |
 export function newerVersionProblem(stored: StoredEvent): string | undefined {
   const version = peekHeader(stored)?.v ?? eventVersion;
   return version > eventVersion ? writtenByNewerRelease('event version', version, eventVersion) : undefined;
-}
-
-export function writtenByNewerRelease(format: string, found: number, known: number): string {
-  return `was written by a newer release of Turnlog (${format} ${found}, where this release knows ${known}). Upgrade Turnlog.`;
 }
 
 /** Skips what it cannot decode, so that one event never stops a job over every conversation. `verify` names it. */

@@ -1,7 +1,7 @@
-import type { Envelope } from '#conversation';
+import { type ConversationState, type Envelope, evolve, initialState } from '#conversation';
 import { giveWay } from '#pacing';
 import { type EventLog, pageBytes, sealedBytesOf, type Store, type StoredEvent, type Stream } from '#store';
-import type { Decoded } from './event-codec.js';
+import { type Decoded, decodeEvent } from './event-codec.js';
 import { unseal } from './seal.js';
 import { upcastContent } from './upcasting.js';
 
@@ -82,4 +82,12 @@ export async function revisionAt(
 /** The content of an event in today's shape, as JSON text, whatever erasures have been logged. */
 export function textOf({ type, version }: Decoded<{ type: string }>, { plain }: { plain: Buffer }): string {
   return upcastContent(type, version, plain.toString());
+}
+
+/** A conversation's state at a revision, from its log alone. */
+export async function foldLog(log: EventLog, stream: Stream, to = Infinity): Promise<ConversationState> {
+  const state = initialState();
+  for await (const page of pagesOf(log, stream, { to }))
+    for (const stored of page) evolve(state, decodeEvent(stored));
+  return state;
 }

@@ -13,7 +13,6 @@ interface Upcaster {
 /** By the version that they read, then by event type. A type that the next version left alone needs no entry. */
 export const upcasters = new Map<number, Readonly<Record<string, Upcaster>>>();
 
-/** Undefined for a version that there never was. */
 function upcastersFrom(type: string, version: number): Upcaster[] {
   const chain: Upcaster[] = [];
   for (let from = version; from < eventVersion; from++) {

@@ -1,12 +1,40 @@
+import { Injectable } from '@nestjs/common';
+import { hasErrorCode } from '#contracts';
 import { type ConversationState, fromRuns, type Recorded } from '#conversation';
 import { giveWay } from '#pacing';
 import type { ConversationStreams, Store, Stream } from '#store';
-import { batchesOf, completeDeletion } from '../core/index.js';
+import { batchesOf, Commits, completeDeletion, Ports } from '../core/index.js';
+import type { Change, Conversation } from '../core/index.js';
 
 const keysPerRead = 1024;
 
-// An erasure is logged first and its keys go second. Both of these can be repeated, and are after a crash.
-// Neither waits for an open reader of a SQLite file, so a call that acknowledges an erasure awaits `keys.purged()`.
+/**
+ * Logs an erasure first, and destroys its keys second. The second step can be repeated, and is after a crash. It does
+ * not wait for an open reader of a SQLite file, so a call that acknowledges an erasure also awaits `keys.purged()`.
+ */
+@Injectable()
+export class Eraser {
+  constructor(
+    private readonly ports: Ports,
+    private readonly commits: Commits,
+  ) {}
+
+  async commit(conversation: Conversation, actor: string, decide: Change['decide']): Promise<Recorded[]> {
+    const events = await this.commits.commit(conversation, actor, { decide });
+    await completeErasures(this.ports.store, conversation.streams, events);
+    return events;
+  }
+
+  /** Also finishes a deletion that another caller began. */
+  async delete(conversation: Conversation, actor: string): Promise<void> {
+    try {
+      await this.commit(conversation, actor, () => [{ type: 'ConversationDeleted', data: {} }]);
+    } catch (error) {
+      if (!hasErrorCode(error, 'not_found')) throw error;
+      await completeDeletion(this.ports.store, conversation.streams);
+    }
+  }
+}
 
 export async function completeErasures(
   store: Store,
