@@ -69,7 +69,8 @@ export class Chat {
   }
 
   redact(...turns: number[]) {
-    return this.apply(conversation.redactTurns(this.state, { turns, reason: 'private' }, new Map()));
+    const redaction = conversation.turnRedaction(this.state, { turns, reason: 'private' }, new Map());
+    return this.apply(conversation.erase(this.state, redaction));
   }
 
   invalidate({ summaryId }: Summary) {

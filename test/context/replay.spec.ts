@@ -1,4 +1,4 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import {
   packSelection,
   renderers,
@@ -6,7 +6,6 @@ import {
   renderSelection,
   revisionsOf,
   selectionSchema,
-  type Renderers,
 } from '#context';
 import { formats, type Format } from '#contracts';
 import { assistant, chatCalls, chatResult, user } from '../../libs/messages/src/testing/samples.js';
@@ -106,12 +105,10 @@ describe('the table of renderers', () => {
   const { tag, contents } = recorded();
 
   it('renders a selection with the renderer that it names', () => {
-    const table: Renderers = {
-      ...renderers,
-      0: (...given) => ({ ...renderers[1]!(...given), messages: ['"old"'] }),
-    };
+    renderers[0] = (...given) => ({ ...renderers[1]!(...given), messages: ['"old"'] });
+    onTestFinished(() => void Reflect.deleteProperty(renderers, 0));
     const messagesOf = (renderer: number) =>
-      renderSelection(selectionIn('openai', renderer), tag, inputs, contents, table).messages;
+      renderSelection(selectionIn('openai', renderer), tag, inputs, contents).messages;
     expect(messagesOf(0)).toEqual(['"old"']);
     expect(messagesOf(1).join()).toContain('VAT is 19%.');
   });

@@ -88,15 +88,14 @@ describe('what a made-up version 0 stored', () => {
 
   /** Its renderer shouted one word, so a prompt shows which renderer made it. */
   async function olderChat() {
-    const table = renderers as Record<number, (typeof renderers)[number]>;
-    const current = table[rendererVersion]!;
-    table[0] = (...args) => {
+    const current = renderers[rendererVersion]!;
+    renderers[0] = (...args) => {
       const rendered = current(...args);
       return { ...rendered, messages: rendered.messages.map((json) => json.replace('staging', 'STAGING')) };
     };
-    onTestFinished(() => void Reflect.deleteProperty(table, 0));
-    table[rendererVersion] = table[0];
-    return writtenBy(version0).finally(() => (table[rendererVersion] = current));
+    onTestFinished(() => void Reflect.deleteProperty(renderers, 0));
+    renderers[rendererVersion] = renderers[0];
+    return writtenBy(version0).finally(() => (renderers[rendererVersion] = current));
   }
 
   it('is read as it was written, through the upcasters', async () => {

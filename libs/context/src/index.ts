@@ -5,6 +5,6 @@ export { planPrompt, type PromptPlan } from './plan/plan-prompt.js';
 export type { PromptContent, PromptContents, PromptInputs, PromptOptions } from './request.js';
 export type { PromptSource, Recalled } from './request.js';
 export { describeSelection, type SelectionDescription } from './selection/describe-selection.js';
-export { renderers, rendererVersion, renderSelection, type Renderers } from './render/renderers.js';
+export { renderers, rendererVersion, renderSelection } from './render/renderers.js';
 export { packSelection, revisionsOf, selectionSchema, summaryRevisionsOf } from './selection/selection.js';
 export type { Selection } from './selection/selection.js';

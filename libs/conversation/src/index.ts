@@ -39,9 +39,7 @@ export * from './turns/preview.js';
 export * from './turns/rewind.js';
 export * from './work/due-summaries.js';
 export * from './work/failures.js';
-export * from './work/next-upkeep.js';
-export * from './work/next-work.js';
+export * from './work/next-expiry.js';
+export * from './work/next-summary.js';
 export * from './work/summary-job.js';
 export * from './work/upgrade.js';
-export { turnsCoveredBy as reachOf } from './repair/cases.js'; // RENAMED
-export type { FirstSeen as Sighting } from './erasure/retention.js'; // RENAMED

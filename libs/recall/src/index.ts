@@ -9,6 +9,5 @@ export { BestMatches, type Indexed, type Match } from './ranking/match.js';
 export { rankTurns } from './ranking/rank-turns.js';
 export { BatchEmbedder } from './vectors/batch-embedder.js';
 export { queryWaitMs, QueryEmbedder } from './vectors/query-embedder.js';
-export { queryWaitMs as patienceMs } from './vectors/query-embedder.js'; // RENAMED
 export { Sketches, sketchOf } from './vectors/sketches.js';
 export * from './vectors/vectors.js';

@@ -4,7 +4,7 @@ import { measureItem, overheadOf, type RenderedPrompt } from '#messages';
 import type { PromptPlan } from '../plan/plan-prompt.js';
 import { contentOf, type PromptContents } from '../request.js';
 import { pinNote } from '../render/v1/wording.js';
-import { renderers, rendererVersion, renderSelection } from '../render/renderers.js';
+import { rendererVersion, renderSelection } from '../render/renderers.js';
 import { instructionItems } from '../render/v1/render.js';
 import type { AdjustmentCount, Selection, TurnSpan } from '../selection/selection.js';
 import { sum } from '../sum.js';
@@ -118,7 +118,7 @@ export function assemblePrompt(plan: PromptPlan, contents: PromptContents): Asse
   const filler = new BudgetFiller(plan, meter);
   const render = (fill: Fill): AssembledPrompt => {
     const selection = selectionOf(plan, mandatory, fill);
-    const rendered = renderSelection(selection, tag, inputs, contents, renderers, plan.caches);
+    const rendered = renderSelection(selection, tag, inputs, contents, plan.caches);
     selection.tokens = rendered.tokens;
     selection.adjustments = unlessEmpty(adjustmentsOf(plan, fill, rendered));
     return { selection, rendered };

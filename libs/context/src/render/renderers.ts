@@ -19,9 +19,7 @@ type Renderer = (
 ) => RenderedPrompt;
 
 /** By the version that a receipt names. */
-export type Renderers = Readonly<Record<number, Renderer>>;
-
-export const renderers: Renderers = { 1: renderV1 };
+export const renderers: Record<number, Renderer> = { 1: renderV1 };
 
 /** The version that new prompts are rendered and recorded with. */
 export const rendererVersion = 1;
@@ -32,10 +30,9 @@ export function renderSelection(
   tag: string,
   inputs: PromptInputs,
   contents: PromptContents,
-  table = renderers,
   caches?: PromptCaches,
 ): RenderedPrompt {
-  const render = table[selection.renderer];
+  const render = renderers[selection.renderer];
   if (render) return render(selection, tag, inputs, contents, caches);
   throw new TurnlogError(
     'internal',

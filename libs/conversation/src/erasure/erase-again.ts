@@ -13,7 +13,7 @@ export function eraseAgain(
   receiptRevisions: readonly number[],
 ): Proposed[] {
   const { transcript, summaries, erasures, inputErasures } = state;
-  const remaining = erased.filter(({ revision }) => !erasures.isTouched(revision));
+  const remaining = erased.filter(({ revision }) => !erasures.isErasedOrMasked(revision));
   const turns = new Set(remaining.flatMap(({ data }) => ('turn' in data ? (data.turn ?? []) : [])));
   const named = remaining.flatMap(({ type, data, revision }) =>
     type === 'SummaryPublished' ? (data.summaryId ?? revision) : [],
@@ -22,11 +22,11 @@ export function eraseAgain(
     cause: 'redaction',
     reason: 'Applied again after a restore.',
     turns: [...turns].flatMap((turn) => transcript.get(turn) ?? []),
-    summaries: [...summaries.reading(toRuns(turns)), ...summaries.each(named)],
+    summaries: [...summaries.thatRead(toRuns(turns)), ...summaries.getAll(named)],
     // A masked copy names its original too, because a pin's id is the revision of the original.
     revisions: remaining.flatMap(({ type, data, revision }) =>
       type === 'ContentMasked' ? [revision, data.of] : revision,
     ),
-    receiptRevisions: receiptRevisions.filter((revision) => !inputErasures.isTouched(revision)),
+    receiptRevisions: receiptRevisions.filter((revision) => !inputErasures.isErasedOrMasked(revision)),
   });
 }

@@ -30,6 +30,6 @@ export function inputsOfTurns(
     return served.some((turn) => redacted.has(turn)) && (kind === 'documents' || !served.some(stays));
   };
   return inputs
-    .filter((input) => !state.inputErasures.isTouched(input.revision) && goes(input))
+    .filter((input) => !state.inputErasures.isErasedOrMasked(input.revision) && goes(input))
     .map(({ revision }) => revision);
 }

@@ -1,11 +1,10 @@
 import { redactionMark, TurnlogError } from '#contracts';
-import type { Proposed } from '../events.js';
 import type { RepairContent } from '../repair/repairs.js';
 import { covers, hasNumber, type Runs, toRuns } from '../runs.js';
 import type { ConversationState } from '../state/state.js';
 import { type Summary, versionsOf } from '../state/summary-tree.js';
 import { instructionsTurn, type Turn } from '../state/transcript.js';
-import { erase, type Erasure, remarksOn, repairsOn } from './erase.js';
+import { type Erasure, remarksOn, repairsOn } from './erase.js';
 import { inputsOfTurns, type PromptInput } from './erase-inputs.js';
 
 /** The content of the repairs that `repairsOn` names, where it is not erased. */
@@ -44,15 +43,6 @@ export function turnRedaction(
     copies,
     receiptRevisions: inputsOfTurns(state, inputs, new Set(command.turns), (turn) => holdsText(state, turn)),
   };
-}
-
-/** The events of such a redaction, where no other message quotes the turns. */
-export function redactTurns(
-  state: ConversationState,
-  command: RedactTurns,
-  repairs: RepairContents,
-): Proposed[] {
-  return erase(state, turnRedaction(state, command, repairs));
 }
 
 /** Erases turns that have expired. Their pins stay, and with `keepSummaries` so does all that was made from them. */
@@ -103,7 +93,7 @@ function derivedFrom(
     const json = JSON.stringify(masked);
     return json === JSON.stringify(content) ? [] : [{ of: repairId, content: json }];
   });
-  return { summaries: state.summaries.reading(turns), revisions: remarksOn(state, turns), copies };
+  return { summaries: state.summaries.thatRead(turns), revisions: remarksOn(state, turns), copies };
 }
 
 /** Whether any version of its messages is left to erase, edited and retracted ones included. */

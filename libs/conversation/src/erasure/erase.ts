@@ -82,7 +82,7 @@ export function repairsOn(state: ConversationState, turns: Runs): number[] {
     .filter(
       ({ quotes, origins }) =>
         quotes.some(({ turn }) => hasNumber(turns, turn)) ||
-        state.summaries.each(origins).some((origin) => overlaps(turns, origin)),
+        state.summaries.getAll(origins).some((origin) => overlaps(turns, origin)),
     )
     .map((repair) => repair.repairId);
 }

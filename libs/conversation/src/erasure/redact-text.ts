@@ -44,10 +44,13 @@ export interface TextRedaction {
 export function textRedaction(state: ConversationState, redaction: TextRedaction): Erasure {
   const { pattern, occurrences, receiptRevisions } = redaction;
   const copies = occurrences.flatMap((found) => ('copy' in found ? [found.copy] : []));
-  const named = state.summaries.each(
+  const named = state.summaries.getAll(
     occurrences.flatMap((found) => ('summaryId' in found ? [found.summaryId] : [])),
   );
-  const summaries = [...state.summaries.reading(toRuns(copies.flatMap((copy) => copy.turn ?? []))), ...named];
+  const summaries = [
+    ...state.summaries.thatRead(toRuns(copies.flatMap((copy) => copy.turn ?? []))),
+    ...named,
+  ];
   const reason = maskText(redaction.reason, pattern) ?? redaction.reason;
   return { cause: 'redaction', reason, summaries, copies, receiptRevisions };
 }

@@ -95,15 +95,15 @@ describe('the next expiry', () => {
 
 describe('a turn that a wrong clock dated in the future', () => {
   const { state } = new Past([clockAt(100 * hour), append(...turns(1))]);
-  const sighting = firstSeenFor(state, { now: hour });
+  const firstSeen = firstSeenFor(state, { now: hour });
 
   it('ages from when it was first seen', () => {
-    expect(sighting).toEqual({ historyRevision: 1, at: hour });
-    expect(firstSeenFor(state, { now: 2 * hour, sighting })).toBe(sighting);
-    expect(expiredTurns(state, anHour, { now: 2 * hour, sighting })).toEqual([[1, 1]]);
+    expect(firstSeen).toEqual({ historyRevision: 1, at: hour });
+    expect(firstSeenFor(state, { now: 2 * hour, firstSeen })).toBe(firstSeen);
+    expect(expiredTurns(state, anHour, { now: 2 * hour, firstSeen })).toEqual([[1, 1]]);
   });
 
   it('ages from its recorded time again once that has passed', () => {
-    expect(expiryDueAt(state, anHour, { now: 100 * hour, sighting })).toBe(101 * hour);
+    expect(expiryDueAt(state, anHour, { now: 100 * hour, firstSeen })).toBe(101 * hour);
   });
 });

@@ -21,12 +21,12 @@ export interface FirstSeen {
 export interface ExpiryTime {
   readonly now: number;
   /** Kept between calls in the upkeep memo, under this name. */
-  readonly sighting?: FirstSeen;
+  readonly firstSeen?: FirstSeen;
 }
 
 /** Undefined unless the oldest turn with text is dated in the future. Keeps the earlier answer while it applies. */
 export function firstSeenFor(state: ConversationState, time: ExpiryTime): FirstSeen | undefined {
-  const { now, sighting: seen } = time;
+  const { now, firstSeen: seen } = time;
   const [oldest] = unexpired(state);
   if (!oldest || !isInFuture(oldest.recordedAt, now)) return undefined;
   if (seen && oldest.historyRevision <= seen.historyRevision && !isInFuture(seen.at, now)) return seen;
@@ -81,7 +81,7 @@ function expiryOf(state: ConversationState, retention: Retention, time: ExpiryTi
   return (turn) => (turn.turn < oldestKept ? 0 : startOfAge(turn, time) + maxAgeMs(retention));
 }
 
-function startOfAge({ recordedAt, historyRevision }: Turn, { now, sighting: seen }: ExpiryTime): number {
+function startOfAge({ recordedAt, historyRevision }: Turn, { now, firstSeen: seen }: ExpiryTime): number {
   const wasSeen = seen !== undefined && historyRevision <= seen.historyRevision;
   return wasSeen && isInFuture(recordedAt, now) ? seen.at : recordedAt;
 }

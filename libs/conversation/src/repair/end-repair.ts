@@ -28,7 +28,7 @@ export function endRepairs(state: ConversationState): Proposed[] {
 }
 
 function outcomeOf(state: ConversationState, repair: Repair): Omit<EventData<'RepairEnded'>, 'repairId'> {
-  const origins = state.summaries.each(repair.origins);
+  const origins = state.summaries.getAll(repair.origins);
   const missingTurns = mergeRuns(origins.flatMap((origin) => missingTurnsOf(state, origin)));
   const unbuilt = origins.filter((origin) => repair.pending.includes(origin.summaryId));
   if (isExhausted(repair) || unbuilt.some((origin) => !origin.sourceless))

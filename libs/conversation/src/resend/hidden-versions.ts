@@ -92,8 +92,8 @@ export function turnsWithHidden({ erasures, transcript }: ConversationState): Tu
   if (erasures.isEmpty) return [];
   return Array.from(transcript.numbered(0)).filter(
     ({ messages, superseded = [] }) =>
-      messages.some(({ revision }) => erasures.isTouched(revision)) ||
-      superseded.some((revision) => erasures.isTouched(revision)),
+      messages.some(({ revision }) => erasures.isErasedOrMasked(revision)) ||
+      superseded.some((revision) => erasures.isErasedOrMasked(revision)),
   );
 }
 
@@ -122,7 +122,7 @@ export class HiddenVersions {
   }
 
   isHidden({ revision }: Version | MessageEntry): boolean {
-    return this.state.erasures.isTouched(revision);
+    return this.state.erasures.isErasedOrMasked(revision);
   }
 
   /** Undefined unless it is hidden. */

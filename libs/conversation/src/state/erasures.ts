@@ -19,12 +19,12 @@ export class Erasures {
   }
 
   /** Erased, or masked in part. */
-  isTouched(revision: number): boolean {
+  isErasedOrMasked(revision: number): boolean {
     return this.holderOf(revision) !== revision;
   }
 
   /** Every event that is erased or masked, and so must have lost its key. */
-  touched(): Generator<number> {
+  erasedOrMasked(): Generator<number> {
     return this.table.keys();
   }
 

@@ -88,22 +88,22 @@ export class SummaryTree {
 
   /** Those that nothing is built on, oldest turns first. Sourceless ones are left out. */
   roots(): Summary[] {
-    return this.each(this.rootIds).sort(
+    return this.getAll(this.rootIds).sort(
       (a, b) => a.firstTurn - b.firstTurn || a.lastTurn - b.lastTurn || a.summaryId - b.summaryId,
     );
   }
 
   /** The invalid ones that still have a source, inputs first. */
   rebuildable(): Summary[] {
-    return this.each(ascending(this.rebuildableIds));
+    return this.getAll(ascending(this.rebuildableIds));
   }
 
   inputsOf(summary: Pick<Summary, 'inputIds'>): Summary[] {
-    return this.each(summary.inputIds);
+    return this.getAll(summary.inputIds);
   }
 
   dependentsOf(summaryId: number): Summary[] {
-    return this.each(this.dependents.get(summaryId) ?? []);
+    return this.getAll(this.dependents.get(summaryId) ?? []);
   }
 
   /** The turns that a summary reads itself: those of its range that no input covers. */
@@ -112,7 +112,7 @@ export class SummaryTree {
   }
 
   /** The summaries that read any of these turns themselves. */
-  reading(turns: Runs): Summary[] {
+  thatRead(turns: Runs): Summary[] {
     if (!runsOverlap(turns, this.covered)) return [];
     return this.all().filter(
       (summary) => overlaps(turns, summary) && runsOverlap(this.ownTurns(summary), turns),
@@ -147,7 +147,7 @@ export class SummaryTree {
     toggle(this.rebuildableIds, summaryId, awaitsRebuild(summary));
   }
 
-  each(summaryIds: Iterable<number>): Summary[] {
+  getAll(summaryIds: Iterable<number>): Summary[] {
     return [...summaryIds].map((summaryId) => this.get(summaryId)).filter((summary) => summary !== undefined);
   }
 
@@ -157,7 +157,7 @@ export class SummaryTree {
       const summary = this.get(summaryId);
       if (summary) next(summary).forEach((other) => reached.add(other));
     }
-    return this.each(ascending(reached));
+    return this.getAll(ascending(reached));
   }
 }
 

@@ -39,7 +39,7 @@ export function onSummariesInvalidated(
   const { revision, data } = event;
   markInvalid(state, data.summaryIds, data.cause, revision);
   if (data.cause !== 'command') return;
-  for (const summary of state.summaries.each(data.summaryIds)) addRemark(state, summary, revision);
+  for (const summary of state.summaries.getAll(data.summaryIds)) addRemark(state, summary, revision);
 }
 
 /** Marks the summaries and all that is built on them. One that is invalid already keeps its first cause. */

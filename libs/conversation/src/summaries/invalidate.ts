@@ -25,7 +25,7 @@ export function invalidateAll(summaries: readonly Summary[], cause: Invalidation
 
 /** Goes last in the append that changes the turns, so that no prompt can see one without the other. */
 export function invalidateOver(state: ConversationState, turns: Runs, cause: InvalidationCause): Proposed[] {
-  return invalidateAll(state.summaries.reading(turns), cause);
+  return invalidateAll(state.summaries.thatRead(turns), cause);
 }
 
 /** What the events of one command made invalid, dependents included. */

@@ -1,7 +1,7 @@
 // The commands that specs of more than one capability start from. Each reads text as libs/memory does, then decides.
 import { maskMessage, parseMessage, Pattern } from '#messages';
 import { erase } from '../erasure/erase.js';
-import { redactTurns as decideRedaction, type RedactTurns } from '../erasure/erase-turns.js';
+import { type RedactTurns, turnRedaction } from '../erasure/erase-turns.js';
 import { findOccurrence, type Occurrence, textRedaction } from '../erasure/redact-text.js';
 import { addPin } from '../pins/pins.js';
 import { repairContentSchema } from '../repair/repairs.js';
@@ -80,7 +80,10 @@ export function repairContents(past: Past) {
 
 export function redactTurns(numbers: number[], inputs?: RedactTurns['inputs']): Step {
   return (past) =>
-    decideRedaction(past.state, { turns: numbers, reason: 'Private.', inputs }, repairContents(past));
+    erase(
+      past.state,
+      turnRedaction(past.state, { turns: numbers, reason: 'Private.', inputs }, repairContents(past)),
+    );
 }
 
 export function redactText(text: string, reason = 'Private.'): Step {

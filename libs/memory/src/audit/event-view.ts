@@ -21,7 +21,7 @@ export async function* eventViews(
       const { revision, type, recordedAt, actor, data } = decodeEvent(stored);
       const text = content
         ? { content: new JsonText(content.json), masked: content.isMasked || undefined }
-        : { erased: state.erasures.isTouched(revision) || undefined };
+        : { erased: state.erasures.isErasedOrMasked(revision) || undefined };
       yield {
         revision,
         type,

@@ -39,7 +39,7 @@ export class ExportConversationHandler {
           yield JsonText.of(
             eventLine(name, {
               stored,
-              opened: erasures[name].isTouched(stored.revision) ? undefined : opened,
+              opened: erasures[name].isErasedOrMasked(stored.revision) ? undefined : opened,
             }),
           );
         }

@@ -134,7 +134,7 @@ async function lossOf(
 ): Promise<{ cause: Cause; summary?: Summary }> {
   const { summaries } = conversation.state;
   const lineage = summaries.withDependents(
-    summaries.reading(toRuns(turns)).map(({ summaryId }) => summaryId),
+    summaries.thatRead(toRuns(turns)).map(({ summaryId }) => summaryId),
   );
   for (const summary of lineage) {
     const content = isValid(summary) ? await contentOf(conversation, summary) : undefined;

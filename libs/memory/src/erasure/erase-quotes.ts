@@ -26,8 +26,8 @@ function summaryIdsOf(state: ConversationState, summaries: readonly Summary[]): 
 function erasedSummaryIdsOf(state: ConversationState, turns: Runs): string[] {
   const { summaries, erasures } = state;
   return summaries
-    .withDependents(summaries.reading(turns).map(({ summaryId }) => summaryId))
-    .filter((summary) => versionsOf(summary).some(({ revision }) => erasures.isTouched(revision)))
+    .withDependents(summaries.thatRead(turns).map(({ summaryId }) => summaryId))
+    .filter((summary) => versionsOf(summary).some(({ revision }) => erasures.isErasedOrMasked(revision)))
     .map(({ summaryId }) => publicId(state, 'summary', summaryId));
 }
 
@@ -84,7 +84,7 @@ export async function withQuotes(
       copies.set(event.revision, await copyOfMessage(event, masked));
       changed.push(quoterOf(event));
     }
-    const stale = keepSummaries ? [] : state.summaries.reading(toRuns(changed.map(({ turn }) => turn)));
+    const stale = keepSummaries ? [] : state.summaries.thatRead(toRuns(changed.map(({ turn }) => turn)));
     summaries = [...summaries, ...stale];
     const reached = [
       ...changed.map(({ messageId }) => publicId(state, 'message', messageId)),

@@ -57,8 +57,8 @@ export async function completeAllErasures(
   streams: ConversationStreams,
   { erasures, inputErasures }: ConversationState,
 ): Promise<void> {
-  await destroyLeftKeys(store, streams.events, erasures.touched());
-  await destroyLeftKeys(store, streams.receipts, inputErasures.touched());
+  await destroyLeftKeys(store, streams.events, erasures.erasedOrMasked());
+  await destroyLeftKeys(store, streams.receipts, inputErasures.erasedOrMasked());
 }
 
 async function destroyLeftKeys({ keys }: Store, stream: Stream, erased: Iterable<number>): Promise<void> {

@@ -2,14 +2,15 @@ import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import {
   erase,
   expiredTurns,
+  expiryMemoSchema,
   fromRuns,
-  nextUpkeep,
-  nextWork,
+  lastOf,
+  type NextExpiry,
+  nextExpiry,
+  nextExpiryBesideSummaries,
   type Proposed,
   type Runs,
-  type Sighting,
   turnExpiry,
-  upkeepMemoSchema,
 } from '#conversation';
 import { Ports, systemActor, WorkCommand } from '../core/index.js';
 import type { DueWork, StepResult, WorkStep } from '../core/index.js';
@@ -23,22 +24,11 @@ export const dueExpiry: DueWork = {
   lane: 'upkeep',
   next(step) {
     const { conversation, settings, now, lane } = step;
-    if (lane === 'model') {
-      const next = nextWork(conversation.state, settings, now);
-      return next?.work.kind === 'expire'
-        ? { dueAt: next.dueAt, command: new ExpireTurns(step, {}) }
-        : undefined;
-    }
-    const { work, dueAt, memo } = nextUpkeep(
-      conversation.state,
-      settings,
-      now,
-      upkeepMemoSchema.parse(step.memo),
-    );
-    const noted = { sighting: memo.sighting, grace: memo.grace };
-    return work?.kind === 'expire'
-      ? { dueAt: now, command: new ExpireTurns(step, work), memo: noted }
-      : { dueAt, memo: noted };
+    const next =
+      lane === 'model'
+        ? nextExpiryBesideSummaries(conversation.state, settings, now)
+        : nextExpiry(conversation.state, settings, now, expiryMemoSchema.parse(step.memo));
+    return { ...next, command: new ExpireTurns(step, next) };
   },
 };
 
@@ -46,7 +36,7 @@ export const dueExpiry: DueWork = {
 class ExpireTurns extends WorkCommand {
   constructor(
     step: WorkStep,
-    readonly expiry: { readonly sighting?: Sighting; readonly beforeTurn?: number },
+    readonly expiry: NextExpiry,
   ) {
     super(step);
   }
@@ -74,10 +64,15 @@ export class ExpireTurnsHandler implements ICommandHandler<ExpireTurns> {
     const { retention } = settings;
     const keepSummaries = retention?.keepSummaries;
     const dueTurns = (): Runs =>
-      expiredTurns(state, retention, { now: clock.now(), sighting: expiry.sighting }, expiry.beforeTurn);
+      expiredTurns(
+        state,
+        retention,
+        { now: clock.now(), firstSeen: expiry.memo.sighting },
+        expiry.beforeTurn,
+      );
     const turns = dueTurns();
-    const [, lastTurn] = turns.at(-1) ?? [];
-    if (lastTurn === undefined) return [];
+    if (turns.length === 0) return [];
+    const lastTurn = lastOf(turns);
     const ofTurns = {
       ...turnExpiry(state, { turns, keepSummaries }, await repairsAbout(conversation, turns)),
       ...(await expiredInputs(store.log, conversation, lastTurn)),
@@ -86,7 +81,6 @@ export class ExpireTurnsHandler implements ICommandHandler<ExpireTurns> {
     const ids = messageIdsOf(state, fromRuns(turns));
     const erasure = await withQuotes(conversation, ofTurns, { index, ids, keepSummaries });
     // A wrong clock may have been corrected during those reads, and an erasure cannot be undone.
-    const isStillDue = dueTurns().some(([, last]) => last >= lastTurn);
-    return isStillDue ? erase(state, erasure) : [];
+    return lastOf(dueTurns()) >= lastTurn ? erase(state, erasure) : [];
   }
 }

@@ -55,6 +55,6 @@ export async function expiredInputs(
     }
     if (isPastExpired && unsettled.size === 0) break;
   }
-  const receiptRevisions = [...expired].filter((revision) => !inputErasures.isTouched(revision));
+  const receiptRevisions = [...expired].filter((revision) => !inputErasures.isErasedOrMasked(revision));
   return { receiptRevisions, receiptsThrough };
 }

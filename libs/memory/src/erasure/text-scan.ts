@@ -26,7 +26,9 @@ export class TextScan {
 
   /** The inputs of recorded prompts that hold the text. */
   get receiptRevisions(): number[] {
-    return this.inputs.filter((revision) => !this.conversation.state.inputErasures.isTouched(revision));
+    return this.inputs.filter(
+      (revision) => !this.conversation.state.inputErasures.isErasedOrMasked(revision),
+    );
   }
 
   async catchUp(): Promise<void> {

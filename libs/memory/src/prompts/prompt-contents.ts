@@ -17,7 +17,7 @@ function noteOf({ summaries }: ConversationState, content: Content): PromptConte
   const { event } = content;
   if (event.type !== 'SummaryPublished') return { kind: 'pin', text: content.as(textSchemas.pin).text };
   const { summaryId = event.revision, firstTurn, lastTurn } = event.data;
-  const versions = summaries.each([summaryId]).flatMap(versionsOf);
+  const versions = summaries.getAll([summaryId]).flatMap(versionsOf);
   const summaryRevision = versions.findIndex(({ revision }) => revision === event.revision) + 1;
   return {
     kind: 'summary',

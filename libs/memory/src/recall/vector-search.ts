@@ -1,5 +1,5 @@
 import { giveWay } from '#pacing';
-import { BestMatches, patienceMs, similarity, sketchOf } from '#recall';
+import { BestMatches, queryWaitMs, similarity, sketchOf } from '#recall';
 import type { Indexed, Match, Sketches, Vector } from '#recall';
 import { batchesOf, type Conversation } from '../core/index.js';
 import type { Index } from './index-cache.js';
@@ -32,7 +32,7 @@ export class VectorSearch {
     accepts: (message: Indexed) => boolean,
   ): Promise<void> {
     let timer: NodeJS.Timeout | undefined;
-    const late = new Promise<undefined>((resolve) => (timer = setTimeout(resolve, patienceMs, undefined)));
+    const late = new Promise<undefined>((resolve) => (timer = setTimeout(resolve, queryWaitMs, undefined)));
     const index = await Promise.race([loading, late]).finally(() => clearTimeout(timer));
     if (!index) this.isComplete = false;
     for (const [place, block] of (index?.blocks ?? []).toReversed().entries()) {

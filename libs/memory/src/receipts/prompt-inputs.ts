@@ -44,7 +44,7 @@ export async function readInputs(
 ): Promise<StoredInput[]> {
   const inputs: StoredInput[] = [];
   for (const { kind, revision } of inputsOf(receipt)) {
-    if (state.inputErasures.isTouched(revision)) continue;
+    if (state.inputErasures.isErasedOrMasked(revision)) continue;
     const [input] = await openEvents(store, streams.receipts, [revision]);
     if (!input?.opened) continue;
     const json = textOf(decodeReceiptEvent(input.stored), input.opened);
@@ -63,7 +63,7 @@ export async function* scanInputs(
     for (const event of page.filter(({ type }) => type === 'InputRecorded').map(decodeReceiptEvent)) {
       await giveWay();
       const opened = (await openEvents(store, streams.receipts, [event.revision]))[0]?.opened;
-      if (event.type === 'InputRecorded' && opened && !state.inputErasures.isTouched(event.revision))
+      if (event.type === 'InputRecorded' && opened && !state.inputErasures.isErasedOrMasked(event.revision))
         yield { event, json: textOf(event, opened) };
     }
   }

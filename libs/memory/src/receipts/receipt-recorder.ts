@@ -54,7 +54,7 @@ export class ReceiptRecorder {
         // After any failure the end of the stream is unknown.
         this.ends.delete(id);
         const unerased = before.inputs.filter(
-          ({ revision }) => !conversation.state.inputErasures.isTouched(revision),
+          ({ revision }) => !conversation.state.inputErasures.isErasedOrMasked(revision),
         );
         const authorship = { actor, now: clock.now(), randomBytes };
         const { events, receipt, end } = await receiptEvents(

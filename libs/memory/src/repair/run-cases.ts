@@ -37,7 +37,7 @@ export class RunCasesHandler {
       const view = await caseView(conversation, repair);
       if (!hasChecks(view)) continue;
       const problems: string[] = [];
-      for (const origin of conversation.state.summaries.each(repair.origins)) {
+      for (const origin of conversation.state.summaries.getAll(repair.origins)) {
         const problem = await this.problemWith(conversation, { repair, origin, settings, signal });
         if (problem !== undefined)
           problems.push(`Turns ${origin.firstTurn} to ${origin.lastTurn}: ${problem}`);

@@ -1,6 +1,17 @@
 import { redactionMark, type Settings } from '#contracts';
-import { failureOf, mergeWords, reachOf, repairContentSchema, summaryContentSchema } from '#conversation';
-import type { Check, CheckWords, Summary, SummaryContent, SummaryJob, Turn } from '#conversation';
+import {
+  type Check,
+  type CheckWords,
+  failureOf,
+  mergeWords,
+  repairContentSchema,
+  type Summary,
+  type SummaryContent,
+  summaryContentSchema,
+  type SummaryJob,
+  type Turn,
+  turnsCoveredBy,
+} from '#conversation';
 import { refusalCodes } from '#summarizer';
 import type { RequiredQuote, SourcePassage, SourceSummary, SummaryTask } from '#summarizer';
 import { type Conversation, scanMessages } from '../core/index.js';
@@ -17,7 +28,7 @@ export async function taskOf(
 ): Promise<SummaryTask> {
   const { state } = conversation;
   const { target, sources, checks } = job;
-  const reachTokens = reachOf(state, target).reduce(
+  const coveredTokens = turnsCoveredBy(state, target).reduce(
     (sum, [first, last]) => sum + state.transcript.tokensIn(first, last),
     0,
   );
@@ -32,7 +43,7 @@ export async function taskOf(
     inputs: await sourceSummaries(conversation, sources.inputs),
     // With no source left, only an operator's text is possible, and it has nothing to be smaller than.
     sourceTokens:
-      readTokens === 0 ? Number.MAX_SAFE_INTEGER : Math.max(leastSourceTokens, reachTokens, readTokens),
+      readTokens === 0 ? Number.MAX_SAFE_INTEGER : Math.max(leastSourceTokens, coveredTokens, readTokens),
     summaryTokens: settings.summaryTokens,
     proseTokens: settings.proseTokens,
     ...(await wordsOf(conversation, checks)),

@@ -1,7 +1,5 @@
 import type { Settings } from '#contracts';
-import { expiryDueAt, type FirstSeen } from '../erasure/retention.js';
 import type { Proposed } from '../events.js';
-import { endRepairs } from '../repair/end-repair.js';
 import { repairsAwaiting } from '../repair/repairs.js';
 import type { Failure } from '../state/records.js';
 import type { ConversationState } from '../state/state.js';
@@ -13,35 +11,7 @@ import { failureOf, retryTimeOf } from './failures.js';
 export const attemptsBeforeOthers = 3;
 const maxSetAside = 32;
 
-export type Work =
-  | { readonly kind: 'endRepairs' }
-  | { readonly kind: 'expire'; readonly sighting?: FirstSeen; readonly beforeTurn?: number }
-  | { readonly kind: 'summarize'; readonly target: SummaryTarget };
-
-/** The next piece of background work and when it is due. It follows from the state alone, so a crash loses none. */
-export function nextWork(
-  state: ConversationState,
-  settings: Settings,
-  now: number,
-): { work: Work; dueAt: number } | undefined {
-  if (state.head.deleted) return undefined;
-  if (endRepairs(state).length > 0) return { work: { kind: 'endRepairs' }, dueAt: now };
-
-  const summary = nextSummary(state, settings, now);
-  const expiresAt = expiryDueAt(state, settings.retention, { now });
-  // Summaries that are meant to outlive their sources get their chance first.
-  const summaryGoesFirst = settings.retention?.keepSummaries && summary !== undefined && summary.dueAt <= now;
-  if (
-    expiresAt !== undefined &&
-    !summaryGoesFirst &&
-    expiresAt <= Math.max(now, summary?.dueAt ?? Infinity)
-  ) {
-    return { work: { kind: 'expire' }, dueAt: expiresAt };
-  }
-  return summary && { work: { kind: 'summarize', target: summary.target }, dueAt: summary.dueAt };
-}
-
-/** Without `now`, every backoff counts as it was recorded. */
+/** The summary to make next, and when. Without `now`, every backoff counts as it was recorded. */
 export function nextSummary(
   state: ConversationState,
   settings: Settings,

@@ -1,63 +1,64 @@
 import { z } from 'zod';
 import type { Retention, Settings } from '#contracts';
 import { isInFuture } from '../clock-skew.js';
-import {
-  expiredTurns,
-  expiryDueAt,
-  type ExpiryTime,
-  firstSeenFor,
-  sweepIntervalMs,
-} from '../erasure/retention.js';
-import { endRepairs } from '../repair/end-repair.js';
+import { expiredTurns, expiryDueAt, firstSeenFor, sweepIntervalMs } from '../erasure/retention.js';
+import type { ExpiryTime } from '../erasure/retention.js';
 import { lastOf } from '../runs.js';
 import type { ConversationState } from '../state/state.js';
 import { dueSummaries } from './due-summaries.js';
-import { nextSummary, type Work } from './next-work.js';
+import { nextSummary } from './next-summary.js';
 
 const minGraceMs = 3000;
 
 /** What expiry has observed and no event records. Losing it only starts a wait again. */
-export const upkeepMemoSchema = z.object({
+export const expiryMemoSchema = z.object({
+  /** The `FirstSeen` of turns whose recorded time lies in the future. */
   sighting: z.object({ historyRevision: z.int(), at: z.number() }).optional(),
   /** Since when expiry has been waiting for the summary that reads this turn. */
   grace: z.object({ turn: z.int(), since: z.number() }).optional(),
 });
 
-export type UpkeepMemo = z.infer<typeof upkeepMemoSchema>;
-
-export interface Upkeep {
-  /** What to do now. */
-  readonly work?: Exclude<Work, { kind: 'summarize' }>;
-  /** With nothing to do now, when to look again. */
+export interface NextExpiry {
+  /** Absent if no turn will expire unless the conversation changes. */
   readonly dueAt?: number;
+  /** This turn and those after it are spared. */
+  readonly beforeTurn?: number;
   /** For the next call. */
-  readonly memo: UpkeepMemo;
+  readonly memo: z.infer<typeof expiryMemoSchema>;
 }
 
-/** The next piece of the work that needs no model, and so must go on while a model hangs. */
-export function nextUpkeep(
+/** When turns next expire. It waits a short while for a summary that is to outlive them, but never for a model that hangs. */
+export function nextExpiry(
   state: ConversationState,
   settings: Settings,
   now: number,
-  memo: UpkeepMemo,
-): Upkeep {
+  last: NextExpiry['memo'],
+): NextExpiry {
   const { retention } = settings;
-  if (endRepairs(state).length > 0) return { work: { kind: 'endRepairs' }, memo };
-  if (!retention) return { memo: {} };
+  const firstSeen = retention && firstSeenFor(state, { now, firstSeen: last.sighting });
+  const memo = { sighting: firstSeen, grace: undefined };
+  const dueAt = expiryDueAt(state, retention, { now, firstSeen });
+  if (dueAt === undefined || dueAt > now || !retention?.keepSummaries) return { dueAt, memo };
 
-  const sighting = firstSeenFor(state, { now, sighting: memo.sighting });
-  const dueAt = expiryDueAt(state, retention, { now, sighting });
-  if (dueAt === undefined || dueAt > now) return { dueAt, memo: { sighting } };
-
-  const turn = retention.keepSummaries ? firstAwaitingSummary(state, settings, { now, sighting }) : undefined;
-  if (turn === undefined) return { work: { kind: 'expire', sighting }, memo: { sighting } };
-
-  const grace = memo.grace && !isInFuture(memo.grace.since, now) ? memo.grace : { turn, since: now };
+  const turn = firstAwaitingSummary(state, settings, { now, firstSeen });
+  if (turn === undefined) return { dueAt, memo };
+  const grace = last.grace && !isInFuture(last.grace.since, now) ? last.grace : { turn, since: now };
   const graceEndsAt = grace.since + graceMs(retention);
-  if (now < graceEndsAt) return { dueAt: graceEndsAt, memo: { sighting, grace } };
+  if (now < graceEndsAt) return { dueAt: graceEndsAt, memo: { ...memo, grace } };
   // If the summarizer made progress during the wait, spare the turns that it has yet to read. If not, expire them.
-  const beforeTurn = turn > grace.turn ? turn : undefined;
-  return { work: { kind: 'expire', sighting, beforeTurn }, memo: { sighting } };
+  return { dueAt, beforeTurn: turn > grace.turn ? turn : undefined, memo };
+}
+
+/** The same, for a worker who could also summarize now. It makes a summary that is to outlive its turns first. */
+export function nextExpiryBesideSummaries(
+  state: ConversationState,
+  settings: Settings,
+  now: number,
+): NextExpiry {
+  const { retention } = settings;
+  const summaryGoesFirst =
+    retention?.keepSummaries && (nextSummary(state, settings, now)?.dueAt ?? Infinity) <= now;
+  return { dueAt: summaryGoesFirst ? undefined : expiryDueAt(state, retention, { now }), memo: {} };
 }
 
 /** How long expiry waits for a summary that is meant to outlive its turns. */
