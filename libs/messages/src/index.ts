@@ -2,7 +2,7 @@ export type { Role } from './content/entry.js';
 export { isObject, objectOf, objectsOf, parseJson, stringOf } from './content/json.js';
 export { leavingCacheMarksFor } from './formats/anthropic/cache-marks.js';
 export { formatTraits } from './formats/codecs.js';
-export { instructionsMessage, noteStoredCount, parseMessage, restoreMessage } from './message.js';
+export { noteStoredCount, parseMessage, restoreMessage, textMessage } from './message.js';
 export type { Message } from './message.js';
 export type { Passage } from './content/passages.js';
 export { beginsLikeMasked, fitsMask, fitsMaskedData, hasSameAttachments } from './redaction/fits-mask.js';

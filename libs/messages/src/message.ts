@@ -147,8 +147,3 @@ export function textMessage(role: Exclude<Role, 'tool'>, content: string): Messa
   const value = { role, content };
   return new Message('openai', JSON.stringify(value), value);
 }
-
-/** Instructions that were given as text, as a system message. */
-export function instructionsMessage(text: string): Message {
-  return textMessage('system', text);
-}

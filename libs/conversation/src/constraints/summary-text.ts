@@ -1,12 +1,5 @@
 import type { Constraint, SummaryContent } from '../summaries/summary-content.js';
 
-export interface SummaryFields {
-  readonly constraints: readonly Constraint[];
-  readonly facts: Readonly<SummaryContent['facts']>;
-  readonly decisions: Readonly<SummaryContent['decisions']>;
-  readonly openQuestions: Readonly<SummaryContent['openQuestions']>;
-}
-
 /** The quote is not escaped, so that a search for what was said finds it. */
 export function constraintLine(constraint: Pick<Constraint, 'quote' | 'turn'>): string {
   return `Turn ${constraint.turn}: "${constraint.quote}"`;
@@ -16,7 +9,7 @@ export function constraintLine(constraint: Pick<Constraint, 'quote' | 'turn'>): 
  * One line for each constraint, then the prose under its headings. Constraints have no heading, so a text
  * without prose costs only its lines. Empty fields give an empty text.
  */
-export function renderSummaryText(fields: SummaryFields): string {
+export function renderSummaryText(fields: Omit<SummaryContent, 'text'>): string {
   return [
     ...withoutExcerpts(fields.constraints).map(constraintLine),
     ...section('Facts', fields.facts),

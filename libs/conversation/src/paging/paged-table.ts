@@ -137,20 +137,6 @@ export class PagedTable<Row> {
     return weight + page.weight - sumOf(later, this.weigh);
   }
 
-  /** The first row at which the running total exceeds `weight`. */
-  rowAtWeight(weight: number): Row | undefined {
-    let remaining = weight;
-    let index = 0;
-    for (; index < this.pages.length && remaining >= (this.pages[index]?.weight ?? 0); index++) {
-      remaining -= this.pages[index]?.weight ?? 0;
-    }
-    for (const row of this.ascending(index * this.keysPerPage, Infinity, { skipWeightless: true })) {
-      remaining -= this.weigh(row);
-      if (remaining < 0) return row;
-    }
-    return undefined;
-  }
-
   /** Packs the pages that changed after `revision`, and frees their rows, except in the last two pages. */
   *packSince(revision: number): Generator<[index: number, bytes: Buffer]> {
     for (const [index, page] of this.pages.entries()) {

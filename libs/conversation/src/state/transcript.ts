@@ -160,11 +160,6 @@ export class Transcript {
     return this.tokensThrough(to) - this.tokensThrough(from - 1);
   }
 
-  /** The turn that holds the token at this offset from the start of turn 1. */
-  turnAtToken(offset: number): Turn | undefined {
-    return this.table.rowAtWeight(offset);
-  }
-
   /** Adds a message to a turn, without going over the messages that it has. */
   append(turn: number, entry: MessageEntry, change: Change): void {
     const { messages = [], tokens = 0, superseded } = this.get(turn) ?? {};
@@ -202,7 +197,7 @@ export class Transcript {
 
   /**
    * Gives the message of event `of` the token count of its masked copy. One redaction may mask thousands of
-   * messages in a turn, so the turn's list is copied for the first and changed in index for the rest. A redaction's
+   * messages in a turn, so the turn's list is copied for the first and changed in place for the rest. A redaction's
    * events are applied in one synchronous step, so no reader sees the list change.
    */
   mask(

@@ -1,5 +1,4 @@
 import type { InvalidationCause, Proposed, Recorded } from '../events.js';
-import type { Runs } from '../runs.js';
 import type { ConversationState } from '../state/state.js';
 import type { Summary } from '../state/summary-tree.js';
 import { findSummary } from './publish.js';
@@ -21,11 +20,6 @@ export function invalidateByHand(
 export function invalidateAll(summaries: readonly Summary[], cause: InvalidationCause): Proposed[] {
   const summaryIds = [...new Set(summaries.map((summary) => summary.summaryId))];
   return summaryIds.length > 0 ? [{ type: 'SummariesInvalidated', data: { summaryIds, cause } }] : [];
-}
-
-/** Goes last in the append that changes the turns, so that no prompt can see one without the other. */
-export function invalidateOver(state: ConversationState, turns: Runs, cause: InvalidationCause): Proposed[] {
-  return invalidateAll(state.summaries.thatRead(turns), cause);
 }
 
 /** What the events of one command made invalid, dependents included. */

@@ -1,5 +1,5 @@
 import { fieldPath, invalidField, TurnlogError } from '#contracts';
-import { gistOf, instructionsMessage, type Message } from '#messages';
+import { gistOf, type Message, textMessage } from '#messages';
 import type { Proposed } from '../events.js';
 import type { ConversationState } from '../state/state.js';
 import { instructionsTurn, type MessageEntry, type Turn } from '../state/transcript.js';
@@ -47,7 +47,7 @@ export function replaceInstructions(
   stored: StoredMessages,
 ): Proposed[] {
   const change = new HistoryChange(state, { keepsHistoryRevision: true });
-  const messages = text ? [{ message: instructionsMessage(text), path: ['instructions'] }] : [];
+  const messages = text ? [{ message: textMessage('system', text), path: ['instructions'] }] : [];
   reviseTurn(change, instructionsTurn, messages, identicalTo(stored));
   return change.finish();
 }

@@ -5,7 +5,7 @@ import { mergeRuns, type Runs } from '../runs.js';
 import { callDigest } from '../state/call-index.js';
 import type { ConversationState } from '../state/state.js';
 import type { MessageEntry } from '../state/transcript.js';
-import { invalidateOver } from '../summaries/invalidate.js';
+import { invalidateAll } from '../summaries/invalidate.js';
 
 /** A message of a request, with what the caller said about it. */
 export interface NewMessage extends Pick<
@@ -98,9 +98,11 @@ export class HistoryChange {
     return this.newCalls.get(call) ?? this.state.calls.findTurn(call, holdsCall);
   }
 
+  /** The invalidation is in the same append as the change, so that no prompt can see one without the other. */
   finish(): Proposed[] {
     const cause: InvalidationCause = this.rewoundTo === Infinity ? 'edit' : 'rewind';
-    return [...this.events, ...invalidateOver(this.state, mergeRuns(this.changedTurns), cause)];
+    const outdated = this.state.summaries.thatRead(mergeRuns(this.changedTurns));
+    return [...this.events, ...invalidateAll(outdated, cause)];
   }
 
   private versionOf(turn: number, { message, path: _path, ...details }: NewMessage): MessageVersion {

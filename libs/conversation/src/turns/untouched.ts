@@ -1,5 +1,6 @@
 import type { Format } from '#contracts';
 import { canonicalText, convertMessages, type Message } from '#messages';
+import { addTo } from '../multimap.js';
 import type { NewMessage } from './history-change.js';
 
 /**
@@ -20,11 +21,9 @@ export function withUntouchedRestored(
   }
   const isInvisible = (index: number): boolean => forms[index]?.some(({ length }) => length === 0) ?? false;
   const byFirstPiece = new Map<string, number[]>();
-  for (let index = stored.length - 1; index >= 0; index--) {
-    for (const first of new Set(forms[index]!.flatMap((pieces) => pieces.slice(0, 1))))
-      byFirstPiece.set(first, [index, ...(byFirstPiece.get(first) ?? [])]);
+  for (const [index, seenAs] of forms.entries()) {
+    for (const [first] of seenAs) if (first !== undefined) addTo(byFirstPiece, first, index);
   }
-
   const sentKeys = edited.map(({ message }) => keyOf(message.format, message.json));
   const restored: NewMessage[] = [];
   let next = 0;

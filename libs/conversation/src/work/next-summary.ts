@@ -45,11 +45,11 @@ export function standingFailures(state: ConversationState, settings: Settings): 
 /** Makes summaries due in a conversation that does not make them unasked. Records nothing where none would be. */
 export function requestCompaction(state: ConversationState, settings: Settings): Proposed[] {
   const { latestTurn, compactThrough, awaitsUse } = state.head;
-  if (awaitsUse) return [{ type: 'CompactionRequested', data: { throughTurn: latestTurn } }];
+  const request: Proposed = { type: 'CompactionRequested', data: { throughTurn: latestTurn } };
+  if (awaitsUse) return [request];
   if (settings.autoSummarize || compactThrough >= latestTurn) return [];
   for (const target of dueSummaries(state, { ...settings, autoSummarize: true })) {
-    if (target.summaryId === undefined)
-      return [{ type: 'CompactionRequested', data: { throughTurn: latestTurn } }];
+    if (target.summaryId === undefined) return [request];
   }
   return [];
 }
