@@ -66,7 +66,7 @@ function adjustmentsOf(
 ): AdjustmentCount[] {
   const turnOf = (messageId: number): number =>
     turns.findLast(({ entries }) => entries.some((entry) => entry.messageId === messageId))?.turn ?? 0;
-  const byRendering = rendered.adjustments.map(({ kind, count, messageIds: [messageId] }) =>
+  const byRendering = rendered.adjustments.map(({ kind, count, messageId }) =>
     messageId === undefined ? { kind, count } : { kind, count, turn: turnOf(messageId), messageId },
   );
   const byFitting: AdjustmentCount[] = [

@@ -4,7 +4,7 @@ import type { SummaryAllowance, SummaryBlock } from '../caches/known-sizes.js';
 import { summaryHeading, summaryNote } from '../render/v1/wording.js';
 import type { Excerpt, SelectedSummary } from '../selection/selection.js';
 import { sum } from '../sum.js';
-import type { CoverAnalysis, CoverSummary } from '../caches/cover-analysis.js';
+import type { CoverAnalysis } from '../caches/cover-analysis.js';
 import type { TokenMeter } from './token-meter.js';
 
 /** From this weight a constraint is a hard rule, which does not give way to recall. */
@@ -20,7 +20,6 @@ type Excerpts = readonly (Excerpt | undefined)[];
 
 /** Fits the summaries of a cover into an allowance. Prose is dropped first, then the lightest constraints. */
 export class SummaryFitter {
-  private readonly sources: readonly CoverSummary[];
   private readonly headingTokens: number;
 
   constructor(
@@ -28,7 +27,6 @@ export class SummaryFitter {
     private readonly cover: CoverAnalysis,
     private readonly recalledTurns: ReadonlySet<number>,
   ) {
-    this.sources = cover.sources;
     this.headingTokens = sum(cover.sources, ({ summary }) =>
       meter.note(summaryHeading(summary, meter.plan.tag)),
     );
@@ -81,7 +79,7 @@ export class SummaryFitter {
     const kept = pool.fit(textTokens - Math.min(allFreeTokens, textTokens / 2), cost, this.isShownAnyway);
     const lengths = this.freeLengths(textTokens - sum(kept, cost));
     const isKept = new Set(kept);
-    return this.sources.map(({ summary }, place) => {
+    return this.cover.sources.map(({ summary }, place) => {
       const digits = summary.content.constraints.map((own) => Number(isKept.has(own)));
       const constraintBits = BigInt(`0b0${digits.reverse().join('')}`).toString(16);
       return { constraintBits, proseLines: 0, textLength: lengths.get(place) ?? 0 };
@@ -97,7 +95,7 @@ export class SummaryFitter {
     for (const [rank, { place, size }] of bySize.entries()) {
       const share = Math.max(left / (bySize.length - rank), Math.min(left, leastTextTokens));
       if (size > share && share < leastTextTokens) break;
-      const { text } = this.sources[place]!.summary.content;
+      const { text } = this.cover.sources[place]!.summary.content;
       const storedShare = Math.floor(share / this.meter.plan.target.counter.margin) - 2;
       lengths.set(place, size <= share ? text.length : cutToTokens(text, storedShare).length);
       left -= Math.min(size, share);
@@ -111,7 +109,7 @@ export class SummaryFitter {
     excerpts: readonly Excerpt[],
     { allowance, keepsBareHeadings }: { allowance: number; keepsBareHeadings: boolean },
   ): SummaryBlock {
-    const lineCounts = this.sources.map(({ summary: { content } }, place) =>
+    const lineCounts = this.cover.sources.map(({ summary: { content } }, place) =>
       this.cover.freeTokens[place]
         ? 0
         : content.decisions.length + content.facts.length + content.openQuestions.length,
@@ -135,7 +133,7 @@ export class SummaryFitter {
     const notes: SelectedSummary[] = [];
     const texts: string[] = [];
     let shortened = 0;
-    for (const [place, { revision, summary }] of this.sources.entries()) {
+    for (const [place, { revision, summary }] of this.cover.sources.entries()) {
       const { firstTurn, lastTurn, summaryId, summaryRevision, content } = summary;
       const text = summaryNote(summary, tag, excerpts[place], caches);
       const heading = summaryHeading(summary, tag);

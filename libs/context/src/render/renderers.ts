@@ -10,16 +10,8 @@ import { renderV1 } from './v1/render.js';
 // `constraintLine` of libs/conversation. New wording needs a new folder and a new line in the table, and shared code
 // may differ for it only behind an option. Planning and assembly measure with the current renderer's wording.
 
-type Renderer = (
-  selection: Selection,
-  tag: string,
-  inputs: PromptInputs,
-  contents: PromptContents,
-  caches?: PromptCaches,
-) => RenderedPrompt;
-
 /** By the version that a receipt names. */
-export const renderers: Record<number, Renderer> = { 1: renderV1 };
+export const renderers: Record<number, typeof renderV1> = { 1: renderV1 };
 
 /** The version that new prompts are rendered and recorded with. */
 export const rendererVersion = 1;

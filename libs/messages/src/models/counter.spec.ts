@@ -21,7 +21,7 @@ describe('the counter for a model', () => {
     ['claude-fable-5', 'claude-4.7', 1.6],
     ['llama3.1:8b', 'other', 1.25],
   ])('of %s is %s with a margin of %d', (model, tokenizer, margin) => {
-    expect(of(model)).toMatchObject({ tokenizer, margin });
+    expect(of(model)).toMatchObject({ key: expect.stringContaining(` ${tokenizer} `), margin });
   });
 
   it('yields to a tokenizer that is chosen', () => {

@@ -19,9 +19,8 @@ export interface CounterChoice {
 }
 
 export interface TokenCounter {
-  /** Counters with the same key count alike, so caches go by it. */
+  /** Its format, tokenizer and model. Counters with the same key count alike, so caches go by it. */
   readonly key: string;
-  readonly tokenizer: Tokenizer;
   /** Its counts are those of this encoding, scaled by `margin`. */
   readonly encoding: Encoding;
   /** What the provider adds to a prompt that has tools. */
@@ -71,7 +70,6 @@ export function counterFor({ format, model, tokenizer: chosen }: CounterChoice):
   const scaled = (tokens: number): number => Math.ceil((tokens * percent) / 100);
   return {
     key: `${format} ${tokenizer} ${model ?? ''}`,
-    tokenizer,
     encoding,
     toolPromptTokens,
     margin: percent / 100,

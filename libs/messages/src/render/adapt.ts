@@ -22,7 +22,7 @@ function adaptAttachment(part: Attachment, role: Role, { from, to }: Conversion,
   if (from === to && (takesAttachments || (role === 'assistant' && codecs[to].keepsInReply?.(part))))
     return part;
   if (part.text !== undefined) return textPart(`${labelOf(part)}\n${part.text}`);
-  if (takesAttachments && codecs[to].carriesAttachment(part)) return withoutSource(part);
+  if (takesAttachments && codecs[to].writeAttachment(part)) return withoutSource(part);
   report('attachment_replaced');
   return textPart(labelOf(part));
 }

@@ -65,8 +65,8 @@ describe('calls and results in a prompt', () => {
       chatResult('a', expect.stringContaining('No result')),
     ]);
     expect(prompt.adjustments).toEqual([
-      { kind: 'orphan_result_dropped', count: 1, messageIds: [2] },
-      { kind: 'call_abandoned', count: 1, messageIds: [3] },
+      { kind: 'orphan_result_dropped', count: 1, messageId: 2 },
+      { kind: 'call_abandoned', count: 1, messageId: 3 },
     ]);
   });
 

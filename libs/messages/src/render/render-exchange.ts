@@ -74,7 +74,6 @@ function renderPlain(inputs: readonly TurnMessage[], target: Target): Rendering 
   if (parts.length === 0 || parts.some((part) => part.kind !== 'text' || isBlank(part))) return undefined;
   const piece = sentMessageOf(message, target);
   return {
-    format: target.format,
     counterKey: target.counter.key,
     inputs,
     pieces: [piece],
@@ -107,7 +106,6 @@ export function renderUncached(
   );
   const pieces = sent.flatMap((outgoing) => write(outgoing, target));
   return {
-    format: target.format,
     counterKey: target.counter.key,
     inputs,
     pieces,
@@ -139,8 +137,7 @@ function sameInput(a: TurnMessage, b: TurnMessage): boolean {
 }
 
 function isFor(rendering: Rendering, inputs: readonly TurnMessage[], target: Target): boolean {
-  if (rendering.counterKey !== target.counter.key || rendering.format !== target.format) return false;
-  if (rendering.inputs.length !== inputs.length) return false;
+  if (rendering.counterKey !== target.counter.key || rendering.inputs.length !== inputs.length) return false;
   return inputs.every((input, index) => sameInput(rendering.inputs[index]!, input));
 }
 

@@ -1,6 +1,14 @@
 import { describe, expect, it } from 'vitest';
 import { formats } from '#contracts';
-import { counterFor, measureMessages, parseMessage, type PromptItem, type Stub } from '../index.js';
+import {
+  counterFor,
+  measureItem,
+  measureMessages,
+  overheadOf,
+  parseMessage,
+  type PromptItem,
+  type Stub,
+} from '../index.js';
 import { problemsOf } from '../testing/index.js';
 import {
   assistant,
@@ -42,10 +50,12 @@ describe('a prompt', () => {
   });
 
   it.each(formats)('gives notes to the user and never to the system in %s', (format) => {
-    const { system, messages, itemTokens, tokens } = render(format, [rules, pin, turnOf('openai', [ask])]);
+    const items = [rules, pin, turnOf('openai', [ask])];
+    const { system, messages, tokens } = render(format, items);
     expect(system ?? messages[0].content).toBe('Quote prices in euros.');
     expect(messages.slice(-2)).toEqual([user('Pinned: no peanuts.'), ask]);
-    expect(itemTokens.reduce((sum, own) => sum + own, 3)).toBe(tokens);
+    const target = { format, counter: counterFor({ format }) };
+    expect(items.reduce((sum, item) => sum + measureItem(item, target), 3)).toBe(tokens);
   });
 
   it.each(formats)('holds no blank block and no lone surrogate in %s', (format) => {
@@ -216,9 +226,8 @@ describe('a stub', () => {
       expect(prompt.texts.join()).toContain('"small"');
       expect(prompt.texts.join().match(/turn 7, message m-3/g)).toHaveLength(5);
       expect(prompt.tokens).toSatisfy((tokens: number) => tokens > 600 && tokens < 800);
-      expect(measureMessages(turn.messages, { format, counter: counterFor({ format }) })).toBe(
-        prompt.itemTokens[0],
-      );
+      const target = { format, counter: counterFor({ format }) };
+      expect(overheadOf(target) + measureMessages(turn.messages, target)).toBe(prompt.tokens);
     },
   );
 

@@ -22,7 +22,6 @@ import type {
 const replyTokens = 3;
 const opening = '[The conversation begins.]';
 const closing = '[Continue.]';
-const mostMessageIds = 8;
 
 export interface PromptRequest extends Target {
   /** In the order of the prompt, instructions first. */
@@ -33,11 +32,11 @@ export interface PromptRequest extends Target {
   readonly prefixChanged?: boolean;
 }
 
-/** One kind of change that rendering made, how often, and to which messages first. */
+/** One kind of change that rendering made, how often, and to which message first. */
 export interface Adjustment {
   readonly kind: AdjustmentKind;
-  readonly count: number;
-  readonly messageIds: readonly number[];
+  count: number;
+  messageId?: number;
 }
 
 export interface RenderedPrompt {
@@ -47,7 +46,6 @@ export interface RenderedPrompt {
   readonly system?: string;
   /** The whole prompt: its items, its tools and the frame around them. */
   readonly tokens: number;
-  readonly itemTokens: readonly number[];
   readonly adjustments: readonly Adjustment[];
   readonly providerOptions?: JsonObject;
 }
@@ -60,14 +58,12 @@ export function overheadOf({ counter, cache }: Target, tools?: string): number {
 }
 
 function adjustmentsOf(mends: readonly Mend[]): Adjustment[] {
-  const byKind = new Map<AdjustmentKind, { kind: AdjustmentKind; count: number; messageIds: number[] }>();
-  for (const { kind, messageId = outsideTurns } of mends) {
+  const byKind = new Map<AdjustmentKind, Adjustment>();
+  for (const { kind, messageId } of mends) {
     let adjustment = byKind.get(kind);
-    if (!adjustment) byKind.set(kind, (adjustment = { kind, count: 0, messageIds: [] }));
+    if (!adjustment) byKind.set(kind, (adjustment = { kind, count: 0 }));
     adjustment.count++;
-    const ids = adjustment.messageIds;
-    if (messageId !== outsideTurns && ids.length < mostMessageIds && !ids.includes(messageId))
-      ids.push(messageId);
+    if (messageId !== outsideTurns) adjustment.messageId ??= messageId;
   }
   return [...byKind.values()];
 }
@@ -75,25 +71,24 @@ function adjustmentsOf(mends: readonly Mend[]): Adjustment[] {
 /** A prompt while it is put together. */
 class Draft {
   readonly pieces: SentMessage[] = [];
-  readonly itemTokens: number[] = [];
   readonly mends: Mend[] = [];
+  tokens = 0;
   /** The pieces after which a cache breakpoint was asked for. */
   breakpoints: number[] = [];
   instructionCount = 0;
   hasReasoning = false;
-  compaction: { readonly piece: SentMessage; readonly item: number; readonly isFirst: boolean } | undefined;
+  compaction: { readonly piece: SentMessage; readonly isFirst: boolean } | undefined;
   readonly #callIds = new Set<string>();
 
   constructor(private readonly target: Target) {}
 
   addItem(item: PromptItem, isLast: boolean): void {
-    this.itemTokens.push(0);
     if (item.kind === 'turn') this.#addTurn(item.messages, isLast);
     else if (item.kind === 'note') this.#add(renderOutsideTurns(item, this.target));
     else {
       const { pieces, tokens, mends } = renderOutsideTurns(item, this.target);
       for (const piece of pieces) this.insert(this.instructionCount++, piece);
-      this.itemTokens[this.itemTokens.length - 1] = tokens;
+      this.tokens += tokens;
       this.mends.push(...mends);
     }
     const end = item.kind === 'instructions' ? this.instructionCount : this.pieces.length;
@@ -134,15 +129,14 @@ class Draft {
   }
 
   #add({ pieces, compaction, tokens, callIds, mends, hasReasoning }: Rendering): void {
-    const item = this.itemTokens.length - 1;
     if (compaction) {
       if (this.compaction) {
-        this.itemTokens[this.compaction.item]! -= this.compaction.piece.tokens;
+        this.tokens -= this.compaction.piece.tokens;
         this.mends.push({ kind: 'compaction_dropped' });
       }
-      this.compaction = { piece: compaction, item, isFirst: this.pieces.length === this.instructionCount };
+      this.compaction = { piece: compaction, isFirst: this.pieces.length === this.instructionCount };
     }
-    this.itemTokens[item]! += tokens;
+    this.tokens += tokens;
     this.hasReasoning ||= hasReasoning;
     for (const piece of pieces) this.pieces.push(piece);
     for (const id of callIds) this.#callIds.add(id);
@@ -150,16 +144,15 @@ class Draft {
   }
 }
 
-/** Gives the prompt a first and a last message that its provider takes. Returns the tokens that this adds. */
-function frame(draft: Draft, target: Target): number {
+/** Gives the prompt a first and a last message that its provider takes. */
+function frame(draft: Draft, target: Target): void {
   const { pieces, instructionCount, compaction, mends } = draft;
   const isStrict = hasStrictRoles(target);
-  let tokens = 0;
   const add = (index: number, text: string, kind: AdjustmentKind): void => {
     const piece = renderOutsideTurns({ kind: 'note', text }, target).pieces[0]!;
     draft.insert(index, piece);
     mends.push({ kind });
-    tokens += piece.tokens;
+    draft.tokens += piece.tokens;
   };
 
   if (compaction) {
@@ -170,7 +163,6 @@ function frame(draft: Draft, target: Target): number {
     add(instructionCount, opening, 'opening_added');
   }
   if (isStrict && pieces.at(-1)?.message.role === 'assistant') add(pieces.length, closing, 'closing_added');
-  return tokens;
 }
 
 /** Renders items as a valid request in the target format. The same request always gives the same bytes. */
@@ -178,8 +170,8 @@ export function renderPrompt(request: PromptRequest): RenderedPrompt {
   const { format, counter, items, tools } = request;
   const draft = new Draft(request);
   items.forEach((item, index) => draft.addItem(item, index === items.length - 1));
-  const frameTokens = frame(draft, request);
-  const { pieces, itemTokens, mends } = draft;
+  frame(draft, request);
+  const { pieces, mends } = draft;
   const codec = codecs[format];
   const report: Report = (kind) => void mends.push({ kind });
   if (codec.cacheMarks)
@@ -191,8 +183,7 @@ export function renderPrompt(request: PromptRequest): RenderedPrompt {
   return {
     messages: pieces.map(({ message }) => message.json),
     system: codec.writeSystem?.(instructions.map(({ message }) => message.entries[0]!)),
-    tokens: itemTokens.reduce((sum, tokens) => sum + tokens, overheadOf(request, tools) + frameTokens),
-    itemTokens,
+    tokens: draft.tokens + overheadOf(request, tools),
     adjustments: adjustmentsOf(mends),
     providerOptions: needsOptions ? codec.changedPrefixOptions : undefined,
   };

@@ -78,7 +78,7 @@ export interface SentMessage {
 
 /** One exchange, ready to be sent. */
 export interface Rendering {
-  readonly format: Format;
+  /** It names the format and the model that this was rendered for. */
   readonly counterKey: string;
   readonly inputs: readonly TurnMessage[];
   /** The messages that it becomes. */

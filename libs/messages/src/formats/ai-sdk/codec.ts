@@ -249,7 +249,7 @@ export const aiSdk: Codec = {
   },
   read,
   write,
-  carriesAttachment: (attachment) => writeAttachment(attachment) !== undefined,
+  writeAttachment,
   keepsInReply: ({ source }) => source?.type === 'file',
   carriesReasoning({ source, vendor, text: thought, signature, encrypted, itemId }, modelVendor) {
     if (vendor && modelVendor && vendor !== modelVendor) return false;

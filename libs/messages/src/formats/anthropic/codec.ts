@@ -227,7 +227,7 @@ export const anthropic: Codec = {
   write,
   writeSystem,
   hasStrictRoles: () => true,
-  carriesAttachment: (attachment) => writeAttachment(attachment) !== undefined,
+  writeAttachment,
   carriesReasoning: ({ vendor, signature, encrypted }) =>
     vendor === 'anthropic' && Boolean(signature || encrypted),
 };

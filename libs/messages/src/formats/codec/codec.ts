@@ -54,8 +54,8 @@ export interface Codec extends FormatTraits {
   write(entry: Entry): object[];
   /** Present where instructions go in a `system` field beside the messages. Gives that field's JSON text. */
   writeSystem?(instructions: readonly Entry[]): string | undefined;
-  /** Whether it can express an attachment from another format, in a user message or a result. */
-  carriesAttachment(attachment: Attachment): boolean;
+  /** Writes an attachment from another format, for a user message or a result. Undefined where it cannot. */
+  writeAttachment(attachment: Attachment): object | undefined;
   /** Whether an attachment of this format may stay in a reply. By default none may. */
   keepsInReply?(attachment: Attachment): boolean;
   /** Whether a model of that vendor accepts this reasoning. A `source` is of this format. */

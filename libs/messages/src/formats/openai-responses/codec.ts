@@ -244,6 +244,6 @@ export const openaiResponses: Codec = {
   schema,
   read,
   write,
-  carriesAttachment: (attachment) => writeAttachment(attachment) !== undefined,
+  writeAttachment,
   carriesReasoning: ({ vendor, itemId }) => vendor === 'openai' && Boolean(itemId),
 };

@@ -238,6 +238,6 @@ export const openai: Codec = {
   schema,
   read,
   write,
-  carriesAttachment: (attachment) => writeAttachment(attachment) !== undefined,
+  writeAttachment,
   carriesReasoning: (reasoning) => reasoning.source !== undefined,
 };
