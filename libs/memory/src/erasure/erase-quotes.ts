@@ -51,7 +51,7 @@ export function idsMaskedWith(state: ConversationState, quoters: readonly Quoter
 
 /**
  * Extends an erasure to the results of the memory tools that quote its summaries, its pins or these `ids`.
- * A message that held such a quote may have been summarized or quoted in turn, so this repeats until nothing is left.
+ * A message that held such a quote may itself have been summarized or quoted, so this repeats until nothing is left.
  */
 export async function withQuotes(
   conversation: Conversation,

@@ -18,7 +18,7 @@ it.each([
   expect(Object.fromEntries(slotsWith(4, running).offer(waiting))).toEqual(offers);
 });
 
-it('lets tenants take turns where there are more of them than slots', () => {
+it('serves tenants round robin where there are more of them than slots', () => {
   const slots = slotsWith(1, ['hanging']);
   const served = [1, 2, 3, 4].flatMap(() => [...slots.offer(['c', 'a', 'b']).keys()]);
   expect(served).toEqual(['a', 'b', 'c', 'a']);
