@@ -6,6 +6,7 @@ import type { NewEvent, Store } from '#store';
 import { emptyTip, hashOf } from '../../libs/memory/src/core/log/chain.js';
 import { nonceBytes, seal, unseal } from '../../libs/memory/src/core/log/seal.js';
 import { eventVersion, upcasters } from '../../libs/memory/src/core/log/upcasting.js';
+import { migrate } from '../../libs/store/src/sql/migrate.js';
 import { migrations } from '../../libs/store/src/sql/schema.js';
 import { assistant, user } from '../e2e/fixtures.js';
 import { startInstance } from '../faults/fixtures.js';
@@ -44,7 +45,7 @@ async function writtenBy(rewrite: Rewrite) {
   await writer.stop();
   writes.mockRestore();
   const reader = await startInstance(store, { workers: 0 });
-  return { prompt, turns, pins, reader, chat: reader.chat('chat') };
+  return { store, prompt, turns, pins, reader, chat: reader.chat('chat') };
 }
 
 type Instance = Awaited<ReturnType<typeof startInstance>>;
@@ -146,13 +147,29 @@ describe('what a made-up version 0 stored', () => {
 
 describe('what a newer release stored', () => {
   const upgrade = (format: string) => new RegExp(`newer release.*${format} 99.*upgrade Turnlog`, 'i');
+  const newerPin: Rewrite = ({ type, header }) => {
+    if (type === 'PinAdded') header.v = 99;
+  };
 
   it('is refused as newer, not as damaged, by a read and by verify', async () => {
-    const { chat } = await writtenBy(({ type, header }) => {
-      if (type === 'PinAdded') header.v = 99;
-    });
+    const { chat } = await writtenBy(newerPin);
     await expect(chat.call('listTurns')).rejects.toThrow(upgrade('event version'));
     expect((await chat.call('verify')).firstBadEvent.problem).toMatch(upgrade('event version'));
+  });
+
+  it('stops the projections of a running instance, so that the newer release finds its event unprojected', async () => {
+    const { store, reader } = await writtenBy(newerPin);
+    await migrate(store.transfer.database, [...migrations, () => []]);
+    await expect(reader.call('listConversations', { userId: 'bo' })).rejects.toThrow(
+      /newer release.*Upgrade/,
+    );
+    expect(await store.projections.checkpoint()).toBeUndefined();
+  });
+
+  it('does not stop them for a damaged version, in a store that no newer release has opened', async () => {
+    const { store, reader } = await writtenBy(newerPin);
+    expect(await reader.call('listConversations', { userId: 'bo' })).toEqual({ conversations: [] });
+    expect(await store.projections.checkpoint()).toBeDefined();
   });
 
   it('lists a prompt whose renderer is newer, and refuses only to replay it', async () => {

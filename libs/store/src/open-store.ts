@@ -9,7 +9,7 @@ import { sqlDirectory } from './sql/directory.js';
 import { establishIdentity } from './sql/identity.js';
 import { sqlKeyVault } from './sql/key-vault.js';
 import { keyWrapOf, type KeyWrap } from './sql/master-key.js';
-import { migrate } from './sql/migrate.js';
+import { knownSchemaVersion, migrate } from './sql/migrate.js';
 import { sqlRecords } from './sql/records.js';
 import { sqlSegments } from './sql/segments.js';
 import { Settings } from './sql/settings.js';
@@ -98,6 +98,7 @@ async function storeOn(
     dueWork: sqlDueWork(database),
     records: sqlRecords(database),
     transfer: { database, identity, keyWrap, keys, copyFileTo },
+    schemaVersion: () => knownSchemaVersion(database),
     async ping() {
       await Promise.all([database.ping(), log.ping?.()]);
     },

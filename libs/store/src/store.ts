@@ -29,6 +29,8 @@ export interface Store {
   readonly records: Records;
   /** For `copyStore` and `backupStore` alone. */
   readonly transfer: Transfer;
+  /** Rejects if a newer release has migrated the store since it was opened. */
+  schemaVersion(): Promise<number>;
   /** Resolves if the store can serve now. */
   ping(): Promise<void>;
   /** Waits for writes that are under way. */

@@ -14,6 +14,7 @@ import type {
 } from '#store';
 import { peekHeader } from '../log/event-codec.js';
 import { Locks } from '../log/locks.js';
+import { eventVersion } from '../log/upcasting.js';
 import { Ports } from '../ports/ports.js';
 import { Timeout } from '../ports/timeout.js';
 
@@ -110,9 +111,13 @@ export class Projector {
         const from = await store.projections.checkpoint();
         const { events, position, caughtUp } = await store.log.follow(from, eventsPerBatch, through);
         const moved = position !== undefined && position !== from;
-        const batches = batchesByStream(events);
-        const changes = (await Promise.all(batches.map((batch) => this.project(batch)))).flat();
-        times = batches.flatMap(({ events: [first] }) => (first && peekHeader(first)?.at) ?? []);
+        const headers = events.flatMap(({ event }) => peekHeader(event) ?? []);
+        times = headers.map(({ at }) => at);
+        // A newer release's event is left to that release. If the store has never met one, the event is damaged.
+        if (headers.some(({ v }) => v > eventVersion)) await store.schemaVersion();
+        const changes = (
+          await Promise.all(batchesByStream(events).map((batch) => this.project(batch)))
+        ).flat();
         const isOurs = !moved || (await store.projections.advance(from, position, changes));
         if (moved || caughtUp) this.stalledSince = undefined;
         return { caughtUp: caughtUp && isOurs, moved };
