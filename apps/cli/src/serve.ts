@@ -1,16 +1,9 @@
 import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
+import type { Flags } from '#server';
 import { localCommand } from './terminal/command.js';
 import { type OutputOptions, print } from './terminal/output.js';
 import { stopSignal } from './terminal/stop-signal.js';
-
-interface ServeOptions extends OutputOptions {
-  readonly host?: string;
-  readonly port?: string;
-  readonly grpcPort?: string;
-  readonly database?: string;
-  readonly eventStore?: string;
-}
 
 export function addServeCommand(program: Command): void {
   localCommand(program, 'serve', {
@@ -23,7 +16,7 @@ export function addServeCommand(program: Command): void {
     .option('--grpc-port <port>', 'for gRPC (default: 4781)')
     .option('--database <url>', 'a SQLite file or a postgres:// URL (default: ./data/turnlog.db)')
     .option('--event-store <url>', 'an esdb:// URL, to keep the log in EventStoreDB')
-    .action(async ({ json, ...flags }: ServeOptions) => {
+    .action(async ({ json, ...flags }: OutputOptions & Flags) => {
       // These flags save memory. On a large machine V8 lets garbage grow to three times the live heap before it
       // collects. It also compacts so little that cached states keep half-empty pages alive.
       setFlagsFromString('--heap-growing-percent=30 --optimize-for-size');

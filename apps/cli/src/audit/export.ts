@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { clientCommand, type ClientOptions, connect } from '../terminal/command.js';
 import { usageError } from '../terminal/exit.js';
 import { printData, withProgress } from '../terminal/output.js';
-import { count } from '../terminal/text.js';
+import { count, tryParseJson } from '../terminal/text.js';
 import { readLines, saveLines } from './line-files.js';
 import { userLines } from './user-lines.js';
 import { reportVerdict } from './verify.js';
@@ -52,12 +52,8 @@ export function addExportCommands(program: Command): void {
 }
 
 function conversationIdOf(firstLine: string, file: string): string {
-  try {
-    const { conversationId, messages } = JSON.parse(firstLine) as Record<string, unknown>;
-    if (typeof conversationId === 'string' && messages === undefined) return conversationId;
-  } catch {
-    // Whatever is wrong with it, the remedy is the same.
-  }
+  const { conversationId, messages } = (tryParseJson(firstLine) ?? {}) as Record<string, unknown>;
+  if (typeof conversationId === 'string' && messages === undefined) return conversationId;
   throw usageError(
     `${file} is not an archive from "turnlog export". For other histories, use "turnlog import".`,
   );

@@ -1,12 +1,11 @@
 import type { Command } from 'commander';
-import { type Answer, type ConversationHandle, type Item, TurnlogError } from '#client';
+import { type Answer, type ConversationHandle, TurnlogError } from '#client';
 import { instant, timeOf } from '#contracts';
 import { messageText } from '../conversations/message-text.js';
 import { promptText } from '../conversations/prompt-text.js';
 import { clientCommand, type ClientOptions, collect, connect, positiveNumber } from '../terminal/command.js';
 import { usageError } from '../terminal/exit.js';
-import { print, report } from '../terminal/output.js';
-import { table } from '../terminal/table.js';
+import { print, reportList } from '../terminal/output.js';
 
 interface ReceiptsOptions extends ClientOptions {
   readonly summary?: string;
@@ -14,8 +13,6 @@ interface ReceiptsOptions extends ClientOptions {
   readonly since?: string;
   readonly until?: string;
 }
-
-const lookBackMinutes = [1, 60, 24 * 60, 30 * 24 * 60, undefined];
 
 export function addReplayCommands(program: Command): void {
   clientCommand(program, 'receipts <conversation>', {
@@ -31,20 +28,15 @@ export function addReplayCommands(program: Command): void {
       const receipts = await collect(
         connect(options).all('listReceipts', { conversationId, summaryId, summaryRevision, since, until }),
       );
-      report(options, { receipts }, () =>
-        table(
-          receipts,
-          {
-            receipt: (row) => row.receiptId,
-            recorded: (row) => row.recordedAt,
-            actor: (row) => row.actor,
-            strategy: (row) => row.strategy,
-            tokens: (row) => row.tokens,
-            budget: (row) => row.budget,
-          },
-          'No recorded prompts.',
-        ),
-      );
+      const list = { name: 'receipts', rows: receipts, ifEmpty: 'No recorded prompts.' };
+      reportList(options, list, {
+        receipt: (row) => row.receiptId,
+        recorded: (row) => row.recordedAt,
+        actor: (row) => row.actor,
+        strategy: (row) => row.strategy,
+        tokens: (row) => row.tokens,
+        budget: (row) => row.budget,
+      });
     });
 
   clientCommand(program, 'replay <conversation> [receipt]', {
@@ -65,20 +57,13 @@ export function addReplayCommands(program: Command): void {
     );
 }
 
-/** Receipts are listed oldest first, so this looks back in widening spans instead of reading them all. */
 async function lastReceiptId(chat: ConversationHandle, until: string | undefined): Promise<string> {
-  const end = until === undefined ? Date.now() : instant.safeParse(until).data;
-  if (end === undefined) throw usageError('--at: expected an ISO 8601 time, such as 2026-03-01T09:30:00Z.');
-  for (const minutes of lookBackMinutes) {
-    const since = minutes === undefined ? undefined : timeOf(Math.max(0, end - minutes * 60_000));
-    let last: Item<'listReceipts'> | undefined;
-    for await (const receipt of chat.all('listReceipts', { since, until })) last = receipt;
-    if (last?.receiptId) return last.receiptId;
-  }
-  throw new TurnlogError(
-    'not_found',
-    `No prompt was recorded${until ? ` at or before ${timeOf(end)}` : ''}.`,
-  );
+  const end = instant.optional().safeParse(until);
+  if (!end.success) throw usageError('--at: expected an ISO 8601 time, such as 2026-03-01T09:30:00Z.');
+  const { receipts } = await chat.listReceipts({ until, newestFirst: true, limit: 1 });
+  if (receipts[0]?.receiptId) return receipts[0].receiptId;
+  const when = end.data === undefined ? '' : ` at or before ${timeOf(end.data)}`;
+  throw new TurnlogError('not_found', `No prompt was recorded${when}.`);
 }
 
 function replayText(replay: Answer<'getReceipt'>): string {

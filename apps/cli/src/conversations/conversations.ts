@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { maxPageSize } from '#contracts';
 import { clientCommand, type ClientOptions, collect, connect, positiveNumber } from '../terminal/command.js';
-import { note, report } from '../terminal/output.js';
-import { fields, table } from '../terminal/table.js';
+import { note, report, reportList } from '../terminal/output.js';
+import { fields } from '../terminal/table.js';
 import { excerpt } from '../terminal/text.js';
 
 interface ListOptions extends ClientOptions {
@@ -27,19 +27,14 @@ export function addConversationsCommand(program: Command): void {
       const request = { userId, since, until, limit: Math.min(limit + 1, maxPageSize) };
       const found = await collect(connect(options).all('listConversations', request), limit + 1);
       const conversations = found.slice(0, limit);
-      report(options, { conversations }, () =>
-        table(
-          conversations,
-          {
-            conversation: (row) => row.conversationId,
-            user: (row) => row.userId,
-            turns: (row) => row.lastTurn,
-            tokens: (row) => row.tokens,
-            updated: (row) => row.updatedAt,
-          },
-          'No conversations.',
-        ),
-      );
+      const list = { name: 'conversations', rows: conversations, ifEmpty: 'No conversations.' };
+      reportList(options, list, {
+        conversation: (row) => row.conversationId,
+        user: (row) => row.userId,
+        turns: (row) => row.lastTurn,
+        tokens: (row) => row.tokens,
+        updated: (row) => row.updatedAt,
+      });
       if (found.length > limit) note('There are more. Raise --limit to see them.');
     });
 }

@@ -8,8 +8,7 @@ import {
   positiveNumber,
   withPastOptions,
 } from '../terminal/command.js';
-import { report } from '../terminal/output.js';
-import { table } from '../terminal/table.js';
+import { report, reportList } from '../terminal/output.js';
 
 export function addPinCommands(program: Command): void {
   const list = clientCommand(program, 'pins <conversation>', {
@@ -19,18 +18,13 @@ export function addPinCommands(program: Command): void {
   withPastOptions(list).action(async (conversationId: string, options: ClientOptions & PastOptions) => {
     const { at, atRevision } = options;
     const pins = await collect(connect(options).all('listPins', { conversationId, at, atRevision }));
-    report(options, { pins }, () =>
-      table(
-        pins,
-        {
-          pin: (pin) => pin.pinId,
-          turn: (pin) => pin.sourceTurn,
-          tokens: (pin) => pin.tokens,
-          text: (pin) => pin.text,
-        },
-        'No pins.',
-      ),
-    );
+    const list = { name: 'pins', rows: pins, ifEmpty: 'No pins.' };
+    reportList(options, list, {
+      pin: (pin) => pin.pinId,
+      turn: (pin) => pin.sourceTurn,
+      tokens: (pin) => pin.tokens,
+      text: (pin) => pin.text,
+    });
   });
 
   clientCommand(program, 'pin <conversation> <text>', {

@@ -32,7 +32,8 @@ export async function evaluate(
   onProgress: (prompts: number) => void,
 ): Promise<Score[]> {
   const { cases, setups, filler, concurrency, signal } = evaluation;
-  await checkMayErase(turnlog);
+  // Before anything is written, so that a key without the `erase` scope leaves no conversation behind.
+  await erase(turnlog.conversation(`eval-${randomUUID()}`));
   const trials = new Map(setups.map((setup) => [setup, [] as Trial[]]));
   let prompts = 0;
   for (const [index, tested] of cases.entries()) {
@@ -57,11 +58,6 @@ export async function evaluate(
     }
   }
   return Array.from(trials, ([setup, done]) => scoreOf(setup, done));
-}
-
-/** Runs before anything is written, so that a key without the `erase` scope leaves no conversation behind. */
-function checkMayErase(turnlog: Turnlog): Promise<void> {
-  return erase(turnlog.conversation(`eval-${randomUUID()}`));
 }
 
 async function erase(conversation: ConversationHandle): Promise<void> {

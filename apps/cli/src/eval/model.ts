@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { usageError } from '../terminal/exit.js';
-import { excerpt } from '../terminal/text.js';
+import { excerpt, tryParseJson } from '../terminal/text.js';
 import type { Provider } from './options.js';
 
 /** A prompt in the provider's own format, as the server answers it. */
@@ -110,10 +110,8 @@ export class Model {
   }
 
   private textOf(body: string): string {
-    try {
-      return this.api.reply.parse(JSON.parse(body));
-    } catch {
-      throw new Error(`The answer of ${this.url} is not in the format of --provider ${this.provider}.`);
-    }
+    const reply = this.api.reply.safeParse(tryParseJson(body));
+    if (reply.success) return reply.data;
+    throw new Error(`The answer of ${this.url} is not in the format of --provider ${this.provider}.`);
   }
 }

@@ -1,6 +1,7 @@
 import { InvalidArgumentError } from 'commander';
 import { type SettingsPatch, settingsPatchSchema, strategies, type Strategy } from '#contracts';
 import { type ClientOptions, positiveNumber } from '../terminal/command.js';
+import { tryParseJson } from '../terminal/text.js';
 
 export const providers = ['openai', 'anthropic'] as const;
 export type Provider = (typeof providers)[number];
@@ -52,12 +53,9 @@ export function share(text: string): number {
 }
 
 export function settingsJson(text: string): SettingsPatch {
-  let value: unknown;
-  try {
-    value = JSON.parse(text);
-  } catch {
+  const value = tryParseJson(text);
+  if (value === undefined)
     throw new InvalidArgumentError('Expected a JSON object, such as {"keepTurns": 4}.');
-  }
   const { data, error } = settingsPatchSchema.safeParse(value);
   if (data) return data;
   const [issue] = error.issues;

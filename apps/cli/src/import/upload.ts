@@ -18,9 +18,14 @@ export interface Imported {
 
 export type Outcome = Imported | { readonly reason: string };
 
+interface PendingLine {
+  readonly text: string;
+  readonly onOutcome: (outcome: Outcome) => void;
+}
+
 /** Sends histories in order, several to a request, and reads on while a request is under way. */
 export class Upload {
-  private batch: { readonly text: string; readonly onOutcome: (outcome: Outcome) => void }[] = [];
+  private batch: PendingLine[] = [];
   private characters = 0;
   private inFlight: Promise<void> = Promise.resolve();
 
@@ -49,7 +54,7 @@ export class Upload {
     const { batch } = this;
     if (batch.length === 0) return;
     [this.batch, this.characters] = [[], 0];
-    this.inFlight = send(this.turnlog, batch, (index, outcome) => batch[index]?.onOutcome(outcome));
+    this.inFlight = send(this.turnlog, batch);
     // Its failure is thrown by the next call that waits for it.
     this.inFlight.catch(() => {});
   }
@@ -60,7 +65,7 @@ export async function sendHistory(turnlog: Turnlog, history: History): Promise<O
   const outcomes: Outcome[] = [];
   let total: Imported = { conversationId: '', turns: 0, messages: 0, added: 0 };
   for (const line of linesOf(history)) {
-    await send(turnlog, [line], (_, outcome) => outcomes.push(outcome));
+    await send(turnlog, [{ text: line.text, onOutcome: (outcome) => outcomes.push(outcome) }]);
     const outcome = outcomes.pop()!;
     if ('reason' in outcome) return { reason: withIndexInHistory(outcome.reason, line) };
     total = { ...outcome, added: total.added + outcome.added };
@@ -78,20 +83,16 @@ function withIndexInHistory(reason: string, { start }: Line): string {
 }
 
 /** A line over the server's limit ends its request, so those after it go in another. */
-async function send(
-  turnlog: Turnlog,
-  lines: readonly { text: string }[],
-  onOutcome: (index: number, outcome: Outcome) => void,
-): Promise<void> {
+async function send(turnlog: Turnlog, lines: readonly PendingLine[]): Promise<void> {
   for (let answered = 0; answered < lines.length;) {
     const before = answered;
     try {
       const rest = lines.slice(answered).map(({ text }) => text);
       for await (const result of turnlog.importConversations({ lines: rest }))
-        onOutcome(answered++, outcomeOf(result));
+        lines[answered++]?.onOutcome(outcomeOf(result));
     } catch (error) {
       if (!hasErrorCode(error, 'too_large')) throw error;
-      onOutcome(answered++, { reason: overLimit });
+      lines[answered++]?.onOutcome({ reason: overLimit });
     }
     if (answered === before)
       throw new ConnectionError('interrupted', `Turnlog at ${turnlog.url} ended the import early.`);

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import type { Answer, Request } from '#client';
+import { type StoreFlags, storeOptionsOf } from '../store/store-options.js';
 import { type ClientOptions, connect } from '../terminal/command.js';
 import { usageError } from '../terminal/exit.js';
 import { note } from '../terminal/output.js';
@@ -9,10 +10,8 @@ export type KeyManager = {
   [Name in 'createKey' | 'listKeys' | 'revokeKey']: (request: Request<Name>) => Promise<Answer<Name>>;
 };
 
-export interface ManagerOptions extends ClientOptions {
+export interface ManagerOptions extends ClientOptions, StoreFlags {
   readonly local?: boolean;
-  readonly database?: string;
-  readonly eventStore?: string;
 }
 
 export function withManagerOptions(command: Command): Command {
@@ -31,19 +30,19 @@ export async function withKeyManager<Result>(
   { mayCreateDatabase = false } = {},
 ): Promise<Result> {
   if (!options.local) return work(connect(options));
-  const [{ ApiKeys, KeyOperations, localAdmin, readConfig }, { openStore }] = await Promise.all([
+  const [{ ApiKeys, KeyOperations, localAdmin }, { openStore }] = await Promise.all([
     import('#server'),
     import('#store'),
   ]);
-  const config = readConfig(process.env, { database: options.database, eventStore: options.eventStore });
-  const { database } = config.store;
+  const storeOptions = await storeOptionsOf(options);
+  const { database } = storeOptions;
   if (!database.includes('://') && !existsSync(database)) {
     if (!mayCreateDatabase) throw usageError(`There is no database at ${database}.`);
     note(
       `There is no database at ${database}, so this makes one. The key works only on a server that opens it.`,
     );
   }
-  const store = await openStore(config.store);
+  const store = await openStore(storeOptions);
   const keys = new KeyOperations(new ApiKeys(store.records));
   return work({
     createKey: (request) => keys.createKey(request, localAdmin),

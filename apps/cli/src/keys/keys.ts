@@ -3,8 +3,7 @@ import type { Answer } from '#client';
 import { type Scope, scopes } from '#contracts';
 import { clientCommand, positiveNumber } from '../terminal/command.js';
 import { confirm, type ConfirmOptions, yesOption } from '../terminal/confirm.js';
-import { note, report } from '../terminal/output.js';
-import { table } from '../terminal/table.js';
+import { note, report, reportList } from '../terminal/output.js';
 import { type KeyManager, type ManagerOptions, withKeyManager, withManagerOptions } from './key-manager.js';
 
 type Key = Answer<'revokeKey'>;
@@ -74,18 +73,17 @@ function addList(keys: Command): void {
     .option('--tenant <tenant>', "only this tenant's")
     .action(async (options: ManagerOptions & { tenant?: string }) => {
       const all = await withKeyManager(options, (manager) => allKeys(manager, options.tenant));
-      report(options, { keys: all }, () =>
-        table(all, {
-          id: (key) => key.keyId,
-          tenant: (key) => key.tenant,
-          name: (key) => key.name,
-          scopes: (key) => key.scopes.join(',') || 'none',
-          'per minute': (key) => key.requestsPerMinute,
-          created: (key) => key.createdAt,
-          expires: (key) => key.expiresAt,
-          revoked: (key) => key.revokedAt,
-        }),
-      );
+      const listing = { name: 'keys', rows: all };
+      reportList(options, listing, {
+        id: (key) => key.keyId,
+        tenant: (key) => key.tenant,
+        name: (key) => key.name,
+        scopes: (key) => key.scopes.join(',') || 'none',
+        'per minute': (key) => key.requestsPerMinute,
+        created: (key) => key.createdAt,
+        expires: (key) => key.expiresAt,
+        revoked: (key) => key.revokedAt,
+      });
     });
 }
 

@@ -11,15 +11,11 @@ import { expectStore, type StoreFlags, storeOptionsOf, withStoreOptions } from '
 type Flags = StoreFlags & ConfirmOptions & { readonly dryRun?: boolean };
 
 /** A conversation in the command's answer. */
-interface Affected {
+interface Affected extends Pick<Loss, 'conversationId' | 'revision' | 'lostEvents' | 'toSetAgain'> {
   readonly tenant: string;
-  readonly conversationId: string | undefined;
   readonly streamName: string;
-  readonly revision: number;
-  readonly lostEvents: Loss['lostEvents'];
   /** How many of its events and prompt inputs have lost their text, and are recorded as erased. */
   readonly erased: number;
-  readonly toSetAgain: Loss['toSetAgain'];
   readonly deleted: boolean;
 }
 

@@ -9,7 +9,7 @@ import { confirm, type ConfirmOptions, yesOption } from '../terminal/confirm.js'
 import { usageError } from '../terminal/exit.js';
 import { print, printData, report, withProgress } from '../terminal/output.js';
 import { table } from '../terminal/table.js';
-import { count } from '../terminal/text.js';
+import { count, tryParseJson } from '../terminal/text.js';
 import { type StoreFlags, storeOptionsOf, withExistingStore, withStoreOptions } from './store-options.js';
 
 export function addErasuresCommands(program: Command): void {
@@ -48,19 +48,11 @@ export function addErasuresCommands(program: Command): void {
 /** Checked whole before anything is done with it. */
 export async function readErasures(file: string): Promise<string[]> {
   const lines = await collect(readLines(file));
-  const bad = lines.findIndex((line) => !isErasure(line));
+  const bad = lines.findIndex((line) => !erasedSchema.safeParse(tryParseJson(line)).success);
   if (bad < 0) return lines;
   throw usageError(
     `Entry ${bad + 1} of ${file} is not an erasure. Write the list with "turnlog erasures --output".`,
   );
-}
-
-function isErasure(line: string): boolean {
-  try {
-    return erasedSchema.safeParse(JSON.parse(line)).success;
-  } catch {
-    return false;
-  }
 }
 
 /** Runs in this process, so that no server has to serve the restored store while it still holds erased text. */

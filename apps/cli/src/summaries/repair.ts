@@ -10,8 +10,8 @@ import {
   repeated,
 } from '../terminal/command.js';
 import { failUnless } from '../terminal/exit.js';
-import { report, withProgress } from '../terminal/output.js';
-import { fields, table } from '../terminal/table.js';
+import { report, reportList, withProgress } from '../terminal/output.js';
+import { fields } from '../terminal/table.js';
 import { count, excerpt } from '../terminal/text.js';
 
 type Repair = Item<'listRepairs'>;
@@ -53,20 +53,15 @@ export function addRepairCommands(program: Command): void {
     examples: ['repairs chat-42'],
   }).action(async (conversationId: string, options: ClientOptions) => {
     const repairs = await collect(connect(options).all('listRepairs', { conversationId }));
-    report(options, { repairs }, () =>
-      table(
-        repairs,
-        {
-          repair: (repair) => repair.repairId,
-          summary: (repair) => repair.summaryId,
-          status: (repair) => repair.status,
-          rebuilt: (repair) => repair.rebuilt.length,
-          started: (repair) => repair.startedAt,
-          reason: (repair) => excerpt(repair.reason, 60),
-        },
-        'No repairs.',
-      ),
-    );
+    const list = { name: 'repairs', rows: repairs, ifEmpty: 'No repairs.' };
+    reportList(options, list, {
+      repair: (repair) => repair.repairId,
+      summary: (repair) => repair.summaryId,
+      status: (repair) => repair.status,
+      rebuilt: (repair) => repair.rebuilt.length,
+      started: (repair) => repair.startedAt,
+      reason: (repair) => excerpt(repair.reason, 60),
+    });
   });
 }
 

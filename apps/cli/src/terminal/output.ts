@@ -1,3 +1,4 @@
+import { type Columns, table } from './table.js';
 import { escapeControls, oneLine } from './text.js';
 
 // Everything that the command shows passes through here, so no text can control the terminal.
@@ -44,6 +45,15 @@ export function printJson(value: unknown): void {
 export function report(options: OutputOptions, value: unknown, describe: () => string): void {
   if (options.json) printJson(value);
   else print(describe());
+}
+
+/** A result that is a list: `{ [name]: rows }` under `--json`, and otherwise a table. */
+export function reportList<Row>(
+  options: OutputOptions,
+  { name, rows, ifEmpty }: { name: string; rows: readonly Row[]; ifEmpty?: string },
+  columns: Columns<Row>,
+): void {
+  report(options, { [name]: rows }, () => table(rows, columns, ifEmpty));
 }
 
 /** One line on standard error, beside the result. */

@@ -2,13 +2,10 @@ import widthOf from 'fast-string-width';
 import { oneLine } from './text.js';
 
 type Cell = string | number | undefined;
+export type Columns<Row> = Record<string, (row: Row) => Cell>;
 
 /** Aligned columns under their headings; numbers go to the right. With no rows, `ifEmpty`. */
-export function table<Row>(
-  rows: readonly Row[],
-  columns: Record<string, (row: Row) => Cell>,
-  ifEmpty = 'None.',
-): string {
+export function table<Row>(rows: readonly Row[], columns: Columns<Row>, ifEmpty = 'None.'): string {
   if (rows.length === 0) return ifEmpty;
   const padded = Object.entries(columns).map(([heading, cellOf]) => {
     const cells = rows.map(cellOf);

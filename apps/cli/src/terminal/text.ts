@@ -39,3 +39,12 @@ export function commandLine(...words: string[]): string {
   );
   return `turnlog ${quoted.join(' ')}`;
 }
+
+/** Undefined where the text is not JSON. */
+export function tryParseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

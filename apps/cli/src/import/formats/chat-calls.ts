@@ -15,12 +15,3 @@ export function callMessage(calls: readonly Call[]): JsonObject {
 export function resultMessage(callId: string, content: string): JsonObject {
   return { role: 'tool', tool_call_id: callId, content };
 }
-
-/** Undefined where the text is not JSON. */
-export function tryParseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { invalidField, type JsonObject, writeJson } from '#contracts';
+import { tryParseJson } from '../../terminal/text.js';
 import { branchTo, newestLeaf, otherBranches } from './branch.js';
-import { callMessage, tryParseJson, resultMessage } from './chat-calls.js';
+import { callMessage, resultMessage } from './chat-calls.js';
 import type { History, HistoryMessage, LeftOut } from './history.js';
 import { isObject, listOf, optionalId, optionalText, optionalTime, parseRecord } from './history.js';
 

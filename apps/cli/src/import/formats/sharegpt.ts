@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { invalidField, type JsonObject, writeJson } from '#contracts';
-import { type Call, callMessage, tryParseJson, resultMessage } from './chat-calls.js';
+import { tryParseJson } from '../../terminal/text.js';
+import { type Call, callMessage, resultMessage } from './chat-calls.js';
 import { type History, isObject, optionalId, optionalText, parseRecord } from './history.js';
 
 const speakers = {
