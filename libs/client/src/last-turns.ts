@@ -1,4 +1,4 @@
-import type { Format } from '#contracts';
+import { type Format, maxPageSize } from '#contracts';
 import type { CallOptions, ConversationHandle, Item } from './calls.js';
 
 export interface LastTurns {
@@ -13,13 +13,10 @@ export async function lastTurns(
   { count, format }: { count: number; format?: Format | undefined },
   options?: CallOptions,
 ): Promise<LastTurns> {
-  const { lastTurn, historyRevision } = await chat.getConversation({}, options);
+  const { historyRevision } = await chat.getConversation({}, options);
   if (count < 1) return { turns: [], historyRevision };
-  // A rewind leaves gaps in the numbers, so the range grows until it holds enough turns.
-  for (let span = count; ; span *= 2) {
-    const turns: Item<'listTurns'>[] = [];
-    const range = { from: Math.max(1, lastTurn - span + 1), format };
-    for await (const turn of chat.all('listTurns', range, options)) turns.push(turn);
-    if (turns.length >= count || span >= lastTurn) return { turns: turns.slice(-count), historyRevision };
-  }
+  const turns: Item<'listTurns'>[] = [];
+  const request = { format, newestFirst: true, limit: Math.min(count, maxPageSize) };
+  for await (const turn of chat.all('listTurns', request, options)) if (turns.push(turn) >= count) break;
+  return { turns: turns.reverse(), historyRevision };
 }

@@ -36,16 +36,23 @@ export class Turnlog extends WithCalls {
       ...Object.fromEntries(methods),
       conversationId,
       all: (name: ListName, request?: object, options?: CallOptions) =>
-        this.#items(name, { ...request, conversationId }, options),
+        this.all(name, { ...request, conversationId }, options),
     } as ConversationHandle;
   }
 
   /** Iterates over a whole list, fetching a page at a time. `limit` is the size of a page. */
-  all<Name extends ListName>(
+  async *all<Name extends ListName>(
     name: Name,
     ...[request, options]: Arguments<Request<Name>>
   ): AsyncGenerator<Item<Name>, void> {
-    return this.#items(name, request ?? {}, options) as AsyncGenerator<Item<Name>, void>;
+    const fields = Object.entries(operations[name].response.shape as Record<string, { type: string }>);
+    const [list = ''] = fields.find(([, schema]) => schema.type === 'array') ?? [];
+    let { cursor } = (request ?? {}) as { cursor?: string };
+    do {
+      const page = (await (this[name] as Method)({ ...request, cursor }, options)) as Record<string, unknown>;
+      yield* page[list] as Item<Name>[];
+      cursor = page.nextCursor as string | undefined;
+    } while (cursor !== undefined);
   }
 
   /**
@@ -71,17 +78,6 @@ export class Turnlog extends WithCalls {
     if (operation.streams === 'events') yield* follow(this.#transport, operation, request, options);
     else if (operation.streams) yield* linesOf(this.#transport.stream(operation, request, options));
     else yield await this.#transport.text(operation, request, options);
-  }
-
-  async *#items(name: ListName, request: object, options?: CallOptions): AsyncGenerator<unknown, void> {
-    const fields = Object.entries(operations[name].response.shape as Record<string, { type: string }>);
-    const [list = ''] = fields.find(([, schema]) => schema.type === 'array') ?? [];
-    let { cursor } = request as { cursor?: string };
-    do {
-      const page = (await (this[name] as Method)({ ...request, cursor }, options)) as Record<string, unknown>;
-      yield* page[list] as unknown[];
-      cursor = page.nextCursor as string | undefined;
-    } while (cursor !== undefined);
   }
 
   async *#parseEach(texts: AsyncIterable<string>): AsyncGenerator<unknown, void> {
