@@ -49,11 +49,9 @@ export interface Resources {
   ],
 })
 export class ServerModule {
-  /** Global, so that a transport's own module can inject what it exports. */
   static register({ config, memory, keys, log, tracing }: Resources): DynamicModule {
     return {
       module: ServerModule,
-      global: true,
       imports: [MemoryModule.register(memory)],
       providers: [
         { provide: Config, useValue: config },
@@ -61,7 +59,6 @@ export class ServerModule {
         { provide: Log, useValue: log },
         { provide: Tracing, useValue: tracing },
       ],
-      exports: [Config, Gateway, Log, Readiness],
     };
   }
 }

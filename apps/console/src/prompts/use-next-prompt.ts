@@ -4,10 +4,7 @@ import { hasErrorCode } from '#contracts';
 import { useChat, useChatQuery } from '../api/chat.js';
 import type { ShownPrompt } from './prompt-body.js';
 
-export type PromptChoices = Pick<
-  Request<'buildContext'>,
-  'budget' | 'strategy' | 'model' | 'format' | 'query'
->;
+export type PromptChoices = Pick<Request<'buildContext'>, 'budget' | 'strategy' | 'model' | 'format'>;
 
 /** The budget that `explain` assumes if there is no recorded prompt and no budget in the settings. */
 const assumedBudget = 4000;

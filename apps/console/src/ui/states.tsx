@@ -45,7 +45,7 @@ export function Loaded<Data>({ query, label, children }: LoadedProps<Data>): Rea
 
 export type Tone = 'good' | 'bad' | 'warn' | 'plain';
 
-export function Badge({ tone = 'plain', children }: { tone?: Tone; children: ReactNode }): ReactNode {
+export function Badge({ tone, children }: { tone: Tone; children: ReactNode }): ReactNode {
   return (
     <span className="badge" data-tone={tone}>
       {children}

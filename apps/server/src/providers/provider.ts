@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import type { Finish, Format, JsonObject, Problem } from '#contracts';
 
 /** What the app is told when a call fails in Turnlog, or between Turnlog and the upstream. */
-export type Failure = Pick<Problem, 'status' | 'detail' | 'path' | 'requiredTokens'> & {
+export type Failure = Pick<Problem, 'status' | 'detail' | 'path' | 'requiredTokens' | 'retryAfterMs'> & {
   readonly code: Problem['code'] | 'upstream_error';
 };
 

@@ -67,7 +67,7 @@ export class ProxyRoutes implements OnModuleInit {
     } catch (error) {
       const problem = problemOf(error as TurnlogError);
       const detail = problem.code === 'unauthenticated' && key === undefined ? keyNeeded : problem.detail;
-      sendFailure(provider, reply.raw, { ...problem, detail }, problem.retryAfterMs);
+      sendFailure(provider, reply.raw, { ...problem, detail });
     }
   }
 
@@ -110,12 +110,7 @@ export class ProxyRoutes implements OnModuleInit {
 }
 
 /** In the provider's own shape, so that its SDK raises its usual error. */
-function sendFailure(
-  provider: Provider,
-  response: ServerResponse,
-  failure: Failure,
-  retryAfterMs?: number,
-): void {
+function sendFailure(provider: Provider, response: ServerResponse, failure: Failure): void {
   if (response.destroyed || response.writableEnded) return;
   const body = JSON.stringify(provider.errorBody({ ...failure, detail: `Turnlog: ${failure.detail}` }));
   if (response.headersSent) {
@@ -124,7 +119,7 @@ function sendFailure(
     return;
   }
   if (failure.code === 'rate_limited' || failure.code === 'store_unavailable') {
-    response.setHeader('retry-after', Math.ceil((retryAfterMs ?? 1000) / 1000));
+    response.setHeader('retry-after', Math.ceil((failure.retryAfterMs ?? 1000) / 1000));
   }
   response.writeHead(failure.status, { 'content-type': 'application/json; charset=utf-8' }).end(body);
 }

@@ -1,12 +1,11 @@
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { invalidField, type Operation } from '#contracts';
+import { invalidField, type JsonObject, type Operation } from '#contracts';
 
-type Fields = Record<string, unknown>;
 type Coercion = (text: string) => unknown;
 
 /** Makes the function that adds the path, the query and the headers of a request to its body. */
-export function fieldReader(operation: Operation): (request: FastifyRequest, body: Fields) => Fields {
+export function fieldReader(operation: Operation): (request: FastifyRequest, body: JsonObject) => JsonObject {
   const shape: Record<string, z.ZodType> = operation.request.shape;
   const coercions = new Map(Object.entries(shape).map(([name, schema]) => [name, coercionFor(schema)]));
   const takesIdempotencyKey = 'idempotencyKey' in shape;
@@ -28,7 +27,7 @@ export function fieldReader(operation: Operation): (request: FastifyRequest, bod
   };
 }
 
-function addField(fields: Fields, name: string, value: unknown): void {
+function addField(fields: JsonObject, name: string, value: unknown): void {
   if (Object.hasOwn(fields, name) && fields[name] !== value) {
     throw invalidField(name.slice(0, 100), 'is given twice, with different values.');
   }
