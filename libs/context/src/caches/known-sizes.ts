@@ -25,7 +25,7 @@ export interface SummaryAllowance {
 export class KnownSizes {
   /** Whole turns, as they are sent before a later one. */
   readonly earlierTurns = new WeakMap<Turn, number>();
-  /** Messages as lines of recall. Later queries find many again: without it, recall at 1,000 turns costs 50% more. */
+  /** Messages as lines of recall. Later queries find many again. */
   readonly recalledMessages = new WeakMap<MessageContent, number>();
   /** By the last summary of a cover. Between two moves of the cut, every prompt asks for the same block. */
   private readonly blocks = new WeakMap<SummaryVersion, readonly { key: string; block: SummaryBlock }[]>();

@@ -10,9 +10,9 @@ import { KnownSizes } from './known-sizes.js';
  */
 export class PromptCaches {
   readonly texts: TextCache;
-  /** Each summary's last note. The same string is cheap to look up in `texts`: without it, a prompt costs 13% more. */
+  /** Each summary's last note. The same string is cheap to look up in `texts`. */
   summaryNotes = new WeakMap<SummaryRevisionContent, { key: string; note: string }>();
-  /** By the last summary of a cover. Recall fits one cover again for every query, and costs 11% more without it. */
+  /** By the last summary of a cover. Recall fits one cover again for every query. */
   covers = new WeakMap<SummaryRevisionContent, CoverAnalysis>();
   private readonly sizes = new LRUCache<string, KnownSizes>({ max: 256 });
 
