@@ -12,7 +12,8 @@ import { InFlight } from '../ports/in-flight.js';
 import type { OpenLog } from '../sql/backend.js';
 import type { SqlKeyVault } from '../sql/key-vault.js';
 import type { Guard } from './agreement/agreement.js';
-import { cursorOf, endOf, hasReached, pageOf } from './records/follow.js';
+import { readNewest } from './client/calls.js';
+import { cursorOf, hasReached, pageOf, positionOf } from './records/follow.js';
 import { RecordWriter } from './records/record-writer.js';
 import type { RecordAccess } from './records/stream-reader.js';
 import { watchAppends } from './records/subscriptions.js';
@@ -66,8 +67,9 @@ export class EventStoreLog implements OpenLog {
     return this.reading(() => this.parts.reader.readLast(stream));
   }
 
-  end(): Promise<Position | undefined> {
-    return this.inFlight.run(() => endOf(this.parts.connection));
+  async end(): Promise<Position | undefined> {
+    const newest = await this.inFlight.run(() => readNewest(this.parts.connection));
+    return positionOf({ after: newest?.position, taken: 0 });
   }
 
   follow(position: Position | undefined, limit: number, through?: Position): Promise<FollowedEvents> {

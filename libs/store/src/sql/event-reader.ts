@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import { boundsOf } from '../ports/event-log-rules.js';
 import type { EventLog, FollowedEvents, StoredEvent } from '../ports/event-log.js';
 import type { Database } from './database.js';
-import { streamsOf } from './directory.js';
+import { type DirectoryRow, streamsOf } from './directory.js';
 import { statement, type Slots } from './statement.js';
 
 export const clearColumns = ['revision', 'type', 'header', 'hash'] as const;
@@ -16,11 +16,8 @@ function eventOf(row: EventRow): StoredEvent {
 }
 
 /** An event joined with its row of the directory. */
-export interface FollowedRow extends Omit<StoredEvent, 'sealed'> {
+export interface FollowedRow extends Omit<StoredEvent, 'sealed'>, DirectoryRow {
   readonly stream_id: number;
-  readonly id: number;
-  readonly tenant: string;
-  readonly name: Buffer;
 }
 
 export function followedOf(row: FollowedRow): FollowedEvents['events'][number] {

@@ -3,11 +3,9 @@ import { eventsPerSegment } from '../ports/indexes.js';
 import type { Dialect } from './database.js';
 import { rowIdOf } from './directory.js';
 import type { Tables } from './schema.js';
-import { compile, type Query, statement, type Slots } from './statement.js';
+import { compile, type OfStream, type Query, statement, type Slots } from './statement.js';
 
 // The key of segment n of stream s is in the table of keys, as revision n of stream -s.
-
-export type OfStream<Args = object> = Slots<{ streamId: number } & Args>;
 
 export const segmentKeyStream = (streamId: Expression<number>): Expression<number> =>
   sql`-cast(${streamId} as bigint)`;

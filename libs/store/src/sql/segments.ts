@@ -1,17 +1,10 @@
 import { type Expression, type SelectQueryBuilder, sql } from 'kysely';
 import type { SealedSegment, Segments } from '../ports/indexes.js';
 import type { Database } from './database.js';
-import {
-  indexLockOf,
-  isLive,
-  liveRevisions,
-  segmentKeyStream,
-  type OfStream,
-  zeroKeys,
-} from './index-keys.js';
+import { indexLockOf, isLive, liveRevisions, segmentKeyStream, zeroKeys } from './index-keys.js';
 import type { KeyWrap } from './master-key.js';
 import type { Tables } from './schema.js';
-import { statement } from './statement.js';
+import { type OfStream, statement } from './statement.js';
 
 export function sqlSegments(database: Database, keyWrap: KeyWrap): Segments {
   const { dialect } = database;

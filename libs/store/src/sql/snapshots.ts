@@ -1,8 +1,6 @@
 import type { Snapshots } from '../ports/state.js';
 import type { Database } from './database.js';
-import { statement, type Slots } from './statement.js';
-
-type OfStream = Slots<{ streamId: number }>;
+import { type OfStream, statement, type Slots } from './statement.js';
 
 /** Every change writes the head row first, so that its lock serializes the writers of one snapshot. */
 export function sqlSnapshots(database: Database): Snapshots {

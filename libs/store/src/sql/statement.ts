@@ -20,6 +20,8 @@ export type Statement<Args, Row = unknown> = (args: Args) => Query<Row>;
 
 export type Slots<Args> = { readonly [Name in keyof Args]: RawBuilder<Args[Name]> };
 
+export type OfStream<Args = object> = Slots<{ streamId: number } & Args>;
+
 class Slot {
   constructor(readonly name: string) {}
 }

@@ -1,9 +1,9 @@
 import { type SelectQueryBuilder, sql } from 'kysely';
 import type { Vectors } from '../ports/indexes.js';
 import type { Database } from './database.js';
-import { indexLockOf, isLive, type OfStream } from './index-keys.js';
+import { indexLockOf, isLive } from './index-keys.js';
 import type { Tables } from './schema.js';
-import { statement } from './statement.js';
+import { type OfStream, statement } from './statement.js';
 
 type OfModel<Args = object> = OfStream<{ model: number } & Args>;
 

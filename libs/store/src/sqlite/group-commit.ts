@@ -17,7 +17,7 @@ interface Write {
 
 /** Commits the writes of one event-loop tick as one transaction, so that they share one fsync. */
 export class GroupCommit {
-  private waiting: Write[] = [];
+  private readonly waiting: Write[] = [];
   private draining: Promise<void> | undefined;
 
   constructor(private readonly connection: Connection) {}
@@ -35,15 +35,13 @@ export class GroupCommit {
 
   private async drain(): Promise<void> {
     await endOfTick();
+    this.attempt(this.waiting.splice(0));
     // Only writes that met a lock wait again, each until its deadline.
-    for (this.flush(); this.waiting.length > 0; this.flush()) await sleep(lockRetryMs);
+    while (this.waiting.length > 0) {
+      await sleep(lockRetryMs);
+      this.attempt(this.waiting.splice(0));
+    }
     this.draining = undefined;
-  }
-
-  private flush(): void {
-    const group = this.waiting;
-    this.waiting = [];
-    this.attempt(group);
   }
 
   private attempt(group: readonly Write[]): void {

@@ -4,13 +4,14 @@ import {
   StreamNotFoundError,
   WrongExpectedVersionError,
   type EventData,
+  type EventStoreDBClient,
   type ReadAllOptions,
   type ReadStreamOptions,
   type RecordedEvent,
   type ResolvedEvent,
   type StreamingRead,
 } from '@eventstore/db-client';
-import { silenceMs, type Connection, type Session } from './connection.js';
+import { silenceMs, type Connection } from './connection.js';
 import type { Target } from './failures.js';
 
 /** A read of many records stops once the sum of their `inlineBytesOf` reaches this. */
@@ -35,7 +36,7 @@ export function readRecords(
   return collect(
     connection,
     'stream',
-    ({ client, options }) => client.readStream(streamName, { ...options, ...range }),
+    (client) => client.readStream(streamName, { ...connection.options, ...range }),
     maxBytes,
   );
 }
@@ -44,11 +45,11 @@ export function readRecords(
 function collect(
   connection: Connection,
   target: Target,
-  startRead: (session: Session) => StreamingRead<ResolvedEvent>,
+  startRead: (client: EventStoreDBClient) => StreamingRead<ResolvedEvent>,
   maxBytes = Infinity,
 ): Promise<RecordedEvent[]> {
-  return connection.call(async (session) => {
-    const read = startRead(session);
+  return connection.call(async (client) => {
+    const read = startRead(client);
     const timer = failWhenSilent((error) => (read as Readable).destroy(error));
     const records: RecordedEvent[] = [];
     let bytes = 0;
@@ -81,7 +82,7 @@ export async function readNewest(connection: Connection): Promise<RecordedEvent 
 
 /** The records of all streams, other applications' too. The one at `fromPosition` is included. */
 export function readAll(connection: Connection, range: ReadAllOptions): Promise<RecordedEvent[]> {
-  return collect(connection, '$all', ({ client, options }) => client.readAll({ ...options, ...range }));
+  return collect(connection, '$all', (client) => client.readAll({ ...connection.options, ...range }));
 }
 
 /**
@@ -96,8 +97,8 @@ export async function appendRecords(
 ): Promise<boolean> {
   const expectedRevision = first === 0 ? 'no_stream' : BigInt(first - 1);
   try {
-    const { success } = await connection.call(({ client, options }) =>
-      unlessSilent(client.appendToStream(streamName, records, { ...options, expectedRevision })),
+    const { success } = await connection.call((client) =>
+      unlessSilent(client.appendToStream(streamName, records, { ...connection.options, expectedRevision })),
     );
     return success;
   } catch (error) {
@@ -109,13 +110,13 @@ export async function appendRecords(
 /** A write that means nothing, but that only the current leader can acknowledge. */
 export async function writeProbe(connection: Connection, streamName: string): Promise<void> {
   const probe = jsonEvent({ type: 'Probe', data: {} });
-  await connection.call(({ client, options }) =>
-    unlessSilent(client.appendToStream(streamName, probe, options)),
+  await connection.call((client) =>
+    unlessSilent(client.appendToStream(streamName, probe, connection.options)),
   );
 }
 
 export async function deleteStream(connection: Connection, streamName: string): Promise<void> {
-  await connection.call(({ client, options }) => unlessSilent(client.deleteStream(streamName, options)));
+  await connection.call((client) => unlessSilent(client.deleteStream(streamName, connection.options)));
 }
 
 function unlessSilent<Result>(call: Promise<Result>): Promise<Result> {

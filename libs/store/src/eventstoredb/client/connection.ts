@@ -11,16 +11,11 @@ const retryPauseMs = 25;
 /** A call that has taken this long is not tried again, so that callers hear of an outage quickly. */
 const retryWithinMs = 2_500;
 
-/** What one attempt of a call works with. */
-export interface Session {
-  readonly client: EventStoreDBClient;
-  readonly options: BaseOptions;
-}
-
 /** Keeps a client connected to the cluster's leader, and retries a call that failed for a passing reason. */
 export class Connection {
-  private readonly options: BaseOptions;
-  private current: Session | undefined;
+  /** Every call to the server must pass these. */
+  readonly options: BaseOptions;
+  private current: EventStoreDBClient | undefined;
   private leader: string | undefined;
   /** The channel of the current client, once it has answered. */
   private channel: Pick<Channel, 'getConnectivityState'> | undefined;
@@ -28,7 +23,7 @@ export class Connection {
 
   constructor(private readonly settings: ConnectionString) {
     this.options = { requiresLeader: true, deadline: silenceMs, credentials: settings.credentials };
-    this.session();
+    this.client();
   }
 
   /** Changes whenever the connection has been lost, also between calls, as it is when a server restarts. */
@@ -38,25 +33,25 @@ export class Connection {
     return this.disconnectCount;
   }
 
-  session(): Session {
-    return (this.current ??= { client: this.newClient(), options: this.options });
+  client(): EventStoreDBClient {
+    return (this.current ??= this.newClient());
   }
 
   /** `work` must be safe to repeat. */
   async call<Result>(
-    work: (session: Session) => Promise<Result>,
+    work: (client: EventStoreDBClient) => Promise<Result>,
     target: Target = 'stream',
   ): Promise<Result> {
     const lastStart = performance.now() + retryWithinMs;
     for (let attempt = 1; ; attempt++) {
-      const session = this.session();
+      const client = this.client();
       try {
-        const result = await work(session);
-        if (!this.channel && session === this.current) this.channel = await session.client['getChannel']();
+        const result = await work(client);
+        if (!this.channel && client === this.current) this.channel = await client['getChannel']();
         return result;
       } catch (error) {
         if (isFinalAnswer(error)) throw error;
-        this.failed(session, error);
+        this.failed(client, error);
         if (attempt === attempts || performance.now() > lastStart) throw failureOf(error, target);
       }
       await sleep(retryPauseMs);
@@ -64,8 +59,8 @@ export class Connection {
   }
 
   /** A new channel connects at once, where the old one would back off for up to two minutes. */
-  failed(session: Session, error: unknown): void {
-    if (session !== this.current) return;
+  failed(client: EventStoreDBClient, error: unknown): void {
+    if (client !== this.current) return;
     this.leader =
       error instanceof NotLeaderError ? `${error.leader.address}:${error.leader.port}` : undefined;
     this.noteDisconnect();
@@ -74,7 +69,7 @@ export class Connection {
 
   close(): void {
     // Calls that have taken the channel start within this tick, and those under way run on after it closes.
-    this.current?.client['getChannel']()
+    this.current?.['getChannel']()
       .then((channel) => nextTick(channel))
       .then((channel) => channel.close())
       .catch(() => {});

@@ -1,7 +1,5 @@
 import type { Position as LogPosition } from '@eventstore/db-client';
 import type { FollowedEvents, Position } from '../../ports/event-log.js';
-import { readNewest } from '../client/calls.js';
-import type { Connection } from '../client/connection.js';
 import { placeOf } from './records.js';
 import type { RecordAccess } from './stream-reader.js';
 import type { CatchUp } from './subscriptions.js';
@@ -23,10 +21,6 @@ export function cursorOf(position: Position | undefined): Cursor {
 export function positionOf({ after, taken }: Cursor): Position | undefined {
   if (after) return `${taken}/${after.commit}/${after.prepare}`;
   return taken > 0 ? String(taken) : undefined;
-}
-
-export async function endOf(connection: Connection): Promise<Position | undefined> {
-  return positionOf({ after: (await readNewest(connection))?.position, taken: 0 });
 }
 
 /** Whether a follower at `position` has been given every record up to `through`. */

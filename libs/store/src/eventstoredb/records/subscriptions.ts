@@ -39,8 +39,9 @@ export function catchUp(
   from: LogPosition | undefined,
   eventLimit: number,
 ): Promise<CatchUp> {
+  const { options } = connection;
   return connection.call(
-    ({ client, options }) =>
+    (client) =>
       new Promise((resolve, reject) => {
         const records: CatchUp['records'][number][] = [];
         let checkpoints: LogPosition[] = [];
@@ -104,13 +105,13 @@ export function watchAppends(
   names: StreamNames,
   onAppend: (streamId?: number) => void,
 ): HintSource {
-  const session = connection.session();
+  const client = connection.client();
   const filter = streamNameFilter({ prefixes: [names.logPrefix], checkpointInterval });
-  const subscription = session.client.subscribeToAll({ ...session.options, fromPosition: 'end', filter });
+  const subscription = client.subscribeToAll({ ...connection.options, fromPosition: 'end', filter });
   subscription.on('data', ({ event }) => onAppend(event && names.streamOf(event.streamId).id));
   // Whatever was appended while there was no subscription gave no hint.
   subscription.on('confirmation', () => onAppend());
-  subscription.on('error', (error) => connection.failed(session, error));
+  subscription.on('error', (error) => connection.failed(client, error));
   return {
     ended: new Promise((resolve) => subscription.on('error', resolve).on('end', () => resolve(undefined))),
     stop: () => void subscription.unsubscribe().catch(() => {}),
