@@ -8,11 +8,11 @@ import { sentencesOf } from '../text/sentences.js';
 /** The part of a budget that is held for corrections. */
 const correctionShare = 0.25;
 
-function constraintTokens(constraint: Constraint): number {
+function constraintTokens(constraint: Pick<Constraint, 'quote' | 'turn'>): number {
   return countTokens(constraintLine(constraint)) + 1;
 }
 
-export function totalTokens(constraints: readonly Constraint[]): number {
+export function totalTokens(constraints: readonly Pick<Constraint, 'quote' | 'turn'>[]): number {
   return constraints.reduce((sum, constraint) => sum + constraintTokens(constraint), 0);
 }
 

@@ -1,6 +1,7 @@
-import { type Constraint, constraintLine, type SummaryContent } from '#conversation';
+import type { Constraint, SummaryContent } from '#conversation';
 import { countTokens, cutToTokens } from '#messages';
 import { SummarizerFailure, type SummaryTask } from '../ports/summarizer.js';
+import { totalTokens } from './carry-constraints.js';
 
 /** Throws `SummarizerFailure` unless the content may be published for the task. */
 export function checkSummary(task: SummaryTask, content: SummaryContent): void {
@@ -30,11 +31,7 @@ export function forbiddenIn(task: SummaryTask, text: string): string | undefined
 
 /** The largest size that is smaller than the source, but at least 1. Required quotes are allowed on top. */
 export function maxTokensUnderSource(task: SummaryTask): number {
-  const requiredTokens = task.mustInclude.reduce(
-    (sum, quote) => sum + countTokens(constraintLine(quote)) + 1,
-    0,
-  );
-  return Math.max(1, task.sourceTokens - 1) + requiredTokens;
+  return Math.max(1, task.sourceTokens - 1) + totalTokens(task.mustInclude);
 }
 
 /** A quote within a failure's detail, which must stay small. */

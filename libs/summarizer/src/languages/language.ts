@@ -22,30 +22,28 @@ export const ruleCues = [
 export type RuleCue = (typeof ruleCues)[number];
 
 /** Marks: the tone, form and topic of a sentence, which raise or lower the weight of its rule. */
-export const markCues = [
-  'emphasis',
-  'passing',
-  'hearsay',
-  'story',
-  'self',
-  'habit',
-  'secondThought',
-  'retraction',
-  'smallTalk',
-  'question',
-  'request',
-  'rolePlay',
-  'task',
-  'ruleList',
-  'command',
-  'followUp',
-  'decision',
-  'money',
-  'date',
-  'diet',
-  'tongue',
-] as const;
-export type MarkCue = (typeof markCues)[number];
+export type MarkCue =
+  | 'emphasis'
+  | 'passing'
+  | 'hearsay'
+  | 'story'
+  | 'self'
+  | 'habit'
+  | 'secondThought'
+  | 'retraction'
+  | 'smallTalk'
+  | 'question'
+  | 'request'
+  | 'rolePlay'
+  | 'task'
+  | 'ruleList'
+  | 'command'
+  | 'followUp'
+  | 'decision'
+  | 'money'
+  | 'date'
+  | 'diet'
+  | 'tongue';
 
 /**
  * A language, as data. Each cue is a regular expression, matched in lower case and without accents, between
