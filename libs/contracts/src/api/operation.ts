@@ -5,17 +5,14 @@ export const scopes = ['read', 'write', 'repair', 'audit', 'erase', 'admin'] as 
 export type Scope = (typeof scopes)[number];
 
 /** One call of the API. REST, gRPC, OpenAPI and the client are all derived from these. */
-export interface Operation<
-  Request extends z.ZodObject = z.ZodObject,
-  Response extends z.ZodType = z.ZodType,
-> {
+export interface Operation {
   readonly method: 'GET' | 'POST' | 'PUT' | 'DELETE';
   /** Over REST its `{names}` come from the path, `idempotencyKey` from a header, and the rest from the query or body. */
   readonly path: string;
   readonly scope: Scope;
   readonly summary: string;
-  readonly request: Request;
-  readonly response: Response;
+  readonly request: z.ZodObject;
+  readonly response: z.ZodType;
   /** The request comes with lines of JSON text: an NDJSON body, or a client stream. Its fields are in the query. */
   readonly takesLines?: true;
   /** The answer is a stream of responses: NDJSON or server-sent events, or a server stream. */
