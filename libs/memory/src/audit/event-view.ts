@@ -1,20 +1,13 @@
 import { JsonText, type ResponseOf, timeOf } from '#contracts';
-import type { EventLog } from '#store';
 import { type Conversation, decodeEvent, pagesOf } from '../core/index.js';
 
 export type EventView = ResponseOf<'followEvents'>;
 
 /** The events from `from` to the present, each with its text as erasures have left it. */
-export async function* eventViews(
-  log: EventLog,
-  conversation: Conversation,
-  from = 1,
-): AsyncGenerator<EventView> {
-  const { state, streams } = conversation;
-  for await (const page of pagesOf(log, streams.events, {
-    from: Math.max(1, from),
-    to: state.head.revision,
-  })) {
+export async function* eventViews(conversation: Conversation, from = 1): AsyncGenerator<EventView> {
+  const { store, state, streams } = conversation;
+  const range = { from: Math.max(1, from), to: state.head.revision };
+  for await (const page of pagesOf(store.log, streams.events, range)) {
     let index = 0;
     for await (const content of conversation.contents.scan(page.map(({ revision }) => revision))) {
       const stored = page[index++]!;

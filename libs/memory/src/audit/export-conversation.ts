@@ -1,23 +1,19 @@
 import { JsonText, TurnlogError } from '#contracts';
-import { Conversations, emptyTip, HandlesQuery, openedPagesOf, Ports } from '../core/index.js';
+import { Conversations, emptyTip, HandlesQuery, openedPagesOf } from '../core/index.js';
 import type { Call, Conversation } from '../core/index.js';
 import { archiveVersion, eventLine } from './archive-lines.js';
 import { streamNames } from './log-check.js';
 
 @HandlesQuery('exportConversation')
 export class ExportConversationHandler {
-  constructor(
-    private readonly ports: Ports,
-    private readonly conversations: Conversations,
-  ) {}
+  constructor(private readonly conversations: Conversations) {}
 
   async execute(call: Call<'exportConversation'>): Promise<AsyncIterable<JsonText>> {
     return this.lines(await this.conversations.get(call), call.request.conversationId);
   }
 
   private async *lines(conversation: Conversation, conversationId: string): AsyncGenerator<JsonText> {
-    const { store } = this.ports;
-    const { streams, state } = conversation;
+    const { store, streams, state } = conversation;
     // In this order, no receipt can refer to an event that the archive lacks.
     const receipts = (await store.log.readLast(streams.receipts)) ?? emptyTip;
     await conversation.catchUp();

@@ -1,7 +1,6 @@
 import { exportLists, JsonText, type ResponseOf, timeOf } from '#contracts';
 import type { ConversationState, Pin, Summary, Turn } from '#conversation';
 import { giveWay } from '#pacing';
-import type { Store } from '#store';
 import { batchesOf, type Conversation } from '../core/index.js';
 import { pinView } from '../pins/pin-view.js';
 import { scanInputs } from '../receipts/prompt-inputs.js';
@@ -40,7 +39,6 @@ export function addItem(entry: ExportEntry, list: List, item: object): void {
 
 /** Each item of a conversation from `start` on. `state` is that of `start.revision`. */
 export async function* exportItems(
-  store: Store,
   conversation: Conversation,
   state: ConversationState,
   start: ExportPlace,
@@ -54,8 +52,8 @@ export async function* exportItems(
     turns: (from) => turnItems(conversation, turns, from),
     pins: (from) => pinItems(conversation, pins, from),
     summaries: (from) => summaryItems(conversation, summaries, from),
-    events: (from) => eventItems(store, conversation, from, revision),
-    promptInputs: (from) => inputItems(store, conversation, from),
+    events: (from) => eventItems(conversation, from, revision),
+    promptInputs: (from) => inputItems(conversation, from),
   };
   for (const list of exportLists.slice(exportLists.indexOf(start.list))) {
     for await (const { position, value } of readers[list](list === start.list ? start.position : 0))
@@ -105,24 +103,22 @@ async function* summaryItems(
 }
 
 async function* eventItems(
-  { log }: Store,
   conversation: Conversation,
   from: number,
   to: number,
 ): AsyncGenerator<Positioned<'events'>> {
-  for await (const event of eventViews(log, conversation, from)) {
+  for await (const event of eventViews(conversation, from)) {
     if (event.revision > to) return;
     yield { position: event.revision, value: event };
   }
 }
 
 async function* inputItems(
-  store: Store,
   conversation: Conversation,
   from: number,
 ): AsyncGenerator<Positioned<'promptInputs'>> {
   const run = { first: Math.max(1, from), last: Infinity };
-  for await (const { event, json } of scanInputs(store, conversation, run)) {
+  for await (const { event, json } of scanInputs(conversation, run)) {
     const { revision, data, recordedAt, actor } = event;
     const value = { kind: data.kind, recordedAt: timeOf(recordedAt), actor, content: new JsonText(json) };
     yield { position: revision, value };

@@ -1,6 +1,6 @@
 import { type RequestOf, type ResponseOf, writeJson } from '#contracts';
 import { Catalog, numberOf } from '../catalog/catalog.js';
-import { HandlesQuery, invalidCursor, pageSize, PastStates, Ports, TenantSettings } from '../core/index.js';
+import { HandlesQuery, invalidCursor, pageSize, PastStates } from '../core/index.js';
 import type { Call, Conversation } from '../core/index.js';
 import { conversationView } from '../profile/conversation-view.js';
 import { readExportCursor, writeExportCursor } from './export-cursor.js';
@@ -21,9 +21,7 @@ interface Part {
 @HandlesQuery('exportUser')
 export class ExportUserHandler {
   constructor(
-    private readonly ports: Ports,
     private readonly catalog: Catalog,
-    private readonly settings: TenantSettings,
     private readonly pastStates: PastStates,
   ) {}
 
@@ -77,7 +75,7 @@ export class ExportUserHandler {
 
     let bytes = jsonBytes(entry);
     let isEmpty = true;
-    for await (const { place, value } of exportItems(this.ports.store, conversation, state, start)) {
+    for await (const { place, value } of exportItems(conversation, state, start)) {
       const withItem = bytes + jsonBytes(value) + ','.length;
       if (withItem > room && !isEmpty) return { entry: { ...entry, hasMore: true }, bytes, next: place };
       addItem(entry, place.list, value);
@@ -89,7 +87,7 @@ export class ExportUserHandler {
 
   private async emptyEntry(conversation: Conversation, isContinued: boolean): Promise<ExportEntry> {
     return {
-      ...(await conversationView(conversation, await this.settings.of(conversation))),
+      ...(await conversationView(conversation)),
       // Either can fill a page, so only the first entry has them.
       ...(isContinued && { continued: true, metadata: undefined, instructions: undefined }),
       turns: [],

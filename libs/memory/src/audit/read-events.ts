@@ -18,21 +18,14 @@ const pollMs = 500;
 
 @HandlesQuery('listEvents')
 export class ListEventsHandler {
-  constructor(
-    private readonly ports: Ports,
-    private readonly conversations: Conversations,
-  ) {}
+  constructor(private readonly conversations: Conversations) {}
 
   async execute(call: Call<'listEvents'>): Promise<ResponseOf<'listEvents'>> {
     const { request } = call;
     const conversation = await this.conversations.get(call);
     const events: EventView[] = [];
     let bytes = 0;
-    for await (const event of eventViews(
-      this.ports.store.log,
-      conversation,
-      pageStart(request) ?? request.fromRevision,
-    )) {
+    for await (const event of eventViews(conversation, pageStart(request) ?? request.fromRevision)) {
       if (events.length === pageSize(request) || bytes > maxPageBytes)
         return { events, nextCursor: String(event.revision) };
       bytes += event.data.text.length;
@@ -67,7 +60,7 @@ export class FollowEventsHandler {
         hint = new AbortController();
         const conversation = await this.conversations.at(streams);
         if (!conversation.exists) throw conversationNotFound();
-        for await (const event of eventViews(store.log, conversation, next)) {
+        for await (const event of eventViews(conversation, next)) {
           next = event.revision + 1;
           yield event;
         }

@@ -3,13 +3,13 @@ import { hasErrorCode, type ResponseOf } from '#contracts';
 import { isValid, publicId, type Summary, toRuns } from '#conversation';
 import { maskJson, type RenderedPrompt, TokenCounts } from '#messages';
 import { giveWay } from '#pacing';
-import { Caches, Conversations, HandlesQuery, Ports, TenantSettings } from '../core/index.js';
+import { Caches, Conversations, HandlesQuery, settingsOf } from '../core/index.js';
 import type { Call, Conversation } from '../core/index.js';
 import { optionsOf } from '../prompts/build-context.js';
 import { type AskedPrompt, buildPrompt } from '../prompts/build-prompt.js';
 import { replay } from '../prompts/replay.js';
 import type { Receipt } from '../receipts/receipt-events.js';
-import { ReceiptLog } from '../receipts/receipt-log.js';
+import { latestReceipts } from '../receipts/receipt-log.js';
 import { contentOf } from '../summaries/summary-task.js';
 import { holds } from './drift.js';
 import { findStanding, findSuperseded, patternOf } from './find-phrase.js';
@@ -37,10 +37,7 @@ const details: Record<Cause, string> = {
 @HandlesQuery('explain')
 export class ExplainHandler {
   constructor(
-    private readonly ports: Ports,
     private readonly conversations: Conversations,
-    private readonly settings: TenantSettings,
-    private readonly receipts: ReceiptLog,
     private readonly caches: Caches,
   ) {}
 
@@ -49,7 +46,7 @@ export class ExplainHandler {
     const { state } = conversation;
     const pattern = patternOf(call.request.text);
     const { turns, quote } = await findStanding(conversation, pattern);
-    const receipts = await this.receipts.newest(conversation, receiptsChecked);
+    const receipts = await latestReceipts(conversation, receiptsChecked);
     const options = await this.optionsFor(conversation, call.request.budget, receipts.at(-1));
     const asked = { options, inputs: {}, counts: new TokenCounts(), caches: this.caches.prompts };
     const isInPrompt = await isInNextPrompt(conversation, asked, quote ?? call.request.text);
@@ -79,7 +76,7 @@ export class ExplainHandler {
     budget: number | undefined,
     last?: Receipt,
   ): Promise<PromptOptions> {
-    const settings = await this.settings.of(conversation);
+    const settings = await settingsOf(conversation);
     const { strategy, format, model } = last?.data.selection ?? {};
     return optionsOf(
       {
@@ -99,7 +96,7 @@ export class ExplainHandler {
   ): Promise<string[]> {
     const receiptIds: string[] = [];
     for (const receipt of receipts) {
-      const { rendered, exact } = await replay(this.ports.store, conversation, receipt);
+      const { rendered, exact } = await replay(conversation, receipt);
       // The phrase may have stood in a part that is erased by now.
       if (exact && !shows(rendered, quote))
         receiptIds.push(publicId(conversation.state, 'receipt', receipt.revision));

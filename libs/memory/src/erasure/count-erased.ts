@@ -1,6 +1,5 @@
 import type { ResponseOf } from '#contracts';
 import { fromRuns, instructionsTurn, type Recorded } from '#conversation';
-import type { EventLog } from '#store';
 import { type Committed, decodeEvent } from '../core/index.js';
 import { decodeReceiptEvent } from '../receipts/receipt-events.js';
 import { headersOf } from './headers-of.js';
@@ -8,7 +7,7 @@ import { headersOf } from './headers-of.js';
 export type ErasedCounts = ResponseOf<'redact'>['erased'];
 
 /** How many stored texts of each kind these erasures took or masked. */
-export async function countErased(log: EventLog, commits: readonly Committed[]): Promise<ErasedCounts> {
+export async function countErased(commits: readonly Committed[]): Promise<ErasedCounts> {
   const counts = {
     messages: 0,
     instructions: 0,
@@ -22,7 +21,7 @@ export async function countErased(log: EventLog, commits: readonly Committed[]):
   // One call can mask a message twice, where it quotes two conversations that are erased one after the other.
   const ownCopies = new Set<string>();
   for (const { conversation, events } of commits) {
-    const { streams } = conversation;
+    const { store, streams } = conversation;
     const keyOf = (revision: number): string => `${streams.events.id} ${revision}`;
     const erased = events.find((event) => event.type === 'ContentErased')?.data;
     if (!erased) continue;
@@ -30,14 +29,14 @@ export async function countErased(log: EventLog, commits: readonly Committed[]):
     for (const { type, revision } of events) if (type === 'ContentMasked') ownCopies.add(keyOf(revision));
     // The copy from an earlier redaction counts as what it stood for.
     const originals: number[] = [];
-    for await (const stored of headersOf(log, streams.events, revisions)) {
+    for await (const stored of headersOf(store.log, streams.events, revisions)) {
       const event = decodeEvent(stored);
       if (event.type === 'ContentMasked') originals.push(event.data.of);
       else counts[kindOf(event)]++;
     }
-    for await (const stored of headersOf(log, streams.events, originals))
+    for await (const stored of headersOf(store.log, streams.events, originals))
       counts[kindOf(decodeEvent(stored))]++;
-    for await (const stored of headersOf(log, streams.receipts, fromRuns(erased.receiptRevisions))) {
+    for await (const stored of headersOf(store.log, streams.receipts, fromRuns(erased.receiptRevisions))) {
       const event = decodeReceiptEvent(stored);
       if (event.type === 'InputRecorded') counts[event.data.kind]++;
     }

@@ -1,10 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { hasErrorCode } from '#contracts';
-import { type ConversationState, fromRuns, type Recorded } from '#conversation';
+import { fromRuns, type Recorded } from '#conversation';
 import { giveWay } from '#pacing';
 import type { ConversationStreams, Store, Stream } from '#store';
-import { batchesOf, Commits, completeDeletion, Ports } from '../core/index.js';
-import type { Change, Conversation } from '../core/index.js';
+import { batchesOf, type Change, Commits, completeDeletion, type Conversation } from '../core/index.js';
 
 const keysPerRead = 1024;
 
@@ -14,14 +13,11 @@ const keysPerRead = 1024;
  */
 @Injectable()
 export class Eraser {
-  constructor(
-    private readonly ports: Ports,
-    private readonly commits: Commits,
-  ) {}
+  constructor(private readonly commits: Commits) {}
 
   async commit(conversation: Conversation, actor: string, decide: Change['decide']): Promise<Recorded[]> {
     const events = await this.commits.commit(conversation, actor, { decide });
-    await completeErasures(this.ports.store, conversation.streams, events);
+    await completeErasures(conversation.store, conversation.streams, events);
     return events;
   }
 
@@ -31,7 +27,7 @@ export class Eraser {
       await this.commit(conversation, actor, () => [{ type: 'ConversationDeleted', data: {} }]);
     } catch (error) {
       if (!hasErrorCode(error, 'not_found')) throw error;
-      await completeDeletion(this.ports.store, conversation.streams);
+      await completeDeletion(conversation.store, conversation.streams);
     }
   }
 }
@@ -52,13 +48,9 @@ export async function completeErasures(
 }
 
 /** Completes every erasure that the state knows of. The projector does so too, but it can be held up. */
-export async function completeAllErasures(
-  store: Store,
-  streams: ConversationStreams,
-  { erasures, inputErasures }: ConversationState,
-): Promise<void> {
-  await destroyLeftKeys(store, streams.events, erasures.erasedOrMasked());
-  await destroyLeftKeys(store, streams.receipts, inputErasures.erasedOrMasked());
+export async function completeAllErasures({ store, streams, state }: Conversation): Promise<void> {
+  await destroyLeftKeys(store, streams.events, state.erasures.erasedOrMasked());
+  await destroyLeftKeys(store, streams.receipts, state.inputErasures.erasedOrMasked());
 }
 
 async function destroyLeftKeys({ keys }: Store, stream: Stream, erased: Iterable<number>): Promise<void> {

@@ -59,7 +59,7 @@ export class ExpireTurnsHandler implements ICommandHandler<ExpireTurns> {
   }
 
   private async decide({ step: { conversation, settings }, expiry }: ExpireTurns): Promise<Proposed[]> {
-    const { store, clock } = this.ports;
+    const { clock } = this.ports;
     const { state } = conversation;
     const { retention } = settings;
     const keepSummaries = retention?.keepSummaries;
@@ -75,7 +75,7 @@ export class ExpireTurnsHandler implements ICommandHandler<ExpireTurns> {
     const lastTurn = lastOf(turns);
     const ofTurns = {
       ...turnExpiry(state, { turns, keepSummaries }, await repairsAbout(conversation, turns)),
-      ...(await expiredInputs(store.log, conversation, lastTurn)),
+      ...(await expiredInputs(conversation, lastTurn)),
     };
     const index = await this.quotes.of(conversation, 'tools');
     const ids = messageIdsOf(state, fromRuns(turns));

@@ -1,5 +1,4 @@
 import type { Erasure, PromptInput } from '#conversation';
-import type { EventLog } from '#store';
 import type { Conversation } from '../core/index.js';
 import { type InputKind, inputsOf } from '../receipts/receipt-events.js';
 import { receiptsWithin } from '../receipts/receipt-log.js';
@@ -9,14 +8,11 @@ export class InputScan {
   private readonly found = new Map<number, PromptInput & { turns: Set<number> }>();
   private scanned = 0;
 
-  constructor(
-    private readonly log: EventLog,
-    private readonly conversation: Conversation,
-  ) {}
+  constructor(private readonly conversation: Conversation) {}
 
   async catchUp(): Promise<PromptInput[]> {
     const rest = { first: this.scanned + 1, last: Infinity };
-    for await (const receipt of receiptsWithin(this.log, this.conversation, rest)) {
+    for await (const receipt of receiptsWithin(this.conversation, rest)) {
       for (const { kind, revision } of inputsOf(receipt)) {
         const input = this.found.get(revision) ?? { revision, kind, turns: new Set() };
         input.turns.add(receipt.data.selection.latestTurn);
@@ -30,7 +26,6 @@ export class InputScan {
 
 /** The inputs that have served only turns up to `lastTurn`. It reads just the receipts since the last expiry. */
 export async function expiredInputs(
-  log: EventLog,
   conversation: Conversation,
   lastTurn: number,
 ): Promise<Pick<Erasure, 'receiptRevisions' | 'receiptsThrough'>> {
@@ -41,7 +36,7 @@ export async function expiredInputs(
   // A prompt can share only the newest input of each kind, so the next one that has this kind settles it.
   const unsettled = new Set<InputKind>();
   const rest = { first: receiptsThrough + 1, last: Infinity };
-  for await (const receipt of receiptsWithin(log, conversation, rest)) {
+  for await (const receipt of receiptsWithin(conversation, rest)) {
     isPastExpired ||= receipt.data.selection.latestTurn > lastTurn;
     if (!isPastExpired) receiptsThrough = receipt.revision;
     for (const { kind, revision } of inputsOf(receipt)) {

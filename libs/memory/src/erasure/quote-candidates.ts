@@ -1,7 +1,6 @@
 import { ascending, type MessageVersion } from '#conversation';
 import { formatTraits } from '#messages';
 import { giveWay } from '#pacing';
-import type { EventLog } from '#store';
 import { batchesOf, type Conversation, decodeEvent, isMessageEvent } from '../core/index.js';
 import { headersOf } from './headers-of.js';
 import { revisionsAfter } from './scan-contents.js';
@@ -27,11 +26,10 @@ function isCandidate(header: Header, older: OlderMessages): boolean {
 
 /** The events after a revision whose messages may hold a result of the memory tools. It decrypts nothing. */
 export async function quoteCandidates(
-  log: EventLog,
   conversation: Conversation,
   { after, older }: { after: number; older: OlderMessages },
 ): Promise<number[]> {
-  const { state, streams } = conversation;
+  const { store, state, streams } = conversation;
   const candidates: number[] = [];
   // The state is quicker to go through than the whole log, but it has the headers of current versions only.
   const unknown = after > 0 ? revisionsAfter(after, conversation) : [];
@@ -43,7 +41,7 @@ export async function quoteCandidates(
     if (turns.length === turnsPerStep) await giveWay();
   }
   const isReadable = (revision: number): boolean => state.erasures.holderOf(revision) !== undefined;
-  for await (const stored of headersOf(log, streams.events, unknown.filter(isReadable))) {
+  for await (const stored of headersOf(store.log, streams.events, unknown.filter(isReadable))) {
     const event = decodeEvent(stored);
     if (isMessageEvent(event) && isCandidate(event.data, older)) candidates.push(event.revision);
   }

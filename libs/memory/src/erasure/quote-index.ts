@@ -1,9 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { LRUCache } from 'lru-cache';
 import { quotedIds } from '#messages';
-import type { EventLog } from '#store';
-import { Caches, isMessageEvent, Ports, weighAgain } from '../core/index.js';
-import type { Conversation, MessageEvent } from '../core/index.js';
+import { Caches, type Conversation, isMessageEvent, type MessageEvent, weighAgain } from '../core/index.js';
 import { type OlderMessages, quoteCandidates } from './quote-candidates.js';
 import { scanContents } from './scan-contents.js';
 
@@ -45,11 +43,11 @@ export class QuoteIndex {
     return [...new Map(ids.flatMap((id) => [...(this.quoters.get(id) ?? [])])).values()];
   }
 
-  async catchUp(log: EventLog, conversation: Conversation, older: OlderMessages): Promise<void> {
+  async catchUp(conversation: Conversation, older: OlderMessages): Promise<void> {
     const { scanned, quoters } = this;
     const { revision } = conversation.state.head;
     const after = Math.max(scanned[older], scanned.all);
-    const candidates = await quoteCandidates(log, conversation, { after, older });
+    const candidates = await quoteCandidates(conversation, { after, older });
     for await (const { event, json } of scanContents(conversation, candidates)) {
       if (!isMessageEvent(event)) continue;
       const quoter = quoterOf(event);
@@ -66,10 +64,7 @@ export class QuoteIndex {
 export class QuoteIndexes {
   private readonly indexes: LRUCache<number, QuoteIndex>;
 
-  constructor(
-    private readonly ports: Ports,
-    caches: Caches,
-  ) {
+  constructor(caches: Caches) {
     this.indexes = caches.withoutText({ share: 1 / 16, bytesOf: ({ bytes }) => bytes });
   }
 
@@ -78,7 +73,7 @@ export class QuoteIndexes {
     const { id } = conversation.streams.events;
     const index = this.indexes.get(id) ?? new QuoteIndex();
     this.indexes.set(id, index);
-    await index.catchUp(this.ports.store.log, conversation, older);
+    await index.catchUp(conversation, older);
     weighAgain(this.indexes, id, index);
     return index;
   }

@@ -57,12 +57,12 @@ export class RedactHandler {
     return {
       ...changedAnswer({ conversation, events }),
       redactedTurns: redactedTurns(events),
-      erased: await countErased(this.ports.store.log, commits),
+      erased: await countErased(commits),
     };
   }
 
   private async prepareText(conversation: Conversation, pattern: Pattern, reason: string): Promise<Decision> {
-    const scan = new TextScan(this.ports.store, conversation, pattern);
+    const scan = new TextScan(conversation, pattern);
     await scan.catchUp();
     await this.quotes.of(conversation, 'all');
     return async () => {
@@ -79,7 +79,7 @@ export class RedactHandler {
     reason: string,
   ): Promise<Decision> {
     const { state } = conversation;
-    const scan = new InputScan(this.ports.store.log, conversation);
+    const scan = new InputScan(conversation);
     await scan.catchUp();
     await this.quotes.of(conversation, 'all');
     return async () => {
@@ -114,14 +114,14 @@ export class RedactHandler {
   }
 
   private async commit(conversation: Conversation, actor: string, decide: Decision): Promise<Committed> {
-    const { state, streams } = conversation;
+    const { state } = conversation;
     let followsErasure = false;
     const events = await this.eraser.commit(conversation, actor, async () => {
       followsErasure = !state.erasures.isEmpty || !state.inputErasures.isEmpty;
       return erase(state, await decide());
     });
     // An earlier erasure may have taken some of the same text, and crashed before its keys went.
-    if (followsErasure) await completeAllErasures(this.ports.store, streams, state);
+    if (followsErasure) await completeAllErasures(conversation);
     return { conversation, events };
   }
 }

@@ -1,8 +1,8 @@
 import { findOccurrence, type Occurrence } from '#conversation';
 import { maskJson, maskMessage, type Pattern, restoreMessage } from '#messages';
-import type { Store } from '#store';
 import { type Content, type Conversation, isMessageEvent } from '../core/index.js';
 import { scanInputs } from '../receipts/prompt-inputs.js';
+import { lastReceiptRevision } from '../receipts/receipt-log.js';
 import { copyOfMessage, revisionsAfter, scanContents } from './scan-contents.js';
 
 /**
@@ -17,7 +17,6 @@ export class TextScan {
   private lastErasure: number;
 
   constructor(
-    private readonly store: Store,
     private readonly conversation: Conversation,
     private readonly pattern: Pattern,
   ) {
@@ -57,12 +56,9 @@ export class TextScan {
   }
 
   private async scanReceipts(): Promise<void> {
-    const { store, conversation } = this;
-    const last = (await store.log.readLast(conversation.streams.receipts))?.revision ?? 0;
-    for await (const { event, json } of scanInputs(store, conversation, {
-      first: this.scannedReceipts + 1,
-      last,
-    })) {
+    const last = await lastReceiptRevision(this.conversation);
+    const rest = { first: this.scannedReceipts + 1, last };
+    for await (const { event, json } of scanInputs(this.conversation, rest)) {
       if (maskJson(json, this.pattern) !== undefined) this.inputs.push(event.revision);
     }
     this.scannedReceipts = last;

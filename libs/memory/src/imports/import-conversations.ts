@@ -35,18 +35,14 @@ export class ImportConversationsHandler {
   }
 
   private async resultOf(caller: Caller, text: string): Promise<Omit<Result, 'line'>> {
-    const { commits, conversations } = this;
-    const { limits, store } = this.ports;
+    const { limits } = this.ports;
     let conversationId: string | undefined;
     try {
       const fields = fieldsOf(text, limits);
       const named = fields.conversationId;
       if (typeof named === 'string' && named.length <= 2 * limits.idLength) conversationId = named;
       const line = await parseLine(fields, limits);
-      return {
-        conversationId,
-        ...(await importLine({ commits, conversations, log: store.log }, caller, line)),
-      };
+      return { conversationId, ...(await importLine(this.commits, this.conversations, caller, line)) };
     } catch (error) {
       // Any other failure is not the line's fault, and would meet every later line too.
       if (!hasErrorCode(error, 'invalid_request', 'too_large', 'revision_conflict', 'not_found')) throw error;

@@ -1,6 +1,5 @@
 import { appendMessages, changeMetadata, claimForUser, instructionsTurn, type Proposed } from '#conversation';
 import { giveWay } from '#pacing';
-import type { EventLog } from '#store';
 import { type Caller, type Commits, type Conversation, type Conversations, userIdOf } from '../core/index.js';
 import { missingMessages } from './missing-messages.js';
 import { type ImportedMessage, type ImportLine, messageSteps } from './parse-line.js';
@@ -19,14 +18,15 @@ interface Plan {
 
 /** Records one line in small commits. Each leaves a valid start of the history, from which the line resumes. */
 export async function importLine(
-  { commits, conversations, log }: { commits: Commits; conversations: Conversations; log: EventLog },
+  commits: Commits,
+  conversations: Conversations,
   caller: Caller,
   line: ImportLine,
 ): Promise<Imported> {
   let plan: Plan = { historyRevision: -1, steps: [] };
   const decide = async (conversation: Conversation): Promise<Proposed[]> => {
     const { state } = conversation;
-    if (plan.historyRevision !== state.head.historyRevision) plan = await planFor(log, conversation, line);
+    if (plan.historyRevision !== state.head.historyRevision) plan = await planFor(conversation, line);
     const [messages = []] = plan.steps;
     return [...(await profileOf(conversation, line)), ...appendMessages(state, { messages })];
   };
@@ -45,9 +45,9 @@ export async function importLine(
   return { ...sizeOf(conversation), added };
 }
 
-async function planFor(log: EventLog, conversation: Conversation, line: ImportLine): Promise<Plan> {
+async function planFor(conversation: Conversation, line: ImportLine): Promise<Plan> {
   const { historyRevision } = conversation.state.head;
-  const messages = await missingMessages(log, conversation, line);
+  const messages = await missingMessages(conversation, line);
   const steps = messageSteps(messages);
   if (steps.length > 1) {
     // A message keeps its count, so the dry run below need not count them all in one go.

@@ -2,7 +2,6 @@ import { fieldPath, invalidField, TurnlogError } from '#contracts';
 import { instructionsTurn, type Recorded } from '#conversation';
 import { sameMessage } from '#messages';
 import { giveWay } from '#pacing';
-import type { EventLog } from '#store';
 import { type Contents, type Conversation, decodeEvent, pagesOf } from '../core/index.js';
 import { type ImportedMessage, type ImportLine, messageSteps } from './parse-line.js';
 
@@ -13,11 +12,10 @@ type Appended = Recorded<'MessageAppended'>;
  * with what stands, so that it undoes no edit, rewind or erasure.
  */
 export async function missingMessages(
-  log: EventLog,
   conversation: Conversation,
   { offset, messages }: ImportLine,
 ): Promise<readonly ImportedMessage[]> {
-  const { imported, importedCount, live } = await appendedTo(log, conversation);
+  const { imported, importedCount, live } = await appendedTo(conversation);
   // An app that writes to both systems has already appended the newest messages of its export.
   const expected = (sourceIndex: number): Appended | undefined =>
     sourceIndex < importedCount ? imported.get(sourceIndex) : live[sourceIndex - importedCount];
@@ -47,14 +45,15 @@ export async function missingMessages(
 }
 
 /** `imported` is by place in the source. `live` is what came after the last of those, by other ways. */
-async function appendedTo(
-  log: EventLog,
-  { streams, state }: Conversation,
-): Promise<{ imported: Map<number, Appended>; importedCount: number; live: Appended[] }> {
+async function appendedTo({
+  store,
+  streams,
+  state,
+}: Conversation): Promise<{ imported: Map<number, Appended>; importedCount: number; live: Appended[] }> {
   const imported = new Map<number, Appended>();
   let importedCount = 0;
   let live: Appended[] = [];
-  for await (const page of pagesOf(log, streams.events, { to: state.head.revision })) {
+  for await (const page of pagesOf(store.log, streams.events, { to: state.head.revision })) {
     for (const event of page.map(decodeEvent)) {
       if (event.type !== 'MessageAppended') continue;
       const { sourceIndex } = event.data;

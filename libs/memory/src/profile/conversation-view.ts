@@ -1,13 +1,11 @@
-import { JsonText, type ResponseOf, type Settings, timeOf } from '#contracts';
-import { type Conversation, conversationIdOf, userIdOf } from '../core/index.js';
+import { JsonText, type ResponseOf, timeOf } from '#contracts';
+import { type Conversation, conversationIdOf, settingsOf, userIdOf } from '../core/index.js';
 import { failureViews } from '../summaries/summary-view.js';
 
 export type ConversationView = ResponseOf<'getConversation'>;
 
-export async function conversationView(
-  conversation: Conversation,
-  settings: Settings,
-): Promise<ConversationView> {
+export async function conversationView(conversation: Conversation): Promise<ConversationView> {
+  const settings = await settingsOf(conversation);
   const { head, transcript } = conversation.state;
   const { revision, historyRevision, latestTurn, createdAt, updatedAt } = head;
   const metadata = (await conversation.contents.readOne(head.metadataRevision))?.json ?? 'null';

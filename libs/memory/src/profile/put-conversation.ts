@@ -14,7 +14,7 @@ import {
   countInSteps,
   HandlesCommand,
   storedMessages,
-  TenantSettings,
+  tenantOverrides,
   userIdOf,
 } from '../core/index.js';
 import { type ConversationView, conversationView } from './conversation-view.js';
@@ -30,21 +30,18 @@ import { permittedPatch } from './retention-scopes.js';
   }),
 })
 export class PutConversationHandler {
-  constructor(
-    private readonly commits: Commits,
-    private readonly settings: TenantSettings,
-  ) {}
+  constructor(private readonly commits: Commits) {}
 
   async execute(call: Call<'putConversation'>): Promise<ConversationView> {
     const { conversation } = await this.commits.write(call, {
       decide: async (found) => {
         const { caller, request } = call;
-        const tenant = await this.settings.overrides(caller.tenant);
+        const tenant = await tenantOverrides(found.store, caller.tenant);
         const settings = permittedPatch(caller, { tenant, own: found.state.head.settings }, request.settings);
         return changesTo(found, { ...request, settings });
       },
     });
-    return conversationView(conversation, await this.settings.of(conversation));
+    return conversationView(conversation);
   }
 }
 

@@ -1,30 +1,29 @@
 import { defaultSettings, patchSettings, type Settings } from '#contracts';
-import { type Call, HandlesCommand, HandlesQuery, Ports, TenantSettings } from '../core/index.js';
+import { HandlesCommand, HandlesQuery, Ports, saveTenantOverrides, tenantOverrides } from '../core/index.js';
+import type { Call } from '../core/index.js';
 import { requireScopeToShorten } from './retention-scopes.js';
 
 @HandlesQuery('getSettings')
 export class GetSettingsHandler {
-  constructor(private readonly settings: TenantSettings) {}
+  constructor(private readonly ports: Ports) {}
 
   async execute(call: Call<'getSettings'>): Promise<Settings> {
-    return { ...defaultSettings, ...(await this.settings.overrides(call.caller.tenant)) };
+    return { ...defaultSettings, ...(await tenantOverrides(this.ports.store, call.caller.tenant)) };
   }
 }
 
 @HandlesCommand('putSettings')
 export class PutSettingsHandler {
-  constructor(
-    private readonly ports: Ports,
-    private readonly settings: TenantSettings,
-  ) {}
+  constructor(private readonly ports: Ports) {}
 
   async execute({ caller, request }: Call<'putSettings'>): Promise<Settings> {
-    const before = await this.settings.overrides(caller.tenant);
+    const { store } = this.ports;
+    const before = await tenantOverrides(store, caller.tenant);
     const overrides = patchSettings(before, request);
     requireScopeToShorten(caller, before.retention, overrides.retention);
-    await this.settings.save(caller.tenant, overrides);
+    await saveTenantOverrides(store, caller.tenant, overrides);
     // A new retention or summary size can make work due in a conversation that nobody touches.
-    await this.ports.store.dueWork.wakeTenant(caller.tenant);
+    await store.dueWork.wakeTenant(caller.tenant);
     return { ...defaultSettings, ...overrides };
   }
 }

@@ -3,13 +3,13 @@ import type { PromptOptions } from '#context';
 import { invalidField, JsonText, type RequestOf, type ResponseOf, type Settings } from '#contracts';
 import { requestCompaction } from '#conversation';
 import { TokenCounts } from '#messages';
-import { Caches, Commits, Conversations, HandlesCommand, Ports, TenantSettings } from '../core/index.js';
+import { Caches, Commits, Conversations, HandlesCommand, Ports, settingsOf } from '../core/index.js';
 import type { Call, Committed } from '../core/index.js';
 import { Recall } from '../recall/recall.js';
 import { ReceiptRecorder } from '../receipts/receipt-recorder.js';
 import { promptView, receiptView, unrecordedView } from '../receipts/receipt-view.js';
 import { appendedAnswer } from '../turns/answers.js';
-import { Appender } from '../turns/append-messages.js';
+import { commitAppend } from '../turns/append-messages.js';
 import { type AskedPrompt, buildPrompt, expectPromptFits } from './build-prompt.js';
 
 /** Published for each prompt, recorded or not. `historyTokens` is what the whole history would have taken. */
@@ -26,8 +26,6 @@ export class BuildContextHandler {
     private readonly ports: Ports,
     private readonly conversations: Conversations,
     private readonly commits: Commits,
-    private readonly settings: TenantSettings,
-    private readonly appender: Appender,
     private readonly recall: Recall,
     private readonly recorder: ReceiptRecorder,
     private readonly events: EventBus,
@@ -43,7 +41,7 @@ export class BuildContextHandler {
     const conversation = committed?.conversation ?? (await this.conversations.get(call));
     const { state } = conversation;
 
-    const settings = await this.settings.of(conversation);
+    const settings = await settingsOf(conversation);
     const options = optionsOf(request, settings);
     // The first prompt of an imported conversation makes its summaries due. It does not wait for them.
     if (state.head.awaitsUse && settings.autoSummarize)
@@ -75,12 +73,13 @@ export class BuildContextHandler {
   ): Promise<Committed> | undefined {
     const { conversationId, idempotencyKey, append } = request;
     if (!append) return undefined;
-    return this.appender.append(
+    return commitAppend(
+      this.commits,
       { caller, request: { conversationId, idempotencyKey, ...append } },
       {
         base: ['append'],
         validate: async (conversation, events) => {
-          const options = optionsOf(request, await this.settings.of(conversation));
+          const options = optionsOf(request, await settingsOf(conversation));
           await expectPromptFits(conversation, events, { ...asked, options });
         },
       },

@@ -1,13 +1,11 @@
 import { renderSelection, revisionsOf } from '#context';
 import { JsonText, type ResponseOf } from '#contracts';
 import type { RenderedPrompt } from '#messages';
-import type { Store } from '#store';
-import { Conversations, countInSteps, HandlesQuery, Ports } from '../core/index.js';
-import type { Call, Conversation } from '../core/index.js';
+import { type Call, type Conversation, Conversations, countInSteps, HandlesQuery } from '../core/index.js';
 import { promptDigest } from '../receipts/prompt-digest.js';
 import { inputsFrom, readInputs } from '../receipts/prompt-inputs.js';
 import type { Receipt } from '../receipts/receipt-events.js';
-import { ReceiptLog } from '../receipts/receipt-log.js';
+import { findReceipt } from '../receipts/receipt-log.js';
 import { promptView, receiptView } from '../receipts/receipt-view.js';
 import { messageViews } from '../turns/turn-view.js';
 import { promptContents } from './prompt-contents.js';
@@ -19,16 +17,16 @@ export interface Replayed {
 }
 
 /** Renders what the receipt says was chosen. It chooses nothing, and calls no model. */
-export async function replay(store: Store, conversation: Conversation, receipt: Receipt): Promise<Replayed> {
+export async function replay(conversation: Conversation, receipt: Receipt): Promise<Replayed> {
   const { state, lastErasure } = conversation;
   const { selection, digest } = receipt.data;
-  const stored = await readInputs(store, conversation, receipt);
+  const stored = await readInputs(conversation, receipt);
   const inputs = inputsFrom(stored);
   const contents = await conversation.contents.read(revisionsOf(selection));
   const converted = promptContents(state, contents);
   const rendered = await countInSteps(() => renderSelection(selection, state.head.tag, inputs, converted));
   // An erasure meanwhile may have taken some of this text.
-  if (conversation.lastErasure !== lastErasure) return replay(store, conversation, receipt);
+  if (conversation.lastErasure !== lastErasure) return replay(conversation, receipt);
   const { tools } = inputs;
   const exact =
     promptDigest(
@@ -40,17 +38,13 @@ export async function replay(store: Store, conversation: Conversation, receipt: 
 
 @HandlesQuery('getReceipt')
 export class GetReceiptHandler {
-  constructor(
-    private readonly ports: Ports,
-    private readonly conversations: Conversations,
-    private readonly receipts: ReceiptLog,
-  ) {}
+  constructor(private readonly conversations: Conversations) {}
 
   async execute(call: Call<'getReceipt'>): Promise<ResponseOf<'getReceipt'>> {
     const conversation = await this.conversations.get(call);
     const { state } = conversation;
-    const receipt = await this.receipts.find(conversation, call.request.receiptId);
-    const { rendered, tools, exact } = await replay(this.ports.store, conversation, receipt);
+    const receipt = await findReceipt(conversation, call.request.receiptId);
+    const { rendered, tools, exact } = await replay(conversation, receipt);
     const revisions = state.replies.get(receipt.revision) ?? [];
     const replies = await conversation.contents.read(revisions);
     return {

@@ -7,8 +7,8 @@ import { Recall } from './recall.js';
 export const dueIndexing: DueWork = {
   lane: 'model',
   next: (step) => ({ dueAt: step.now, command: new IndexMessages(step) }),
-  mayBeNeeded: async ({ store, embedder }, conversation) =>
-    embedder !== undefined || (await dueSegment(store, conversation)) !== undefined,
+  mayBeNeeded: async ({ embedder }, conversation) =>
+    embedder !== undefined || (await dueSegment(conversation)) !== undefined,
 };
 
 class IndexMessages extends WorkCommand {}

@@ -1,8 +1,8 @@
 import { instructionsTurn, type Recorded } from '#conversation';
 import { giveWay } from '#pacing';
 import type { Indexed } from '#recall';
-import { type EventLog, pageBytes } from '#store';
-import { type Content, type Conversation, decodeEvent, isMessageEvent } from '../core/index.js';
+import { pageBytes } from '#store';
+import { type Content, type Conversation, isMessageEvent } from '../core/index.js';
 
 /** A batch bounds the text that is open at once, and how long the event loop is held. */
 const batchLimits = { messages: 32, tokens: 8_000, bytes: pageBytes };
@@ -20,15 +20,6 @@ export function isUnerased({ state }: Conversation, revision: number, holder: nu
 export async function hasMovedOn(conversation: Conversation, revision: number): Promise<boolean> {
   await conversation.catchUp();
   return conversation.state.head.revision > revision;
-}
-
-export async function eventsIn(
-  log: EventLog,
-  conversation: Conversation,
-  from: number,
-  to: number,
-): Promise<Recorded[]> {
-  return (await log.read(conversation.streams.events, { from, to, sealed: false })).map(decodeEvent);
 }
 
 /** The messages whose text the events hold. A masked copy is indexed at its own event, whose key seals it. */

@@ -1,24 +1,21 @@
 import type { EventBus } from '@nestjs/cqrs';
 import { giveWay } from '#pacing';
 import { Segment, segmentFormat, termsOf } from '#recall';
-import { eventsPerSegment, type Store } from '#store';
+import { eventsPerSegment } from '#store';
 import { BackgroundFailed, keyBytes, nonceBytes, seal, unseal } from '../core/index.js';
 import type { Conversation, Ports } from '../core/index.js';
 import { holdsErased, type Index } from './index-cache.js';
-import { eventsIn, hasMovedOn, messagesIn, retiredBy } from './indexable.js';
+import { hasMovedOn, messagesIn, retiredBy } from './indexable.js';
 
 const segmentsPerRead = 32;
 
 const fullSegments = (revision: number): number => Math.floor(revision / eventsPerSegment);
 
 /** The number of the first full segment that the store lacks. */
-export async function dueSegment(
-  { segments }: Store,
-  { state, streams }: Conversation,
-): Promise<number | undefined> {
+export async function dueSegment({ store, state, streams }: Conversation): Promise<number | undefined> {
   const full = fullSegments(state.head.revision);
   if (full === 0) return undefined;
-  const number = await segments.firstMissing(streams.events, segmentFormat);
+  const number = await store.segments.firstMissing(streams.events, segmentFormat);
   return number < full ? number : undefined;
 }
 
@@ -63,7 +60,7 @@ export class KeywordIndexer {
   /** Stores the segment that is due. False where no further step is due. */
   async step(conversation: Conversation): Promise<boolean> {
     const { revision } = conversation.state.head;
-    const number = await dueSegment(this.ports.store, conversation);
+    const number = await dueSegment(conversation);
     if (number === undefined) return false;
     const after = number * eventsPerSegment;
     const segment = await this.build(conversation, Segment.empty, {
@@ -71,9 +68,7 @@ export class KeywordIndexer {
       through: after + eventsPerSegment,
     });
     await this.save(conversation, number, segment);
-    return (
-      (await dueSegment(this.ports.store, conversation)) !== number || hasMovedOn(conversation, revision)
-    );
+    return (await dueSegment(conversation)) !== number || hasMovedOn(conversation, revision);
   }
 
   private async build(
@@ -81,7 +76,7 @@ export class KeywordIndexer {
     start: Segment,
     { after, through }: { after: number; through: number },
   ): Promise<Segment> {
-    const events = await eventsIn(this.ports.store.log, conversation, after + 1, through);
+    const events = await conversation.readEvents(after + 1, through);
     const retired = retiredBy(conversation, events);
     let segment = retired.length > 0 ? start.concat(Segment.of([], retired)) : start;
     for await (const batch of messagesIn(conversation, events)) {
@@ -99,10 +94,8 @@ export class KeywordIndexer {
   private async load(conversation: Conversation, from: number, to: number): Promise<Map<number, Segment>> {
     const range = { format: segmentFormat, from, to };
     const segments = new Map<number, Segment>();
-    for (const { number, key, sealed } of await this.ports.store.segments.read(
-      conversation.streams.events,
-      range,
-    )) {
+    const { store, streams } = conversation;
+    for (const { number, key, sealed } of await store.segments.read(streams.events, range)) {
       const opened = unseal(sealed, [key]);
       const segment = opened && new Segment(opened.plain);
       if (segment && !holdsErased(conversation, segment)) segments.set(number, segment);

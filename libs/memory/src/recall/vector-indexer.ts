@@ -5,7 +5,7 @@ import type { Embedder, Indexed, MessageVectors } from '#recall';
 import type { SealedVector } from '#store';
 import { type Conversation, nonceBytes, type Ports, seal, unseal } from '../core/index.js';
 import type { Index } from './index-cache.js';
-import { eventsIn, hasMovedOn, type Indexable, isUnerased, messagesIn } from './indexable.js';
+import { hasMovedOn, type Indexable, isUnerased, messagesIn } from './indexable.js';
 
 const eventsPerRead = 128;
 const vectorsPerRead = 256;
@@ -100,10 +100,7 @@ export class VectorIndexer {
     const { revision } = conversation.state.head;
     for (let from = after + 1; from <= revision; from += eventsPerRead) {
       const to = Math.min(revision, from + eventsPerRead - 1);
-      for await (const messages of messagesIn(
-        conversation,
-        await eventsIn(this.ports.store.log, conversation, from, to),
-      )) {
+      for await (const messages of messagesIn(conversation, await conversation.readEvents(from, to))) {
         const batch = messages
           .map((message) => ({ ...message, texts: textsToEmbed(message.content.asMessage.message) }))
           .filter(({ texts }) => texts.length > 0);

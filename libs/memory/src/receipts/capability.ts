@@ -1,11 +1,11 @@
 import type { Capability } from '../core/index.js';
 import { ListReceiptsHandler } from './list-receipts.js';
-import { ReceiptLog } from './receipt-log.js';
+import { SummaryUses } from './receipt-log.js';
 import { ReceiptRecorder } from './receipt-recorder.js';
 import { receiptsProjection } from './receipts-projection.js';
 
 /** Keeps the record of what each prompt held, in a stream beside the conversation's own. */
 export const receipts: Capability = {
-  providers: [ReceiptLog, ReceiptRecorder, ListReceiptsHandler],
+  providers: [SummaryUses, ReceiptRecorder, ListReceiptsHandler],
   projections: [receiptsProjection],
 };

@@ -2,28 +2,29 @@ import { invalidField, type RequestOf, type ResponseOf, TurnlogError } from '#co
 import { findSummary, versionsOf } from '#conversation';
 import { Conversations, HandlesQuery, pageSize, pageStart } from '../core/index.js';
 import type { Call, Conversation } from '../core/index.js';
-import { ReceiptLog, type ReceiptRun } from './receipt-log.js';
+import { receiptsDuring, receiptsNewestFirst, receiptsWithin, SummaryUses } from './receipt-log.js';
+import type { ReceiptRun } from './receipt-log.js';
 import { type ReceiptView, receiptView } from './receipt-view.js';
 
 @HandlesQuery('listReceipts')
 export class ListReceiptsHandler {
   constructor(
     private readonly conversations: Conversations,
-    private readonly receipts: ReceiptLog,
+    private readonly summaryUses: SummaryUses,
   ) {}
 
   async execute(call: Call<'listReceipts'>): Promise<ResponseOf<'listReceipts'>> {
     const { request } = call;
     const conversation = await this.conversations.get(call);
-    const span = await this.receipts.during(conversation, request);
+    const span = await receiptsDuring(conversation, request);
     const receipts: ReceiptView[] = [];
     const runs = (await this.usingSummary(conversation, request)) ?? [span];
     const start = pageStart(request);
     for (const run of request.newestFirst ? runs.toReversed() : runs) {
       const [first, last] = [Math.max(run.first, span.first), Math.min(run.last, span.last)];
       const found = request.newestFirst
-        ? this.receipts.backWithin(conversation, { first, last: Math.min(last, start ?? last) })
-        : this.receipts.within(conversation, { first: Math.max(first, start ?? first), last });
+        ? receiptsNewestFirst(conversation, { first, last: Math.min(last, start ?? last) })
+        : receiptsWithin(conversation, { first: Math.max(first, start ?? first), last });
       for await (const receipt of found) {
         if (receipts.length === pageSize(request)) return { receipts, nextCursor: String(receipt.revision) };
         receipts.push(receiptView(conversation.state, receipt));
@@ -43,7 +44,7 @@ export class ListReceiptsHandler {
     const published = versionsOf(findSummary(conversation.state, summaryId))
       .filter((version) => version.summaryRevision === (summaryRevision ?? version.summaryRevision))
       .map(({ revision }) => revision);
-    if (published.length > 0) return this.receipts.usingSummaries(conversation, published);
+    if (published.length > 0) return this.summaryUses.receipts(conversation, published);
     throw new TurnlogError('not_found', 'summaryRevision: the summary has no such revision.', {
       path: 'summaryRevision',
     });

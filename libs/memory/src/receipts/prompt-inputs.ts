@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import type { PromptInputs } from '#context';
 import { giveWay } from '#pacing';
-import type { Store } from '#store';
 import { type Conversation, openEvents, pagesOf, textOf } from '../core/index.js';
 import { decodeReceiptEvent, inputKinds, inputsOf } from './receipt-events.js';
 import type { InputKind, Receipt, ReceiptEvent } from './receipt-events.js';
@@ -38,8 +37,7 @@ export function inputsFrom(stored: readonly StoredInput[]): PromptInputs {
 
 /** The inputs of a recorded prompt that have not been erased. */
 export async function readInputs(
-  store: Store,
-  { state, streams }: Conversation,
+  { store, state, streams }: Conversation,
   receipt: Receipt,
 ): Promise<StoredInput[]> {
   const inputs: StoredInput[] = [];
@@ -55,8 +53,7 @@ export async function readInputs(
 
 /** Every input in the run that has not been erased. One can be as large as a request, so they are read singly. */
 export async function* scanInputs(
-  store: Store,
-  { state, streams }: Conversation,
+  { store, state, streams }: Conversation,
   { first, last }: ReceiptRun,
 ): AsyncGenerator<{ event: ReceiptEvent<'InputRecorded'>; json: string }> {
   for await (const page of pagesOf(store.log, streams.receipts, { from: first, to: last })) {

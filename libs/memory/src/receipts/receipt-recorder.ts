@@ -71,11 +71,10 @@ export class ReceiptRecorder {
   }
 
   private async load(conversation: Conversation): Promise<StreamEnd> {
-    const { store } = this.ports;
-    const last = await store.log.readLast(conversation.streams.receipts);
+    const last = await conversation.store.log.readLast(conversation.streams.receipts);
     if (!last) return { tip: emptyTip, prompts: 0, inputs: [] };
     const event = decodeReceiptEvent(last);
-    const inputs = event.type === 'PromptRecorded' ? await readInputs(store, conversation, event) : [];
+    const inputs = event.type === 'PromptRecorded' ? await readInputs(conversation, event) : [];
     return {
       tip: { revision: last.revision, hash: last.hash, recordedAt: event.recordedAt },
       prompts: event.data.prompt,

@@ -1,19 +1,19 @@
 import type { ResponseOf } from '#contracts';
 import { findRepair } from '#conversation';
 import { type Call, Conversations, HandlesQuery, pageOf } from '../core/index.js';
-import { ReceiptLog } from '../receipts/receipt-log.js';
+import { SummaryUses } from '../receipts/receipt-log.js';
 import { type RepairView, repairView } from './repair-view.js';
 
 @HandlesQuery('getRepair')
 export class GetRepairHandler {
   constructor(
     private readonly conversations: Conversations,
-    private readonly receipts: ReceiptLog,
+    private readonly summaryUses: SummaryUses,
   ) {}
 
   async execute(call: Call<'getRepair'>): Promise<RepairView> {
     const conversation = await this.conversations.get(call);
-    return repairView(conversation, findRepair(conversation.state, call.request.repairId), this.receipts);
+    return repairView(conversation, findRepair(conversation.state, call.request.repairId), this.summaryUses);
   }
 }
 
@@ -21,7 +21,7 @@ export class GetRepairHandler {
 export class ListRepairsHandler {
   constructor(
     private readonly conversations: Conversations,
-    private readonly receipts: ReceiptLog,
+    private readonly summaryUses: SummaryUses,
   ) {}
 
   async execute(call: Call<'listRepairs'>): Promise<ResponseOf<'listRepairs'>> {
@@ -32,7 +32,7 @@ export class ListRepairsHandler {
       ({ repairId }) => repairId,
     );
     const repairs: RepairView[] = [];
-    for (const repair of items) repairs.push(await repairView(conversation, repair, this.receipts));
+    for (const repair of items) repairs.push(await repairView(conversation, repair, this.summaryUses));
     return { repairs, nextCursor };
   }
 }

@@ -11,10 +11,10 @@ import {
   idempotent,
   maxBackoffMs,
   Ports,
-  TenantSettings,
+  settingsOf,
   Waits,
 } from '../core/index.js';
-import { ReceiptLog } from '../receipts/receipt-log.js';
+import { SummaryUses } from '../receipts/receipt-log.js';
 import { locateQuotes, repairEvents } from './repair-events.js';
 import { type RepairView, repairView } from './repair-view.js';
 
@@ -25,9 +25,8 @@ export class Repairer {
     private readonly ports: Ports,
     private readonly conversations: Conversations,
     private readonly commits: Commits,
-    private readonly settings: TenantSettings,
     private readonly waits: Waits,
-    private readonly receipts: ReceiptLog,
+    private readonly summaryUses: SummaryUses,
   ) {}
 
   async start(
@@ -52,13 +51,13 @@ export class Repairer {
         const { reason, mustInclude = [], mustNotInclude = [], text } = request;
         const content = { reason, mustInclude, mustNotInclude };
         const asked = { summary, content, quotes, text, cascade: operation === 'repairSummary' };
-        return repairEvents(conversation, asked, await this.settings.of(conversation));
+        return repairEvents(conversation, asked, await settingsOf(conversation));
       },
     });
 
     const { revision } = eventOf(events, 'RepairStarted');
     if (wait) await this.waits.until(conversation, call.signal, () => this.isOverForNow(state, revision));
-    return repairView(conversation, findRepair(state, publicId(state, 'repair', revision)), this.receipts);
+    return repairView(conversation, findRepair(state, publicId(state, 'repair', revision)), this.summaryUses);
   }
 
   private isOverForNow({ repairs }: ConversationState, repairId: number): boolean {

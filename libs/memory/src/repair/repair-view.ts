@@ -1,7 +1,7 @@
 import { redactionMark, type ResponseOf, timeOf } from '#contracts';
 import { fromRuns, publicId, type Repair, type RepairContent, repairContentSchema } from '#conversation';
 import type { Conversation } from '../core/index.js';
-import type { ReceiptLog } from '../receipts/receipt-log.js';
+import type { SummaryUses } from '../receipts/receipt-log.js';
 import { failureDetail, summaryRefs } from '../summaries/summary-view.js';
 
 export type RepairView = ResponseOf<'getRepair'>;
@@ -14,7 +14,7 @@ async function wordsOfRepair(conversation: Conversation, { repairId }: Repair): 
 export async function repairView(
   conversation: Conversation,
   repair: Repair,
-  receipts: ReceiptLog,
+  summaryUses: SummaryUses,
 ): Promise<RepairView> {
   const { state } = conversation;
   const { status, attempts, actor, startedAt, endedAt } = repair;
@@ -26,7 +26,7 @@ export async function repairView(
     invalidated: repair.invalidated.map((summaryId) => publicId(state, 'summary', summaryId)),
     rebuilt: summaryRefs(state, repair.rebuilt),
     attempts,
-    affectedPrompts: await receipts.countUsingSummaries(conversation, repair.replaced),
+    affectedPrompts: await summaryUses.count(conversation, repair.replaced),
     missingTurns: fromRuns(repair.missingTurns),
     error: await errorOf(conversation, repair),
     actor,

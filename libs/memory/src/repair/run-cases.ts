@@ -2,7 +2,7 @@ import { EventBus } from '@nestjs/cqrs';
 import type { ResponseOf, Settings } from '#contracts';
 import { casesOf, describeJob, type Repair, type Summary } from '#conversation';
 import { checkSummary, SummarizerFailure } from '#summarizer';
-import { Conversations, HandlesCommand, Ports, TenantSettings } from '../core/index.js';
+import { Conversations, HandlesCommand, Ports, settingsOf } from '../core/index.js';
 import type { Call, Conversation } from '../core/index.js';
 import { SummarizerCalled } from '../summaries/make-summary.js';
 import { taskOf, wordsOf } from '../summaries/summary-task.js';
@@ -24,13 +24,12 @@ export class RunCasesHandler {
   constructor(
     private readonly ports: Ports,
     private readonly conversations: Conversations,
-    private readonly settings: TenantSettings,
     private readonly events: EventBus,
   ) {}
 
   async execute(call: Call<'runCases'>): Promise<ResponseOf<'runCases'>> {
     const conversation = await this.conversations.get(call);
-    const settings = await this.settings.of(conversation);
+    const settings = await settingsOf(conversation);
     const { signal = this.ports.stopping.signal } = call;
     const results: ResponseOf<'runCases'>['results'] = [];
     for (const repair of casesOf(conversation.state)) {

@@ -1,6 +1,6 @@
 import type { ResponseOf } from '#contracts';
 import { nextSummary, requestCompaction } from '#conversation';
-import { type Call, Commits, HandlesCommand, TenantSettings, Waits } from '../core/index.js';
+import { type Call, Commits, HandlesCommand, settingsOf, Waits } from '../core/index.js';
 import { summaryPage } from './read-summaries.js';
 import { SummaryWaits } from './summary-waits.js';
 
@@ -8,21 +8,20 @@ import { SummaryWaits } from './summary-waits.js';
 export class CompactHandler {
   constructor(
     private readonly commits: Commits,
-    private readonly settings: TenantSettings,
     private readonly waits: Waits,
     private readonly summaryWaits: SummaryWaits,
   ) {}
 
   async execute(call: Call<'compact'>): Promise<ResponseOf<'compact'>> {
     const { conversation } = await this.commits.change(call, {
-      decide: async (found) => requestCompaction(found.state, await this.settings.of(found)),
+      decide: async (found) => requestCompaction(found.state, await settingsOf(found)),
     });
     const { state } = conversation;
     if (!call.request.wait) this.waits.startSoon(conversation.streams);
     const isIdle = call.request.wait
       ? await this.summaryWaits.untilIdle(conversation, call.signal)
       : undefined;
-    const settings = await this.settings.of(conversation);
+    const settings = await settingsOf(conversation);
     const done = isIdle ?? nextSummary(state, settings) === undefined;
     return { ...(await summaryPage(conversation, settings, state.summaries.all())), done };
   }

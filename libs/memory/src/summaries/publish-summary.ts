@@ -7,7 +7,7 @@ import {
   versionsOf,
 } from '#conversation';
 import { adoptText } from '#summarizer';
-import { Commits, countInSteps, eventOf, HandlesCommand, idempotent, TenantSettings } from '../core/index.js';
+import { Commits, countInSteps, eventOf, HandlesCommand, idempotent, settingsOf } from '../core/index.js';
 import type { Call } from '../core/index.js';
 import { taskOf } from './summary-task.js';
 import { type SummaryView, summaryView } from './summary-view.js';
@@ -23,10 +23,7 @@ import { type SummaryView, summaryView } from './summary-view.js';
   }),
 })
 export class PublishSummaryHandler {
-  constructor(
-    private readonly commits: Commits,
-    private readonly settings: TenantSettings,
-  ) {}
+  constructor(private readonly commits: Commits) {}
 
   async execute(call: Call<'publishSummary'>): Promise<SummaryView> {
     const { text, summarizerVersion } = call.request;
@@ -34,7 +31,7 @@ export class PublishSummaryHandler {
       idempotent: idempotent('publishSummary', call.request),
       decide: async (found) => {
         const { target, sources } = confirmSources(found.state, call.request);
-        const task = await taskOf(found, describeJob(found.state, target), await this.settings.of(found));
+        const task = await taskOf(found, describeJob(found.state, target), await settingsOf(found));
         const authored = { author: 'client', summarizerVersion, content: adoptText(task, text) } as const;
         return [await countInSteps(() => summaryPublished(target, sources, authored))];
       },

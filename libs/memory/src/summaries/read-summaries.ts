@@ -1,6 +1,6 @@
 import type { ResponseOf, Settings } from '#contracts';
 import { findSummary, publicId, type Summary, versionsOf } from '#conversation';
-import { Conversations, HandlesQuery, pageOf, PastStates, TenantSettings } from '../core/index.js';
+import { Conversations, HandlesQuery, pageOf, PastStates, settingsOf } from '../core/index.js';
 import type { Call, Conversation, PageRequest } from '../core/index.js';
 import { failureViews, statusOf, summaryView, summaryViews } from './summary-view.js';
 
@@ -23,7 +23,6 @@ export class ListSummariesHandler {
   constructor(
     private readonly conversations: Conversations,
     private readonly pastStates: PastStates,
-    private readonly settings: TenantSettings,
   ) {}
 
   async execute(call: Call<'listSummaries'>): Promise<ResponseOf<'listSummaries'>> {
@@ -33,7 +32,7 @@ export class ListSummariesHandler {
     const summaries = state.summaries
       .all()
       .filter((summary) => !request.status || statusOf(summary) === request.status);
-    const page = await summaryPage(conversation, await this.settings.of(conversation), summaries, request);
+    const page = await summaryPage(conversation, await settingsOf(conversation), summaries, request);
     return state === conversation.state ? page : { ...page, failures: [] };
   }
 }

@@ -1,13 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { attemptsBeforeOthers, nextSummary } from '#conversation';
-import { type Conversation, maxBackoffMs, Ports, TenantSettings, Waits } from '../core/index.js';
+import { type Conversation, maxBackoffMs, Ports, settingsOf, Waits } from '../core/index.js';
 
 /** For callers who wait until a conversation's summaries and search indexes are made. */
 @Injectable()
 export class SummaryWaits {
   constructor(
     private readonly ports: Ports,
-    private readonly settings: TenantSettings,
     private readonly waits: Waits,
   ) {}
 
@@ -18,7 +17,7 @@ export class SummaryWaits {
     let isIdle = false;
     await this.waits.until(conversation, signal, async (run) => {
       if (!run || run.status === 'unfinished') return false;
-      const settings = await this.settings.of(conversation);
+      const settings = await settingsOf(conversation);
       const now = this.ports.clock.now();
       const next = nextSummary(state, settings, now);
       isIdle = !next && run.status === 'idle';

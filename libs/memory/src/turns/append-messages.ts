@@ -1,9 +1,8 @@
-import { Injectable } from '@nestjs/common';
 import { fieldPath, type RequestOf, type ResponseOf } from '#contracts';
 import { appendMessages, claimForUser, type Proposed } from '#conversation';
 import { Commits, HandlesCommand, idempotent, userIdOf } from '../core/index.js';
 import type { Addressed, Call, Committed, Conversation } from '../core/index.js';
-import { ReceiptLog } from '../receipts/receipt-log.js';
+import { receiptRevisionOf } from '../receipts/receipt-log.js';
 import { appendedAnswer } from './answers.js';
 import { isReply, newMessages } from './new-messages.js';
 
@@ -14,40 +13,27 @@ export interface AppendOptions {
   readonly validate?: (conversation: Conversation, events: readonly Proposed[]) => Promise<void>;
 }
 
-/** Appending, which building a prompt can also begin with. */
-@Injectable()
-export class Appender {
-  constructor(
-    private readonly commits: Commits,
-    private readonly receipts: ReceiptLog,
-  ) {}
-
-  async append(
-    call: Addressed & { readonly request: RequestOf<'appendMessages'> },
-    { base = [], validate }: AppendOptions = {},
-  ): Promise<Committed> {
-    const { userId, receiptId, expectedHistoryRevision } = call.request;
-    const sent = await newMessages(call.request, { base });
-    return this.commits.write(call, {
-      idempotent: idempotent('appendMessages', call.request),
-      decide: async (conversation) => {
-        const receipt = await this.receipts.revisionOf(
-          conversation,
-          receiptId,
-          fieldPath([...base, 'receiptId']),
-        );
-        const messages = receipt
-          ? sent.map((added) => (isReply(added) ? { ...added, receipt } : added))
-          : sent;
-        const events = [
-          ...(await claimFor(conversation, userId)),
-          ...appendMessages(conversation.state, { messages, expectedHistoryRevision }),
-        ];
-        await validate?.(conversation, events);
-        return events;
-      },
-    });
-  }
+/** Records the messages of a request. `buildContext` can begin with this too. */
+export async function commitAppend(
+  commits: Commits,
+  call: Addressed & { readonly request: RequestOf<'appendMessages'> },
+  { base = [], validate }: AppendOptions = {},
+): Promise<Committed> {
+  const { userId, receiptId, expectedHistoryRevision } = call.request;
+  const sent = await newMessages(call.request, { base });
+  return commits.write(call, {
+    idempotent: idempotent('appendMessages', call.request),
+    decide: async (conversation) => {
+      const receipt = await receiptRevisionOf(conversation, receiptId, fieldPath([...base, 'receiptId']));
+      const messages = receipt ? sent.map((added) => (isReply(added) ? { ...added, receipt } : added)) : sent;
+      const events = [
+        ...(await claimFor(conversation, userId)),
+        ...appendMessages(conversation.state, { messages, expectedHistoryRevision }),
+      ];
+      await validate?.(conversation, events);
+      return events;
+    },
+  });
 }
 
 export async function claimFor(conversation: Conversation, userId: string | undefined): Promise<Proposed[]> {
@@ -56,9 +42,9 @@ export async function claimFor(conversation: Conversation, userId: string | unde
 
 @HandlesCommand('appendMessages')
 export class AppendMessagesHandler {
-  constructor(private readonly appender: Appender) {}
+  constructor(private readonly commits: Commits) {}
 
   async execute(call: Call<'appendMessages'>): Promise<ResponseOf<'appendMessages'>> {
-    return appendedAnswer(await this.appender.append(call));
+    return appendedAnswer(await commitAppend(this.commits, call));
   }
 }

@@ -1,5 +1,5 @@
 import type { Capability } from '../core/index.js';
-import { Appender, AppendMessagesHandler } from './append-messages.js';
+import { AppendMessagesHandler } from './append-messages.js';
 import { EditTurnHandler } from './edit-turn.js';
 import { LatestTurn } from './latest-turn.js';
 import { ListTurnsHandler } from './list-turns.js';
@@ -9,7 +9,6 @@ import { RewindHandler } from './rewind.js';
 /** Appends, edits, rewinds and reads the messages. */
 export const turns: Capability = {
   providers: [
-    Appender,
     LatestTurn,
     AppendMessagesHandler,
     ResendMessagesHandler,

@@ -1,10 +1,9 @@
 import { HiddenVersions, turnsWithHidden, type Version } from '#conversation';
-import type { EventLog } from '#store';
-import { type Conversation, decodeEvent, isMessageEvent } from '../core/index.js';
+import { type Conversation, isMessageEvent } from '../core/index.js';
 
 /** All that is left of the messages in the turns that an erasure has reached. */
-export async function hiddenVersions(log: EventLog, conversation: Conversation): Promise<HiddenVersions> {
-  const { state, streams } = conversation;
+export async function hiddenVersions(conversation: Conversation): Promise<HiddenVersions> {
+  const { state } = conversation;
   const versions: Version[] = [];
   const revisions: number[] = [];
   for (const { turn, messages, superseded = [] } of turnsWithHidden(state)) {
@@ -20,9 +19,7 @@ export async function hiddenVersions(log: EventLog, conversation: Conversation):
   const contents = await conversation.contents.read(revisions);
   for (const revision of revisions) {
     const content = contents.get(revision);
-    const event =
-      content?.event ??
-      (await log.read(streams.events, { from: revision, to: revision, sealed: false })).map(decodeEvent)[0];
+    const event = content?.event ?? (await conversation.readEvents(revision, revision))[0];
     if (event && isMessageEvent(event))
       versions.push({
         revision,

@@ -1,7 +1,7 @@
 import type { ResponseOf } from '#contracts';
 import { instructionsTurn, resendHistory } from '#conversation';
 import { type Call, Commits, countInSteps, HandlesCommand, Ports, storedMessages } from '../core/index.js';
-import { ReceiptLog } from '../receipts/receipt-log.js';
+import { receiptRevisionOf } from '../receipts/receipt-log.js';
 import { appendedAnswer } from './answers.js';
 import { claimFor } from './append-messages.js';
 import { newMessages, withLastReply } from './new-messages.js';
@@ -12,20 +12,19 @@ export class ResendMessagesHandler {
   constructor(
     private readonly ports: Ports,
     private readonly commits: Commits,
-    private readonly receipts: ReceiptLog,
   ) {}
 
   async execute(call: Call<'resendMessages'>): Promise<ResponseOf<'resendMessages'>> {
     const { userId, receiptId, expectedHistoryRevision, regenerate } = call.request;
-    const { store, limits } = this.ports;
+    const { limits } = this.ports;
     const sent = await newMessages(call.request, { isResent: true });
     const committed = await this.commits.write(call, {
       decide: async (conversation) => {
         const { state } = conversation;
-        const receipt = await this.receipts.revisionOf(conversation, receiptId);
+        const receipt = await receiptRevisionOf(conversation, receiptId);
         const messages = receipt ? withLastReply(sent, { receipt }) : sent;
         const stored = await storedMessages(conversation, state.transcript.standing(instructionsTurn));
-        const hidden = await hiddenVersions(store.log, conversation);
+        const hidden = await hiddenVersions(conversation);
         const command = {
           messages,
           expectedHistoryRevision,

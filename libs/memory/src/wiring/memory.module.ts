@@ -10,25 +10,13 @@ import {
   PastStates,
   Ports,
   Projector,
-  TenantSettings,
   Waits,
   Worker,
 } from '../core/index.js';
 import { LatestTurn } from '../turns/latest-turn.js';
 import { capabilities } from './capabilities.js';
 
-const core = [
-  Background,
-  Caches,
-  Commits,
-  Conversations,
-  Memory,
-  PastStates,
-  Projector,
-  TenantSettings,
-  Waits,
-  Worker,
-];
+const core = [Background, Caches, Commits, Conversations, Memory, PastStates, Projector, Waits, Worker];
 
 /** The core, with every capability plugged in. */
 @Module({})

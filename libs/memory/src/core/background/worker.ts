@@ -7,7 +7,7 @@ import type { Lane, Lease } from '#store';
 import type { Conversation } from '../conversations/conversation.js';
 import { Conversations } from '../conversations/conversations.js';
 import { snapshotIfDue } from '../conversations/snapshots.js';
-import { TenantSettings } from '../conversations/tenant-settings.js';
+import { settingsOf } from '../conversations/tenant-settings.js';
 import { Ports } from '../ports/ports.js';
 import type { DueWork, WorkStep } from './due-work.js';
 import { retryMs, type RunOutcome, WorkLane } from './work-lane.js';
@@ -28,7 +28,6 @@ export class Worker {
   constructor(
     private readonly ports: Ports,
     private readonly conversations: Conversations,
-    private readonly settings: TenantSettings,
     private readonly commands: CommandBus,
   ) {
     const run = this.run.bind(this);
@@ -67,11 +66,11 @@ export class Worker {
     const memo = memoSchema.parse(JSON.parse(lease.memo ?? '{}'));
     for (let steps = 0; steps < stepsPerRun && !signal.aborted; steps++) {
       if (!conversation.exists) return { status: 'idle', decidedAt: clock.now() };
-      const settings = await this.settings.of(conversation);
+      const settings = await settingsOf(conversation);
       const stepNow = (): WorkStep => ({ conversation, settings, now: clock.now(), lane, memo, signal });
       // Whatever this run records brings the conversation back to this lane, so once is enough.
       if (lane === 'upkeep' && steps === 0) await this.queueModelWork(stepNow());
-      await snapshotIfDue(this.ports, conversation);
+      await snapshotIfDue(conversation, this.ports.eventsBetweenSnapshots);
       const outcome = await this.takeStep(stepNow(), memo);
       if (outcome) return { ...outcome, memo: JSON.stringify(memo) };
       await giveWay();

@@ -82,18 +82,16 @@ export class Commits {
     const { store, clock, randomBytes } = this.ports;
     const { tip, state } = conversation;
     if (state.head.deleted) throw conversationNotFound();
-    const request = change.idempotent && new IdempotentRequest(store, conversation, change.idempotent);
+    const request = change.idempotent && new IdempotentRequest(conversation, change.idempotent);
     const repeated = await request?.earlierEvents(clock.now());
     if (repeated) return repeated;
 
     let proposed: Proposed[];
     try {
       proposed = await change.decide(conversation);
-    } catch (error) {
+    } finally {
       expectAt(conversation, tip.revision);
-      throw error;
     }
-    expectAt(conversation, tip.revision);
     if (proposed.length === 0) return [];
 
     const mark = request && ((keys: readonly Buffer[]) => request.mark(keys, proposed.length));
@@ -108,7 +106,7 @@ export class Commits {
   }
 }
 
-/** A reader can bring in another instance's events while a decision awaits its text. That decision is void. */
+/** A reader can bring in another instance's events while a decision awaits its text. That voids it, even a refusal. */
 function expectAt({ state }: Conversation, revision: number): void {
   if (state.head.revision !== revision)
     throw new StreamConflict('The conversation changed during a decision.');

@@ -1,6 +1,6 @@
 import type { Recorded } from '#conversation';
 import { giveWay } from '#pacing';
-import { pageBytes, type Store } from '#store';
+import { pageBytes } from '#store';
 import type { ContentCache } from '../caches/content-cache.js';
 import { Content, type Contents } from '../log/content.js';
 import { conversationNotFound } from '../log/errors.js';
@@ -14,7 +14,6 @@ const eventsPerScanPage = 128;
 /** Reads one conversation's text through the cache. It asks the state first, so a logged erasure overrides the cache. */
 export class ContentReader {
   constructor(
-    private readonly store: Store,
     private readonly cache: ContentCache,
     private readonly source: TextSource,
   ) {}
@@ -81,7 +80,7 @@ export class ContentReader {
     }
     const decrypted: Content[] = [];
     for (const batch of batchesOf(uncached, eventsPerFetch)) {
-      for (const content of (await decryptContents(this.store, this.source, batch)).values())
+      for (const content of (await decryptContents(this.source, batch)).values())
         if (content) decrypted.push(content);
       if (batch.length === eventsPerFetch) await giveWay();
     }
@@ -94,7 +93,7 @@ export class ContentReader {
     const cached = revisions.map((revision) => this.cached(revision));
     const uncached = revisions.filter((_, index) => !cached[index]);
     const maxBytes = revisions.length > 1 ? pageBytes : undefined;
-    const decrypted = await decryptContents(this.store, this.source, uncached, maxBytes);
+    const decrypted = await decryptContents(this.source, uncached, maxBytes);
     const page: (Content | undefined)[] = [];
     let bytes = 0;
     for (const [index, revision] of revisions.entries()) {

@@ -1,9 +1,10 @@
-import { type ConversationState, evolve } from '#conversation';
-import type { ConversationStreams, EventLog, StoredEvent } from '#store';
+import { type ConversationState, evolve, type Recorded } from '#conversation';
+import type { ConversationStreams, Store, StoredEvent } from '#store';
+import type { Caches } from '../caches/caches.js';
 import type { Tip } from '../log/chain.js';
 import { damaged } from '../log/errors.js';
 import { decodeEvent } from '../log/event-codec.js';
-import type { ContentReader } from './content-reader.js';
+import { ContentReader } from './content-reader.js';
 
 /** A state as of some event, with that event's hash. */
 export interface FoldedState {
@@ -11,7 +12,7 @@ export interface FoldedState {
   readonly hash: Buffer;
 }
 
-/** One conversation as this instance knows it: its state, kept up with the log. */
+/** One conversation as this instance knows it: its state, kept up with the log, and the store that holds it. */
 export class Conversation {
   readonly state: ConversationState;
   readonly contents: ContentReader;
@@ -23,18 +24,15 @@ export class Conversation {
   private hash: string;
 
   constructor(
-    private readonly log: EventLog,
+    readonly store: Store,
+    private readonly caches: Caches,
     readonly streams: ConversationStreams,
     { state, hash }: FoldedState,
-    private readonly hooks: {
-      readonly readerFor: (conversation: Conversation) => ContentReader;
-      readonly onErasure: (revision: number) => void;
-    },
   ) {
     this.state = state;
     this.hash = hash.toString('latin1');
     this.snapshotRevision = state.head.revision;
-    this.contents = hooks.readerFor(this);
+    this.contents = new ContentReader(caches.contents, this);
   }
 
   get tip(): Tip {
@@ -49,7 +47,12 @@ export class Conversation {
   /** In one read and one step, so that nobody sees an edit without the invalidation that came with it. */
   async catchUp(): Promise<void> {
     const from = this.state.head.revision + 1;
-    this.apply(await this.log.read(this.streams.events, { from, sealed: false }));
+    this.apply(await this.store.log.read(this.streams.events, { from, sealed: false }));
+  }
+
+  /** Its events in a range of revisions, both inclusive, in one read and without their text. */
+  async readEvents(from: number, to: number): Promise<Recorded[]> {
+    return (await this.store.log.read(this.streams.events, { from, to, sealed: false })).map(decodeEvent);
   }
 
   /** Folds in events that are in the log. */
@@ -63,7 +66,7 @@ export class Conversation {
       this.hash = stored[index]?.hash.toString('latin1') ?? this.hash;
       if (!isErasure(event)) continue;
       this.lastErasure = event.revision;
-      this.hooks.onErasure(event.revision);
+      this.caches.dropErased(this.streams.events, event.revision);
     }
   }
 }

@@ -6,7 +6,6 @@ import { Caches } from '../caches/caches.js';
 import { conversationNotFound } from '../log/errors.js';
 import { pagesOf } from '../log/read-stream.js';
 import { Ports } from '../ports/ports.js';
-import { ContentReader } from './content-reader.js';
 import { Conversation } from './conversation.js';
 import { KnownIds } from './known-ids.js';
 import { loadSnapshot } from './snapshots.js';
@@ -98,10 +97,12 @@ export class Conversations {
 
   private async load(streams: ConversationStreams): Promise<Conversation> {
     const { store } = this.ports;
-    const conversation = new Conversation(store.log, streams, await loadSnapshot(store, streams.events), {
-      readerFor: (source) => new ContentReader(store, this.caches.contents, source),
-      onErasure: (revision) => this.caches.dropErased(streams.events, revision),
-    });
+    const conversation = new Conversation(
+      store,
+      this.caches,
+      streams,
+      await loadSnapshot(store, streams.events),
+    );
     const from = conversation.state.head.revision + 1;
     for await (const page of pagesOf(store.log, streams.events, { from })) conversation.apply(page);
     return conversation;

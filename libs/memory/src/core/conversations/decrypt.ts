@@ -8,6 +8,7 @@ import { upcastContent } from '../log/upcasting.js';
 
 /** What reading text needs of a conversation. */
 export interface TextSource {
+  readonly store: Store;
   readonly streams: ConversationStreams;
   readonly state: ConversationState;
   catchUp(): Promise<void>;
@@ -18,7 +19,6 @@ type Decrypted = Map<number, Content | undefined>;
 
 /** Reads the text of events from the store. Erased text is left out, and masked text comes as its masked copy. */
 export async function decryptContents(
-  store: Store,
   source: TextSource,
   revisions: readonly number[],
   maxBytes?: number,
@@ -36,7 +36,7 @@ export async function decryptContents(
     }
   }
   if (wanted.length === 0) return decrypted;
-  const events = await openEvents(store, source.streams.events, ascending(needed), maxBytes);
+  const events = await openEvents(source.store, source.streams.events, ascending(needed), maxBytes);
   const found = new Map(events.map((event) => [event.stored.revision, event]));
   const isCutShort = sealedBytesOf(events.map(({ stored }) => stored)) >= (maxBytes ?? Infinity);
 
@@ -63,5 +63,5 @@ export async function decryptContents(
   const lost = keyless.find(({ revision, holder }) => erasures.holderOf(revision) === holder);
   if (lost) throw damaged(lost.holder, 'cannot be opened, though it was never erased');
   const again = keyless.map(({ revision }) => revision);
-  return new Map([...decrypted, ...(await decryptContents(store, source, again, maxBytes))]);
+  return new Map([...decrypted, ...(await decryptContents(source, again, maxBytes))]);
 }

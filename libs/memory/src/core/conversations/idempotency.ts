@@ -1,7 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { type OperationName, TurnlogError, writeJson } from '#contracts';
 import type { Recorded, RequestMark } from '#conversation';
-import type { Store } from '#store';
 import { decodeEvent } from '../log/event-codec.js';
 import { openEvents } from '../log/read-stream.js';
 import type { Conversation } from './conversation.js';
@@ -33,11 +32,10 @@ export class IdempotentRequest {
   private readonly keyDigest: string;
 
   constructor(
-    private readonly store: Store,
     private readonly conversation: Conversation,
     private readonly sent: Idempotent,
   ) {
-    this.keyDigest = store.directory
+    this.keyDigest = conversation.store.directory
       .digest(conversation.streams.tenant, sent.key)
       .toString('base64url', 0, 12);
   }
@@ -52,7 +50,8 @@ export class IdempotentRequest {
     if (!earlier) return undefined;
     const { revision, eventCount, fingerprint } = earlier;
     const revisions = Array.from({ length: eventCount }, (_, index) => revision - eventCount + 1 + index);
-    const events = await openEvents(this.store, this.conversation.streams.events, revisions);
+    const { store, streams } = this.conversation;
+    const events = await openEvents(store, streams.events, revisions);
     const keys = events.filter(({ stored }) => stored.sealed).map(({ opened }) => opened?.key);
     // Once any of it is erased there is nothing to compare with, and a late retry must not bring it back.
     if (keys.every((key) => key !== undefined) && this.fingerprint(keys) !== fingerprint) throw keyReused();

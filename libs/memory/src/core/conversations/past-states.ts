@@ -5,7 +5,6 @@ import { type ConversationState, estimatedBytes } from '#conversation';
 import { Caches } from '../caches/caches.js';
 import { decodeEvent } from '../log/event-codec.js';
 import { foldLog, revisionAt } from '../log/read-stream.js';
-import { Ports } from '../ports/ports.js';
 import type { Conversation } from './conversation.js';
 
 export interface Moment {
@@ -19,10 +18,7 @@ export class PastStates {
   /** An auditor reads one moment page after page, and each page would fold the whole log again. */
   private readonly recent: LRUCache<string, { state: Promise<ConversationState>; bytes: number }>;
 
-  constructor(
-    private readonly ports: Ports,
-    caches: Caches,
-  ) {
+  constructor(caches: Caches) {
     this.recent = caches.withoutText({ share: 1 / 16, bytesOf: ({ bytes }) => bytes, ttl: 60_000 });
   }
 
@@ -32,7 +28,7 @@ export class PastStates {
     const name = `${conversation.streams.events.id}/${revision}`;
     // The present state's size stands in for that of the past one, until the fold is done.
     const { state, bytes } = this.recent.get(name) ?? {
-      state: foldLog(this.ports.store.log, conversation.streams.events, revision),
+      state: foldLog(conversation.store.log, conversation.streams.events, revision),
       bytes: estimatedBytes(conversation.state),
     };
     this.recent.set(name, { state, bytes });
@@ -46,7 +42,7 @@ export class PastStates {
   }
 
   private async revisionOf(
-    { state, streams }: Conversation,
+    { store, state, streams }: Conversation,
     { atRevision, at }: Moment,
   ): Promise<number | undefined> {
     if (at !== undefined && atRevision !== undefined)
@@ -55,6 +51,6 @@ export class PastStates {
       throw invalidField('atRevision', `the conversation is only at revision ${state.head.revision}.`);
     }
     if (at === undefined) return atRevision;
-    return revisionAt(this.ports.store.log, { stream: streams.events, decode: decodeEvent }, at);
+    return revisionAt(store.log, { stream: streams.events, decode: decodeEvent }, at);
   }
 }

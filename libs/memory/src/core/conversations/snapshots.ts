@@ -1,7 +1,6 @@
 import { initialState, restoreState, snapshotPages } from '#conversation';
 import type { Store, Stream } from '#store';
 import { emptyTip } from '../log/chain.js';
-import type { Ports } from '../ports/ports.js';
 import type { Conversation, FoldedState } from './conversation.js';
 
 /** The state of the stored snapshot. One that is ahead of the log, or unreadable, gives the initial state. */
@@ -14,18 +13,18 @@ export async function loadSnapshot({ snapshots, log }: Store, stream: Stream): P
 
 /** Writes the pages that changed since the stored snapshot, whichever instance wrote that one. */
 export async function snapshotIfDue(
-  { store: { snapshots }, eventsBetweenSnapshots }: Ports,
   conversation: Conversation,
+  eventsBetweenSnapshots: number,
 ): Promise<void> {
-  const { state, streams } = conversation;
+  const { store, state, streams } = conversation;
   const isDue = (): boolean =>
     conversation.exists && state.head.revision - conversation.snapshotRevision >= eventsBetweenSnapshots;
   if (!isDue()) return;
-  const stored = await snapshots.revision(streams.events);
+  const stored = await store.snapshots.revision(streams.events);
   const { revision } = state.head;
   // Only a snapshot that this state was loaded from, or has caught up with, is known to be a sound base.
   const baseRevision = conversation.snapshotRevision > 0 && stored <= revision ? stored : 0;
   const pages = snapshotPages(state, baseRevision);
-  if (await snapshots.save(streams.events, { baseRevision, revision, pages }))
+  if (await store.snapshots.save(streams.events, { baseRevision, revision, pages }))
     conversation.snapshotRevision = revision;
 }

@@ -1,25 +1,23 @@
-import { Injectable } from '@nestjs/common';
 import { defaultSettings, type SettingOverrides, settingOverridesSchema, type Settings } from '#contracts';
-import { Ports } from '../ports/ports.js';
+import type { Store } from '#store';
 import type { Conversation } from './conversation.js';
 
 const recordKind = 'settings';
 
+export async function tenantOverrides(store: Store, tenant: string): Promise<SettingOverrides> {
+  const stored = await store.records.get(recordKind, tenant);
+  return stored === undefined ? {} : settingOverridesSchema.parse(stored);
+}
+
+export function saveTenantOverrides(
+  store: Store,
+  tenant: string,
+  overrides: SettingOverrides,
+): Promise<void> {
+  return store.records.put(recordKind, tenant, overrides);
+}
+
 /** A conversation's settings override its tenant's, and those override the defaults. */
-@Injectable()
-export class TenantSettings {
-  constructor(private readonly ports: Ports) {}
-
-  async overrides(tenant: string): Promise<SettingOverrides> {
-    const stored = await this.ports.store.records.get(recordKind, tenant);
-    return stored === undefined ? {} : settingOverridesSchema.parse(stored);
-  }
-
-  save(tenant: string, overrides: SettingOverrides): Promise<void> {
-    return this.ports.store.records.put(recordKind, tenant, overrides);
-  }
-
-  async of({ streams, state }: Conversation): Promise<Settings> {
-    return { ...defaultSettings, ...(await this.overrides(streams.tenant)), ...state.head.settings };
-  }
+export async function settingsOf({ store, streams, state }: Conversation): Promise<Settings> {
+  return { ...defaultSettings, ...(await tenantOverrides(store, streams.tenant)), ...state.head.settings };
 }
