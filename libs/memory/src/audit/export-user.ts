@@ -1,4 +1,4 @@
-import { type RequestOf, type ResponseOf, writeJson } from '#contracts';
+import { JsonStream, type RequestOf, type ResponseOf, writeJson } from '#contracts';
 import { Catalog, numberOf } from '../catalog/catalog.js';
 import { HandlesQuery, invalidCursor, pageSize, PastStates } from '../core/index.js';
 import type { Call, Conversation } from '../core/index.js';
@@ -33,7 +33,8 @@ export class ExportUserHandler {
     const readPage = (cursor: string | undefined): Promise<ResponseOf<'exportUser'>> =>
       this.page(caller.tenant, { ...request, cursor, limit: 1 });
     // The stream is the JSON of this answer, which only the transport that accepts it will see.
-    return call.acceptsJsonStream ? (streamWhole(page, readPage) as never) : joinWhole(page, readPage);
+    if (call.acceptsJsonStream) return new JsonStream(streamWhole(page, readPage)) as never;
+    return joinWhole(page, readPage);
   }
 
   private async page(tenant: string, request: RequestOf<'exportUser'>): Promise<ResponseOf<'exportUser'>> {

@@ -1,4 +1,4 @@
-import { ExportedConversationWriter, exportLists, JsonStream, TurnlogError, writeJson } from '#contracts';
+import { ExportedConversationWriter, exportLists, TurnlogError, writeJson } from '#contracts';
 import type { ResponseOf } from '#contracts';
 import { addItem } from './export-items.js';
 
@@ -6,11 +6,6 @@ import { addItem } from './export-items.js';
 
 type Page = ResponseOf<'exportUser'>;
 type ReadPage = (cursor: string | undefined) => Promise<Page>;
-
-/** Holds one page at a time, however slowly it is read. */
-export function streamWhole(first: Page, readPage: ReadPage): JsonStream {
-  return new JsonStream(pieces(first, readPage));
-}
 
 export async function joinWhole(first: Page, readPage: ReadPage): Promise<Page> {
   const whole = first.conversations[0]!;
@@ -23,7 +18,8 @@ export async function joinWhole(first: Page, readPage: ReadPage): Promise<Page> 
   return { ...page, conversations: [{ ...whole, hasMore: undefined }] };
 }
 
-async function* pieces(page: Page, readPage: ReadPage): AsyncGenerator<string> {
+/** The JSON of the answer, in pieces. It holds one page at a time, however slowly it is read. */
+export async function* streamWhole(page: Page, readPage: ReadPage): AsyncGenerator<string> {
   const writer = new ExportedConversationWriter();
   yield `{"userId":${writeJson(page.userId)},"conversations":[${writer.open(page.conversations[0]!)}`;
   yield writer.add(page.conversations[0]!);

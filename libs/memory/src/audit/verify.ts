@@ -1,6 +1,13 @@
 import type { ConversationStreams } from '#store';
-import { conversationNotFound, HandlesQuery, openedPagesOf, pagesOf, Ports } from '../core/index.js';
-import type { Call } from '../core/index.js';
+import {
+  type Call,
+  conversationNotFound,
+  HandlesQuery,
+  lastRevision,
+  openedPagesOf,
+  pagesOf,
+  Ports,
+} from '../core/index.js';
 import { LogCheck, type StreamName, type Verdict } from './log-check.js';
 
 /** Reads the store itself. A cache or a snapshot would vouch for bytes that it has not seen. */
@@ -28,7 +35,7 @@ export class VerifyHandler {
 
   private async read(check: LogCheck, streams: ConversationStreams, name: StreamName): Promise<void> {
     const { store } = this.ports;
-    const to = (await store.log.readLast(streams[name]))?.revision ?? 0;
+    const to = await lastRevision(store.log, streams[name]);
     for await (const page of openedPagesOf(store, streams[name], to)) {
       if (!page.every(({ stored, opened }) => check.add(name, stored, opened !== undefined))) return;
     }

@@ -1,20 +1,10 @@
-import { type ResponseOf, TurnlogError } from '#contracts';
+import type { ResponseOf } from '#contracts';
 import { Catalog } from '../catalog/catalog.js';
 import { type Call, HandlesCommand, HandlesQuery, Ports } from '../core/index.js';
 import { UserErasures } from './user-erasures.js';
 
 /** Most users' conversations are gone by then. Otherwise the answer says `running`. */
 const maxWaitMs = 10_000;
-
-async function progressOf(
-  erasures: UserErasures,
-  tenant: string,
-  erasureId: string,
-): Promise<ResponseOf<'getErasure'>> {
-  const erasure = await erasures.find(tenant, erasureId);
-  if (erasure) return erasure;
-  throw new TurnlogError('not_found', 'erasureId: there is no such erasure.', { path: 'erasureId' });
-}
 
 @HandlesCommand('deleteUser')
 export class DeleteUserHandler {
@@ -33,7 +23,7 @@ export class DeleteUserHandler {
     const waiting = new AbortController();
     void ended.then(() => waiting.abort());
     await clock.sleep(maxWaitMs, waiting.signal);
-    return progressOf(this.erasures, caller.tenant, erasureId);
+    return this.erasures.progressOf(caller.tenant, erasureId);
   }
 }
 
@@ -42,6 +32,6 @@ export class GetErasureHandler {
   constructor(private readonly erasures: UserErasures) {}
 
   execute({ caller, request }: Call<'getErasure'>): Promise<ResponseOf<'getErasure'>> {
-    return progressOf(this.erasures, caller.tenant, request.erasureId);
+    return this.erasures.progressOf(caller.tenant, request.erasureId);
   }
 }

@@ -1,8 +1,7 @@
 import { findOccurrence, type Occurrence } from '#conversation';
 import { maskJson, maskMessage, type Pattern, restoreMessage } from '#messages';
-import { type Content, type Conversation, isMessageEvent } from '../core/index.js';
+import { type Content, type Conversation, isMessageEvent, lastRevision } from '../core/index.js';
 import { scanInputs } from '../receipts/prompt-inputs.js';
-import { lastReceiptRevision } from '../receipts/receipt-log.js';
 import { copyOfMessage, revisionsAfter, scanContents } from './scan-contents.js';
 
 /**
@@ -56,7 +55,8 @@ export class TextScan {
   }
 
   private async scanReceipts(): Promise<void> {
-    const last = await lastReceiptRevision(this.conversation);
+    const { store, streams } = this.conversation;
+    const last = await lastRevision(store.log, streams.receipts);
     const rest = { first: this.scannedReceipts + 1, last };
     for await (const { event, json } of scanInputs(this.conversation, rest)) {
       if (maskJson(json, this.pattern) !== undefined) this.inputs.push(event.revision);

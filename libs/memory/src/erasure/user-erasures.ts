@@ -1,7 +1,7 @@
 import type { BeforeApplicationShutdown } from '@nestjs/common';
 import { Command, CommandHandler, EventBus, type ICommandHandler } from '@nestjs/cqrs';
 import { z } from 'zod';
-import { type ResponseOf, timeOf } from '#contracts';
+import { type ResponseOf, timeOf, TurnlogError } from '#contracts';
 import { BackgroundFailed, type Caller, Conversations, type PeriodicWork, Ports } from '../core/index.js';
 import { Eraser } from './eraser.js';
 
@@ -61,13 +61,14 @@ export class UserErasures implements ICommandHandler<ResumeUserErasures>, Before
     await Promise.all(this.running.values());
   }
 
-  async find(tenant: string, erasureId: string): Promise<ResponseOf<'getErasure'> | undefined> {
+  async progressOf(tenant: string, erasureId: string): Promise<ResponseOf<'getErasure'>> {
     const { records } = this.ports.store;
     // A job is marked finished before it stops being marked running, so reading in this order misses none.
     const running = await records.get(kinds.running, erasureId);
     const finished = await records.get(kinds.succeeded, erasureId);
     const job = jobSchema.optional().parse(finished ?? running);
-    if (job?.tenant !== tenant) return undefined;
+    if (job?.tenant !== tenant)
+      throw new TurnlogError('not_found', 'erasureId: there is no such erasure.', { path: 'erasureId' });
     const { streamIds, erased, requestedAt } = job;
     const status = finished ? 'succeeded' : 'running';
     return { erasureId, status, conversations: streamIds.length, erased, requestedAt: timeOf(requestedAt) };

@@ -3,8 +3,8 @@ import { giveWay } from '#pacing';
 import { Segment, segmentFormat, termsOf } from '#recall';
 import { eventsPerSegment } from '#store';
 import { BackgroundFailed, keyBytes, nonceBytes, seal, unseal } from '../core/index.js';
-import type { Conversation, Ports } from '../core/index.js';
-import { holdsErased, type Index } from './index-cache.js';
+import type { Caches, Conversation, Ports } from '../core/index.js';
+import { holdsErased, type Index, IndexCache } from './index-cache.js';
 import { hasMovedOn, messagesIn, retiredBy } from './indexable.js';
 
 const segmentsPerRead = 32;
@@ -24,12 +24,17 @@ export async function dueSegment({ store, state, streams }: Conversation): Promi
  * memory only, and grows from the log before each search.
  */
 export class KeywordIndexer {
+  readonly indexes: IndexCache<Segment>;
+
   constructor(
     private readonly ports: Ports,
+    caches: Caches,
     private readonly events: EventBus,
-  ) {}
+  ) {
+    this.indexes = new IndexCache(caches, this.extend.bind(this));
+  }
 
-  async extend(conversation: Conversation, index: Index<Segment>): Promise<Index<Segment>> {
+  private async extend(conversation: Conversation, index: Index<Segment>): Promise<Index<Segment>> {
     const { revision } = conversation.state.head;
     if (index.through >= revision) return index;
     const blocks = [...index.blocks];

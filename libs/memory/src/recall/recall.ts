@@ -3,9 +3,8 @@ import { EventBus } from '@nestjs/cqrs';
 import type { Recalled } from '#context';
 import { giveWay } from '#pacing';
 import { BestMatches, fuse, KeywordSearch, QueryEmbedder, rankTurns } from '#recall';
-import type { Indexed, Match, Segment, Sketches } from '#recall';
+import type { Indexed, Match, Segment } from '#recall';
 import { BackgroundFailed, Caches, type Conversation, Ports } from '../core/index.js';
-import { IndexCache } from './index-cache.js';
 import { KeywordIndexer } from './keyword-indexer.js';
 import { VectorIndexer } from './vector-indexer.js';
 import { VectorSearch } from './vector-search.js';
@@ -34,21 +33,15 @@ export interface Found {
 /** Finds messages by keywords and, given an embedder, by meaning. */
 @Injectable()
 export class Recall {
-  private readonly keywords: { indexer: KeywordIndexer; cache: IndexCache<Segment> };
-  private readonly vectors?: { indexer: VectorIndexer; cache: IndexCache<Sketches>; queries: QueryEmbedder };
+  private readonly keywords: KeywordIndexer;
+  private readonly vectors?: { indexer: VectorIndexer; queries: QueryEmbedder };
 
   constructor(ports: Ports, caches: Caches, events: EventBus) {
     const { embedder } = ports;
-    const keywords = new KeywordIndexer(ports, events);
-    this.keywords = {
-      indexer: keywords,
-      cache: new IndexCache(caches, keywords.extend.bind(keywords)),
-    };
+    this.keywords = new KeywordIndexer(ports, caches, events);
     if (!embedder) return;
-    const vectors = new VectorIndexer(ports, embedder);
     this.vectors = {
-      indexer: vectors,
-      cache: new IndexCache(caches, vectors.extend.bind(vectors)),
+      indexer: new VectorIndexer(ports, caches, embedder),
       queries: new QueryEmbedder(embedder, (error) =>
         events.publish(new BackgroundFailed('embedding', error)),
       ),
@@ -57,7 +50,6 @@ export class Recall {
 
   /** The turns that best answer the query. The latest is left out: it is in every prompt, and often is the query. */
   async turnsFor(conversation: Conversation, query: string): Promise<Recalled> {
-    if (query.trim() === '') return { turns: [] };
     const beforeTurn = conversation.state.head.latestTurn;
     const { matches, degraded } = await this.find({ conversations: () => [conversation], query, beforeTurn });
     return { turns: rankTurns(matches), degraded };
@@ -69,14 +61,14 @@ export class Recall {
     const embedding = vectors?.queries.embed(query);
     const byKeywords = new KeywordSearch(query);
     for await (const conversation of conversations()) {
-      await inSteps((await keywords.cache.of(conversation)).blocks, (segment) => byKeywords.count(segment));
+      await inSteps((await keywords.indexes.of(conversation)).blocks, (segment) => byKeywords.count(segment));
     }
 
     const vector = await embedding;
     const byVectors = vectors && vector && new VectorSearch(vectors.indexer, vector, depth);
     const best = new BestMatches<Conversation>(depth);
     for await (const conversation of conversations()) {
-      const { blocks } = await keywords.cache.of(conversation);
+      const { blocks } = await keywords.indexes.of(conversation);
       const retired = new Set<number>();
       for (const segment of blocks) for (const revision of segment.retired) retired.add(revision);
       const isSearched = ({ revision, turn }: Indexed): boolean =>
@@ -84,7 +76,7 @@ export class Recall {
       await inSteps(blocks.toReversed(), (segment) =>
         byKeywords.score(segment, best.from(conversation, isSearched)),
       );
-      if (byVectors) await byVectors.scan(conversation, vectors.cache.of(conversation), isSearched);
+      await byVectors?.scan(conversation, isSearched);
     }
 
     return {
@@ -97,7 +89,7 @@ export class Recall {
   /** Does one bounded step of indexing, under the worker's lease. False when nothing was due. Rejects while the embedder is down. */
   async indexStep(conversation: Conversation, signal: AbortSignal): Promise<boolean> {
     return (
-      (await this.keywords.indexer.step(conversation)) ||
+      (await this.keywords.step(conversation)) ||
       ((await this.vectors?.indexer.step(conversation, signal)) ?? false)
     );
   }

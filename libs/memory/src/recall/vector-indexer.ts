@@ -3,8 +3,8 @@ import { giveWay } from '#pacing';
 import { BatchEmbedder, packVectors, Sketches, textsToEmbed, unpackVectors } from '#recall';
 import type { Embedder, Indexed, MessageVectors } from '#recall';
 import type { SealedVector } from '#store';
-import { type Conversation, nonceBytes, type Ports, seal, unseal } from '../core/index.js';
-import type { Index } from './index-cache.js';
+import { type Caches, type Conversation, nonceBytes, type Ports, seal, unseal } from '../core/index.js';
+import { type Index, IndexCache } from './index-cache.js';
 import { hasMovedOn, type Indexable, isUnerased, messagesIn } from './indexable.js';
 
 const eventsPerRead = 128;
@@ -13,13 +13,16 @@ const messagesPerBlock = 4096;
 
 /** Keeps the vectors of one model: each is stored under the key of its message, and has a sketch in memory. */
 export class VectorIndexer {
+  readonly indexes: IndexCache<Sketches>;
   private readonly embedder: BatchEmbedder;
   private readonly model: number;
 
   constructor(
     private readonly ports: Ports,
+    caches: Caches,
     embedder: Embedder,
   ) {
+    this.indexes = new IndexCache(caches, this.extend.bind(this));
     this.embedder = new BatchEmbedder(embedder);
     this.model = createHash('sha256').update(embedder.name).digest().readUInt32BE();
   }
@@ -53,7 +56,7 @@ export class VectorIndexer {
     return (await store.vectors.last(stream, model)) !== after || hasMovedOn(conversation, startRevision);
   }
 
-  async extend(conversation: Conversation, index: Index<Sketches>): Promise<Index<Sketches>> {
+  private async extend(conversation: Conversation, index: Index<Sketches>): Promise<Index<Sketches>> {
     const { revision } = conversation.state.head;
     const blocks = [...index.blocks];
     let { through } = index;

@@ -1,8 +1,7 @@
 import { giveWay } from '#pacing';
 import { BestMatches, queryWaitMs, similarity, sketchOf } from '#recall';
-import type { Indexed, Match, Sketches, Vector } from '#recall';
+import type { Indexed, Match, Vector } from '#recall';
 import { batchesOf, type Conversation } from '../core/index.js';
-import type { Index } from './index-cache.js';
 import type { VectorIndexer } from './vector-indexer.js';
 
 const blocksPerStep = 8;
@@ -26,11 +25,8 @@ export class VectorSearch {
     this.shortlist = new BestMatches(Math.ceil(overfetch * limit));
   }
 
-  async scan(
-    conversation: Conversation,
-    loading: Promise<Index<Sketches>>,
-    accepts: (message: Indexed) => boolean,
-  ): Promise<void> {
+  async scan(conversation: Conversation, accepts: (message: Indexed) => boolean): Promise<void> {
+    const loading = this.indexer.indexes.of(conversation);
     let timer: NodeJS.Timeout | undefined;
     const late = new Promise<undefined>((resolve) => (timer = setTimeout(resolve, queryWaitMs, undefined)));
     const index = await Promise.race([loading, late]).finally(() => clearTimeout(timer));

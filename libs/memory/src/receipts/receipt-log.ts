@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { revisionOfId, unknownId } from '#conversation';
-import { type Conversation, pagesOf, Projector, revisionAt } from '../core/index.js';
+import { type Conversation, lastRevision, pagesOf, Projector, revisionAt } from '../core/index.js';
 import { decodeReceiptEvent, type Receipt } from './receipt-events.js';
 
 const eventsPerStepBack = 128;
@@ -9,10 +9,6 @@ const eventsPerStepBack = 128;
 export interface ReceiptRun {
   readonly first: number;
   readonly last: number;
-}
-
-export async function lastReceiptRevision({ store, streams }: Conversation): Promise<number> {
-  return (await store.log.readLast(streams.receipts))?.revision ?? 0;
 }
 
 export async function* receiptsWithin(
@@ -31,7 +27,7 @@ export async function* receiptsNewestFirst(
   conversation: Conversation,
   run: ReceiptRun,
 ): AsyncGenerator<Receipt> {
-  const end = await lastReceiptRevision(conversation);
+  const end = await lastRevision(conversation.store.log, conversation.streams.receipts);
   for (let last = Math.min(run.last, end); last >= run.first; last -= eventsPerStepBack) {
     const first = Math.max(run.first, last - eventsPerStepBack + 1);
     const receipts: Receipt[] = [];

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { eraseAgain } from '#conversation';
 import type { Recovery, Store } from '#store';
-import { Conversations, Ports, Projector } from '../core/index.js';
+import { Conversations, lastRevision, Ports, Projector } from '../core/index.js';
 import { Eraser } from '../erasure/eraser.js';
 import type { Loss } from './find-losses.js';
 
@@ -47,7 +47,7 @@ export class LossRecovery {
 async function destroyKeysOfLostEvents(store: Store, recovery: Recovery): Promise<void> {
   for await (const { streams } of recovery.conversations()) {
     for (const stream of [streams.events, streams.receipts]) {
-      const head = (await store.log.readLast(stream))?.revision ?? 0;
+      const head = await lastRevision(store.log, stream);
       await store.keys.destroy(stream, await recovery.keysAfter(stream, head), { wait: false });
     }
   }

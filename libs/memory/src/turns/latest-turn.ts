@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { callDigest } from '#conversation';
 import { type Addressed, Conversations } from '../core/index.js';
-import { type TurnView, turnViews } from './turn-view.js';
+import { scanTurns, type TurnView } from './turn-view.js';
 
 /** What `listTurns` would say of the latest turn, with only its last messages. */
 export interface TurnEnd {
@@ -27,10 +27,13 @@ export class LatestTurn {
     if (!turn) return { turns: [], historyRevision, isWhole: true, usesCall: () => false };
 
     const { messages } = turn;
-    const views = await turnViews(conversation, [{ ...turn, messages: messages.slice(-messageCount) }]);
+    const end = { ...turn, messages: messages.slice(-messageCount) };
+    const turns: TurnView[] = [];
+    // An erasure takes all that a turn holds at the time, so it always takes the first message.
+    for await (const view of scanTurns(conversation, [end]))
+      turns.push({ ...view, erased: view.erased ?? messages[0]?.erased });
     return {
-      // An erasure takes all that a turn holds at the time, so it always takes the first message.
-      turns: views.map((view) => ({ ...view, erased: view.erased ?? messages[0]?.erased })),
+      turns,
       historyRevision,
       isWhole: messages.length <= messageCount,
       usesCall(callIds) {

@@ -11,12 +11,6 @@ interface ViewOptions {
   readonly plain?: boolean | undefined;
 }
 
-export async function turnViews(conversation: Conversation, turns: readonly Turn[]): Promise<TurnView[]> {
-  const views: TurnView[] = [];
-  for await (const view of scanTurns(conversation, turns)) views.push(view);
-  return views;
-}
-
 /** Reads no further ahead of the turn that it yields than one page of bounded bytes. */
 export async function* scanTurns(
   conversation: Conversation,

@@ -97,12 +97,8 @@ export class Conversations {
 
   private async load(streams: ConversationStreams): Promise<Conversation> {
     const { store } = this.ports;
-    const conversation = new Conversation(
-      store,
-      this.caches,
-      streams,
-      await loadSnapshot(store, streams.events),
-    );
+    const snapshot = await loadSnapshot(store, streams.events);
+    const conversation = new Conversation(store, this.caches, streams, snapshot);
     const from = conversation.state.head.revision + 1;
     for await (const page of pagesOf(store.log, streams.events, { from })) conversation.apply(page);
     return conversation;

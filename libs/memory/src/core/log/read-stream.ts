@@ -63,13 +63,18 @@ function openEvent(stored: StoredEvent, keys: ReadonlyMap<number, Buffer[]>): Op
   return { stored, opened: stored.sealed && unseal(stored.sealed, keys.get(stored.revision)) };
 }
 
+/** 0 for an empty stream. */
+export async function lastRevision(log: EventLog, stream: Stream): Promise<number> {
+  return (await log.readLast(stream))?.revision ?? 0;
+}
+
 /** The last revision recorded at or before the time, or 0. */
 export async function revisionAt(
   log: EventLog,
   { stream, decode }: { stream: Stream; decode: (stored: StoredEvent) => Envelope },
   time: number,
 ): Promise<number> {
-  let [low, high] = [0, (await log.readLast(stream))?.revision ?? 0];
+  let [low, high] = [0, await lastRevision(log, stream)];
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
     const [stored] = await log.read(stream, { from: middle, to: middle, sealed: false });
