@@ -33,7 +33,7 @@ export const eventLineSchema = z.object({
   header: z.string(),
   hash: z.hex().length(64),
   opened: z.object({ content: z.string(), key: bytes(keyBytes), nonce: bytes(nonceBytes) }).optional(),
-  /** Of erased text. */
+  /** The sealed bytes in base64, where the text is erased. */
   sealed: z.string().optional(),
 });
 

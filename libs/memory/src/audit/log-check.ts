@@ -16,19 +16,19 @@ export interface EarlierHeads {
 interface Chain {
   revision: number;
   hash: Buffer;
-  /** An earlier head that has not come up yet. */
-  awaited?: Buffer;
+  /** A head hash that the caller saved earlier, until it is found in the chain. */
+  expectedHead?: Buffer;
   readonly unopened: number[];
   readonly erased: Runs;
   bad?: { readonly revision: number; readonly problem: string };
 }
 
 function chain(head: string | undefined): Chain {
-  const awaited = head === undefined ? undefined : Buffer.from(head, 'hex');
+  const expectedHead = head === undefined ? undefined : Buffer.from(head, 'hex');
   return {
     revision: 0,
     hash: emptyTip.hash,
-    awaited: awaited?.equals(emptyTip.hash) ? undefined : awaited,
+    expectedHead: expectedHead?.equals(emptyTip.hash) ? undefined : expectedHead,
     unopened: [],
     erased: [],
   };
@@ -58,7 +58,7 @@ export class LogCheck {
     if (newer) return this.fail(stream, `It ${newer}`);
     if (stream === 'events' && !this.noteErasure(event)) return this.fail(stream, 'It cannot be read.');
     [own.revision, own.hash] = [event.revision, event.hash];
-    if (own.awaited?.equals(event.hash)) own.awaited = undefined;
+    if (own.expectedHead?.equals(event.hash)) own.expectedHead = undefined;
     if (event.sealed && !isOpened) own.unopened.push(event.revision);
     return true;
   }
@@ -101,7 +101,7 @@ export class LogCheck {
   }
 }
 
-function problemOf({ unopened, erased, awaited, revision }: Chain): Chain['bad'] {
+function problemOf({ unopened, erased, expectedHead, revision }: Chain): Chain['bad'] {
   const runs = mergeRuns(erased).map(([first, last]) => ({ first, last }));
   let next = 0;
   for (const sealed of unopened) {
@@ -110,7 +110,7 @@ function problemOf({ unopened, erased, awaited, revision }: Chain): Chain['bad']
       return { revision: sealed, problem: 'No key opens it, and no erasure names it.' };
   }
   return (
-    awaited && {
+    expectedHead && {
       revision: revision + 1,
       problem: 'The earlier head is not in the chain, which was cut short or rewritten.',
     }

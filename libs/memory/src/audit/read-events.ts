@@ -12,8 +12,8 @@ import {
 } from '../core/index.js';
 import { type EventView, eventViews } from './event-view.js';
 
-/** So a follower of a busy conversation reads several appends at a time. */
-const leastPauseMs = 20;
+/** With this pause, a follower of a busy conversation reads several appends at a time. */
+const minPauseMs = 20;
 const pollMs = 500;
 
 @HandlesQuery('listEvents')
@@ -65,7 +65,7 @@ export class FollowEventsHandler {
           yield event;
         }
         if (request.live === false) return;
-        await clock.sleep(leastPauseMs);
+        await clock.sleep(minPauseMs);
         await clock.sleep(pollMs, hint.signal);
       }
     } finally {

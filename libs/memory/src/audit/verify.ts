@@ -10,7 +10,7 @@ import {
 } from '../core/index.js';
 import { LogCheck, type StreamName, type Verdict } from './log-check.js';
 
-/** Reads the store itself. A cache or a snapshot would vouch for bytes that it has not seen. */
+/** Reads the store itself. A cache or a snapshot could hide damage to the stored bytes. */
 @HandlesQuery('verify')
 export class VerifyHandler {
   constructor(private readonly ports: Ports) {}

@@ -22,7 +22,7 @@ export class DriftHandler {
         (await requiredOf(conversation, summary)).toReversed().map(({ quote, turn }) => [quote, turn]),
       );
       const missing = Array.from(required, ([quote, turn]) => ({ summaryId, quote, turn })).filter(
-        ({ quote }) => !holds(content, quote),
+        ({ quote }) => !summaryHolds(content, quote),
       );
       lost.push(...missing.toReversed());
       await giveWay();
@@ -46,7 +46,7 @@ async function requiredOf(conversation: Conversation, summary: Summary): Promise
 }
 
 /** A client's text may hold the rule in its own letter case, or without the full stop. */
-export function holds({ text, constraints }: SummaryContent, quote: string): boolean {
+export function summaryHolds({ text, constraints }: SummaryContent, quote: string): boolean {
   const wanted = quote.replace(/[.!。！]$/u, '').toLowerCase();
   return [text, ...constraints.map((constraint) => constraint.quote)].some((held) =>
     held.toLowerCase().includes(wanted),

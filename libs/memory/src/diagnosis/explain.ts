@@ -11,7 +11,7 @@ import { replay } from '../prompts/replay.js';
 import type { Receipt } from '../receipts/receipt-events.js';
 import { latestReceipts } from '../receipts/receipt-log.js';
 import { contentOf } from '../summaries/summary-task.js';
-import { holds } from './drift.js';
+import { summaryHolds } from './drift.js';
 import { findStanding, findSuperseded, patternOf } from './find-phrase.js';
 
 type Explanation = ResponseOf<'explain'>;
@@ -67,7 +67,7 @@ export class ExplainHandler {
       detail: details[cause],
       summaryId: loss.summary && publicId(state, 'summary', loss.summary.summaryId),
       quote,
-      receiptIds: await this.lacking(conversation, since, quote),
+      receiptIds: await this.receiptsWithout(conversation, since, quote),
     };
   }
 
@@ -89,7 +89,7 @@ export class ExplainHandler {
     );
   }
 
-  private async lacking(
+  private async receiptsWithout(
     conversation: Conversation,
     receipts: readonly Receipt[],
     quote: string,
@@ -98,7 +98,7 @@ export class ExplainHandler {
     for (const receipt of receipts) {
       const { rendered, exact } = await replay(conversation, receipt);
       // The phrase may have stood in a part that is erased by now.
-      if (exact && !shows(rendered, quote))
+      if (exact && !promptHolds(rendered, quote))
         receiptIds.push(publicId(conversation.state, 'receipt', receipt.revision));
       await giveWay();
     }
@@ -106,7 +106,7 @@ export class ExplainHandler {
   }
 }
 
-function shows({ system, messages }: RenderedPrompt, quote: string): boolean {
+function promptHolds({ system, messages }: RenderedPrompt, quote: string): boolean {
   return [system ?? 'null', ...messages].some((json) => maskJson(json, quote) !== undefined);
 }
 
@@ -116,7 +116,7 @@ async function isInNextPrompt(
   quote: string,
 ): Promise<boolean> {
   try {
-    return shows((await buildPrompt(conversation, asked)).rendered, quote);
+    return promptHolds((await buildPrompt(conversation, asked)).rendered, quote);
   } catch (error) {
     if (hasErrorCode(error, 'budget_too_small')) return false;
     throw error;
@@ -136,7 +136,7 @@ async function lossOf(
   for (const summary of lineage) {
     const content = isValid(summary) ? await contentOf(conversation, summary) : undefined;
     if (!content) return { cause: 'summary_invalid', summary };
-    if (!holds(content, quote)) return { cause: 'summary_dropped', summary };
+    if (!summaryHolds(content, quote)) return { cause: 'summary_dropped', summary };
   }
   return { cause: lineage.length > 0 ? 'over_budget' : 'not_summarized' };
 }

@@ -1,13 +1,13 @@
 import type { Message } from '#messages';
 import { type Conversation, scanMessages } from '../core/index.js';
 
-export interface Said {
+export interface PhraseMatches {
   readonly turns: number[];
   /** The phrase as it first stands in the turns. */
   readonly quote?: string;
 }
 
-/** Whoever asks types from memory, so letter case, spacing and the kind of quotation mark do not matter. */
+/** The caller types the phrase from memory, so letter case, spacing and the kind of quotation mark do not matter. */
 export function patternOf(phrase: string): RegExp {
   const source = phrase
     .trim()
@@ -18,12 +18,12 @@ export function patternOf(phrase: string): RegExp {
   return new RegExp(source, 'iu');
 }
 
-export async function findStanding(conversation: Conversation, pattern: RegExp): Promise<Said> {
+export async function findStanding(conversation: Conversation, pattern: RegExp): Promise<PhraseMatches> {
   return collect(scanMessages(conversation, conversation.state.transcript.standing(0)), pattern);
 }
 
-/** In messages that were edited or retracted since. */
-export async function findSuperseded(conversation: Conversation, pattern: RegExp): Promise<Said> {
+/** Searches the messages that have been edited or retracted. */
+export async function findSuperseded(conversation: Conversation, pattern: RegExp): Promise<PhraseMatches> {
   const revisions = Array.from(conversation.state.transcript.numbered(0)).flatMap(
     ({ superseded = [] }) => superseded,
   );
@@ -36,7 +36,7 @@ export async function findSuperseded(conversation: Conversation, pattern: RegExp
 async function collect(
   messages: AsyncIterable<{ turn: number; message: Message }>,
   pattern: RegExp,
-): Promise<Said> {
+): Promise<PhraseMatches> {
   const turns = new Set<number>();
   let quote: string | undefined;
   for await (const { turn, message } of messages) {

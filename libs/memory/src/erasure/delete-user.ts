@@ -3,7 +3,7 @@ import { Catalog } from '../catalog/catalog.js';
 import { type Call, HandlesCommand, HandlesQuery, Ports } from '../core/index.js';
 import { UserErasures } from './user-erasures.js';
 
-/** Most users' conversations are gone by then. Otherwise the answer says `running`. */
+/** Long enough to delete most users' conversations. After it, the answer says `running`. */
 const maxWaitMs = 10_000;
 
 @HandlesCommand('deleteUser')

@@ -20,7 +20,7 @@ import { type Erased, erasedList } from './erased-list.js';
 import { Eraser } from './eraser.js';
 
 /** A backup holds every tenant, so the operator's list must too. */
-function reaches({ tenant, scopes }: Caller, owner: string): boolean {
+function mayAccess({ tenant, scopes }: Caller, owner: string): boolean {
   return tenant === owner || (tenant === defaultTenant && scopes.includes('admin'));
 }
 
@@ -36,7 +36,7 @@ export class ListErasuresHandler {
     const { since = 0 } = request;
     const all = await erasedList(this.ports.store);
     return Readable.from(
-      all.filter(({ tenant, erasedAt }) => reaches(caller, tenant) && Date.parse(erasedAt) >= since),
+      all.filter(({ tenant, erasedAt }) => mayAccess(caller, tenant) && Date.parse(erasedAt) >= since),
     );
   }
 }
@@ -60,7 +60,7 @@ export class ApplyErasuresHandler {
   private async apply(caller: Caller, erased: Erased): Promise<boolean> {
     const { store } = this.ports;
     const streams = await store.directory.ofStream(erased.streamId);
-    if (streams?.events.name !== erased.streamName || !reaches(caller, streams.tenant)) return false;
+    if (streams?.events.name !== erased.streamName || !mayAccess(caller, streams.tenant)) return false;
     const conversation = await this.conversations.at(streams);
     if (!conversation.exists) return false;
     if (erased.kind === 'deletion') return this.eraser.delete(conversation, caller.actor).then(() => true);

@@ -3,7 +3,7 @@ import { giveWay } from '#pacing';
 import type { EventLog, StoredEvent, Stream } from '#store';
 import { pagesOf } from '../core/index.js';
 
-/** Reading the headers in so short a gap costs less than another read. */
+/** A gap of up to this many unwanted events is read through, which costs less than another query. */
 const longestGap = 32;
 
 /** These events in the order of the log, without their text. */

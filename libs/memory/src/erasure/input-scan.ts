@@ -33,7 +33,7 @@ export async function expiredInputs(
   let receiptsThrough = head.expiredReceipts ?? 0;
   let isPastExpired = false;
   const expired = new Set<number>();
-  // A prompt can share only the newest input of each kind, so the next one that has this kind settles it.
+  // A prompt can reuse only the newest input of each kind, so the next prompt with that kind shows if it is in use.
   const unsettled = new Set<InputKind>();
   const rest = { first: receiptsThrough + 1, last: Infinity };
   for await (const receipt of receiptsWithin(conversation, rest)) {

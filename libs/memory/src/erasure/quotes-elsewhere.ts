@@ -6,7 +6,7 @@ import type { Conversation, Conversations } from '../core/index.js';
 import { idsMaskedWith, withQuotes } from './erase-quotes.js';
 import type { QuoteIndexes } from './quote-index.js';
 
-const ofQuotes: Erasure = { cause: 'redaction', reason: 'It quoted a redacted turn.', summaries: [] };
+const quotesErasure: Erasure = { cause: 'redaction', reason: 'It quoted a redacted turn.', summaries: [] };
 
 interface Services {
   readonly quotes: QuoteIndexes;
@@ -51,7 +51,7 @@ async function eraseQuotesIn(
     if (index.quoting(ids).length === 0) return [];
     await commit(conversation, async () => {
       index = await quotes.of(conversation, 'tools');
-      return withQuotes(conversation, ofQuotes, { index, ids });
+      return withQuotes(conversation, quotesErasure, { index, ids });
     });
     return idsMaskedWith(conversation.state, index.quoting(ids));
   } catch (error) {

@@ -4,7 +4,7 @@ import type { Message } from '#messages';
 import { giveWay, runSteps } from '#pacing';
 import type { Content, Conversation, MessageEvent } from '../core/index.js';
 
-/** Masking and counting so many characters takes a few milliseconds. Then other requests may run. */
+/** Masking and counting this many characters takes a few milliseconds. Then other requests may run. */
 const stepLength = 16 * 1024;
 
 /** The text of the events that have any, with a pause after each step's worth. */
@@ -12,12 +12,12 @@ export async function* scanContents(
   conversation: Conversation,
   revisions: readonly number[],
 ): AsyncGenerator<Content> {
-  let unpaused = 0;
+  let charsSincePause = 0;
   for await (const content of conversation.contents.scan(revisions)) {
     if (!content) continue;
     yield content;
-    if ((unpaused += content.json.length) < stepLength) continue;
-    unpaused = 0;
+    if ((charsSincePause += content.json.length) < stepLength) continue;
+    charsSincePause = 0;
     await giveWay();
   }
 }
@@ -31,7 +31,7 @@ export async function copyOfMessage({ revision, data }: MessageEvent, masked: Me
   return { of: revision, turn: data.turn, tokens: masked.tokens, content: masked.json };
 }
 
-/** The words of the repairs that may quote these turns. */
+/** The reasons and checks of the repairs that may quote these turns. */
 export async function repairsAbout(conversation: Conversation, turns: Runs): Promise<RepairContents> {
   const contents = await conversation.contents.read(repairsOn(conversation.state, turns));
   return new Map(Array.from(contents, ([repairId, content]) => [repairId, content.as(repairContentSchema)]));

@@ -65,9 +65,9 @@ async function planFor(conversation: Conversation, line: ImportLine): Promise<Pl
 async function profileOf(conversation: Conversation, line: ImportLine): Promise<Proposed[]> {
   const { userRevision, metadataRevision } = conversation.state.head;
   const owner = await userIdOf(conversation);
-  const wasDisowned = userRevision !== undefined && owner === undefined;
+  const wasUserRemoved = userRevision !== undefined && owner === undefined;
   return [
-    ...(wasDisowned ? [] : claimForUser(owner, line.userId)),
+    ...(wasUserRemoved ? [] : claimForUser(owner, line.userId)),
     ...(metadataRevision === undefined ? changeMetadata(undefined, line.metadata) : []),
   ];
 }

@@ -44,7 +44,7 @@ export async function missingMessages(
   return [];
 }
 
-/** `imported` is by place in the source. `live` is what came after the last of those, by other ways. */
+/** `imported` is keyed by index in the source. `live` has what other calls appended after the last import. */
 async function appendedTo({
   store,
   streams,
@@ -75,7 +75,7 @@ function dropInstructions(live: Appended[]): void {
   while (live[0]?.data.turn === instructionsTurn) live.shift();
 }
 
-/** An erased or masked message matches whatever its role says, so that an old export cannot bring text back. */
+/** An erased or masked message matches any message of its role, so that an old export cannot bring text back. */
 function matches({ revision, data }: Appended, contents: Contents, { message }: ImportedMessage): boolean {
   const content = contents.get(revision);
   return content && !content.isMasked

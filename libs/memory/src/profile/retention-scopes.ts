@@ -43,8 +43,8 @@ export function permittedPatch(
     requireScope(caller, 'admin', "Keeping more than the tenant's retention allows");
 
   // Stored as the conversation's own, a copy of the tenant's retention would exempt it from the tenant's next one.
-  const isTenants = !keepsMore(after, tenant.retention) && !keepsMore(tenant.retention, after);
-  return patch?.retention && isTenants && !caller.scopes.includes('admin')
+  const equalsTenantRetention = !keepsMore(after, tenant.retention) && !keepsMore(tenant.retention, after);
+  return patch?.retention && equalsTenantRetention && !caller.scopes.includes('admin')
     ? { ...patch, retention: null }
     : patch;
 }

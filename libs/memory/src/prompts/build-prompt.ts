@@ -22,7 +22,7 @@ interface PromptWork extends AskedPrompt {
   readonly read: (revisions: readonly number[]) => Promise<Contents>;
 }
 
-/** Merely rendering more characters than this takes so long that the size is checked first. */
+/** Inputs longer than this are slow even to render, so their size is checked against the budget first. */
 const longInputLength = 1024 * 1024;
 const latestTurnOnly = { strategy: 'window', keepTurns: 1 } as const;
 
@@ -35,9 +35,9 @@ export async function buildPrompt(
   const { state } = conversation;
   const read = (revisions: readonly number[]): Promise<Contents> =>
     conversation.contents.readForPrompt(revisions);
-  const paced = pacedFor({ ...asked, state, source: state, read });
+  const runPart = stepRunnerFor({ ...asked, state, source: state, read });
   for (;;) {
-    const { plan, revision, lastErasure } = await paced(() => {
+    const { plan, revision, lastErasure } = await runPart(() => {
       if (state.head.deleted) throw conversationNotFound();
       return {
         plan: planPrompt(state, asked.options, asked.inputs, recalled, asked.caches),
@@ -49,7 +49,7 @@ export async function buildPrompt(
     // An erasure during the fetch, or during a long count, has taken text that the plan counts on.
     if (conversation.lastErasure !== lastErasure) continue;
     const converted = promptContents(state, contents);
-    const assembled = await paced(() => assemblePrompt(plan, converted));
+    const assembled = await runPart(() => assemblePrompt(plan, converted));
     if (conversation.lastErasure === lastErasure) return { revision, contents, ...assembled };
   }
 }
@@ -80,18 +80,18 @@ export async function expectPromptFits(
     return contents;
   };
   const source = previewAppend(state, events);
-  const paced = pacedFor({ ...asked, state, source, read });
+  const runPart = stepRunnerFor({ ...asked, state, source, read });
   const options = { ...asked.options, ...latestTurnOnly };
-  const plan = await paced(() => planPrompt(source, options, asked.inputs, undefined, asked.caches));
+  const plan = await runPart(() => planPrompt(source, options, asked.inputs, undefined, asked.caches));
   const contents = promptContents(state, await read(plan.revisions));
-  await paced(() => assemblePrompt(plan, contents));
+  await runPart(() => assemblePrompt(plan, contents));
 }
 
 /**
  * Runs the synchronous parts of building one prompt. A part with few tokens to count runs at once. A longer one
  * runs in steps, after a check that refuses a request that is far over its budget.
  */
-function pacedFor(prompt: PromptWork): <Result extends object>(part: () => Result) => Promise<Result> {
+function stepRunnerFor(prompt: PromptWork): <Result extends object>(part: () => Result) => Promise<Result> {
   const { instructions = '', tools = '', documents = [] } = prompt.inputs;
   const isLong =
     documents.reduce((length, { text }) => length + text.length, instructions.length + tools.length) >

@@ -67,7 +67,7 @@ export class IndexCache<Part extends Block> {
     });
   }
 
-  /** A conversation can leave memory and come back while its index stays, and so miss the news of an erasure. */
+  /** A conversation can leave memory and come back while its index stays, and so miss an erasure. */
   private async update(conversation: Conversation, entry: Entry<Part>): Promise<void> {
     const { head } = conversation.state;
     if (head.revision < entry.revision) await conversation.catchUp();

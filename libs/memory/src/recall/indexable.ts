@@ -11,13 +11,13 @@ export interface Indexable extends Indexed {
   readonly content: Content;
 }
 
-/** Whether its text still lies where the index found it. */
+/** Whether the message's text has been neither erased nor masked since it was indexed. */
 export function isUnerased({ state }: Conversation, revision: number, holder: number): boolean {
   return state.erasures.holderOf(revision) === holder;
 }
 
-/** The store refuses what was made from text that has since been erased. The log then shows it, and a retry differs. */
-export async function hasMovedOn(conversation: Conversation, revision: number): Promise<boolean> {
+/** The store refuses an index of text that has since been erased. If the log has grown, a retry may succeed. */
+export async function hasEventsAfter(conversation: Conversation, revision: number): Promise<boolean> {
   await conversation.catchUp();
   return conversation.state.head.revision > revision;
 }
@@ -56,7 +56,7 @@ export async function* messagesIn(
 }
 
 /** The versions of messages that the events edited or retracted. None ever comes back. */
-export function retiredBy({ state: { transcript } }: Conversation, events: readonly Recorded[]): number[] {
+export function supersededBy({ state: { transcript } }: Conversation, events: readonly Recorded[]): number[] {
   const retired = new Set<number>();
   for (const { type, data } of events) {
     if (type !== 'MessageEdited' && type !== 'TurnShortened' && type !== 'HistoryRewound') continue;

@@ -5,7 +5,7 @@ import { eventsPerSegment } from '#store';
 import { BackgroundFailed, keyBytes, nonceBytes, seal, unseal } from '../core/index.js';
 import type { Caches, Conversation, Ports } from '../core/index.js';
 import { holdsErased, type Index, IndexCache } from './index-cache.js';
-import { hasMovedOn, messagesIn, retiredBy } from './indexable.js';
+import { hasEventsAfter, messagesIn, supersededBy } from './indexable.js';
 
 const segmentsPerRead = 32;
 
@@ -73,7 +73,7 @@ export class KeywordIndexer {
       through: after + eventsPerSegment,
     });
     await this.save(conversation, number, segment);
-    return (await dueSegment(conversation)) !== number || hasMovedOn(conversation, revision);
+    return (await dueSegment(conversation)) !== number || hasEventsAfter(conversation, revision);
   }
 
   private async build(
@@ -82,7 +82,7 @@ export class KeywordIndexer {
     { after, through }: { after: number; through: number },
   ): Promise<Segment> {
     const events = await conversation.readEvents(after + 1, through);
-    const retired = retiredBy(conversation, events);
+    const retired = supersededBy(conversation, events);
     let segment = retired.length > 0 ? start.concat(Segment.of([], retired)) : start;
     for await (const batch of messagesIn(conversation, events)) {
       const messages = [];

@@ -9,8 +9,8 @@ import { KeywordIndexer } from './keyword-indexer.js';
 import { VectorIndexer } from './vector-indexer.js';
 import { VectorSearch } from './vector-search.js';
 
-/** How many messages each ranking brings to the fusion, at the least. */
-const leastDepth = 256;
+/** The keyword and the vector ranking each give at least this many messages, before the two are merged. */
+const minDepth = 256;
 const segmentsPerStep = 64;
 
 export interface Searched {
@@ -57,7 +57,7 @@ export class Recall {
 
   async find({ conversations, query, limit = 0, beforeTurn = Infinity }: Searched): Promise<Found> {
     const { keywords, vectors } = this;
-    const depth = Math.max(leastDepth, limit);
+    const depth = Math.max(minDepth, limit);
     const embedding = vectors?.queries.embed(query);
     const byKeywords = new KeywordSearch(query);
     for await (const conversation of conversations()) {

@@ -5,7 +5,7 @@ import type { Embedder, Indexed, MessageVectors } from '#recall';
 import type { SealedVector } from '#store';
 import { type Caches, type Conversation, nonceBytes, type Ports, seal, unseal } from '../core/index.js';
 import { type Index, IndexCache } from './index-cache.js';
-import { hasMovedOn, type Indexable, isUnerased, messagesIn } from './indexable.js';
+import { hasEventsAfter, type Indexable, isUnerased, messagesIn } from './indexable.js';
 
 const eventsPerRead = 128;
 const vectorsPerRead = 256;
@@ -53,7 +53,7 @@ export class VectorIndexer {
       };
     });
     await store.vectors.append(stream, { model, after, vectors });
-    return (await store.vectors.last(stream, model)) !== after || hasMovedOn(conversation, startRevision);
+    return (await store.vectors.last(stream, model)) !== after || hasEventsAfter(conversation, startRevision);
   }
 
   private async extend(conversation: Conversation, index: Index<Sketches>): Promise<Index<Sketches>> {

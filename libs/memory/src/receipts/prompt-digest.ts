@@ -4,7 +4,7 @@ import type { RenderedPrompt } from '#messages';
 import type { Contents } from '../core/index.js';
 
 export interface BuiltPrompt {
-  /** Of the conversation, when the prompt was chosen. */
+  /** The conversation's revision when the prompt was built. */
   readonly revision: number;
   readonly selection: Selection;
   readonly rendered: RenderedPrompt;

@@ -14,7 +14,7 @@ const schemas = {
   InputRecorded: z.object({ prompt, kind: z.enum(inputKinds) }),
   PromptRecorded: z.object({
     prompt,
-    /** Of the conversation, when the prompt was chosen. */
+    /** The conversation's revision when the prompt was built. */
     revision: z.int(),
     selection: selectionSchema,
     inputs: z.partialRecord(z.enum(inputKinds), z.int()),

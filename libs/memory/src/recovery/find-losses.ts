@@ -15,7 +15,7 @@ export interface Loss {
   /** The events that no key opens and no erasure names. Their erasure was lost, or else their keys were. */
   readonly unreadable: readonly Recorded[];
   readonly unreadableReceipts: readonly number[];
-  /** What erasing the unreadable events takes out of force. */
+  /** The fields and pins that the conversation loses when the unreadable events are erased. */
   readonly toSetAgain: ToSetAgain;
   /** Its first event, which holds its id, is unreadable. Only a deletion destroys that key. */
   readonly mustBeDeleted: boolean;

@@ -10,7 +10,7 @@ export interface ToSetAgain {
 
 export const nothingToSetAgain: ToSetAgain = { fields: [], pinIds: [] };
 
-/** Tries the erasure of the unreadable events on `state`, which it changes, and answers what that takes away. */
+/** Tries the erasure of the unreadable events on `state`, which it changes, and returns what that takes away. */
 export function toSetAgain(state: ConversationState, unreadable: readonly Recorded[]): ToSetAgain {
   const before = inForce(state);
   for (const event of eraseAgain(state, unreadable, [])) {

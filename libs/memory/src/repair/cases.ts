@@ -2,7 +2,7 @@ import type { ResponseOf } from '#contracts';
 import { casesOf, publicId, type Repair, retireCase, standingQuotes } from '#conversation';
 import { Commits, Conversations, HandlesCommand, HandlesQuery, pageOf } from '../core/index.js';
 import type { Call, Conversation } from '../core/index.js';
-import { wordsOf } from '../summaries/summary-task.js';
+import { readCheckWords } from '../summaries/summary-task.js';
 
 export type CaseView = ResponseOf<'listCases'>['cases'][number];
 
@@ -10,7 +10,7 @@ export type CaseView = ResponseOf<'listCases'>['cases'][number];
 export async function caseView(conversation: Conversation, repair: Repair): Promise<CaseView> {
   const { state } = conversation;
   const { repairId, summaryId } = repair;
-  const words = await wordsOf(conversation, [
+  const words = await readCheckWords(conversation, [
     { repairId, quotes: standingQuotes(state, repair), forbids: true },
   ]);
   return {

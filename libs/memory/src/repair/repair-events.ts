@@ -16,7 +16,7 @@ import {
 } from '#conversation';
 import { adoptText, checkSummary, SummarizerFailure } from '#summarizer';
 import { type Conversation, countInSteps, scanMessages } from '../core/index.js';
-import { contentOf, taskOf, wordsOf } from '../summaries/summary-task.js';
+import { contentOf, readCheckWords, taskOf } from '../summaries/summary-task.js';
 
 // The rules of a repair are in libs/conversation. These functions read the text that they need.
 
@@ -64,7 +64,7 @@ async function readTexts(conversation: Conversation, summary: Summary): Promise<
   const { state } = conversation;
   const earlierWords = new Map<number, CheckWords>();
   for (const affected of state.summaries.withDependents([summary.summaryId]))
-    earlierWords.set(affected.summaryId, await wordsOf(conversation, checksOn(state, affected)));
+    earlierWords.set(affected.summaryId, await readCheckWords(conversation, checksOn(state, affected)));
   const inputs = await Promise.all(
     state.summaries.inputsOf(summary).map((input) => contentOf(conversation, input)),
   );

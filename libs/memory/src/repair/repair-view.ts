@@ -6,7 +6,7 @@ import { failureDetail, summaryRefs } from '../summaries/summary-view.js';
 
 export type RepairView = ResponseOf<'getRepair'>;
 
-async function wordsOfRepair(conversation: Conversation, { repairId }: Repair): Promise<RepairContent> {
+async function repairContentOf(conversation: Conversation, { repairId }: Repair): Promise<RepairContent> {
   const content = await conversation.contents.readOne(repairId);
   return content?.as(repairContentSchema) ?? { reason: redactionMark, mustInclude: [], mustNotInclude: [] };
 }
@@ -22,7 +22,7 @@ export async function repairView(
     repairId: publicId(state, 'repair', repair.repairId),
     summaryId: publicId(state, 'summary', repair.summaryId),
     status,
-    ...(await wordsOfRepair(conversation, repair)),
+    ...(await repairContentOf(conversation, repair)),
     invalidated: repair.invalidated.map((summaryId) => publicId(state, 'summary', summaryId)),
     rebuilt: summaryRefs(state, repair.rebuilt),
     attempts,

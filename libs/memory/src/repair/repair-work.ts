@@ -5,7 +5,7 @@ import type { DueWork, StepResult } from '../core/index.js';
 
 // A repair's summaries are rebuilt like any others that are due. These two begin and end that work.
 
-/** Spares a repair the wait for the projector and the queue, which would start it anyway. */
+/** Starts a repair at once. Otherwise the projector and the queue would start it a little later. */
 @EventsHandler(EventsCommitted)
 export class StartRepairsSoon {
   constructor(private readonly waits: Waits) {}

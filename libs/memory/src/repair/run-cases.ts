@@ -5,7 +5,7 @@ import { checkSummary, SummarizerFailure } from '#summarizer';
 import { Conversations, HandlesCommand, Ports, settingsOf } from '../core/index.js';
 import type { Call, Conversation } from '../core/index.js';
 import { SummarizerCalled } from '../summaries/make-summary.js';
-import { taskOf, wordsOf } from '../summaries/summary-task.js';
+import { readCheckWords, taskOf } from '../summaries/summary-task.js';
 import { caseView, hasChecks } from './cases.js';
 
 /** The summarizer is not told the checks: with them in hand it could not fail, and the run would show nothing. */
@@ -69,7 +69,7 @@ export class RunCasesHandler {
     try {
       const { content, usage } = await this.ports.summarizer.summarize(task, signal);
       this.events.publish(new SummarizerCalled(usage));
-      checkSummary({ ...task, ...(await wordsOf(conversation, checks)) }, content);
+      checkSummary({ ...task, ...(await readCheckWords(conversation, checks)) }, content);
       return undefined;
     } catch (error) {
       if (error instanceof SummarizerFailure) return error.message;

@@ -48,7 +48,7 @@ export class MakeSummaryHandler implements ICommandHandler<MakeSummary> {
     return 'worked';
   }
 
-  /** Answers the decision that records the summary, or the failure. */
+  /** Returns the decision that records the summary, or the failure. */
   private async attempt({
     step: { conversation, settings, signal },
     target,

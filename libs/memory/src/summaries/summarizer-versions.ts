@@ -10,7 +10,7 @@ const recordKind = 'summarizer';
 export class ListSummarizersHandler implements OnModuleInit {
   constructor(private readonly ports: Ports) {}
 
-  /** Before any summary can name it, so that a version stays readable after the configuration has moved on. */
+  /** Stores the current version before any summary names it, so that it stays readable after a change of summarizer. */
   async onModuleInit(): Promise<void> {
     const { store, summarizer } = this.ports;
     await store.records.put(recordKind, summarizer.version, summarizer.definition);

@@ -18,9 +18,9 @@ import { type Conversation, scanMessages } from '../core/index.js';
 import { failureDetail } from './summary-view.js';
 
 /** Below this, a summary's headings alone could outweigh its source. */
-const leastSourceTokens = 64;
+const minSourceTokens = 64;
 
-/** Gives a job its text. The summary that the job replaces is no part of it. */
+/** Reads the text that a job needs, which never includes the summary that it replaces. */
 export async function taskOf(
   conversation: Conversation,
   job: SummaryJob,
@@ -43,10 +43,10 @@ export async function taskOf(
     inputs: await sourceSummaries(conversation, sources.inputs),
     // With no source left, only an operator's text is possible, and it has nothing to be smaller than.
     sourceTokens:
-      readTokens === 0 ? Number.MAX_SAFE_INTEGER : Math.max(leastSourceTokens, coveredTokens, readTokens),
+      readTokens === 0 ? Number.MAX_SAFE_INTEGER : Math.max(minSourceTokens, coveredTokens, readTokens),
     summaryTokens: settings.summaryTokens,
     proseTokens: settings.proseTokens,
-    ...(await wordsOf(conversation, checks)),
+    ...(await readCheckWords(conversation, checks)),
     lastRefusal: wasRefused ? await failureDetail(conversation, failure) : undefined,
   };
 }
@@ -81,8 +81,11 @@ async function sourceSummaries(
   return sources;
 }
 
-/** A check that a redaction has cut into can no longer be met, and is left out. */
-export async function wordsOf(conversation: Conversation, checks: readonly Check[]): Promise<CheckWords> {
+/** The quotes and phrases of the checks. One that a redaction has masked can no longer be met, and is left out. */
+export async function readCheckWords(
+  conversation: Conversation,
+  checks: readonly Check[],
+): Promise<CheckWords> {
   const mustInclude: RequiredQuote[] = [];
   const mustNotInclude: string[] = [];
   for (const { repairId, quotes, forbids } of checks) {

@@ -13,7 +13,7 @@ export interface SentMessages {
   readonly finish?: Finish;
 }
 
-/** Reading so many characters takes about a millisecond. Then other requests may run. */
+/** Parsing this many characters takes about a millisecond. Then other requests may run. */
 const stepLength = 16 * 1024;
 
 /**
@@ -33,11 +33,11 @@ export async function newMessages(
     );
   }
   const messages: NewMessage[] = [];
-  let unpaused = 0;
+  let charsSincePause = 0;
   for (const [index, { text }] of sent.messages.entries()) {
-    if ((unpaused += text.length) > stepLength) {
+    if ((charsSincePause += text.length) > stepLength) {
       await giveWay();
-      unpaused = 0;
+      charsSincePause = 0;
     }
     const path = [...base, 'messages', index];
     const message = parseMessage(formats?.[index] ?? format, text, path);

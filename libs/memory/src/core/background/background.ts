@@ -12,7 +12,7 @@ const tickMs = 200;
 const recoverMs = 1000;
 const pauseAfterProblemMs = 1000;
 
-/** The loops that run unasked. All that they do follows from the store, so they can stop at any point. */
+/** The background loops. All that they do follows from the store, so they can stop at any point. */
 @Injectable()
 export class Background implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly periodicWork: PeriodicWork[] = [];

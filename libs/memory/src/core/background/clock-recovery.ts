@@ -18,7 +18,7 @@ export class ClockRecovery {
   }
 
   /**
-   * Call it once in each length of a lease. It may be this clock that is wrong, so a lease that lasts too long is
+   * Call it every `leaseMs`. The wrong clock may be our own, so a lease that lasts too long is
    * freed only if its holder has not renewed it since the last call.
    */
   async freeLeases(): Promise<void> {

@@ -44,7 +44,7 @@ export interface DueWork {
   /** Work that may call a model, and so may hang, goes in `model`. */
   readonly lane: Lane;
   next(step: WorkStep): NextWork | undefined;
-  /** For model work whose need only the store can tell. False spares the conversation a place in that queue. */
+  /** For model work where only the store knows if it is due. False keeps the conversation out of that lane's queue. */
   mayBeNeeded?(ports: Ports, conversation: Conversation): Promise<boolean>;
 }
 

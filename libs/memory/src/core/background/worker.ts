@@ -12,7 +12,7 @@ import { Ports } from '../ports/ports.js';
 import type { DueWork, WorkStep } from './due-work.js';
 import { retryMs, type RunOutcome, WorkLane } from './work-lane.js';
 
-/** Then the conversation goes to the back of the queue, so that a long history does not starve the others. */
+/** After this many steps a conversation goes to the back of the queue, so that a long one starves no other. */
 const stepsPerRun = 32;
 const memoSchema = z.record(z.string(), z.unknown());
 
@@ -80,7 +80,7 @@ export class Worker {
     return { status: 'unfinished', dueAt: now, decidedAt: now, memo: JSON.stringify(memo) };
   }
 
-  /** Does the first work that is due. If there is none, it answers how the run ends. */
+  /** Does the first work that is due. If there is none, it returns how the run ends. */
   private async takeStep(step: WorkStep, memo: Record<string, unknown>): Promise<RunOutcome | undefined> {
     const { upkeep, model } = this.dueWork;
     const dueTimes: number[] = [];

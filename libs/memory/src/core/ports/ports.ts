@@ -5,13 +5,13 @@ import type { Store } from '#store';
 import type { Summarizer } from '#summarizer';
 import { pooledRandomBytes } from './random-pool.js';
 
-/** Time and chance come in from outside, so that a simulation can replay a run exactly. */
+/** The clock and the random bytes are injected, so that a simulation can replay a run exactly. */
 export interface Clock {
   /** Can jump either way, so a wait is measured with the timers below. */
   now(): number;
   /** Resolves early, and never rejects, when the signal aborts. */
   sleep(ms: number, signal?: AbortSignal): Promise<void>;
-  /** Answers the function that stops it. */
+  /** Returns the function that stops the timer. */
   every(ms: number, tick: () => void): () => void;
 }
 

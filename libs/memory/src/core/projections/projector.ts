@@ -29,7 +29,7 @@ function heldUp(): TurnlogError {
 
 /**
  * Follows one kind of stream, in every conversation. It may see an event more than once, and the checkpoint passes
- * an event only after it has resolved. The changes that it answers are committed with the checkpoint.
+ * an event only after it has resolved. The changes that it returns are committed with the checkpoint.
  */
 export interface Projection {
   readonly follows: 'events' | 'receipts';
