@@ -54,7 +54,7 @@ function graphemeStart(text: string, index: number): number {
 export class Encoding {
   readonly #ranks: string;
   readonly #pattern: RegExp;
-  /** The counts of pieces that are not one token. Without it, counting prose or code takes 20 to 50% longer. */
+  /** The counts of pieces that are not one token. */
   readonly mergeCache = new LRUCache<string, number>({
     maxSize: 2 ** 21,
     sizeCalculation: (_count, piece) => cacheEntryBytes + piece.length,
