@@ -10,16 +10,18 @@ const comparison = new RegExp(
 const oneFormatsFolder = new RegExp(`/formats/(?:${formats.join('|')})/`);
 
 it('leaves all that depends on a format to its codec', () => {
-  const offending = ['libs/messages/src', 'libs/context/src'].flatMap((root) => {
-    const folder = new URL(`../../${root}/`, import.meta.url);
-    return readdirSync(folder, { recursive: true, encoding: 'utf8' })
-      .filter((file) => file.endsWith('.ts') && !/^(?:formats|testing|index)\b|\.spec\.ts$/.test(file))
-      .flatMap((file) =>
-        readFileSync(new URL(file, folder), 'utf8')
-          .split('\n')
-          .filter((line) => comparison.test(line) || oneFormatsFolder.test(line))
-          .map((line) => `${root}/${file}: ${line.trim()}`),
-      );
-  });
+  const offending = ['messages', 'conversation', 'context', 'memory']
+    .map((name) => `libs/${name}/src`)
+    .flatMap((root) => {
+      const folder = new URL(`../../${root}/`, import.meta.url);
+      return readdirSync(folder, { recursive: true, encoding: 'utf8' })
+        .filter((file) => file.endsWith('.ts') && !/^(?:formats|testing|index)\b|\.spec\.ts$/.test(file))
+        .flatMap((file) =>
+          readFileSync(new URL(file, folder), 'utf8')
+            .split('\n')
+            .filter((line) => comparison.test(line) || oneFormatsFolder.test(line))
+            .map((line) => `${root}/${file}: ${line.trim()}`),
+        );
+    });
   expect(offending).toEqual([]);
 });

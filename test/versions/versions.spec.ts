@@ -157,6 +157,19 @@ describe('what a newer release stored', () => {
     expect((await chat.call('verify')).firstBadEvent.problem).toMatch(upgrade('event version'));
   });
 
+  it('is refused though a snapshot lies past it', async () => {
+    const store = await freshStore(sqlite);
+    const writer = await startInstance(store, { workers: 0, eventsBetweenSnapshots: 1 });
+    storeAs(store, newerPin);
+    await writer.chat('chat').call('addPin', { text: 'Production needs approval.' });
+    await writer.chat('chat').call('compact', { wait: true });
+    expect(await store.snapshots.revision((await store.directory.find(defaultTenant, 'chat'))!.events)).toBe(
+      2,
+    );
+    const chat = (await startInstance(store, { workers: 0 })).chat('chat');
+    await expect(chat.append([user('Hello.')])).rejects.toThrow(upgrade('event version'));
+  });
+
   it('stops the projections of a running instance, so that the newer release finds its event unprojected', async () => {
     const { store, reader } = await writtenBy(newerPin);
     await migrate(store.transfer.database, [...migrations, () => []]);

@@ -47,6 +47,11 @@ export function hasErrorCode(error: unknown, ...codes: readonly ErrorCode[]): er
   return error instanceof TurnlogError && codes.includes(error.code);
 }
 
+/** For `catch`: answers undefined where the thing is not found, and throws any other error again. */
+export function ignoreNotFound(error: unknown): void {
+  if (!hasErrorCode(error, 'not_found')) throw error;
+}
+
 /** Spells a path into a request as JavaScript does: `messages[2].role`. */
 export function fieldPath(segments: readonly PropertyKey[]): string {
   return segments.reduce<string>((path, segment) => {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import pMap from 'p-map';
 import type { ConversationHandle, Turnlog } from '#client';
-import { type Format, hasErrorCode, type SettingsPatch } from '#contracts';
+import { type Format, hasErrorCode, ignoreNotFound, type SettingsPatch } from '#contracts';
 import { restoreMessage } from '#messages';
 import type { History } from '../import/formats/history.js';
 import { sendHistory } from '../import/upload.js';
@@ -61,11 +61,7 @@ export async function evaluate(
 }
 
 async function erase(conversation: ConversationHandle): Promise<void> {
-  try {
-    await conversation.deleteConversation();
-  } catch (error) {
-    if (!hasErrorCode(error, 'not_found')) throw error;
-  }
+  await conversation.deleteConversation().catch(ignoreNotFound);
 }
 
 async function load(

@@ -66,9 +66,9 @@ export class Gateway {
       const { signal, lines, acceptsJsonStream } = call;
       const answer = await this.dispatch(name, request, { caller, signal, lines, acceptsJsonStream });
       if (answer instanceof JsonStream)
-        return new JsonStream(this.recordStream(answer.pieces, call, record)) as never;
+        return new JsonStream(this.recordStream(answer.pieces, call, record)) as AnswerOf<Name>;
       if (operation.streams)
-        return this.recordStream(answer as AsyncIterable<unknown>, call, record) as never;
+        return this.recordStream(answer as AsyncIterable<unknown>, call, record) as AnswerOf<Name>;
       this.recorder.end(record);
       return answer as AnswerOf<Name>;
     } catch (error) {

@@ -1,4 +1,4 @@
-import { type Finish, type Format, hasErrorCode } from '#contracts';
+import { type Finish, type Format, hasErrorCode, ignoreNotFound } from '#contracts';
 import type { CallOptions, ConversationHandle, Prompt, Request } from '../calls.js';
 import { lastTurns, type LastTurns } from '../last-turns.js';
 import { Turnlog } from '../turnlog.js';
@@ -128,8 +128,6 @@ export class ConversationSync<F extends Format, Message extends object> {
 
   /** Retracts every turn. They stay in the log. */
   async clear(): Promise<void> {
-    await this.chat.rewind({ toTurn: 0 }).catch((error: unknown) => {
-      if (!hasErrorCode(error, 'not_found')) throw error;
-    });
+    await this.chat.rewind({ toTurn: 0 }).catch(ignoreNotFound);
   }
 }

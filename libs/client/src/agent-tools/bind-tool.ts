@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { hasErrorCode, invalidField, parseRequest, TurnlogError } from '#contracts';
+import { ignoreNotFound, invalidField, parseRequest, TurnlogError } from '#contracts';
 import type { CallOptions } from '../calls.js';
 import { type AgentToolName, catalog } from './catalog.js';
 import type { Settings } from './options.js';
@@ -47,9 +47,7 @@ async function expectOwner(
   { conversationId, userId }: { conversationId: string; userId: string },
   options: CallOptions,
 ): Promise<void> {
-  const found = await backend.getConversation({ conversationId }, options).catch((error: unknown) => {
-    if (!hasErrorCode(error, 'not_found')) throw error;
-  });
+  const found = await backend.getConversation({ conversationId }, options).catch(ignoreNotFound);
   if (found?.userId === userId) return;
   throw new TurnlogError('not_found', 'conversationId: this user has no such conversation.');
 }

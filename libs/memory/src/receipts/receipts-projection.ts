@@ -18,7 +18,7 @@ export const receiptsProjection: Projection = {
 
 /** For each summary revision, the runs of consecutive receipts that used it. */
 function summaryUses(streams: ConversationStreams, events: readonly StoredEvent[]): ProjectionChange[] {
-  const runs: { kind: 'carried'; streamId: number; summary: number; first: number; last: number }[] = [];
+  const runs: { kind: 'summaryUsed'; streamId: number; summary: number; first: number; last: number }[] = [];
   const open = new Map<number, (typeof runs)[number]>();
   for (const event of undamaged(events, decodeReceiptEvent)) {
     if (event.type !== 'PromptRecorded') continue;
@@ -29,7 +29,7 @@ function summaryUses(streams: ConversationStreams, events: readonly StoredEvent[
         run.last = last;
         continue;
       }
-      const started = { kind: 'carried' as const, streamId: streams.events.id, summary, first, last };
+      const started = { kind: 'summaryUsed' as const, streamId: streams.events.id, summary, first, last };
       open.set(summary, started);
       runs.push(started);
     }

@@ -57,6 +57,7 @@ export class Repairer {
 
     const { revision } = eventOf(events, 'RepairStarted');
     if (wait) await this.waits.until(conversation, call.signal, () => this.isOverForNow(state, revision));
+    else this.waits.startSoon(conversation.streams);
     return repairView(conversation, findRepair(state, publicId(state, 'repair', revision)), this.summaryUses);
   }
 

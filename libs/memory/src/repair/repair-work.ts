@@ -1,20 +1,8 @@
-import { CommandHandler, EventsHandler, type ICommandHandler } from '@nestjs/cqrs';
+import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { endRepairs } from '#conversation';
-import { Commits, EventsCommitted, systemActor, Waits, WorkCommand } from '../core/index.js';
-import type { DueWork, StepResult } from '../core/index.js';
+import { Commits, type DueWork, type StepResult, systemActor, WorkCommand } from '../core/index.js';
 
-// A repair's summaries are rebuilt like any others that are due. These two begin and end that work.
-
-/** Starts a repair at once. Otherwise the projector and the queue would start it a little later. */
-@EventsHandler(EventsCommitted)
-export class StartRepairsSoon {
-  constructor(private readonly waits: Waits) {}
-
-  handle({ streams, events }: EventsCommitted): void {
-    if (events.some(({ type }) => type === 'RepairStarted')) this.waits.startSoon(streams);
-  }
-}
-
+/** A repair's summaries are rebuilt like any others that are due. This records its end once none is left. */
 export const dueRepairEnds: DueWork = {
   lane: 'upkeep',
   next: (step) =>

@@ -13,7 +13,7 @@ declare module '../sql/schema.js' {
 type Run = { first: number; last: number };
 
 /** Every prompt of the run used the summary that was published by the event at revision `summary`. */
-type Carried = { kind: 'carried'; streamId: number; summary: number } & Run;
+type SummaryUsed = { kind: 'summaryUsed'; streamId: number; summary: number } & Run;
 
 interface Queries {
   /** The receipts of the prompts that used any of the summaries, as ascending, merged runs. */
@@ -21,13 +21,13 @@ interface Queries {
 }
 
 /** Which recorded prompts used which summary, so that a repair can name the prompts that a bad one reached. */
-export function summaryUses(database: Database): ReadModel<Carried, Queries> {
+export function summaryUses(database: Database): ReadModel<SummaryUsed, Queries> {
   const { dialect } = database;
   const { build } = dialect;
-  const isContinuedRun = ($: Slots<Carried>): Expression<boolean> =>
+  const isContinuedRun = ($: Slots<SummaryUsed>): Expression<boolean> =>
     sql`stream_id = ${$.streamId} and summary = ${$.summary} and last = cast(${$.first} as bigint) - 1`;
   // A run that continues an earlier one replaces it, so a summary that many prompts used is one row.
-  const addRun = statement(($: Slots<Carried>) => {
+  const addRun = statement(($: Slots<SummaryUsed>) => {
     const continued = build.selectFrom('carriers').select('first').where(isContinuedRun($));
     return build
       .insertInto('carriers')
@@ -43,7 +43,7 @@ export function summaryUses(database: Database): ReadModel<Carried, Queries> {
           .doUpdateSet({ first: dialect.least(sql.ref('carriers.first'), sql.ref('excluded.first')) }),
       );
   });
-  const removeContinuedRun = statement(($: Slots<Carried>) =>
+  const removeContinuedRun = statement(($: Slots<SummaryUsed>) =>
     build.deleteFrom('carriers').where(isContinuedRun($)),
   );
   const runs = statement(($: Slots<{ streamId: number; summaries: string }>) =>
@@ -57,7 +57,7 @@ export function summaryUses(database: Database): ReadModel<Carried, Queries> {
 
   return {
     tables: ['carriers'],
-    writes: { carried: (change) => [addRun(change), removeContinuedRun(change)] },
+    writes: { summaryUsed: (change) => [addRun(change), removeContinuedRun(change)] },
     queries: {
       async promptsUsingSummaries(streamId, summaries) {
         const merged: Run[] = [];

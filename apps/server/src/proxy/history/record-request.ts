@@ -1,4 +1,4 @@
-import { hasErrorCode, invalidField, type ResponseOf, TurnlogError } from '#contracts';
+import { hasErrorCode, ignoreNotFound, invalidField, type ResponseOf, TurnlogError } from '#contracts';
 import type { Message } from '#messages';
 import { budgetOf, budgetTooSmall, isOversized } from '../request/budget.js';
 import { allInstructions, type ProxyCall, textOf } from '../request/read-call.js';
@@ -30,9 +30,7 @@ export async function recordRequest(access: HistoryAccess, call: ProxyCall): Pro
 async function attemptRequest(access: HistoryAccess, call: ProxyCall): Promise<RecordedRequest> {
   const { execute } = access;
   const { conversationId, userId, idempotencyKey, provider, model, messages } = call;
-  const existing = await execute('getConversation', { conversationId }).catch((error: unknown) => {
-    if (!hasErrorCode(error, 'not_found')) throw error;
-  });
+  const existing = await execute('getConversation', { conversationId }).catch(ignoreNotFound);
   const budget = await budgetOf(call, existing?.settings ?? (await execute('getSettings', {})));
   const { lastTurn = 0, historyRevision = 0 } = existing ?? {};
 

@@ -6,7 +6,8 @@ import type { Content } from '../log/content.js';
 const overheadBytes = 1400;
 /** Text is held as JSON and parsed. A summary is also held as a note, and with the ranks of its constraints. */
 const copies = { summary: 6, other: 2 };
-const lastPromptBytes = { all: 1024 * 1024, each: 52 };
+/** Each takes two numbers, and all about 1 MiB. */
+const maxPromptedStreams = 20_000;
 
 /** A prompt looks hundreds of texts up, and a number is far cheaper to make and to hash than a string. */
 function keyOf({ id }: Stream, revision: number): number | string {
@@ -23,10 +24,7 @@ export class ContentCache {
   /** A running total of the text that prompts have had to decrypt, cached or not. */
   private decryptedBytes = 0;
   /** By stream: `decryptedBytes` after its last prompt. */
-  private readonly lastPrompts = new LRUCache<number, number>({
-    maxSize: lastPromptBytes.all,
-    sizeCalculation: () => lastPromptBytes.each,
-  });
+  private readonly lastPrompts = new LRUCache<number, number>({ max: maxPromptedStreams });
 
   constructor(private readonly maxBytes: number) {
     this.contents = new LRUCache({ maxSize: Math.max(1, maxBytes), sizeCalculation: bytesOf });

@@ -1,13 +1,14 @@
 import { initialState, restoreState, snapshotPages } from '#conversation';
 import type { Store, Stream } from '#store';
 import { emptyTip } from '../log/chain.js';
+import { newerVersionProblem } from '../log/event-codec.js';
 import type { Conversation, FoldedState } from './conversation.js';
 
-/** The state of the stored snapshot. One that is ahead of the log, or unreadable, gives the initial state. */
+/** The state of the stored snapshot. One that is ahead of the log, unreadable or past a newer release's event is ignored. */
 export async function loadSnapshot({ snapshots, log }: Store, stream: Stream): Promise<FoldedState> {
   const snapshot = await snapshots.load(stream);
   const [last] = snapshot ? await log.read(stream, { from: snapshot.revision, limit: 1, sealed: false }) : [];
-  const state = snapshot && last && restoreState(snapshot.pages);
+  const state = snapshot && last && !newerVersionProblem(last) && restoreState(snapshot.pages);
   return state ? { state, hash: last.hash } : { state: initialState(), hash: emptyTip.hash };
 }
 
@@ -17,9 +18,8 @@ export async function snapshotIfDue(
   eventsBetweenSnapshots: number,
 ): Promise<void> {
   const { store, state, streams } = conversation;
-  const isDue = (): boolean =>
-    conversation.exists && state.head.revision - conversation.snapshotRevision >= eventsBetweenSnapshots;
-  if (!isDue()) return;
+  const eventsSince = state.head.revision - conversation.snapshotRevision;
+  if (!conversation.exists || eventsSince < eventsBetweenSnapshots) return;
   const stored = await store.snapshots.revision(streams.events);
   const { revision } = state.head;
   // Only a snapshot that this state was loaded from, or has caught up with, is known to be a sound base.

@@ -115,10 +115,8 @@ export class Projector {
         times = headers.map(({ at }) => at);
         // A newer release's event is left to that release. If the store has never met one, the event is damaged.
         if (headers.some(({ v }) => v > eventVersion)) await store.schemaVersion();
-        const changes = (
-          await Promise.all(batchesByStream(events).map((batch) => this.project(batch)))
-        ).flat();
-        const isOurs = !moved || (await store.projections.advance(from, position, changes));
+        const changes = await Promise.all(batchesByStream(events).map((batch) => this.project(batch)));
+        const isOurs = !moved || (await store.projections.advance(from, position, changes.flat()));
         if (moved || caughtUp) this.stalledSince = undefined;
         return { caughtUp: caughtUp && isOurs, moved };
       } finally {
@@ -156,9 +154,8 @@ interface StreamBatch {
 function batchesByStream(followed: FollowedEvents['events']): StreamBatch[] {
   const batches = new Map<string, StreamBatch>();
   for (const { stream, event } of followed) {
-    const batch = batches.get(stream.name) ?? { stream, events: [] };
-    batches.set(stream.name, batch);
-    batch.events.push(event);
+    if (!batches.has(stream.name)) batches.set(stream.name, { stream, events: [] });
+    batches.get(stream.name)?.events.push(event);
   }
   return [...batches.values()];
 }
