@@ -48,7 +48,7 @@ export function hasErrorCode(error: unknown, ...codes: readonly ErrorCode[]): er
 }
 
 /** For `catch`: answers undefined where the thing is not found, and throws any other error again. */
-export function ignoreNotFound(error: unknown): void {
+export function ignoreNotFound(error: unknown): undefined {
   if (!hasErrorCode(error, 'not_found')) throw error;
 }
 

@@ -1,4 +1,4 @@
-import { hasErrorCode } from '#contracts';
+import { ignoreNotFound } from '#contracts';
 import type { Erasure } from '#conversation';
 import { giveWay } from '#pacing';
 import type { ConversationStreams } from '#store';
@@ -28,7 +28,8 @@ export async function eraseQuotesAmong(
   for (let ids = [...known]; ids.length > 0;) {
     const knownBefore = known.size;
     for (const streams of quoting) {
-      const reached = await eraseQuotesIn(services, streams, ids);
+      // A conversation may have been deleted meanwhile.
+      const reached = await eraseQuotesIn(services, streams, ids).catch(ignoreNotFound);
       if (reached) for (const id of reached) known.add(id);
       else quoting.delete(streams);
       await giveWay();
@@ -43,20 +44,14 @@ async function eraseQuotesIn(
   streams: ConversationStreams,
   ids: readonly string[],
 ): Promise<string[] | undefined> {
-  try {
-    const conversation = await conversations.at(streams);
-    if (!conversation.exists) return undefined;
-    let index = await quotes.of(conversation, 'tools');
-    if (index.isEmpty) return undefined;
-    if (index.quoting(ids).length === 0) return [];
-    await commit(conversation, async () => {
-      index = await quotes.of(conversation, 'tools');
-      return withQuotes(conversation, quotesErasure, { index, ids });
-    });
-    return idsMaskedWith(conversation.state, index.quoting(ids));
-  } catch (error) {
-    // It was deleted meanwhile.
-    if (hasErrorCode(error, 'not_found')) return undefined;
-    throw error;
-  }
+  const conversation = await conversations.at(streams);
+  if (!conversation.exists) return undefined;
+  let index = await quotes.of(conversation, 'tools');
+  if (index.isEmpty) return undefined;
+  if (index.quoting(ids).length === 0) return [];
+  await commit(conversation, async () => {
+    index = await quotes.of(conversation, 'tools');
+    return withQuotes(conversation, quotesErasure, { index, ids });
+  });
+  return idsMaskedWith(conversation.state, index.quoting(ids));
 }

@@ -1,4 +1,5 @@
-import { EventBus, EventsHandler } from '@nestjs/cqrs';
+import { Injectable } from '@nestjs/common';
+import { EventBus, ofType } from '@nestjs/cqrs';
 import type { ConversationStreams } from '#store';
 import { EventsCommitted } from '../conversations/commits.js';
 import type { Conversation } from '../conversations/conversation.js';
@@ -15,21 +16,13 @@ const maxWaitMs = 15 * 60_000;
 export const maxBackoffMs = 30_000;
 
 /** For callers who wait for background work. They do it themselves unless another worker already is. */
-@EventsHandler(EventsCommitted)
+@Injectable()
 export class Waits {
-  /** The callers who are pausing, each with the stream that it waits on. */
-  private readonly pauses = new Map<AbortController, number>();
-
   constructor(
     private readonly ports: Ports,
     private readonly worker: Worker,
     private readonly events: EventBus,
   ) {}
-
-  /** Wakes those who wait for another worker. Without the event, as from another instance, they wake at the next poll. */
-  handle({ streams }: EventsCommitted): void {
-    for (const [pause, streamId] of this.pauses) if (streamId === streams.events.id) pause.abort();
-  }
 
   /** Starts a conversation's work now, if a slot is free, rather than when the queue is next polled. */
   startSoon(streams: ConversationStreams): void {
@@ -68,10 +61,12 @@ export class Waits {
     }
   }
 
-  private async pause({ events }: ConversationStreams): Promise<void> {
-    const pause = new AbortController();
-    this.pauses.set(pause, events.id);
-    await this.ports.clock.sleep(pollMs, pause.signal);
-    this.pauses.delete(pause);
+  /** Until the next poll, or sooner if this instance commits to the conversation. */
+  private async pause({ events: { id } }: ConversationStreams): Promise<void> {
+    const woken = new AbortController();
+    const commits = this.events.pipe(ofType(EventsCommitted));
+    const subscription = commits.subscribe(({ streams }) => streams.events.id === id && woken.abort());
+    await this.ports.clock.sleep(pollMs, woken.signal);
+    subscription.unsubscribe();
   }
 }

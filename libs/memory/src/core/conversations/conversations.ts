@@ -62,6 +62,11 @@ export class Conversations {
     return conversation;
   }
 
+  /** The streams of a cached conversation, by the id of its stream of events. */
+  cachedStreams(streamId: number): ConversationStreams | undefined {
+    return this.loaded.peek(streamId)?.conversation.streams;
+  }
+
   /** A big import would otherwise fill the cache with conversations that nobody has asked for. */
   dropIfUnused({ state, streams }: Conversation): void {
     if (state.head.awaitsUse) this.loaded.delete(streams.events.id);

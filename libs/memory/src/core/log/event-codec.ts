@@ -11,7 +11,7 @@ import { eventVersion, upcastData } from './upcasting.js';
 
 const eventsPerStep = 128;
 
-const everyHeaderSchema = z.object({ v: z.int(), at: z.number() });
+const everyHeaderSchema = z.compile(z.object({ v: z.int(), at: z.number() }));
 const headerSchema = z.compile(
   z.object({
     v: z.int().max(eventVersion),

@@ -12,6 +12,7 @@ import type {
   StoredEvent,
   Stream,
 } from '#store';
+import { Conversations } from '../conversations/conversations.js';
 import { peekHeader } from '../log/event-codec.js';
 import { Locks } from '../log/locks.js';
 import { eventVersion } from '../log/upcasting.js';
@@ -56,6 +57,7 @@ export class Projector {
 
   constructor(
     private readonly ports: Ports,
+    private readonly conversations: Conversations,
     private readonly events: EventBus,
   ) {}
 
@@ -135,7 +137,8 @@ export class Projector {
 
   private async project({ stream, events }: StreamBatch): Promise<ProjectionChange[]> {
     const { store } = this.ports;
-    const streams = await store.directory.ofStream(stream.id);
+    const streams =
+      this.conversations.cachedStreams(stream.id) ?? (await store.directory.ofStream(stream.id));
     const changes: ProjectionChange[] = [];
     for (const projection of this.projections) {
       // Names are compared, because a database restored from a backup may have given this stream's id to another.
