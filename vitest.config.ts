@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
+import { SlowestFirst } from './test/support/slowest-first.js';
 import { isSkippingForbidden } from './test/support/needs.js';
 import { SkipReporter } from './test/support/skip-reporter.js';
 
@@ -15,6 +16,7 @@ export default defineConfig({
     // Loading the server again for each file would take a fifth of the run.
     isolate: false,
     ...(isSkippingForbidden && { reporters: ['default', new SkipReporter()] }),
+    sequence: { sequencer: SlowestFirst },
     restoreMocks: true,
     testTimeout: 120_000,
     hookTimeout: 120_000,
