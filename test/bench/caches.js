@@ -59,9 +59,12 @@ prompts.sizesFor = (counter) => {
   return sizes;
 };
 for (const name of ['texts', 'summaryNotes', 'covers']) canMiss(name, prompts[name]);
+canMiss('lineCounts', caches.lineCounts);
 canMiss('ContentCache', caches.contents);
 canMiss('mergeCache', o200k.mergeCache);
 
+const { summaries } = JSON.parse(await call('listSummaries', 'long', {}));
+const repair = { summaryId: summaries[0].summaryId, reason: 'Benchmark.', wait: true };
 let redactedTurn = 0;
 const german =
   'Die Rechtsschutzversicherung übernimmt keine Stornierungsgebühren für Geschäftsreisen. '.repeat(40);
@@ -74,6 +77,7 @@ const work = {
   'a query': () => prompt('long', text.question().content),
   'a query at 1,000 turns': () => prompt('short', text.question().content),
   'a page of the past': () => call('listTurns', 'short', { atRevision: 2000, limit: 20 }),
+  'a repair': () => call('repairSummary', 'long', repair),
   'a redaction': () => call('redact', 'redacted', { turns: [++redactedTurn], reason: 'Benchmark.' }),
 };
 
@@ -103,6 +107,7 @@ for (const [name, kind] of [
   ['covers', 'a query'],
   ['recalledMessages', 'a query at 1,000 turns'],
   ['mergeCache', 'an append in German'],
+  ['lineCounts', 'a repair'],
   ['QuoteIndexes', 'a redaction'],
 ]) {
   const ratios = [];

@@ -46,12 +46,12 @@ export function* composingSummary(
   // Lines are counted one by one, and may have more tokens once joined, so the fit is retried with less room.
   for (let refit = 0; refit < maxRefits; refit++) {
     yield;
-    const firmTokens = totalTokens(constraints.filter(outranksProse));
+    const firmTokens = totalTokens(task, constraints.filter(outranksProse));
     const items = fitProse(optional, task.proseTokens, roomTokens - firmTokens);
     const fields = fieldsOf(items.kept, requiredFacts);
     const text = renderSummaryText({
       ...fields,
-      constraints: carryConstraints(constraints, roomTokens - items.tokens),
+      constraints: carryConstraints(task, constraints, roomTokens - items.tokens),
     });
     const excessTokens = countTokens(text) - capTokens;
     if (excessTokens <= 0 && text !== '') return { text, ...fields, constraints };
@@ -76,11 +76,11 @@ function* keepingConstraints(
   // Each input is fitted by itself first, so that no single step compares several pasted rule books.
   const inputs: SourceSummary[] = [];
   for (const input of task.inputs) {
-    const constraints = carryConstraints(input.content.constraints, budgetTokens);
+    const constraints = carryConstraints(task, input.content.constraints, budgetTokens);
     inputs.push({ ...input, content: { ...input.content, constraints } });
     yield;
   }
-  return carryConstraints(gatherConstraints({ ...task, inputs }, found, allowed), budgetTokens);
+  return carryConstraints(task, gatherConstraints({ ...task, inputs }, found, allowed), budgetTokens);
 }
 
 function outranksProse({ weight, required, subject }: Constraint): boolean {

@@ -36,6 +36,8 @@ export interface SummaryTask {
   readonly mustNotInclude: readonly string[];
   /** Why the attempt before this one was refused. */
   readonly lastRefusal?: string;
+  /** A cache of the tokens of each constraint. Every rebuild of a roll-up reads the same inputs again. */
+  readonly lineCounts?: WeakMap<object, number>;
 }
 
 export interface SummarizerUsage {

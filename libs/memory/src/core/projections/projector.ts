@@ -130,9 +130,8 @@ export class Projector {
   /** The store shows no events while it holds them back, so then the lag is the time spent waiting for them. */
   private reportLag(eventTimes: readonly number[]): void {
     const now = this.ports.clock.now();
-    this.events.publish(
-      new ProjectionLagMeasured(now - Math.min(now, this.stalledSince ?? now, ...eventTimes)),
-    );
+    const lagMs = now - Math.min(now, this.stalledSince ?? now, ...eventTimes);
+    this.events.publish(new ProjectionLagMeasured(lagMs));
   }
 
   private async project({ stream, events }: StreamBatch): Promise<ProjectionChange[]> {
