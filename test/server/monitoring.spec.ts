@@ -5,9 +5,15 @@ import { buffer } from 'node:stream/consumers';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { operationList } from '#contracts';
 import { Memory } from '#memory';
+import { createSummarizer, type Summarizer } from '#summarizer';
 import { describeError } from '../../apps/server/src/monitoring/log.js';
 import { ServerProcess, TestServer } from '../support/server.js';
 import { closeWithKeys, expectProblem, said, sampleOf } from './fixtures.js';
+
+const tripMessages = Array.from({ length: 60 }, (_, turn) => [
+  { role: 'user', content: `What is on day ${turn} of the trip, and how do we get there from the hotel?` },
+  { role: 'assistant', content: `On day ${turn} you visit the old harbour, which is a short walk away.` },
+]).flat();
 
 it('logs and traces each call with its request id, and never any content, id or secret', async () => {
   const exported: Buffer[] = [];
@@ -74,11 +80,7 @@ it('counts calls, summaries, repairs and tokens', async () => {
   const server = await TestServer.start();
   onTestFinished(() => server.close());
   const chat = server.client.conversation('c');
-  const messages = Array.from({ length: 60 }, (_, turn) => [
-    { role: 'user', content: `What is on day ${turn} of the trip, and how do we get there from the hotel?` },
-    { role: 'assistant', content: `On day ${turn} you visit the old harbour, which is a short walk away.` },
-  ]).flat();
-  await chat.appendMessages({ messages });
+  await chat.appendMessages({ messages: tripMessages });
   const { summaries } = await chat.compact({ wait: true });
   await chat.repairSummary({ summaryId: summaries[0]!.summaryId, reason: 'A test.', wait: true });
   const { tokens } = await chat.buildContext({ budget: 800 });
@@ -95,6 +97,27 @@ it('counts calls, summaries, repairs and tokens', async () => {
   expect(sample('store_up')).toBe(1);
   expect(sample('summarizer_backlog')).toBeLessThanOrEqual(1);
   expect(sample('projection_lag_seconds')).toBeGreaterThanOrEqual(0);
+});
+
+it('goes on summarizing where the model reports a usage that no counter takes', async () => {
+  const extractive = createSummarizer({ kind: 'extractive' });
+  const summarizer: Summarizer = {
+    ...extractive,
+    summarize: async (task, signal) => ({
+      ...(await extractive.summarize(task, signal)),
+      usage: { inputTokens: -1, outputTokens: 0 },
+    }),
+  };
+  const uncaught = vi.fn<() => void>();
+  process.on('uncaughtException', uncaught);
+  onTestFinished(() => void process.off('uncaughtException', uncaught));
+  const server = await TestServer.start({ memory: { summarizer } });
+  onTestFinished(() => server.close());
+  const chat = server.client.conversation('c');
+  await chat.appendMessages({ messages: tripMessages });
+  expect((await chat.compact({ wait: true })).summaries).not.toEqual([]);
+  await server.stop();
+  expect(uncaught).not.toHaveBeenCalled();
 });
 
 it('describes every operation in OpenAPI, with no reference left dangling', async () => {

@@ -103,8 +103,15 @@ export class Metrics {
     });
   }
 
+  /** RxJS would rethrow a listener's error as an uncaught exception, which ends the process. */
   private on<Event extends object>(type: Type<Event>, listener: (event: Event) => void): void {
-    this.events.pipe(ofType(type)).subscribe(listener);
+    this.events.pipe(ofType(type)).subscribe((event) => {
+      try {
+        listener(event);
+      } catch (error) {
+        this.log.error({ error: describeError(error) }, 'a metric could not be recorded');
+      }
+    });
   }
 
   private counter(name: string, help: string, ...labelNames: string[]): Counter {
