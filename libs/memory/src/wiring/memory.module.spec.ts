@@ -23,7 +23,8 @@ async function instanceWith(...providers: Type[]) {
     const request = { conversationId: 'chat', messages: [{ role: 'user', content: 'A secret.' }], ...fields };
     return app.get(Memory).execute('appendMessages', request, context);
   };
-  return { app, append };
+  const remove = () => app.get(Memory).execute('deleteConversation', { conversationId: 'chat' }, context);
+  return { app, append, remove };
 }
 
 it('has a handler for every operation but those on keys', async () => {
@@ -103,4 +104,30 @@ it('runs the projection and the due work of a capability that it does not know',
     () => expect(followed).toEqual(['ConversationStarted', 'MessageAppended', 'MessageAppended']),
     soon,
   );
+});
+
+it('asks for no more work in a conversation that was deleted during the step', async () => {
+  const askedOfDeleted = vi.fn<() => undefined>();
+  let isDeleted = false;
+  class DeleteChat extends WorkCommand {}
+  class DeleteChatHandler {
+    async execute() {
+      await remove();
+      isDeleted = true;
+      return 'idle';
+    }
+  }
+  CommandHandler(DeleteChat)(DeleteChatHandler);
+  const { app, append, remove } = await instanceWith(DeleteChatHandler);
+  const worker = app.get(Worker);
+  worker.register({ lane: 'model', next: (step) => ({ dueAt: step.now, command: new DeleteChat(step) }) });
+  worker.register({
+    lane: 'model',
+    next: (step) => (step.conversation.exists ? undefined : askedOfDeleted()),
+  });
+
+  await append();
+  await vi.waitFor(() => expect(isDeleted).toBe(true), soon);
+  await worker.stop();
+  expect(askedOfDeleted).not.toHaveBeenCalled();
 });

@@ -15,7 +15,7 @@ export interface WorkStep {
   /** The lane whose lease the worker holds. */
   readonly lane: Lane;
   /** What earlier steps in this lane noted. It is stored with the lease, and may be lost. */
-  readonly memo: Readonly<Record<string, unknown>>;
+  readonly memo: Record<string, unknown>;
   /** Aborts when the lease is lost or the server stops. */
   readonly signal: AbortSignal;
 }

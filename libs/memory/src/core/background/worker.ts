@@ -71,8 +71,8 @@ export class Worker {
       // Whatever this run records brings the conversation back to this lane, so once is enough.
       if (lane === 'upkeep' && steps === 0) await this.queueModelWork(stepNow());
       await snapshotIfDue(conversation, this.ports.eventsBetweenSnapshots);
-      const outcome = await this.takeStep(stepNow(), memo);
-      if (outcome) return { ...outcome, memo: JSON.stringify(memo) };
+      const outcome = await this.takeStep(stepNow());
+      if (outcome !== 'worked') return { ...outcome, memo: JSON.stringify(memo) };
       await giveWay();
       await conversation.catchUp();
     }
@@ -81,20 +81,22 @@ export class Worker {
   }
 
   /** Does the first work that is due. If there is none, it returns how the run ends. */
-  private async takeStep(step: WorkStep, memo: Record<string, unknown>): Promise<RunOutcome | undefined> {
+  private async takeStep(step: WorkStep): Promise<'worked' | RunOutcome> {
     const { upkeep, model } = this.dueWork;
     const dueTimes: number[] = [];
     let ending: RunOutcome = { status: 'idle', decidedAt: step.now };
     // The model lane does upkeep too: a caller may be waiting, and no model should read text that has expired.
     for (const work of step.lane === 'upkeep' ? upkeep : [...upkeep, ...model]) {
-      const { dueAt = Infinity, command, memo: noted } = work.next(step) ?? {};
-      Object.assign(memo, noted);
+      // It may have been deleted during any wait, and the keys of its text outlive the deletion by a moment.
+      if (!step.conversation.exists) return { status: 'idle', decidedAt: step.now };
+      const { dueAt = Infinity, command, memo } = work.next(step) ?? {};
+      Object.assign(step.memo, memo);
       if (!command || dueAt > step.now) {
         if (work.lane === step.lane) dueTimes.push(dueAt);
         continue;
       }
       const result = await this.commands.execute(command);
-      if (result === 'worked') return undefined;
+      if (result === 'worked') return result;
       if (result === 'idle') continue;
       ending = { status: 'failing', decidedAt: this.ports.clock.now() };
       dueTimes.push(ending.decidedAt + retryMs);
