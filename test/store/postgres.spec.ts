@@ -165,7 +165,14 @@ describe.each(postgresKinds())('$name', (kind) => {
     await (
       await postgresSession(database)
     ).query(`begin; select from due_work where stream_id = ${streams[0]!.id} for update`);
-    const leases = await store.dueWork.lease({ owner: 'me', now: 2, leaseMs: 10, limit: 1 });
+    const leases = await store.dueWork.lease({
+      lane: 'upkeep',
+      tenant: 'default',
+      owner: 'me',
+      now: 2,
+      leaseMs: 10,
+      limit: 1,
+    });
     expect(leases.map((lease) => lease.streams.events)).toEqual([streams[1]]);
   });
 

@@ -26,8 +26,8 @@ describe.each(storeKinds())('projections on $name', (kind) => {
         projections.advance(await projections.checkpoint(), String(++step), changes),
       list: (query: Partial<CatalogQuery> = {}) =>
         projections.conversations({ tenant: 'default', limit: 10, ...query }),
-      lease: (owner: string, at: number, limit = 10) =>
-        dueWork.lease({ owner, now: epoch + at, leaseMs: 100, limit }),
+      lease: (owner: string, at: number, limit = 10, tenant = 'default') =>
+        dueWork.lease({ lane: 'upkeep', tenant, owner, now: epoch + at, leaseMs: 100, limit }),
     };
   }
 
@@ -108,7 +108,7 @@ describe.each(storeKinds())('projections on $name', (kind) => {
     expect((await lease('two', 150)).map(({ streams }) => streams)).toEqual([a]);
     expect((await lease('two', 200)).map(({ streams }) => streams)).toEqual([b]);
     expect(await dueWork.renew(first!, epoch + 900)).toBe(false);
-    await dueWork.release(first!, undefined);
+    await dueWork.release(first!, { decidedAt: epoch });
     expect(await lease('three', 201)).toEqual([]);
     expect(await dueWork.backlog(epoch + 201)).toBe(2);
   });
@@ -128,7 +128,7 @@ describe.each(storeKinds())('projections on $name', (kind) => {
     await apply(changed(a, 1), changed(b, 2));
     const [held] = await lease('one', 10, 1);
     await apply(changed(a, 11));
-    await dueWork.release(held!, undefined);
+    await dueWork.release(held!, { decidedAt: epoch });
     expect((await lease('one', 12)).map(({ streams }) => streams)).toEqual([b, a]);
   });
 
@@ -138,7 +138,14 @@ describe.each(storeKinds())('projections on $name', (kind) => {
     await dueWork.schedule('model', a, { dueAt: epoch + 50, decidedAt: epoch });
     await dueWork.schedule('model', a, { dueAt: epoch + 90, decidedAt: epoch });
     const inModelLane = (at: number) =>
-      dueWork.lease({ lane: 'model', owner: 'two', now: epoch + at, leaseMs: 100, limit: 10 });
+      dueWork.lease({
+        lane: 'model',
+        tenant: 'default',
+        owner: 'two',
+        now: epoch + at,
+        leaseMs: 100,
+        limit: 10,
+      });
     expect(await inModelLane(49)).toEqual([]);
     expect(await inModelLane(50)).toMatchObject([{ lane: 'model', streams: a }]);
     expect(await lease('one', 50)).toMatchObject([{ lane: 'upkeep', streams: a }]);
@@ -154,7 +161,7 @@ describe.each(storeKinds())('projections on $name', (kind) => {
     const [resting, leased] = [await directory.open('resting', 'a'), await directory.open('leased', 'a')];
     await apply(...busy.map((streams) => changed(streams, 1)), changed(foreign, 2));
     await apply(changed(resting, 11), changed(leased, 1));
-    const terms = { owner: 'one', now: epoch + 10, leaseMs: 100 };
+    const terms = { lane: 'upkeep', owner: 'one', now: epoch + 10, leaseMs: 100 } as const;
     await dueWork.claim(leased, terms);
     expect((await dueWork.tenantsDue('upkeep', terms.now)).toSorted()).toEqual(['busy', 'other']);
     expect(await dueWork.tenantsDue('model', terms.now)).toEqual([]);
@@ -167,8 +174,8 @@ describe.each(storeKinds())('projections on $name', (kind) => {
     const { dueWork, apply, lease, a, b, foreign } = await setUp();
     await apply(changed(a, 1), changed(b, 2));
     const [first, second] = await lease('one', 10);
-    await dueWork.release(first!, epoch + 9000, { decidedAt: epoch + 10 });
-    await dueWork.release(second!, epoch + 9000, { decidedAt: epoch + 8000, memo: 'Noted.' });
+    await dueWork.release(first!, { dueAt: epoch + 9000, decidedAt: epoch + 10 });
+    await dueWork.release(second!, { dueAt: epoch + 9000, decidedAt: epoch + 8000, memo: 'Noted.' });
     await dueWork.wakeDecidedAfter(epoch + 100, { now: epoch + 20, limit: 10 });
     expect(await lease('two', 20)).toMatchObject([{ streams: b, memo: 'Noted.' }]);
 
@@ -184,12 +191,14 @@ describe.each(storeKinds())('projections on $name', (kind) => {
   it('rests after a release until the time given, a change, or a wake of the tenant', async () => {
     const { dueWork, apply, lease, a, b, foreign } = await setUp();
     await apply(changed(a, 1), changed(b, 2), changed(foreign, 3));
-    for (const held of await lease('one', 10)) {
-      await dueWork.release(held, held.streams.events.id === a.events.id ? epoch + 500 : undefined);
+    for (const held of [...(await lease('one', 10)), ...(await lease('one', 10, 10, 'other'))]) {
+      const dueAt = held.streams.events.id === a.events.id ? epoch + 500 : undefined;
+      await dueWork.release(held, { dueAt, decidedAt: epoch });
     }
     expect([await dueWork.backlog(epoch + 499), await dueWork.backlog(epoch + 500)]).toEqual([0, 1]);
     await dueWork.wakeTenant('other');
     await apply(changed(a, 20));
-    expect((await lease('one', 20)).map(({ streams }) => streams)).toEqual([foreign, a]);
+    expect((await lease('one', 20)).map(({ streams }) => streams)).toEqual([a]);
+    expect((await lease('one', 20, 10, 'other')).map(({ streams }) => streams)).toEqual([foreign]);
   });
 });

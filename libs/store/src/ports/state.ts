@@ -79,8 +79,7 @@ export interface Lease {
 }
 
 export interface LeaseTerms {
-  /** Default: `upkeep`. */
-  readonly lane?: Lane;
+  readonly lane: Lane;
   readonly owner: string;
   readonly now: number;
   readonly leaseMs: number;
@@ -93,18 +92,14 @@ export interface LeaseTerms {
 export interface DueWork {
   /** The tenants with a conversation that is due and not leased. The length of a backlog does not change its cost. */
   tenantsDue(lane: Lane, now: number): Promise<string[]>;
-  /** Up to `limit` conversations that are due and not leased, the longest due first. */
-  lease(request: LeaseTerms & { tenant?: string; limit: number }): Promise<Lease[]>;
+  /** Up to `limit` of a tenant's conversations that are due and not leased, the longest due first. */
+  lease(request: LeaseTerms & { tenant: string; limit: number }): Promise<Lease[]>;
   /** Leases this conversation ahead of the queue, due or not. Undefined if another worker holds it. */
   claim(streams: ConversationStreams, terms: LeaseTerms): Promise<Lease | undefined>;
   /** False if the lease has gone to another worker. */
   renew(lease: Lease, until: number): Promise<boolean>;
   /** Ends the lease. Work is next due at `dueAt`, or never, unless more was made due in the meantime. */
-  release(
-    lease: Lease,
-    dueAt: number | undefined,
-    note?: { decidedAt: number; memo?: string },
-  ): Promise<void>;
+  release(lease: Lease, next: { dueAt?: number; decidedAt: number; memo?: string }): Promise<void>;
   /** Makes a conversation due at `dueAt`, unless it is due sooner. */
   schedule(
     lane: Lane,

@@ -52,10 +52,10 @@ export function sqlDueWork(database: Database): DueWork {
 
   return {
     tenantsDue: (lane, now) => queues[lane].tenantsDue(now),
-    lease: (request) => queues[request.lane ?? 'upkeep'].lease(request),
-    claim: (streams, terms) => queues[terms.lane ?? 'upkeep'].claim(streams, terms),
+    lease: (request) => queues[request.lane].lease(request),
+    claim: (streams, terms) => queues[terms.lane].claim(streams, terms),
     renew: (lease, until) => queues[lease.lane].renew(lease, until),
-    release: (lease, dueAt, note) => queues[lease.lane].release(lease, dueAt, note),
+    release: (lease, next) => queues[lease.lane].release(lease, next),
     schedule: (lane, { events, tenant }, time) =>
       queues[lane].schedule({ streamId: events.id, tenant, ...time }),
     wakeTenant: (tenant) => database.commit([lockCheckpoint, wake({ tenant })]),

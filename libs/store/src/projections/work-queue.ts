@@ -1,7 +1,7 @@
-import { sql, type Compilable, type Generated, type RawBuilder, type SelectQueryBuilder } from 'kysely';
+import { sql, type Generated, type RawBuilder, type SelectQueryBuilder } from 'kysely';
 import type { ConversationStreams, DueWork, Lane, Lease } from '../ports/state.js';
 import type { Database, Dialect } from '../sql/database.js';
-import { streamsOf, type DirectoryRow } from '../sql/directory.js';
+import { streamsOf } from '../sql/directory.js';
 import type { Tables } from '../sql/schema.js';
 import { statement, type Slots, type Statement } from '../sql/statement.js';
 
@@ -83,16 +83,13 @@ export function sqlWorkQueue(database: Database, lane: Lane, table: QueueTable):
       .orderBy('due_at')
       .orderBy('stream_id')
       .limit($.limit);
-  const withNames = (page: typeof rows): Compilable<DirectoryRow> =>
+  const candidates = statement(($: Slots<Page & { tenant: string }>) =>
     build
-      .selectFrom(page.as('free'))
+      .selectFrom(free($).where('tenant', '=', $.tenant).as('free'))
       .innerJoin('directory', (join) => join.on('directory.id', '=', sql<number>`free.stream_id / 2`))
       .select(['id', 'tenant', 'name'])
       .orderBy('due_at')
-      .orderBy('stream_id');
-  const candidates = statement(($: Slots<Page>) => withNames(free($)));
-  const candidatesOfTenant = statement(($: Slots<Page & { tenant: string }>) =>
-    withNames(free($).where('tenant', '=', $.tenant)),
+      .orderBy('stream_id'),
   );
   const firstTenants = statement(($: Slots<Page>) => free($).clearSelect().select('tenant'));
   // Neither database skips through an index by itself, so the recursion does: one look-up for each tenant.
@@ -198,10 +195,7 @@ export function sqlWorkQueue(database: Database, lane: Lane, table: QueueTable):
     async lease({ owner, now, leaseMs, limit, tenant }) {
       // Reading first keeps an idle worker's polling from ever taking the write lock. It reads past its
       // limit, since other workers may be about to claim the first rows.
-      const page = { now, limit: limit + spareCandidates };
-      const found = await database.read(
-        tenant === undefined ? candidates(page) : candidatesOfTenant({ ...page, tenant }),
-      );
+      const found = await database.read(candidates({ tenant, now, limit: limit + spareCandidates }));
       if (found.length === 0) return [];
       const due = found.map(streamsOf);
       const streamIds = JSON.stringify(due.map((streams) => streams.events.id));
@@ -224,7 +218,7 @@ export function sqlWorkQueue(database: Database, lane: Lane, table: QueueTable):
     renew: ({ streams, owner }, until) =>
       database.commitIf(renew({ streamId: streams.events.id, owner, until })),
 
-    release({ streams, owner, version }, dueAt, { decidedAt, memo } = { decidedAt: 0 }) {
+    release({ streams, owner, version }, { dueAt, decidedAt, memo }) {
       const next = { dueAt: dueAt ?? null, decidedAt, memo: memo ?? null };
       return database.commit([release({ streamId: streams.events.id, owner, version, ...next })]);
     },

@@ -28,7 +28,7 @@ export class ClockRecovery {
     for (const { lease, until } of await store.dueWork.leasesBeyond(now + leaseMs + maxClockSkewMs)) {
       const key = `${lease.lane} ${lease.streams.events.id} ${lease.owner} ${until}`;
       if (this.lastSeen.has(key))
-        await store.dueWork.release(lease, now, { decidedAt: now, memo: lease.memo });
+        await store.dueWork.release(lease, { dueAt: now, decidedAt: now, memo: lease.memo });
       seen.add(key);
     }
     this.lastSeen = seen;

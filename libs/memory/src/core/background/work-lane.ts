@@ -89,7 +89,7 @@ export class WorkLane {
       return outcome;
     } finally {
       stopRenewing();
-      await store.dueWork.release(lease, outcome.dueAt, outcome);
+      await store.dueWork.release(lease, outcome);
     }
   }
 }
