@@ -6,6 +6,7 @@ export type { RecoveringConversation, Recovery, Side } from './ports/recovery.js
 export * from './ports/state.js';
 export type { CatalogQuery } from './projections/catalog.js';
 export type { ProjectionChange, Projections } from './projections/projections.js';
+export { eventsIdOf } from './sql/directory.js';
 export type { Store } from './store.js';
 export { backupStore } from './transfer/backup-store.js';
 export { copyStore } from './transfer/copy-store.js';

@@ -98,7 +98,7 @@ async function storeOn(
     dueWork: sqlDueWork(database),
     records: sqlRecords(database),
     transfer: { database, identity, keyWrap, keys, copyFileTo },
-    schemaVersion: () => knownSchemaVersion(database),
+    expectKnownSchema: () => knownSchemaVersion(database),
     async ping() {
       await Promise.all([database.ping(), log.ping?.()]);
     },

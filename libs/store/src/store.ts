@@ -30,7 +30,7 @@ export interface Store {
   /** For `copyStore` and `backupStore` alone. */
   readonly transfer: Transfer;
   /** Rejects if a newer release has migrated the store since it was opened. */
-  schemaVersion(): Promise<number>;
+  expectKnownSchema(): Promise<unknown>;
   /** Resolves if the store can serve now. */
   ping(): Promise<void>;
   /** Waits for writes that are under way. */

@@ -25,6 +25,11 @@ export function rowIdOf(streamId: number): number {
   return Math.floor(streamId / 2);
 }
 
+/** The id of a conversation's stream of events, from that of either of its streams. */
+export function eventsIdOf(streamId: number): number {
+  return 2 * rowIdOf(streamId);
+}
+
 export function sqlDirectory(database: Database, digestSecret: Buffer): Directory {
   const { build } = database.dialect;
   const rows = build.selectFrom('directory').select(['id', 'tenant', 'name']);

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { LRUCache } from 'lru-cache';
 import { estimatedBytes } from '#conversation';
-import type { ConversationStreams, Store } from '#store';
+import { type ConversationStreams, eventsIdOf, type Store } from '#store';
 import { Caches } from '../caches/caches.js';
 import { conversationNotFound } from '../log/errors.js';
 import { pagesOf } from '../log/read-stream.js';
@@ -62,9 +62,9 @@ export class Conversations {
     return conversation;
   }
 
-  /** The streams of a cached conversation, by the id of its stream of events. */
+  /** The streams of a cached conversation, by the id of either. */
   cachedStreams(streamId: number): ConversationStreams | undefined {
-    return this.loaded.peek(streamId)?.conversation.streams;
+    return this.loaded.peek(eventsIdOf(streamId))?.conversation.streams;
   }
 
   /** A big import would otherwise fill the cache with conversations that nobody has asked for. */

@@ -115,8 +115,8 @@ export class Projector {
         const moved = position !== undefined && position !== from;
         const headers = events.flatMap(({ event }) => peekHeader(event) ?? []);
         times = headers.map(({ at }) => at);
-        // A newer release's event is left to that release. If the store has never met one, the event is damaged.
-        if (headers.some(({ v }) => v > eventVersion)) await store.schemaVersion();
+        // This rejects, and so leaves the batch to the newer release. If none has opened the store, the event is damaged.
+        if (headers.some(({ v }) => v > eventVersion)) await store.expectKnownSchema();
         const changes = await Promise.all(batchesByStream(events).map((batch) => this.project(batch)));
         const isOurs = !moved || (await store.projections.advance(from, position, changes.flat()));
         if (moved || caughtUp) this.stalledSince = undefined;
