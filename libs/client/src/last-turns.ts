@@ -1,4 +1,4 @@
-import { type Format, maxPageSize } from '#contracts';
+import { collect, type Format, maxPageSize } from '#contracts';
 import type { CallOptions, ConversationHandle, Item } from './calls.js';
 
 export interface LastTurns {
@@ -15,8 +15,7 @@ export async function lastTurns(
 ): Promise<LastTurns> {
   const { historyRevision } = await chat.getConversation({}, options);
   if (count < 1) return { turns: [], historyRevision };
-  const turns: Item<'listTurns'>[] = [];
   const request = { format, newestFirst: true, limit: Math.min(count, maxPageSize) };
-  for await (const turn of chat.all('listTurns', request, options)) if (turns.push(turn) >= count) break;
+  const turns = await collect(chat.all('listTurns', request, options), count);
   return { turns: turns.reverse(), historyRevision };
 }

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { Item } from '#client';
-import { clientCommand, type ClientOptions, collect, connect, wholeNumber } from '../terminal/command.js';
+import { collect } from '#contracts';
+import { clientCommand, type ClientOptions, connect, wholeNumber } from '../terminal/command.js';
 import { print, printJson } from '../terminal/output.js';
 import { excerpt, oneLine } from '../terminal/text.js';
 

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { type Answer, type ConversationHandle, TurnlogError } from '#client';
-import { instant, timeOf } from '#contracts';
+import { collect, instant, timeOf } from '#contracts';
 import { messageText } from '../conversations/message-text.js';
 import { promptText } from '../conversations/prompt-text.js';
-import { clientCommand, type ClientOptions, collect, connect, positiveNumber } from '../terminal/command.js';
+import { clientCommand, type ClientOptions, connect, positiveNumber } from '../terminal/command.js';
 import { usageError } from '../terminal/exit.js';
 import { print, reportList } from '../terminal/output.js';
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { maxPageSize } from '#contracts';
-import { clientCommand, type ClientOptions, collect, connect, positiveNumber } from '../terminal/command.js';
+import { collect, maxPageSize } from '#contracts';
+import { clientCommand, type ClientOptions, connect, positiveNumber } from '../terminal/command.js';
 import { note, report, reportList } from '../terminal/output.js';
 import { fields } from '../terminal/table.js';
 import { excerpt } from '../terminal/text.js';

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
+import { collect } from '#contracts';
 import {
   clientCommand,
   type ClientOptions,
-  collect,
   connect,
   type PastOptions,
   positiveNumber,
@@ -18,8 +18,8 @@ export function addPinCommands(program: Command): void {
   withPastOptions(list).action(async (conversationId: string, options: ClientOptions & PastOptions) => {
     const { at, atRevision } = options;
     const pins = await collect(connect(options).all('listPins', { conversationId, at, atRevision }));
-    const list = { name: 'pins', rows: pins, ifEmpty: 'No pins.' };
-    reportList(options, list, {
+    const listing = { name: 'pins', rows: pins, ifEmpty: 'No pins.' };
+    reportList(options, listing, {
       pin: (pin) => pin.pinId,
       turn: (pin) => pin.sourceTurn,
       tokens: (pin) => pin.tokens,

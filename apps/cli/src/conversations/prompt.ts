@@ -1,10 +1,9 @@
 import { type Command, Option } from 'commander';
 import type { Format, Prompt } from '#client';
-import { strategies, type Strategy } from '#contracts';
+import { collect, strategies, type Strategy } from '#contracts';
 import {
   clientCommand,
   type ClientOptions,
-  collect,
   connect,
   formatOption,
   positiveNumber,

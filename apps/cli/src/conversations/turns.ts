@@ -1,9 +1,9 @@
 import { type Command, Option } from 'commander';
 import { type Format, type Item, lastTurns } from '#client';
+import { collect } from '#contracts';
 import {
   clientCommand,
   type ClientOptions,
-  collect,
   connect,
   formatOption,
   type PastOptions,

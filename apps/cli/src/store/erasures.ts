@@ -1,10 +1,10 @@
 import { Readable } from 'node:stream';
 import type { Command } from 'commander';
 import type { Answer } from '#client';
-import { erasedSchema } from '#contracts';
+import { collect, erasedSchema } from '#contracts';
 import type { StoreOptions } from '#store';
 import { readLines, saveLines } from '../audit/line-files.js';
-import { clientCommand, type ClientOptions, collect, connect, localCommand } from '../terminal/command.js';
+import { clientCommand, type ClientOptions, connect, localCommand } from '../terminal/command.js';
 import { confirm, type ConfirmOptions, yesOption } from '../terminal/confirm.js';
 import { usageError } from '../terminal/exit.js';
 import { print, printData, report, withProgress } from '../terminal/output.js';

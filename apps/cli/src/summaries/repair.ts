@@ -1,14 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import type { ConversationHandle, Item } from '#client';
-import {
-  clientCommand,
-  type ClientOptions,
-  collect,
-  connect,
-  positiveNumber,
-  repeated,
-} from '../terminal/command.js';
+import { collect } from '#contracts';
+import { clientCommand, type ClientOptions, connect, positiveNumber, repeated } from '../terminal/command.js';
 import { failUnless } from '../terminal/exit.js';
 import { report, reportList, withProgress } from '../terminal/output.js';
 import { fields } from '../terminal/table.js';

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import type { Answer } from '#client';
+import { collect } from '#contracts';
 import {
   clientCommand,
   type ClientOptions,
-  collect,
   connect,
   type PastOptions,
   withPastOptions,

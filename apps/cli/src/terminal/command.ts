@@ -71,9 +71,3 @@ export function withPastOptions(command: Command): Command {
     .addOption(new Option('--at <time>', 'as it was at this ISO 8601 time').conflicts('atRevision'))
     .option('--at-revision <n>', 'as it was at this revision', wholeNumber);
 }
-
-export async function collect<Item>(items: AsyncIterable<Item>, limit = Infinity): Promise<Item[]> {
-  const collected: Item[] = [];
-  for await (const item of items) if (collected.push(item) >= limit) break;
-  return collected;
-}

@@ -12,7 +12,7 @@ export function PinDialog({ turn, onClose }: { turn?: Turn; onClose: () => void 
   const opening = turn?.messages[0];
   return (
     <Dialog title={turn ? `Pin from turn ${turn.turn}` : 'Add a pin'} onClose={onClose}>
-      <CommandForm change={pin} verb="Pin to every prompt">
+      <CommandForm command={pin} verb="Pin to every prompt">
         <label>
           Text
           <textarea name="text" required dir="auto" defaultValue={opening && textsOf(opening.message)[0]} />

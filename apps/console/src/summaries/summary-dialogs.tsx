@@ -26,7 +26,7 @@ export function RepairDialog({ summary, onClose }: SummaryDialogProps): ReactNod
   return (
     <Dialog title={`Repair the summary of ${turnRange(summary)}`} onClose={onClose}>
       <CommandForm
-        change={repair}
+        command={repair}
         verb="Start the repair"
         onDone={({ repairId }) => navigate({ conversation: conversationId, view: 'why', repair: repairId })}
       >
@@ -58,7 +58,7 @@ export function InvalidateDialog({ summary, onClose }: SummaryDialogProps): Reac
   );
   return (
     <Dialog title={`Invalidate the summary of ${turnRange(summary)}`} onClose={onClose}>
-      <CommandForm change={invalidate} verb="Invalidate" isDestructive>
+      <CommandForm command={invalidate} verb="Invalidate" isDestructive>
         <p className="muted">It and its dependents stay out of prompts until you repair them.</p>
         <label>
           Reason

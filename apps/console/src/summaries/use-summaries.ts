@@ -1,7 +1,7 @@
 import { keepPreviousData, type UseQueryResult } from '@tanstack/react-query';
 import type { Answer } from '#client';
+import { collect } from '#contracts';
 import { useChat, useChatQuery } from '../api/chat.js';
-import { collect } from '../api/collect.js';
 import type { Summary } from '../api/types.js';
 
 export function useSummaries(): UseQueryResult<Summary[]> {

@@ -48,7 +48,7 @@ export function EditDialog({ turn, onClose }: { turn: Turn; onClose: () => void 
       </p>
       <Loaded query={draft}>
         {({ fields }) => (
-          <CommandForm change={save} verb="Save the new version">
+          <CommandForm command={save} verb="Save the new version">
             {fields.map(({ role, text }, index) => (
               <label key={index}>
                 {role}

@@ -40,7 +40,7 @@ export function RedactDialog({ turn, onClose }: { turn?: number; onClose: () => 
           </div>
         </form>
       ) : (
-        <CommandForm change={redact} verb="Redact for good" isDestructive onDone={() => {}}>
+        <CommandForm command={redact} verb="Redact for good" isDestructive onDone={() => {}}>
           <p className="muted">
             This cannot be undone. The text leaves every revision, summary, search index and recorded prompt.
           </p>

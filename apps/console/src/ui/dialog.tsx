@@ -25,7 +25,7 @@ export function Dialog({ title, onClose, children }: DialogProps): ReactNode {
 }
 
 interface CommandFormProps<Result> {
-  readonly change: UseMutationResult<Result, Error, FormData>;
+  readonly command: UseMutationResult<Result, Error, FormData>;
   readonly verb: string;
   readonly isDestructive?: boolean;
   /** Default: the dialog closes. */
@@ -35,19 +35,19 @@ interface CommandFormProps<Result> {
 
 /** The form in a dialog that sends one command. */
 export function CommandForm<Result>(props: CommandFormProps<Result>): ReactNode {
-  const { change, verb, isDestructive, onDone, children } = props;
+  const { command, verb, isDestructive, onDone, children } = props;
   const send = submitting((fields, form) =>
-    change.mutate(fields, { onSuccess: onDone ?? (() => form.closest('dialog')?.close()) }),
+    command.mutate(fields, { onSuccess: onDone ?? (() => form.closest('dialog')?.close()) }),
   );
   return (
     <form className="stack" onSubmit={send}>
       {children}
-      {change.error && <Failure error={change.error} />}
+      {command.error && <Failure error={command.error} />}
       <div className="actions">
         <button type="button" onClick={({ currentTarget }) => currentTarget.closest('dialog')?.close()}>
           Cancel
         </button>
-        <button className={isDestructive ? 'danger' : 'primary'} disabled={change.isPending}>
+        <button className={isDestructive ? 'danger' : 'primary'} disabled={command.isPending}>
           {verb}
         </button>
       </div>

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
+import { collect } from '#contracts';
 import { isQuickToScan, useChat, useChatQuery } from '../api/chat.js';
-import { collect } from '../api/collect.js';
 import { useHref } from '../navigation/route.js';
 import { count, number } from '../ui/format.js';
 import { ShowMore } from '../ui/show-more.js';

@@ -3,14 +3,13 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { problemOf, TurnlogError } from '#contracts';
-import { LatestTurn } from '#memory';
+import { LatestTurn, Locks } from '#memory';
 import { credentialsOf } from '../auth/authenticator.js';
 import { Config } from '../config/config.js';
 import type { Outcome } from '../gateway/call-recorder.js';
 import { type AuthorizedCall, Gateway } from '../gateway/gateway.js';
 import type { Failure, Provider } from '../providers/provider.js';
 import { providers } from '../providers/providers.js';
-import { ConversationLocks } from './history/conversation-locks.js';
 import { recordReply } from './history/record-reply.js';
 import { recordRequest } from './history/record-request.js';
 import type { HistoryAccess } from './history/stored-turns.js';
@@ -24,7 +23,8 @@ const keyNeeded = 'This server needs an API key. Send it in the header Turnlog-K
 /** A route for each provider. It stores the app's messages, sends a fitted prompt upstream and stores the reply. */
 @Injectable()
 export class ProxyRoutes implements OnModuleInit {
-  private readonly locks = new ConversationLocks();
+  /** One for each conversation, never held while a model writes. A retry waits until the partial reply is stored. */
+  private readonly locks = new Locks<string>();
 
   constructor(
     private readonly http: HttpAdapterHost,
@@ -87,7 +87,7 @@ export class ProxyRoutes implements OnModuleInit {
     }
     const call = await readCall(request.raw, provider, limits);
     const locked = <Result>(task: () => Promise<Result>): Promise<Result> =>
-      this.locks.run(access.caller.tenant, call.conversationId, task);
+      this.locks.run(JSON.stringify([access.caller.tenant, call.conversationId]), task);
 
     const history: HistoryAccess = {
       ...access,

@@ -1,6 +1,7 @@
 import { importLineSchema, invalidField, JsonText, parseRequest, readJson, TurnlogError } from '#contracts';
 import type { Limits } from '#contracts';
 import type { NewMessage } from '#conversation';
+import { isObject } from '#messages';
 import { checkLimits } from '../core/index.js';
 import { newMessages } from '../turns/new-messages.js';
 
@@ -27,10 +28,8 @@ export function fieldsOf(text: string, { requestBytes, jsonDepth }: Limits): Rec
     throw new TurnlogError('too_large', detail, { path: 'line' });
   }
   const fields = readJson(text.trim(), jsonDepth, 'line');
-  if (typeof fields !== 'object' || fields === null || Array.isArray(fields)) {
-    throw invalidField('line', 'expected a JSON object with conversationId and messages.');
-  }
-  return { ...fields };
+  if (isObject(fields)) return fields;
+  throw invalidField('line', 'expected a JSON object with conversationId and messages.');
 }
 
 export async function parseLine(fields: Record<string, unknown>, limits: Limits): Promise<ImportLine> {

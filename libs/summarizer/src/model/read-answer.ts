@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { parseJson } from '#messages';
 import { shortQuote } from '../content/check-summary.js';
 import { SummarizerFailure } from '../ports/summarizer.js';
 import { sentencesOf } from '../text/sentences.js';
@@ -84,14 +85,6 @@ function readJson(text: string): Answer {
     openQuestions: tidy(data.openQuestions ?? data.open_questions ?? []),
     quotes: (data.constraints ?? []).filter(({ quote }) => quote.trim() !== ''),
   };
-}
-
-function parseJson(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
-  }
 }
 
 function readProse(text: string): Answer {

@@ -24,7 +24,7 @@ const listSchema = z.object({
 const timeFields = ['sentAt', 'createdAt', 'created_at', 'timestamp'];
 
 /** `ownTypes` are the types of item or part that only this format has, by which a file's format is recognised. */
-const formatTraits: Partial<Record<Format, { ownTypes?: RegExp; refusesMessageId?: true }>> = {
+const fileTraits: Partial<Record<Format, { ownTypes?: RegExp; refusesMessageId?: true }>> = {
   openai: { refusesMessageId: true },
   anthropic: { ownTypes: /^(tool_use|tool_result|(redacted_)?thinking|document)$/, refusesMessageId: true },
   'openai-responses': { ownTypes: /^((in|out)put_text|input_(image|file)|\w+_call(_output)?)$/ },
@@ -79,7 +79,7 @@ function readMessage(
   const { weight, [timeField]: time, ...message } = sent;
   if (weight !== undefined) leftOut.add('training weights');
   if (typeof message.role === 'string') message.role = message.role.trim().toLowerCase();
-  if (formatTraits[format]?.refusesMessageId) delete message.id;
+  if (fileTraits[format]?.refusesMessageId) delete message.id;
   return {
     message,
     sentAt: parseRecord(optionalTime, time, [...path, timeField]),
@@ -93,7 +93,7 @@ function formatOf(messages: readonly JsonObject[]): Format {
   const image = pieces.find(({ type }) => type === 'image');
   const byImage = image && ('source' in image ? 'anthropic' : 'ai-sdk');
   const byType = formats.find((format) =>
-    pieces.some(({ type }) => formatTraits[format]?.ownTypes?.test(String(type))),
+    pieces.some(({ type }) => fileTraits[format]?.ownTypes?.test(String(type))),
   );
   return byType ?? byImage ?? 'openai';
 }

@@ -1,3 +1,4 @@
+import { hasCallIds } from '#conversation';
 import { fitsMask, hasWordsLeft, type Message, sameMessage } from '#messages';
 import { type StoredMessage, type StoredTurn, type StoredTurnEnd, wasInterrupted } from './stored-turns.js';
 
@@ -86,10 +87,6 @@ function findReplacedResult(turns: readonly StoredTurn[], [first]: readonly Mess
 
 function isUnanswered(last: StoredMessage): boolean {
   return last.message.role !== 'assistant' || wasInterrupted(last);
-}
-
-function hasCallIds({ calls, results }: Message): boolean {
-  return calls.length + results.length > 0;
 }
 
 function sameIds(a: readonly string[], b: readonly string[]): boolean {

@@ -5,7 +5,7 @@ import { allInstructions, type ProxyCall, textOf } from '../request/read-call.js
 import { alignHistory, type HistoryEnd, rewindForRetry, toJsonTexts } from './align-history.js';
 import type { HistoryAccess } from './stored-turns.js';
 
-/** `ConversationLocks` queues this instance's requests, so a race is lost only to another instance or another API. */
+/** The proxy's lock queues this instance's requests, so a race is lost only to another instance or another API. */
 export const maxAttempts = 20;
 const maxQueryLength = 10_000;
 
