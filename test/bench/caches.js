@@ -59,7 +59,7 @@ prompts.sizesFor = (counter) => {
   return sizes;
 };
 for (const name of ['texts', 'summaryNotes', 'covers']) canMiss(name, prompts[name]);
-canMiss('lineCounts', caches.lineCounts);
+canMiss('constraintTokens', caches.constraintTokens);
 canMiss('ContentCache', caches.contents);
 canMiss('mergeCache', o200k.mergeCache);
 
@@ -107,7 +107,7 @@ for (const [name, kind] of [
   ['covers', 'a query'],
   ['recalledMessages', 'a query at 1,000 turns'],
   ['mergeCache', 'an append in German'],
-  ['lineCounts', 'a repair'],
+  ['constraintTokens', 'a repair'],
   ['QuoteIndexes', 'a redaction'],
 ]) {
   const ratios = [];

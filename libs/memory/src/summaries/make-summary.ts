@@ -3,7 +3,7 @@ import { hasErrorCode } from '#contracts';
 import { describeJob, failJob, nextSummary, publishJob } from '#conversation';
 import type { Proposed, SummaryTarget } from '#conversation';
 import { SummarizerFailure, type SummarizerUsage } from '#summarizer';
-import { BackgroundFailed, Caches, Commits, Ports, systemActor, WorkCommand } from '../core/index.js';
+import { BackgroundFailed, Commits, Ports, systemActor, WorkCommand } from '../core/index.js';
 import type { DueWork, StepResult, WorkStep } from '../core/index.js';
 import { taskOf } from './summary-task.js';
 
@@ -39,7 +39,6 @@ export class MakeSummaryHandler implements ICommandHandler<MakeSummary> {
     private readonly ports: Ports,
     private readonly commits: Commits,
     private readonly events: EventBus,
-    private readonly caches: Caches,
   ) {}
 
   /** It holds no lock while the summarizer works, and records nothing if the sources have changed meanwhile. */
@@ -57,7 +56,7 @@ export class MakeSummaryHandler implements ICommandHandler<MakeSummary> {
     const { summarizer, clock } = this.ports;
     const { state } = conversation;
     const job = describeJob(state, target);
-    const task = { ...(await taskOf(conversation, job, settings)), lineCounts: this.caches.lineCounts };
+    const task = await taskOf(conversation, job, settings);
     try {
       const { content, usage } = await summarizer.summarize(task, signal);
       this.events.publish(new SummarizerCalled(usage));

@@ -48,6 +48,7 @@ export async function taskOf(
     proseTokens: settings.proseTokens,
     ...(await readCheckWords(conversation, checks)),
     lastRefusal: wasRefused ? await failureDetail(conversation, failure) : undefined,
+    constraintTokens: conversation.caches.constraintTokens,
   };
 }
 

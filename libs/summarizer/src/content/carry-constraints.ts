@@ -8,13 +8,15 @@ import { sentencesOf } from '../text/sentences.js';
 /** The part of a budget that is held for corrections. */
 const correctionShare = 0.25;
 
-function lineTokens({ lineCounts }: SummaryTask, constraint: Pick<Constraint, 'quote' | 'turn'>): number {
-  const tokens = lineCounts?.get(constraint) ?? countTokens(constraintLine(constraint)) + 1;
-  lineCounts?.set(constraint, tokens);
+type Quoted = Pick<Constraint, 'quote' | 'turn'>;
+
+function lineTokens({ constraintTokens }: SummaryTask, constraint: Quoted): number {
+  const tokens = constraintTokens?.get(constraint) ?? countTokens(constraintLine(constraint)) + 1;
+  constraintTokens?.set(constraint, tokens);
   return tokens;
 }
 
-export function totalTokens(task: SummaryTask, quotes: Pick<Constraint, 'quote' | 'turn'>[]): number {
+export function totalTokens(task: SummaryTask, quotes: readonly Quoted[]): number {
   return quotes.reduce((sum, quote) => sum + lineTokens(task, quote), 0);
 }
 
@@ -56,16 +58,20 @@ function usableParts({ quote, turn, weight }: Constraint, usable: (quote: string
  * Fits one summary's constraints. "Make it $800" weighs little by itself, and the rule that it corrects may be in
  * another summary, which cannot be seen from here. So corrections have a share of the budget to themselves.
  */
-export function carryConstraints(task: SummaryTask, all: Constraint[], budgetTokens: number): Constraint[] {
+export function carryConstraints(
+  task: SummaryTask,
+  constraints: readonly Constraint[],
+  budgetTokens: number,
+): Constraint[] {
   const cost = (constraint: Constraint): number => lineTokens(task, constraint);
-  const required = all.filter((constraint) => constraint.required);
-  const corrections = all.filter((constraint) => constraint.subject?.amends && !constraint.required);
+  const required = constraints.filter((constraint) => constraint.required);
+  const corrections = constraints.filter((constraint) => constraint.subject?.amends && !constraint.required);
   const spareTokens = budgetTokens - totalTokens(task, required);
   const held = new Set(fitConstraints(corrections, spareTokens * correctionShare, cost));
   const restTokens = budgetTokens - totalTokens(task, [...held]);
-  const fitted = fitConstraints(all, restTokens, (constraint) =>
+  const fitted = fitConstraints(constraints, restTokens, (constraint) =>
     held.has(constraint) ? 0 : cost(constraint),
   );
   const kept = new Set([...held, ...fitted]);
-  return all.filter((constraint) => kept.has(constraint));
+  return constraints.filter((constraint) => kept.has(constraint));
 }

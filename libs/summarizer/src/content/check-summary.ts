@@ -31,7 +31,7 @@ export function forbiddenIn(task: SummaryTask, text: string): string | undefined
 
 /** The largest size that is smaller than the source, but at least 1. Required quotes are allowed on top. */
 export function maxTokensUnderSource(task: SummaryTask): number {
-  return Math.max(1, task.sourceTokens - 1) + totalTokens(task, [...task.mustInclude]);
+  return Math.max(1, task.sourceTokens - 1) + totalTokens(task, task.mustInclude);
 }
 
 /** A quote within a failure's detail, which must stay small. */

@@ -37,7 +37,7 @@ export interface SummaryTask {
   /** Why the attempt before this one was refused. */
   readonly lastRefusal?: string;
   /** A cache of the tokens of each constraint. Every rebuild of a roll-up reads the same inputs again. */
-  readonly lineCounts?: WeakMap<object, number>;
+  readonly constraintTokens?: WeakMap<object, number>;
 }
 
 export interface SummarizerUsage {

@@ -18,7 +18,7 @@ interface CacheOptions<Key extends {}, Value extends {}> extends Pick<
 @Injectable()
 export class Caches {
   readonly contents: ContentCache;
-  readonly lineCounts = new WeakMap<object, number>();
+  readonly constraintTokens = new WeakMap<object, number>();
   readonly prompts = new PromptCaches();
   private readonly erasable: { delete(streamId: number): unknown }[] = [];
 

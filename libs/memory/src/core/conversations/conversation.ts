@@ -25,7 +25,7 @@ export class Conversation {
 
   constructor(
     readonly store: Store,
-    private readonly caches: Caches,
+    readonly caches: Caches,
     readonly streams: ConversationStreams,
     { state, hash }: FoldedState,
   ) {
