@@ -18,8 +18,8 @@ export function ascending(numbers: Iterable<number>): number[] {
 export function mergeRuns(runs: Iterable<Readonly<Run>>): Runs {
   const merged: Runs = [];
   for (const [first, last] of [...runs].sort(([a], [b]) => a - b)) {
-    const [start, end] = merged.at(-1) ?? [first, -Infinity];
-    if (first <= end + 1) merged[merged.length - 1] = [start, Math.max(end, last)];
+    const previous = merged.at(-1);
+    if (previous && first <= previous[1] + 1) previous[1] = Math.max(previous[1], last);
     else merged.push([first, last]);
   }
   return merged;

@@ -2,7 +2,8 @@ import { LRUCache } from 'lru-cache';
 import type { Message } from './message.js';
 
 /** A text is held as the key, as JSON, and as both again in a rendering, beside the objects around them. */
-const [copies, overheadBytes] = [4, 1400];
+const copies = 4;
+const overheadBytes = 1400;
 
 /** What was derived from one text: the message that it makes in each role, or its count as tools in each encoding. */
 interface Derived {

@@ -17,7 +17,7 @@ import { Gateway } from '../gateway/gateway.js';
 import { sendProblem } from './problem.js';
 import { readJsonBody, readLines } from './read-body.js';
 import { fieldReader } from './read-fields.js';
-import { abortStream, sendEvents, sendPieces, streamTypes } from './send-stream.js';
+import { abortStream, sendEvents, sendJson, sendLines, streamTypes } from './send-stream.js';
 
 type Handler = (request: FastifyRequest, reply: FastifyReply) => Promise<unknown>;
 
@@ -68,10 +68,9 @@ export class OperationRoutes implements OnModuleInit {
             lines: operation.takesLines && readLines(raw, limits.requestBytes),
           },
         );
-        const isStream = operation.streams !== undefined || answer instanceof JsonStream;
-        if (signal && operation.streams === 'events')
-          await sendEvents(reply, answer as never, signal, heartbeatMs);
-        else if (signal && isStream) await sendPieces(reply, answer as never, signal);
+        if (signal && operation.streams === 'lines') await sendLines(reply, answer as never, signal);
+        else if (signal && operation.streams) await sendEvents(reply, answer as never, signal, heartbeatMs);
+        else if (signal && answer instanceof JsonStream) await sendJson(reply, answer, signal);
         else sendAnswer(reply, answer);
       } catch (error) {
         if (reply.raw.headersSent) abortStream(reply);

@@ -1,25 +1,36 @@
 import { once } from 'node:events';
 import type { FastifyReply } from 'fastify';
-import { JsonStream, writeJsonLine } from '#contracts';
+import { type JsonStream, writeJsonLine } from '#contracts';
 
 export const streamTypes = { lines: 'application/x-ndjson', events: 'text/event-stream' } as const;
 
 /** Many clients read nothing until their upload ends. Waiting for them to read would stall both sides. */
 const maxUnreadDuringUploadBytes = 64 * 1024 * 1024;
 
-/** Sends NDJSON, or one JSON answer in pieces. It rejects, with nothing sent, if the first item fails. */
-export async function sendPieces(
+/** Sends NDJSON. It rejects, with nothing sent, if the first line fails. */
+export async function sendLines(
   reply: FastifyReply,
-  answer: AsyncIterable<unknown> | JsonStream,
+  items: AsyncIterable<unknown>,
   signal: AbortSignal,
 ): Promise<void> {
-  const isJson = answer instanceof JsonStream;
-  const type = isJson ? 'application/json' : streamTypes.lines;
-  for await (const item of isJson ? answer.pieces : answer) {
-    open(reply, type);
-    await write(reply, isJson ? (item as string) : writeJsonLine(item), signal);
+  for await (const item of items) {
+    open(reply, streamTypes.lines);
+    await write(reply, writeJsonLine(item), signal);
   }
-  open(reply, type);
+  open(reply, streamTypes.lines);
+  reply.raw.end();
+}
+
+/** Sends one JSON answer, a piece at a time. */
+export async function sendJson(
+  reply: FastifyReply,
+  { pieces }: JsonStream,
+  signal: AbortSignal,
+): Promise<void> {
+  for await (const piece of pieces) {
+    open(reply, 'application/json');
+    await write(reply, piece, signal);
+  }
   reply.raw.end();
 }
 

@@ -140,7 +140,8 @@ export class SummaryFitter {
       const isWhole = !excerpts[place] || text === `${heading}\n${content.text}`;
       if (!isWhole) shortened++;
       if (text === heading && !keepsBareHeadings) continue;
-      const [tokens, excerpt] = [this.meter.note(text), isWhole ? undefined : excerpts[place]];
+      const tokens = this.meter.note(text);
+      const excerpt = isWhole ? undefined : excerpts[place];
       notes.push({ firstTurn, lastTurn, tokens, revision, summaryId, summaryRevision, excerpt });
       texts.push(text);
     }

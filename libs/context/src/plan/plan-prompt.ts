@@ -1,7 +1,7 @@
 import type { MessageEntry, Pin, Transcript, Turn } from '#conversation';
 import { counterFor, measureItem, overheadOf, type Target } from '#messages';
 import type { KnownSizes } from '../caches/known-sizes.js';
-import { PromptCaches } from '../caches/prompt-caches.js';
+import type { PromptCaches } from '../caches/prompt-caches.js';
 import type { PromptInputs, PromptOptions, PromptSource, Recalled } from '../request.js';
 import { documentNote } from '../render/v1/wording.js';
 import { note } from '../render/v1/render.js';
@@ -119,8 +119,8 @@ export function planPrompt(
   source: PromptSource,
   options: PromptOptions,
   inputs: PromptInputs,
-  recall?: Recalled,
-  caches = new PromptCaches(),
+  recall: Recalled | undefined,
+  caches: PromptCaches,
 ): PromptPlan {
   const { head, transcript } = source;
   const { budget, strategy, keepTurns } = options;

@@ -1,4 +1,8 @@
 import { TurnlogError } from '#contracts';
+import type { RenderedPrompt } from '#messages';
+import type { PromptCaches } from '../caches/prompt-caches.js';
+import type { PromptContents, PromptInputs } from '../request.js';
+import type { Selection } from '../selection/selection.js';
 import { renderV1 } from './v1/render.js';
 
 // Receipts are replayed byte for byte, so the output of a released renderer is frozen. That covers its folder here
@@ -13,11 +17,17 @@ export const renderers: Record<number, typeof renderV1> = { 1: renderV1 };
 export const rendererVersion = 1;
 
 /** Renders a selection with the renderer that it names. Content that was erased since leaves a marked gap. */
-export const renderSelection: typeof renderV1 = (selection, ...rest) => {
+export function renderSelection(
+  selection: Selection,
+  tag: string,
+  inputs: PromptInputs,
+  contents: PromptContents,
+  caches?: PromptCaches,
+): RenderedPrompt {
   const render = renderers[selection.renderer];
-  if (render) return render(selection, ...rest);
+  if (render) return render(selection, tag, inputs, contents, caches);
   throw new TurnlogError(
     'internal',
     `This prompt was recorded by a newer release, with renderer ${selection.renderer}. To replay it, upgrade Turnlog.`,
   );
-};
+}

@@ -20,7 +20,6 @@ export interface FirstSeen {
 
 export interface ExpiryTime {
   readonly now: number;
-  /** Kept between calls in the upkeep memo, under this name. */
   readonly firstSeen?: FirstSeen;
 }
 

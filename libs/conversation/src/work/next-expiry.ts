@@ -12,7 +12,7 @@ const minGraceMs = 3000;
 
 /** What expiry has observed and no event records. Losing it only starts a wait again. */
 export const expiryMemoSchema = z.object({
-  /** The `FirstSeen` of turns whose recorded time lies in the future. */
+  /** The `FirstSeen` of turns whose recorded time lies in the future. Stored memos have it under this name. */
   sighting: z.object({ historyRevision: z.int(), at: z.number() }).optional(),
   /** Since when expiry has been waiting for the summary that reads this turn. */
   grace: z.object({ turn: z.int(), since: z.number() }).optional(),

@@ -28,7 +28,7 @@ export const dueExpiry: DueWork = {
       lane === 'model'
         ? nextExpiryBesideSummaries(conversation.state, settings, now)
         : nextExpiry(conversation.state, settings, now, expiryMemoSchema.parse(step.memo));
-    return { ...next, command: new ExpireTurns(step, next) };
+    return { dueAt: next.dueAt, memo: next.memo, command: new ExpireTurns(step, next) };
   },
 };
 

@@ -66,8 +66,9 @@ export function replaceSpans<T extends Span>(
   spans: readonly T[],
   textFor: (span: T) => string,
 ): string {
-  const edited = spans.map((span, index) => value.slice(spans[index - 1]?.end, span.start) + textFor(span));
-  return edited.join('') + value.slice(spans.at(-1)?.end);
+  const keptFrom = [0, ...spans.map(({ end }) => end)];
+  const edited = spans.map((span, index) => value.slice(keptFrom[index], span.start) + textFor(span));
+  return edited.join('') + value.slice(keptFrom.at(-1));
 }
 
 /**

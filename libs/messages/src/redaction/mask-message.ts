@@ -110,7 +110,8 @@ function mendParts(
     const original = before[index] ?? part;
     if (isSigned(original)) return dropsSigned ? [] : [part];
     if (!attachmentHolds(original, part, pattern)) return [mendPartsIn(original, part, masking)];
-    const mark = Object.values(marksFor(pattern)).find((candidate) => !pattern.occursIn(candidate));
+    const { usual, safe } = marksFor(pattern);
+    const mark = [usual, safe].find((candidate) => !pattern.occursIn(candidate));
     return [{ type: codecs[format].textPartType, text: mark }];
   });
   return maskSplitText(parts, pattern);

@@ -174,7 +174,7 @@ export class Encoding {
   *#merging(length: number): Steps<number> {
     // The key is a copy: a slice would keep the whole of a large message alive.
     const piece = scratch.toString('latin1', 0, length);
-    // Others use `scratch` while a long piece pauses.
+    // Others use `scratch` while a long piece pauses. A short one has too few pairs to pause: see `pairsPerStep`.
     const bytes = length > longPieceBytes ? Buffer.from(piece, 'latin1') : scratch;
     const tokens = (yield* tokenEnds(this.#vocabulary, bytes, length)).length;
     this.mergeCache.set(piece, tokens);

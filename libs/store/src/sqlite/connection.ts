@@ -51,7 +51,9 @@ export function createPrivateFile(path: string): void {
   if (!existsSync(path)) writeFileSync(path, '', { flag: 'a', mode: 0o600 });
 }
 
-const prepare = (driver: Sqlite.Database, text: string): Sqlite.Statement => driver.prepare(text);
+function prepare(driver: Sqlite.Database, text: string): Sqlite.Statement {
+  return driver.prepare(text);
+}
 
 /** One connection, with its prepared statements. Every call is synchronous. */
 export class Connection {

@@ -12,8 +12,8 @@ import { routes } from './routes.js';
 export class Memory {
   constructor(
     readonly ports: Ports,
-    readonly commands: CommandBus,
-    readonly queries: QueryBus,
+    private readonly commands: CommandBus,
+    private readonly queries: QueryBus,
   ) {}
 
   serves(name: OperationName): name is MemoryOperation {
@@ -35,7 +35,10 @@ export class Memory {
     checkLimits(name, fields, this.ports.limits);
 
     const request = route.parse(fields);
-    const answer = await route.send(this, { ...context, request });
+    const answer = await route.send(
+      { commands: this.commands, queries: this.queries },
+      { ...context, request },
+    );
     return caller.scopes.includes('read') ? answer : (route.withoutStoredText?.(answer, request) ?? answer);
   }
 }

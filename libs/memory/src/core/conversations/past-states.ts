@@ -26,12 +26,10 @@ export class PastStates {
     const revision = await this.revisionOf(conversation, moment);
     if (revision === undefined) return conversation.state;
     const name = `${conversation.streams.events.id}/${revision}`;
+    const cached = this.recent.get(name);
+    const state = cached?.state ?? foldLog(conversation.store.log, conversation.streams.events, revision);
     // The present state's size stands in for that of the past one, until the fold is done.
-    const { state, bytes } = this.recent.get(name) ?? {
-      state: foldLog(conversation.store.log, conversation.streams.events, revision),
-      bytes: estimatedBytes(conversation.state),
-    };
-    this.recent.set(name, { state, bytes });
+    if (!cached) this.recent.set(name, { state, bytes: estimatedBytes(conversation.state) });
     try {
       this.recent.set(name, { state, bytes: estimatedBytes(await state) });
       return await state;

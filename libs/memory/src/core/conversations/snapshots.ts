@@ -8,8 +8,9 @@ import type { Conversation, FoldedState } from './conversation.js';
 export async function loadSnapshot({ snapshots, log }: Store, stream: Stream): Promise<FoldedState> {
   const snapshot = await snapshots.load(stream);
   const [last] = snapshot ? await log.read(stream, { from: snapshot.revision, limit: 1, sealed: false }) : [];
-  const state = snapshot && last && !newerVersionProblem(last) && restoreState(snapshot.pages);
-  return state ? { state, hash: last.hash } : { state: initialState(), hash: emptyTip.hash };
+  const isUsable = snapshot && last && !newerVersionProblem(last);
+  const state = isUsable ? restoreState(snapshot.pages) : undefined;
+  return last && state ? { state, hash: last.hash } : { state: initialState(), hash: emptyTip.hash };
 }
 
 /** Writes the pages that changed since the stored snapshot, whichever instance wrote that one. */

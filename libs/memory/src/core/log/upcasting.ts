@@ -13,6 +13,8 @@ interface Upcaster {
 /** By the version that they read, then by event type. A type that the next version left alone needs no entry. */
 export const upcasters = new Map<number, Readonly<Record<string, Upcaster>>>();
 
+const dataSchema = z.record(z.string(), z.unknown());
+
 function upcastersFrom(type: string, version: number): Upcaster[] {
   const chain: Upcaster[] = [];
   for (let from = version; from < eventVersion; from++) {
@@ -25,7 +27,7 @@ function upcastersFrom(type: string, version: number): Upcaster[] {
 
 export function upcastData(type: string, version: number, data: unknown): unknown {
   if (version === eventVersion) return data;
-  const older = z.record(z.string(), z.unknown()).parse(data);
+  const older = dataSchema.parse(data);
   return upcastersFrom(type, version).reduce((last, upcaster) => upcaster.data?.(last) ?? last, older);
 }
 
