@@ -16,13 +16,13 @@ export function ascending(numbers: Iterable<number>): number[] {
 
 /** Sorts runs, and joins those that overlap or touch. */
 export function mergeRuns(runs: Iterable<Readonly<Run>>): Runs {
-  const merged: Runs = [];
+  const merged: { first: number; last: number }[] = [];
   for (const [first, last] of [...runs].sort(([a], [b]) => a - b)) {
     const previous = merged.at(-1);
-    if (previous && first <= previous[1] + 1) previous[1] = Math.max(previous[1], last);
-    else merged.push([first, last]);
+    if (previous && first <= previous.last + 1) previous.last = Math.max(previous.last, last);
+    else merged.push({ first, last });
   }
-  return merged;
+  return merged.map(({ first, last }) => [first, last]);
 }
 
 export function toRuns(numbers: Iterable<number>): Runs {

@@ -71,11 +71,12 @@ export class Metrics {
     const repairs = this.counter('repairs_total', 'Repairs that have ended.', 'status');
     this.on(SummarizerCalled, ({ usage, failure }) => {
       attempts.inc();
+      if (failure !== undefined) {
+        failures.inc({ reason: failure });
+        this.log.warn({ reason: failure }, 'the summarizer failed');
+      }
       tokens.inc({ direction: 'input' }, usage?.inputTokens ?? 0);
       tokens.inc({ direction: 'output' }, usage?.outputTokens ?? 0);
-      if (failure === undefined) return;
-      failures.inc({ reason: failure });
-      this.log.warn({ reason: failure }, 'the summarizer failed');
     });
     this.on(EventsCommitted, ({ events }) => {
       for (const { type, data } of events) if (type === 'RepairEnded') repairs.inc({ status: data.status });

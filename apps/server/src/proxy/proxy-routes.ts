@@ -23,7 +23,7 @@ const keyNeeded = 'This server needs an API key. Send it in the header Turnlog-K
 /** A route for each provider. It stores the app's messages, sends a fitted prompt upstream and stores the reply. */
 @Injectable()
 export class ProxyRoutes implements OnModuleInit {
-  /** One for each conversation, never held while a model writes. A retry waits until the partial reply is stored. */
+  /** By conversation. None is held while a model writes, but a retry after a disconnect waits for the partial reply. */
   private readonly locks = new Locks<string>();
 
   constructor(

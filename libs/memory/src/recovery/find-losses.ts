@@ -73,9 +73,9 @@ async function lossOf(
     lostEvents = 'maybe';
   if (lostEvents === 'no' && unreadable.size + unreadableReceipts.size === 0) return undefined;
   const mustBeDeleted = unreadable.has(1);
-  const mayLoseFields = unreadable.size > 0 && !mustBeDeleted && !isDamaged;
+  const mayHaveFieldsToSet = unreadable.size > 0 && !mustBeDeleted && !isDamaged;
   // The snapshot may hold events that are lost, so the state comes from the log alone.
-  const state = mayLoseFields ? await foldLog(store.log, streams.events) : undefined;
+  const state = mayHaveFieldsToSet ? await foldLog(store.log, streams.events) : undefined;
   return {
     streams,
     conversationId,

@@ -80,14 +80,14 @@ export class Worker {
     return { status: 'unfinished', dueAt: now, decidedAt: now, memo: JSON.stringify(memo) };
   }
 
-  /** Does the first work that is due. If there is none, it returns how the run ends. */
+  /** Does the first work that is due, and returns `worked`. If there is none, it returns how the run ends. */
   private async takeStep(step: WorkStep): Promise<'worked' | RunOutcome> {
     const { upkeep, model } = this.dueWork;
     const dueTimes: number[] = [];
     let ending: RunOutcome = { status: 'idle', decidedAt: step.now };
     // The model lane does upkeep too: a caller may be waiting, and no model should read text that has expired.
     for (const work of step.lane === 'upkeep' ? upkeep : [...upkeep, ...model]) {
-      // It may have been deleted during any wait, and the keys of its text outlive the deletion by a moment.
+      // The conversation may be deleted during any wait, and the keys of its text outlive the deletion by a moment.
       if (!step.conversation.exists) return { status: 'idle', decidedAt: step.now };
       const { dueAt = Infinity, command, memo } = work.next(step) ?? {};
       Object.assign(step.memo, memo);

@@ -14,7 +14,7 @@ interface CacheOptions<Key extends {}, Value extends {}> extends Pick<
   readonly bytesOf: (value: Value) => number;
 }
 
-/** Owns the caches of one instance. Each is bounded in bytes, and an erasure reaches them through here alone. */
+/** Owns the caches of one instance. Each is bounded, and an erasure reaches them through here alone. */
 @Injectable()
 export class Caches {
   readonly contents: ContentCache;

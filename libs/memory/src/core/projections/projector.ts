@@ -115,7 +115,7 @@ export class Projector {
         const moved = position !== undefined && position !== from;
         const headers = events.flatMap(({ event }) => peekHeader(event) ?? []);
         times = headers.map(({ at }) => at);
-        // This rejects, and so leaves the batch to the newer release. If none has opened the store, the event is damaged.
+        // If a newer release has migrated the store, this rejects and leaves the batch to it. Otherwise the event is damaged.
         if (headers.some(({ v }) => v > eventVersion)) await store.expectKnownSchema();
         const changes = await Promise.all(batchesByStream(events).map((batch) => this.project(batch)));
         const isOurs = !moved || (await store.projections.advance(from, position, changes.flat()));
