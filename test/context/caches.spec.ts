@@ -25,7 +25,7 @@ describe('prompt caches', () => {
     const chat = await chatOf(plainTurns(150).with(0, said('Never pay by cheque.')));
     const caches = new PromptCaches(maxBytes);
     for (const request of [...requests, ...requests]) {
-      chat.caches = undefined;
+      chat.caches = new PromptCaches();
       const { selection, rendered } = chat.prompt(request);
       chat.caches = caches;
       expect(chat.prompt(request)).toMatchObject({ selection, rendered });

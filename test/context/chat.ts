@@ -19,7 +19,7 @@ export class Chat {
   readonly state = conversation.initialState();
   readonly contents = new Map<number, PromptContent>();
   readonly settings: Settings;
-  caches: PromptCaches | undefined = new PromptCaches();
+  caches = new PromptCaches();
 
   constructor(settings: Partial<Settings> = {}) {
     this.settings = { ...defaultSettings, ...settings };

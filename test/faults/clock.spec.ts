@@ -50,7 +50,7 @@ it('expires a turn whose expiry was scheduled by the wrong clock, with no furthe
   await whileAhead(dayMs, async () => {
     await chat.configure({ retention: { maxAgeSeconds: 2 } });
     await chat.append([user('From tomorrow.')]);
-    await expect.poll(() => released.mock.lastCall?.[1], soon).toBeGreaterThan(Date.now() + dayMs);
+    await expect.poll(() => released.mock.lastCall?.[1].dueAt, soon).toBeGreaterThan(Date.now() + dayMs);
   });
   await expect.poll(chat.readableTurns, soon).toEqual([]);
 });
