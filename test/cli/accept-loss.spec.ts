@@ -1,5 +1,6 @@
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { assistant, chatter, collect, faultyChain, rule, summarized, user } from '../e2e/fixtures.js';
+import { collect } from '#contracts';
+import { assistant, chatter, faultyChain, rule, summarized, user } from '../e2e/fixtures.js';
 import { open } from '../store/fixtures.js';
 import { TestServer } from '../support/server.js';
 import { forRules, sqlKinds, type StoreKind } from '../support/stores.js';

@@ -4,8 +4,9 @@ import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { ConnectionError, lastTurns, Turnlog, TurnlogError } from 'turnlog/client';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { collect } from '#contracts';
 import { TestServer } from '../support/server.js';
-import { collect, exchanges, useTurnlog } from './fixtures.js';
+import { exchanges, useTurnlog } from './fixtures.js';
 
 const used = useTurnlog();
 const newChat = (turnlog = used.turnlog) => turnlog.conversation(randomUUID());

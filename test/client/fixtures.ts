@@ -23,9 +23,3 @@ export function exchanges(count: number): { role: string; content: string }[] {
     },
   ]).flat();
 }
-
-export async function collect<Item>(items: AsyncIterable<Item>): Promise<Item[]> {
-  const collected: Item[] = [];
-  for await (const item of items) collected.push(item);
-  return collected;
-}

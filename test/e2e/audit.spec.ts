@@ -1,10 +1,11 @@
 import { Readable } from 'node:stream';
 import { expect, it } from 'vitest';
 import type { ConversationHandle } from '#client';
+import { collect } from '#contracts';
 import { verifyArchive } from '#memory';
 import { openStore } from '#store';
 import { TestServer } from '../support/server.js';
-import { chatter, collect, onEveryStore, onOneStore, summarized, user } from './fixtures.js';
+import { chatter, onEveryStore, onOneStore, summarized, user } from './fixtures.js';
 
 /** A history with something of everything, long enough to have a snapshot. */
 async function eventful(chat: ConversationHandle) {

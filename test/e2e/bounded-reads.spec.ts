@@ -1,9 +1,10 @@
 import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import type { ConversationHandle } from '#client';
+import { collect } from '#contracts';
 import { openStore, type Store, type StoredEvent } from '#store';
 import { TestServer } from '../support/server.js';
 import { storeKinds } from '../support/stores.js';
-import { assistant, collect, storedMessages, user } from './fixtures.js';
+import { assistant, storedMessages, user } from './fixtures.js';
 
 const [imageCount, imageBytes] = [12, 600_000];
 

@@ -1,10 +1,10 @@
 import { expect, it } from 'vitest';
 import type { ConversationHandle } from '#client';
+import { collect } from '#contracts';
 import {
   assistant,
   call,
   chatter,
-  collect,
   idsOf,
   onEveryStore,
   onOneStore,

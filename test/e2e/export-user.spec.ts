@@ -1,9 +1,10 @@
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import type { Answer, Item } from '#client';
+import { collect } from '#contracts';
 import { turnlog } from '../cli/run.js';
 import { GrpcClient } from '../grpc/client.js';
 import { TestServer } from '../support/server.js';
-import { assistant, call, collect, result, user } from './fixtures.js';
+import { assistant, call, result, user } from './fixtures.js';
 
 type Page = Answer<'exportUser'>;
 type Entry = Item<'exportUser'>;

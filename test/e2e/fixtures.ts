@@ -121,9 +121,3 @@ export async function storedMessages(chat: ConversationHandle, request: object =
 
 export const idsOf = (summaries: readonly { summaryId: string }[]) =>
   summaries.map(({ summaryId }) => summaryId);
-
-export async function collect<Item>(items: AsyncIterable<Item>) {
-  const all: Item[] = [];
-  for await (const item of items) all.push(item);
-  return all;
-}

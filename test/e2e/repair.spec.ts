@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { expect, it, onTestFinished } from 'vitest';
+import { collect } from '#contracts';
 import { TestServer } from '../support/server.js';
 import {
   chatter,
-  collect,
   faultyChain,
   idsOf,
   onEveryStore,

@@ -1,13 +1,6 @@
 import { expect, it } from 'vitest';
-import {
-  assistant,
-  collect,
-  onEveryStore,
-  onOneStore,
-  storedMessages,
-  summarized,
-  user,
-} from '../e2e/fixtures.js';
+import { collect } from '#contracts';
+import { assistant, onEveryStore, onOneStore, storedMessages, summarized, user } from '../e2e/fixtures.js';
 
 const reason = 'The user asked.';
 const nothing = {

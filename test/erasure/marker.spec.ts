@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { formats, type OperationName } from '#contracts';
+import { collect, formats, type OperationName } from '#contracts';
 import type { Message } from '#messages';
 import { messagesIn } from '../../libs/messages/src/testing/arbitraries.js';
 import { plantedIn, withoutCallIds } from '../../libs/messages/src/testing/planting.js';
-import { assistant, call, chatter, collect, handle, user } from '../e2e/fixtures.js';
+import { assistant, call, chatter, handle, user } from '../e2e/fixtures.js';
 import { TestServer } from '../support/server.js';
 import { placesOf, readBack, readStore } from './read-back.js';
 import { textFields, valueAt } from './text-fields.js';

@@ -1,6 +1,7 @@
 import { expect, it, vi } from 'vitest';
 import type { ConversationHandle } from '#client';
-import { assistant, collect, onEveryStore, onOneStore, user } from '../e2e/fixtures.js';
+import { collect } from '#contracts';
+import { assistant, onEveryStore, onOneStore, user } from '../e2e/fixtures.js';
 import { formats, proxySuite } from '../proxy/fixtures.js';
 import { placesOf, readBack, readStore } from './read-back.js';
 

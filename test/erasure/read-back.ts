@@ -1,9 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import Database from 'better-sqlite3';
 import type { ConversationHandle } from '#client';
-import { formats } from '#contracts';
+import { collect, formats } from '#contracts';
 import { unseal } from '../../libs/memory/src/core/log/seal.js';
-import { collect } from '../e2e/fixtures.js';
 import type { TestServer } from '../support/server.js';
 
 /** What every route says of the conversation, at every revision, by the name of the route. */

@@ -1,11 +1,11 @@
 import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { scopes } from '#contracts';
+import { collect, scopes } from '#contracts';
 import { defaultTenant, type MemoryOptions } from '#memory';
 import { copyStore } from '#store';
 import { SummarizerFailure } from '#summarizer';
-import { chatter, collect, user } from '../e2e/fixtures.js';
+import { chatter, user } from '../e2e/fixtures.js';
 import { freshOptions, freshStore, open, range } from '../store/fixtures.js';
 import { TestServer } from '../support/server.js';
 import { sqlite, storeKinds } from '../support/stores.js';

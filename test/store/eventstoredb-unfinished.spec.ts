@@ -1,7 +1,8 @@
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { collect } from '#contracts';
 import { copyStore, openStore } from '#store';
 import { turnlog } from '../cli/run.js';
-import { collect, user } from '../e2e/fixtures.js';
+import { user } from '../e2e/fixtures.js';
 import { TestServer } from '../support/server.js';
 import { sqlite } from '../support/stores.js';
 import { EventStoreDouble } from '../support/stores/event-store-double.js';
