@@ -4,6 +4,7 @@ export { leavingCacheMarksFor } from './formats/anthropic/cache-marks.js';
 export { formatTraits } from './formats/codecs.js';
 export { noteStoredCount, parseMessage, restoreMessage, textMessage } from './message.js';
 export type { Message } from './message.js';
+export type { ToolPart } from './content/tool-parts.js';
 export type { Passage } from './content/passages.js';
 export { beginsLikeMasked, fitsMask, fitsMaskedData, hasSameAttachments } from './redaction/fits-mask.js';
 export { hasWordsLeft, markCount, spokenChars } from './redaction/fits-mask.js';

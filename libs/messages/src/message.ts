@@ -1,9 +1,11 @@
 import { fieldPath, invalidField, type Format } from '#contracts';
+import { cleanPassagesOf } from './content/clean-passages.js';
 import type { Entry, Role } from './content/entry.js';
 import { codecs } from './formats/codecs.js';
 import { deepestJson, objectOf, parseJson } from './content/json.js';
 import { OpenCalls } from './content/open-calls.js';
 import { passagesOf, type Passage } from './content/passages.js';
+import { type ToolPart, toolPartsOf } from './content/tool-parts.js';
 import { attachmentTokens } from './tokens/attachment-tokens.js';
 import { o200k } from './tokens/encoding.js';
 import type { TokenCounts } from './tokens/pausing.js';
@@ -51,6 +53,7 @@ export class Message {
   renderings: unknown;
   #tokens: number | undefined;
   #passages: readonly Passage[] | undefined;
+  #cleanPassages: readonly Passage[] | undefined;
   #unspacedText: string | undefined;
 
   constructor(
@@ -92,9 +95,18 @@ export class Message {
     return this.entries[0]!.name;
   }
 
-  /** Its plain text, for summaries and search: no reasoning and no base64. */
+  /** Its plain text: no reasoning parts and no base64. */
   get passages(): readonly Passage[] {
     return (this.#passages ??= passagesOf(this.entries));
+  }
+
+  /** What summaries and recall read: its passages without `<think>` text, terminal escapes and harness boilerplate. */
+  get cleanPassages(): readonly Passage[] {
+    return (this.#cleanPassages ??= cleanPassagesOf(this.passages));
+  }
+
+  get toolParts(): ToolPart[] {
+    return toolPartsOf(this.entries);
   }
 
   /** What the speaker wrote, without the reasoning, attachments and tool data that clients drop or respell. */

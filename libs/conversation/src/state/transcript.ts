@@ -59,8 +59,8 @@ export function entryOf(event: Recorded<'MessageAppended' | 'MessageEdited'>): M
   };
 }
 
-/** Messages join a turn only at its end, so their ids ascend and a binary search finds one. */
-function indexOf(messageId: number, messages: readonly MessageEntry[]): number {
+/** Messages join a turn only at its end, so their ids ascend. This finds the first from `messageId` on. */
+export function indexOfMessage(messageId: number, messages: readonly MessageEntry[]): number {
   let [low, high] = [0, messages.length];
   while (low < high) {
     const middle = (low + high) >>> 1;
@@ -178,7 +178,7 @@ export class Transcript {
   /** Puts a new version in the place of a message. One edit of a long turn can do so thousands of times. */
   replace(turn: number, entry: MessageEntry, { revision, historyRevision, recordedAt }: Change): void {
     const { messages = [], tokens = 0, superseded = [] } = this.get(turn) ?? {};
-    const index = indexOf(entry.messageId, messages);
+    const index = indexOfMessage(entry.messageId, messages);
     const old = messages[index];
     if (old?.messageId !== entry.messageId)
       return this.revise(turn, messages, { revision, historyRevision, recordedAt });

@@ -1,13 +1,27 @@
 import { z } from 'zod';
 
+/** Who said a line, and when. Summaries of the first summarizers have none of it, and a model's note has no role. */
+const attribution = {
+  role: z.enum(['system', 'user', 'assistant', 'tool']).optional(),
+  /** The message's `name`. */
+  speaker: z.string().optional(),
+  /** The day on which it was sent, in UTC: `2026-03-01`. */
+  date: z.string().optional(),
+};
+
+/** Named by a repair's `mustInclude`, and so ahead of every other line. */
+const required = z.literal(true).optional();
+
 const constraintSchema = z.object({
   /** Verbatim text of a user, system or assistant message. Never text of a tool result. */
   quote: z.string(),
   turn: z.int(),
-  /** 1 to 100. Where not all constraints fit, the heaviest stay: hard rules outweigh soft preferences. */
+  ...attribution,
+  /** 1 to 100: how surely it is a rule, and how hard a one. */
   weight: z.int(),
-  /** Named by a repair's `mustInclude`, and so ahead of every other constraint. */
-  required: z.literal(true).optional(),
+  /** Its rank among all lines, where that differs from its weight. See `SummaryLine`. */
+  worth: z.int().optional(),
+  required,
   /** What the quote is about, so that repeats and corrections are found without reading any language. */
   subject: z
     .object({
@@ -19,7 +33,16 @@ const constraintSchema = z.object({
     .optional(),
 });
 
-/** The sealed part of a summary revision. */
+const proseDetailsSchema = z.object({
+  turn: z.int(),
+  ...attribution,
+  worth: z.int(),
+  required,
+  /** In a work log: what the line is about, such as one file or one command. A later line replaces it. */
+  topic: z.string().optional(),
+});
+
+/** The sealed part of a summary revision. `linesOf` reads it as one list. */
 export const summaryContentSchema = z.compile(
   z.object({
     /** Rendered from the fields below, or written freely by a client or an operator. */
@@ -29,8 +52,17 @@ export const summaryContentSchema = z.compile(
     /** Sorted by turn, so that a later rule visibly overrides an earlier one. */
     constraints: z.array(constraintSchema),
     openQuestions: z.array(z.string()),
+    /** One for each fact, decision and open question, in that order. Version 1 of the events has none. */
+    proseDetails: z.array(proseDetailsSchema).optional(),
+    isFreeText: z.literal(true).optional(),
   }),
 );
 
 export type Constraint = z.infer<typeof constraintSchema>;
+export type Attribution = Pick<Constraint, keyof typeof attribution>;
 export type SummaryContent = z.infer<typeof summaryContentSchema>;
+
+/** The day of a time, as summaries and prompts give it. */
+export function dateOf(time: number): string {
+  return new Date(time).toISOString().split('T')[0]!;
+}

@@ -1,12 +1,25 @@
-import type { SummaryContent } from '#conversation';
+import type { Attribution, SummaryContent } from '#conversation';
 import type { Role } from '#messages';
 
 /** A run of plain text from a source turn. Attachments appear as short labels, never as data. */
-export interface SourcePassage {
+export interface SourcePassage extends Attribution {
   readonly turn: number;
   /** `tool` for a tool's result and for the arguments of a call, whichever message carried them. */
   readonly role: Role;
   readonly text: string;
+}
+
+/** A tool call of a source turn. */
+export interface SourceCall {
+  readonly turn: number;
+  readonly date: string;
+  /** The public id of the message that made it. */
+  readonly messageId: string;
+  readonly name: string;
+  /** JSON text, unless the model wrote it badly. */
+  readonly arguments: string;
+  /** Absent where the call was never answered. */
+  readonly result?: { readonly messageId: string; readonly text: string; readonly isError: boolean };
 }
 
 export interface SourceSummary {
@@ -16,7 +29,7 @@ export interface SourceSummary {
 }
 
 /** A repair's `mustInclude`, already found in its turn. One from a tool result is kept as a fact. */
-export interface RequiredQuote {
+export interface RequiredQuote extends Attribution {
   readonly quote: string;
   readonly turn: number;
   readonly role: Role;
@@ -25,6 +38,8 @@ export interface RequiredQuote {
 /** A leaf has passages, a roll-up has inputs, and a link of a client's rolling chain has both. */
 export interface SummaryTask {
   readonly passages: readonly SourcePassage[];
+  /** The calls among the passages, oldest first. */
+  readonly calls?: readonly SourceCall[];
   readonly inputs: readonly SourceSummary[];
   /** The size of all the turns that the summary stands for. Its text must be smaller. */
   readonly sourceTokens: number;
