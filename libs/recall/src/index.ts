@@ -6,6 +6,7 @@ export { Segment, segmentFormat } from './keywords/segment.js';
 export { termsOf } from './keywords/terms.js';
 export { fuse } from './ranking/fuse.js';
 export { BestMatches, type Indexed, type Match } from './ranking/match.js';
+export { rankMessages } from './ranking/rank-messages.js';
 export { rankTurns } from './ranking/rank-turns.js';
 export { BatchEmbedder } from './vectors/batch-embedder.js';
 export { queryWaitMs, QueryEmbedder } from './vectors/query-embedder.js';

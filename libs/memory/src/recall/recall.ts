@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { EventBus } from '@nestjs/cqrs';
 import type { Recalled } from '#context';
 import { giveWay } from '#pacing';
-import { BestMatches, fuse, KeywordSearch, QueryEmbedder, rankTurns } from '#recall';
+import { BestMatches, fuse, KeywordSearch, QueryEmbedder, rankMessages, rankTurns } from '#recall';
 import type { Indexed, Match, Segment } from '#recall';
 import { BackgroundFailed, Caches, type Conversation, Ports } from '../core/index.js';
 import { KeywordIndexer } from './keyword-indexer.js';
@@ -12,6 +12,15 @@ import { VectorSearch } from './vector-search.js';
 /** The keyword and the vector ranking each give at least this many messages, before the two are merged. */
 const minDepth = 256;
 const segmentsPerStep = 64;
+
+const sparesFactor = 3;
+
+interface RecalledMessage {
+  readonly turn: number;
+  readonly messageId: number;
+  readonly revision: number;
+  readonly passages?: readonly (readonly [start: number, end: number])[];
+}
 
 export interface Searched {
   /** Called twice: rare words are known only after all conversations have been counted. */
@@ -53,6 +62,24 @@ export class Recall {
     const beforeTurn = conversation.state.head.latestTurn;
     const { matches, degraded } = await this.find({ conversations: () => [conversation], query, beforeTurn });
     return { turns: rankTurns(matches), degraded };
+  }
+
+  /** The messages that best answer the query, with spares for those that the prompt holds already or cannot fit. */
+  async messagesFor(
+    conversation: Conversation,
+    query: string,
+    recallTokens: number,
+  ): Promise<{ messages: readonly RecalledMessage[]; degraded?: boolean }> {
+    const beforeTurn = conversation.state.head.latestTurn;
+    const { matches, degraded } = await this.find({ conversations: () => [conversation], query, beforeTurn });
+    const messages: RecalledMessage[] = [];
+    let tokens = 0;
+    for (const { turn, entry } of rankMessages(matches, conversation.state.transcript)) {
+      if (turn >= beforeTurn || entry.tokens > recallTokens) continue;
+      messages.push({ turn, messageId: entry.messageId, revision: entry.revision });
+      if ((tokens += entry.tokens) > sparesFactor * recallTokens) break;
+    }
+    return { messages, degraded };
   }
 
   async find({ conversations, query, limit = 0, beforeTurn = Infinity }: Searched): Promise<Found> {
