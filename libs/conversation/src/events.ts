@@ -9,7 +9,11 @@ const roleSchema = z.enum(['system', 'user', 'assistant', 'tool']);
 const repairOutcome = z.enum(['succeeded', 'incomplete', 'failed']);
 const invalidationCause = z.enum(['command', 'repair', 'edit', 'rewind', 'redaction', 'retention']);
 
-const turnRange = { firstTurn: z.int(), lastTurn: z.int() };
+/** Part of one turn, by message ids. Either message may have been retracted since. */
+const span = z.object({ firstMessage: z.int(), lastMessage: z.int() });
+
+/** What a summary stands for: whole turns, or with `span` a part of one. */
+const summaryRange = { firstTurn: z.int(), lastTurn: z.int(), span: span.optional() };
 
 const messageVersion = z.object({
   historyRevision: z.int(),
@@ -50,6 +54,8 @@ const summaryVersion = z.object({
   author: z.enum(['summarizer', 'client', 'operator']),
   tokens: z.int(),
   missingTurns: runsSchema,
+  /** The messages after its span that it read too, because they answer calls in the span. */
+  lateResults: z.array(z.int()).optional(),
 });
 
 /** Where one quote of `mustInclude` was said. `source` is the revision of that version of the message. */
@@ -78,12 +84,12 @@ export const eventSchemas = {
   PinRemoved: z.object({ pinId: z.int() }),
 
   /** Content: a `SummaryContent`. With `summaryId`, it is the next revision of that summary. */
-  SummaryPublished: summaryVersion.extend({ ...turnRange, summaryId: z.int().optional() }),
+  SummaryPublished: summaryVersion.extend({ ...summaryRange, summaryId: z.int().optional() }),
   /** Content, where a caller gave one: `{reason}`. The summaries built on these are invalid too. */
   SummariesInvalidated: z.object({ summaryIds: z.array(z.int()), cause: invalidationCause }),
   /** Content: `{detail}`. */
   SummarizingFailed: z.object({
-    ...turnRange,
+    ...summaryRange,
     summaryId: z.int().optional(),
     code: z.string(),
     retryAt: z.number(),
@@ -155,6 +161,7 @@ export interface Envelope {
 export type Recorded<Type extends EventType = EventType> = ConversationEvent<Type> & Envelope;
 
 export type MessageVersion = z.infer<typeof messageVersion>;
+export type Span = z.infer<typeof span>;
 export type SummaryInput = z.infer<typeof summaryInput>;
 export type SummaryProvenance = z.infer<typeof summaryVersion>;
 export type QuoteSource = z.infer<typeof quoteSource>;

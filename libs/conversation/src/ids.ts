@@ -1,4 +1,6 @@
 import { TurnlogError } from '#contracts';
+import type { Span } from './events.js';
+import type { TurnRange } from './runs.js';
 
 const prefixes = { message: 'msg', pin: 'pin', summary: 'sum', repair: 'rep', receipt: 'rcp' } as const;
 
@@ -19,6 +21,16 @@ export function revisionOfId(state: Tagged, kind: IdKind, id: string): number | 
   const revision = Number(id.slice(id.lastIndexOf('_') + 1));
   const isOurs = Number.isSafeInteger(revision) && revision > 0 && publicId(state, kind, revision) === id;
   return isOurs ? revision : undefined;
+}
+
+/** What a summary stands for, in words for a caller. */
+export function describeRange(
+  state: Tagged,
+  { firstTurn, lastTurn, span }: TurnRange & { span?: Span },
+): string {
+  if (!span) return `turns ${firstTurn} to ${lastTurn}`;
+  const [first, last] = [span.firstMessage, span.lastMessage].map((id) => publicId(state, 'message', id));
+  return `messages ${first} to ${last} of turn ${firstTurn}`;
 }
 
 export function unknownId(kind: IdKind, path = `${kind}Id`): TurnlogError {

@@ -8,6 +8,8 @@ import { invalidateAll } from '../summaries/invalidate.js';
 /** A replacement for the content of event `of`. */
 export interface MaskedCopy extends Omit<EventData<'ContentMasked'>, 'historyRevision'> {
   readonly content: string;
+  /** With `turn`: the message of which `of` is a version. */
+  readonly messageId?: number;
 }
 
 /** What one redaction or expiry is to erase. `erase` makes its events. */
@@ -59,7 +61,7 @@ export function erase(state: ConversationState, erasure: Erasure): Proposed[] {
       },
       content: reason === undefined ? undefined : JSON.stringify({ reason }),
     },
-    ...copies.map(({ content, ...data }): Proposed => ({
+    ...copies.map(({ content, messageId: _messageId, ...data }): Proposed => ({
       type: 'ContentMasked',
       data: { ...data, historyRevision },
       content,

@@ -1,7 +1,8 @@
 import { countTokens, maskJson, maskText, type Pattern } from '#messages';
 import type { Recorded } from '../events.js';
-import { ascending, fromRuns, toRuns } from '../runs.js';
+import { ascending, fromRuns } from '../runs.js';
 import type { ConversationState } from '../state/state.js';
+import { pastReadersOf } from '../summaries/readers.js';
 import type { Erasure, MaskedCopy } from './erase.js';
 
 /** An event whose content holds the text. A summary gets no copy: it is rebuilt. */
@@ -47,10 +48,10 @@ export function textRedaction(state: ConversationState, redaction: TextRedaction
   const named = state.summaries.getAll(
     occurrences.flatMap((found) => ('summaryId' in found ? [found.summaryId] : [])),
   );
-  const summaries = [
-    ...state.summaries.thatRead(toRuns(copies.flatMap((copy) => copy.turn ?? []))),
-    ...named,
-  ];
+  const masked = copies.flatMap(({ turn, of, messageId = of }) =>
+    turn === undefined ? [] : { turn, messageId },
+  );
+  const summaries = [...pastReadersOf(state, masked), ...named];
   const reason = maskText(redaction.reason, pattern) ?? redaction.reason;
   return { cause: 'redaction', reason, summaries, copies, receiptRevisions };
 }

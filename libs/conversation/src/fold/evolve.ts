@@ -67,6 +67,7 @@ export function evolve(state: ConversationState, event: Recorded): void {
       return onSummarizingFailed(state, event);
     case 'CompactionRequested':
       head.compactThrough = event.data.throughTurn;
+      head.compactRevision = event.revision;
       head.awaitsUse = false;
       return;
     case 'UpgradeRequested':

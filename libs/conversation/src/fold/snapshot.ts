@@ -3,7 +3,7 @@ import { type ConversationHead, type ConversationState, initialState } from '../
 import type { Outline } from '../state/summary-tree.js';
 
 /** Names the head page. Change it with the shape of the state: other snapshots are then ignored. */
-const headPage = 'head-v2';
+const headPage = 'head-v3';
 
 function tablesOf(state: ConversationState): Record<string, Omit<PagedTable<unknown>, 'set'>> {
   return {
@@ -12,6 +12,7 @@ function tablesOf(state: ConversationState): Record<string, Omit<PagedTable<unkn
     replies: state.replies,
     summaries: state.summaries.table,
     dependents: state.summaries.dependents,
+    topSpans: state.summaries.topSpans,
     repairs: state.repairs,
     remarks: state.remarks,
     erasures: state.erasures.table,

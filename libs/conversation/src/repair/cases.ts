@@ -1,9 +1,10 @@
 import type { Proposed, QuoteSource } from '../events.js';
 import { findById } from '../ids.js';
-import { hasNumber, mergeRuns, runOf, type Runs } from '../runs.js';
 import type { Repair } from '../state/records.js';
 import type { ConversationState } from '../state/state.js';
-import type { SummaryTarget } from '../summaries/sources.js';
+import type { SummaryTarget } from '../state/summary-tree.js';
+import { type MessageEntry, messageIn, type Turn } from '../state/transcript.js';
+import { rangeHolds, rangesCoveredBy, readsMessage } from '../summaries/coverage.js';
 
 /** What one repair requires of one summary, then and in every later rebuild. The text is in the repair's content. */
 export interface Check {
@@ -29,11 +30,27 @@ export function mergeWords(...all: readonly CheckWords[]): CheckWords {
   };
 }
 
-/** False once the message with the quote is edited, rewound or erased. */
-export function isStillSaid({ transcript }: ConversationState, { turn, source }: QuoteSource): boolean {
-  return (
-    transcript.get(turn)?.messages.some(({ revision, erased }) => revision === source && !erased) ?? false
-  );
+/** The message with the quote. Undefined once it is edited, rewound or erased. */
+function messageOf(
+  { transcript }: ConversationState,
+  quote: QuoteSource,
+): { turn: Turn; message: MessageEntry } | undefined {
+  const turn = transcript.get(quote.turn);
+  if (!turn) return undefined;
+  // A message's id is the revision of its first version, so only a later version takes a scan.
+  const message =
+    messageIn(turn, quote.source) ?? turn.messages.find(({ revision }) => revision === quote.source);
+  return message?.revision === quote.source && !message.erased ? { turn, message } : undefined;
+}
+
+export function isStillSaid(state: ConversationState, quote: QuoteSource): boolean {
+  return messageOf(state, quote) !== undefined;
+}
+
+/** Whether the summary reads the message with the quote itself, and not through an input. */
+export function readsQuote(state: ConversationState, target: SummaryTarget, quote: QuoteSource): boolean {
+  const said = messageOf(state, quote);
+  return said !== undefined && readsMessage(state, target, said.turn, said.message);
 }
 
 /** The quotes that the repair's case still requires. */
@@ -45,31 +62,36 @@ export function standingQuotes(state: ConversationState, repair: Repair): Check[
 
 /** The repairs whose checks are kept as regression cases. A failed repair leaves none. */
 export function casesOf(state: ConversationState): Repair[] {
-  return [...state.repairs.ascending()].filter(
-    (repair) =>
-      repair.status !== 'failed' &&
-      !repair.caseRetired &&
-      (repair.forbiddenCount > 0 || standingQuotes(state, repair).length > 0),
-  );
+  return [...state.repairs.ascending()].filter((repair) => isCase(state, repair));
 }
 
-/** A quote applies to every summary that covers its turn; `mustNotInclude` applies only to the one repaired. */
+/** Whether a standing case names the summary. Its inputs may lack what the case requires of it. */
+export function isRepaired(state: ConversationState, summaryId: number): boolean {
+  const { repairIds = [] } = state.summaries.get(summaryId) ?? {};
+  return repairIds.some((repairId) => isCase(state, state.repairs.get(repairId)!));
+}
+
+function isCase(state: ConversationState, repair: Repair): boolean {
+  if (repair.status === 'failed' || repair.caseRetired) return false;
+  return repair.forbiddenCount > 0 || repair.quotes.some((quote) => isStillSaid(state, quote));
+}
+
+/** A quote applies to every summary that covers its message; `mustNotInclude` applies only to the one repaired. */
 export function checksOn(state: ConversationState, target: SummaryTarget): Check[] {
   const cases = casesOf(state);
   if (cases.length === 0) return [];
-  const covered = turnsCoveredBy(state, target);
+  const ranges = rangesCoveredBy(state, target);
+  const isCovered = (quote: QuoteSource): boolean => {
+    const said = messageOf(state, quote);
+    return said !== undefined && ranges.some((range) => rangeHolds(range, said.turn, said.message));
+  };
   return cases
     .map((repair) => ({
       repairId: repair.repairId,
-      quotes: standingQuotes(state, repair).filter(({ turn }) => hasNumber(covered, turn)),
+      quotes: standingQuotes(state, repair).filter(isCovered),
       forbids: repair.forbiddenCount > 0 && repair.summaryId === target.summaryId,
     }))
     .filter((check) => check.forbids || check.quotes.length > 0);
-}
-
-/** The range of a summary and of all that it is built on, which for a client's rolling summary may reach further. */
-export function turnsCoveredBy(state: ConversationState, target: SummaryTarget): Runs {
-  return mergeRuns([target, ...state.summaries.withInputs(target.inputIds)].map(runOf));
 }
 
 export function findRepair(state: ConversationState, id: string): Repair {

@@ -2,13 +2,16 @@ import { invalidField, TurnlogError } from '#contracts';
 import { countTokens } from '#messages';
 import { constraintLine } from '../constraints/summary-text.js';
 import type { Proposed, QuoteSource } from '../events.js';
-import { hasNumber } from '../runs.js';
 import type { ConversationState } from '../state/state.js';
+import type { SummaryTarget } from '../state/summary-tree.js';
 import { summaryPublished } from '../summaries/publish.js';
-import type { Sources, SummaryTarget } from '../summaries/sources.js';
+import type { Sources } from '../summaries/sources.js';
 import type { SummaryContent } from '../summaries/summary-content.js';
-import { type CheckWords, isStillSaid, mergeWords } from './cases.js';
+import { type CheckWords, isStillSaid, mergeWords, readsQuote } from './cases.js';
 import { type RepairCommand, startRepair } from './start-repair.js';
+
+/** A prompt sheds a constraint of less weight as readily as prose. */
+const firmWeight = 70;
 
 export type AskedRepair = Omit<RepairCommand, 'lostBelow'>;
 
@@ -16,15 +19,15 @@ export type AskedRepair = Omit<RepairCommand, 'lostBelow'>;
 export interface RepairTexts {
   /** What earlier repairs ask of the summary and of each of its dependents, by summary id. */
   readonly earlierWords: ReadonlyMap<number, CheckWords>;
-  /** The text of each input of the summary that is not erased. */
-  readonly inputTexts: readonly string[];
+  /** The content of each input of the summary that is not erased. */
+  readonly inputs: readonly SummaryContent[];
 }
 
 /** Starts a repair, or refuses one that could never pass its own checks, before it invalidates anything. */
 export function decideRepair(
   state: ConversationState,
   asked: AskedRepair,
-  { earlierWords, inputTexts }: RepairTexts,
+  { earlierWords, inputs }: RepairTexts,
   summaryTokens: number,
 ): Proposed {
   const gone = asked.quotes.find((quote) => !isStillSaid(state, quote));
@@ -32,6 +35,11 @@ export function decideRepair(
     const detail = `Turn ${gone.turn} changed just now. Read it again, then retry.`;
     throw new TurnlogError('source_changed', detail);
   }
+  if (asked.hasText && asked.summary.span && asked.summary.sourceless)
+    throw invalidField(
+      'text',
+      'the messages of this span are gone, so no prompt would hold it. Pin the text instead.',
+    );
   // The checks of earlier repairs still apply, here and in every dependent.
   for (const { summaryId } of state.summaries.withDependents([asked.summary.summaryId])) {
     const earlier = earlierWords.get(summaryId) ?? { mustInclude: [], mustNotInclude: [] };
@@ -39,7 +47,7 @@ export function decideRepair(
     expectQuotesFit(words, summaryTokens);
     if (summaryId === asked.summary.summaryId) expectNoClash(words);
   }
-  return startRepair(state, { ...asked, lostBelow: lostInInputs(state, asked, inputTexts) });
+  return startRepair(state, { ...asked, lostBelow: lostInInputs(state, asked, inputs) });
 }
 
 export function wordsAskedFor({ quotes, content }: AskedRepair): CheckWords {
@@ -76,16 +84,28 @@ function expectNoClash({ mustInclude, mustNotInclude }: CheckWords): void {
   throw invalidField('mustNotInclude', detail);
 }
 
-/** The quotes that the summary can only get from its inputs, and that none of them holds. */
+/** The quotes that the summary can only get from its inputs, and that none of them holds firmly. */
 function lostInInputs(
-  { summaries }: ConversationState,
+  state: ConversationState,
   { summary, quotes, content }: AskedRepair,
-  inputTexts: readonly string[],
+  inputs: readonly SummaryContent[],
 ): QuoteSource[] {
-  const ownTurns = summaries.ownTurns(summary);
   return quotes.filter(
-    ({ turn }, index) =>
-      !hasNumber(ownTurns, turn) &&
-      !inputTexts.some((text) => text.includes(content.mustInclude[index] ?? '')),
+    (source, index) =>
+      !readsQuote(state, summary, source) &&
+      !inputs.some((input) => holdsFirmly(input, content.mustInclude[index] ?? '')),
   );
+}
+
+/** A prompt may use an input in the place of its roll-up, and shed the input's light lines. Those do not count. */
+function holdsFirmly(content: SummaryContent, quote: string): boolean {
+  const { text, isFreeText, constraints, facts, decisions, openQuestions, proseDetails } = content;
+  if (isFreeText && text.includes(quote)) return true;
+  const firm = [
+    ...constraints
+      .filter(({ required, weight }) => required ?? weight >= firmWeight)
+      .map((line) => line.quote),
+    ...[...facts, ...decisions, ...openQuestions].filter((_, index) => proseDetails?.[index]?.required),
+  ];
+  return firm.some((line) => line.includes(quote));
 }

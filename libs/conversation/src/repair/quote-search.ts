@@ -1,11 +1,12 @@
 import { invalidField } from '#contracts';
 import type { Message, Role } from '#messages';
 import type { QuoteSource } from '../events.js';
+import { describeRange } from '../ids.js';
 import type { ConversationState } from '../state/state.js';
 import type { Summary } from '../state/summary-tree.js';
 import type { Turn } from '../state/transcript.js';
+import { rangesCoveredBy, turnsInRange } from '../summaries/coverage.js';
 import { missingTurnsOf } from '../summaries/sources.js';
-import { turnsCoveredBy } from './cases.js';
 
 /** The lowest wins: a rule belongs to whoever set it, not to a reply or a result that repeats it. */
 const rankOfRole: Record<Role, number> = { user: 0, system: 0, assistant: 1, tool: 2 };
@@ -34,9 +35,7 @@ export class QuoteSearch {
   turns(): Turn[] {
     const { state, summary } = this;
     if (this.isDone) return [];
-    return turnsCoveredBy(state, summary).flatMap(([first, last]) => [
-      ...state.transcript.readable(first, last),
-    ]);
+    return rangesCoveredBy(state, summary).flatMap((range) => turnsInRange(state, range));
   }
 
   read(turn: number, revision: number, message: Message): void {
@@ -54,7 +53,7 @@ export class QuoteSearch {
     return this.found.map((source, index) => {
       if (source) return source;
       const erased = missingTurnsOf(state, summary).length > 0 ? ', some of which are erased' : '';
-      const range = `turns ${summary.firstTurn} to ${summary.lastTurn}${erased}`;
+      const range = `${describeRange(state, summary)}${erased}`;
       const detail = `is not in ${range}. Quote a source turn exactly; explain finds the wording.`;
       throw invalidField(`mustInclude[${index}]`, detail);
     });

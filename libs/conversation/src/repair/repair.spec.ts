@@ -53,9 +53,9 @@ function repair(summaryId: number, request: Request = {}): Step {
       earlierWords: new Map(
         state.summaries.all().map((one) => [one.summaryId, wordsOn(past, one.summaryId)]),
       ),
-      inputTexts: state.summaries
+      inputs: state.summaries
         .inputsOf(summary)
-        .map(({ current }) => JSON.parse(past.contentOf(current.revision)!).text),
+        .map(({ current }) => JSON.parse(past.contentOf(current.revision)!)),
     };
     return decideRepair(state, asked, texts, request.summaryTokens ?? 100);
   };

@@ -28,6 +28,8 @@ export function onRepairStarted(state: ConversationState, event: Recorded<'Repai
   const { revision, recordedAt, actor } = event;
   const { plan, ...started } = event.data;
   markInvalid(state, started.origins, 'repair', revision);
+  for (const named of summaries.getAll([started.summaryId]))
+    summaries.put({ ...named, repairIds: [...(named.repairIds ?? []), revision] }, revision);
   const invalidated = summaries.withDependents(started.origins);
   const repair: Repair = {
     ...started,

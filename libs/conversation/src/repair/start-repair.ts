@@ -1,9 +1,9 @@
 import { TurnlogError } from '#contracts';
 import type { Proposed, QuoteSource } from '../events.js';
 import { publicId } from '../ids.js';
-import { runsOverlap, toRuns } from '../runs.js';
 import type { ConversationState } from '../state/state.js';
 import { awaitsRebuild, type Summary } from '../state/summary-tree.js';
+import { readsQuote } from './cases.js';
 import { type RepairContent, repairsAwaiting } from './repairs.js';
 
 export interface RepairCommand {
@@ -71,9 +71,9 @@ function originsBelow(state: ConversationState, command: RepairCommand): number[
     throw new TurnlogError('source_changed', `Its input ${inputId} is invalid. Repair that one first.`);
   }
 
-  const lostTurns = toRuns(lostBelow.map(({ turn }) => turn));
-  const readers = (lostTurns.length > 0 ? summaries.withInputs(summary.inputIds) : []).filter((input) =>
-    runsOverlap(summaries.ownTurns(input), lostTurns),
+  const readers = (lostBelow.length > 0 ? summaries.withInputs(summary.inputIds) : []).filter(
+    (input) =>
+      !(input.span && input.sourceless) && lostBelow.some((quote) => readsQuote(state, input, quote)),
   );
   const held = summaries.withInputs([summary.summaryId], awaitsRebuild).filter((input) => input.held);
   return [...readers, ...held].map((origin) => origin.summaryId);

@@ -34,6 +34,8 @@ export interface ConversationHead {
   upgrades: readonly number[];
   /** Summaries up to this turn were asked for, so they are due whatever `autoSummarize` says. */
   compactThrough: number;
+  /** The event that asked. Messages that join that turn later were not asked for. */
+  compactRevision: number;
   /** It was imported and has not been used since, so no new summary is due yet. */
   awaitsUse: boolean;
   failures: readonly Failure[];
@@ -99,6 +101,7 @@ function initialHead(): ConversationHead {
     runningRepairs: [],
     upgrades: [],
     compactThrough: 0,
+    compactRevision: 0,
     awaitsUse: false,
     failures: [],
     failureStreak: 0,

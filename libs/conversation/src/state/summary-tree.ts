@@ -1,4 +1,4 @@
-import type { InvalidationCause, SummaryProvenance } from '../events.js';
+import type { InvalidationCause, Span, SummaryProvenance } from '../events.js';
 import { PagedTable } from '../paging/paged-table.js';
 import type { Runs, TurnRange } from '../runs.js';
 import { ascending, gapsIn, mergeRuns, overlaps, runOf, runsOverlap } from '../runs.js';
@@ -19,18 +19,38 @@ export interface SummaryVersion extends SummaryProvenance {
   readonly invalidation?: Invalidation;
 }
 
-export interface Summary extends TurnRange {
+/** What a summary stands for. */
+export interface SummaryRange extends TurnRange {
+  /** Only these messages of its one turn. */
+  readonly span?: Span;
+}
+
+export interface Summary extends SummaryRange {
   readonly summaryId: number;
   /** The summaries that it is built on. They never change and are older, so sorting by id puts inputs first. */
   readonly inputIds: readonly number[];
-  /** 0 for a leaf. */
+  /** 0 for a leaf, also one that is built on span summaries, and for a span summary with no inputs. */
   readonly level: number;
   readonly current: SummaryVersion;
   readonly earlier: readonly SummaryVersion[];
   /** Invalidated by a command or a repair, so it is rebuilt only when a repair or a rebuild asks for it. */
   readonly held?: boolean;
-  /** Invalid, with no source left to rebuild it from. */
+  /** Invalid, with no source left to rebuild it from. A span summary never gets one again. */
   readonly sourceless?: boolean;
+  /** The repairs that named it. */
+  readonly repairIds?: readonly number[];
+}
+
+export type SpanSummary = Summary & { readonly span: Span };
+
+/** A summary that exists or is about to. */
+export interface SummaryTarget extends SummaryRange {
+  readonly summaryId?: number;
+  readonly inputIds: readonly number[];
+}
+
+export function isSpanSummary(summary: Summary): summary is SpanSummary {
+  return summary.span !== undefined;
 }
 
 export function isValid(summary: Summary): boolean {
@@ -58,9 +78,11 @@ export class SummaryTree {
   readonly table = new PagedTable<Summary>(512);
   /** By summary: those that have it as an input. */
   readonly dependents = new PagedTable<readonly number[]>(4096);
+  /** By turn: the ids of its top span summaries, in the order of their messages. */
+  readonly topSpans = new PagedTable<readonly number[]>(1024);
   private readonly rootIds: Set<number>;
   private readonly rebuildableIds: Set<number>;
-  /** The turns that lie in the range of any summary, valid or not. */
+  /** The turns that lie in the range of any summary of whole turns, valid or not. */
   covered: Runs;
 
   constructor({ roots, rebuildable, covered }: Outline = { roots: [], rebuildable: [], covered: [] }) {
@@ -86,11 +108,19 @@ export class SummaryTree {
     return [...this.table.ascending()];
   }
 
-  /** Those that nothing is built on, oldest turns first. Sourceless ones are left out. */
+  /** Those that nothing is built on, oldest turns first. Span summaries and sourceless ones are left out. */
   roots(): Summary[] {
     return this.getAll(this.rootIds).sort(
       (a, b) => a.firstTurn - b.firstTurn || a.lastTurn - b.lastTurn || a.summaryId - b.summaryId,
     );
+  }
+
+  /**
+   * The turn's span summaries that no other span summary is built on, oldest first. They never overlap. Invalid
+   * ones are among them, but no sourceless one.
+   */
+  spansIn(turn: number): SpanSummary[] {
+    return this.getAll(this.topSpans.get(turn) ?? []).filter(isSpanSummary);
   }
 
   /** The invalid ones that still have a source, inputs first. */
@@ -106,16 +136,28 @@ export class SummaryTree {
     return this.getAll(this.dependents.get(summaryId) ?? []);
   }
 
-  /** The turns that a summary reads itself: those of its range that no input covers. */
-  ownTurns(summary: TurnRange & Pick<Summary, 'inputIds'>): Runs {
-    return gapsIn(summary, mergeRuns(this.inputsOf(summary).map(runOf)));
+  /** The inputs that it rolls up. A leaf rolls up none: its span summaries only stand in for messages. */
+  rolledUpBy(summary: SummaryTarget): Summary[] {
+    return this.inputsOf(summary).filter((input) => summary.span || !input.span);
   }
 
-  /** The summaries that read any of these turns themselves. */
+  /** The turns that a summary reads itself, wholly or in part: those of its range that it does not roll up. */
+  ownTurns(summary: SummaryTarget): Runs {
+    return gapsIn(summary, mergeRuns(this.rolledUpBy(summary).map(runOf)));
+  }
+
+  /** The summaries that read any of these turns themselves, and all span summaries in them. */
   thatRead(turns: Runs): Summary[] {
+    const hasSpans = turns.some(([first, last]) => !this.topSpans.ascending(first, last).next().done);
+    const spans = hasSpans ? this.all().filter((summary) => summary.span && overlaps(turns, summary)) : [];
+    return [...spans, ...this.leavesOver(turns)];
+  }
+
+  /** The summaries of whole turns that read any of these turns themselves. */
+  leavesOver(turns: Runs): Summary[] {
     if (!runsOverlap(turns, this.covered)) return [];
     return this.all().filter(
-      (summary) => overlaps(turns, summary) && runsOverlap(this.ownTurns(summary), turns),
+      (summary) => !summary.span && overlaps(turns, summary) && runsOverlap(this.ownTurns(summary), turns),
     );
   }
 
@@ -140,15 +182,33 @@ export class SummaryTree {
         this.dependents.set(inputId, (this.dependents.get(inputId) ?? []).concat(summaryId), revision);
         this.rootIds.delete(inputId);
       }
-      this.covered = mergeRuns([...this.covered, runOf(summary)]);
+      if (!summary.span) this.covered = mergeRuns([...this.covered, runOf(summary)]);
     }
     this.table.set(summaryId, summary, revision);
-    toggle(this.rootIds, summaryId, !summary.sourceless && !this.dependents.get(summaryId));
+    if (isSpanSummary(summary)) this.updateTopSpans(summary, revision);
+    else toggle(this.rootIds, summaryId, !summary.sourceless && !this.dependents.get(summaryId));
     toggle(this.rebuildableIds, summaryId, awaitsRebuild(summary));
   }
 
   getAll(summaryIds: Iterable<number>): Summary[] {
     return [...summaryIds].map((summaryId) => this.get(summaryId)).filter((summary) => summary !== undefined);
+  }
+
+  private updateTopSpans(summary: SpanSummary, revision: number): void {
+    const { summaryId, firstTurn: turn, inputIds } = summary;
+    const isTop = !summary.sourceless && !this.dependentsOf(summaryId).some(isSpanSummary);
+    if (isTop === (this.topSpans.get(turn) ?? []).includes(summaryId)) return;
+    const others = this.spansIn(turn).filter(
+      (top) => top.summaryId !== summaryId && !inputIds.includes(top.summaryId),
+    );
+    const tops = (isTop ? [...others, summary] : others).sort(
+      (a, b) => a.span.firstMessage - b.span.firstMessage,
+    );
+    this.topSpans.set(
+      turn,
+      tops.map((top) => top.summaryId),
+      revision,
+    );
   }
 
   private reachable(start: Iterable<number>, next: (summary: Summary) => readonly number[]): Summary[] {

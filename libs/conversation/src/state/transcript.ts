@@ -70,6 +70,20 @@ export function indexOfMessage(messageId: number, messages: readonly MessageEntr
   return low;
 }
 
+export function messageIn({ messages }: Turn, messageId: number): MessageEntry | undefined {
+  const found = messages[indexOfMessage(messageId, messages)];
+  return found?.messageId === messageId ? found : undefined;
+}
+
+/** A view of the turn with only these of its messages. */
+export function narrowTurn(turn: Turn, messages: readonly MessageEntry[]): Turn {
+  return { ...turn, messages, tokens: readableTokens(messages) };
+}
+
+export function readableTokens(messages: readonly MessageEntry[]): number {
+  return messages.reduce((total, message) => total + (message.erased ? 0 : message.tokens), 0);
+}
+
 function isReadable({ erased }: MessageEntry): boolean {
   return !erased;
 }
@@ -236,8 +250,7 @@ export class Transcript {
     const before = this.get(turn);
     const { revision, historyRevision, recordedAt = before?.recordedAt ?? 0, replaced = [] } = change;
     const superseded = [...(before?.superseded ?? []), ...replaced.map((message) => message.revision)];
-    const tokens = messages.reduce((total, message) => total + (message.erased ? 0 : message.tokens), 0);
-    const row = { turn, messages, tokens, historyRevision, recordedAt };
+    const row = { turn, messages, tokens: readableTokens(messages), historyRevision, recordedAt };
     this.table.set(turn, superseded.length > 0 ? { ...row, superseded } : row, revision);
   }
 }

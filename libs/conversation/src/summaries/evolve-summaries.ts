@@ -1,11 +1,12 @@
 import type { InvalidationCause, Recorded } from '../events.js';
 import { addRemark, type ConversationState } from '../state/state.js';
 import type { Summary } from '../state/summary-tree.js';
+import { ownTurnsOf } from './coverage.js';
 
 export function onSummaryPublished(state: ConversationState, event: Recorded<'SummaryPublished'>): void {
   const { head, summaries } = state;
   const { revision, recordedAt } = event;
-  const { summaryId = revision, firstTurn, lastTurn, ...provenance } = event.data;
+  const { summaryId = revision, firstTurn, lastTurn, span, ...provenance } = event.data;
   const before = summaries.get(summaryId);
   const inputIds = before?.inputIds ?? provenance.inputs.map((input) => input.summaryId);
   const summaryRevision = (before?.current.summaryRevision ?? 0) + 1;
@@ -16,15 +17,18 @@ export function onSummaryPublished(state: ConversationState, event: Recorded<'Su
       summaries.put({ ...dependent, sourceless: false }, revision);
     }
   }
+  const rolledUp = summaries.rolledUpBy({ firstTurn, lastTurn, span, inputIds });
   summaries.put(
     {
       summaryId,
       firstTurn,
       lastTurn,
+      ...(span && { span }),
       inputIds,
-      level: summaries.inputsOf({ inputIds }).reduce((level, input) => Math.max(level, input.level + 1), 0),
+      level: rolledUp.reduce((level, input) => Math.max(level, input.level + 1), 0),
       current: { summaryRevision, revision, publishedAt: recordedAt, ...provenance },
       earlier: before ? [...before.earlier, before.current] : [],
+      ...(before?.repairIds && { repairIds: before.repairIds }),
     },
     revision,
   );
@@ -70,9 +74,12 @@ export function markInvalid(
   state.head.upgrades = state.head.upgrades.filter((summaryId) => !causes.has(summaryId));
 }
 
-function hasSource({ summaries, transcript }: ConversationState, summary: Summary): boolean {
-  return (
-    summaries.inputsOf(summary).some((input) => !input.sourceless) ||
-    summaries.ownTurns(summary).some(([first, last]) => transcript.hasReadable(first, last))
-  );
+function hasSource(state: ConversationState, summary: Summary): boolean {
+  const { summaries, transcript } = state;
+  // Newer span summaries may have taken its place, and span summaries must not overlap.
+  if (summary.span && summary.sourceless) return false;
+  if (summaries.inputsOf(summary).some((input) => !input.sourceless)) return true;
+  return summary.span
+    ? ownTurnsOf(state, summary).some((turn) => turn.tokens > 0)
+    : summaries.ownTurns(summary).some(([first, last]) => transcript.hasReadable(first, last));
 }

@@ -4,8 +4,8 @@ import type { Proposed, SummaryProvenance } from '../events.js';
 import { findById } from '../ids.js';
 import type { TurnRange } from '../runs.js';
 import type { ConversationState } from '../state/state.js';
-import { isValid, type Summary } from '../state/summary-tree.js';
-import { inputRevisions, type Sources, sourcesOf, type SummaryTarget } from './sources.js';
+import { isValid, type Summary, type SummaryTarget } from '../state/summary-tree.js';
+import { inputRevisions, type Sources, sourcesOf } from './sources.js';
 import type { SummaryContent } from './summary-content.js';
 
 /** The content of a summary, with who wrote it. */
@@ -14,8 +14,8 @@ export interface Authored extends Pick<SummaryProvenance, 'author' | 'summarizer
 }
 
 export function summaryPublished(target: SummaryTarget, sources: Sources, authored: Authored): Proposed {
-  const { summaryId, firstTurn, lastTurn } = target;
-  const { sourceHistoryRevision, sourceHash, missingTurns } = sources;
+  const { summaryId, firstTurn, lastTurn, span } = target;
+  const { sourceHistoryRevision, sourceHash, missingTurns, lateResults } = sources;
   const { content, author, summarizerVersion } = authored;
   return {
     type: 'SummaryPublished',
@@ -23,6 +23,7 @@ export function summaryPublished(target: SummaryTarget, sources: Sources, author
       summaryId,
       firstTurn,
       lastTurn,
+      span,
       sourceHistoryRevision,
       sourceHash,
       inputs: inputRevisions(sources.inputs),
@@ -30,6 +31,7 @@ export function summaryPublished(target: SummaryTarget, sources: Sources, author
       author,
       tokens: countTokens(content.text),
       missingTurns,
+      lateResults,
     },
     content: JSON.stringify(content),
   };

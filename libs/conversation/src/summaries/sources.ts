@@ -1,29 +1,33 @@
 import { createHash } from 'node:crypto';
 import type { SummaryInput } from '../events.js';
-import { mergeRuns, type Runs, toRuns, type TurnRange } from '../runs.js';
+import { mergeRuns, type Runs, toRuns } from '../runs.js';
+import { lateResultsOf } from '../state/exchanges.js';
 import type { ConversationState } from '../state/state.js';
-import type { Summary } from '../state/summary-tree.js';
-import type { Turn } from '../state/transcript.js';
-
-/** A summary that exists or is about to. */
-export interface SummaryTarget extends TurnRange {
-  readonly summaryId?: number;
-  readonly inputIds: readonly number[];
-}
+import type { Summary, SummaryTarget } from '../state/summary-tree.js';
+import { narrowTurn, type Turn } from '../state/transcript.js';
+import { ownTurnsOf } from './coverage.js';
 
 /** What a summary of the target would be made from, if it were made now. */
 export interface Sources {
+  /** Each has only the messages that the summary reads itself. */
   readonly turns: readonly Turn[];
   readonly inputs: readonly Summary[];
   readonly sourceHistoryRevision: number;
   readonly sourceHash: string;
   /** Turns that are erased or expired. A retracted turn is no source, so it is not missing. */
   readonly missingTurns: Runs;
+  /** The ids of the messages in `turns` that lie after the span. */
+  readonly lateResults?: number[];
 }
 
 export function sourcesOf(state: ConversationState, target: SummaryTarget): Sources {
   const { summaries, erasures } = state;
-  const turns = ownTurnsOf(state, target);
+  const { span, inputIds } = target;
+  const spanned = span && inputIds.length === 0 && state.transcript.get(target.firstTurn);
+  const late = spanned ? lateResultsOf(spanned, span) : [];
+  const turns = ownTurnsOf(state, target).map((turn) =>
+    late.length > 0 ? narrowTurn(turn, [...turn.messages, ...late]) : turn,
+  );
   const inputs = summaries.inputsOf(target).filter((input) => !input.sourceless);
 
   // Events never change, so their revisions identify the text. A hash of the text itself would outlive an
@@ -42,6 +46,7 @@ export function sourcesOf(state: ConversationState, target: SummaryTarget): Sour
     sourceHistoryRevision: state.head.historyRevision,
     sourceHash: createHash('sha256').update(JSON.stringify(identity)).digest('hex').slice(0, 32),
     missingTurns: missingTurnsOf(state, target),
+    lateResults: late.length > 0 ? late.map(({ messageId }) => messageId) : undefined,
   };
 }
 
@@ -61,8 +66,4 @@ export function missingTurnsOf(state: ConversationState, target: SummaryTarget):
 
 export function inputRevisions(inputs: readonly Summary[]): SummaryInput[] {
   return inputs.map(({ summaryId, current }) => ({ summaryId, summaryRevision: current.summaryRevision }));
-}
-
-export function ownTurnsOf({ summaries, transcript }: ConversationState, target: SummaryTarget): Turn[] {
-  return summaries.ownTurns(target).flatMap(([first, last]) => [...transcript.standing(first, last)]);
 }

@@ -5,9 +5,10 @@ import { type RedactTurns, turnRedaction } from '../erasure/erase-turns.js';
 import { findOccurrence, type Occurrence, textRedaction } from '../erasure/redact-text.js';
 import { addPin } from '../pins/pins.js';
 import { repairContentSchema } from '../repair/repairs.js';
+import type { SummaryTarget } from '../state/summary-tree.js';
 import { invalidateByHand } from '../summaries/invalidate.js';
 import { summaryPublished } from '../summaries/publish.js';
-import { sourcesOf, type SummaryTarget } from '../summaries/sources.js';
+import { sourcesOf } from '../summaries/sources.js';
 import type { SummaryContent } from '../summaries/summary-content.js';
 import { appendMessages } from '../turns/append.js';
 import { editTurn } from '../turns/edit.js';
@@ -55,7 +56,7 @@ export function pin(text: string, sourceTurn?: number): Step {
 }
 
 export function summaryOf(text: string): SummaryContent {
-  return { text, facts: [], decisions: [], constraints: [], openQuestions: [] };
+  return { text, facts: [], decisions: [], constraints: [], openQuestions: [], isFreeText: true };
 }
 
 /** Publishes a leaf, or with `inputIds` a roll-up. */
@@ -96,7 +97,9 @@ export function redactText(text: string, reason = 'Private.'): Step {
       if (!content) return [];
       if (!message || !('turn' in data)) return findOccurrence(event, content, pattern) ?? [];
       const masked = maskMessage(message, pattern);
-      return masked ? { copy: { of, turn: data.turn, tokens: masked.tokens, content: masked.json } } : [];
+      if (!masked) return [];
+      const messageId = 'messageId' in data ? data.messageId : of;
+      return { copy: { of, turn: data.turn, messageId, tokens: masked.tokens, content: masked.json } };
     });
     return erase(
       past.state,

@@ -4,8 +4,10 @@ import type { InvalidationCause, MessageVersion, Proposed } from '../events.js';
 import { mergeRuns, type Runs } from '../runs.js';
 import { callDigest } from '../state/call-index.js';
 import type { ConversationState } from '../state/state.js';
+import type { Summary } from '../state/summary-tree.js';
 import type { MessageEntry } from '../state/transcript.js';
 import { invalidateAll } from '../summaries/invalidate.js';
+import { spanOfCall, spansThatRead } from './outdated-spans.js';
 
 /** A message of a request, with what the caller said about it. */
 export interface NewMessage extends Pick<
@@ -34,7 +36,7 @@ export function callNotFound({ path }: NewMessage, where: string): TurnlogError 
 
 /**
  * Collects the events of one command that changes messages. They share one history revision, and end with
- * the invalidation of every summary over the turns that changed.
+ * the invalidation of every summary over the turns that changed, and of the span summaries whose messages did.
  */
 export class HistoryChange {
   private readonly historyRevision: number;
@@ -44,6 +46,8 @@ export class HistoryChange {
   private readonly newCalls = new Map<number, number>();
   /** By turn: the messages that this change takes out of it. */
   private readonly removed = new Map<number, Set<MessageEntry>>();
+  /** The span summaries whose calls get a result from this change. */
+  private readonly answeredSpans: Summary[] = [];
   private rewoundTo = Infinity;
 
   constructor(
@@ -54,6 +58,7 @@ export class HistoryChange {
   }
 
   append(turn: number, added: NewMessage): void {
+    this.noteResults(turn, added, Infinity);
     this.record(turn, {
       type: 'MessageAppended',
       data: this.versionOf(turn, added),
@@ -63,6 +68,7 @@ export class HistoryChange {
 
   edit(turn: number, old: MessageEntry, edited: NewMessage): void {
     this.remove(turn, [old]);
+    this.noteResults(turn, edited, old.messageId);
     const data = { ...this.versionOf(turn, edited), messageId: old.messageId };
     this.record(turn, { type: 'MessageEdited', data, content: edited.message.json });
   }
@@ -101,8 +107,30 @@ export class HistoryChange {
   /** The invalidation is in the same append as the change, so that no prompt can see one without the other. */
   finish(): Proposed[] {
     const cause: InvalidationCause = this.rewoundTo === Infinity ? 'edit' : 'rewind';
-    const outdated = this.state.summaries.thatRead(mergeRuns(this.changedTurns));
+    const { state } = this;
+    const outdated = [
+      ...this.answeredSpans,
+      ...[...this.removed].flatMap(([turn, messages]) => spansThatRead(state, turn, messages)),
+      ...this.spansOfRetractedTurns(),
+      ...state.summaries.leavesOver(mergeRuns(this.changedTurns)),
+    ];
     return [...this.events, ...invalidateAll(outdated, cause)];
+  }
+
+  private noteResults(turn: number, { message }: NewMessage, resultId: number): void {
+    for (const call of message.results.map(callDigest)) {
+      if (this.newCalls.has(call)) continue;
+      const span = spanOfCall(this.state, { turn, call, resultId });
+      if (span) this.answeredSpans.push(span);
+    }
+  }
+
+  private spansOfRetractedTurns(): Summary[] {
+    const { state, rewoundTo } = this;
+    if (rewoundTo === Infinity) return [];
+    return Array.from(state.transcript.standing(rewoundTo + 1)).flatMap(({ turn, messages }) =>
+      spansThatRead(state, turn, messages),
+    );
   }
 
   private versionOf(turn: number, { message, path: _path, ...details }: NewMessage): MessageVersion {

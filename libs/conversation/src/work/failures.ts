@@ -3,7 +3,7 @@ import type { Recorded } from '../events.js';
 import { noteFailedAttempt } from '../repair/repairs.js';
 import type { Failure } from '../state/records.js';
 import { addRemark, type ConversationState } from '../state/state.js';
-import type { SummaryTarget } from '../summaries/sources.js';
+import type { SummaryTarget } from '../state/summary-tree.js';
 
 const maxRemembered = 64;
 const firstBackoffMs = 500;
@@ -47,5 +47,11 @@ export function clearFailures({ head }: ConversationState, { data }: Recorded<'S
 }
 
 function isSameTarget(a: Attempted, b: Attempted): boolean {
-  return a.summaryId === b.summaryId && a.firstTurn === b.firstTurn && a.lastTurn === b.lastTurn;
+  return (
+    a.summaryId === b.summaryId &&
+    a.firstTurn === b.firstTurn &&
+    a.lastTurn === b.lastTurn &&
+    a.span?.firstMessage === b.span?.firstMessage &&
+    a.span?.lastMessage === b.span?.lastMessage
+  );
 }

@@ -14,9 +14,17 @@ const minGraceMs = 3000;
 export const expiryMemoSchema = z.object({
   /** The `FirstSeen` of turns whose recorded time lies in the future. Stored memos have it under this name. */
   sighting: z.object({ historyRevision: z.int(), at: z.number() }).optional(),
-  /** Since when expiry has been waiting for the summary that reads this turn. */
-  grace: z.object({ turn: z.int(), since: z.number() }).optional(),
+  /** Since when expiry has been waiting for the summary that reads this turn, and the `Progress` then. */
+  grace: z.object({ turn: z.int(), message: z.int().optional(), since: z.number() }).optional(),
 });
+
+/** How far the summarizer has come. */
+interface Progress {
+  /** The first turn that it has yet to read. */
+  readonly turn: number;
+  /** Where the next span starts, while span summaries are due ahead of that turn's leaf. */
+  readonly message?: number;
+}
 
 export interface NextExpiry {
   /** Absent if no turn will expire unless the conversation changes. */
@@ -40,13 +48,13 @@ export function nextExpiry(
   const dueAt = expiryDueAt(state, retention, { now, firstSeen });
   if (dueAt === undefined || dueAt > now || !retention?.keepSummaries) return { dueAt, memo };
 
-  const turn = firstAwaitingSummary(state, settings, { now, firstSeen });
-  if (turn === undefined) return { dueAt, memo };
-  const grace = last.grace && !isInFuture(last.grace.since, now) ? last.grace : { turn, since: now };
+  const unread = firstAwaitingSummary(state, settings, { now, firstSeen });
+  if (unread === undefined) return { dueAt, memo };
+  const grace = last.grace && !isInFuture(last.grace.since, now) ? last.grace : { ...unread, since: now };
   const graceEndsAt = grace.since + graceMs(retention);
   if (now < graceEndsAt) return { dueAt: graceEndsAt, memo: { ...memo, grace } };
   // If the summarizer made progress during the wait, spare the turns that it has yet to read. If not, expire them.
-  return { dueAt, beforeTurn: turn > grace.turn ? turn : undefined, memo };
+  return { dueAt, beforeTurn: isBefore(grace, unread) ? unread.turn : undefined, memo };
 }
 
 /** The same, for a worker who could also summarize now. It makes a summary that is to outlive its turns first. */
@@ -66,22 +74,28 @@ function graceMs(retention: Retention): number {
   return Math.max(minGraceMs, sweepIntervalMs(retention));
 }
 
-/** The first turn of the earliest summary that could be made now, and would read a turn that is due to expire. */
+/** The start of the earliest summary that could be made now, and would read a turn that is due to expire. */
 function firstAwaitingSummary(
   state: ConversationState,
   settings: Settings,
   time: ExpiryTime,
-): number | undefined {
+): Progress | undefined {
   if ((nextSummary(state, settings, time.now)?.dueAt ?? Infinity) > time.now) return undefined;
-  let first = Infinity;
-  for (const { summaryId, inputIds, firstTurn } of dueSummaries(state, settings)) {
-    const isNew = summaryId === undefined;
+  let turn = Infinity;
+  let message: number | undefined;
+  for (const target of dueSummaries(state, settings)) {
+    const isNew = target.summaryId === undefined;
     // A new roll-up reads only summaries.
-    if (isNew && inputIds.length > 0) continue;
-    first = Math.min(first, firstTurn);
-    // New leaves come in the order of their turns.
-    if (isNew) break;
+    if (isNew && state.summaries.rolledUpBy(target).length > 0) continue;
+    turn = Math.min(turn, target.firstTurn);
+    message ??= target.span?.firstMessage;
+    // New leaves come in the order of their turns, each after the spans in it.
+    if (isNew && !target.span) break;
   }
   const lastExpired = lastOf(expiredTurns(state, settings.retention, time));
-  return first <= lastExpired ? first : undefined;
+  return turn <= lastExpired ? { turn, ...(message && { message }) } : undefined;
+}
+
+function isBefore(a: Progress, b: Progress): boolean {
+  return a.turn === b.turn ? (a.message ?? Infinity) < (b.message ?? Infinity) : a.turn < b.turn;
 }

@@ -3,7 +3,7 @@ import type { Proposed } from '../events.js';
 import { repairsAwaiting } from '../repair/repairs.js';
 import type { Failure } from '../state/records.js';
 import type { ConversationState } from '../state/state.js';
-import type { SummaryTarget } from '../summaries/sources.js';
+import type { SummaryTarget } from '../state/summary-tree.js';
 import { dueSummaries } from './due-summaries.js';
 import { failureOf, retryTimeOf } from './failures.js';
 
@@ -44,10 +44,12 @@ export function standingFailures(state: ConversationState, settings: Settings): 
 
 /** Makes summaries due in a conversation that does not make them unasked. Records nothing where none would be. */
 export function requestCompaction(state: ConversationState, settings: Settings): Proposed[] {
-  const { latestTurn, compactThrough, awaitsUse } = state.head;
+  const { latestTurn, compactThrough, compactRevision, awaitsUse } = state.head;
   const request: Proposed = { type: 'CompactionRequested', data: { throughTurn: latestTurn } };
   if (awaitsUse) return [request];
-  if (settings.autoSummarize || compactThrough >= latestTurn) return [];
+  const lastMessageId = state.transcript.get(latestTurn)?.messages.at(-1)?.messageId ?? 0;
+  const isRequested = compactThrough >= latestTurn && compactRevision > lastMessageId;
+  if (settings.autoSummarize || isRequested) return [];
   for (const target of dueSummaries(state, { ...settings, autoSummarize: true })) {
     if (target.summaryId === undefined) return [request];
   }

@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { TurnlogError } from '#contracts';
-import type { Proposed } from '../events.js';
+import type { Proposed, Span } from '../events.js';
 import { type Check, checksOn } from '../repair/cases.js';
 import { mayRebuild } from '../repair/end-repair.js';
 import { repairsAwaiting } from '../repair/repairs.js';
 import { overlaps } from '../runs.js';
 import type { ConversationState } from '../state/state.js';
-import { isValid } from '../state/summary-tree.js';
+import { isValid, type SummaryTarget } from '../state/summary-tree.js';
 import { type Authored, summaryPublished } from '../summaries/publish.js';
-import { inputRevisions, type Sources, sourcesOf, type SummaryTarget } from '../summaries/sources.js';
+import { inputRevisions, type Sources, sourcesOf } from '../summaries/sources.js';
 import { backoffMs, failureOf } from './failures.js';
 
 /** All that a summary is made from and must satisfy, as of the moment that the work began. */
@@ -24,9 +24,9 @@ export interface SummaryJob {
 
 export function describeJob(
   state: ConversationState,
-  { summaryId, firstTurn, lastTurn, inputIds }: SummaryTarget,
+  { summaryId, firstTurn, lastTurn, span, inputIds }: SummaryTarget,
 ): SummaryJob {
-  const target = { summaryId, firstTurn, lastTurn, inputIds };
+  const target = { summaryId, firstTurn, lastTurn, span, inputIds };
   const checks = checksOn(state, target);
   return {
     target,
@@ -50,11 +50,11 @@ export function failJob(
   { code, detail, now, retryAfterMs }: { code: string; detail: string; now: number; retryAfterMs?: number },
 ): Proposed[] {
   expectUnchanged(state, job);
-  const { summaryId, firstTurn, lastTurn } = job.target;
+  const { summaryId, firstTurn, lastTurn, span } = job.target;
   const attempts = failureOf(state, job.target)?.attempts ?? 0;
   const streak = repairsAwaiting(state, summaryId).length > 0 ? 0 : state.head.failureStreak;
   const waitMs = backoffMs(Math.max(attempts, streak), retryAfterMs);
-  const data = { summaryId, firstTurn, lastTurn, code, retryAt: now + waitMs, backoffMs: waitMs };
+  const data = { summaryId, firstTurn, lastTurn, span, code, retryAt: now + waitMs, backoffMs: waitMs };
   return [{ type: 'SummarizingFailed', data, content: JSON.stringify({ detail }) }];
 }
 
@@ -77,6 +77,23 @@ function isStillWanted(state: ConversationState, target: SummaryTarget): boolean
   const existing = target.summaryId === undefined ? undefined : summaries.get(target.summaryId);
   if (existing)
     return isValid(existing) ? state.head.upgrades.includes(existing.summaryId) : mayRebuild(state, existing);
-  if (target.inputIds.length === 0) return !overlaps(summaries.covered, target);
+  if (target.span) return isSpanStillWanted(state, target, target.span);
+  if (summaries.rolledUpBy(target).length === 0) return !overlaps(summaries.covered, target);
   return target.inputIds.every((inputId) => summaries.dependentsOf(inputId).length === 0);
+}
+
+/** Span summaries must not overlap, so a new one may meet only the top ones that it rolls up. */
+function isSpanStillWanted(
+  { head, summaries }: ConversationState,
+  target: SummaryTarget,
+  span: Span,
+): boolean {
+  if (target.firstTurn !== head.latestTurn && overlaps(summaries.covered, target)) return false;
+  const met = summaries
+    .spansIn(target.firstTurn)
+    .filter((top) => top.span.firstMessage <= span.lastMessage && top.span.lastMessage >= span.firstMessage);
+  return isDeepStrictEqual(
+    met.map((top) => top.summaryId),
+    target.inputIds,
+  );
 }

@@ -1,7 +1,8 @@
 import type { Proposed } from '../events.js';
 import type { ConversationState } from '../state/state.js';
 import { isValid, type Summary } from '../state/summary-tree.js';
-import { ownTurnsOf } from '../summaries/sources.js';
+import { ownTurnsOf } from '../summaries/coverage.js';
+import { sourcesOf } from '../summaries/sources.js';
 
 /**
  * Asks for the summaries of other summarizer versions to be written again, with those built on them. Each
@@ -9,8 +10,13 @@ import { ownTurnsOf } from '../summaries/sources.js';
  */
 export function requestUpgrade(state: ConversationState, summarizerVersion: string): Proposed[] {
   const { summaries } = state;
+  // A turn changes with each message that joins it, so a span summary is judged by its own messages.
   const hasAllSources = (summary: Summary): boolean =>
-    ownTurnsOf(state, summary).every((turn) => turn.historyRevision <= summary.current.sourceHistoryRevision);
+    summary.span
+      ? sourcesOf(state, summary).sourceHash === summary.current.sourceHash
+      : ownTurnsOf(state, summary).every(
+          (turn) => turn.historyRevision <= summary.current.sourceHistoryRevision,
+        );
   // One whose sources have expired is all that is left of them.
   const isReplaceable = (summary: Summary): boolean =>
     isValid(summary) && summary.current.author === 'summarizer' && hasAllSources(summary);

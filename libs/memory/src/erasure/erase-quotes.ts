@@ -1,4 +1,4 @@
-import { ascending, publicId, remarksOn, toRuns, versionsOf } from '#conversation';
+import { ascending, pastReadersOf, publicId, remarksOn, toRuns, versionsOf } from '#conversation';
 import type { ConversationState, Erasure, Runs, Summary } from '#conversation';
 import { maskMessageQuotes, restoreMessage } from '#messages';
 import { type Conversation, isMessageEvent } from '../core/index.js';
@@ -84,7 +84,7 @@ export async function withQuotes(
       copies.set(event.revision, await copyOfMessage(event, masked));
       changed.push(quoterOf(event));
     }
-    const stale = keepSummaries ? [] : state.summaries.thatRead(toRuns(changed.map(({ turn }) => turn)));
+    const stale = keepSummaries ? [] : pastReadersOf(state, changed);
     summaries = [...summaries, ...stale];
     const reached = [
       ...changed.map(({ messageId }) => publicId(state, 'message', messageId)),

@@ -3,7 +3,7 @@ import type { LRUCache } from 'lru-cache';
 import { quotedIds } from '#messages';
 import { Caches, type Conversation, isMessageEvent, type MessageEvent, weighAgain } from '../core/index.js';
 import { type OlderMessages, quoteCandidates } from './quote-candidates.js';
-import { scanContents } from './scan-contents.js';
+import { messageIdOf, scanContents } from './scan-contents.js';
 
 /** The shape of Turnlog's own ids, which are all that the index may keep. */
 const publicId = /^[a-z]{3}_\d+_\d+$/;
@@ -18,9 +18,7 @@ export interface Quoter {
 }
 
 export function quoterOf(event: MessageEvent): Quoter {
-  const { revision } = event;
-  const messageId = event.type === 'MessageEdited' ? event.data.messageId : revision;
-  return { revision, messageId, turn: event.data.turn };
+  return { revision: event.revision, messageId: messageIdOf(event), turn: event.data.turn };
 }
 
 /** Which messages hold results of the memory tools, by the ids that those quote. It holds no text. */

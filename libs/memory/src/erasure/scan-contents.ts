@@ -26,9 +26,19 @@ export function revisionsAfter(revision: number, { state }: Conversation): numbe
   return fromRuns([[revision + 1, state.head.revision]]);
 }
 
-export async function copyOfMessage({ revision, data }: MessageEvent, masked: Message): Promise<MaskedCopy> {
+export function messageIdOf(event: MessageEvent): number {
+  return event.type === 'MessageEdited' ? event.data.messageId : event.revision;
+}
+
+export async function copyOfMessage(event: MessageEvent, masked: Message): Promise<MaskedCopy> {
   await runSteps(masked.counting(stepLength));
-  return { of: revision, turn: data.turn, tokens: masked.tokens, content: masked.json };
+  return {
+    of: event.revision,
+    turn: event.data.turn,
+    messageId: messageIdOf(event),
+    tokens: masked.tokens,
+    content: masked.json,
+  };
 }
 
 /** The reasons and checks of the repairs that may quote these turns. */

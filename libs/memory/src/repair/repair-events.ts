@@ -68,5 +68,5 @@ async function readTexts(conversation: Conversation, summary: Summary): Promise<
   const inputs = await Promise.all(
     state.summaries.inputsOf(summary).map((input) => contentOf(conversation, input)),
   );
-  return { earlierWords, inputTexts: inputs.flatMap((input) => input?.text ?? []) };
+  return { earlierWords, inputs: inputs.filter((input) => input !== undefined) };
 }

@@ -89,4 +89,6 @@ export const migrations: readonly ((ddl: Dialect['ddl']) => string[])[] = [
       `create index ${queue}_by_lease on ${queue} (leased_until) where owner is not null`,
     ]),
   ],
+  // For version 2 of the events and of the renderer.
+  () => [],
 ];

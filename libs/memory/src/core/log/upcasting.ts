@@ -1,7 +1,7 @@
 import { z } from 'zod';
 
 /** The version that events are written in, in both streams. CONTRIBUTING.md says how to raise it. */
-export const eventVersion = 1;
+export const eventVersion = 2;
 
 /** Turns one type of event into its next version. The log keeps the old bytes, so this runs at every read. */
 interface Upcaster {
@@ -11,7 +11,10 @@ interface Upcaster {
 }
 
 /** By the version that they read, then by event type. A type that the next version left alone needs no entry. */
-export const upcasters = new Map<number, Readonly<Record<string, Upcaster>>>();
+export const upcasters = new Map<number, Readonly<Record<string, Upcaster>>>([
+  // Version 2 only added fields: the span of a summary, and the speakers and dates of its lines.
+  [1, {}],
+]);
 
 const dataSchema = z.record(z.string(), z.unknown());
 

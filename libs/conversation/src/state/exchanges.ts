@@ -1,0 +1,47 @@
+import { formatTraits } from '#messages';
+import type { Span } from '../events.js';
+import { indexOfMessage, type MessageEntry, type Turn } from './transcript.js';
+
+/** Whether the message begins an exchange: a reply with its tool calls and their results. */
+export function opensExchange(entry: MessageEntry, before: MessageEntry): boolean {
+  if (entry.role === 'tool') return false;
+  return before.role !== 'assistant' || (!formatTraits[before.format].messagesAreItems && !before.calls);
+}
+
+export function isInSpan({ firstMessage, lastMessage }: Span, messageId: number): boolean {
+  return firstMessage <= messageId && messageId <= lastMessage;
+}
+
+export function messagesInSpan({ messages }: Turn, { firstMessage, lastMessage }: Span): MessageEntry[] {
+  return messages.slice(indexOfMessage(firstMessage, messages), indexOfMessage(lastMessage + 1, messages));
+}
+
+/** The id of the message whose call a result answers. Call ids can repeat, so it is the nearest one before. */
+export function callerOf({ messages }: Turn, call: number, resultId: number): number | undefined {
+  for (let index = indexOfMessage(resultId, messages) - 1; index >= 0; index--) {
+    const { calls, messageId } = messages[index]!;
+    if (calls?.includes(call)) return messageId;
+  }
+  return undefined;
+}
+
+/** The messages after a span that answer its calls: results that came late, or a second time. */
+export function lateResultsOf(turn: Turn, span: Span): MessageEntry[] {
+  const { messages } = turn;
+  const answerable = new Set(messagesInSpan(turn, span).flatMap(({ calls = [] }) => calls));
+  const late: MessageEntry[] = [];
+  for (let index = indexOfMessage(span.lastMessage + 1, messages); index < messages.length; index++) {
+    if (answerable.size === 0) break;
+    const message = messages[index]!;
+    if (message.results?.some((call) => answerable.has(call))) late.push(message);
+    // From here on, a result with this id answers the newer call.
+    message.calls?.forEach((call) => answerable.delete(call));
+  }
+  return late;
+}
+
+/** Whether the message lies in the span, or answers a call that does. */
+export function belongsToSpan(turn: Turn, span: Span, { messageId, results = [] }: MessageEntry): boolean {
+  if (messageId <= span.lastMessage) return isInSpan(span, messageId);
+  return results.some((call) => isInSpan(span, callerOf(turn, call, messageId) ?? 0));
+}
