@@ -1,6 +1,6 @@
-import { stripVTControlCharacters } from 'node:util';
 import type { Role } from './entry.js';
 import type { Passage } from './passages.js';
+import { withoutEscapes } from './terminal.js';
 
 // Recalled text is replayed from these passages, so their output is frozen with renderer 2 of libs/context.
 
@@ -40,7 +40,7 @@ function withoutReasoning(reply: string, tag: string): string {
 
 /** A text without reasoning, terminal escapes and a harness's boilerplate. */
 export function cleanText(text: string, role: Role): string {
-  const plain = text.includes('\u001b') ? stripVTControlCharacters(text) : text;
+  const plain = withoutEscapes(text);
   if (!plain.includes('<') || role === 'system') return plain;
   const content =
     role === 'assistant'

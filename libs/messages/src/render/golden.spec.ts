@@ -21,7 +21,7 @@ import {
 
 const png = pngBase64(64, 64, 33);
 const bulk = 'many words '.repeat(60);
-const stub = { scope: 'all', maxTokens: 8, turn: 1, messageId: 'm-3' } as const;
+const stub = { version: 1, scope: 'all', maxTokens: 8, turn: 1, messageId: 'm-3' } as const;
 const uiTool = {
   type: 'tool-lookup',
   toolCallId: 'a',

@@ -6,9 +6,10 @@ import { adapt } from './adapt.js';
 import { mendEntry, systemAsUser } from './mend-entry.js';
 import { decidedCalls, mendRound } from './mend-round.js';
 import { hasStrictRoles } from './rendering.js';
-import type { Mend, SentMessage, Rendering, Report, Stub, Target, TurnMessage } from './rendering.js';
+import type { Mend, SentMessage, Rendering, Report, Target, TurnMessage } from './rendering.js';
 import { roundsOf, type Outgoing } from './rounds.js';
-import { stubbed } from './stub.js';
+import type { Stub } from './stubs/stub.js';
+import { stubbed } from './stubs/stubbed.js';
 
 /** Fitting tries a few sizes of one exchange, and a conversation is rarely sent to more than two models. */
 const renderingsKept = 4;
@@ -121,7 +122,11 @@ export function renderUncached(
 function sameStub(a: Stub | undefined, b: Stub | undefined): boolean {
   if (!a || !b) return a === b;
   return (
-    a.scope === b.scope && a.maxTokens === b.maxTokens && a.turn === b.turn && a.messageId === b.messageId
+    a.version === b.version &&
+    a.scope === b.scope &&
+    a.maxTokens === b.maxTokens &&
+    a.turn === b.turn &&
+    a.messageId === b.messageId
   );
 }
 

@@ -207,10 +207,10 @@ describe("Anthropic's own features", () => {
   });
 });
 
-describe('a stub', () => {
+describe.each([1, 2] as const)('a stub of version %i', (version) => {
   const bulk = 'many words '.repeat(1500);
   const stub = (scope: Stub['scope'], maxTokens: number) => ({
-    stub: { scope, maxTokens, turn: 7, messageId: 'm-3' },
+    stub: { version, scope, maxTokens, turn: 7, messageId: 'm-3' },
   });
 
   it.each(formats)(

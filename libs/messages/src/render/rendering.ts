@@ -3,23 +3,13 @@ import { codecs } from '../formats/codecs.js';
 import type { Message } from '../message.js';
 import type { TextCache } from '../text-cache.js';
 import type { TokenCounter } from '../models/counter.js';
+import type { Stub } from './stubs/stub.js';
 
 /** What a prompt is rendered for. */
 export interface Target {
   readonly format: Format;
   readonly counter: TokenCounter;
   readonly cache?: TextCache;
-}
-
-/** Shortens the bulk of one message. A user's own text and the system's are never shortened. */
-export interface Stub {
-  /** Each scope includes those before it: tool results, then attachments, then a reply's text and arguments. */
-  readonly scope: 'results' | 'attachments' | 'all';
-  /** The o200k tokens that the parts in scope share. Each part that is cut adds a reference of about 20. */
-  readonly maxTokens: number;
-  /** Where the reference says that the whole is. */
-  readonly turn: number;
-  readonly messageId: string;
 }
 
 export interface TurnMessage {

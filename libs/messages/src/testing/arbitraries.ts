@@ -200,6 +200,7 @@ export function messagesIn(format: Format | 'mixed') {
 }
 
 const stub = fc.record({
+  version: fc.constantFrom(1, 2),
   scope: fc.constantFrom('results', 'attachments', 'all'),
   maxTokens: fc.constantFrom(0, 30),
   turn: fc.constant(1),

@@ -42,7 +42,8 @@ function load(text: string, start: number, end: number): number {
   return end - start;
 }
 
-function graphemeStart(text: string, index: number): number {
+/** The start of the character, as a reader sees it, that holds `index`. */
+export function graphemeStart(text: string, index: number): number {
   const from = Math.max(0, index - longestGrapheme);
   const start = graphemes.segment(text.slice(from, index + 2)).containing(index - from)?.index ?? 0;
   if (start > 0 || from === 0) return from + start;
@@ -199,4 +200,9 @@ export function countTokens(text: string): number {
 /** A prefix of the text within `maxTokens` o200k tokens, cut between characters. */
 export function cutToTokens(text: string, maxTokens: number): string {
   return o200k.cut(text, maxTokens);
+}
+
+/** Whether the text has at most `maxTokens` o200k tokens. A huge text is not counted to its end. */
+export function fitsTokens(text: string, maxTokens: number): boolean {
+  return cutToTokens(text, maxTokens).length === text.length;
 }

@@ -23,6 +23,7 @@ export function turnMessage(
     finish,
     reusedCalls: entry.reusedCalls?.flatMap((index) => message.calls[index] ?? []),
     stub: stub && {
+      version: 1,
       scope: stub.scope,
       maxTokens: stub.maxTokens,
       turn,

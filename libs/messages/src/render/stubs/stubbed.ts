@@ -1,13 +1,18 @@
 import type { Format } from '#contracts';
-import { labelOf } from '../content/attachments.js';
-import { textOf, textPart, withContent, withParts } from '../content/entry.js';
-import type { Content, Entry, Part, Role } from '../content/entry.js';
-import { inspectOpaque } from '../content/opaque.js';
-import { codecs } from '../formats/codecs.js';
-import { attachmentTokens } from '../tokens/attachment-tokens.js';
-import { countTokens, cutToTokens, o200k } from '../tokens/encoding.js';
-import { TokenTally } from '../tokens/tally.js';
-import type { Stub } from './rendering.js';
+import { labelOf } from '../../content/attachments.js';
+import { textOf, textPart, withContent, withParts } from '../../content/entry.js';
+import type { Content, Entry, Part, Role } from '../../content/entry.js';
+import { inspectOpaque } from '../../content/opaque.js';
+import { codecs } from '../../formats/codecs.js';
+import { attachmentTokens } from '../../tokens/attachment-tokens.js';
+import { countTokens, cutToTokens, o200k } from '../../tokens/encoding.js';
+import { TokenTally } from '../../tokens/tally.js';
+import type { Stub } from './stub.js';
+import { wordingV1 } from './v1.js';
+import { wordingV2 } from './v2.js';
+import type { Wording } from './wording.js';
+
+const wordings: Record<Stub['version'], Wording> = { 1: wordingV1, 2: wordingV2 };
 
 function isInScope(part: Part, role: Role, { scope }: Stub): boolean {
   switch (part.kind) {
@@ -68,8 +73,10 @@ export function stubbed(entries: readonly Entry[], stub: Stub, format: Format): 
   );
   const share = fairShare([...sizes.values()], maxTokens);
   const isBulky = (part: Part): boolean => (sizes.get(part) ?? 0) > share + referenceTokens;
-  const cut = (text: string): string => `${cutToTokens(text, share)}\n${reference}`.trimStart();
-  const shortened = (content: readonly Content[]): string => cut(textOf(content.map(asText), '\n'));
+  const wording = wordings[stub.version];
+  const room = { tokens: share, isSmallest: maxTokens === 0, reference };
+  const shortened = (content: readonly Content[]): string =>
+    wording.text(textOf(content.map(asText), '\n'), 'tool', room);
 
   return entries.map((entry) => {
     // A call that the provider ran itself and its result need each other, so all are dropped if one is.
@@ -80,9 +87,9 @@ export function stubbed(entries: readonly Entry[], stub: Stub, format: Format): 
         case 'result':
           return [withContent(part, [textPart(shortened(part.content))])];
         case 'call':
-          return [{ ...part, arguments: JSON.stringify({ shortened: cut(part.arguments) }) }];
+          return [wording.call(part, room)];
         case 'text':
-          return [{ ...textPart(cut(part.text)), itemId: part.itemId }];
+          return [{ ...textPart(wording.text(part.text, entry.role, room)), itemId: part.itemId }];
         case 'attachment':
         case 'opaque':
           return [textPart(shortened([part]))];
