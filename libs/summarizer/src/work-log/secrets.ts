@@ -1,0 +1,23 @@
+const secretName = String.raw`(?:password|passwd|passphrase|secret|token|(?:api|access|secret|private)[_-]?key|authorization|credentials?|cookie|cvv|cvc)`;
+
+const secretKey = new RegExp(`${secretName}s?(?:[_-]?(?:value|hash|id))?$|^(?:pass|pwd|pin|auth|otp)$`, 'i');
+
+const value = String.raw`(?:"[^"]*"?|'[^']*'?|[^\s"'&,;]+)`;
+
+/** Each pattern's first group is what stands before the secret. */
+const secretsInText = [
+  /(\b(?:Bearer|Basic) )[\w.~+/=-]{8,}/g,
+  new RegExp(String.raw`(${secretName}\\?["']? ?[:=] ?)(?!Bearer |Basic )\\?${value}`, 'gi'),
+  new RegExp(String.raw`(--[\w-]{0,30}${secretName} )${value}`, 'gi'),
+  /(:\/\/[^\s/:@]{1,80}:)[^\s/@]+(?=@)/g,
+  /((?:-u|--user) ["']?[^\s:]{1,80}:)[^\s"']+/g,
+];
+
+export function isSecretKey(key: string): boolean {
+  return secretKey.test(key);
+}
+
+/** A summary outlives the messages around it in a prompt, so it copies no password or key. The text must be short. */
+export function withoutSecrets(text: string): string {
+  return secretsInText.reduce((masked, pattern) => masked.replace(pattern, '$1***'), text);
+}

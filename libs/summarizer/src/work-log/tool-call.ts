@@ -1,0 +1,53 @@
+import { isObject, objectOf, parseJson } from '#messages';
+import type { SourceCall } from '../ports/summarizer.js';
+import { brief, wordsOf } from './line-text.js';
+
+export type Fields = Readonly<Record<string, unknown>>;
+
+/** A call with its arguments parsed. */
+export interface ToolCall {
+  /** Without the prefix by which a host tells its MCP servers apart. */
+  readonly name: string;
+  /** The words of an argument that picks the tool's operation, and then those of its name. */
+  readonly words: readonly string[];
+  readonly input: Fields;
+}
+
+/** Objects under these keys hold the real arguments. */
+const wrapperKeys = ['action', 'operation', 'arguments', 'args', 'input', 'params', 'parameters'];
+const operationKeys = ['command', 'action', 'operation', 'method', 'type'];
+const longestExactJson = 2 ** 18;
+
+/** Parses JSON, with integers that a number cannot hold as strings: they are ids, and must not be rounded. */
+export function parseExactJson(json: string): unknown {
+  if (json.length > longestExactJson || !/\d{16}/.test(json)) return parseJson(json);
+  return (
+    parseJson(json.replace(/([:,[]\s{0,40})(\d{16,80})(?=\s{0,40}[,\]}])/g, '$1"$2"')) ?? parseJson(json)
+  );
+}
+
+function inputOf(json: string): Fields {
+  const value = parseExactJson(json);
+  if (!isObject(value)) return json.trim() === '' ? {} : { input: value ?? json };
+  const wrapper = wrapperKeys.find((key) => isObject(value[key]));
+  if (wrapper === undefined) return value;
+  const { [wrapper]: inner, ...outer } = value;
+  return { ...outer, ...objectOf(inner) };
+}
+
+export function toolCallOf(call: SourceCall): ToolCall {
+  const input = inputOf(call.arguments);
+  // Some hosts call every MCP tool through one tool of their own.
+  const fullName = typeof input.tool_name === 'string' ? input.tool_name : call.name;
+  const name = brief(fullName.slice(0, 200).replace(/^mcp__.+?__/, ''), 16) || 'tool';
+  const operation = operationKeys.map((key) => input[key]).find((own) => typeof own === 'string');
+  const isOneWord = operation !== undefined && /^\w{1,30}$/.test(operation);
+  return { name, words: [...(isOneWord ? wordsOf(operation) : []), ...wordsOf(name)], input };
+}
+
+/** The first of the arguments that is a string with something in it. */
+export function textArgument(input: Fields, keys: readonly string[]): string | undefined {
+  return keys
+    .map((key) => input[key])
+    .find((value): value is string => typeof value === 'string' && value !== '');
+}
