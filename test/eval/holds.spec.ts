@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { holds, normalized } from '../../apps/cli/src/eval/holds.js';
+import { holds, normalized } from '../../apps/cli/src/eval/prompts/holds.js';
 
 it.each([
   ['"production needs\n approval." (turn 1)', 'Production needs approval.', true],

@@ -1,16 +1,9 @@
 import { table } from '../terminal/table.js';
 import { count, excerpt, indent, oneLine } from '../terminal/text.js';
 import type { EvalOptions } from './options.js';
-import type { Score, Setup } from './scores.js';
-
-/** Rounded down, so that a rate which misses a threshold never reads as meeting it. */
-function percent(part: number, whole: number): string {
-  return `${(Math.floor((1000 * part) / whole) / 10).toFixed(1)}%`;
-}
-
-function nameOf({ strategy, budget, query }: Setup): string {
-  return `${strategy} at ${budget} tokens, ${query ? 'with' : 'without'} a query`;
-}
+import { nameOf } from './prompts/prompt.js';
+import { describeShare, percent } from './prompts/share.js';
+import type { Score } from './questions/scores.js';
 
 export function shortfallsOf(
   scores: readonly Score[],
@@ -30,8 +23,7 @@ export function shortfallsOf(
 }
 
 export function describeScores(scores: readonly Score[], options: EvalOptions): string {
-  const ratio = (part: number, whole: number): string =>
-    `${percent(part, whole).padStart(6)} (${part} of ${whole})`;
+  const ratio = (part: number, whole: number): string => describeShare({ part, whole });
   const rows = table(scores, {
     strategy: ({ strategy }) => strategy,
     budget: ({ budget }) => budget,
@@ -41,6 +33,12 @@ export function describeScores(scores: readonly Score[], options: EvalOptions): 
       'right replies': ({ answers }: Score) => answers && ratio(answers.right, answers.asked),
     }),
     'mean tokens': ({ meanTokens }) => meanTokens,
+    ...(scores.some(({ aboutAssistant }) => aboutAssistant.whole > 0) && {
+      'said by assistant': ({ aboutAssistant }: Score) => describeShare(aboutAssistant),
+    }),
+    ...(scores.some(({ verbatimAnswers }) => verbatimAnswers.whole > 0) && {
+      'verbatim answers': ({ verbatimAnswers }: Score) => describeShare(verbatimAnswers),
+    }),
   });
   const refusals = scores
     .filter(({ budgetTooSmall }) => budgetTooSmall > 0)

@@ -2,9 +2,8 @@ import { InvalidArgumentError } from 'commander';
 import { type SettingsPatch, settingsPatchSchema, strategies, type Strategy } from '#contracts';
 import { type ClientOptions, positiveNumber } from '../terminal/command.js';
 import { tryParseJson } from '../terminal/text.js';
-
-export const providers = ['openai', 'anthropic'] as const;
-export type Provider = (typeof providers)[number];
+import type { Provider } from './questions/providers.js';
+import { benchmarkNames, type BenchmarkName } from './suite/names.js';
 
 export const queryChoices = { on: [true], off: [false], both: [false, true] };
 
@@ -16,7 +15,12 @@ export interface EvalOptions extends ClientOptions {
   readonly answerThreshold?: number;
   readonly settings?: SettingsPatch;
   readonly filler?: string[];
-  readonly fillerTurns: number;
+  readonly fillerTurns?: number;
+  readonly evidence: 'whole' | 'sentences';
+  readonly replay?: boolean;
+  readonly suite?: boolean;
+  readonly only?: BenchmarkName[];
+  readonly prompts?: string;
   readonly limit?: number;
   readonly misses?: boolean;
   readonly model?: string;
@@ -42,6 +46,12 @@ export const strategyList = listOf((text) => {
   const strategy = strategies.find((name) => name === text.toLowerCase());
   if (!strategy) throw new InvalidArgumentError(`Expected ${strategies.join(', ')}.`);
   return strategy;
+});
+
+export const benchmarkList = listOf((text) => {
+  const benchmark = benchmarkNames.find((name) => name === text.toLowerCase());
+  if (!benchmark) throw new InvalidArgumentError(`Expected ${benchmarkNames.join(', ')}.`);
+  return benchmark;
 });
 
 /** As a share of 1. */

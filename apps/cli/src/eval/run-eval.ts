@@ -1,46 +1,95 @@
-import type { Turnlog } from '#client';
 import { strategies } from '#contracts';
-import { connect } from '../terminal/command.js';
 import { failUnless, usageError } from '../terminal/exit.js';
-import { report, withProgress } from '../terminal/output.js';
-import { stopSignal } from '../terminal/stop-signal.js';
-import { withTemporaryServer } from '../terminal/temporary.js';
-import { type Case, readCases } from './cases.js';
+import { report } from '../terminal/output.js';
+import type { Case } from './cases/case.js';
+import { Filler, readFiller, smallTalk } from './cases/filler.js';
+import { readCases } from './cases/read-cases.js';
+import { describeReplays } from './describe-replays.js';
 import { describeScores, shortfallsOf } from './describe-scores.js';
-import { evaluate, type Evaluation } from './evaluate.js';
-import { Examiner } from './examiner.js';
-import { Filler, readFiller, smallTalk } from './filler.js';
-import { Model } from './model.js';
 import { type EvalOptions, queryChoices } from './options.js';
-import type { Score, Setup } from './scores.js';
+import type { Setup } from './prompts/prompt.js';
+import type { Run } from './prompts/scratch-conversation.js';
+import { askQuestions } from './questions/ask-questions.js';
+import { Examiner } from './questions/examiner.js';
+import { Model } from './questions/model.js';
+import { scoreOf } from './questions/scores.js';
+import { sayContinue } from './replay/continue.js';
+import { type ReplayScore, replayScoreOf } from './replay/replay-scores.js';
+import { replay } from './replay/replay.js';
+import { hasCalls, stepsOf } from './replay/steps.js';
+import { withRun } from './with-run.js';
 
 export async function runEval(files: readonly string[], options: EvalOptions): Promise<void> {
-  const cases = (await readCases(files)).slice(0, options.limit);
-  const examiner = examinerOf(options, cases);
-  const filler = new Filler(
-    options.filler ? await readFiller(options.filler) : smallTalk(),
-    options.fillerTurns,
+  const cases = await readCases(files, options.limit);
+  const asked = cases.filter(({ questions }) => questions.length > 0);
+  const replayed = cases.filter(
+    ({ questions, history }) =>
+      (options.replay || questions.length === 0) && stepsOf(history, { joined: false }).length > 0,
   );
-  const { settings, concurrency } = options;
+  if (asked.length === 0 && options.threshold !== undefined)
+    throw usageError(
+      '--threshold needs cases with `questions`, a `preference` or a `rule`. These are plain chats.',
+    );
+  if (asked.length + replayed.length === 0)
+    throw usageError('There is nothing to measure: no conversation has `questions`, or a reply to a user.');
+
   const setups = setupsOf(options);
+  const questioning = {
+    setups,
+    examiner: examinerOf(options, asked),
+    filler: new Filler(
+      [options.filler ? await readFiller(options.filler) : smallTalk()],
+      options.fillerTurns,
+    ),
+    acceptsSentences: options.evidence === 'sentences',
+    concurrency: options.concurrency,
+  };
+  const { trials, replays } = await withRun(options, async (run) => ({
+    trials: await askQuestions(run, asked, questioning),
+    replays: await replayScores(run, replayed, setups),
+  }));
 
-  // From here on, Ctrl-C does not exit until the conversation and the temporary database are removed.
-  const stop = new AbortController();
-  void stopSignal().then(() => stop.abort(new Error('Stopped before the end.')));
-  const evaluation = { cases, setups, filler, settings, examiner, concurrency, signal: stop.signal };
-  const running =
-    options.url === undefined
-      ? withTemporaryServer('eval', testedVariables(), (turnlog) => run(turnlog, evaluation))
-      : run(connect(options), evaluation);
-  // After a failure, calls to the model may still be under way.
-  const scores = await running.finally(() => stop.abort());
-
+  const scores = asked.length > 0 ? setups.map((setup) => scoreOf(setup, trials)) : [];
   const shortfalls = shortfallsOf(scores, options);
-  failUnless(shortfalls.length === 0);
-  const results = scores.map((score) => ({ ...score, misses: options.misses ? score.misses : undefined }));
-  report(options, { ok: shortfalls.length === 0, cases: cases.length, results, shortfalls }, () =>
-    describeScores(scores, options),
+  const ok = shortfalls.length === 0;
+  failUnless(ok);
+  const shown = (score: { misses: unknown }): object => ({
+    ...score,
+    misses: options.misses ? score.misses : undefined,
+  });
+  const result = {
+    ok,
+    cases: cases.length,
+    results: scores.map(shown),
+    replays: replays.map(shown),
+    shortfalls,
+  };
+  report(options, result, () =>
+    [
+      scores.length > 0 && describeScores(scores, options),
+      replays.length > 0 && describeReplays(replays, options),
+    ]
+      .filter(Boolean)
+      .join('\n\n'),
   );
+}
+
+/** Conversations with tool calls are replayed again as one turn, which is how an agent works when left alone. */
+async function replayScores(
+  run: Run,
+  cases: readonly Case[],
+  setups: readonly Setup[],
+): Promise<ReplayScore[]> {
+  if (cases.length === 0) return [];
+  const asIs = { joined: false, results: await replay(run, cases, { setups, joined: false }) };
+  const agents = cases.filter(({ history }) => hasCalls(history));
+  if (agents.length === 0) return setups.map((setup) => replayScoreOf(setup, asIs));
+  const asOneTurn = {
+    joined: true,
+    results: await replay(run, agents, { setups, joined: true }),
+    continues: await sayContinue(run, agents, setups),
+  };
+  return setups.flatMap((setup) => [replayScoreOf(setup, asIs), replayScoreOf(setup, asOneTurn)]);
 }
 
 function setupsOf({ strategy: named, budget: budgets = [4000], query: when }: EvalOptions): Setup[] {
@@ -62,18 +111,4 @@ function examinerOf(options: EvalOptions, cases: readonly Case[]): Examiner | un
   }
   const apiKey = process.env.TURNLOG_EVAL_API_KEY?.trim() ?? '';
   return new Examiner(new Model(provider, { baseUrl, apiKey }), { answerer: model, judge: judge ?? model });
-}
-
-function run(turnlog: Turnlog, evaluation: Evaluation): Promise<Score[]> {
-  const { cases, setups } = evaluation;
-  const total = setups.length * cases.reduce((sum, { questions }) => sum + questions.length, 0);
-  return withProgress('Evaluating', (update) =>
-    evaluate(turnlog, evaluation, (done) => update(`${done} of ${total} questions`)),
-  );
-}
-
-/** The summarizer and the embedder are what is tested, so their settings are the user's. */
-function testedVariables(): NodeJS.ProcessEnv {
-  const isTested = ([name]: [string, unknown]): boolean => /^TURNLOG_(?:SUMMARIZER|EMBEDDER)/.test(name);
-  return Object.fromEntries(Object.entries(process.env).filter(isTested));
 }

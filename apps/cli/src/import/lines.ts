@@ -45,7 +45,7 @@ export function* linesOf(history: History): Generator<Line> {
 }
 
 /** A message with no time of its own takes that of the one before. */
-function timesOf({ messages, startedAt }: History): string[] | undefined {
+export function timesOf({ messages, startedAt }: History): string[] | undefined {
   const first = startedAt ?? messages.find(({ sentAt }) => sentAt)?.sentAt;
   if (first === undefined) return undefined;
   let latest = first;

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { type JsonObject, JsonText, TurnlogError, writeJson } from '#contracts';
-import { jsonRecords } from './files/json-records.js';
+import { type JsonRecord, jsonRecords } from './files/json-records.js';
 import { readChatGpt } from './formats/chatgpt.js';
 import { readClaudeAi } from './formats/claude-ai.js';
 import { ClaudeCodeLog, isLogEntry } from './formats/claude-code.js';
@@ -21,8 +21,13 @@ const unknownShape =
 export const wholeFile = 'whole file';
 
 /** The conversations of one file, whatever its format. A bad record is reported, and the others are still read. */
-export async function* readHistories(
-  bytes: AsyncIterable<Buffer>,
+export function readHistories(bytes: AsyncIterable<Buffer>, leftOut: LeftOut): AsyncGenerator<ReadResult> {
+  return historiesIn(jsonRecords(bytes, isRecord), leftOut);
+}
+
+/** The same, from the records of a file that was split by `isRecord`. */
+export async function* historiesIn(
+  records: AsyncIterable<JsonRecord>,
   leftOut: LeftOut,
 ): AsyncGenerator<ReadResult> {
   const ids = new ContentIds();
@@ -41,7 +46,7 @@ export async function* readHistories(
     }
   };
 
-  for await (const record of jsonRecords(bytes, isRecord)) {
+  for await (const record of records) {
     if ('problem' in record) {
       yield record;
       continue;
@@ -79,7 +84,7 @@ function isSession(value: unknown): boolean {
 }
 
 /** A list of `sessions` is the parts of one conversation, unless its elements have ids of their own. */
-function isRecord(element: unknown, list: string | undefined): boolean {
+export function isRecord(element: unknown, list: string | undefined): boolean {
   if (isMessage(element) || isShareGptMessage(element)) return false;
   if (list === 'sessions' && isObject(element) && !('id' in element || 'conversationId' in element))
     return false;

@@ -1,11 +1,13 @@
 import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
+import { createGunzip } from 'node:zlib';
 import yauzl from 'yauzl';
 import type { LeftOut } from '../formats/history.js';
 
-/** A file to read: on disk, in a zip, or standard input. */
+/** A file to read: on disk, gzipped or not, in a zip, or standard input. */
 export interface Source {
   readonly name: string;
   /** Uncompressed, or 0 where it is not known. */
@@ -13,9 +15,11 @@ export interface Source {
   read(): AsyncIterable<Buffer>;
 }
 
-const exportName = /(?:^|[\\/])conversations(?:-\d+)?\.json$/i;
-const jsonName = /\.(?:json|jsonl|ndjson)$/i;
+const exportName = /(?:^|[\\/])conversations(?:-\d+)?\.json(?:\.gz)?$/i;
+const jsonName = /\.(?:json|jsonl|ndjson)(?:\.gz)?$/i;
 const finderCopy = /(?:^|[\\/])\._/;
+/** The first two bytes of a file, in hexadecimal. */
+const signatures = { zip: '504b', gzip: '1f8b' };
 
 /** The files that a path stands for. */
 export async function sourcesAt(path: string, leftOut: LeftOut): Promise<Source[]> {
@@ -28,7 +32,11 @@ export async function sourcesAt(path: string, leftOut: LeftOut): Promise<Source[
     for (const file of withConversations(files, leftOut)) sources.push(...(await sourcesAt(file, leftOut)));
     return sources;
   }
-  if (stats.isFile() && (await isZip(path))) return zipSources(path, leftOut);
+  // Reading the start of a pipe would take those bytes from it.
+  const signature = stats.isFile() ? await signatureOf(path) : undefined;
+  if (signature === signatures.zip) return zipSources(path, leftOut);
+  if (signature === signatures.gzip)
+    return [{ name: path, bytes: 0, read: () => gunzipped(createReadStream(path)) }];
   return [{ name: path, bytes: stats.size, read: () => createReadStream(path) }];
 }
 
@@ -40,8 +48,18 @@ export function unreadable(error: unknown): string {
   return code === undefined ? message : `cannot be read: ${message}`;
 }
 
-async function isZip(path: string): Promise<boolean> {
-  return (await buffer(createReadStream(path, { end: 1 }))).toString() === 'PK';
+async function signatureOf(path: string): Promise<string> {
+  return (await buffer(createReadStream(path, { end: 1 }))).toString('hex');
+}
+
+async function* gunzipped(bytes: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  try {
+    // An error of either stream ends the iteration, so the callback has nothing to do.
+    yield* pipeline(bytes, createGunzip(), () => {});
+  } catch (error) {
+    if (!(error as NodeJS.ErrnoException).code?.startsWith('Z_')) throw error;
+    throw new Error('is a damaged or incomplete gzip file.', { cause: error });
+  }
 }
 
 /** An export holds the account, feedback and uploads too, and some of those are JSON. */
@@ -65,7 +83,12 @@ async function zipSources(path: string, leftOut: LeftOut): Promise<Source[]> {
   }
   return withConversations([...entries.keys()], leftOut).map((name) => {
     const entry = entries.get(name)!;
-    return { name: `${path}/${name}`, bytes: entry.uncompressedSize, read: () => readEntry(path, entry) };
+    const source = {
+      name: `${path}/${name}`,
+      bytes: entry.uncompressedSize,
+      read: () => readEntry(path, entry),
+    };
+    return /\.gz$/i.test(name) ? { ...source, bytes: 0, read: () => gunzipped(source.read()) } : source;
   });
 }
 

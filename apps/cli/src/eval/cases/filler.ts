@@ -1,38 +1,49 @@
+import { createHash } from 'node:crypto';
 import { JsonText, TurnlogError } from '#contracts';
 import { convertMessages, type Message, restoreMessage } from '#messages';
-import { sourcesAt, unreadable } from '../import/files/sources.js';
-import { type History, LeftOut } from '../import/formats/history.js';
-import { readHistories } from '../import/read-histories.js';
-import { usageError } from '../terminal/exit.js';
-import { parsedMessages } from './cases.js';
+import { sourcesAt, unreadable } from '../../import/files/sources.js';
+import { type History, type HistoryMessage, LeftOut } from '../../import/formats/history.js';
+import { readHistories } from '../../import/read-histories.js';
+import { usageError } from '../../terminal/exit.js';
+import { type Case, parsedMessages } from './case.js';
 
-type Turn = readonly Message[];
+export type Turn = readonly Message[];
 
 /** Enough for many different stretches, and a bound on memory whatever the files hold. */
-const maxTurns = 20_000;
+const defaultMaxTurns = 20_000;
 
-/** Unrelated talk to put after a fact. */
+/** Unrelated talk to put around a fact. Each pool is one kind of talk, and a case draws on one pool. */
 export class Filler {
   constructor(
-    private readonly turns: readonly Turn[],
-    private readonly length: number,
+    private readonly pools: readonly (readonly Turn[])[],
+    /** Replaces each case's own `turnsAfter`. */
+    private readonly turnsAfter?: number,
   ) {}
 
-  /** Each case gets its own slice, and the same one on every run. */
-  after(history: History, caseIndex: number): History {
-    const { turns, length } = this;
+  /** By a hash, since taking the pools in turn would give every third case of a sample the same one. */
+  poolOf(caseIndex: number): number {
+    return createHash('sha256').update(String(caseIndex)).digest().readUInt32BE() % this.pools.length;
+  }
+
+  /** The case's history with its filler. Each case gets its own slice, and the same one on every run. */
+  around({ history, filler, index: caseIndex }: Case): History {
+    if (!filler) return history;
+    const { turnsBefore } = filler;
+    const length = turnsBefore + (this.turnsAfter ?? filler.turnsAfter);
+    const turns = this.pools[this.poolOf(caseIndex)] ?? [];
     const start = caseIndex * (length + 1);
     const slice = Array.from({ length }, (_, index) => turns[(start + index) % turns.length] ?? []);
-    const added = convertMessages(slice.flat(), history.format).flat();
-    return {
-      ...history,
-      messages: [...history.messages, ...added.map((json) => ({ message: new JsonText(json) }))],
-    };
+    const messagesOf = (part: readonly Turn[]): HistoryMessage[] =>
+      convertMessages(part.flat(), history.format)
+        .flat()
+        .map((json) => ({ message: new JsonText(json) }));
+    const [before, after] = [slice.slice(0, turnsBefore), slice.slice(turnsBefore)];
+    return { ...history, messages: [...messagesOf(before), ...history.messages, ...messagesOf(after)] };
   }
 }
 
 /** The turns of any files that can be imported, without their instructions. */
-export async function readFiller(paths: readonly string[]): Promise<Turn[]> {
+export async function readFiller(paths: readonly string[], maxTurns = defaultMaxTurns): Promise<Turn[]> {
   const turns: Turn[] = [];
   for (const path of paths) {
     const full = turns.length + maxTurns / paths.length;

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import { usageError } from '../terminal/exit.js';
-import { excerpt, tryParseJson } from '../terminal/text.js';
-import type { Provider } from './options.js';
+import { usageError } from '../../terminal/exit.js';
+import { excerpt, tryParseJson } from '../../terminal/text.js';
+import type { Provider } from './providers.js';
 
 /** A prompt in the provider's own format, as the server answers it. */
 export interface ModelInput {

@@ -15,14 +15,19 @@ export function normalized(text: string): string {
 
 /** Whether normalized text holds every sentence of a fact. A summary quotes the sentences of a message one by one. */
 export function holds(text: string, fact: string): boolean {
-  if (holdsWhole(text, normalized(fact))) return true;
+  if (holdsWhole(text, fact)) return true;
   return Array.from(sentences.segment(fact)).every(({ segment }) =>
-    holdsWhole(text, normalized(segment).replace(/(?<=.)[.!?。]$/, '')),
+    includesWords(text, normalized(segment).replace(/(?<=.)[.!?。]$/, '')),
   );
 }
 
+/** Whether normalized text holds all of a passage, in one piece. */
+export function holdsWhole(text: string, passage: string): boolean {
+  return includesWords(text, normalized(passage));
+}
+
 /** "$500" is not in "$5000" or "$500,000", and "art" is not in "party". */
-function holdsWhole(text: string, part: string): boolean {
+function includesWords(text: string, part: string): boolean {
   const splitsWord = (at: number): boolean =>
     (wordCharacter.test(text[at - 1] ?? '') && wordCharacter.test(text[at] ?? '')) ||
     /^\d[.,]\d$/.test(text.slice(at - 1, at + 2)) ||

@@ -1,5 +1,5 @@
-import type { Question } from './cases.js';
-import { holds, normalized } from './holds.js';
+import type { Question } from '../cases/case.js';
+import { holds, normalized } from '../prompts/holds.js';
 import type { Model, ModelInput } from './model.js';
 
 export interface Graded {
