@@ -15,5 +15,6 @@ export * from './json/exported-conversation-writer.js';
 export * from './json/json-text.js';
 export * from './json/read-json.js';
 export * from './limits.js';
+export * from './message-ids.js';
 export * from './settings.js';
 export * from './vocabulary.js';

@@ -1,4 +1,5 @@
 import type { Item } from '#client';
+import { byStart, messageNumber } from '#contracts';
 import { table } from '../terminal/table.js';
 import { excerpt, turnRange } from '../terminal/text.js';
 
@@ -18,8 +19,7 @@ interface Row {
 export function drawTree(summaries: readonly Summary[]): string {
   const byId = new Map(summaries.map((summary) => [summary.summaryId, summary]));
   const inputIds = new Set(summaries.flatMap(({ inputs }) => inputs.map((input) => input.summaryId)));
-  const newestFirst = (a: Summary, b: Summary): number =>
-    b.firstTurn - a.firstTurn || b.lastTurn - a.lastTurn;
+  const newestFirst = (a: Summary, b: Summary): number => byStart(b, a) || b.lastTurn - a.lastTurn;
 
   const roots = summaries.filter(({ summaryId }) => !inputIds.has(summaryId)).toSorted(newestFirst);
   const pending: Row[] = roots.map((summary) => ({ summary, branch: '', margin: '' }));
@@ -46,7 +46,7 @@ export function drawTree(summaries: readonly Summary[]): string {
   return table(
     rows,
     {
-      turns: ({ branch, summary }) => branch + turnRange(summary),
+      turns: ({ branch, summary }) => branch + rangeOf(summary),
       summary: ({ summary }) => summary.summaryId,
       rev: ({ summary }) => summary.summaryRevision,
       status: ({ summary }) => statusOf(summary),
@@ -55,6 +55,15 @@ export function drawTree(summaries: readonly Summary[]): string {
     },
     'No summaries.',
   );
+}
+
+/** `1-16` for whole turns, and `7 (messages 12-530)` for a span, by the numbers that end its messages' ids. */
+export function rangeOf(
+  range: Pick<Summary, 'firstTurn' | 'lastTurn' | 'firstMessageId' | 'lastMessageId'>,
+): string {
+  const { firstMessageId, lastMessageId } = range;
+  if (firstMessageId === undefined || lastMessageId === undefined) return turnRange(range);
+  return `${turnRange(range)} (messages ${messageNumber(firstMessageId)}-${messageNumber(lastMessageId)})`;
 }
 
 export function statusOf({ status, cause, complete, erased }: Summary): string {

@@ -12,7 +12,7 @@ import { failUnless } from '../terminal/exit.js';
 import { note, report, withProgress } from '../terminal/output.js';
 import { fields } from '../terminal/table.js';
 import { count, indent, turnRange } from '../terminal/text.js';
-import { drawTree, statusOf } from './draw-tree.js';
+import { drawTree, rangeOf, statusOf } from './draw-tree.js';
 import { waitFor } from './wait-for.js';
 
 export function addSummariesCommand(program: Command): void {
@@ -67,7 +67,7 @@ export function addCompactCommand(program: Command): void {
 function noteFailures(failures: Answer<'listSummaries'>['failures']): void {
   for (const failure of failures) {
     note(
-      `Summarizing turns ${turnRange(failure)} has failed ${count(failure.attempts, 'time')}: ${failure.detail}`,
+      `Summarizing turns ${rangeOf(failure)} has failed ${count(failure.attempts, 'time')}: ${failure.detail}`,
     );
   }
 }
@@ -76,6 +76,7 @@ function summaryText(summary: Answer<'getSummary'>): string {
   const facts = fields({
     Summary: summary.summaryId,
     Turns: turnRange(summary),
+    Messages: summary.firstMessageId && `${summary.firstMessageId} to ${summary.lastMessageId}`,
     Status: statusOf(summary),
     Reason: summary.reason,
     'Caused by': summary.causedBy,

@@ -12,7 +12,7 @@ import { PromptsView } from '../prompts/prompts-view.js';
 import { SummariesView } from '../summaries/summaries-view.js';
 import { TranscriptView } from '../transcript/transcript-view.js';
 import { ErrorBoundary } from '../ui/error-boundary.js';
-import { count, turnRange } from '../ui/format.js';
+import { count, historyRange } from '../ui/format.js';
 import { Empty, Failure, Loading } from '../ui/states.js';
 import { Time } from '../ui/text.js';
 import { WhyView } from '../why/why-view.js';
@@ -104,7 +104,7 @@ function SummarizerFailures({ conversation: { failures } }: { conversation: Conv
   if (!first) return null;
   return (
     <p className="banner" role="status">
-      The summarizer has failed {count(first.attempts, 'time')} on {turnRange(first)}
+      The summarizer has failed {count(first.attempts, 'time')} on {historyRange(first)}
       {failures.length > 1 && `, and on ${count(failures.length - 1, 'other range')}`}: {first.detail} Next
       attempt: <Time at={first.retryAt} />.
     </p>

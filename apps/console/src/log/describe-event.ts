@@ -12,9 +12,12 @@ export function eventTitle({ type }: LogEvent): string {
 export function eventDetails({ type, data }: LogEvent): string {
   const { turn, firstTurn, lastTurn, role, cause, status, code, erased } = data;
   const content = (data.content ?? {}) as JsonObject;
+  const { firstMessage, lastMessage } = (data.span ?? {}) as JsonObject;
+  const isSpan = typeof firstMessage === 'number' && typeof lastMessage === 'number';
+  const messages = isSpan ? `messages ${firstMessage}–${lastMessage} of ` : '';
   const where =
     typeof firstTurn === 'number' && typeof lastTurn === 'number'
-      ? turnRange({ firstTurn, lastTurn })
+      ? messages + turnRange({ firstTurn, lastTurn })
       : typeof turn === 'number' && (turn === 0 ? 'instructions' : `turn ${turn}`);
   const words =
     type.startsWith('Message') && data.content

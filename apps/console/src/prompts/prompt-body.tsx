@@ -4,7 +4,7 @@ import type { Receipt } from '../api/types.js';
 import { Message } from '../messages/message.js';
 import { textsOf } from '../messages/read-message.js';
 import { useHref } from '../navigation/route.js';
-import { count, number, turnRange } from '../ui/format.js';
+import { count, number, historyRange } from '../ui/format.js';
 import { findPhrase } from '../ui/phrases.js';
 import { ShowMore } from '../ui/show-more.js';
 import { partNames } from './budget-bar.js';
@@ -77,7 +77,8 @@ function Parts(props: { title: string; parts: Receipt['parts']; first: number })
 function PartLink({ part }: { part: Receipt['parts'][number] }): ReactNode {
   const href = useHref();
   const { kind, firstTurn, lastTurn, summaryId, summaryRevision, tokens } = part;
-  const range = firstTurn !== undefined && lastTurn !== undefined && turnRange({ firstTurn, lastTurn });
+  const range =
+    firstTurn !== undefined && lastTurn !== undefined && historyRange({ ...part, firstTurn, lastTurn });
   const words = {
     ...partNames,
     pin: 'Pin',

@@ -1,8 +1,13 @@
 import type { Summary } from '../api/types.js';
-import { turnRange } from '../ui/format.js';
+import { historyRange } from '../ui/format.js';
+
+export function kindOf({ level, firstMessageId }: Summary): string {
+  if (level > 0) return 'Roll-up';
+  return firstMessageId === undefined ? 'Leaf' : 'Span';
+}
 
 export function titleOf(summary: Summary): string {
-  return `${summary.level === 0 ? 'Leaf' : 'Roll-up'} of ${turnRange(summary)}`;
+  return `${kindOf(summary)} of ${historyRange(summary)}`;
 }
 
 /** All that was built on a summary, nearest first. The API lists each summary after its inputs. */

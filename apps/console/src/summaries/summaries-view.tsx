@@ -1,13 +1,14 @@
 import './summaries.css';
 import type { ReactNode } from 'react';
 import { useCommand, useChat } from '../api/chat.js';
-import { amendRoute, useRoute } from '../navigation/route.js';
+import { useRoute } from '../navigation/route.js';
 import { TurnScroller } from '../transcript/turn-scroller.js';
 import { useLastTurn } from '../transcript/use-last-turn.js';
 import { count } from '../ui/format.js';
 import { Empty, Failure, Loaded } from '../ui/states.js';
+import { SpanMessages } from './span-messages.js';
 import { SummaryDetail } from './summary-detail.js';
-import { SummaryTree } from './summary-tree.js';
+import { SummaryTrees } from './summary-trees.js';
 import { useSummaries } from './use-summaries.js';
 
 export function SummariesView(): ReactNode {
@@ -24,24 +25,23 @@ export function SummariesView(): ReactNode {
           const selected = all.find(({ summaryId }) => summaryId === selectedId);
           return (
             <>
-              <SummaryTree
-                summaries={all}
-                lastTurn={lastTurn}
-                selectedId={selectedId}
-                onMove={(summary) => amendRoute({ summary })}
-              />
+              <SummaryTrees summaries={all} selected={selected} lastTurn={lastTurn} />
               {!selected && (
                 <Empty
                   title={selectedId === undefined ? 'Choose a summary' : 'No such summary at this revision'}
                 >
-                  A leaf reads turns, and a roll-up reads the summaries under it. Choose one to read it beside
-                  its source turns.
+                  A leaf reads turns, a span reads part of a long turn, and a roll-up reads the summaries
+                  under it. Choose one to read it beside its sources.
                 </Empty>
               )}
               {selected && !summaries.isPlaceholderData && (
                 <div key={`${selected.summaryId} ${atRevision}`} className="summary-panes">
                   <SummaryDetail summary={selected} all={all} />
-                  <TurnScroller label="Source turns" range={selected} start={selected.firstTurn} />
+                  {selected.firstMessageId === undefined ? (
+                    <TurnScroller label="Source turns" range={selected} start={selected.firstTurn} />
+                  ) : (
+                    <SpanMessages summary={selected} />
+                  )}
                 </div>
               )}
             </>

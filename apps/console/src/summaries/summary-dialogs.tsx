@@ -4,7 +4,7 @@ import type { Summary } from '../api/types.js';
 import { navigate } from '../navigation/route.js';
 import { CommandForm, Dialog } from '../ui/dialog.js';
 import { fieldOf, linesOf } from '../ui/form.js';
-import { turnRange } from '../ui/format.js';
+import { historyRange } from '../ui/format.js';
 
 interface SummaryDialogProps {
   readonly summary: Summary;
@@ -24,7 +24,7 @@ export function RepairDialog({ summary, onClose }: SummaryDialogProps): ReactNod
     }),
   );
   return (
-    <Dialog title={`Repair the summary of ${turnRange(summary)}`} onClose={onClose}>
+    <Dialog title={`Repair the summary of ${historyRange(summary)}`} onClose={onClose}>
       <CommandForm
         command={repair}
         verb="Start the repair"
@@ -57,7 +57,7 @@ export function InvalidateDialog({ summary, onClose }: SummaryDialogProps): Reac
     api.invalidateSummary({ summaryId: summary.summaryId, reason: fieldOf(form, 'reason') }),
   );
   return (
-    <Dialog title={`Invalidate the summary of ${turnRange(summary)}`} onClose={onClose}>
+    <Dialog title={`Invalidate the summary of ${historyRange(summary)}`} onClose={onClose}>
       <CommandForm command={invalidate} verb="Invalidate" isDestructive>
         <p className="muted">It and its dependents stay out of prompts until you repair them.</p>
         <label>

@@ -11,7 +11,7 @@ import {
 } from 'react';
 import type { Summary } from '../api/types.js';
 import { useShortcuts } from '../navigation/shortcuts.js';
-import { count, number, type TurnRange, turnRange } from '../ui/format.js';
+import { count, number, span, type TurnRange, turnRange } from '../ui/format.js';
 import { dependentsOf, inputsOf } from './lineage.js';
 import { placeOf, TreeBar } from './tree-bar.js';
 import {
@@ -25,33 +25,55 @@ import {
   viewAround,
   viewShowing,
 } from './tree-layout.js';
+import type { SummaryNode } from './tree-nodes.js';
 
 interface SummaryTreeProps {
+  readonly axis: keyof typeof axes;
+  readonly nodes: readonly SummaryNode[];
+  /** Also those that another tree draws. */
   readonly summaries: readonly Summary[];
-  readonly lastTurn: number;
+  /** The axis reaches at least this far. */
+  readonly lastTurn?: number;
+  /** Whether the zoom keys are for this tree. */
+  readonly hasShortcuts: boolean;
+  /** The summary that an arrow key has chosen. The tree that draws it takes the focus. */
+  readonly movedTo: RefObject<string | undefined>;
+  readonly heading?: ReactNode;
   readonly selectedId: string | undefined;
   /** Selects a summary without a step in the browser's history. */
   readonly onMove: (summaryId: string) => void;
 }
 
+const axes = {
+  turns: { label: 'Summary tree', unit: 'Turn', bottomLane: 'Leaves', describe: turnRange },
+  spans: {
+    label: 'Span summaries',
+    unit: 'Span',
+    bottomLane: 'Spans',
+    describe: (view: TurnRange) => `spans ${span(view)}`,
+  },
+};
+
 /** If each summary builds on the one before, each has a level of its own. So the lanes are paged too. */
 const maxLanes = 8;
 
-export function SummaryTree({ summaries, lastTurn, selectedId, onMove }: SummaryTreeProps): ReactNode {
-  const axisTurns = summaries.reduce((last, summary) => Math.max(last, summary.lastTurn), lastTurn);
+export function SummaryTree(props: SummaryTreeProps): ReactNode {
+  const { nodes, summaries, lastTurn = 1, hasShortcuts, movedTo, heading, selectedId, onMove } = props;
+  const words = axes[props.axis];
+  const axisTurns = nodes.reduce((last, node) => Math.max(last, node.lastTurn), lastTurn);
   const whole = { firstTurn: 1, lastTurn: axisTurns };
   const [zoom, setZoom] = useState<TurnRange>();
   const view = zoom ? viewAround(middleOf(zoom), turnsIn(zoom), axisTurns) : whole;
   const show = (next: TurnRange): void => setZoom(turnsIn(next) < axisTurns ? next : undefined);
   const change = (scale: number, shift = 0): void =>
     show(viewAround(middleOf(view) + shift * turnsIn(view), turnsIn(view) * scale, axisTurns));
-  useShortcuts({ '+': () => change(1 / 3), '-': () => change(3) });
+  useShortcuts(hasShortcuts ? { '+': () => change(1 / 3), '-': () => change(3) } : {});
 
   const { element: axis, widthPx } = useWidth();
-  const lanes = useMemo(() => lanesOf(summaries), [summaries]);
+  const lanes = useMemo(() => lanesOf(nodes), [nodes]);
   const dependents = useMemo(() => dependentsOf(summaries, selectedId ?? ''), [summaries, selectedId]);
   const dependentIds = new Set(dependents.map(({ summaryId }) => summaryId));
-  const selected = summaries.find(({ summaryId }) => summaryId === selectedId);
+  const selected = nodes.find(({ summaryId }) => summaryId === selectedId);
   const selectedLane = lanes.findIndex(({ items }) => selected && items.includes(selected));
 
   const [laneOffset, setLaneOffset] = useState(0);
@@ -64,12 +86,11 @@ export function SummaryTree({ summaries, lastTurn, selectedId, onMove }: Summary
   }
 
   const body = useRef<HTMLDivElement>(null);
-  const movedTo = useRef<string>(undefined);
   useEffect(() => {
-    if (movedTo.current !== revealedId || revealedId === undefined) return;
+    if (movedTo.current !== selectedId || selectedId !== revealedId || !selected) return;
     movedTo.current = undefined;
     body.current?.querySelector<HTMLElement>('[aria-current]')?.focus();
-  }, [revealedId]);
+  }, [movedTo, revealedId, selected, selectedId]);
   const move = (event: KeyboardEvent): void => {
     if (!event.key.startsWith('Arrow') || event.altKey || event.metaKey) return;
     event.preventDefault();
@@ -85,17 +106,18 @@ export function SummaryTree({ summaries, lastTurn, selectedId, onMove }: Summary
     .map((lane) => ({ lane, bars: barsOf(lane, view, widthPx) }));
   const bars = rows.flatMap((row) => row.bars);
   const tabStop = bars.find(({ items }) => selected && items.includes(selected)) ?? bars[0];
-  const invalid = summaries.filter(({ status }) => status === 'invalid');
+  const invalid = nodes.filter(({ summary }) => summary.status === 'invalid');
   const nextInvalid = invalid[(invalid.findIndex((one) => one === selected) + 1) % invalid.length];
   const lanesBelow = lanes.length - topLane - rows.length;
 
   return (
-    <section className="tree" aria-label="Summary tree">
+    <section className="tree" aria-label={words.label}>
       <div className="row">
+        {heading}
         <p className="facts">
-          <span>{count(summaries.length, 'summary', 'summaries')}</span>
+          <span>{count(nodes.length, 'summary', 'summaries')}</span>
           <span>{number(invalid.length)} invalid</span>
-          <span>showing {turnRange(view)}</span>
+          <span>showing {words.describe(view)}</span>
         </p>
         <div className="row push tree-tools">
           {nextInvalid && <button onClick={() => onMove(nextInvalid.summaryId)}>Next invalid</button>}
@@ -105,11 +127,15 @@ export function SummaryTree({ summaries, lastTurn, selectedId, onMove }: Summary
           {lanesBelow > 0 && (
             <button onClick={() => setLaneOffset(topLane + maxLanes)}>{number(lanesBelow)} below</button>
           )}
-          <button aria-label="Earlier turns" disabled={view.firstTurn === 1} onClick={() => change(1, -0.6)}>
+          <button
+            aria-label={`Earlier ${props.axis}`}
+            disabled={view.firstTurn === 1}
+            onClick={() => change(1, -0.6)}
+          >
             ‹
           </button>
           <button
-            aria-label="Later turns"
+            aria-label={`Later ${props.axis}`}
             disabled={view.lastTurn === axisTurns}
             onClick={() => change(1, 0.6)}
           >
@@ -129,7 +155,7 @@ export function SummaryTree({ summaries, lastTurn, selectedId, onMove }: Summary
       <div ref={body} onKeyDown={move}>
         {rows.map(({ lane, bars: ofLane }, index) => (
           <div key={topLane + index} className="tree-lane">
-            <span>{lane.level === 0 ? 'Leaves' : `Level ${number(lane.level)}`}</span>
+            <span>{lane.level === 0 ? words.bottomLane : `Level ${number(lane.level)}`}</span>
             <div>
               {ofLane.map((bar) => (
                 <TreeBar
@@ -144,7 +170,7 @@ export function SummaryTree({ summaries, lastTurn, selectedId, onMove }: Summary
         ))}
       </div>
       <div className="tree-lane tree-axis" aria-hidden>
-        <span>Turn</span>
+        <span>{words.unit}</span>
         <div ref={axis}>
           {selected && overlaps(selected, view) && <i style={placeOf(selected, view)} />}
           {ticksOf(view, widthPx).map((turn) => (
@@ -160,13 +186,13 @@ export function SummaryTree({ summaries, lastTurn, selectedId, onMove }: Summary
 
 function neighbour(
   key: string,
-  summary: Summary,
-  lane: Lane<Summary> | undefined,
+  node: SummaryNode,
+  lane: Lane<SummaryNode> | undefined,
   all: readonly Summary[],
-): Summary | undefined {
-  if (key === 'ArrowUp') return dependentsOf(all, summary.summaryId)[0];
-  if (key === 'ArrowDown') return inputsOf(all, summary)[0];
-  return lane?.items[lane.items.indexOf(summary) + (key === 'ArrowLeft' ? -1 : 1)];
+): { summaryId: string } | undefined {
+  if (key === 'ArrowUp') return dependentsOf(all, node.summaryId)[0];
+  if (key === 'ArrowDown') return inputsOf(all, node.summary)[0];
+  return lane?.items[lane.items.indexOf(node) + (key === 'ArrowLeft' ? -1 : 1)];
 }
 
 function useWidth(): { element: RefObject<HTMLDivElement | null>; widthPx: number } {

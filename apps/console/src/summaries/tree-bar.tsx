@@ -1,12 +1,12 @@
 import type { CSSProperties, ReactNode } from 'react';
-import type { Summary } from '../api/types.js';
 import { useHref } from '../navigation/route.js';
-import { number, percent, span, type TurnRange, turnRange } from '../ui/format.js';
-import { titleOf } from './lineage.js';
+import { historyRange, messageRange, number, percent, span, type TurnRange } from '../ui/format.js';
+import { kindOf, titleOf } from './lineage.js';
 import { type Bar, turnsIn } from './tree-layout.js';
+import type { SummaryNode } from './tree-nodes.js';
 
 interface TreeBarProps {
-  readonly bar: Bar<Summary>;
+  readonly bar: Bar<SummaryNode>;
   readonly view: TurnRange;
   readonly selectedId: string | undefined;
   /** The summaries that were built on the selected one. */
@@ -17,7 +17,7 @@ interface TreeBarProps {
 
 export function TreeBar({ bar, view, selectedId, dependentIds, isTabStop, onZoom }: TreeBarProps): ReactNode {
   const href = useHref();
-  const { items } = bar;
+  const items = bar.items.map(({ summary }) => summary);
   const invalid = items.filter(({ status }) => status === 'invalid').length;
   const shared = {
     className: 'tree-bar',
@@ -29,9 +29,9 @@ export function TreeBar({ bar, view, selectedId, dependentIds, isTabStop, onZoom
   };
 
   // A bar is named by its content, so that voice control can say what is on screen.
-  const [summary] = items;
-  if (!summary || items.length > 1) {
-    const group = `summaries of ${turnRange(bar)},`;
+  const summary = items[0]!;
+  if (items.length > 1) {
+    const group = `summaries of ${historyRange({ ...items.at(-1)!, firstTurn: summary.firstTurn, firstMessageId: summary.firstMessageId })},`;
     const title = `${number(items.length)} ${group} ${number(invalid)} invalid. Zoom in`;
     return (
       <button {...shared} data-group title={title} onClick={() => onZoom(bar)}>
@@ -42,14 +42,14 @@ export function TreeBar({ bar, view, selectedId, dependentIds, isTabStop, onZoom
       </button>
     );
   }
-  const { summaryId, summaryRevision, inputs, text } = summary;
+  const { summaryId, summaryRevision, text } = summary;
   const status = shared['data-status'];
   const title = `${titleOf(summary)}, revision ${summaryRevision}, ${status}`;
   return (
     <a {...shared} href={href({ view: 'summaries', summary: summaryId })} title={title}>
-      <span className="unseen">{inputs.length === 0 ? 'Leaf' : 'Roll-up'}</span>
+      <span className="unseen">{kindOf(summary)}</span>
       <span className="tree-revision">r{summaryRevision}</span>
-      <span className="tree-range">{span(summary)}</span>
+      <span className="tree-range">{messageRange(summary) ?? span(summary)}</span>
       <span className={status === 'valid' ? 'unseen' : 'tree-range'}>{status}</span>
       {invalid === 0 && <bdi className="tree-text">{text.slice(0, 200)}</bdi>}
     </a>

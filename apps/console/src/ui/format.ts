@@ -1,6 +1,14 @@
+import { messageNumber } from '#contracts';
+
 export interface TurnRange {
   readonly firstTurn: number;
   readonly lastTurn: number;
+}
+
+/** Whole turns, or with the two ids a span of messages in one turn. */
+export interface HistoryRange extends TurnRange {
+  readonly firstMessageId?: string;
+  readonly lastMessageId?: string;
 }
 
 const numbers = new Intl.NumberFormat('en');
@@ -19,6 +27,17 @@ export function span({ firstTurn, lastTurn }: TurnRange): string {
 
 export function turnRange(range: TurnRange): string {
   return `${range.firstTurn === range.lastTurn ? 'turn' : 'turns'} ${span(range)}`;
+}
+
+/** A span's messages, by the numbers that end their ids. Undefined for whole turns. */
+export function messageRange({ firstMessageId, lastMessageId }: HistoryRange): string | undefined {
+  if (firstMessageId === undefined || lastMessageId === undefined) return undefined;
+  return `${messageNumber(firstMessageId)}–${messageNumber(lastMessageId)}`;
+}
+
+export function historyRange(range: HistoryRange): string {
+  const messages = messageRange(range);
+  return messages === undefined ? turnRange(range) : `messages ${messages} of ${turnRange(range)}`;
 }
 
 export function percent(share: number): string {

@@ -25,20 +25,22 @@ export async function diagnose(
   const turn = sourceTurns.find((said) => said >= (summary?.firstTurn ?? 0)) ?? sourceTurns[0];
   if (turn === undefined) return { ...explanation, summary };
 
-  const message = (await messagesIn(api, turn, options)).find((one) => holdsPhrase(one, text));
+  const message = (await messagesIn(api, turn, summary, options)).find((one) => holdsPhrase(one, text));
   const sentence = (message ? readMessage(message).parts : [])
     .map((part) => (part.kind === 'text' ? sentenceAround(part.text, text) : undefined))
     .find((found) => found !== undefined);
   return { ...explanation, summary, turn, message, sentence: sentence ?? quote };
 }
 
-/** Turn 0 stands for the instructions. */
+/** Turn 0 stands for the instructions. Of a span summary's turn, only the span counts. */
 async function messagesIn(
   api: ConversationHandle,
   turn: number,
+  summary: Summary | undefined,
   options: CallOptions,
 ): Promise<JsonObject[]> {
   if (turn === 0) return [{ role: 'system', content: (await api.getConversation({}, options)).instructions }];
-  const { turns } = await api.listTurns({ from: turn, to: turn }, options);
+  const span = { fromMessageId: summary?.firstMessageId, toMessageId: summary?.lastMessageId };
+  const { turns } = await api.listTurns({ from: turn, to: turn, ...span }, options);
   return turns[0]?.messages.map(({ message }) => message) ?? [];
 }

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Message } from '../messages/message.js';
 import { useHref } from '../navigation/route.js';
 import { SummaryText } from '../summaries/summary-detail.js';
-import { count, number, turnRange } from '../ui/format.js';
+import { count, number, historyRange } from '../ui/format.js';
 import { ShowMore } from '../ui/show-more.js';
 import type { Tone } from '../ui/states.js';
 import type { Diagnosis } from './diagnose.js';
@@ -66,7 +66,7 @@ export function Finding({ diagnosis, text, isBeingRepaired }: FindingProps): Rea
               <h3>
                 {summary.status === 'invalid' ? 'Covered by the invalid' : 'Dropped by the'}{' '}
                 <a href={href({ view: 'summaries', summary: summary.summaryId, at: undefined })}>
-                  summary of {turnRange(summary)}
+                  summary of {historyRange(summary)}
                 </a>
               </h3>
               <div className="evidence" tabIndex={0}>

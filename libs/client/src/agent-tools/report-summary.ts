@@ -2,7 +2,6 @@ import { z } from 'zod';
 import { invalidField, TurnlogError, words } from '#contracts';
 import type { Item } from '../calls.js';
 import { summaryOf } from './expand-summary.js';
-import { passagesIn } from './read.js';
 import { defineTool, entriesOf, idField, type SummaryReport, type ToolContext, turnField } from './tool.js';
 
 type Repair = Item<'listRepairs'>;
@@ -56,16 +55,21 @@ export const reportSummary = defineTool({
 
 /** The quote must be the user's. Otherwise a fetched web page could get its own words into every later summary. */
 async function expectSaidByUser(
-  context: ToolContext,
+  { backend, options, conversationId }: ToolContext,
   { quote, turn }: SummaryReport,
-  { lastTurn }: Item<'listSummaries'>,
+  { lastTurn, firstMessageId, lastMessageId }: Item<'listSummaries'>,
 ): Promise<void> {
   if (quote === undefined) return;
   if (turn === undefined) throw invalidField('turn', 'is required with a quote. Search finds it.');
   if (turn > lastTurn)
     throw invalidField('turn', `is later than this summary, which ends at turn ${lastTurn}.`);
-  for await (const { item } of passagesIn(context, turn, turn)) {
-    if (item.role === 'user' && item.text.includes(quote)) return;
+  const range = { from: turn, to: turn, fromMessageId: firstMessageId, toMessageId: lastMessageId };
+  const { turns } = await backend.listTurns({ conversationId, ...range, plain: true }, options);
+  const passages = turns.flatMap(({ messages }) => messages).flatMap(({ plain }) => plain?.passages ?? []);
+  if (passages.some(({ role, text }) => role === 'user' && text.includes(quote))) return;
+  if (firstMessageId !== undefined) {
+    const remedy = "The turn's request is not among them. Report it without a quote.";
+    throw invalidField('quote', `is not the user's, in the messages that this summary covers. ${remedy}`);
   }
   throw invalidField(
     'quote',

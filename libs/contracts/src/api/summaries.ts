@@ -22,6 +22,24 @@ export const summaryRefSchema = z
 
 const status = z.enum(['valid', 'invalid']);
 
+const messageRange = {
+  firstMessageId: z.string().optional().describe('Present if it covers only a span of messages in one turn.'),
+  lastMessageId: z
+    .string()
+    .optional()
+    .describe('The end of that span. Either message may have been retracted since.'),
+};
+
+const constraintSchema = z
+  .object({
+    quote: z.string(),
+    turn: z.int(),
+    role: z.string().optional().describe('Who said it: system, user, assistant or tool.'),
+    speaker: z.string().optional().describe("The message's `name`."),
+    date: z.string().optional().describe('The day on which it was said, in UTC: `2026-03-01`.'),
+  })
+  .meta({ id: 'Constraint' });
+
 export const summarySchema = z
   .object({
     conversationId: z.string(),
@@ -32,13 +50,14 @@ export const summarySchema = z
     reason: z.string().optional().describe('Why it is invalid.'),
     causedBy: z.string().optional().describe('The summary at which the invalidation began.'),
     ...turnRange,
-    level: z.int().describe('0 for a leaf.'),
+    ...messageRange,
+    level: z.int().describe('0 for a leaf, and for the summary of one span.'),
     sourceHistoryRevision: z.int(),
     sourceHash: z.string(),
     inputs: z.array(summaryRefSchema),
     summarizerVersion: z.string(),
     text: z.string(),
-    constraints: z.array(z.object({ quote: z.string(), turn: z.int() }).meta({ id: 'Constraint' })),
+    constraints: z.array(constraintSchema),
     facts: z.array(z.string()),
     decisions: z.array(z.string()),
     openQuestions: z.array(z.string()),
@@ -53,6 +72,7 @@ export const summarySchema = z
 export const failureSchema = z
   .object({
     ...turnRange,
+    ...messageRange,
     summaryId: z.string().optional(),
     code: z.string(),
     detail: z.string(),

@@ -86,6 +86,10 @@ export const turnSchema = z
     turn: z.int(),
     messages: z.array(storedMessageSchema),
     erased: z.boolean().optional().describe('Messages of this turn were redacted or have expired.'),
+    nextMessageId: z
+      .string()
+      .optional()
+      .describe('Where `maxMessages` cut the turn short: the `fromMessageId` that reads on.'),
   })
   .meta({ id: 'Turn' });
 
@@ -139,6 +143,9 @@ export const turnOperations = {
       ...page,
       newestFirst,
       plain: z.boolean().optional().describe("Add each message's plain text, as search reads it."),
+      fromMessageId: id.optional().describe('Of each turn, only the messages from this one on.'),
+      toMessageId: id.optional().describe('Of each turn, only the messages up to and including this one.'),
+      maxMessages: z.int().min(1).optional().describe('Of each turn, at most so many messages.'),
     }),
     response: z.object({
       turns: z.array(turnSchema),

@@ -31,19 +31,20 @@ export function allSpansIn({ summaries }: ConversationState, turn: number): Summ
   return summaries.withInputs(topIds, (input) => !input.sourceless);
 }
 
-/** The summaries that would read any of these messages themselves, if they were made now. */
+/** For each of these messages, the summaries that read it in its place: a span summary, a leaf, or both. */
 export function readersOf(state: ConversationState, messages: readonly MessageRef[]): Summary[] {
   const byTurn = idsByTurn(messages);
-  const readsAny = (summary: Summary): boolean =>
-    Array.from(state.transcript.standing(summary.firstTurn, summary.lastTurn)).some((turn) =>
+  const readsAny = (leaf: Summary): boolean =>
+    Array.from(state.transcript.standing(leaf.firstTurn, leaf.lastTurn)).some((turn) =>
       byTurn.get(turn.turn)?.some((messageId) => {
         const message = messageIn(turn, messageId);
-        return message && readsMessage(state, summary, turn, message);
+        return message && readsMessage(state, leaf, turn, message);
       }),
     );
-  return state.summaries
-    .thatRead(toRuns(byTurn.keys()))
-    .filter((summary) => !(summary.span && summary.sourceless) && readsAny(summary));
+  return [
+    ...new Set(messages.flatMap((message) => spanHolding(state, message) ?? [])),
+    ...state.summaries.leavesOver(toRuns(byTurn.keys())).filter(readsAny),
+  ];
 }
 
 /**
@@ -52,29 +53,28 @@ export function readersOf(state: ConversationState, messages: readonly MessageRe
  */
 export function pastReadersOf(state: ConversationState, messages: readonly MessageRef[]): Summary[] {
   const byTurn = idsByTurn(messages);
+  const messageIds = new Set(messages.map(({ messageId }) => messageId));
+  const isReader = (summary: SpanSummary): boolean =>
+    versionsOf(summary).some(({ lateResults }) => lateResults?.some((id) => messageIds.has(id))) ||
+    byTurn
+      .get(summary.firstTurn)!
+      .some((id) => isInSpan(summary.span, id) && mayHaveRead(state, summary, id));
   return state.summaries
     .thatRead(toRuns(byTurn.keys()))
-    .filter(
-      (summary) =>
-        !isSpanSummary(summary) ||
-        byTurn.get(summary.firstTurn)?.some((messageId) => mayHaveRead(state, summary, messageId)),
-    );
+    .filter((summary) => !isSpanSummary(summary) || isReader(summary));
 }
 
+/** For a message id that lies in the span. */
 function mayHaveRead(
   { summaries, transcript }: ConversationState,
   summary: SpanSummary,
   messageId: number,
 ): boolean {
-  const { span, firstTurn } = summary;
-  if (messageId < span.firstMessage) return false;
-  if (messageId > span.lastMessage)
-    return versionsOf(summary).some(({ lateResults }) => lateResults?.includes(messageId));
   if (summaries.inputsOf(summary).some((input) => input.span && isInSpan(input.span, messageId)))
     return false;
-  // A turn loses messages only at its end. So if the span's last one stands, this one went before the span closed.
-  const turn = transcript.get(firstTurn);
-  return !turn || messageIn(turn, messageId) !== undefined || messageIn(turn, span.lastMessage) === undefined;
+  // A turn loses messages only at its end. So if this one is gone and the span's last stands, it went before the span closed.
+  const turn = transcript.get(summary.firstTurn)!;
+  return messageIn(turn, messageId) !== undefined || messageIn(turn, summary.span.lastMessage) === undefined;
 }
 
 function idsByTurn(messages: readonly MessageRef[]): Map<number, number[]> {

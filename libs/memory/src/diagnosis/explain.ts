@@ -1,6 +1,6 @@
 import type { PromptOptions } from '#context';
 import { hasErrorCode, type ResponseOf } from '#contracts';
-import { isValid, publicId, type Summary, toRuns } from '#conversation';
+import { isValid, type MessageRef, publicId, readersOf, type Summary } from '#conversation';
 import { maskJson, type RenderedPrompt, TokenCounts } from '#messages';
 import { giveWay } from '#pacing';
 import { Caches, Conversations, HandlesQuery, settingsOf } from '../core/index.js';
@@ -45,7 +45,7 @@ export class ExplainHandler {
     const conversation = await this.conversations.get(call);
     const { state } = conversation;
     const pattern = patternOf(call.request.text);
-    const { turns, quote } = await findStanding(conversation, pattern);
+    const { turns, messages, quote } = await findStanding(conversation, pattern);
     const receipts = await latestReceipts(conversation, receiptsChecked);
     const options = await this.optionsFor(conversation, call.request.budget, receipts.at(-1));
     const asked = { options, inputs: {}, counts: new TokenCounts(), caches: this.caches.prompts };
@@ -57,7 +57,7 @@ export class ExplainHandler {
       return { sourceTurns: superseded.turns, cause, detail: details[cause], receiptIds: [] };
     }
 
-    const loss = await lossOf(conversation, turns, quote);
+    const loss = await lossOf(conversation, messages, quote);
     const usesSummaries = options.strategy === 'hybrid' || options.strategy === 'summary';
     const cause = isInPrompt ? 'in_prompt' : usesSummaries ? loss.cause : 'over_budget';
     const since = receipts.filter(({ data }) => data.selection.latestTurn >= (turns[0] ?? 0));
@@ -123,15 +123,15 @@ async function isInNextPrompt(
   }
 }
 
-/** Follows the lineage up from the turns, to the first summary that no longer stands for the quote. */
+/** Follows the lineage up from the messages, to the first summary that no longer stands for the quote. */
 async function lossOf(
   conversation: Conversation,
-  turns: readonly number[],
+  messages: readonly MessageRef[],
   quote: string,
 ): Promise<{ cause: Cause; summary?: Summary }> {
-  const { summaries } = conversation.state;
-  const lineage = summaries.withDependents(
-    summaries.thatRead(toRuns(turns)).map(({ summaryId }) => summaryId),
+  const { state } = conversation;
+  const lineage = state.summaries.withDependents(
+    readersOf(state, messages).map(({ summaryId }) => summaryId),
   );
   for (const summary of lineage) {
     const content = isValid(summary) ? await contentOf(conversation, summary) : undefined;

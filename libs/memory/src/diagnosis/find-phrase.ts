@@ -1,8 +1,9 @@
-import type { Message } from '#messages';
-import { type Conversation, scanMessages } from '../core/index.js';
+import type { MessageRef } from '#conversation';
+import { type Content, type Conversation, scanMessages } from '../core/index.js';
 
 export interface PhraseMatches {
   readonly turns: number[];
+  readonly messages: MessageRef[];
   /** The phrase as it first stands in the turns. */
   readonly quote?: string;
 }
@@ -27,24 +28,26 @@ export async function findSuperseded(conversation: Conversation, pattern: RegExp
   const revisions = Array.from(conversation.state.transcript.numbered(0)).flatMap(
     ({ superseded = [] }) => superseded,
   );
-  async function* versions(): AsyncGenerator<{ turn: number; message: Message }> {
+  async function* versions(): AsyncGenerator<Content['asMessage']> {
     for await (const content of conversation.contents.scan(revisions)) if (content) yield content.asMessage;
   }
   return collect(versions(), pattern);
 }
 
 async function collect(
-  messages: AsyncIterable<{ turn: number; message: Message }>,
+  messages: AsyncIterable<Content['asMessage']>,
   pattern: RegExp,
 ): Promise<PhraseMatches> {
-  const turns = new Set<number>();
+  const found: MessageRef[] = [];
   let quote: string | undefined;
-  for await (const { turn, message } of messages) {
+  for await (const { turn, entry, message } of messages) {
     for (const { text } of message.passages) {
       const [match] = pattern.exec(text) ?? [];
-      if (match !== undefined) turns.add(turn);
+      if (match === undefined) continue;
+      found.push({ turn, messageId: entry.messageId });
       quote ??= match;
+      break;
     }
   }
-  return { turns: [...turns], quote };
+  return { turns: [...new Set(found.map(({ turn }) => turn))], messages: found, quote };
 }

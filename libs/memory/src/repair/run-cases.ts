@@ -1,6 +1,6 @@
 import { EventBus } from '@nestjs/cqrs';
 import type { ResponseOf, Settings } from '#contracts';
-import { casesOf, describeJob, type Repair, type Summary } from '#conversation';
+import { casesOf, describeJob, describeRange, type Repair, type Summary } from '#conversation';
 import { checkSummary, SummarizerFailure } from '#summarizer';
 import { Conversations, HandlesCommand, Ports, settingsOf } from '../core/index.js';
 import type { Call, Conversation } from '../core/index.js';
@@ -39,7 +39,7 @@ export class RunCasesHandler {
       for (const origin of conversation.state.summaries.getAll(repair.origins)) {
         const problem = await this.problemWith(conversation, { repair, origin, settings, signal });
         if (problem !== undefined)
-          problems.push(`Turns ${origin.firstTurn} to ${origin.lastTurn}: ${problem}`);
+          problems.push(`${capitalized(describeRange(conversation.state, origin))}: ${problem}`);
       }
       results.push({ ...view, passed: problems.length === 0, problems });
     }
@@ -76,4 +76,8 @@ export class RunCasesHandler {
       throw error;
     }
   }
+}
+
+function capitalized(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
 }

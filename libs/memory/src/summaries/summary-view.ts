@@ -6,8 +6,10 @@ import {
   type InvalidationCause,
   isValid,
   publicId,
+  type Span,
   standingFailures,
   type Summary,
+  type SummaryContent,
   summaryContentSchema,
   type SummaryInput,
   type SummaryVersion,
@@ -26,6 +28,8 @@ const reasons: Record<InvalidationCause, string> = {
   redaction: 'Some of its sources were redacted.',
   retention: 'Some of its source turns expired.',
 };
+
+const roleNames: Partial<Record<string, string>> = { assistant: 'Assistant', tool: 'Tool' };
 
 export function statusOf(summary: Summary): SummaryView['status'] {
   return isValid(summary) ? 'valid' : 'invalid';
@@ -47,7 +51,7 @@ export async function summaryViews(
 
 export async function summaryView(
   conversation: Conversation,
-  { summaryId, firstTurn, lastTurn, level, current }: Summary,
+  { summaryId, firstTurn, lastTurn, span, level, current }: Summary,
   version: SummaryVersion = current,
 ): Promise<SummaryView> {
   const { state } = conversation;
@@ -62,21 +66,57 @@ export async function summaryView(
     ...(invalidation && (await invalidationView(conversation, invalidation))),
     firstTurn,
     lastTurn,
+    ...spanView(state, span),
     level,
     sourceHistoryRevision,
     sourceHash,
     inputs: summaryRefs(state, version.inputs),
     summarizerVersion,
     text: content?.text ?? '',
-    constraints: content?.constraints.map(({ quote, turn }) => ({ quote, turn })) ?? [],
-    facts: content?.facts ?? [],
-    decisions: content?.decisions ?? [],
-    openQuestions: content?.openQuestions ?? [],
+    constraints:
+      content?.constraints.map(({ quote, turn, role, speaker, date }) => ({
+        quote,
+        turn,
+        role,
+        speaker,
+        date,
+      })) ?? [],
+    ...proseView(content),
     tokens,
     complete: version.missingTurns.length === 0,
     missingTurns: fromRuns(version.missingTurns),
     erased: content ? undefined : true,
     publishedAt: timeOf(version.publishedAt),
+  };
+}
+
+function spanView(
+  state: Tagged,
+  span: Span | undefined,
+): Pick<SummaryView, 'firstMessageId' | 'lastMessageId'> {
+  if (!span) return {};
+  return {
+    firstMessageId: publicId(state, 'message', span.firstMessage),
+    lastMessageId: publicId(state, 'message', span.lastMessage),
+  };
+}
+
+/** These lists have no field for a speaker, so a line names its own, and cannot pass for the user's. */
+function proseView(
+  content: SummaryContent | undefined,
+): Pick<SummaryView, 'facts' | 'decisions' | 'openQuestions'> {
+  const { facts = [], decisions = [], openQuestions = [], proseDetails = [] } = content ?? {};
+  const attributed = (lines: readonly string[], offset: number): string[] =>
+    lines.map((line, index) => {
+      const { speaker, role = 'user', required } = proseDetails[offset + index] ?? {};
+      const name = speaker ?? roleNames[role];
+      // A caller looks for a required quote word for word.
+      return name === undefined || required ? line : `${name}: ${line}`;
+    });
+  return {
+    facts: attributed(facts, 0),
+    decisions: attributed(decisions, facts.length),
+    openQuestions: attributed(openQuestions, facts.length + decisions.length),
   };
 }
 
@@ -101,10 +141,11 @@ export function failureViews(conversation: Conversation, settings: Settings): Pr
   const { state } = conversation;
   return Promise.all(
     standingFailures(state, settings).map(async (failure) => {
-      const { firstTurn, lastTurn, summaryId, code, attempts, failedAt, retryAt } = failure;
+      const { firstTurn, lastTurn, span, summaryId, code, attempts, failedAt, retryAt } = failure;
       return {
         firstTurn,
         lastTurn,
+        ...spanView(state, span),
         summaryId: summaryId === undefined ? undefined : publicId(state, 'summary', summaryId),
         code,
         detail: await failureDetail(conversation, failure),

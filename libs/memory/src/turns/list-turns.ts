@@ -1,4 +1,5 @@
-import type { ResponseOf } from '#contracts';
+import type { RequestOf, ResponseOf } from '#contracts';
+import { findById, indexOfMessage, narrowTurn, publicId, type Tagged, type Turn } from '#conversation';
 import { Conversations, HandlesQuery, maxPageBytes, pageOf, pageStart, PastStates } from '../core/index.js';
 import type { Call } from '../core/index.js';
 import { scanTurns, type TurnView } from './turn-view.js';
@@ -21,14 +22,45 @@ export class ListTurnsHandler {
       : transcript.standing(Math.max(from, start ?? from), to);
     const { items, nextCursor } = pageOf(standing, request, ({ turn }) => turn);
 
+    const parts = partsOf(conversation.state, items, request);
+
     const turns: TurnView[] = [];
     let bytes = 0;
-    for await (const view of scanTurns(conversation, items, request)) {
-      turns.push(view);
+    for await (const view of scanTurns(
+      conversation,
+      parts.map(({ turn }) => turn),
+      request,
+    )) {
+      const { nextMessageId } = parts[turns.length]!;
+      turns.push(nextMessageId ? { ...view, nextMessageId } : view);
       for (const { message } of view.messages) bytes += message.text.length;
       if (bytes > maxPageBytes) break;
     }
     const unread = items[turns.length];
     return { turns, revision, historyRevision, nextCursor: unread ? String(unread.turn) : nextCursor };
   }
+}
+
+/** The messages of each turn that the request asks for. An agent's turn can have too many to read at once. */
+function partsOf(
+  state: Tagged,
+  turns: readonly Turn[],
+  request: Pick<RequestOf<'listTurns'>, 'fromMessageId' | 'toMessageId' | 'maxMessages'>,
+): { turn: Turn; nextMessageId?: string }[] {
+  // A bound need not be a message that still stands: a span keeps its ends through a rewind.
+  const boundOf = (path: 'fromMessageId' | 'toMessageId'): number | undefined => {
+    const id = request[path];
+    return id === undefined ? undefined : findById(state, { kind: 'message', id, path }, (bound) => bound);
+  };
+  const first = boundOf('fromMessageId') ?? 0;
+  const last = boundOf('toMessageId') ?? Infinity;
+  return turns.map((turn) => {
+    const { messages } = turn;
+    const start = indexOfMessage(first, messages);
+    const end = indexOfMessage(last + 1, messages);
+    const cut = Math.min(end, start + (request.maxMessages ?? Infinity));
+    if (cut - start === messages.length) return { turn };
+    const nextMessageId = cut < end ? publicId(state, 'message', messages[cut]!.messageId) : undefined;
+    return { turn: narrowTurn(turn, messages.slice(start, cut)), nextMessageId };
+  });
 }
