@@ -1,11 +1,25 @@
 import type { Message } from '#messages';
+import { isLookupPassage } from './lookups.js';
 
 const lastWordBreak = /[\s,;。、，！？][^\s,;。、，！？]*$/;
 const breakReachChars = 100;
+/** A full stop after a list's number or a title, such as "2." or "Dr.", ends no sentence. */
+const sentenceEnd =
+  /(?:\.(?<!(?:^|\n) {0,8}\d{1,2}\.|\b(?:Mrs?|Ms|Dr|St|vs|e\.g|i\.e)\.)|[!?])["'”)]?\s+|[。！？\n]\s*/g;
 
 /** What search reads of a message. */
-export function searchTextOf({ passages }: Message): string {
-  return passages.map(({ text }) => text).join('\n');
+export function searchTextOf({ cleanPassages }: Message): string {
+  return cleanPassages.flatMap((passage) => (isLookupPassage(passage) ? [] : passage.text)).join('\n');
+}
+
+/** The sentences and lines of a text, each with the white space after it. Joined, they are the text. */
+export function* sentencesOf(text: string): Generator<string> {
+  let start = 0;
+  for (const { index, 0: ending } of text.matchAll(sentenceEnd)) {
+    yield text.slice(start, index + ending.length);
+    start = index + ending.length;
+  }
+  if (start < text.length) yield text.slice(start);
 }
 
 /** Cuts between words where it can, and never inside a character. */

@@ -11,7 +11,7 @@ type Answer = ResponseOf<'searchConversation'>;
 const hitsPerStep = 16;
 
 /** Reads the best matches, one at a time because any may be huge. */
-export async function hitsOf({ matches, words, degraded }: Found, limit: number): Promise<Answer> {
+export async function hitsOf({ matches, wordWeights, degraded }: Found, limit: number): Promise<Answer> {
   const ids = new Map<Conversation, string>();
   const read: (Match<Conversation> & { hit: Answer['hits'][number] })[] = [];
   for (const match of matches.slice(0, limit)) {
@@ -27,7 +27,7 @@ export async function hitsOf({ matches, words, degraded }: Found, limit: number)
       conversationId: ids.get(source)!,
       turn,
       messageId: publicId(source.state, 'message', entry.messageId),
-      text: await excerptOf(message, words),
+      text: await excerptOf(message, wordWeights),
       score: Number(score.toPrecision(6)),
       sentAt: timeOf(entry.sentAt),
     };

@@ -1,6 +1,6 @@
 import type { EventBus } from '@nestjs/cqrs';
 import { giveWay } from '#pacing';
-import { Segment, segmentFormat, termsOf } from '#recall';
+import { lookupsShownBy, Segment, segmentFormat, termsOf } from '#recall';
 import { eventsPerSegment } from '#store';
 import { BackgroundFailed, keyBytes, nonceBytes, seal, unseal } from '../core/index.js';
 import type { Caches, Conversation, Ports } from '../core/index.js';
@@ -84,13 +84,20 @@ export class KeywordIndexer {
     const events = await conversation.readEvents(after + 1, through);
     const retired = supersededBy(conversation, events);
     let segment = retired.length > 0 ? start.concat(Segment.of([], retired)) : start;
+    const hidden = new Set(segment.hidden);
     for await (const batch of messagesIn(conversation, events)) {
       const messages = [];
+      const lookups = [];
       for (const { content, ...indexed } of batch) {
         const { message, entry } = content.asMessage;
+        for (const revision of lookupsShownBy(content.asMessage, conversation.state.transcript, hidden)) {
+          hidden.add(revision);
+          lookups.push(revision);
+        }
+        if (lookups.includes(entry.revision)) continue;
         messages.push({ ...indexed, ...(await termsOf(message, entry.sentAt)) });
       }
-      segment = segment.concat(Segment.of(messages));
+      segment = segment.concat(Segment.of(messages, lookups));
     }
     return segment;
   }

@@ -1,9 +1,20 @@
 import { Injectable } from '@nestjs/common';
 import { EventBus } from '@nestjs/cqrs';
 import type { Recalled } from '#context';
+import type { Message } from '#messages';
 import { giveWay } from '#pacing';
-import { BestMatches, fuse, KeywordSearch, QueryEmbedder, rankMessages, rankTurns } from '#recall';
-import type { Indexed, Match, Segment } from '#recall';
+import {
+  BestMatches,
+  fuse,
+  KeywordSearch,
+  MessageIndex,
+  parseQuery,
+  QueryEmbedder,
+  rankTurns,
+} from '#recall';
+import { selectMessages, shareAsHit, vectorStrength } from '#recall';
+import type { Indexed, Match, Query, Segment, Term } from '#recall';
+import { eventsPerSegment } from '#store';
 import { BackgroundFailed, Caches, type Conversation, Ports } from '../core/index.js';
 import { KeywordIndexer } from './keyword-indexer.js';
 import { VectorIndexer } from './vector-indexer.js';
@@ -13,30 +24,27 @@ import { VectorSearch } from './vector-search.js';
 const minDepth = 256;
 const segmentsPerStep = 64;
 
-const sparesFactor = 3;
-
-interface RecalledMessage {
-  readonly turn: number;
-  readonly messageId: number;
-  readonly revision: number;
-  readonly passages?: readonly (readonly [start: number, end: number])[];
-}
-
 export interface Searched {
   /** Called twice: rare words are known only after all conversations have been counted. */
   readonly conversations: () => Iterable<Conversation> | AsyncIterable<Conversation>;
   readonly query: string;
   readonly limit?: number;
-  readonly beforeTurn?: number;
 }
 
 export interface Found {
   /** Best first. */
   readonly matches: readonly Match<Conversation>[];
   /** The query's words, as the index knows them. */
-  readonly words: ReadonlySet<string>;
+  readonly wordWeights: ReadonlyMap<Term, number>;
   /** There is an embedder, and the matches are without it. */
   readonly degraded: boolean;
+}
+
+interface Matched extends Found {
+  readonly query: Query;
+  readonly namedSpeakers: ReadonlySet<number>;
+  /** From 0, for a query that matches only by common words or faint likeness, to 1. */
+  readonly strength: number;
 }
 
 /** Finds messages by keywords and, given an embedder, by meaning. */
@@ -45,7 +53,11 @@ export class Recall {
   private readonly keywords: KeywordIndexer;
   private readonly vectors?: { indexer: VectorIndexer; queries: QueryEmbedder };
 
-  constructor(ports: Ports, caches: Caches, events: EventBus) {
+  constructor(
+    private readonly ports: Ports,
+    caches: Caches,
+    events: EventBus,
+  ) {
     const { embedder } = ports;
     this.keywords = new KeywordIndexer(ports, caches, events);
     if (!embedder) return;
@@ -60,33 +72,54 @@ export class Recall {
   /** The turns that best answer the query. The latest is left out: it is in every prompt, and often is the query. */
   async turnsFor(conversation: Conversation, query: string): Promise<Recalled> {
     const beforeTurn = conversation.state.head.latestTurn;
-    const { matches, degraded } = await this.find({ conversations: () => [conversation], query, beforeTurn });
+    const { matches, degraded } = await this.match(
+      { conversations: () => [conversation], query },
+      { beforeTurn, now: 0 },
+    );
     return { turns: rankTurns(matches), degraded };
   }
 
-  /** The messages that best answer the query, with spares for those that the prompt holds already or cannot fit. */
-  async messagesFor(
-    conversation: Conversation,
-    query: string,
-    recallTokens: number,
-  ): Promise<{ messages: readonly RecalledMessage[]; degraded?: boolean }> {
-    const beforeTurn = conversation.state.head.latestTurn;
-    const { matches, degraded } = await this.find({ conversations: () => [conversation], query, beforeTurn });
-    const messages: RecalledMessage[] = [];
-    let tokens = 0;
-    for (const { turn, entry } of rankMessages(matches, conversation.state.transcript)) {
-      if (turn >= beforeTurn || entry.tokens > recallTokens) continue;
-      messages.push({ turn, messageId: entry.messageId, revision: entry.revision });
-      if ((tokens += entry.tokens) > sparesFactor * recallTokens) break;
-    }
-    return { messages, degraded };
+  /**
+   * The messages that best answer the query, with spares for those that the prompt holds already or cannot fit.
+   * The latest turn is left out: it is in every prompt, and often is the query.
+   */
+  async messagesFor(conversation: Conversation, query: string, recallTokens: number) {
+    const { head, transcript } = conversation.state;
+    const beforeTurn = head.latestTurn;
+    // The conversation's own time, so that the same request always recalls the same.
+    const now = transcript.nthNewest(1)?.messages[0]?.sentAt ?? 0;
+    const matched = await this.match({ conversations: () => [conversation], query }, { beforeTurn, now });
+    const read = async (revision: number): Promise<Message | undefined> =>
+      (await conversation.contents.readOne(revision))?.asMessage.message;
+    const history = { transcript, index: await this.indexOf(conversation) };
+    const messages = await selectMessages(history, { ...matched, beforeTurn, recallTokens, read });
+    return { messages, degraded: matched.degraded };
   }
 
-  async find({ conversations, query, limit = 0, beforeTurn = Infinity }: Searched): Promise<Found> {
+  /** The hits of a search. Messages that ask for a fact, or repeat it from a lookup, rank below the fact. */
+  async find(searched: Searched): Promise<Found> {
+    const matched = await this.match(searched, { beforeTurn: Infinity, now: this.ports.clock.now() });
+    const matches: Match<Conversation>[] = [];
+    for (const source of new Set(matched.matches.map((match) => match.source))) {
+      if (!source.exists) continue;
+      const history = { transcript: source.state.transcript, index: await this.indexOf(source) };
+      for (const match of matched.matches.filter((each) => each.source === source)) {
+        const share = shareAsHit(history, match, matched.query);
+        if (share > 0) matches.push({ ...match, score: share * match.score });
+      }
+    }
+    return { ...matched, matches: matches.sort((a, b) => b.score - a.score) };
+  }
+
+  private async match(
+    { conversations, query: text, limit = 0 }: Searched,
+    { beforeTurn, now }: { beforeTurn: number; now: number },
+  ): Promise<Matched> {
     const { keywords, vectors } = this;
     const depth = Math.max(minDepth, limit);
-    const embedding = vectors?.queries.embed(query);
-    const byKeywords = new KeywordSearch(query);
+    const embedding = vectors?.queries.embed(text);
+    const query = parseQuery(text, now);
+    const byKeywords = new KeywordSearch(query, beforeTurn);
     for await (const conversation of conversations()) {
       await inSteps((await keywords.indexes.of(conversation)).blocks, (segment) => byKeywords.count(segment));
     }
@@ -95,22 +128,30 @@ export class Recall {
     const byVectors = vectors && vector && new VectorSearch(vectors.indexer, vector, depth);
     const best = new BestMatches<Conversation>(depth);
     for await (const conversation of conversations()) {
-      const { blocks } = await keywords.indexes.of(conversation);
-      const retired = new Set<number>();
-      for (const segment of blocks) for (const revision of segment.retired) retired.add(revision);
-      const isSearched = ({ revision, turn }: Indexed): boolean =>
-        turn < beforeTurn && !retired.has(revision);
-      await inSteps(blocks.toReversed(), (segment) =>
+      const { segments, hidden } = await this.indexOf(conversation);
+      const isSearched = ({ revision, turn }: Indexed): boolean => turn < beforeTurn && !hidden.has(revision);
+      await inSteps(segments.toReversed(), (segment) =>
         byKeywords.score(segment, best.from(conversation, isSearched)),
       );
       await byVectors?.scan(conversation, isSearched);
     }
 
+    const nearest = (await byVectors?.bestFirst()) ?? [];
     return {
-      matches: fuse(best.bestFirst(), (await byVectors?.bestFirst()) ?? [], depth),
-      words: byKeywords.words,
+      query,
+      matches: fuse(best.bestFirst(), nearest, depth),
+      wordWeights: byKeywords.wordWeights,
+      namedSpeakers: byKeywords.namedSpeakers,
+      strength: Math.max(byKeywords.strength, vectorStrength(nearest)),
       degraded: vectors !== undefined && !byVectors?.isComplete,
     };
+  }
+
+  private async indexOf(conversation: Conversation): Promise<MessageIndex> {
+    const { blocks } = await this.keywords.indexes.of(conversation);
+    return new MessageIndex(blocks, eventsPerSegment, (revision) =>
+      conversation.state.erasures.holderOf(revision),
+    );
   }
 
   /** Does one bounded step of indexing, under the worker's lease. False when nothing was due. Rejects while the embedder is down. */

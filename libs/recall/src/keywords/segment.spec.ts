@@ -7,6 +7,9 @@ const message = fc.record({
   revision: fc.nat(),
   holder: fc.nat(),
   turn: fc.nat(),
+  traits: fc.nat(),
+  speaker: fc.nat(),
+  fingerprint: fc.nat(),
   wordCount: fc.nat(100_000),
   counts: fc.array(fc.tuple(term, fc.integer({ min: 1, max: 200 }))).map((pairs) => new Map(pairs)),
 });
@@ -26,7 +29,7 @@ it('finds every term, however unevenly they spread', () => {
   });
   const property = fc.property(terms, (held) => {
     const counts = new Map(held.map((each) => [each, 1]));
-    const segment = Segment.of([{ revision: 1, holder: 1, turn: 1, wordCount: 1, counts }]);
+    const segment = Segment.of([{ ...fc.sample(message, { seed: 1, numRuns: 1 })[0]!, counts }]);
     const sought = held.flatMap((each) => [each, each + 1]);
     expect(sought.filter((each) => segment.messagesWith(each) !== (counts.get(each) ?? 0))).toEqual([]);
   });

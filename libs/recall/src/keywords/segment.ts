@@ -1,8 +1,8 @@
 import type { Indexed } from '../ranking/match.js';
-import type { MessageTerms, Term } from './terms.js';
+import type { MessageFacts, MessageTerms, Term } from './terms.js';
 
 /** Raise it with any change to the layout or to how words become terms. Stored segments are then built again. */
-export const segmentFormat = 1;
+export const segmentFormat = 2;
 
 /** A posting is 16 bits: the message's place in its segment, then how often it has the term. */
 export const countBits = 6;
@@ -11,8 +11,9 @@ export const maxSegmentMessages = 1 << (16 - countBits);
 
 const headerBytes = 16;
 const guessWindow = 32;
+const wideColumns = ['revisions', 'holders', 'turns', 'traits', 'speakers', 'fingerprints'] as const;
 
-type Sizes = Record<'messages' | 'terms' | 'postings' | 'retired', number>;
+type Sizes = Record<'messages' | 'terms' | 'postings' | 'hidden', number>;
 
 /**
  * An inverted index of some messages. It never changes, and is searched in the bytes that are stored, so that
@@ -24,18 +25,23 @@ export class Segment {
   readonly revisions: Uint32Array;
   readonly holders: Uint32Array;
   readonly turns: Uint32Array;
-  /** Versions of messages, here or in earlier segments, that were edited or retracted. */
-  readonly retired: Uint32Array;
+  readonly traits: Uint32Array;
+  readonly speakers: Uint32Array;
+  readonly fingerprints: Uint32Array;
+  /** Messages, here or in earlier segments, that are never found: edited or retracted versions, and lookups. */
+  readonly hidden: Uint32Array;
   /** Ascending. The postings of `terms[n]` run from `starts[n]` to `starts[n + 1]`. */
   private readonly terms: Uint32Array;
   private readonly starts: Uint32Array;
   readonly wordCounts: Uint16Array;
   private readonly postings: Uint16Array;
   private wordSum?: number;
+  private highestTurn?: number;
+  private traitUnion?: number;
 
   constructor(readonly bytes: Uint8Array) {
     const { buffer, byteOffset } = bytes;
-    const [messages = 0, terms = 0, postings = 0, retired = 0] = new Uint32Array(buffer, byteOffset, 4);
+    const [messages = 0, terms = 0, postings = 0, hidden = 0] = new Uint32Array(buffer, byteOffset, 4);
     let end = byteOffset + headerBytes;
     const take = (size: number): number => (end += size) - size;
     const wide = (length: number): Uint32Array => new Uint32Array(buffer, take(4 * length), length);
@@ -43,14 +49,17 @@ export class Segment {
     this.revisions = wide(messages);
     this.holders = wide(messages);
     this.turns = wide(messages);
-    this.retired = wide(retired);
+    this.traits = wide(messages);
+    this.speakers = wide(messages);
+    this.fingerprints = wide(messages);
+    this.hidden = wide(hidden);
     this.terms = wide(terms);
     this.starts = wide(terms + 1);
     this.wordCounts = narrow(messages);
     this.postings = narrow(postings);
   }
 
-  static of(messages: readonly (Indexed & MessageTerms)[], retired: readonly number[] = []): Segment {
+  static of(messages: readonly (Indexed & MessageTerms)[], hidden: readonly number[] = []): Segment {
     const lists = new Map<Term, number[]>();
     let postings = 0;
     for (const [place, { counts }] of messages.entries()) {
@@ -61,15 +70,18 @@ export class Segment {
       postings += counts.size;
     }
 
-    const sizes = { messages: messages.length, terms: lists.size, postings, retired: retired.length };
+    const sizes = { messages: messages.length, terms: lists.size, postings, hidden: hidden.length };
     const segment = Segment.allocate(sizes);
-    for (const [place, { revision, holder, turn, wordCount }] of messages.entries()) {
-      segment.revisions[place] = revision;
-      segment.holders[place] = holder;
-      segment.turns[place] = turn;
-      segment.wordCounts[place] = Math.min(wordCount, 0xffff);
+    for (const [place, message] of messages.entries()) {
+      segment.revisions[place] = message.revision;
+      segment.holders[place] = message.holder;
+      segment.turns[place] = message.turn;
+      segment.traits[place] = message.traits;
+      segment.speakers[place] = message.speaker;
+      segment.fingerprints[place] = message.fingerprint;
+      segment.wordCounts[place] = Math.min(message.wordCount, 0xffff);
     }
-    segment.retired.set(retired);
+    segment.hidden.set(hidden);
     segment.terms.set([...lists.keys()]);
     let end = 0;
     segment.terms.sort().forEach((term, index) => {
@@ -79,10 +91,13 @@ export class Segment {
     return segment;
   }
 
-  private static allocate({ messages, terms, postings, retired }: Sizes): Segment {
+  private static allocate({ messages, terms, postings, hidden }: Sizes): Segment {
     if (messages > maxSegmentMessages) throw new RangeError(`A segment cannot hold ${messages} messages.`);
-    const buffer = new ArrayBuffer(headerBytes + 14 * messages + 8 * terms + 4 + 2 * postings + 4 * retired);
-    new Uint32Array(buffer, 0, 4).set([messages, terms, postings, retired]);
+    const messageBytes = 4 * wideColumns.length + 2;
+    const buffer = new ArrayBuffer(
+      headerBytes + messageBytes * messages + 8 * terms + 4 + 2 * postings + 4 * hidden,
+    );
+    new Uint32Array(buffer, 0, 4).set([messages, terms, postings, hidden]);
     return new Segment(new Uint8Array(buffer));
   }
 
@@ -98,6 +113,28 @@ export class Segment {
     return (this.wordSum ??= this.wordCounts.reduce((sum, count) => sum + count, 0));
   }
 
+  get allTraits(): number {
+    return (this.traitUnion ??= this.traits.reduce((all, traits) => all | traits, 0));
+  }
+
+  get lastTurn(): number {
+    return (this.highestTurn ??= this.turns.reduce((last, turn) => Math.max(last, turn), 0));
+  }
+
+  /** What is known of the message whose text the event `holder` has. */
+  factsOf(holder: number): MessageFacts | undefined {
+    const place = this.holders.indexOf(holder);
+    return place < 0 ? undefined : this.factsAt(place);
+  }
+
+  factsAt(place: number): MessageFacts {
+    return {
+      traits: this.traits[place]!,
+      speaker: this.speakers[place]!,
+      fingerprint: this.fingerprints[place]!,
+    };
+  }
+
   postingsOf(term: Term): Uint16Array | undefined {
     const index = this.indexOf(term);
     return index < 0 ? undefined : this.postings.subarray(this.starts[index], this.starts[index + 1]);
@@ -111,15 +148,15 @@ export class Segment {
   /** Its messages, followed by those of `later`. */
   concat(later: Segment): Segment {
     const terms = union(this.terms, later.terms);
-    const retired = [...new Set([...this.retired, ...later.retired])];
+    const hidden = [...new Set([...this.hidden, ...later.hidden])];
     const postings = this.postings.length + later.postings.length;
     const messages = this.size + later.size;
-    const both = Segment.allocate({ messages, terms: terms.length, postings, retired: retired.length });
-    for (const column of ['revisions', 'holders', 'turns', 'wordCounts'] as const) {
+    const both = Segment.allocate({ messages, terms: terms.length, postings, hidden: hidden.length });
+    for (const column of [...wideColumns, 'wordCounts'] as const) {
       both[column].set(this[column]);
       both[column].set(later[column], this.size);
     }
-    both.retired.set(retired);
+    both.hidden.set(hidden);
     both.terms.set(terms);
 
     let end = 0;

@@ -1,18 +1,30 @@
 import type { Message } from '#messages';
 import { giveWay } from '#pacing';
+import { termsOfTime } from '../language/dates.js';
+import { type Language, LanguageGuess } from '../language/languages.js';
+import { foldCase, mainStemOf, mainStemsOf, wordsOf } from '../language/words.js';
 import { piecesOf, searchTextOf } from '../text.js';
-import { termsOfTime } from './dates.js';
-import { wordsOf } from './words.js';
+import { topicsStatedBy, traitsOf } from './traits.js';
 
 /** Prose never has so many different words. A dump of ids does, and is indexed only this far. */
 const maxTermsPerMessage = 32_768;
 const charsPerStep = 16_384;
 const longestName = 200;
+const longestRespelled = 2_000;
 
 /** An index holds a 32-bit hash in place of each word, so that it has a fixed width and needs no parsing. */
 export type Term = number;
 
-export interface MessageTerms {
+/** What an index keeps about a message besides its terms. */
+export interface MessageFacts {
+  /** The bits of `Trait`. */
+  readonly traits: number;
+  /** A hash of the speaker's name. */
+  readonly speaker: number;
+  readonly fingerprint: number;
+}
+
+export interface MessageTerms extends MessageFacts {
   readonly counts: ReadonlyMap<Term, number>;
   readonly wordCount: number;
 }
@@ -24,25 +36,63 @@ export function termOf(word: string): Term {
   return hash >>> 0;
 }
 
-export function speakerTermOf(word: string): Term {
-  return termOf(`@by ${word}`);
+export const speakerTermOf = (stem: string): Term => termOf(`@by ${stem}`);
+export const topicTermOf = (topic: number): Term => termOf(`@topic ${topic}`);
+export const languageTermOf = ({ name }: Language): Term => termOf(`@in ${name}`);
+/** Kept apart from the main stems, or "car" would find "care" by its Spanish stem. */
+export const otherStemTermOf = (stem: string): Term => termOf(`@stem ${stem}`);
+
+/** The same for two texts that say the same word for word. Short ones may differ in case, spaces and final stops. */
+export function fingerprintOf(text: string): number {
+  if (text.length > longestRespelled) return termOf(text.trim());
+  return termOf(foldCase(text).replaceAll(/[\s¿¡?!？！。]|\.(?!\d)/g, ''));
 }
 
 /** What was said, by whom and when. A long message lets other work in between its pieces. */
 export async function termsOf(message: Message, sentAt: number): Promise<MessageTerms> {
+  const text = searchTextOf(message);
   const counts = new Map<Term, number>();
+  const add = (term: Term): void => {
+    const count = counts.get(term) ?? 0;
+    if (count > 0 || counts.size < maxTermsPerMessage) counts.set(term, count + 1);
+  };
   let [wordCount, steps] = [0, 0];
-  for (const piece of piecesOf(searchTextOf(message), charsPerStep)) {
+  for (const piece of piecesOf(text, charsPerStep)) {
     if (steps++ > 0) await giveWay();
-    for (const term of wordsOf(piece).map(termOf)) {
-      const count = counts.get(term) ?? 0;
-      if (count > 0 || counts.size < maxTermsPerMessage) counts.set(term, count + 1);
-      wordCount++;
-    }
+    wordCount += addWords(wordsOf(piece), add);
   }
-  if (steps === 0) return { counts, wordCount };
-  for (const word of wordsOf(message.speaker?.slice(0, longestName) ?? ''))
-    counts.set(speakerTermOf(word), 1);
-  for (const date of termsOfTime(sentAt)) counts.set(termOf(date), 1);
-  return { counts, wordCount };
+
+  const name = message.speaker?.slice(0, longestName) ?? '';
+  const traits = traitsOf(message);
+  if (text !== '') {
+    for (const stem of mainStemsOf(name)) counts.set(speakerTermOf(stem), 1);
+    for (const date of termsOfTime(sentAt)) counts.set(termOf(date), 1);
+    for (const topic of topicsStatedBy(traits)) counts.set(topicTermOf(topic), 1);
+  }
+  return { counts, wordCount, traits, speaker: termOf(name), fingerprint: fingerprintOf(text) };
+}
+
+/** The terms under which the words of a part of a message may be indexed. */
+export function termsIn(text: string): Set<Term> {
+  const terms = new Set<Term>();
+  addWords(wordsOf(text), (term) => terms.add(term));
+  return terms;
+}
+
+/** Adds each word under its main stem, and under its stems in the languages that it may be in. Counts the former. */
+function addWords(words: readonly string[], add: (term: Term) => void): number {
+  const guess = new LanguageGuess(words);
+  for (const language of guess.shown) add(languageTermOf(language));
+  let count = 0;
+  for (const word of words) {
+    const stem = mainStemOf(word);
+    if (stem) {
+      add(termOf(stem));
+      count++;
+    }
+    if (guess.possible.length === 0) continue;
+    const stems = new Set(guess.possible.flatMap((language) => guess.stemsOf(word, language)));
+    for (const other of stems) add(otherStemTermOf(other));
+  }
+  return count;
 }

@@ -1,28 +1,31 @@
 import { expect, it } from 'vitest';
 import { piecesOf } from '../text.js';
 import { datesIn, termsOfTime } from './dates.js';
-import { wordsOf } from './words.js';
+import { mainStemsOf } from './words.js';
 
 it.each([
   ['The children were running', 'child runs'],
   ["I won't go, and she didn’t", 'went'],
   ['Straße naïve ＡＢＣ１２ ﬁsh', 'STRASSE naive abc12 fish'],
   ['İstanbul', 'istanbul'],
+  ['DİYARBAKIR', 'Diyarbakır'],
+  ['ΟΔΟΣ ΟΔΟΣ.Α ᾠδή', 'οδός οδοσ α ὨΙΔΉ'],
+  ['STRAẞE', 'straße'],
   ['ｶﾞｲﾄﾞ', 'ガイド'],
   ['שָׁלוֹם', 'שלום'],
   ['order_id=A7', 'order id a7'],
   ['"one\\nTwo\\n\\u6771\\u4eac"', 'one two 東京'],
 ])('reads "%s" as "%s"', (written, plain) => {
-  expect(wordsOf(written)).toEqual(wordsOf(plain));
-  expect(wordsOf(plain)).not.toEqual([]);
+  expect(mainStemsOf(written)).toEqual(mainStemsOf(plain));
+  expect(mainStemsOf(plain)).not.toEqual([]);
 });
 
 it('keeps the word after a backslash in a Windows path', () => {
-  expect(wordsOf('C:\\reports\\taxes')).toEqual(expect.arrayContaining(wordsOf('reports taxes')));
+  expect(mainStemsOf('C:\\reports\\taxes')).toEqual(expect.arrayContaining(mainStemsOf('reports taxes')));
 });
 
 it('reads unspaced text as pairs, and ideographs alone too', () => {
-  expect(wordsOf('東京タワー。A1')).toEqual(['東', '京', '東京', '京タ', 'タワ', 'ワー', 'a1']);
+  expect(mainStemsOf('東京タワー。A1')).toEqual(['東', '京', '東京', '京タ', 'タワ', 'ワー', 'a1']);
 });
 
 it.each([

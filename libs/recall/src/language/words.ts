@@ -8,24 +8,51 @@ const runs = new RegExp(`((?:(?=${letter})[${unspaced}])+)|(?:(?![${unspaced}])$
 const asciiRuns = /[a-z\d]+/g;
 const notAscii = /[^\p{ASCII}]/u;
 const standsAlone = /[\p{sc=Han}\p{sc=Hangul}]/u;
-/** Accents, the vowel points of Hebrew and Arabic, and marks that only choose a glyph or a hyphenation. */
-const optionalMarks = /\p{Mn}(?<=[\u0300-\u036f\u0591-\u05c7\u064b-\u0652\ufe00-\ufe0f])|\u00ad/gu;
+/** The dot of İ, the vowel points of Hebrew and Arabic, and marks that only choose a glyph or a hyphenation. */
+const optionalMarks = /\p{Mn}(?<=[\u0307\u0591-\u05c7\u064b-\u0652\ufe00-\ufe0f])|\u00ad/gu;
+const accents = /\p{Mn}(?<=[\u0300-\u036f])/gu;
 const negatedAuxiliaries = /\b[a-z]{2,6}n['’]t\b/g;
-const longestStemmed = 32;
 const escapedCharacters = /\\u[\da-fA-F]{4}/g;
 const escapedSpaces = /\\([nrt])([a-z]*)/g;
 
-/** The forms under which the words of a text are indexed and searched for, in order. */
+export const longestStemmed = 32;
+
+/** The words of a text in order, in lower case. They keep their accents, which stemmers and stop words need. */
 export function wordsOf(written: string): string[] {
   const text = written.includes('\\') ? unescaped(written) : written;
-  const isAscii = !notAscii.test(text);
-  const folded = (isAscii ? text.toLowerCase() : fold(text)).replace(negatedAuxiliaries, '');
+  const isPlain = isAscii(text);
+  const folded = (isPlain ? text.toLowerCase() : foldCase(text)).replace(negatedAuxiliaries, '');
   const words: string[] = [];
-  for (const [run, withoutSpaces] of folded.matchAll(isAscii ? asciiRuns : runs)) {
+  for (const [run, withoutSpaces] of folded.matchAll(isPlain ? asciiRuns : runs)) {
     if (withoutSpaces) addPairs(words, Array.from(run));
-    else if (!stopWords.has(run)) words.push(stemOf(run));
+    else words.push(run);
   }
   return words;
+}
+
+/** The form under which a word of any language is indexed, so that it always finds itself. Stop words have none. */
+export function mainStemOf(word: string): string | undefined {
+  if (stopWords.has(word)) return undefined;
+  const plain = withoutAccents(word);
+  return plain.length > longestStemmed ? plain : stemmer(baseForms.get(plain) ?? plain);
+}
+
+export function mainStemsOf(text: string): string[] {
+  return wordsOf(text).flatMap((word) => mainStemOf(word) || []);
+}
+
+export function isAscii(text: string): boolean {
+  return !notAscii.test(text);
+}
+
+export function withoutAccents(text: string): string {
+  return isAscii(text) ? text : text.normalize('NFD').replace(accents, '').normalize('NFC');
+}
+
+/** Going through upper case joins the letters that share a capital, such as ı and i, or ß and ss. */
+export function foldCase(text: string): string {
+  const lower = text.normalize('NFKD').toLowerCase().toUpperCase().toLowerCase();
+  return lower.replaceAll('ς', 'σ').replace(optionalMarks, '').normalize('NFC');
 }
 
 /** Tool results are often JSON, whose escapes hide words. `\next` counts as "ext" and, for paths, "next". */
@@ -33,15 +60,6 @@ function unescaped(text: string): string {
   return text
     .replace(escapedCharacters, (escape) => String.fromCharCode(parseInt(escape.slice(2), 16)))
     .replace(escapedSpaces, (_, letter: string, word: string) => (word ? ` ${letter}${word} ${word}` : ' '));
-}
-
-function fold(text: string): string {
-  const plain = text.normalize('NFKD').toLowerCase().replace(optionalMarks, '');
-  return plain.normalize('NFC').replaceAll('ß', 'ss');
-}
-
-function stemOf(word: string): string {
-  return word.length > longestStemmed ? word : stemmer(baseForms.get(word) ?? word);
 }
 
 /** Overlapping pairs find any word without a dictionary. An ideograph is often a word by itself. */

@@ -1,6 +1,6 @@
-const listOf = (text: string): string[] => text.trim().split(/\s+/);
+export const listOf = (text: string): string[] => text.trim().split(/\s+/);
 
-/** Other languages need no list: their commonest words weigh next to nothing in BM25, and only cost room. */
+/** These are left out of the index. Those of other languages are left out of a query: see `languages.ts`. */
 export const stopWords: ReadonlySet<string> = new Set(
   listOf(`
     a about above after again against all also am an and any are as at be because been before being below

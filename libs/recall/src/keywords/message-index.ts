@@ -1,0 +1,42 @@
+import type { Indexed } from '../ranking/match.js';
+import type { Segment } from './segment.js';
+import type { MessageFacts } from './terms.js';
+
+/** What the segments of one conversation know about single messages. */
+export class MessageIndex {
+  /** The revisions that are never found. */
+  readonly hidden = new Set<number>();
+
+  /** `holderOf` gives the event that has a message's text, unless it is erased. */
+  constructor(
+    readonly segments: readonly Segment[],
+    private readonly eventsPerSegment: number,
+    private readonly holderOf: (revision: number) => number | undefined,
+  ) {
+    for (const segment of segments) for (const revision of segment.hidden) this.hidden.add(revision);
+  }
+
+  /** Undefined for a message that is erased or hidden. */
+  factsOf(revision: number): MessageFacts | undefined {
+    const holder = this.hidden.has(revision) ? undefined : this.holderOf(revision);
+    if (holder === undefined) return undefined;
+    return this.segments[Math.floor((holder - 1) / this.eventsPerSegment)]?.factsOf(holder);
+  }
+
+  /** The messages that have any of the traits, from the last that was indexed. */
+  *withTraits(traits: number): Generator<Indexed & MessageFacts> {
+    for (const segment of this.segments.toReversed()) {
+      if (!(segment.allTraits & traits)) continue;
+      for (let place = segment.size - 1; place >= 0; place--) {
+        const revision = segment.revisions[place]!;
+        if (!(segment.traits[place]! & traits) || this.hidden.has(revision)) continue;
+        yield {
+          revision,
+          holder: segment.holders[place]!,
+          turn: segment.turns[place]!,
+          ...segment.factsAt(place),
+        };
+      }
+    }
+  }
+}

@@ -1,0 +1,54 @@
+import { indexOfMessage, type MessageEntry, type Transcript } from '#conversation';
+import type { MessageIndex } from '../keywords/message-index.js';
+import type { MessageFacts } from '../keywords/terms.js';
+
+/** One conversation, as far as it is known without reading any text. */
+export interface History {
+  readonly transcript: Transcript;
+  readonly index: MessageIndex;
+}
+
+export interface Located {
+  readonly turn: number;
+  readonly entry: MessageEntry;
+}
+
+/** A message that may go into a prompt. */
+export interface Candidate extends Located, MessageFacts {}
+
+/** Undefined once the version has been edited or retracted. */
+export function locate(
+  transcript: Transcript,
+  { turn, revision }: { turn: number; revision: number },
+): Located | undefined {
+  const messages = transcript.get(turn)?.messages ?? [];
+  // A message's id is the revision of its first version, so only an edited one needs a scan.
+  const unedited = messages[indexOfMessage(revision, messages)];
+  const entry =
+    unedited?.revision === revision ? unedited : messages.find((message) => message.revision === revision);
+  return entry && { turn, entry };
+}
+
+/** The messages after one, or with a `step` of -1 those before it, nearest first. */
+export function* walkFrom(transcript: Transcript, from: Located, step: 1 | -1): Generator<Located> {
+  const turns = step > 0 ? transcript.readable(from.turn) : transcript.readableBackFrom(from.turn);
+  for (const { turn, messages } of turns) {
+    const edge = step > 0 ? 0 : messages.length - 1;
+    const first = turn === from.turn ? indexOfMessage(from.entry.messageId, messages) + step : edge;
+    for (let at = first; at >= 0 && at < messages.length; at += step) yield { turn, entry: messages[at]! };
+  }
+}
+
+/** Up to `count` messages of the same turn on one side of a message, nearest first. */
+export function besideInTurn(
+  transcript: Transcript,
+  { turn, entry }: Located,
+  side: 'before' | 'after',
+  count: number,
+): MessageEntry[] {
+  const messages = transcript.get(turn)?.messages ?? [];
+  const at = indexOfMessage(entry.messageId, messages);
+  return side === 'before'
+    ? messages.slice(Math.max(0, at - count), at).reverse()
+    : messages.slice(at + 1, at + 1 + count);
+}

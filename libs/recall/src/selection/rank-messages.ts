@@ -1,0 +1,134 @@
+import type { Query } from '../keywords/query.js';
+import { Trait } from '../keywords/traits.js';
+import type { Match } from '../ranking/match.js';
+import { shareBesideLookups } from './echoes.js';
+import { type Candidate, type History, locate, type Located, walkFrom } from './history.js';
+
+/** See docs/recall.md for the data on which these were chosen. */
+export const weights = {
+  /** What a match lends to the first and the second message after it, and before it. */
+  after: [0.3, 0.2],
+  before: [0.25, 0.1],
+  /** What a question lends to the next message on top of that, as an answer often repeats none of its words. */
+  answer: 0.25,
+  /** What a message borrows from the best match in its sitting. */
+  sitting: 0.4,
+  /** The share of that which is left after each message between the two. */
+  sittingDecay: 0.97,
+  namedSpeaker: 3,
+  mentionsSelf: 1.3,
+  aboutSelf: 1.4,
+  tellsWhen: 1.5,
+  /** A message costs its tokens plus `fixedTokens`, to this power: a long one is more likely to hold the answer. */
+  lengthPower: 0.5,
+  lengthPowerForReplies: 0.2,
+  fixedTokens: 30,
+  /** What each further copy of a text keeps. */
+  copy: 0.5,
+  sittingSeeds: 48,
+  sittingReach: 16,
+};
+
+const sittingGapMs = 30 * 60_000;
+
+export interface Searched {
+  readonly query: Query;
+  /** Best first. */
+  readonly matches: readonly Match<unknown>[];
+  readonly namedSpeakers: ReadonlySet<number>;
+  /** Messages from this turn on are left out. */
+  readonly beforeTurn: number;
+}
+
+export interface Ranked extends Candidate {
+  /** The score of its own match, or 0. */
+  readonly own: number;
+  /** How likely it is to matter, against the other messages. */
+  readonly score: number;
+  /** Its score for the tokens that it takes. */
+  readonly worth: number;
+}
+
+interface Borrowed extends Candidate {
+  own: number;
+  fromNeighbours: number;
+  fromSitting: number;
+}
+
+/** The messages in and around the matches, best for their tokens first. Its cost follows the number of matches. */
+export function rankMessages(history: History, searched: Searched): Ranked[] {
+  const { query } = searched;
+  const copies = new Map<number, number>();
+  const ranked = borrowScores(history, searched)
+    .filter(({ fingerprint }) => fingerprint !== query.fingerprint)
+    .map(({ fromNeighbours, fromSitting, ...message }) => {
+      const borrowed = message.own + fromNeighbours + weights.sitting * fromSitting;
+      const score = borrowed * priorOf(message, searched) * shareBesideLookups(history, message);
+      return { ...message, score, worth: worthOf(score, message.entry.tokens, query) };
+    })
+    .sort(byWorth);
+  for (const message of ranked) {
+    const earlier = copies.get(message.fingerprint) ?? 0;
+    copies.set(message.fingerprint, earlier + 1);
+    message.worth *= weights.copy ** earlier;
+  }
+  return ranked.sort(byWorth);
+}
+
+export function worthOf(score: number, tokens: number, { refersToReply }: Query): number {
+  const power = refersToReply ? weights.lengthPowerForReplies : weights.lengthPower;
+  return score / (tokens + weights.fixedTokens) ** power;
+}
+
+/** Of equal messages the newer comes first. */
+export function byWorth(a: Ranked, b: Ranked): number {
+  return b.worth - a.worth || b.entry.messageId - a.entry.messageId;
+}
+
+/** Questions about people are answered where they speak of themselves and of what happened to them. */
+function priorOf({ traits, speaker }: Candidate, { query, namedSpeakers }: Searched): number {
+  let prior = namedSpeakers.has(speaker) ? weights.namedSpeaker : 1;
+  if (query.refersToReply) return prior;
+  if (traits & Trait.mentionsSelf) prior *= weights.mentionsSelf;
+  if (traits & Trait.aboutSelf) prior *= weights.aboutSelf;
+  if (traits & Trait.tellsWhen) prior *= weights.tellsWhen;
+  return prior;
+}
+
+function borrowScores({ transcript, index }: History, { matches, beforeTurn }: Searched): Borrowed[] {
+  const messages = new Map<number, Borrowed>();
+  const messageAt = (located: Located): Borrowed | undefined => {
+    const { revision } = located.entry;
+    if (messages.has(revision)) return messages.get(revision);
+    const facts = located.turn < beforeTurn ? index.factsOf(revision) : undefined;
+    if (!facts || !(facts.traits & Trait.hasText)) return undefined;
+    messages.set(revision, { ...located, ...facts, own: 0, fromNeighbours: 0, fromSitting: 0 });
+    return messages.get(revision);
+  };
+
+  for (const [rank, match] of matches.entries()) {
+    const located = locate(transcript, match);
+    const seed = located && messageAt(located);
+    if (!seed) continue;
+    seed.own = match.score;
+    seed.fromSitting = Math.max(seed.fromSitting, match.score);
+    for (const step of [1, -1] as const) {
+      const shares = step > 0 ? weights.after : weights.before;
+      const reach = rank < weights.sittingSeeds ? weights.sittingReach : shares.length;
+      let [distance, time] = [0, seed.entry.sentAt];
+      for (const other of walkFrom(transcript, seed, step)) {
+        // People may answer hours later, so a question reaches the next message across a pause.
+        const isAnswer = step > 0 && distance === 0 && (seed.traits & Trait.asks) !== 0;
+        const isAfterPause = Math.abs(other.entry.sentAt - time) > sittingGapMs;
+        if (distance === reach || (isAfterPause && !isAnswer)) break;
+        const message = messageAt(other);
+        if (message) {
+          message.fromNeighbours += match.score * ((shares[distance] ?? 0) + (isAnswer ? weights.answer : 0));
+          message.fromSitting = Math.max(message.fromSitting, match.score * weights.sittingDecay ** distance);
+        }
+        [distance, time] = [distance + 1, other.entry.sentAt];
+      }
+    }
+  }
+  return [...messages.values()];
+}

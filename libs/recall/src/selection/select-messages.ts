@@ -1,0 +1,143 @@
+import type { Message } from '#messages';
+import type { Term } from '../keywords/terms.js';
+import { topicsStatedBy, Trait } from '../keywords/traits.js';
+import type { Candidate, History } from './history.js';
+import { NewestFacts } from './newest-facts.js';
+import { bestPassages, type Range } from './passages.js';
+import { byWorth, type Ranked, rankMessages, type Searched, worthOf } from './rank-messages.js';
+
+export const limits = {
+  /** The prompt skips what it holds already or cannot fit, so this many times `recallTokens` are listed. */
+  spares: 2.5,
+  /** A message must be worth this share of the best one. */
+  minWorth: 0.06,
+  /** The room that a weak query earns is its strength to this power. */
+  weaknessPower: 3,
+  /** So many messages are listed however weak the query is. */
+  fewestListed: 3,
+  longTokens: 200,
+  /** So many long messages are read for their passages. */
+  cutMessages: 4,
+  /** What passages are expected to take, and the share of the message's score that they hold. */
+  passageTokens: 100,
+  passageShare: 0.5,
+  /** The best long match goes whole, right after this many messages, if it has this share of the best score. */
+  longMatchPlace: 3,
+  longMatchShare: 0.9,
+};
+const labelTokens = 5;
+
+export interface Selected {
+  readonly turn: number;
+  readonly messageId: number;
+  readonly revision: number;
+  /** Without them the message goes whole. */
+  readonly passages?: readonly Range[];
+}
+
+export interface Selecting extends Searched {
+  readonly recallTokens: number;
+  /** From 0, for a query that matches only by common words, to 1. */
+  readonly strength: number;
+  readonly wordWeights: ReadonlyMap<Term, number>;
+  /** Undefined for a message that has been erased. */
+  readonly read: (revision: number) => Promise<Message | undefined>;
+}
+
+/** One way to recall a message. */
+type Option<Base extends Candidate = Candidate> = Base & { readonly isCut: boolean };
+
+/** What a prompt should recall, best first. A long message may be listed by its passages, and later whole. */
+export async function selectMessages(history: History, request: Selecting): Promise<Selected[]> {
+  const { query, wordWeights, read } = request;
+  const options = withNewestFacts(rankOptions(history, request), new NewestFacts(history, request), request);
+  const selected: Selected[] = [];
+  for (const { turn, entry, traits, isCut } of options) {
+    const { messageId, revision } = entry;
+    if (!isCut) {
+      selected.push({ turn, messageId, revision });
+      continue;
+    }
+    const message = await read(revision);
+    const factsFirst = topicsStatedBy(traits).length > 0;
+    const passages = message ? await bestPassages(message, { query, wordWeights, factsFirst }) : [];
+    if (passages.length > 0) selected.push({ turn, messageId, revision, passages });
+  }
+  return selected;
+}
+
+function isLong({ entry }: Candidate): boolean {
+  return entry.tokens > limits.longTokens;
+}
+
+function canGoWhole({ entry, traits }: Candidate, recallTokens: number): boolean {
+  return entry.tokens <= recallTokens && !(traits & Trait.holdsLookup);
+}
+
+function rankOptions(history: History, request: Selecting): Option[] {
+  const { query, recallTokens, strength } = request;
+  const ranked = rankMessages(history, request);
+  const whole = ranked.filter((message) => canGoWhole(message, recallTokens));
+  const matched = ranked.filter(({ own }) => own > 0).sort((a, b) => b.own - a.own);
+  const cut = matched
+    .filter((message) => isLong(message) || !canGoWhole(message, recallTokens))
+    .slice(0, limits.cutMessages)
+    .map((message) => ({
+      ...message,
+      worth: Math.max(
+        message.worth,
+        worthOf(limits.passageShare * message.score, limits.passageTokens, query),
+      ),
+      isCut: true,
+    }));
+  const all: Option<Ranked>[] = [...cut, ...whole.map((message) => ({ ...message, isCut: false }))].sort(
+    byWorth,
+  );
+  const options = all.filter(({ worth }) => worth >= limits.minWorth * all[0]!.worth);
+
+  // Its length would put it behind many weak short messages, but only the whole of it may answer the query.
+  const [longMatch] = cut;
+  if (longMatch && strength === 1 && longMatch.own >= limits.longMatchShare * matched[0]!.own) {
+    const ways = waysToRecall(longMatch, recallTokens).map((way) => ({ ...longMatch, ...way }));
+    options.splice(limits.longMatchPlace, 0, ...ways);
+  }
+  return withinAllowance(options, request);
+}
+
+function withinAllowance(options: readonly Option[], { recallTokens, strength }: Selecting): Option[] {
+  let tokensLeft = recallTokens * (strength === 1 ? limits.spares : strength ** limits.weaknessPower);
+  return options.filter(({ entry, isCut }, place) => {
+    const tokens = labelTokens + (isCut ? limits.passageTokens : entry.tokens);
+    const isTaken = tokens <= tokensLeft || (place < limits.fewestListed && tokens <= limits.longTokens);
+    if (isTaken) tokensLeft -= tokens;
+    return isTaken;
+  });
+}
+
+/** Passages come first, so that something of a long message is recalled where the whole does not fit. */
+function waysToRecall(message: Candidate, recallTokens: number): Option[] {
+  const whole = canGoWhole(message, recallTokens) ? [{ ...message, isCut: false }] : [];
+  return isLong(message) || whole.length === 0 ? [{ ...message, isCut: true }, ...whole] : whole;
+}
+
+/** Puts the facts that the query asks for first, and each update before what it may replace. Drops repeats. */
+function withNewestFacts(
+  options: readonly Option[],
+  facts: NewestFacts,
+  { recallTokens }: Selecting,
+): Option[] {
+  const listed = new Map<string, Option>();
+  const list = (option: Option): void => {
+    const key = `${option.entry.revision} ${option.isCut ? 'cut' : 'whole'}`;
+    if (!listed.has(key) && !listed.has(`${option.entry.revision} whole`)) listed.set(key, option);
+  };
+  const listFact = (message: Candidate): void => list(waysToRecall(message, recallTokens)[0]!);
+  for (const option of [
+    ...facts.askedFor().map((fact) => waysToRecall(fact, recallTokens)[0]!),
+    ...options,
+  ]) {
+    for (const update of facts.updatesOf(option)) listFact(update);
+    list(option);
+  }
+  return [...listed.values()];
+}
