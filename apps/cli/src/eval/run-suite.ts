@@ -1,9 +1,9 @@
 import { usageError } from '../terminal/exit.js';
-import { report } from '../terminal/output.js';
+import { note, report } from '../terminal/output.js';
 import type { EvalOptions } from './options.js';
 import type { SuiteRun } from './suite/benchmark.js';
 import { dataFile } from './suite/data-files.js';
-import { describeSuite, meetsGoal } from './suite/describe-suite.js';
+import { describeBriefly, describeSuite, meetsGoal } from './suite/describe-suite.js';
 import { benchmarkNames } from './suite/names.js';
 import { type BenchmarkResult, dataOf, runBenchmark } from './suite/suite.js';
 import { withRun } from './with-run.js';
@@ -25,7 +25,12 @@ export async function runSuite(folders: readonly string[], options: EvalOptions)
       concurrency,
     };
     const done: BenchmarkResult[] = [];
-    for (const name of names) done.push(await runBenchmark(suiteRun, name, limit));
+    for (const name of names) {
+      const result = await runBenchmark(suiteRun, name, limit);
+      done.push(result);
+      // The table comes only at the end, which is minutes away.
+      if (done.length < names.length) note(describeBriefly(result));
+    }
     return done;
   });
 

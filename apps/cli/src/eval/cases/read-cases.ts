@@ -1,11 +1,12 @@
 import { TurnlogError } from '#contracts';
-import { type JsonRecord, jsonRecords } from '../../import/files/json-records.js';
+import { type IsRecord, type JsonRecord, jsonRecords } from '../../import/files/json-records.js';
 import { type Source, sourcesAt, unreadable } from '../../import/files/sources.js';
 import { LeftOut } from '../../import/formats/history.js';
 import { historiesIn, isRecord } from '../../import/read-histories.js';
 import { usageError } from '../../terminal/exit.js';
 import { type Case, parsedMessages } from './case.js';
 import { isCase, parseCase } from './parse-case.js';
+import { peek } from './peek.js';
 
 /** A bad record is an error. If it were skipped, a threshold could be met on fewer cases than were given. */
 export async function readCases(paths: readonly string[], limit = Infinity): Promise<Case[]> {
@@ -32,33 +33,17 @@ export async function readCases(paths: readonly string[], limit = Infinity): Pro
  * pass for a conversation, and be left out of the score.
  */
 async function* casesIn(source: Source): AsyncGenerator<Omit<Case, 'index'>> {
-  const records = jsonRecords(source.read(), (element, list) =>
-    list === undefined && isCase(element) ? true : isRecord(element, list),
-  );
+  const { first, bytes } = await peek(source.read(), (start) => jsonRecords(start, isTopLevel));
   const placeOf = ({ place }: { place: string }): string => `${source.name}, ${place}`;
-  const first = await records.next();
-  if (first.done) return;
-  const holdsCases = 'value' in first.value && isCase(first.value.value);
 
-  async function* checked(head: JsonRecord): AsyncGenerator<{ place: string; value: unknown }> {
-    for await (const record of startingWith(head, records)) {
+  if (first && 'value' in first && isCase(first.value)) {
+    for await (const record of jsonRecords(bytes, isTopLevel)) {
       if ('problem' in record) throw usageError(`${placeOf(record)}: ${record.problem}`);
-      if (!holdsCases && isCase(record.value)) {
-        throw usageError(
-          `${placeOf(record)}: is a case, but the first record has no \`questions\`, \`preference\` or \`rule\`. ` +
-            'Put plain chats in a file of their own, to replay them or to give them with --filler.',
-        );
-      }
-      yield record;
-    }
-  }
-
-  if (holdsCases) {
-    for await (const record of checked(first.value))
       yield at(placeOf(record), () => parseCase(record.value, placeOf(record)));
+    }
     return;
   }
-  for await (const result of historiesIn(checked(first.value), new LeftOut())) {
+  for await (const result of historiesIn(refusingCases(jsonRecords(bytes, isRecord)), new LeftOut())) {
     if ('problem' in result) throw usageError(`${placeOf(result)}: ${result.problem}`);
     const { conversationId, format, messages, startedAt } = result.history;
     const history = { format, messages, startedAt };
@@ -67,13 +52,15 @@ async function* casesIn(source: Source): AsyncGenerator<Omit<Case, 'index'>> {
   }
 }
 
-async function* startingWith<Item>(first: Item, rest: AsyncGenerator<Item>): AsyncGenerator<Item> {
-  try {
-    yield first;
-    yield* rest;
-  } finally {
-    await rest.return(undefined);
-  }
+/** A case is read whole. The importer would take its sessions for conversations, if they have ids. */
+const isTopLevel: IsRecord = (_, list) => list === undefined;
+
+async function* refusingCases(records: AsyncIterable<JsonRecord>): AsyncGenerator<JsonRecord> {
+  const problem =
+    'is a case, but the first record has no `questions`, `preference` or `rule`. ' +
+    'Put plain chats in a file of their own, to replay them or to give them with --filler.';
+  for await (const record of records)
+    yield 'value' in record && isCase(record.value) ? { place: record.place, problem } : record;
 }
 
 /** Puts the place of a record into the message of its error. */

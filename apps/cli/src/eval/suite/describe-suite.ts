@@ -36,6 +36,13 @@ export function describeSuite(results: readonly BenchmarkResult[], { misses }: {
   return [...(misses ? rows.map(missesOf) : []), figures, sampling].filter(Boolean).join('\n\n');
 }
 
+export function describeBriefly({ name, seconds, rows }: BenchmarkResult): string {
+  const figures = rows.flatMap(({ rate, measure }) =>
+    rate === undefined ? [] : `${percent(rate, 1)} ${measure}`,
+  );
+  return `Done with ${name} in ${seconds} s: ${figures.join('; ')}`;
+}
+
 function describeResult({ rate, part, whole, unit }: Row): string {
   if (rate === undefined) return `no ${unit}`;
   if (part === undefined) return `${percent(rate, 1).padStart(6)} (${whole} ${unit})`;
