@@ -1,5 +1,5 @@
 export type { Role } from './content/entry.js';
-export { errorLinesOf, exitCodeOf, mostTellingFirst, type ErrorLine } from './content/error-lines.js';
+export { errorLinesOf, exitCodeOf, mainErrorLines, type ErrorLine } from './content/error-lines.js';
 export { withoutEscapes } from './content/terminal.js';
 export { isObject, objectOf, objectsOf, parseJson, stringOf } from './content/json.js';
 export { leavingCacheMarksFor } from './formats/anthropic/cache-marks.js';

@@ -16,15 +16,25 @@ const harnessTags = [
   'command-message',
 ];
 
+/** Where a tag next stands, other than between quotation marks or backticks, which only mention it. */
+function indexOfTag(text: string, tag: string, from: number): number {
+  let index = text.indexOf(tag, from);
+  while (index > 0 && /[`"']/.test(text[index - 1]!) && text[index + tag.length] === text[index - 1])
+    index = text.indexOf(tag, index + 1);
+  return index;
+}
+
 /** The text without the elements of one tag. One that is never closed stays: the text may only mention the tag. */
 function withoutElements(text: string, tag: string): string {
   const [open, close] = [`<${tag}>`, `</${tag}>`];
   let kept = '';
   let from = 0;
-  for (let start = text.indexOf(open); start >= 0; start = text.indexOf(open, from)) {
-    const end = text.indexOf(close, start);
+  for (let start = indexOfTag(text, open, 0); start >= 0; start = indexOfTag(text, open, from)) {
+    const end = indexOfTag(text, close, start);
     if (end < 0) break;
-    kept += text.slice(from, start);
+    // Of several openings, one at the start of a line is the element's own. Otherwise it is the last.
+    const startsLine = start === from || text[start - 1] === '\n';
+    kept += text.slice(from, startsLine ? start : text.lastIndexOf(open, end));
     from = end + close.length;
   }
   return kept + text.slice(from);
@@ -32,10 +42,11 @@ function withoutElements(text: string, tag: string): string {
 
 function withoutReasoning(reply: string, tag: string): string {
   const rest = withoutElements(reply, tag);
-  // A reply that was cut off never closes the tag, and a chat template may have opened it for the model.
-  if (rest.trimStart().startsWith(`<${tag}>`)) return '';
-  const close = new RegExp(`(?<!\`)</${tag}>`).exec(rest);
-  return close ? rest.slice(close.index + close[0].length) : rest;
+  // A chat template may have opened the tag for the model, and a reply that was cut off never closes it.
+  const close = indexOfTag(rest, `</${tag}>`, 0);
+  const answer = close < 0 ? rest : rest.slice(close + `</${tag}>`.length);
+  const open = answer.search(new RegExp(`^[ \\t]{0,8}<${tag}>`, 'm'));
+  return open < 0 ? answer : answer.slice(0, open);
 }
 
 /** A text without reasoning, terminal escapes and a harness's boilerplate. */

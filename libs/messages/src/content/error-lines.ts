@@ -1,8 +1,5 @@
 // Stubs of version 2 keep what this file finds, so its results are frozen with renderer 2 of libs/context.
 
-/** From the most telling to the least: a failing test, an error's message, what was expected, and a tally. */
-export const errorKinds = ['test', 'error', 'detail', 'tally'] as const;
-
 /** A stretch of a text, without the white space around it. */
 export interface Excerpt {
   readonly start: number;
@@ -10,7 +7,8 @@ export interface Excerpt {
 }
 
 export interface ErrorLine extends Excerpt {
-  readonly kind: (typeof errorKinds)[number];
+  /** A failing test's name, an error's message, what an assertion expected or received, or only a sign of failure. */
+  readonly kind: 'test' | 'error' | 'detail' | 'tally';
 }
 
 /** Only so much of a line is read, which also bounds the work of every pattern. */
@@ -21,43 +19,48 @@ const exitCodeReach = 400;
 
 /** Every error line holds one of these. Searching for them is much faster than testing each line. */
 const hint =
-  /err|fail|exception|fatal|panic|assert|expected|received|actual|left:|right:|not ok|not found|no such|denied|fault|traceback|undefined ref|\*\*\*|[✗✕×✖✘❌●]|^E {2}/gim;
+  /err|fail|exception|fatal|panic|assert|expected|received|actual|left:|right:|not ok|not found|no such|denied|fault|traceback|undefined ref|rspec|\*\*\*|[✗✕×✖✘❌●]|^E {2}/gim;
 
 /** The first pattern that matches a trimmed line gives its kind. */
 const patterns: readonly (readonly [ErrorLine['kind'], RegExp])[] = [
-  // Counts, and what a build tool or a package manager adds after the error itself.
+  // Counts, and what tools print before or after the error itself.
   ['tally', /^(?:npm (?:ERR!|error)|make(?:\[\d+\])?: \*\*\*|Traceback \(most recent|FAILED \(|FAIL$)/],
-  ['tally', /^[^a-z]{0,80}(?:(?:Tests?|Test \w+|Found|test result)\b.{0,60})?\b[1-9]\d* (?:fail|errors?\b)/],
+  ['tally', /^[= ]{0,80}(?:(?:Tests?|Found|test result)\b.{0,60}\b)?[1-9]\d* (?:fail|errors?\b)/],
   ['tally', /^(?:[#ℹ] fail [1-9]|\d+ (?:examples?|tests?|runs|passed), .{0,40}\b[1-9]\d* fail|BUILD FAIL)/],
   ['tally', /^(?:✖ \d+ problems? |✖ failing tests:|Tests run: .{0,40}(?:Failures|Errors): [1-9])/],
+  ['tally', /^thread .* panicked at .*:$/],
 
   ['test', /^(?:--- |\[ *)?FAIL(?:ED)?(?: *\]|:)?\s+[^\s=]/],
   ['test', /^(?:[✗✕×✖✘❌] |● .* › |not ok \d|\(fail\) |rspec \.\/|Failed \S+ \[\d)/],
   ['test', /(?:\.\.\. (?:FAIL|FAILED|ERROR)|\S FAILED(?: +\[ *\d+%\])?|<<< (?:FAILURE|ERROR)!)$/],
 
   // `TypeError: …`, `java.io.IOException: …` and `Error [ERR_X]: …`
-  ['error', /^(?:Uncaught |Caused by: )?(?:[\w$]+\.)*(?:[A-Z]\w*)?(?:Error|Exception)(?: \[\w+\])?(?::|$)/],
+  [
+    'error',
+    /^(?:Uncaught |Caused by: )?(?:[\w$]+\.)*(?:[A-Z]\w*)?(?:Error|Exception)(?: \[\w+\])?(?::(?! \(none\))|$)/,
+  ],
   // `error: …`, `error[E0308]: …`, and the same after a file's name and line.
-  ['error', /^(?:\S.{0,200}?(?:[\w)]:|\d -) )?(?:fatal )?error(?:\[\w+\]| [A-Z]+\d+)?: \S/],
+  ['error', /^(?:[^"'`]{1,200}?(?:[\w)]:|\d -) )?(?:fatal )?error(?:\[\w+\]| [A-Z]+\d+)?: \S/],
   ['error', /^(?:fatal: |panic: |thread .* panicked at |Exception in thread |Failure\/Error: |E {2,}\S)/],
   ['error', /^(?:\d+:\d+ +error |\S+\.go:\d+:\d+: )/],
   // A log's level, perhaps after a time.
   ['error', /^[^a-z]{0,40}\b(?:ERROR|FATAL)\b[\]:]?(?: +[^\s=]|\w)/],
   ['error', /: (?:No such file or directory|Permission denied|command not found|not found$)/],
-  ['error', /^Segmentation fault|: undefined reference to /],
+  ['error', /^Segmentation fault|^assertion\b.*\bfailed|: undefined reference to /],
 
   ['detail', /^(?:[-+] )?(?:Expected|Received|Actual)\b[\w ]{0,20}:|^(?:expected|actual|left|right): /],
-  ['detail', /^(?:assertion\b.*\bfailed|expect\(received\))/],
 ];
 
 /** A line of source code can look like an error, as `error: string;` does. It is indented, and ends like code. */
 const sourceCode = /^\s.*[;,{(]\s*$/;
 
+/** A test file's name alone. The names of its failing tests follow it, and tell more. */
+const failingFile = /^FAIL +\S+\.\w+(?: \(.*\))?$/;
+
 /** After these lines comes the one that says what failed, in words that no pattern could know. */
-const announcements: readonly (readonly [ErrorLine['kind'], RegExp])[] = [
-  ['test', /^\d+ failing$/],
-  ['error', /^--- FAIL: |^thread .* panicked at .*:$|^(?:Assertion)?Error\b.*:$/],
-];
+const announcesError = /^--- FAIL: |^thread .* panicked at .*:$|^(?:Assertion)?Error\b.*:$/;
+/** Mocha lists a failing test after its count, under the name of each suite that it is in. */
+const mochaFailure = /^ *\d+ failing\s+1\) (?:.*\n){0,5}? *(\S.*):(?=\n)/;
 
 function lineAround(text: string, index: number): { start: number; end: number } {
   const end = text.indexOf('\n', index);
@@ -72,6 +75,11 @@ function excerptAt(text: string, start: number, end: number): Excerpt {
 function nextLine(text: string, from: number): Excerpt | undefined {
   const offset = text.slice(from, from + longestLine).search(/\S/);
   return offset < 0 ? undefined : excerptAt(text, from + offset, lineAround(text, from + offset).end);
+}
+
+function mochaTestAt(text: string, start: number): Excerpt | undefined {
+  const match = mochaFailure.exec(text.slice(start, start + longestLine));
+  return match ? { start: start + match[0].length - match[1]!.length - 1, text: match[1]! } : undefined;
 }
 
 /**
@@ -95,24 +103,21 @@ export function errorLinesOf(text: string): ErrorLine[] {
     const kind = patterns.find(([, pattern]) => pattern.test(line.text))?.[0];
     if (!kind || sourceCode.test(text.slice(start, line.start + line.text.length))) continue;
     add(kind, line);
-    const announced = announcements.find(([, pattern]) => pattern.test(line.text))?.[0];
-    if (announced) add(announced, nextLine(text, end));
+    if (announcesError.test(line.text)) add(kind === 'error' ? 'detail' : 'error', nextLine(text, end));
+    if (kind === 'tally') add('test', mochaTestAt(text, start));
   }
   return [...found.values()];
 }
 
-/** The first line of each kind, then the second of each, and so on: a test's name comes with its assertion. */
-export function mostTellingFirst(lines: readonly ErrorLine[]): ErrorLine[] {
-  const [tests, errors, details, tallies] = errorKinds.map((kind) =>
-    lines.filter((line) => line.kind === kind),
-  );
-  const ordered: (ErrorLine | undefined)[] = [];
-  for (let index = 0; index < mostLinesOfKind; index++) {
-    // Details come in pairs: what was expected, and what was received.
-    ordered.push(tests![index], errors![index], details![2 * index], details![2 * index + 1]);
-    if (index === 0) ordered.push(tallies![0]);
-  }
-  return [...ordered, ...tallies!.slice(1)].filter((line) => line !== undefined);
+/** The lines that best say what went wrong: the first failing test, the first error and its details, or else a tally. */
+export function mainErrorLines(lines: readonly ErrorLine[]): ErrorLine[] {
+  const first = (kind: ErrorLine['kind'], count: number): ErrorLine[] =>
+    lines.filter((line) => line.kind === kind).slice(0, count);
+  const tests = first('test', mostLinesOfKind);
+  const test = tests.find(({ text }) => !failingFile.test(text)) ?? tests[0];
+  // Details come in pairs: what was expected, and what was received.
+  const main = [...(test ? [test] : []), ...first('error', 1), ...first('detail', 2)];
+  return main.length > 0 ? main : first('tally', 1);
 }
 
 const exitCodeLine =
@@ -122,7 +127,7 @@ const exitCodeField = /"(?:exit_?code|exit_?status|return_?code)": ?(-?\d{1,10})
 /** The exit code that a harness put before or after a command's output, in words or as a field of JSON. */
 export function exitCodeOf(text: string): (Excerpt & { readonly code: number }) | undefined {
   const tailStart = Math.max(0, text.length - exitCodeReach);
-  for (const pattern of [exitCodeField, exitCodeLine]) {
+  for (const pattern of [exitCodeLine, exitCodeField]) {
     const first = [...text.slice(0, exitCodeReach).matchAll(pattern)].at(0);
     const match = first ?? [...text.slice(tailStart).matchAll(pattern)].at(-1);
     if (match)

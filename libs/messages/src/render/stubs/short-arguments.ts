@@ -12,8 +12,8 @@ interface Outline {
 
 /** The first that fits is taken. Only very wide or very deep arguments lose fields. */
 const outlines: readonly Outline[] = [
-  { depth: Infinity, fieldsPerObject: Infinity, keepsShortValues: true },
-  { depth: Infinity, fieldsPerObject: Infinity, keepsShortValues: false },
+  { depth: Infinity, fieldsPerObject: 1000, keepsShortValues: true },
+  { depth: Infinity, fieldsPerObject: 1000, keepsShortValues: false },
   { depth: 3, fieldsPerObject: 16, keepsShortValues: true },
   { depth: 1, fieldsPerObject: 16, keepsShortValues: true },
   { depth: 1, fieldsPerObject: 16, keepsShortValues: false },
@@ -21,7 +21,7 @@ const outlines: readonly Outline[] = [
 const noFields: Outline = { depth: 1, fieldsPerObject: 0, keepsShortValues: false };
 
 /** The fields and short values may take so many tokens, however small the room is. */
-const outlineTokens = 200;
+const outlineTokens = 300;
 const longestShortLine = 80;
 /** The longest path, URL or id that stays whole. A key or a number cannot be cut, so a longer one is left out. */
 const longestWord = 240;
@@ -40,22 +40,20 @@ function isWritable(tree: JsonTree): boolean {
 /** What one value may keep. */
 interface Limits extends Outline {
   readonly characters: number;
+  /** What ends a string that is cut. The smallest stub does without, and has only the reference. */
+  readonly mark: string;
 }
 
-/** Writes arguments once, with the reference at the first cut in a string. */
+/** Writes arguments once, with the reference at the first cut in a string that `mayHoldReference`. */
 class ShortWriter {
-  private hasReference = false;
+  hasReference = false;
 
-  constructor(private readonly reference: string) {}
+  constructor(
+    private readonly reference: string,
+    private readonly mayHoldReference: (value: string) => boolean,
+  ) {}
 
-  arguments(tree: JsonTree, limits: Limits): string {
-    const json = this.value(tree, limits);
-    if (this.hasReference) return json;
-    const fields = json === '{}' ? '' : `${json.slice(1, -1)},`;
-    return `{${fields}"…":${JSON.stringify(this.reference)}}`;
-  }
-
-  private value(tree: JsonTree, limits: Limits): string {
+  value(tree: JsonTree, limits: Limits): string {
     if (tree.type === 'literal') return tree.json;
     if (tree.type === 'string') return JSON.stringify(this.string(tree.value, limits));
     if (limits.depth === 0) return tree.type === 'array' ? '[]' : '{}';
@@ -68,12 +66,12 @@ class ShortWriter {
     return `{${fields.join(',')}}`;
   }
 
-  private string(value: string, { characters, keepsShortValues }: Limits): string {
+  private string(value: string, { characters, keepsShortValues, mark }: Limits): string {
     if (value.length <= characters || (keepsShortValues && isShort(value))) return value;
     const start = characters === 0 ? '' : value.slice(0, graphemeStart(value, characters));
-    if (this.hasReference) return `${start}…`;
+    if (this.hasReference || !this.mayHoldReference(value)) return start + mark;
     this.hasReference = true;
-    return start === '' ? this.reference : `${start}… ${this.reference}`;
+    return start === '' ? this.reference : `${start}${mark} ${this.reference}`;
   }
 
   private items(items: readonly JsonTree[], limits: Limits): string[] {
@@ -91,6 +89,18 @@ class ShortWriter {
   }
 }
 
+/** The reference goes in a long string, or else in a short one. Only where no string is cut does it need a field. */
+function written(tree: JsonTree, limits: Limits, reference: string): string {
+  let json = '';
+  for (const mayHoldReference of [(value: string) => !isShort(value), () => true]) {
+    const writer = new ShortWriter(reference, mayHoldReference);
+    json = writer.value(tree, limits);
+    if (writer.hasReference) return json;
+  }
+  const fields = json === '{}' ? '' : `${json.slice(1, -1)},`;
+  return `{${fields}"…":${JSON.stringify(reference)}}`;
+}
+
 /** What is no JSON object goes into one, under the key that `withObjectArguments` uses. */
 function treeOf(json: string): JsonTree {
   const value = parseJson(json);
@@ -103,7 +113,7 @@ export function shortArguments(json: string, { tokens, isSmallest, reference }: 
   const tree = treeOf(json);
   const referenceTokens = countTokens(reference);
   const write = (outline: Outline, characters: number): string =>
-    new ShortWriter(reference).arguments(tree, { ...outline, characters });
+    written(tree, { ...outline, characters, mark: isSmallest ? '' : '…' }, reference);
 
   const outline =
     outlines

@@ -1,21 +1,19 @@
 import { cleanText } from '../../content/clean-passages.js';
 import type { Role } from '../../content/entry.js';
-import { errorLinesOf, exitCodeOf, mostTellingFirst, type Excerpt } from '../../content/error-lines.js';
+import { errorLinesOf, exitCodeOf, mainErrorLines, type Excerpt } from '../../content/error-lines.js';
 import { countTokens, cutToTokens, fitsTokens, graphemeStart } from '../../tokens/encoding.js';
 
 /** Rendering holds the event loop, so it reads only this many characters at each end of a huge text. */
-const charactersPerEnd = 2 ** 19;
+const charactersPerEnd = 2 ** 18;
 /** More than the characters in a token of any ordinary text. */
 const charactersPerToken = 8;
 /** What a cut costs: its mark, and the line breaks around it. */
 const markTokens = 2;
 /** A shorter excerpt would tell nothing. */
 const leastTokens = 3;
-/** An error line is cut to half of the room, but within these bounds. */
-const errorLineTokens = { least: 16, most: 80 };
-/** So many error lines may take all the room. Further ones leave a part of it to the start and the end. */
-const firstErrorLines = 4;
-const partForEnds = 0.35;
+const errorLineTokens = { least: 12, most: 80 };
+/** The main error lines may take all the room. Further ones leave this part of it to the start and the end. */
+const partForEnds = 0.3;
 const partOfEndsForStart = 0.6;
 
 const jsonEscapes: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '\t', u001b: '\u001b' };
@@ -38,18 +36,30 @@ function readable(whole: string, role: Role, maxTokens: number): string {
 }
 
 function errorExcerpts(text: string, maxTokens: number): { excerpts: Excerpt[]; tokens: number } {
-  const exit = exitCodeOf(text);
-  const lines = [...(exit && exit.code !== 0 ? [exit] : []), ...mostTellingFirst(errorLinesOf(text))];
-  const lineTokens = Math.min(errorLineTokens.most, Math.max(errorLineTokens.least, maxTokens / 2));
   const excerpts: Excerpt[] = [];
   let tokens = 0;
-  for (const [index, line] of lines.entries()) {
-    const isFirst = index < firstErrorLines;
-    const left = (isFirst ? maxTokens : maxTokens * (1 - partForEnds)) - tokens - markTokens;
-    if (left < 2 * leastTokens || (!isFirst && !fitsTokens(line.text, left) && left < lineTokens)) break;
-    const kept = cutToTokens(line.text, Math.min(left, lineTokens));
-    excerpts.push({ start: line.start, text: kept });
+  const keep = ({ start, text: line }: Excerpt, room: number): void => {
+    if (room < 2 * leastTokens) return;
+    const kept = cutToTokens(line, Math.min(room, errorLineTokens.most));
+    excerpts.push({ start, text: kept });
     tokens += countTokens(kept) + markTokens;
+  };
+
+  const exit = exitCodeOf(text);
+  if (exit && exit.code !== 0) keep(exit, maxTokens - markTokens);
+  const lines = errorLinesOf(text);
+  const main = mainErrorLines(lines);
+  for (const line of main) {
+    const left = maxTokens - tokens - markTokens;
+    // A long line leaves a little for the next one.
+    const forNext = line === main.at(-1) || left < 2 * errorLineTokens.least ? 0 : errorLineTokens.least;
+    keep(line, left - forNext);
+  }
+  const others = lines.filter((line) => !main.includes(line));
+  for (const line of others.sort((a, b) => Number(a.kind === 'tally') - Number(b.kind === 'tally'))) {
+    const left = maxTokens * (1 - partForEnds) - tokens - markTokens;
+    if (!fitsTokens(cutToTokens(line.text, errorLineTokens.most), left)) break;
+    keep(line, left);
   }
   return { excerpts, tokens };
 }
