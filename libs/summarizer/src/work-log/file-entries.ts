@@ -11,6 +11,9 @@ export interface FileEffect {
   readonly from?: string;
 }
 
+/** Of a call that names more files, the log has the first. No summary could hold them all. */
+export const mostFilesPerCall = 1000;
+
 /** Far above any real path, so that paths stay whole. */
 const pathTokens = 80;
 const reasonTokens = 24;
@@ -46,8 +49,9 @@ export function changesFile({ verb }: FileEffect): boolean {
 export function fileEntry(effect: FileEffect): LogEntry {
   const { changed, used } = topicsOf(effect.path);
   const text = `${effect.verb} ${objectOfVerb(effect)}`;
-  if (changesFile(effect))
-    return { topic: changed, text, worth: worths.change, source: 'call', settles: used };
+  // A move concerns two files, so no later change to one of them can stand for it.
+  const topic = effect.verb === 'moved' ? text : changed;
+  if (changesFile(effect)) return { topic, text, worth: worths.change, source: 'call', settles: used };
   const worth = effect.verb === 'read' ? worths.read : worths.searchInFile;
   return { topic: used, text, worth, source: 'result', impliedBy: changed };
 }
@@ -62,7 +66,7 @@ export function failedFileEntry(effect: FileEffect, reason: string): LogEntry {
 }
 
 /** For an effect that may or may not have come about. */
-export function unansweredFileEntry(effect: FileEffect, doubt = 'no result'): LogEntry {
+export function doubtfulFileEntry(effect: FileEffect, doubt: string): LogEntry {
   const { used } = topicsOf(effect.path);
   const text = `tried to ${infinitives[effect.verb]} ${objectOfVerb(effect)}: ${doubt}`;
   const worth = changesFile(effect) ? worths.attempt : worths.searchInFile;

@@ -3,7 +3,8 @@ import {
   changesFile,
   failedFileEntry,
   fileEntry,
-  unansweredFileEntry,
+  mostFilesPerCall,
+  doubtfulFileEntry,
   type FileEffect,
 } from './file-entries.js';
 import { wordsOf } from './line-text.js';
@@ -85,9 +86,9 @@ function effectsOf(call: ToolCall): FileEffect[] {
 
 /** The entries of a tool that reads or changes files, or undefined for any other tool. */
 export function fileToolEntries(call: ToolCall, outcome: Outcome | undefined): LogEntry[] | undefined {
-  const effects = effectsOf(call);
+  const effects = effectsOf(call).slice(0, mostFilesPerCall);
   if (effects.length === 0) return undefined;
-  if (!outcome) return effects.map((effect) => unansweredFileEntry(effect));
+  if (!outcome) return effects.map((effect) => doubtfulFileEntry(effect, 'no result'));
   const failure = effects.some(changesFile) ? failureToEdit(outcome) : failureToRead(outcome);
   return effects.map((effect) =>
     failure === undefined ? fileEntry(effect) : failedFileEntry(effect, failure),

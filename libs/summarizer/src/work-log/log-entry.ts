@@ -3,19 +3,22 @@ export const worths = {
   change: 68,
   plan: 68,
   failure: 62,
-  /** A change to one file that failed, or a call that was never answered. */
+  /** A change that may or may not have come about, as when its call was never answered. */
   attempt: 52,
   read: 48,
   searchInFile: 46,
   /** A look-up by an id that gave a record. */
   record: 46,
-  /** A look-up that gave a list or a page. */
+  /** A look-up that gave a list or a page, or that failed. */
   lookUp: 36,
   command: 32,
-  /** A look-up that gave one value or none, or failed to find something. */
+  /** A look-up that gave one value or none. */
   shortAnswer: 25,
   search: 15,
 } as const;
+
+/** About the most that a line takes, without the id of its message. */
+export const lineTokens = 54;
 
 /** One thing that a call did. */
 export interface LogEntry {

@@ -6,7 +6,7 @@ import { parseExactJson, type Fields } from './tool-call.js';
 export interface Outcome {
   readonly text: string;
   /** Its value, where it is a JSON object or array. */
-  readonly data?: unknown;
+  readonly data?: object;
   readonly exitCode?: number;
   /** Whether the harness marked it as an error. */
   readonly isError: boolean;
@@ -18,17 +18,23 @@ const outputKeys = ['output', 'stdout', 'stderr'];
 /** A longer result that starts like an error is more likely a file or a page. */
 const longestErrorInContent = 500;
 
+/** Some harnesses repeat the call before its result. */
+const callHeading = /^\[\w{1,40}(?: for .{1,1000})?\] Result:\s{0,4}/;
+
 const errorOpening =
   /^\W{0,3}(?:tool_use_error|(?:\w{1,30} ?)?(?:error|exception)(?: ?[:>]| (?:executing|calling|reading|editing|writing|while|occurred)\b)|(?:failed|unable) to |could not |cannot |E[A-Z]{4,10}: |(?:file|path) (?:not found|does not exist|has not been read)|no such file|(?:permission|access) denied|the tool execution failed|(?:the )?user (?:denied|rejected|declined|doesn't want)|(?:command|request|operation|tool \w{1,20}) (?:was )?(?:aborted|timed out|interrupted|cancell?ed|rejected|failed)|\w{1,30} verification failed)/i;
 
 const failedEdit =
   /\b(?:not found|no (?:replacement|match|changes)|did not (?:appear|match)|(?:does not|doesn't) (?:match|exist)|must be unique|found \d+ (?:matches|occurrences)|invalid (?:patch|context))/i;
 
-function dataOf(text: string): unknown {
-  return text.length <= longestJson && /^\s*[[{]/.test(text) ? parseExactJson(text) : undefined;
+function dataOf(text: string): object | undefined {
+  return text.length <= longestJson && /^\s*[[{]/.test(text)
+    ? (parseExactJson(text) as object | undefined)
+    : undefined;
 }
 
-export function outcomeOf({ text, isError }: NonNullable<SourceCall['result']>): Outcome {
+export function outcomeOf({ text: whole, isError }: NonNullable<SourceCall['result']>): Outcome {
+  const text = whole.slice(callHeading.exec(whole)?.[0].length ?? 0);
   return { text, data: dataOf(text), exitCode: exitCodeOf(text)?.code, isError };
 }
 

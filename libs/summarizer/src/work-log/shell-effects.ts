@@ -1,17 +1,16 @@
 import { posix } from 'node:path';
-import type { FileEffect } from './file-entries.js';
+import { mostFilesPerCall, type FileEffect } from './file-entries.js';
 import { looksLikeFile } from './file-tools.js';
 import { wordSet } from './line-text.js';
 import { effectsOfPatch } from './patches.js';
+import { editsInPlace, isInterpreter, isSearcher, programOf } from './shell-programs.js';
 import type { Command } from './shell-syntax.js';
 
 const readers = wordSet(
   'cat head tail less more nl bat wc diff cmp stat file xxd od sort uniq cut get-content',
 );
-export const searchers = wordSet('grep egrep fgrep rg ag ack');
 /** Their first operand is a program, and the rest are files. */
 const streamEditors = wordSet('sed gsed awk gawk jq yq');
-export const interpreters = /^(?:python[\d.]*|node|ruby|deno|bun)$/;
 
 /** The options that take a value, which is then no operand. */
 const searchOptions =
@@ -23,10 +22,6 @@ const noOptions = /^$/;
 const writtenLiteral =
   /\bopen\(\s*([^\s,()]{1,300}),\s*(?:mode=)?['"][wa]|\b(?:writeFile|appendFile)(?:Sync)?\(\s*([^\s,()]{1,300}),|(?:Path\(([^\s,()]{1,300})\)|\b(\w{1,40}))\.write_(?:text|bytes)\(/g;
 const assignedLiteral = /\b(\w{1,40}) ?= ?(?:(?:pathlib\.)?Path\()?['"]([^'"\n]{1,300})['"]/g;
-
-export function programOf({ words }: Command): string {
-  return posix.basename(words[0] ?? '').toLowerCase();
-}
 
 function operandsOf(args: readonly string[], optionsWithValue: RegExp): string[] {
   return args.filter(
@@ -81,25 +76,19 @@ function effectsOfGit([subcommand, ...args]: readonly string[], heredoc: string)
   return [];
 }
 
-export function editsInPlace(words: readonly string[]): boolean {
-  const start = words.findIndex((word) => /^(?:g?sed|perl|yq)$/.test(word));
-  return start >= 0 && words.slice(start).some((word) => /^(?:-[0a-zE]{0,4}i|--in-?place)/.test(word));
-}
-
 function effectsOfProgram(command: Command): FileEffect[] {
   const program = programOf(command);
   const args = command.words.slice(1);
   if (readers.has(program))
     return each('read', operandsOf(args, /^(?:head|tail)$/.test(program) ? countOptions : /^-[dfkt]$/));
-  if (searchers.has(program))
+  if (isSearcher(command))
     return each('searched', filesAfterPattern(args, searchOptions).filter(looksLikeFile));
   if (streamEditors.has(program) || program === 'perl') {
     const files = filesAfterPattern(args, editorOptions);
     return editsInPlace(command.words) ? each('changed', files) : each('read', files.filter(looksLikeFile));
   }
-  if (interpreters.test(program)) return effectsOfCode(command.heredoc || args.join(' '));
+  if (isInterpreter(command)) return effectsOfCode(command.heredoc || args.join(' '));
   switch (program) {
-    case 'tee':
     case 'touch':
       return each('changed', operandsOf(args, /^-[dtr]$/));
     case 'rm':
@@ -121,14 +110,17 @@ function effectsOfProgram(command: Command): FileEffect[] {
 }
 
 function isFileName(path: string): boolean {
-  return path !== '' && !/^(?:\/dev\/|\{\}|\$\{?\w+\}?$|\$\(.*\)$)|\n/.test(path.slice(0, 1000));
+  return path !== '' && !/^(?:\/dev\/|\d+$|\{\}|\$\{?\w+\}?$|\$\(.*\)$)|\n/.test(path.slice(0, 1000));
 }
 
 /** What a command does to files: by the program's own work, and by redirecting its input and output. */
 export function effectsOf(command: Command): { own: FileEffect[]; redirected: FileEffect[] } {
-  const redirected = [...each('read', command.inputs), ...each('changed', command.outputs)];
+  const teed = programOf(command) === 'tee' ? operandsOf(command.words.slice(1), noOptions) : [];
+  const redirected = [...each('read', command.inputs), ...each('changed', [...command.outputs, ...teed])];
   return {
-    own: effectsOfProgram(command).filter(({ path }) => isFileName(path)),
+    own: effectsOfProgram(command)
+      .slice(0, mostFilesPerCall)
+      .filter(({ path }) => isFileName(path)),
     redirected: redirected.filter(({ path }) => isFileName(path)),
   };
 }

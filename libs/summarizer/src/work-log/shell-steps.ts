@@ -1,13 +1,16 @@
 import { changesFile, type FileEffect } from './file-entries.js';
 import { wordSet } from './line-text.js';
+import { effectsOf, effectsOfCode } from './shell-effects.js';
 import {
-  editsInPlace,
-  effectsOf,
-  effectsOfCode,
-  interpreters,
+  answersByExitCode,
+  changesWorld,
+  familyOf,
+  isHousekeeping,
+  isInterpreter,
+  isProgram,
+  onlyPassesOn,
   programOf,
-  searchers,
-} from './shell-effects.js';
+} from './shell-programs.js';
 import { pipelinesOf, spelled, type Command, type Pipeline } from './shell-syntax.js';
 
 /** One pipeline of a script, by what it is for. */
@@ -17,7 +20,7 @@ export interface ShellStep {
    * `look` prints what exists, and a `run` is any other program.
    */
   readonly kind: 'change' | 'files' | 'look' | 'run';
-  /** Its first command, the same however it was redirected or filtered. */
+  /** Its main command, the same however it was redirected or filtered. */
   readonly command: string;
   /** The command with the filters that decide what its output shows. */
   readonly text: string;
@@ -25,8 +28,11 @@ export interface ShellStep {
   readonly family: string;
   readonly programs: readonly string[];
   readonly directory: string;
-  readonly ownEffects: readonly FileEffect[];
-  readonly redirects: readonly FileEffect[];
+  readonly effects: readonly FileEffect[];
+  /** Those of its effects that the shell or `tee` has, whatever becomes of the program. */
+  readonly redirects: ReadonlySet<FileEffect>;
+  /** Whether it may add to the script's output. */
+  readonly prints: boolean;
   /** Whether it ends in a program such as `grep`, for which exit code 1 is an answer and no failure. */
   readonly answersByExitCode: boolean;
 }
@@ -34,22 +40,13 @@ export interface ShellStep {
 const shells = wordSet('sh bash zsh dash pwsh powershell powershell.exe');
 /** Words that stand before the real program. */
 const prefixes = wordSet('sudo time env nohup exec timeout do then else if elif while until ! {');
-const housekeeping = wordSet(
-  'cd pushd popd echo printf export set unset source . sleep true : mkdir for done fi } exit wait',
-);
-const viewers = wordSet('cat head tail less more nl tee');
-const lookers = wordSet(`
-  ls find fd tree pwd which type date du df ps lsof whoami uname printenv test [ [[ pgrep
-  cat head tail less more nl bat wc diff cmp stat file xxd od sort uniq cut sed gsed awk gawk jq yq get-content`);
-const lookingSubcommands = wordSet(
-  'status diff log logs show blame grep ls-files rev-parse ls list view ps get describe',
-);
-const changingSubcommands = wordSet(`
-  commit push pull merge rebase reset revert cherry-pick checkout switch restore stash tag clone init
-  install i add uninstall remove publish deploy apply create delete destroy migrate upgrade restart`);
-const changingPrograms = wordSet('rm mv cp ln chmod chown kill patch rsync scp');
-const comparers = wordSet('diff cmp test [ [[ which pgrep lsof');
 const mostLoopValues = 50;
+const mostWords = 200;
+const longestCommand = 2000;
+
+export function runsProgram({ kind }: ShellStep): boolean {
+  return kind === 'run' || kind === 'change';
+}
 
 /** The command from its real program on, without assignments and wrappers such as `sudo`. */
 function withoutPrefixes(command: Command): Command {
@@ -73,47 +70,6 @@ function flattened(pipelines: readonly Pipeline[], depth = 0): Pipeline[] {
   });
 }
 
-function subcommandsOf({ words }: Command): string[] {
-  return words
-    .slice(1, 8)
-    .filter((word, index) => !word.startsWith('-') && !/^-[Cc]$/.test(words[index]!))
-    .slice(0, 2);
-}
-
-function changesWorld(command: Command): boolean {
-  const { words } = command;
-  const program = programOf(command);
-  if (words.some((word) => /^--(?:dry-run|help|list)/.test(word))) return false;
-  if (program === 'curl') return words.some((word) => /^(?:-X)?(?:POST|PUT|PATCH|DELETE)$/.test(word));
-  if (program === 'find' || program === 'xargs')
-    return editsInPlace(words) || words.some((word) => word === '-delete' || changingPrograms.has(word));
-  if (changingPrograms.has(program) || editsInPlace(words)) return true;
-  if (lookers.has(program) || searchers.has(program) || housekeeping.has(program)) return false;
-  const [first = '', second = ''] = subcommandsOf(command);
-  // `git add` only prepares a commit, and `git tag` alone is a listing.
-  if (program === 'git')
-    return (
-      changingSubcommands.has(first) &&
-      first !== 'add' &&
-      second !== 'list' &&
-      (first !== 'tag' || second !== '')
-    );
-  return changingSubcommands.has(first) || changingSubcommands.has(second);
-}
-
-function kindOf(pipeline: Pipeline, ownEffects: readonly FileEffect[]): ShellStep['kind'] {
-  const first = pipeline[0]!;
-  const program = programOf(first);
-  if (interpreters.test(program)) return changesWorld(first) ? 'change' : 'run';
-  if (effectsOf(first).own.some(changesFile)) return 'files';
-  if (!ownEffects.some(changesFile) && pipeline.some(changesWorld)) return 'change';
-  if (program === '' || housekeeping.has(program)) return 'files';
-  const isLooking =
-    lookers.has(program) || searchers.has(program) || lookingSubcommands.has(subcommandsOf(first)[0] ?? '');
-  if (!isLooking) return 'run';
-  return effectsOf(first).own.length > 0 || first.heredoc !== '' ? 'files' : 'look';
-}
-
 /** The path as it was written, after the directory that the script changed to. */
 function within(directory: string, path: string): string {
   return directory === '' || /^(?:[/~$]|\w:)/.test(path) ? path : `${directory.replace(/\/$/, '')}/${path}`;
@@ -123,26 +79,30 @@ function within(directory: string, path: string): string {
 class ShellState {
   directory = '';
   private readonly loopValues = new Map<string, string[]>();
-  private readonly scripts = new Map<string, string>();
+  /** By the name of each file that was written, the files that it would write if it were run. */
+  private readonly scripts = new Map<string, FileEffect[]>();
 
   follow(command: Command): void {
     const [program, operand, ...rest] = command.words;
     if (program === 'cd')
       this.directory = /^[.-]?$/.test(operand ?? '') ? '' : within(this.directory, operand!).slice(0, 1000);
     if (program === 'for' && operand) this.loopValues.set(`$${operand}`, rest.slice(1, 1 + mostLoopValues));
-    for (const path of command.outputs) this.scripts.set(path, command.heredoc);
+    const [output] = command.outputs;
+    if (output !== undefined) this.scripts.set(output, effectsOfCode(command.heredoc));
   }
 
   expanded(command: Command): Command {
     const expand = (word: string): string[] => this.loopValues.get(word) ?? [word];
-    return { ...command, words: command.words.flatMap(expand), outputs: command.outputs.flatMap(expand) };
+    return {
+      ...command,
+      words: command.words.slice(0, mostWords).flatMap(expand).slice(0, mostWords),
+      outputs: command.outputs.slice(0, mostWords).flatMap(expand).slice(0, mostWords),
+    };
   }
 
   /** The files written by a script that an earlier command made, and that this one runs. */
   effectsOfScript(command: Command): FileEffect[] {
-    return interpreters.test(programOf(command))
-      ? effectsOfCode(this.scripts.get(command.words[1] ?? '') ?? '')
-      : [];
+    return isInterpreter(command) ? (this.scripts.get(command.words[1] ?? '') ?? []) : [];
   }
 
   located(effects: readonly FileEffect[]): FileEffect[] {
@@ -154,31 +114,42 @@ class ShellState {
   }
 }
 
+function kindOf(pipeline: Pipeline, main: Command, ownEffects: readonly FileEffect[]): ShellStep['kind'] {
+  if (isInterpreter(main)) return changesWorld(main) ? 'change' : 'run';
+  if (ownEffects.some(changesFile)) return 'files';
+  if (pipeline.some(changesWorld)) return 'change';
+  if (isProgram(main)) return 'run';
+  return isHousekeeping(main) || ownEffects.length > 0 || main.heredoc !== '' ? 'files' : 'look';
+}
+
 /** A script in a heredoc is known by its start. */
 function commandText(command: Command): string {
-  const body = command.heredoc.slice(0, 1000).trim();
-  return spelled(command.words) + (body === '' ? '' : ` << ${body}`);
+  const body = command.heredoc.slice(0, longestCommand).trim();
+  const words = command.words.map((word) => word.slice(0, longestCommand));
+  return (spelled(words) + (body === '' ? '' : ` << ${body}`)).slice(0, longestCommand);
 }
 
 function stepOf(written: Pipeline, state: ShellState): ShellStep {
   const pipeline = written.map((command) => state.expanded(command));
-  const first = pipeline[0]!;
+  // In `echo y | npm init`, the first command only feeds the one that matters.
+  const mainIndex = Math.max(0, pipeline.findIndex(isProgram));
+  const main = pipeline[mainIndex]!;
   const effects = pipeline.map(effectsOf);
-  const ownEffects = state.located([...effects.flatMap(({ own }) => own), ...state.effectsOfScript(first)]);
-  const filters = pipeline.slice(1).filter((command) => !viewers.has(programOf(command)));
-  const answers = (command: Command): boolean =>
-    searchers.has(programOf(command)) || comparers.has(programOf(command));
+  const ownEffects = state.located([...effects.flatMap(({ own }) => own), ...state.effectsOfScript(main)]);
+  const redirects = state.located(effects.flatMap(({ redirected }) => redirected));
+  const filters = pipeline.slice(mainIndex + 1).filter((command) => !onlyPassesOn(command));
+  const kind = kindOf(pipeline, main, ownEffects);
   return {
-    kind: kindOf(pipeline, ownEffects),
-    command: commandText(first),
-    text: [first, ...filters].map(commandText).join(' | '),
-    family: [programOf(first), ...subcommandsOf(first).slice(0, first.words[1] === 'run' ? 2 : 1)].join(' '),
-    programs: pipeline.map(programOf),
+    kind,
+    command: commandText(main),
+    text: [main, ...filters].map(commandText).join(' | '),
+    family: familyOf(main),
+    programs: pipeline.slice(mainIndex).map(programOf),
     directory: state.directory,
-    ownEffects,
-    redirects: state.located(effects.flatMap(({ redirected }) => redirected)),
-    answersByExitCode:
-      answers(first) || answers(filters.at(-1) ?? first) || /^git (?:grep|diff)\b/.test(commandText(first)),
+    effects: [...ownEffects, ...redirects],
+    redirects: new Set(redirects),
+    prints: kind !== 'files' || ownEffects.some((effect) => !changesFile(effect)),
+    answersByExitCode: answersByExitCode(filters.at(-1) ?? main),
   };
 }
 

@@ -12,8 +12,8 @@ export interface Command {
 export type Pipeline = Command[];
 
 /** Reading stops after so many characters outside heredocs. */
-const longestScript = 2 ** 16;
-const mostPipelines = 200;
+const longestScript = 2 ** 15;
+const mostPipelines = 100;
 
 const operator = /&&|\|\||\|&?|\d?>&[\d-]|(?:&|\d)?>>?\|?|<<<|<<-?|<|[;&()\n]/y;
 const plainRun = /[^\s;&|<>()'"\\$`]+/y;
@@ -154,7 +154,15 @@ export function pipelinesOf(script: string): Pipeline[] {
   return new ScriptReader(script).read();
 }
 
+function quoted(word: string): string {
+  if (/^[^\s;&|<>()]+$/.test(word)) return word;
+  // Agents pass a long commit message through `cat` and a heredoc.
+  const text = /^\$\(cat <<-?'?\w+'?\n([^]*)\n\s{0,40}\w+\n\s{0,40}\)$/.exec(word)?.[1] ?? word;
+  const option = /^[\w-]+=/.exec(text)?.[0] ?? '';
+  return `${option}"${text.slice(option.length)}"`;
+}
+
 /** The words as one would type them. */
 export function spelled(words: readonly string[]): string {
-  return words.map((word) => (/^[^\s;&|<>()]+$/.test(word) ? word : `"${word}"`)).join(' ');
+  return words.map(quoted).join(' ');
 }

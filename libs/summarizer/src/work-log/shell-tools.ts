@@ -1,108 +1,54 @@
-import { countTokens, withoutEscapes, type ErrorLine } from '#messages';
+import { countTokens } from '#messages';
 import type { Steps } from '../text/steps.js';
-import { changesFile, failedFileEntry, fileEntry, unansweredFileEntry } from './file-entries.js';
+import { changesFile, doubtfulFileEntry, failedFileEntry, fileEntry } from './file-entries.js';
 import { brief } from './line-text.js';
-import { worths, type LogEntry } from './log-entry.js';
-import { opensWithError, printedBy, type Outcome } from './outcome.js';
-import { findingErrors, firstLines, joinedLines, lastLines, passedTests } from './shell-output.js';
-import { shellStepsOf, type ShellStep } from './shell-steps.js';
+import { lineTokens, worths, type LogEntry } from './log-entry.js';
+import type { Outcome } from './outcome.js';
+import { blames, endingOf, type Ending } from './shell-ending.js';
+import { joinedLines, passedTests } from './shell-output.js';
+import { runsProgram, shellStepsOf, type ShellStep } from './shell-steps.js';
 import type { ToolCall } from './tool-call.js';
 
-const lineTokens = 54;
-const commandTokens = 28;
-const directoryTokens = 14;
+const commandTokens = 26;
+const directoryTokens = 10;
 const leastOutputTokens = 14;
+const listingTokens = 28;
 const longestShortOutput = 160;
 
 const scriptKeys = ['command', 'cmd', 'commands', 'CommandLine', 'script'];
-const shellWord = /^(?:bash|sh|zsh|shell|powershell|terminal|cmd|command|commands|exec|execute|run)$/;
-const cutShort = /^\W?(?:command|process) (?:was )?(?:aborted|timed out|interrupted|killed)/i;
+const shellWord = /^(?:bash|sh|zsh|shell|powershell|terminal)$/;
+const runWord = /^(?:cmd|commands?|exec|execute|run)$/;
 
-/** How a script ended. */
-interface Ending {
-  readonly output: string;
-  readonly exitCode?: number;
-  readonly errors: readonly ErrorLine[];
-  readonly hasFailed: boolean;
-}
-
+/** A script, or a program with its arguments in a list. */
 function scriptOf({ input, words }: ToolCall): string | string[] | undefined {
   const key = scriptKeys.find((own) => input[own] !== undefined);
   const value = input[key ?? ''];
   if (Array.isArray(value)) {
-    const strings = value.slice(0, 1000).filter((word) => typeof word === 'string');
+    const strings = value.filter((word) => typeof word === 'string');
     return key === 'commands' ? strings.join('\n') : strings;
   }
   if (typeof value !== 'string') return undefined;
-  // In an editor's tool, `command` is one word that picks an operation.
-  const isShell = words.some((word) => shellWord.test(word));
-  return isShell || (key !== 'script' && /\s/.test(value)) ? value : undefined;
-}
-
-function runsProgram({ kind }: ShellStep): boolean {
-  return kind === 'run' || kind === 'change';
-}
-
-/** Whether a line is a complaint of one of the step's own programs, such as `cp: a.txt: No such file`. */
-function blames(line: string, { programs }: ShellStep): boolean {
-  return programs.some((program) => program !== '' && line.startsWith(`${program}: `));
-}
-
-function* endingOf(steps: readonly ShellStep[], outcome: Outcome): Steps<Ending> {
-  const { exitCode, isError } = outcome;
-  const output = withoutEscapes(printedBy(outcome));
-  const last = steps.at(-1)!;
-  // What `cat` or `grep` prints is content, and may well be a log that is full of errors.
-  const runs = steps.some(runsProgram);
-  const errors = runs ? yield* findingErrors(output) : [];
-  const complaints = firstLines(output).filter((line) => steps.some((step) => blames(line, step)));
-  const ending = { output, exitCode, errors };
-
-  const isAnswer = exitCode === 1 && last.answersByExitCode;
-  if (exitCode && !isAnswer) return { ...ending, hasFailed: true };
-  // After a pipe or a `;`, exit code 0 speaks only for the last program.
-  if (
-    exitCode === 0 &&
-    steps.filter((step) => step.kind !== 'files' || step === last).length === 1 &&
-    last.programs.length === 1
-  )
-    return { ...ending, hasFailed: false };
-  const wasStopped = exitCode === undefined && (isError || cutShort.test(lastLines(output).at(-1) ?? ''));
-  const wasRefused =
-    exitCode === undefined &&
-    output.length < 500 &&
-    opensWithError(output) &&
-    (runs || steps.some(changesFiles));
-  // Tests that pass may log errors on purpose.
-  const onlyLogs =
-    passedTests(output) !== undefined && errors.every(({ kind }) => kind === 'error' || kind === 'detail');
-  const showsErrors = errors.some(({ kind }) => kind !== 'detail') && !onlyLogs;
-  const hasFailed = wasStopped || wasRefused || showsErrors || (!runs && complaints.length > 0);
-  return { ...ending, exitCode: undefined, hasFailed };
-}
-
-function changesFiles({ ownEffects, redirects }: ShellStep): boolean {
-  return [...ownEffects, ...redirects].some(changesFile);
+  if (words.some((word) => shellWord.test(word))) return value;
+  // A `script` may be in any language, and an editor's `command` is one word that picks an operation.
+  return key !== 'script' && (/\s/.test(value) || words.some((word) => runWord.test(word)))
+    ? value
+    : undefined;
 }
 
 function headOf(steps: readonly ShellStep[]): string {
   const { directory } = steps.at(-1)!;
   // The root of a project is often spelled out in every command, and tells nothing.
   const place = directory === '' || /^[/~]/.test(directory) ? '' : ` in ${brief(directory, directoryTokens)}`;
-  return `ran ${brief(steps.map(({ text }) => text.slice(0, 1000)).join(' && '), commandTokens)}${place}`;
+  return `ran ${brief(steps.map(({ text }) => text).join(' && '), commandTokens)}${place}`;
 }
 
-function roomAfter(head: string): number {
-  return Math.max(leastOutputTokens, lineTokens - countTokens(head));
-}
-
-function reasonOf({ output, errors }: Ending, maxTokens: number): string {
-  const lines = errors.length > 0 ? errors.map(({ text }) => text) : lastLines(output).slice(-2);
-  return joinedLines(lines, maxTokens);
+function withOutput(head: string, separator: string, lines: readonly string[]): string {
+  const room = Math.max(leastOutputTokens, lineTokens - countTokens(head));
+  return lines.length === 0 ? head : `${head}${separator} ${joinedLines(lines, room)}`;
 }
 
 function topicOf({ command }: ShellStep): string {
-  return `ran ${command}`;
+  return `ran ${command.replace(/^npx /, '').replace(/^(npm|pnpm|yarn) run /, '$1 ')}`;
 }
 
 /** A commit that failed is settled by the next one, whatever its message. Tests are settled only by the same tests. */
@@ -110,72 +56,87 @@ function goalOf(step: ShellStep): string {
   return step.kind === 'change' ? `try ${step.family}` : topicOf(step);
 }
 
-function failedEntry(steps: readonly ShellStep[], ending: Ending): LogEntry {
+/** Which of the steps failed is unknown, so the line names them all. Only a success of the last can settle it. */
+function failedEntry(
+  steps: readonly ShellStep[],
+  { exitCode, reasons }: NonNullable<Ending['failure']>,
+): LogEntry {
   const last = steps.at(-1)!;
-  const head = `${headOf(steps)}: ${ending.exitCode ? `exit ${ending.exitCode}` : 'failed'}`;
-  const text = [head, reasonOf(ending, roomAfter(head))].filter((part) => part !== '').join(', ');
-  const worth = steps.some(runsProgram) ? worths.failure : worths.search;
+  const text = withOutput(`${headOf(steps)}: ${exitCode ? `exit ${exitCode}` : 'failed'}`, ',', reasons);
+  const worth = runsProgram(last) ? worths.failure : worths.search;
   return { topic: topicOf(last), text, worth, source: 'result', failedAt: goalOf(last) };
 }
 
-/** What the output of a step that succeeded tells, if anything. */
-function tellingLines(step: ShellStep, output: string): string[] {
-  const tally = step.kind === 'run' ? passedTests(output) : undefined;
+function unansweredEntry(steps: readonly ShellStep[]): LogEntry {
+  const goal = goalOf(steps.at(-1)!);
+  const text = `${headOf(steps)}: no result`;
+  return { topic: `unanswered ${goal}`, text, worth: worths.attempt, source: 'call', failedAt: goal };
+}
+
+/** What the output of a program that succeeded tells, if anything. */
+function tellingLines({ kind }: ShellStep, { firstLines, lastLines }: Ending): readonly string[] {
+  const tally = kind === 'run' ? passedTests(lastLines) : undefined;
   if (tally !== undefined) return [tally];
-  const lines = firstLines(output);
-  if (step.kind === 'look') return lines;
-  if (output.length <= longestShortOutput + 100 && lines.join('').length <= longestShortOutput) return lines;
-  return step.kind === 'change' ? lines.slice(0, 1) : [];
+  if (firstLines.join('').length <= longestShortOutput) return firstLines;
+  return kind === 'change' ? firstLines.slice(0, 1) : [];
 }
 
-function succeededEntry(step: ShellStep, output: string | undefined): LogEntry {
-  const head = headOf([step]);
-  const shown =
-    output === undefined
-      ? ''
-      : joinedLines(
-          tellingLines(step, output),
-          step.kind === 'look' ? leastOutputTokens * 2 : roomAfter(head),
-        );
+/** `ending` is absent where the output may be another step's. */
+function succeededEntry(step: ShellStep, ending: Ending | undefined): LogEntry {
+  const entry = { topic: topicOf(step), source: 'result', settles: goalOf(step) } as const;
+  if (step.kind === 'look') {
+    const answer = ending ? `: ${joinedLines(ending.firstLines, listingTokens) || 'nothing'}` : '';
+    return { ...entry, text: headOf([step]) + answer, worth: worths.search };
+  }
+  const lines = ending ? tellingLines(step, ending) : [];
+  const worth = step.kind === 'change' ? worths.change : worths.command;
+  if (step.programs.length === 1)
+    return { ...entry, text: withOutput(`${headOf([step])}: ok`, ',', lines), worth };
   // A filter may have hidden the errors, and the exit code with them.
-  const verdict = step.programs.length > 1 ? 'no error shown' : 'ok';
-  const result =
-    step.kind === 'look'
-      ? shown || (output === undefined ? 'ok' : 'nothing')
-      : [verdict, shown].filter((part) => part !== '').join(', ');
-  const worth = step.kind === 'change' ? worths.change : step.kind === 'run' ? worths.command : worths.search;
-  return { topic: topicOf(step), text: `${head}: ${result}`, worth, source: 'result', settles: goalOf(step) };
+  return {
+    ...entry,
+    text: withOutput(headOf([step]), ':', lines.length > 0 ? lines : ['no error shown']),
+    worth,
+  };
 }
 
-/** The entries for files of a script that failed. A step is known to have run only if nothing before it could fail. */
-function fileEntriesAfterFailure(steps: readonly ShellStep[], ending: Ending): LogEntry[] {
-  const complaints = [...firstLines(ending.output), ...lastLines(ending.output)];
-  const blamed = steps.findIndex((step) => complaints.some((line) => blames(line, step)));
-  const firstRun = steps.findIndex(runsProgram);
-  const suspect = blamed >= 0 ? blamed : firstRun >= 0 ? firstRun : steps.length - 1;
-  const reason = complaints.find((line) => blames(line, steps[suspect]!)) ?? reasonOf(ending, lineTokens);
-  return steps.flatMap(({ ownEffects, redirects }, index) => {
-    const effects = [...ownEffects, ...redirects];
-    if (index < suspect) return effects.map(fileEntry);
-    if (index > suspect)
-      return effects
-        .filter(changesFile)
-        .map((effect) => unansweredFileEntry(effect, 'an earlier command failed'));
-    if (runsProgram(steps[index]!)) {
-      // The shell opens a redirect, and `tee` its file, whether or not the program then fails.
-      const isSure = steps[index]!.programs.includes('tee');
-      return [
-        ...redirects.map(fileEntry),
-        ...ownEffects.map((effect) =>
-          isSure ? fileEntry(effect) : unansweredFileEntry(effect, 'the command failed'),
-        ),
-      ];
-    }
-    const named = effects.filter(({ path, from }) => reason.includes(from ?? path));
-    return effects.map((effect) =>
-      named.length > 0 && !named.includes(effect) ? fileEntry(effect) : failedFileEntry(effect, reason),
+/** The first step that may have failed. Those before it are known to have run. */
+function suspectAmong(steps: readonly ShellStep[], lines: readonly string[]): number {
+  const blamed = steps.findIndex((step) => lines.some((line) => blames(line, step)));
+  if (blamed >= 0) return blamed;
+  return steps.some(runsProgram) ? steps.findIndex(runsProgram) : steps.length - 1;
+}
+
+function fileEntriesOfSuspect(step: ShellStep, reasons: readonly string[]): LogEntry[] {
+  if (runsProgram(step))
+    return step.effects.map((effect) =>
+      // The shell opens a redirect whether or not the program then fails.
+      step.redirects.has(effect) ? fileEntry(effect) : doubtfulFileEntry(effect, 'the command failed'),
     );
-  });
+  // A program such as `cat` or `rm` goes on after one bad file, and names that one.
+  const named = step.effects.map(({ path, from }) =>
+    reasons.find((line) => line.includes((from ?? path).split('/').at(-1)!)),
+  );
+  const namesAny = named.some((reason) => reason !== undefined);
+  return step.effects.map((effect, index) =>
+    namesAny && named[index] === undefined && !step.redirects.has(effect) && !changesFile(effect)
+      ? fileEntry(effect)
+      : failedFileEntry(effect, named[index] ?? reasons.join('; ')),
+  );
+}
+
+function fileEntriesAfterFailure(
+  steps: readonly ShellStep[],
+  ending: Ending,
+  reasons: readonly string[],
+): LogEntry[] {
+  const suspect = suspectAmong(steps, [...reasons, ...ending.lastLines]);
+  const later = steps.slice(suspect + 1).flatMap(({ effects }) => effects);
+  return [
+    ...steps.slice(0, suspect).flatMap(({ effects }) => effects.map(fileEntry)),
+    ...fileEntriesOfSuspect(steps[suspect]!, reasons),
+    ...later.map((effect) => doubtfulFileEntry(effect, 'an earlier command failed')),
+  ];
 }
 
 /** The entries of a tool that runs commands in a shell, or undefined for any other tool. */
@@ -184,30 +145,25 @@ export function* loggingShell(call: ToolCall, outcome: Outcome | undefined): Ste
   if (script === undefined) return undefined;
   const steps = shellStepsOf(script);
   if (steps.length === 0) return [];
-  const effects = steps.flatMap(({ ownEffects, redirects }) => [...ownEffects, ...redirects]);
+  const effects = steps.flatMap((step) => step.effects);
   const programs = steps.filter(runsProgram);
   const commands = programs.length > 0 ? programs : steps.filter(({ kind }) => kind === 'look');
   yield;
 
   if (!outcome) {
-    const entries = effects.map((effect) => unansweredFileEntry(effect));
-    if (programs.length === 0) return entries;
-    const goal = goalOf(programs.at(-1)!);
-    const text = `${headOf(programs)}: no result`;
-    return [
-      ...entries,
-      { topic: `unanswered ${goal}`, text, worth: worths.attempt, source: 'call', failedAt: goal },
-    ];
+    const doubts = effects.map((effect) => doubtfulFileEntry(effect, 'no result'));
+    return programs.length > 0 ? [...doubts, unansweredEntry(programs)] : doubts;
   }
   const ending = yield* endingOf(steps, outcome);
-  if (ending.hasFailed)
-    return [
-      ...fileEntriesAfterFailure(steps, ending),
-      ...(commands.length > 0 ? [failedEntry(commands, ending)] : []),
-    ];
-  // The output is that of all the steps, so it is shown only with the last.
-  const succeeded = commands.map((step) =>
-    succeededEntry(step, step === commands.at(-1) ? ending.output : undefined),
-  );
-  return [...effects.map(fileEntry), ...succeeded];
+  if (ending.failure) {
+    const entries = fileEntriesAfterFailure(steps, ending, ending.failure.reasons);
+    return commands.length > 0 ? [...entries, failedEntry(commands, ending.failure)] : entries;
+  }
+  const printing = steps.filter((step) => step.prints);
+  const ownsOutput = (step: ShellStep): boolean =>
+    printing.length === 1 || (runsProgram(step) && step === printing.at(-1));
+  return [
+    ...effects.map(fileEntry),
+    ...commands.map((step) => succeededEntry(step, ownsOutput(step) ? ending : undefined)),
+  ];
 }

@@ -11,12 +11,16 @@ export interface ToolCall {
   /** The words of an argument that picks the tool's operation, and then those of its name. */
   readonly words: readonly string[];
   readonly input: Fields;
+  /** The same for calls that ask the same, however their JSON is spelled. */
+  readonly signature: string;
 }
 
 /** Objects under these keys hold the real arguments. */
 const wrapperKeys = ['action', 'operation', 'arguments', 'args', 'input', 'params', 'parameters'];
 const operationKeys = ['command', 'action', 'operation', 'method', 'type'];
 const longestExactJson = 2 ** 18;
+const longestSignature = 4000;
+const mostArguments = 100;
 
 /** Parses JSON, with integers that a number cannot hold as strings: they are ids, and must not be rounded. */
 export function parseExactJson(json: string): unknown {
@@ -30,9 +34,17 @@ function inputOf(json: string): Fields {
   const value = parseExactJson(json);
   if (!isObject(value)) return json.trim() === '' ? {} : { input: value ?? json };
   const wrapper = wrapperKeys.find((key) => isObject(value[key]));
-  if (wrapper === undefined) return value;
-  const { [wrapper]: inner, ...outer } = value;
-  return { ...outer, ...objectOf(inner) };
+  const entries = [value, objectOf(value[wrapper ?? ''])].flatMap((own) =>
+    Object.keys(own)
+      .slice(0, mostArguments)
+      .flatMap((key) => (own === value && key === wrapper ? [] : [[key, own[key]] as const])),
+  );
+  return Object.fromEntries(entries);
+}
+
+function signatureOf(name: string, json: string, input: Fields): string {
+  if (json.length > longestSignature) return `${name} ${json.length} ${json.slice(0, longestSignature)}`;
+  return `${name} ${JSON.stringify(Object.entries(input).sort(([a], [b]) => (a < b ? -1 : 1)))}`;
 }
 
 export function toolCallOf(call: SourceCall): ToolCall {
@@ -42,7 +54,8 @@ export function toolCallOf(call: SourceCall): ToolCall {
   const name = brief(fullName.slice(0, 200).replace(/^mcp__.+?__/, ''), 16) || 'tool';
   const operation = operationKeys.map((key) => input[key]).find((own) => typeof own === 'string');
   const isOneWord = operation !== undefined && /^\w{1,30}$/.test(operation);
-  return { name, words: [...(isOneWord ? wordsOf(operation) : []), ...wordsOf(name)], input };
+  const words = [...(isOneWord ? wordsOf(operation) : []), ...wordsOf(name)];
+  return { name, words, input, signature: signatureOf(name, call.arguments, input) };
 }
 
 /** The first of the arguments that is a string with something in it. */

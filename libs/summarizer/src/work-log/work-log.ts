@@ -24,6 +24,8 @@ export interface WorkLine {
 /** Their results quote other messages. A host may put a prefix before their names. */
 const memoryTool = /(?:^|[^a-z])memory_(?:search|read|expand_summary|list_pins|pin|unpin|report_summary)$/i;
 
+const longestTopic = 10_000;
+
 function* entriesOf(source: SourceCall): Steps<LogEntry[]> {
   const call = toolCallOf(source);
   if (memoryTool.test(call.name) || memoryTool.test(source.name)) return [];
@@ -39,7 +41,7 @@ function* entriesOf(source: SourceCall): Steps<LogEntry[]> {
 
 /** A topic is stored with its line. A digest keeps it short, and free of any secret in a command. */
 function digestOf(topic: string): string {
-  return createHash('sha256').update(topic).digest('base64url').slice(0, 12);
+  return createHash('sha256').update(topic.slice(0, longestTopic)).digest('base64url').slice(0, 12);
 }
 
 /** The latest entry of each topic, oldest first. */
@@ -52,6 +54,10 @@ class Log {
     if (entry.settles !== undefined) this.settle(entry.settles);
     if (entry.failedAt !== undefined)
       this.failures.set(entry.failedAt, (this.failures.get(entry.failedAt) ?? new Set()).add(entry.topic));
+    // Reading a file again does not make up for an edit of it that failed.
+    const earlier = this.byTopic.get(entry.topic)?.entry;
+    if (entry.impliedBy !== undefined && earlier?.failedAt !== undefined && earlier.worth > entry.worth)
+      return;
     this.byTopic.delete(entry.topic);
     this.byTopic.set(entry.topic, { entry, call });
   }
