@@ -121,3 +121,11 @@ export async function storedMessages(chat: ConversationHandle, request: object =
 
 export const idsOf = (summaries: readonly { summaryId: string }[]) =>
   summaries.map(({ summaryId }) => summaryId);
+
+/** An agent's calls `c1`, `c2` and so on. With `leafTokens` at 100, two of them fill a span. */
+export function toolCalls(first: number, last = first, outcome = (n: number) => `Checked part ${n}.`) {
+  return Array.from({ length: last - first + 1 }, (_, index) => first + index).flatMap((n) => [
+    call(`c${n}`, { path: `src/part-${n}.ts` }),
+    result(`c${n}`, `${outcome(n)}\n${'One more row of output.\n'.repeat(16)}`),
+  ]);
+}

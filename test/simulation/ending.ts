@@ -8,7 +8,7 @@ import { expectKeysGone } from './clients/erasures.js';
 import { replayOf } from './clients/prompts.js';
 import { readSummaries, readTurns, verify } from './clients/reads.js';
 import { type Request, send } from './clients/request.js';
-import { spans, type Version } from './model/version.js';
+import { spans, type Summary, type Version } from './model/version.js';
 import { keepsRetention } from './obstacles.js';
 import type { World } from './world/world.js';
 
@@ -30,6 +30,13 @@ export async function comeToRest({ scheduler, store, ledger }: World) {
   assert.fail('Background work never ends.');
 }
 
+/** A span summary that an erasure left with no source is never used again, even if an edit refills its turn. */
+function hasSourceIn(version: Version, summary: Summary, turn: number) {
+  if (!summary.span) return version.reads(summary, turn);
+  const wasErased = version.chat.texts.some((text) => text.turn === turn && text.isErased);
+  return !wasErased && version.turns.get(turn)!.some((text) => version.isInSpan(summary, text));
+}
+
 function expectConverged(world: World, version: Version, listed: any[]) {
   const { settings } = world.conditions;
   const summaries = [...version.summaries.values()];
@@ -37,10 +44,14 @@ function expectConverged(world: World, version: Version, listed: any[]) {
   const waiting = version.above((summary) => summary.isHeld === true && invalid.includes(summary));
   for (const summary of invalid.filter((own) => !waiting.includes(own))) {
     const lineage = version.below(summary.id).map((id) => version.summaries.get(id)!);
-    const source = version.readableTurns.find((turn) => lineage.some((own) => version.reads(own, turn)));
+    const source = version.readableTurns.find((turn) =>
+      lineage.some((own) => hasSourceIn(version, own, turn)),
+    );
     assert.equal(source, undefined, `Summary ${summary.id} stays invalid, and could be rebuilt.`);
   }
-  const bare = version.readableTurns.filter((turn) => !summaries.some((summary) => spans(summary, turn)));
+  const bare = version.readableTurns.filter(
+    (turn) => !summaries.some((summary) => !summary.span && spans(summary, turn)),
+  );
   const mayBeBare = settings.autoSummarize ? settings.leafTurns + settings.keepTurns : Infinity;
   assert(bare.length <= mayBeBare, `Turns ${bare.join()} were never summarized.`);
   assert(keepsRetention(world, version), 'Turns have outlived their retention.');
@@ -62,6 +73,7 @@ function rowsOf({
     head,
     summaries.roots(),
     summaries.rebuildable(),
+    [...summaries.topSpans.ascending()],
     ...tables.map((table) => [...table.ascending()]),
   ]);
 }

@@ -6,9 +6,10 @@ const faults = ['crash', 'crashAfterWrite', 'lostAcknowledgement', 'lateCommit',
 const delays = ['laggingProjections', 'droppedProjections', 'slowSummary', 'failedSummary'];
 const timing = ['clockAhead', 'clockBehind', 'hungSummarizer', 'shortPage'];
 const events = ['MessageEdited', 'HistoryRewound', 'RepairEnded', 'ContentMasked', 'ConversationDeleted'];
+const spans = ['SummaryPublished with span', 'SummaryPublished with lateResults'];
 
 it('keeps the promises under every kind of fault', async () => {
-  const awaited = new Set([...faults, ...delays, ...timing, ...events, 'getReceipt ok']);
+  const awaited = new Set([...faults, ...delays, ...timing, ...events, ...spans, 'getReceipt ok']);
   // Any change to the order of work redraws a seed's faults, so the rarest may take more than 40 seeds to strike.
   for (let seed = 1; seed <= (awaited.size > 0 ? 200 : 40); seed++) {
     const { error, counts } = await simulate(seed);

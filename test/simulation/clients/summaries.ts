@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { publish } from '../model/background.js';
 import { spans, type Version } from '../model/version.js';
 import type { Action, Request } from './request.js';
+import { bulkRow } from './turns.js';
 
 /** A client's own summary: of any range, and on any inputs, so that lineages overlap and cross. */
 export const publishOwn: Action = ({ random, ledger }, seen) => {
@@ -12,7 +13,7 @@ export const publishOwn: Action = ({ random, ledger }, seen) => {
   const inputs = valid.filter(() => random.chance(1 / (valid.length + 1)));
   const target = { firstTurn, lastTurn, inputs: inputs.map(({ id }) => id) };
   const ownIn = (version: Version) =>
-    version.messages.filter(({ turn, erasedAt }) => erasedAt > version.at && version.reads(target, turn!));
+    version.messages.filter((text) => text.erasedAt > version.at && version.readsText(target, text));
   const read = ownIn(seen);
   return {
     operation: 'publishSummary',
@@ -63,9 +64,13 @@ export const repair: Action = ({ random, ledger, scheduler }, seen) => {
   const isNamed = ({ id }: { id: number }) => id === summary.id;
   const quotable = seen.messages.filter(
     (text) =>
-      spans(summary, text.turn!) && text.sent.role === 'user' && text.readAt(scheduler.step) === text.json,
+      (summary.span ? seen.isInSpan(summary, text) : spans(summary, text.turn!)) &&
+      text.sent.role === (summary.span ? 'tool' : 'user') &&
+      text.readAt(scheduler.step) === text.json,
   );
-  const mustInclude = random.chance(0.6) ? random.any(quotable)?.sent.content : undefined;
+  const mustInclude = random.chance(0.6)
+    ? random.any(quotable)?.sent.content?.replaceAll(bulkRow, '')
+    : undefined;
   const text = random.chance(0.2)
     ? `${mustInclude ?? 'Nothing.'} ${ledger.words.next('summary')}`
     : undefined;

@@ -24,13 +24,23 @@ function call(world: World): Sent {
   return { role: 'assistant', content: null, tool_calls: [made] };
 }
 
-function resultOf(world: World, { tool_calls }: Sent): Sent {
-  const bulk = world.random.chance(0.15) ? ' A row of the table.'.repeat(60) : '';
+export const bulkRow = ' A row of the table.';
+
+function resultOf(world: World, { tool_calls }: Sent, bulkChance = 0.15): Sent {
+  const bulk = world.random.chance(bulkChance) ? bulkRow.repeat(60) : '';
   return { role: 'tool', tool_call_id: tool_calls![0]!.id, content: said(world, 'tool').content + bulk };
+}
+
+/** An agent at work, long enough to fill spans. Now and then a call gets no result. */
+function toolLoop(world: World): Sent[] {
+  return Array.from({ length: world.random.between(2, 6) }, () => call(world)).flatMap((made) =>
+    world.random.chance(0.1) ? [made] : [made, resultOf(world, made, 0.6)],
+  );
 }
 
 function newTurn(world: World): Sent[] {
   const messages = [said(world, 'user')];
+  if (world.random.chance(world.conditions.longTurnShare)) return [...messages, ...toolLoop(world)];
   const shape = world.random.oneOf('reply', 'reply', 'reply', 'terse', 'tools', 'open call', 'unanswered');
   if (shape === 'tools' || shape === 'open call') messages.push(call(world));
   if (shape === 'tools') messages.push(resultOf(world, messages[1]!));
@@ -47,20 +57,24 @@ function sometimesExpected({ random }: World, seen: Version) {
   return random.chance(0.2) ? seen.historyRevision : undefined;
 }
 
-/** New turns, one more reply, or the result of a call that may be many turns old. */
+/** New turns, more of the latest, or a late or repeated result of a call that may be many turns old. */
 export function append(world: World, seen: Version): Request {
   const { random } = world;
-  const open = seen.messages.filter(
-    ({ sent }) =>
-      sent.tool_calls && !seen.messages.some((other) => other.sent.tool_call_id === sent.tool_calls![0]!.id),
+  const { longTurnShare } = world.conditions;
+  const calls = seen.messages.filter(({ sent }) => sent.tool_calls);
+  const open = calls.filter((made) => !seen.messages.some((other) => seen.callOf(other) === made));
+  const summarized = calls.filter((made) =>
+    [...seen.summaries.values()].some((summary) => seen.isInSpan(summary, made)),
   );
-  const late = random.chance(0.3) && random.any(open);
+  const late = random.chance(0.3) && random.any([...open, ...summarized]);
   const turns = () => Array.from({ length: random.between(1, 4) }, () => newTurn(world)).flat();
   const messages = late
     ? [resultOf(world, late.sent)]
     : random.chance(0.1)
       ? [said(world, 'assistant')]
-      : turns();
+      : random.chance(longTurnShare)
+        ? toolLoop(world)
+        : turns();
   const expectedHistoryRevision = sometimesExpected(world, seen);
   const userId = `owner of ${seen.chat.conversationId}`;
   const isKeyed = random.chance(0.85);
@@ -110,6 +124,31 @@ export const edit: Action = (world, seen) => {
   };
 };
 
+/** Changes one result of a turn, or cuts the turn short, and sends its other messages back as they are. */
+export const editPart: Action = (world, seen) => {
+  const result = world.random.any(seen.messages.filter(({ sent }) => sent.role === 'tool'));
+  const turn = result?.turn ?? 0;
+  const texts = seen.turns.get(turn) ?? [];
+  const isIntact =
+    texts.every((text) => text.readAt(seen.at) === text.json) && texts[0]?.sent.role === 'user';
+  if (!result || !isIntact) return undefined;
+  const place = texts.indexOf(result);
+  const edited = resultOf(world, seen.callOf(result)!.sent, 0.6);
+  const rest = world.random.chance(0.7) ? texts.slice(place + 1) : [];
+  const messages = [...texts.slice(0, place), { sent: edited }, ...rest].map(({ sent }) => sent);
+  return {
+    operation: 'editTurn',
+    fields: { turn, messages, expectedHistoryRevision: seen.historyRevision },
+    isKeyed: true,
+    refusals: (version) => [
+      !version.turns.has(turn) && 'not_found',
+      expecting(seen.historyRevision, version),
+    ],
+    effect: (version) =>
+      version.setTurn(turn, [...texts.slice(0, place), version.text(edited, turn), ...rest]),
+  };
+};
+
 function retractAfter(version: Version, toTurn: number) {
   // A rewind also counts as a change to the turns in its range that were retracted before.
   version.doubtOver(Array.from({ length: version.latestTurn - toTurn }, (_, index) => toTurn + 1 + index));
@@ -129,6 +168,33 @@ export const rewind: Action = (world, seen) => {
     ],
     isIdle: ({ latestTurn }) => latestTurn === toTurn,
     effect: (version) => retractAfter(version, toTurn),
+  };
+};
+
+/** Takes back the end of an agent's work, within one of the last turns. */
+export const rewindToMessage: Action = ({ random }, seen) => {
+  const last = random.any(seen.messages.slice(-12, -1));
+  if (!last) return undefined;
+  const turn = last.turn!;
+  const texts = seen.turns.get(turn)!;
+  return {
+    operation: 'rewind',
+    fields: {
+      toMessageId: seen.publicId('msg', seen.idOf(last)!),
+      expectedHistoryRevision: seen.historyRevision,
+    },
+    isKeyed: true,
+    refusals: (version) => [
+      (version.chat !== seen.chat ||
+        !version.turns.has(turn) ||
+        !version.messageIds.get(turn)!.includes(seen.idOf(last)!)) &&
+        'not_found',
+      expecting(seen.historyRevision, version),
+    ],
+    effect(version) {
+      retractAfter(version, turn);
+      version.setTurn(turn, texts.slice(0, texts.indexOf(last) + 1));
+    },
   };
 };
 

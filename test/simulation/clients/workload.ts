@@ -4,7 +4,7 @@ import { prompt, replay } from './prompts.js';
 import { browse, listConversations, readState } from './reads.js';
 import { type Action, send } from './request.js';
 import { compact, invalidate, publishOwn, repair, upgrade } from './summaries.js';
-import { append, edit, instruct, pin, resend, rewind, unpin } from './turns.js';
+import { append, edit, editPart, instruct, pin, resend, rewind, rewindToMessage, unpin } from './turns.js';
 
 const weights = new Map<Action, number>([
   [append, 20],
@@ -22,6 +22,8 @@ const weights = new Map<Action, number>([
   [redactTurns, 3],
   [redactText, 3],
   [rewind, 3],
+  [editPart, 3],
+  [rewindToMessage, 2],
   [pin, 2],
   [redactInstructions, 1],
   [unpin, 1],
@@ -40,7 +42,7 @@ function mixOf({ random }: World) {
 }
 
 /** These carry a client's copy of one conversation, which would mean nothing in the next under the same id. */
-const carriesCopy = [resend, publishOwn];
+const carriesCopy = [resend, publishOwn, editPart];
 const deletes = [remove, removeUser];
 
 export async function runClients(world: World) {

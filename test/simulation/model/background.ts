@@ -37,15 +37,19 @@ export function applyBackground(world: World, version: Version, events: readonly
 }
 
 function targetOf(version: Version, { revision, data }: Seen) {
-  const { summaryId: id = revision, firstTurn, lastTurn } = data;
+  const { summaryId: id = revision, firstTurn, lastTurn, span } = data;
   const inputs = data.inputs.map(({ summaryId }: any) => summaryId);
-  return version.summaries.get(id) ?? { id, firstTurn, lastTurn, inputs, revisions: [] };
+  return version.summaries.get(id) ?? { id, firstTurn, lastTurn, span, inputs, revisions: [] };
 }
 
 /** The messages and inputs that the summary stands on at this commit. */
 function sourcesOf(version: Version, event: Seen) {
   const target = targetOf(version, event);
-  const texts = version.messages.filter((text) => !text.isErased && version.reads(target, text.turn!));
+  // A span summary that has lost its sources no longer stands in for any message.
+  const isUsed = (id: number) =>
+    !version.summaries.get(id)!.span || event.data.inputs.some(({ summaryId }: any) => summaryId === id);
+  const reader = { ...target, inputs: target.inputs.filter(isUsed) };
+  const texts = version.messages.filter((text) => !text.isErased && version.readsText(reader, text));
   const inputs = event.data.inputs.map(({ summaryId, summaryRevision }: any) => {
     const { status, revisions } = version.summaries.get(summaryId)!;
     assert(status !== 'invalid', 'A summary was built on an invalid one.');

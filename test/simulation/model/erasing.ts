@@ -1,4 +1,4 @@
-import { type Digest, Version } from './version.js';
+import { type Digest, spans, type Summary, type Text, Version } from './version.js';
 
 function forget({ chat, at }: Version, words: Iterable<string>) {
   for (const word of words) if (!chat.gone.has(word)) chat.gone.set(word, at);
@@ -33,6 +33,11 @@ export function eraseTurns(version: Version, turns: readonly number[], spares: '
   version.doubtOver(turns);
 }
 
+/** The product cannot tell when a version that no longer stands was replaced, so it may suspect any of those. */
+function mayHaveRead(version: Version, summary: Summary, text: Text) {
+  return version.idOf(text) === undefined || version.readsText(summary, text);
+}
+
 export function maskSecret(version: Version, secret: string) {
   const texts = version.chat.texts.filter(({ json }) => json.includes(secret));
   const masked = texts.filter((text) => text.readAt(version.at)?.includes(secret));
@@ -45,7 +50,12 @@ export function maskSecret(version: Version, secret: string) {
     version,
     ({ knows, json }) => json.includes(secret) || masked.some((text) => knows.has(text)),
   );
-  version.doubtOver(masked.map(({ turn }) => turn!));
+  // A span summary that never read the text must stay valid.
+  version.mark('doubtful', (summary) =>
+    masked.some(
+      (text) => spans(summary, text.turn!) && (!summary.span || mayHaveRead(version, summary, text)),
+    ),
+  );
 }
 
 export function eraseAll(version: Version) {

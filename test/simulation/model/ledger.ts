@@ -74,6 +74,8 @@ export class Ledger {
         `${by} commits ${stream.id}/${event.revision} ${event.type} ${JSON.stringify(event.data)}`,
       );
       this.world.count(event.type);
+      for (const field of ['span', 'lateResults'])
+        if (event.data[field]) this.world.count(`${event.type} with ${field}`);
     }
     if (stream.id !== streamId) return;
 
@@ -89,6 +91,12 @@ export class Ledger {
     }
     if (by === 'system') applyBackground(this.world, version, events);
     else this.effects.get(by)!(version, events);
+    for (const event of events) {
+      const ids = version.messageIds.get(event.data.turn) ?? [];
+      if (event.type === 'MessageAppended') version.messageIds.set(event.data.turn, [...ids, event.revision]);
+      if ('keptMessages' in event.data)
+        version.messageIds.set(event.data.turn, ids.slice(0, event.data.keptMessages));
+    }
     const [was, is] = [before.messages, version.messages];
     if (!version.isDeleted && (was.length !== is.length || was.some((text, place) => text !== is[place]))) {
       assert.equal(version.historyRevision, before.historyRevision + 1, 'The history changed uncounted.');

@@ -68,6 +68,8 @@ export interface Summary {
   readonly id: number;
   readonly firstTurn: number;
   readonly lastTurn: number;
+  /** By message ids, where it covers only a part of its turn. */
+  readonly span?: { readonly firstMessage: number; readonly lastMessage: number };
   readonly inputs: readonly number[];
   readonly revisions: readonly Digest[];
   /** `doubtful` may be either: the product is free to invalidate more than it must, near a change. */
@@ -75,6 +77,8 @@ export interface Summary {
   /** It may stay invalid until a command. */
   readonly isHeld?: boolean;
 }
+
+export type Target = Pick<Summary, 'firstTurn' | 'lastTurn' | 'span' | 'inputs'>;
 
 /** A conversation after one commit. The next commit changes a copy. */
 export class Version {
@@ -85,6 +89,8 @@ export class Version {
   userId?: string;
   /** The turns that stand, in order. */
   turns = new Map<number, readonly Text[]>();
+  /** By turn: the id that each message was given, in the same order. */
+  messageIds = new Map<number, readonly number[]>();
   instructions: readonly Text[] = [];
   pins = new Map<number, Text>();
   summaries = new Map<number, Summary>();
@@ -95,8 +101,14 @@ export class Version {
   ) {}
 
   copy(at: number): Version {
-    const { turns, pins, summaries } = this;
-    const copies = { turns: new Map(turns), pins: new Map(pins), summaries: new Map(summaries), at };
+    const { turns, messageIds, pins, summaries } = this;
+    const copies = {
+      turns: new Map(turns),
+      messageIds: new Map(messageIds),
+      pins: new Map(pins),
+      summaries: new Map(summaries),
+      at,
+    };
     return Object.assign(new Version(this.chat, at), this, copies);
   }
 
@@ -147,15 +159,50 @@ export class Version {
   setTurn(turn: number, texts: readonly Text[]) {
     const before = this.turns.get(turn) ?? [];
     if (texts.length === before.length && texts.every((text, place) => text === before[place])) return;
+    const changed = before.filter((text, place) => text !== texts[place]);
+    const answered = texts
+      .filter((text) => !before.includes(text))
+      .flatMap((text) => this.callOf(text) ?? []);
+    // No span summary is in doubt: those that the change does not touch must stay valid.
+    this.mark('invalid', (summary) =>
+      summary.span
+        ? [...changed, ...answered].some((text) => this.readsText(summary, text))
+        : this.reads(summary, turn),
+    );
+    this.mark('doubtful', (summary) => !summary.span && spans(summary, turn));
     if (texts.length > 0) this.turns.set(turn, texts);
     else this.turns.delete(turn);
-    this.mark('invalid', (summary) => this.reads(summary, turn));
-    this.doubtOver([turn]);
   }
 
-  /** Whether the turn is in its range, and in that of none of its inputs. */
-  reads(summary: Pick<Summary, 'firstTurn' | 'lastTurn' | 'inputs'>, turn: number) {
-    return spans(summary, turn) && !summary.inputs.some((id) => spans(this.summaries.get(id)!, turn));
+  /** The message that made the call which this one answers. */
+  callOf({ turn, sent }: Text) {
+    if (sent.tool_call_id === undefined) return undefined;
+    return this.turns
+      .get(turn!)
+      ?.find((text) => text.sent.tool_calls?.some(({ id }) => id === sent.tool_call_id));
+  }
+
+  idOf(text: Text) {
+    return this.messageIds.get(text.turn!)?.[this.turns.get(text.turn!)?.indexOf(text) ?? -1];
+  }
+
+  isInSpan({ span, firstTurn }: Target, text: Text | undefined) {
+    const id = text?.turn === firstTurn ? this.idOf(text) : undefined;
+    return span !== undefined && id !== undefined && span.firstMessage <= id && id <= span.lastMessage;
+  }
+
+  /** Whether the summary reads the message itself. A span's reads the results of its calls, however late. */
+  readsText(summary: Target, text: Text) {
+    const inputs = summary.inputs.map((id) => this.summaries.get(id)!);
+    if (inputs.some((input) => this.isInSpan(input, text))) return false;
+    if (!summary.span) return this.reads(summary, text.turn!);
+    return this.isInSpan(summary, text) || (inputs.length === 0 && this.isInSpan(summary, this.callOf(text)));
+  }
+
+  /** Whether the turn is in its range, and in that of none of its inputs of whole turns. */
+  reads(summary: Target, turn: number) {
+    const inputs = summary.inputs.map((id) => this.summaries.get(id)!);
+    return spans(summary, turn) && !inputs.some((input) => !input.span && spans(input, turn));
   }
 
   /** The summaries that fit, and all that are built on them. */

@@ -35,6 +35,7 @@ export type Faults = ReturnType<typeof faultsOf>;
 export function conditionsOf(random: Random) {
   const isCalm = random.chance(0.2);
   const keepSummaries = random.chance(0.5);
+  const isAgent = random.chance(0.5);
   return {
     faults: isCalm ? undefined : faultsOf(random),
     instances: random.between(isCalm ? 1 : 2, 3),
@@ -43,7 +44,10 @@ export function conditionsOf(random: Random) {
     // Most are short, so that many different ones run in little time.
     requests: random.chance(0.03) ? random.between(50, 100) : random.between(10, 26),
     maxSkewMs: isCalm ? 0 : random.oneOf(0, 400),
+    // The share of turns in which an agent makes many calls.
+    longTurnShare: isAgent ? 0.3 : 0,
     settings: {
+      leafTokens: isAgent ? 150 : 800,
       leafTurns: random.between(1, 3),
       rollUpInputs: random.between(2, 3),
       keepTurns: random.between(1, 3),
