@@ -3,7 +3,7 @@ import { useChat } from '../api/chat.js';
 import type { Summary } from '../api/types.js';
 import { useHref } from '../navigation/route.js';
 import { ReceiptList } from '../prompts/receipt-list.js';
-import { count, historyRange } from '../ui/format.js';
+import { count, messageRange, turnRange } from '../ui/format.js';
 import { ShowMore } from '../ui/show-more.js';
 import { Badge, Loaded } from '../ui/states.js';
 import { Text, Time } from '../ui/text.js';
@@ -80,7 +80,7 @@ function Relatives(props: { title: string; summaries: readonly Summary[] }): Rea
         <ShowMore items={props.summaries} first={6}>
           {(summary) => (
             <a key={summary.summaryId} href={href({ view: 'summaries', summary: summary.summaryId })}>
-              {historyRange(summary)} · r{summary.summaryRevision}
+              {chipOf(summary)} · r{summary.summaryRevision}
               {summary.status === 'invalid' && ' · invalid'}
             </a>
           )}
@@ -88,6 +88,11 @@ function Relatives(props: { title: string; summaries: readonly Summary[] }): Rea
       </div>
     </>
   );
+}
+
+function chipOf(summary: Summary): string {
+  const messages = messageRange(summary);
+  return messages === undefined ? turnRange(summary) : `messages ${messages}`;
 }
 
 function Revisions({ summary }: { summary: Summary }): ReactNode {
