@@ -3,7 +3,7 @@ export { FarOverBudget, refuseOversized } from './assemble/refuse-oversized.js';
 export { PromptCaches } from './caches/prompt-caches.js';
 export { planPrompt, type PromptPlan } from './plan/plan-prompt.js';
 export type { PromptContent, PromptContents, PromptInputs, PromptOptions } from './request.js';
-export type { PromptSource, Recalled } from './request.js';
+export type { PromptSource, Recalled, RecalledMessage } from './request.js';
 export { describeSelection, type SelectionDescription } from './selection/describe-selection.js';
 export { renderers, rendererVersion, renderSelection } from './render/renderers.js';
 export { packSelection, revisionsOf, selectionSchema, summaryRevisionsOf } from './selection/selection.js';

@@ -1,13 +1,15 @@
 import type { Format, Strategy } from '#contracts';
-import type { ConversationState, MessageEntry, SummaryContent } from '#conversation';
+import type { ConversationState, MessageEntry, Summary, SummaryContent } from '#conversation';
 import type { Message, Tokenizer } from '#messages';
 
-export type PromptSource = Pick<ConversationState, 'head' | 'transcript' | 'summaries'>;
+export type PromptSource = ConversationState;
 
 export interface PromptOptions {
   readonly budget: number;
   readonly strategy: Strategy;
   readonly keepTurns: number;
+  /** Given a query, the most that recall may use. */
+  readonly recallTokens: number;
   readonly format: Format;
   readonly model?: string;
   readonly tokenizer?: Tokenizer;
@@ -23,9 +25,20 @@ export interface PromptInputs {
   readonly documents?: readonly { readonly id: string; readonly text: string }[];
 }
 
+/** Ascending ranges of characters, in a message's clean passages joined by line breaks. */
+export type TextRanges = readonly (readonly [start: number, end: number])[];
+
+export interface RecalledMessage {
+  readonly turn: number;
+  readonly messageId: number;
+  readonly revision: number;
+  /** Without them the message goes whole. */
+  readonly passages?: TextRanges;
+}
+
 export interface Recalled {
-  /** Best first. */
-  readonly turns: readonly number[];
+  /** Best first. A message may come by its passages, and later again whole. */
+  readonly messages: readonly RecalledMessage[];
   readonly degraded?: boolean;
 }
 
@@ -42,6 +55,7 @@ export interface SummaryRevisionContent {
   readonly summaryRevision: number;
   readonly firstTurn: number;
   readonly lastTurn: number;
+  readonly span?: Summary['span'];
   readonly content: SummaryContent;
 }
 

@@ -3,6 +3,11 @@ import { strategies } from './vocabulary.js';
 
 export const budgetSchema = z.int().min(1).max(100_000_000).describe('Input tokens that the prompt may use.');
 export const keepTurnsSchema = z.int().min(1).max(1_000_000).describe('How many recent turns stay verbatim.');
+export const recallTokensSchema = z
+  .int()
+  .min(0)
+  .max(100_000_000)
+  .describe('The most tokens that recall may use. It never gets over 90% of the room.');
 export const modelSchema = z.string().min(1).max(200);
 
 const retentionSchema = z
@@ -37,7 +42,12 @@ const fields = {
   leafTurns: z.int().min(1).max(10_000).describe('A leaf closes at this many turns.'),
   rollUpInputs: z.int().min(2).max(64).describe('How many summaries one roll-up covers.'),
   summaryTokens: z.int().min(64).max(100_000).describe('The cap on one summary.'),
-  proseTokens: z.int().min(16).max(100_000).describe('The cap on its facts, decisions and open questions.'),
+  proseTokens: z
+    .int()
+    .min(16)
+    .max(100_000)
+    .describe('The cap on its facts, decisions and open questions, apart from its work log.'),
+  recallTokens: recallTokensSchema,
   retention: retentionSchema,
 };
 
@@ -73,7 +83,8 @@ export const defaultSettings: Settings = {
   leafTurns: 16,
   rollUpInputs: 4,
   summaryTokens: 1200,
-  proseTokens: 160,
+  proseTokens: 1000,
+  recallTokens: 4000,
 };
 
 /** A patch of `null` restores every default. */

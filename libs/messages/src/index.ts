@@ -6,6 +6,7 @@ export { leavingCacheMarksFor } from './formats/anthropic/cache-marks.js';
 export { formatTraits } from './formats/codecs.js';
 export { noteStoredCount, parseMessage, restoreMessage, textMessage } from './message.js';
 export type { Message } from './message.js';
+export { OpenCalls } from './content/open-calls.js';
 export type { ToolPart } from './content/tool-parts.js';
 export type { Passage } from './content/passages.js';
 export { beginsLikeMasked, fitsMask, fitsMaskedData, hasSameAttachments } from './redaction/fits-mask.js';
@@ -25,7 +26,13 @@ export type { Stub } from './render/stubs/stub.js';
 export { canonicalText, gistOf, sameMessage } from './same-message.js';
 export { TextCache } from './text-cache.js';
 export { counterFor, type TokenCounter } from './models/counter.js';
-export { clearTokenizerCache, countTokens, cutToTokens, fitsTokens } from './tokens/encoding.js';
+export {
+  clearTokenizerCache,
+  countTokens,
+  cutToTokens,
+  fitsTokens,
+  frequencyRankOf,
+} from './tokens/encoding.js';
 export { tokenizers, type Tokenizer } from './models/model-traits.js';
 export { oversizeBound } from './models/oversize.js';
 export { type Steps, TokenCounts } from './tokens/pausing.js';

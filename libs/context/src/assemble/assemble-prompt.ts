@@ -1,11 +1,11 @@
 import { TurnlogError } from '#contracts';
 import type { Runs } from '#conversation';
 import { measureItem, overheadOf, type RenderedPrompt } from '#messages';
+import type { SummaryBlock } from '../caches/known-sizes.js';
 import type { PromptPlan } from '../plan/plan-prompt.js';
 import { contentOf, type PromptContents } from '../request.js';
-import { pinNote } from '../render/v1/wording.js';
+import { instructionItems, pinNote } from '../render/items.js';
 import { rendererVersion, renderSelection } from '../render/renderers.js';
-import { instructionItems } from '../render/v1/render.js';
 import type { AdjustmentCount, Selection, TurnSpan } from '../selection/selection.js';
 import { sum } from '../sum.js';
 import { BudgetFiller, type Fill } from './budget-filler.js';
@@ -34,12 +34,12 @@ function extendRuns(runs: Runs, entries: readonly { revision: number }[]): Runs 
 
 function spansOf(turns: readonly SentTurn[]): TurnSpan[] {
   const spans: { firstTurn: number; lastTurn: number; tokens: number; revisions: Runs }[] = [];
-  for (const { turn, entries, tokens } of turns) {
+  for (const { turn, entries, tokens, workLog } of turns) {
     let span = spans.at(-1);
     if (span?.lastTurn !== turn - 1)
       spans.push((span = { firstTurn: turn, lastTurn: turn, tokens: 0, revisions: [] }));
     span.lastTurn = turn;
-    span.tokens += tokens;
+    span.tokens += tokens - (workLog?.tokens ?? 0);
     extendRuns(span.revisions, entries);
   }
   return spans;
@@ -59,21 +59,22 @@ function mandatoryOf(plan: PromptPlan, meter: TokenMeter): Mandatory {
   };
 }
 
-function adjustmentsOf(
-  plan: PromptPlan,
-  { turns, summaries, withheld = 0 }: Fill,
-  rendered: RenderedPrompt,
-): AdjustmentCount[] {
+function summaryBlocksOf({ summaries, turns }: Fill): SummaryBlock[] {
+  return [summaries, ...turns.flatMap(({ workLog }) => workLog ?? [])];
+}
+
+function adjustmentsOf(plan: PromptPlan, fill: Fill, rendered: RenderedPrompt): AdjustmentCount[] {
+  const { turns, recalled } = fill;
   const turnOf = (messageId: number): number =>
     turns.findLast(({ entries }) => entries.some((entry) => entry.messageId === messageId))?.turn ?? 0;
   const byRendering = rendered.adjustments.map(({ kind, count, messageId }) =>
     messageId === undefined ? { kind, count } : { kind, count, turn: turnOf(messageId), messageId },
   );
   const byFitting: AdjustmentCount[] = [
-    { kind: 'summary_shortened', count: summaries.shortened },
+    { kind: 'summary_shortened', count: sum(summaryBlocksOf(fill), ({ shortened }) => shortened) },
     { kind: 'pin_deferred', count: plan.loop?.deferredPins ?? 0 },
     { kind: 'recall_degraded', count: Number(plan.isRecallDegraded) },
-    { kind: 'recall_withheld', count: withheld },
+    { kind: 'recall_withheld', count: recalled.withheld },
     { kind: 'prefix_changed', count: Number(rendered.providerOptions !== undefined) },
   ];
   for (const { turn, droppedMessages: count } of turns)
@@ -83,7 +84,8 @@ function adjustmentsOf(
 
 function selectionOf(plan: PromptPlan, mandatory: Mandatory, fill: Fill): Selection {
   const { strategy, budget, format, model, tokenizer, cacheBreakpoints } = plan.options;
-  const { summaries, turns, recalled, hasOverflowed } = fill;
+  const { turns, recalled, hasOverflowed } = fill;
+  const blocks = summaryBlocksOf(fill);
   // Recall counts as a change, because it is unknown what the turn's earlier prompts recalled.
   const prefixChanged =
     plan.loop && (plan.loop.mayHaveNewPrefix || hasOverflowed || plan.recalled.length > 0);
@@ -98,14 +100,17 @@ function selectionOf(plan: PromptPlan, mandatory: Mandatory, fill: Fill): Select
     latestTurn: plan.latestTurn,
     ...mandatory,
     tools: plan.inputs.tools === undefined ? undefined : true,
-    summaries: unlessEmpty(summaries.notes),
+    summaries: unlessEmpty(blocks.flatMap(({ notes }) => notes)),
     turns: unlessEmpty(spansOf(turns)),
-    recalled: unlessEmpty(spansOf(recalled)),
+    leftOut: unlessEmpty(turns.flatMap(({ leftOut }) => leftOut ?? [])),
+    recalled: unlessEmpty(spansOf(recalled.turns)),
+    passages: unlessEmpty(recalled.passages),
+    corrections: unlessEmpty(recalled.corrections),
     stubs: unlessEmpty(turns.filter(({ stubs }) => stubs).flatMap(({ stubs = [] }) => stubs)),
     dropsOldReasoning: plan.target.counter.bindsThinking || undefined,
     cacheBreakpoints: cacheBreakpoints || undefined,
     prefixChanged: prefixChanged || undefined,
-    constraintsLeftOut: summaries.constraintsLeftOut || undefined,
+    constraintsLeftOut: sum(blocks, ({ constraintsLeftOut }) => constraintsLeftOut) || undefined,
   };
 }
 
@@ -136,7 +141,7 @@ export function assemblePrompt(plan: PromptPlan, contents: PromptContents): Asse
     const prompt = render({ ...fill, hasOverflowed: fill.hasOverflowed || attempt > 0 });
     const { tokens } = prompt.rendered;
     if (tokens <= budget) return prompt;
-    const foreseen = sum([fill.summaries, ...fill.turns, ...fill.recalled], (own) => own.tokens);
+    const foreseen = sum([fill.summaries, ...fill.turns, fill.recalled], (own) => own.tokens);
     unforeseenTokens = tokens - mandatoryTokens - foreseen + attempt * attempt * 8;
   }
 

@@ -1,13 +1,13 @@
-import type { Turn } from '#conversation';
+import { hasNumber } from '#conversation';
 import type { SummaryBlock } from '../caches/known-sizes.js';
-import { shares, type Layout } from '../plan/layouts.js';
+import { type Layout, withinTokens } from '../plan/layouts.js';
 import type { PromptPlan } from '../plan/plan-prompt.js';
-import { longTurn } from '../plan/recent-turns.js';
+import { longTurn, type LongTurn } from '../plan/recent-turns.js';
 import { sum } from '../sum.js';
-import { fitRecalled } from './fit-recalled.js';
-import { fitSummaries, uncorrectedTurns } from './fit-summaries.js';
-import type { TokenMeter, SentTurn } from './token-meter.js';
+import { fitSummaries } from './fit-summaries.js';
+import { fillRecall, nothingRecalled, type RecallBlock } from './recall-block.js';
 import { TurnShortener } from './shorten-turn.js';
+import type { TokenMeter, SentTurn } from './token-meter.js';
 
 /** In a tool loop, recall leaves the turn this share of the room to grow, or recall would shrink at every call. */
 const loopShare = 0.25;
@@ -17,14 +17,12 @@ export interface Fill {
   readonly summaries: SummaryBlock;
   /** Oldest first. */
   readonly turns: readonly SentTurn[];
-  readonly recalled: readonly SentTurn[];
-  /** Hits that are not recalled, because the corrections of their rules had no room. */
-  readonly withheld?: number;
+  readonly recalled: RecallBlock;
   /** Whether the latest turn has pushed out something that its first prompt held. */
   readonly hasOverflowed: boolean;
 }
 
-/** What comes before the latest turn. */
+/** A layout with its content: all of a fill but recall. */
 interface History {
   readonly layout: Layout;
   readonly summaries: SummaryBlock;
@@ -36,11 +34,23 @@ function tokensOf(turns: readonly SentTurn[]): number {
   return sum(turns, ({ tokens }) => tokens);
 }
 
+/** The events of the messages that the turns hold in full. */
+function revisionsInFull(turns: readonly SentTurn[]): Set<number> {
+  const revisions = new Set<number>();
+  for (const { entries, stubs } of turns) {
+    for (const { revision } of entries)
+      if (!stubs?.some((stub) => stub.scope === 'all' && hasNumber(stub.revisions, revision)))
+        revisions.add(revision);
+  }
+  return revisions;
+}
+
 /** Tries the layouts of a plan against the exact sizes of their content. */
 export class BudgetFiller {
   private readonly recent: SentTurn[];
   /** The tokens of the recent turns from each index on. */
   private readonly tokensFrom: number[] = [0];
+  private readonly shorteners = new Map<LongTurn, TurnShortener>();
 
   constructor(
     private readonly plan: PromptPlan,
@@ -54,106 +64,99 @@ export class BudgetFiller {
   /** The smallest fill that makes a prompt. It is the same at every budget. */
   least(): Fill {
     const { plan, meter } = this;
-    const summaries = fitSummaries(meter, { ...plan.layouts.at(-1)!, summaryTokens: 0, ruleTokens: 0 });
+    const summaries = fitSummaries(meter, withinTokens(plan.layouts.at(-1)!, 0));
     // A larger budget fetches more of the turn, which can join more messages to its newest exchange.
     const turns = plan.latest ? [new TurnShortener(meter, longTurn(plan.latest.turn, 0)).least()] : [];
-    return { summaries, turns, recalled: [], hasOverflowed: true };
+    return { summaries, turns, recalled: nothingRecalled, hasOverflowed: true };
   }
 
   within(roomTokens: number): Fill | undefined {
     const { plan, meter } = this;
     if (!plan.latest) return this.least();
-    const whole = plan.latest.skipped === 0 ? meter.whole(plan.latest.turn) : undefined;
-    const history = whole && this.firstHistoryWithin(roomTokens - whole.tokens);
-    if (history) {
-      const firstMessageTokens = plan.loop && meter.messages(meter.messagesOf(whole.entries.slice(0, 1)));
-      const hasOverflowed =
-        firstMessageTokens !== undefined &&
-        this.firstHistoryWithin(roomTokens - firstMessageTokens)?.layout !== history.layout;
-      return this.fillWith(history, whole, { roomTokens, hasOverflowed });
-    }
+    const whole = plan.latest.skipped ? undefined : meter.whole(plan.latest.turn);
+    const history = this.firstHistoryWithin(roomTokens, whole) ?? this.tightest(plan.latest, roomTokens);
+    if (!history) return undefined;
 
-    const shortener = new TurnShortener(meter, plan.latest);
-    const spare = roomTokens - shortener.least().tokens;
-    const layout = plan.layouts.at(-1)!;
-    const summaryTokens = Math.min(layout.summaryTokens, spare);
-    const ruleTokens = Math.min(layout.ruleTokens, spare);
-    const leastHistory = this.historyOf({ ...layout, summaryTokens, ruleTokens, uncovered: [] }, spare);
-    const latest = leastHistory && shortener.within(roomTokens - leastHistory.tokens);
-    return latest && this.fillWith(leastHistory, latest, { roomTokens, hasOverflowed: true });
+    const { layout, summaries, turns } = history;
+    let hasOverflowed = layout.shortened?.long === plan.latest;
+    if (plan.loop && whole && !hasOverflowed) {
+      const opening = { ...whole, tokens: meter.messages(meter.messagesOf(whole.entries.slice(0, 1))) };
+      hasOverflowed = this.firstHistoryWithin(roomTokens, opening)?.layout !== layout;
+    }
+    return { summaries, turns, recalled: this.recall(history, roomTokens), hasOverflowed };
   }
 
-  private firstHistoryWithin(roomTokens: number): History | undefined {
+  private firstHistoryWithin(roomTokens: number, latest: SentTurn | undefined): History | undefined {
     for (const layout of this.plan.layouts) {
-      const history = this.historyOf(layout, roomTokens);
+      const history = this.historyOf(layout, roomTokens - (layout.reservedTokens ?? 0), latest);
       if (history) return history;
     }
     return undefined;
   }
 
-  private historyOf(layout: Layout, roomTokens: number): History | undefined {
+  /** The last layout, with its summaries in whatever room the least of the latest turn leaves. */
+  private tightest(latest: LongTurn, roomTokens: number): History | undefined {
+    const spare = roomTokens - this.shortenerOf(latest).leastWithMarker().tokens;
+    return this.historyOf({ ...withinTokens(this.plan.layouts.at(-1)!, spare), uncovered: [] }, roomTokens);
+  }
+
+  /** `latest` is the whole latest turn, where that was fetched. */
+  private historyOf(layout: Layout, roomTokens: number, latest?: SentTurn): History | undefined {
     const { plan, meter } = this;
-    const { cut, resultTokens } = layout;
+    const { cut, resultTokens, shortened } = layout;
+    const last = shortened?.long === plan.latest ? [] : latest && [latest];
+    if (!last) return undefined;
     const stubbed =
       resultTokens === undefined
         ? undefined
         : plan.recent.slice(cut).map((turn) => meter.withStubbedResults(turn, resultTokens));
     const recentTokens = stubbed ? tokensOf(stubbed) : this.tokensFrom[cut]!;
-    if (recentTokens > Math.min(roomTokens, layout.recentTokens)) return undefined;
+    const laterTokens = recentTokens + tokensOf(last);
+    if (recentTokens > layout.recentTokens || laterTokens > roomTokens) return undefined;
+
+    const summaries = fitSummaries(meter, layout);
+    const older = this.uncovered(layout);
+    const olderTokens = summaries.tokens + tokensOf(older);
+    const spare = roomTokens - olderTokens - laterTokens;
+    if (spare < 0) return undefined;
+    if (shortened) {
+      const shortener = this.shortenerOf(shortened.long);
+      const sent = shortened.squeezedTo
+        ? shortener.squeezed(
+            shortened,
+            Math.min(shortened.squeezedTo * plan.roomTokens, roomTokens - olderTokens),
+          )
+        : shortener.at(shortened, spare);
+      if (!sent || sent.tokens > spare) return undefined;
+      older.push(sent);
+    }
+    const tokens = summaries.tokens + tokensOf(older) + laterTokens;
+    return { layout, summaries, turns: [...older, ...(stubbed ?? this.recent.slice(cut)), ...last], tokens };
+  }
+
+  private uncovered({ uncovered, uncoveredTokens }: Layout): SentTurn[] {
     const turns: SentTurn[] = [];
-    let left = layout.uncoveredTokens;
-    for (const sent of layout.uncovered.map((turn) => meter.whole(turn))) {
+    let left = uncoveredTokens;
+    for (const sent of uncovered.map((turn) => this.meter.whole(turn))) {
       if (sent.tokens > left) continue;
       turns.push(sent);
       left -= sent.tokens;
     }
-    if (layout.shortensPrevious && plan.previous) {
-      const previous = new TurnShortener(meter, plan.previous).within(shares.previous * plan.roomTokens);
-      if (!previous) return undefined;
-      turns.push(previous);
-    }
-    const summaries = fitSummaries(meter, layout);
-    const tokens = summaries.tokens + tokensOf(turns) + recentTokens;
-    if (tokens > roomTokens) return undefined;
-    return { layout, summaries, turns: turns.concat(stubbed ?? this.recent.slice(cut)), tokens };
+    return turns;
   }
 
-  private fillWith(
-    history: History,
-    latest: SentTurn,
-    { roomTokens, hasOverflowed }: { roomTokens: number; hasOverflowed: boolean },
-  ): Fill {
-    const { plan } = this;
-    const turns = [...history.turns, latest];
-    if (plan.recalled.length === 0)
-      return { summaries: history.summaries, turns, recalled: [], hasOverflowed };
-    const sent = new Set(turns.map(({ turn }) => turn));
+  private shortenerOf(long: LongTurn): TurnShortener {
+    if (!this.shorteners.has(long)) this.shorteners.set(long, new TurnShortener(this.meter, long));
+    return this.shorteners.get(long)!;
+  }
+
+  private recall({ layout, summaries, turns, tokens }: History, roomTokens: number): RecallBlock {
+    const { plan, meter } = this;
+    if (plan.recalled.length === 0) return nothingRecalled;
+    const sent = revisionsInFull(turns);
+    const hits = plan.recalled.filter(({ revision }) => !sent.has(revision));
     const loopTokens = plan.target.counter.bindsThinking && plan.inputs.tools ? loopShare * roomTokens : 0;
-    const hits = plan.recalled.filter(({ turn }) => !sent.has(turn));
-    const spareTokens = roomTokens - history.tokens - Math.max(latest.tokens, loopTokens);
-    return { ...this.recall(history, hits, spareTokens), turns, hasOverflowed };
-  }
-
-  /** A recalled rule needs its correction. Either the summaries fit that in, or the turn is withheld. */
-  private recall(
-    { layout, summaries }: History,
-    hits: readonly Turn[],
-    spareTokens: number,
-  ): Pick<Fill, 'summaries' | 'recalled' | 'withheld'> {
-    const { meter } = this;
-    const recalled = fitRecalled(meter, hits, spareTokens);
-    const chosen = new Set(recalled.map(({ turn }) => turn));
-    const uncorrected = uncorrectedTurns(meter, layout, summaries, chosen);
-    if (uncorrected.size === 0) return { summaries, recalled };
-
-    const refitted = fitSummaries(meter, layout, uncorrected);
-    const block = refitted.tokens - summaries.tokens <= spareTokens ? refitted : summaries;
-    const misleading = uncorrectedTurns(meter, layout, block, chosen);
-    const safe = hits.filter(({ turn }) => chosen.has(turn) && !misleading.has(turn));
-    return {
-      summaries: block,
-      recalled: fitRecalled(meter, safe, spareTokens + summaries.tokens - block.tokens),
-      withheld: misleading.size,
-    };
+    const spare = roomTokens - tokens - Math.max(0, loopTokens - turns.at(-1)!.tokens);
+    return fillRecall(meter, { layout, block: summaries }, hits, Math.min(plan.recallTokens, spare));
   }
 }

@@ -1,34 +1,89 @@
-import { readableMessages, type Turn } from '#conversation';
-import { dateLine, recalledLines, recallHeading } from '../render/v1/wording.js';
-import type { MessageContent } from '../request.js';
-import { sum } from '../sum.js';
-import type { TokenMeter, SentTurn } from './token-meter.js';
+import { dateOf } from '#conversation';
+import type { RecallCandidate } from '../plan/recall-candidates.js';
+import { recalledLines, recallHeading, recallNote, type RecalledText } from '../render/v2/recall-wording.js';
+import { contentOf } from '../request.js';
+import type { SentTurn, TokenMeter } from './token-meter.js';
 
-function lineTokens({ known, plan }: TokenMeter, content: MessageContent): number {
-  const tokens = known.recalledMessages.get(content) ?? plan.target.counter.countText(recalledLines(content));
-  known.recalledMessages.set(content, tokens);
+export interface Chosen extends RecalledText {
+  /** Of its lines, and of its turn number and date where it was the first to need them. */
+  readonly tokens: number;
+}
+
+export interface RecallNote {
+  /** Best first. */
+  readonly chosen: readonly Chosen[];
+  readonly text: string;
+  readonly tokens: number;
+}
+
+function lineTokens({ known, plan }: TokenMeter, recalled: RecalledText): number {
+  const sizes = recalled.passages ? undefined : known.recalledMessages;
+  const tokens =
+    sizes?.get(recalled.content) ?? plan.target.counter.countText(recalledLines(recalled, plan.tag));
+  sizes?.set(recalled.content, tokens);
   return tokens;
 }
 
-/** The best turns that fit, oldest first. The heading is counted with the best one, and each date only once. */
-export function fitRecalled(meter: TokenMeter, bestFirst: readonly Turn[], roomTokens: number): SentTurn[] {
+function oldestFirst(chosen: readonly Chosen[]): Chosen[] {
+  return chosen.toSorted(
+    ({ content: a }, { content: b }) => a.turn - b.turn || a.entry.messageId - b.entry.messageId,
+  );
+}
+
+/** The best messages whose lines fit. A message that comes again, whole, replaces its passages. */
+function choose(meter: TokenMeter, bestFirst: readonly RecallCandidate[], roomTokens: number): Chosen[] {
   const { counter } = meter.plan.target;
-  const chosen: SentTurn[] = [];
-  const dates = new Set<string>();
-  let left = roomTokens;
-  for (const turn of bestFirst) {
-    const entries = readableMessages(turn);
-    const messages = meter.messagesOf(entries);
-    const textTokens = sum(messages, (content) => lineTokens(meter, content));
-    if (textTokens === 0 || textTokens > left) continue;
-    const date = dateLine(messages[0]!);
-    const headingTokens = chosen.length === 0 ? meter.note(`${recallHeading}\n`) : 0;
-    const tokens =
-      headingTokens + counter.countText(`${dates.has(date) ? '' : date}#${turn.turn}`) + textTokens;
-    if (tokens > left) continue;
-    chosen.push({ turn: turn.turn, entries, tokens });
-    dates.add(date);
-    left -= tokens;
+  const chosen = new Map<number, Chosen & { readonly labelTokens: number }>();
+  const labels = new Set<string>();
+  let left = roomTokens - meter.note(`${recallHeading}\n`);
+  for (const { revision, passages } of bestFirst) {
+    const content = contentOf(meter.contents, 'message', revision);
+    const earlier = chosen.get(revision);
+    if (!content || (earlier && (passages || !earlier.passages))) continue;
+    const textTokens = lineTokens(meter, { content, passages });
+    const spare = left + (earlier?.tokens ?? 0);
+    if (textTokens === 0 || textTokens > spare) continue;
+    const fresh = [`${dateOf(content.entry.sentAt)}\n`, `#${content.turn}`].filter(
+      (label) => !labels.has(label),
+    );
+    const labelTokens = earlier?.labelTokens ?? counter.countText(fresh.join(''));
+    const tokens = textTokens + labelTokens;
+    if (tokens > spare) continue;
+    chosen.set(revision, { content, passages, tokens, labelTokens });
+    for (const label of fresh) labels.add(label);
+    left = spare - tokens;
   }
-  return chosen.sort((a, b) => a.turn - b.turn);
+  return [...chosen.values()];
+}
+
+/** The note of the best messages that fit, by its exact count. */
+export function fitRecalled(
+  meter: TokenMeter,
+  bestFirst: readonly RecallCandidate[],
+  roomTokens: number,
+): RecallNote {
+  const chosen = choose(meter, bestFirst, roomTokens);
+  while (chosen.length > 0) {
+    const text = recallNote(oldestFirst(chosen), meter.plan.tag);
+    const tokens = meter.note(text);
+    if (tokens <= roomTokens) return { chosen, text, tokens };
+    for (let excess = tokens - roomTokens; excess > 0 && chosen.length > 0;) excess -= chosen.pop()!.tokens;
+  }
+  return { chosen, text: '', tokens: 0 };
+}
+
+/** The note's messages by turn, oldest first. The first turn is charged for the heading. */
+export function recalledTurns({ chosen, tokens }: RecallNote): SentTurn[] {
+  const turns = new Map<number, SentTurn>();
+  let unassigned = chosen.reduce((left, own) => left - own.tokens, tokens);
+  for (const {
+    content: { turn, entry },
+    tokens: own,
+  } of oldestFirst(chosen)) {
+    const { entries = [], tokens: before = 0 } = turns.get(turn) ?? {};
+    const share = Math.max(-own, unassigned);
+    turns.set(turn, { turn, entries: [...entries, entry], tokens: before + own + share });
+    unassigned -= share;
+  }
+  return [...turns.values()];
 }

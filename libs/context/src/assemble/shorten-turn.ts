@@ -1,9 +1,13 @@
 import { toRuns } from '#conversation';
 import { exchangesOf } from '#messages';
+import type { SummaryBlock } from '../caches/known-sizes.js';
+import { type TurnCut, withinTokens } from '../plan/layouts.js';
 import type { LongTurn } from '../plan/recent-turns.js';
+import { leftOutNote } from '../render/v2/summary-wording.js';
 import type { MessageContent } from '../request.js';
-import type { StubSize } from '../selection/selection.js';
+import type { LeftOut, StubSize } from '../selection/selection.js';
 import { sum } from '../sum.js';
+import { fitSummaries, noSummaries } from './fit-summaries.js';
 import type { TokenMeter, SentTurn } from './token-meter.js';
 
 type Exchange = readonly MessageContent[];
@@ -15,21 +19,19 @@ interface ExchangeGroup {
   readonly stub?: StubSize;
 }
 
-const olderStub: StubSize = { scope: 'all', maxTokens: 40 };
+const olderStub: StubSize = { scope: 'all', maxTokens: 60 };
 const leastStub: StubSize = { scope: 'all', maxTokens: 0 };
-/** Shares of the room: what the newest exchanges may take whole, and how far their start moves at once. */
-const wholeShare = 0.7;
-const stepShare = 0.35;
+
 /** The share of the room that the newest exchange may take when it is stubbed, so that some older ones stay. */
 const newestShare = 0.85;
 const leastStubTokens = 16;
 
-/** Fits one turn into less room than it needs. Its user message and its newest exchange always stay. */
+/** Fits one turn into less room than it needs. Its opening message and its newest exchange always stay. */
 export class TurnShortener {
   /** The first exchange and the newest. */
   private readonly ends: Exchange[];
   /** The exchanges between those, oldest first. */
-  private readonly older: Exchange[];
+  private readonly between: Exchange[];
 
   constructor(
     private readonly meter: TokenMeter,
@@ -37,23 +39,40 @@ export class TurnShortener {
   ) {
     const exchanges = exchangesOf(meter.messagesOf(long.entries));
     this.ends = exchanges.filter((_, index) => index === 0 || index === exchanges.length - 1);
-    this.older = exchanges.slice(1, -1);
+    this.between = exchanges.slice(1, -1);
   }
 
+  /** The smallest that the turn can be. It has no room even to say what is left out. */
   least(): SentTurn {
+    const marked = this.leastWithMarker();
+    return { ...marked, tokens: marked.tokens - this.markerTokens(marked.leftOut), leftOut: undefined };
+  }
+
+  leastWithMarker(): SentTurn {
     return this.sent([this.group(this.ends, leastStub)]);
   }
 
-  within(roomTokens: number): SentTurn | undefined {
-    const { turn, skipped } = this.long;
-    if (skipped === 0 && this.meter.whole(turn).tokens <= roomTokens) return this.meter.whole(turn);
-    const ends = this.fitEnds(roomTokens);
-    if (!ends) return undefined;
-    const start = this.startOfWhole(wholeShare * roomTokens - ends.tokens, stepShare * roomTokens);
-    const whole = this.group(this.older.slice(start));
-    // A fixed allowance, so that the stubs change only when `start` moves.
-    const allowance = Math.min((1 - wholeShare) * roomTokens, roomTokens - ends.tokens - whole.tokens);
-    return this.sent([ends, whole, this.fitStubs(this.older.slice(0, start), allowance)]);
+  /** The turn as it is cut, if that is within `roomTokens`. */
+  at({ wholeFrom, workLog, stubTokens }: TurnCut, roomTokens: number): SentTurn | undefined {
+    const isWhole = ([first]: Exchange): boolean => first!.entry.messageId >= wholeFrom;
+    const whole = this.group([...this.ends, ...this.between.filter(isWhole)]);
+    if (whole.tokens > roomTokens) return undefined;
+    const older = this.between.filter((exchange) => !isWhole(exchange));
+    const sent = this.sent([whole, this.fitStubs(older, stubTokens)], fitSummaries(this.meter, workLog));
+    return sent.tokens <= roomTokens ? sent : undefined;
+  }
+
+  /** The turn with its newest exchange cut to fit. The work log takes at most half of what the least leaves. */
+  squeezed({ workLog, stubTokens }: TurnCut, roomTokens: number): SentTurn | undefined {
+    const least = this.leastWithMarker();
+    const markerTokens = this.markerTokens(least.leftOut);
+    const most = Math.max(0, Math.floor((roomTokens - least.tokens) / 2));
+    const log = fitSummaries(this.meter, withinTokens(workLog, most));
+    const left = roomTokens - markerTokens - log.tokens;
+    const ends = this.fitEnds(left);
+    return (
+      ends && this.sent([ends, this.fitStubs(this.between, Math.min(stubTokens, left - ends.tokens))], log)
+    );
   }
 
   private fitEnds(roomTokens: number): ExchangeGroup | undefined {
@@ -73,23 +92,6 @@ export class TurnShortener {
       return least;
     }
     return undefined;
-  }
-
-  /** The index from which the older exchanges fit whole. It moves in steps, so the provider's cache holds between. */
-  private startOfWhole(roomTokens: number, stepTokens: number): number {
-    const storedTokens = (exchange: Exchange = []): number => sum(exchange, ({ entry }) => entry.tokens);
-    const stepOf = (offset: number): number =>
-      Math.floor((offset * this.meter.plan.target.counter.margin) / stepTokens);
-    let start = this.older.length;
-    let offset = this.long.turn.tokens - storedTokens(this.ends[1]);
-    let tokens = 0;
-    for (let index = start - 1; index >= 0; index--) {
-      tokens += this.meter.messages(this.older[index]!);
-      if (tokens > roomTokens) break;
-      offset -= storedTokens(this.older[index]);
-      if (index === 0 || stepOf(offset - storedTokens(this.older[index - 1])) < stepOf(offset)) start = index;
-    }
-    return start;
   }
 
   /** The newest exchanges that fit as stubs. Those with text from the user or the system are chosen first. */
@@ -113,20 +115,36 @@ export class TurnShortener {
     return { exchanges, tokens: sum(exchanges, (exchange) => this.meter.messages(exchange, stub)), stub };
   }
 
-  private sent(groups: readonly ExchangeGroup[]): SentTurn {
+  private sent(groups: readonly ExchangeGroup[], workLog: SummaryBlock = noSummaries): SentTurn {
     const { turn, entries: fetched, skipped } = this.long;
     const revisionsOf = ({ exchanges }: ExchangeGroup): number[] =>
       exchanges.flat().map(({ entry }) => entry.revision);
     const kept = new Set(groups.flatMap(revisionsOf));
-    const entries = fetched.filter(({ revision }) => kept.has(revision));
+    const dropped = fetched.filter(({ revision }) => !kept.has(revision));
+    const count = (skipped?.count ?? 0) + dropped.length;
+    const leftOut =
+      count === 0
+        ? undefined
+        : {
+            turn: turn.turn,
+            count,
+            firstMessage: skipped?.firstMessage ?? dropped[0]!.messageId,
+            lastMessage: dropped.at(-1)?.messageId ?? skipped!.lastMessage,
+          };
     const stubbed = groups.filter(({ stub, exchanges }) => stub && exchanges.length > 0);
     return {
       turn: turn.turn,
-      entries,
-      tokens: sum(groups, ({ tokens }) => tokens),
+      entries: fetched.filter(({ revision }) => kept.has(revision)),
+      tokens: sum(groups, ({ tokens }) => tokens) + workLog.tokens + this.markerTokens(leftOut),
       stubs: stubbed.map((group) => ({ ...group.stub!, revisions: toRuns(revisionsOf(group)) })),
-      droppedMessages: skipped + fetched.length - entries.length,
+      droppedMessages: count,
+      leftOut,
+      workLog,
     };
+  }
+
+  private markerTokens(leftOut: LeftOut | undefined): number {
+    return leftOut ? this.meter.note(leftOutNote(leftOut, this.meter.plan.tag)) : 0;
   }
 }
 

@@ -1,89 +1,131 @@
-import type { Constraint } from '#conversation';
+import { hardRuleWeight, isConstraint, type SummaryLine, worthOf } from '#conversation';
 import { cutToTokens } from '#messages';
+import type { CoverAnalysis } from '../caches/cover-analysis.js';
 import type { SummaryAllowance, SummaryBlock } from '../caches/known-sizes.js';
-import { summaryHeading, summaryNote } from '../render/v1/wording.js';
+import { summaryHeading, summaryNote } from '../render/v2/summary-wording.js';
 import type { Excerpt, SelectedSummary } from '../selection/selection.js';
 import { sum } from '../sum.js';
-import type { CoverAnalysis } from '../caches/cover-analysis.js';
 import type { TokenMeter } from './token-meter.js';
 
-/** From this weight a constraint is a hard rule, which does not give way to recall. */
-const hardRuleWeight = 70;
+/** From this worth a line of a work log is a change or a plan, which is kept like a hard rule. */
+const changeWorth = 68;
+
+/** From this worth a constraint is a plainly stated preference. Those may take half the room that hard rules may. */
+const statedPreferenceWorth = 58;
+
 /** The largest share of the allowance that goes to the headings of summaries that have no room to say anything. */
 const headingShare = 0.35;
+
 /** Less of a free text than this is not worth its heading. */
 const leastTextTokens = 12;
+
+/** About what a date above a line takes. */
+const dateTokens = 8;
+
 const mostAttempts = 8;
+
+/** A block that fills this share of its allowance is not worth another attempt. */
+const fullShare = 0.97;
 
 /** By a summary's place in the cover. Undefined is the whole summary. */
 type Excerpts = readonly (Excerpt | undefined)[];
 
-/** Fits the summaries of a cover into an allowance. Prose is dropped first, then the lightest constraints. */
+/** Fits the summaries of a cover into an allowance. All their lines compete by worth, whichever summary holds them. */
 export class SummaryFitter {
-  private readonly headingTokens: number;
+  private readonly headingTokens: readonly number[];
 
   constructor(
     private readonly meter: TokenMeter,
     private readonly cover: CoverAnalysis,
-    private readonly recalledTurns: ReadonlySet<number>,
   ) {
-    this.headingTokens = sum(cover.sources, ({ summary }) =>
+    this.headingTokens = cover.sources.map(({ summary }) =>
       meter.note(summaryHeading(summary, meter.plan.tag)),
     );
   }
 
-  fit({ summaryTokens, ruleTokens }: SummaryAllowance): SummaryBlock {
-    const allowance =
-      ruleTokens > 0 ? Math.max(summaryTokens, Math.min(ruleTokens, this.tokensForRules())) : summaryTokens;
-    const whole = this.cover.textsShowAll ? this.block([], true) : undefined;
+  fit(layout: SummaryAllowance): SummaryBlock {
+    const allowance = this.allowanceOf(layout);
+    const storedTokens = sum(layout.summaries, ({ version }) => version.tokens);
+    const whole = this.cover.textsShowAll && storedTokens <= 2 * allowance ? this.block([], true) : undefined;
     if (whole && whole.tokens <= allowance) return whole;
 
-    const keepsBareHeadings = this.headingTokens <= headingShare * allowance;
-    let textTokens = allowance - (keepsBareHeadings ? this.headingTokens : 0);
-    for (let attempt = 1; attempt <= mostAttempts && textTokens > 0; attempt++) {
-      const excerpts = this.withoutProse(textTokens);
-      const block = this.block(excerpts, keepsBareHeadings);
-      if (block.tokens <= allowance) {
-        return block.constraintsLeftOut > 0
-          ? block
-          : this.withProse(block, excerpts, { allowance, keepsBareHeadings });
-      }
-      // A heading is dropped with its text, so the excess tells only roughly how much to cut.
-      textTokens = Math.floor((textTokens * allowance) / block.tokens) - attempt ** 2;
+    const allHeadings = sum(this.headingTokens, (tokens) => tokens);
+    const keepsBareHeadings = allHeadings <= headingShare * allowance;
+    let best = this.block(this.excerpts(0), false);
+    let textTokens = allowance - (keepsBareHeadings ? allHeadings : 0);
+    // Lines are measured without their headings and dates, so the room for them is found by trial.
+    let [fits, overflows] = [0, Infinity];
+    for (let attempt = 0; attempt < mostAttempts && fits < textTokens; attempt++) {
+      const block = this.block(this.excerpts(textTokens), keepsBareHeadings);
+      if (block.tokens > allowance) overflows = textTokens;
+      else if (block.tokens >= fullShare * allowance) return block;
+      else if (block.tokens === best.tokens && overflows === Infinity) return block;
+      else [best, fits] = [block, textTokens];
+      const scaled = Math.floor((textTokens * allowance) / Math.max(1, block.tokens)) - attempt ** 2 - 1;
+      textTokens =
+        fits < scaled && scaled < overflows
+          ? scaled
+          : Math.floor((fits + Math.min(overflows, 2 * textTokens)) / 2);
     }
-    return this.block(this.withoutProse(0), false);
+    return best;
   }
 
-  /** The room for the hard rules, and for a correction to each where there are that many. */
-  private tokensForRules(): number {
-    const { constraints, cost } = this.cover;
-    const rules = sum(
-      constraints.filter((own) => own.required ?? (own.weight >= hardRuleWeight || this.isShownAnyway(own))),
-      cost,
+  /** Summaries take more than their share where that would lose a required quote, a rule or a preference. */
+  private allowanceOf({ summaryTokens, ruleTokens, requiredTokens }: SummaryAllowance): number {
+    const isFirm = (line: SummaryLine): boolean =>
+      this.isRequired(line) || worthOf(line) >= (line.topic ? changeWorth : hardRuleWeight);
+    const isPreferred = (line: SummaryLine): boolean =>
+      isFirm(line) || (isConstraint(line) && worthOf(line) >= statedPreferenceWorth);
+    const tiers = [
+      [requiredTokens, ({ required }: SummaryLine) => required === true],
+      [ruleTokens, isFirm],
+      [Math.floor(ruleTokens / 2), isPreferred],
+    ] as const;
+    const needs = tiers.map(([most, isIn]) =>
+      most > summaryTokens ? Math.min(most, this.tokensFor(isIn)) : 0,
     );
-    const corrections = sum(
-      constraints.filter(({ subject }) => subject?.amends),
-      cost,
-    );
-    return rules === 0 ? 0 : this.headingTokens + rules + Math.min(rules, corrections);
+    return Math.max(summaryTokens, ...needs);
   }
 
-  /** Whether a free text or a recalled turn shows the constraint anyway, so that its corrections must be shown too. */
-  private readonly isShownAnyway = (constraint: Constraint): boolean =>
-    this.cover.inFreeTexts.has(constraint) || this.recalledTurns.has(constraint.turn);
+  /** The room for some of the lines, and for a correction to each where there are that many. */
+  private tokensFor(isIn: (line: SummaryLine) => boolean): number {
+    const { lines, constraints, pool, cost } = this.cover;
+    const chosen = new Set(pool.distinct(isIn));
+    const tokens = sum([...chosen], cost);
+    if (tokens === 0) return 0;
+    const corrections = constraints.filter((line) => line.subject?.amends && !chosen.has(line));
+    const frames = lines.map((own, place) => {
+      const dates = new Set(
+        own.filter((line) => chosen.has(line) || line.subject?.amends).map(({ date }) => date),
+      );
+      return this.headingTokens[place]! + dateTokens * dates.size;
+    });
+    return tokens + Math.min(tokens, sum(corrections, cost)) + sum(frames, (frame) => frame);
+  }
 
-  /** Excerpts with only constraints and free texts. Free texts may hold unlisted rules, so they get up to half. */
-  private withoutProse(textTokens: number): Excerpt[] {
-    const { pool, cost, freeTokens } = this.cover;
-    const allFreeTokens = sum(freeTokens, (tokens) => tokens);
-    const kept = pool.fit(textTokens - Math.min(allFreeTokens, textTokens / 2), cost, this.isShownAnyway);
+  /** A free text shows its constraints anyway, so their corrections must be shown too. */
+  private readonly isRequired = (line: SummaryLine): boolean =>
+    line.required ?? this.cover.inFreeTexts.has(line);
+
+  /** Free texts may hold unlisted rules, so they get up to half of the room ahead of the lines. */
+  private excerpts(textTokens: number): Excerpt[] {
+    const { pool, cost, freeTokens, lines, sources } = this.cover;
+    const requiredTokens = sum(
+      lines.flat().filter(({ required }) => required),
+      cost,
+    );
+    const forFreeTexts = Math.min(
+      sum(freeTokens, (tokens) => tokens),
+      Math.max(0, textTokens - requiredTokens) / 2,
+    );
+    const kept = pool.fit(textTokens - forFreeTexts, cost, this.isRequired);
     const lengths = this.freeLengths(textTokens - sum(kept, cost));
     const isKept = new Set(kept);
-    return this.cover.sources.map(({ summary }, place) => {
-      const digits = summary.content.constraints.map((own) => Number(isKept.has(own)));
-      const constraintBits = BigInt(`0b0${digits.reverse().join('')}`).toString(16);
-      return { constraintBits, proseLines: 0, textLength: lengths.get(place) ?? 0 };
-    });
+    return sources.map((_, place) => ({
+      lineBits: this.cover.bitsOf(place, isKept),
+      proseLines: 0,
+      textLength: lengths.get(place) ?? 0,
+    }));
   }
 
   /** Short texts stay whole, and the others share the rest equally. */
@@ -103,38 +145,13 @@ export class SummaryFitter {
     return lengths;
   }
 
-  /** Every summary gets the same number of lines, as many as fit. */
-  private withProse(
-    bare: SummaryBlock,
-    excerpts: readonly Excerpt[],
-    { allowance, keepsBareHeadings }: { allowance: number; keepsBareHeadings: boolean },
-  ): SummaryBlock {
-    const lineCounts = this.cover.sources.map(({ summary: { content } }, place) =>
-      this.cover.freeTokens[place]
-        ? 0
-        : content.decisions.length + content.facts.length + content.openQuestions.length,
-    );
-    let best = bare;
-    let [fewest, most] = [1, Math.max(...lineCounts)];
-    while (fewest <= most) {
-      const lines = Math.ceil((fewest + most) / 2);
-      const block = this.block(
-        excerpts.map((excerpt, place) => ({ ...excerpt, proseLines: Math.min(lines, lineCounts[place]!) })),
-        keepsBareHeadings,
-      );
-      if (block.tokens <= allowance) [best, fewest] = [block, lines + 1];
-      else most = lines - 1;
-    }
-    return best;
-  }
-
   private block(excerpts: Excerpts, keepsBareHeadings: boolean): SummaryBlock {
     const { tag, caches } = this.meter.plan;
     const notes: SelectedSummary[] = [];
     const texts: string[] = [];
     let shortened = 0;
     for (const [place, { revision, summary }] of this.cover.sources.entries()) {
-      const { firstTurn, lastTurn, summaryId, summaryRevision, content } = summary;
+      const { firstTurn, lastTurn, span, summaryId, summaryRevision, content } = summary;
       const text = summaryNote(summary, tag, excerpts[place], caches);
       const heading = summaryHeading(summary, tag);
       const isWhole = !excerpts[place] || text === `${heading}\n${content.text}`;
@@ -142,7 +159,7 @@ export class SummaryFitter {
       if (text === heading && !keepsBareHeadings) continue;
       const tokens = this.meter.note(text);
       const excerpt = isWhole ? undefined : excerpts[place];
-      notes.push({ firstTurn, lastTurn, tokens, revision, summaryId, summaryRevision, excerpt });
+      notes.push({ firstTurn, lastTurn, span, tokens, revision, summaryId, summaryRevision, excerpt });
       texts.push(text);
     }
     const shown = texts.join('\n');

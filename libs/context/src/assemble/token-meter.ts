@@ -1,11 +1,12 @@
 import { redactionMark } from '#contracts';
 import { readableMessages, toRuns, type MessageEntry, type Turn } from '#conversation';
 import { measureItem, measureMessages } from '#messages';
-import type { KnownSizes } from '../caches/known-sizes.js';
+import type { KnownSizes, SummaryBlock } from '../caches/known-sizes.js';
 import type { PromptPlan } from '../plan/plan-prompt.js';
 import { contentOf, type MessageContent, type PromptContents } from '../request.js';
-import { note, turnMessage } from '../render/v1/render.js';
-import type { StubRule, StubSize } from '../selection/selection.js';
+import { note, turnMessage } from '../render/items.js';
+import { stubVersion } from '../render/v2/render.js';
+import type { LeftOut, StubRule, StubSize } from '../selection/selection.js';
 
 /** A turn as it goes into a prompt. */
 export interface SentTurn {
@@ -14,6 +15,9 @@ export interface SentTurn {
   readonly tokens: number;
   readonly stubs?: readonly StubRule[];
   readonly droppedMessages?: number;
+  /** What the prompt says of the dropped messages, and the summaries of the turn's parts. Both are in `tokens`. */
+  readonly leftOut?: LeftOut;
+  readonly workLog?: SummaryBlock;
 }
 
 /** Measures content exactly as it will be rendered. */
@@ -42,7 +46,7 @@ export class TokenMeter {
     const { tag, target, latest } = this.plan;
     // An earlier turn's thinking may have been made under another prefix, which such a model would refuse.
     const dropReasoning = target.counter.bindsThinking && messages[0]?.turn !== latest?.turn.turn;
-    const sent = messages.map((content) => turnMessage(content, { tag, dropReasoning, stub }));
+    const sent = messages.map((content) => turnMessage(content, { tag, dropReasoning, stub, stubVersion }));
     return measureMessages(sent, target);
   }
 

@@ -1,5 +1,4 @@
-import { constraintLine, ConstraintPool, renderSummaryText } from '#conversation';
-import type { Constraint, SummaryContent } from '#conversation';
+import { hasFreeText, isConstraint, LinePool, linesOf, renderLine, type SummaryLine } from '#conversation';
 import type { TokenCounter } from '#messages';
 import type { SummaryRevisionContent } from '../request.js';
 
@@ -8,40 +7,33 @@ export interface CoverSummary {
   readonly summary: SummaryRevisionContent;
 }
 
-/** How many constraints a summary's text leaves out. Undefined for a free text: one not rendered from its fields. */
-function hiddenConstraintCount(content: SummaryContent): number | undefined {
-  const constraints = content.constraints.filter((own) => content.text.includes(constraintLine(own)));
-  const isRendered = content.text === renderSummaryText({ ...content, constraints });
-  return isRendered ? content.constraints.length - constraints.length : undefined;
-}
-
 /** The part of fitting a cover's summaries that does not depend on the room that they get. */
 export class CoverAnalysis {
-  readonly constraints: readonly Constraint[];
-  readonly pool: ConstraintPool;
+  /** By a summary's place in the cover. */
+  readonly lines: readonly (readonly SummaryLine[])[];
+  readonly constraints: readonly SummaryLine[];
+  readonly pool: LinePool;
   /** By a summary's place in the cover: the tokens of its free text, or 0. */
   readonly freeTokens: readonly number[];
-  /** The constraints of the free texts. */
-  readonly inFreeTexts: ReadonlySet<Constraint>;
-  /** A roll-up holds more constraints than its text shows, and one of them may correct a rule in another text. */
+  /** The lines of the free texts. */
+  readonly inFreeTexts: ReadonlySet<SummaryLine>;
+  /** A summary can hold more lines than its text shows, and one of them may correct a rule in another text. */
   readonly textsShowAll: boolean;
-  private readonly costs = new Map<Constraint, number>();
+  private readonly costs = new Map<SummaryLine, number>();
 
   constructor(
     readonly sources: readonly CoverSummary[],
     private readonly counter: TokenCounter,
   ) {
     const contents = sources.map(({ summary }) => summary.content);
-    const hiddenCounts = contents.map(hiddenConstraintCount);
-    this.constraints = contents.flatMap(({ constraints }) => constraints);
-    this.pool = new ConstraintPool(this.constraints);
-    this.textsShowAll = hiddenCounts.every((count) => !count);
-    this.freeTokens = contents.map(({ text }, place) =>
-      hiddenCounts[place] === undefined ? counter.countText(text) : 0,
+    this.lines = contents.map(linesOf);
+    this.constraints = this.lines.flat().filter(isConstraint);
+    this.pool = new LinePool(this.lines.flat());
+    this.textsShowAll = contents.every(({ text }, place) =>
+      this.lines[place]!.every(({ quote }) => text.includes(quote)),
     );
-    this.inFreeTexts = new Set(
-      contents.flatMap(({ constraints }, place) => (this.freeTokens[place] ? constraints : [])),
-    );
+    this.freeTokens = contents.map((content) => (hasFreeText(content) ? counter.countText(content.text) : 0));
+    this.inFreeTexts = new Set(this.lines.filter((_, place) => this.freeTokens[place]).flat());
   }
 
   isFor(sources: readonly CoverSummary[], counter: TokenCounter): boolean {
@@ -49,10 +41,16 @@ export class CoverAnalysis {
     return sources.every(({ summary }, place) => summary === this.sources[place]!.summary);
   }
 
-  readonly cost = (constraint: Constraint): number => {
-    let tokens = this.costs.get(constraint);
-    tokens ??= this.counter.countText(`${constraintLine(constraint)}\n`);
-    this.costs.set(constraint, tokens);
+  readonly cost = (line: SummaryLine): number => {
+    let tokens = this.costs.get(line);
+    tokens ??= this.counter.countText(`${renderLine(line)}\n`);
+    this.costs.set(line, tokens);
     return tokens;
   };
+
+  /** The `lineBits` of the summary at `place`, for those of its lines that are kept. */
+  bitsOf(place: number, kept: ReadonlySet<SummaryLine>): string {
+    const digits = this.lines[place]!.map((line) => Number(kept.has(line)));
+    return BigInt(`0b0${digits.reverse().join('')}`).toString(16);
+  }
 }

@@ -19,6 +19,8 @@ export interface SummaryAllowance {
   readonly summaryTokens: number;
   /** Summaries may take this much where their hard rules need it. */
   readonly ruleTokens: number;
+  /** And this much where the quotes that repairs require need it. */
+  readonly requiredTokens: number;
 }
 
 /** Sizes that earlier prompts measured with one counter. They hold no text, so they may outlive the cached text. */
@@ -44,6 +46,15 @@ export class KnownSizes {
   }
 }
 
-function keyOf({ summaries, summaryTokens, ruleTokens }: SummaryAllowance, amendedRevision: number): string {
-  return [amendedRevision, summaryTokens, ruleTokens, summaries.map(({ revision }) => revision)].join();
+function keyOf(
+  { summaries, summaryTokens, ruleTokens, requiredTokens }: SummaryAllowance,
+  amendedRevision: number,
+): string {
+  return [
+    amendedRevision,
+    summaryTokens,
+    ruleTokens,
+    requiredTokens,
+    summaries.map(({ revision }) => revision),
+  ].join();
 }

@@ -12,7 +12,7 @@ export class PromptCaches {
   readonly texts: TextCache;
   /** Each summary's last note. The same string is cheap to look up in `texts`. */
   summaryNotes = new WeakMap<SummaryRevisionContent, { key: string; note: string }>();
-  /** By the last summary of a cover. Recall fits one cover again for every query. */
+  /** By the last summary of a cover. Every query looks in it for the corrections of what it recalls. */
   covers = new WeakMap<SummaryRevisionContent, CoverAnalysis>();
   private readonly sizes = new LRUCache<string, KnownSizes>({ max: 256 });
 

@@ -1,11 +1,9 @@
-import { isValid, versionsOf, type Summary, type SummaryVersion, type TurnRange } from '#conversation';
+import { versionsOf, type Summary, type TurnRange } from '#conversation';
 import type { PromptSource } from '../request.js';
 import { sum } from '../sum.js';
+import { finerCover, usableVersion, type UsableVersion } from './finer-cover.js';
 
-/** One revision of a summary that a prompt may carry. */
-export interface UsableSummary extends TurnRange {
-  readonly revision: number;
-  readonly version: SummaryVersion;
+export interface UsableSummary extends TurnRange, UsableVersion {
   /** It is used only for a cut after this turn. An earlier cut uses its inputs, which repeat no recent turns. */
   readonly afterTurn: number;
 }
@@ -28,25 +26,26 @@ export class Covers {
   /** Whether a summary covers turns before `firstCut` that were erased since, as retention does. */
   readonly hasErasedSources: boolean = false;
   private readonly usable: UsableSummary[] = [];
+  private readonly asOfRevision: number;
 
   /** Ignores what was published from `asOfRevision` on. */
   constructor(
-    { summaries, transcript }: PromptSource,
+    private readonly source: PromptSource,
     { firstCut, lastCut, asOfRevision }: { firstCut: number; lastCut: number; asOfRevision: number },
   ) {
+    const { summaries, transcript } = source;
+    this.asOfRevision = asOfRevision;
     const reached = new Set<Summary>(summaries.roots());
     for (const summary of reached) {
       const { firstTurn, lastTurn } = summary;
-      const versions = versionsOf(summary);
-      const version = versions.findLast(({ revision }) => revision < asOfRevision);
-      const isUsable = version && !version.invalidation && isValid(summary);
+      const usable = usableVersion(summary, asOfRevision);
       const isRecent = lastTurn >= firstCut;
-      const isByClient = versions[0]!.author === 'client';
-      if (isUsable) {
+      const isByClient = versionsOf(summary)[0]!.author === 'client';
+      if (usable) {
         const ownRun = isRecent && summaries.ownTurns(summary).find((run) => transcript.hasReadable(...run));
         const afterTurn = ownRun ? ownRun[0] : Math.min(lastTurn, Math.max(firstTurn, lastCut - 1));
-        this.usable.push({ firstTurn, lastTurn, revision: version.revision, version, afterTurn });
-        const missing = sum(version.missingTurns, ([first, last]) => last - first + 1);
+        this.usable.push({ firstTurn, lastTurn, ...usable, afterTurn });
+        const missing = sum(usable.version.missingTurns, ([first, last]) => last - first + 1);
         const coversEarlier = Math.min(lastTurn + 1, firstCut) - firstTurn > missing;
         this.hasErasedSources ||= coversEarlier && transcript.get(firstTurn)?.messages[0]?.erased === true;
         if (isRecent && afterTurn < lastCut && isByClient) {
@@ -54,10 +53,11 @@ export class Covers {
         }
       }
       // Only a client's summary can have an input that lies outside its range.
-      if (isUsable && !isRecent && !isByClient) continue;
+      if (usable && !isRecent && !isByClient) continue;
       for (const input of summaries.inputsOf(summary)) {
+        if (input.span) continue;
         const isOutside = input.firstTurn < firstTurn || input.lastTurn > lastTurn;
-        if (!isUsable || isRecent || isOutside) reached.add(input);
+        if (!usable || isRecent || isOutside) reached.add(input);
       }
     }
     this.usable.sort(
@@ -77,6 +77,11 @@ export class Covers {
     );
     if (!across) return inside;
     return coarsest([...inside.filter(({ firstTurn }) => firstTurn < across.firstTurn), across]);
+  }
+
+  /** A cover in as much detail as `roomTokens` of stored tokens can use. */
+  finer(cover: readonly UsableSummary[], roomTokens: number): UsableVersion[] {
+    return finerCover(this.source, cover, { roomTokens, asOfRevision: this.asOfRevision });
   }
 
   /**

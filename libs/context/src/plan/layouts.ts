@@ -1,24 +1,42 @@
 import type { Turn } from '#conversation';
 import type { SummaryAllowance } from '../caches/known-sizes.js';
-import { cutsToTry, steppedCuts } from './cuts.js';
-import type { RecentTurns } from './recent-turns.js';
+import type { LongTurn } from './recent-turns.js';
+
+/** Conversion can make turns smaller than they are stored, so more is fetched than seems to fit. */
+export const overfetch = 1.25;
 
 /** Shares of the room, which is the budget less the instructions, tools and pins. */
 export const shares = {
-  summaries: 0.4,
+  /** What hard rules may take, however little the summaries get. */
+  rules: 0.4,
+  /** The same for the quotes that repairs require. */
+  required: 0.9,
+  /** The summaries before a turn that does not fit whole. */
+  summariesBeforeLongTurn: 0.2,
   /** Old turns whose summary is invalid or missing. */
   uncovered: 0.25,
   recall: 0.9,
   /** Beside recall, the turns that no summary covers yet. */
   unsummarized: 0.3,
-  /** The turn before the latest, where it has to be shortened. */
+  /** The turn before the latest, where it has to be shortened to leave room for more. */
   previous: 0.3,
 } as const;
 
 /** How far the cut moves at once, as a share of the room for turns. Each move misses the provider's cache once. */
 export const stepShare = 0.7;
 
-/** One way to fill a prompt up to its latest turn. Sizes are in the model's tokens. */
+/** A turn as its opening message, a work log, older exchanges as stubs, and its newest exchanges whole. */
+export interface TurnCut {
+  readonly long: LongTurn;
+  /** The id of the message from which the exchanges are whole. */
+  readonly wholeFrom: number;
+  readonly workLog: SummaryAllowance;
+  readonly stubTokens: number;
+  /** Where set, the turn gets this share of the room that the summaries leave, and its newest exchange is cut to fit. */
+  readonly squeezedTo?: number;
+}
+
+/** One way to fill a prompt. Sizes are in the model's tokens. */
 export interface Layout extends SummaryAllowance {
   /** The recent turns from this index on go verbatim, if they are within `recentTokens`. */
   readonly cut: number;
@@ -27,8 +45,10 @@ export interface Layout extends SummaryAllowance {
   readonly uncoveredTokens: number;
   /** Where set, the tool results of the recent turns are cut to this many stored tokens a message. */
   readonly resultTokens?: number;
-  /** Whether the turn before the latest goes in shortened. */
-  readonly shortensPrevious?: boolean;
+  /** The turn before the cut, or else the latest, where it goes in shortened. */
+  readonly shortened?: TurnCut;
+  /** The room that it must leave to recall. */
+  readonly reservedTokens?: number;
 }
 
 export interface SpaceEstimate {
@@ -37,24 +57,31 @@ export interface SpaceEstimate {
   readonly margin: number;
   readonly latestTokens: number;
   readonly documentTokens: number;
+  /** The same for every query, so that no query moves the cut. 0 without one. */
   readonly recallTokens: number;
 }
 
+export const noAllowance: SummaryAllowance = {
+  summaries: [],
+  summaryTokens: 0,
+  ruleTokens: 0,
+  requiredTokens: 0,
+};
+
 export function verbatimLayout(cut: number): Layout {
-  const none = { summaries: [], summaryTokens: 0, ruleTokens: 0, uncovered: [], uncoveredTokens: 0 };
-  return { cut, recentTokens: Infinity, ...none };
+  return { ...noAllowance, cut, recentTokens: Infinity, uncovered: [], uncoveredTokens: 0 };
 }
 
-/** The whole history, where it could fit. */
-export function wholeLayouts(recent: RecentTurns): Layout[] {
-  return recent.isAll ? [verbatimLayout(0)] : [];
-}
-
-export function trimLayouts(recent: RecentTurns, { roomTokens, margin }: SpaceEstimate): Layout[] {
-  const cuts = cutsToTry(recent, steppedCuts(recent, (stepShare * roomTokens) / margin));
-  return [...wholeLayouts(recent), ...[...cuts, recent.count].map(verbatimLayout)];
-}
-
-export function windowLayouts(recent: RecentTurns): Layout[] {
-  return recent.offsets.map((_, cut) => verbatimLayout(cut));
+/** The same summaries in no more than `tokens`. */
+export function withinTokens<Allowance extends SummaryAllowance>(
+  allowance: Allowance,
+  tokens: number,
+): Allowance {
+  const { summaryTokens, ruleTokens, requiredTokens } = allowance;
+  return {
+    ...allowance,
+    summaryTokens: Math.min(summaryTokens, tokens),
+    ruleTokens: Math.min(ruleTokens, tokens),
+    requiredTokens: Math.min(requiredTokens, tokens),
+  };
 }

@@ -1,23 +1,17 @@
-import type { MessageEntry, Pin, Transcript, Turn } from '#conversation';
+import type { MessageEntry, Pin, Turn } from '#conversation';
 import { counterFor, measureItem, overheadOf, type Target } from '#messages';
 import type { KnownSizes } from '../caches/known-sizes.js';
 import type { PromptCaches } from '../caches/prompt-caches.js';
 import type { PromptInputs, PromptOptions, PromptSource, Recalled } from '../request.js';
-import { documentNote } from '../render/v1/wording.js';
-import { note } from '../render/v1/render.js';
+import { documentNote, note } from '../render/items.js';
 import { sum } from '../sum.js';
-import { Covers } from './cover.js';
-import { shares, trimLayouts, verbatimLayout, windowLayouts } from './layouts.js';
-import type { Layout, SpaceEstimate } from './layouts.js';
+import { type Layout, overfetch, shares, verbatimLayout } from './layouts.js';
+import { type RecallCandidate, recallCandidates } from './recall-candidates.js';
 import { longTurn, RecentTurns, type LongTurn } from './recent-turns.js';
-import { SummaryLayouts } from './summary-layouts.js';
+import { StrategyLayouts } from './strategy-layouts.js';
 import { viewAtLoopStart, currentView, type ToolLoop } from './tool-loop.js';
 
-/** Conversion can make turns smaller than they are stored, so more is fetched than seems to fit. */
-const overfetch = 1.25;
 const pinLabelTokens = 8;
-/** For a recalled turn's number and date, and the heading before the first. */
-const recallLabelTokens = 32;
 
 /** All that assembly needs of a conversation. Later events do not change it: it refers only to immutable rows. */
 export interface PromptPlan {
@@ -37,50 +31,14 @@ export interface PromptPlan {
   readonly documentTokens: readonly number[];
   readonly roomTokens: number;
   readonly latest?: LongTurn;
-  readonly previous?: LongTurn;
   readonly recent: readonly Turn[];
   /** The best first. The last holds the least. */
   readonly layouts: readonly Layout[];
   /** The best first. */
-  readonly recalled: readonly Turn[];
+  readonly recalled: readonly RecallCandidate[];
+  readonly recallTokens: number;
   readonly isRecallDegraded: boolean;
   readonly loop?: ToolLoop;
-}
-
-/** The best hits that could fit, and spares for those that turn out to be in the prompt anyway. */
-function recallCandidates(
-  transcript: Transcript,
-  latest: Turn,
-  hits: readonly number[],
-  room: number,
-): Turn[] {
-  const turns: Turn[] = [];
-  let left = room * overfetch;
-  for (const hit of new Set(hits)) {
-    const turn = hit >= 1 && hit < latest.turn ? transcript.get(hit) : undefined;
-    if (!turn || turn.tokens === 0 || turn.tokens > room) continue;
-    turns.push(turn);
-    // A large hit may not fit after all, so it uses up only part of the room.
-    left -= Math.min(turn.tokens, room / 8);
-    if (left <= 0) break;
-  }
-  return turns;
-}
-
-function layoutsOf(
-  source: PromptSource,
-  options: PromptOptions,
-  { recent, space, asOfRevision }: { recent: RecentTurns; space: SpaceEstimate; asOfRevision: number },
-): Layout[] {
-  if (options.strategy === 'window') return windowLayouts(recent);
-  if (options.strategy === 'trim') return trimLayouts(recent, space);
-  const covers = new Covers(source, {
-    firstCut: recent.turnAt(0),
-    lastCut: recent.latest.turn,
-    asOfRevision,
-  });
-  const layouts = new SummaryLayouts(source.transcript, recent, covers, space);
-  return options.strategy === 'summary' ? layouts.summary(options.keepTurns) : layouts.hybrid();
 }
 
 /** Skips the leading layouts that cached sizes show to be too large, so that their text is not fetched. */
@@ -105,12 +63,14 @@ function revisionsOf(plan: Omit<PromptPlan, 'revisions'>): number[] {
   const add = (entries: readonly { revision: number; erased?: true }[] = []): void => {
     for (const { revision, erased } of entries) if (!erased) revisions.add(revision);
   };
-  for (const entries of [plan.instructions, plan.latest?.entries, plan.previous?.entries]) add(entries);
-  for (const turn of [...plan.recent, ...plan.recalled]) add(turn.messages);
-  for (const { summaries, uncovered } of plan.layouts) {
+  for (const entries of [plan.instructions, plan.latest?.entries, plan.recalled]) add(entries);
+  for (const turn of plan.recent) add(turn.messages);
+  for (const { summaries, uncovered, shortened } of plan.layouts) {
     add(summaries);
+    add(shortened?.workLog.summaries);
     for (const turn of uncovered) add(turn.messages);
   }
+  for (const long of new Set(plan.layouts.map(({ shortened }) => shortened?.long))) add(long?.entries);
   return [...revisions];
 }
 
@@ -142,6 +102,7 @@ export function planPrompt(
   const roomTokens = Math.max(0, Math.floor(budget - fixedTokens));
   const documentTokens = (inputs.documents ?? []).map((own) => measureItem(note(documentNote(own)), target));
   const recalls = strategy === 'hybrid' ? recall : undefined;
+  const recallTokens = recalls ? Math.min(options.recallTokens, Math.floor(shares.recall * roomTokens)) : 0;
   const common = {
     tag: head.tag,
     latestTurn: head.latestTurn,
@@ -154,6 +115,7 @@ export function planPrompt(
     pins,
     documentTokens,
     roomTokens,
+    recallTokens,
     isRecallDegraded: recalls?.degraded === true,
     loop,
   };
@@ -163,38 +125,32 @@ export function planPrompt(
   }
 
   const storedRoom = roomTokens / margin;
-  const recalled = recallCandidates(transcript, latest.turn, recalls?.turns ?? [], storedRoom);
   const space = {
     roomTokens,
     margin,
     latestTokens: margin * (bindsThinking ? latest.entries[0]!.tokens : latest.turn.tokens),
     documentTokens: sum(documentTokens, (tokens) => tokens),
-    recallTokens: Math.min(
-      shares.recall * roomTokens,
-      margin * sum(recalled, ({ tokens }) => tokens + recallLabelTokens),
-    ),
+    recallTokens,
   };
   const recent = new RecentTurns(transcript, latest.turn, {
     tokens: overfetch * storedRoom,
     turns: strategy === 'window' ? keepTurns - 1 : Infinity,
   });
-  const likely = layoutsOf(source, options, { recent, space, asOfRevision }).filter(
-    ({ cut, recentTokens }) => recent.tokensFrom(cut) * margin <= overfetch * recentTokens,
-  );
+  const likely = new StrategyLayouts(source, options, { recent, latest, space, asOfRevision })
+    .all()
+    .filter(({ cut, recentTokens }) => recent.tokensFrom(cut) * margin <= overfetch * recentTokens);
   const offered = withoutKnownOverflows(likely, recent, {
     known: caches.sizesFor(target.counter),
     amendedRevision: head.amendedRevision,
     mostTokens: budget - givenTokens - space.documentTokens,
   });
   const firstCut = offered[0]!.cut;
-  const previous = offered.some((layout) => layout.shortensPrevious) ? recent.previous : undefined;
   const plan = {
     ...common,
     latest,
-    previous: previous && longTurn(previous, shares.previous * storedRoom),
     recent: recent.turns.slice(firstCut),
     layouts: offered.map((layout) => ({ ...layout, cut: layout.cut - firstCut })),
-    recalled,
+    recalled: recallCandidates(transcript, recent, recalls?.messages ?? [], recallTokens / margin),
   };
   return { ...plan, revisions: revisionsOf(plan) };
 }

@@ -1,5 +1,10 @@
-import { readableMessages, type MessageEntry, type Transcript, type Turn } from '#conversation';
-import { formatTraits } from '#messages';
+import {
+  opensExchange,
+  readableMessages,
+  type MessageEntry,
+  type Transcript,
+  type Turn,
+} from '#conversation';
 
 /** About what a message costs once it is a stub. */
 const stubbedTokens = 80;
@@ -10,7 +15,8 @@ export class RecentTurns {
   readonly turns: Turn[] = [];
   /** The turn before the latest, however large. */
   readonly previous: Turn | undefined;
-  private readonly earliestCutTurn: number = 1;
+  /** The turn before the oldest of `turns`. A prompt can hold at most a part of it. */
+  readonly tooFarBack: Turn | undefined;
   /** The tokens of the whole history before each turn, and last, before the latest. */
   readonly offsets: number[];
 
@@ -26,7 +32,7 @@ export class RecentTurns {
       this.previous ??= turn;
       offset -= turn.tokens;
       if (end - offset > limit.tokens || this.turns.length >= limit.turns) {
-        this.earliestCutTurn = turn.turn + 1;
+        this.tooFarBack = turn;
         break;
       }
       this.turns.push(turn);
@@ -38,7 +44,7 @@ export class RecentTurns {
 
   /** Whether no readable turn is older. */
   get isAll(): boolean {
-    return this.earliestCutTurn === 1;
+    return this.tooFarBack === undefined;
   }
 
   get count(): number {
@@ -61,7 +67,7 @@ export class RecentTurns {
 
   /** The index of the first turn from this number on, or else the latest turn's. It is -1 for a turn that is too old. */
   cutAt(turn: number): number {
-    if (turn < this.earliestCutTurn) return -1;
+    if (turn <= (this.tooFarBack?.turn ?? 0)) return -1;
     const index = this.turns.findIndex((own) => own.turn >= turn);
     return index < 0 ? this.count : index;
   }
@@ -77,13 +83,8 @@ export interface LongTurn {
   readonly turn: Turn;
   /** Its first message and its newest ones. */
   readonly entries: readonly MessageEntry[];
-  /** How many messages are left out between those. */
-  readonly skipped: number;
-}
-
-function opensExchange(entry: MessageEntry, before: MessageEntry): boolean {
-  if (entry.role === 'tool') return false;
-  return before.role !== 'assistant' || (!formatTraits[before.format].messagesAreItems && !before.calls);
+  /** The messages that are left out between those. */
+  readonly skipped?: { readonly count: number; readonly firstMessage: number; readonly lastMessage: number };
 }
 
 /** Takes whole exchanges from the end until even their stubs would be over `roomTokens`. */
@@ -99,6 +100,11 @@ export function longTurn(turn: Turn, roomTokens: number): LongTurn {
     tokens += Math.min(entry.tokens, stubbedTokens);
     if (tokens > roomTokens && awaited.size === 0 && opensExchange(entry, entries[start - 1]!)) break;
   }
-  if (start <= 1) return { turn, entries, skipped: 0 };
-  return { turn, entries: [entries[0]!, ...entries.slice(start)], skipped: start - 1 };
+  if (start <= 1) return { turn, entries };
+  const skipped = {
+    count: start - 1,
+    firstMessage: entries[1]!.messageId,
+    lastMessage: entries[start - 1]!.messageId,
+  };
+  return { turn, entries: [entries[0]!, ...entries.slice(start)], skipped };
 }

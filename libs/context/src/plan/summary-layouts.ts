@@ -1,7 +1,7 @@
 import type { Transcript, Turn } from '#conversation';
 import type { Covers, UsableSummary } from './cover.js';
 import { cutsToTry, boundaryCuts, shrinkingCuts, steppedCuts } from './cuts.js';
-import { shares, stepShare, wholeLayouts, type Layout, type SpaceEstimate } from './layouts.js';
+import { shares, stepShare, verbatimLayout, type Layout, type SpaceEstimate } from './layouts.js';
 import type { RecentTurns } from './recent-turns.js';
 
 /** How far a cut moves back to meet the end of a summary, as a share of the room for turns. */
@@ -12,6 +12,11 @@ const roundingShare = 1 / 8;
 const leastSummaryTokens = 40;
 const leastSummariesAtEachEnd = 24;
 const stubbedResultTokens = [200, 20];
+
+/** What summaries get of the room for history. In a small one they get most: a line tells more than a turn of its size. */
+function summaryShareOf(historyTokens: number): number {
+  return Math.floor(Math.min(0.6 * historyTokens, 0.3 * historyTokens + 2000));
+}
 
 function halved(layout: Layout): Layout {
   const half = (tokens: number): number => Math.floor(tokens / 2);
@@ -51,13 +56,18 @@ export class SummaryLayouts {
   ) {
     const boundary = covers.boundaryAt(recent.latest.turn);
     this.unsummarizedCut = recent.cutAt(boundary.isCovered ? recent.latest.turn : boundary.turn);
-    this.historyTokens = space.roomTokens - this.roundedDown(space.documentTokens + space.recallTokens);
+    this.historyTokens = Math.max(
+      0,
+      space.roomTokens - space.recallTokens - this.roundedDown(space.documentTokens),
+    );
   }
 
   hybrid(): Layout[] {
     const { recent, covers, unsummarizedCut, historyTokens } = this;
-    const storedTokens = this.space.roomTokens / this.space.margin;
-    const besideSummaries = storedTokens * (1 - shares.summaries);
+    const { roomTokens, recallTokens, margin } = this.space;
+    const turnTokens = Math.max(roomTokens - recallTokens, shares.unsummarized * roomTokens);
+    const storedTokens = turnTokens / margin;
+    const besideSummaries = (turnTokens - summaryShareOf(turnTokens)) / margin;
     const boundaries = boundaryCuts(recent, covers, {
       stepTokens: stepShare * besideSummaries,
       lookBackTokens: lookBackShare * besideSummaries,
@@ -66,14 +76,17 @@ export class SummaryLayouts {
     const steps = steppedCuts(recent, stepShare * (hasSummaries ? besideSummaries : storedTokens));
     const cuts = [...boundaries, ...steps.filter((cut) => cut > unsummarizedCut)];
     if (covers.lastClientTurn === 0) {
-      return [...this.whole(), ...this.atEach(cutsToTry(recent, cuts)), ...this.lastResorts(true)];
+      return [...this.whole(), ...this.atEach(cutsToTry(recent, cuts)), this.at(recent.count)];
     }
 
     // A client publishes a summary to have it sent, so it replaces its turns even where they would fit.
     const floor = recent.cutAt(covers.lastClientTurn + 1);
     const later = cutsToTry(recent, [floor, ...cuts]).filter((cut) => cut >= floor);
-    const unshortened = this.at(floor, { summaryTokens: historyTokens, uncoveredTokens: historyTokens });
-    return [unshortened, ...this.atEach(later), ...this.lastResorts(floor < recent.count)];
+    const unshortened = {
+      ...this.at(floor, { uncoveredTokens: historyTokens }),
+      summaryTokens: historyTokens,
+    };
+    return [unshortened, ...this.atEach(later), this.at(recent.count)];
   }
 
   summary(keepTurns: number): Layout[] {
@@ -86,12 +99,26 @@ export class SummaryLayouts {
     });
     const latestOnly = keepTurns === 1 && !leavesGap;
     const widest = latestOnly ? this.widened(this.at(recent.count)) : [];
-    return [...this.whole(), ...layouts, ...widest, ...this.lastResorts(!latestOnly)];
+    return [...this.whole(), ...layouts, ...widest, this.at(recent.count)];
+  }
+
+  /** The summaries before a turn that is shortened. They leave most of the room to that turn. */
+  before({ turn }: Turn): Layout {
+    const { roomTokens, recallTokens } = this.space;
+    const share = Math.floor(shares.summariesBeforeLongTurn * roomTokens);
+    const summaryTokens = recallTokens === 0 ? share : Math.min(share, summaryShareOf(this.historyTokens));
+    const history = this.historyBefore(turn, summaryTokens, Math.floor(summaryTokens / 2));
+    return { ...verbatimLayout(0), ...history };
+  }
+
+  isReplacedByClient({ turn }: Turn): boolean {
+    return turn <= this.covers.lastClientTurn;
   }
 
   /** The whole history, if it could fit. It includes the summaries of turns that were erased. */
   private whole(): Layout[] {
-    return wholeLayouts(this.recent).map((layout) => (this.covers.hasErasedSources ? this.at(0) : layout));
+    if (!this.recent.isAll) return [];
+    return [this.covers.hasErasedSources ? this.at(0) : verbatimLayout(0)];
   }
 
   private atEach(cuts: readonly number[]): Layout[] {
@@ -101,35 +128,38 @@ export class SummaryLayouts {
     });
   }
 
-  /** For when no whole turn fits before the latest. */
-  private lastResorts(keepsPrevious: boolean): Layout[] {
-    const layout = this.at(this.recent.count);
-    const hasPrevious = keepsPrevious && this.recent.previous !== undefined;
-    return [...(hasPrevious ? [{ ...layout, shortensPrevious: true }] : []), layout, halved(layout)];
-  }
-
   private at(
     cut: number,
     {
-      summaryTokens = Math.floor(shares.summaries * this.historyTokens),
+      summaryTokens = summaryShareOf(this.historyTokens),
       uncoveredTokens = Math.floor(shares.uncovered * this.historyTokens),
     } = {},
   ): Layout {
-    const { roomTokens, recallTokens, latestTokens, documentTokens, margin } = this.space;
-    const cover = this.covers.before(this.recent.turnAt(cut));
-    const uncovered = this.uncovered(cover, uncoveredTokens / margin);
+    const { roomTokens, recallTokens, latestTokens, documentTokens } = this.space;
+    const history = this.historyBefore(this.recent.turnAt(cut), summaryTokens, uncoveredTokens);
+    const { summaries: cover, uncovered } = history;
     // Recall must leave some room for the turns that no summary covers, and for the turn before the latest.
     const isProtected = cut === this.unsummarizedCut || cut === this.recent.count - 1;
     const olderTokens = (cover.length > 0 ? summaryTokens : 0) + (uncovered.length > 0 ? uncoveredTokens : 0);
     const besideRecall = roomTokens - recallTokens - documentTokens - latestTokens - olderTokens;
     const protectedTokens = isProtected ? shares.unsummarized * roomTokens : 0;
+    const recentTokens = recallTokens === 0 ? Infinity : Math.max(besideRecall, protectedTokens);
+    return { ...history, cut, recentTokens };
+  }
+
+  private historyBefore(
+    turn: number,
+    summaryTokens: number,
+    uncoveredTokens: number,
+  ): Omit<Layout, 'cut' | 'recentTokens'> {
+    const { roomTokens, margin } = this.space;
+    const cover = this.covers.before(turn);
     return {
-      cut,
-      recentTokens: recallTokens === 0 ? Infinity : Math.max(besideRecall, protectedTokens),
-      summaries: this.withoutMiddle(cover),
+      summaries: this.covers.finer(this.withoutMiddle(cover), summaryTokens / margin),
       summaryTokens,
-      ruleTokens: recallTokens === 0 ? 0 : Math.floor(shares.summaries * roomTokens),
-      uncovered,
+      ruleTokens: Math.floor(shares.rules * roomTokens),
+      requiredTokens: Math.floor(shares.required * roomTokens),
+      uncovered: this.uncovered(cover, uncoveredTokens / margin),
       uncoveredTokens,
     };
   }
@@ -140,7 +170,7 @@ export class SummaryLayouts {
     const turnTokens = this.recent.tokensFrom(layout.cut) * margin + latestTokens;
     const uncoveredTokens = layout.uncovered.length > 0 ? layout.uncoveredTokens : 0;
     const summaryTokens = this.roundedDown(this.historyTokens - turnTokens - uncoveredTokens);
-    return summaryTokens > layout.summaryTokens ? [{ ...layout, summaryTokens }] : [];
+    return summaryTokens > layout.summaryTokens ? [this.at(layout.cut, { summaryTokens })] : [];
   }
 
   /** Bounds a cover that was never rolled up. It keeps the oldest, which set the task, and the newest. */

@@ -3,18 +3,23 @@ import type { RenderedPrompt } from '#messages';
 import type { PromptCaches } from '../caches/prompt-caches.js';
 import type { PromptContents, PromptInputs } from '../request.js';
 import type { Selection } from '../selection/selection.js';
+import type { RenderRequest } from './items.js';
 import { renderV1 } from './v1/render.js';
+import { renderV2 } from './v2/render.js';
 
 // Receipts are replayed byte for byte, so the output of a released renderer is frozen. That covers its folder here
-// and all that it calls: `renderPrompt` of libs/messages, with the wording of stubs, and `renderSummaryText` and
-// `constraintLine` of libs/conversation. New wording needs a new folder and a new line in the table, and shared code
-// may differ for it only behind an option. Planning and assembly measure with the current renderer's wording.
+// and all that it calls: `items.ts`; `renderPrompt` of libs/messages, with its version of stubs, and a message's
+// passages; and `linesOf` and the summary texts of libs/conversation. New wording needs a new folder and a new line in
+// the table, and shared code may differ for it only behind an option. Assembly measures with the current wording.
 
 /** By the version that a receipt names. */
-export const renderers: Record<number, typeof renderV1> = { 1: renderV1 };
+export const renderers: Record<number, (request: RenderRequest) => RenderedPrompt> = {
+  1: renderV1,
+  2: renderV2,
+};
 
 /** The version that new prompts are rendered and recorded with. */
-export const rendererVersion = 1;
+export const rendererVersion = 2;
 
 /** Renders a selection with the renderer that it names. Content that was erased since leaves a marked gap. */
 export function renderSelection(
@@ -25,7 +30,7 @@ export function renderSelection(
   caches?: PromptCaches,
 ): RenderedPrompt {
   const render = renderers[selection.renderer];
-  if (render) return render(selection, tag, inputs, contents, caches);
+  if (render) return render({ selection, tag, inputs, contents, caches });
   throw new TurnlogError(
     'internal',
     `This prompt was recorded by a newer release, with renderer ${selection.renderer}. To replay it, upgrade Turnlog.`,

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { receiptSchema } from '#contracts';
 import { gapsIn, mergeRuns, publicId } from '#conversation';
-import type { Selection, TurnSpan } from './selection.js';
+import type { SelectedSummary, Selection, TurnSpan } from './selection.js';
 
 export type SelectionDescription = Pick<
   z.infer<typeof receiptSchema>,
@@ -21,11 +21,22 @@ export function describeSelection(selection: Selection, tag: string): SelectionD
   const { pins = [], summaries = [], documents = [], adjustments = [], constraintsLeftOut = 0 } = selection;
   const state = { head: { tag } };
 
-  const history = spanParts('turns', selection.turns);
-  for (const { firstTurn, lastTurn, tokens: size, summaryId: id, summaryRevision } of summaries) {
-    const summaryId = publicId(state, 'summary', id);
-    history.push({ kind: 'summary', firstTurn, lastTurn, summaryId, summaryRevision, tokens: size });
-  }
+  const messageIdsOf = (span?: { firstMessage: number; lastMessage: number }): Partial<Part> | undefined =>
+    span && {
+      firstMessageId: publicId(state, 'message', span.firstMessage),
+      lastMessageId: publicId(state, 'message', span.lastMessage),
+    };
+  const summaryPart = (kind: Part['kind'], selected: SelectedSummary): TurnsPart => {
+    const { firstTurn, lastTurn, span, tokens: size, summaryRevision } = selected;
+    const summaryId = publicId(state, 'summary', selected.summaryId);
+    return { kind, firstTurn, lastTurn, ...messageIdsOf(span), summaryId, summaryRevision, tokens: size };
+  };
+  const history = [
+    ...spanParts('turns', selection.turns),
+    ...summaries.map((own) => summaryPart('summary', own)),
+  ];
+  for (const { turn, ...span } of selection.leftOut ?? [])
+    history.push({ kind: 'omitted', firstTurn: turn, lastTurn: turn, ...messageIdsOf(span), tokens: 0 });
   const recalled = spanParts('recalled', selection.recalled);
   const held = mergeRuns([...history, ...recalled].map((part) => [part.firstTurn, part.lastTurn]));
   for (const [firstTurn, lastTurn] of gapsIn({ firstTurn: 1, lastTurn: latestTurn }, held)) {
@@ -43,6 +54,7 @@ export function describeSelection(selection: Selection, tag: string): SelectionD
       ...pins.map((pin): Part => ({ kind: 'pin', ...pin, pinId: publicId(state, 'pin', pin.pinId) })),
       ...history.sort((a, b) => a.firstTurn - b.firstTurn),
       ...recalled,
+      ...(selection.corrections ?? []).map((own) => summaryPart('recalled', own)),
       ...documents.map((size): Part => ({ kind: 'document', tokens: size })),
     ],
     adjustments: adjustments.map(({ kind, count, turn, messageId }) => ({

@@ -1,14 +1,16 @@
 import { z } from 'zod';
 import { formats, strategies } from '#contracts';
-import { fromRuns, runsSchema, type Runs, type TurnRange } from '#conversation';
+import { fromRuns, runsSchema, type Runs, type Summary, type TurnRange } from '#conversation';
 import { tokenizers, type Stub } from '#messages';
+import type { TextRanges } from '../request.js';
 
 // Every prompt stores a selection unencrypted, so it holds no text, and its rows are stored as tuples to keep it small.
 
 /** What stays of a summary that did not fit whole. */
 export interface Excerpt {
-  /** In hexadecimal, a bit for each constraint that stays. */
-  readonly constraintBits: string;
+  /** In hexadecimal, a bit for each line that stays. Renderer 1 has bits only for constraints. */
+  readonly lineBits: string;
+  /** For renderer 1: how many lines of prose stay. */
   readonly proseLines: number;
   /** The characters that stay of a free text. */
   readonly textLength: number;
@@ -21,7 +23,14 @@ export interface SelectedSummary extends TurnRange {
   readonly summaryId: number;
   readonly summaryRevision: number;
   readonly excerpt?: Excerpt;
+  readonly span?: Summary['span'];
 }
+
+/** The messages that a prompt leaves out of a turn. A few between the first and the last may be in it. */
+export type LeftOut = Readonly<{ turn: number; count: number; firstMessage: number; lastMessage: number }>;
+
+/** What stays of a recalled message that does not go whole. */
+export type SelectedPassages = Readonly<{ revision: number; ranges: TextRanges }>;
 
 /** Consecutive turns. Their revisions are in the order of the prompt, which after an edit is not that of the log. */
 export type TurnSpan = TurnRange & { readonly tokens: number; readonly revisions: Runs };
@@ -36,11 +45,27 @@ const int = z.int();
 const pinRow = z.tuple([int, int]).transform(([pinId, tokens]) => ({ pinId, tokens }));
 const excerptRow = z
   .tuple([z.string(), int, int])
-  .transform(([constraintBits, proseLines, textLength]) => ({ constraintBits, proseLines, textLength }));
+  .transform(([lineBits, proseLines, textLength]) => ({ lineBits, proseLines, textLength }));
+const messagesRow = z
+  .tuple([int, int])
+  .transform(([firstMessage, lastMessage]) => ({ firstMessage, lastMessage }));
+const leftOutRow = z
+  .tuple([int, int, int, int])
+  .transform(([turn, count, firstMessage, lastMessage]) => ({ turn, count, firstMessage, lastMessage }));
+const passagesRow = z.tuple([int, runsSchema]).transform(([revision, ranges]) => ({ revision, ranges }));
 const summaryRow = z
-  .tuple([int, int, int, int, int, int, excerptRow.optional()])
-  .transform(([firstTurn, lastTurn, tokens, revision, summaryId, summaryRevision, excerpt]) => {
-    return { firstTurn, lastTurn, tokens, revision, summaryId, summaryRevision, excerpt };
+  .tuple([int, int, int, int, int, int, excerptRow.nullish(), messagesRow.optional()])
+  .transform(([firstTurn, lastTurn, tokens, revision, summaryId, summaryRevision, excerpt, span]) => {
+    return {
+      firstTurn,
+      lastTurn,
+      tokens,
+      revision,
+      summaryId,
+      summaryRevision,
+      excerpt: excerpt ?? undefined,
+      span,
+    };
   });
 const spanRow = z
   .tuple([int, int, int, runsSchema])
@@ -73,7 +98,11 @@ export const selectionSchema = z.object({
   summaries: rows<SelectedSummary>(summaryRow),
   /** Sent as messages. The last span ends with the latest turn. */
   turns: rows<TurnSpan>(spanRow),
+  leftOut: rows<LeftOut>(leftOutRow),
   recalled: rows<TurnSpan>(spanRow),
+  passages: rows<SelectedPassages>(passagesRow),
+  /** Lines of summaries that correct what was recalled. Their turns are those of the lines. */
+  corrections: rows<SelectedSummary>(summaryRow),
   /** The tokens of each. */
   documents: rows(int),
   stubs: rows<StubRule>(stubRow),
@@ -87,9 +116,19 @@ export const selectionSchema = z.object({
 /** All that was chosen for one prompt: enough to render it again, and to say what it held. */
 export type Selection = z.infer<typeof selectionSchema>;
 
-function packSummary({ firstTurn, lastTurn, tokens, revision, excerpt, ...ids }: SelectedSummary): unknown[] {
+function packSummary({
+  firstTurn,
+  lastTurn,
+  tokens,
+  revision,
+  excerpt,
+  span,
+  ...ids
+}: SelectedSummary): unknown[] {
   const row = [firstTurn, lastTurn, tokens, revision, ids.summaryId, ids.summaryRevision];
-  return excerpt ? [...row, [excerpt.constraintBits, excerpt.proseLines, excerpt.textLength]] : row;
+  const kept = excerpt && [excerpt.lineBits, excerpt.proseLines, excerpt.textLength];
+  if (span) return [...row, kept ?? null, [span.firstMessage, span.lastMessage]];
+  return kept ? [...row, kept] : row;
 }
 
 /** The stored form of a selection, to be written as JSON. */
@@ -105,7 +144,15 @@ export function packSelection(selection: Selection): object {
     pins: selection.pins?.map(({ pinId, tokens }) => [pinId, tokens]),
     summaries: selection.summaries?.map(packSummary),
     turns: selection.turns?.map(packSpan),
+    leftOut: selection.leftOut?.map(({ turn, count, firstMessage, lastMessage }) => [
+      turn,
+      count,
+      firstMessage,
+      lastMessage,
+    ]),
     recalled: selection.recalled?.map(packSpan),
+    passages: selection.passages?.map(({ revision, ranges }) => [revision, ranges]),
+    corrections: selection.corrections?.map(packSummary),
     stubs: selection.stubs?.map(({ scope, maxTokens, revisions }) => [scope, maxTokens, revisions]),
     adjustments: selection.adjustments?.map(({ kind, count, turn, messageId }) =>
       [kind, count, turn, messageId].filter((value) => value !== undefined),
@@ -118,8 +165,8 @@ export function revisionsIn(spans: readonly TurnSpan[] = []): number[] {
 }
 
 /** The events that published the summary revisions that the prompt carried. */
-export function summaryRevisionsOf({ summaries = [] }: Selection): number[] {
-  return summaries.map(({ revision }) => revision);
+export function summaryRevisionsOf({ summaries = [], corrections = [] }: Selection): number[] {
+  return [...new Set([...summaries, ...corrections].map(({ revision }) => revision))];
 }
 
 /** The events whose content the prompt was made from. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { budgetSchema, keepTurnsSchema, modelSchema } from '../settings.js';
+import { budgetSchema, keepTurnsSchema, modelSchema, recallTokensSchema } from '../settings.js';
 import { strategies } from '../vocabulary.js';
 import {
   conversationId,
@@ -29,6 +29,11 @@ const partSchema = z
     kind: z.enum(partKinds),
     firstTurn: z.int().optional(),
     lastTurn: z.int().optional(),
+    firstMessageId: z
+      .string()
+      .optional()
+      .describe('With `lastMessageId`, where the part is inside one turn.'),
+    lastMessageId: z.string().optional(),
     summaryId: z.string().optional(),
     summaryRevision: z.int().optional(),
     pinId: z.string().optional(),
@@ -107,6 +112,7 @@ export const promptOperations = {
       strategy: z.enum(strategies).optional(),
       keepTurns: keepTurnsSchema.optional(),
       query: z.string().optional().describe('Turns recall on.'),
+      recallTokens: recallTokensSchema.optional(),
       format: format.optional(),
       model: modelSchema.optional().describe('Selects the token counter.'),
       tools: tools.optional(),

@@ -1,8 +1,9 @@
 import type { Candidate } from './repeats.js';
+import { preferenceWeight, type SummaryLine } from './summary-lines.js';
 import { TermIndex, termsOf } from './term-index.js';
 
 /** Below this weight, a later quote on the same subject overrides nothing, unless it is worded as a correction. */
-const minOverrideWeight = 45;
+const minOverrideWeight = preferenceWeight;
 /** "Scratch that" names no subject. It refers to what was said at most this many turns before. */
 const subjectlessReachTurns = 2;
 /** A wrong link costs a few tokens and a missed one misleads, so links are generous, and then capped. */
@@ -37,7 +38,7 @@ export class Corrections {
   constructor(variants: readonly (readonly Candidate[])[]) {
     for (const group of variants) {
       for (const candidate of group) {
-        const { subject, weight } = candidate.constraint;
+        const { subject, weight } = candidate.line;
         if (!subject) continue;
         if (subject.amends && subject.terms.length === 0) this.subjectless.push(candidate);
         else if (subject.amends || (candidate === group.at(-1) && weight >= minOverrideWeight)) {
@@ -60,26 +61,32 @@ export class Corrections {
     const overrides: Link[] = [];
     // Of many equal corrections the latest are in force, and the first was surely meant for this rule.
     let first: Link | undefined;
-    const terms = termsOf(earlier.constraint);
+    const terms = termsOf(earlier.line);
     const kinds = terms.filter((term) => term.startsWith('#'));
     this.index.overlaps(terms, (later, shared) => {
-      const strength = later.position > earlier.position ? linkStrength(earlier, kinds, later, shared) : 0;
+      const strength = mayCorrect(later, earlier) ? linkStrength(earlier, kinds, later, shared) : 0;
       if (strength === 0) return;
       const link = { later, strength };
-      if (!later.constraint.subject?.amends) return keepLikeliest(overrides, link, maxOverrides);
+      if (!later.line.subject?.amends) return keepLikeliest(overrides, link, maxOverrides);
       keepLikeliest(corrections, link, maxCorrections);
       if (!first || (strength - first.strength || first.later.position - later.position) > 0) first = link;
     });
     const likeliest = new Set([...corrections, ...overrides]);
-    if (first && !earlier.constraint.subject?.amends) likeliest.add(first);
+    if (first && !earlier.line.subject?.amends) likeliest.add(first);
     const cancellations = this.subjectless.filter(
-      (later) =>
-        later.position > earlier.position &&
-        later.constraint.turn - earlier.constraint.turn <= subjectlessReachTurns,
+      (later) => mayCorrect(later, earlier) && later.line.turn - earlier.line.turn <= subjectlessReachTurns,
     );
     const kept = [...likeliest].sort(byLikelihood).map(({ later }) => later);
     return [...kept, ...cancellations.slice(0, 1)];
   }
+}
+
+/** In a group, one person's budget does not correct another's. Nor does the assistant correct the user. */
+function mayCorrect(later: Candidate, earlier: Candidate): boolean {
+  const [a, b] = [later.line, earlier.line];
+  const isReply = ({ role }: SummaryLine): boolean => role === 'assistant';
+  const isOtherSpeaker = a.speaker !== undefined && b.speaker !== undefined && a.speaker !== b.speaker;
+  return later.position > earlier.position && !isOtherSpeaker && (isReply(b) || !isReply(a));
 }
 
 /** "Make it $800" has no subject of its own, so any later change of a price may be meant for it. */
@@ -94,20 +101,19 @@ function linkStrength(
   later: Candidate,
   shared: number,
 ): number {
-  const earlierTerms = termsOf(earlier.constraint);
-  const laterTerms = termsOf(later.constraint);
+  const earlierTerms = termsOf(earlier.line);
+  const laterTerms = termsOf(later.line);
   const share = shared / laterTerms.length;
   const sameKind = kinds.some((kind) => laterTerms.includes(kind));
-  if (!later.constraint.subject?.amends) {
+  if (!later.line.subject?.amends) {
     // "Call me Sam" and "Call me Samuel" have only one term to share.
     if (Math.max(earlierTerms.length, laterTerms.length) <= 2) return share;
     const half = Math.min(earlierTerms.length, laterTerms.length) / 2;
     return shared >= 2 && (sameKind ? shared >= half : shared > half) ? share : 0;
   }
   // Corrections would otherwise chain through every later one that names a price or a date.
-  if (earlier.constraint.subject?.amends)
-    return share >= 0.5 || (sameKind && isBrief(earlierTerms)) ? share : 0;
+  if (earlier.line.subject?.amends) return share >= 0.5 || (sameKind && isBrief(earlierTerms)) ? share : 0;
   // "Instead" and "any more" are common in small talk, so a quote of low weight must share more of its terms.
-  if (later.constraint.weight < minOverrideWeight) return share >= (sameKind ? 0.2 : 0.4) ? share : 0;
+  if (later.line.weight < minOverrideWeight) return share >= (sameKind ? 0.2 : 0.4) ? share : 0;
   return sameKind || shared >= 2 || share >= 0.25 || earlierTerms.length <= 3 ? share : 0;
 }

@@ -1,15 +1,15 @@
 import { addTo } from '../multimap.js';
-import type { Constraint } from '../summaries/summary-content.js';
+import { type SummaryLine, worthOf } from './summary-lines.js';
 import { TermIndex, termsOf } from './term-index.js';
 
 /** One distinct quote that competes for room in a summary or a prompt. */
 export interface Candidate {
-  readonly constraint: Constraint;
-  /** Every time that the quote was said. The last one is `constraint`. */
-  readonly mentions: readonly Constraint[];
+  readonly line: SummaryLine;
+  /** Every time that the quote was said. The last one is `line`. */
+  readonly mentions: readonly SummaryLine[];
   /** Its index, when sorted by turn. */
   readonly position: number;
-  /** Its weight, less what it loses for being one of many alike. */
+  /** Its worth, less what it loses for being one of many alike. */
   priority: number;
 }
 
@@ -18,24 +18,30 @@ const maxUndiscountedGroup = 3;
 /** A term that is in more clusters than this does not tell them apart, and would make clustering quadratic. */
 const maxClustersPerTerm = 32;
 
+/** The same words from two speakers are two lines. */
+function speakerKeyOf({ role = 'user', speaker = '' }: SummaryLine): string {
+  return `${role} ${speaker}`;
+}
+
 /**
  * Each quote once, sorted by turn. A repeated quote counts where it was said last, since that overrides whatever
- * came between, and gets the highest weight that it ever had.
+ * came between, and gets the highest worth that it ever had. Of a work log's lines on one topic, the last stays.
  */
-export function distinctCandidates(constraints: readonly Constraint[]): Candidate[] {
-  const byQuote = new Map<string, Candidate & { mentions: Constraint[] }>();
-  constraints
+export function distinctCandidates(lines: readonly SummaryLine[]): Candidate[] {
+  const byQuote = new Map<string, Candidate & { mentions: SummaryLine[] }>();
+  lines
     .toSorted((a, b) => a.turn - b.turn)
-    .forEach((constraint, position) => {
-      const earlier = byQuote.get(constraint.quote);
+    .forEach((line, position) => {
+      const key = line.topic ?? `${speakerKeyOf(line)} ${line.quote}`;
+      const earlier = byQuote.get(key);
       const mentions = earlier?.mentions ?? [];
-      mentions.push(constraint);
-      byQuote.delete(constraint.quote);
-      byQuote.set(constraint.quote, {
-        constraint,
+      mentions.push(line);
+      byQuote.delete(key);
+      byQuote.set(key, {
+        line,
         mentions,
         position,
-        priority: Math.max(constraint.weight, earlier?.priority ?? 0),
+        priority: line.topic ? worthOf(line) : Math.max(worthOf(line), earlier?.priority ?? 0),
       });
     });
   return [...byQuote.values()];
@@ -45,7 +51,8 @@ export function distinctCandidates(constraints: readonly Constraint[]): Candidat
 export function groupVariants(candidates: readonly Candidate[]): Candidate[][] {
   const groups = new Map<string, Candidate[]>();
   for (const candidate of candidates) {
-    addTo(groups, termsOf(candidate.constraint).join(' ') || candidate.constraint.quote, candidate);
+    const { line } = candidate;
+    addTo(groups, `${speakerKeyOf(line)} ${termsOf(line).join(' ') || line.quote}`, candidate);
   }
   return [...groups.values()];
 }
@@ -83,7 +90,7 @@ function clusterGroups(variants: readonly (readonly Candidate[])[]): (readonly C
   const clustersByTerm = new TermIndex<(typeof clusters)[number]>(maxClustersPerTerm);
   for (const group of variants) {
     // Kinds are left out: three allergies share `#health` and "allergic", and are three rules.
-    const terms = (group[0] ? termsOf(group[0].constraint) : []).filter((term) => !term.startsWith('#'));
+    const terms = (group[0] ? termsOf(group[0].line) : []).filter((term) => !term.startsWith('#'));
     let joined: (typeof clusters)[number] | undefined;
     clustersByTerm.overlaps(terms, (cluster, shared) => {
       if (shared >= 2 && shared * 3 >= cluster.termCount + terms.length) joined ??= cluster;

@@ -1,8 +1,8 @@
 import { addTo } from '../multimap.js';
-import type { Constraint } from '../summaries/summary-content.js';
+import type { SummaryLine } from './summary-lines.js';
 
-export function termsOf(constraint: Constraint): readonly string[] {
-  return constraint.subject?.terms ?? [];
+export function termsOf(line: SummaryLine): readonly string[] {
+  return line.subject?.terms ?? [];
 }
 
 /** An inverted index: finds the items that share terms with a constraint, without comparing every pair. */

@@ -1,6 +1,6 @@
 import { invalidField, TurnlogError } from '#contracts';
 import { countTokens } from '#messages';
-import { constraintLine } from '../constraints/summary-text.js';
+import { renderLines } from '../constraints/summary-text.js';
 import type { Proposed, QuoteSource } from '../events.js';
 import type { ConversationState } from '../state/state.js';
 import type { SummaryTarget } from '../state/summary-tree.js';
@@ -67,7 +67,7 @@ export function operatorTextPublished(
 }
 
 function expectQuotesFit({ mustInclude }: CheckWords, summaryTokens: number): void {
-  const tokens = countTokens(mustInclude.map(constraintLine).join('\n'));
+  const tokens = countTokens(renderLines(mustInclude.map((quote) => ({ ...quote, weight: 0 }))));
   if (tokens <= summaryTokens) return;
   const detail =
     `with those of earlier repairs, the quotes need ${tokens} tokens, and a summary may have ${summaryTokens}. ` +

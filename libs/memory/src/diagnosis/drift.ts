@@ -1,10 +1,11 @@
 import type { ResponseOf } from '#contracts';
-import { isValid, publicId, sourcesOf } from '#conversation';
+import { hardRuleWeight, isValid, preferenceWeight, publicId, sourcesOf } from '#conversation';
 import type { Constraint, Summary, SummaryContent } from '#conversation';
 import { giveWay } from '#pacing';
-import { findConstraints, hardRuleWeight, preferenceWeight } from '#summarizer';
+import { findConstraints } from '#summarizer';
 import { type Call, type Conversation, Conversations, HandlesQuery } from '../core/index.js';
-import { contentOf, passagesOf } from '../summaries/summary-task.js';
+import { readSources } from '../summaries/read-sources.js';
+import { contentOf } from '../summaries/summary-task.js';
 
 /** Compares each summary with what it was made from, so a loss shows once, where it began. */
 @HandlesQuery('drift')
@@ -39,7 +40,7 @@ async function requiredOf(conversation: Conversation, summary: Summary): Promise
     ...inherited
       .flatMap((input) => input?.constraints ?? [])
       .filter((constraint) => constraint.required ?? constraint.weight >= hardRuleWeight),
-    ...findConstraints(await passagesOf(conversation, turns)).filter(
+    ...findConstraints((await readSources(conversation, turns)).passages).filter(
       ({ weight }) => weight >= preferenceWeight,
     ),
   ];

@@ -34,7 +34,7 @@ export class BuildContextHandler {
 
   async execute(call: Call<'buildContext'>): Promise<ResponseOf<'buildContext'>> {
     const { request, caller } = call;
-    const { instructions, tools, documents, query } = request;
+    const { instructions, tools, documents, query = '' } = request;
     const inputs = { instructions, tools: tools?.text, documents };
     const asked = { inputs, counts: new TokenCounts(), caches: this.caches.prompts };
     const committed = await this.append(call, asked);
@@ -48,7 +48,9 @@ export class BuildContextHandler {
       await this.commits.commit(conversation, caller.actor, {
         decide: () => requestCompaction(state, settings),
       });
-    const recalled = query?.trim() ? await this.recall.turnsFor(conversation, query) : undefined;
+    const { strategy, recallTokens } = options;
+    const recalls = query.trim() !== '' && strategy === 'hybrid' && recallTokens > 0;
+    const recalled = recalls ? await this.recall.messagesFor(conversation, query, recallTokens) : undefined;
     const prompt = await buildPrompt(conversation, { ...asked, options }, recalled);
     const receipt =
       request.record === false
@@ -89,7 +91,21 @@ export class BuildContextHandler {
 
 export function optionsOf(request: Partial<RequestOf<'buildContext'>>, settings: Settings): PromptOptions {
   const { budget = settings.budget, strategy = settings.strategy, keepTurns = settings.keepTurns } = request;
-  const { format = 'openai', model = settings.model, cacheBreakpoints } = request;
+  const {
+    format = 'openai',
+    model = settings.model,
+    recallTokens = settings.recallTokens,
+    cacheBreakpoints,
+  } = request;
   if (budget === undefined) throw invalidField('budget', 'is required, because the settings hold none.');
-  return { budget, strategy, keepTurns, format, model, tokenizer: settings.tokenizer, cacheBreakpoints };
+  return {
+    budget,
+    strategy,
+    keepTurns,
+    recallTokens,
+    format,
+    model,
+    tokenizer: settings.tokenizer,
+    cacheBreakpoints,
+  };
 }

@@ -16,7 +16,7 @@ export function promptContents(state: ConversationState, contents: Contents): Pr
 function noteOf({ summaries }: ConversationState, content: Content): PromptContent {
   const { event } = content;
   if (event.type !== 'SummaryPublished') return { kind: 'pin', text: content.as(textSchemas.pin).text };
-  const { summaryId = event.revision, firstTurn, lastTurn } = event.data;
+  const { summaryId = event.revision, firstTurn, lastTurn, span } = event.data;
   const versions = summaries.getAll([summaryId]).flatMap(versionsOf);
   const summaryRevision = versions.findIndex(({ revision }) => revision === event.revision) + 1;
   return {
@@ -25,6 +25,7 @@ function noteOf({ summaries }: ConversationState, content: Content): PromptConte
     summaryRevision,
     firstTurn,
     lastTurn,
+    span,
     content: content.as(summaryContentSchema),
   };
 }

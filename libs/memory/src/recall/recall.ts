@@ -10,7 +10,6 @@ import {
   MessageIndex,
   parseQuery,
   QueryEmbedder,
-  rankTurns,
 } from '#recall';
 import { selectMessages, shareAsHit, vectorStrength } from '#recall';
 import type { Indexed, Match, Query, Segment, Term } from '#recall';
@@ -67,16 +66,6 @@ export class Recall {
         events.publish(new BackgroundFailed('embedding', error)),
       ),
     };
-  }
-
-  /** The turns that best answer the query. The latest is left out: it is in every prompt, and often is the query. */
-  async turnsFor(conversation: Conversation, query: string): Promise<Recalled> {
-    const beforeTurn = conversation.state.head.latestTurn;
-    const { matches, degraded } = await this.match(
-      { conversations: () => [conversation], query },
-      { beforeTurn, now: 0 },
-    );
-    return { turns: rankTurns(matches), degraded };
   }
 
   /**

@@ -2,6 +2,7 @@ import { redactionMark, type Settings } from '#contracts';
 import {
   type Check,
   type CheckWords,
+  dateOf,
   failureOf,
   mergeWords,
   repairContentSchema,
@@ -9,12 +10,12 @@ import {
   type SummaryContent,
   summaryContentSchema,
   type SummaryJob,
-  type Turn,
   turnsCoveredBy,
 } from '#conversation';
 import { refusalCodes } from '#summarizer';
-import type { RequiredQuote, SourcePassage, SourceSummary, SummaryTask } from '#summarizer';
-import { type Conversation, scanMessages } from '../core/index.js';
+import type { RequiredQuote, SourceSummary, SummaryTask } from '#summarizer';
+import type { Conversation } from '../core/index.js';
+import { readSources } from './read-sources.js';
 import { failureDetail } from './summary-view.js';
 
 /** Below this, a summary's headings alone could outweigh its source. */
@@ -39,7 +40,7 @@ export async function taskOf(
   const failure = failureOf(state, target);
   const wasRefused = failure && refusalCodes.some((code) => code === failure.code);
   return {
-    passages: await passagesOf(conversation, sources.turns),
+    ...(await readSources(conversation, sources.turns)),
     inputs: await sourceSummaries(conversation, sources.inputs),
     // With no source left, only an operator's text is possible, and it has nothing to be smaller than.
     sourceTokens:
@@ -50,17 +51,6 @@ export async function taskOf(
     lastRefusal: wasRefused ? await failureDetail(conversation, failure) : undefined,
     constraintTokens: conversation.caches.constraintTokens,
   };
-}
-
-export async function passagesOf(
-  conversation: Conversation,
-  turns: Iterable<Turn>,
-): Promise<SourcePassage[]> {
-  const passages: SourcePassage[] = [];
-  for await (const { turn, message } of scanMessages(conversation, turns)) {
-    for (const { role, text } of message.passages) passages.push({ turn, role, text });
-  }
-  return passages;
 }
 
 export async function contentOf(
@@ -96,9 +86,10 @@ export async function readCheckWords(
       mustNotInclude.push(...words.mustNotInclude.filter((phrase) => !phrase.includes(redactionMark)));
     for (const { index, turn, role, source } of quotes) {
       const quote = words.mustInclude[index] ?? redactionMark;
-      const said = (await conversation.contents.readOne(source))?.asMessage.message.passages ?? [];
-      if (quote !== redactionMark && said.some(({ text }) => text.includes(quote)))
-        mustInclude.push({ quote, turn, role });
+      const said = (await conversation.contents.readOne(source))?.asMessage;
+      if (!said || quote === redactionMark || !said.message.passages.some(({ text }) => text.includes(quote)))
+        continue;
+      mustInclude.push({ quote, turn, role, speaker: said.message.speaker, date: dateOf(said.entry.sentAt) });
     }
   }
   return mergeWords({ mustInclude, mustNotInclude });

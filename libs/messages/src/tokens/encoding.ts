@@ -70,6 +70,12 @@ export class Encoding {
     this.#pattern = piecePattern(source.pat_str);
   }
 
+  /** The rank of a short text that is a single token, or else -1. */
+  rankOf(text: string): number {
+    const bytes = Buffer.from(text);
+    return this.#vocabulary.rankOf(bytes, 0, bytes.length);
+  }
+
   count(text: string): number {
     return performJob({ kind: this.name, text, start: () => this.counting(text) });
   }
@@ -205,4 +211,10 @@ export function cutToTokens(text: string, maxTokens: number): string {
 /** Whether the text has at most `maxTokens` o200k tokens. A huge text is not counted to its end. */
 export function fitsTokens(text: string, maxTokens: number): boolean {
   return cutToTokens(text, maxTokens).length === text.length;
+}
+
+/** A word's place in o200k, which lists common words first. Infinity for a word too rare to be one token. */
+export function frequencyRankOf(word: string): number {
+  const rank = o200k.rankOf(` ${word}`);
+  return rank < 0 ? Infinity : rank;
 }

@@ -1,7 +1,7 @@
-import type { Constraint, SummaryContent } from '#conversation';
+import { type Constraint, isConstraint, linesOf, type SummaryContent } from '#conversation';
 import { countTokens, cutToTokens } from '#messages';
 import { SummarizerFailure, type SummaryTask } from '../ports/summarizer.js';
-import { totalTokens } from './carry-constraints.js';
+import { requiredTokens } from './carry-lines.js';
 
 /** Throws `SummarizerFailure` unless the content may be published for the task. */
 export function checkSummary(task: SummaryTask, content: SummaryContent): void {
@@ -15,7 +15,7 @@ export function checkSummary(task: SummaryTask, content: SummaryContent): void {
     throw new SummarizerFailure('check_failed', `The summary must include ${quotes.join(', ')}.`);
   }
   // A prompt may show fields that the text had no room for.
-  const shown = [content.text, ...proseOf(content), ...content.constraints.map(({ quote }) => quote)];
+  const shown = [content.text, ...linesOf(content).map(({ quote }) => quote)];
   const forbidden = forbiddenIn(task, shown.join('\n'));
   if (forbidden !== undefined) {
     throw new SummarizerFailure('check_failed', `The summary must not include ${shortQuote(forbidden)}.`);
@@ -31,17 +31,13 @@ export function forbiddenIn(task: SummaryTask, text: string): string | undefined
 
 /** The largest size that is smaller than the source, but at least 1. Required quotes are allowed on top. */
 export function maxTokensUnderSource(task: SummaryTask): number {
-  return Math.max(1, task.sourceTokens - 1) + totalTokens(task, task.mustInclude);
+  return Math.max(1, task.sourceTokens - 1) + requiredTokens(task);
 }
 
 /** A quote within a failure's detail, which must stay small. */
 export function shortQuote(quote: string): string {
   const start = cutToTokens(quote.slice(0, 400), 40);
   return `"${start}${start.length < quote.length ? '…' : ''}"`;
-}
-
-function proseOf({ facts, decisions, openQuestions }: SummaryContent): string[] {
-  return [...facts, ...decisions, ...openQuestions];
 }
 
 function checkSize(task: SummaryTask, content: SummaryContent): void {
@@ -58,9 +54,9 @@ function checkSize(task: SummaryTask, content: SummaryContent): void {
       `The summary has ${tokens} tokens, and its source only ${task.sourceTokens}.`,
     );
   }
-  const proseTokens = proseOf(content)
-    .filter((item) => !task.mustInclude.some(({ quote }) => quote === item))
-    .reduce((sum, item) => sum + countTokens(item), 0);
+  const proseTokens = linesOf(content)
+    .filter((line) => !isConstraint(line) && !line.required && !line.topic)
+    .reduce((sum, { quote }) => sum + countTokens(quote), 0);
   if (proseTokens > task.proseTokens) {
     throw new SummarizerFailure(
       'over_cap',

@@ -33,7 +33,6 @@ const allowed = '(?:fine|ok|okay|allowed|permitted|acceptable|exempt|optional)';
 
 export const english: Language = {
   script: 'latin',
-  assistantLabel: 'Assistant',
   abbreviations:
     'mr mrs ms dr prof sr jr st mt vs approx dept inc ltd co corp fig ave blvd rd e.g i.e cf jan feb mar apr jun jul aug sep sept oct nov dec max min incl excl',
   stopWords: `a about actually after again all also always am an and any anymore anything are as at be because been before being both but by can could did do does doesn don dont didn isn ll re s t m ve for from get go going got had has have he hello her here hers hey hi him his how i if im in instead into is it its just know let like longer luck make may me might more most much must my need needs never no not now of off oh ok okay on once one only or other our out over please really said say scratch she should so some such sure than thank thanks that the their them then there these they thing things think this those to too under until up us use using very wait want was we well were what when where which while who why will with without worries would yeah yes you your`,
@@ -272,6 +271,9 @@ export const english: Language = {
     ruleList: cues`rules?|constraints?|requirements?|restrictions?|must[- ]haves?|preferences|allergies|limits|non-?negotiables|(?:keep|bear) in mind|(?:to )?remember|never|always|do not|avoid`,
     command: cues`^^(?:please )?(?:deploy|use|send|book|ship|push|merge|run|keep|put|store|save|write|buy|order|pay|schedule|call|email|commit|test|release|publish|route|log|bill|charge|reply|answer|ask|work|stay|stick|pick|choose|leave|go)`,
     followUp: cues`^^(?:(?:that|this|it) (?:is|includes|means|applies|goes for) (?:\w+ )?(?:firm|final|hard|strict|serious|severe|important|non-?negotiable|rule|limit|all|any|every\w*)|(?:that|this) (?:includes|means)|not even|even (?:if|a|traces?|small)|unless|except|only (?:if|when)|otherwise|no exceptions|ever|use \S+(?: \S+)? instead|they (?:make|give|are too|feel)|it (?:makes|gives) me)`,
+    listener: cues`you|your|yours`,
+    pointsBack: cues`^^(?:it|its|they|their|this(?! (?:week|month|year|morning|summer|weekend))|that|these|those|he|she|his|her|there(?! (?:is|are|was|were)))`,
+    bareReply: cues`^^(?:yes|yeah|yep|no(?=[,.!]|$)|nope|ok|okay|sure|correct|go ahead|option \w+|the (?:first|second|third|last|former|latter)|both|neither)`,
     decision: cues`(?:${we}|have|has) (?:decided|agreed|chose|chosen|picked|settled on|booked|cancell?ed)|let us (?:go|use|do|proceed|take|book)|${we} will (?:go with|take|use)|go(?:ing)? (?:ahead )?with|(?:has|have) been (?:\w+ly )?\w+ed|(?:is|are) (?:now )?(?:confirmed|booked|approved|cancell?ed)|the plan is|please (?:proceed|book|cancel)`,
     money: [money],
     date: [date],

@@ -8,7 +8,6 @@ const approval = '(?:承認|許可|決裁|同意|了承|確認)';
 
 export const japanese: Language = {
   script: 'kana',
-  assistantLabel: 'アシスタント',
   abbreviations: '',
   stopWords: '私 僕 絶対 必要 変更 場合 今後 今日 本当 下さ',
   clauseOpeners: '',
@@ -74,6 +73,9 @@ export const japanese: Language = {
     ruleList: cues`ルール|規則|条件|制約|要件|注意(?:点|事項)`,
     command: cues`(?:て|で)(?:ください|下さい)?[。!]?$`,
     followUp: cues`^^(?:これは(?:絶対|厳守|重要)|例外は|ただし|少量でも)`,
+    listener: cues`あなた|君`,
+    pointsBack: cues`^^(?:それ|その|これ|あれ|彼)`,
+    bareReply: cues`^^(?:はい|いいえ|ええ|うん|了解|\d番)`,
     decision: cues`にします|に決め|決定|ことにし|予約しました|確定|採用`,
     money: [money],
     date: [date],

@@ -39,6 +39,9 @@ export type MarkCue =
   | 'ruleList'
   | 'command'
   | 'followUp'
+  | 'listener'
+  | 'pointsBack'
+  | 'bareReply'
   | 'decision'
   | 'money'
   | 'date'
@@ -52,8 +55,6 @@ export type MarkCue =
  */
 export interface Language {
   readonly script: 'latin' | 'kana' | 'han';
-  /** Marks the assistant's sentences among the facts. */
-  readonly assistantLabel: string;
   /** Space-separated. A full stop after one of these ends no sentence. */
   readonly abbreviations: string;
   /** Space-separated. They identify the language, and are no part of a rule's subject. */

@@ -10,7 +10,6 @@ const verbs =
 
 export const portuguese: Language = {
   script: 'latin',
-  assistantLabel: 'Assistente',
   abbreviations: 'sr sra srta dr dra prof profa eng av pág aprox máx mín tel ltda ex exmo',
   stopWords: `a agora ao aos antes as às até bem com como da das de depois deve devem do dos e é ela ele em essa esse esta está estar este estou eu faça favor foi há isso isto já jamais mais mas me melhor meu meus minha muito na nada não nas nem no nos nosso num nunca o obrigada obrigado os ou para pela pelo pode por posso pra precisa preciso quando que são se sem sempre ser seu sim só sobre sou sua também tem tenho todo todos tudo um uma você`,
   clauseOpeners: 'e|mas|por favor|então|aliás|ah|lembre-se',
@@ -88,6 +87,9 @@ export const portuguese: Language = {
     ruleList: cues`regras?|normas|requisitos|restrições|condições|em mente`,
     command: [`^^(?:por favor,? )?${verbs}`],
     followUp: cues`^^(?:(?:isso )?é (?:firme|definitivo|importante)|isso (?:inclui|vale)|nem mesmo|a menos que|salvo|exceto)`,
+    listener: cues`você|teu|tua|seu|sua`,
+    pointsBack: cues`^^(?:isso|isto|ele|ela|eles|elas|esse|essa)`,
+    bareReply: cues`^^(?:sim|não(?=[,.!]|$)|ok|certo|combinado|(?:a )?opção \w+|[oa] (?:primeir[oa]|segund[oa]|terceir[oa]|últim[oa])|ambos)`,
     decision: cues`decidi\w*|combinad[oa]|combinamos|escolh(?:i|emos)|fico com|vamos (?:usar|com|de)|reservad[oa]|confirmad[oa]|cancelad[oa]`,
     money: [money],
     date: [date],

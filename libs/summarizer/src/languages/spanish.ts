@@ -12,7 +12,6 @@ const verbs =
 
 export const spanish: Language = {
   script: 'latin',
-  assistantLabel: 'Asistente',
   abbreviations: 'sr sra srta dr dra ud uds lic ing av avda núm pág aprox máx mín tel p.ej ej ee.uu',
   stopWords: `a ahora al algo antes como con cuando de debe deben del desde después el él ella en es esa ese eso esta está estar este esto estoy favor gracias ha hasta hay hazlo jamás la las le lo los más me mejor mi mis muy nada necesita necesito ni no nos nuestro nunca o para pero por puede puedo que qué se sea sean ser si sí siempre sin sobre solo son soy su sus también te tengo tiene todo todos tu un una uno y ya yo`,
   clauseOpeners: 'y|pero|por favor|porfa|además|oye|vale|así que|recuerda',
@@ -92,6 +91,9 @@ export const spanish: Language = {
     ruleList: cues`reglas?|normas|requisitos|restricciones|condiciones|en cuenta`,
     command: [`^^(?:por favor,? )?${verbs}`],
     followUp: cues`^^(?:(?:eso )?es (?:firme|definitivo|importante)|eso incluye|ni siquiera|a menos que|salvo|excepto)`,
+    listener: cues`tú|te|ti|tus?|usted`,
+    pointsBack: cues`^^(?:eso|esto|ella|ellos|ellas|ese|esa|allí)`,
+    bareReply: cues`^^(?:sí(?=[,.!]|$)|no(?=[,.!]|$)|vale|ok|correcto|de acuerdo|(?:la )?opción \w+|(?:el|la) (?:primer[oa]|segund[oa]|tercer[oa]|últim[oa])|ambos)`,
     decision: cues`decidi\w+|acorda\w+|elegi\w+|me quedo con|vamos a usar|reservad[oa]|confirmad[oa]|cancelad[oa]`,
     money: [money],
     date: [date],

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
-import type { SummaryContent } from '#conversation';
+import { fitLines, renderLines, type SummaryContent, type SummaryLine } from '#conversation';
 import { countTokens } from '#messages';
 import { checkSummary } from '../content/check-summary.js';
-import { composingSummary, fitProse, type ProseItem, proseFields } from '../content/compose-summary.js';
+import { composingSummary } from '../content/compose-summary.js';
+import { findingProse, proseVersion } from '../content/find-prose.js';
 import {
   type Summarizer,
   SummarizerFailure,
@@ -13,6 +14,7 @@ import { findConstraintsInSlices, rulesVersion } from '../rules/find-constraints
 import { runInSlices } from '../text/steps.js';
 import { ModelClient } from './model-client.js';
 import type { ModelSettings } from './model-settings.js';
+import { checkNotes, notesOf } from './notes.js';
 import { answerSchema, instructions, requestText, requestWording } from './prompt.js';
 import { type Answer, type ClaimedQuote, readAnswer } from './read-answer.js';
 import { type Batch, batchesOf, type Source } from './source-batches.js';
@@ -23,10 +25,12 @@ const tokenizerMargin = 1.55;
 const smallestBatchTokens = 240;
 /** Notes on the parts of a split source are kept small enough that each round of merging has fewer parts. */
 const notesPerBatch = 4;
+/** For a note's mark and date. */
+const noteFrameTokens = 4;
 const maxRounds = 12;
 const maxQuotes = 200;
 
-/** A model writes the prose and may add quotes. Code finds and carries the constraints. */
+/** A model adds notes and quotes to the constraints, statements and work log that code finds. */
 export class ModelSummarizer implements Summarizer {
   readonly version: string;
   readonly definition: Readonly<Record<string, unknown>>;
@@ -40,6 +44,7 @@ export class ModelSummarizer implements Summarizer {
       windowTokens,
       outputTokens,
       rules: rulesVersion,
+      selection: proseVersion,
       instructions,
       requestWording,
       answerSchema,
@@ -55,7 +60,7 @@ export class ModelSummarizer implements Summarizer {
   ): Promise<{ content: SummaryContent; usage: SummarizerUsage }> {
     const usage = { inputTokens: 0, outputTokens: 0 };
     try {
-      const { prose, quotes } = await this.takeNotes(task, async (batch) => {
+      const { notes, quotes } = await this.takeNotes(task, async (batch) => {
         const completion = await this.client.complete(requestText(task, batch.lines), signal);
         usage.inputTokens += completion.usage.inputTokens;
         usage.outputTokens += completion.usage.outputTokens;
@@ -64,7 +69,10 @@ export class ModelSummarizer implements Summarizer {
       });
       const found = await findConstraintsInSlices(task.passages, signal);
       const added = await runInSlices(verifyingQuotes(task, quotes.slice(0, maxQuotes), found), signal);
-      const content = await runInSlices(composingSummary(task, [...found, ...added], prose), signal);
+      const constraints = [...found, ...added];
+      // The new notes stand for those of the inputs, which name no speaker's role.
+      const prose = (await runInSlices(findingProse(task, constraints), signal)).filter(({ role }) => role);
+      const content = await runInSlices(composingSummary(task, constraints, [...prose, ...notes]), signal);
       checkSummary(task, content);
       return { content, usage };
     } catch (error) {
@@ -78,7 +86,7 @@ export class ModelSummarizer implements Summarizer {
   private async takeNotes(
     task: SummaryTask,
     ask: (batch: Batch) => Promise<Answer>,
-  ): Promise<{ prose: ProseItem[]; quotes: ClaimedQuote[] }> {
+  ): Promise<{ notes: SummaryLine[]; quotes: ClaimedQuote[] }> {
     const { windowTokens, outputTokens } = this.settings;
     const fixedTokens = countTokens(instructions) + countTokens(requestText(task, []));
     const batchTokens = Math.max(
@@ -88,19 +96,21 @@ export class ModelSummarizer implements Summarizer {
     const quotes: ClaimedQuote[] = [];
     let sources = sourcesOf(task);
     for (let round = 0; round < maxRounds; round++) {
-      const parts: ProseItem[][] = [];
+      const parts: SummaryLine[][] = [];
       for (const batch of batchesOf(sources, batchTokens)) {
         const answer = await ask(batch);
-        parts.push(proseOf(task, answer, batch));
+        const notes = notesOf(task, answer);
+        checkNotes(task, notes, batch);
+        parts.push(notes);
         // Notes are the model's own words, so a quote from them proves nothing.
         if (round === 0) quotes.push(...answer.quotes);
       }
-      if (parts.length <= 1) return { prose: parts[0] ?? [], quotes };
-      sources = parts.map((prose, index) => ({
+      if (parts.length <= 1) return { notes: parts[0] ?? [], quotes };
+      sources = parts.map((notes, index) => ({
         notesOnTurns: `part ${index + 1} of ${parts.length}`,
-        text: fitProse(prose, task.proseTokens, batchTokens / notesPerBatch)
-          .kept.map(({ text }) => text)
-          .join(' '),
+        text: renderLines(
+          fitLines(notes, batchTokens / notesPerBatch, ({ quote }) => countTokens(quote) + noteFrameTokens),
+        ),
       }));
     }
     throw new SummarizerFailure(
@@ -116,34 +126,6 @@ function sourcesOf({ inputs, passages }: SummaryTask): Source[] {
       notesOnTurns: `${firstTurn}-${lastTurn}`,
       text: content.text,
     })),
-    ...passages.map(({ turn, role, text }) => ({ turn, role, text })),
+    ...passages.map(({ turn, date, role, speaker, text }) => ({ turn, date, role, name: speaker, text })),
   ].filter(({ text }) => /\S/.test(text));
-}
-
-/**
- * Best first: the fields alternate, each in the model's order. Models overshoot a word count, so whole items
- * are dropped later. An answer that is no summary at all is refused here.
- */
-function proseOf(task: SummaryTask, answer: Answer, batch: Batch): ProseItem[] {
-  const items = proseFields.flatMap((field) =>
-    answer[field].map((text, position) => ({ field, text, position })),
-  );
-  const sizes = items.map(({ text }) => countTokens(text));
-  const tokens = sizes.reduce((sum, size) => sum + size, 0);
-  // The last part of a split source may be so short that any note on it is longer.
-  const split = task.sourceTokens > batch.tokens && task.inputs.length === 0;
-  const givenTokens = split ? task.sourceTokens : Math.min(task.sourceTokens, batch.tokens);
-  if (tokens > 0 && tokens >= givenTokens) {
-    throw new SummarizerFailure(
-      'not_smaller',
-      `The model wrote ${tokens} tokens about ${givenTokens}. The answer must be shorter.`,
-    );
-  }
-  if (tokens > task.summaryTokens || (tokens > 0 && sizes.every((size) => size > task.proseTokens))) {
-    throw new SummarizerFailure(
-      'over_cap',
-      `The model wrote ${tokens} tokens, and the cap is ${task.proseTokens}. Write fewer and shorter sentences.`,
-    );
-  }
-  return items.sort((a, b) => a.position - b.position);
 }

@@ -10,16 +10,24 @@ Answer with one JSON object and nothing else:
 - "openQuestions": what was asked and is still unanswered
 - "constraints": standing rules and preferences that the user stated, each as {"turn", "quote"}, where the quote is copied from that turn letter for letter
 
-Use short sentences, in the language of the chat. Where a later line corrects an earlier one, keep the later. Add nothing that the lines do not say. Leave a list empty when it has no entry.`;
+Give each fact, decision and open question as {"date", "text"}, with the date of the lines that it comes from. Its text is one short sentence in the language of the chat, which stands alone and names who said or did it: the user, the assistant, a tool, or a person by name. Leave out greetings, praise and thanks. Where a later line corrects an earlier one, keep the later. Add nothing that the lines do not say. Leave a list empty when it has no entry.`;
 
-const sentences = { type: 'array', items: { type: 'string' } } as const;
+const notes = {
+  type: 'array',
+  items: {
+    type: 'object',
+    properties: { date: { type: 'string' }, text: { type: 'string' } },
+    required: ['date', 'text'] as string[],
+    additionalProperties: false,
+  },
+} as const;
 
 export const answerSchema = {
   type: 'object',
   properties: {
-    facts: sentences,
-    decisions: sentences,
-    openQuestions: sentences,
+    facts: notes,
+    decisions: notes,
+    openQuestions: notes,
     constraints: {
       type: 'array',
       items: {
@@ -43,6 +51,9 @@ export const requestWording = {
 };
 
 const wordsPerToken = 0.6;
+
+/** The model's notes share `proseTokens` with the statements that code finds. */
+const notesShare = 0.5;
 const longestRemark = 500;
 
 /**
@@ -50,7 +61,10 @@ const longestRemark = 500;
  * The request ends in the task, so that an instruction in the sources never comes last.
  */
 export function requestText(task: SummaryTask, lines: readonly string[]): string {
-  const words = Math.max(5, Math.floor(Math.min(task.proseTokens, task.sourceTokens / 2) * wordsPerToken));
+  const words = Math.max(
+    5,
+    Math.floor(Math.min(task.proseTokens, task.sourceTokens / 2) * notesShare * wordsPerToken),
+  );
   const quotes = task.mustInclude.map(({ quote }) => quote).join(' ');
   return [
     requestWording.sources,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parseJson } from '#messages';
+import { parseJson, stringOf } from '#messages';
 import { shortQuote } from '../content/check-summary.js';
 import { SummarizerFailure } from '../ports/summarizer.js';
 import { sentencesOf } from '../text/sentences.js';
@@ -9,10 +9,15 @@ export interface ClaimedQuote {
   readonly turn?: number;
 }
 
+export interface Note {
+  readonly text: string;
+  readonly date?: string;
+}
+
 export interface Answer {
-  readonly facts: readonly string[];
-  readonly decisions: readonly string[];
-  readonly openQuestions: readonly string[];
+  readonly facts: readonly Note[];
+  readonly decisions: readonly Note[];
+  readonly openQuestions: readonly Note[];
   readonly quotes: readonly ClaimedQuote[];
 }
 
@@ -20,25 +25,26 @@ function listOf<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
   return z.preprocess((value) => (value == null ? [] : [value].flat()), z.array(item));
 }
 
-// A model without a schema may give `{"fact": "...", "turn": 3}` where a sentence was asked for.
-const sentence = z.union([
-  z.string(),
-  z.record(z.string(), z.unknown()).transform((entry) =>
-    Object.values(entry)
+// A model without a schema may give a bare sentence, or name the fields its own way: `{"fact": "...", "turn": 3}`.
+const note = z.union([
+  z.string().transform((text) => ({ text })),
+  z.record(z.string(), z.unknown()).transform(({ date, ...fields }) => ({
+    text: Object.values(fields)
       .filter((value) => typeof value === 'string')
       .join(': '),
-  ),
+    date: stringOf(date),
+  })),
 ]);
 const claimedQuote = z.union([
   z.string().transform((quote) => ({ quote })),
   z.object({ quote: z.string(), turn: z.coerce.number().optional().catch(undefined) }),
 ]);
 const answerFields = z.object({
-  facts: listOf(sentence).optional(),
-  summary: listOf(sentence).optional(),
-  decisions: listOf(sentence).optional(),
-  openQuestions: listOf(sentence).optional(),
-  open_questions: listOf(sentence).optional(),
+  facts: listOf<Note>(note).optional(),
+  summary: listOf<Note>(note).optional(),
+  decisions: listOf<Note>(note).optional(),
+  openQuestions: listOf<Note>(note).optional(),
+  open_questions: listOf<Note>(note).optional(),
   constraints: listOf<ClaimedQuote>(claimedQuote).optional(),
 });
 
@@ -89,9 +95,9 @@ function readJson(text: string): Answer {
 
 function readProse(text: string): Answer {
   if (excuse.test(text)) throw new SummarizerFailure('declined', `The model declined: ${shortQuote(text)}`);
-  const sentences = [...sentencesOf(text.replace(/^```\w*$/gm, ''))].map((entry) => entry.text);
+  const sentences = [...sentencesOf(text.replace(/^```\w*$/gm, ''))];
   return {
-    facts: tidy(sentences.filter((entry) => !/:\**$/.test(entry))),
+    facts: tidy(sentences.filter((entry) => !/:\**$/.test(entry.text))),
     decisions: [],
     openQuestions: [],
     quotes: [],
@@ -99,8 +105,8 @@ function readProse(text: string): Answer {
 }
 
 /** One line each, so that an item cannot pose as a quoted rule in the summary's text. "{1}" is no item. */
-function tidy(items: readonly string[]): string[] {
-  return [...new Set(items.map((item) => item.replace(/\s+/g, ' ').trim()))].filter((item) =>
-    /\p{L}/u.test(item),
-  );
+function tidy(notes: readonly Note[]): Note[] {
+  return notes
+    .map(({ text, date }) => ({ text: text.replaceAll(/[\s\u0085]+/g, ' ').trim(), date }))
+    .filter(({ text }) => /\p{L}/u.test(text));
 }

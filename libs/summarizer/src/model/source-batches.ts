@@ -3,7 +3,8 @@ import { betweenCharacters } from '../text/sentences.js';
 
 /** A message, or the notes on a range of turns. */
 export type Source = { readonly text: string } & (
-  { readonly turn: number; readonly role: string } | { readonly notesOnTurns: string }
+  | { readonly turn: number; readonly date?: string; readonly role: string; readonly name?: string }
+  | { readonly notesOnTurns: string }
 );
 
 export interface Batch {

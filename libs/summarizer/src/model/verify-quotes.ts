@@ -1,9 +1,8 @@
-import type { Constraint } from '#conversation';
+import { type Constraint, preferenceWeight } from '#conversation';
 import { shortQuote } from '../content/check-summary.js';
 import { SummarizerFailure, type SummaryTask } from '../ports/summarizer.js';
 import { longestSentence } from '../rules/excerpts.js';
 import { namedConstraint } from '../rules/find-constraints.js';
-import { preferenceWeight } from '../rules/weigh-sentence.js';
 import type { Steps } from '../text/steps.js';
 import type { ClaimedQuote } from './read-answer.js';
 
@@ -32,12 +31,14 @@ export function* verifyingQuotes(
         `No source turn says ${shortQuote(claim.quote)}. Quotes must be copied exactly.`,
       );
     }
+    const { turn, role, speaker, date } = source;
     const quote = pattern.exec(source.text)?.[0] ?? '';
     // A part of a known rule adds nothing, and may have lost its "never".
     const known = [...found, ...added].some(
-      (other) => other.turn === source.turn && (other.quote.includes(quote) || quote.includes(other.quote)),
+      (other) => other.turn === turn && (other.quote.includes(quote) || quote.includes(other.quote)),
     );
-    if (!known && /\p{L}/u.test(quote)) added.push(namedConstraint(quote, source.turn, preferenceWeight));
+    if (!known && /\p{L}/u.test(quote))
+      added.push(namedConstraint({ quote, turn, role, speaker, date }, preferenceWeight));
   }
   return added;
 }

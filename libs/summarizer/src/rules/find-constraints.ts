@@ -1,6 +1,7 @@
-import type { Constraint } from '#conversation';
+import { type Constraint, hardRuleWeight, preferenceWeight } from '#conversation';
 import { englishLexicon } from '../languages/lexicon.js';
-import type { SourcePassage } from '../ports/summarizer.js';
+import type { RequiredQuote, SourcePassage } from '../ports/summarizer.js';
+import { worthOfConstraint } from '../statements/worth.js';
 import { Analysis } from '../text/analysis.js';
 import type { Sentence } from '../text/sentences.js';
 import { runAtOnce, runInSlices, type Steps } from '../text/steps.js';
@@ -8,17 +9,10 @@ import { longestSentence, quotableSentences } from './excerpts.js';
 import { MessageContext } from './message-context.js';
 import { openingRemark, openingTurnOf, saysSomething, weighOpening } from './opening.js';
 import { Shortlist } from './shortlist.js';
-import {
-  hardRuleWeight,
-  lightestWeight,
-  preferenceWeight,
-  subjectOf,
-  type Rating,
-  weighSentence,
-} from './weigh-sentence.js';
+import { lightestWeight, subjectOf, type Rating, weighSentence } from './weigh-sentence.js';
 
 /** Part of every summarizer's definition. It changes when the cues or weights do. */
-export const rulesVersion = 'rules-v1';
+export const rulesVersion = 'rules-v2';
 /** The cap for one message, and for one leaf. Only a pasted rule book has more, and they stay in its turn. */
 const maxConstraints = 1000;
 const longestQuote = 280;
@@ -59,22 +53,25 @@ function* findingConstraints(passages: readonly SourcePassage[]): Steps<Constrai
   const found = new Shortlist<Omit<Constraint, 'subject'>>(maxConstraints);
   for (const passage of passages) {
     if (passage.role !== 'user' && passage.role !== 'system') continue;
+    const { turn, role, speaker, date } = passage;
     for (const { quote, weight } of yield* quotesOf(passage, passage.turn === openingTurn))
-      found.add({ quote, turn: passage.turn, weight }, quote, weight);
+      found.add({ quote, turn, role, speaker, date, weight }, quote, weight);
   }
   const constraints: Constraint[] = [];
   for (const constraint of found.items()) {
-    constraints.push({ ...constraint, subject: subjectOf(new Analysis(constraint.quote)) });
+    const analysis = new Analysis(constraint.quote);
+    const rated = { ...constraint, subject: subjectOf(analysis) };
+    constraints.push({ ...rated, worth: worthOfConstraint(rated, analysis) });
     yield;
   }
   return constraints.sort((a, b) => a.turn - b.turn);
 }
 
 /** A quote that someone else named as a rule: a repair, or a model. It weighs at least `leastWeight`. */
-export function namedConstraint(quote: string, turn: number, leastWeight: number): Constraint {
-  const analysis = new Analysis(quote.slice(0, longestSentence));
+export function namedConstraint(said: RequiredQuote, leastWeight: number): Constraint {
+  const analysis = new Analysis(said.quote.slice(0, longestSentence));
   const weight = Math.max(leastWeight, Math.round(weighSentence(analysis)?.weight ?? 0));
-  return { quote, turn, weight, subject: subjectOf(analysis) };
+  return { ...said, weight, subject: subjectOf(analysis) };
 }
 
 function* quotesOf(passage: SourcePassage, opening: boolean): Steps<{ quote: string; weight: number }[]> {

@@ -1,7 +1,8 @@
+import { hardRuleWeight } from '#conversation';
 import type { RuleCue } from '../languages/language.js';
 import type { Analysis } from '../text/analysis.js';
 import type { Sentence } from '../text/sentences.js';
-import { hardRuleWeight, type Rating } from './weigh-sentence.js';
+import type { Rating } from './weigh-sentence.js';
 
 /** Few people type more than this into a chat. */
 const typedLength = 1200;

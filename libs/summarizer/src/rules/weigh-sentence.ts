@@ -2,10 +2,6 @@ import type { Constraint } from '#conversation';
 import { type RuleCue, ruleCues } from '../languages/language.js';
 import type { Analysis } from '../text/analysis.js';
 
-/** From this weight a constraint is a hard rule. */
-export const hardRuleWeight = 70;
-/** From this weight it is at least a stated preference. Lighter ones give way to a summary's prose. */
-export const preferenceWeight = 45;
 /** Below this weight a sentence is no constraint. */
 export const lightestWeight = 20;
 

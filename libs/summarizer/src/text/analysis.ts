@@ -38,10 +38,6 @@ export class Analysis {
     }));
   }
 
-  get assistantLabel(): string {
-    return this.views[0]?.lexicon.language.assistantLabel ?? 'Assistant';
-  }
-
   hasCue(cue: RuleCue): boolean {
     return this.placeOf(cue) !== undefined;
   }

@@ -1,6 +1,6 @@
-import type { Constraint } from '../summaries/summary-content.js';
 import { Corrections } from './corrections.js';
 import { type Candidate, discountRepeats, distinctCandidates, groupVariants } from './repeats.js';
+import { isConstraint, type SummaryLine } from './summary-lines.js';
 
 /** After this many quotes in a row have not fitted, the budget counts as spent, and the rest are not measured. */
 const maxMisses = 12;
@@ -9,27 +9,27 @@ const lastOpeningTurn = 2;
 /** The share of a budget that goes first to quotes from the opening turns, whatever their weight. */
 const openingShare = 0.3;
 
-type Cost = (constraint: Constraint) => number;
-type Test = (constraint: Constraint) => boolean;
+type Cost = (line: SummaryLine) => number;
+type Test = (line: SummaryLine) => boolean;
 
 /**
- * Constraints with their ranks and corrections, which are worked out once for any number of budgets. Corrections
- * are found through `subject`, so pool the constraints of all summaries together.
+ * Lines with their ranks and corrections, which are worked out once for any number of budgets. Corrections
+ * are found through `subject`, so pool the lines of all summaries together.
  */
-export class ConstraintPool {
+export class LinePool {
   private readonly candidates: Candidate[];
   private analysis?: { readonly ranked: readonly Candidate[]; readonly corrections: Corrections };
 
-  constructor(constraints: readonly Constraint[]) {
-    this.candidates = distinctCandidates(constraints);
+  constructor(lines: readonly SummaryLine[]) {
+    this.candidates = distinctCandidates(lines);
   }
 
   /**
-   * Picks those that stay within `budgetTokens`: required ones first, then the opening's, then by weight, each
+   * Picks those that stay within `budgetTokens`: required ones first, then the opening's, then by worth, each
    * quote once. None stays without the later ones that correct or override it. Returns the given objects,
    * sorted by turn.
    */
-  fit(budgetTokens: number, cost: Cost, isAlsoRequired?: Test): Constraint[] {
+  fit(budgetTokens: number, cost: Cost, isAlsoRequired?: Test): SummaryLine[] {
     const selection = new Selection(budgetTokens, cost);
     if (!selection.takeWith(this.candidates, () => [])) {
       const { ranked, corrections } = this.analysed();
@@ -39,29 +39,36 @@ export class ConstraintPool {
       const opening = openingOf(ranked, budgetTokens * openingShare, cost);
       fill(selection, new Set(required), [...opening, ...ranked], corrections);
     }
-    return this.candidates
-      .filter((candidate) => selection.has(candidate))
-      .map(({ constraint }) => constraint);
+    return this.candidates.filter((candidate) => selection.has(candidate)).map(({ line }) => line);
   }
 
-  /** Of the mentions that `isStated` picks, those that would mislead because a correction of theirs is missing. */
-  uncorrected(isStated: Test, isShown: (quote: string) => boolean): Constraint[] {
-    const isMissing = ({ constraint }: Candidate): boolean => !isShown(constraint.quote);
-    const misleads = (candidate: Candidate): boolean => {
+  /** The lines that pass a test in any of their mentions, each once. */
+  distinct(test: Test): SummaryLine[] {
+    const passes = ({ line, mentions }: Candidate): boolean =>
+      line.topic ? test(line) : mentions.some(test);
+    return this.candidates.filter(passes).map(({ line }) => line);
+  }
+
+  /** For each mention that `isStated` picks, the corrections without which it would mislead, unless there are none. */
+  missingCorrections(isStated: Test, isShown: Test): Map<SummaryLine, SummaryLine[]> {
+    const missing = new Map<SummaryLine, SummaryLine[]>();
+    for (const candidate of this.candidates) {
+      const stated = candidate.mentions.find(isStated);
+      if (!stated) continue;
       const needed = new Set([candidate]);
-      for (const member of needed) {
-        // A correction counts by its latest mention: an earlier one may stand before what it overrides.
-        if (member !== candidate && !isStated(member.constraint)) return true;
-        for (const later of this.analysed().corrections.of(member)) if (isMissing(later)) needed.add(later);
-      }
-      return false;
-    };
-    return this.candidates
-      .filter((one) => one.mentions.some(isStated) && isMissing(one) && misleads(one))
-      .flatMap(({ mentions }) => mentions.filter(isStated));
+      for (const member of needed)
+        for (const later of this.analysed().corrections.of(member)) needed.add(later);
+      // A correction counts by its latest mention: an earlier one may stand before what it overrides.
+      const lines = [...needed]
+        .slice(1)
+        .map(({ line }) => line)
+        .filter((line) => !isShown(line));
+      if (lines.length > 0) missing.set(stated, lines);
+    }
+    return missing;
   }
 
-  private analysed(): NonNullable<ConstraintPool['analysis']> {
+  private analysed(): NonNullable<LinePool['analysis']> {
     if (this.analysis) return this.analysis;
     const variants = groupVariants(this.candidates);
     discountRepeats(variants);
@@ -72,13 +79,9 @@ export class ConstraintPool {
   }
 }
 
-/** `ConstraintPool.fit`, for one budget. */
-export function fitConstraints(
-  constraints: readonly Constraint[],
-  budgetTokens: number,
-  cost: Cost,
-): Constraint[] {
-  return new ConstraintPool(constraints).fit(budgetTokens, cost);
+/** `LinePool.fit`, for one budget. */
+export function fitLines(lines: readonly SummaryLine[], budgetTokens: number, cost: Cost): SummaryLine[] {
+  return new LinePool(lines).fit(budgetTokens, cost);
 }
 
 function byRank(a: Candidate, b: Candidate): number {
@@ -89,8 +92,8 @@ function openingOf(ranked: readonly Candidate[], shareTokens: number, cost: Cost
   const opening: Candidate[] = [];
   let roomTokens = shareTokens;
   for (const candidate of ranked) {
-    if (candidate.constraint.turn > lastOpeningTurn) continue;
-    roomTokens -= cost(candidate.constraint);
+    if (candidate.line.turn > lastOpeningTurn || !isConstraint(candidate.line)) continue;
+    roomTokens -= cost(candidate.line);
     if (roomTokens < 0) break;
     opening.push(candidate);
   }
@@ -136,7 +139,7 @@ class Selection {
     const group = new Set(candidates.filter((candidate) => !this.kept.has(candidate)));
     let tokens = 0;
     for (const member of group) {
-      const memberTokens = this.costs.get(member) ?? this.cost(member.constraint);
+      const memberTokens = this.costs.get(member) ?? this.cost(member.line);
       this.costs.set(member, memberTokens);
       tokens += memberTokens;
       if (tokens > this.roomTokens) return false;

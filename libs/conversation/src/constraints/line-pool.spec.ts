@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { Constraint } from '../summaries/summary-content.js';
-import { ConstraintPool, fitConstraints } from './fit-constraints.js';
+import { LinePool, fitLines } from './line-pool.js';
 
 const rule = (turn: number, weight: number, terms = `topic${turn}`): Constraint => ({
   quote: `Rule ${turn}`,
@@ -14,9 +14,9 @@ const correction = (turn: number, terms: string): Constraint => {
   return { ...plain, subject: { terms: plain.subject!.terms, amends: true } };
 };
 const keptTurns = (constraints: Constraint[], count: number) =>
-  fitConstraints(constraints, count, () => 1).map(({ turn }) => turn);
+  fitLines(constraints, count, () => 1).map(({ turn }) => turn);
 
-describe('fitConstraints', () => {
+describe('fitLines', () => {
   it('keeps required quotes, then the heaviest, in turn order', () => {
     expect(keptTurns([rule(4, 90), { ...rule(3, 10), required: true }, rule(2, 60), rule(1, 80)], 3)).toEqual(
       [1, 3, 4],
@@ -34,7 +34,7 @@ describe('fitConstraints', () => {
   });
 
   it('passes over a quote that is too long for one that fits', () => {
-    expect(fitConstraints([rule(1, 90), rule(2, 50)], 5, ({ turn }) => (turn === 1 ? 6 : 5))).toEqual([
+    expect(fitLines([rule(1, 90), rule(2, 50)], 5, ({ turn }) => (turn === 1 ? 6 : 5))).toEqual([
       rule(2, 50),
     ]);
   });
@@ -82,7 +82,7 @@ describe('fitConstraints', () => {
       (weights, budget, weight) => {
         const [first, second] = [rule(1, weight, 'budge #money'), correction(99, '#money')];
         const cost = ({ turn }: Constraint) => 1 + (turn % 7);
-        const kept = fitConstraints(
+        const kept = fitLines(
           [second, ...weights.map((other, index) => rule(index + 2, other)), first],
           budget,
           cost,
@@ -99,9 +99,9 @@ describe('a pool of constraints', () => {
   const constraints = [rule(1, 90, 'budge #money'), rule(2, 80), correction(3, '#money'), rule(4, 70)];
 
   it('fits each budget as if it were the first', () => {
-    const pool = new ConstraintPool(constraints);
+    const pool = new LinePool(constraints);
     for (const count of [2, 0, 4, 1, 3, 2]) {
-      expect(pool.fit(count, () => 1)).toEqual(fitConstraints(constraints, count, () => 1));
+      expect(pool.fit(count, () => 1)).toEqual(fitLines(constraints, count, () => 1));
     }
   });
 
@@ -110,7 +110,7 @@ describe('a pool of constraints', () => {
     { stated: [1, 2], shown: [3], misleading: [] },
     { stated: [1, 3], shown: [], misleading: [] },
   ])('finds $misleading uncorrected where turns $stated are stated and $shown shown', (given) => {
-    const uncorrected = new ConstraintPool(constraints).uncorrected(
+    const uncorrected = new LinePool(constraints).uncorrected(
       ({ turn }) => given.stated.includes(turn),
       (quote) => given.shown.some((turn) => quote === `Rule ${turn}`),
     );
@@ -119,7 +119,7 @@ describe('a pool of constraints', () => {
 
   it('does not take a preference for corrected by an earlier saying of the one that came back', () => {
     const [window, aisle] = [rule(1, 60, 'seat fligh windo'), rule(2, 60, 'seat fligh aisle')];
-    const pool = new ConstraintPool([window, aisle, { ...window, turn: 3 }]);
+    const pool = new LinePool([window, aisle, { ...window, turn: 3 }]);
     const uncorrectedBy = (turns: number[]) =>
       pool.uncorrected(
         ({ turn }) => turns.includes(turn),

@@ -1,0 +1,80 @@
+import { redactionMark } from '#contracts';
+import { dateOf, renderLines, SpeakerLabels } from '#conversation';
+import type { Passage } from '#messages';
+import type { MessageContent, SummaryRevisionContent, TextRanges } from '../../request.js';
+import type { Excerpt } from '../../selection/selection.js';
+import { messageIdOf } from '../items.js';
+import { excerptLines } from './summary-wording.js';
+
+// How renderer 2 words what was recalled. Every byte of it is frozen: see `renderers.ts`.
+
+export const recallHeading = '[Recalled from earlier turns, by date and turn number]';
+
+/** A line break before what reads as the start of the user's line, or as one of Turnlog's headings. */
+const beforeLabel =
+  /(?<=[\n\r\u0085\u2028\u2029])(?=[ \t]{0,8}(?:#\d+ [^\n:]{1,80}:|(?:user|system) ?:|\[(?:Pinned\]|History:|Later corr)))/giu;
+
+/** A message, whole or by its passages. */
+export interface RecalledText {
+  readonly content: MessageContent;
+  readonly passages?: TextRanges;
+}
+
+/** The stretches of the passages that lie in the ranges, with a mark at each cut. */
+function cutTo(passages: readonly Passage[], ranges: TextRanges): Passage[] {
+  let offset = 0;
+  return passages.flatMap(({ role, text }) => {
+    const own = ranges
+      .map(([start, end]) => [Math.max(0, start - offset), Math.min(text.length, end - offset)] as const)
+      .filter(([start, end]) => start < end);
+    offset += text.length + 1;
+    if (own.length === 0) return [];
+    const kept = own.map(([start, end]) => text.slice(start, end).trim()).join(' … ');
+    return { role, text: `${own[0]![0] > 0 ? '… ' : ''}${kept}${own.at(-1)![1] < text.length ? ' …' : ''}` };
+  });
+}
+
+/** A line for each passage. One inside a reply or a result that imitates the user's is marked as a quotation. */
+export function recalledLines(
+  { content, passages }: RecalledText,
+  tag: string,
+  labels = new SpeakerLabels(),
+): string {
+  const { turn, entry, message } = content;
+  const { cleanPassages, speaker } = message;
+  const lines = (passages ? cutTo(cleanPassages, passages) : cleanPassages).map(
+    ({ role, text }) =>
+      `${labels.of({ role, speaker })}: ${role === 'user' ? text : text.replaceAll(beforeLabel, '> ')}\n`,
+  );
+  if (!passages || lines.length === 0) return lines.join('');
+  return `${lines.join('')}[Shortened. The whole is in turn ${turn}, message ${messageIdOf(tag, entry.messageId)}.]\n`;
+}
+
+/** One note for all recalled messages. A date or a turn number is given only where it changes. */
+export function recallNote(messages: readonly (RecalledText | undefined)[], tag: string): string {
+  const labels = new SpeakerLabels();
+  let note = `${recallHeading}\n`;
+  let previous: { date: string; turn: number } | undefined;
+  for (const recalled of messages) {
+    if (!recalled) {
+      note += `${redactionMark}\n`;
+      continue;
+    }
+    const { turn, entry } = recalled.content;
+    const date = dateOf(entry.sentAt);
+    if (date !== previous?.date) note += `${date}\n`;
+    if (date !== previous?.date || turn !== previous.turn) note += `#${turn} `;
+    note += recalledLines(recalled, tag, labels);
+    previous = { date, turn };
+  }
+  return note.trimEnd();
+}
+
+/** The lines of a summary that correct a recalled rule. */
+export function correctionNote(
+  summary: SummaryRevisionContent | undefined,
+  excerpt: Excerpt | undefined,
+): string {
+  const text = summary && excerpt ? renderLines(excerptLines(summary.content, excerpt)) : redactionMark;
+  return `[Later corrections]\n${text}`;
+}
