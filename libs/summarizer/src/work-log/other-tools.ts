@@ -1,9 +1,11 @@
-import { countTokens, isObject } from '#messages';
+import { countTokens, isObject, mainErrorLines } from '#messages';
+import type { Steps } from '../text/steps.js';
 import { isIdKey } from './json-fields.js';
 import { brief, wordsOf } from './line-text.js';
 import { lineTokens, worths, type LogEntry } from './log-entry.js';
-import { failureOf, failureToRead, type Outcome } from './outcome.js';
+import { failureOf, failureToRead, printedBy, type Outcome } from './outcome.js';
 import { isSecretKey } from './secrets.js';
+import { endsOf, findingErrors, joinedLines, passedTests, showsFailure } from './shell-output.js';
 import { tellingFields } from './telling-fields.js';
 import { textArgument, type Fields, type ToolCall } from './tool-call.js';
 import { actionOf, isChange } from './verbs.js';
@@ -19,6 +21,8 @@ const incidentalKey =
 const changingStatement =
   /^\s{0,20}(?:insert into|update \S{1,100} set|delete from|(?:create|alter|drop) (?:table|index|view)|truncate table|mutation\b[\w ]{0,60}[({])/i;
 const keyOfFileSearch = /^(?:path|pattern|regex|glob|dir|directory|directories)$/;
+
+const runningWord = /^(?:run|exec|execute|tests?|build|compile|lint|typecheck|python|ipython|interpreter)$/;
 
 /** The arguments that say what a call is about. */
 function subjectOf({ input }: ToolCall): Fields {
@@ -62,6 +66,27 @@ function worthOfLookUp({ words, input }: ToolCall, { text, data }: Outcome): num
   return isAboutOneThing ? worths.record : worths.lookUp;
 }
 
+/** Whether it runs tests or code without a shell, as `run_tests` does. Its result is then a program's output. */
+function runsCode({ words }: ToolCall): boolean {
+  return actionOf(words) === undefined && words.some((word) => runningWord.test(word));
+}
+
+/** The lines that say why a run failed, if it did. */
+function* failureOfRun(outcome: Outcome): Steps<string[] | undefined> {
+  if (outcome.exitCode === 0) return undefined;
+  const output = printedBy(outcome);
+  const errors = yield* findingErrors(output);
+  const { lastLines } = endsOf(output);
+  if (outcome.exitCode === undefined && !showsFailure(errors, lastLines)) return undefined;
+  return errors.length > 0 ? mainErrorLines(errors).map(({ text }) => text) : lastLines.slice(-2);
+}
+
+function* reasonsForFailure(call: ToolCall, outcome: Outcome): Steps<string[] | undefined> {
+  const ofRun = runsCode(call) ? yield* failureOfRun(outcome) : undefined;
+  const failure = changesWorld(call) ? failureOf(outcome) : failureToRead(outcome);
+  return ofRun ?? (failure === undefined ? undefined : [failure]);
+}
+
 /** A change is usually tried again with other arguments, but for the same thing: the one that its first id names. */
 function goalOfChange({ name, input }: ToolCall): string {
   const id = Object.entries(input).find(([key]) => isIdKey(key) || key === 'url')?.[1];
@@ -69,7 +94,7 @@ function goalOfChange({ name, input }: ToolCall): string {
 }
 
 /** The entry of any tool: what it was asked, and the telling part of its answer. */
-export function otherToolEntries(call: ToolCall, outcome: Outcome | undefined): LogEntry[] {
+export function* loggingOtherTool(call: ToolCall, outcome: Outcome | undefined): Steps<LogEntry[]> {
   // Such a tool only gives the model room to reason, and reasoning is not content.
   if ('thought' in call.input || call.words.includes('think')) return [];
 
@@ -83,18 +108,15 @@ export function otherToolEntries(call: ToolCall, outcome: Outcome | undefined): 
     const worth = isChanging ? worths.attempt : worths.search;
     return [{ ...attempt, text: `${head}: no result`, worth, source: 'call' }];
   }
-  const failure = isChanging ? failureOf(outcome) : failureToRead(outcome);
-  if (failure !== undefined) {
-    const worth = isChanging ? worths.failure : worths.lookUp;
-    return [
-      {
-        ...attempt,
-        text: `${head} failed: ${brief(failure, room) || 'no reason given'}`,
-        worth,
-        source: 'result',
-      },
-    ];
+  const reasons = yield* reasonsForFailure(call, outcome);
+  if (reasons) {
+    const worth = isChanging || runsCode(call) ? worths.failure : worths.lookUp;
+    const text = `${head} failed: ${joinedLines(reasons, room) || 'no reason given'}`;
+    return [{ ...attempt, text, worth, source: 'result' }];
   }
+  const tally = runsCode(call) ? passedTests(endsOf(printedBy(outcome)).lastLines) : undefined;
+  if (tally !== undefined)
+    return [{ topic: goal, text: `${head}: ${brief(tally, room)}`, worth: worths.command, source: 'result' }];
   const text = `${head}: ${resultText(outcome, shownArguments, room)}`;
   if (!isChanging) return [{ topic: goal, text, worth: worthOfLookUp(call, outcome), source: 'result' }];
   // The same request may make a second booking, so the answer is part of a change's topic.

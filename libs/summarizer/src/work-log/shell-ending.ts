@@ -1,8 +1,8 @@
-import { mainErrorLines, type ErrorLine } from '#messages';
+import { mainErrorLines } from '#messages';
 import type { Steps } from '../text/steps.js';
 import { changesFile } from './file-entries.js';
 import { opensWithError, printedBy, type Outcome } from './outcome.js';
-import { endsOf, findingErrors, passedTests } from './shell-output.js';
+import { endsOf, findingErrors, passedTests, showsFailure } from './shell-output.js';
 import { runsProgram, type ShellStep } from './shell-steps.js';
 
 /** How a script ended. */
@@ -23,14 +23,6 @@ const longestRefusal = 500;
 /** Whether a line is a complaint of one of the step's own programs, such as `cp: a.txt: No such file`. */
 export function blames(line: string, { programs }: ShellStep): boolean {
   return programs.some((program) => program !== '' && line.startsWith(`${program}: `));
-}
-
-/** Tests that pass may log errors on purpose, so a count of passed tests outweighs those. */
-function showsFailure(errors: readonly ErrorLine[], lastLines: readonly string[]): boolean {
-  const kinds = new Set(errors.map(({ kind }) => kind));
-  return (
-    kinds.has('test') || kinds.has('tally') || (kinds.has('error') && passedTests(lastLines) === undefined)
-  );
 }
 
 /** After a pipe or a `;`, the exit code speaks only for the last program. */

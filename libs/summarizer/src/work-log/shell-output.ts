@@ -54,6 +54,14 @@ export function passedTests(lines: readonly string[]): string | undefined {
   return lines.findLast((line) => passTally.test(line));
 }
 
+/** Tests that pass may log errors on purpose, so a count of passed tests outweighs those. */
+export function showsFailure(errors: readonly ErrorLine[], lastLines: readonly string[]): boolean {
+  const kinds = new Set(errors.map(({ kind }) => kind));
+  return (
+    kinds.has('test') || kinds.has('tally') || (kinds.has('error') && passedTests(lastLines) === undefined)
+  );
+}
+
 /** As many lines as fit, on one. The first leaves some room to the second. */
 export function joinedLines(lines: readonly string[], maxTokens: number): string {
   const kept: string[] = [];

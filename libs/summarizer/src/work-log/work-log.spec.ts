@@ -233,6 +233,22 @@ describe('other tools', () => {
     expect(logOf([name, input, 'A page that tells of an error.'])).toMatchObject([{ worth }]);
   });
 
+  it('read the output of a tool that runs tests without a shell', () => {
+    const run = (end: string): Exchange => [
+      'run_tests',
+      { path: 'src' },
+      `${'ok a test\n'.repeat(200)}${end}`,
+    ];
+    const failed = run('FAIL parses leap years\nError: no 29th\n1 failed, 200 passed');
+    expect(logOf(failed)).toMatchObject([
+      { text: 'run_tests(src) failed: FAIL parses leap years; Error: no 29th (r1)', worth: 62 },
+    ]);
+    expect(logOf(run('201 passed'))).toMatchObject([
+      { text: 'run_tests(src): 201 passed (r1)', topic: logOf(failed)[0]!.topic },
+    ]);
+    expect(textsOf(['get_test_log', { id: 'j1' }, failed[2]])[0]).not.toContain('failed');
+  });
+
   it('do not round a long id', () => {
     expect(textsOf(['get_post', '{"id":1234567890123456789}', '{"reply_to":9876543210987654321}'])).toEqual([
       'get_post(1234567890123456789): reply_to 9876543210987654321 (r1)',

@@ -4,7 +4,7 @@ import type { Steps } from '../text/steps.js';
 import { fileToolEntries } from './file-tools.js';
 import { onOneLine } from './line-text.js';
 import type { LogEntry } from './log-entry.js';
-import { otherToolEntries } from './other-tools.js';
+import { loggingOtherTool } from './other-tools.js';
 import { outcomeOf } from './outcome.js';
 import { planEntries } from './plans.js';
 import { loggingShell } from './shell-tools.js';
@@ -35,7 +35,7 @@ function* entriesOf(source: SourceCall): Steps<LogEntry[]> {
     planEntries(call, outcome) ??
     (yield* loggingShell(call, outcome)) ??
     fileToolEntries(call, outcome) ??
-    otherToolEntries(call, outcome)
+    (yield* loggingOtherTool(call, outcome))
   );
 }
 
