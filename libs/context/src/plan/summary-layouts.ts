@@ -15,7 +15,7 @@ const stubbedResultTokens = [200, 20];
 
 /** What summaries get of the room for history. In a small one they get most: a line tells more than a turn of its size. */
 function summaryShareOf(historyTokens: number): number {
-  return Math.floor(Math.min(0.6 * historyTokens, 0.3 * historyTokens + 2000));
+  return Math.floor(Math.min(0.66 * historyTokens, 0.25 * historyTokens + 3300));
 }
 
 function halved(layout: Layout): Layout {

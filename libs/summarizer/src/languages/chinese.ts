@@ -13,6 +13,7 @@ export const chinese: Language = {
   abbreviations: '',
   stopWords:
     '我们 我們 不要 不能 需要 必须 必須 可以 一定 绝对 絕對 永远 永遠 改成 改为 改為 还是 還是 现在 現在 的 了 是 我 你 吧 吗 嗎 呢 啊 请 請 把 在 和 都 也 就 这 這 那',
+  vagueWords: '',
   clauseOpeners: '请|請|但是?|另外|还有|還有',
   spellings: [],
   fillers: [],
@@ -78,6 +79,7 @@ export const chinese: Language = {
     ruleList: cues`[规規][则則定]|要求|限制|[条條]件|注意事[项項]`,
     command: cues`^^(?:[请請]|先|把|部署|使用|用|[发發]送)`,
     followUp: cues`^^(?:[这這]是(?:硬性|底[线線])|[没沒]有例外|除非|哪怕|即使|否[则則])`,
+    event: cues`昨天|上周|上週|上个月|去年|下周|下个月`,
     listener: cues`你|您`,
     pointsBack: cues`^^(?:它|他|她|这个|那个|這個|那個)`,
     bareReply: cues`^^(?:是的|好的|不是|对的|對的|可以|第[一二三]个|第[一二三]個)`,

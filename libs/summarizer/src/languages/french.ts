@@ -13,6 +13,8 @@ export const french: Language = {
   script: 'latin',
   abbreviations: 'mme mlle mm dr pr av bd env cf ex tél janv févr avr juil déc p.ex',
   stopWords: `à ai alors au aucun aucune aussi aux avant avec avoir c ça ce ces cette d dans de des doit doivent donc du elle en es est et être fais fait faut il ils j jamais je l la le les leur m ma maintenant mais me merci mes moi mon n ne non nos notre nous on ou oui par pas peut peux plaît plus plutôt pour qu que qui rien s sa sans se ses si son sont suis sur t te toi toujours tous tout très tu un une vos votre vous y`,
+  vagueWords:
+    'bonjour bravo chose choses content contente formidable génial heureux heureuse important incroyable magnifique merci parfait salut super vraiment',
   clauseOpeners: 'et|mais|donc|surtout|stp|svp|plaît|au fait|alors',
   spellings: [
     [/\b([cdjlmnst]|qu|jusqu)'/g, '$1 '],
@@ -92,6 +94,7 @@ export const french: Language = {
     ruleList: cues`règles?|consignes|contraintes|exigences|conditions|retenir`,
     command: [`^^${verbs}`],
     followUp: cues`^^(?:c est (?:ferme|définitif|important|non négociable)|(?:cela|ça) (?:inclut|vaut)|même pas|à moins|sauf|sinon)`,
+    event: cues`hier|(?:semaine|mois|an|année) (?:derni|prochain)\w*|il y a \w+ (?:jours|semaines|mois|ans)`,
     listener: cues`tu|toi|ton|ta|tes|vous|votre`,
     pointsBack: cues`^^(?:ça|cela|c'est|c'était|elle|ils|elles|celui|celle)`,
     bareReply: cues`^^(?:oui|non|ok|d'accord|exact|(?:l')?option \w+|(?:le|la) (?:premier|première|deuxième|troisième|dernier|dernière)|les deux)`,

@@ -14,6 +14,8 @@ export const german: Language = {
   abbreviations:
     'dr prof hr fr nr str bzw ca evtl ggf inkl zzgl vgl bspw mind max tel okt dez z.b d.h u.a mio mrd',
   stopWords: `aber alle alles als also am an auch auf aus bei bin bis bitte da dann darf das dass dem den der des die doch du dürfen ein eine einem einen einer er es für gegen habe haben hat ich ihr im immer in ist ja jetzt kann kein keine keinen lieber mach machen mal mehr mein meine meinen mich mir mit muss müssen nach nein nicht nichts nie niemals noch nur ob oder ohne schon sehr sein sich sie sind so soll über um und uns unser unsere unter vom von vor war was wenn werden wie wir wird zu zum zur`,
+  vagueWords:
+    'danke fantastisch freude freut gefühl genau gerne glücklich großartig hallo klar klasse leider natürlich prima schön super toll wichtig wirklich wunderbar',
   clauseOpeners: 'und|aber|also|bitte|übrigens|ok',
   spellings: [[/(?<![aeq])([aou])e(?=[a-z])/g, '$1']],
   fillers: cues`wirklich|eigentlich|übrigens|einfach|leider|absolut|generell|grundsätzlich|sehr|total|überhaupt|gar`,
@@ -92,6 +94,7 @@ export const german: Language = {
     ruleList: cues`\w*regeln?|vorgaben|anforderungen|bedingungen|einschränkungen|beachten?`,
     command: [`^^(?:bitte )?${verbs}`],
     followUp: cues`^^(?:das (?:ist (?:fest|endgültig|wichtig)|gilt)|auch nicht|nicht einmal|außer|es sei denn|sonst)`,
+    event: cues`gestern|neulich|letzte[nms]? (?:woche|monat|jahr)|nächste[nms]? (?:woche|monat|jahr)|vor \w+ (?:tagen|wochen|monaten|jahren)`,
     listener: cues`du|dich|dir|deine?[mnrs]?`,
     pointsBack: cues`^^(?:es|er|das (?:ist|war)|dies|diese[rs]?|dort|damit|davon)`,
     bareReply: cues`^^(?:ja|nein|ok|okay|genau|richtig|option \w+|(?:der|die|das) (?:erste|zweite|dritte|letzte)|beide)`,

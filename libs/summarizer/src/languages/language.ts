@@ -39,6 +39,7 @@ export type MarkCue =
   | 'ruleList'
   | 'command'
   | 'followUp'
+  | 'event'
   | 'listener'
   | 'pointsBack'
   | 'bareReply'
@@ -59,6 +60,8 @@ export interface Language {
   readonly abbreviations: string;
   /** Space-separated. They identify the language, and are no part of a rule's subject. */
   readonly stopWords: string;
+  /** Space-separated. Words of praise, thanks and feeling, which tell nothing however rare they are. */
+  readonly vagueWords: string;
   /** Words after which a new clause starts, even without punctuation. */
   readonly clauseOpeners: string;
   /** Spellings made uniform before any cue is matched. */

@@ -12,6 +12,8 @@ export const portuguese: Language = {
   script: 'latin',
   abbreviations: 'sr sra srta dr dra prof profa eng av pág aprox máx mín tel ltda ex exmo',
   stopWords: `a agora ao aos antes as às até bem com como da das de depois deve devem do dos e é ela ele em essa esse esta está estar este estou eu faça favor foi há isso isto já jamais mais mas me melhor meu meus minha muito na nada não nas nem no nos nosso num nunca o obrigada obrigado os ou para pela pelo pode por posso pra precisa preciso quando que são se sem sempre ser seu sim só sobre sou sua também tem tenho todo todos tudo um uma você`,
+  vagueWords:
+    'bonito claro coisa coisas fantástico feliz importante incrível legal maravilhoso obrigada obrigado olá ótimo perfeito',
   clauseOpeners: 'e|mas|por favor|então|aliás|ah|lembre-se',
   spellings: [],
   fillers: cues`realmente|muito|absolutamente|totalmente|estritamente|normalmente|geralmente`,
@@ -87,6 +89,7 @@ export const portuguese: Language = {
     ruleList: cues`regras?|normas|requisitos|restrições|condições|em mente`,
     command: [`^^(?:por favor,? )?${verbs}`],
     followUp: cues`^^(?:(?:isso )?é (?:firme|definitivo|importante)|isso (?:inclui|vale)|nem mesmo|a menos que|salvo|exceto)`,
+    event: cues`ontem|(?:semana|mês|ano) passad[oa]|próxim[oa] (?:semana|mês|ano)|há \w+ (?:dias|semanas|meses|anos)`,
     listener: cues`você|teu|tua|seu|sua`,
     pointsBack: cues`^^(?:isso|isto|ele|ela|eles|elas|esse|essa)`,
     bareReply: cues`^^(?:sim|não(?=[,.!]|$)|ok|certo|combinado|(?:a )?opção \w+|[oa] (?:primeir[oa]|segund[oa]|terceir[oa]|últim[oa])|ambos)`,

@@ -14,6 +14,8 @@ export const spanish: Language = {
   script: 'latin',
   abbreviations: 'sr sra srta dr dra ud uds lic ing av avda núm pág aprox máx mín tel p.ej ej ee.uu',
   stopWords: `a ahora al algo antes como con cuando de debe deben del desde después el él ella en es esa ese eso esta está estar este esto estoy favor gracias ha hasta hay hazlo jamás la las le lo los más me mejor mi mis muy nada necesita necesito ni no nos nuestro nunca o para pero por puede puedo que qué se sea sean ser si sí siempre sin sobre solo son soy su sus también te tengo tiene todo todos tu un una uno y ya yo`,
+  vagueWords:
+    'alegro bonito bueno claro cosa cosas encanta estupendo fantástico feliz genial gracias hola importante increíble maravilloso perfecto',
   clauseOpeners: 'y|pero|por favor|porfa|además|oye|vale|así que|recuerda',
   spellings: [],
   fillers: cues`realmente|muy|mucho|absolutamente|totalmente|estrictamente|normalmente|generalmente`,
@@ -91,6 +93,7 @@ export const spanish: Language = {
     ruleList: cues`reglas?|normas|requisitos|restricciones|condiciones|en cuenta`,
     command: [`^^(?:por favor,? )?${verbs}`],
     followUp: cues`^^(?:(?:eso )?es (?:firme|definitivo|importante)|eso incluye|ni siquiera|a menos que|salvo|excepto)`,
+    event: cues`ayer|(?:semana|mes|año) pasad[oa]|próxim[oa] (?:semana|mes|año)|hace \w+ (?:días|semanas|meses|años)`,
     listener: cues`tú|te|ti|tus?|usted`,
     pointsBack: cues`^^(?:eso|esto|ella|ellos|ellas|ese|esa|allí)`,
     bareReply: cues`^^(?:sí(?=[,.!]|$)|no(?=[,.!]|$)|vale|ok|correcto|de acuerdo|(?:la )?opción \w+|(?:el|la) (?:primer[oa]|segund[oa]|tercer[oa]|últim[oa])|ambos)`,

@@ -1,4 +1,5 @@
 import { frequencyRankOf } from '#messages';
+import { lexicons } from '../languages/lexicon.js';
 
 /** What a sentence tells: each of its names, figures and rare words, with a score of about 1 for a rare word. */
 export type Details = ReadonlyMap<string, number>;
@@ -6,22 +7,29 @@ export type Details = ReadonlyMap<string, number>;
 const words =
   /[\p{sc=Han}\p{sc=Katakana}ー]{2}|\p{N}[\p{L}\p{N}]*(?:[.,:/-]\p{N}+)*|(?:(?!\p{sc=Han}|\p{scx=Hiragana})[\p{L}\p{N}\p{M}])+/gu;
 
+const emptyWords = new Set(
+  lexicons.flatMap(({ language }) => `${language.stopWords} ${language.vagueWords}`.split(' ')),
+);
+
 /** The tokenizer's vocabulary stands in for a list of word frequencies. Words before this rank are in every text. */
-const commonRank = 1200;
+const commonRank = 600;
 const rareRank = 60_000;
 
 const figureScore = 1.3;
-const nameBonus = 0.6;
+const nameBonus = 0.9;
 const ideographPairScore = 0.6;
 
-/** "Amazing" and "really" are rarer than "dog", and tell less. */
-const vagueEnding = /(?:ly|ful|ing|ous|ive|ness)$/;
-const vagueShare = 0.5;
+/** "Inclusivity" and "heartwarming" are rarer than "dog", and tell less. */
+const abstractEnding = /(?:ly|ful|ing|ous|ive|ness|ity|ment|[ae]nce|tion|able)s?$/;
+const abstractShare = 0.6;
+
+/** What a detail counts for where a better line has told it. */
+const toldShare = 0.25;
 
 function rarityOf(word: string): number {
   const rank = Math.min(frequencyRankOf(word), rareRank);
   const rarity = Math.max(0, Math.log(rank / commonRank) / Math.log(rareRank / commonRank));
-  return vagueEnding.test(word) ? vagueShare * rarity : rarity;
+  return abstractEnding.test(word) ? abstractShare * rarity : rarity;
 }
 
 export function detailsOf(sentence: string): Details {
@@ -29,19 +37,23 @@ export function detailsOf(sentence: string): Details {
   for (const { 0: written, index } of sentence.matchAll(words)) {
     const word = written.toLowerCase();
     const before = sentence.slice(Math.max(0, index - 3), index);
+    const after = sentence.slice(index + written.length, index + written.length + 3);
     const isName = word !== written && /[^.!?:\s][\s"“'(]+$/.test(before);
-    const isContraction =
-      /\p{L}['’]$/u.test(before) || /^['’]t\b/.test(sentence.slice(index + written.length));
+    // "Thanks, Mel!" names only the listener.
+    const isAddress =
+      isName && (before.endsWith(', ') ? /^[!?]/.test(after) : index < 8 && /^[,!]/.test(after));
+    const isContraction = /\p{L}['’]$/u.test(before) || /^['’]t\b/.test(after);
     if (/\p{N}/u.test(word)) details.set(word, figureScore);
     else if (/^[\p{sc=Han}\p{sc=Katakana}]/u.test(word)) details.set(word, ideographPairScore);
-    else if (word.length > 2 && !isContraction) details.set(word, rarityOf(word) + (isName ? nameBonus : 0));
+    else if (word.length > 2 && !isContraction && !isAddress && (isName || !emptyWords.has(word)))
+      details.set(word, rarityOf(word) + (isName ? nameBonus : 0));
   }
   return details;
 }
 
-/** The total score. A detail among `told` counts for little: a summary need not say it twice. */
+/** The total score, less most of that of the details among `told`: a summary need not say them twice. */
 export function scoreOf(details: Details, told?: ReadonlySet<string>): number {
   let score = 0;
-  for (const [word, own] of details) score += told?.has(word) ? own / 4 : own;
+  for (const [word, own] of details) score += told?.has(word) ? toldShare * own : own;
   return score;
 }

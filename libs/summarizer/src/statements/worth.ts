@@ -8,18 +8,29 @@ import { detailsOf, scoreOf } from './details.js';
 const greatestWorth = 66;
 
 /** A line with this score for each token has half of the greatest worth. */
-const middlingDensity = 0.13;
+const middlingDensity = 0.1;
 
 /** A line's label and line break, and enough more that a fragment does not win by being short. */
-const frameTokens = 12;
+const frameTokens = 16;
 
 const dateScore = 0.8;
 
 /** What is left of a line's worth where better lines have told all of its details. */
-const repeatedShare = 0.5;
+const repeatedShare = 0.35;
 
 /** Factors for the kind of sentence. */
-const merits = { self: 1.4, decision: 1.3, question: 0.35, smallTalk: 0.55, addressesListener: 0.6 };
+const merits = {
+  self: 1.3,
+  event: 1.7,
+  decision: 1.3,
+  question: 0.35,
+  smallTalk: 0.8,
+  addressesListener: 0.6,
+};
+
+/** From this weight a preference is stated plainly. A lighter one is a statement with a bonus. */
+const statedPreferenceWeight = 59;
+const likingBonus = 5;
 
 /** A preference with fewer details than this is a phrase, such as "Stay positive!". */
 const tellingScore = 1;
@@ -28,7 +39,7 @@ function meritOf(analysis: Analysis, isPerson: boolean): number {
   const isAboutSelf = isPerson && analysis.hasMark('self');
   return (
     (isAboutSelf ? merits.self : 1) *
-    (analysis.hasMark('decision') ? merits.decision : 1) *
+    (analysis.hasMark('decision') ? merits.decision : analysis.hasMark('event') ? merits.event : 1) *
     (analysis.asks ? merits.question : 1) *
     (analysis.hasMark('smallTalk') ? merits.smallTalk : 1) *
     (isPerson && !isAboutSelf && analysis.hasMark('listener') ? merits.addressesListener : 1)
@@ -54,8 +65,10 @@ export function worthOfConstraint({ quote, weight, subject }: SummaryLine, analy
     /[!！]$/.test(quote) && scoreOf(detailsOf(quote)) < 2 * tellingScore && !analysis.hasMark('self');
   if (weight >= hardRuleWeight || subject?.amends) return weight;
   const worth = worthOfSentence(analysis, { isPerson: true });
-  const isPreference = weight >= preferenceWeight && !isCheer && !analysis.hasMark('smallTalk');
-  return isPreference ? Math.max(weight, worth) : worth;
+  if (weight < preferenceWeight || isCheer || analysis.hasMark('smallTalk')) return worth;
+  return weight >= statedPreferenceWeight
+    ? Math.max(weight, worth)
+    : Math.min(greatestWorth, worth + likingBonus);
 }
 
 /** Lowers each line by the share of its details that better lines tell too, so that the best cover many subjects. */
