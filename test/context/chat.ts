@@ -4,14 +4,16 @@ import { defaultSettings, type Format, type Settings } from '#contracts';
 import * as conversation from '#conversation';
 import type { Proposed, Recorded, Summary, SummaryContent, SummaryTarget } from '#conversation';
 import { parseMessage, restoreMessage, type Message } from '#messages';
-import { adoptText, createSummarizer, type SummaryTask } from '#summarizer';
+import { adoptText, createSummarizer, SourceReader, type SummaryTask } from '#summarizer';
 import { parsed } from '../../libs/messages/src/testing/index.js';
 
 const extractive = createSummarizer({ kind: 'extractive' });
 const unaborted = new AbortController().signal;
 const startedAt = Date.UTC(2025, 2, 1);
 
-export type Request = Partial<PromptOptions> & PromptInputs & { budget: number; recall?: Recalled };
+/** `recall` gives its hits as they are, or as turns, which stand for all their messages. */
+export type Request = Partial<PromptOptions> &
+  PromptInputs & { budget: number; recall?: Partial<Recalled> & { turns?: readonly number[] } };
 export type Built = ReturnType<Chat['prompt']>;
 
 /** A conversation with no store: the real decisions, state and summarizer, and the texts in a map. */
@@ -95,9 +97,20 @@ export class Chat {
   }
 
   plan({ instructions, tools, documents, recall, ...chosen }: Request) {
-    const { strategy, keepTurns } = this.settings;
-    const options = { strategy, keepTurns, format: 'openai' as const, ...chosen };
-    return planPrompt(this.state, options, { instructions, tools, documents }, recall, this.caches);
+    const { strategy, keepTurns, recallTokens } = this.settings;
+    const options = { strategy, keepTurns, recallTokens, format: 'openai' as const, ...chosen };
+    const recalled = recall && { messages: this.hitsIn(recall.turns ?? []), ...recall };
+    return planPrompt(this.state, options, { instructions, tools, documents }, recalled, this.caches);
+  }
+
+  hitsIn(turns: readonly number[]) {
+    return turns.flatMap((turn) =>
+      (this.state.transcript.get(turn)?.messages ?? []).map(({ messageId, revision }) => ({
+        turn,
+        messageId,
+        revision,
+      })),
+    );
   }
 
   /** Only what was asked for, as a store would give it. */
@@ -128,13 +141,13 @@ export class Chat {
 
   private taskOf(target: SummaryTarget): SummaryTask {
     const { turns, inputs } = conversation.sourcesOf(this.state, target);
+    const reader = new SourceReader(this.state);
+    for (const { revision } of turns.flatMap(({ messages }) => messages)) {
+      const own = this.contents.get(revision);
+      if (own?.kind === 'message') reader.read(own);
+    }
     return {
-      passages: turns.flatMap(({ turn, messages }) =>
-        messages.flatMap(({ revision }) => {
-          const own = this.contents.get(revision);
-          return own?.kind === 'message' ? own.message.passages.map((passage) => ({ ...passage, turn })) : [];
-        }),
-      ),
+      ...reader.sources,
       inputs: inputs.flatMap(({ current }) => {
         const own = this.contents.get(current.revision);
         return own?.kind === 'summary' ? own : [];
@@ -158,7 +171,7 @@ export class Chat {
       case 'PinAdded':
         return { kind: 'pin', text: JSON.parse(json).text };
       case 'SummaryPublished': {
-        const { summaryId = event.revision, firstTurn, lastTurn } = event.data;
+        const { summaryId = event.revision, firstTurn, lastTurn, span } = event.data;
         const { summaryRevision } = this.state.summaries.get(summaryId)!.current;
         return {
           kind: 'summary',
@@ -166,6 +179,7 @@ export class Chat {
           summaryRevision,
           firstTurn,
           lastTurn,
+          span,
           content: JSON.parse(json),
         };
       }

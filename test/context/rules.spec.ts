@@ -31,7 +31,7 @@ describe.each(Object.keys(chatters))('at turn 1,000 of %s', (name) => {
     'a 2,000-token %s prompt holds the rule of turn 1',
     async (strategy) => {
       const prompt = (await chat()).prompt({ budget: 2000, strategy });
-      expect(prompt.text).toContain(`Turn 1: "${deployRule}"`);
+      expect(prompt.text).toContain(`#1 User: "${deployRule}"`);
       expect(brokenPromises(await chat(), prompt)).toEqual([]);
     },
   );
@@ -43,7 +43,7 @@ describe.each(Object.keys(chatters))('at turn 1,000 of %s', (name) => {
 
   it('a rule and its exception are quoted in turn order', async () => {
     expect((await chat()).prompt({ budget: 2000 }).text).toMatch(
-      new RegExp(`Turn 5: "${ban}"[^]*Turn 90: "${waiver}"`),
+      new RegExp(`#5 User: "${ban}"[^]*#90 User: "${waiver}"`),
     );
   });
 
@@ -91,7 +91,7 @@ describe('summaries that do not fit', () => {
     );
     const chat = await chatOf(wishes.with(250, said(ban)));
     const prompt = chat.prompt({ budget: 1000 });
-    expect(prompt.text).toContain(`Turn 251: "${ban}"`);
+    expect(prompt.text).toContain(`#251 User: "${ban}"`);
     expect(prompt.text).not.toContain('…');
   });
 });
@@ -128,7 +128,7 @@ describe('an invalid summary', () => {
     chat.edit(4, said('Always take the train.'));
     expect(chat.prompt({ budget: 2000 }).text).not.toContain('ferry');
     expect((await chat.compact()).prompt({ budget: 2000 }).text).toContain(
-      'Turn 4: "Always take the train."',
+      '#4 User: "Always take the train."',
     );
   });
 });
@@ -141,7 +141,7 @@ describe('recalled turns', () => {
     const prompt = chat.prompt({ budget: 4000, recall: { turns: hits } });
     expect(brokenPromises(chat, prompt)).toEqual([]);
     expect(tokensIn(prompt, 'recalled')).toBeGreaterThan(2800);
-    for (const turn of hits.slice(0, 40)) expect(prompt.messages.at(-2).content).toContain(`#${turn} user: `);
+    for (const turn of hits.slice(0, 40)) expect(prompt.messages.at(-2).content).toContain(`#${turn} User: `);
     const other = chat.prompt({ budget: 4000, recall: { turns: hits.toReversed() } });
     expect(other.messages.slice(0, -2)).toEqual(prompt.messages.slice(0, -2));
   });

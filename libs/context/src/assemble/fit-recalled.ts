@@ -1,7 +1,6 @@
 import { dateOf } from '#conversation';
-import type { RecallCandidate } from '../plan/recall-candidates.js';
 import { recalledLines, recallHeading, recallNote, type RecalledText } from '../render/v2/recall-wording.js';
-import { contentOf } from '../request.js';
+import { contentOf, type RecalledMessage } from '../request.js';
 import type { SentTurn, TokenMeter } from './token-meter.js';
 
 export interface Chosen extends RecalledText {
@@ -31,7 +30,7 @@ function oldestFirst(chosen: readonly Chosen[]): Chosen[] {
 }
 
 /** The best messages whose lines fit. A message that comes again, whole, replaces its passages. */
-function choose(meter: TokenMeter, bestFirst: readonly RecallCandidate[], roomTokens: number): Chosen[] {
+function choose(meter: TokenMeter, bestFirst: readonly RecalledMessage[], roomTokens: number): Chosen[] {
   const { counter } = meter.plan.target;
   const chosen = new Map<number, Chosen & { readonly labelTokens: number }>();
   const labels = new Set<string>();
@@ -59,7 +58,7 @@ function choose(meter: TokenMeter, bestFirst: readonly RecallCandidate[], roomTo
 /** The note of the best messages that fit, by its exact count. */
 export function fitRecalled(
   meter: TokenMeter,
-  bestFirst: readonly RecallCandidate[],
+  bestFirst: readonly RecalledMessage[],
   roomTokens: number,
 ): RecallNote {
   const chosen = choose(meter, bestFirst, roomTokens);

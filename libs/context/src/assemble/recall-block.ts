@@ -1,10 +1,9 @@
 import { preferenceWeight, type SummaryLine } from '#conversation';
 import type { CoverAnalysis } from '../caches/cover-analysis.js';
 import type { SummaryAllowance, SummaryBlock } from '../caches/known-sizes.js';
-import type { RecallCandidate } from '../plan/recall-candidates.js';
 import { correctionNote } from '../render/v2/recall-wording.js';
 import { summaryNote } from '../render/v2/summary-wording.js';
-import { contentOf } from '../request.js';
+import { contentOf, type RecalledMessage } from '../request.js';
 import type { SelectedPassages, SelectedSummary } from '../selection/selection.js';
 import { sum } from '../sum.js';
 import { fitRecalled, type RecallNote, recalledTurns } from './fit-recalled.js';
@@ -58,26 +57,21 @@ function missingCorrections(
   );
 }
 
+/** A note for each turn that has corrections, with the summary that they come from. */
 function correctionNotes(
   meter: TokenMeter,
   cover: CoverAnalysis,
   lines: ReadonlySet<SummaryLine>,
 ): SelectedSummary[] {
   return cover.sources.flatMap(({ revision, summary }, place) => {
-    const turns = cover.lines[place]!.filter((line) => lines.has(line)).map(({ turn }) => turn);
-    if (turns.length === 0) return [];
-    const excerpt = { lineBits: cover.bitsOf(place, lines), proseLines: 0, textLength: 0 };
     const { summaryId, summaryRevision } = summary;
-    const tokens = meter.note(correctionNote(summary, excerpt));
-    return {
-      firstTurn: turns[0]!,
-      lastTurn: turns.at(-1)!,
-      tokens,
-      revision,
-      summaryId,
-      summaryRevision,
-      excerpt,
-    };
+    const own = cover.lines[place]!.filter((line) => lines.has(line));
+    return Array.from(new Set(own.map(({ turn }) => turn)), (turn) => {
+      const lineBits = cover.bitsOf(place, new Set(own.filter((line) => line.turn === turn)));
+      const excerpt = { lineBits, proseLines: 0, textLength: 0 };
+      const tokens = meter.note(correctionNote(summary, excerpt));
+      return { firstTurn: turn, lastTurn: turn, tokens, revision, summaryId, summaryRevision, excerpt };
+    });
   });
 }
 
@@ -100,7 +94,7 @@ function blockOf(note: RecallNote, corrections: readonly SelectedSummary[] = [],
 export function fillRecall(
   meter: TokenMeter,
   { layout, block }: Summaries,
-  bestFirst: readonly RecallCandidate[],
+  bestFirst: readonly RecalledMessage[],
   roomTokens: number,
 ): RecallBlock {
   const cover = block.constraintsLeftOut > 0 ? analysisOf(meter, layout) : undefined;

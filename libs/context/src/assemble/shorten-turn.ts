@@ -89,7 +89,9 @@ export class TurnShortener {
         const stubbed = this.group(this.ends, { scope, maxTokens: Math.floor(each) });
         if (stubbed.tokens <= roomTokens) return stubbed;
       }
-      return least;
+      // Any size above 0 keeps a call's short arguments, such as its path.
+      const short = this.group(this.ends, { scope, maxTokens: 1 });
+      return short.tokens <= roomTokens ? short : least;
     }
     return undefined;
   }

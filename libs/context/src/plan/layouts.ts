@@ -8,8 +8,10 @@ export const overfetch = 1.25;
 /** Shares of the room, which is the budget less the instructions, tools and pins. */
 export const shares = {
   /** What hard rules may take, however little the summaries get. */
-  rules: 0.4,
-  /** The same for the quotes that repairs require. */
+  rules: 0.6,
+  /** The same beside recall, or before a turn that does not fit whole. */
+  rulesBesideMore: 0.4,
+  /** What may go to the quotes that repairs require. */
   required: 0.9,
   /** The summaries before a turn that does not fit whole. */
   summariesBeforeLongTurn: 0.2,

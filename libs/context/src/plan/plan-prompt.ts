@@ -2,11 +2,11 @@ import type { MessageEntry, Pin, Turn } from '#conversation';
 import { counterFor, measureItem, overheadOf, type Target } from '#messages';
 import type { KnownSizes } from '../caches/known-sizes.js';
 import type { PromptCaches } from '../caches/prompt-caches.js';
-import type { PromptInputs, PromptOptions, PromptSource, Recalled } from '../request.js';
+import type { PromptInputs, PromptOptions, PromptSource, Recalled, RecalledMessage } from '../request.js';
 import { documentNote, note } from '../render/items.js';
 import { sum } from '../sum.js';
 import { type Layout, overfetch, shares, verbatimLayout } from './layouts.js';
-import { type RecallCandidate, recallCandidates } from './recall-candidates.js';
+import { recallCandidates } from './recall-candidates.js';
 import { longTurn, RecentTurns, type LongTurn } from './recent-turns.js';
 import { StrategyLayouts } from './strategy-layouts.js';
 import { viewAtLoopStart, currentView, type ToolLoop } from './tool-loop.js';
@@ -35,7 +35,7 @@ export interface PromptPlan {
   /** The best first. The last holds the least. */
   readonly layouts: readonly Layout[];
   /** The best first. */
-  readonly recalled: readonly RecallCandidate[];
+  readonly recalled: readonly RecalledMessage[];
   readonly recallTokens: number;
   readonly isRecallDegraded: boolean;
   readonly loop?: ToolLoop;

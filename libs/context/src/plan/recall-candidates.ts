@@ -4,8 +4,6 @@ import { sum } from '../sum.js';
 import { overfetch } from './layouts.js';
 import type { RecentTurns } from './recent-turns.js';
 
-export type RecallCandidate = RecalledMessage;
-
 const charactersPerToken = 4;
 
 /** The best hits that could fit in `roomTokens` of stored tokens, and spares for those that turn out not to. */
@@ -14,8 +12,8 @@ export function recallCandidates(
   recent: RecentTurns,
   hits: readonly RecalledMessage[],
   roomTokens: number,
-): RecallCandidate[] {
-  const candidates: RecallCandidate[] = [];
+): RecalledMessage[] {
+  const candidates: RecalledMessage[] = [];
   let left = overfetch * roomTokens;
   for (const hit of hits) {
     if (left <= 0) break;

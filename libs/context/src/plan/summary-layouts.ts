@@ -3,6 +3,7 @@ import type { Covers, UsableSummary } from './cover.js';
 import { cutsToTry, boundaryCuts, shrinkingCuts, steppedCuts } from './cuts.js';
 import { shares, stepShare, verbatimLayout, type Layout, type SpaceEstimate } from './layouts.js';
 import type { RecentTurns } from './recent-turns.js';
+import { summaryTokensOf, typicalTurnTokens } from './summary-share.js';
 
 /** How far a cut moves back to meet the end of a summary, as a share of the room for turns. */
 const lookBackShare = 0.75;
@@ -12,11 +13,6 @@ const roundingShare = 1 / 8;
 const leastSummaryTokens = 40;
 const leastSummariesAtEachEnd = 24;
 const stubbedResultTokens = [200, 20];
-
-/** What summaries get of the room for history. In a small one they get most: a line tells more than a turn of its size. */
-function summaryShareOf(historyTokens: number): number {
-  return Math.floor(Math.min(0.66 * historyTokens, 0.25 * historyTokens + 3300));
-}
 
 function halved(layout: Layout): Layout {
   const half = (tokens: number): number => Math.floor(tokens / 2);
@@ -67,7 +63,7 @@ export class SummaryLayouts {
     const { roomTokens, recallTokens, margin } = this.space;
     const turnTokens = Math.max(roomTokens - recallTokens, shares.unsummarized * roomTokens);
     const storedTokens = turnTokens / margin;
-    const besideSummaries = (turnTokens - summaryShareOf(turnTokens)) / margin;
+    const besideSummaries = (turnTokens - this.summaryShareOf(turnTokens)) / margin;
     const boundaries = boundaryCuts(recent, covers, {
       stepTokens: stepShare * besideSummaries,
       lookBackTokens: lookBackShare * besideSummaries,
@@ -106,9 +102,10 @@ export class SummaryLayouts {
   before({ turn }: Turn): Layout {
     const { roomTokens, recallTokens } = this.space;
     const share = Math.floor(shares.summariesBeforeLongTurn * roomTokens);
-    const summaryTokens = recallTokens === 0 ? share : Math.min(share, summaryShareOf(this.historyTokens));
+    const summaryTokens =
+      recallTokens === 0 ? share : Math.min(share, this.summaryShareOf(this.historyTokens));
     const history = this.historyBefore(turn, summaryTokens, Math.floor(summaryTokens / 2));
-    return { ...verbatimLayout(0), ...history };
+    return { ...verbatimLayout(0), ...history, ruleTokens: Math.floor(shares.rulesBesideMore * roomTokens) };
   }
 
   isReplacedByClient({ turn }: Turn): boolean {
@@ -131,7 +128,7 @@ export class SummaryLayouts {
   private at(
     cut: number,
     {
-      summaryTokens = summaryShareOf(this.historyTokens),
+      summaryTokens = this.summaryShareOf(this.historyTokens),
       uncoveredTokens = Math.floor(shares.uncovered * this.historyTokens),
     } = {},
   ): Layout {
@@ -152,12 +149,12 @@ export class SummaryLayouts {
     summaryTokens: number,
     uncoveredTokens: number,
   ): Omit<Layout, 'cut' | 'recentTokens'> {
-    const { roomTokens, margin } = this.space;
+    const { roomTokens, recallTokens, margin } = this.space;
     const cover = this.covers.before(turn);
     return {
       summaries: this.covers.finer(this.withoutMiddle(cover), summaryTokens / margin),
       summaryTokens,
-      ruleTokens: Math.floor(shares.rules * roomTokens),
+      ruleTokens: Math.floor((recallTokens === 0 ? shares.rules : shares.rulesBesideMore) * roomTokens),
       requiredTokens: Math.floor(shares.required * roomTokens),
       uncovered: this.uncovered(cover, uncoveredTokens / margin),
       uncoveredTokens,
@@ -194,6 +191,11 @@ export class SummaryLayouts {
       next = lastTurn + 1;
     }
     return turns;
+  }
+
+  private summaryShareOf(historyTokens: number): number {
+    const turnTokens = this.space.margin * typicalTurnTokens(this.transcript, this.recent.latest.turn);
+    return summaryTokensOf(historyTokens, turnTokens);
   }
 
   private roundedDown(tokens: number): number {

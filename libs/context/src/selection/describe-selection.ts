@@ -35,9 +35,10 @@ export function describeSelection(selection: Selection, tag: string): SelectionD
     ...spanParts('turns', selection.turns),
     ...summaries.map((own) => summaryPart('summary', own)),
   ];
-  for (const { turn, ...span } of selection.leftOut ?? [])
-    history.push({ kind: 'omitted', firstTurn: turn, lastTurn: turn, ...messageIdsOf(span), tokens: 0 });
-  const recalled = spanParts('recalled', selection.recalled);
+  const recalled = [
+    ...spanParts('recalled', selection.recalled),
+    ...(selection.corrections ?? []).map((own) => summaryPart('recalled', own)),
+  ];
   const held = mergeRuns([...history, ...recalled].map((part) => [part.firstTurn, part.lastTurn]));
   for (const [firstTurn, lastTurn] of gapsIn({ firstTurn: 1, lastTurn: latestTurn }, held)) {
     history.push({ kind: 'omitted', firstTurn, lastTurn, tokens: 0 });
@@ -54,7 +55,6 @@ export function describeSelection(selection: Selection, tag: string): SelectionD
       ...pins.map((pin): Part => ({ kind: 'pin', ...pin, pinId: publicId(state, 'pin', pin.pinId) })),
       ...history.sort((a, b) => a.firstTurn - b.firstTurn),
       ...recalled,
-      ...(selection.corrections ?? []).map((own) => summaryPart('recalled', own)),
       ...documents.map((size): Part => ({ kind: 'document', tokens: size })),
     ],
     adjustments: adjustments.map(({ kind, count, turn, messageId }) => ({

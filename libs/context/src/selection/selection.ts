@@ -101,7 +101,7 @@ export const selectionSchema = z.object({
   leftOut: rows<LeftOut>(leftOutRow),
   recalled: rows<TurnSpan>(spanRow),
   passages: rows<SelectedPassages>(passagesRow),
-  /** Lines of summaries that correct what was recalled. Their turns are those of the lines. */
+  /** Lines of summaries that correct what was recalled. Each row has the turn of its lines. */
   corrections: rows<SelectedSummary>(summaryRow),
   /** The tokens of each. */
   documents: rows(int),

@@ -29,10 +29,7 @@ const partSchema = z
     kind: z.enum(partKinds),
     firstTurn: z.int().optional(),
     lastTurn: z.int().optional(),
-    firstMessageId: z
-      .string()
-      .optional()
-      .describe('With `lastMessageId`, where the part is inside one turn.'),
+    firstMessageId: z.string().optional().describe('With `lastMessageId`, for a summary of part of a turn.'),
     lastMessageId: z.string().optional(),
     summaryId: z.string().optional(),
     summaryRevision: z.int().optional(),
