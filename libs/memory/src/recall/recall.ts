@@ -106,14 +106,13 @@ export class Recall {
   ): Promise<Matched> {
     const { keywords, vectors } = this;
     const depth = Math.max(minDepth, limit);
-    const embedding = vectors?.queries.embed(text);
     const query = parseQuery(text, now);
     const byKeywords = new KeywordSearch(query, beforeTurn);
     for await (const conversation of conversations()) {
       await inSteps((await keywords.indexes.of(conversation)).blocks, (segment) => byKeywords.count(segment));
     }
 
-    const vector = await embedding;
+    const vector = await vectors?.queries.embed(byKeywords.withoutSpeakers(text));
     const byVectors = vectors && vector && new VectorSearch(vectors.indexer, vector, depth);
     const best = new BestMatches<Conversation>(depth);
     for await (const conversation of conversations()) {

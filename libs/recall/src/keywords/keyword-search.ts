@@ -1,15 +1,22 @@
+import { mainStemsOf } from '../language/words.js';
 import type { Collector } from '../ranking/match.js';
-import type { Query } from './query.js';
+import { endsOf } from '../text.js';
+import { maxQueryChars, type Query } from './query.js';
 import { QueryWeights, type WeightedQuery, type WeightedTerm } from './query-weights.js';
 import { countBits, maxCount, maxSegmentMessages, type Segment } from './segment.js';
-import type { Term } from './terms.js';
+import { speakerTermOf, type Term } from './terms.js';
 
 /** BM25's `k1` and `b`, at their usual values. */
 const saturation = 1.2;
 const lengthShare = 0.75;
 const namedSpeakerFactor = 1.6;
-/** A word that one message in 400 has is as rare as a word needs to be. */
-const fullRarity = 6;
+/** One rare word says more than two common ones whose rarities add up to the same. */
+const rarityPower = 1.3;
+/** A match is strong when its words are together as rare as one message in 3,000, or a little rarer than any one word. */
+const fullRarity = { most: 8, timesRarestWord: 1.3 };
+/** A query that names a speaker is about this conversation, however often that speaker talks. */
+const rarityOfNamingSpeaker = 3;
+const capitalizedWords = /\p{Lu}[\p{L}\p{M}]*(?:['’]s\b)?/gu;
 
 /** One query, scored by BM25. Every segment is counted before any is scored, so that all scores compare. */
 export class KeywordSearch {
@@ -33,16 +40,35 @@ export class KeywordSearch {
 
   /** From 0 to 1: how rare the terms are that the query shares with the message that has the most of them. */
   get strength(): number {
-    return Math.min(1, this.bestRarity / Math.min(fullRarity, this.weights.rarityOf(1)) || 0);
+    const rarity = this.bestRarity + (this.namedSpeakers.size > 0 ? rarityOfNamingSpeaker : 0);
+    return Math.min(
+      1,
+      rarity / Math.min(fullRarity.most, fullRarity.timesRarestWord * this.weights.rarityOf(1)) || 0,
+    );
   }
 
   /** The weight of each term of the query's words that some message has. */
   get wordWeights(): Map<Term, number> {
-    return new Map(this.weighted?.words.flat().map(({ term, weight }) => [term, weight]));
+    return new Map(this.weighted?.words.flat().map(({ term, rarity }) => [term, rarity]));
   }
 
   count(segment: Segment): void {
     this.weights.count(segment);
+  }
+
+  /**
+   * The text without the names of speakers, once all is counted. To an embedder, a name makes a question look like
+   * every greeting that has it.
+   */
+  withoutSpeakers(text: string): string {
+    const { speakers } = (this.weighted ??= this.weights.weigh());
+    if (speakers.length === 0) return text;
+    const isSpeaker = (word: string): boolean =>
+      mainStemsOf(word).some((stem) => speakers.some(({ term }) => term === speakerTermOf(stem)));
+    const rest = endsOf(text, maxQueryChars).replace(capitalizedWords, (word) =>
+      isSpeaker(word) ? '' : word,
+    );
+    return mainStemsOf(rest).length > 0 ? rest : text;
   }
 
   /** Offers the segment's matches, newest first. */
@@ -80,14 +106,15 @@ export class KeywordSearch {
     const perWord = (saturation * lengthShare * weights.messages) / Math.max(1, weights.wordCount);
     const lists = terms.map(({ term }) => segment.postingsOf(term) ?? []);
     for (const [index, postings] of lists.entries()) {
-      const { weight } = terms[index]!;
+      const { rarity } = terms[index]!;
+      const weight = rarity ** rarityPower;
       for (let at = 0; at < postings.length; at++) {
         const place = postings[at]! >> countBits;
         const count = postings[at]! & maxCount;
         const score =
           (weight * count * (saturation + 1)) / (count + base + perWord * segment.wordCounts[place]!);
         wordScores[place] = Math.max(wordScores[place]!, score);
-        wordRarities[place] = Math.max(wordRarities[place]!, weight);
+        wordRarities[place] = Math.max(wordRarities[place]!, rarity);
       }
     }
     for (const postings of lists) {
@@ -102,14 +129,15 @@ export class KeywordSearch {
 
   private addAttribute(
     segment: Segment,
-    { term, weight }: WeightedTerm,
+    { term, rarity }: WeightedTerm,
     counts: (place: number) => boolean,
   ): void {
+    const weight = rarity ** rarityPower;
     for (const posting of segment.postingsOf(term) ?? []) {
       const place = posting >> countBits;
       if (!counts(place)) continue;
       this.scores[place]! += weight;
-      this.rarities[place]! += weight;
+      this.rarities[place]! += rarity;
     }
   }
 }

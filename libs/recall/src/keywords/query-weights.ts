@@ -10,7 +10,7 @@ const unlikelyStemShare = 0.4;
 
 export interface WeightedTerm {
   readonly term: Term;
-  readonly weight: number;
+  readonly rarity: number;
 }
 
 export interface WeightedQuery {
@@ -76,15 +76,14 @@ export class QueryWeights {
       // A frequent speaker's name weighs little, also as a word.
       const messages = mainStem && speaker ? this.countOf(termOf(mainStem)) + this.countOf(speaker) : 0;
       if (speaker && this.countOf(speaker) > 0)
-        speakers.set(speaker, { term: speaker, weight: this.rarityOf(messages) });
+        speakers.set(speaker, { term: speaker, rarity: this.rarityOf(messages) });
       if (stopWordIn.some((language) => this.isSpoken(language))) continue;
       const terms = this.termsOf(word, messages);
       if (terms.length > 0) byStem.set(mainStem ?? word, terms);
     }
-    const weightOf = (terms: readonly WeightedTerm[]): number =>
-      Math.max(...terms.map(({ weight }) => weight));
+    const rarest = (terms: readonly WeightedTerm[]): number => Math.max(...terms.map(({ rarity }) => rarity));
     return {
-      words: [...byStem.values()].sort((a, b) => weightOf(b) - weightOf(a)).slice(0, maxScoredWords),
+      words: [...byStem.values()].sort((a, b) => rarest(b) - rarest(a)).slice(0, maxScoredWords),
       speakers: [...speakers.values()],
       attributes: [
         ...query.dates.flatMap((days) => this.weighAsOne(days.map(termOf))),
@@ -95,20 +94,20 @@ export class QueryWeights {
   }
 
   private termsOf({ mainStem, otherStems }: QueryWord, messages: number): WeightedTerm[] {
-    const terms = mainStem ? [{ term: termOf(mainStem), weight: this.rarityOf(messages) }] : [];
+    const terms = mainStem ? [{ term: termOf(mainStem), rarity: this.rarityOf(messages) }] : [];
     for (const [stem, ofLanguages] of otherStems) {
       const term = otherStemTermOf(stem);
       const isLikely = ofLanguages.some((each) => this.isSpoken(each) || this.query.languages.includes(each));
       // Only some messages have other stems, which would make a common word look rare.
       const rarity = this.rarityOf(Math.max(messages, this.countOf(term)));
-      terms.push({ term, weight: isLikely ? rarity : unlikelyStemShare * rarity });
+      terms.push({ term, rarity: isLikely ? rarity : unlikelyStemShare * rarity });
     }
     return terms.filter(({ term }) => this.countOf(term) > 0);
   }
 
   private weighAsOne(terms: readonly Term[]): WeightedTerm[] {
-    const weight = this.rarityOf(terms.reduce((sum, term) => sum + this.countOf(term), 0));
-    return terms.filter((term) => this.countOf(term) > 0).map((term) => ({ term, weight }));
+    const rarity = this.rarityOf(terms.reduce((sum, term) => sum + this.countOf(term), 0));
+    return terms.filter((term) => this.countOf(term) > 0).map((term) => ({ term, rarity }));
   }
 
   private isSpoken(language: Language): boolean {

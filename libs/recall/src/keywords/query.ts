@@ -6,7 +6,7 @@ import { isAscii, mainStemOf, withoutAccents, wordsOf } from '../language/words.
 import { endsOf, sentencesOf } from '../text.js';
 import { fingerprintOf } from './terms.js';
 
-const maxQueryChars = 2_000;
+export const maxQueryChars = 2_000;
 /** So short a query looks something up, even without a question mark. */
 const longestKeywordQuery = 5;
 

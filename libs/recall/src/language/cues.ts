@@ -34,7 +34,7 @@ const earlierReply = new RegExp(
   [
     String.raw`\byou(?: had| have|'ve)? (?:[a-z]{2,12}ed|said|told|gave|wrote|made|sent|came up)\b`,
     String.raw`\b(?:did you|your (?:[a-z]+ )?(?:answer|reply|advice|suggestion|recommendation|explanation))`,
-    String.raw`\b(?:our (?:previous|last|earlier|past)|we (?:discussed|talked))\b`,
+    String.raw`\b(?:our (?:previous|last|earlier|past|chat|conversation|discussion)|we (?:discussed|talked|spoke|chatted)|the assistant)\b`,
     String.raw`\b(?:hast du|du hast|dijiste|recomendaste|mencionaste|tu (?:m.)?as|as-tu|voce (?:disse|recomendou|mencionou))\b`,
     '你说|你推荐|你提到|教えてくれた',
   ].join('|'),

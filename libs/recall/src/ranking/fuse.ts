@@ -1,23 +1,26 @@
 import type { Match } from './match.js';
 
-export const vectorWeights = {
-  /** Against 1 for the best match by keywords. */
-  best: 0.8,
-  /** A match stands out fully when it has closed this share of the gap between a typical match and an equal text. */
-  fullContrast: 0.3,
-};
+/** Against 1 for the best match by keywords. */
+const vectorWeight = 1.1;
+/** The contrasts from which vectors get their full weight in a ranking, and make a strong match by themselves. */
+const fullContrast = { weight: 0.25, strength: 0.5 };
+const leastWeightShare = 0.1;
 /** With fewer matches there is no telling what a typical one is. */
 const fewestForContrast = 16;
-const leastStrength = 0.1;
 
 /**
- * From 0 to 1: how far the best match by vectors stands out. Some text is always the nearest, and models differ
- * in how alike they find unrelated texts, so the similarity alone says little.
+ * How much of the gap between a typical match and an equal text the best match closes. Some text is always the
+ * nearest, and models differ in how alike they find unrelated texts, so the similarity alone says little.
  */
-export function vectorStrength(byVectors: readonly Match<unknown>[]): number {
+function contrastOf(byVectors: readonly Match<unknown>[]): number {
   const best = byVectors[0]?.score ?? 0;
   const typical = byVectors.length < fewestForContrast ? 0 : byVectors[byVectors.length >> 1]!.score;
-  return best > typical ? Math.min(1, (best - typical) / (1 - typical) / vectorWeights.fullContrast) : 0;
+  return best > typical ? (best - typical) / (1 - typical) : 0;
+}
+
+/** From 0 to 1: how far the best match by vectors stands out. */
+export function vectorStrength(byVectors: readonly Match<unknown>[]): number {
+  return Math.min(1, contrastOf(byVectors) / fullContrast.strength);
 }
 
 /**
@@ -42,7 +45,8 @@ export function fuse<Source>(
   add(byKeywords, 1, 0);
   // Models differ in how alike they find unrelated texts, so the last of a full list stands for "unrelated".
   const last = byVectors[limit - 1];
-  const weight = vectorWeights.best * Math.max(leastStrength, vectorStrength(byVectors));
+  const weight =
+    vectorWeight * Math.max(leastWeightShare, Math.min(1, contrastOf(byVectors) / fullContrast.weight));
   add(byVectors, weight, last && last.score < byVectors[0]!.score ? last.score : 0);
   return [...fused.values()].flatMap((matches) => [...matches.values()]).sort((a, b) => b.score - a.score);
 }

@@ -7,25 +7,27 @@ import { type Candidate, type History, locate, type Located, walkFrom } from './
 /** See docs/recall.md for the data on which these were chosen. */
 export const weights = {
   /** What a match lends to the first and the second message after it, and before it. */
-  after: [0.3, 0.2],
-  before: [0.25, 0.1],
+  after: [0.3, 0.3],
+  before: [0.3, 0.1],
   /** What a question lends to the next message on top of that, as an answer often repeats none of its words. */
   answer: 0.25,
   /** What a message borrows from the best match in its sitting. */
   sitting: 0.4,
   /** The share of that which is left after each message between the two. */
   sittingDecay: 0.97,
-  namedSpeaker: 3,
-  mentionsSelf: 1.3,
-  aboutSelf: 1.4,
-  tellsWhen: 1.5,
+  namedSpeaker: 2.7,
+  mentionsSelf: 1.4,
+  aboutSelf: 1.6,
+  tellsWhen: 1.7,
+  /** The power to which those three are raised where the query is not in the first person. */
+  aboutOthers: 0.35,
   /** A message costs its tokens plus `fixedTokens`, to this power: a long one is more likely to hold the answer. */
   lengthPower: 0.5,
   lengthPowerForReplies: 0.2,
   fixedTokens: 30,
   /** What each further copy of a text keeps. */
   copy: 0.5,
-  sittingSeeds: 48,
+  sittingSeeds: 32,
   sittingReach: 16,
 };
 
@@ -86,13 +88,15 @@ export function byWorth(a: Ranked, b: Ranked): number {
 }
 
 /** Questions about people are answered where they speak of themselves and of what happened to them. */
-function priorOf({ traits, speaker }: Candidate, { query, namedSpeakers }: Searched): number {
-  let prior = namedSpeakers.has(speaker) ? weights.namedSpeaker : 1;
-  if (query.refersToReply) return prior;
+function priorOf({ traits, speaker, entry }: Candidate, { query, namedSpeakers }: Searched): number {
+  // The name on a tool's result is that of the tool.
+  const bySpeaker = entry.role !== 'tool' && namedSpeakers.has(speaker) ? weights.namedSpeaker : 1;
+  if (query.refersToReply) return bySpeaker;
+  let prior = 1;
   if (traits & Trait.mentionsSelf) prior *= weights.mentionsSelf;
   if (traits & Trait.aboutSelf) prior *= weights.aboutSelf;
   if (traits & Trait.tellsWhen) prior *= weights.tellsWhen;
-  return prior;
+  return bySpeaker * (query.isFirstPerson ? prior : prior ** weights.aboutOthers);
 }
 
 function borrowScores({ transcript, index }: History, { matches, beforeTurn }: Searched): Borrowed[] {

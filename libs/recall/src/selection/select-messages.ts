@@ -10,7 +10,7 @@ export const limits = {
   /** The prompt skips what it holds already or cannot fit, so this many times `recallTokens` are listed. */
   spares: 2.5,
   /** A message must be worth this share of the best one. */
-  minWorth: 0.06,
+  minWorth: 0.05,
   /** The room that a weak query earns is its strength to this power. */
   weaknessPower: 3,
   /** So many messages are listed however weak the query is. */
@@ -20,10 +20,13 @@ export const limits = {
   cutMessages: 4,
   /** What passages are expected to take, and the share of the message's score that they hold. */
   passageTokens: 100,
-  passageShare: 0.5,
-  /** The best long match goes whole, right after this many messages, if it has this share of the best score. */
+  passageShare: 0.4,
+  /** The best long match goes whole, right after this many messages, if it scores so many times the best short one. */
   longMatchPlace: 3,
-  longMatchShare: 0.9,
+  longMatchLead: 0.8,
+  /** People tell of themselves in short messages, and long replies only repeat it. */
+  longMatchLeadForSelf: 1.3,
+  longMatchStrength: 0.6,
 };
 const labelTokens = 5;
 
@@ -75,7 +78,7 @@ function canGoWhole({ entry, traits }: Candidate, recallTokens: number): boolean
 }
 
 function rankOptions(history: History, request: Selecting): Option[] {
-  const { query, recallTokens, strength } = request;
+  const { query, recallTokens } = request;
   const ranked = rankMessages(history, request);
   const whole = ranked.filter((message) => canGoWhole(message, recallTokens));
   const matched = ranked.filter(({ own }) => own > 0).sort((a, b) => b.own - a.own);
@@ -93,15 +96,24 @@ function rankOptions(history: History, request: Selecting): Option[] {
   const all: Option<Ranked>[] = [...cut, ...whole.map((message) => ({ ...message, isCut: false }))].sort(
     byWorth,
   );
-  const options = all.filter(({ worth }) => worth >= limits.minWorth * all[0]!.worth);
+  const worthwhile = all.filter(({ worth }) => worth >= limits.minWorth * all[0]!.worth);
+  const options = withinAllowance(worthwhile, request);
 
   // Its length would put it behind many weak short messages, but only the whole of it may answer the query.
-  const [longMatch] = cut;
-  if (longMatch && strength === 1 && longMatch.own >= limits.longMatchShare * matched[0]!.own) {
-    const ways = waysToRecall(longMatch, recallTokens).map((way) => ({ ...longMatch, ...way }));
-    options.splice(limits.longMatchPlace, 0, ...ways);
-  }
-  return withinAllowance(options, request);
+  const longMatch = strongLongMatch(matched, request);
+  return longMatch
+    ? options.toSpliced(limits.longMatchPlace, 0, ...waysToRecall(longMatch, recallTokens))
+    : options;
+}
+
+/** The best long match, unless a short one matches better. `matched` has the best first. */
+function strongLongMatch(matched: readonly Ranked[], { query, strength }: Selecting): Ranked | undefined {
+  const bestLong = matched.find(isLong);
+  const bestShort = matched.find((message) => !isLong(message));
+  if (!bestLong || strength < limits.longMatchStrength) return undefined;
+  const lead =
+    query.isFirstPerson && !query.refersToReply ? limits.longMatchLeadForSelf : limits.longMatchLead;
+  return bestLong.own >= lead * (bestShort?.own ?? 0) ? bestLong : undefined;
 }
 
 function withinAllowance(options: readonly Option[], { recallTokens, strength }: Selecting): Option[] {
