@@ -9,6 +9,8 @@ import { speakerTermOf, type Term } from './terms.js';
 /** BM25's `k1` and `b`, at their usual values. */
 const saturation = 1.2;
 const lengthShare = 0.75;
+/** Without this floor, a word in a long reply or a huge result would count for nothing among short messages. */
+const leastWordShare = 0.6;
 const namedSpeakerFactor = 1.6;
 /** One rare word says more than two common ones whose rarities add up to the same. */
 const rarityPower = 1.3;
@@ -111,8 +113,8 @@ export class KeywordSearch {
       for (let at = 0; at < postings.length; at++) {
         const place = postings[at]! >> countBits;
         const count = postings[at]! & maxCount;
-        const score =
-          (weight * count * (saturation + 1)) / (count + base + perWord * segment.wordCounts[place]!);
+        const share = (count * (saturation + 1)) / (count + base + perWord * segment.wordCounts[place]!);
+        const score = weight * Math.max(share, leastWordShare);
         wordScores[place] = Math.max(wordScores[place]!, score);
         wordRarities[place] = Math.max(wordRarities[place]!, rarity);
       }

@@ -15,6 +15,7 @@ export const Trait = {
   tellsWhen: 1 << 4,
   mentionsSelf: 1 << 5,
   aboutSelf: 1 << 6,
+  hasNumber: 1 << 7,
 } as const;
 
 const firstTopicBit = 8;
@@ -48,6 +49,7 @@ export function traitsOf({ cleanPassages, role, speaker }: Message): number {
     if (statements.every((each) => each.length <= longestAsideChars && !/\d/.test(each)))
       traits |= Trait.onlyAsks;
   }
+  if (/\d/.test(text)) traits |= Trait.hasNumber;
   if (tellsWhen(text)) traits |= Trait.tellsWhen;
 
   const words = wordsOf(text);

@@ -1,10 +1,10 @@
-import type { MessageEntry, Transcript } from '#conversation';
+import type { Transcript } from '#conversation';
 import type { Message } from '#messages';
 import type { Query } from '../keywords/query.js';
 import { Trait } from '../keywords/traits.js';
 import { isLookup } from '../lookups.js';
 import type { Indexed } from '../ranking/match.js';
-import { besideInTurn, type History, locate, type Located } from './history.js';
+import { besideInTurn, type Candidate, type History, locate, type Located } from './history.js';
 
 // Asking for a fact, looking it up and telling it again all repeat its words. None of that may outrank the fact.
 
@@ -12,7 +12,8 @@ import { besideInTurn, type History, locate, type Located } from './history.js';
 const exchangeReach = 64;
 /** How far from a lookup the request for it and the reply from it may be. */
 const lookupReach = 8;
-const shares = { replyFromLookup: 0.2, requestForLookup: 0.5, question: 0.3 };
+const shares = { replyFromLookup: 0.2, request: 0.3 };
+const longestRequestTokens = 20;
 /** A shorter statement that equals the query is more likely to be what is searched for than to be its source. */
 const fewestWordsOfOwnMessage = 4;
 
@@ -40,28 +41,32 @@ export function lookupsShownBy(
 }
 
 /** The share of its score that a message keeps, given the lookups in its turn. */
-export function shareBesideLookups({ transcript, index }: History, located: Located): number {
-  const { role, calls, results } = located.entry;
+export function shareBesideLookups({ transcript, index }: History, message: Candidate): number {
+  const { role, calls, results, tokens } = message.entry;
   if (index.hidden.size === 0 || calls?.length || results?.length) return 1;
-  const isHidden = ({ revision }: MessageEntry): boolean => index.hidden.has(revision);
-  const side = role === 'user' ? 'after' : 'before';
-  if (!besideInTurn(transcript, located, side, lookupReach).some(isHidden)) return 1;
-  return role === 'user' ? shares.requestForLookup : shares.replyFromLookup;
+  const hasLookup = (side: 'before' | 'after'): boolean =>
+    besideInTurn(transcript, message, side, lookupReach).some(({ revision }) => index.hidden.has(revision));
+  if (role !== 'user') return hasLookup('before') ? shares.replyFromLookup : 1;
+  // Some agents search on every turn, also when the user tells them something.
+  const tellsLittle = tokens <= longestRequestTokens && !(message.traits & Trait.hasNumber);
+  return (tellsLittle || message.traits & Trait.onlyAsks) && hasLookup('after') ? shares.request : 1;
 }
 
-/** The share of its score that a match keeps as a hit of a search. A copy of the query keeps none. */
+/** The share of its score that a match keeps as a hit of a search. */
 export function shareAsHit(history: History, match: Indexed, query: Query): number {
   const { transcript, index } = history;
   const facts = index.factsOf(match.revision);
   if (!facts) return 0;
-  const onlyAsks = facts.traits & Trait.onlyAsks;
-  if (facts.fingerprint === query.fingerprint) {
-    if (query.wordCount < fewestWordsOfOwnMessage) return onlyAsks && query.wordCount > 1 ? 0 : 1;
-    if (onlyAsks || awaitsReply(transcript, match)) return 0;
-  }
+  const onlyAsks = (facts.traits & Trait.onlyAsks) !== 0;
   // Finding a message in the transcript may unpack a page of it.
   const located = index.hidden.size > 0 ? locate(transcript, match) : undefined;
-  return (onlyAsks ? shares.question : 1) * (located ? shareBesideLookups(history, located) : 1);
+  const share = located ? shareBesideLookups(history, { ...located, ...facts }) : 1;
+  if (facts.fingerprint !== query.fingerprint) return onlyAsks ? shares.request * share : share;
+
+  // A copy of the query is no hit if it asked for something. If it is a statement, it is what is searched for.
+  if (onlyAsks || share === shares.request) return 0;
+  if (!awaitsReply(transcript, match)) return share;
+  return query.wordCount < fewestWordsOfOwnMessage ? shares.request : 0;
 }
 
 /** Whether the message opens the latest turn, and the reply to it is still to come. */
