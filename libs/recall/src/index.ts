@@ -8,7 +8,6 @@ export { Segment, segmentFormat } from './keywords/segment.js';
 export { type Term, termsOf } from './keywords/terms.js';
 export { fuse, vectorStrength } from './ranking/fuse.js';
 export { BestMatches, type Indexed, type Match } from './ranking/match.js';
-export { rankTurns } from './ranking/rank-turns.js';
 export { lookupsShownBy, shareAsHit } from './selection/echoes.js';
 export type { History } from './selection/history.js';
 export { selectMessages } from './selection/select-messages.js';

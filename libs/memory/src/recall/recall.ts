@@ -3,14 +3,7 @@ import { EventBus } from '@nestjs/cqrs';
 import type { Recalled } from '#context';
 import type { Message } from '#messages';
 import { giveWay } from '#pacing';
-import {
-  BestMatches,
-  fuse,
-  KeywordSearch,
-  MessageIndex,
-  parseQuery,
-  QueryEmbedder,
-} from '#recall';
+import { BestMatches, fuse, KeywordSearch, MessageIndex, parseQuery, QueryEmbedder } from '#recall';
 import { selectMessages, shareAsHit, vectorStrength } from '#recall';
 import type { Indexed, Match, Query, Segment, Term } from '#recall';
 import { eventsPerSegment } from '#store';
@@ -72,7 +65,7 @@ export class Recall {
    * The messages that best answer the query, with spares for those that the prompt holds already or cannot fit.
    * The latest turn is left out: it is in every prompt, and often is the query.
    */
-  async messagesFor(conversation: Conversation, query: string, recallTokens: number) {
+  async messagesFor(conversation: Conversation, query: string, recallTokens: number): Promise<Recalled> {
     const { head, transcript } = conversation.state;
     const beforeTurn = head.latestTurn;
     // The conversation's own time, so that the same request always recalls the same.

@@ -7,7 +7,7 @@ import { foldCase, withoutAccents } from '../language/words.js';
 import { isLookupPassage } from '../lookups.js';
 import { piecesOf, sentencesOf } from '../text.js';
 
-export type Range = readonly [start: number, end: number];
+type Range = readonly [start: number, end: number];
 
 const maxSentenceChars = 400;
 /** A passage grows to this length from the sentences around it, which often hold the answer. */

@@ -1,9 +1,10 @@
+import type { RecalledMessage } from '#context';
 import type { Message } from '#messages';
 import type { Term } from '../keywords/terms.js';
 import { topicsStatedBy, Trait } from '../keywords/traits.js';
 import type { Candidate, History } from './history.js';
 import { NewestFacts } from './newest-facts.js';
-import { bestPassages, type Range } from './passages.js';
+import { bestPassages } from './passages.js';
 import { byWorth, type Ranked, rankMessages, type Searched, worthOf } from './rank-messages.js';
 
 export const limits = {
@@ -30,14 +31,6 @@ export const limits = {
 };
 const labelTokens = 5;
 
-export interface Selected {
-  readonly turn: number;
-  readonly messageId: number;
-  readonly revision: number;
-  /** Without them the message goes whole. */
-  readonly passages?: readonly Range[];
-}
-
 export interface Selecting extends Searched {
   readonly recallTokens: number;
   /** From 0, for a query that matches only by common words, to 1. */
@@ -51,10 +44,10 @@ export interface Selecting extends Searched {
 type Option<Base extends Candidate = Candidate> = Base & { readonly isCut: boolean };
 
 /** What a prompt should recall, best first. A long message may be listed by its passages, and later whole. */
-export async function selectMessages(history: History, request: Selecting): Promise<Selected[]> {
+export async function selectMessages(history: History, request: Selecting): Promise<RecalledMessage[]> {
   const { query, wordWeights, read } = request;
   const options = withNewestFacts(rankOptions(history, request), new NewestFacts(history, request), request);
-  const selected: Selected[] = [];
+  const selected: RecalledMessage[] = [];
   for (const { turn, entry, traits, isCut } of options) {
     const { messageId, revision } = entry;
     if (!isCut) {
