@@ -1,6 +1,7 @@
 import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { convertMessages, restoreMessage } from '#messages';
 import { scratchFolder, turnlog } from '../cli/run.js';
 import { assistant, chat, jsonLines, user } from '../import/exports.js';
 import { lacks } from '../support/needs.js';
@@ -104,6 +105,22 @@ describe('a replay', () => {
     expect(keptOnContinue.worst).toBeLessThanOrEqual(keptOnContinue.mean);
     expect(keptOnContinue.mean).toBeLessThan(0.5);
   });
+
+  it.each(['anthropic', 'ai-sdk', 'openai-responses'] as const)(
+    'reads the same calls in %s',
+    async (format) => {
+      const read = agent.messages.map((message) => restoreMessage('openai', JSON.stringify(message)));
+      const messages = convertMessages(read, format)
+        .flat()
+        .map((json) => JSON.parse(json));
+      const { replays } = await evaluate([{ format, messages }], '--strategy trim --query off --budget 1200');
+      const expected = { steps: 24, broken: 0, changedFiles: { whole: 23 }, nextFiles: { whole: 1 } };
+      expect(replays).toMatchObject([
+        expected,
+        { ...expected, keptOnContinue: { points: expect.any(Number) } },
+      ]);
+    },
+  );
 
   it('writes its prompts as text, and prints a table', async () => {
     const folder = scratchFolder();

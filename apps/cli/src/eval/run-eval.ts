@@ -26,9 +26,11 @@ export async function runEval(files: readonly string[], options: EvalOptions): P
     ({ questions, history }) =>
       (options.replay || questions.length === 0) && stepsOf(history, { joined: false }).length > 0,
   );
-  if (asked.length === 0 && options.threshold !== undefined)
+  // A file whose `questions` are all misspelled reads as plain chats, and must not let a threshold pass.
+  const plain = cases.find(({ questions }) => questions.length === 0);
+  if (plain && (options.threshold ?? options.answerThreshold) !== undefined)
     throw usageError(
-      '--threshold needs cases with `questions`, a `preference` or a `rule`. These are plain chats.',
+      `${plain.id}: a threshold needs \`questions\`, a \`preference\` or a \`rule\`, and plain chats have none.`,
     );
   if (asked.length + replayed.length === 0)
     throw usageError('There is nothing to measure: no conversation has `questions`, or a reply to a user.');

@@ -3,11 +3,11 @@ import { basename, join } from 'node:path';
 import type { Message } from '#messages';
 import { usageError } from '../../terminal/exit.js';
 import { oneLine } from '../../terminal/text.js';
-import type { Case } from '../cases/case.js';
 import { nameOf, type Prompt, type Setup } from './prompt.js';
 
 export interface PromptLabel {
-  readonly tested: Case;
+  /** The case, and its position from 0. */
+  readonly tested: { readonly id: string; readonly index: number };
   readonly setup: Setup;
   /** Tells the prompts of one case apart, such as `question-3`. */
   readonly name: string;

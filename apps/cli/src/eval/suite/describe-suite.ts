@@ -25,7 +25,8 @@ export function describeSuite(results: readonly BenchmarkResult[], { misses }: {
     budget: ({ budget }) => budget,
     query: ({ query }) => (query ? 'on' : 'off'),
     result: describeResult,
-    goal: (row) => row.goal && `${Math.round(100 * row.goal)}%${meetsGoal(row) === false ? ' MISSED' : ''}`,
+    goal: (row) =>
+      row.goal && `${Number((100 * row.goal).toFixed(1))}%${meetsGoal(row) === false ? ' MISSED' : ''}`,
     tuned: (row) => partOf(row, row.tuned),
     'held out': (row) => partOf(row, row.heldOut),
   });

@@ -27,7 +27,7 @@ export const locomo: Benchmark = {
   async measure(run, { cases, tuned }) {
     const setup = run.setupOf(4000, 'query');
     const trials = await askQuestions(run, cases, { setups: [setup], concurrency: run.concurrency });
-    return [questionRow(trials, { measure: 'evidence', setup, tuned, goal: run.hasEmbedder ? 0.89 : 0.82 })];
+    return [questionRow(trials, { measure: 'evidence', setup, tuned, goal: run.hasEmbedder ? 0.89 : 0.845 })];
   },
 };
 
