@@ -94,7 +94,7 @@ describe("F27: the agent's own searches", () => {
     expect(await memory.texts('hail')).toEqual(['Hail in Tromsø.']);
 
     await memory.append(filler(300));
-    const sent = await promptText(memory, 'hail in Tromsø', 1000);
+    const sent = await promptText(memory, 'Was there hail?', 1000);
     expect(sent).toContain('Hail in Tromsø.');
     expect(sent).not.toContain('hits');
   });

@@ -43,19 +43,19 @@ async function evidenceInPrompt(label: string, embedder?: Embedder) {
 }
 
 describe.skipIf(lacks('../shared/data'))('a prompt of 4,000 tokens on LoCoMo', () => {
-  it('holds all evidence for 84% of the questions with keywords', async () => {
+  it('holds all evidence for 85% of the questions with keywords', async () => {
     const { all, heldOut } = await evidenceInPrompt('keywords');
-    expect(all).toBeGreaterThanOrEqual(84);
-    expect(heldOut).toBeGreaterThanOrEqual(81);
+    expect(all).toBeGreaterThanOrEqual(85);
+    expect(heldOut).toBeGreaterThanOrEqual(84);
   });
 
   it.skipIf(lacks('transformers.js'))(
-    'holds it for 88% with the local embedder',
+    'holds it for 89% with the local embedder',
     { timeout: 600_000 },
     async () => {
       const { all, heldOut } = await evidenceInPrompt('the local embedder', await localEmbedder());
-      expect(all).toBeGreaterThanOrEqual(88);
-      expect(heldOut).toBeGreaterThanOrEqual(85);
+      expect(all).toBeGreaterThanOrEqual(89);
+      expect(heldOut).toBeGreaterThanOrEqual(87);
     },
   );
 });

@@ -1,5 +1,5 @@
 import type { Message } from '#messages';
-import { asks, firstPersonCount, tellsWhen } from '../language/cues.js';
+import { asks, firstPersonCount, tellsEvent, tellsWhen } from '../language/cues.js';
 import { type Statement, statementOf, topics } from '../language/topics.js';
 import { withoutAccents, wordsOf } from '../language/words.js';
 import { isLookupPassage } from '../lookups.js';
@@ -16,9 +16,11 @@ export const Trait = {
   mentionsSelf: 1 << 5,
   aboutSelf: 1 << 6,
   hasNumber: 1 << 7,
+  tellsEvent: 1 << 8,
 } as const;
 
-const firstTopicBit = 8;
+/** Each topic takes two bits from here on, so 32 bits hold eleven topics. */
+const firstTopicBit = 9;
 const maxReadChars = 4_000;
 /** The shares of words in the first person from which a message has `mentionsSelf` and `aboutSelf`. */
 const selfShares = { mentions: 0.02, about: 0.06 };
@@ -50,6 +52,7 @@ export function traitsOf({ cleanPassages, role, speaker }: Message): number {
       traits |= Trait.onlyAsks;
   }
   if (/\d/.test(text)) traits |= Trait.hasNumber;
+  if (tellsEvent(text)) traits |= Trait.tellsEvent;
   if (tellsWhen(text)) traits |= Trait.tellsWhen;
 
   const words = wordsOf(text);

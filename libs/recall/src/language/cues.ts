@@ -1,4 +1,4 @@
-import { listOf } from './english.js';
+import { baseForms, listOf } from './english.js';
 
 // Words that tell what kind of thing a text says, in English, German, Spanish, French, Portuguese, Japanese and
 // Chinese. The patterns read text without accents.
@@ -18,6 +18,15 @@ const timeOfEvent = new RegExp(
     String.raw`\b(?:semana|mes|ano) pass?ad[oa]\b`,
     String.raw`\b(?:aujourd.hui|demain|recemment|viens de|(?:semaine|mois|annee) dernier)`,
     '昨日|今日|先週|先月|最近|昨天|今天|上周|上个月',
+  ].join('|'),
+  'i',
+);
+
+const pastForm = `[a-z]{1,16}[a-df-z]ed|had|did|was|were|been|${[...baseForms.keys()].join('|')}`;
+const ownEvent = new RegExp(
+  [
+    String.raw`\b(?:i|we)(?:['’]ve| have)?(?: (?:[a-z]{2,12}ly|just|also|even|already))? (?:${pastForm})\b`,
+    String.raw`\b(?:ich (?:habe|hatte|war)|wir (?:haben|hatten|waren)|j['’]ai|nous avons|fui|fuimos|fomos|estuve|hice|fiz)\b`,
   ].join('|'),
   'i',
 );
@@ -48,6 +57,11 @@ export function firstPersonCount(words: readonly string[]): number {
 /** Whether it places something in time, as people do when they tell what happened to them. */
 export function tellsWhen(text: string): boolean {
   return timeOfEvent.test(text);
+}
+
+/** Whether the speaker tells of something done, as against something planned or wanted. */
+export function tellsEvent(text: string): boolean {
+  return ownEvent.test(text);
 }
 
 /** Whether a sentence is a question, or a request for information. */

@@ -1,7 +1,7 @@
 import type { Match } from './match.js';
 
-/** Against 1 for the best match by keywords. */
-const vectorWeight = 1.1;
+/** Against 1 for the best match by keywords, so that likeness alone never beats an exact code or name. */
+const vectorWeight = 0.95;
 /** The contrasts from which vectors get their full weight in a ranking, and make a strong match by themselves. */
 const fullContrast = { weight: 0.25, strength: 0.5 };
 const leastWeightShare = 0.1;

@@ -17,9 +17,10 @@ export const weights = {
   sittingDecay: 0.97,
   namedSpeaker: 2.7,
   mentionsSelf: 1.4,
-  aboutSelf: 1.6,
+  aboutSelf: 1.3,
+  tellsEvent: 1.5,
   tellsWhen: 1.7,
-  /** The power to which those three are raised where the query is not in the first person. */
+  /** The power to which those four are raised where the query is not in the first person. */
   aboutOthers: 0.35,
   /** A message costs its tokens plus `fixedTokens`, to this power: a long one is more likely to hold the answer. */
   lengthPower: 0.5,
@@ -95,6 +96,7 @@ function priorOf({ traits, speaker, entry }: Candidate, { query, namedSpeakers }
   let prior = 1;
   if (traits & Trait.mentionsSelf) prior *= weights.mentionsSelf;
   if (traits & Trait.aboutSelf) prior *= weights.aboutSelf;
+  if (traits & Trait.tellsEvent) prior *= weights.tellsEvent;
   if (traits & Trait.tellsWhen) prior *= weights.tellsWhen;
   return bySpeaker * (query.isFirstPerson ? prior : prior ** weights.aboutOthers);
 }
