@@ -57,7 +57,7 @@ describe("a client's summary", () => {
     const text = `${prose(1200)} ${rule}`;
     chat.publish(1, 38, text);
     expect(chat.prompt({ budget: 2000 }).text).toContain(text);
-    expect(chat.prompt({ budget: 600 }).text).toContain(`…\n#21 User: "${rule}"`);
+    expect(chat.prompt({ budget: 600 }).text).toContain(`…\n2025-03-01\n#21 User: "${rule}"`);
   });
 });
 

@@ -72,11 +72,12 @@ describe.each(strategies)('under %s', (strategy) => {
       user('Rename the invoices.'),
       ...exchanges.slice(-2),
     ]);
-    expect(prompt.receipt.adjustments).toContainEqual({
-      kind: 'messages_dropped',
-      turn: 1,
-      count: 161 - prompt.messages.length,
-    });
+    // One of the prompt's messages is the marker.
+    const count = 161 - (prompt.messages.length - 1);
+    expect(prompt.receipt.adjustments).toContainEqual({ kind: 'messages_dropped', turn: 1, count });
+    expect(prompt.messages[1].content).toMatch(
+      `[Left out: ${count} messages of turn 1, msg_k3f9a2_3 to msg_k3f9a2_${2 + count}.`,
+    );
   });
 
   it('signed reasoning comes back unchanged after older turns are cut', async () => {

@@ -1,5 +1,6 @@
 import { problemsOf, promptTokensOf } from '../../libs/messages/src/testing/index.js';
-import { isValid, revisionOfId } from '#conversation';
+import { fromRuns, isValid, revisionOfId } from '#conversation';
+import { revisionsIn } from '../../libs/context/src/selection/selection.js';
 import type { Built, Chat } from './chat.js';
 
 /** The promises of a prompt that this one breaks, judged by a validator and a tokenizer that the product does not use. */
@@ -22,9 +23,15 @@ export function brokenPromises(chat: Chat, prompt: Built): string[] {
   for (let turn = 1; turn <= chat.state.head.latestTurn; turn++) {
     const kinds = accounted.get(turn) ?? [];
     const isContradicted = kinds.length > 1 && kinds.includes('omitted');
-    const isSentTwice = kinds.filter((kind) => kind !== 'summary').length > 1;
+    const isSentTwice = kinds.filter((kind) => kind === 'turns').length > 1;
     if (kinds.length === 0 || isContradicted || isSentTwice) broken.push(`turn ${turn} is [${kinds.join()}]`);
   }
+  const stubbed = fromRuns(prompt.selection.stubs?.flatMap(({ revisions }) => revisions) ?? []);
+  const messages = [
+    ...revisionsIn(prompt.selection.turns).filter((at) => !stubbed.includes(at)),
+    ...revisionsIn(prompt.selection.recalled),
+  ];
+  if (new Set(messages).size < messages.length) broken.push('a message is sent twice');
   return broken;
 }
 

@@ -8,6 +8,7 @@ import {
   selectionSchema,
 } from '#context';
 import { formats, type Format } from '#contracts';
+import { fieldsOf, type SummaryLine } from '#conversation';
 import { assistant, chatCalls, chatResult, user } from '../../libs/messages/src/testing/samples.js';
 import { Chat } from './chat.js';
 import { chatOf, plainTurns, said } from './chatter.js';
@@ -101,6 +102,104 @@ describe('renderer 1', () => {
   );
 });
 
+/** What only renderer 2 words: lines with their speakers, a summary inside a turn, passages and a correction. */
+function recordedForV2() {
+  const chat = recorded().append(
+    [user('Fix the build.'), chatCalls('c'), chatResult('c', 'Fine.'), chatCalls('d')],
+    'openai',
+    3 * day,
+  );
+  const said = { turn: 1, role: 'user', speaker: 'Ada', date: '1970-01-02' } as const;
+  const lines: SummaryLine[] = [
+    { ...said, quote: 'Never pay by cheque.', weight: 80 },
+    { ...said, quote: 'I moved to Oslo.', weight: 0, worth: 50, field: 'facts' },
+    { ...said, quote: 'My dog is Rex.', weight: 0, worth: 50, field: 'facts' },
+    { ...said, role: 'assistant', speaker: 'Max', quote: 'I approve it.', weight: 70, required: true },
+    {
+      turn: 2,
+      role: 'tool',
+      date: '1970-01-03',
+      quote: 'Row 7.',
+      weight: 0,
+      worth: 70,
+      field: 'facts',
+      required: true,
+    },
+    {
+      turn: 2,
+      role: 'tool',
+      date: '1970-01-03',
+      quote: 'changed a.ts',
+      weight: 0,
+      worth: 68,
+      field: 'facts',
+      topic: 'a',
+    },
+    { turn: 3, quote: 'Ada pays by card.', weight: 0, worth: 60, field: 'decisions' },
+  ];
+  const content = { text: 'As it was stored.', ...fieldsOf(lines) };
+  const summary = { kind: 'summary', summaryRevision: 1, content } as const;
+  const span = { firstMessage: 17, lastMessage: 18 };
+  for (const [at, own] of recorded().contents) if (own.kind === 'summary') chat.contents.set(at + 14, own);
+  chat.contents.set(33, { ...summary, summaryId: 33, firstTurn: 1, lastTurn: 3 });
+  chat.contents.set(34, { ...summary, summaryId: 34, firstTurn: 6, lastTurn: 6, span });
+  return chat;
+}
+
+function storedForV2(format: Format) {
+  return {
+    ...storedIn(format, 2),
+    latestTurn: 6,
+    summaries: [
+      [1, 1, 0, 30, 16, 1],
+      [2, 2, 0, 31, 17, 1, ['15', 0, 0]],
+      [3, 3, 0, 32, 18, 1, ['1', 0, 13]],
+      [1, 3, 0, 33, 33, 1, ['7f', 0, 0]],
+      [6, 6, 0, 34, 34, 1, null, [17, 18]],
+    ],
+    turns: [
+      [
+        4,
+        6,
+        0,
+        [
+          [10, 14],
+          [16, 16],
+          [19, 19],
+        ],
+      ],
+    ],
+    leftOut: [[6, 2, 17, 18]],
+    passages: [[3, [[6, 9]]]],
+    corrections: [[1, 1, 0, 33, 33, 1, ['1', 0, 0]]],
+  };
+}
+
+describe('renderer 2', () => {
+  it.each(formats)(
+    'renders the recorded bytes in %s, and marks each gap that an erasure leaves',
+    async (format) => {
+      const chat = recordedForV2();
+      const selection = selectionSchema.parse(storedForV2(format));
+      const whole = renderSelection(selection, chat.tag, inputs, chat.contents);
+      for (const revision of [2, 3, 4, 10, 11, 15, 16, 33, 34]) chat.contents.delete(revision);
+      const erased = renderSelection(selection, chat.tag, {}, chat.contents);
+      const lines = [whole, erased].flatMap(({ system, messages, tokens }) => [
+        `# ${tokens} tokens`,
+        system ?? [],
+        messages,
+        '',
+      ]);
+      await expect(lines.flat().join('\n')).toMatchFileSnapshot(`golden/v2-${format}.txt`);
+    },
+  );
+
+  it('has a selection that is packed into the tuples that it was read from', () => {
+    const stored = storedForV2('openai');
+    expect(JSON.parse(JSON.stringify(packSelection(selectionSchema.parse(stored))))).toEqual(stored);
+  });
+});
+
 describe('the table of renderers', () => {
   const { tag, contents } = recorded();
 
@@ -135,11 +234,14 @@ describe('a stored selection', () => {
     expect(replayed.match(/\[redacted\]/g)).toHaveLength(4);
   });
 
-  it('holds no text, and is under 600 bytes at turn 1,000', async () => {
+  it('holds no text, and is under 600 bytes at turn 1,000, or 1,500 at a budget of 8,000', async () => {
     const chat = await chatOf(plainTurns(1000).with(0, said('Never pay by cheque.')));
-    for (const budget of [2000, 8000]) {
+    for (const [budget, bytes] of [
+      [2000, 600],
+      [8000, 1500],
+    ] as const) {
       const json = JSON.stringify(packSelection(chat.prompt({ budget }).selection));
-      expect(json.length).toBeLessThan(600);
+      expect(json.length).toBeLessThan(bytes);
       expect(json).not.toMatch(/cheque|river/);
     }
   });

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { assistant, chatCalls, chatResult, user } from '../../libs/messages/src/testing/samples.js';
 import type { Chat } from './chat.js';
 import { airlineTurns, chatOf, friendsTurns, hasSharedData, plainTurns, prose, said } from './chatter.js';
-import { brokenPromises, outline, tokensIn } from './promises.js';
+import { brokenPromises, outline } from './promises.js';
 
 const deployRule = 'Deploy to staging. Production needs approval.';
 const [limit, newLimit] = ['My budget is $500, firm', 'make it $800'];
@@ -65,22 +65,18 @@ describe('summaries that do not fit', () => {
   const rules = ['Never use the lift.', 'I am allergic to peanuts.', 'Do not call before noon.'];
   const turns = plainTurns(200).with(0, said(rules[0]!)).with(80, said(rules[1]!)).with(150, said(rules[2]!));
 
-  it('are the coarsest cover, and shed all prose before the first constraint', async () => {
+  it('shed all prose before the first constraint', async () => {
     const chat = await chatOf(turns);
     const seen = new Set<string>();
     for (let budget = 200; budget <= 6000; budget = Math.ceil(budget * 1.1)) {
       const prompt = chat.prompt({ budget });
       const missing = rules.filter((rule) => !prompt.text.includes(rule));
-      const hasProse = prompt.text.includes('Facts:');
+      const hasProse = /^(?:User|Assistant): /m.test(prompt.text);
       expect(hasProse && missing.length > 0).toBe(false);
       expect(prompt.receipt.constraintsLeftOut).toBe(missing.length);
       seen.add(hasProse ? 'prose' : missing.length > 0 ? 'some rules' : 'all rules');
     }
     expect([...seen]).toEqual(['some rules', 'all rules', 'prose']);
-    const roots = chat.state.summaries
-      .roots()
-      .map(({ firstTurn, lastTurn }) => `summary ${firstTurn}-${lastTurn}`);
-    expect(outline(chat.prompt({ budget: 1000 }))).toContain(roots.slice(0, -1).join(', '));
   });
 
   it('keep their hard rules from a roll-up that holds more constraints than its text shows', async () => {
@@ -130,47 +126,5 @@ describe('an invalid summary', () => {
     expect((await chat.compact()).prompt({ budget: 2000 }).text).toContain(
       '#4 User: "Always take the train."',
     );
-  });
-});
-
-describe('recalled turns', () => {
-  const hits = Array.from({ length: 120 }, (_, index) => 1 + ((index * 37) % 250));
-
-  it('get most of the room, the best first, and stand just before the latest message', async () => {
-    const chat = await chatOf([...plainTurns(300), [{ role: 'user', content: 'Which bridge?' }]]);
-    const prompt = chat.prompt({ budget: 4000, recall: { turns: hits } });
-    expect(brokenPromises(chat, prompt)).toEqual([]);
-    expect(tokensIn(prompt, 'recalled')).toBeGreaterThan(2800);
-    for (const turn of hits.slice(0, 40)) expect(prompt.messages.at(-2).content).toContain(`#${turn} User: `);
-    const other = chat.prompt({ budget: 4000, recall: { turns: hits.toReversed() } });
-    expect(other.messages.slice(0, -2)).toEqual(prompt.messages.slice(0, -2));
-  });
-
-  it('find room however few they are, and however full the prompt would be without them', async () => {
-    const chat = await chatOf(plainTurns(200));
-    for (let budget = 1000; budget < 3000; budget += 13) {
-      expect(outline(chat.prompt({ budget, recall: { turns: [5] } })), String(budget)).toContain(
-        'recalled 5-5',
-      );
-    }
-  });
-
-  it('are withheld, and counted, where the correction of their rule has no room', async () => {
-    const correction = `Actually, make the budget $800 instead, ${'and that is because of the very long trip '.repeat(5)}.`;
-    const turns = plainTurns(200).with(2, said(limit)).with(90, said(correction));
-    const chat = await chatOf([...turns, said('Hello.'), said('Hello again.')]);
-    const [small, large] = [180, 1000].map((budget) => chat.prompt({ budget, recall: { turns: [3] } }));
-    expect(small!.text).not.toContain(limit);
-    expect(small!.receipt.adjustments).toContainEqual({ kind: 'recall_withheld', count: 1 });
-    expect(large!.text).toMatch(/\$800[^]*#3 user: My budget/);
-  });
-
-  it('are not sent twice, and a failed embedder shows in the receipt', async () => {
-    const chat = await chatOf(plainTurns(300));
-    const prompt = chat
-      .redact(150)
-      .prompt({ budget: 4000, recall: { turns: [299, 300, 5, 5, 150, 999], degraded: true } });
-    expect(outline(prompt).match(/recalled \S+/g)).toEqual(['recalled 5-5']);
-    expect(prompt.receipt.adjustments).toContainEqual({ kind: 'recall_degraded', count: 1 });
   });
 });

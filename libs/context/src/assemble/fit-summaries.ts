@@ -1,8 +1,14 @@
+import { isConstraint, type SummaryLine } from '#conversation';
 import { CoverAnalysis, type CoverSummary } from '../caches/cover-analysis.js';
-import type { SummaryAllowance, SummaryBlock } from '../caches/known-sizes.js';
+import type { NewerGroup, SummaryAllowance, SummaryBlock } from '../caches/known-sizes.js';
+import { summaryNote } from '../render/v2/summary-wording.js';
 import { contentOf } from '../request.js';
+import { sum } from '../sum.js';
 import { SummaryFitter } from './summary-fitter.js';
 import type { TokenMeter } from './token-meter.js';
+
+/** Each group's rules may take more than its room. Past this factor, all the summaries compete for one room instead. */
+const overrun = 1.1;
 
 export const noSummaries: SummaryBlock = { notes: [], tokens: 0, constraintsLeftOut: 0, shortened: 0 };
 
@@ -15,20 +21,89 @@ export function analysisOf(meter: TokenMeter, { summaries }: SummaryAllowance): 
   });
   const last = sources.at(-1)?.summary;
   if (!last) return undefined;
-  let analysis = caches.covers.get(last);
-  if (!analysis?.isFor(sources, target.counter))
-    caches.covers.set(last, (analysis = new CoverAnalysis(sources, target.counter)));
+  // A newer summary is analysed by itself, and with all before it.
+  const known = caches.covers.get(last) ?? [];
+  let analysis = known.find((own) => own.isFor(sources, target.counter));
+  if (!analysis)
+    caches.covers.set(last, [(analysis = new CoverAnalysis(sources, target.counter)), ...known.slice(0, 1)]);
   return analysis;
+}
+
+/** All the text of a block. */
+export function textOf({ plan, contents }: TokenMeter, { notes }: SummaryBlock): string {
+  return notes
+    .map(({ revision, excerpt }) =>
+      summaryNote(contentOf(contents, 'summary', revision)!, plan.tag, excerpt, plan.caches),
+    )
+    .join('\n');
+}
+
+function joined(first: SummaryBlock, second: SummaryBlock): SummaryBlock {
+  return {
+    notes: [...first.notes, ...second.notes],
+    tokens: first.tokens + second.tokens,
+    constraintsLeftOut: first.constraintsLeftOut + second.constraintsLeftOut,
+    shortened: first.shortened + second.shortened,
+  };
+}
+
+function fitTogether(
+  meter: TokenMeter,
+  layout: SummaryAllowance,
+  corrections?: ReadonlySet<SummaryLine>,
+): SummaryBlock {
+  const analysis = analysisOf(meter, layout);
+  return analysis ? new SummaryFitter(meter, analysis, corrections).fit(layout) : noSummaries;
+}
+
+/** The corrections that a block lacks, among the lines of all the layout's summaries. */
+function missingCorrections(
+  meter: TokenMeter,
+  layout: SummaryAllowance,
+  block: SummaryBlock,
+): Set<SummaryLine> {
+  const text = textOf(meter, block);
+  const isShown = ({ quote }: SummaryLine): boolean => text.includes(quote);
+  const missing = analysisOf(meter, layout)?.pool.missingCorrections(
+    (line) => isConstraint(line) && isShown(line),
+    isShown,
+  );
+  return new Set([...(missing?.values() ?? [])].flat());
+}
+
+/** The older summaries, and then each newer group in its own room. Undefined if that overruns or loses a correction. */
+function fitInGroups(
+  meter: TokenMeter,
+  layout: SummaryAllowance,
+  newer: readonly NewerGroup[],
+): SummaryBlock | undefined {
+  const { summaries, summaryTokens } = layout;
+  let end = summaries.length - sum(newer, ({ count }) => count);
+  const olderTokens = summaryTokens - sum(newer, ({ tokens }) => tokens);
+  const older = {
+    ...layout,
+    summaries: summaries.slice(0, end),
+    summaryTokens: olderTokens,
+    newer: undefined,
+  };
+  let block = fitSummaries(meter, older);
+  const corrections = missingCorrections(meter, layout, block);
+  for (const { count, tokens } of newer) {
+    const group = { ...layout, summaries: summaries.slice(end, (end += count)), summaryTokens: tokens };
+    const fitted = fitTogether(meter, group, corrections);
+    for (const line of missingCorrections(meter, layout, fitted)) corrections.add(line);
+    block = joined(block, fitted);
+  }
+  const isWithinRoom = block.tokens <= overrun * Math.max(summaryTokens, layout.ruleTokens);
+  return isWithinRoom && missingCorrections(meter, layout, block).size === 0 ? block : undefined;
 }
 
 export function fitSummaries(meter: TokenMeter, layout: SummaryAllowance): SummaryBlock {
   const { known, plan } = meter;
   const isAllRead = layout.summaries.every(({ revision }) => meter.contents.has(revision));
-  const cached = isAllRead ? known.block(layout, plan.amendedRevision) : undefined;
-  if (cached) return cached;
-  const analysis = analysisOf(meter, layout);
-  if (!analysis) return noSummaries;
-  const block = new SummaryFitter(meter, analysis).fit(layout);
+  let block = isAllRead ? known.block(layout, plan.amendedRevision) : undefined;
+  if (block) return block;
+  block = (layout.newer && fitInGroups(meter, layout, layout.newer)) ?? fitTogether(meter, layout);
   if (isAllRead) known.keepBlock(layout, plan.amendedRevision, block);
   return block;
 }

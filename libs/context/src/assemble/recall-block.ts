@@ -2,12 +2,11 @@ import { preferenceWeight, type SummaryLine } from '#conversation';
 import type { CoverAnalysis } from '../caches/cover-analysis.js';
 import type { SummaryAllowance, SummaryBlock } from '../caches/known-sizes.js';
 import { correctionNote } from '../render/v2/recall-wording.js';
-import { summaryNote } from '../render/v2/summary-wording.js';
-import { contentOf, type RecalledMessage } from '../request.js';
+import type { RecalledMessage } from '../request.js';
 import type { SelectedPassages, SelectedSummary } from '../selection/selection.js';
 import { sum } from '../sum.js';
 import { fitRecalled, type RecallNote, recalledTurns } from './fit-recalled.js';
-import { analysisOf } from './fit-summaries.js';
+import { analysisOf, textOf } from './fit-summaries.js';
 import type { SentTurn, TokenMeter } from './token-meter.js';
 
 /** What a query adds to a prompt. */
@@ -39,16 +38,11 @@ interface Summaries {
 function missingCorrections(
   meter: TokenMeter,
   { pool }: CoverAnalysis,
-  { notes }: SummaryBlock,
+  block: SummaryBlock,
   recalled: RecallNote,
 ): Map<SummaryLine, SummaryLine[]> {
-  const { tag, caches } = meter.plan;
   const turns = new Set(recalled.chosen.map(({ content }) => content.turn));
-  const shown = notes
-    .map(({ revision, excerpt }) =>
-      summaryNote(contentOf(meter.contents, 'summary', revision)!, tag, excerpt, caches),
-    )
-    .join('\n');
+  const shown = textOf(meter, block);
   const isRecalled = ({ turn, quote }: SummaryLine): boolean =>
     turns.has(turn) && recalled.text.includes(quote);
   return pool.missingCorrections(

@@ -37,6 +37,8 @@ export class SummaryFitter {
   constructor(
     private readonly meter: TokenMeter,
     private readonly cover: CoverAnalysis,
+    /** Lines that correct what earlier summaries of the prompt show. */
+    private readonly corrections: ReadonlySet<SummaryLine> = new Set(),
   ) {
     this.headingTokens = cover.sources.map(({ summary }) =>
       meter.note(summaryHeading(summary, meter.plan.tag)),
@@ -105,7 +107,7 @@ export class SummaryFitter {
 
   /** A free text shows its constraints anyway, so their corrections must be shown too. */
   private readonly isRequired = (line: SummaryLine): boolean =>
-    line.required ?? this.cover.inFreeTexts.has(line);
+    line.required ?? (this.cover.inFreeTexts.has(line) || this.corrections.has(line));
 
   /** Free texts may hold unlisted rules, so they get up to half of the room ahead of the lines. */
   private excerpts(textTokens: number): Excerpt[] {

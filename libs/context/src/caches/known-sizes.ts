@@ -13,10 +13,15 @@ export interface SummaryBlock {
   readonly shortened: number;
 }
 
+/** Some consecutive summaries that have a room of their own. */
+export type NewerGroup = Readonly<{ count: number; tokens: number }>;
+
 /** Summaries and the room that they get, in the model's tokens. */
 export interface SummaryAllowance {
   readonly summaries: readonly { readonly revision: number; readonly version: SummaryVersion }[];
   readonly summaryTokens: number;
+  /** Where set, the last summaries are in these groups. The others share what is left of `summaryTokens`. */
+  readonly newer?: readonly NewerGroup[];
   /** Summaries may take this much where their hard rules need it. */
   readonly ruleTokens: number;
   /** And this much where the quotes that repairs require need it. */
@@ -46,15 +51,8 @@ export class KnownSizes {
   }
 }
 
-function keyOf(
-  { summaries, summaryTokens, ruleTokens, requiredTokens }: SummaryAllowance,
-  amendedRevision: number,
-): string {
-  return [
-    amendedRevision,
-    summaryTokens,
-    ruleTokens,
-    requiredTokens,
-    summaries.map(({ revision }) => revision),
-  ].join();
+function keyOf(allowance: SummaryAllowance, amendedRevision: number): string {
+  const { summaries, summaryTokens, ruleTokens, requiredTokens, newer = [] } = allowance;
+  const sizes = [summaryTokens, ruleTokens, requiredTokens, ...newer.map(({ tokens }) => tokens)];
+  return `${amendedRevision} ${sizes.join()} ${summaries.map(({ revision }) => revision).join()}`;
 }

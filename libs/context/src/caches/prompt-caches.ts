@@ -13,7 +13,7 @@ export class PromptCaches {
   /** Each summary's last note. The same string is cheap to look up in `texts`. */
   summaryNotes = new WeakMap<SummaryRevisionContent, { key: string; note: string }>();
   /** By the last summary of a cover. Every query looks in it for the corrections of what it recalls. */
-  covers = new WeakMap<SummaryRevisionContent, CoverAnalysis>();
+  covers = new WeakMap<SummaryRevisionContent, readonly CoverAnalysis[]>();
   private readonly sizes = new LRUCache<string, KnownSizes>({ max: 256 });
 
   constructor(maxBytes = 16 * 1024 * 1024) {

@@ -2,6 +2,7 @@ import { versionsOf, type Summary, type TurnRange } from '#conversation';
 import type { PromptSource } from '../request.js';
 import { sum } from '../sum.js';
 import { finerCover, usableVersion, type UsableVersion } from './finer-cover.js';
+import { type SharedRoom, shareRoom } from './summary-room.js';
 
 export interface UsableSummary extends TurnRange, UsableVersion {
   /** It is used only for a cut after this turn. An earlier cut uses its inputs, which repeat no recent turns. */
@@ -82,6 +83,11 @@ export class Covers {
   /** A cover in as much detail as `roomTokens` of stored tokens can use. */
   finer(cover: readonly UsableSummary[], roomTokens: number): UsableVersion[] {
     return finerCover(this.source, cover, { roomTokens, asOfRevision: this.asOfRevision });
+  }
+
+  /** The same, with the room divided so that the provider's cache outlasts most moves of the cut. */
+  sharing(cover: readonly UsableSummary[], roomTokens: number, margin: number): SharedRoom {
+    return shareRoom(this.source, cover, { roomTokens, margin, asOfRevision: this.asOfRevision });
   }
 
   /**

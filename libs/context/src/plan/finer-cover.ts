@@ -27,6 +27,11 @@ export function usableVersion(summary: Summary, asOfRevision: number): UsableVer
     : undefined;
 }
 
+/** The stored tokens of a summary's turns. Where those have expired, its own. */
+export function sourceTokensOf({ transcript }: PromptSource, { summary, version }: UsableVersion): number {
+  return Math.max(version.tokens, transcript.tokensIn(summary.firstTurn, summary.lastTurn));
+}
+
 /** The inputs that can stand for a roll-up. What an operator wrote or repaired in it may be in none of them. */
 function replacementsOf(
   source: PromptSource,
@@ -51,10 +56,10 @@ export function finerCover(
   cover: readonly UsableVersion[],
   { roomTokens, asOfRevision }: { roomTokens: number; asOfRevision: number },
 ): UsableVersion[] {
-  const sizeOf = ({ summary: { firstTurn, lastTurn, span }, version }: UsableVersion): number =>
-    span
-      ? span.lastMessage - span.firstMessage + 1
-      : Math.max(version.tokens, source.transcript.tokensIn(firstTurn, lastTurn));
+  const sizeOf = (usable: UsableVersion): number => {
+    const { span } = usable.summary;
+    return span ? span.lastMessage - span.firstMessage + 1 : sourceTokensOf(source, usable);
+  };
   const total = sum(cover, sizeOf);
   const finer: UsableVersion[] = [];
   let covered = 0;
@@ -73,6 +78,23 @@ export function finerCover(
   };
   cover.forEach(add);
   return finer;
+}
+
+/** The summaries that end by an offset in the cumulative token count, and the others. A roll-up across it is split. */
+export function splitCover(
+  source: PromptSource,
+  cover: readonly UsableVersion[],
+  { offset, asOfRevision }: { offset: number; asOfRevision: number },
+): { older: UsableVersion[]; newer: UsableVersion[] } {
+  const endsBy = (turn: number): boolean => source.transcript.tokensThrough(turn) <= offset;
+  const split = (usable: UsableVersion): UsableVersion[] => {
+    const { firstTurn, lastTurn } = usable.summary;
+    const inputs = endsBy(firstTurn) && !endsBy(lastTurn) ? replacementsOf(source, usable, asOfRevision) : [];
+    return inputs.length > 0 ? inputs.flatMap(split) : [usable];
+  };
+  const parts = cover.flatMap(split);
+  const older = parts.filter(({ summary }) => endsBy(summary.lastTurn));
+  return { older, newer: parts.slice(older.length) };
 }
 
 /** The coarsest summaries of a turn's parts that cover its messages before `messageId`, oldest first. */

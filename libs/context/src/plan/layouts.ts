@@ -82,6 +82,7 @@ export function withinTokens<Allowance extends SummaryAllowance>(
   const { summaryTokens, ruleTokens, requiredTokens } = allowance;
   return {
     ...allowance,
+    newer: undefined,
     summaryTokens: Math.min(summaryTokens, tokens),
     ruleTokens: Math.min(ruleTokens, tokens),
     requiredTokens: Math.min(requiredTokens, tokens),

@@ -1,12 +1,16 @@
 import type { Transcript, Turn } from '#conversation';
+import { sum } from '../sum.js';
 import type { Covers, UsableSummary } from './cover.js';
 import { cutsToTry, boundaryCuts, shrinkingCuts, steppedCuts } from './cuts.js';
 import { shares, stepShare, verbatimLayout, type Layout, type SpaceEstimate } from './layouts.js';
 import type { RecentTurns } from './recent-turns.js';
-import { summaryTokensOf, typicalTurnTokens } from './summary-share.js';
+import { leafRoomTokens, summaryRoomOf } from './summary-room.js';
 
 /** How far a cut moves back to meet the end of a summary, as a share of the room for turns. */
 const lookBackShare = 0.75;
+/** A step is well under the room for turns, so it still fits where that room is overestimated by this factor. */
+const stepSlack = 1.25;
+
 /** Allowances change in steps of this share, so that a small change elsewhere leaves the summaries as they are. */
 const roundingShare = 1 / 8;
 /** A summary with fewer tokens is of no use. */
@@ -18,6 +22,7 @@ function halved(layout: Layout): Layout {
   const half = (tokens: number): number => Math.floor(tokens / 2);
   return {
     ...layout,
+    newer: undefined,
     summaryTokens: half(layout.summaryTokens),
     ruleTokens: half(layout.ruleTokens),
     uncoveredTokens: half(layout.uncoveredTokens),
@@ -36,6 +41,9 @@ function tighterVariants(layout: Layout): Layout[] {
     { ...halved(layout), resultTokens: stubbedResultTokens.at(-1) },
   ];
 }
+
+/** A layout's rooms, where they are not the usual ones. */
+type Rooms = Partial<Pick<Layout, 'summaryTokens' | 'uncoveredTokens'>>;
 
 /** The layouts of the strategies that send summaries. */
 export class SummaryLayouts {
@@ -60,16 +68,12 @@ export class SummaryLayouts {
 
   hybrid(): Layout[] {
     const { recent, covers, unsummarizedCut, historyTokens } = this;
-    const { roomTokens, recallTokens, margin } = this.space;
-    const turnTokens = Math.max(roomTokens - recallTokens, shares.unsummarized * roomTokens);
-    const storedTokens = turnTokens / margin;
-    const besideSummaries = (turnTokens - this.summaryShareOf(turnTokens)) / margin;
+    const turnTokens = this.turnRoom();
     const boundaries = boundaryCuts(recent, covers, {
-      stepTokens: stepShare * besideSummaries,
-      lookBackTokens: lookBackShare * besideSummaries,
+      stepTokens: stepShare * turnTokens,
+      lookBackTokens: Math.max(lookBackShare * turnTokens, leafRoomTokens),
     });
-    const hasSummaries = covers.before(recent.latest.turn).length > 0;
-    const steps = steppedCuts(recent, stepShare * (hasSummaries ? besideSummaries : storedTokens));
+    const steps = steppedCuts(recent, stepShare * turnTokens);
     const cuts = [...boundaries, ...steps.filter((cut) => cut > unsummarizedCut)];
     if (covers.lastClientTurn === 0) {
       return [...this.whole(), ...this.atEach(cutsToTry(recent, cuts)), this.at(recent.count)];
@@ -81,6 +85,7 @@ export class SummaryLayouts {
     const unshortened = {
       ...this.at(floor, { uncoveredTokens: historyTokens }),
       summaryTokens: historyTokens,
+      newer: undefined,
     };
     return [unshortened, ...this.atEach(later), this.at(recent.count)];
   }
@@ -98,13 +103,32 @@ export class SummaryLayouts {
     return [...this.whole(), ...layouts, ...widest, this.at(recent.count)];
   }
 
+  /**
+   * About the stored tokens that the summaries leave to turns. It is the least that they may leave, doubled for as
+   * long as they leave about that much. So it rarely changes, and the steps of one size are also steps of the next.
+   */
+  private turnRoom(): number {
+    const { covers, recent } = this;
+    const { roomTokens, recallTokens, margin } = this.space;
+    const historyTokens = Math.max(roomTokens - recallTokens, shares.unsummarized * roomTokens);
+    const mostTokens = summaryRoomOf(historyTokens);
+    const cover = this.withoutMiddle(covers.before(recent.turnAt(0)));
+    const { summaries, summaryTokens } = covers.sharing(cover, mostTokens, margin);
+    const usedTokens = Math.min(summaryTokens, margin * sum(summaries, ({ version }) => version.tokens));
+    const leastTokens = Math.max(1, historyTokens - mostTokens);
+    const doublings = Math.floor(Math.log2((stepSlack * (historyTokens - usedTokens)) / leastTokens));
+    return (leastTokens * 2 ** Math.max(0, doublings)) / margin;
+  }
+
   /** The summaries before a turn that is shortened. They leave most of the room to that turn. */
   before({ turn }: Turn): Layout {
     const { roomTokens, recallTokens } = this.space;
     const share = Math.floor(shares.summariesBeforeLongTurn * roomTokens);
-    const summaryTokens =
-      recallTokens === 0 ? share : Math.min(share, this.summaryShareOf(this.historyTokens));
-    const history = this.historyBefore(turn, summaryTokens, Math.floor(summaryTokens / 2));
+    const summaryTokens = recallTokens === 0 ? share : Math.min(share, summaryRoomOf(this.historyTokens));
+    const history = this.historyBefore(turn, {
+      summaryTokens,
+      uncoveredTokens: Math.floor(summaryTokens / 2),
+    });
     return { ...verbatimLayout(0), ...history, ruleTokens: Math.floor(shares.rulesBesideMore * roomTokens) };
   }
 
@@ -125,16 +149,10 @@ export class SummaryLayouts {
     });
   }
 
-  private at(
-    cut: number,
-    {
-      summaryTokens = this.summaryShareOf(this.historyTokens),
-      uncoveredTokens = Math.floor(shares.uncovered * this.historyTokens),
-    } = {},
-  ): Layout {
+  private at(cut: number, rooms: Rooms = {}): Layout {
     const { roomTokens, recallTokens, latestTokens, documentTokens } = this.space;
-    const history = this.historyBefore(this.recent.turnAt(cut), summaryTokens, uncoveredTokens);
-    const { summaries: cover, uncovered } = history;
+    const history = this.historyBefore(this.recent.turnAt(cut), rooms);
+    const { summaries: cover, summaryTokens, uncovered, uncoveredTokens } = history;
     // Recall must leave some room for the turns that no summary covers, and for the turn before the latest.
     const isProtected = cut === this.unsummarizedCut || cut === this.recent.count - 1;
     const olderTokens = (cover.length > 0 ? summaryTokens : 0) + (uncovered.length > 0 ? uncoveredTokens : 0);
@@ -146,17 +164,21 @@ export class SummaryLayouts {
 
   private historyBefore(
     turn: number,
-    summaryTokens: number,
-    uncoveredTokens: number,
+    { summaryTokens, uncoveredTokens = Math.floor(shares.uncovered * this.historyTokens) }: Rooms,
   ): Omit<Layout, 'cut' | 'recentTokens'> {
     const { roomTokens, recallTokens, margin } = this.space;
     const cover = this.covers.before(turn);
+    const bounded = this.withoutMiddle(cover);
+    const uncovered = this.uncovered(cover, uncoveredTokens / margin);
+    // The turns that stand in for a summary take their room from the other summaries.
+    const sharedTokens = summaryRoomOf(this.historyTokens) - (uncovered.length > 0 ? uncoveredTokens : 0);
     return {
-      summaries: this.covers.finer(this.withoutMiddle(cover), summaryTokens / margin),
-      summaryTokens,
+      ...(summaryTokens === undefined
+        ? this.covers.sharing(bounded, Math.max(0, sharedTokens), margin)
+        : { summaries: this.covers.finer(bounded, summaryTokens / margin), summaryTokens }),
       ruleTokens: Math.floor((recallTokens === 0 ? shares.rules : shares.rulesBesideMore) * roomTokens),
       requiredTokens: Math.floor(shares.required * roomTokens),
-      uncovered: this.uncovered(cover, uncoveredTokens / margin),
+      uncovered,
       uncoveredTokens,
     };
   }
@@ -191,11 +213,6 @@ export class SummaryLayouts {
       next = lastTurn + 1;
     }
     return turns;
-  }
-
-  private summaryShareOf(historyTokens: number): number {
-    const turnTokens = this.space.margin * typicalTurnTokens(this.transcript, this.recent.latest.turn);
-    return summaryTokensOf(historyTokens, turnTokens);
   }
 
   private roundedDown(tokens: number): number {

@@ -1,0 +1,140 @@
+import { describe, expect, it } from 'vitest';
+import { formats } from '#contracts';
+import { countTokens } from '#messages';
+import { assistant, chatResult, user } from '../../libs/messages/src/testing/samples.js';
+import { Chat } from './chat.js';
+import { chatOf, hasSharedData, plainTurns, prose, records } from './chatter.js';
+import { brokenPromises } from './promises.js';
+
+const request = user('Move the billing code to the new currency type.');
+
+function exchange(id: string, name: string, input: object, result: string) {
+  const call = { id, type: 'function', function: { name, arguments: JSON.stringify(input) } };
+  return [{ role: 'assistant', content: null, tool_calls: [call] }, chatResult(id, result)];
+}
+
+/** Every tenth call changes a file of its own. The others read. */
+function step(n: number) {
+  return n % 10 === 0
+    ? exchange(
+        `c${n}`,
+        'edit_file',
+        { path: `src/billing/part${n}.ts`, old: prose(30, n), new: prose(30, n + 1) },
+        'Done.',
+      )
+    : exchange(`c${n}`, 'read_file', { path: `src/lib/file${n % 23}.ts` }, prose(250, n));
+}
+const steps = (count: number) => Array.from({ length: count }, (_, n) => step(n));
+const agentAfter = (calls: number) => chatOf([[request], ...steps(calls)]);
+
+describe('a turn of 300 calls', () => {
+  const built = agentAfter(300);
+
+  it.each(formats)(
+    'is the request, a work log, a marker, stubs and the newest exchanges, in %s',
+    async (format) => {
+      const chat = await built;
+      const prompt = chat.prompt({ budget: 8000, format });
+      expect(brokenPromises(chat, prompt)).toEqual([]);
+      expect(prompt.text).toMatch(
+        /currency type\.[^]*\[History: summary of part of turn 1, [^]*\[Left out: \d+ messages of turn 1, [^]*\[Shortened\./,
+      );
+      expect(prompt.text).toContain(prose(250, 299));
+      for (let n = 0; n < 300; n += 10) expect(prompt.text).toContain(`src/billing/part${n}.ts`);
+    },
+  );
+
+  it('names its summaries and their messages in the receipt', async () => {
+    const { receipt } = (await built).prompt({ budget: 8000 });
+    expect(receipt.parts.find(({ kind }) => kind === 'summary')).toMatchObject({
+      firstTurn: 1,
+      lastTurn: 1,
+      firstMessageId: 'msg_k3f9a2_3',
+    });
+  });
+
+  it('sheds reads before changes', async () => {
+    const { text } = (await built).prompt({ budget: 3000 });
+    const log = text.slice(0, text.indexOf('[Left out'));
+    expect(log.match(/changed src/g)!.length).toBeGreaterThan(10);
+    expect(log).not.toContain('src/lib');
+  });
+});
+
+it.each(['hybrid', 'summary', 'trim'] as const)(
+  '"continue" after a long turn loses nothing under %s',
+  async (strategy) => {
+    for (const calls of [60, 67, 74, 81, 88]) {
+      const chat = await chatOf([...plainTurns(40), [request], ...steps(calls)]);
+      const before = chat.prompt({ budget: 6000, strategy });
+      const after = (await chat.append([user('continue')]).compact()).prompt({ budget: 6000, strategy });
+      expect(before.text).toContain('[Left out');
+      expect(after.messages).toEqual([...before.messages, user('continue')]);
+    }
+  },
+);
+
+it('a long turn keeps its work log while short turns follow, and its changes once it is summarized', async () => {
+  const chat = await agentAfter(100);
+  chat.append([assistant('Done.')]);
+  for (const turn of plainTurns(150)) {
+    const prompt = (await chat.append(turn).compact()).prompt({ budget: 6000 });
+    expect(brokenPromises(chat, prompt)).toEqual([]);
+    for (const n of [0, 50, 90]) expect(prompt.text).toContain(`src/billing/part${n}.ts`);
+  }
+  expect(chat.prompt({ budget: 6000 }).text).not.toContain('[Left out');
+});
+
+it('the borders inside a turn move rarely, so nine tenths of the tokens repeat the previous prefix', async () => {
+  const chat = new Chat().append([request]);
+  let [before, repeated, sent] = [[] as readonly string[], 0, 0];
+  for (const messages of steps(300)) {
+    const { rendered } = (await chat.append(messages).compact()).prompt({ budget: 16_000 });
+    const same = rendered.messages.findIndex((json, index) => json !== before[index]);
+    repeated += countTokens(rendered.messages.slice(0, same).join());
+    sent += countTokens(rendered.messages.join());
+    before = rendered.messages;
+  }
+  expect(repeated / sent).toBeGreaterThanOrEqual(0.9);
+});
+
+it('a result that the model has not answered is stubbed only if nothing else fits', async () => {
+  const promptWith = async (tokens: number) => {
+    const chat = await agentAfter(60);
+    chat.append(exchange('last', 'read_file', { path: 'big.log' }, prose(tokens)));
+    return (await chat.compact()).prompt({ budget: 6000 }).text;
+  };
+  expect(await promptWith(5400)).toContain(prose(5400));
+  const cut = await promptWith(9000);
+  expect(cut).not.toContain(prose(9000));
+  expect(cut).toContain('src/billing/part0.ts');
+});
+
+it('a plan fetches no more at 5,000 calls in a turn than at 500', { timeout: 300_000 }, async () => {
+  const [few, many] = [await agentAfter(500), await agentAfter(5000)].map((chat) =>
+    chat.plan({ budget: 8000 }),
+  );
+  expect(many!.revisions.length).toBeLessThan(1.3 * few!.revisions.length);
+  expect(many!.layouts.length).toBeLessThanOrEqual(few!.layouts.length + 1);
+});
+
+it.skipIf(!hasSharedData).each(['as it is', 'joined into one turn'])(
+  'no prompt of the coding session is broken, %s',
+  { timeout: 600_000 },
+  async (shape) => {
+    const { messages } = records('coding-agent.jsonl')[0];
+    const kept =
+      shape === 'as it is'
+        ? messages
+        : messages.filter(({ role }: any, index: number) => role !== 'user' || index === 1);
+    const chat = new Chat();
+    const every = process.env.TURNLOG_TEST_WHOLE === '1' ? 1 : 7;
+    for (const [index, message] of kept.entries()) {
+      if (message.role === 'assistant' && index % every === 0) {
+        const asked = { budget: [2000, 5000, 16_000][index % 3]!, format: formats[index % formats.length]! };
+        expect(brokenPromises(chat, (await chat.compact()).prompt(asked))).toEqual([]);
+      }
+      chat.append([message]);
+    }
+  },
+);
