@@ -34,15 +34,14 @@ describe("F27: the agent's own searches", () => {
     const memory = await start({ embedder });
     await memory.append([...filler(2), ...turn(fact), ...filler(30)]);
     const lookups: string[] = [];
+    const firstHits: string[] = [];
     for (let round = 0; round < 6; round++) {
       await memory.append([{ role: 'user', content: requests[round % requests.length] }]);
       lookups.push(
         ...(await memory.append([callOf(`c${round}`, name, { query: 'locker code' })])).messageIds,
       );
-      // Under another name, a call is known as a search only by its result.
-      const isKnown = name.includes('memory_search');
       const { hits } = await memory.search('locker code', { limit: 100 });
-      if (isKnown) expect(hits[0]).toMatchObject({ turn: 3, text: fact });
+      firstHits.push(hits[0].text);
       lookups.push(...(await memory.append([resultOf(`c${round}`, { hits })])).messageIds);
       await memory.append([{ role: 'assistant', content: 'Your locker code is 4412.' }, ...filler(3)]);
       await memory.compact();
@@ -51,6 +50,8 @@ describe("F27: the agent's own searches", () => {
       expect(after.hits[0]).toMatchObject({ turn: 3, text: fact });
       expect(after.hits.filter((hit: any) => lookups.includes(hit.messageId))).toEqual([]);
     }
+
+    expect(firstHits).toEqual(Array(6).fill(fact));
 
     await memory.append(filler(300));
     const sent = await promptText(memory, 'What is my locker code?', 2000);

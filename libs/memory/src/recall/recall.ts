@@ -3,12 +3,22 @@ import { EventBus } from '@nestjs/cqrs';
 import type { Recalled } from '#context';
 import type { Message } from '#messages';
 import { giveWay } from '#pacing';
-import { BestMatches, fuse, KeywordSearch, MessageIndex, parseQuery, QueryEmbedder } from '#recall';
-import { selectMessages, shareAsHit, vectorStrength } from '#recall';
+import {
+  BestMatches,
+  fuse,
+  KeywordSearch,
+  MessageIndex,
+  parseQuery,
+  QueryEmbedder,
+  selectMessages,
+  shareAsHit,
+  vectorStrength,
+} from '#recall';
 import type { Indexed, Match, Query, Segment, Term } from '#recall';
 import { eventsPerSegment } from '#store';
 import { BackgroundFailed, Caches, type Conversation, Ports } from '../core/index.js';
 import { KeywordIndexer } from './keyword-indexer.js';
+import { callRunningSearch } from './running-search.js';
 import { VectorIndexer } from './vector-indexer.js';
 import { VectorSearch } from './vector-search.js';
 
@@ -85,6 +95,8 @@ export class Recall {
     for (const source of new Set(matched.matches.map((match) => match.source))) {
       if (!source.exists) continue;
       const history = { transcript: source.state.transcript, index: await this.indexOf(source) };
+      const running = await callRunningSearch(source, searched.query);
+      if (running !== undefined) history.index.hidden.add(running);
       for (const match of matched.matches.filter((each) => each.source === source)) {
         const share = shareAsHit(history, match, matched.query);
         if (share > 0) matches.push({ ...match, score: share * match.score });

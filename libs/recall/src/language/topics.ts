@@ -53,7 +53,7 @@ export const topics: readonly Topic[] = [
       '転職|入社|就職|勤めて|で働いて|で働き始|入职|跳槽|换了?工作|新工作|我[^，。]{0,3}在[^，。]{1,20}(?:工作|上班)',
     ),
     statedBeforeName: anyOf([
-      `${i}(?:work(?:ing)?(?: now)? (?:at|for)|(?:start(?:ed|ing)?|began)(?: work(?:ing)?)? (?:at|for|with)|join(?:ed|ing)|employed (?:at|by)|(?:switched|moved over) to|signed with|left|quit)`,
+      `${i}(?:work(?:ing)?(?: now)? (?:at|for)|(?:start(?:ed|ing)?|began) (?:at|work(?:ing)? (?:at|for|with))|join(?:ed|ing)|employed (?:at|by)|signed with|left|quit)`,
       `first (?:day|week) at|my job at|${iAm} an? [a-z]{3,20}(?: [a-z]{3,20})? at|i'?m now (?:at|with)`,
       '(?:arbeite|fange)(?: ich)?(?: jetzt| nun| seit [a-z]{3,12})? (?:bei|fur)|(?:habe|hab) (?:[a-z]{3,12} )?bei(?= .{1,40} angefangen)|bin (?:jetzt bei|zu(?= .{1,40} gewechselt))',
       '(?:trabajo|empece(?: a trabajar)?|he empezado(?: a trabajar)?|comence(?: a trabajar)?) (?:en|para)',
@@ -196,7 +196,8 @@ const notNames = new Set(
     home night noon midnight dawn lunch work hours today yesterday tomorrow early late later back one two three
     four five six seven eight nine ten eleven twelve monday tuesday wednesday thursday friday saturday sunday`),
 );
-const nextWord = /^,? (the )?([\p{L}\p{N}]+)( \p{Lu})?/u;
+const nextWord = /^,? (the )?([\p{L}\p{N}]+)/u;
+const streetAddress = /^ \d+ \p{Lu}\p{Ll}+ \p{Lu}/u;
 const nameOrNumber = /\s\p{Lu}[\p{L}&]|\d|@|[\p{sc=Han}\p{sc=Katakana}]/u;
 const valueReachChars = 60;
 
@@ -204,12 +205,10 @@ const valueReachChars = 60;
 export type Statement = 'withValue' | 'bare';
 
 function startsWithName(text: string): Statement | undefined {
-  const [, article, word = '', capitalAfter] = nextWord.exec(text) ?? [];
+  const [, article, word = ''] = nextWord.exec(text) ?? [];
   const lower = word.toLowerCase();
   if (word === '' || notNames.has(lower) || stopWords.has(lower)) return undefined;
-  // A house number: "12 Elm Street".
-  if (/^\d+$/.test(word)) return capitalAfter && !/^ \d+ [AP]M/.test(text) ? 'withValue' : undefined;
-  if (/^\p{Lu}/u.test(word)) return 'withValue';
+  if (/^\p{Lu}/u.test(word) || streetAddress.test(text)) return 'withValue';
   return article || /^\d/.test(word) ? undefined : 'bare';
 }
 

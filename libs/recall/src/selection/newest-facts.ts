@@ -3,7 +3,7 @@ import { type Candidate, type History, locate } from './history.js';
 import type { Searched } from './rank-messages.js';
 
 /** A pattern can mistake a sentence for a statement, so the newest few are taken and not only the last. */
-const newestTaken = { withValue: 4, bare: 2 };
+const newestTaken = { withValue: 6, bare: 2 };
 const maxScanned = 512;
 
 /** Keeps a fact about oneself, such as a job or a home, from being recalled without what replaced it. */

@@ -5,7 +5,7 @@ import { shareBesideLookups } from './echoes.js';
 import { type Candidate, type History, locate, type Located, walkFrom } from './history.js';
 
 /** See docs/recall.md for the data on which these were chosen. */
-export const weights = {
+const weights = {
   /** What a match lends to the first and the second message after it, and before it. */
   after: [0.3, 0.3],
   before: [0.3, 0.1],
@@ -15,6 +15,7 @@ export const weights = {
   sitting: 0.4,
   /** The share of that which is left after each message between the two. */
   sittingDecay: 0.97,
+  /** Factors for a speaker whom the query names, and for the traits of these names. */
   namedSpeaker: 2.7,
   mentionsSelf: 1.4,
   aboutSelf: 1.3,
@@ -28,6 +29,7 @@ export const weights = {
   fixedTokens: 30,
   /** What each further copy of a text keeps. */
   copy: 0.5,
+  /** So many of the best matches lend to their sitting, up to so many messages away. */
   sittingSeeds: 32,
   sittingReach: 16,
 };

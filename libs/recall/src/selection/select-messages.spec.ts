@@ -261,6 +261,7 @@ describe('a fact that was replaced', () => {
     user('I started at Contoso.', { name: 'Tomas' }),
     reply('I started at Contoso.'),
     user('I started at 9 AM.', { name: 'Mara' }),
+    user("I'll start with Trello.", { name: 'Mara' }),
     user('I joined the meeting late.', { name: 'Mara' }),
     user('Should I work at Contoso?', { name: 'Mara' }),
   ])('is not replaced by %j', async (other) => {

@@ -7,7 +7,7 @@ import { NewestFacts } from './newest-facts.js';
 import { bestPassages } from './passages.js';
 import { byWorth, type Ranked, rankMessages, type Searched, worthOf } from './rank-messages.js';
 
-export const limits = {
+const limits = {
   /** The prompt skips what it holds already or cannot fit, so this many times `recallTokens` are listed. */
   spares: 2.5,
   /** A message must be worth this share of the best one. */
@@ -16,6 +16,7 @@ export const limits = {
   weaknessPower: 3,
   /** So many messages are listed however weak the query is. */
   fewestListed: 3,
+  /** A longer message may go by its passages. */
   longTokens: 200,
   /** So many long messages are read for their passages. */
   cutMessages: 4,
@@ -27,6 +28,7 @@ export const limits = {
   longMatchLead: 0.8,
   /** People tell of themselves in short messages, and long replies only repeat it. */
   longMatchLeadForSelf: 1.3,
+  /** A weaker query earns no such place for a long match. */
   longMatchStrength: 0.6,
 };
 const labelTokens = 5;
@@ -41,7 +43,10 @@ export interface Selecting extends Searched {
 }
 
 /** One way to recall a message. */
-type Option<Base extends Candidate = Candidate> = Base & { readonly isCut: boolean };
+interface Option extends Candidate {
+  /** It goes by its best passages. */
+  readonly isCut: boolean;
+}
 
 /** What a prompt should recall, best first. A long message may be listed by its passages, and later whole. */
 export async function selectMessages(history: History, request: Selecting): Promise<RecalledMessage[]> {
@@ -73,22 +78,18 @@ function canGoWhole({ entry, traits }: Candidate, recallTokens: number): boolean
 function rankOptions(history: History, request: Selecting): Option[] {
   const { query, recallTokens } = request;
   const ranked = rankMessages(history, request);
-  const whole = ranked.filter((message) => canGoWhole(message, recallTokens));
+  const whole = ranked
+    .filter((message) => canGoWhole(message, recallTokens))
+    .map((message) => ({ ...message, isCut: false }));
   const matched = ranked.filter(({ own }) => own > 0).sort((a, b) => b.own - a.own);
   const cut = matched
     .filter((message) => isLong(message) || !canGoWhole(message, recallTokens))
     .slice(0, limits.cutMessages)
-    .map((message) => ({
-      ...message,
-      worth: Math.max(
-        message.worth,
-        worthOf(limits.passageShare * message.score, limits.passageTokens, query),
-      ),
-      isCut: true,
-    }));
-  const all: Option<Ranked>[] = [...cut, ...whole.map((message) => ({ ...message, isCut: false }))].sort(
-    byWorth,
-  );
+    .map((message) => {
+      const worth = worthOf(limits.passageShare * message.score, limits.passageTokens, query);
+      return { ...message, worth: Math.max(message.worth, worth), isCut: true };
+    });
+  const all = [...cut, ...whole].sort(byWorth);
   const worthwhile = all.filter(({ worth }) => worth >= limits.minWorth * all[0]!.worth);
   const options = withinAllowance(worthwhile, request);
 
@@ -136,12 +137,9 @@ function withNewestFacts(
     const key = `${option.entry.revision} ${option.isCut ? 'cut' : 'whole'}`;
     if (!listed.has(key) && !listed.has(`${option.entry.revision} whole`)) listed.set(key, option);
   };
-  const listFact = (message: Candidate): void => list(waysToRecall(message, recallTokens)[0]!);
-  for (const option of [
-    ...facts.askedFor().map((fact) => waysToRecall(fact, recallTokens)[0]!),
-    ...options,
-  ]) {
-    for (const update of facts.updatesOf(option)) listFact(update);
+  const shortest = (fact: Candidate): Option => waysToRecall(fact, recallTokens)[0]!;
+  for (const option of [...facts.askedFor().map(shortest), ...options]) {
+    for (const update of facts.updatesOf(option)) list(shortest(update));
     list(option);
   }
   return [...listed.values()];
