@@ -7,6 +7,7 @@ import {
   connect,
   formatOption,
   positiveNumber,
+  wholeNumber,
 } from '../terminal/command.js';
 import { print } from '../terminal/output.js';
 import { promptText } from './prompt-text.js';
@@ -16,6 +17,7 @@ interface PromptOptions extends ClientOptions {
   readonly strategy?: Strategy;
   readonly keepTurns?: number;
   readonly query?: string;
+  readonly recallTokens?: number;
   readonly format?: Format;
   readonly model?: string;
   readonly record?: boolean;
@@ -29,13 +31,24 @@ export function addPromptCommand(program: Command): void {
     .option('--budget <tokens>', 'input tokens; required unless the settings hold a budget', positiveNumber)
     .addOption(new Option('--strategy <name>', 'how to fit the history').choices(strategies))
     .option('--keep-turns <n>', 'how many recent turns stay verbatim', positiveNumber)
-    .option('--query <text>', 'recall old turns that match this')
+    .option('--query <text>', 'recall old messages that match this')
+    .option('--recall-tokens <n>', 'the most that recall may use', wholeNumber)
     .addOption(formatOption('the format of the prompt (default: openai)'))
     .option('--model <name>', 'selects the token counter')
     .option('--record', 'keep the receipt, as for a prompt that a model will see')
     .action(async (conversationId: string, options: PromptOptions) => {
-      const { budget, strategy, keepTurns, query, format, model, record = false } = options;
-      const request = { conversationId, budget, strategy, keepTurns, query, format, model, record };
+      const { budget, strategy, keepTurns, query, recallTokens, format, model, record = false } = options;
+      const request = {
+        conversationId,
+        budget,
+        strategy,
+        keepTurns,
+        query,
+        recallTokens,
+        format,
+        model,
+        record,
+      };
       const [json = ''] = await collect(connect(options).raw('buildContext', request));
       print(options.json ? json : promptText(JSON.parse(json) as Prompt));
     });

@@ -8,7 +8,15 @@ type ContextRequest = Omit<Request<'buildContext'>, 'conversationId' | 'format'>
 
 export interface AdapterOptions extends Pick<
   ContextRequest,
-  'budget' | 'strategy' | 'keepTurns' | 'model' | 'query' | 'documents' | 'record' | 'cacheBreakpoints'
+  | 'budget'
+  | 'strategy'
+  | 'keepTurns'
+  | 'model'
+  | 'query'
+  | 'recallTokens'
+  | 'documents'
+  | 'record'
+  | 'cacheBreakpoints'
 > {
   readonly conversationId: string;
   readonly userId?: string | undefined;
@@ -41,9 +49,20 @@ export class ConversationSync<F extends Format, Message extends object> {
   readonly #context: ContextRequest;
 
   constructor(sdk: SdkFormat<F, Message>, options: AdapterOptions) {
-    const { budget, strategy, keepTurns, model, query, documents, record, cacheBreakpoints } = options;
+    const { budget, strategy, keepTurns, model, query, recallTokens, documents, record, cacheBreakpoints } =
+      options;
     this.chat = (options.turnlog ?? new Turnlog()).conversation(options.conversationId);
-    this.#context = { budget, strategy, keepTurns, model, query, documents, record, cacheBreakpoints };
+    this.#context = {
+      budget,
+      strategy,
+      keepTurns,
+      model,
+      query,
+      recallTokens,
+      documents,
+      record,
+      cacheBreakpoints,
+    };
     this.userId = options.userId;
     this.sdk = sdk;
   }
