@@ -1,6 +1,7 @@
 import { copyFileSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { defaultSettings } from '#contracts';
 import { TestServer } from '../support/server.js';
 import { sqlite } from '../support/stores.js';
 
@@ -8,9 +9,13 @@ const releases = readdirSync(import.meta.dirname).filter((name) => /^v\d+$/.test
 const conversationId = 'ana@example.com';
 const chatPath = `/v1/conversations/${encodeURIComponent(conversationId)}`;
 
+/** No fixture sets `proseTokens`, so its answers hold their release's default, which is not stored data. */
+const withTodaysDefault = (name: string, value: unknown) =>
+  name === 'proseTokens' ? defaultSettings.proseTokens : value;
+
 describe.each(releases)('what release %s stored', (release) => {
   const fileOf = (name: string) => join(import.meta.dirname, release, name);
-  const { key, answers } = JSON.parse(readFileSync(fileOf('answers.json'), 'utf8'));
+  const { key, answers } = JSON.parse(readFileSync(fileOf('answers.json'), 'utf8'), withTodaysDefault);
 
   async function serve({ withDatabase }: { withDatabase: boolean }) {
     const store = await sqlite.create();

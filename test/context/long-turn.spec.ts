@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { formats } from '#contracts';
+import { rewind } from '#conversation';
 import { countTokens } from '#messages';
 import { assistant, chatResult, user } from '../../libs/messages/src/testing/samples.js';
 import { Chat } from './chat.js';
@@ -96,6 +97,15 @@ it('the borders inside a turn move rarely, so nine tenths of the tokens repeat t
     before = rendered.messages;
   }
   expect(repeated / sent).toBeGreaterThanOrEqual(0.9);
+});
+
+it('a turn that goes on after its own summary was made keeps its prefix', async () => {
+  const chat = await agentAfter(100);
+  await chat.append([user('continue')]).compact();
+  await chat.apply(rewind(chat.state, { toTurn: 1 })).compact();
+  const before = (await chat.append(step(101)).compact()).prompt({ budget: 16_000 }).messages;
+  const after = (await chat.append(step(102)).compact()).prompt({ budget: 16_000 }).messages;
+  expect(after).toEqual([...before, ...step(102)]);
 });
 
 it('a result that the model has not answered is stubbed only if nothing else fits', async () => {

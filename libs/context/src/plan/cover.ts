@@ -1,4 +1,4 @@
-import { versionsOf, type Summary, type TurnRange } from '#conversation';
+import { checksOn, versionsOf, type Summary, type TurnRange } from '#conversation';
 import type { PromptSource } from '../request.js';
 import { sum } from '../sum.js';
 import { finerCover, usableVersion, type UsableVersion } from './finer-cover.js';
@@ -78,6 +78,15 @@ export class Covers {
     );
     if (!across) return inside;
     return coarsest([...inside.filter(({ firstTurn }) => firstTurn < across.firstTurn), across]);
+  }
+
+  /** Whether the summary over a turn must hold a quote from it. Only one that was rebuilt can. */
+  requiresQuoteFrom(turn: number): boolean {
+    const last = this.before(turn + 1).at(-1);
+    if (!last || last.lastTurn < turn || last.version.summaryRevision === 1) return false;
+    return checksOn(this.source, last.summary).some(({ quotes }) =>
+      quotes.some((quote) => quote.turn === turn),
+    );
   }
 
   /** A cover in as much detail as `roomTokens` of stored tokens can use. */

@@ -125,10 +125,9 @@ export class SummaryLayouts {
     const { roomTokens, recallTokens } = this.space;
     const share = Math.floor(shares.summariesBeforeLongTurn * roomTokens);
     const summaryTokens = recallTokens === 0 ? share : Math.min(share, summaryRoomOf(this.historyTokens));
-    // A rebuilt summary of the turn itself may hold a required quote that shortening the turn would cut.
-    const last = this.covers.before(turn + 1).at(-1);
-    const isRebuilt = last !== undefined && last.lastTurn >= turn && last.version.summaryRevision > 1;
-    const history = this.historyBefore(isRebuilt ? turn + 1 : turn, {
+    // The turn's own summary may hold a required quote that shortening the turn would cut.
+    const isQuoted = turn < this.recent.latest.turn && this.covers.requiresQuoteFrom(turn);
+    const history = this.historyBefore(isQuoted ? turn + 1 : turn, {
       summaryTokens,
       uncoveredTokens: Math.floor(summaryTokens / 2),
     });
