@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { chatter, toolCalls, user } from '../e2e/fixtures.js';
-import { expectCount, expectNoText, expectText, useBrowser } from './browser.js';
+import { eventually, expectCount, expectNoText, expectText, useBrowser } from './browser.js';
 import { useServer } from './fixtures.js';
 
 const server = useServer();
@@ -52,4 +52,21 @@ test('"why" names the span that dropped a phrase, and repairs it', async () => {
   await tab.button('Repair the summary').click();
   await expectText(tab.region('Repair'), 'Repair succeeded', `Span of ${range}`, 'Leaf of turns 1–3');
   expect((await chat.getSummary({ summaryId })).text).toContain(finding);
+});
+
+test('a prompt links to the span summaries that it holds', async () => {
+  const chat = server.chat('prompt');
+  await chat.putConversation({ settings: { leafTokens: 100, budget: 1500 } });
+  await chat.appendMessages({ messages: [user('Fix the build.'), ...toolCalls(1, 120)] });
+  await chat.compact({ wait: true });
+  const { receipt } = await chat.buildContext({});
+  const part = receipt.parts.find(({ kind }) => kind === 'summary')!;
+  const range = `messages ${numberOf(part.firstMessageId)}–${numberOf(part.lastMessageId)} of turn 1`;
+  const tab = await open(server, { conversation: 'prompt', view: 'prompts', receipt: receipt.receiptId! });
+  await tab.link(new RegExp(`Summary r1 of ${range}`)).click();
+  await expectText(tab.region('Selected summary'), range, part.summaryId!, 'carried revision 1');
+
+  await tab.go({ conversation: 'prompt', view: 'prompts' });
+  const counts = tab.region('hybrid').getByRole('definition');
+  await eventually(() => counts.allInnerTexts()).toEqual(['1', '0', '0']);
 });

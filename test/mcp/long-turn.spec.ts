@@ -88,3 +88,17 @@ it('pages through a turn of 10,000 messages, fetching little more than each page
     'no such message in turn 1',
   );
 });
+
+it("reads what a prompt's marker says was left out, and expands the span in its heading", async () => {
+  const { chat, messageIds, call, expand } = await summarizedTurn('marked');
+  const promptBy = async (strategy: 'trim' | 'hybrid') =>
+    JSON.stringify((await chat.buildContext({ budget: 450, strategy })).messages);
+
+  const marker = /\[Left out: (\d+) messages of turn 1, (\w+) to (\w+)\./;
+  const [, count, messageId, lastMessageId] = marker.exec(await promptBy('trim'))!;
+  const read = await allPages(call, 'memory_read', { turn: 1, messageId, lastMessageId }, 'messages');
+  expect(messageIdsOf(read)).toEqual(messageIds.slice(1, 1 + Number(count)));
+
+  const [, summaryId] = /\[History: summary of part of turn 1, (\w+)/.exec(await promptBy('hybrid'))!;
+  expect(await expand(summaryId)).not.toEqual([]);
+});

@@ -1,6 +1,6 @@
 import type { Item } from '#client';
 import { fields, table } from '../terminal/table.js';
-import { count, turnRange } from '../terminal/text.js';
+import { count, historyRange } from '../terminal/text.js';
 import { messageText } from './message-text.js';
 
 type Receipt = Item<'listReceipts'>;
@@ -28,7 +28,7 @@ function receiptText(receipt: Receipt): string {
   });
   const parts = table(receipt.parts, {
     part: (part) => part.kind,
-    turns: turnRange,
+    turns: historyRange,
     tokens: (part) => part.tokens,
     id: (part) => (part.summaryId ? `${part.summaryId} revision ${part.summaryRevision}` : part.pinId),
   });

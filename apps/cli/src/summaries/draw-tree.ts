@@ -1,7 +1,7 @@
 import type { Item } from '#client';
-import { byStart, messageNumber } from '#contracts';
+import { byStart } from '#contracts';
 import { table } from '../terminal/table.js';
-import { excerpt, turnRange } from '../terminal/text.js';
+import { excerpt, historyRange } from '../terminal/text.js';
 
 type Summary = Item<'listSummaries'>;
 
@@ -46,7 +46,7 @@ export function drawTree(summaries: readonly Summary[]): string {
   return table(
     rows,
     {
-      turns: ({ branch, summary }) => branch + rangeOf(summary),
+      turns: ({ branch, summary }) => branch + historyRange(summary),
       summary: ({ summary }) => summary.summaryId,
       rev: ({ summary }) => summary.summaryRevision,
       status: ({ summary }) => statusOf(summary),
@@ -55,15 +55,6 @@ export function drawTree(summaries: readonly Summary[]): string {
     },
     'No summaries.',
   );
-}
-
-/** `1-16` for whole turns, and `7 (messages 12-530)` for a span, by the numbers that end its messages' ids. */
-export function rangeOf(
-  range: Pick<Summary, 'firstTurn' | 'lastTurn' | 'firstMessageId' | 'lastMessageId'>,
-): string {
-  const { firstMessageId, lastMessageId } = range;
-  if (firstMessageId === undefined || lastMessageId === undefined) return turnRange(range);
-  return `${turnRange(range)} (messages ${messageNumber(firstMessageId)}-${messageNumber(lastMessageId)})`;
 }
 
 export function statusOf({ status, cause, complete, erased }: Summary): string {

@@ -11,8 +11,8 @@ import {
 import { failUnless } from '../terminal/exit.js';
 import { note, report, withProgress } from '../terminal/output.js';
 import { fields } from '../terminal/table.js';
-import { count, indent, turnRange } from '../terminal/text.js';
-import { drawTree, rangeOf, statusOf } from './draw-tree.js';
+import { count, historyRange, indent, turnRange } from '../terminal/text.js';
+import { drawTree, statusOf } from './draw-tree.js';
 import { waitFor } from './wait-for.js';
 
 export function addSummariesCommand(program: Command): void {
@@ -67,7 +67,7 @@ export function addCompactCommand(program: Command): void {
 function noteFailures(failures: Answer<'listSummaries'>['failures']): void {
   for (const failure of failures) {
     note(
-      `Summarizing turns ${rangeOf(failure)} has failed ${count(failure.attempts, 'time')}: ${failure.detail}`,
+      `Summarizing turns ${historyRange(failure)} has failed ${count(failure.attempts, 'time')}: ${failure.detail}`,
     );
   }
 }

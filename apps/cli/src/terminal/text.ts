@@ -1,3 +1,5 @@
+import { messageNumber } from '#contracts';
+
 // Control characters, line separators, and the overrides that make text read in another order.
 const unsafe = /(?![\n\t])[\p{Cc}\p{Zl}\p{Zp}\u202A-\u202E\u2066-\u2069]/gu;
 
@@ -30,6 +32,18 @@ export function count(amount: number, one: string, many = `${one}s`): string {
 export function turnRange({ firstTurn, lastTurn }: { firstTurn?: number; lastTurn?: number }): string {
   if (firstTurn === undefined) return '';
   return firstTurn === lastTurn ? `${firstTurn}` : `${firstTurn}-${lastTurn}`;
+}
+
+/** `1-16` for whole turns, and `7 (messages 12-530)` for a span, by the numbers that end its messages' ids. */
+export function historyRange(range: {
+  firstTurn?: number;
+  lastTurn?: number;
+  firstMessageId?: string;
+  lastMessageId?: string;
+}): string {
+  const { firstMessageId, lastMessageId } = range;
+  if (firstMessageId === undefined || lastMessageId === undefined) return turnRange(range);
+  return `${turnRange(range)} (messages ${messageNumber(firstMessageId)}-${messageNumber(lastMessageId)})`;
 }
 
 /** A command that can be pasted into a POSIX shell, whatever its words hold. */

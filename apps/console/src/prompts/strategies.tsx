@@ -92,9 +92,10 @@ function StrategyCard({ choices, strategy, isChosen, phrase }: StrategyCardProps
 }
 
 function Coverage({ receipt: { parts } }: { receipt: Receipt }): ReactNode {
+  // A part with message ids lies inside a turn that another part counts.
   const turnsOf = (kind: string): number =>
     parts
-      .filter((part) => part.kind === kind)
+      .filter((part) => part.kind === kind && part.firstMessageId === undefined)
       .reduce((total, { firstTurn = 1, lastTurn = 0 }) => total + lastTurn - firstTurn + 1, 0);
   const kinds = { turns: 'Turns verbatim', summary: 'Turns summarized', omitted: 'Turns omitted' };
   return (
