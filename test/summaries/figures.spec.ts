@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { mixedTurns } from '../../libs/summarizer/src/testing/filler.js';
+import { freshRules } from '../../libs/summarizer/src/testing/fresh-rules.js';
 import { heldOutPreferences, heldOutRules } from '../../libs/summarizer/src/testing/held-out.js';
 import { corrections } from '../../libs/summarizer/src/testing/phrasings.js';
 import {
@@ -35,21 +36,24 @@ const chatters = {
   pasted: pastedTurns,
 };
 
-/** The figures of docs/summarizers.md. They take minutes, and need ../shared/data. */
+/** Each rule and preference in a conversation of its own. This takes minutes, and needs ../shared/data. */
 describe.runIf(process.env['TURNLOG_FIGURES']).each(Object.entries(chatters))('among %s', (name, chatter) => {
   const rules = () => Object.values(heldOutRules).flat();
+  const fresh = () => Object.values(freshRules).flat();
   const filed = (isHeldOut: boolean) => () =>
     preferences()
       .filter(({ topic }) => heldOutTopics.includes(topic) === isHeldOut)
       .map(({ preference }) => preference);
   const inTalk = (text: string) => `Hi, I am sorting out a few things this week. ${text} Where do we start?`;
   const hardRule = { turn: 1, turns: 1000, budget: 2000, message: (text: string) => text, least: 0.9 };
-  const preference = { ...hardRule, turn: 5, turns: 305, budget: 4000 };
+  const preference = { ...hardRule, turn: 5, turns: 305, budget: 4000, least: 0.92 };
 
   it.each([
     { ...hardRule, what: 'rules in turn 1', texts: rules, least: 1 },
     { ...hardRule, what: 'rules within talk in turn 1', texts: rules, message: inTalk },
-    { ...hardRule, what: 'rules in turn 5', texts: rules, turn: 5, least: 0.8 },
+    { ...hardRule, what: 'rules in turn 5', texts: rules, turn: 5, least: 0.95 },
+    { ...hardRule, what: 'fresh rules in turn 5', texts: fresh, turn: 5, least: 0.95 },
+    { ...hardRule, what: 'fresh rules in turn 500', texts: fresh, turn: 500, least: 0.85 },
     { ...preference, what: 'preferences, tuned topics', texts: filed(false) },
     { ...preference, what: 'preferences, held-out topics', texts: filed(true) },
     { ...preference, what: 'preferences, other topics', texts: () => heldOutPreferences },

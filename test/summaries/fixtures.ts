@@ -20,11 +20,12 @@ const cachedExtractive: Summarizer = {
   },
 };
 
-function messageOf({ role, text, calls }: Turn[number]) {
+function messageOf({ role, text, calls, name }: Turn[number]) {
   const call = { id: 'call', type: 'function', function: { name: 'look_up', arguments: '{}' } };
   return {
     role,
     content: text,
+    name,
     ...(role === 'tool' && { tool_call_id: call.id }),
     ...(calls && { tool_calls: [call] }),
   };
@@ -33,8 +34,9 @@ function messageOf({ role, text, calls }: Turn[number]) {
 interface Summarized {
   /** The summary of turn 1 that covers the most turns. */
   readonly top: ResponseOf<'compact'>['summaries'][number];
+  readonly summaries: ResponseOf<'compact'>['summaries'];
   /** The text of the next prompt. */
-  readonly prompt: (budget: number) => Promise<string>;
+  readonly prompt: (budget: number, query?: string) => Promise<string>;
 }
 
 /** Gives the turns to a Turnlog with the default settings, and reads from it once all due summaries are made. */
@@ -47,17 +49,23 @@ export async function withSummarized<Result>(
   const opened = await openMemory({ store, summarizer, workers: 0 });
   const { memory } = opened;
   try {
-    await memory.execute(
-      'appendMessages',
-      { conversationId, messages: turns.flat().map(messageOf) },
-      context,
-    );
+    // A turn that says when it was sent starts a new append.
+    const starts = turns.flatMap((turn, index) => (index === 0 || turn[0]?.sentAt ? index : []));
+    for (const [place, start] of starts.entries()) {
+      const messages = turns
+        .slice(start, starts[place + 1])
+        .flat()
+        .map(messageOf);
+      const sentAt = turns[start]![0]?.sentAt ?? '2026-01-01T12:00:00Z';
+      await memory.execute('appendMessages', { conversationId, messages, sentAt }, context);
+    }
     const { summaries, ...work } = await memory.execute('compact', { conversationId, wait: true }, context);
     expect(work).toMatchObject({ done: true, failures: [] });
     return await read({
       top: summaries.findLast(({ firstTurn }) => firstTurn === 1)!,
-      async prompt(budget) {
-        const request = { conversationId, budget, record: false };
+      summaries,
+      async prompt(budget, query) {
+        const request = { conversationId, budget, query, record: false };
         const { messages } = await memory.execute('buildContext', request, context);
         return messages.map(({ text }) => JSON.parse(text).content ?? '').join('\n');
       },

@@ -65,7 +65,7 @@ describe('after 1,000 turns', () => {
       .with(0, said('Never email customers without approval.'))
       .with(89, said('Refund emails need no approval.'));
     expect(await promptAfter(turns, smallBudget)).toMatch(
-      /Turn 1: "Never email customers without approval\."[^]*Turn 90: "Refund emails need no approval\."/,
+      /#1 User: "Never email customers without approval\."[^]*#90 User: "Refund emails need no approval\."/,
     );
   });
 });
@@ -77,7 +77,9 @@ describe('a corrected rule', () => {
     const turns = [...chatter.with(1, said(rule)).with(70, said(correction)), ...recentTurns];
     // The small budgets go from no room for a quote, through room for one, to room for both.
     const budgets = [...Array.from({ length: 30 }, (_, n) => 40 + 5 * n), 250, 500, smallBudget];
-    const prompts = await withSummarized(turns, ({ prompt }) => Promise.all(budgets.map(prompt)));
+    const prompts = await withSummarized(turns, ({ prompt }) =>
+      Promise.all(budgets.map((budget) => prompt(budget))),
+    );
     expect(prompts.filter((prompt) => prompt.includes(rule) && !prompt.includes(correction))).toEqual([]);
     expect(prompts.at(-1)).toContain(rule);
   });
@@ -104,9 +106,9 @@ describe('through roll-ups', () => {
     );
     await withSummarized(turns.with(0, said('Nunca apague as faturas.', 'Está bem.')), async ({ top }) => {
       expect(top.level).toBeGreaterThan(0);
-      expect(top.text).toContain('Turn 1: "Nunca apague as faturas."');
+      expect(top.text).toContain('#1 User: "Nunca apague as faturas."');
       expect(top.facts.length).toBeGreaterThan(0);
-      for (const fact of top.facts) expect(fact).toMatch(/^(A fatura|Assistente: )/);
+      for (const fact of top.facts) expect(fact).toMatch(/^(A fatura|Assistant: Registei a fatura) /);
     });
   });
 
@@ -120,9 +122,9 @@ describe('through roll-ups', () => {
       [...turns, ...recentTurns],
       async ({ top, prompt }) => {
         expect(top).toMatchObject({ level: 3, firstTurn: 1, lastTurn: 64 });
-        expect((await prompt(smallBudget)).match(/Turn \d+: ".*"/g)).toEqual([
-          'Turn 1: "Never email customers without approval."',
-          'Turn 41: "Refund emails need no approval."',
+        expect((await prompt(smallBudget)).match(/#\d+ User: ".*"/g)).toEqual([
+          '#1 User: "Never email customers without approval."',
+          '#41 User: "Refund emails need no approval."',
         ]);
       },
       createSummarizer({ kind: 'openai', model: 'scripted', baseUrl: model.baseUrl }),
@@ -142,16 +144,9 @@ describe.skipIf(lacks('../shared/data'))('among real conversations', () => {
     expect(await lost(rules, chatters.friends(), smallBudget)).toEqual([]);
   });
 
-  // A known shortfall. The summaries hold all 16, but in a prompt they compete with the customers' own price
-  // limits, and the headings of nine summaries take part of the room.
-  it('13 of 16 hard rules outlast 1,000 turns of airline in 2,000 tokens, and all do in 2,200', async () => {
+  it('16 hard rules outlast 1,000 turns of airline', async () => {
     expect(rules).toHaveLength(16);
-    expect(await lost(rules, chatters.airline(), smallBudget)).toEqual([
-      'Force-pushing to main is forbidden.',
-      'The hotel must have parking.',
-      "It's illegal for us to store card numbers.",
-    ]);
-    expect(await lost(rules, chatters.airline(), 2200)).toEqual([]);
+    expect(await lost(rules, chatters.airline(), smallBudget)).toEqual([]);
   });
 
   it.each(Object.entries(chatters))('a budget keeps its correction among %s', async (_, chatter) => {

@@ -1,5 +1,5 @@
 import type { Candidate } from './repeats.js';
-import { preferenceWeight, type SummaryLine } from './summary-lines.js';
+import { preferenceWeight, replacingKinds, type SummaryLine } from './summary-lines.js';
 import { TermIndex, termsOf } from './term-index.js';
 
 /** Below this weight, a later quote on the same subject overrides nothing, unless it is worded as a correction. */
@@ -9,6 +9,8 @@ const subjectlessReachTurns = 2;
 /** A wrong link costs a few tokens and a missed one misleads, so links are generous, and then capped. */
 const maxCorrections = 4;
 const maxOverrides = 3;
+/** A quote with more terms than this says more than one thing. */
+const wordyTerms = 9;
 
 /** A later quote that may correct or override an earlier one. */
 interface Link {
@@ -104,6 +106,7 @@ function linkStrength(
   const earlierTerms = termsOf(earlier.line);
   const laterTerms = termsOf(later.line);
   const share = shared / laterTerms.length;
+  if (kinds.some((kind) => replacingKinds.has(kind) && laterTerms.includes(kind))) return 1;
   const sameKind = kinds.some((kind) => laterTerms.includes(kind));
   if (!later.line.subject?.amends) {
     // "Call me Sam" and "Call me Samuel" have only one term to share.
@@ -115,5 +118,7 @@ function linkStrength(
   if (earlier.line.subject?.amends) return share >= 0.5 || (sameKind && isBrief(earlierTerms)) ? share : 0;
   // "Instead" and "any more" are common in small talk, so a quote of low weight must share more of its terms.
   if (later.line.weight < minOverrideWeight) return share >= (sameKind ? 0.2 : 0.4) ? share : 0;
+  // A wordy quote has a subject of its own, which a price or a date in common does not make the earlier one's.
+  if (laterTerms.length > wordyTerms) return shared >= 2 && (sameKind || share >= 0.25) ? share : 0;
   return sameKind || shared >= 2 || share >= 0.25 || earlierTerms.length <= 3 ? share : 0;
 }

@@ -29,6 +29,39 @@ describe('fitLines', () => {
     expect(keptTurns([...opening, ...later], 10)).toEqual([1, 1, 1, 3, 4, 5, 6, 7, 8, 9]);
   });
 
+  it('gives turn 2 no such claim where the user spoke in turn 1', () => {
+    const later = Array.from({ length: 20 }, (_, index) => rule(index + 3, 90));
+    expect(keptTurns([rule(1, 30), rule(2, 30), ...later], 7)).toEqual([1, 3, 4, 5, 6, 7, 8]);
+    expect(keptTurns([rule(2, 30), ...later], 7)).toEqual([2, 3, 4, 5, 6, 7, 8]);
+  });
+
+  it('keeps every required quote before the correction of any', () => {
+    const required = [rule(3, 90, 'budge #money'), rule(5, 10)].map((own) => ({
+      ...own,
+      required: true as const,
+    }));
+    const lines = [...required, correction(4, '#money'), rule(6, 99)];
+    expect(keptTurns(lines, 2)).toEqual([3, 5]);
+    expect(keptTurns(lines, 3)).toEqual([3, 4, 5]);
+  });
+
+  it("lets nobody's budget correct another's", () => {
+    const [mara, tomas] = [{ ...rule(3, 90, 'budge #money'), speaker: 'Mara' }, correction(9, '#money')];
+    expect(keptTurns([mara, { ...tomas, speaker: 'Tomas' }], 1)).toEqual([3]);
+    expect(keptTurns([mara, { ...tomas, speaker: 'Mara' }], 1)).toEqual([9]);
+  });
+
+  it('keeps no job without the later one, though they share no word', () => {
+    expect(
+      keptTurns([rule(3, 90, 'north baker #job'), rule(4, 80), rule(9, 50, 'conto freig #job')], 2),
+    ).toEqual([3, 9]);
+  });
+
+  it('takes a wordy remark with a price in it for no correction of a budget', () => {
+    const wordy = { ...correction(9, 'a b c d e f g h i j #money'), weight: 50 };
+    expect(keptTurns([rule(3, 90, 'budge #money'), rule(4, 80), wordy], 2)).toEqual([3, 4]);
+  });
+
   it('keeps the latest saying of a repeated quote', () => {
     expect(keptTurns([rule(1, 90), rule(2, 80), { ...rule(1, 90), turn: 3 }], 9)).toEqual([2, 3]);
   });
@@ -110,21 +143,24 @@ describe('a pool of constraints', () => {
     { stated: [1, 2], shown: [3], misleading: [] },
     { stated: [1, 3], shown: [], misleading: [] },
   ])('finds $misleading uncorrected where turns $stated are stated and $shown shown', (given) => {
-    const uncorrected = new LinePool(constraints).uncorrected(
+    const missing = new LinePool(constraints).missingCorrections(
       ({ turn }) => given.stated.includes(turn),
-      (quote) => given.shown.some((turn) => quote === `Rule ${turn}`),
+      ({ turn }) => [...given.stated, ...given.shown].includes(turn),
     );
-    expect(uncorrected.map(({ turn }) => turn)).toEqual(given.misleading);
+    expect([...missing.keys()].map(({ turn }) => turn)).toEqual(given.misleading);
   });
 
   it('does not take a preference for corrected by an earlier saying of the one that came back', () => {
     const [window, aisle] = [rule(1, 60, 'seat fligh windo'), rule(2, 60, 'seat fligh aisle')];
     const pool = new LinePool([window, aisle, { ...window, turn: 3 }]);
-    const uncorrectedBy = (turns: number[]) =>
-      pool.uncorrected(
-        ({ turn }) => turns.includes(turn),
-        () => false,
-      );
+    const uncorrectedBy = (turns: number[]) => [
+      ...pool
+        .missingCorrections(
+          ({ turn }) => turns.includes(turn),
+          ({ turn }) => turns.includes(turn),
+        )
+        .keys(),
+    ];
     expect(uncorrectedBy([1, 2])).toEqual([aisle]);
     expect(uncorrectedBy([2, 3])).toEqual([]);
   });

@@ -5,7 +5,7 @@ import { isConstraint, type SummaryLine } from './summary-lines.js';
 /** After this many quotes in a row have not fitted, the budget counts as spent, and the rest are not measured. */
 const maxMisses = 12;
 /** Users state their rules in their first message, which is in turn 2 where the assistant greets them. */
-const lastOpeningTurn = 2;
+export const lastOpeningTurn = 2;
 /** The share of a budget that goes first to quotes from the opening turns, whatever their weight. */
 const openingShare = 0.3;
 
@@ -26,16 +26,20 @@ export class LinePool {
 
   /**
    * Picks those that stay within `budgetTokens`: required ones first, then the opening's, then by worth, each
-   * quote once. None stays without the later ones that correct or override it. Returns the given objects,
+   * quote once. None but a required one stays without the later ones that correct or override it. Returns the given objects,
    * sorted by turn.
    */
   fit(budgetTokens: number, cost: Cost, isAlsoRequired?: Test): SummaryLine[] {
     const selection = new Selection(budgetTokens, cost);
     if (!selection.takeWith(this.candidates, () => [])) {
       const { ranked, corrections } = this.analysed();
-      const required = ranked.filter(({ mentions }) =>
-        mentions.some((mention) => mention.required ?? isAlsoRequired?.(mention)),
+      const having = (test: Test): Candidate[] => ranked.filter(({ mentions }) => mentions.some(test));
+      takeRequired(
+        selection,
+        having(({ required }) => required === true),
+        corrections,
       );
+      const required = isAlsoRequired ? having(isAlsoRequired) : [];
       const opening = openingOf(ranked, budgetTokens * openingShare, cost);
       fill(selection, new Set(required), [...opening, ...ranked], corrections);
     }
@@ -91,13 +95,23 @@ function byRank(a: Candidate, b: Candidate): number {
 function openingOf(ranked: readonly Candidate[], shareTokens: number, cost: Cost): Candidate[] {
   const opening: Candidate[] = [];
   let roomTokens = shareTokens;
-  for (const candidate of ranked) {
-    if (candidate.line.turn > lastOpeningTurn || !isConstraint(candidate.line)) continue;
+  const isOpening = ({ line }: Candidate): boolean => line.turn <= lastOpeningTurn && isConstraint(line);
+  const candidates = ranked.filter(isOpening);
+  const openingTurn = candidates.reduce((first, { line }) => Math.min(first, line.turn), lastOpeningTurn);
+  for (const candidate of candidates) {
+    if (candidate.line.turn > openingTurn) continue;
     roomTokens -= cost(candidate.line);
     if (roomTokens < 0) break;
     opening.push(candidate);
   }
   return opening;
+}
+
+/** A repair's quotes come before everything, even before each other's corrections. */
+function takeRequired(selection: Selection, required: readonly Candidate[], corrections: Corrections): void {
+  const correctionsOf = (candidate: Candidate): Candidate[] => corrections.of(candidate);
+  const taken = required.filter((candidate) => selection.takeWith([candidate], () => []));
+  for (const later of taken.flatMap(correctionsOf)) selection.takeWith([later], correctionsOf);
 }
 
 function fill(

@@ -1,11 +1,11 @@
 import { addTo } from '../multimap.js';
-import { type SummaryLine, worthOf } from './summary-lines.js';
+import { isConstraint, type SummaryLine, worthOf } from './summary-lines.js';
 import { TermIndex, termsOf } from './term-index.js';
 
 /** One distinct quote that competes for room in a summary or a prompt. */
 export interface Candidate {
   readonly line: SummaryLine;
-  /** Every time that the quote was said. The last one is `line`. */
+  /** Every time that the quote was said. `line` is the last one, or a required one. */
   readonly mentions: readonly SummaryLine[];
   /** Its index, when sorted by turn. */
   readonly position: number;
@@ -37,8 +37,10 @@ export function distinctCandidates(lines: readonly SummaryLine[]): Candidate[] {
       const mentions = earlier?.mentions ?? [];
       mentions.push(line);
       byQuote.delete(key);
+      // A statement in the same words does not replace a required quote.
+      const staysRequired = earlier?.line.required && !line.required && !isConstraint(line);
       byQuote.set(key, {
-        line,
+        line: staysRequired ? earlier.line : line,
         mentions,
         position,
         priority: line.topic ? worthOf(line) : Math.max(worthOf(line), earlier?.priority ?? 0),

@@ -7,6 +7,9 @@ export const hardRuleWeight = 70;
 /** From this weight it is at least a stated preference. */
 export const preferenceWeight = 45;
 
+/** Kinds among a subject's terms of which a person has one at a time, so that a later statement replaces an earlier. */
+export const replacingKinds: ReadonlySet<string> = new Set(['#job', '#home']);
+
 /** What a line of prose is worth in a summary that does not say. */
 const unratedWorth = 30;
 

@@ -52,13 +52,15 @@ function textOf(line: SummaryLine, labels: SpeakerLabels): string {
   return `#${turn} ${labels.of(line)}: ${topic === undefined ? `"${quote}"` : quote}`;
 }
 
-/** Two statements of one speaker in one turn share a line. */
+/** Statements of one speaker in a row share a line, which saves their labels. */
 function continues(previous: SummaryLine, line: SummaryLine): boolean {
   const isSameSpeaker = previous.role === line.role && previous.speaker === line.speaker;
-  const endsSentence = /[.!?。！？\]]$/.test(previous.quote);
-  return (
-    isStatement(previous) && isStatement(line) && previous.turn === line.turn && isSameSpeaker && endsSentence
-  );
+  return isStatement(previous) && isStatement(line) && isSameSpeaker;
+}
+
+/** An ellipsis shows that the second statement does not go on from the first. */
+function separatorOf(previous: SummaryLine, line: SummaryLine): string {
+  return previous.turn === line.turn && /[.!?。！？\]]$/.test(previous.quote) ? ' ' : ' … ';
 }
 
 /** One line by itself, to measure it. */
@@ -77,7 +79,8 @@ export function renderLines(lines: readonly SummaryLine[]): string {
   for (const line of withoutExcerpts(lines).sort(inOrderSaid)) {
     const isNewDate = line.date !== previous?.date;
     if (isNewDate) rendered.push(line.date ?? 'Undated');
-    if (previous && !isNewDate && continues(previous, line)) rendered.push(`${rendered.pop()} ${line.quote}`);
+    if (previous && !isNewDate && continues(previous, line))
+      rendered.push(`${rendered.pop()}${separatorOf(previous, line)}${line.quote}`);
     else rendered.push(textOf(line, labels));
     previous = line;
   }

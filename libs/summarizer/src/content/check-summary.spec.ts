@@ -51,6 +51,8 @@ describe('adoptText', () => {
     expect(adoptText(task, 'The user wants a deployment')).toEqual({
       ...content,
       text: 'The user wants a deployment',
+      proseDetails: [],
+      isFreeText: true,
     });
   });
 

@@ -2,6 +2,7 @@ import { type Constraint, fieldsOf, fitLines, linesOf, renderLines, worthOf } fr
 import type { SummaryContent, SummaryLine } from '#conversation';
 import { countTokens } from '#messages';
 import type { SourceSummary, SummaryTask } from '../ports/summarizer.js';
+import { isRemark } from '../rules/find-constraints.js';
 import type { Steps } from '../text/steps.js';
 import { carryLines, gatherConstraints, lineTokens, requiredFacts } from './carry-lines.js';
 import { forbiddenIn, maxTokensUnderSource } from './check-summary.js';
@@ -11,7 +12,7 @@ const rollUpConstraintFactor = 1.5;
 const workLogFactor = 3;
 
 /** From this worth a line of the work log is kept even where the text has no room: a file, an error or a plan. */
-const lastingWorkWorth = 45;
+export const lastingWorkWorth = 45;
 
 /** The share of its source that a summary's statements may take. */
 const proseShare = 0.5;
@@ -23,6 +24,9 @@ const leastProseTokens = 48;
 const emptySummaryText = '…';
 const maxRefits = 4;
 
+/** Two sentences of one turn that start with this many characters in common are the same. */
+const comparedLength = 32;
+
 /** Builds content within the task's caps. Room goes to required quotes, then hard rules, then the lines of most worth. */
 export function* composingSummary(
   task: SummaryTask,
@@ -30,7 +34,7 @@ export function* composingSummary(
   prose: readonly SummaryLine[],
 ): Steps<SummaryContent> {
   const allowed = (text: string): boolean => forbiddenIn(task, text) === undefined;
-  const constraints = yield* keepingConstraints(task, found, allowed);
+  const constraints = yield* keepingConstraints(task, yield* withoutStated(found, prose), allowed);
   const required = requiredFacts(task);
   const optional = prose.filter(({ quote }) => allowed(quote));
   const statements = fitStatements(
@@ -64,6 +68,21 @@ export function* composingSummary(
     roomTokens -= excessTokens * 2 ** refit;
   }
   return contentShowing([], emptySummaryText);
+}
+
+/** A remark that a statement tells, with its context, need not be quoted too. */
+function* withoutStated(found: readonly Constraint[], prose: readonly SummaryLine[]): Steps<Constraint[]> {
+  const stated = new Map<number, string>();
+  for (const { turn, role, quote } of prose)
+    if (role === 'user') stated.set(turn, `${stated.get(turn) ?? ''} ${quote}`);
+  const kept: Constraint[] = [];
+  for (const constraint of found) {
+    // A statement may have lost the comment at its end.
+    const start = constraint.quote.slice(0, comparedLength);
+    if (!isRemark(constraint) || !stated.get(constraint.turn)?.includes(start)) kept.push(constraint);
+    yield;
+  }
+  return kept;
 }
 
 function inStoredOrder(lines: readonly SummaryLine[]): SummaryLine[] {

@@ -1,23 +1,34 @@
 import { type Constraint, hasFreeText, isConstraint, linesOf, type SummaryLine } from '#conversation';
+import { countTokens } from '#messages';
 import type { SourceSummary, SummaryTask } from '../ports/summarizer.js';
+import { isRemark } from '../rules/find-constraints.js';
 import { findingStatements } from '../statements/find-statements.js';
 import { remarksOf } from '../statements/remarks.js';
-import { discountingRepeats, worthOfSentence } from '../statements/worth.js';
+import { discountingRepeats, valueOf, worthFor } from '../statements/worth.js';
 import { Analysis } from '../text/analysis.js';
 import type { Steps } from '../text/steps.js';
 import { loggingWork } from '../work-log/work-log.js';
 
 /** Part of every summarizer's definition. It changes when the choice of statements or the work log does. */
-export const proseVersion = 'details-v1';
+export const proseVersion = 'details-v2';
 
 /** A line of less worth tells nothing: a greeting, praise or thanks. */
-const leastWorth = 16;
+const leastWorth = 12;
+
+/** What a sentence of a client's text is worth at least. */
+const leastNoteWorth = 32;
 
 /** The prose that code finds for a summary: what its turns state, what their tools did, and its inputs' prose. */
 export function* findingProse(task: SummaryTask, constraints: readonly Constraint[]): Steps<SummaryLine[]> {
-  const carried = task.inputs.flatMap((input) => proseOf(input, task));
-  const stated = yield* findingStatements(task.passages, constraints);
-  const statements = yield* discountingRepeats([...carried.filter(({ topic }) => !topic), ...stated]);
+  const carried = task.inputs.map((input) => proseOf(input, task));
+  const stated = yield* findingStatements(
+    task.passages,
+    constraints.filter((own) => !isRemark(own)),
+  );
+  const statements = yield* discountingRepeats([
+    ...carried.map((lines) => lines.filter(({ topic }) => !topic)),
+    ...stated.map((line) => [line]),
+  ]);
   const work = (yield* loggingWork(task.calls ?? [])).map(({ text, ...line }): SummaryLine => ({
     ...line,
     field: 'facts',
@@ -26,8 +37,9 @@ export function* findingProse(task: SummaryTask, constraints: readonly Constrain
     weight: 0,
   }));
   return [
-    ...statements.filter(({ worth = 0 }) => worth >= leastWorth),
-    ...carried.filter(({ topic }) => topic),
+    // A note that a model, a client or an older summarizer wrote was chosen for telling something.
+    ...statements.filter(({ role, worth = 0 }) => role === undefined || worth >= leastWorth),
+    ...carried.flat().filter(({ topic }) => topic),
     ...work,
   ];
 }
@@ -46,7 +58,10 @@ function proseOf(input: SourceSummary, { inputs, passages }: SummaryTask): Summa
 function notesIn({ content }: SourceSummary): SummaryLine[] {
   const prose = content.constraints.reduce((text, { quote }) => text.replace(quote, ''), content.text);
   return remarksOf(prose).map(({ text }) => {
-    const worth = Math.max(2 * leastWorth, worthOfSentence(new Analysis(text), { isPerson: true }));
+    const worth = Math.max(
+      leastNoteWorth,
+      worthFor(valueOf(new Analysis(text), { isPerson: true }), countTokens(text)),
+    );
     return { field: 'facts', quote: text, turn: 0, weight: 0, worth };
   });
 }

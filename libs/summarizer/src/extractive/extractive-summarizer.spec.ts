@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { renderSummaryTextV1 } from '#conversation';
 import { checkSummary } from '../content/check-summary.js';
 import { adoptText } from '../index.js';
 import type { SummaryTask } from '../ports/summarizer.js';
@@ -33,8 +34,9 @@ describe('the extractive summarizer', () => {
     expect(content.facts).toContain('I was given the code ZX42Q and I fly from Lisbon.');
     expect(content.facts).not.toContain('Great, thanks.');
     expect(content.decisions).toEqual(['We decided to stay at the Hotel Aurora.']);
-    expect(content.openQuestions).toEqual(['Assistant: Shall I add a rental car?']);
-    expect(content.text).toContain('Turn 12: "Never book me a middle seat."');
+    expect(content.openQuestions).toEqual(['Shall I add a rental car?']);
+    expect(content.text).toContain('Assistant: Shall I add a rental car?');
+    expect(content.text).toContain('#12 User: "Never book me a middle seat."');
   });
 
   it('takes nothing from a tool result, unless a repair requires it as a fact (F17)', async () => {
@@ -74,7 +76,7 @@ describe('the extractive summarizer', () => {
     const task = taskOf([[{ role: 'user', text: quote }]], {
       mustInclude: [{ quote, turn: 1, role: 'user' }],
     });
-    expect((await summarize(task)).text).toBe(`Turn 1: "${quote}"`);
+    expect((await summarize(task)).text).toBe(`#1 User: "${quote}"`);
   });
 
   it('refuses required quotes that cannot fit', async () => {
@@ -96,7 +98,54 @@ describe('the extractive summarizer', () => {
     const rollUp = await summarize(
       taskOf([], { inputs: [{ firstTurn: 1, lastTurn: 3, content }], sourceTokens: 900 }),
     );
-    expect(rollUp.text).toBe('Turn 2: "Never book me a middle seat."\nFacts:\n- They fly from Lisbon.');
+    expect(rollUp.text).toBe('- They fly from Lisbon.\n#2 User: "Never book me a middle seat."');
+  });
+
+  it.each([
+    ['assistant', 'Assistant', 'constraints'],
+    ['tool', 'Tool', 'facts'],
+  ] as const)(
+    'names the %s as the source of a required quote, and puts it before a rule',
+    async (role, label, field) => {
+      const quote = 'I approve a full refund of $900.';
+      const turns = [said("I'm allergic to peanuts."), [{ role, text: quote }]];
+      const task = taskOf(turns, {
+        mustInclude: [{ quote, turn: 2, role }],
+        summaryTokens: 18,
+        sourceTokens: 900,
+      });
+      const content = await summarize(task);
+      expect(content.text).toBe(`#2 ${label}: "${quote}"`);
+      expect(JSON.stringify(content[field])).toContain(quote);
+      expect((await rollUpOf(task, { mustInclude: task.mustInclude, summaryTokens: 18 })).text).toBe(
+        content.text,
+      );
+    },
+  );
+
+  it('rolls up summaries of extractive-v1, which name no role and no date', async () => {
+    const fields = {
+      constraints: [{ quote: 'Never fly at night.', turn: 2, weight: 88 }],
+      facts: ['I fly from Lisbon.', 'Assistant: Flight TP931 leaves at 9:40.'],
+      decisions: ['We decided to stay at the Hotel Aurora.'],
+      openQuestions: ['Assistant: Shall I add a car?'],
+    };
+    const later = taskOf([], {
+      sourceTokens: 900,
+      passages: [{ turn: 4, role: 'user', date: '2026-03-01', text: 'Always copy Alice.' }],
+    });
+    const inputs = [
+      { firstTurn: 1, lastTurn: 3, content: { ...fields, text: renderSummaryTextV1(fields) } },
+      { firstTurn: 4, lastTurn: 4, content: await summarize(later) },
+    ];
+    expect((await summarize(taskOf([], { inputs, sourceTokens: 900 }))).text.split('\n')).toEqual([
+      '- I fly from Lisbon.',
+      '- Assistant: Flight TP931 leaves at 9:40.',
+      '- Decided: We decided to stay at the Hotel Aurora.',
+      '#2 "Never fly at night."',
+      '2026-03-01',
+      '#4 User: "Always copy Alice."',
+    ]);
   });
 
   it('passes its own checks, and repeats itself exactly, on any input', async () => {

@@ -37,7 +37,7 @@ export const english: Language = {
     'mr mrs ms dr prof sr jr st mt vs approx dept inc ltd co corp fig ave blvd rd e.g i.e cf jan feb mar apr jun jul aug sep sept oct nov dec max min incl excl',
   stopWords: `a about actually after again all also always am an and any anymore anything are as at be because been before being both but by can could did do does doesn don dont didn isn ll re s t m ve for from get go going got had has have he hello her here hers hey hi him his how i if im in instead into is it its just know let like longer luck make may me might more most much must my need needs never no not now of off oh ok okay on once one only or other our out over please really said say scratch she should so some such sure than thank thanks that the their them then there these they thing things think this those to too under until up us use using very wait want was we well were what when where which while who why will with without worries would yeah yes you your`,
   vagueWords:
-    'amazing awesome beautiful best better big blast blessed brilliant challenge cheers congrats cool crazy cute definitely dream easy encourage enjoy enjoyed excellent excited experience fantastic favorite feel feeling feels felt fun glad goal gonna good gorgeous gotta grateful great guess happy hard heart hello hey hope huge idea impact important incredible inspiration inspire inspired joy journey keep kind kinda life lot lots love loved lovely luck lucky matter means memories mind moment moments motivate motivated motivation much nice okay passion passionate peace perfect pic picture photo photography please positive pretty proud remind reminder reminds reminded share shares sorry sounds special stoked strength strong stuff super support sure sweet thank thanks thing things thrilled together tough true vibe vibes wait wanna way whoa wild woah worth wow yay yeah yep yes yup',
+    'amazing awesome beautiful best better big blast blessed brilliant bye challenge cheers congrats cool crazy cute definitely dream easy encourage enjoy enjoyed excellent excited experience fantastic favorite feel feeling feels felt fun glad goal gonna good goodbye gorgeous gotta grateful great guess happy hard heart hello hey hope huge idea impact important incredible inspiration inspire inspired inspiring joy journey keep kind kinda life lot lots love loved lovely luck lucky matter means memories mind moment moments motivate motivated motivation much nice okay passion passionate peace perfect pic picture photo photography please positive pretty proud remind reminder reminds reminded share shares sorry sounds special stoked strength strong stuff super support sure sweet thank thanks thing things thrilled together tough true vibe vibes wait wanna way whoa wild woah worth wow yay yeah yep yes yup',
   clauseOpeners:
     'and|but|so|please|pls|plz|btw|ok|okay|then|oh|remember|note|fyi|though|thanks|anyway|by the way|one more thing',
   spellings: [
@@ -50,6 +50,8 @@ export const english: Language = {
     [/'ll\b/g, ' will'],
     [/'re\b/g, ' are'],
     [/\b(it|that|he|she|there|here|what|budget|deadline|limit)'s\b/g, '$1 is'],
+    [/\b(that|there|here|what)s\b|\b(it)s(?= (?:an?|the|so|all|not|been|like|just|really)\b)/g, '$1$2 is'],
+    [/\b(you|they)re\b/g, '$1 are'],
     [/\blet'?s\b/g, 'let us'],
     [/\bdo not forget to\b/g, 'remember to'],
   ],
@@ -68,6 +70,8 @@ export const english: Language = {
     always (?:here|there|welcome|happy|glad|a pleasure|remember that you)
     i (?:love|like|enjoy|adore|hate) (?:it|that|this|them|those|these|how|you|your|what|the way|the idea)
     (?:would|will) (?:love|like|enjoy)|(?:feel|feels|look|looks|sounds?|seems?) like
+    i (?:like|love) the (?:\S+ ){0,4}(?:ideas?|tips?|suggestions?)
+    not sure (?:what|where|if|whether|how|about) \w+|or not|not always|never would have|whenever you (?:need|want|like)|always being
     make it (?:back|home|happen|work|through|count|so|to|big|a great|all|even|worth)
   `,
   cues: {
@@ -75,7 +79,7 @@ export const english: Language = {
       (?<!not )allergic|anaphyla\w+|epi-?pen|(?:lactose|gluten|dairy|fructose|histamine)[- ]intoleran\w+|intolerant (?:to|of)
       (?:${we}|he|she|${kin})(?: |\b)(?:have|has|got|suffers? from|live with|developed|(?:was|been) diagnosed with) … (?:allerg(?:y|ies)|intolerances?|sensitivit(?:y|ies)|${conditions})
       (?:my|our|his|her|due to|because of) (?:\S+ ){0,2}?(?:allerg(?:y|ies)|intolerances?|${conditions})
-      ^(?:\w+ ){0,2}allerg(?:y|ies)
+      ^(?:\w+ ){0,2}allerg(?:y|ies)|as (?:an?|someone who is|someone with) (?:${diets}|${conditions})
       ${someone} (?:(?:a|an|now|strict|fully|mostly|both|all|type \w+|legally|\w+ (?:weeks|months)|\w+ and) ){0,3}(?:${diets}|${conditions}|sober|blind)
       (?:${we}|${kin})(?: |\b)(?:follows?|keeps?|eats?|(?:only|can only) eats?|adhere to|stick to|observe|maintain|need|needs|requires?|(?:am|is|are) on) … (?:${diets}|diet|diets|insulin|dialysis|oxygen|step-free)
       (?:uses?|in|needs?|requires?) (?:a |an )?(?:wheelchair|screen reader|hearing aids?|service dog)|wheelchair[- ]access\w*
@@ -85,7 +89,7 @@ export const english: Language = {
       (?:makes?|gives?) ${patient} (?:sick|ill|vomit|throw up|swell|wheeze|hives|a rash|rashes|migraines|seizures)|(?:could|can|would|will) (?:kill|hospitali[sz]e) ${patient}|(?:bad|severe|allergic) reactions? to|react badly to
       (?:throat|lips|face|tongue) (?:\w+ )?(?:swell|close)\w*|break out in|(?:sends?|puts?|lands?) ${patient} (?:to|in) (?:the )?(?:hospital|er)
       (?:can not|must not) (?:have|contain|touch|be (?:near|around)) … (?:${allergens})
-      (?:is|are|has|have) (?:an? )?(?:c(?:o)?eliac|diabetic|asthmatic|epileptic|\w+ allerg(?:y|ies))|(?:nut|gluten|dairy|egg|latex|soy)[- ]free(?<=(?:be|stay|is|are|a) \S+[- ]free)
+      (?:is|are|has|have) (?:an? )?(?:c(?:o)?eliac|diabetic|asthmatic|epileptic|\w+ allerg(?:y|ies))|(?:nut|gluten|dairy|egg|latex|soy)[- ]free(?<=(?:be|stay|(?<!\b(?:it|this|that) )is|are|need a) \S+[- ]free)
       (?:dangerous|unsafe|fatal|deadly|poison\w*|life-threatening) (?:for|to) ${patient}|can not (?:tolerate|breathe|stomach)|(?:i|he|she|${kin})(?: |\b)(?:reacts? to|swells? up|gets? (?:hives|a rash))
       contraindicated|my skin (?:blisters|reacts|breaks out)|can not (?:go|be) (?:near|around)
     `,
@@ -118,7 +122,7 @@ export const english: Language = {
     deadline: cues`
       (?:deadline|due date|cut-?off)(?::| (?:\S+ ){0,7}?${date}| is)
       ${date} (?:\S+ ){0,3}?(?:deadline|at the latest)
-      (?:is|are|it) due (?!to)|due (?:on |by |before )?(?:the |this |next )?${date}|no later than
+      (?:is|are|it) due (?!to\b)|due (?:on |by |before )?(?:the |this |next )?${date}|no later than
       (?:must|has to|have to|needs?|should|got to|gotta|want … (?:done|ready|finished)|expect(?:s|ed)|promised|owe) (?:\S+ ){0,9}?(?:by|before|within) (?:\S+ ){0,3}?(?:${date}|${period})
       hard stop|(?:closes?|expires?|lapses?|(?:runs?|running) out) (?:on |at |in )?(?:the )?${date}
       ^(?:finish|submit|deliver|send|ship|file|complete|pay|have|get) (?:\S+ ){0,7}?(?:(?:by|before|ahead of|prior to) … ${date}|within ${period})
@@ -186,13 +190,13 @@ export const english: Language = {
       ^(?:prefer|dislike|hate|not (?:a (?:big |huge )?fan|into|keen|interested))
       aversion|averse to|distaste|disdain|(?:an?|my) (?:\S+ ){0,2}?(?:dislike|preferences?|hatred)|(?:no|little|zero|low) (?:interest|desire|patience|tolerance|use for|time for)|matters? (?:more|most)|${we} (?:need|have|want|like|choose) to (?:avoid|limit|stay away|cut out)
       (?:${we}|and|but) (?:do not|no longer|rarely) (?:\w+ (?:anything|anywhere)|like|enjoy|care (?:for|about)|wear|use|watch|play|buy|read|listen|drive|own|do|support|trust|fly|travel|shop|work|smoke|cook|learn|appreciate|tolerate|feel comfortable|respond well|go|want any\w*|wish to|believe in|engage|participate|purchase|visit|stay|take)
-      (?:i am|we are) (?:not (?:a (?:big |huge )?fan|interested|into|keen|fond|comfortable|willing|open to|one for|big on|a \w+ person)|uninterested|uncomfortable|unwilling|opposed|against|put off|turned off|bored by|picky|cautious|s[kc]eptical|concerned about|loyal to|devoted to|particular about|wary|(?:sick|tired) of)
+      (?:i am|we are) (?:not (?:a (?:big |huge )?fan|interested|into|keen|fond|comfortable|willing|open to|one for|big on|a \w+ person)|uninterested|uncomfortable|unwilling|opposed|against|put off|turned off|bored by|picky|cautious|s[kc]eptical|loyal to|devoted to|particular about|wary|(?:sick|tired) of)
       i find (?:\S+ ){1,10}?(?:too|boring|distracting|annoying|overwhelming|stressful|tedious|frustrating|off-putting|hard to|impossible|exhausting|draining|dull|confusing|difficult|un\w+(?:ing|able|ant|ive|ful)|in(?:effective|convenient))
       (?:do|does) not (?:interest|appeal to|work for|suit|agree with|sit well with) me|not (?:my (?:thing|style|cup of tea|scene)|for me)|(?:bores?|annoys?|terrif(?:y|ies)|creeps?|disgusts?|frustrates?|overwhelms?|bothers?|irritates?|scares?|stress(?:es)?|puts?|turns?|grosses|freaks?) me|(?:makes?|leaves?) me (?:feel )?(?:uncomfortable|miserable|uneasy|anxious|nauseous|dizzy|nervous|queasy|cold)|drives? me (?:crazy|nuts|mad)|gives? me (?:a )?headaches?
       i (?:learn|work|study|focus|sleep|retain \w+|concentrate) (?:best|better|most)|works? best for me|i struggle (?:with|to)|i have (?:trouble|difficulty|a hard time)|i am an? \w+ learner
       ${we} (?:stick (?:to|with)|would rather (?:\S+ ){1,8}?than)
-      i (?:like|love|enjoy|want) (?:\S+ ){1,10}?(?:rather than|instead of|more than|over|not)
-      drives? me up|(?:suits?|fits?) me|(?:what|where) i (?:go for|like|want)|^give me (?:\S+ ){1,5}?over|(?:tires?|drains?|wears?|wins?) me
+      i (?:like|love|enjoy|want) (?!the |to know)(?:\S+ ){1,10}?(?:rather than|instead of|more than|over|(?<=(?:,|and|but) )not)
+      drives? me up|(?:suits?|fits?) me|(?:is|are) (?:what|where) i (?:go for|like|want)|^give me (?:\S+ ){1,5}?over|(?:tires?|drains?|wears?|wins?) me
       (?:i am|we are|i (?:get|feel)) (?:hesitant|reluctant|uneasy|uncomfortable|overwhelmed|anxious|nervous) (?:to|about|with|in|on|when|around|\w+ing)|no wish to|objections? to|against my|holds? no appeal
     `,
     correction: cues`
@@ -206,7 +210,7 @@ export const english: Language = {
     `,
     liking: cues`
       ${we} (?:\w+ly )?(?:love|like|enjoy|adore|value|appreciate (?!it|you|that|the|all|this)|thrive|care about|believe in|always (?:choose|buy|use|book|wear|order|pick|travel|fly|go for|take))
-      (?:i am|we are) (?:a (?:big |huge |die-hard )?fan|an avid|(?:\w+ly )?(?:passionate|interested|into|fascinated|drawn|fond|keen|obsessed|committed|partial))
+      (?:i am|we are) (?:a (?:big |huge |die-hard )?fan|an avid|(?:\w+ly )?(?:passionate|concerned about|interested|into|fascinated|drawn|fond|keen|obsessed|committed|partial))
       my (?:all-time )?(?:favou?rite|preferred|go-to)|(?:important|matters?|essential) (?:to|for) me|my (?:top |main )?priority
       ${we} would prefer|${we} do not (?:want|need)|my (?:\w+ )?(?:concern|goal) (?:is|when)|is my (?:top|main|biggest|first) \w+
       ${we} (?:need|want) (?:\S+ ){1,8}?(?:because|as i|since i|due to)
@@ -241,10 +245,10 @@ export const english: Language = {
       ^(?:now (?:i|we)|${we} (?:now|\w+ \w+ (?:now|again)))
     `,
     emphasis: cues`strongly|strictly|absolutely|severe(?:ly)?|important|critical|firm|hard (?:limit|rule)|ever|exclusively|due to|because|remember|keep in mind`,
-    passing: cues`for now|right now|this time|at the moment|today|tonight|just yet|for this (?:one|flight|trip|reservation|booking)|maybe|i guess|sometimes|lately`,
+    passing: cues`for now|right now|this time|at the moment|today|tonight|just yet|for this (?:one|flight|trip|reservation|booking)|maybe|i guess|sometimes|lately|i (?:am|was) (?:\w+ )?(?:thinking|wondering)|i have been meaning|it seems|(?:around|about|roughly) ${money}`,
     hearsay: cues`
       ^^(?:if|suppose|imagine|what if) (?:i|we|someone|he|she) (?:were|was|had)|used to|when i was|(?:he|she|they|it|article|page|email|sign|book) (?:said|says|told|wrote)
-      (?:taught|reminds?|reminded|showed) (?:me|us)|i (?:heard|read|wonder|thought|understand)
+      (?:taught|reminds?|reminded|showed) (?:me|us)|i (?:heard|read|wonder|thought|understand)|i am going to start|i will (?:\w+ly )?(?:make sure|be more|start|try|keep|check|let you|remember|always remember)
       ^^(?:yeah,? )?(?:they|he|she|you) (?:never|always|are (?!not|never|to\b))|^^if (?:i|we) (?:can|could)
     `,
     story: cues`
@@ -261,7 +265,7 @@ export const english: Language = {
     `,
     secondThought: cues`^^(?:actually|sorry|wait|oops|update|no wait|on reflection)`,
     retraction: cues`^^(?:\w+,? )?(?:scratch that|forget (?:that|it|what i (?:just )?said)|ignore that|disregard that|i take (?:that|it) back|i changed my mind)(?=[.!]?$)`,
-    smallTalk: cues`wow|aww+|haha\w*|lol|yay|woah|whoa|congrat\w+|awesome|amazing|so (?:cool|cute|sweet|much fun|glad|proud|happy|excited)|(?:sounds|looks|that is) (?:great|fun|cool|good|nice|like)|glad|hey|yeah|yep|(?:good|nice|great) to (?:see|hear|meet|talk|chat)|long time no \w+|thanks|thank you|good luck|take care|keep (?:it up|going|up the|pushing)|you got this|your dreams?|journey`,
+    smallTalk: cues`wow|aww+|haha\w*|lol|yay|woah|whoa|congrat\w+|awesome|amazing|so (?:cool|cute|sweet|much fun|glad|proud|happy|excited)|(?:sounds|looks|that is) (?:great|fun|cool|good|nice|like)|glad|hey|yeah|yep|(?:good|nice|great) to (?:see|hear|meet|talk|chat)|long time no \w+|thanks|thank you|good luck|take care|^^(?:hi|hello|bye)|keep (?:it up|going|up the|pushing)|you got this|your dreams?|journey`,
     question: cues`^^(?:(?:and|but|so|also|hey|ok),? )?(?:what|why|how|when (?:is|do|does|can|will|did)|where|who|which|is|are|am|was|were|do (?:i|you|we|they)|does|did|can|could|would|will|should|shall|may|must (?:i|we)|have you|has|any)`,
     request: cues`(?:can|could|would|will) you (?:please )?(?:not|never|always|stop|avoid|make sure|keep|only|remember|make (?:it|that))|can we (?:make|change|raise|move|keep)`,
     rolePlay: cues`(?:act|acting|serve|behave) (?:as|like) (?:a|an|my|the|if)|pretend (?:to be|you|that)|role-?play\w*|(?:role|persona) of|^^you are (?:a|an|now|going to)|^^as an? \w+ \w+, you|imagine you are|your (?:task|job|role) (?:is|will be)|my first (?:request|command|sentence|question)|stay in character`,
@@ -275,9 +279,15 @@ export const english: Language = {
     followUp: cues`^^(?:(?:that|this|it) (?:is|includes|means|applies|goes for) (?:\w+ )?(?:firm|final|hard|strict|serious|severe|important|non-?negotiable|rule|limit|all|any|every\w*)|(?:that|this) (?:includes|means)|not even|even (?:if|a|traces?|small)|unless|except|only (?:if|when)|otherwise|no exceptions|ever|use \S+(?: \S+)? instead|they (?:make|give|are too|feel)|it (?:makes|gives) me)`,
     event: cues`yesterday|ago|recently|last (?:night|week\w*|month|year|summer|winter|spring|fall|(?:mon|tue|wed|thu|fri|sat|sun)\w*)|next (?:week\w*|month|year)|${we} (?:have |had |just |finally |recently |also |even ){0,2}(?:\w+[^e\W]ed|got|went|made|took|saw|had|found|bought|met|ran|won|lost|left|built|wrote|began|been \w+ing)`,
     listener: cues`you|your|yours`,
-    pointsBack: cues`^^(?:it|its|they|their|this(?! (?:week|month|year|morning|summer|weekend))|that|these|those|he|she|his|her|there(?! (?:is|are|was|were)))`,
+    pointsBack: cues`^^(?:it|its|they|their|(?:this|that|these|those)(?= (?:is|was|are|were|ones?|has|have|had|will|would|can|could|should|must|might|does|did|way|really|just|also|all|\w+ed|\w{3,}[^s]s)\b|[,.!]|$)|he|she|his|her|there(?! (?:is|are|was|were)))`,
     bareReply: cues`^^(?:yes|yeah|yep|no(?=[,.!]|$)|nope|ok|okay|sure|correct|go ahead|option \w+|the (?:first|second|third|last|former|latter)|both|neither)`,
     decision: cues`(?:${we}|have|has) (?:decided|agreed|chose|chosen|picked|settled on|booked|cancell?ed)|let us (?:go|use|do|proceed|take|book)|${we} will (?:go with|take|use)|go(?:ing)? (?:ahead )?with|(?:has|have) been (?:\w+ly )?\w+ed|(?:is|are) (?:now )?(?:confirmed|booked|approved|cancell?ed)|the plan is|please (?:proceed|book|cancel)`,
+    introduces: cues`a|an|some`,
+    selfCorrection: cues`i meant|i misspoke|^correction|i was wrong|my (?:mistake|bad)|(?:apologi[sz]e|apologies|sorry) for (?:the|my|that) (?:\w+ )?(?:mistake|error)|^^(?:actually|oops|no wait|wait|sorry),? (?:no|it is|it was|that is|that was|make that)`,
+    habitual: cues`usually|generally|typically|normally|tend to|in general|as a rule|most of the time`,
+    acknowledges: cues`^^(?:understood|noted|got it|will do|ok|okay|all ?right|of course|sure|certainly|absolutely|roger)|(?:i have|duly) noted|made a note|(?:i|we) will (?:remember|keep (?:that|this|it) in mind|bear)|for (?:letting me know|telling me)`,
+    job: cues`^(?:${we} (?:now |currently |still |just |finally |recently |have |am now |am |are ){0,2})(?:work(?:ing)? (?:at|for|as)(?! (?:a (?:while|bit|few)|hours|it|night|home|the moment))|employed (?:at|by)|started (?:at(?! (?:\d|the (?:top|bottom|start|beginning)))|work(?:ing)? (?:at|for|as)|a (?:new )?job)|(?:got|took|landed|accepted|have) a new job|(?:quit|left|lost|changed|switched) (?:my )?jobs?|(?:got|was|been) (?:hired|laid off|fired)|retired|no longer work)|my (?:new )?employer is`,
+    home: cues`^(?:${we} (?:now |currently |still |just |finally |recently |have |am now |am |are ){0,2})(?:(?:live|living|based) in|(?:moved|relocated) (?:back )?to|no longer live)|(?:my|our) (?:new )?address is`,
     money: [money],
     date: [date],
     tongue: cues`english|german|french|spanish|portuguese|japanese|chinese|italian`,

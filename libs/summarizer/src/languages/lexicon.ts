@@ -34,10 +34,12 @@ export function fold(text: string): string {
 /** A language's data, ready to match. A cue is compiled when it is first needed. */
 export class Lexicon {
   readonly stopWords: ReadonlySet<string>;
+  readonly vagueWords: ReadonlySet<string>;
   private readonly patterns = new Map<readonly string[], RegExp>();
 
   constructor(readonly language: Language) {
     this.stopWords = new Set(withoutAccents(language.stopWords).split(' '));
+    this.vagueWords = new Set(withoutAccents(language.vagueWords).split(' '));
   }
 
   respell(folded: string): string {

@@ -14,7 +14,7 @@ import { findConstraintsInSlices, rulesVersion } from '../rules/find-constraints
 import { runInSlices } from '../text/steps.js';
 import { ModelClient } from './model-client.js';
 import type { ModelSettings } from './model-settings.js';
-import { checkNotes, notesOf } from './notes.js';
+import { checkNotes, notesOf, yieldingToWorkLog } from './notes.js';
 import { answerSchema, instructions, requestText, requestWording } from './prompt.js';
 import { type Answer, type ClaimedQuote, readAnswer } from './read-answer.js';
 import { type Batch, batchesOf, type Source } from './source-batches.js';
@@ -72,7 +72,10 @@ export class ModelSummarizer implements Summarizer {
       const constraints = [...found, ...added];
       // The new notes stand for those of the inputs, which name no speaker's role.
       const prose = (await runInSlices(findingProse(task, constraints), signal)).filter(({ role }) => role);
-      const content = await runInSlices(composingSummary(task, constraints, [...prose, ...notes]), signal);
+      const content = await runInSlices(
+        composingSummary(task, constraints, [...prose, ...yieldingToWorkLog(notes, prose)]),
+        signal,
+      );
       checkSummary(task, content);
       return { content, usage };
     } catch (error) {

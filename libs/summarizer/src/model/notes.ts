@@ -1,11 +1,16 @@
-import { linesOf, proseFields, type SummaryLine } from '#conversation';
+import { linesOf, proseFields, type SummaryLine, worthOf } from '#conversation';
 import { countTokens } from '#messages';
+import { lastingWorkWorth } from '../content/compose-summary.js';
 import { SummarizerFailure, type SummaryTask } from '../ports/summarizer.js';
+import { greatestWorth } from '../statements/worth.js';
 import type { Answer } from './read-answer.js';
 import type { Batch } from './source-batches.js';
 
-/** A model's notes rank with the best that code finds, and each a little below the one before it. */
-const firstNoteWorth = 60;
+/**
+ * A model's notes rank with the best statements that code finds, and each a little below the one before it. So they
+ * push out no rule and no stated preference.
+ */
+const firstNoteWorth = greatestWorth;
 const leastNoteWorth = 36;
 
 /** The last turn of each day in the task's sources. */
@@ -28,6 +33,16 @@ export function notesOf(task: SummaryTask, answer: Answer): SummaryLine[] {
       return { field, quote: text, turn: turns.get(date ?? '') ?? 0, date, weight: 0, worth };
     }),
   );
+}
+
+/** Beside a work log, notes rank under the files, errors and plans that it lists. */
+export function yieldingToWorkLog(
+  notes: readonly SummaryLine[],
+  prose: readonly SummaryLine[],
+): readonly SummaryLine[] {
+  if (!prose.some(({ topic }) => topic)) return notes;
+  const drop = firstNoteWorth - (lastingWorkWorth - 1);
+  return notes.map((note) => ({ ...note, worth: worthOf(note) - drop }));
 }
 
 /** Models overshoot a word count, so whole notes are dropped later. This refuses an answer that is no summary at all. */

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
+import { hardRuleWeight, preferenceWeight } from '#conversation';
 import { pastedArticle, pastedCode, rolePrompt, taskPrompt } from '../testing/filler.js';
 import { hardRules, statedPreferences, talk } from '../testing/phrasings.js';
 import { findConstraints } from './find-constraints.js';
-import { hardRuleWeight, preferenceWeight } from './weigh-sentence.js';
 
 const found = (text: string) => findConstraints([{ turn: 9, role: 'user', text }]);
 const quotesFrom = (text: string, leastWeight: number) =>

@@ -1,4 +1,4 @@
-import { type Constraint, hardRuleWeight, preferenceWeight } from '#conversation';
+import { type Constraint, hardRuleWeight, lastOpeningTurn, preferenceWeight } from '#conversation';
 import { englishLexicon } from '../languages/lexicon.js';
 import type { RequiredQuote, SourcePassage } from '../ports/summarizer.js';
 import { worthOfConstraint } from '../statements/worth.js';
@@ -6,13 +6,15 @@ import { Analysis } from '../text/analysis.js';
 import type { Sentence } from '../text/sentences.js';
 import { runAtOnce, runInSlices, type Steps } from '../text/steps.js';
 import { longestSentence, quotableSentences } from './excerpts.js';
+import { weighingLoneStatements } from './lone-statements.js';
 import { MessageContext } from './message-context.js';
 import { openingRemark, openingTurnOf, saysSomething, weighOpening } from './opening.js';
 import { Shortlist } from './shortlist.js';
+import { Surroundings } from './surroundings.js';
 import { lightestWeight, subjectOf, type Rating, weighSentence } from './weigh-sentence.js';
 
 /** Part of every summarizer's definition. It changes when the cues or weights do. */
-export const rulesVersion = 'rules-v2';
+export const rulesVersion = 'rules-v3';
 /** The cap for one message, and for one leaf. Only a pasted rule book has more, and they stay in its turn. */
 const maxConstraints = 1000;
 const longestQuote = 280;
@@ -21,6 +23,8 @@ const listedRating: Rating = { cue: 'obligation', weight: 76, personal: false, p
 const unpunctuatedWeight = 76;
 /** A system message is an instruction however it is worded. A long one is mostly retrieved material. */
 const systemWeight = { brief: 80, long: 40, briefLength: 1200 };
+
+type Quote = Pick<Constraint, 'quote' | 'weight'>;
 
 interface Finding {
   readonly sentence: Sentence;
@@ -50,21 +54,33 @@ export async function findConstraintsInSlices(
 
 function* findingConstraints(passages: readonly SourcePassage[]): Steps<Constraint[]> {
   const openingTurn = openingTurnOf(passages);
-  const found = new Shortlist<Omit<Constraint, 'subject'>>(maxConstraints);
-  for (const passage of passages) {
+  const found = new Shortlist<Constraint & { messageLength: number }>(maxConstraints);
+  const loneWeights = yield* weighingLoneStatements(passages);
+  for (const [index, passage] of passages.entries()) {
     if (passage.role !== 'user' && passage.role !== 'system') continue;
     const { turn, role, speaker, date } = passage;
-    for (const { quote, weight } of yield* quotesOf(passage, passage.turn === openingTurn))
-      found.add({ quote, turn, role, speaker, date, weight }, quote, weight);
+    const context = new MessageContext(passage.text, turn === openingTurn, new Surroundings(passages, index));
+    const quotes = withLoneStatement(passage, yield* quotesOf(passage, context), loneWeights.get(passage));
+    for (const { quote, weight } of quotes)
+      found.add(
+        { quote, turn, role, speaker, date, weight, messageLength: passage.text.length },
+        quote,
+        weight,
+      );
   }
   const constraints: Constraint[] = [];
-  for (const constraint of found.items()) {
+  for (const { messageLength, ...constraint } of found.items()) {
     const analysis = new Analysis(constraint.quote);
     const rated = { ...constraint, subject: subjectOf(analysis) };
-    constraints.push({ ...rated, worth: worthOfConstraint(rated, analysis) });
+    constraints.push({ ...rated, worth: worthOfConstraint(rated, analysis, messageLength) });
     yield;
   }
   return constraints.sort((a, b) => a.turn - b.turn);
+}
+
+/** Too light for a preference, and neither a correction nor the opening. It may be told as a plain statement. */
+export function isRemark({ weight, subject, turn }: Constraint): boolean {
+  return weight < preferenceWeight && !subject?.amends && turn > lastOpeningTurn;
 }
 
 /** A quote that someone else named as a rule: a repair, or a model. It weighs at least `leastWeight`. */
@@ -74,9 +90,14 @@ export function namedConstraint(said: RequiredQuote, leastWeight: number): Const
   return { ...said, weight, subject: subjectOf(analysis) };
 }
 
-function* quotesOf(passage: SourcePassage, opening: boolean): Steps<{ quote: string; weight: number }[]> {
+/** A lone statement is quoted whole, unless its wording gives a part of it more weight. */
+function withLoneStatement({ text }: SourcePassage, quotes: Quote[], loneWeight = 0): Quote[] {
+  const isHeavier = loneWeight > 0 && quotes.every(({ weight }) => weight < loneWeight);
+  return isHeavier ? [{ quote: text.trim(), weight: loneWeight }] : quotes;
+}
+
+function* quotesOf(passage: SourcePassage, context: MessageContext): Steps<Quote[]> {
   const { text, role } = passage;
-  const context = new MessageContext(text, opening);
   const findings = yield* findingsOf(passage, context);
   const spans: { start: number; end: number; line: number; weight: number }[] = [];
   for (const { sentence, rating, listed, start, end } of findings) {
@@ -107,7 +128,7 @@ function* findingsOf({ text, role }: SourcePassage, context: MessageContext): St
     const analysis = new Analysis(sentence.text);
     if (sentence.block !== 'item') heading = opensRuleList(analysis) ? sentence : undefined;
     const listed = heading !== undefined && sentence.block === 'item';
-    const own = ratingOf(analysis, listed || role === 'system');
+    const own = ratingOf(analysis, listed || role === 'system', context.around.isInBurst);
     const rating = context.typedOpening ? weighOpening(analysis, own) : own;
     context.observe(sentence, analysis, rating);
 
@@ -146,7 +167,7 @@ function* findingsOf({ text, role }: SourcePassage, context: MessageContext): St
   return [...found, ...remarks].sort((a, b) => a.start - b.start);
 }
 
-function ratingOf(analysis: Analysis, presumed: boolean): Rating | undefined {
+function ratingOf(analysis: Analysis, presumed: boolean, isInBurst: boolean): Rating | undefined {
   const rating = weighSentence(analysis);
   if (presumed && (rating?.weight ?? 0) < listedRating.weight) return listedRating;
   // Without punctuation, nothing shows where the clause of "thanks that works never push to main" starts.
@@ -155,6 +176,8 @@ function ratingOf(analysis: Analysis, presumed: boolean): Rating | undefined {
     rating.weight < unpunctuatedWeight &&
     analysis.hasCue('advice') &&
     analysis.text.length > 20 &&
+    !isInBurst &&
+    (analysis.hasMark('bareReply') || analysis.hasMark('smallTalk')) &&
     !/[.,!?。]/.test(analysis.text) &&
     !analysis.hasMark('question')
   ) {

@@ -1,7 +1,9 @@
-import { hardRuleWeight } from '#conversation';
+import { hardRuleWeight, preferenceWeight } from '#conversation';
 import type { RuleCue } from '../languages/language.js';
-import type { Analysis } from '../text/analysis.js';
+import { Analysis } from '../text/analysis.js';
 import type { Sentence } from '../text/sentences.js';
+import { earlyShare } from './opening.js';
+import type { Surroundings } from './surroundings.js';
 import type { Rating } from './weigh-sentence.js';
 
 /** Few people type more than this into a chat. */
@@ -16,10 +18,21 @@ const edgeLength = 320;
 const markup = /^#{1,6} |\]\(|^```|(?:\{|\);)$|^Copyright /m;
 /** Rules with these cues still hold after the task that they came with. */
 const lastingCues: ReadonlySet<RuleCue> = new Set(['standing', 'approval', 'deadline']);
+/** An allergy, a standing order and a preference outlast the errand that they came up in. Its price and date seldom do. */
+const errandShares: Partial<Record<RuleCue, number>> = {
+  priceLimit: 0.74,
+  deadline: 0.74,
+  approval: 0.86,
+  prohibition: 0.86,
+  limit: 0.8,
+  manner: 0.86,
+  obligation: 0.8,
+  norm: 0.8,
+};
 const openingBonus = 5;
 const aloneBonus = 5;
 /** What a plain statement weighs at least, where a message says nothing else. */
-const aloneWeight = { norm: 74, other: 54 };
+const aloneWeight = 54;
 /** A message with more sentences explains something, and a restricting word in it is seldom a rule. */
 const fewSentences = 4;
 
@@ -39,7 +52,11 @@ export class MessageContext {
   private lastLine = 0;
 
   /** `opening` is the conversation's first message, where users state their rules. */
-  constructor(text: string, opening: boolean) {
+  constructor(
+    text: string,
+    opening: boolean,
+    readonly around: Surroundings,
+  ) {
     this.length = text.length;
     this.typedOpening = opening && text.length <= typedLength;
     this.document = !opening && text.length > briefLength && markup.test(text.slice(0, typedLength * 3));
@@ -59,18 +76,35 @@ export class MessageContext {
   }
 
   weigh(sentence: Sentence, rating: Rating, listed: boolean): number {
-    const weight = rating.weight * this.tone(sentence, rating) * this.lastingShare(sentence, rating, listed);
-    const opening = this.typedOpening ? openingBonus : 0;
+    const share = this.tone(sentence, rating) * this.lastingShare(sentence, rating, listed);
+    const weight = rating.weight * share * this.errandShare(sentence, rating);
+    const isEarlyRule = !this.pasted && !this.rolePlay && weight > aloneWeight;
+    const opening = this.typedOpening || isEarlyRule ? openingBonus * earlyShare(this.around.turn) : 0;
     // A message that says nothing else was sent in order to say this, however mildly it is worded.
-    if (this.sentences > 2 || this.chatty || this.rolePlay || this.task || sentence.block === 'quoted')
+    if (
+      this.sentences > 2 ||
+      this.around.isInBurst ||
+      this.chatty ||
+      this.rolePlay ||
+      this.task ||
+      sentence.block === 'quoted'
+    )
       return weight + opening;
-    const floor = rating.cue === 'norm' ? aloneWeight.norm : aloneWeight.other;
-    return Math.max(weight + aloneBonus, rating.plain ? floor : 0) + opening;
+    return Math.max(weight + aloneBonus, rating.plain ? aloneWeight : 0) + opening;
+  }
+
+  /** A factor for a rule that belongs to one errand: it answers the assistant, or is one detail of a request. */
+  private errandShare(sentence: Sentence, { cue, weight }: Rating): number {
+    const share = errandShares[cue];
+    if (share === undefined || this.typedOpening || weight < preferenceWeight) return 1;
+    const isDetail = this.sentences > 1 && this.around.hasLongReply;
+    return isDetail || this.around.echoes(new Analysis(sentence.text).terms()) ? share : 1;
   }
 
   private tone(sentence: Sentence, { cue, weight }: Rating): number {
     if (!this.chatty || cue === 'need' || cue === 'correction') return 1;
     const exclaims = sentence.text.endsWith('!');
+    if (cue === 'preference' && !exclaims) return 1;
     if (weight >= hardRuleWeight) return exclaims ? 0.85 : 0.94;
     return exclaims ? 0.7 : 0.85;
   }
@@ -102,7 +136,7 @@ export class MessageContext {
       if (this.hardRules <= fewRules) return 0.95;
       return lasting ? 0.9 : common ? 0.5 : 0.7;
     }
-    if (this.hardRules > fewRules) return 0.4;
+    if (this.hardRules > fewRules || this.document || /^\p{Ll}/u.test(sentence.text)) return 0.4;
     if (lasting) return this.isNearEdge(sentence) ? 0.95 : 0.8;
     if (common || this.task) return 0.5;
     return this.isNearEdge(sentence) ? 0.9 : 0.62;

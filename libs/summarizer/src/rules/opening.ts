@@ -8,6 +8,15 @@ const openingStatement: Rating = { cue: 'condition', weight: 58, personal: false
 /** Any other sentence, kept only where the opening shows no hard rule: it may be one that was not recognised. */
 export const openingRemark: Rating = { cue: 'condition', weight: 24, personal: false, plain: false };
 
+/** Users set rules while they settle in, more often than later. */
+const earlyTurns = { surely: 10, possibly: 40 };
+
+/** From 1 for the first turns of a conversation down to 0. */
+export function earlyShare(turn: number): number {
+  const { surely, possibly } = earlyTurns;
+  return Math.max(0, Math.min(1, (possibly - turn) / (possibly - surely)));
+}
+
 /** The turn of the user's first message, where the passages reach back to it. The assistant may have greeted them. */
 export function openingTurnOf(passages: readonly SourcePassage[]): number {
   const greeted = passages[0]?.turn === 1 && passages.find(({ role }) => role === 'user')?.turn === 2;

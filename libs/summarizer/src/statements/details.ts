@@ -12,11 +12,11 @@ const emptyWords = new Set(
 );
 
 /** The tokenizer's vocabulary stands in for a list of word frequencies. Words before this rank are in every text. */
-const commonRank = 600;
+const commonRank = 1500;
 const rareRank = 60_000;
 
 const figureScore = 1.3;
-const nameBonus = 0.9;
+const nameBonus = 1.2;
 const ideographPairScore = 0.6;
 
 /** "Inclusivity" and "heartwarming" are rarer than "dog", and tell less. */
@@ -32,13 +32,17 @@ function rarityOf(word: string): number {
   return abstractEnding.test(word) ? abstractShare * rarity : rarity;
 }
 
-export function detailsOf(sentence: string): Details {
+/** `ignored` are words in lower case that tell nothing here. */
+export function detailsOf(sentence: string, ignored?: ReadonlySet<string>): Details {
   const details = new Map<string, number>();
+  // Where all is in capitals, as in a licence, a capital marks no name.
+  const hasNames = /\p{Ll}/u.test(sentence);
   for (const { 0: written, index } of sentence.matchAll(words)) {
     const word = written.toLowerCase();
+    if (ignored?.has(word) || (word === written && emptyWords.has(word))) continue;
     const before = sentence.slice(Math.max(0, index - 3), index);
     const after = sentence.slice(index + written.length, index + written.length + 3);
-    const isName = word !== written && /[^.!?:\s][\s"“'(]+$/.test(before);
+    const isName = hasNames && word !== written && /[^.!?:\s][\s"“'(]+$/.test(before);
     // "Thanks, Mel!" names only the listener.
     const isAddress =
       isName && (before.endsWith(', ') ? /^[!?]/.test(after) : index < 8 && /^[,!]/.test(after));
@@ -51,9 +55,9 @@ export function detailsOf(sentence: string): Details {
   return details;
 }
 
-/** The total score, less most of that of the details among `told`: a summary need not say them twice. */
-export function scoreOf(details: Details, told?: ReadonlySet<string>): number {
+/** The total score, less most of that of the details that are told: a summary need not say them twice. */
+export function scoreOf(details: Details, isTold?: (word: string) => boolean): number {
   let score = 0;
-  for (const [word, own] of details) score += told?.has(word) ? toldShare * own : own;
+  for (const [word, own] of details) score += isTold?.(word) ? toldShare * own : own;
   return score;
 }

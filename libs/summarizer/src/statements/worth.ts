@@ -1,86 +1,114 @@
-import { hardRuleWeight, preferenceWeight, type SummaryLine, worthOf } from '#conversation';
+import { preferenceWeight, replacingKinds, type SummaryLine, worthOf } from '#conversation';
 import { countTokens } from '#messages';
 import type { Analysis } from '../text/analysis.js';
 import type { Steps } from '../text/steps.js';
 import { detailsOf, scoreOf } from './details.js';
 
-/** No statement outranks a hard rule, or a change in a work log. */
-const greatestWorth = 66;
+/** From this weight a preference is stated plainly. A lighter one competes as a statement. */
+const statedPreferenceWeight = 59;
 
-/** A line with this score for each token has half of the greatest worth. */
+/** No statement outranks a plainly stated preference, nor claims the room that a prompt holds for those. */
+export const greatestWorth = 57;
+
+/** A line with this value for each token has half of the greatest worth. */
 const middlingDensity = 0.1;
 
 /** A line's label and line break, and enough more that a fragment does not win by being short. */
-const frameTokens = 16;
+const frameTokens = 12;
 
-const dateScore = 0.8;
+const dateScore = 0.5;
+
+/** "Understood, I have noted that." has words of its own, but no more than this score. */
+const leastScoreAfterAssent = 1.5;
 
 /** What is left of a line's worth where better lines have told all of its details. */
-const repeatedShare = 0.35;
+const repeatedShare = 0.45;
 
-/** Factors for the kind of sentence. */
+/** Factors for the kind of sentence, after how often each kind holds the answer to a later question. */
 const merits = {
-  self: 1.3,
-  event: 1.7,
-  decision: 1.3,
+  self: 1.4,
+  event: 1.9,
+  decision: 1.5,
+  liking: 1.5,
+  /** "A" and "some" bring something new into a conversation. */
+  introduces: 1.3,
   question: 0.35,
   smallTalk: 0.8,
-  addressesListener: 0.6,
+  addressesListener: 0.5,
+  /** For a constraint, which is quoted without the sentence that it points back at. */
+  dangling: 0.6,
 };
 
-/** From this weight a preference is stated plainly. A lighter one is a statement with a bonus. */
-const statedPreferenceWeight = 59;
-const likingBonus = 5;
+/** Few people type more than this into a chat at once. */
+const typedLength = 500;
+const lengthExponent = 0.4;
 
-/** A preference with fewer details than this is a phrase, such as "Stay positive!". */
-const tellingScore = 1;
+/** A longer message is an essay or a pasted text, and each of its sentences says less about this conversation. */
+export function lengthMerit(messageLength: number): number {
+  return Math.min(1, typedLength / messageLength) ** lengthExponent;
+}
 
 function meritOf(analysis: Analysis, isPerson: boolean): number {
   const isAboutSelf = isPerson && analysis.hasMark('self');
   return (
     (isAboutSelf ? merits.self : 1) *
-    (analysis.hasMark('decision') ? merits.decision : analysis.hasMark('event') ? merits.event : 1) *
-    (analysis.asks ? merits.question : 1) *
+    (isAboutSelf && analysis.hasCue('liking') ? merits.liking : 1) *
+    (isPerson && analysis.hasMark('introduces') ? merits.introduces : 1) *
+    (analysis.hasMark('event') ? merits.event : analysis.hasMark('decision') ? merits.decision : 1) *
+    (analysis.isQuestion ? merits.question : 1) *
     (analysis.hasMark('smallTalk') ? merits.smallTalk : 1) *
     (isPerson && !isAboutSelf && analysis.hasMark('listener') ? merits.addressesListener : 1)
   );
 }
 
-/**
- * What a sentence tells for its tokens, from 0 to `greatestWorth`. `isPerson` is false for a model, whose "I" states
- * no fact about anyone. `merit` is a factor for where the sentence stands.
- */
-export function worthOfSentence(
+/** What a sentence tells: about 1 for each rare word, by the merit of its kind. `names` are those of the speakers. */
+export function valueOf(
   analysis: Analysis,
-  { isPerson, merit = 1, line = analysis.text }: { isPerson: boolean; merit?: number; line?: string },
+  { isPerson, names }: { isPerson: boolean; names?: ReadonlySet<string> },
 ): number {
-  const score = scoreOf(detailsOf(line)) + (analysis.hasMark('date') ? dateScore : 0);
-  const density = (merit * meritOf(analysis, isPerson) * score) / (countTokens(line) + frameTokens);
+  const score = scoreOf(detailsOf(analysis.text, names));
+  const saysNothing =
+    score === 0 ||
+    (score < leastScoreAfterAssent && analysis.hasMark('acknowledges') && !/\d/.test(analysis.text));
+  return saysNothing ? 0 : meritOf(analysis, isPerson) * (score + (analysis.hasMark('date') ? dateScore : 0));
+}
+
+/** From 0 to `greatestWorth`, by the value for each token. */
+export function worthFor(value: number, tokens: number): number {
+  const density = value / (tokens + frameTokens);
   return Math.round((greatestWorth * density) / (density + middlingDensity));
 }
 
-/** A hard rule, a correction and a stated preference keep their weight. Other constraints compete as statements. */
-export function worthOfConstraint({ quote, weight, subject }: SummaryLine, analysis: Analysis): number {
-  const isCheer =
-    /[!！]$/.test(quote) && scoreOf(detailsOf(quote)) < 2 * tellingScore && !analysis.hasMark('self');
-  if (weight >= hardRuleWeight || subject?.amends) return weight;
-  const worth = worthOfSentence(analysis, { isPerson: true });
-  if (weight < preferenceWeight || isCheer || analysis.hasMark('smallTalk')) return worth;
-  return weight >= statedPreferenceWeight
-    ? Math.max(weight, worth)
-    : Math.min(greatestWorth, worth + likingBonus);
+/** A hard rule and a stated preference keep their weight. Other constraints compete as statements. */
+export function worthOfConstraint(
+  { quote, weight, subject }: SummaryLine,
+  analysis: Analysis,
+  messageLength: number,
+): number {
+  if (weight >= statedPreferenceWeight) return weight;
+  if (subject?.terms.some((term) => replacingKinds.has(term))) return greatestWorth;
+  const merit = lengthMerit(messageLength) * (analysis.hasMark('pointsBack') ? merits.dangling : 1);
+  const worth = worthFor(merit * valueOf(analysis, { isPerson: true }), countTokens(quote));
+  const isCorrection = subject?.amends === true && weight >= preferenceWeight;
+  return isCorrection ? Math.min(greatestWorth, Math.max(worth, weight)) : worth;
 }
 
-/** Lowers each line by the share of its details that better lines tell too, so that the best cover many subjects. */
-export function* discountingRepeats(lines: readonly SummaryLine[]): Steps<SummaryLine[]> {
-  const told = new Set<string>();
-  const worths = new Map<SummaryLine, number>();
-  for (const line of lines.toSorted((a, b) => worthOf(b) - worthOf(a))) {
-    const details = detailsOf(line.quote);
-    const newShare = scoreOf(details, told) / scoreOf(details) || 0;
-    worths.set(line, Math.round(worthOf(line) * (repeatedShare + (1 - repeatedShare) * newShare)));
-    for (const word of details.keys()) told.add(word);
+/**
+ * Lowers each line by the share of its details that better lines tell too, so that the best cover many subjects.
+ * The lines of one group, such as an input of a roll-up, were compared before and do not lower each other again.
+ */
+export function* discountingRepeats(groups: readonly (readonly SummaryLine[])[]): Steps<SummaryLine[]> {
+  const entries = groups.flatMap((lines, group) =>
+    lines.map((line) => ({ line, group, worth: worthOf(line) })),
+  );
+  const firstTellers = new Map<string, number>();
+  for (const entry of entries.toSorted((a, b) => b.worth - a.worth)) {
+    const details = detailsOf(entry.line.quote);
+    const isTold = (word: string): boolean => (firstTellers.get(word) ?? entry.group) !== entry.group;
+    const newShare = details.size === 0 ? 1 : scoreOf(details, isTold) / scoreOf(details) || 0;
+    entry.worth = Math.round(entry.worth * (repeatedShare + (1 - repeatedShare) * newShare));
+    for (const word of details.keys()) if (!firstTellers.has(word)) firstTellers.set(word, entry.group);
     yield;
   }
-  return lines.map((line) => ({ ...line, worth: worths.get(line) }));
+  return entries.map(({ line, worth }) => ({ ...line, worth }));
 }

@@ -1,6 +1,6 @@
 import { cues as lines } from '../languages/language.js';
 
-// Model-labelled, and written after the cues. They measure, so no cue may be added for a line that fails here.
+// Model-labelled, and written after the cues. Weights may be chosen on them, but no cue may be added for a line here.
 
 export const heldOutRules: Record<string, string[]> = {
   allergies: lines`

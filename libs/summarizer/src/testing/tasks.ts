@@ -2,7 +2,7 @@ import { countTokens, type Role } from '#messages';
 import { createSummarizer } from '../create-summarizer.js';
 import type { SummaryTask } from '../ports/summarizer.js';
 
-export type Turn = readonly { role: Role; text: string; calls?: boolean }[];
+export type Turn = readonly { role: Role; text: string; calls?: boolean; name?: string; sentAt?: string }[];
 
 export const extractive = createSummarizer({ kind: 'extractive' });
 export const unaborted = new AbortController().signal;
@@ -21,7 +21,7 @@ export function taskOf(
   firstTurn = 1,
 ): SummaryTask {
   const passages = turns.flatMap((turn, index) =>
-    turn.map(({ role, text }) => ({ role, text, turn: firstTurn + index })),
+    turn.map(({ role, text, name }) => ({ role, text, speaker: name, turn: firstTurn + index })),
   );
   return {
     passages,

@@ -15,6 +15,9 @@ const unspacedStopWords = new RegExp(
 );
 const unspacedRun = /[\u3400-\u9fff]+|[\u30a1-\u30fc]{2,}/g;
 const spacedWord = /[a-z\u00c0-\u1fff\uac00-\ud7af]+/g;
+/** An exclamation with this share of vague words is a cheer. */
+const cheerShare = 0.5;
+const tagQuestion = /, \S{1,12} ?\?$/;
 /** Long enough to tell words apart, and short enough to drop the endings of every language covered. */
 const stemLength = 5;
 
@@ -29,6 +32,8 @@ interface View {
 export class Analysis {
   readonly folded: string;
   private readonly views: readonly View[];
+  private readonly marks = new Map<MarkCue, boolean>();
+  private stems?: string[];
 
   constructor(readonly text: string) {
     this.folded = fold(text);
@@ -52,22 +57,61 @@ export class Analysis {
   }
 
   hasMark(cue: MarkCue): boolean {
-    return this.views.some(({ lexicon, respelled }) => lexicon.search(cue, respelled) >= 0);
+    const has =
+      this.marks.get(cue) ?? this.views.some(({ lexicon, respelled }) => lexicon.search(cue, respelled) >= 0);
+    this.marks.set(cue, has);
+    return has;
   }
 
   /** Whether it tells a story, replies, or uses an idiom, which a rule seldom does. */
   get isConversational(): boolean {
-    return this.views.some(
-      (view) => literalOf(view).includes(idiomMark) || view.lexicon.search('story', literalOf(view)) >= 0,
-    );
+    return this.hasIdiom || this.views.some((view) => view.lexicon.search('story', literalOf(view)) >= 0);
+  }
+
+  get hasIdiom(): boolean {
+    return this.views.some((view) => literalOf(view).includes(idiomMark));
   }
 
   get asks(): boolean {
     return /\?[!)' ]{0,3}$/.test(this.folded);
   }
 
+  /** "Never use tabs, ok?" ends like a question and is none. "what is the deadline" does not, and is one. */
+  get isQuestion(): boolean {
+    if (this.asks ? tagQuestion.test(this.folded) && !this.hasMark('question') : !this.opensUnendedQuestion)
+      return false;
+    return !this.hasMark('request');
+  }
+
+  private get opensUnendedQuestion(): boolean {
+    return !/[.!。]$/.test(this.folded) && this.hasMark('question');
+  }
+
+  get exclaims(): boolean {
+    return this.folded.endsWith('!');
+  }
+
+  get hasVagueWord(): boolean {
+    return this.vagueShare() > 0;
+  }
+
+  /** "Always stay positive!" is worded like a rule, but its words are words of feeling. */
+  get isCheer(): boolean {
+    return !/\d/.test(this.folded) && this.vagueShare() >= (this.exclaims ? cheerShare : 1);
+  }
+
+  private vagueShare(): number {
+    const { lexicon, respelled } = this.views[0]!;
+    const words = (respelled.match(spacedWord) ?? []).filter((word) => !lexicon.stopWords.has(word));
+    return words.filter((word) => lexicon.vagueWords.has(word)).length / Math.max(1, words.length);
+  }
+
   /** The distinct stems of its content words. Scripts without spaces give pairs of characters. */
-  terms(): string[] {
+  terms(): readonly string[] {
+    return (this.stems ??= this.findTerms());
+  }
+
+  private findTerms(): string[] {
     const text = this.views.find(({ lexicon }) => latin.includes(lexicon))?.respelled ?? this.folded;
     const own = this.views.length === 1 ? this.views[0]?.lexicon.stopWords : undefined;
     const terms = new Set<string>();
