@@ -80,7 +80,7 @@ export const spanish: Language = {
     emphasis: cues`importante|estrictamente|grave|sever[oa]|firme|debido a`,
     passing: cues`por ahora|de momento|ahora mismo|esta vez|hoy|quizás?|a veces`,
     hearsay: cues`cuando era|(?:él|ella) dijo|supongamos|solía`,
-    story: cues`^^(?:eso|esto|él|ella|sí|si|gracias|no,)|fue|fui|era|había|estaba|estuv\w+|ayer|(?:he|ha|hemos) \w+[ai]do|\w{3,}(?:aba|aron|ieron)|creo|espero|entiendo|quisiera|gustaría|no tengo`,
+    story: cues`^^(?:eso|esto|ella|sí|si|gracias|no,)|fue|fui|era|había|estaba|estuv\w+|ayer|(?:he|ha|hemos) \w+[ai]do|\w{3,}(?:aba|aron|ieron)|creo|espero|entiendo|quisiera|gustaría|no tengo`,
     self: cues`soy|tengo|me|mis?|somos|prefiero|no puedo`,
     habit: cues`^^suelo`,
     secondThought: cues`^^(?:mejor|perdón|espera|en realidad)`,
