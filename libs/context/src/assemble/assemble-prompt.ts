@@ -4,7 +4,7 @@ import { measureItem, overheadOf, type RenderedPrompt } from '#messages';
 import type { SummaryBlock } from '../caches/known-sizes.js';
 import type { PromptPlan } from '../plan/plan-prompt.js';
 import { contentOf, type PromptContents } from '../request.js';
-import { instructionItems, pinNote } from '../render/items.js';
+import { instructionItems, pinNote } from '../render/shared/items.js';
 import { rendererVersion, renderSelection } from '../render/renderers.js';
 import type { AdjustmentCount, Selection, TurnSpan } from '../selection/selection.js';
 import { sum } from '../sum.js';

@@ -2,7 +2,7 @@ import { hasErrorCode, TurnlogError } from '#contracts';
 import { noteStoredCount, oversizeBound, type Steps, type TokenCounts } from '#messages';
 import type { PromptPlan } from '../plan/plan-prompt.js';
 import { contentOf, type PromptContents, type PromptInputs } from '../request.js';
-import { documentNote, pinNote } from '../render/items.js';
+import { documentNote, pinNote } from '../render/shared/items.js';
 import { assemblePrompt } from './assemble-prompt.js';
 
 /** The refusal of text that was not counted to its end. Its `requiredTokens` is an upper bound. */

@@ -4,7 +4,7 @@ import { measureItem, measureMessages } from '#messages';
 import type { KnownSizes, SummaryBlock } from '../caches/known-sizes.js';
 import type { PromptPlan } from '../plan/plan-prompt.js';
 import { contentOf, type MessageContent, type PromptContents } from '../request.js';
-import { note, turnMessage } from '../render/items.js';
+import { note, turnMessage } from '../render/shared/items.js';
 import { stubVersion } from '../render/v2/render.js';
 import type { LeftOut, StubRule, StubSize } from '../selection/selection.js';
 

@@ -3,7 +3,7 @@ import { counterFor, measureItem, overheadOf, type Target } from '#messages';
 import type { KnownSizes } from '../caches/known-sizes.js';
 import type { PromptCaches } from '../caches/prompt-caches.js';
 import type { PromptInputs, PromptOptions, PromptSource, Recalled, RecalledMessage } from '../request.js';
-import { documentNote, note } from '../render/items.js';
+import { documentNote, note } from '../render/shared/items.js';
 import { sum } from '../sum.js';
 import { type Layout, overfetch, shares, verbatimLayout } from './layouts.js';
 import { recallCandidates } from './recall-candidates.js';

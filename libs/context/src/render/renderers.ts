@@ -3,12 +3,12 @@ import type { RenderedPrompt } from '#messages';
 import type { PromptCaches } from '../caches/prompt-caches.js';
 import type { PromptContents, PromptInputs } from '../request.js';
 import type { Selection } from '../selection/selection.js';
-import type { RenderRequest } from './items.js';
+import type { RenderRequest } from './shared/items.js';
 import { renderV1 } from './v1/render.js';
 import { renderV2 } from './v2/render.js';
 
 // Receipts are replayed byte for byte, so the output of a released renderer is frozen. That covers its folder here
-// and all that it calls: `items.ts`; `renderPrompt` of libs/messages, with its version of stubs, and a message's
+// and all that it calls: `shared/`; `renderPrompt` of libs/messages, with its version of stubs, and a message's
 // passages; and `linesOf` and the summary texts of libs/conversation. New wording needs a new folder and a new line in
 // the table, and shared code may differ for it only behind an option. Assembly measures with the current wording.
 

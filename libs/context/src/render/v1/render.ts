@@ -2,7 +2,7 @@ import { redactionMark } from '#contracts';
 import type { RenderedPrompt } from '#messages';
 import { contentOf } from '../../request.js';
 import { revisionsIn } from '../../selection/selection.js';
-import { note, renderInOrder, type RenderRequest, turnItems } from '../items.js';
+import { note, renderInOrder, type RenderRequest, turnItems } from '../shared/items.js';
 import { recallNote, summaryHeading, summaryNote } from './wording.js';
 
 /** Renderer 1. Its output is frozen: see `renderers.ts`. */

@@ -3,7 +3,7 @@ import { dateOf, renderLines, SpeakerLabels } from '#conversation';
 import type { Passage } from '#messages';
 import type { MessageContent, SummaryRevisionContent, TextRanges } from '../../request.js';
 import type { Excerpt } from '../../selection/selection.js';
-import { messageIdOf } from '../items.js';
+import { messageIdOf } from '../shared/items.js';
 import { excerptLines } from './summary-wording.js';
 
 // How renderer 2 words what was recalled. Every byte of it is frozen: see `renderers.ts`.

@@ -2,7 +2,7 @@ import { linesOf, publicId, renderLines, type SummaryContent, type SummaryLine }
 import type { PromptCaches } from '../../caches/prompt-caches.js';
 import type { SummaryRevisionContent } from '../../request.js';
 import type { Excerpt, LeftOut } from '../../selection/selection.js';
-import { messageIdOf } from '../items.js';
+import { messageIdOf } from '../shared/items.js';
 
 // How renderer 2 words what stands in for messages. Every byte of it is frozen: see `renderers.ts`.
 
