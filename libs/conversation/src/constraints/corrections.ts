@@ -11,6 +11,10 @@ const maxCorrections = 4;
 const maxOverrides = 3;
 /** A quote with more terms than this says more than one thing. */
 const wordyTerms = 9;
+/** A quote with at most this many terms has hardly a subject of its own. */
+const briefTerms = 4;
+/** How much of a correction's subject the earlier quote must explain, by what else speaks for the link. */
+const leastShare = { plain: 0.25, light: 0.4, lightOfSameKind: 0.2, afterCorrection: 0.5 };
 
 /** A later quote that may correct or override an earlier one. */
 interface Link {
@@ -93,7 +97,7 @@ function mayCorrect(later: Candidate, earlier: Candidate): boolean {
 
 /** "Make it $800" has no subject of its own, so any later change of a price may be meant for it. */
 function isBrief(terms: readonly string[]): boolean {
-  return terms.length <= 4;
+  return terms.length <= briefTerms;
 }
 
 /** The share of the later quote's subject that the earlier one explains, or 0 where they are unrelated. */
@@ -115,10 +119,13 @@ function linkStrength(
     return shared >= 2 && (sameKind ? shared >= half : shared > half) ? share : 0;
   }
   // Corrections would otherwise chain through every later one that names a price or a date.
-  if (earlier.line.subject?.amends) return share >= 0.5 || (sameKind && isBrief(earlierTerms)) ? share : 0;
+  if (earlier.line.subject?.amends)
+    return share >= leastShare.afterCorrection || (sameKind && isBrief(earlierTerms)) ? share : 0;
   // "Instead" and "any more" are common in small talk, so a quote of low weight must share more of its terms.
-  if (later.line.weight < minOverrideWeight) return share >= (sameKind ? 0.2 : 0.4) ? share : 0;
+  if (later.line.weight < minOverrideWeight)
+    return share >= (sameKind ? leastShare.lightOfSameKind : leastShare.light) ? share : 0;
   // A wordy quote has a subject of its own, which a price or a date in common does not make the earlier one's.
-  if (laterTerms.length > wordyTerms) return shared >= 2 && (sameKind || share >= 0.25) ? share : 0;
-  return sameKind || shared >= 2 || share >= 0.25 || earlierTerms.length <= 3 ? share : 0;
+  if (laterTerms.length > wordyTerms)
+    return shared >= 2 && (sameKind || share >= leastShare.plain) ? share : 0;
+  return sameKind || shared >= 2 || share >= leastShare.plain || earlierTerms.length < briefTerms ? share : 0;
 }

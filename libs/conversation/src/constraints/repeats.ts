@@ -82,6 +82,7 @@ export function discountRepeats(variants: readonly (readonly Candidate[])[]): vo
   }
 }
 
+/** Even the first of a large group loses a tenth, and the rest fall off as one over their rank. */
 function discount(rank: number): number {
   return 1.8 / (2 + rank);
 }

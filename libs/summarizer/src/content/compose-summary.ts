@@ -1,5 +1,13 @@
-import { type Constraint, fieldsOf, fitLines, linesOf, renderLines, worthOf } from '#conversation';
-import type { SummaryContent, SummaryLine } from '#conversation';
+import {
+  type Constraint,
+  fieldsOf,
+  fitLines,
+  linesOf,
+  renderLines,
+  type SummaryContent,
+  type SummaryLine,
+  worthOf,
+} from '#conversation';
 import { countTokens } from '#messages';
 import type { SourceSummary, SummaryTask } from '../ports/summarizer.js';
 import { isRemark } from '../rules/find-constraints.js';

@@ -79,7 +79,7 @@ export const english: Language = {
       (?<!not )allergic|anaphyla\w+|epi-?pen|(?:lactose|gluten|dairy|fructose|histamine)[- ]intoleran\w+|intolerant (?:to|of)
       (?:${we}|he|she|${kin})(?: |\b)(?:have|has|got|suffers? from|live with|developed|(?:was|been) diagnosed with) … (?:allerg(?:y|ies)|intolerances?|sensitivit(?:y|ies)|${conditions})
       (?:my|our|his|her|due to|because of) (?:\S+ ){0,2}?(?:allerg(?:y|ies)|intolerances?|${conditions})
-      ^(?:\w+ ){0,2}allerg(?:y|ies)|as (?:an?|someone who is|someone with) (?:${diets}|${conditions})
+      ^(?:\w+ ){0,2}allerg(?:y|ies)|as (?:an?|someone who(?: is|'s)|someone with) (?:${diets}|${conditions})
       ${someone} (?:(?:a|an|now|strict|fully|mostly|both|all|type \w+|legally|\w+ (?:weeks|months)|\w+ and) ){0,3}(?:${diets}|${conditions}|sober|blind)
       (?:${we}|${kin})(?: |\b)(?:follows?|keeps?|eats?|(?:only|can only) eats?|adhere to|stick to|observe|maintain|need|needs|requires?|(?:am|is|are) on) … (?:${diets}|diet|diets|insulin|dialysis|oxygen|step-free)
       (?:uses?|in|needs?|requires?) (?:a |an )?(?:wheelchair|screen reader|hearing aids?|service dog)|wheelchair[- ]access\w*

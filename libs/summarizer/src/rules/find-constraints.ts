@@ -20,7 +20,11 @@ const maxConstraints = 1000;
 const longestQuote = 280;
 const longestLeadIn = 80;
 const listedRating: Rating = { cue: 'obligation', weight: 76, personal: false, plain: true };
+/** For a command within a longer message that has no punctuation. */
 const unpunctuatedWeight = 76;
+const shortestRunOn = 20;
+/** More than any weight. */
+const edgeRank = 100;
 /** A system message is an instruction however it is worded. A long one is mostly retrieved material. */
 const systemWeight = { brief: 80, long: 40, briefLength: 1200 };
 
@@ -101,6 +105,7 @@ function* quotesOf(passage: SourcePassage, context: MessageContext): Steps<Quote
   const findings = yield* findingsOf(passage, context);
   const spans: { start: number; end: number; line: number; weight: number }[] = [];
   for (const { sentence, rating, listed, start, end } of findings) {
+    yield;
     const own = context.weigh(sentence, rating, listed);
     const floor = text.length <= systemWeight.briefLength ? systemWeight.brief : systemWeight.long;
     const weight = Math.min(100, Math.round(role === 'system' ? Math.max(floor, own) : own));
@@ -175,7 +180,7 @@ function ratingOf(analysis: Analysis, presumed: boolean, isInBurst: boolean): Ra
     rating &&
     rating.weight < unpunctuatedWeight &&
     analysis.hasCue('advice') &&
-    analysis.text.length > 20 &&
+    analysis.text.length > shortestRunOn &&
     !isInBurst &&
     (analysis.hasMark('bareReply') || analysis.hasMark('smallTalk')) &&
     !/[.,!?。]/.test(analysis.text) &&
@@ -212,5 +217,5 @@ function isLeadIn(analysis: Analysis, rule: Rating): boolean {
 
 /** What a user adds before or after a huge paste must outlast the paste's own rules. */
 function edgeBonus(sentence: Sentence, length: number): number {
-  return sentence.start < longestSentence || length - sentence.end < longestSentence ? 100 : 0;
+  return sentence.start < longestSentence || length - sentence.end < longestSentence ? edgeRank : 0;
 }

@@ -22,25 +22,26 @@ const leastWeight = 62;
 /** It stays under a rule whose wording is known. It is a hard rule only if it restricts or gives a figure. */
 const greatestWeight = 78;
 
+/** Being early or acknowledged is by itself enough to pass the changes of a work log. */
 const points = {
   /** In the present, and with a word that restricts. */
   norm: 20,
   restricts: 8,
   figure: 8,
-  early: 14,
-  acknowledged: 14,
-  story: -13,
+  early: 19,
+  acknowledged: 19,
+  story: -18,
   task: -8,
   exclaims: -8,
   /** One of several messages in a row, so no more alone than a sentence in a paragraph. */
   inBurst: -14,
   /** It takes up the words of the message before it, or points back at it. */
   responds: -14,
-  followsQuestion: -4,
+  followsQuestion: -2,
   /** The assistant went to work on it, so it was a request. */
   actedOn: -12,
   /** For each other one nearby that weighs about as much: some people write nothing but short statements. */
-  peer: -4,
+  peer: -5,
 };
 const peerMargin = 4;
 

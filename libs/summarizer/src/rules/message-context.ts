@@ -29,8 +29,27 @@ const errandShares: Partial<Record<RuleCue, number>> = {
   obligation: 0.8,
   norm: 0.8,
 };
+/** Steps of belief that a sentence is the user's own lasting rule. From `likely` the heavier hard rules stay hard. */
+const likelihood = {
+  almostSure: 0.95,
+  probable: 0.9,
+  likely: 0.83,
+  fair: 0.75,
+  even: 0.7,
+  slight: 0.6,
+  doubtful: 0.5,
+  unlikely: 0.42,
+  quoted: 0.35,
+};
+/** In small talk "never" and "must" are more often figures of speech, above all with an exclamation mark. */
+const chattyShares = { rule: { stated: 0.94, exclaimed: 0.85 }, other: { stated: 0.85, exclaimed: 0.7 } };
+/** A typed list of rules may be longer than other typed text. */
+const longestList = 3 * typedLength;
+/** For a rule in the first turns. */
 const openingBonus = 5;
+/** For a rule in a message of at most `aloneSentences` that says nothing else. */
 const aloneBonus = 5;
+const aloneSentences = 2;
 /** What a plain statement weighs at least, where a message says nothing else. */
 const aloneWeight = 54;
 /** A message with more sentences explains something, and a restricting word in it is seldom a rule. */
@@ -59,7 +78,7 @@ export class MessageContext {
   ) {
     this.length = text.length;
     this.typedOpening = opening && text.length <= typedLength;
-    this.document = !opening && text.length > briefLength && markup.test(text.slice(0, typedLength * 3));
+    this.document = !opening && text.length > briefLength && markup.test(text.slice(0, longestList));
     this.pasted = text.length > typedLength || this.document;
   }
 
@@ -82,7 +101,7 @@ export class MessageContext {
     const opening = this.typedOpening || isEarlyRule ? openingBonus * earlyShare(this.around.turn) : 0;
     // A message that says nothing else was sent in order to say this, however mildly it is worded.
     if (
-      this.sentences > 2 ||
+      this.sentences > aloneSentences ||
       this.around.isInBurst ||
       this.chatty ||
       this.rolePlay ||
@@ -102,30 +121,31 @@ export class MessageContext {
   }
 
   private tone(sentence: Sentence, { cue, weight }: Rating): number {
-    if (!this.chatty || cue === 'need' || cue === 'correction') return 1;
     const exclaims = sentence.text.endsWith('!');
-    if (cue === 'preference' && !exclaims) return 1;
-    if (weight >= hardRuleWeight) return exclaims ? 0.85 : 0.94;
-    return exclaims ? 0.7 : 0.85;
+    if (!this.chatty || cue === 'need' || cue === 'correction' || (cue === 'preference' && !exclaims))
+      return 1;
+    return chattyShares[weight >= hardRuleWeight ? 'rule' : 'other'][exclaims ? 'exclaimed' : 'stated'];
   }
 
   /** A factor for how likely the sentence is the user's own lasting rule, and not pasted or meant for one task. */
   private lastingShare(sentence: Sentence, { cue, personal }: Rating, listed: boolean): number {
-    if (sentence.block === 'quoted') return 0.35;
+    if (sentence.block === 'quoted') return likelihood.quoted;
     if (this.typedOpening) return 1;
     if (personal || cue === 'correction') {
       if (!this.pasted || this.isNearEdge(sentence)) return 1;
-      return this.hardRules <= fewRules ? 0.85 : 0.5;
+      return this.hardRules <= fewRules ? likelihood.likely : likelihood.doubtful;
     }
     const lasting = lastingCues.has(cue);
     if (this.length <= briefLength)
-      return (this.task || this.rolePlay) && !lasting && cue !== 'manner' ? 0.75 : 1;
-    if (this.rolePlay)
-      return this.isOnOuterLine(sentence) && cue !== 'prohibition' && cue !== 'obligation' ? 0.7 : 0.44;
-    if (listed && this.length <= typedLength * (this.document ? 1 : 3) && !this.task) return 1;
+      return (this.task || this.rolePlay) && !lasting && cue !== 'manner' ? likelihood.fair : 1;
+    if (this.rolePlay) {
+      const isOwn = this.isOnOuterLine(sentence) && cue !== 'prohibition' && cue !== 'obligation';
+      return isOwn ? likelihood.even : likelihood.unlikely;
+    }
+    if (listed && this.length <= (this.document ? typedLength : longestList) && !this.task) return 1;
     if (this.pasted) return this.lastingShareInPaste(sentence, cue);
-    if (this.task) return lasting ? 0.9 : 0.52;
-    return cue === 'norm' && this.sentences > fewSentences ? 0.6 : 1;
+    if (this.task) return lasting ? likelihood.probable : likelihood.doubtful;
+    return cue === 'norm' && this.sentences > fewSentences ? likelihood.slight : 1;
   }
 
   private lastingShareInPaste(sentence: Sentence, cue: RuleCue): number {
@@ -133,13 +153,14 @@ export class MessageContext {
     // Documents say "must" and "only" all the time.
     const common = cue === 'obligation' || cue === 'norm';
     if (this.isOnOuterLine(sentence)) {
-      if (this.hardRules <= fewRules) return 0.95;
-      return lasting ? 0.9 : common ? 0.5 : 0.7;
+      if (this.hardRules <= fewRules) return likelihood.almostSure;
+      return lasting ? likelihood.probable : common ? likelihood.doubtful : likelihood.even;
     }
-    if (this.hardRules > fewRules || this.document || /^\p{Ll}/u.test(sentence.text)) return 0.4;
-    if (lasting) return this.isNearEdge(sentence) ? 0.95 : 0.8;
-    if (common || this.task) return 0.5;
-    return this.isNearEdge(sentence) ? 0.9 : 0.62;
+    const isFragment = /^\p{Ll}/u.test(sentence.text);
+    if (this.hardRules > fewRules || this.document || isFragment) return likelihood.unlikely;
+    if (lasting) return this.isNearEdge(sentence) ? likelihood.almostSure : likelihood.likely;
+    if (common || this.task) return likelihood.doubtful;
+    return this.isNearEdge(sentence) ? likelihood.probable : likelihood.slight;
   }
 
   private isNearEdge({ start, end }: Sentence): boolean {

@@ -15,6 +15,13 @@ const emptyWords = new Set(
 const commonRank = 1500;
 const rareRank = 60_000;
 
+const shortestWord = 3;
+const longestGreeting = 7;
+
+/** A capital marks a name only after another word of the same sentence. */
+const followsWord = /[^.!?:\s][\s"“'(]+$/;
+
+/** Names and figures are what later questions ask for. */
 const figureScore = 1.3;
 const nameBonus = 1.2;
 const ideographPairScore = 0.6;
@@ -32,6 +39,20 @@ function rarityOf(word: string): number {
   return abstractEnding.test(word) ? abstractShare * rarity : rarity;
 }
 
+/** "Thanks, Mel!" names only the listener. */
+function isAddress(sentence: string, start: number, end: number): boolean {
+  const next = sentence.charAt(end);
+  if (sentence.endsWith(', ', start)) return next === '!' || next === '?';
+  return start <= longestGreeting && (next === ',' || next === '!');
+}
+
+/** Either half of "didn't", or the second of "we've". */
+function isInContraction(sentence: string, start: number, end: number): boolean {
+  const isApostrophe = (at: number): boolean => sentence[at] === "'" || sentence[at] === '’';
+  if (isApostrophe(start - 1) && /\p{L}/u.test(sentence.charAt(start - 2))) return true;
+  return isApostrophe(end) && /^t\b/.test(sentence.slice(end + 1, end + 3));
+}
+
 /** `ignored` are words in lower case that tell nothing here. */
 export function detailsOf(sentence: string, ignored?: ReadonlySet<string>): Details {
   const details = new Map<string, number>();
@@ -40,16 +61,13 @@ export function detailsOf(sentence: string, ignored?: ReadonlySet<string>): Deta
   for (const { 0: written, index } of sentence.matchAll(words)) {
     const word = written.toLowerCase();
     if (ignored?.has(word) || (word === written && emptyWords.has(word))) continue;
-    const before = sentence.slice(Math.max(0, index - 3), index);
-    const after = sentence.slice(index + written.length, index + written.length + 3);
-    const isName = hasNames && word !== written && /[^.!?:\s][\s"“'(]+$/.test(before);
-    // "Thanks, Mel!" names only the listener.
-    const isAddress =
-      isName && (before.endsWith(', ') ? /^[!?]/.test(after) : index < 8 && /^[,!]/.test(after));
-    const isContraction = /\p{L}['’]$/u.test(before) || /^['’]t\b/.test(after);
+    const [end, isCapitalized] = [index + written.length, word !== written];
+    const isName =
+      isCapitalized && hasNames && followsWord.test(sentence.slice(Math.max(0, index - 3), index));
     if (/\p{N}/u.test(word)) details.set(word, figureScore);
     else if (/^[\p{sc=Han}\p{sc=Katakana}]/u.test(word)) details.set(word, ideographPairScore);
-    else if (word.length > 2 && !isContraction && !isAddress && (isName || !emptyWords.has(word)))
+    else if (word.length < shortestWord || isInContraction(sentence, index, end)) continue;
+    else if (isName ? !isAddress(sentence, index, end) : !emptyWords.has(word))
       details.set(word, rarityOf(word) + (isName ? nameBonus : 0));
   }
   return details;

@@ -1,6 +1,6 @@
 import { cues as lines } from '../languages/language.js';
 
-// Model-written, before the weights were chosen. Only their count was read, never which of them are lost.
+// Model-written, before the weights were chosen. Read only how many are lost, never which.
 
 export const freshRules: Record<string, string[]> = {
   english: lines`
