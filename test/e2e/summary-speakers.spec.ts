@@ -9,7 +9,10 @@ const said = { turn: 1, worth: 50 };
 const rule = { quote: 'No nuts.', turn: 1, role: 'user', speaker: 'Melanie', date: '2026-03-01' } as const;
 const content: SummaryContent = {
   text: 'A summary.',
-  constraints: [{ ...rule, weight: 90 }],
+  constraints: [
+    { ...rule, weight: 90 },
+    { quote: 'I promise.', turn: 1, role: 'assistant', weight: 70 },
+  ],
   facts: ['I live in Lyon.', 'I paint.', 'Exit code 1.'],
   decisions: ['I will refund it.', 'I approve $900.'],
   openQuestions: ['Which day?'],
@@ -29,7 +32,10 @@ it("names who said a summary's lines, so that none passes for the user's", async
   await chat.call('putConversation', { settings: { leafTurns: 1 } });
   await chat.append(chatter(2));
   const [summary] = (await chat.call('compact', { wait: true })).summaries;
-  expect(summary.constraints).toEqual([rule]);
+  expect(summary.constraints).toEqual([
+    { quote: 'No nuts.', turn: 1, speaker: 'Melanie' },
+    { quote: 'I promise.', turn: 1, role: 'assistant' },
+  ]);
   expect(summary).toMatchObject({
     facts: ['I live in Lyon.', 'Melanie: I paint.', 'Tool: Exit code 1.'],
     decisions: ['Assistant: I will refund it.', 'I approve $900.'],

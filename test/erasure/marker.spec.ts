@@ -19,7 +19,7 @@ const keptFields = ['conversationId', 'userId', 'model', 'sourceIds', 'summarize
 
 /** Fields that take only an id, a hash or a time that Turnlog can read. No text of them is stored. */
 const references = `
-  summaryId receiptId repairId pinId toMessageId erasureId keyId cursor headHash receiptsHeadHash
+  summaryId receiptId repairId pinId fromMessageId toMessageId erasureId keyId cursor headHash receiptsHeadHash
   at since until sentAt expiresAt`
   .trim()
   .split(/\s+/);

@@ -34,9 +34,8 @@ const constraintSchema = z
   .object({
     quote: z.string(),
     turn: z.int(),
-    role: z.string().optional().describe('Who said it: system, user, assistant or tool.'),
+    role: z.string().optional().describe('Who said it, unless that was a user: system or assistant.'),
     speaker: z.string().optional().describe("The message's `name`."),
-    date: z.string().optional().describe('The day on which it was said, in UTC: `2026-03-01`.'),
   })
   .meta({ id: 'Constraint' });
 

@@ -74,12 +74,11 @@ export async function summaryView(
     summarizerVersion,
     text: content?.text ?? '',
     constraints:
-      content?.constraints.map(({ quote, turn, role, speaker, date }) => ({
+      content?.constraints.map(({ quote, turn, role, speaker }) => ({
         quote,
         turn,
-        role,
+        role: role === 'user' ? undefined : role,
         speaker,
-        date,
       })) ?? [],
     ...proseView(content),
     tokens,
