@@ -72,6 +72,13 @@ describe('fitLines', () => {
     ]);
   });
 
+  it('keeps no statement where a hard rule did not fit', () => {
+    const fact = { field: 'facts', quote: 'It rains.', turn: 4, weight: 0, worth: 40 } as const;
+    const cost = ({ turn }: Constraint) => (turn === 3 ? 6 : 5);
+    expect(fitLines([rule(3, 90), fact], 5, cost)).toEqual([]);
+    expect(fitLines([rule(3, 60), fact], 5, cost)).toEqual([fact]);
+  });
+
   it('keeps a light correction with its rule, or the correction alone', () => {
     const constraints = [rule(1, 90, 'budge #money'), rule(2, 80), correction(3, '#money')];
     expect(keptTurns(constraints, 2)).toEqual([1, 3]);

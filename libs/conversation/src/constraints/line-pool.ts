@@ -1,6 +1,6 @@
 import { Corrections } from './corrections.js';
 import { type Candidate, discountRepeats, distinctCandidates, groupVariants } from './repeats.js';
-import { isConstraint, type SummaryLine } from './summary-lines.js';
+import { hardRuleWeight, isConstraint, type SummaryLine } from './summary-lines.js';
 
 /** After this many quotes in a row have not fitted, the budget counts as spent, and the rest are not measured. */
 const maxMisses = 12;
@@ -122,12 +122,16 @@ function fill(
 ): void {
   const correctionsOf = (candidate: Candidate): Candidate[] => corrections.of(candidate);
   let misses = 0;
+  let lacksRule = false;
   for (const candidate of new Set([...required, ...others])) {
-    if (selection.has(candidate)) continue;
+    const { line } = candidate;
+    // A statement in the room that was too small for a hard rule would suggest that all rules are shown.
+    if (selection.has(candidate) || (lacksRule && !isConstraint(line) && !line.topic)) continue;
     if (selection.takeWith([candidate], correctionsOf)) {
       misses = 0;
       continue;
     }
+    lacksRule ||= line.weight >= hardRuleWeight;
     // Where a rule and its correction do not both fit, the correction is the half that is still true.
     selection.takeWith(correctionsOf(candidate).slice(0, 1), correctionsOf);
     if (!required.has(candidate) && ++misses >= maxMisses) return;

@@ -45,6 +45,12 @@ describe('a message that is one statement, in words that no cue knows', () => {
       'is one of many alike',
       [text, ...'abcdefgh'.split('').map((id) => `Crate ${id} sits in Hull.`)].map((own) => said(own)),
     ],
+    [
+      'is how this user always writes',
+      [text, ...'abcdef'.split('').map((id) => `That crate ${id} was in Hull.`)].map((own) =>
+        said(own, 'Hm.'),
+      ),
+    ],
   ])('is not quoted where it %s', (_, turns) => {
     expect(worthOf(text, [said(text, 'Hm.')], early)).toBeGreaterThanOrEqual(aboveStatements);
     expect(worthOf(text, turns, early)).toBe(0);

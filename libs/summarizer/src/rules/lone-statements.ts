@@ -45,11 +45,14 @@ const points = {
 };
 const peerMargin = 4;
 
+/** Where so many of the users' messages are lone statements, being one shows nothing, unless it is acknowledged. */
+const habit = { leastShare: 0.75, leastCount: 6 };
+
 /** The weight of each message that is a lone statement worth quoting. */
 export function* weighingLoneStatements(
   passages: readonly SourcePassage[],
 ): Steps<Map<SourcePassage, number>> {
-  const lone: { passage: SourcePassage; weight: number; cap: number }[] = [];
+  const lone: { passage: SourcePassage; weight: number; cap: number; isAcknowledged: boolean }[] = [];
   for (const [index, passage] of passages.entries()) {
     if (passage.role !== 'user' || passage.text.length > longestMessage) continue;
     yield;
@@ -60,14 +63,23 @@ export function* weighingLoneStatements(
     const isNorm = ratings.some(({ cue, plain }) => cue === 'norm' && plain);
     const isTaste = ratings.some(({ cue }) => cue === 'preference' || cue === 'liking');
     const binds = !isTaste && sentences.some((sentence) => restricts(sentence) || hasFigure(sentence));
-    const weight =
-      baseWeight + formPoints(sentences, isNorm) + placePoints(sentences, new Surroundings(passages, index));
-    lone.push({ passage, weight, cap: binds ? greatestWeight : hardRuleWeight - 1 });
+    const around = new Surroundings(passages, index);
+    const weight = baseWeight + formPoints(sentences, isNorm) + placePoints(sentences, around);
+    lone.push({
+      passage,
+      weight,
+      cap: binds ? greatestWeight : hardRuleWeight - 1,
+      isAcknowledged: around.isAcknowledged,
+    });
   }
   const peersOf = peerCounter(lone.map(({ weight }) => weight));
-  const weights = lone.map(
-    ({ passage, weight, cap }) => [passage, Math.min(cap, weight + points.peer * peersOf(weight))] as const,
-  );
+  const userMessages = passages.filter(({ role }) => role === 'user').length;
+  const isHabit = lone.length >= Math.max(habit.leastCount, habit.leastShare * userMessages);
+  const weights = lone
+    .filter(({ isAcknowledged }) => isAcknowledged || !isHabit)
+    .map(
+      ({ passage, weight, cap }) => [passage, Math.min(cap, weight + points.peer * peersOf(weight))] as const,
+    );
   return new Map(weights.filter(([, weight]) => weight >= leastWeight));
 }
 
