@@ -1,19 +1,30 @@
 import { Analysis } from '../text/analysis.js';
 import { detailsOf, scoreOf } from './details.js';
 
-/** A dash or a semicolon between clauses. The dash of a range has no space after it. */
-const clauseBreak = /\s?(?:[-–—]{1,2}|;)\s/g;
+/** What may stand between two clauses. The dash of a range has no space after it. */
+const clauseBreak = /,? and |, |\s?(?:[-–—]{1,2}|;)\s/g;
+
+/** A comment has at most this many characters. */
+const longestComment = 60;
 
 /** A clause with a lower score than this has no name, figure or rare word. */
-const tellingScore = 0.6;
+const tellingScore = 0.8;
 
 /** "I ran a race on Saturday - it was so much fun!" loses its comment. One that restricts or tells anything stays. */
 export function withoutComment(sentence: string): string {
-  const last = [...sentence.matchAll(clauseBreak)].at(-1);
-  if (!last) return sentence;
-  const [head, tail] = [sentence.slice(0, last.index), sentence.slice(last.index + last[0].length)];
-  if (scoreOf(detailsOf(tail)) >= tellingScore || scoreOf(detailsOf(head)) < tellingScore) return sentence;
-  const comment = new Analysis(tail);
-  const isComment = comment.hasMark('pointsBack') && comment.hasVagueWord && !comment.hasCue('norm');
-  return isComment && !comment.asks ? `${head}.` : sentence;
+  for (const { 0: mark, index } of sentence.matchAll(clauseBreak)) {
+    const tail = sentence.slice(index + mark.length);
+    if (tail.length > longestComment || !isComment(tail)) continue;
+    const head = sentence.slice(0, index);
+    // After anything but an event, such as a condition, the second clause may be the point.
+    const opening = new Analysis(head);
+    return opening.hasMark('event') && scoreOf(detailsOf(head)) >= tellingScore ? `${head}.` : sentence;
+  }
+  return sentence;
+}
+
+function isComment(clause: string): boolean {
+  const comment = new Analysis(clause);
+  if (!comment.hasMark('pointsBack') || !comment.hasVagueWord || comment.asks) return false;
+  return !comment.hasCue('norm') && scoreOf(detailsOf(clause)) < tellingScore;
 }
