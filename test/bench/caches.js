@@ -59,6 +59,7 @@ prompts.sizesFor = (counter) => {
   return sizes;
 };
 for (const name of ['texts', 'summaryNotes', 'covers']) canMiss(name, prompts[name]);
+canMiss('plannedCovers', prompts.plannedCovers.byState);
 canMiss('constraintTokens', caches.constraintTokens);
 canMiss('ContentCache', caches.contents);
 canMiss('mergeCache', o200k.mergeCache);
@@ -103,6 +104,7 @@ for (const [name, kind] of [
   ['texts', 'a context'],
   ['blocks', 'a context'],
   ['earlierTurns', 'a context'],
+  ['plannedCovers', 'a context'],
   ['summaryNotes', 'a context'],
   ['covers', 'a query'],
   ['recalledMessages', 'a query at 1,000 turns'],

@@ -99,6 +99,30 @@ it('the borders inside a turn move rarely, so nine tenths of the tokens repeat t
   expect(repeated / sent).toBeGreaterThanOrEqual(0.9);
 });
 
+it('with one query through a whole loop, recall changes only a few times', async () => {
+  const chat = (await chatOf(plainTurns(200, 100))).append([request]);
+  const recall = { turns: Array.from({ length: 60 }, (_, index) => index + 1) };
+  const notes = new Set<string>();
+  for (const messages of steps(100)) {
+    const prompt = (await chat.append(messages).compact()).prompt({ budget: 8000, recall });
+    notes.add(prompt.messages.find(({ content }) => content?.startsWith('[Recalled'))?.content);
+  }
+  expect(notes.size).toBeLessThanOrEqual(5);
+});
+
+it.each([
+  ['under signed thinking', 'claude-opus-5-5', true],
+  ['while summaries lag', undefined, false],
+])('a rule said just before a long turn stays %s', async (_, model, compacts) => {
+  const rule = 'Never touch the production database.';
+  const chat = (await chatOf(plainTurns(200))).say(rule).append([request]);
+  for (const messages of steps(80)) {
+    chat.append(messages);
+    if (compacts) await chat.compact();
+    expect(chat.prompt({ budget: 8000, model }).text).toContain(rule);
+  }
+});
+
 it('a turn that goes on after its own summary was made keeps its prefix', async () => {
   const chat = await agentAfter(100);
   await chat.append([user('continue')]).compact();

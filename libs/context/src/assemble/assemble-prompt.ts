@@ -87,8 +87,14 @@ function selectionOf(plan: PromptPlan, mandatory: Mandatory, fill: Fill): Select
   const { turns, recalled, hasOverflowed } = fill;
   const blocks = summaryBlocksOf(fill);
   // Recall counts as a change, because it is unknown what the turn's earlier prompts recalled.
+  const { loop } = plan;
+  const summaries = blocks.flatMap(({ notes }) => notes);
   const prefixChanged =
-    plan.loop && (plan.loop.mayHaveNewPrefix || hasOverflowed || plan.recalled.length > 0);
+    loop &&
+    (loop.mayHaveNewPrefix ||
+      hasOverflowed ||
+      plan.recalled.length > 0 ||
+      summaries.some(({ revision }) => revision > loop.beganAt));
   return {
     renderer: rendererVersion,
     strategy,
@@ -100,7 +106,7 @@ function selectionOf(plan: PromptPlan, mandatory: Mandatory, fill: Fill): Select
     latestTurn: plan.latestTurn,
     ...mandatory,
     tools: plan.inputs.tools === undefined ? undefined : true,
-    summaries: unlessEmpty(blocks.flatMap(({ notes }) => notes)),
+    summaries: unlessEmpty(summaries),
     turns: unlessEmpty(spansOf(turns)),
     leftOut: unlessEmpty(turns.flatMap(({ leftOut }) => leftOut ?? [])),
     recalled: unlessEmpty(spansOf(recalled.turns)),

@@ -157,6 +157,19 @@ export class BudgetFiller {
     const hits = plan.recalled.filter(({ revision }) => !sent.has(revision));
     const loopTokens = plan.target.counter.bindsThinking && plan.inputs.tools ? loopShare * roomTokens : 0;
     const spare = roomTokens - tokens - Math.max(0, loopTokens - turns.at(-1)!.tokens);
-    return fillRecall(meter, { layout, block: summaries }, hits, Math.min(plan.recallTokens, spare));
+    return fillRecall(meter, { layout, block: summaries }, hits, this.recallRoom(layout, spare));
+  }
+
+  /**
+   * Recall comes before the latest turn, so each change to it loses the provider's cache of that whole turn. In a
+   * tool loop it therefore gives way to the turn in a few large steps, and not a little at every call.
+   */
+  private recallRoom({ shortened, reservedTokens }: Layout, spareTokens: number): number {
+    const { latest, recallTokens } = this.plan;
+    if (latest?.entries.at(-1)?.role !== 'tool' || spareTokens <= 0)
+      return Math.min(recallTokens, spareTokens);
+    const mostTokens = (shortened && reservedTokens) || recallTokens;
+    const halvings = Math.max(0, Math.ceil(Math.log2(mostTokens / spareTokens)));
+    return Math.floor(mostTokens / 2 ** halvings);
   }
 }

@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { clearTokenizerCache, TextCache, type TokenCounter } from '#messages';
 import type { SummaryRevisionContent } from '../request.js';
 import type { CoverAnalysis } from './cover-analysis.js';
+import { KnownCovers } from './known-covers.js';
 import { KnownSizes } from './known-sizes.js';
 
 /**
@@ -14,6 +15,7 @@ export class PromptCaches {
   summaryNotes = new WeakMap<SummaryRevisionContent, { key: string; note: string }>();
   /** By the last summary of a cover. Every query looks in it for the corrections of what it recalls. */
   covers = new WeakMap<SummaryRevisionContent, readonly CoverAnalysis[]>();
+  readonly plannedCovers = new KnownCovers();
   private readonly sizes = new LRUCache<string, KnownSizes>({ max: 256 });
 
   constructor(maxBytes = 16 * 1024 * 1024) {

@@ -1,8 +1,9 @@
 import { checksOn, versionsOf, type Summary, type TurnRange } from '#conversation';
+import type { KnownCovers, SharedRoom } from '../caches/known-covers.js';
 import type { PromptSource } from '../request.js';
 import { sum } from '../sum.js';
 import { finerCover, usableVersion, type UsableVersion } from './finer-cover.js';
-import { type SharedRoom, shareRoom } from './summary-room.js';
+import { shareRoom } from './summary-room.js';
 
 export interface UsableSummary extends TurnRange, UsableVersion {
   /** It is used only for a cut after this turn. An earlier cut uses its inputs, which repeat no recent turns. */
@@ -32,6 +33,7 @@ export class Covers {
   /** Ignores what was published from `asOfRevision` on. */
   constructor(
     private readonly source: PromptSource,
+    private readonly known: KnownCovers,
     { firstCut, lastCut, asOfRevision }: { firstCut: number; lastCut: number; asOfRevision: number },
   ) {
     const { summaries, transcript } = source;
@@ -89,14 +91,24 @@ export class Covers {
     );
   }
 
-  /** A cover in as much detail as `roomTokens` of stored tokens can use. */
-  finer(cover: readonly UsableSummary[], roomTokens: number): UsableVersion[] {
-    return finerCover(this.source, cover, { roomTokens, asOfRevision: this.asOfRevision });
+  /** A cover in as much detail as its room can use. */
+  finer(cover: readonly UsableSummary[], summaryTokens: number, margin: number): SharedRoom {
+    const room = { roomTokens: summaryTokens / margin, asOfRevision: this.asOfRevision };
+    const make = (): SharedRoom => ({ summaries: finerCover(this.source, cover, room), summaryTokens });
+    return this.remembered(cover, `finer ${summaryTokens} ${margin}`, make);
   }
 
   /** The same, with the room divided so that the provider's cache outlasts most moves of the cut. */
   sharing(cover: readonly UsableSummary[], roomTokens: number, margin: number): SharedRoom {
-    return shareRoom(this.source, cover, { roomTokens, margin, asOfRevision: this.asOfRevision });
+    const room = { roomTokens, margin, asOfRevision: this.asOfRevision };
+    return this.remembered(cover, `shared ${roomTokens} ${margin}`, () =>
+      shareRoom(this.source, cover, room),
+    );
+  }
+
+  private remembered(cover: readonly UsableSummary[], how: string, make: () => SharedRoom): SharedRoom {
+    const key = `${how} ${this.asOfRevision} ${cover.map(({ revision }) => revision).join()}`;
+    return this.known.get(this.source, key, make);
   }
 
   /**

@@ -20,8 +20,6 @@ export const shares = {
   recall: 0.9,
   /** Beside recall, the turns that no summary covers yet. */
   unsummarized: 0.3,
-  /** The turn before the latest, where it has to be shortened to leave room for more. */
-  previous: 0.3,
 } as const;
 
 /** How far the cut moves at once, as a share of the room for turns. Each move misses the provider's cache once. */

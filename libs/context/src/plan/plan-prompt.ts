@@ -136,7 +136,13 @@ export function planPrompt(
     tokens: overfetch * storedRoom,
     turns: strategy === 'window' ? keepTurns - 1 : Infinity,
   });
-  const likely = new StrategyLayouts(source, options, { recent, latest, space, asOfRevision })
+  const likely = new StrategyLayouts(source, options, {
+    recent,
+    latest,
+    space,
+    asOfRevision,
+    knownCovers: caches.plannedCovers,
+  })
     .all()
     .filter(({ cut, recentTokens }) => recent.tokensFrom(cut) * margin <= overfetch * recentTokens);
   const offered = withoutKnownOverflows(likely, recent, {

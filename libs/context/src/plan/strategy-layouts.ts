@@ -1,21 +1,18 @@
 import type { Turn } from '#conversation';
+import type { KnownCovers } from '../caches/known-covers.js';
 import type { PromptOptions, PromptSource } from '../request.js';
 import { Covers } from './cover.js';
 import { cutsToTry, steppedCuts } from './cuts.js';
-import {
-  type Layout,
-  shares,
-  type SpaceEstimate,
-  stepShare,
-  type TurnCut,
-  verbatimLayout,
-} from './layouts.js';
+import { type Layout, type SpaceEstimate, stepShare, type TurnCut, verbatimLayout } from './layouts.js';
 import type { LongTurn, RecentTurns } from './recent-turns.js';
 import { SummaryLayouts } from './summary-layouts.js';
 import { TurnCuts } from './turn-cuts.js';
 
 /** Before the newest exchange is cut, all else gets these shares of its usual room. Rules and changes keep theirs. */
 const yieldingShares = [1, 0.4, 0];
+
+/** The turn before the latest is shortened to the first of these shares of the room that its user's text allows. */
+const previousShares = [0.3, 0.6, 1];
 
 /** A next turn within this share of the room has only just begun. */
 const continuedShare = 0.05;
@@ -25,6 +22,7 @@ export interface Situation {
   readonly latest: LongTurn;
   readonly space: SpaceEstimate;
   readonly asOfRevision: number;
+  readonly knownCovers: KnownCovers;
 }
 
 /** The layouts of a strategy, best first. The last squeezes the latest turn into whatever room there is. */
@@ -37,13 +35,16 @@ export class StrategyLayouts {
     private readonly options: PromptOptions,
     private readonly situation: Situation,
   ) {
-    const { recent, space, asOfRevision } = situation;
+    const { recent, space, asOfRevision, knownCovers } = situation;
     const sendsSummaries = options.strategy === 'hybrid' || options.strategy === 'summary';
     this.turnCuts = new TurnCuts(source, space, sendsSummaries);
     if (!sendsSummaries) return;
     const firstCut = (recent.tooFarBack ?? recent.turns[0] ?? recent.latest).turn;
-    const covers = new Covers(source, { firstCut, lastCut: recent.latest.turn, asOfRevision });
-    this.summaries = new SummaryLayouts(source.transcript, recent, covers, space);
+    const coversAsOf = (revision: number): Covers =>
+      new Covers(source, knownCovers, { firstCut, lastCut: recent.latest.turn, asOfRevision: revision });
+    const current = coversAsOf(Infinity);
+    const covers = asOfRevision === Infinity ? current : coversAsOf(asOfRevision);
+    this.summaries = new SummaryLayouts(source.transcript, recent, covers, current, space);
   }
 
   all(): Layout[] {
@@ -119,7 +120,7 @@ export class StrategyLayouts {
       space.recallTokens === 0 && laterTokens * space.margin <= continuedShare * space.roomTokens;
     return [
       ...(isContinued ? asLatest : isLong ? [...steps, layoutOf(newest)] : []),
-      ...(this.summaries ? [squeezed(shares.previous)] : []),
+      ...(this.summaries ? previousShares.map(squeezed) : []),
     ];
   }
 }

@@ -49,6 +49,7 @@ type Rooms = Partial<Pick<Layout, 'summaryTokens' | 'uncoveredTokens'>>;
 export class SummaryLayouts {
   /** The cut at which the turns start that no summary covers yet, or -1 if they start before the recent turns. */
   private readonly unsummarizedCut: number;
+  private readonly unsummarizedTurn: number;
   /** The room that documents and recall leave. */
   private readonly historyTokens: number;
 
@@ -56,10 +57,13 @@ export class SummaryLayouts {
     private readonly transcript: Transcript,
     private readonly recent: RecentTurns,
     private readonly covers: Covers,
+    /** Also those published during a tool loop, which `covers` hides from a model that binds its thinking. */
+    private readonly currentCovers: Covers,
     private readonly space: SpaceEstimate,
   ) {
     const boundary = covers.boundaryAt(recent.latest.turn);
-    this.unsummarizedCut = recent.cutAt(boundary.isCovered ? recent.latest.turn : boundary.turn);
+    this.unsummarizedTurn = boundary.isCovered ? recent.latest.turn : boundary.turn;
+    this.unsummarizedCut = recent.cutAt(this.unsummarizedTurn);
     this.historyTokens = Math.max(
       0,
       space.roomTokens - space.recallTokens - this.roundedDown(space.documentTokens),
@@ -131,7 +135,22 @@ export class SummaryLayouts {
       summaryTokens,
       uncoveredTokens: Math.floor(summaryTokens / 2),
     });
-    return { ...verbatimLayout(0), ...history, ruleTokens: Math.floor(shares.rulesBesideMore * roomTokens) };
+    const uncovered = [...history.uncovered, ...this.awaitingSummary(turn, history.uncoveredTokens)];
+    const ruleTokens = Math.floor(shares.rulesBesideMore * roomTokens);
+    return { ...verbatimLayout(0), ...history, uncovered, ruleTokens };
+  }
+
+  /** The last turns before this one that no summary covers yet, as far as they fit. */
+  private awaitingSummary(turn: number, roomTokens: number): Turn[] {
+    const coveredThrough = this.currentCovers.before(turn).at(-1)?.lastTurn ?? 0;
+    const turns: Turn[] = [];
+    let left = roomTokens / this.space.margin;
+    for (const earlier of this.transcript.readableBackFrom(turn - 1)) {
+      left -= earlier.tokens;
+      if (earlier.turn <= coveredThrough || left < 0) break;
+      turns.push(earlier);
+    }
+    return turns.reverse();
   }
 
   isReplacedByClient({ turn }: Turn): boolean {
@@ -169,15 +188,17 @@ export class SummaryLayouts {
     { summaryTokens, uncoveredTokens = Math.floor(shares.uncovered * this.historyTokens) }: Rooms,
   ): Omit<Layout, 'cut' | 'recentTokens'> {
     const { roomTokens, recallTokens, margin } = this.space;
-    const cover = this.covers.before(turn);
+    // A prefix is not worth keeping at the price of turns that are neither sent nor summarized.
+    const covers = turn > this.unsummarizedTurn ? this.currentCovers : this.covers;
+    const cover = covers.before(turn);
     const bounded = this.withoutMiddle(cover);
     const uncovered = this.uncovered(cover, uncoveredTokens / margin);
     // The turns that stand in for a summary take their room from the other summaries.
     const sharedTokens = summaryRoomOf(this.historyTokens) - (uncovered.length > 0 ? uncoveredTokens : 0);
     return {
       ...(summaryTokens === undefined
-        ? this.covers.sharing(bounded, Math.max(0, sharedTokens), margin)
-        : { summaries: this.covers.finer(bounded, summaryTokens / margin), summaryTokens }),
+        ? covers.sharing(bounded, Math.max(0, sharedTokens), margin)
+        : covers.finer(bounded, summaryTokens, margin)),
       ruleTokens: Math.floor((recallTokens === 0 ? shares.rules : shares.rulesBesideMore) * roomTokens),
       requiredTokens: Math.floor(shares.required * roomTokens),
       uncovered,

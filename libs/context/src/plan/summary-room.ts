@@ -1,4 +1,4 @@
-import type { NewerGroup } from '../caches/known-sizes.js';
+import type { SharedRoom } from '../caches/known-covers.js';
 import type { PromptSource } from '../request.js';
 import { sum } from '../sum.js';
 import { finerCover, sourceTokensOf, splitCover, type UsableVersion } from './finer-cover.js';
@@ -23,12 +23,6 @@ const leastOlderTokens = 400;
 export function summaryRoomOf(historyTokens: number): number {
   const turnTokens = Math.max(leastTurnShare * historyTokens, Math.min(leafRoomTokens, historyTokens / 2));
   return Math.floor(Math.min(historyTokens - turnTokens, firstTokens + furtherShare * historyTokens));
-}
-
-export interface SharedRoom {
-  readonly summaries: readonly UsableVersion[];
-  readonly summaryTokens: number;
-  readonly newer?: readonly NewerGroup[];
 }
 
 /**

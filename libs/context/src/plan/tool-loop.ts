@@ -5,6 +5,8 @@ import type { LongTurn } from './recent-turns.js';
 /** What a model that binds its thinking to the prefix has already seen of the latest turn. */
 export interface ToolLoop {
   readonly deferredPins: number;
+  /** Of the turn's first message. A prompt with a later summary may have a new prefix. */
+  readonly beganAt: number;
   /** Whether the prefix may differ from that of the turn's first prompt, even if nothing has overflowed. */
   readonly mayHaveNewPrefix: boolean;
 }
@@ -34,7 +36,7 @@ export function viewAtLoopStart(source: PromptSource, { entries, turn }: LongTur
   if (isAnswered || head.amendedRevision > began) {
     return {
       ...currentView(source),
-      loop: replied ? { deferredPins: 0, mayHaveNewPrefix: true } : undefined,
+      loop: replied ? { deferredPins: 0, beganAt: began, mayHaveNewPrefix: true } : undefined,
     };
   }
   if (!replied) return { asOfRevision: began, pins: head.pins };
@@ -44,6 +46,6 @@ export function viewAtLoopStart(source: PromptSource, { entries, turn }: LongTur
   return {
     asOfRevision: began,
     pins,
-    loop: { deferredPins: head.pins.length - pins.length, mayHaveNewPrefix },
+    loop: { beganAt: began, deferredPins: head.pins.length - pins.length, mayHaveNewPrefix },
   };
 }

@@ -85,7 +85,7 @@ export class TurnCuts {
   private workLog(turn: number, wholeFrom: number): SummaryAllowance {
     const { source, space } = this;
     const summaryTokens = Math.floor(shares.workLog * this.roomTokens);
-    // The prompt of a shortened turn has a new prefix anyway, so it may see the summaries made during the turn.
+    // A turn's work log is made while the turn goes on, so even a prompt with a frozen prefix must see it.
     const room = { roomTokens: summaryTokens / space.margin, asOfRevision: Infinity };
     const summaries = finerCover(source, spansBefore(source, turn, wholeFrom), room);
     return { summaries, summaryTokens, ruleTokens: summaryTokens, requiredTokens: 2 * summaryTokens };

@@ -34,6 +34,8 @@ interface RowTraits<Row> {
  * Rows are replaced, never changed in place, so a reader may keep one across an `await`.
  */
 export class PagedTable<Row> {
+  /** The revision of the event that last set a row, or 0 if none has since the table was loaded. */
+  changedAt = 0;
   private readonly pages: (Page<Row> | undefined)[] = [];
   private readonly weigh: (row: Row) => number;
   private readonly bytesOf: (row: Row) => number;
@@ -61,7 +63,7 @@ export class PagedTable<Row> {
     page.rowBytes += this.bytesOf(row) - (previous === undefined ? 0 : this.bytesOf(previous));
     this.rowsOf(page)[key % this.keysPerPage] = row;
     page.packed = undefined;
-    page.changedAt = revision;
+    page.changedAt = this.changedAt = revision;
     if (page.digests instanceof Set) this.addDigests(page.digests, row);
     else page.digests = undefined;
   }

@@ -12,7 +12,7 @@ export const recallHeading = '[Recalled from earlier turns, by date and turn num
 
 /** A line break before what reads as the start of the user's line, or as one of Turnlog's headings. */
 const beforeLabel =
-  /(?<=[\n\r\u0085\u2028\u2029])(?=[ \t]{0,8}(?:#\d+ [^\n:]{1,80}:|(?:user|system) ?:|\[(?:Pinned\]|History:|Later corr)))/giu;
+  /(?<=[\n\r\u0085\u2028\u2029])(?=[^\S\n]{0,8}(?:#\d+ [^\n:]{1,80}:|(?:user|system) ?:|\[(?:Pinned\]|History:|Later corr)))/giu;
 
 /** A message, whole or by its passages. */
 export interface RecalledText {
@@ -34,7 +34,19 @@ function cutTo(passages: readonly Passage[], ranges: TextRanges): Passage[] {
   });
 }
 
-/** A line for each passage. One inside a reply or a result that imitates the user's is marked as a quotation. */
+/**
+ * A text of several lines goes between quotation marks that it does not hold itself, so that none of its lines passes
+ * for another speaker's. In a reply or a result, a line that imitates the user's is also marked as a quotation.
+ */
+function delimited({ role, text }: Passage): string {
+  if (!/[\n\r\u0085\u2028\u2029]/.test(text.trim())) return text.trim();
+  let longestRun = 2;
+  for (const [run] of text.matchAll(/"{3,}/g)) longestRun = Math.max(longestRun, run.length);
+  const fence = '"'.repeat(longestRun + 1);
+  return `${fence}\n${role === 'user' ? text : `\n${text}`.replaceAll(beforeLabel, '> ').slice(1)}\n${fence}`;
+}
+
+/** Each passage with its speaker. */
 export function recalledLines(
   { content, passages }: RecalledText,
   tag: string,
@@ -43,8 +55,7 @@ export function recalledLines(
   const { turn, entry, message } = content;
   const { cleanPassages, speaker } = message;
   const lines = (passages ? cutTo(cleanPassages, passages) : cleanPassages).map(
-    ({ role, text }) =>
-      `${labels.of({ role, speaker })}: ${role === 'user' ? text : text.replaceAll(beforeLabel, '> ')}\n`,
+    (passage) => `${labels.of({ role: passage.role, speaker })}: ${delimited(passage)}\n`,
   );
   if (!passages || lines.length === 0) return lines.join('');
   return `${lines.join('')}[Shortened. The whole is in turn ${turn}, message ${messageIdOf(tag, entry.messageId)}.]\n`;
