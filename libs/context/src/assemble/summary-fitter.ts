@@ -53,7 +53,7 @@ export class SummaryFitter {
 
     const allHeadings = sum(this.headingTokens, (tokens) => tokens);
     const keepsBareHeadings = allHeadings <= headingShare * allowance;
-    let best = this.block(this.excerpts(0), false);
+    let best: SummaryBlock | undefined;
     let textTokens = allowance - (keepsBareHeadings ? allHeadings : 0);
     // Lines are measured without their headings and dates, so the room for them is found by trial.
     let [fits, overflows] = [0, Infinity];
@@ -61,7 +61,7 @@ export class SummaryFitter {
       const block = this.block(this.excerpts(textTokens), keepsBareHeadings);
       if (block.tokens > allowance) overflows = textTokens;
       else if (block.tokens >= fullShare * allowance) return block;
-      else if (block.tokens === best.tokens && overflows === Infinity) return block;
+      else if (block.tokens === best?.tokens && overflows === Infinity) return block;
       else [best, fits] = [block, textTokens];
       const scaled = Math.floor((textTokens * allowance) / Math.max(1, block.tokens)) - attempt ** 2 - 1;
       textTokens =
@@ -69,7 +69,7 @@ export class SummaryFitter {
           ? scaled
           : Math.floor((fits + Math.min(overflows, 2 * textTokens)) / 2);
     }
-    return best;
+    return best ?? this.block(this.excerpts(0), false);
   }
 
   /** Summaries take more than their share where that would lose a required quote, a rule or a preference. */

@@ -52,15 +52,10 @@ function textOf(line: SummaryLine, labels: SpeakerLabels): string {
   return `#${turn} ${labels.of(line)}: ${topic === undefined ? `"${quote}"` : quote}`;
 }
 
-/** Statements of one speaker in a row share a line, which saves their labels. */
+/** Statements of one speaker in a row share a line, which saves their labels. An ellipsis stands between them. */
 function continues(previous: SummaryLine, line: SummaryLine): boolean {
   const isSameSpeaker = previous.role === line.role && previous.speaker === line.speaker;
   return isStatement(previous) && isStatement(line) && isSameSpeaker;
-}
-
-/** An ellipsis shows that the second statement does not go on from the first. */
-function separatorOf(previous: SummaryLine, line: SummaryLine): string {
-  return previous.turn === line.turn && /[.!?。！？\]]$/.test(previous.quote) ? ' ' : ' … ';
 }
 
 /** One line by itself, to measure it. */
@@ -80,7 +75,7 @@ export function renderLines(lines: readonly SummaryLine[]): string {
     const isNewDate = line.date !== previous?.date;
     if (isNewDate) rendered.push(line.date ?? 'Undated');
     if (previous && !isNewDate && continues(previous, line))
-      rendered.push(`${rendered.pop()}${separatorOf(previous, line)}${line.quote}`);
+      rendered.push(`${rendered.pop()} … ${line.quote}`);
     else rendered.push(textOf(line, labels));
     previous = line;
   }

@@ -54,8 +54,11 @@ export interface Ranked extends Candidate {
   readonly worth: number;
 }
 
+/** A message while its score is added up. */
 interface Borrowed extends Candidate {
   own: number;
+  score: number;
+  worth: number;
   fromNeighbours: number;
   fromSitting: number;
 }
@@ -64,15 +67,15 @@ interface Borrowed extends Candidate {
 export function rankMessages(history: History, searched: Searched): Ranked[] {
   const { query } = searched;
   const copies = new Map<number, number>();
-  const ranked = borrowScores(history, searched)
-    .filter(({ fingerprint }) => fingerprint !== query.fingerprint)
-    .map(({ fromNeighbours, fromSitting, ...message }) => {
-      const borrowed = message.own + fromNeighbours + weights.sitting * fromSitting;
-      const score = borrowed * priorOf(message, searched) * shareBesideLookups(history, message);
-      return { ...message, score, worth: worthOf(score, message.entry.tokens, query) };
-    })
-    .sort(byWorth);
+  const ranked = borrowScores(history, searched).filter(
+    ({ fingerprint }) => fingerprint !== query.fingerprint,
+  );
   for (const message of ranked) {
+    const borrowed = message.own + message.fromNeighbours + weights.sitting * message.fromSitting;
+    message.score = borrowed * priorOf(message, searched) * shareBesideLookups(history, message);
+    message.worth = worthOf(message.score, message.entry.tokens, query);
+  }
+  for (const message of ranked.sort(byWorth)) {
     const earlier = copies.get(message.fingerprint) ?? 0;
     copies.set(message.fingerprint, earlier + 1);
     message.worth *= weights.copy ** earlier;
@@ -110,7 +113,21 @@ function borrowScores({ transcript, index }: History, { matches, beforeTurn }: S
     if (messages.has(revision)) return messages.get(revision);
     const facts = located.turn < beforeTurn ? index.factsOf(revision) : undefined;
     if (!facts || !(facts.traits & Trait.hasText)) return undefined;
-    messages.set(revision, { ...located, ...facts, own: 0, fromNeighbours: 0, fromSitting: 0 });
+    // Spreading these into an object takes most of a search's time, as there is one for each of a thousand messages.
+    const { turn, entry } = located;
+    const { traits, speaker, fingerprint } = facts;
+    messages.set(revision, {
+      turn,
+      entry,
+      traits,
+      speaker,
+      fingerprint,
+      own: 0,
+      score: 0,
+      worth: 0,
+      fromNeighbours: 0,
+      fromSitting: 0,
+    });
     return messages.get(revision);
   };
 

@@ -45,7 +45,7 @@ export interface Selecting extends Searched {
 /** One way to recall a message. */
 interface Option extends Candidate {
   /** It goes by its best passages. */
-  readonly isCut: boolean;
+  readonly isCut?: true;
 }
 
 /** What a prompt should recall, best first. A long message may be listed by its passages, and later whole. */
@@ -78,16 +78,14 @@ function canGoWhole({ entry, traits }: Candidate, recallTokens: number): boolean
 function rankOptions(history: History, request: Selecting): Option[] {
   const { query, recallTokens } = request;
   const ranked = rankMessages(history, request);
-  const whole = ranked
-    .filter((message) => canGoWhole(message, recallTokens))
-    .map((message) => ({ ...message, isCut: false }));
+  const whole = ranked.filter((message) => canGoWhole(message, recallTokens));
   const matched = ranked.filter(({ own }) => own > 0).sort((a, b) => b.own - a.own);
   const cut = matched
     .filter((message) => isLong(message) || !canGoWhole(message, recallTokens))
     .slice(0, limits.cutMessages)
     .map((message) => {
       const worth = worthOf(limits.passageShare * message.score, limits.passageTokens, query);
-      return { ...message, worth: Math.max(message.worth, worth), isCut: true };
+      return { ...message, worth: Math.max(message.worth, worth), isCut: true as const };
     });
   const all = [...cut, ...whole].sort(byWorth);
   const worthwhile = all.filter(({ worth }) => worth >= limits.minWorth * all[0]!.worth);
@@ -122,7 +120,7 @@ function withinAllowance(options: readonly Option[], { recallTokens, strength }:
 
 /** Passages come first, so that something of a long message is recalled where the whole does not fit. */
 function waysToRecall(message: Candidate, recallTokens: number): Option[] {
-  const whole = canGoWhole(message, recallTokens) ? [{ ...message, isCut: false }] : [];
+  const whole = canGoWhole(message, recallTokens) ? [message] : [];
   return isLong(message) || whole.length === 0 ? [{ ...message, isCut: true }, ...whole] : whole;
 }
 
