@@ -1,7 +1,7 @@
 import { redactionMark } from '#contracts';
 import { isJsonData } from '../content/json.js';
+import { replaceSpans, type Span } from '../content/spans.js';
 import { Pattern } from './pattern.js';
-import type { Span } from './search.js';
 
 /** The keys from the root to a value. An element of an array adds none. */
 export type KeyPath = readonly string[];
@@ -22,6 +22,8 @@ const maskEverything: MaskRule = ({ text }, mask) => mask(text);
 export const deepestEscaping = 16;
 const escape = /\\(?:u[\da-fA-F]{4}|["\\/bfnrt])/g;
 const tokenStart = /["{}[\]]|-?\d[\d.eE+-]*/g;
+/** The start of a closing tag, or a terminal escape, as JSON may spell them. */
+const tagOrEscape = /<\\{0,8}\/|\\u00(?:3c|1b)/i;
 const colon = /\s*:/y;
 
 function characterOf(sequence: string): string {
@@ -45,6 +47,11 @@ export function holds(value: string, pattern: Pattern): boolean {
   return false;
 }
 
+/** Rules out most JSON unparsed. Where an element or an escape ends can be told only within its own string. */
+function mayHold(json: string, pattern: Pattern): boolean {
+  return tagOrEscape.test(json) || holds(json, pattern);
+}
+
 /** The places of the text at the shallowest escaping that has it, as offsets into `value`. */
 function escapedSpansOf(value: string, pattern: Pattern): Span[] {
   const spans = pattern.spansIn(value);
@@ -58,17 +65,6 @@ function escapedSpansOf(value: string, pattern: Pattern): Span[] {
   };
   const inner = escapedSpansOf(unescaped(value), pattern);
   return inner.map(({ start, end }) => ({ start: original(start), end: original(end) }));
-}
-
-/** The value with each span replaced. The spans are in order, and do not overlap. */
-export function replaceSpans<T extends Span>(
-  value: string,
-  spans: readonly T[],
-  textFor: (span: T) => string,
-): string {
-  const keptFrom = [0, ...spans.map(({ end }) => end)];
-  const edited = spans.map((span, index) => value.slice(keptFrom[index], span.start) + textFor(span));
-  return edited.join('') + value.slice(keptFrom.at(-1));
 }
 
 /**
@@ -92,7 +88,7 @@ function replaceEverywhere(value: string, pattern: Pattern, mark: string): strin
 }
 
 function maskString(value: string, pattern: Pattern, depth: number): string {
-  if (!holds(value, pattern)) return value;
+  if (!mayHold(value, pattern)) return value;
   // JSON inside a string is masked as JSON first, so that a tool's arguments still parse.
   const inner =
     depth < deepestEscaping && isJsonData(value) ? maskTokens(value, pattern, undefined, depth + 1) : value;
@@ -112,7 +108,7 @@ export function stringEnd(json: string, start: number): number {
 
 /** Works on the text, not on its parsed value, which would round long numbers and hide repeated keys. */
 export function maskTokens(json: string, pattern: Pattern, rule = maskEverything, depth = 0): string {
-  if (!holds(json, pattern)) return json;
+  if (!mayHold(json, pattern)) return json;
   const mask = (text: string): string => maskString(text, pattern, depth);
   const tokens = new RegExp(tokenStart);
   const path: string[] = [];

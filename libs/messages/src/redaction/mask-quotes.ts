@@ -1,6 +1,6 @@
 import { redactionMark } from '#contracts';
-import { deepestEscaping, replaceSpans, stringEnd, unescaped } from './mask-json.js';
-import type { Span } from './search.js';
+import { replaceSpans, type Span } from '../content/spans.js';
+import { deepestEscaping, stringEnd, unescaped } from './mask-json.js';
 
 // A result of the memory tools is JSON in which each quote is an object with the id of its source and a `text`.
 // Quotes are known by that shape, because hosts rename tools, and wrap, nest or cut off their results.

@@ -1,4 +1,6 @@
-import { exactSearch, looseSearch, type Search, type Span } from './search.js';
+import type { Span } from '../content/spans.js';
+import { exactSearch, looseSearch, type Search } from './search.js';
+import { shownFormsOf } from './shown-forms.js';
 
 const shortestBase64 = 512;
 const sourceId = /(?:msg|sum|pin)_\d{12}_\d{1,9}\b/g;
@@ -24,7 +26,20 @@ function isBase64(value: string): boolean {
   return !/[^A-Za-z\d+/=]/.test(data) && [/[A-Z]/, /[a-z]/, /\d/, /[+/]/].every((kind) => kind.test(data));
 }
 
-/** The text that a redaction looks for. With `loose`, case, Unicode form, spaces and dashes are ignored. */
+function withOverlapsJoined(spans: readonly Span[]): Span[] {
+  const joined: Span[] = [];
+  for (const span of spans.toSorted((a, b) => a.start - b.start)) {
+    const last = joined.at(-1);
+    if (!last || last.end <= span.start) joined.push(span);
+    else joined[joined.length - 1] = { start: last.start, end: Math.max(last.end, span.end) };
+  }
+  return joined;
+}
+
+/**
+ * The text that a redaction looks for, in a value as it is stored and as prompts may show it. With `loose`, case,
+ * Unicode form, spaces and dashes are ignored.
+ */
 export class Pattern {
   readonly #exact: Search;
   readonly #search: Search;
@@ -48,11 +63,20 @@ export class Pattern {
   }
 
   occursIn(value: string): boolean {
-    return this.spansIn(value, 1).length > 0;
+    for (const { text } of shownFormsOf(value, this.text))
+      if (this.#matchesIn(text, 1).length > 0) return true;
+    return false;
   }
 
   /** In order, and without overlaps. */
-  spansIn(value: string, limit = Infinity): Span[] {
+  spansIn(value: string): Span[] {
+    const byForm = Array.from(shownFormsOf(value, this.text), ({ text, storedSpans }) =>
+      storedSpans(this.#matchesIn(text, Infinity)),
+    );
+    return withOverlapsJoined(byForm.flat());
+  }
+
+  #matchesIn(value: string, limit: number): Span[] {
     const isExact = this.#search === this.#exact || isBase64(value);
     const search = isExact ? this.#exact : this.#search;
     const spans = search.spansIn(value, limit);

@@ -1,6 +1,5 @@
+import type { Span } from '../content/spans.js';
 import { characterEnd, CharacterFolder } from './folding.js';
-
-export type Span = { readonly start: number; readonly end: number };
 
 /** Finds one text in others, in linear time. An empty text occurs nowhere. */
 export interface Search {
