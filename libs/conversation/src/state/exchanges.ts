@@ -1,6 +1,6 @@
 import { formatTraits } from '#messages';
 import type { Span } from '../events.js';
-import { indexOfMessage, type MessageEntry, type Turn } from './transcript.js';
+import { indexOfMessage, type MessageEntry, type Transcript, type Turn } from './transcript.js';
 
 /** Whether the message begins an exchange: a reply with its tool calls and their results. */
 export function opensExchange(entry: MessageEntry, before: MessageEntry): boolean {
@@ -26,18 +26,11 @@ export function callerOf({ messages }: Turn, call: number, resultId: number): nu
 }
 
 /** The messages after a span that answer its calls: results that came late, or a second time. */
-export function lateResultsOf(turn: Turn, span: Span): MessageEntry[] {
-  const { messages } = turn;
-  const answerable = new Set(messagesInSpan(turn, span).flatMap(({ calls = [] }) => calls));
-  const late: MessageEntry[] = [];
-  for (let index = indexOfMessage(span.lastMessage + 1, messages); index < messages.length; index++) {
-    if (answerable.size === 0) break;
-    const message = messages[index]!;
-    if (message.results?.some((call) => answerable.has(call))) late.push(message);
-    // From here on, a result with this id answers the newer call.
-    message.calls?.forEach((call) => answerable.delete(call));
-  }
-  return late;
+export function lateResultsOf(transcript: Transcript, turn: Turn, span: Span): MessageEntry[] {
+  const index = transcript.resultIndexOf(turn);
+  const results = messagesInSpan(turn, span).flatMap(({ messageId }) => index.resultsOf(messageId));
+  const late = new Set(results.filter(({ messageId }) => messageId > span.lastMessage));
+  return [...late].sort((a, b) => a.messageId - b.messageId);
 }
 
 /** Whether the message lies in the span, or answers a call that does. */

@@ -1,5 +1,6 @@
 import type { MessageVersion, Recorded } from '../events.js';
 import { PagedTable } from '../paging/paged-table.js';
+import { ResultIndex } from './result-index.js';
 
 /** The turn number under which the opening system messages are kept. */
 export const instructionsTurn = 0;
@@ -112,6 +113,7 @@ export class Transcript {
   });
   /** While a redaction is applied: the turns whose lists `mask` has copied, and each message's index by revision. */
   private masking?: { readonly turns: Set<number>; readonly indexes: Map<number, number> };
+  #resultIndex: ResultIndex | undefined;
 
   /** Also a retracted or erased turn. */
   get(turn: number): Turn | undefined {
@@ -172,6 +174,12 @@ export class Transcript {
 
   tokensIn(from: number, to: number): number {
     return this.tokensThrough(to) - this.tokensThrough(from - 1);
+  }
+
+  /** Cached for the last turn asked about, until its messages change. A backlog of spans is summarized turn by turn. */
+  resultIndexOf({ messages }: Turn): ResultIndex {
+    if (this.#resultIndex?.messages !== messages) this.#resultIndex = new ResultIndex(messages);
+    return this.#resultIndex;
   }
 
   /** Adds a message to a turn, without going over the messages that it has. */

@@ -59,7 +59,7 @@ export function rangeHolds(range: SummaryRange, turn: Turn, message: MessageEntr
 export function turnsInRange({ transcript }: ConversationState, range: SummaryRange): Turn[] {
   const { firstTurn, lastTurn, span } = range;
   return Array.from(transcript.readable(firstTurn, lastTurn), (turn) =>
-    span ? narrowTurn(turn, [...messagesInSpan(turn, span), ...lateResultsOf(turn, span)]) : turn,
+    span ? narrowTurn(turn, [...messagesInSpan(turn, span), ...lateResultsOf(transcript, turn, span)]) : turn,
   );
 }
 

@@ -24,7 +24,7 @@ export function sourcesOf(state: ConversationState, target: SummaryTarget): Sour
   const { summaries, erasures } = state;
   const { span, inputIds } = target;
   const spanned = span && inputIds.length === 0 && state.transcript.get(target.firstTurn);
-  const late = spanned ? lateResultsOf(spanned, span) : [];
+  const late = spanned ? lateResultsOf(state.transcript, spanned, span) : [];
   const turns = ownTurnsOf(state, target).map((turn) =>
     late.length > 0 ? narrowTurn(turn, [...turn.messages, ...late]) : turn,
   );
