@@ -107,7 +107,7 @@ it('with one query through a whole loop, recall changes only a few times', async
     const prompt = (await chat.append(messages).compact()).prompt({ budget: 8000, recall });
     notes.add(prompt.messages.find(({ content }) => content?.startsWith('[Recalled'))?.content);
   }
-  expect(notes.size).toBeLessThanOrEqual(5);
+  expect(notes.size).toBeLessThanOrEqual(2);
 });
 
 it.each([
@@ -121,6 +121,15 @@ it.each([
     if (compacts) await chat.compact();
     expect(chat.prompt({ budget: 8000, model }).text).toContain(rule);
   }
+});
+
+it('the work log holds only the latest plan, also where there is room for all', async () => {
+  const plan = (step: string) =>
+    exchange(step, 'update_plan', { plan: [{ step, status: 'pending' }] }, 'Updated.');
+  const read = (n: number) => exchange(`r${n}`, 'read_file', { path: `f${n}.ts` }, prose(1700, n));
+  const chat = await chatOf([[request], plan('Rename'), read(1), plan('Ship'), ...[2, 3, 4, 5, 6].map(read)]);
+  const logs = chat.prompt({ budget: 6000 }).text.match(/Tool: plan.*/g);
+  expect(logs).toEqual([expect.stringContaining('Ship')]);
 });
 
 it('a turn that goes on after its own summary was made keeps its prefix', async () => {

@@ -21,7 +21,7 @@ function newsTurn(n: number) {
   ];
 }
 const newsTurns = (count: number) => Array.from({ length: count }, (_, n) => newsTurn(n));
-const visitsIn = (text: string) => text.match(/^User: I visited/gm)?.length ?? 0;
+const visitsIn = (text: string) => text.match(/(?:User:|…) I visited/g)?.length ?? 0;
 
 describe('the summaries of a long chat', () => {
   const built = chatOf(newsTurns(1200));

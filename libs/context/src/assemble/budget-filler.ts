@@ -2,7 +2,7 @@ import { hasNumber } from '#conversation';
 import type { SummaryBlock } from '../caches/known-sizes.js';
 import { type Layout, withinTokens } from '../plan/layouts.js';
 import type { PromptPlan } from '../plan/plan-prompt.js';
-import { longTurn, type LongTurn } from '../plan/recent-turns.js';
+import { isInToolLoop, longTurn, type LongTurn } from '../plan/recent-turns.js';
 import { sum } from '../sum.js';
 import { fitSummaries } from './fit-summaries.js';
 import { fillRecall, nothingRecalled, type RecallBlock } from './recall-block.js';
@@ -166,8 +166,7 @@ export class BudgetFiller {
    */
   private recallRoom({ shortened, reservedTokens }: Layout, spareTokens: number): number {
     const { latest, recallTokens } = this.plan;
-    if (latest?.entries.at(-1)?.role !== 'tool' || spareTokens <= 0)
-      return Math.min(recallTokens, spareTokens);
+    if (!latest || !isInToolLoop(latest) || spareTokens <= 0) return Math.min(recallTokens, spareTokens);
     const mostTokens = (shortened && reservedTokens) || recallTokens;
     const halvings = Math.max(0, Math.ceil(Math.log2(mostTokens / spareTokens)));
     return Math.floor(mostTokens / 2 ** halvings);

@@ -48,7 +48,7 @@ export class SummaryFitter {
   fit(layout: SummaryAllowance): SummaryBlock {
     const allowance = this.allowanceOf(layout);
     const storedTokens = sum(layout.summaries, ({ version }) => version.tokens);
-    const whole = this.cover.textsShowAll && storedTokens <= 2 * allowance ? this.block([], true) : undefined;
+    const whole = this.cover.mayGoWhole && storedTokens <= 2 * allowance ? this.block([], true) : undefined;
     if (whole && whole.tokens <= allowance) return whole;
 
     const allHeadings = sum(this.headingTokens, (tokens) => tokens);

@@ -17,8 +17,11 @@ export class CoverAnalysis {
   readonly freeTokens: readonly number[];
   /** The lines of the free texts. */
   readonly inFreeTexts: ReadonlySet<SummaryLine>;
-  /** A summary can hold more lines than its text shows, and one of them may correct a rule in another text. */
-  readonly textsShowAll: boolean;
+  /**
+   * Whether the stored texts can go as they are. A summary can hold more lines than its text shows, one of which may
+   * correct a rule in another text, and a later summary may replace a line of its work log.
+   */
+  readonly mayGoWhole: boolean;
   private readonly costs = new Map<SummaryLine, number>();
 
   constructor(
@@ -29,9 +32,11 @@ export class CoverAnalysis {
     this.lines = contents.map(linesOf);
     this.constraints = this.lines.flat().filter(isConstraint);
     this.pool = new LinePool(this.lines.flat());
-    this.textsShowAll = contents.every(({ text }, place) =>
-      this.lines[place]!.every(({ quote }) => text.includes(quote)),
-    );
+    const isLogged = ({ topic }: SummaryLine): boolean => topic !== undefined;
+    const isLogCurrent = this.pool.distinct(isLogged).length === this.lines.flat().filter(isLogged).length;
+    this.mayGoWhole =
+      isLogCurrent &&
+      contents.every(({ text }, place) => this.lines[place]!.every(({ quote }) => text.includes(quote)));
     this.freeTokens = contents.map((content) => (hasFreeText(content) ? counter.countText(content.text) : 0));
     this.inFreeTexts = new Set(this.lines.filter((_, place) => this.freeTokens[place]).flat());
   }

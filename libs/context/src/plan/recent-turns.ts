@@ -87,6 +87,11 @@ export interface LongTurn {
   readonly skipped?: { readonly count: number; readonly firstMessage: number; readonly lastMessage: number };
 }
 
+/** Whether the turn ends with a result that the model has yet to answer. */
+export function isInToolLoop({ entries }: LongTurn): boolean {
+  return entries.at(-1)?.role === 'tool';
+}
+
 /** Takes whole exchanges from the end until even their stubs would be over `roomTokens`. */
 export function longTurn(turn: Turn, roomTokens: number): LongTurn {
   const entries = turn.messages[0]?.erased ? readableMessages(turn) : turn.messages;

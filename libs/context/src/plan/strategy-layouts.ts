@@ -4,7 +4,7 @@ import type { PromptOptions, PromptSource } from '../request.js';
 import { Covers } from './cover.js';
 import { cutsToTry, steppedCuts } from './cuts.js';
 import { type Layout, type SpaceEstimate, stepShare, type TurnCut, verbatimLayout } from './layouts.js';
-import type { LongTurn, RecentTurns } from './recent-turns.js';
+import { isInToolLoop, type LongTurn, type RecentTurns } from './recent-turns.js';
 import { SummaryLayouts } from './summary-layouts.js';
 import { TurnCuts } from './turn-cuts.js';
 
@@ -56,7 +56,10 @@ export class StrategyLayouts {
       const next = betweenTurns.find((layout) => layout.cut >= cut)!;
       layouts.splice(layouts.indexOf(next), 0, ...this.inside(this.turnCuts.reach(turn), cut));
     }
-    return [...layouts, ...this.inside(latest, recent.count)];
+    // A tool loop is shortened before it takes all of recall's room, which would come back once it is shortened.
+    const reservedTokens = isInToolLoop(latest) ? this.turnCuts.reservedTokens : 0;
+    const whole = reservedTokens > 0 ? layouts.map((layout) => ({ ...layout, reservedTokens })) : layouts;
+    return [...whole, ...this.inside(latest, recent.count)];
   }
 
   private betweenTurns(): Layout[] {

@@ -24,7 +24,7 @@ describe('renderLines', () => {
       fact(2, 'C.'),
     ];
     expect(renderLines(lines)).toBe(
-      '2026-03-01\nUser: A. B. … C.\nAssistant: It rains.\n2026-03-02\n#3 User: "No nuts."',
+      '2026-03-01\nUser: A. … B. … C.\nAssistant: It rains.\n2026-03-02\n#3 User: "No nuts."',
     );
   });
 
