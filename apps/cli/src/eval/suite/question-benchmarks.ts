@@ -11,10 +11,13 @@ export const longMemEval: Benchmark = {
   async measure(run, { cases, tuned }) {
     const setup = run.setupOf(4000, 'query');
     const trials = await askQuestions(run, cases, { setups: [setup], concurrency: run.concurrency });
+    // LongMemEval's own type for questions about what the assistant said.
+    const aboutReplies = trials.filter(({ question }) => question.category === 'single-session-assistant');
     const aboutAssistant = trials.filter(({ question }) => question.isAboutAssistant);
     return [
       questionRow(trials, { measure: 'evidence', setup, tuned, goal: run.hasEmbedder ? 0.92 : 0.88 }),
-      questionRow(aboutAssistant, { measure: "evidence, the assistant's", setup, tuned, goal: 0.9 }),
+      questionRow(aboutReplies, { measure: 'evidence, asked about a reply', setup, tuned, goal: 0.9 }),
+      questionRow(aboutAssistant, { measure: "evidence, any of it the assistant's", setup, tuned }),
     ];
   },
 };
