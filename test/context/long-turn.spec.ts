@@ -171,13 +171,16 @@ it.skipIf(!hasSharedData).each(['as it is', 'joined into one turn'])(
         ? messages
         : messages.filter(({ role }: any, index: number) => role !== 'user' || index === 1);
     const chat = new Chat();
+    const broken: string[][] = [];
     const every = process.env.TURNLOG_TEST_WHOLE === '1' ? 1 : 7;
     for (const [index, message] of kept.entries()) {
       if (message.role === 'assistant' && index % every === 0) {
         const asked = { budget: [2000, 5000, 16_000][index % 3]!, format: formats[index % formats.length]! };
-        expect(brokenPromises(chat, (await chat.compact()).prompt(asked))).toEqual([]);
+        broken.push(brokenPromises(chat, (await chat.compact()).prompt(asked)));
       }
       chat.append([message]);
     }
+    expect(broken.length).toBeGreaterThan(50);
+    expect(broken.flat()).toEqual([]);
   },
 );
