@@ -184,3 +184,71 @@ it.skipIf(!hasSharedData).each(['as it is', 'joined into one turn'])(
     expect(broken.flat()).toEqual([]);
   },
 );
+
+describe('a work log of several summaries', () => {
+  const edit = (id: string, path: string, result = 'Done.') =>
+    exchange(id, 'edit_file', { path, old: prose(60, 1), new: prose(60, 2) }, result);
+  const plan = (id: string, content: string, merge = false) =>
+    exchange(id, 'todo_write', { merge, todos: [{ content, status: 'pending' }] }, 'ok');
+  const run = (id: string, command: string, output: string) => exchange(id, 'bash', { command }, output);
+  const failing = 'FAIL okapi.spec.ts > adds\nExit code: 1';
+
+  it.each([
+    [4000, 50],
+    [8000, 110],
+  ])('sheds its oldest changes first, in %i tokens after %i of them', async (budget, count) => {
+    const chat = await chatOf([
+      [request],
+      ...Array.from({ length: count }, (_, n) => edit(`e${n}`, `src/p${n}.ts`)),
+      plan('p', 'Migrate the zebra table'),
+      run('t', 'npm test', failing),
+      ...Array.from({ length: 60 }, (_, n) =>
+        exchange(`r${n}`, 'read_file', { path: 'a.ts' }, prose(250, n)),
+      ),
+    ]);
+    const { text } = chat.prompt({ budget });
+    for (const kept of ['zebra', 'okapi', `src/p${count - 1}.ts`]) expect(text).toContain(kept);
+    expect(text).not.toContain('src/p0.ts');
+  });
+
+  it.each([
+    ['a prompt', { rollUpInputs: 16 }, 100],
+    ['roll-ups', {}, 200],
+  ])('loses the failures, plans and reads that later calls settle, in %s', async (_, settings, after) => {
+    const calls = steps(30 + after);
+    const chat = await chatOf(
+      [
+        [request],
+        edit('f1', 'src/pay.ts', 'Error: old string not found in file'),
+        exchange('f2', 'cancel_order', { order_id: 'W123' }, 'Error: order is locked'),
+        plan('f3', 'Drop the old table', true),
+        exchange('f4', 'read_file', { path: 'src/tax.ts' }, prose(20)),
+        run('f5', 'npm test', failing),
+        edit('f6', 'src/fee.ts', 'Error: old string not found in file'),
+        ...calls.slice(0, 30),
+        edit('g1', 'src/pay.ts'),
+        exchange('g2', 'cancel_order', { order_id: 'W123' }, '{"status":"cancelled"}'),
+        plan('g3', 'Keep the old table'),
+        edit('g4', 'src/tax.ts'),
+        run('g5', 'npm test', '12 passed'),
+        ...calls.slice(30),
+      ],
+      new Chat(settings),
+    );
+    const { text } = chat.prompt({ budget: 8000 });
+    expect(text).not.toMatch(/could not change src\/pay|is locked|Drop the old|read src\/tax|okapi/);
+    for (const kept of ['changed src/pay.ts', 'cancelled', 'Keep the old', 'could not change src/fee.ts'])
+      expect(text).toContain(kept);
+  });
+
+  it('lets a failure that nothing settles give way as it ages', async () => {
+    const reads = Array.from({ length: 500 }, (_, n) =>
+      exchange(`r${n}`, 'read_file', { path: `src/lib/${n}.ts` }, prose(250, n)),
+    );
+    const chat = await chatOf([[request], run('t', 'npm test', failing), ...reads.slice(0, 60)]);
+    expect(chat.prompt({ budget: 4000 }).text).toContain('okapi');
+    const { text } = (await chat.append(reads.slice(60).flat()).compact()).prompt({ budget: 4000 });
+    expect(text).toContain('read src/lib/');
+    expect(text).not.toContain('okapi');
+  });
+});

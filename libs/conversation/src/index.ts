@@ -2,6 +2,7 @@ export * from './clock-skew.js';
 export * from './constraints/line-pool.js';
 export * from './constraints/summary-lines.js';
 export * from './constraints/summary-text.js';
+export { aged, changeWorth, currentWorkWorth, failureWorth } from './constraints/work-lines.js';
 export * from './constraints/summary-text-v1.js';
 export * from './erasure/erase.js';
 export * from './erasure/erase-again.js';

@@ -1,4 +1,4 @@
-import { hardRuleWeight, isConstraint, type SummaryLine, worthOf } from '#conversation';
+import { changeWorth, hardRuleWeight, isConstraint, type SummaryLine, worthOf } from '#conversation';
 import { cutToTokens } from '#messages';
 import type { CoverAnalysis } from '../caches/cover-analysis.js';
 import type { SummaryAllowance, SummaryBlock } from '../caches/known-sizes.js';
@@ -6,9 +6,6 @@ import { summaryHeading, summaryNote } from '../render/v2/summary-wording.js';
 import type { Excerpt, SelectedSummary } from '../selection/selection.js';
 import { sum } from '../sum.js';
 import type { TokenMeter } from './token-meter.js';
-
-/** From this worth a line of a work log is a change or a plan, which is kept like a hard rule. */
-const changeWorth = 68;
 
 /** From this worth a constraint is a plainly stated preference. Those may take half the room that hard rules may. */
 const statedPreferenceWorth = 58;
@@ -52,9 +49,10 @@ export class SummaryFitter {
     if (whole && whole.tokens <= allowance) return whole;
 
     const allHeadings = sum(this.headingTokens, (tokens) => tokens);
-    const keepsBareHeadings = allHeadings <= headingShare * allowance;
+    const keepsBareHeadings = this.keepsBareHeadings(allowance);
     let best: SummaryBlock | undefined;
     let textTokens = allowance - (keepsBareHeadings ? allHeadings : 0);
+    const firmTokens = sum(this.cover.pool.distinct(this.isFirm), this.cover.cost);
     // Lines are measured without their headings and dates, so the room for them is found by trial.
     let [fits, overflows] = [0, Infinity];
     for (let attempt = 0; attempt < mostAttempts && fits < textTokens; attempt++) {
@@ -68,19 +66,19 @@ export class SummaryFitter {
         fits < scaled && scaled < overflows
           ? scaled
           : Math.floor((fits + Math.min(overflows, 2 * textTokens)) / 2);
+      // The room for exactly the rules is tried before any that would lose one.
+      if (firmTokens < Math.min(overflows, allowance)) textTokens = Math.max(textTokens, firmTokens);
     }
     return best ?? this.block(this.excerpts(0), false);
   }
 
   /** Summaries take more than their share where that would lose a required quote, a rule or a preference. */
   private allowanceOf({ summaryTokens, ruleTokens, requiredTokens }: SummaryAllowance): number {
-    const isFirm = (line: SummaryLine): boolean =>
-      this.isRequired(line) || worthOf(line) >= (line.topic ? changeWorth : hardRuleWeight);
     const isPreferred = (line: SummaryLine): boolean =>
-      isFirm(line) || (isConstraint(line) && worthOf(line) >= statedPreferenceWorth);
+      this.isFirm(line) || (isConstraint(line) && worthOf(line) >= statedPreferenceWorth);
     const tiers = [
       [requiredTokens, ({ required }: SummaryLine) => required === true],
-      [ruleTokens, isFirm],
+      [ruleTokens, this.isFirm],
       [Math.floor(ruleTokens / 2), isPreferred],
     ] as const;
     const needs = tiers.map(([most, isIn]) =>
@@ -91,23 +89,36 @@ export class SummaryFitter {
 
   /** The room for some of the lines, and for a correction to each where there are that many. */
   private tokensFor(isIn: (line: SummaryLine) => boolean): number {
-    const { lines, constraints, pool, cost } = this.cover;
+    const { lines, constraints, pool, cost, freeTokens } = this.cover;
     const chosen = new Set(pool.distinct(isIn));
     const tokens = sum([...chosen], cost);
     if (tokens === 0) return 0;
     const corrections = constraints.filter((line) => line.subject?.amends && !chosen.has(line));
-    const frames = lines.map((own, place) => {
+    let needed = tokens + Math.min(tokens, sum(corrections, cost));
+    let bareTokens = 0;
+    for (const [place, own] of lines.entries()) {
       const dates = new Set(
         own.filter((line) => chosen.has(line) || line.subject?.amends).map(({ date }) => date),
       );
-      return this.headingTokens[place]! + dateTokens * dates.size;
-    });
-    return tokens + Math.min(tokens, sum(corrections, cost)) + sum(frames, (frame) => frame);
+      if (dates.size === 0 && !freeTokens[place]) bareTokens += this.headingTokens[place]!;
+      else needed += this.headingTokens[place]! + dateTokens * dates.size;
+    }
+    // Room for a heading that is then left out would go to prose, at the cost of the recent turns.
+    return this.keepsBareHeadings(needed + bareTokens) ? needed + bareTokens : needed;
+  }
+
+  private keepsBareHeadings(allowance: number): boolean {
+    return sum(this.headingTokens, (tokens) => tokens) <= headingShare * allowance;
   }
 
   /** A free text shows its constraints anyway, so their corrections must be shown too. */
   private readonly isRequired = (line: SummaryLine): boolean =>
     line.required ?? (this.cover.inFreeTexts.has(line) || this.corrections.has(line));
+
+  private readonly isFirm = (line: SummaryLine): boolean =>
+    this.isRequired(line) ||
+    line === this.cover.pool.newestFailure ||
+    worthOf(line) >= (line.topic ? changeWorth : hardRuleWeight);
 
   /** Free texts may hold unlisted rules, so they get up to half of the room ahead of the lines. */
   private excerpts(textTokens: number): Excerpt[] {

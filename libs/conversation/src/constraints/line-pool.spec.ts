@@ -2,6 +2,8 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { Constraint } from '../summaries/summary-content.js';
 import { LinePool, fitLines } from './line-pool.js';
+import type { SummaryLine } from './summary-lines.js';
+import { aged } from './work-lines.js';
 
 const rule = (turn: number, weight: number, terms = `topic${turn}`): Constraint => ({
   quote: `Rule ${turn}`,
@@ -170,5 +172,54 @@ describe('a pool of constraints', () => {
     ];
     expect(uncorrectedBy([1, 2])).toEqual([aisle]);
     expect(uncorrectedBy([2, 3])).toEqual([]);
+  });
+});
+
+describe('the lines of a work log', () => {
+  const work = (quote: string, worth: number, more: Partial<SummaryLine> = {}): SummaryLine => ({
+    field: 'facts',
+    quote,
+    topic: quote,
+    turn: 9,
+    weight: 0,
+    worth,
+    ...more,
+  });
+  const kept = (lines: SummaryLine[], count = Infinity) =>
+    fitLines(lines, count, () => 1).map(({ quote }) => quote);
+
+  it('keep the plan, the newest failure and then the newest changes', () => {
+    const lines = [
+      work('plan', 69),
+      work('lint failed', 62, { settledBy: 'lint' }),
+      work('tests failed', 62, { settledBy: 'tests' }),
+      ...['a', 'b', 'c'].map((file) => work(file, 68)),
+    ];
+    expect(kept(lines, 4)).toEqual(['plan', 'tests failed', 'b', 'c']);
+    expect(kept([rule(3, 70), ...lines], 1)).toEqual(['Rule 3']);
+  });
+
+  it('rank a failure under a read once it has aged twice, even the newest', () => {
+    const [failure, read] = [work('failed', 62, { settledBy: 'tests' }), work('read', 48)];
+    expect(kept([aged(failure), read], 1)).toEqual(['failed']);
+    expect(kept([aged(aged(failure)), aged(aged(read))], 1)).toEqual(['read']);
+  });
+
+  it('are settled only by a later line', () => {
+    const [failure, read] = [work('failed', 62, { settledBy: 'x' }), work('read', 48, { topic: 'x' })];
+    const change = work('changed', 68, { settles: 'x' });
+    expect(kept([failure, read, change])).toEqual(['changed']);
+    expect(kept([change, failure])).toEqual(['changed', 'failed']);
+  });
+
+  it('lose a failure after 30 successes, however much room there is, but keep the update of a plan', () => {
+    const open = [work('failed', 62, { settledBy: 'tests' }), work('update', 69, { settledBy: 'plan' })];
+    const changes = Array.from({ length: 30 }, (_, n) => work(`changed ${n}`, 68, { settles: `file ${n}` }));
+    expect(kept([...open, ...changes.slice(1)]).slice(0, 2)).toEqual(['failed', 'update']);
+    expect(kept([...open, ...changes]).slice(0, 2)).toEqual(['update', 'changed 0']);
+  });
+
+  it('take no room that was too small for a hard rule', () => {
+    expect(fitLines([rule(3, 90), work('changed', 68)], 2, ({ topic }) => (topic ? 1 : 3))).toEqual([]);
   });
 });

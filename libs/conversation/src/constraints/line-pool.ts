@@ -1,6 +1,7 @@
 import { Corrections } from './corrections.js';
 import { type Candidate, discountRepeats, distinctCandidates, groupVariants } from './repeats.js';
 import { hardRuleWeight, isConstraint, type SummaryLine } from './summary-lines.js';
+import { currentWorkWorth, newestFailureOf } from './work-lines.js';
 
 /** After this many quotes in a row have not fitted, the budget counts as spent, and the rest are not measured. */
 const maxMisses = 12;
@@ -17,11 +18,14 @@ type Test = (line: SummaryLine) => boolean;
  * are found through `subject`, so pool the lines of all summaries together.
  */
 export class LinePool {
+  /** It ranks above the work log's changes. */
+  readonly newestFailure: SummaryLine | undefined;
   private readonly candidates: Candidate[];
   private analysis?: { readonly ranked: readonly Candidate[]; readonly corrections: Corrections };
 
   constructor(lines: readonly SummaryLine[]) {
     this.candidates = distinctCandidates(lines);
+    this.newestFailure = newestFailureOf(this.candidates.map(({ line }) => line));
   }
 
   /**
@@ -76,6 +80,8 @@ export class LinePool {
     if (this.analysis) return this.analysis;
     const variants = groupVariants(this.candidates);
     discountRepeats(variants);
+    const failure = this.candidates.find(({ line }) => line === this.newestFailure);
+    if (failure) failure.priority = currentWorkWorth;
     return (this.analysis = {
       ranked: this.candidates.toSorted(byRank),
       corrections: new Corrections(variants),
@@ -88,8 +94,14 @@ export function fitLines(lines: readonly SummaryLine[], budgetTokens: number, co
   return new LinePool(lines).fit(budgetTokens, cost);
 }
 
+function isWork({ topic }: SummaryLine): boolean {
+  return topic !== undefined;
+}
+
+/** Among equals, what was said goes first, from the oldest, and then the work log, from the newest. */
 function byRank(a: Candidate, b: Candidate): number {
-  return b.priority - a.priority || a.position - b.position;
+  const byAge = isWork(a.line) ? b.position - a.position : a.position - b.position;
+  return b.priority - a.priority || Number(isWork(a.line)) - Number(isWork(b.line)) || byAge;
 }
 
 function openingOf(ranked: readonly Candidate[], shareTokens: number, cost: Cost): Candidate[] {
@@ -125,8 +137,8 @@ function fill(
   let lacksRule = false;
   for (const candidate of new Set([...required, ...others])) {
     const { line } = candidate;
-    // A statement in the room that was too small for a hard rule would suggest that all rules are shown.
-    if (selection.has(candidate) || (lacksRule && !isConstraint(line) && !line.topic)) continue;
+    // Prose in the room that was too small for a hard rule would suggest that all rules are shown.
+    if (selection.has(candidate) || (lacksRule && !isConstraint(line) && !required.has(candidate))) continue;
     if (selection.takeWith([candidate], correctionsOf)) {
       misses = 0;
       continue;

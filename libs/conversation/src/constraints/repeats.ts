@@ -1,6 +1,7 @@
 import { addTo } from '../multimap.js';
 import { isConstraint, type SummaryLine, worthOf } from './summary-lines.js';
 import { TermIndex, termsOf } from './term-index.js';
+import { withoutSettled } from './work-lines.js';
 
 /** One distinct quote that competes for room in a summary or a prompt. */
 export interface Candidate {
@@ -25,27 +26,26 @@ function speakerKeyOf({ role = 'user', speaker = '' }: SummaryLine): string {
 
 /**
  * Each quote once, sorted by turn. A repeated quote counts where it was said last, since that overrides whatever
- * came between, and gets the highest worth that it ever had. Of a work log's lines on one topic, the last stays.
+ * came between, and gets the highest worth that it ever had. Of a work log's lines on one topic, the last stays,
+ * unless a later line settles it.
  */
 export function distinctCandidates(lines: readonly SummaryLine[]): Candidate[] {
   const byQuote = new Map<string, Candidate & { mentions: SummaryLine[] }>();
-  lines
-    .toSorted((a, b) => a.turn - b.turn)
-    .forEach((line, position) => {
-      const key = line.topic ?? `${speakerKeyOf(line)} ${line.quote}`;
-      const earlier = byQuote.get(key);
-      const mentions = earlier?.mentions ?? [];
-      mentions.push(line);
-      byQuote.delete(key);
-      // A statement in the same words does not replace a required quote.
-      const staysRequired = earlier?.line.required && !line.required && !isConstraint(line);
-      byQuote.set(key, {
-        line: staysRequired ? earlier.line : line,
-        mentions,
-        position,
-        priority: line.topic ? worthOf(line) : Math.max(worthOf(line), earlier?.priority ?? 0),
-      });
+  withoutSettled(lines.toSorted((a, b) => a.turn - b.turn)).forEach((line, position) => {
+    const key = line.topic ?? `${speakerKeyOf(line)} ${line.quote}`;
+    const earlier = byQuote.get(key);
+    const mentions = earlier?.mentions ?? [];
+    mentions.push(line);
+    byQuote.delete(key);
+    // A statement in the same words does not replace a required quote.
+    const staysRequired = earlier?.line.required && !line.required && !isConstraint(line);
+    byQuote.set(key, {
+      line: staysRequired ? earlier.line : line,
+      mentions,
+      position,
+      priority: line.topic ? worthOf(line) : Math.max(worthOf(line), earlier?.priority ?? 0),
     });
+  });
   return [...byQuote.values()];
 }
 

@@ -23,6 +23,8 @@ export type ProseField = (typeof proseFields)[number];
 export interface SummaryLine extends Constraint {
   readonly field?: ProseField;
   readonly topic?: string;
+  readonly settles?: string;
+  readonly settledBy?: string;
 }
 
 export function worthOf({ worth, weight }: SummaryLine): number {
@@ -56,8 +58,8 @@ export function fieldsOf(lines: readonly SummaryLine[]): Omit<SummaryContent, 't
     constraints: lines.filter(isConstraint),
     openQuestions: textsIn('openQuestions'),
     proseDetails: proseFields.flatMap(linesIn).map((line) => {
-      const { turn, role, speaker, date, required, topic } = line;
-      return { turn, role, speaker, date, worth: worthOf(line), required, topic };
+      const { turn, role, speaker, date, required, topic, settles, settledBy } = line;
+      return { turn, role, speaker, date, worth: worthOf(line), required, topic, settles, settledBy };
     }),
   };
 }

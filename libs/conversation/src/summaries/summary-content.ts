@@ -40,6 +40,10 @@ const proseDetailsSchema = z.object({
   required,
   /** In a work log: what the line is about, such as one file or one command. A later line replaces it. */
   topic: z.string().optional(),
+  /** In a work log: the goal that the line reached. It retires earlier lines with that `settledBy` or `topic`. */
+  settles: z.string().optional(),
+  /** In a work log: the goal that the line missed, as a failed command does. */
+  settledBy: z.string().optional(),
 });
 
 /** The sealed part of a summary revision. `linesOf` reads it as one list. */

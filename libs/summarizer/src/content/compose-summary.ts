@@ -12,6 +12,7 @@ import { countTokens } from '#messages';
 import type { SourceSummary, SummaryTask } from '../ports/summarizer.js';
 import { isRemark } from '../rules/find-constraints.js';
 import type { Steps } from '../text/steps.js';
+import { worths } from '../work-log/log-entry.js';
 import { carryLines, gatherConstraints, lineTokens, requiredFacts } from './carry-lines.js';
 import { forbiddenIn, maxTokensUnderSource } from './check-summary.js';
 
@@ -57,8 +58,6 @@ export function* composingSummary(
   const lines = [...constraints, ...required, ...statements, ...workLog];
   const contentShowing = (shown: readonly SummaryLine[], text: string): SummaryContent => {
     const kept = new Set([...constraints, ...required, ...shown]);
-    const isLasting = (line: SummaryLine): boolean =>
-      line.topic !== undefined && worthOf(line) >= lastingWorkWorth;
     return { text, ...fieldsOf(lines.filter((line) => kept.has(line) || isLasting(line))) };
   };
 
@@ -76,6 +75,11 @@ export function* composingSummary(
     roomTokens -= excessTokens * 2 ** refit;
   }
   return contentShowing([], emptySummaryText);
+}
+
+/** A command that succeeded tells little, but may settle a failure that another summary holds. */
+function isLasting(line: SummaryLine): boolean {
+  return line.topic !== undefined && worthOf(line) >= (line.settles ? worths.command : lastingWorkWorth);
 }
 
 /** A remark that a statement tells, with its context, need not be quoted too. */

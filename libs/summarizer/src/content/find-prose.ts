@@ -1,4 +1,4 @@
-import { type Constraint, hasFreeText, isConstraint, linesOf, type SummaryLine } from '#conversation';
+import { aged, type Constraint, hasFreeText, isConstraint, linesOf, type SummaryLine } from '#conversation';
 import { countTokens } from '#messages';
 import type { SourceSummary, SummaryTask } from '../ports/summarizer.js';
 import { isRemark } from '../rules/find-constraints.js';
@@ -46,12 +46,11 @@ export function* findingProse(task: SummaryTask, constraints: readonly Constrain
 
 function proseOf(input: SourceSummary, { inputs, passages }: SummaryTask): SummaryLine[] {
   if (hasFreeText(input.content)) return notesIn(input);
-  // Later turns may have answered an earlier input's questions.
+  // Later turns may have answered an earlier input's questions, and fixed its failures.
   const isLatest = input === inputs.at(-1) && passages.length === 0;
   // What a repair still requires is in the task. An input's `required` may be of a check that has been retired.
-  return linesOf(input.content).filter(
-    (line) => !isConstraint(line) && !line.required && (isLatest || line.field !== 'openQuestions'),
-  );
+  const prose = linesOf(input.content).filter((line) => !isConstraint(line) && !line.required);
+  return isLatest ? prose : prose.filter(({ field }) => field !== 'openQuestions').map(aged);
 }
 
 /** Free text from a client has no fields, so its sentences are its facts. */

@@ -1,8 +1,10 @@
+import { changeWorth, currentWorkWorth, failureWorth } from '#conversation';
+
 /** On the scale of a summary, where hard rules have 70 to 100 and a user's facts 25 to 65. */
 export const worths = {
-  change: 68,
-  plan: 68,
-  failure: 62,
+  plan: currentWorkWorth,
+  change: changeWorth,
+  failure: failureWorth,
   /** A change that may or may not have come about, as when its call was never answered. */
   attempt: 52,
   read: 48,

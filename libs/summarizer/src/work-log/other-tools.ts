@@ -116,7 +116,15 @@ export function* loggingOtherTool(call: ToolCall, outcome: Outcome | undefined):
   }
   const tally = runsCode(call) ? passedTests(endsOf(printedBy(outcome)).lastLines) : undefined;
   if (tally !== undefined)
-    return [{ topic: goal, text: `${head}: ${brief(tally, room)}`, worth: worths.command, source: 'result' }];
+    return [
+      {
+        topic: goal,
+        text: `${head}: ${brief(tally, room)}`,
+        worth: worths.command,
+        source: 'result',
+        settles: goal,
+      },
+    ];
   const text = `${head}: ${resultText(outcome, shownArguments, room)}`;
   if (!isChanging) return [{ topic: goal, text, worth: worthOfLookUp(call, outcome), source: 'result' }];
   // The same request may make a second booking, so the answer is part of a change's topic.

@@ -135,7 +135,7 @@ describe('plans', () => {
     expect(logOf(todos('pending'), ['update_plan', { plan }, 'Plan updated'])).toMatchObject([
       {
         text: 'plan: [done] Read; [doing] Fix; [to do] Test (c2)',
-        worth: 68,
+        worth: 69,
         topic: logOf(todos())[0]!.topic,
       },
     ]);

@@ -19,6 +19,9 @@ export interface WorkLine {
   /** A later line with the same topic replaces this one, also when summaries are merged. */
   readonly topic: string;
   readonly worth: number;
+  /** A later line that `settles` this one's `settledBy` or topic retires it, also when summaries are merged. */
+  readonly settles?: string;
+  readonly settledBy?: string;
 }
 
 /** Their results quote other messages. A host may put a prefix before their names. */
@@ -67,7 +70,16 @@ class Log {
       if (entry.impliedBy !== undefined && this.byTopic.has(entry.impliedBy)) continue;
       const { messageId } = entry.source === 'result' ? (call.result ?? call) : call;
       const text = onOneLine(`${entry.text} (${messageId})`);
-      yield { text, turn: call.turn, date: call.date, topic: digestOf(entry.topic), worth: entry.worth };
+      const { topic, worth, settles, failedAt } = entry;
+      yield {
+        text,
+        turn: call.turn,
+        date: call.date,
+        topic: digestOf(topic),
+        worth,
+        settles: settles && digestOf(settles),
+        settledBy: failedAt && digestOf(failedAt),
+      };
     }
   }
 
