@@ -170,6 +170,7 @@ function storedForV2(format: Format) {
       ],
     ],
     leftOut: [[6, 2, 17, 18]],
+    latestSentAt: 3 * day,
     passages: [[3, [[6, 9]]]],
     corrections: [[1, 1, 0, 33, 33, 1, ['1', 0, 0]]],
   };

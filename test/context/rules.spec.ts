@@ -92,6 +92,29 @@ describe('summaries that do not fit', () => {
   });
 });
 
+it('a stated preference outlasts a work log that could fill the prompt', async () => {
+  const preference = 'I usually prefer quiet streets.';
+  const booking = (n: number) => [
+    user(`Can you book room ${n}?`),
+    {
+      role: 'assistant',
+      content: null,
+      tool_calls: [
+        { id: `c${n}`, type: 'function', function: { name: 'book_room', arguments: `{"room_id":"R${n}X"}` } },
+      ],
+    },
+    chatResult(`c${n}`, `{"booking_id":"B${n}Q","status":"confirmed"}`),
+    assistant('Booked.'),
+  ];
+  const turns = Array.from({ length: 300 }, (_, n) => booking(n));
+  const chat = await chatOf(
+    turns.with(40, [user(`Thanks for that! ${preference} Any hotels? And trains?`), assistant(prose(150))]),
+  );
+  const { text } = chat.prompt({ budget: 3000 });
+  expect(text).toContain('book_room');
+  expect(text).toContain(preference);
+});
+
 it('a bulky result in a turn that no summary covers yet becomes a stub, and no turn or rule is lost', async () => {
   const chat = await chatOf(plainTurns(200).with(0, said(deployRule)));
   chat.append([

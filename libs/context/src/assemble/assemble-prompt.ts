@@ -110,6 +110,7 @@ function selectionOf(plan: PromptPlan, mandatory: Mandatory, fill: Fill): Select
     turns: unlessEmpty(spansOf(turns)),
     leftOut: unlessEmpty(turns.flatMap(({ leftOut }) => leftOut ?? [])),
     recalled: unlessEmpty(spansOf(recalled.turns)),
+    latestSentAt: recalled.turns.length > 0 ? plan.latestSentAt : undefined,
     passages: unlessEmpty(recalled.passages),
     corrections: unlessEmpty(recalled.corrections),
     stubs: unlessEmpty(turns.filter(({ stubs }) => stubs).flatMap(({ stubs = [] }) => stubs)),

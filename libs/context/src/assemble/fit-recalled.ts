@@ -34,7 +34,7 @@ function choose(meter: TokenMeter, bestFirst: readonly RecalledMessage[], roomTo
   const { counter } = meter.plan.target;
   const chosen = new Map<number, Chosen & { readonly labelTokens: number }>();
   const labels = new Set<string>();
-  let left = roomTokens - meter.note(`${recallHeading}\n`);
+  let left = roomTokens - meter.note(`${recallHeading(meter.plan.latestSentAt)}\n`);
   for (const { revision, passages } of bestFirst) {
     const content = contentOf(meter.contents, 'message', revision);
     const earlier = chosen.get(revision);
@@ -63,7 +63,7 @@ export function fitRecalled(
 ): RecallNote {
   const chosen = choose(meter, bestFirst, roomTokens);
   while (chosen.length > 0) {
-    const text = recallNote(oldestFirst(chosen), meter.plan.tag);
+    const text = recallNote(oldestFirst(chosen), meter.plan.tag, meter.plan.latestSentAt);
     const tokens = meter.note(text);
     if (tokens <= roomTokens) return { chosen, text, tokens };
     for (let excess = tokens - roomTokens; excess > 0 && chosen.length > 0;) excess -= chosen.pop()!.tokens;

@@ -1,14 +1,18 @@
-import { changeWorth, hardRuleWeight, isConstraint, type SummaryLine, worthOf } from '#conversation';
+import {
+  changeWorth,
+  hardRuleWeight,
+  isConstraint,
+  statedPreferenceWorth,
+  type SummaryLine,
+  worthOf,
+} from '#conversation';
 import { cutToTokens } from '#messages';
 import type { CoverAnalysis } from '../caches/cover-analysis.js';
 import type { SummaryAllowance, SummaryBlock } from '../caches/known-sizes.js';
-import { summaryHeading, summaryNote } from '../render/v2/summary-wording.js';
+import { emptyNote, summaryHeading, summaryNote } from '../render/v2/summary-wording.js';
 import type { Excerpt, SelectedSummary } from '../selection/selection.js';
 import { sum } from '../sum.js';
 import type { TokenMeter } from './token-meter.js';
-
-/** From this worth a constraint is a plainly stated preference. Those may take half the room that hard rules may. */
-const statedPreferenceWorth = 58;
 
 /** The largest share of the allowance that goes to the headings of summaries that have no room to say anything. */
 const headingShare = 0.35;
@@ -37,9 +41,7 @@ export class SummaryFitter {
     /** Lines that correct what earlier summaries of the prompt show. */
     private readonly corrections: ReadonlySet<SummaryLine> = new Set(),
   ) {
-    this.headingTokens = cover.sources.map(({ summary }) =>
-      meter.note(summaryHeading(summary, meter.plan.tag)),
-    );
+    this.headingTokens = cover.sources.map(({ summary }) => meter.note(emptyNote(summary, meter.plan.tag)));
   }
 
   fit(layout: SummaryAllowance): SummaryBlock {
@@ -73,13 +75,18 @@ export class SummaryFitter {
   }
 
   /** Summaries take more than their share where that would lose a required quote, a rule or a preference. */
-  private allowanceOf({ summaryTokens, ruleTokens, requiredTokens }: SummaryAllowance): number {
+  private allowanceOf({
+    summaryTokens,
+    ruleTokens,
+    preferenceTokens,
+    requiredTokens,
+  }: SummaryAllowance): number {
     const isPreferred = (line: SummaryLine): boolean =>
       this.isFirm(line) || (isConstraint(line) && worthOf(line) >= statedPreferenceWorth);
     const tiers = [
       [requiredTokens, ({ required }: SummaryLine) => required === true],
       [ruleTokens, this.isFirm],
-      [Math.floor(ruleTokens / 2), isPreferred],
+      [preferenceTokens, isPreferred],
     ] as const;
     const needs = tiers.map(([most, isIn]) =>
       most > summaryTokens ? Math.min(most, this.tokensFor(isIn)) : 0,
@@ -169,7 +176,7 @@ export class SummaryFitter {
       const heading = summaryHeading(summary, tag);
       const isWhole = !excerpts[place] || text === `${heading}\n${content.text}`;
       if (!isWhole) shortened++;
-      if (text === heading && !keepsBareHeadings) continue;
+      if (text === emptyNote(summary, tag) && !keepsBareHeadings) continue;
       const tokens = this.meter.note(text);
       const excerpt = isWhole ? undefined : excerpts[place];
       notes.push({ firstTurn, lastTurn, span, tokens, revision, summaryId, summaryRevision, excerpt });

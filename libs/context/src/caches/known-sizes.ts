@@ -24,6 +24,8 @@ export interface SummaryAllowance {
   readonly newer?: readonly NewerGroup[];
   /** Summaries may take this much where their hard rules need it. */
   readonly ruleTokens: number;
+  /** This much where their stated preferences need it. */
+  readonly preferenceTokens: number;
   /** And this much where the quotes that repairs require need it. */
   readonly requiredTokens: number;
 }
@@ -52,7 +54,13 @@ export class KnownSizes {
 }
 
 function keyOf(allowance: SummaryAllowance, amendedRevision: number): string {
-  const { summaries, summaryTokens, ruleTokens, requiredTokens, newer = [] } = allowance;
-  const sizes = [summaryTokens, ruleTokens, requiredTokens, ...newer.map(({ tokens }) => tokens)];
+  const { summaries, summaryTokens, ruleTokens, preferenceTokens, requiredTokens, newer = [] } = allowance;
+  const sizes = [
+    summaryTokens,
+    ruleTokens,
+    preferenceTokens,
+    requiredTokens,
+    ...newer.map(({ tokens }) => tokens),
+  ];
   return `${amendedRevision} ${sizes.join()} ${summaries.map(({ revision }) => revision).join()}`;
 }

@@ -11,6 +11,8 @@ export const shares = {
   rules: 0.6,
   /** The same beside recall, or before a turn that does not fit whole. */
   rulesBesideMore: 0.4,
+  /** What stated preferences may take beside recall. */
+  preferences: 0.2,
   /** What may go to the quotes that repairs require. */
   required: 0.9,
   /** The summaries before a turn that does not fit whole. */
@@ -65,6 +67,7 @@ export const noAllowance: SummaryAllowance = {
   summaries: [],
   summaryTokens: 0,
   ruleTokens: 0,
+  preferenceTokens: 0,
   requiredTokens: 0,
 };
 
@@ -77,12 +80,13 @@ export function withinTokens<Allowance extends SummaryAllowance>(
   allowance: Allowance,
   tokens: number,
 ): Allowance {
-  const { summaryTokens, ruleTokens, requiredTokens } = allowance;
+  const { summaryTokens, ruleTokens, preferenceTokens, requiredTokens } = allowance;
   return {
     ...allowance,
     newer: undefined,
     summaryTokens: Math.min(summaryTokens, tokens),
     ruleTokens: Math.min(ruleTokens, tokens),
+    preferenceTokens: Math.min(preferenceTokens, tokens),
     requiredTokens: Math.min(requiredTokens, tokens),
   };
 }

@@ -19,6 +19,7 @@ export interface PromptPlan {
   readonly revisions: number[];
   readonly tag: string;
   readonly latestTurn: number;
+  readonly latestSentAt: number;
   /** Of the latest change to earlier history. While it is the same, so is the text at every revision. */
   readonly amendedRevision: number;
   readonly options: PromptOptions;
@@ -106,6 +107,7 @@ export function planPrompt(
   const common = {
     tag: head.tag,
     latestTurn: head.latestTurn,
+    latestSentAt: latest?.entries[0]!.sentAt ?? 0,
     amendedRevision: head.amendedRevision,
     options,
     inputs,

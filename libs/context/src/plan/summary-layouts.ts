@@ -16,6 +16,8 @@ const roundingShare = 1 / 8;
 /** A summary with fewer tokens is of no use. */
 const leastSummaryTokens = 40;
 const leastSummariesAtEachEnd = 24;
+/** A rule in unknown words ranks as a preference. Without recall, those get this much even of a small room. */
+const smallRoomPreferenceTokens = 1200;
 const stubbedResultTokens = [200, 20];
 
 function halved(layout: Layout): Layout {
@@ -25,6 +27,7 @@ function halved(layout: Layout): Layout {
     newer: undefined,
     summaryTokens: half(layout.summaryTokens),
     ruleTokens: half(layout.ruleTokens),
+    preferenceTokens: half(layout.preferenceTokens),
     uncoveredTokens: half(layout.uncoveredTokens),
   };
 }
@@ -137,7 +140,8 @@ export class SummaryLayouts {
     });
     const uncovered = [...history.uncovered, ...this.awaitingSummary(turn, history.uncoveredTokens)];
     const ruleTokens = Math.floor(shares.rulesBesideMore * roomTokens);
-    return { ...verbatimLayout(0), ...history, uncovered, ruleTokens };
+    const preferenceTokens = Math.floor(shares.preferences * roomTokens);
+    return { ...verbatimLayout(0), ...history, uncovered, ruleTokens, preferenceTokens };
   }
 
   /** The last turns before this one that no summary covers yet, as far as they fit. */
@@ -193,13 +197,18 @@ export class SummaryLayouts {
     const cover = covers.before(turn);
     const bounded = this.withoutMiddle(cover);
     const uncovered = this.uncovered(cover, uncoveredTokens / margin);
+    const ruleTokens = Math.floor((recallTokens === 0 ? shares.rules : shares.rulesBesideMore) * roomTokens);
     // The turns that stand in for a summary take their room from the other summaries.
     const sharedTokens = summaryRoomOf(this.historyTokens) - (uncovered.length > 0 ? uncoveredTokens : 0);
     return {
       ...(summaryTokens === undefined
         ? covers.sharing(bounded, Math.max(0, sharedTokens), margin)
         : covers.finer(bounded, summaryTokens, margin)),
-      ruleTokens: Math.floor((recallTokens === 0 ? shares.rules : shares.rulesBesideMore) * roomTokens),
+      ruleTokens,
+      preferenceTokens: Math.max(
+        Math.floor(shares.preferences * roomTokens),
+        recallTokens === 0 ? Math.min(ruleTokens, smallRoomPreferenceTokens) : 0,
+      ),
       requiredTokens: Math.floor(shares.required * roomTokens),
       uncovered,
       uncoveredTokens,

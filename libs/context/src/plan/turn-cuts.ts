@@ -88,6 +88,12 @@ export class TurnCuts {
     // A turn's work log is made while the turn goes on, so even a prompt with a frozen prefix must see it.
     const room = { roomTokens: summaryTokens / space.margin, asOfRevision: Infinity };
     const summaries = finerCover(source, spansBefore(source, turn, wholeFrom), room);
-    return { summaries, summaryTokens, ruleTokens: summaryTokens, requiredTokens: 2 * summaryTokens };
+    return {
+      summaries,
+      summaryTokens,
+      ruleTokens: summaryTokens,
+      preferenceTokens: 0,
+      requiredTokens: 2 * summaryTokens,
+    };
   }
 }

@@ -100,6 +100,8 @@ export const selectionSchema = z.object({
   turns: rows<TurnSpan>(spanRow),
   leftOut: rows<LeftOut>(leftOutRow),
   recalled: rows<TurnSpan>(spanRow),
+  /** Beside `recalled`: when the latest turn began. */
+  latestSentAt: z.number().optional(),
   passages: rows<SelectedPassages>(passagesRow),
   /** Lines of summaries that correct what was recalled. Each row has the turn of its lines. */
   corrections: rows<SelectedSummary>(summaryRow),

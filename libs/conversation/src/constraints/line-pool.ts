@@ -1,6 +1,6 @@
 import { Corrections } from './corrections.js';
 import { type Candidate, discountRepeats, distinctCandidates, groupVariants } from './repeats.js';
-import { hardRuleWeight, isConstraint, type SummaryLine } from './summary-lines.js';
+import { hardRuleWeight, isConstraint, statedPreferenceWorth, type SummaryLine } from './summary-lines.js';
 import { currentWorkWorth, newestFailureOf } from './work-lines.js';
 
 /** After this many quotes in a row have not fitted, the budget counts as spent, and the rest are not measured. */
@@ -9,6 +9,9 @@ const maxMisses = 12;
 export const lastOpeningTurn = 2;
 /** The share of a budget that goes first to quotes from the opening turns, whatever their weight. */
 const openingShare = 0.3;
+
+/** The share that goes to stated preferences ahead of a work log, which in a long history could fill any room. */
+const preferenceShare = 0.4;
 
 type Cost = (line: SummaryLine) => number;
 type Test = (line: SummaryLine) => boolean;
@@ -45,7 +48,17 @@ export class LinePool {
       );
       const required = isAlsoRequired ? having(isAlsoRequired) : [];
       const opening = openingOf(ranked, budgetTokens * openingShare, cost);
-      fill(selection, new Set(required), [...opening, ...ranked], corrections);
+      const rules = ranked.filter(({ priority }) => priority >= hardRuleWeight);
+      const preferences = ranked.filter(
+        ({ line, priority }) =>
+          isConstraint(line) && priority >= statedPreferenceWorth && priority < hardRuleWeight,
+      );
+      const first = [
+        ...opening,
+        ...rules,
+        ...leadingWithin(preferences, budgetTokens * preferenceShare, cost),
+      ];
+      fill(selection, new Set(required), [...first, ...ranked], corrections);
     }
     return this.candidates.filter((candidate) => selection.has(candidate)).map(({ line }) => line);
   }
@@ -104,19 +117,21 @@ function byRank(a: Candidate, b: Candidate): number {
   return b.priority - a.priority || Number(isWork(a.line)) - Number(isWork(b.line)) || byAge;
 }
 
-function openingOf(ranked: readonly Candidate[], shareTokens: number, cost: Cost): Candidate[] {
-  const opening: Candidate[] = [];
+/** As many of the first candidates as fit. */
+function leadingWithin(candidates: readonly Candidate[], shareTokens: number, cost: Cost): Candidate[] {
   let roomTokens = shareTokens;
-  const isOpening = ({ line }: Candidate): boolean => line.turn <= lastOpeningTurn && isConstraint(line);
-  const candidates = ranked.filter(isOpening);
+  const end = candidates.findIndex(({ line }) => (roomTokens -= cost(line)) < 0);
+  return candidates.slice(0, end < 0 ? undefined : end);
+}
+
+function openingOf(ranked: readonly Candidate[], shareTokens: number, cost: Cost): Candidate[] {
+  const candidates = ranked.filter(({ line }) => line.turn <= lastOpeningTurn && isConstraint(line));
   const openingTurn = candidates.reduce((first, { line }) => Math.min(first, line.turn), lastOpeningTurn);
-  for (const candidate of candidates) {
-    if (candidate.line.turn > openingTurn) continue;
-    roomTokens -= cost(candidate.line);
-    if (roomTokens < 0) break;
-    opening.push(candidate);
-  }
-  return opening;
+  return leadingWithin(
+    candidates.filter(({ line }) => line.turn <= openingTurn),
+    shareTokens,
+    cost,
+  );
 }
 
 /** A repair's quotes come before everything, even before each other's corrections. */

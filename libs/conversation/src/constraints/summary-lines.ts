@@ -10,6 +10,9 @@ export const preferenceWeight = 45;
 /** Kinds among a subject's terms of which a person has one at a time, so that a later statement replaces an earlier. */
 export const replacingKinds: ReadonlySet<string> = new Set(['#job', '#home']);
 
+/** From this worth a constraint is a plainly stated preference. No statement has as much. */
+export const statedPreferenceWorth = 58;
+
 /** What a line of prose is worth in a summary that does not say. */
 const unratedWorth = 30;
 

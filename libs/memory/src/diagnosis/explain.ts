@@ -31,7 +31,7 @@ const details: Record<Cause, string> = {
   not_summarized:
     'Its turn no longer fits, and no summary covers it yet. Compact the conversation, or pin the text.',
   over_budget:
-    'It does not fit the budget under this strategy. Raise the budget, use summaries, or pin the text.',
+    'It does not fit the budget under this strategy. Raise the budget, or pin the text. Where prompts hold summaries, a repair with the quote as mustInclude keeps it too.',
 };
 
 @HandlesQuery('explain')

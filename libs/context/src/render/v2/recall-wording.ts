@@ -8,7 +8,10 @@ import { excerptLines } from './summary-wording.js';
 
 // How renderer 2 words what was recalled. Every byte of it is frozen: see `renderers.ts`.
 
-export const recallHeading = '[Recalled from earlier turns, by date and turn number]';
+/** The date of the latest turn is what "last week" and "how long ago" are counted from. */
+export function recallHeading(latestSentAt: number): string {
+  return `[Recalled from earlier turns, by date and turn number. The latest turn is from ${dateOf(latestSentAt)}.]`;
+}
 
 /** A line break before what reads as the start of the user's line, or as one of Turnlog's headings. */
 const beforeLabel =
@@ -54,17 +57,24 @@ export function recalledLines(
 ): string {
   const { turn, entry, message } = content;
   const { cleanPassages, speaker } = message;
+  // A call without its result must not read as something that was done.
+  const labelOf = ({ role }: Passage): string =>
+    role === 'tool' && message.calls.length > 0 ? 'Tool call' : labels.of({ role, speaker });
   const lines = (passages ? cutTo(cleanPassages, passages) : cleanPassages).map(
-    (passage) => `${labels.of({ role: passage.role, speaker })}: ${delimited(passage)}\n`,
+    (passage) => `${labelOf(passage)}: ${delimited(passage)}\n`,
   );
   if (!passages || lines.length === 0) return lines.join('');
   return `${lines.join('')}[Shortened. The whole is in turn ${turn}, message ${messageIdOf(tag, entry.messageId)}.]\n`;
 }
 
 /** One note for all recalled messages. A date or a turn number is given only where it changes. */
-export function recallNote(messages: readonly (RecalledText | undefined)[], tag: string): string {
+export function recallNote(
+  messages: readonly (RecalledText | undefined)[],
+  tag: string,
+  latestSentAt: number,
+): string {
   const labels = new SpeakerLabels();
-  let note = `${recallHeading}\n`;
+  let note = `${recallHeading(latestSentAt)}\n`;
   let previous: { date: string; turn: number } | undefined;
   for (const recalled of messages) {
     if (!recalled) {

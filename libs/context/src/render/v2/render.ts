@@ -55,7 +55,7 @@ function recalledItems({ selection, tag, contents }: RenderRequest): PromptItem[
   const corrections = (selection.corrections ?? []).map(({ revision, excerpt }) =>
     correctionNote(contentOf(contents, 'summary', revision), excerpt),
   );
-  return [recallNote(messages, tag), ...corrections].map(note);
+  return [recallNote(messages, tag, selection.latestSentAt ?? 0), ...corrections].map(note);
 }
 
 /** Renderer 2. Its output is frozen: see `renderers.ts`. */

@@ -19,6 +19,11 @@ export function summaryHeading(
   return `[History: summary of ${range}, ${publicId({ head: { tag } }, 'summary', summaryId)}]`;
 }
 
+/** For a summary of which no line fits. A bare heading would read as if nothing had happened. */
+export function emptyNote(summary: SummaryRevisionContent, tag: string): string {
+  return `${summaryHeading(summary, tag)} Not shown.`;
+}
+
 export function excerptLines(content: SummaryContent, { lineBits }: Excerpt): SummaryLine[] {
   const digits = BigInt(`0x${lineBits}`).toString(2);
   return linesOf(content).filter((_, index) => digits[digits.length - 1 - index] === '1');
@@ -43,7 +48,7 @@ export function summaryNote(
   const known = caches?.summaryNotes.get(summary);
   if (known?.key === key) return known.note;
   const text = excerpt ? excerptText(summary.content, excerpt) : summary.content.text;
-  const note = text === '' ? summaryHeading(summary, tag) : `${summaryHeading(summary, tag)}\n${text}`;
+  const note = text === '' ? emptyNote(summary, tag) : `${summaryHeading(summary, tag)}\n${text}`;
   caches?.summaryNotes.set(summary, { key, note });
   return note;
 }
