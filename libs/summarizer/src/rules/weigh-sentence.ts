@@ -116,7 +116,7 @@ function hearsayShare(analysis: Analysis, cue: RuleCue): number {
 }
 
 /** Where someone works or lives. A later statement of the same kind replaces it. */
-export function situationsIn(analysis: Analysis): string[] {
+function situationsIn(analysis: Analysis): string[] {
   const kinds = (['job', 'home'] as const).filter((kind) => analysis.hasMark(kind));
   return kinds.length > 0 && !analysis.isQuestion && !analysis.hasMark('hearsay') ? kinds : [];
 }
