@@ -75,6 +75,17 @@ it.each(['hybrid', 'summary', 'trim'] as const)(
   },
 );
 
+it('"continue" loses nothing where the turn leaves the least room', async () => {
+  const chat = await agentAfter(60);
+  const atBudget = (budget: number) => ({ budget, ...chat.prompt({ budget }) });
+  const prompts = Array.from({ length: 400 }, (_, index) => atBudget(4000 + 4 * index));
+  const spare = ({ budget, rendered }: (typeof prompts)[number]) => budget - rendered.tokens;
+  const fullest = prompts.reduce((best, own) => (spare(own) < spare(best) ? own : best));
+  const next = user('Please continue, and run the tests when you are done.');
+  await chat.append([next]).compact();
+  expect(atBudget(fullest.budget).messages).toEqual([...fullest.messages, next]);
+});
+
 it('a long turn keeps its work log while short turns follow, and its changes once it is summarized', async () => {
   const chat = await agentAfter(100);
   chat.append([assistant('Done.')]);

@@ -103,7 +103,7 @@ export class BudgetFiller {
   /** `latest` is the whole latest turn, where that was fetched. */
   private historyOf(layout: Layout, roomTokens: number, latest?: SentTurn): History | undefined {
     const { plan, meter } = this;
-    const { cut, resultTokens, shortened } = layout;
+    const { cut, resultTokens, shortened, nextTurnTokens = 0 } = layout;
     const last = shortened?.long === plan.latest ? [] : latest && [latest];
     if (!last) return undefined;
     const stubbed =
@@ -117,7 +117,7 @@ export class BudgetFiller {
     const summaries = fitSummaries(meter, layout);
     const older = this.uncovered(layout);
     const olderTokens = summaries.tokens + tokensOf(older);
-    const spare = roomTokens - olderTokens - laterTokens;
+    const spare = roomTokens - olderTokens - Math.max(laterTokens, nextTurnTokens);
     if (spare < 0) return undefined;
     if (shortened) {
       const shortener = this.shortenerOf(shortened.long);

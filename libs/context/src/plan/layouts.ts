@@ -51,6 +51,8 @@ export interface Layout extends SummaryAllowance {
   readonly shortened?: TurnCut;
   /** The room that it must leave to recall. */
   readonly reservedTokens?: number;
+  /** The room that it must leave to the turns after the shortened one, even before there are any. */
+  readonly nextTurnTokens?: number;
 }
 
 export interface SpaceEstimate {

@@ -17,6 +17,9 @@ const previousShares = [0.3, 0.6, 1];
 /** A next turn within this share of the room has only just begun. */
 const continuedShare = 0.05;
 
+/** A long turn leaves this share of the room free, so that a short next message does not move its cut. */
+const nextTurnShare = 0.01;
+
 export interface Situation {
   readonly recent: RecentTurns;
   readonly latest: LongTurn;
@@ -107,7 +110,10 @@ export class StrategyLayouts {
     const isLatest = long === latest;
     const laterTokens = isLatest ? 0 : recent.tokensFrom(cut) + space.latestTokens / space.margin;
     const isLong = turnCuts.isLong(turn);
-    const steps = isLong ? turnCuts.steps(long, laterTokens).map((step) => layoutOf(step)) : [];
+    const nextTurnTokens = Math.floor(nextTurnShare * space.roomTokens);
+    const steps = isLong
+      ? turnCuts.steps(long, laterTokens).map((step) => ({ ...layoutOf(step), nextTurnTokens }))
+      : [];
     if (!isLatest && turn !== recent.previous) return steps;
 
     const newest = turnCuts.beforeNewest(long);
