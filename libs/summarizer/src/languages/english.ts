@@ -65,7 +65,7 @@ export const english: Language = {
     do not let … (?:stop you|get you down|hold you back|bring you down|discourage you)
     must (?:have (?:been(?! \w+ed\b)|felt|taken|had|made|a lot|\w+[^e]ed(?! \w+ing))|feel|enjoy|love|miss|mean|add so|be (?:so|such|able to relate)|be (?:a |an )?(?:${feelings}))
     there (?:must|has to) be (?:some\w*|a way|a mistake|an error|another)|never say never|do not (?:they|you think|we)
-    i (?:must|have to) (?:say|admit|have)|must-\w+|a must
+    i (?:must|have to) (?:say|admit)|i must have (?:\w+(?:en|ed|ght)|mis\w+|left|lost|got|gone|done|put|read|sent|said)|must-\w+|a must
     no (?:(?:specific|particular|real) \w+|(?!${approval})(?:\w+ ){1,2}(?:needed|necessary)|worries|problem|prob|way|doubt|idea|wonder|kidding|rush|pressure|thanks?|need|pain|luck|clue|biggie|regrets|sweat|plans)
     always (?:here|there|welcome|happy|glad|a pleasure|remember that you)
     i (?:love|like|enjoy|adore|hate) (?:it|that|this|them|those|these|how|you|your|what|the way|the idea)
@@ -98,6 +98,7 @@ export const english: Language = {
       budget (?:\S+ ){0,5}?${number}
       (?:under|below|at most|up to|within|less than|(?:no|not|never|nothing) … (?:over|above|more than|exceeds?|beyond|past|higher than)) (?:\S+ ){0,3}?${money}
       ${money}\S* (?:\S+ ){0,3}?(?:max(?:imum)?|tops|at (?:the )?most|or less|or under|budget|limit|cap|firm|to spend|the most)
+      ${money}\S* (?:\S+ ){0,4}?is (?:the|my|our) (?:\w+ )?(?:max(?:imum)?|limit|cap|most)
       (?:can )?only (?:afford|spend|pay|have) … ${money}
       (?:anything|everything) … (?:over|above|more than|beyond|past) ${money}|${money} (?:\S+ ){0,3}?(?:ceiling|all (?:i|we))
       (?:most|all) ${we} can (?:pay|spend|afford|do)|can not (?:afford|pay|spend|go) … ${number}

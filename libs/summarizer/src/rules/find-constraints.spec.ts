@@ -26,6 +26,15 @@ describe('findConstraints', () => {
     expect(talk.flatMap((text) => quotesFrom(text, preferenceWeight))).toEqual([]);
   });
 
+  it('takes "I must have" for a guess where a participle follows', () => {
+    const guesses = [
+      'I must have left it on the train.',
+      'I must have misread it.',
+      'I must have forgotten.',
+    ];
+    expect(guesses.flatMap(rulesIn)).toEqual([]);
+  });
+
   it('weighs the rules of pasted prompts, articles and code below a plain preference', () => {
     const pasted = [rolePrompt, taskPrompt, pastedCode, pastedArticle].flatMap((make) => found(make(1)));
     expect(Math.max(...pasted.map(({ weight }) => weight))).toBeLessThan(found('I love jazz.')[0]!.weight);

@@ -67,6 +67,9 @@ export const hardRules: Record<string, string[]> = {
     I don't want any calls after 8pm.
     Invoices go out only after legal has seen them.
     The hotel must have parking.
+    I must have the signed lease by Friday.
+    I must have an aisle seat.
+    $60 for each guest is our upper limit.
     Peanuts could kill me.
     Our contract prohibits subcontracting.
     Allergies: soy, mustard.
