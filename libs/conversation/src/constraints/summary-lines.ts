@@ -43,8 +43,10 @@ export function linesOf(content: Omit<SummaryContent, 'text'>): SummaryLine[] {
   const prose = proseFields.flatMap((field) => content[field].map((quote) => ({ field, quote })));
   return [
     ...content.constraints,
-    ...prose.map((line, index) => ({
-      ...line,
+    // An object that starts with a spread and then gains fields is many times slower to make.
+    ...prose.map(({ field, quote }, index) => ({
+      field,
+      quote,
       weight: 0,
       ...(content.proseDetails?.[index] ?? { turn: 0, worth: unratedWorth }),
     })),
