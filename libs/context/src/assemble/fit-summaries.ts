@@ -10,6 +10,9 @@ import type { TokenMeter } from './token-meter.js';
 /** Each group's rules may take more than its room. Past this factor, all the summaries compete for one room instead. */
 const overrun = 1.1;
 
+/** The oldest summary is analysed with the older ones and with all, for each of two budgets. */
+const analysesKept = 4;
+
 export const noSummaries: SummaryBlock = { notes: [], tokens: 0, constraintsLeftOut: 0, shortened: 0 };
 
 /** Undefined where there is no summary to read. */
@@ -19,13 +22,12 @@ export function analysisOf(meter: TokenMeter, { summaries }: SummaryAllowance): 
     const summary = contentOf(meter.contents, 'summary', revision);
     return summary ? { revision, summary } : [];
   });
-  const last = sources.at(-1)?.summary;
-  if (!last) return undefined;
-  // A newer summary is analysed by itself, and with all before it.
-  const known = caches.covers.get(last) ?? [];
-  let analysis = known.find((own) => own.isFor(sources, target.counter));
-  if (!analysis)
-    caches.covers.set(last, [(analysis = new CoverAnalysis(sources, target.counter)), ...known.slice(0, 1)]);
+  const first = sources[0]?.summary;
+  if (!first) return undefined;
+  const known = caches.covers.get(first) ?? [];
+  const analysis =
+    known.find((own) => own.isFor(sources, target.counter)) ?? new CoverAnalysis(sources, target.counter);
+  caches.covers.set(first, [analysis, ...known.filter((own) => own !== analysis)].slice(0, analysesKept));
   return analysis;
 }
 

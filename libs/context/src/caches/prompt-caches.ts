@@ -13,7 +13,7 @@ export class PromptCaches {
   readonly texts: TextCache;
   /** Each summary's last note. The same string is cheap to look up in `texts`. */
   summaryNotes = new WeakMap<SummaryRevisionContent, { key: string; note: string }>();
-  /** By the last summary of a cover. Every query looks in it for the corrections of what it recalls. */
+  /** By the first summary of a cover, so that a longer cover displaces it. Every query looks in it for corrections. */
   covers = new WeakMap<SummaryRevisionContent, readonly CoverAnalysis[]>();
   readonly plannedCovers = new KnownCovers();
   private readonly sizes = new LRUCache<string, KnownSizes>({ max: 256 });
