@@ -51,8 +51,13 @@ export type ListName = {
 
 type ElementOf<List> = List extends readonly (infer Element)[] ? Element : never;
 
+/** Lists that come beside the paged one. */
+type SideLists<Name> = Name extends 'exportUser' ? 'memories' | 'memoryEvents' : 'failures';
+
 /** One entry of a paged list. */
-export type Item<Name extends ListName> = ElementOf<Answer<Name>[Exclude<keyof Answer<Name>, 'failures'>]>;
+export type Item<Name extends ListName> = ElementOf<
+  Answer<Name>[Exclude<keyof Answer<Name>, SideLists<Name>>]
+>;
 
 type Result<Name extends OperationName> = Operations[Name] extends { streams: string }
   ? AsyncGenerator<Answer<Name>, void>

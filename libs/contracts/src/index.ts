@@ -3,6 +3,7 @@ export { conversationSchema } from './api/conversations.js';
 export * from './api/describe-erased.js';
 export { instant, type JsonObject, maxPageSize, timeOf, turnNumber, words } from './api/fields.js';
 export { keySchema } from './api/keys.js';
+export { memorySchema } from './api/memory-schema.js';
 export * from './api/operation.js';
 export * from './api/operations.js';
 export { pinSchema, receiptSchema } from './api/prompts.js';

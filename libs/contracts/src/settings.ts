@@ -48,6 +48,14 @@ const fields = {
     .max(100_000)
     .describe('The cap on its facts, decisions and open questions, apart from its work log.'),
   recallTokens: recallTokensSchema,
+  userMemory: z
+    .boolean()
+    .describe("Whether it shares memories with the user's other conversations that have this on too."),
+  memoryTokens: z
+    .int()
+    .min(0)
+    .max(100_000)
+    .describe("The most tokens for the user's memories. They never get over a quarter of the room."),
   retention: retentionSchema,
 };
 
@@ -85,6 +93,8 @@ export const defaultSettings: Settings = {
   summaryTokens: 1200,
   proseTokens: 1000,
   recallTokens: 4000,
+  userMemory: false,
+  memoryTokens: 1500,
 };
 
 /** A patch of `null` restores every default. */

@@ -56,14 +56,32 @@ const summaryVersion = z.object({
   missingTurns: runsSchema,
   /** The messages after its span that it read too, because they answer calls in the span. */
   lateResults: z.array(z.int()).optional(),
+  /** Its content has `memories`. */
+  hasMemories: z.literal(true).optional(),
 });
 
 /** Where one quote of `mustInclude` was said. `source` is the revision of that version of the message. */
 const quoteSource = z.object({ turn: z.int(), source: z.int(), role: roleSchema });
 
+/** Where a memory was said, or asserted. It holds no text, so it may outlive the text. */
+const statementRef = z.object({
+  /** The event that first held the text, by its conversation's tag and its revision. A fork's copy has the same. */
+  tag: z.string(),
+  revision: z.int(),
+  start: z.int(),
+  end: z.int(),
+  /** Of the whole text. Once a redaction has changed that, `start` and `end` no longer tell its statements apart. */
+  textLength: z.int(),
+});
+
+const supersedes = z.array(statementRef).optional();
+
 export const eventSchemas = {
-  /** Content: `{conversationId}`. `tag` makes the ids of this conversation differ from those of others. */
-  ConversationStarted: z.object({ tag: z.string() }),
+  /**
+   * Content: `{conversationId}`. `tag` makes the ids of this conversation differ from those of others. A user's log
+   * is a stream of the same kind, under the user's id, that holds decisions about memories and no turns.
+   */
+  ConversationStarted: z.object({ tag: z.string(), isUserLog: z.literal(true).optional() }),
   /** Content: `{userId}`. */
   UserAssigned: z.object({}),
   /** Content: the metadata. */
@@ -82,6 +100,20 @@ export const eventSchemas = {
   /** Content: `{text}`. */
   PinAdded: z.object({ tokens: z.int(), sourceTurn: z.int().optional() }),
   PinRemoved: z.object({ pinId: z.int() }),
+
+  /** In a user's log. Content: `{text}`. */
+  MemoryAsserted: z.object({ supersedes }),
+  /** In a user's log. */
+  MemoryForgotten: z.object({ statements: z.array(statementRef) }),
+  /** Makes a memory of a part of the user's message `of`, as its text stands in the event `holder`. */
+  MemoryMarked: z.object({
+    turn: z.int(),
+    of: z.int(),
+    holder: z.int(),
+    start: z.int(),
+    end: z.int(),
+    supersedes,
+  }),
 
   /** Content: a `SummaryContent`. With `summaryId`, it is the next revision of that summary. */
   SummaryPublished: summaryVersion.extend({ ...summaryRange, summaryId: z.int().optional() }),
@@ -161,6 +193,7 @@ export interface Envelope {
 export type Recorded<Type extends EventType = EventType> = ConversationEvent<Type> & Envelope;
 
 export type MessageVersion = z.infer<typeof messageVersion>;
+export type StatementRef = z.infer<typeof statementRef>;
 export type Span = z.infer<typeof span>;
 export type SummaryInput = z.infer<typeof summaryInput>;
 export type SummaryProvenance = z.infer<typeof summaryVersion>;

@@ -1,6 +1,8 @@
 export { adoptText } from './content/adopt-text.js';
 export { checkSummary } from './content/check-summary.js';
 export { createSummarizer, type SummarizerConfig } from './create-summarizer.js';
+export * from './memories/find-memories.js';
+export * from './memories/memory-links.js';
 export { SourceReader } from './ports/source-reader.js';
 export * from './ports/summarizer.js';
 export { findConstraints, findConstraintsInSlices } from './rules/find-constraints.js';

@@ -7,6 +7,7 @@ import {
   instant,
   jsonObject,
   jsonValue,
+  loose,
   nextCursor,
   page,
   reason,
@@ -15,6 +16,7 @@ import {
   userId,
   words,
 } from './fields.js';
+import { memorySchema } from './memory-schema.js';
 import { conversationPath, type Operation } from './operation.js';
 import { pinSchema } from './prompts.js';
 import { summarySchema } from './summaries.js';
@@ -77,7 +79,7 @@ export const erasedSchema = z
   })
   .meta({ id: 'Erased' });
 
-const erasedCountsSchema = z
+export const erasedCountsSchema = z
   .object({
     messages: z.int(),
     instructions: z.int().describe("The conversation's own, and those that came with a recorded prompt."),
@@ -87,6 +89,7 @@ const erasedCountsSchema = z
     reasons: z.int().describe('What repairs, invalidations, failures and earlier redactions said.'),
     tools: z.int().describe('The tool definitions of a recorded prompt.'),
     documents: z.int().describe('The documents of a recorded prompt, which count as one.'),
+    memories: z.int().optional().describe('Asserted memories. Absent for none.'),
   })
   .meta({
     id: 'ErasedCounts',
@@ -165,10 +168,7 @@ export const auditOperations = {
       reason,
       turns: z.array(revision).min(1).max(100_000).optional().describe('Turn 0 is the instructions.'),
       text: words(100_000).optional(),
-      loose: z
-        .boolean()
-        .optional()
-        .describe('Match the text whatever its case, Unicode form, spaces and dashes.'),
+      loose,
       expectedHistoryRevision,
     }),
     response: z.object({
@@ -190,7 +190,7 @@ export const auditOperations = {
     method: 'DELETE',
     path: '/v1/users/{userId}',
     scope: 'erase',
-    summary: "Erase all of one user's conversations",
+    summary: "Erase all of one user's conversations and memories",
     request: z.strictObject({ userId }),
     response: erasureSchema,
   },
@@ -258,6 +258,13 @@ export const auditOperations = {
           })
           .meta({ id: 'ExportedConversation' }),
       ),
+      memories: z.array(memorySchema).optional().describe('On the first page, if the user has any.'),
+      memoryEvents: z
+        .array(eventSchema)
+        .optional()
+        .describe(
+          'On the first page: the log of the memories that were asserted and forgotten, if any were.',
+        ),
       nextCursor,
     }),
   },

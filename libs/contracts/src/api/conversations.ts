@@ -1,6 +1,16 @@
 import { z } from 'zod';
 import { settingsPatchSchema, settingsSchema } from '../settings.js';
-import { conversationId, jsonObject, nextCursor, page, time, timeSpan, userId } from './fields.js';
+import {
+  conversationId,
+  id,
+  jsonObject,
+  nextCursor,
+  page,
+  revision,
+  time,
+  timeSpan,
+  userId,
+} from './fields.js';
 import { conversationPath, type Operation } from './operation.js';
 import { failureSchema } from './summaries.js';
 
@@ -18,6 +28,14 @@ export const conversationSchema = z
     instructions: z.string().optional().describe('The opening system messages.'),
     settings: settingsSchema,
     failures: z.array(failureSchema).describe('Summaries that the summarizer has failed to make.'),
+    forkedFrom: z
+      .object({
+        conversationId: z.string().optional().describe('Absent once that conversation is deleted.'),
+        turn: z.int().describe('The last turn that was copied.'),
+        messageId: z.string().optional().describe("The last message that was copied, by the source's id."),
+      })
+      .meta({ id: 'ForkedFrom' })
+      .optional(),
     createdAt: time,
     updatedAt: time,
   })
@@ -44,6 +62,19 @@ export const conversationOperations = {
     scope: 'read',
     summary: 'Read a conversation',
     request: z.strictObject({ conversationId }),
+    response: conversationSchema,
+  },
+  forkConversation: {
+    method: 'POST',
+    path: `${conversationPath}/fork`,
+    scope: 'write',
+    summary: 'Copy the history up to a point into a new conversation; it also needs the scope `read`',
+    request: z.strictObject({
+      conversationId,
+      forkId: id.describe('The id of the new conversation.'),
+      toTurn: revision.optional().describe('The last turn to copy. Default: the latest.'),
+      toMessageId: id.optional().describe('The last message to copy.'),
+    }),
     response: conversationSchema,
   },
   listConversations: {

@@ -43,6 +43,11 @@ export function words(maxLength: number): z.ZodString {
 
 export const reason = words(10_000).describe('Why, for the audit trail.');
 
+export const loose = z
+  .boolean()
+  .optional()
+  .describe('Match the text whatever its case, Unicode form, spaces and dashes.');
+
 export const idempotencyKey = id
   .optional()
   .describe('A retry with the same key, within 24 hours, gets the first answer and changes nothing.');

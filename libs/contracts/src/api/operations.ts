@@ -3,6 +3,7 @@ import { errorTable, fieldPath, invalidField, type TurnlogError } from '../error
 import { auditOperations } from './audit.js';
 import { conversationOperations } from './conversations.js';
 import { keyOperations } from './keys.js';
+import { memoryOperations } from './memories.js';
 import type { Operation, Problem } from './operation.js';
 import { promptOperations } from './prompts.js';
 import { repairOperations } from './repairs.js';
@@ -15,6 +16,7 @@ export const operationGroups = {
   Prompts: promptOperations,
   Summaries: summaryOperations,
   Repairs: repairOperations,
+  'User memory': memoryOperations,
   'Audit and erasure': auditOperations,
   Keys: keyOperations,
 };
@@ -25,6 +27,7 @@ export const operations = {
   ...promptOperations,
   ...summaryOperations,
   ...repairOperations,
+  ...memoryOperations,
   ...auditOperations,
   ...keyOperations,
 };

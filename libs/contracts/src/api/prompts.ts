@@ -22,7 +22,16 @@ import {
 import { conversationPath, type Operation } from './operation.js';
 import { appendedSchema, appendFields, storedMessageSchema } from './turns.js';
 
-const partKinds = ['instructions', 'pin', 'summary', 'recalled', 'document', 'turns', 'omitted'] as const;
+const partKinds = [
+  'instructions',
+  'pin',
+  'summary',
+  'recalled',
+  'document',
+  'turns',
+  'omitted',
+  'memory',
+] as const;
 
 const partSchema = z
   .object({
@@ -34,6 +43,13 @@ const partSchema = z
     summaryId: z.string().optional(),
     summaryRevision: z.int().optional(),
     pinId: z.string().optional(),
+    memoryId: z.string().optional(),
+    conversationId: z
+      .string()
+      .optional()
+      .describe(
+        'For a part from another conversation, to which its turns belong. Absent once that is deleted.',
+      ),
     tokens: z.int(),
   })
   .meta({ id: 'ReceiptPart' });

@@ -48,6 +48,12 @@ const causes = [
   'summary_invalid',
   'not_summarized',
   'over_budget',
+  'memory_off',
+  'memory_superseded',
+  'memory_forgotten',
+  'memory_too_new',
+  'memory_over_budget',
+  'not_a_memory',
 ] as const;
 
 export const repairOperations = {
@@ -140,6 +146,11 @@ export const repairOperations = {
       cause: z.enum(causes),
       detail: z.string().describe('The cause and the remedy, in words.'),
       summaryId: z.string().optional(),
+      memoryId: z.string().optional().describe('The memory of the user that holds the phrase.'),
+      conversationId: z
+        .string()
+        .optional()
+        .describe("Another of the user's conversations, where it was said. `sourceTurns` is then empty."),
       quote: z.string().optional().describe('The phrase as it was said, ready for `mustInclude`.'),
       receiptIds: z.array(z.string()).describe('Recent recorded prompts that lacked it.'),
     }),

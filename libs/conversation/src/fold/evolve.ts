@@ -33,6 +33,7 @@ export function evolve(state: ConversationState, event: Recorded): void {
     case 'ConversationStarted':
       head.tag = event.data.tag;
       head.createdAt = event.recordedAt;
+      if (event.data.isUserLog) head.isUserLog = true;
       return;
     case 'UserAssigned':
       head.userRevision = event.revision;
@@ -57,6 +58,10 @@ export function evolve(state: ConversationState, event: Recorded): void {
       return onPinAdded(state, event);
     case 'PinRemoved':
       return onPinRemoved(state, event);
+    case 'MemoryAsserted':
+    case 'MemoryForgotten':
+    case 'MemoryMarked':
+      return state.memoryEvents.set(event.revision, event, event.revision);
     case 'SummaryPublished':
       onSummaryPublished(state, event);
       clearFailures(state, event);

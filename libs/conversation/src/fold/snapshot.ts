@@ -3,7 +3,7 @@ import { type ConversationHead, type ConversationState, initialState } from '../
 import type { Outline } from '../state/summary-tree.js';
 
 /** Names the head page. Change it with the shape of the state: other snapshots are then ignored. */
-const headPage = 'head-v3';
+const headPage = 'head-v4';
 
 function tablesOf(state: ConversationState): Record<string, Omit<PagedTable<unknown>, 'set'>> {
   return {
@@ -15,6 +15,7 @@ function tablesOf(state: ConversationState): Record<string, Omit<PagedTable<unkn
     topSpans: state.summaries.topSpans,
     repairs: state.repairs,
     remarks: state.remarks,
+    memoryEvents: state.memoryEvents,
     erasures: state.erasures.table,
     inputErasures: state.inputErasures.table,
     requests: state.requests.table,

@@ -1,4 +1,4 @@
-import type { EventData, SummaryInput } from '../events.js';
+import type { EventData, Recorded, SummaryInput } from '../events.js';
 import type { Runs, TurnRange } from '../runs.js';
 
 export interface Pin {
@@ -8,6 +8,8 @@ export interface Pin {
   readonly sourceTurn?: number;
   readonly createdAt: number;
 }
+
+export type MemoryEvent = Recorded<'MemoryAsserted' | 'MemoryForgotten' | 'MemoryMarked'>;
 
 /** Sealed text that was written about some turns, such as a reason, and so may quote them. */
 export interface Remark extends TurnRange {

@@ -3,7 +3,7 @@ import { PagedTable } from '../paging/paged-table.js';
 import type { TurnRange } from '../runs.js';
 import { CallIndex } from './call-index.js';
 import { Erasures } from './erasures.js';
-import type { Failure, Pin, Remark, Repair } from './records.js';
+import type { Failure, MemoryEvent, Pin, Remark, Repair } from './records.js';
 import { RequestIndex } from './request-index.js';
 import { type Outline, SummaryTree } from './summary-tree.js';
 import { Transcript } from './transcript.js';
@@ -20,6 +20,8 @@ export interface ConversationHead {
   createdAt: number;
   updatedAt: number;
   deleted: boolean;
+  /** It is no conversation, but the log of one user's asserted and forgotten memories. */
+  isUserLog?: true;
   /** The events whose content is the current user id and metadata. */
   userRevision?: number;
   metadataRevision?: number;
@@ -59,6 +61,7 @@ export interface ConversationState {
   readonly summaries: SummaryTree;
   readonly repairs: PagedTable<Repair>;
   readonly remarks: PagedTable<Remark>;
+  readonly memoryEvents: PagedTable<MemoryEvent>;
   readonly erasures: Erasures;
   /** The erasures in the stream of receipts, which holds the instructions, tools and documents of prompts. */
   readonly inputErasures: Erasures;
@@ -74,6 +77,7 @@ export function initialState(head: ConversationHead = initialHead(), outline?: O
     summaries: new SummaryTree(outline),
     repairs: new PagedTable(1024),
     remarks: new PagedTable(1024),
+    memoryEvents: new PagedTable(1024),
     erasures: new Erasures(),
     inputErasures: new Erasures(),
     requests: new RequestIndex(),

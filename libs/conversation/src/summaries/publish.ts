@@ -32,6 +32,7 @@ export function summaryPublished(target: SummaryTarget, sources: Sources, author
       tokens: countTokens(content.text),
       missingTurns,
       lateResults,
+      hasMemories: content.memories?.length ? true : undefined,
     },
     content: JSON.stringify(content),
   };

@@ -46,6 +46,17 @@ const proseDetailsSchema = z.object({
   settledBy: z.string().optional(),
 });
 
+/** What a model noted of a lasting statement of the user's. Code has verified the quote. */
+const notedMemorySchema = z.object({
+  quote: z.string(),
+  turn: z.int(),
+  paraphrase: z.string().optional(),
+  /** The attribute of the user that it gives a value, such as `employer`. */
+  attribute: z.string().optional(),
+  /** It replaces earlier values of that attribute. */
+  replaces: z.literal(true).optional(),
+});
+
 /** The sealed part of a summary revision. `linesOf` reads it as one list. */
 export const summaryContentSchema = z.compile(
   z.object({
@@ -59,10 +70,13 @@ export const summaryContentSchema = z.compile(
     /** One for each fact, decision and open question, in that order. Version 1 of the events has none. */
     proseDetails: z.array(proseDetailsSchema).optional(),
     isFreeText: z.literal(true).optional(),
+    /** For the user's other conversations. They are not in `text`. */
+    memories: z.array(notedMemorySchema).optional(),
   }),
 );
 
 export type Constraint = z.infer<typeof constraintSchema>;
+export type NotedMemory = z.infer<typeof notedMemorySchema>;
 export type Attribution = Pick<Constraint, keyof typeof attribution>;
 export type SummaryContent = z.infer<typeof summaryContentSchema>;
 

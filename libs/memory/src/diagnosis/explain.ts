@@ -32,6 +32,16 @@ const details: Record<Cause, string> = {
     'Its turn no longer fits, and no summary covers it yet. Compact the conversation, or pin the text.',
   over_budget:
     'It does not fit the budget under this strategy. Raise the budget, or pin the text. Where prompts hold summaries, a repair with the quote as mustInclude keeps it too.',
+  memory_off:
+    'It was said in another conversation of the user. Turn userMemory on in both conversations to share it.',
+  memory_superseded: 'It is a memory of the user that a later one has corrected. Prompts hold the later one.',
+  memory_forgotten: 'It was a memory of the user, and has been forgotten. Assert it to bring it back.',
+  memory_too_new:
+    "It became a memory after this conversation's memories were chosen. They are chosen again when its cut moves, and a query can recall it now.",
+  memory_over_budget:
+    'It is a memory of the user, but others fill the room. Raise memoryTokens or the budget, send a query, or assert it.',
+  not_a_memory:
+    'It was said in another conversation of the user, but not as a lasting statement of their own. A query can recall it, or you can assert it.',
 };
 
 @HandlesQuery('explain')

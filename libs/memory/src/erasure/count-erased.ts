@@ -8,7 +8,7 @@ export type ErasedCounts = ResponseOf<'redact'>['erased'];
 
 /** How many stored texts of each kind these erasures took or masked. */
 export async function countErased(commits: readonly Committed[]): Promise<ErasedCounts> {
-  const counts = {
+  const counts: ErasedCounts = {
     messages: 0,
     instructions: 0,
     pins: 0,
@@ -18,6 +18,7 @@ export async function countErased(commits: readonly Committed[]): Promise<Erased
     tools: 0,
     documents: 0,
   };
+  const count = (kind: keyof ErasedCounts): void => void (counts[kind] = (counts[kind] ?? 0) + 1);
   // One call can mask a message twice, where it quotes two conversations that are erased one after the other.
   const ownCopies = new Set<string>();
   for (const { conversation, events } of commits) {
@@ -32,13 +33,13 @@ export async function countErased(commits: readonly Committed[]): Promise<Erased
     for await (const stored of headersOf(store.log, streams.events, revisions)) {
       const event = decodeEvent(stored);
       if (event.type === 'ContentMasked') originals.push(event.data.of);
-      else counts[kindOf(event)]++;
+      else count(kindOf(event));
     }
     for await (const stored of headersOf(store.log, streams.events, originals))
-      counts[kindOf(decodeEvent(stored))]++;
+      count(kindOf(decodeEvent(stored)));
     for await (const stored of headersOf(store.log, streams.receipts, fromRuns(erased.receiptRevisions))) {
       const event = decodeReceiptEvent(stored);
-      if (event.type === 'InputRecorded') counts[event.data.kind]++;
+      if (event.type === 'InputRecorded') count(event.data.kind);
     }
   }
   return counts;
@@ -53,6 +54,8 @@ function kindOf(event: Recorded): keyof ErasedCounts {
       return 'pins';
     case 'SummaryPublished':
       return 'summaries';
+    case 'MemoryAsserted':
+      return 'memories';
     case 'MetadataChanged':
       return 'metadata';
     default:

@@ -91,4 +91,18 @@ export const migrations: readonly ((ddl: Dialect['ddl']) => string[])[] = [
   ],
   // For version 2 of the events and of the renderer.
   () => [],
+  // For user memory and forks, with version 3 of the events and of the renderer.
+  ({ integer, clustered }) => [
+    `insert into settings (name, value) values ('batches', '0')`,
+    `alter table catalog add column batch ${integer} not null default 0`,
+    `create index catalog_by_batch on catalog (tenant, user_digest, batch) where user_digest is not null`,
+    `create table tags (stream_id ${integer} primary key, tenant text not null, tag text not null)`,
+    `create index tags_by_tag on tags (tenant, tag)`,
+    `create table memory_uses (
+      stream_id ${integer} not null, memory text not null, first ${integer} not null,
+      primary key (stream_id, memory)) ${clustered}`,
+    `create index memory_uses_by_memory on memory_uses (memory, stream_id)`,
+    `create table families (stream_id ${integer} primary key, tenant text not null, family text not null)`,
+    `create index families_by_family on families (tenant, family, stream_id)`,
+  ],
 ];

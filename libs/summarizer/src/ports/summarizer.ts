@@ -49,6 +49,8 @@ export interface SummaryTask {
   readonly proseTokens: number;
   readonly mustInclude: readonly RequiredQuote[];
   readonly mustNotInclude: readonly string[];
+  /** The conversation shares memories with its user's others, so a model is asked for `memories` too. */
+  readonly wantsMemories?: boolean;
   /** Why the attempt before this one was refused. */
   readonly lastRefusal?: string;
   /** A cache of the tokens of each constraint. Every rebuild of a roll-up reads the same inputs again. */

@@ -8,6 +8,9 @@ const idFields = [
   'summaryId',
   'repairId',
   'pinId',
+  'memoryId',
+  'supersedes',
+  'forkId',
 ];
 
 const appendInOrder = 'Append them in several requests, in order';

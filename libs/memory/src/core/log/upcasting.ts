@@ -1,7 +1,7 @@
 import { z } from 'zod';
 
 /** The version that events are written in, in both streams. CONTRIBUTING.md says how to raise it. */
-export const eventVersion = 2;
+export const eventVersion = 3;
 
 /** Turns one type of event into its next version. The log keeps the old bytes, so this runs at every read. */
 interface Upcaster {
@@ -14,6 +14,8 @@ interface Upcaster {
 export const upcasters = new Map<number, Readonly<Record<string, Upcaster>>>([
   // Version 2 only added fields: the span of a summary, and the speakers and dates of its lines.
   [1, {}],
+  // Version 3 only added events and fields, for user memory and forks.
+  [2, {}],
 ]);
 
 const dataSchema = z.record(z.string(), z.unknown());
