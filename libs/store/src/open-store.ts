@@ -11,7 +11,7 @@ import { sqlKeyVault } from './sql/key-vault.js';
 import { keyWrapOf, type KeyWrap } from './sql/master-key.js';
 import { knownSchemaVersion, migrate } from './sql/migrate.js';
 import { sqlRecords } from './sql/records.js';
-import { sqlSegments } from './sql/segments.js';
+import { sqlSegments, statementsIn } from './sql/segments.js';
 import { Settings } from './sql/settings.js';
 import { sqlSnapshots } from './sql/snapshots.js';
 import { sqlVectors } from './sql/vectors.js';
@@ -87,12 +87,14 @@ async function storeOn(
     ? await bindEventStore(sql)
     : { log: await backend.openLog(keys), directory: sql.directory };
   const copyFileTo = bindEventStore ? undefined : backend.copyFileTo;
+  const segments = sqlSegments(database, keyWrap);
   const store: Store = {
     log,
     keys,
     directory,
     snapshots: sqlSnapshots(database),
-    segments: sqlSegments(database, keyWrap),
+    segments,
+    statements: statementsIn(segments),
     vectors: sqlVectors(database),
     projections: sqlProjections(database),
     dueWork: sqlDueWork(database),

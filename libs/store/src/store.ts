@@ -1,5 +1,5 @@
 import type { EventLog } from './ports/event-log.js';
-import type { Segments, Vectors } from './ports/indexes.js';
+import type { Segments, Statements, Vectors } from './ports/indexes.js';
 import type { Directory, DueWork, KeyVault, Records, Snapshots } from './ports/state.js';
 import type { Projections } from './projections/projections.js';
 import type { Database } from './sql/database.js';
@@ -23,6 +23,7 @@ export interface Store {
   readonly directory: Directory;
   readonly snapshots: Snapshots;
   readonly segments: Segments;
+  readonly statements: Statements;
   readonly vectors: Vectors;
   readonly projections: Projections;
   readonly dueWork: DueWork;

@@ -3,9 +3,13 @@ import { invalidField, patchSettings, type SettingsPatch } from '#contracts';
 import type { Proposed } from '../events.js';
 import type { ConversationState } from '../state/state.js';
 
-export function startConversation(started: { conversationId: string; tag: string }): Proposed {
-  const { conversationId, tag } = started;
-  return { type: 'ConversationStarted', data: { tag }, content: JSON.stringify({ conversationId }) };
+export function startConversation(started: {
+  conversationId: string;
+  tag: string;
+  isUserLog?: true;
+}): Proposed {
+  const { conversationId, ...data } = started;
+  return { type: 'ConversationStarted', data, content: JSON.stringify({ conversationId }) };
 }
 
 export function assignUser(current: string | undefined, userId: string | null | undefined): Proposed[] {

@@ -1,7 +1,7 @@
 import type { ConversationStreams, ProjectionChange, Store, StoredEvent } from '#store';
 import { decodeEvent, openEvents, type Projection, textOf, textSchemas, undamaged } from '../core/index.js';
 
-/** Lists each conversation with its user and its last change. A change also puts it in the queue of the upkeep lane. */
+/** Lists each conversation with its tag, its user and its last change. A change also puts it in the queue of the upkeep lane. */
 export const catalogProjection: Projection = { follows: 'events', project: catalogChanges };
 
 async function catalogChanges(
@@ -16,21 +16,19 @@ async function catalogChanges(
     decodeEvent,
   );
   if (!first || !last) return [];
-  const changed = {
-    kind: 'changed',
-    streamId,
-    tenant,
-    firstAt: first.recordedAt,
-    lastAt: last.recordedAt,
-  } as const;
+  const changes: ProjectionChange[] = [
+    { kind: 'changed', streamId, tenant, firstAt: first.recordedAt, lastAt: last.recordedAt },
+  ];
+  if (first.type === 'ConversationStarted')
+    changes.push({ kind: 'started', streamId, tenant, tag: first.data.tag });
 
   const assigned = events.findLast(({ type }) => type === 'UserAssigned');
   const [event] = undamaged([assigned], decodeEvent);
   const opened = event && (await openEvents(store, stream, [event.revision]))[0]?.opened;
-  if (!opened) return [changed];
+  if (!opened) return changes;
   const { userId } = textSchemas.user.parse(JSON.parse(textOf(event, opened)));
   return [
-    changed,
+    ...changes,
     {
       kind: 'userAssigned',
       streamId,

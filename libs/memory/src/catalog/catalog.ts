@@ -45,7 +45,7 @@ export class Catalog {
   async *list(tenant: string, filter: CatalogFilter): AsyncGenerator<Conversation> {
     for await (const streams of this.streams(tenant, filter)) {
       const conversation = await this.conversations.at(streams);
-      if (conversation.exists) yield conversation;
+      if (conversation.exists && !conversation.state.head.isUserLog) yield conversation;
       await giveWay();
     }
   }

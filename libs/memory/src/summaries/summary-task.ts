@@ -48,6 +48,7 @@ export async function taskOf(
     summaryTokens: settings.summaryTokens,
     proseTokens: settings.proseTokens,
     ...(await readCheckWords(conversation, checks)),
+    wantsMemories: settings.userMemory && state.head.userRevision !== undefined,
     lastRefusal: wasRefused ? await failureDetail(conversation, failure) : undefined,
     constraintTokens: conversation.caches.constraintTokens,
   };

@@ -67,6 +67,10 @@ export class EventStoreLog implements OpenLog {
     return this.reading(() => this.parts.reader.readLast(stream));
   }
 
+  lastRevisions(conversations: readonly { readonly events: Stream }[]): Promise<number[]> {
+    return Promise.all(conversations.map(async ({ events }) => (await this.readLast(events))?.revision ?? 0));
+  }
+
   async end(): Promise<Position | undefined> {
     const newest = await this.inFlight.run(() => readNewest(this.parts.connection));
     return positionOf({ after: newest?.position, taken: 0 });

@@ -114,7 +114,7 @@ async function partsOf(connection: Connection, sql: SqlHalf): Promise<LogParts &
 function guarded(directory: Directory, guard: Guard): Directory {
   return {
     ...directory,
-    find: (tenant, id) => guard.beforeRead().then(() => directory.find(tenant, id)),
-    open: (tenant, id) => guard.beforeWrite().then(() => directory.open(tenant, id)),
+    find: (...name) => guard.beforeRead().then(() => directory.find(...name)),
+    open: (...name) => guard.beforeWrite().then(() => directory.open(...name)),
   };
 }

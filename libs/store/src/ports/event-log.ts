@@ -72,6 +72,8 @@ export interface EventLog {
   readEach(stream: Stream, revisions: readonly number[], maxBytes?: number): Promise<StoredEvent[]>;
   /** The newest event, without `sealed`. */
   readLast(stream: Stream): Promise<StoredEvent | undefined>;
+  /** The revision of each conversation's stream of events, in their order. It sees every acknowledged append. */
+  lastRevisions(conversations: readonly { readonly events: Stream }[]): Promise<number[]>;
   /** A position at or past every append that was acknowledged before the call. Undefined for an empty log. */
   end(): Promise<Position | undefined>;
   /**

@@ -22,6 +22,9 @@ export interface Segments {
   put(stream: Stream, segment: SealedSegment & { format: number; sources: readonly number[] }): Promise<void>;
 }
 
+/** The same for each stream's statements, of which memories are made. */
+export type Statements = Omit<Segments, 'firstMissing'>;
+
 /** Sealed under the key of the event at `revision`. */
 export interface SealedVector {
   readonly revision: number;

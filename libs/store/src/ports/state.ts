@@ -26,11 +26,14 @@ export interface ConversationStreams {
   readonly receipts: Stream;
 }
 
+/** What an id names. A user's log of memories has streams like a conversation's, and ids of its own. */
+export type StreamOwner = 'conversation' | 'user';
+
 /** Maps callers' ids to streams. It holds a keyed digest of each id, never the id. */
 export interface Directory {
-  find(tenant: string, conversationId: string): Promise<ConversationStreams | undefined>;
+  find(tenant: string, id: string, owner?: StreamOwner): Promise<ConversationStreams | undefined>;
   /** Finds the streams or makes them. Racing callers get the same ones. */
-  open(tenant: string, conversationId: string): Promise<ConversationStreams>;
+  open(tenant: string, id: string, owner?: StreamOwner): Promise<ConversationStreams>;
   /** By the id of either stream, also after `unlink`. */
   ofStream(streamId: number): Promise<ConversationStreams | undefined>;
   /** Removes the mapping, so that the caller's id is free for new streams. Idempotent. */

@@ -1,4 +1,4 @@
-import { sql } from 'kysely';
+import { type Generated, sql } from 'kysely';
 import type { ConversationStreams } from '../ports/state.js';
 import type { Database } from '../sql/database.js';
 import { streamsOf } from '../sql/directory.js';
@@ -13,6 +13,8 @@ declare module '../sql/schema.js' {
       user_digest: Buffer | null;
       created_at: number;
       updated_at: number;
+      /** The number of the projector's batch that last changed the row. It never goes back, even after a reset. */
+      batch: Generated<number>;
     };
   }
 }
@@ -32,7 +34,17 @@ export interface CatalogQuery {
   readonly limit: number;
 }
 
+export interface UserKey {
+  readonly tenant: string;
+  readonly userDigest: Buffer;
+}
+
 interface Queries {
+  /** The user's conversations that have changed, or become the user's, since a batch. With -1, all of them. */
+  changesOfUser(
+    query: UserKey & { afterBatch: number },
+  ): Promise<{ streams: ConversationStreams; batch: number }[]>;
+  countOfUser(user: UserKey): Promise<number>;
   conversations(query: CatalogQuery): Promise<ConversationStreams[]>;
 }
 
@@ -40,30 +52,49 @@ interface Queries {
 export function catalog(database: Database): ReadModel<Changed | UserAssigned, Queries> {
   const { dialect } = database;
   const { build } = dialect;
+  const batch = sql<number>`(select cast(value as bigint) from settings where name = 'batches')`;
   const upsert = statement(($: Slots<Changed>) =>
     build
       .insertInto('catalog')
-      .values({ stream_id: $.streamId, tenant: $.tenant, created_at: $.firstAt, updated_at: $.lastAt })
+      .values({ stream_id: $.streamId, tenant: $.tenant, created_at: $.firstAt, updated_at: $.lastAt, batch })
       .onConflict((conflict) =>
         conflict.column('stream_id').doUpdateSet({
           updated_at: dialect.greatest(sql.ref('catalog.updated_at'), sql.ref('excluded.updated_at')),
+          batch,
         }),
       ),
   );
   const assignUser = statement(($: Slots<UserAssigned>) =>
     build.updateTable('catalog').set({ user_digest: $.userDigest }).where('stream_id', '=', $.streamId),
   );
+  const withStreams = build
+    .selectFrom('catalog')
+    .innerJoin('directory', (join) => join.on('directory.id', '=', sql<number>`catalog.stream_id / 2`))
+    .select(['directory.id', 'directory.tenant', 'directory.name']);
+  const changes = statement(($: Slots<UserKey & { afterBatch: number }>) =>
+    withStreams
+      .select('batch')
+      .where('catalog.tenant', '=', $.tenant)
+      .where('user_digest', '=', $.userDigest)
+      .where('batch', '>', $.afterBatch),
+  );
+  const count = statement(($: Slots<UserKey>) =>
+    build
+      .selectFrom('catalog')
+      .select(build.fn.countAll<number>().as('count'))
+      .where('tenant', '=', $.tenant)
+      .where('user_digest', '=', $.userDigest),
+  );
 
   return {
     tables: ['catalog'],
     writes: { changed: (change) => [upsert(change)], userAssigned: (change) => [assignUser(change)] },
     queries: {
+      changesOfUser: async (query) =>
+        (await database.read(changes(query))).map((row) => ({ streams: streamsOf(row), batch: row.batch })),
+      countOfUser: async (user) => (await database.read(count(user)))[0]?.count ?? 0,
       async conversations({ tenant, userDigest, since, until, beforeStreamId, limit }) {
-        let query = build
-          .selectFrom('catalog')
-          .innerJoin('directory', (join) => join.on('directory.id', '=', sql<number>`catalog.stream_id / 2`))
-          .select(['directory.id', 'directory.tenant', 'directory.name'])
-          .where('catalog.tenant', '=', tenant);
+        let query = withStreams.where('catalog.tenant', '=', tenant);
         if (userDigest) query = query.where('user_digest', '=', userDigest);
         if (since !== undefined) query = query.where('updated_at', '>=', since);
         if (until !== undefined) query = query.where('updated_at', '<=', until);

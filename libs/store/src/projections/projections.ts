@@ -3,13 +3,15 @@ import type { Position } from '../ports/event-log.js';
 import type { Database } from '../sql/database.js';
 import { indexDrops } from '../sql/index-keys.js';
 import { Settings } from '../sql/settings.js';
-import { type Query, statement, type Slots } from '../sql/statement.js';
+import { compile, type Query, statement, type Slots } from '../sql/statement.js';
 import { catalog } from './catalog.js';
 import { workQueues } from './due-work.js';
+import { memoryUses } from './memory-uses.js';
 import { summaryUses } from './summary-uses.js';
+import { tags } from './tags.js';
 
 /** A new read model is a file in this folder, an entry here, and a migration that creates its tables. */
-const readModels = [catalog, workQueues, summaryUses] as const;
+const readModels = [catalog, workQueues, summaryUses, memoryUses, tags] as const;
 
 type Model = ReturnType<(typeof readModels)[number]>;
 type ChangeOf<Writes> =
@@ -35,6 +37,7 @@ export interface Projections extends QueriesOf<typeof readModels> {
 }
 
 const noCheckpoint = '';
+const plusOne = sql<string>`cast(cast(settings.value as bigint) + 1 as text)`;
 
 export function sqlProjections(database: Database): Projections {
   const { dialect } = database;
@@ -51,16 +54,15 @@ export function sqlProjections(database: Database): Projections {
     change.kind === 'deleted'
       ? deletions.map((deletion) => deletion(change))
       : writesByKind.flatMap((writes) => writes[change.kind]?.(change) ?? []);
+  const countBatch = compile(
+    build.updateTable('settings').set({ value: plusOne }).where('name', '=', 'batches'),
+  );
   const reset = [
     build.updateTable('settings').set({ value: noCheckpoint }).where('name', '=', 'checkpoint'),
     build
       .insertInto('settings')
       .values({ name: 'resets', value: '1' })
-      .onConflict((conflict) =>
-        conflict
-          .column('name')
-          .doUpdateSet({ value: sql`cast(cast(settings.value as integer) + 1 as text)` }),
-      ),
+      .onConflict((conflict) => conflict.column('name').doUpdateSet({ value: plusOne })),
     ...tables.map((table) => build.deleteFrom(table)),
     build.deleteFrom('snapshots'),
     // A snapshot that another instance has saved since the statement above stays whole.
@@ -73,7 +75,7 @@ export function sqlProjections(database: Database): Projections {
     ...queries,
     checkpoint: async () => (await settings.get('checkpoint')) || undefined,
     advance: (from, to, changes) =>
-      settings.replace('checkpoint', from ?? noCheckpoint, to, changes.flatMap(writesOf)),
+      settings.replace('checkpoint', from ?? noCheckpoint, to, [countBatch, ...changes.flatMap(writesOf)]),
     resets: async () => Number((await settings.get('resets')) ?? 0),
     reset: () => database.commit([...reset, ...indexDrops(dialect)]),
   };

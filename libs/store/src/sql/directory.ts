@@ -1,6 +1,6 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { unavailable } from '../ports/errors.js';
-import type { ConversationStreams, Directory } from '../ports/state.js';
+import type { ConversationStreams, Directory, StreamOwner } from '../ports/state.js';
 import type { Database } from './database.js';
 import { statement, type Slots } from './statement.js';
 
@@ -47,21 +47,21 @@ export function sqlDirectory(database: Database, digestSecret: Buffer): Director
   );
 
   // JSON keeps the two parts apart, and lone surrogates distinct.
-  const digestOf = (tenant: string, id: string): Buffer =>
+  const digestOf = (tenant: string, id: string, owner?: StreamOwner): Buffer =>
     createHmac('sha256', digestSecret)
-      .update(JSON.stringify([tenant, id]))
+      .update(JSON.stringify(owner === 'user' ? [tenant, id, owner] : [tenant, id]))
       .digest();
 
   return {
     digest: digestOf,
 
-    async find(tenant, conversationId) {
-      const [row] = await database.read(byDigest({ digest: digestOf(tenant, conversationId) }));
+    async find(tenant, id, owner) {
+      const [row] = await database.read(byDigest({ digest: digestOf(tenant, id, owner) }));
       return row && streamsOf(row);
     },
 
-    async open(tenant, conversationId) {
-      const digest = digestOf(tenant, conversationId);
+    async open(tenant, id, owner) {
+      const digest = digestOf(tenant, id, owner);
       for (let attempt = 0; attempt < openAttempts; attempt++) {
         const [found] = await database.read(byDigest({ digest }));
         if (found) return streamsOf(found);

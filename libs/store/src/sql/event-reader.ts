@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import { boundsOf } from '../ports/event-log-rules.js';
 import type { EventLog, FollowedEvents, StoredEvent } from '../ports/event-log.js';
 import type { Database } from './database.js';
-import { type DirectoryRow, streamsOf } from './directory.js';
+import { type DirectoryRow, rowIdOf, streamsOf } from './directory.js';
 import { statement, type Slots } from './statement.js';
 
 export const clearColumns = ['revision', 'type', 'header', 'hash'] as const;
@@ -43,8 +43,10 @@ function revisionsWithin(
   return revisions;
 }
 
-/** The reads of one stream, which are the same in SQLite and PostgreSQL. */
-export function sqlEventReader(database: Database): Pick<EventLog, 'read' | 'readEach' | 'readLast'> {
+/** The reads of streams, which are the same in SQLite and PostgreSQL. */
+export function sqlEventReader(
+  database: Database,
+): Pick<EventLog, 'read' | 'readEach' | 'readLast' | 'lastRevisions'> {
   const { dialect } = database;
   const clear = dialect.build.selectFrom('events').select(clearColumns);
   type Range = Slots<{ streamId: number; from: number; to: number }>;
@@ -68,6 +70,17 @@ export function sqlEventReader(database: Database): Pick<EventLog, 'read' | 'rea
   const last = statement(($: Slots<{ streamId: number }>) =>
     clear.where('stream_id', '=', $.streamId).orderBy('revision', 'desc').limit(1),
   );
+  const lastOfEach = statement(($: Slots<{ rowIds: string }>) =>
+    dialect.build
+      .selectFrom('directory')
+      .select([
+        'id',
+        sql<number | null>`(select max(revision) from events where stream_id = 2 * directory.id)`.as(
+          'revision',
+        ),
+      ])
+      .where(dialect.isAmong('id', $.rowIds)),
+  );
 
   return {
     async read(stream, range) {
@@ -88,6 +101,13 @@ export function sqlEventReader(database: Database): Pick<EventLog, 'read' | 'rea
         args.revisions = JSON.stringify(revisionsWithin(await database.read(eachSize(args)), maxBytes));
       }
       return (await database.readBatch(each(args))).map(eventOf);
+    },
+
+    async lastRevisions(conversations) {
+      const rowIds = conversations.map(({ events }) => rowIdOf(events.id));
+      const rows = await database.read(lastOfEach({ rowIds: JSON.stringify(rowIds) }));
+      const revisions = new Map(rows.map(({ id, revision }) => [id, revision]));
+      return rowIds.map((id) => revisions.get(id) ?? 0);
     },
 
     async readLast(stream) {

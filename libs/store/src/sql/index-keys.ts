@@ -5,7 +5,8 @@ import { rowIdOf } from './directory.js';
 import type { Tables } from './schema.js';
 import { compile, type OfStream, type Query, statement, type Slots } from './statement.js';
 
-// The key of segment n of stream s is in the table of keys, as revision n of stream -s.
+// The key of segment n of stream s is in the table of keys, as revision n of stream -s. The statements of the
+// same events are segment -1 - n.
 
 export const segmentKeyStream = (streamId: Expression<number>): Expression<number> =>
   sql`-cast(${streamId} as bigint)`;
@@ -46,7 +47,9 @@ export function indexRemovals(dialect: Dialect): (keys: { streamId: number; revi
   const lock = indexLockOf(dialect);
   // Only keys that are still live count: an erasure that is applied again leaves the rebuilt segment alone.
   const numbers = ($: Named): Expression<number> =>
-    sql`(select (revision - 1) / ${sql.lit(eventsPerSegment)} from ${liveRevisions(dialect, $.streamId, $.revisions)} live)`;
+    sql`(with touched as (
+        select (revision - 1) / ${sql.lit(eventsPerSegment)} as n from ${liveRevisions(dialect, $.streamId, $.revisions)} live)
+      select n from touched union select -1 - n from touched)`;
   const removals = [
     statement(($: Named) =>
       zeroKeys(dialect)

@@ -1,10 +1,27 @@
 import { type Expression, type SelectQueryBuilder, sql } from 'kysely';
-import type { SealedSegment, Segments } from '../ports/indexes.js';
+import type { SealedSegment, Segments, Statements } from '../ports/indexes.js';
 import type { Database } from './database.js';
 import { indexLockOf, isLive, liveRevisions, segmentKeyStream, zeroKeys } from './index-keys.js';
 import type { KeyWrap } from './master-key.js';
 import type { Tables } from './schema.js';
 import { type OfStream, statement } from './statement.js';
+
+/** Statements are stored as segments with negative numbers and formats, so that erasure removes them the same way. */
+export function statementsIn(segments: Segments): Statements {
+  const mirror = (number: number): number => -1 - number;
+  return {
+    async read(stream, { format, from, to }) {
+      const found = await segments.read(stream, {
+        format: mirror(format),
+        from: mirror(to),
+        to: mirror(from),
+      });
+      return found.map((segment) => ({ ...segment, number: mirror(segment.number) }));
+    },
+    put: (stream, segment) =>
+      segments.put(stream, { ...segment, format: mirror(segment.format), number: mirror(segment.number) }),
+  };
+}
 
 export function sqlSegments(database: Database, keyWrap: KeyWrap): Segments {
   const { dialect } = database;

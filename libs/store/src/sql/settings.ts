@@ -2,6 +2,7 @@ import type { Database } from './database.js';
 import { compile, type Query } from './statement.js';
 
 type SettingName =
+  | 'batches'
   | 'checkpoint'
   | 'digest_secret'
   | 'log'

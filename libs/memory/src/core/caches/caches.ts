@@ -20,7 +20,7 @@ export class Caches {
   readonly contents: ContentCache;
   readonly constraintTokens = new WeakMap<object, number>();
   readonly prompts = new PromptCaches();
-  private readonly erasable: { delete(streamId: number): unknown }[] = [];
+  private readonly drops: ((streamId: number, throughRevision: number) => void)[] = [];
 
   constructor(private readonly ports: Ports) {
     this.contents = new ContentCache(ports.textCacheBytes);
@@ -41,22 +41,27 @@ export class Caches {
   /** A cache of anything made from a conversation's text or keys, by the id of its stream of events. */
   withText<Value extends {}>(options: CacheOptions<number, Value>): LRUCache<number, Value> {
     const cache = this.withoutText(options);
-    this.erasable.push(cache);
+    this.onErasure((streamId) => cache.delete(streamId));
     return cache;
+  }
+
+  /** For a cache whose entries hold text of several conversations. `drop` must take out that one's. */
+  onErasure(drop: (streamId: number, throughRevision: number) => void): void {
+    this.drops.push(drop);
   }
 
   /** Called as a state takes in an erasure, whichever instance logged it. */
   dropErased(stream: Stream, throughRevision: number): void {
     this.contents.drop(stream, throughRevision);
     this.prompts.clear();
-    for (const cache of this.erasable) cache.delete(stream.id);
+    for (const drop of this.drops) drop(stream.id, throughRevision);
   }
 }
 
 /** A cache weighs an entry only as it is added. This weighs one that has grown, unless it was dropped meanwhile. */
-export function weighAgain<Value extends {}>(
-  cache: LRUCache<number, Value>,
-  key: number,
+export function weighAgain<Key extends {}, Value extends {}>(
+  cache: LRUCache<Key, Value>,
+  key: Key,
   value: Value,
 ): void {
   if (cache.peek(key) !== value) return;

@@ -52,16 +52,34 @@ export class Commits {
   }
 
   /** The first write creates the conversation. */
-  async write(call: Addressed, { decide, idempotent }: Change): Promise<Committed> {
+  async write(call: Addressed, change: Change): Promise<Committed> {
     const { conversationId } = call.request;
-    const conversation = await this.conversations.open(call);
-    const events = await this.commit(conversation, call.caller.actor, {
+    return this.start(await this.conversations.open(call), call.caller.actor, { conversationId }, change);
+  }
+
+  /** The same for the log of a user's memories. */
+  async writeUserLog(
+    { tenant, actor }: Addressed['caller'],
+    userId: string,
+    change: Change,
+  ): Promise<Committed> {
+    const log = await this.conversations.openUserLog(tenant, userId);
+    return this.start(log, actor, { conversationId: userId, isUserLog: true }, change);
+  }
+
+  private async start(
+    conversation: Conversation,
+    actor: string,
+    started: { conversationId: string; isUserLog?: true },
+    { decide, idempotent }: Change,
+  ): Promise<Committed> {
+    const events = await this.commit(conversation, actor, {
       idempotent,
       decide: async () => {
         if (conversation.exists) return decide(conversation);
         // The tag is part of ids that prompts hold. Any twelve digits take four tokens, so it never changes what fits.
         const tag = String(this.ports.randomBytes(6).readUIntBE(0, 6) % 1e12).padStart(12, '0');
-        return [startConversation({ conversationId, tag }), ...(await decide(conversation))];
+        return [startConversation({ ...started, tag }), ...(await decide(conversation))];
       },
     });
     return { conversation, events };

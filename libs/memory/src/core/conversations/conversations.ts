@@ -7,7 +7,7 @@ import { conversationNotFound } from '../log/errors.js';
 import { pagesOf } from '../log/read-stream.js';
 import { Ports } from '../ports/ports.js';
 import { Conversation } from './conversation.js';
-import { KnownIds } from './known-ids.js';
+import { KnownIds, type StreamName } from './known-ids.js';
 import { loadSnapshot } from './snapshots.js';
 
 /** A cached state is weighed again once its size is off by this share. */
@@ -17,6 +17,10 @@ const sizeTolerance = 0.1;
 export interface Addressed {
   readonly caller: { readonly tenant: string; readonly actor: string };
   readonly request: { readonly conversationId: string };
+}
+
+function nameOf({ caller, request }: Addressed): StreamName {
+  return { tenant: caller.tenant, id: request.conversationId, owner: 'conversation' };
 }
 
 /** Finds conversations, keeps the busy ones in memory, and hands none out before it is up to date. */
@@ -35,18 +39,24 @@ export class Conversations {
   }
 
   async get(call: Addressed): Promise<Conversation> {
-    const conversation = await this.find(call);
+    const conversation = await this.find(nameOf(call));
     if (!conversation?.exists) throw conversationNotFound();
     return conversation;
   }
 
   /** The conversation, or an empty stream for its first write. */
-  async open(call: Addressed): Promise<Conversation> {
-    const { directory } = this.ports.store;
-    return (
-      (await this.find(call)) ??
-      this.at(await directory.open(call.caller.tenant, call.request.conversationId))
-    );
+  open(call: Addressed): Promise<Conversation> {
+    return this.findOrOpen(nameOf(call));
+  }
+
+  /** The log of a user's asserted and forgotten memories, if there have been any. */
+  async findUserLog(tenant: string, userId: string): Promise<Conversation | undefined> {
+    const log = await this.find({ tenant, id: userId, owner: 'user' });
+    return log?.exists ? log : undefined;
+  }
+
+  openUserLog(tenant: string, userId: string): Promise<Conversation> {
+    return this.findOrOpen({ tenant, id: userId, owner: 'user' });
   }
 
   /** The conversation of these streams, even if it is empty or deleted. */
@@ -72,8 +82,13 @@ export class Conversations {
     if (state.head.awaitsUse) this.loaded.delete(streams.events.id);
   }
 
-  private async find({ caller, request }: Addressed): Promise<Conversation | undefined> {
-    const known = this.knownIds.get(caller.tenant, request.conversationId);
+  private async findOrOpen(name: StreamName): Promise<Conversation> {
+    const { directory } = this.ports.store;
+    return (await this.find(name)) ?? this.at(await directory.open(name.tenant, name.id, name.owner));
+  }
+
+  private async find(name: StreamName): Promise<Conversation | undefined> {
+    const known = this.knownIds.get(name);
     if (known) {
       // An id leaves the directory only after its stream logs the deletion, so a stale entry shows itself.
       const remembered = await this.at(known);
@@ -81,14 +96,14 @@ export class Conversations {
       this.knownIds.delete(known);
     }
 
-    const streams = await this.ports.store.directory.find(caller.tenant, request.conversationId);
+    const streams = await this.ports.store.directory.find(name.tenant, name.id, name.owner);
     if (!streams) return undefined;
     const conversation = await this.at(streams);
     if (conversation.state.head.deleted) {
       await completeDeletion(this.ports.store, streams);
       return undefined;
     }
-    this.knownIds.set(request.conversationId, streams);
+    this.knownIds.set(name, streams);
     return conversation;
   }
 

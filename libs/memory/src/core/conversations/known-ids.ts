@@ -1,11 +1,18 @@
 import type { LRUCache } from 'lru-cache';
-import type { ConversationStreams } from '#store';
+import type { ConversationStreams, StreamOwner } from '#store';
 import type { Caches } from '../caches/caches.js';
 
 const overheadBytes = 256;
 
-function nameOf(tenant: string, conversationId: string): string {
-  return JSON.stringify([tenant, conversationId]);
+/** What a caller calls a conversation, or a user's log. */
+export interface StreamName {
+  readonly tenant: string;
+  readonly id: string;
+  readonly owner: StreamOwner;
+}
+
+function keyOf({ tenant, id, owner }: StreamName): string {
+  return JSON.stringify([tenant, id, owner]);
 }
 
 /** Caches the directory's answers. An id is often an e-mail address, so an erasure drops it as it does text. */
@@ -21,13 +28,13 @@ export class KnownIds {
     });
   }
 
-  get(tenant: string, conversationId: string): ConversationStreams | undefined {
-    const streamId = this.streamIds.get(nameOf(tenant, conversationId));
+  get(name: StreamName): ConversationStreams | undefined {
+    const streamId = this.streamIds.get(keyOf(name));
     return streamId === undefined ? undefined : this.entries.get(streamId)?.streams;
   }
 
-  set(conversationId: string, streams: ConversationStreams): void {
-    const name = nameOf(streams.tenant, conversationId);
+  set(streamName: StreamName, streams: ConversationStreams): void {
+    const name = keyOf(streamName);
     this.entries.set(streams.events.id, { name, streams });
     this.streamIds.set(name, streams.events.id);
   }

@@ -103,6 +103,17 @@ export class Projector {
     }
   }
 
+  /** For a caller who can do without: false if the projections fail, or take longer than `waitMs` to catch up. */
+  async tryToCatchUp(waitMs: number): Promise<boolean> {
+    const done = new AbortController();
+    const late = this.ports.clock.sleep(waitMs, done.signal).then(() => false);
+    const caughtUp = this.catchUp().then(
+      () => true,
+      () => false,
+    );
+    return Promise.race([caughtUp, late]).finally(() => done.abort());
+  }
+
   /** Projects one batch. It has caught up once the checkpoint is at the log's end, or past `through`. */
   advance(through?: Position): Promise<{ caughtUp: boolean; moved: boolean }> {
     const { store, clock } = this.ports;
