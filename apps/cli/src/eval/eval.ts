@@ -23,6 +23,7 @@ const notForSuite = [
   'fillerTurns',
   'evidence',
   'replay',
+  'userMemory',
   'model',
   'provider',
   'baseUrl',
@@ -71,6 +72,12 @@ export function addEvalCommand(program: Command): void {
         .default('whole'),
     )
     .option('--replay', 'also replay the conversations that have questions')
+    .addOption(
+      new Option(
+        '--user-memory',
+        'make each session a conversation of one user, and ask each question in a new one',
+      ).conflicts('replay'),
+    )
     .addOption(
       new Option('--suite', 'run the benchmarks of the manual, on the data in these folders').conflicts(
         notForSuite,

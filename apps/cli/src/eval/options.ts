@@ -18,6 +18,7 @@ export interface EvalOptions extends ClientOptions {
   readonly fillerTurns?: number;
   readonly evidence: 'whole' | 'sentences';
   readonly replay?: boolean;
+  readonly userMemory?: boolean;
   readonly suite?: boolean;
   readonly only?: BenchmarkName[];
   readonly prompts?: string;

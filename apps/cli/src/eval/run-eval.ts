@@ -9,7 +9,7 @@ import { describeScores, shortfallsOf } from './describe-scores.js';
 import { type EvalOptions, queryChoices } from './options.js';
 import type { Setup } from './prompts/prompt.js';
 import type { Run } from './prompts/scratch-conversation.js';
-import { askQuestions } from './questions/ask-questions.js';
+import { askQuestions, type Questioning } from './questions/ask-questions.js';
 import { Examiner } from './questions/examiner.js';
 import { Model } from './questions/model.js';
 import { scoreOf } from './questions/scores.js';
@@ -32,17 +32,24 @@ export async function runEval(files: readonly string[], options: EvalOptions): P
     throw usageError(
       `${plain.id}: a threshold needs \`questions\`, a \`preference\` or a \`rule\`, and plain chats have none.`,
     );
+  if (plain && options.userMemory)
+    throw usageError(
+      `${plain.id}: --user-memory needs \`questions\`, a \`preference\` or a \`rule\`, and plain chats have none.`,
+    );
   if (asked.length + replayed.length === 0)
     throw usageError('There is nothing to measure: no conversation has `questions`, or a reply to a user.');
 
   const setups = setupsOf(options);
-  const questioning = {
+  const examiner = examinerOf(options, asked);
+  const filler = new Filler(
+    [options.filler ? await readFiller(options.filler) : smallTalk()],
+    options.fillerTurns,
+  );
+  const questioning: Questioning = {
     setups,
-    examiner: examinerOf(options, asked),
-    filler: new Filler(
-      [options.filler ? await readFiller(options.filler) : smallTalk()],
-      options.fillerTurns,
-    ),
+    examiner,
+    filler,
+    conversationsOf: options.userMemory ? (tested) => filler.conversationsAround(tested) : undefined,
     acceptsSentences: options.evidence === 'sentences',
     concurrency: options.concurrency,
   };

@@ -17,6 +17,8 @@ export interface Question {
   /** What a right reply says, or what it must respect. */
   readonly expected?: { readonly kind: 'answer' | 'preference'; readonly text: string };
   readonly category?: string;
+  /** The time of the conversation that it opens, which gives "last week" its meaning. */
+  readonly askedAt?: string;
 }
 
 /** How many unrelated turns go around a history, to push its facts into the past. */
@@ -31,6 +33,8 @@ export interface Case {
   /** Its position among all the cases that were read, from 0. */
   readonly index: number;
   readonly history: History;
+  /** How many messages each session has, where the history was given as `sessions`. */
+  readonly sessionLengths?: readonly number[];
   readonly filler?: FillerLength;
   readonly questions: readonly Question[];
 }

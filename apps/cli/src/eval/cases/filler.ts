@@ -6,11 +6,15 @@ import { type History, type HistoryMessage, LeftOut } from '../../import/formats
 import { readHistories } from '../../import/read-histories.js';
 import { usageError } from '../../terminal/exit.js';
 import { type Case, parsedMessages } from './case.js';
+import { sessionsOf } from './sessions.js';
 
 export type Turn = readonly Message[];
 
 /** Enough for many different stretches, and a bound on memory whatever the files hold. */
 const defaultMaxTurns = 20_000;
+
+/** How many conversations of a user come between a fact and its question. */
+export const laterConversations = 10;
 
 /** Unrelated talk to put around a fact. Each pool is one kind of talk, and a case draws on one pool. */
 export class Filler {
@@ -25,21 +29,48 @@ export class Filler {
     return createHash('sha256').update(String(caseIndex)).digest().readUInt32BE() % this.pools.length;
   }
 
-  /** The case's history with its filler. Each case gets its own slice, and the same one on every run. */
-  around({ history, filler, index: caseIndex }: Case): History {
-    if (!filler) return history;
+  /** The case's history with its filler. */
+  around(tested: Case): History {
+    const { history } = tested;
+    const { before, after } = this.sliceOf(tested);
+    return {
+      ...history,
+      messages: [...messagesOf(before, history), ...history.messages, ...messagesOf(after, history)],
+    };
+  }
+
+  /** The case's sessions as conversations. The filler that would follow them makes ten more. */
+  conversationsAround(tested: Case): History[] {
+    const { format } = tested.history;
+    const { before, after } = this.sliceOf(tested);
+    const own = sessionsOf(tested).map((session, index) =>
+      index > 0 ? session : { ...session, messages: [...messagesOf(before, session), ...session.messages] },
+    );
+    const border = (index: number): number => Math.floor((after.length * index) / laterConversations);
+    const later = Array.from({ length: laterConversations }, (_, index) =>
+      after.slice(border(index), border(index + 1)),
+    )
+      .filter((turns) => turns.length > 0)
+      .map((turns) => ({ format, messages: messagesOf(turns, tested.history) }));
+    return [...own, ...later];
+  }
+
+  /** Each case gets its own slice, and the same one on every run. */
+  private sliceOf({ filler, index: caseIndex }: Case): { before: Turn[]; after: Turn[] } {
+    if (!filler) return { before: [], after: [] };
     const { turnsBefore } = filler;
     const length = turnsBefore + (this.turnsAfter ?? filler.turnsAfter);
     const turns = this.pools[this.poolOf(caseIndex)] ?? [];
     const start = caseIndex * (length + 1);
     const slice = Array.from({ length }, (_, index) => turns[(start + index) % turns.length] ?? []);
-    const messagesOf = (part: readonly Turn[]): HistoryMessage[] =>
-      convertMessages(part.flat(), history.format)
-        .flat()
-        .map((json) => ({ message: new JsonText(json) }));
-    const [before, after] = [slice.slice(0, turnsBefore), slice.slice(turnsBefore)];
-    return { ...history, messages: [...messagesOf(before), ...history.messages, ...messagesOf(after)] };
+    return { before: slice.slice(0, turnsBefore), after: slice.slice(turnsBefore) };
   }
+}
+
+function messagesOf(turns: readonly Turn[], { format }: History): HistoryMessage[] {
+  return convertMessages(turns.flat(), format)
+    .flat()
+    .map((json) => ({ message: new JsonText(json) }));
 }
 
 /** The turns of any files that can be imported, without their instructions. */

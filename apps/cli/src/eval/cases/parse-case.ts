@@ -7,8 +7,10 @@ import {
   LeftOut,
   listOf,
   optionalId,
+  optionalTime,
   parseRecord,
 } from '../../import/formats/history.js';
+import { readSessions } from '../../import/formats/sessions.js';
 import { readerOf } from '../../import/read-histories.js';
 import { holds, holdsWhole, normalized } from '../prompts/holds.js';
 import { type Case, type FillerLength, parsedMessages, type Question } from './case.js';
@@ -34,6 +36,7 @@ const questionsSchema = z.object({
         facts: oneOrMore,
         evidence: oneOrMore,
         category: optionalId,
+        askedAt: optionalTime,
       }),
       { error: 'expected a list of questions.' },
     )
@@ -44,6 +47,7 @@ const longMemEvalSchema = z.object({
   id: optionalId,
   type: optionalId,
   question: text,
+  askedAt: optionalTime,
   answer: scalar.nullish(),
   sessions: z.array(z.object({ messages: z.array(z.unknown()), evidence: listOf(z.int().min(0)) })),
 });
@@ -106,6 +110,7 @@ function preferenceCase(record: JsonObject, place: string): ParsedCase {
   return {
     id,
     history,
+    sessionLengths: said == null ? undefined : sessionLengthsOf(record),
     filler: afterFact,
     questions: [{ ...askedAbout(preference, question), facts: [fact], evidence: [], category: topic }],
   };
@@ -131,6 +136,7 @@ function questionsCase(record: JsonObject, place: string): ParsedCase {
   return {
     id,
     history,
+    sessionLengths: sessionLengthsOf(record),
     filler: filler ? afterFact : undefined,
     questions: questions.map((question, index) => {
       const evidence = question.evidence.map((messageId) => {
@@ -155,7 +161,7 @@ function longMemEvalCase(record: JsonObject, place: string): ParsedCase {
       'goes with `sessions`, a `preference` or a `rule`. With `messages`, write `questions`.',
     );
   }
-  const { id = place, type, question, answer, sessions } = parseRecord(longMemEvalSchema, record);
+  const { id = place, type, question, askedAt, answer, sessions } = parseRecord(longMemEvalSchema, record);
   const history = historyOf(record);
   const parsed = parsedMessages(history);
   const evidence: Message[] = [];
@@ -176,17 +182,22 @@ function longMemEvalCase(record: JsonObject, place: string): ParsedCase {
   }
   if (evidence.length === 0 && answer == null)
     throw invalidField('sessions', 'needs `evidence` in a session, or an `answer` to look for.');
-  return { id, history, questions: [questionOf({ question, answer, facts: [], category: type }, evidence)] };
+  return {
+    id,
+    history,
+    sessionLengths: sessionLengthsOf(record),
+    questions: [questionOf({ question, askedAt, answer, facts: [], category: type }, evidence)],
+  };
 }
 
 function questionOf(
-  given: { question: string; answer?: string | null; facts: readonly string[]; category?: string },
+  given: Pick<Question, 'question' | 'askedAt' | 'facts' | 'category'> & { answer?: string | null },
   messages: readonly Message[],
 ): Question {
-  const { question, answer, facts, category } = given;
+  const { question, askedAt, answer, facts, category } = given;
   const evidence = messages.flatMap(({ passages }) => passages.map((passage) => passage.text));
   const isAboutAssistant = messages.some(({ role }) => role === 'assistant');
-  const asked = { question, isAsked: true, facts, evidence, isAboutAssistant, category };
+  const asked = { question, isAsked: true, askedAt, facts, evidence, isAboutAssistant, category };
   if (answer == null) return asked;
   return {
     ...asked,
@@ -194,6 +205,12 @@ function questionOf(
     verbatimAnswer: evidence.some((said) => holdsWhole(normalized(said), answer)) ? answer : undefined,
     expected: { kind: 'answer', text: answer },
   };
+}
+
+/** Call it after `historyOf`, which has checked the sessions. */
+function sessionLengthsOf(record: JsonObject): number[] | undefined {
+  if (readerOf(record) !== readSessions) return undefined;
+  return (record.sessions as { messages: unknown[] }[]).map(({ messages }) => messages.length);
 }
 
 function historyOf(record: JsonObject): History {

@@ -16,9 +16,13 @@ export function normalized(text: string): string {
 /** Whether normalized text holds every sentence of a fact. A summary quotes the sentences of a message one by one. */
 export function holds(text: string, fact: string): boolean {
   if (holdsWhole(text, fact)) return true;
-  return Array.from(sentences.segment(fact)).every(({ segment }) =>
-    includesWords(text, normalized(segment).replace(/(?<=.)[.!?。]$/, '')),
+  return sentencesOf(fact).every((sentence) =>
+    includesWords(text, normalized(sentence).replace(/(?<=.)[.!?。]$/, '')),
   );
+}
+
+export function sentencesOf(text: string): string[] {
+  return Array.from(sentences.segment(text), ({ segment }) => segment);
 }
 
 /** Whether normalized text holds all of a passage, in one piece. */

@@ -18,6 +18,8 @@ export interface Prompt {
   readonly tokens: number;
   /** Instructions come first, also in a format that keeps them outside the messages. */
   readonly messages: readonly Message[];
+  /** Whether its receipt names a memory of the user. */
+  readonly hasMemories: boolean;
   /** In the provider's own format, to send to a model. */
   readonly input: { readonly messages: readonly unknown[]; readonly system?: unknown };
 }

@@ -14,6 +14,8 @@ import type { Prompt, Setup } from './prompt.js';
 export interface Run {
   readonly turnlog: Turnlog;
   readonly settings?: SettingsPatch;
+  /** Whose conversations they are, where a case spans several. */
+  readonly userId?: string;
   readonly promptFolder?: PromptFolder;
   readonly signal: AbortSignal;
   readonly onProgress: (status: string) => void;
@@ -25,6 +27,8 @@ interface PromptRequest {
   readonly format?: Format;
   /** A user's message, which is appended in the same request. */
   readonly saying?: string;
+  /** The time of that message. */
+  readonly sentAt?: string;
   /** An earlier prompt, whose messages need not be read and counted again. */
   readonly previous?: Prompt;
 }
@@ -50,20 +54,25 @@ export class ScratchConversation {
     this.handle = newConversation(run.turnlog);
   }
 
-  static async use(
+  static async use<Result>(
     run: Run,
     caseId: string,
-    work: (scratch: ScratchConversation) => Promise<void>,
-  ): Promise<void> {
-    const { settings, signal } = run;
-    signal.throwIfAborted();
+    work: (scratch: ScratchConversation) => Promise<Result>,
+  ): Promise<Result> {
     const scratch = new ScratchConversation(run, caseId);
     try {
-      if (settings) await scratch.handle.putConversation({ settings });
-      await work(scratch);
+      await scratch.configure();
+      return await work(scratch);
     } finally {
       await scratch.erase();
     }
+  }
+
+  /** Only within `withScratchUser`, which erases the conversation with its user. */
+  static async start(run: Run, caseId: string): Promise<ScratchConversation> {
+    const scratch = new ScratchConversation(run, caseId);
+    await scratch.configure();
+    return scratch;
   }
 
   /** Imports a whole history, and waits for its summaries. */
@@ -108,7 +117,7 @@ export class ScratchConversation {
   /** Undefined where the budget is too small for any prompt. */
   async prompt(
     setup: Setup,
-    { query, format = 'openai', saying, previous }: PromptRequest = {},
+    { query, format = 'openai', saying, sentAt, previous }: PromptRequest = {},
   ): Promise<Prompt | undefined> {
     const request = {
       budget: setup.budget,
@@ -117,12 +126,13 @@ export class ScratchConversation {
       append:
         saying === undefined
           ? undefined
-          : { messages: [{ role: 'user', content: saying }], format: 'openai' as const },
+          : { messages: [{ role: 'user', content: saying }], format: 'openai' as const, sentAt },
       format,
-      record: false,
+      // A conversation keeps its block of memories from one receipt to the next.
+      record: this.run.userId !== undefined,
     };
     try {
-      const { messages, tokens, ...rest } = await this.handle.buildContext(request, {
+      const { messages, tokens, receipt, ...rest } = await this.handle.buildContext(request, {
         signal: this.run.signal,
       });
       const system = 'system' in rest ? rest.system : undefined;
@@ -131,11 +141,18 @@ export class ScratchConversation {
       const read = all
         .map((message) => JSON.stringify(message))
         .map((json) => known.get(json) ?? restoreMessage(format, json));
-      return { tokens, messages: read, input: { messages, system } };
+      const hasMemories = receipt.parts.some(({ kind }) => kind === 'memory');
+      return { tokens, messages: read, hasMemories, input: { messages, system } };
     } catch (error) {
       if (hasErrorCode(error, 'budget_too_small')) return undefined;
       throw error;
     }
+  }
+
+  private async configure(): Promise<void> {
+    const { settings, userId, signal } = this.run;
+    signal.throwIfAborted();
+    if (settings ?? userId) await this.handle.putConversation({ settings, userId });
   }
 
   private async erase(): Promise<void> {

@@ -24,10 +24,12 @@ export class Examiner {
   async examine(
     prompt: ModelInput,
     { question, expected }: Question,
-    signal: AbortSignal,
+    { endsWithQuestion, signal }: { endsWithQuestion: boolean; signal: AbortSignal },
   ): Promise<Graded | undefined> {
     if (!expected) return undefined;
-    const messages = [...prompt.messages, { role: 'user', content: question }];
+    const messages = endsWithQuestion
+      ? prompt.messages
+      : [...prompt.messages, { role: 'user', content: question }];
     const reply = await this.model.reply(this.names.answerer, { system: prompt.system, messages }, signal);
     if (reply.trim() === '') return { reply, isRight: false };
     if (expected.kind === 'answer' && isClearlyRight(reply, expected.text)) return { reply, isRight: true };

@@ -6,6 +6,7 @@ import { type Share, shareOf, sumOf } from '../prompts/share.js';
 import { spread } from '../prompts/spread.js';
 import { defectsOf, reusedTokens } from './check-prompt.js';
 import { FileTracker } from './files.js';
+import { amongOthers, type OtherConversations } from './other-conversations.js';
 import { type Step, stepsOf } from './steps.js';
 
 /** For each conversation and setup, beside the broken ones. A long replay has thousands, nearly all alike. */
@@ -24,6 +25,7 @@ export interface StepResult {
   readonly isOverBudget: boolean;
   /** In tokens. The first prompt of a conversation has nothing to reuse, and is not counted. */
   readonly prefixReuse: Share;
+  readonly hasMemories: boolean;
   readonly defects: readonly string[];
   readonly changedFiles: NamedFiles;
   readonly nextFiles: NamedFiles;
@@ -33,11 +35,18 @@ export interface NamedFiles extends Share {
   readonly missing: readonly string[];
 }
 
+interface Replaying {
+  readonly setups: readonly Setup[];
+  readonly joined: boolean;
+  /** Makes each conversation one of several that a user has. */
+  readonly othersOf?: (tested: Case) => OtherConversations;
+}
+
 /** Sends each conversation to the server as it happened, and asks for a prompt before each reply. */
 export async function replay(
   run: Run,
   cases: readonly Case[],
-  { setups, joined }: { setups: readonly Setup[]; joined: boolean },
+  { setups, joined, othersOf }: Replaying,
 ): Promise<StepResult[]> {
   const results: StepResult[] = [];
   for (const [position, tested] of cases.entries()) {
@@ -46,34 +55,40 @@ export async function replay(
     const files = new FileTracker();
     const previous = new Map<Setup, Prompt | undefined>();
 
-    await ScratchConversation.use(run, tested.id, async (scratch) => {
-      for (const [index, step] of steps.entries()) {
-        run.onProgress(
-          `conversation ${position + 1} of ${cases.length}${joined ? ' as one turn' : ''}, step ${index + 1} of ${steps.length}`,
-        );
-        await scratch.append(step.added, step.sentAt);
-        for (const message of step.added) files.add(message);
-        for (const setup of setups) {
-          const query = setup.query ? step.request.spokenText : undefined;
-          const prompt = await scratch.prompt(setup, { query, previous: previous.get(setup) });
-          const result = {
-            setup,
-            caseId: tested.id,
-            caseIndex: tested.index,
-            step: index + 1,
-            isOverBudget: step.historyTokens > setup.budget,
-            ...measure(prompt, { step, files, budget: setup.budget }),
-            prefixReuse: prompt && index > 0 ? prefixReuse(prompt, previous.get(setup)) : shareOf(0, 0),
-          };
-          results.push(result);
-          previous.set(setup, prompt);
-          if (prompt && (written.has(step) || result.defects.length > 0)) {
-            const name = `${joined ? 'joined-' : ''}step-${index + 1}`;
-            await run.promptFolder?.write(prompt, { tested, setup, name, query, faults: faultsOf(result) });
-          }
+    const takeStep = async (scratch: ScratchConversation, step: Step, index: number): Promise<void> => {
+      run.onProgress(
+        `conversation ${position + 1} of ${cases.length}${joined ? ' as one turn' : ''}, step ${index + 1} of ${steps.length}`,
+      );
+      await scratch.append(step.added, step.sentAt);
+      for (const message of step.added) files.add(message);
+      for (const setup of setups) {
+        const query = setup.query ? step.request.spokenText : undefined;
+        const prompt = await scratch.prompt(setup, { query, previous: previous.get(setup) });
+        const result = {
+          setup,
+          caseId: tested.id,
+          caseIndex: tested.index,
+          step: index + 1,
+          isOverBudget: step.historyTokens > setup.budget,
+          ...measure(prompt, { step, files, budget: setup.budget }),
+          prefixReuse: prompt && index > 0 ? prefixReuse(prompt, previous.get(setup)) : shareOf(0, 0),
+        };
+        results.push(result);
+        previous.set(setup, prompt);
+        if (prompt && (written.has(step) || result.defects.length > 0)) {
+          const name = `${joined ? 'joined-' : ''}step-${index + 1}`;
+          await run.promptFolder?.write(prompt, { tested, setup, name, query, faults: faultsOf(result) });
         }
       }
-    });
+    };
+    await amongOthers(run, { caseId: tested.id, others: othersOf?.(tested) }, (ownRun, stepOthers) =>
+      ScratchConversation.use(ownRun, tested.id, async (scratch) => {
+        for (const [index, step] of steps.entries()) {
+          await takeStep(scratch, step, index);
+          await stepOthers();
+        }
+      }),
+    );
   }
   return results;
 }
@@ -88,7 +103,7 @@ function prefixReuse(prompt: Prompt, previous: Prompt | undefined): Share {
 function measure(
   prompt: Prompt | undefined,
   { step, files, budget }: { step: Step; files: FileTracker; budget: number },
-): Pick<StepResult, 'tokens' | 'defects' | 'changedFiles' | 'nextFiles'> {
+): Pick<StepResult, 'tokens' | 'hasMemories' | 'defects' | 'changedFiles' | 'nextFiles'> {
   const text = prompt && files.used.size > 0 ? textOf(prompt.messages) : '';
   const named = (wanted: readonly string[]): NamedFiles => {
     // Call arguments are JSON, where each backslash of a Windows path is doubled.
@@ -99,6 +114,7 @@ function measure(
   };
   return {
     tokens: prompt?.tokens,
+    hasMemories: prompt?.hasMemories ?? false,
     defects: prompt ? defectsOf(prompt, budget, step.request) : [],
     changedFiles: named([...files.changed]),
     nextFiles: named(files.usedAgainBy(step.reply)),

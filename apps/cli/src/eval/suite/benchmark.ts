@@ -16,7 +16,7 @@ export interface SuiteRun extends Run {
 
 export interface Sample {
   readonly cases: readonly Case[];
-  /** How many the file holds. */
+  /** How many of the file's cases the benchmark can use. */
   readonly available: number;
   /** The indexes of the cases on which weights were chosen. */
   readonly tuned: ReadonlySet<number>;
@@ -26,6 +26,8 @@ export interface Benchmark {
   readonly data: DataName;
   /** Other files that it reads. */
   readonly filler?: readonly DataName[];
+  /** Default: every case of the file. */
+  readonly includes?: (tested: Case) => boolean;
   /** How many cases it takes without `--limit`, where all would be too slow. */
   readonly sampleSize?: number;
   readonly isTuned?: (tested: Case) => boolean;
@@ -35,10 +37,10 @@ export interface Benchmark {
 /** Spread over the file, and over its tuned and held-out parts in proportion, since files are sorted by topic. */
 export async function sampleOf(
   path: string,
-  { isTuned, sampleSize }: Benchmark,
+  { includes = () => true, isTuned, sampleSize }: Benchmark,
   limit = sampleSize,
 ): Promise<Sample> {
-  const all = await readCases([path]);
+  const all = (await readCases([path])).filter(includes);
   const tuned = new Set(all.filter((tested) => isTuned?.(tested)).map(({ index }) => index));
   const byPart = all.toSorted((a, b) => Number(tuned.has(b.index)) - Number(tuned.has(a.index)));
   const cases = spread(byPart, limit ?? all.length).sort((a, b) => a.index - b.index);

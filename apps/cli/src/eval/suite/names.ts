@@ -10,6 +10,12 @@ export const benchmarkNames = [
   'agent',
   'continue',
   'airline',
+  'user-longmemeval',
+  'user-updates',
+  'user-passing',
+  'user-passing-long',
+  'user-cache',
+  'user-cache-short',
 ] as const;
 
 export type BenchmarkName = (typeof benchmarkNames)[number];

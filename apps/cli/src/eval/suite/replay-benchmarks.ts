@@ -16,8 +16,7 @@ export const cache: Benchmark = {
     const withParts = (row: Row, counted: readonly StepResult[]): Row => ({
       ...row,
       goal: 0.75,
-      tuned: prefixReuseOf(counted.filter(({ caseIndex }) => tuned.has(caseIndex))),
-      heldOut: prefixReuseOf(counted.filter(({ caseIndex }) => !tuned.has(caseIndex))),
+      ...reuseByPart(counted, tuned),
     });
     const { reuse, reuseWhenFull, budgetUsed, sound } = replayRows(setup, results, { joined: false });
     const whenFull = results.filter(({ isOverBudget }) => isOverBudget);
@@ -79,7 +78,17 @@ export const airline: Benchmark = {
   },
 };
 
-function replayRows(
+export function reuseByPart(
+  results: readonly StepResult[],
+  tuned: ReadonlySet<number>,
+): Pick<Row, 'tuned' | 'heldOut'> {
+  return {
+    tuned: prefixReuseOf(results.filter(({ caseIndex }) => tuned.has(caseIndex))),
+    heldOut: prefixReuseOf(results.filter(({ caseIndex }) => !tuned.has(caseIndex))),
+  };
+}
+
+export function replayRows(
   setup: Setup,
   results: readonly StepResult[],
   { joined }: { joined: boolean },

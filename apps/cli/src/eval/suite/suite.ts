@@ -4,6 +4,14 @@ import type { BenchmarkName } from './names.js';
 import { answers, locomo, longMemEval, passing, preferences, rules } from './question-benchmarks.js';
 import { afterContinue, agent, airline, cache } from './replay-benchmarks.js';
 import type { Row } from './rows.js';
+import {
+  userCache,
+  userCacheShort,
+  userLongMemEval,
+  userPassing,
+  userPassingLong,
+  userUpdates,
+} from './user-benchmarks.js';
 
 const benchmarks: Record<BenchmarkName, Benchmark> = {
   longmemeval: longMemEval,
@@ -16,13 +24,19 @@ const benchmarks: Record<BenchmarkName, Benchmark> = {
   agent,
   continue: afterContinue,
   airline,
+  'user-longmemeval': userLongMemEval,
+  'user-updates': userUpdates,
+  'user-passing': userPassing,
+  'user-passing-long': userPassingLong,
+  'user-cache': userCache,
+  'user-cache-short': userCacheShort,
 };
 
 export interface BenchmarkResult {
   readonly name: BenchmarkName;
   /** How many cases were measured. */
   readonly cases: number;
-  /** How many its file holds. */
+  /** How many of its file's cases it can use. */
   readonly available: number;
   readonly seconds: number;
   readonly rows: readonly Row[];
