@@ -40,6 +40,10 @@ function targetsOf(
     proxy,
     longTurnStep,
     longTurnRedaction,
+    userPrompt,
+    userRecall,
+    userRestart,
+    fork,
   },
   lengths,
 ) {
@@ -54,15 +58,8 @@ function targetsOf(
       share: `${limit} of it or more`,
     }[bound];
     const isMet = bound === 'within' ? value <= limit : value >= limit;
-    return [
-      [
-        work,
-        `${number(ours)} against ${number(theirs)} ${unit}`,
-        number(value),
-        target,
-        isMet ? 'met' : 'missed',
-      ],
-    ];
+    const verdict = limit === undefined ? ['none', ''] : [target, isMet ? 'met' : 'missed'];
+    return [[work, `${number(ours)} against ${number(theirs)} ${unit}`, number(value), ...verdict]];
   };
   const flat = (work) =>
     ratio(
@@ -73,8 +70,14 @@ function targetsOf(
       'within',
       1.3,
     );
+  const secondAgainstFirst = (work, times, limit) =>
+    ratio(work, times?.[1], times?.[0], 'ms', 'within', limit);
   const inLongTurn = (work, times, limit) =>
-    ratio(`${work} in one turn of 5,000 calls, against 500`, times?.[1], times?.[0], 'ms', 'within', limit);
+    secondAgainstFirst(`${work} in one turn of 5,000 calls, against 500`, times, limit);
+  const ofLargeUser = (work, times, limit) =>
+    secondAgainstFirst(`${work}, for a user with 1,000 conversations against 10`, times, limit);
+  const acrossUser = (work, times, limit) =>
+    secondAgainstFirst(`${work}, across 1,000 conversations against one with the same text`, times, limit);
   const stalled = (kind, doing) =>
     ratio(
       `p99 while another client ${doing}, against idle (longest stall ${stalls && number(stalls[kind].longest)} ms)`,
@@ -154,6 +157,12 @@ function targetsOf(
     ...inLongTurn('A proxy step that resends the whole turn', longTurnStep?.whole, 1.5),
     ...inLongTurn('Two appends and a context', longTurnStep?.api, 1.5),
     ...inLongTurn('Redacting a text in every result', longTurnRedaction, 12),
+    ...ofLargeUser('A prompt in a going conversation', userPrompt?.going, 1.5),
+    ...ofLargeUser('The first prompt of a new conversation', userPrompt?.first, 1.5),
+    ...ofLargeUser('That prompt after a restart', userRestart?.noQuery),
+    ...acrossUser('A prompt with a query', userRecall, 2),
+    ...acrossUser('That prompt after a restart', userRestart?.query),
+    ...secondAgainstFirst('A fork of 10,000 turns, against appending and summarizing them', fork),
   ];
 }
 

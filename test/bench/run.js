@@ -18,6 +18,8 @@ const { budget } = await import('./servers.js');
 const history = await import('./work/latency.js');
 const load = await import('./work/load.js');
 const { longTurnRedaction, longTurnStep } = await import('./work/long-turn.js');
+const users = await import('./work/user-memory.js');
+const { fork } = await import('./work/fork.js');
 const { stalls } = await import('./work/stalls.js');
 
 const folder = mkdtempSync(join(tmpdir(), 'turnlog-bench-'));
@@ -35,11 +37,16 @@ const plan = {
     : { lengths: [300, 1000, 10_000], runs: 1, stored: 10_000, soakSeconds: 60 }),
 };
 
-let filled;
-const onHistories = (measure) => async () => {
-  await (filled ??= history.fillHistories(plan));
-  return measure(plan);
-};
+/** For measures that share a store, which the first of them fills. */
+function sharing(fill) {
+  let filled;
+  return (measure) => async () => {
+    await (filled ??= fill(plan));
+    return measure(plan);
+  };
+}
+const onHistories = sharing(history.fillHistories);
+const onUsers = sharing(users.fillUsers);
 
 function peer(name, node, more) {
   const request = JSON.stringify({ ...plan, database: scratch(`${name}.db`), ...more });
@@ -62,6 +69,10 @@ const measures = {
   proxy: onHistories(async () => (await import('./work/proxy.js')).proxy(plan)),
   longTurnStep: () => longTurnStep(plan),
   longTurnRedaction: () => longTurnRedaction(plan),
+  userPrompt: onUsers(users.userPrompt),
+  userRecall: onUsers(users.userRecall),
+  userRestart: onUsers(users.userRestart),
+  fork: () => fork(plan),
   commit: () => load.bareCommit(plan),
   throughput: () => load.throughput(plan),
   disk: () => history.bytesPerTurn(plan),

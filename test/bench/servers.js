@@ -59,9 +59,9 @@ export function startTurnlog(database, env) {
   );
 }
 
-export function chatOn(server, id, { seed = 0, recall = false } = {}) {
+export function chatOn(server, id, { seed = 0, recall = false, personalShare } = {}) {
   const post = (route, body) => server.call('POST', `/v1/conversations/${id}/${route}`, body);
-  const text = conversation(seed);
+  const text = conversation(seed, { personalShare });
   return {
     text,
     post,
