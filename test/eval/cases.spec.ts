@@ -5,6 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { writeJson } from '#contracts';
 import { Filler, smallTalk } from '../../apps/cli/src/eval/cases/filler.js';
 import { readCases } from '../../apps/cli/src/eval/cases/read-cases.js';
+import { sessionsOf } from '../../apps/cli/src/eval/cases/sessions.js';
 import { sampleOf } from '../../apps/cli/src/eval/suite/benchmark.js';
 import { longMemEval } from '../../apps/cli/src/eval/suite/question-benchmarks.js';
 import { scratchFolder } from '../cli/run.js';
@@ -41,6 +42,17 @@ describe('cases', () => {
     const cases = await read({ sessions, questions: [{ question: 'Which?', facts: 'Answer 1.' }] });
     expect(cases.map(({ history, questions }) => [history.messages.length, questions.length])).toEqual([
       [4, 1],
+    ]);
+  });
+
+  it('makes each session a conversation, with its time and the instructions', async () => {
+    const [tested] = await read({ ...kayak([0]), system: 'Be brief.' });
+    const conversations = sessionsOf(tested!);
+    expect(conversations).toHaveLength(3);
+    expect(conversations[1]?.messages).toMatchObject([
+      { message: { content: 'Be brief.' } },
+      { message: { content: 'My kayak is called Heron.' }, sentAt: '2024-03-02T09:00:00.000Z' },
+      { message: { role: 'assistant' } },
     ]);
   });
 

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import type { Row } from '../../apps/cli/src/eval/suite/rows.js';
 import { mixedTurns } from '../../libs/summarizer/src/testing/filler.js';
 import { freshRules } from '../../libs/summarizer/src/testing/fresh-rules.js';
 import { heldOutPreferences, heldOutRules } from '../../libs/summarizer/src/testing/held-out.js';
@@ -11,6 +12,8 @@ import {
   preferences,
 } from '../../libs/summarizer/src/testing/shared-data.js';
 import { said, type Turn } from '../../libs/summarizer/src/testing/tasks.js';
+import { turnlog } from '../cli/run.js';
+import { lacks } from '../support/needs.js';
 import { promptAfter } from './fixtures.js';
 
 const runMs = 30 * 60 * 1000;
@@ -84,6 +87,70 @@ describe.runIf(process.env['TURNLOG_FIGURES']).each(Object.entries(chatters))('a
       }
       console.log(`${name}, corrections: ${JSON.stringify(shown)}`);
       expect(shown.rule).toBe(0);
+    },
+    runMs,
+  );
+});
+
+/** The rows of `turnlog eval --suite` in which a user has several conversations. They need a build, and ../shared/data. */
+describe.runIf(process.env['TURNLOG_FIGURES'])('across the conversations of a user', () => {
+  async function rowsOf(benchmark: string, embedder = 'none', ...options: string[]): Promise<Row[]> {
+    const args = ['eval', '--suite', '../shared/data', '--only', benchmark, '--json', '--misses', ...options];
+    // The embedder finds its package and its model through the developer's variables.
+    const env = { ...process.env, TURNLOG_SUMMARIZER: 'extractive', TURNLOG_EMBEDDER: embedder };
+    const { code, stdout, stderr } = await turnlog(args, { env });
+    expect(code, stderr).toBe(0);
+    const rows: Row[] = JSON.parse(stdout).benchmarks[0].rows;
+    for (const { measure, query, part, whole, misses } of rows)
+      console.log(
+        [`${benchmark}, ${measure}${query ? ', with a query' : ''}: ${part} of ${whole}`, ...misses].join(
+          '\n  ',
+        ),
+      );
+    return rows;
+  }
+
+  async function expectEvidence(embedder: string, least: number) {
+    const [row] = await rowsOf('user-longmemeval', embedder);
+    expect(row?.rate).toBeGreaterThanOrEqual(least);
+    expect(row?.heldOut?.rate).toBeGreaterThanOrEqual(least - 0.03);
+  }
+
+  it("LongMemEval's evidence, by keywords", () => expectEvidence('none', 0.88), runMs);
+
+  it.skipIf(lacks('transformers.js'))(
+    "LongMemEval's evidence, with the embedder",
+    () => expectEvidence('local', 0.92),
+    3 * runMs,
+  );
+
+  it.each(['user-passing', 'user-passing-long'])(
+    'a preference said in passing, in %s',
+    async (benchmark) => {
+      const [row] = await rowsOf(benchmark, 'none', '--limit', '1000');
+      expect(row?.rate).toBeGreaterThanOrEqual(0.9);
+    },
+    runMs,
+  );
+
+  it(
+    'the new value, where the old one is',
+    async () => {
+      const rows = (await rowsOf('user-updates')).filter(({ measure }) => measure.includes('the old'));
+      // Without a query, no prompt may happen to hold an old value.
+      expect(rows.find(({ query }) => query)?.whole).toBeGreaterThan(0);
+      for (const { part, whole } of rows) expect(part).toBeGreaterThanOrEqual(0.95 * whole);
+    },
+    runMs,
+  );
+
+  it.each(['user-cache', 'user-cache-short'])(
+    'prefix reuse, in %s',
+    async (benchmark) => {
+      const rows = await rowsOf(benchmark);
+      const rateOf = (name: string) => rows.find(({ measure, query }) => measure === name && !query)?.rate;
+      expect(rateOf('prefix reuse')).toBeGreaterThanOrEqual(0.9);
+      expect(rateOf('prompts with memories')).toBeGreaterThanOrEqual(0.9);
     },
     runMs,
   );

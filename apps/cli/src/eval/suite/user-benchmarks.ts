@@ -118,16 +118,17 @@ export const userCache: Benchmark = {
   data: 'longmemeval',
   sampleSize: 4,
   isTuned: longMemEval.isTuned,
-  measure: (run, sample) => cacheRows(run, sample, 16_000),
+  measure: (run, sample) =>
+    cacheRows(run, sample, [run.setupOf(16_000, 'no query'), run.setupOf(16_000, 'query')]),
 };
 
 export const userCacheShort: Benchmark = {
   data: 'locomo',
   isTuned: locomo.isTuned,
-  measure: (run, sample) => cacheRows(run, sample, 4000),
+  measure: (run, sample) => cacheRows(run, sample, [run.setupOf(4000, 'no query')]),
 };
 
-async function cacheRows(run: SuiteRun, { cases, tuned }: Sample, budget: number): Promise<Row[]> {
+async function cacheRows(run: SuiteRun, { cases, tuned }: Sample, setups: readonly Setup[]): Promise<Row[]> {
   const dealt = new Map(cases.map((tested) => [tested.index, dealSessions(tested)]));
   const replayed = cases.map((tested) => ({ ...tested, history: dealt.get(tested.index)!.replayed }));
   const rowsOf = async (setup: Setup, userMemory: boolean): Promise<Row[]> => {
@@ -150,8 +151,7 @@ async function cacheRows(run: SuiteRun, { cases, tuned }: Sample, budget: number
   };
   // Each has its own replay, because a prompt takes its memories from the conversation's last receipt.
   const rows: Row[] = [];
-  for (const setup of [run.setupOf(budget, 'no query'), run.setupOf(budget, 'query')])
-    rows.push(...(await rowsOf(setup, true)), ...(await rowsOf(setup, false)));
+  for (const setup of setups) rows.push(...(await rowsOf(setup, true)), ...(await rowsOf(setup, false)));
   return rows;
 }
 
