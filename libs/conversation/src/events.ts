@@ -7,6 +7,7 @@ import { runsSchema } from './runs.js';
 
 const roleSchema = z.enum(['system', 'user', 'assistant', 'tool']);
 const repairOutcome = z.enum(['succeeded', 'incomplete', 'failed']);
+const summaryAuthor = z.enum(['summarizer', 'client', 'operator']);
 const invalidationCause = z.enum(['command', 'repair', 'edit', 'rewind', 'redaction', 'retention']);
 
 /** Part of one turn, by message ids. Either message may have been retracted since. */
@@ -14,6 +15,12 @@ const span = z.object({ firstMessage: z.int(), lastMessage: z.int() });
 
 /** What a summary stands for: whole turns, or with `span` a part of one. */
 const summaryRange = { firstTurn: z.int(), lastTurn: z.int(), span: span.optional() };
+
+/** An event of any conversation, by that conversation's tag. */
+const origin = z.object({ tag: z.string(), revision: z.int() });
+
+/** On an event that a fork copied: the event that first held its content. */
+const copyOf = origin.optional();
 
 const messageVersion = z.object({
   historyRevision: z.int(),
@@ -40,6 +47,11 @@ const messageVersion = z.object({
   sourceId: z.string().optional(),
   /** Its index in the history that it was imported with, from 0. */
   sourceIndex: z.int().optional(),
+  copyOf,
+  /** For a copy: when its turn last got a message in the source. Retention counts from then. */
+  turnRecordedAt: z.number().optional(),
+  /** For a copy: its text was erased before the fork, so it has no content. */
+  erased: z.literal(true).optional(),
 });
 
 const truncation = z.object({ historyRevision: z.int(), turn: z.int(), keptMessages: z.int() });
@@ -51,13 +63,16 @@ const summaryVersion = z.object({
   sourceHash: z.string(),
   inputs: z.array(summaryInput),
   summarizerVersion: z.string(),
-  author: z.enum(['summarizer', 'client', 'operator']),
+  author: summaryAuthor,
   tokens: z.int(),
   missingTurns: runsSchema,
   /** The messages after its span that it read too, because they answer calls in the span. */
   lateResults: z.array(z.int()).optional(),
   /** Its content has `memories`. */
   hasMemories: z.literal(true).optional(),
+  copyOf,
+  /** For a copy of a later revision: who wrote the first. */
+  firstAuthor: summaryAuthor.optional(),
 });
 
 /** Where one quote of `mustInclude` was said. `source` is the revision of that version of the message. */
@@ -76,6 +91,16 @@ const statementRef = z.object({
 
 const supersedes = z.array(statementRef).optional();
 
+/** A conversation that a fork descends from, with the last turn number and the last revision that the two share. */
+const ancestor = z.object({ tag: z.string(), turn: z.int(), revision: z.int() });
+
+const repairChecks = {
+  summaryId: z.int(),
+  origins: z.array(z.int()),
+  quotes: z.array(quoteSource),
+  forbiddenCount: z.int(),
+};
+
 export const eventSchemas = {
   /**
    * Content: `{conversationId}`. `tag` makes the ids of this conversation differ from those of others. A user's log
@@ -85,9 +110,22 @@ export const eventSchemas = {
   /** Content: `{userId}`. */
   UserAssigned: z.object({}),
   /** Content: the metadata. */
-  MetadataChanged: z.object({}),
+  MetadataChanged: z.object({ copyOf }),
   SettingsChanged: z.object({ settings: settingOverridesSchema }),
   ConversationDeleted: z.object({}),
+  /** Ends the events that were copied from another conversation. */
+  ConversationForked: z.object({
+    family: z.string().regex(/^\w{1,32}\.\d{1,16}$/),
+    /** From the first of the family to the source. One that gave it no event is left out, unless it is the source. */
+    ancestors: z.array(ancestor).min(1),
+    /** The last turn and the last message that were copied. */
+    turn: z.int(),
+    messageId: z.int().optional(),
+    /** What the source had after that message: nothing, later turns, or more of that turn too. */
+    leftOut: z.enum(['nothing', 'turns', 'messages']),
+  }),
+  /** Takes the place of an event that a fork did not copy, so that messages keep their revisions. */
+  EventSkipped: z.object({}),
 
   /** Content: the message, as it was sent. */
   MessageAppended: messageVersion,
@@ -98,7 +136,7 @@ export const eventSchemas = {
   HistoryRewound: truncation,
 
   /** Content: `{text}`. */
-  PinAdded: z.object({ tokens: z.int(), sourceTurn: z.int().optional() }),
+  PinAdded: z.object({ tokens: z.int(), sourceTurn: z.int().optional(), copyOf }),
   PinRemoved: z.object({ pinId: z.int() }),
 
   /** In a user's log. Content: `{text}`. */
@@ -113,10 +151,16 @@ export const eventSchemas = {
     start: z.int(),
     end: z.int(),
     supersedes,
+    copyOf,
   }),
 
   /** Content: a `SummaryContent`. With `summaryId`, it is the next revision of that summary. */
-  SummaryPublished: summaryVersion.extend({ ...summaryRange, summaryId: z.int().optional() }),
+  SummaryPublished: summaryVersion.extend({
+    ...summaryRange,
+    summaryId: z.int().optional(),
+    /** For a copy with no content, of an input that has lost all its turns: how it lost them. */
+    lostTo: invalidationCause.optional(),
+  }),
   /** Content, where a caller gave one: `{reason}`. The summaries built on these are invalid too. */
   SummariesInvalidated: z.object({ summaryIds: z.array(z.int()), cause: invalidationCause }),
   /** Content: `{detail}`. */
@@ -132,14 +176,10 @@ export const eventSchemas = {
   UpgradeRequested: z.object({ summaryIds: z.array(z.int()) }),
 
   /** Content: a `RepairContent`. It invalidates `origins` and their dependents, and will rebuild `plan`. */
-  RepairStarted: z.object({
-    summaryId: z.int(),
-    origins: z.array(z.int()),
-    plan: z.array(z.int()),
-    quotes: z.array(quoteSource),
-    forbiddenCount: z.int(),
-  }),
+  RepairStarted: z.object({ ...repairChecks, plan: z.array(z.int()) }),
   RepairEnded: z.object({ repairId: z.int(), status: repairOutcome, missingTurns: runsSchema }),
+  /** Content: a `RepairContent`. A fork's copy of a repair whose checks still bind. It invalidates nothing. */
+  CaseCopied: z.object({ ...repairChecks, status: repairOutcome, missingTurns: runsSchema, copyOf }),
   CaseRetired: z.object({ repairId: z.int() }),
 
   /** Content, for a redaction: `{reason}`. The keys of the named events are destroyed once it is logged. */
@@ -160,6 +200,7 @@ export const eventSchemas = {
     historyRevision: z.int(),
     turn: z.int().optional(),
     tokens: z.int().optional(),
+    copyOf,
   }),
 } as const;
 
@@ -193,6 +234,8 @@ export interface Envelope {
 export type Recorded<Type extends EventType = EventType> = ConversationEvent<Type> & Envelope;
 
 export type MessageVersion = z.infer<typeof messageVersion>;
+export type Origin = z.infer<typeof origin>;
+export type Ancestor = z.infer<typeof ancestor>;
 export type StatementRef = z.infer<typeof statementRef>;
 export type Span = z.infer<typeof span>;
 export type SummaryInput = z.infer<typeof summaryInput>;

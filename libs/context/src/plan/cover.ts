@@ -1,4 +1,4 @@
-import { checksOn, versionsOf, type Summary, type TurnRange } from '#conversation';
+import { checksOn, firstAuthorOf, isRebuilt, type Summary, type TurnRange } from '#conversation';
 import type { KnownCovers, SharedRoom } from '../caches/known-covers.js';
 import type { PromptSource } from '../request.js';
 import { sum } from '../sum.js';
@@ -43,7 +43,7 @@ export class Covers {
       const { firstTurn, lastTurn } = summary;
       const usable = usableVersion(summary, asOfRevision);
       const isRecent = lastTurn >= firstCut;
-      const isByClient = versionsOf(summary)[0]!.author === 'client';
+      const isByClient = firstAuthorOf(summary) === 'client';
       if (usable) {
         const ownRun = isRecent && summaries.ownTurns(summary).find((run) => transcript.hasReadable(...run));
         const afterTurn = ownRun ? ownRun[0] : Math.min(lastTurn, Math.max(firstTurn, lastCut - 1));
@@ -85,7 +85,7 @@ export class Covers {
   /** Whether the summary over a turn must hold a quote from it. Only one that was rebuilt can. */
   requiresQuoteFrom(turn: number): boolean {
     const last = this.before(turn + 1).at(-1);
-    if (!last || last.lastTurn < turn || last.version.summaryRevision === 1) return false;
+    if (!last || last.lastTurn < turn || !isRebuilt(last.version)) return false;
     return checksOn(this.source, last.summary).some(({ quotes }) =>
       quotes.some((quote) => quote.turn === turn),
     );

@@ -1,4 +1,11 @@
-import { isRepaired, isValid, type Summary, type SummaryVersion, versionsOf } from '#conversation';
+import {
+  firstAuthorOf,
+  isRepaired,
+  isValid,
+  type Summary,
+  type SummaryVersion,
+  versionsOf,
+} from '#conversation';
 import type { PromptSource } from '../request.js';
 import { sum } from '../sum.js';
 
@@ -43,7 +50,7 @@ function replacementsOf(
     return [];
   const inputs = summaries.inputsOf(summary).filter(({ sourceless }) => !sourceless);
   const usable = inputs.flatMap((input) => usableVersion(input, asOfRevision) ?? []);
-  const isOwnTree = usable.every((input) => versionsOf(input.summary)[0]!.author !== 'client');
+  const isOwnTree = usable.every((input) => firstAuthorOf(input.summary) !== 'client');
   return usable.length === inputs.length && isOwnTree && !isRepaired(source, summary.summaryId) ? usable : [];
 }
 

@@ -1,7 +1,14 @@
 import { onContentErased, onContentMasked } from '../erasure/evolve-erasure.js';
 import type { EventType, Recorded } from '../events.js';
+import { onConversationForked } from '../forks/lineage.js';
 import { onPinAdded, onPinRemoved } from '../pins/pins.js';
-import { noteRebuilt, onCaseRetired, onRepairEnded, onRepairStarted } from '../repair/repairs.js';
+import {
+  noteRebuilt,
+  onCaseCopied,
+  onCaseRetired,
+  onRepairEnded,
+  onRepairStarted,
+} from '../repair/repairs.js';
 import type { ConversationState } from '../state/state.js';
 import { onSummariesInvalidated, onSummaryPublished } from '../summaries/evolve-summaries.js';
 import { onHistoryRewound, onMessageRecorded, onTurnShortened } from '../turns/evolve-turns.js';
@@ -27,6 +34,8 @@ export function evolve(state: ConversationState, event: Recorded): void {
   const joinsEarlierTurn = event.type === 'MessageAppended' && event.data.turn < head.latestTurn;
   if (joinsEarlierTurn || amendments.has(event.type)) head.amendedRevision = event.revision;
   if (event.request) state.requests.add(event.request, event);
+  if ('copyOf' in event.data && event.data.copyOf)
+    state.origins.set(event.revision, event.data.copyOf, event.revision);
   if (event.type !== 'ContentMasked') state.transcript.endMasking();
 
   switch (event.type) {
@@ -46,6 +55,10 @@ export function evolve(state: ConversationState, event: Recorded): void {
       return;
     case 'ConversationDeleted':
       head.deleted = true;
+      return;
+    case 'ConversationForked':
+      return onConversationForked(state, event);
+    case 'EventSkipped':
       return;
     case 'MessageAppended':
     case 'MessageEdited':
@@ -82,6 +95,8 @@ export function evolve(state: ConversationState, event: Recorded): void {
       return onRepairStarted(state, event);
     case 'RepairEnded':
       return onRepairEnded(state, event);
+    case 'CaseCopied':
+      return onCaseCopied(state, event);
     case 'CaseRetired':
       return onCaseRetired(state, event);
     case 'ContentErased':

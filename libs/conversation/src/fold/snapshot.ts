@@ -16,6 +16,7 @@ function tablesOf(state: ConversationState): Record<string, Omit<PagedTable<unkn
     repairs: state.repairs,
     remarks: state.remarks,
     memoryEvents: state.memoryEvents,
+    origins: state.origins,
     erasures: state.erasures.table,
     inputErasures: state.inputErasures.table,
     requests: state.requests.table,

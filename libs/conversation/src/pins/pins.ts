@@ -31,7 +31,8 @@ export function removePin(state: ConversationState, id: string): Proposed[] {
 }
 
 export function pinOf({ revision, recordedAt, data }: Recorded<'PinAdded'>): Pin {
-  return { pinId: revision, ...data, createdAt: recordedAt };
+  const { copyOf: _copyOf, ...pin } = data;
+  return { pinId: revision, ...pin, createdAt: recordedAt };
 }
 
 export function onPinAdded(state: ConversationState, event: Recorded<'PinAdded'>): void {

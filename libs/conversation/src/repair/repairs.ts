@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Recorded } from '../events.js';
+import type { Envelope, Recorded } from '../events.js';
 import type { Failure, Repair } from '../state/records.js';
 import type { ConversationState } from '../state/state.js';
 import { markInvalid } from '../summaries/evolve-summaries.js';
@@ -25,31 +25,48 @@ export function repairsAwaiting(state: ConversationState, summaryId: number | un
 
 export function onRepairStarted(state: ConversationState, event: Recorded<'RepairStarted'>): void {
   const { head, summaries } = state;
-  const { revision, recordedAt, actor } = event;
+  const { revision } = event;
   const { plan, ...started } = event.data;
   markInvalid(state, started.origins, 'repair', revision);
-  for (const named of summaries.getAll([started.summaryId]))
-    summaries.put({ ...named, repairIds: [...(named.repairIds ?? []), revision] }, revision);
   const invalidated = summaries.withDependents(started.origins);
-  const repair: Repair = {
+  addRepair(state, event, {
     ...started,
-    repairId: revision,
     status: 'running',
-    actor,
-    startedAt: recordedAt,
     invalidated: invalidated.map((summary) => summary.summaryId),
     replaced: invalidated.map((summary) => summary.current.revision),
     pending: plan,
-    rebuilt: [],
-    attempts: 0,
-    failedAttempts: {},
     missingTurns: [],
-  };
-  state.repairs.set(revision, repair, revision);
+  });
   head.runningRepairs = [...head.runningRepairs, revision];
   // A command is a reason to try again at once, whatever the backoff was.
   head.failures = head.failures.filter(
     ({ summaryId }) => summaryId === undefined || !plan.includes(summaryId),
+  );
+}
+
+export function onCaseCopied(state: ConversationState, event: Recorded<'CaseCopied'>): void {
+  const { copyOf: _copyOf, ...copied } = event.data;
+  addRepair(state, event, {
+    ...copied,
+    endedAt: event.recordedAt,
+    invalidated: [],
+    replaced: [],
+    pending: [],
+  });
+}
+
+function addRepair(
+  { summaries, repairs }: ConversationState,
+  { revision, recordedAt, actor }: Envelope,
+  fields: Omit<Repair, 'repairId' | 'actor' | 'startedAt' | 'rebuilt' | 'attempts' | 'failedAttempts'>,
+): void {
+  for (const named of summaries.getAll([fields.summaryId]))
+    summaries.put({ ...named, repairIds: [...(named.repairIds ?? []), revision] }, revision);
+  const noProgress = { rebuilt: [], attempts: 0, failedAttempts: {} };
+  repairs.set(
+    revision,
+    { ...fields, ...noProgress, repairId: revision, actor, startedAt: recordedAt },
+    revision,
   );
 }
 

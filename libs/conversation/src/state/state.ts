@@ -1,4 +1,5 @@
 import type { SettingOverrides } from '#contracts';
+import type { EventData, Origin } from '../events.js';
 import { PagedTable } from '../paging/paged-table.js';
 import type { TurnRange } from '../runs.js';
 import { CallIndex } from './call-index.js';
@@ -22,6 +23,8 @@ export interface ConversationHead {
   deleted: boolean;
   /** It is no conversation, but the log of one user's asserted and forgotten memories. */
   isUserLog?: true;
+  /** Where it was forked from, if it is a fork. */
+  fork?: EventData<'ConversationForked'>;
   /** The events whose content is the current user id and metadata. */
   userRevision?: number;
   metadataRevision?: number;
@@ -62,6 +65,8 @@ export interface ConversationState {
   readonly repairs: PagedTable<Repair>;
   readonly remarks: PagedTable<Remark>;
   readonly memoryEvents: PagedTable<MemoryEvent>;
+  /** By the revision of each event that a fork copied. */
+  readonly origins: PagedTable<Origin>;
   readonly erasures: Erasures;
   /** The erasures in the stream of receipts, which holds the instructions, tools and documents of prompts. */
   readonly inputErasures: Erasures;
@@ -78,6 +83,7 @@ export function initialState(head: ConversationHead = initialHead(), outline?: O
     repairs: new PagedTable(1024),
     remarks: new PagedTable(1024),
     memoryEvents: new PagedTable(1024),
+    origins: new PagedTable(1024),
     erasures: new Erasures(),
     inputErasures: new Erasures(),
     requests: new RequestIndex(),

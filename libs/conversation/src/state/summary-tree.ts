@@ -66,6 +66,17 @@ export function versionsOf(summary: Summary): SummaryVersion[] {
   return [...summary.earlier, summary.current];
 }
 
+/** Who wrote its first revision, here or in the conversation that a fork copied it from. */
+export function firstAuthorOf({ earlier, current }: Summary): SummaryVersion['author'] {
+  const { firstAuthor, author } = earlier[0] ?? current;
+  return firstAuthor ?? author;
+}
+
+/** Whether it has an earlier revision, here or in the conversation that a fork copied it from. */
+export function isRebuilt({ summaryRevision, firstAuthor }: SummaryVersion): boolean {
+  return summaryRevision > 1 || firstAuthor !== undefined;
+}
+
 /** The tree's indexes. A snapshot stores them, so that loading need not read every summary to rebuild them. */
 export interface Outline {
   readonly roots: readonly number[];

@@ -9,7 +9,10 @@ export const instructionsTurn = 0;
 const turnBytes = 160;
 const messageBytes = 100;
 
-export interface MessageEntry extends Omit<MessageVersion, 'historyRevision' | 'turn' | 'sentAt'> {
+export interface MessageEntry extends Omit<
+  MessageVersion,
+  'historyRevision' | 'turn' | 'sentAt' | 'copyOf' | 'turnRecordedAt'
+> {
   readonly messageId: number;
   /** The event whose content is the current version. */
   readonly revision: number;
@@ -39,6 +42,8 @@ export function entryOf(event: Recorded<'MessageAppended' | 'MessageEdited'>): M
   const {
     historyRevision: _historyRevision,
     turn: _turn,
+    copyOf: _copyOf,
+    turnRecordedAt: _turnRecordedAt,
     sentAt,
     role,
     format,
@@ -190,7 +195,7 @@ export class Transcript {
     const row = {
       turn,
       messages: messages.concat([entry]),
-      tokens: tokens + entry.tokens,
+      tokens: tokens + (entry.erased ? 0 : entry.tokens),
       historyRevision,
       recordedAt,
     };

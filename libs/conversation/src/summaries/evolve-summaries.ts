@@ -6,7 +6,7 @@ import { ownTurnsOf } from './coverage.js';
 export function onSummaryPublished(state: ConversationState, event: Recorded<'SummaryPublished'>): void {
   const { head, summaries } = state;
   const { revision, recordedAt } = event;
-  const { summaryId = revision, firstTurn, lastTurn, span, ...provenance } = event.data;
+  const { summaryId = revision, firstTurn, lastTurn, span, lostTo, ...provenance } = event.data;
   const before = summaries.get(summaryId);
   const inputIds = before?.inputIds ?? provenance.inputs.map((input) => input.summaryId);
   const summaryRevision = (before?.current.summaryRevision ?? 0) + 1;
@@ -34,6 +34,9 @@ export function onSummaryPublished(state: ConversationState, event: Recorded<'Su
   );
 
   head.upgrades = head.upgrades.filter((waiting) => waiting !== summaryId);
+  if (!lostTo) return;
+  state.erasures.erase(revision, revision);
+  markInvalid(state, [summaryId], lostTo, revision);
 }
 
 export function onSummariesInvalidated(

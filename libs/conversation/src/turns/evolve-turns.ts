@@ -7,13 +7,14 @@ export function onMessageRecorded(
   event: Recorded<'MessageAppended' | 'MessageEdited'>,
 ): void {
   const { head, transcript } = state;
-  const { revision, recordedAt } = event;
-  const { turn, historyRevision, calls, receipt } = event.data;
+  const { revision } = event;
+  const { turn, historyRevision, calls, receipt, turnRecordedAt = event.recordedAt } = event.data;
   const entry = entryOf(event);
-  const change = { revision, historyRevision, recordedAt };
+  const change = { revision, historyRevision, recordedAt: turnRecordedAt };
 
   if (event.type === 'MessageAppended') transcript.append(turn, entry, change);
   else transcript.replace(turn, entry, change);
+  if (entry.erased) state.erasures.erase(revision, revision);
 
   head.awaitsUse = event.data.sourceIndex !== undefined && (head.awaitsUse || head.issuedTurn === 0);
   head.latestTurn = Math.max(head.latestTurn, turn);

@@ -12,7 +12,7 @@ export interface RewindCommand {
   readonly expectedHistoryRevision?: number;
 }
 
-type LastKept = { readonly turn: number; readonly keptMessages: number };
+export type LastKept = { readonly turn: number; readonly keptMessages: number };
 
 /** Retracts everything after a turn or a message. Turn 0 keeps only the instructions. */
 export function rewind(state: ConversationState, command: RewindCommand): Proposed[] {
@@ -23,7 +23,7 @@ export function rewind(state: ConversationState, command: RewindCommand): Propos
   return change.finish();
 }
 
-function lastKeptBy(state: ConversationState, { toTurn, toMessageId }: RewindCommand): LastKept {
+export function lastKeptBy(state: ConversationState, { toTurn, toMessageId }: RewindCommand): LastKept {
   if (toMessageId !== undefined && toTurn === undefined) return findMessage(state, toMessageId);
   if (toTurn === undefined || toMessageId !== undefined) {
     throw invalidField('toTurn', 'give either toTurn or toMessageId.');

@@ -1,6 +1,7 @@
 import { invalidField, TurnlogError } from '#contracts';
-import { evolve, initialState, type Recorded } from '#conversation';
+import { type ConversationState, evolve, familyOf, initialState, type Recorded } from '#conversation';
 import { type NewEvent, type Stream, StreamConflict } from '#store';
+import { joinFamily } from '../catalog/families.js';
 import { type Call, Conversations, decodeEvent, HandlesCommand, Ports } from '../core/index.js';
 import { decodeReceiptEvent } from '../receipts/receipt-events.js';
 import type { StreamName, Verdict } from './log-check.js';
@@ -30,10 +31,12 @@ export class ImportArchiveHandler {
       throw invalidField('archive', `revision ${bad.revision} of its ${bad.stream} is bad. ${bad.problem}`);
     if (conversationId !== call.request.conversationId)
       throw invalidField('conversationId', 'is not the id that the archive was exported with.');
-    expectUsable(events);
+    const state = foldUsable(events);
 
     const { streams, exists } = await this.conversations.open(call);
     if (exists && !(await this.holds(streams.events, events.events))) throw idTaken();
+    // Its forks or its source may be in this store, now or later.
+    await joinFamily(this.ports.store, familyOf(state), { tag: state.head.tag, streams });
     // The conversation exists once its events do, so they go last.
     await this.write(streams.receipts, events.receipts);
     await this.write(streams.events, events.events);
@@ -69,7 +72,7 @@ function idTaken(): TurnlogError {
 }
 
 /** Anyone can write a sound chain, so its events must also be ones that a conversation could have had. */
-function expectUsable({ events, receipts }: Record<StreamName, NewEvent[]>): void {
+function foldUsable({ events, receipts }: Record<StreamName, NewEvent[]>): ConversationState {
   const state = initialState();
   try {
     receipts.forEach(decodeReceiptEvent);
@@ -83,6 +86,7 @@ function expectUsable({ events, receipts }: Record<StreamName, NewEvent[]>): voi
   }
   if (events[0]?.type !== 'ConversationStarted' || state.head.deleted)
     throw invalidField('archive', 'holds no conversation.');
+  return state;
 }
 
 /** Each turn takes an event, so no number in an event can exceed its revision. */
@@ -92,6 +96,10 @@ function isPlausible({ type, data, revision }: Recorded, receipts: number): bool
     ...('lastTurn' in data ? [data.firstTurn, data.lastTurn] : []),
     ...('missingTurns' in data ? data.missingTurns.flat() : []),
     ...(type === 'ContentErased' ? [...data.turns, ...data.revisions].flat() : []),
+    ...(type === 'ConversationForked'
+      ? data.ancestors.flatMap((shared) => [shared.turn, shared.revision])
+      : []),
+    ...(type === 'MemoryMarked' ? [data.of] : []),
   ];
   const inputs = type === 'ContentErased' ? data.receiptRevisions.flat() : [];
   return (

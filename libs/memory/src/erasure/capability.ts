@@ -7,6 +7,8 @@ import { Eraser } from './eraser.js';
 import { dueExpiry, ExpireTurnsHandler } from './expire-turns.js';
 import { QuoteIndexes } from './quote-index.js';
 import { RedactHandler } from './redact.js';
+import { RedactUserHandler } from './redact-user.js';
+import { Redactions } from './redactions.js';
 import { unfinishedErasures, UserErasures } from './user-erasures.js';
 
 /** Redacts, expires and deletes: it logs an erasure, then destroys the keys of the text. */
@@ -14,9 +16,11 @@ export const erasure: Capability = {
   providers: [
     Eraser,
     QuoteIndexes,
+    Redactions,
     UserErasures,
     ExpireTurnsHandler,
     RedactHandler,
+    RedactUserHandler,
     DeleteConversationHandler,
     DeleteUserHandler,
     GetErasureHandler,

@@ -73,7 +73,7 @@ export async function withQuotes(
     ...(erasure.revisions ?? []).map((revision) => publicId(state, 'pin', revision)),
   ];
   while (newIds.length > 0) {
-    for (const id of newIds) erasedIds.add(id);
+    for (const id of index.withOriginals(newIds)) erasedIds.add(id);
     const changed: Quoter[] = [];
     const revisions = ascending(index.quoting(newIds).map(({ revision }) => revision));
     for await (const { event, json } of scanContents(conversation, revisions)) {

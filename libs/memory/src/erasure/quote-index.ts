@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { LRUCache } from 'lru-cache';
+import { ownIdOf } from '#conversation';
 import { quotedIds } from '#messages';
 import { Caches, type Conversation, isMessageEvent, type MessageEvent, weighAgain } from '../core/index.js';
 import { type OlderMessages, quoteCandidates } from './quote-candidates.js';
@@ -25,11 +26,13 @@ export function quoterOf(event: MessageEvent): Quoter {
 export class QuoteIndex {
   /** By quoted id, then by revision. */
   private readonly quoters = new Map<string, Map<number, Quoter>>();
+  /** By the id of a fork's copy: the ids of its originals, by which copied messages quote it. */
+  private readonly originalIds = new Map<string, Set<string>>();
   /** The revision that each kind of scan has reached. */
   private readonly scanned: Record<OlderMessages, number> = { tools: 0, all: 0 };
 
   get bytes(): number {
-    return bytesPerId * (1 + this.quoters.size);
+    return bytesPerId * (1 + this.quoters.size + this.originalIds.size);
   }
 
   get isEmpty(): boolean {
@@ -38,11 +41,17 @@ export class QuoteIndex {
 
   /** The messages that quote any of these. A masked quote keeps its id, so it still counts. */
   quoting(ids: readonly string[]): Quoter[] {
-    return [...new Map(ids.flatMap((id) => [...(this.quoters.get(id) ?? [])])).values()];
+    const quoters = this.withOriginals(ids).flatMap((id) => [...(this.quoters.get(id) ?? [])]);
+    return [...new Map(quoters).values()];
+  }
+
+  /** These ids, and the others under which messages quote the same things. */
+  withOriginals(ids: readonly string[]): string[] {
+    return ids.flatMap((id) => [id, ...(this.originalIds.get(id) ?? [])]);
   }
 
   async catchUp(conversation: Conversation, older: OlderMessages): Promise<void> {
-    const { scanned, quoters } = this;
+    const { scanned, quoters, originalIds } = this;
     const { revision } = conversation.state.head;
     const after = Math.max(scanned[older], scanned.all);
     const candidates = await quoteCandidates(conversation, { after, older });
@@ -50,7 +59,10 @@ export class QuoteIndex {
       if (!isMessageEvent(event)) continue;
       const quoter = quoterOf(event);
       for (const id of quotedIds(json)) {
-        if (publicId.test(id)) quoters.set(id, (quoters.get(id) ?? new Map()).set(event.revision, quoter));
+        if (!publicId.test(id)) continue;
+        quoters.set(id, (quoters.get(id) ?? new Map()).set(event.revision, quoter));
+        const ownId = ownIdOf(conversation.state, id);
+        if (ownId) originalIds.set(ownId, (originalIds.get(ownId) ?? new Set()).add(id));
       }
     }
     scanned[older] = Math.max(scanned[older], revision);

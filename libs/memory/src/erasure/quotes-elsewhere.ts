@@ -12,6 +12,7 @@ interface Services {
   readonly quotes: QuoteIndexes;
   readonly conversations: Conversations;
   readonly commit: (conversation: Conversation, decide: () => Promise<Erasure>) => Promise<unknown>;
+  readonly relativesOf: (conversation: Conversation) => AsyncIterable<Conversation>;
 }
 
 /**
@@ -29,7 +30,7 @@ export async function eraseQuotesAmong(
     const knownBefore = known.size;
     for (const streams of quoting) {
       // A conversation may have been deleted meanwhile.
-      const reached = await eraseQuotesIn(services, streams, ids).catch(ignoreNotFound);
+      const reached = await eraseQuotesAndCopies(services, streams, ids).catch(ignoreNotFound);
       if (reached) for (const id of reached) known.add(id);
       else quoting.delete(streams);
       await giveWay();
@@ -38,14 +39,26 @@ export async function eraseQuotesAmong(
   }
 }
 
-/** The ids of what held those quotes. Undefined for a conversation that quotes nothing at all. */
-async function eraseQuotesIn(
-  { quotes, conversations, commit }: Services,
+/** The ids of what held those quotes, there and in its family. Undefined for a conversation that quotes nothing at all. */
+async function eraseQuotesAndCopies(
+  services: Services,
   streams: ConversationStreams,
   ids: readonly string[],
 ): Promise<string[] | undefined> {
-  const conversation = await conversations.at(streams);
-  if (!conversation.exists) return undefined;
+  const conversation = await services.conversations.at(streams);
+  const reached = conversation.exists ? await eraseQuotesIn(services, conversation, ids) : undefined;
+  if (!reached?.length) return reached;
+  const inCopies: string[][] = [];
+  for await (const relative of services.relativesOf(conversation))
+    inCopies.push((await eraseQuotesIn(services, relative, ids).catch(ignoreNotFound)) ?? []);
+  return [...reached, ...inCopies.flat()];
+}
+
+async function eraseQuotesIn(
+  { quotes, commit }: Services,
+  conversation: Conversation,
+  ids: readonly string[],
+): Promise<string[] | undefined> {
   let index = await quotes.of(conversation, 'tools');
   if (index.isEmpty) return undefined;
   if (index.quoting(ids).length === 0) return [];

@@ -1,6 +1,7 @@
 import { JsonText, type ResponseOf, timeOf } from '#contracts';
 import { type Conversation, conversationIdOf, settingsOf, userIdOf } from '../core/index.js';
 import { failureViews } from '../summaries/summary-view.js';
+import { forkedFromView } from './forked-from.js';
 
 export type ConversationView = ResponseOf<'getConversation'>;
 
@@ -20,6 +21,7 @@ export async function conversationView(conversation: Conversation): Promise<Conv
     instructions: await instructionsOf(conversation),
     settings,
     failures: await failureViews(conversation, settings),
+    forkedFrom: await forkedFromView(conversation),
     createdAt: timeOf(createdAt),
     updatedAt: timeOf(updatedAt),
   };

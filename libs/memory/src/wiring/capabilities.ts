@@ -3,6 +3,7 @@ import { catalog } from '../catalog/capability.js';
 import type { Capability } from '../core/index.js';
 import { diagnosis } from '../diagnosis/capability.js';
 import { erasure } from '../erasure/capability.js';
+import { forks } from '../forks/capability.js';
 import { imports } from '../imports/capability.js';
 import { pins } from '../pins/capability.js';
 import { profile } from '../profile/capability.js';
@@ -28,6 +29,7 @@ export const capabilities: readonly Capability[] = [
   turns,
   pins,
   profile,
+  forks,
   prompts,
   diagnosis,
   imports,

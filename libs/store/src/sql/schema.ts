@@ -102,7 +102,5 @@ export const migrations: readonly ((ddl: Dialect['ddl']) => string[])[] = [
       stream_id ${integer} not null, memory text not null, first ${integer} not null,
       primary key (stream_id, memory)) ${clustered}`,
     `create index memory_uses_by_memory on memory_uses (memory, stream_id)`,
-    `create table families (stream_id ${integer} primary key, tenant text not null, family text not null)`,
-    `create index families_by_family on families (tenant, family, stream_id)`,
   ],
 ];

@@ -77,8 +77,7 @@ export class Commits {
       idempotent,
       decide: async () => {
         if (conversation.exists) return decide(conversation);
-        // The tag is part of ids that prompts hold. Any twelve digits take four tokens, so it never changes what fits.
-        const tag = String(this.ports.randomBytes(6).readUIntBE(0, 6) % 1e12).padStart(12, '0');
+        const tag = newTag(this.ports);
         return [startConversation({ ...started, tag }), ...(await decide(conversation))];
       },
     });
@@ -122,6 +121,11 @@ export class Commits {
     this.events.publish(new EventsCommitted(conversation.streams, events));
     return events;
   }
+}
+
+/** The tag is part of ids that prompts hold. Any twelve digits take four tokens, so it never changes what fits. */
+export function newTag({ randomBytes }: Ports): string {
+  return String(randomBytes(6).readUIntBE(0, 6) % 1e12).padStart(12, '0');
 }
 
 /** A reader can bring in another instance's events while a decision awaits its text. That voids it, even a refusal. */
