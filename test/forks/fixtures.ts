@@ -34,10 +34,10 @@ export function holding(chats: readonly ConversationHandle[], text = secret) {
   return Promise.all(chats.map((chat) => holds(chat, text)));
 }
 
-/** The next prompt, with the tags taken out of its ids. */
+/** The next prompt, without the ids of its summaries and the tags of its messages' ids. */
 export async function nextPrompt(chat: ConversationHandle, request: object = {}) {
   const { messages, tokens } = await chat.buildContext({ budget: 900, record: false, ...request });
-  return { text: JSON.stringify(messages).replaceAll(/(?<=(?:msg|sum|pin)_)\d{12}/g, 'tag'), tokens };
+  return { text: JSON.stringify(messages).replaceAll(/(?<=msg_)\d{12}|(?<=sum_)\d{12}_\d+/g, ''), tokens };
 }
 
 export async function messageIdsOf(chat: ConversationHandle, turn: number) {

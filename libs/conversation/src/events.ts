@@ -123,6 +123,8 @@ export const eventSchemas = {
     messageId: z.int().optional(),
     /** What the source had after that message: nothing, later turns, or more of that turn too. */
     leftOut: z.enum(['nothing', 'turns', 'messages']),
+    /** The copied summaries that the source made only once it had gone past that message. */
+    summariesAhead: z.array(z.int()).optional(),
   }),
   /** Takes the place of an event that a fork did not copy, so that messages keep their revisions. */
   EventSkipped: z.object({}),

@@ -29,7 +29,7 @@ const leastGain = 1.15;
 /** The revision that was current before `asOfRevision`, if both that and the summary are valid. */
 export function usableVersion(summary: Summary, asOfRevision: number): UsableVersion | undefined {
   const version = versionsOf(summary).findLast(({ revision }) => revision < asOfRevision);
-  return version && !version.invalidation && isValid(summary)
+  return version && !version.invalidation && isValid(summary) && !summary.isAhead
     ? { summary, revision: version.revision, version }
     : undefined;
 }

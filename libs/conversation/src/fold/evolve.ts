@@ -1,6 +1,6 @@
 import { onContentErased, onContentMasked } from '../erasure/evolve-erasure.js';
 import type { EventType, Recorded } from '../events.js';
-import { onConversationForked } from '../forks/lineage.js';
+import { onConversationForked, releaseSummariesAhead } from '../forks/evolve-fork.js';
 import { onPinAdded, onPinRemoved } from '../pins/pins.js';
 import {
   noteRebuilt,
@@ -61,6 +61,8 @@ export function evolve(state: ConversationState, event: Recorded): void {
     case 'EventSkipped':
       return;
     case 'MessageAppended':
+      releaseSummariesAhead(state, event.revision);
+      return onMessageRecorded(state, event);
     case 'MessageEdited':
       return onMessageRecorded(state, event);
     case 'TurnShortened':

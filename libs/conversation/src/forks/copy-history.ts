@@ -52,10 +52,11 @@ export function copyHistory(source: ConversationState, range: ForkRange, tag: st
   const moved: Moved = (revision) => revisions.get(revision);
   const copies = Array.from({ length: last }, (): Copy => ({ type: 'EventSkipped', data: {} }));
   for (const { revision, copy } of items) copies[moved(revision)! - 1] = copy(moved);
+  const summariesAhead = range.ahead.length > 0 ? range.ahead.map((id) => moved(id)!) : undefined;
   return [
     ...copies.slice(1),
     ...changeSettings(initialState(), source.head.settings),
-    { type: 'ConversationForked', data: range.forked },
+    { type: 'ConversationForked', data: { ...range.forked, summariesAhead } },
   ];
 }
 

@@ -5,7 +5,7 @@ import { isCurrentText } from '../memories/memories.js';
 import { casesOf } from '../repair/cases.js';
 import type { Pin, Repair } from '../state/records.js';
 import type { ConversationState } from '../state/state.js';
-import { isValid, type Summary } from '../state/summary-tree.js';
+import { firstAuthorOf, isValid, type Summary } from '../state/summary-tree.js';
 import { instructionsTurn, narrowTurn, type Turn } from '../state/transcript.js';
 import { type LastKept, lastKeptBy } from '../turns/rewind.js';
 import { ancestorsOfFork, familyOf } from './lineage.js';
@@ -24,6 +24,8 @@ export interface ForkRange {
   readonly pins: readonly Pin[];
   /** Inputs first. All are valid, except the inputs that have lost every turn. */
   readonly summaries: readonly Summary[];
+  /** The ids of those that the source did not have at that point, however fast its summarizer was. */
+  readonly ahead: readonly number[];
   readonly cases: readonly Repair[];
   readonly marks: readonly Recorded<'MemoryMarked'>[];
 }
@@ -56,7 +58,10 @@ export function forkRange(state: ConversationState, point: ForkPoint): ForkRange
     leftOut: border.turn === Infinity ? 'nothing' : border.turn > kept.turn ? 'turns' : 'messages',
   };
   const cases = casesOf(state).filter(({ summaryId }) => summaryIds.has(summaryId));
-  return { forked, turns, pins, summaries, cases, marks: marksOn(state, turns) };
+  const ahead = summaries
+    .filter((summary) => isAhead(summary, forked, border))
+    .map(({ summaryId }) => summaryId);
+  return { forked, turns, pins, summaries, ahead, cases, marks: marksOn(state, turns) };
 }
 
 /** The request may come again after the source has changed, so this goes by what the fork recorded. */
@@ -115,6 +120,14 @@ function summariesBefore({ summaries }: ConversationState, border: Border): Summ
     copied.set(summary.summaryId, summary);
   }
   return [...copied.values()].sort((a, b) => a.summaryId - b.summaryId);
+}
+
+/** A leaf or a span is closed by the message after it. */
+function isAhead(summary: Summary, { turn, messageId = 0 }: ForkRange['forked'], border: Border): boolean {
+  const { summaryId, lastTurn, span } = summary;
+  const reachesEnd = lastTurn >= turn && (span?.lastMessage ?? Infinity) >= messageId;
+  const cameLater = summary.isAhead || summaryId > border.messageId;
+  return reachesEnd && cameLater && firstAuthorOf(summary) === 'summarizer';
 }
 
 function marksOn(state: ConversationState, turns: readonly Turn[]): Recorded<'MemoryMarked'>[] {

@@ -1,4 +1,4 @@
-import type { Ancestor, Origin, Recorded } from '../events.js';
+import type { Ancestor, Origin } from '../events.js';
 import type { ConversationState } from '../state/state.js';
 
 /** The event that first held the content of event `revision`: itself, unless a fork copied it. */
@@ -42,16 +42,4 @@ export function ownIdOf({ head }: ConversationState, id: string): string | undef
     (shared) => shared.tag === tag && Number(revision) <= shared.revision,
   );
   return isShared ? `${prefix}_${head.tag}_${revision}` : undefined;
-}
-
-export function onConversationForked(
-  { head, transcript }: ConversationState,
-  { data, revision }: Recorded<'ConversationForked'>,
-): void {
-  head.fork = data;
-  // A copied summary or pin may name a retracted turn, whose number must not be given out again.
-  head.issuedTurn = Math.max(head.issuedTurn, data.ancestors.at(-1)!.turn);
-  // A reply's thinking is bound to the source's prompt, whose ids the fork's does not have.
-  if (transcript.get(head.latestTurn)?.messages.some(({ role }) => role === 'assistant'))
-    head.amendedRevision = revision;
 }

@@ -37,6 +37,8 @@ export interface Summary extends SummaryRange {
   readonly held?: boolean;
   /** Invalid, with no source left to rebuild it from. A span summary never gets one again. */
   readonly sourceless?: boolean;
+  /** A fork's copy of a summary that is due only after one more message. Prompts leave it out until then. */
+  readonly isAhead?: boolean;
   /** The repairs that named it. */
   readonly repairIds?: readonly number[];
 }
