@@ -3,7 +3,7 @@ import { amountIn, cues, type Language, numericDate } from './language.js';
 const number = String.raw`[\d一二两兩三四五六七八九十百千万萬][\d,.一二两兩三四五六七八九十百千万萬]{0,12} ?`;
 const money = `(?:${number}(?:元|块|塊|美元|美金|[欧歐]元|人民[币幣])|${amountIn('元')})`;
 const date = `(?:${number}(?:月|日|[号號]|[点點])|(?:周|週|星期|[礼禮]拜)[一二三四五六日天]|明天|今晚|下[周週]|月底|年底|中午|${numericDate})`;
-const diets = '素食|吃素|[纯純]素|清真|[无無]麸质';
+export const diets = '素食|吃素|[纯純]素|清真|[无無]麸质';
 const approval = '(?:批准|[审審]批|[审審]核|同意|[许許]可|授[权權]|[确確][认認]|[签簽]字|核准)';
 const forbid = '(?:不要|[别別]|不得|不能|不可以?|不准|不[许許]|勿)';
 

@@ -1,21 +1,21 @@
 import { amountIn, cues, figure, type Language, numericDate } from './language.js';
 
-const spelled =
+export const spelled =
   'one|two|three|four|five|six|seven|eight|nine|ten|twelve|fifteen|twenty|thirty|forty|fifty|hundred|thousand';
 const number = `(?:${figure}[a-z]{0,4}|${spelled})`;
 const currencies = 'dollars?|euros?|pounds|bucks|quid|grand|yen|rupees|francs|cents';
 const money = `(?:${amountIn(currencies)}|(?:${spelled}) (?:${currencies}))`;
-const month =
+export const month =
   'jan(?:uary)?|feb(?:ruary)?|march|apr(?:il)?|june?|july?|aug(?:ust)?|sept?(?:ember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?';
-const date = String.raw`(?:${month}|mar\.? \d+\w*|may \d+\w*|\d+\w* (?:of )?(?:may|mar|${month})|(?:mon|tues|wednes|thurs|fri|satur|sun)days?|tomorrow|tonight|noon|midnight|eod|eow|cob|q[1-4]|christmas|thanksgiving|easter|new year|halloween|(?:month|quarter|year)[- ]end|close of business|\d+(?:st|nd|rd|th)|\d+(?::\d\d)? ?(?:[ap]\.?m|o'clock)|end of (?:the |this |next )?\w+|(?:next|this) (?:week|month)|the weekend|${numericDate})`;
+export const date = String.raw`(?:${month}|mar\.? \d+\w*|may \d+\w*|\d+\w* (?:of )?(?:may|mar|${month})|(?:mon|tues|wednes|thurs|fri|satur|sun)days?|tomorrow|tonight|noon|midnight|eod|eow|cob|q[1-4]|christmas|thanksgiving|easter|new year|halloween|(?:month|quarter|year)[- ]end|close of business|\d+(?:st|nd|rd|th)|\d+(?::\d\d)? ?(?:[ap]\.?m|o'clock)|end of (?:the |this |next )?\w+|(?:next|this) (?:week|month)|the weekend|${numericDate})`;
 const we = '(?:i|we)';
 const kin = '(?:my|our) (?:\\S+ ){1,3}?';
 const someone = `(?:i am|we are|(?:he|she) is|they are|${kin}(?:is|are))`;
 const patient = '(?:me|him|her|us|(?:my|our) \\w+)';
 const period = `(?:${number}|a) (?:more |working |business )?(?:hours?|days?|weeks?|months?)`;
-const diets =
+export const diets =
   'vegan|vegetarian|pesc[ae]tarian|kosher|halal|keto(?:genic)?|paleo|plant-based|(?:gluten|dairy|nut|lactose|sugar|soy|egg|peanut|alcohol)[- ]free|low[- ](?:sodium|salt|carb|fodmap|sugar|fat)';
-const conditions =
+export const conditions =
   "diabet\\w+|c(?:o)?eliac|asthma\\w*|epilep\\w+|arthritis|hypertension|migraines?|insomnia|dyslexi\\w+|adhd|autis\\w+|ptsd|ibs|crohn's|gout|eczema|vertigo|sleep apnea|acid reflux|pregnant|breastfeeding|colou?r[- ]?blind|deaf|hard of hearing|immunocompromised|(?:visually|hearing) impaired|pacemaker|wheelchair|(?:high|low) (?:blood pressure|cholesterol)|(?:heart|kidney|liver|skin|medical|health|chronic|autoimmune|thyroid|respiratory|mobility|back|knee|joint|digestive|sleep|anxiety) (?:conditions?|disease|disorder|pain|illness|failure|issues|problems|injury)|(?:bad|injured) (?:back|knees?|hip|shoulder)";
 const allergens =
   'gluten|wheat|dairy|milk|lactose|\\w*nuts?|almonds?|cashews?|sesame|sugar|alcohol|caffeine|eggs?|soya?|\\w*fish|shrimp|seafood|pork|salt|latex';

@@ -2,7 +2,7 @@ import { amountIn, cues, figure, type Language, numericDate } from './language.j
 
 const money = amountIn('euros?|dollars?|francs');
 const date = String.raw`(?:janvier|février|mars|avril|mai|juin|juillet|août|septembre|octobre|novembre|décembre|(?:lun|mar|mercre|jeu|vendre|same)dis?|dimanches?|demain|midi|minuit|fin d[eu] \w+|\d+ ?h\d*|${numericDate})`;
-const diets = 'végan\\w*|végéta[rl]ien\\w*|casher|halal|sans (?:gluten|lactose)';
+export const diets = 'végan\\w*|végéta[rl]ien\\w*|casher|halal|sans (?:gluten|lactose)';
 const approval =
   '(?:approbation|autorisation|permission|accord|validation|consentement|feu vert|aval|confirmation)';
 const pronouns = '(?:(?:me|m|nous|lui|leur|le|la|les|l|en|y|te|t) ){0,2}';

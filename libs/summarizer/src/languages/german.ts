@@ -2,7 +2,7 @@ import { amountIn, cues, figure, type Language, numericDate } from './language.j
 
 const money = amountIn('euros?|dollar|franken');
 const date = String.raw`(?:januar|februar|märz|april|mai|juni|juli|august|september|oktober|november|dezember|(?:mon|diens|donners|frei|sams|sonn)tag\w*|mittwochs?|morgen|mitternacht|\w+ende|ende \w+|\d+ uhr|${numericDate})`;
-const diets = 'vegan\\w*|vegetari\\w+|koscher|halal|\\w*(?:gluten|laktose|nuss)frei\\w*';
+export const diets = 'vegan\\w*|vegetari\\w+|koscher|halal|\\w*(?:gluten|laktose|nuss)frei\\w*';
 const approval =
   '\\w*(?:freigabe|genehmigung|zustimmung|erlaubnis|einwilligung|(?:rück|ab)sprache|einverständnis)\\w*';
 const never = '(?:nie|niemals|immer|stets)';

@@ -3,7 +3,7 @@ import { amountIn, cues, type Language, numericDate } from './language.js';
 const number = String.raw`[\d一二三四五六七八九十百千万][\d,.一二三四五六七八九十百千万億]{0,12} ?`;
 const money = `(?:${number}(?:円|ドル|ユーロ)|${amountIn('円')})`;
 const date = `(?:${number}(?:月|日|時)|[月火水木金土日]曜|明日|今週|来週|今月|来月|月末|年末|正午|${numericDate})`;
-const diets = 'ベジタリアン|ヴィーガン|ビーガン|菜食|ハラール|ハラル|グルテンフリー';
+export const diets = 'ベジタリアン|ヴィーガン|ビーガン|菜食|ハラール|ハラル|グルテンフリー';
 const approval = '(?:承認|許可|決裁|同意|了承|確認)';
 
 export const japanese: Language = {

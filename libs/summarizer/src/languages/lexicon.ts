@@ -1,10 +1,18 @@
+import { chineseFacts } from './chinese-facts.js';
 import { chinese } from './chinese.js';
+import { englishFacts } from './english-facts.js';
 import { english } from './english.js';
+import type { FactCue, Facts } from './facts.js';
+import { frenchFacts } from './french-facts.js';
 import { french } from './french.js';
+import { germanFacts } from './german-facts.js';
 import { german } from './german.js';
+import { japaneseFacts } from './japanese-facts.js';
 import { japanese } from './japanese.js';
 import { currencySign, type Language, type MarkCue, type RuleCue } from './language.js';
+import { portugueseFacts } from './portuguese-facts.js';
 import { portuguese } from './portuguese.js';
+import { spanishFacts } from './spanish-facts.js';
 import { spanish } from './spanish.js';
 
 export const idiomMark = '¤';
@@ -37,7 +45,10 @@ export class Lexicon {
   readonly vagueWords: ReadonlySet<string>;
   private readonly patterns = new Map<readonly string[], RegExp>();
 
-  constructor(readonly language: Language) {
+  constructor(
+    readonly language: Language,
+    readonly facts: Facts,
+  ) {
     this.stopWords = new Set(withoutAccents(language.stopWords).split(' '));
     this.vagueWords = new Set(withoutAccents(language.vagueWords).split(' '));
   }
@@ -58,6 +69,10 @@ export class Lexicon {
   /** Where the cue first matches, or -1. */
   search(cue: RuleCue | MarkCue, text: string): number {
     return text.search(this.pattern(this.language.cues[cue]));
+  }
+
+  matchFact(cue: FactCue, text: string): RegExpExecArray | null {
+    return this.pattern(this.facts.cues[cue]).exec(text);
   }
 
   /** Compiles the cues one by one. V8 does so on an expression's second run, separately for 1- and 2-byte strings. */
@@ -95,9 +110,14 @@ export class Lexicon {
 }
 
 /** The largest, and the one tried where a sentence shows no language. */
-export const englishLexicon = new Lexicon(english);
+export const englishLexicon = new Lexicon(english, englishFacts);
 
 export const lexicons: readonly Lexicon[] = [
   englishLexicon,
-  ...[german, spanish, french, portuguese, japanese, chinese].map((language) => new Lexicon(language)),
+  new Lexicon(german, germanFacts),
+  new Lexicon(spanish, spanishFacts),
+  new Lexicon(french, frenchFacts),
+  new Lexicon(portuguese, portugueseFacts),
+  new Lexicon(japanese, japaneseFacts),
+  new Lexicon(chinese, chineseFacts),
 ];

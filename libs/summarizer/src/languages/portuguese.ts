@@ -2,7 +2,7 @@ import { amountIn, cues, figure, type Language, numericDate } from './language.j
 
 const money = amountIn('euros?|dólares|reais');
 const date = String.raw`(?:janeiro|fevereiro|março|abril|maio|junho|julho|agosto|setembro|outubro|novembro|dezembro|(?:segunda|terça|quarta|quinta|sexta)s?|sábados?|domingos?|amanhã|meio-dia|meia-noite|(?:fim|final) d[eoa] \w+|\d+h\d*|dia \d+|${numericDate})`;
-const diets = 'vegan[oa]s?|vegetarian[oa]s?|kosher|halal|sem (?:glúten|lactose)';
+export const diets = 'vegan[oa]s?|vegetarian[oa]s?|kosher|halal|sem (?:glúten|lactose)';
 const approval = '(?:aprovação|autorização|permissão|consentimento|aval|confirmação)';
 const pronouns = '(?:(?:me|nos|lhe|o|a|os|as|se|te) )?';
 const verbs =

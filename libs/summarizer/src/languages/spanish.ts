@@ -2,7 +2,7 @@ import { amountIn, cues, figure, type Language, numericDate } from './language.j
 
 const money = amountIn('euros?|dólares|pesos|soles');
 const date = String.raw`(?:enero|febrero|marzo|abril|mayo|junio|julio|agosto|septiembre|octubre|noviembre|diciembre|lunes|martes|miércoles|jueves|viernes|sábados?|domingos?|mañana|mediodía|medianoche|fin de \w+|las \d+|día \d+|${numericDate})`;
-const diets = 'vegan[oa]s?|vegetarian[oa]s?|kosher|halal|sin (?:gluten|lactosa)';
+export const diets = 'vegan[oa]s?|vegetarian[oa]s?|kosher|halal|sin (?:gluten|lactosa)';
 const approval = '(?:aprobación|autorización|permiso|consentimiento|visto bueno|confirmación)';
 const pronouns = '(?:(?:me|nos|le|les|lo|la|los|las|se|te) ){0,2}';
 const forbidden =

@@ -1,13 +1,26 @@
-import { findConstraints } from '../rules/find-constraints.js';
+import { longestSentence } from '../rules/excerpts.js';
+import { Shortlist } from '../rules/shortlist.js';
+import { Analysis } from '../text/analysis.js';
+import type { Sentence } from '../text/sentences.js';
+import { type Clause, clausesOf } from './clauses.js';
+import { kindsOf, type MemoryKind, worthOf } from './kinds.js';
+import { ownSentencesOf } from './own-words.js';
+import { type MemorySubject, subjectOf, type Told, valuesOf } from './subject.js';
+import { inFirstPerson } from './third-person.js';
+
+export type { MemorySubject } from './subject.js';
 
 /** Raise it with any change to what is found, or to its subject. Stored statements are then found again. */
-export const memoriesFormat = 1;
+export const memoriesFormat = 2;
 
-/** What a statement is about, so that repeats and corrections are found without reading it again. It is stored as JSON. */
-export interface MemorySubject {
-  /** Word stems, and kinds such as `#job`. */
-  readonly terms: readonly string[];
-}
+const maxPerPassage = 16;
+/** A longer sentence is quoted only from its first telling clause to its last. */
+const longestWhole = 320;
+/** An app or an agent chose to state it, so it outranks whatever was only said in passing. */
+const leastAssertedWorth = 75;
+
+/** A taste or a need is often said in passing, and the rest of its sentence tells what it is about. */
+const quotedWhole: ReadonlySet<MemoryKind> = new Set(['health', 'diet', 'preference']);
 
 export interface MemoryRating {
   /** From 1 to 100: its rank when memories compete for room. */
@@ -21,15 +34,148 @@ export interface FoundMemory extends MemoryRating {
   readonly end: number;
 }
 
-/** The lasting statements about themselves in one passage that a user wrote, in order. They do not overlap. */
-export function findMemories(text: string): FoundMemory[] {
-  return findConstraints([{ turn: 9, role: 'user', text }]).map(({ quote, weight, subject }) => {
-    const start = text.indexOf(quote);
-    return { start, end: start + quote.length, worth: weight, subject: { terms: subject?.terms ?? [] } };
-  });
+type ToldClause = Clause & Told;
+
+/** Consecutive clauses that make one memory, with offsets into the passage. */
+interface Statement {
+  start: number;
+  end: number;
+  readonly clauses: ToldClause[];
 }
 
-/** Rates a text that an app, an agent or a model has named as a memory. */
+/** The lasting statements about themselves in one passage that a user wrote, in order. They do not overlap. */
+export function findMemories(text: string): FoundMemory[] {
+  const found = new Shortlist<FoundMemory>(maxPerPassage);
+  for (const { start, end, clauses } of statementsOf(text)) {
+    const quote = text.slice(start, end);
+    const worth = worthOf(kindsIn(clauses), quote);
+    found.add({ start, end, worth, subject: subjectOf(new Analysis(quote), clauses) }, quote, worth);
+  }
+  return found.items();
+}
+
+/** Rates a text that an app, an agent or a model has named as a memory. It may be in the third person. */
 export function rateMemory(text: string): MemoryRating {
-  return findMemories(text)[0] ?? { worth: 50, subject: { terms: [] } };
+  const sentence = inFirstPerson(text.trim().slice(0, longestSentence));
+  const whole = new Analysis(sentence);
+  const clauses = clausesOf(sentence).map((clause) => ({ ...clause, kinds: kindsOf(clause.analysis) }));
+  const kinds = [...kindsIn(clauses), ...(whole.hasCue('need') ? (['health'] as const) : [])];
+  const worth = Math.max(leastAssertedWorth, worthOf([...kinds, 'event'], sentence));
+  return { worth, subject: subjectOf(whole, clauses) };
+}
+
+function kindsIn(clauses: readonly Told[]): MemoryKind[] {
+  return clauses.flatMap(({ kinds }) => kinds);
+}
+
+function isTelling({ kinds }: Told): boolean {
+  return kinds.length > 0;
+}
+
+function statementsOf(text: string): Statement[] {
+  const statements: Statement[] = [];
+  let previous: { sentence: Sentence; clauses: ToldClause[] } | undefined;
+  for (const sentence of ownSentencesOf(text)) {
+    const clauses = toldClausesOf(sentence);
+    const neighbour = previous?.sentence.line === sentence.line ? previous : undefined;
+    const last = statements.at(-1);
+    const isOpen = last !== undefined && last.end === neighbour?.sentence.end;
+    const groups = groupsOf(clauses, sentence.text.length);
+    const dangles = groups.length === 1 && needsAntecedent(groups[0]!);
+    if (isOpen && sentence.end - last.start <= longestWhole && (dangles || addsDetail(clauses))) {
+      last.end = sentence.end;
+      last.clauses.push(...clauses);
+    } else if (!dangles) {
+      statements.push(...groups.map((group) => statementOf(group, text)));
+    } else if (neighbour && !isOpen && canLeadIn(neighbour.clauses, sentence, last)) {
+      statements.push(statementOf([...neighbour.clauses, ...groups[0]!], text));
+    }
+    previous = { sentence, clauses };
+  }
+  return statements;
+}
+
+function toldClausesOf(sentence: Sentence): ToldClause[] {
+  return clausesOf(sentence.text)
+    .filter(({ start, end }) => end - start <= longestSentence)
+    .map((clause) => ({
+      ...clause,
+      start: sentence.start + clause.start,
+      end: sentence.start + clause.end,
+      kinds: kindsInMood(clause),
+    }));
+}
+
+function kindsInMood({ analysis, mood }: Clause): MemoryKind[] {
+  if (mood === 'stated') return kindsOf(analysis);
+  if (mood !== 'asked' || analysis.shows('unreal')) return [];
+  // "What can I cook for my son who is allergic to eggs?" and "Can you always answer in French?"
+  if (analysis.states('health')) return ['health'];
+  return analysis.states('standingWish') && !analysis.shows('aboutChat') ? ['instruction'] : [];
+}
+
+/** The runs of clauses of one sentence that are memories. */
+function groupsOf(clauses: readonly ToldClause[], sentenceLength: number): ToldClause[][] {
+  const telling = clauses.filter(isTelling);
+  if (telling.length === 0) return [];
+  // A move must be able to supersede "I live in Lisbon" and leave "and I am allergic to nuts" standing.
+  const isSplit = sentenceLength > longestWhole || (telling.length > 1 && telling.some(hasValue));
+  const isWhole = kindsIn(telling).some((kind) => quotedWhole.has(kind)) && !telling.some(hasSituation);
+  if (isWhole && sentenceLength <= longestWhole && clauses[0]!.mood !== 'asked') return [[...clauses]];
+  const groups: ToldClause[][] = [[]];
+  for (const clause of clauses) {
+    const group = groups.at(-1)!;
+    const isLeftOut =
+      !isTelling(clause) && (clause.mood === 'asked' || (clause.mood === 'aside' && group.length === 0));
+    const isFull = group.length > 0 && clause.end - group[0]!.start > longestWhole;
+    const startsOwn =
+      isSplit && isTelling(clause) && group.some(isTelling) && clause.analysis.shows('premise');
+    if (isLeftOut) groups.push([]);
+    else if (isFull || startsOwn) groups.push([clause]);
+    else group.push(clause);
+  }
+  return groups.filter((group) => group.some(isTelling));
+}
+
+function hasValue(clause: Told): boolean {
+  return valuesOf(clause).length > 0;
+}
+
+function hasSituation({ kinds }: Told): boolean {
+  return kinds.some((kind) => kind === 'home' || kind === 'job' || kind === 'name');
+}
+
+/** "I bought it last week." */
+function needsAntecedent(group: readonly ToldClause[]): boolean {
+  const { analysis } = group.find(({ mood }) => mood !== 'aside')!;
+  if (kindsIn(group).some((kind) => quotedWhole.has(kind)) && group.some(hasOwnTopic)) return false;
+  return analysis.shows('dangling') || analysis.hasMark('pointsBack');
+}
+
+function hasOwnTopic({ analysis }: Told): boolean {
+  return analysis.terms().length >= 3 || analysis.states('health');
+}
+
+/** "Her name is Luna.", after "I have a cat." */
+function addsDetail(clauses: readonly ToldClause[]): boolean {
+  const opening = clauses[0]?.analysis;
+  if (!opening?.hasMark('pointsBack') || clauses.some(({ mood }) => mood !== 'stated')) return false;
+  return opening.shows('quantity') || /\p{Ll} \p{Lu}\p{Ll}+[.!]?$/u.test(opening.text);
+}
+
+function canLeadIn(clauses: readonly ToldClause[], next: Sentence, last: Statement | undefined): boolean {
+  const start = clauses[0]?.start;
+  if (start === undefined || start < (last?.end ?? 0) || next.end - start > longestWhole) return false;
+  return (
+    clauses.every(({ mood, analysis }) => mood === 'stated' && !analysis.shows('aboutChat')) &&
+    clauses.some(({ analysis }) => analysis.shows('speaker'))
+  );
+}
+
+/** Without the conjunction and the comma that tied it to the rest of its sentence. */
+function statementOf(clauses: ToldClause[], text: string): Statement {
+  const [start, end] = [clauses[0]!.start, clauses.at(-1)!.end];
+  const quote = text.slice(start, end);
+  const conjunction = /^(?:and|but|so|y|pero|e|mas|et|mais|und|aber) /.exec(quote)?.[0] ?? '';
+  return { start: start + conjunction.length, end: end - Number(/[,;:，、；]$/.test(quote)), clauses };
 }

@@ -1,3 +1,4 @@
+import type { FactMark, FactWording } from '../languages/facts.js';
 import type { MarkCue, RuleCue } from '../languages/language.js';
 import { englishLexicon, fold, idiomMark, type Lexicon, lexicons } from '../languages/lexicon.js';
 
@@ -61,6 +62,23 @@ export class Analysis {
       this.marks.get(cue) ?? this.views.some(({ lexicon, respelled }) => lexicon.search(cue, respelled) >= 0);
     this.marks.set(cue, has);
     return has;
+  }
+
+  /** What the wording captures, or `undefined` where it does not match. Fillers and idioms are left out first. */
+  capturesOf(cue: FactWording): string[] | undefined {
+    for (const view of this.views) {
+      const match = view.lexicon.matchFact(cue, literalOf(view));
+      if (match) return match.slice(1).filter(Boolean);
+    }
+    return undefined;
+  }
+
+  states(cue: FactWording): boolean {
+    return this.capturesOf(cue) !== undefined;
+  }
+
+  shows(mark: FactMark): boolean {
+    return this.views.some(({ lexicon, respelled }) => lexicon.matchFact(mark, respelled));
   }
 
   /** Whether it tells a story, replies, or uses an idiom, which a rule seldom does. */

@@ -1,0 +1,160 @@
+import { conditions, diets, month, spelled } from './english.js';
+import { type Facts, nextWords } from './facts.js';
+import { cues } from './language.js';
+
+const adverbs =
+  '(?:(?:now|currently|already|finally|recently|even|always|often|both|all|only|then|also) ){0,2}';
+const i = `(?:i|we) ${adverbs}`;
+const iAm = `(?:i am|we are|(?<=\\bi .{1,80})and am) ${adverbs}`;
+const iHave = `${i}(?:have |had )?${adverbs}`;
+/** Also the second verb of "I live in Lisbon and work at Acme". */
+const iOrAnd = `(?:(?:i|we)|(?<=\\b(?:i|we) .{1,80})and) ${adverbs}`;
+const count = `(?:\\d[\\d.,]*|${spelled}|eleven|(?:thir|four|six|seven|eigh|nine)teen|(?:six|seven|eigh|nine)ty|a dozen)`;
+const weekday = '(?:mon|tues|wednes|thurs|fri|satur|sun)day';
+const period = '(?:day|week|weekend|month|year|decade|semester|season)';
+const people =
+  '(?:wife|husband|spouse|partner|(?:girl|boy)friend|fiancee?|(?:grand|step)?(?:son|daughter|kid|child|children|mother|father|parent|mom|mum|dad)|grand[mp]a|baby|toddler|twin|brother|sister|sibling|aunt|uncle|cousin|niece|nephew|roommate|best friend|family)s?';
+const pets =
+  '(?:dog|cat|pupp(?:y|ie)|kitten|pet|parrot|rabbit|hamster|horse|guinea pig|turtle|retriever|labrador)s?';
+const kin = `(?:my|our) (?:\\S+ ){0,2}?(?:${people}|${pets})`;
+const trades =
+  '(?:[a-z]{3,}(?<!tour|l|tw|ass)ist|(?:styl|journal|special|novel)ist|assistant|[a-z]{3,}ician|(?:engin|teach|develop|design|manag|programm|lawy|writ|research|photograph|farm|driv|plumb|carpent|bak|offic|work|own|found|train|wait|market|lectur|freelanc|firefight|paint|sing|danc|produc|recruit|bank|report|barb|bartend|cashi)e?er|(?:doct|profess|direct|edit|auth|act|translat|contract|instruct|counsel|administrat|coordinat|supervis|tut|advis|realt|illustrat)or|nurse|student|chef|cook|pilot|accountant|consultant|analyst|architect|attorney|surgeon|vet|veterinarian|librarian|mechanic|paramedic|midwife|entrepreneur|coach|executive|intern|soldier|actress|waitress|ceo|cto)';
+const tongues =
+  'english|german|french|spanish|portuguese|japanese|chinese|mandarin|cantonese|italian|dutch|russian|arabic|hindi|korean|polish|turkish|swedish|greek|hebrew|ukrainian|vietnamese';
+const noPlace =
+  '(?!(?:an?|my|our|this|that|it|fear|hope|constant|front|there|here)\\b|the (?!u[sk]a?\\b|united|netherlands|philippines|bay))';
+const noEmployer =
+  '(?!(?:an? (?:while|bit|few|living|\\w+ pace)|hours|it|this|that|night|home|least|about|around|long|my (?:desk|own)|the (?:moment|weekend|same))\\b|\\d+ ?(?:[ap]m|hours|days|weeks|months|years)\\b)';
+const irregularPast =
+  'got|gotten|went|gone|been to|made|took|taken|saw|seen|had|found|bought|met|ran|run|won|lost|left|built|wrote|written|began|spent|paid|sold|gave|given|did|done|read|drove|driven|flew|flown|came|caught|grew|kept|led|rode|sang|swam|taught|threw|wore|worn|broke|brought|sent|set up|put|hit|beat|ate|lent|woke|became';
+const mental =
+  '(?:want|need|wonder|ask|mention|realiz|realis|notic|suppos|assum|figur|expect|hop|lik|consider|guess|imagin|forg|miss|decid|tri(?=ed to)|us(?=ed to)|look|think|thought|struggl|typ|past|provid|shar|attach|mean|plann|interest|search)';
+const did = `(?!${mental})(?:[a-z]{2,}[^e\\W]ed|used(?! to)|${irregularPast})(?! (?:to (?:say|ask|admit)|(?:a|an|one|another) (?:\\w+ )?(?:question|idea|thought|feeling|error|mistake|look)|no idea|it\\b|that\\b|somewhere))`;
+const fleeting =
+  '(?:think|wonder|mean|try|look|consider|plan|want|hop|feel|debat|ey[e]?|toy|ponder|hear|see|search|notic|contemplat|dream|itch|lean|ask|struggl|hav|get|research|explor|brows|putt)\\w*ing';
+const often = `(?:every (?:other |single )?(?:${period}|morning|evening|night|${weekday}|${count} ${period}s)|(?:once|twice|\\S+ (?:times|days|hours|nights)) (?:a|per|each) ${period}|on (?:${weekday}s|weekends|weekdays)|each (?:morning|${period})|daily(?! \\w)|weekly(?! \\w)|regularly)`;
+
+export const englishFacts: Facts = {
+  joints: String.raw`(?:and|but|so|since|because|as|though|although|given that|now that|considering)(?= (?:i|im|ive|we|my|our)\b)|(?:and|but|so)(?= (?:can|could|would|do) you\b| (?:what|how|please|was wondering)\b)`,
+  frameWords:
+    'love like enjoy hate dislike prefer avoid stand fan adore own recently lately currently already finally usually generally typically often tend way new lot bit few quite pretty especially definitely anymore stopped quit gave given sold longer turns days ago last week month year today yesterday time far been got thinking planning looking trying wondering speaking severely strongly mistake wrong sorry correction meant used changed mind update',
+  numberWords: `${spelled}|eleven|once|twice`,
+  cues: {
+    name: cues`
+      my (?:first |full |real )?name(?: is|'s) (?:now )?(?!not\b|on\b|in\b|spel|mis)${nextWords}
+      (?:^|you can |^^just )call me (?!(?:back|later|when|if|any\w*|at|on|an?|crazy|old\S*|tomorrow|after|before|in)\b)${nextWords}
+      i (?:go by|am called|changed my name to) (?!(?:the|an?|car|bus|train|bike|to|in|on)\b)${nextWords}
+    `,
+    residence: cues`
+      (?:${iOrAnd}(?:live|reside)|${iAm}(?:living|based|located)|${iHave}(?:been living|lived(?=.* (?:since|all my life)))) (?:now |here |alone )?in ${noPlace}${nextWords}
+      (?:${iHave}|${kin} and i )(?:moved|relocated) (?:back |house |here |from (?:\S+ ){1,3})?to ${noPlace}(?!(?:step|page|section|\w+ing)\b)${nextWords}
+    `,
+    employer: cues`
+      (?:${iOrAnd}work|${iAm}(?:working|employed)|${iHave}(?:been|started|began) working) (?:now |remotely |\w+-time |as an? (?:\S+ ){1,3}?)?(?:at|for|by) ${noEmployer}${nextWords}
+      ${iHave}(?:started|got|took|landed|accepted|have) (?:a|my) (?:new )?(?:job|position|role) (?:as an? (?:\S+ ){1,3}?)?(?:at|with) ${nextWords}
+      ${iAm}an? (?:\S+ ){0,2}?${trades} at ${nextWords}|my (?:new |current )?employer is ${nextWords}
+      ${iHave}(?:(?:quit|left|lost) my job|(?:changed|switched) jobs|(?:got|was|been) (?:laid off|fired)|retired(?! (?:my|the|it))|(?:started|got|landed|have) a new job)|i am (?:now )?(?:retired|unemployed)
+    `,
+    occupation: cues`
+      (?:${iOrAnd}work|${iAm}working|${iHave}(?:been|started) working) (?:now )?as an? ${nextWords}
+      (?:i am (?:now |currently )?|^as )an? ((?:(?!(?:bit|little|lot|big|huge|fan|of|for|to|with)\b)\S+ ){0,3}?${trades})(?![-'])
+      ${iHave}(?:got |was |been )promoted to ${nextWords}|my (?:job|profession|occupation|job title) is ${nextWords}
+    `,
+    age: cues`i am (?:now |an? )?(\d\d?)(?:[- ]years?[- ]old| ?y/?o|(?=[.,!]?$| and | now))|i (?:have )?turned (\d\d)(?! ?(?:degrees|%))|as an? (\d\d)-year-old`,
+    maritalStatus: cues`(?:${iAm}|i (?:recently )?got )(?:happily |newly )?(married|single(?![- ](?!and|now|again)\w)|divorced|engaged(?! (?:in|with))|widowed|separated)`,
+    replyLanguage: cues`(?:answer|reply|respond|write|speak|talk)\w* (?:to )?(?:me )?(?:only |always )?in (${tongues})`,
+    namedAttribute: cues`
+      my (?:new |current |all-time )?(favou?rite (?:\S+ ){0,1}?\S+|(?:home |e-?mail )?address|e-?mail|(?:phone|mobile|cell)(?: number)?|birthday|time ?zone|blood type|\w+ size|pronouns|salary|rent|weight|height|personal (?:best|record)|major|(?:native|first) language|boss|manager|doctor|dentist|car) (?:is|are) (?:now )?(?!(?:not|\w+ing|too|so|in the|broken|dead|out|an? bit|on (?:vacation|leave))\b)${nextWords}
+    `,
+    health: cues`
+      (?:${iAm}|${kin}(?: \S+)?,? (?:who )?(?:is|are) )(?:(?:not|no longer|an?|deathly|mildly|slightly|type \w+|\w+ (?:weeks|months)|\w+ and) ){0,2}(?:allergic|\w+[- ]intolerant|intolerant|${conditions}|blind|sober)
+      (?:${iOrAnd}|${kin}(?: \S+)?,? (?:who )?)(?:do not |no longer )?(?:have|has|suffers? from|(?:was|(?:have|has) been|got) diagnosed with|(?:have )?(?:developed|outgr[eo]wn?)) (?:got )?(?:(?!(?:been|to|heard|read|questions?|friends?|about|\w+ed)\b)\S+ ){0,3}?(?:allerg(?:y|ies)|intolerance|${conditions}|cancer|depression|anxiety)
+      my (?:(?!(?:of|for|on|about|to|with)\b)\S+ ){0,2}?(?:allerg(?:y|ies)|intolerance|${conditions})|i (?:was|have been|got) diagnosed with
+    `,
+    ownDiet: cues`
+      (?:${iAm}|${iHave}(?:been|went|gone|became|become|turned) |^as (?:someone who(?: is|'s) )?)(?:(?:not|no longer|an?|strict|fully|mostly|\w+ and) ){0,3}(${diets})
+      (?:i|we|someone who) (?:now )?(?:follows?|keeps?|eat|am on|are on|have been (?:on|following)|switched to) (?:an? |the )?(?:strict )?(${diets})
+    `,
+    standingWish: cues`
+      (?:^|you (?:to |should |must )?)(?:always|never) (?:answer|reply|respond|address|call me|speak|talk|write (?:to me|in|your)|give me|show me|send me|tell me|remind me|ask me|suggest|recommend|book me|explain|use (?:\S+ )?(?:metric|imperial|celsius|fahrenheit|emojis?|spelling|english|bullet \w+|units))
+      (?:from now on|going forward|in (?:the )?future|in (?:all|every) (?:\w+ )?(?:chats?|conversations?)),? (?:please )?(?:always |only |never |do not )?(?:answer|reply|respond|address|call me|speak|talk|write to me|use (?:metric|imperial)|keep (?:your )?(?:answers|replies))
+      ^(?:answer|reply|respond|speak|talk|write to me|call me) (?:\S+ ){1,6}?(?:from now on|going forward|always)
+      i (?:always )?(?:want|like|prefer) (?:my |your |all )?(?:\w+ )?(?:answers|replies|responses|explanations)
+    `,
+    identity: cues`
+      ${iAm}(?:originally )?from (?!the (?:future|\w+ team))\w+|i (?:come from|grew up|was (?:born|raised)|graduated|majored|hold an? \w+ degree)|my (?:hometown|birthday|native language|degree|\w+'s degree)
+      ${iOrAnd}(?:speak|am fluent in|am learning|have been learning) (?:\w+ )?(?:${tongues})|i am (?:left-handed|\d ?(?:feet|ft|')|\d+ ?cm|in my (?:\w+[- ])?(?:\d0s|\w+ties)|(?:an? )?(?:muslim|jewish|christian|catholic|hindu|buddhist|atheist|gay|lesbian|trans|non-?binary|american|british|canadian|australian|indian|brazilian|mexican|irish|${tongues}))
+      (?:i am|^as) an? (?:\S+ ){0,2}?(?:mom|mum|dad|mother|father|parent|widow|veteran|beginner (?:at|in)|native|resident|member of|introvert|extrovert|night owl|morning person|runner|cyclist|gamer|collector|enthusiast|senior|junior|freshman|sophomore|retiree|immigrant|citizen)
+      ${iOrAnd}(?:live|study|teach|work (?:in|from|remotely|nights?|as|at|\w+-time|with (?:kids|children))|run (?:a|an|my own)|volunteer|commute|rent)(?! (?:for|by|it|that|this|best|better))|${iAm}(?:studying|majoring|pursuing (?:a|an|my)|enrolled|living|training for)
+      (?:my|our) (?:new |current )?(?:job|role|position|work) as
+    `,
+    household: cues`
+      ${iOrAnd}(?:have|adopted|got|own) (?:got )?(?:an?|${count}|no|twin) (?:\S+ ){0,3}?(?:${people}|${pets}|boys?|girls?)(?![-']| (?:\w+ing|of|who (?:said|told)|food|toy|bed|gathering|reunion|event|dinner|party|shower))
+      ${kin}(?:'s name is|'s birthday is| (?:is|are) (?:called|named|an? (?!bit|little|lot)|\d+|turning|from|into|pregnant)|(?: \S+)? (?:lives?|works?|stud(?:y|ies)|loves|likes|hates|enjoys|prefers|plays|goes to|moved|passed away|died|was born|turned|turns|got (?:married|engaged)|graduated|had a baby))
+      (?:my|our) \S+[- ](?:year|month)[- ]old
+    `,
+    taste: cues`
+      (?:i|and|but) (?:tend to|have (?:always|never) (?:loved|liked|enjoyed|hated|preferred|been (?:a fan|into|fascinated|drawn|interested)))(?! (?:agree|think|believe|forget))
+      ${i}(?:can not stand|refuse to|no longer (?:like|enjoy|love|eat|drink|smoke|play|use))|^as someone who
+    `,
+    fondness: cues`
+      ${iOrAnd}(?:do )?(?:love|like|enjoy|adore) (?!(?:the|to (?:know|see|hear|learn)|both|all|some of|about|you\w*|it|that|this|these|those|how|what)\b)\w+
+      ${iAm}(?:an? (?:\w+ )?(?:fan|lover)|an avid|passionate about|into|obsessed with|fond of|hooked on)|my (?:all-time )?(?:favou?rite|go-to|hobby|hobbies|passion)
+    `,
+    routine: cues`
+      ${i}(?!(?:will|would|can|could|should|might|may|need|want|think|hope|plan|am|are|was|have to)\b)\w+ (?:\S+ ){0,9}?${often}
+      ${iHave}been (?!${fleeting})\w+ing (?:\S+ ){0,12}?(?:for (?:\S+ ){0,4}?${period}s?|since|for a while)
+      ${iOrAnd}(?:play|practi[sc]e|collect|drive|ride|smoke|meditate|wake up|get up|go to (?:bed|church|the gym)|wear|drink|eat)(?! (?:it|that|this|them))
+      ${iHave}(?:stopped|quit|gave up|given up|started|took up|taken up) (?!${fleeting})(?:\w+ing|meat|coffee|alcohol|sugar)|${i}(?:no longer \w+|do not (?:\S+ ){1,5}any ?more)
+    `,
+    possession: cues`
+      ${iOrAnd}(?:own|drive|(?:have )?(?:bought|purchased|inherited|adopted|sold|upgraded to|switched to)) (?:an?|my|our|some|the|this|${count})
+      ${iOrAnd}have (?:got )?(?:(?:about|around|over|only|a total of) )?(?:${count} (?!(?:more |other |quick )?(?:questions?|options?|ideas?|things?|minutes?|hours?|days?|columns?|tables?|files?|rows?))\w+|an? (?:\S+ ){0,3}?(?:car|truck|bike|bicycle|motorcycle|house|apartment|flat|condo|garden|backyard|balcony|piano|guitar|camera|laptop|iphone|macbook|collection|degree|phd|membership|subscription|business|mortgage))
+    `,
+    lifeEvent: cues`
+      ${iHave}(?:got (?:married|engaged|divorced|promoted)|graduated|retired|gave birth|had (?:a baby|surgery)|moved (?:to|into|in|house|out)|broke (?:up|my)|joined|was promoted|been promoted)
+      ${iAm}(?:getting married|expecting (?:a|our|my|twins)|moving (?:to|into|house)|retiring|graduating|starting (?:a|my) new job)
+    `,
+    deed: cues`${iHave}${did}|${iHave}been (?!${fleeting})\w+ing|${iAm}(?:on (?:page|day|level|episode|season|chapter)|reading|using|taking|attending|leading|up to)|${i}(?:use|keep|spend|pay|earn|lead|manage|attend|take)`,
+    belonging: cues`
+      (?:my|our) (?:\S+ ){1,4}?(?:is|was|are|were|has|had|of|takes|costs?) (?:(?:now|about|around|only|currently|over|at|on) ){0,2}(?:cur )?${count}
+      my (?:new|old|current|recent|vintage) \w+|${kin},? (?!i\b)\w+|i need ${count} \w+ to
+    `,
+    speaker: cues`i|me|my|we|our|myself`,
+    ofRelative: cues`^(?:${kin}|my (?:friend|colleague|coworker|boss|neighbou?r))(?! and i\b)|${kin},? who`,
+    secondVerb: cues`and (?:am|have|had|do|can|was|work|live|love|like|hate|own|drive|play|study|teach|speak|never|\w+ed)|with (?:my|our|\w+ (?:kids|children|cats|dogs))`,
+    wish: cues`
+      (?:i am|we are|i was|(?:i|we) have been) (?:\w+ ){0,2}?(?:thinking|wondering|meaning|trying|looking|considering|planning|wanting|hoping|leaning|debating|going to|gonna|curious|interested|excited|open to|not sure|worried|concerned|glad)
+      (?:i|we) (?:\w+ly |also |just |still |do )?(?:will|would|might|may|could|should|want|wanted|need(?! \d)|hope|plan|wonder|guess)
+    `,
+    asksListener: cues`(?:can|could|would|will|do|did|have) you|if you (?:could|can|have|had|know)|wondering (?:if|what|how|about|whether)|^^(?:(?:and|but|so) )?(?:please|help me|tell me|give me|let me know|any (?:tips|ideas|suggestions|advice|recommendations))`,
+    aboutChat: cues`
+      you (?:mentioned|suggested|said|provided|gave|recommended|listed|wrote)|your (?:answer|response|suggestions?|help|advice|tips|point|recommendations?)|(?:the|these|those|this|that) (?:\w+ )?(?:ideas?|suggestions?|tips|options?|sound of|recommendations?|examples?|approach|version|code|error|prompt|script|function|answer|response|output)
+      (?:first|second|third|last|other) one|option \w|for (?:now|this (?:one|task|trip|flight|booking|reservation))|this time|in this (?:chat|conversation|case)|user id|reservation|i (?:appreciate|apologi[sz]e|agree|understand|see what)|(?:i have|i) (?:\w+ )?heard|thanks?
+    `,
+    unreal: cues`
+      ^^(?:(?:and|but|so|even|only|what) )?(?:if|unless|assuming|in case|whether)(?! (?:that|it) (?:helps|matters)| you (?:must know|remember|recall))|(?:if|whether|unless|wish|as though|in case) (?:i|we|my)|i (?:dreamt|dreamed|lied|pretended)|(?:not true|false) that
+      (?:he|she|they|someone|friend|character|narrator|people|it|\w+ (?:email|letter|message|post)) (?:\w+ )?(?:said|says?|wrote|writes|thinks?|claims?|told me|reads)|^^(?:say|write|type|repeat|translate|print|output|tell (?:him|her|them))|how (?:do|would) (?:i|you) say
+    `,
+    fiction: cues`^^(?:(?:now|so|ok|okay|please|just),? )?(?:suppose|imagine|pretend|assume|hypothetically|say i|let us (?:say|pretend|imagine|assume|suppose|play))|in (?:this|my|the|our) (?:story|novel|scenario|game|scene|screenplay),|my character|(?:i will|i am going to) (?:play|be) (?:the|a|an|your) (?:role|part|customer|candidate|patient)|in the (?:voice|first person|style) of|(?:perspective|point of view) of`,
+    handsOver: cues`
+      ^^(?:(?:please|can you|could you|now|help me) ){0,2}(?:translate|proofread|rewrite|re-write|rephrase|reword|paraphrase|summari[sz]e|edit|correct (?:this|the|my)|(?:fix|check|improve|polish|review|shorten|grade|continue|complete|classify|analy[sz]e|read) (?:this|these|the|my)|(?:reply|respond) to (?:this|the))
+      the following|(?:text|article|e-?mail|letter|message|passage|essay|review|post|transcript) below|(?:here is|this is|below is|got|received) (?:the|a|an|my|this|some|his|her) (?:\w+ ){0,2}(?:text|article|e-?mail|letter|message|passage|essay|review|post|transcript|draft|story|poem|resume|cv|bio)(?=.{0,40}:)|(?:wrote|writes|said|says|reads|sent (?:me )?this)(?=:)|forwarded message|original message
+    `,
+    salutation: cues`^^(?:dear \w+|to whom it may concern)`,
+    aside: cues`^^(?:(?:oh|and|also|but|so|well|anyway|ok|okay|hi|hello|hey|yes|yeah|btw|by the way|fyi|p\.?s|for context|on (?:a|an|another) (?:\w+ )?note|speaking of (?:which|that)|thanks|thank you)[,.!: ]*)+$`,
+    resumes: cues`^^(?:by the way|btw|fyi|anyway|for context|unrelated)`,
+    premise: cues`^^(?:(?:and|but|especially|oh) )?(?:(?:since|because|as|given|considering|now|seeing|remember|(?:keeping|bearing) in mind)(?: that| when)? )?(?:i|we|my|our)`,
+    reminds: cues`remember (?:when|that)|did i (?:mention|tell you)`,
+    relativeClause: cues`^^(?:which|who|where) (?!(?:one|do|does|should|would|can)\b)\w+(?!.*\?)`,
+    contrast: cues`^^(?:but|though|since|because|as) (?:i|we|my)`,
+    dangling: cues`^^(?:(?:and|but|so) )?(?:i|we) (?:\w+ ){1,4}?(?:it|them|him|her(?! \w{4})|there|one|ones|those|these|that|this)(?=[,.!]|$| (?:for|at|in|on|from|to|a|last|about|since|with|before|yesterday|recently|and|so|too)\b)`,
+    when: cues`yesterday|today|tonight|ago|recently|(?:last|this|past|next) (?:\w+ )?(?:${period}s?|night|morning|summer|winter|spring|fall|autumn|${weekday})|${month}|(?:in|on|since) (?:may|${weekday}|(?:19|20)\d\d)|so far|i (?:have )?just|the other day`,
+    longAgo: cues`used to|when i was|years ago|in (?:19|20)\d\d|as a (?:child|kid)|back then`,
+    quantity: [`(?!one\\b)${count}\\w*|twice|once a|${often}|${weekday}s`],
+    negation: cues`not(?! (?:only|just))|never|no|hate|dislike|avoid|detest`,
+    ended: cues`no longer|any ?more|stopped|quit|g[ia]ven? (?:up|away)|sold|got rid of|outgr[eo]wn?|used to|passed away|died|broke up|left|moved (?:out|away)|cancell?ed|^^(?:and |but )?not(?! (?:only|just))`,
+    changed: cues`now|actually|these days|nowadays|instead|switched|changed|moved|relocated|new job|promoted|became|turned|turns out|correction|i meant|after all|again|from now on|so far`,
+    added: cues`also|too|as well|another|second|on the side|part-time`,
+  },
+};

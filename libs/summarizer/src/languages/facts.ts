@@ -1,0 +1,96 @@
+/** Wordings that give an attribute its one value, which they capture. One that captures nothing ends the old value. */
+export const attributeCues = [
+  'name',
+  'residence',
+  'employer',
+  'occupation',
+  'age',
+  'maritalStatus',
+  'replyLanguage',
+] as const;
+
+/** What people say of themselves. The kinds of memory that these show are in `memories/kinds.ts`. */
+export type FactWording =
+  | (typeof attributeCues)[number]
+  /** "My favourite colour is green." Captures the name of an attribute, and then its value. */
+  | 'namedAttribute'
+  /** Of the speaker or their family, so plainly that it holds inside a request too. */
+  | 'health'
+  /** Captures the name of the speaker's diet. */
+  | 'ownDiet'
+  /** How the assistant should always treat the speaker. */
+  | 'standingWish'
+  | 'identity'
+  | 'household'
+  /** What the speaker chooses or shuns, beside the rule cues `preference` and `restriction`. */
+  | 'taste'
+  | 'fondness'
+  | 'routine'
+  | 'possession'
+  | 'lifeEvent'
+  /** Something done, which is a memory only with a date, a figure or a name. */
+  | 'deed'
+  /** Something of the speaker's, which is a memory only with a figure or a name. */
+  | 'belonging';
+
+/** The form of a clause, which says whether its wording can be believed and what it does to earlier statements. */
+export type FactMark =
+  /** In the first person. */
+  | 'speaker'
+  /** Its subject is someone close to the speaker. */
+  | 'ofRelative'
+  /** It goes on to a second fact: "and work nights". */
+  | 'secondVerb'
+  /** What the speaker is after just now. */
+  | 'wish'
+  | 'asksListener'
+  /** About this chat, its task or the assistant's last answer. */
+  | 'aboutChat'
+  /** What follows in the sentence is supposed, or someone else's word. */
+  | 'unreal'
+  /** What follows in the message is made up. */
+  | 'fiction'
+  /** What follows is a text to work on. */
+  | 'handsOver'
+  /** The first line of a letter. */
+  | 'salutation'
+  /** A clause that only changes the subject: "by the way". */
+  | 'aside'
+  /** After a paste, it shows that the user speaks again. */
+  | 'resumes'
+  /** Starts a statement inside a question: "given that I". */
+  | 'premise'
+  /** A statement in the form of a question: "remember when I …?" */
+  | 'reminds'
+  /** It starts like a question and is none: "which is why". */
+  | 'relativeClause'
+  /** Returns from what was supposed to what is so: "but I". */
+  | 'contrast'
+  /** It means nothing without the sentence before it. */
+  | 'dangling'
+  | 'when'
+  | 'longAgo'
+  | 'quantity'
+  | 'negation'
+  /** Something has stopped being so. */
+  | 'ended'
+  /** Something is different now. */
+  | 'changed'
+  /** Something is so as well: "also". */
+  | 'added';
+
+export type FactCue = FactWording | FactMark;
+
+/** How a language states facts about the speaker. The cues are written as those of `Language` are. */
+export interface Facts {
+  /** A word that starts a clause without a comma, with a look-ahead for the clause's subject. Matched as written. */
+  readonly joints: string;
+  /** Space-separated. Words that frame a fact and are no part of what it is about, such as "love" and "recently". */
+  readonly frameWords: string;
+  /** Separated by bars, and without accents. */
+  readonly numberWords: string;
+  readonly cues: Readonly<Record<FactCue, readonly string[]>>;
+}
+
+/** Captures the next few words. */
+export const nextWords = String.raw`(?=([^\s,;!?]+(?: [^\s,;!?]+){0,3}))`;

@@ -1,0 +1,51 @@
+import { lexicons } from '../languages/lexicon.js';
+import { Analysis } from '../text/analysis.js';
+
+/** A part of a sentence, with offsets into it. */
+export interface Clause {
+  readonly start: number;
+  readonly end: number;
+  readonly analysis: Analysis;
+  /** Only what is `stated` is the speaker's word. */
+  readonly mood: 'stated' | 'asked' | 'supposed' | 'aside';
+}
+
+const joints = lexicons.flatMap(({ facts }) => facts.joints || []).join('|');
+const clauseBreak = new RegExp(
+  String.raw`(?<=[,;:])\s+|(?<=[，、；])|\s[-–—]{1,2}\s|—|\s(?=¿|(?:${joints}))`,
+  'giu',
+);
+
+export function clausesOf(sentence: string): Clause[] {
+  const parts = partsOf(sentence);
+  const whole = parts.length === 1 ? parts[0]!.analysis : new Analysis(sentence);
+  const mayAsk = whole.asks || !/[.!]$/.test(whole.folded);
+  const clauses: Clause[] = [];
+  for (const part of parts) clauses.push({ ...part, mood: moodOf(part.analysis, clauses.at(-1), mayAsk) });
+  // "So I am allergic to nuts?" asks by its mark alone.
+  const last = clauses.at(-1);
+  const asksByMark = whole.asks && clauses.every(({ mood }) => mood !== 'asked');
+  if (last && asksByMark && !last.analysis.shows('reminds'))
+    clauses[clauses.length - 1] = { ...last, mood: 'asked' };
+  return clauses;
+}
+
+function partsOf(sentence: string): Omit<Clause, 'mood'>[] {
+  const parts: Omit<Clause, 'mood'>[] = [];
+  let start = 0;
+  const breaks = [...sentence.matchAll(clauseBreak)].map(({ index, 0: gap }) => [index, index + gap.length]);
+  for (const [end = 0, next = 0] of [...breaks, [sentence.length]]) {
+    if (end > start) parts.push({ start, end, analysis: new Analysis(sentence.slice(start, end)) });
+    start = next;
+  }
+  return parts;
+}
+
+function moodOf(clause: Analysis, previous: Clause | undefined, mayAsk: boolean): Clause['mood'] {
+  if (clause.shows('aside')) return previous?.mood === 'supposed' ? 'supposed' : 'aside';
+  const opensQuestion = mayAsk && clause.hasMark('question') && !clause.shows('relativeClause');
+  if (clause.shows('asksListener') || opensQuestion || clause.text.startsWith('¿')) return 'asked';
+  if (clause.shows('unreal')) return 'supposed';
+  if (previous?.mood === 'supposed') return clause.shows('contrast') ? 'stated' : 'supposed';
+  return previous?.mood === 'asked' && !clause.shows('premise') ? 'asked' : 'stated';
+}

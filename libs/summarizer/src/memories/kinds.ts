@@ -1,0 +1,87 @@
+import { detailsOf, scoreOf } from '../statements/details.js';
+import type { Analysis } from '../text/analysis.js';
+import { hasQuotation } from './own-words.js';
+
+/** The least worth of each kind of memory: by the harm of not knowing it, and by how many conversations it bears on. */
+export const kindWorths = {
+  health: 94,
+  diet: 88,
+  name: 84,
+  instruction: 82,
+  home: 76,
+  job: 76,
+  preference: 68,
+  identity: 62,
+  household: 60,
+  liking: 52,
+  lifeEvent: 46,
+  routine: 42,
+  possession: 38,
+  event: 22,
+} as const;
+export type MemoryKind = keyof typeof kindWorths;
+
+/** Names, figures and rare words add at most this. */
+const detailPoints = 6;
+
+/** A capital after a word of the same sentence, other than that of "I". */
+const properName = /[\p{L},] (?!I\b)\p{Lu}/u;
+/** "I'm Ana", which only its capital tells from "I'm tired". */
+const introduction =
+  /^(?:I['’]?m|I am|Soy|Sou [oa]|Je suis|Ich bin) \p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)?[,.!]?$/u;
+
+const tests: Readonly<Record<MemoryKind, (clause: Analysis) => boolean>> = {
+  health: (clause) =>
+    clause.states('health') || (isPlain(clause) && clause.hasCue('need') && !clause.states('ownDiet')),
+  diet: (clause) => clause.states('ownDiet'),
+  name: (clause) => clause.states('name') || introduction.test(clause.text),
+  instruction: (clause) => clause.states('standingWish') && !clause.shows('aboutChat'),
+  home: (clause) => clause.states('residence'),
+  job: (clause) => clause.states('employer') || clause.states('occupation'),
+  preference: (clause) =>
+    isOwn(clause) &&
+    !clause.shows('wish') &&
+    (clause.hasCue('preference') || clause.hasCue('restriction') || clause.states('taste')),
+  identity: (clause) =>
+    (['age', 'maritalStatus', 'namedAttribute'] as const).some((cue) => clause.states(cue)) ||
+    (clause.states('identity') && !clause.shows('aboutChat')),
+  household: (clause) => clause.states('household'),
+  liking: (clause) => isPlain(clause) && clause.states('fondness'),
+  lifeEvent: (clause) => clause.states('lifeEvent'),
+  routine: (clause) =>
+    isPlain(clause) &&
+    (clause.states('routine') || (clause.hasMark('habitual') && !clause.hasMark('listener'))),
+  possession: (clause) => isOwn(clause) && clause.states('possession'),
+  event: (clause) => isOwn(clause) && (isTellingDeed(clause) || isTellingBelonging(clause)),
+};
+const kinds = Object.keys(kindWorths) as MemoryKind[];
+
+function isOwn(clause: Analysis): boolean {
+  return (clause.shows('speaker') || clause.states('taste')) && !clause.shows('aboutChat');
+}
+
+function isPlain(clause: Analysis): boolean {
+  return isOwn(clause) && !clause.shows('wish');
+}
+
+function isSpecific(clause: Analysis): boolean {
+  return clause.shows('quantity') || properName.test(clause.text) || hasQuotation(clause.text);
+}
+
+function isTellingDeed(clause: Analysis): boolean {
+  return clause.states('deed') && (clause.shows('when') || isSpecific(clause));
+}
+
+function isTellingBelonging(clause: Analysis): boolean {
+  return clause.states('belonging') && isSpecific(clause);
+}
+
+/** What a stated clause tells of its speaker, the worthiest first. */
+export function kindsOf(clause: Analysis): MemoryKind[] {
+  return kinds.filter((kind) => tests[kind](clause));
+}
+
+export function worthOf(kindsFound: readonly MemoryKind[], text: string): number {
+  const least = Math.max(...kindsFound.map((kind) => kindWorths[kind]));
+  return least + Math.min(detailPoints, Math.round(scoreOf(detailsOf(text))));
+}
