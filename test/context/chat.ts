@@ -100,7 +100,7 @@ export class Chat {
     const { strategy, keepTurns, recallTokens } = this.settings;
     const options = { strategy, keepTurns, recallTokens, format: 'openai' as const, ...chosen };
     const recalled = recall && { messages: this.hitsIn(recall.turns ?? []), ...recall };
-    return planPrompt(this.state, options, { instructions, tools, documents }, recalled, this.caches);
+    return planPrompt(this.state, options, { instructions, tools, documents }, { recalled }, this.caches);
   }
 
   hitsIn(turns: readonly number[]) {

@@ -105,6 +105,11 @@ export class Message {
     return (this.#cleanPassages ??= cleanPassagesOf(this.passages));
   }
 
+  /** The clean passages joined by line breaks. Ranges of characters in a message count in this. */
+  get cleanText(): string {
+    return this.cleanPassages.map(({ text }) => text).join('\n');
+  }
+
   get toolParts(): ToolPart[] {
     return toolPartsOf(this.entries);
   }

@@ -3,12 +3,13 @@ import type { Runs } from '#conversation';
 import { measureItem, overheadOf, type RenderedPrompt } from '#messages';
 import type { SummaryBlock } from '../caches/known-sizes.js';
 import type { PromptPlan } from '../plan/plan-prompt.js';
-import { contentOf, type PromptContents } from '../request.js';
+import { type BorrowedContents, contentOf, type PromptContents } from '../request.js';
 import { instructionItems, pinNote } from '../render/shared/items.js';
 import { rendererVersion, renderSelection } from '../render/renderers.js';
 import type { AdjustmentCount, Selection, TurnSpan } from '../selection/selection.js';
 import { sum } from '../sum.js';
 import { BudgetFiller, type Fill } from './budget-filler.js';
+import { type BorrowedNote, measureBlock } from './fit-borrowed.js';
 import { TokenMeter, type SentTurn } from './token-meter.js';
 
 /** The whole prompt can be a few tokens larger than its parts. It is then filled again, which is rare. */
@@ -74,6 +75,7 @@ function adjustmentsOf(plan: PromptPlan, fill: Fill, rendered: RenderedPrompt): 
     { kind: 'summary_shortened', count: sum(summaryBlocksOf(fill), ({ shortened }) => shortened) },
     { kind: 'pin_deferred', count: plan.loop?.deferredPins ?? 0 },
     { kind: 'recall_degraded', count: Number(plan.isRecallDegraded) },
+    { kind: 'memory_lagging', count: Number(plan.borrowed?.choice.isProvisional === true) },
     { kind: 'recall_withheld', count: recalled.withheld },
     { kind: 'prefix_changed', count: Number(rendered.providerOptions !== undefined) },
   ];
@@ -82,9 +84,9 @@ function adjustmentsOf(plan: PromptPlan, fill: Fill, rendered: RenderedPrompt): 
   return [...byRendering, ...byFitting.filter(({ count }) => count > 0)];
 }
 
-function selectionOf(plan: PromptPlan, mandatory: Mandatory, fill: Fill): Selection {
+function selectionOf(plan: PromptPlan, mandatory: Mandatory, block: BorrowedNote, fill: Fill): Selection {
   const { strategy, budget, format, model, tokenizer, cacheBreakpoints } = plan.options;
-  const { turns, recalled, hasOverflowed } = fill;
+  const { turns, recalled, borrowed, hasOverflowed } = fill;
   const blocks = summaryBlocksOf(fill);
   // Recall counts as a change, because it is unknown what the turn's earlier prompts recalled.
   const { loop } = plan;
@@ -94,6 +96,7 @@ function selectionOf(plan: PromptPlan, mandatory: Mandatory, fill: Fill): Select
     (loop.mayHaveNewPrefix ||
       hasOverflowed ||
       plan.recalled.length > 0 ||
+      (plan.borrowed && (plan.borrowed.hits.length > 0 || plan.borrowed.choice.revision > loop.beganAt)) ||
       summaries.some(({ revision }) => revision > loop.beganAt));
   return {
     renderer: rendererVersion,
@@ -110,7 +113,8 @@ function selectionOf(plan: PromptPlan, mandatory: Mandatory, fill: Fill): Select
     turns: unlessEmpty(spansOf(turns)),
     leftOut: unlessEmpty(turns.flatMap(({ leftOut }) => leftOut ?? [])),
     recalled: unlessEmpty(spansOf(recalled.turns)),
-    latestSentAt: recalled.turns.length > 0 ? plan.latestSentAt : undefined,
+    borrowed: plan.borrowed && { choice: plan.borrowed.choice, block: block.lines, recalled: borrowed.lines },
+    latestSentAt: recalled.turns.length + borrowed.lines.length > 0 ? plan.latestSentAt : undefined,
     passages: unlessEmpty(recalled.passages),
     corrections: unlessEmpty(recalled.corrections),
     stubs: unlessEmpty(turns.filter(({ stubs }) => stubs).flatMap(({ stubs = [] }) => stubs)),
@@ -122,15 +126,16 @@ function selectionOf(plan: PromptPlan, mandatory: Mandatory, fill: Fill): Select
 }
 
 /** Fits a plan to its budget by exact counts, and renders it. Throws `budget_too_small`. */
-export function assemblePrompt(plan: PromptPlan, contents: PromptContents): AssembledPrompt {
+export function assemblePrompt(plan: PromptPlan, contents: PromptContents, borrowedContents: BorrowedContents = new Map()): AssembledPrompt {
   const { tag, inputs, target } = plan;
   const { budget } = plan.options;
-  const meter = new TokenMeter(plan, contents);
+  const meter = new TokenMeter(plan, contents, borrowedContents);
   const mandatory = mandatoryOf(plan, meter);
+  const block = measureBlock(meter);
   const filler = new BudgetFiller(plan, meter);
   const render = (fill: Fill): AssembledPrompt => {
-    const selection = selectionOf(plan, mandatory, fill);
-    const rendered = renderSelection(selection, tag, inputs, contents, plan.caches);
+    const selection = selectionOf(plan, mandatory, block, fill);
+    const rendered = renderSelection(selection, tag, inputs, contents, { caches: plan.caches, borrowedContents });
     selection.tokens = rendered.tokens;
     selection.adjustments = unlessEmpty(adjustmentsOf(plan, fill, rendered));
     return { selection, rendered };
@@ -140,6 +145,7 @@ export function assemblePrompt(plan: PromptPlan, contents: PromptContents): Asse
     overheadOf(target, inputs.tools) +
     (mandatory.instructions?.tokens ?? 0) +
     sum(mandatory.pins ?? [], ({ tokens }) => tokens) +
+    block.tokens +
     sum(plan.documentTokens, (tokens) => tokens);
   let unforeseenTokens = 0;
   for (let attempt = 0; attempt < mostAttempts; attempt++) {
@@ -148,7 +154,7 @@ export function assemblePrompt(plan: PromptPlan, contents: PromptContents): Asse
     const prompt = render({ ...fill, hasOverflowed: fill.hasOverflowed || attempt > 0 });
     const { tokens } = prompt.rendered;
     if (tokens <= budget) return prompt;
-    const foreseen = sum([fill.summaries, ...fill.turns, fill.recalled], (own) => own.tokens);
+    const foreseen = sum([fill.summaries, ...fill.turns, fill.recalled, fill.borrowed], (own) => own.tokens);
     unforeseenTokens = tokens - mandatoryTokens - foreseen + attempt * attempt * 8;
   }
 

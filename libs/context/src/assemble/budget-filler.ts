@@ -4,6 +4,7 @@ import { type Layout, withinTokens } from '../plan/layouts.js';
 import type { PromptPlan } from '../plan/plan-prompt.js';
 import { isInToolLoop, longTurn, type LongTurn } from '../plan/recent-turns.js';
 import { sum } from '../sum.js';
+import { type BorrowedNote, fitBorrowed, nothingBorrowed } from './fit-borrowed.js';
 import { fitSummaries } from './fit-summaries.js';
 import { fillRecall, nothingRecalled, type RecallBlock } from './recall-block.js';
 import { TurnShortener } from './shorten-turn.js';
@@ -18,6 +19,8 @@ export interface Fill {
   /** Oldest first. */
   readonly turns: readonly SentTurn[];
   readonly recalled: RecallBlock;
+  /** What is recalled from the user's other conversations. */
+  readonly borrowed: BorrowedNote;
   /** Whether the latest turn has pushed out something that its first prompt held. */
   readonly hasOverflowed: boolean;
 }
@@ -29,6 +32,8 @@ interface History {
   readonly turns: readonly SentTurn[];
   readonly tokens: number;
 }
+
+const noRecall = { recalled: nothingRecalled, borrowed: nothingBorrowed };
 
 function tokensOf(turns: readonly SentTurn[]): number {
   return sum(turns, ({ tokens }) => tokens);
@@ -67,7 +72,7 @@ export class BudgetFiller {
     const summaries = fitSummaries(meter, withinTokens(plan.layouts.at(-1)!, 0));
     // A larger budget fetches more of the turn, which can join more messages to its newest exchange.
     const turns = plan.latest ? [new TurnShortener(meter, longTurn(plan.latest.turn, 0)).least()] : [];
-    return { summaries, turns, recalled: nothingRecalled, hasOverflowed: true };
+    return { summaries, turns, ...noRecall, hasOverflowed: true };
   }
 
   within(roomTokens: number): Fill | undefined {
@@ -83,7 +88,7 @@ export class BudgetFiller {
       const opening = { ...whole, tokens: meter.messages(meter.messagesOf(whole.entries.slice(0, 1))) };
       hasOverflowed = this.firstHistoryWithin(roomTokens, opening)?.layout !== layout;
     }
-    return { summaries, turns, recalled: this.recall(history, roomTokens), hasOverflowed };
+    return { summaries, turns, ...this.recall(history, roomTokens), hasOverflowed };
   }
 
   private firstHistoryWithin(roomTokens: number, latest: SentTurn | undefined): History | undefined {
@@ -150,14 +155,16 @@ export class BudgetFiller {
     return this.shorteners.get(long)!;
   }
 
-  private recall({ layout, summaries, turns, tokens }: History, roomTokens: number): RecallBlock {
+  private recall({ layout, summaries, turns, tokens }: History, roomTokens: number): Pick<Fill, 'recalled' | 'borrowed'> {
     const { plan, meter } = this;
-    if (plan.recalled.length === 0) return nothingRecalled;
+    if (plan.recalled.length === 0 && !plan.borrowed?.hits.length) return noRecall;
     const sent = revisionsInFull(turns);
     const hits = plan.recalled.filter(({ revision }) => !sent.has(revision));
     const loopTokens = plan.target.counter.bindsThinking && plan.inputs.tools ? loopShare * roomTokens : 0;
     const spare = roomTokens - tokens - Math.max(0, loopTokens - turns.at(-1)!.tokens);
-    return fillRecall(meter, { layout, block: summaries }, hits, this.recallRoom(layout, spare));
+    const room = this.recallRoom(layout, spare);
+    const borrowed = fitBorrowed(meter, hits, room);
+    return { borrowed, recalled: fillRecall(meter, { layout, block: summaries }, hits, room - borrowed.tokens) };
   }
 
   /**
@@ -165,7 +172,8 @@ export class BudgetFiller {
    * tool loop it therefore gives way to the turn in a few large steps, and not a little at every call.
    */
   private recallRoom({ shortened, reservedTokens }: Layout, spareTokens: number): number {
-    const { latest, recallTokens } = this.plan;
+    const { latest, borrowed } = this.plan;
+    const recallTokens = this.plan.recallTokens || (borrowed?.spareTokens ?? 0);
     if (!latest || !isInToolLoop(latest) || spareTokens <= 0) return Math.min(recallTokens, spareTokens);
     const mostTokens = (shortened && reservedTokens) || recallTokens;
     const halvings = Math.max(0, Math.ceil(Math.log2(mostTokens / spareTokens)));

@@ -3,7 +3,7 @@ import { readableMessages, toRuns, type MessageEntry, type Turn } from '#convers
 import { measureItem, measureMessages } from '#messages';
 import type { KnownSizes, SummaryBlock } from '../caches/known-sizes.js';
 import type { PromptPlan } from '../plan/plan-prompt.js';
-import { contentOf, type MessageContent, type PromptContents } from '../request.js';
+import { type BorrowedContents, contentOf, type MessageContent, type PromptContents } from '../request.js';
 import { note, turnMessage } from '../render/shared/items.js';
 import { stubVersion } from '../render/v2/render.js';
 import type { LeftOut, StubRule, StubSize } from '../selection/selection.js';
@@ -27,6 +27,7 @@ export class TokenMeter {
   constructor(
     readonly plan: PromptPlan,
     readonly contents: PromptContents,
+    readonly borrowedContents: BorrowedContents,
   ) {
     this.known = plan.caches.sizesFor(plan.target.counter);
   }

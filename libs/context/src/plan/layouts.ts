@@ -20,6 +20,9 @@ export const shares = {
   /** Old turns whose summary is invalid or missing. */
   uncovered: 0.25,
   recall: 0.9,
+  /** The block of the user's memories. A query finds what it needs of them by itself, so recall leaves it less. */
+  memories: 0.25,
+  memoriesBesideRecall: 0.1,
   /** Beside recall, the turns that no summary covers yet. */
   unsummarized: 0.3,
 } as const;

@@ -2,9 +2,10 @@ import type { MessageEntry, Pin, Turn } from '#conversation';
 import { counterFor, measureItem, overheadOf, type Target } from '#messages';
 import type { KnownSizes } from '../caches/known-sizes.js';
 import type { PromptCaches } from '../caches/prompt-caches.js';
-import type { PromptInputs, PromptOptions, PromptSource, Recalled, RecalledMessage } from '../request.js';
+import type { PromptInputs, PromptOptions, PromptSource, RecalledMessage, Retrieved } from '../request.js';
 import { documentNote, note } from '../render/shared/items.js';
 import { sum } from '../sum.js';
+import { type Borrowing, planBorrowing } from './borrowing.js';
 import { type Layout, overfetch, shares, verbatimLayout } from './layouts.js';
 import { recallCandidates } from './recall-candidates.js';
 import { longTurn, RecentTurns, type LongTurn } from './recent-turns.js';
@@ -39,6 +40,7 @@ export interface PromptPlan {
   readonly recalled: readonly RecalledMessage[];
   readonly recallTokens: number;
   readonly isRecallDegraded: boolean;
+  readonly borrowed?: Borrowing;
   readonly loop?: ToolLoop;
 }
 
@@ -80,7 +82,7 @@ export function planPrompt(
   source: PromptSource,
   options: PromptOptions,
   inputs: PromptInputs,
-  recall: Recalled | undefined,
+  { recalled: recall, memories }: Retrieved,
   caches: PromptCaches,
 ): PromptPlan {
   const { head, transcript } = source;
@@ -100,9 +102,12 @@ export function planPrompt(
   const fixedTokens =
     givenTokens +
     margin * (sum(instructions, ({ tokens }) => tokens) + sum(pins, ({ tokens }) => tokens + pinLabelTokens));
-  const roomTokens = Math.max(0, Math.floor(budget - fixedTokens));
-  const documentTokens = (inputs.documents ?? []).map((own) => measureItem(note(documentNote(own)), target));
   const recalls = strategy === 'hybrid' ? recall : undefined;
+  const wholeRoom = Math.max(0, Math.floor(budget - fixedTokens));
+  const borrowed =
+    memories && planBorrowing(memories, { roomTokens: wholeRoom, margin, recallTokens: recalls ? options.recallTokens : 0 });
+  const roomTokens = wholeRoom - (borrowed?.blockTokens ?? 0);
+  const documentTokens = (inputs.documents ?? []).map((own) => measureItem(note(documentNote(own)), target));
   const recallTokens = recalls ? Math.min(options.recallTokens, Math.floor(shares.recall * roomTokens)) : 0;
   const common = {
     tag: head.tag,
@@ -119,6 +124,7 @@ export function planPrompt(
     roomTokens,
     recallTokens,
     isRecallDegraded: recalls?.degraded === true,
+    borrowed,
     loop,
   };
   if (!latest) {

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { receiptSchema } from '#contracts';
 import { gapsIn, mergeRuns, publicId } from '#conversation';
+import { type Borrowed, memoryIdOf } from './borrowed.js';
 import type { SelectedSummary, Selection, TurnSpan } from './selection.js';
 
 export type SelectionDescription = Pick<
@@ -15,8 +16,23 @@ function spanParts(kind: 'turns' | 'recalled', spans: readonly TurnSpan[] = []):
   return spans.map(({ firstTurn, lastTurn, tokens }) => ({ kind, firstTurn, lastTurn, tokens }));
 }
 
+/** By the stream's id in the selection. A deleted conversation has none, and nor has a user's log. */
+export type ConversationIds = ReadonlyMap<number, string>;
+
+/** Turns are named only beside their conversation, so that they never pass for the prompt's own. */
+function borrowedParts(ids: ConversationIds, borrowed: readonly Borrowed[] = []): Part[] {
+  return borrowed.map((each) => {
+    const conversationId = ids.get(each.streamId);
+    return {
+      ...(each.isMemory ? { kind: 'memory', memoryId: memoryIdOf(each) } : { kind: 'recalled' }),
+      ...(conversationId !== undefined && { conversationId, firstTurn: each.turn, lastTurn: each.turn }),
+      tokens: each.tokens,
+    };
+  });
+}
+
 /** What a receipt says of its prompt. Each turn up to the latest is in a part. */
-export function describeSelection(selection: Selection, tag: string): SelectionDescription {
+export function describeSelection(selection: Selection, tag: string, ids: ConversationIds = new Map()): SelectionDescription {
   const { strategy, format, model, budget, tokens, instructions, latestTurn } = selection;
   const { pins = [], summaries = [], documents = [], adjustments = [], constraintsLeftOut = 0 } = selection;
   const state = { head: { tag } };
@@ -53,7 +69,9 @@ export function describeSelection(selection: Selection, tag: string): SelectionD
     parts: [
       ...(instructions ? [{ kind: 'instructions' as const, tokens: instructions.tokens }] : []),
       ...pins.map((pin): Part => ({ kind: 'pin', ...pin, pinId: publicId(state, 'pin', pin.pinId) })),
+      ...borrowedParts(ids, selection.borrowed?.block),
       ...history.sort((a, b) => a.firstTurn - b.firstTurn),
+      ...borrowedParts(ids, selection.borrowed?.recalled),
       ...recalled,
       ...documents.map((size): Part => ({ kind: 'document', tokens: size })),
     ],

@@ -3,6 +3,7 @@ import { formats, strategies } from '#contracts';
 import { fromRuns, runsSchema, type Runs, type Summary, type TurnRange } from '#conversation';
 import { tokenizers, type Stub } from '#messages';
 import type { TextRanges } from '../request.js';
+import { borrowingsSchema, packBorrowings } from './borrowed.js';
 
 // Every prompt stores a selection unencrypted, so it holds no text, and its rows are stored as tuples to keep it small.
 
@@ -100,7 +101,9 @@ export const selectionSchema = z.object({
   turns: rows<TurnSpan>(spanRow),
   leftOut: rows<LeftOut>(leftOutRow),
   recalled: rows<TurnSpan>(spanRow),
-  /** Beside `recalled`: when the latest turn began. */
+  /** Present with `userMemory`. */
+  borrowed: borrowingsSchema.optional(),
+  /** Beside what was recalled: when the latest turn began. */
   latestSentAt: z.number().optional(),
   passages: rows<SelectedPassages>(passagesRow),
   /** Lines of summaries that correct what was recalled. Each row has the turn of its lines. */
@@ -153,6 +156,7 @@ export function packSelection(selection: Selection): object {
       lastMessage,
     ]),
     recalled: selection.recalled?.map(packSpan),
+    borrowed: selection.borrowed && packBorrowings(selection.borrowed),
     passages: selection.passages?.map(({ revision, ranges }) => [revision, ranges]),
     corrections: selection.corrections?.map(packSummary),
     stubs: selection.stubs?.map(({ scope, maxTokens, revisions }) => [scope, maxTokens, revisions]),
@@ -169,6 +173,11 @@ export function revisionsIn(spans: readonly TurnSpan[] = []): number[] {
 /** The events that published the summary revisions that the prompt carried. */
 export function summaryRevisionsOf({ summaries = [], corrections = [] }: Selection): number[] {
   return [...new Set([...summaries, ...corrections].map(({ revision }) => revision))];
+}
+
+/** Changes when the cut moves, between turns or inside one. */
+export function cutOf({ turns, leftOut }: Selection): string {
+  return `${turns?.[0]?.firstTurn ?? 0} ${leftOut?.at(-1)?.lastMessage ?? 0}`;
 }
 
 /** The events whose content the prompt was made from. */

@@ -3,7 +3,7 @@ import { fromRuns, publicId, type Runs } from '#conversation';
 import { counterFor, renderPrompt } from '#messages';
 import type { InstructionsItem, NoteItem, PromptItem, RenderedPrompt, Stub, TurnMessage } from '#messages';
 import type { PromptCaches } from '../../caches/prompt-caches.js';
-import { contentOf, type MessageContent, type PromptContents, type PromptInputs } from '../../request.js';
+import { type BorrowedContents, contentOf, type MessageContent, type PromptContents, type PromptInputs } from '../../request.js';
 import type { Selection, StubSize } from '../../selection/selection.js';
 
 // What all renderers share. Its output is frozen: see `renderers.ts`.
@@ -14,6 +14,7 @@ export interface RenderRequest {
   readonly tag: string;
   readonly inputs: PromptInputs;
   readonly contents: PromptContents;
+  readonly borrowedContents?: BorrowedContents;
   readonly caches?: PromptCaches;
 }
 
@@ -100,7 +101,8 @@ export function turnItems(
 }
 
 /** The parts of a prompt that renderers word differently. A summary's `turn` is its first. */
-interface WordedParts {
+export interface WordedParts {
+  readonly memories?: PromptItem;
   readonly summaries: readonly ItemOfTurn[];
   readonly turns: readonly ItemOfTurn[];
   readonly recalled: readonly PromptItem[];
@@ -109,7 +111,7 @@ interface WordedParts {
 /** Puts the parts in order, with what changes from one request to the next last, and writes the prompt. */
 export function renderInOrder(
   request: RenderRequest,
-  { summaries, turns, recalled }: WordedParts,
+  { memories, summaries, turns, recalled }: WordedParts,
 ): RenderedPrompt {
   const { selection, inputs, contents, caches } = request;
   const { pins = [], documents = [] } = selection;
@@ -125,6 +127,7 @@ export function renderInOrder(
     for (; next < turns.length && turns[next]!.turn < end; next++) items.push(turns[next]!.item);
   };
   for (const { pinId } of pins) items.push(note(pinNote(contentOf(contents, 'pin', pinId)?.text)));
+  if (memories) items.push(memories);
   for (const { turn, item } of summaries) {
     addTurnsBefore(turn);
     items.push(item);

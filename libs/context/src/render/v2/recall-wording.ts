@@ -50,12 +50,7 @@ function delimited({ role, text }: Passage): string {
 }
 
 /** Each passage with its speaker. */
-export function recalledLines(
-  { content, passages }: RecalledText,
-  tag: string,
-  labels = new SpeakerLabels(),
-): string {
-  const { turn, entry, message } = content;
+export function spokenLines({ content: { message }, passages }: RecalledText, labels: SpeakerLabels): string {
   const { cleanPassages, speaker } = message;
   // A call without its result must not read as something that was done.
   const labelOf = ({ role }: Passage): string =>
@@ -63,8 +58,15 @@ export function recalledLines(
   const lines = (passages ? cutTo(cleanPassages, passages) : cleanPassages).map(
     (passage) => `${labelOf(passage)}: ${delimited(passage)}\n`,
   );
-  if (!passages || lines.length === 0) return lines.join('');
-  return `${lines.join('')}[Shortened. The whole is in turn ${turn}, message ${messageIdOf(tag, entry.messageId)}.]\n`;
+  return lines.join('');
+}
+
+/** The lines of a message and, if it is cut, where to read the whole. */
+export function recalledLines(recalled: RecalledText, tag: string, labels = new SpeakerLabels()): string {
+  const { turn, entry } = recalled.content;
+  const lines = spokenLines(recalled, labels);
+  if (!recalled.passages || lines === '') return lines;
+  return `${lines}[Shortened. The whole is in turn ${turn}, message ${messageIdOf(tag, entry.messageId)}.]\n`;
 }
 
 /** One note for all recalled messages. A date or a turn number is given only where it changes. */

@@ -2,7 +2,7 @@ import { redactionMark } from '#contracts';
 import { exchangesOf, type PromptItem, type RenderedPrompt } from '#messages';
 import { contentOf } from '../../request.js';
 import { revisionsIn, type SelectedSummary } from '../../selection/selection.js';
-import { type ItemOfTurn, note, renderInOrder, type RenderRequest, turnItems } from '../shared/items.js';
+import { type ItemOfTurn, note, renderInOrder, type RenderRequest, turnItems, type WordedParts } from '../shared/items.js';
 import { correctionNote, recallNote } from './recall-wording.js';
 import { leftOutNote, summaryHeading, summaryNote } from './summary-wording.js';
 
@@ -58,15 +58,19 @@ function recalledItems({ selection, tag, contents }: RenderRequest): PromptItem[
   return [recallNote(messages, tag, selection.latestSentAt ?? 0), ...corrections].map(note);
 }
 
-/** Renderer 2. Its output is frozen: see `renderers.ts`. */
-export function renderV2(request: RenderRequest): RenderedPrompt {
+export function wordedParts(request: RenderRequest): WordedParts {
   const ofWholeTurns = (request.selection.summaries ?? []).filter(({ span }) => !span);
-  return renderInOrder(request, {
+  return {
     summaries: ofWholeTurns.map((selected) => ({
       turn: selected.firstTurn,
       item: summaryItem(request, selected),
     })),
     turns: withStandIns(turnItems(request, stubVersion), standIns(request)),
     recalled: recalledItems(request),
-  });
+  };
+}
+
+/** Renderer 2. Its output is frozen: see `renderers.ts`. */
+export function renderV2(request: RenderRequest): RenderedPrompt {
+  return renderInOrder(request, wordedParts(request));
 }

@@ -1,0 +1,64 @@
+import type { BorrowedHit, MemoryOffer } from '../request.js';
+import type { BlockChoice, Borrowed } from '../selection/borrowed.js';
+import { sum } from '../sum.js';
+import { overfetch, shares } from './layouts.js';
+
+/** What the block's heading takes, and a date above a line. */
+const headingTokens = 32;
+export const dateTokens = 7;
+
+/** A block that was chosen for a larger room is kept until it takes this share of the room. */
+const keptBlockShare = 0.4;
+
+/** What a prompt may take from its user's other conversations. */
+export interface Borrowing {
+  readonly choice: BlockChoice;
+  readonly block: readonly Borrowed[];
+  /** In the model's tokens. */
+  readonly blockTokens: number;
+  /** The best first. */
+  readonly hits: readonly BorrowedHit[];
+  /** What hits may take of the spare room where there is no query. */
+  readonly spareTokens: number;
+}
+
+interface Room {
+  readonly roomTokens: number;
+  readonly margin: number;
+  /** 0 without a query. */
+  readonly recallTokens: number;
+}
+
+export function planBorrowing(offer: MemoryOffer, { roomTokens, margin, recallTokens }: Room): Borrowing {
+  const share = recallTokens > 0 ? shares.memoriesBesideRecall : shares.memories;
+  const linesWithin = (tokens: number): number => Math.min(offer.memoryTokens, tokens) / margin - headingTokens;
+  const { choice, block, blockTokens, hits } = offer.within({
+    chosenTokens: linesWithin(share * roomTokens),
+    keptTokens: linesWithin(keptBlockShare * roomTokens),
+  });
+  const spareTokens = Math.min(offer.memoryTokens, Math.floor(shares.memoriesBesideRecall * roomTokens));
+  return {
+    choice,
+    block,
+    blockTokens: block.length > 0 ? Math.ceil(margin * (headingTokens + blockTokens)) : 0,
+    hits: candidates(hits, Math.min(roomTokens, recallTokens || spareTokens) / margin),
+    spareTokens,
+  };
+}
+
+/** The best hits that could fit in `roomTokens` of stored tokens, and spares for those that turn out not to. */
+function candidates(hits: readonly BorrowedHit[], roomTokens: number): BorrowedHit[] {
+  let left = overfetch * roomTokens;
+  return hits.filter(({ line, needs }) => {
+    const tokens = sum([line, ...needs], (each) => each.tokens);
+    if (left <= 0 || tokens > overfetch * roomTokens) return false;
+    // A large one may not fit after all.
+    left -= Math.min(tokens, roomTokens / 8);
+    return true;
+  });
+}
+
+/** All whose text assembly needs. */
+export function borrowedBy({ borrowed }: { readonly borrowed?: Borrowing }): Borrowed[] {
+  return borrowed ? [...borrowed.block, ...borrowed.hits.flatMap(({ line, needs }) => [line, ...needs])] : [];
+}

@@ -1,0 +1,81 @@
+import { z } from 'zod';
+import { runsSchema } from '#conversation';
+import type { TextRanges } from '../request.js';
+
+/** Text that a prompt takes from another stream of its user: a memory, or a recalled message. It holds no text. */
+export interface Borrowed {
+  readonly isMemory: boolean;
+  /** The stream's id in this store, and its tag, which finds it in any other. */
+  readonly streamId: number;
+  readonly tag: string;
+  /** 0 for an asserted memory. */
+  readonly turn: number;
+  /** The message or the assertion, and the event that held its text then. */
+  readonly revision: number;
+  readonly holder: number;
+  /** A memory has exactly one. A message without any goes whole. */
+  readonly ranges?: TextRanges;
+  /** The summary revision that has a model's paraphrase of the memory, and its place among that summary's. */
+  readonly paraphrase?: readonly [revision: number, index: number];
+  readonly tokens: number;
+}
+
+/** When a block of memories was chosen. Later prompts keep the block until the cut moves. */
+export interface BlockChoice {
+  readonly at: number;
+  /** The conversation's revision at that time. */
+  readonly revision: number;
+  /** The projections were behind, so the next prompt chooses again. */
+  readonly isProvisional?: true;
+}
+
+/** All that a prompt holds of its user's other conversations. */
+export interface SelectedBorrowings {
+  readonly choice: BlockChoice;
+  /** The memories after the pins, in their order. */
+  readonly block: readonly Borrowed[];
+  /** The memories and messages before the latest turn, in their order. */
+  readonly recalled: readonly Borrowed[];
+}
+
+const int = z.int();
+const pair = z.tuple([int, int]);
+const row = z.tuple([int, int, int, int, int, int, runsSchema.nullable(), pair.optional()]);
+
+/** Reads what `packBorrowings` wrote. */
+export const borrowingsSchema = z
+  .object({
+    choice: z.object({ at: z.number(), revision: int, isProvisional: z.literal(true).optional() }),
+    streams: z.array(z.tuple([int, z.string()])),
+    block: z.array(row),
+    recalled: z.array(row),
+  })
+  .transform(({ choice, streams, block, recalled }): SelectedBorrowings => {
+    const unpack = (packed: z.infer<typeof row>): Borrowed => {
+      const [stream, isMemory, turn, revision, holder, tokens, ranges, paraphrase] = packed;
+      const [streamId = 0, tag = ''] = streams[stream] ?? [];
+      const place = { streamId, tag, turn, revision, holder };
+      return { isMemory: isMemory === 1, ...place, tokens, ranges: ranges ?? undefined, paraphrase };
+    };
+    return { choice, block: block.map(unpack), recalled: recalled.map(unpack) };
+  });
+
+/** Each stream is named once, and the rows refer to it by its place. */
+export function packBorrowings({ choice, block, recalled }: SelectedBorrowings): object {
+  const streams = new Map([...block, ...recalled].map(({ streamId, tag }) => [streamId, tag]));
+  const places = new Map(Array.from(streams.keys(), (streamId, place) => [streamId, place]));
+  const pack = ({ streamId, isMemory, turn, revision, holder, tokens, ranges, paraphrase }: Borrowed): unknown[] => {
+    const packed = [places.get(streamId), Number(isMemory), turn, revision, holder, tokens, ranges ?? null];
+    return paraphrase ? [...packed, paraphrase] : packed;
+  };
+  return { choice, streams: [...streams], block: block.map(pack), recalled: recalled.map(pack) };
+}
+
+export function allBorrowed({ borrowed }: { readonly borrowed?: SelectedBorrowings }): Borrowed[] {
+  return borrowed ? [...borrowed.block, ...borrowed.recalled] : [];
+}
+
+/** The id that callers see for the memory at this place. */
+export function memoryIdOf({ tag, revision, ranges }: Pick<Borrowed, 'tag' | 'revision' | 'ranges'>): string {
+  return `mem_${tag}_${revision}_${ranges?.[0]?.[0] ?? 0}`;
+}
