@@ -90,7 +90,10 @@ export interface SummaryRevisionContent {
 }
 
 export type PromptContent =
-  MessageContent | { readonly kind: 'pin'; readonly text: string } | { readonly kind: 'assertion'; readonly text: string; readonly sentAt: number } | SummaryRevisionContent;
+  | MessageContent
+  | { readonly kind: 'pin'; readonly text: string }
+  | { readonly kind: 'assertion'; readonly text: string; readonly sentAt: number }
+  | SummaryRevisionContent;
 
 /** By the revision of the event. Caches are keyed by these objects, so they must never change. */
 export type PromptContents = ReadonlyMap<number, PromptContent>;

@@ -75,7 +75,8 @@ function adjustmentsOf(plan: PromptPlan, fill: Fill, rendered: RenderedPrompt): 
     { kind: 'summary_shortened', count: sum(summaryBlocksOf(fill), ({ shortened }) => shortened) },
     { kind: 'pin_deferred', count: plan.loop?.deferredPins ?? 0 },
     { kind: 'recall_degraded', count: Number(plan.isRecallDegraded) },
-    { kind: 'memory_lagging', count: Number(plan.borrowed?.choice.isProvisional === true) },
+    { kind: 'memory_lagging', count: Number(plan.borrowed?.choice.shortfall === 'lagging') },
+    { kind: 'memory_withheld', count: Number(plan.borrowed?.choice.shortfall === 'withheld') },
     { kind: 'recall_withheld', count: recalled.withheld },
     { kind: 'prefix_changed', count: Number(rendered.providerOptions !== undefined) },
   ];
@@ -126,7 +127,11 @@ function selectionOf(plan: PromptPlan, mandatory: Mandatory, block: BorrowedNote
 }
 
 /** Fits a plan to its budget by exact counts, and renders it. Throws `budget_too_small`. */
-export function assemblePrompt(plan: PromptPlan, contents: PromptContents, borrowedContents: BorrowedContents = new Map()): AssembledPrompt {
+export function assemblePrompt(
+  plan: PromptPlan,
+  contents: PromptContents,
+  borrowedContents: BorrowedContents = new Map(),
+): AssembledPrompt {
   const { tag, inputs, target } = plan;
   const { budget } = plan.options;
   const meter = new TokenMeter(plan, contents, borrowedContents);
@@ -135,7 +140,10 @@ export function assemblePrompt(plan: PromptPlan, contents: PromptContents, borro
   const filler = new BudgetFiller(plan, meter);
   const render = (fill: Fill): AssembledPrompt => {
     const selection = selectionOf(plan, mandatory, block, fill);
-    const rendered = renderSelection(selection, tag, inputs, contents, { caches: plan.caches, borrowedContents });
+    const rendered = renderSelection(selection, tag, inputs, contents, {
+      caches: plan.caches,
+      borrowedContents,
+    });
     selection.tokens = rendered.tokens;
     selection.adjustments = unlessEmpty(adjustmentsOf(plan, fill, rendered));
     return { selection, rendered };

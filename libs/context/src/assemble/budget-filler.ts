@@ -155,7 +155,10 @@ export class BudgetFiller {
     return this.shorteners.get(long)!;
   }
 
-  private recall({ layout, summaries, turns, tokens }: History, roomTokens: number): Pick<Fill, 'recalled' | 'borrowed'> {
+  private recall(
+    { layout, summaries, turns, tokens }: History,
+    roomTokens: number,
+  ): Pick<Fill, 'recalled' | 'borrowed'> {
     const { plan, meter } = this;
     if (plan.recalled.length === 0 && !plan.borrowed?.hits.length) return noRecall;
     const sent = revisionsInFull(turns);
@@ -164,7 +167,10 @@ export class BudgetFiller {
     const spare = roomTokens - tokens - Math.max(0, loopTokens - turns.at(-1)!.tokens);
     const room = this.recallRoom(layout, spare);
     const borrowed = fitBorrowed(meter, hits, room);
-    return { borrowed, recalled: fillRecall(meter, { layout, block: summaries }, hits, room - borrowed.tokens) };
+    return {
+      borrowed,
+      recalled: fillRecall(meter, { layout, block: summaries }, hits, room - borrowed.tokens),
+    };
   }
 
   /**

@@ -33,7 +33,12 @@ function measure({ borrowedContents, known, plan }: TokenMeter, borrowed: Borrow
   if (!said) return undefined;
   const tokens = plan.target.counter.countText(said.lines);
   if (whole) known.recalledMessages.set(whole, tokens);
-  return { ...borrowed, tokens, sentAt: said.sentAt, messageId: message?.entry.messageId ?? borrowed.revision };
+  return {
+    ...borrowed,
+    tokens,
+    sentAt: said.sentAt,
+    messageId: message?.entry.messageId ?? borrowed.revision,
+  };
 }
 
 /** The heading and the dates go to the first line. */
@@ -50,7 +55,9 @@ function noteOf(lines: readonly Borrowed[], tokens: number): BorrowedNote {
 /** The block of memories that the plan chose, by its exact count. */
 export function measureBlock(meter: TokenMeter): BorrowedNote {
   const block = meter.plan.borrowed?.block ?? [];
-  return block.length > 0 ? noteOf(block, meter.note(blockNote(block, meter.borrowedContents))) : nothingBorrowed;
+  return block.length > 0
+    ? noteOf(block, meter.note(blockNote(block, meter.borrowedContents)))
+    : nothingBorrowed;
 }
 
 function keyOf({ streamId, revision, isMemory, ranges }: Borrowed): string {
@@ -70,7 +77,9 @@ function choose(meter: TokenMeter, own: readonly RecalledMessage[], roomTokens: 
   const shown = new Map<string, Borrowed>(borrowed?.block.map((memory) => [keyOf(memory), memory]));
   const isShown = (each: Borrowed): boolean => {
     const message = shown.get(keyOf({ ...each, isMemory: false }));
-    return (message !== undefined && !message.ranges) || (each.ranges !== undefined && shown.has(keyOf(each)));
+    return (
+      (message !== undefined && !message.ranges) || (each.ranges !== undefined && shown.has(keyOf(each)))
+    );
   };
   const dates = new Set<string>();
   const chosen: Measured[][] = [];
@@ -83,12 +92,17 @@ function choose(meter: TokenMeter, own: readonly RecalledMessage[], roomTokens: 
       continue;
     }
     if (isShown(hit.line)) continue;
-    const lines = [...hit.needs.filter((need) => !isShown(need)), hit.line].map((each) => measure(meter, each));
+    const lines = [...hit.needs.filter((need) => !isShown(need)), hit.line].map((each) =>
+      measure(meter, each),
+    );
     if (!lines.every((line) => line !== undefined)) continue;
-    const newDates = new Set(lines.map(({ sentAt }) => `${dateOf(sentAt)}\n`).filter((date) => !dates.has(date)));
+    const newDates = new Set(
+      lines.map(({ sentAt }) => `${dateOf(sentAt)}\n`).filter((date) => !dates.has(date)),
+    );
     // A message that comes again, whole, replaces its passages.
     const replacedTokens = shown.get(keyOf(hit.line))?.tokens ?? 0;
-    const tokens = sum(lines, (line) => line.tokens) - replacedTokens + target.counter.countText([...newDates].join(''));
+    const tokens =
+      sum(lines, (line) => line.tokens) - replacedTokens + target.counter.countText([...newDates].join(''));
     if (tokens > left) continue;
     left -= tokens;
     chosen.push(lines);
@@ -100,12 +114,19 @@ function choose(meter: TokenMeter, own: readonly RecalledMessage[], roomTokens: 
 
 function oldestFirst(chosen: readonly Measured[][]): Borrowed[] {
   return [...new Map(chosen.flat().map((line) => [keyOf(line), line])).values()]
-    .sort((a, b) => a.sentAt - b.sentAt || a.streamId - b.streamId || a.turn - b.turn || a.messageId - b.messageId)
+    .sort(
+      (a, b) =>
+        a.sentAt - b.sentAt || a.streamId - b.streamId || a.turn - b.turn || a.messageId - b.messageId,
+    )
     .map(({ sentAt: _sentAt, messageId: _messageId, ...line }) => line);
 }
 
 /** The best hits in other conversations that fit, by exact count, leaving room for the `own` hits that rank above them. */
-export function fitBorrowed(meter: TokenMeter, own: readonly RecalledMessage[], roomTokens: number): BorrowedNote {
+export function fitBorrowed(
+  meter: TokenMeter,
+  own: readonly RecalledMessage[],
+  roomTokens: number,
+): BorrowedNote {
   if (!meter.plan.borrowed?.hits.length) return nothingBorrowed;
   const chosen = choose(meter, own, roomTokens);
   while (chosen.length > 0) {
@@ -113,8 +134,11 @@ export function fitBorrowed(meter: TokenMeter, own: readonly RecalledMessage[], 
     const tokens = meter.note(borrowedNote(lines, meter.borrowedContents, meter.plan.latestSentAt));
     if (tokens <= roomTokens) return noteOf(lines, tokens);
     // The last goes first, so a line that others need outlasts them.
-    for (let excess = tokens - roomTokens; excess > 0 && chosen.length > 0; )
-      excess -= Math.max(1, sum(chosen.pop()!, (line) => line.tokens));
+    for (let excess = tokens - roomTokens; excess > 0 && chosen.length > 0;)
+      excess -= Math.max(
+        1,
+        sum(chosen.pop()!, (line) => line.tokens),
+      );
   }
   return nothingBorrowed;
 }

@@ -31,7 +31,8 @@ interface Room {
 
 export function planBorrowing(offer: MemoryOffer, { roomTokens, margin, recallTokens }: Room): Borrowing {
   const share = recallTokens > 0 ? shares.memoriesBesideRecall : shares.memories;
-  const linesWithin = (tokens: number): number => Math.min(offer.memoryTokens, tokens) / margin - headingTokens;
+  const linesWithin = (tokens: number): number =>
+    Math.min(offer.memoryTokens, tokens) / margin - headingTokens;
   const { choice, block, blockTokens, hits } = offer.within({
     chosenTokens: linesWithin(share * roomTokens),
     keptTokens: linesWithin(keptBlockShare * roomTokens),

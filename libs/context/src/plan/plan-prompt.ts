@@ -105,7 +105,12 @@ export function planPrompt(
   const recalls = strategy === 'hybrid' ? recall : undefined;
   const wholeRoom = Math.max(0, Math.floor(budget - fixedTokens));
   const borrowed =
-    memories && planBorrowing(memories, { roomTokens: wholeRoom, margin, recallTokens: recalls ? options.recallTokens : 0 });
+    memories &&
+    planBorrowing(memories, {
+      roomTokens: wholeRoom,
+      margin,
+      recallTokens: recalls ? options.recallTokens : 0,
+    });
   const roomTokens = wholeRoom - (borrowed?.blockTokens ?? 0);
   const documentTokens = (inputs.documents ?? []).map((own) => measureItem(note(documentNote(own)), target));
   const recallTokens = recalls ? Math.min(options.recallTokens, Math.floor(shares.recall * roomTokens)) : 0;

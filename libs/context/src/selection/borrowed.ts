@@ -25,8 +25,10 @@ export interface BlockChoice {
   readonly at: number;
   /** The conversation's revision at that time. */
   readonly revision: number;
-  /** The projections were behind, so the next prompt chooses again. */
-  readonly isProvisional?: true;
+  /** The setting at that time. */
+  readonly memoryTokens: number;
+  /** Why the block may lack memories, so that the next prompt chooses again: the projections were behind, or it had no room. */
+  readonly shortfall?: 'lagging' | 'withheld';
 }
 
 /** All that a prompt holds of its user's other conversations. */
@@ -45,7 +47,12 @@ const row = z.tuple([int, int, int, int, int, int, runsSchema.nullable(), pair.o
 /** Reads what `packBorrowings` wrote. */
 export const borrowingsSchema = z
   .object({
-    choice: z.object({ at: z.number(), revision: int, isProvisional: z.literal(true).optional() }),
+    choice: z.object({
+      at: z.number(),
+      revision: int,
+      memoryTokens: int,
+      shortfall: z.enum(['lagging', 'withheld']).optional(),
+    }),
     streams: z.array(z.tuple([int, z.string()])),
     block: z.array(row),
     recalled: z.array(row),
@@ -64,7 +71,16 @@ export const borrowingsSchema = z
 export function packBorrowings({ choice, block, recalled }: SelectedBorrowings): object {
   const streams = new Map([...block, ...recalled].map(({ streamId, tag }) => [streamId, tag]));
   const places = new Map(Array.from(streams.keys(), (streamId, place) => [streamId, place]));
-  const pack = ({ streamId, isMemory, turn, revision, holder, tokens, ranges, paraphrase }: Borrowed): unknown[] => {
+  const pack = ({
+    streamId,
+    isMemory,
+    turn,
+    revision,
+    holder,
+    tokens,
+    ranges,
+    paraphrase,
+  }: Borrowed): unknown[] => {
     const packed = [places.get(streamId), Number(isMemory), turn, revision, holder, tokens, ranges ?? null];
     return paraphrase ? [...packed, paraphrase] : packed;
   };
@@ -78,4 +94,11 @@ export function allBorrowed({ borrowed }: { readonly borrowed?: SelectedBorrowin
 /** The id that callers see for the memory at this place. */
 export function memoryIdOf({ tag, revision, ranges }: Pick<Borrowed, 'tag' | 'revision' | 'ranges'>): string {
   return `mem_${tag}_${revision}_${ranges?.[0]?.[0] ?? 0}`;
+}
+
+export function parseMemoryId(
+  memoryId: string,
+): { tag: string; revision: number; start: number } | undefined {
+  const [, tag, revision, start] = /^mem_([^_]+)_(\d{1,15})_(\d{1,15})$/.exec(memoryId) ?? [];
+  return tag === undefined ? undefined : { tag, revision: Number(revision), start: Number(start) };
 }

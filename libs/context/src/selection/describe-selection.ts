@@ -32,7 +32,11 @@ function borrowedParts(ids: ConversationIds, borrowed: readonly Borrowed[] = [])
 }
 
 /** What a receipt says of its prompt. Each turn up to the latest is in a part. */
-export function describeSelection(selection: Selection, tag: string, ids: ConversationIds = new Map()): SelectionDescription {
+export function describeSelection(
+  selection: Selection,
+  tag: string,
+  ids: ConversationIds = new Map(),
+): SelectionDescription {
   const { strategy, format, model, budget, tokens, instructions, latestTurn } = selection;
   const { pins = [], summaries = [], documents = [], adjustments = [], constraintsLeftOut = 0 } = selection;
   const state = { head: { tag } };

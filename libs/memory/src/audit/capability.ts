@@ -1,7 +1,7 @@
 import type { Capability } from '../core/index.js';
-import { ExportConversationHandler } from './export-conversation.js';
+import { ExportConversationHandler, ExportMemoriesHandler } from './export-conversation.js';
 import { ExportUserHandler } from './export-user.js';
-import { ImportArchiveHandler } from './import-archive.js';
+import { ImportArchiveHandler, ImportMemoriesHandler } from './import-archive.js';
 import { FollowEventsHandler, ListEventsHandler } from './read-events.js';
 import { VerifyHandler } from './verify.js';
 
@@ -14,5 +14,7 @@ export const audit: Capability = {
     ExportConversationHandler,
     ImportArchiveHandler,
     ExportUserHandler,
+    ExportMemoriesHandler,
+    ImportMemoriesHandler,
   ],
 };

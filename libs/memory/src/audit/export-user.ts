@@ -1,8 +1,11 @@
 import { JsonStream, type RequestOf, type ResponseOf, writeJson } from '#contracts';
 import { Catalog, numberOf } from '../catalog/catalog.js';
-import { HandlesQuery, invalidCursor, pageSize, PastStates } from '../core/index.js';
+import { Conversations, HandlesQuery, invalidCursor, pageSize, PastStates } from '../core/index.js';
 import type { Call, Conversation } from '../core/index.js';
 import { conversationView } from '../profile/conversation-view.js';
+import { memoryView } from '../user-memory/api/memory-view.js';
+import { RememberedUsers } from '../user-memory/memories/remembered-users.js';
+import { type EventView, eventViews } from './event-view.js';
 import { readExportCursor, writeExportCursor } from './export-cursor.js';
 import { addItem, type ExportEntry, exportItems, type ExportPlace } from './export-items.js';
 import { joinWhole, streamWhole } from './export-whole.js';
@@ -23,11 +26,14 @@ export class ExportUserHandler {
   constructor(
     private readonly catalog: Catalog,
     private readonly pastStates: PastStates,
+    private readonly conversations: Conversations,
+    private readonly users: RememberedUsers,
   ) {}
 
   async execute(call: Call<'exportUser'>): Promise<ResponseOf<'exportUser'>> {
     const { caller, request } = call;
-    const page = await this.page(caller.tenant, request);
+    const memories = request.cursor === undefined ? await this.memoriesOf(caller.tenant, request.userId) : {};
+    const page = { ...(await this.page(caller.tenant, request)), ...memories };
     const [first] = page.conversations;
     if (request.split || !first?.hasMore || first.continued) return page;
     const readPage = (cursor: string | undefined): Promise<ResponseOf<'exportUser'>> =>
@@ -35,6 +41,18 @@ export class ExportUserHandler {
     // The stream is the JSON of this answer, which only the transport that accepts it will see.
     if (call.acceptsJsonStream) return new JsonStream(streamWhole(page, readPage)) as never;
     return joinWhole(page, readPage);
+  }
+
+  private async memoriesOf(
+    tenant: string,
+    userId: string,
+  ): Promise<Pick<ResponseOf<'exportUser'>, 'memories' | 'memoryEvents'>> {
+    const log = await this.conversations.findUserLog(tenant, userId);
+    const memoryEvents: EventView[] = [];
+    if (log) for await (const event of eventViews(log)) memoryEvents.push(event);
+    const user = await this.users.current({ tenant, userId });
+    const memories = user.memories.oldestFirst.toReversed().map((memory) => memoryView(user, memory));
+    return { ...(memories.length > 0 && { memories }), ...(log && { memoryEvents }) };
   }
 
   private async page(tenant: string, request: RequestOf<'exportUser'>): Promise<ResponseOf<'exportUser'>> {

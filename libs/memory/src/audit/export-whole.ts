@@ -15,13 +15,15 @@ export async function joinWhole(first: Page, readPage: ReadPage): Promise<Page> 
     for (const list of exportLists)
       for (const item of page.conversations[0]![list]) addItem(whole, list, item);
   }
-  return { ...page, conversations: [{ ...whole, hasMore: undefined }] };
+  return { ...first, nextCursor: page.nextCursor, conversations: [{ ...whole, hasMore: undefined }] };
 }
 
 /** The JSON of the answer, in pieces. It holds one page at a time, however slowly it is read. */
 export async function* streamWhole(page: Page, readPage: ReadPage): AsyncGenerator<string> {
   const writer = new ExportedConversationWriter();
-  yield `{"userId":${writeJson(page.userId)},"conversations":[${writer.open(page.conversations[0]!)}`;
+  const { userId, memories, memoryEvents } = page;
+  const opening = writeJson({ userId, memories, memoryEvents }).slice(0, -'}'.length);
+  yield `${opening},"conversations":[${writer.open(page.conversations[0]!)}`;
   yield writer.add(page.conversations[0]!);
   while (page.conversations[0]!.hasMore) {
     page = await pageAfter(page, readPage);

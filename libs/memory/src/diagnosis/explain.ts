@@ -1,17 +1,19 @@
 import type { PromptOptions } from '#context';
-import { hasErrorCode, type ResponseOf } from '#contracts';
+import { hasErrorCode, type ResponseOf, type Settings } from '#contracts';
 import { isValid, type MessageRef, publicId, readersOf, type Summary } from '#conversation';
 import { maskJson, type RenderedPrompt, TokenCounts } from '#messages';
 import { giveWay } from '#pacing';
 import { Caches, Conversations, HandlesQuery, settingsOf } from '../core/index.js';
 import type { Call, Conversation } from '../core/index.js';
 import { optionsOf } from '../prompts/build-context.js';
-import { type AskedPrompt, buildPrompt } from '../prompts/build-prompt.js';
+import { type NextPrompt, PromptBuilder } from '../prompts/prompt-builder.js';
 import { replay } from '../prompts/replay.js';
+import { BorrowedSources } from '../receipts/borrowed-sources.js';
 import type { Receipt } from '../receipts/receipt-events.js';
 import { latestReceipts } from '../receipts/receipt-log.js';
 import { contentOf } from '../summaries/summary-task.js';
 import { summaryHolds } from './drift.js';
+import { MemoryExplainer } from './explain-memory.js';
 import { findStanding, findSuperseded, patternOf } from './find-phrase.js';
 
 type Explanation = ResponseOf<'explain'>;
@@ -49,6 +51,9 @@ export class ExplainHandler {
   constructor(
     private readonly conversations: Conversations,
     private readonly caches: Caches,
+    private readonly builder: PromptBuilder,
+    private readonly sources: BorrowedSources,
+    private readonly memories: MemoryExplainer,
   ) {}
 
   async execute(call: Call<'explain'>): Promise<Explanation> {
@@ -57,10 +62,25 @@ export class ExplainHandler {
     const pattern = patternOf(call.request.text);
     const { turns, messages, quote } = await findStanding(conversation, pattern);
     const receipts = await latestReceipts(conversation, receiptsChecked);
-    const options = await this.optionsFor(conversation, call.request.budget, receipts.at(-1));
-    const asked = { options, inputs: {}, counts: new TokenCounts(), caches: this.caches.prompts };
-    const isInPrompt = await isInNextPrompt(conversation, asked, quote ?? call.request.text);
+    const settings = await settingsOf(conversation);
+    const options = optionsFor(settings, call.request.budget, receipts.at(-1));
+    const next = await this.nextPrompt(conversation, options, settings);
+    const elsewhere =
+      quote === undefined
+        ? await this.memories.find(conversation, { pattern, settings, next: next?.selection })
+        : undefined;
+    const isInPrompt =
+      next !== undefined && promptHolds(next.rendered, quote ?? elsewhere?.quote ?? call.request.text);
 
+    if (elsewhere) {
+      const cause = isInPrompt ? 'in_prompt' : elsewhere.cause;
+      const receiptIds = await this.receiptsWithout(
+        conversation,
+        receipts,
+        elsewhere.quote ?? call.request.text,
+      );
+      return { sourceTurns: [], ...elsewhere, cause, detail: details[cause], receiptIds };
+    }
     if (quote === undefined) {
       const superseded = await findSuperseded(conversation, pattern);
       const cause = isInPrompt ? 'in_prompt' : superseded.turns.length > 0 ? 'superseded' : 'never_said';
@@ -81,22 +101,19 @@ export class ExplainHandler {
     };
   }
 
-  private async optionsFor(
+  /** Undefined where none fits the budget. */
+  private async nextPrompt(
     conversation: Conversation,
-    budget: number | undefined,
-    last?: Receipt,
-  ): Promise<PromptOptions> {
-    const settings = await settingsOf(conversation);
-    const { strategy, format, model } = last?.data.selection ?? {};
-    return optionsOf(
-      {
-        strategy,
-        format,
-        model,
-        budget: budget ?? last?.data.selection.budget ?? settings.budget ?? assumedBudget,
-      },
-      settings,
-    );
+    options: PromptOptions,
+    settings: Settings,
+  ): Promise<NextPrompt | undefined> {
+    const asked = { options, inputs: {}, counts: new TokenCounts(), caches: this.caches.prompts };
+    try {
+      return await this.builder.build(conversation, { ...asked, settings, use: 'preview' });
+    } catch (error) {
+      if (hasErrorCode(error, 'budget_too_small')) return undefined;
+      throw error;
+    }
   }
 
   private async receiptsWithout(
@@ -105,8 +122,13 @@ export class ExplainHandler {
     quote: string,
   ): Promise<string[]> {
     const receiptIds: string[] = [];
+    const sourcesOf = this.sources.finderFor(conversation);
     for (const receipt of receipts) {
-      const { rendered, exact } = await replay(conversation, receipt);
+      const { rendered, exact } = await replay(
+        conversation,
+        receipt,
+        await sourcesOf(receipt.data.selection),
+      );
       // The phrase may have stood in a part that is erased by now.
       if (exact && !promptHolds(rendered, quote))
         receiptIds.push(publicId(conversation.state, 'receipt', receipt.revision));
@@ -116,21 +138,16 @@ export class ExplainHandler {
   }
 }
 
-function promptHolds({ system, messages }: RenderedPrompt, quote: string): boolean {
-  return [system ?? 'null', ...messages].some((json) => maskJson(json, quote) !== undefined);
+function optionsFor(settings: Settings, budget: number | undefined, last?: Receipt): PromptOptions {
+  const { strategy, format, model, budget: lastBudget } = last?.data.selection ?? {};
+  return optionsOf(
+    { strategy, format, model, budget: budget ?? lastBudget ?? settings.budget ?? assumedBudget },
+    settings,
+  );
 }
 
-async function isInNextPrompt(
-  conversation: Conversation,
-  asked: AskedPrompt,
-  quote: string,
-): Promise<boolean> {
-  try {
-    return promptHolds((await buildPrompt(conversation, asked)).rendered, quote);
-  } catch (error) {
-    if (hasErrorCode(error, 'budget_too_small')) return false;
-    throw error;
-  }
+function promptHolds({ system, messages }: RenderedPrompt, quote: string): boolean {
+  return [system ?? 'null', ...messages].some((json) => maskJson(json, quote) !== undefined);
 }
 
 /** Follows the lineage up from the messages, to the first summary that no longer stands for the quote. */

@@ -1,6 +1,6 @@
 import type { ResponseOf } from '#contracts';
 import { Catalog } from '../catalog/catalog.js';
-import { type Call, HandlesCommand, HandlesQuery, Ports } from '../core/index.js';
+import { type Call, Conversations, HandlesCommand, HandlesQuery, Ports } from '../core/index.js';
 import { UserErasures } from './user-erasures.js';
 
 /** Long enough to delete most users' conversations. After it, the answer says `running`. */
@@ -11,6 +11,7 @@ export class DeleteUserHandler {
   constructor(
     private readonly ports: Ports,
     private readonly catalog: Catalog,
+    private readonly conversations: Conversations,
     private readonly erasures: UserErasures,
   ) {}
 
@@ -18,7 +19,11 @@ export class DeleteUserHandler {
     const { clock } = this.ports;
     const streamIds: number[] = [];
     for await (const { events } of this.catalog.streams(caller.tenant, request)) streamIds.push(events.id);
-    const { erasureId, ended } = await this.erasures.start(caller, streamIds);
+    const log = await this.conversations.findUserLog(caller.tenant, request.userId);
+    const { erasureId, ended } = await this.erasures.start(caller, {
+      streamIds,
+      logId: log?.streams.events.id,
+    });
 
     const waiting = new AbortController();
     void ended.then(() => waiting.abort());

@@ -14,6 +14,8 @@ const jobSchema = z.object({
   actor: z.string(),
   requestedAt: z.number(),
   streamIds: z.array(z.int()),
+  /** The log of the user's asserted and forgotten memories. */
+  logId: z.int().optional(),
   erased: z.int(),
 });
 
@@ -41,11 +43,11 @@ export class UserErasures implements ICommandHandler<ResumeUserErasures>, Before
 
   async start(
     { tenant, actor }: Caller,
-    streamIds: number[],
+    streams: Pick<Job, 'streamIds' | 'logId'>,
   ): Promise<{ erasureId: string; ended: Promise<void> }> {
     const { store, clock, randomBytes } = this.ports;
     const erasureId = `era_${randomBytes(12).toString('hex')}`;
-    const job = { tenant, actor, requestedAt: clock.now(), streamIds, erased: 0 };
+    const job = { tenant, actor, requestedAt: clock.now(), ...streams, erased: 0 };
     await store.records.put(kinds.running, erasureId, job);
     return { erasureId, ended: this.run(erasureId, job) };
   }
@@ -90,13 +92,19 @@ export class UserErasures implements ICommandHandler<ResumeUserErasures>, Before
     let { erased } = job;
     for (const streamId of job.streamIds.slice(erased)) {
       if (stopping.signal.aborted) return;
-      const streams = await store.directory.ofStream(streamId);
-      if (streams) await this.eraser.delete(await this.conversations.at(streams), job.actor);
+      await this.delete(streamId, job.actor);
       if (++erased % deletionsBetweenSaves === 0)
         await store.records.put(kinds.running, erasureId, { ...job, erased });
     }
+    // It goes last, or what it has forgotten would come back from the conversations that are left.
+    if (job.logId !== undefined) await this.delete(job.logId, job.actor);
     await store.keys.purged();
     await store.records.put(kinds.succeeded, erasureId, { ...job, erased });
     await store.records.remove(kinds.running, erasureId);
+  }
+
+  private async delete(streamId: number, actor: string): Promise<void> {
+    const streams = await this.ports.store.directory.ofStream(streamId);
+    if (streams) await this.eraser.delete(await this.conversations.at(streams), actor);
   }
 }

@@ -5,12 +5,12 @@ import { requestCompaction } from '#conversation';
 import { TokenCounts } from '#messages';
 import { Caches, Commits, Conversations, HandlesCommand, Ports, settingsOf } from '../core/index.js';
 import type { Call, Committed } from '../core/index.js';
-import { Recall } from '../recall/recall.js';
 import { ReceiptRecorder } from '../receipts/receipt-recorder.js';
 import { promptView, receiptView, unrecordedView } from '../receipts/receipt-view.js';
 import { appendedAnswer } from '../turns/answers.js';
 import { commitAppend } from '../turns/append-messages.js';
-import { type AskedPrompt, buildPrompt, expectPromptFits } from './build-prompt.js';
+import { type AskedPrompt, expectPromptFits } from './build-prompt.js';
+import { PromptBuilder } from './prompt-builder.js';
 
 /** Published for each prompt, recorded or not. `historyTokens` is what the whole history would have taken. */
 export class PromptBuilt {
@@ -26,7 +26,7 @@ export class BuildContextHandler {
     private readonly ports: Ports,
     private readonly conversations: Conversations,
     private readonly commits: Commits,
-    private readonly recall: Recall,
+    private readonly builder: PromptBuilder,
     private readonly recorder: ReceiptRecorder,
     private readonly events: EventBus,
     private readonly caches: Caches,
@@ -34,7 +34,7 @@ export class BuildContextHandler {
 
   async execute(call: Call<'buildContext'>): Promise<ResponseOf<'buildContext'>> {
     const { request, caller } = call;
-    const { instructions, tools, documents, query = '' } = request;
+    const { instructions, tools, documents, query } = request;
     const inputs = { instructions, tools: tools?.text, documents };
     const asked = { inputs, counts: new TokenCounts(), caches: this.caches.prompts };
     const committed = await this.append(call, asked);
@@ -48,14 +48,13 @@ export class BuildContextHandler {
       await this.commits.commit(conversation, caller.actor, {
         decide: () => requestCompaction(state, settings),
       });
-    const { strategy, recallTokens } = options;
-    const recalls = query.trim() !== '' && strategy === 'hybrid' && recallTokens > 0;
-    const recalled = recalls ? await this.recall.messagesFor(conversation, query, recallTokens) : undefined;
-    const prompt = await buildPrompt(conversation, { ...asked, options }, recalled);
+    const use = request.record === false ? 'unrecorded' : 'recorded';
+    const prompt = await this.builder.build(conversation, { ...asked, options, settings, query, use });
+    const ids = prompt.conversationIds;
     const receipt =
-      request.record === false
-        ? unrecordedView(state, prompt, { recordedAt: this.ports.clock.now(), actor: caller.actor })
-        : receiptView(state, await this.recorder.record(conversation, caller.actor, prompt, inputs));
+      use === 'unrecorded'
+        ? unrecordedView(state, prompt, { recordedAt: this.ports.clock.now(), actor: caller.actor }, ids)
+        : receiptView(state, await this.recorder.record(conversation, caller.actor, prompt, inputs), ids);
 
     const { tokens, providerOptions } = prompt.rendered;
     const historyTokens = state.transcript.tokensThrough(state.head.latestTurn);

@@ -1,10 +1,11 @@
-import { assemblePrompt, planPrompt, refuseOversized } from '#context';
-import type { PromptCaches, PromptInputs, PromptOptions, PromptSource, Recalled } from '#context';
+import { assemblePrompt, borrowedBy, planPrompt, refuseOversized } from '#context';
+import type { PromptCaches, PromptInputs, PromptOptions, PromptSource, Retrieved } from '#context';
 import { type ConversationState, previewAppend, type Proposed, type Recorded } from '#conversation';
 import type { TokenCounts } from '#messages';
 import { runSteps } from '#pacing';
 import { Content, type Contents, type Conversation, conversationNotFound } from '../core/index.js';
 import type { BuiltPrompt } from '../receipts/prompt-digest.js';
+import { readBorrowed } from './borrowed-contents.js';
 import { promptContents } from './prompt-contents.js';
 
 export interface AskedPrompt {
@@ -22,6 +23,11 @@ interface PromptWork extends AskedPrompt {
   readonly read: (revisions: readonly number[]) => Promise<Contents>;
 }
 
+interface Found extends Retrieved {
+  /** Gives the streams that `memories` borrows from. */
+  readonly sourceOf?: (streamId: number) => Conversation | undefined;
+}
+
 /** Inputs longer than this are slow even to render, so their size is checked against the budget first. */
 const longInputLength = 1024 * 1024;
 const latestTurnOnly = { strategy: 'window', keepTurns: 1 } as const;
@@ -30,7 +36,7 @@ const latestTurnOnly = { strategy: 'window', keepTurns: 1 } as const;
 export async function buildPrompt(
   conversation: Conversation,
   asked: AskedPrompt,
-  recalled?: Recalled,
+  { sourceOf = () => undefined, ...retrieved }: Found,
 ): Promise<BuiltPrompt> {
   const { state } = conversation;
   const read = (revisions: readonly number[]): Promise<Contents> =>
@@ -40,17 +46,21 @@ export async function buildPrompt(
     const { plan, revision, lastErasure } = await runPart(() => {
       if (state.head.deleted) throw conversationNotFound();
       return {
-        plan: planPrompt(state, asked.options, asked.inputs, recalled, asked.caches),
+        plan: planPrompt(state, asked.options, asked.inputs, retrieved, asked.caches),
         revision: state.head.revision,
         lastErasure: conversation.lastErasure,
       };
     });
-    const contents = await read(plan.revisions);
+    const [contents, borrowed] = await Promise.all([
+      read(plan.revisions),
+      readBorrowed(borrowedBy(plan), sourceOf),
+    ]);
     // An erasure during the fetch, or during a long count, has taken text that the plan counts on.
     if (conversation.lastErasure !== lastErasure) continue;
     const converted = promptContents(state, contents);
-    const assembled = await runPart(() => assemblePrompt(plan, converted));
-    if (conversation.lastErasure === lastErasure) return { revision, contents, ...assembled };
+    const assembled = await runPart(() => assemblePrompt(plan, converted, borrowed.converted));
+    if (conversation.lastErasure === lastErasure)
+      return { revision, contents, borrowed: borrowed.stored, ...assembled };
   }
 }
 
@@ -82,7 +92,7 @@ export async function expectPromptFits(
   const source = previewAppend(state, events);
   const runPart = stepRunnerFor({ ...asked, state, source, read });
   const options = { ...asked.options, ...latestTurnOnly };
-  const plan = await runPart(() => planPrompt(source, options, asked.inputs, undefined, asked.caches));
+  const plan = await runPart(() => planPrompt(source, options, asked.inputs, {}, asked.caches));
   const contents = promptContents(state, await read(plan.revisions));
   await runPart(() => assemblePrompt(plan, contents));
 }
@@ -109,13 +119,7 @@ async function checkSize(prompt: PromptWork): Promise<void> {
   const { state, source, read, options, inputs, counts, caches } = prompt;
   const bareOptions = { ...options, ...latestTurnOnly, budget: 0 };
   // Empty instructions still replace the stored ones.
-  const bare = planPrompt(
-    source,
-    bareOptions,
-    { instructions: inputs.instructions && '' },
-    undefined,
-    caches,
-  );
+  const bare = planPrompt(source, bareOptions, { instructions: inputs.instructions && '' }, {}, caches);
   const contents = promptContents(state, await read(bare.revisions));
   await runSteps(refuseOversized({ bare, contents }, { inputs, budget: options.budget }, counts));
 }

@@ -15,6 +15,8 @@ export function promptContents(state: ConversationState, contents: Contents): Pr
 
 function noteOf({ summaries }: ConversationState, content: Content): PromptContent {
   const { event } = content;
+  if (event.type === 'MemoryAsserted')
+    return { kind: 'assertion', text: content.as(textSchemas.memory).text, sentAt: event.recordedAt };
   if (event.type !== 'SummaryPublished') return { kind: 'pin', text: content.as(textSchemas.pin).text };
   const { summaryId = event.revision, firstTurn, lastTurn, span } = event.data;
   const versions = summaries.getAll([summaryId]).flatMap(versionsOf);

@@ -5,7 +5,7 @@ import { isUnerased } from './indexable.js';
 const overheadBytes = { entry: 1024, block: 1024 };
 
 /** A part of an index, with the messages that it was made from. */
-interface Block {
+export interface Block {
   readonly revisions: Uint32Array;
   readonly holders: Uint32Array;
   readonly byteLength: number;

@@ -1,15 +1,10 @@
 import type { EventBus } from '@nestjs/cqrs';
-import { giveWay } from '#pacing';
-import { lookupsShownBy, Segment, segmentFormat, termsOf } from '#recall';
+import type { Recorded } from '#conversation';
+import { lookupsShownBy, MessageIndex, Segment, segmentFormat, termsOf } from '#recall';
 import { eventsPerSegment } from '#store';
-import { BackgroundFailed, keyBytes, nonceBytes, seal, unseal } from '../core/index.js';
 import type { Caches, Conversation, Ports } from '../core/index.js';
-import { holdsErased, type Index, IndexCache } from './index-cache.js';
 import { hasEventsAfter, messagesIn, supersededBy } from './indexable.js';
-
-const segmentsPerRead = 32;
-
-const fullSegments = (revision: number): number => Math.floor(revision / eventsPerSegment);
+import { fullSegments, SegmentIndexer } from './segment-indexer.js';
 
 /** The number of the first full segment that the store lacks. */
 export async function dueSegment({ store, state, streams }: Conversation): Promise<number | undefined> {
@@ -19,47 +14,27 @@ export async function dueSegment({ store, state, streams }: Conversation): Promi
   return number < full ? number : undefined;
 }
 
-/**
- * Keeps the keyword index: a segment for each run of events. A full one is sealed and stored. The last is in
- * memory only, and grows from the log before each search.
- */
+/** Keeps the keyword index of each conversation. */
 export class KeywordIndexer {
-  readonly indexes: IndexCache<Segment>;
+  readonly segments: SegmentIndexer<Segment>;
 
-  constructor(
-    private readonly ports: Ports,
-    caches: Caches,
-    private readonly events: EventBus,
-  ) {
-    this.indexes = new IndexCache(caches, this.extend.bind(this));
+  constructor(ports: Ports, caches: Caches, events: EventBus) {
+    const kind = {
+      stored: ports.store.segments,
+      format: segmentFormat,
+      empty: () => Segment.of([]),
+      extend,
+      encode: ({ bytes }: Segment) => bytes,
+      decode: (bytes: Buffer) => new Segment(bytes),
+    };
+    this.segments = new SegmentIndexer(kind, ports, caches, events);
   }
 
-  private async extend(conversation: Conversation, index: Index<Segment>): Promise<Index<Segment>> {
-    const { revision } = conversation.state.head;
-    if (index.through >= revision) return index;
-    const blocks = [...index.blocks];
-    const full = fullSegments(revision);
-    const grow = (number: number): Promise<Segment> =>
-      this.build(conversation, blocks[number] ?? Segment.empty, {
-        after: Math.max(index.through, number * eventsPerSegment),
-        through: Math.min(revision, (number + 1) * eventsPerSegment),
-      });
-
-    for (let from = fullSegments(index.through); from < full; from += segmentsPerRead) {
-      const to = Math.min(full, from + segmentsPerRead) - 1;
-      const stored = await this.load(conversation, from, to);
-      for (let number = from; number <= to; number++) {
-        blocks[number] = stored.get(number) ?? (await grow(number));
-        if (stored.has(number)) continue;
-        // A search must answer even where the store takes no writes.
-        await this.save(conversation, number, blocks[number]!).catch((error: unknown) =>
-          this.events.publish(new BackgroundFailed('indexing', error)),
-        );
-      }
-      await giveWay();
-    }
-    if (revision > full * eventsPerSegment) blocks[full] = await grow(full);
-    return { blocks, through: revision };
+  async indexOf(conversation: Conversation): Promise<MessageIndex> {
+    const { blocks } = await this.segments.indexes.of(conversation);
+    return new MessageIndex(blocks, eventsPerSegment, (revision) =>
+      conversation.state.erasures.holderOf(revision),
+    );
   }
 
   /** Stores the segment that is due. False where no further step is due. */
@@ -67,64 +42,32 @@ export class KeywordIndexer {
     const { revision } = conversation.state.head;
     const number = await dueSegment(conversation);
     if (number === undefined) return false;
-    const after = number * eventsPerSegment;
-    const segment = await this.build(conversation, Segment.empty, {
-      after,
-      through: after + eventsPerSegment,
-    });
-    await this.save(conversation, number, segment);
+    await this.segments.storeFull(conversation, number);
     return (await dueSegment(conversation)) !== number || hasEventsAfter(conversation, revision);
   }
+}
 
-  private async build(
-    conversation: Conversation,
-    start: Segment,
-    { after, through }: { after: number; through: number },
-  ): Promise<Segment> {
-    const events = await conversation.readEvents(after + 1, through);
-    const retired = supersededBy(conversation, events);
-    let segment = retired.length > 0 ? start.concat(Segment.of([], retired)) : start;
-    const hidden = new Set(segment.hidden);
-    for await (const batch of messagesIn(conversation, events)) {
-      const messages = [];
-      const lookups = [];
-      for (const { content, ...indexed } of batch) {
-        const { message, entry } = content.asMessage;
-        for (const revision of lookupsShownBy(content.asMessage, conversation.state.transcript, hidden)) {
-          hidden.add(revision);
-          lookups.push(revision);
-        }
-        if (lookups.includes(entry.revision)) continue;
-        messages.push({ ...indexed, ...(await termsOf(message, entry.sentAt)) });
+async function extend(
+  conversation: Conversation,
+  start: Segment,
+  events: readonly Recorded[],
+): Promise<Segment> {
+  const retired = supersededBy(conversation, events);
+  let segment = retired.length > 0 ? start.concat(Segment.of([], retired)) : start;
+  const hidden = new Set(segment.hidden);
+  for await (const batch of messagesIn(conversation, events)) {
+    const messages = [];
+    const lookups = [];
+    for (const { content, ...indexed } of batch) {
+      const { message, entry } = content.asMessage;
+      for (const revision of lookupsShownBy(content.asMessage, conversation.state.transcript, hidden)) {
+        hidden.add(revision);
+        lookups.push(revision);
       }
-      segment = segment.concat(Segment.of(messages, lookups));
+      if (lookups.includes(entry.revision)) continue;
+      messages.push({ ...indexed, ...(await termsOf(message, entry.sentAt)) });
     }
-    return segment;
+    segment = segment.concat(Segment.of(messages, lookups));
   }
-
-  /** An erasure is logged before keys go, so a stored segment can still hold what the log has erased. */
-  private async load(conversation: Conversation, from: number, to: number): Promise<Map<number, Segment>> {
-    const range = { format: segmentFormat, from, to };
-    const segments = new Map<number, Segment>();
-    const { store, streams } = conversation;
-    for (const { number, key, sealed } of await store.segments.read(streams.events, range)) {
-      const opened = unseal(sealed, [key]);
-      const segment = opened && new Segment(opened.plain);
-      if (segment && !holdsErased(conversation, segment)) segments.set(number, segment);
-    }
-    return segments;
-  }
-
-  private save({ streams }: Conversation, number: number, { bytes, holders }: Segment): Promise<void> {
-    const { store, randomBytes } = this.ports;
-    const key = randomBytes(keyBytes);
-    const sealed = seal(Buffer.from(bytes), key, randomBytes(nonceBytes));
-    return store.segments.put(streams.events, {
-      number,
-      format: segmentFormat,
-      key,
-      sealed,
-      sources: [...holders],
-    });
-  }
+  return segment;
 }

@@ -1,24 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { EventBus } from '@nestjs/cqrs';
 import type { Recalled } from '#context';
-import type { Message } from '#messages';
-import { giveWay } from '#pacing';
-import {
-  BestMatches,
-  fuse,
-  KeywordSearch,
-  MessageIndex,
-  parseQuery,
-  QueryEmbedder,
-  selectMessages,
-  shareAsHit,
-  vectorStrength,
-} from '#recall';
-import type { Indexed, Match, Query, Segment, Term } from '#recall';
-import { eventsPerSegment } from '#store';
-import { BackgroundFailed, Caches, type Conversation, Ports } from '../core/index.js';
+import { BestMatches, fuse, KeywordSearch, parseQuery, QueryEmbedder } from '#recall';
+import { selectMessages, shareAsHit, vectorStrength } from '#recall';
+import type { Indexed, Match, Query, Recallable, Selected, Term } from '#recall';
+import { BackgroundFailed, Caches, type Conversation, inSteps, Ports } from '../core/index.js';
 import { KeywordIndexer } from './keyword-indexer.js';
+import { OtherConversations, type Shared } from './other-conversations.js';
 import { callRunningSearch } from './running-search.js';
+import { SharedIndex } from './shared-index.js';
 import { VectorIndexer } from './vector-indexer.js';
 import { VectorSearch } from './vector-search.js';
 
@@ -40,6 +30,11 @@ export interface Found {
   readonly wordWeights: ReadonlyMap<Term, number>;
   /** There is an embedder, and the matches are without it. */
   readonly degraded: boolean;
+}
+
+export interface RecalledEverywhere extends Recalled {
+  /** The hits in the user's other conversations, best first. */
+  readonly elsewhere: readonly Selected[];
 }
 
 interface Matched extends Found {
@@ -75,17 +70,50 @@ export class Recall {
    * The messages that best answer the query, with spares for those that the prompt holds already or cannot fit.
    * The latest turn is left out: it is in every prompt, and often is the query.
    */
-  async messagesFor(conversation: Conversation, query: string, recallTokens: number): Promise<Recalled> {
+  async messagesFor(
+    conversation: Conversation,
+    { query, recallTokens, shared }: { query: string; recallTokens: number; shared?: Shared },
+  ): Promise<RecalledEverywhere> {
     const { head, transcript } = conversation.state;
     const beforeTurn = head.latestTurn;
     // The conversation's own time, so that the same request always recalls the same.
     const now = transcript.nthNewest(1)?.messages[0]?.sentAt ?? 0;
-    const matched = await this.match({ conversations: () => [conversation], query }, { beforeTurn, now });
-    const read = async (revision: number): Promise<Message | undefined> =>
-      (await conversation.contents.readOne(revision))?.asMessage.message;
-    const history = { transcript, index: await this.indexOf(conversation) };
-    const messages = await selectMessages(history, { ...matched, beforeTurn, recallTokens, read });
-    return { messages, degraded: matched.degraded };
+    const others = shared && (await OtherConversations.of(shared));
+    const matched = await this.match(
+      { conversations: () => [conversation], query },
+      { beforeTurn, now, others },
+    );
+    const own: Recallable = {
+      id: conversation.streams.events.id,
+      transcript,
+      index: await this.keywords.indexOf(conversation),
+      offers: ({ turn }) => turn < beforeTurn,
+      read: async (revision) => (await conversation.contents.readOne(revision))?.asMessage.message,
+    };
+    const selected = await selectMessages({
+      ...matched,
+      matches: matched.matches.map((match) => ({ ...match, source: others?.historyOf(match.source) ?? own })),
+      *historiesWith(traits) {
+        yield own;
+        if (others) yield* others.historiesWith(traits);
+      },
+      recallTokens,
+    });
+    return {
+      messages: selected.filter(({ history }) => history === own),
+      elsewhere: selected.filter(({ history }) => history !== own),
+      degraded: matched.degraded,
+    };
+  }
+
+  newSharedIndex(): SharedIndex {
+    const { keywords, vectors, ports } = this;
+    return new SharedIndex({ keywords, vectors: vectors?.indexer, now: () => ports.clock.now() });
+  }
+
+  /** Stores all of the keyword index, for a conversation that will be searched with many others. */
+  storeIndex(conversation: Conversation): Promise<void> {
+    return this.keywords.segments.storeTail(conversation);
   }
 
   /** The hits of a search. Messages that ask for a fact, or repeat it from a lookup, rank below the fact. */
@@ -94,7 +122,7 @@ export class Recall {
     const matches: Match<Conversation>[] = [];
     for (const source of new Set(matched.matches.map((match) => match.source))) {
       if (!source.exists) continue;
-      const history = { transcript: source.state.transcript, index: await this.indexOf(source) };
+      const history = { transcript: source.state.transcript, index: await this.keywords.indexOf(source) };
       const running = await callRunningSearch(source, searched.query);
       if (running !== undefined) history.index.hidden.add(running);
       for (const match of matched.matches.filter((each) => each.source === source)) {
@@ -107,27 +135,30 @@ export class Recall {
 
   private async match(
     { conversations, query: text, limit = 0 }: Searched,
-    { beforeTurn, now }: { beforeTurn: number; now: number },
+    { beforeTurn, now, others }: { beforeTurn: number; now: number; others?: OtherConversations },
   ): Promise<Matched> {
     const { keywords, vectors } = this;
     const depth = Math.max(minDepth, limit);
     const query = parseQuery(text, now);
-    const byKeywords = new KeywordSearch(query, beforeTurn);
+    const byKeywords = new KeywordSearch(query);
     for await (const conversation of conversations()) {
-      await inSteps((await keywords.indexes.of(conversation)).blocks, (segment) => byKeywords.count(segment));
+      const { blocks } = await keywords.segments.indexes.of(conversation);
+      await inSteps(blocks, segmentsPerStep, (segment) => byKeywords.count(segment, beforeTurn));
     }
+    await others?.count(byKeywords);
 
     const vector = await vectors?.queries.embed(byKeywords.withoutSpeakers(text));
     const byVectors = vectors && vector && new VectorSearch(vectors.indexer, vector, depth);
     const best = new BestMatches<Conversation>(depth);
     for await (const conversation of conversations()) {
-      const { segments, hidden } = await this.indexOf(conversation);
+      const { segments, hidden } = await keywords.indexOf(conversation);
       const isSearched = ({ revision, turn }: Indexed): boolean => turn < beforeTurn && !hidden.has(revision);
-      await inSteps(segments.toReversed(), (segment) =>
-        byKeywords.score(segment, best.from(conversation, isSearched)),
+      await inSteps(segments.toReversed(), segmentsPerStep, (segment) =>
+        byKeywords.score(segment, best.from(conversation, isSearched), beforeTurn),
       );
       await byVectors?.scan(conversation, isSearched);
     }
+    await others?.score(byKeywords, best, byVectors);
 
     const nearest = (await byVectors?.bestFirst()) ?? [];
     return {
@@ -140,25 +171,11 @@ export class Recall {
     };
   }
 
-  private async indexOf(conversation: Conversation): Promise<MessageIndex> {
-    const { blocks } = await this.keywords.indexes.of(conversation);
-    return new MessageIndex(blocks, eventsPerSegment, (revision) =>
-      conversation.state.erasures.holderOf(revision),
-    );
-  }
-
   /** Does one bounded step of indexing, under the worker's lease. False when nothing was due. Rejects while the embedder is down. */
   async indexStep(conversation: Conversation, signal: AbortSignal): Promise<boolean> {
     return (
       (await this.keywords.step(conversation)) ||
       ((await this.vectors?.indexer.step(conversation, signal)) ?? false)
     );
-  }
-}
-
-async function inSteps(segments: readonly Segment[], visit: (segment: Segment) => void): Promise<void> {
-  for (const [place, segment] of segments.entries()) {
-    if (place % segmentsPerStep === segmentsPerStep - 1) await giveWay();
-    visit(segment);
   }
 }

@@ -1,7 +1,7 @@
 import { giveWay } from '#pacing';
 import { BestMatches, queryWaitMs, similarity, sketchOf } from '#recall';
-import type { Indexed, Match, Vector } from '#recall';
-import { batchesOf, type Conversation } from '../core/index.js';
+import type { Indexed, Match, Sketches, Vector } from '#recall';
+import { batchesOf, type Conversation, inBatches, inSteps } from '../core/index.js';
 import type { VectorIndexer } from './vector-indexer.js';
 
 const blocksPerStep = 8;
@@ -31,10 +31,12 @@ export class VectorSearch {
     const late = new Promise<undefined>((resolve) => (timer = setTimeout(resolve, queryWaitMs, undefined)));
     const index = await Promise.race([loading, late]).finally(() => clearTimeout(timer));
     if (!index) this.isComplete = false;
-    for (const [place, block] of (index?.blocks ?? []).toReversed().entries()) {
-      if (place % blocksPerStep === blocksPerStep - 1) await giveWay();
-      block.score(this.sketch, this.shortlist.from(conversation, accepts));
-    }
+    const blocks = (index?.blocks ?? []).toReversed();
+    await inSteps(blocks, blocksPerStep, (block) => this.scanBlock(conversation, block, accepts));
+  }
+
+  scanBlock(conversation: Conversation, block: Sketches, accepts: (message: Indexed) => boolean): void {
+    block.score(this.sketch, this.shortlist.from(conversation, accepts));
   }
 
   async bestFirst(): Promise<Match<Conversation>[]> {
@@ -42,16 +44,19 @@ export class VectorSearch {
     for (const { source, holder } of this.shortlist.bestFirst()) {
       holders.set(source, [...(holders.get(source) ?? []), holder]);
     }
-    const matches: Match<Conversation>[] = [];
-    for (const [source, all] of holders) {
-      for (const batch of batchesOf(all, vectorsPerRead)) {
-        for (const { vectors, ...indexed } of await this.indexer.read(source, batch)) {
-          const score = Math.max(...vectors.map((vector) => similarity(vector, this.query)));
-          matches.push({ ...indexed, source, score });
-        }
-        await giveWay();
-      }
-    }
+    const matches = (await inBatches(holders, ([source, all]) => this.compare(source, all))).flat();
     return matches.sort((a, b) => b.score - a.score || b.revision - a.revision).slice(0, this.limit);
+  }
+
+  private async compare(source: Conversation, holders: readonly number[]): Promise<Match<Conversation>[]> {
+    const matches: Match<Conversation>[] = [];
+    for (const batch of batchesOf(holders, vectorsPerRead)) {
+      for (const { vectors, ...indexed } of await this.indexer.read(source, batch)) {
+        const score = Math.max(...vectors.map((vector) => similarity(vector, this.query)));
+        matches.push({ ...indexed, source, score });
+      }
+      await giveWay();
+    }
+    return matches;
   }
 }

@@ -1,4 +1,5 @@
 import type { Capability } from '../core/index.js';
+import { BorrowedSources } from './borrowed-sources.js';
 import { ListReceiptsHandler } from './list-receipts.js';
 import { SummaryUses } from './receipt-log.js';
 import { ReceiptRecorder } from './receipt-recorder.js';
@@ -6,6 +7,6 @@ import { receiptsProjection } from './receipts-projection.js';
 
 /** Keeps the record of what each prompt held, in a stream beside the conversation's own. */
 export const receipts: Capability = {
-  providers: [SummaryUses, ReceiptRecorder, ListReceiptsHandler],
+  providers: [SummaryUses, BorrowedSources, ReceiptRecorder, ListReceiptsHandler],
   projections: [receiptsProjection],
 };

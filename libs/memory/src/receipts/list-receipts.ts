@@ -2,6 +2,7 @@ import { invalidField, type RequestOf, type ResponseOf, TurnlogError } from '#co
 import { findSummary, versionsOf } from '#conversation';
 import { Conversations, HandlesQuery, pageSize, pageStart } from '../core/index.js';
 import type { Call, Conversation } from '../core/index.js';
+import { BorrowedSources, conversationIdsOf } from './borrowed-sources.js';
 import { receiptsDuring, receiptsNewestFirst, receiptsWithin, SummaryUses } from './receipt-log.js';
 import type { ReceiptRun } from './receipt-log.js';
 import { type ReceiptView, receiptView } from './receipt-view.js';
@@ -11,6 +12,7 @@ export class ListReceiptsHandler {
   constructor(
     private readonly conversations: Conversations,
     private readonly summaryUses: SummaryUses,
+    private readonly sources: BorrowedSources,
   ) {}
 
   async execute(call: Call<'listReceipts'>): Promise<ResponseOf<'listReceipts'>> {
@@ -20,6 +22,7 @@ export class ListReceiptsHandler {
     const receipts: ReceiptView[] = [];
     const runs = (await this.usingSummary(conversation, request)) ?? [span];
     const start = pageStart(request);
+    const sourcesOf = this.sources.finderFor(conversation);
     for (const run of request.newestFirst ? runs.toReversed() : runs) {
       const [first, last] = [Math.max(run.first, span.first), Math.min(run.last, span.last)];
       const found = request.newestFirst
@@ -27,7 +30,8 @@ export class ListReceiptsHandler {
         : receiptsWithin(conversation, { first: Math.max(first, start ?? first), last });
       for await (const receipt of found) {
         if (receipts.length === pageSize(request)) return { receipts, nextCursor: String(receipt.revision) };
-        receipts.push(receiptView(conversation.state, receipt));
+        const ids = await conversationIdsOf(await sourcesOf(receipt.data.selection));
+        receipts.push(receiptView(conversation.state, receipt, ids));
       }
     }
     return { receipts };

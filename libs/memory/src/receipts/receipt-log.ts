@@ -45,6 +45,12 @@ export async function latestReceipts(conversation: Conversation, count: number):
   return receipts.reverse();
 }
 
+export async function lastReceipt({ store, streams }: Conversation): Promise<Receipt | undefined> {
+  const stored = await store.log.readLast(streams.receipts);
+  const event = stored && decodeReceiptEvent(stored);
+  return event?.type === 'PromptRecorded' ? event : undefined;
+}
+
 export async function findReceipt(
   conversation: Conversation,
   receiptId: string,

@@ -1,4 +1,4 @@
-import { describeSelection, type Selection } from '#context';
+import { type ConversationIds, describeSelection, type Selection } from '#context';
 import { JsonText, type ResponseOf, timeOf } from '#contracts';
 import { publicId, type Tagged } from '#conversation';
 import type { RenderedPrompt } from '#messages';
@@ -11,14 +11,20 @@ export function unrecordedView(
   state: Tagged,
   { revision, selection }: { revision: number; selection: Selection },
   { recordedAt, actor }: { recordedAt: number; actor: string },
+  ids: ConversationIds,
 ): ReceiptView {
-  return { revision, recordedAt: timeOf(recordedAt), actor, ...describeSelection(selection, state.head.tag) };
+  return {
+    revision,
+    recordedAt: timeOf(recordedAt),
+    actor,
+    ...describeSelection(selection, state.head.tag, ids),
+  };
 }
 
-export function receiptView(state: Tagged, receipt: Receipt): ReceiptView {
+export function receiptView(state: Tagged, receipt: Receipt, ids: ConversationIds): ReceiptView {
   return {
     receiptId: publicId(state, 'receipt', receipt.revision),
-    ...unrecordedView(state, receipt.data, receipt),
+    ...unrecordedView(state, receipt.data, receipt, ids),
   };
 }
 

@@ -1,6 +1,6 @@
 import type { ResponseOf } from '#contracts';
 import { nextSummary, requestCompaction } from '#conversation';
-import { type Call, Commits, HandlesCommand, settingsOf, Waits } from '../core/index.js';
+import { type Call, Commits, HandlesCommand, Projector, settingsOf, Waits } from '../core/index.js';
 import { summaryPage } from './read-summaries.js';
 import { SummaryWaits } from './summary-waits.js';
 
@@ -10,6 +10,7 @@ export class CompactHandler {
     private readonly commits: Commits,
     private readonly waits: Waits,
     private readonly summaryWaits: SummaryWaits,
+    private readonly projector: Projector,
   ) {}
 
   async execute(call: Call<'compact'>): Promise<ResponseOf<'compact'>> {
@@ -22,6 +23,8 @@ export class CompactHandler {
       ? await this.summaryWaits.untilIdle(conversation, call.signal)
       : undefined;
     const settings = await settingsOf(conversation);
+    // The user's other conversations learn of this one from the catalog.
+    if (call.request.wait && settings.userMemory) await this.projector.catchUp();
     const done = isIdle ?? nextSummary(state, settings) === undefined;
     return { ...(await summaryPage(conversation, settings, state.summaries.all())), done };
   }

@@ -14,6 +14,7 @@ import { recovery } from '../recovery/capability.js';
 import { repair } from '../repair/capability.js';
 import { summaries } from '../summaries/capability.js';
 import { turns } from '../turns/capability.js';
+import { userMemory } from '../user-memory/capability.js';
 
 /**
  * In order of priority, for those that have projections or due work. Erased keys are destroyed before the catalog
@@ -26,6 +27,7 @@ export const capabilities: readonly Capability[] = [
   receipts,
   summaries,
   recall,
+  userMemory,
   turns,
   pins,
   profile,

@@ -33,11 +33,8 @@ export class KeywordSearch {
   private readonly wordScores = new Float64Array(maxSegmentMessages);
   private readonly wordRarities = new Float64Array(maxSegmentMessages);
 
-  constructor(
-    query: Query,
-    private readonly beforeTurn = Infinity,
-  ) {
-    this.weights = new QueryWeights(query, beforeTurn);
+  constructor(query: Query) {
+    this.weights = new QueryWeights(query);
   }
 
   /** From 0 to 1: how rare the terms are that the query shares with the message that has the most of them. */
@@ -54,8 +51,8 @@ export class KeywordSearch {
     return new Map(this.weighted?.words.flat().map(({ term, rarity }) => [term, rarity]));
   }
 
-  count(segment: Segment): void {
-    this.weights.count(segment);
+  count(segment: Segment, beforeTurn = Infinity): void {
+    this.weights.count(segment, beforeTurn);
   }
 
   /**
@@ -74,7 +71,7 @@ export class KeywordSearch {
   }
 
   /** Offers the segment's matches, newest first. */
-  score(segment: Segment, best: Collector): void {
+  score(segment: Segment, best: Collector, beforeTurn = Infinity): void {
     const { scores, rarities, namedSpeakers } = this;
     const { words, speakers, attributes, years } = (this.weighted ??= this.weights.weigh());
     scores.fill(0, 0, segment.size);
@@ -92,12 +89,12 @@ export class KeywordSearch {
     const { revisions, holders, turns } = segment;
     const threshold = best.threshold();
     for (let place = segment.size - 1; place >= 0; place--) {
-      if (scores[place] === 0 || turns[place]! >= this.beforeTurn) continue;
+      if (scores[place] === 0 || turns[place]! >= beforeTurn) continue;
       this.bestRarity = Math.max(this.bestRarity, rarities[place]!);
       const isNamed = namedSpeakers.size > 0 && namedSpeakers.has(segment.speakers[place]!);
       const score = scores[place]! * (isNamed ? namedSpeakerFactor : 1);
       if (score <= threshold) continue;
-      best.offer({ revision: revisions[place]!, holder: holders[place]!, turn: turns[place]! }, score);
+      best.offer({ revision: revisions[place]!, holder: holders[place]!, turn: turns[place]! }, score, place);
     }
   }
 

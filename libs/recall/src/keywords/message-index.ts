@@ -6,6 +6,8 @@ import type { MessageFacts } from './terms.js';
 export class MessageIndex {
   /** The revisions that are never found. */
   readonly hidden = new Set<number>();
+  /** Each trait that some message has. */
+  readonly allTraits: number;
 
   /** `holderOf` gives the event that has a message's text, unless it is erased. */
   constructor(
@@ -14,6 +16,7 @@ export class MessageIndex {
     private readonly holderOf: (revision: number) => number | undefined,
   ) {
     for (const segment of segments) for (const revision of segment.hidden) this.hidden.add(revision);
+    this.allTraits = segments.reduce((all, segment) => all | segment.allTraits, 0);
   }
 
   /** Undefined for a message that is erased or hidden. */

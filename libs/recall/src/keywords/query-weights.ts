@@ -22,19 +22,13 @@ export interface WeightedQuery {
   readonly years: readonly WeightedTerm[];
 }
 
-/**
- * Counts how many messages have each term of a query, and weighs the terms by that. Turns from `beforeTurn` on
- * are not counted, so that an agent's calls in the latest turn do not change what is recalled for it.
- */
+/** Counts how many messages have each term of a query, and weighs the terms by that. */
 export class QueryWeights {
   messages = 0;
   wordCount = 0;
   private readonly counts = new Map<Term, number>();
 
-  constructor(
-    private readonly query: Query,
-    private readonly beforeTurn: number,
-  ) {
+  constructor(private readonly query: Query) {
     const terms = [
       ...query.words.flatMap(({ mainStem }) => (mainStem ? [termOf(mainStem), speakerTermOf(mainStem)] : [])),
       ...query.words.flatMap(({ otherStems }) => Array.from(otherStems.keys(), otherStemTermOf)),
@@ -45,10 +39,11 @@ export class QueryWeights {
     for (const term of terms) this.counts.set(term, 0);
   }
 
-  count(segment: Segment): void {
+  /** Leaves out the turns from `beforeTurn` on, so that an agent's calls in the latest turn do not change what is recalled for it. */
+  count(segment: Segment, beforeTurn: number): void {
     const { turns, wordCounts } = segment;
-    const isCounted = (place: number): boolean => turns[place]! < this.beforeTurn;
-    const isAllCounted = segment.lastTurn < this.beforeTurn;
+    const isCounted = (place: number): boolean => turns[place]! < beforeTurn;
+    const isAllCounted = segment.lastTurn < beforeTurn;
     const counted = isAllCounted ? undefined : wordCounts.filter((_, place) => isCounted(place));
     this.messages += counted?.length ?? segment.size;
     this.wordCount += counted?.reduce((sum, count) => sum + count, 0) ?? segment.wordCount;

@@ -17,7 +17,8 @@ export interface Match<Source> extends Indexed {
 export interface Collector {
   /** A message must score above this to be worth offering. */
   threshold(): number;
-  offer(message: Indexed, score: number): void;
+  /** `place` is the message's in the part of the index that is scanned. */
+  offer(message: Indexed, score: number, place: number): void;
 }
 
 /** The best matches of some scans, in bounded memory. Of equal ones it keeps the first. */
@@ -28,10 +29,16 @@ export class BestMatches<Source> {
   constructor(private readonly limit: number) {}
 
   from(source: Source, accepts: (message: Indexed) => boolean): Collector {
+    return this.fromMany((message) => (accepts(message) ? source : undefined));
+  }
+
+  /** For a scan over several sources. A message without one is not accepted. */
+  fromMany(sourceOf: (message: Indexed, place: number) => Source | undefined): Collector {
     return {
       threshold: () => this.threshold,
-      offer: (message, score) => {
-        if (score <= this.threshold || !accepts(message)) return;
+      offer: (message, score, place) => {
+        const source = score > this.threshold ? sourceOf(message, place) : undefined;
+        if (source === undefined) return;
         const { revision, holder, turn } = message;
         if (this.matches.push({ revision, holder, turn, source, score }) < 2 * this.limit) return;
         this.matches = this.bestFirst();

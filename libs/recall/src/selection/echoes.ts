@@ -1,10 +1,11 @@
 import type { Transcript } from '#conversation';
 import type { Message } from '#messages';
 import type { Query } from '../keywords/query.js';
+import type { MessageFacts } from '../keywords/terms.js';
 import { Trait } from '../keywords/traits.js';
 import { isLookup } from '../lookups.js';
 import type { Indexed } from '../ranking/match.js';
-import { besideInTurn, type Candidate, type History, locate, type Located } from './history.js';
+import { besideInTurn, type History, locate, type Located } from './history.js';
 
 // Asking for a fact, looking it up and telling it again all repeat its words. None of that may outrank the fact.
 
@@ -41,7 +42,7 @@ export function lookupsShownBy(
 }
 
 /** The share of its score that a message keeps, given the lookups in its turn. */
-export function shareBesideLookups({ transcript, index }: History, message: Candidate): number {
+export function shareBesideLookups({ transcript, index }: History, message: Located & MessageFacts): number {
   const { role, calls, results, tokens } = message.entry;
   if (index.hidden.size === 0 || calls?.length || results?.length) return 1;
   const hasLookup = (side: 'before' | 'after'): boolean =>

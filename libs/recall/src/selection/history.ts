@@ -1,4 +1,5 @@
 import { indexOfMessage, type MessageEntry, type Transcript } from '#conversation';
+import type { Message } from '#messages';
 import type { MessageIndex } from '../keywords/message-index.js';
 import type { MessageFacts } from '../keywords/terms.js';
 
@@ -8,13 +9,30 @@ export interface History {
   readonly index: MessageIndex;
 }
 
+/** A conversation that a prompt may recall from. */
+export interface Recallable extends History {
+  /** Higher for a conversation that was started later. */
+  readonly id: number;
+  offers(message: Located): boolean;
+  /** Undefined for a message that has been erased. */
+  read(revision: number): Promise<Message | undefined>;
+}
+
 export interface Located {
   readonly turn: number;
   readonly entry: MessageEntry;
 }
 
 /** A message that may go into a prompt. */
-export interface Candidate extends Located, MessageFacts {}
+export interface Candidate extends Located, MessageFacts {
+  readonly history: Recallable;
+}
+
+/** Within a conversation the order of its messages counts, whatever times the app gave them. */
+export function newestFirst(a: Candidate, b: Candidate): number {
+  if (a.history === b.history) return b.entry.messageId - a.entry.messageId;
+  return b.entry.sentAt - a.entry.sentAt || b.history.id - a.history.id;
+}
 
 /** Undefined once the version has been edited or retracted. */
 export function locate(

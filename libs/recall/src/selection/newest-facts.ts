@@ -1,5 +1,5 @@
 import { topicsStatedBy, topicTrait } from '../keywords/traits.js';
-import { type Candidate, type History, locate } from './history.js';
+import { type Candidate, locate, newestFirst } from './history.js';
 import type { Searched } from './rank-messages.js';
 
 /** A pattern can mistake a sentence for a statement, so the newest few are taken and not only the last. */
@@ -10,10 +10,7 @@ const maxScanned = 512;
 export class NewestFacts {
   private readonly byTopic = new Map<number, Candidate[]>();
 
-  constructor(
-    private readonly history: History,
-    private readonly searched: Searched,
-  ) {}
+  constructor(private readonly searched: Searched) {}
 
   /** The newest statements on what the query asks about its own speaker, newest first. */
   askedFor(): Candidate[] {
@@ -23,10 +20,10 @@ export class NewestFacts {
   }
 
   /** What the same speaker said later on the topics that a message states, newest first. */
-  updatesOf({ traits, speaker, entry }: Candidate): Candidate[] {
-    return topicsStatedBy(traits).flatMap((topic) => {
+  updatesOf(message: Candidate): Candidate[] {
+    return topicsStatedBy(message.traits).flatMap((topic) => {
       const later = this.statementsOn(topic).filter(
-        (other) => other.speaker === speaker && other.entry.messageId > entry.messageId,
+        (other) => other.speaker === message.speaker && newestFirst(other, message) < 0,
       );
       return newestOf(later, topic);
     });
@@ -35,24 +32,29 @@ export class NewestFacts {
   private statementsOn(topic: number): Candidate[] {
     const known = this.byTopic.get(topic);
     if (known) return known;
-    const { index, transcript } = this.history;
-    const { query, beforeTurn } = this.searched;
-    const found = new Map<number, Candidate>();
     // Statements with a value are scanned apart, so that no number of bare ones can hide them.
-    for (const kind of ['withValue', 'bare'] as const) {
-      const seen = new Set<string>();
-      for (const message of index.withTraits(topicTrait(topic, kind))) {
-        const said = `${message.speaker} ${message.fingerprint}`;
-        if (message.turn >= beforeTurn || message.fingerprint === query.fingerprint || seen.has(said))
-          continue;
-        const located = locate(transcript, message);
-        if (located) found.set(message.revision, { ...message, ...located });
-        if (seen.add(said).size === maxScanned) break;
-      }
-    }
-    const statements = [...found.values()].sort((a, b) => b.entry.messageId - a.entry.messageId);
+    const found = [...this.scan(topicTrait(topic, 'withValue')), ...this.scan(topicTrait(topic, 'bare'))];
+    const statements = [...new Map(found.map((each) => [each.entry, each])).values()].sort(newestFirst);
     this.byTopic.set(topic, statements);
     return statements;
+  }
+
+  /** The newest messages that have the trait, each text once. */
+  private *scan(trait: number): Generator<Candidate> {
+    const { query, historiesWith } = this.searched;
+    const seen = new Set<string>();
+    for (const history of historiesWith(trait)) {
+      for (const message of history.index.withTraits(trait)) {
+        const { traits, speaker, fingerprint } = message;
+        const said = `${speaker} ${fingerprint}`;
+        if (fingerprint === query.fingerprint || seen.has(said)) continue;
+        const located = locate(history.transcript, message);
+        if (located && !history.offers(located)) continue;
+        if (located)
+          yield { history, turn: located.turn, entry: located.entry, traits, speaker, fingerprint };
+        if (seen.add(said).size === maxScanned) return;
+      }
+    }
   }
 }
 

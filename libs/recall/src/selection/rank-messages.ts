@@ -1,8 +1,9 @@
+import type { MessageEntry } from '#conversation';
 import type { Query } from '../keywords/query.js';
 import { Trait } from '../keywords/traits.js';
 import type { Match } from '../ranking/match.js';
 import { shareBesideLookups } from './echoes.js';
-import { type Candidate, type History, locate, type Located, walkFrom } from './history.js';
+import { type Candidate, locate, type Located, newestFirst, type Recallable, walkFrom } from './history.js';
 
 /** See docs/eval.md for the data on which these were chosen. */
 const weights = {
@@ -39,10 +40,10 @@ const sittingGapMs = 30 * 60_000;
 export interface Searched {
   readonly query: Query;
   /** Best first. */
-  readonly matches: readonly Match<unknown>[];
+  readonly matches: readonly Match<Recallable>[];
   readonly namedSpeakers: ReadonlySet<number>;
-  /** Messages from this turn on are left out. */
-  readonly beforeTurn: number;
+  /** The conversations in which some message has one of the traits, the most recent first. */
+  readonly historiesWith: (traits: number) => Iterable<Recallable>;
 }
 
 export interface Ranked extends Candidate {
@@ -55,7 +56,7 @@ export interface Ranked extends Candidate {
 }
 
 /** A message while its score is added up. */
-interface Borrowed extends Candidate {
+interface Scored extends Candidate {
   own: number;
   score: number;
   worth: number;
@@ -64,15 +65,13 @@ interface Borrowed extends Candidate {
 }
 
 /** The messages in and around the matches, best for their tokens first. Its cost follows the number of matches. */
-export function rankMessages(history: History, searched: Searched): Ranked[] {
+export function rankMessages(searched: Searched): Ranked[] {
   const { query } = searched;
   const copies = new Map<number, number>();
-  const ranked = borrowScores(history, searched).filter(
-    ({ fingerprint }) => fingerprint !== query.fingerprint,
-  );
+  const ranked = borrowScores(searched).filter(({ fingerprint }) => fingerprint !== query.fingerprint);
   for (const message of ranked) {
     const borrowed = message.own + message.fromNeighbours + weights.sitting * message.fromSitting;
-    message.score = borrowed * priorOf(message, searched) * shareBesideLookups(history, message);
+    message.score = borrowed * priorOf(message, searched) * shareBesideLookups(message.history, message);
     message.worth = worthOf(message.score, message.entry.tokens, query);
   }
   for (const message of ranked.sort(byWorth)) {
@@ -90,7 +89,7 @@ export function worthOf(score: number, tokens: number, { refersToReply }: Query)
 
 /** Of equal messages the newer comes first. */
 export function byWorth(a: Ranked, b: Ranked): number {
-  return b.worth - a.worth || b.entry.messageId - a.entry.messageId;
+  return b.worth - a.worth || newestFirst(a, b);
 }
 
 /** Questions about people are answered where they speak of themselves and of what happened to them. */
@@ -106,17 +105,17 @@ function priorOf({ traits, speaker, entry }: Candidate, { query, namedSpeakers }
   return bySpeaker * (query.isFirstPerson ? prior : prior ** weights.aboutOthers);
 }
 
-function borrowScores({ transcript, index }: History, { matches, beforeTurn }: Searched): Borrowed[] {
-  const messages = new Map<number, Borrowed>();
-  const messageAt = (located: Located): Borrowed | undefined => {
-    const { revision } = located.entry;
-    if (messages.has(revision)) return messages.get(revision);
-    const facts = located.turn < beforeTurn ? index.factsOf(revision) : undefined;
+function borrowScores({ matches }: Searched): Scored[] {
+  const messages = new Map<MessageEntry, Scored>();
+  const messageAt = (history: Recallable, located: Located): Scored | undefined => {
+    const { turn, entry } = located;
+    if (messages.has(entry)) return messages.get(entry);
+    const facts = history.offers(located) ? history.index.factsOf(entry.revision) : undefined;
     if (!facts || !(facts.traits & Trait.hasText)) return undefined;
     // Spreading these into an object takes most of a search's time, as there is one for each of a thousand messages.
-    const { turn, entry } = located;
     const { traits, speaker, fingerprint } = facts;
-    messages.set(revision, {
+    messages.set(entry, {
+      history,
       turn,
       entry,
       traits,
@@ -128,12 +127,13 @@ function borrowScores({ transcript, index }: History, { matches, beforeTurn }: S
       fromNeighbours: 0,
       fromSitting: 0,
     });
-    return messages.get(revision);
+    return messages.get(entry);
   };
 
   for (const [rank, match] of matches.entries()) {
-    const located = locate(transcript, match);
-    const seed = located && messageAt(located);
+    const { source } = match;
+    const located = locate(source.transcript, match);
+    const seed = located && messageAt(source, located);
     if (!seed) continue;
     seed.own = match.score;
     seed.fromSitting = Math.max(seed.fromSitting, match.score);
@@ -141,12 +141,12 @@ function borrowScores({ transcript, index }: History, { matches, beforeTurn }: S
       const shares = step > 0 ? weights.after : weights.before;
       const reach = rank < weights.sittingSeeds ? weights.sittingReach : shares.length;
       let [distance, time] = [0, seed.entry.sentAt];
-      for (const other of walkFrom(transcript, seed, step)) {
+      for (const other of walkFrom(source.transcript, seed, step)) {
         // People may answer hours later, so a question reaches the next message across a pause.
         const isAnswer = step > 0 && distance === 0 && (seed.traits & Trait.asks) !== 0;
         const isAfterPause = Math.abs(other.entry.sentAt - time) > sittingGapMs;
         if (distance === reach || (isAfterPause && !isAnswer)) break;
-        const message = messageAt(other);
+        const message = messageAt(source, other);
         if (message) {
           message.fromNeighbours += match.score * ((shares[distance] ?? 0) + (isAnswer ? weights.answer : 0));
           message.fromSitting = Math.max(message.fromSitting, match.score * weights.sittingDecay ** distance);

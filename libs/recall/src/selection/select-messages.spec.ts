@@ -67,28 +67,32 @@ async function recallFrom(conversation: readonly Said[]) {
 
   return async (text: string, recallTokens = 4000): Promise<string[]> => {
     const query = parseQuery(text, said.at(-1)!.sentAt ?? 0);
-    const search = new KeywordSearch(query, turn);
+    const search = new KeywordSearch(query);
+    const history = {
+      id: 2,
+      transcript,
+      index,
+      offers: (message) => message.turn < turn,
+      read: async (revision) => messages[revision - 1],
+    };
     const best = new BestMatches(256);
-    for (const segment of segments) search.count(segment);
+    for (const segment of segments) search.count(segment, turn);
     for (const segment of segments.toReversed())
       search.score(
         segment,
-        best.from(0, () => true),
+        best.from(history, () => true),
+        turn,
       );
     const { namedSpeakers, strength, wordWeights } = search;
-    const selected = await selectMessages(
-      { transcript, index },
-      {
-        query,
-        matches: fuse(best.bestFirst(), [], 256),
-        namedSpeakers,
-        strength,
-        wordWeights,
-        beforeTurn: turn,
-        recallTokens,
-        read: async (revision) => messages[revision - 1],
-      },
-    );
+    const selected = await selectMessages({
+      query,
+      matches: fuse(best.bestFirst(), [], 256),
+      namedSpeakers,
+      strength,
+      wordWeights,
+      historiesWith: () => [history],
+      recallTokens,
+    });
     return selected.map(({ revision, passages }) => {
       const whole = messages[revision - 1]!.cleanPassages.map((passage) => passage.text).join('\n');
       return passages ? `[${passages.map(([start, end]) => whole.slice(start, end)).join('|')}]` : whole;

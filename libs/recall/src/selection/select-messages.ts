@@ -1,8 +1,7 @@
 import type { RecalledMessage } from '#context';
-import type { Message } from '#messages';
 import type { Term } from '../keywords/terms.js';
 import { topicsStatedBy, Trait } from '../keywords/traits.js';
-import type { Candidate, History } from './history.js';
+import type { Candidate, Recallable } from './history.js';
 import { NewestFacts } from './newest-facts.js';
 import { bestPassages } from './passages.js';
 import { byWorth, type Ranked, rankMessages, type Searched, worthOf } from './rank-messages.js';
@@ -38,8 +37,13 @@ export interface Selecting extends Searched {
   /** From 0, for a query that matches only by common words, to 1. */
   readonly strength: number;
   readonly wordWeights: ReadonlyMap<Term, number>;
-  /** Undefined for a message that has been erased. */
-  readonly read: (revision: number) => Promise<Message | undefined>;
+}
+
+export interface Selected extends RecalledMessage {
+  readonly history: Recallable;
+  /** About what it takes. */
+  readonly tokens: number;
+  readonly rank: number;
 }
 
 /** One way to recall a message. */
@@ -49,20 +53,22 @@ interface Option extends Candidate {
 }
 
 /** What a prompt should recall, best first. A long message may be listed by its passages, and later whole. */
-export async function selectMessages(history: History, request: Selecting): Promise<RecalledMessage[]> {
-  const { query, wordWeights, read } = request;
-  const options = withNewestFacts(rankOptions(history, request), new NewestFacts(history, request), request);
-  const selected: RecalledMessage[] = [];
-  for (const { turn, entry, traits, isCut } of options) {
+export async function selectMessages(request: Selecting): Promise<Selected[]> {
+  const { query, wordWeights } = request;
+  const options = withNewestFacts(rankOptions(request), new NewestFacts(request), request);
+  const selected: Selected[] = [];
+  for (const [rank, { history, turn, entry, traits, isCut }] of options.entries()) {
     const { messageId, revision } = entry;
+    const hit = { history, turn, messageId, revision, rank };
     if (!isCut) {
-      selected.push({ turn, messageId, revision });
+      selected.push({ ...hit, tokens: labelTokens + entry.tokens });
       continue;
     }
-    const message = await read(revision);
+    const message = await history.read(revision);
     const factsFirst = topicsStatedBy(traits).length > 0;
     const passages = message ? await bestPassages(message, { query, wordWeights, factsFirst }) : [];
-    if (passages.length > 0) selected.push({ turn, messageId, revision, passages });
+    const tokens = labelTokens + limits.passageTokens;
+    if (passages.length > 0) selected.push({ ...hit, passages, tokens });
   }
   return selected;
 }
@@ -75,9 +81,9 @@ function canGoWhole({ entry, traits }: Candidate, recallTokens: number): boolean
   return entry.tokens <= recallTokens && !(traits & Trait.holdsLookup);
 }
 
-function rankOptions(history: History, request: Selecting): Option[] {
+function rankOptions(request: Selecting): Option[] {
   const { query, recallTokens } = request;
-  const ranked = rankMessages(history, request);
+  const ranked = rankMessages(request);
   const whole = ranked.filter((message) => canGoWhole(message, recallTokens));
   const matched = ranked.filter(({ own }) => own > 0).sort((a, b) => b.own - a.own);
   const cut = matched
@@ -132,8 +138,9 @@ function withNewestFacts(
 ): Option[] {
   const listed = new Map<string, Option>();
   const list = (option: Option): void => {
-    const key = `${option.entry.revision} ${option.isCut ? 'cut' : 'whole'}`;
-    if (!listed.has(key) && !listed.has(`${option.entry.revision} whole`)) listed.set(key, option);
+    const message = `${option.history.id} ${option.entry.revision}`;
+    const key = `${message} ${option.isCut ? 'cut' : 'whole'}`;
+    if (!listed.has(key) && !listed.has(`${message} whole`)) listed.set(key, option);
   };
   const shortest = (fact: Candidate): Option => waysToRecall(fact, recallTokens)[0]!;
   for (const option of [...facts.askedFor().map(shortest), ...options]) {

@@ -74,7 +74,7 @@ export class Sketches {
         score = Math.max(score, shared);
       }
       if (score <= threshold) continue;
-      best.offer({ revision: revisions[place]!, holder: holders[place]!, turn: turns[place]! }, score);
+      best.offer({ revision: revisions[place]!, holder: holders[place]!, turn: turns[place]! }, score, place);
     }
   }
 }

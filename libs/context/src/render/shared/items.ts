@@ -3,7 +3,13 @@ import { fromRuns, publicId, type Runs } from '#conversation';
 import { counterFor, renderPrompt } from '#messages';
 import type { InstructionsItem, NoteItem, PromptItem, RenderedPrompt, Stub, TurnMessage } from '#messages';
 import type { PromptCaches } from '../../caches/prompt-caches.js';
-import { type BorrowedContents, contentOf, type MessageContent, type PromptContents, type PromptInputs } from '../../request.js';
+import {
+  type BorrowedContents,
+  contentOf,
+  type MessageContent,
+  type PromptContents,
+  type PromptInputs,
+} from '../../request.js';
 import type { Selection, StubSize } from '../../selection/selection.js';
 
 // What all renderers share. Its output is frozen: see `renderers.ts`.

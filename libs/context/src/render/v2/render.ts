@@ -2,7 +2,14 @@ import { redactionMark } from '#contracts';
 import { exchangesOf, type PromptItem, type RenderedPrompt } from '#messages';
 import { contentOf } from '../../request.js';
 import { revisionsIn, type SelectedSummary } from '../../selection/selection.js';
-import { type ItemOfTurn, note, renderInOrder, type RenderRequest, turnItems, type WordedParts } from '../shared/items.js';
+import {
+  type ItemOfTurn,
+  note,
+  renderInOrder,
+  type RenderRequest,
+  turnItems,
+  type WordedParts,
+} from '../shared/items.js';
 import { correctionNote, recallNote } from './recall-wording.js';
 import { leftOutNote, summaryHeading, summaryNote } from './summary-wording.js';
 

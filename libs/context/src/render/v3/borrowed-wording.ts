@@ -40,7 +40,11 @@ export function borrowedLines(
   return { sentAt: entry.sentAt, lines: `${speaker}: ${oneLine(quote)}${gloss}\n` };
 }
 
-function underDates(borrowed: readonly Borrowed[], contents: BorrowedContents, betweenStreams: string): string {
+function underDates(
+  borrowed: readonly Borrowed[],
+  contents: BorrowedContents,
+  betweenStreams: string,
+): string {
   const labels = new SpeakerLabels();
   let text = '';
   let previous: { date: string; streamId: number } | undefined;
@@ -64,6 +68,10 @@ export function blockNote(memories: readonly Borrowed[], contents: BorrowedConte
 }
 
 /** A blank line stands between two conversations, so that no reply seems to answer another conversation's question. */
-export function borrowedNote(recalled: readonly Borrowed[], contents: BorrowedContents, latestSentAt: number): string {
+export function borrowedNote(
+  recalled: readonly Borrowed[],
+  contents: BorrowedContents,
+  latestSentAt: number,
+): string {
   return `${borrowedHeading(latestSentAt)}\n${underDates(recalled, contents, '\n')}`;
 }

@@ -74,3 +74,16 @@ export class Conversation {
 export function isErasure({ type }: { readonly type: string }): boolean {
   return type === 'ContentErased' || type === 'ConversationDeleted';
 }
+
+/** For work on a conversation other than the caller's, whose deletion must not fail the call. */
+export async function unlessDeleted<Result>(
+  { state }: Conversation,
+  read: () => Promise<Result>,
+): Promise<Result | undefined> {
+  try {
+    return await read();
+  } catch (error) {
+    if (state.head.deleted) return undefined;
+    throw error;
+  }
+}

@@ -12,6 +12,7 @@ export const textSchemas = {
   started: z.object({ conversationId: z.string() }),
   user: z.object({ userId: z.string().nullable() }),
   pin: z.object({ text: z.string() }),
+  memory: z.object({ text: z.string() }),
   reason: z.object({ reason: z.string() }),
   failure: z.object({ detail: z.string() }),
 };

@@ -1,0 +1,93 @@
+import { Injectable } from '@nestjs/common';
+import type { Selection } from '#context';
+import type { ResponseOf, Settings } from '#contracts';
+import { familyOf } from '#conversation';
+import { Catalog } from '../catalog/catalog.js';
+import { type Conversation, conversationIdOf, unlessDeleted, userIdOf } from '../core/index.js';
+import type { RememberedUser } from '../user-memory/memories/remembered-user.js';
+import { RememberedUsers } from '../user-memory/memories/remembered-users.js';
+import { BorrowedMemories } from '../user-memory/prompt/block.js';
+import { idOf, type Mention } from '../user-memory/sources/mentions.js';
+import { findStanding } from './find-phrase.js';
+
+export type MemoryFinding = Pick<ResponseOf<'explain'>, 'cause' | 'memoryId' | 'conversationId' | 'quote'>;
+
+interface Asked {
+  readonly pattern: RegExp;
+  readonly settings: Settings;
+  /** The next prompt, if one fits. */
+  readonly next?: Selection;
+}
+
+/** Looks for a phrase in the user's memories and other conversations, and says what keeps it out of a prompt. */
+@Injectable()
+export class MemoryExplainer {
+  constructor(
+    private readonly users: RememberedUsers,
+    private readonly catalog: Catalog,
+  ) {}
+
+  async find(conversation: Conversation, asked: Asked): Promise<MemoryFinding | undefined> {
+    const userId = await userIdOf(conversation);
+    if (userId === undefined) return undefined;
+    const { tenant } = conversation.streams;
+    const user = await this.users.current({ tenant, userId });
+    const finding =
+      amongMemories(user, familyOf(conversation.state), asked) ??
+      (await this.inTurns(user, conversation, userId, asked));
+    return finding && !asked.settings.userMemory ? { ...finding, cause: 'memory_off' } : finding;
+  }
+
+  private async inTurns(
+    user: RememberedUser,
+    { streams, state }: Conversation,
+    userId: string,
+    { pattern, settings }: Asked,
+  ): Promise<MemoryFinding | undefined> {
+    for await (const other of this.catalog.list(streams.tenant, { userId })) {
+      const lends = user.lender(other.streams.events.id) !== undefined;
+      // Between two conversations that both have it off, user memory explains nothing.
+      if (familyOf(other.state) === familyOf(state) || !(lends || settings.userMemory)) continue;
+      const found = await unlessDeleted(other, async () => {
+        const { quote } = await findStanding(other, pattern);
+        return quote === undefined ? undefined : { quote, conversationId: await conversationIdOf(other) };
+      });
+      if (found) return { cause: lends ? 'not_a_memory' : 'memory_off', ...found };
+    }
+    return undefined;
+  }
+}
+
+function amongMemories(
+  user: RememberedUser,
+  family: string,
+  { pattern, next }: Asked,
+): MemoryFinding | undefined {
+  const set = user.memories;
+  const borrowed = new BorrowedMemories(set, family);
+  const describe = (mention: Mention): Omit<MemoryFinding, 'cause'> => ({
+    memoryId: idOf(mention),
+    conversationId: user.lender(mention.streamId)?.conversationId,
+    quote: pattern.exec(mention.text)?.[0],
+  });
+  const matching = set.bestFirst.filter(
+    (memory) => pattern.test(memory.latest.text) && borrowed.mentionOf(memory),
+  );
+  const memory = matching.find((each) => !set.isOutdated(each)) ?? matching[0];
+  if (!memory) {
+    const forgotten = set.forgotten.find(({ text }) => pattern.test(text));
+    return forgotten && { cause: 'memory_forgotten', ...describe(forgotten) };
+  }
+  const found = describe(borrowed.mentionOf(memory)!);
+  if (set.isOutdated(memory)) return { cause: 'memory_superseded', ...found };
+  const choice = next?.borrowed?.choice;
+  const isTooNew = choice && memory.mentions.every((mention) => recordedAtOf(user, mention) >= choice.at);
+  return { cause: isTooNew ? 'memory_too_new' : 'memory_over_budget', ...found };
+}
+
+/** When it was stored, which may be long after it was sent. */
+function recordedAtOf(user: RememberedUser, { streamId, turn, decision }: Mention): number {
+  return (
+    decision?.recordedAt ?? user.lender(streamId)?.conversation.state.transcript.get(turn)?.recordedAt ?? 0
+  );
+}

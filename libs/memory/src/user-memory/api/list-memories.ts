@@ -1,0 +1,31 @@
+import type { ResponseOf } from '#contracts';
+import { type Call, HandlesQuery, invalidCursor, pageSize } from '../../core/index.js';
+import { RememberedUsers } from '../memories/remembered-users.js';
+import { comparePlaces, type MentionPlace, placeOf } from '../memories/user-memory.js';
+import { type MemoryView, memoryView } from './memory-view.js';
+
+@HandlesQuery('listMemories')
+export class ListMemoriesHandler {
+  constructor(private readonly users: RememberedUsers) {}
+
+  async execute({ caller, request }: Call<'listMemories'>): Promise<ResponseOf<'listMemories'>> {
+    const start = request.cursor === undefined ? undefined : readCursor(request.cursor);
+    const user = await this.users.current({ tenant: caller.tenant, userId: request.userId });
+    const memories: MemoryView[] = [];
+    for (const memory of user.memories.oldestFirst.toReversed()) {
+      if (start && comparePlaces(placeOf(memory.latest), start) > 0) continue;
+      const view = memoryView(user, memory);
+      if (view.status !== (request.status ?? view.status)) continue;
+      if (memories.length === pageSize(request))
+        return { memories, nextCursor: placeOf(memory.latest).join('_') };
+      memories.push(view);
+    }
+    return { memories };
+  }
+}
+
+/** A cursor is the place of the first memory of its page, so that it outlasts that memory. */
+function readCursor(cursor: string): MentionPlace {
+  if (!/^-?\d{1,16}(?:_\d{1,16}){4}$/.test(cursor)) throw invalidCursor();
+  return cursor.split('_').map(Number);
+}

@@ -1,0 +1,137 @@
+import { parseMemoryId } from '#context';
+import { addTo, type StatementRef } from '#conversation';
+import { TextMatcher } from '#recall';
+import { MemoryLinks } from '#summarizer';
+import type { Mention } from '../sources/mentions.js';
+import { correctionsAmong, namedBy } from './decisions.js';
+import { bySaid, memoriesOf, type UserMemory } from './user-memory.js';
+
+/** An old statement on a much repeated subject brings only the newest few of its updates. */
+const maxUpdates = { followed: 64, shown: 6 };
+
+export interface Supersession {
+  readonly by: UserMemory;
+  /** A model's word changes a memory's status, but takes nothing out of a prompt. */
+  readonly isByModel?: true;
+}
+
+/** All of one user's memories at one moment. It never changes, and works out what it is asked for when it is asked. */
+export class MemorySet {
+  /** By when each was last said. */
+  readonly oldestFirst: readonly UserMemory[];
+  readonly forgotten: readonly Mention[];
+  private readonly byEvent = new Map<string, { mention: Mention; memory: UserMemory }[]>();
+  private readonly byTurn = new Map<string, Set<UserMemory>>();
+  private readonly forgottenTurns = new Map<number, Set<number>>();
+  private readonly corrections: ReadonlyMap<UserMemory, UserMemory>;
+  private readonly links: MemoryLinks<UserMemory>;
+  private ranked?: readonly UserMemory[];
+  private decided?: readonly UserMemory[];
+  private matcher?: TextMatcher<UserMemory>;
+
+  constructor(mentions: readonly Mention[], forgottenRefs: readonly StatementRef[]) {
+    const isForgotten = namedBy(forgottenRefs);
+    this.forgotten = mentions.filter(isForgotten);
+    for (const { streamId, turn } of this.forgotten)
+      this.forgottenTurns.set(streamId, (this.forgottenTurns.get(streamId) ?? new Set()).add(turn));
+    this.oldestFirst = memoriesOf(mentions.filter((mention) => !isForgotten(mention)));
+    for (const memory of this.oldestFirst) {
+      for (const mention of memory.mentions) {
+        addTo(this.byEvent, `${mention.tag} ${mention.revision}`, { mention, memory });
+        const turn = `${mention.streamId} ${mention.turn}`;
+        this.byTurn.set(turn, (this.byTurn.get(turn) ?? new Set()).add(memory));
+      }
+    }
+    this.corrections = correctionsAmong(this.oldestFirst);
+    this.links = new MemoryLinks(this.oldestFirst);
+  }
+
+  /** By the id of any of its mentions. */
+  find(memoryId: string): { mention: Mention; memory: UserMemory } | undefined {
+    const id = parseMemoryId(memoryId);
+    const inEvent = id && this.byEvent.get(`${id.tag} ${id.revision}`);
+    return inEvent?.find(({ mention }) => mention.start <= id!.start && id!.start < mention.end);
+  }
+
+  saidIn(streamId: number, turn: number): UserMemory[] {
+    return [...(this.byTurn.get(`${streamId} ${turn}`) ?? [])];
+  }
+
+  /** The reply to a statement often repeats it, so all of a turn with a forgotten memory stays where it was said. */
+  withholds(streamId: number, turn: number): boolean {
+    return this.forgottenTurns.get(streamId)?.has(turn) === true;
+  }
+
+  /** The most worth first, and of equal ones the newest. */
+  get bestFirst(): readonly UserMemory[] {
+    return (this.ranked ??= this.oldestFirst.toReversed().sort((a, b) => b.worth - a.worth));
+  }
+
+  /** Those that a caller has asserted or marked since then, the newest first. */
+  decidedSince(time: number): UserMemory[] {
+    this.decided ??= this.oldestFirst
+      .filter(({ decidedAt }) => decidedAt !== undefined)
+      .sort((a, b) => b.decidedAt! - a.decidedAt!);
+    const count = this.decided.findIndex(({ decidedAt }) => decidedAt! < time);
+    return this.decided.slice(0, count < 0 ? Infinity : count);
+  }
+
+  /** Searches the words that are in no message, and so in no keyword index: assertions and paraphrases. */
+  matching(query: string, limit: number): UserMemory[] {
+    const unindexed = ({ latest }: UserMemory): string | undefined =>
+      latest.messageId === undefined ? latest.text : latest.note?.paraphrase;
+    this.matcher ??= new TextMatcher(this.oldestFirst.filter(unindexed).reverse(), (memory) =>
+      unindexed(memory)!,
+    );
+    return this.matcher.bestFirst(query, limit);
+  }
+
+  /** What a caller has decided holds over what is inferred. */
+  supersession(memory: UserMemory): Supersession | undefined {
+    const corrected = this.corrections.get(memory);
+    if (corrected) return { by: corrected };
+    const { supersededBy: by, isByModel } = this.links.of(memory);
+    return by && !this.corrections.has(by)
+      ? { by, isByModel }
+      : this.throughCorrection(memory, by, isByModel);
+  }
+
+  /** Whether it is left out of a block of memories. */
+  isOutdated(memory: UserMemory): boolean {
+    const supersession = this.supersession(memory);
+    return supersession !== undefined && !supersession.isByModel;
+  }
+
+  /** The memories that it must not appear without, oldest first. None of them is outdated. */
+  updatesOf(memory: UserMemory): UserMemory[] {
+    const reached = new Set([memory]);
+    for (const each of reached) {
+      const by = this.supersession(each)?.by;
+      if (by) reached.add(by);
+      for (const update of this.links.of(each).updates)
+        if (reached.size < maxUpdates.followed) reached.add(update);
+    }
+    reached.delete(memory);
+    const current = [...reached].filter((each) => !this.isOutdated(each)).sort(bySaid);
+    const successor = this.successorOf(memory);
+    return current.filter((each, at) => each === successor || at >= current.length - maxUpdates.shown);
+  }
+
+  /** The end of the chain of memories that supersede it. */
+  private successorOf(memory: UserMemory): UserMemory {
+    const chain = new Set([memory]);
+    for (const each of chain) chain.add(this.supersession(each)?.by ?? each);
+    return [...chain].at(-1)!;
+  }
+
+  /** A caller may say that an older memory holds after all, which undoes what the later one was inferred to do. */
+  private throughCorrection(
+    memory: UserMemory,
+    by: UserMemory | undefined,
+    isByModel?: true,
+  ): Supersession | undefined {
+    const chain = new Set(by ? [by] : []);
+    for (const each of chain) chain.add(this.corrections.get(each) ?? each);
+    return by && bySaid([...chain].at(-1)!, memory) > 0 ? { by, isByModel } : undefined;
+  }
+}

@@ -1,0 +1,185 @@
+import type { ConversationStreams, Projections, UserKey } from '#store';
+import { type Conversation, type Conversations, inBatches, Locks, type Ports } from '../../core/index.js';
+import { unlessDeleted, userIdOf } from '../../core/index.js';
+import { restMs, type SharedIndex } from '../../recall/shared-index.js';
+import { type Lender, readLender } from '../sources/lender.js';
+import type { StatementIndex } from '../sources/statement-index.js';
+import { MemorySet } from './memory-set.js';
+
+const memberBytes = 256;
+
+export interface Services {
+  readonly ports: Ports;
+  readonly conversations: Conversations;
+  readonly statements: StatementIndex;
+}
+
+/** A conversation that the catalog lists for the user. It may have user memory off, or no longer be theirs. */
+interface Member {
+  readonly streams: ConversationStreams;
+  /** The catalog's batch in which it last changed. */
+  readonly batch: number;
+}
+
+/**
+ * What one user's conversations and log lend, as this instance last read them. The catalog tells what to read again,
+ * so keeping up costs what has changed. It may lag, so a prompt checks what it takes against the logs: see `refresh`.
+ */
+export class RememberedUser {
+  private readonly members = new Map<number, Member>();
+  private readonly lenders = new Map<number, Lender>();
+  private readonly unread = new Set<number>();
+  private readonly locks = new Locks<'read'>();
+  private lastBatch = -1;
+  private logId?: number;
+  private lenderBytes = 0;
+  private set?: MemorySet;
+
+  constructor(
+    private readonly services: Services,
+    private readonly key: UserKey,
+    /** The tenant's setting. */
+    private readonly isOnByDefault: boolean,
+    readonly index: SharedIndex,
+  ) {}
+
+  get memories(): MemorySet {
+    if (this.set) return this.set;
+    const lenders = [...this.lenders.values()];
+    return (this.set = new MemorySet(
+      lenders.flatMap(({ mentions }) => mentions),
+      lenders.flatMap(({ forgotten }) => forgotten),
+    ));
+  }
+
+  get bytes(): number {
+    return memberBytes * (1 + this.members.size) + this.lenderBytes + this.index.byteLength;
+  }
+
+  lender(streamId: number): Lender | undefined {
+    return this.lenders.get(streamId);
+  }
+
+  /**
+   * Reads what the catalog says has changed. Only where it `isCaughtUp` can it tell that a conversation has gone.
+   * The conversation `except` changes with each of its own prompts, and is read when another needs it.
+   */
+  follow(
+    projections: Projections,
+    { isCaughtUp, except }: { isCaughtUp: boolean; except?: number },
+  ): Promise<void> {
+    return this.locks.run('read', async () => {
+      this.note(await projections.changesOfUser({ ...this.key, afterBatch: this.lastBatch }));
+      if (isCaughtUp && (await projections.countOfUser(this.key)) !== this.members.size) {
+        const all = await projections.changesOfUser({ ...this.key, afterBatch: -1 });
+        const listed = new Set(all.map(({ streams }) => streams.events.id));
+        for (const id of this.members.keys()) if (!listed.has(id)) this.forget(id);
+        this.note(all);
+      }
+      await this.readUnread(except);
+    });
+  }
+
+  /** `log` is up to date. */
+  followLog(log: Conversation | undefined): Promise<void> {
+    return this.locks.run('read', async () => {
+      const id = log?.streams.events.id;
+      if (this.logId !== undefined && this.logId !== id) this.replace(this.logId, undefined);
+      this.logId = id;
+      if (log && this.lenders.get(id!)?.revision !== log.state.head.revision) await this.read(log);
+    });
+  }
+
+  /** Asks the logs of these conversations, or of all that lend, and reads those that have changed. True if any had. */
+  async refresh(streamIds: Iterable<number> = this.lenders.keys()): Promise<boolean> {
+    const ids = [...streamIds].filter((id) => id !== this.logId);
+    const known = ids.flatMap((id) => this.lenders.get(id) ?? []);
+    const streams = known.map(({ conversation }) => conversation.streams);
+    const revisions = known.length > 0 ? await this.services.ports.store.log.lastRevisions(streams) : [];
+    const changed = streams.filter((_, at) => revisions[at] !== known[at]!.revision);
+    if (changed.length === 0 && known.length === ids.length) return false;
+    await this.locks.run('read', async () => {
+      for (const { events } of changed) this.unread.add(events.id);
+      await this.readUnread();
+    });
+    return true;
+  }
+
+  /** Lets go of all that was made from a stream's text. It is read again on the next use. */
+  dropText(streamId: number): void {
+    const lender = this.lenders.get(streamId);
+    if (!lender) return;
+    const isLog = streamId === this.logId;
+    // What is forgotten must stay so for a prompt that is being built.
+    this.replace(streamId, isLog ? { ...lender, revision: 0, mentions: [], named: new Map() } : undefined);
+    if (!isLog) this.unread.add(streamId);
+  }
+
+  private note(changes: readonly Member[]): void {
+    for (const member of changes) {
+      const { id } = member.streams.events;
+      if (this.members.get(id)?.batch !== member.batch) this.unread.add(id);
+      this.members.set(id, member);
+      this.lastBatch = Math.max(this.lastBatch, member.batch);
+    }
+  }
+
+  private forget(streamId: number): void {
+    this.members.delete(streamId);
+    this.unread.delete(streamId);
+    this.replace(streamId, undefined);
+  }
+
+  private async readUnread(except?: number): Promise<void> {
+    const members = [...this.unread].flatMap((id) => (id === except ? [] : (this.members.get(id) ?? [])));
+    await inBatches(members, async ({ streams }) => {
+      await this.read(await this.services.conversations.at(streams));
+      this.unread.delete(streams.events.id);
+    });
+  }
+
+  /** An erasure while it reads may have taken some of the text, so it then reads again. */
+  private async read(conversation: Conversation): Promise<void> {
+    const { id } = conversation.streams.events;
+    let lender: Lender | undefined;
+    for (let lastErasure = -1; lastErasure !== conversation.lastErasure;) {
+      ({ lastErasure } = conversation);
+      lender = await unlessDeleted(conversation, () => this.lenderOf(conversation));
+    }
+    this.replace(id, lender);
+  }
+
+  private async lenderOf(conversation: Conversation): Promise<Lender | undefined> {
+    const { ports, statements } = this.services;
+    const { revision, settings, isUserLog, updatedAt } = conversation.state.head;
+    const known = this.lenders.get(conversation.streams.events.id);
+    // A state that was loaded again from a snapshot has not announced the erasures in that snapshot.
+    const previous = known?.conversation === conversation ? known : undefined;
+    if (!conversation.exists) return undefined;
+    if (previous?.revision === revision) return previous;
+    if (isUserLog) return readLender(conversation, { revision, found: [], previous });
+    if (!(settings.userMemory ?? this.isOnByDefault) || !(await this.isUsers(conversation))) return undefined;
+    if (ports.clock.now() - updatedAt >= restMs) await statements.store(conversation);
+    return readLender(conversation, { revision, found: await statements.of(conversation), previous });
+  }
+
+  private async isUsers(conversation: Conversation): Promise<boolean> {
+    const { tenant, userDigest } = this.key;
+    const userId = await userIdOf(conversation);
+    return userId !== undefined && conversation.store.directory.digest(tenant, userId).equals(userDigest);
+  }
+
+  private replace(streamId: number, lender: Lender | undefined): void {
+    const before = this.lenders.get(streamId);
+    if (before === lender) return;
+    if (lender) this.lenders.set(streamId, lender);
+    else this.lenders.delete(streamId);
+    this.lenderBytes += (lender?.bytes ?? 0) - (before?.bytes ?? 0);
+
+    const hasMentions = Boolean(lender?.mentions.length || before?.mentions.length);
+    if (streamId === this.logId || (hasMentions && lender?.mentions !== before?.mentions))
+      this.set = undefined;
+    if (lender && streamId !== this.logId) this.index.put(lender.conversation);
+    else this.index.remove(streamId);
+  }
+}

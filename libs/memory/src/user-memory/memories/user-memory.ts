@@ -1,0 +1,62 @@
+import { addTo } from '#conversation';
+import type { Linkable } from '#summarizer';
+import type { Mention } from '../sources/mentions.js';
+
+/** What a caller has asserted or marked ranks above most of what was only said, and below an allergy. */
+const leastDecidedWorth = 80;
+
+/** One thing that is remembered of a user, however often it was said. */
+export interface UserMemory extends Linkable {
+  /** Oldest first. */
+  readonly mentions: readonly Mention[];
+  readonly latest: Mention;
+  readonly worth: number;
+  /** When a caller last asserted or marked it. */
+  readonly decidedAt?: number;
+}
+
+/** Numbers that order mentions, the first of them being the time. */
+export type MentionPlace = readonly number[];
+
+/** Of those with one time, a fork's copy goes before its original, and an assertion last. */
+export function placeOf({ sentAt, ref, tag, streamId, messageId, revision, start }: Mention): MentionPlace {
+  const kind = messageId === undefined ? 2 : Number(ref.tag === tag);
+  return [sentAt, kind, streamId, messageId ?? revision, start];
+}
+
+export function comparePlaces(a: MentionPlace, b: MentionPlace): number {
+  const at = a.findIndex((number, index) => number !== b[index]);
+  return at < 0 ? 0 : a[at]! - b[at]!;
+}
+
+export function byMention(a: Mention, b: Mention): number {
+  return a.sentAt - b.sentAt || comparePlaces(placeOf(a), placeOf(b));
+}
+
+export function bySaid(a: UserMemory, b: UserMemory): number {
+  return byMention(a.latest, b.latest);
+}
+
+/** Oldest first. */
+export function memoriesOf(mentions: readonly Mention[]): UserMemory[] {
+  const byText = new Map<string, Mention[]>();
+  for (const mention of mentions.toSorted(byMention)) addTo(byText, mention.key, mention);
+  return Array.from(byText.values(), (same): UserMemory => {
+    const latest = same.at(-1)!;
+    const decidedAt = same.reduce<number | undefined>(
+      (last, { decision }) => (decision ? Math.max(last ?? 0, decision.recordedAt) : last),
+      undefined,
+    );
+    const worth = Math.max(latest.worth, decidedAt === undefined ? 0 : leastDecidedWorth);
+    const noted = same.findLast(({ note }) => note)?.note;
+    return {
+      mentions: same,
+      latest,
+      worth,
+      decidedAt,
+      subject: latest.subject,
+      speaker: latest.speaker,
+      noted,
+    };
+  }).sort(bySaid);
+}

@@ -1,0 +1,65 @@
+import type { BorrowedHit } from '#context';
+import { originOf } from '#conversation';
+import type { Selected } from '#recall';
+import type { RememberedUser } from '../memories/remembered-user.js';
+import type { UserMemory } from '../memories/user-memory.js';
+import type { Block, BorrowedMemories } from './block.js';
+
+const limits = { decidedSince: 32, matching: 5 };
+
+interface Sought {
+  readonly block: Block;
+  /** When the block was chosen. */
+  readonly chosenAt: number;
+  /** Empty where nothing is recalled. */
+  readonly query: string;
+}
+
+/**
+ * The memories that go before the latest turn, so that the block can stay as it is: those that update it, those that
+ * a caller has decided on since, and those that match the query. They rank above all messages.
+ */
+export function memoryHits(memories: BorrowedMemories, { block, chosenAt, query }: Sought): BorrowedHit[] {
+  const { set } = memories;
+  const wanted = new Set<UserMemory>([
+    ...[...block.memories].flatMap((memory) => set.updatesOf(memory)),
+    ...set
+      .decidedSince(chosenAt)
+      .slice(0, limits.decidedSince)
+      .filter((memory) => !set.isOutdated(memory)),
+    ...(query === '' ? [] : set.matching(query, limits.matching)),
+  ]);
+  return [...wanted].flatMap((memory, place) => {
+    const line = block.memories.has(memory) ? undefined : memories.lineOf(memory);
+    return line ? { line, needs: memories.updatesOf([memory]), rank: place - wanted.size } : [];
+  });
+}
+
+/** A reply repeats what it was told, so a message needs the updates of all that was stated in its turn. */
+export function messageHits(
+  user: RememberedUser,
+  memories: BorrowedMemories,
+  selected: readonly Selected[],
+): BorrowedHit[] {
+  /** Forks of one conversation hold the same messages. Each comes from the first that it was found in. */
+  const streamOfOrigin = new Map<string, number>();
+  return selected.flatMap(({ history: { id: streamId }, turn, revision, passages, tokens, rank }) => {
+    const state = user.lender(streamId)?.conversation.state;
+    const holder = state?.erasures.holderOf(revision);
+    if (!state || holder === undefined) return [];
+    const origin = Object.values(originOf(state, revision)).join(' ');
+    if (!streamOfOrigin.has(origin)) streamOfOrigin.set(origin, streamId);
+    if (streamOfOrigin.get(origin) !== streamId) return [];
+    const line = {
+      isMemory: false,
+      streamId,
+      tag: state.head.tag,
+      turn,
+      revision,
+      holder,
+      ranges: passages,
+      tokens,
+    };
+    return { line, needs: memories.updatesOf(memories.set.saidIn(streamId, turn)), rank };
+  });
+}
