@@ -1,7 +1,7 @@
 import type { EventData } from '#conversation';
 import { readableMessages } from '#conversation';
 import { batchesOf, type Conversation } from '../../core/index.js';
-import { rangeOfQuote } from './statement.js';
+import { mayHoldOwnWords, rangeOfQuote } from './statement.js';
 
 const turnsPerScan = 64;
 
@@ -11,11 +11,7 @@ export async function findQuote(
   quote: string,
 ): Promise<EventData<'MemoryMarked'> | undefined> {
   for (const turns of batchesOf(state.transcript.readableBackFrom(state.head.latestTurn), turnsPerScan)) {
-    const messages = turns.flatMap((turn) =>
-      readableMessages(turn)
-        .filter(({ role }) => role === 'user')
-        .reverse(),
-    );
+    const messages = turns.flatMap((turn) => readableMessages(turn).filter(mayHoldOwnWords).reverse());
     for await (const content of contents.scan(messages.map(({ revision }) => revision))) {
       const range = content && rangeOfQuote(content.asMessage.message, quote);
       if (range)

@@ -3,7 +3,7 @@ import { isCurrentText, isValid, type MemoryEvent, type NotedMemory } from '#con
 import { readableMessages, type StatementRef, summaryContentSchema } from '#conversation';
 import { countTokens } from '#messages';
 import { type Conversation, inBatches, textSchemas } from '../../core/index.js';
-import { asserted, quoted, rangeOfQuote, type Statement } from './statement.js';
+import { asserted, mayHoldOwnWords, quoted, rangeOfQuote, type Statement } from './statement.js';
 
 const paraphraseLabelTokens = 8;
 
@@ -65,7 +65,7 @@ async function notedIn({ state, contents }: Conversation, summary: number): Prom
   const statements: NamedStatement[] = [];
   for (const [index, { quote, turn, ...noted }] of memories.entries()) {
     const said = state.transcript.get(turn);
-    const fromUser = said ? readableMessages(said).filter(({ role }) => role === 'user') : [];
+    const fromUser = said ? readableMessages(said).filter(mayHoldOwnWords) : [];
     for (const content of (await contents.read(fromUser.map(({ revision }) => revision))).values()) {
       const { message } = content.asMessage;
       const range = rangeOfQuote(message, quote);

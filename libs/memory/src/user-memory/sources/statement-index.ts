@@ -6,7 +6,7 @@ import { Caches, type Conversation, isMessageEvent, Ports } from '../../core/ind
 import type { Block } from '../../recall/index-cache.js';
 import { messagesIn } from '../../recall/indexable.js';
 import { SegmentIndexer } from '../../recall/segment-indexer.js';
-import { type Statement, statementsIn } from './statement.js';
+import { mayHoldOwnWords, type Statement, statementsIn } from './statement.js';
 
 /** Beside its text. */
 const statementBytes = 400;
@@ -60,7 +60,7 @@ async function extend(
   segment: StatementSegment,
   events: readonly Recorded[],
 ): Promise<StatementSegment> {
-  const mayBeUsers = events.filter((event) => !isMessageEvent(event) || event.data.role === 'user');
+  const mayBeUsers = events.filter((event) => !isMessageEvent(event) || mayHoldOwnWords(event.data));
   const found: Statement[] = [];
   for await (const batch of messagesIn(conversation, mayBeUsers)) {
     for (const { content, ...source } of batch)

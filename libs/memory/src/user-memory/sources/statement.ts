@@ -23,6 +23,11 @@ export interface Statement extends Indexed, MemoryRating {
   readonly speaker?: string;
 }
 
+/** Some formats put the user's words in one message with a tool's result. */
+export function mayHoldOwnWords({ role }: Pick<Message, 'role'>): boolean {
+  return role === 'user' || role === 'tool';
+}
+
 export interface CharRange {
   readonly start: number;
   readonly end: number;
@@ -32,7 +37,7 @@ export interface CharRange {
 export function* ownWordsIn(message: Message): Generator<{ offset: number; text: string }> {
   let offset = 0;
   for (const { role, text } of message.cleanPassages) {
-    if (role === 'user' && message.role === 'user') yield { offset, text };
+    if (role === 'user') yield { offset, text };
     offset += text.length + 1;
   }
 }
