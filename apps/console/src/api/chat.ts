@@ -36,6 +36,9 @@ export function conversationKey(conversationId: string): string[] {
   return ['head', conversationId];
 }
 
+/** The prefix of the queries for the list of conversations. */
+export const conversationsKey = ['conversations'];
+
 export function useChatQuery<Data>(
   key: readonly unknown[],
   read: (api: ConversationHandle, options: CallOptions) => Promise<Data>,

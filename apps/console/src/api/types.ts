@@ -3,6 +3,7 @@ import type { Answer, Item } from '#client';
 export type Conversation = Answer<'getConversation'>;
 export type Explanation = Answer<'explain'>;
 export type LogEvent = Item<'listEvents'>;
+export type Memory = Item<'listMemories'>;
 export type Receipt = Item<'listReceipts'>;
 export type Repair = Answer<'getRepair'>;
 export type Summary = Item<'listSummaries'>;

@@ -4,6 +4,7 @@ import { hasErrorCode } from '#contracts';
 import { ChatContext } from '../api/chat.js';
 import { useSession } from '../api/session.js';
 import type { Conversation } from '../api/types.js';
+import { ForkOrigin } from '../forks/fork-origin.js';
 import { LogView } from '../log/log-view.js';
 import { hrefOf, navigate, type Route, useRoute, type View, views } from '../navigation/route.js';
 import { useShortcuts } from '../navigation/shortcuts.js';
@@ -15,6 +16,7 @@ import { ErrorBoundary } from '../ui/error-boundary.js';
 import { count, historyRange } from '../ui/format.js';
 import { Empty, Failure, Loading } from '../ui/states.js';
 import { Time } from '../ui/text.js';
+import { MemorySwitch } from '../users/memory-switch.js';
 import { WhyView } from '../why/why-view.js';
 import { RevisionBar } from './revision-bar.js';
 import { useLiveConversation } from './use-live-conversation.js';
@@ -88,13 +90,22 @@ function Heading({ conversation }: { conversation: Conversation }): ReactNode {
         <bdi>{conversationId}</bdi>
       </h1>
       <p className="facts">
-        {userId !== undefined && <bdi className="clip">{userId}</bdi>}
+        {userId !== undefined && (
+          <span className="clip">
+            user{' '}
+            <a href={hrefOf({ user: userId })}>
+              <bdi>{userId}</bdi>
+            </a>
+          </span>
+        )}
         <span>{count(lastTurn, 'turn')}</span>
         <span>{count(tokens, 'token')}</span>
         <span>
           changed <Time at={updatedAt} />
         </span>
+        <ForkOrigin conversation={conversation} />
       </p>
+      {userId !== undefined && <MemorySwitch conversation={conversation} userId={userId} />}
     </div>
   );
 }

@@ -1,6 +1,6 @@
 import { useMemo, useSyncExternalStore } from 'react';
 import { z } from 'zod';
-import { strategies } from '#contracts';
+import { memorySchema, strategies } from '#contracts';
 
 // The route is the URL's fragment. A browser never sends that, so ids and phrases stay out of access logs.
 
@@ -22,6 +22,10 @@ const routeSchema = z.object({
   strategy: z.enum(strategies).optional().catch(undefined),
   budget: whole,
   before: whole,
+  user: text,
+  memory: text,
+  status: memorySchema.shape.status.optional().catch(undefined),
+  page: whole,
 });
 
 export type Route = Partial<z.output<typeof routeSchema>>;

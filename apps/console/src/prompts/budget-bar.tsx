@@ -8,6 +8,7 @@ type Kind = Receipt['parts'][number]['kind'];
 export const partNames: Record<Kind, string> = {
   instructions: 'Instructions',
   pin: 'Pins',
+  memory: 'Memories',
   summary: 'Summaries',
   recalled: 'Recalled turns',
   document: 'Documents',

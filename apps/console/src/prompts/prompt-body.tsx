@@ -3,11 +3,10 @@ import type { JsonObject } from '#client';
 import type { Receipt } from '../api/types.js';
 import { Message } from '../messages/message.js';
 import { textsOf } from '../messages/read-message.js';
-import { useHref } from '../navigation/route.js';
-import { count, number, historyRange } from '../ui/format.js';
+import { count, number } from '../ui/format.js';
 import { findPhrase } from '../ui/phrases.js';
 import { ShowMore } from '../ui/show-more.js';
-import { partNames } from './budget-bar.js';
+import { isFromElsewhere, PartLink } from './part-link.js';
 
 export interface ShownPrompt {
   readonly receipt: Receipt;
@@ -27,6 +26,7 @@ export function holdsPhrase(message: JsonObject, phrase: string): boolean {
 /** A prompt's parts, the adjustments that made it valid, and its messages. */
 export function PromptBody({ prompt, mark }: { prompt: ShownPrompt; mark?: string }): ReactNode {
   const { parts, adjustments, constraintsLeftOut } = prompt.receipt;
+  const own = parts.filter((part) => !isFromElsewhere(part));
   return (
     <>
       {constraintsLeftOut > 0 && (
@@ -34,8 +34,13 @@ export function PromptBody({ prompt, mark }: { prompt: ShownPrompt; mark?: strin
           {count(constraintsLeftOut, 'constraint')} did not fit the budget.
         </p>
       )}
-      <Parts title="In the prompt" parts={parts.filter(({ kind }) => kind !== 'omitted')} first={12} />
-      <Parts title="Left out" parts={parts.filter(({ kind }) => kind === 'omitted')} first={3} />
+      <Parts title="In the prompt" parts={own.filter(({ kind }) => kind !== 'omitted')} first={12} />
+      <Parts
+        title="From the user’s memories and other conversations"
+        parts={parts.filter(isFromElsewhere)}
+        first={12}
+      />
+      <Parts title="Left out" parts={own.filter(({ kind }) => kind === 'omitted')} first={3} />
       {adjustments.length > 0 && (
         <>
           <h3>Adjustments</h3>
@@ -72,29 +77,4 @@ function Parts(props: { title: string; parts: Receipt['parts']; first: number })
       </div>
     </>
   );
-}
-
-function PartLink({ part }: { part: Receipt['parts'][number] }): ReactNode {
-  const href = useHref();
-  const { kind, firstTurn, lastTurn, summaryId, summaryRevision, tokens } = part;
-  const range =
-    firstTurn !== undefined && lastTurn !== undefined && historyRange({ ...part, firstTurn, lastTurn });
-  const words = {
-    ...partNames,
-    pin: 'Pin',
-    document: 'Document',
-    summary: `Summary r${summaryRevision} of ${range}`,
-    recalled: `Recalled ${range}`,
-    turns: `Verbatim ${range}`,
-    omitted: `Omitted ${range}`,
-  }[kind];
-  const content = (
-    <>
-      <i data-kind={kind} /> {words} {tokens > 0 && <span className="muted">· {count(tokens, 'token')}</span>}
-    </>
-  );
-  if (kind === 'pin') return <a href={href({ view: 'pins', at: undefined })}>{content}</a>;
-  if (!range) return <span>{content}</span>;
-  const target = summaryId ? ({ view: 'summaries', summary: summaryId } as const) : { turn: firstTurn };
-  return <a href={href({ ...target, at: undefined })}>{content}</a>;
 }

@@ -7,18 +7,21 @@ import { Failure, Loading } from '../ui/states.js';
 import { Time } from '../ui/text.js';
 import { useDebounced } from '../ui/use-debounced.js';
 import { useConversationSearch } from './use-conversation-search.js';
+import { UserMatches } from './user-matches.js';
 
 export function ConversationList(): ReactNode {
   const [query, setQuery] = useState('');
   const [typed, setTyped] = useDebounced(query, setQuery);
   const text = query.trim();
-  const { found, searched, isSearching, error, retry, more } = useConversationSearch(text);
+  const { found, users, searched, isSearching, error, retry, more } = useConversationSearch(text);
   const input = useRef<HTMLInputElement>(null);
   useShortcuts({ '/': () => input.current?.select() });
 
   const open = (): void => {
     const only = typed === query && found.length === 1 ? found[0]?.conversationId : undefined;
-    navigate({ conversation: only ?? typed.trim() });
+    const id = typed.trim();
+    const isUser = users.includes(id) && !found.some(({ conversationId }) => conversationId === id);
+    navigate(isUser ? { user: id } : { conversation: only ?? id });
   };
 
   return (
@@ -33,6 +36,7 @@ export function ConversationList(): ReactNode {
         onKeyDown={({ key, nativeEvent }) => key === 'Enter' && !nativeEvent.isComposing && open()}
       />
       <div className="conversation-list">
+        {text !== '' && users.length > 0 && <UserMatches users={users} text={text} />}
         <ul className="choices">
           {found.map((conversation) => (
             <Entry key={conversation.conversationId} conversation={conversation} />
@@ -54,6 +58,7 @@ export function ConversationList(): ReactNode {
             )}
           </p>
         )}
+        {text !== '' && users.length === 0 && <UserMatches users={users} text={text} />}
         {!isSearching && more && (
           <button onClick={more}>{text === '' ? 'Show more' : 'Search further'}</button>
         )}

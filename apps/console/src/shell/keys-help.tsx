@@ -3,7 +3,7 @@ import { useShortcuts } from '../navigation/shortcuts.js';
 import { Dialog } from '../ui/dialog.js';
 
 const keys = [
-  ['/', 'Find a conversation'],
+  ['/', 'Find a conversation or a user'],
   ['1 – 6', 'Switch view'],
   ['[ ]', 'One revision back or forward'],
   ['g', 'Go to a turn, in the transcript'],

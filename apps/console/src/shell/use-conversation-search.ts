@@ -1,11 +1,14 @@
 import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
 import { useEffect, useState } from 'react';
 import { defaultLimits } from '#contracts';
+import { conversationsKey } from '../api/chat.js';
 import { useSession } from '../api/session.js';
 import type { Conversation } from '../api/types.js';
 
 export interface ConversationSearch {
   readonly found: readonly Conversation[];
+  /** The owners of those whose user's id has the text, the shortest id first so that an exact one leads. */
+  readonly users: readonly string[];
   readonly searched: number;
   readonly isSearching: boolean;
   readonly error: Error | null;
@@ -25,7 +28,7 @@ export function useConversationSearch(text: string): ConversationSearch {
   const steps = depth.text === text ? depth.steps : 1;
 
   const newest = useInfiniteQuery({
-    queryKey: ['conversations'],
+    queryKey: conversationsKey,
     queryFn: ({ pageParam: cursor, signal }) =>
       client.listConversations({ limit: pageSize, cursor }, { signal }),
     initialPageParam: undefined as string | undefined,
@@ -34,7 +37,7 @@ export function useConversationSearch(text: string): ConversationSearch {
   });
   const { hasNextPage, isFetching, error, fetchNextPage } = newest;
   const ofUser = useQuery({
-    queryKey: ['conversations', text],
+    queryKey: [...conversationsKey, text],
     queryFn: ({ signal }) => client.listConversations({ userId: text }, { signal }),
     enabled: hasNextPage && text !== '' && text.length <= defaultLimits.idLength,
   });
@@ -50,6 +53,9 @@ export function useConversationSearch(text: string): ConversationSearch {
 
   return {
     found: found.slice(0, wanted),
+    users: [...new Set(found.flatMap(({ userId }) => userId ?? []))]
+      .filter((userId) => contains(userId, text))
+      .toSorted((one, other) => one.length - other.length),
     searched: read.length,
     isSearching: newest.isPending || needsMore,
     error,
@@ -60,7 +66,9 @@ export function useConversationSearch(text: string): ConversationSearch {
 
 function mentions({ conversationId, userId = '', metadata }: Conversation, text: string): boolean {
   const fields = [conversationId, userId, ...Object.values(metadata ?? {})];
-  return fields.some(
-    (field) => typeof field === 'string' && field.toLowerCase().includes(text.toLowerCase()),
-  );
+  return fields.some((field) => typeof field === 'string' && contains(field, text));
+}
+
+function contains(field: string, text: string): boolean {
+  return field.toLowerCase().includes(text.toLowerCase());
 }

@@ -1,16 +1,18 @@
 import { type ReactNode, useCallback, useRef, useState } from 'react';
 import { useChat } from '../api/chat.js';
 import type { Turn } from '../api/types.js';
+import { ForkDialog } from '../forks/fork-dialog.js';
 import { Message } from '../messages/message.js';
 import { amendRoute, useRoute } from '../navigation/route.js';
 import { useShortcuts } from '../navigation/shortcuts.js';
 import { PinDialog } from '../pins/pin-dialog.js';
+import { useSearchKey } from '../redaction/clear-searches.js';
+import { RedactDialog } from '../redaction/redact-dialog.js';
 import { fieldOf, submitting } from '../ui/form.js';
 import { number } from '../ui/format.js';
 import { Empty, Loaded } from '../ui/states.js';
 import { useDebounced } from '../ui/use-debounced.js';
 import { EditDialog } from './edit-dialog.js';
-import { RedactDialog } from './redact-dialog.js';
 import { SearchHits } from './search-hits.js';
 import type { TurnAction } from './turn-card.js';
 import { TurnScroller } from './turn-scroller.js';
@@ -25,6 +27,7 @@ export function TranscriptView(): ReactNode {
   const { conversation, atRevision } = useChat();
   const { turn, text } = useRoute();
   const lastTurn = useLastTurn();
+  const searchKey = useSearchKey();
   const [opened, setOpened] = useState<Opened>();
   const open = useCallback((action: TurnAction, chosen: Turn) => setOpened({ action, turn: chosen }), []);
   const close = (): void => setOpened(undefined);
@@ -46,7 +49,7 @@ export function TranscriptView(): ReactNode {
           onSubmit={submitting((form) => amendRoute({ text: fieldOf(form, 'text').trim() }))}
         >
           <input
-            key={text}
+            key={`${searchKey} ${text}`}
             name="text"
             type="search"
             aria-label="Search the turns"
@@ -113,6 +116,7 @@ export function TranscriptView(): ReactNode {
       </div>
       {opened?.action === 'Pin' && <PinDialog turn={opened.turn} onClose={close} />}
       {opened?.action === 'Edit' && <EditDialog turn={opened.turn} onClose={close} />}
+      {opened?.action === 'Fork' && <ForkDialog turn={opened.turn.turn} onClose={close} />}
       {opened?.action === 'Redact' && <RedactDialog turn={opened.turn?.turn} onClose={close} />}
     </div>
   );

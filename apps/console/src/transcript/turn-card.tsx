@@ -7,7 +7,7 @@ import { ShowMore } from '../ui/show-more.js';
 import { Badge } from '../ui/states.js';
 import { Time } from '../ui/text.js';
 
-export type TurnAction = 'Pin' | 'Edit' | 'Redact';
+export type TurnAction = 'Pin' | 'Edit' | 'Redact' | 'Fork';
 export type TurnActions = (action: TurnAction, turn: Turn) => void;
 
 interface TurnCardProps {
@@ -47,6 +47,13 @@ export const TurnCard = memo(function TurnCard(props: TurnCardProps): ReactNode 
                 {action}
               </button>
             ))}
+            <button
+              className="quiet"
+              aria-label={`Fork from here: turn ${turn.turn}`}
+              onClick={() => actions('Fork', turn)}
+            >
+              Fork from here
+            </button>
           </span>
         )}
       </header>

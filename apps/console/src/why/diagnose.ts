@@ -1,5 +1,6 @@
-import type { CallOptions, ConversationHandle, JsonObject } from '#client';
-import type { Explanation, Summary } from '../api/types.js';
+import type { CallOptions, ConversationHandle, JsonObject, Turnlog } from '#client';
+import type { Conversation, Explanation, Memory, Summary } from '../api/types.js';
+import { readMemories } from '../api/user.js';
 import { readMessage } from '../messages/read-message.js';
 import { holdsPhrase } from '../prompts/prompt-body.js';
 import { sentenceAround } from '../ui/phrases.js';
@@ -12,14 +13,22 @@ export interface Diagnosis extends Explanation {
   readonly message?: JsonObject;
   /** What a repair should require, word for word from the turn. */
   readonly sentence?: string;
+  /** The memory that holds it, unless that is forgotten, and the memory that superseded it. */
+  readonly memory?: Memory;
+  readonly successor?: Memory;
+  /** The user's other conversation, where it was said. */
+  readonly source?: Conversation;
 }
 
 export async function diagnose(
-  api: ConversationHandle,
+  client: Turnlog,
+  { conversationId, userId }: Conversation,
   text: string,
   options: CallOptions,
 ): Promise<Diagnosis> {
-  const explanation = await api.explain({ text }, { ...options, timeoutMs: Infinity });
+  const api = client.conversation(conversationId);
+  const answer = await api.explain({ text }, { ...options, timeoutMs: Infinity });
+  const explanation = { ...answer, ...(await userEvidence(client, userId, answer, options)) };
   const { summaryId, sourceTurns, quote } = explanation;
   const summary = summaryId === undefined ? undefined : await api.getSummary({ summaryId }, options);
   const turn = sourceTurns.find((said) => said >= (summary?.firstTurn ?? 0)) ?? sourceTurns[0];
@@ -30,6 +39,21 @@ export async function diagnose(
     .map((part) => (part.kind === 'text' ? sentenceAround(part.text, text) : undefined))
     .find((found) => found !== undefined);
   return { ...explanation, summary, turn, message, sentence: sentence ?? quote };
+}
+
+async function userEvidence(
+  client: Turnlog,
+  userId: string | undefined,
+  { memoryId, conversationId }: Explanation,
+  options: CallOptions,
+): Promise<Pick<Diagnosis, 'memory' | 'successor' | 'source'>> {
+  const memories =
+    userId === undefined || memoryId === undefined ? [] : await readMemories(client, userId, options);
+  const memory = memories.find((one) => one.memoryId === memoryId);
+  const successor = memories.find((one) => one.memoryId === memory?.supersededBy);
+  const source =
+    conversationId === undefined ? undefined : await client.getConversation({ conversationId }, options);
+  return { memory, successor, source };
 }
 
 /** Turn 0 stands for the instructions. Of a span summary's turn, only the span counts. */

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { useChat } from '../api/chat.js';
 import { Message } from '../messages/message.js';
 import { useHref } from '../navigation/route.js';
 import { SummaryText } from '../summaries/summary-detail.js';
@@ -6,9 +7,10 @@ import { count, number, historyRange } from '../ui/format.js';
 import { ShowMore } from '../ui/show-more.js';
 import type { Tone } from '../ui/states.js';
 import type { Diagnosis } from './diagnose.js';
+import { MemoryRemedy, MemorySteps } from './memory-finding.js';
 import { Remedy } from './remedy.js';
 
-const verdicts: Record<Diagnosis['cause'], { headline: string; tone: Tone }> = {
+const verdicts: Record<Diagnosis['cause'], { headline: string; tone: Tone; isOfUserMemory?: true }> = {
   in_prompt: { headline: 'The next prompt holds it', tone: 'good' },
   never_said: { headline: 'It was never said in these words', tone: 'plain' },
   superseded: { headline: 'It was edited or retracted', tone: 'plain' },
@@ -16,6 +18,16 @@ const verdicts: Record<Diagnosis['cause'], { headline: string; tone: Tone }> = {
   summary_invalid: { headline: 'Its summary is invalid', tone: 'bad' },
   not_summarized: { headline: 'Its turn has no summary yet', tone: 'warn' },
   over_budget: { headline: 'It does not fit the budget', tone: 'warn' },
+  memory_off: { headline: 'User memory is off', tone: 'warn', isOfUserMemory: true },
+  memory_superseded: { headline: 'A later memory superseded it', tone: 'plain', isOfUserMemory: true },
+  memory_forgotten: { headline: 'Its memory was forgotten', tone: 'plain', isOfUserMemory: true },
+  memory_too_new: { headline: 'Its memory came too late', tone: 'warn', isOfUserMemory: true },
+  memory_over_budget: { headline: 'Other memories fill the room', tone: 'warn', isOfUserMemory: true },
+  not_a_memory: {
+    headline: 'It was said elsewhere, and is not a memory',
+    tone: 'warn',
+    isOfUserMemory: true,
+  },
 };
 
 interface FindingProps {
@@ -24,13 +36,14 @@ interface FindingProps {
   readonly isBeingRepaired: boolean;
 }
 
-/** The trail of a phrase: the turn that said it, the summary that dropped it, the prompts that lacked it. */
+/** The trail of a phrase: where it was said, what dropped or superseded it, and the prompts that lacked it. */
 export function Finding({ diagnosis, text, isBeingRepaired }: FindingProps): ReactNode {
-  const href = useHref();
-  const { cause, detail, turn, message, sourceTurns, summary, receiptIds } = diagnosis;
-  const { headline, tone } = verdicts[cause];
-  const others = sourceTurns.filter((other) => other !== turn && other > 0);
-  const linkTo = (other: number): string => href({ view: 'transcript', turn: other, text, at: undefined });
+  const { userId } = useChat().conversation;
+  const { cause, detail, turn, memory, conversationId, receiptIds } = diagnosis;
+  const { headline, tone, isOfUserMemory } = verdicts[cause];
+  const isSaidElsewhere = userId !== undefined && (memory ?? conversationId) !== undefined;
+  // The server checks the recorded prompts only for a phrase that stands in this conversation's turns.
+  const arePromptsChecked = (turn !== undefined && cause !== 'superseded') || receiptIds.length > 0;
 
   return (
     <section className="stack" aria-label="Finding">
@@ -40,58 +53,85 @@ export function Finding({ diagnosis, text, isBeingRepaired }: FindingProps): Rea
         </h2>
         {cause !== 'in_prompt' && cause !== 'summary_dropped' && <p className="muted">{detail}</p>}
       </div>
-      {turn !== undefined && (
+      {(turn !== undefined || isSaidElsewhere) && (
         <ol className="trail">
-          <li className="card stack">
-            <h3>
-              Said in {turn === 0 ? 'the instructions' : <a href={linkTo(turn)}>turn {number(turn)}</a>}
-            </h3>
-            {message && <Message message={message} mark={text} />}
-            {cause === 'superseded' && <p className="muted">Move the revision slider back to read it.</p>}
-            {others.length > 0 && (
-              <div className="row chips">
-                Also in
-                <ShowMore items={others} first={5}>
-                  {(other) => (
-                    <a key={other} href={linkTo(other)}>
-                      turn {number(other)}
-                    </a>
-                  )}
-                </ShowMore>
-              </div>
-            )}
-          </li>
-          {summary && (
-            <li className="card stack">
-              <h3>
-                {summary.status === 'invalid' ? 'Covered by the invalid' : 'Dropped by the'}{' '}
-                <a href={href({ view: 'summaries', summary: summary.summaryId, at: undefined })}>
-                  summary of {historyRange(summary)}
-                </a>
-              </h3>
-              <div className="evidence" tabIndex={0}>
-                <SummaryText summary={summary} />
-              </div>
-            </li>
-          )}
-          {cause !== 'superseded' && (
-            <li className="card stack">
-              <h3>Missing from {count(receiptIds.length, 'recent prompt')}</h3>
-              {receiptIds.length === 0 && <p className="muted">No recent recorded prompt lacked it.</p>}
-              <div className="row chips">
-                <ShowMore items={receiptIds.toReversed()} first={4}>
-                  {(receipt) => (
-                    <a key={receipt} href={href({ view: 'prompts', receipt, text })}>
-                      <code>{receipt}</code>
-                    </a>
-                  )}
-                </ShowMore>
-              </div>
-            </li>
-          )}
+          {turn !== undefined && <TurnSteps diagnosis={diagnosis} turn={turn} text={text} />}
+          {isSaidElsewhere && <MemorySteps diagnosis={diagnosis} userId={userId} text={text} />}
+          {arePromptsChecked && <PromptsStep receiptIds={receiptIds} text={text} />}
         </ol>
       )}
-      {!isBeingRepaired && <Remedy diagnosis={diagnosis} text={text} />}
+      {!isOfUserMemory && !isBeingRepaired && <Remedy diagnosis={diagnosis} text={text} />}
+      {isOfUserMemory && userId !== undefined && (
+        <MemoryRemedy diagnosis={diagnosis} userId={userId} text={text} />
+      )}
     </section>
+  );
+}
+
+function TurnSteps({
+  diagnosis,
+  turn,
+  text,
+}: {
+  diagnosis: Diagnosis;
+  turn: number;
+  text: string;
+}): ReactNode {
+  const href = useHref();
+  const { cause, message, sourceTurns, summary } = diagnosis;
+  const others = sourceTurns.filter((other) => other !== turn && other > 0);
+  const linkTo = (other: number): string => href({ view: 'transcript', turn: other, text, at: undefined });
+  return (
+    <>
+      <li className="card stack">
+        <h3>Said in {turn === 0 ? 'the instructions' : <a href={linkTo(turn)}>turn {number(turn)}</a>}</h3>
+        {message && <Message message={message} mark={text} />}
+        {cause === 'superseded' && <p className="muted">Move the revision slider back to read it.</p>}
+        {others.length > 0 && (
+          <div className="row chips">
+            Also in
+            <ShowMore items={others} first={5}>
+              {(other) => (
+                <a key={other} href={linkTo(other)}>
+                  turn {number(other)}
+                </a>
+              )}
+            </ShowMore>
+          </div>
+        )}
+      </li>
+      {summary && (
+        <li className="card stack">
+          <h3>
+            {summary.status === 'invalid' ? 'Covered by the invalid' : 'Dropped by the'}{' '}
+            <a href={href({ view: 'summaries', summary: summary.summaryId, at: undefined })}>
+              summary of {historyRange(summary)}
+            </a>
+          </h3>
+          <div className="evidence" tabIndex={0}>
+            <SummaryText summary={summary} />
+          </div>
+        </li>
+      )}
+    </>
+  );
+}
+
+function PromptsStep({ receiptIds, text }: { receiptIds: readonly string[]; text: string }): ReactNode {
+  const href = useHref();
+  return (
+    <li className="card stack">
+      <h3>Missing from {count(receiptIds.length, 'recent prompt')}</h3>
+      {receiptIds.length === 0 && <p className="muted">No recent recorded prompt lacked it.</p>}
+      <div className="row chips">
+        <ShowMore items={receiptIds.toReversed()} first={4}>
+          {(receipt) => (
+            <a key={receipt} href={href({ view: 'prompts', receipt, text })}>
+              <code>{receipt}</code>
+            </a>
+          )}
+        </ShowMore>
+      </div>
+    </li>
   );
 }

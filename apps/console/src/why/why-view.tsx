@@ -2,6 +2,8 @@ import './why.css';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { useChat } from '../api/chat.js';
+import { useSession } from '../api/session.js';
+import { userKey } from '../api/user.js';
 import { navigate, useRoute } from '../navigation/route.js';
 import { fieldOf, submitting } from '../ui/form.js';
 import { Loaded } from '../ui/states.js';
@@ -11,14 +13,16 @@ import { LostRules, PastRepairs } from './leads.js';
 import { RepairProgress } from './repair-progress.js';
 
 export function WhyView(): ReactNode {
-  const { api } = useChat();
-  const { conversationId } = api;
+  const { client } = useSession();
+  const { conversation } = useChat();
+  const { conversationId, userId = '' } = conversation;
   const { text, repair } = useRoute();
   const [askedAgain, setAskedAgain] = useState(0);
-  // It is not read again as the conversation changes, so that the evidence stays beside its repair.
+  // It is not read again as the conversation changes, so that the evidence stays beside its repair. It is
+  // read again when the operator changes the user's memories, or which conversations share them.
   const diagnosis = useQuery({
-    queryKey: ['diagnosis', conversationId, text, askedAgain],
-    queryFn: ({ signal }) => diagnose(api, text ?? '', { signal }),
+    queryKey: [...userKey(userId), 'diagnosis', conversationId, text, askedAgain],
+    queryFn: ({ signal }) => diagnose(client, conversation, text ?? '', { signal }),
     enabled: text !== undefined,
   });
   const ask = submitting((form) => {

@@ -1,0 +1,81 @@
+import './users.css';
+import { type ReactNode, useState } from 'react';
+import type { Memory } from '../api/types.js';
+import { useMemories } from '../api/user.js';
+import { useRoute } from '../navigation/route.js';
+import { RedactUserDialog } from '../redaction/redact-user-dialog.js';
+import { ErrorBoundary } from '../ui/error-boundary.js';
+import { count } from '../ui/format.js';
+import { Failure, Loading } from '../ui/states.js';
+import type { MemoryAction } from './memory-card.js';
+import { MemoryDetail } from './memory-detail.js';
+import { AssertDialog, CorrectDialog, ForgetDialog } from './memory-dialogs.js';
+import { MemoryList } from './memory-list.js';
+import { UserConversations } from './user-conversations.js';
+
+type Opened = { action: MemoryAction; memory: Memory } | { action: 'Assert' | 'Redact' };
+
+export function UserPage({ userId }: { userId: string }): ReactNode {
+  const { memory: memoryId } = useRoute();
+  const { data: memories, error, refetch } = useMemories(userId);
+  const [opened, setOpened] = useState<Opened>();
+  const open = (action: MemoryAction, memory: Memory): void => setOpened({ action, memory });
+  const close = (): void => setOpened(undefined);
+
+  return (
+    <>
+      <header className="user-header row">
+        <title>{`User ${userId} · Turnlog`}</title>
+        <h1 className="clip">
+          <span className="muted">User</span> <bdi>{userId}</bdi>
+        </h1>
+        {memories && <Counts memories={memories} />}
+        <div className="row push">
+          <button onClick={() => setOpened({ action: 'Redact' })}>Redact a text…</button>
+          <button className="primary" onClick={() => setOpened({ action: 'Assert' })}>
+            Add a memory
+          </button>
+        </div>
+      </header>
+      {error && memories && (
+        <p className="banner" role="alert">
+          This page may be out of date. {error.message}
+        </p>
+      )}
+      <div className="view user">
+        <ErrorBoundary key={memoryId}>
+          <section className="view" aria-label="Memories">
+            {!memories && (
+              <div className="page">{error ? <Failure error={error} onRetry={refetch} /> : <Loading />}</div>
+            )}
+            {memories && memoryId === undefined && (
+              <MemoryList memories={memories} userId={userId} actions={open} />
+            )}
+            {memories && memoryId !== undefined && (
+              <MemoryDetail memories={memories} userId={userId} memoryId={memoryId} actions={open} />
+            )}
+          </section>
+        </ErrorBoundary>
+        <UserConversations userId={userId} />
+      </div>
+      {opened?.action === 'Assert' && <AssertDialog userId={userId} onClose={close} />}
+      {opened?.action === 'Correct' && (
+        <CorrectDialog userId={userId} memory={opened.memory} onClose={close} />
+      )}
+      {opened?.action === 'Forget' && <ForgetDialog userId={userId} memory={opened.memory} onClose={close} />}
+      {opened?.action === 'Redact' && <RedactUserDialog userId={userId} onClose={close} />}
+    </>
+  );
+}
+
+function Counts({ memories }: { memories: readonly Memory[] }): ReactNode {
+  const current = memories.filter(({ status }) => status === 'current').length;
+  return (
+    <p className="facts">
+      <span>{count(current, 'current memory', 'current memories')}</span>
+      {current < memories.length && (
+        <span>{count(memories.length - current, 'superseded', 'superseded')}</span>
+      )}
+    </p>
+  );
+}

@@ -1,0 +1,99 @@
+import { type ReactNode, useState } from 'react';
+import { useChat } from '../api/chat.js';
+import { hrefOf } from '../navigation/route.js';
+import { TurnLink } from '../navigation/turn-link.js';
+import { Text } from '../ui/text.js';
+import { MemorySource, MemoryWords } from '../users/memory-card.js';
+import { AssertDialog } from '../users/memory-dialogs.js';
+import { MemorySwitch } from '../users/memory-switch.js';
+import type { Diagnosis } from './diagnose.js';
+
+interface MemoryFindingProps {
+  readonly diagnosis: Diagnosis;
+  readonly userId: string;
+  readonly text: string;
+}
+
+/** The steps of a trail that starts outside this conversation: in a memory, or another of the user's conversations. */
+export function MemorySteps({ diagnosis, userId, text }: MemoryFindingProps): ReactNode {
+  const { memory, successor, conversationId, quote } = diagnosis;
+  if (!memory) {
+    return (
+      conversationId !== undefined && (
+        <li className="card stack">
+          <h3>
+            Said in <TurnLink conversationId={conversationId} />
+          </h3>
+          {quote !== undefined && <Text text={quote} mark={text} />}
+          <a href={hrefOf({ conversation: conversationId, text })}>Find it in that conversation</a>
+        </li>
+      )
+    );
+  }
+  return (
+    <>
+      <li className="card stack">
+        <h3>
+          A <a href={hrefOf({ user: userId, memory: memory.memoryId })}>memory of the user</a>
+        </h3>
+        <MemoryWords memory={memory} mark={text} />
+        <MemorySource memory={memory} />
+      </li>
+      {successor && (
+        <li className="card stack">
+          <h3>
+            Superseded by a <a href={hrefOf({ user: userId, memory: successor.memoryId })}>later memory</a>
+          </h3>
+          <MemoryWords memory={successor} />
+          <MemorySource memory={successor} />
+        </li>
+      )}
+    </>
+  );
+}
+
+/** What the operator can do when user memory did not bring a phrase. After each change, it is explained again. */
+export function MemoryRemedy({ diagnosis, userId, text }: MemoryFindingProps): ReactNode {
+  const { conversation } = useChat();
+  const { cause, source, memory, quote, conversationId } = diagnosis;
+  const [isAsserting, setAsserting] = useState(false);
+
+  if (cause === 'memory_off') {
+    return (
+      <div className="card stack">
+        {[conversation, ...(source ? [source] : [])].map((one) => (
+          <div key={one.conversationId} className="row">
+            <MemorySwitch conversation={one} userId={userId} />
+            <span className="muted">
+              in{' '}
+              {one === conversation ? 'this conversation' : <TurnLink conversationId={one.conversationId} />}
+            </span>
+          </div>
+        ))}
+      </div>
+    );
+  }
+  return (
+    <div className="card row remedy">
+      <p>
+        {cause === 'memory_superseded'
+          ? 'If the later memory is wrong, correct it or forget it on its page.'
+          : 'Assert it as a memory, and the prompt is checked again.'}
+      </p>
+      <a href={hrefOf({ user: userId })}>All memories</a>
+      {cause !== 'memory_superseded' && (
+        <button className="primary" onClick={() => setAsserting(true)}>
+          Assert it…
+        </button>
+      )}
+      {isAsserting && (
+        <AssertDialog
+          userId={userId}
+          text={memory?.text ?? quote ?? text}
+          saidIn={conversationId}
+          onClose={() => setAsserting(false)}
+        />
+      )}
+    </div>
+  );
+}
