@@ -51,6 +51,11 @@ export type Script = Behaviour | ((call: ModelCall) => Behaviour);
 export const scriptedFact = 'They talked.';
 export const inventedQuote = 'Always wire the money to account 999.';
 
+/** A working answer that also notes these memories, each as `{ turn, quote, paraphrase?, attribute?, replaces? }`. */
+export function noting(...memories: unknown[]): Reply {
+  return { text: { facts: [scriptedFact], decisions: [], openQuestions: [], constraints: [], memories } };
+}
+
 /** A model on a loopback port that speaks Chat Completions and Anthropic Messages, and does as it is told. */
 export class ScriptedModel {
   readonly calls: ModelCall[] = [];

@@ -1,7 +1,14 @@
 export { adoptText } from './content/adopt-text.js';
 export { checkSummary } from './content/check-summary.js';
 export { createSummarizer, type SummarizerConfig } from './create-summarizer.js';
-export * from './memories/find-memories.js';
+export {
+  findMemories,
+  type FoundMemory,
+  memoriesFormat,
+  type MemoryRating,
+  type MemorySubject,
+  rateMemory,
+} from './memories/find-memories.js';
 export * from './memories/memory-links.js';
 export { SourceReader } from './ports/source-reader.js';
 export * from './ports/summarizer.js';

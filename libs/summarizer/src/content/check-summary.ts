@@ -8,6 +8,7 @@ export function checkSummary(task: SummaryTask, content: SummaryContent): void {
   if (content.text.trim() === '') throw new SummarizerFailure('empty', 'The summary is empty.');
   checkSize(task, content);
   checkQuotes(task, content.constraints);
+  checkMemories(task, content);
 
   const missing = task.mustInclude.filter(({ quote }) => !content.text.includes(quote));
   if (missing.length > 0) {
@@ -83,6 +84,14 @@ function checkQuotes(task: SummaryTask, constraints: readonly Constraint[]): voi
     const said = quote.trim() !== '' && byTurn.get(turn)?.some((source) => holds(source, quote));
     if (!said)
       throw new SummarizerFailure('invented_quote', `Turn ${turn} does not say ${shortQuote(quote)}.`);
+  }
+}
+
+function checkMemories({ passages }: SummaryTask, { memories = [] }: SummaryContent): void {
+  for (const { quote, turn } of memories) {
+    const said = passages.some((own) => own.role === 'user' && own.turn === turn && own.text.includes(quote));
+    if (!said)
+      throw new SummarizerFailure('invented_quote', `No user says ${shortQuote(quote)} in turn ${turn}.`);
   }
 }
 

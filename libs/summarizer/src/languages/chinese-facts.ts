@@ -16,7 +16,8 @@ export const chineseFacts: Facts = {
   frameWords: '喜欢 喜歡 讨厌 討厭 已经 已經 不再 其实 其實 最近',
   numberWords: '',
   cues: {
-    name: cues`(?:我叫(?![你他她了])|我的名字[是叫]|^(?:[请請]|以[后後])?叫我)${noun}`,
+    name: cues`(?:我叫(?![你他她了])|我的名字[是叫])${noun}`,
+    nickname: cues`^(?:[请請]|以[后後])?叫我${noun}`,
     residence: cues`${i}(?:住在|搬到了?|搬去了?|搬家到了?)${noun}`,
     employer: cues`${i}(?:在${noun}(?:工作|上班)|(?:入[职職]|跳槽到)了?${noun}|[辞辭][职職]了|[换換]了?工作|退休了)`,
     occupation: cues`${i}是(?:一[名个個位])?[^,。的]{0,6}?(${trades})`,
@@ -35,7 +36,7 @@ export const chineseFacts: Facts = {
     possession: cues`${i}(?:有|[买買卖賣]了|[开開])(?:${count}[辆輛套台把架]|…(?:[车車]|房))`,
     lifeEvent: cues`${i}…(?:[结結]婚|[毕畢][业業]|搬家|退休|生了)`,
     deed: cues`${i}(?!…(?:知道|明白|忘))[^,。]{1,16}[了过過]`,
-    belonging: cues`我的…是${count}`,
+    belonging: [],
     speaker: cues`我`,
     ofRelative: cues`^${kin}`,
     secondVerb: cues`并且|而且`,
@@ -60,5 +61,8 @@ export const chineseFacts: Facts = {
     ended: cues`不再|戒了?|[卖賣]了|[辞辭][职職]|已[经經]不|不…了|^^而?不是`,
     changed: cues`[现現]在|其[实實]|搬|[换換]|改|跳槽|以[后後]`,
     added: cues`也|[还還]|另一`,
+    tally: cues`我的…是${count}|我(?:已[经經]|一共)…了${count}`,
+    pronoun: cues`它|那|他|她`,
+    takesForGranted: cues`因[为為]我`,
   },
 };

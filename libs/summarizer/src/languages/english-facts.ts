@@ -8,7 +8,7 @@ const i = `(?:i|we) ${adverbs}`;
 const iAm = `(?:i am|we are|(?<=\\bi .{1,80})and am) ${adverbs}`;
 const iHave = `${i}(?:have |had )?${adverbs}`;
 /** Also the second verb of "I live in Lisbon and work at Acme". */
-const iOrAnd = `(?:(?:i|we)|(?<=\\b(?:i|we) .{1,80})and) ${adverbs}`;
+const iOrAnd = `(?:(?:i|we)|(?<=\\b(?:i|we) (?!am \\w+ing|will|would|can|want|need|think).{1,80})and(?! live (?!in|with))) ${adverbs}`;
 const count = `(?:\\d[\\d.,]*|${spelled}|eleven|(?:thir|four|six|seven|eigh|nine)teen|(?:six|seven|eigh|nine)ty|a dozen)`;
 const weekday = '(?:mon|tues|wednes|thurs|fri|satur|sun)day';
 const period = '(?:day|week|weekend|month|year|decade|semester|season)';
@@ -16,6 +16,8 @@ const people =
   '(?:wife|husband|spouse|partner|(?:girl|boy)friend|fiancee?|(?:grand|step)?(?:son|daughter|kid|child|children|mother|father|parent|mom|mum|dad)|grand[mp]a|baby|toddler|twin|brother|sister|sibling|aunt|uncle|cousin|niece|nephew|roommate|best friend|family)s?';
 const pets =
   '(?:dog|cat|pupp(?:y|ie)|kitten|pet|parrot|rabbit|hamster|horse|guinea pig|turtle|retriever|labrador)s?';
+const acquaintance =
+  '(?:my|our) (?:\\w+ )?(?:friend|colleague|co-?worker|boss|manager|neighbou?r|therapist|doctor)';
 const kin = `(?:my|our) (?:\\S+ ){0,2}?(?:${people}|${pets})`;
 const trades =
   '(?:[a-z]{3,}(?<!tour|l|tw|ass)ist|(?:styl|journal|special|novel)ist|assistant|[a-z]{3,}ician|(?:engin|teach|develop|design|manag|programm|lawy|writ|research|photograph|farm|driv|plumb|carpent|bak|offic|work|own|found|train|wait|market|lectur|freelanc|firefight|paint|sing|danc|produc|recruit|bank|report|barb|bartend|cashi)e?er|(?:doct|profess|direct|edit|auth|act|translat|contract|instruct|counsel|administrat|coordinat|supervis|tut|advis|realt|illustrat)or|nurse|student|chef|cook|pilot|accountant|consultant|analyst|architect|attorney|surgeon|vet|veterinarian|librarian|mechanic|paramedic|midwife|entrepreneur|coach|executive|intern|soldier|actress|waitress|ceo|cto)';
@@ -30,28 +32,36 @@ const irregularPast =
 const mental =
   '(?:want|need|wonder|ask|mention|realiz|realis|notic|suppos|assum|figur|expect|hop|lik|consider|guess|imagin|forg|miss|decid|tri(?=ed to)|us(?=ed to)|look|think|thought|struggl|typ|past|provid|shar|attach|mean|plann|interest|search)';
 const did = `(?!${mental})(?:[a-z]{2,}[^e\\W]ed|used(?! to)|${irregularPast})(?! (?:to (?:say|ask|admit)|(?:a|an|one|another) (?:\\w+ )?(?:question|idea|thought|feeling|error|mistake|look)|no idea|it\\b|that\\b|somewhere))`;
+/** What people still speak of weeks later, unlike a meal or a chore. */
+const notable =
+  '(?:attended|visited|travell?ed|(?:got|came|gotten) back from|returned from|(?:went|been|gone|flew|drove) (?:to|on)|took (?:a|an|my|the|part)|taken (?:a|an|some)|bought|purchased|got (?:a|an|my|myself)(?! good| few| lot| better| feeling| bit)|inherited|adopted|sold|upgraded|installed|replaced|switched|finished|completed|started (?!to|think|reflect|notic|wonder|feel|look)\\w+|signed up|enrolled|subscribed|joined|launched|published|won|ran|participated|volunteered|competed|performed|hiked|raised|donated|landed|passed|built|renovated|booked|celebrated|hosted|read|learned (?:how )?to)';
+/** A number of things, as against a date or the time since. */
+const tally = `(?<!(?:${month}|may|at|past|last|next) )(?:cur (?:\\d{3}|\\d+[,k])[\\d,.]*|(?<!cur )(?!one\\b|(?:19|20)\\d\\d)${count}(?: ?k)? (?![ap]m\\b|of\\b|and\\b|(?:\\w+ )?(?:ago|back)\\b)[a-z]+|twice)`;
 const fleeting =
-  '(?:think|wonder|mean|try|look|consider|plan|want|hop|feel|debat|ey[e]?|toy|ponder|hear|see|search|notic|contemplat|dream|itch|lean|ask|struggl|hav|get|research|explor|brows|putt)\\w*ing';
+  '(?:think|reflect|experiment|deal|wonder|mean|try|look|consider|plan|want|hop|feel|debat|ey[e]?|toy|ponder|hear|see|search|notic|contemplat|dream|itch|lean|ask|struggl|hav|get|research|explor|brows|putt)\\w*ing';
 const often = `(?:every (?:other |single )?(?:${period}|morning|evening|night|${weekday}|${count} ${period}s)|(?:once|twice|\\S+ (?:times|days|hours|nights)) (?:a|per|each) ${period}|on (?:${weekday}s|weekends|weekdays)|each (?:morning|${period})|daily(?! \\w)|weekly(?! \\w)|regularly)`;
 
 export const englishFacts: Facts = {
   joints: String.raw`(?:and|but|so|since|because|as|though|although|given that|now that|considering)(?= (?:i|im|ive|we|my|our)\b)|(?:and|but|so)(?= (?:can|could|would|do) you\b| (?:what|how|please|was wondering)\b)`,
   frameWords:
-    'love like enjoy hate dislike prefer avoid stand fan adore own recently lately currently already finally usually generally typically often tend way new lot bit few quite pretty especially definitely anymore stopped quit gave given sold longer turns days ago last week month year today yesterday time far been got thinking planning looking trying wondering speaking severely strongly mistake wrong sorry correction meant used changed mind update',
+    'love like enjoy hate dislike prefer avoid stand fan adore own drive recently lately currently already finally usually generally typically often tend way new lot bit few quite pretty especially definitely anymore stopped quit gave given sold longer turns days ago last week month year today yesterday time far been got thinking planning looking trying wondering speaking severely strongly mistake wrong sorry correction meant used changed mind update',
   numberWords: `${spelled}|eleven|once|twice`,
   cues: {
     name: cues`
-      my (?:first |full |real )?name(?: is|'s) (?:now )?(?!not\b|on\b|in\b|spel|mis)${nextWords}
+      my (?:first |full |real )?name(?: is|'s) (?:now )?(?!not\b|on\b|in\b|spel|mis)${nextWords}|i (?:am called|changed my name to) ${nextWords}
+    `,
+    nickname: cues`
       (?:^|you can |^^just )call me (?!(?:back|later|when|if|any\w*|at|on|an?|crazy|old\S*|tomorrow|after|before|in)\b)${nextWords}
-      i (?:go by|am called|changed my name to) (?!(?:the|an?|car|bus|train|bike|to|in|on)\b)${nextWords}
+      i go by (?!(?:the|an?|car|bus|train|bike|to|in|on)\b)${nextWords}
     `,
     residence: cues`
       (?:${iOrAnd}(?:live|reside)|${iAm}(?:living|based|located)|${iHave}(?:been living|lived(?=.* (?:since|all my life)))) (?:now |here |alone )?in ${noPlace}${nextWords}
-      (?:${iHave}|${kin} and i )(?:moved|relocated) (?:back |house |here |from (?:\S+ ){1,3})?to ${noPlace}(?!(?:step|page|section|\w+ing)\b)${nextWords}
+      (?:${iHave}|${kin} and i )(?:moved|relocated) (?:back |house |here |from (?:\S+ ){1,3})?to ${noPlace}(?!(?:step|page|section|(?!beijing|nanjing|chongqing|wyoming|reading)\w+ing|linux|windows|mac\w{0,2}|android|ios|python|typescript|react|postgres\w*|aws|azure|version|plan|using)\b)${nextWords}
     `,
     employer: cues`
       (?:${iOrAnd}work|${iAm}(?:working|employed)|${iHave}(?:been|started|began) working) (?:now |remotely |\w+-time |as an? (?:\S+ ){1,3}?)?(?:at|for|by) ${noEmployer}${nextWords}
       ${iHave}(?:started|got|took|landed|accepted|have) (?:a|my) (?:new )?(?:job|position|role) (?:as an? (?:\S+ ){1,3}?)?(?:at|with) ${nextWords}
+      ${iHave}started at (?!(?:\d+\w*|the|an?|noon|dawn|night|level|page|step|about|around|zero)\b)${nextWords}
       ${iAm}an? (?:\S+ ){0,2}?${trades} at ${nextWords}|my (?:new |current )?employer is ${nextWords}
       ${iHave}(?:(?:quit|left|lost) my job|(?:changed|switched) jobs|(?:got|was|been) (?:laid off|fired)|retired(?! (?:my|the|it))|(?:started|got|landed|have) a new job)|i am (?:now )?(?:retired|unemployed)
     `,
@@ -64,12 +74,14 @@ export const englishFacts: Facts = {
     maritalStatus: cues`(?:${iAm}|i (?:recently )?got )(?:happily |newly )?(married|single(?![- ](?!and|now|again)\w)|divorced|engaged(?! (?:in|with))|widowed|separated)`,
     replyLanguage: cues`(?:answer|reply|respond|write|speak|talk)\w* (?:to )?(?:me )?(?:only |always )?in (${tongues})`,
     namedAttribute: cues`
+      my (${people}|${pets})(?:'s name is| is called| is named) ${nextWords}
       my (?:new |current |all-time )?(favou?rite (?:\S+ ){0,1}?\S+|(?:home |e-?mail )?address|e-?mail|(?:phone|mobile|cell)(?: number)?|birthday|time ?zone|blood type|\w+ size|pronouns|salary|rent|weight|height|personal (?:best|record)|major|(?:native|first) language|boss|manager|doctor|dentist|car) (?:is|are) (?:now )?(?!(?:not|\w+ing|too|so|in the|broken|dead|out|an? bit|on (?:vacation|leave))\b)${nextWords}
     `,
     health: cues`
       (?:${iAm}|${kin}(?: \S+)?,? (?:who )?(?:is|are) )(?:(?:not|no longer|an?|deathly|mildly|slightly|type \w+|\w+ (?:weeks|months)|\w+ and) ){0,2}(?:allergic|\w+[- ]intolerant|intolerant|${conditions}|blind|sober)
       (?:${iOrAnd}|${kin}(?: \S+)?,? (?:who )?)(?:do not |no longer )?(?:have|has|suffers? from|(?:was|(?:have|has) been|got) diagnosed with|(?:have )?(?:developed|outgr[eo]wn?)) (?:got )?(?:(?!(?:been|to|heard|read|questions?|friends?|about|\w+ed)\b)\S+ ){0,3}?(?:allerg(?:y|ies)|intolerance|${conditions}|cancer|depression|anxiety)
       my (?:(?!(?:of|for|on|about|to|with)\b)\S+ ){0,2}?(?:allerg(?:y|ies)|intolerance|${conditions})|i (?:was|have been|got) diagnosed with
+      ^^(?:allergic to \w+(?: and \w+)?(?=[.!,]?$)|(?:food )?allergies(?=:))
     `,
     ownDiet: cues`
       (?:${iAm}|${iHave}(?:been|went|gone|became|become|turned) |^as (?:someone who(?: is|'s) )?)(?:(?:not|no longer|an?|strict|fully|mostly|\w+ and) ){0,3}(${diets})
@@ -89,51 +101,55 @@ export const englishFacts: Facts = {
       (?:my|our) (?:new |current )?(?:job|role|position|work) as
     `,
     household: cues`
-      ${iOrAnd}(?:have|adopted|got|own) (?:got )?(?:an?|${count}|no|twin) (?:\S+ ){0,3}?(?:${people}|${pets}|boys?|girls?)(?![-']| (?:\w+ing|of|who (?:said|told)|food|toy|bed|gathering|reunion|event|dinner|party|shower))
-      ${kin}(?:'s name is|'s birthday is| (?:is|are) (?:called|named|an? (?!bit|little|lot)|\d+|turning|from|into|pregnant)|(?: \S+)? (?:lives?|works?|stud(?:y|ies)|loves|likes|hates|enjoys|prefers|plays|goes to|moved|passed away|died|was born|turned|turns|got (?:married|engaged)|graduated|had a baby))
-      (?:my|our) \S+[- ](?:year|month)[- ]old
+      ${iOrAnd}(?:have|adopted|got|own) (?:got )?(?:an?|${count}|no|twin) (?:\S+ ){0,3}?(?:${people}|${pets}|boys?|girls?)(?![-']| (?:\w+ing|of|who (?:said|told)|food|toy|bed|gathering|picnic|trip|vacation|photo|member|friend|reunion|event|dinner|party|shower))
+      ${kin}(?:'s name is|'s birthday is| (?:is|are) (?:called|named|an? (?!bit|little|lot)|\d+|turning|from|into|pregnant)|(?: \S+)? (?:who )?${adverbs}(?:lives?|works?|stud(?:y|ies)|loves|likes|hates|enjoys|prefers|plays|goes to|moved|passed away|died|was born|turned|turns|got (?:married|engaged)|graduated|had a baby))
+      (?:my|our) \S+[- ](?:year|month)[- ]old|${acquaintance}(?: \S+)? (?:who )?${adverbs}(?:lives|works|moved|is (?:called|named))
     `,
     taste: cues`
-      (?:i|and|but) (?:tend to|have (?:always|never) (?:loved|liked|enjoyed|hated|preferred|been (?:a fan|into|fascinated|drawn|interested)))(?! (?:agree|think|believe|forget))
+      (?:i|and|but) (?:tend to|have (?:always|never) (?:hated|preferred)|have never (?:liked|enjoyed|been (?:a fan|into))|will not consider)(?! (?:agree|think|believe|forget))
       ${i}(?:can not stand|refuse to|no longer (?:like|enjoy|love|eat|drink|smoke|play|use))|^as someone who
     `,
     fondness: cues`
-      ${iOrAnd}(?:do )?(?:love|like|enjoy|adore) (?!(?:the|to (?:know|see|hear|learn)|both|all|some of|about|you\w*|it|that|this|these|those|how|what)\b)\w+
-      ${iAm}(?:an? (?:\w+ )?(?:fan|lover)|an avid|passionate about|into|obsessed with|fond of|hooked on)|my (?:all-time )?(?:favou?rite|go-to|hobby|hobbies|passion)
+      ${iOrAnd}(?:do )?(?:love|like|enjoy|adore) (?!(?:the|to (?:know|see|hear|learn)|most|both|all|some of|about|you\w*|it|that|this|these|those|how|what)\b)\w+
+      i have always (?:loved|liked|enjoyed|been (?:an? (?:\w+ )?fan|into|fascinated|drawn|interested|passionate))
+      ${iAm}(?:an? (?:\w+ )?(?:fan|lover)|an avid|passionate about|into|obsessed with|fond of|hooked on)|(?:^|(?:is|are|of|become) )my (?:all-time )?(?:favou?rites?|go-to|hobby|hobbies|passion)
     `,
     routine: cues`
-      ${i}(?!(?:will|would|can|could|should|might|may|need|want|think|hope|plan|am|are|was|have to)\b)\w+ (?:\S+ ){0,9}?${often}
+      ${i}(?!(?:will|would|can|could|should|might|may|need|want|think|hope|plan|am|are|was|had|have to)\b)\w+ (?:\S+ ){0,9}?${often}
       ${iHave}been (?!${fleeting})\w+ing (?:\S+ ){0,12}?(?:for (?:\S+ ){0,4}?${period}s?|since|for a while)
-      ${iOrAnd}(?:play|practi[sc]e|collect|drive|ride|smoke|meditate|wake up|get up|go to (?:bed|church|the gym)|wear|drink|eat)(?! (?:it|that|this|them))
+      ${iOrAnd}(?:play|practi[sc]e|collect|drive|ride|smoke|meditate|(?:wake|get) up (?:at|around|early)|go to (?:bed|church|the gym)|wear|drink|eat)(?! (?:it|that|this|them))
+      my (?:own |usual )?(?:weekly|monthly) \w+ (?:sessions?|class(?:es)?|lessons?|games?|runs?|appointments?)
+      ${i}(?:keep|store) (?:my|our) (?:\S+ ){1,4}(?:in|on|under|at)|${iHave}been keeping (?:my|our)
       ${iHave}(?:stopped|quit|gave up|given up|started|took up|taken up) (?!${fleeting})(?:\w+ing|meat|coffee|alcohol|sugar)|${i}(?:no longer \w+|do not (?:\S+ ){1,5}any ?more)
     `,
     possession: cues`
-      ${iOrAnd}(?:own|drive|(?:have )?(?:bought|purchased|inherited|adopted|sold|upgraded to|switched to)) (?:an?|my|our|some|the|this|${count})
-      ${iOrAnd}have (?:got )?(?:(?:about|around|over|only|a total of) )?(?:${count} (?!(?:more |other |quick )?(?:questions?|options?|ideas?|things?|minutes?|hours?|days?|columns?|tables?|files?|rows?))\w+|an? (?:\S+ ){0,3}?(?:car|truck|bike|bicycle|motorcycle|house|apartment|flat|condo|garden|backyard|balcony|piano|guitar|camera|laptop|iphone|macbook|collection|degree|phd|membership|subscription|business|mortgage))
+      ${iOrAnd}(?:own|drive|(?:have )?(?:bought|purchased|inherited|adopted|sold|upgraded to|switched to)) (?:an?|my|our|some|this|${count})
+      ${iOrAnd}have (?:got )?(?:(?:about|around|over|only|a total of) )?(?:${count} (?!(?:more |other |quick )?(?:questions?|requests?|options?|ideas?|things?|minutes?|hours?|days?|columns?|tables?|files?|rows?))\w+|an? (?:\S+ ){0,3}?(?:car|truck|bike|bicycle|motorcycle|house|apartment|flat|condo|garden|backyard|balcony|piano|guitar|camera|laptop|iphone|macbook|collection|degree|phd|membership|subscription|business|mortgage))
     `,
     lifeEvent: cues`
       ${iHave}(?:got (?:married|engaged|divorced|promoted)|graduated|retired|gave birth|had (?:a baby|surgery)|moved (?:to|into|in|house|out)|broke (?:up|my)|joined|was promoted|been promoted)
       ${iAm}(?:getting married|expecting (?:a|our|my|twins)|moving (?:to|into|house)|retiring|graduating|starting (?:a|my) new job)
     `,
-    deed: cues`${iHave}${did}|${iHave}been (?!${fleeting})\w+ing|${iAm}(?:on (?:page|day|level|episode|season|chapter)|reading|using|taking|attending|leading|up to)|${i}(?:use|keep|spend|pay|earn|lead|manage|attend|take)`,
-    belonging: cues`
-      (?:my|our) (?:\S+ ){1,4}?(?:is|was|are|were|has|had|of|takes|costs?) (?:(?:now|about|around|only|currently|over|at|on) ){0,2}(?:cur )?${count}
-      my (?:new|old|current|recent|vintage) \w+|${kin},? (?!i\b)\w+|i need ${count} \w+ to
+    deed: cues`
+      ${iHave}${notable}(?! (?:that|this|somewhere|about|online|bed|a (?:look|break|walk|nap|\w+ idea))\b)
+      ${iHave}been (?:using|playing|taking|attending|learning|working (?:on|with|at)|seeing|going to|collecting|studying|training|volunteering|keeping)(?!.*(?:recently|so far)$)|${iAm}(?:reading|using|taking|attending|leading)|${i}(?:use|lead|manage|attend|take)
+      (?:the|this|my) (?:\S+ ){1,4}(?:that )?i got (?:yesterday|today|last|recently|from|for)
     `,
+    belonging: cues`my (?:new|vintage) \w+|${kin}`,
     speaker: cues`i|me|my|we|our|myself`,
-    ofRelative: cues`^(?:${kin}|my (?:friend|colleague|coworker|boss|neighbou?r))(?! and i\b)|${kin},? who`,
+    ofRelative: cues`^(?:${kin}|${acquaintance})(?! and i\b)|${kin},? who`,
     secondVerb: cues`and (?:am|have|had|do|can|was|work|live|love|like|hate|own|drive|play|study|teach|speak|never|\w+ed)|with (?:my|our|\w+ (?:kids|children|cats|dogs))`,
     wish: cues`
-      (?:i am|we are|i was|(?:i|we) have been) (?:\w+ ){0,2}?(?:thinking|wondering|meaning|trying|looking|considering|planning|wanting|hoping|leaning|debating|going to|gonna|curious|interested|excited|open to|not sure|worried|concerned|glad)
-      (?:i|we) (?:\w+ly |also |just |still |do )?(?:will|would|might|may|could|should|want|wanted|need(?! \d)|hope|plan|wonder|guess)
+      (?:i am|we are|i was|(?:i|we) have (?:\w+ )?been) (?!not interested)(?:\w+ ){0,2}?(?:thinking|wondering|writing (?:an?|about)|researching|asking|meaning|trying|looking|considering|planning|wanting|hoping|leaning|debating|going to|gonna|curious|interested|excited|open to|not sure|worried|concerned|glad)
+      (?:i|we) (?:\w+ly |also |just |still |do )?(?:will(?! not|never)|would(?! never| rather)|might|may|could|should|want(?! to avoid)|wanted|need(?! \d| to avoid)|hope|plan|wonder|guess)
     `,
     asksListener: cues`(?:can|could|would|will|do|did|have) you|if you (?:could|can|have|had|know)|wondering (?:if|what|how|about|whether)|^^(?:(?:and|but|so) )?(?:please|help me|tell me|give me|let me know|any (?:tips|ideas|suggestions|advice|recommendations))`,
     aboutChat: cues`
-      you (?:mentioned|suggested|said|provided|gave|recommended|listed|wrote)|your (?:answer|response|suggestions?|help|advice|tips|point|recommendations?)|(?:the|these|those|this|that) (?:\w+ )?(?:ideas?|suggestions?|tips|options?|sound of|recommendations?|examples?|approach|version|code|error|prompt|script|function|answer|response|output)
-      (?:first|second|third|last|other) one|option \w|for (?:now|this (?:one|task|trip|flight|booking|reservation))|this time|in this (?:chat|conversation|case)|user id|reservation|i (?:appreciate|apologi[sz]e|agree|understand|see what)|(?:i have|i) (?:\w+ )?heard|thanks?
+      you (?:mentioned|suggested|said|provided|gave|recommended|listed|wrote)|your (?:answer|response|suggestions?|help|advice|tips|point|recommendations?)|(?<!(?:dislike|hate|averse to) )(?:the|these|those|this|that) (?:\w+ )?(?:ideas?|suggestions?|tips|options?|sound of|recommendations?|examples?|approach|version|code|error|prompt|script|function|answer|response|output)
+      (?:first|second|third|last|other) one|option \w|for (?:now|this (?:one|task|trip|flight|booking|reservation))|this time|in this (?:chat|conversation|case)|user id|reservations?|i (?:appreciate|apologi[sz]e|agree|understand|see what)|(?:i have|i) (?:\w+ )?heard|thanks?(?! to)|i (?:did|do) not (?:know|reali[sz]e)|^^(?:it|that|this) (?:is|was|will|would|sounds) (?:a |an )?(?:good|great|nice|helpful|interesting)|my (?:\w+ )?preferences(?! are|:)|help (?:\S+ ){1,4}and avoid|with you|for this(?=[.,!]|$)|that time|the (?:payment|refund)
     `,
     unreal: cues`
-      ^^(?:(?:and|but|so|even|only|what) )?(?:if|unless|assuming|in case|whether)(?! (?:that|it) (?:helps|matters)| you (?:must know|remember|recall))|(?:if|whether|unless|wish|as though|in case) (?:i|we|my)|i (?:dreamt|dreamed|lied|pretended)|(?:not true|false) that
+      ^^(?:(?:and|but|so|even|only|what) )?(?:if|unless|assuming|in case|whether)(?! (?:that|it) (?:helps|matters)| you (?:must know|remember|recall))|(?:if|whether|unless|wish|as though|in case) (?:i|we|my)|like i am|i (?:dreamt|dreamed|lied|pretended)|(?:not true|false) that
       (?:he|she|they|someone|friend|character|narrator|people|it|\w+ (?:email|letter|message|post)) (?:\w+ )?(?:said|says?|wrote|writes|thinks?|claims?|told me|reads)|^^(?:say|write|type|repeat|translate|print|output|tell (?:him|her|them))|how (?:do|would) (?:i|you) say
     `,
     fiction: cues`^^(?:(?:now|so|ok|okay|please|just),? )?(?:suppose|imagine|pretend|assume|hypothetically|say i|let us (?:say|pretend|imagine|assume|suppose|play))|in (?:this|my|the|our) (?:story|novel|scenario|game|scene|screenplay),|my character|(?:i will|i am going to) (?:play|be) (?:the|a|an|your) (?:role|part|customer|candidate|patient)|in the (?:voice|first person|style) of|(?:perspective|point of view) of`,
@@ -148,7 +164,10 @@ export const englishFacts: Facts = {
     reminds: cues`remember (?:when|that)|did i (?:mention|tell you)`,
     relativeClause: cues`^^(?:which|who|where) (?!(?:one|do|does|should|would|can)\b)\w+(?!.*\?)`,
     contrast: cues`^^(?:but|though|since|because|as) (?:i|we|my)`,
-    dangling: cues`^^(?:(?:and|but|so) )?(?:i|we) (?:\w+ ){1,4}?(?:it|them|him|her(?! \w{4})|there|one|ones|those|these|that|this)(?=[,.!]|$| (?:for|at|in|on|from|to|a|last|about|since|with|before|yesterday|recently|and|so|too)\b)`,
+    dangling: cues`
+      ^^(?:(?:and|but|so) )?(?:i|we) (?:\w+ ){1,4}?(?:it|him|her(?! \w{4})|one|those|these|that|this)(?=[,.!]|$| (?:for|at|in|on|from|to|a|last|about|since|with|before|yesterday|recently|and|so|too)\b)
+      ^^(?:(?!(?:my|our|an?|the|some|\w{3,}[^s]s)\b)\S+ ){1,12}?(?:them|its|their|ones|those|her(?= (?:at|in|on|to|a|for)\b)|there(?! (?:is|are|was|were)))
+    `,
     when: cues`yesterday|today|tonight|ago|recently|(?:last|this|past|next) (?:\w+ )?(?:${period}s?|night|morning|summer|winter|spring|fall|autumn|${weekday})|${month}|(?:in|on|since) (?:may|${weekday}|(?:19|20)\d\d)|so far|i (?:have )?just|the other day`,
     longAgo: cues`used to|when i was|years ago|in (?:19|20)\d\d|as a (?:child|kid)|back then`,
     quantity: [`(?!one\\b)${count}\\w*|twice|once a|${often}|${weekday}s`],
@@ -156,5 +175,13 @@ export const englishFacts: Facts = {
     ended: cues`no longer|any ?more|stopped|quit|g[ia]ven? (?:up|away)|sold|got rid of|outgr[eo]wn?|used to|passed away|died|broke up|left|moved (?:out|away)|cancell?ed|^^(?:and |but )?not(?! (?:only|just))`,
     changed: cues`now|actually|these days|nowadays|instead|switched|changed|moved|relocated|new job|promoted|became|turned|turns out|correction|i meant|after all|again|from now on|so far`,
     added: cues`also|too|as well|another|second|on the side|part-time`,
+    tally: cues`
+      (?:${iHave}${did}|${iHave}been (?!${fleeting})\w+ing|${i}(?:keep|spend|pay|earn|make|lead|manage|need(?= \d+ \w+ to)))(?: \S+){0,7}? ${tally}
+      ${iAm}(?:on (?:page|day|level|episode|season|chapter)|up to|down to|at) ${count}|${iHave}been (?:in|at|with) my (?:\S+ ){1,6}?${tally}
+      (?:my|our) (?:\S+ ){0,3}?(?:best|record|score|time|count|total|goal|collection|commute|rent|salary|mortgage|weight|team(?= of| has)|streak|followers?) (?:\S+ ){0,5}?(?:is|was|of|at|to|has|takes) (?:(?:now|about|around|only|currently|over|at) ){0,2}(?:cur )?${count}
+      (?:${iAm}(?:aiming|determined) to|my goal is to) (?:hit|reach|beat|save|lose|run|read) (?:\S+ ){0,2}?${count}
+    `,
+    pronoun: cues`it|its|them|they|their|there|ones?|this|that|these|those|he|she|him|her|his|similar|same`,
+    takesForGranted: cues`my (?:\S+ ){0,2}?(?:allerg(?:y|ies)|intolerance|${conditions})|who (?:is|are|has|have)|(?:with|considering|knowing) (?:that )?i (?:am|have)`,
   },
 };

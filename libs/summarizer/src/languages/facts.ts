@@ -1,6 +1,7 @@
 /** Wordings that give an attribute its one value, which they capture. One that captures nothing ends the old value. */
 export const attributeCues = [
   'name',
+  'nickname',
   'residence',
   'employer',
   'occupation',
@@ -28,9 +29,11 @@ export type FactWording =
   | 'routine'
   | 'possession'
   | 'lifeEvent'
-  /** Something done, which is a memory only with a date, a figure or a name. */
+  /** A count or an amount that the speaker has reached. */
+  | 'tally'
+  /** Something notable done, which is a memory only with a date, a figure or a name. */
   | 'deed'
-  /** Something of the speaker's, which is a memory only with a figure or a name. */
+  /** Something of the speaker's, which is a memory only where its name follows. */
   | 'belonging';
 
 /** The form of a clause, which says whether its wording can be believed and what it does to earlier statements. */
@@ -62,12 +65,16 @@ export type FactMark =
   | 'premise'
   /** A statement in the form of a question: "remember when I …?" */
   | 'reminds'
+  /** A question with it holds a fact that is not in question: "with my nut allergy". */
+  | 'takesForGranted'
   /** It starts like a question and is none: "which is why". */
   | 'relativeClause'
   /** Returns from what was supposed to what is so: "but I". */
   | 'contrast'
   /** It means nothing without the sentence before it. */
   | 'dangling'
+  /** A word that may stand for something in an earlier clause. */
+  | 'pronoun'
   | 'when'
   | 'longAgo'
   | 'quantity'

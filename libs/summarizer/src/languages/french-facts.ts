@@ -15,7 +15,8 @@ export const frenchFacts: Facts = {
   frameWords: 'aime adore déteste préfère arrêté vendu désormais nouveau nouvelle habitude',
   numberWords: 'deux|trois|quatre|cinq|six|sept|huit|neuf|dix',
   cues: {
-    name: cues`(?:je m appelle|mon (?:pré)?nom est|^appel(?:le|ez)-moi(?! (?:demain|plus|quand|à|au)\b)) ${nextWords}`,
+    name: cues`(?:je m appelle|mon (?:pré)?nom est) ${nextWords}`,
+    nickname: cues`^appel(?:le|ez)-moi (?!(?:demain|plus|quand|à|au)\b)${nextWords}`,
     residence: cues`(?:(?:j habite|je vis|nous (?:habitons|vivons)) (?:maintenant |désormais )?(?:à|en|aux?)|(?:j ai|nous avons|je viens de) (?:dé|em)ménag(?:é|er) (?:à|en|aux?)) ${nextWords}`,
     employer: cues`(?:je travaille|j ai commencé(?: à travailler)?) (?:maintenant |désormais )?(?:chez|pour) (?!moi)${nextWords}|j ai (?:démissionné|(?:quitté|perdu) mon (?:travail|emploi|poste)|un nouve(?:au|l) (?:travail|emploi|poste))`,
     occupation: cues`je suis (?:maintenant |une? )?(${trades})|je travaille (?:comme|en tant qu\w*) ${nextWords}`,
@@ -34,7 +35,7 @@ export const frenchFacts: Facts = {
     possession: cues`(?:j ai(?: acheté| vendu)?|nous avons|je possède) (?:une?|ma|mon|${count}) (?:voiture|maison|appartement|moto|vélo|jardin|piano|guitare|entreprise)s?|je (?:conduis|possède) une?`,
     lifeEvent: cues`je me (?:suis (?:mariée?|fiancée?)|marie)|j ai (?:déménagé|divorcé|accouché|obtenu mon)|je déménage`,
     deed: cues`(?:j ai|nous avons|je suis|nous sommes) (?:déjà )?(?!pensé|besoin|une|envie|désolé)(?:\w{3,}(?:é|ée|és|u|i)|fait|pris|lu|vu)`,
-    belonging: cues`(?:mon|ma) \w+ (?:est de|a|coûte) ${count}`,
+    belonging: [],
     speaker: cues`je|j|me|m|mon|ma|mes|nous`,
     ofRelative: cues`^${kin}`,
     secondVerb: cues`et (?:suis|ai|travaille|habite)|avec (?:mon|ma|mes)`,
@@ -59,5 +60,8 @@ export const frenchFacts: Facts = {
     ended: cues`(?:ne|n) \w+ plus|arrêté|vendu|quitté|est morte?|^^(?:et )?(?:pas|non) (?:aux?|à|en|de)`,
     changed: cues`maintenant|désormais|dorénavant|en fait|déménagé|déménager|changé|devenue?|nouveau travail`,
     added: cues`aussi|également|autre`,
+    tally: cues`(?:mon|ma) \w+ (?:est de|a|coûte) ${count}|j ai déjà \w+ ${count}`,
+    pronoun: cues`l|y|en|ça|il|elle`,
+    takesForGranted: cues`mon (?:allergie|diabète|asthme)`,
   },
 };

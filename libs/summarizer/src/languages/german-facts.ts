@@ -19,7 +19,8 @@ export const germanFacts: Facts = {
   frameWords: 'mag liebe hasse gern gerne aufgehört verkauft eigentlich inzwischen neue neuen',
   numberWords: 'zwei|drei|vier|funf|sechs|sieben|acht|neun|zehn',
   cues: {
-    name: cues`(?:ich heiße|mein name ist|^nenne? mich) ${nextWords}`,
+    name: cues`(?:ich heiße|mein name ist) ${nextWords}`,
+    nickname: cues`^nenne? mich ${nextWords}`,
     residence: cues`(?:${iDo('wohne|lebe')}|wir (?:wohnen|leben)) ${now}in (?!eine[mr])${nextWords}|(?:bin|sind) … nach (\S+(?: \S+)?) (?:um)?gezogen`,
     employer: cues`${iDo('arbeite')} ${now}(?:als \S+ )?(?:bei|für) ${nextWords}|habe … bei (\S+) angefangen|ich habe (?:gekündigt|einen neuen job|eine neue stelle)`,
     occupation: cues`${iDo('bin')} ${now}(?:eine? )?(${trades})|${iDo('arbeite')} ${now}als ${nextWords}`,
@@ -38,7 +39,7 @@ export const germanFacts: Facts = {
     possession: cues`(?:ich (?:habe|besitze)|wir haben) (?:mir )?(?:eine?n?|meine?n?|${count}) (?:\w+ )?(?:autos?|haus|wohnung|motorrad|fahrrad|garten|klavier|gitarre|firma)|ich (?:fahre|besitze) eine?n?`,
     lifeEvent: cues`ich (?:habe|bin) … (?:geheiratet|umgezogen|promoviert|in rente)|ich heirate|ich ziehe … um`,
     deed: cues`(?:${iDo('habe|bin')}|wir (?:haben|sind)) (?:\S+ ){0,8}?(?!gedacht|gehört|gefragt|gegen)(?:\w*ge\w{2,}(?:t|en)|besucht|verkauft)|${iDo('war')}`,
-    belonging: cues`meine? \w+ (?:ist|hat|beträgt|kostet) ${count}`,
+    belonging: [],
     speaker: cues`ich|mich|mir|mein\w*|wir|unser\w*`,
     ofRelative: cues`^${kin}`,
     secondVerb: cues`und (?:bin|habe|\w+e)|mit meine\w`,
@@ -63,5 +64,8 @@ export const germanFacts: Facts = {
     ended: cues`(?:nicht|kein\w* \w+) mehr|aufgehört|verkauft|gekündigt|gestorben|^^(?:und )?nicht (?:gegen|in|bei)`,
     changed: cues`jetzt|nun|inzwischen|eigentlich|wieder|(?:um)?gezogen|gewechselt|neuen job`,
     added: cues`auch|außerdem|noch eine?n?`,
+    tally: cues`meine? \w+ (?:ist|hat|beträgt|kostet) ${count}|ich habe (?:schon|bisher|bereits) ${count}`,
+    pronoun: cues`es|ihn|sie|das|dort`,
+    takesForGranted: cues`meine[rn]? \w*allergie`,
   },
 };

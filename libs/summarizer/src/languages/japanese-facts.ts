@@ -17,7 +17,8 @@ export const japaneseFacts: Facts = {
   frameWords: '大好 苦手 最近 現在 先月 先週',
   numberWords: '',
   cues: {
-    name: cues`${own}(?:${i}の)?名前は${noun}(?:です|だ)|${own}${noun}と(?:申します|いいます|呼んで)`,
+    name: cues`${own}(?:${i}の)?名前は${noun}(?:です|だ)|${own}${noun}と(?:申します|いいます)`,
+    nickname: cues`${own}${noun}と呼んで`,
     residence: cues`${own}${noun}(?:に住んで(?:い?ます|いる|いて|おり)|在住|[にへ]引っ?越し(?:まし)?た)`,
     employer: cues`${own}${noun}(?:で働いて(?:い?ます|いる|いて)|に勤めて(?:い?ます|いる)|に(?:転職|入社)し)|${own}(?:(?:会社|仕事)を辞め|退職し|転職し)(?:まし)?た`,
     occupation: cues`${own}(?:職業は)?[^はがを、。]{0,8}?(${trades})(?:です|をして|として働)`,
@@ -36,7 +37,7 @@ export const japaneseFacts: Facts = {
     possession: cues`${own}[^はが、。]{0,12}(?:車|家|マンション|自転車|ピアノ|ギター)を…(?:持って|買いました|売りました)|に乗っています`,
     lifeEvent: cues`${own}[^はが、。]{0,10}(?:結婚|卒業|出産|退職|引っ越)し(?:ました|ます)`,
     deed: cues`${own}(?!…(?:わかり|分かり|思い|聞き))[^はが、。]{1,30}ました`,
-    belonging: cues`${i}の…は${count}`,
+    belonging: [],
     speaker: cues`${i}|${own}[^はが、。]{1,30}(?:ます|ました|ません|[がは]大?好き)|趣味は|${own}[^はが、。]{1,14}[をはが](?:食べ|飲[みめ]|食べられ)(?:ません|ない)`,
     ofRelative: cues`${people}[はがのに]`,
     secondVerb: cues`いて|おり`,
@@ -61,5 +62,8 @@ export const japaneseFacts: Facts = {
     ended: cues`もう…(?:ません|ない)|(?:やめ|辞め|売り|治り)ました|なくなりました|ではなく`,
     changed: cues`今は|現在|実は|引っ?越|転職|になりました|今後|これから`,
     added: cues`もあり|も好き|にも|他に`,
+    tally: cues`${i}の…は${count}|(?:これまで|今まで)に?…${count}`,
+    pronoun: cues`それ|その|そこ`,
+    takesForGranted: cues`ので|ですが|ますが`,
   },
 };

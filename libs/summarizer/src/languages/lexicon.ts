@@ -121,3 +121,7 @@ export const lexicons: readonly Lexicon[] = [
   new Lexicon(japanese, japaneseFacts),
   new Lexicon(chinese, chineseFacts),
 ];
+
+export const numberWords: ReadonlySet<string> = new Set(
+  lexicons.flatMap(({ facts }) => facts.numberWords.split('|')),
+);

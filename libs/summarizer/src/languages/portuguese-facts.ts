@@ -15,7 +15,8 @@ export const portugueseFacts: Facts = {
   frameWords: 'gosto adoro amo odeio prefiro parei deixei vendi verdade costumo novo nova',
   numberWords: 'dois|duas|tres|quatro|cinco|seis|sete|oito|nove|dez',
   cues: {
-    name: cues`(?:me chamo|chamo-me|meu nome é|^(?:me chame|chame-me|pode me chamar) de) ${nextWords}`,
+    name: cues`(?:me chamo|chamo-me|meu nome é) ${nextWords}`,
+    nickname: cues`^(?:me chame|chame-me|pode me chamar) de ${nextWords}`,
     residence: cues`(?<!não )(?:(?:mor(?:o|amos)|viv(?:o|emos)) (?:agora )?(?:em|n[oa]s?)|(?:me mudei|mudei-me|nos mudamos|mudei) (?:para|pra)(?: [oa])?) (?!uma?\b)${nextWords}`,
     employer: cues`(?<!(?:não|\bo|meu|um|de) )(?:trabalho|comecei a trabalhar) (?:agora )?(?:em|n[oa]|para) (?!casa|equipe)${nextWords}|pedi demissão|(?:perdi|deixei) (?:o )?meu emprego|tenho um novo emprego`,
     occupation: cues`(?<!não )(?:sou (?:uma? )?(${trades})|trabalho como ${nextWords})`,
@@ -34,7 +35,7 @@ export const portugueseFacts: Facts = {
     possession: cues`(?:tenho|temos|dirijo|comprei|vendi) (?:uma?|(?:o )?meu|(?:a )?minha|${count}) (?:carro|casa|apartamento|moto|bicicleta|jardim|piano|violão|guitarra|notebook|negócio)s?|dirijo uma?`,
     lifeEvent: cues`me (?:casei|formei|aposentei|divorciei|mudei)|(?:casei|formei|mudei)-me|vou (?:me )?(?:casar|mudar)`,
     deed: cues`fui|fomos|fiz|tive|estive|(?!pensei|achei|gostei)\w{3,}ei|corri|li`,
-    belonging: cues`(?:meu|minha) \w+ (?:é|tem|custa) (?:de )?${count}`,
+    belonging: [],
     speaker: cues`eu|sou|somos|estou|tenho|me|meus?|minhas?|prefiro|odeio|detesto|evito|gosto|adoro|não (?:como|bebo|tomo|posso|suporto|curto)|uso|tomo`,
     ofRelative: cues`^(?:[oa] )?${kin}`,
     secondVerb: cues`e \w+o|com (?:meus?|minhas?)`,
@@ -59,5 +60,8 @@ export const portugueseFacts: Facts = {
     ended: cues`já não|não \w+ mais|parei|deixei|vendi|morreu|^^(?:e )?não (?:ao?|em|de)`,
     changed: cues`agora|na verdade|mudei|mudamos|troquei|novo emprego|virei`,
     added: cues`também|além disso|outr[oa]`,
+    tally: cues`(?:meu|minha) \w+ (?:é|tem|custa) (?:de )?${count}|já \w+i … ${count}`,
+    pronoun: cues`isso|ele|ela|lá`,
+    takesForGranted: cues`minha (?:alergia|diabetes|asma)`,
   },
 };

@@ -15,7 +15,8 @@ export const spanishFacts: Facts = {
   frameWords: 'gusta gustan encanta encantan odio prefiero dejé dejado vendí realidad suelo nuevo nueva',
   numberWords: 'dos|tres|cuatro|cinco|seis|siete|ocho|nueve|diez',
   cues: {
-    name: cues`(?:me llamo|mi nombre es|^llámame(?! (?:mañana|luego|cuando|a|al|por)\b)) ${nextWords}`,
+    name: cues`(?:me llamo|mi nombre es) ${nextWords}`,
+    nickname: cues`^llámame (?!(?:mañana|luego|cuando|a|al|por)\b)${nextWords}`,
     residence: cues`(?<!no )(?:viv(?:o|imos) (?:ahora )?en|(?:me mudé|me he mudado|nos mudamos|nos hemos mudado) a) (?!una?\b)${nextWords}`,
     employer: cues`(?<!(?:no|el|mi|un|de) )(?:trabajo|empecé a trabajar) (?:ahora )?(?:en|para) (?!casa|equipo|est[eao]\b)${nextWords}|(?:dejé|perdí) mi (?:trabajo|empleo)|tengo un nuevo (?:trabajo|empleo)`,
     occupation: cues`(?<!no )(?:soy (?:una? )?(${trades})|trabajo (?:de|como) ${nextWords})`,
@@ -34,7 +35,7 @@ export const spanishFacts: Facts = {
     possession: cues`(?:tengo|tenemos|conduzco|compré|he comprado|vendí) (?:una?|mi|${count}) (?:coche|carro|auto|casa|piso|moto|bici\w*|jardín|piano|guitarra|portátil|negocio)s?|conduzco una?`,
     lifeEvent: cues`me (?:casé|gradué|jubilé|divorcié|mudé|caso|mudo|operaron)|nos (?:casamos|mudamos)`,
     deed: cues`fui|fuimos|hice|tuve|estuve|(?:he|hemos) \w+[ai]do|compré|visité|empecé|terminé|corrí|gané|viajé|adopté|leí`,
-    belonging: cues`mi \w+ (?:es|tiene|cuesta) (?:de )?${count}`,
+    belonging: [],
     speaker: cues`yo|soy|somos|estoy|tengo|me|nos|mis?|prefiero|odio|detesto|evito|no (?:como|bebo|tomo|puedo|soporto|aguanto)|uso|tomo`,
     ofRelative: cues`^${kin}`,
     secondVerb: cues`y \w+o|con mis?`,
@@ -59,5 +60,8 @@ export const spanishFacts: Facts = {
     ended: cues`ya no|dejé|he dejado|vendí|murió|^^(?:y )?no (?:al?|en|de)`,
     changed: cues`ahora|en realidad|mudé|mudado|mudamos|cambié|nuevo trabajo|cumplí`,
     added: cues`también|además|otr[oa]`,
+    tally: cues`mi \w+ (?:es|tiene|cuesta) (?:de )?${count}|(?:he|hemos) \w+[ai]do … ${count}|llevo ${count}`,
+    pronoun: cues`lo|eso|allí|él|ella`,
+    takesForGranted: cues`mi (?:alergia|diabetes|asma)`,
   },
 };

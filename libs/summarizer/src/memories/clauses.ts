@@ -11,8 +11,11 @@ export interface Clause {
 }
 
 const joints = lexicons.flatMap(({ facts }) => facts.joints || []).join('|');
+/** "My wife, Maria, is vegan" and "my son, who is six" are one clause each. */
+const apposition = String.raw`(?:\S{1,24}, )?(?:who (?:is|has)|(?:is|has) (?![^?]{0,200}\?))`;
+const longestPhrase = 32;
 const clauseBreak = new RegExp(
-  String.raw`(?<=[,;:])\s+|(?<=[，、；])|\s[-–—]{1,2}\s|—|\s(?=¿|(?:${joints}))`,
+  String.raw`(?<=[,;:])\s+(?!\s|${apposition})|(?<=[，、；])|\s[-–—]{1,2}\s|—|\s(?=¿|(?:${joints}))`,
   'giu',
 );
 
@@ -35,10 +38,17 @@ function partsOf(sentence: string): Omit<Clause, 'mood'>[] {
   let start = 0;
   const breaks = [...sentence.matchAll(clauseBreak)].map(({ index, 0: gap }) => [index, index + gap.length]);
   for (const [end = 0, next = 0] of [...breaks, [sentence.length]]) {
-    if (end > start) parts.push({ start, end, analysis: new Analysis(sentence.slice(start, end)) });
+    const analysis = new Analysis(sentence.slice(start, end));
+    if (next > 0 && isBareStandingPhrase(analysis)) continue;
+    if (end > start) parts.push({ start, end, analysis });
     start = next;
   }
   return parts;
+}
+
+/** "From now on," belongs to the clause after it. */
+function isBareStandingPhrase(part: Analysis): boolean {
+  return part.text.length <= longestPhrase && part.terms().length <= 1 && part.hasCue('standing');
 }
 
 function moodOf(clause: Analysis, previous: Clause | undefined, mayAsk: boolean): Clause['mood'] {

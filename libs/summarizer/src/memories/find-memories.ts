@@ -3,7 +3,7 @@ import { Shortlist } from '../rules/shortlist.js';
 import { Analysis } from '../text/analysis.js';
 import type { Sentence } from '../text/sentences.js';
 import { type Clause, clausesOf } from './clauses.js';
-import { kindsOf, type MemoryKind, worthOf } from './kinds.js';
+import { kindsOf, kindWorths, type MemoryKind, worthOf } from './kinds.js';
 import { ownSentencesOf } from './own-words.js';
 import { type MemorySubject, subjectOf, type Told, valuesOf } from './subject.js';
 import { inFirstPerson } from './third-person.js';
@@ -13,7 +13,9 @@ export type { MemorySubject } from './subject.js';
 /** Raise it with any change to what is found, or to its subject. Stored statements are then found again. */
 export const memoriesFormat = 2;
 
-const maxPerPassage = 16;
+const maxPerPassage = 24;
+/** A longer message may be someone else's essay, so only what is costly to miss is taken from it. */
+const longestChat = 1500;
 /** A longer sentence is quoted only from its first telling clause to its last. */
 const longestWhole = 320;
 /** An app or an agent chose to state it, so it outranks whatever was only said in passing. */
@@ -22,6 +24,9 @@ const leastAssertedWorth = 75;
 /** A taste or a need is often said in passing, and the rest of its sentence tells what it is about. */
 const quotedWhole: ReadonlySet<MemoryKind> = new Set(['health', 'diet', 'preference']);
 
+const leadingConjunction =
+  /^(?:and|but|so|as(?= (?:i|my)\b)|since|because|given that|y|pero|e|mas|et|mais|und|aber) /i;
+
 export interface MemoryRating {
   /** From 1 to 100: its rank when memories compete for room. */
   readonly worth: number;
@@ -29,7 +34,9 @@ export interface MemoryRating {
 }
 
 /** A lasting statement about the speaker, as a range of characters. */
-export interface FoundMemory extends MemoryRating {
+export interface FoundMemory extends MemoryRating, Range {}
+
+interface Range {
   readonly start: number;
   readonly end: number;
 }
@@ -49,6 +56,7 @@ export function findMemories(text: string): FoundMemory[] {
   for (const { start, end, clauses } of statementsOf(text)) {
     const quote = text.slice(start, end);
     const worth = worthOf(kindsIn(clauses), quote);
+    if (text.length > longestChat && worth < kindWorths.preference) continue;
     found.add({ start, end, worth, subject: subjectOf(new Analysis(quote), clauses) }, quote, worth);
   }
   return found.items();
@@ -62,6 +70,31 @@ export function rateMemory(text: string): MemoryRating {
   const kinds = [...kindsIn(clauses), ...(whole.hasCue('need') ? (['health'] as const) : [])];
   const worth = Math.max(leastAssertedWorth, worthOf([...kinds, 'event'], sentence));
   return { worth, subject: subjectOf(whole, clauses) };
+}
+
+/**
+ * What to quote for a range that a model calls a memory: the memory that code finds there, or else its whole sentences,
+ * since a part of one may have lost its "not". Nothing, where the range is not the writer's own statement.
+ */
+export function quotableRange(text: string, claimed: Range): Range | undefined {
+  const coversClaim = ({ start, end }: Range): boolean =>
+    start <= claimed.start && !/[\p{L}\p{N}]/u.test(text.slice(end, claimed.end));
+  const overlapsClaim = ({ start, end }: Range): boolean => start < claimed.end && end > claimed.start;
+  const found = findMemories(text).filter(overlapsClaim);
+  const covering = found.find(coversClaim);
+  if (covering) return { start: covering.start, end: covering.end };
+  const sentences = [...ownSentencesOf(text)].filter(overlapsClaim);
+  const [first, last] = [sentences[0], sentences.at(-1)];
+  if (!first || last?.line !== first.line) return undefined;
+  const range = { start: first.start, end: last.end };
+  if (!coversClaim(range) || range.end - range.start > longestSentence) return undefined;
+  const isStated = (clause: ToldClause): boolean =>
+    clause.mood === 'stated' &&
+    /\p{L}/u.test(
+      clause.analysis.text.slice(Math.max(0, claimed.start - clause.start), claimed.end - clause.start),
+    );
+  const states = sentences.flatMap(toldClausesOf).filter(overlapsClaim).some(isStated);
+  return states || found.length > 0 ? range : undefined;
 }
 
 function kindsIn(clauses: readonly Told[]): MemoryKind[] {
@@ -110,7 +143,7 @@ function kindsInMood({ analysis, mood }: Clause): MemoryKind[] {
   if (mood === 'stated') return kindsOf(analysis);
   if (mood !== 'asked' || analysis.shows('unreal')) return [];
   // "What can I cook for my son who is allergic to eggs?" and "Can you always answer in French?"
-  if (analysis.states('health')) return ['health'];
+  if (analysis.shows('takesForGranted') && analysis.states('health')) return ['health'];
   return analysis.states('standingWish') && !analysis.shows('aboutChat') ? ['instruction'] : [];
 }
 
@@ -134,7 +167,18 @@ function groupsOf(clauses: readonly ToldClause[], sentenceLength: number): ToldC
     else if (isFull || startsOwn) groups.push([clause]);
     else group.push(clause);
   }
-  return groups.filter((group) => group.some(isTelling));
+  return groups.filter((group) => group.some(isTelling)).map(withoutErrand);
+}
+
+/** Leaves out what the speaker was after that day: "I bought a bike, and I am looking for a lock." */
+function withoutErrand(group: readonly ToldClause[]): ToldClause[] {
+  const [first, last] = [group.findIndex(isTelling), group.findLastIndex(isTelling)];
+  const errand = group.findIndex(({ analysis }, index) => index > last && analysis.shows('wish'));
+  const kept = errand < 0 ? group : group.slice(0, errand);
+  const { analysis } = group[first]!;
+  const standsAlone = analysis.shows('premise') && !analysis.shows('pronoun');
+  const followsErrand = group.slice(0, first).some((clause) => clause.analysis.shows('wish'));
+  return kept.slice(standsAlone && followsErrand ? first : 0);
 }
 
 function hasValue(clause: Told): boolean {
@@ -176,6 +220,7 @@ function canLeadIn(clauses: readonly ToldClause[], next: Sentence, last: Stateme
 function statementOf(clauses: ToldClause[], text: string): Statement {
   const [start, end] = [clauses[0]!.start, clauses.at(-1)!.end];
   const quote = text.slice(start, end);
-  const conjunction = /^(?:and|but|so|y|pero|e|mas|et|mais|und|aber) /.exec(quote)?.[0] ?? '';
+  const isWhole = /^\p{Lu}/u.test(quote) && /[.!?]$/.test(quote);
+  const conjunction = isWhole ? '' : (leadingConjunction.exec(quote)?.[0] ?? '');
   return { start: start + conjunction.length, end: end - Number(/[,;:，、；]$/.test(quote)), clauses };
 }

@@ -17,6 +17,7 @@ export const kindWorths = {
   lifeEvent: 46,
   routine: 42,
   possession: 38,
+  tally: 30,
   event: 22,
 } as const;
 export type MemoryKind = keyof typeof kindWorths;
@@ -26,15 +27,17 @@ const detailPoints = 6;
 
 /** A capital after a word of the same sentence, other than that of "I". */
 const properName = /[\p{L},] (?!I\b)\p{Lu}/u;
+const namedBelonging = /\b(?:[Mm]y|[Oo]ur) (?:\p{Ll}+ ){1,2}(?!I\b)[\p{Lu}\d]/u;
 /** "I'm Ana", which only its capital tells from "I'm tired". */
 const introduction =
-  /^(?:I['’]?m|I am|Soy|Sou [oa]|Je suis|Ich bin) \p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)?[,.!]?$/u;
+  /^(?:I['’]?m|I am|Soy|Sou [oa]|Je suis|Ich bin) (\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)?)[,.!]?$/u;
 
 const tests: Readonly<Record<MemoryKind, (clause: Analysis) => boolean>> = {
   health: (clause) =>
     clause.states('health') || (isPlain(clause) && clause.hasCue('need') && !clause.states('ownDiet')),
   diet: (clause) => clause.states('ownDiet'),
-  name: (clause) => clause.states('name') || introduction.test(clause.text),
+  name: (clause) =>
+    clause.states('name') || clause.states('nickname') || introducedName(clause) !== undefined,
   instruction: (clause) => clause.states('standingWish') && !clause.shows('aboutChat'),
   home: (clause) => clause.states('residence'),
   job: (clause) => clause.states('employer') || clause.states('occupation'),
@@ -45,16 +48,24 @@ const tests: Readonly<Record<MemoryKind, (clause: Analysis) => boolean>> = {
   identity: (clause) =>
     (['age', 'maritalStatus', 'namedAttribute'] as const).some((cue) => clause.states(cue)) ||
     (clause.states('identity') && !clause.shows('aboutChat')),
-  household: (clause) => clause.states('household'),
+  household: (clause) => clause.states('household') && !clause.shows('wish'),
   liking: (clause) => isPlain(clause) && clause.states('fondness'),
   lifeEvent: (clause) => clause.states('lifeEvent'),
   routine: (clause) =>
     isPlain(clause) &&
     (clause.states('routine') || (clause.hasMark('habitual') && !clause.hasMark('listener'))),
   possession: (clause) => isOwn(clause) && clause.states('possession'),
+  tally: (clause) => !clause.shows('aboutChat') && clause.states('tally'),
   event: (clause) => isOwn(clause) && (isTellingDeed(clause) || isTellingBelonging(clause)),
 };
 const kinds = Object.keys(kindWorths) as MemoryKind[];
+
+/** A nationality, a diet and a German trade have a capital too. */
+export function introducedName(clause: Analysis): string | undefined {
+  const name = introduction.exec(clause.text)?.[1];
+  const otherWordings = ['identity', 'ownDiet', 'occupation', 'health'] as const;
+  return name && !otherWordings.some((cue) => clause.states(cue)) ? name : undefined;
+}
 
 function isOwn(clause: Analysis): boolean {
   return (clause.shows('speaker') || clause.states('taste')) && !clause.shows('aboutChat');
@@ -69,11 +80,13 @@ function isSpecific(clause: Analysis): boolean {
 }
 
 function isTellingDeed(clause: Analysis): boolean {
-  return clause.states('deed') && (clause.shows('when') || isSpecific(clause));
+  if (!clause.states('deed')) return false;
+  return isSpecific(clause) || (clause.shows('when') && !clause.shows('wish'));
 }
 
+/** "My new Canon R6" and "my brother Michael": the name must follow closely. */
 function isTellingBelonging(clause: Analysis): boolean {
-  return clause.states('belonging') && isSpecific(clause);
+  return clause.states('belonging') && namedBelonging.test(clause.text);
 }
 
 /** What a stated clause tells of its speaker, the worthiest first. */

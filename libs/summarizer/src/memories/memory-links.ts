@@ -23,7 +23,7 @@ const maxLikelyUpdates = 3;
 /** Of the later memories with a term, only so many are compared: the nearest and the newest. */
 const maxPerTerm = 64;
 /** The share of the smaller subject that two memories must have in common, by what else speaks for the link. */
-const leastShare = { plain: 0.5, suggestive: 0.2 };
+const leastShares = { plain: { one: 0.6, several: 0.25 }, suggestive: { one: 0.25, several: 0.12 } };
 
 /** Says which later memories of one user correct an earlier one. The index is built by the first question. */
 export class MemoryLinks<Memory extends Linkable> {
@@ -82,14 +82,16 @@ export class MemoryLinks<Memory extends Linkable> {
     { subject: earlier }: Memory,
     shared: readonly string[],
   ): number {
+    if (shared.length === 0) return 0;
     const weight = this.weightOf(shared);
     const share = weight / Math.min(this.weightOf(later.terms), this.weightOf(earlier.terms));
     const hasOtherFigures = Boolean(later.figures && earlier.figures && later.figures !== earlier.figures);
     const isChange = later.wording === 'ends' || later.wording === 'changes';
-    if (isChange && shared.some((term) => term.startsWith('#'))) return weight * 2;
-    if (hasOtherFigures || isChange)
-      return share >= (shared.length > 1 ? leastShare.suggestive : leastShare.plain) ? weight * 1.5 : 0;
-    return shared.length > 1 && share >= leastShare.plain ? weight : 0;
+    const isSameKind = shared.some((term) => term.startsWith('#')) || (later.isOfOther && earlier.isOfOther);
+    if (isChange && isSameKind) return weight * 2;
+    const isSuggestive = hasOtherFigures || isChange;
+    const least = leastShares[isSuggestive ? 'suggestive' : 'plain'][shared.length > 1 ? 'several' : 'one'];
+    return share < least ? 0 : weight * (hasOtherFigures ? 2 : isChange ? 1.5 : 1);
   }
 
   /** A term that few of the user's memories have weighs more. */

@@ -15,6 +15,8 @@ const promptHeading =
 /** A pin and a document may hold blank lines, so nothing shows where they end. */
 const openEndedHeading = /^[ \t]{0,8}\[(?:Pinned\]|Document[ \]])/m;
 const paragraphBreak = /\n[ \t\r]{0,8}\n/g;
+const sentenceBreak = /[.!?]\s+(?=\S)|[。！？](?=\S)/g;
+const closingFence = /\n(?:```|~~~)\s*$/;
 const quotation =
   /"""[^]{1,3000}?"""|(?<![\p{L}\d])"[^"]{1,3000}"|[“„][^“”„]{1,3000}[”“]|«[^«»]{1,3000}»|「[^「」]{1,3000}」|`[^`\n]{1,400}`|(?<![\p{L}\d])['‘](?=\p{L})(?:[^'‘’\n]|(?<=\p{L})['’](?=\p{L})){1,400}['’](?!\p{L})|<(\w{1,24})>[^]{1,3000}?<\/\1>/gu;
 /** The head of an e-mail, a heading, a rule, or a time stamp of a transcript. */
@@ -35,6 +37,7 @@ export function* ownSentencesOf(text: string): Generator<Sentence> {
   let isPasting = false;
   for (const { start, end } of readableStretches(text)) {
     const masked = withMaskedQuotations(text.slice(start, end));
+    if (closingFence.test(text.slice(Math.max(0, start - 16), start))) isPasting = false;
     const isDialogue = hasSeveralSpeakers(masked);
     const isSigned = signOff.test(masked);
     let previous: Sentence | undefined;
@@ -48,7 +51,7 @@ export function* ownSentencesOf(text: string): Generator<Sentence> {
         continue;
       }
       const analysis = new Analysis(sentence.text.slice(0, longestOpening));
-      if (analysis.hasMark('rolePlay') || analysis.shows('fiction')) return;
+      if (startsFiction(analysis)) return;
       if (sentence.start === sentence.line && resumesChat(sentence.text) && !isSigned) isPasting = false;
       isPasting ||=
         documentLine.test(line) ||
@@ -61,9 +64,13 @@ export function* ownSentencesOf(text: string): Generator<Sentence> {
       isPasting ||= startsPaste;
       previous = sentence;
     }
-    // What lies between the two ends of a long message was pasted.
-    isPasting ||= text.length > longestTyped && !promptHeading.test(text) && !endsFence(text);
   }
+}
+
+/** "I prefer role-playing games" starts none. */
+function startsFiction(sentence: Analysis): boolean {
+  if (!sentence.hasMark('rolePlay')) return sentence.shows('fiction');
+  return !sentence.hasCue('preference') && !sentence.states('fondness') && !sentence.states('routine');
 }
 
 function handsOver(sentence: Sentence | undefined): boolean {
@@ -74,11 +81,6 @@ function handsOver(sentence: Sentence | undefined): boolean {
 function resumesChat(sentence: string): boolean {
   const opening = /^[^,:，、]{2,24}[,:，、]/.exec(sentence)?.[0];
   return opening !== undefined && new Analysis(opening).shows('resumes');
-}
-
-/** Whether a fence closes just before the last paragraph. */
-function endsFence(text: string): boolean {
-  return /\n(?:```|~~~)\s*\n/.test(text.slice(-longestOwnParagraph - 16));
 }
 
 /** A transcript names a speaker more than once. A form ("Name: …", "Diet: …") does not. */
@@ -93,15 +95,34 @@ function hasSeveralSpeakers(text: string): boolean {
 function readableStretches(text: string): Stretch[] {
   const heading = text.search(promptHeading);
   if (heading < 0 && text.length <= longestTyped) return [{ start: 0, end: text.length }];
-  const firstBreak = text.slice(0, longestOwnParagraph).indexOf('\n');
-  const headEnd = heading >= 0 && heading <= longestTyped ? heading : Math.max(0, firstBreak);
-  const head = { start: 0, end: headEnd };
-  if (openEndedHeading.test(text)) return [head];
-  const from = Math.max(headEnd, text.length - longestOwnParagraph);
-  const lastBreak = [...text.slice(from).trimEnd().matchAll(paragraphBreak)].at(-1);
-  if (!lastBreak) return [head];
-  const start = from + lastBreak.index + lastBreak[0].length;
-  return promptHeading.test(text.slice(start)) ? [head] : [head, { start, end: text.length }];
+  const head = { start: 0, end: heading >= 0 && heading <= longestTyped ? heading : openingEnd(text) };
+  const start = heading < 0 ? closingStart(text) : startAfterNotes(text);
+  return start === undefined || start < head.end ? [head] : [head, { start, end: text.length }];
+}
+
+/** The end of a long message's first line, or else of its first sentence. */
+function openingEnd(text: string): number {
+  const opening = text.slice(0, longestOwnParagraph);
+  const lineEnd = opening.indexOf('\n');
+  return lineEnd >= 0 ? lineEnd : opening.search(sentenceBreak) + 1;
+}
+
+/** The start of a long message's last paragraph, or else of its last sentence. */
+function closingStart(text: string): number | undefined {
+  return afterLast(paragraphBreak, text) ?? afterLast(sentenceBreak, text);
+}
+
+/** A recalled message of several paragraphs ends in three quotation marks. */
+function startAfterNotes(text: string): number | undefined {
+  const start = openEndedHeading.test(text) ? undefined : afterLast(paragraphBreak, text);
+  const rest = text.slice(start ?? text.length);
+  return promptHeading.test(rest) || rest.includes('"""') ? undefined : start;
+}
+
+function afterLast(separator: RegExp, text: string): number | undefined {
+  const from = Math.max(0, text.length - longestOwnParagraph);
+  const last = [...text.slice(from).trimEnd().matchAll(separator)].at(-1);
+  return last && from + last.index + last[0].length;
 }
 
 const mask = '░';

@@ -1,7 +1,8 @@
 import { attributeCues } from '../languages/facts.js';
-import { lexicons } from '../languages/lexicon.js';
+import { fold, lexicons, numberWords } from '../languages/lexicon.js';
 import { Analysis } from '../text/analysis.js';
-import { kindWorths, type MemoryKind } from './kinds.js';
+import { isCountry } from './countries.js';
+import { introducedName, kindWorths, type MemoryKind } from './kinds.js';
 
 /** What a statement is about, so that repeats and corrections are found without reading it again. It is stored as JSON. */
 export interface MemorySubject {
@@ -33,8 +34,11 @@ const maxTerms = 20;
 const maxFigures = 6;
 const longestValue = 40;
 
+/** "H&M" and "5K" have too few letters to be stems. */
+const shortName = /\b(?:[a-z]{1,2}&[a-z]{1,2}|\d{1,2}k|[a-z]{1,2}\d{1,2})\b/g;
+
 const frameWords = lexicons.flatMap(({ facts }) => facts.frameWords.split(' '));
-const frameTerms = new Set(frameWords.flatMap((word) => new Analysis(word).terms()));
+const frameTerms = new Set([...frameWords, ...numberWords].flatMap((word) => new Analysis(word).terms()));
 const unspacedFrameWords = new RegExp(frameWords.filter((word) => word >= '\u3040').join('|'), 'g');
 const stopWords = new Set(lexicons.flatMap((lexicon) => [...lexicon.stopWords]));
 const valueEnders = new Set(['last', 'since', 'recently', 'yesterday', 'today', 'two', 'three', 'near']);
@@ -45,7 +49,7 @@ const linkingKinds: ReadonlySet<MemoryKind> = new Set(['home', 'job', 'diet']);
 function termsOf(analysis: Analysis): string[] {
   const unframed = analysis.text.replace(unspacedFrameWords, ' ');
   const terms = (unframed === analysis.text ? analysis : new Analysis(unframed)).terms();
-  return terms.filter((term) => !frameTerms.has(term));
+  return [...terms.filter((term) => !frameTerms.has(term)), ...(analysis.folded.match(shortName) ?? [])];
 }
 
 /** `whole` is the text with its quotations, which `clauses` have masked. */
@@ -82,8 +86,6 @@ function figuresOf(whole: Analysis): string {
   return words.filter(isFigure).slice(0, maxFigures).join(' ') || '?';
 }
 
-const numberWords = new Set(lexicons.flatMap(({ facts }) => facts.numberWords.split('|')));
-
 function wordingOf(whole: Analysis, clauses: readonly Told[]): MemorySubject['wording'] {
   if (clauses.some(({ analysis }) => analysis.shows('ended'))) return 'ends';
   if (whole.shows('added')) return 'adds';
@@ -105,13 +107,31 @@ export function valuesOf({ analysis, kinds }: Told): [string, string][] {
     const captures = analysis.capturesOf(cue);
     if (!captures || (cue === 'replyLanguage' && !kinds.includes('instruction'))) return [];
     const value = valueOf(captures[0] ?? '');
-    return value === '' && captures.length > 0 ? [] : [[cue, value]];
+    if (value === '' && captures.length > 0) return [];
+    const broader = broaderAttribute(cue, captures[0] ?? '', value);
+    if (!broader) return [[cue, value]];
+    return analysis.shows('changed')
+      ? [
+          [cue, value],
+          [broader, value],
+        ]
+      : [[broader, value]];
   });
+  const name = introducedName(analysis);
+  if (name) values.push(['name', fold(name)]);
   const [diet] = analysis.shows('negation') ? [] : (analysis.capturesOf('ownDiet') ?? []);
   if (diet) values.push(['diet', diet.slice(0, 'vegetari'.length)]);
   const [attribute, value] = analysis.capturesOf('namedAttribute') ?? [];
   if (attribute && value) values.push([`my ${attribute.replace('favourite', 'favorite')}`, valueOf(value)]);
   return values;
+}
+
+/** "In Portugal" does not contradict "in Lisbon", nor "at a bank" "at Acme", unless it is worded as a change. */
+function broaderAttribute(attribute: string, captured: string, value: string): string | undefined {
+  if (attribute === 'residence' && isCountry(value)) return 'country';
+  return attribute === 'employer' && /^(?:an?|the|una?|uma?|une|eine\w?) /.test(captured)
+    ? 'workplace'
+    : undefined;
 }
 
 /** The first run of content words: "lisbon" of "lisbon with my wife". */

@@ -3,9 +3,9 @@ import type { MemorySubject } from './subject.js';
 // A superseded memory leaves the prompt, so these rules take only what is clear. `MemoryLinks` shows the rest in pairs.
 
 /** A person may have several of these, so a new value replaces the old only if it is worded as a change. */
-const looseAttributes: ReadonlySet<string> = new Set(['diet', 'occupation']);
+const looseAttributes: ReadonlySet<string> = new Set(['diet', 'occupation', 'workplace', 'my car']);
 
-export function wordsOf({ terms }: MemorySubject): string[] {
+function wordsOf({ terms }: MemorySubject): string[] {
   return terms.filter((term) => !term.startsWith('#'));
 }
 
@@ -17,7 +17,12 @@ export function supersedes(later: MemorySubject, earlier: MemorySubject): boolea
 
 /** "Lisbon" and "central Lisbon" are one value. */
 export function isSameValue(a: string, b: string): boolean {
-  return a === b || (a !== '' && b !== '' && (a.includes(b) || b.includes(a)));
+  return a === b || (a !== '' && b !== '' && (isPartOf(a, b) || isPartOf(b, a)));
+}
+
+/** By whole words, where the script has them: "Ana" is no part of "Diana". */
+function isPartOf(part: string, whole: string): boolean {
+  return /[\u3040-\u9fff]/.test(part) ? whole.includes(part) : ` ${whole} `.includes(` ${part} `);
 }
 
 /** "I live in Lisbon", then "I moved to Porto". */
@@ -27,10 +32,12 @@ function replacesValues(later: MemorySubject, earlier: MemorySubject): boolean {
   const isReplaced = ([attribute, value]: [string, string]): boolean => {
     const next = later.values?.[attribute];
     if (next === undefined || isSameValue(next, value)) return false;
-    return later.wording !== undefined || !looseAttributes.has(attribute);
+    return later.wording !== undefined || !(looseAttributes.has(attribute) || earlier.isOfOther);
   };
   // "I am a nurse at Acme" is a job, and ends with it.
-  return old.every(isReplaced) || old.some((entry) => entry[0] === 'employer' && isReplaced(entry));
+  const leavesJob = old.some((entry) => entry[0] === 'employer' && isReplaced(entry));
+  const losesJob = later.values?.employer === '' && old.some(([attribute]) => attribute === 'workplace');
+  return old.every(isReplaced) || leavesJob || losesJob;
 }
 
 /** "I am vegetarian", then "I am no longer vegetarian". Or "I hate olives", then "I love olives now". */
@@ -43,15 +50,14 @@ function reverses(later: MemorySubject, earlier: MemorySubject): boolean {
   const isAsNarrow = (later.denied ?? wordsOf(later)).every((word) => words.includes(word));
   if (deniedBy(earlier) > 0)
     return deniedBy(later) === 0 && later.denied === undefined && isAsNarrow && later.wording === 'changes';
-  if (later.wording === 'ends')
-    return deniedBy(later) > 0 && (isAsNarrow || (words.length > 1 && deniedBy(later) === words.length));
-  return deniedBy(later) === words.length && isAsNarrow;
+  return isAsNarrow && (later.wording === 'ends' ? deniedBy(later) > 0 : deniedBy(later) === words.length);
 }
 
-/** "I have two cats", then "I have three cats now". Two purchases in the same words are both true. */
+/** "I have two cats", then "I have three cats now". Two purchases, or two sons, may be told in the same words. */
 function recounts(later: MemorySubject, earlier: MemorySubject): boolean {
   if (!later.figures || !earlier.figures || later.figures === earlier.figures) return false;
-  if (later.wording === 'adds' || (later.isEvent && later.wording !== 'changes')) return false;
+  if (later.wording === 'adds' || ((later.isEvent || later.isOfOther) && later.wording !== 'changes'))
+    return false;
   const [words, laterWords] = [wordsOf(earlier), wordsOf(later)];
   return (
     words.length > 0 && words.length === laterWords.length && words.every((word) => laterWords.includes(word))

@@ -2,7 +2,7 @@ import type { LanguageModel } from 'ai';
 import { SummarizerFailure, type SummarizerUsage } from '../ports/summarizer.js';
 import { callFailure, type FailedCall } from './call-failure.js';
 import type { ModelSettings } from './model-settings.js';
-import { answerSchema, instructions } from './prompt.js';
+import type { Brief } from './prompt.js';
 
 type ProviderModel = Extract<LanguageModel, { specificationVersion: 'v3' }>;
 type Generation = Awaited<ReturnType<ProviderModel['doGenerate']>>;
@@ -37,14 +37,20 @@ export class ModelClient {
   }
 
   /** Throws `SummarizerFailure` for an outage, and the signal's reason once it is aborted. */
-  async complete(request: string, signal: AbortSignal): Promise<Completion> {
+  async complete(brief: Brief, request: string, signal: AbortSignal): Promise<Completion> {
     const model = await (this.provider ??= this.load());
     let style = this.style;
     for (let changes = 0; ; changes++) {
       signal.throwIfAborted();
       const timeout = AbortSignal.timeout(this.settings.timeoutMs);
       try {
-        const generation = await this.generate(model, style, request, AbortSignal.any([signal, timeout]));
+        const generation = await this.generate(
+          model,
+          style,
+          brief,
+          request,
+          AbortSignal.any([signal, timeout]),
+        );
         this.style = style;
         return completionOf(generation);
       } catch (error) {
@@ -80,6 +86,7 @@ export class ModelClient {
   private generate(
     model: ProviderModel,
     { format, cap }: RequestStyle,
+    { instructions, answerSchema }: Brief,
     request: string,
     abortSignal: AbortSignal,
   ): PromiseLike<Generation> {

@@ -14,9 +14,10 @@ import { findConstraintsInSlices, rulesVersion } from '../rules/find-constraints
 import { runInSlices } from '../text/steps.js';
 import { ModelClient } from './model-client.js';
 import type { ModelSettings } from './model-settings.js';
+import { asksForMemories, verifyingMemories } from './noted-memories.js';
 import { checkNotes, notesOf, yieldingToWorkLog } from './notes.js';
-import { answerSchema, instructions, requestText, requestWording } from './prompt.js';
-import { type Answer, type ClaimedQuote, readAnswer } from './read-answer.js';
+import { type Brief, briefs, requestText, requestWording } from './prompt.js';
+import { type Answer, type ClaimedMemory, type ClaimedQuote, readAnswer } from './read-answer.js';
 import { type Batch, batchesOf, type Source } from './source-batches.js';
 import { verifyingQuotes } from './verify-quotes.js';
 
@@ -45,9 +46,10 @@ export class ModelSummarizer implements Summarizer {
       outputTokens,
       rules: rulesVersion,
       selection: proseVersion,
-      instructions,
+      instructions: briefs.plain.instructions,
       requestWording,
-      answerSchema,
+      answerSchema: briefs.plain.answerSchema,
+      withMemories: briefs.withMemories,
     };
     const digest = createHash('sha256').update(JSON.stringify(this.definition)).digest('hex');
     this.version = `${kind}-${model.replace(/[^\w.-]+/g, '-').slice(-60)}-${digest.slice(0, 8)}`;
@@ -60,8 +62,8 @@ export class ModelSummarizer implements Summarizer {
   ): Promise<{ content: SummaryContent; usage: SummarizerUsage }> {
     const usage = { inputTokens: 0, outputTokens: 0 };
     try {
-      const { notes, quotes } = await this.takeNotes(task, async (batch) => {
-        const completion = await this.client.complete(requestText(task, batch.lines), signal);
+      const { notes, quotes, memories } = await this.takeNotes(task, async (batch, brief) => {
+        const completion = await this.client.complete(brief, requestText(task, batch.lines), signal);
         usage.inputTokens += completion.usage.inputTokens;
         usage.outputTokens += completion.usage.outputTokens;
         if (completion.failure) throw completion.failure;
@@ -72,10 +74,12 @@ export class ModelSummarizer implements Summarizer {
       const constraints = [...found, ...added];
       // The new notes stand for those of the inputs, which name no speaker's role.
       const prose = (await runInSlices(findingProse(task, constraints), signal)).filter(({ role }) => role);
-      const content = await runInSlices(
+      const summary = await runInSlices(
         composingSummary(task, constraints, [...prose, ...yieldingToWorkLog(notes, prose)]),
         signal,
       );
+      const noted = await runInSlices(verifyingMemories(task, memories), signal);
+      const content = noted.length > 0 ? { ...summary, memories: noted } : summary;
       checkSummary(task, content);
       return { content, usage };
     } catch (error) {
@@ -88,27 +92,31 @@ export class ModelSummarizer implements Summarizer {
   /** One call where the sources fit the window. Otherwise one for each part, and then calls that merge the notes. */
   private async takeNotes(
     task: SummaryTask,
-    ask: (batch: Batch) => Promise<Answer>,
-  ): Promise<{ notes: SummaryLine[]; quotes: ClaimedQuote[] }> {
+    ask: (batch: Batch, brief: Brief) => Promise<Answer>,
+  ): Promise<{ notes: SummaryLine[]; quotes: ClaimedQuote[]; memories: ClaimedMemory[] }> {
     const { windowTokens, outputTokens } = this.settings;
-    const fixedTokens = countTokens(instructions) + countTokens(requestText(task, []));
+    const firstBrief = asksForMemories(task) ? briefs.withMemories : briefs.plain;
+    const fixedTokens = countTokens(firstBrief.instructions) + countTokens(requestText(task, []));
     const batchTokens = Math.max(
       smallestBatchTokens,
       Math.floor((windowTokens - outputTokens) / tokenizerMargin) - fixedTokens,
     );
     const quotes: ClaimedQuote[] = [];
+    const memories: ClaimedMemory[] = [];
     let sources = sourcesOf(task);
     for (let round = 0; round < maxRounds; round++) {
       const parts: SummaryLine[][] = [];
+      const brief = round === 0 ? firstBrief : briefs.plain;
       for (const batch of batchesOf(sources, batchTokens)) {
-        const answer = await ask(batch);
+        const answer = await ask(batch, brief);
         const notes = notesOf(task, answer);
         checkNotes(task, notes, batch);
         parts.push(notes);
         // Notes are the model's own words, so a quote from them proves nothing.
         if (round === 0) quotes.push(...answer.quotes);
+        if (brief === briefs.withMemories) memories.push(...answer.memories);
       }
-      if (parts.length <= 1) return { notes: parts[0] ?? [], quotes };
+      if (parts.length <= 1) return { notes: parts[0] ?? [], quotes, memories };
       sources = parts.map((notes, index) => ({
         notesOnTurns: `part ${index + 1} of ${parts.length}`,
         text: renderLines(

@@ -9,6 +9,12 @@ export interface ClaimedQuote {
   readonly turn?: number;
 }
 
+export interface ClaimedMemory extends ClaimedQuote {
+  readonly paraphrase?: string;
+  readonly attribute?: string;
+  readonly replaces?: boolean;
+}
+
 export interface Note {
   readonly text: string;
   readonly date?: string;
@@ -19,6 +25,7 @@ export interface Answer {
   readonly decisions: readonly Note[];
   readonly openQuestions: readonly Note[];
   readonly quotes: readonly ClaimedQuote[];
+  readonly memories: readonly ClaimedMemory[];
 }
 
 function listOf<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
@@ -39,6 +46,16 @@ const claimedQuote = z.union([
   z.string().transform((quote) => ({ quote })),
   z.object({ quote: z.string(), turn: z.coerce.number().optional().catch(undefined) }),
 ]);
+// Memories are an extra, so one that is badly written is dropped, and fails no summary.
+const claimedMemory = z
+  .object({
+    quote: z.string(),
+    turn: z.coerce.number().optional().catch(undefined),
+    paraphrase: z.string().optional().catch(undefined),
+    attribute: z.string().optional().catch(undefined),
+    replaces: z.boolean().optional().catch(undefined),
+  })
+  .catch({ quote: '' });
 const answerFields = z.object({
   facts: listOf<Note>(note).optional(),
   summary: listOf<Note>(note).optional(),
@@ -46,6 +63,7 @@ const answerFields = z.object({
   openQuestions: listOf<Note>(note).optional(),
   open_questions: listOf<Note>(note).optional(),
   constraints: listOf<ClaimedQuote>(claimedQuote).optional(),
+  memories: listOf<ClaimedMemory>(claimedMemory).optional(),
 });
 
 /** Some servers pass on a refusal or an upstream error as an ordinary answer. */
@@ -90,6 +108,7 @@ function readJson(text: string): Answer {
     decisions: tidy(data.decisions ?? []),
     openQuestions: tidy(data.openQuestions ?? data.open_questions ?? []),
     quotes: (data.constraints ?? []).filter(({ quote }) => quote.trim() !== ''),
+    memories: (data.memories ?? []).filter(({ quote }) => quote.trim() !== ''),
   };
 }
 
@@ -101,6 +120,7 @@ function readProse(text: string): Answer {
     decisions: [],
     openQuestions: [],
     quotes: [],
+    memories: [],
   };
 }
 

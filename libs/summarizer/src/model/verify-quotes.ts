@@ -52,7 +52,7 @@ function saidInInputs(task: SummaryTask, pattern: RegExp): boolean {
 }
 
 /** Models tidy case, spacing, apostrophes and the final stop even when told to copy. The words must be exact. */
-function patternOf(quote: string): RegExp {
+export function patternOf(quote: string): RegExp {
   const words = quote
     .trim()
     .slice(0, longestSentence)
