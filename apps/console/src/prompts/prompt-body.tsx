@@ -14,6 +14,14 @@ export interface ShownPrompt {
   readonly system?: unknown;
 }
 
+/** The adjustments that answer "why does it not know the user?", and so are spelled out. */
+const memoryWarnings: Partial<Record<string, string>> = {
+  memory_lagging:
+    'The list of the user’s conversations was behind, so recent memories may be missing. The next prompt chooses them again.',
+  memory_withheld:
+    'The user’s memories are left out: the budget had no room for them, or their sources kept changing.',
+};
+
 export function messagesOf({ system, messages }: ShownPrompt): JsonObject[] {
   const all = system === undefined ? messages : [{ role: 'system', content: system }, ...messages];
   return all as JsonObject[];
@@ -34,10 +42,17 @@ export function PromptBody({ prompt, mark }: { prompt: ShownPrompt; mark?: strin
           {count(constraintsLeftOut, 'constraint')} did not fit the budget.
         </p>
       )}
+      {adjustments
+        .flatMap(({ kind }) => memoryWarnings[kind] ?? [])
+        .map((warning) => (
+          <p key={warning} className="note" data-tone="warn">
+            {warning}
+          </p>
+        ))}
       <Parts title="In the prompt" parts={own.filter(({ kind }) => kind !== 'omitted')} first={12} />
       <Parts
         title="From the user’s memories and other conversations"
-        parts={parts.filter(isFromElsewhere)}
+        parts={joinRecalledTurns(parts.filter(isFromElsewhere))}
         first={12}
       />
       <Parts title="Left out" parts={own.filter(({ kind }) => kind === 'omitted')} first={3} />
@@ -62,6 +77,19 @@ export function PromptBody({ prompt, mark }: { prompt: ShownPrompt; mark?: strin
       </div>
     </>
   );
+}
+
+/** A receipt has a part for each recalled message, and those of one turn would give links that read the same. */
+function joinRecalledTurns(parts: Receipt['parts']): Receipt['parts'] {
+  const joined: Receipt['parts'] = [];
+  for (const part of parts) {
+    const last = joined.at(-1);
+    const isSameTurn = last?.conversationId === part.conversationId && last?.firstTurn === part.firstTurn;
+    if (isSameTurn && last?.kind === 'recalled' && part.kind === 'recalled')
+      joined[joined.length - 1] = { ...last, tokens: last.tokens + part.tokens };
+    else joined.push(part);
+  }
+  return joined;
 }
 
 function Parts(props: { title: string; parts: Receipt['parts']; first: number }): ReactNode {

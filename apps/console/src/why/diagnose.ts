@@ -18,6 +18,15 @@ export interface Diagnosis extends Explanation {
   readonly successor?: Memory;
   /** The user's other conversation, where it was said. */
   readonly source?: Conversation;
+  /** Where in that conversation, if no memory holds it. */
+  readonly elsewhere?: Saying;
+}
+
+interface Saying {
+  readonly turn: number;
+  readonly message?: JsonObject;
+  /** The sentence around the phrase, word for word from the turn. */
+  readonly sentence?: string;
 }
 
 export async function diagnose(
@@ -28,32 +37,46 @@ export async function diagnose(
 ): Promise<Diagnosis> {
   const api = client.conversation(conversationId);
   const answer = await api.explain({ text }, { ...options, timeoutMs: Infinity });
-  const explanation = { ...answer, ...(await userEvidence(client, userId, answer, options)) };
+  const explanation = { ...answer, ...(await userEvidence(client, { userId, text }, answer, options)) };
   const { summaryId, sourceTurns, quote } = explanation;
   const summary = summaryId === undefined ? undefined : await api.getSummary({ summaryId }, options);
   const turn = sourceTurns.find((said) => said >= (summary?.firstTurn ?? 0)) ?? sourceTurns[0];
   if (turn === undefined) return { ...explanation, summary };
 
+  const { message, sentence = quote } = await sayingIn(api, { turn, summary, text }, options);
+  return { ...explanation, summary, turn, message, sentence };
+}
+
+async function sayingIn(
+  api: ConversationHandle,
+  { turn, summary, text }: { turn: number; summary?: Summary; text: string },
+  options: CallOptions,
+): Promise<Saying> {
   const message = (await messagesIn(api, turn, summary, options)).find((one) => holdsPhrase(one, text));
   const sentence = (message ? readMessage(message).parts : [])
     .map((part) => (part.kind === 'text' ? sentenceAround(part.text, text) : undefined))
     .find((found) => found !== undefined);
-  return { ...explanation, summary, turn, message, sentence: sentence ?? quote };
+  return { turn, message, sentence };
 }
 
 async function userEvidence(
   client: Turnlog,
-  userId: string | undefined,
+  { userId, text }: { userId: string | undefined; text: string },
   { memoryId, conversationId }: Explanation,
   options: CallOptions,
-): Promise<Pick<Diagnosis, 'memory' | 'successor' | 'source'>> {
+): Promise<Pick<Diagnosis, 'memory' | 'successor' | 'source' | 'elsewhere'>> {
   const memories =
     userId === undefined || memoryId === undefined ? [] : await readMemories(client, userId, options);
   const memory = memories.find((one) => one.memoryId === memoryId);
   const successor = memories.find((one) => one.memoryId === memory?.supersededBy);
-  const source =
-    conversationId === undefined ? undefined : await client.getConversation({ conversationId }, options);
-  return { memory, successor, source };
+  if (conversationId === undefined) return { memory, successor };
+
+  const api = client.conversation(conversationId);
+  const source = await api.getConversation({}, options);
+  if (memory) return { memory, successor, source };
+  const { sourceTurns } = await api.explain({ text }, { ...options, timeoutMs: Infinity });
+  const turn = sourceTurns.at(-1);
+  return { source, elsewhere: turn ? await sayingIn(api, { turn, text }, options) : undefined };
 }
 
 /** Turn 0 stands for the instructions. Of a span summary's turn, only the span counts. */

@@ -22,7 +22,7 @@ const verdicts: Record<Diagnosis['cause'], { headline: string; tone: Tone; isOfU
   memory_superseded: { headline: 'A later memory superseded it', tone: 'plain', isOfUserMemory: true },
   memory_forgotten: { headline: 'Its memory was forgotten', tone: 'plain', isOfUserMemory: true },
   memory_too_new: { headline: 'Its memory came too late', tone: 'warn', isOfUserMemory: true },
-  memory_over_budget: { headline: 'Other memories fill the room', tone: 'warn', isOfUserMemory: true },
+  memory_over_budget: { headline: 'Its memory does not fit', tone: 'warn', isOfUserMemory: true },
   not_a_memory: {
     headline: 'It was said elsewhere, and is not a memory',
     tone: 'warn',

@@ -1,8 +1,8 @@
 import { type ReactNode, useState } from 'react';
 import { useChat } from '../api/chat.js';
+import { Message } from '../messages/message.js';
 import { hrefOf } from '../navigation/route.js';
 import { TurnLink } from '../navigation/turn-link.js';
-import { Text } from '../ui/text.js';
 import { MemorySource, MemoryWords } from '../users/memory-card.js';
 import { AssertDialog } from '../users/memory-dialogs.js';
 import { MemorySwitch } from '../users/memory-switch.js';
@@ -16,15 +16,15 @@ interface MemoryFindingProps {
 
 /** The steps of a trail that starts outside this conversation: in a memory, or another of the user's conversations. */
 export function MemorySteps({ diagnosis, userId, text }: MemoryFindingProps): ReactNode {
-  const { memory, successor, conversationId, quote } = diagnosis;
+  const { memory, successor, conversationId, elsewhere } = diagnosis;
   if (!memory) {
     return (
       conversationId !== undefined && (
         <li className="card stack">
           <h3>
-            Said in <TurnLink conversationId={conversationId} />
+            Said in <TurnLink conversationId={conversationId} turn={elsewhere?.turn} />
           </h3>
-          {quote !== undefined && <Text text={quote} mark={text} />}
+          {elsewhere?.message && <Message message={elsewhere.message} mark={text} />}
           <a href={hrefOf({ conversation: conversationId, text })}>Find it in that conversation</a>
         </li>
       )
@@ -55,7 +55,7 @@ export function MemorySteps({ diagnosis, userId, text }: MemoryFindingProps): Re
 /** What the operator can do when user memory did not bring a phrase. After each change, it is explained again. */
 export function MemoryRemedy({ diagnosis, userId, text }: MemoryFindingProps): ReactNode {
   const { conversation } = useChat();
-  const { cause, source, memory, quote, conversationId } = diagnosis;
+  const { cause, source, memory, quote, conversationId, elsewhere } = diagnosis;
   const [isAsserting, setAsserting] = useState(false);
 
   if (cause === 'memory_off') {
@@ -89,8 +89,9 @@ export function MemoryRemedy({ diagnosis, userId, text }: MemoryFindingProps): R
       {isAsserting && (
         <AssertDialog
           userId={userId}
-          text={memory?.text ?? quote ?? text}
-          saidIn={conversationId}
+          text={memory?.text ?? elsewhere?.sentence ?? quote ?? text}
+          // A turn whose memory was forgotten cannot be quoted again.
+          saidIn={cause === 'memory_forgotten' ? undefined : conversationId}
           onClose={() => setAsserting(false)}
         />
       )}
