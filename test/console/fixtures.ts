@@ -69,3 +69,10 @@ export async function appendLines(chat: ConversationHandle, first: number, last:
     await chat.appendMessages({ messages });
   }
 }
+
+/** A conversation of `userId` that shares memories, with one turn for each text. */
+export async function sayAs(chat: ConversationHandle, userId: string, ...texts: string[]) {
+  await chat.putConversation({ userId, settings: { userMemory: true } });
+  await chat.appendMessages({ messages: texts.flatMap((text) => exchange(text, 'Noted.')) });
+  await chat.compact({ wait: true });
+}
