@@ -77,7 +77,7 @@ onOneStore('a prompt with user memory', (suite) => {
     const ana = someone();
     await ana.asserts('Frequent flyer number LH-99120');
     for (let number = 0; number < 12; number++) await ana.asserts(`Allergic to additive E${100 + number}`);
-    const going = await ana.opens(undefined, { memoryTokens: 100 });
+    const going = await ana.opens(undefined, { memoryTokens: 60 });
     expect(await textOf(going)).not.toContain('LH-99120');
     expect(await textOf(going, { query: 'What is my flyer number?' })).toContain('LH-99120');
   });
