@@ -28,6 +28,7 @@ export const chineseFacts: Facts = {
     health: cues`(?:${i}|${kin})(?:不再|不)?(?:[对對]…[过過]敏|患?有…(?:[过過]敏|糖尿病|哮喘|高血[压壓]|不耐)|[怀懷]孕|乳糖不耐)`,
     ownDiet: cues`${i}(?:不再|不)?是?(?:一?[个個名])?(${diets})`,
     standingWish: cues`(?:始[终終]|[总總]是|永[远遠]|一直|以[后後]|今[后後]|每次).{0,16}?(?:回答|回[复覆]|叫我|[称稱]呼我)`,
+    toRemember: cues`[记記]住[,:]?我`,
     identity: cues`${i}(?:[来來]自|出生[在于於]|在…[长長]大|是…人(?:[,。]|$)|[会會][说說]…[语語文]|在…[读讀上](?:[书書]|大?[学學])|不再?(?:住在|在…工作))`,
     household: cues`${i}(?:有|[养養]了?)${count}[个個只隻条條]…${people}|${kin}(?:的名字)?(?:叫|今年|住在|在…工作|是|${count}[岁歲])`,
     taste: cues`${i}(?:很|最)?(?:[讨討][厌厭]|不太?喜[欢歡])`,
@@ -46,6 +47,7 @@ export const chineseFacts: Facts = {
     unreal: cues`如果|假如|要是|[他她][说說]|[听聽][说說]|怎[么麼][说說]`,
     fiction: cues`假[设設]|想象|想像|假[装裝]|我的角色`,
     handsOver: cues`(?:以下|下面)的?(?:文|[邮郵]件|[内內]容|[这這])|翻[译譯]|[润潤]色|改[写寫]`,
+    pointsAtText: cues`以下|下面|[这這]|翻[译譯]`,
     salutation: cues`^^(?:尊敬的|[亲親][爱愛]的)`,
     aside: cues`^^(?:[对對]了|[顺順]便[说說]一[下句]|你好|另外)[,。!]*$`,
     resumes: cues`^^(?:[对對]了|[顺順]便)`,
@@ -64,5 +66,6 @@ export const chineseFacts: Facts = {
     tally: cues`我的…是${count}|我(?:已[经經]|一共)…了${count}`,
     pronoun: cues`它|那|他|她`,
     takesForGranted: cues`因[为為]我`,
+    inRole: cues`^^作[为為]`,
   },
 };

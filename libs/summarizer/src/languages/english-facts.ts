@@ -24,21 +24,20 @@ const trades =
 const tongues =
   'english|german|french|spanish|portuguese|japanese|chinese|mandarin|cantonese|italian|dutch|russian|arabic|hindi|korean|polish|turkish|swedish|greek|hebrew|ukrainian|vietnamese';
 const noPlace =
-  '(?!(?:an?|my|our|this|that|it|fear|hope|constant|front|there|here)\\b|the (?!u[sk]a?\\b|united|netherlands|philippines|bay))';
-const noEmployer =
-  '(?!(?:an? (?:while|bit|few|living|\\w+ pace)|hours|it|this|that|night|home|least|about|around|long|my (?:desk|own)|the (?:moment|weekend|same))\\b|\\d+ ?(?:[ap]m|hours|days|weeks|months|years)\\b)';
+  '(?!(?:an?|my|our|this|that|it|fear|hope|constant|downtown area|apartments|houses|dorms|front|there|here)\\b|the (?!u[sk]a?\\b|united|netherlands|philippines|bay))';
+const noEmployer = `(?!(?:an? (?:while|bit|few|living|\\w+ pace)|hours|it|this|that|night|home|least|about|around|long|my (?:desk|own)|the (?:moment|weekend|same))\\b|${count} ?(?:[ap]m|hours|days|weeks|months|years)\\b)`;
 const irregularPast =
   'got|gotten|went|gone|been to|made|took|taken|saw|seen|had|found|bought|met|ran|run|won|lost|left|built|wrote|written|began|spent|paid|sold|gave|given|did|done|read|drove|driven|flew|flown|came|caught|grew|kept|led|rode|sang|swam|taught|threw|wore|worn|broke|brought|sent|set up|put|hit|beat|ate|lent|woke|became';
 const mental =
-  '(?:want|need|wonder|ask|mention|realiz|realis|notic|suppos|assum|figur|expect|hop|lik|consider|guess|imagin|forg|miss|decid|tri(?=ed to)|us(?=ed to)|look|think|thought|struggl|typ|past|provid|shar|attach|mean|plann|interest|search)';
+  '(?:want|need|redeem|found out|applied|wonder|ask|mention|realiz|realis|notic|suppos|assum|figur|expect|hop|lik|consider|guess|imagin|forg|miss|decid|tri(?=ed to)|us(?=ed to)|look|think|thought|struggl|typ|past|provid|shar|attach|mean|plann|interest|search)';
 const did = `(?!${mental})(?:[a-z]{2,}[^e\\W]ed|used(?! to)|${irregularPast})(?! (?:to (?:say|ask|admit)|(?:a|an|one|another) (?:\\w+ )?(?:question|idea|thought|feeling|error|mistake|look)|no idea|it\\b|that\\b|somewhere))`;
 /** What people still speak of weeks later, unlike a meal or a chore. */
 const notable =
-  '(?:attended|visited|travell?ed|(?:got|came|gotten) back from|returned from|(?:went|been|gone|flew|drove) (?:to|on)|took (?:a|an|my|the|part)|taken (?:a|an|some)|bought|purchased|got (?:a|an|my|myself)(?! good| few| lot| better| feeling| bit)|inherited|adopted|sold|upgraded|installed|replaced|switched|finished|completed|started (?!to|think|reflect|notic|wonder|feel|look)\\w+|signed up|enrolled|subscribed|joined|launched|published|won|ran|participated|volunteered|competed|performed|hiked|raised|donated|landed|passed|built|renovated|booked|celebrated|hosted|read|learned (?:how )?to)';
+  '(?:attended|visited|travell?ed|(?:got|came|gotten) back from|returned from|(?:went|been|gone|flew|drove) (?:to|on)(?! (?:the )?(?:store|grocery|supermarket|mall|gym|work|my|walmart|target|costco))|took (?:a|an|my first|part)|taken (?:a|an|some)|bought|purchased|got (?:a|an|my|myself)(?! (?:\\w+ )?(?:good|few|lot|better|feeling|bit|e-?mail|deal|bunch|call|text|message|discount|coupon|chance|notification)\\b)|inherited|adopted|sold|upgraded|installed|replaced|switched|finished|completed|started (?!to|think|reflect|notic|wonder|feel|look)\\w+|signed up|enrolled|subscribed|joined|launched|published|won|ran|participated|volunteered|competed|performed|hiked|raised|donated|landed|passed|built|renovated|booked|celebrated|hosted|read|learned (?:how )?to)';
 /** A number of things, as against a date or the time since. */
 const tally = `(?<!(?:${month}|may|at|past|last|next) )(?:cur (?:\\d{3}|\\d+[,k])[\\d,.]*|(?<!cur )(?!one\\b|(?:19|20)\\d\\d)${count}(?: ?k)? (?![ap]m\\b|of\\b|and\\b|(?:\\w+ )?(?:ago|back)\\b)[a-z]+|twice)`;
 const fleeting =
-  '(?:think|reflect|experiment|deal|wonder|mean|try|look|consider|plan|want|hop|feel|debat|ey[e]?|toy|ponder|hear|see|search|notic|contemplat|dream|itch|lean|ask|struggl|hav|get|research|explor|brows|putt)\\w*ing';
+  '(?:think|reflect|prepar|experiment|deal|wonder|mean|try|look|consider|plan|want|hop|feel|debat|ey[e]?|toy|ponder|hear|see|search|notic|contemplat|dream|itch|lean|ask|struggl|hav|get|research|explor|brows|putt)\\w*ing';
 const often = `(?:every (?:other |single )?(?:${period}|morning|evening|night|${weekday}|${count} ${period}s)|(?:once|twice|\\S+ (?:times|days|hours|nights)) (?:a|per|each) ${period}|on (?:${weekday}s|weekends|weekdays)|each (?:morning|${period})|daily(?! \\w)|weekly(?! \\w)|regularly)`;
 
 export const englishFacts: Facts = {
@@ -55,7 +54,7 @@ export const englishFacts: Facts = {
       i go by (?!(?:the|an?|car|bus|train|bike|to|in|on)\b)${nextWords}
     `,
     residence: cues`
-      (?:${iOrAnd}(?:live|reside)|${iAm}(?:living|based|located)|${iHave}(?:been living|lived(?=.* (?:since|all my life)))) (?:now |here |alone )?in ${noPlace}${nextWords}
+      (?:${iOrAnd}(?:live|reside)|${iAm}(?:living|based|located)|${iHave}(?:been living|lived(?=.* (?:since|all my life)))) (?:now |here |alone )?in ${noPlace}${nextWords}|my home is in ${noPlace}${nextWords}
       (?:${iHave}|${kin} and i )(?:moved|relocated) (?:back |house |here |from (?:\S+ ){1,3})?to ${noPlace}(?!(?:step|page|section|(?!beijing|nanjing|chongqing|wyoming|reading)\w+ing|linux|windows|mac\w{0,2}|android|ios|python|typescript|react|postgres\w*|aws|azure|version|plan|using)\b)${nextWords}
     `,
     employer: cues`
@@ -67,7 +66,7 @@ export const englishFacts: Facts = {
     `,
     occupation: cues`
       (?:${iOrAnd}work|${iAm}working|${iHave}(?:been|started) working) (?:now )?as an? ${nextWords}
-      (?:i am (?:now |currently )?|^as )an? ((?:(?!(?:bit|little|lot|big|huge|fan|of|for|to|with)\b)\S+ ){0,3}?${trades})(?![-'])
+      (?:i am (?:now |currently )?|^as )an? ((?:(?!(?:bit|little|lot|simulated|fictional|big|huge|fan|of|for|to|with)\b)\S+ ){0,3}?${trades})(?![-'])
       ${iHave}(?:got |was |been )promoted to ${nextWords}|my (?:job|profession|occupation|job title) is ${nextWords}
     `,
     age: cues`i am (?:now |an? )?(\d\d?)(?:[- ]years?[- ]old| ?y/?o|(?=[.,!]?$| and | now))|i (?:have )?turned (\d\d)(?! ?(?:degrees|%))|as an? (\d\d)-year-old`,
@@ -75,7 +74,7 @@ export const englishFacts: Facts = {
     replyLanguage: cues`(?:answer|reply|respond|write|speak|talk)\w* (?:to )?(?:me )?(?:only |always )?in (${tongues})`,
     namedAttribute: cues`
       my (${people}|${pets})(?:'s name is| is called| is named) ${nextWords}
-      my (?:new |current |all-time )?(favou?rite (?:\S+ ){0,1}?\S+|(?:home |e-?mail )?address|e-?mail|(?:phone|mobile|cell)(?: number)?|birthday|time ?zone|blood type|\w+ size|pronouns|salary|rent|weight|height|personal (?:best|record)|major|(?:native|first) language|boss|manager|doctor|dentist|car) (?:is|are) (?:now )?(?!(?:not|\w+ing|too|so|in the|broken|dead|out|an? bit|on (?:vacation|leave))\b)${nextWords}
+      my (?:new |current |all-time )?(favou?rite (?:\S+ ){0,1}?\S+|(?:home |e-?mail )?address|e-?mail|(?:phone|mobile|cell)(?: number)?|birthday|(?:wedding )?anniversary|time ?zone|blood type|\w+ size|pronouns|salary|rent|weight|height|personal (?:best|record)|major|(?:native|first) language|boss|manager|doctor|dentist|car) (?:is|are) (?:now )?(?!(?:not|\w+ing|too|so|in the|broken|dead|out|an? bit|on (?:vacation|leave))\b)${nextWords}
     `,
     health: cues`
       (?:${iAm}|${kin}(?: \S+)?,? (?:who )?(?:is|are) )(?:(?:not|no longer|an?|deathly|mildly|slightly|type \w+|\w+ (?:weeks|months)|\w+ and) ){0,2}(?:allergic|\w+[- ]intolerant|intolerant|${conditions}|blind|sober)
@@ -88,21 +87,22 @@ export const englishFacts: Facts = {
       (?:i|we|someone who) (?:now )?(?:follows?|keeps?|eat|am on|are on|have been (?:on|following)|switched to) (?:an? |the )?(?:strict )?(${diets})
     `,
     standingWish: cues`
-      (?:^|you (?:to |should |must )?)(?:always|never) (?:answer|reply|respond|address|call me|speak|talk|write (?:to me|in|your)|give me|show me|send me|tell me|remind me|ask me|suggest|recommend|book me|explain|use (?:\S+ )?(?:metric|imperial|celsius|fahrenheit|emojis?|spelling|english|bullet \w+|units))
+      (?:^|you (?:to |should |must )?)(?:always|never|do not ever) (?:answer|reply|respond|address|call me|speak|talk|write (?:to me|in|your)|give me|show me|send me|tell me|remind me|ask me|suggest|recommend|book me|explain|use (?:\S+ )?(?:metric|imperial|celsius|fahrenheit|emojis?|spelling|english|bullet \w+|units))
       (?:from now on|going forward|in (?:the )?future|in (?:all|every) (?:\w+ )?(?:chats?|conversations?)),? (?:please )?(?:always |only |never |do not )?(?:answer|reply|respond|address|call me|speak|talk|write to me|use (?:metric|imperial)|keep (?:your )?(?:answers|replies))
       ^(?:answer|reply|respond|speak|talk|write to me|call me) (?:\S+ ){1,6}?(?:from now on|going forward|always)
       i (?:always )?(?:want|like|prefer) (?:my |your |all )?(?:\w+ )?(?:answers|replies|responses|explanations)
     `,
+    toRemember: cues`(?:^|(?:can|could|will) you )(?:remember|do not forget|keep in mind|for future reference,?)(?: that|:)? (?:i|my|we|our) (?!(?:said|asked|told|mentioned|want\w*|need|are (?:doing|writing|using))\b)\w+`,
     identity: cues`
-      ${iAm}(?:originally )?from (?!the (?:future|\w+ team))\w+|i (?:come from|grew up|was (?:born|raised)|graduated|majored|hold an? \w+ degree)|my (?:hometown|birthday|native language|degree|\w+'s degree)
+      ${iAm}(?:originally )?from (?!the (?:future|\w+ team))\w+|i (?:come from|grew up|was (?:born|raised)|graduated|majored|hold an? \w+ degree)|my (?:hometown (?:is|of)|birthday is|native language|degree|\w+'s degree)
       ${iOrAnd}(?:speak|am fluent in|am learning|have been learning) (?:\w+ )?(?:${tongues})|i am (?:left-handed|\d ?(?:feet|ft|')|\d+ ?cm|in my (?:\w+[- ])?(?:\d0s|\w+ties)|(?:an? )?(?:muslim|jewish|christian|catholic|hindu|buddhist|atheist|gay|lesbian|trans|non-?binary|american|british|canadian|australian|indian|brazilian|mexican|irish|${tongues}))
       (?:i am|^as) an? (?:\S+ ){0,2}?(?:mom|mum|dad|mother|father|parent|widow|veteran|beginner (?:at|in)|native|resident|member of|introvert|extrovert|night owl|morning person|runner|cyclist|gamer|collector|enthusiast|senior|junior|freshman|sophomore|retiree|immigrant|citizen)
       ${iOrAnd}(?:live|study|teach|work (?:in|from|remotely|nights?|as|at|\w+-time|with (?:kids|children))|run (?:a|an|my own)|volunteer|commute|rent)(?! (?:for|by|it|that|this|best|better))|${iAm}(?:studying|majoring|pursuing (?:a|an|my)|enrolled|living|training for)
-      (?:my|our) (?:new |current )?(?:job|role|position|work) as
+      i weigh \d+\w*|is my (?:first|second|native) language|(?:my|our) (?:new |current )?(?:job|role|position|work) as
     `,
     household: cues`
       ${iOrAnd}(?:have|adopted|got|own) (?:got )?(?:an?|${count}|no|twin) (?:\S+ ){0,3}?(?:${people}|${pets}|boys?|girls?)(?![-']| (?:\w+ing|of|who (?:said|told)|food|toy|bed|gathering|picnic|trip|vacation|photo|member|friend|reunion|event|dinner|party|shower))
-      ${kin}(?:'s name is|'s birthday is| (?:is|are) (?:called|named|an? (?!bit|little|lot)|\d+|turning|from|into|pregnant)|(?: \S+)? (?:who )?${adverbs}(?:lives?|works?|stud(?:y|ies)|loves|likes|hates|enjoys|prefers|plays|goes to|moved|passed away|died|was born|turned|turns|got (?:married|engaged)|graduated|had a baby))
+      ${kin}(?:'s name is|'s birthday is|(?: \S+)?,? (?:is|are) (?:called|named|an? (?!bit|little|lot|great|good)\w+|\d+|due|turning|from|into|pregnant)|(?: \S+)? (?:who )?${adverbs}(?:lives?|works?|stud(?:y|ies)|loves|likes|hates|enjoys|prefers|plays|goes to|moved|passed away|died|was born|turned|turns|got (?:married|engaged)|graduated|had a baby))
       (?:my|our) \S+[- ](?:year|month)[- ]old|${acquaintance}(?: \S+)? (?:who )?${adverbs}(?:lives|works|moved|is (?:called|named))
     `,
     taste: cues`
@@ -118,16 +118,18 @@ export const englishFacts: Facts = {
       ${i}(?!(?:will|would|can|could|should|might|may|need|want|think|hope|plan|am|are|was|had|have to)\b)\w+ (?:\S+ ){0,9}?${often}
       ${iHave}been (?!${fleeting})\w+ing (?:\S+ ){0,12}?(?:for (?:\S+ ){0,4}?${period}s?|since|for a while)
       ${iOrAnd}(?:play|practi[sc]e|collect|drive|ride|smoke|meditate|(?:wake|get) up (?:at|around|early)|go to (?:bed|church|the gym)|wear|drink|eat)(?! (?:it|that|this|them))
+      i always (?!(?:thought|knew|wonder\w*|forget|get|have|feel|find|seem|end|want\w*|\w+[^e]ed)\b)\w+ (?!it\b|that\b)\w+|^i (?:use|code in|program in|support|root for) (?:an? )?(?!(?:it|that|this|them|both|you|your)\b)\S+(?=[.!]?$)
       my (?:own |usual )?(?:weekly|monthly) \w+ (?:sessions?|class(?:es)?|lessons?|games?|runs?|appointments?)
       ${i}(?:keep|store) (?:my|our) (?:\S+ ){1,4}(?:in|on|under|at)|${iHave}been keeping (?:my|our)
       ${iHave}(?:stopped|quit|gave up|given up|started|took up|taken up) (?!${fleeting})(?:\w+ing|meat|coffee|alcohol|sugar)|${i}(?:no longer \w+|do not (?:\S+ ){1,5}any ?more)
     `,
     possession: cues`
+      (?:i|we) do not (?:have|own) (?:an?|any) (?:car|tv|oven|microwave|garden|kids|children|pets|smartphone|driver's licen[sc]e)
       ${iOrAnd}(?:own|drive|(?:have )?(?:bought|purchased|inherited|adopted|sold|upgraded to|switched to)) (?:an?|my|our|some|this|${count})
-      ${iOrAnd}have (?:got )?(?:(?:about|around|over|only|a total of) )?(?:${count} (?!(?:more |other |quick )?(?:questions?|requests?|options?|ideas?|things?|minutes?|hours?|days?|columns?|tables?|files?|rows?))\w+|an? (?:\S+ ){0,3}?(?:car|truck|bike|bicycle|motorcycle|house|apartment|flat|condo|garden|backyard|balcony|piano|guitar|camera|laptop|iphone|macbook|collection|degree|phd|membership|subscription|business|mortgage))
+      ${iOrAnd}have (?:got )?(?:(?:about|around|over|only|a total of) )?(?:${count} (?!(?:more |other |quick )?(?:more|ingredients|questions?|requests?|options?|ideas?|things?|minutes?|hours?|days?|columns?|tables?|files?|rows?))\w+|an? (?:\S+ ){0,3}?(?:car|truck|bike|bicycle|motorcycle|house|apartment|flat|condo|garden|backyard|balcony|piano|guitar|camera|laptop|iphone|macbook|collection|degree|phd|membership|subscription|business|mortgage))
     `,
     lifeEvent: cues`
-      ${iHave}(?:got (?:married|engaged|divorced|promoted)|graduated|retired|gave birth|had (?:a baby|surgery)|moved (?:to|into|in|house|out)|broke (?:up|my)|joined|was promoted|been promoted)
+      ${iHave}(?:got (?:married|engaged|divorced|promoted)|graduated|retired|gave birth|had (?:a baby|(?:\w+ ){0,2}surgery)|moved (?:to|into|in|house|out)|broke (?:up|my)|joined|was promoted|been promoted)
       ${iAm}(?:getting married|expecting (?:a|our|my|twins)|moving (?:to|into|house)|retiring|graduating|starting (?:a|my) new job)
     `,
     deed: cues`
@@ -143,10 +145,10 @@ export const englishFacts: Facts = {
       (?:i am|we are|i was|(?:i|we) have (?:\w+ )?been) (?!not interested)(?:\w+ ){0,2}?(?:thinking|wondering|writing (?:an?|about)|researching|asking|meaning|trying|looking|considering|planning|wanting|hoping|leaning|debating|going to|gonna|curious|interested|excited|open to|not sure|worried|concerned|glad)
       (?:i|we) (?:\w+ly |also |just |still |do )?(?:will(?! not|never)|would(?! never| rather)|might|may|could|should|want(?! to avoid)|wanted|need(?! \d| to avoid)|hope|plan|wonder|guess)
     `,
-    asksListener: cues`(?:can|could|would|will|do|did|have) you|if you (?:could|can|have|had|know)|wondering (?:if|what|how|about|whether)|^^(?:(?:and|but|so) )?(?:please|help me|tell me|give me|let me know|any (?:tips|ideas|suggestions|advice|recommendations))`,
+    asksListener: cues`(?:can|could|would|will|do|did|have) you|if you (?:could|can|have|had|know)|wondering (?:if|what|how|about|whether)|^^(?:(?:and|but|so) )?(?:please(?!,? (?:remember|note|know|keep in mind|bear in mind))|help me|tell me|give me|let me know|any (?:tips|ideas|suggestions|advice|recommendations))`,
     aboutChat: cues`
       you (?:mentioned|suggested|said|provided|gave|recommended|listed|wrote)|your (?:answer|response|suggestions?|help|advice|tips|point|recommendations?)|(?<!(?:dislike|hate|averse to) )(?:the|these|those|this|that) (?:\w+ )?(?:ideas?|suggestions?|tips|options?|sound of|recommendations?|examples?|approach|version|code|error|prompt|script|function|answer|response|output)
-      (?:first|second|third|last|other) one|option \w|for (?:now|this (?:one|task|trip|flight|booking|reservation))|this time|in this (?:chat|conversation|case)|user id|reservations?|i (?:appreciate|apologi[sz]e|agree|understand|see what)|(?:i have|i) (?:\w+ )?heard|thanks?(?! to)|i (?:did|do) not (?:know|reali[sz]e)|^^(?:it|that|this) (?:is|was|will|would|sounds) (?:a |an )?(?:good|great|nice|helpful|interesting)|my (?:\w+ )?preferences(?! are|:)|help (?:\S+ ){1,4}and avoid|with you|for this(?=[.,!]|$)|that time|the (?:payment|refund)
+      (?:first|second|third|last|other) one|option \w|for (?:now|this (?:one|task|trip|flight|booking|reservation))|this time(?! around)|the (?:tests?|server|build|file|command|query)|\d+ (?:lines?|errors?|tests?|files?|warnings?|rows?)|in this (?:chat|conversation|case)|user id|reservations?|i (?:appreciate|apologi[sz]e|agree|understand|see what)|(?:i have|i) (?:\w+ )?heard|thanks?(?! to)|i (?:did|do) not (?:know|reali[sz]e)|^^(?:it|that|this) (?:is|was|will|would|sounds) (?:a |an )?(?:good|great|nice|helpful|interesting)|my (?:\w+ )?preferences(?! are|:)|help (?:\S+ ){1,4}and avoid|with you|fits? me|a bunch of|^^and (?:prioriti[sz]e|skip|avoid) (?:my|the|any)|for this(?=[.,!]|$)|that time|the (?:payment|refund)
     `,
     unreal: cues`
       ^^(?:(?:and|but|so|even|only|what) )?(?:if|unless|assuming|in case|whether)(?! (?:that|it) (?:helps|matters)| you (?:must know|remember|recall))|(?:if|whether|unless|wish|as though|in case) (?:i|we|my)|like i am|i (?:dreamt|dreamed|lied|pretended)|(?:not true|false) that
@@ -157,6 +159,7 @@ export const englishFacts: Facts = {
       ^^(?:(?:please|can you|could you|now|help me) ){0,2}(?:translate|proofread|rewrite|re-write|rephrase|reword|paraphrase|summari[sz]e|edit|correct (?:this|the|my)|(?:fix|check|improve|polish|review|shorten|grade|continue|complete|classify|analy[sz]e|read) (?:this|these|the|my)|(?:reply|respond) to (?:this|the))
       the following|(?:text|article|e-?mail|letter|message|passage|essay|review|post|transcript) below|(?:here is|this is|below is|got|received) (?:the|a|an|my|this|some|his|her) (?:\w+ ){0,2}(?:text|article|e-?mail|letter|message|passage|essay|review|post|transcript|draft|story|poem|resume|cv|bio)(?=.{0,40}:)|(?:wrote|writes|said|says|reads|sent (?:me )?this)(?=:)|forwarded message|original message
     `,
+    pointsAtText: cues`this|these|following|below|here is|translate`,
     salutation: cues`^^(?:dear \w+|to whom it may concern)`,
     aside: cues`^^(?:(?:oh|and|also|but|so|well|anyway|ok|okay|hi|hello|hey|yes|yeah|btw|by the way|fyi|p\.?s|for context|on (?:a|an|another) (?:\w+ )?note|speaking of (?:which|that)|thanks|thank you)[,.!: ]*)+$`,
     resumes: cues`^^(?:by the way|btw|fyi|anyway|for context|unrelated)`,
@@ -166,7 +169,8 @@ export const englishFacts: Facts = {
     contrast: cues`^^(?:but|though|since|because|as) (?:i|we|my)`,
     dangling: cues`
       ^^(?:(?:and|but|so) )?(?:i|we) (?:\w+ ){1,4}?(?:it|him|her(?! \w{4})|one|those|these|that|this)(?=[,.!]|$| (?:for|at|in|on|from|to|a|last|about|since|with|before|yesterday|recently|and|so|too)\b)
-      ^^(?:(?!(?:my|our|an?|the|some|\w{3,}[^s]s)\b)\S+ ){1,12}?(?:them|its|their|ones|those|her(?= (?:at|in|on|to|a|for)\b)|there(?! (?:is|are|was|were)))
+      ^^i (?:\w+ ){1,6}of (?:them|those|these)
+      ^^(?:(?!(?:my|our|an?|the|some|\w{3,}[^s]s)\b)\S+ ){1,12}?(?:them|its|their|ones|those|these(?! days)|this(?= (?!(?:week|month|year|morning|summer|winter|spring|fall|past|season|semester|new|amazing|great)\w*)\w+)|her(?= (?:at|in|on|to|a|for)\b)|there(?! (?:is|are|was|were)))
     `,
     when: cues`yesterday|today|tonight|ago|recently|(?:last|this|past|next) (?:\w+ )?(?:${period}s?|night|morning|summer|winter|spring|fall|autumn|${weekday})|${month}|(?:in|on|since) (?:may|${weekday}|(?:19|20)\d\d)|so far|i (?:have )?just|the other day`,
     longAgo: cues`used to|when i was|years ago|in (?:19|20)\d\d|as a (?:child|kid)|back then`,
@@ -183,5 +187,6 @@ export const englishFacts: Facts = {
     `,
     pronoun: cues`it|its|them|they|their|there|ones?|this|that|these|those|he|she|him|her|his|similar|same`,
     takesForGranted: cues`my (?:\S+ ){0,2}?(?:allerg(?:y|ies)|intolerance|${conditions})|who (?:is|are|has|have)|(?:with|considering|knowing) (?:that )?i (?:am|have)`,
+    inRole: cues`^^as (?:an?|someone)`,
   },
 };

@@ -21,6 +21,8 @@ export type FactWording =
   | 'ownDiet'
   /** How the assistant should always treat the speaker. */
   | 'standingWish'
+  /** "Remember that I …" */
+  | 'toRemember'
   | 'identity'
   | 'household'
   /** What the speaker chooses or shuns, beside the rule cues `preference` and `restriction`. */
@@ -42,6 +44,8 @@ export type FactMark =
   | 'speaker'
   /** Its subject is someone close to the speaker. */
   | 'ofRelative'
+  /** It gives a role to the subject of the next clause: "as a teacher". */
+  | 'inRole'
   /** It goes on to a second fact: "and work nights". */
   | 'secondVerb'
   /** What the speaker is after just now. */
@@ -55,6 +59,8 @@ export type FactMark =
   | 'fiction'
   /** What follows is a text to work on. */
   | 'handsOver'
+  /** The text to work on follows at once. */
+  | 'pointsAtText'
   /** The first line of a letter. */
   | 'salutation'
   /** A clause that only changes the subject: "by the way". */

@@ -27,6 +27,7 @@ export const frenchFacts: Facts = {
     health: cues`(?:je (?:ne )?(?:suis|souffre)|j ai|nous sommes|${kin} (?:est|sont|a)) (?:\S+ ){0,2}?(?:allergi\w+|intoléran\w+|c(?:oe|œ)liaque|diabét\w+|asthm\w+|enceinte)|mon (?:allergie|diabète|asthme)`,
     ownDiet: cues`(?:je (?:ne )?suis|nous sommes) (?:plus |pas |devenue? |maintenant )?(${diets})`,
     standingWish: cues`^(?:répond|parle|écri|appel|tutoie|vouvo)\w*(?:-moi)? … (?:toujours|désormais|dorénavant)|(?:désormais|dorénavant|à partir de maintenant),? (?:répond|parle|écri|appel|tutoie)\w*|^ne me (?:\w+ )jamais`,
+    toRemember: cues`^(?:retiens|souviens-toi) que (?:je|j|mon|ma|mes)`,
     identity: cues`je (?:viens d(?:e|u)?(?! \w+(?:er|ir|re)\b)|suis (?:née?|originaire|mère|père|maman|papa|gauch\w+|retraitée?)|parle (?!d)\w+|vis|travaille (?:dans|à|de))|j (?:ai grandi|étudie|habite)|je (?:n habite|ne vis|ne travaille) plus`,
     household: cues`(?:j ai|nous avons) (?:une?|${count}) ${people}|${kin} (?:\S+ )?(?:s appellen?t?|a \d+|habite|vit|travaille|étudie|est (?:une?|morte?|née?|${trades}))`,
     taste: cues`je (?:préfère|déteste) \w+`,
@@ -45,6 +46,7 @@ export const frenchFacts: Facts = {
     unreal: cues`^^(?:et |mais )?si|comme si|si (?:je|j)|a dit|dit que|comment dit-on`,
     fiction: cues`^^(?:imagine|imaginez|imaginons|supposons|suppose|disons que|fais comme si)|mon personnage`,
     handsOver: cues`^^(?:traduis|corrige|résume|réécris|relis|reformule)\w*|(?:texte|e-?mail|message|lettre) (?:suivante?|ci-dessous)|a écrit(?= ?:)`,
+    pointsAtText: cues`ceci|ce|cette|suivante?|ci-dessous|tradui\w+`,
     salutation: cues`^^(?:cher|chère|madame, monsieur)`,
     aside: cues`^^(?:au fait|d ailleurs|bonjour|salut|merci|bon)[,.!: ]*$`,
     resumes: cues`^^(?:au fait)`,
@@ -63,5 +65,6 @@ export const frenchFacts: Facts = {
     tally: cues`(?:mon|ma) \w+ (?:est de|a|coûte) ${count}|j ai déjà \w+ ${count}`,
     pronoun: cues`l|y|en|ça|il|elle`,
     takesForGranted: cues`mon (?:allergie|diabète|asthme)`,
+    inRole: cues`^^en tant qu\w*`,
   },
 };

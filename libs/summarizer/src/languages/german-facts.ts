@@ -31,6 +31,7 @@ export const germanFacts: Facts = {
     health: cues`(?:${iDo('bin|habe|leide')}|${kin} (?:ist|hat)) … (?:\w*allergi\w+|\w*unverträglich\w*|\w*intoleran\w+|zöliakie|diabet\w+|asthma|schwanger)|meine[rn]? \w*allergie`,
     ownDiet: cues`(?:${iDo('bin|lebe|esse|ernähre')}|wir sind) (?:mich |jetzt |keine? |nicht mehr ){0,2}(${diets})`,
     standingWish: cues`^(?:antworte|schreib|sprich|nenn|duz|siez|empfiehl)\w* … (?:immer|stets|nie|niemals|ab jetzt)|(?:ab jetzt|ab sofort|von nun an|immer) (?:bitte )?… (?:antworte|duze)\w*`,
+    toRemember: cues`^(?:merk dir|denk daran),? (?:dass )?(?:ich|meine?)`,
     identity: cues`${iDo('komme aus|stamme|spreche|studiere|wohne|lebe|arbeite (?:in|im|von|nicht mehr)')}|ich bin (?:… (?:geboren|aufgewachsen)|mutter|vater|rentner\w*|linkshänder\w*)`,
     household: cues`(?:${iDo('habe')}|wir haben) ${now}(?:eine?n?|${count}) (?:\w+ )?${people}|${kin} (?:\S+ )?(?:heißt|heißen|ist (?:\d+|eine?|gestorben|${trades})|wohnt|lebt|arbeitet|studiert)`,
     taste: cues`ich (?:hasse|bevorzuge) \w+`,
@@ -49,6 +50,7 @@ export const germanFacts: Facts = {
     unreal: cues`^^(?:und |aber )?(?:wenn|falls|ob)|als ob|wäre|hätte|sagte?|schrieb|wie sagt man`,
     fiction: cues`^^(?:stell dir vor|angenommen|nehmen wir an|sagen wir|tu so)|meine figur`,
     handsOver: cues`^^(?:bitte )?(?:übersetze?|korrigiere?|fasse|überarbeite)|folgende[nr]? (?:text|e-?mail|brief|nachricht)|schrieb(?=:)`,
+    pointsAtText: cues`dies\w*|folgende\w*|übersetze?`,
     salutation: cues`^^(?:sehr geehrte[r]?|lieber? \w+(?=,$))`,
     aside: cues`^^(?:übrigens|hallo|ach ja|also|danke)[,.!: ]*$`,
     resumes: cues`^^(?:übrigens)`,
@@ -67,5 +69,6 @@ export const germanFacts: Facts = {
     tally: cues`meine? \w+ (?:ist|hat|beträgt|kostet) ${count}|ich habe (?:schon|bisher|bereits) ${count}`,
     pronoun: cues`es|ihn|sie|das|dort`,
     takesForGranted: cues`meine[rn]? \w*allergie`,
+    inRole: cues`^^als`,
   },
 };

@@ -29,6 +29,7 @@ export const japaneseFacts: Facts = {
     health: cues`(?:${own}|${people}[はがに])[^はが、。]{0,14}(?:アレルギー|不耐症|糖尿病|喘息|高血圧|持病)(?:です|で[、,]|が(?:あ|出)|を持|持ち|なの|なん|では(?:あり|な))|妊娠(?:中です|して)`,
     ownDiet: cues`${own}(${diets})(?:主義者?)?(?:です|なの|なん|にな|では|をやめ)`,
     standingWish: cues`(?:いつも|常に|必ず|今後|これから).{0,20}?(?:答えて|返答して|回答して|返信して|話して|呼んで)`,
+    toRemember: cues`${i}.{1,40}覚えておいて`,
     identity: cues`${own}[^はが、。]{1,12}(?:出身です|生まれです|で育ち|を専攻|語を話[しせ]ます|に住んでいません)|一人暮らし(?:です|をして)`,
     household: cues`${people}(?:が|を)…(?:います|いる|飼って)|${people}の名前は|${people}は…(?:[歳才]です|といいます|に住んで|で働いて)`,
     taste: cues`${own}[^はが、。]{1,14}[がは](?:大?嫌い|苦手|好きでは|好きじゃ)`,
@@ -47,6 +48,7 @@ export const japaneseFacts: Facts = {
     unreal: cues`もし|仮に|としたら|だったら|と言って|と言いました|そうです|らしい`,
     fiction: cues`想像して|と仮定|という設定|のふりを`,
     handsOver: cues`(?:以下|次)の(?:文|メール|手紙|テキスト)|(?:翻訳|要約|添削|校正|英訳)して`,
+    pointsAtText: cues`以下|次の|この|これ`,
     salutation: cues`^^(?:拝啓|.{1,12}様,?$)`,
     aside: cues`^^(?:ちなみに|ところで|こんにちは|あと)[、,。!]*$`,
     resumes: cues`^^(?:ちなみに|ところで)`,
@@ -65,5 +67,6 @@ export const japaneseFacts: Facts = {
     tally: cues`${i}の…は${count}|(?:これまで|今まで)に?…${count}`,
     pronoun: cues`それ|その|そこ`,
     takesForGranted: cues`ので|ですが|ますが`,
+    inRole: cues`として[、,]$`,
   },
 };

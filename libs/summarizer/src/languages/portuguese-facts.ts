@@ -27,6 +27,7 @@ export const portugueseFacts: Facts = {
     health: cues`(?:sou|somos|estou|tenho|sofro|${kin} (?:é|são|tem|está)) (?:\S+ ){0,2}?(?:alérgic\w+|alergias?|intoleran\w+|celíac\w+|diabét\w+|asma\w*|grávida)|minha (?:alergia|diabetes|asma)`,
     ownDiet: cues`(?:sou|somos|virei|me tornei) (?:mais )?(${diets})`,
     standingWish: cues`(?:sempre|nunca|a partir de agora|de agora em diante),? (?:me )?(?:responda|fale|chame|escreva|recomende)|^(?:me )?(?:responda|responde|fale|escreva|chame)(?:-me)? … (?:sempre|a partir de agora)`,
+    toRemember: cues`^lembre-se (?:de )?que (?:eu|meu|minha|sou|tenho)`,
     identity: cues`sou (?:de|d[oa]|mãe|pai|canhot[oa]|aposentad[oa])|nasci|cresci|^(?:eu )?(?:falo|estudo|moro (?:em|num|numa|com|sozinh[oa])|trabalho (?:em|de))|não (?:moro|trabalho) mais`,
     household: cues`(?:tenho|temos) (?:uma?|${count}) ${people}|${kin} (?:\S+ )?(?:se chamam?|chama-se|tem \d+|moram?|trabalha|estuda|é (?:uma?|${trades})|morreu|nasceu)`,
     taste: cues`(?:prefiro|odeio|detesto) \w+`,
@@ -45,6 +46,7 @@ export const portugueseFacts: Facts = {
     unreal: cues`^^(?:e |mas )?(?:se|caso) (?:eu|meu|minha|\w+sse)|quem me dera|como se|disse|diz`,
     fiction: cues`^^(?:imagine|imagina|suponha|suponhamos|finja|digamos que)|meu personagem`,
     handsOver: cues`^^(?:por favor,? )?(?:traduza|corrija|resuma|reescreva|revise)|seguinte (?:texto|e-?mail|carta|mensagem)|escreveu(?=:)`,
+    pointsAtText: cues`isto|est[ea]|seguinte|traduza`,
     salutation: cues`^^(?:prezad|querid)[oa]s?`,
     aside: cues`^^(?:aliás|a propósito|olá|oi|bom|obrigad[oa])[,.!: ]*$`,
     resumes: cues`^^(?:aliás|a propósito)`,
@@ -63,5 +65,6 @@ export const portugueseFacts: Facts = {
     tally: cues`(?:meu|minha) \w+ (?:é|tem|custa) (?:de )?${count}|já \w+i … ${count}`,
     pronoun: cues`isso|ele|ela|lá`,
     takesForGranted: cues`minha (?:alergia|diabetes|asma)`,
+    inRole: cues`^^como`,
   },
 };

@@ -27,6 +27,7 @@ export const spanishFacts: Facts = {
     health: cues`(?:soy|somos|estoy|tengo|padezco|sufro|${kin} (?:es|son|tiene|está)) (?:\S+ ){0,2}?(?:alérgic\w+|alergias?|intoleran\w+|celíac\w+|diabét\w+|asma\w*|embarazada)|mi (?:alergia|diabetes|asma)`,
     ownDiet: cues`(?:soy|somos|me hice|me he hecho) (${diets})`,
     standingWish: cues`(?:siempre|nunca|a partir de ahora|de ahora en adelante),? (?:me )?(?:respond|contest|háblame|hables|llámame|llames|escríbeme|recomiend|tutéame)\w*|^(?:respónde|contésta|hábla|escríbe|lláma)(?:me)? … (?:siempre|a partir de ahora)`,
+    toRemember: cues`^recuerda que (?:yo|mis?|soy|tengo|me|no)`,
     identity: cues`soy (?:de|madre|padre|zurd[oa]|jubilad[oa])|nací|crecí|^(?:yo )?(?:hablo|estudio|vivo (?:en|con|sol[oa])|trabajo (?:en|desde))|ya no (?:vivo|trabajo)`,
     household: cues`(?:tengo|tenemos) (?:una?|${count}) ${people}|${kin} (?:\S+ )?(?:se llaman?|tienen? \d+|viven?|trabaja|estudia|es (?:una?|${trades})|murió|nació)`,
     taste: cues`(?:prefiero|odio|detesto) \w+`,
@@ -45,6 +46,7 @@ export const spanishFacts: Facts = {
     unreal: cues`^^(?:y |pero )?si(?!,)|ojalá|como si|dijo|dice|cómo se dice`,
     fiction: cues`^^(?:imagina|imaginemos|supongamos|supón|finge|digamos que)|mi personaje`,
     handsOver: cues`^^(?:por favor,? )?(?:traduce|corrige|resume|reescribe|revisa)|(?:el|la) siguiente (?:texto|correo|carta|mensaje)|escribió(?=:)`,
+    pointsAtText: cues`est[eoa]|siguiente|traduce`,
     salutation: cues`^^(?:estimad|querid)[oa]s?`,
     aside: cues`^^(?:por cierto|hola|además|bueno|oye|gracias)[,.!: ]*$`,
     resumes: cues`^^(?:por cierto)`,
@@ -63,5 +65,6 @@ export const spanishFacts: Facts = {
     tally: cues`mi \w+ (?:es|tiene|cuesta) (?:de )?${count}|(?:he|hemos) \w+[ai]do … ${count}|llevo ${count}`,
     pronoun: cues`lo|eso|allí|él|ella`,
     takesForGranted: cues`mi (?:alergia|diabetes|asma)`,
+    inRole: cues`^^como`,
   },
 };

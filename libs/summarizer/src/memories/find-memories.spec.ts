@@ -25,6 +25,11 @@ describe('a lasting statement', () => {
     I can't eat gluten.
     I don't drink alcohol.
     Remember that I am allergic to penicillin.
+    Please remember I am allergic to peanuts
+    Remember that I take my coffee black.
+    This is Tom, I live in Leeds
+    My son Leo is 4.
+    I always fly Delta.
     My name is Ana
     I'm Ana.
     Call me Sam.
@@ -123,6 +128,8 @@ describe('a lasting statement', () => {
     ['My name is Ana, I work at Acme.', 'My name is Ana', 'I work at Acme.'],
     ['About me:\n- I am vegan\n- I live in Oslo', 'I am vegan', 'I live in Oslo'],
     ['I am vegan. Rewrite this:\nI live in Oslo.', 'I am vegan.'],
+    ['Review my plan. I am vegan.\nI live in Oslo.', 'I am vegan.'],
+    ['I am vegan, so check the following: I live in Oslo.', 'I am vegan, so check the following'],
     ['Fix this:\n```\nI live in Oslo\n```\nI am vegan.', 'I am vegan.'],
     ['Translate this:\nI live in Oslo.\n\nBy the way, I am vegan.', 'By the way, I am vegan.'],
     ['[Memory: what is known]\n2026-03-01 User: I live in Oslo.\n\nI am vegan.', 'I am vegan.'],
@@ -153,6 +160,9 @@ describe('what is no memory', () => {
       I have a question.
       I have two questions.
       I am tired.
+      I'm Sorry.
+      I changed 2 lines in main.ts.
+      As a teacher, she knows best.
       I'm looking for a vegan restaurant.
       I want to live in Paris.
       I'm writing an essay about allergic reactions.

@@ -1,6 +1,6 @@
 import { detailsOf, scoreOf } from '../statements/details.js';
 import type { Analysis } from '../text/analysis.js';
-import { hasQuotation } from './own-words.js';
+import { hasQuotation } from './quotations.js';
 
 /** The least worth of each kind of memory: by the harm of not knowing it, and by how many conversations it bears on. */
 export const kindWorths = {
@@ -10,6 +10,7 @@ export const kindWorths = {
   instruction: 82,
   home: 76,
   job: 76,
+  toRemember: 74,
   preference: 68,
   identity: 62,
   household: 60,
@@ -24,6 +25,9 @@ export type MemoryKind = keyof typeof kindWorths;
 
 /** Names, figures and rare words add at most this. */
 const detailPoints = 6;
+
+/** A clause with no more words than this names something and says nothing of it. */
+const leastTerms = 3;
 
 /** A capital after a word of the same sentence, other than that of "I". */
 const properName = /[\p{L},] (?!I\b)\p{Lu}/u;
@@ -41,6 +45,7 @@ const tests: Readonly<Record<MemoryKind, (clause: Analysis) => boolean>> = {
   instruction: (clause) => clause.states('standingWish') && !clause.shows('aboutChat'),
   home: (clause) => clause.states('residence'),
   job: (clause) => clause.states('employer') || clause.states('occupation'),
+  toRemember: (clause) => clause.states('toRemember') && !clause.shows('aboutChat'),
   preference: (clause) =>
     isOwn(clause) &&
     !clause.shows('wish') &&
@@ -56,7 +61,7 @@ const tests: Readonly<Record<MemoryKind, (clause: Analysis) => boolean>> = {
     (clause.states('routine') || (clause.hasMark('habitual') && !clause.hasMark('listener'))),
   possession: (clause) => isOwn(clause) && clause.states('possession'),
   tally: (clause) => !clause.shows('aboutChat') && clause.states('tally'),
-  event: (clause) => isOwn(clause) && (isTellingDeed(clause) || isTellingBelonging(clause)),
+  event: (clause) => isPlain(clause) && (isTellingDeed(clause) || isTellingBelonging(clause)),
 };
 const kinds = Object.keys(kindWorths) as MemoryKind[];
 
@@ -64,7 +69,8 @@ const kinds = Object.keys(kindWorths) as MemoryKind[];
 export function introducedName(clause: Analysis): string | undefined {
   const name = introduction.exec(clause.text)?.[1];
   const otherWordings = ['identity', 'ownDiet', 'occupation', 'health'] as const;
-  return name && !otherWordings.some((cue) => clause.states(cue)) ? name : undefined;
+  const isName = name && detailsOf(name.toLowerCase()).size > 0;
+  return isName && !otherWordings.some((cue) => clause.states(cue)) ? name : undefined;
 }
 
 function isOwn(clause: Analysis): boolean {
@@ -80,13 +86,12 @@ function isSpecific(clause: Analysis): boolean {
 }
 
 function isTellingDeed(clause: Analysis): boolean {
-  if (!clause.states('deed')) return false;
-  return isSpecific(clause) || (clause.shows('when') && !clause.shows('wish'));
+  return clause.states('deed') && (isSpecific(clause) || clause.shows('when'));
 }
 
 /** "My new Canon R6" and "my brother Michael": the name must follow closely. */
 function isTellingBelonging(clause: Analysis): boolean {
-  return clause.states('belonging') && namedBelonging.test(clause.text);
+  return clause.states('belonging') && namedBelonging.test(clause.text) && clause.terms().length > leastTerms;
 }
 
 /** What a stated clause tells of its speaker, the worthiest first. */

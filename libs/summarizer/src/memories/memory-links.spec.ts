@@ -36,6 +36,7 @@ describe('a later statement', () => {
     ['I hate olives.', 'I love olives now.'],
     ['I love coffee.', "I don't like coffee anymore."],
     ['I have two cats.', 'I have three cats now.'],
+    ['I go to yoga twice a week.', 'I do yoga three times a week.'],
     ['My dog is called Rex.', 'Actually, my dog is called Max.'],
     ['Vivo en Sevilla.', 'Me mudé a Madrid.'],
     ['Moro em Lisboa.', 'Agora moro no Porto.'],
@@ -86,7 +87,6 @@ describe('a later statement', () => {
     ['I am vegetarian.', 'I eat fish now.'],
     ['My sister lives in Chicago.', 'My sister moved to Denver.'],
     ['I ran a 5K with a personal best of 27:12.', 'My personal best in the 5K is 25:50.'],
-    ['I go to yoga twice a week.', 'I do yoga three times a week.'],
     ['I keep my old sneakers under the bed.', 'I keep my old sneakers in a shoe rack.'],
   ])('shows %j with %j, which may correct it', (earlier, later) => {
     expect(linksOfFirst(earlier, 'I love jazz.', later)).toEqual({ updates: [later] });

@@ -1,4 +1,5 @@
 import type { NotedMemory } from '#conversation';
+import { KeyIndex } from './key-index.js';
 import type { MemorySubject } from './subject.js';
 import { isSameValue, supersedes } from './supersession.js';
 
@@ -20,14 +21,16 @@ export interface Links<Memory> {
 
 /** A wrong link costs a few tokens and a missed one misleads, so links are generous, and then capped. */
 const maxLikelyUpdates = 3;
-/** Of the later memories with a term, only so many are compared: the nearest and the newest. */
-const maxPerTerm = 64;
 /** The share of the smaller subject that two memories must have in common, by what else speaks for the link. */
 const leastShares = { plain: { one: 0.6, several: 0.25 }, suggestive: { one: 0.25, several: 0.12 } };
+/** Other figures for the same thing are the commonest update. */
+const factors = { sameKind: 2, otherFigures: 2, change: 1.5 };
+/** Among more memories than this, words are shared by chance, so a link needs ever more of them. */
+const chance = { fewMemories: 40, weightPerDoubling: 2.5 };
 
 /** Says which later memories of one user correct an earlier one. The index is built by the first question. */
 export class MemoryLinks<Memory extends Linkable> {
-  private index?: { positions: Map<Memory, number>; postings: Map<string, number[]> };
+  private builtIndex?: KeyIndex<Memory>;
   private readonly cache = new Map<Memory, Links<Memory>>();
 
   constructor(readonly oldestFirst: readonly Memory[]) {}
@@ -38,14 +41,17 @@ export class MemoryLinks<Memory extends Linkable> {
     return links;
   }
 
+  private get index(): KeyIndex<Memory> {
+    return (this.builtIndex ??= new KeyIndex(this.oldestFirst, keysOf));
+  }
+
   private find(earlier: Memory): Links<Memory> {
-    const candidates = this.candidatesFor(earlier);
-    const later = candidates.map(({ memory }) => memory);
+    const later = this.index.after(earlier).filter(({ speaker }) => speaker === earlier.speaker);
     const byCode = later.find(({ subject }) => supersedes(subject, earlier.subject));
     const byModel = later.find((memory) => memory.noted?.replaces && sharesNotedAttribute(memory, earlier));
     const newestValue = later.findLast((memory) => givesOtherValue(memory, earlier));
-    const likeliest = candidates
-      .map(({ memory, shared }) => ({ memory, strength: this.strengthOf(memory, earlier, shared) }))
+    const likeliest = later
+      .map((memory) => ({ memory, strength: this.strengthOf(memory.subject, earlier.subject) }))
       .filter(({ strength }) => strength > 0)
       .reverse()
       .sort((a, b) => b.strength - a.strength)
@@ -56,73 +62,33 @@ export class MemoryLinks<Memory extends Linkable> {
     return byModel ? { supersededBy: byModel, isByModel: true, updates } : { updates };
   }
 
-  /** The same speaker's later memories that share a key with it, oldest first, with the terms that they share. */
-  private candidatesFor(earlier: Memory): { memory: Memory; shared: string[] }[] {
-    const { positions, postings } = this.indexed();
-    const own = positions.get(earlier) ?? Infinity;
-    const found = new Set<number>();
-    for (const key of [...earlier.subject.terms, ...attributeKeysOf(earlier)]) {
-      const all = postings.get(key) ?? [];
-      const first = all.indexOf(own) + 1 || all.length;
-      const nearest = all.slice(first, first + maxPerTerm / 2);
-      const newest = all.slice(Math.max(first, all.length - maxPerTerm / 2));
-      for (const position of [...nearest, ...newest]) found.add(position);
-    }
-    const terms = new Set(earlier.subject.terms);
-    return [...found]
-      .sort((a, b) => a - b)
-      .map((position) => this.oldestFirst[position]!)
-      .filter((memory) => memory !== earlier && memory.speaker === earlier.speaker)
-      .map((memory) => ({ memory, shared: memory.subject.terms.filter((term) => terms.has(term)) }));
-  }
-
   /** How likely it is that the later memory changes what the earlier one says, or 0 where they are only alike. */
-  private strengthOf(
-    { subject: later }: Memory,
-    { subject: earlier }: Memory,
-    shared: readonly string[],
-  ): number {
+  private strengthOf(later: MemorySubject, earlier: MemorySubject): number {
+    const { index } = this;
+    const shared = later.terms.filter((term) => earlier.terms.includes(term));
     if (shared.length === 0) return 0;
-    const weight = this.weightOf(shared);
-    const share = weight / Math.min(this.weightOf(later.terms), this.weightOf(earlier.terms));
-    const hasOtherFigures = Boolean(later.figures && earlier.figures && later.figures !== earlier.figures);
+    const weight = index.weightOf(shared);
     const isChange = later.wording === 'ends' || later.wording === 'changes';
-    const isSameKind = shared.some((term) => term.startsWith('#')) || (later.isOfOther && earlier.isOfOther);
-    if (isChange && isSameKind) return weight * 2;
-    const isSuggestive = hasOtherFigures || isChange;
-    const least = leastShares[isSuggestive ? 'suggestive' : 'plain'][shared.length > 1 ? 'several' : 'one'];
-    return share < least ? 0 : weight * (hasOtherFigures ? 2 : isChange ? 1.5 : 1);
-  }
+    const isSameKind = shared.some((term) => term.startsWith('#'));
+    if (isChange && isSameKind) return weight * factors.sameKind;
 
-  /** A term that few of the user's memories have weighs more. */
-  private weightOf(terms: readonly string[]): number {
-    const { postings } = this.indexed();
-    const rarity = (term: string): number =>
-      Math.log(1 + this.oldestFirst.length / (postings.get(term)?.length ?? 1));
-    return terms.reduce((sum, term) => sum + rarity(term), 0);
-  }
-
-  private indexed(): NonNullable<typeof this.index> {
-    if (this.index) return this.index;
-    const positions = new Map<Memory, number>();
-    const postings = new Map<string, number[]>();
-    const post = (key: string, position: number): void => {
-      const list = postings.get(key);
-      if (list) list.push(position);
-      else postings.set(key, [position]);
-    };
-    this.oldestFirst.forEach((memory, position) => {
-      positions.set(memory, position);
-      for (const term of memory.subject.terms) post(term, position);
-      for (const key of attributeKeysOf(memory)) post(key, position);
-    });
-    return (this.index = { positions, postings });
+    const share = weight / Math.min(index.weightOf(later.terms), index.weightOf(earlier.terms));
+    const doublings = Math.log2(this.oldestFirst.length / chance.fewMemories);
+    if (share < leastShares.plain.one && weight < doublings * chance.weightPerDoubling) return 0;
+    const hasOtherFigures = Boolean(later.figures && earlier.figures && later.figures !== earlier.figures);
+    const strength = weight * (hasOtherFigures ? factors.otherFigures : isChange ? factors.change : 1);
+    const isRecount = hasOtherFigures && later.units?.some((unit) => earlier.units?.includes(unit));
+    if (isRecount || (isChange && later.isOfOther && earlier.isOfOther)) return strength;
+    const least = leastShares[hasOtherFigures || isChange ? 'suggestive' : 'plain'];
+    return share < (shared.length > 1 ? least.several : least.one) ? 0 : strength;
   }
 }
 
-function attributeKeysOf({ subject, noted }: Linkable): string[] {
-  const keys = Object.keys(subject.values ?? {}).map((attribute) => `=${attribute}`);
-  return noted?.attribute ? [...keys, `~${noted.attribute}`] : keys;
+/** Its terms, and the attributes that code and a model gave it, each under a mark that no term starts with. */
+function keysOf({ subject: { terms, values }, noted }: Linkable): readonly string[] {
+  if (!values && !noted?.attribute) return terms;
+  const attributes = Object.keys(values ?? {}).map((attribute) => `=${attribute}`);
+  return [...terms, ...attributes, ...(noted?.attribute ? [`~${noted.attribute}`] : [])];
 }
 
 function sharesNotedAttribute(a: Linkable, b: Linkable): boolean {

@@ -12,6 +12,8 @@ export interface MemorySubject {
   readonly values?: Readonly<Record<string, string>>;
   /** Its numbers, as written. */
   readonly figures?: string;
+  /** The terms that stand next to a number, and so name what it counts. */
+  readonly units?: readonly string[];
   /** The terms of what it says is not so, or is disliked. */
   readonly denied?: readonly string[];
   /** It is worded as a change, or as an addition to what was said before. */
@@ -36,6 +38,8 @@ const longestValue = 40;
 
 /** "H&M" and "5K" have too few letters to be stems. */
 const shortName = /\b(?:[a-z]{1,2}&[a-z]{1,2}|\d{1,2}k|[a-z]{1,2}\d{1,2})\b/g;
+
+const wordOrFigure = /\d+(?:[.,:]\d+)*|[a-z]+|[一二两兩三四五六七八九十]+/g;
 
 const frameWords = lexicons.flatMap(({ facts }) => facts.frameWords.split(' '));
 const frameTerms = new Set([...frameWords, ...numberWords].flatMap((word) => new Analysis(word).terms()));
@@ -62,6 +66,7 @@ export function subjectOf(whole: Analysis, clauses: readonly Told[]): MemorySubj
   const terms = [...words].slice(0, maxTerms);
   const values = Object.fromEntries(telling.flatMap(valuesOf));
   const figures = figuresOf(whole);
+  const units = figures ? unitsOf(whole).filter((term) => terms.includes(term)) : [];
   const denied = clauses
     .filter(({ analysis }) => analysis.shows('negation') || analysis.shows('ended'))
     .flatMap(({ analysis }) => termsOf(analysis))
@@ -71,6 +76,7 @@ export function subjectOf(whole: Analysis, clauses: readonly Told[]): MemorySubj
     terms: [...terms, ...[...kinds].map((kind) => `#${kind}`)],
     ...(Object.keys(values).length > 0 && { values }),
     ...(figures && { figures }),
+    ...(units.length > 0 && { units }),
     ...(denied.length > 0 && { denied: [...new Set(denied)] }),
     ...(wording && { wording }),
     ...(telling.some(({ analysis }) => analysis.shows('ofRelative')) && { isOfOther: true }),
@@ -80,10 +86,21 @@ export function subjectOf(whole: Analysis, clauses: readonly Told[]): MemorySubj
 }
 
 function figuresOf(whole: Analysis): string {
-  const words = whole.folded.match(/\d+(?:[.,:]\d+)*|[a-z]+|[一二两兩三四五六七八九十]+/g) ?? [];
+  const words = whole.folded.match(wordOrFigure) ?? [];
   if (!whole.shows('quantity') && !/\d/.test(whole.folded)) return '';
-  const isFigure = (word: string): boolean => !/^[a-z]/.test(word) || numberWords.has(word);
   return words.filter(isFigure).slice(0, maxFigures).join(' ') || '?';
+}
+
+function unitsOf(whole: Analysis): string[] {
+  const words = whole.folded.match(wordOrFigure) ?? [];
+  const neighbours = words.filter((_, index) =>
+    [words[index - 1], words[index + 1]].some((word) => word && isFigure(word)),
+  );
+  return termsOf(new Analysis(neighbours.join(' '))).slice(0, maxFigures);
+}
+
+function isFigure(word: string): boolean {
+  return !/^[a-z]/.test(word) || numberWords.has(word);
 }
 
 function wordingOf(whole: Analysis, clauses: readonly Told[]): MemorySubject['wording'] {

@@ -1,7 +1,7 @@
 import type { NotedMemory } from '#conversation';
 import { forbiddenIn } from '../content/check-summary.js';
 import { fold } from '../languages/lexicon.js';
-import { quotableRange } from '../memories/find-memories.js';
+import { quotableRange } from '../memories/quotable-range.js';
 import type { SourcePassage, SummaryTask } from '../ports/summarizer.js';
 import { bringsNewDetails } from '../memories/paraphrase.js';
 import type { Steps } from '../text/steps.js';

@@ -1,11 +1,14 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
 import type { Role } from '#messages';
 import type { Turn } from './tasks.js';
 
 const folder = '../shared/data';
 
 function records(file: string): any[] {
-  return readFileSync(`${folder}/${file}`, 'utf8')
+  const bytes = readFileSync(`${folder}/${file}`);
+  return (file.endsWith('.gz') ? gunzipSync(bytes) : bytes)
+    .toString()
     .trim()
     .split('\n')
     .map((line) => JSON.parse(line));
@@ -37,6 +40,20 @@ export function friendsTurns(): Turn[] {
 
 export function preferences(): { topic: string; preference: string }[] {
   return records('preferences.jsonl');
+}
+
+export type ChatMessages = { role: Role; content: string }[];
+
+export function passingPreferences(): { said: string; messages: ChatMessages }[] {
+  return records('passing-preferences.jsonl');
+}
+
+export function longMemEval(): {
+  id: string;
+  type: string;
+  sessions: { sentAt: string; messages: ChatMessages; evidence: number[] }[];
+}[] {
+  return records('longmemeval.jsonl.gz');
 }
 
 /** Real documents and code: the start of each installed package's README, entry point and licence. */
