@@ -122,6 +122,29 @@ describe('errors', () => {
 });
 
 describe('retries', () => {
+  it('add and forget a memory once, however many answers are lost', async () => {
+    const userId = randomUUID();
+    const { memoryId } = await losingAnswers(2).turnlog.addMemory({ userId, text: 'I keep bees.' });
+    expect(await collect(used.turnlog.all('listMemories', { userId }))).toMatchObject([{ memoryId }]);
+    expect(await losingAnswers(2).turnlog.forgetMemory({ userId, memoryId })).toEqual({ memoryId });
+    const { memoryEvents = [] } = await used.turnlog.exportUser({ userId });
+    const changes = memoryEvents.map(({ type }) => type).filter((type) => type.startsWith('Memory'));
+    expect(changes).toEqual(['MemoryAsserted', 'MemoryForgotten']);
+  });
+
+  it("leave a fork, a user's redaction and an import of memories to the caller", async () => {
+    const [conversationId, userId] = [randomUUID(), randomUUID()];
+    await used.turnlog.appendMessages({ conversationId, userId, ...hello });
+    const lossy = losingAnswers(Infinity);
+    for (const call of [
+      () => lossy.turnlog.forkConversation({ conversationId, forkId: randomUUID() }),
+      () => lossy.turnlog.redactUser({ userId, text: 'Hello', reason: 'A test.' }),
+      () => lossy.turnlog.importMemories({ userId, lines: ['{}'] }),
+    ])
+      await expect(call()).rejects.toMatchObject({ code: 'interrupted' });
+    expect(lossy.calls).toBe(3);
+  });
+
   it('store an append once, however many answers are lost', async () => {
     const lossy = losingAnswers(2);
     const chat = newChat(lossy.turnlog);

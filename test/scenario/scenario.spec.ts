@@ -6,6 +6,7 @@ import { prompts } from './chapters/prompts.js';
 import { refusals } from './chapters/refusals.js';
 import { summariesAndRepair } from './chapters/summaries.js';
 import { turnsAndSettings } from './chapters/turns.js';
+import { userMemoryAndForks } from './chapters/user-memory.js';
 import { useStory } from './story.js';
 
 const kinds = storeKinds();
@@ -20,6 +21,7 @@ describe.each([
   prompts(story);
   summariesAndRepair(story);
   auditAndErasure(story);
+  userMemoryAndForks(story);
   refusals(story);
 
   it('has called every operation and met every error', () => {

@@ -3,7 +3,7 @@ import { type ErrorCode, type Operation, type OperationName, operations } from '
 import { openStore, type Store } from '#store';
 import { TestServer } from '../support/server.js';
 import type { FreshStore, StoreKind } from '../support/stores.js';
-import { type Transport, transports } from './transports.js';
+import { isArchive, type Outcome, type Transport, transports } from './transports.js';
 
 export const patiently = { timeout: 60_000, interval: 25 };
 export const reason = 'A test.';
@@ -15,6 +15,12 @@ export const exchanges = (count: number) =>
     user(`Box ${at}.${filler}`),
     assistant(`Noted.${filler}`),
   ]).flat();
+
+/** Protobuf cannot leave a list out. */
+const withEmptyLists = (name: OperationName, outcome: Outcome) =>
+  name === 'exportUser'
+    ? { ...outcome, answer: { memories: [], memoryEvents: [], ...outcome.answer } }
+    : outcome;
 
 export type Story = ReturnType<typeof useStory>;
 
@@ -49,10 +55,11 @@ export function useStory(transportName: keyof typeof transports, kind: StoreKind
     expect(refusal).toBeUndefined();
     const { method, response, streams }: Operation = operations[name];
     for (const item of streams ? answer : [answer]) expect(response.safeParse(item).error).toBeUndefined();
-    if (method === 'GET' && name !== 'exportConversation') {
+    if (method === 'GET' && !isArchive(name)) {
       // Background work may land between the two.
       await vi.waitFor(async () => {
-        expect(await other.send(name, fields, key)).toEqual(await transport.send(name, fields, key));
+        const overOther = withEmptyLists(name, await other.send(name, fields, key));
+        expect(overOther).toEqual(withEmptyLists(name, await transport.send(name, fields, key)));
       });
     }
     served.add(name);

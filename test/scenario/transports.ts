@@ -21,6 +21,8 @@ export interface Transport {
   close(): void;
 }
 
+export const isArchive = (name: OperationName) => name === 'exportConversation' || name === 'exportMemories';
+
 function rest(server: TestServer): Transport {
   return {
     async send(name, fields, key = '') {
@@ -47,7 +49,7 @@ function grpc(server: TestServer): Transport {
     async send(name, fields, key) {
       try {
         const answer = await client.call(name, fields, key);
-        return { answer: name === 'exportConversation' ? answer.map(({ line }: any) => line) : answer };
+        return { answer: isArchive(name) ? answer.map(({ line }: any) => line) : answer };
       } catch (error) {
         const failure = error as ServiceError;
         if (!failure.metadata?.get('turnlog-code').length) throw error;

@@ -23,12 +23,37 @@ export function refusals({ call, expectRefused, other, store }: Story) {
     ['putConversation', { settings: { keepTurns: -1 } }, 'invalid_request', 'settings.keepTurns'],
     ['getConversation', { conversationId: 'x'.repeat(201) }, 'invalid_request', 'conversationId'],
     ['getSummary', { summaryId: 'none' }, 'not_found', undefined],
+    ['forkConversation', { forkId: 'new', toTurn: 999 }, 'not_found', 'toTurn'],
+    ['forkConversation', { forkId: '' }, 'invalid_request', 'forkId'],
+    ['forkConversation', { forkId: 'branch' }, 'revision_conflict', 'forkId'],
+    ['forkConversation', { conversationId: 'none', forkId: 'new' }, 'not_found', undefined],
     ['followEvents', { conversationId: 'none' }, 'not_found', undefined],
   ])('refuses a bad %s (%#) in the same words as the other transport', async (name, fields, code, path) => {
     const request = { conversationId: 'turns', ...fields };
     const refusal = await expectRefused(name, request, { code, ...(path && { path }) });
     expect((await other().send(name, request)).refusal).toEqual(refusal);
   });
+
+  it.each<[OperationName, object, ErrorCode]>([
+    ['listMemories', { limit: 0 }, 'invalid_request'],
+    ['addMemory', { text: ' ' }, 'invalid_request'],
+    ['addMemory', { text: 'I swim.', supersedes: 'none' }, 'not_found'],
+    ['addMemory', { text: 'Noted.', conversationId: 'lunch' }, 'invalid_request'],
+    // The routes of the archive have these words where a memory's id stands.
+    ['forgetMemory', { memoryId: 'export' }, 'not_found'],
+    ['forgetMemory', { memoryId: 'import' }, 'not_found'],
+    ['listMemoryReceipts', { memoryId: 'export' }, 'not_found'],
+    ['redactUser', { text: 'Noted', reason: ' ' }, 'invalid_request'],
+    ['exportMemories', { userId: 'nobody' }, 'not_found'],
+    ['importMemories', { lines: ['{}'] }, 'invalid_request'],
+  ])(
+    'refuses a bad %s (%#) for a user, in the same words as the other transport',
+    async (name, fields, code) => {
+      const request = { userId: 'carol', ...fields };
+      const refusal = await expectRefused(name, request, { code });
+      expect((await other().send(name, request)).refusal).toEqual(refusal);
+    },
+  );
 
   it('refuses a request over the size limit', async () => {
     await expectRefused(
