@@ -1,8 +1,9 @@
-import { hasErrorCode, ignoreNotFound, invalidField, type ResponseOf, TurnlogError } from '#contracts';
+import { hasErrorCode, invalidField, type ResponseOf, TurnlogError } from '#contracts';
 import type { Message } from '#messages';
 import { budgetOf, budgetTooSmall, isOversized } from '../request/budget.js';
 import { allInstructions, type ProxyCall, textOf } from '../request/read-call.js';
 import { alignHistory, type HistoryEnd, rewindForRetry, toJsonTexts } from './align-history.js';
+import { openConversation } from './open-conversation.js';
 import type { HistoryAccess } from './stored-turns.js';
 
 /** The proxy's lock queues this instance's requests, so a race is lost only to another instance or another API. */
@@ -29,8 +30,8 @@ export async function recordRequest(access: HistoryAccess, call: ProxyCall): Pro
 
 async function attemptRequest(access: HistoryAccess, call: ProxyCall): Promise<RecordedRequest> {
   const { execute } = access;
-  const { conversationId, userId, idempotencyKey, provider, model, messages } = call;
-  const existing = await execute('getConversation', { conversationId }).catch(ignoreNotFound);
+  const { conversationId, userId, userMemory, idempotencyKey, provider, model, messages } = call;
+  const existing = await openConversation(access, call);
   const budget = await budgetOf(call, existing?.settings ?? (await execute('getSettings', {})));
   const { lastTurn = 0, historyRevision = 0 } = existing ?? {};
 
@@ -38,8 +39,9 @@ async function attemptRequest(access: HistoryAccess, call: ProxyCall): Promise<R
   const first = lastTurn === 0 && !existing?.instructions ? textOf(call.instructions.opening) : undefined;
   // Storing a text counts all its tokens. Skip that cost if the text is so large that the request will be refused.
   const opening = first && (await isOversized(first, budget)) ? undefined : first;
-  if (opening || (userId !== undefined && userId !== existing?.userId && !existing?.userId)) {
-    await execute('putConversation', { conversationId, userId, instructions: opening });
+  const settings = userMemory === undefined ? undefined : { userMemory };
+  if (opening || settings || (userId !== undefined && !existing?.userId)) {
+    await execute('putConversation', { conversationId, userId, instructions: opening, settings });
   } else if (!existing && messages.length === 0) {
     throw invalidField(provider.messagesField, 'has nothing to answer. Send a user message.');
   }

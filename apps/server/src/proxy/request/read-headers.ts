@@ -24,13 +24,23 @@ const tokens = z
   .regex(/^[1-9]\d{0,7}$/, 'expected a whole number of tokens from 1 to 99999999, in digits only')
   .transform(Number);
 
+const turn = z
+  .string()
+  .regex(/^\d{1,9}$/, 'expected the number of a turn, in digits only')
+  .transform(Number);
+
+const flag = z.stringbool('expected true or false');
+
 const fields = {
   'Turnlog-Conversation': id,
   'Turnlog-User': id.optional(),
+  'Turnlog-User-Memory': flag.optional(),
+  'Turnlog-Fork-Of': id.optional(),
+  'Turnlog-Fork-Turn': turn.optional(),
   'Turnlog-Budget': tokens.optional(),
   'Turnlog-Window': tokens.optional(),
   'Turnlog-History': z.enum(['whole', 'new'], 'expected whole or new').optional(),
-  'Turnlog-Recall': z.stringbool('expected true or false').optional(),
+  'Turnlog-Recall': flag.optional(),
   'Idempotency-Key': z.string().min(1, 'must not be empty').optional(),
 };
 const schema = z.object(fields);
@@ -38,6 +48,10 @@ const schema = z.object(fields);
 export interface ProxyHeaders {
   readonly conversationId: string;
   readonly userId: string | undefined;
+  readonly userMemory: boolean | undefined;
+  /** The conversation to fork, and its last turn to copy, if this one does not exist yet. */
+  readonly forkOf: string | undefined;
+  readonly forkTurn: number | undefined;
   readonly budget: number | undefined;
   readonly windowTokens: number | undefined;
   /** Whether `messages` is the whole history or only what is new, if the app says which. */
@@ -56,9 +70,14 @@ export function readHeaders({ headersDistinct: headers }: IncomingMessage): Prox
   });
   const { data, error } = schema.safeParse(Object.fromEntries(given));
   if (error) throw invalidField(String(error.issues[0]?.path[0]), `${error.issues[0]?.message}.`);
+  if (data['Turnlog-Fork-Turn'] !== undefined && data['Turnlog-Fork-Of'] === undefined)
+    throw invalidField('Turnlog-Fork-Of', 'is required with Turnlog-Fork-Turn.');
   return {
     conversationId: data['Turnlog-Conversation'],
     userId: data['Turnlog-User'],
+    userMemory: data['Turnlog-User-Memory'],
+    forkOf: data['Turnlog-Fork-Of'],
+    forkTurn: data['Turnlog-Fork-Turn'],
     budget: data['Turnlog-Budget'],
     windowTokens: data['Turnlog-Window'],
     history: data['Turnlog-History'],
