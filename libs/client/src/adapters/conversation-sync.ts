@@ -3,6 +3,7 @@ import type { CallOptions, ConversationHandle, Prompt, Request } from '../calls.
 import { lastTurns, type LastTurns } from '../last-turns.js';
 import { Turnlog } from '../turnlog.js';
 import { type Fingerprint, countAlreadyStored } from './fingerprint.js';
+import { applyUserMemory } from './user-memory.js';
 
 type ContextRequest = Omit<Request<'buildContext'>, 'conversationId' | 'format'>;
 
@@ -20,9 +21,14 @@ export interface AdapterOptions extends Pick<
 > {
   readonly conversationId: string;
   readonly userId?: string | undefined;
+  /** Whether to share memories with the user's other conversations. Default: as the settings have it. */
+  readonly userMemory?: boolean | undefined;
   /** Default: a client for `TURNLOG_URL` and `TURNLOG_API_KEY`. */
   readonly turnlog?: Turnlog | undefined;
 }
+
+/** The id of a fork, and where it branches off: by default, after the latest turn. */
+export type ForkRequest = Omit<Request<'forkConversation'>, 'conversationId'>;
 
 /** The format in which an adapter stores its SDK's messages. */
 export interface SdkFormat<F extends Format, Message> {
@@ -47,6 +53,7 @@ export class ConversationSync<F extends Format, Message extends object> {
   readonly userId: string | undefined;
   readonly sdk: SdkFormat<F, Message>;
   readonly #context: ContextRequest;
+  readonly #options: AdapterOptions;
 
   constructor(sdk: SdkFormat<F, Message>, options: AdapterOptions) {
     const { budget, strategy, keepTurns, model, query, recallTokens, documents, record, cacheBreakpoints } =
@@ -65,10 +72,24 @@ export class ConversationSync<F extends Format, Message extends object> {
     };
     this.userId = options.userId;
     this.sdk = sdk;
+    this.#options = options;
+  }
+
+  /** Runs before each change and each read of the history, since the conversation may have been deleted meanwhile. */
+  async applySettings(options?: CallOptions): Promise<void> {
+    const { userId, userMemory } = this.#options;
+    if (userMemory !== undefined) await applyUserMemory(this.chat, { userId, userMemory }, options);
+  }
+
+  /** Returns the options of an adapter for the fork. */
+  async fork(request: ForkRequest, options?: CallOptions): Promise<AdapterOptions> {
+    const { conversationId } = await this.chat.forkConversation(request, options);
+    return { ...this.#options, conversationId };
   }
 
   /** Appends those of `messages` that are not yet stored in the unfinished turn. Returns the history's revision. */
   async add(messages: readonly Message[], reply: ReplyDetails = {}, options?: CallOptions): Promise<number> {
+    await this.applySettings(options);
     const sent = messages.map(this.sdk.fingerprintOf);
     const questions = sent.filter(({ role }) => role === 'user').length;
     const recent = await this.lastTurns(Math.max(1, questions), options);
@@ -105,6 +126,7 @@ export class ConversationSync<F extends Format, Message extends object> {
 
   /** The fitted history, for an SDK that adds the new input itself. */
   async history(): Promise<{ messages: Message[]; receiptId: string | undefined }> {
+    await this.applySettings();
     const { messages, receipt } = await this.prompt({}).catch(async (error: unknown) => {
       if (!hasErrorCode(error, 'not_found')) throw error;
       await this.chat.putConversation({ userId: this.userId });

@@ -16,6 +16,7 @@ export class ResentHistory<F extends Format, Message extends object> {
    * whatever is stored after that is retracted. Returns the history's revision.
    */
   async resend(messages: Message[], options?: CallOptions): Promise<number> {
+    await this.sync.applySettings(options);
     const whole = await this.#resendIfItFits(messages, options);
     if (typeof whole === 'number') return whole;
 

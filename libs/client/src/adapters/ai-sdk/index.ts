@@ -1,5 +1,5 @@
 import { invalidField } from '#contracts';
-import { type AdapterOptions, ConversationSync } from '../conversation-sync.js';
+import { type AdapterOptions, ConversationSync, type ForkRequest } from '../conversation-sync.js';
 import { ResentHistory } from '../resent-history.js';
 import { fingerprintOf, modelMessages, replyParts, storedMessage, storedResults, textOf } from './convert.js';
 import type { TargetModel } from './files.js';
@@ -9,7 +9,7 @@ import type { Call, Generated, Message, Params, Part, Streamed } from './sdk-typ
 export interface TurnlogMiddlewareOptions extends AdapterOptions {
   /** The app passes the whole history with each call, as `useChat` does. Otherwise it passes only what is new. */
   readonly resendsHistory?: boolean | undefined;
-  /** Recalls old turns that match the latest user message. */
+  /** Recalls old turns that match the latest user message, with user memory also from other conversations. */
   readonly recall?: boolean | undefined;
 }
 
@@ -27,6 +27,8 @@ export interface TurnlogMiddleware {
    * to the model are not kept.
    */
   readonly onFinish: (event: { response: { messages: readonly { role: string }[] } }) => Promise<void>;
+  /** Forks the conversation, and gives a middleware with the same options for the fork. */
+  readonly fork: (request: ForkRequest) => Promise<TurnlogMiddleware>;
 }
 
 const maxQueryLength = 10_000;
@@ -100,6 +102,7 @@ export function turnlogMiddleware(options: TurnlogMiddlewareOptions): TurnlogMid
       const last = response.messages.at(-1);
       if (last?.role === 'tool') await sync.add([storedResults(last as Message)]);
     },
+    fork: async (request) => turnlogMiddleware({ ...options, ...(await sync.fork(request)) }),
   };
 }
 

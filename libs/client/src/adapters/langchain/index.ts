@@ -1,6 +1,7 @@
 import { BaseListChatMessageHistory } from '@langchain/core/chat_history';
 import type { BaseMessage } from '@langchain/core/messages';
-import { type AdapterOptions, ConversationSync } from '../conversation-sync.js';
+import { type AdapterOptions, ConversationSync, type ForkRequest } from '../conversation-sync.js';
+import { isMemoryNote } from '../user-memory.js';
 import {
   finishOf,
   fingerprintOf,
@@ -35,15 +36,21 @@ export class TurnlogChatHistory extends BaseListChatMessageHistory {
   }
 
   override async addMessages(messages: BaseMessage[]): Promise<void> {
-    if (messages.length === 0) return;
+    const stored = messages.map(storedMessage).filter((message) => !isMemoryNote(fingerprintOf(message)));
+    if (stored.length === 0) return;
     const last = messages.findLast(({ type }) => type === 'ai');
     const reply = last && { receiptId: this.#receiptId, model: modelOf(last), finish: finishOf(last) };
-    await this.#sync.add(messages.map(storedMessage), reply);
+    await this.#sync.add(stored, reply);
     if (reply) this.#receiptId = undefined;
   }
 
   override clear(): Promise<void> {
     return this.#sync.clear();
+  }
+
+  /** Forks the conversation, and gives a history with the same options for the fork. */
+  async fork(request: ForkRequest): Promise<TurnlogChatHistory> {
+    return new TurnlogChatHistory(await this.#sync.fork(request));
   }
 }
 

@@ -1,5 +1,6 @@
 import type { AgentInputItem, Session } from '@openai/agents';
-import { type AdapterOptions, ConversationSync } from '../conversation-sync.js';
+import { type AdapterOptions, ConversationSync, type ForkRequest } from '../conversation-sync.js';
+import { isMemoryNote } from '../user-memory.js';
 import { agentItems, fingerprintOf, storedItem, type StoredItem } from './convert.js';
 
 export type TurnlogSessionOptions = AdapterOptions;
@@ -29,8 +30,8 @@ export class TurnlogSession implements Session {
   }
 
   async addItems(items: AgentInputItem[]): Promise<void> {
-    if (items.length === 0) return;
-    const stored = items.map(storedItem);
+    const stored = items.map(storedItem).filter((item) => !isMemoryNote(fingerprintOf(item)));
+    if (stored.length === 0) return;
     const last = stored.findLast((item) => fingerprintOf(item).role === 'assistant');
     const finish = last?.status === 'incomplete' ? 'stopped' : 'complete';
     await this.#sync.add(stored, last && { receiptId: this.#receiptId, finish });
@@ -50,5 +51,10 @@ export class TurnlogSession implements Session {
 
   clearSession(): Promise<void> {
     return this.#sync.clear();
+  }
+
+  /** Forks the conversation, and gives a session with the same options for the fork. */
+  async fork(request: ForkRequest): Promise<TurnlogSession> {
+    return new TurnlogSession(await this.#sync.fork(request));
   }
 }
