@@ -225,7 +225,7 @@ describe("each provider's shape", () => {
     };
     const model = new MockLanguageModelV3({ doGenerate: { ...reply, warnings: [] } as never });
     await generateText({ model, prompt: 'My locker?', tools: tools.forAiSdk(), stopWhen: stepCountIs(2) });
-    expect(model.doGenerateCalls[0]!.tools).toHaveLength(7);
+    expect(model.doGenerateCalls[0]!.tools).toHaveLength(10);
     expect(JSON.stringify(model.doGenerateCalls[1]!.prompt.at(-1))).toContain('kumquat');
   });
 

@@ -16,6 +16,9 @@ beforeAll(async () => {
 });
 afterAll(() => server.close());
 
+/** Those of user memory need the tools to be bound to a user or a conversation. */
+const tenantTools = agentToolNames.filter((name) => !/remember|correct|forget/.test(name));
+
 const listing = { jsonrpc: '2.0', id: 1, method: 'tools/list' };
 const accept = 'application/json, text/event-stream';
 
@@ -24,7 +27,7 @@ describe.each(['http', 'stdio'] as const)('the official client over %s', (kind) 
     const { chat, summaryId } = await populate(server.clientWith(owner), kind);
     const mcp = await connect(kind, { url: server.url, key: owner });
     const call = (name: string, input = {}) => mcp.call(name, { conversationId: kind, ...input });
-    expect((await mcp.list()).map(({ name }) => name)).toEqual(agentToolNames);
+    expect((await mcp.list()).map(({ name }) => name)).toEqual(tenantTools);
 
     const [hit] = (await call('memory_search', { query: 'locker' })).hits;
     expect(hit).toMatchObject({ turn: 3, text: 'My locker is kumquat.' });
@@ -52,7 +55,7 @@ describe.each(['http', 'stdio'] as const)('the official client over %s', (kind) 
     const before = await chat.verify();
 
     const { call } = await connect(kind, { url: server.url, key: (await keys.keyFor('stranger')).key });
-    const inputs = {
+    const inputs: Record<string, object> = {
       memory_search: { query: 'locker' },
       memory_read: { turn: 3 },
       memory_expand_summary: { summaryId },
@@ -61,7 +64,7 @@ describe.each(['http', 'stdio'] as const)('the official client over %s', (kind) 
       memory_unpin: { pinId },
       memory_report_summary: { summaryId, reason: 'Wrong.' },
     };
-    for (const name of agentToolNames) {
+    for (const name of tenantTools) {
       expect(await call(name, { conversationId, ...inputs[name] }), name).toMatchObject({
         code: 'not_found',
       });
@@ -91,7 +94,7 @@ describe.each(['http', 'stdio'] as const)('the official client over %s', (kind) 
     const { chat } = await populate(server.clientWith(owner), conversationId);
     const { key } = await keys.keyFor('owner', ['read']);
     const { call, list } = await connect(kind, { url: server.url, key, conversationId });
-    expect(await list()).toHaveLength(kind === 'http' ? 4 : 7);
+    expect(await list()).toHaveLength(kind === 'http' ? 4 : agentToolNames.length);
     expect((await call('memory_pin', { text: 'Hello.' })).code).toBe(kind === 'http' ? 'mcp' : 'forbidden');
     expect((await chat.listPins()).pins).toEqual([]);
   });
@@ -103,7 +106,7 @@ describe('/mcp', () => {
 
   it('answers a request with no session, and has no stream', async () => {
     const { headers, body } = await post('/mcp', owner);
-    expect(body.result.tools).toHaveLength(agentToolNames.length);
+    expect(body.result.tools).toHaveLength(tenantTools.length);
     expect([headers.get('mcp-session-id'), headers.get('cache-control')]).toEqual([null, 'no-store']);
     expect((await server.request('GET', '/mcp', { key: owner })).status).toBe(405);
   });

@@ -15,7 +15,7 @@ export function addMcpCommand(program: Command): void {
     summary: 'Serve the agent tools over MCP, on standard input and output',
     details:
       'It calls a running server. Without --conversation or --user, the model can name any conversation ' +
-      `of the key's tenant. The tools are ${agentToolNames.join(', ')}.`,
+      `of the key's tenant, and cannot change a user's memories. The tools are ${agentToolNames.join(', ')}.`,
     examples: ['mcp --conversation chat-42', 'mcp --user alice --tools memory_search,memory_read'],
   })
     .option('--conversation <id>', 'reach only this conversation')

@@ -74,7 +74,7 @@ export class AgentTools {
     for (const { name, title, description, input, scope } of this.#tools) {
       const annotations = {
         readOnlyHint: scope === 'read',
-        destructiveHint: name === 'memory_unpin',
+        destructiveHint: name === 'memory_unpin' || name === 'memory_forget',
         idempotentHint: true,
         openWorldHint: false,
       };

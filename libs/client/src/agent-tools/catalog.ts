@@ -4,6 +4,7 @@ import { read } from './read.js';
 import { reportSummary } from './report-summary.js';
 import { search } from './search.js';
 import type { Tool } from './tool.js';
+import { correct, forget, remember } from './user-memory.js';
 
 const tools = {
   memory_search: search,
@@ -13,6 +14,9 @@ const tools = {
   memory_pin: pin,
   memory_unpin: unpin,
   memory_report_summary: reportSummary,
+  memory_remember: remember,
+  memory_correct: correct,
+  memory_forget: forget,
 };
 
 export type AgentToolName = keyof typeof tools;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { invalidField, parseRequest, type Scope } from '#contracts';
-import { type AgentToolName, agentToolNames } from './catalog.js';
+import { type AgentToolName, agentToolNames, catalog } from './catalog.js';
 import type { SummaryReport } from './tool.js';
 
 export interface AgentToolOptions {
@@ -10,7 +10,7 @@ export interface AgentToolOptions {
   readonly userId?: string | undefined;
   /** Lets the model name any conversation or user of the tenant, where neither of the above is given. */
   readonly wholeTenant?: boolean | undefined;
-  /** The tools to offer. Default: all. */
+  /** The tools to offer. Default: all, but those of user memory only with `conversationId` or `userId`. */
   readonly tools?: readonly AgentToolName[] | undefined;
   /** Leaves out the tools that need any other scope. */
   readonly scopes?: readonly Scope[] | undefined;
@@ -28,18 +28,24 @@ const settingsSchema = z.strictObject({
   conversationId: id,
   userId: id,
   wholeTenant: z.boolean().optional(),
-  tools: z.array(z.enum(agentToolNames)).min(1).default(agentToolNames),
+  tools: z.array(z.enum(agentToolNames)).min(1).optional(),
   maxResultChars: z.int().min(2000).max(200_000).default(8000),
   noteTokens: z.int().min(1).max(100_000).default(500),
 });
 
-export type Settings = z.output<typeof settingsSchema> & Pick<AgentToolOptions, 'scopes' | 'onReport'>;
+export type Settings = z.output<typeof settingsSchema> &
+  Pick<AgentToolOptions, 'scopes' | 'onReport'> & { tools: AgentToolName[] };
 
 export function settingsOf({ scopes, onReport, ...plain }: AgentToolOptions): Settings {
   const settings = parseRequest(settingsSchema, plain);
+  const isBound = settings.conversationId !== undefined || settings.userId !== undefined;
   // An id that is undefined by mistake must not open every conversation.
-  if (settings.conversationId === undefined && settings.userId === undefined && !settings.wholeTenant) {
+  if (!isBound && !settings.wholeTenant) {
     throw invalidField('conversationId', 'is required, unless userId is given or wholeTenant is true.');
   }
-  return { ...settings, scopes, onReport };
+  const allowed = agentToolNames.filter((name) => isBound || !catalog[name].needsUser);
+  const { tools = allowed } = settings;
+  const refused = tools.find((name) => !allowed.includes(name));
+  if (refused) throw invalidField('tools', `${refused} needs a conversationId or a userId.`);
+  return { ...settings, tools, scopes, onReport };
 }

@@ -14,7 +14,10 @@ type UsedOperation =
   | 'removePin'
   | 'listRepairs'
   | 'listCases'
-  | 'repairSummary';
+  | 'repairSummary'
+  | 'listMemories'
+  | 'addMemory'
+  | 'forgetMemory';
 
 /** What the tools need of a `Turnlog`. The server gives them its gateway in this shape. */
 export type ToolBackend = {
@@ -44,6 +47,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   readonly title: string;
   readonly description: string;
   readonly scope: Scope;
+  /** It changes a user's memories, so the app must have fixed the user or the conversation. */
+  readonly needsUser?: true;
   /** Without `conversationId`, which is added where the app has not fixed it. */
   readonly input: Input;
   run(input: z.output<Input>, context: ToolContext): Promise<object>;
