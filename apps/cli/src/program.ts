@@ -6,15 +6,18 @@ import { addExportCommands } from './audit/export.js';
 import { addReplayCommands } from './audit/replay.js';
 import { addVerifyCommand } from './audit/verify.js';
 import { addConversationsCommand, addShowCommand } from './conversations/conversations.js';
+import { addForkCommand } from './conversations/fork.js';
 import { addPinCommands } from './conversations/pins.js';
 import { addPromptCommand } from './conversations/prompt.js';
 import { addSearchCommand } from './conversations/search.js';
+import { addSettingsCommand } from './conversations/settings.js';
 import { addAppendCommand, addTurnsCommand } from './conversations/turns.js';
 import { addDemoCommand } from './demo/demo.js';
 import { addEvalCommand } from './eval/eval.js';
 import { addImportCommand } from './import/import.js';
 import { addKeysCommand } from './keys/keys.js';
 import { addMcpCommand } from './mcp.js';
+import { addMemoriesCommand } from './memories/memories.js';
 import { addServeCommand } from './serve.js';
 import { addAcceptLossCommand } from './store/accept-loss.js';
 import { addErasuresCommands } from './store/erasures.js';
@@ -57,6 +60,9 @@ export function createProgram(asJson: boolean): Command {
   addPromptCommand(program);
   addSearchCommand(program);
   addPinCommands(program);
+  addForkCommand(program);
+  addMemoriesCommand(program);
+  addSettingsCommand(program);
   addImportCommand(program);
 
   program.commandsGroup('Summaries and repair:');

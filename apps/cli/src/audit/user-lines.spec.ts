@@ -1,4 +1,3 @@
-import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { expect, it } from 'vitest';
 import { userLines } from './user-lines.js';
@@ -13,8 +12,14 @@ const entry = (conversationId: string, fields: object = {}) => ({
   ...fields,
 });
 
-async function joined(...entries: object[]): Promise<unknown> {
-  return JSON.parse(await text(userLines('ann', Readable.from(entries)))).conversations;
+/** Each entry comes in a page of its own. */
+async function joined(...entries: any[]): Promise<unknown> {
+  const readPage = async (cursor = '0') => {
+    const next = Number(cursor) + 1;
+    const nextCursor = next < entries.length ? String(next) : undefined;
+    return { userId: 'ann', conversations: entries.slice(next - 1, next), nextCursor };
+  };
+  return JSON.parse(await text(userLines('ann', readPage))).conversations;
 }
 
 it('joins the parts of a turn, which is erased if any part is', async () => {

@@ -1,9 +1,11 @@
 import type { Command } from 'commander';
+import type { Answer } from '#client';
 import { collect, maxPageSize } from '#contracts';
 import { clientCommand, type ClientOptions, connect, positiveNumber } from '../terminal/command.js';
 import { note, report, reportList } from '../terminal/output.js';
 import { fields } from '../terminal/table.js';
 import { excerpt } from '../terminal/text.js';
+import { settingTexts } from './settings.js';
 
 interface ListOptions extends ClientOptions {
   readonly user?: string;
@@ -49,6 +51,7 @@ export function addShowCommand(program: Command): void {
       fields({
         Conversation: conversation.conversationId,
         User: conversation.userId,
+        'Forked from': forkedFromText(conversation),
         'Last turn': conversation.lastTurn,
         Tokens: conversation.tokens,
         Revision: conversation.revision,
@@ -57,11 +60,17 @@ export function addShowCommand(program: Command): void {
         Updated: conversation.updatedAt,
         Instructions: excerpt(conversation.instructions ?? '', 400),
         Metadata: JSON.stringify(conversation.metadata),
-        Settings: Object.entries(conversation.settings)
-          .map(([name, value]) => `${name}=${typeof value === 'object' ? JSON.stringify(value) : value}`)
+        Settings: Object.entries(settingTexts(conversation.settings))
+          .map(([name, value]) => `${name}=${value}`)
           .join(' '),
         'Summarizer failure': conversation.failures.at(-1)?.detail,
       }),
     );
   });
+}
+
+function forkedFromText({ forkedFrom }: Answer<'getConversation'>): string | undefined {
+  if (!forkedFrom) return undefined;
+  const { conversationId = 'a deleted conversation', turn, messageId } = forkedFrom;
+  return `${conversationId}, at turn ${turn}${messageId ? ` (${messageId})` : ''}`;
 }

@@ -28,9 +28,18 @@ function receiptText(receipt: Receipt): string {
   });
   const parts = table(receipt.parts, {
     part: (part) => part.kind,
-    turns: historyRange,
+    turns: turnsText,
     tokens: (part) => part.tokens,
-    id: (part) => (part.summaryId ? `${part.summaryId} revision ${part.summaryRevision}` : part.pinId),
+    id: (part) =>
+      part.summaryId ? `${part.summaryId} revision ${part.summaryRevision}` : (part.pinId ?? part.memoryId),
   });
   return `${facts}\n\n${parts}`;
+}
+
+/** The turns of a part from another conversation are that one's, so they are given with its id. */
+function turnsText(part: Receipt['parts'][number]): string {
+  if (part.conversationId !== undefined) return `${historyRange(part)} of ${part.conversationId}`;
+  return part.kind === 'recalled' && part.firstTurn === undefined
+    ? 'of a deleted conversation'
+    : historyRange(part);
 }

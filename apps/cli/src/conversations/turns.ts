@@ -11,6 +11,7 @@ import {
   wholeNumber,
   withPastOptions,
 } from '../terminal/command.js';
+import { usageError } from '../terminal/exit.js';
 import { print, printJson, report } from '../terminal/output.js';
 import { count, indent } from '../terminal/text.js';
 import { messageText } from './message-text.js';
@@ -22,7 +23,11 @@ interface TurnsOptions extends ClientOptions, PastOptions {
   readonly format?: Format;
 }
 
-type AppendOptions = ClientOptions & { readonly role: string; readonly user?: string };
+interface AppendOptions extends ClientOptions {
+  readonly role: string;
+  readonly user?: string;
+  readonly userMemory?: boolean;
+}
 
 export function addTurnsCommand(program: Command): void {
   const command = clientCommand(program, 'turns <conversation>', {
@@ -69,16 +74,24 @@ export function addAppendCommand(program: Command): void {
   clientCommand(program, 'append <conversation> <text>', {
     summary: 'Append one text message',
     details: 'The first message creates the conversation.',
-    examples: ['append chat-42 "Deploy to staging."', 'append chat-42 "Done." --role assistant'],
+    examples: [
+      'append chat-42 "Deploy to staging."',
+      'append chat-42 "Done." --role assistant',
+      'append chat-43 "I am vegan." --user alice --user-memory',
+    ],
   })
     .addOption(
       new Option('--role <role>', 'who says it').choices(['user', 'assistant', 'system']).default('user'),
     )
     .option('--user <id>', 'the user who owns the conversation')
+    .option('--user-memory', "share memories with that user's other conversations; needs --user")
     .action(async (conversationId: string, content: string, options: AppendOptions) => {
-      const { role, user: userId } = options;
+      const { role, user: userId, userMemory } = options;
+      if (userMemory && userId === undefined) throw usageError('--user-memory needs --user.');
+      const chat = connect(options).conversation(conversationId);
       const messages = [{ role, content }];
-      const appended = await connect(options).appendMessages({ conversationId, messages, userId });
+      const appended = await chat.appendMessages({ messages, userId });
+      if (userMemory) await chat.putConversation({ settings: { userMemory } });
       const where = appended.lastTurn === 0 ? 'the instructions' : `turn ${appended.lastTurn}`;
       report(options, appended, () => `Appended to ${where}.`);
     });

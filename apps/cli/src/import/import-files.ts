@@ -7,6 +7,7 @@ import { type Imported, Upload } from './upload.js';
 export interface ImportChoices {
   /** The owner of conversations that name none. */
   readonly user?: string;
+  readonly userMemory?: boolean;
   readonly prefix?: string;
   /** Replaces the id that the file gives. */
   readonly id?: string;
@@ -25,10 +26,12 @@ export class FileImport {
   readonly skipped: Skipped[] = [];
   readonly leftOut = new LeftOut();
   readonly bytes = { read: 0, total: 0 };
+  /** How many conversations got user memory, though their records name no user. */
+  ownerless = 0;
   private readonly upload: Upload;
 
   constructor(
-    turnlog: Turnlog,
+    private readonly turnlog: Turnlog,
     private readonly choices: ImportChoices,
   ) {
     this.upload = new Upload(turnlog);
@@ -57,6 +60,13 @@ export class FileImport {
         this.skipped.push({ file: path, place: wholeFile, reason: 'holds no conversation.' });
     }
     await this.upload.finish();
+    if (this.choices.userMemory) await this.turnOnUserMemory();
+  }
+
+  /** After the upload, so that a conversation whose record was refused is neither created nor changed. */
+  private async turnOnUserMemory(): Promise<void> {
+    for (const conversationId of new Set(this.conversations.map((imported) => imported.conversationId)))
+      await this.turnlog.putConversation({ conversationId, settings: { userMemory: true } });
   }
 
   private async *resultsOf(source: Source): AsyncGenerator<ReadResult> {
@@ -79,11 +89,13 @@ export class FileImport {
     if ('problem' in result) return void this.skipped.push({ file, place, reason: result.problem });
     const { history } = result;
     if (history.messages.length === 0) return this.leftOut.add('conversations with no message');
-    const { user, prefix = '', id = history.conversationId } = this.choices;
+    const { user, userMemory, prefix = '', id = history.conversationId } = this.choices;
     const conversationId = prefix + id;
-    await this.upload.add({ ...history, conversationId, userId: history.userId ?? user }, (outcome) => {
+    const userId = history.userId ?? user;
+    await this.upload.add({ ...history, conversationId, userId }, (outcome) => {
       if ('reason' in outcome) this.skipped.push({ file, place, conversationId, ...outcome });
       else this.conversations.push(outcome);
+      if (userMemory && userId === undefined && !('reason' in outcome)) this.ownerless += 1;
     });
   }
 }

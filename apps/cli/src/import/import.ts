@@ -15,9 +15,13 @@ export function addImportCommand(program: Command): void {
       'It reads ChatGPT and Claude.ai exports, Claude Code logs, ShareGPT, fine-tuning JSONL and lists of messages, ' +
       'from a file, a zip, a folder or "-". Running it again adds only what is missing. ' +
       'Exits with 1 if a record was skipped.',
-    examples: ['import chatgpt-export.zip --user u-42', 'import train.jsonl --prefix train/ --json'],
+    examples: [
+      'import chatgpt-export.zip --user u-42 --user-memory',
+      'import train.jsonl --prefix train/ --json',
+    ],
   })
     .option('--user <id>', 'the owner of the conversations that name none')
+    .option('--user-memory', "turn user memory on for them, so that their owner's other chats draw on them")
     .option('--prefix <text>', 'put this before every id, to keep files with the same ids apart')
     .addOption(new Option('--id <id>', 'the id for a file of one conversation').conflicts('prefix'))
     .action(async (files: string[], options: ClientOptions & ImportChoices) => {
@@ -35,6 +39,8 @@ export function addImportCommand(program: Command): void {
         throw error;
       }
       const { conversations, skipped, leftOut } = run;
+      if (run.ownerless > 0 && !options.json)
+        note(`${count(run.ownerless, 'record')} named no user, and user memory needs one. Give --user.`);
       failUnless(skipped.length === 0);
       report(options, { conversations, skipped, leftOut: Object.fromEntries(leftOut.counts) }, () =>
         describe(run),

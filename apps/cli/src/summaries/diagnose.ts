@@ -40,6 +40,8 @@ export function explanationText(answer: Answer<'explain'>): string {
     Cause: answer.cause,
     Why: answer.detail,
     'Said in turn': answer.sourceTurns.join(', '),
+    'Said in conversation': answer.conversationId,
+    Memory: answer.memoryId,
     Summary: answer.summaryId,
     'Prompts without it': answer.receiptIds.join(', '),
   });

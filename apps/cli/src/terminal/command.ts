@@ -14,12 +14,15 @@ interface Help {
   readonly details?: string;
   /** Each without the leading `turnlog`. */
   readonly examples: readonly [string, ...string[]];
+  /** It also runs when its parent is given no command's name. */
+  readonly isDefault?: boolean;
 }
 
 /** Adds a command that needs no server. `usage` is its name and arguments, as in `turns <conversation>`. */
-export function localCommand(parent: Command, usage: string, { summary, details, examples }: Help): Command {
+export function localCommand(parent: Command, usage: string, help: Help): Command {
+  const { summary, details, examples, isDefault } = help;
   return parent
-    .command(usage)
+    .command(usage, { isDefault })
     .summary(summary)
     .description(details ? `${summary}. ${details}` : `${summary}.`)
     .option('--json', 'print JSON')
