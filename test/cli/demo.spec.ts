@@ -14,7 +14,10 @@ it('plays the story on a server that it is pointed at', async () => {
   const scenes = stdout.split(/^\d\. /m);
   expect(scenes[3]).not.toContain('Production needs approval.');
   expect(scenes[6]).toContain('Production needs approval.');
-  const [conversation] = (await used.turnlog.listConversations()).conversations;
+  expect(scenes[8]).toContain('I am allergic to peanuts.');
+  expect(scenes[9]!.slice(scenes[9]!.indexOf('Erased'))).not.toContain('peanuts');
+  const { conversations } = await used.turnlog.listConversations();
+  const conversation = conversations.find(({ userId }) => userId === undefined);
   const { summaries } = await used.turnlog.listSummaries({ conversationId: conversation!.conversationId });
   expect(summaries.map(({ summaryRevision }) => summaryRevision)).toEqual([2, 2, 2]);
 });

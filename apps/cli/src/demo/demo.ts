@@ -7,6 +7,8 @@ import { note, print, report } from '../terminal/output.js';
 import { stopSignal } from '../terminal/stop-signal.js';
 import { withTemporaryServer } from '../terminal/temporary.js';
 import { commandLine, indent } from '../terminal/text.js';
+import { playReturningUser } from './returning-user.js';
+import type { Scene } from './scene.js';
 import { leaveUnrepaired, playStory } from './story.js';
 
 const unrepaired = 'try-it';
@@ -15,12 +17,13 @@ export function addDemoCommand(program: Command): void {
   localCommand(program, 'demo', {
     summary: 'Watch a summary lose a rule, and one repair bring it back',
     details:
+      'Then a new chat knows its user from an earlier one, until a redaction. ' +
       'It starts a server of its own on a temporary database. Exits with 1 if one of its claims is false.',
     examples: ['demo', 'demo --keep'],
   })
     .option('--keep', 'leave the server running until Ctrl-C, with a fault to repair in the console')
     .addOption(
-      new Option('--url <url>', 'use this server instead; the conversation stays there').conflicts('keep'),
+      new Option('--url <url>', 'use this server instead; the conversations stay there').conflicts('keep'),
     )
     .action(async (options: ClientOptions & { keep?: boolean }) => {
       if (options.url !== undefined)
@@ -41,10 +44,15 @@ export function addDemoCommand(program: Command): void {
     });
 }
 
+async function* scenes(turnlog: Turnlog, conversationId: string): AsyncGenerator<Scene> {
+  yield* playStory(turnlog.conversation(conversationId));
+  yield* playReturningUser(turnlog, conversationId);
+}
+
 async function play(turnlog: Turnlog, conversationId: string, options: ClientOptions): Promise<void> {
   const claims: { claim: string; holds: boolean }[] = [];
   let step = 0;
-  for await (const scene of playStory(turnlog.conversation(conversationId))) {
+  for await (const scene of scenes(turnlog, conversationId)) {
     const made = Object.entries(scene.claims).map(([claim, holds]) => ({ claim, holds }));
     claims.push(...made);
     failUnless(made.every(({ holds }) => holds));

@@ -57,3 +57,12 @@ export const faultySummaries = [
   { lastTurn: 8, text: 'The user wants a deployment. Release 2.4 is on staging.' },
   { lastTurn: 12, text: 'The user wants a deployment. Release 2.4 passed every check.' },
 ] as const;
+
+export const allergy = 'allergic to peanuts';
+
+export const lunchChat = [
+  { role: 'user', content: `I am ${allergy}. What is a quick lunch?` },
+  { role: 'assistant', content: 'An omelette with tomatoes takes ten minutes.' },
+];
+
+export const dinnerQuestion = { role: 'user', content: 'Which Thai dish should I order tonight?' };

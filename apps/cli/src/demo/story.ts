@@ -1,17 +1,10 @@
 import type { ConversationHandle, Item, Prompt } from '#client';
-import { messageText } from '../conversations/message-text.js';
 import { driftText, explanationText, repairCommand } from '../summaries/diagnose.js';
 import { drawTree } from '../summaries/draw-tree.js';
 import { repairText } from '../summaries/repair.js';
-import { commandLine, indent } from '../terminal/text.js';
+import { commandLine } from '../terminal/text.js';
+import { messagesText, ran, type Scene } from './scene.js';
 import { exchanges, faultySummaries, question, rule } from './script.js';
-
-export interface Scene {
-  readonly title: string;
-  readonly shown: string;
-  /** What the scene says about Turnlog, and whether the server's answers bear it out. */
-  readonly claims: Record<string, boolean>;
-}
 
 const budget = 600;
 const phrase = 'needs approval';
@@ -144,12 +137,4 @@ async function publishChain(
 
 function holdsRule({ messages }: Prompt): boolean {
   return JSON.stringify(messages).includes(rule);
-}
-
-function messagesText(messages: readonly object[]): string {
-  return messages.map((message) => messageText(message)).join('\n');
-}
-
-function ran(command: string, output: string): string {
-  return `$ ${command}\n${indent(output)}`;
 }
