@@ -33,9 +33,9 @@ const mental =
 const did = `(?!${mental})(?:[a-z]{2,}[^e\\W]ed|used(?! to)|${irregularPast})(?! (?:to (?:say|ask|admit)|(?:a|an|one|another) (?:\\w+ )?(?:question|idea|thought|feeling|error|mistake|look)|no idea|it\\b|that\\b|somewhere))`;
 /** What people still speak of weeks later, unlike a meal or a chore. */
 const notable =
-  '(?:attended|visited|travell?ed|(?:got|came|gotten) back from|returned from|(?:went|been|gone|flew|drove) (?:to|on)(?! (?:the )?(?:store|grocery|supermarket|mall|gym|work|my|walmart|target|costco))|took (?:a|an|my first|part)|taken (?:a|an|some)|bought|purchased|got (?:a|an|my|myself)(?! (?:\\w+ )?(?:good|few|lot|better|feeling|bit|e-?mail|deal|bunch|call|text|message|discount|coupon|chance|notification)\\b)|inherited|adopted|sold|upgraded|installed|replaced|switched|finished|completed|started (?!to|think|reflect|notic|wonder|feel|look)\\w+|signed up|enrolled|subscribed|joined|launched|published|won|ran|participated|volunteered|competed|performed|hiked|raised|donated|landed|passed|built|renovated|booked|celebrated|hosted|read|learned (?:how )?to)';
+  '(?:attended|visited|travell?ed|(?:got|came|gotten) back from|returned from|(?:went|been|gone|flew|drove) (?:to|on)(?! (?:the )?(?:store|grocery|supermarket|mall|gym|work|my|walmart|target|costco))|took (?:a|an|my first|part)|taken (?:a|an|some)|bought|purchased|got (?:(?:a|an|my|myself)(?: \\w+)? new|my first|an?(?= (?:\\S+ ){0,3}?(?:rare|vintage|antique|signed)))|inherited|adopted|sold|upgraded|switched|finished|completed|started (?!to|the|think|reflect|notic|wonder|feel|look)\\w+|signed up|enrolled|subscribed|joined|launched|published|won|ran|participated|volunteered|competed|performed|hiked|raised|donated|landed|passed|built|renovated|booked|celebrated|(?:already|have) read|learned (?:how )?to)';
 /** A number of things, as against a date or the time since. */
-const tally = `(?<!(?:${month}|may|at|past|last|next) )(?:cur (?:\\d{3}|\\d+[,k])[\\d,.]*|(?<!cur )(?!one\\b|(?:19|20)\\d\\d)${count}(?: ?k)? (?![ap]m\\b|of\\b|and\\b|(?:\\w+ )?(?:ago|back)\\b)[a-z]+|twice)`;
+const tally = `(?<!(?:${month}|may|at|past|last|next) )(?:cur (?:\\d{4}|\\d+[,k])[\\d,.]*|(?<!cur )(?!one\\b|(?:19|20)\\d\\d)${count}(?: ?k)? (?![ap]m\\b|of\\b|and\\b|likes|comments|drafts|minutes? (?:earlier|later)|(?:\\w+ )?(?:ago|back)\\b)[a-z]+|twice)`;
 const fleeting =
   '(?:think|reflect|prepar|experiment|deal|wonder|mean|try|look|consider|plan|want|hop|feel|debat|ey[e]?|toy|ponder|hear|see|search|notic|contemplat|dream|itch|lean|ask|struggl|hav|get|research|explor|brows|putt)\\w*ing';
 const often = `(?:every (?:other |single )?(?:${period}|morning|evening|night|${weekday}|${count} ${period}s)|(?:once|twice|\\S+ (?:times|days|hours|nights)) (?:a|per|each) ${period}|on (?:${weekday}s|weekends|weekdays)|each (?:morning|${period})|daily(?! \\w)|weekly(?! \\w)|regularly)`;
@@ -59,7 +59,7 @@ export const englishFacts: Facts = {
     `,
     employer: cues`
       (?:${iOrAnd}work|${iAm}(?:working|employed)|${iHave}(?:been|started|began) working) (?:now |remotely |\w+-time |as an? (?:\S+ ){1,3}?)?(?:at|for|by) ${noEmployer}${nextWords}
-      ${iHave}(?:started|got|took|landed|accepted|have) (?:a|my) (?:new )?(?:job|position|role) (?:as an? (?:\S+ ){1,3}?)?(?:at|with) ${nextWords}
+      ${iHave}(?:started|got|took|landed|accepted|have) (?:a|my) (?:new )?(?:job|position|role) (?:as an? (?:\S+ ){1,3}?)?(?:at|with(?! an? )) ${nextWords}
       ${iHave}started at (?!(?:\d+\w*|the|an?|noon|dawn|night|level|page|step|about|around|zero)\b)${nextWords}
       ${iAm}an? (?:\S+ ){0,2}?${trades} at ${nextWords}|my (?:new |current )?employer is ${nextWords}
       ${iHave}(?:(?:quit|left|lost) my job|(?:changed|switched) jobs|(?:got|was|been) (?:laid off|fired)|retired(?! (?:my|the|it))|(?:started|got|landed|have) a new job)|i am (?:now )?(?:retired|unemployed)
@@ -79,7 +79,7 @@ export const englishFacts: Facts = {
     health: cues`
       (?:${iAm}|${kin}(?: \S+)?,? (?:who )?(?:is|are) )(?:(?:not|no longer|an?|deathly|mildly|slightly|type \w+|\w+ (?:weeks|months)|\w+ and) ){0,2}(?:allergic|\w+[- ]intolerant|intolerant|${conditions}|blind|sober)
       (?:${iOrAnd}|${kin}(?: \S+)?,? (?:who )?)(?:do not |no longer )?(?:have|has|suffers? from|(?:was|(?:have|has) been|got) diagnosed with|(?:have )?(?:developed|outgr[eo]wn?)) (?:got )?(?:(?!(?:been|to|heard|read|questions?|friends?|about|\w+ed)\b)\S+ ){0,3}?(?:allerg(?:y|ies)|intolerance|${conditions}|cancer|depression|anxiety)
-      my (?:(?!(?:of|for|on|about|to|with)\b)\S+ ){0,2}?(?:allerg(?:y|ies)|intolerance|${conditions})|i (?:was|have been|got) diagnosed with
+      my (?:(?!(?:of|for|on|about|to|with)\b)\S+ ){0,2}?(?:allerg(?:y|ies)|intolerance|${conditions})(?! (?:\S+ ){0,3}?(?:task|project|model|paper|research|essay|study|app|class|patients?))|i (?:was|have been|got) diagnosed with
       ^^(?:allergic to \w+(?: and \w+)?(?=[.!,]?$)|(?:food )?allergies(?=:))
     `,
     ownDiet: cues`
@@ -109,19 +109,24 @@ export const englishFacts: Facts = {
       (?:i|and|but) (?:tend to|have (?:always|never) (?:hated|preferred)|have never (?:liked|enjoyed|been (?:a fan|into))|will not consider)(?! (?:agree|think|believe|forget))
       ${i}(?:can not stand|refuse to|no longer (?:like|enjoy|love|eat|drink|smoke|play|use))|^as someone who
     `,
+    passingFeeling: cues`
+      (?:and|or|my|a|no|specific \w+) preferences?(?! (?:is|are|for (?!in-)\w+ \w*\.?$))|will not (?!consider|eat|drink|wear|buy|use|watch|fly|drive|touch|support|book)\w+|(?:sick|tired) of|do not (?:want (?:any|to be)|care about|trust them)
+      (?:works?|would work) best for me|s[kc]eptical|hesitant|against my|got \w* ?sick|not afraid|struggle (?:with|to)|can not (?:just )?(?:focus|do|be|have|take)|(?:to|me|and) prioriti[sz]e|(?:me|(?<!due )to) (?:\S+ ){1,6}and avoid
+    `,
+    plainTaste: cues`i (?:\w+ ){0,2}(?:prefer|avoid|dislike|hate|detest|refuse)|i (?:do not (?:like|enjoy)|can not stand)|aversion|i am not (?:a (?:\w+ )?fan|interested)|(?:strong|have a) preference for`,
     fondness: cues`
       ${iOrAnd}(?:do )?(?:love|like|enjoy|adore) (?!(?:the|to (?:know|see|hear|learn)|most|both|all|some of|about|you\w*|it|that|this|these|those|how|what)\b)\w+
       i have always (?:loved|liked|enjoyed|been (?:an? (?:\w+ )?fan|into|fascinated|drawn|interested|passionate))
-      ${iAm}(?:an? (?:\w+ )?(?:fan|lover)|an avid|passionate about|into|obsessed with|fond of|hooked on)|(?:^|(?:is|are|of|become) )my (?:all-time )?(?:favou?rites?|go-to|hobby|hobbies|passion)
+      ${iAm}(?:an? (?:\w+ )?(?:fan|lover)|an avid|passionate about|(?:into|obsessed with|fond of|hooked on)(?! (?:the|it|this|that)\b))|(?:^|(?:is|are|of|become) )my (?:all-time )?(?:favou?rites?|go-to|hobby|hobbies|passion)
     `,
     routine: cues`
       ${i}(?!(?:will|would|can|could|should|might|may|need|want|think|hope|plan|am|are|was|had|have to)\b)\w+ (?:\S+ ){0,9}?${often}
       ${iHave}been (?!${fleeting})\w+ing (?:\S+ ){0,12}?(?:for (?:\S+ ){0,4}?${period}s?|since|for a while)
       ${iOrAnd}(?:play|practi[sc]e|collect|drive|ride|smoke|meditate|(?:wake|get) up (?:at|around|early)|go to (?:bed|church|the gym)|wear|drink|eat)(?! (?:it|that|this|them))
-      i always (?!(?:thought|knew|wonder\w*|forget|get|have|feel|find|seem|end|want\w*|\w+[^e]ed)\b)\w+ (?!it\b|that\b)\w+|^i (?:use|code in|program in|support|root for) (?:an? )?(?!(?:it|that|this|them|both|you|your)\b)\S+(?=[.!]?$)
+      i always (?!(?:thought|knew|wonder\w*|forget|get|have|feel|find|seem|end|make sure|try|want\w*|\w+[^e]ed)\b)\w+ (?!it\b|that\b)\w+|^i (?:use|code in|program in|support|root for) (?:an? )?(?!(?:it|that|this|them|both|you|your)\b)\S+(?=[.!]?$)
       my (?:own |usual )?(?:weekly|monthly) \w+ (?:sessions?|class(?:es)?|lessons?|games?|runs?|appointments?)
       ${i}(?:keep|store) (?:my|our) (?:\S+ ){1,4}(?:in|on|under|at)|${iHave}been keeping (?:my|our)
-      ${iHave}(?:stopped|quit|gave up|given up|started|took up|taken up) (?!${fleeting})(?:\w+ing|meat|coffee|alcohol|sugar)|${i}(?:no longer \w+|do not (?:\S+ ){1,5}any ?more)
+      ${iHave}(?:stopped|quit|gave up|given up|took up|taken up) (?!${fleeting})(?:\w+ing|meat|coffee|alcohol|sugar)|${iHave}started (?!${fleeting}|using|making|updating|implementing)\w+ing|${i}(?:no longer \w+|do not (?!know|understand|care|want|need|have any)(?:\S+ ){1,5}any ?more)
     `,
     possession: cues`
       (?:i|we) do not (?:have|own) (?:an?|any) (?:car|tv|oven|microwave|garden|kids|children|pets|smartphone|driver's licen[sc]e)
@@ -137,7 +142,7 @@ export const englishFacts: Facts = {
       ${iHave}been (?:using|playing|taking|attending|learning|working (?:on|with|at)|seeing|going to|collecting|studying|training|volunteering|keeping)(?!.*(?:recently|so far)$)|${iAm}(?:reading|using|taking|attending|leading)|${i}(?:use|lead|manage|attend|take)
       (?:the|this|my) (?:\S+ ){1,4}(?:that )?i got (?:yesterday|today|last|recently|from|for)
     `,
-    belonging: cues`my (?:new|vintage) \w+|${kin}`,
+    belonging: cues`(?<!including )my (?:new|vintage) \w+|${kin}|${iHave}got an?`,
     speaker: cues`i|me|my|we|our|myself`,
     ofRelative: cues`^(?:${kin}|${acquaintance})(?! and i\b)|${kin},? who`,
     secondVerb: cues`and (?:am|have|had|do|can|was|work|live|love|like|hate|own|drive|play|study|teach|speak|never|\w+ed)|with (?:my|our|\w+ (?:kids|children|cats|dogs))`,
@@ -148,7 +153,7 @@ export const englishFacts: Facts = {
     asksListener: cues`(?:can|could|would|will|do|did|have) you|if you (?:could|can|have|had|know)|wondering (?:if|what|how|about|whether)|^^(?:(?:and|but|so) )?(?:please(?!,? (?:remember|note|know|keep in mind|bear in mind))|help me|tell me|give me|let me know|any (?:tips|ideas|suggestions|advice|recommendations))`,
     aboutChat: cues`
       you (?:mentioned|suggested|said|provided|gave|recommended|listed|wrote)|your (?:answer|response|suggestions?|help|advice|tips|point|recommendations?)|(?<!(?:dislike|hate|averse to) )(?:the|these|those|this|that) (?:\w+ )?(?:ideas?|suggestions?|tips|options?|sound of|recommendations?|examples?|approach|version|code|error|prompt|script|function|answer|response|output)
-      (?:first|second|third|last|other) one|option \w|for (?:now|this (?:one|task|trip|flight|booking|reservation))|this time(?! around)|the (?:tests?|server|build|file|command|query)|\d+ (?:lines?|errors?|tests?|files?|warnings?|rows?)|in this (?:chat|conversation|case)|user id|reservations?|i (?:appreciate|apologi[sz]e|agree|understand|see what)|(?:i have|i) (?:\w+ )?heard|thanks?(?! to)|i (?:did|do) not (?:know|reali[sz]e)|^^(?:it|that|this) (?:is|was|will|would|sounds) (?:a |an )?(?:good|great|nice|helpful|interesting)|my (?:\w+ )?preferences(?! are|:)|help (?:\S+ ){1,4}and avoid|with you|fits? me|a bunch of|^^and (?:prioriti[sz]e|skip|avoid) (?:my|the|any)|for this(?=[.,!]|$)|that time|the (?:payment|refund)
+      (?:first|second|third|last|other) one|option \w|for (?:now|this (?:one|task|trip|flight|booking|reservation))|this time(?! around)|the (?:tests?|server|build|file|command|query)|\d+ (?:lines?|errors?|tests?|files?|warnings?|rows?)|in this (?:chat|conversation|case|chapter|section|story|essay|scene)|^^(?:(?:and|but) )?i (?:\w+ )?(?:feel like|believe(?! in)|do not understand|can (?:\w+ )?see)|i think it is a|temporary|user id|reservations?|i (?:appreciate|apologi[sz]e|agree|understand|see what)|(?:i have|i) (?:\w+ )?heard|thanks?(?! to)|i (?:did|do) not (?:know|reali[sz]e)|^^(?:it|that|this) (?:is|was|will|would|sounds) (?:a |an )?(?:good|great|nice|helpful|interesting)|my (?:\w+ )?preferences(?! are|:)|help (?:\S+ ){1,4}and avoid|with you|fits? me|a bunch of|^^and (?:prioriti[sz]e|skip|avoid) (?:my|the|any)|for this(?=[.,!]|$)|that time|the (?:payment|refund)
     `,
     unreal: cues`
       ^^(?:(?:and|but|so|even|only|what) )?(?:if|unless|assuming|in case|whether)(?! (?:that|it) (?:helps|matters)| you (?:must know|remember|recall))|(?:if|whether|unless|wish|as though|in case) (?:i|we|my)|like i am|i (?:dreamt|dreamed|lied|pretended)|(?:not true|false) that
@@ -164,6 +169,7 @@ export const englishFacts: Facts = {
     aside: cues`^^(?:(?:oh|and|also|but|so|well|anyway|ok|okay|hi|hello|hey|yes|yeah|btw|by the way|fyi|p\.?s|for context|on (?:a|an|another) (?:\w+ )?note|speaking of (?:which|that)|thanks|thank you)[,.!: ]*)+$`,
     resumes: cues`^^(?:by the way|btw|fyi|anyway|for context|unrelated)`,
     premise: cues`^^(?:(?:and|but|especially|oh) )?(?:(?:since|because|as|given|considering|now|seeing|remember|(?:keeping|bearing) in mind)(?: that| when)? )?(?:i|we|my|our)`,
+    givesReason: cues`^^(?:especially )?(?:since|because|as|given|considering|now that|seeing|keeping|bearing)`,
     reminds: cues`remember (?:when|that)|did i (?:mention|tell you)`,
     relativeClause: cues`^^(?:which|who|where) (?!(?:one|do|does|should|would|can)\b)\w+(?!.*\?)`,
     contrast: cues`^^(?:but|though|since|because|as) (?:i|we|my)`,

@@ -27,6 +27,9 @@ export type FactWording =
   | 'household'
   /** What the speaker chooses or shuns, beside the rule cues `preference` and `restriction`. */
   | 'taste'
+  /** The rule cues take it for a preference, but it is a mood or a trouble of the day, unless a `plainTaste` is with it. */
+  | 'passingFeeling'
+  | 'plainTaste'
   | 'fondness'
   | 'routine'
   | 'possession'
@@ -67,8 +70,10 @@ export type FactMark =
   | 'aside'
   /** After a paste, it shows that the user speaks again. */
   | 'resumes'
-  /** Starts a statement inside a question: "given that I". */
+  /** The speaker or something of theirs is its subject, and comes first. */
   | 'premise'
+  /** Starts a statement inside a question: "given that". */
+  | 'givesReason'
   /** A statement in the form of a question: "remember when I …?" */
   | 'reminds'
   /** A question with it holds a fact that is not in question: "with my nut allergy". */

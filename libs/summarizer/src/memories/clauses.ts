@@ -57,5 +57,9 @@ function moodOf(clause: Analysis, previous: Clause | undefined, mayAsk: boolean)
   if (clause.shows('asksListener') || opensQuestion || clause.text.startsWith('¿')) return 'asked';
   if (clause.shows('unreal')) return 'supposed';
   if (previous?.mood === 'supposed') return clause.shows('contrast') ? 'stated' : 'supposed';
-  return previous?.mood === 'asked' && !clause.shows('premise') ? 'asked' : 'stated';
+  if (previous?.mood !== 'asked') return 'stated';
+  // "…and I wake up early?" is still the question. "…since I wake up early?" is not.
+  return clause.shows('premise') && (!clause.asks || clause.shows('givesReason') || clause.shows('reminds'))
+    ? 'stated'
+    : 'asked';
 }

@@ -10,7 +10,7 @@ import { inFirstPerson } from './third-person.js';
 export type { MemorySubject } from './subject.js';
 
 /** Raise it with any change to what is found, or to its subject. Stored statements are then found again. */
-export const memoriesFormat = 3;
+export const memoriesFormat = 4;
 
 const maxPerPassage = 24;
 /** A longer message may be someone else's essay, so only what is costly to miss is taken from it. */

@@ -26,12 +26,12 @@ export type MemoryKind = keyof typeof kindWorths;
 /** Names, figures and rare words add at most this. */
 const detailPoints = 6;
 
-/** A clause with no more words than this names something and says nothing of it. */
+/** Inside a sentence, a clause with no more words than this is an item of a list. */
 const leastTerms = 3;
 
 /** A capital after a word of the same sentence, other than that of "I". */
 const properName = /[\p{L},] (?!I\b)\p{Lu}/u;
-const namedBelonging = /\b(?:[Mm]y|[Oo]ur) (?:\p{Ll}+ ){1,2}(?!I\b)[\p{Lu}\d]/u;
+const namedBelonging = /\b(?:(?:[Mm]y|[Oo]ur) (?:\p{Ll}+ ){1,2}|got an? )(?!I\b)\p{Lu}/u;
 /** "I'm Ana", which only its capital tells from "I'm tired". */
 const introduction =
   /^(?:I['’]?m|I am|Soy|Sou [oa]|Je suis|Ich bin) (\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)?)[,.!]?$/u;
@@ -46,10 +46,7 @@ const tests: Readonly<Record<MemoryKind, (clause: Analysis) => boolean>> = {
   home: (clause) => clause.states('residence'),
   job: (clause) => clause.states('employer') || clause.states('occupation'),
   toRemember: (clause) => clause.states('toRemember') && !clause.shows('aboutChat'),
-  preference: (clause) =>
-    isOwn(clause) &&
-    !clause.shows('wish') &&
-    (clause.hasCue('preference') || clause.hasCue('restriction') || clause.states('taste')),
+  preference: (clause) => isPlain(clause) && statesPreference(clause),
   identity: (clause) =>
     (['age', 'maritalStatus', 'namedAttribute'] as const).some((cue) => clause.states(cue)) ||
     (clause.states('identity') && !clause.shows('aboutChat')),
@@ -81,6 +78,11 @@ function isPlain(clause: Analysis): boolean {
   return isOwn(clause) && !clause.shows('wish');
 }
 
+function statesPreference(clause: Analysis): boolean {
+  const isWorded = clause.hasCue('preference') || clause.hasCue('restriction') || clause.states('taste');
+  return isWorded && (!clause.states('passingFeeling') || clause.states('plainTaste'));
+}
+
 function isSpecific(clause: Analysis): boolean {
   return clause.shows('quantity') || properName.test(clause.text) || hasQuotation(clause.text);
 }
@@ -91,7 +93,11 @@ function isTellingDeed(clause: Analysis): boolean {
 
 /** "My new Canon R6" and "my brother Michael": the name must follow closely. */
 function isTellingBelonging(clause: Analysis): boolean {
-  return clause.states('belonging') && namedBelonging.test(clause.text) && clause.terms().length > leastTerms;
+  return (
+    clause.states('belonging') &&
+    namedBelonging.test(clause.text) &&
+    (/^\p{Lu}/u.test(clause.text) || clause.terms().length > leastTerms)
+  );
 }
 
 /** What a stated clause tells of its speaker, the worthiest first. */

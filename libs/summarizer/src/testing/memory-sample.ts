@@ -17,11 +17,12 @@ export function isHeldOut({ type }: Question, index: number): boolean {
 
 /**
  * A random sample of the memories in messages that only held-out questions have. Each is ranked by a hash of its
- * position, so a change to the cues replaces only the memories that it changes.
+ * position, so a change to the cues replaces only the memories that it changes. `readMessages` are left out.
  */
 export function sampleOfMemories(
   questions: readonly Question[],
   size: number,
+  readMessages: ReadonlySet<string>,
 ): { position: string; text: string }[] {
   const tuning = questions.filter((question, index) => !isHeldOut(question, index));
   const seen = new Set(
@@ -33,6 +34,7 @@ export function sampleOfMemories(
       for (const [message, { role, content }] of messages.entries()) {
         if (role !== 'user' || seen.has(content)) continue;
         seen.add(content);
+        if (readMessages.has(`${id}/${session}/${message}`)) continue;
         for (const { start, end } of findMemories(content)) {
           const position = `${id}/${session}/${message}/${start}-${end}`;
           const rank = createHash('sha256').update(`${seed} ${position}`).digest('hex');
