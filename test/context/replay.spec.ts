@@ -201,6 +201,76 @@ describe('renderer 2', () => {
   });
 });
 
+/** What only renderer 3 words: memories, one with a paraphrase, an assertion, and messages of two other conversations. */
+function recordedForV3() {
+  const first = new Chat().append(
+    [{ ...user('Hello.\nI am\nvegan. Any tips?'), name: 'Ada' }, assistant('Lentils.\nAnd beans.')],
+    'openai',
+    day,
+  );
+  const second = new Chat().append(said('I moved to Oslo. It is cold.'), 'openai', 2 * day);
+  const memories = [{ quote: 'I moved to Oslo.', turn: 1, paraphrase: 'The user lives in Oslo.' }];
+  const content = { text: '', ...fieldsOf([]), memories };
+  second.contents.set(9, {
+    kind: 'summary',
+    summaryId: 9,
+    summaryRevision: 1,
+    firstTurn: 1,
+    lastTurn: 1,
+    content,
+  });
+  const log = new Map([[2, { kind: 'assertion', text: 'Has the gold plan', sentAt: 2 * day } as const]]);
+  const borrowed = {
+    choice: { at: 3 * day, revision: 19, memoryTokens: 1500 },
+    streams: [
+      [4, '1'],
+      [6, '2'],
+      [8, '3'],
+    ],
+    block: [
+      [0, 1, 1, 2, 2, 0, [[7, 18]]],
+      [1, 1, 1, 2, 2, 0, [[0, 16]], [9, 0]],
+      [2, 1, 0, 2, 2, 0, [[0, 17]]],
+    ],
+    recalled: [
+      [0, 0, 1, 3, 3, 0, null],
+      [1, 0, 1, 2, 2, 0, [[17, 28]]],
+    ],
+  };
+  return {
+    borrowed,
+    borrowedContents: new Map([
+      [4, first.contents],
+      [6, second.contents],
+      [8, log],
+    ]),
+  };
+}
+
+describe('renderer 3', () => {
+  it.each(formats)(
+    'renders the recorded bytes in %s, and marks each gap that an erasure leaves',
+    async (format) => {
+      const { tag, contents } = recordedForV2();
+      const { borrowed, borrowedContents } = recordedForV3();
+      const stored = { ...storedForV2(format), renderer: 3, borrowed };
+      const selection = selectionSchema.parse(stored);
+      expect(JSON.parse(JSON.stringify(packSelection(selection)))).toEqual(stored);
+      const whole = renderSelection(selection, tag, inputs, contents, { borrowedContents });
+      borrowedContents.delete(4);
+      borrowedContents.get(6)!.delete(9);
+      const erased = renderSelection(selection, tag, inputs, contents, { borrowedContents });
+      const lines = [whole, erased].flatMap(({ system, messages, tokens }) => [
+        `# ${tokens} tokens`,
+        system ?? [],
+        messages,
+        '',
+      ]);
+      await expect(lines.flat().join('\n')).toMatchFileSnapshot(`golden/v3-${format}.txt`);
+    },
+  );
+});
+
 describe('the table of renderers', () => {
   const { tag, contents } = recorded();
 

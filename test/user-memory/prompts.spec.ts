@@ -73,6 +73,16 @@ onOneStore('a prompt with user memory', (suite) => {
     expect(await textOf(going, { query: 'QX4Z' })).toContain('Order part QX4Z.');
   });
 
+  it('recalls for a conversation that has no turn yet', async () => {
+    const ana = someone();
+    await ana.start([user('Where shall I eat?'), assistant('Try the Larkspur bistro.')]);
+    const empty = suite.chat();
+    const { updatedAt } = await empty.putConversation({ userId: ana.userId, settings: { userMemory: true } });
+    const text = await textOf(empty, { query: 'Which bistro was it?' });
+    expect(text).toContain('Larkspur');
+    expect(text).toContain(`is from ${updatedAt.slice(0, 10)}`);
+  });
+
   it('finds by its query an assertion that the block has no room for', async () => {
     const ana = someone();
     await ana.asserts('Frequent flyer number LH-99120');

@@ -77,7 +77,8 @@ export class BudgetFiller {
 
   within(roomTokens: number): Fill | undefined {
     const { plan, meter } = this;
-    if (!plan.latest) return this.least();
+    if (!plan.latest)
+      return { ...this.least(), borrowed: fitBorrowed(meter, [], this.recallRoom({}, roomTokens)) };
     const whole = plan.latest.skipped ? undefined : meter.whole(plan.latest.turn);
     const history = this.firstHistoryWithin(roomTokens, whole) ?? this.tightest(plan.latest, roomTokens);
     if (!history) return undefined;
@@ -177,7 +178,7 @@ export class BudgetFiller {
    * Recall comes before the latest turn, so each change to it loses the provider's cache of that whole turn. In a
    * tool loop it therefore gives way to the turn in a few large steps, and not a little at every call.
    */
-  private recallRoom({ shortened, reservedTokens }: Layout, spareTokens: number): number {
+  private recallRoom({ shortened, reservedTokens }: Partial<Layout>, spareTokens: number): number {
     const { latest, borrowed } = this.plan;
     const recallTokens = this.plan.recallTokens || (borrowed?.spareTokens ?? 0);
     if (!latest || !isInToolLoop(latest) || spareTokens <= 0) return Math.min(recallTokens, spareTokens);

@@ -117,7 +117,7 @@ export function planPrompt(
   const common = {
     tag: head.tag,
     latestTurn: head.latestTurn,
-    latestSentAt: latest?.entries[0]!.sentAt ?? 0,
+    latestSentAt: latest?.entries[0]!.sentAt ?? head.updatedAt,
     amendedRevision: head.amendedRevision,
     options,
     inputs,

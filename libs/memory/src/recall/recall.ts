@@ -77,7 +77,7 @@ export class Recall {
     const { head, transcript } = conversation.state;
     const beforeTurn = head.latestTurn;
     // The conversation's own time, so that the same request always recalls the same.
-    const now = transcript.nthNewest(1)?.messages[0]?.sentAt ?? 0;
+    const now = transcript.nthNewest(1)?.messages[0]?.sentAt ?? head.updatedAt;
     const others = shared && (await OtherConversations.of(shared));
     const matched = await this.match(
       { conversations: () => [conversation], query },
