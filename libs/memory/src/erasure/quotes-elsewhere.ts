@@ -28,9 +28,11 @@ export async function eraseQuotesAmong(
   const quoting = new Set(among);
   for (let ids = [...known]; ids.length > 0;) {
     const knownBefore = known.size;
+    const visited = new Set<number>();
     for (const streams of quoting) {
+      if (visited.has(streams.events.id)) continue;
       // A conversation may have been deleted meanwhile.
-      const reached = await eraseQuotesAndCopies(services, streams, ids).catch(ignoreNotFound);
+      const reached = await eraseQuotesAndCopies(services, streams, ids, visited).catch(ignoreNotFound);
       if (reached) for (const id of reached) known.add(id);
       else quoting.delete(streams);
       await giveWay();
@@ -44,13 +46,16 @@ async function eraseQuotesAndCopies(
   services: Services,
   streams: ConversationStreams,
   ids: readonly string[],
+  visited: Set<number>,
 ): Promise<string[] | undefined> {
   const conversation = await services.conversations.at(streams);
   const reached = conversation.exists ? await eraseQuotesIn(services, conversation, ids) : undefined;
   if (!reached?.length) return reached;
   const inCopies: string[][] = [];
-  for await (const relative of services.relativesOf(conversation))
+  for await (const relative of services.relativesOf(conversation)) {
+    visited.add(relative.streams.events.id);
     inCopies.push((await eraseQuotesIn(services, relative, ids).catch(ignoreNotFound)) ?? []);
+  }
   return [...reached, ...inCopies.flat()];
 }
 
