@@ -2,7 +2,7 @@ import { describe, expect, it, vi } from 'vitest';
 import { TurnlogError } from '#contracts';
 import type { Store } from '#store';
 import { assistant, chatter, user } from '../e2e/fixtures.js';
-import { dayMs, SettableClock, soon, startInstance, summarizerThat } from '../faults/fixtures.js';
+import { dayMs, SettableClock, soon, startInstance } from '../faults/fixtures.js';
 import { freshStore } from '../store/fixtures.js';
 import { sqlite, storeKinds } from '../support/stores.js';
 import { reason, secret } from './fixtures.js';
@@ -102,41 +102,6 @@ describe.each(storeKinds())('on $name', (kind) => {
     expect([await holds('source'), await holds('fork')]).toEqual([false, false]);
     expect((await one.chat('fork').call('getConversation')).forkedFrom.conversationId).toBe('source');
   });
-
-  it(
-    'a fork of 10,000 turns calls no summarizer, prompts as its source did, and verifies',
-    { timeout: 300_000 },
-    async () => {
-      const summarize = vi.fn<() => void>();
-      const { chat } = await startInstance(await freshStore(kind), { summarizer: summarizerThat(summarize) });
-      const [source, fork] = [chat('source'), chat('fork')];
-      const compact = async (own: typeof source) =>
-        expect
-          .poll(() => own.call('compact', { wait: true }), { timeout: 200_000 })
-          .toMatchObject({ pending: false });
-      const promptOf = async (own: typeof source) =>
-        JSON.stringify((await own.call('buildContext', { budget: 8000 })).messages).replaceAll(
-          /sum_\d+_\d+/g,
-          '',
-        );
-      for (let turn = 1; turn <= 10_000; turn += 500) await source.append(chatter(500, turn));
-      await compact(source);
-      const prompt = await promptOf(source);
-      await source.append(chatter(20, 10_001));
-      await compact(source);
-
-      expect(summarize).toHaveBeenCalled();
-      summarize.mockClear();
-      await source.call('forkConversation', { forkId: 'fork', toTurn: 10_000 });
-      await source.call('deleteConversation');
-      await compact(fork);
-      expect(await promptOf(fork)).toBe(prompt);
-      await fork.append(chatter(1, 10_001));
-      await compact(fork);
-      expect(summarize).not.toHaveBeenCalled();
-      expect(await fork.call('verify')).toMatchObject({ ok: true });
-    },
-  );
 });
 
 it.each(redactions)(

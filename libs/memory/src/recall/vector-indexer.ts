@@ -4,6 +4,7 @@ import { BatchEmbedder, packVectors, Sketches, textsToEmbed, unpackVectors } fro
 import type { Embedder, Indexed, MessageVectors } from '#recall';
 import type { SealedVector } from '#store';
 import { type Caches, type Conversation, nonceBytes, type Ports, seal, unseal } from '../core/index.js';
+import { originalVectors } from './original-vectors.js';
 import { type Index, IndexCache } from './index-cache.js';
 import { hasEventsAfter, type Indexable, isUnerased, messagesIn } from './indexable.js';
 
@@ -37,15 +38,14 @@ export class VectorIndexer {
     const batch = await this.nextBatch(conversation, after);
     if (batch.length === 0) return false;
 
-    const embeddings = await this.embedder.embed(
-      batch.flatMap(({ texts }) => texts),
-      signal,
-    );
+    const copied = await originalVectors(conversation, model, batch);
+    const unknown = batch.flatMap(({ holder, texts }) => (copied.has(holder) ? [] : texts));
+    const embeddings = unknown.length > 0 ? await this.embedder.embed(unknown, signal) : [];
     const vectors = batch.map(({ revision, holder, turn, content, texts }) => {
       const packed = packVectors({
         revision,
         turn,
-        vectors: embeddings.splice(0, texts.length),
+        vectors: copied.get(holder) ?? embeddings.splice(0, texts.length),
       });
       return {
         revision: holder,
