@@ -3,6 +3,8 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import type { ConversationHandle } from '#client';
 import { collect } from '#contracts';
 import { backupStore, copyStore, openStore } from '#store';
+import { hashOf } from '../../libs/memory/src/core/log/chain.js';
+import { eventFrom, eventLineSchema } from '../../libs/memory/src/audit/archive-lines.js';
 import { chatter } from '../e2e/fixtures.js';
 import { TestServer } from '../support/server.js';
 import { type FreshStore, sqlite, type StoreKind, storeKinds } from '../support/stores.js';
@@ -93,3 +95,17 @@ it.each(['source', 'fork'] as const)(
     expect(await chats.fork.verify()).toMatchObject({ ok: true });
   },
 );
+
+it('refuses the archive of a fork that claims more turns than it has events', async () => {
+  const [from, to] = [await serve(await fresh(sqlite)), await serve(await fresh(sqlite))];
+  await from.chats[0].appendMessages({ messages: chatter(1) });
+  await from.chats[0].forkConversation({ forkId: 'middle' });
+  const lines: any[] = await collect(from.chats[1].exportConversation());
+  const [before, forked, closing] = lines.slice(-3);
+  const header = JSON.parse(forked.header);
+  header.data.ancestors[0].turn = 2 ** 40;
+  forked.header = JSON.stringify(header);
+  const hash = hashOf(Buffer.from(before.hash, 'hex'), eventFrom(eventLineSchema.parse(forked)));
+  forked.hash = closing.headHash = hash.toString('hex');
+  await expect(to.chats[1].importArchive({ lines })).rejects.toThrow('cannot read');
+});

@@ -115,7 +115,7 @@ export const eventSchemas = {
   ConversationDeleted: z.object({}),
   /** Ends the events that were copied from another conversation. */
   ConversationForked: z.object({
-    family: z.string().regex(/^\w{1,32}\.\d{1,16}$/),
+    family: z.string().max(64),
     /** From the first of the family to the source. One that gave it no event is left out, unless it is the source. */
     ancestors: z.array(ancestor).min(1),
     /** The last turn and the last message that were copied. */

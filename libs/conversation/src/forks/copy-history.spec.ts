@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { isCurrentText, markMemory } from '../memories/memories.js';
-import { append, assistant, edit, invalidate, pin, redactText, redactTurns } from '../testing/commands.js';
+import { append, assistant, edit, pin, redactText, redactTurns } from '../testing/commands.js';
 import { rewind, summarize, turns, user } from '../testing/commands.js';
 import { copy, forkOf, start } from '../testing/forks.js';
 import { given, Past, type Step } from '../testing/given.js';
@@ -67,9 +67,10 @@ describe('a fork', () => {
   });
 
   it('takes the valid summaries within its range, with their inputs renumbered', () => {
+    const invalidated: Step = { type: 'SummariesInvalidated', data: { summaryIds: [14], cause: 'command' } };
     const leaves = [1, 2, 3, 4].map((turn) => summarize(turn, turn));
     const rollUps = [summarize(1, 2, { inputIds: [12, 13] }), summarize(3, 4, { inputIds: [14, 15] })];
-    const { summaries } = forkOf(source(append(...turns(1, 5)), ...leaves, ...rollUps, invalidate(14)), 'f', {
+    const { summaries } = forkOf(source(append(...turns(1, 5)), ...leaves, ...rollUps, invalidated), 'f', {
       toTurn: 3,
     }).state;
     expect(

@@ -91,7 +91,8 @@ function endsAt(fork: ForkRange['forked'], source: ConversationState, point: For
   return fork.leftOut === 'nothing';
 }
 
-function lastCopiedBy(state: ConversationState, { toTurn, toMessageId }: ForkPoint): LastKept {
+/** Refuses a point that the conversation does not have. */
+export function lastCopiedBy(state: ConversationState, { toTurn, toMessageId }: ForkPoint): LastKept {
   if (toMessageId !== undefined) return lastKeptBy(state, { toMessageId });
   return lastKeptBy(state, { toTurn: toTurn ?? state.head.latestTurn });
 }

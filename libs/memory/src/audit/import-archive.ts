@@ -127,7 +127,8 @@ function isPlausible({ type, data, revision }: Recorded, receipts: number): bool
     ...(type === 'ConversationForked'
       ? data.ancestors.flatMap((shared) => [shared.turn, shared.revision])
       : []),
-    ...(type === 'MemoryMarked' ? [data.of] : []),
+    ...('of' in data ? [data.of] : []),
+    ...(type === 'MemoryMarked' ? [data.holder] : []),
   ];
   const inputs = type === 'ContentErased' ? data.receiptRevisions.flat() : [];
   return (

@@ -5,6 +5,7 @@ import {
   expectSameFork,
   familyOf,
   forkRange,
+  lastCopiedBy,
   startConversation,
 } from '#conversation';
 import { joinFamily } from '../catalog/families.js';
@@ -61,7 +62,7 @@ export class ForkConversationHandler {
     const { state } = source;
     const tag = newTag(this.ports);
     // A point that is refused should leave nothing in the family.
-    forkRange(state, request);
+    lastCopiedBy(state, request);
     await Promise.all([
       joinFamily(store, familyOf(state), { tag: state.head.tag, streams: source.streams }),
       joinFamily(store, familyOf(state), { tag, streams: fork.streams }),
