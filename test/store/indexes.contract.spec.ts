@@ -38,6 +38,18 @@ async function held(store: Store, stream: Stream) {
 }
 
 describe.each(storeKinds())('on $name', (kind) => {
+  it('keeps statements apart from segments, and erases them with the keys of their events', async () => {
+    const { store, stream } = await indexed(kind);
+    for (const number of [0, 1]) await store.statements.put(stream, segment(number));
+    const numbers = async () =>
+      (await store.statements.read(stream, { format, from: 0, to: 9 })).map(({ number }) => number);
+    expect((await numbers()).toSorted((a, b) => a - b)).toEqual([0, 1]);
+    expect((await held(store, stream)).segments).toEqual([0, 1, 2]);
+    await store.keys.destroy(stream, [1]);
+    await store.statements.put(stream, segment(0));
+    expect(await numbers()).toEqual([1]);
+  });
+
   it.each([undefined, 'a master key of thirty-two chars'])(
     'replaces a segment (master key: %s)',
     async (masterKey) => {

@@ -37,6 +37,18 @@ describe.each(storeKinds())('the log on $name', (kind) => {
     expect(await log.readLast(receipts)).toBeUndefined();
   });
 
+  it('gives the revisions of many conversations at once, in the order asked', async () => {
+    const { store, log, stream, receipts } = await setUp();
+    const [other, empty] = [
+      await store.directory.open('default', 'other'),
+      await store.directory.open('default', 'empty'),
+    ];
+    await log.append(stream, 0, sealedEvents(1, 3));
+    await log.append(receipts, 0, sealedEvents(1, 9));
+    await log.append(other.events, 0, sealedEvents(1, 5));
+    expect(await log.lastRevisions([other, empty, { events: stream }])).toEqual([5, 0, 3]);
+  });
+
   it('reads ranges and single revisions, across appends', async () => {
     const { log, stream } = await setUp();
     const events = sealedEvents(1, 60);

@@ -58,6 +58,38 @@ describe.each(storeKinds())('projections on $name', (kind) => {
     expect(await list({ userDigest })).toEqual([]);
   });
 
+  it('tells which of a user’s conversations have changed since a batch, also after a reset', async () => {
+    const { directory, projections, apply, a, b } = await setUp();
+    const user = { tenant: 'default', userDigest: directory.digest('default', 'ada') };
+    const assigned = ({ events }: ConversationStreams) =>
+      ({ kind: 'userAssigned', streamId: events.id, userDigest: user.userDigest }) as const;
+    const since = async (afterBatch: number) =>
+      (await projections.changesOfUser({ ...user, afterBatch })).map(({ streams }) => streams);
+    await apply(changed(a, 1), assigned(a), changed(b, 1), assigned(b));
+    const [{ batch }] = await projections.changesOfUser({ ...user, afterBatch: -1 });
+    expect([await since(batch), await projections.countOfUser(user)]).toEqual([[], 2]);
+    await apply(changed(b, 2));
+    expect(await since(batch)).toEqual([b]);
+
+    await projections.reset();
+    await apply(changed(a, 1), assigned(a));
+    expect([await since(batch + 1), await projections.countOfUser(user)]).toEqual([[a], 1]);
+  });
+
+  it('finds conversations by their tag and by a memory that they used, within a tenant', async () => {
+    const { projections, apply, a, foreign } = await setUp();
+    for (const { events, tenant } of [a, foreign]) {
+      const streamId = events.id;
+      await apply({ kind: 'started', streamId, tenant, tag: '7' });
+      for (const receipt of [4, 9])
+        await apply({ kind: 'memoryUsed', streamId, memoryId: 'mem_1_2_0', receipt });
+    }
+    expect(await projections.conversationsTagged('default', '7')).toEqual([a]);
+    expect(await projections.conversationsUsingMemory('default', 'mem_1_2_0')).toEqual([
+      { streams: a, firstReceipt: 4 },
+    ]);
+  });
+
   it('merges the runs of receipts that carried a summary', async () => {
     const { projections, apply, a } = await setUp();
     const streamId = a.events.id;

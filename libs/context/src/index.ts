@@ -2,17 +2,12 @@ export { assemblePrompt } from './assemble/assemble-prompt.js';
 export { FarOverBudget, refuseOversized } from './assemble/refuse-oversized.js';
 export { PromptCaches } from './caches/prompt-caches.js';
 export { borrowedBy, dateTokens } from './plan/borrowing.js';
-export { planPrompt, type PromptPlan } from './plan/plan-prompt.js';
+export { planPrompt, type PromptPlan, type Retrieved } from './plan/plan-prompt.js';
 export type { PromptContent, PromptContents, PromptInputs, PromptOptions } from './request.js';
-export type { PromptSource, Recalled, RecalledMessage, Retrieved, TextRanges } from './request.js';
-export type { BorrowedContents, BorrowedHit, MemoryOffer } from './request.js';
-export {
-  allBorrowed,
-  type BlockChoice,
-  type Borrowed,
-  memoryIdOf,
-  parseMemoryId,
-} from './selection/borrowed.js';
+export type { PromptSource, Recalled, RecalledMessage, TextRanges } from './request.js';
+export type { BorrowedContents } from './request.js';
+export type { BlockChoice, Borrowed, BorrowedHit, MemoryOffer } from './borrowed.js';
+export { allBorrowed, memoryIdOf, parseMemoryId } from './selection/borrowings.js';
 export {
   type ConversationIds,
   describeSelection,

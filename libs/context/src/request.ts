@@ -1,7 +1,6 @@
 import type { Format, Strategy } from '#contracts';
 import type { ConversationState, MessageEntry, Summary, SummaryContent } from '#conversation';
 import type { Message, Tokenizer } from '#messages';
-import type { BlockChoice, Borrowed } from './selection/borrowed.js';
 
 export type PromptSource = ConversationState;
 
@@ -43,33 +42,6 @@ export interface Recalled {
   /** Best first. A message may come by its passages, and later again whole. */
   readonly messages: readonly RecalledMessage[];
   readonly degraded?: boolean;
-}
-
-/** What was looked up for a request, beside the conversation's state. */
-export interface Retrieved {
-  readonly recalled?: Recalled;
-  readonly memories?: MemoryOffer;
-}
-
-/** A memory or a message of another conversation that is worth recalling. */
-export interface BorrowedHit {
-  readonly line: Borrowed;
-  /** Later memories that it must not appear without. */
-  readonly needs: readonly Borrowed[];
-  readonly rank: number;
-}
-
-/** What the user's other conversations have to lend. Sizes are in stored tokens. */
-export interface MemoryOffer {
-  readonly memoryTokens: number;
-  /** The block of the prompt before, if it takes at most `keptTokens`. Otherwise a new one within `chosenTokens`. */
-  within(room: { chosenTokens: number; keptTokens: number }): {
-    readonly choice: BlockChoice;
-    readonly block: readonly Borrowed[];
-    readonly blockTokens: number;
-    /** Best first. */
-    readonly hits: readonly BorrowedHit[];
-  };
 }
 
 export interface MessageContent {

@@ -1,7 +1,7 @@
 import { dateOf } from '#conversation';
 import { blockNote, borrowedHeading, borrowedLines, borrowedNote } from '../render/v3/borrowed-wording.js';
-import { type BorrowedHit, contentOf, type RecalledMessage } from '../request.js';
-import type { Borrowed } from '../selection/borrowed.js';
+import { contentOf, type RecalledMessage } from '../request.js';
+import type { Borrowed, BorrowedHit } from '../borrowed.js';
 import { sum } from '../sum.js';
 import type { TokenMeter } from './token-meter.js';
 

@@ -1,5 +1,4 @@
-import type { BorrowedHit, MemoryOffer } from '../request.js';
-import type { BlockChoice, Borrowed } from '../selection/borrowed.js';
+import type { BlockChoice, Borrowed, BorrowedHit, MemoryOffer } from '../borrowed.js';
 import { sum } from '../sum.js';
 import { overfetch, shares } from './layouts.js';
 

@@ -2,7 +2,8 @@ import type { MessageEntry, Pin, Turn } from '#conversation';
 import { counterFor, measureItem, overheadOf, type Target } from '#messages';
 import type { KnownSizes } from '../caches/known-sizes.js';
 import type { PromptCaches } from '../caches/prompt-caches.js';
-import type { PromptInputs, PromptOptions, PromptSource, RecalledMessage, Retrieved } from '../request.js';
+import type { MemoryOffer } from '../borrowed.js';
+import type { PromptInputs, PromptOptions, PromptSource, Recalled, RecalledMessage } from '../request.js';
 import { documentNote, note } from '../render/shared/items.js';
 import { sum } from '../sum.js';
 import { type Borrowing, planBorrowing } from './borrowing.js';
@@ -13,6 +14,12 @@ import { StrategyLayouts } from './strategy-layouts.js';
 import { viewAtLoopStart, currentView, type ToolLoop } from './tool-loop.js';
 
 const pinLabelTokens = 8;
+
+/** What was looked up for a request, beside the conversation's state. */
+export interface Retrieved {
+  readonly recalled?: Recalled;
+  readonly memories?: MemoryOffer;
+}
 
 /** All that assembly needs of a conversation. Later events do not change it: it refers only to immutable rows. */
 export interface PromptPlan {

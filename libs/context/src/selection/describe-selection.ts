@@ -1,7 +1,8 @@
 import type { z } from 'zod';
 import type { receiptSchema } from '#contracts';
 import { gapsIn, mergeRuns, publicId } from '#conversation';
-import { type Borrowed, memoryIdOf } from './borrowed.js';
+import type { Borrowed } from '../borrowed.js';
+import { memoryIdOf } from './borrowings.js';
 import type { SelectedSummary, Selection, TurnSpan } from './selection.js';
 
 export type SelectionDescription = Pick<

@@ -3,7 +3,7 @@ import { formats, strategies } from '#contracts';
 import { fromRuns, runsSchema, type Runs, type Summary, type TurnRange } from '#conversation';
 import { tokenizers, type Stub } from '#messages';
 import type { TextRanges } from '../request.js';
-import { borrowingsSchema, packBorrowings } from './borrowed.js';
+import { borrowingsSchema, packBorrowings } from './borrowings.js';
 
 // Every prompt stores a selection unencrypted, so it holds no text, and its rows are stored as tuples to keep it small.
 

@@ -1,7 +1,7 @@
 import { redactionMark } from '#contracts';
 import { dateOf, SpeakerLabels } from '#conversation';
 import { type BorrowedContents, contentOf } from '../../request.js';
-import type { Borrowed } from '../../selection/borrowed.js';
+import type { Borrowed } from '../../borrowed.js';
 import { spokenLines } from '../v2/recall-wording.js';
 
 // How renderer 3 words what comes from the user's other conversations. Every byte of it is frozen: see `renderers.ts`.

@@ -1,35 +1,6 @@
 import { z } from 'zod';
 import { runsSchema } from '#conversation';
-import type { TextRanges } from '../request.js';
-
-/** Text that a prompt takes from another stream of its user: a memory, or a recalled message. It holds no text. */
-export interface Borrowed {
-  readonly isMemory: boolean;
-  /** The stream's id in this store, and its tag, which finds it in any other. */
-  readonly streamId: number;
-  readonly tag: string;
-  /** 0 for an asserted memory. */
-  readonly turn: number;
-  /** The message or the assertion, and the event that held its text then. */
-  readonly revision: number;
-  readonly holder: number;
-  /** A memory has exactly one. A message without any goes whole. */
-  readonly ranges?: TextRanges;
-  /** The summary revision that has a model's paraphrase of the memory, and its place among that summary's. */
-  readonly paraphrase?: readonly [revision: number, index: number];
-  readonly tokens: number;
-}
-
-/** When a block of memories was chosen. Later prompts keep the block until the cut moves. */
-export interface BlockChoice {
-  readonly at: number;
-  /** The conversation's revision at that time. */
-  readonly revision: number;
-  /** The setting at that time. */
-  readonly memoryTokens: number;
-  /** Why the block may lack memories, so that the next prompt chooses again: the projections were behind, or it had no room. */
-  readonly shortfall?: 'lagging' | 'withheld';
-}
+import type { BlockChoice, Borrowed } from '../borrowed.js';
 
 /** All that a prompt holds of its user's other conversations. */
 export interface SelectedBorrowings {
