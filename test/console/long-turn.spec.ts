@@ -28,9 +28,13 @@ test("a long turn's spans have a tree of their own, and each shows only its mess
   await expectText(tab.region('Span summaries'), 'showing spans 1–59');
 
   await tab.region('Summary tree').getByRole('link').focus();
+  const focused = tab.region('Span summaries').locator(':focus');
   for (const kind of ['Roll-up', 'Roll-up', 'Span']) {
+    const before = await focused.allInnerTexts();
     await tab.page.keyboard.press('ArrowDown');
-    await expectText(tab.region('Span summaries').locator(':focus'), kind);
+    // Two steps reach the same kind, so the kind alone does not show that the focus has moved.
+    await eventually(() => focused.allInnerTexts()).not.toEqual(before);
+    await expectText(focused, kind);
     await expectText(
       tab.region('Selected summary').getByRole('heading', { level: 2 }),
       `${kind} of messages`,
