@@ -1,8 +1,18 @@
 import { expect, it } from 'vitest';
 import type { ConversationHandle } from '#client';
 import { collect } from '#contracts';
-import { assistant, chatter, faultyChain, onEveryStore, onOneStore, rule } from '../e2e/fixtures.js';
-import { storedMessages, summarized, toolCalls, user } from '../e2e/fixtures.js';
+import {
+  assistant,
+  chatter,
+  faultyChain,
+  onEveryStore,
+  onOneStore,
+  rule,
+  storedMessages,
+  summarized,
+  toolCalls,
+  user,
+} from '../e2e/fixtures.js';
 import { forkOf, holds, messageIdsOf, nextPrompt, reason, secret, withSecret } from './fixtures.js';
 
 const budgets = [300, 600, 900, 1500, 4000];

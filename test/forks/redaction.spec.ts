@@ -1,7 +1,16 @@
 import { expect, it } from 'vitest';
 import { AgentTools, type ConversationHandle } from '#client';
-import { assistant, call, chatter, onEveryStore, onOneStore, result } from '../e2e/fixtures.js';
-import { storedMessages, type Suite, user } from '../e2e/fixtures.js';
+import {
+  assistant,
+  call,
+  chatter,
+  onEveryStore,
+  onOneStore,
+  result,
+  storedMessages,
+  type Suite,
+  user,
+} from '../e2e/fixtures.js';
 import { forkOf, holding, holds, messageIdsOf, reason, secret, withSecret } from './fixtures.js';
 
 const redactions = [{ text: secret }, { turns: [2] }];
@@ -30,7 +39,7 @@ async function quote({ server }: Suite, from: ConversationHandle, turn: number, 
 onEveryStore('a redaction in a family', (suite) => {
   for (const redaction of redactions) {
     it.each(['root', 'middle', 'leaf', 'sibling'] as const)(
-      `of ${Object.keys(redaction)} reaches every copy from the %s`,
+      `of ${Object.keys(redaction)[0]} reaches every copy from the %s`,
       async (name) => {
         const members = await family(suite);
         const all = Object.values(members);
@@ -43,7 +52,7 @@ onEveryStore('a redaction in a family', (suite) => {
     );
 
     it.each(['root', 'leaf'] as const)(
-      `of ${Object.keys(redaction)} from the %s passes a fork that was deleted`,
+      `of ${Object.keys(redaction)[0]} from the %s passes a fork that was deleted`,
       async (name) => {
         const { middle, ...others } = await family(suite);
         await middle.deleteConversation();

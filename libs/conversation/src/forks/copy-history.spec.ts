@@ -1,7 +1,17 @@
 import { describe, expect, it } from 'vitest';
 import { isCurrentText, markMemory } from '../memories/memories.js';
-import { append, assistant, edit, pin, redactText, redactTurns } from '../testing/commands.js';
-import { rewind, summarize, turns, user } from '../testing/commands.js';
+import {
+  append,
+  assistant,
+  edit,
+  pin,
+  redactText,
+  redactTurns,
+  rewind,
+  summarize,
+  turns,
+  user,
+} from '../testing/commands.js';
 import { copy, forkOf, start } from '../testing/forks.js';
 import { given, Past, type Step } from '../testing/given.js';
 import { expectSameFork, type ForkPoint } from './fork-range.js';
