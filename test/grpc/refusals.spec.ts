@@ -20,6 +20,10 @@ const servedFromOwnTenant = [
   'SearchUser',
   'ExportUser',
   'DeleteUser',
+  'RedactUser',
+  'ListMemories',
+  'AddMemory',
+  'ImportMemories',
   'GetSettings',
   'PutSettings',
   'ListSummarizers',
@@ -67,6 +71,8 @@ async function valuesFor(conversationId: string) {
     live: false,
     tenant: 'owner',
     scopes: [],
+    forkId: `fork of ${conversationId}`,
+    memoryId: (await grpc.call('addMemory', { userId, text: secret }, owner)).memoryId,
     repairId: (await make('repairSummary', repair)).repairId,
     pinId: (await make('addPin', { text: secret })).pinId,
     receiptId: (await make('buildContext', { budget: 2000 })).receipt.receiptId,
@@ -82,6 +88,11 @@ const instead: Record<string, () => Promise<object> | object> = {
   ImportConversations: () => ({ lines: [{ conversationId: 'ImportConversations', ...said('Hello.') }] }),
   RepairSummary: () => ({ text: undefined }),
   RebuildSummary: () => ({ text: undefined }),
+  AddMemory: () => ({ conversationId: undefined }),
+  ImportMemories: async () => {
+    const archive = await grpc.call('exportMemories', { userId: 'owner of ImportMemories' }, owner);
+    return { lines: archive.map(({ line }: any) => line) };
+  },
   ApplyErasures: async () => {
     await grpc.call('redact', { conversationId: 'ApplyErasures', reason: 'A test.', turns: [4] }, owner);
     const redaction = (await grpc.call('listErasures', {}, owner)).at(-1);
@@ -107,6 +118,7 @@ it.each(service.methods.map((method) => [method.name, method] as const))(
     const ownersData = () =>
       Promise.all([
         grpc.call('verify', { conversationId: title }, owner),
+        grpc.call('listMemories', { userId: `owner of ${title}` }, owner),
         grpc.call('listKeys', {}, owner),
         grpc.call('getSettings', {}, owner),
       ]);

@@ -42,6 +42,9 @@ const fields: Partial<Record<OperationName, object>> = {
   rebuildSummary: { reason, wait: true },
   explain: { text: 'vault', budget: 2000 },
   redact: { reason, turns: [1] },
+  redactUser: { reason, text: 'vault' },
+  forkConversation: { forkId: 'fork' },
+  addMemory: { text: 'Keeps bees.' },
   followEvents: { live: false },
   createKey: { scopes: [], tenant: 'owner' },
   listKeys: { tenant: 'owner' },
@@ -59,12 +62,20 @@ const actOnOwnTenant: OperationName[] = [
   'searchUser',
   'exportUser',
   'deleteUser',
+  'redactUser',
+  'listMemories',
+  'addMemory',
+  'importMemories',
   'getSettings',
   'putSettings',
   'listSummarizers',
   'listErasures',
   'applyErasures',
 ];
+
+/** The body that is sent is no archive. */
+const servedStatuses = (name: OperationName) =>
+  name === 'importArchive' || name === 'importMemories' ? [400, 409] : [200];
 
 let server: TestServer;
 let upstream: Upstream;
@@ -105,7 +116,19 @@ async function populate(client: Turnlog, conversationId: string) {
   const { receiptId } = (await chat.buildContext({ budget: 2000 })).receipt;
   const { erasureId } = await client.deleteUser({ userId: 'nobody' });
   const { keyId } = await client.createKey({ scopes: [] });
-  return { conversationId, userId, turn: 1, pinId, summaryId, repairId, receiptId, erasureId, keyId };
+  const { memoryId } = await client.addMemory({ userId, text: secret });
+  return {
+    conversationId,
+    userId,
+    turn: 1,
+    memoryId,
+    pinId,
+    summaryId,
+    repairId,
+    receiptId,
+    erasureId,
+    keyId,
+  };
 }
 
 function send(name: OperationName, operation: Operation, ids: Record<string, unknown>, key?: string) {
@@ -129,7 +152,12 @@ describe.each(operationList)('%s', (name, operation) => {
     const client = server.clientWith(owner);
     const ids = await populate(client, name);
     const state = () =>
-      Promise.all([client.verify({ conversationId: name }), client.listKeys(), client.getSettings()]);
+      Promise.all([
+        client.verify({ conversationId: name }),
+        client.listMemories({ userId: ids.userId }),
+        client.listKeys(),
+        client.getSettings(),
+      ]);
     const before = await state();
 
     expectProblem(await send(name, operation, ids), 'unauthenticated');
@@ -141,16 +169,17 @@ describe.each(operationList)('%s', (name, operation) => {
     expect(actOnOwnTenant.includes(name) ? [200, 400] : [403, 404], foreign.text).toContain(foreign.status);
     expect(await state()).toEqual(before);
 
-    // The same request is served for its owner, so it was the key that was refused. An archive needs a free id.
+    // The same request is served for its owner, so it was the key that was refused.
     const own = await send(name, operation, ids, owner);
-    expect(name === 'importArchive' ? [400, 409] : [200], own.text).toContain(own.status);
+    expect(servedStatuses(name), own.text).toContain(own.status);
   });
 
   it('with its scope alone, shows stored text only to read or audit, and erases only with erase', async () => {
     const client = server.clientWith(owner);
     const ids = await populate(client, `${name} alone`);
     const answer = await send(name, operation, ids, only.get(operation.scope));
-    expect(name === 'importArchive' ? [400, 409] : [200], answer.text).toContain(answer.status);
+    // A fork copies stored text, so it needs `read` too.
+    expect(name === 'forkConversation' ? [403] : servedStatuses(name), answer.text).toContain(answer.status);
     const mayRead = operation.scope === 'read' || operation.scope === 'audit';
     expect(mayRead || !/kumquat|loquat/.test(answer.text), answer.text).toBe(true);
     expect(operation.scope === 'erase' || (await erasuresIn(client, ids.conversationId)) === 0).toBe(true);
@@ -212,6 +241,12 @@ it('needs the scope write to append in a call for a prompt', async () => {
   const body = { budget: 100, append: said('Hello.') };
   const key = lacking.get('write');
   expectProblem(await server.request('POST', '/v1/conversations/a/context', { key, body }), 'forbidden');
+});
+
+it('needs the scope read to quote a conversation as a memory', async () => {
+  const body = { text: secret, conversationId: 'a' };
+  const key = lacking.get('read');
+  expectProblem(await server.request('POST', '/v1/users/a/memories', { key, body }), 'forbidden');
 });
 
 it("keeps the metrics from all but the default tenant's keys", async () => {
