@@ -84,7 +84,30 @@ async function writePrompts() {
   await post('compact', { wait: true });
 }
 
-async function readAnswers() {
+/** Another user, so that the first one's answers are those of every release. */
+async function writeUserMemory() {
+  const memories = '/v1/users/bo/memories';
+  const start = async (id, messages) => {
+    await call('PUT', `/v1/conversations/${id}`, { userId: 'bo', settings: { userMemory: true } });
+    await call('POST', `/v1/conversations/${id}/messages`, { messages });
+  };
+  await start('told', turn('I am allergic to peanuts. I live in Lisbon. My dog is called Rex. Gate 7.'));
+  const [dog, home] = (await call('GET', memories)).memories;
+  await call('DELETE', `${memories}/${dog.memoryId}`);
+  await call('POST', memories, { text: 'Lives in Braga', supersedes: home.memoryId });
+  await start('marked', turn('The ferry leaves at nine.', 'Take the early bus.'));
+  await call('POST', memories, { text: 'The ferry leaves at nine.', conversationId: 'marked' });
+  await call('POST', '/v1/conversations/marked/fork', { forkId: 'forked' });
+  await start('asked', turn('Which bus?'));
+  const { receipt } = await call('POST', '/v1/conversations/asked/context', {
+    budget: 900,
+    query: 'early bus',
+  });
+  const fork = ['', '/turns', '/verify'].map((route) => `/v1/conversations/forked${route}`);
+  return [memories, `/v1/conversations/asked/receipts/${receipt.receiptId}`, ...fork];
+}
+
+async function readAnswers(morePaths) {
   const { receipts } = await call('GET', `${chat}/receipts`);
   const routes = [
     '',
@@ -96,6 +119,7 @@ async function readAnswers() {
     '/cases',
   ];
   const paths = [
+    ...morePaths,
     ...[...routes, '/summaries', '/events?limit=12', '/verify'].map((route) => chat + route),
     ...receipts.map(({ receiptId }) => `${chat}/receipts/${receiptId}`),
     ...['conversations?userId=ana', 'settings', 'keys'].map((route) => `/v1/${route}`),
@@ -110,7 +134,10 @@ try {
   await writeTurns();
   await writeChanges();
   await writePrompts();
-  writeFileSync(join(folder, 'answers.json'), `${JSON.stringify({ key, answers: await readAnswers() })}\n`);
+  writeFileSync(
+    join(folder, 'answers.json'),
+    `${JSON.stringify({ key, answers: await readAnswers(await writeUserMemory()) })}\n`,
+  );
   writeFileSync(join(folder, 'archive.jsonl'), await (await send('GET', `${chat}/export`)).text());
 } finally {
   server.kill();

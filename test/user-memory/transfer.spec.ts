@@ -89,6 +89,23 @@ describe.each(storeKinds())('user memory on $name', (kind) => {
   });
 });
 
+it('loses a redacted assertion again when the erasures are applied to a restored backup', async () => {
+  const [server, backup] = [await serve(await freshOf(sqlite)), await freshOf(sqlite)];
+  const { userId } = await remembered(server);
+  const from = await openStore(server.store.options);
+  await backupStore(from, backup.options.database).finally(() => from.close());
+  await server.client.redactUser({ userId, text: 'Braga', reason: 'It is private.' });
+  const { text: body } = await server.request('GET', '/v1/erasures');
+
+  const restored = await serve(backup);
+  await restored.request('POST', '/v1/erasures', {
+    body,
+    headers: { 'content-type': 'application/x-ndjson' },
+  });
+  const exported = JSON.stringify(await restored.client.exportUser({ userId }));
+  expect([exported.includes('Braga'), exported.includes('peanuts')]).toEqual([false, true]);
+});
+
 it("is in the first page of a user's export, with what was asserted and forgotten", async () => {
   const server = await serve(await freshOf(sqlite));
   const { userId } = await remembered(server);
