@@ -103,10 +103,15 @@ export class Projector {
     }
   }
 
-  /** For a caller who can do without: false if the projections fail, or take longer than `waitMs` to catch up. */
+  /**
+   * For a caller who can do without: false if the projections fail, or take longer than `waitMs` to catch up. The time
+   * for which they have already stood still counts, so that a standstill does not slow every caller.
+   */
   async tryToCatchUp(waitMs: number): Promise<boolean> {
     const done = new AbortController();
-    const late = this.ports.clock.sleep(waitMs, done.signal).then(() => false);
+    const { clock } = this.ports;
+    const stalledMs = Math.max(0, clock.now() - (this.stalledSince ?? Infinity));
+    const late = clock.sleep(Math.max(pauseMs, waitMs - stalledMs), done.signal).then(() => false);
     const caughtUp = this.catchUp().then(
       () => true,
       () => false,

@@ -29,9 +29,11 @@ export class RememberedUser {
   private readonly members = new Map<number, Member>();
   private readonly lenders = new Map<number, Lender>();
   private readonly unread = new Set<number>();
+  /** Streams whose text an erasure has dropped, and that have not been read since. */
+  private readonly dropped = new Map<number, ConversationStreams>();
+  private readonly logs = new Map<number, ConversationStreams>();
   private readonly locks = new Locks<'read'>();
   private lastBatch = -1;
-  private logId?: number;
   private lenderBytes = 0;
   private set?: MemorySet;
 
@@ -56,6 +58,11 @@ export class RememberedUser {
     return memberBytes * (1 + this.members.size) + this.lenderBytes + this.index.byteLength;
   }
 
+  /** False while `memories` lacks those of a stream that has just had an erasure. `refresh` reads them. */
+  get isWhole(): boolean {
+    return this.dropped.size === 0;
+  }
+
   lender(streamId: number): Lender | undefined {
     return this.lenders.get(streamId);
   }
@@ -76,43 +83,40 @@ export class RememberedUser {
         for (const id of this.members.keys()) if (!listed.has(id)) this.forget(id);
         this.note(all);
       }
-      await this.readUnread(except);
+      const unread = [...this.unread].filter((id) => id !== except);
+      await this.readAll(unread.flatMap((id) => this.members.get(id)?.streams ?? []));
     });
   }
 
-  /** `log` is up to date. */
+  /** `log` is what the user's id led to a moment ago. Another that is known has been deleted, or is newer still. */
   followLog(log: Conversation | undefined): Promise<void> {
     return this.locks.run('read', async () => {
       const id = log?.streams.events.id;
-      if (this.logId !== undefined && this.logId !== id) this.replace(this.logId, undefined);
-      this.logId = id;
-      if (log && this.lenders.get(id!)?.revision !== log.state.head.revision) await this.read(log);
+      for (const [known, streams] of this.logs) if (known !== id) await this.readAgain(streams);
+      if (!log) return;
+      this.logs.set(id!, log.streams);
+      if ((this.lenders.get(id!)?.revision ?? 0) < log.state.head.revision) await this.read(log);
     });
   }
 
-  /** Asks the logs of these conversations, or of all that lend, and reads those that have changed. True if any had. */
-  async refresh(streamIds: Iterable<number> = this.lenders.keys()): Promise<boolean> {
-    const ids = [...streamIds].filter((id) => id !== this.logId);
-    const known = ids.flatMap((id) => this.lenders.get(id) ?? []);
+  /** Asks the logs of these conversations, or of all that lend, and reads those that have changed. */
+  async refresh(streamIds: Iterable<number> = this.lenders.keys()): Promise<void> {
+    const known = [...streamIds].flatMap((id) => (this.logs.has(id) ? [] : (this.lenders.get(id) ?? [])));
     const streams = known.map(({ conversation }) => conversation.streams);
     const revisions = known.length > 0 ? await this.services.ports.store.log.lastRevisions(streams) : [];
     const changed = streams.filter((_, at) => revisions[at] !== known[at]!.revision);
-    if (changed.length === 0 && known.length === ids.length) return false;
-    await this.locks.run('read', async () => {
-      for (const { events } of changed) this.unread.add(events.id);
-      await this.readUnread();
-    });
-    return true;
+    if (changed.length === 0 && this.isWhole) return;
+    await this.locks.run('read', () => this.readAll(changed));
   }
 
   /** Lets go of all that was made from a stream's text. It is read again on the next use. */
   dropText(streamId: number): void {
     const lender = this.lenders.get(streamId);
     if (!lender) return;
-    const isLog = streamId === this.logId;
-    // What is forgotten must stay so for a prompt that is being built.
-    this.replace(streamId, isLog ? { ...lender, revision: 0, mentions: [], named: new Map() } : undefined);
-    if (!isLog) this.unread.add(streamId);
+    // What a log has forgotten holds no text, and must stay forgotten for a prompt that is being built.
+    const forgetting = { ...lender, revision: 0, mentions: [], named: new Map() };
+    this.replace(streamId, this.logs.has(streamId) ? forgetting : undefined);
+    this.dropped.set(streamId, lender.conversation.streams);
   }
 
   private note(changes: readonly Member[]): void {
@@ -130,12 +134,13 @@ export class RememberedUser {
     this.replace(streamId, undefined);
   }
 
-  private async readUnread(except?: number): Promise<void> {
-    const members = [...this.unread].flatMap((id) => (id === except ? [] : (this.members.get(id) ?? [])));
-    await inBatches(members, async ({ streams }) => {
-      await this.read(await this.services.conversations.at(streams));
-      this.unread.delete(streams.events.id);
-    });
+  private async readAll(streams: readonly ConversationStreams[]): Promise<void> {
+    await inBatches(streams, (each) => this.readAgain(each));
+    await inBatches([...this.dropped.values()], (each) => this.readAgain(each));
+  }
+
+  private async readAgain(streams: ConversationStreams): Promise<void> {
+    await this.read(await this.services.conversations.at(streams));
   }
 
   /** An erasure while it reads may have taken some of the text, so it then reads again. */
@@ -147,6 +152,9 @@ export class RememberedUser {
       lender = await unlessDeleted(conversation, () => this.lenderOf(conversation));
     }
     this.replace(id, lender);
+    this.unread.delete(id);
+    this.dropped.delete(id);
+    if (!lender) this.logs.delete(id);
   }
 
   private async lenderOf(conversation: Conversation): Promise<Lender | undefined> {
@@ -176,10 +184,10 @@ export class RememberedUser {
     else this.lenders.delete(streamId);
     this.lenderBytes += (lender?.bytes ?? 0) - (before?.bytes ?? 0);
 
+    const isLog = this.logs.has(streamId);
     const hasMentions = Boolean(lender?.mentions.length || before?.mentions.length);
-    if (streamId === this.logId || (hasMentions && lender?.mentions !== before?.mentions))
-      this.set = undefined;
-    if (lender && streamId !== this.logId) this.index.put(lender.conversation);
+    if (isLog || (hasMentions && lender?.mentions !== before?.mentions)) this.set = undefined;
+    if (lender && !isLog) this.index.put(lender.conversation);
     else this.index.remove(streamId);
   }
 }

@@ -38,6 +38,7 @@ export class RememberedUsers {
   async current(user: User): Promise<RememberedUser> {
     const remembered = await this.withLog(user);
     await this.projector.read((projections) => remembered.follow(projections, { isCaughtUp: true }));
+    while (!remembered.isWhole) await remembered.refresh([]);
     return this.weighed(remembered);
   }
 

@@ -29,8 +29,9 @@ export class Loan {
   /** The block that an earlier prompt chose, for as long as it may be kept. */
   private held?: Selection;
   private shortfall?: BlockChoice['shortfall'];
-  /** The room that the last offer was asked for. */
+  /** Of the last offer: the room that it was asked for, and whether it was made from all of the user's memories. */
   private roomTokens = 0;
+  private wasWhole = true;
 
   constructor(
     private readonly users: RememberedUsers,
@@ -70,6 +71,7 @@ export class Loan {
     const held = this.heldBlock();
     const heldChoice = this.held?.borrowed?.choice;
     const { shortfall } = this;
+    this.wasWhole = this.user.isWhole || shortfall === 'withheld';
     const messages = shortfall === 'withheld' ? [] : messageHits(this.user, memories, elsewhere);
     return {
       memoryTokens,
@@ -114,7 +116,7 @@ export class Loan {
     await user.refresh(new Set(lines.map(({ streamId }) => streamId)));
     this.users.weighed(user);
     const { memories } = this;
-    if (lines.every((line) => hasText(line) && this.isLent(memories, line))) return true;
+    if (this.wasWhole && lines.every((line) => hasText(line) && this.isLent(memories, line))) return true;
     // One stale source suggests that the projections have stopped, and that others are stale too.
     await user.refresh();
     await this.open();
