@@ -5,10 +5,14 @@ import { Caches } from '../../libs/memory/src/core/caches/caches.js';
 import { Conversations } from '../../libs/memory/src/core/conversations/conversations.js';
 import { decodeEvent } from '../../libs/memory/src/core/log/event-codec.js';
 import { expectKeysGone } from './clients/erasures.js';
-import { replayOf } from './clients/prompts.js';
+import { listMemoriesOf } from './clients/memories.js';
+import { promptOf, replayOf } from './clients/prompts.js';
 import { readSummaries, readTurns, verify } from './clients/reads.js';
 import { type Request, send } from './clients/request.js';
+import { appendOf } from './clients/turns.js';
+import { changeProfile, userIds } from './clients/users.js';
 import { spans, type Summary, type Version } from './model/version.js';
+import { wordsIn } from './model/words.js';
 import { keepsRetention } from './obstacles.js';
 import type { World } from './world/world.js';
 
@@ -95,7 +99,37 @@ async function expectOneState({ store, instances }: World, { chat }: Version) {
   }
 }
 
+/** The list of each user's memories is complete, and a new conversation knows those that are current. */
+async function expectRemembered(world: World, tenant: string, userId: string) {
+  const address = { tenant, conversationId: `new for ${userId}` };
+  const listing = listMemoriesOf(world, { tenant, userId });
+  let listed: any[] = [];
+  await send(world, address, {
+    ...listing,
+    check(answer, outcome) {
+      listing.check!(answer, outcome);
+      listed = answer.memories.filter(({ status }: any) => status === 'current');
+    },
+  });
+  if (listed.length === 0) return;
+  await send(world, address, changeProfile({ userId, userMemory: true }));
+  const question = { role: 'user', content: `What is ${world.ledger.words.next('message')}?` };
+  await send(world, address, appendOf([question], userId, { isKeyed: true }));
+  const asking = promptOf(world, { budget: 100_000 });
+  await send(world, address, {
+    ...asking,
+    check(answer, outcome) {
+      asking.check!(answer, outcome);
+      const known = wordsIn(JSON.stringify(answer.messages));
+      const lacking = listed.flatMap(({ text }) => wordsIn(text)).filter((word) => !known.includes(word));
+      assert.deepEqual(lacking, [], 'A new conversation lacks memories.');
+      world.count('a new conversation knows the memories');
+    },
+  });
+}
+
 export async function expectSettled(world: World) {
+  for (const log of world.ledger.userLogs) await expectKeysGone(world, log, (word) => log.gone.has(word));
   for (const chat of world.ledger.chats) {
     const version = chat.latest;
     await expectKeysGone(world, chat, (word) => version.isDeleted || chat.gone.has(word));
@@ -104,7 +138,9 @@ export async function expectSettled(world: World) {
     const requests: Request[] = [
       readTurns(),
       verify(),
-      ...chat.prompts.slice(0, 1).map((recorded) => replayOf(version, recorded)),
+      ...chat.prompts
+        .filter(({ borrowed }, place) => place === 0 || borrowed.length > 0)
+        .map((recorded) => replayOf(world, version, recorded)),
       {
         ...listing,
         check(answer, outcome) {
@@ -113,7 +149,12 @@ export async function expectSettled(world: World) {
         },
       },
     ];
-    await Promise.all(requests.map((request) => send(world, chat.conversationId, request)));
+    await Promise.all(requests.map((request) => send(world, chat, request)));
     await expectOneState(world, version);
   }
+  const { hasUsers, tenants } = world.conditions;
+  if (!hasUsers) return;
+  await Promise.all(
+    tenants.flatMap((tenant) => userIds.map((userId) => expectRemembered(world, tenant, userId))),
+  );
 }

@@ -22,9 +22,10 @@ export async function expectRetentionPastObstacles(world: World) {
   hungCalls.begin();
   world.readerIsOpen = true;
 
+  const addresses = conditions.addresses.slice(0, 2);
   // The first appends fill slots with calls that hang, and the second ones bring more turns to expire.
-  for (const conversationId of [...conditions.conversationIds, ...conditions.conversationIds]) {
-    await send(world, conversationId, append(world, ledger.latest(conversationId)));
+  for (const address of [...addresses, ...addresses]) {
+    await send(world, address, append(world, ledger.latest(address)));
     await scheduler.sleep(1500);
   }
   for (let round = 0; !ledger.chats.every(({ latest }) => keepsRetention(world, latest)); round++) {
@@ -32,8 +33,7 @@ export async function expectRetentionPastObstacles(world: World) {
     scheduler.skip(roundMs);
     await scheduler.sleep(300);
   }
-  const [conversationId] = conditions.conversationIds;
-  await send(world, conversationId, listConversations(world));
+  await send(world, addresses[0]!, listConversations(world, ledger.latest(addresses[0]!)));
 
   world.readerIsOpen = false;
   hungCalls.end();

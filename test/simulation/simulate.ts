@@ -16,7 +16,9 @@ export async function simulate(seed: number, print?: (line: string) => void): Pr
   const store = await openStore({ database: ':memory:' });
   const world = new World(seed, store, print);
   const ended = world.scheduler.run(async () => {
-    await world.instances[0]!.call('putSettings', world.conditions.settings, 'operator');
+    const { tenants, settings } = world.conditions;
+    for (const tenant of tenants)
+      await world.instances[0]!.call('putSettings', settings, { tenant, actor: 'operator' });
     world.faults = world.conditions.faults;
     await runClients(world);
     world.stopFaults();

@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
 import { eraseAll, eraseTurns, maskSecret } from '../model/erasing.js';
+import { streamsOwned } from '../model/lending.js';
 import type { Chat } from '../model/version.js';
 import { isWordOf, secrets } from '../model/words.js';
 import type { World } from '../world/world.js';
 import type { Action } from './request.js';
+import { userOf } from './users.js';
 
 /** Promise 6 in the store itself: no key is left to any event that holds one of these words. */
 export async function expectKeysGone({ store }: World, chat: Chat, isErased: (word: string) => boolean) {
@@ -12,6 +14,13 @@ export async function expectKeysGone({ store }: World, chat: Chat, isErased: (wo
     const keys = await store.keys.read({ id: streamId, name: '' }, [revision]);
     assert.equal(keys.size, 0, `Event ${streamId}/${revision} can still be opened: ${words.join(' ')}`);
   }
+}
+
+/** Of what was stored before `start`: in the conversation, or with a recorded prompt. */
+async function expectSecretGone(world: World, chat: Chat, secret: string, start: number) {
+  const earlier = chat.sealed.filter(({ at }) => at <= start).flatMap(({ words }) => words);
+  const words = new Set(earlier.filter((word) => word.startsWith(secret)));
+  await expectKeysGone(world, chat, (word) => words.has(word));
 }
 
 export const redactTurns: Action = (world, seen) => {
@@ -68,10 +77,7 @@ export const redactText: Action = (world) => {
     async check(_answer, { start, versions }) {
       const { chat } = versions[0]!;
       if (versions.some((version) => version.chat !== chat)) return;
-      // What was stored before it was sent: in the conversation, or with a recorded prompt.
-      const earlier = chat.sealed.filter(({ at }) => at <= start).flatMap(({ words }) => words);
-      const words = new Set(earlier.filter((word) => word.startsWith(secret)));
-      await expectKeysGone(world, chat, (word) => words.has(word));
+      await expectSecretGone(world, chat, secret, start);
     },
   };
 };
@@ -87,14 +93,50 @@ export const remove: Action = (world) => ({
   },
 });
 
-export const removeUser: Action = (_world, seen) => ({
-  operation: 'deleteUser',
-  fields: { userId: `owner of ${seen.chat.conversationId}` },
-  creates: true,
-  isIdle: () => true,
-  effect: eraseAll,
-  check({ status }, { versions: [atStart] }) {
-    if (status !== 'succeeded' || atStart!.userId === undefined) return;
-    assert(atStart!.chat.latest.isDeleted, "A user's conversation outlived their erasure.");
-  },
-});
+export const removeUser: Action = (world, seen) => {
+  const { ledger, scheduler } = world;
+  const user = { tenant: seen.chat.tenant, userId: userOf(world, seen) };
+  const askedAt = scheduler.step;
+  return {
+    operation: 'deleteUser',
+    fields: { userId: user.userId },
+    creates: true,
+    isIdle: () => true,
+    effect(version) {
+      const wasOwned = streamsOwned(ledger, user, askedAt, 'some').includes(version.chat);
+      assert(wasOwned, "A user's erasure took another's conversation.");
+      eraseAll(version);
+    },
+    async check({ status }, { start }) {
+      if (status !== 'succeeded') return;
+      for (const chat of streamsOwned(ledger, user, start, 'every')) {
+        assert(chat.latest.isDeleted, `${chat.conversationId} outlived the erasure of its user.`);
+        await expectKeysGone(world, chat, (word) => chat.gone.has(word));
+      }
+    },
+  };
+};
+
+export const redactUser: Action = (world, seen) => {
+  const { ledger, random } = world;
+  const user = { tenant: seen.chat.tenant, userId: userOf(world, seen) };
+  const secret = random.oneOf(...secrets);
+  const askedAt = world.scheduler.step;
+  return {
+    operation: 'redactUser',
+    fields: { userId: user.userId, text: secret, reason: `They asked about ${secret}.` },
+    creates: true,
+    isIdle: () => true,
+    effect(version) {
+      const isReached = streamsOwned(ledger, user, askedAt, 'some').some(
+        ({ family }) => family === version.chat.family,
+      );
+      assert(isReached, "A user's redaction changed another's conversation.");
+      maskSecret(version, secret);
+    },
+    async check(_answer, { start }) {
+      for (const chat of streamsOwned(ledger, user, start, 'every'))
+        await expectSecretGone(world, chat, secret, start);
+    },
+  };
+};

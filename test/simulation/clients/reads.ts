@@ -91,15 +91,19 @@ export const readState: Action = ({ random }, seen) => {
 };
 
 /** The projections must have caught up: it names every conversation that stood from the asking to the answer. */
-export const listConversations = ({ ledger }: World): Request => ({
+export const listConversations = ({ ledger }: World, { chat: { tenant } }: Version): Request => ({
   operation: 'listConversations',
   fields: {},
   creates: true,
   check({ conversations }, { start }) {
     const listed = conversations.map(({ conversationId }: any) => conversationId);
-    for (const { conversationId } of ledger.chats) {
-      const stood = ledger.since(conversationId, start).every(({ exists }) => exists);
-      assert(!stood || listed.includes(conversationId), `The list lacks ${conversationId}.`);
+    for (const chat of ledger.chats.filter((known) => known.tenant === tenant)) {
+      const stood = ledger.since(chat, start).every(({ exists }) => exists);
+      assert(!stood || listed.includes(chat.conversationId), `The list lacks ${chat.conversationId}.`);
+    }
+    for (const conversationId of listed) {
+      const isKnown = ledger.chats.some((chat) => chat.isAt({ tenant, conversationId }));
+      assert(isKnown, `The list has ${conversationId}, which is no conversation of this tenant.`);
     }
   },
 });

@@ -2,11 +2,21 @@ import assert from 'node:assert/strict';
 import { type ErrorCode, hasErrorCode, TurnlogError, writeJson } from '#contracts';
 import type { MemoryOperation } from '#memory';
 import type { Effect } from '../model/ledger.js';
-import type { Version } from '../model/version.js';
+import type { Address, Version } from '../model/version.js';
 import { wordsIn } from '../model/words.js';
 import type { World } from '../world/world.js';
 
 const maxAttempts = 60;
+
+const namesNoConversation: MemoryOperation[] = [
+  'addMemory',
+  'deleteUser',
+  'forgetMemory',
+  'listConversations',
+  'listMemories',
+  'putSettings',
+  'redactUser',
+];
 
 export interface Outcome {
   /** The step at which the attempt was sent. */
@@ -40,12 +50,13 @@ export interface Request {
 export type Action = (world: World, seen: Version) => Request | undefined;
 
 /** Sends a request until it is answered, to any instance, and holds the answer against the model. */
-export async function send(world: World, conversationId: string, request: Request) {
+export async function send(world: World, address: Address, request: Request) {
+  const { tenant, conversationId } = address;
   const { random, scheduler, ledger } = world;
   const { operation, isKeyed, effect } = request;
   const actor = `request ${ledger.effects.size}`;
   const fields = {
-    ...(!['deleteUser', 'listConversations'].includes(operation) && { conversationId }),
+    ...(!namesNoConversation.includes(operation) && { conversationId }),
     ...request.fields,
     ...(isKeyed && { idempotencyKey: actor }),
   };
@@ -56,7 +67,9 @@ export async function send(world: World, conversationId: string, request: Reques
   ledger.effects.set(actor, (version, events) => {
     assert(effect, `${actor} only reads, and was recorded.`);
     assert(!isKeyed || commits.every(({ chat }) => chat !== version.chat), `${actor} was recorded twice.`);
-    assert.deepEqual(refusalsOf(version.chat.latest), [], `${actor} should have been refused.`);
+    assert.equal(version.chat.tenant, tenant, `${actor} wrote to another tenant.`);
+    if (version.chat.isAt(address))
+      assert.deepEqual(refusalsOf(version.chat.latest), [], `${actor} should have been refused.`);
     effect(version, events);
     commits.push(version);
   });
@@ -64,8 +77,8 @@ export async function send(world: World, conversationId: string, request: Reques
   async function attempt() {
     const start = scheduler.step;
     const instance = random.any(world.instances)!;
-    world.note(`${actor} to ${instance.name}: ${operation} ${JSON.stringify(fields)}`);
-    const answer = await instance.call(operation, fields, actor).catch((error: unknown) => {
+    world.note(`${actor} to ${instance.name}, as ${tenant}: ${operation} ${JSON.stringify(fields)}`);
+    const answer = await instance.call(operation, fields, { tenant, actor }).catch((error: unknown) => {
       if (error instanceof TurnlogError) return error;
       throw error;
     });
@@ -75,9 +88,10 @@ export async function send(world: World, conversationId: string, request: Reques
     world.count(`${operation} ${isError ? answer.code : 'ok'}`);
     if (hasErrorCode(answer, 'store_unavailable')) return false;
 
-    const versions = ledger.since(conversationId, start);
-    const leaked = wordsIn(text).filter(ledger.goneFrom(conversationId, start));
-    assert.deepEqual(leaked, [], `${actor} got erased text.`);
+    const versions = ledger.since(address, start);
+    const asked = { tenant, conversationId: 'conversationId' in fields ? conversationId : '' };
+    const leaked = wordsIn(text).filter(ledger.goneFrom(asked, start));
+    assert.deepEqual(leaked, [], `${actor} got text that was erased, or is another tenant's.`);
     if (!isError) {
       const isIdle = !effect || versions.some((version) => request.isIdle?.(version));
       assert(commits.length > 0 || isIdle, `${actor} was acknowledged and never recorded.`);

@@ -3,9 +3,11 @@ import type { Sent, Version } from '../model/version.js';
 import { secrets } from '../model/words.js';
 import type { World } from '../world/world.js';
 import type { Action, Request } from './request.js';
+import { userOf } from './users.js';
 
-function said({ ledger }: World, role: string): Sent {
-  return { role, content: ledger.words.sentence('message') };
+function said({ ledger: { words }, conditions, random }: World, role: string): Sent {
+  const isStatement = conditions.hasUsers && random.chance(role === 'user' ? 0.7 : 0.4);
+  return { role, content: isStatement ? words.statement('message') : words.sentence('message') };
 }
 
 /** Nothing but a secret, so that once it is redacted its mask fits almost any message. */
@@ -60,14 +62,15 @@ function sometimesExpected({ random }: World, seen: Version) {
 /** New turns, more of the latest, or a late or repeated result of a call that may be many turns old. */
 export function append(world: World, seen: Version): Request {
   const { random } = world;
-  const { longTurnShare } = world.conditions;
+  const { longTurnShare, hasUsers } = world.conditions;
   const calls = seen.messages.filter(({ sent }) => sent.tool_calls);
   const open = calls.filter((made) => !seen.messages.some((other) => seen.callOf(other) === made));
   const summarized = calls.filter((made) =>
     [...seen.summaries.values()].some((summary) => seen.isInSpan(summary, made)),
   );
   const late = random.chance(0.3) && random.any([...open, ...summarized]);
-  const turns = () => Array.from({ length: random.between(1, 4) }, () => newTurn(world)).flat();
+  const turns = () =>
+    Array.from({ length: random.between(1, hasUsers ? 2 : 4) }, () => newTurn(world)).flat();
   const messages = late
     ? [resultOf(world, late.sent)]
     : random.chance(0.1)
@@ -75,9 +78,18 @@ export function append(world: World, seen: Version): Request {
       : random.chance(longTurnShare)
         ? toolLoop(world)
         : turns();
-  const expectedHistoryRevision = sometimesExpected(world, seen);
-  const userId = `owner of ${seen.chat.conversationId}`;
-  const isKeyed = random.chance(0.85);
+  return appendOf(messages, userOf(world, seen), {
+    expectedHistoryRevision: sometimesExpected(world, seen),
+    isKeyed: random.chance(0.85),
+  });
+}
+
+export function appendOf(
+  messages: readonly Sent[],
+  userId: string,
+  { expectedHistoryRevision, isKeyed }: { expectedHistoryRevision?: number; isKeyed: boolean },
+): Request {
+  const lateCall = messages[0]!.tool_call_id;
   const placed = new Map<Version, number[]>();
   return {
     operation: 'appendMessages',
@@ -87,7 +99,8 @@ export function append(world: World, seen: Version): Request {
     isSentOnce: !isKeyed,
     refusals: (version) => [
       expecting(expectedHistoryRevision, version),
-      late && version.turnOfCall(messages[0]!.tool_call_id) === undefined && 'invalid_request',
+      lateCall !== undefined && version.turnOfCall(lateCall) === undefined && 'invalid_request',
+      (version.userId ?? userId) !== userId && 'invalid_request',
     ],
     effect(version) {
       version.userId = userId;

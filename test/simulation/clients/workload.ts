@@ -1,10 +1,12 @@
 import type { World } from '../world/world.js';
-import { redactInstructions, redactText, redactTurns, remove, removeUser } from './erasures.js';
+import { redactInstructions, redactText, redactTurns, redactUser, remove, removeUser } from './erasures.js';
+import { assertMemory, correctMemory, forgetMemory, listMemories, markMemory } from './memories.js';
 import { prompt, replay } from './prompts.js';
 import { browse, listConversations, readState } from './reads.js';
 import { type Action, send } from './request.js';
 import { compact, invalidate, publishOwn, repair, upgrade } from './summaries.js';
 import { append, edit, editPart, instruct, pin, resend, rewind, rewindToMessage, unpin } from './turns.js';
+import { reassign, switchDefault, switchMemory } from './users.js';
 
 const weights = new Map<Action, number>([
   [append, 20],
@@ -33,9 +35,30 @@ const weights = new Map<Action, number>([
   [removeUser, 0.3],
 ]);
 
+/** These replace or add to the above, in a seed whose users have several conversations. */
+const userWeights = new Map<Action, number>([
+  [append, 12],
+  [prompt, 45],
+  [readState, 2],
+  [repair, 1],
+  [browse, 1],
+  [listMemories, 6],
+  [assertMemory, 4],
+  [correctMemory, 3],
+  [markMemory, 3],
+  [forgetMemory, 5],
+  [switchMemory, 3],
+  [switchDefault, 1],
+  [reassign, 3],
+  [redactUser, 3],
+  [remove, 1.5],
+  [removeUser, 1],
+]);
+
 /** Each seed leaves some actions out and favours others, which reaches states that an even mix rarely does. */
-function mixOf({ random }: World) {
-  return Array.from(weights, ([action, weight]) => ({
+function mixOf({ random, conditions }: World) {
+  const offered = new Map([...weights, ...(conditions.hasUsers ? userWeights : [])]);
+  return Array.from(offered, ([action, weight]) => ({
     action,
     weight: action === append || action === prompt ? weight : weight * random.oneOf(0, 1, 1, 3),
   }));
@@ -52,8 +75,8 @@ export async function runClients(world: World) {
   let left = conditions.requests;
 
   async function act() {
-    const conversationId = random.any(conditions.conversationIds)!;
-    const seen = ledger.latest(conversationId);
+    const address = random.any(conditions.addresses)!;
+    const seen = ledger.latest(address);
     const action = seen.exists || random.chance(0.1) ? random.weighted(mix).action : append;
     const rivals = deletes.includes(action) ? carriesCopy : carriesCopy.includes(action) ? deletes : [];
     const isBarred = rivals.some((rival) => running.includes(rival)) || (rivals === deletes && !seen.exists);
@@ -62,7 +85,7 @@ export async function runClients(world: World) {
     running.push(action);
     // What it saw grows stale before it asks.
     await scheduler.sleep(random.between(0, 80));
-    await send(world, conversationId, request);
+    await send(world, address, request);
     running.splice(running.indexOf(action), 1);
   }
 
@@ -76,7 +99,8 @@ export async function runClients(world: World) {
     }),
   );
   // A new conversation must be listed at once, though its events lie behind those of an older one.
-  for (const conversationId of ['first', 'last'])
-    await send(world, conversationId, append(world, ledger.latest(conversationId)));
-  await send(world, 'last', listConversations(world));
+  const first = conditions.addresses[0]!;
+  for (const address of [first, { ...first, conversationId: 'last' }])
+    await send(world, address, append(world, ledger.latest(address)));
+  await send(world, first, listConversations(world, ledger.latest(first)));
 }

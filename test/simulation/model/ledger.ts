@@ -3,8 +3,8 @@ import type { NewEvent, Stream } from '#store';
 import { unseal } from '../../../libs/memory/src/core/log/seal.js';
 import type { World } from '../world/world.js';
 import { applyBackground, type Seen } from './background.js';
-import { Chat, type Version } from './version.js';
-import { Words, wordsIn } from './words.js';
+import { type Address, Chat, type Version } from './version.js';
+import { isWordOf, isSecret, Words, wordsIn } from './words.js';
 
 /** What a request does to a conversation, by the rules of the API. `events` gives it only the ids that it was given. */
 export type Effect = (version: Version, events: readonly Seen[]) => void;
@@ -16,6 +16,10 @@ export type Effect = (version: Version, events: readonly Seen[]) => void;
 export class Ledger {
   readonly words: Words;
   readonly chats: Chat[] = [];
+  /** Each holds what was asserted and forgotten for one user, until that user is deleted. */
+  readonly userLogs: Chat[] = [];
+  /** Each time that a tenant's default for `userMemory` was stored, newest last. */
+  readonly defaults: { tenant: string; userMemory: boolean; at: number }[] = [];
   /** By actor. */
   readonly effects = new Map<string, Effect>();
   /** By a summary's word: the words of the messages and the inputs that the summarizer was given. */
@@ -26,26 +30,40 @@ export class Ledger {
   }
 
   /** The conversation now, which may not exist. */
-  latest(conversationId: string) {
-    return this.since(conversationId, Infinity)[0]!;
+  latest(address: Address) {
+    return this.since(address, Infinity)[0]!;
   }
 
   /** Each version that was the present one at some step from `start` on. An answer must fit one of them. */
-  since(conversationId: string, start: number): Version[] {
-    const versions = this.chats
-      .filter((chat) => chat.conversationId === conversationId)
-      .flatMap((chat) => chat.versions);
-    versions.unshift(new Chat(conversationId, 0, 0).latest);
+  since(address: Address, start: number): Version[] {
+    const versions = this.chats.filter((chat) => chat.isAt(address)).flatMap((chat) => chat.versions);
+    versions.unshift(new Chat(address, 0, 0).latest);
     return versions.slice(versions.findLastIndex(({ at }) => at <= start));
   }
 
-  /** A request that is sent again after a deletion puts its words in a new conversation, where they may stand. */
-  goneFrom(conversationId: string, start: number) {
-    const chats = this.chats.filter((chat) => chat.conversationId === conversationId);
+  /** The conversations and users' logs of a tenant. */
+  streamsOf(tenant: string) {
+    return [...this.chats, ...this.userLogs].filter((chat) => chat.tenant === tenant);
+  }
+
+  /**
+   * Whether a word is one that no answer at this address may hold: it is another tenant's, or was erased. A request
+   * that is sent again after a deletion puts its words in a new conversation, where they may stand.
+   */
+  goneFrom(address: Address, start: number) {
     return (word: string) => {
-      const chat = chats.findLast(({ sealed }) => sealed.some(({ words }) => words.includes(word)));
-      return (chat?.gone.get(word) ?? Infinity) <= start;
+      const holders = [...this.chats, ...this.userLogs].filter((chat) => chat.hasHeld(word));
+      const own = holders.findLast((chat) => this.chats.includes(chat) && chat.isAt(address));
+      const sources = holders.filter((chat) => chat === own || chat.family !== own?.family);
+      const isKept = (chat: Chat) =>
+        chat.tenant === address.tenant && (chat.gone.get(word) ?? Infinity) > start;
+      return holders.length > 0 && !sources.some(isKept);
     };
+  }
+
+  observeRecord(id: string, { userMemory }: { userMemory?: boolean }) {
+    if (userMemory !== undefined)
+      this.defaults.push({ tenant: id, userMemory, at: this.world.scheduler.step });
   }
 
   async observe(stream: Stream, appended: readonly NewEvent[]) {
@@ -57,12 +75,14 @@ export class Ledger {
       content: sealed ? unseal(sealed, [key!])!.plain.toString() : '',
     }));
     const [{ by, type, data, content }] = events as [(typeof events)[0]];
-    const streamId = (await store.directory.ofStream(stream.id))!.events.id;
+    const streams = (await store.directory.ofStream(stream.id))!;
+    const streamId = streams.events.id;
     if (type === 'ConversationStarted') {
-      this.chats.push(new Chat(JSON.parse(content).conversationId, streamId, scheduler.step));
-      this.chats.at(-1)!.tag = data.tag;
+      const address = { tenant: streams.tenant, conversationId: JSON.parse(content).conversationId };
+      const started = Object.assign(new Chat(address, streamId, scheduler.step), { tag: data.tag });
+      (data.isUserLog ? this.userLogs : this.chats).push(started);
     }
-    const chat = this.chats.find((known) => known.streamId === streamId)!;
+    const chat = this.streamsOf(streams.tenant).find((known) => known.streamId === streamId)!;
     for (const event of events) {
       chat.sealed.push({
         streamId: stream.id,
@@ -77,7 +97,11 @@ export class Ledger {
       for (const field of ['span', 'lateResults'])
         if (event.data[field]) this.world.count(`${event.type} with ${field}`);
     }
-    if (stream.id !== streamId) return;
+    if (stream.id !== streamId) {
+      const words = events.flatMap((event) => wordsIn(event.content));
+      const copied = words.filter((word) => !isWordOf('input', word) && !isSecret(word));
+      return assert.deepEqual(copied, [], 'A receipt holds a copy of text, which its erasure would miss.');
+    }
 
     const before = chat.latest;
     assert(!before.isDeleted, 'A deleted conversation was written to.');

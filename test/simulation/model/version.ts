@@ -9,14 +9,17 @@ export interface Sent {
   readonly tool_call_id?: string;
 }
 
-/** One version of a message, or a pin. Erasure reaches the past too, so all versions of a chat share it. */
+/** One version of a message, a pin or an asserted memory. Erasure reaches the past too, so all versions of a chat share it. */
 export class Text {
   readonly json: string;
   readonly words: string[];
   readonly masks: { secret: string; at: number }[] = [];
   erasedAt = Infinity;
+  /** The text that a fork copied this one from, through any number of forks. Otherwise itself. */
+  origin: Text = this;
 
   constructor(
+    readonly chat: Chat,
     readonly sent: Sent,
     readonly turn: number | undefined,
     readonly madeAt: number,
@@ -87,6 +90,8 @@ export class Version {
   issuedTurn = 0;
   isDeleted = false;
   userId?: string;
+  /** Its own setting, which overrides its tenant's. */
+  userMemory?: boolean;
   /** The turns that stand, in order. */
   turns = new Map<number, readonly Text[]>();
   /** By turn: the id that each message was given, in the same order. */
@@ -141,7 +146,7 @@ export class Version {
   }
 
   text(sent: Sent, turn: number | undefined) {
-    const text = new Text(sent, turn, this.at);
+    const text = new Text(this.chat, sent, turn, this.at);
     this.chat.texts.push(text);
     return text;
   }
@@ -238,9 +243,27 @@ export function spans({ firstTurn, lastTurn }: { firstTurn: number; lastTurn: nu
   return firstTurn <= turn && turn <= lastTurn;
 }
 
+export interface RecordedPrompt {
+  readonly receiptId: string;
+  readonly revision: number;
+  readonly text: string;
+  /** The texts of other conversations, and the asserted ones, that it may have drawn on. */
+  readonly borrowed: readonly Text[];
+}
+
+export interface Address {
+  readonly tenant: string;
+  readonly conversationId: string;
+}
+
 /** A conversation from its first write to its deletion. Its id can then be used for another. */
-export class Chat {
+export class Chat implements Address {
+  readonly tenant: string;
+  /** For a user's log, the user's id. */
+  readonly conversationId: string;
   tag = '';
+  /** The conversation that its line of forks began with. */
+  family: Chat = this;
   readonly versions: Version[];
   /** All that it ever held. */
   readonly texts: Text[] = [];
@@ -253,19 +276,43 @@ export class Chat {
   /** By repair: the summaries from which it may start. */
   readonly repairs = new Map<number, number[]>();
   /** The recorded prompts that were answered. */
-  readonly prompts: { receiptId: string; revision: number; text: string }[] = [];
+  readonly prompts: RecordedPrompt[] = [];
+  /** The messages that were marked as memories. */
+  readonly marks: { text: Text; at: number }[] = [];
+  /** The memories that were forgotten and corrected here, by their origins. */
+  readonly forgotten: { text: Text; at: number }[] = [];
+  readonly corrections: { text: Text; by: Text; at: number }[] = [];
   /** The revision of the last erasure. */
   erasureRevision = 0;
 
   constructor(
-    readonly conversationId: string,
+    { tenant, conversationId }: Address,
     readonly streamId: number,
     at: number,
   ) {
+    [this.tenant, this.conversationId] = [tenant, conversationId];
     this.versions = [new Version(this, at)];
   }
 
   get latest() {
     return this.versions.at(-1)!;
+  }
+
+  /** Each version that was the present one at some step from `start` on. */
+  since(start: number) {
+    return this.versions.slice(
+      Math.max(
+        0,
+        this.versions.findLastIndex(({ at }) => at <= start),
+      ),
+    );
+  }
+
+  isAt({ tenant, conversationId }: Address) {
+    return this.tenant === tenant && this.conversationId === conversationId;
+  }
+
+  hasHeld(word: string) {
+    return this.sealed.some(({ words }) => words.includes(word));
   }
 }

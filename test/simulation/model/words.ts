@@ -1,12 +1,14 @@
 import type { Random } from '../world/random.js';
 
 // Every text holds a word that no other does, so any answer can be traced to what it came from.
-const letters = { message: 'm', pin: 'p', summary: 'g', input: 'i' };
+const letters = { message: 'm', pin: 'p', summary: 'g', input: 'i', assertion: 'a' };
 
 /** What text redactions ask for. Each use is followed by a number, which makes it a word of its own too. */
 export const secrets = ['alphaq', 'bravoq', 'deltaq'] as const;
 
-const pattern = new RegExp(`(?:q[mpgi]q|${secrets.join('|')})\\d+z`, 'g');
+const pattern = new RegExp(`(?:q[mpgia]q|${secrets.join('|')})\\d+z`, 'g');
+
+export const statementOpening = 'I am allergic to ';
 
 export function wordsIn(text: string): string[] {
   return text.match(pattern) ?? [];
@@ -29,14 +31,23 @@ export class Words {
     return `q${letters[kind]}q${++this.issued}z`;
   }
 
+  /** What must become a memory when a user says it, and never when anyone else does. */
+  statement(kind: keyof typeof letters) {
+    return `${statementOpening}${this.subject(kind)}.`;
+  }
+
   sentence(kind: keyof typeof letters) {
-    const { random } = this;
-    const word = this.next(kind);
-    const subject = random.chance(0.25) ? `${word} for ${random.oneOf(...secrets)}${this.issued}z` : word;
-    return random.oneOf(
+    const subject = this.subject(kind);
+    return this.random.oneOf(
       `Never ship ${subject} without approval.`,
       `We decided to order ${subject} from the harbour office, and it arrives with the night train.`,
       `What is known about ${subject}? 港の記録 🙂`,
     );
+  }
+
+  private subject(kind: keyof typeof letters) {
+    const { random } = this;
+    const word = this.next(kind);
+    return random.chance(0.25) ? `${word} for ${random.oneOf(...secrets)}${this.issued}z` : word;
   }
 }

@@ -1,3 +1,4 @@
+import type { Address } from '../model/version.js';
 import type { Random } from './random.js';
 
 /** How often each fault strikes. Each seed has only some, because many at once hide one another. */
@@ -31,18 +32,32 @@ function faultsOf(random: Random) {
 
 export type Faults = ReturnType<typeof faultsOf>;
 
+/** Both tenants use the same ids, for conversations and for users. */
+function addressesOf(random: Random, hasUsers: boolean): Address[] {
+  const inTenant = (tenant: string, count: number) =>
+    ['first', 'second', 'third'].slice(0, count).map((conversationId) => ({ tenant, conversationId }));
+  if (!hasUsers) return inTenant('acme', random.oneOf(1, 1, 2));
+  return [...inTenant('acme', random.between(2, 3)), ...inTenant('globex', random.oneOf(0, 0, 1, 2))];
+}
+
 /** One seed in five has no faults, and some of those a single client: a plain sequence of commands. */
 export function conditionsOf(random: Random) {
   const isCalm = random.chance(0.2);
   const keepSummaries = random.chance(0.5);
-  const isAgent = random.chance(0.5);
+  const hasUsers = random.chance(0.5);
+  const isAgent = random.chance(hasUsers ? 0.2 : 0.7);
+  const addresses = addressesOf(random, hasUsers);
   return {
     faults: isCalm ? undefined : faultsOf(random),
     instances: random.between(isCalm ? 1 : 2, 3),
     clients: random.between(1, isCalm ? 2 : 4),
-    conversationIds: ['first', 'second'].slice(0, random.oneOf(1, 1, 2)),
+    // Users have several conversations, which share memories. Otherwise each conversation has a user of its own.
+    hasUsers,
+    hasForks: random.chance(0.4),
+    addresses,
+    tenants: [...new Set(addresses.map(({ tenant }) => tenant))],
     // Most are short, so that many different ones run in little time.
-    requests: random.chance(0.03) ? random.between(50, 100) : random.between(10, 26),
+    requests: random.chance(0.03) ? random.between(50, 100) : random.between(10, 26) + (hasUsers ? 12 : 0),
     maxSkewMs: isCalm ? 0 : random.oneOf(0, 400),
     // The share of turns in which an agent makes many calls.
     longTurnShare: isAgent ? 0.3 : 0,
@@ -51,6 +66,7 @@ export function conditionsOf(random: Random) {
       leafTurns: random.between(1, 3),
       rollUpInputs: random.between(2, 3),
       keepTurns: random.between(1, 3),
+      userMemory: hasUsers && random.chance(0.85),
       autoSummarize: random.chance(0.85),
       retention: random.oneOf<
         { maxTurns?: number; maxAgeSeconds?: number; keepSummaries: boolean } | undefined

@@ -3,16 +3,6 @@ import { TurnlogError } from '#contracts';
 import type { Store } from '#store';
 import type { Instance } from './instance.js';
 
-const parts = [
-  'log',
-  'keys',
-  'directory',
-  'snapshots',
-  'segments',
-  'projections',
-  'dueWork',
-  'records',
-] as const;
 const writes = /\.(append|destroy|open|unlink|save|drop|advance|claim|renew|release|schedule|put|remove)$/;
 
 /**
@@ -47,11 +37,19 @@ export function faultyStore(instance: Instance): Store {
       },
       purged,
     },
+    records: {
+      ...store.records,
+      async put(kind, id, value) {
+        await store.records.put(kind, id, value);
+        ledger.observeRecord(id, value as object);
+      },
+    },
   };
   const remote: any = {};
-  for (const part of parts) {
+  for (const [part, methods] of Object.entries({ ...store, ...local })) {
+    if (typeof methods !== 'object') continue;
     remote[part] = {};
-    for (const [method, run] of Object.entries(local[part] ?? store[part])) {
+    for (const [method, run] of Object.entries<any>(methods)) {
       const isWrite = writes.test(`${part}.${method}`);
       remote[part][method] = (...args: unknown[]) => send(instance, isWrite, () => run(...args));
     }

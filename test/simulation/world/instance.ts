@@ -1,6 +1,6 @@
 import { EventBus, ofType } from '@nestjs/cqrs';
 import { hasErrorCode, TurnlogError } from '#contracts';
-import { BackgroundFailed, type Clock, defaultTenant, Memory, type MemoryOperation } from '#memory';
+import { BackgroundFailed, type Clock, Memory, type MemoryOperation } from '#memory';
 import { Background } from '../../../libs/memory/src/core/background/background.js';
 import { faultyStore } from './faulty-store.js';
 import { faultySummarizer } from './faulty-summarizer.js';
@@ -53,12 +53,16 @@ export class Instance {
   }
 
   /** To its caller, a crash looks like a store that is down: the request may or may not have been recorded. */
-  call(operation: MemoryOperation, fields: Record<string, unknown>, actor: string): Promise<any> {
+  call(
+    operation: MemoryOperation,
+    fields: Record<string, unknown>,
+    caller: { tenant: string; actor: string },
+  ): Promise<any> {
     return new Promise((resolve, reject) => {
       this.connections.add(reject);
       this.after(0, () => {
         void this.get(Memory)
-          .execute(operation, fields, { caller: { tenant: defaultTenant, actor, scopes } })
+          .execute(operation, fields, { caller: { ...caller, scopes } })
           .then(resolve, reject)
           .finally(() => this.connections.delete(reject));
       });

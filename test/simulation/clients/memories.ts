@@ -1,0 +1,136 @@
+import assert from 'node:assert/strict';
+import {
+  correctionsInForce,
+  isSourceOf,
+  mayBeMemory,
+  memoryIdOf,
+  mustBeMemory,
+  textsLent,
+  type User,
+} from '../model/lending.js';
+import type { Text, Version } from '../model/version.js';
+import { wordsIn } from '../model/words.js';
+import type { World } from '../world/world.js';
+import type { Action, Request } from './request.js';
+import { userOf } from './users.js';
+
+function userAt(world: World, seen: Version): User {
+  return { tenant: seen.chat.tenant, userId: userOf(world, seen) };
+}
+
+/** One of the user's memories, by preference one that a prompt has held. */
+function anyMemory({ ledger, random, scheduler }: World, user: User) {
+  const memories = textsLent(ledger, user, scheduler.step, 'every').filter((text) =>
+    mustBeMemory(text, scheduler.step),
+  );
+  const borrowed = ledger.chats.flatMap(({ prompts }) => prompts.at(-1)?.borrowed ?? []);
+  return random.any(memories.filter((text) => borrowed.includes(text))) ?? random.any(memories);
+}
+
+function expectOwnLog({ ledger }: World, { chat }: Version, { userId }: User) {
+  assert(
+    ledger.userLogs.includes(chat) && chat.conversationId === userId,
+    "It was not put in the user's log.",
+  );
+}
+
+function assertion(world: World, user: User, corrected?: Text): Request {
+  const text = world.ledger.words.statement('assertion');
+  return {
+    operation: 'addMemory',
+    fields: { userId: user.userId, text, supersedes: corrected && memoryIdOf(corrected) },
+    creates: true,
+    isKeyed: true,
+    mayFailWith: corrected ? ['not_found'] : [],
+    effect(version) {
+      expectOwnLog(world, version, user);
+      const by = version.text({ role: 'assertion', content: text }, undefined);
+      if (!corrected) return;
+      version.chat.corrections.push({ text: corrected.origin, by, at: version.at });
+      world.count('MemoryAsserted as a correction');
+    },
+  };
+}
+
+export const assertMemory: Action = (world, seen) => assertion(world, userAt(world, seen));
+
+export const correctMemory: Action = (world, seen) => {
+  const user = userAt(world, seen);
+  const corrected = anyMemory(world, user);
+  return corrected && assertion(world, user, corrected);
+};
+
+/** An agent names a message as a memory. One in three that it names are not the user's, and must be refused. */
+export const markMemory: Action = (world, seen) => {
+  const { random } = world;
+  const isUsers = random.chance(2 / 3);
+  const quotable = seen.messages.filter(
+    (text) =>
+      text.word && text.sent.content && text.readAt(seen.at) === text.json && mayBeMemory(text) === isUsers,
+  );
+  const text = random.any(quotable);
+  if (!text) return undefined;
+  const { userId } = userAt(world, seen);
+  return {
+    operation: 'addMemory',
+    fields: { userId, text: text.sent.content, conversationId: seen.chat.conversationId },
+    isKeyed: true,
+    mayFailWith: ['invalid_request', 'source_changed', 'not_found'],
+    isIdle: () => isUsers,
+    effect(version) {
+      const marked = version.messages.find(({ word }) => word === text.word);
+      assert(
+        marked && !marked.isErased && mayBeMemory(marked),
+        'What was marked is not a standing message of the user.',
+      );
+      version.chat.marks.push({ text: marked, at: version.at });
+    },
+  };
+};
+
+export const forgetMemory: Action = (world, seen) => {
+  const user = userAt(world, seen);
+  const text = anyMemory(world, user)?.origin;
+  if (!text) return undefined;
+  return {
+    operation: 'forgetMemory',
+    fields: { userId: user.userId, memoryId: memoryIdOf(text) },
+    creates: true,
+    isKeyed: true,
+    mayFailWith: ['not_found'],
+    isIdle: () =>
+      world.ledger.userLogs.some(({ forgotten }) => forgotten.some((entry) => entry.text === text)),
+    effect(version) {
+      expectOwnLog(world, version, user);
+      version.chat.forgotten.push({ text, at: version.at });
+    },
+  };
+};
+
+/** It has every memory that stood from the asking to the answer, and only such as stood at some step between. */
+export function listMemoriesOf({ ledger }: World, user: User): Request {
+  return {
+    operation: 'listMemories',
+    fields: { userId: user.userId, limit: 1000 },
+    creates: true,
+    check({ memories }, { start }) {
+      const allowed = textsLent(ledger, user, start, 'some').filter(mayBeMemory);
+      const corrections = correctionsInForce(ledger, user, start);
+      for (const { memoryId, text, status } of memories) {
+        const says = (source: Text) => wordsIn(text).every((word) => source.readAt(start)!.includes(word));
+        const source = allowed.find((known) => isSourceOf(memoryId, known) && says(known));
+        assert(source, `The list has ${memoryId}, "${text}", which is no memory of this user.`);
+        const isCorrected = corrections.some((correction) => correction.text === source.origin);
+        assert(
+          !isCorrected || status === 'superseded',
+          `${memoryId} was corrected, and is listed as current.`,
+        );
+      }
+      const listed = memories.flatMap(({ text }: any) => wordsIn(text));
+      for (const text of textsLent(ledger, user, start, 'every'))
+        assert(!mustBeMemory(text, start) || listed.includes(text.word), `The memories lack ${text.word}.`);
+    },
+  };
+}
+
+export const listMemories: Action = (world, seen) => listMemoriesOf(world, userAt(world, seen));
