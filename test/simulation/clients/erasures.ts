@@ -1,18 +1,27 @@
 import assert from 'node:assert/strict';
-import { eraseAll, eraseTurns, maskSecret } from '../model/erasing.js';
+import { unseal } from '../../../libs/memory/src/core/log/seal.js';
+import { eraseAll, eraseSharedTurns, eraseTurns, maskSecret, textsWith } from '../model/erasing.js';
 import { streamsOwned } from '../model/lending.js';
-import type { Chat } from '../model/version.js';
-import { isWordOf, secrets } from '../model/words.js';
+import { Shared } from '../model/sharing.js';
+import type { Chat, Text, Version } from '../model/version.js';
+import { isWordOf, secrets, wordsIn } from '../model/words.js';
 import type { World } from '../world/world.js';
-import type { Action } from './request.js';
+import { type Action, firstFit } from './request.js';
 import { userOf } from './users.js';
 
-/** Promise 6 in the store itself: no key is left to any event that holds one of these words. */
+/** Promise 6 in the store itself: no key is left to any event or index that holds one of these words. */
 export async function expectKeysGone({ store }: World, chat: Chat, isErased: (word: string) => boolean) {
   const holding = chat.sealed.filter(({ words }) => words.some(isErased));
   for (const { streamId, revision, words } of holding) {
     const keys = await store.keys.read({ id: streamId, name: '' }, [revision]);
     assert.equal(keys.size, 0, `Event ${streamId}/${revision} can still be opened: ${words.join(' ')}`);
+  }
+  for (const [kind, format] of chat.indexes.values()) {
+    const stream = { id: chat.streamId, name: '' };
+    for (const { sealed, key } of await store[kind].read(stream, { format, from: 0, to: 1000 })) {
+      const kept = wordsIn(unseal(sealed, [key])!.plain.toString('latin1')).filter(isErased);
+      assert.deepEqual(kept, [], `The stored ${kind} of stream ${stream.id} hold erased text.`);
+    }
   }
 }
 
@@ -21,6 +30,38 @@ async function expectSecretGone(world: World, chat: Chat, secret: string, start:
   const earlier = chat.sealed.filter(({ at }) => at <= start).flatMap(({ words }) => words);
   const words = new Set(earlier.filter((word) => word.startsWith(secret)));
   await expectKeysGone(world, chat, (word) => words.has(word));
+  const texts = chat.texts.filter(({ madeAt }) => madeAt <= start);
+  await expectCopiesGone(world, texts, (word) => word.startsWith(secret));
+}
+
+/** No conversation of the family keeps a copy of these words of the texts, and no later fork may bring one. */
+async function expectCopiesGone(world: World, texts: readonly Text[], isErased = (_word: string) => true) {
+  if (texts.length === 0) return;
+  const family = world.ledger.familyOf(texts[0]!.chat);
+  const words = new Set(texts.flatMap((text) => text.words).filter(isErased));
+  for (const word of words) texts[0]!.chat.family.redacted.add(word);
+  for (const chat of family.filter((member) => member !== texts[0]!.chat)) {
+    if (chat.sealed.some((event) => event.words.some((word) => words.has(word))))
+      world.count(`a redaction reaches a ${chat.forkedFrom ? 'fork' : 'source'}`);
+    await expectKeysGone(world, chat, (word) => words.has(word));
+  }
+}
+
+/** What a conversation shares with the one that was asked to redact. Undefined for that one itself. */
+function sharedWithAsked({ ledger }: World, { chat }: Version, asked: Chat, askedAt: number) {
+  if (chat.isAt(asked)) return undefined;
+  const relative = ledger.since(asked, askedAt).find((version) => version.chat.family === chat.family);
+  assert(relative, 'A redaction changed a conversation outside its family.');
+  return new Shared(chat, [relative.chat]);
+}
+
+function turnErasure(world: World, seen: Version, turns: readonly number[]) {
+  const askedAt = world.scheduler.step;
+  return (version: Version) => {
+    const shared = sharedWithAsked(world, version, seen.chat, askedAt);
+    if (shared) eraseSharedTurns(version, turns, shared);
+    else eraseTurns(version, turns, 'nothing');
+  };
 }
 
 export const redactTurns: Action = (world, seen) => {
@@ -34,7 +75,7 @@ export const redactTurns: Action = (world, seen) => {
     fields: { turns, reason: 'They asked.' },
     refusals: ({ issuedTurn }) => [turns.some((turn) => turn > issuedTurn) && 'not_found'],
     isIdle: () => true,
-    effect: (version) => eraseTurns(version, turns, 'nothing'),
+    effect: turnErasure(world, seen, turns),
     async check(_answer, { versions }) {
       const [{ chat, at }] = versions as [(typeof versions)[0]];
       if (versions.some((version) => version.chat !== chat)) return;
@@ -43,17 +84,18 @@ export const redactTurns: Action = (world, seen) => {
       const derived = digests.filter(({ knows }) => texts.some((text) => knows.has(text)));
       const words = new Set([...texts, ...derived].map(({ word }) => word));
       await expectKeysGone(world, chat, (word) => words.has(word));
+      await expectCopiesGone(world, texts);
     },
   };
 };
 
 /** Turn 0 stands for the stored instructions, and for those that came with a prompt. */
-export const redactInstructions: Action = (world) => ({
+export const redactInstructions: Action = (world, seen) => ({
   operation: 'redact',
   fields: { turns: [0], reason: 'They asked.' },
   mayFailWith: ['not_found'],
   isIdle: () => true,
-  effect: (version) => eraseTurns(version, [0], 'nothing'),
+  effect: turnErasure(world, seen, [0]),
   async check(_answer, { start, versions }) {
     const { chat } = versions[0];
     if (versions.some((version) => version.chat !== chat)) return;
@@ -64,16 +106,18 @@ export const redactInstructions: Action = (world) => ({
       ...stored.map(({ word }) => word),
     ]);
     await expectKeysGone(world, chat, (word) => words.has(word));
+    await expectCopiesGone(world, stored);
   },
 });
 
-export const redactText: Action = (world) => {
+export const redactText: Action = (world, seen) => {
+  const askedAt = world.scheduler.step;
   const secret = world.random.oneOf(...secrets);
   return {
     operation: 'redact',
     fields: { text: secret, reason: `They asked about ${secret}.` },
     isIdle: () => true,
-    effect: (version) => maskSecret(version, secret),
+    effect: (version) => maskSecret(version, secret, sharedWithAsked(world, version, seen.chat, askedAt)),
     async check(_answer, { start, versions }) {
       const { chat } = versions[0]!;
       if (versions.some((version) => version.chat !== chat)) return;
@@ -117,6 +161,9 @@ export const removeUser: Action = (world, seen) => {
   };
 };
 
+/** Those that hold a `Text`. Others, such as a repair, may be masked too. */
+const textEvents = /^(Message|PinAdded|MemoryAsserted)/;
+
 export const redactUser: Action = (world, seen) => {
   const { ledger, random } = world;
   const user = { tenant: seen.chat.tenant, userId: userOf(world, seen) };
@@ -127,12 +174,28 @@ export const redactUser: Action = (world, seen) => {
     fields: { userId: user.userId, text: secret, reason: `They asked about ${secret}.` },
     creates: true,
     isIdle: () => true,
-    effect(version) {
-      const isReached = streamsOwned(ledger, user, askedAt, 'some').some(
-        ({ family }) => family === version.chat.family,
+    effect(version, events) {
+      const { chat } = version;
+      const owned = streamsOwned(ledger, user, askedAt, 'some').filter(
+        ({ family }) => family === chat.family,
       );
-      assert(isReached, "A user's redaction changed another's conversation.");
-      maskSecret(version, secret);
+      assert(owned.length > 0, "A user's redaction changed another's conversation.");
+      const others = owned.filter((member) => member !== chat);
+      const masks = events.filter(
+        ({ type, data }) => type === 'ContentMasked' && textEvents.test(chat.typeAt(data.of)),
+      );
+      // Which of them were the user's when it looked shows only in how much it masks.
+      const reaches = [
+        ...(owned.includes(chat) ? [undefined] : []),
+        ...[others, ...others.map((member) => [member])].map((members) => new Shared(chat, members)),
+      ];
+      const reach = firstFit(reaches, (shared) => {
+        const due = textsWith(version, secret, shared).filter((text) =>
+          text.readAt(version.at)?.includes(secret),
+        );
+        assert.equal(masks.length, due.length, "A user's redaction masked more or less than it should.");
+      });
+      maskSecret(version, secret, reach);
     },
     async check(_answer, { start }) {
       for (const chat of streamsOwned(ledger, user, start, 'every'))

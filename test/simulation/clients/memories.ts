@@ -90,11 +90,12 @@ export const markMemory: Action = (world, seen) => {
 
 export const forgetMemory: Action = (world, seen) => {
   const user = userAt(world, seen);
-  const text = anyMemory(world, user)?.origin;
-  if (!text) return undefined;
+  const mention = anyMemory(world, user);
+  if (!mention) return undefined;
+  const text = mention.origin;
   return {
     operation: 'forgetMemory',
-    fields: { userId: user.userId, memoryId: memoryIdOf(text) },
+    fields: { userId: user.userId, memoryId: memoryIdOf(mention) },
     creates: true,
     isKeyed: true,
     mayFailWith: ['not_found'],

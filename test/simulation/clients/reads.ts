@@ -3,20 +3,7 @@ import type { MemoryOperation } from '#memory';
 import type { Version } from '../model/version.js';
 import { wordsIn } from '../model/words.js';
 import type { World } from '../world/world.js';
-import type { Action, Request } from './request.js';
-
-/** Throws unless the answer fits one of the versions. */
-function expectSome(versions: readonly Version[], expectFit: (version: Version) => void) {
-  let misfit: unknown = new Error('The answer is of a revision that was past when it was asked for.');
-  for (const version of versions.filter(({ exists }) => exists)) {
-    try {
-      return expectFit(version);
-    } catch (error) {
-      misfit = error;
-    }
-  }
-  throw misfit;
-}
+import { type Action, firstFit, type Request } from './request.js';
 
 /** Reads the present, or the past version that is given. */
 function read(
@@ -30,7 +17,8 @@ function read(
     refusals: ({ revision }) => [past && past.revision > revision && 'invalid_request'],
     check(answer, { start, versions }) {
       if (past && versions.some(({ chat }) => chat !== past.chat)) return;
-      expectSome(past ? [past] : versions, (version) => expectFit(answer, version, start));
+      const candidates = past ? [past] : versions.filter(({ exists }) => exists);
+      firstFit(candidates, (version) => expectFit(answer, version, start));
     },
   };
 }

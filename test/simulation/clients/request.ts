@@ -34,6 +34,8 @@ export interface Request {
   readonly creates?: boolean;
   /** It takes effect once, however often it is sent. */
   readonly isKeyed?: boolean;
+  /** The same, without a key. */
+  readonly isRepeatable?: boolean;
   /** Sending it again would add it again, so its client gives up after an error. */
   readonly isSentOnce?: boolean;
   /** The errors that this version calls for. With any, it must not commit. */
@@ -48,6 +50,23 @@ export interface Request {
 
 /** Makes a request from the conversation as its client last saw it, or none where that offers nothing to ask. */
 export type Action = (world: World, seen: Version) => Request | undefined;
+
+/** The first candidate for which `expectFit` does not throw. With none, it throws what the last did. */
+export function firstFit<Candidate>(
+  candidates: readonly Candidate[],
+  expectFit: (candidate: Candidate) => void,
+) {
+  let misfit: unknown = new Error('The answer is of a revision that was past when it was asked for.');
+  for (const candidate of candidates) {
+    try {
+      expectFit(candidate);
+      return candidate;
+    } catch (error) {
+      misfit = error;
+    }
+  }
+  throw misfit;
+}
 
 /** Sends a request until it is answered, to any instance, and holds the answer against the model. */
 export async function send(world: World, address: Address, request: Request) {
@@ -113,6 +132,6 @@ export async function send(world: World, address: Address, request: Request) {
   }
 
   // A client that has grown impatient sends it again, beside the first attempt or after it.
-  const repeat = isKeyed && world.strikes('repeatedRequest');
+  const repeat = (isKeyed || request.isRepeatable) && world.strikes('repeatedRequest');
   await Promise.all([untilAnswered(), repeat && scheduler.sleep(random.oneOf(0, 500)).then(untilAnswered)]);
 }

@@ -129,11 +129,13 @@ export const edit: Action = (world, seen) => {
       !version.turns.has(turn) && 'not_found',
       expecting(expectedHistoryRevision, version),
     ],
-    effect: (version) =>
-      version.setTurn(
-        turn,
-        messages.map((sent) => version.text(sent, turn)),
-      ),
+    effect(version) {
+      const texts = messages.map((sent, place) => {
+        const before = version.turns.get(turn)![place];
+        return before?.readAt(version.at) === JSON.stringify(sent) ? before : version.text(sent, turn);
+      });
+      version.setTurn(turn, texts);
+    },
   };
 };
 

@@ -1,5 +1,6 @@
 import type { World } from '../world/world.js';
 import { redactInstructions, redactText, redactTurns, redactUser, remove, removeUser } from './erasures.js';
+import { fork } from './forks.js';
 import { assertMemory, correctMemory, forgetMemory, listMemories, markMemory } from './memories.js';
 import { prompt, replay } from './prompts.js';
 import { browse, listConversations, readState } from './reads.js';
@@ -55,12 +56,26 @@ const userWeights = new Map<Action, number>([
   [removeUser, 1],
 ]);
 
+/** The same for a seed with forks. */
+const forkWeights = new Map<Action, number>([
+  [fork, 14],
+  [redactTurns, 7],
+  [redactText, 7],
+  [redactUser, 3],
+  [remove, 1.5],
+  [removeUser, 1],
+]);
+
 /** Each seed leaves some actions out and favours others, which reaches states that an even mix rarely does. */
 function mixOf({ random, conditions }: World) {
-  const offered = new Map([...weights, ...(conditions.hasUsers ? userWeights : [])]);
+  const offered = new Map([
+    ...weights,
+    ...(conditions.hasUsers ? userWeights : []),
+    ...(conditions.hasForks ? forkWeights : []),
+  ]);
   return Array.from(offered, ([action, weight]) => ({
     action,
-    weight: action === append || action === prompt ? weight : weight * random.oneOf(0, 1, 1, 3),
+    weight: [append, prompt, fork].includes(action) ? weight : weight * random.oneOf(0, 1, 1, 3),
   }));
 }
 
@@ -75,7 +90,7 @@ export async function runClients(world: World) {
   let left = conditions.requests;
 
   async function act() {
-    const address = random.any(conditions.addresses)!;
+    const address = random.any(world.addresses)!;
     const seen = ledger.latest(address);
     const action = seen.exists || random.chance(0.1) ? random.weighted(mix).action : append;
     const rivals = deletes.includes(action) ? carriesCopy : carriesCopy.includes(action) ? deletes : [];

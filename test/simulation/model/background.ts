@@ -91,7 +91,7 @@ function expire(world: World, version: Version, { at, data }: Seen) {
   );
   const oldestKept = (maxTurns && version.readableTurns.at(-maxTurns)) ?? 0;
   for (const turn of turns) {
-    const isOld = hasAge(world, version.chat.writtenAt.get(turn)!, at, 1000 * maxAgeSeconds);
+    const isOld = hasAge(world, version.writtenAt.get(turn)!, at, 1000 * maxAgeSeconds);
     assert(isOld || turn < oldestKept, `Turn ${turn} expired early.`);
   }
   eraseTurns(version, turns, keepSummaries ? 'all' : 'pins');

@@ -3,7 +3,7 @@ import type { NewEvent, Stream } from '#store';
 import { unseal } from '../../../libs/memory/src/core/log/seal.js';
 import type { World } from '../world/world.js';
 import { applyBackground, type Seen } from './background.js';
-import { type Address, Chat, type Version } from './version.js';
+import { type Address, Chat, type IndexKind, type Version } from './version.js';
 import { isWordOf, isSecret, Words, wordsIn } from './words.js';
 
 /** What a request does to a conversation, by the rules of the API. `events` gives it only the ids that it was given. */
@@ -41,20 +41,28 @@ export class Ledger {
     return versions.slice(versions.findLastIndex(({ at }) => at <= start));
   }
 
+  /** With the conversation itself. */
+  familyOf({ family }: Chat) {
+    return this.chats.filter((chat) => chat.family === family);
+  }
+
   /** The conversations and users' logs of a tenant. */
   streamsOf(tenant: string) {
     return [...this.chats, ...this.userLogs].filter((chat) => chat.tenant === tenant);
   }
 
   /**
-   * Whether a word is one that no answer at this address may hold: it is another tenant's, or was erased. A request
-   * that is sent again after a deletion puts its words in a new conversation, where they may stand.
+   * Whether a word is one that no answer at this address may hold: it was erased, or is kept only by another
+   * tenant or by the rest of the family. A request that is sent again after a deletion puts its words in a new
+   * conversation, where they may stand.
    */
   goneFrom(address: Address, start: number) {
+    const own = this.since(address, start).flatMap(({ exists, chat }) => (exists ? chat : []));
+    const mayShow = (chat: Chat) =>
+      own.length === 0 || own.some((asked) => asked === chat || asked.family !== chat.family);
     return (word: string) => {
       const holders = [...this.chats, ...this.userLogs].filter((chat) => chat.hasHeld(word));
-      const own = holders.findLast((chat) => this.chats.includes(chat) && chat.isAt(address));
-      const sources = holders.filter((chat) => chat === own || chat.family !== own?.family);
+      const sources = holders.filter(mayShow);
       const isKept = (chat: Chat) =>
         chat.tenant === address.tenant && (chat.gone.get(word) ?? Infinity) > start;
       return holders.length > 0 && !sources.some(isKept);
@@ -64,6 +72,12 @@ export class Ledger {
   observeRecord(id: string, { userMemory }: { userMemory?: boolean }) {
     if (userMemory !== undefined)
       this.defaults.push({ tenant: id, userMemory, at: this.world.scheduler.step });
+  }
+
+  observeIndex(kind: IndexKind, stream: Stream, format: number) {
+    const chat = this.chats.find(({ streamId }) => streamId === stream.id);
+    chat?.indexes.set(`${kind} ${format}`, [kind, format]);
+    this.world.count(`stored ${kind}`);
   }
 
   async observe(stream: Stream, appended: readonly NewEvent[]) {
@@ -82,11 +96,17 @@ export class Ledger {
       const started = Object.assign(new Chat(address, streamId, scheduler.step), { tag: data.tag });
       (data.isUserLog ? this.userLogs : this.chats).push(started);
     }
-    const chat = this.streamsOf(streams.tenant).find((known) => known.streamId === streamId)!;
+    const chat = this.streamsOf(streams.tenant).find((known) => known.streamId === streamId);
+    if (!chat) {
+      assert.equal(type, 'ConversationDeleted', 'A stream begins without its first event.');
+      this.world.note(`${by} deletes the empty stream ${stream.id}`);
+      return this.world.count('an erasure stops a fork that is being made');
+    }
     for (const event of events) {
       chat.sealed.push({
         streamId: stream.id,
         revision: event.revision,
+        type: event.type,
         words: wordsIn(event.content),
         at: scheduler.step,
       });
@@ -111,7 +131,7 @@ export class Ledger {
       version.historyRevision = event.data.historyRevision ?? version.historyRevision;
       if (event.type === 'ContentErased') chat.erasureRevision = event.revision;
       if (event.type.startsWith('Message'))
-        chat.writtenAt.set(event.data.turn, { recorded: event.at, actual: scheduler.now });
+        version.writtenAt.set(event.data.turn, { recorded: event.at, actual: scheduler.now });
     }
     if (by === 'system') applyBackground(this.world, version, events);
     else this.effects.get(by)!(version, events);
@@ -124,6 +144,15 @@ export class Ledger {
     const [was, is] = [before.messages, version.messages];
     if (!version.isDeleted && (was.length !== is.length || was.some((text, place) => text !== is[place]))) {
       assert.equal(version.historyRevision, before.historyRevision + 1, 'The history changed uncounted.');
+    }
+    if (chat.forkedFrom && before.revision === 0) {
+      const copied = events.flatMap((event) => wordsIn(event.content));
+      const revived = copied.filter((word) => chat.family.redacted.has(word));
+      assert.deepEqual(
+        revived,
+        [],
+        'A fork holds text whose redaction was acknowledged before it was written.',
+      );
     }
     chat.versions.push(version);
   }

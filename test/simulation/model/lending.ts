@@ -29,7 +29,7 @@ export function hasMemoryOn(ledger: Ledger, version: Version, start: number, ste
   return version.userMemory ?? defaults[steps](({ userMemory }) => userMemory);
 }
 
-/** Whether a memory was forgotten, at some or at every step. To mark its message again may bring it back. */
+/** Whether a memory was forgotten, at some or at every step. */
 function isForgotten(ledger: Ledger, user: User, text: Text, start: number, steps: Steps) {
   const logs = streamsOwned(ledger, user, start, 'some');
   if (steps === 'some')
@@ -81,9 +81,9 @@ export function correctionsInForce(ledger: Ledger, user: User, start: number): C
     .filter(({ by, at }) => at <= start && standing.includes(by) && mustBeMemory(by, start));
 }
 
-/** A memory's id names the event that first held its text, and where in that text it starts. */
-export function memoryIdOf({ origin: { chat, word } }: Text, start: number | '' = 0) {
-  return `mem_${chat.tag}_${chat.sealed.find(({ words }) => words.includes(word))?.revision}_${start}`;
+/** A memory's id names an event that holds its text, and where in that text it starts. */
+export function memoryIdOf({ chat, revision }: Text, start: number | '' = 0) {
+  return `mem_${chat.tag}_${revision}_${start}`;
 }
 
 export function isSourceOf(memoryId: string, text: Text) {

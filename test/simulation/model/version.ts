@@ -17,6 +17,8 @@ export class Text {
   erasedAt = Infinity;
   /** The text that a fork copied this one from, through any number of forks. Otherwise itself. */
   origin: Text = this;
+  /** For a fork's copy of a message, the revision of its event. */
+  copiedTo?: number;
 
   constructor(
     readonly chat: Chat,
@@ -31,6 +33,11 @@ export class Text {
   /** Empty for a message that is only a secret. */
   get word() {
     return this.words[0] ?? '';
+  }
+
+  /** Of the event that brought it. */
+  get revision() {
+    return this.copiedTo ?? this.chat.sealed.find(({ words }) => words.includes(this.word))?.revision;
   }
 
   get isErased() {
@@ -96,6 +103,8 @@ export class Version {
   turns = new Map<number, readonly Text[]>();
   /** By turn: the id that each message was given, in the same order. */
   messageIds = new Map<number, readonly number[]>();
+  /** When each turn last got a message, in simulated time. */
+  writtenAt = new Map<number, WriteTime>();
   instructions: readonly Text[] = [];
   pins = new Map<number, Text>();
   summaries = new Map<number, Summary>();
@@ -106,15 +115,21 @@ export class Version {
   ) {}
 
   copy(at: number): Version {
-    const { turns, messageIds, pins, summaries } = this;
+    const { turns, messageIds, writtenAt, pins, summaries } = this;
     const copies = {
       turns: new Map(turns),
       messageIds: new Map(messageIds),
+      writtenAt: new Map(writtenAt),
       pins: new Map(pins),
       summaries: new Map(summaries),
       at,
     };
     return Object.assign(new Version(this.chat, at), this, copies);
+  }
+
+  /** An empty one, of a chat that no ledger knows. */
+  scratch() {
+    return new Chat(this.chat, 0, this.at).latest;
   }
 
   get exists() {
@@ -251,6 +266,8 @@ export interface RecordedPrompt {
   readonly borrowed: readonly Text[];
 }
 
+export type IndexKind = 'segments' | 'statements';
+
 export interface Address {
   readonly tenant: string;
   readonly conversationId: string;
@@ -264,17 +281,21 @@ export class Chat implements Address {
   tag = '';
   /** The conversation that its line of forks began with. */
   family: Chat = this;
+  /** Turn numbers up to `lastTurn` mean the same in both. */
+  forkedFrom?: { readonly chat: Chat; readonly lastTurn: number };
   readonly versions: Version[];
   /** All that it ever held. */
   readonly texts: Text[] = [];
   /** The words that were erased, each with the step from which no answer may hold it. */
   readonly gone = new Map<string, number>();
   /** The words in the sealed text of each event, by stream id and revision. */
-  readonly sealed: { streamId: number; revision: number; words: string[]; at: number }[] = [];
-  /** When each turn last got a message, in simulated time. */
-  readonly writtenAt = new Map<number, WriteTime>();
+  readonly sealed: { streamId: number; revision: number; type: string; words: string[]; at: number }[] = [];
+  /** Each kind and format of index that was stored for it. */
+  readonly indexes = new Map<string, readonly [kind: IndexKind, format: number]>();
   /** By repair: the summaries from which it may start. */
   readonly repairs = new Map<number, number[]>();
+  /** Of a family's first conversation: the words whose redaction was acknowledged, which no fork may ever hold. */
+  readonly redacted = new Set<string>();
   /** The recorded prompts that were answered. */
   readonly prompts: RecordedPrompt[] = [];
   /** The messages that were marked as memories. */
@@ -310,6 +331,10 @@ export class Chat implements Address {
 
   isAt({ tenant, conversationId }: Address) {
     return this.tenant === tenant && this.conversationId === conversationId;
+  }
+
+  typeAt(revision: number) {
+    return this.sealed.find((event) => event.streamId === this.streamId && event.revision === revision)!.type;
   }
 
   hasHeld(word: string) {

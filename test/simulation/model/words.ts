@@ -6,7 +6,8 @@ const letters = { message: 'm', pin: 'p', summary: 'g', input: 'i', assertion: '
 /** What text redactions ask for. Each use is followed by a number, which makes it a word of its own too. */
 export const secrets = ['alphaq', 'bravoq', 'deltaq'] as const;
 
-const pattern = new RegExp(`(?:q[mpgia]q|${secrets.join('|')})\\d+z`, 'g');
+// Numbers have three digits or more, so that sealed bytes do not spell a word by chance.
+const pattern = new RegExp(`(?:q[mpgia]q|${secrets.join('|')})\\d{3,}z`, 'g');
 
 export const statementOpening = 'I am allergic to ';
 
@@ -23,7 +24,7 @@ export function isSecret(word: string) {
 }
 
 export class Words {
-  private issued = 0;
+  private issued = 100;
 
   constructor(private readonly random: Random) {}
 

@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
 import { TurnlogError } from '#contracts';
 import type { Store } from '#store';
+import type { IndexKind } from '../model/version.js';
+import { wordsIn } from '../model/words.js';
 import type { Instance } from './instance.js';
 
 const writes = /\.(append|destroy|open|unlink|save|drop|advance|claim|renew|release|schedule|put|remove)$/;
@@ -15,7 +17,15 @@ export function faultyStore(instance: Instance): Store {
   const purged = async () => {
     if (world.readerIsOpen) throw new TurnlogError('store_unavailable', 'A reader is open.');
   };
+  const putIndex =
+    (kind: IndexKind): Store['segments']['put'] =>
+    (stream, segment) => {
+      ledger.observeIndex(kind, stream, segment.format);
+      return store[kind].put(stream, segment);
+    };
   const local: Partial<Store> = {
+    segments: { ...store.segments, put: putIndex('segments') },
+    statements: { ...store.statements, put: putIndex('statements') },
     log: {
       ...store.log,
       async append(stream, expectedRevision, events) {
@@ -51,12 +61,27 @@ export function faultyStore(instance: Instance): Store {
     remote[part] = {};
     for (const [method, run] of Object.entries<any>(methods)) {
       const isWrite = writes.test(`${part}.${method}`);
-      remote[part][method] = (...args: unknown[]) => send(instance, isWrite, () => run(...args));
+      remote[part][method] = (...args: unknown[]) => {
+        const [word] = isWrite ? wordsIn(textIn(args)) : [];
+        if (word)
+          scheduler.fail(
+            new Error(`${part}.${method} stores ${word} unsealed, where no erasure reaches it.`),
+          );
+        return send(instance, isWrite, () => run(...args));
+      };
     }
   }
   // The store's own digest has a random secret, which would enter the events and make each run differ.
   remote.directory.digest = (...ids: string[]) => createHash('sha256').update(JSON.stringify(ids)).digest();
   return remote;
+}
+
+function textIn(value: unknown): string {
+  if (value instanceof Uint8Array) return Buffer.from(value).toString('latin1');
+  if (typeof value !== 'object' || value === null) return String(value);
+  // An event reaches the port with its `plain` text, which is for the cache and is no field of the port's.
+  const fields = Object.entries(value).filter(([name]) => name !== 'plain');
+  return (value instanceof Map || value instanceof Set ? [...value] : fields.flat()).map(textIn).join(' ');
 }
 
 function send(instance: Instance, isWrite: boolean, run: () => Promise<unknown>) {

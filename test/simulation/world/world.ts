@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Store } from '#store';
 import { Ledger } from '../model/ledger.js';
+import type { Address } from '../model/version.js';
 import { type Conditions, conditionsOf, type Faults } from './conditions.js';
 import { HungCalls } from './hung-calls.js';
 import { Instance } from './instance.js';
@@ -14,6 +15,8 @@ export class World {
   readonly scheduler = new Scheduler();
   readonly ledger: Ledger;
   readonly instances: Instance[];
+  /** Where clients send their requests. Each fork adds one. */
+  readonly addresses: Address[];
   /** How often each thing happened, to show that a run is not idle. */
   readonly counts = new Map<string, number>();
   readonly hungCalls = new HungCalls();
@@ -34,6 +37,7 @@ export class World {
     this.random = new Random(seed);
     this.conditions = conditionsOf(this.random);
     this.note(JSON.stringify(this.conditions));
+    this.addresses = [...this.conditions.addresses];
     this.ledger = new Ledger(this);
     this.instances = Array.from({ length: this.conditions.instances }, (_, slot) => new Instance(this, slot));
   }
