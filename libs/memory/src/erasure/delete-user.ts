@@ -16,13 +16,14 @@ export class DeleteUserHandler {
   ) {}
 
   async execute({ caller, request }: Call<'deleteUser'>): Promise<ResponseOf<'deleteUser'>> {
-    const { clock } = this.ports;
+    const { clock, store } = this.ports;
     const streamIds: number[] = [];
     for await (const { events } of this.catalog.streams(caller.tenant, request)) streamIds.push(events.id);
     const log = await this.conversations.findUserLog(caller.tenant, request.userId);
     const { erasureId, ended } = await this.erasures.start(caller, {
       streamIds,
       logId: log?.streams.events.id,
+      userDigest: store.directory.digest(caller.tenant, request.userId).toString('base64'),
     });
 
     const waiting = new AbortController();

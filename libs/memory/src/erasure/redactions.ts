@@ -64,7 +64,7 @@ export class Redactions {
    * has no new member: a fork that joins after that reads a source that has been redacted.
    */
   async *relativesOf(
-    caller: Caller,
+    caller: Pick<Caller, 'tenant' | 'actor'>,
     known: readonly [Conversation, ...Conversation[]],
   ): AsyncGenerator<Conversation> {
     const family = familyOf(known[0].state);
@@ -98,7 +98,10 @@ export class Redactions {
   }
 
   /** A fork that is still being made may have read the text. Deleting its empty stream makes it begin again. */
-  private async settle({ actor }: Caller, streams: ConversationStreams): Promise<Conversation | undefined> {
+  private async settle(
+    { actor }: Pick<Caller, 'actor'>,
+    streams: ConversationStreams,
+  ): Promise<Conversation | undefined> {
     const { store } = this.ports;
     if ((await store.log.readLast(streams.events))?.type === 'ConversationDeleted') return undefined;
     const member = await this.conversations.at(streams);

@@ -2,13 +2,15 @@ import type { BeforeApplicationShutdown } from '@nestjs/common';
 import { Command, CommandHandler, EventBus, type ICommandHandler } from '@nestjs/cqrs';
 import { z } from 'zod';
 import { type ResponseOf, timeOf, TurnlogError } from '#contracts';
-import { BackgroundFailed, type Caller, Conversations, type PeriodicWork, Ports } from '../core/index.js';
+import { BackgroundFailed, Conversations, Ports, unlessDeleted, userIdOf } from '../core/index.js';
+import type { Caller, Conversation, PeriodicWork } from '../core/index.js';
 import { Eraser } from './eraser.js';
+import { Redactions } from './redactions.js';
 
 const kinds = { running: 'running-erasure', succeeded: 'finished-erasure' } as const;
 const deletionsBetweenSaves = 16;
 
-/** It names streams and not the user, so it can outlast the erasure. */
+/** Once it has ended it names streams and not the user, so it can outlast the erasure. */
 const jobSchema = z.object({
   tenant: z.string(),
   actor: z.string(),
@@ -16,6 +18,8 @@ const jobSchema = z.object({
   streamIds: z.array(z.int()),
   /** The log of the user's asserted and forgotten memories. */
   logId: z.int().optional(),
+  /** Tells the user's forks from those that are another's. It is dropped when the job ends. */
+  userDigest: z.string().optional(),
   erased: z.int(),
 });
 
@@ -38,12 +42,13 @@ export class UserErasures implements ICommandHandler<ResumeUserErasures>, Before
     private readonly ports: Ports,
     private readonly conversations: Conversations,
     private readonly eraser: Eraser,
+    private readonly redactions: Redactions,
     private readonly events: EventBus,
   ) {}
 
   async start(
     { tenant, actor }: Caller,
-    streams: Pick<Job, 'streamIds' | 'logId'>,
+    streams: Pick<Job, 'streamIds' | 'logId' | 'userDigest'>,
   ): Promise<{ erasureId: string; ended: Promise<void> }> {
     const { store, clock, randomBytes } = this.ports;
     const erasureId = `era_${randomBytes(12).toString('hex')}`;
@@ -92,19 +97,32 @@ export class UserErasures implements ICommandHandler<ResumeUserErasures>, Before
     let { erased } = job;
     for (const streamId of job.streamIds.slice(erased)) {
       if (stopping.signal.aborted) return;
-      await this.delete(streamId, job.actor);
+      const deleted = await this.delete(streamId, job.actor);
+      if (deleted) await this.deleteForks(deleted, job);
       if (++erased % deletionsBetweenSaves === 0)
         await store.records.put(kinds.running, erasureId, { ...job, erased });
     }
     // It goes last, or what it has forgotten would come back from the conversations that are left.
     if (job.logId !== undefined) await this.delete(job.logId, job.actor);
     await store.keys.purged();
-    await store.records.put(kinds.succeeded, erasureId, { ...job, erased });
+    await store.records.put(kinds.succeeded, erasureId, { ...job, erased, userDigest: undefined });
     await store.records.remove(kinds.running, erasureId);
   }
 
-  private async delete(streamId: number, actor: string): Promise<void> {
+  private async delete(streamId: number, actor: string): Promise<Conversation | undefined> {
     const streams = await this.ports.store.directory.ofStream(streamId);
-    if (streams) await this.eraser.delete(await this.conversations.at(streams), actor);
+    const conversation = streams && (await this.conversations.at(streams));
+    if (conversation) await this.eraser.delete(conversation, actor);
+    return conversation;
+  }
+
+  /** A fork that was made since the user's conversations were listed, or is still being made, has their text. */
+  private async deleteForks(deleted: Conversation, job: Job): Promise<void> {
+    const { directory } = this.ports.store;
+    for await (const relative of this.redactions.relativesOf(job, [deleted])) {
+      const userId = await unlessDeleted(relative, () => userIdOf(relative));
+      if (userId !== undefined && directory.digest(job.tenant, userId).toString('base64') === job.userDigest)
+        await this.eraser.delete(relative, job.actor);
+    }
   }
 }

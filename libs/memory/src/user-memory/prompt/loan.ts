@@ -21,6 +21,13 @@ export interface LoanTerms {
   readonly now: number;
   /** The conversation's prompt before this one. */
   readonly previous?: Selection;
+  /** What `borrowerOf` gave before the conversation's user was read. */
+  readonly borrower: string;
+}
+
+/** Changes when the conversation gets another user, or turns user memory on or off. */
+export function borrowerOf({ state: { head } }: Conversation): string {
+  return `${head.userRevision} ${head.settings.userMemory}`;
 }
 
 /** What one prompt borrows from its user's other conversations and log. */
@@ -107,6 +114,8 @@ export class Loan {
    */
   async confirm(selection: Selection, hasText: (line: Borrowed) => boolean): Promise<boolean> {
     const { user, held } = this;
+    // The prompt was planned from the present state, in which the conversation may be another user's.
+    if (borrowerOf(this.conversation) !== this.terms.borrower && this.withhold()) return false;
     const block = selection.borrowed?.block ?? [];
     if (held && cutOf(held) !== cutOf(selection)) {
       await this.chooseAgain();

@@ -4,7 +4,7 @@ import type { Settings } from '#contracts';
 import { type Conversation, Ports, userIdOf } from '../../core/index.js';
 import { RememberedUsers } from '../memories/remembered-users.js';
 import { HeldBlocks } from './held-blocks.js';
-import { Loan } from './loan.js';
+import { borrowerOf, Loan } from './loan.js';
 
 @Injectable()
 export class Loans {
@@ -20,7 +20,9 @@ export class Loans {
     { userMemory, memoryTokens }: Settings,
     { budget, isRecorded }: { budget: number; isRecorded: boolean },
   ): Promise<{ loan: Loan; remember: (selection: Selection) => void } | undefined> {
-    const userId = userMemory ? await userIdOf(conversation) : undefined;
+    const borrower = borrowerOf(conversation);
+    const isOn = conversation.state.head.settings.userMemory ?? userMemory;
+    const userId = isOn ? await userIdOf(conversation) : undefined;
     if (userId === undefined) return undefined;
     const { tenant, events } = conversation.streams;
     const now = this.ports.clock.now();
@@ -28,7 +30,7 @@ export class Loans {
       this.users.known({ tenant, userId }, { except: events.id }),
       this.heldBlocks.before(conversation, { isRecorded }),
     ]);
-    const loan = new Loan(this.users, user, conversation, { budget, memoryTokens, now, previous });
+    const loan = new Loan(this.users, user, conversation, { budget, memoryTokens, now, previous, borrower });
     return { loan: await loan.open(), remember };
   }
 }
