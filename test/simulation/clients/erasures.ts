@@ -2,11 +2,12 @@ import assert from 'node:assert/strict';
 import { unseal } from '../../../libs/memory/src/core/log/seal.js';
 import { eraseAll, eraseSharedTurns, eraseTurns, maskSecret, textsWith } from '../model/erasing.js';
 import { streamsOwned } from '../model/lending.js';
+import { expectNotOutlivingUser } from '../model/forking.js';
 import { Shared } from '../model/sharing.js';
 import type { Chat, Text, Version } from '../model/version.js';
 import { isWordOf, secrets, wordsIn } from '../model/words.js';
 import type { World } from '../world/world.js';
-import { type Action, firstFit } from './request.js';
+import { type Action, firstFit, type Request } from './request.js';
 import { userOf } from './users.js';
 
 /** Promise 6 in the store itself: no key is left to any event or index that holds one of these words. */
@@ -70,6 +71,10 @@ export const redactTurns: Action = (world, seen) => {
   const turns = [...new Set([1, 2].map(() => random.between(1, seen.issuedTurn)))].slice(
     random.between(-1, 0),
   );
+  return redactionOf(world, seen, turns);
+};
+
+export function redactionOf(world: World, seen: Version, turns: readonly number[]): Request {
   return {
     operation: 'redact',
     fields: { turns, reason: 'They asked.' },
@@ -87,7 +92,7 @@ export const redactTurns: Action = (world, seen) => {
       await expectCopiesGone(world, texts);
     },
   };
-};
+}
 
 /** Turn 0 stands for the stored instructions, and for those that came with a prompt. */
 export const redactInstructions: Action = (world, seen) => ({
@@ -110,9 +115,11 @@ export const redactInstructions: Action = (world, seen) => ({
   },
 });
 
-export const redactText: Action = (world, seen) => {
+export const redactText: Action = (world, seen) =>
+  textRedactionOf(world, seen, world.random.oneOf(...secrets));
+
+export function textRedactionOf(world: World, seen: Version, secret: string): Request {
   const askedAt = world.scheduler.step;
-  const secret = world.random.oneOf(...secrets);
   return {
     operation: 'redact',
     fields: { text: secret, reason: `They asked about ${secret}.` },
@@ -124,7 +131,7 @@ export const redactText: Action = (world, seen) => {
       await expectSecretGone(world, chat, secret, start);
     },
   };
-};
+}
 
 export const remove: Action = (world) => ({
   operation: 'deleteConversation',
@@ -141,6 +148,7 @@ export const removeUser: Action = (world, seen) => {
   const { ledger, scheduler } = world;
   const user = { tenant: seen.chat.tenant, userId: userOf(world, seen) };
   const askedAt = scheduler.step;
+  const erased: Chat[] = [];
   return {
     operation: 'deleteUser',
     fields: { userId: user.userId },
@@ -150,6 +158,7 @@ export const removeUser: Action = (world, seen) => {
       const wasOwned = streamsOwned(ledger, user, askedAt, 'some').includes(version.chat);
       assert(wasOwned, "A user's erasure took another's conversation.");
       eraseAll(version);
+      erased.push(version.chat);
     },
     async check({ status }, { start }) {
       if (status !== 'succeeded') return;
@@ -157,6 +166,8 @@ export const removeUser: Action = (world, seen) => {
         assert(chat.latest.isDeleted, `${chat.conversationId} outlived the erasure of its user.`);
         await expectKeysGone(world, chat, (word) => chat.gone.has(word));
       }
+      for (const chat of erased) chat.isErasedWithUser = true;
+      for (const chat of ledger.chats) expectNotOutlivingUser(chat);
     },
   };
 };

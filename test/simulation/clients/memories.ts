@@ -34,17 +34,26 @@ function expectOwnLog({ ledger }: World, { chat }: Version, { userId }: User) {
   );
 }
 
+/** Whether the text has been anything but a memory of the user's since that step. */
+function hasLapsed({ ledger }: World, user: User, added: { text: Text; at: number } | undefined) {
+  if (!added) return false;
+  return added.text.masks.length > 0 || !textsLent(ledger, user, added.at, 'every').includes(added.text);
+}
+
 function assertion(world: World, user: User, corrected?: Text): Request {
   const text = world.ledger.words.statement('assertion');
+  let added: { text: Text; at: number } | undefined;
   return {
     operation: 'addMemory',
     fields: { userId: user.userId, text, supersedes: corrected && memoryIdOf(corrected) },
     creates: true,
     isKeyed: true,
     mayFailWith: corrected ? ['not_found'] : [],
+    hasLapsed: () => hasLapsed(world, user, added),
     effect(version) {
       expectOwnLog(world, version, user);
       const by = version.text({ role: 'assertion', content: text }, undefined);
+      added = { text: by, at: version.at };
       if (!corrected) return;
       version.chat.corrections.push({ text: corrected.origin, by, at: version.at });
       world.count('MemoryAsserted as a correction');
@@ -70,20 +79,23 @@ export const markMemory: Action = (world, seen) => {
   );
   const text = random.any(quotable);
   if (!text) return undefined;
-  const { userId } = userAt(world, seen);
+  const user = userAt(world, seen);
+  const { userId } = user;
+  let added: { text: Text; at: number } | undefined;
   return {
     operation: 'addMemory',
     fields: { userId, text: text.sent.content, conversationId: seen.chat.conversationId },
     isKeyed: true,
-    mayFailWith: ['invalid_request', 'source_changed', 'not_found'],
-    isIdle: () => isUsers,
+    mayFailWith: ['invalid_request', 'not_found'],
+    hasLapsed: () => hasLapsed(world, user, added),
     effect(version) {
       const marked = version.messages.find(({ word }) => word === text.word);
       assert(
         marked && !marked.isErased && mayBeMemory(marked),
         'What was marked is not a standing message of the user.',
       );
-      version.chat.marks.push({ text: marked, at: version.at });
+      added = { text: marked, at: version.at };
+      version.chat.marks.push(added);
     },
   };
 };
@@ -91,7 +103,10 @@ export const markMemory: Action = (world, seen) => {
 export const forgetMemory: Action = (world, seen) => {
   const user = userAt(world, seen);
   const mention = anyMemory(world, user);
-  if (!mention) return undefined;
+  return mention && forgettingOf(world, user, mention);
+};
+
+export function forgettingOf(world: World, user: User, mention: Text): Request {
   const text = mention.origin;
   return {
     operation: 'forgetMemory',
@@ -106,7 +121,7 @@ export const forgetMemory: Action = (world, seen) => {
       version.chat.forgotten.push({ text, at: version.at });
     },
   };
-};
+}
 
 /** It has every memory that stood from the asking to the answer, and only such as stood at some step between. */
 export function listMemoriesOf({ ledger }: World, user: User): Request {

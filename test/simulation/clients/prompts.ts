@@ -9,7 +9,7 @@ import type { Action, Outcome, Request } from './request.js';
 import { append } from './turns.js';
 
 /** Room for the most that a run's instructions, pins and shortened latest turn come to. */
-const ampleBudget = 1500;
+export const ampleBudget = 1500;
 
 const textOf = ({ system, messages }: any) => JSON.stringify([system, messages]);
 
@@ -71,7 +71,7 @@ function checkPrompt(world: World, prompt: any, fields: any, { start, versions }
   if (receiptId) version.chat.prompts.push({ receiptId, revision, text: textOf(prompt), borrowed });
 }
 
-export function promptOf(world: World, fields: { budget: number }): Request {
+export function promptOf(world: World, fields: { budget: number; query?: string }): Request {
   return {
     operation: 'buildContext',
     fields,

@@ -42,6 +42,8 @@ export interface Request {
   refusals?(version: Version): (ErrorCode | false | undefined)[];
   /** Errors whose rule the model does not hold. */
   readonly mayFailWith?: readonly ErrorCode[];
+  /** Whether it may be answered `source_changed` though it took effect: what it added has been withdrawn since. */
+  hasLapsed?(): boolean;
   readonly effect?: Effect;
   /** Whether it is answered in this version without a commit. Default: only where it has no effect. */
   isIdle?(version: Version): boolean;
@@ -115,6 +117,8 @@ export async function send(world: World, address: Address, request: Request) {
       const isIdle = !effect || versions.some((version) => request.isIdle?.(version));
       assert(commits.length > 0 || isIdle, `${actor} was acknowledged and never recorded.`);
       await request.check?.(JSON.parse(text), { start, versions, committed: commits.at(-1) });
+    } else if (answer.code === 'source_changed' && request.hasLapsed) {
+      assert(request.hasLapsed(), `${actor} was told that what it added is withdrawn, and it stands.`);
     } else if (answer.code !== 'not_found' || versions.every(({ exists }) => exists)) {
       const isRepeat = isKeyed && commits.some(({ chat, at }) => at <= start && !chat.latest.isDeleted);
       assert(!isRepeat || answer.code === 'budget_too_small', `${actor} was recorded, then refused: ${text}`);

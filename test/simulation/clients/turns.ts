@@ -118,9 +118,11 @@ export function appendOf(
 
 export const edit: Action = (world, seen) => {
   const turn = world.random.any([...seen.turns.keys()]);
-  if (!turn) return undefined;
+  return turn ? editOf(world, turn, sometimesExpected(world, seen)) : undefined;
+};
+
+export function editOf(world: World, turn: number, expectedHistoryRevision?: number): Request {
   const messages = newTurn(world);
-  const expectedHistoryRevision = sometimesExpected(world, seen);
   return {
     operation: 'editTurn',
     fields: { turn, messages, expectedHistoryRevision },
@@ -137,7 +139,7 @@ export const edit: Action = (world, seen) => {
       version.setTurn(turn, texts);
     },
   };
-};
+}
 
 /** Changes one result of a turn, or cuts the turn short, and sends its other messages back as they are. */
 export const editPart: Action = (world, seen) => {
@@ -172,7 +174,10 @@ function retractAfter(version: Version, toTurn: number) {
 
 export const rewind: Action = (world, seen) => {
   const toTurn = world.random.any([0, ...seen.turns.keys()].slice(-5))!;
-  const expectedHistoryRevision = sometimesExpected(world, seen);
+  return rewindOf(toTurn, sometimesExpected(world, seen));
+};
+
+export function rewindOf(toTurn: number, expectedHistoryRevision?: number): Request {
   return {
     operation: 'rewind',
     fields: { toTurn, expectedHistoryRevision },
@@ -184,7 +189,7 @@ export const rewind: Action = (world, seen) => {
     isIdle: ({ latestTurn }) => latestTurn === toTurn,
     effect: (version) => retractAfter(version, toTurn),
   };
-};
+}
 
 /** Takes back the end of an agent's work, within one of the last turns. */
 export const rewindToMessage: Action = ({ random }, seen) => {

@@ -8,6 +8,7 @@ import { type Action, send } from './request.js';
 import { compact, invalidate, publishOwn, repair, upgrade } from './summaries.js';
 import { append, edit, editPart, instruct, pin, resend, rewind, rewindToMessage, unpin } from './turns.js';
 import { reassign, switchDefault, switchMemory } from './users.js';
+import { borrowAndWithdraw } from './withdrawals.js';
 
 const weights = new Map<Action, number>([
   [append, 20],
@@ -39,7 +40,7 @@ const weights = new Map<Action, number>([
 /** These replace or add to the above, in a seed whose users have several conversations. */
 const userWeights = new Map<Action, number>([
   [append, 12],
-  [prompt, 45],
+  [prompt, 20],
   [readState, 2],
   [repair, 1],
   [browse, 1],
@@ -83,6 +84,8 @@ function mixOf({ random, conditions }: World) {
 const carriesCopy = [resend, publishOwn, editPart];
 const deletes = [remove, removeUser];
 
+const withdrawalShare = 0.25;
+
 export async function runClients(world: World) {
   const { random, scheduler, conditions, ledger } = world;
   const mix = mixOf(world);
@@ -92,18 +95,32 @@ export async function runClients(world: World) {
   async function act() {
     const address = random.any(world.addresses)!;
     const seen = ledger.latest(address);
+    const mayDelete = !carriesCopy.some((rival) => running.includes(rival));
+    if (conditions.hasUsers && seen.exists && mayDelete && random.chance(withdrawalShare))
+      return whileRunning(remove, () => borrowAndWithdraw(world, seen));
     const action = seen.exists || random.chance(0.1) ? random.weighted(mix).action : append;
     const rivals = deletes.includes(action) ? carriesCopy : carriesCopy.includes(action) ? deletes : [];
     const isBarred = rivals.some((rival) => running.includes(rival)) || (rivals === deletes && !seen.exists);
     const request = isBarred ? undefined : action(world, seen);
     if (!request) return;
+    await whileRunning(action, async () => {
+      // What it saw grows stale before it asks.
+      await scheduler.sleep(random.between(0, 80));
+      await send(world, address, request);
+    });
+  }
+
+  async function whileRunning(action: Action, run: () => Promise<void>) {
     running.push(action);
-    // What it saw grows stale before it asks.
-    await scheduler.sleep(random.between(0, 80));
-    await send(world, address, request);
+    await run();
     running.splice(running.indexOf(action), 1);
   }
 
+  // Each of a user's conversations has something to lend from the start.
+  if (conditions.hasUsers)
+    await Promise.all(
+      conditions.addresses.map((address) => send(world, address, append(world, ledger.latest(address)))),
+    );
   await Promise.all(
     Array.from({ length: conditions.clients }, async () => {
       while (left-- > 0) {

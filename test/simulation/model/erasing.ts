@@ -102,6 +102,7 @@ export function maskSecret(version: Version, secret: string, shared?: Shared) {
 
 export function eraseAll(version: Version) {
   Object.assign(version, new Version(version.chat, version.at), { isDeleted: true });
+  for (const text of version.chat.texts) text.erasedAt = Math.min(text.erasedAt, version.at);
   forget(
     version,
     version.chat.sealed.flatMap(({ words }) => words),

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import type { Seen } from './background.js';
-import type { Summary, Text, Version } from './version.js';
+import type { Chat, Summary, Text, Version } from './version.js';
 import { isWordOf, wordsIn } from './words.js';
 
 /** The messages that a fork takes, by turn. Undefined where the version has no such point. */
@@ -50,6 +50,22 @@ export function copyInto(fork: Version, source: Version, point: Point, events: r
     const copy = copier.copies.get(text);
     if (copy && at <= source.at) chat.marks.push({ text: copy, at: fork.at });
   }
+}
+
+/** For a new fork, which may have read its source before an erasure that has since been acknowledged. */
+export function expectNothingRevived(chat: Chat) {
+  const revived = chat.sealed.flatMap(({ words }) => words).filter((word) => chat.family.redacted.has(word));
+  assert.deepEqual(revived, [], 'A fork holds text whose redaction was acknowledged before it was written.');
+  expectNotOutlivingUser(chat);
+}
+
+/** A fork that was being made while its user was erased must go with its source, or never be written. */
+export function expectNotOutlivingUser(chat: Chat) {
+  const source = chat.forkedFrom?.chat;
+  if (!source?.isErasedWithUser || !chat.latest.exists) return;
+  const { userId } = source.versions.findLast(({ exists }) => exists)!;
+  const isUsers = chat.versions.every((version) => !version.exists || version.userId === userId);
+  assert(!isUsers, `${chat.conversationId} is a fork that outlived the erasure of its user.`);
 }
 
 function eventsOf(events: readonly Seen[], ...types: string[]) {

@@ -3,6 +3,7 @@ import type { NewEvent, Stream } from '#store';
 import { unseal } from '../../../libs/memory/src/core/log/seal.js';
 import type { World } from '../world/world.js';
 import { applyBackground, type Seen } from './background.js';
+import { expectNothingRevived } from './forking.js';
 import { type Address, Chat, type IndexKind, type Version } from './version.js';
 import { isWordOf, isSecret, Words, wordsIn } from './words.js';
 
@@ -145,15 +146,7 @@ export class Ledger {
     if (!version.isDeleted && (was.length !== is.length || was.some((text, place) => text !== is[place]))) {
       assert.equal(version.historyRevision, before.historyRevision + 1, 'The history changed uncounted.');
     }
-    if (chat.forkedFrom && before.revision === 0) {
-      const copied = events.flatMap((event) => wordsIn(event.content));
-      const revived = copied.filter((word) => chat.family.redacted.has(word));
-      assert.deepEqual(
-        revived,
-        [],
-        'A fork holds text whose redaction was acknowledged before it was written.',
-      );
-    }
     chat.versions.push(version);
+    if (type === 'ConversationStarted' && chat.forkedFrom) expectNothingRevived(chat);
   }
 }

@@ -303,6 +303,8 @@ export class Chat implements Address {
   /** The memories that were forgotten and corrected here, by their origins. */
   readonly forgotten: { text: Text; at: number }[] = [];
   readonly corrections: { text: Text; by: Text; at: number }[] = [];
+  /** The erasure of its user was acknowledged. */
+  isErasedWithUser = false;
   /** The revision of the last erasure. */
   erasureRevision = 0;
 

@@ -57,7 +57,7 @@ export function conditionsOf(random: Random) {
     addresses,
     tenants: [...new Set(addresses.map(({ tenant }) => tenant))],
     // Most are short, so that many different ones run in little time.
-    requests: random.chance(0.03) ? random.between(50, 100) : random.between(10, 26) + (hasUsers ? 12 : 0),
+    requests: random.chance(0.03) ? random.between(50, 100) : random.between(10, 26),
     maxSkewMs: isCalm ? 0 : random.oneOf(0, 400),
     // The share of turns in which an agent makes many calls.
     longTurnShare: isAgent ? 0.3 : 0,

@@ -72,8 +72,7 @@ export class World {
     // For longer than a lease, so that it wakes with work that has gone to another.
     if (this.strikes('freeze')) victim.frozenUntil = scheduler.now + random.between(5200, 7000);
     if (this.strikes('outage')) this.storeDownUntil = scheduler.now + random.between(50, 1500);
-    if (this.strikes('laggingProjections'))
-      this.projectionsLagUntil = scheduler.now + random.between(200, 6000);
+    if (this.strikes('laggingProjections')) this.holdProjections();
     if (this.strikes('clockAhead')) this.setClocksWrong(1, victim);
     if (this.strikes('clockBehind')) this.setClocksWrong(-1, victim);
     if (this.strikes('hungSummarizer')) {
@@ -83,6 +82,11 @@ export class World {
     if (this.strikes('droppedProjections')) {
       await new Promise((resolve) => scheduler.after(0, () => this.store.projections.reset().then(resolve)));
     }
+  }
+
+  holdProjections() {
+    this.projectionsLagUntil = this.scheduler.now + this.random.between(200, 6000);
+    this.note(`the projections stand still until ${this.projectionsLagUntil % 86_400_000}ms`);
   }
 
   /** How wrong the clock of the machine in this slot is now. A crash does not correct it. */
