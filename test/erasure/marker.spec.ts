@@ -15,12 +15,12 @@ const marker = 'Zq7xK4';
 const kept = `${marker}.kept`;
 
 /** The fields that get `kept`. The manual must name each. */
-const keptFields = ['conversationId', 'userId', 'model', 'sourceIds', 'summarizerVersion'];
+const keptFields = ['conversationId', 'forkId', 'userId', 'model', 'sourceIds', 'summarizerVersion'];
 
 /** Fields that take only an id, a hash or a time that Turnlog can read. No text of them is stored. */
 const references = `
   summaryId receiptId repairId pinId fromMessageId toMessageId erasureId keyId cursor headHash receiptsHeadHash
-  at since until sentAt expiresAt`
+  memoryId supersedes at since until sentAt expiresAt`
   .trim()
   .split(/\s+/);
 
@@ -43,7 +43,7 @@ class Planter {
     this.note(operation, request);
     const { client } = this.server;
     const isOfConversation = this.fields.includes(`${operation}.conversationId`);
-    return ((isOfConversation ? client.conversation(kept) : client) as any)[operation](request);
+    return (client as any)[operation]({ ...(isOfConversation && { conversationId: kept }), ...request });
   }
 
   async import(line: object) {
@@ -78,7 +78,7 @@ async function plantInFields(planter: Planter) {
     sourceIds: [kept, null],
   });
   await send('putSettings', { model: kept });
-  const settings = { model: kept, leafTurns: 2, keepTurns: 1, autoSummarize: false };
+  const settings = { model: kept, leafTurns: 2, keepTurns: 1, autoSummarize: false, userMemory: true };
   await send('putConversation', { userId: kept, metadata: { code: marker }, instructions: said, settings });
   await send('resendMessages', { ...reply, messages: [...exchange, ...chatter(4, 2), ...exchange] });
   const { historyRevision } = await send('appendMessages', reply);
@@ -119,6 +119,10 @@ async function plantInFields(planter: Planter) {
   await send('searchConversation', { query: marker });
   await send('searchUser', { userId: kept, query: marker });
   await send('explain', { text: marker, budget: 2000 });
+  const { memoryId } = await send('addMemory', { userId: kept, text: said });
+  await send('forgetMemory', { userId: kept, memoryId });
+  await send('forkConversation', { forkId: `${kept} fork` });
+  await send('redactUser', { userId: kept, reason, text: `Again ${marker}` });
   await send('redact', { reason, text: 'Question 5' });
 }
 
