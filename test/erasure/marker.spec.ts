@@ -121,9 +121,9 @@ async function plantInFields(planter: Planter) {
   await send('explain', { text: marker, budget: 2000 });
   const { memoryId } = await send('addMemory', { userId: kept, text: said });
   await send('forgetMemory', { userId: kept, memoryId });
-  await send('forkConversation', { forkId: `${kept} fork` });
   await send('redactUser', { userId: kept, reason, text: `Again ${marker}` });
   await send('redact', { reason, text: 'Question 5' });
+  await send('forkConversation', { forkId: `${kept} fork` });
 }
 
 /** The calls that a message needs before it, for its results to answer. */

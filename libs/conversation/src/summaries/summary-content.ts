@@ -84,3 +84,8 @@ export type SummaryContent = z.infer<typeof summaryContentSchema>;
 export function dateOf(time: number): string {
   return new Date(time).toISOString().split('T')[0]!;
 }
+
+/** Equal for two times that have the same date, and far cheaper to compare. */
+export function dayOf(time: number): number {
+  return Math.floor(time / 86_400_000);
+}

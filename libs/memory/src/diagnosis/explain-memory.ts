@@ -81,13 +81,6 @@ function amongMemories(
   const found = describe(borrowed.mentionOf(memory)!);
   if (set.isOutdated(memory)) return { cause: 'memory_superseded', ...found };
   const choice = next?.borrowed?.choice;
-  const isTooNew = choice && memory.mentions.every((mention) => recordedAtOf(user, mention) >= choice.at);
+  const isTooNew = choice && memory.mentions.every(({ recordedAt }) => recordedAt >= choice.at);
   return { cause: isTooNew ? 'memory_too_new' : 'memory_over_budget', ...found };
-}
-
-/** When it was stored, which may be long after it was sent. */
-function recordedAtOf(user: RememberedUser, { streamId, turn, decision }: Mention): number {
-  return (
-    decision?.recordedAt ?? user.lender(streamId)?.conversation.state.transcript.get(turn)?.recordedAt ?? 0
-  );
 }

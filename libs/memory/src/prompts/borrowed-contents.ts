@@ -1,6 +1,6 @@
 import type { Borrowed, BorrowedContents } from '#context';
 import { addTo } from '#conversation';
-import { type Content, type Contents, type Conversation, inBatches, unlessDeleted } from '../core/index.js';
+import { type Content, type Contents, type Conversation, unlessDeleted } from '../core/index.js';
 import { promptContents } from './prompt-contents.js';
 
 export interface BorrowedTexts {
@@ -18,7 +18,7 @@ export async function readBorrowed(
   for (const line of lines) addTo(byStream, line.streamId, line);
   const stored = new Map<number, Contents>();
   const converted = new Map<number, ReturnType<typeof promptContents>>();
-  await inBatches(byStream, async ([streamId, own]) => {
+  const readStream = async ([streamId, own]: [number, Borrowed[]]): Promise<void> => {
     const source = sourceOf(streamId);
     const revisions = own.flatMap(({ revision, paraphrase }) =>
       paraphrase ? [revision, paraphrase[0]] : revision,
@@ -30,6 +30,7 @@ export async function readBorrowed(
       if (contents.get(revision)?.holder.revision !== holder) contents.delete(revision);
     stored.set(streamId, contents);
     converted.set(streamId, promptContents(source.state, contents));
-  });
+  };
+  await Promise.all(Array.from(byStream, readStream));
   return { stored, converted };
 }

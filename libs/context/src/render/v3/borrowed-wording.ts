@@ -1,5 +1,5 @@
 import { redactionMark } from '#contracts';
-import { dateOf, SpeakerLabels } from '#conversation';
+import { dateOf, dayOf, SpeakerLabels } from '#conversation';
 import { type BorrowedContents, contentOf } from '../../request.js';
 import type { Borrowed } from '../../borrowed.js';
 import { spokenLines } from '../v2/recall-wording.js';
@@ -47,18 +47,18 @@ function underDates(
 ): string {
   const labels = new SpeakerLabels();
   let text = '';
-  let previous: { date: string; streamId: number } | undefined;
+  let previous: { day: number; streamId: number } | undefined;
   for (const each of borrowed) {
     const said = borrowedLines(each, contents, labels);
     if (!said) {
       text += `${redactionMark}\n`;
       continue;
     }
-    const date = dateOf(said.sentAt);
+    const day = dayOf(said.sentAt);
     if (previous && previous.streamId !== each.streamId) text += betweenStreams;
-    if (date !== previous?.date) text += `${date}\n`;
+    if (day !== previous?.day) text += `${dateOf(said.sentAt)}\n`;
     text += said.lines;
-    previous = { date, streamId: each.streamId };
+    previous = { day, streamId: each.streamId };
   }
   return text.trimEnd();
 }

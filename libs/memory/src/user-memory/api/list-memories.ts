@@ -1,7 +1,7 @@
 import type { ResponseOf } from '#contracts';
 import { type Call, HandlesQuery, invalidCursor, pageSize } from '../../core/index.js';
 import { RememberedUsers } from '../memories/remembered-users.js';
-import { comparePlaces, type MentionPlace, placeOf } from '../memories/user-memory.js';
+import { comparePlaces } from '../sources/mentions.js';
 import { type MemoryView, memoryView } from './memory-view.js';
 
 @HandlesQuery('listMemories')
@@ -13,11 +13,11 @@ export class ListMemoriesHandler {
     const user = await this.users.current({ tenant: caller.tenant, userId: request.userId });
     const memories: MemoryView[] = [];
     for (const memory of user.memories.oldestFirst.toReversed()) {
-      if (start && comparePlaces(placeOf(memory.latest), start) > 0) continue;
+      if (start && comparePlaces(memory.latest.place, start) > 0) continue;
       const view = memoryView(user, memory);
       if (view.status !== (request.status ?? view.status)) continue;
       if (memories.length === pageSize(request))
-        return { memories, nextCursor: placeOf(memory.latest).join('_') };
+        return { memories, nextCursor: memory.latest.place.join('_') };
       memories.push(view);
     }
     return { memories };
@@ -25,7 +25,7 @@ export class ListMemoriesHandler {
 }
 
 /** A cursor is the place of the first memory of its page, so that it outlasts that memory. */
-function readCursor(cursor: string): MentionPlace {
+function readCursor(cursor: string): number[] {
   if (!/^-?\d{1,16}(?:_\d{1,16}){4}$/.test(cursor)) throw invalidCursor();
   return cursor.split('_').map(Number);
 }

@@ -9,6 +9,11 @@ import { bySaid, memoriesOf, type UserMemory } from './user-memory.js';
 /** An old statement on a much repeated subject brings only the newest few of its updates. */
 const maxUpdates = { followed: 64, shown: 6 };
 
+export interface Placed {
+  readonly mention: Mention;
+  readonly memory: UserMemory;
+}
+
 export interface Supersession {
   readonly by: UserMemory;
   /** A model's word changes a memory's status, but takes nothing out of a prompt. */
@@ -20,8 +25,10 @@ export class MemorySet {
   /** By when each was last said. */
   readonly oldestFirst: readonly UserMemory[];
   readonly forgotten: readonly Mention[];
-  private readonly byEvent = new Map<string, { mention: Mention; memory: UserMemory }[]>();
-  private readonly byTurn = new Map<string, Set<UserMemory>>();
+  /** By the tag of their stream. */
+  private readonly byTag = new Map<string, Placed[]>();
+  private readonly byTurn = new Map<string, Map<number, Placed[]>>();
+  private readonly updates = new Map<UserMemory, readonly UserMemory[]>();
   private readonly forgottenTurns = new Map<number, Set<number>>();
   private readonly corrections: ReadonlyMap<UserMemory, UserMemory>;
   private readonly links: MemoryLinks<UserMemory>;
@@ -36,25 +43,32 @@ export class MemorySet {
       this.forgottenTurns.set(streamId, (this.forgottenTurns.get(streamId) ?? new Set()).add(turn));
     this.oldestFirst = memoriesOf(mentions.filter((mention) => !isForgotten(mention)));
     for (const memory of this.oldestFirst) {
-      for (const mention of memory.mentions) {
-        addTo(this.byEvent, `${mention.tag} ${mention.revision}`, { mention, memory });
-        const turn = `${mention.streamId} ${mention.turn}`;
-        this.byTurn.set(turn, (this.byTurn.get(turn) ?? new Set()).add(memory));
-      }
+      for (const mention of memory.mentions) addTo(this.byTag, mention.tag, { mention, memory });
     }
     this.corrections = correctionsAmong(this.oldestFirst);
     this.links = new MemoryLinks(this.oldestFirst);
   }
 
   /** By the id of any of its mentions. */
-  find(memoryId: string): { mention: Mention; memory: UserMemory } | undefined {
+  find(memoryId: string): Placed | undefined {
     const id = parseMemoryId(memoryId);
-    const inEvent = id && this.byEvent.get(`${id.tag} ${id.revision}`);
-    return inEvent?.find(({ mention }) => mention.start <= id!.start && id!.start < mention.end);
+    if (!id) return undefined;
+    const { tag, revision, start } = id;
+    return this.byTag
+      .get(tag)
+      ?.find(({ mention }) => mention.revision === revision && mention.start <= start && start < mention.end);
   }
 
-  saidIn(streamId: number, turn: number): UserMemory[] {
-    return [...(this.byTurn.get(`${streamId} ${turn}`) ?? [])];
+  /** The mentions in one turn. Those of a user's log are in none, so each event counts as a turn. */
+  saidIn(place: { tag: string; turn: number; revision: number }): readonly Placed[] {
+    const { tag } = place;
+    const turnOf = ({ turn, revision }: typeof place): number => turn || revision;
+    let turns = this.byTurn.get(tag);
+    if (!turns) {
+      this.byTurn.set(tag, (turns = new Map()));
+      for (const placed of this.byTag.get(tag) ?? []) addTo(turns, turnOf(placed.mention), placed);
+    }
+    return turns.get(turnOf(place)) ?? [];
   }
 
   /** The reply to a statement often repeats it, so all of a turn with a forgotten memory stays where it was said. */
@@ -91,9 +105,7 @@ export class MemorySet {
     const corrected = this.corrections.get(memory);
     if (corrected) return { by: corrected };
     const { supersededBy: by, isByModel } = this.links.of(memory);
-    return by && !this.corrections.has(by)
-      ? { by, isByModel }
-      : this.throughCorrection(memory, by, isByModel);
+    return by && !this.isOverruled(by, memory) ? { by, isByModel } : undefined;
   }
 
   /** Whether it is left out of a block of memories. */
@@ -103,7 +115,13 @@ export class MemorySet {
   }
 
   /** The memories that it must not appear without, oldest first. None of them is outdated. */
-  updatesOf(memory: UserMemory): UserMemory[] {
+  updatesOf(memory: UserMemory): readonly UserMemory[] {
+    const updates = this.updates.get(memory) ?? this.findUpdates(memory);
+    this.updates.set(memory, updates);
+    return updates;
+  }
+
+  private findUpdates(memory: UserMemory): UserMemory[] {
     const reached = new Set([memory]);
     for (const each of reached) {
       const by = this.supersession(each)?.by;
@@ -113,25 +131,25 @@ export class MemorySet {
     }
     reached.delete(memory);
     const current = [...reached].filter((each) => !this.isOutdated(each)).sort(bySaid);
-    const successor = this.successorOf(memory);
+    const successor = endOfChain(memory, (each) => this.supersession(each)?.by);
     return current.filter((each, at) => each === successor || at >= current.length - maxUpdates.shown);
   }
 
-  /** The end of the chain of memories that supersede it. */
-  private successorOf(memory: UserMemory): UserMemory {
-    const chain = new Set([memory]);
-    for (const each of chain) chain.add(this.supersession(each)?.by ?? each);
-    return [...chain].at(-1)!;
-  }
-
   /** A caller may say that an older memory holds after all, which undoes what the later one was inferred to do. */
-  private throughCorrection(
-    memory: UserMemory,
-    by: UserMemory | undefined,
-    isByModel?: true,
-  ): Supersession | undefined {
-    const chain = new Set(by ? [by] : []);
-    for (const each of chain) chain.add(this.corrections.get(each) ?? each);
-    return by && bySaid([...chain].at(-1)!, memory) > 0 ? { by, isByModel } : undefined;
+  private isOverruled(later: UserMemory, older: UserMemory): boolean {
+    if (!this.corrections.has(later)) return false;
+    return (
+      bySaid(
+        endOfChain(later, (each) => this.corrections.get(each)),
+        older,
+      ) <= 0
+    );
   }
+}
+
+/** A memory that comes again ends the chain. */
+function endOfChain(first: UserMemory, next: (memory: UserMemory) => UserMemory | undefined): UserMemory {
+  const chain = new Set([first]);
+  for (const each of chain) chain.add(next(each) ?? each);
+  return [...chain].at(-1)!;
 }

@@ -1,6 +1,6 @@
 import { addTo } from '#conversation';
 import type { Linkable } from '#summarizer';
-import type { Mention } from '../sources/mentions.js';
+import { byMention, type Mention } from '../sources/mentions.js';
 
 /** What a caller has asserted or marked ranks above most of what was only said, and below an allergy. */
 const leastDecidedWorth = 80;
@@ -13,24 +13,6 @@ export interface UserMemory extends Linkable {
   readonly worth: number;
   /** When a caller last asserted or marked it. */
   readonly decidedAt?: number;
-}
-
-/** Numbers that order mentions, the first of them being the time. */
-export type MentionPlace = readonly number[];
-
-/** Of those with one time, a fork's copy goes before its original, and an assertion last. */
-export function placeOf({ sentAt, ref, tag, streamId, messageId, revision, start }: Mention): MentionPlace {
-  const kind = messageId === undefined ? 2 : Number(ref.tag === tag);
-  return [sentAt, kind, streamId, messageId ?? revision, start];
-}
-
-export function comparePlaces(a: MentionPlace, b: MentionPlace): number {
-  const at = a.findIndex((number, index) => number !== b[index]);
-  return at < 0 ? 0 : a[at]! - b[at]!;
-}
-
-export function byMention(a: Mention, b: Mention): number {
-  return a.sentAt - b.sentAt || comparePlaces(placeOf(a), placeOf(b));
 }
 
 export function bySaid(a: UserMemory, b: UserMemory): number {

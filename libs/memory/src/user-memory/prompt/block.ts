@@ -1,11 +1,13 @@
-import { type Borrowed, dateTokens, memoryIdOf } from '#context';
-import { dateOf } from '#conversation';
-import type { MemorySet } from '../memories/memory-set.js';
-import { byMention, type UserMemory } from '../memories/user-memory.js';
-import { lineOf, type Mention } from '../sources/mentions.js';
+import { type Borrowed, dateTokens } from '#context';
+import { dayOf } from '#conversation';
+import type { MemorySet, Placed } from '../memories/memory-set.js';
+import type { UserMemory } from '../memories/user-memory.js';
+import { byMention, lineOf, type Mention } from '../sources/mentions.js';
 
 /** Once so many memories in a row have not fitted, the room is as good as full. */
 const maxMisfits = 32;
+/** Each prompt checks the source of each quote, so `memoryTokens` bounds their number too: one for so many tokens. */
+const tokensPerQuote = 30;
 
 export interface Block {
   /** Oldest first. */
@@ -14,8 +16,6 @@ export interface Block {
   /** Of its lines and their dates. */
   readonly tokens: number;
 }
-
-export const emptyBlock: Block = { lines: [], memories: new Set(), tokens: 0 };
 
 /** A user's memories as one conversation sees them. It has its own words already, and a fork has its source's. */
 export class BorrowedMemories {
@@ -30,10 +30,11 @@ export class BorrowedMemories {
   }
 
   /** The best that fit, each with its updates. */
-  choose(roomTokens: number): Block {
+  choose(roomTokens: number, memoryTokens: number): Block {
     const chosen = new Map<UserMemory, Mention>();
-    const dates = new Set<string>();
+    const days = new Set<number>();
     let [left, misfits] = [roomTokens, 0];
+    let quotesLeft = Math.ceil(memoryTokens / tokensPerQuote);
     for (const memory of this.set.bestFirst) {
       if (misfits === maxMisfits) break;
       if (chosen.has(memory) || !this.mentionOf(memory) || this.set.isOutdated(memory)) continue;
@@ -41,13 +42,16 @@ export class BorrowedMemories {
         const mention = chosen.has(each) ? undefined : this.mentionOf(each);
         return mention ? { memory: each, mention, line: lineOf(mention) } : [];
       });
-      const tokens = tokensOf(added, dates);
-      misfits = tokens > left ? misfits + 1 : 0;
-      if (tokens > left) continue;
+      const tokens = tokensOf(added, days);
+      const quotes = added.filter(({ mention }) => mention.messageId !== undefined).length;
+      const fits = tokens <= left && quotes <= quotesLeft;
+      misfits = fits ? 0 : misfits + 1;
+      if (!fits) continue;
       left -= tokens;
+      quotesLeft -= quotes;
       for (const each of added) {
         chosen.set(each.memory, each.mention);
-        dates.add(dateOf(each.mention.sentAt));
+        days.add(dayOf(each.mention.sentAt));
       }
     }
     const oldestFirst = [...chosen.values()].sort(byMention);
@@ -66,7 +70,12 @@ export class BorrowedMemories {
       if (!found) return undefined;
       const { by, isByModel } = this.set.supersession(found.memory) ?? {};
       if (by && !isByModel && this.mentionOf(by)) return undefined;
-      kept.push({ ...found, line: lineOf(found.mention, { withParaphrase: line.paraphrase !== undefined }) });
+      const { memory, mention } = found;
+      kept.push({
+        memory,
+        mention,
+        line: lineOf(mention, { withParaphrase: line.paraphrase !== undefined }),
+      });
     }
     return {
       lines: kept.map(({ line }) => line),
@@ -76,16 +85,12 @@ export class BorrowedMemories {
   }
 
   /** The memory of a line, if the line would still read the same. */
-  standing(line: Borrowed): { memory: UserMemory; mention: Mention } | undefined {
-    const found = this.set.find(memoryIdOf(line));
-    if (!found) return undefined;
-    const { streamId, holder, start, end, note } = found.mention;
-    const isSameText =
-      streamId === line.streamId &&
-      holder === line.holder &&
-      start === line.ranges?.[0]?.[0] &&
-      end === line.ranges[0][1];
-    return isSameText && (!line.paraphrase || line.paraphrase[0] === note?.at[0]) ? found : undefined;
+  standing(line: Borrowed): Placed | undefined {
+    const [from, to] = line.ranges?.[0] ?? [];
+    return this.set.saidIn(line).find(({ mention: { streamId, holder, start, end, note } }) => {
+      const isSameText = streamId === line.streamId && holder === line.holder && start === from && end === to;
+      return isSameText && (!line.paraphrase || line.paraphrase[0] === note?.at[0]);
+    });
   }
 
   /** The lines that must stand beside these memories. */
@@ -100,12 +105,7 @@ export class BorrowedMemories {
   }
 }
 
-function tokensOf(
-  added: readonly { mention: Mention; line: Borrowed }[],
-  dates: ReadonlySet<string>,
-): number {
-  const newDates = new Set(
-    added.map(({ mention }) => dateOf(mention.sentAt)).filter((date) => !dates.has(date)),
-  );
-  return added.reduce((tokens, { line }) => tokens + line.tokens, dateTokens * newDates.size);
+function tokensOf(added: readonly { mention: Mention; line: Borrowed }[], days: ReadonlySet<number>): number {
+  const newDays = new Set(added.map(({ mention }) => dayOf(mention.sentAt)).filter((day) => !days.has(day)));
+  return added.reduce((tokens, { line }) => tokens + line.tokens, dateTokens * newDays.size);
 }

@@ -16,13 +16,15 @@ interface Sought {
 }
 
 /**
- * The memories that go before the latest turn, so that the block can stay as it is: those that update it, those that
+ * The memories that go before the latest turn, so that the block can stay as it is: new ones that update it, those that
  * a caller has decided on since, and those that match the query. They rank above all messages.
  */
 export function memoryHits(memories: BorrowedMemories, { block, chosenAt, query }: Sought): BorrowedHit[] {
   const { set } = memories;
   const wanted = new Set<UserMemory>([
-    ...[...block.memories].flatMap((memory) => set.updatesOf(memory)),
+    ...[...block.memories]
+      .flatMap((memory) => set.updatesOf(memory))
+      .filter(({ latest }) => latest.recordedAt >= chosenAt),
     ...set
       .decidedSince(chosenAt)
       .slice(0, limits.decidedSince)
@@ -60,6 +62,6 @@ export function messageHits(
       ranges: passages,
       tokens,
     };
-    return { line, needs: memories.updatesOf(memories.set.saidIn(streamId, turn)), rank };
+    return { line, needs: memories.updatesOf(memories.set.saidIn(line).map(({ memory }) => memory)), rank };
   });
 }

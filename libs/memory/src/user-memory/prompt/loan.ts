@@ -10,9 +10,10 @@ import { familyOf, isCurrentText } from '#conversation';
 import type { Selected } from '#recall';
 import type { Conversation } from '../../core/index.js';
 import type { Shared } from '../../recall/other-conversations.js';
+import type { MemorySet } from '../memories/memory-set.js';
 import type { RememberedUser } from '../memories/remembered-user.js';
 import type { RememberedUsers } from '../memories/remembered-users.js';
-import { type Block, BorrowedMemories, emptyBlock } from './block.js';
+import { type Block, BorrowedMemories } from './block.js';
 import { memoryHits, messageHits } from './borrowed-hits.js';
 
 export interface LoanTerms {
@@ -35,6 +36,8 @@ export class Loan {
   private readonly family: string;
   /** The block that an earlier prompt chose, for as long as it may be kept. */
   private held?: Selection;
+  /** That block, as it was last checked against the memories. */
+  private kept?: { readonly set: MemorySet; readonly block?: Block };
   private shortfall?: BlockChoice['shortfall'];
   /** Of the last offer: the room that it was asked for, and whether it was made from all of the user's memories. */
   private roomTokens = 0;
@@ -94,7 +97,7 @@ export class Loan {
         const isKept = held && heldChoice && (held.tokens <= keptTokens || held.lines.length === 0);
         const [choice, block] = isKept
           ? [heldChoice, held]
-          : [newChoice, chosenTokens > 0 ? memories.choose(chosenTokens) : emptyBlock];
+          : [newChoice, memories.choose(chosenTokens, memoryTokens)];
         const hits = memoryTokens > 0 ? memoryHits(memories, { block, chosenAt: choice.at, query }) : [];
         return { choice, block: block.lines, blockTokens: block.tokens, hits: [...hits, ...messages] };
       },
@@ -119,7 +122,11 @@ export class Loan {
     const block = selection.borrowed?.block ?? [];
     if (held && cutOf(held) !== cutOf(selection)) {
       await this.chooseAgain();
-      if (this.shortfall || !isSameBlock(block, this.memories.choose(this.roomTokens).lines)) return false;
+      if (
+        this.shortfall ||
+        !isSameBlock(block, this.memories.choose(this.roomTokens, this.terms.memoryTokens).lines)
+      )
+        return false;
     }
     const lines = allBorrowed(selection);
     await user.refresh(new Set(lines.map(({ streamId }) => streamId)));
@@ -138,7 +145,10 @@ export class Loan {
 
   private heldBlock(): Block | undefined {
     const lines = this.held?.borrowed?.block;
-    return lines && this.memories.keep(lines);
+    if (!lines) return undefined;
+    const { memories } = this;
+    if (this.kept?.set !== memories.set) this.kept = { set: memories.set, block: memories.keep(lines) };
+    return this.kept.block;
   }
 
   private async chooseAgain(): Promise<void> {

@@ -13,6 +13,10 @@ export interface Mention extends NamedStatement {
   /** Absent for an assertion. */
   readonly messageId?: number;
   readonly sentAt: number;
+  /** When it became a memory, or a little later. An imported message was sent long before that. */
+  readonly recordedAt: number;
+  /** Numbers that order mentions. Of those sent at one time, a fork's copy goes before its original, and an assertion last. */
+  readonly place: readonly number[];
   /** What a decision about it names. */
   readonly ref: StatementRef;
 }
@@ -36,12 +40,17 @@ export async function mentionsOf(
   return [...byEvent.values()].flat().map((statement) => {
     const { revision, start, end, textLength, decision } = statement;
     const entry = state.head.isUserLog ? undefined : locate(state.transcript, statement)?.entry;
+    const sentAt = entry?.sentAt ?? decision?.recordedAt ?? 0;
+    const origin = originOf(state, revision);
+    const kind = entry ? Number(origin.tag === stream.tag) : 2;
     return {
       ...statement,
       ...stream,
       messageId: entry?.messageId,
-      sentAt: entry?.sentAt ?? decision?.recordedAt ?? 0,
-      ref: { ...originOf(state, revision), start, end, textLength },
+      sentAt,
+      place: [sentAt, kind, stream.streamId, entry?.messageId ?? revision, start],
+      recordedAt: decision?.recordedAt ?? state.transcript.get(statement.turn)?.recordedAt ?? 0,
+      ref: { ...origin, start, end, textLength },
     };
   });
 }
@@ -74,6 +83,15 @@ async function withStatement(
 
 function overlap(a: CharRange, b: CharRange): boolean {
   return a.start < b.end && b.start < a.end;
+}
+
+export function comparePlaces(a: readonly number[], b: readonly number[]): number {
+  for (let at = 0; at < a.length; at++) if (a[at] !== b[at]) return a[at]! - b[at]!;
+  return 0;
+}
+
+export function byMention(a: Mention, b: Mention): number {
+  return comparePlaces(a.place, b.place);
 }
 
 export function isSameMention(a: Mention, b: Mention): boolean {
