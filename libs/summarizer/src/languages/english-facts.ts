@@ -34,6 +34,8 @@ const did = `(?!${mental})(?:[a-z]{2,}[^e\\W]ed|used(?! to)|${irregularPast})(?!
 /** What people still speak of weeks later, unlike a meal or a chore. */
 const notable =
   '(?:attended|visited|travell?ed|(?:got|came|gotten) back from|returned from|(?:went|been|gone|flew|drove) (?:to|on)(?! (?:the )?(?:store|grocery|supermarket|mall|gym|work|my|walmart|target|costco))|took (?:a|an|my first|part)|taken (?:a|an|some)|bought|purchased|got (?:(?:a|an|my|myself)(?: \\w+)? new|my first|an?(?= (?:\\S+ ){0,3}?(?:rare|vintage|antique|signed)))|inherited|adopted|sold|upgraded|switched|finished|completed|started (?!to|the|think|reflect|notic|wonder|feel|look)\\w+|signed up|enrolled|subscribed|joined|launched|published|won|ran|participated|volunteered|competed|performed|hiked|raised|donated|landed|passed|built|renovated|booked|celebrated|(?:already|have) read|learned (?:how )?to)';
+const achieved =
+  '(?:finished|completed|tried|visited|collected|wrote|lost|gained|added|caught|reached|hit|won|raised|ran|earned|scored|bought|attended|watched|read|sold|set|beat|got (?:pre-)?approved)';
 /** A number of things, as against a date or the time since. */
 const tally = `(?<!(?:${month}|may|at|past|last|next) )(?:cur (?:\\d{4}|\\d+[,k])[\\d,.]*|(?<!cur )(?!one\\b|(?:19|20)\\d\\d)${count}(?: ?k)? (?![ap]m\\b|of\\b|and\\b|likes|comments|drafts|minutes? (?:earlier|later)|(?:\\w+ )?(?:ago|back)\\b)[a-z]+|twice)`;
 const fleeting =
@@ -43,7 +45,7 @@ const often = `(?:every (?:other |single )?(?:${period}|morning|evening|night|${
 export const englishFacts: Facts = {
   joints: String.raw`(?:and|but|so|since|because|as|though|although|given that|now that|considering)(?= (?:i|im|ive|we|my|our)\b)|(?:and|but|so)(?= (?:can|could|would|do) you\b| (?:what|how|please|was wondering)\b)`,
   frameWords:
-    'love like enjoy hate dislike prefer avoid stand fan adore own drive recently lately currently already finally usually generally typically often tend way new lot bit few quite pretty especially definitely anymore stopped quit gave given sold longer turns days ago last week month year today yesterday time far been got thinking planning looking trying wondering speaking severely strongly mistake wrong sorry correction meant used changed mind update',
+    'love like enjoy hate dislike prefer avoid stand fan adore own drive wear finish start bought buy pair spent recently lately currently already finally usually generally typically often tend way new lot bit few quite pretty especially definitely anymore stopped quit gave given sold longer turns days ago last week month year today yesterday time far been got thinking planning looking trying wondering speaking severely strongly mistake wrong sorry correction meant used changed mind update',
   numberWords: `${spelled}|eleven|once|twice`,
   cues: {
     name: cues`
@@ -74,7 +76,7 @@ export const englishFacts: Facts = {
     replyLanguage: cues`(?:answer|reply|respond|write|speak|talk)\w* (?:to )?(?:me )?(?:only |always )?in (${tongues})`,
     namedAttribute: cues`
       my (${people}|${pets})(?:'s name is| is called| is named) ${nextWords}
-      my (?:new |current |all-time )?(favou?rite (?:\S+ ){0,1}?\S+|(?:home |e-?mail )?address|e-?mail|(?:phone|mobile|cell)(?: number)?|birthday|(?:wedding )?anniversary|time ?zone|blood type|\w+ size|pronouns|salary|rent|weight|height|personal (?:best|record)|major|(?:native|first) language|boss|manager|doctor|dentist|car) (?:is|are) (?:now )?(?!(?:not|\w+ing|too|so|in the|broken|dead|out|an? bit|on (?:vacation|leave))\b)${nextWords}
+      my (?:new |current |all-time )?(favou?rite (?:\S+ ){0,1}?\S+|(?:home |e-?mail )?address|e-?mail|(?:phone|mobile|cell)(?: number)?|birthday|(?:wedding )?anniversary|time ?zone|blood type|\w+ size|pronouns|salary|rent|weight|height|personal (?:best|record)|major|(?:native|first) language|boss|manager|doctor|dentist|car) (?:is|are) (?:now )?(?!(?:not|\w+ing|too|so|in (?:the|good|bad)|broken|dead|out|an? bit|on (?:vacation|leave))\b)${nextWords}
     `,
     health: cues`
       (?:${iAm}|${kin}(?: \S+)?,? (?:who )?(?:is|are) )(?:(?:not|no longer|an?|deathly|mildly|slightly|type \w+|\w+ (?:weeks|months)|\w+ and) ){0,2}(?:allergic|\w+[- ]intolerant|intolerant|${conditions}|blind|sober)
@@ -97,7 +99,7 @@ export const englishFacts: Facts = {
       ${iAm}(?:originally )?from (?!the (?:future|\w+ team))\w+|i (?:come from|grew up|was (?:born|raised)|graduated|majored|hold an? \w+ degree)|my (?:hometown (?:is|of)|birthday is|native language|degree|\w+'s degree)
       ${iOrAnd}(?:speak|am fluent in|am learning|have been learning) (?:\w+ )?(?:${tongues})|i am (?:left-handed|\d ?(?:feet|ft|')|\d+ ?cm|in my (?:\w+[- ])?(?:\d0s|\w+ties)|(?:an? )?(?:muslim|jewish|christian|catholic|hindu|buddhist|atheist|gay|lesbian|trans|non-?binary|american|british|canadian|australian|indian|brazilian|mexican|irish|${tongues}))
       (?:i am|^as) an? (?:\S+ ){0,2}?(?:mom|mum|dad|mother|father|parent|widow|veteran|beginner (?:at|in)|native|resident|member of|introvert|extrovert|night owl|morning person|runner|cyclist|gamer|collector|enthusiast|senior|junior|freshman|sophomore|retiree|immigrant|citizen)
-      ${iOrAnd}(?:live|study|teach|work (?:in|from|remotely|nights?|as|at|\w+-time|with (?:kids|children))|run (?:a|an|my own)|volunteer|commute|rent)(?! (?:for|by|it|that|this|best|better))|${iAm}(?:studying|majoring|pursuing (?:a|an|my)|enrolled|living|training for)
+      ${iOrAnd}(?:live|(?<!while i )study|teach|work (?:in|from|remotely|nights?|as|at|\w+-time|with (?:kids|children))|run (?:a|an|my own)|volunteer|commute|rent)(?! (?:for|by|it|that|this|best|better))|${iAm}(?:studying|majoring|pursuing (?:a|an|my)|enrolled|living|training for)
       i weigh \d+\w*|is my (?:first|second|native) language|(?:my|our) (?:new |current )?(?:job|role|position|work) as
     `,
     household: cues`
@@ -111,22 +113,22 @@ export const englishFacts: Facts = {
     `,
     passingFeeling: cues`
       (?:and|or|my|a|no|specific \w+) preferences?(?! (?:is|are|for (?!in-)\w+ \w*\.?$))|will not (?!consider|eat|drink|wear|buy|use|watch|fly|drive|touch|support|book)\w+|(?:sick|tired) of|do not (?:want (?:any|to be)|care about|trust them)
-      (?:works?|would work) best for me|s[kc]eptical|hesitant|against my|got \w* ?sick|not afraid|struggle (?:with|to)|can not (?:just )?(?:focus|do|be|have|take)|(?:to|me|and) prioriti[sz]e|(?:me|(?<!due )to) (?:\S+ ){1,6}and avoid
+      (?:works?|would work) best for me|s[kc]eptical|hesitant|against my|got \w* ?sick|not afraid|struggle (?:with|to)|can not (?:just )?(?:focus|do|be|have|take)|(?:to|me|and) prioriti[sz]e|(?:me|can|(?<!due )to) (?:\S+ ){1,6}and avoid|find it \w+ing to|tend to (?:do|lose)|(?:have|feel) no control
     `,
     plainTaste: cues`i (?:\w+ ){0,2}(?:prefer|avoid|dislike|hate|detest|refuse)|i (?:do not (?:like|enjoy)|can not stand)|aversion|i am not (?:a (?:\w+ )?fan|interested)|(?:strong|have a) preference for`,
     fondness: cues`
-      ${iOrAnd}(?:do )?(?:love|like|enjoy|adore) (?!(?:the|to (?:know|see|hear|learn)|most|both|all|some of|about|you\w*|it|that|this|these|those|how|what)\b)\w+
+      ${iOrAnd}(?:do )?(?:love|like|enjoy|adore) (?!(?:the|i|to (?:know|see|hear|learn)|most|both|all|some of|about|you\w*|it|that|this|these|those|how|what)\b)\w+
       i have always (?:loved|liked|enjoyed|been (?:an? (?:\w+ )?fan|into|fascinated|drawn|interested|passionate))
       ${iAm}(?:an? (?:\w+ )?(?:fan|lover)|an avid|passionate about|(?:into|obsessed with|fond of|hooked on)(?! (?:the|it|this|that)\b))|(?:^|(?:is|are|of|become) )my (?:all-time )?(?:favou?rites?|go-to|hobby|hobbies|passion)
     `,
     routine: cues`
       ${i}(?!(?:will|would|can|could|should|might|may|need|want|think|hope|plan|am|are|was|had|have to)\b)\w+ (?:\S+ ){0,9}?${often}
-      ${iHave}been (?!${fleeting})\w+ing (?:\S+ ){0,12}?(?:for (?:\S+ ){0,4}?${period}s?|since|for a while)
+      ${iHave}been (?!${fleeting})\w+ing (?:\S+ ){0,12}?(?:for (?:\S+ ){0,4}?${period}s?|since(?! then))
       ${iOrAnd}(?:play|practi[sc]e|collect|drive|ride|smoke|meditate|(?:wake|get) up (?:at|around|early)|go to (?:bed|church|the gym)|wear|drink|eat)(?! (?:it|that|this|them))
       i always (?!(?:thought|knew|wonder\w*|forget|get|have|feel|find|seem|end|make sure|try|want\w*|\w+[^e]ed)\b)\w+ (?!it\b|that\b)\w+|^i (?:use|code in|program in|support|root for) (?:an? )?(?!(?:it|that|this|them|both|you|your)\b)\S+(?=[.!]?$)
       my (?:own |usual )?(?:weekly|monthly) \w+ (?:sessions?|class(?:es)?|lessons?|games?|runs?|appointments?)
       ${i}(?:keep|store) (?:my|our) (?:\S+ ){1,4}(?:in|on|under|at)|${iHave}been keeping (?:my|our)
-      ${iHave}(?:stopped|quit|gave up|given up|took up|taken up) (?!${fleeting})(?:\w+ing|meat|coffee|alcohol|sugar)|${iHave}started (?!${fleeting}|using|making|updating|implementing)\w+ing|${i}(?:no longer \w+|do not (?!know|understand|care|want|need|have any)(?:\S+ ){1,5}any ?more)
+      ${iHave}(?:stopped|quit|gave up|given up|took up|taken up) (?!${fleeting})(?:\w+ing|meat|coffee|alcohol|sugar)|${iHave}started (?!${fleeting}|using|making|updating|implementing)\w+ing|${i}(?:no longer (?!need|want)\w+|do not (?!know|understand|care|want|need|have any)(?:\S+ ){1,5}any ?more)
     `,
     possession: cues`
       (?:i|we) do not (?:have|own) (?:an?|any) (?:car|tv|oven|microwave|garden|kids|children|pets|smartphone|driver's licen[sc]e)
@@ -142,7 +144,11 @@ export const englishFacts: Facts = {
       ${iHave}been (?:using|playing|taking|attending|learning|working (?:on|with|at)|seeing|going to|collecting|studying|training|volunteering|keeping)(?!.*(?:recently|so far)$)|${iAm}(?:reading|using|taking|attending|leading)|${i}(?:use|lead|manage|attend|take)
       (?:the|this|my) (?:\S+ ){1,4}(?:that )?i got (?:yesterday|today|last|recently|from|for)
     `,
-    belonging: cues`(?<!including )my (?:new|vintage) \w+|${kin}|${iHave}got an?`,
+    occasion: cues`
+      trips?|vacation|holiday|getaway|cruise|wedding|funeral|graduation|reunion|ceremony|workshops?|class(?:es)?|courses?|lessons?|lectures?|seminar|conference|retreat|concerts?|festival|marathon(?<!movie marathon)|race|triathlon|tournament|league|club|degree|certification
+      surgery|job|business|house|apartment|car|bike|laptop|phone|camera|lens|guitar|piano|dog|cat|puppy|kitten|volunteered|new \w+
+    `,
+    belonging: cues`(?<!including )my (?:new|vintage) \w+|(?<!with )${kin}|${iHave}got an?`,
     speaker: cues`i|me|my|we|our|myself`,
     ofRelative: cues`^(?:${kin}|${acquaintance})(?! and i\b)|${kin},? who`,
     secondVerb: cues`and (?:am|have|had|do|can|was|work|live|love|like|hate|own|drive|play|study|teach|speak|never|\w+ed)|with (?:my|our|\w+ (?:kids|children|cats|dogs))`,
@@ -175,7 +181,7 @@ export const englishFacts: Facts = {
     contrast: cues`^^(?:but|though|since|because|as) (?:i|we|my)`,
     dangling: cues`
       ^^(?:(?:and|but|so) )?(?:i|we) (?:\w+ ){1,4}?(?:it|him|her(?! \w{4})|one|those|these|that|this)(?=[,.!]|$| (?:for|at|in|on|from|to|a|last|about|since|with|before|yesterday|recently|and|so|too)\b)
-      ^^i (?:\w+ ){1,6}of (?:them|those|these)
+      ^^(?:(?!(?:my|our)\b)[^\s░]+ ){1,10}?(?:(?:of|about|on|in|with) (?:them|those|these|it)|\w+ing (?:it|him|them))|my (?:old|new) ones?
       ^^(?:(?!(?:my|our|an?|the|some|\w{3,}[^s]s)\b)\S+ ){1,12}?(?:them|its|their|ones|those|these(?! days)|this(?= (?!(?:week|month|year|morning|summer|winter|spring|fall|past|season|semester|new|amazing|great)\w*)\w+)|her(?= (?:at|in|on|to|a|for)\b)|there(?! (?:is|are|was|were)))
     `,
     when: cues`yesterday|today|tonight|ago|recently|(?:last|this|past|next) (?:\w+ )?(?:${period}s?|night|morning|summer|winter|spring|fall|autumn|${weekday})|${month}|(?:in|on|since) (?:may|${weekday}|(?:19|20)\d\d)|so far|i (?:have )?just|the other day`,
@@ -186,11 +192,12 @@ export const englishFacts: Facts = {
     changed: cues`now|actually|these days|nowadays|instead|switched|changed|moved|relocated|new job|promoted|became|turned|turns out|correction|i meant|after all|again|from now on|so far`,
     added: cues`also|too|as well|another|second|on the side|part-time`,
     tally: cues`
-      (?:${iHave}${did}|${iHave}been (?!${fleeting})\w+ing|${i}(?:keep|spend|pay|earn|make|lead|manage|need(?= \d+ \w+ to)))(?: \S+){0,7}? ${tally}
+      (?:${i}have ${adverbs}${did}|${i}${achieved}|${i}have ${adverbs}been (?:averaging|gaining|getting|spending|earning|making|doing|waking)|${i}(?:keep|spend|pay|earn|make|lead|manage|need(?= \d+ \w+ to)))(?: \S+){0,7}? ${tally}
       ${iAm}(?:on (?:page|day|level|episode|season|chapter)|up to|down to|at) ${count}|${iHave}been (?:in|at|with) my (?:\S+ ){1,6}?${tally}
       (?:my|our) (?:\S+ ){0,3}?(?:best|record|score|time|count|total|goal|collection|commute|rent|salary|mortgage|weight|team(?= of| has)|streak|followers?) (?:\S+ ){0,5}?(?:is|was|of|at|to|has|takes) (?:(?:now|about|around|only|currently|over|at) ){0,2}(?:cur )?${count}
       (?:${iAm}(?:aiming|determined) to|my goal is to) (?:hit|reach|beat|save|lose|run|read) (?:\S+ ){0,2}?${count}
     `,
+    ownHabit: cues`(?:i|we) (?:\w+ ){0,2}(?:usually|typically|normally|generally)|(?:usually|typically|normally|most of the time),? (?:i|we)`,
     pronoun: cues`it|its|them|they|their|there|ones?|this|that|these|those|he|she|him|her|his|similar|same`,
     takesForGranted: cues`my (?:\S+ ){0,2}?(?:allerg(?:y|ies)|intolerance|${conditions})|who (?:is|are|has|have)|(?:with|considering|knowing) (?:that )?i (?:am|have)`,
     inRole: cues`^^as (?:an?|someone)`,

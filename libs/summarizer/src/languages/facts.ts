@@ -36,8 +36,10 @@ export type FactWording =
   | 'lifeEvent'
   /** A count or an amount that the speaker has reached. */
   | 'tally'
-  /** Something notable done, which is a memory only with a date, a figure or a name. */
+  /** Something notable done, which is a memory only with a name or an `occasion`. */
   | 'deed'
+  /** An event or a thing that people still speak of months later. */
+  | 'occasion'
   /** Something of the speaker's, which is a memory only where its name follows. */
   | 'belonging';
 
@@ -86,6 +88,8 @@ export type FactMark =
   | 'dangling'
   /** A word that may stand for something in an earlier clause. */
   | 'pronoun'
+  /** "I usually", whose adverb is a filler to the wordings. */
+  | 'ownHabit'
   | 'when'
   | 'longAgo'
   | 'quantity'

@@ -123,7 +123,7 @@ describe('a lasting statement', () => {
     ['What can I cook, given that I am allergic to eggs?', 'I am allergic to eggs?'],
     ['I bought a Brompton last week, and I am looking for a lock.', 'I bought a Brompton last week'],
     ['I have a cat. Her name is Luna.', 'I have a cat. Her name is Luna.'],
-    ['I have a Leica. I bought it in 2019.', 'I have a Leica. I bought it in 2019.'],
+    ['I have a Leica. I bought it in Wetzlar.', 'I have a Leica. I bought it in Wetzlar.'],
     ['I live in Lisbon and I am allergic to nuts.', 'I live in Lisbon', 'I am allergic to nuts.'],
     ['My name is Ana, I work at Acme.', 'My name is Ana', 'I work at Acme.'],
     ['About me:\n- I am vegan\n- I live in Oslo', 'I am vegan', 'I live in Oslo'],

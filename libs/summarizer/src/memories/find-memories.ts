@@ -2,7 +2,7 @@ import { longestSentence } from '../rules/excerpts.js';
 import { Shortlist } from '../rules/shortlist.js';
 import { Analysis } from '../text/analysis.js';
 import { clausesOf } from './clauses.js';
-import { kindsOf, kindWorths, worthOf } from './kinds.js';
+import { kindsOf, kindWorths, type MemoryKind, worthOf } from './kinds.js';
 import { kindsIn, statementsOf } from './statements.js';
 import { type MemorySubject, subjectOf } from './subject.js';
 import { inFirstPerson } from './third-person.js';
@@ -10,13 +10,11 @@ import { inFirstPerson } from './third-person.js';
 export type { MemorySubject } from './subject.js';
 
 /** Raise it with any change to what is found, or to its subject. Stored statements are then found again. */
-export const memoriesFormat = 4;
+export const memoriesFormat = 5;
 
 const maxPerPassage = 24;
 /** A longer message may be someone else's essay, so only what is costly to miss is taken from it. */
 const longestChat = 1500;
-/** "I am at 23 now" does not say of what. */
-const leastEventTerms = 2;
 /** An app or an agent chose to state it, so it outranks whatever was only said in passing. */
 const leastAssertedWorth = 75;
 
@@ -42,7 +40,7 @@ export function findMemories(text: string): FoundMemory[] {
     const worth = worthOf(kindsIn(clauses), quote);
     if (text.length > longestChat && worth < kindWorths.preference) continue;
     const subject = subjectOf(new Analysis(quote), clauses);
-    if (worth < kindWorths.possession && subject.terms.length < leastEventTerms) continue;
+    if (!saysEnough(kindsIn(clauses), subject)) continue;
     found.add({ start, end, worth, subject }, quote, worth);
   }
   return found.items();
@@ -56,4 +54,12 @@ export function rateMemory(text: string): MemoryRating {
   const kinds = [...kindsIn(clauses), ...(whole.hasCue('need') ? (['health'] as const) : [])];
   const worth = Math.max(leastAssertedWorth, worthOf([...kinds, 'event'], sentence));
   return { worth, subject: subjectOf(whole, clauses) };
+}
+
+/** "I am at 23 now" and "I bought two pairs" do not say of what. */
+function saysEnough(kinds: readonly MemoryKind[], { terms }: MemorySubject): boolean {
+  const isHappening = kinds.every((kind) => kind === 'event' || kind === 'tally');
+  return (
+    terms.length >= (isHappening ? 2 : 1) || kinds.some((kind) => kindWorths[kind] >= kindWorths.household)
+  );
 }

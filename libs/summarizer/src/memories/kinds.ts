@@ -1,5 +1,5 @@
 import { detailsOf, scoreOf } from '../statements/details.js';
-import type { Analysis } from '../text/analysis.js';
+import { Analysis } from '../text/analysis.js';
 import { hasQuotation } from './quotations.js';
 
 /** The least worth of each kind of memory: by the harm of not knowing it, and by how many conversations it bears on. */
@@ -30,7 +30,7 @@ const detailPoints = 6;
 const leastTerms = 3;
 
 /** A capital after a word of the same sentence, other than that of "I". */
-const properName = /[\p{L},] (?!I\b)\p{Lu}/u;
+const properNames = /(?<=[\p{L},] )(?!I\b)\p{Lu}\p{L}*/gu;
 const namedBelonging = /\b(?:(?:[Mm]y|[Oo]ur) (?:\p{Ll}+ ){1,2}|got an? )(?!I\b)\p{Lu}/u;
 /** "I'm Ana", which only its capital tells from "I'm tired". */
 const introduction =
@@ -53,9 +53,7 @@ const tests: Readonly<Record<MemoryKind, (clause: Analysis) => boolean>> = {
   household: (clause) => clause.states('household') && !clause.shows('wish'),
   liking: (clause) => isPlain(clause) && clause.states('fondness'),
   lifeEvent: (clause) => clause.states('lifeEvent'),
-  routine: (clause) =>
-    isPlain(clause) &&
-    (clause.states('routine') || (clause.hasMark('habitual') && !clause.hasMark('listener'))),
+  routine: (clause) => isPlain(clause) && (clause.states('routine') || clause.shows('ownHabit')),
   possession: (clause) => isOwn(clause) && clause.states('possession'),
   tally: (clause) => !clause.shows('aboutChat') && clause.states('tally'),
   event: (clause) => isPlain(clause) && (isTellingDeed(clause) || isTellingBelonging(clause)),
@@ -83,12 +81,17 @@ function statesPreference(clause: Analysis): boolean {
   return isWorded && (!clause.states('passingFeeling') || clause.states('plainTaste'));
 }
 
-function isSpecific(clause: Analysis): boolean {
-  return clause.shows('quantity') || properName.test(clause.text) || hasQuotation(clause.text);
+/** A day or a month has a capital too, and is no name. */
+function hasName(clause: Analysis): boolean {
+  return (
+    hasQuotation(clause.text) ||
+    (clause.text.match(properNames) ?? []).some((name) => !new Analysis(name).hasMark('date'))
+  );
 }
 
 function isTellingDeed(clause: Analysis): boolean {
-  return clause.states('deed') && (isSpecific(clause) || clause.shows('when'));
+  if (!clause.states('deed') || clause.shows('relativeClause')) return false;
+  return hasName(clause) || (clause.states('occasion') && (clause.shows('when') || clause.shows('quantity')));
 }
 
 /** "My new Canon R6" and "my brother Michael": the name must follow closely. */

@@ -98,7 +98,10 @@ function groupsOf(clauses: readonly ToldClause[], sentenceLength: number): ToldC
     else if (isFull || startsOwn) groups.push([clause]);
     else group.push(clause);
   }
-  return groups.filter((group) => group.some(isTelling)).map(withoutErrand);
+  return groups
+    .filter((group) => group.some(isTelling))
+    .map(withoutErrand)
+    .filter((group) => !isErrand(group));
 }
 
 /** Leaves out what the speaker was after that day: "I bought a bike, and I am looking for a lock." */
@@ -110,6 +113,16 @@ function withoutErrand(group: readonly ToldClause[]): ToldClause[] {
   const standsAlone = analysis.shows('premise') && !analysis.shows('pronoun');
   const followsErrand = group.slice(0, first).some((clause) => clause.analysis.shows('wish'));
   return kept.slice(standsAlone && followsErrand ? first : 0);
+}
+
+/** "I am thinking of the park that I visited in May" is a plan, whatever it mentions. */
+function isErrand(group: readonly ToldClause[]): boolean {
+  const opening = group.find(({ mood }) => mood !== 'aside');
+  return (
+    opening !== undefined &&
+    opening.analysis.shows('wish') &&
+    kindsIn(group).every((kind) => kind === 'event')
+  );
 }
 
 function hasValue(clause: Told): boolean {
