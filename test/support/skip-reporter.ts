@@ -1,7 +1,7 @@
 import type { Reporter, TestModule } from 'vitest/node';
 
 /** Files that measure figures for the manual. They take minutes, and run only when asked to. */
-const mayBeSkipped = ['test/summaries/figures.spec.ts'];
+const mayBeSkipped = ['test/summaries/figures.spec.ts', 'libs/summarizer/src/memories/figures.spec.ts'];
 
 /** Fails the run for any other skipped test, also one that does not skip through `lacks`. */
 export class SkipReporter implements Reporter {

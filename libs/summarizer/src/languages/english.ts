@@ -7,7 +7,7 @@ const currencies = 'dollars?|euros?|pounds|bucks|quid|grand|yen|rupees|francs|ce
 const money = `(?:${amountIn(currencies)}|(?:${spelled}) (?:${currencies}))`;
 export const month =
   'jan(?:uary)?|feb(?:ruary)?|march|apr(?:il)?|june?|july?|aug(?:ust)?|sept?(?:ember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?';
-export const date = String.raw`(?:${month}|mar\.? \d+\w*|may \d+\w*|\d+\w* (?:of )?(?:may|mar|${month})|(?:mon|tues|wednes|thurs|fri|satur|sun)days?|tomorrow|tonight|noon|midnight|eod|eow|cob|q[1-4]|christmas|thanksgiving|easter|new year|halloween|(?:month|quarter|year)[- ]end|close of business|\d+(?:st|nd|rd|th)|\d+(?::\d\d)? ?(?:[ap]\.?m|o'clock)|end of (?:the |this |next )?\w+|(?:next|this) (?:week|month)|the weekend|${numericDate})`;
+const date = String.raw`(?:${month}|mar\.? \d+\w*|may \d+\w*|\d+\w* (?:of )?(?:may|mar|${month})|(?:mon|tues|wednes|thurs|fri|satur|sun)days?|tomorrow|tonight|noon|midnight|eod|eow|cob|q[1-4]|christmas|thanksgiving|easter|new year|halloween|(?:month|quarter|year)[- ]end|close of business|\d+(?:st|nd|rd|th)|\d+(?::\d\d)? ?(?:[ap]\.?m|o'clock)|end of (?:the |this |next )?\w+|(?:next|this) (?:week|month)|the weekend|${numericDate})`;
 const we = '(?:i|we)';
 const kin = '(?:my|our) (?:\\S+ ){1,3}?';
 const someone = `(?:i am|we are|(?:he|she) is|they are|${kin}(?:is|are))`;

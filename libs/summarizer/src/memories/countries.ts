@@ -1,7 +1,7 @@
 import { fold } from '../languages/lexicon.js';
 
 const locales = ['en', 'de', 'es', 'fr', 'pt', 'ja', 'zh'];
-const letters = [...'ABCDEFGHIJKLMNOPQRSTUVWXYZ'];
+const letters = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ'.split('');
 const informalNames = ['usa', 'uk', 'america', 'england', 'scotland', 'wales', 'holland', 'europe'];
 
 let names: ReadonlySet<string> | undefined;

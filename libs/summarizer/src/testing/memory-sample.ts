@@ -11,7 +11,7 @@ export function userTextsOf(messages: ChatMessages): string[] {
 }
 
 /** The cues were written on the questions at even positions, and on the knowledge updates. */
-export function isHeldOut({ type }: Question, index: number): boolean {
+function isHeldOut({ type }: Question, index: number): boolean {
   return index % 2 === 1 && type !== 'knowledge-update';
 }
 
