@@ -173,7 +173,7 @@ describe.each(storeKinds())('on $name', (kind) => {
   it('an expired turn is in no prompt on an instance that runs no projections', async () => {
     const clock = new SettableClock();
     const { store, tenant } = await start(clock, 2);
-    const stale = { ...store.projections, changesOfUser: vi.fn(store.projections.changesOfUser) };
+    const stale = { ...store.projections };
     const reader = await startInstance({ ...store, projections: stale }, { workers: 0 });
     const [source, going] = [tenant('one').chat('told'), reader.tenant('one').chat('going')];
     await tenant('one').call('putSettings', { userMemory: true });
@@ -183,7 +183,7 @@ describe.each(storeKinds())('on $name', (kind) => {
     const prompt = async () => JSON.stringify((await going.call('buildContext', { budget: 900 })).messages);
     expect(await prompt()).toContain('peanuts');
 
-    stale.changesOfUser.mockResolvedValue([]);
+    stale.changesOfUser = async () => [];
     clock.aheadMs = 3 * dayMs;
     await expect.poll(() => source.readableTurns(), soon).toEqual([]);
     expect(await prompt()).not.toContain('peanuts');

@@ -1,7 +1,18 @@
 import { z } from 'zod';
 import { erasedCountsSchema, verdictSchema } from './audit.js';
-import { conversationId, id, idempotencyKey, jsonObject, loose, nextCursor, page, reason } from './fields.js';
-import { time, userId, words } from './fields.js';
+import {
+  conversationId,
+  id,
+  idempotencyKey,
+  jsonObject,
+  loose,
+  nextCursor,
+  page,
+  reason,
+  time,
+  userId,
+  words,
+} from './fields.js';
 import { memorySchema, memoryStatuses } from './memory-schema.js';
 import type { Operation } from './operation.js';
 

@@ -1,8 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import { EventBus } from '@nestjs/cqrs';
 import type { Recalled } from '#context';
-import { BestMatches, fuse, KeywordSearch, parseQuery, QueryEmbedder } from '#recall';
-import { selectMessages, shareAsHit, vectorStrength } from '#recall';
+import {
+  BestMatches,
+  fuse,
+  KeywordSearch,
+  parseQuery,
+  QueryEmbedder,
+  selectMessages,
+  shareAsHit,
+  vectorStrength,
+} from '#recall';
 import type { Indexed, Match, Query, Recallable, Selected, Term } from '#recall';
 import { BackgroundFailed, Caches, type Conversation, inSteps, Ports } from '../core/index.js';
 import { KeywordIndexer } from './keyword-indexer.js';

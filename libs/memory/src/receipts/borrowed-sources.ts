@@ -1,7 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { allBorrowed, type Borrowed, type ConversationIds, type Selection } from '#context';
-import { type Conversation, conversationIdOf, Conversations, inBatches, Ports } from '../core/index.js';
-import { Projector, unlessDeleted, userIdOf } from '../core/index.js';
+import {
+  type Conversation,
+  conversationIdOf,
+  Conversations,
+  inBatches,
+  Ports,
+  Projector,
+  unlessDeleted,
+  userIdOf,
+} from '../core/index.js';
 
 const catchUpMs = 1000;
 

@@ -6,7 +6,7 @@ import { spokenLines } from '../v2/recall-wording.js';
 
 // How renderer 3 words what comes from the user's other conversations. Every byte of it is frozen: see `renderers.ts`.
 
-export const blockHeading =
+const blockHeading =
   '[Memory: what is known of the user from other conversations, by date. Where two lines differ, the later one holds.]';
 
 export function borrowedHeading(latestSentAt: number): string {

@@ -1,8 +1,16 @@
 import { memoryIdOf } from '#context';
 import { invalidField, type ResponseOf, TurnlogError } from '#contracts';
 import { assertMemory, forgetMemory, markMemory, type StatementRef } from '#conversation';
-import { type Call, Commits, Conversations, eventOf, HandlesCommand } from '../../core/index.js';
-import { idempotent, settingsOf, userIdOf } from '../../core/index.js';
+import {
+  type Call,
+  Commits,
+  Conversations,
+  eventOf,
+  HandlesCommand,
+  idempotent,
+  settingsOf,
+  userIdOf,
+} from '../../core/index.js';
 import { RememberedUsers } from '../memories/remembered-users.js';
 import { findQuote } from '../sources/find-quote.js';
 import { type MemoryView, memoryView, unknownMemory } from './memory-view.js';

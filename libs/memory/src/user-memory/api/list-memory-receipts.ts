@@ -2,8 +2,17 @@ import { allBorrowed, type Borrowed, memoryIdOf } from '#context';
 import { type ResponseOf, timeOf } from '#contracts';
 import { publicId } from '#conversation';
 import type { ConversationStreams } from '#store';
-import { type Call, conversationIdOf, Conversations, HandlesQuery, invalidCursor } from '../../core/index.js';
-import { inBatches, pageSize, Projector, unlessDeleted } from '../../core/index.js';
+import {
+  type Call,
+  conversationIdOf,
+  Conversations,
+  HandlesQuery,
+  inBatches,
+  invalidCursor,
+  pageSize,
+  Projector,
+  unlessDeleted,
+} from '../../core/index.js';
 import { receiptsWithin } from '../../receipts/receipt-log.js';
 import { RememberedUsers } from '../memories/remembered-users.js';
 import { idOf } from '../sources/mentions.js';

@@ -1,6 +1,13 @@
 import type { ConversationStreams, Projections, UserKey } from '#store';
-import { type Conversation, type Conversations, inBatches, Locks, type Ports } from '../../core/index.js';
-import { unlessDeleted, userIdOf } from '../../core/index.js';
+import {
+  type Conversation,
+  type Conversations,
+  inBatches,
+  Locks,
+  type Ports,
+  unlessDeleted,
+  userIdOf,
+} from '../../core/index.js';
 import { restMs, type SharedIndex } from '../../recall/shared-index.js';
 import { type Lender, readLender } from '../sources/lender.js';
 import type { StatementIndex } from '../sources/statement-index.js';

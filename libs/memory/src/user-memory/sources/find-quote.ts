@@ -1,5 +1,4 @@
-import type { EventData } from '#conversation';
-import { readableMessages } from '#conversation';
+import { type EventData, readableMessages } from '#conversation';
 import { batchesOf, type Conversation } from '../../core/index.js';
 import { mayHoldOwnWords, rangeOfQuote } from './statement.js';
 

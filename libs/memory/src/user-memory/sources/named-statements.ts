@@ -1,6 +1,13 @@
 import { redactionMark } from '#contracts';
-import { isCurrentText, isValid, type MemoryEvent, type NotedMemory } from '#conversation';
-import { readableMessages, type StatementRef, summaryContentSchema } from '#conversation';
+import {
+  isCurrentText,
+  isValid,
+  type MemoryEvent,
+  type NotedMemory,
+  readableMessages,
+  type StatementRef,
+  summaryContentSchema,
+} from '#conversation';
 import { countTokens } from '#messages';
 import { type Conversation, inBatches, textSchemas } from '../../core/index.js';
 import { asserted, mayHoldOwnWords, quoted, rangeOfQuote, type Statement } from './statement.js';

@@ -34,7 +34,7 @@ export interface CharRange {
 }
 
 /** What the user wrote in a message, each with its place in the message's clean text. Tool results and documents are not. */
-export function* ownWordsIn(message: Message): Generator<{ offset: number; text: string }> {
+function* ownWordsIn(message: Message): Generator<{ offset: number; text: string }> {
   let offset = 0;
   for (const { role, text } of message.cleanPassages) {
     if (role === 'user') yield { offset, text };
