@@ -3,7 +3,7 @@ import { Catalog, numberOf } from '../catalog/catalog.js';
 import { Conversations, HandlesQuery, invalidCursor, pageSize, PastStates } from '../core/index.js';
 import type { Call, Conversation } from '../core/index.js';
 import { conversationView } from '../profile/conversation-view.js';
-import { memoryView } from '../user-memory/api/memory-view.js';
+import { type MemoryView, memoryViews } from '../user-memory/api/memory-view.js';
 import { RememberedUsers } from '../user-memory/memories/remembered-users.js';
 import { type EventView, eventViews } from './event-view.js';
 import { readExportCursor, writeExportCursor } from './export-cursor.js';
@@ -51,7 +51,8 @@ export class ExportUserHandler {
     const memoryEvents: EventView[] = [];
     if (log) for await (const event of eventViews(log)) memoryEvents.push(event);
     const user = await this.users.current({ tenant, userId });
-    const memories = user.memories.oldestFirst.toReversed().map((memory) => memoryView(user, memory));
+    const memories: MemoryView[] = [];
+    for await (const { view } of memoryViews(user)) memories.push(view);
     return { ...(memories.length > 0 && { memories }), ...(log && { memoryEvents }) };
   }
 

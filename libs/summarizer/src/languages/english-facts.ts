@@ -31,15 +31,17 @@ const irregularPast =
 const mental =
   '(?:want|need|redeem|found out|applied|wonder|ask|mention|realiz|realis|notic|suppos|assum|figur|expect|hop|lik|consider|guess|imagin|forg|miss|decid|tri(?=ed to)|us(?=ed to)|look|think|thought|struggl|typ|past|provid|shar|attach|mean|plann|interest|search)';
 const did = `(?!${mental})(?:[a-z]{2,}[^e\\W]ed|used(?! to)|${irregularPast})(?! (?:to (?:say|ask|admit)|(?:a|an|one|another) (?:\\w+ )?(?:question|idea|thought|feeling|error|mistake|look)|no idea|it\\b|that\\b|somewhere))`;
+/** What one still has a year after buying it. That includes a thing that goes by its brand or model. Other shopping is a chore. */
+const durable =
+  '(?= it\\b|(?: an?)? \\w+(?:[.,]| last | in | yesterday)|(?: \\S+){1,4}? [a-z]+\\d|(?: \\S+){0,7}? (?:car|truck|bike|bicycle|motorcycle|scooter|boat|kayak|house|home|apartment|flat|condo|land|laptop|computer|pc|macbook|ipad|tablet|\\w*phone|camera|lens|tv|console|watch|tracker|guitar|piano|violin|keyboard|drum|amp|bow|telescope|sofa|couch|bed|desk|table|mattress|machine|maker|mixer|fryer|oven|grill|tank|tent|rare|vintage|antique|signed|first edition|collection|dog|cat|puppy|kitten)s?\\b)';
 /** What people still speak of weeks later, unlike a meal or a chore. */
-const notable =
-  '(?:attended|visited|travell?ed|(?:got|came|gotten) back from|returned from|(?:went|been|gone|flew|drove) (?:to|on)(?! (?:the )?(?:store|grocery|supermarket|mall|gym|work|my|walmart|target|costco))|took (?:a|an|my first|part)|taken (?:a|an|some)|bought|purchased|got (?:(?:a|an|my|myself)(?: \\w+)? new|my first|an?(?= (?:\\S+ ){0,3}?(?:rare|vintage|antique|signed)))|inherited|adopted|sold|upgraded|switched|finished|completed|started (?!to|the|think|reflect|notic|wonder|feel|look)\\w+|signed up|enrolled|subscribed|joined|launched|published|won|ran|participated|volunteered|competed|performed|hiked|raised|donated|landed|passed|built|renovated|booked|celebrated|(?:already|have) read|learned (?:how )?to)';
+const notable = `(?:attended|visited|travell?ed|(?:got|came|gotten) back from(?!.* (?:mall|store|sales?|local park)\\b)|returned from|(?:went|been|gone|flew|drove) (?:to|on)(?! (?:the )?(?:store|grocery|supermarket|mall|gym|work|my|walmart|target|costco))|took (?:a|an|my first|part)|taken (?:a|an|some)|(?:bought|purchased|got (?:an?|my|myself))${durable}|got my first|inherited|adopted|sold|upgraded|switched|finished|completed|started (?!to|the|think|reflect|notic|wonder|feel|look)\\w+|signed up|enrolled|subscribed|joined|launched|published|won|ran|participated(?!.* chat\\b)|volunteered|competed|performed|hiked|raised|donated|landed|passed|built|renovated|booked|celebrated|(?:already|have) read|learned (?:how )?to)`;
 const achieved =
   '(?:finished|completed|tried|visited|collected|wrote|lost|gained|added|caught|reached|hit|won|raised|ran|earned|scored|bought|attended|watched|read|sold|set|beat|got (?:pre-)?approved)';
 /** A number of things, as against a date or the time since. */
 const tally = `(?<!(?:${month}|may|at|past|last|next) )(?:cur (?:\\d{4}|\\d+[,k])[\\d,.]*|(?<!cur )(?!one\\b|(?:19|20)\\d\\d)${count}(?: ?k)? (?![ap]m\\b|of\\b|and\\b|likes|comments|drafts|minutes? (?:earlier|later)|(?:\\w+ )?(?:ago|back)\\b)[a-z]+|twice)`;
 const fleeting =
-  '(?:think|reflect|prepar|experiment|deal|wonder|mean|try|look|consider|plan|want|hop|feel|debat|ey[e]?|toy|ponder|hear|see|search|notic|contemplat|dream|itch|lean|ask|struggl|hav|get|research|explor|brows|putt)\\w*ing';
+  '(?:think|reflect|prepar|experiment|deal|wonder|mean|try|look|consider|plan|want|hop|feel|debat|ey[e]?|toy|ponder|hear|see|search|notic|contemplat|dream|itch|lean|lov|ask|struggl|hav|get|research|explor|brows|putt)\\w*ing';
 const often = `(?:every (?:other |single )?(?:${period}|morning|evening|night|${weekday}|${count} ${period}s)|(?:once|twice|\\S+ (?:times|days|hours|nights)) (?:a|per|each) ${period}|on (?:${weekday}s|weekends|weekdays)|each (?:morning|${period})|daily(?! \\w)|weekly(?! \\w)|regularly)`;
 
 export const englishFacts: Facts = {
@@ -112,7 +114,7 @@ export const englishFacts: Facts = {
       ${i}(?:can not stand|refuse to|no longer (?:like|enjoy|love|eat|drink|smoke|play|use))|^as someone who
     `,
     passingFeeling: cues`
-      (?:and|or|my|a|no|specific \w+) preferences?(?! (?:is|are|for (?!in-)\w+ \w*\.?$))|will not (?!consider|eat|drink|wear|buy|use|watch|fly|drive|touch|support|book)\w+|(?:sick|tired) of|do not (?:want (?:any|to be)|care about|trust them)
+      (?:and|or|my|a|no|specific \w+) preferences?(?! (?:is|are|for (?!in-)\w+ \w*\.?$))|will not (?!consider|eat|drink|wear|buy|use|watch|fly|drive|touch|support|book)\w+|(?:sick|tired) of|do not (?:want (?:any|to be)|care about|trust (?:them|that))
       (?:works?|would work) best for me|s[kc]eptical|hesitant|against my|got \w* ?sick|not afraid|struggle (?:with|to)|can not (?:just )?(?:focus|do|be|have|take)|(?:to|me|and) prioriti[sz]e|(?:me|can|(?<!due )to) (?:\S+ ){1,6}and avoid|find it \w+ing to|tend to (?:do|lose)|(?:have|feel) no control
     `,
     plainTaste: cues`i (?:\w+ ){0,2}(?:prefer|avoid|dislike|hate|detest|refuse)|i (?:do not (?:like|enjoy)|can not stand)|aversion|i am not (?:a (?:\w+ )?fan|interested)|(?:strong|have a) preference for`,
@@ -132,23 +134,23 @@ export const englishFacts: Facts = {
     `,
     possession: cues`
       (?:i|we) do not (?:have|own) (?:an?|any) (?:car|tv|oven|microwave|garden|kids|children|pets|smartphone|driver's licen[sc]e)
-      ${iOrAnd}(?:own|drive|(?:have )?(?:bought|purchased|inherited|adopted|sold|upgraded to|switched to)) (?:an?|my|our|some|this|${count})
-      ${iOrAnd}have (?:got )?(?:(?:about|around|over|only|a total of) )?(?:${count} (?!(?:more |other |quick )?(?:more|ingredients|questions?|requests?|options?|ideas?|things?|minutes?|hours?|days?|columns?|tables?|files?|rows?))\w+|an? (?:\S+ ){0,3}?(?:car|truck|bike|bicycle|motorcycle|house|apartment|flat|condo|garden|backyard|balcony|piano|guitar|camera|laptop|iphone|macbook|collection|degree|phd|membership|subscription|business|mortgage))
+      ${iOrAnd}(?:own|drive|(?:have )?(?:(?:bought|purchased)${durable}|inherited|adopted|sold|upgraded to|switched to)) (?:an?|my|our|some|this|${count})
+      ${iOrAnd}have (?:got )?(?:(?:about|around|over|only|a total of) )?(?:${count} (?!(?:more |other |quick )?(?:more|\w+ trips|ingredients|questions?|requests?|options?|ideas?|things?|minutes?|hours?|days?|columns?|tables?|files?|rows?))\w+|an? (?:\S+ ){0,3}?(?:car|truck|bike|bicycle|motorcycle|house|apartment|flat|condo|garden|backyard|balcony|piano|guitar|camera|laptop|iphone|macbook|collection|degree|phd|membership|subscription|business|mortgage))
     `,
     lifeEvent: cues`
       ${iHave}(?:got (?:married|engaged|divorced|promoted)|graduated|retired|gave birth|had (?:a baby|(?:\w+ ){0,2}surgery)|moved (?:to|into|in|house|out)|broke (?:up|my)|joined|was promoted|been promoted)
       ${iAm}(?:getting married|expecting (?:a|our|my|twins)|moving (?:to|into|house)|retiring|graduating|starting (?:a|my) new job)
     `,
     deed: cues`
-      ${iHave}${notable}(?! (?:that|this|somewhere|about|online|bed|a (?:look|break|walk|nap|\w+ idea))\b)
-      ${iHave}been (?:using|playing|taking|attending|learning|working (?:on|with|at)|seeing|going to|collecting|studying|training|volunteering|keeping)(?!.*(?:recently|so far)$)|${iAm}(?:reading|using|taking|attending|leading)|${i}(?:use|lead|manage|attend|take)
+      ${iHave}${notable}(?! (?:that|this|somewhere|about|online|bed|a (?:look|break|walk|nap|\w+ idea)|the (?:event|sale|store|mall|session|meeting))\b)
+      ${iHave}been (?:using(?! (?:a|this|my) (?:new|\d))|playing|taking|attending|learning|working (?:on|with|at)|seeing|going to|collecting|studying|training|volunteering|keeping)(?!.*(?:recently|so far)$)|${iAm}(?:reading|using|taking|attending|leading)|${i}(?:use|lead|manage|attend|take)
       (?:the|this|my) (?:\S+ ){1,4}(?:that )?i got (?:yesterday|today|last|recently|from|for)
     `,
     occasion: cues`
       trips?|vacation|holiday|getaway|cruise|wedding|funeral|graduation|reunion|ceremony|workshops?|class(?:es)?|courses?|lessons?|lectures?|seminar|conference|retreat|concerts?|festival|marathon(?<!movie marathon)|race|triathlon|tournament|league|club|degree|certification
       surgery|job|business|house|apartment|car|bike|laptop|phone|camera|lens|guitar|piano|dog|cat|puppy|kitten|volunteered|new \w+
     `,
-    belonging: cues`(?<!including )my (?:new|vintage) \w+|(?<!with )${kin}|${iHave}got an?`,
+    belonging: cues`(?<!including )my (?:new|vintage) \w+|(?<!with )${kin}|${iHave}got an?${durable}`,
     speaker: cues`i|me|my|we|our|myself`,
     ofRelative: cues`^(?:${kin}|${acquaintance})(?! and i\b)|${kin},? who`,
     secondVerb: cues`and (?:am|have|had|do|can|was|work|live|love|like|hate|own|drive|play|study|teach|speak|never|\w+ed)|with (?:my|our|\w+ (?:kids|children|cats|dogs))`,
@@ -159,13 +161,13 @@ export const englishFacts: Facts = {
     asksListener: cues`(?:can|could|would|will|do|did|have) you|if you (?:could|can|have|had|know)|wondering (?:if|what|how|about|whether)|^^(?:(?:and|but|so) )?(?:please(?!,? (?:remember|note|know|keep in mind|bear in mind))|help me|tell me|give me|let me know|any (?:tips|ideas|suggestions|advice|recommendations))`,
     aboutChat: cues`
       you (?:mentioned|suggested|said|provided|gave|recommended|listed|wrote)|your (?:answer|response|suggestions?|help|advice|tips|point|recommendations?)|(?<!(?:dislike|hate|averse to) )(?:the|these|those|this|that) (?:\w+ )?(?:ideas?|suggestions?|tips|options?|sound of|recommendations?|examples?|approach|version|code|error|prompt|script|function|answer|response|output)
-      (?:first|second|third|last|other) one|option \w|for (?:now|this (?:one|task|trip|flight|booking|reservation))|this time(?! around)|the (?:tests?|server|build|file|command|query)|\d+ (?:lines?|errors?|tests?|files?|warnings?|rows?)|in this (?:chat|conversation|case|chapter|section|story|essay|scene)|^^(?:(?:and|but) )?i (?:\w+ )?(?:feel like|believe(?! in)|do not understand|can (?:\w+ )?see)|i think it is a|temporary|user id|reservations?|i (?:appreciate|apologi[sz]e|agree|understand|see what)|(?:i have|i) (?:\w+ )?heard|thanks?(?! to)|i (?:did|do) not (?:know|reali[sz]e)|^^(?:it|that|this) (?:is|was|will|would|sounds) (?:a |an )?(?:good|great|nice|helpful|interesting)|my (?:\w+ )?preferences(?! are|:)|help (?:\S+ ){1,4}and avoid|with you|fits? me|a bunch of|^^and (?:prioriti[sz]e|skip|avoid) (?:my|the|any)|for this(?=[.,!]|$)|that time|the (?:payment|refund)
+      (?:first|second|third|last|other) one|option \w|for (?:now|this (?:one|task|trip|flight|booking|reservation))|this time(?! around)|the (?:tests?|server|build|file|command|query)|\d+ (?:lines?|errors?|tests?|files?|warnings?|rows?)|in this (?:chat|conversation|case|chapter|section|story|essay|scene)|^^(?:(?:and|but) )?i (?:\w+ )?(?:feel like|believe(?! in)|do not understand|can (?:\w+ )?see)|i think it is a|i think (?:i (?:need|remember|have|had|got|sent)|it would|the most)|i remember (?:i |\w+ing (?:about|some))|on that day|temporary|user id|reservations?|i (?:appreciate|apologi[sz]e|agree|understand|see what)|(?:i have|i) (?:\w+ )?heard|thanks?(?! to)|i (?:did|do) not (?:know|reali[sz]e)|^^(?:it|that|this) (?:is|was|will|would|sounds) (?:a |an )?(?:good|great|nice|helpful|interesting)|my (?:\w+ )?preferences(?! are|:)|help (?:\S+ ){1,4}and avoid|with you|fits? me|a bunch of|^^and (?:prioriti[sz]e|skip|avoid) (?:my|the|any)|for this(?=[.,!]|$)|that time|the (?:payment|refund)
     `,
     unreal: cues`
       ^^(?:(?:and|but|so|even|only|what) )?(?:if|unless|assuming|in case|whether)(?! (?:that|it) (?:helps|matters)| you (?:must know|remember|recall))|(?:if|whether|unless|wish|as though|in case) (?:i|we|my)|like i am|i (?:dreamt|dreamed|lied|pretended)|(?:not true|false) that
       (?:he|she|they|someone|friend|character|narrator|people|it|\w+ (?:email|letter|message|post)) (?:\w+ )?(?:said|says?|wrote|writes|thinks?|claims?|told me|reads)|^^(?:say|write|type|repeat|translate|print|output|tell (?:him|her|them))|how (?:do|would) (?:i|you) say
     `,
-    fiction: cues`^^(?:(?:now|so|ok|okay|please|just),? )?(?:suppose|imagine|pretend|assume|hypothetically|say i|let us (?:say|pretend|imagine|assume|suppose|play))|in (?:this|my|the|our) (?:story|novel|scenario|game|scene|screenplay),|my character|(?:i will|i am going to) (?:play|be) (?:the|a|an|your) (?:role|part|customer|candidate|patient)|in the (?:voice|first person|style) of|(?:perspective|point of view) of`,
+    fiction: cues`^^(?:(?:now|so|ok|okay|please|just),? )?(?:suppose|imagine|pretend|assume|hypothetically|say i|let us (?:say|pretend|imagine|assume|suppose|play))|in (?:this|my|the|our) (?:story|novel|scenario|game|scene|screenplay),|my character|(?:respond|answer|write|speak) (?:\S+ ){0,6}?first-person|(?:i will|i am going to) (?:play|be) (?:the|a|an|your) (?:role|part|customer|candidate|patient)|in the (?:voice|first person|style) of|(?:perspective|point of view) of`,
     handsOver: cues`
       ^^(?:(?:please|can you|could you|now|help me) ){0,2}(?:translate|proofread|rewrite|re-write|rephrase|reword|paraphrase|summari[sz]e|edit|correct (?:this|the|my)|(?:fix|check|improve|polish|review|shorten|grade|continue|complete|classify|analy[sz]e|read) (?:this|these|the|my)|(?:reply|respond) to (?:this|the))
       the following|(?:text|article|e-?mail|letter|message|passage|essay|review|post|transcript) below|(?:here is|this is|below is|got|received) (?:the|a|an|my|this|some|his|her) (?:\w+ ){0,2}(?:text|article|e-?mail|letter|message|passage|essay|review|post|transcript|draft|story|poem|resume|cv|bio)(?=.{0,40}:)|(?:wrote|writes|said|says|reads|sent (?:me )?this)(?=:)|forwarded message|original message
@@ -181,8 +183,9 @@ export const englishFacts: Facts = {
     contrast: cues`^^(?:but|though|since|because|as) (?:i|we|my)`,
     dangling: cues`
       ^^(?:(?:and|but|so) )?(?:i|we) (?:\w+ ){1,4}?(?:it|him|her(?! \w{4})|one|those|these|that|this)(?=[,.!]|$| (?:for|at|in|on|from|to|a|last|about|since|with|before|yesterday|recently|and|so|too)\b)
+      ^^(?:(?:and|but|so) )?(?:i|we) (?:\w+ ){0,3}?(?:practi[sc]|play|train|watch|read|work|us)(?:e|ed|ing)? (?:regularly|daily|a lot|every|for (?:\S+ ){1,3}(?:minutes|hours))(?!.*\b(?:on|with|at|in|for) (?:an?|my|the) )
       ^^(?:(?!(?:my|our)\b)[^\s░]+ ){1,10}?(?:(?:of|about|on|in|with) (?:them|those|these|it)|\w+ing (?:it|him|them))|my (?:old|new) ones?
-      ^^(?:(?!(?:my|our|an?|the|some|\w{3,}[^s]s)\b)\S+ ){1,12}?(?:them|its|their|ones|those|these(?! days)|this(?= (?!(?:week|month|year|morning|summer|winter|spring|fall|past|season|semester|new|amazing|great)\w*)\w+)|her(?= (?:at|in|on|to|a|for)\b)|there(?! (?:is|are|was|were)))
+      ^^(?:(?!(?:my|our|an?|the|some|\w{3,}[^s]s)\b)\S+ ){1,12}?(?:them|its|their|him|his|her(?= \w{4})|the (?:sport|instrument|event|show|series|game|app)(?! of| [^\s,.]+ (?:of|by))|ones|those|these(?! days)|this(?= (?!(?:week|month|year|morning|summer|winter|spring|fall|past|season|semester|new|amazing|great)\w*)\w+)|her(?= (?:at|in|on|to|a|for)\b)|there(?! (?:is|are|was|were)))
     `,
     when: cues`yesterday|today|tonight|ago|recently|(?:last|this|past|next) (?:\w+ )?(?:${period}s?|night|morning|summer|winter|spring|fall|autumn|${weekday})|${month}|(?:in|on|since) (?:may|${weekday}|(?:19|20)\d\d)|so far|i (?:have )?just|the other day`,
     longAgo: cues`used to|when i was|years ago|in (?:19|20)\d\d|as a (?:child|kid)|back then`,

@@ -158,6 +158,11 @@ describe('what is no memory', () => {
       Thanks, I love it!
       I like the second option.
       I have a question.
+      I bought some candles from Etsy today.
+      I just got a new pair of socks from Target.
+      I've been following her series for years.
+      I think I need 500 points for a voucher.
+      I attended the event from April 10th to 12th.
       I have two questions.
       I am tired.
       I'm Sorry.

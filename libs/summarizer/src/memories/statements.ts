@@ -46,7 +46,9 @@ export function statementsOf(text: string): Statement[] {
       last.end = sentence.end;
       last.clauses.push(...clauses);
     } else if (!dangles) {
-      statements.push(...groups.map((group) => statementOf(group, text)));
+      // Where the sentence has several, there is no telling what the first one points at.
+      const standing = groups.filter((group, at) => at > 0 || !needsAntecedent(group));
+      statements.push(...standing.map((group) => statementOf(group, text)));
     } else if (neighbour && !isOpen && canLeadIn(neighbour.clauses, sentence, last)) {
       statements.push(statementOf([...neighbour.clauses, ...groups[0]!], text));
     }

@@ -47,7 +47,7 @@ export class AddMemoryHandler {
       : this.mark(call, conversationId));
     const user = await this.users.current({ tenant: caller.tenant, userId });
     const found = user.memories.find(memoryId);
-    if (found) return memoryView(user, found.memory);
+    if (found) return memoryView(user, user.memories, found.memory);
     throw new TurnlogError(
       'source_changed',
       'The memory was added, and has been forgotten or withdrawn since.',

@@ -1,8 +1,7 @@
 import type { ResponseOf } from '#contracts';
 import { type Call, HandlesQuery, invalidCursor, pageSize } from '../../core/index.js';
 import { RememberedUsers } from '../memories/remembered-users.js';
-import { comparePlaces } from '../sources/mentions.js';
-import { type MemoryView, memoryView } from './memory-view.js';
+import { type MemoryView, memoryViews } from './memory-view.js';
 
 @HandlesQuery('listMemories')
 export class ListMemoriesHandler {
@@ -12,12 +11,9 @@ export class ListMemoriesHandler {
     const start = request.cursor === undefined ? undefined : readCursor(request.cursor);
     const user = await this.users.current({ tenant: caller.tenant, userId: request.userId });
     const memories: MemoryView[] = [];
-    for (const memory of user.memories.oldestFirst.toReversed()) {
-      if (start && comparePlaces(memory.latest.place, start) > 0) continue;
-      const view = memoryView(user, memory);
+    for await (const { view, place } of memoryViews(user, start)) {
       if (view.status !== (request.status ?? view.status)) continue;
-      if (memories.length === pageSize(request))
-        return { memories, nextCursor: memory.latest.place.join('_') };
+      if (memories.length === pageSize(request)) return { memories, nextCursor: place.join('_') };
       memories.push(view);
     }
     return { memories };

@@ -2,9 +2,6 @@ import { addTo } from '#conversation';
 import type { Linkable } from '#summarizer';
 import { byMention, type Mention } from '../sources/mentions.js';
 
-/** What a caller has asserted or marked ranks above most of what was only said, and below an allergy. */
-const leastDecidedWorth = 80;
-
 /** One thing that is remembered of a user, however often it was said. */
 export interface UserMemory extends Linkable {
   /** Oldest first. */
@@ -29,7 +26,7 @@ export function memoriesOf(mentions: readonly Mention[]): UserMemory[] {
       (last, { decision }) => (decision ? Math.max(last ?? 0, decision.recordedAt) : last),
       undefined,
     );
-    const worth = Math.max(latest.worth, decidedAt === undefined ? 0 : leastDecidedWorth);
+    const worth = same.reduce((most, mention) => Math.max(most, mention.worth), 0);
     const noted = same.findLast(({ note }) => note)?.note;
     return {
       mentions: same,

@@ -78,7 +78,8 @@ async function withStatement(
   const message = isInFirst ? undefined : (await contents.readOne(added.revision))?.asMessage.message;
   const supersedes = all.flatMap(({ decision }) => decision?.supersedes ?? []);
   const joined = message ? quoted(added, message, range) : first;
-  return [...others, { ...joined, decision: { ...added.decision, supersedes } }];
+  const worth = Math.max(joined.worth, added.worth);
+  return [...others, { ...joined, worth, decision: { ...added.decision, supersedes } }];
 }
 
 function overlap(a: CharRange, b: CharRange): boolean {

@@ -9,6 +9,7 @@ import {
   summaryContentSchema,
 } from '#conversation';
 import { countTokens } from '#messages';
+import { rateMemory } from '#summarizer';
 import { type Conversation, inBatches, textSchemas } from '../../core/index.js';
 import { asserted, mayHoldOwnWords, quoted, rangeOfQuote, type Statement } from './statement.js';
 
@@ -81,7 +82,7 @@ async function notedIn({ state, contents }: Conversation, summary: number): Prom
       const tokens =
         noted.paraphrase === undefined ? 0 : paraphraseLabelTokens + countTokens(noted.paraphrase);
       statements.push({
-        ...quoted(source, message, range),
+        ...quoted(source, message, range, rateMemory(quote, 'model')),
         note: { ...noted, at: [summary, index], tokens },
       });
       break;
