@@ -55,6 +55,19 @@ it('lists the memories that are left, where an erasure comes while they are read
   expect(memories).toMatchObject([{ text: allergy }]);
 });
 
+it("lists the rest of a user's conversations, where one is deleted while it is read", async () => {
+  const { store, instance, going } = await start();
+  await instance.call('listConversations');
+  const get = store.records.get.bind(store.records);
+  // The view of the newest conversation begins with its tenant's settings.
+  vi.spyOn(store.records, 'get').mockImplementationOnce(async (kind, id) => {
+    await going.call('deleteConversation');
+    return get(kind, id);
+  });
+  const { conversations } = await instance.call('listConversations', { userId });
+  expect(conversations).toMatchObject([{ conversationId: 'told' }]);
+});
+
 it('keeps an assertion in a block that is chosen while another is redacted', async () => {
   const { store, instance, prompt } = await start();
   for (const text of ['Has the gold plan', 'Lives at Quill Street'])

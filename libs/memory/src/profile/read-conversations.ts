@@ -1,6 +1,6 @@
 import type { ResponseOf } from '#contracts';
 import { Catalog, numberOf } from '../catalog/catalog.js';
-import { type Call, Conversations, HandlesQuery, pageSize, pageStart } from '../core/index.js';
+import { type Call, Conversations, HandlesQuery, pageSize, pageStart, unlessDeleted } from '../core/index.js';
 import { type ConversationView, conversationView } from './conversation-view.js';
 
 @HandlesQuery('getConversation')
@@ -25,7 +25,8 @@ export class ListConversationsHandler {
     })) {
       if (conversations.length === pageSize(request))
         return { conversations, nextCursor: String(numberOf(conversation)) };
-      conversations.push(await conversationView(conversation));
+      const view = await unlessDeleted(conversation, () => conversationView(conversation));
+      if (view) conversations.push(view);
     }
     return { conversations };
   }
