@@ -69,6 +69,7 @@ it('finds a planted fault, and replays the failing seed exactly', async () => {
 });
 
 it("finds a planted fault in the check across streams: a prompt does not ask its sources' logs", async () => {
+  // oxlint-disable-next-line typescript/unbound-method -- It is called with its own `this` below.
   const { refresh } = RememberedUser.prototype;
   const trustsCatalog = vi.spyOn(RememberedUser.prototype, 'refresh').mockImplementation(function (
     this: RememberedUser,

@@ -78,7 +78,7 @@ export function redactionOf(world: World, seen: Version, turns: readonly number[
   return {
     operation: 'redact',
     fields: { turns, reason: 'They asked.' },
-    refusals: ({ issuedTurn }) => [turns.some((turn) => turn > issuedTurn) && 'not_found'],
+    refusals: (version) => [!turns.every((turn) => version.hasHad(turn)) && 'not_found'],
     isIdle: () => true,
     effect: turnErasure(world, seen, turns),
     async check(_answer, { versions }) {

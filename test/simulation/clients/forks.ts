@@ -21,7 +21,7 @@ export const fork: Action = (world, seen) => {
   const { tenant } = seen.chat;
   const others = addresses.filter((address) => address.tenant === tenant && !seen.chat.isAt(address));
   const used = random.chance(0.15) || addresses.length >= maxAddresses ? random.any(others) : undefined;
-  const target = used ?? { tenant, conversationId: `fork ${scheduler.step}` };
+  const target = used ?? { tenant, conversationId: `fork ${++world.forkIds}` };
   const point = anyPoint(world, seen);
   const askedAt = scheduler.step;
   const hasPoint = (source: Version) =>
@@ -35,6 +35,7 @@ export const fork: Action = (world, seen) => {
         : { toMessageId: seen.publicId('msg', point.messageId) }),
     },
     isRepeatable: true,
+    shows: target,
     refusals: (source) => [
       !hasPoint(source) && 'not_found',
       (used || source.chat !== seen.chat || seen.revision === 0) && 'revision_conflict',

@@ -5,12 +5,14 @@ import {
   mayBeMemory,
   memoryIdOf,
   mustBeMemory,
+  streamsOwned,
   textsLent,
   type User,
 } from '../model/lending.js';
 import type { Text, Version } from '../model/version.js';
 import { wordsIn } from '../model/words.js';
 import type { World } from '../world/world.js';
+import { ampleBudget } from './prompts.js';
 import type { Action, Request } from './request.js';
 import { userOf } from './users.js';
 
@@ -42,13 +44,15 @@ function hasLapsed({ ledger }: World, user: User, added: { text: Text; at: numbe
 
 function assertion(world: World, user: User, corrected?: Text): Request {
   const text = world.ledger.words.statement('assertion');
+  const askedAt = world.scheduler.step;
   let added: { text: Text; at: number } | undefined;
   return {
     operation: 'addMemory',
     fields: { userId: user.userId, text, supersedes: corrected && memoryIdOf(corrected) },
     creates: true,
     isKeyed: true,
-    mayFailWith: corrected ? ['not_found'] : [],
+    mayRefuse: () =>
+      corrected && hasLapsed(world, user, { text: corrected, at: askedAt }) ? 'not_found' : undefined,
     hasLapsed: () => hasLapsed(world, user, added),
     effect(version) {
       expectOwnLog(world, version, user);
@@ -81,12 +85,14 @@ export const markMemory: Action = (world, seen) => {
   if (!text) return undefined;
   const user = userAt(world, seen);
   const { userId } = user;
+  const askedAt = world.scheduler.step;
   let added: { text: Text; at: number } | undefined;
   return {
     operation: 'addMemory',
     fields: { userId, text: text.sent.content, conversationId: seen.chat.conversationId },
     isKeyed: true,
-    mayFailWith: ['invalid_request', 'not_found'],
+    mayRefuse: () =>
+      !isUsers || hasLapsed(world, user, { text, at: askedAt }) ? 'invalid_request' : undefined,
     hasLapsed: () => hasLapsed(world, user, added),
     effect(version) {
       const marked = version.messages.find(({ word }) => word === text.word);
@@ -108,12 +114,13 @@ export const forgetMemory: Action = (world, seen) => {
 
 export function forgettingOf(world: World, user: User, mention: Text): Request {
   const text = mention.origin;
+  const askedAt = world.scheduler.step;
   return {
     operation: 'forgetMemory',
     fields: { userId: user.userId, memoryId: memoryIdOf(mention) },
     creates: true,
     isKeyed: true,
-    mayFailWith: ['not_found'],
+    mayRefuse: () => (hasLapsed(world, user, { text: mention, at: askedAt }) ? 'not_found' : undefined),
     isIdle: () =>
       world.ledger.userLogs.some(({ forgotten }) => forgotten.some((entry) => entry.text === text)),
     effect(version) {
@@ -150,3 +157,39 @@ export function listMemoriesOf({ ledger }: World, user: User): Request {
 }
 
 export const listMemories: Action = (world, seen) => listMemoriesOf(world, userAt(world, seen));
+
+/** Like every answer, these must hold no erased word. They also hold none that is only another user's. */
+export const browseUser: Action = (world, seen) => {
+  const { random, ledger } = world;
+  const user = userAt(world, seen);
+  const { userId } = user;
+  const word = random.any(random.any(ledger.chats)?.texts ?? [])?.word || 'allergic';
+  const memory = anyMemory(world, user);
+  const askedAt = world.scheduler.step;
+  const receipts = memory && {
+    operation: 'listMemoryReceipts' as const,
+    fields: { userId, memoryId: memoryIdOf(memory) },
+    mayRefuse: () => (hasLapsed(world, user, { text: memory, at: askedAt }) ? 'not_found' : undefined),
+  };
+  const request = random.oneOf<Request>(
+    { operation: 'exportUser', fields: { userId } },
+    { operation: 'searchUser', fields: { userId, query: `${word} allergic` } },
+    receipts ?? { operation: 'exportUser', fields: { userId } },
+  );
+  return {
+    ...request,
+    creates: true,
+    check(answer, { start }) {
+      const owned = streamsOwned(ledger, user, start, 'some');
+      const foreign = wordsIn(JSON.stringify(answer)).filter(
+        (found) => !owned.some((chat) => chat.hasHeld(found)),
+      );
+      assert.deepEqual(foreign, [], `${request.operation} gave another user's text.`);
+    },
+  };
+};
+
+export const explainMemory: Action = (world, seen) => {
+  const text = anyMemory(world, userAt(world, seen))?.word;
+  return text ? { operation: 'explain', fields: { text, budget: ampleBudget } } : undefined;
+};

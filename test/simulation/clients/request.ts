@@ -11,11 +11,14 @@ const maxAttempts = 60;
 const namesNoConversation: MemoryOperation[] = [
   'addMemory',
   'deleteUser',
+  'exportUser',
   'forgetMemory',
   'listConversations',
   'listMemories',
+  'listMemoryReceipts',
   'putSettings',
   'redactUser',
+  'searchUser',
 ];
 
 export interface Outcome {
@@ -30,6 +33,8 @@ export interface Outcome {
 export interface Request {
   readonly operation: MemoryOperation;
   readonly fields: Record<string, unknown>;
+  /** The conversation that the answer is about, where that is not the one that is asked. */
+  readonly shows?: Address;
   /** It makes the conversation where there is none, or needs none. */
   readonly creates?: boolean;
   /** It takes effect once, however often it is sent. */
@@ -42,6 +47,8 @@ export interface Request {
   refusals?(version: Version): (ErrorCode | false | undefined)[];
   /** Errors whose rule the model does not hold. */
   readonly mayFailWith?: readonly ErrorCode[];
+  /** An error that other streams allow by the time of the answer. */
+  mayRefuse?(): ErrorCode | undefined;
   /** Whether it may be answered `source_changed` though it took effect: what it added has been withdrawn since. */
   hasLapsed?(): boolean;
   readonly effect?: Effect;
@@ -110,7 +117,10 @@ export async function send(world: World, address: Address, request: Request) {
     if (hasErrorCode(answer, 'store_unavailable')) return false;
 
     const versions = ledger.since(address, start);
-    const asked = { tenant, conversationId: 'conversationId' in fields ? conversationId : '' };
+    const asked = request.shows ?? {
+      tenant,
+      conversationId: 'conversationId' in fields ? conversationId : '',
+    };
     const leaked = wordsIn(text).filter(ledger.goneFrom(asked, start));
     assert.deepEqual(leaked, [], `${actor} got text that was erased, or is another tenant's.`);
     if (!isError) {
@@ -119,10 +129,18 @@ export async function send(world: World, address: Address, request: Request) {
       await request.check?.(JSON.parse(text), { start, versions, committed: commits.at(-1) });
     } else if (answer.code === 'source_changed' && request.hasLapsed) {
       assert(request.hasLapsed(), `${actor} was told that what it added is withdrawn, and it stands.`);
-    } else if (answer.code !== 'not_found' || versions.every(({ exists }) => exists)) {
+    } else if (
+      answer.code !== 'not_found' ||
+      !('conversationId' in fields) ||
+      versions.every(({ exists }) => exists)
+    ) {
       const isRepeat = isKeyed && commits.some(({ chat, at }) => at <= start && !chat.latest.isDeleted);
       assert(!isRepeat || answer.code === 'budget_too_small', `${actor} was recorded, then refused: ${text}`);
-      const allowed = [...versions.flatMap(refusalsOf), ...(request.mayFailWith ?? [])];
+      const allowed = [
+        ...versions.flatMap(refusalsOf),
+        ...(request.mayFailWith ?? []),
+        request.mayRefuse?.(),
+      ];
       assert(allowed.includes(answer.code), `${actor} was refused for no reason: ${text}`);
     }
     return true;

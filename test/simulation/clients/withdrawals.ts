@@ -1,3 +1,4 @@
+import { mustBeMemory } from '../model/lending.js';
 import type { Text, Version } from '../model/version.js';
 import { secrets } from '../model/words.js';
 import type { World } from '../world/world.js';
@@ -17,7 +18,7 @@ function waysToWithdraw(world: World, text: Text, userId: string): Action[] {
   if (turn === undefined) return [forget];
   const secret = secrets.find((known) => text.json.includes(known));
   return [
-    forget,
+    ...(mustBeMemory(text, world.scheduler.step) ? [forget] : []),
     () => editOf(world, turn),
     (_, seen) => rewindOf([0, ...seen.turns.keys()].findLast((kept) => kept < turn)!),
     (_, seen) => redactionOf(world, seen, [turn]),

@@ -1,7 +1,15 @@
 import type { World } from '../world/world.js';
 import { redactInstructions, redactText, redactTurns, redactUser, remove, removeUser } from './erasures.js';
 import { fork } from './forks.js';
-import { assertMemory, correctMemory, forgetMemory, listMemories, markMemory } from './memories.js';
+import {
+  assertMemory,
+  browseUser,
+  correctMemory,
+  explainMemory,
+  forgetMemory,
+  listMemories,
+  markMemory,
+} from './memories.js';
 import { prompt, replay } from './prompts.js';
 import { browse, listConversations, readState } from './reads.js';
 import { type Action, send } from './request.js';
@@ -45,6 +53,8 @@ const userWeights = new Map<Action, number>([
   [repair, 1],
   [browse, 1],
   [listMemories, 6],
+  [browseUser, 4],
+  [explainMemory, 2],
   [assertMemory, 4],
   [correctMemory, 3],
   [markMemory, 3],

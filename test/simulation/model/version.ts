@@ -148,6 +148,13 @@ export class Version {
     return [...this.turns.keys()].filter((turn) => this.isReadable(turn));
   }
 
+  /** A fork never had the turns that its source had retracted. */
+  hasHad(turn: number) {
+    return this.chat.texts.some(
+      (text) => text.turn === turn && text.sent.role !== 'pin' && text.madeAt <= this.at,
+    );
+  }
+
   isReadable(turn: number) {
     return this.turns.get(turn)?.some(({ erasedAt }) => erasedAt > this.at) ?? false;
   }

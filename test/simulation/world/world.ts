@@ -22,6 +22,8 @@ export class World {
   readonly hungCalls = new HungCalls();
   /** Each time that clocks were set wrong, newest last. Without `slot`, it was those of all instances. */
   readonly clockJumps: { slot?: number; ms: number; until: number }[] = [];
+  /** How many have been given out. */
+  forkIds = 0;
   faults: Faults | undefined;
   /** As during a backup of SQLite: destroyed keys cannot be purged. */
   readerIsOpen = false;
