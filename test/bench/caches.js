@@ -50,6 +50,12 @@ for (const [id, turns] of Object.entries({ long: 10_000, short: 1000, redacted: 
   if (id !== 'redacted') await call('compact', id, { wait: true });
 }
 
+const personal = conversation(2, { personalShare: 0.25 });
+for (let number = 0; number < 100; number++) {
+  await call('putConversation', `ana-${number}`, { userId: 'ana', settings: { userMemory: true } });
+  await call('appendMessages', `ana-${number}`, { messages: personal.turns(10) });
+}
+
 const [caches] = owners;
 const { prompts } = caches;
 const sizesFor = prompts.sizesFor.bind(prompts);
@@ -75,6 +81,7 @@ const work = {
   'an append in German': () =>
     call('appendMessages', 'new', { messages: [{ role: 'user', content: german }] }),
   'a context': () => prompt('long'),
+  'a context with 100 conversations': () => prompt('ana-0'),
   'a query': () => prompt('long', text.question().content),
   'a query at 1,000 turns': () => prompt('short', text.question().content),
   'a page of the past': () => call('listTurns', 'short', { atRevision: 2000, limit: 20 }),
@@ -98,6 +105,7 @@ for (const [name, kind] of [
   ['Conversations', 'a context'],
   ['ContentCache', 'a context'],
   ['IndexCache', 'a query'],
+  ['RememberedUsers', 'a context with 100 conversations'],
   ['KnownIds', 'an append'],
   ['ReceiptRecorder', 'a context'],
   ['PastStates', 'a page of the past'],
@@ -112,6 +120,7 @@ for (const [name, kind] of [
   ['constraintTokens', 'a repair'],
   ['QuoteIndexes', 'a redaction'],
 ]) {
+  if (process.argv[2] && process.argv[2] !== name) continue;
   const ratios = [];
   for (let round = 0; round < rounds; round++)
     ratios.push((await cpuPerCall(work[kind], name)) / (await cpuPerCall(work[kind], undefined)));
