@@ -63,6 +63,7 @@ onOneStore("a user's memories", (suite) => {
       facts: { path: 'text' },
     });
     expect(await textOf(await ana.opens())).not.toMatch(/refund|peanuts/);
+    expect(await textOf(await ana.opens(), { query: 'refunds approval' })).not.toContain('no approval');
   });
 
   it("leave a tool's result out of recall in other conversations", async () => {
@@ -173,6 +174,44 @@ onOneStore("a user's memories", (suite) => {
     expect(await ana.texts()).toEqual([allergy]);
   });
 
+  it('keep what was decided about them when other text of their message is redacted', async () => {
+    const ana = someone();
+    const said = `Call 555-0101-0202-0303-0404. ${lisbon} I am vegan. ${allergy} Gate code 4417.`;
+    const source = await ana.start([user(said), assistant('Vegan food it is.')]);
+    const [allergic, vegan, home] = await ana.memories();
+    await ana.asserts('Lives in Braga', { supersedes: home.memoryId });
+    await ana.asserts('Gate code 4417.', { conversationId: source.conversationId });
+    await ana.forgets(vegan.memoryId);
+    await source.redact({ reason: 'A number.', text: '555-0101-0202-0303-0404' });
+
+    expect(await ana.texts({ status: 'current' })).toEqual(['Lives in Braga', 'Gate code 4417.', allergy]);
+    expect(await ana.texts({ status: 'superseded' })).toEqual([lisbon]);
+    for (const { memoryId } of [home, vegan, allergic])
+      await expect(ana.forgets(memoryId)).rejects.toMatchObject({ code: 'not_found' });
+    await source.redact({ reason: 'A diet.', text: 'I am vegan' });
+    expect(await textOf(await ana.opens(), { query: 'vegan food' })).not.toContain('Vegan food');
+  });
+
+  it("bring an update from the prompt's own conversation, whose turn it no longer holds", async () => {
+    const ana = someone();
+    await ana.says('I am allergic to peanuts and shrimp.');
+    const going = await ana.start([user('I am no longer allergic to shrimp.'), ...chatter(60)]);
+    const { block } = await promptOf(going, { strategy: 'trim', budget: 800 });
+    expect(block).toMatch(/peanuts and shrimp.*no longer allergic to shrimp/s);
+  });
+
+  it('are not superseded, for a fork, by what its source said after they parted', async () => {
+    const ana = someone();
+    await ana.says(lisbon);
+    const source = await ana.says('Hi.');
+    const before = await textOf(source);
+    await source.appendMessages({ messages: [user(porto)] });
+    const fork = suite.chat();
+    await source.forkConversation({ forkId: fork.conversationId, toTurn: 1 });
+    expect(await textOf(fork)).toBe(before);
+    expect(before).toContain(lisbon);
+  });
+
   it('answer a retry with the same key as the first time', async () => {
     const ana = someone();
     const added = await ana.asserts('Prefers aisle seats', { idempotencyKey: 'add' });
@@ -201,7 +240,7 @@ onOneStore("a user's memories", (suite) => {
     const ana = someone();
     const before = await ana.opens();
     await promptOf(before);
-    await ana.says(allergy);
+    const source = await ana.says(allergy);
     const carried = [];
     for (const chat of [await ana.opens(), await ana.opens()]) {
       for (const record of [true, false, true]) {
@@ -212,6 +251,8 @@ onOneStore("a user's memories", (suite) => {
     const request = { userId: ana.userId, memoryId: (await ana.memories())[0].memoryId, limit: 3 };
     expect(await collect(suite.server.client.all('listMemoryReceipts', request))).toMatchObject(carried);
     await ana.forgets(request.memoryId);
+    expect(await collect(suite.server.client.all('listMemoryReceipts', request))).toHaveLength(4);
+    await source.deleteConversation();
     expect(await collect(suite.server.client.all('listMemoryReceipts', request))).toHaveLength(4);
     await expect(
       suite.server.client.listMemoryReceipts({ ...request, userId: 'other' }),

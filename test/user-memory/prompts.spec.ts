@@ -103,7 +103,7 @@ onOneStore('a prompt with user memory', (suite) => {
         for (const query of [undefined, 'stamps']) {
           const { tokens, messages } = await going.buildContext({ budget, format, query, record: false });
           expect(tokens).toBeLessThanOrEqual(budget);
-          expect(budget < 700 || JSON.stringify(messages).includes(allergy)).toBe(true);
+          expect(budget < 300 || JSON.stringify(messages).includes(allergy)).toBe(true);
         }
       }
     }

@@ -85,7 +85,7 @@ const statementRef = z.object({
   revision: z.int(),
   start: z.int(),
   end: z.int(),
-  /** Of the whole text. Once a redaction has changed that, `start` and `end` no longer tell its statements apart. */
+  /** Of the whole text. A redaction changes it, and moves what follows the mask. */
   textLength: z.int(),
 });
 
@@ -145,13 +145,13 @@ export const eventSchemas = {
   MemoryAsserted: z.object({ supersedes }),
   /** In a user's log. */
   MemoryForgotten: z.object({ statements: z.array(statementRef) }),
-  /** Makes a memory of a part of the user's message `of`, as its text stands in the event `holder`. */
+  /** Makes a memory of a part of the user's message `of`, whose whole text had `textLength` then. */
   MemoryMarked: z.object({
     turn: z.int(),
     of: z.int(),
-    holder: z.int(),
     start: z.int(),
     end: z.int(),
+    textLength: z.int(),
     supersedes,
     copyOf,
   }),

@@ -19,6 +19,7 @@ export * from './forks/lineage.js';
 export * from './forks/shared-redaction.js';
 export * from './ids.js';
 export * from './memories/memories.js';
+export * from './memories/statement-places.js';
 export * from './multimap.js';
 export * from './pins/pins.js';
 export * from './profile/profile.js';

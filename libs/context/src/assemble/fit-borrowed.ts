@@ -25,12 +25,12 @@ interface Measured extends Borrowed {
 function measure({ borrowedContents, known, plan }: TokenMeter, borrowed: Borrowed): Measured | undefined {
   const content = borrowedContents.get(borrowed.streamId)?.get(borrowed.revision);
   const message = content?.kind === 'message' ? content : undefined;
-  const whole = borrowed.ranges ? undefined : message;
+  const whole = borrowed.ranges || !message?.message.isWords ? undefined : message;
   const knownTokens = whole && known.recalledMessages.get(whole);
   if (whole && knownTokens !== undefined)
     return { ...borrowed, tokens: knownTokens, sentAt: whole.entry.sentAt, messageId: whole.entry.messageId };
   const said = borrowedLines(borrowed, borrowedContents);
-  if (!said) return undefined;
+  if (!said?.lines) return undefined;
   const tokens = plan.target.counter.countText(said.lines);
   if (whole) known.recalledMessages.set(whole, tokens);
   return {

@@ -6,6 +6,9 @@ import { overfetch, shares } from './layouts.js';
 const headingTokens = 32;
 export const dateTokens = 7;
 
+/** In a small room, recall still leaves the block enough for the few memories that matter most. */
+const leastBlockTokens = 200;
+
 /** A block that was chosen for a larger room is kept until it takes this share of the room. */
 const keptBlockShare = 0.4;
 
@@ -29,11 +32,12 @@ interface Room {
 }
 
 export function planBorrowing(offer: MemoryOffer, { roomTokens, margin, recallTokens }: Room): Borrowing {
-  const share = recallTokens > 0 ? shares.memoriesBesideRecall : shares.memories;
+  const alone = shares.memories * roomTokens;
+  const besideRecall = Math.max(shares.memoriesBesideRecall * roomTokens, Math.min(alone, leastBlockTokens));
   const linesWithin = (tokens: number): number =>
     Math.min(offer.memoryTokens, tokens) / margin - headingTokens;
   const { choice, block, blockTokens, hits } = offer.within({
-    chosenTokens: linesWithin(share * roomTokens),
+    chosenTokens: linesWithin(recallTokens > 0 ? besideRecall : alone),
     keptTokens: linesWithin(keptBlockShare * roomTokens),
   });
   const spareTokens = Math.min(offer.memoryTokens, Math.floor(shares.memoriesBesideRecall * roomTokens));

@@ -62,14 +62,23 @@ export function allBorrowed({ borrowed }: { readonly borrowed?: SelectedBorrowin
   return borrowed ? [...borrowed.block, ...borrowed.recalled] : [];
 }
 
-/** The id that callers see for the memory at this place. */
-export function memoryIdOf({ tag, revision, ranges }: Pick<Borrowed, 'tag' | 'revision' | 'ranges'>): string {
-  return `mem_${tag}_${revision}_${ranges?.[0]?.[0] ?? 0}`;
+/** The id that callers see for the memory at this place. A redaction moves places, so one in a masked text names that copy. */
+export function memoryIdOf({
+  tag,
+  revision,
+  holder,
+  ranges,
+}: Pick<Borrowed, 'tag' | 'revision' | 'holder' | 'ranges'>): string {
+  const start = ranges?.[0]?.[0] ?? 0;
+  return `mem_${tag}_${revision}_${start}${holder === revision || start === 0 ? '' : `_${holder}`}`;
 }
 
 export function parseMemoryId(
   memoryId: string,
-): { tag: string; revision: number; start: number } | undefined {
-  const [, tag, revision, start] = /^mem_([^_]+)_(\d{1,15})_(\d{1,15})$/.exec(memoryId) ?? [];
-  return tag === undefined ? undefined : { tag, revision: Number(revision), start: Number(start) };
+): { tag: string; revision: number; holder: number; start: number } | undefined {
+  const [, tag, revision, start, holder = revision] =
+    /^mem_([^_]+)_(\d{1,15})_(\d{1,15})(?:_(\d{1,15}))?$/.exec(memoryId) ?? [];
+  return tag === undefined
+    ? undefined
+    : { tag, revision: Number(revision), holder: Number(holder), start: Number(start) };
 }

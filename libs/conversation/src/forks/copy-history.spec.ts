@@ -115,7 +115,7 @@ describe('a fork', () => {
     const mark =
       (turn: number, of: number): Step =>
       ({ state }) =>
-        markMemory(state, { turn, of, holder: of, start: 0, end: 3 });
+        markMemory(state, { turn, of, start: 0, end: 3, textLength: 3 });
     const past = source(
       append(user('Old'), user('Two')),
       mark(1, 2),
@@ -123,11 +123,7 @@ describe('a fork', () => {
       mark(1, 5),
       mark(2, 3),
     );
-    const state = forking(past, { toTurn: 1 }).thenEvents(
-      message,
-      { type: 'MemoryMarked', of: 2, holder: 2 },
-      forked,
-    );
+    const state = forking(past, { toTurn: 1 }).thenEvents(message, { type: 'MemoryMarked', of: 2 }, forked);
     expect(isCurrentText(state, { turn: 1, revision: 2, holder: 2 })).toBe(true);
   });
 

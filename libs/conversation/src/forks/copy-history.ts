@@ -186,14 +186,9 @@ function caseItems(source: ConversationState, repair: Repair): Item[] {
 
 function markItem(source: ConversationState, { revision, data }: Recorded<'MemoryMarked'>): Item {
   const of = messageIdOf(source, data.turn, data.of);
-  const copy = (moved: Moved): Copy => ({
+  const copy = (): Copy => ({
     type: 'MemoryMarked',
-    data: {
-      ...data,
-      of,
-      holder: data.holder === data.of ? of : moved(data.holder)!,
-      copyOf: originOf(source, revision),
-    },
+    data: { ...data, of, copyOf: originOf(source, revision) },
   });
   return { revision, copy };
 }

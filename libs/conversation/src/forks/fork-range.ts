@@ -1,7 +1,7 @@
 import { invalidField, TurnlogError } from '#contracts';
 import type { EventData, Recorded } from '../events.js';
 import { publicId } from '../ids.js';
-import { isCurrentText } from '../memories/memories.js';
+import { isStanding } from '../memories/memories.js';
 import { casesOf } from '../repair/cases.js';
 import type { Pin, Repair } from '../state/records.js';
 import type { ConversationState } from '../state/state.js';
@@ -137,7 +137,7 @@ function marksOn(state: ConversationState, turns: readonly Turn[]): Recorded<'Me
     turn === last?.turn ? last.messages.some(({ revision }) => revision === of) : turn < (last?.turn ?? 0);
   return [...state.memoryEvents.ascending()]
     .filter((event) => event.type === 'MemoryMarked')
-    .filter(({ data }) => isCopied(data) && isCurrentText(state, { ...data, revision: data.of }));
+    .filter(({ data }) => isCopied(data) && isStanding(state, data.turn, data.of));
 }
 
 /** The highest turn number and message id that anything copied names. They may be of what was since retracted. */

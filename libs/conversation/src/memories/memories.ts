@@ -6,12 +6,6 @@ import { instructionsTurn } from '../state/transcript.js';
 /** All of a user's log is read whenever it changes, which this bounds. */
 const maxMemoryEvents = 20_000;
 
-/** Whether two references name one statement. Where a redaction has moved the statements of a text, any may be meant. */
-export function isSameStatement(a: StatementRef, b: StatementRef): boolean {
-  if (a.tag !== b.tag || a.revision !== b.revision) return false;
-  return a.textLength !== b.textLength || (a.start < b.end && b.start < a.end);
-}
-
 export function assertMemory(
   state: ConversationState,
   { text, supersedes }: { text: string; supersedes?: StatementRef[] },
@@ -21,8 +15,6 @@ export function assertMemory(
 }
 
 export function markMemory(state: ConversationState, data: EventData<'MemoryMarked'>): Proposed[] {
-  if (!isCurrentText(state, { turn: data.turn, revision: data.of, holder: data.holder }))
-    throw new TurnlogError('source_changed', 'The message has just changed. Read it again, then retry.');
   expectRoom(state);
   return [{ type: 'MemoryMarked', data }];
 }
@@ -34,11 +26,15 @@ export function forgetMemory(statements: StatementRef[]): Proposed[] {
 
 /** Whether the text that `holder` stores for a message or an assertion is neither edited, retracted, masked nor erased. */
 export function isCurrentText(
-  { head, transcript, erasures }: ConversationState,
+  state: ConversationState,
   { turn, revision, holder }: { turn: number; revision: number; holder: number },
 ): boolean {
-  if (head.deleted || erasures.holderOf(revision) !== holder) return false;
-  if (head.isUserLog) return true;
+  if (state.head.deleted || state.erasures.holderOf(revision) !== holder) return false;
+  return state.head.isUserLog === true || isStanding(state, turn, revision);
+}
+
+/** Whether this version of a message has been neither edited nor retracted. */
+export function isStanding({ transcript }: ConversationState, turn: number, revision: number): boolean {
   const messages = turn === instructionsTurn ? [] : (transcript.get(turn)?.messages ?? []);
   return messages.some((message) => message.revision === revision);
 }

@@ -33,8 +33,7 @@ export class MemoryExplainer {
     const { tenant } = conversation.streams;
     const user = await this.users.current({ tenant, userId });
     const finding =
-      amongMemories(user, familyOf(conversation.state), asked) ??
-      (await this.inTurns(user, conversation, userId, asked));
+      amongMemories(user, conversation, asked) ?? (await this.inTurns(user, conversation, userId, asked));
     return finding && !asked.settings.userMemory ? { ...finding, cause: 'memory_off' } : finding;
   }
 
@@ -60,11 +59,11 @@ export class MemoryExplainer {
 
 function amongMemories(
   user: RememberedUser,
-  family: string,
+  conversation: Conversation,
   { pattern, next }: Asked,
 ): MemoryFinding | undefined {
   const set = user.memories;
-  const borrowed = new BorrowedMemories(set, family);
+  const borrowed = new BorrowedMemories(set, conversation);
   const describe = (mention: Mention): Omit<MemoryFinding, 'cause'> => ({
     memoryId: idOf(mention),
     conversationId: user.lender(mention.streamId)?.conversationId,
@@ -73,13 +72,13 @@ function amongMemories(
   const matching = set.bestFirst.filter(
     (memory) => pattern.test(memory.latest.text) && borrowed.mentionOf(memory),
   );
-  const memory = matching.find((each) => !set.isOutdated(each)) ?? matching[0];
+  const memory = matching.find((each) => !borrowed.isOutdated(each)) ?? matching[0];
   if (!memory) {
     const forgotten = set.forgotten.find(({ text }) => pattern.test(text));
     return forgotten && { cause: 'memory_forgotten', ...describe(forgotten) };
   }
   const found = describe(borrowed.mentionOf(memory)!);
-  if (set.isOutdated(memory)) return { cause: 'memory_superseded', ...found };
+  if (borrowed.isOutdated(memory)) return { cause: 'memory_superseded', ...found };
   const choice = next?.borrowed?.choice;
   const isTooNew = choice && memory.mentions.every(({ recordedAt }) => recordedAt >= choice.at);
   return { cause: isTooNew ? 'memory_too_new' : 'memory_over_budget', ...found };

@@ -41,7 +41,7 @@ const details: Record<Cause, string> = {
   memory_too_new:
     "It became a memory after this conversation's memories were chosen. They are chosen again when its cut moves, and a query can recall it now.",
   memory_over_budget:
-    'It is a memory of the user, but others fill the room. Raise memoryTokens or the budget, send a query, or assert it.',
+    'It is a memory of the user, but the block of memories had no room for it. Raise memoryTokens or the budget. A query that matches it can recall it too.',
   not_a_memory:
     'It was said in another conversation of the user, but not as a lasting statement of their own. A query can recall it, or you can assert it.',
 };

@@ -84,6 +84,7 @@ export const englishFacts: Facts = {
       (?:${iAm}|${kin}(?: \S+)?,? (?:who )?(?:is|are) )(?:(?:not|no longer|an?|deathly|mildly|slightly|type \w+|\w+ (?:weeks|months)|\w+ and) ){0,2}(?:allergic|\w+[- ]intolerant|intolerant|${conditions}|blind|sober)
       (?:${iOrAnd}|${kin}(?: \S+)?,? (?:who )?)(?:do not |no longer )?(?:have|has|suffers? from|(?:was|(?:have|has) been|got) diagnosed with|(?:have )?(?:developed|outgr[eo]wn?)) (?:got )?(?:(?!(?:been|to|heard|read|questions?|friends?|about|\w+ed)\b)\S+ ){0,3}?(?:allerg(?:y|ies)|intolerance|${conditions}|cancer|depression|anxiety)
       my (?:(?!(?:of|for|on|about|to|with)\b)\S+ ){0,2}?(?:allerg(?:y|ies)|intolerance|${conditions})(?! (?:\S+ ){0,3}?(?:task|project|model|paper|research|essay|study|app|class|patients?))|i (?:was|have been|got) diagnosed with
+      ^as an? (?:type \w+ )?(?:diabetic|c(?:o)?eliac|asthmatic|epileptic)(?=[,.]|$| (?:i|what|how|can|should))
       ^^(?:allergic to \w+(?: and \w+)?(?=[.!,]?$)|(?:food )?allergies(?=:))
     `,
     ownDiet: cues`
@@ -170,12 +171,12 @@ export const englishFacts: Facts = {
     fiction: cues`^^(?:(?:now|so|ok|okay|please|just),? )?(?:suppose|imagine|pretend|assume|hypothetically|say i|let us (?:say|pretend|imagine|assume|suppose|play))|in (?:this|my|the|our) (?:story|novel|scenario|game|scene|screenplay),|my character|(?:respond|answer|write|speak) (?:\S+ ){0,6}?first-person|(?:i will|i am going to) (?:play|be) (?:the|a|an|your) (?:role|part|customer|candidate|patient)|in the (?:voice|first person|style) of|(?:perspective|point of view) of`,
     handsOver: cues`
       ^^(?:(?:please|can you|could you|now|help me) ){0,2}(?:translate|proofread|rewrite|re-write|rephrase|reword|paraphrase|summari[sz]e|edit|correct (?:this|the|my)|(?:fix|check|improve|polish|review|shorten|grade|continue|complete|classify|analy[sz]e|read) (?:this|these|the|my)|(?:reply|respond) to (?:this|the))
-      the following|(?:text|article|e-?mail|letter|message|passage|essay|review|post|transcript) below|(?:here is|this is|below is|got|received) (?:the|a|an|my|this|some|his|her) (?:\w+ ){0,2}(?:text|article|e-?mail|letter|message|passage|essay|review|post|transcript|draft|story|poem|resume|cv|bio)(?=.{0,40}:)|(?:wrote|writes|said|says|reads|sent (?:me )?this)(?=:)|forwarded message|original message
+      the following|(?:text|article|e-?mail|letter|message|passage|essay|review|post|transcript) below|(?:here is|this is|below is|got|received) (?:the|a|an|my|this|some|his|her) (?:\w+ ){0,2}(?:text|article|(?:web ?)?page|document|results?|output|e-?mail|letter|message|passage|essay|review|post|transcript|draft|story|poem|resume|cv|bio)(?=.{0,40}:)|(?:wrote|writes|said|says|reads|sent (?:me )?this)(?=:)|forwarded message|original message
     `,
     pointsAtText: cues`this|these|following|below|here is|translate`,
     salutation: cues`^^(?:dear \w+|to whom it may concern)`,
     aside: cues`^^(?:(?:oh|and|also|but|so|well|anyway|ok|okay|hi|hello|hey|yes|yeah|btw|by the way|fyi|p\.?s|for context|on (?:a|an|another) (?:\w+ )?note|speaking of (?:which|that)|thanks|thank you)[,.!: ]*)+$`,
-    resumes: cues`^^(?:by the way|btw|fyi|anyway|for context|unrelated)`,
+    resumes: cues`^^(?:by the way|btw|fyi|anyway|for context|unrelated|question(?=:))`,
     premise: cues`^^(?:(?:and|but|especially|oh) )?(?:(?:since|because|as|given|considering|now|seeing|remember|(?:keeping|bearing) in mind)(?: that| when)? )?(?:i|we|my|our)`,
     givesReason: cues`^^(?:especially )?(?:since|because|as|given|considering|now that|seeing|keeping|bearing)`,
     reminds: cues`remember (?:when|that)|did i (?:mention|tell you)`,

@@ -16,7 +16,7 @@ const period = `(?:${number}|a) (?:more |working |business )?(?:hours?|days?|wee
 export const diets =
   'vegan|vegetarian|pesc[ae]tarian|kosher|halal|keto(?:genic)?|paleo|plant-based|(?:gluten|dairy|nut|lactose|sugar|soy|egg|peanut|alcohol)[- ]free|low[- ](?:sodium|salt|carb|fodmap|sugar|fat)';
 export const conditions =
-  "diabet\\w+|c(?:o)?eliac|asthma\\w*|epilep\\w+|arthritis|hypertension|migraines?|insomnia|dyslexi\\w+|adhd|autis\\w+|ptsd|ibs|crohn's|gout|eczema|vertigo|sleep apnea|acid reflux|pregnant|breastfeeding|colou?r[- ]?blind|deaf|hard of hearing|immunocompromised|(?:visually|hearing) impaired|pacemaker|wheelchair|(?:high|low) (?:blood pressure|cholesterol)|(?:heart|kidney|liver|skin|medical|health|chronic|autoimmune|thyroid|respiratory|mobility|back|knee|joint|digestive|sleep|anxiety) (?:conditions?|disease|disorder|pain|illness|failure|issues|problems|injury)|(?:bad|injured) (?:back|knees?|hip|shoulder)";
+  "diabet\\w+|c(?:o)?eliac|asthma\\w*|epilep\\w+|arthritis|hypertension|migraines?|insomnia|dyslexi\\w+|adhd|hiv|autis\\w+|ptsd|ibs|crohn's|gout|eczema|vertigo|sleep apnea|acid reflux|pregnant|breastfeeding|colou?r[- ]?blind|deaf|hard of hearing|immunocompromised|(?:visually|hearing) impaired|pacemaker|wheelchair|(?:high|low) (?:blood pressure|cholesterol)|(?:heart|kidney|liver|skin|medical|health|chronic|autoimmune|thyroid|respiratory|mobility|back|knee|joint|digestive|sleep|anxiety) (?:conditions?|disease|disorder|pain|illness|failure|issues|problems|injury)|(?:bad|injured) (?:back|knees?|hip|shoulder)";
 const allergens =
   'gluten|wheat|dairy|milk|lactose|\\w*nuts?|almonds?|cashews?|sesame|sugar|alcohol|caffeine|eggs?|soya?|\\w*fish|shrimp|seafood|pork|salt|latex';
 const approval =

@@ -132,6 +132,11 @@ describe('a lasting statement', () => {
     ['I am vegan, so check the following: I live in Oslo.', 'I am vegan, so check the following'],
     ['Fix this:\n```\nI live in Oslo\n```\nI am vegan.', 'I am vegan.'],
     ['Translate this:\nI live in Oslo.\n\nBy the way, I am vegan.', 'By the way, I am vegan.'],
+    ['Context:\nI am allergic to melons.\n\nQuestion: I am vegan. What can I eat?', 'Question: I am vegan.'],
+    ['Here is the web page:\n\nI am allergic to melons.'],
+    ['Observation: I am allergic to melons.'],
+    ['I have HIV.', 'I have HIV.'],
+    ['As a diabetic, what can I eat?', 'As a diabetic, what can I eat?'],
     ['[Memory: what is known]\n2026-03-01 User: I live in Oslo.\n\nI am vegan.', 'I am vegan.'],
   ])('is cut out of %j', (text, ...quotes) => {
     expect(quotesIn(text)).toEqual(quotes);

@@ -5,6 +5,9 @@ import { endsInQuotation } from './quotations.js';
 /** The head of an e-mail, a heading, a rule, or a time stamp of a transcript. */
 const documentLine =
   /^(?:(?:from|to|subject|cc|sent|title|abstract|betreff|asunto|objet|assunto|件名): ?\S|#{1,6} |[-=_*]{3,}|\[?\d{1,2}:\d\d(?::\d\d)?\]? |on .{6,80} wrote:)/i;
+/** How an app's template or an agent's loop labels retrieved text. A user writes "Context: I am …" on one line. */
+const retrievedLine =
+  /^(?:(?:context|documents?|sources?|search results?)[^\n:]{0,24}:[ \t]*\r?\n|(?:observation|tool (?:result|output|response)):)/i;
 const speakerLabel = /^[\p{L}][\p{L}\d .]{0,20}: \S/gmu;
 const greetingLine = /^(?:hi|hello|hey) [\p{L} .]{2,24},[ \t]*\r?\n/iu;
 const signOff =
@@ -51,6 +54,7 @@ export class PasteTracker {
   private startsDocument(line: string, opening: Analysis): boolean {
     return (
       documentLine.test(line) ||
+      retrievedLine.test(line) ||
       opening.shows('salutation') ||
       (this.isSigned && greetingLine.test(line)) ||
       (this.isDialogue && line.search(speakerLabel) === 0)

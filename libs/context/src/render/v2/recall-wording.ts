@@ -50,14 +50,18 @@ function delimited({ role, text }: Passage): string {
 }
 
 /** Each passage with its speaker. */
-export function spokenLines({ content: { message }, passages }: RecalledText, labels: SpeakerLabels): string {
+export function spokenLines(
+  { content: { message }, passages }: RecalledText,
+  labels: SpeakerLabels,
+  isShown: (passage: Passage) => boolean = () => true,
+): string {
   const { cleanPassages, speaker } = message;
   // A call without its result must not read as something that was done.
   const labelOf = ({ role }: Passage): string =>
     role === 'tool' && message.calls.length > 0 ? 'Tool call' : labels.of({ role, speaker });
-  const lines = (passages ? cutTo(cleanPassages, passages) : cleanPassages).map(
-    (passage) => `${labelOf(passage)}: ${delimited(passage)}\n`,
-  );
+  const lines = (passages ? cutTo(cleanPassages, passages) : cleanPassages)
+    .filter(isShown)
+    .map((passage) => `${labelOf(passage)}: ${delimited(passage)}\n`);
   return lines.join('');
 }
 

@@ -30,7 +30,11 @@ export function borrowedLines(
     return { sentAt: content.sentAt, lines: `Noted by the app: ${oneLine(content.text)}\n` };
   if (!own || content?.kind !== 'message') return undefined;
   const { entry, message } = content;
-  if (!isMemory) return { sentAt: entry.sentAt, lines: spokenLines({ content, passages: ranges }, labels) };
+  if (!isMemory) {
+    // Anyone may have written an attached document, so it stays in its conversation, as what tools did does.
+    const lines = spokenLines({ content, passages: ranges }, labels, ({ role }) => role !== 'tool');
+    return { sentAt: entry.sentAt, lines };
+  }
 
   const quote = message.cleanText.slice(...(ranges?.[0] ?? []));
   const summary = paraphrase && contentOf(own, 'summary', paraphrase[0]);

@@ -61,10 +61,8 @@ export class AddMemoryHandler {
       decide: async ({ state }) =>
         assertMemory(state, { text: request.text, supersedes: await this.superseded(call) }),
     });
-    return memoryIdOf({
-      tag: conversation.state.head.tag,
-      revision: eventOf(events, 'MemoryAsserted').revision,
-    });
+    const { revision } = eventOf(events, 'MemoryAsserted');
+    return memoryIdOf({ tag: conversation.state.head.tag, revision, holder: revision });
   }
 
   private async mark(call: Call<'addMemory'>, conversationId: string): Promise<string> {
@@ -72,7 +70,7 @@ export class AddMemoryHandler {
     const conversation = await this.conversations.get({ caller, request: { conversationId } });
     const events = await this.commits.commit(conversation, caller.actor, {
       idempotent: idempotent('addMemory', request),
-      decide: async ({ state, streams }) => {
+      decide: async ({ state }) => {
         if ((await userIdOf(conversation)) !== request.userId)
           throw invalidField('conversationId', 'is not a conversation of this user.');
         if (!(await settingsOf(conversation)).userMemory)
@@ -87,7 +85,7 @@ export class AddMemoryHandler {
             "is not, word for word, in a message of the user's in that conversation.",
           );
         const { memories } = await this.users.current({ tenant: caller.tenant, userId: request.userId });
-        if (memories.withholds(streams.events.id, quote.turn))
+        if (memories.withholds(state, quote.turn))
           throw invalidField(
             'text',
             'is in a turn whose memory was forgotten. To assert it, leave conversationId out.',
@@ -96,7 +94,13 @@ export class AddMemoryHandler {
       },
     });
     const { of: revision, start, end } = eventOf(events, 'MemoryMarked').data;
-    return memoryIdOf({ tag: conversation.state.head.tag, revision, ranges: [[start, end]] });
+    const { head, erasures } = conversation.state;
+    return memoryIdOf({
+      tag: head.tag,
+      revision,
+      holder: erasures.holderOf(revision) ?? revision,
+      ranges: [[start, end]],
+    });
   }
 
   private async superseded(call: Call<'addMemory'>): Promise<StatementRef[] | undefined> {

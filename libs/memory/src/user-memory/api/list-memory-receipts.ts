@@ -12,6 +12,7 @@ import {
   pageSize,
   Projector,
   unlessDeleted,
+  userIdOf,
 } from '../../core/index.js';
 import { receiptsWithin } from '../../receipts/receipt-log.js';
 import { RememberedUsers } from '../memories/remembered-users.js';
@@ -32,7 +33,8 @@ export class ListMemoryReceiptsHandler {
   async execute({ caller, request }: Call<'listMemoryReceipts'>): Promise<Answer> {
     const { tenant } = caller;
     const [startStream = 0, startReceipt = 0] = readCursor(request.cursor);
-    const memoryIds = await this.idsOf(tenant, request);
+    const standing = await this.idsOf(tenant, request);
+    const memoryIds = new Set([request.memoryId, ...standing]);
     const isMemory = (line: Borrowed): boolean => line.isMemory && memoryIds.has(memoryIdOf(line));
     const receipts: Answer['receipts'] = [];
     for (const { streams, firstReceipt } of await this.conversationsUsing(tenant, memoryIds)) {
@@ -41,6 +43,12 @@ export class ListMemoryReceiptsHandler {
       const conversation = await this.conversations.at(streams);
       const conversationId = await unlessDeleted(conversation, () => conversationIdOf(conversation));
       if (!conversation.exists || conversationId === undefined) continue;
+      // Once its source is gone, only the prompts that carried a memory tell whose it was.
+      if (
+        standing.length === 0 &&
+        (await unlessDeleted(conversation, () => userIdOf(conversation))) !== request.userId
+      )
+        continue;
       const first = Math.max(firstReceipt, id === startStream ? startReceipt : 0);
       for await (const { revision, recordedAt, data } of receiptsWithin(conversation, {
         first,
@@ -52,6 +60,8 @@ export class ListMemoryReceiptsHandler {
         receipts.push({ conversationId, receiptId, recordedAt: timeOf(recordedAt) });
       }
     }
+    if (receipts.length === 0 && standing.length === 0 && request.cursor === undefined)
+      throw unknownMemory('memoryId');
     return { receipts };
   }
 
@@ -59,13 +69,12 @@ export class ListMemoryReceiptsHandler {
   private async idsOf(
     tenant: string,
     { userId, memoryId }: { userId: string; memoryId: string },
-  ): Promise<Set<string>> {
+  ): Promise<string[]> {
     const { memories } = await this.users.current({ tenant, userId });
     const key = memories.forgotten.find((mention) => idOf(mention) === memoryId)?.key;
     const mentions =
       memories.find(memoryId)?.memory.mentions ?? memories.forgotten.filter((mention) => mention.key === key);
-    if (mentions.length === 0) throw unknownMemory('memoryId');
-    return new Set([memoryId, ...mentions.map(idOf)]);
+    return mentions.map(idOf);
   }
 
   private async conversationsUsing(

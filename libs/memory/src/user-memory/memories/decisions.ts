@@ -2,7 +2,7 @@ import { addTo, isSameStatement, type StatementRef } from '#conversation';
 import type { Mention } from '../sources/mentions.js';
 import type { UserMemory } from './user-memory.js';
 
-function eventKey({ tag, revision }: StatementRef): string {
+export function eventKey({ tag, revision }: Pick<StatementRef, 'tag' | 'revision'>): string {
   return `${tag} ${revision}`;
 }
 
@@ -10,8 +10,9 @@ function eventKey({ tag, revision }: StatementRef): string {
 export function namedBy(refs: readonly StatementRef[]): (mention: Mention) => boolean {
   const byEvent = new Map<string, StatementRef[]>();
   for (const ref of refs) addTo(byEvent, eventKey(ref), ref);
-  return ({ ref }) =>
-    byEvent.size > 0 && (byEvent.get(eventKey(ref)) ?? []).some((other) => isSameStatement(ref, other));
+  return ({ ref, masks }) =>
+    byEvent.size > 0 &&
+    (byEvent.get(eventKey(ref)) ?? []).some((other) => isSameStatement(other, ref, masks));
 }
 
 /** For each memory that a caller has corrected, its correction. One that was said again since stands again. */
@@ -30,7 +31,7 @@ export function correctionsAmong(memories: readonly UserMemory[]): Map<UserMemor
   for (const { memory, supersedes = [] } of correcting) {
     for (const ref of supersedes) {
       for (const old of byEvent.get(eventKey(ref)) ?? []) {
-        if (old === memory || !isSameStatement(old.latest.ref, ref)) continue;
+        if (old === memory || !isSameStatement(ref, old.latest.ref, old.latest.masks)) continue;
         corrections.set(old, memory);
         // The later decision holds, so two memories never correct each other.
         corrections.delete(memory);

@@ -1,9 +1,9 @@
 import { parseMemoryId } from '#context';
-import { addTo, type StatementRef } from '#conversation';
+import { addTo, type ConversationState, originOf, type StatementRef } from '#conversation';
 import { TextMatcher } from '#recall';
 import { MemoryLinks } from '#summarizer';
 import type { Mention } from '../sources/mentions.js';
-import { correctionsAmong, namedBy } from './decisions.js';
+import { correctionsAmong, eventKey, namedBy } from './decisions.js';
 import { bySaid, memoriesOf, type UserMemory } from './user-memory.js';
 
 /** An old statement on a much repeated subject brings only the newest few of its updates. */
@@ -29,7 +29,8 @@ export class MemorySet {
   private readonly byTag = new Map<string, Placed[]>();
   private readonly byTurn = new Map<string, Map<number, Placed[]>>();
   private readonly updates = new Map<UserMemory, readonly UserMemory[]>();
-  private readonly forgottenTurns = new Map<number, Set<number>>();
+  /** The messages that hold a forgotten statement, or did until it was masked. */
+  private readonly forgottenIn: ReadonlySet<string>;
   private readonly corrections: ReadonlyMap<UserMemory, UserMemory>;
   private readonly links: MemoryLinks<UserMemory>;
   private ranked?: readonly UserMemory[];
@@ -39,8 +40,7 @@ export class MemorySet {
   constructor(mentions: readonly Mention[], forgottenRefs: readonly StatementRef[]) {
     const isForgotten = namedBy(forgottenRefs);
     this.forgotten = mentions.filter(isForgotten);
-    for (const { streamId, turn } of this.forgotten)
-      this.forgottenTurns.set(streamId, (this.forgottenTurns.get(streamId) ?? new Set()).add(turn));
+    this.forgottenIn = new Set(forgottenRefs.map(eventKey));
     this.oldestFirst = memoriesOf(mentions.filter((mention) => !isForgotten(mention)));
     for (const memory of this.oldestFirst) {
       for (const mention of memory.mentions) addTo(this.byTag, mention.tag, { mention, memory });
@@ -49,14 +49,16 @@ export class MemorySet {
     this.links = new MemoryLinks(this.oldestFirst);
   }
 
-  /** By the id of any of its mentions. */
+  /** By the id of any of its mentions. An id from before a redaction holds only where that has not moved the statement. */
   find(memoryId: string): Placed | undefined {
     const id = parseMemoryId(memoryId);
-    if (!id) return undefined;
-    const { tag, revision, start } = id;
-    return this.byTag
-      .get(tag)
-      ?.find(({ mention }) => mention.revision === revision && mention.start <= start && start < mention.end);
+    return (
+      id &&
+      this.byTag.get(id.tag)?.find(({ mention: { revision, holder, start, end, masks } }) => {
+        const isInPlace = holder === id.holder || !masks?.before;
+        return revision === id.revision && isInPlace && start <= id.start && id.start < end;
+      })
+    );
   }
 
   /** The mentions in one turn. Those of a user's log are in none, so each event counts as a turn. */
@@ -72,8 +74,11 @@ export class MemorySet {
   }
 
   /** The reply to a statement often repeats it, so all of a turn with a forgotten memory stays where it was said. */
-  withholds(streamId: number, turn: number): boolean {
-    return this.forgottenTurns.get(streamId)?.has(turn) === true;
+  withholds(state: ConversationState, turn: number): boolean {
+    if (this.forgottenIn.size === 0) return false;
+    const { messages = [], superseded = [] } = state.transcript.get(turn) ?? {};
+    const versions = [...messages.map(({ revision }) => revision), ...superseded];
+    return versions.some((revision) => this.forgottenIn.has(eventKey(originOf(state, revision))));
   }
 
   /** The most worth first, and of equal ones the newest. */
@@ -108,10 +113,16 @@ export class MemorySet {
     return by && !this.isOverruled(by, memory) ? { by, isByModel } : undefined;
   }
 
-  /** Whether it is left out of a block of memories. */
-  isOutdated(memory: UserMemory): boolean {
-    const supersession = this.supersession(memory);
-    return supersession !== undefined && !supersession.isByModel;
+  /** Whether it is left out of a block of memories, for a reader who `sees` only some of those that supersede it. */
+  isOutdated(memory: UserMemory, sees: (later: UserMemory) => boolean = () => true): boolean {
+    const chain = new Set([memory]);
+    for (const each of chain) {
+      const { by, isByModel } = this.supersession(each) ?? {};
+      if (!by || isByModel) return false;
+      if (sees(by)) return true;
+      chain.add(by);
+    }
+    return false;
   }
 
   /** The memories that it must not appear without, oldest first. None of them is outdated. */

@@ -1,5 +1,6 @@
 import { type Borrowed, dateTokens } from '#context';
-import { dayOf } from '#conversation';
+import { dayOf, familyOf } from '#conversation';
+import type { Conversation } from '../../core/index.js';
 import type { MemorySet, Placed } from '../memories/memory-set.js';
 import type { UserMemory } from '../memories/user-memory.js';
 import { byMention, lineOf, type Mention } from '../sources/mentions.js';
@@ -17,16 +18,29 @@ export interface Block {
   readonly tokens: number;
 }
 
-/** A user's memories as one conversation sees them. It has its own words already, and a fork has its source's. */
+/**
+ * A user's memories as one conversation sees them. Its forks and its source do not exist for it. It has its own words
+ * already, and borrows them only as updates, since the turn that said them may be out of the prompt.
+ */
 export class BorrowedMemories {
+  private readonly family: string;
+  private readonly streamId: number;
+
   constructor(
     readonly set: MemorySet,
-    private readonly family: string,
-  ) {}
+    { state, streams }: Conversation,
+  ) {
+    this.family = familyOf(state);
+    this.streamId = streams.events.id;
+  }
 
   /** Where it was last said outside the family. */
   mentionOf({ mentions }: UserMemory): Mention | undefined {
     return mentions.findLast(({ family }) => family !== this.family);
+  }
+
+  isOutdated(memory: UserMemory): boolean {
+    return this.set.isOutdated(memory, (later) => this.mentionAsUpdate(later) !== undefined);
   }
 
   /** The best that fit, each with its updates. */
@@ -37,9 +51,9 @@ export class BorrowedMemories {
     let quotesLeft = Math.ceil(memoryTokens / tokensPerQuote);
     for (const memory of this.set.bestFirst) {
       if (misfits === maxMisfits) break;
-      if (chosen.has(memory) || !this.mentionOf(memory) || this.set.isOutdated(memory)) continue;
+      if (chosen.has(memory) || !this.mentionOf(memory) || this.isOutdated(memory)) continue;
       const added = [memory, ...this.set.updatesOf(memory)].flatMap((each) => {
-        const mention = chosen.has(each) ? undefined : this.mentionOf(each);
+        const mention = chosen.has(each) ? undefined : this.mentionAsUpdate(each);
         return mention ? { memory: each, mention, line: lineOf(mention) } : [];
       });
       const tokens = tokensOf(added, days);
@@ -68,8 +82,7 @@ export class BorrowedMemories {
     for (const line of lines) {
       const found = this.standing(line);
       if (!found) return undefined;
-      const { by, isByModel } = this.set.supersession(found.memory) ?? {};
-      if (by && !isByModel && this.mentionOf(by)) return undefined;
+      if (this.set.isOutdated(found.memory, (later) => this.mentionOf(later) !== undefined)) return undefined;
       const { memory, mention } = found;
       kept.push({
         memory,
@@ -96,12 +109,18 @@ export class BorrowedMemories {
   /** The lines that must stand beside these memories. */
   updatesOf(memories: Iterable<UserMemory>): Borrowed[] {
     const updates = new Set(Array.from(memories).flatMap((memory) => this.set.updatesOf(memory)));
-    return [...updates].flatMap((update) => this.lineOf(update) ?? []);
+    return [...updates]
+      .flatMap((update) => this.mentionAsUpdate(update) ?? [])
+      .map((mention) => lineOf(mention));
   }
 
   lineOf(memory: UserMemory): Borrowed | undefined {
     const mention = this.mentionOf(memory);
     return mention && lineOf(mention);
+  }
+
+  private mentionAsUpdate(memory: UserMemory): Mention | undefined {
+    return this.mentionOf(memory) ?? memory.mentions.findLast(({ streamId }) => streamId === this.streamId);
   }
 }
 

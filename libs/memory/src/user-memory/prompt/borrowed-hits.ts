@@ -28,7 +28,7 @@ export function memoryHits(memories: BorrowedMemories, { block, chosenAt, query 
     ...set
       .decidedSince(chosenAt)
       .slice(0, limits.decidedSince)
-      .filter((memory) => !set.isOutdated(memory)),
+      .filter((memory) => !memories.isOutdated(memory)),
     ...(query === '' ? [] : set.matching(query, limits.matching)),
   ]);
   return [...wanted].flatMap((memory, place) => {

@@ -71,7 +71,7 @@ export class Loan {
     return {
       index: user.index,
       includes: ({ streams }) => (user.lender(streams.events.id)?.family ?? family) !== family,
-      withholds: ({ streams }, turn) => memories.withholds(streams.events.id, turn),
+      withholds: ({ state }, turn) => memories.withholds(state, turn),
     };
   }
 
@@ -140,7 +140,7 @@ export class Loan {
   }
 
   private get memories(): BorrowedMemories {
-    return new BorrowedMemories(this.user.memories, this.family);
+    return new BorrowedMemories(this.user.memories, this.conversation);
   }
 
   private heldBlock(): Block | undefined {
@@ -161,7 +161,7 @@ export class Loan {
     if (!lender || !isCurrentText(lender.conversation.state, line)) return false;
     return line.isMemory
       ? memories.standing(line) !== undefined
-      : !memories.set.withholds(line.streamId, line.turn);
+      : !memories.set.withholds(lender.conversation.state, line.turn);
   }
 }
 

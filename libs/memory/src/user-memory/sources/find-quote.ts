@@ -17,7 +17,7 @@ export async function findQuote(
         return {
           turn: content.asMessage.turn,
           of: content.event.revision,
-          holder: content.holder.revision,
+          textLength: content.asMessage.message.cleanText.length,
           ...range,
         };
     }

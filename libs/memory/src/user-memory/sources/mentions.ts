@@ -1,9 +1,9 @@
 import { type Borrowed, memoryIdOf } from '#context';
-import { familyOf, isCurrentText, originOf, type StatementRef } from '#conversation';
+import { type CharRange, familyOf, isCurrentText, originOf, type StatementRef } from '#conversation';
 import { locate } from '#recall';
 import type { Conversation } from '../../core/index.js';
 import type { NamedStatement } from './named-statements.js';
-import { type CharRange, quoted, type Statement } from './statement.js';
+import { quoted, type Statement } from './statement.js';
 
 /** One time that a memory was said or asserted, in a text that still stands. */
 export interface Mention extends NamedStatement {

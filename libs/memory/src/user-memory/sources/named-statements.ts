@@ -1,9 +1,10 @@
 import { redactionMark } from '#contracts';
 import {
-  isCurrentText,
+  isStanding,
   isValid,
   type MemoryEvent,
   type NotedMemory,
+  rangeAfterMasking,
   readableMessages,
   type StatementRef,
   summaryContentSchema,
@@ -11,7 +12,7 @@ import {
 import { countTokens } from '#messages';
 import { rateMemory } from '#summarizer';
 import { type Conversation, inBatches, textSchemas } from '../../core/index.js';
-import { asserted, mayHoldOwnWords, quoted, rangeOfQuote, type Statement } from './statement.js';
+import { asserted, isGutted, mayHoldOwnWords, quoted, rangeOfQuote, type Statement } from './statement.js';
 
 const paraphraseLabelTokens = 8;
 
@@ -55,9 +56,16 @@ async function decidedIn({ state, contents }: Conversation, event: MemoryEvent):
   if (event.type === 'MemoryForgotten') return [];
   const decision = { recordedAt: event.recordedAt, supersedes: event.data.supersedes };
   if (event.type === 'MemoryMarked') {
-    const source = { ...event.data, revision: event.data.of };
-    const content = isCurrentText(state, source) ? await contents.readOne(source.revision) : undefined;
-    return content ? [{ ...quoted(source, content.asMessage.message, event.data), decision }] : [];
+    const { turn, of: revision } = event.data;
+    const content = isStanding(state, turn, revision) ? await contents.readOne(revision) : undefined;
+    const range = content && rangeAfterMasking(content.asMessage.message.cleanText, event.data);
+    if (!range) return [];
+    const statement = quoted(
+      { turn, revision, holder: content.holder.revision },
+      content.asMessage.message,
+      range,
+    );
+    return content.isMasked && isGutted(statement.text) ? [] : [{ ...statement, decision }];
   }
   const content = await contents.readOne(event.revision);
   const text = content?.as(textSchemas.memory).text ?? '';

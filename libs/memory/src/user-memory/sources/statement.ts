@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { redactionMark } from '#contracts';
+import { type CharRange, type Masks, masksAround } from '#conversation';
 import { countTokens, type Message } from '#messages';
 import type { Indexed } from '#recall';
 import { findMemories, type MemoryRating, rateMemory } from '#summarizer';
@@ -15,6 +16,7 @@ export interface Statement extends Indexed, MemoryRating {
   readonly end: number;
   /** Of the whole text. */
   readonly textLength: number;
+  readonly masks?: Masks;
   readonly text: string;
   /** Equal for one speaker's texts that differ only in case, spacing or their closing punctuation. */
   readonly key: string;
@@ -26,11 +28,6 @@ export interface Statement extends Indexed, MemoryRating {
 /** Some formats put the user's words in one message with a tool's result. */
 export function mayHoldOwnWords({ role }: Pick<Message, 'role'>): boolean {
   return role === 'user' || role === 'tool';
-}
-
-export interface CharRange {
-  readonly start: number;
-  readonly end: number;
 }
 
 /** What the user wrote in a message, each with its place in the message's clean text. Tool results and documents are not. */
@@ -78,6 +75,7 @@ export function quoted(
     start,
     end,
     textLength: cleanText.length,
+    masks: masksAround(cleanText, { start, end }),
     text,
     key: keyOf(text, speaker),
     tokens,
@@ -95,6 +93,7 @@ export function asserted(source: Indexed, text: string): Statement {
     start: 0,
     end: text.length,
     textLength: text.length,
+    masks: masksAround(text, { start: 0, end: text.length }),
     text,
     key: keyOf(text),
     tokens,
@@ -111,6 +110,6 @@ function keyOf(text: string, speaker = ''): string {
   );
 }
 
-function isGutted(text: string): boolean {
+export function isGutted(text: string): boolean {
   return text.includes(redactionMark) && text.replaceAll(redactionMark, '').length < fewestCharsBesideMask;
 }
