@@ -68,6 +68,20 @@ it("lists the rest of a user's conversations, where one is deleted while it is r
   expect(conversations).toMatchObject([{ conversationId: 'told' }]);
 });
 
+it("searches the rest of a user's conversations, where one is deleted while it is read", async () => {
+  const { store, instance, going } = await start();
+  await instance.call('listConversations');
+  const other = await startInstance(store, { workers: 0 });
+  const read = store.keys.read.bind(store.keys);
+  // The other instance has no text yet, and reads the newest conversation first.
+  vi.spyOn(store.keys, 'read').mockImplementationOnce(async (stream, revisions) => {
+    await going.call('deleteConversation');
+    return read(stream, revisions);
+  });
+  const { hits } = await other.call('searchUser', { userId, query: 'peanuts' });
+  expect(hits[0]).toMatchObject({ conversationId: 'told', turn: 2 });
+});
+
 it('keeps an assertion in a block that is chosen while another is redacted', async () => {
   const { store, instance, prompt } = await start();
   for (const text of ['Has the gold plan', 'Lives at Quill Street'])

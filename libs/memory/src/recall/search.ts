@@ -1,10 +1,12 @@
-import type { ResponseOf } from '#contracts';
+import { ignoreNotFound, type ResponseOf, TurnlogError } from '#contracts';
 import { Catalog } from '../catalog/catalog.js';
-import { type Call, Conversations, HandlesQuery } from '../core/index.js';
+import { type Call, type Conversation, Conversations, HandlesQuery } from '../core/index.js';
 import { hitsOf } from './hits.js';
 import { Recall } from './recall.js';
 
 const defaultLimit = 10;
+/** A search of a user begins again when a conversation is deleted while it is read. */
+const maxAttempts = 10;
 
 @HandlesQuery('searchConversation')
 export class SearchConversationHandler {
@@ -30,11 +32,17 @@ export class SearchUserHandler {
   async execute(call: Call<'searchUser'>): Promise<ResponseOf<'searchUser'>> {
     const { userId, query, limit = defaultLimit } = call.request;
     const { tenant } = call.caller;
-    const found = await this.recall.find({
-      conversations: () => this.catalog.list(tenant, { userId }),
-      query,
-      limit,
-    });
-    return hitsOf(found, limit);
+    const search = async (): Promise<ResponseOf<'searchUser'>> => {
+      const conversations = (): AsyncIterable<Conversation> => this.catalog.list(tenant, { userId });
+      return hitsOf(await this.recall.find({ conversations, query, limit }), limit);
+    };
+    for (let attempt = 0; attempt < maxAttempts; attempt++) {
+      const answer = await search().catch(ignoreNotFound);
+      if (answer) return answer;
+    }
+    throw new TurnlogError(
+      'store_unavailable',
+      "The user's conversations keep being deleted. Try again shortly.",
+    );
   }
 }
