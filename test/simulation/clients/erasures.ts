@@ -17,12 +17,15 @@ export async function expectKeysGone({ store }: World, chat: Chat, isErased: (wo
     const keys = await store.keys.read({ id: streamId, name: '' }, [revision]);
     assert.equal(keys.size, 0, `Event ${streamId}/${revision} can still be opened: ${words.join(' ')}`);
   }
-  for (const [kind, format] of chat.indexes.values()) {
+  const erased = holding.flatMap(({ streamId, revision }) => (streamId === chat.streamId ? revision : []));
+  for (const { kind, format, number, key, sources } of chat.indexes) {
     const stream = { id: chat.streamId, name: '' };
-    for (const { sealed, key } of await store[kind].read(stream, { format, from: 0, to: 1000 })) {
-      const kept = wordsIn(unseal(sealed, [key])!.plain.toString('latin1')).filter(isErased);
-      assert.deepEqual(kept, [], `The stored ${kind} of stream ${stream.id} hold erased text.`);
-    }
+    const [stored] = await store[kind].read(stream, { format, from: number, to: number });
+    if (!stored?.key.equals(key)) continue;
+    // Statements are stored as text, and keywords in a form that only their sources give away.
+    const words = wordsIn(unseal(stored.sealed, [key])!.plain.toString('latin1'));
+    const isTainted = words.some(isErased) || sources.some((revision) => erased.includes(revision));
+    assert(!isTainted, `The stored ${kind} of stream ${stream.id} hold erased text.`);
   }
 }
 

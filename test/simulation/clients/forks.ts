@@ -40,6 +40,9 @@ export const fork: Action = (world, seen) => {
       !hasPoint(source) && 'not_found',
       (used || source.chat !== seen.chat || seen.revision === 0) && 'revision_conflict',
     ],
+    // The fork itself may be deleted before it is described.
+    mayRefuse: () =>
+      ledger.since(target, askedAt).some(({ isDeleted }) => isDeleted) ? 'not_found' : undefined,
     isIdle: (source) =>
       ledger.since(target, askedAt).some(({ chat }) => chat.forkedFrom?.chat === source.chat),
     effect(version, events) {

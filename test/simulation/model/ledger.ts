@@ -75,9 +75,9 @@ export class Ledger {
       this.defaults.push({ tenant: id, userMemory, at: this.world.scheduler.step });
   }
 
-  observeIndex(kind: IndexKind, stream: Stream, format: number) {
+  observeIndex(kind: IndexKind, stream: Stream, segment: Omit<Chat['indexes'][0], 'kind'>) {
     const chat = this.chats.find(({ streamId }) => streamId === stream.id);
-    chat?.indexes.set(`${kind} ${format}`, [kind, format]);
+    chat?.indexes.push({ ...segment, kind });
     this.world.count(`stored ${kind}`);
   }
 

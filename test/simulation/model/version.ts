@@ -297,8 +297,14 @@ export class Chat implements Address {
   readonly gone = new Map<string, number>();
   /** The words in the sealed text of each event, by stream id and revision. */
   readonly sealed: { streamId: number; revision: number; type: string; words: string[]; at: number }[] = [];
-  /** Each kind and format of index that was stored for it. */
-  readonly indexes = new Map<string, readonly [kind: IndexKind, format: number]>();
+  /** Each segment of an index that was stored for it, with the events that it was made from. */
+  readonly indexes: {
+    kind: IndexKind;
+    format: number;
+    number: number;
+    key: Buffer;
+    sources: readonly number[];
+  }[] = [];
   /** By repair: the summaries from which it may start. */
   readonly repairs = new Map<number, number[]>();
   /** Of a family's first conversation: the words whose redaction was acknowledged, which no fork may ever hold. */

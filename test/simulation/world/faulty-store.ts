@@ -20,7 +20,7 @@ export function faultyStore(instance: Instance): Store {
   const putIndex =
     (kind: IndexKind): Store['segments']['put'] =>
     (stream, segment) => {
-      ledger.observeIndex(kind, stream, segment.format);
+      ledger.observeIndex(kind, stream, segment);
       return store[kind].put(stream, segment);
     };
   const local: Partial<Store> = {
