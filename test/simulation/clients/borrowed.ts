@@ -20,9 +20,10 @@ export function expectLent(world: World, borrowing: Borrowing): Text[] {
   const { chat, userId } = version;
   const user = { tenant: chat.tenant, userId: userId! };
   const borrows = userId !== undefined && hasMemoryOn(ledger, version, start, 'some');
-  const lent = borrows
-    ? textsLent(ledger, user, start, 'some').filter((text) => text.chat.family !== chat.family)
-    : [];
+  const standing = borrows ? textsLent(ledger, user, start, 'some') : [];
+  const foreign = standing.filter((text) => text.chat.family !== chat.family);
+  // Its own statements may stand beside an older memory that they update. Those of its source and forks never do.
+  const lent = [...foreign, ...standing.filter((text) => text.chat === chat)];
 
   const memories = parts.flatMap(({ memoryId }) => {
     if (memoryId === undefined) return [];
@@ -36,12 +37,17 @@ export function expectLent(world: World, borrowing: Borrowing): Text[] {
   );
   assert(hasQuery || recalledFrom.length === 0, 'The prompt recalls other conversations, with no query.');
   // A part does not name a source that was deleted just as the prompt was answered.
-  const recalled = lent.filter(
+  const recalled = foreign.filter(
     ({ chat: source }) =>
       hasQuery && (recalledFrom.includes(source.conversationId) || source.latest.isDeleted),
   );
 
   const borrowed = [...memories, ...recalled];
+  const isOwn = (text: Text) => text.chat === chat;
+  assert(
+    borrowed.length === 0 || !borrowed.every(isOwn),
+    'The prompt borrows its own words, and they update nothing.',
+  );
   for (const word of words) {
     const isLent = borrowed.some((text) => text.readAt(start)?.includes(word));
     assert(isLent, `The prompt holds ${word}, which neither stands in its conversation nor is lent to it.`);

@@ -42,6 +42,12 @@ function hasLapsed({ ledger }: World, user: User, added: { text: Text; at: numbe
   return added.text.masks.length > 0 || !textsLent(ledger, user, added.at, 'every').includes(added.text);
 }
 
+/** Also where an edit has since replaced the forgotten statement, because a reply that repeats it may be left. */
+function isInForgottenTurn({ ledger }: World, { chat, turn }: Text) {
+  const forgotten = ledger.userLogs.flatMap((log) => log.forgotten.map(({ text }) => text));
+  return chat.texts.some((text) => text.turn === turn && forgotten.includes(text.origin));
+}
+
 function assertion(world: World, user: User, corrected?: Text): Request {
   const text = world.ledger.words.statement('assertion');
   const askedAt = world.scheduler.step;
@@ -92,7 +98,9 @@ export const markMemory: Action = (world, seen) => {
     fields: { userId, text: text.sent.content, conversationId: seen.chat.conversationId },
     isKeyed: true,
     mayRefuse: () =>
-      !isUsers || hasLapsed(world, user, { text, at: askedAt }) ? 'invalid_request' : undefined,
+      !isUsers || hasLapsed(world, user, { text, at: askedAt }) || isInForgottenTurn(world, text)
+        ? 'invalid_request'
+        : undefined,
     hasLapsed: () => hasLapsed(world, user, added),
     effect(version) {
       const marked = version.messages.find(({ word }) => word === text.word);
