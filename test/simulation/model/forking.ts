@@ -22,6 +22,11 @@ export function copyInto(fork: Version, source: Version, point: Point, events: r
   const turns = turnsUpTo(source, point);
   assert(turns, 'A fork was made at a point that its source does not have.');
   const { userId, userMemory, writtenAt } = source;
+  assert.deepEqual(
+    profileIn(events),
+    { userId, userMemory },
+    "A fork's user or setting is not its source's.",
+  );
   Object.assign(fork, { userId, userMemory, writtenAt: new Map(writtenAt) });
   const copier = new Copier(fork, source);
   fork.instructions = source.instructions.map((text) => copier.copy(text, source.messageIds.get(0)!.at(-1)));
@@ -70,6 +75,14 @@ export function expectNotOutlivingUser(chat: Chat) {
 
 function eventsOf(events: readonly Seen[], ...types: string[]) {
   return events.filter(({ type }) => types.includes(type));
+}
+
+function profileIn(events: readonly Seen[]) {
+  const [assigned] = eventsOf(events, 'UserAssigned');
+  return {
+    userId: (assigned && JSON.parse(assigned.content).userId) ?? undefined,
+    userMemory: eventsOf(events, 'SettingsChanged')[0]?.data.settings.userMemory,
+  };
 }
 
 function expectSameText(texts: readonly Text[], events: readonly Seen[]) {
