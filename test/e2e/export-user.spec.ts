@@ -27,6 +27,9 @@ function brief<Value>(value: Value): Value {
   );
 }
 
+/** Protobuf cannot tell an empty list from one that is absent. */
+const withEmptyLists = (pages: Page[]) => pages.map((page) => ({ memories: [], memoryEvents: [], ...page }));
+
 const entriesOf = (pages: Page[]) => pages.flatMap(({ conversations }) => conversations);
 const messagesOf = (entries: Pick<Entry, 'turns'>[]) =>
   entries.flatMap(({ turns }) => turns.flatMap(({ messages }) => messages.map(({ message }) => message)));
@@ -123,7 +126,7 @@ describe("a user's export", () => {
       const pages = await pagesFrom({ userId: 'ann' }, (fields) => grpc.call('exportUser', fields)).finally(
         () => grpc.close(),
       );
-      expect(brief(pages)).toEqual(brief(await pagesFrom({ userId: 'ann' })));
+      expect(brief(pages)).toEqual(withEmptyLists(brief(await pagesFrom({ userId: 'ann' }))));
     });
 
     it('is one entry for each conversation unless the caller asks to split, over REST and gRPC', async () => {
@@ -138,7 +141,7 @@ describe("a user's export", () => {
       const overGrpc = await pagesFrom({ userId: 'ann', split: false }, (fields) =>
         grpc.call('exportUser', fields),
       );
-      expect(brief(overGrpc)).toEqual(brief(pages));
+      expect(brief(overGrpc)).toEqual(withEmptyLists(brief(pages)));
     });
 
     it('is one object for each conversation from the command', async () => {

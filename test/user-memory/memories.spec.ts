@@ -198,6 +198,8 @@ onOneStore("a user's memories", (suite) => {
     const going = await ana.start([user('I am no longer allergic to shrimp.'), ...chatter(60)]);
     const { block } = await promptOf(going, { strategy: 'trim', budget: 800 });
     expect(block).toMatch(/peanuts and shrimp.*no longer allergic to shrimp/s);
+    await going.editTurn({ turn: 1, messages: [user('Hello.')] });
+    expect(await textOf(going, { strategy: 'trim', budget: 800 })).not.toContain('no longer');
   });
 
   it('are not superseded, for a fork, by what its source said after they parted', async () => {

@@ -45,7 +45,7 @@ export interface MemoryOffer {
     readonly choice: BlockChoice;
     readonly block: readonly Borrowed[];
     readonly blockTokens: number;
-    /** Best first. */
-    readonly hits: readonly BorrowedHit[];
+    /** Best first. Each takes some work to make, so only as many are read as could fit. */
+    readonly hits: Iterable<BorrowedHit>;
   };
 }

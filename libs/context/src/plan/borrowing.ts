@@ -51,15 +51,18 @@ export function planBorrowing(offer: MemoryOffer, { roomTokens, margin, recallTo
 }
 
 /** The best hits that could fit in `roomTokens` of stored tokens, and spares for those that turn out not to. */
-function candidates(hits: readonly BorrowedHit[], roomTokens: number): BorrowedHit[] {
+function candidates(hits: Iterable<BorrowedHit>, roomTokens: number): BorrowedHit[] {
+  const taken: BorrowedHit[] = [];
   let left = overfetch * roomTokens;
-  return hits.filter(({ line, needs }) => {
-    const tokens = sum([line, ...needs], (each) => each.tokens);
-    if (left <= 0 || tokens > overfetch * roomTokens) return false;
+  for (const hit of hits) {
+    if (left <= 0) break;
+    const tokens = sum([hit.line, ...hit.needs], (each) => each.tokens);
+    if (tokens > overfetch * roomTokens) continue;
+    taken.push(hit);
     // A large one may not fit after all.
     left -= Math.min(tokens, roomTokens / 8);
-    return true;
-  });
+  }
+  return taken;
 }
 
 /** All whose text assembly needs. */

@@ -120,7 +120,11 @@ export class BorrowedMemories {
   }
 
   private mentionAsUpdate(memory: UserMemory): Mention | undefined {
-    return this.mentionOf(memory) ?? memory.mentions.findLast(({ streamId }) => streamId === this.streamId);
+    const elsewhere = this.mentionOf(memory);
+    if (elsewhere) return elsewhere;
+    const own = memory.mentions.findLast(({ streamId }) => streamId === this.streamId);
+    // A prompt checks its own messages against its state, which does not tell what became of a model's note.
+    return own && { ...own, note: undefined };
   }
 }
 

@@ -38,20 +38,21 @@ export function memoryHits(memories: BorrowedMemories, { block, chosenAt, query 
 }
 
 /** A reply repeats what it was told, so a message needs the updates of all that was stated in its turn. */
-export function messageHits(
+export function* messageHits(
   user: RememberedUser,
   memories: BorrowedMemories,
   selected: readonly Selected[],
-): BorrowedHit[] {
+): Generator<BorrowedHit> {
   /** Forks of one conversation hold the same messages. Each comes from the first that it was found in. */
   const streamOfOrigin = new Map<string, number>();
-  return selected.flatMap(({ history: { id: streamId }, turn, revision, passages, tokens, rank }) => {
+  for (const { history, turn, revision, passages, tokens, rank } of selected) {
+    const streamId = history.id;
     const state = user.lender(streamId)?.conversation.state;
     const holder = state?.erasures.holderOf(revision);
-    if (!state || holder === undefined) return [];
+    if (!state || holder === undefined) continue;
     const origin = Object.values(originOf(state, revision)).join(' ');
     if (!streamOfOrigin.has(origin)) streamOfOrigin.set(origin, streamId);
-    if (streamOfOrigin.get(origin) !== streamId) return [];
+    if (streamOfOrigin.get(origin) !== streamId) continue;
     const line = {
       isMemory: false,
       streamId,
@@ -62,6 +63,6 @@ export function messageHits(
       ranges: passages,
       tokens,
     };
-    return { line, needs: memories.updatesOf(memories.set.saidIn(line).map(({ memory }) => memory)), rank };
-  });
+    yield { line, needs: memories.updatesOf(memories.set.saidIn(line).map(({ memory }) => memory)), rank };
+  }
 }

@@ -82,7 +82,6 @@ export class Loan {
     const heldChoice = this.held?.borrowed?.choice;
     const { shortfall } = this;
     this.wasWhole = this.user.isWhole || shortfall === 'withheld';
-    const messages = shortfall === 'withheld' ? [] : messageHits(this.user, memories, elsewhere);
     return {
       memoryTokens,
       within: ({ chosenTokens, keptTokens }) => {
@@ -98,8 +97,9 @@ export class Loan {
         const [choice, block] = isKept
           ? [heldChoice, held]
           : [newChoice, memories.choose(chosenTokens, memoryTokens)];
-        const hits = memoryTokens > 0 ? memoryHits(memories, { block, chosenAt: choice.at, query }) : [];
-        return { choice, block: block.lines, blockTokens: block.tokens, hits: [...hits, ...messages] };
+        const first = memoryTokens > 0 ? memoryHits(memories, { block, chosenAt: choice.at, query }) : [];
+        const hits = concat(first, messageHits(this.user, memories, elsewhere));
+        return { choice, block: block.lines, blockTokens: block.tokens, hits };
       },
     };
   }
@@ -129,7 +129,10 @@ export class Loan {
         return false;
     }
     const lines = allBorrowed(selection);
-    await user.refresh(new Set(lines.map(({ streamId }) => streamId)));
+    const others = new Set(lines.map(({ streamId }) => streamId));
+    // The prompt's own conversation has always just changed, and its state is at hand.
+    others.delete(this.conversation.streams.events.id);
+    await user.refresh(others);
     this.users.weighed(user);
     const { memories } = this;
     if (this.wasWhole && lines.every((line) => hasText(line) && this.isLent(memories, line))) return true;
@@ -157,12 +160,18 @@ export class Loan {
   }
 
   private isLent(memories: BorrowedMemories, line: Borrowed): boolean {
-    const lender = this.user.lender(line.streamId);
-    if (!lender || !isCurrentText(lender.conversation.state, line)) return false;
+    const isOwn = line.streamId === this.conversation.streams.events.id;
+    const source = isOwn ? this.conversation : this.user.lender(line.streamId)?.conversation;
+    if (!source || !isCurrentText(source.state, line)) return false;
     return line.isMemory
       ? memories.standing(line) !== undefined
-      : !memories.set.withholds(lender.conversation.state, line.turn);
+      : !memories.set.withholds(source.state, line.turn);
   }
+}
+
+function* concat<Item>(first: Iterable<Item>, second: Iterable<Item>): Generator<Item> {
+  yield* first;
+  yield* second;
 }
 
 function isSameBlock(a: readonly Borrowed[], b: readonly Borrowed[]): boolean {
