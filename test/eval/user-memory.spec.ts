@@ -148,7 +148,7 @@ describe('the suite', () => {
   it('finds the words that give a value', () => {
     const message =
       'Which cable do I need? It was a long wait, but in the end the bank lent me $400,000. Thanks!';
-    expect(valuePhrase(message, 'How much has the bank lent me?')).toBe('the end the bank lent me $400,000.');
+    expect(valuePhrase(message, 'How much has the bank lent me?')).toBe('bank lent me $400,000.');
   });
 
   it('asks about a passing preference after ten later conversations', async () => {
