@@ -139,7 +139,7 @@ describe('the suite', () => {
         part: 1,
         whole: 2,
         met: false,
-        misses: [expect.stringMatching(/^stale.*What about 40/)],
+        misses: [expect.stringMatching(/^stale.*missing: about 40/)],
       },
       { query: true, part: 1, whole: 3 },
     ]);
