@@ -11,8 +11,6 @@ import {
   userIdOf,
 } from '../core/index.js';
 
-const catchUpMs = 1000;
-
 /** By the stream's id in a selection. One that is deleted, or not in this store, is absent. */
 export type Sources = ReadonlyMap<number, Conversation>;
 
@@ -34,7 +32,7 @@ export class BorrowedSources {
     const find = async (ref: StreamRef): Promise<Conversation | undefined> => {
       const inPlace = await this.inPlace(borrower, ref);
       if (inPlace) return inPlace;
-      await (caughtUp ??= this.projector.tryToCatchUp(catchUpMs));
+      await (caughtUp ??= this.projector.tryToCatchUp());
       return this.imported(borrower, ref);
     };
     return async (selection) => {

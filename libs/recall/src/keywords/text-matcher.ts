@@ -1,3 +1,4 @@
+import { addTo } from '#conversation';
 import { mainStemsOf } from '../language/words.js';
 import { endsOf } from '../text.js';
 import { maxQueryChars } from './query.js';
@@ -14,10 +15,7 @@ export class TextMatcher<Item> {
     textOf: (item: Item) => string,
   ) {
     for (const item of items) {
-      for (const stem of new Set(mainStemsOf(textOf(item)))) {
-        const holding = this.byStem.get(stem) ?? [];
-        if (holding.push(item) === 1) this.byStem.set(stem, holding);
-      }
+      for (const stem of new Set(mainStemsOf(textOf(item)))) addTo(this.byStem, stem, item);
     }
   }
 

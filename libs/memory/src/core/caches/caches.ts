@@ -20,7 +20,7 @@ export class Caches {
   readonly contents: ContentCache;
   readonly constraintTokens = new WeakMap<object, number>();
   readonly prompts = new PromptCaches();
-  private readonly drops: ((streamId: number, throughRevision: number) => void)[] = [];
+  private readonly drops: ((streamId: number) => void)[] = [];
 
   constructor(private readonly ports: Ports) {
     this.contents = new ContentCache(ports.textCacheBytes);
@@ -46,7 +46,7 @@ export class Caches {
   }
 
   /** For a cache whose entries hold text of several conversations. `drop` must take out that one's. */
-  onErasure(drop: (streamId: number, throughRevision: number) => void): void {
+  onErasure(drop: (streamId: number) => void): void {
     this.drops.push(drop);
   }
 
@@ -54,7 +54,7 @@ export class Caches {
   dropErased(stream: Stream, throughRevision: number): void {
     this.contents.drop(stream, throughRevision);
     this.prompts.clear();
-    for (const drop of this.drops) drop(stream.id, throughRevision);
+    for (const drop of this.drops) drop(stream.id);
   }
 }
 

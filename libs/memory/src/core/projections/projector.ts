@@ -22,6 +22,8 @@ import { Timeout } from '../ports/timeout.js';
 const eventsPerBatch = 256;
 const maxStandstillMs = 5000;
 const pauseMs = 10;
+/** How long a caller who can do without the projections waits for them. */
+const optionalWaitMs = 1000;
 
 function heldUp(): TurnlogError {
   const detail = 'A long transaction in the database holds up the projections. Try again shortly.';
@@ -104,14 +106,14 @@ export class Projector {
   }
 
   /**
-   * For a caller who can do without: false if the projections fail, or take longer than `waitMs` to catch up. The time
+   * For a caller who can do without: false if the projections fail, or take too long to catch up. The time
    * for which they have already stood still counts, so that a standstill does not slow every caller.
    */
-  async tryToCatchUp(waitMs: number): Promise<boolean> {
+  async tryToCatchUp(): Promise<boolean> {
     const done = new AbortController();
     const { clock } = this.ports;
     const stalledMs = Math.max(0, clock.now() - (this.stalledSince ?? Infinity));
-    const late = clock.sleep(Math.max(pauseMs, waitMs - stalledMs), done.signal).then(() => false);
+    const late = clock.sleep(Math.max(pauseMs, optionalWaitMs - stalledMs), done.signal).then(() => false);
     const caughtUp = this.catchUp().then(
       () => true,
       () => false,

@@ -6,9 +6,6 @@ import { Recall } from '../../recall/recall.js';
 import { StatementIndex } from '../sources/statement-index.js';
 import { RememberedUser } from './remembered-user.js';
 
-/** A prompt waits this long for the projections, and then does without what they have yet to see. */
-const catchUpMs = 1000;
-
 export interface User {
   readonly tenant: string;
   readonly userId: string;
@@ -51,7 +48,7 @@ export class RememberedUsers {
 
   /** False where the projections are behind, so that a recent conversation may be missing. */
   async tryToCatchUp(remembered: RememberedUser): Promise<boolean> {
-    const isCaughtUp = await this.projector.tryToCatchUp(catchUpMs);
+    const isCaughtUp = await this.projector.tryToCatchUp();
     await remembered.follow(this.ports.store.projections, { isCaughtUp });
     return isCaughtUp;
   }

@@ -1,6 +1,7 @@
 import type { BorrowedHit } from '#context';
 import { originOf } from '#conversation';
 import type { Selected } from '#recall';
+import { eventKey } from '../memories/decisions.js';
 import type { RememberedUser } from '../memories/remembered-user.js';
 import type { UserMemory } from '../memories/user-memory.js';
 import type { Block, BorrowedMemories } from './block.js';
@@ -50,7 +51,7 @@ export function* messageHits(
     const state = user.lender(streamId)?.conversation.state;
     const holder = state?.erasures.holderOf(revision);
     if (!state || holder === undefined) continue;
-    const origin = Object.values(originOf(state, revision)).join(' ');
+    const origin = eventKey(originOf(state, revision));
     if (!streamOfOrigin.has(origin)) streamOfOrigin.set(origin, streamId);
     if (streamOfOrigin.get(origin) !== streamId) continue;
     const line = {
