@@ -7,9 +7,15 @@ import {
   revisionsOf,
   selectionSchema,
 } from '#context';
-import { formats, type Format } from '#contracts';
+import type { Format } from '#contracts';
 import { fieldsOf, type SummaryLine } from '#conversation';
-import { assistant, chatCalls, chatResult, user } from '../../libs/messages/src/testing/samples.js';
+import {
+  assistant,
+  chatCalls,
+  chatResult,
+  earlyFormats,
+  user,
+} from '../../libs/messages/src/testing/samples.js';
 import { Chat } from './chat.js';
 import { chatOf, plainTurns, said } from './chatter.js';
 
@@ -83,7 +89,7 @@ const selectionIn = (format: Format, renderer?: number) => selectionSchema.parse
 
 // Old receipts are replayed byte for byte: a file of a released version is never updated.
 describe('renderer 1', () => {
-  it.each(formats)(
+  it.each(earlyFormats)(
     'renders the recorded bytes in %s, and marks each gap that an erasure leaves',
     async (format) => {
       const chat = recorded();
@@ -177,7 +183,7 @@ function storedForV2(format: Format) {
 }
 
 describe('renderer 2', () => {
-  it.each(formats)(
+  it.each(earlyFormats)(
     'renders the recorded bytes in %s, and marks each gap that an erasure leaves',
     async (format) => {
       const chat = recordedForV2();
@@ -248,7 +254,7 @@ function recordedForV3() {
 }
 
 describe('renderer 3', () => {
-  it.each(formats)(
+  it.each(earlyFormats)(
     'renders the recorded bytes in %s, and marks each gap that an erasure leaves',
     async (format) => {
       const { tag, contents } = recordedForV2();

@@ -60,18 +60,36 @@ type ResponsesItem =
   | { type: 'function_call'; call_id: string; name: string; arguments: string }
   | { type: 'function_call_output'; call_id: string; output: string };
 
+interface GeminiMedia {
+  inlineData?: { mimeType: string; data: string };
+  fileData?: { mimeType?: string; fileUri: string };
+}
+
+export interface GeminiPart extends GeminiMedia {
+  text?: string;
+  thought?: boolean;
+  thoughtSignature?: string;
+  functionCall?: { id?: string; name: string; args?: JsonObject };
+  functionResponse?: { id?: string; name: string; response: JsonObject; parts?: GeminiMedia[] };
+}
+
 export type MessageOf<F extends Format> = {
   openai: OpenAiMessage;
   anthropic: { role: 'user' | 'assistant'; content: string | AnthropicBlock[] };
   'openai-responses': ResponsesItem;
   'ai-sdk': ModelMessage;
+  gemini: { role: 'user' | 'model'; parts: GeminiPart[] };
 }[F];
 
 /** What a prompt hands to its provider. */
 export interface ProviderInput<F extends Format> {
   messages: MessageOf<F>[];
-  /** The instructions, in the one format that keeps them outside the messages. */
-  system?: F extends 'anthropic' ? string | TextPart[] : undefined;
+  /** The instructions, in the formats that keep them outside the messages. It is Gemini's `systemInstruction`. */
+  system?: F extends 'anthropic'
+    ? string | TextPart[]
+    : F extends 'gemini'
+      ? { parts: { text: string }[] }
+      : undefined;
   /** What the call to the provider must set for this prompt. */
   providerOptions?: F extends 'ai-sdk'
     ? NonNullable<ModelMessage['providerOptions']>

@@ -1,4 +1,4 @@
-export const formats = ['openai', 'anthropic', 'openai-responses', 'ai-sdk'] as const;
+export const formats = ['openai', 'anthropic', 'openai-responses', 'ai-sdk', 'gemini'] as const;
 export type Format = (typeof formats)[number];
 
 export const strategies = ['trim', 'window', 'summary', 'hybrid'] as const;

@@ -1,6 +1,6 @@
 import { fieldPath, invalidField, type Format } from '#contracts';
 import { cleanPassagesOf } from './content/clean-passages.js';
-import type { Entry, Role } from './content/entry.js';
+import { pairingKeyOf, type Call, type Entry, type Role } from './content/entry.js';
 import { codecs } from './formats/codecs.js';
 import { deepestJson, objectOf, parseJson } from './content/json.js';
 import { OpenCalls } from './content/open-calls.js';
@@ -22,28 +22,28 @@ function isWords({ parts }: Entry): boolean {
 
 function pairingOf(entries: readonly Entry[]): Pairing {
   if (entries.every(isWords)) return unpaired;
-  const open = new OpenCalls<{ id: string }>();
-  const awaiting = new Set<{ id: string }>();
+  const open = new OpenCalls<Call>();
+  const awaiting = new Set<Call>();
   const results: string[] = [];
   for (const entry of entries) {
     for (const part of entry.parts) {
       if (part.kind === 'call') {
         awaiting.add(part);
-        open.open(part.id, part, entry);
+        open.open(pairingKeyOf(part), part, entry);
       } else if (part.kind === 'result') {
-        const call = open.answer(part.id);
+        const call = open.answer(pairingKeyOf(part));
         if (call) awaiting.delete(call);
-        else results.push(part.id);
+        else results.push(pairingKeyOf(part));
       }
     }
   }
-  return { calls: [...awaiting].map(({ id }) => id), results };
+  return { calls: [...awaiting].map(pairingKeyOf), results };
 }
 
 /** A message as it was sent, and what it means. It never changes, so all that is derived from it is kept on it. */
 export class Message {
   readonly role: Role;
-  /** The ids of its calls that await a result in a later message. */
+  /** The ids of its calls that await a result in a later message, or their names in a format that pairs by name. */
   readonly calls: readonly string[];
   /** The ids of its results that answer an earlier message. */
   readonly results: readonly string[];

@@ -1,5 +1,6 @@
-import { isBlank, separatorOf, type Part, type Role } from './content/entry.js';
+import { isBlank, pairingKeyOf, separatorOf, type Part, type Role } from './content/entry.js';
 import { canonicalJson, isJsonData, parseJson, without } from './content/json.js';
+import { codecs } from './formats/codecs.js';
 import type { Message } from './message.js';
 
 /** One thing that a message says: its kind, then its values. It is only ever compared, as JSON text. */
@@ -12,7 +13,14 @@ export function canonicalText(text: string): string {
     : text;
 }
 
-function statementsOf(parts: readonly Part[], role: Role, oneFormat: boolean): Statement[] {
+interface Comparison {
+  readonly oneFormat: boolean;
+  /** False where only one of the two formats pairs calls and results by id. */
+  readonly comparesIds: boolean;
+}
+
+function statementsOf(parts: readonly Part[], role: Role, comparison: Comparison): Statement[] {
+  const { oneFormat, comparesIds } = comparison;
   const statements: Statement[] = [];
   let texts: string[] = [];
   const endText = (): void => {
@@ -27,14 +35,24 @@ function statementsOf(parts: readonly Part[], role: Role, oneFormat: boolean): S
       statements.push([part.medium, part.text ?? part.base64 ?? part.url ?? part.file?.id]);
     if (part.kind === 'result') {
       const isError = oneFormat && part.isError === true;
-      statements.push(['result', part.id, isError, statementsOf(part.content, 'tool', oneFormat)]);
+      statements.push([
+        'result',
+        comparesIds && pairingKeyOf(part),
+        isError,
+        statementsOf(part.content, 'tool', comparison),
+      ]);
     }
   }
   endText();
   // Calls come last because Chat cannot keep them in order with the text.
   for (const part of parts) {
     if (part.kind === 'call')
-      statements.push(['call', part.id, part.name, canonicalText(part.arguments.trim() || '{}')]);
+      statements.push([
+        'call',
+        comparesIds && pairingKeyOf(part),
+        part.name,
+        canonicalText(part.arguments.trim() || '{}'),
+      ]);
     if (oneFormat && (part.kind === 'opaque' || part.kind === 'compaction' || part.kind === 'approval')) {
       const source = without(part.source, ['cache_control', 'status']);
       statements.push([part.kind, canonicalJson(source, { keepEmpty: false })]);
@@ -43,15 +61,20 @@ function statementsOf(parts: readonly Part[], role: Role, oneFormat: boolean): S
   return statements;
 }
 
-function meaningOf({ entries, role: messageRole }: Message, oneFormat: boolean): string {
+function meaningOf({ entries, role: messageRole }: Message, comparison: Comparison): string {
   const statements = entries.flatMap(({ role, parts }) =>
-    statementsOf(parts, role === 'tool' ? 'user' : role, oneFormat),
+    statementsOf(parts, role === 'tool' ? 'user' : role, comparison),
   );
   // SDKs often drop reasoning from a reply, so it tells messages apart only where there is nothing else.
   const reasoning = (statements.length > 0 ? [] : entries)
     .flatMap(({ parts }) => parts.filter((part) => part.kind === 'reasoning'))
     .map(({ itemId, signature, text }) => itemId ?? signature ?? text);
-  return JSON.stringify([messageRole, oneFormat ? entries[0]?.name : undefined, statements, reasoning]);
+  return JSON.stringify([
+    messageRole,
+    comparison.oneFormat ? entries[0]?.name : undefined,
+    statements,
+    reasoning,
+  ]);
 }
 
 /** Equal for any two spellings of one message. It only narrows a search: `sameMessage` decides. */
@@ -64,5 +87,7 @@ export function gistOf({ role, passages }: Message): string {
 export function sameMessage(a: Message, b: Message): boolean {
   const oneFormat = a.format === b.format;
   if (oneFormat && a.json === b.json) return true;
-  return a.role === b.role && meaningOf(a, oneFormat) === meaningOf(b, oneFormat);
+  const comparesIds = codecs[a.format].resultsPairByPosition === codecs[b.format].resultsPairByPosition;
+  const comparison = { oneFormat, comparesIds };
+  return a.role === b.role && meaningOf(a, comparison) === meaningOf(b, comparison);
 }

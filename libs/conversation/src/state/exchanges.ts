@@ -5,7 +5,7 @@ import { indexOfMessage, type MessageEntry, type Transcript, type Turn } from '.
 /** Whether the message begins an exchange: a reply with its tool calls and their results. */
 export function opensExchange(entry: MessageEntry, before: MessageEntry): boolean {
   if (entry.role === 'tool') return false;
-  return before.role !== 'assistant' || (!formatTraits[before.format].messagesAreItems && !before.calls);
+  return before.role !== 'assistant' || (!formatTraits[before.format].repliesSpanMessages && !before.calls);
 }
 
 export function isInSpan({ firstMessage, lastMessage }: Span, messageId: number): boolean {

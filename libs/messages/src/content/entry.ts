@@ -3,13 +3,22 @@ import type { JsonObject } from './json.js';
 export type Role = 'system' | 'user' | 'assistant' | 'tool';
 
 /** Whose signatures and file ids these are. No other vendor accepts them. */
-export type Vendor = 'openai' | 'anthropic' | 'other';
+export type Vendor = 'openai' | 'anthropic' | 'google' | 'other';
 
 interface Sourced {
   /** The JSON that this was read from. It is written back in place of anything built anew. */
   readonly source?: JsonObject;
   /** The fields of `source` that Turnlog does not know. They are passed on, so they are counted. */
   readonly extra?: JsonObject;
+  /** Gemini's encrypted thinking, which it attaches to any part of a reply and wants back on that part. */
+  readonly thoughtSignature?: string;
+}
+
+interface Paired {
+  /** A call's own id, or its tool's name where it has none. */
+  readonly id: string;
+  /** The tool's name as it was stored, in a format that pairs a result with its call by name and order. */
+  readonly pairsBy?: string;
 }
 
 interface Linked extends Sourced {
@@ -43,9 +52,8 @@ export interface Reasoning extends Linked {
   readonly encrypted?: string;
 }
 
-export interface Call extends Linked {
+export interface Call extends Linked, Paired {
   readonly kind: 'call';
-  readonly id: string;
   readonly name: string;
   /** JSON text, unless the model wrote it badly. */
   readonly arguments: string;
@@ -53,9 +61,8 @@ export interface Call extends Linked {
   readonly dialect?: string;
 }
 
-export interface Result extends Sourced {
+export interface Result extends Sourced, Paired {
   readonly kind: 'result';
-  readonly id: string;
   readonly name?: string;
   readonly content: readonly Content[];
   readonly isError?: boolean;
@@ -93,6 +100,16 @@ export interface Entry extends Sourced {
 /** The dialect of Chat's old `function_call`, which has a name and no id. */
 export const namedCall = 'function_call';
 
+/** What a call and its result have in common. */
+export function pairingKeyOf({ id, pairsBy }: Call | Result): string {
+  return pairsBy ?? id;
+}
+
+/** The id of a call or result, unless that is only its tool's name. */
+export function ownIdOf({ id, pairsBy }: Call | Result): string | undefined {
+  return id === pairsBy ? undefined : id;
+}
+
 export function textPart(text: string): Text {
   return { kind: 'text', text };
 }
@@ -122,5 +139,6 @@ export function withParts(entry: Entry, parts: readonly Part[]): Entry {
 /** The result itself when nothing changed. Otherwise its source no longer describes it. */
 export function withContent(result: Result, content: readonly Content[]): Result {
   if (sameItems(result.content, content)) return result;
-  return { kind: 'result', id: result.id, name: result.name, isError: result.isError, content };
+  const { id, pairsBy, name, isError } = result;
+  return { kind: 'result', id, pairsBy, name, isError, content };
 }

@@ -23,6 +23,11 @@ export function without(value: JsonObject, keys: readonly string[]): JsonObject 
   return Object.fromEntries(Object.entries(value).filter(([key]) => !keys.includes(key)));
 }
 
+/** Keys in camelCase, and each again in snake_case. */
+export function inBothCases(keys: readonly string[]): string[] {
+  return [...new Set([...keys, ...keys.map((key) => key.replace(/[A-Z]/g, '_$&').toLowerCase())])];
+}
+
 function isEmpty(value: unknown): boolean {
   return value == null || (Array.isArray(value) && value.length === 0);
 }

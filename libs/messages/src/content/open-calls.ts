@@ -10,7 +10,7 @@ interface Batch<T> {
  */
 export class OpenCalls<T> {
   readonly #waiting = new Map<string, Batch<T>[]>();
-  readonly #lastAnswered = new Map<string, T>();
+  readonly #lastAnswered = new Map<string, Batch<T>>();
 
   open(id: string, call: T, message: unknown): void {
     const batches = this.#waiting.get(id) ?? [];
@@ -20,14 +20,21 @@ export class OpenCalls<T> {
     this.#waiting.set(id, batches);
   }
 
-  /** The call that a result with this id answers, which is the last one answered if it is a repeat. */
-  answer(id: string): T | undefined {
+  /**
+   * The call that a result with this id answers, which is the last one answered if it is a repeat. A call of the
+   * same message that `isMeant` picks is answered out of its order.
+   */
+  answer(id: string, isMeant?: (call: T) => boolean): T | undefined {
     const batches = this.#waiting.get(id);
-    const latest = batches?.at(-1);
-    if (batches && latest) {
-      this.#lastAnswered.set(id, latest.calls[latest.answered++]!);
-      if (latest.answered === latest.calls.length) batches.pop();
-    }
-    return this.#lastAnswered.get(id);
+    const batch = batches?.at(-1) ?? this.#lastAnswered.get(id);
+    if (!batch) return undefined;
+    const { calls, answered } = batch;
+    const meant = isMeant ? calls.findIndex(isMeant) : -1;
+    if (meant >= 0 && meant < answered) return calls[meant];
+    if (answered === calls.length) return calls.at(-1);
+    if (meant > answered) calls.splice(answered, 0, ...calls.splice(meant, 1));
+    if (++batch.answered === calls.length) batches?.pop();
+    this.#lastAnswered.set(id, batch);
+    return calls[answered];
   }
 }

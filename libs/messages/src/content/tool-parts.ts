@@ -1,5 +1,5 @@
 import { cleanPassagesOf } from './clean-passages.js';
-import type { Entry } from './entry.js';
+import { pairingKeyOf, type Entry } from './entry.js';
 import { passagesOf } from './passages.js';
 
 /** A tool's call or result as plain text, in no particular format. A result has the `id` of its call. */
@@ -12,10 +12,10 @@ export function toolPartsOf(entries: readonly Entry[]): ToolPart[] {
     .flatMap(({ parts }) => parts)
     .flatMap((part): ToolPart | [] => {
       if (part.kind === 'call')
-        return { kind: 'call', id: part.id, name: part.name, arguments: part.arguments };
+        return { kind: 'call', id: pairingKeyOf(part), name: part.name, arguments: part.arguments };
       if (part.kind !== 'result') return [];
       const passages = cleanPassagesOf(passagesOf([{ role: 'tool', parts: [part] }]));
       const text = passages.map((passage) => passage.text).join('\n');
-      return { kind: 'result', id: part.id, text, isError: part.isError === true };
+      return { kind: 'result', id: pairingKeyOf(part), text, isError: part.isError === true };
     });
 }

@@ -2,6 +2,7 @@ import type { Format } from '#contracts';
 import { aiSdk } from './ai-sdk/codec.js';
 import { anthropic } from './anthropic/codec.js';
 import type { Codec, FormatTraits } from './codec/codec.js';
+import { gemini } from './gemini/codec.js';
 import { openaiResponses } from './openai-responses/codec.js';
 import { openai } from './openai/codec.js';
 
@@ -10,6 +11,7 @@ export const codecs: Readonly<Record<Format, Codec>> = {
   anthropic,
   'openai-responses': openaiResponses,
   'ai-sdk': aiSdk,
+  gemini,
 };
 
 /** The part of each codec that other libraries may ask. */

@@ -97,8 +97,10 @@ describe('masking a message', () => {
       fc.property(messagesIn('mixed'), secrets, (message, secret) => {
         const { format, role, calls, results } = message;
         const after = parseMessage(format, (maskMessage(message, secret) ?? message).json);
-        // An old-style function call is paired by its name, which is masked like any other.
-        const goesByName = format === 'openai' && /"function_call"|"role":"function"/.test(message.json);
+        // Gemini's calls and an old-style function call are paired by their name, which is masked like any other.
+        const goesByName =
+          format === 'gemini' ||
+          (format === 'openai' && /"function_call"|"role":"function"/.test(message.json));
         const paired = (id: string) => (goesByName ? (maskText(id, secret) ?? id) : id);
         expect(after).toMatchObject({ role, calls: calls.map(paired), results: results.map(paired) });
         expect(fitsMask(after, message), `${after.json} ${message.json}`).toBe(true);

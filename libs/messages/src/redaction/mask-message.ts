@@ -1,6 +1,14 @@
 import type { Format } from '#contracts';
 import { attachmentAt } from '../content/attachments.js';
-import { isObject, objectOf, objectsOf, stringOf, without, type JsonObject } from '../content/json.js';
+import {
+  inBothCases,
+  isObject,
+  objectOf,
+  objectsOf,
+  stringOf,
+  without,
+  type JsonObject,
+} from '../content/json.js';
 import { codecs } from '../formats/codecs.js';
 import { restoreMessage, type Message } from '../message.js';
 import { holds, marksFor, maskText, maskTokens } from './mask-json.js';
@@ -9,9 +17,34 @@ import { Pattern } from './pattern.js';
 import { maskRuleFor } from './structure.js';
 
 /** The keys whose values are lists of parts, or objects that hold such lists. */
-const partKeys = ['content', 'parts', 'output', 'value'];
-const locationKeys = ['data', 'url', 'image', 'image_url', 'file_data', 'file_url', 'file_id'];
-const textTypes = new Set<unknown>(['text', 'input_text', 'output_text', 'summary_text', 'reasoning_text']);
+const partKeys = [
+  'content',
+  'parts',
+  'output',
+  'value',
+  ...inBothCases(['candidates', 'automaticFunctionCallingHistory']),
+];
+const locationKeys = [
+  'data',
+  'url',
+  'image',
+  'image_url',
+  'file_data',
+  'file_url',
+  'file_id',
+  ...inBothCases(['fileUri']),
+];
+/** Gemini's parts have no type. Each has one such key, which holds its body. */
+const mediaKeys = inBothCases(['inlineData', 'fileData']);
+const toolKeys = inBothCases(['functionCall', 'functionResponse', 'toolCall', 'toolResponse']);
+const textTypes = new Set<unknown>([
+  undefined,
+  'text',
+  'input_text',
+  'output_text',
+  'summary_text',
+  'reasoning_text',
+]);
 const signedTypes = new Set<unknown>(['thinking', 'redacted_thinking', 'reasoning', 'compaction']);
 const attachmentType =
   /^(?:input_|reasoning-)?(?:image|audio|file|document|media|computer_screenshot)(?:$|[_-])/;
@@ -46,7 +79,9 @@ function maskAcross(texts: readonly string[], pattern: Pattern, separator: strin
 
 /** Masks a text that is split over parts, which prompts and summaries join with or without a line break. */
 function maskSplitText(parts: readonly JsonObject[], pattern: Pattern): JsonObject[] {
-  const textParts = parts.filter((part) => textTypes.has(part.type) && typeof part.text === 'string');
+  const textParts = parts.filter(
+    (part) => textTypes.has(part.type ?? undefined) && !part.thought && typeof part.text === 'string',
+  );
   const texts = textParts.map((part) => String(part.text));
   const occursIn = (pieces: readonly string[]): boolean =>
     pattern.occursIn(pieces.join('')) || pattern.occursIn(pieces.join('\n'));
@@ -59,9 +94,21 @@ function maskSplitText(parts: readonly JsonObject[], pattern: Pattern): JsonObje
   return parts.map((part) => (changes.has(part) ? { ...part, text: changes.get(part) } : part));
 }
 
+function mediaBodyOf(part: JsonObject): JsonObject | undefined {
+  return mediaKeys.map((key) => part[key]).find(isObject);
+}
+
 /** The fields that say where an attachment's bytes are, in any format. */
 function locationsOf(part: JsonObject): string[] {
-  const bodies = [part, part.data, part.source, part.image_url, part.input_audio, part.file].filter(isObject);
+  const bodies = [
+    part,
+    part.data,
+    part.source,
+    part.image_url,
+    part.input_audio,
+    part.file,
+    mediaBodyOf(part),
+  ].filter(isObject);
   return bodies
     .filter(({ type }) => type !== 'text')
     .flatMap((body) => locationKeys.map((key) => body[key]))
@@ -74,12 +121,13 @@ function wrappedLocationsOf(part: JsonObject): JsonObject[] {
 }
 
 function mediaTypeOf(part: JsonObject): string | undefined {
-  return stringOf(part.mediaType ?? objectOf(part.source).media_type);
+  const body = mediaBodyOf(part);
+  return stringOf(body?.mimeType ?? body?.mime_type ?? part.mediaType ?? objectOf(part.source).media_type);
 }
 
 /** Masking would corrupt an attachment's bytes, type or address, and cannot reach into an encoded text file. */
 function attachmentHolds(before: JsonObject, after: JsonObject, pattern: Pattern): boolean {
-  if (!attachmentType.test(stringOf(before.type) ?? '')) return false;
+  if (!attachmentType.test(stringOf(before.type) ?? '') && !mediaBodyOf(before)) return false;
   const locations = locationsOf(before);
   const mediaType = mediaTypeOf(before);
   if (mediaType !== mediaTypeOf(after) || differs(wrappedLocationsOf(before), wrappedLocationsOf(after)))
@@ -92,7 +140,10 @@ function attachmentHolds(before: JsonObject, after: JsonObject, pattern: Pattern
 function isSigned(part: JsonObject): boolean {
   const options = part.providerOptions ?? part.providerMetadata;
   if (part.type === 'reasoning') return options != null;
-  return signedTypes.has(part.type);
+  return (
+    signedTypes.has(part.type) ||
+    (part.thought === true && typeof part.text === 'string' && part.type == null)
+  );
 }
 
 function mendParts(
@@ -127,6 +178,19 @@ function maskData(part: JsonObject, keys: readonly string[], { pattern }: Maskin
   return masked;
 }
 
+/** Gemini takes one part in place of a list of them. */
+function mendOnePart(before: JsonObject, after: JsonObject, masking: Masking): unknown {
+  return mendParts([before], [after], masking)[0] ?? [];
+}
+
+/** Mends the body of one of Gemini's calls or responses. The parts of a response can only be attachments. */
+function mendToolBody(before: JsonObject, after: JsonObject, masking: Masking): JsonObject {
+  const body = maskData(after, ['args', 'response'], masking);
+  if (!Array.isArray(body.parts)) return body;
+  const parts = mendParts(objectsOf(before.parts), objectsOf(body.parts), masking);
+  return { ...body, parts: parts.filter(mediaBodyOf) };
+}
+
 /** Mends the lists of parts in a message, a result or an output, given the same object before it was masked. */
 function mendPartsIn(before: JsonObject, after: JsonObject, masking: Masking): JsonObject {
   // The output of a UIMessage's tool part and the value of a JSON output are the app's data, not parts.
@@ -139,7 +203,13 @@ function mendPartsIn(before: JsonObject, after: JsonObject, masking: Masking): J
   for (const key of partKeys) {
     const [was, is] = [before[key], mended[key]];
     if (Array.isArray(is) && is.every(isObject)) mended[key] = mendParts(objectsOf(was), is, masking);
-    else if (isObject(is)) mended[key] = mendPartsIn(objectOf(was), is, masking);
+    else if (isObject(is))
+      mended[key] =
+        key === 'parts' ? mendOnePart(objectOf(was), is, masking) : mendPartsIn(objectOf(was), is, masking);
+  }
+  for (const key of toolKeys) {
+    const body = mended[key];
+    if (isObject(body)) mended[key] = mendToolBody(objectOf(before[key]), body, masking);
   }
   return mended;
 }

@@ -1,11 +1,13 @@
 import { namedCall, type Part } from '../content/entry.js';
 import { codecs } from '../formats/codecs.js';
-import { stringOf } from '../content/json.js';
+import { inBothCases, stringOf } from '../content/json.js';
 import type { Message } from '../message.js';
 import type { KeyPath, MaskRule } from './mask-json.js';
 
-function words(list: string): ReadonlySet<string> {
-  return new Set(list.trim().split(/\s+/));
+/** The words of a list, and those of Gemini's, whose keys are in camelCase or snake_case. */
+function words(list: string, geminiKeys = ''): ReadonlySet<string> {
+  const wordsIn = (text: string): string[] => text.match(/\S+/g) ?? [];
+  return new Set([...wordsIn(list), ...inBothCases(wordsIn(geminiKeys))]);
 }
 
 /** Keys that can hold the id which pairs a call with its result or its approval. */
@@ -22,14 +24,21 @@ const hostedIds = Object.entries({
 });
 
 /** Keys that take one of a few words. Any other value under such a key is an app's own. */
-const choiceKeys = words('role state status phase detail format ttl execution');
+const choiceKeys = words(
+  'role state status phase detail format ttl execution',
+  'language outcome level toolType scheduling',
+);
 const choices = words(`
-  system developer user assistant tool function
+  system developer user assistant tool function model
   streaming done input-streaming input-available approval-requested approval-responded output-available
   output-error output-denied in_progress completed incomplete running failed commentary final_answer
-  low high auto original wav mp3 5m 1h server client`);
+  low high auto original wav mp3 5m 1h server client
+  PYTHON OUTCOME_OK OUTCOME_FAILED OUTCOME_DEADLINE_EXCEEDED SILENT WHEN_IDLE INTERRUPT
+  MEDIA_RESOLUTION_LOW MEDIA_RESOLUTION_MEDIUM MEDIA_RESOLUTION_HIGH MEDIA_RESOLUTION_ULTRA_HIGH
+  GOOGLE_SEARCH_WEB GOOGLE_SEARCH_IMAGE GOOGLE_MAPS URL_CONTEXT FILE_SEARCH`);
 
-const mediaTypeKeys = words('media_type mediaType');
+const mediaTypeKeys = words('media_type mediaType', 'mimeType');
+const signatureKeys = words('', 'thoughtSignature');
 /** Providers keep adding types, so one is known by its shape: `tool_use`, `video/mp4`, `code_execution_20250825`. */
 const providerWord = /^[a-z]{1,30}\d{0,2}(?:[-_./+][a-z]{1,30}\d{0,2}){0,8}(?:_20\d{6})?$/;
 /** An id that OpenAI gave to an item. It is random, so it holds a text only by chance. */
@@ -41,20 +50,35 @@ const outputPartType = /^(?:text|media|custom|(?:image|file)-(?:data|url|id|file
 const namedType = { start: /^(?:tool|data)-/, end: /_(?:call|call_output|search_output)$/ };
 
 /** Keys that the formats define, whose values are more structure or text. */
-const formatKeys = words(`
+const formatKeys = words(
+  `
   content parts text refusal name toolName tool_calls function function_call custom reasoning_content
   image_url input_audio file url file_data file_id file_url filename fileId image source title context
   thinking signature cache_control citations summary encrypted_content output value reason errorText approval
   action operation providerOptions providerMetadata callProviderMetadata resultProviderMetadata anthropic
-  openai redactedData reasoningEncryptedContent cacheControl annotations is_error approved providerExecuted`);
+  openai redactedData reasoningEncryptedContent cacheControl annotations is_error approved providerExecuted
+  extra_content google vertex googleVertex`,
+  `candidates functionCall functionResponse inlineData fileData executableCode codeExecutionResult toolCall
+  toolResponse mediaResolution`,
+);
 
 /** Keys that the formats define, whose values are numbers or data of any shape. */
 const dataKeys = new Set([
-  ...words('input arguments rawInput metadata data index itemId kind'),
+  ...words(
+    'input arguments rawInput metadata data index itemId kind',
+    'args response thought code fileUri displayName finishReason videoMetadata partMetadata',
+  ),
   ...Object.values(codecs).flatMap(({ responseFields }) => responseFields),
 ]);
 
-const definedKeys = new Set([...idKeys, ...choiceKeys, ...mediaTypeKeys, ...formatKeys, ...dataKeys]);
+const definedKeys = new Set([
+  ...idKeys,
+  ...choiceKeys,
+  ...mediaTypeKeys,
+  ...signatureKeys,
+  ...formatKeys,
+  ...dataKeys,
+]);
 
 /** Whether the path ends in data that belongs to the app, where even `type` and `id` are content. */
 function isInData(path: KeyPath): boolean {
@@ -65,9 +89,10 @@ function isInFileData(path: KeyPath): boolean {
   return path[0] === 'content' && path.at(-2) === 'data' && !isInData(path.slice(0, -1));
 }
 
-/** The ids by which a part is paired. An old-style function call has none: its name is content. */
+/** The ids by which a part is paired. A call that pairs by name has none: its name is content. */
 function pairingIdsOf(part: Part): unknown[] {
-  if (part.kind === 'call' || part.kind === 'result') return part.dialect === namedCall ? [] : [part.id];
+  if (part.kind === 'call' || part.kind === 'result')
+    return part.dialect === namedCall || part.pairsBy !== undefined ? [] : [part.id];
   if (part.kind === 'approval') return [part.approvalId, part.callId];
   if (part.kind !== 'opaque') return [];
   const type = stringOf(part.source.type) ?? '';
@@ -99,6 +124,8 @@ export function maskRuleFor({ format, entries }: Message): MaskRule {
     if (isInFileData(path) && (isKey || key === 'type')) return unless(fileDataWords.has(text));
     if (isInData(path)) return mask(text);
     if (isKey) return unless(definedKeys.has(key));
+    // Gemini refuses a damaged signature, but has a placeholder for a missing one.
+    if (signatureKeys.has(key)) return mask(text) === text ? text : null;
     if (choiceKeys.has(key)) return unless(choices.has(text));
     if (mediaTypeKeys.has(key)) return unless(text.includes('/') && providerWord.test(text));
     if (key === 'kind') return unless(partsHaveKinds && text.includes('.') && providerWord.test(text));

@@ -80,8 +80,9 @@ export function asFunctionCall(call: Call): Call {
     : { ...withoutSource(call), dialect: undefined, itemId: undefined };
 }
 
-function isAnswer(part: Part): boolean {
-  return part.kind === 'result' || part.kind === 'approval' || part.kind === 'opaque';
+function isAnswer({ kind }: Part, format: Format): boolean {
+  if (kind === 'opaque') return !codecs[format].resultsPairByPosition;
+  return kind === 'result' || kind === 'approval';
 }
 
 /**
@@ -91,13 +92,13 @@ function isAnswer(part: Part): boolean {
 export function splitAnswers(entry: Entry, format: Format, report: Report): { answers: Entry; said: Part[] } {
   const said: Part[] = [];
   const answers = entry.parts.flatMap((part): Part[] => {
-    if (!isAnswer(part)) {
+    if (!isAnswer(part, format)) {
       said.push(part);
       return [];
     }
     if (codecs[format].resultsHoldAttachments || part.kind !== 'result') return [part];
     const content = part.content.map((inner) => {
-      if (inner.kind !== 'attachment') return inner;
+      if (inner.kind !== 'attachment' || codecs[format].keepsInResult?.(inner)) return inner;
       report('attachment_moved');
       said.push(textPart('[From the tool result above:]'), inner);
       return textPart(labelOf(inner));

@@ -1,11 +1,11 @@
 import { describe, expect, it } from 'vitest';
-import { formats, type Format } from '#contracts';
 import type { PromptItem } from '../index.js';
 import {
   assistant,
   callItem,
   chatCall,
   chatResult,
+  earlyFormats,
   imageBlock,
   outputItem,
   pngBase64,
@@ -30,7 +30,7 @@ const uiTool = {
   output: { bulk },
 };
 
-const histories: Record<Format, unknown[]> = {
+const histories: Record<(typeof earlyFormats)[number], unknown[]> = {
   openai: [
     assistant('Welcome.'),
     {
@@ -70,8 +70,8 @@ const histories: Record<Format, unknown[]> = {
 
 // Old receipts are replayed byte for byte: a file of a released version is never updated.
 describe('renderer 1', () => {
-  it.each(formats)('renders the recorded bytes in %s', async (format) => {
-    const lines = formats.flatMap((from) => {
+  it.each(earlyFormats)('renders the recorded bytes in %s', async (format) => {
+    const lines = earlyFormats.flatMap((from) => {
       const items: PromptItem[] = [
         { kind: 'instructions', content: 'Quote prices in euros.', cacheBreakpoint: true },
         turnOf(from, histories[from], { 2: { stub }, 5: { finish: 'stopped' } }),

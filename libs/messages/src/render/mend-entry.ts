@@ -1,31 +1,50 @@
 import { redactionMark } from '#contracts';
-import { isBlank, textPart, withContent, withParts, type Entry, type Part } from '../content/entry.js';
+import {
+  isBlank,
+  textPart,
+  withContent,
+  withParts,
+  type Entry,
+  type Part,
+  type Text,
+} from '../content/entry.js';
 import { inspectOpaque } from '../content/opaque.js';
+import { defaultTraits, type FormatTraits } from '../formats/codec/codec.js';
 import { withObjectArguments } from './adapt.js';
 import type { Report, TurnMessage } from './rendering.js';
 
-const longestName = 64;
 /** OpenAI allows more in a speaker's name than in a tool's. */
 const speakerName = /^[^\s<|\\/>]{1,64}$/;
 
-function safeName(name: string): string {
-  return name.slice(0, longestName).replace(/[^\w-]/g, '_') || 'unnamed';
+function safeName(
+  name: string,
+  { longestToolName, toolNameCharacters }: FormatTraits = defaultTraits,
+): string {
+  return (
+    name.slice(0, longestToolName).replace(new RegExp(`[^${toolNameCharacters}]`, 'g'), '_') || 'unnamed'
+  );
 }
 
 /** Drops blank texts. A space between two texts still divides their words, so it joins the first. */
-function withoutBlanks<T extends Part>(parts: readonly T[], report: Report): readonly T[] {
-  if (!parts.some(isBlank)) return parts;
+function withoutBlanks<T extends Part>(
+  parts: readonly T[],
+  report: Report,
+  keepsSigned = false,
+): readonly (T | Text)[] {
+  const isFixed = (part: Part): boolean => keepsSigned && part.thoughtSignature !== undefined;
+  if (parts.every((part) => !isBlank(part) || isFixed(part))) return parts;
   report('blank_mended');
-  const kept: T[] = [];
+  const kept: (T | Text)[] = [];
   let gap = '';
   for (const part of parts) {
-    if (part.kind === 'text' && isBlank(part)) {
+    if (part.kind === 'text' && isBlank(part) && !isFixed(part)) {
       gap += part.text;
       continue;
     }
     const last = kept.at(-1);
     if (gap !== '' && last?.kind === 'text' && part.kind === 'text') {
-      kept[kept.length - 1] = { ...last, text: last.text + gap, source: undefined, extra: undefined };
+      if (isFixed(last)) kept.push(textPart(gap));
+      else kept[kept.length - 1] = { ...last, text: last.text + gap, source: undefined, extra: undefined };
     }
     kept.push(part);
     gap = '';
@@ -39,7 +58,7 @@ function isDamaged(part: Part): boolean {
   return inspectOpaque(part.source).ciphertexts.some((text) => text.includes(redactionMark));
 }
 
-function mendPart(part: Part, { dropReasoning }: TurnMessage, report: Report): Part[] {
+function mendPart(part: Part, { dropReasoning }: TurnMessage, traits: FormatTraits, report: Report): Part[] {
   switch (part.kind) {
     case 'reasoning':
       if (!dropReasoning) return [part];
@@ -48,7 +67,7 @@ function mendPart(part: Part, { dropReasoning }: TurnMessage, report: Report): P
     case 'call': {
       const call = withObjectArguments(part);
       if (call !== part) report('arguments_mended');
-      const name = safeName(call.name);
+      const name = safeName(call.name, traits);
       if (name === call.name) return [call];
       report('name_mended');
       return [{ ...call, name }];
@@ -61,8 +80,9 @@ function mendPart(part: Part, { dropReasoning }: TurnMessage, report: Report): P
 }
 
 /** Mends what a provider would refuse in one entry, whatever stands around it. */
-export function mendEntry(entry: Entry, stored: TurnMessage, report: Report): Entry {
-  let parts = withoutBlanks(entry.parts, report).flatMap((part) => mendPart(part, stored, report));
+export function mendEntry(entry: Entry, stored: TurnMessage, traits: FormatTraits, report: Report): Entry {
+  const spoken = withoutBlanks(entry.parts, report, traits.keepsSignedParts && entry.role === 'assistant');
+  let parts = spoken.flatMap((part) => mendPart(part, stored, traits, report));
 
   // A hosted call of a reply that was cut off may lack its result.
   const isCutOff = entry.role === 'assistant' && (stored.finish ?? 'complete') !== 'complete';

@@ -1,4 +1,4 @@
-import { namedCall, textPart, withParts } from '../content/entry.js';
+import { namedCall, ownIdOf, sameItems, textPart, withParts } from '../content/entry.js';
 import type { Call, Entry, Part, Result } from '../content/entry.js';
 import { codecs } from '../formats/codecs.js';
 import { asFunctionCall, splitAnswers } from './adapt.js';
@@ -79,16 +79,22 @@ function withoutTrailingReasoning(reply: readonly Outgoing[]): Outgoing[] {
 function idFor({ call, index, stored }: CallPair, { target, takenIds }: RoundContext): string {
   const { id } = call;
   const isValid = safeId.test(id) && id.length <= codecs[target.format].longestCallId && !derivedId.test(id);
-  const isOwn = call.dialect !== namedCall && !takenIds.has(id) && !stored.reusedCalls?.includes(id);
+  const hasId = call.dialect !== namedCall && ownIdOf(call) !== undefined;
+  const isOwn = hasId && !takenIds.has(id) && !stored.reusedCalls?.includes(id);
   return isValid && isOwn ? id : `call_tl${stored.messageId}_${index}`;
 }
 
-/** The reply as it is sent, and the pair behind each of its calls by the id that is sent. */
-type MendedReply = { reply: Outgoing[]; sent: Map<string, CallPair> };
+/** The reply as it is sent, and the pair behind each of its calls, in their order. */
+type MendedReply = { reply: Outgoing[]; sent: CallPair[] };
+
+/** A call for a format that needs no ids. It keeps one only from that format, since Vertex AI has refused them. */
+function pairedByPosition(call: Call): Call {
+  return call.pairsBy === undefined ? { ...asFunctionCall(call), id: call.name, pairsBy: call.name } : call;
+}
 
 function mendReply(round: Round, context: RoundContext): MendedReply {
   const pairs = new Map(round.pairs.map((pair) => [pair.call as Part, pair]));
-  const sent = new Map<string, CallPair>();
+  const sent: CallPair[] = [];
   const sentIds = new Map<string, string>();
   const reply = round.reply.map((outgoing) =>
     rewrite(outgoing, (part) => {
@@ -102,12 +108,13 @@ function mendReply(round: Round, context: RoundContext): MendedReply {
         outgoing.report('partial_call_dropped');
         return undefined;
       }
+      sent.push(pair);
+      if (codecs[context.target.format].resultsPairByPosition) return pairedByPosition(pair.call);
       // The old function call has no id to pair by, so it stays only where it is the one call.
       const canStay = pair.call.dialect !== namedCall || round.pairs.length === 1;
       const call = pair.call.dialect && canStay && keepsDialect(pair) ? pair.call : asFunctionCall(pair.call);
       const id = call.dialect === namedCall ? call.id : idFor(pair, context);
       if (call.dialect !== namedCall) context.takenIds.add(id);
-      sent.set(id, pair);
       sentIds.set(call.id, id);
       if (id === call.id) return call;
       outgoing.report('call_id_replaced');
@@ -119,25 +126,32 @@ function mendReply(round: Round, context: RoundContext): MendedReply {
 }
 
 function answering(call: Call, result: Result, { format }: Target): Result {
-  const { id, name } = call;
-  if (result.dialect !== call.dialect) return { kind: 'result', id, name, content: result.content };
+  const { id, name, pairsBy } = call;
+  if (result.dialect !== call.dialect) return { kind: 'result', id, name, pairsBy, content: result.content };
   const isNamedRight = !codecs[format].resultsNameTheirTool || result.name === name;
-  return result.id === id && isNamedRight ? result : { ...result, id, name };
+  const isPairedRight = result.id === id && result.pairsBy === pairsBy;
+  return isPairedRight && isNamedRight ? result : { ...result, id, name, pairsBy };
 }
 
-/** The entries that answer the reply: one result for each of its calls, and nothing else that needs a call. */
-function mendAnswers(round: Round, { reply, sent }: MendedReply, context: RoundContext): Outgoing[] {
+/** The entries that answer a reply, and their results in the order of the calls. */
+type MendedAnswers = { answers: Outgoing[]; inCallOrder: Result[] };
+
+/** Gives each call of the reply one result, and leaves nothing else that needs a call. */
+function mendAnswers(round: Round, { reply, sent }: MendedReply, context: RoundContext): MendedAnswers {
   const results = new Map<Part, Result>();
   const placeholders: Outgoing[] = [];
   const awaited = context.isLast ? decidedCalls(round) : undefined;
+  let position = 0;
   for (const outgoing of reply) {
     for (const call of outgoing.entry.parts) {
       if (call.kind !== 'call') continue;
-      const pair = sent.get(call.id)!;
+      const pair = sent[position++]!;
       if (pair.result) results.set(pair.result, answering(call, pair.result, context.target));
       if (pair.result || awaited?.has(pair.call.id)) continue;
       outgoing.report('call_abandoned');
-      const result: Result = { kind: 'result', id: call.id, name: call.name, content: [textPart(noResult)] };
+      const { id, name, pairsBy } = call;
+      const result: Result = { kind: 'result', id, name, pairsBy, content: [textPart(noResult)] };
+      results.set(result, result);
       placeholders.push({ ...outgoing, entry: { role: 'tool', parts: [result] } });
     }
   }
@@ -145,8 +159,9 @@ function mendAnswers(round: Round, { reply, sent }: MendedReply, context: RoundC
   const replyParts = partsOf(reply);
   const requested = new Set(replyParts.flatMap((part) => (part.kind === 'approval' ? part.approvalId : [])));
   // An opaque answer is to a hosted call, except in a user message, where it is the user's own part.
+  const { resultsInUserMessage, resultsPairByPosition } = codecs[context.target.format];
   const keepsOpaque =
-    codecs[context.target.format].resultsInUserMessage || replyParts.some(({ kind }) => kind === 'opaque');
+    resultsInUserMessage || resultsPairByPosition || replyParts.some(({ kind }) => kind === 'opaque');
   const own = new Set(round.said);
   const answers = round.answers.map((outgoing) =>
     rewrite(outgoing, (part) => {
@@ -158,7 +173,7 @@ function mendAnswers(round: Round, { reply, sent }: MendedReply, context: RoundC
       return undefined;
     }),
   );
-  return [...answers, ...placeholders];
+  return { answers: [...answers, ...placeholders].filter(hasParts), inCallOrder: [...results.values()] };
 }
 
 function merged(entries: readonly Outgoing[], parts = partsOf(entries)): Outgoing[] {
@@ -170,9 +185,18 @@ function hasParts({ entry }: Outgoing): boolean {
   return entry.parts.length > 0;
 }
 
+/** Joins the answers, with the results first and in the order of their calls. */
+function inOneMessage({ answers, inCallOrder }: MendedAnswers): Outgoing[] {
+  const parts = partsOf(answers);
+  const ordered = [...inCallOrder, ...parts.filter(({ kind }) => kind !== 'result')];
+  if (!sameItems(parts, ordered)) answers[0]?.report('result_moved');
+  return merged(answers, ordered);
+}
+
 /** Lays a reply and its answers out in as many messages as the format wants. */
-function arrange(reply: readonly Outgoing[], answers: readonly Outgoing[], { format }: Target): Outgoing[] {
+function arrange(reply: readonly Outgoing[], mended: MendedAnswers, { format }: Target): Outgoing[] {
   const codec = codecs[format];
+  const answers = codec.resultsPairByPosition ? inOneMessage(mended) : mended.answers;
   if (codec.resultsInUserMessage) {
     const parts = partsOf(answers);
     const ordered = parts.toSorted((a, b) => Number(b.kind === 'result') - Number(a.kind === 'result'));
@@ -213,6 +237,6 @@ export function mendRound(round: Round, context: RoundContext): Outgoing[] {
   if (round.reply.length === 0 && round.answers.length === 0) return spoken.filter(hasParts);
   const { reply, sent } = mendReply(round, context);
   const answers = mendAnswers(round, { reply, sent }, context);
-  const arranged = arrange(reply.filter(hasParts), answers.filter(hasParts), context.target);
+  const arranged = arrange(reply.filter(hasParts), answers, context.target);
   return [...arranged, ...spoken].filter(hasParts);
 }

@@ -31,7 +31,7 @@ function prepare(stored: TurnMessage, target: Target, mends: Mend[]): Outgoing[]
   return entries.map((short, index) => {
     if (short.faulty && conversion.from === conversion.to) report('fields_mended');
     if (short.parts.length === 0) report('blank_mended');
-    let entry = mendEntry(adapt(short, conversion, report), stored, report);
+    let entry = mendEntry(adapt(short, conversion, report), stored, codecs[target.format], report);
     const isSystemInTurn = entry.role === 'system' && entry.parts.length > 0 && messageId !== outsideTurns;
     if (isSystemInTurn && hasStrictRoles(target)) {
       report('system_as_user');

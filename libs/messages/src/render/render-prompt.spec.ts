@@ -29,6 +29,7 @@ import {
   toolUse,
   turnOf,
   user,
+  userIn,
 } from '../testing/samples.js';
 
 const ask = user('Go.');
@@ -52,8 +53,14 @@ describe('a prompt', () => {
   it.each(formats)('gives notes to the user and never to the system in %s', (format) => {
     const items = [rules, pin, turnOf('openai', [ask])];
     const { system, messages, tokens } = render(format, items);
-    expect(system ?? messages[0].content).toBe('Quote prices in euros.');
-    expect(messages.slice(-2)).toEqual([user('Pinned: no peanuts.'), ask]);
+    const instruction = 'Quote prices in euros.';
+    expect(system ?? messages[0].content).toEqual(
+      format === 'gemini' ? { parts: [{ text: instruction }] } : instruction,
+    );
+    expect(messages.slice(-2)).toEqual([
+      userIn(format, 'Pinned: no peanuts.'),
+      userIn(format, String(ask.content)),
+    ]);
     const target = { format, counter: counterFor({ format }) };
     expect(items.reduce((sum, item) => sum + measureItem(item, target), 3)).toBe(tokens);
   });
@@ -68,7 +75,10 @@ describe('a prompt', () => {
     ];
     const prompt = render(format, [turnOf('anthropic', stored)]);
     expect(problemsOf(format, prompt)).toEqual([]);
-    expect(prompt.messages.slice(2)).toEqual([user('\u0000 cut \ufffd 😀'), user('[empty message]')]);
+    expect(prompt.messages.slice(2)).toEqual([
+      userIn(format, '\u0000 cut \ufffd 😀'),
+      userIn(format, '[empty message]'),
+    ]);
   });
 
   it('starts and ends with the user for Claude, which takes no later system message', () => {

@@ -1,4 +1,4 @@
-import type { Call, Entry, Result } from '../content/entry.js';
+import { ownIdOf, pairingKeyOf, type Call, type Entry, type Result } from '../content/entry.js';
 import { OpenCalls } from '../content/open-calls.js';
 import type { Report, TurnMessage } from './rendering.js';
 
@@ -29,6 +29,12 @@ export interface Round {
   readonly said: Outgoing[];
 }
 
+/** The call that a result answers. Among calls that pair by one name, an id that both sides have decides. */
+export function answerTo<T extends { call: Call }>(result: Result, open: OpenCalls<T>): T | undefined {
+  const id = result.pairsBy === undefined ? undefined : ownIdOf(result);
+  return open.answer(pairingKeyOf(result), id === undefined ? undefined : ({ call }) => call.id === id);
+}
+
 /** Groups an exchange into rounds, and gives each call its latest result. */
 export function roundsOf(entries: readonly Outgoing[]): Round[] {
   const rounds: Round[] = [];
@@ -50,7 +56,8 @@ export function roundsOf(entries: readonly Outgoing[]): Round[] {
         const pair = { call, index: callCounts.get(stored) ?? 0, round, stored };
         callCounts.set(stored, pair.index + 1);
         round.pairs.push(pair);
-        open.open(call.id, pair, entry);
+        // Calls that pair by name are answered in their order, over all the chunks of a streamed reply.
+        open.open(pairingKeyOf(call), pair, call.pairsBy === undefined ? entry : round);
       }
       return;
     }
@@ -60,7 +67,7 @@ export function roundsOf(entries: readonly Outgoing[]): Round[] {
     round.answers.push(outgoing);
     for (const result of entry.parts) {
       if (result.kind !== 'result') continue;
-      const pair = open.answer(result.id);
+      const pair = answerTo(result, open);
       if (!pair) {
         report('orphan_result_dropped');
         continue;

@@ -191,7 +191,65 @@ const aiSdk = any(
   }),
 );
 
-const values = { openai: chat, anthropic, 'openai-responses': responses, 'ai-sdk': aiSdk };
+const geminiText = words.map((own) => ({ text: own }));
+const geminiMedia = oneOf(
+  { inlineData: { mimeType: 'image/png', data: png } },
+  { inline_data: { mime_type: 'application/pdf', data: pdf }, text: null },
+  { inlineData: { mimeType: 'text/plain', data: btoa('Code 5521') } },
+  { fileData: { mimeType: 'video/mp4', fileUri: 'gs://clips/a.mp4' } },
+  { fileData: { mimeType: 'image/png', fileUri: 'https://example.com/a.png' } },
+);
+const optionalId = fc.option(id, { freq: 2, nil: undefined });
+const geminiReplyPart = fc
+  .tuple(
+    any(
+      geminiText,
+      geminiMedia,
+      words.map((own) => ({ text: own, thought: true })),
+      fc.tuple(input, optionalId, name).map((call) => sample.functionCall(...call)),
+      fc.tuple(input, optionalId).map((call) => sample.functionCall(...call)),
+      oneOf(
+        {},
+        { function_call: { name: 'lookup', id: null } },
+        { executableCode: { language: 'PYTHON', code: 'print(5521)' } },
+        { codeExecutionResult: { outcome: 'OUTCOME_OK', output: '5521' } },
+      ),
+    ),
+    oneOf({}, {}, { thoughtSignature: 'c2ln' }, { thought_signature: 'c2ln' }),
+  )
+  .map((fields) => Object.assign({}, ...fields));
+const geminiResponse = any(
+  fc
+    .tuple(any(input, fc.record({ output: words }), fc.record({ error: words })), optionalId, name)
+    .map((response) => sample.functionResponse(...response)),
+  oneOf({
+    function_response: {
+      name: 'lookup',
+      response: { output: 'ok' },
+      parts: [{ inlineData: { mimeType: 'image/png', data: png } }],
+    },
+  }),
+);
+const geminiReply = some(geminiReplyPart).map((parts) => sample.geminiModel(...parts));
+const gemini = any(
+  fc.record(
+    { role: oneOf('user'), parts: some(any(geminiText, geminiMedia, geminiResponse)) },
+    { requiredKeys: ['parts'] },
+  ),
+  fc.record({ role: oneOf('user', 'user', 'function'), parts: some(geminiResponse) }),
+  fc.record({ role: oneOf('system', 'user'), parts: geminiText }),
+  geminiReply,
+  geminiReply,
+  geminiReply.chain((content) =>
+    oneOf(
+      { content, finishReason: 'STOP' },
+      { candidates: [{ content, index: 0 }], usageMetadata: { totalTokenCount: 5521 } },
+      { candidates: [{ finish_reason: 'SAFETY' }] },
+    ),
+  ),
+);
+
+const values = { openai: chat, anthropic, 'openai-responses': responses, 'ai-sdk': aiSdk, gemini };
 
 /** Messages that are accepted, and as untidy as real ones get. */
 export function messagesIn(format: Format | 'mixed') {

@@ -22,6 +22,7 @@ function call(id: unknown, name: unknown, input: unknown): number {
 }
 
 function content(value: any): number {
+  if (value?.parts) return sum(value.parts, geminiPart);
   return Array.isArray(value) ? sum(value, part) : texts(value);
 }
 
@@ -45,7 +46,18 @@ function part(block: any): number {
   }
 }
 
+function geminiPart({ text, functionCall, functionResponse, inlineData, fileData }: any): number {
+  if (functionCall) return call(functionCall.id, functionCall.name, functionCall.args ?? {});
+  if (!functionResponse) return (inlineData ?? fileData) ? leastImageTokens : texts(text);
+  const { id, name, response, parts } = functionResponse;
+  const values = Object.values(response).map((value) =>
+    typeof value === 'string' ? value : JSON.stringify(value),
+  );
+  return texts(id, name, ...values) + sum(parts, geminiPart);
+}
+
 function message(item: any): number {
+  if (item.parts) return 4 + sum(item.parts, geminiPart);
   const calls = [
     ...(item.tool_calls ?? []),
     ...(item.function_call ? [{ function: item.function_call }] : []),

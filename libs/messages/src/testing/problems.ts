@@ -1,10 +1,13 @@
 import { modelMessageSchema } from 'ai';
 import type { Format } from '#contracts';
+import { checkGemini } from './gemini-problems.js';
 
 /** A prompt, with its messages and `system` parsed. */
 export interface Prompt {
   readonly messages: readonly any[];
   readonly system?: unknown;
+  /** The model that it is sent to, where rules differ by model. */
+  readonly model?: string;
 }
 
 /** Parses the JSON texts of a rendered prompt. */
@@ -16,7 +19,7 @@ export function parsed(prompt: { readonly messages: readonly string[]; readonly 
 }
 
 /** What a provider checks of a request. It shares no code with the library that it judges. */
-class Inspection {
+export class Inspection {
   readonly problems: string[] = [];
   readonly pending = new Set<string>();
   readonly #ids = new Set<string>();
@@ -218,13 +221,17 @@ const checks = {
   anthropic: checkAnthropic,
   'openai-responses': checkResponses,
   'ai-sdk': checkAiSdk,
+  gemini: checkGemini,
 };
 
 /** What the format's provider would refuse in a prompt. Empty when it is valid. */
 export function problemsOf(format: Format, prompt: Prompt): string[] {
   const check = new Inspection();
   check.require(prompt.messages.length > 0, 'no messages');
-  check.require(format === 'anthropic' || prompt.system === undefined, 'a separate system prompt');
+  check.require(
+    ['anthropic', 'gemini'].includes(format) || prompt.system === undefined,
+    'a separate system prompt',
+  );
   JSON.stringify(prompt, (key, value) => {
     check.require(
       !/\p{Surrogate}/u.test(typeof value === 'string' ? `${key} ${value}` : key),

@@ -4,6 +4,9 @@ import { counterFor, parseMessage, renderPrompt } from '../index.js';
 import type { PromptItem, PromptRequest, TurnItem, TurnMessage } from '../index.js';
 import { parsed } from './problems.js';
 
+/** The formats that renderers 1 to 3 recorded prompts in. */
+export const earlyFormats = ['openai', 'anthropic', 'openai-responses', 'ai-sdk'] as const;
+
 export function messageOf(format: Format, value: unknown) {
   return parseMessage(format, JSON.stringify(value));
 }
@@ -41,6 +44,7 @@ export function render(
   return {
     ...prompt,
     ...parsed(prompt),
+    model,
     texts: prompt.messages,
     kinds: prompt.adjustments.map(({ kind }) => kind),
   };
@@ -107,4 +111,16 @@ export const sdkResult = (id: string, output: unknown = { type: 'text', value: '
   toolCallId: id,
   toolName: 'lookup',
   output,
+});
+
+export const geminiUser = (...parts: unknown[]) => ({ role: 'user', parts });
+export const geminiModel = (...parts: unknown[]) => ({ role: 'model', parts });
+/** A user's text as a prompt in this format has it. */
+export const userIn = (format: Format, said: string) =>
+  format === 'gemini' ? geminiUser({ text: said }) : user(said);
+export const functionCall = (args: unknown = {}, id?: string, name = 'lookup') => ({
+  functionCall: { id, name, args },
+});
+export const functionResponse = (response: unknown = { output: 'ok' }, id?: string, name = 'lookup') => ({
+  functionResponse: { id, name, response },
 });

@@ -8,8 +8,14 @@ interface Size {
   readonly height: number;
 }
 
-/** The tokens of an image. Without a size, the most that an image can cost. */
-export type ImageRule = (size: Size | undefined, detail: string | undefined) => number;
+export interface ImageRule {
+  /** The tokens of an image. Without a size, the most that an image can cost. */
+  (size: Size | undefined, detail: string | undefined): number;
+  /** What a PDF's page costs beside its text, where that is not the cost of an image of it. */
+  readonly pageTokens?: (detail: string | undefined) => number;
+  /** Present where the model reads video. */
+  readonly videoTokensPerSecond?: number;
+}
 
 /** A JPEG states its size after its metadata, which fits in this much base64. */
 const headerChars = 2 ** 20;
@@ -18,6 +24,9 @@ const pageSize: Size = { width: 1275, height: 1650 };
 const bytesPerHiddenPage = 50_000;
 const audioBytesPerToken = 500;
 const leastAudioTokens = 100;
+/** One megabit a second, which few recordings fall below. */
+const videoBytesPerSecond = 125_000;
+const secondsOfUnseenVideo = 60;
 
 function tiles(base: number, perTile: number): ImageRule {
   return ({ width, height } = { width: 2048, height: 768 }, detail) => {
@@ -35,7 +44,30 @@ function patches(side: number, most: number, factor = 1): ImageRule {
   };
 }
 
+/** Gemini 2 cuts an image into squares of two thirds of its shorter side, kept between 256 and 768 pixels. */
+function geminiTiles({ width, height }: Size = { width: 3072, height: 3072 }): number {
+  if (width <= 384 && height <= 384) return 258;
+  const side = Math.min(768, Math.max(256, Math.floor(Math.min(width, height) / 1.5)));
+  return 258 * Math.min(16, Math.ceil(width / side) * Math.ceil(height / side));
+}
+
+/** From Gemini 3, the level of `mediaResolution` sets the cost, whatever the size. */
+const geminiLevels = new Map<string | undefined, number>([
+  ['media_resolution_low', 280],
+  ['media_resolution_medium', 560],
+  ['media_resolution_high', 1120],
+  ['media_resolution_ultra_high', 2240],
+]);
+
 export const imageRules = {
+  'gemini-2': Object.assign((size?: Size) => geminiTiles(size), {
+    pageTokens: () => 258,
+    videoTokensPerSecond: 300,
+  }),
+  'gemini-3': Object.assign((_size?: Size, detail?: string) => geminiLevels.get(detail) ?? 1120, {
+    pageTokens: (detail?: string) => geminiLevels.get(detail) ?? 560,
+    videoTokensPerSecond: 100,
+  }),
   openai: tiles(85, 170),
   'openai-4o-mini': tiles(2833, 5667),
   'openai-mini': patches(32, 1536, 1.72),
@@ -64,13 +96,20 @@ function pagesOf(base64: string): number {
 
 function tokensOf(attachment: Attachment, rule: ImageRule): number {
   const { medium, base64 = '' } = attachment;
+  if (rule.videoTokensPerSecond && attachment.mediaType?.startsWith('video/')) {
+    const seconds = base64 === '' ? secondsOfUnseenVideo : (base64.length * 0.75) / videoBytesPerSecond;
+    return Math.ceil(seconds) * rule.videoTokensPerSecond;
+  }
   switch (medium) {
     case 'image':
       return rule(sizeOf(attachment), attachment.detail);
     case 'audio':
       return Math.max(leastAudioTokens, Math.ceil((base64.length * 0.75) / audioBytesPerToken));
     case 'file':
-      return pagesOf(base64) * (pageTextTokens + rule(pageSize, undefined));
+      return (
+        pagesOf(base64) *
+        (pageTextTokens + (rule.pageTokens?.(attachment.detail) ?? rule(pageSize, undefined)))
+      );
   }
 }
 

@@ -1,4 +1,4 @@
-import type { Attachment, Entry, Part } from '../content/entry.js';
+import { ownIdOf, type Attachment, type Entry, type Part } from '../content/entry.js';
 import type { JsonObject } from '../content/json.js';
 import { inspectOpaque } from '../content/opaque.js';
 import type { Encoding } from './encoding.js';
@@ -42,11 +42,11 @@ export class TokenTally {
       }
       case 'call':
         this.textTokens += callTokens;
-        this.#addText(part.id, part.name, part.arguments);
+        this.#addText(ownIdOf(part) ?? '', part.name, part.arguments);
         break;
       case 'result':
         this.textTokens += resultTokens;
-        this.#addText(part.id);
+        this.#addText(ownIdOf(part) ?? '');
         this.#addName(part.name);
         for (const inner of part.content) this.addPart(inner);
         break;

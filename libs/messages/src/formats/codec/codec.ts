@@ -8,18 +8,27 @@ import { imageRules } from '../../tokens/attachment-tokens.js';
 export const defaultTraits = {
   longestCallId: 64,
   mostCallsPerMessage: Infinity,
-  /** Whether each message is a typed item with an id of its own, so that one reply is several messages. */
+  /** The characters of a tool's name, as the inside of a character class. */
+  toolNameCharacters: '\\w-',
+  longestToolName: 64,
+  /** Whether each message is a typed item with an id of its own. */
   messagesAreItems: false,
+  /** Whether one reply can be stored as several messages: its items, or the chunks of its stream. */
+  repliesSpanMessages: false,
   /** Whether one reply can hold both a call and its result. `Message.calls` and `results` then list neither. */
   repliesHoldResults: true,
   /** Whether the results of a reply go in one user message, ahead of whatever the user said beside them. */
   resultsInUserMessage: false,
+  /** Whether the results of a reply go alone in one message, in the order of their calls, and need no ids. */
+  resultsPairByPosition: false,
   resultsHoldAttachments: true,
   resultsNameTheirTool: false,
   /** Whether a call's arguments are a string, which need not hold a JSON object. */
   argumentsAreText: false,
-  /** The `type` of a text part in a user message. */
-  textPartType: 'text',
+  /** Whether a part with a thought signature must be sent as it came, even if its text is empty. */
+  keepsSignedParts: false,
+  /** The `type` of a text part in a user message. Undefined where parts have no type. */
+  textPartType: 'text' as string | undefined,
   /** Whether a part may have a `kind`, which is a provider's name, a dot and a type. */
   partsHaveKinds: false,
   /** The fields of a response that apps store with its message, and that a request refuses. */
@@ -58,6 +67,8 @@ export interface Codec extends FormatTraits {
   writeAttachment(attachment: Attachment): object | undefined;
   /** Whether an attachment of this format may stay in a reply. By default none may. */
   keepsInReply?(attachment: Attachment): boolean;
+  /** Whether an attachment may stay in a result, although `resultsHoldAttachments` is false. */
+  keepsInResult?(attachment: Attachment): boolean;
   /** Whether a model of that vendor accepts this reasoning. A `source` is of this format. */
   carriesReasoning(reasoning: Reasoning, modelVendor: Vendor | undefined): boolean;
   /** Whether a prompt must start and end with a user message, and have no system message in between. */

@@ -239,6 +239,7 @@ function write({ role, parts, source }: Entry): ResponseInputItem[] {
 export const openaiResponses: Codec = {
   ...defaultTraits,
   messagesAreItems: true,
+  repliesSpanMessages: true,
   argumentsAreText: true,
   textPartType: 'input_text',
   schema,

@@ -1,5 +1,4 @@
 import { describe, expect, it } from 'vitest';
-import { formats } from '#contracts';
 import {
   assistant,
   imageBlock,
@@ -7,6 +6,7 @@ import {
   render,
   text,
   toolResult,
+  earlyFormats,
   toolUse,
   turnOf,
   user,
@@ -58,7 +58,7 @@ describe('stubs of version 2', () => {
       user([{ ...toolResult('a', amidNoise(failureReports.vitest!.report)), is_error: true }]),
     ];
     const turn = turnOf('anthropic', stored, { 0: { stub }, 1: { stub }, 2: { stub } });
-    const lines = formats.flatMap((format) => [`# ${format}`, ...render(format, [turn]).texts, '']);
+    const lines = earlyFormats.flatMap((format) => [`# ${format}`, ...render(format, [turn]).texts, '']);
     await expect(lines.join('\n')).toMatchFileSnapshot('../../testing/golden/stubs-v2-formats.txt');
   });
 });

@@ -1,0 +1,30 @@
+import { imageRules } from '../../tokens/attachment-tokens.js';
+import { defaultTraits, type Codec } from '../codec/codec.js';
+import { writeMedia } from './media.js';
+import { read } from './read.js';
+import { schema } from './schema.js';
+import { write, writeSystem } from './write.js';
+
+/** The `contents` of Gemini's `generateContent`. */
+export const gemini: Codec = {
+  ...defaultTraits,
+  repliesSpanMessages: true,
+  repliesHoldResults: false,
+  resultsPairByPosition: true,
+  resultsHoldAttachments: false,
+  resultsNameTheirTool: true,
+  keepsSignedParts: true,
+  toolNameCharacters: '\\w.:-',
+  longestToolName: 128,
+  textPartType: undefined,
+  imageRule: imageRules['gemini-3'],
+  schema,
+  read,
+  write,
+  writeSystem,
+  writeAttachment: writeMedia,
+  keepsInReply: () => true,
+  keepsInResult: ({ source }) => source !== undefined,
+  carriesReasoning: ({ vendor, thoughtSignature }) => vendor === 'google' || thoughtSignature !== undefined,
+  hasStrictRoles: () => true,
+};
