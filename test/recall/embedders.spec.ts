@@ -3,12 +3,12 @@ import { existsSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { createEmbedder, quantize, similarity } from '#recall';
 import { runNode } from '../cli/run.js';
 import { lacks } from '../support/needs.js';
 import { TestServer } from '../support/server.js';
-import { localEmbedder, topicVector, turn } from './fixtures.js';
+import { localEmbedder, start, topicVector, turn } from './fixtures.js';
 
 const never = new AbortController().signal;
 
@@ -49,7 +49,9 @@ describe('an OpenAI-compatible endpoint', () => {
   it('gets smaller batches and shorter texts where it refuses large ones', async () => {
     const { embedder } = await endpoint((input) => (input.join().length > 200 ? { status: 413 } : undefined));
     const texts = ['dog', `gate ${'x'.repeat(900)}`, 'plane'];
-    expect(await embedder.embed(texts, never)).toEqual(texts.map(topicVector));
+    const [dog, gate, plane] = await embedder.embed(texts, never);
+    expect([dog, plane]).toEqual(['dog', 'plane'].map(topicVector));
+    expect(similarity(quantize(gate!), quantize(topicVector('gate')))).toBeGreaterThan(0.1);
   });
 
   it.each([
@@ -74,6 +76,78 @@ describe('an OpenAI-compatible endpoint', () => {
     expect(await post('search', { query: 'puppy' })).toEqual({ hits });
     close();
     expect(await post('search', { query: 'Rex' })).toEqual({ hits, degraded: true });
+  });
+});
+
+describe('a text that the endpoint refuses', () => {
+  const long = `${'Nothing happened. '.repeat(45)}Then the door opened.`;
+  const refusing = (isRefused: (text: string) => boolean, answer: Answer = { status: 500 }) =>
+    endpoint((input) => (input.some(isRefused) ? answer : undefined));
+
+  it.each([400, 500, 503])('is found by its end, if its length gets %i', async (status) => {
+    const { embedder } = await refusing((text) => text.length > 300, { status });
+    const memory = await start({ embedder });
+    await memory.append([...turn(long), ...turn('My beagle is called Rex.')]);
+    expect((await memory.compact()).done).toBe(true);
+    expect(await memory.texts('entrance')).toEqual([long]);
+    expect(await memory.texts('puppy')).toEqual(['My beagle is called Rex.']);
+    expect(await memory.search('Any puppy? '.repeat(80))).toEqual({
+      hits: [expect.objectContaining({ turn: 2 })],
+    });
+  });
+
+  it.each([{ status: 403 }, { status: 500 }, { body: { data: [{ embedding: [null] }] } }])(
+    'holds up no other, if every piece of it gets %j',
+    async (answer) => {
+      const { embedder, requests } = await refusing((text) => text.includes('DROP'), answer);
+      const memory = await start({ embedder });
+      await memory.append([...turn('DROP TABLE dogs'), ...turn('Use the side door.')]);
+      expect((await memory.compact()).done).toBe(true);
+      const { length: sent } = requests;
+      expect((await memory.compact()).done).toBe(true);
+      expect(requests).toHaveLength(sent);
+
+      expect(await memory.texts('entrance')).toEqual(['Use the side door.']);
+      expect(await memory.texts('table')).toContain('DROP TABLE dogs');
+      expect(await memory.search('DROP')).toEqual({
+        hits: [expect.objectContaining({ turn: 1 })],
+        degraded: true,
+      });
+    },
+  );
+
+  it('is never cut inside a character', async () => {
+    const { embedder, requests } = await refusing((text) => text.length > 70);
+    await embedder.embed(['🐕'.repeat(101)], never);
+    expect(JSON.stringify(requests)).not.toContain('\ufffd');
+  });
+
+  it.each<[string, (request: number) => boolean]>([
+    ['every request', () => true],
+    ['every second request', (request) => request % 2 === 0],
+    ['two requests in three', (request) => request % 3 !== 1],
+    ['all but its second request', (request) => request !== 1],
+  ])('is not given up while the endpoint fails %s', async (_, fails) => {
+    let [count, isBack] = [0, false];
+    const { embedder } = await endpoint(() => (!isBack && fails(count++) ? { status: 500 } : undefined));
+    const memory = await start({ embedder });
+    await memory.append(turn('My beagle is called Rex.'));
+    expect((await memory.compact()).done).toBe(false);
+    isBack = true;
+    expect((await memory.compact()).done).toBe(true);
+    expect(await memory.texts('puppy')).toEqual(['My beagle is called Rex.']);
+  });
+
+  it('is retried whole under a rate limit, and split once no rate limit explains it', async () => {
+    vi.useFakeTimers({ toFake: ['performance'] });
+    onTestFinished(() => void vi.useRealTimers());
+    const { embedder, requests } = await refusing((text) => text.length > 300, { status: 429 });
+    await expect(embedder.embed([long], never)).rejects.toThrow('429');
+    vi.advanceTimersByTime(61_000);
+    await expect(embedder.embed([long], never)).rejects.toThrow('429');
+    expect(requests).toHaveLength(2);
+    vi.advanceTimersByTime(60_000);
+    expect((await embedder.embed([long], never))[0]).toHaveLength(64);
   });
 });
 

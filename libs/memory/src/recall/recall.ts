@@ -66,11 +66,10 @@ export class Recall {
     const { embedder } = ports;
     this.keywords = new KeywordIndexer(ports, caches, events);
     if (!embedder) return;
+    const report = (error: unknown): void => void events.publish(new BackgroundFailed('embedding', error));
     this.vectors = {
-      indexer: new VectorIndexer(ports, caches, embedder),
-      queries: new QueryEmbedder(embedder, (error) =>
-        events.publish(new BackgroundFailed('embedding', error)),
-      ),
+      indexer: new VectorIndexer(ports, caches, embedder, report),
+      queries: new QueryEmbedder(embedder, report),
     };
   }
 

@@ -11,6 +11,7 @@ import { hasEventsAfter, type Indexable, isUnerased, messagesIn } from './indexa
 const eventsPerRead = 128;
 const vectorsPerRead = 256;
 const messagesPerBlock = 4096;
+const refusal = 'The embedder refuses the text of a message. Only keywords will find that text.';
 
 /** Keeps the vectors of one model: each is stored under the key of its message, and has a sketch in memory. */
 export class VectorIndexer {
@@ -22,6 +23,7 @@ export class VectorIndexer {
     private readonly ports: Ports,
     caches: Caches,
     embedder: Embedder,
+    private readonly report: (error: unknown) => void,
   ) {
     this.indexes = new IndexCache(caches, this.extend.bind(this));
     this.embedder = new BatchEmbedder(embedder);
@@ -41,11 +43,13 @@ export class VectorIndexer {
     const copied = await originalVectors(conversation, model, batch);
     const unknown = batch.flatMap(({ holder, texts }) => (copied.has(holder) ? [] : texts));
     const embeddings = unknown.length > 0 ? await this.embedder.embed(unknown, signal) : [];
+    if (embeddings.some(({ length }) => length === 0)) this.report(new Error(refusal));
+    // A message with no vector is stored too, so that the next step starts after it.
     const vectors = batch.map(({ revision, holder, turn, content, texts }) => {
       const packed = packVectors({
         revision,
         turn,
-        vectors: copied.get(holder) ?? embeddings.splice(0, texts.length),
+        vectors: copied.get(holder) ?? embeddings.splice(0, texts.length).filter(({ length }) => length > 0),
       });
       return {
         revision: holder,
@@ -92,7 +96,8 @@ export class VectorIndexer {
     return stored.flatMap(({ revision: holder, sealed }) => {
       const opened = unseal(sealed, keys.get(holder));
       const message = opened && unpackVectors(opened.plain);
-      return message && isUnerased(conversation, message.revision, holder) ? [{ ...message, holder }] : [];
+      if (!message || message.vectors.length === 0) return [];
+      return isUnerased(conversation, message.revision, holder) ? [{ ...message, holder }] : [];
     });
   }
 

@@ -1,17 +1,23 @@
+import { createHash } from 'node:crypto';
 import { z } from 'zod';
+import { embedAroundRefusals, type EmbedRequest } from './around-refusals.js';
 import type { Embedder } from './embedder.js';
 
 const answerSchema = z.object({
   data: z.array(z.object({ index: z.int().optional(), embedding: z.array(z.number()).min(1) })),
 });
 
-/** How endpoints refuse a batch or a text that is too large for them. */
-const refusals = new Set([400, 413, 422]);
-const shortestCutChars = 128;
+/** Longer than the minute over which providers count requests and tokens. */
+const rateLimitPatienceMs = 120_000;
+const maxRateLimitedBatches = 1_000;
+
+class RateLimited extends Error {}
 
 export class OpenAiEmbedder implements Embedder {
   readonly name: string;
   private readonly url: URL;
+  /** When a batch first got 429, by the hash of its first text. */
+  private readonly rateLimitedSince = new Map<string, number>();
 
   constructor(
     private readonly model: string,
@@ -23,7 +29,25 @@ export class OpenAiEmbedder implements Embedder {
     this.url.pathname = this.url.pathname.replace(/\/?$/, '/embeddings');
   }
 
-  async embed(texts: readonly string[], signal: AbortSignal): Promise<ArrayLike<number>[]> {
+  async embed(
+    texts: readonly string[],
+    signal: AbortSignal,
+    onAnswer?: () => void,
+  ): Promise<ArrayLike<number>[]> {
+    const request: EmbedRequest = async (some) => {
+      const answer = await this.post(some, signal).catch((error: Error) => error);
+      signal.throwIfAborted();
+      onAnswer?.();
+      return answer;
+    };
+    const answer = await request(texts);
+    if (this.waitsForRateLimit(texts, answer instanceof RateLimited)) throw answer as RateLimited;
+    return answer instanceof Error ? embedAroundRefusals(request, texts) : answer;
+  }
+
+  close(): void {}
+
+  private async post(texts: readonly string[], signal: AbortSignal): Promise<number[][]> {
     const response = await fetch(this.url, {
       method: 'POST',
       headers: {
@@ -38,25 +62,28 @@ export class OpenAiEmbedder implements Embedder {
 
     // The body of an error may quote the input.
     await response.body?.cancel();
-    const smaller = refusals.has(response.status) ? halve(texts) : [];
-    if (smaller.length === 0) throw new Error(`The embeddings endpoint answered ${response.status}.`);
-    const vectors: ArrayLike<number>[] = [];
-    for (const batch of smaller) vectors.push(...(await this.embed(batch, signal)));
-    return vectors;
+    const message = `The embeddings endpoint answered ${response.status}.`;
+    throw response.status === 429 ? new RateLimited(message) : new Error(message);
   }
 
-  close(): void {}
+  /**
+   * Sending a rate-limited batch in parts would use up the allowance that it is waiting for. So it is split only
+   * once it has waited for longer than a rate limit lasts.
+   */
+  private waitsForRateLimit([first = '']: readonly string[], isRateLimited: boolean): boolean {
+    const batches = this.rateLimitedSince;
+    const key = createHash('sha256').update(first).digest('base64');
+    const since = batches.get(key) ?? performance.now();
+    batches.delete(key);
+    if (!isRateLimited || performance.now() - since >= rateLimitPatienceMs) return false;
+    batches.set(key, since);
+    if (batches.size > maxRateLimitedBatches) batches.delete(batches.keys().next().value!);
+    return true;
+  }
 }
 
 function vectorsOf(answer: unknown, count: number): number[][] {
   const data = answerSchema.safeParse(answer).data?.data;
   if (data?.length !== count) throw new Error(`The embeddings endpoint did not answer ${count} vectors.`);
   return data.toSorted((a, b) => (a.index ?? 0) - (b.index ?? 0)).map(({ embedding }) => embedding);
-}
-
-/** Two halves of a batch, or the first half of a single text, so that one long text holds up no other. */
-function halve(texts: readonly string[]): (readonly string[])[] {
-  if (texts.length > 1) return [texts.slice(0, texts.length >> 1), texts.slice(texts.length >> 1)];
-  const [text = ''] = texts;
-  return text.length > shortestCutChars ? [[text.slice(0, text.length >> 1)]] : [];
 }

@@ -23,3 +23,18 @@ it('gives up on an embedder that hangs, and then lets one caller at a time try i
   expect(await Promise.all([attempt(), attempt()])).toEqual([vectors, refusal]);
   expect(await Promise.all([attempt(), attempt()])).toEqual([vectors, vectors]);
 });
+
+it('waits for an embedder that needs many requests, as long as each is answered', async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const embed: Embedder['embed'] = async (_texts, signal, onAnswer) => {
+    for (const _ of [1, 2, 3]) {
+      await vi.advanceTimersByTimeAsync(50_000);
+      signal.throwIfAborted();
+      onAnswer?.();
+    }
+    return [[1]];
+  };
+  const batches = new BatchEmbedder({ name: 'slow', embed, close() {} });
+  expect(await batches.embed(['text'], new AbortController().signal)).toEqual([Int8Array.of(127)]);
+});

@@ -19,7 +19,8 @@ export class BatchEmbedder {
     const timer = setTimeout(() => timeout.abort(tooSlow()), timeoutMs);
     this.waiting++;
     try {
-      return (await this.embedder.embed(texts, AbortSignal.any([signal, timeout.signal]))).map(quantize);
+      const either = AbortSignal.any([signal, timeout.signal]);
+      return (await this.embedder.embed(texts, either, () => timer.refresh())).map(quantize);
     } finally {
       clearTimeout(timer);
       this.waiting--;

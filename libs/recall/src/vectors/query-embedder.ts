@@ -15,7 +15,7 @@ export class QueryEmbedder {
     private readonly report: (error: unknown) => void,
   ) {}
 
-  /** Undefined where the embedder fails or is slow. */
+  /** Undefined where the embedder fails, is slow or refuses the query. */
   async embed(query: string): Promise<Vector | undefined> {
     if (!this.isSlow) return this.attempt(query);
     if (this.isProbing) return undefined;
@@ -28,7 +28,7 @@ export class QueryEmbedder {
     const signal = AbortSignal.timeout(queryWaitMs);
     try {
       const [embedding] = await this.embedder.embed([endsOf(query, pieceChars)], signal);
-      return embedding && quantize(embedding);
+      return embedding?.length ? quantize(embedding) : undefined;
     } catch (error) {
       const tooSlow = `The embedder took over ${queryWaitMs} ms for a query.`;
       this.report(signal.aborted ? new Error(tooSlow) : error);
