@@ -44,6 +44,7 @@ export function turnsAndSettings({ call, chatWith, expectRefused }: Story) {
       idempotencyKey: 'k',
       expectedHistoryRevision: 0,
       sentAt: '2026-03-01T09:30:00.250Z',
+      sourceIds: ['a', 'b'],
     };
     const appended = await chat('appendMessages', first);
     expect(await chat('appendMessages', first)).toEqual(appended);
@@ -67,16 +68,17 @@ export function turnsAndSettings({ call, chatWith, expectRefused }: Story) {
       messages: [user('Friday.'), assistant('Do')],
       finish: 'stopped',
       sentAt,
+      sourceIds: ['c', 'd'],
     });
     const page = await chat('listTurns', { limit: 1 });
     expect(page.turns).toMatchObject([
-      { turn: 1, messages: [{ sentAt: first.sentAt }, { sentAt: first.sentAt }] },
+      { turn: 1, messages: [{ sentAt: first.sentAt }, { sentAt: first.sentAt, sourceId: 'b' }] },
     ]);
     expect((await chat('listTurns', { cursor: page.nextCursor })).turns).toMatchObject([
       {
         messages: [
           { message: user('Friday.'), sentAt: sentAt[0] },
-          { finish: 'stopped', sentAt: sentAt[1] },
+          { finish: 'stopped', sentAt: sentAt[1], sourceId: 'd' },
         ],
       },
     ]);

@@ -35,6 +35,11 @@ const sourceIds = z
   .optional()
   .describe("Each message's id in the system that it came from.");
 
+const givenSourceIds = z
+  .array(id)
+  .optional()
+  .describe("Each message's id in the system that it came from, such as that of a provider's response.");
+
 export const appendFields = {
   messages,
   format: format.optional(),
@@ -111,7 +116,7 @@ export const turnOperations = {
     path: `${conversationPath}/messages`,
     scope: 'write',
     summary: 'Append messages',
-    request: z.strictObject({ conversationId, ...appendFields, idempotencyKey }),
+    request: z.strictObject({ conversationId, ...appendFields, sourceIds: givenSourceIds, idempotencyKey }),
     response: appendedSchema,
   },
   resendMessages: {
@@ -168,6 +173,7 @@ export const turnOperations = {
       expectedHistoryRevision,
       sentAt,
       finish: appendFields.finish,
+      sourceIds: givenSourceIds,
       idempotencyKey,
     }),
     response: changedSchema,
