@@ -87,6 +87,6 @@ function bodyOf(lines: Lines): string | AsyncGenerator<string> {
 }
 
 /** A page served over plain HTTP has no `crypto.randomUUID`. */
-function randomKey(): string {
+export function randomKey(): string {
   return Array.from(crypto.getRandomValues(new Uint32Array(4)), (word) => word.toString(36)).join('-');
 }

@@ -6,6 +6,8 @@ export type { ToolResult } from './agent-tools/shapes.js';
 export type { SummaryReport, ToolBackend } from './agent-tools/tool.js';
 export type { Answer, CallOptions, ConversationHandle, Item, Prompt, Request } from './calls.js';
 export { ConnectionError } from './connection-error.js';
+export { Fallback } from './fallback/fallback.js';
+export type { FallbackOptions, FallbackPrompt, LossReason, LostMessages } from './fallback/options.js';
 export { lastTurns } from './last-turns.js';
 export type { MessageOf } from './messages.js';
 export type { TurnlogOptions } from './transport.js';

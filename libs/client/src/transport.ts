@@ -34,9 +34,20 @@ function checkOptions(options: TurnlogOptions): void {
   if (unknown) throw invalidField(unknown, `is no option. Choose from: ${names.join(', ')}.`);
 }
 
+const fetchNumbers = new WeakMap<object, number>();
+let fetchCount = 0;
+
+/** An app's own `fetch` may add credentials, so each one counts as another caller. */
+function numberOf(ownFetch: object): number {
+  if (!fetchNumbers.has(ownFetch)) fetchNumbers.set(ownFetch, ++fetchCount);
+  return fetchNumbers.get(ownFetch)!;
+}
+
 /** Sends operations over HTTP, with timeouts and retries. */
 export class Transport {
   readonly url: string;
+  /** Equal in two transports that the server takes for the same caller. It holds the API key. */
+  readonly caller: string;
   readonly #headers: Record<string, string>;
   readonly #fetch: typeof fetch;
   readonly #timeoutMs: number;
@@ -51,6 +62,7 @@ export class Transport {
     const apiKey = (options.apiKey ?? env.TURNLOG_API_KEY)?.trim();
     this.#headers = apiKey ? { authorization: `Bearer ${headerOf('apiKey', apiKey)}` } : {};
     this.#fetch = options.fetch ?? ((...args) => fetch(...args));
+    this.caller = JSON.stringify([this.url, apiKey, options.fetch && numberOf(options.fetch)]);
     this.#timeoutMs = options.timeoutMs ?? 60_000;
     this.#maxRetries = options.maxRetries ?? 4;
   }

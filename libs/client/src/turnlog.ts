@@ -1,4 +1,11 @@
-import { type Operation, operationList, type OperationName, operations, pathFields } from '#contracts';
+import {
+  invalidField,
+  type Operation,
+  operationList,
+  type OperationName,
+  operations,
+  pathFields,
+} from '#contracts';
 import type { Arguments, CallOptions, Calls, ConversationHandle, Item, ListName, Request } from './calls.js';
 import { unexpectedAnswer } from './connection-error.js';
 import { follow, linesOf } from './streams.js';
@@ -9,6 +16,15 @@ type Method = (request?: object, options?: CallOptions) => unknown;
 /** Gives `Turnlog` the types of the methods that its constructor makes. */
 const WithCalls = Object as unknown as new () => Calls;
 
+const callers = new WeakMap<Turnlog, string>();
+
+/** Equal for clients with the same server and credentials. It is no property, so that logging a client shows no key. */
+export function callerOf(turnlog: Turnlog): string {
+  const caller = callers.get(turnlog);
+  if (caller === undefined) throw invalidField('turnlog', 'must be a Turnlog, from turnlog/client.');
+  return caller;
+}
+
 /** A client with one method for each operation of the API. */
 export class Turnlog extends WithCalls {
   readonly #transport: Transport;
@@ -16,6 +32,7 @@ export class Turnlog extends WithCalls {
   constructor(options: TurnlogOptions = {}) {
     super();
     this.#transport = new Transport(options);
+    callers.set(this, this.#transport.caller);
     Object.assign(this, Object.fromEntries(operationList.map(([name]) => [name, this.#method(name)])));
   }
 

@@ -1,9 +1,11 @@
 import { type Finish, type Format, hasErrorCode, ignoreNotFound } from '#contracts';
 import type { CallOptions, ConversationHandle, Prompt, Request } from '../calls.js';
+import type { Fallback } from '../fallback/fallback.js';
 import { lastTurns, type LastTurns } from '../last-turns.js';
 import { Turnlog } from '../turnlog.js';
 import { type Fingerprint, countAlreadyStored } from './fingerprint.js';
 import { applyUserMemory } from './user-memory.js';
+import { type AdapterPrompt, WithFallback } from './with-fallback.js';
 
 type ContextRequest = Omit<Request<'buildContext'>, 'conversationId' | 'format'>;
 
@@ -25,6 +27,8 @@ export interface AdapterOptions extends Pick<
   readonly userMemory?: boolean | undefined;
   /** Default: a client for `TURNLOG_URL` and `TURNLOG_API_KEY`. */
   readonly turnlog?: Turnlog | undefined;
+  /** Lets the chat go on while Turnlog is unreachable. Without it, such a call fails. */
+  readonly fallback?: Fallback | undefined;
 }
 
 /** The id of a fork, and where it branches off: by default, after the latest turn. */
@@ -52,13 +56,18 @@ export class ConversationSync<F extends Format, Message extends object> {
   readonly chat: ConversationHandle;
   readonly userId: string | undefined;
   readonly sdk: SdkFormat<F, Message>;
+  readonly withFallback: WithFallback<Message> | undefined;
   readonly #context: ContextRequest;
   readonly #options: AdapterOptions;
 
-  constructor(sdk: SdkFormat<F, Message>, options: AdapterOptions) {
+  constructor(sdk: SdkFormat<F, Message>, options: AdapterOptions, chat?: ConversationHandle) {
     const { budget, strategy, keepTurns, model, query, recallTokens, documents, record, cacheBreakpoints } =
       options;
-    this.chat = (options.turnlog ?? new Turnlog()).conversation(options.conversationId);
+    const { turnlog = new Turnlog(), conversationId, userId, fallback } = options;
+    this.withFallback = fallback
+      ? new WithFallback(fallback, { turnlog, conversationId, userId }, sdk)
+      : undefined;
+    this.chat = chat ?? this.withFallback?.chat ?? turnlog.conversation(conversationId);
     this.#context = {
       budget,
       strategy,
@@ -70,9 +79,14 @@ export class ConversationSync<F extends Format, Message extends object> {
       record,
       cacheBreakpoints,
     };
-    this.userId = options.userId;
+    this.userId = userId;
     this.sdk = sdk;
     this.#options = options;
+  }
+
+  /** The same without the fallback. The fallback runs each operation on one, through a handle of its own. */
+  through(chat: ConversationHandle): ConversationSync<F, Message> {
+    return new ConversationSync(this.sdk, { ...this.#options, fallback: undefined }, chat);
   }
 
   /** Runs before each change and each read of the history, since the conversation may have been deleted meanwhile. */
@@ -89,6 +103,11 @@ export class ConversationSync<F extends Format, Message extends object> {
 
   /** Appends those of `messages` that are not yet stored in the unfinished turn. Returns the history's revision. */
   async add(messages: readonly Message[], reply: ReplyDetails = {}, options?: CallOptions): Promise<number> {
+    if (this.withFallback) {
+      return this.withFallback.add(messages, reply, options, (chat, held, call) =>
+        this.through(chat).add(held, reply, call),
+      );
+    }
     await this.applySettings(options);
     const sent = messages.map(this.sdk.fingerprintOf);
     const questions = sent.filter(({ role }) => role === 'user').length;
@@ -114,11 +133,26 @@ export class ConversationSync<F extends Format, Message extends object> {
 
   /** Returns the history's revision. */
   async append(request: Append<Message>, options?: CallOptions): Promise<number> {
+    if (this.withFallback) {
+      return this.withFallback.append(request, options, (chat, held, call) =>
+        this.through(chat).append(held, call),
+      );
+    }
     const fields = { ...request, format: this.sdk.format, userId: this.userId };
     return (await this.chat.appendMessages(fields, options)).historyRevision;
   }
 
-  prompt(request: ContextRequest, options?: CallOptions): Promise<Prompt<F>> {
+  prompt(request: ContextRequest, options?: CallOptions): Promise<AdapterPrompt<F>> {
+    if (!this.withFallback) return this.#buildPrompt(request, options);
+    return this.withFallback.prompt({
+      ...this.#context,
+      ...request,
+      isHistory: false,
+      build: (chat) => this.through(chat).#buildPrompt(request, options),
+    });
+  }
+
+  #buildPrompt(request: ContextRequest, options?: CallOptions): Promise<Prompt<F>> {
     const { model = request.model, query = request.query } = this.#context;
     const { format } = this.sdk;
     return this.chat.buildContext<F>({ ...this.#context, ...request, model, query, format }, options);
@@ -126,15 +160,24 @@ export class ConversationSync<F extends Format, Message extends object> {
 
   /** The fitted history, for an SDK that adds the new input itself. */
   async history(): Promise<{ messages: Message[]; receiptId: string | undefined }> {
+    const { messages, receipt } = await (this.withFallback?.prompt({
+      ...this.#context,
+      isHistory: true,
+      build: (chat) => this.through(chat).#buildHistory(),
+    }) ?? this.#buildHistory());
+    return { messages: messages as Message[], receiptId: receipt.receiptId };
+  }
+
+  async #buildHistory(): Promise<Prompt<F>> {
     await this.applySettings();
-    const { messages, receipt } = await this.prompt({}).catch(async (error: unknown) => {
+    const prompt = await this.#buildPrompt({}).catch(async (error: unknown) => {
       if (!hasErrorCode(error, 'not_found')) throw error;
       await this.chat.putConversation({ userId: this.userId });
-      return this.prompt({});
+      return this.#buildPrompt({});
     });
-    const history = messages as unknown as Message[];
-    const length = history.length - (await this.#countPlaceholders(history, receipt));
-    return { messages: history.slice(0, length), receiptId: receipt.receiptId };
+    const history = prompt.messages as unknown as Message[];
+    const length = history.length - (await this.#countPlaceholders(history, prompt.receipt));
+    return { ...prompt, messages: prompt.messages.slice(0, length) };
   }
 
   /**

@@ -16,6 +16,12 @@ export class ResentHistory<F extends Format, Message extends object> {
    * whatever is stored after that is retracted. Returns the history's revision.
    */
   async resend(messages: Message[], options?: CallOptions): Promise<number> {
+    const { sync } = this;
+    if (sync.withFallback) {
+      return sync.withFallback.resend(messages, options, (chat, held, call) =>
+        new ResentHistory(sync.through(chat)).resend(held, call),
+      );
+    }
     await this.sync.applySettings(options);
     const whole = await this.#resendIfItFits(messages, options);
     if (typeof whole === 'number') return whole;
@@ -40,6 +46,12 @@ export class ResentHistory<F extends Format, Message extends object> {
     askedAtRevision: number,
     reply: Append<Message>,
   ): Promise<void> {
+    const { sync } = this;
+    if (sync.withFallback) {
+      return sync.withFallback.appendReply(question, askedAtRevision, reply, (chat, revision, held) =>
+        new ResentHistory(sync.through(chat)).appendReply(question, revision, held),
+      );
+    }
     const asked = question && this.sync.sdk.fingerprintOf(question);
     let expectedHistoryRevision = askedAtRevision;
     for (let attempt = 1; ; attempt++) {
