@@ -196,9 +196,10 @@ describe("each provider's shape", () => {
     openai: { id: 'x', type: 'function', function: { name, arguments: args } },
     'openai-responses': { type: 'function_call', call_id: 'x', name, arguments: args },
     anthropic: { type: 'tool_use', id: 'x', name, input },
+    gemini: { id: 'x', name, args: input },
   };
 
-  it.each(['openai', 'openai-responses', 'anthropic'] as const)('%s goes round a loop', async (format) => {
+  it.each(['openai', 'openai-responses', 'anthropic', 'gemini'] as const)('%s goes round a loop', async (format) => {
     const { chat, tools } = await given();
     const [call, result] = [calls[format], await tools.answer(format, calls[format])];
     const messages = {
@@ -207,6 +208,10 @@ describe("each provider's shape", () => {
       anthropic: [
         { role: 'assistant', content: [call] },
         { role: 'user', content: [result] },
+      ],
+      gemini: [
+        { role: 'model', parts: [{ functionCall: call }] },
+        { role: 'user', parts: [result] },
       ],
     }[format];
     const request = { format, budget: 4000, tools: tools.definitions(format), append: { format, messages } };

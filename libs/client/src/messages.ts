@@ -65,7 +65,7 @@ interface GeminiMedia {
   fileData?: { mimeType?: string; fileUri: string };
 }
 
-export interface GeminiPart extends GeminiMedia {
+interface GeminiPart extends GeminiMedia {
   text?: string;
   thought?: boolean;
   thoughtSignature?: string;

@@ -18,4 +18,5 @@ export * from './json/read-json.js';
 export * from './limits.js';
 export * from './message-ids.js';
 export * from './settings.js';
+export * from './system-message.js';
 export * from './vocabulary.js';

@@ -1,4 +1,5 @@
 import type { Item } from '#client';
+import { systemMessageOf } from '#contracts';
 import { fields, table } from '../terminal/table.js';
 import { count, historyRange } from '../terminal/text.js';
 import { messageText } from './message-text.js';
@@ -11,7 +12,7 @@ export function promptText(prompt: {
   system?: unknown;
   receipt: Receipt;
 }): string {
-  const system = prompt.system === undefined ? [] : [{ role: 'system', content: prompt.system }];
+  const system = prompt.system === undefined ? [] : [systemMessageOf(prompt.system)];
   const messages = [...system, ...prompt.messages].map((message) => messageText(message));
   return [...messages, receiptText(prompt.receipt)].join('\n\n');
 }

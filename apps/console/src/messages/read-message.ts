@@ -13,6 +13,8 @@ export interface ReadableMessage {
 
 /** A message of any format, as a person reads it. What is not known is shown as JSON, never left out. */
 export function readMessage(message: JsonObject): ReadableMessage {
+  const content = geminiContentIn(message);
+  if (content) return content;
   const { role, type } = message;
   // An item of the Responses API, such as a call, has no role and is its own content.
   if (typeof role !== 'string') {
@@ -25,6 +27,27 @@ export function readMessage(message: JsonObject): ReadableMessage {
     return typeof text === 'string' ? [{ kind: 'data', label: name.replace('_content', ''), text }] : [];
   });
   return { role, parts: [...extras, ...contentParts(message[field], field), ...calls.map(callPart)] };
+}
+
+/** Gemini's content, which may lack a role, and may be stored inside its candidate or its whole response. */
+function geminiContentIn(message: JsonObject): ReadableMessage | undefined {
+  const at: JsonPath = Array.isArray(message.candidates) ? ['candidates', 0, 'content'] : message.parts ? [] : ['content'];
+  const content = at.reduce<unknown>((value, key) => (isObject(value) ? value[key] : undefined), message);
+  if (!isObject(content) || !isObject(content.parts)) return undefined;
+  const parts = [content.parts].flat().filter(isObject);
+  if (parts.some(({ type }) => type != null)) return undefined;
+  const pathOf = (index: number): JsonPath => [...at, 'parts', ...(Array.isArray(content.parts) ? [index] : []), 'text'];
+  const role = typeof content.role === 'string' && content.role !== '' ? content.role : at.length > 0 ? 'model' : 'user';
+  return { role, parts: parts.flatMap((part, index) => geminiPart(part, pathOf(index))) };
+}
+
+/** Gemini's parts have no type, so each is labelled by the field that holds its body. */
+function geminiPart({ text, thought, ...fields }: JsonObject, path: JsonPath): Part[] {
+  if (typeof text === 'string' && text !== '')
+    return [thought === true ? { kind: 'data', label: 'thought', text } : { kind: 'text', text, path }];
+  return Object.entries(fields).flatMap(([type, body]) =>
+    isObject(body) ? dataPart({ ...body, type, input: body.args ?? body.response ?? body.code }) : [],
+  );
 }
 
 export function textsOf(message: JsonObject): string[] {

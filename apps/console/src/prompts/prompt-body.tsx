@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { JsonObject } from '#client';
+import { systemMessageOf } from '#contracts';
 import type { Receipt } from '../api/types.js';
 import { Message } from '../messages/message.js';
 import { textsOf } from '../messages/read-message.js';
@@ -23,7 +24,7 @@ const memoryWarnings: Partial<Record<string, string>> = {
 };
 
 export function messagesOf({ system, messages }: ShownPrompt): JsonObject[] {
-  const all = system === undefined ? messages : [{ role: 'system', content: system }, ...messages];
+  const all = system === undefined ? messages : [systemMessageOf(system), ...messages];
   return all as JsonObject[];
 }
 

@@ -30,10 +30,10 @@ export class AgentTools {
 
   /** For the `tools` of the request to the provider, and of `buildContext`. */
   definitions<F extends ToolFormat>(format: F): Shapes[F]['definition'][] {
-    return this.#tools.map((tool) => shapeOf(format).define(tool));
+    return shapeOf(format).define(this.#tools);
   }
 
-  /** Runs a call as the provider gave it, and gives the message, item or block to send back. */
+  /** Runs a call as the provider gave it, and gives the message, item, block or part to send back. */
   async answer<F extends ToolFormat>(
     format: F,
     call: Shapes[F]['call'],

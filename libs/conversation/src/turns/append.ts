@@ -1,3 +1,4 @@
+import { formatTraits } from '#messages';
 import type { Proposed } from '../events.js';
 import type { ConversationState } from '../state/state.js';
 import { callNotFound, expectHistoryRevision, HistoryChange, type NewMessage } from './history-change.js';
@@ -23,10 +24,14 @@ export function appendAfter(
   let current = latestTurn;
   let { issuedTurn } = change.state.head;
   for (const added of messages) {
-    const { role, results } = added.message;
+    const { role, results, format } = added.message;
     const callTurns = results.map((callId) => change.turnOfCall(callId));
     if (callTurns.includes(undefined)) throw callNotFound(added, 'nowhere in the conversation');
     const [callTurn] = callTurns;
+    // A name does not tell one call of a tool from another, so it cannot replace the result of an earlier turn.
+    const isEarlier = callTurn !== undefined && callTurn !== current;
+    if (isEarlier && formatTraits[format].resultsPairByPosition && !change.awaitsResult(callTurn, results[0]!))
+      throw callNotFound(added, 'not waiting for a result');
     // Before the first turn, a system message is an instruction and anything else is a greeting.
     const opensTurn = role === 'user' || (current === 0 && role !== 'system');
     if (callTurn === undefined && opensTurn) current = ++issuedTurn;

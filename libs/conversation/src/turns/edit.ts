@@ -35,7 +35,10 @@ export function editTurn(
   expectHistoryRevision(state, command.expectedHistoryRevision);
   expectOneTurn(turn, command.messages);
   const change = new HistoryChange(state);
-  const before = turn.messages.flatMap(({ revision }) => stored.get(revision) ?? []);
+  const before = turn.messages.flatMap(({ revision, messageId }) => {
+    const message = stored.get(revision);
+    return message ? { message, messageId } : [];
+  });
   reviseTurn(change, turn.turn, withUntouchedRestored(before, command.messages), identicalTo(stored));
   return change.finish();
 }

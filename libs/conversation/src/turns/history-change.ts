@@ -104,6 +104,16 @@ export class HistoryChange {
     return this.newCalls.get(call) ?? this.state.calls.findTurn(call, holdsCall);
   }
 
+  /** Whether the turn has more calls with this id than results, once this change is made. */
+  awaitsResult(turn: number, callId: string): boolean {
+    const call = callDigest(callId);
+    const standing = this.messagesOf(turn).filter((message) => !this.removed.get(turn)?.has(message));
+    const added = this.events.flatMap(({ type, data }) => (type === 'MessageAppended' && data.turn === turn ? data : []));
+    const count = (side: 'calls' | 'results'): number =>
+      [...standing, ...added].flatMap((message) => message[side] ?? []).filter((each) => each === call).length;
+    return count('calls') > count('results');
+  }
+
   /** The invalidation is in the same append as the change, so that no prompt can see one without the other. */
   finish(): Proposed[] {
     const cause: InvalidationCause = this.rewoundTo === Infinity ? 'edit' : 'rewind';

@@ -1,24 +1,45 @@
 import type { Format } from '#contracts';
-import { canonicalText, convertMessages, type Message } from '#messages';
+import { canonicalText, convertMessages, exchangesOf, formatTraits, type Message } from '#messages';
 import { addTo } from '../multimap.js';
 import type { NewMessage } from './history-change.js';
+
+interface Stored {
+  readonly message: Message;
+  readonly messageId: number;
+}
+
+/** For each stored message, the ways that a caller may have seen it, each as a list of messages. */
+type Forms = string[][][];
 
 /**
  * An edit holds the whole turn, in the format that the caller read it in. Converting to that format loses signed
  * reasoning, and can split a message or hide it. This puts back each stored message that the edit did not change.
  */
 export function withUntouchedRestored(
-  stored: readonly Message[],
+  before: readonly Stored[],
   edited: readonly NewMessage[],
 ): readonly NewMessage[] {
   const formats = new Set(edited.map(({ message }) => message.format));
   const [format] = formats;
-  // For each stored message, the ways that a caller may have seen it, each as a list of messages.
-  const forms = stored.map((message) => [[keyOf(message.format, message.json)]]);
-  if (format && formats.size === 1) {
-    for (const [index, pieces] of convertMessages(stored, format).entries())
-      forms[index]!.push(pieces.map((json) => keyOf(format, json)));
-  }
+  const stored = before.map(({ message }) => message);
+  const forms: Forms = stored.map((message) => [[keyOf(message.format, message.json)]]);
+  if (!format || formats.size > 1) return restore(stored, forms, edited);
+  const converted = convertMessages(stored, format, before.map(({ messageId }) => messageId));
+  for (const [index, pieces] of converted.entries()) forms[index]!.push(pieces.map((json) => keyOf(format, json)));
+
+  // A call that pairs by name cannot be answered by id, nor the reverse. If either is changed, both stay as sent.
+  const restored = restore(stored, forms, edited);
+  const kept = new Set(restored.map(({ message }) => message));
+  const isChangedHalf = ({ message }: { message: Message }): boolean =>
+    formatTraits[message.format].resultsPairByPosition !== formatTraits[format].resultsPairByPosition &&
+    message.calls.length + message.results.length > 0 &&
+    !kept.has(message);
+  const split = exchangesOf(stored.map((message, index) => ({ message, index }))).filter((exchange) => exchange.some(isChangedHalf));
+  for (const { index } of split.flat()) forms[index]!.pop();
+  return split.length === 0 ? restored : restore(stored, forms, edited);
+}
+
+function restore(stored: readonly Message[], forms: Forms, edited: readonly NewMessage[]): NewMessage[] {
   const isInvisible = (index: number): boolean => forms[index]?.some(({ length }) => length === 0) ?? false;
   const byFirstPiece = new Map<string, number[]>();
   for (const [index, seenAs] of forms.entries()) {

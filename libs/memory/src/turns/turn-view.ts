@@ -45,6 +45,7 @@ export function messageViews(
     convertMessages(
       contents.map((content) => content.asMessage.message),
       format,
+      contents.map((content) => content.asMessage.entry.messageId),
     );
   return contents.flatMap((content, index) => {
     const { entry, message } = content.asMessage;

@@ -1,20 +1,51 @@
 import type { Format } from '#contracts';
-import type { Entry, Part } from '../content/entry.js';
+import { ownIdOf, pairingKeyOf, type Call, type Entry, type Part } from '../content/entry.js';
+import { OpenCalls } from '../content/open-calls.js';
 import { codecs } from '../formats/codecs.js';
 import type { Message } from '../message.js';
 import { adapt, asFunctionCall, splitAnswers, withObjectArguments } from './adapt.js';
+import { answerTo } from './rounds.js';
 
 function unreported(): void {}
 
+/** Gives each result the id and the name of its call, since formats differ in which of the two pairs them. */
+class Pairing {
+  readonly #open = new OpenCalls<{ call: Call }>();
+  /** Stands for the run of replies that is being read. Its calls are answered in their order. */
+  #reply = {};
+
+  /** The entries of the next message. A call with no id gets the one that it has in prompts. */
+  entriesOf({ entries }: Message, messageId: number): Entry[] {
+    let index = 0;
+    const paired = (part: Part): Part => {
+      if (part.kind === 'result') {
+        const { id = part.id, name } = answerTo(part, this.#open)?.call ?? {};
+        return { ...part, id, name: part.name ?? name };
+      }
+      if (part.kind !== 'call') return part;
+      const derived = `call_tl${messageId}_${index++}`;
+      const call = { ...part, id: ownIdOf(part) ?? derived };
+      this.#open.open(pairingKeyOf(call), { call }, this.#reply);
+      return call;
+    };
+    return entries.map((entry) => {
+      if (entry.role !== 'assistant') this.#reply = {};
+      return { ...entry, parts: entry.parts.map(paired) };
+    });
+  }
+}
+
 /**
  * Stored messages in another format, for reading: the JSON texts that each becomes, which may be several or
- * none. Pairs are not mended, so this is not a prompt.
+ * none. Pairs are not mended, so this is not a prompt. `messageIds` are their ids in their conversation.
  */
-export function convertMessages(messages: readonly Message[], format: Format): string[][] {
+export function convertMessages(
+  messages: readonly Message[],
+  format: Format,
+  messageIds: readonly number[] = [],
+): string[][] {
   const codec = codecs[format];
-  const toolNames = new Map<string, string>();
   const convertPart = (part: Part): Part => {
-    if (part.kind === 'result') return { ...part, name: part.name ?? toolNames.get(part.id) };
     if (part.kind !== 'call') return part;
     return codec.argumentsAreText ? asFunctionCall(part) : withObjectArguments(asFunctionCall(part));
   };
@@ -27,12 +58,11 @@ export function convertMessages(messages: readonly Message[], format: Format): s
     return said.length === 0 ? [answers] : [answers, { role: 'user', parts: said }];
   };
 
-  return messages.map((message) => {
-    for (const { parts } of message.entries) {
-      for (const part of parts) if (part.kind === 'call') toolNames.set(part.id, part.name);
-    }
+  const pairing = new Pairing();
+  return messages.map((message, index) => {
+    const entries = pairing.entriesOf(message, messageIds[index] ?? index);
     if (message.format === format && !codec.isInputOnly?.(message.json)) return [message.json];
-    return message.entries
+    return entries
       .flatMap((entry) => convertEntry(entry, message.format))
       .flatMap((entry) => codec.write(entry))
       .map((value) => JSON.stringify(value));

@@ -25,12 +25,15 @@ function schemaTokens(schema: unknown, encoding: Pick<Encoding, 'count'>): numbe
  * for simple schemas and other providers read the JSON, so the larger of the two counts.
  */
 export function definitionTokens(tools: unknown, encoding: Pick<Encoding, 'count'>): number {
-  const definitions = objectsOf(isObject(tools) ? Object.values(tools) : tools);
+  const listed = objectsOf(isObject(tools) ? Object.values(tools) : tools);
+  // One of Gemini's tools declares many functions.
+  const definitions = listed.flatMap((tool) => objectsOf(tool.functionDeclarations ?? tool.function_declarations ?? [tool]));
   if (definitions.length === 0) return 0;
   const byFormula = definitions.reduce((sum, tool) => {
-    const { name, description, parameters, input_schema, inputSchema } = objectOf(tool.function ?? tool);
+    const { name, description, parameters, input_schema, inputSchema, parametersJsonSchema } = objectOf(tool.function ?? tool);
     const heading = encoding.count(`${stringOf(name) ?? ''}:${stringOf(description) ?? ''}`);
-    return sum + toolTokens + heading + schemaTokens(parameters ?? input_schema ?? inputSchema, encoding);
+    const schema = parameters ?? input_schema ?? inputSchema ?? parametersJsonSchema;
+    return sum + toolTokens + heading + schemaTokens(schema, encoding);
   }, listTokens);
   return Math.max(byFormula, listTokens + encoding.count(JSON.stringify(tools)));
 }

@@ -137,7 +137,7 @@ export class ScratchConversation {
       });
       const system = 'system' in rest ? rest.system : undefined;
       const known = new Map(previous?.messages.map((message) => [message.json, message]));
-      const all = system ? [{ role: 'system', content: system }, ...messages] : messages;
+      const all = system ? [systemMessageOf(system), ...messages] : messages;
       const read = all
         .map((message) => JSON.stringify(message))
         .map((json) => known.get(json) ?? restoreMessage(format, json));
