@@ -86,7 +86,17 @@ async function openResources(
   await warmUp();
 
   const { limits, cacheBytes, textCacheBytes, workers } = config;
-  const memory = { limits, cacheBytes, textCacheBytes, workers, ...overrides, store, summarizer, embedder };
+  const memory = {
+    limits,
+    models: config.models,
+    cacheBytes,
+    textCacheBytes,
+    workers,
+    ...overrides,
+    store,
+    summarizer,
+    embedder,
+  };
   // oxlint-disable-next-line typescript/no-misused-spread -- Config is a class only to be injected.
   return { config: { ...config, limits: memory.limits }, memory, keys, log, tracing };
 }

@@ -1,6 +1,6 @@
 import type { Format, Strategy } from '#contracts';
 import type { ConversationState, MessageEntry, Summary, SummaryContent } from '#conversation';
-import type { Message, Tokenizer } from '#messages';
+import type { Message, ModelRules, Tokenizer } from '#messages';
 
 export type PromptSource = ConversationState;
 
@@ -13,6 +13,8 @@ export interface PromptOptions {
   readonly format: Format;
   readonly model?: string;
   readonly tokenizer?: Tokenizer;
+  /** Default: those of the built-in table for `model`. */
+  readonly rules?: ModelRules;
   readonly cacheBreakpoints?: boolean;
 }
 

@@ -25,7 +25,7 @@ export type { Target, TurnMessage } from './render/rendering.js';
 export type { Stub } from './render/stubs/stub.js';
 export { canonicalText, gistOf, sameMessage } from './same-message.js';
 export { TextCache } from './text-cache.js';
-export { counterFor, type TokenCounter } from './models/counter.js';
+export { counterFor, counterV1For, type TokenCounter } from './models/counter.js';
 export {
   clearTokenizerCache,
   countTokens,
@@ -33,6 +33,7 @@ export {
   fitsTokens,
   frequencyRankOf,
 } from './tokens/encoding.js';
-export { tokenizers, type Tokenizer } from './models/model-traits.js';
+export { type ModelRules, modelRulesSchema, tokenizers, type Tokenizer } from './models/model-rules.js';
+export { builtInModels, ModelTable, ownModelsSchema } from './models/model-table.js';
 export { oversizeBound } from './models/oversize.js';
 export { type Steps, TokenCounts } from './tokens/pausing.js';

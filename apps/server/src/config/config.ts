@@ -1,5 +1,6 @@
 import type { LevelWithSilent } from 'pino';
 import type { Limits } from '#contracts';
+import type { ModelTable } from '#messages';
 import type { EmbedderConfig } from '#recall';
 import type { StoreOptions } from '#store';
 import type { SummarizerConfig } from '#summarizer';
@@ -17,6 +18,7 @@ export abstract class Config {
   abstract readonly embedder: EmbedderConfig | undefined;
   /** The proxy's base URLs, by the provider's `variable`. A route without one is off. */
   abstract readonly upstreams: Readonly<Record<string, string | undefined>>;
+  abstract readonly models: ModelTable;
   abstract readonly limits: Limits;
   abstract readonly cacheBytes: number;
   abstract readonly textCacheBytes: number;

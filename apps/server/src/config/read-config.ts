@@ -3,6 +3,7 @@ import { createSecureContext } from 'node:tls';
 import { invalidField } from '#contracts';
 import { providers } from '../providers/providers.js';
 import type { Config } from './config.js';
+import { readModels } from './read-models.js';
 import { type Variables, variablesSchema } from './variables.js';
 
 const flagVariables = {
@@ -34,6 +35,7 @@ export function readConfig(env: Readonly<Record<string, string | undefined>>, fl
     summarizer: summarizerOf(vars),
     embedder: embedderOf(vars),
     upstreams: Object.fromEntries(providers.map(({ variable }) => [variable, vars[variable]])),
+    models: readModels(vars.TURNLOG_MODELS),
     limits: {
       requestBytes: vars.TURNLOG_MAX_REQUEST_BYTES,
       messagesPerRequest: vars.TURNLOG_MAX_MESSAGES,

@@ -70,6 +70,7 @@ export const variablesSchema = z.object({
   TURNLOG_EMBEDDER_BASE_URL: httpUrl.optional(),
   TURNLOG_EMBEDDER_API_KEY: text.optional(),
 
+  TURNLOG_MODELS: text.optional(),
   ...Object.fromEntries(providers.map(({ variable }) => [variable, httpUrl.optional()])),
 
   TURNLOG_ALLOW_KEYLESS: yesOrNo.default(false),

@@ -91,6 +91,7 @@ export class ProxyRoutes implements OnModuleInit {
 
     const history: HistoryAccess = {
       ...access,
+      models: this.config.models,
       latestTurnEnd: (conversationId, messageCount) =>
         this.latestTurn.end({ caller: access.caller, request: { conversationId } }, messageCount),
     };

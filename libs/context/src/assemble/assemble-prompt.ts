@@ -106,6 +106,7 @@ function selectionOf(plan: PromptPlan, mandatory: Mandatory, block: BorrowedNote
     format,
     model,
     tokenizer,
+    rules: model === undefined ? undefined : plan.target.counter.rules,
     tokens: 0,
     latestTurn: plan.latestTurn,
     ...mandatory,

@@ -5,7 +5,7 @@ import type { KnownSizes, SummaryBlock } from '../caches/known-sizes.js';
 import type { PromptPlan } from '../plan/plan-prompt.js';
 import { type BorrowedContents, contentOf, type MessageContent, type PromptContents } from '../request.js';
 import { note, turnMessage } from '../render/shared/items.js';
-import { stubVersion } from '../render/v2/render.js';
+import { stubVersion } from '../render/v4/render.js';
 import type { LeftOut, StubRule, StubSize } from '../selection/selection.js';
 
 /** A turn as it goes into a prompt. */

@@ -7,6 +7,7 @@ import type { RenderRequest } from './shared/items.js';
 import { renderV1 } from './v1/render.js';
 import { renderV2 } from './v2/render.js';
 import { renderV3 } from './v3/render.js';
+import { renderV4 } from './v4/render.js';
 
 // Receipts are replayed byte for byte, so the output of a released renderer is frozen. That covers its folder here
 // and all that it calls: `shared/` and earlier renderers; `renderPrompt` of libs/messages, with its version of stubs, and a message's
@@ -18,10 +19,11 @@ export const renderers: Record<number, (request: RenderRequest) => RenderedPromp
   1: renderV1,
   2: renderV2,
   3: renderV3,
+  4: renderV4,
 };
 
 /** The version that new prompts are rendered and recorded with. */
-export const rendererVersion = 3;
+export const rendererVersion = 4;
 
 /** Renders a selection with the renderer that it names. Content that was erased since leaves a marked gap. */
 export function renderSelection(

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { formats, strategies } from '#contracts';
 import { fromRuns, runsSchema, type Runs, type Summary, type TurnRange } from '#conversation';
-import { tokenizers, type Stub } from '#messages';
+import { modelRulesSchema, tokenizers, type Stub } from '#messages';
 import type { TextRanges } from '../request.js';
 import { borrowingsSchema, packBorrowings } from './borrowings.js';
 
@@ -90,6 +90,8 @@ export const selectionSchema = z.object({
   format: z.enum(formats),
   model: z.string().optional(),
   tokenizer: z.enum(tokenizers).optional(),
+  /** From renderer 4: the model's rules when the prompt was built. Absent where no model was named. */
+  rules: modelRulesSchema.optional(),
   tokens: int,
   latestTurn: int,
   /** Without `revisions`, the instructions came with the request. */

@@ -1,9 +1,9 @@
 import type { PromptOptions } from '#context';
 import { hasErrorCode, type ResponseOf, type Settings } from '#contracts';
 import { isValid, type MessageRef, publicId, readersOf, type Summary } from '#conversation';
-import { maskJson, type RenderedPrompt, TokenCounts } from '#messages';
+import { maskJson, type ModelTable, type RenderedPrompt, TokenCounts } from '#messages';
 import { giveWay } from '#pacing';
-import { Caches, Conversations, HandlesQuery, settingsOf } from '../core/index.js';
+import { Caches, Conversations, HandlesQuery, Ports, settingsOf } from '../core/index.js';
 import type { Call, Conversation } from '../core/index.js';
 import { optionsOf } from '../prompts/build-context.js';
 import { type NextPrompt, PromptBuilder } from '../prompts/prompt-builder.js';
@@ -49,6 +49,7 @@ const details: Record<Cause, string> = {
 @HandlesQuery('explain')
 export class ExplainHandler {
   constructor(
+    private readonly ports: Ports,
     private readonly conversations: Conversations,
     private readonly caches: Caches,
     private readonly builder: PromptBuilder,
@@ -63,7 +64,7 @@ export class ExplainHandler {
     const { turns, messages, quote } = await findStanding(conversation, pattern);
     const receipts = await latestReceipts(conversation, receiptsChecked);
     const settings = await settingsOf(conversation);
-    const options = optionsFor(settings, call.request.budget, receipts.at(-1));
+    const options = optionsFor(settings, this.ports.models, call.request.budget, receipts.at(-1));
     const next = await this.nextPrompt(conversation, options, settings);
     const elsewhere =
       quote === undefined
@@ -138,11 +139,17 @@ export class ExplainHandler {
   }
 }
 
-function optionsFor(settings: Settings, budget: number | undefined, last?: Receipt): PromptOptions {
+function optionsFor(
+  settings: Settings,
+  models: ModelTable,
+  budget: number | undefined,
+  last?: Receipt,
+): PromptOptions {
   const { strategy, format, model, budget: lastBudget } = last?.data.selection ?? {};
   return optionsOf(
     { strategy, format, model, budget: budget ?? lastBudget ?? settings.budget ?? assumedBudget },
     settings,
+    models,
   );
 }
 

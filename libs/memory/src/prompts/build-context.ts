@@ -2,7 +2,7 @@ import { EventBus } from '@nestjs/cqrs';
 import type { PromptOptions } from '#context';
 import { invalidField, JsonText, type RequestOf, type ResponseOf, type Settings } from '#contracts';
 import { requestCompaction } from '#conversation';
-import { TokenCounts } from '#messages';
+import { type ModelTable, TokenCounts } from '#messages';
 import { Caches, Commits, Conversations, HandlesCommand, Ports, settingsOf } from '../core/index.js';
 import type { Call, Committed } from '../core/index.js';
 import { ReceiptRecorder } from '../receipts/receipt-recorder.js';
@@ -42,7 +42,7 @@ export class BuildContextHandler {
     const { state } = conversation;
 
     const settings = await settingsOf(conversation);
-    const options = optionsOf(request, settings);
+    const options = optionsOf(request, settings, this.ports.models);
     // The first prompt of an imported conversation makes its summaries due. It does not wait for them.
     if (state.head.awaitsUse && settings.autoSummarize)
       await this.commits.commit(conversation, caller.actor, {
@@ -80,7 +80,7 @@ export class BuildContextHandler {
       {
         base: ['append'],
         validate: async (conversation, events) => {
-          const options = optionsOf(request, await settingsOf(conversation));
+          const options = optionsOf(request, await settingsOf(conversation), this.ports.models);
           await expectPromptFits(conversation, events, { ...asked, options });
         },
       },
@@ -88,7 +88,11 @@ export class BuildContextHandler {
   }
 }
 
-export function optionsOf(request: Partial<RequestOf<'buildContext'>>, settings: Settings): PromptOptions {
+export function optionsOf(
+  request: Partial<RequestOf<'buildContext'>>,
+  settings: Settings,
+  models: ModelTable,
+): PromptOptions {
   const { budget = settings.budget, strategy = settings.strategy, keepTurns = settings.keepTurns } = request;
   const {
     format = 'openai',
@@ -105,6 +109,7 @@ export function optionsOf(request: Partial<RequestOf<'buildContext'>>, settings:
     format,
     model,
     tokenizer: settings.tokenizer,
+    rules: models.rulesOf(model),
     cacheBreakpoints,
   };
 }

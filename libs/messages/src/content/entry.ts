@@ -3,7 +3,8 @@ import type { JsonObject } from './json.js';
 export type Role = 'system' | 'user' | 'assistant' | 'tool';
 
 /** Whose signatures and file ids these are. No other vendor accepts them. */
-export type Vendor = 'openai' | 'anthropic' | 'google' | 'other';
+export type Vendor = (typeof vendors)[number];
+export const vendors = ['openai', 'anthropic', 'google', 'other'] as const;
 
 interface Sourced {
   /** The JSON that this was read from. It is written back in place of anything built anew. */
@@ -95,6 +96,12 @@ export interface Entry extends Sourced {
   readonly verbatim?: boolean;
   /** Whether the stored JSON has fields that its provider refuses. */
   readonly faulty?: boolean;
+  /** Whether it is a system message that holds only until the next user message. */
+  readonly isTurnScoped?: boolean;
+  /** Set for a system message that changes the model's tools from there on, or only its effort. */
+  readonly changesSetup?: 'tools' | 'effort';
+  /** Set by rendering, for a system message that stands among the others although its provider has strict roles. */
+  readonly isInPlace?: boolean;
 }
 
 /** The dialect of Chat's old `function_call`, which has a name and no id. */
@@ -112,6 +119,10 @@ export function ownIdOf({ id, pairsBy }: Call | Result): string | undefined {
 
 export function textPart(text: string): Text {
   return { kind: 'text', text };
+}
+
+export function hasDirectives({ isTurnScoped, changesSetup }: Entry): boolean {
+  return isTurnScoped === true || changesSetup !== undefined;
 }
 
 export function isBlank(part: Part): boolean {

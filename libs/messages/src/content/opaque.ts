@@ -4,6 +4,11 @@ import { isObject, type JsonObject } from './json.js';
 
 const ciphertextKey = /encrypted|signature|^redactedData$/i;
 const base64Start = /^(?:data:[^,]{0,200};base64,|[A-Za-z\d+/]{512})/;
+/** Under these keys a model reads even base64 as text. */
+const textKey = /^(?:text|stdout|stderr|code|command|query|arguments|output)$/;
+const leastBulkyLength = 512;
+/** Stands for the type of bytes that are no image, sound, PDF or text, so that they are counted by their size. */
+export const unknownBytes = 'application/x-unknown-bytes';
 const structuralKey = /^(?:type|role|status|id|.*_id|.*Id|cache_control|providerOptions)$/;
 
 /** JSON of an unknown shape, taken apart into what a model reads, decrypts and looks at. */
@@ -16,7 +21,38 @@ export interface OpaqueContent {
   readonly attachments: readonly Attachment[];
 }
 
+/** Base64 of either alphabet, on one line or wrapped. A column of words has lines too short to pass. */
+function isBulkyBase64(text: string): boolean {
+  return text.length >= leastBulkyLength && /^[\w+/-]{60}/.test(text) && !/[^\w+/=\r\n-]/.test(text);
+}
+
+function attachmentIn(key: string, text: string): Attachment | undefined {
+  if (!base64Start.test(text) && !isBulkyBase64(text)) return undefined;
+  const attachment = attachmentAt(text, {});
+  const { medium, mediaType } = attachment;
+  if (medium !== 'file' || mediaType === 'application/pdf' || attachment.text !== undefined)
+    return attachment;
+  const isBytes = mediaType !== undefined || (!textKey.test(key) && isBulkyBase64(text));
+  return isBytes ? { ...attachment, mediaType: unknownBytes } : undefined;
+}
+
+/** Takes all bulky base64 for an attachment, where `inspectOpaque` takes only that of a type that it recognises. */
+export function inspectForCounting(value: JsonObject): OpaqueContent {
+  return inspect(value, attachmentIn);
+}
+
+/** Recorded prompts hold text that this gave, so its output is frozen. */
 export function inspectOpaque(value: JsonObject): OpaqueContent {
+  return inspect(value, (_key, text) => {
+    const attachment = base64Start.test(text) ? attachmentAt(text, {}) : undefined;
+    return attachment?.mediaType === undefined ? undefined : attachment;
+  });
+}
+
+function inspect(
+  value: JsonObject,
+  findAttachment: (key: string, text: string) => Attachment | undefined,
+): OpaqueContent {
   const words: string[] = [];
   const ciphertexts: string[] = [];
   const attachments: Attachment[] = [];
@@ -27,13 +63,12 @@ export function inspectOpaque(value: JsonObject): OpaqueContent {
       ciphertexts.push(inner);
       return '';
     }
-    if (base64Start.test(inner)) {
-      const attachment = attachmentAt(inner, {});
-      if (attachment.mediaType !== undefined) {
-        attachments.push(attachment);
-        return '';
-      }
-    } else if (!structuralKey.test(key)) words.push(inner);
+    const attachment = findAttachment(key, inner);
+    if (attachment) {
+      attachments.push(attachment);
+      return '';
+    }
+    if (!base64Start.test(inner) && !structuralKey.test(key)) words.push(inner);
     return inner;
   });
   return { json, words, ciphertexts, attachments };

@@ -4,22 +4,27 @@ import { parseJson } from '../content/json.js';
 import { codecs } from '../formats/codecs.js';
 import type { Message } from '../message.js';
 import type { TextCache } from '../text-cache.js';
-import { attachmentTokens, imageRules, type ImageRule } from '../tokens/attachment-tokens.js';
+import { attachmentTokens } from '../tokens/attachment-tokens.js';
 import { cl100k, o200k, type Encoding } from '../tokens/encoding.js';
-import { traitsOf, type Tokenizer } from './model-traits.js';
+import { imageRules, type ImageRule } from '../tokens/image-tokens.js';
 import { performJob, type Steps } from '../tokens/pausing.js';
 import { definitionTokens } from '../tokens/tool-tokens.js';
 import { tallyOf } from '../tokens/tally.js';
+import type { ModelRules, Tokenizer } from './model-rules.js';
+import { builtInModels } from './model-table.js';
+import { rulesV1Of } from './rules-v1.js';
 
 export interface CounterChoice {
   readonly format: Format;
   readonly model?: string;
   /** Overrides the tokenizer that the model's name implies. */
   readonly tokenizer?: Tokenizer;
+  /** Default: those of the built-in table for `model`. */
+  readonly rules?: ModelRules;
 }
 
 export interface TokenCounter {
-  /** Its format, tokenizer and model. Counters with the same key count alike, so caches go by it. */
+  /** Its format, tokenizer and rules. Counters with the same key count and render alike, so caches go by it. */
   readonly key: string;
   /** Its counts are those of this encoding, scaled by `margin`. */
   readonly encoding: Encoding;
@@ -30,6 +35,8 @@ export interface TokenCounter {
   /** Whose model reads the prompt, when its name tells. */
   readonly vendor: Vendor | undefined;
   readonly bindsThinking: boolean;
+  /** What the model accepts. Absent for renderers 1 to 3, so a mend that they did not make waits for this. */
+  readonly rules: ModelRules | undefined;
   countText(text: string): number;
   /** A message as it stands, in its own format. */
   countMessage(message: Message): number;
@@ -46,7 +53,7 @@ interface TokenizerRule {
   readonly toolPromptTokens?: number;
 }
 
-const rules: Readonly<Record<Tokenizer, TokenizerRule>> = {
+const tokenizerRules: Readonly<Record<Tokenizer, TokenizerRule>> = {
   o200k: { encoding: o200k, percent: 100 },
   cl100k: { encoding: cl100k, percent: 100 },
   claude: { encoding: o200k, percent: 125, imageRule: imageRules.claude, toolPromptTokens: 530 },
@@ -60,21 +67,28 @@ function* countingDefinitions(json: string, encoding: Encoding): Steps<number> {
   return yield* encoding.calculating((counter) => definitionTokens(tools, counter));
 }
 
-export function counterFor({ format, model, tokenizer: chosen }: CounterChoice): TokenCounter {
-  const traits = model ? traitsOf(model) : undefined;
-  const tokenizer = chosen ?? traits?.tokenizer ?? 'o200k';
-  const rule = rules[tokenizer];
+/** The counter that renderers 1 to 3 replay with. */
+export function counterV1For(choice: CounterChoice): TokenCounter {
+  const counter = counterFor({ ...choice, rules: rulesV1Of(choice.model) });
+  return { ...counter, key: `v1 ${counter.key}`, rules: undefined };
+}
+
+export function counterFor(choice: CounterChoice): TokenCounter {
+  const { format, rules = builtInModels.rulesOf(choice.model) } = choice;
+  const tokenizer = choice.tokenizer ?? rules.tokenizer ?? 'o200k';
+  const rule = tokenizerRules[tokenizer];
   const { encoding, percent } = rule;
-  const imageRule = rule.imageRule ?? traits?.imageRule ?? codecs[format].imageRule;
+  const imageRule = (rules.images && imageRules[rules.images]) ?? rule.imageRule ?? codecs[format].imageRule;
   const toolPromptTokens = rule.toolPromptTokens ?? codecs[format].toolPromptTokens;
   const scaled = (tokens: number): number => Math.ceil((tokens * percent) / 100);
   return {
-    key: `${format} ${tokenizer} ${model ?? ''}`,
+    key: `${format} ${tokenizer} ${JSON.stringify(rules)}`,
     encoding,
     toolPromptTokens,
     margin: percent / 100,
-    vendor: traits?.vendor,
-    bindsThinking: traits?.bindsThinking ?? false,
+    vendor: rules.vendor,
+    bindsThinking: rules.bindsThinking ?? false,
+    rules,
     countText: (text) => scaled(encoding.count(text)),
     countMessage(message) {
       const isOwnRule = percent === 100 && imageRule === codecs[message.format].imageRule;

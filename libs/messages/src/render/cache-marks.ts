@@ -3,9 +3,12 @@ import type { CacheMarks } from '../formats/codec/codec.js';
 import { restoreMessage } from '../message.js';
 import type { SentMessage, Report } from './rendering.js';
 
-function changed({ message, tokens }: SentMessage, change: (message: JsonObject) => JsonObject): SentMessage {
+function changed(
+  { message, tokens, isInPlace }: SentMessage,
+  change: (message: JsonObject) => JsonObject,
+): SentMessage {
   const json = JSON.stringify(change(objectOf(parseJson(message.json))));
-  return { message: restoreMessage(message.format, json), tokens, cacheMarks: 0 };
+  return { message: restoreMessage(message.format, json), tokens, cacheMarks: 0, isInPlace };
 }
 
 /**
@@ -27,6 +30,13 @@ export function placeCacheMarks(
       report('cache_marks_dropped');
     }
   }
-  for (const index of [...new Set(wanted)].reverse().slice(0, allowed))
+  // A system message that is empty or for one turn takes no breakpoint, so the message before it gets that.
+  const markable = wanted.map((at) =>
+    pieces.findLastIndex(({ isInPlace }, index) => index <= at && !isInPlace),
+  );
+  for (const index of [...new Set(markable)]
+    .filter((at) => at >= 0)
+    .reverse()
+    .slice(0, allowed))
     pieces[index] = pieces[index]!.marked ??= changed(pieces[index]!, marks.addTo);
 }

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import type { PromptItem } from '../index.js';
+import { counterV1For, type PromptItem } from '../index.js';
 import {
   assistant,
   callItem,
@@ -76,7 +76,7 @@ describe('renderer 1', () => {
         { kind: 'instructions', content: 'Quote prices in euros.', cacheBreakpoint: true },
         turnOf(from, histories[from], { 2: { stub }, 5: { finish: 'stopped' } }),
       ];
-      const { system, texts, tokens, kinds } = render(format, items);
+      const { system, texts, tokens, kinds } = render(format, items, { counter: counterV1For({ format }) });
       return [
         `# from ${from}: ${tokens} tokens; ${kinds.join(', ')}`,
         JSON.stringify(system) ?? [],

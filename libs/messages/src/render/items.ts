@@ -1,7 +1,7 @@
 import { textMessage, type Message } from '../message.js';
 import { exchangesOf } from './exchanges.js';
-import { outsideTurns, renderExchange } from './render-exchange.js';
-import type { Rendering, Target, TurnMessage } from './rendering.js';
+import { renderExchange } from './render-exchange.js';
+import { outsideTurns, type Rendering, type Target, type TurnMessage } from './rendering.js';
 
 interface Item {
   /** Asks for an Anthropic cache breakpoint after this item. Other providers cache by themselves. */

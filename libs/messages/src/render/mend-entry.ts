@@ -101,8 +101,3 @@ export function mendEntry(entry: Entry, stored: TurnMessage, traits: FormatTrait
   report('name_mended');
   return { ...mended, name: safeName(entry.name), verbatim: false };
 }
-
-/** A later system message, for a provider that takes instructions only at the top. */
-export function systemAsUser(entry: Entry): Entry {
-  return { role: 'user', parts: [textPart('[System message]'), ...entry.parts] };
-}

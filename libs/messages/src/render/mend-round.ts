@@ -1,13 +1,11 @@
-import { namedCall, ownIdOf, sameItems, textPart, withParts } from '../content/entry.js';
+import { namedCall, sameItems, textPart, withParts } from '../content/entry.js';
 import type { Call, Entry, Part, Result } from '../content/entry.js';
 import { codecs } from '../formats/codecs.js';
 import { asFunctionCall, splitAnswers } from './adapt.js';
+import { idFor } from './call-ids.js';
 import type { Target } from './rendering.js';
 import type { CallPair, Outgoing, Round } from './rounds.js';
 
-const safeId = /^[\w-]+$/;
-/** A stored id of this shape is replaced too, so that it cannot collide with a derived one. */
-const derivedId = /^call_tl\d+_\d+$/;
 const noResult = '[No result was recorded for this call.]';
 
 export interface RoundContext {
@@ -76,14 +74,6 @@ function withoutTrailingReasoning(reply: readonly Outgoing[]): Outgoing[] {
   );
 }
 
-function idFor({ call, index, stored }: CallPair, { target, takenIds }: RoundContext): string {
-  const { id } = call;
-  const isValid = safeId.test(id) && id.length <= codecs[target.format].longestCallId && !derivedId.test(id);
-  const hasId = call.dialect !== namedCall && ownIdOf(call) !== undefined;
-  const isOwn = hasId && !takenIds.has(id) && !stored.reusedCalls?.includes(id);
-  return isValid && isOwn ? id : `call_tl${stored.messageId}_${index}`;
-}
-
 /** The reply as it is sent, and the pair behind each of its calls, in their order. */
 type MendedReply = { reply: Outgoing[]; sent: CallPair[] };
 
@@ -113,7 +103,7 @@ function mendReply(round: Round, context: RoundContext): MendedReply {
       // The old function call has no id to pair by, so it stays only where it is the one call.
       const canStay = pair.call.dialect !== namedCall || round.pairs.length === 1;
       const call = pair.call.dialect && canStay && keepsDialect(pair) ? pair.call : asFunctionCall(pair.call);
-      const id = call.dialect === namedCall ? call.id : idFor(pair, context);
+      const id = call.dialect === namedCall ? call.id : idFor(pair, context.target, context.takenIds);
       if (call.dialect !== namedCall) context.takenIds.add(id);
       sentIds.set(call.id, id);
       if (id === call.id) return call;
@@ -182,7 +172,7 @@ function merged(entries: readonly Outgoing[], parts = partsOf(entries)): Outgoin
 }
 
 function hasParts({ entry }: Outgoing): boolean {
-  return entry.parts.length > 0;
+  return entry.parts.length > 0 || (entry.isInPlace === true && entry.changesSetup !== undefined);
 }
 
 /** Joins the answers, with the results first and in the order of their calls. */

@@ -1,15 +1,15 @@
 import { isBlank, sameItems, withParts, type Entry } from '../content/entry.js';
 import { codecs } from '../formats/codecs.js';
-import { wellFormedJson } from '../content/json.js';
+import { objectOf, parseJson, wellFormedJson } from '../content/json.js';
 import { restoreMessage, type Message } from '../message.js';
 import { adapt } from './adapt.js';
-import { mendEntry, systemAsUser } from './mend-entry.js';
+import { mendEntry } from './mend-entry.js';
 import { decidedCalls, mendRound } from './mend-round.js';
-import { hasStrictRoles } from './rendering.js';
-import type { Mend, SentMessage, Rendering, Report, Target, TurnMessage } from './rendering.js';
+import type { Mend, Origin, SentMessage, Rendering, Report, Target, TurnMessage } from './rendering.js';
 import { roundsOf, type Outgoing } from './rounds.js';
 import type { Stub } from './stubs/stub.js';
 import { stubbed } from './stubs/stubbed.js';
+import { systemEntry } from './system-entry.js';
 
 /** Fitting tries a few sizes of one exchange, and a conversation is rarely sent to more than two models. */
 const renderingsKept = 4;
@@ -21,33 +21,51 @@ interface Position {
   readonly takenIds?: Iterable<string>;
 }
 
-function prepare(stored: TurnMessage, target: Target, mends: Mend[]): Outgoing[] {
+/** The stored message with only the fields that a request allows. */
+function forRequest(stored: TurnMessage, { format, counter }: Target): TurnMessage {
+  const codec = codecs[format];
+  if (!counter.rules || !codec.forRequest || stored.message.format !== format) return stored;
+  const value = objectOf(parseJson(stored.message.json));
+  const allowed = codec.forRequest(value, counter.vendor === undefined || counter.vendor === codec.maker);
+  return allowed === value ? stored : { ...stored, message: restoreMessage(format, JSON.stringify(allowed)) };
+}
+
+function prepare(given: TurnMessage, target: Target, mends: Mend[]): Outgoing[] {
+  const stored = forRequest(given, target);
   const { message, messageId, stub } = stored;
   const report: Report = (kind) => void mends.push({ kind, messageId });
+  if (stored !== given) report('fields_mended');
   const conversion = { from: message.format, to: target.format, vendor: target.counter.vendor };
   const entries = stub ? stubbed(message.entries, stub, message.format) : message.entries;
   if (!sameItems(entries, message.entries)) report('stubbed');
+  const isPaused =
+    codecs[message.format].isPausedReply?.(given.message.json) && conversion.from === conversion.to;
 
   return entries.map((short, index) => {
     if (short.faulty && conversion.from === conversion.to) report('fields_mended');
-    if (short.parts.length === 0) report('blank_mended');
-    let entry = mendEntry(adapt(short, conversion, report), stored, codecs[target.format], report);
-    const isSystemInTurn = entry.role === 'system' && entry.parts.length > 0 && messageId !== outsideTurns;
-    if (isSystemInTurn && hasStrictRoles(target)) {
-      report('system_as_user');
-      entry = systemAsUser(entry);
-    }
-    return { entry, stored, original: message.entries[index]!, report };
+    if (short.parts.length === 0 && !short.changesSetup) report('blank_mended');
+    const mended = mendEntry(adapt(short, conversion, report), stored, codecs[target.format], report);
+    const entry = mended.role === 'system' ? systemEntry(mended, stored, target, report) : mended;
+    return { entry, stored, original: message.entries[index]!, report, isPaused };
   });
 }
 
-function sentMessageOf(message: Message, { counter }: Target): SentMessage {
+function sentMessageOf(message: Message, { counter }: Target, origin: Origin): SentMessage {
   const cacheMarks = codecs[message.format].cacheMarks?.countIn(message.json) ?? 0;
-  return { message, tokens: counter.countMessage(message), cacheMarks };
+  return { message, tokens: counter.countMessage(message), cacheMarks, ...origin };
 }
 
-function write({ entry, stored: { message }, report }: Outgoing, target: Target): SentMessage[] {
+/** The messages that an entry becomes, where its parts are already mended and in the target's format. */
+export function writeEntry(entry: Entry, target: Target, origin: Origin = {}): SentMessage[] {
   const { format } = target;
+  const values = codecs[format].write(entry);
+  return values.map((value) => sentMessageOf(restoreMessage(format, JSON.stringify(value)), target, origin));
+}
+
+function write({ entry, stored, original, report, isPaused }: Outgoing, target: Target): SentMessage[] {
+  const { format } = target;
+  const { message, messageId } = stored;
+  const origin = { messageId, isTurnScoped: original.isTurnScoped, isInPlace: entry.isInPlace, isPaused };
   const texts = entry.verbatim
     ? [message.json]
     : codecs[format].write(entry).map((value) => JSON.stringify(value));
@@ -55,7 +73,11 @@ function write({ entry, stored: { message }, report }: Outgoing, target: Target)
     const json = wellFormedJson(text);
     if (json !== text) report('surrogate_mended');
     // Reading back what was written makes the count that of the very bytes that are sent.
-    return sentMessageOf(entry.verbatim && json === text ? message : restoreMessage(format, json), target);
+    return sentMessageOf(
+      entry.verbatim && json === text ? message : restoreMessage(format, json),
+      target,
+      origin,
+    );
   });
 }
 
@@ -67,13 +89,15 @@ function only(entry: Entry, isCompaction: boolean): Entry {
 
 /** Most exchanges are one message of plain words, for which all the mending would find nothing. */
 function renderPlain(inputs: readonly TurnMessage[], target: Target): Rendering | undefined {
-  const { message, stub } = inputs[0]!;
+  const stored = inputs[0]!;
+  const { message, messageId, stub } = stored;
   const { verbatim, name, role, parts } = message.entries[0]!;
   const isSpeech = (role === 'user' || role === 'assistant') && name === undefined;
   if (inputs.length > 1 || stub || !verbatim || !isSpeech) return undefined;
   if (message.format !== target.format || wellFormedJson(message.json) !== message.json) return undefined;
   if (parts.length === 0 || parts.some((part) => part.kind !== 'text' || isBlank(part))) return undefined;
-  const piece = sentMessageOf(message, target);
+  if (forRequest(stored, target) !== stored) return undefined;
+  const piece = sentMessageOf(message, target, { messageId });
   return {
     counterKey: target.counter.key,
     inputs,
@@ -151,9 +175,6 @@ function copyOf({ message, messageId, finish, reusedCalls, stub, dropReasoning }
   const reused = reusedCalls?.length ? [...reusedCalls] : undefined;
   return { message, messageId, finish, reusedCalls: reused, stub: stub && { ...stub }, dropReasoning };
 }
-
-/** The message id of notes and instructions. A system message with this id is an instruction. */
-export const outsideTurns = -1;
 
 /** Renders one exchange, or finds its rendering cached on its first message. */
 export function renderExchange(inputs: readonly TurnMessage[], target: Target): Rendering {

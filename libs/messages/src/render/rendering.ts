@@ -1,4 +1,5 @@
 import type { Finish, Format } from '#contracts';
+import type { Entry } from '../content/entry.js';
 import { codecs } from '../formats/codecs.js';
 import type { Message } from '../message.js';
 import type { TextCache } from '../text-cache.js';
@@ -11,6 +12,9 @@ export interface Target {
   readonly counter: TokenCounter;
   readonly cache?: TextCache;
 }
+
+/** The message id of notes and instructions. A system message with this id is an instruction. */
+export const outsideTurns = -1;
 
 export interface TurnMessage {
   readonly message: Message;
@@ -34,7 +38,10 @@ export type AdjustmentKind =
   | 'closing_added'
   | 'compaction_dropped'
   | 'compaction_moved'
+  | 'developer_as_system'
   | 'fields_mended'
+  | 'filler_added'
+  | 'messages_merged'
   | 'name_mended'
   | 'opening_added'
   | 'orphan_result_dropped'
@@ -45,7 +52,9 @@ export type AdjustmentKind =
   | 'result_moved'
   | 'stubbed'
   | 'surrogate_mended'
-  | 'system_as_user';
+  | 'system_as_user'
+  | 'system_cleared'
+  | 'system_moved';
 
 /** One change to one message. */
 export interface Mend {
@@ -55,8 +64,15 @@ export interface Mend {
 
 export type Report = (kind: AdjustmentKind) => void;
 
+/** What a message of a prompt keeps of the stored one, beside its text. */
+export interface Origin extends Pick<Entry, 'isTurnScoped' | 'isInPlace'> {
+  readonly messageId?: number;
+  /** Whether the stored reply says that the model paused. */
+  readonly isPaused?: boolean;
+}
+
 /** A message of a prompt, in the target format. */
-export interface SentMessage {
+export interface SentMessage extends Origin {
   readonly message: Message;
   readonly tokens: number;
   /** How many cache breakpoints it was stored with. */

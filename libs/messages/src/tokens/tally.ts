@@ -1,6 +1,6 @@
 import { ownIdOf, type Attachment, type Entry, type Part } from '../content/entry.js';
 import type { JsonObject } from '../content/json.js';
-import { inspectOpaque } from '../content/opaque.js';
+import { inspectForCounting } from '../content/opaque.js';
 import type { Encoding } from './encoding.js';
 
 /** Three for the frame and one for the role. */
@@ -15,7 +15,10 @@ export class TokenTally {
   textTokens = 0;
   readonly attachments: Attachment[] = [];
 
-  constructor(private readonly encoding: Pick<Encoding, 'count'>) {}
+  constructor(
+    private readonly encoding: Pick<Encoding, 'count'>,
+    private readonly inspect = inspectForCounting,
+  ) {}
 
   addEntry({ name, extra, parts }: Entry): this {
     this.textTokens += messageTokens;
@@ -72,7 +75,7 @@ export class TokenTally {
 
   #addJson(value: JsonObject | undefined): void {
     if (!value) return;
-    const { json, ciphertexts, attachments } = inspectOpaque(value);
+    const { json, ciphertexts, attachments } = this.inspect(value);
     this.#addText(json);
     for (const text of ciphertexts) this.textTokens += Math.ceil(text.length / cipherCharsPerToken);
     for (const attachment of attachments) this.#addAttachment(attachment);

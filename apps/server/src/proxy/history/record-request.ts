@@ -32,7 +32,11 @@ async function attemptRequest(access: HistoryAccess, call: ProxyCall): Promise<R
   const { execute } = access;
   const { conversationId, userId, userMemory, idempotencyKey, provider, model, messages } = call;
   const existing = await openConversation(access, call);
-  const budget = await budgetOf(call, existing?.settings ?? (await execute('getSettings', {})));
+  const budget = await budgetOf(
+    call,
+    existing?.settings ?? (await execute('getSettings', {})),
+    access.models,
+  );
   const { lastTurn = 0, historyRevision = 0 } = existing ?? {};
 
   // An app that sends only new messages may send its system message only once, so the first one is stored.

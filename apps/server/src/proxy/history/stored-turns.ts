@@ -1,6 +1,6 @@
 import type { Finish } from '#contracts';
 import type { TurnEnd } from '#memory';
-import { type Message, restoreMessage } from '#messages';
+import { type Message, type ModelTable, restoreMessage } from '#messages';
 import type { AuthorizedCall } from '../../gateway/gateway.js';
 
 export interface StoredMessage {
@@ -28,6 +28,7 @@ export type StoredTurnEnd = Pick<StoredTurns, 'turns'> & Pick<TurnEnd, 'isWhole'
 
 /** What the proxy reads and changes the stored history through, as the request's caller. */
 export interface HistoryAccess extends AuthorizedCall {
+  readonly models: ModelTable;
   readonly latestTurnEnd: (conversationId: string, messageCount: number) => Promise<TurnEnd>;
 }
 

@@ -1,23 +1,16 @@
 import { FarOverBudget } from '#context';
 import { invalidField, type Settings, TurnlogError } from '#contracts';
-import { counterFor, oversizeBound, type Steps, type TokenCounter, TokenCounts } from '#messages';
+import {
+  counterFor,
+  type ModelTable,
+  oversizeBound,
+  type Steps,
+  type TokenCounter,
+  TokenCounts,
+} from '#messages';
 import { runSteps } from '#pacing';
 import { allInstructions, type ProxyCall } from './read-call.js';
 
-/** Context windows by the model's name. The first match counts. A family has the window of its smallest model. */
-const windows: readonly { models: RegExp; tokens: number }[] = [
-  { models: /claude/, tokens: 200_000 },
-  { models: /gpt-oss/, tokens: 131_072 },
-  { models: /gpt-5.*chat/, tokens: 128_000 },
-  { models: /gpt-5/, tokens: 272_000 },
-  { models: /gpt-4\.1/, tokens: 1_000_000 },
-  { models: /gpt-4(o|\.5|-turbo|-\d{4}-)/, tokens: 128_000 },
-  { models: /gpt-4-32k/, tokens: 32_768 },
-  { models: /gpt-4($|[-:])/, tokens: 8192 },
-  { models: /gpt-3\.?5/, tokens: 16_385 },
-  { models: /(^|\/)o1-(mini|preview)/, tokens: 128_000 },
-  { models: /(^|\/)o\d($|-)/, tokens: 200_000 },
-];
 const assumedWindowTokens = 8192;
 const usualOutputTokens = 4096;
 /** Tokens for the role and name of each system message after the first. The prompt counts them all as one message. */
@@ -36,10 +29,9 @@ export interface Budget {
 }
 
 /** The input that a call may use: no more than its budget, and no more than leaves room for its output. */
-export async function budgetOf(call: ProxyCall, settings: Settings): Promise<Budget> {
+export async function budgetOf(call: ProxyCall, settings: Settings, models: ModelTable): Promise<Budget> {
   const chosen = call.budget ?? settings.budget;
-  const name = call.model?.toLowerCase() ?? '';
-  const knownWindow = call.windowTokens ?? windows.find(({ models }) => models.test(name))?.tokens;
+  const knownWindow = call.windowTokens ?? models.factsOf(call.model).windowTokens;
   const window = knownWindow ?? chosen ?? assumedWindowTokens;
   const usual = knownWindow || !chosen ? Math.min(usualOutputTokens, Math.floor(window / 4)) : 0;
   const asked = outputTokensOf(call) ?? usual;
@@ -53,7 +45,11 @@ export async function budgetOf(call: ProxyCall, settings: Settings): Promise<Bud
       : `${knownWindow ? 'a' : 'an assumed'} window of ${window} leaves ${Math.max(0, input)} beside ${output} for ` +
         'the output. Set Turnlog-Window, ask for less output';
   const { provider, model = settings.model } = call;
-  const counter = counterFor({ format: provider.format, model, tokenizer: settings.tokenizer });
+  const counter = counterFor({
+    format: provider.format,
+    rules: models.rulesOf(model),
+    tokenizer: settings.tokenizer,
+  });
   const extra = await runSteps(countExtra(call, counter, input));
   return { budget: Math.max(1, input - extra.extraTokens), ...extra, counter, reason };
 }

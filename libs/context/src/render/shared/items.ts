@@ -1,7 +1,15 @@
 import { redactionMark } from '#contracts';
 import { fromRuns, publicId, type Runs } from '#conversation';
-import { counterFor, renderPrompt } from '#messages';
-import type { InstructionsItem, NoteItem, PromptItem, RenderedPrompt, Stub, TurnMessage } from '#messages';
+import { counterV1For, renderPrompt } from '#messages';
+import type {
+  InstructionsItem,
+  NoteItem,
+  PromptItem,
+  RenderedPrompt,
+  Stub,
+  TokenCounter,
+  TurnMessage,
+} from '#messages';
 import type { PromptCaches } from '../../caches/prompt-caches.js';
 import {
   type BorrowedContents,
@@ -118,6 +126,7 @@ export interface WordedParts {
 export function renderInOrder(
   request: RenderRequest,
   { memories, summaries, turns, recalled }: WordedParts,
+  counter: TokenCounter = counterV1For(request.selection),
 ): RenderedPrompt {
   const { selection, inputs, contents, caches } = request;
   const { pins = [], documents = [] } = selection;
@@ -148,6 +157,6 @@ export function renderInOrder(
   addCacheBreakpoint();
 
   const tools = selection.tools && inputs.tools;
-  const target = { format: selection.format, counter: counterFor(selection), cache: caches?.texts };
+  const target = { format: selection.format, counter, cache: caches?.texts };
   return renderPrompt({ ...target, items, tools, prefixChanged: selection.prefixChanged });
 }

@@ -1,5 +1,5 @@
 import { redactionMark } from '#contracts';
-import { exchangesOf, type PromptItem, type RenderedPrompt } from '#messages';
+import { exchangesOf, type PromptItem, type RenderedPrompt, type Stub } from '#messages';
 import { contentOf } from '../../request.js';
 import { revisionsIn, type SelectedSummary } from '../../selection/selection.js';
 import {
@@ -12,8 +12,6 @@ import {
 } from '../shared/items.js';
 import { correctionNote, recallNote } from './recall-wording.js';
 import { leftOutNote, summaryHeading, summaryNote } from './summary-wording.js';
-
-export const stubVersion = 2;
 
 function summaryItem({ tag, contents, caches }: RenderRequest, selected: SelectedSummary): PromptItem {
   const summary = contentOf(contents, 'summary', selected.revision);
@@ -65,7 +63,7 @@ function recalledItems({ selection, tag, contents }: RenderRequest): PromptItem[
   return [recallNote(messages, tag, selection.latestSentAt ?? 0), ...corrections].map(note);
 }
 
-export function wordedParts(request: RenderRequest): WordedParts {
+export function wordedParts(request: RenderRequest, stubVersion: Stub['version'] = 2): WordedParts {
   const ofWholeTurns = (request.selection.summaries ?? []).filter(({ span }) => !span);
   return {
     summaries: ofWholeTurns.map((selected) => ({

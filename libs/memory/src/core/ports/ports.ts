@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { defaultLimits, type Limits } from '#contracts';
+import { builtInModels, type ModelTable } from '#messages';
 import type { Embedder } from '#recall';
 import type { Store } from '#store';
 import type { Summarizer } from '#summarizer';
@@ -32,6 +33,7 @@ export class Ports {
   readonly summarizer: Summarizer;
   readonly embedder?: Embedder;
   readonly limits: Limits;
+  readonly models: ModelTable;
   /** For the states of conversations and their search indexes. Each cache names its share of it. */
   readonly cacheBytes: number;
   /** For plain text. With 0, each request decrypts the text that it needs. */
@@ -49,6 +51,7 @@ export class Ports {
     this.summarizer = options.summarizer;
     this.embedder = options.embedder;
     this.limits = options.limits ?? defaultLimits;
+    this.models = options.models ?? builtInModels;
     this.cacheBytes = options.cacheBytes ?? 96 * 1024 * 1024;
     this.textCacheBytes = options.textCacheBytes ?? 24 * 1024 * 1024;
     this.workers = options.workers ?? 8;

@@ -1,7 +1,7 @@
 import type { AssistantContent, FilePart, ImagePart, ModelMessage, TextPart, ToolResultPart } from 'ai';
 import { z } from 'zod';
 import { attachmentAt } from '../../content/attachments.js';
-import { textOf, textPart } from '../../content/entry.js';
+import { hasDirectives, textOf, textPart } from '../../content/entry.js';
 import type { Attachment, Content, Entry, Part, Reasoning, Result, Role } from '../../content/entry.js';
 import { extraFields, objectOf, objectsOf, parseJson, stringOf, without } from '../../content/json.js';
 import type { JsonObject } from '../../content/json.js';
@@ -133,11 +133,20 @@ function readPart(source: JsonObject, role: Role): Part {
   }
 }
 
+function directivesOf(source: JsonObject): Pick<Entry, 'isTurnScoped' | 'changesSetup'> | undefined {
+  if (source.role !== 'system') return undefined;
+  const { clearAt, toolChanges, effort } = optionsFor('anthropic', source);
+  return {
+    isTurnScoped: clearAt === 'next_user_message',
+    changesSetup: objectsOf(toolChanges).length > 0 ? 'tools' : effort == null ? undefined : 'effort',
+  };
+}
+
 function readModelMessage(source: JsonObject, verbatim: boolean): Entry {
   const role = source.role as Role;
   const plain = stringOf(source.content);
   const parts = plain ? [textPart(plain)] : objectsOf(source.content).map((part) => readPart(part, role));
-  return { role, parts, verbatim, ...sourced(source, 'role', 'content') };
+  return { role, parts, verbatim, ...sourced(source, 'role', 'content'), ...directivesOf(source) };
 }
 
 function read(message: JsonObject): Entry[] {
@@ -258,5 +267,11 @@ export const aiSdk: Codec = {
     );
   },
   hasStrictRoles: (modelVendor) => modelVendor === 'anthropic',
+  // The SDK moves a plain system message to the top, and its older releases refuse one.
+  canStayInPlace: hasDirectives,
+  hostedLinkOf: ({ type, toolCallId: id }) =>
+    typeof id === 'string' && (type === 'tool-call' || type === 'tool-result')
+      ? { id, isResult: type === 'tool-result' }
+      : undefined,
   isInputOnly: (json) => isUiMessage(objectOf(parseJson(json))),
 };

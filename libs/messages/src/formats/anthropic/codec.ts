@@ -12,10 +12,11 @@ import { textOf } from '../../content/entry.js';
 import type { Attachment, Content, Entry, Part, Result, Role } from '../../content/entry.js';
 import { extraFields, objectOf, objectsOf, parseJson, stringOf, without } from '../../content/json.js';
 import type { JsonObject } from '../../content/json.js';
-import { imageRules } from '../../tokens/attachment-tokens.js';
-import { asSent, contentReader, defaultTraits, type Codec } from '../codec/codec.js';
+import { imageRules } from '../../tokens/image-tokens.js';
+import { asSent, contentReader, defaultTraits, type Codec, type HostedLink } from '../codec/codec.js';
 import { byRole, byType, foreignParts, optionalText, refusedType, textOrParts } from '../codec/schema.js';
 import { cacheMarks } from './cache-marks.js';
+import { forRequest } from './request-fields.js';
 
 type ContentParam = TextBlockParam | ImageBlockParam | DocumentBlockParam;
 
@@ -46,7 +47,12 @@ const replyBlock = byType({
   tool_use: z.object({ id: z.string(), name: z.string() }),
 });
 const schema = byRole({
-  system: z.object({ content: plainContent }),
+  system: z
+    .object({ content: plainContent.optional(), output_config: z.unknown().optional() })
+    .refine(({ content, output_config: config }) => content !== undefined || config != null, {
+      path: ['content'],
+      error: 'expected text or a list of blocks',
+    }),
   user: z.object({ content: textOrParts(byType({ ...blocks, tool_result: toolResult })) }),
   assistant: z.object({ content: textOrParts(replyBlock) }),
 });
@@ -121,6 +127,18 @@ function readBlock(block: JsonObject): Part {
   }
 }
 
+const toolChanges = new Set<unknown>(['tool_addition', 'tool_removal']);
+
+function directivesOf(message: JsonObject): Pick<Entry, 'isTurnScoped' | 'changesSetup'> | undefined {
+  if (message.role !== 'system') return undefined;
+  const changesTools = objectsOf(message.content).some(({ type }) => toolChanges.has(type));
+  const changesEffort = extraFields(objectOf(message.output_config), []) !== undefined;
+  return {
+    isTurnScoped: message.clear_at === 'next_user_message',
+    changesSetup: changesTools ? 'tools' : changesEffort ? 'effort' : undefined,
+  };
+}
+
 function read(message: JsonObject): Entry[] {
   const stored = objectsOf(message.content);
   const parts = stored.length === 0 ? readContent(message.content) : stored.map(readBlock);
@@ -129,9 +147,8 @@ function read(message: JsonObject): Entry[] {
     stored.some((block, index) => block.cache_control != null && parts[index]?.kind === 'reasoning');
   const source = faulty ? without(message, responseFields) : message;
   const role = parts.some((part) => part.kind === 'result') ? 'tool' : (message.role as Role);
-  return [
-    { role, parts, source, extra: extraFields(source, ['role', 'content']), verbatim: !faulty, faulty },
-  ];
+  const extra = extraFields(source, ['role', 'content']);
+  return [{ role, parts, source, extra, verbatim: !faulty, faulty, ...directivesOf(message) }];
 }
 
 function writeAttachment(part: Attachment): ImageBlockParam | DocumentBlockParam | undefined {
@@ -188,7 +205,8 @@ function writeBlock(part: Part): ContentBlockParam | undefined {
   }
 }
 
-function write({ role, parts, source }: Entry): MessageParam[] {
+function write({ role, parts, source, isInPlace }: Entry): MessageParam[] {
+  if (isInPlace) return [asSent({ ...source, role, content: onlyText(parts) ?? parts.map(writeBlock) })];
   const text = parts.length === 0 ? '' : onlyText(parts);
   if (role === 'system') {
     const texts = parts.filter((part) => part.kind === 'text');
@@ -208,9 +226,15 @@ function writeSystem(instructions: readonly Entry[]): string | undefined {
   );
 }
 
+function hostedLinkOf({ type, id, tool_use_id: callId }: JsonObject): HostedLink | undefined {
+  if (typeof callId === 'string') return { id: callId, isResult: true };
+  return typeof id === 'string' && String(type).endsWith('_tool_use') ? { id, isResult: false } : undefined;
+}
+
 /** Anthropic Messages. */
 export const anthropic: Codec = {
   ...defaultTraits,
+  maker: 'anthropic',
   resultsInUserMessage: true,
   responseFields,
   imageRule: imageRules.claude,
@@ -226,7 +250,12 @@ export const anthropic: Codec = {
   read,
   write,
   writeSystem,
+  forRequest,
+  hostedLinkOf,
+  isPausedReply: (json) =>
+    json.includes('pause_turn') && objectOf(parseJson(json)).stop_reason === 'pause_turn',
   hasStrictRoles: () => true,
+  canStayInPlace: () => true,
   writeAttachment,
   carriesReasoning: ({ vendor, signature, encrypted }) =>
     vendor === 'anthropic' && Boolean(signature || encrypted),

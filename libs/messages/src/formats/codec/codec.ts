@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import { textPart } from '../../content/entry.js';
 import type { Attachment, Content, Entry, Reasoning, Vendor } from '../../content/entry.js';
 import { objectsOf, type JsonObject } from '../../content/json.js';
-import { imageRules } from '../../tokens/attachment-tokens.js';
+import { imageRules } from '../../tokens/image-tokens.js';
 
 /** What most formats agree on. A codec starts from these, and overrides those that differ. */
 export const defaultTraits = {
@@ -50,6 +50,12 @@ export interface CacheMarks {
   readonly removeFrom: (message: JsonObject) => JsonObject;
 }
 
+/** One end of a call that the provider runs itself. */
+export interface HostedLink {
+  readonly id: string;
+  readonly isResult: boolean;
+}
+
 /** All that Turnlog knows about one format. Code outside `formats/` asks the codec, and never tests a format's name. */
 export interface Codec extends FormatTraits {
   readonly schema: z.ZodType;
@@ -73,6 +79,19 @@ export interface Codec extends FormatTraits {
   carriesReasoning(reasoning: Reasoning, modelVendor: Vendor | undefined): boolean;
   /** Whether a prompt must start and end with a user message, and have no system message in between. */
   hasStrictRoles?(modelVendor: Vendor | undefined): boolean;
+  /** Whether this system message may stay among the others, for a Claude model that takes it there. */
+  canStayInPlace?(entry: Entry): boolean;
+  /** The call that an opaque part of a reply makes or answers. */
+  hostedLinkOf?(part: JsonObject): HostedLink | undefined;
+  /** Whether a stored message says that the model paused, and will go on when it is sent back. */
+  isPausedReply?(messageJson: string): boolean;
+  /**
+   * The message with only the fields that a request allows, or itself when it has no others. `isForMaker` is false for a
+   * model of another vendor than the format's, whose server may need fields of its own.
+   */
+  forRequest?(message: JsonObject, isForMaker: boolean): JsonObject;
+  /** Whose API this format is, if it is one vendor's. */
+  readonly maker?: Vendor;
   /** Whether a stored message has a shape that the codec reads but never writes. */
   isInputOnly?(messageJson: string): boolean;
 }

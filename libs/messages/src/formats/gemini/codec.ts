@@ -1,4 +1,4 @@
-import { imageRules } from '../../tokens/attachment-tokens.js';
+import { imageRules } from '../../tokens/image-tokens.js';
 import { defaultTraits, type Codec } from '../codec/codec.js';
 import { writeMedia } from './media.js';
 import { read } from './read.js';

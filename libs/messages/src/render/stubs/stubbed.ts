@@ -2,7 +2,7 @@ import type { Format } from '#contracts';
 import { labelOf } from '../../content/attachments.js';
 import { textOf, textPart, withContent, withParts } from '../../content/entry.js';
 import type { Content, Entry, Part, Role } from '../../content/entry.js';
-import { inspectOpaque } from '../../content/opaque.js';
+import { inspectForCounting, inspectOpaque } from '../../content/opaque.js';
 import { codecs } from '../../formats/codecs.js';
 import { attachmentTokens } from '../../tokens/attachment-tokens.js';
 import { countTokens, cutToTokens, o200k } from '../../tokens/encoding.js';
@@ -12,7 +12,9 @@ import { wordingV1 } from './v1.js';
 import { wordingV2 } from './v2.js';
 import type { Wording } from './wording.js';
 
-const wordings: Record<Stub['version'], Wording> = { 1: wordingV1, 2: wordingV2 };
+const wordings: Record<Stub['version'], Wording> = { 1: wordingV1, 2: wordingV2, 3: wordingV2 };
+
+type Inspect = typeof inspectOpaque;
 
 function isInScope(part: Part, role: Role, { scope }: Stub): boolean {
   switch (part.kind) {
@@ -34,13 +36,13 @@ function isInScope(part: Part, role: Role, { scope }: Stub): boolean {
 }
 
 /** The tokens of a part, or any number above `limit` when it has more. A huge text is not counted to its end. */
-function sizeOf(part: Part, limit: number, format: Format): number {
+function sizeOf(part: Part, limit: number, format: Format, inspect: Inspect): number {
   if (part.kind === 'result')
-    return part.content.reduce((sum, inner) => sum + sizeOf(inner, limit, format), 0);
+    return part.content.reduce((sum, inner) => sum + sizeOf(inner, limit, format, inspect), 0);
   const text = part.kind === 'call' ? part.arguments : 'text' in part ? part.text : undefined;
   if (text !== undefined)
     return cutToTokens(text, limit).length < text.length ? limit + 1 : countTokens(text);
-  const { textTokens, attachments } = new TokenTally(o200k).addPart(part);
+  const { textTokens, attachments } = new TokenTally(o200k, inspect).addPart(part);
   return textTokens + attachmentTokens(attachments, codecs[format].imageRule);
 }
 
@@ -55,9 +57,9 @@ function fairShare(sizes: readonly number[], total: number): number {
   return Infinity;
 }
 
-function asText(part: Content): Content {
+function asText(part: Content, inspect: Inspect): Content {
   if (part.kind === 'text') return part;
-  if (part.kind !== 'attachment') return textPart(inspectOpaque(part.source).words.join(' '));
+  if (part.kind !== 'attachment') return textPart(inspect(part.source).words.join(' '));
   return textPart(part.text === undefined ? labelOf(part) : `${labelOf(part)}\n${part.text}`);
 }
 
@@ -66,17 +68,25 @@ export function stubbed(entries: readonly Entry[], stub: Stub, format: Format): 
   const reference = `[Shortened. The whole is in turn ${stub.turn}, message ${stub.messageId}.]`;
   const referenceTokens = countTokens(reference) + 1;
   const maxTokens = Math.max(0, Math.floor(stub.maxTokens));
+  const inspect = stub.version < 3 ? inspectOpaque : inspectForCounting;
   const sizes = new Map(
     entries
       .flatMap(({ role, parts }) => parts.filter((part) => isInScope(part, role, stub)))
-      .map((part) => [part, sizeOf(part, maxTokens + referenceTokens, format)]),
+      .map((part) => [part, sizeOf(part, maxTokens + referenceTokens, format, inspect)]),
   );
   const share = fairShare([...sizes.values()], maxTokens);
   const isBulky = (part: Part): boolean => (sizes.get(part) ?? 0) > share + referenceTokens;
   const wording = wordings[stub.version];
   const room = { tokens: share, isSmallest: maxTokens === 0, reference };
   const shortened = (content: readonly Content[]): string =>
-    wording.text(textOf(content.map(asText), '\n'), 'tool', room);
+    wording.text(
+      textOf(
+        content.map((part) => asText(part, inspect)),
+        '\n',
+      ),
+      'tool',
+      room,
+    );
 
   return entries.map((entry) => {
     // A call that the provider ran itself and its result need each other, so all are dropped if one is.

@@ -1,0 +1,109 @@
+import { exchangesOf } from './exchanges.js';
+import { renderOutsideTurns, type PromptItem } from './items.js';
+import { renderExchange, renderUncached, writeEntry } from './render-exchange.js';
+import type { Entry } from '../content/entry.js';
+import type { AdjustmentKind, Mend, Rendering, SentMessage, Target, TurnMessage } from './rendering.js';
+
+/** A prompt while it is put together. */
+export class Draft {
+  readonly pieces: SentMessage[] = [];
+  readonly mends: Mend[] = [];
+  tokens = 0;
+  /** The pieces after which a cache breakpoint was asked for. */
+  breakpoints: number[] = [];
+  /** The pieces that come first and are the prompt's instructions. */
+  instructionCount = 0;
+  hasReasoning = false;
+  compaction: { readonly piece: SentMessage; readonly isFirst: boolean } | undefined;
+  readonly #callIds = new Set<string>();
+
+  constructor(readonly target: Target) {}
+
+  addItem(item: PromptItem, isLast: boolean): void {
+    if (item.kind === 'turn') this.#addTurn(item.messages, isLast);
+    else if (item.kind === 'note') this.#add(renderOutsideTurns(item, this.target));
+    else this.#addInstructions(renderOutsideTurns(item, this.target));
+    const end = item.kind === 'instructions' ? this.instructionCount : this.pieces.length;
+    if (item.cacheBreakpoint && end > 0) this.breakpoints.push(end - 1);
+  }
+
+  /** Leaves `tokens` as it is. */
+  insert(index: number, piece: SentMessage): void {
+    this.pieces.splice(index, 0, piece);
+    this.breakpoints = this.breakpoints.map((at) => (at >= index ? at + 1 : at));
+  }
+
+  /** Inserts words of Turnlog's own, which stand in for a message that the provider needs there. */
+  addWords(index: number, role: 'user' | 'assistant', text: string, kind: AdjustmentKind): void {
+    const [piece] = writeEntry({ role, parts: [{ kind: 'text', text }] }, this.target);
+    this.insert(index, piece!);
+    this.tokens += piece!.tokens;
+    this.mends.push({ kind });
+  }
+
+  /** Puts `pieces` in the place of those from `start` up to `end`. A breakpoint among those moves to the last. */
+  replace(start: number, end: number, pieces: readonly SentMessage[]): void {
+    for (const piece of this.pieces.splice(start, end - start, ...pieces)) this.tokens -= piece.tokens;
+    for (const piece of pieces) this.tokens += piece.tokens;
+    const growth = pieces.length - (end - start);
+    this.breakpoints = this.breakpoints.map((at) => (at < start ? at : Math.max(at, end - 1) + growth));
+  }
+
+  /** Writes `entry` in the place of the pieces from `start` up to `end`. An empty entry only removes them. */
+  rewrite(start: number, end: number, entry: Entry, kind: AdjustmentKind): void {
+    const { messageId } = this.pieces[end - 1]!;
+    this.replace(start, end, entry.parts.length === 0 ? [] : writeEntry(entry, this.target, { messageId }));
+    this.mends.push({ kind, messageId });
+  }
+
+  #addInstructions({ pieces, tokens, mends }: Rendering): void {
+    for (const piece of pieces) {
+      if (piece.message.role !== 'system' || piece.isInPlace) this.pieces.push(piece);
+      else this.insert(this.instructionCount++, piece);
+    }
+    this.tokens += tokens;
+    this.mends.push(...mends);
+  }
+
+  #addTurn(messages: readonly TurnMessage[], isLastItem: boolean): void {
+    const exchanges = exchangesOf(messages);
+    let position = 0;
+    for (const exchange of exchanges) {
+      for (const stored of exchange) {
+        if (stored !== messages[position++] && stored.message.role === 'tool') {
+          this.mends.push({ kind: 'result_moved', messageId: stored.messageId });
+        }
+      }
+      const known = renderExchange(exchange, this.target);
+      const isLast = known.awaitsExecution && isLastItem && position === messages.length;
+      this.#add(isLast || this.#collides(known) ? this.#renderHere(exchange, known, isLast) : known);
+    }
+  }
+
+  /** `reusedCalls` misses the ids of calls that are answered within their own message, so they are checked here. */
+  #collides({ callIds }: Rendering): boolean {
+    return callIds.some((id) => this.#callIds.has(id));
+  }
+
+  #renderHere(exchange: readonly TurnMessage[], { callIds }: Rendering, isLast: boolean): Rendering {
+    const held = exchange.flatMap(({ message }) => message.entries.flatMap(({ parts }) => parts));
+    const heldIds = held.flatMap((part) => (part.kind === 'call' ? part.id : []));
+    const takenIds = [...heldIds, ...callIds].filter((id) => this.#callIds.has(id));
+    return renderUncached(exchange, this.target, { isLast, takenIds });
+  }
+
+  #add({ pieces, compaction, tokens, callIds, mends, hasReasoning }: Rendering): void {
+    if (compaction) {
+      if (this.compaction) {
+        this.tokens -= this.compaction.piece.tokens;
+        this.mends.push({ kind: 'compaction_dropped' });
+      }
+      this.compaction = { piece: compaction, isFirst: this.pieces.length === this.instructionCount };
+    }
+    this.tokens += tokens;
+    this.hasReasoning ||= hasReasoning;
+    for (const piece of pieces) this.pieces.push(piece);
+    for (const id of callIds) this.#callIds.add(id);
+    for (const mend of mends) this.mends.push(mend);
+  }
+}

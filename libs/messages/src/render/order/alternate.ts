@@ -1,0 +1,51 @@
+import { textPart, type Entry, type Part, type Role } from '../../content/entry.js';
+import { codecs } from '../../formats/codecs.js';
+import type { Draft } from '../draft.js';
+import { noReply } from './roles.js';
+
+/** One entry for several. Texts that meet become one, since many chat templates take only a string. */
+function joined(entries: readonly Entry[]): Entry {
+  const parts: Part[] = [];
+  const add = (part: Part): void => {
+    const last = parts.at(-1);
+    if (part.kind !== 'text') parts.push(part);
+    else if (last?.kind === 'text') parts[parts.length - 1] = textPart(`${last.text}\n\n${part.text}`);
+    else parts.push(textPart(part.text));
+  };
+  const { role, name, source } = entries.at(-1)!;
+  const hasOneSpeaker = entries.every((entry) => entry.name === name);
+  for (const entry of entries) {
+    if (!hasOneSpeaker && entry.name !== undefined) add(textPart(`${entry.name}:`));
+    entry.parts.forEach(add);
+  }
+  return { role, name: hasOneSpeaker ? name : undefined, source, parts };
+}
+
+function merge(draft: Draft, start: number, end: number): void {
+  if (end - start < 2) return;
+  const entries = draft.pieces.slice(start, end).map(({ message }) => message.entries[0]!);
+  draft.rewrite(start, end, joined(entries), 'messages_merged');
+}
+
+/** For a chat template that takes one system message. */
+export function mergeInstructions(draft: Draft): void {
+  merge(draft, 0, draft.instructionCount);
+  draft.instructionCount = Math.min(1, draft.instructionCount);
+}
+
+/** For a chat template that refuses two messages of one side in a row, or a user's message after tool results. */
+export function alternateRoles(draft: Draft): void {
+  const { pieces, instructionCount, target } = draft;
+  const roleAt = (index: number): Role | undefined => pieces[index]?.message.role;
+  const merges = (role: Role | undefined): boolean =>
+    role === 'user' || (role === 'assistant' && !codecs[target.format].messagesAreItems);
+  for (let end = pieces.length; end > instructionCount;) {
+    const role = roleAt(end - 1);
+    let start = end - 1;
+    while (merges(role) && roleAt(start - 1) === role) start--;
+    merge(draft, start, end);
+    if (role === 'user' && roleAt(start - 1) === 'tool')
+      draft.addWords(start, 'assistant', noReply, 'filler_added');
+    end = start;
+  }
+}
