@@ -14,7 +14,6 @@ import {
 import { messagesIn, turnsIn } from '../testing/arbitraries.js';
 import { problemsOf, promptTokensOf } from '../testing/index.js';
 import { render } from '../testing/samples.js';
-import { hasStrictRoles } from './rendering.js';
 
 const runs = { seed: 7, numRuns: 150 };
 const sources = [...formats, 'mixed'] as const;
@@ -25,7 +24,17 @@ const preambles = fc.subarray<PromptItem>([
   { kind: 'instructions', content: 'Be brief.' },
   { kind: 'note', text: 'Pinned: no peanuts.' },
 ]);
-const models = fc.constantFrom(undefined, undefined, 'claude-opus-5-5', 'gpt-5');
+const models = fc.constantFrom(
+  undefined,
+  undefined,
+  'claude-opus-5-5',
+  'claude-haiku-4-5',
+  'gpt-5',
+  'gemma-2-9b-it',
+  'gemma-3-4b-it',
+  'mistral-large-latest',
+  'qwen3.5-9b',
+);
 
 describe.each(pairs)('from %s to %s', (from, format) => {
   it('renders any history as a valid prompt, whose count is known beforehand and never too low', () => {
@@ -33,18 +42,18 @@ describe.each(pairs)('from %s to %s', (from, format) => {
       fc.property(preambles, turnsIn(from), models, (preamble, turns, model) => {
         const items = [...preamble, ...turns];
         const prompt = render(format, items, { model });
-        expect(problemsOf(format, prompt)).toEqual([]);
+        expect(problemsOf(format, { ...prompt, model })).toEqual([]);
         expect(prompt.tokens).toBeGreaterThanOrEqual(promptTokensOf(prompt));
 
         // These turns declare no reused ids, and one that is found only in the whole prompt changes its size.
         if (prompt.kinds.includes('call_id_replaced')) return;
         const target = { format, counter: counterFor({ format, model }) };
-        const openingTokens = measureItem({ kind: 'note', text: '[The conversation begins.]' }, target);
-        const closingTokens = hasStrictRoles(target)
-          ? measureItem({ kind: 'note', text: '[Continue.]' }, target)
-          : 0;
+        const added = prompt.adjustments.filter(({ kind }) => kind.endsWith('_added'));
+        const addedTokens =
+          added.reduce((sum, { count }) => sum + count, 0) *
+          measureItem({ kind: 'note', text: '[No reply was recorded.]' }, target);
         const measured = items.reduce((sum, item) => sum + measureItem(item, target), overheadOf(target));
-        expect(prompt.tokens).toBeLessThanOrEqual(measured + openingTokens + closingTokens);
+        expect(prompt.tokens).toBeLessThanOrEqual(measured + addedTokens);
       }),
       runs,
     );

@@ -94,6 +94,7 @@ const replyBlock = any(
     { type: 'redacted_thinking', data: 'c2VhbGVk', ...mark },
     { type: 'thinking', thinking: 'Unsigned.' },
     { type: 'compaction', content: 'So far.', signature: 'c2ln' },
+    { type: 'server_tool_use', id: 'srv', name: 'web_search', input: { query: 'ferries' } },
     { type: 'web_search_tool_result', tool_use_id: 'srv', content: [{ encrypted_content: 'x'.repeat(900) }] },
   ),
 );
@@ -102,7 +103,23 @@ const anthropic = any(
   some(toolResult).map(user),
   any(words, some(replyBlock), some(replyBlock)).map(assistant),
   words.map((content) => ({ role: 'system', content })),
-  some(replyBlock).map((content) => ({ id: 'msg_1', type: 'message', ...assistant(content), usage: {} })),
+  any(
+    words.map((content) => ({ role: 'system', content, clear_at: 'next_user_message' })),
+    oneOf(
+      { role: 'system', output_config: { effort: 'low' } },
+      {
+        role: 'system',
+        content: [{ type: 'tool_addition', tool: { type: 'tool_reference', name: 'lookup' } }],
+      },
+    ),
+  ),
+  some(replyBlock).map((content) => ({
+    id: 'msg_1',
+    type: 'message',
+    ...assistant(content),
+    usage: {},
+    diagnostics: null,
+  })),
 );
 
 const inputContent = any(
@@ -258,7 +275,7 @@ export function messagesIn(format: Format | 'mixed') {
 }
 
 const stub = fc.record({
-  version: fc.constantFrom(1, 2),
+  version: fc.constantFrom(1, 2, 3),
   scope: fc.constantFrom('results', 'attachments', 'all'),
   maxTokens: fc.constantFrom(0, 30),
   turn: fc.constant(1),

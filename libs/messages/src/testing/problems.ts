@@ -1,6 +1,7 @@
 import { modelMessageSchema } from 'ai';
 import type { Format } from '#contracts';
 import { checkGemini } from './gemini-problems.js';
+import { checkAnthropicOrder, checkChatTemplate } from './order-problems.js';
 
 /** A prompt, with its messages and `system` parsed. */
 export interface Prompt {
@@ -25,6 +26,8 @@ export class Inspection {
   readonly #ids = new Set<string>();
   at = '';
 
+  constructor(readonly model = '') {}
+
   require(holds: unknown, problem: string) {
     if (!holds) this.problems.push(`${this.at}: ${problem}`);
   }
@@ -34,7 +37,8 @@ export class Inspection {
   }
 
   call(id: string, name: string, input: unknown, longestId: number) {
-    this.require(/^[A-Za-z0-9_-]+$/.test(id ?? '') && id.length <= longestId, `bad call id ${id}`);
+    const isValid = /^[A-Za-z0-9_-]+$/.test(id ?? '') && id.length <= longestId;
+    this.require(isValid || (id && /gemma|qwen|kimi|deepseek/i.test(this.model)), `bad call id ${id}`);
     this.require(/^[A-Za-z0-9_-]{1,64}$/.test(name ?? ''), `bad tool name ${name}`);
     this.require(!this.#ids.has(id), `repeated call id ${id}`);
     this.require(typeof input === 'object' && input !== null && !Array.isArray(input), 'malformed arguments');
@@ -136,17 +140,19 @@ function checkAnthropic({ messages, system }: Prompt, check: Inspection) {
     compactions.length <= 1 && (compactions[0] ?? blocks[0]) === blocks[0],
     'compaction not first',
   );
-  check.require(messages[0]?.role === 'user' || compactions.length > 0, 'does not start with the user');
-  check.require(messages.at(-1)?.role === 'user', 'does not end with the user');
+  const first = messages.find(({ role }) => role !== 'system');
+  check.require(first?.role === 'user' || compactions.length > 0, 'does not start with the user');
   const nested = blocks.flatMap((block) => (block.type === 'tool_result' ? partsOf(block.content) : []));
   const marked = [...partsOf(system), ...blocks, ...nested].filter((block) => block.cache_control);
   check.require(marked.length <= 4, 'over four cache breakpoints');
 
   check.each(messages, ({ role, content, ...others }) => {
-    check.require(role === 'user' || role === 'assistant', `role ${role}`);
-    check.require(Object.keys(others).length === 0, `extra fields ${Object.keys(others).join()}`);
+    check.require(['user', 'assistant', 'system'].includes(role), `role ${role}`);
+    const allowed = role === 'system' ? ['clear_at', 'output_config'] : [];
+    const extra = Object.keys(others).filter((field) => !allowed.includes(field));
+    check.require(extra.length === 0, `extra fields ${extra.join()}`);
     const own = partsOf(content);
-    check.require(own.length > 0, 'no content');
+    check.require(own.length > 0 || others.output_config, 'no content');
     check.require(!String(own.at(-1)?.type).endsWith('thinking'), 'ends with thinking');
     const leading = own.findIndex((block) => block.type !== 'tool_result');
     for (const [index, block] of own.entries()) {
@@ -226,7 +232,7 @@ const checks = {
 
 /** What the format's provider would refuse in a prompt. Empty when it is valid. */
 export function problemsOf(format: Format, prompt: Prompt): string[] {
-  const check = new Inspection();
+  const check = new Inspection(prompt.model);
   check.require(prompt.messages.length > 0, 'no messages');
   check.require(
     ['anthropic', 'gemini'].includes(format) || prompt.system === undefined,
@@ -240,5 +246,7 @@ export function problemsOf(format: Format, prompt: Prompt): string[] {
     return value;
   });
   checks[format](prompt, check);
+  if (format === 'anthropic') checkAnthropicOrder(prompt, check);
+  if (format === 'openai') checkChatTemplate(prompt, check);
   return check.problems;
 }

@@ -8,8 +8,9 @@ function joined(entries: readonly Entry[]): Entry {
   const parts: Part[] = [];
   const add = (part: Part): void => {
     const last = parts.at(-1);
-    if (part.kind !== 'text') parts.push(part);
-    else if (last?.kind === 'text') parts[parts.length - 1] = textPart(`${last.text}\n\n${part.text}`);
+    if (part.kind !== 'text' || part.thoughtSignature) parts.push(part);
+    else if (last?.kind === 'text' && !last.thoughtSignature)
+      parts[parts.length - 1] = textPart(`${last.text}\n\n${part.text}`);
     else parts.push(textPart(part.text));
   };
   const { role, name, source } = entries.at(-1)!;

@@ -8,3 +8,9 @@ export const noReply = '[No reply was recorded.]';
 export function isReply({ message }: SentMessage): boolean {
   return message.role === 'assistant';
 }
+
+/** Whether this is a system message in its place. One that only sets the effort shows nothing, and may stand anywhere. */
+export function needsUserBefore({ message, isInPlace }: SentMessage): boolean {
+  const [entry] = message.entries;
+  return isInPlace === true && (entry!.parts.length > 0 || entry!.changesSetup === 'tools');
+}

@@ -1,7 +1,6 @@
 import type { Draft } from '../draft.js';
-import type { SentMessage } from '../rendering.js';
 import { endsWithHostedResult } from './hosted-calls.js';
-import { closing, isReply } from './roles.js';
+import { closing, isReply, needsUserBefore } from './roles.js';
 
 /** Drops each message that was meant for one reply and has had it, where the provider would not hide it itself. */
 export function dropClearedMessages(draft: Draft): void {
@@ -12,12 +11,6 @@ export function dropClearedMessages(draft: Draft): void {
     draft.replace(index, index + 1, []);
     mends.push({ kind: 'system_cleared', messageId });
   }
-}
-
-/** A system message that only sets the effort shows the model nothing, and may stand anywhere. */
-function needsUserBefore({ message, isInPlace }: SentMessage): boolean {
-  const [entry] = message.entries;
-  return isInPlace === true && (entry!.parts.length > 0 || entry!.changesSetup === 'tools');
 }
 
 /** Mends the messages between two replies, from `start` up to `end`. */
