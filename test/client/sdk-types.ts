@@ -1,5 +1,6 @@
 // Compiled by package.spec.ts and never run. It holds no cast.
 import type Anthropic from '@anthropic-ai/sdk';
+import type { GoogleGenAI, Part } from '@google/genai';
 import { generateText, type LanguageModel, type UIMessage } from 'ai';
 import type OpenAI from 'openai';
 import { expectTypeOf } from 'vitest';
@@ -25,6 +26,24 @@ export async function withAnthropic(turnlog: Turnlog, anthropic: Anthropic) {
   await turnlog.appendMessages({ ...request, messages: [reply] });
   const { turns } = await turnlog.listTurns(request);
   expectTypeOf(turns[0]!.messages[0]!.message).toExtend<Anthropic.MessageParam>();
+}
+
+export async function withGemini(turnlog: Turnlog, google: GoogleGenAI, memory: AgentTools) {
+  const request = { conversationId: 'chat', format: 'gemini' } as const;
+  const tools = memory.definitions('gemini');
+  const { messages: contents, system: systemInstruction } = await turnlog.buildContext({ ...request, tools });
+  const response = await google.models.generateContent({
+    model: 'm',
+    contents,
+    config: { systemInstruction, tools },
+  });
+  await turnlog.appendMessages({ ...request, messages: [response] });
+  await turnlog.resendMessages({
+    ...request,
+    messages: google.chats.create({ model: 'm', history: contents }).getHistory(),
+  });
+  for (const call of response.functionCalls ?? [])
+    expectTypeOf(await memory.answer('gemini', call)).toExtend<Part>();
 }
 
 export async function withAiSdk(turnlog: Turnlog, model: LanguageModel, history: UIMessage[]) {

@@ -202,10 +202,26 @@ describe('data sets', () => {
     ['anthropic', [assistant([{ type: 'tool_use', id: 'a', name: 'f', input: {} }])]],
     ['openai-responses', [user('Hi'), { type: 'function_call', call_id: 'a', name: 'f', arguments: '{}' }]],
     ['ai-sdk', [{ id: 'a', role: 'user', parts: [{ type: 'text', text: 'Hi' }] }]],
+    ['gemini', [{ parts: [{ text: 'Hi' }] }, { role: 'model', parts: ['Hello.'] }]],
     ['openai', chat(1)],
   ])('recognises a plain list of %s messages', async (format, messages) => {
     expect((await read(messages)).histories).toMatchObject([
       { format, messages: { length: messages.length } },
+    ]);
+  });
+
+  it.each([
+    { systemInstruction: { role: 'user', parts: [{ text: 'Be brief.' }] } },
+    { system_instruction: { parts: { text: 'Be brief.' } } },
+    { model: 'gemini-2.5-flash', config: { systemInstruction: 'Be brief.' } },
+  ])('reads a request to Gemini with its instructions: %j', async (request) => {
+    const { histories } = await read({ contents: [{ role: 'user', parts: 'Hi' }], ...request });
+    const messages = [
+      { role: 'system', parts: [{ text: 'Be brief.' }] },
+      { role: 'user', parts: [{ text: 'Hi' }] },
+    ];
+    expect(histories).toMatchObject([
+      { format: 'gemini', messages: messages.map((message) => ({ message })) },
     ]);
   });
 

@@ -199,26 +199,34 @@ describe("each provider's shape", () => {
     gemini: { id: 'x', name, args: input },
   };
 
-  it.each(['openai', 'openai-responses', 'anthropic', 'gemini'] as const)('%s goes round a loop', async (format) => {
-    const { chat, tools } = await given();
-    const [call, result] = [calls[format], await tools.answer(format, calls[format])];
-    const messages = {
-      openai: [{ role: 'assistant', tool_calls: [call] }, result],
-      'openai-responses': [call, result],
-      anthropic: [
-        { role: 'assistant', content: [call] },
-        { role: 'user', content: [result] },
-      ],
-      gemini: [
-        { role: 'model', parts: [{ functionCall: call }] },
-        { role: 'user', parts: [result] },
-      ],
-    }[format];
-    const request = { format, budget: 4000, tools: tools.definitions(format), append: { format, messages } };
-    const prompt = await chat.buildContext(request);
-    expect(JSON.stringify(prompt.messages.at(-1))).toContain('kumquat');
-    expect(prompt.receipt.adjustments).toEqual([]);
-  });
+  it.each(['openai', 'openai-responses', 'anthropic', 'gemini'] as const)(
+    '%s goes round a loop',
+    async (format) => {
+      const { chat, tools } = await given();
+      const [call, result] = [calls[format], await tools.answer(format, calls[format])];
+      const messages = {
+        openai: [{ role: 'assistant', tool_calls: [call] }, result],
+        'openai-responses': [call, result],
+        anthropic: [
+          { role: 'assistant', content: [call] },
+          { role: 'user', content: [result] },
+        ],
+        gemini: [
+          { role: 'model', parts: [{ functionCall: call }] },
+          { role: 'user', parts: [result] },
+        ],
+      }[format];
+      const request = {
+        format,
+        budget: 4000,
+        tools: tools.definitions(format),
+        append: { format, messages },
+      };
+      const prompt = await chat.buildContext(request);
+      expect(JSON.stringify(prompt.messages.at(-1))).toContain('kumquat');
+      expect(prompt.receipt.adjustments).toEqual([]);
+    },
+  );
 
   it('the AI SDK runs them itself', async () => {
     const { tools } = await given();

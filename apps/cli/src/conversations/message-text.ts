@@ -24,10 +24,26 @@ function unwrapped(message: JsonObject): JsonObject {
 function partText(part: unknown): string {
   if (typeof part === 'string') return part;
   // Python's SDKs write a null for each field that is unset.
-  const { type, ...rest } = Object.fromEntries(Object.entries(part as object).filter(([, field]) => field !== null)) as JsonObject;
-  if (typeof rest.text === 'string') return type === 'reasoning' || rest.thought ? `[reasoning] ${rest.text}` : rest.text;
-  const body = rest.function ?? rest.functionCall ?? rest.function_call ?? rest.functionResponse ?? rest.function_response ?? rest;
-  const { name, toolName = name, input, args = input, arguments: given = args, response } = body as JsonObject;
+  const { type, ...rest } = Object.fromEntries(
+    Object.entries(part as object).filter(([, field]) => field !== null),
+  ) as JsonObject;
+  if (typeof rest.text === 'string')
+    return type === 'reasoning' || rest.thought ? `[reasoning] ${rest.text}` : rest.text;
+  const body =
+    rest.function ??
+    rest.functionCall ??
+    rest.function_call ??
+    rest.functionResponse ??
+    rest.function_response ??
+    rest;
+  const {
+    name,
+    toolName = name,
+    input,
+    args = input,
+    arguments: given = args,
+    response,
+  } = body as JsonObject;
   const data = response ?? given;
   if (typeof toolName === 'string' && data !== undefined) {
     const text = excerpt(typeof data === 'string' ? data : JSON.stringify(data), maxDataLength);

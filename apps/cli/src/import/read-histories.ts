@@ -5,7 +5,7 @@ import { readChatGpt } from './formats/chatgpt.js';
 import { readClaudeAi } from './formats/claude-ai.js';
 import { ClaudeCodeLog, isLogEntry } from './formats/claude-code.js';
 import { type History, isObject, type LeftOut } from './formats/history.js';
-import { isMessage, readMessageList } from './formats/message-list.js';
+import { isMessage, readContents, readMessageList } from './formats/message-list.js';
 import { readSessions } from './formats/sessions.js';
 import { readShareGpt } from './formats/sharegpt.js';
 
@@ -69,6 +69,7 @@ export function readerOf(value: unknown): Reader | undefined {
   if ('mapping' in value) return readChatGpt;
   if ('chat_messages' in value) return readClaudeAi;
   if ('messages' in value) return readMessageList;
+  if (Array.isArray(value.contents) && value.contents.some(isMessage)) return readContents;
   if (Array.isArray(value.sessions) && value.sessions.every(isSession)) return readSessions;
   if (!Array.isArray(value.conversations)) return undefined;
   if (!value.conversations.some(isMessage)) return readShareGpt;

@@ -24,11 +24,23 @@ test.each([
   [{ role: 'user', parts: [{ type: 'step-start' }, { type: 'text', text: 'Hi' }] }, 'user', ['Hi']],
   [{ role: 'user', content: [{ type: 'new', size: 1 }] }, 'user', ['new {\n  "size": 1\n}']],
   [
-    { role: 'model', parts: [{ text: 'Hm.', thought: true }, { text: 'So.' }, { functionCall: { name: 'track', args: {} } }, { text: '', thoughtSignature: 's' }] },
+    {
+      role: 'model',
+      parts: [
+        { text: 'Hm.', thought: true },
+        { text: 'So.' },
+        { functionCall: { name: 'track', args: {} } },
+        { text: '', thoughtSignature: 's' },
+      ],
+    },
     'model',
     ['thought Hm.', 'So.', 'functionCall · track {}'],
   ],
-  [{ parts: [{ text: null, function_response: { name: 'track', response: {} } }] }, 'user', ['function_response · track {}']],
+  [
+    { parts: [{ text: null, function_response: { name: 'track', response: {} } }] },
+    'user',
+    ['function_response · track {}'],
+  ],
   [{ candidates: [{ content: { parts: [{ text: 'Hi' }] } }], modelVersion: 'm' }, 'model', ['Hi']],
 ])('a message of any format reads as its parts: %#', (message, role, parts) => {
   const reading = readMessage(message);

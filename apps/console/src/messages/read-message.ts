@@ -31,13 +31,23 @@ export function readMessage(message: JsonObject): ReadableMessage {
 
 /** Gemini's content, which may lack a role, and may be stored inside its candidate or its whole response. */
 function geminiContentIn(message: JsonObject): ReadableMessage | undefined {
-  const at: JsonPath = Array.isArray(message.candidates) ? ['candidates', 0, 'content'] : message.parts ? [] : ['content'];
+  const at: JsonPath = Array.isArray(message.candidates)
+    ? ['candidates', 0, 'content']
+    : message.parts
+      ? []
+      : ['content'];
   const content = at.reduce<unknown>((value, key) => (isObject(value) ? value[key] : undefined), message);
   if (!isObject(content) || !isObject(content.parts)) return undefined;
   const parts = [content.parts].flat().filter(isObject);
   if (parts.some(({ type }) => type != null)) return undefined;
-  const pathOf = (index: number): JsonPath => [...at, 'parts', ...(Array.isArray(content.parts) ? [index] : []), 'text'];
-  const role = typeof content.role === 'string' && content.role !== '' ? content.role : at.length > 0 ? 'model' : 'user';
+  const pathOf = (index: number): JsonPath => [
+    ...at,
+    'parts',
+    ...(Array.isArray(content.parts) ? [index] : []),
+    'text',
+  ];
+  const role =
+    typeof content.role === 'string' && content.role !== '' ? content.role : at.length > 0 ? 'model' : 'user';
   return { role, parts: parts.flatMap((part, index) => geminiPart(part, pathOf(index))) };
 }
 

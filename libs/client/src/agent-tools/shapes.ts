@@ -42,9 +42,13 @@ export interface Shapes {
     result: { type: 'tool_result'; tool_use_id: string; content: string; is_error: boolean };
   };
   gemini: {
-    definition: { functionDeclarations: { name: string; description: string; parametersJsonSchema: Parameters }[] };
+    definition: {
+      functionDeclarations: { name: string; description: string; parametersJsonSchema: Parameters }[];
+    };
     call: { id?: string; name?: string; args?: JsonObject };
-    result: { functionResponse: { id?: string; name: string; response: { output: string } | { error: string } } };
+    result: {
+      functionResponse: { id?: string; name: string; response: { output: string } | { error: string } };
+    };
   };
 }
 
@@ -63,27 +67,30 @@ function parametersOf(input: z.ZodObject): Parameters {
 
 export const shapes: { readonly [F in ToolFormat]: Shape<F> } = {
   openai: {
-    define: (tools) => tools.map(({ name, description, input }) => ({
-      type: 'function',
-      function: { name, description, parameters: parametersOf(input) },
-    })),
+    define: (tools) =>
+      tools.map(({ name, description, input }) => ({
+        type: 'function',
+        function: { name, description, parameters: parametersOf(input) },
+      })),
     read: (call) => ({ name: call.function?.name ?? '', input: call.function?.arguments }),
     write: ({ id }, { text }) => ({ role: 'tool', tool_call_id: id, content: text }),
   },
   'openai-responses': {
     // Strict mode, which is this API's default, would make every optional argument required.
-    define: (tools) => tools.map(({ name, description, input }) => ({
-      type: 'function',
-      name,
-      description,
-      parameters: parametersOf(input),
-      strict: false,
-    })),
+    define: (tools) =>
+      tools.map(({ name, description, input }) => ({
+        type: 'function',
+        name,
+        description,
+        parameters: parametersOf(input),
+        strict: false,
+      })),
     read: (call) => ({ name: call.name, input: call.arguments }),
     write: ({ call_id }, { text }) => ({ type: 'function_call_output', call_id, output: text }),
   },
   anthropic: {
-    define: (tools) => tools.map(({ name, description, input }) => ({ name, description, input_schema: parametersOf(input) })),
+    define: (tools) =>
+      tools.map(({ name, description, input }) => ({ name, description, input_schema: parametersOf(input) })),
     read: ({ name, input }) => ({ name, input }),
     write: ({ id }, { text, isError }) => ({
       type: 'tool_result',
@@ -95,7 +102,11 @@ export const shapes: { readonly [F in ToolFormat]: Shape<F> } = {
   gemini: {
     // One tool declares all the functions. `parameters` would take only a subset of JSON Schema.
     define(tools) {
-      const functionDeclarations = tools.map(({ name, description, input }) => ({ name, description, parametersJsonSchema: parametersOf(input) }));
+      const functionDeclarations = tools.map(({ name, description, input }) => ({
+        name,
+        description,
+        parametersJsonSchema: parametersOf(input),
+      }));
       return tools.length === 0 ? [] : [{ functionDeclarations }];
     },
     read: ({ name = '', args = {} }) => ({ name, input: args }),

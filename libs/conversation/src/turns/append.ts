@@ -30,7 +30,11 @@ export function appendAfter(
     const [callTurn] = callTurns;
     // A name does not tell one call of a tool from another, so it cannot replace the result of an earlier turn.
     const isEarlier = callTurn !== undefined && callTurn !== current;
-    if (isEarlier && formatTraits[format].resultsPairByPosition && !change.awaitsResult(callTurn, results[0]!))
+    if (
+      isEarlier &&
+      formatTraits[format].resultsPairByPosition &&
+      !change.awaitsResult(callTurn, results[0]!)
+    )
       throw callNotFound(added, 'not waiting for a result');
     // Before the first turn, a system message is an instruction and anything else is a greeting.
     const opensTurn = role === 'user' || (current === 0 && role !== 'system');

@@ -108,9 +108,12 @@ export class HistoryChange {
   awaitsResult(turn: number, callId: string): boolean {
     const call = callDigest(callId);
     const standing = this.messagesOf(turn).filter((message) => !this.removed.get(turn)?.has(message));
-    const added = this.events.flatMap(({ type, data }) => (type === 'MessageAppended' && data.turn === turn ? data : []));
+    const added = this.events.flatMap(({ type, data }) =>
+      type === 'MessageAppended' && data.turn === turn ? data : [],
+    );
     const count = (side: 'calls' | 'results'): number =>
-      [...standing, ...added].flatMap((message) => message[side] ?? []).filter((each) => each === call).length;
+      [...standing, ...added].flatMap((message) => message[side] ?? []).filter((each) => each === call)
+        .length;
     return count('calls') > count('results');
   }
 

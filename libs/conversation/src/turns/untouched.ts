@@ -24,8 +24,13 @@ export function withUntouchedRestored(
   const stored = before.map(({ message }) => message);
   const forms: Forms = stored.map((message) => [[keyOf(message.format, message.json)]]);
   if (!format || formats.size > 1) return restore(stored, forms, edited);
-  const converted = convertMessages(stored, format, before.map(({ messageId }) => messageId));
-  for (const [index, pieces] of converted.entries()) forms[index]!.push(pieces.map((json) => keyOf(format, json)));
+  const converted = convertMessages(
+    stored,
+    format,
+    before.map(({ messageId }) => messageId),
+  );
+  for (const [index, pieces] of converted.entries())
+    forms[index]!.push(pieces.map((json) => keyOf(format, json)));
 
   // A call that pairs by name cannot be answered by id, nor the reverse. If either is changed, both stay as sent.
   const restored = restore(stored, forms, edited);
@@ -34,7 +39,9 @@ export function withUntouchedRestored(
     formatTraits[message.format].resultsPairByPosition !== formatTraits[format].resultsPairByPosition &&
     message.calls.length + message.results.length > 0 &&
     !kept.has(message);
-  const split = exchangesOf(stored.map((message, index) => ({ message, index }))).filter((exchange) => exchange.some(isChangedHalf));
+  const split = exchangesOf(stored.map((message, index) => ({ message, index }))).filter((exchange) =>
+    exchange.some(isChangedHalf),
+  );
   for (const { index } of split.flat()) forms[index]!.pop();
   return split.length === 0 ? restored : restore(stored, forms, edited);
 }

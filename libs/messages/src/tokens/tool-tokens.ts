@@ -27,10 +27,14 @@ function schemaTokens(schema: unknown, encoding: Pick<Encoding, 'count'>): numbe
 export function definitionTokens(tools: unknown, encoding: Pick<Encoding, 'count'>): number {
   const listed = objectsOf(isObject(tools) ? Object.values(tools) : tools);
   // One of Gemini's tools declares many functions.
-  const definitions = listed.flatMap((tool) => objectsOf(tool.functionDeclarations ?? tool.function_declarations ?? [tool]));
+  const definitions = listed.flatMap((tool) =>
+    objectsOf(tool.functionDeclarations ?? tool.function_declarations ?? [tool]),
+  );
   if (definitions.length === 0) return 0;
   const byFormula = definitions.reduce((sum, tool) => {
-    const { name, description, parameters, input_schema, inputSchema, parametersJsonSchema } = objectOf(tool.function ?? tool);
+    const { name, description, parameters, input_schema, inputSchema, parametersJsonSchema } = objectOf(
+      tool.function ?? tool,
+    );
     const heading = encoding.count(`${stringOf(name) ?? ''}:${stringOf(description) ?? ''}`);
     const schema = parameters ?? input_schema ?? inputSchema ?? parametersJsonSchema;
     return sum + toolTokens + heading + schemaTokens(schema, encoding);

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { ConversationHandle, Turnlog } from '#client';
-import { type Format, hasErrorCode, ignoreNotFound, type SettingsPatch } from '#contracts';
+import { type Format, hasErrorCode, ignoreNotFound, type SettingsPatch, systemMessageOf } from '#contracts';
 import { type Message, restoreMessage } from '#messages';
 import type { History } from '../../import/formats/history.js';
 import { sendHistory } from '../../import/upload.js';
