@@ -50,7 +50,7 @@ export function turnsAndSettings({ call, chatWith, expectRefused }: Story) {
     expect(await chat('appendMessages', first)).toEqual(appended);
     await expectRefused(
       'appendMessages',
-      { ...first, conversationId, messages: [user('No.')] },
+      { ...first, conversationId, messages: [user('No.'), assistant('Fine.')] },
       { code: 'idempotency_conflict' },
     );
     // A zero that is given is a condition, and must not be taken for none.
