@@ -3,9 +3,17 @@ import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 
+interface Call {
+  readonly id: string;
+  readonly name: string;
+  readonly args: object;
+}
+
 export interface Step {
   readonly text?: string;
-  readonly call?: { readonly id: string; readonly name: string; readonly args: object };
+  readonly call?: Call | readonly Call[];
+  /** Over Responses, the output begins with a compaction item in place of reasoning. */
+  readonly compacts?: boolean;
   /** Refuses with this HTTP status. */
   readonly status?: number;
   /** `length` is the token limit. After its text, a stream that `hangs` stays open and one that `ends` names no reason. */
@@ -54,7 +62,7 @@ export class ChatModel {
     const id = this.requests.push(body);
     const step = this.steps.shift() ?? { text: 'OK.' };
     await step.meanwhile?.();
-    const { whole, opening, closing } = path.endsWith('/responses') ? responses(step, id) : chat(step, id);
+    const { whole, opening, closing } = path.includes('/responses') ? responses(step, id) : chat(step, id);
     if (step.status !== undefined || !body.stream) {
       response.writeHead(step.status ?? 200, { 'content-type': 'application/json', 'retry-after-ms': '1' });
       response.end(JSON.stringify(step.status ? { error: { message: 'Scripted failure.' } } : whole));
@@ -76,14 +84,14 @@ function piecesOf(text: string | undefined): string[] {
 function chat({ text, call, ending }: Step, id: number) {
   const head = { id: `chatcmpl-${id}`, model: 'gpt-4o', created: 1 };
   const finish_reason = ending === 'length' ? 'length' : call ? 'tool_calls' : 'stop';
-  const tool_calls = call && [
-    {
-      index: 0,
-      id: call.id,
+  const tool_calls =
+    call &&
+    [call].flat().map(({ id: callId, name, args }, index) => ({
+      index,
+      id: callId,
       type: 'function',
-      function: { name: call.name, arguments: JSON.stringify(call.args) },
-    },
-  ];
+      function: { name, arguments: JSON.stringify(args) },
+    }));
   const chunk = (delta: object, rest?: object) => ({ ...head, choices: [{ index: 0, delta, ...rest }] });
   return {
     whole: {
@@ -97,10 +105,11 @@ function chat({ text, call, ending }: Step, id: number) {
   };
 }
 
-function responses({ text, call, ending }: Step, id: number) {
+function responses({ text, call = [], ending, compacts }: Step, id: number) {
   const status = ending === 'length' ? 'incomplete' : 'completed';
   const output = [
-    {
+    compacts && { type: 'compaction', id: `cmp_${id}`, encrypted_content: `compacted-${id}` },
+    !compacts && {
       type: 'reasoning',
       id: `rs_${id}`,
       summary: [{ type: 'summary_text', text: 'Hm.' }],
@@ -113,14 +122,14 @@ function responses({ text, call, ending }: Step, id: number) {
       status,
       content: [{ type: 'output_text', text, annotations: [] }],
     },
-    call && {
+    ...[call].flat().map(({ id: call_id, name, args }, index) => ({
       type: 'function_call',
-      id: `fc_${id}`,
-      call_id: call.id,
-      name: call.name,
-      arguments: JSON.stringify(call.args),
+      id: `fc_${id}_${index}`,
+      call_id,
+      name,
+      arguments: JSON.stringify(args),
       status,
-    },
+    })),
   ].filter(Boolean);
   const whole = {
     id: `resp_${id}`,

@@ -1,4 +1,5 @@
 import type { AgentInputItem } from '@openai/agents';
+import type { Finish } from '#contracts';
 import { type Fingerprint, textOfContent } from '../fingerprint.js';
 import { requireJson, textOfData, unknownFileData } from '../storable.js';
 
@@ -49,6 +50,8 @@ function responsesItem(item: AgentInputItem): StoredItem {
       return { ...stored, type: 'function_call_output', name: undefined, output: storedOutput(item.output) };
     case 'computer_call_result':
       return { ...stored, type: 'computer_call_output', output: storedScreenshot(item.output) };
+    case 'compaction':
+      return { type: item.type, id: item.id, encrypted_content: item.encrypted_content };
     default:
       return callTypes.has(item.type) || resultTypes.has(item.type) ? stored : item;
   }
@@ -185,6 +188,12 @@ export function fingerprintOf(item: StoredItem): Fingerprint {
     role: String(role),
     key: JSON.stringify([callId ?? content ?? id]),
     text: callId === undefined && content !== undefined ? textOfContent(content) : undefined,
-    endsTurn: item.role === 'assistant' && item.phase !== 'commentary',
+    // A compaction item is last only where it was made between two runs.
+    endsTurn: type === 'compaction' || (item.role === 'assistant' && item.phase !== 'commentary'),
   };
+}
+
+export function finishOf(items: readonly StoredItem[]): Finish {
+  const last = items.findLast((item) => fingerprintOf(item).role === 'assistant');
+  return last?.status === 'incomplete' ? 'stopped' : 'complete';
 }

@@ -1,0 +1,50 @@
+import { fingerprintOf, type StoredItem } from './convert.js';
+
+/** Equal in each copy of an item, although the runner drops ids and reorders fields. */
+function keyOf(item: StoredItem): string {
+  const { role, text, key } = fingerprintOf(item);
+  return `${role} ${text ?? key}`;
+}
+
+/** Whether a model or a tool made it. The app's input has no ids, and may repeat itself. */
+function isOutput(item: StoredItem): boolean {
+  return /^(?:assistant|tool)$/.test(fingerprintOf(item).role);
+}
+
+/** What is stored of one run. The runner repeats the run's items with each model call, and again when it saves them. */
+export class RunProgress {
+  readonly #keys = new Set<string>();
+  readonly #openCalls = new Set<unknown>();
+  /** Whether the run has its final reply. */
+  hasEnded = false;
+
+  /** Whether the run waits for a tool. A handoff is no such wait. */
+  get awaitsTools(): boolean {
+    return this.#openCalls.size > 0;
+  }
+
+  note(items: readonly StoredItem[], handoffNames: readonly unknown[] = []): void {
+    for (const item of items) {
+      const { role, endsTurn } = fingerprintOf(item);
+      this.#keys.add(keyOf(item));
+      if (role === 'tool') this.#openCalls.delete(item.call_id);
+      else if (item.type === 'function_call' && !handoffNames.includes(item.name))
+        this.#openCalls.add(item.call_id);
+      this.hasEnded = endsTurn && !this.awaitsTools;
+    }
+  }
+
+  has(item: StoredItem): boolean {
+    return this.#keys.has(keyOf(item));
+  }
+
+  isContinuedBy(items: readonly StoredItem[]): boolean {
+    return items.some((item) => isOutput(item) && this.has(item));
+  }
+
+  /** The items after the last known output. A filter or a compaction may have removed any before it. */
+  newIn(items: readonly StoredItem[]): StoredItem[] {
+    const last = items.findLastIndex((item) => isOutput(item) && this.has(item));
+    return last < 0 ? items.filter((item) => !this.has(item)) : items.slice(last + 1);
+  }
+}
