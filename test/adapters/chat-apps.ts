@@ -5,7 +5,7 @@ import { Agent, OpenAIProvider, Runner, setTracingDisabled, tool } from '@openai
 import type { ModelMessage } from 'ai';
 import { turnlogMiddleware, type TurnlogMiddlewareOptions } from 'turnlog/ai-sdk';
 import { turnlogHistories } from 'turnlog/langchain';
-import { TurnlogSession } from 'turnlog/openai-agents';
+import { TurnlogModelSession, TurnlogSession } from 'turnlog/openai-agents';
 import { z } from 'zod';
 import { aiSdks } from './ai-sdks.js';
 
@@ -80,15 +80,33 @@ const langChainHistory: ChatApp = {
   },
 };
 
+const weather = { name: 'weather', description: 'The weather.' };
+const guide = new Agent({
+  name: 'Guide',
+  instructions,
+  model: 'gpt-4o',
+  tools: [tool({ ...weather, parameters, execute })],
+});
+const chatProvider = (baseURL: string) =>
+  new OpenAIProvider({ apiKey: 'none', baseURL, useResponses: false });
+
 const agentsSession: ChatApp = {
   name: 'the Agents session',
   hasTools: true,
   start: (baseURL) => async (question, options) => {
-    const tools = [tool({ name: 'weather', description: 'The weather.', parameters, execute })];
-    const agent = new Agent({ name: 'Guide', instructions, model: 'gpt-4o', tools });
-    const modelProvider = new OpenAIProvider({ apiKey: 'none', baseURL, useResponses: false });
+    const modelProvider = chatProvider(baseURL);
     const session = new TurnlogSession(options);
-    return (await new Runner({ modelProvider }).run(agent, question, { session })).finalOutput;
+    return (await new Runner({ modelProvider }).run(guide, question, { session })).finalOutput;
+  },
+};
+
+const agentsModelSession: ChatApp = {
+  name: 'the Agents model session',
+  hasTools: true,
+  start: (baseURL) => async (question, options) => {
+    const session = new TurnlogModelSession(options);
+    const modelProvider = session.wrapProvider(chatProvider(baseURL));
+    return (await new Runner({ modelProvider }).run(guide, question, { session })).finalOutput;
   },
 };
 
@@ -97,4 +115,5 @@ export const chatApps: ChatApp[] = [
   ...aiSdks.flatMap((sdk) => [false, true].map((resendsHistory) => aiSdkApp(sdk, { resendsHistory }))),
   langChainHistory,
   agentsSession,
+  agentsModelSession,
 ];

@@ -210,6 +210,16 @@ export class ConversationSync<F extends Format, Message extends object> {
     });
   }
 
+  /** The latest turn, with each message in its stored format. Undefined where the fallback covers an outage. */
+  lastTurnAsStored(options?: CallOptions): Promise<LastTurns | undefined> {
+    const read = async (chat: ConversationHandle): Promise<LastTurns> =>
+      (await lastTurns(chat, { count: 1 }, options).catch(ignoreNotFound)) ?? {
+        turns: [],
+        historyRevision: 0,
+      };
+    return this.withFallback ? this.withFallback.tryRead(read) : read(this.chat);
+  }
+
   /** Retracts every turn. They stay in the log. */
   async clear(): Promise<void> {
     await this.chat.rewind({ toTurn: 0 }).catch(ignoreNotFound);

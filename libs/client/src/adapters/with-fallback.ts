@@ -120,6 +120,16 @@ export class WithFallback<Message extends object> {
     });
   }
 
+  /** Undefined while Turnlog is unreachable. */
+  tryRead<Value>(read: (chat: ConversationHandle) => Promise<Value>): Promise<Value | undefined> {
+    return Fallback.use(this.fallback, this.target, (kept) => kept.tryRead(read));
+  }
+
+  /** The format of what is kept of the conversation. A call in another one cannot use it. */
+  keptFormat(): Promise<Format | undefined> {
+    return Fallback.use(this.fallback, this.target, async (kept) => kept.keptFormat);
+  }
+
   /** `performerFor` gets the revision that the condition stands for. */
   #write(
     messages: readonly Message[],

@@ -71,6 +71,10 @@ export class KeptConversation {
     return this.#context?.chars ?? 0;
   }
 
+  get keptFormat(): Format | undefined {
+    return this.#context?.format;
+  }
+
   get isIdle(): boolean {
     return this.#running === 0 && this.queue.length === 0;
   }
@@ -120,6 +124,13 @@ export class KeptConversation {
       this.#context = KeptContext.ofPrompt(request.format, prompt as Prompt, { hasOwnInstructions, before });
       return prompt;
     });
+  }
+
+  /** For a read that an adapter can do without. Undefined while Turnlog is unreachable. */
+  tryRead<Value>(read: (chat: ConversationHandle) => Promise<Value>): Promise<Value | undefined> {
+    return this.#exclusively(async () =>
+      (await this.#catchUp()) ? this.#unlessOutage(() => read(this.#chat)) : undefined,
+    );
   }
 
   /** For an operation that has no fallback. It comes after what is queued, or fails. */

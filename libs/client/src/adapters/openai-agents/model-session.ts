@@ -126,10 +126,10 @@ export class TurnlogModelSession extends TurnlogSession {
 
   async #progress(): Promise<RunProgress> {
     if (this.#run) return this.#run;
-    const { turns } = await this.sync.lastTurns(1);
+    const turns = (await this.sync.lastTurnAsStored())?.turns;
     const run = new RunProgress();
-    run.hasEnded = turns.length === 0;
-    run.note(turns.flatMap((turn) => turn.messages.map(({ message }) => message)));
+    run.hasEnded = turns?.length === 0;
+    run.note(turns?.[0]?.messages.map(({ message }) => message) ?? []);
     return (this.#run = run);
   }
 
