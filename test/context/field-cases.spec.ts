@@ -2,20 +2,12 @@ import { describe, expect, it } from 'vitest';
 import { formats, strategies, type TurnlogError } from '#contracts';
 import { rewind } from '#conversation';
 import * as sample from '../../libs/messages/src/testing/samples.js';
-import { Chat, type Request } from './chat.js';
+import { Chat } from './chat.js';
 import { chatOf, plainTurn, plainTurns, prose, said } from './chatter.js';
-import { brokenPromises, outline } from './promises.js';
+import { kindsOf, outline, validPrompt } from './promises.js';
 
 const { assistant, chatCalls, chatResult, text, thinking, toolResult, toolUse, user } = sample;
 const ids = (count: number) => Array.from({ length: count }, (_, index) => `call_${index}`);
-const kindsOf = (prompt: { receipt: { adjustments: { kind: string }[] } }) =>
-  prompt.receipt.adjustments.map(({ kind }) => kind);
-
-function validPrompt(chat: Chat, request: Request) {
-  const prompt = chat.prompt(request);
-  expect(brokenPromises(chat, prompt)).toEqual([]);
-  return prompt;
-}
 
 describe.each(strategies)('under %s', (strategy) => {
   it('eight parallel calls go with their results or not at all', async () => {

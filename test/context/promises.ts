@@ -1,12 +1,13 @@
+import { expect } from 'vitest';
 import { problemsOf, promptTokensOf } from '../../libs/messages/src/testing/index.js';
 import { fromRuns, isValid, revisionOfId } from '#conversation';
 import { revisionsIn } from '../../libs/context/src/selection/selection.js';
-import type { Built, Chat } from './chat.js';
+import type { Built, Chat, Request } from './chat.js';
 
 /** The promises of a prompt that this one breaks, judged by a validator and a tokenizer that the product does not use. */
 export function brokenPromises(chat: Chat, prompt: Built): string[] {
   const { receipt, rendered } = prompt;
-  const broken = problemsOf(receipt.format, prompt);
+  const broken = problemsOf(receipt.format, { ...prompt, model: receipt.model });
   const counted = promptTokensOf(prompt);
   if (Math.max(counted, rendered.tokens) > receipt.budget) broken.push(`${counted} tokens, over the budget`);
   if (receipt.tokens !== rendered.tokens) broken.push('the receipt has another total');
@@ -33,6 +34,16 @@ export function brokenPromises(chat: Chat, prompt: Built): string[] {
   ];
   if (new Set(messages).size < messages.length) broken.push('a message is sent twice');
   return broken;
+}
+
+export function validPrompt(chat: Chat, request: Request): Built {
+  const prompt = chat.prompt(request);
+  expect(brokenPromises(chat, prompt)).toEqual([]);
+  return prompt;
+}
+
+export function kindsOf({ receipt }: Built): string[] {
+  return receipt.adjustments.map(({ kind }) => kind);
 }
 
 /** The receipt in short, such as `summary 1-16, turns 17-20`. */

@@ -7,7 +7,7 @@ import {
   revisionsOf,
   selectionSchema,
 } from '#context';
-import type { Format } from '#contracts';
+import { type Format, formats } from '#contracts';
 import { fieldsOf, type SummaryLine } from '#conversation';
 import {
   assistant,
@@ -275,6 +275,67 @@ describe('renderer 3', () => {
       await expect(lines.flat().join('\n')).toMatchFileSnapshot(`golden/v3-${format}.txt`);
     },
   );
+});
+
+/** A history with all that renderer 4 mends by a model's rules. Its first turn is left out, and its change carried. */
+function recordedForV4() {
+  const offer = { type: 'tool_addition', tool: { type: 'tool_reference', name: 'book' } };
+  const search = { type: 'server_tool_use', id: 'srv', name: 'web_search', input: {} };
+  const bytes = { type: 'point_cloud', data: 'Ab-_'.repeat(200) };
+  return new Chat()
+    .append(['Be brief.', 'Use euros.'].map((content) => ({ role: 'developer', content })))
+    .append(
+      [user('Hello.'), { role: 'system', content: [offer], output_config: { effort: 'low' } }],
+      'anthropic',
+    )
+    .append([user('Find it.'), chatCalls('functions.find:0'), chatResult('functions.find:0', 'Row 7.')])
+    .append(
+      [
+        { role: 'system', content: 'Smile.', clear_at: 'next_user_message' },
+        user([bytes]),
+        {
+          ...assistant([{ type: 'text', text: 'Looking.', parsed_output: null }, search]),
+          diagnostics: null,
+        },
+        user('Never mind.'),
+        assistant('Fine.'),
+      ],
+      'anthropic',
+    )
+    .pin('VAT is 19%.');
+}
+
+describe('renderer 4', () => {
+  const rulesOfModels = [
+    undefined,
+    { vendor: 'anthropic', systemMessages: 'after-user' },
+    { vendor: 'other', systemMessages: 'anywhere', callIds: 'any' },
+    { vendor: 'other', systemMessages: 'none', alternatingRoles: true },
+    {
+      vendor: 'other',
+      systemMessages: 'first',
+      alternatingRoles: true,
+      endsWithUser: true,
+      callIds: 'nine-characters',
+    },
+  ];
+
+  it.each(formats)('renders the recorded bytes in %s, by the recorded rules', async (format) => {
+    const { tag, contents } = recordedForV4();
+    const lines = rulesOfModels.flatMap((rules) => {
+      const selection = selectionSchema.parse({
+        ...{ renderer: 4, strategy: 'trim', budget: 1000, format, rules, tokens: 0, latestTurn: 4 },
+        instructions: { tokens: 0, revisions: [[2, 3]] },
+        pins: [[14, 0]],
+        turns: [[2, 4, 0, [[6, 13]]]],
+        carried: format === 'anthropic' && rules?.vendor !== 'other' ? [[5, 5]] : undefined,
+        stubs: [['attachments', 8, [[10, 10]]]],
+      });
+      const { system, messages, tokens } = renderSelection(selection, tag, {}, contents);
+      return [`# ${JSON.stringify(rules ?? {})}: ${tokens} tokens`, system ?? [], messages, ''].flat();
+    });
+    await expect(lines.join('\n')).toMatchFileSnapshot(`golden/v4-${format}.txt`);
+  });
 });
 
 describe('the table of renderers', () => {

@@ -16,6 +16,7 @@ export { maskJson, maskText } from './redaction/mask-json.js';
 export { maskMessage, maskMessageQuotes } from './redaction/mask-message.js';
 export { mayQuote, quotedIds } from './redaction/mask-quotes.js';
 export { Pattern } from './redaction/pattern.js';
+export { carrySetup, takesSetup } from './render/carry-setup.js';
 export { convertMessages } from './render/convert.js';
 export { exchangesOf } from './render/exchanges.js';
 export { measureItem, measureMessages } from './render/items.js';

@@ -90,6 +90,17 @@ export class Message {
     return this.entries.every(isWords);
   }
 
+  /** Whether it is a system message that holds for one reply only, and so must not outlive that in a summary. */
+  get isTurnScoped(): boolean {
+    return this.entries[0]!.isTurnScoped === true;
+  }
+
+  /** Set for a system message that changes the model's tools from there on, or only its effort. */
+  get changesSetup(): 'tools' | 'effort' | undefined {
+    const { setup } = this.entries[0]!;
+    return setup && (setup.toolChanges.length > 0 ? 'tools' : 'effort');
+  }
+
   /** The speaker's name, where the message gives one. */
   get speaker(): string | undefined {
     return this.entries[0]!.name;

@@ -8,7 +8,8 @@ const sentenceEnd =
   /(?:\.(?<!(?:^|\n) {0,8}\d{1,2}\.|\b(?:Mrs?|Ms|Dr|St|vs|e\.g|i\.e)\.)|[!?])["'”)]?\s+|[。！？\n]\s*/g;
 
 /** What search reads of a message. */
-export function searchTextOf({ cleanPassages }: Message): string {
+export function searchTextOf({ cleanPassages, isTurnScoped }: Message): string {
+  if (isTurnScoped) return '';
   return cleanPassages.flatMap((passage) => (isLookupPassage(passage) ? [] : passage.text)).join('\n');
 }
 

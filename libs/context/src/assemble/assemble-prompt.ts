@@ -1,5 +1,5 @@
 import { TurnlogError } from '#contracts';
-import type { Runs } from '#conversation';
+import type { MessageEntry, Runs } from '#conversation';
 import { measureItem, overheadOf, type RenderedPrompt } from '#messages';
 import type { SummaryBlock } from '../caches/known-sizes.js';
 import type { PromptPlan } from '../plan/plan-prompt.js';
@@ -64,6 +64,13 @@ function summaryBlocksOf({ summaries, turns }: Fill): SummaryBlock[] {
   return [summaries, ...turns.flatMap(({ workLog }) => workLog ?? [])];
 }
 
+/** The changes of tools and effort whose messages the fill leaves out. */
+function carriedOf({ setupChanges }: PromptPlan, { turns }: Fill): MessageEntry[] {
+  if (setupChanges.length === 0) return [];
+  const sent = new Set(turns.flatMap(({ entries }) => entries.map(({ revision }) => revision)));
+  return setupChanges.filter(({ revision }) => !sent.has(revision));
+}
+
 function adjustmentsOf(plan: PromptPlan, fill: Fill, rendered: RenderedPrompt): AdjustmentCount[] {
   const { turns, recalled } = fill;
   const turnOf = (messageId: number): number =>
@@ -73,6 +80,7 @@ function adjustmentsOf(plan: PromptPlan, fill: Fill, rendered: RenderedPrompt): 
   );
   const byFitting: AdjustmentCount[] = [
     { kind: 'summary_shortened', count: sum(summaryBlocksOf(fill), ({ shortened }) => shortened) },
+    { kind: 'setup_carried', count: carriedOf(plan, fill).length },
     { kind: 'pin_deferred', count: plan.loop?.deferredPins ?? 0 },
     { kind: 'recall_degraded', count: Number(plan.isRecallDegraded) },
     { kind: 'memory_lagging', count: Number(plan.borrowed?.choice.shortfall === 'lagging') },
@@ -89,6 +97,7 @@ function selectionOf(plan: PromptPlan, mandatory: Mandatory, block: BorrowedNote
   const { strategy, budget, format, model, tokenizer, cacheBreakpoints } = plan.options;
   const { turns, recalled, borrowed, hasOverflowed } = fill;
   const blocks = summaryBlocksOf(fill);
+  const carried = carriedOf(plan, fill);
   // Recall counts as a change, because it is unknown what the turn's earlier prompts recalled.
   const { loop } = plan;
   const summaries = blocks.flatMap(({ notes }) => notes);
@@ -114,6 +123,7 @@ function selectionOf(plan: PromptPlan, mandatory: Mandatory, block: BorrowedNote
     summaries: unlessEmpty(summaries),
     turns: unlessEmpty(spansOf(turns)),
     leftOut: unlessEmpty(turns.flatMap(({ leftOut }) => leftOut ?? [])),
+    carried: carried.length > 0 ? extendRuns([], carried) : undefined,
     recalled: unlessEmpty(spansOf(recalled.turns)),
     borrowed: plan.borrowed && { choice: plan.borrowed.choice, block: block.lines, recalled: borrowed.lines },
     latestSentAt: recalled.turns.length + borrowed.lines.length > 0 ? plan.latestSentAt : undefined,
@@ -155,6 +165,7 @@ export function assemblePrompt(
     (mandatory.instructions?.tokens ?? 0) +
     sum(mandatory.pins ?? [], ({ tokens }) => tokens) +
     block.tokens +
+    meter.carriedSetup() +
     sum(plan.documentTokens, (tokens) => tokens);
   let unforeseenTokens = 0;
   for (let attempt = 0; attempt < mostAttempts; attempt++) {

@@ -1,6 +1,6 @@
 import { redactionMark } from '#contracts';
 import { readableMessages, toRuns, type MessageEntry, type Turn } from '#conversation';
-import { measureItem, measureMessages } from '#messages';
+import { carrySetup, measureItem, measureMessages } from '#messages';
 import type { KnownSizes, SummaryBlock } from '../caches/known-sizes.js';
 import type { PromptPlan } from '../plan/plan-prompt.js';
 import { type BorrowedContents, contentOf, type MessageContent, type PromptContents } from '../request.js';
@@ -49,6 +49,16 @@ export class TokenMeter {
     const dropReasoning = target.counter.bindsThinking && messages[0]?.turn !== latest?.turn.turn;
     const sent = messages.map((content) => turnMessage(content, { tag, dropReasoning, stub, stubVersion }));
     return measureMessages(sent, target);
+  }
+
+  /** What it takes to repeat every change of tools and effort, which is the most that a cut can make necessary. */
+  carriedSetup(): number {
+    const { setupChanges, target } = this.plan;
+    const changes = this.messagesOf(setupChanges).map(({ message, entry }) => ({
+      message,
+      messageId: entry.messageId,
+    }));
+    return measureMessages(carrySetup(changes, target), target);
   }
 
   whole(turn: Turn): SentTurn {

@@ -10,6 +10,7 @@ import { type Borrowing, planBorrowing } from './borrowing.js';
 import { type Layout, overfetch, shares, verbatimLayout } from './layouts.js';
 import { recallCandidates } from './recall-candidates.js';
 import { longTurn, RecentTurns, type LongTurn } from './recent-turns.js';
+import { setupChangesOf } from './setup-changes.js';
 import { StrategyLayouts } from './strategy-layouts.js';
 import { viewAtLoopStart, currentView, type ToolLoop } from './tool-loop.js';
 
@@ -37,6 +38,7 @@ export interface PromptPlan {
   /** The stored instructions. Empty if the request replaces them. */
   readonly instructions: readonly MessageEntry[];
   readonly pins: readonly Pin[];
+  readonly setupChanges: readonly MessageEntry[];
   readonly documentTokens: readonly number[];
   readonly roomTokens: number;
   readonly latest?: LongTurn;
@@ -73,7 +75,8 @@ function revisionsOf(plan: Omit<PromptPlan, 'revisions'>): number[] {
   const add = (entries: readonly { revision: number; erased?: true }[] = []): void => {
     for (const { revision, erased } of entries) if (!erased) revisions.add(revision);
   };
-  for (const entries of [plan.instructions, plan.latest?.entries, plan.recalled]) add(entries);
+  for (const entries of [plan.instructions, plan.setupChanges, plan.latest?.entries, plan.recalled])
+    add(entries);
   for (const turn of plan.recent) add(turn.messages);
   for (const { summaries, uncovered, shortened } of plan.layouts) {
     add(summaries);
@@ -132,6 +135,7 @@ export function planPrompt(
     caches,
     instructions,
     pins,
+    setupChanges: setupChangesOf(source, target),
     documentTokens,
     roomTokens,
     recallTokens,

@@ -102,6 +102,8 @@ export const selectionSchema = z.object({
   /** Sent as messages. The last span ends with the latest turn. */
   turns: rows<TurnSpan>(spanRow),
   leftOut: rows<LeftOut>(leftOutRow),
+  /** Messages that are left out, but whose changes of tools or effort the prompt makes. */
+  carried: runsSchema.optional(),
   recalled: rows<TurnSpan>(spanRow),
   /** Present with `userMemory`. */
   borrowed: borrowingsSchema.optional(),
@@ -190,5 +192,6 @@ export function revisionsOf(selection: Selection): number[] {
     ...summaryRevisionsOf(selection),
     ...revisionsIn(selection.turns),
     ...revisionsIn(selection.recalled),
+    ...fromRuns(selection.carried ?? []),
   ];
 }

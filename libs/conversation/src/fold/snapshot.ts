@@ -10,6 +10,7 @@ function tablesOf(state: ConversationState): Record<string, Omit<PagedTable<unkn
     turns: state.transcript.table,
     calls: state.calls.table,
     replies: state.replies,
+    setupTurns: state.setupTurns,
     summaries: state.summaries.table,
     dependents: state.summaries.dependents,
     topSpans: state.summaries.topSpans,

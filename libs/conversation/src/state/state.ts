@@ -61,6 +61,8 @@ export interface ConversationState {
   readonly calls: CallIndex;
   /** By receipt: the events that hold the replies to that prompt. */
   readonly replies: PagedTable<readonly number[]>;
+  /** The numbers of the turns that ever had a message with `changesSetup`. */
+  readonly setupTurns: PagedTable<number>;
   readonly summaries: SummaryTree;
   readonly repairs: PagedTable<Repair>;
   readonly remarks: PagedTable<Remark>;
@@ -79,6 +81,7 @@ export function initialState(head: ConversationHead = initialHead(), outline?: O
     transcript: new Transcript(),
     calls: new CallIndex(),
     replies: new PagedTable(512),
+    setupTurns: new PagedTable(1024, { bytesOf: () => 8 }),
     summaries: new SummaryTree(outline),
     repairs: new PagedTable(1024),
     remarks: new PagedTable(1024),

@@ -21,6 +21,7 @@ export function onMessageRecorded(
   head.issuedTurn = Math.max(head.issuedTurn, turn);
   if (turn !== instructionsTurn) head.unexpiredFrom = Math.min(head.unexpiredFrom, turn);
   if (calls) state.calls.add({ turn, calls }, revision);
+  if (entry.changesSetup && turn !== instructionsTurn) state.setupTurns.set(turn, turn, revision);
   if (receipt) state.replies.set(receipt, [...(state.replies.get(receipt) ?? []), revision], revision);
 }
 

@@ -1,4 +1,5 @@
 import type { JsonObject } from './json.js';
+import type { Setup } from './setup.js';
 
 export type Role = 'system' | 'user' | 'assistant' | 'tool';
 
@@ -98,8 +99,7 @@ export interface Entry extends Sourced {
   readonly faulty?: boolean;
   /** Whether it is a system message that holds only until the next user message. */
   readonly isTurnScoped?: boolean;
-  /** Set for a system message that changes the model's tools from there on, or only its effort. */
-  readonly changesSetup?: 'tools' | 'effort';
+  readonly setup?: Setup;
   /** Set by rendering, for a system message that stands among the others although its provider has strict roles. */
   readonly isInPlace?: boolean;
 }
@@ -121,8 +121,8 @@ export function textPart(text: string): Text {
   return { kind: 'text', text };
 }
 
-export function hasDirectives({ isTurnScoped, changesSetup }: Entry): boolean {
-  return isTurnScoped === true || changesSetup !== undefined;
+export function hasDirectives({ isTurnScoped, setup }: Entry): boolean {
+  return isTurnScoped === true || setup !== undefined;
 }
 
 export function isBlank(part: Part): boolean {

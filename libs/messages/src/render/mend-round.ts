@@ -172,7 +172,7 @@ function merged(entries: readonly Outgoing[], parts = partsOf(entries)): Outgoin
 }
 
 function hasParts({ entry }: Outgoing): boolean {
-  return entry.parts.length > 0 || (entry.isInPlace === true && entry.changesSetup !== undefined);
+  return entry.parts.length > 0 || (entry.isInPlace === true && entry.setup !== undefined);
 }
 
 /** Joins the answers, with the results first and in the order of their calls. */

@@ -43,7 +43,7 @@ function prepare(given: TurnMessage, target: Target, mends: Mend[]): Outgoing[] 
 
   return entries.map((short, index) => {
     if (short.faulty && conversion.from === conversion.to) report('fields_mended');
-    if (short.parts.length === 0 && !short.changesSetup) report('blank_mended');
+    if (short.parts.length === 0 && !short.setup) report('blank_mended');
     const mended = mendEntry(adapt(short, conversion, report), stored, codecs[target.format], report);
     const entry = mended.role === 'system' ? systemEntry(mended, stored, target, report) : mended;
     return { entry, stored, original: message.entries[index]!, report, isPaused };

@@ -1,15 +1,18 @@
 import { hasDirectives, textPart, withParts, type Entry } from '../content/entry.js';
 import { codecs } from '../formats/codecs.js';
+import { takesSetup } from './carry-setup.js';
 import { hasStrictRoles, outsideTurns, type Report, type Target, type TurnMessage } from './rendering.js';
 
 /** Whether this is one of Anthropic's own system messages, for a model that takes it among the others. */
-function staysInPlace(entry: Entry, stored: TurnMessage, { format, counter: { rules } }: Target): boolean {
-  if (!rules || stored.message.format !== format || !codecs[format].canStayInPlace?.(entry)) return false;
-  if (stored.messageId === outsideTurns && !hasDirectives(entry)) return false;
-  if (rules.systemMessages === 'after-user') return true;
-  // For a model that is not known, the app's own message is the best sign of what it takes.
-  if (rules.vendor !== undefined) return false;
-  return rules.systemMessages === undefined ? hasDirectives(entry) : rules.systemMessages === 'anywhere';
+function staysInPlace(entry: Entry, stored: TurnMessage, target: Target): boolean {
+  if (stored.message.format !== target.format || !takesSetup(target)) return false;
+  if (hasDirectives(entry)) return true;
+  const isModelNamed = target.counter.rules?.systemMessages !== undefined;
+  return (
+    isModelNamed &&
+    stored.messageId !== outsideTurns &&
+    codecs[target.format].keepsPlainSystemInPlace === true
+  );
 }
 
 function goesAsUser({ messageId }: TurnMessage, target: Target): boolean {
@@ -23,7 +26,7 @@ export function systemEntry(entry: Entry, stored: TurnMessage, target: Target, r
   if (staysInPlace(entry, stored, target)) return { ...entry, isInPlace: true };
   const { rules } = target.counter;
   // Only a system message in its place can change the tools or the effort.
-  const losesSetup = rules !== undefined && stored.message.entries[0]!.changesSetup !== undefined;
+  const losesSetup = rules !== undefined && stored.message.entries[0]!.setup !== undefined;
   if (losesSetup) report('part_dropped');
   const said = losesSetup
     ? withParts(

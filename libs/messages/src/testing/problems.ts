@@ -206,8 +206,9 @@ function checkAiSdk({ messages }: Prompt, check: Inspection) {
     if (message.role !== 'tool') check.settle();
     const parts = partsOf(message.content);
     check.require(parts.length > 0, 'no content');
+    const isDirective = message.role === 'system' && message.providerOptions?.anthropic;
     for (const part of parts) {
-      if (part.type === 'text') check.text(part.text);
+      if (part.type === 'text' && !isDirective) check.text(part.text);
       if (part.type === 'tool-call' && !part.providerExecuted) {
         check.call(part.toolCallId, part.toolName, part.input, 64);
       }

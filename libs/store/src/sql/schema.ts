@@ -103,6 +103,6 @@ export const migrations: readonly ((ddl: Dialect['ddl']) => string[])[] = [
       primary key (stream_id, memory)) ${clustered}`,
     `create index memory_uses_by_memory on memory_uses (memory, stream_id)`,
   ],
-  // For version 4 of the renderer.
+  // For version 4 of the events and of the renderer.
   () => [],
 ];

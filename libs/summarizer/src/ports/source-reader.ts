@@ -10,6 +10,7 @@ export class SourceReader {
   constructor(private readonly state: Tagged) {}
 
   read({ turn, entry, message }: { turn: number; entry: MessageEntry; message: Message }): void {
+    if (message.isTurnScoped) return;
     const { passages, calls } = this.sources;
     const date = dateOf(entry.sentAt);
     const messageId = publicId(this.state, 'message', entry.messageId);

@@ -1,6 +1,7 @@
 import { counterFor, type RenderedPrompt } from '#messages';
 import { renderInOrder, type RenderRequest } from '../shared/items.js';
 import { partsWithBorrowed } from '../v3/render.js';
+import { withCarriedSetup } from './carried-setup.js';
 
 export const stubVersion = 3;
 
@@ -8,5 +9,6 @@ export const stubVersion = 3;
 export function renderV4(request: RenderRequest): RenderedPrompt {
   const { format, tokenizer, rules = {} } = request.selection;
   const counter = counterFor({ format, tokenizer, rules });
-  return renderInOrder(request, partsWithBorrowed(request, stubVersion), counter);
+  const parts = partsWithBorrowed(request, stubVersion);
+  return renderInOrder(request, { ...parts, turns: withCarriedSetup(request, parts.turns) }, counter);
 }

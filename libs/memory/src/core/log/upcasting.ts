@@ -1,7 +1,7 @@
 import { z } from 'zod';
 
 /** The version that events are written in, in both streams. CONTRIBUTING.md says how to raise it. */
-export const eventVersion = 3;
+export const eventVersion = 4;
 
 /** Turns one type of event into its next version. The log keeps the old bytes, so this runs at every read. */
 interface Upcaster {
@@ -16,6 +16,8 @@ export const upcasters = new Map<number, Readonly<Record<string, Upcaster>>>([
   [1, {}],
   // Version 3 only added events and fields, for user memory and forks.
   [2, {}],
+  // Version 4 only added fields, and the format `gemini`.
+  [3, {}],
 ]);
 
 const dataSchema = z.record(z.string(), z.unknown());

@@ -1,7 +1,7 @@
 import type { AssistantContent, FilePart, ImagePart, ModelMessage, TextPart, ToolResultPart } from 'ai';
 import { z } from 'zod';
 import { attachmentAt } from '../../content/attachments.js';
-import { hasDirectives, textOf, textPart } from '../../content/entry.js';
+import { textOf, textPart } from '../../content/entry.js';
 import type { Attachment, Content, Entry, Part, Reasoning, Result, Role } from '../../content/entry.js';
 import { extraFields, objectOf, objectsOf, parseJson, stringOf, without } from '../../content/json.js';
 import type { JsonObject } from '../../content/json.js';
@@ -9,6 +9,7 @@ import { cacheMarks } from '../anthropic/cache-marks.js';
 import { fileData, inlineOrReferred, resultFileData, withBareFiles } from './files.js';
 import { asSent, defaultTraits, type Codec } from '../codec/codec.js';
 import { byRole, byType, foreignParts, picked, refusedType, textOrParts } from '../codec/schema.js';
+import { readDirectives, writeSetup } from './system-messages.js';
 import { isUiMessage, modelMessagesOf, uiMessageSchema } from './ui-message.js';
 
 type ReplyPart = Exclude<AssistantContent, string>[number];
@@ -133,20 +134,11 @@ function readPart(source: JsonObject, role: Role): Part {
   }
 }
 
-function directivesOf(source: JsonObject): Pick<Entry, 'isTurnScoped' | 'changesSetup'> | undefined {
-  if (source.role !== 'system') return undefined;
-  const { clearAt, toolChanges, effort } = optionsFor('anthropic', source);
-  return {
-    isTurnScoped: clearAt === 'next_user_message',
-    changesSetup: objectsOf(toolChanges).length > 0 ? 'tools' : effort == null ? undefined : 'effort',
-  };
-}
-
 function readModelMessage(source: JsonObject, verbatim: boolean): Entry {
   const role = source.role as Role;
   const plain = stringOf(source.content);
   const parts = plain ? [textPart(plain)] : objectsOf(source.content).map((part) => readPart(part, role));
-  return { role, parts, verbatim, ...sourced(source, 'role', 'content'), ...directivesOf(source) };
+  return { role, parts, verbatim, ...sourced(source, 'role', 'content'), ...readDirectives(source) };
 }
 
 function read(message: JsonObject): Entry[] {
@@ -267,8 +259,7 @@ export const aiSdk: Codec = {
     );
   },
   hasStrictRoles: (modelVendor) => modelVendor === 'anthropic',
-  // The SDK moves a plain system message to the top, and its older releases refuse one.
-  canStayInPlace: hasDirectives,
+  writeSetup,
   hostedLinkOf: ({ type, toolCallId: id }) =>
     typeof id === 'string' && (type === 'tool-call' || type === 'tool-result')
       ? { id, isResult: type === 'tool-result' }

@@ -17,6 +17,7 @@ import { asSent, contentReader, defaultTraits, type Codec, type HostedLink } fro
 import { byRole, byType, foreignParts, optionalText, refusedType, textOrParts } from '../codec/schema.js';
 import { cacheMarks } from './cache-marks.js';
 import { forRequest } from './request-fields.js';
+import { readDirectives, writeSetup } from './system-messages.js';
 
 type ContentParam = TextBlockParam | ImageBlockParam | DocumentBlockParam;
 
@@ -127,18 +128,6 @@ function readBlock(block: JsonObject): Part {
   }
 }
 
-const toolChanges = new Set<unknown>(['tool_addition', 'tool_removal']);
-
-function directivesOf(message: JsonObject): Pick<Entry, 'isTurnScoped' | 'changesSetup'> | undefined {
-  if (message.role !== 'system') return undefined;
-  const changesTools = objectsOf(message.content).some(({ type }) => toolChanges.has(type));
-  const changesEffort = extraFields(objectOf(message.output_config), []) !== undefined;
-  return {
-    isTurnScoped: message.clear_at === 'next_user_message',
-    changesSetup: changesTools ? 'tools' : changesEffort ? 'effort' : undefined,
-  };
-}
-
 function read(message: JsonObject): Entry[] {
   const stored = objectsOf(message.content);
   const parts = stored.length === 0 ? readContent(message.content) : stored.map(readBlock);
@@ -148,7 +137,7 @@ function read(message: JsonObject): Entry[] {
   const source = faulty ? without(message, responseFields) : message;
   const role = parts.some((part) => part.kind === 'result') ? 'tool' : (message.role as Role);
   const extra = extraFields(source, ['role', 'content']);
-  return [{ role, parts, source, extra, verbatim: !faulty, faulty, ...directivesOf(message) }];
+  return [{ role, parts, source, extra, verbatim: !faulty, faulty, ...readDirectives(message) }];
 }
 
 function writeAttachment(part: Attachment): ImageBlockParam | DocumentBlockParam | undefined {
@@ -250,12 +239,13 @@ export const anthropic: Codec = {
   read,
   write,
   writeSystem,
+  writeSetup,
   forRequest,
   hostedLinkOf,
   isPausedReply: (json) =>
     json.includes('pause_turn') && objectOf(parseJson(json)).stop_reason === 'pause_turn',
   hasStrictRoles: () => true,
-  canStayInPlace: () => true,
+  keepsPlainSystemInPlace: true,
   writeAttachment,
   carriesReasoning: ({ vendor, signature, encrypted }) =>
     vendor === 'anthropic' && Boolean(signature || encrypted),

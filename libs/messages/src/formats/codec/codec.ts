@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { textPart } from '../../content/entry.js';
 import type { Attachment, Content, Entry, Reasoning, Vendor } from '../../content/entry.js';
 import { objectsOf, type JsonObject } from '../../content/json.js';
+import type { Setup } from '../../content/setup.js';
 import { imageRules } from '../../tokens/image-tokens.js';
 
 /** What most formats agree on. A codec starts from these, and overrides those that differ. */
@@ -79,8 +80,10 @@ export interface Codec extends FormatTraits {
   carriesReasoning(reasoning: Reasoning, modelVendor: Vendor | undefined): boolean;
   /** Whether a prompt must start and end with a user message, and have no system message in between. */
   hasStrictRoles?(modelVendor: Vendor | undefined): boolean;
-  /** Whether this system message may stay among the others, for a Claude model that takes it there. */
-  canStayInPlace?(entry: Entry): boolean;
+  /** Present where a system message can change the model's tools or effort. Writes one that does only that. */
+  writeSetup?(setup: Setup): JsonObject;
+  /** Whether a system message of only text also stays among the others, for a Claude model that takes it there. */
+  readonly keepsPlainSystemInPlace?: boolean;
   /** The call that an opaque part of a reply makes or answers. */
   hostedLinkOf?(part: JsonObject): HostedLink | undefined;
   /** Whether a stored message says that the model paused, and will go on when it is sent back. */

@@ -11,6 +11,7 @@ import type { Attachment, Call, Content, Entry, Part, Reasoning, Result, Role } 
 import { extraFields, isObject, objectOf, objectsOf, stringOf, without } from '../../content/json.js';
 import type { JsonObject } from '../../content/json.js';
 import { asSent, contentReader, defaultTraits, type Codec } from '../codec/codec.js';
+import { forRequest } from './request-fields.js';
 import { byRole, byType, foreignParts, optionalText, picked, textOrParts } from '../codec/schema.js';
 
 const text = z.object({ text: z.string() });
@@ -246,5 +247,6 @@ export const openaiResponses: Codec = {
   read,
   write,
   writeAttachment,
+  forRequest,
   carriesReasoning: ({ vendor, itemId }) => vendor === 'openai' && Boolean(itemId),
 };

@@ -11,6 +11,5 @@ export function isReply({ message }: SentMessage): boolean {
 
 /** Whether this is a system message in its place. One that only sets the effort shows nothing, and may stand anywhere. */
 export function needsUserBefore({ message, isInPlace }: SentMessage): boolean {
-  const [entry] = message.entries;
-  return isInPlace === true && (entry!.parts.length > 0 || entry!.changesSetup === 'tools');
+  return isInPlace === true && (message.entries[0]!.parts.length > 0 || message.changesSetup === 'tools');
 }

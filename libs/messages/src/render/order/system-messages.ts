@@ -20,7 +20,7 @@ function placeAfterUser(draft: Draft, start: number, end: number): void {
   if (systems.length === 0) return;
   const lastOfUser = run.findLastIndex(({ isInPlace }) => !isInPlace);
   if (lastOfUser === -1) {
-    const changesTools = systems.some(({ message }) => message.entries[0]!.changesSetup === 'tools');
+    const changesTools = systems.some(({ message }) => message.changesSetup === 'tools');
     if (changesTools || !endsWithHostedResult(draft.pieces[start - 1], draft.target))
       draft.addWords(start, 'user', closing, 'filler_added');
     return;
