@@ -99,8 +99,15 @@ describe('the Agents session', () => {
     });
     for await (const _ of result.toTextStream()) controller.abort();
     await result.completed;
-    await runner().run(agent, 'Tell me.', { session: session() });
-    expect(await world.transcript()).toEqual(['user: Tell me.', 'assistant: Most (stopped)']);
+    const cutShort = await runner()
+      .run(agent, 'Tell me.', { session: session() })
+      .catch((error: Error) => error);
+    // Newer releases of the SDK, such as 0.20, fail the run instead, and give the session nothing of the reply.
+    const hasFailed = cutShort instanceof Error && cutShort.message.includes('"response.incomplete"');
+    expect(await world.transcript()).toEqual([
+      'user: Tell me.',
+      ...(hasFailed ? [] : ['assistant: Most (stopped)']),
+    ]);
   });
 
   it('resumes a run that waited for an approval', async () => {
