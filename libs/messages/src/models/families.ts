@@ -27,8 +27,12 @@ const gemini: ModelFacts = {
   images: 'gemini-3',
   systemMessages: 'first',
   endsWithUser: true,
+  callsFollowUser: true,
+  signsCalls: true,
+  mediaInResults: true,
   windowTokens: 1_048_576,
 };
+const gemini2: ModelFacts = { ...gemini, images: 'gemini-2', signsCalls: false, mediaInResults: false };
 
 const other: ModelFacts = { vendor: 'other', tokenizer: 'other', systemMessages: 'anywhere', callIds: 'any' };
 const alternating: ModelFacts = { ...other, systemMessages: 'first', alternatingRoles: true };
@@ -67,8 +71,9 @@ export const families: readonly Family[] = [
   { names: /(?:^|[/:.])o\d(?:$|-)/, ...reasoner },
   { names: /(?:^|[/:.])(?:(?:chat)?gpt-|codex-|computer-use)/, ...gpt },
 
+  { names: /gemini-[12]\b.*(?:image|tts|live|audio)/, ...gemini2, windowTokens: 32_768 },
   { names: /gemini.*(?:image|tts|live|audio)/, ...gemini, windowTokens: 32_768 },
-  { names: /gemini-[12]\b/, ...gemini, images: 'gemini-2' },
+  { names: /gemini-[12]\b/, ...gemini2 },
   { names: /gemini/, ...gemini },
 
   { names: /gemma-?(?:[27]b|1\.1|2\b)|gemma:|codegemma/, ...alternating, systemMessages: 'none' },

@@ -23,6 +23,12 @@ export const modelRulesSchema = z
     alternatingRoles: z.boolean(),
     /** Whether it refuses a prompt that ends with a reply. */
     endsWithUser: z.boolean(),
+    /** Whether a call must directly follow the user or a result, and never another reply. */
+    callsFollowUser: z.boolean(),
+    /** Whether it refuses a reply whose first call has no thought signature. */
+    signsCalls: z.boolean(),
+    /** Whether a function's response in Gemini's format may hold images and PDFs. */
+    mediaInResults: z.boolean(),
     /** The call ids that it takes: those of `A-Za-z0-9_-`, any, or those of exactly nine letters and digits. */
     callIds: z.enum(['plain', 'any', 'nine-characters']),
   })

@@ -5,12 +5,15 @@ import type { Attachment, Call, Content, Entry, Part, Role, Vendor } from '../co
 import { codecs } from '../formats/codecs.js';
 import { isObject, parseJson } from '../content/json.js';
 import type { Report } from './rendering.js';
+import { withSignatures } from './thought-signatures.js';
 
 export interface Conversion {
   readonly from: Format;
   readonly to: Format;
   /** Whose model will read it, if that is known. */
   readonly vendor?: Vendor;
+  /** Whether Gemini's thought signatures go into the other format. */
+  readonly movesSignatures: boolean;
 }
 
 function withoutSource<T extends Part>(part: T): T {
@@ -61,8 +64,10 @@ function adaptPart(part: Part, role: Role, conversion: Conversion, report: Repor
 
 /** The entry with only what the target format can express, and with no source of another format. */
 export function adapt(entry: Entry, conversion: Conversion, report: Report): Entry {
-  const parts = entry.parts.flatMap((part) => adaptPart(part, entry.role, conversion, report));
-  return conversion.from === conversion.to ? withParts(entry, parts) : { role: entry.role, parts };
+  const { from, to, movesSignatures } = conversion;
+  const signed = from === to ? entry : withSignatures(entry, from, movesSignatures ? to : undefined);
+  const parts = signed.parts.flatMap((part) => adaptPart(part, entry.role, conversion, report));
+  return from === to ? withParts(entry, parts) : { role: entry.role, parts };
 }
 
 /** A call whose arguments are a JSON object. What the model wrote instead is kept inside one. */
@@ -89,7 +94,12 @@ function isAnswer({ kind }: Part, format: Format): boolean {
  * Divides an entry of results from what must follow it as a user message: what the user said beside the
  * results, and their attachments where the format's results are text alone.
  */
-export function splitAnswers(entry: Entry, format: Format, report: Report): { answers: Entry; said: Part[] } {
+export function splitAnswers(
+  entry: Entry,
+  format: Format,
+  report: Report,
+  mediaInResults?: boolean,
+): { answers: Entry; said: Part[] } {
   const said: Part[] = [];
   const answers = entry.parts.flatMap((part): Part[] => {
     if (!isAnswer(part, format)) {
@@ -98,7 +108,7 @@ export function splitAnswers(entry: Entry, format: Format, report: Report): { an
     }
     if (codecs[format].resultsHoldAttachments || part.kind !== 'result') return [part];
     const content = part.content.map((inner) => {
-      if (inner.kind !== 'attachment' || codecs[format].keepsInResult?.(inner)) return inner;
+      if (inner.kind !== 'attachment' || codecs[format].keepsInResult?.(inner, mediaInResults)) return inner;
       report('attachment_moved');
       said.push(textPart('[From the tool result above:]'), inner);
       return textPart(labelOf(inner));

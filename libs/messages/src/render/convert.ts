@@ -5,6 +5,7 @@ import { codecs } from '../formats/codecs.js';
 import type { Message } from '../message.js';
 import { adapt, asFunctionCall, splitAnswers, withObjectArguments } from './adapt.js';
 import { answerTo } from './rounds.js';
+import { takesSignatures } from './thought-signatures.js';
 
 function unreported(): void {}
 
@@ -50,7 +51,11 @@ export function convertMessages(
     return codec.argumentsAreText ? asFunctionCall(part) : withObjectArguments(asFunctionCall(part));
   };
   const convertEntry = (original: Entry, from: Format): Entry[] => {
-    const adapted = adapt(original, { from, to: format }, unreported);
+    const adapted = adapt(
+      original,
+      { from, to: format, movesSignatures: takesSignatures(format, undefined) },
+      unreported,
+    );
     const entry = { ...adapted, parts: adapted.parts.map(convertPart) };
     if (entry.parts.length === 0 && original.parts.length > 0) return [];
     if (entry.role !== 'tool' || codec.resultsInUserMessage) return [entry];

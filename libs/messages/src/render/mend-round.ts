@@ -123,6 +123,10 @@ function answering(call: Call, result: Result, { format }: Target): Result {
   return isPairedRight && isNamedRight ? result : { ...result, id, name, pairsBy };
 }
 
+function asksApproval(reply: readonly Outgoing[], { id }: Call): boolean {
+  return partsOf(reply).some((part) => part.kind === 'approval' && part.callId === id);
+}
+
 /** The entries that answer a reply, and their results in the order of the calls. */
 type MendedAnswers = { answers: Outgoing[]; inCallOrder: Result[] };
 
@@ -137,7 +141,13 @@ function mendAnswers(round: Round, { reply, sent }: MendedReply, context: RoundC
       if (call.kind !== 'call') continue;
       const pair = sent[position++]!;
       if (pair.result) results.set(pair.result, answering(call, pair.result, context.target));
-      if (pair.result || awaited?.has(pair.call.id)) continue;
+      // Gemini wants a response to have the id of its call, or none where that has none.
+      if (call.source && call.pairsBy !== undefined && pair.result && pair.result.id !== call.id)
+        outgoing.report('fields_mended');
+      // A request for approval that stood before its call has been dropped, so the SDK would not run that call.
+      const isAwaited =
+        awaited?.has(pair.call.id) && (!context.target.counter.rules || asksApproval(reply, call));
+      if (pair.result || isAwaited) continue;
       outgoing.report('call_abandoned');
       const { id, name, pairsBy } = call;
       const result: Result = { kind: 'result', id, name, pairsBy, content: [textPart(noResult)] };
@@ -184,7 +194,7 @@ function inOneMessage({ answers, inCallOrder }: MendedAnswers): Outgoing[] {
 }
 
 /** Lays a reply and its answers out in as many messages as the format wants. */
-function arrange(reply: readonly Outgoing[], mended: MendedAnswers, { format }: Target): Outgoing[] {
+function arrange(reply: readonly Outgoing[], mended: MendedAnswers, { format, counter }: Target): Outgoing[] {
   const codec = codecs[format];
   const answers = codec.resultsPairByPosition ? inOneMessage(mended) : mended.answers;
   if (codec.resultsInUserMessage) {
@@ -196,7 +206,12 @@ function arrange(reply: readonly Outgoing[], mended: MendedAnswers, { format }: 
   const results: Outgoing[] = [];
   const said: Outgoing[] = [];
   for (const outgoing of answers) {
-    const { answers: entry, said: parts } = splitAnswers(outgoing.entry, format, outgoing.report);
+    const { answers: entry, said: parts } = splitAnswers(
+      outgoing.entry,
+      format,
+      outgoing.report,
+      counter.rules?.mediaInResults,
+    );
     results.push({ ...outgoing, entry });
     said.push({ ...outgoing, entry: { role: 'user', parts } });
   }

@@ -9,6 +9,7 @@ import type { Mend, Origin, SentMessage, Rendering, Report, Target, TurnMessage 
 import { roundsOf, type Outgoing } from './rounds.js';
 import type { Stub } from './stubs/stub.js';
 import { stubbed } from './stubs/stubbed.js';
+import { takesSignatures, withoutForeignSignatures, withSignedCall } from './thought-signatures.js';
 import { systemEntry } from './system-entry.js';
 
 /** Fitting tries a few sizes of one exchange, and a conversation is rarely sent to more than two models. */
@@ -35,7 +36,9 @@ function prepare(given: TurnMessage, target: Target, mends: Mend[]): Outgoing[] 
   const { message, messageId, stub } = stored;
   const report: Report = (kind) => void mends.push({ kind, messageId });
   if (stored !== given) report('fields_mended');
-  const conversion = { from: message.format, to: target.format, vendor: target.counter.vendor };
+  const { vendor, rules } = target.counter;
+  const movesSignatures = rules !== undefined && takesSignatures(target.format, vendor);
+  const conversion = { from: message.format, to: target.format, vendor, movesSignatures };
   const entries = stub ? stubbed(message.entries, stub, message.format) : message.entries;
   if (!sameItems(entries, message.entries)) report('stubbed');
   const isPaused =
@@ -70,8 +73,10 @@ function write({ entry, stored, original, report, isPaused }: Outgoing, target: 
     ? [message.json]
     : codecs[format].write(entry).map((value) => JSON.stringify(value));
   return texts.map((text) => {
-    const json = wellFormedJson(text);
-    if (json !== text) report('surrogate_mended');
+    const unsigned = withoutForeignSignatures(text, target);
+    if (unsigned !== text) report('signature_dropped');
+    const json = wellFormedJson(unsigned);
+    if (json !== unsigned) report('surrogate_mended');
     // Reading back what was written makes the count that of the very bytes that are sent.
     return sentMessageOf(
       entry.verbatim && json === text ? message : restoreMessage(format, json),
@@ -96,7 +101,11 @@ function renderPlain(inputs: readonly TurnMessage[], target: Target): Rendering 
   if (inputs.length > 1 || stub || !verbatim || !isSpeech) return undefined;
   if (message.format !== target.format || wellFormedJson(message.json) !== message.json) return undefined;
   if (parts.length === 0 || parts.some((part) => part.kind !== 'text' || isBlank(part))) return undefined;
-  if (forRequest(stored, target) !== stored) return undefined;
+  if (
+    forRequest(stored, target) !== stored ||
+    withoutForeignSignatures(message.json, target) !== message.json
+  )
+    return undefined;
   const piece = sentMessageOf(message, target, { messageId });
   return {
     counterKey: target.counter.key,
@@ -129,7 +138,7 @@ export function renderUncached(
   const sent = rounds.flatMap((round) =>
     mendRound(round, { target, takenIds, isLast: position.isLast === true && round === rounds.at(-1) }),
   );
-  const pieces = sent.flatMap((outgoing) => write(outgoing, target));
+  const pieces = sent.flatMap((outgoing) => write(withSignedCall(outgoing, target), target));
   return {
     counterKey: target.counter.key,
     inputs,

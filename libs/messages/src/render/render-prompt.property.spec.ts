@@ -4,6 +4,7 @@ import { formats } from '#contracts';
 import {
   convertMessages,
   counterFor,
+  counterV1For,
   exchangesOf,
   measureItem,
   overheadOf,
@@ -13,7 +14,7 @@ import {
 } from '../index.js';
 import { messagesIn, turnsIn } from '../testing/arbitraries.js';
 import { problemsOf, promptTokensOf } from '../testing/index.js';
-import { render } from '../testing/samples.js';
+import { earlyFormats, render } from '../testing/samples.js';
 
 const runs = { seed: 7, numRuns: 150 };
 const sources = [...formats, 'mixed'] as const;
@@ -30,6 +31,8 @@ const models = fc.constantFrom(
   'claude-opus-5-5',
   'claude-haiku-4-5',
   'gpt-5',
+  'gemini-3-pro',
+  'gemini-2.5-flash',
   'gemma-2-9b-it',
   'gemma-3-4b-it',
   'mistral-large-latest',
@@ -70,6 +73,25 @@ describe.each(pairs)('from %s to %s', (from, format) => {
         else expect(results).toEqual(expect.arrayContaining([...message.results]));
       }),
       runs,
+    );
+  });
+});
+
+describe.each(earlyFormats)('by the rules of renderers 1 to 3, in %s', (format) => {
+  it('renders any history of the formats that they knew as a valid prompt, whose count is never too low', () => {
+    const histories = fc.oneof(...earlyFormats.map(turnsIn));
+    const earlyModels = fc.constantFrom(undefined, 'claude-opus-5-5', 'gpt-5', 'gemini-3-pro');
+    fc.assert(
+      fc.property(preambles, histories, earlyModels, (preamble, turns, model) => {
+        const prompt = render(format, [...preamble, ...turns], { counter: counterV1For({ format, model }) });
+        // Only renderer 4 mends these, and a replay must keep them.
+        const problems = problemsOf(format, prompt).filter(
+          (problem) => !/extra fields diagnostics|server (call|result)/.test(problem),
+        );
+        expect(problems).toEqual([]);
+        expect(prompt.tokens).toBeGreaterThanOrEqual(promptTokensOf(prompt));
+      }),
+      { ...runs, numRuns: 400 },
     );
   });
 });

@@ -50,6 +50,8 @@ export type AdjustmentKind =
   | 'reasoning_dropped'
   | 'repeated_result_dropped'
   | 'result_moved'
+  | 'signature_added'
+  | 'signature_dropped'
   | 'stubbed'
   | 'surrogate_mended'
   | 'system_as_user'
@@ -97,6 +99,11 @@ export interface Rendering {
   readonly hasReasoning: boolean;
   /** Whether a call was approved or denied, and the AI SDK has yet to act on that. */
   readonly awaitsExecution: boolean;
+}
+
+/** Whether the model refuses a call that does not directly follow the user or a result. */
+export function callsFollowUser({ format, counter: { rules } }: Target): boolean {
+  return rules?.callsFollowUser === true || codecs[format].maker === 'google';
 }
 
 export function hasStrictRoles({ format, counter }: Target): boolean {

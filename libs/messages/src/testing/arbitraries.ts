@@ -48,7 +48,9 @@ const chatContent = any(
     ),
   ),
 );
+const googleSigned = { extra_content: { google: { thought_signature: 'c2ln' } } };
 const chatCall = any(
+  id.map((own) => ({ ...sample.chatCall(own), ...googleSigned })),
   fc.tuple(id, args, name).map((call) => sample.chatCall(...call)),
   id.map((own) => ({ id: own, type: 'custom', custom: { name: 'shell', input: 'ls' } })),
 );
@@ -69,6 +71,7 @@ const chat = any(
     { ...assistant(null), function_call: { name: 'a', arguments: '{}' } },
     { role: 'function', name: 'a', content: 'ok' },
     { ...assistant(null), refusal: 'No.' },
+    { ...assistant('Signed.'), ...googleSigned },
   ),
 );
 
@@ -159,7 +162,12 @@ const responses = any(
   ),
 );
 
-const signed = oneOf({ anthropic: { signature: 'c2ln' } }, { openai: { itemId: 'rs_1' } }, undefined);
+const byGemini = oneOf({ google: { thoughtSignature: 'c2ln' } }, { vertex: { thoughtSignature: 'c2ln' } });
+const signed = any(
+  oneOf({ anthropic: { signature: 'c2ln' } }, { openai: { itemId: 'rs_1' } }),
+  oneOf(undefined),
+  byGemini,
+);
 const output = any(
   fc.record({ type: oneOf('text', 'error-text'), value: words }),
   fc.record({ type: oneOf('json'), value: input }),
@@ -191,6 +199,15 @@ const sdkReplyPart = any(
   sdkFile,
   fc.record({ type: oneOf('reasoning'), text: words, providerOptions: signed }),
   fc.tuple(id, input).map((call) => sample.sdkCall(...call)),
+  fc
+    .tuple(
+      fc.oneof(
+        text,
+        id.map((own) => sample.sdkCall(own)),
+      ),
+      byGemini,
+    )
+    .map(([part, providerOptions]) => ({ ...part, providerOptions })),
   id.map((toolCallId) => ({ type: 'tool-approval-request', approvalId: 'ap', toolCallId })),
 );
 const sdkAnswer = any(

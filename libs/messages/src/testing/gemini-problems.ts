@@ -90,6 +90,43 @@ export function checkGemini({ messages, system, model }: Prompt, check: Inspecti
       results.join() === calls.join(),
       `responses [${results.join()}] answer calls [${calls.join()}]`,
     );
+    if (identities({ parts }, 'functionCall').length > 0)
+      check.require(before?.role === 'user', 'a function call follows neither the user nor a response');
     check.require(results.length === 0 || results.length === parts.length, 'other parts beside responses');
+  });
+}
+
+const callsOf = (message: any): any[] =>
+  message.tool_calls ??
+  [message.content].flat().filter((part) => part?.type === 'tool-call' && !part.providerExecuted);
+
+/** The same rules for Gemini behind Chat Completions or the AI SDK, and that no other model gets its signatures. */
+export function checkGeminiElsewhere({ messages, model }: Prompt, check: Inspection) {
+  if (model === undefined) return;
+  if (!model.includes('gemini')) {
+    check.require(
+      !/thought_?signature":"/i.test(JSON.stringify(messages)),
+      "Gemini's signature for another model",
+    );
+    return;
+  }
+  check.require(
+    messages.findLastIndex(({ role }) => role === 'system') <= 0,
+    'a system message that is not first',
+  );
+  check.require(messages.at(-1)?.role !== 'assistant', 'ends with a model turn');
+  const turnStart = messages.findLastIndex(({ role }) => role === 'user');
+  messages.forEach((message, index) => {
+    const [first] = callsOf(message);
+    if (!first) return;
+    check.at = `messages[${index}]`;
+    check.require(
+      /^(user|tool|function)$/.test(messages[index - 1]?.role),
+      'a call follows neither the user nor a result',
+    );
+    const options = first.providerOptions?.google ?? first.providerOptions?.vertex;
+    const signature = first.extra_content?.google?.thought_signature ?? options?.thoughtSignature;
+    if (index > turnStart && /gemini-[3-9]/.test(model))
+      check.require(signature, 'a call is missing its thought signature');
   });
 }

@@ -46,8 +46,17 @@ function part(block: any): number {
   }
 }
 
-function geminiPart({ text, functionCall, functionResponse, inlineData, fileData }: any): number {
-  if (functionCall) return call(functionCall.id, functionCall.name, functionCall.args ?? {});
+function geminiPart({
+  text,
+  functionCall,
+  functionResponse,
+  inlineData,
+  fileData,
+  thoughtSignature,
+}: any): number {
+  // A signature stands for thinking of about a token for every five of its characters.
+  const thinking = Math.floor((thoughtSignature?.length ?? 0) / 5);
+  if (functionCall) return thinking + call(functionCall.id, functionCall.name, functionCall.args ?? {});
   if (!functionResponse) return (inlineData ?? fileData) ? leastImageTokens : texts(text);
   const { id, name, response, parts } = functionResponse;
   const values = Object.values(response).map((value) =>

@@ -1,6 +1,6 @@
 import { modelMessageSchema } from 'ai';
 import type { Format } from '#contracts';
-import { checkGemini } from './gemini-problems.js';
+import { checkGemini, checkGeminiElsewhere } from './gemini-problems.js';
 import { checkAnthropicOrder, checkChatTemplate } from './order-problems.js';
 
 /** A prompt, with its messages and `system` parsed. */
@@ -249,5 +249,6 @@ export function problemsOf(format: Format, prompt: Prompt): string[] {
   checks[format](prompt, check);
   if (format === 'anthropic') checkAnthropicOrder(prompt, check);
   if (format === 'openai') checkChatTemplate(prompt, check);
+  if (format === 'openai' || format === 'ai-sdk') checkGeminiElsewhere(prompt, check);
   return check.problems;
 }

@@ -10,6 +10,7 @@ import { fileData, inlineOrReferred, resultFileData, withBareFiles } from './fil
 import { asSent, defaultTraits, type Codec } from '../codec/codec.js';
 import { byRole, byType, foreignParts, picked, refusedType, textOrParts } from '../codec/schema.js';
 import { readDirectives, writeSetup } from './system-messages.js';
+import { signaturesAt } from '../codec/thought-signatures.js';
 import { isUiMessage, modelMessagesOf, uiMessageSchema } from './ui-message.js';
 
 type ReplyPart = Exclude<AssistantContent, string>[number];
@@ -44,6 +45,14 @@ const modelMessageSchema = byRole({
   tool: z.object({ content: z.array(byType({ ...userParts, 'tool-result': result })) }),
 });
 const schema = picked((message) => (isUiMessage(objectOf(message)) ? uiMessageSchema : modelMessageSchema));
+
+const thoughtSignatures = signaturesAt({
+  field: 'providerOptions',
+  providers: ['google', 'googleVertex', 'vertex'],
+  key: 'thoughtSignature',
+  list: 'content',
+  reachOnlyGoogle: true,
+});
 
 function optionsFor(vendor: string, source: JsonObject): JsonObject {
   return objectOf(objectOf(source.providerOptions)[vendor]);
@@ -214,9 +223,15 @@ function writeReplyPart(part: Part): ReplyPart | undefined {
   }
 }
 
+function writeSignedPart(part: Part): ReplyPart[] {
+  const written = writeReplyPart(part);
+  return written ? [thoughtSignatures.addTo(written, part.thoughtSignature)] : [];
+}
+
 function write({ role, parts, source }: Entry): ModelMessage[] {
   const isOneText =
-    parts.length <= 1 && parts.every((part) => part.kind === 'text' && !part.source && !part.itemId);
+    parts.length <= 1 &&
+    parts.every((part) => part.kind === 'text' && !part.source && !part.itemId && !part.thoughtSignature);
   if (role === 'tool') {
     const content = parts.map((part) =>
       part.kind === 'result' ? writeResult(part) : asSent<ToolResultPart>(part.source ?? {}),
@@ -228,7 +243,7 @@ function write({ role, parts, source }: Entry): ModelMessage[] {
     const content = isOneText ? textOf(parts, '') : parts.flatMap((part) => writeContent(part) ?? []);
     return [{ ...source, role, content }];
   }
-  const content = isOneText ? textOf(parts, '') : parts.flatMap((part) => writeReplyPart(part) ?? []);
+  const content = isOneText ? textOf(parts, '') : parts.flatMap(writeSignedPart);
   return [{ ...source, role, content }];
 }
 
@@ -243,6 +258,7 @@ export const aiSdk: Codec = {
   resultsNameTheirTool: true,
   partsHaveKinds: true,
   schema,
+  thoughtSignatures,
   // Anthropic's limit holds for the marks that Turnlog adds. Those in stored messages are left alone.
   cacheMarks: { ...cacheMarks, countIn: () => 0, addTo: withCacheMark },
   changedPrefixOptions: {
@@ -255,7 +271,12 @@ export const aiSdk: Codec = {
   carriesReasoning({ source, vendor, text: thought, signature, encrypted, itemId }, modelVendor) {
     if (vendor && modelVendor && vendor !== modelVendor) return false;
     return Boolean(
-      source ?? (vendor === undefined ? thought : vendor === 'openai' ? itemId : signature || encrypted),
+      source ??
+      (vendor === undefined || vendor === 'google'
+        ? thought
+        : vendor === 'openai'
+          ? itemId
+          : signature || encrypted),
     );
   },
   hasStrictRoles: (modelVendor) => modelVendor === 'anthropic',

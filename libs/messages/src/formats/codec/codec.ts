@@ -4,6 +4,7 @@ import type { Attachment, Content, Entry, Reasoning, Vendor } from '../../conten
 import { objectsOf, type JsonObject } from '../../content/json.js';
 import type { Setup } from '../../content/setup.js';
 import { imageRules } from '../../tokens/image-tokens.js';
+import type { ThoughtSignatures } from './thought-signatures.js';
 
 /** What most formats agree on. A codec starts from these, and overrides those that differ. */
 export const defaultTraits = {
@@ -62,6 +63,8 @@ export interface Codec extends FormatTraits {
   readonly schema: z.ZodType;
   /** Absent where the provider caches without marks. */
   readonly cacheMarks?: CacheMarks;
+  /** Absent in Gemini's own format, whose parts are read with their signatures, and where there is no place for them. */
+  readonly thoughtSignatures?: ThoughtSignatures;
   /** The provider options that make a model drop thinking whose prefix has changed, and not refuse the request. */
   readonly changedPrefixOptions?: JsonObject;
   /** Reads a message that passed the schema. */
@@ -74,8 +77,8 @@ export interface Codec extends FormatTraits {
   writeAttachment(attachment: Attachment): object | undefined;
   /** Whether an attachment of this format may stay in a reply. By default none may. */
   keepsInReply?(attachment: Attachment): boolean;
-  /** Whether an attachment may stay in a result, although `resultsHoldAttachments` is false. */
-  keepsInResult?(attachment: Attachment): boolean;
+  /** Whether an attachment may stay in a result, although `resultsHoldAttachments` is false, given the model's rule. */
+  keepsInResult?(attachment: Attachment, mediaInResults: boolean | undefined): boolean;
   /** Whether a model of that vendor accepts this reasoning. A `source` is of this format. */
   carriesReasoning(reasoning: Reasoning, modelVendor: Vendor | undefined): boolean;
   /** Whether a prompt must start and end with a user message, and have no system message in between. */

@@ -5,6 +5,9 @@ import { read } from './read.js';
 import { schema } from './schema.js';
 import { write, writeSystem } from './write.js';
 
+/** What Gemini takes as a part of a function's response. */
+const resultMedia = /^(?:image\/(?:png|jpeg|webp)|application\/pdf)$/;
+
 /** The `contents` of Gemini's `generateContent`. */
 export const gemini: Codec = {
   ...defaultTraits,
@@ -18,13 +21,17 @@ export const gemini: Codec = {
   longestToolName: 128,
   textPartType: undefined,
   imageRule: imageRules['gemini-3'],
+  maker: 'google',
   schema,
   read,
   write,
   writeSystem,
   writeAttachment: writeMedia,
   keepsInReply: () => true,
-  keepsInResult: ({ source }) => source !== undefined,
+  keepsInResult: ({ source, base64, mediaType = '' }, mediaInResults) =>
+    source
+      ? mediaInResults !== false
+      : mediaInResults === true && base64 !== undefined && resultMedia.test(mediaType),
   carriesReasoning: ({ vendor, thoughtSignature }) => vendor === 'google' || thoughtSignature !== undefined,
   hasStrictRoles: () => true,
 };

@@ -21,6 +21,7 @@ import {
 } from '../../content/json.js';
 import { asSent, contentReader, defaultTraits, type Codec } from '../codec/codec.js';
 import { byRole, byType, foreignParts, optionalText, textOrParts } from '../codec/schema.js';
+import { signaturesAt } from '../codec/thought-signatures.js';
 
 const content = textOrParts(
   byType({
@@ -50,6 +51,14 @@ const schema = byRole({
   }),
   tool: z.object({ content: content.nullish(), tool_call_id: z.string() }),
   function: z.object({ content: content.nullish(), name: z.string() }),
+});
+
+const thoughtSignatures = signaturesAt({
+  field: 'extra_content',
+  providers: ['google'],
+  key: 'thought_signature',
+  list: 'tool_calls',
+  reachOnlyGoogle: false,
 });
 
 const replyFields = ['content', 'tool_calls', 'function_call', 'refusal', 'reasoning_content', 'audio'];
@@ -190,10 +199,15 @@ function writeReply({ parts, name, source = {} }: Entry): ChatCompletionAssistan
   const said = parts.filter((part) => part.kind !== 'call' && part.kind !== 'reasoning');
   const calls = parts.filter((part) => part.kind === 'call');
   const named = calls.find((call) => call.dialect === namedCall);
-  const toolCalls = calls.filter((call) => call !== named).map(writeCall);
+  const toolCalls = calls
+    .filter((call) => call !== named)
+    .map((call) => thoughtSignatures.addTo(writeCall(call), call.thoughtSignature));
   const reasoning = parts.find((part) => part.kind === 'reasoning');
   return {
-    ...without(source, replyFields),
+    ...thoughtSignatures.addTo(
+      without(source, replyFields),
+      said.findLast((part) => part.thoughtSignature)?.thoughtSignature,
+    ),
     role: 'assistant',
     name,
     content: said.length === 0 ? null : writeText(said, ''),
@@ -236,6 +250,7 @@ export const openai: Codec = {
   resultsHoldAttachments: false,
   argumentsAreText: true,
   schema,
+  thoughtSignatures,
   read,
   write,
   writeAttachment,

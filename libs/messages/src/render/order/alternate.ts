@@ -1,6 +1,7 @@
 import { textPart, type Entry, type Part, type Role } from '../../content/entry.js';
 import { codecs } from '../../formats/codecs.js';
 import type { Draft } from '../draft.js';
+import { signedParts } from '../thought-signatures.js';
 import { noReply } from './roles.js';
 
 /** One entry for several. Texts that meet become one, since many chat templates take only a string. */
@@ -24,7 +25,14 @@ function joined(entries: readonly Entry[]): Entry {
 
 function merge(draft: Draft, start: number, end: number): void {
   if (end - start < 2) return;
-  const entries = draft.pieces.slice(start, end).map(({ message }) => message.entries[0]!);
+  const entries = draft.pieces.slice(start, end).map(
+    ({
+      message: {
+        entries: [entry],
+        format,
+      },
+    }) => ({ ...entry!, parts: signedParts(entry!, format) }),
+  );
   draft.rewrite(start, end, joined(entries), 'messages_merged');
 }
 
@@ -32,6 +40,19 @@ function merge(draft: Draft, start: number, end: number): void {
 export function mergeInstructions(draft: Draft): void {
   merge(draft, 0, draft.instructionCount);
   draft.instructionCount = Math.min(1, draft.instructionCount);
+}
+
+/** For Gemini, which refuses a reply with calls after another reply. */
+export function mergeBeforeCalls(draft: Draft): void {
+  const { pieces, target } = draft;
+  if (codecs[target.format].messagesAreItems) return;
+  for (let end = pieces.length; end > 0; end--) {
+    if (pieces[end - 1]!.message.calls.length === 0) continue;
+    let start = end - 1;
+    while (pieces[start - 1]?.message.role === 'assistant') start--;
+    merge(draft, start, end);
+    end = start + 1;
+  }
 }
 
 /** For a chat template that refuses two messages of one side in a row, or a user's message after tool results. */

@@ -1,7 +1,7 @@
 import { codecs } from '../../formats/codecs.js';
 import type { Draft } from '../draft.js';
-import { hasStrictRoles } from '../rendering.js';
-import { alternateRoles, mergeInstructions } from './alternate.js';
+import { callsFollowUser, hasStrictRoles } from '../rendering.js';
+import { alternateRoles, mergeBeforeCalls, mergeInstructions } from './alternate.js';
 import { isPaused, pairHostedCalls } from './hosted-calls.js';
 import { closing, isReply, opening } from './roles.js';
 import { dropClearedMessages, placeSystemMessages } from './system-messages.js';
@@ -15,7 +15,8 @@ function addOpening(draft: Draft): void {
     return;
   }
   const first = pieces.find(({ isInPlace }, index) => index >= instructionCount && !isInPlace);
-  const startsWithUser = hasStrictRoles(target) || target.counter.rules?.alternatingRoles;
+  const startsWithUser =
+    hasStrictRoles(target) || callsFollowUser(target) || target.counter.rules?.alternatingRoles;
   if (startsWithUser ? first?.message.role !== 'user' : pieces.length === 0)
     draft.addWords(instructionCount, 'user', opening, 'opening_added');
 }
@@ -41,5 +42,6 @@ export function putInOrder(draft: Draft): void {
   placeSystemMessages(draft);
   addClosing(draft);
   if (rules?.systemMessages === 'first' && !codecs[target.format].writeSystem) mergeInstructions(draft);
+  if (callsFollowUser(target)) mergeBeforeCalls(draft);
   if (rules?.alternatingRoles) alternateRoles(draft);
 }
