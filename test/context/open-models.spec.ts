@@ -50,6 +50,17 @@ describe('a call id', () => {
   });
 });
 
+it("OpenAI's old function call becomes a tool call for an open model", () => {
+  const call = { ...assistant(null), function_call: { name: 'look_up', arguments: '{}' } };
+  const chat = new Chat().append([
+    user('When?'),
+    call,
+    { role: 'function', name: 'look_up', content: 'Nine.' },
+  ]);
+  expect(rolesOf(validPrompt(chat, { budget: 500, model: 'gpt-4o' }))).toBe('user assistant function');
+  expect(rolesOf(validPrompt(chat, { budget: 500, model: 'qwen3:8b' }))).toBe('user assistant tool');
+});
+
 describe('for a template that wants alternating roles', () => {
   it.each(['gemma-3-4b-it', 'gemma-2-9b-it', 'mistral-small-latest'])(
     'pins, summaries, recall and documents join the messages of the user, for %s',

@@ -100,8 +100,10 @@ function mendReply(round: Round, context: RoundContext): MendedReply {
       }
       sent.push(pair);
       if (codecs[context.target.format].resultsPairByPosition) return pairedByPosition(pair.call);
-      // The old function call has no id to pair by, so it stays only where it is the one call.
-      const canStay = pair.call.dialect !== namedCall || round.pairs.length === 1;
+      // The old function call has no id to pair by, so it stays only where it is the one call. Open models lack it.
+      const canStay =
+        pair.call.dialect !== namedCall ||
+        (round.pairs.length === 1 && context.target.counter.rules?.vendor !== 'other');
       const call = pair.call.dialect && canStay && keepsDialect(pair) ? pair.call : asFunctionCall(pair.call);
       const id = call.dialect === namedCall ? call.id : idFor(pair, context.target, context.takenIds);
       if (call.dialect !== namedCall) context.takenIds.add(id);

@@ -46,7 +46,7 @@ export function checkAnthropicOrder(prompt: Prompt, check: Inspection) {
 export function checkChatTemplate({ messages, model = '' }: Prompt, check: Inspection) {
   if (!/gemma|mistral|qwen/i.test(model)) return;
   const roles: string[] = messages.map(({ role }) => role);
-  check.require(!roles.includes('developer'), 'the developer role');
+  check.require(!roles.includes('developer') && !roles.includes('function'), 'a role that only OpenAI has');
   check.require(
     roles.lastIndexOf('system') <= (/gemma-2/.test(model) ? -1 : 0),
     'a misplaced system message',
@@ -54,10 +54,7 @@ export function checkChatTemplate({ messages, model = '' }: Prompt, check: Inspe
   if (/qwen/i.test(model)) return;
   const order = roles.filter((role) => role !== 'system').join(' ');
   check.require(order.startsWith('user'), 'does not start with the user');
-  check.require(
-    !/user user|assistant assistant|(tool|function) user/.test(order),
-    `roles do not alternate: ${order}`,
-  );
+  check.require(!/user user|assistant assistant|tool user/.test(order), `roles do not alternate: ${order}`);
   if (!/mistral/i.test(model)) return;
   check.require(!order.endsWith('assistant'), 'ends with a reply');
   for (const { id } of messages.flatMap((message) => message.tool_calls ?? []))
