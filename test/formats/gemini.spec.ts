@@ -201,4 +201,33 @@ onOneStore("Gemini's format", (suite) => {
       expect(stored.slice(-2)).toEqual([lookups('Rome', 'Hot.'), added]);
     },
   );
+
+  it('keeps a text redacted when a history that was stored in another format is resent in this one', async () => {
+    const chat = suite.chat();
+    await chat.appendMessages({
+      messages: [user('Weather?'), call('a', { city: 'Oslo' }), result('a', 'Oslo is wet')],
+    });
+    const { messages } = await chat.buildContext({ budget, format });
+    await chat.redact({ text: 'Oslo', reason: 'Asked for.' });
+    await chat.resendMessages({ format, messages: [...messages, geminiModel({ text: 'Rain.' })] });
+    const [turn] = await storedIn(chat);
+    expect([turn!.length, JSON.stringify(turn).includes('Oslo')]).toEqual([4, false]);
+  });
+
+  it('does not take a new turn for an erased one because it calls the same tool', async () => {
+    const chat = suite.chat();
+    const turnOn = (city: string, question: string) => [
+      geminiUser({ text: question }),
+      geminiModel(functionCall({ city })),
+      geminiUser(functionResponse()),
+    ];
+    await chat.resendMessages({ format, messages: [...lookups('Bern'), ...turnOn('Paris', 'Paris?')] });
+    await chat.redact({ turns: [2], reason: 'Asked for.' });
+    const messages = [
+      ...lookups('Bern'),
+      ...turnOn('London', 'And what about London?'),
+      geminiUser({ text: 'Thanks.' }),
+    ];
+    await expect(chat.resendMessages({ format, messages })).rejects.toThrow('or it may be new');
+  });
 });

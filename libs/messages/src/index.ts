@@ -3,7 +3,7 @@ export { errorLinesOf, exitCodeOf, mainErrorLines, type ErrorLine } from './cont
 export { withoutEscapes } from './content/terminal.js';
 export { isObject, objectOf, objectsOf, parseJson, stringOf } from './content/json.js';
 export { leavingCacheMarksFor } from './formats/anthropic/cache-marks.js';
-export { formatTraits } from './formats/codecs.js';
+export { formatTraits, pairAlike } from './formats/codecs.js';
 export { noteStoredCount, parseMessage, restoreMessage, textMessage } from './message.js';
 export type { Message } from './message.js';
 export { OpenCalls } from './content/open-calls.js';

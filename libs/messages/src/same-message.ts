@@ -1,6 +1,6 @@
 import { isBlank, pairingKeyOf, separatorOf, type Part, type Role } from './content/entry.js';
 import { canonicalJson, isJsonData, parseJson, without } from './content/json.js';
-import { codecs } from './formats/codecs.js';
+import { pairAlike } from './formats/codecs.js';
 import type { Message } from './message.js';
 
 /** One thing that a message says: its kind, then its values. It is only ever compared, as JSON text. */
@@ -87,7 +87,6 @@ export function gistOf({ role, passages }: Message): string {
 export function sameMessage(a: Message, b: Message): boolean {
   const oneFormat = a.format === b.format;
   if (oneFormat && a.json === b.json) return true;
-  const comparesIds = codecs[a.format].resultsPairByPosition === codecs[b.format].resultsPairByPosition;
-  const comparison = { oneFormat, comparesIds };
+  const comparison = { oneFormat, comparesIds: pairAlike(a.format, b.format) };
   return a.role === b.role && meaningOf(a, comparison) === meaningOf(b, comparison);
 }

@@ -1,4 +1,4 @@
-import { hasWordsLeft, markCount, type Message, sameMessage } from '#messages';
+import { formatTraits, hasWordsLeft, markCount, type Message, sameMessage } from '#messages';
 import type { ConversationState } from '../state/state.js';
 import { instructionsTurn, type MessageEntry, type Turn } from '../state/transcript.js';
 import type { StoredMessages } from '../turns/edit.js';
@@ -141,5 +141,7 @@ function isAboutAsLong({ tokens }: MessageEntry, sent: Message): boolean {
 }
 
 function isDistinctiveReply(sent: Message): boolean {
-  return hasCallIds(sent) || sent.tokens >= distinctiveReplyTokens;
+  // A tool's name, which pairs calls in some formats, is the same in every turn.
+  const hasIds = hasCallIds(sent) && !formatTraits[sent.format].resultsPairByPosition;
+  return hasIds || sent.tokens >= distinctiveReplyTokens;
 }

@@ -1,5 +1,5 @@
 import type { Format } from '#contracts';
-import { canonicalText, convertMessages, exchangesOf, formatTraits, type Message } from '#messages';
+import { canonicalText, convertMessages, exchangesOf, type Message, pairAlike } from '#messages';
 import { addTo } from '../multimap.js';
 import type { NewMessage } from './history-change.js';
 
@@ -36,7 +36,7 @@ export function withUntouchedRestored(
   const restored = restore(stored, forms, edited);
   const kept = new Set(restored.map(({ message }) => message));
   const isChangedHalf = ({ message }: { message: Message }): boolean =>
-    formatTraits[message.format].resultsPairByPosition !== formatTraits[format].resultsPairByPosition &&
+    !pairAlike(message.format, format) &&
     message.calls.length + message.results.length > 0 &&
     !kept.has(message);
   const split = exchangesOf(stored.map((message, index) => ({ message, index }))).filter((exchange) =>

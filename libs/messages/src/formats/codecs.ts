@@ -14,5 +14,10 @@ export const codecs: Readonly<Record<Format, Codec>> = {
   gemini,
 };
 
+/** Whether the calls and results of two formats pair by the same thing, ids or names, and so can be compared by it. */
+export function pairAlike(a: Format, b: Format): boolean {
+  return codecs[a].resultsPairByPosition === codecs[b].resultsPairByPosition;
+}
+
 /** The part of each codec that other libraries may ask. */
 export const formatTraits: Readonly<Record<Format, FormatTraits>> = { ...codecs };

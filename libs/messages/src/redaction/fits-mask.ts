@@ -1,3 +1,4 @@
+import { pairAlike } from '../formats/codecs.js';
 import type { Message } from '../message.js';
 
 /** Either mark of `marksFor`, or the usual one after a later redaction took some of its letters. */
@@ -27,11 +28,15 @@ export function hasWordsLeft(masked: Message): boolean {
 
 /** Whether masking some text of `sent` could have given `masked`. A client may have pruned its calls since. */
 export function fitsMask(masked: Message, sent: Message): boolean {
+  return masked.role === sent.role && fitsCalls(masked, sent) && fits(masked.unspacedText, sent.unspacedText);
+}
+
+function fitsCalls(masked: Message, sent: Message): boolean {
+  if (!pairAlike(masked.format, sent.format))
+    return sent.calls.length <= masked.calls.length && sent.results.length === masked.results.length;
   return (
-    masked.role === sent.role &&
     sent.calls.every((id) => masked.calls.some((maskedId) => fits(maskedId, id))) &&
-    fits(masked.results.join(), sent.results.join()) &&
-    fits(masked.unspacedText, sent.unspacedText)
+    fits(masked.results.join(), sent.results.join())
   );
 }
 

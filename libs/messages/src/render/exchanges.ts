@@ -1,4 +1,3 @@
-import { isBlank } from '../content/entry.js';
 import { codecs } from '../formats/codecs.js';
 import type { Message } from '../message.js';
 import { OpenCalls } from '../content/open-calls.js';
@@ -10,10 +9,10 @@ function continues(previous: Message, next: Message): boolean {
   const last = previous.entries.at(-1)?.parts.at(-1)?.kind;
   if (last === 'reasoning') return true;
   if (previous.format !== next.format || !codecs[next.format].repliesSpanMessages) return false;
-  const first = next.entries[0]?.parts[0];
-  // Gemini ends a stream with an empty text that holds the signature of the whole reply.
-  if (first?.thoughtSignature !== undefined && isBlank(first)) return true;
-  return last !== 'text' || (first?.kind !== 'text' && first?.kind !== 'reasoning');
+  // The chunks of a stream break anywhere, even inside a word.
+  if (!codecs[next.format].messagesAreItems) return true;
+  const first = next.entries[0]?.parts[0]?.kind;
+  return last !== 'text' || (first !== 'text' && first !== 'reasoning');
 }
 
 /**

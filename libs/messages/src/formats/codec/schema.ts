@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Format } from '#contracts';
-import { objectOf, stringOf } from '../../content/json.js';
+import { objectOf, objectsOf, stringOf, type JsonObject } from '../../content/json.js';
 
 type Schemas = Readonly<Record<string, z.ZodType>>;
 
@@ -19,8 +19,16 @@ function byField(field: string, schemas: Schemas, otherwise: z.ZodType): z.ZodTy
   return picked((value) => known.get(stringOf(objectOf(value)[field]) ?? '') ?? otherwise);
 }
 
+const geminiMessage = z.never({ error: 'this message belongs to the format "gemini"; set format to that' });
+
+function isFromGemini({ role, content, parts, candidates }: JsonObject): boolean {
+  if (role === 'model' || (role == null && candidates != null)) return true;
+  return (role ?? 'user') === 'user' && content == null && objectsOf(parts).some(({ type }) => type == null);
+}
+
 export function byRole(schemas: Schemas): z.ZodType {
-  return byField('role', schemas, z.object({ role: z.enum(Object.keys(schemas)) }));
+  const own = byField('role', schemas, z.object({ role: z.enum(Object.keys(schemas)) }));
+  return picked((value) => (isFromGemini(objectOf(value)) ? geminiMessage : own));
 }
 
 /** Providers add types all the time, so one that is not listed passes. */

@@ -82,6 +82,21 @@ describe("reading Gemini's contents", () => {
     expect(() => messageOf('gemini', value)).toThrow(problem);
   });
 
+  it.each(['openai', 'anthropic', 'openai-responses'] as const)(
+    'names this format to one who sends it as %s',
+    (format) => {
+      for (const value of [ask, geminiModel(functionCall()), { candidates: [] }])
+        expect(() => messageOf(format, value)).toThrow('belongs to the format "gemini"');
+    },
+  );
+
+  it('makes one reply of the chunks of a stream', () => {
+    const chunks = [{ text: 'The fer' }, { text: 'ry runs.' }];
+    const stored = [ask, ...chunks.map((part) => ({ candidates: [{ content: geminiModel(part) }] })), ask];
+    expect(prompt('gemini', stored).messages[1]).toEqual(geminiModel(...chunks));
+    expect(prompt('gemini', stored, 'openai').messages[1]).toEqual(assistant('The ferry runs.'));
+  });
+
   it('takes a content for the same one in any spelling', () => {
     const stored = messageOf('gemini', {
       candidates: [{ content: geminiModel(functionCall({ a: 1 }, 'x')) }],
