@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createSecureContext } from 'node:tls';
 import { invalidField } from '#contracts';
-import { providers } from '../providers/providers.js';
+import { upstreams } from '../providers/providers.js';
 import type { Config } from './config.js';
 import { readModels } from './read-models.js';
 import { type Variables, variablesSchema } from './variables.js';
@@ -34,7 +34,7 @@ export function readConfig(env: Readonly<Record<string, string | undefined>>, fl
     },
     summarizer: summarizerOf(vars),
     embedder: embedderOf(vars),
-    upstreams: Object.fromEntries(providers.map(({ variable }) => [variable, vars[variable]])),
+    upstreams: Object.fromEntries(upstreams.map(({ variable }) => [variable, vars[variable]])),
     models: readModels(vars.TURNLOG_MODELS),
     limits: {
       requestBytes: vars.TURNLOG_MAX_REQUEST_BYTES,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { defaultLimits } from '#contracts';
-import type { Provider } from '../providers/provider.js';
-import { providers } from '../providers/providers.js';
+import type { Upstream } from '../providers/provider.js';
+import { upstreams } from '../providers/providers.js';
 
 const mebibyte = 1024 * 1024;
 const hourMs = 3_600_000;
@@ -71,7 +71,7 @@ export const variablesSchema = z.object({
   TURNLOG_EMBEDDER_API_KEY: text.optional(),
 
   TURNLOG_MODELS: text.optional(),
-  ...Object.fromEntries(providers.map(({ variable }) => [variable, httpUrl.optional()])),
+  ...Object.fromEntries(upstreams.map(({ variable }) => [variable, httpUrl.optional()])),
 
   TURNLOG_ALLOW_KEYLESS: yesOrNo.default(false),
   TURNLOG_ALLOWED_HOSTS: hostNames.default([]),
@@ -94,4 +94,4 @@ export const variablesSchema = z.object({
   OTEL_SDK_DISABLED: yesOrNo.default(false),
 });
 
-export type Variables = z.output<typeof variablesSchema> & Partial<Record<Provider['variable'], string>>;
+export type Variables = z.output<typeof variablesSchema> & Partial<Record<Upstream['variable'], string>>;

@@ -52,11 +52,11 @@ class MessageReader implements ReplyReader {
 
   constructor(private readonly prefill: string | undefined) {}
 
-  get message(): JsonObject | undefined {
+  get messages(): JsonObject[] {
     const blocks = Array.from(this.blocks, blockOf);
     const hasContent = blocks.some(({ type, text }) => type !== 'text' || text !== '');
-    if (!hasContent && this.progress !== 'closed') return undefined;
-    return { role: 'assistant', content: afterPrefill(this.prefill, blocks) };
+    if (!hasContent && this.progress !== 'closed') return [];
+    return [{ role: 'assistant', content: afterPrefill(this.prefill, blocks) }];
   }
 
   readEvent(data: string): void {
@@ -140,16 +140,21 @@ function withThinkingOptions(request: OutgoingRequest, needed: JsonObject): Outg
 export const anthropic: Provider = {
   format: 'anthropic',
   operation: 'proxyAnthropic',
-  route: '/proxy/anthropic/v1/messages',
-  routeHint: 'messages, under /proxy/anthropic',
-  variable: 'TURNLOG_PROXY_ANTHROPIC_URL',
-  // The official SDK's base URL has no `/v1`, and the AI SDK's has.
-  upstreamPath: (base) => `${base.replace(/\/v1$/, '')}/v1/messages`,
+  upstream: {
+    name: 'anthropic',
+    routeHint: 'messages, under /proxy/anthropic',
+    variable: 'TURNLOG_PROXY_ANTHROPIC_URL',
+    // The official SDK's base URL has no `/v1`, and the AI SDK's has.
+    basePathOf: (base) => `${base.replace(/\/v1$/, '')}/v1`,
+    passedThrough: ['GET models', 'GET models/{model}', 'POST messages/count_tokens', 'POST files'],
+  },
+  path: 'messages',
   messagesField: 'messages',
   systemField: 'system',
   promptFields: ['output_config', 'output_format'],
   outputCapFields: ['max_completion_tokens', 'max_tokens'],
   allowsPrefill: true,
+  keepsSystemMessages: true,
   adjustRequest: (request, options) =>
     withThinkingOptions(withinCacheMarkLimit(request), objectOf(options.anthropic)),
   readerFor: (_fields, prefill) => new MessageReader(prefill),
@@ -163,5 +168,5 @@ export const anthropic: Provider = {
       requiredTokens,
     },
   }),
-  errorEvent: 'event: error\n',
+  errorEvent: (data) => ({ name: 'error', data }),
 };

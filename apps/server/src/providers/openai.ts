@@ -54,10 +54,10 @@ class ChatReader implements ReplyReader {
 
   constructor(private readonly choiceCount: number) {}
 
-  get message(): JsonObject | undefined {
+  get messages(): JsonObject[] {
     const message = storedReply(joinDeltas(this.deltas), this.wholeCalls ?? this.streamedCalls.joined);
     const hasContent = Object.entries(message).some(([name, value]) => name !== 'role' && Boolean(value));
-    return hasContent || this.progress === 'closed' ? message : undefined;
+    return hasContent || this.progress === 'closed' ? [message] : [];
   }
 
   readEvent(data: string): void {
@@ -91,10 +91,28 @@ class ChatReader implements ReplyReader {
 export const openai: Provider = {
   format: 'openai',
   operation: 'proxyOpenai',
-  route: '/proxy/openai/v1/chat/completions',
-  routeHint: 'chat completions, under the base URL /proxy/openai/v1',
-  variable: 'TURNLOG_PROXY_OPENAI_URL',
-  upstreamPath: (base) => `${base}/chat/completions`,
+  upstream: {
+    name: 'openai',
+    routeHint: 'chat completions and responses, under the base URL /proxy/openai/v1',
+    variable: 'TURNLOG_PROXY_OPENAI_URL',
+    basePathOf: (base) => base,
+    passedThrough: [
+      'GET models',
+      'GET models/{model}',
+      'POST embeddings',
+      'POST moderations',
+      'POST images/generations',
+      'POST audio/speech',
+      'POST audio/transcriptions',
+      'POST files',
+      'POST conversations',
+      'POST responses/input_tokens',
+      'POST responses/compact',
+      'GET responses/{id}',
+      'DELETE responses/{id}',
+    ],
+  },
+  path: 'chat/completions',
   messagesField: 'messages',
   promptFields: ['functions', 'response_format'],
   outputCapFields: ['max_completion_tokens', 'max_tokens'],
@@ -109,5 +127,5 @@ export const openai: Provider = {
       requiredTokens,
     },
   }),
-  errorEvent: '',
+  errorEvent: (data) => ({ data }),
 };

@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Finish, Format, JsonObject, Problem } from '#contracts';
+import type { Message } from '#messages';
 
 /** What the app is told when a call fails in Turnlog, or between Turnlog and the upstream. */
 export type Failure = Pick<Problem, 'status' | 'detail' | 'path' | 'requiredTokens' | 'retryAfterMs'> & {
@@ -13,8 +14,10 @@ export interface ReplyReader {
   /** How the reply ended, by the provider's word for it. */
   readonly finish: Exclude<Finish, 'error'>;
   readonly model: string | undefined;
-  /** In the shape that a later request accepts. Undefined while it has no content. */
-  readonly message: JsonObject | undefined;
+  /** The provider's id for the reply, where a later request can continue from that. */
+  readonly id?: string | undefined;
+  /** In the shape that a later request accepts. Empty while the reply has no content. */
+  readonly messages: readonly JsonObject[];
   /** The data of one server-sent event. */
   readEvent(data: string): void;
   /** An answer that is not streamed. */
@@ -32,21 +35,49 @@ export interface OutgoingRequest {
   readonly headers: IncomingHttpHeaders;
 }
 
+/** A server that the proxy calls. */
+export interface Upstream {
+  /** Its calls are under `/proxy/NAME/v1`. */
+  readonly name: string;
+  /** Tells a caller who asked for an unknown route under /proxy where its APIs are. */
+  readonly routeHint: string;
+  /** The environment variable that holds its base URL. */
+  readonly variable: `TURNLOG_PROXY_${string}_URL`;
+  /** The path that its SDK would put before that of a call, given the path of the base URL. */
+  basePathOf(base: string): string;
+  /** The calls that are passed on unrecorded, each a method and a path that may end with `{id}` or `{model}`. */
+  readonly passedThrough: readonly string[];
+}
+
+/** The history that a request expects the provider's server to have. */
+export interface ServerState {
+  readonly previousResponseId: string | undefined;
+  readonly conversationId: string | undefined;
+}
+
+/** What sets an API apart whose messages are items that its server keeps. */
+export interface ItemRules {
+  /** The fields that name a history on the server. They never go upstream. */
+  readonly stateFields: readonly string[];
+  /** Throws for a request whose reply would stay on the server. */
+  serverStateOf(fields: JsonObject): ServerState;
+  /** The id of the item that this JSON text refers to, if it is a reference. */
+  referenceIn(json: string): string | undefined;
+  /** A `setting` counts as a system message. A `command` does too, but is never part of the history. */
+  kindOf(message: Message): 'setting' | 'command' | 'compaction' | undefined;
+}
+
 /** Everything that the proxy needs to know about one provider's API. */
 export interface Provider {
   readonly format: Format;
   /** Its name in the log and the metrics. */
   readonly operation: string;
-  readonly route: string;
-  /** Tells a caller who asked for an unknown route under /proxy where this API is. */
-  readonly routeHint: string;
-  /** The environment variable that holds the upstream's base URL. */
-  readonly variable: `TURNLOG_PROXY_${string}_URL`;
-  /** The path that its SDK would call under this base path. */
-  upstreamPath(base: string): string;
+  readonly upstream: Upstream;
+  /** Under the upstream's base URL. */
+  readonly path: string;
   /** The request's field that lists the messages. */
   readonly messagesField: string;
-  /** The field for the system prompt, if this format keeps that outside the messages. */
+  /** The field for a system prompt outside the messages. */
   readonly systemField?: string;
   /** Other fields that the model reads, apart from `tools`. They count against the budget. */
   readonly promptFields: readonly string[];
@@ -54,10 +85,13 @@ export interface Provider {
   readonly outputCapFields: readonly string[];
   /** Whether an assistant message at the end of a request is a prefill: the start of the reply, to be continued. */
   readonly allowsPrefill: boolean;
+  /** Whether a system message after the opening ones is always history, since it holds from its place on. */
+  readonly keepsSystemMessages?: boolean;
+  readonly items?: ItemRules;
   /** Makes the last changes that this API needs, given the `providerOptions` of the prompt. */
   adjustRequest?(request: OutgoingRequest, providerOptions: JsonObject): OutgoingRequest;
   readerFor(fields: JsonObject, prefill: string | undefined): ReplyReader;
   errorBody(failure: Failure): JsonObject;
-  /** The lines that open an error event. */
-  readonly errorEvent: string;
+  /** The event that ends a stream with this error body. */
+  errorEvent(body: JsonObject): { readonly name?: string; readonly data: JsonObject };
 }

@@ -10,7 +10,7 @@ const runs = { seed: 12, numRuns: 500 };
 function replyOf(provider: Provider, events: object[]) {
   const reader = provider.readerFor({}, undefined);
   for (const event of events) reader.readEvent(JSON.stringify(event));
-  return JSON.parse(writeJson(reader.message));
+  return JSON.parse(writeJson(reader.messages[0]));
 }
 
 const chatReplyOf = (deltas: object[]) =>
@@ -177,7 +177,7 @@ describe('a streamed Chat Completions reply', () => {
 
         const reader = openai.readerFor({}, undefined);
         reader.readWhole({ choices: [{ message }] });
-        expect(reader.message).toEqual(message);
+        expect(reader.messages).toEqual([message]);
       }),
       runs,
     );

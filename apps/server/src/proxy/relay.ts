@@ -94,10 +94,10 @@ export class Relay {
   private async record(): Promise<void> {
     const { reader, record, signal } = this.options;
     const { hasArrived } = this;
-    const { message, model } = reader;
+    const { messages, model, id } = reader;
     const cutOff = signal.aborted && reader.progress === 'open' ? 'stopped' : 'error';
-    if (!message) return;
-    await record({ message, model, hasArrived, finish: hasArrived ? reader.finish : cutOff }).catch(
+    if (messages.length === 0) return;
+    await record({ messages, model, id, hasArrived, finish: hasArrived ? reader.finish : cutOff }).catch(
       (error: unknown) => {
         // An invalid reply is the upstream's fault, and must not be reported as an error in the app's request.
         throw hasErrorCode(error, 'invalid_request') ? notAReply() : error;

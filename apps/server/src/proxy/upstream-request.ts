@@ -2,46 +2,70 @@ import type { IncomingMessage } from 'node:http';
 import { type JsonObject, JsonText, writeJson } from '#contracts';
 import { type Message, objectOf, restoreMessage } from '#messages';
 import type { RecordedRequest } from './history/record-request.js';
-import { allInstructions, type ProxyCall, textOf } from './request/read-call.js';
+import { instructionsTextOf, type ProxyCall } from './request/call.js';
 import { headersForUpstream, type UpstreamRequest } from './upstream.js';
 
-type Prompt = RecordedRequest['prompt'];
-
 /** The app's request with the fitted prompt for its messages. Every other field stays the text that was sent. */
-export function upstreamRequest(from: IncomingMessage, call: ProxyCall, prompt: Prompt): UpstreamRequest {
+export function upstreamRequest(from: IncomingMessage, { call, prompt }: RecordedRequest): UpstreamRequest {
   const { provider, prefill } = call;
   const fields: JsonObject = Object.fromEntries(call.members);
   let messages = prompt.messages.map(({ text }) => text);
-  if (textOf(allInstructions(call.instructions)) !== undefined)
-    messages = withInstructionsAsSent(call, messages);
-  else if (provider.systemField && prompt.system) fields[provider.systemField] = prompt.system;
+  if (instructionsTextOf(call) !== undefined && !needsJoinedInstructions(call)) {
+    // The prompt has the instructions joined: as its `system`, or else as its first message.
+    messages = withInstructionsAsSent(call, prompt.system ? messages : messages.slice(1));
+  } else if (provider.systemField && (prompt.system || call.hasStrictTemplate)) {
+    fields[provider.systemField] = prompt.system;
+  }
   if (prefill) messages.push(prefill.json);
 
-  const draft = { sentFields: call.fields, fields, messages, headers: headersForUpstream(from) };
+  const headers = { ...headersForUpstream(from), 'content-type': 'application/json' };
+  const draft = { sentFields: call.fields, fields, messages, headers };
   const request = provider.adjustRequest?.(draft, objectOf(prompt.providerOptions?.toJSON())) ?? draft;
   const list = new JsonText(`[${request.messages.join(',')}]`);
   return { headers: request.headers, body: writeJson({ ...request.fields, [provider.messagesField]: list }) };
 }
 
+/** A strict template gets them as they were rendered, unless the request has just the one system message that it takes. */
+function needsJoinedInstructions({
+  hasStrictTemplate,
+  takesSystemMessage,
+  instructions,
+}: ProxyCall): boolean {
+  if (!hasStrictTemplate) return false;
+  const { field, opening, beforeQuestion, closing } = instructions;
+  const [first, ...others] = [...field, ...opening];
+  const isAlone = first !== undefined && others.length + beforeQuestion.length + closing.length === 0;
+  return !(takesSystemMessage && isAlone && first.entries[0]!.source?.role === 'system');
+}
+
 /**
- * The prompt has the request's system messages joined into one. They go upstream as they came and where they stood,
- * which keeps their roles and cache marks, and keeps one that changes out of the prefix that the provider caches.
+ * The instructions go upstream as they came and where they stood, which keeps their roles and cache marks, and keeps
+ * one that changes out of the prefix that the provider caches.
  */
-function withInstructionsAsSent({ provider, instructions, sent }: ProxyCall, prompted: string[]): string[] {
-  // Without a `systemField`, the joined one is the prompt's first message.
-  const messages = provider.systemField ? prompted : prompted.slice(1);
-  // The instructions also hold the content of the `systemField`, which must not become a message.
-  const asSent = (list: readonly Message[]): string[] =>
-    list.filter((message) => sent.includes(message)).map(({ json }) => json);
-  const question =
-    instructions.beforeQuestion.length > 0
-      ? messages.findLastIndex((json) => restoreMessage(provider.format, json).role === 'user')
-      : 0;
+function withInstructionsAsSent(
+  { provider, instructions }: ProxyCall,
+  prompted: readonly string[],
+): string[] {
+  const { opening, beforeQuestion, closing } = instructions;
+  const lastIndexOf = (isSought: (message: Message) => boolean): number =>
+    prompted.findLastIndex((json) => isSought(restoreMessage(provider.format, json)));
+  const isQuestion = ({ role }: Message): boolean => role === 'user';
+  /** By the index in the prompt that they go before. */
+  const inserted = new Map<number, string[]>();
+  const insert = (index: number, { json }: Message): void =>
+    void inserted.set(index, [...(inserted.get(index) ?? []), json]);
+
+  for (const message of opening) insert(0, message);
+  for (const message of beforeQuestion) insert(Math.max(0, lastIndexOf(isQuestion)), message);
+  for (const { message, follows } of closing) {
+    const [result] = follows?.results ?? [];
+    let at = -1;
+    if (follows?.role === 'user') at = lastIndexOf(isQuestion);
+    else if (result !== undefined) at = lastIndexOf(({ results }) => results.includes(result));
+    insert(at < 0 ? prompted.length : at + 1, message);
+  }
   return [
-    ...asSent(instructions.opening),
-    ...messages.slice(0, question),
-    ...asSent(instructions.beforeQuestion),
-    ...messages.slice(question),
-    ...asSent(instructions.closing),
+    ...prompted.flatMap((json, index) => [...(inserted.get(index) ?? []), json]),
+    ...(inserted.get(prompted.length) ?? []),
   ];
 }

@@ -2,7 +2,7 @@ import { request as httpRequest, type IncomingHttpHeaders, type IncomingMessage 
 import { request as httpsRequest } from 'node:https';
 import { pipeline, type Transform } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
-import type { Provider } from '../providers/provider.js';
+import type { Upstream } from '../providers/provider.js';
 
 /** These headers describe one connection or one encoding of a body, so the proxy drops them in both directions. */
 const hopByHop =
@@ -24,9 +24,16 @@ export class UpstreamError extends Error {
   override readonly name = 'UpstreamError';
 }
 
+export interface UpstreamAddress {
+  readonly upstream: Upstream;
+  readonly baseUrl: string;
+  /** One that `routeOf` has found in a list. */
+  readonly path: string;
+}
+
 export interface UpstreamRequest {
   readonly headers: IncomingHttpHeaders;
-  readonly body: string;
+  readonly body: string | Buffer | undefined;
 }
 
 export interface UpstreamAnswer {
@@ -40,29 +47,29 @@ export interface UpstreamAnswer {
 export function headersForUpstream({ headers }: IncomingMessage): IncomingHttpHeaders {
   return {
     ...passedOn(headers, notForUpstream),
-    'content-type': 'application/json',
     'accept-encoding': 'identity',
   };
 }
 
 /** Uses `node:http` because a reply can take longer than `fetch` would wait. Only the app ends the wait. */
 export async function callUpstream(
-  { provider, baseUrl }: { provider: Provider; baseUrl: string },
+  { upstream, baseUrl, path }: UpstreamAddress,
   from: IncomingMessage,
   { headers, body }: UpstreamRequest,
   signal: AbortSignal,
 ): Promise<UpstreamAnswer> {
   signal.throwIfAborted();
   const url = new URL(baseUrl);
-  url.pathname = provider.upstreamPath(url.pathname.replace(/\/+$/, ''));
+  url.pathname = `${upstream.basePathOf(url.pathname.replace(/\/+$/, ''))}/${path}`;
+  const configured = new Set(url.searchParams.keys());
   for (const [name, value] of new URLSearchParams(/\?.*/.exec(from.url ?? '')?.[0])) {
-    if (!url.searchParams.has(name)) url.searchParams.set(name, value);
+    if (!configured.has(name)) url.searchParams.append(name, value);
   }
   const send = url.protocol === 'https:' ? httpsRequest : httpRequest;
   const answer = await new Promise<IncomingMessage>((resolve, reject) => {
-    send(url, { method: 'POST', headers, signal }, resolve)
+    send(url, { method: from.method, headers, signal }, resolve)
       .on('error', ({ code }: NodeJS.ErrnoException) => {
-        reject(new UpstreamError(`There is no answer from ${provider.variable} (${code}).`));
+        reject(new UpstreamError(`There is no answer from ${upstream.variable} (${code}).`));
       })
       .end(body);
   });
@@ -71,7 +78,7 @@ export async function callUpstream(
   if (status >= 300 && status < 400) {
     answer.destroy();
     throw new UpstreamError(
-      `The upstream answered with a redirect (${status}). Correct ${provider.variable}.`,
+      `The upstream answered with a redirect (${status}). Correct ${upstream.variable}.`,
     );
   }
   return { status, headers: passedOn(answer.headers, notForApp), body: bodyOf(answer) };

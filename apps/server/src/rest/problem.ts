@@ -4,14 +4,14 @@ import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException, Injecta
 import type { FastifyError, FastifyReply } from 'fastify';
 import { invalidField, problemOf, TurnlogError } from '#contracts';
 import { CallRecorder } from '../gateway/call-recorder.js';
-import { providers } from '../providers/providers.js';
+import { upstreams } from '../providers/providers.js';
 
 export const problemType = 'application/problem+json';
 
 /** The providers' SDKs show only `error.message`, and nothing of a problem. */
 const noProxyRoute = {
   code: 'not_found',
-  message: `Turnlog: the proxy has only ${providers.map(({ routeHint }) => routeHint).join(', and ')}.`,
+  message: `Turnlog: the proxy has only ${upstreams.map(({ routeHint }) => routeHint).join(', and ')}. It passes a few other calls through.`,
 };
 
 export function sendProblem(reply: FastifyReply, error: TurnlogError): void {

@@ -28,6 +28,10 @@ export async function readJsonBody(request: IncomingMessage, limits: Limits): Pr
 }
 
 export async function readBody(request: IncomingMessage, maxBytes: number): Promise<string> {
+  return decode([await readBytes(request, maxBytes)], 'body');
+}
+
+export async function readBytes(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
   refuseCompression(request);
   if (Number(request.headers['content-length']) > maxBytes) throw tooManyBytes('body', maxBytes);
   if (request.destroyed) throw cutShort();
@@ -46,7 +50,7 @@ export async function readBody(request: IncomingMessage, maxBytes: number): Prom
     request.on('error', () => reject(cutShort()));
   });
   if (bytes > largeBodyLength) await giveWay();
-  return decode(chunks, 'body');
+  return chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks);
 }
 
 /** Reads no faster than the lines are taken. The limit applies to each line, so a body can be of any size. */

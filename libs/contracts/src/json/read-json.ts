@@ -24,6 +24,11 @@ export function exactMembers(text: string): Map<string, JsonText> {
   return membersOf(piecesOf(text));
 }
 
+/** The same for the elements of an array. */
+export function exactElements(text: string): JsonText[] {
+  return piecesOf(text).map((element) => new JsonText(element));
+}
+
 function membersOf(pieces: readonly string[]): Map<string, JsonText> {
   const members = new Map<string, JsonText>();
   for (let at = 0; at + 1 < pieces.length; at += 2)
@@ -38,7 +43,7 @@ function keepExact(value: unknown, pieces: readonly string[]): void {
     if (name === 'append') keepExact(fields[name], piecesOf(text));
     if ((name === 'tools' || name === 'metadata') && text !== 'null') fields[name] = new JsonText(text);
     if (name === 'messages' && Array.isArray(fields[name]) && fields[name].length > 0) {
-      fields[name] = piecesOf(text).map((message) => new JsonText(message));
+      fields[name] = exactElements(text);
     }
   }
 }

@@ -1,11 +1,12 @@
 import { TurnlogError } from '#contracts';
-import { gistOf, type Message, sameMessage } from '#messages';
+import { gistOf, isSupportingItem, type Message, sameMessage } from '#messages';
 import { addTo } from '../multimap.js';
 import type { ConversationState } from '../state/state.js';
 import type { MessageEntry, Turn } from '../state/transcript.js';
 import type { StoredMessages } from '../turns/edit.js';
 import { callNotFound, type NewMessage } from '../turns/history-change.js';
 import type { HiddenVersions } from './hidden-versions.js';
+import { type CompletedTurn, isSupportingEntry, withSupportingItems } from './supporting-items.js';
 
 /** How many stored copies of a window's first message are tried as its start, newest first. */
 const maxWindowStarts = 64;
@@ -20,8 +21,11 @@ export interface TurnPair {
 
 export interface Alignment {
   readonly pairs: readonly TurnPair[];
-  /** Where the resend begins inside a turn, the stored messages before it. The first pair has placeholders for them. */
-  readonly unsentPrefix: readonly MessageEntry[];
+  /**
+   * The stored messages for which the pairs have placeholders: those before a resend that begins inside a turn, and
+   * erased supporting items that it leaves out.
+   */
+  readonly unsent: readonly MessageEntry[];
   /** Stored turns between the pairs that were left out. */
   readonly skipped: readonly Turn[];
   /** Stored turns after the last pair. */
@@ -35,7 +39,11 @@ export interface Alignment {
 /** Pairs resent turns with stored ones. A resend is the whole history, or a *window*: one stretch of it. */
 export class Aligner {
   private readonly turns: readonly Turn[];
+  /** The messages among which the resend's start is looked for. */
   private readonly entries: readonly MessageEntry[];
+  private readonly messages: readonly NewMessage[];
+  /** Whether a supporting item that the resend lacks stays stored. */
+  private readonly keepsSupportingItems: boolean;
   /** Built on first use. By `gistOf`: where such messages are in `entries`, and which of `turns` they open. */
   private gistIndex?: { entries: Map<string, number[]>; turns: Map<string, number[]> };
 
@@ -43,30 +51,33 @@ export class Aligner {
     state: ConversationState,
     private readonly stored: StoredMessages,
     private readonly hidden: HiddenVersions,
+    resent: { readonly messages: readonly NewMessage[]; readonly keepsSupportingItems: boolean },
   ) {
+    ({ messages: this.messages, keepsSupportingItems: this.keepsSupportingItems } = resent);
     this.turns = [...state.transcript.standing()];
-    this.entries = this.turns.flatMap((turn) => turn.messages);
+    const entries = this.turns.flatMap((turn) => turn.messages);
+    // The start is found by position, so items that the client never sends must not take one up.
+    const sendsSupportingItems = this.messages.some(({ message }) => isSupportingItem(message));
+    this.entries = sendsSupportingItems ? entries : entries.filter((entry) => !isSupportingEntry(entry));
   }
 
-  align(messages: readonly NewMessage[]): Alignment {
+  align(): Alignment {
+    const { messages, turns } = this;
     const start = this.startOf(messages);
-    let turnIndex = 0;
-    let offset = start;
-    for (const turn of this.turns) {
-      if (offset < turn.messages.length) break;
-      offset -= turn.messages.length;
-      turnIndex += 1;
-    }
-    const unsentPrefix =
-      messages[0]?.message.role === 'user' ? [] : this.entries.slice(start - offset, start);
-    return { ...this.pairUp(turnIndex, this.splitIntoTurns(unsentPrefix, messages)), unsentPrefix };
+    const entry = start === 0 ? turns[0]?.messages[0] : this.entries[start];
+    const turnIndex = entry ? turns.findIndex((turn) => turn.messages.includes(entry)) : 0;
+    const turn = turns[turnIndex]?.messages ?? [];
+    const prefix = !entry || messages[0]?.message.role === 'user' ? [] : turn.slice(0, turn.indexOf(entry));
+    return this.pairUp(turnIndex, this.splitIntoTurns(prefix, messages), prefix);
   }
 
   /** The index in `entries` of the message at which the resend begins. */
   private startOf(messages: readonly NewMessage[]): number {
-    const firstMatch = messages.findIndex(
-      (sent, index) => index < maxWindowStarts && this.indexesOf(sent.message).length > 0,
-    );
+    const opening = messages.slice(0, maxWindowStarts).map(({ message }) => message);
+    const isFound = (message: Message): boolean => this.indexesOf(message).length > 0;
+    // Supporting items have few words or none, so they would be found everywhere.
+    const firstSaid = opening.findIndex((message) => !isSupportingItem(message) && isFound(message));
+    const firstMatch = firstSaid < 0 ? opening.findIndex(isFound) : firstSaid;
     const starts = this.indexesOf(messages[firstMatch]?.message).map((index) => index - firstMatch);
     let best = { start: 0, score: this.score(0, messages) };
     for (const start of starts) {
@@ -111,15 +122,18 @@ export class Aligner {
     return score;
   }
 
-  private pairUp(first: number, sentTurns: readonly SentTurn[]): Omit<Alignment, 'unsentPrefix'> {
+  private pairUp(first: number, sentTurns: readonly SentTurn[], prefix: readonly MessageEntry[]): Alignment {
     const pairs: TurnPair[] = [];
+    const unsent = [...prefix];
     const skipped: Turn[] = [];
     const lastErased = this.turns.findLastIndex((turn) => turn.messages.some(({ erased }) => erased));
     let next = first;
-    for (const [index, sent] of sentTurns.entries()) {
+    for (const [index, asSent] of sentTurns.entries()) {
       const at = this.nextStoredTurn(next, sentTurns, index);
       const stored = this.turns[at];
       if (!stored) break;
+      const { sent, erased } = this.completed(stored, asSent, index === 0 ? prefix.length : 0);
+      for (const entry of erased) unsent.push(entry);
       // This may be the copy of a later, erased turn, shifted by turns that were left out. No text is left to check it.
       if (at < lastErased && sent.length > 1 && !this.sharesMessage(stored, sent)) throw cannotAlign();
       for (; next < at; next++) skipped.push(this.turns[next] ?? stored);
@@ -128,7 +142,13 @@ export class Aligner {
     }
     const hasMatch = pairs.some(({ stored, sent }) => this.sharesMessage(stored, sent));
     const added = sentTurns.slice(pairs.length);
-    return { pairs, skipped, afterLastPair: this.turns.slice(next), added, hasMatch };
+    return { pairs, unsent, skipped, afterLastPair: this.turns.slice(next), added, hasMatch };
+  }
+
+  private completed({ messages: entries }: Turn, sent: SentTurn, from = 0): CompletedTurn {
+    if (!this.keepsSupportingItems) return { sent, erased: [] };
+    const matches = (entry: MessageEntry, message: Message): boolean => this.matches(entry, message);
+    return withSupportingItems({ entries, sent, from }, this.stored, matches);
   }
 
   /** The stored turn to pair with a resent one: `from`, or a later one if the client has deleted or omitted turns. */
@@ -141,8 +161,10 @@ export class Aligner {
     const sent = sentTurns[sentIndex] ?? [];
     for (const at of this.turnsOpenedBy(sent[0]?.message)) {
       if (at <= from || !opens(at, 0) || opens(at, at - from)) continue;
-      const isWhole = this.turns[at]?.messages.every((entry, index) => {
-        const message = sent[index]?.message;
+      const turn = this.turns[at]!;
+      const { sent: completed } = this.completed(turn, sent);
+      const isWhole = turn.messages.every((entry, index) => {
+        const message = completed[index]?.message;
         return message !== undefined && this.matches(entry, message);
       });
       if (isWhole) return at;

@@ -30,7 +30,12 @@ export function resendHistory(
   expectHistoryRevision(state, command.expectedHistoryRevision);
   const firstOther = command.messages.findIndex((sent) => sent.message.role !== 'system');
   const instructions = firstOther < 0 ? command.messages : command.messages.slice(0, firstOther);
-  const alignment = new Aligner(state, stored, hidden).align(command.messages.slice(instructions.length));
+  // A caller who names the history revision has seen all that is stored, so what it leaves out is meant to go.
+  const namesRevision = command.expectedHistoryRevision !== undefined;
+  const alignment = new Aligner(state, stored, hidden, {
+    messages: command.messages.slice(instructions.length),
+    keepsSupportingItems: !namesRevision,
+  }).align();
   const { pairs, skipped, afterLastPair, added } = alignment;
   const storedInstructions = state.transcript.get(instructionsTurn);
   const copies = new ResentCopies(state, stored, hidden, {
@@ -48,8 +53,6 @@ export function resendHistory(
   };
   const isPartOfStored = (pair: TurnPair): boolean => isSubsequence(pair, unchangedIn(pair.stored));
 
-  // A caller who names the history revision has seen all that is stored, so what it leaves out is meant to go.
-  const namesRevision = command.expectedHistoryRevision !== undefined;
   const mayBeStale = !namesRevision && !(command.regenerate && pairs.length > 0);
   const isStale = mayBeStale && stopsEarly(alignment) && pairs.every(isPartOfStored);
   if (isStale && pairs.length > 0 && afterLastPair.length > 0) return [];

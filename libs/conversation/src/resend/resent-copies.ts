@@ -17,7 +17,7 @@ const distinctiveReplyTokens = 32;
 export class ResentCopies {
   /** The stored turns that the resend surely includes and continues after. */
   private readonly passedTurns: ReadonlySet<number>;
-  private readonly unsentPrefix: ReadonlySet<MessageEntry | undefined>;
+  private readonly unsent: ReadonlySet<MessageEntry | undefined>;
   /** The last message of the resend. Unlike the others, it is more likely new than a copy. */
   private readonly lastSent: NewMessage | undefined;
   private readonly displaced: DisplacedCopies;
@@ -27,9 +27,9 @@ export class ResentCopies {
     state: ConversationState,
     private readonly stored: StoredMessages,
     private readonly hidden: HiddenVersions,
-    { pairs, added, unsentPrefix, instructions }: Alignment & { readonly instructions: readonly TurnPair[] },
+    { pairs, added, unsent, instructions }: Alignment & { readonly instructions: readonly TurnPair[] },
   ) {
-    this.unsentPrefix = new Set(unsentPrefix);
+    this.unsent = new Set(unsent);
     this.lastSent = (added.at(-1) ?? pairs.at(-1)?.sent)?.at(-1);
     const isConfirmed = (pair: TurnPair): boolean => this.isConfirmed(pair);
     const confirmed = pairs.slice(0, pairs.findLastIndex(isConfirmed) + 1);
@@ -47,7 +47,7 @@ export class ResentCopies {
 
   /** Whether `sent` is this stored message or a copy of it, so that nothing is to be recorded. */
   isStored(turn: Turn, entry: MessageEntry, sent: Message): boolean {
-    if (this.unsentPrefix.has(entry) || this.hidden.likenessTo(entry, sent) !== 'other') return true;
+    if (this.unsent.has(entry) || this.hidden.likenessTo(entry, sent) !== 'other') return true;
     if (entry.erased) {
       // Clients prune, merge and decorate what they resend, and an erased message has no text to compare with.
       if (this.passedTurns.has(turn.turn)) return true;
@@ -94,7 +94,7 @@ export class ResentCopies {
 
     return sent.flatMap((resent, index) => {
       const entry = turn.messages[index];
-      if (this.unsentPrefix.has(entry)) return [];
+      if (this.unsent.has(entry)) return [];
       const version = this.currentVersion(turn, index, resent.message);
       if (!version) {
         // Under an erased question, a changed reply is either a new one or the erased one with other formatting.

@@ -1,6 +1,7 @@
 import type { Capability } from '../core/index.js';
 import { AppendMessagesHandler } from './append-messages.js';
 import { EditTurnHandler } from './edit-turn.js';
+import { ReplyFinder } from './find-replies.js';
 import { LatestTurn } from './latest-turn.js';
 import { ListTurnsHandler } from './list-turns.js';
 import { ResendMessagesHandler } from './resend-messages.js';
@@ -10,6 +11,7 @@ import { RewindHandler } from './rewind.js';
 export const turns: Capability = {
   providers: [
     LatestTurn,
+    ReplyFinder,
     AppendMessagesHandler,
     ResendMessagesHandler,
     EditTurnHandler,

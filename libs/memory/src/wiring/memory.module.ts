@@ -13,6 +13,7 @@ import {
   Waits,
   Worker,
 } from '../core/index.js';
+import { ReplyFinder } from '../turns/find-replies.js';
 import { LatestTurn } from '../turns/latest-turn.js';
 import { capabilities } from './capabilities.js';
 
@@ -40,7 +41,7 @@ export class MemoryModule {
         ...core,
         ...capabilities.flatMap(({ providers }) => providers),
       ],
-      exports: [Memory, LatestTurn, Ports],
+      exports: [Memory, LatestTurn, ReplyFinder, Ports],
     };
   }
 }

@@ -1,9 +1,15 @@
-import { JsonText, maxPageSize, TurnlogError } from '#contracts';
+import { TurnlogError } from '#contracts';
 import { fitsMask, type Message, sameMessage } from '#messages';
-import type { ProxyCall } from '../request/read-call.js';
+import type { ProxyCall } from '../request/call.js';
+import { type Aligned, endOf, type HistoryEnd, resend, rewindTo, toJsonTexts } from './change-history.js';
+import { holdsTurn, isInFirstTurn, retractFirstAttempts } from './first-turn.js';
+import { isCopyOf, sharesHostedCall } from './likeness.js';
 import { overlapOf, turnEndSuffices } from './overlap.js';
+import { continueFromResponse } from './previous-response.js';
+import { findResentTurn } from './resent-turn.js';
 import {
   type HistoryAccess,
+  lastTurns,
   readTurnEnd,
   readTurns,
   type StoredTurn,
@@ -12,21 +18,6 @@ import {
 
 /** To recognise a resent history, so many messages from each end of it are looked for in so many stored turns. */
 const [sampleSize, searchedTurns] = [6, 128];
-
-export interface HistoryEnd {
-  /** The latest turn, or 0. */
-  readonly turn: number;
-  readonly historyRevision: number;
-}
-
-interface Aligned extends HistoryEnd {
-  /** The messages still to append. The call that builds the prompt does that, and only if they fit the budget. */
-  readonly unstored: readonly Message[];
-}
-
-export function toJsonTexts(messages: readonly Message[]): JsonText[] {
-  return messages.map(({ json }) => new JsonText(json));
-}
 
 /**
  * Rewinds or edits the stored history until the request's messages continue it. The request may hold the whole
@@ -37,35 +28,73 @@ export async function alignHistory(
   call: ProxyCall,
   end: HistoryEnd,
 ): Promise<Aligned> {
-  const { conversationId, messages, history, prefill } = call;
+  const { conversationId, messages, history, prefill, previousResponseId } = call;
+  if (previousResponseId !== undefined) return continueFromResponse(access, call, previousResponseId);
   if (end.turn === 0) return { ...end, unstored: messages };
-  if (messages.length > 0 && (history ? history === 'whole' : await isResentHistory(access, call))) {
+  if (messages.length > 0 && history === 'whole') return resend(access, call);
+  if (!history && (await isResentHistory(access, call))) {
+    await retractFirstAttempts(access, call);
     return resend(access, call);
   }
 
   const recent = await readRepeatableTurns(access, call);
-  const { storedCount, rewindTo } = overlapOf(recent.turns, messages, call.isRetry);
-  const stored = recent.turns.flatMap((turn) => turn.messages);
+  const { storedCount, rewindTo: lastRepeated } = overlapOf(recent.turns, messages, call.isRetry);
+  const isContinued = storedCount > 0 && lastRepeated === undefined;
+  const changed = isContinued ? undefined : await alignChangedTurn(access, call);
+  if (changed) return changed;
+
   // If the last reply comes back as a prefill, it is taken back here and stored again with its continuation.
+  const stored = recent.turns.flatMap((turn) => turn.messages);
   const last = stored.at(-1);
-  const continuesReply = messages.length === 0 && prefill && last && sameMessage(last.message, prefill);
-  const toMessageId = continuesReply ? stored.at(-2)?.messageId : rewindTo;
+  const continuesReply =
+    messages.length === 0 &&
+    prefill &&
+    last &&
+    (isCopyOf(last, prefill) || sharesHostedCall(last.message, prefill));
+  const toMessageId = continuesReply ? stored.at(-2)?.messageId : lastRepeated;
 
   const unstored = messages.slice(storedCount);
   if (toMessageId === undefined) return { ...endOf(recent), unstored };
-  const { historyRevision: expectedHistoryRevision } = recent;
-  await access.execute('rewind', { conversationId, toMessageId, expectedHistoryRevision });
-  return { ...endOf(await readTurnEnd(access, conversationId, 1)), unstored };
+  return { ...(await rewindTo(access, conversationId, toMessageId, recent.historyRevision)), unstored };
+}
+
+/** For a request that holds the latest turn with some change. Undefined for any other. */
+async function alignChangedTurn(access: HistoryAccess, call: ProxyCall): Promise<Aligned | undefined> {
+  const { conversationId, messages, history, prefill } = call;
+  const question = messages.findLastIndex(({ role }) => role === 'user');
+  if (question < 0 || (messages.length === 1 && !prefill)) return undefined;
+  const { turns, historyRevision } = await lastTurns(access, conversationId, 1);
+  const [latest] = turns;
+  if (!latest) return undefined;
+  const resent = findResentTurn(latest.messages, messages.slice(question), prefill);
+  // In the first turn, what comes before the question is the rest of the history, and may have changed too.
+  const mayBeWhole = question > 0 && !history && (resent !== undefined || holdsTurn(latest, call));
+  if (mayBeWhole && (await isInFirstTurn(access, call))) return resend(access, call);
+  if (!resent) return undefined;
+
+  const { lastKept, edited, unstored } = resent;
+  if (!edited)
+    return { ...(await rewindTo(access, conversationId, lastKept.messageId, historyRevision)), unstored };
+  const { turn } = latest;
+  const edit = { messages: toJsonTexts(edited), formats: edited.map(({ format }) => format) };
+  const changed = await access.execute('editTurn', {
+    conversationId,
+    turn,
+    ...edit,
+    expectedHistoryRevision: historyRevision,
+  });
+  return { turn, historyRevision: changed.historyRevision, unstored };
 }
 
 /** As much of the history as the request could repeat. For a step of a tool loop, that is the end of its turn. */
 async function readRepeatableTurns(access: HistoryAccess, call: ProxyCall): Promise<StoredTurns> {
   const { conversationId, messages, isRetry } = call;
-  const questions = messages.filter(({ role }) => role === 'user').length;
-  if (questions > 1) return lastTurns(access, call, Math.min(questions, maxPageSize));
+  // Each question opens a turn, and what comes before the first is at the end of the turn before.
+  const turnCount = messages.filter(({ role }, index) => role === 'user' || index === 0).length;
+  if (turnCount > 1) return lastTurns(access, conversationId, turnCount);
   // Two more than were sent: a reply that comes back as a prefill, and the message before it to rewind to.
   const end = await readTurnEnd(access, conversationId, messages.length + 2);
-  return turnEndSuffices(end, messages, isRetry) ? end : lastTurns(access, call, 1);
+  return turnEndSuffices(end, messages, isRetry) ? end : lastTurns(access, conversationId, 1);
 }
 
 /** For a request that has come again under its `Idempotency-Key`: takes back the reply to the first attempt. */
@@ -107,19 +136,10 @@ async function isResentHistory(access: HistoryAccess, call: ProxyCall): Promise<
     erased === true ||
     stored.some(({ message, masked }) => masked || sample.some((sent) => sameMessage(message, sent)));
   return (
-    (await lastTurns(access, call, 2)).turns.some(sharesMessage) ||
+    (await lastTurns(access, conversationId, 2)).turns.some(sharesMessage) ||
     (await readTurns(access, { conversationId, limit: 1 })).turns.some(sharesMessage) ||
-    (await lastTurns(access, call, searchedTurns)).turns.some(sharesMessage)
+    (await lastTurns(access, conversationId, searchedTurns)).turns.some(sharesMessage)
   );
-}
-
-async function resend(access: HistoryAccess, call: ProxyCall): Promise<Aligned> {
-  const { conversationId, userId, provider, messages } = call;
-  // `regenerate` retracts what is stored after the last message, which the app wants answered. The request names no
-  // expected revision, so tool calls and results that the app has pruned from old turns stay stored.
-  const request = { conversationId, userId, format: provider.format, messages: toJsonTexts(messages) };
-  await access.execute('resendMessages', { ...request, regenerate: true });
-  return { ...endOf(await readTurnEnd(access, conversationId, 1)), unstored: [] };
 }
 
 /** Whether the message may be the last stored one, allowing for text that has been erased. */
@@ -128,12 +148,4 @@ function couldEndWith({ turns }: StoredTurns, sent: Message | undefined): boolea
   const last = turns.at(-1)?.messages.at(-1);
   if (!last || !sent) return false;
   return last.masked ? fitsMask(last.message, sent) : sameMessage(last.message, sent);
-}
-
-function lastTurns(access: HistoryAccess, call: ProxyCall, limit: number): Promise<StoredTurns> {
-  return readTurns(access, { conversationId: call.conversationId, limit, newestFirst: true });
-}
-
-function endOf({ turns, historyRevision }: StoredTurns): HistoryEnd {
-  return { turn: turns.at(-1)?.turn ?? 0, historyRevision };
 }

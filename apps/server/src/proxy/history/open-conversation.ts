@@ -1,13 +1,13 @@
 import { ignoreNotFound, invalidField, type ResponseOf, TurnlogError } from '#contracts';
 import type { AuthorizedCall } from '../../gateway/gateway.js';
-import type { ProxyCall } from '../request/read-call.js';
+import type { ProxyRequest } from '../request/read-request.js';
 
-type Conversation = ResponseOf<'getConversation'>;
+export type Conversation = ResponseOf<'getConversation'>;
 
 /** The request's conversation, which is forked first if it is new and the request names a source. */
 export async function openConversation(
   access: AuthorizedCall,
-  call: ProxyCall,
+  call: ProxyRequest,
 ): Promise<Conversation | undefined> {
   const { conversationId, forkOf } = call;
   const existing = await access.execute('getConversation', { conversationId }).catch(ignoreNotFound);
@@ -16,7 +16,11 @@ export async function openConversation(
   return existing;
 }
 
-async function fork({ execute }: AuthorizedCall, call: ProxyCall, sourceId: string): Promise<Conversation> {
+async function fork(
+  { execute }: AuthorizedCall,
+  call: ProxyRequest,
+  sourceId: string,
+): Promise<Conversation> {
   const { conversationId: forkId, forkTurn: toTurn } = call;
   const source = await execute('getConversation', { conversationId: sourceId }).catch(ignoreNotFound);
   if (!source) {
@@ -30,7 +34,7 @@ async function fork({ execute }: AuthorizedCall, call: ProxyCall, sourceId: stri
 }
 
 /** Before anything is changed or read: a prompt of another user's conversation would hold that user's memories. */
-function checkUser({ userId, userMemory }: ProxyCall, conversation: Conversation | undefined): void {
+function checkUser({ userId, userMemory }: ProxyRequest, conversation: Conversation | undefined): void {
   const owner = conversation?.userId;
   if (owner !== undefined && userId !== undefined && owner !== userId)
     throw invalidField('Turnlog-User', 'the conversation belongs to another user.');

@@ -48,8 +48,10 @@ function findRepeat(
   if (turns.at(-1)?.erased && sent.at(-1)?.role === 'tool') {
     return { storedCount: sent.findLastIndex(({ role }) => role !== 'tool') + 1 };
   }
-  // A result for the last stored call is new, even if its id is not: some servers give every call the same id.
-  if (!first || !last || first.results.some((id) => last.message.calls.includes(id))) return noOverlap;
+  // A result for a call of the last reply is new, even if its id is not: some servers give every call the same id.
+  const lastReply = stored.slice(stored.findLastIndex(({ message }) => message.role !== 'assistant') + 1);
+  const openCalls = new Set(lastReply.flatMap(({ message }) => message.calls));
+  if (!first || !last || first.results.some((id) => openCalls.has(id))) return noOverlap;
 
   const isInToolLoop = sent.some(hasCallIds);
   const matches = ({ message, masked }: StoredMessage, other: Message | undefined): boolean => {
@@ -85,7 +87,7 @@ function findReplacedResult(turns: readonly StoredTurn[], [first]: readonly Mess
   return at > 0 ? { storedCount: 0, rewindTo: stored[at - 1]?.messageId } : noOverlap;
 }
 
-function isUnanswered(last: StoredMessage): boolean {
+export function isUnanswered(last: StoredMessage): boolean {
   return last.message.role !== 'assistant' || wasInterrupted(last);
 }
 

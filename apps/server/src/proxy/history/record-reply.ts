@@ -1,13 +1,15 @@
 import { type Finish, hasErrorCode, type JsonObject } from '#contracts';
 import { sameMessage } from '#messages';
 import type { AuthorizedCall } from '../../gateway/gateway.js';
-import type { ProxyCall } from '../request/read-call.js';
-import { toJsonTexts } from './align-history.js';
+import { toJsonTexts } from './change-history.js';
+import { sourceIdOf } from './previous-response.js';
 import { maxAttempts, type RecordedRequest } from './record-request.js';
 import { readTurns, wasInterrupted } from './stored-turns.js';
 
 export interface Reply {
-  readonly message: JsonObject;
+  readonly messages: readonly JsonObject[];
+  /** The provider's id for it, if a later request can name that. */
+  readonly id: string | undefined;
   readonly finish: Finish;
   /** False if the app disconnected, or the upstream's answer was cut off. */
   readonly hasArrived: boolean;
@@ -19,16 +21,20 @@ const maxModelLength = 200;
 /** Stores a reply after the message that it answers. It is dropped if that message has since gone or been answered. */
 export async function recordReply(
   access: AuthorizedCall,
-  call: ProxyCall,
   request: RecordedRequest,
-  { message, finish, hasArrived, model }: Reply,
+  { messages, id, finish, hasArrived, model }: Reply,
 ): Promise<void> {
+  const { call } = request;
   const { conversationId, provider } = call;
-  const reply = { conversationId, format: provider.format, finish };
+  const sourceIdsOf = (all: readonly unknown[]): string[] | undefined =>
+    id === undefined ? undefined : all.map(() => sourceIdOf(id));
   const append = (expectedHistoryRevision: number): Promise<unknown> =>
     access.execute('appendMessages', {
-      ...reply,
-      messages: [message],
+      conversationId,
+      format: provider.format,
+      messages,
+      sourceIds: sourceIdsOf(messages),
+      finish,
       receiptId: request.prompt.receipt.receiptId,
       model: hasArrived ? (model || call.model || provider.format).slice(0, maxModelLength) : undefined,
       expectedHistoryRevision,
@@ -45,8 +51,18 @@ export async function recordReply(
     const replacesInterrupted = kept.length < stored.length;
     if (!replacesInterrupted && turns.length === 1) return append(historyRevision);
     if (replacesInterrupted && !hasArrived) return undefined;
-    const messages = [...toJsonTexts(kept.map((found) => found.message)), message];
-    return access.execute('editTurn', { ...reply, turn, messages, expectedHistoryRevision: historyRevision });
+    const before = kept.map((found) => found.message);
+    const version = [...toJsonTexts(before), ...messages];
+    return access.execute('editTurn', {
+      conversationId,
+      turn,
+      messages: version,
+      formats: [...before.map(({ format }) => format), ...messages.map(() => provider.format)],
+      // The unchanged messages stay as they are stored, so only the reply gets the id.
+      sourceIds: sourceIdsOf(version),
+      finish,
+      expectedHistoryRevision: historyRevision,
+    });
   };
 
   for (let attempt = 1; ; attempt++) {

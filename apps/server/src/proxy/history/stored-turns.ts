@@ -1,5 +1,5 @@
-import type { Finish } from '#contracts';
-import type { TurnEnd } from '#memory';
+import { type Finish, maxPageSize, type RequestOf } from '#contracts';
+import type { FoundItems, ReplyPlace, TurnEnd } from '#memory';
 import { type Message, type ModelTable, restoreMessage } from '#messages';
 import type { AuthorizedCall } from '../../gateway/gateway.js';
 
@@ -9,6 +9,9 @@ export interface StoredMessage {
   readonly finish?: Finish | undefined;
   readonly model?: string | undefined;
   readonly masked?: boolean | undefined;
+  readonly sentAt: string;
+  readonly receiptId?: string | undefined;
+  readonly sourceId?: string | undefined;
 }
 
 export interface StoredTurn {
@@ -30,6 +33,8 @@ export type StoredTurnEnd = Pick<StoredTurns, 'turns'> & Pick<TurnEnd, 'isWhole'
 export interface HistoryAccess extends AuthorizedCall {
   readonly models: ModelTable;
   readonly latestTurnEnd: (conversationId: string, messageCount: number) => Promise<TurnEnd>;
+  readonly findReply: (conversationId: string, sourceId: string) => Promise<ReplyPlace | undefined>;
+  readonly findItems: (conversationId: string, itemIds: ReadonlySet<string>) => Promise<FoundItems>;
 }
 
 /** The latest turn, with only its last `messageCount` messages. */
@@ -42,13 +47,33 @@ export async function readTurnEnd(
   return { ...end, turns: restoreTurns(end.turns) };
 }
 
+type TurnsQuery = Pick<
+  RequestOf<'listTurns'>,
+  'conversationId' | 'limit' | 'newestFirst' | 'from' | 'to' | 'atRevision' | 'fromMessageId' | 'maxMessages'
+>;
+
 export async function readTurns(
   { execute }: AuthorizedCall,
-  query: { conversationId: string; limit: number; newestFirst?: boolean; from?: number },
-): Promise<StoredTurns> {
-  const { turns, historyRevision } = await execute('listTurns', query);
+  query: TurnsQuery,
+): Promise<StoredTurns & { readonly hasMore: boolean }> {
+  const { turns, historyRevision, nextCursor } = await execute('listTurns', query);
   const restored = restoreTurns(turns);
-  return { turns: query.newestFirst ? restored.reverse() : restored, historyRevision };
+  const hasMore = nextCursor !== undefined;
+  return { turns: query.newestFirst ? restored.reverse() : restored, historyRevision, hasMore };
+}
+
+export function lastTurns(
+  access: AuthorizedCall,
+  conversationId: string,
+  limit: number,
+  part: Pick<TurnsQuery, 'maxMessages'> = {},
+): ReturnType<typeof readTurns> {
+  return readTurns(access, {
+    conversationId,
+    limit: Math.min(limit, maxPageSize),
+    newestFirst: true,
+    ...part,
+  });
 }
 
 function restoreTurns(turns: TurnEnd['turns']): StoredTurn[] {

@@ -9,7 +9,7 @@ import {
   TokenCounts,
 } from '#messages';
 import { runSteps } from '#pacing';
-import { allInstructions, type ProxyCall } from './read-call.js';
+import { allInstructions, type ProxyCall } from './call.js';
 
 const assumedWindowTokens = 8192;
 const usualOutputTokens = 4096;
@@ -58,13 +58,14 @@ export async function budgetOf(call: ProxyCall, settings: Settings, models: Mode
 export function budgetTooSmall(
   error: TurnlogError,
   { extraTokens, isUpperBound, reason }: Budget,
+  messagesField: string,
 ): TurnlogError {
   const requiredTokens = (error.facts.requiredTokens ?? 0) + extraTokens;
   const need = isUpperBound || error instanceof FarOverBudget ? 'need at most' : 'need';
   return new TurnlogError(
     'budget_too_small',
     `The instructions, tools, pins and latest message ${need} ${requiredTokens} tokens, and ${reason}, or send less.`,
-    { path: 'messages', requiredTokens },
+    { path: messagesField, requiredTokens },
   );
 }
 
