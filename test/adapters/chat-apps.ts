@@ -1,11 +1,13 @@
 import { ChatPromptTemplate } from '@langchain/core/prompts';
 import { RunnableWithMessageHistory } from '@langchain/core/runnables';
+import { MemorySaver } from '@langchain/langgraph';
 import { ChatOpenAI } from '@langchain/openai';
 import { Agent, OpenAIProvider, Runner, setTracingDisabled, tool } from '@openai/agents';
 import type { ModelMessage } from 'ai';
 import { turnlogMiddleware, type TurnlogMiddlewareOptions } from 'turnlog/ai-sdk';
-import { turnlogHistories } from 'turnlog/langchain';
+import { turnlogHistories, turnlogMiddleware as agentMiddleware } from 'turnlog/langchain';
 import { TurnlogModelSession, TurnlogSession } from 'turnlog/openai-agents';
+import { createAgent, tool as langChainTool } from 'langchain';
 import { z } from 'zod';
 import { aiSdks } from './ai-sdks.js';
 
@@ -55,6 +57,27 @@ function aiSdkApp(
   return { name: `ai ${major}${resendsHistory ? ', resending its history' : ''}`, hasTools: true, start };
 }
 
+const chatOpenAI = (baseURL: string) =>
+  new ChatOpenAI({ model: 'gpt-4o', apiKey: 'none', maxRetries: 0, configuration: { baseURL } });
+
+function langChainAgent({ hasCheckpointer }: { hasCheckpointer: boolean }): ChatApp {
+  const start = (baseURL: string): Ask => {
+    const checkpointer = hasCheckpointer ? new MemorySaver() : undefined;
+    return async (question, options) => {
+      const agent = createAgent({
+        model: chatOpenAI(baseURL),
+        systemPrompt: instructions,
+        tools: [langChainTool(execute, { ...weather, schema: parameters })],
+        middleware: [agentMiddleware(options)],
+        checkpointer,
+      });
+      const { messages } = await agent.invoke({ messages: question }, { configurable: { thread_id: 'one' } });
+      return messages.at(-1)?.text;
+    };
+  };
+  return { name: `a LangChain agent${hasCheckpointer ? ' with a checkpointer' : ''}`, hasTools: true, start };
+}
+
 const langChainHistory: ChatApp = {
   name: "LangChain's history",
   hasTools: false,
@@ -64,14 +87,8 @@ const langChainHistory: ChatApp = {
       ['placeholder', '{history}'],
       ['human', '{input}'],
     ]);
-    const model = new ChatOpenAI({
-      model: 'gpt-4o',
-      apiKey: 'none',
-      maxRetries: 0,
-      configuration: { baseURL },
-    });
     const chain = new RunnableWithMessageHistory({
-      runnable: template.pipe(model),
+      runnable: template.pipe(chatOpenAI(baseURL)),
       getMessageHistory: turnlogHistories(options),
       inputMessagesKey: 'input',
       historyMessagesKey: 'history',
@@ -114,6 +131,7 @@ const agentsModelSession: ChatApp = {
 export const chatApps: ChatApp[] = [
   ...aiSdks.flatMap((sdk) => [false, true].map((resendsHistory) => aiSdkApp(sdk, { resendsHistory }))),
   langChainHistory,
+  ...[false, true].map((hasCheckpointer) => langChainAgent({ hasCheckpointer })),
   agentsSession,
   agentsModelSession,
 ];

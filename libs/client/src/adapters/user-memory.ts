@@ -7,7 +7,7 @@ const memoryHeading =
   /^\[(?:Memory: what is known of the user from|Recalled from the user's) other conversations, [^\n]*\]\n/;
 
 /** Stored as a message, such a note would pass for the user's words, and outlive an erasure of its sources. */
-export function isMemoryNote({ role, text = '' }: Fingerprint): boolean {
+export function isMemoryNote({ role, text = '' }: Pick<Fingerprint, 'role' | 'text'>): boolean {
   return role === 'user' && memoryHeading.test(text);
 }
 

@@ -120,7 +120,7 @@ function partsOf({ content }: Message): readonly Part[] {
 }
 
 /** Arguments that are not JSON are stored as text. The server makes them valid when it builds a prompt. */
-function inputOf(json: string): unknown {
+export function inputOf(json: string): unknown {
   try {
     return JSON.parse(json.trim() || '{}');
   } catch {

@@ -10,28 +10,32 @@ import {
   type ToolCall,
   ToolMessage,
 } from '@langchain/core/messages';
-import type { Finish } from '#contracts';
 import { type Fingerprint, textOfContent } from '../fingerprint.js';
 import { requireJson, textOfData, unknownFileData } from '../storable.js';
 
-// LangChain's messages are stored as Chat Completions messages. A block with no counterpart there is kept as it is.
+// LangChain's messages as Chat Completions messages. A block with no counterpart there is kept as it is.
 
-type Block = { type: string } & Record<string, unknown>;
+export type Block = { type: string } & Record<string, unknown>;
 
 interface StoredFunction {
   name: string;
   arguments: string;
 }
 
-type StoredCall =
-  | { id: string; type: 'function'; function: StoredFunction }
-  | { id: string; type: 'custom'; custom: { name: string; input: string } };
+export type StoredCall = {
+  id: string;
+  /** Where Gemini's Chat Completions endpoint has a call's signature. */
+  extra_content?: { google?: { thought_signature?: string | undefined } } | undefined;
+} & (
+  { type: 'function'; function: StoredFunction } | { type: 'custom'; custom: { name: string; input: string } }
+);
 
 export interface StoredMessage {
   role: string;
   content?: string | Block[] | null;
   name?: string | undefined;
   refusal?: unknown;
+  reasoning_content?: string | undefined;
   tool_calls?: StoredCall[] | undefined;
   tool_call_id?: string;
   function_call?: StoredFunction | undefined;
@@ -39,7 +43,10 @@ export interface StoredMessage {
 
 const roles: Partial<Record<string, string>> = { human: 'user', ai: 'assistant' };
 /** In a reply they stand for calls, which are stored as `tool_calls`. */
-const callBlock = /^(tool_use|tool_call|tool_call_chunk|invalid_tool_call|input_json_delta)$/;
+export const callBlock =
+  /^(tool_use|tool_call|tool_call_chunk|invalid_tool_call|input_json_delta|functionCall)$/;
+/** Where `@langchain/google-genai` keeps the signatures of a reply's calls, by their ids. */
+export const geminiSignatures = '__gemini_function_call_thought_signatures__';
 
 export function storedMessage(message: BaseMessage): StoredMessage {
   if (AIMessage.isInstance(message)) return storedReply(message);
@@ -53,20 +60,22 @@ export function storedMessage(message: BaseMessage): StoredMessage {
 function storedReply(reply: AIMessage): StoredMessage {
   const { content: given, name, additional_kwargs: extra } = reply;
   const blocks = typeof given === 'string' ? [] : (given as Block[]);
-  const contentBlocks = blocks.filter(({ type }) => !callBlock.test(type));
+  const contentBlocks = blocks.filter(({ type }) => !callBlock.test(type) && type !== 'reasoning');
+  const thoughts = blocks.filter(({ type }) => type === 'reasoning').map(({ reasoning }) => reasoning);
   const calls = callsOf(reply, blocks);
   return {
     role: 'assistant',
     content: typeof given === 'string' ? given : contentBlocks.map(storedBlock),
     name,
     refusal: extra.refusal ?? undefined,
+    reasoning_content: (extra.reasoning_content as string | null) ?? (thoughts.join('') || undefined),
     tool_calls: calls.length > 0 ? calls : undefined,
     function_call: calls.length > 0 ? undefined : extra.function_call,
   };
 }
 
 /** A block usually repeats one of `tool_calls`, but in a message that an app has put together it may be alone. */
-function callsOf(reply: AIMessage, blocks: readonly Block[]): StoredCall[] {
+export function callsOf(reply: AIMessage, blocks: readonly Block[]): StoredCall[] {
   const listed = [
     ...(reply.tool_calls ?? []).map((call) => ({ ...call, args: JSON.stringify(call.args) })),
     ...(reply.invalid_tool_calls ?? []),
@@ -79,15 +88,17 @@ function callsOf(reply: AIMessage, blocks: readonly Block[]): StoredCall[] {
       name: name as string,
       args: typeof args === 'string' ? args : JSON.stringify(args),
     }));
+  const asReceived = (reply.additional_kwargs.tool_calls ?? []) as StoredCall[];
   return [...listed, ...unlisted].map(({ id = '', name = '', args = '' }) => ({
     id,
     type: 'function',
     function: { name, arguments: args },
+    extra_content: asReceived.find((call) => call.id === id)?.extra_content,
   }));
 }
 
 /** An attachment must be stored as one, or its base64 would count as text. */
-function storedBlock({ index: _positionInStream, ...block }: Block): Block {
+export function storedBlock({ index: _positionInStream, ...block }: Block): Block {
   const { type } = block;
   const source = { ...block, ...(block.metadata as object), ...(block.source as object) };
   const { url, filename, detail, id, fileId = id, ...others } = source as Partial<Record<string, string>>;
@@ -118,9 +129,21 @@ export function langChainMessage(message: StoredMessage): BaseMessage {
   if (role === 'tool') return new ToolMessage({ content, tool_call_id: message.tool_call_id ?? '' });
   if (role === 'function') return new FunctionMessage({ content, name: name ?? '' });
   if (role !== 'assistant') return new SystemMessage({ content, name });
-  const { tool_calls: calls, function_call } = message;
-  const additional_kwargs = function_call ? { function_call } : {};
+  const { tool_calls: calls, function_call, reasoning_content } = message;
+  const additional_kwargs = {
+    ...(function_call && { function_call }),
+    ...(reasoning_content != null && { reasoning_content }),
+    ...signaturesOf(calls ?? []),
+  };
   return new AIMessage({ content, name, tool_calls: calls?.map(langChainCall), additional_kwargs });
+}
+
+/** The calls' signatures, in the fields where `@langchain/openai` and `@langchain/google-genai` have them. */
+function signaturesOf(calls: readonly StoredCall[]): Record<string, unknown> {
+  const signed = calls.filter(({ extra_content }) => extra_content);
+  if (signed.length === 0) return {};
+  const byId = signed.map(({ id, extra_content }) => [id, extra_content?.google?.thought_signature]);
+  return { tool_calls: calls, [geminiSignatures]: Object.fromEntries(byId) };
 }
 
 function langChainCall(call: StoredCall): ToolCall {
@@ -134,7 +157,7 @@ function langChainCall(call: StoredCall): ToolCall {
 }
 
 /** Every provider's package reads `image_url`, but only OpenAI's reads its `file`. */
-function langChainBlock(block: Block): Block {
+export function langChainBlock(block: Block): Block {
   if (block.type !== 'file') return block;
   const file = block.file as Record<string, string>;
   const { file_data: dataUrl = '', file_url: url, file_id: id, filename } = file;
@@ -151,20 +174,4 @@ export function fingerprintOf(message: StoredMessage): Fingerprint {
     text: callId !== undefined || calls?.length || oldCall ? undefined : textOfContent(content),
     endsTurn: role === 'assistant' && !calls?.length && !oldCall,
   };
-}
-
-/** Each provider's package has its own name for the finish reason. */
-const reasonFields = ['finish_reason', 'stop_reason', 'stopReason', 'finishReason', 'done_reason', 'status'];
-
-export function finishOf({ response_metadata: metadata }: BaseMessage): Finish {
-  const fields = metadata as Partial<Record<string, string>>;
-  const reason = reasonFields.map((name) => fields[name]).find((value) => value != null);
-  // These two always give a reason, unless their stream ends early.
-  if (reason == null) return /^(openai|anthropic)$/.test(fields.model_provider ?? '') ? 'error' : 'complete';
-  return /length|max_tokens|content_filter|incomplete|in_progress/i.test(reason) ? 'stopped' : 'complete';
-}
-
-export function modelOf({ response_metadata: metadata }: BaseMessage): string | undefined {
-  const fields = metadata as Partial<Record<string, string>>;
-  return fields.model_name || fields.model || undefined;
 }

@@ -1,0 +1,71 @@
+import { BaseListChatMessageHistory } from '@langchain/core/chat_history';
+import type { BaseMessage } from '@langchain/core/messages';
+import type { AdapterOptions, ForkRequest } from '../conversation-sync.js';
+import { isMemoryNote } from '../user-memory.js';
+import { fingerprintOf, storedMessage } from './chat-format.js';
+import { LangChainConversation } from './conversation.js';
+import { finishOf, modelOf } from './reply-details.js';
+
+export type TurnlogChatHistoryOptions = AdapterOptions;
+
+/** A chat history that keeps every message, and gives back as much as fits the budget. */
+export class TurnlogChatHistory extends BaseListChatMessageHistory {
+  readonly lc_namespace = ['turnlog', 'chat_history'];
+  readonly #conversation: LangChainConversation;
+  #receiptId: string | undefined;
+
+  constructor(options: TurnlogChatHistoryOptions) {
+    super();
+    this.#conversation = new LangChainConversation(options);
+  }
+
+  /** The next reply that is added is tied to this prompt's receipt. */
+  async getMessages(): Promise<BaseMessage[]> {
+    const { sync, read } = await this.#conversation.open();
+    const { messages, receiptId } = await sync.history();
+    this.#receiptId = receiptId;
+    return read(messages);
+  }
+
+  addMessage(message: BaseMessage): Promise<void> {
+    return this.addMessages([message]);
+  }
+
+  override async addMessages(messages: BaseMessage[]): Promise<void> {
+    const added = messages.filter((message) => !isMemoryNote(fingerprintOf(storedMessage(message))));
+    if (added.length === 0) return;
+    const last = messages.findLast(({ type }) => type === 'ai');
+    const reply = last && { receiptId: this.#receiptId, model: modelOf(last), finish: finishOf(last) };
+    const { sync, write } = (await this.#conversation.open()).holding(added);
+    await sync.add(added.map(write), reply);
+    if (reply) this.#receiptId = undefined;
+  }
+
+  override clear(): Promise<void> {
+    return this.#conversation.sync.clear();
+  }
+
+  /** Forks the conversation, and gives a history with the same options for the fork. */
+  async fork(request: ForkRequest): Promise<TurnlogChatHistory> {
+    return new TurnlogChatHistory(await this.#conversation.sync.fork(request));
+  }
+}
+
+/**
+ * `RunnableWithMessageHistory` reads the history again after the model has answered, and takes whatever lies
+ * beyond that length for the input. A summary that lands in between would shift it, so a run reads only once.
+ */
+class HistoryOfOneRun extends TurnlogChatHistory {
+  #messages: Promise<BaseMessage[]> | undefined;
+
+  override getMessages(): Promise<BaseMessage[]> {
+    return (this.#messages ??= super.getMessages());
+  }
+}
+
+/** The `getMessageHistory` of a `RunnableWithMessageHistory`. The session's id is the conversation's. */
+export function turnlogHistories(
+  options: Omit<TurnlogChatHistoryOptions, 'conversationId'> = {},
+): (sessionId: string) => BaseListChatMessageHistory {
+  return (conversationId) => new HistoryOfOneRun({ ...options, conversationId });
+}
