@@ -125,7 +125,7 @@ describe.each([false, true])('the LangChain middleware, with a checkpointer: %s'
     const { receipts } = await world.chat.listReceipts();
     expect(receipts).toHaveLength(13);
     expect(Math.max(...receipts.map(({ tokens }) => tokens))).toBeLessThanOrEqual(2000);
-    const { messages } = await world.chat.getReceipt({ receiptId: receipts.at(-1)!.receiptId });
+    const { messages } = await world.chat.getReceipt({ receiptId: receipts.at(-1)!.receiptId! });
     expect(world.sent()).toHaveLength(messages.length);
     expect(world.sent().join('\n')).toContain(rule);
   });

@@ -53,7 +53,7 @@ async function expectReceiptsToReplay(requests = world.model.requests) {
   const { receipts } = await world.chat.listReceipts({ limit: 1000 });
   expect(receipts).toHaveLength(requests.length);
   for (const [index, { instructions, input, tools }] of requests.entries()) {
-    const replayed = await world.chat.getReceipt({ receiptId: receipts[index]!.receiptId });
+    const replayed = await world.chat.getReceipt({ receiptId: receipts[index]!.receiptId! });
     const opening = instructions ? [{ role: 'system', content: instructions }] : [];
     expect(asRead(replayed.messages)).toEqual(asRead([...opening, ...input]));
     expect(replayed.tools ?? []).toEqual(tools);

@@ -1,6 +1,7 @@
 import { AIMessage, type BaseMessage } from '@langchain/core/messages';
 import { invalidField } from '#contracts';
 import type { AdapterOptions } from '../conversation-sync.js';
+import { oneAtATime } from '../one-at-a-time.js';
 import { recallQuery } from '../recall-query.js';
 import { AgentRecorder } from './agent-recorder.js';
 import { splitState } from './agent-state.js';
@@ -58,24 +59,26 @@ export interface TurnlogAgentMiddleware {
 /** For `createAgent`. Records each model call's new messages and its reply, and fits its prompt to the budget. */
 export function turnlogMiddleware(options: TurnlogMiddlewareOptions = {}): TurnlogAgentMiddleware {
   const { resendsHistory = false, recall } = options;
+  // While a structured response is being corrected, the agent runs `afterAgent` beside the next model call.
+  const inOrder = oneAtATime();
 
-  async function recordState(
+  function recordState(
     { state, messages, runtime }: Pick<ModelRequest, 'state' | 'messages' | 'runtime'>,
     prefersParts?: boolean,
   ): Promise<AgentRecorder> {
     const call = { signal: runtime.signal };
-    const conversation = await new LangChainConversation(optionsFor(options, runtime)).open({
-      ...call,
-      prefersParts,
-    });
-    const recorder = new AgentRecorder(conversation, {
-      state: state.messages,
-      messages,
-      resendsHistory,
-      call,
-    });
-    await recorder.recordState();
-    return recorder;
+    const ofRun = optionsFor(options, runtime);
+    return inOrder(async () => {
+      const conversation = await new LangChainConversation(ofRun).open({ ...call, prefersParts });
+      const recorder = new AgentRecorder(conversation, {
+        state: state.messages,
+        messages,
+        resendsHistory,
+        call,
+      });
+      await recorder.recordState();
+      return recorder;
+    }, ofRun.conversationId);
   }
 
   return {

@@ -1,5 +1,5 @@
 import { convertToOpenAITool, isLangChainTool } from '@langchain/core/utils/function_calling';
-import { toJsonSchema } from '@langchain/core/utils/json_schema';
+import { type JSONSchema, toJsonSchema } from '@langchain/core/utils/json_schema';
 import { replySchemaAsTool, withoutCredentials } from '../tool-definitions.js';
 
 /** All that a model call defines beside its messages, for counting. */
@@ -18,5 +18,5 @@ export function toolsOf({
 
 /** A `responseFormat` is a schema, or a strategy that holds a tool or a schema. */
 function replyDefinitionOf(format: { tool?: object; schema?: object }): object {
-  return format.tool ?? replySchemaAsTool(format.schema ?? toJsonSchema(format));
+  return format.tool ?? replySchemaAsTool(format.schema ?? toJsonSchema(format as JSONSchema));
 }

@@ -1,4 +1,5 @@
 import type { OpenAIResponsesCompactionAwareSession, Session } from '@openai/agents';
+import { oneAtATime } from '../one-at-a-time.js';
 import type { StoredItem } from './convert.js';
 
 // A compaction item is OpenAI's encrypted summary of all that came before it.
@@ -39,12 +40,7 @@ export function keepingTurns<S extends OpenAIResponsesCompactionAwareSession>(
   });
 
   // The app's own `clearSession` waits for a compaction, so that it is never taken for a part of one.
-  let lastChange: Promise<unknown> = Promise.resolve();
-  const inOrder = <T>(change: () => Promise<T>): Promise<T> => {
-    const result = lastChange.then(change);
-    lastChange = result.catch(() => {});
-    return result;
-  };
+  const inOrder = oneAtATime();
   const runCompaction = compacting.runCompaction.bind(compacting);
   const clearSession = compacting.clearSession.bind(compacting);
   const overrides: Partial<OpenAIResponsesCompactionAwareSession> = {
