@@ -1,8 +1,8 @@
 import type { JsonObject } from '#contracts';
 import { estimateTokens } from './estimate-tokens.js';
-import type { Entry } from './kept-context.js';
-import { mendExchange, shortenResult } from './mend.js';
+import { alternateRoles, mendExchange, shortenResult } from './mend.js';
 import { copyOf, roleOf } from './message-shape.js';
+import type { Entry, PromptTraits } from './read-prompt.js';
 
 export interface PromptInputs {
   readonly budget: number;
@@ -33,8 +33,13 @@ const turnsBeforeSummaries = 2;
 const minResultTokens = 100;
 
 /** Makes a valid prompt of what the process has at hand, and leaves out the oldest until it fits the budget. */
-export function fitPrompt(entries: readonly Entry[], inputs: PromptInputs): FittedPrompt {
-  const blocks = blocksOf(withInputs(entries, inputs));
+export function fitPrompt(
+  entries: readonly Entry[],
+  inputs: PromptInputs,
+  traits?: PromptTraits,
+): FittedPrompt {
+  const instructions = traits?.hasInstructionsInOpening ? undefined : inputs.instructions;
+  const blocks = blocksOf(withInputs(entries, { ...inputs, instructions }));
   for (const block of blocks.filter(({ kind }) => kind === 'exchange')) {
     // Some providers refuse a prompt that opens with a reply.
     block.messages =
@@ -58,20 +63,22 @@ export function fitPrompt(entries: readonly Entry[], inputs: PromptInputs): Fitt
     newest.messages = newest.messages.map((message) => shortenResult(message, each));
     tokens += tokensOf([newest]);
   }
-  return { messages: copyOf(blocks.flatMap(({ messages }) => messages)), tokens, leftOut };
+  const messages = blocks.flatMap((block) => block.messages);
+  return { messages: copyOf(traits?.repeatsUser ? messages : alternateRoles(messages)), tokens, leftOut };
 }
 
 /** Puts the request's instructions in place of the stored ones, and its documents before the latest turn. */
 function withInputs(entries: readonly Entry[], { instructions, documents = [] }: PromptInputs): Entry[] {
   const opening = entries.findIndex(({ message }) => roleOf(message) !== 'system');
-  const all: Entry[] =
-    instructions === undefined
-      ? [...entries]
-      : [
-          { message: { role: 'system', content: instructions } },
-          ...(opening < 0 ? [] : entries.slice(opening)),
-        ];
-  const question = all.findLastIndex(({ message, note }) => !note && roleOf(message) === 'user');
+  const all: Entry[] = !instructions
+    ? [...entries]
+    : [
+        { message: { role: 'system', content: instructions } },
+        ...(opening < 0 ? [] : entries.slice(opening)),
+      ];
+  const question = all.findLastIndex(
+    ({ message, note }) => (!note || note === 'opening') && roleOf(message) === 'user',
+  );
   const notes = documents.map(({ id, text }): Entry => {
     const content = `[Document ${id}]\n${text}`;
     return { note: 'document', message: { role: 'user', content } };
@@ -86,8 +93,9 @@ function blocksOf(entries: readonly Entry[]): Block[] {
     const role = note === 'attachment' ? 'tool' : roleOf(message);
     const last = blocks.at(-1);
     if (role === 'system' || role === 'user') {
-      const kind = note === 'summary' ? note : note || role === 'system' ? 'required' : 'question';
-      if (kind === 'question') turn += 1;
+      if (role === 'user' && (!note || note === 'opening')) turn += 1;
+      // A system message in the middle of a conversation leaves with its turn.
+      const kind = note === 'summary' ? note : note || turn === 0 ? 'required' : 'question';
       blocks.push({ kind, turn, messages: [message] });
     } else if (
       last?.kind === 'exchange' &&

@@ -1,23 +1,6 @@
 import type { Format, JsonObject } from '#contracts';
-import type { Prompt } from '../calls.js';
-import { copyOf, roleOf, textOf } from './message-shape.js';
-
-/** What a message of a prompt is, where it is not one of the conversation's own. */
-export type Note = 'pin' | 'summary' | 'document' | 'recalled' | 'attachment';
-
-export interface Entry {
-  readonly message: JsonObject;
-  readonly note?: Note | undefined;
-}
-
-/** Turnlog sends its notes as user messages, each under a heading. */
-const headings: readonly (readonly [Note, RegExp])[] = [
-  ['pin', /^\[Pinned\]\n/],
-  ['summary', /^\[(?:History: summary of |Memory: what is known |Left out: \d|Later corrections\])/],
-  ['document', /^\[Document(?: [^\n]*)?\]\n/],
-  ['recalled', /^\[Recalled from (?:earlier turns|the user's other conversations), by date/],
-  ['attachment', /^\[From the tool result above:\]/],
-];
+import { copyOf, roleOf } from './message-shape.js';
+import { type BuiltPrompt, type Entry, type PromptTraits, readPrompt } from './read-prompt.js';
 
 /** How a write changes the conversation. */
 export interface Change {
@@ -38,28 +21,21 @@ export class KeptContext {
   readonly since = Date.now();
   entries: Entry[] = [];
   /** Undefined where it did not begin with a prompt. */
-  prompt: { readonly budget: number; readonly providerOptions: Prompt['providerOptions'] } | undefined;
+  prompt: PromptTraits | undefined;
   chars = 0;
   /** The latest turn as the SDK wrote it. A prompt may have shortened it, or changed its ids. */
   #openTurn: JsonObject[] = [];
 
   constructor(readonly format: Format) {}
 
-  /** With `hasOwnInstructions`, the opening system message came with the request, and holds for that call alone. */
   static ofPrompt(
     format: Format,
-    prompt: Pick<Prompt, 'providerOptions' | 'receipt'> & { readonly messages: readonly object[] },
+    prompt: BuiltPrompt,
     { hasOwnInstructions, before }: { hasOwnInstructions: boolean; before: KeptContext | undefined },
   ): KeptContext {
-    const messages = copyOf(prompt.messages) as JsonObject[];
     const kept = new KeptContext(format);
-    kept.prompt = { budget: prompt.receipt.budget, providerOptions: prompt.providerOptions };
-    kept.entries = messages
-      .map((message) => ({ message, note: noteOf(message) }))
-      // What was recalled, and the documents, were chosen for an earlier question.
-      .filter(({ note }) => note !== 'recalled' && note !== 'document');
-    if (hasOwnInstructions && messages[0] && roleOf(messages[0]) === 'system') kept.entries.shift();
-    const own = kept.entries.flatMap(({ message, note }) => (note ? [] : [message]));
+    ({ entries: kept.entries, traits: kept.prompt } = readPrompt(prompt, { hasOwnInstructions }));
+    const own = kept.entries.flatMap(({ message, note }) => (note && note !== 'opening' ? [] : [message]));
     // Any older copy of the turn is dropped when the history changes in another way than by this process's writes.
     kept.#openTurn =
       before?.format === format && before.#openTurn.length > 0 ? before.#openTurn : latestTurn(own);
@@ -94,12 +70,6 @@ export class KeptContext {
     this.#openTurn = latestTurn(history);
     this.chars = JSON.stringify(this.entries).length;
   }
-}
-
-function noteOf(message: JsonObject): Note | undefined {
-  if (roleOf(message) !== 'user') return undefined;
-  const text = textOf(message);
-  return headings.find(([, heading]) => heading.test(text))?.[0];
 }
 
 function latestTurn(messages: readonly JsonObject[]): JsonObject[] {

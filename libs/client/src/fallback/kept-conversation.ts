@@ -180,10 +180,14 @@ export class KeptConversation {
   #localPrompt(request: PromptRequest, userId: string | undefined): LocalPrompt {
     this.#claimFor(userId);
     const { entries, prompt, since } = this.#contextIn(request.format);
-    const fitted = fitPrompt(entries, {
-      ...request,
-      budget: request.budget ?? prompt?.budget ?? defaultBudget,
-    });
+    const fitted = fitPrompt(
+      entries,
+      {
+        ...request,
+        budget: request.budget ?? prompt?.budget ?? defaultBudget,
+      },
+      prompt,
+    );
     const notice = {
       conversationId: this.#chat.conversationId,
       keptAt: prompt && new Date(since),

@@ -13,7 +13,33 @@ export function mendExchange(messages: readonly JsonObject[], mayStayOpen: boole
   });
   const replies = messages.filter((message) => roleOf(message) === 'assistant');
   if (!replies.some(saysSomething) || (unanswered.size > 0 && !mayStayOpen)) return [];
-  return withoutStrayResults.map(withObjectArguments);
+  // Reasoning that led to nothing is refused too.
+  const end = withoutStrayResults.findLastIndex(({ type }) => type !== 'reasoning') + 1;
+  return withoutStrayResults.slice(0, end).map(withObjectArguments);
+}
+
+/** Every model takes the result, and some chat templates take nothing else. */
+export function alternateRoles(messages: readonly JsonObject[]): JsonObject[] {
+  const mended: JsonObject[] = [];
+  for (const message of messages) {
+    const last = mended.at(-1);
+    const roleBefore = last && roleOf(message) === 'user' ? roleOf(last) : undefined;
+    if (roleBefore === 'tool') mended.push({ role: 'assistant', content: '[No reply was recorded.]' });
+    mended.push(roleBefore === 'user' ? joined(mended.pop()!, message) : message);
+  }
+  return mended;
+}
+
+function joined(first: JsonObject, second: JsonObject): JsonObject {
+  const parts = [first, second].flatMap(partsOf);
+  const isText = parts.every(({ text }) => typeof text === 'string');
+  if (isText) return { ...second, content: parts.map(({ text }) => text).join('\n\n') };
+  // The Responses API has its own name for a part of text, which only its other parts show.
+  const isResponses = parts.some(({ type }) => String(type).startsWith('input_') && type !== 'input_audio');
+  const content = parts.map((part) =>
+    isResponses && part.type === 'text' ? { ...part, type: 'input_text' } : part,
+  );
+  return { ...second, content };
 }
 
 function withObjectArguments(message: JsonObject): JsonObject {

@@ -3,6 +3,7 @@ import type { CallOptions, ConversationHandle, Request } from '../calls.js';
 import { randomKey } from '../encode-request.js';
 import { lastTurns } from '../last-turns.js';
 import type { Change } from './kept-context.js';
+import { roleOf } from './message-shape.js';
 import { isOutage } from './reachability.js';
 import { wrapHandle } from './wrap-handle.js';
 
@@ -90,9 +91,8 @@ export class Write {
       return found.historyRevision;
     }
     // An app that resends earlier replies shows that the conversation existed, even if this process never saw it.
-    const { isWhole, messages } = this.request;
     const hasPast =
-      isWhole && this.seen.historyRevision === undefined && messages.some(({ role }) => role === 'assistant');
+      this.seen.historyRevision === undefined && this.request.isWhole && hasAnswer(this.request.messages);
     if (existedAt !== undefined || historyRevision > 0 || hasPast) throw new Overtaken('erased');
     return 0;
   }
@@ -157,4 +157,10 @@ export class Write {
     if (revision < known || revision > known + ownChanges) this.sawOtherWriter = true;
     this.seen.historyRevision = revision;
   }
+}
+
+/** A reply before the first question is only the app's greeting. */
+function hasAnswer(messages: readonly JsonObject[]): boolean {
+  const roles = messages.map(roleOf);
+  return roles.lastIndexOf('assistant') > roles.indexOf('user');
 }
