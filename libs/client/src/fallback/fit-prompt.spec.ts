@@ -60,7 +60,7 @@ describe.each(['openai', 'openai-responses', 'ai-sdk'] as const)('a fallback pro
       fc.integer({ min: 600, max: 2000 }),
       (made, endsInTool, budget) => {
         const history = made.flatMap(({ kind, sentences }, index): JsonObject[] => {
-          const [id, text] = [`c${index}`, prose(sentences)];
+          const [id, text] = [`c${index % 7}`, prose(sentences)];
           return {
             question: [user(text)],
             reply: [assistant(text)],

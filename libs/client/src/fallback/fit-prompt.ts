@@ -1,6 +1,6 @@
 import type { JsonObject } from '#contracts';
 import { estimateTokens } from './estimate-tokens.js';
-import { alternateRoles, mendExchange, shortenResult } from './mend.js';
+import { alternateRoles, mendExchange, shortenResult, withUniqueCallIds } from './mend.js';
 import { copyOf, roleOf } from './message-shape.js';
 import type { Entry, PromptTraits } from './read-prompt.js';
 
@@ -40,10 +40,13 @@ export function fitPrompt(
 ): FittedPrompt {
   const instructions = traits?.hasInstructionsInOpening ? undefined : inputs.instructions;
   const blocks = blocksOf(withInputs(entries, { ...inputs, instructions }));
+  const callIds = new Set<unknown>();
   for (const block of blocks.filter(({ kind }) => kind === 'exchange')) {
+    const mayStayOpen = inputs.isHistory && block === blocks.at(-1);
     // Some providers refuse a prompt that opens with a reply.
-    block.messages =
-      block.turn === 0 ? [] : mendExchange(block.messages, inputs.isHistory && block === blocks.at(-1));
+    const mended = block.turn === 0 ? [] : mendExchange(block.messages, mayStayOpen);
+    // The SDK may be about to answer the last call, by the id that it knows.
+    block.messages = mayStayOpen ? mended : withUniqueCallIds(mended, callIds);
   }
   const tokensOf = (some: readonly Block[]): number => estimateTokens(some.map(({ messages }) => messages));
   let tokens = tokensOf(blocks) + estimateTokens(inputs.tools && JSON.stringify(inputs.tools));

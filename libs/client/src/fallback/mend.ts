@@ -18,6 +18,26 @@ export function mendExchange(messages: readonly JsonObject[], mayStayOpen: boole
   return withoutStrayResults.slice(0, end).map(withObjectArguments);
 }
 
+/** Some providers reuse a call's id, and others refuse that. `used` holds the ids so far, and gains the exchange's. */
+export function withUniqueCallIds(exchange: readonly JsonObject[], used: Set<unknown>): JsonObject[] {
+  const replacements = new Map<unknown, string>();
+  for (const id of exchange.flatMap(callsOf)) {
+    // Every model takes nine letters and digits.
+    if (used.has(id)) replacements.set(id, `tl${String(used.size).padStart(7, '0')}`);
+    used.add(replacements.get(id) ?? id);
+  }
+  const rename = (holder: JsonObject, field: string): JsonObject =>
+    replacements.has(holder[field]) ? { ...holder, [field]: replacements.get(holder[field]) } : holder;
+  return exchange.map((message) => {
+    const { tool_calls: calls, content } = message;
+    return {
+      ...rename(rename(message, 'call_id'), 'tool_call_id'),
+      ...(Array.isArray(calls) && { tool_calls: calls.map((call: JsonObject) => rename(call, 'id')) }),
+      ...(Array.isArray(content) && { content: partsOf(message).map((part) => rename(part, 'toolCallId')) }),
+    };
+  });
+}
+
 /** Every model takes the result, and some chat templates take nothing else. */
 export function alternateRoles(messages: readonly JsonObject[]): JsonObject[] {
   const mended: JsonObject[] = [];
