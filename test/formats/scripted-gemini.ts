@@ -16,7 +16,7 @@ export class ScriptedGemini {
   static async start(): Promise<ScriptedGemini> {
     const gemini = new ScriptedGemini();
     await once(gemini.server.listen(0, '127.0.0.1'), 'listening');
-    onTestFinished(() => void gemini.server.close().closeAllConnections());
+    onTestFinished(() => gemini.server.close().closeAllConnections());
     return gemini;
   }
 

@@ -8,6 +8,7 @@ import {
   exchangesOf,
   measureItem,
   overheadOf,
+  pairAlike,
   parseMessage,
   restoreMessage,
   type PromptItem,
@@ -67,10 +68,9 @@ describe.each(pairs)('from %s to %s', (from, format) => {
       fc.property(messagesIn(from), (message) => {
         const converted = convertMessages([message], format).flat();
         const results = converted.flatMap((json) => parseMessage(format, json).results);
-        // A result's id is its tool's name in one format, so only the number carries over.
-        if ([message.format, format].includes('gemini'))
-          expect(results.length).toBeGreaterThanOrEqual(message.results.length);
-        else expect(results).toEqual(expect.arrayContaining([...message.results]));
+        expect(results.length).toBeGreaterThanOrEqual(message.results.length);
+        const keptIds = pairAlike(message.format, format) ? [...message.results] : [];
+        expect(results).toEqual(expect.arrayContaining(keptIds));
       }),
       runs,
     );

@@ -337,13 +337,13 @@ describe('redaction', () => {
 });
 
 it('counts each function that a tool declares', () => {
-  const { countTools } = counterFor({ format: 'gemini' });
+  const counter = counterFor({ format: 'gemini' });
   const parameters = {
     type: 'object',
     properties: { unit: { type: 'string', enum: 'abcdefghijklmnopqrstuvwxyz'.split('') } },
   };
-  const declared = countTools(
+  const declared = counter.countTools(
     JSON.stringify([{ functionDeclarations: [{ name: 'a', parametersJsonSchema: parameters }] }]),
   );
-  expect(declared).toBe(countTools(JSON.stringify([{ name: 'a', parameters }])));
+  expect(declared).toBe(counter.countTools(JSON.stringify([{ name: 'a', parameters }])));
 });
