@@ -53,6 +53,16 @@ describe('the prompt during an outage', () => {
     expect(world.sent().slice(1)).toEqual([...turnsOf('One?'), 'user: [Document b]\nNew.', 'user: Two?']);
   });
 
+  it('keeps the pins and the text of the turns when the format changes', async () => {
+    await world.chat.putConversation();
+    await world.chat.addPin({ text: 'No nuts.' });
+    world.model.next({ call: weatherCall });
+    await ask('One?');
+    outage.begin();
+    await chat('the Agents session')('Two?');
+    expect(world.sent().slice(1)).toEqual(['user: [Pinned]\nNo nuts.', ...turnsOf('One?'), 'user: Two?']);
+  });
+
   it('goes on in the middle of a tool loop', async () => {
     world.model.next({ call: weatherCall, meanwhile: async () => outage.begin() });
     await ask('Weather?');

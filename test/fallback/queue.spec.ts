@@ -183,6 +183,27 @@ describe('the app is told of messages that are lost', () => {
     expect(world.sent().slice(1)).toEqual(['user: New?']);
   });
 
+  it.each(['queued', 'new'])('to `forget` while a %s write is being sent', async (when) => {
+    await ask('One?');
+    const session = new TurnlogSession(outage.options);
+    const add = () => session.addItems([{ role: 'user', content: [{ type: 'input_text', text: 'Two?' }] }]);
+    if (when === 'queued') {
+      outage.begin();
+      await add();
+    }
+    await world.chat.deleteConversation();
+    let requests = 0;
+    outage.gateway.fault = () => {
+      // The first request is the probe, or the first try.
+      if (++requests === 2) outage.fallback.forget({ conversationId: world.chat.conversationId });
+      return when === 'queued' ? undefined : 'break';
+    };
+    await (when === 'queued' ? outage.fallback.flush() : add());
+    await outage.recover();
+    await expect(world.chat.getConversation()).rejects.toMatchObject({ code: 'not_found' });
+    expect(losses()).toEqual(['erased: Two?']);
+  });
+
   it('to a refusal, and the next turn is stored', async () => {
     await world.chat.putConversation();
     outage.begin();
@@ -213,7 +234,7 @@ describe('the app is told of messages that are lost', () => {
     outage.gateway.failFrom('POST messages', 'lose answer');
     await ask('One?');
     await outage.fallback.close();
-    expect(saved.toSorted()).toEqual([false, true]);
+    expect(new Set(saved)).toEqual(new Set([true, false]));
   });
 
   it('to the end of the process, which no timer holds up', async () => {

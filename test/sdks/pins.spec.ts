@@ -6,13 +6,13 @@ const installed = (name: string) => new URL(`../../node_modules/${name}/`, impor
 const inOrder = (versions: string[]) =>
   versions.toSorted((a, b) => a.localeCompare(b, 'en', { numeric: true }));
 
-describe.each(Object.entries<string>(sdkRanges()))('the pinned versions of %s', (sdk, range) => {
+describe.each(Object.entries(sdkRanges()))('the pinned versions of %s', (sdk, range) => {
   it('begin at the floor of its range', () => {
     expect(pinnedVersions('oldest', sdk)).toEqual(floorsOf(range));
   });
 
   it('reach each major of its range, and are no older than the one that is developed with', () => {
-    const newest: string[] = pinnedVersions('newest', sdk);
+    const newest = pinnedVersions('newest', sdk);
     const majorOf = (version: string) => parseInt(version);
     expect(newest.map(majorOf)).toEqual(floorsOf(range).map(majorOf));
     const { version } = JSON.parse(readFileSync(new URL('package.json', installed(sdk)), 'utf8'));

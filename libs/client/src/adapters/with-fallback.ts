@@ -125,7 +125,7 @@ export class WithFallback<Message extends object> {
     return Fallback.use(this.fallback, this.target, (kept) => kept.tryRead(read));
   }
 
-  /** The format of what is kept of the conversation. A call in another one cannot use it. */
+  /** The format of what is kept of the conversation. A call in another one gets only its text. */
   keptFormat(): Promise<Format | undefined> {
     return Fallback.use(this.fallback, this.target, async (kept) => kept.keptFormat);
   }

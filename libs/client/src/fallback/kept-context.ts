@@ -1,6 +1,12 @@
 import type { Format, JsonObject } from '#contracts';
-import { copyOf, roleOf } from './message-shape.js';
-import { type BuiltPrompt, type Entry, type PromptTraits, readPrompt } from './read-prompt.js';
+import { callsOf, copyOf, roleOf, textOf } from './message-shape.js';
+import {
+  type BuiltPrompt,
+  type Entry,
+  type PromptTraits,
+  type PromptUse,
+  readPrompt,
+} from './read-prompt.js';
 
 /** How a write changes the conversation. */
 export interface Change {
@@ -17,8 +23,6 @@ export interface Change {
 
 /** What this process knows of a conversation: the last prompt that Turnlog built, and the messages since. */
 export class KeptContext {
-  /** When the oldest text in it was kept. */
-  readonly since = Date.now();
   entries: Entry[] = [];
   /** Undefined where it did not begin with a prompt. */
   prompt: PromptTraits | undefined;
@@ -26,21 +30,43 @@ export class KeptContext {
   /** The latest turn as the SDK wrote it. A prompt may have shortened it, or changed its ids. */
   #openTurn: JsonObject[] = [];
 
-  constructor(readonly format: Format) {}
+  constructor(
+    readonly format: Format,
+    /** When the oldest text in it was kept. */
+    readonly since = Date.now(),
+  ) {}
 
   static ofPrompt(
     format: Format,
     prompt: BuiltPrompt,
-    { hasOwnInstructions, before }: { hasOwnInstructions: boolean; before: KeptContext | undefined },
+    use: PromptUse,
+    before: KeptContext | undefined,
   ): KeptContext {
     const kept = new KeptContext(format);
-    ({ entries: kept.entries, traits: kept.prompt } = readPrompt(prompt, { hasOwnInstructions }));
+    ({ entries: kept.entries, traits: kept.prompt } = readPrompt(prompt, use));
     const own = kept.entries.flatMap(({ message, note }) => (note && note !== 'opening' ? [] : [message]));
     // Any older copy of the turn is dropped when the history changes in another way than by this process's writes.
     kept.#openTurn =
       before?.format === format && before.#openTurn.length > 0 ? before.#openTurn : latestTurn(own);
     kept.chars = JSON.stringify([kept.entries, kept.#openTurn]).length;
     return kept;
+  }
+
+  /** An adapter may change its format in mid-conversation. Only text is spelled alike in all, so the rest goes. */
+  in(format: Format): KeptContext {
+    if (format === this.format) return this;
+    const plain = (message: JsonObject): JsonObject[] => {
+      const [role, content] = [roleOf(message), textOf(message)];
+      return role === 'tool' || content === '' || callsOf(message).length > 0 ? [] : [{ role, content }];
+    };
+    const other = new KeptContext(format, this.since);
+    other.entries = this.entries.flatMap(({ message, note }) =>
+      plain(message).map((copy) => ({ message: copy, note })),
+    );
+    other.#openTurn = this.#openTurn.flatMap(plain);
+    other.prompt = this.prompt && { ...this.prompt, providerOptions: undefined };
+    other.chars = this.chars;
+    return other;
   }
 
   get lastMessage(): JsonObject | undefined {

@@ -52,7 +52,9 @@ export class KeptConversation {
   userId: string | undefined;
   usedAt = Date.now();
   readonly #chat: ConversationHandle;
-  readonly #seen: LastSeen = {};
+  #seen: LastSeen = {};
+  /** Counts the calls of `erase`, so that an operation that was under way keeps nothing. */
+  #erasures = 0;
   #context: KeptContext | undefined;
   /** What the latest write answered: a revision or a ticket. */
   #lastAnswer: number | undefined;
@@ -86,21 +88,26 @@ export class KeptConversation {
     options?: CallOptions,
   ): Promise<number> {
     return this.#exclusively(async () => {
+      const erasures = this.#erasures;
       const isCaughtUp = await this.#catchUp();
       const isLatest = !condition || condition.revision === (this.#lastAnswer ?? condition.revision);
       const request = makeRequest(condition && this.#revisionOf(condition.revision, isLatest));
       const write = new Write(request, this.#chat, this.#seen);
       const added = this.#contextIn(request.format).newMessagesOf(request);
       const isLost = this.queue.rejectIfTurnIsLost(write, added);
-      if (isCaughtUp && !isLost) {
+      if (isCaughtUp && !isLost && erasures === this.#erasures) {
         const revision = await this.#unlessOutage(() => write.send(options));
         // The other change may have been a redaction, or a deletion.
         if (write.sawOtherWriter) this.#context = this.#seen.existedAt = undefined;
         if (revision !== undefined) {
           this.userId = userId ?? this.userId;
-          this.#contextIn(request.format).apply(request);
+          if (erasures === this.#erasures) this.#contextIn(request.format).apply(request);
           return (this.#lastAnswer = revision);
         }
+      }
+      if (erasures !== this.#erasures) {
+        if (!isLost) this.queue.lose({ write, added }, 'erased');
+        return this.holder.nextTicket();
       }
       this.#claimFor(userId);
       if (!isLatest && !isLost && !write.mayBeStored && !condition?.holdsAfter?.(this.#context?.lastMessage))
@@ -114,14 +121,16 @@ export class KeptConversation {
   /** Turnlog's prompt, which is kept, or else one made of what is kept. */
   prompt(request: PromptRequest, userId: string | undefined): Promise<Prompt<Format> | LocalPrompt> {
     return this.#exclusively(async () => {
+      const erasures = this.#erasures;
       const prompt = (await this.#catchUp()) && (await this.#unlessOutage(() => this.#build(request)));
       if (!prompt) return this.#localPrompt(request, userId);
+      if (erasures !== this.#erasures) return prompt;
       this.#seen.existedAt = prompt.receipt.recordedAt;
       this.userId ??= userId;
-      const hasOwnInstructions = request.instructions !== undefined;
+      const use = { hasOwnInstructions: request.instructions !== undefined, isHistory: request.isHistory };
       // A history is read before its run writes anything, so the turn that was kept may be out of date.
       const before = request.isHistory ? undefined : this.#context;
-      this.#context = KeptContext.ofPrompt(request.format, prompt as Prompt, { hasOwnInstructions, before });
+      this.#context = KeptContext.ofPrompt(request.format, prompt as Prompt, use, before);
       return prompt;
     });
   }
@@ -134,17 +143,15 @@ export class KeptConversation {
   }
 
   /** For an operation that has no fallback. It comes after what is queued, or fails. */
-  direct<Value>(name: keyof typeof operations, send: () => Promise<Value>): Promise<Value> {
-    return this.#exclusively(async () => {
+  async direct<Value>(name: keyof typeof operations, send: () => Promise<Value>): Promise<Value> {
+    await this.#exclusively(async () => {
       if (this.queue.length > 0 && !(await this.#catchUp({ probesNow: true })))
         throw this.holder.reachability.cause;
-      if (operations[name].method === 'GET') return send();
-      try {
-        return await send();
-      } finally {
-        if (name !== 'forkConversation' && name !== 'putConversation') this.#context = undefined;
-      }
     });
+    // It may wait as long as the client's own limits allow, so calls must not wait behind it.
+    const keepsHistory =
+      operations[name].method === 'GET' || name === 'forkConversation' || name === 'putConversation';
+    return send().finally(() => keepsHistory || this.dropContext());
   }
 
   /** Tries to write the queue. What cannot be written yet stays in it. */
@@ -159,6 +166,7 @@ export class KeptConversation {
   }
 
   erase(): void {
+    this.#erasures += 1;
     this.queue.clear('erased');
     this.#startOver();
   }
@@ -174,20 +182,15 @@ export class KeptConversation {
   }
 
   #startOver(): void {
-    this.#context = this.#seen.historyRevision = this.#seen.existedAt = undefined;
+    this.#context = undefined;
+    this.#seen = {};
   }
 
   #localPrompt(request: PromptRequest, userId: string | undefined): LocalPrompt {
     this.#claimFor(userId);
     const { entries, prompt, since } = this.#contextIn(request.format);
-    const fitted = fitPrompt(
-      entries,
-      {
-        ...request,
-        budget: request.budget ?? prompt?.budget ?? defaultBudget,
-      },
-      prompt,
-    );
+    const budget = request.budget ?? prompt?.budget ?? defaultBudget;
+    const fitted = fitPrompt(entries, { ...request, budget }, prompt);
     const notice = {
       conversationId: this.#chat.conversationId,
       keptAt: prompt && new Date(since),
@@ -237,7 +240,7 @@ export class KeptConversation {
   /** Without a kept prompt, the queued messages are all that is known. */
   #contextIn(format: Format): KeptContext {
     this.dropContext({ ifKeptBefore: Date.now() - this.holder.settings.keepPromptMs });
-    if (this.#context?.format === format) return this.#context;
+    if (this.#context) return (this.#context = this.#context.in(format));
     const context = new KeptContext(format);
     for (const { request } of this.queue.writes) if (request.format === format) context.apply(request);
     return (this.#context = context);

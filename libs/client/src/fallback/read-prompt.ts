@@ -33,14 +33,21 @@ export interface PromptTraits {
   readonly hasInstructionsInOpening: boolean;
 }
 
-/** With `hasOwnInstructions`, the opening system message came with the request, and holds for that call alone. */
+export interface PromptUse {
+  /** The opening system message came with the request, and holds for that call alone. */
+  readonly hasOwnInstructions: boolean;
+  /** The SDK puts the user's input after it. */
+  readonly isHistory: boolean;
+}
+
 export function readPrompt(
   { messages: built, receipt, providerOptions }: BuiltPrompt,
-  { hasOwnInstructions }: { hasOwnInstructions: boolean },
+  { hasOwnInstructions, isHistory }: PromptUse,
 ): { entries: Entry[]; traits: PromptTraits } {
   const messages = copyOf(built) as JsonObject[];
   const roles = messages.map(roleOf);
-  const repeatsUser = roles.some((role, index) => role === 'user' && roles[index + 1] === 'user');
+  const sentRoles = isHistory ? [...roles, 'user'] : roles;
+  const repeatsUser = roles.some((role, index) => role === 'user' && sentRoles[index + 1] === 'user');
   const hasInstructionsInOpening =
     roles[0] === 'user' && receipt.parts.some(({ kind }) => kind === 'instructions');
   // Merged notes cannot be told from the user's words again, so each stays with its question.

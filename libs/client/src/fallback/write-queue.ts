@@ -54,7 +54,7 @@ export class WriteQueue {
   /** Whether the write belongs to a turn that was lost. It is then reported as lost too. */
   rejectIfTurnIsLost(write: Write, added: JsonObject[]): boolean {
     if (hasQuestion(write.request.messages)) this.#turnLostTo = undefined;
-    if (this.#turnLostTo) this.#lose({ write, added }, this.#turnLostTo);
+    if (this.#turnLostTo) this.lose({ write, added }, this.#turnLostTo);
     return this.#turnLostTo !== undefined;
   }
 
@@ -71,8 +71,8 @@ export class WriteQueue {
     });
     write.request = { ...write.request, messages };
     const item = { write, added: messages.slice(messages.length - addedCount), chars, serverFaults: 0 };
-    if (isClosed) return this.#lose(item, 'closed');
-    if (!this.owner.reserve(chars)) return this.#lose(item, 'queue_full');
+    if (isClosed) return this.lose(item, 'closed');
+    if (!this.owner.reserve(chars)) return this.lose(item, 'queue_full');
     this.#items.push(item);
     for (const [json, message] of unheld) this.#held.set(json, message);
   }
@@ -83,7 +83,10 @@ export class WriteQueue {
    */
   async drain(onHistoryDiffers: (wasErased: boolean) => void): Promise<void> {
     for (let item = this.#items[0]; item; item = this.#items[0]) {
-      const failure = await attempt(item);
+      const failure = await attempt(item).catch((error: unknown) => {
+        if (this.#items[0] === item) throw error;
+        return undefined;
+      });
       // `clear` may have run meanwhile.
       if (this.#items[0] !== item) continue;
       this.#shift();
@@ -113,13 +116,14 @@ export class WriteQueue {
   }
 
   /** For the newest write, after which the app may go on with the same turn. */
-  #lose(item: Pick<Queued, 'write' | 'added'>, reason: LossReason): void {
+  lose(item: Pick<Queued, 'write' | 'added'>, reason: LossReason): void {
     this.#turnLostTo = reason;
     this.#report(item, reason);
   }
 
   #report({ write, added }: Pick<Queued, 'write' | 'added'>, reason: LossReason, cause?: unknown): void {
     const { request, sentAt, mayBeStored } = write;
+    write.giveUp();
     if (added.length > 0)
       this.owner.report({ reason, messages: added, format: request.format, sentAt, mayBeStored, cause });
   }

@@ -1,10 +1,9 @@
-import { hasErrorCode, ignoreNotFound, type JsonObject } from '#contracts';
+import { hasErrorCode, ignoreNotFound, type JsonObject, TurnlogError } from '#contracts';
 import type { CallOptions, ConversationHandle, Request } from '../calls.js';
 import { randomKey } from '../encode-request.js';
 import { lastTurns } from '../last-turns.js';
 import type { Change } from './kept-context.js';
-import { roleOf } from './message-shape.js';
-import { isOutage } from './reachability.js';
+import { copyOf, roleOf } from './message-shape.js';
 import { wrapHandle } from './wrap-handle.js';
 
 type AppendRequest = Omit<Request<'appendMessages'>, 'conversationId'>;
@@ -38,16 +37,28 @@ const historyChanges = new Set(['appendMessages', 'resendMessages', 'rewind']);
 /** A write that can be tried again after any failure, and takes effect once. */
 export class Write {
   readonly sentAt = new Date().toISOString();
-  /** The request that got no answer. */
+  /** The request that has no answer, or none that says whether it took effect. */
   #inDoubt: { readonly name: string; readonly request: AppendRequest } | undefined;
   /** Whether the last run found a history that this process's own writes do not account for. */
   sawOtherWriter = false;
+  #isGivenUp = false;
+  private readonly chat: ConversationHandle;
 
   constructor(
     public request: WriteRequest,
-    private readonly chat: ConversationHandle,
+    chat: ConversationHandle,
     private readonly seen: LastSeen,
-  ) {}
+  ) {
+    this.chat = wrapHandle(chat, async (_name, send, given, options) => {
+      if (this.#isGivenUp) throw new Error('The write was reported as lost.');
+      return send(given, options);
+    });
+  }
+
+  /** An attempt that is under way sends no further request. */
+  giveUp(): void {
+    this.#isGivenUp = true;
+  }
 
   get mayBeStored(): boolean {
     return this.#inDoubt !== undefined;
@@ -138,15 +149,17 @@ export class Write {
         request.idempotencyKey = randomKey();
         if (isReplay) request.expectedHistoryRevision = this.seen.historyRevision;
       }
+      this.#inDoubt = { name, request };
       try {
         const answer = (await send(request, options)) as { historyRevision: number };
         this.#inDoubt = undefined;
         this.#noteRevision(answer.historyRevision, 1);
         return answer;
       } catch (error) {
+        const hadNoEffect =
+          error instanceof TurnlogError && !hasErrorCode(error, 'internal', 'store_unavailable');
+        this.#inDoubt = hadNoEffect ? undefined : { name, request: copyOf(request) };
         if (isReplay && hasErrorCode(error, 'revision_conflict')) throw new Overtaken('changed');
-        if (isOutage(error))
-          this.#inDoubt = { name, request: JSON.parse(JSON.stringify(request)) as AppendRequest };
         throw error;
       }
     });
