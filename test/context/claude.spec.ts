@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { rewind } from '#conversation';
+import { maskMessage } from '#messages';
 import { searchTextOf } from '../../libs/recall/src/text.js';
 import * as sample from '../../libs/messages/src/testing/samples.js';
 import { Chat, type Request } from './chat.js';
@@ -55,8 +56,13 @@ describe('a paused reply', () => {
   it('ends the prompt, so that the model goes on', () => {
     for (const reply of [paused, assistant([search, found])])
       expect(validPrompt(chatWith(user('When?'), reply), claude).messages).toEqual([user('When?'), reply]);
-    const whole = { ...assistant([text('So far:')]), stop_reason: 'pause_turn' };
-    expect(chatWith(user('When?'), whole).prompt(claude).messages.at(-1).role).toBe('assistant');
+  });
+
+  it('is no prefill once its search was cut to fit', () => {
+    const bulky = { ...found, content: [{ type: 'web_search_result', title: prose(3000) }] };
+    const reply = assistant([search, bulky, text('So far '), { ...search, id: 'srvtoolu_2' }]);
+    const chat = chatWith(user('When?'), { ...reply, stop_reason: 'pause_turn' });
+    expect(validPrompt(chat, { ...claude, budget: 600 }).messages.at(-1)).toEqual(user('[Continue.]'));
   });
 
   it('loses its open search when the user speaks', () => {
@@ -132,6 +138,14 @@ describe('a system message in mid-conversation', () => {
     expect(kindsOf(later)).toEqual(expect.arrayContaining(['system_cleared', 'part_dropped']));
   });
 
+  it('that is for one turn ends with it even where it opened the conversation', () => {
+    const chat = chatWith(reminder, user('Hello.'));
+    const textFor = (model: string) => validPrompt(chat, { ...claude, model }).text;
+    expect(textFor('claude-haiku-4-5')).toContain('weather');
+    chat.say('Go on.');
+    expect(textFor('claude-haiku-4-5')).not.toContain('weather');
+  });
+
   it('that is for one turn reaches no summary and no search', async () => {
     const chat = chatWith(user('Hello.'), reminder, system('Never pay by cheque.'), assistant('Hi.'));
     const { text: prompt } = validPrompt(await chat.append(plainTurns(80).flat()).compact(), claude);
@@ -168,6 +182,41 @@ describe('a system message in mid-conversation', () => {
       ]);
       expect(kindsOf(chat.prompt(claude))).toContain('setup_carried');
       expect(systemsIn(chat, { model: 'claude-haiku-4-5' })).toEqual([]);
+    });
+
+    it('takes no extra room while its turn is in the prompt', () => {
+      const definition = { name: 'pay', description: prose(600) };
+      const chat = chatWith(
+        user('Pay.'),
+        system([{ ...define, tool: { ...define.tool, definition } }]),
+        assistant('Done.'),
+      );
+      const { tokens } = chat.append(plainTurns(3).flat()).prompt({ ...claude, budget: 9000 }).rendered;
+      expect(kindsOf(validPrompt(chat, { ...claude, strategy: 'trim', budget: tokens + 500 }))).not.toContain(
+        'setup_carried',
+      );
+    });
+
+    it('says so where there are more changes than a prompt carries', () => {
+      const turns = Array.from({ length: 1001 }, () => [
+        user('Go.'),
+        system([offer('book')]),
+        assistant('Done.'),
+      ]);
+      expect(kindsOf(validPrompt(chatWith(...turns.flat()), claude))).toContain('setup_dropped');
+    });
+
+    it('keeps its fixed values in a redaction, and is not made for a tool whose name was masked', () => {
+      const masked = (value: unknown, words: string) => {
+        const message = sample.messageOf('anthropic', value);
+        return maskMessage(message, words) ?? message;
+      };
+      const chat = chatWith(user('Go.')).appendParsed([
+        masked(effort('max'), 'max'),
+        masked(system([offer('mail')]), 'mail'),
+      ]);
+      expect(systemsIn(chat)).toEqual([effort('max')]);
+      expect(systemsIn(chat.append(plainTurns(80).flat()))).toEqual([effort('max')]);
     });
 
     it('does not once it is retracted', () => {

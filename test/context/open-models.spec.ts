@@ -95,6 +95,17 @@ describe('for a template that wants alternating roles', () => {
     ]);
   });
 
+  it('earlier calls and results become text for Gemma, unless the request has tools', () => {
+    const chat = new Chat().append([...loop('a'), assistant('Nine.'), user('Thanks.')]);
+    const request = { budget: 500, model: 'gemma-3-4b-it' };
+    expect(validPrompt(chat, request).messages.slice(1, 3)).toEqual([
+      assistant('[Called lookup with {}]'),
+      user('[Tool result]\n\nAt nine.'),
+    ]);
+    const tools = JSON.stringify([{ type: 'function', function: { name: 'lookup' } }]);
+    expect(rolesOf(chat.prompt({ ...request, tools }))).toBe('user assistant tool assistant user');
+  });
+
   it('a reply stands between tool results and the user', () => {
     const chat = new Chat().append([...loop('D681PevKs'), user('Never mind.')]);
     const prompt = validPrompt(chat, { budget: 500, model: 'mistral-large-latest' });
@@ -159,7 +170,16 @@ describe('a bulky block of a kind that Turnlog does not know', () => {
 
   it('counts as text where the model reads it as that', () => {
     const stdout = spellings.base64.slice(0, 40_000);
-    const block = { type: 'bash_code_execution_tool_result', tool_use_id: 'srv', content: { stdout } };
-    expect(sample.messageOf('anthropic', assistant([block])).tokens).toBeGreaterThan(20_000);
+    const hashes = bytes.toString('hex', 0, 32_000).replace(/.{64}/g, '$&\n');
+    for (const content of [{ stdout }, hashes]) {
+      const block = { type: 'mcp_tool_result', tool_use_id: 'srv', content };
+      expect(sample.messageOf('anthropic', assistant([block])).tokens).toBeGreaterThan(20_000);
+    }
+  });
+
+  it("counts as reasoning where it is OpenRouter's ciphertext", () => {
+    const details = [{ type: 'reasoning.encrypted', data: spellings.base64.slice(0, 50_000) }];
+    const { tokens } = sample.messageOf('openai', { ...assistant('Nine.'), reasoning_details: details });
+    expect(Math.round(tokens / 100)).toBe(100);
   });
 });

@@ -281,7 +281,7 @@ describe('renderer 3', () => {
 function recordedForV4() {
   const offer = { type: 'tool_addition', tool: { type: 'tool_reference', name: 'book' } };
   const search = { type: 'server_tool_use', id: 'srv', name: 'web_search', input: {} };
-  const bytes = { type: 'point_cloud', data: 'Ab-_'.repeat(200) };
+  const bytes = { type: 'point_cloud', data: 'Ab-_'.repeat(2000) };
   return new Chat()
     .append(['Be brief.', 'Use euros.'].map((content) => ({ role: 'developer', content })))
     .append(
@@ -310,7 +310,7 @@ describe('renderer 4', () => {
     undefined,
     { vendor: 'anthropic', systemMessages: 'after-user' },
     { vendor: 'other', systemMessages: 'anywhere', callIds: 'any' },
-    { vendor: 'other', systemMessages: 'none', alternatingRoles: true },
+    { vendor: 'other', systemMessages: 'none', alternatingRoles: true, knowsTools: false },
     {
       vendor: 'other',
       systemMessages: 'first',

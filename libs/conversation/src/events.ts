@@ -33,8 +33,8 @@ const messageVersion = z.object({
   chars: z.int().optional(),
   /** It may quote other messages, as a memory tool's result does, so an erasure must read it. Added with `chars`. */
   mayQuote: z.literal(true).optional(),
-  /** It changes the model's tools or only its effort, which a prompt must do too where it leaves this message out. */
-  changesSetup: z.enum(['tools', 'effort']).optional(),
+  /** It changes the model's tools or effort, which a prompt must do too where it leaves this message out. */
+  changesSetup: z.literal(true).optional(),
   /** Digests of the ids of the calls that it makes, and of those that it answers. */
   calls: z.array(z.int()).optional(),
   results: z.array(z.int()).optional(),

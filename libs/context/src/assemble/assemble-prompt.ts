@@ -66,9 +66,9 @@ function summaryBlocksOf({ summaries, turns }: Fill): SummaryBlock[] {
 
 /** The changes of tools and effort whose messages the fill leaves out. */
 function carriedOf({ setupChanges }: PromptPlan, { turns }: Fill): MessageEntry[] {
-  if (setupChanges.length === 0) return [];
+  if (setupChanges.entries.length === 0) return [];
   const sent = new Set(turns.flatMap(({ entries }) => entries.map(({ revision }) => revision)));
-  return setupChanges.filter(({ revision }) => !sent.has(revision));
+  return setupChanges.entries.filter(({ revision }) => !sent.has(revision));
 }
 
 function adjustmentsOf(plan: PromptPlan, fill: Fill, rendered: RenderedPrompt): AdjustmentCount[] {
@@ -81,6 +81,7 @@ function adjustmentsOf(plan: PromptPlan, fill: Fill, rendered: RenderedPrompt): 
   const byFitting: AdjustmentCount[] = [
     { kind: 'summary_shortened', count: sum(summaryBlocksOf(fill), ({ shortened }) => shortened) },
     { kind: 'setup_carried', count: carriedOf(plan, fill).length },
+    { kind: 'setup_dropped', count: Number(plan.setupChanges.hasOlder) },
     { kind: 'pin_deferred', count: plan.loop?.deferredPins ?? 0 },
     { kind: 'recall_degraded', count: Number(plan.isRecallDegraded) },
     { kind: 'memory_lagging', count: Number(plan.borrowed?.choice.shortfall === 'lagging') },
@@ -165,11 +166,14 @@ export function assemblePrompt(
     (mandatory.instructions?.tokens ?? 0) +
     sum(mandatory.pins ?? [], ({ tokens }) => tokens) +
     block.tokens +
-    meter.carriedSetup() +
     sum(plan.documentTokens, (tokens) => tokens);
+  const fillWithin = (roomTokens: number): Fill | undefined => {
+    const fill = filler.within(roomTokens);
+    return fill && carriedOf(plan, fill).length > 0 ? filler.within(roomTokens - meter.carriedSetup()) : fill;
+  };
   let unforeseenTokens = 0;
   for (let attempt = 0; attempt < mostAttempts; attempt++) {
-    const fill = filler.within(budget - mandatoryTokens - unforeseenTokens);
+    const fill = fillWithin(budget - mandatoryTokens - unforeseenTokens);
     if (!fill) break;
     const prompt = render({ ...fill, hasOverflowed: fill.hasOverflowed || attempt > 0 });
     const { tokens } = prompt.rendered;

@@ -54,7 +54,7 @@ export class TokenMeter {
   /** What it takes to repeat every change of tools and effort, which is the most that a cut can make necessary. */
   carriedSetup(): number {
     const { setupChanges, target } = this.plan;
-    const changes = this.messagesOf(setupChanges).map(({ message, entry }) => ({
+    const changes = this.messagesOf(setupChanges.entries).map(({ message, entry }) => ({
       message,
       messageId: entry.messageId,
     }));

@@ -10,7 +10,7 @@ import { type Borrowing, planBorrowing } from './borrowing.js';
 import { type Layout, overfetch, shares, verbatimLayout } from './layouts.js';
 import { recallCandidates } from './recall-candidates.js';
 import { longTurn, RecentTurns, type LongTurn } from './recent-turns.js';
-import { setupChangesOf } from './setup-changes.js';
+import { type SetupChanges, setupChangesOf } from './setup-changes.js';
 import { StrategyLayouts } from './strategy-layouts.js';
 import { viewAtLoopStart, currentView, type ToolLoop } from './tool-loop.js';
 
@@ -38,7 +38,7 @@ export interface PromptPlan {
   /** The stored instructions. Empty if the request replaces them. */
   readonly instructions: readonly MessageEntry[];
   readonly pins: readonly Pin[];
-  readonly setupChanges: readonly MessageEntry[];
+  readonly setupChanges: SetupChanges;
   readonly documentTokens: readonly number[];
   readonly roomTokens: number;
   readonly latest?: LongTurn;
@@ -75,7 +75,7 @@ function revisionsOf(plan: Omit<PromptPlan, 'revisions'>): number[] {
   const add = (entries: readonly { revision: number; erased?: true }[] = []): void => {
     for (const { revision, erased } of entries) if (!erased) revisions.add(revision);
   };
-  for (const entries of [plan.instructions, plan.setupChanges, plan.latest?.entries, plan.recalled])
+  for (const entries of [plan.instructions, plan.setupChanges.entries, plan.latest?.entries, plan.recalled])
     add(entries);
   for (const turn of plan.recent) add(turn.messages);
   for (const { summaries, uncovered, shortened } of plan.layouts) {

@@ -160,7 +160,7 @@ export class HistoryChange {
       tokens: message.tokens,
       chars: spokenChars(message),
       mayQuote: mayQuote(message.json) || undefined,
-      changesSetup: message.changesSetup,
+      changesSetup: message.changesSetup && true,
       calls: unlessEmpty(message.calls.map(callDigest)),
       results: unlessEmpty(message.results.map(callDigest)),
       reusedCalls: unlessEmpty(reusedCalls),

@@ -6,7 +6,11 @@ const ciphertextKey = /encrypted|signature|^redactedData$/i;
 const base64Start = /^(?:data:[^,]{0,200};base64,|[A-Za-z\d+/]{512})/;
 /** Under these keys a model reads even base64 as text. */
 const textKey = /^(?:text|stdout|stderr|code|command|query|arguments|output)$/;
-const leastBulkyLength = 512;
+/** What a provider's own tool took or gave is text, such as a file of hashes, except under these keys. */
+const hostedToolType = /[_-](?:call|use|result|output)$/;
+const bytesKey = /data|base64|b64|blob|bytes|^result$/i;
+/** Shorter base64 costs no more as text than an attachment does. */
+const leastBulkyLength = 4096;
 /** Stands for the type of bytes that are no image, sound, PDF or text, so that they are counted by their size. */
 export const unknownBytes = 'application/x-unknown-bytes';
 const structuralKey = /^(?:type|role|status|id|.*_id|.*Id|cache_control|providerOptions)$/;
@@ -26,44 +30,55 @@ function isBulkyBase64(text: string): boolean {
   return text.length >= leastBulkyLength && /^[\w+/-]{60}/.test(text) && !/[^\w+/=\r\n-]/.test(text);
 }
 
-function attachmentIn(key: string, text: string): Attachment | undefined {
+function attachmentIn(text: string, mayBeBytes: boolean): Attachment | undefined {
   if (!base64Start.test(text) && !isBulkyBase64(text)) return undefined;
   const attachment = attachmentAt(text, {});
   const { medium, mediaType } = attachment;
   if (medium !== 'file' || mediaType === 'application/pdf' || attachment.text !== undefined)
     return attachment;
-  const isBytes = mediaType !== undefined || (!textKey.test(key) && isBulkyBase64(text));
+  const isBytes = mediaType !== undefined || (mayBeBytes && isBulkyBase64(text));
   return isBytes ? { ...attachment, mediaType: unknownBytes } : undefined;
 }
 
 /** Takes all bulky base64 for an attachment, where `inspectOpaque` takes only that of a type that it recognises. */
 export function inspectForCounting(value: JsonObject): OpaqueContent {
-  return inspect(value, attachmentIn);
+  const isHostedTool = hostedToolType.test(String(value.type));
+  return inspect(value, {
+    isCiphertext: (key, { type }) =>
+      ciphertextKey.test(key) || (key === 'data' && type === 'reasoning.encrypted'),
+    attachmentIn: (key, text) => attachmentIn(text, isHostedTool ? bytesKey.test(key) : !textKey.test(key)),
+  });
 }
 
 /** Recorded prompts hold text that this gave, so its output is frozen. */
 export function inspectOpaque(value: JsonObject): OpaqueContent {
-  return inspect(value, (_key, text) => {
-    const attachment = base64Start.test(text) ? attachmentAt(text, {}) : undefined;
-    return attachment?.mediaType === undefined ? undefined : attachment;
+  return inspect(value, {
+    isCiphertext: (key) => ciphertextKey.test(key),
+    attachmentIn(_key, text) {
+      const attachment = base64Start.test(text) ? attachmentAt(text, {}) : undefined;
+      return attachment?.mediaType === undefined ? undefined : attachment;
+    },
   });
 }
 
-function inspect(
-  value: JsonObject,
-  findAttachment: (key: string, text: string) => Attachment | undefined,
-): OpaqueContent {
+/** Tells the strings that a model does not read as text. */
+interface StringKinds {
+  isCiphertext(key: string, holder: JsonObject): boolean;
+  attachmentIn(key: string, text: string): Attachment | undefined;
+}
+
+function inspect(value: JsonObject, kinds: StringKinds): OpaqueContent {
   const words: string[] = [];
   const ciphertexts: string[] = [];
   const attachments: Attachment[] = [];
-  const json = JSON.stringify(value, (key, inner: unknown) => {
+  const json = JSON.stringify(value, function (this: JsonObject, key, inner: unknown) {
     if (key === 'cache_control' && isObject(inner)) return undefined;
     if (typeof inner !== 'string') return inner;
-    if (ciphertextKey.test(key)) {
+    if (kinds.isCiphertext(key, this)) {
       ciphertexts.push(inner);
       return '';
     }
-    const attachment = findAttachment(key, inner);
+    const attachment = kinds.attachmentIn(key, inner);
     if (attachment) {
       attachments.push(attachment);
       return '';

@@ -1,3 +1,4 @@
+import { redactionMark } from '#contracts';
 import type { JsonObject } from './json.js';
 
 /** A system message's order to offer the model a tool, or to withdraw one. */
@@ -19,9 +20,14 @@ export function unlessEmpty(setup: Setup): Setup | undefined {
   return setup.toolChanges.length > 0 || setup.effort != null ? setup : undefined;
 }
 
+/** Whether a redaction has masked the tool's name, which the provider then refuses. */
+export function isMasked({ tool }: ToolChange): boolean {
+  return tool.includes(redactionMark);
+}
+
 /** What several changes come to: the last effort, and for each tool its last definition and its last change. */
 export function netSetup(setups: readonly Setup[]): Setup {
-  const changes = setups.flatMap(({ toolChanges }) => toolChanges);
+  const changes = setups.flatMap(({ toolChanges }) => toolChanges).filter((change) => !isMasked(change));
   const lastOfEachTool = (list: readonly ToolChange[]): Iterable<ToolChange> =>
     new Map(list.map((change) => [change.tool, change])).values();
   const kept = new Set([

@@ -23,6 +23,8 @@ export const modelRulesSchema = z
     alternatingRoles: z.boolean(),
     /** Whether it refuses a prompt that ends with a reply. */
     endsWithUser: z.boolean(),
+    /** False where its chat template refuses calls and results. A request with tools shows that its server has another. */
+    knowsTools: z.boolean(),
     /** Whether a call must directly follow the user or a result, and never another reply. */
     callsFollowUser: z.boolean(),
     /** Whether it refuses a reply whose first call has no thought signature. */

@@ -13,15 +13,25 @@ describe('the window of a model', () => {
     ['anthropic/claude-opus-4.8', 1_000_000],
     ['claude-haiku-4-5@20251001', 200_000],
     ['models/gemini-2.5-pro', 1_048_576],
+    ['us.anthropic.claude-opus-4-6-v1', 1_000_000],
+    ['openai/gpt-5.5:online', 922_000],
+    ['ft:gpt-3.5-turbo-0125:acme:support-chat:abc', 16_385],
     ['deepseek-chat', 131_072],
     ['deepseek-v4-pro', 1_000_000],
   ])('%s is %d', (model, tokens) => {
     expect(builtInModels.factsOf(model).windowTokens).toBe(tokens);
   });
 
-  it.each(['deepseek-r1:8b', 'DeepSeek-R1-Distill-Qwen-7B', 'gemma-3-4b-it', 'qwen3:8b', 'my-deployment'])(
-    'is unknown for %s, whose server decides it',
-    (model) => expect(builtInModels.factsOf(model).windowTokens).toBeUndefined(),
+  it.each([
+    'deepseek-r1:8b',
+    'deepseek-r1:latest',
+    'glm4:latest',
+    'DeepSeek-R1-Distill-Qwen-7B',
+    'gemma-3-4b-it',
+    'qwen3:8b',
+    'my-deployment',
+  ])('is unknown for %s, whose server decides it', (model) =>
+    expect(builtInModels.factsOf(model).windowTokens).toBeUndefined(),
   );
 });
 
@@ -41,18 +51,32 @@ describe('a newer model of a known family', () => {
   });
 });
 
+it.each([
+  ['claude-37-sonnet', 'claude-3-7-sonnet-latest'],
+  ['claude-sonnet-45', 'claude-sonnet-4-5'],
+  ['Claude3.5Sonnet', 'claude-3-5-sonnet-latest'],
+  ['anthropic.claude-v2:1', 'claude-2'],
+  ['Qwen3.5-27B-Claude-4.6-Opus-Reasoning-Distilled', 'qwen3.5-plus'],
+  ['databricks-gpt-5-5', 'gpt-5.5'],
+  ['gpt-41', 'gpt-4.1'],
+  ['chat-latest', 'gpt-6-sol'],
+  ['orchestral-prod', 'my-deployment'],
+])('%s has the rules of %s', (model, known) => {
+  expect(builtInModels.rulesOf(model)).toEqual(builtInModels.rulesOf(known));
+});
+
 describe("an operator's own rows", () => {
   const table = new ModelTable({
     'local-*': { windowTokens: 4096 },
     'local-gem*': { like: 'Gemma-3', windowTokens: 2048 },
-    'local-gem': { alternatingRoles: true },
+    'local-gem': { alternatingRoles: false },
     'GPT-5.5': { windowTokens: 200_000 },
   });
 
-  it('go by the whole name, or else by the longest pattern', () => {
+  it('apply together, the whole name over a pattern and a longer pattern over a shorter', () => {
     expect(table.factsOf('local-x')).toMatchObject({ windowTokens: 4096, tokenizer: 'other' });
     expect(table.factsOf('Local-Gemstone')).toMatchObject({ windowTokens: 2048, systemMessages: 'first' });
-    expect(table.factsOf('local-gem')).toMatchObject({ windowTokens: undefined, alternatingRoles: true });
+    expect(table.factsOf('local-gem')).toMatchObject({ windowTokens: 2048, alternatingRoles: false });
   });
 
   it('change only the facts that they give', () => {

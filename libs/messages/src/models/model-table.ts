@@ -24,10 +24,12 @@ export type OwnModels = z.infer<typeof ownModelsSchema>;
 
 /** OpenAI's models for chat apps have a smaller window than the others of their version. */
 const chatVariant = { names: /gpt-.*chat/, windowTokens: 128_000 };
+/** A count of parameters, Ollama's tag or a file's name: such a model has the window that its server was given. */
+const localName = /\db\b|:latest$|\.gguf/;
 
 function isOf({ names, from }: Family, name: string): boolean {
   const match = names.exec(name);
-  if (!match || !from || match[1] === undefined) return match !== null;
+  if (!match || !from) return match !== null;
   const [major, minor] = [Number(match[1]), Number(match[2] ?? 0)];
   return major === from[0] ? minor >= from[1] : major > from[0];
 }
@@ -36,18 +38,24 @@ function familyOf(name: string): Family | undefined {
   return families.find((family) => isOf(family, name));
 }
 
-/** Finds `claude-opus-4-8` by a gateway's `anthropic/claude-opus-4.8` too, and a dated snapshot by its model. */
+/** Finds `claude-opus-4-8` also as `anthropic/claude-opus-4.8:online`, `us.anthropic.claude-opus-4-8-v1` or with a date. */
 function listedWindowOf(name: string): number | undefined {
-  const bare = name.slice(name.lastIndexOf('/') + 1);
-  const undated = bare.replace(/[-@](?:\d{8}|\d{4}-\d\d-\d\d)$/, '');
+  const bare = name.replace(/^.*(?:\/|anthropic\.)/, '').replace(/:\w+$/, '');
+  const undated = bare.replace(/-v1$/, '').replace(/[-@](?:\d{8}|\d{4}-\d\d-\d\d)$/, '');
   const spellings = [bare, undated, undated.replaceAll('.', '-')];
   return spellings.map((spelling) => listedWindows.get(spelling)).find((tokens) => tokens !== undefined);
 }
 
+function windowOf(name: string, { vendor, windowTokens: usual }: Family): number | undefined {
+  if (vendor === 'other' && localName.test(name)) return undefined;
+  const isChatVariant = usual !== undefined && chatVariant.names.test(name);
+  return listedWindowOf(name) ?? (isChatVariant ? Math.min(usual, chatVariant.windowTokens) : usual);
+}
+
 function builtInFactsOf(name: string): ModelFacts {
-  const { names: _names, from: _from, ...facts } = familyOf(name) ?? unknownModel;
-  const usualWindow = chatVariant.names.test(name) ? chatVariant.windowTokens : facts.windowTokens;
-  return { ...facts, windowTokens: listedWindowOf(name) ?? usualWindow };
+  const family = familyOf(name) ?? unknownModel;
+  const { names: _names, from: _from, ...facts } = family;
+  return { ...facts, windowTokens: windowOf(name, family) };
 }
 
 /** What is known of models: the operator's own rows, on top of the built-in ones. */
@@ -56,9 +64,9 @@ export class ModelTable {
 
   constructor(own: OwnModels = {}) {
     const rows = Object.entries(own).map(([name, row]) => [name.trim().toLowerCase(), row] as const);
-    // A whole name wins over a pattern, and a longer pattern over a shorter one.
+    // Later rows override earlier ones, so that a whole name wins over a pattern, and a longer pattern over a shorter one.
     const rankOf = (name: string): number => (name.endsWith('*') ? name.length : Number.MAX_SAFE_INTEGER);
-    this.#own = rows.toSorted(([a], [b]) => rankOf(b) - rankOf(a));
+    this.#own = rows.toSorted(([a], [b]) => rankOf(a) - rankOf(b));
   }
 
   factsOf(model: string | undefined): ModelFacts {
@@ -66,7 +74,8 @@ export class ModelTable {
     const name = model.toLowerCase();
     const isNamedBy = (own: string): boolean =>
       own.endsWith('*') ? name.startsWith(own.slice(0, -1)) : name === own;
-    const { like = name, ...facts } = this.#own.find(([own]) => isNamedBy(own))?.[1] ?? {};
+    const rows = this.#own.flatMap(([own, row]) => (isNamedBy(own) ? row : []));
+    const { like = name, ...facts }: OwnModels[string] = Object.assign({}, ...rows);
     return { ...builtInFactsOf(like.trim().toLowerCase()), ...facts };
   }
 

@@ -25,14 +25,14 @@ const hostedIds = Object.entries({
 
 /** Keys that take one of a few words. Any other value under such a key is an app's own. */
 const choiceKeys = words(
-  'role state status phase detail format ttl execution',
+  'role state status phase detail format ttl execution effort clear_at clearAt',
   'language outcome level toolType scheduling',
 );
 const choices = words(`
   system developer user assistant tool function model
   streaming done input-streaming input-available approval-requested approval-responded output-available
   output-error output-denied in_progress completed incomplete running failed commentary final_answer
-  low high auto original wav mp3 5m 1h server client
+  low high auto original wav mp3 5m 1h server client medium xhigh max next_user_message never
   PYTHON OUTCOME_OK OUTCOME_FAILED OUTCOME_DEADLINE_EXCEEDED SILENT WHEN_IDLE INTERRUPT
   MEDIA_RESOLUTION_LOW MEDIA_RESOLUTION_MEDIUM MEDIA_RESOLUTION_HIGH MEDIA_RESOLUTION_ULTRA_HIGH
   GOOGLE_SEARCH_WEB GOOGLE_SEARCH_IMAGE GOOGLE_MAPS URL_CONTEXT FILE_SEARCH`);
@@ -57,7 +57,7 @@ const formatKeys = words(
   thinking signature cache_control citations summary encrypted_content output value reason errorText approval
   action operation providerOptions providerMetadata callProviderMetadata resultProviderMetadata anthropic
   openai redactedData reasoningEncryptedContent cacheControl annotations is_error approved providerExecuted
-  extra_content google vertex googleVertex`,
+  extra_content google vertex googleVertex output_config tool toolChanges`,
   `candidates functionCall functionResponse inlineData fileData executableCode codeExecutionResult toolCall
   toolResponse mediaResolution`,
 );
@@ -65,7 +65,7 @@ const formatKeys = words(
 /** Keys that the formats define, whose values are numbers or data of any shape. */
 const dataKeys = new Set([
   ...words(
-    'input arguments rawInput metadata data index itemId kind',
+    'input arguments rawInput metadata data index itemId kind definition',
     'args response thought code fileUri displayName finishReason videoMetadata partMetadata',
   ),
   ...Object.values(codecs).flatMap(({ responseFields }) => responseFields),

@@ -41,15 +41,13 @@ function prepare(given: TurnMessage, target: Target, mends: Mend[]): Outgoing[] 
   const conversion = { from: message.format, to: target.format, vendor, movesSignatures };
   const entries = stub ? stubbed(message.entries, stub, message.format) : message.entries;
   if (!sameItems(entries, message.entries)) report('stubbed');
-  const isPaused =
-    codecs[message.format].isPausedReply?.(given.message.json) && conversion.from === conversion.to;
 
   return entries.map((short, index) => {
     if (short.faulty && conversion.from === conversion.to) report('fields_mended');
     if (short.parts.length === 0 && !short.setup) report('blank_mended');
     const mended = mendEntry(adapt(short, conversion, report), stored, codecs[target.format], report);
     const entry = mended.role === 'system' ? systemEntry(mended, stored, target, report) : mended;
-    return { entry, stored, original: message.entries[index]!, report, isPaused };
+    return { entry, stored, original: message.entries[index]!, report };
   });
 }
 
@@ -65,10 +63,10 @@ export function writeEntry(entry: Entry, target: Target, origin: Origin = {}): S
   return values.map((value) => sentMessageOf(restoreMessage(format, JSON.stringify(value)), target, origin));
 }
 
-function write({ entry, stored, original, report, isPaused }: Outgoing, target: Target): SentMessage[] {
+function write({ entry, stored, original, report }: Outgoing, target: Target): SentMessage[] {
   const { format } = target;
   const { message, messageId } = stored;
-  const origin = { messageId, isTurnScoped: original.isTurnScoped, isInPlace: entry.isInPlace, isPaused };
+  const origin = { messageId, isTurnScoped: original.isTurnScoped, isInPlace: entry.isInPlace };
   const texts = entry.verbatim
     ? [message.json]
     : codecs[format].write(entry).map((value) => JSON.stringify(value));

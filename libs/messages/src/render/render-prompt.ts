@@ -63,7 +63,7 @@ export function renderPrompt(request: PromptRequest): RenderedPrompt {
   const { format, counter, items, tools } = request;
   const draft = new Draft(request);
   items.forEach((item, index) => draft.addItem(item, index === items.length - 1));
-  putInOrder(draft);
+  putInOrder(draft, { hasTools: tools !== undefined });
   const { pieces, mends } = draft;
   const codec = codecs[format];
   const report: Report = (kind) => void mends.push({ kind });

@@ -56,7 +56,8 @@ export type AdjustmentKind =
   | 'surrogate_mended'
   | 'system_as_user'
   | 'system_cleared'
-  | 'system_moved';
+  | 'system_moved'
+  | 'tools_as_text';
 
 /** One change to one message. */
 export interface Mend {
@@ -69,8 +70,6 @@ export type Report = (kind: AdjustmentKind) => void;
 /** What a message of a prompt keeps of the stored one, beside its text. */
 export interface Origin extends Pick<Entry, 'isTurnScoped' | 'isInPlace'> {
   readonly messageId?: number;
-  /** Whether the stored reply says that the model paused. */
-  readonly isPaused?: boolean;
 }
 
 /** A message of a prompt, in the target format. */

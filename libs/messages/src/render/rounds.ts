@@ -9,7 +9,6 @@ export interface Outgoing {
   /** The entry as it was stored. */
   readonly original: Entry;
   readonly report: Report;
-  readonly isPaused?: boolean;
 }
 
 export interface CallPair {

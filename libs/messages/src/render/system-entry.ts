@@ -1,4 +1,5 @@
 import { hasDirectives, textPart, withParts, type Entry } from '../content/entry.js';
+import { isMasked } from '../content/setup.js';
 import { codecs } from '../formats/codecs.js';
 import { takesSetup } from './carry-setup.js';
 import { hasStrictRoles, outsideTurns, type Report, type Target, type TurnMessage } from './rendering.js';
@@ -6,7 +7,7 @@ import { hasStrictRoles, outsideTurns, type Report, type Target, type TurnMessag
 /** Whether this is one of Anthropic's own system messages, for a model that takes it among the others. */
 function staysInPlace(entry: Entry, stored: TurnMessage, target: Target): boolean {
   if (stored.message.format !== target.format || !takesSetup(target)) return false;
-  if (hasDirectives(entry)) return true;
+  if (hasDirectives(entry)) return !entry.setup?.toolChanges.some(isMasked);
   const isModelNamed = target.counter.rules?.systemMessages !== undefined;
   return (
     isModelNamed &&

@@ -55,6 +55,7 @@ export function checkChatTemplate({ messages, model = '' }: Prompt, check: Inspe
   const order = roles.filter((role) => role !== 'system').join(' ');
   check.require(order.startsWith('user'), 'does not start with the user');
   check.require(!/user user|assistant assistant|tool user/.test(order), `roles do not alternate: ${order}`);
+  if (/gemma/i.test(model)) check.require(!/tool.* user/.test(order), 'a tool message in an earlier turn');
   if (!/mistral/i.test(model)) return;
   check.require(!order.endsWith('assistant'), 'ends with a reply');
   for (const { id } of messages.flatMap((message) => message.tool_calls ?? []))

@@ -242,8 +242,6 @@ export const anthropic: Codec = {
   writeSetup,
   forRequest,
   hostedLinkOf,
-  isPausedReply: (json) =>
-    json.includes('pause_turn') && objectOf(parseJson(json)).stop_reason === 'pause_turn',
   hasStrictRoles: () => true,
   keepsPlainSystemInPlace: true,
   writeAttachment,

@@ -89,8 +89,6 @@ export interface Codec extends FormatTraits {
   readonly keepsPlainSystemInPlace?: boolean;
   /** The call that an opaque part of a reply makes or answers. */
   hostedLinkOf?(part: JsonObject): HostedLink | undefined;
-  /** Whether a stored message says that the model paused, and will go on when it is sent back. */
-  isPausedReply?(messageJson: string): boolean;
   /**
    * The message with only the fields that a request allows, or itself when it has no others. `isForMaker` is false for a
    * model of another vendor than the format's, whose server may need fields of its own.

@@ -5,7 +5,7 @@ import { signedParts } from '../thought-signatures.js';
 import { noReply } from './roles.js';
 
 /** One entry for several. Texts that meet become one, since many chat templates take only a string. */
-function joined(entries: readonly Entry[]): Entry {
+export function joined(entries: readonly Entry[]): Entry {
   const parts: Part[] = [];
   const add = (part: Part): void => {
     const last = parts.at(-1);

@@ -24,11 +24,7 @@ export function endsWithHostedResult(piece: SentMessage | undefined, target: Tar
 export function isPaused(piece: SentMessage, target: Target): boolean {
   const links = partsOf(piece).flatMap((part) => linkOf(part, target) ?? []);
   const answered = new Set(links.flatMap(({ id, isResult }) => (isResult ? id : [])));
-  return (
-    piece.isPaused === true ||
-    endsWithHostedResult(piece, target) ||
-    links.some(({ id }) => !answered.has(id))
-  );
+  return endsWithHostedResult(piece, target) || links.some(({ id }) => !answered.has(id));
 }
 
 /** Whether the provider gives up on an open hosted call at this message. Calls of the app's tools leave it open. */

@@ -5,6 +5,7 @@ import { alternateRoles, mergeBeforeCalls, mergeInstructions } from './alternate
 import { isPaused, pairHostedCalls } from './hosted-calls.js';
 import { closing, isReply, opening } from './roles.js';
 import { dropClearedMessages, placeSystemMessages } from './system-messages.js';
+import { writeToolsAsText } from './tools-as-text.js';
 
 function addOpening(draft: Draft): void {
   const { pieces, instructionCount, compaction, target } = draft;
@@ -31,12 +32,13 @@ function addClosing(draft: Draft): void {
 }
 
 /** Mends what the model would refuse in the order of the messages, which no one message shows. */
-export function putInOrder(draft: Draft): void {
+export function putInOrder(draft: Draft, { hasTools }: { hasTools: boolean }): void {
   const { target } = draft;
   const { rules } = target.counter;
   if (rules) {
     dropClearedMessages(draft);
     if (hasStrictRoles(target)) pairHostedCalls(draft);
+    if (rules.knowsTools === false && !hasTools) writeToolsAsText(draft);
   }
   addOpening(draft);
   placeSystemMessages(draft);

@@ -5,10 +5,11 @@ import { closing, isReply, needsUserBefore } from './roles.js';
 /** Drops each message that was meant for one reply and has had it, where the provider would not hide it itself. */
 export function dropClearedMessages(draft: Draft): void {
   const { pieces, mends } = draft;
-  for (let index = pieces.findLastIndex(isReply) - 1; index >= draft.instructionCount; index--) {
+  for (let index = pieces.findLastIndex(isReply) - 1; index >= 0; index--) {
     const { isTurnScoped, isInPlace, messageId } = pieces[index]!;
     if (!isTurnScoped || isInPlace) continue;
     draft.replace(index, index + 1, []);
+    if (index < draft.instructionCount) draft.instructionCount--;
     mends.push({ kind: 'system_cleared', messageId });
   }
 }
