@@ -3,10 +3,11 @@ import { createServer, type IncomingHttpHeaders, type IncomingMessage, type Serv
 import type { AddressInfo } from 'node:net';
 import { text as readText } from 'node:stream/consumers';
 import { oracleTokens, problemsOf, promptTokensOf } from '../../libs/messages/src/testing/index.js';
+import { ResponsesWire } from './responses-wire.js';
 import { type Format, type Said, signatureOf, wire } from './wire.js';
 
 export interface UpstreamCall {
-  readonly format: Format;
+  readonly format: Format | 'openai-responses';
   readonly url: string;
   readonly headers: IncomingHttpHeaders;
   readonly text: string;
@@ -23,6 +24,12 @@ export interface UpstreamCall {
   readonly say: (said: Said) => void;
 }
 
+const formatsByPath = new Map<string, UpstreamCall['format']>([
+  ['/v1/chat/completions', 'openai'],
+  ['/v1/responses', 'openai-responses'],
+  ['/v1/messages', 'anthropic'],
+]);
+
 type Script = Said | ((call: UpstreamCall) => unknown);
 
 /** A provider on a loopback port. Like a real one, it refuses a prompt that is invalid or leaves no room for the output. */
@@ -30,6 +37,9 @@ export class Upstream {
   calls: UpstreamCall[] = [];
   refusals: string[] = [];
   windowTokens = Infinity;
+  /** The calls that are no chat. Each is answered with an empty list. */
+  others: { method?: string; url: string; headers: IncomingHttpHeaders; text: string }[] = [];
+  private readonly responses = new ResponsesWire();
   private queue: Script[] = [];
   private readonly server = createServer((request, response) => void this.serve(request, response));
 
@@ -60,6 +70,7 @@ export class Upstream {
 
   reset() {
     [this.calls, this.refusals, this.queue, this.windowTokens] = [[], [], [], Infinity];
+    this.others = [];
   }
 
   async close() {
@@ -69,21 +80,27 @@ export class Upstream {
   }
 
   private async serve(request: IncomingMessage, response: ServerResponse) {
-    const { url = '', headers } = request;
-    const format = url.startsWith('/v1/messages') ? 'anthropic' : 'openai';
+    const { method, url = '', headers } = request;
+    const format = formatsByPath.get(url.replace(/\?.*/, ''));
     const closed = once(response, 'close');
     const text = await readText(request);
+    if (!format) {
+      this.others.push({ method, url, headers, text });
+      return sendJson(response, 200, { object: 'list', data: [] }, { 'x-request-id': 'req_1' });
+    }
     const body = JSON.parse(text);
+    const api = format === 'openai-responses' ? this.responses : wire[format];
     const begin = (events: readonly string[]) => {
       response.writeHead(200, { 'content-type': 'text/event-stream', 'x-request-id': 'req_1' });
       return new Promise((resolve) => response.write(events.join(''), resolve));
     };
-    const eventsOf = (said: Said) => wire[format].events(said, body);
+    const eventsOf = (said: Said) => api.events(said, body);
     const say = (said: Said) => {
       if (body.stream) void begin(eventsOf(said)).then(() => response.end());
-      else sendJson(response, 200, wire[format].whole(said, body), { 'x-request-id': 'req_1' });
+      else sendJson(response, 200, api.whole(said, body), { 'x-request-id': 'req_1' });
     };
-    const tokens = promptTokensOf(body) + (body.tools ? oracleTokens(JSON.stringify(body.tools)) / 2 : 0);
+    const prompt = { messages: body.messages ?? body.input, system: body.system ?? body.instructions };
+    const tokens = promptTokensOf(prompt) + (body.tools ? oracleTokens(JSON.stringify(body.tools)) / 2 : 0);
     const call = {
       format,
       url,
@@ -107,12 +124,12 @@ export class Upstream {
     else say(script);
   }
 
-  private problemsOf({ format, url, body, tokens }: UpstreamCall) {
+  private problemsOf({ format, body, tokens }: UpstreamCall) {
     const isPrefilled = format === 'anthropic' && body.messages.at(-1).role === 'assistant';
-    const messages = isPrefilled ? body.messages.slice(0, -1) : body.messages;
-    const problems = problemsOf(format, { messages, system: body.system });
-    if (!/^\/v1\/(messages|chat\/completions)(\?|$)/.test(url)) problems.push(`no route ${url}`);
-    const total = tokens + (body.max_completion_tokens ?? body.max_tokens ?? 0);
+    const messages = isPrefilled ? body.messages.slice(0, -1) : (body.messages ?? body.input);
+    const problems = problemsOf(format, { messages, system: body.system, model: body.model });
+    if (format === 'openai-responses') problems.push(...this.responses.problemsOf(body));
+    const total = tokens + (body.max_completion_tokens ?? body.max_tokens ?? body.max_output_tokens ?? 0);
     if (total > this.windowTokens) problems.push(`${total} tokens in a window of ${this.windowTokens}`);
     for (const block of messages.flatMap(({ content }: any) => content ?? [])) {
       if (block.type === 'thinking' && block.signature !== signatureOf(block.thinking))

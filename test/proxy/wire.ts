@@ -7,6 +7,10 @@ export interface Said {
   readonly refusal?: string;
   readonly calls?: readonly { id: string; name: string; input: object }[];
   readonly isCapped?: boolean;
+  /** Items of a response, or blocks of an Anthropic reply, that go before the text. */
+  readonly items?: readonly object[];
+  readonly stopReason?: string;
+  readonly id?: string;
 }
 
 const model = 'scripted-2026';
@@ -16,7 +20,8 @@ export const eventOf = (data: { type?: string; [field: string]: unknown }) =>
   `${data.type ? `event: ${data.type}\n` : ''}data: ${JSON.stringify(data)}\n\n`;
 
 const finishOf = ({ isCapped, calls }: Said) => (isCapped ? 'length' : calls ? 'tool_calls' : 'stop');
-const stopOf = ({ isCapped, calls }: Said) => (isCapped ? 'max_tokens' : calls ? 'tool_use' : 'end_turn');
+const stopOf = ({ isCapped, calls, stopReason }: Said) =>
+  stopReason ?? (isCapped ? 'max_tokens' : calls ? 'tool_use' : 'end_turn');
 
 /** The choices after the first say something else. */
 function choicesOf(said: Said, { n = 1 }: { n?: number }): Said[] {
@@ -72,9 +77,10 @@ function chatChunks(said: Said, request: any) {
 }
 
 function anthropicMessage(said: Said) {
-  const { thinking, text, calls = [] } = said;
+  const { thinking, text, calls = [], items = [] } = said;
   const content: any[] = [
     ...(thinking ? [{ type: 'thinking', thinking, signature: signatureOf(thinking) }] : []),
+    ...items,
     ...(text ? [{ type: 'text', text }] : []),
     ...calls.map((call) => ({ type: 'tool_use', ...call })),
   ];
@@ -94,13 +100,14 @@ function blockEvents(block: any): [start: object, deltas: object[]] {
   if (block.type === 'text') {
     return [{ ...block, text: '' }, piecesOf(block.text).map((text) => ({ type: 'text_delta', text }))];
   }
-  if (block.type === 'tool_use') {
+  if (block.type.endsWith('tool_use')) {
     const pieces = piecesOf(JSON.stringify(block.input));
     return [
       { ...block, input: {} },
       pieces.map((partial_json) => ({ type: 'input_json_delta', partial_json })),
     ];
   }
+  if (block.type !== 'thinking') return [block, []];
   const thoughts = piecesOf(block.thinking).map((thinking) => ({ type: 'thinking_delta', thinking }));
   const signature = { type: 'signature_delta', signature: block.signature };
   return [{ type: 'thinking', thinking: '', signature: '' }, [...thoughts, signature]];

@@ -15,8 +15,7 @@ function withoutLogprobs(part: JsonObject): JsonObject {
   return objectsOf(part.logprobs).length > 0 ? { ...part, logprobs: [] } : part;
 }
 
-/** The item as a later request accepts it. */
-function storedItem({ created_by: _creator, ...item }: JsonObject): JsonObject {
+function storedItem(item: JsonObject): JsonObject {
   if (item.type !== 'message' || !Array.isArray(item.content)) return item;
   return { ...item, content: objectsOf(item.content).map(withoutLogprobs) };
 }

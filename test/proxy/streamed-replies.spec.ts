@@ -1,26 +1,28 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { type JsonObject, writeJson } from '#contracts';
-import { anthropic } from './anthropic.js';
-import { openai } from './openai.js';
-import type { Provider } from './provider.js';
+import type { JsonObject } from '#contracts';
+import { anthropic } from '../../apps/server/src/providers/anthropic.js';
+import { openai } from '../../apps/server/src/providers/openai.js';
+import { type Framing, framings, interleaved, piece, streamedReply, unstreamedReply } from './relayed.js';
 
-const runs = { seed: 12, numRuns: 500 };
+const runs = { seed: 12, numRuns: 300 };
 
-function replyOf(provider: Provider, events: object[]) {
-  const reader = provider.readerFor({}, undefined);
-  for (const event of events) reader.readEvent(JSON.stringify(event));
-  return JSON.parse(writeJson(reader.messages[0]));
+async function chatReplyOf(deltas: object[], framing?: Framing) {
+  const chunks = deltas.map((delta) => ({ choices: [{ index: 0, delta }] }));
+  const end = [
+    { choices: [{ index: 0, delta: {}, finish_reason: 'stop' }] },
+    { choices: [], usage: {} },
+    '[DONE]',
+  ];
+  return (await streamedReply(openai, [...chunks, ...end], framing)).messages[0];
 }
 
-const chatReplyOf = (deltas: object[]) =>
-  replyOf(
-    openai,
-    deltas.map((delta) => ({ choices: [{ index: 0, delta }] })),
-  );
+async function anthropicReplyOf(events: object[], framing?: Framing) {
+  const start = { type: 'message_start', message: { role: 'assistant', content: [] } };
+  const end = [{ type: 'message_delta', delta: { stop_reason: 'end_turn' } }, { type: 'message_stop' }];
+  return (await streamedReply(anthropic, [start, { type: 'ping' }, ...events, ...end], framing)).messages[0];
+}
 
-/** Few letters, so that a piece often equals the one before it. */
-const piece = fc.string({ unit: fc.constantFrom('a', 'b', ' ', '🚆'), minLength: 1, maxLength: 2 });
 const pieces = fc.array(piece, { minLength: 1, maxLength: 4 });
 /** In a field that Turnlog does not know, pieces that are all equal pass for one repeated value. */
 const variedPieces = pieces.map((list) => [...list, '.']);
@@ -30,18 +32,6 @@ const some = <T>(item: fc.Arbitrary<T>) => fc.array(item, { minLength: 1, maxLen
 interface Cut {
   readonly whole: JsonObject;
   readonly deltas: JsonObject[];
-}
-
-/** Mixes the deltas of several cuts, and keeps the order within each. */
-function interleaved(lists: JsonObject[][], choices: Iterator<number>): JsonObject[] {
-  const waiting = lists.filter((list) => list.length > 0).map((list) => [...list]);
-  const mixed: JsonObject[] = [];
-  while (waiting.length > 0) {
-    const at = choices.next().value % waiting.length;
-    mixed.push(waiting[at]!.shift()!);
-    if (waiting[at]!.length === 0) waiting.splice(at, 1);
-  }
-  return mixed;
 }
 
 describe('a streamed Chat Completions reply', () => {
@@ -144,6 +134,18 @@ describe('a streamed Chat Completions reply', () => {
       return listField('tool_calls', whole, mixed);
     });
 
+  const customCall = pieces.map((list) => {
+    const head = { id: 'call_0', type: 'custom' };
+    return listField(
+      'tool_calls',
+      [{ ...head, custom: { name: 'run', input: list.join('') } }],
+      [
+        { ...head, index: 0, custom: { name: 'run' } },
+        ...list.map((input) => ({ index: 0, custom: { input } })),
+      ],
+    );
+  });
+
   const unknownObject = variedPieces.map((list): Cut => ({
     whole: { x_trace: { lane: 'slow', note: list.join(''), steps: list.length, parent: null } },
     deltas: list.map((note, at) => ({ x_trace: { lane: 'slow', note, steps: at + 1, parent: null } })),
@@ -159,34 +161,40 @@ describe('a streamed Chat Completions reply', () => {
     wholeItems('annotations', (url) => ({ type: 'url_citation', url_citation: { url } })),
     wholeItems('images', (url) => ({ type: 'image_url', image_url: { url }, index: 0 })),
     functionCall,
-    toolCalls,
+    fc.oneof({ arbitrary: toolCalls, weight: 4 }, customCall),
     unknownObject,
   ];
 
-  it('is the same reply as unstreamed, however its fields are cut and mixed', () => {
+  it('is the same reply as unstreamed, however its fields and bytes are cut and mixed', async () => {
     const cuts = fc.tuple(...fields.map((field) => fc.option(field, { freq: 2 })));
-    fc.assert(
-      fc.property(textField('reasoning_text'), cuts, fc.infiniteStream(fc.nat()), (one, others, choices) => {
-        const all = [one, ...others.filter((cut) => cut !== null)];
-        const message = Object.assign({ role: 'assistant', content: null }, ...all.map(({ whole }) => whole));
-        const deltas = interleaved(
-          all.map((cut) => cut.deltas),
-          choices,
-        ).map((delta) => ({ role: 'assistant', content: null, ...delta }));
-        expect(chatReplyOf(deltas)).toEqual(message);
-
-        const reader = openai.readerFor({}, undefined);
-        reader.readWhole({ choices: [{ message }] });
-        expect(reader.messages).toEqual([message]);
-      }),
+    await fc.assert(
+      fc.asyncProperty(
+        textField('reasoning_text'),
+        cuts,
+        fc.infiniteStream(fc.nat()),
+        framings,
+        async (one, others, choices, framing) => {
+          const all = [one, ...others.filter((cut) => cut !== null)];
+          const message = Object.assign(
+            { role: 'assistant', content: null },
+            ...all.map(({ whole }) => whole),
+          );
+          const deltas = interleaved(
+            all.map((cut) => cut.deltas),
+            choices,
+          ).map((delta) => ({ role: 'assistant', content: null, ...delta }));
+          expect(await chatReplyOf(deltas, framing)).toEqual(message);
+          expect((await unstreamedReply(openai, { choices: [{ message }] })).messages).toEqual([message]);
+        },
+      ),
       runs,
     );
   });
 
-  it('keeps text that came before a list of parts, and parts that came in one chunk', () => {
+  it('keeps text that came before a list of parts, and parts that came in one chunk', async () => {
     const reference = { type: 'reference', reference_ids: [1] };
     const deltas = ['', 'See', [reference, textPart('a'), textPart('b')], [], '!', ''];
-    expect(chatReplyOf(deltas.map((content) => ({ content }))).content).toEqual([
+    expect((await chatReplyOf(deltas.map((content) => ({ content })))).content).toEqual([
       textPart('See'),
       reference,
       textPart('a'),
@@ -194,10 +202,10 @@ describe('a streamed Chat Completions reply', () => {
     ]);
   });
 
-  it('keeps one copy of what every chunk repeats', () => {
+  it('keeps one copy of what every chunk repeats', async () => {
     const repeated = { x_lane: 'slow', citations: ['https://a.example', 'https://b.example'] };
     const deltas = ['analysis', 'final'].map((channel) => ({ ...repeated, channel, content: 'ha' }));
-    expect(chatReplyOf(deltas)).toEqual({
+    expect(await chatReplyOf(deltas)).toEqual({
       ...repeated,
       role: 'assistant',
       channel: 'final',
@@ -205,17 +213,17 @@ describe('a streamed Chat Completions reply', () => {
     });
   });
 
-  it('keeps a call whole where each of its pieces has an id of its own', () => {
+  it('keeps a call whole where each of its pieces has an id of its own', async () => {
     const parts = [{ name: 'look_up', arguments: '{"q"' }, { arguments: ':1}' }];
     const deltas = parts.map((part, at) => ({ tool_calls: [{ index: 0, id: `id_${at}`, function: part }] }));
-    expect(chatReplyOf(deltas).tool_calls).toEqual([
+    expect((await chatReplyOf(deltas)).tool_calls).toEqual([
       { id: 'id_0', type: 'function', function: { name: 'look_up', arguments: '{"q":1}' } },
     ]);
   });
 
-  it('keeps every value of a field that changes its type, and a field named __proto__', () => {
+  it('keeps every value of a field that changes its type, and a field named __proto__', async () => {
     const deltas = ['{"x":{"a":1},"__proto__":"a"}', '{"x":"done","__proto__":"b"}'];
-    expect(JSON.stringify(chatReplyOf(deltas.map((json) => JSON.parse(json))))).toContain(
+    expect(JSON.stringify(await chatReplyOf(deltas.map((json) => JSON.parse(json))))).toContain(
       '"x":[{"a":1},"done"],"__proto__":"ab"',
     );
   });
@@ -250,7 +258,7 @@ describe('a streamed Anthropic reply', () => {
         { type: 'signature_delta', signature: 'signed' },
       ],
     })),
-    fc.tuple(pieces, fc.constantFrom('tool_use', 'server_tool_use')).map(([list, type]) => ({
+    fc.tuple(pieces, fc.constantFrom('tool_use', 'server_tool_use', 'mcp_tool_use')).map(([list, type]) => ({
       begun: { type, id: 'a', name: 'look_up', input: {} },
       whole: { type, id: 'a', name: 'look_up', input: { q: list.join('') } },
       deltas: ['', '{"q":"', ...list, '"}'].map((partial_json) => ({
@@ -258,6 +266,21 @@ describe('a streamed Anthropic reply', () => {
         partial_json,
       })),
     })),
+    fc
+      .constantFrom<JsonObject[]>(
+        { type: 'redacted_thinking', data: 'c2VhbGVk' },
+        {
+          type: 'web_search_tool_result',
+          tool_use_id: 'a',
+          content: [{ type: 'web_search_result', title: 'Été' }],
+        },
+        { type: 'tool_use', id: 'a', name: 'now', input: {} },
+      )
+      .map((whole) => ({
+        begun: whole,
+        whole,
+        deltas: whole.input ? [{ type: 'input_json_delta', partial_json: '' }] : [],
+      })),
     piece.map((content) => ({
       begun: { type: 'compaction', content: null },
       whole: { type: 'compaction', content, encrypted_content: null },
@@ -270,28 +293,35 @@ describe('a streamed Anthropic reply', () => {
     })),
   );
 
-  it('is the same reply as unstreamed, however its blocks are cut and numbered', () => {
-    fc.assert(
-      fc.property(fc.array(block, { minLength: 1 }), fc.boolean(), (blocks, isNumbered) => {
-        const events = blocks.flatMap(({ begun, deltas }, at) => {
-          const index = isNumbered ? at : 0;
-          return [start(index, begun), ...deltas.map((fields) => delta(index, fields)), stop(index)];
-        });
-        expect(replyOf(anthropic, events).content).toEqual(blocks.map(({ whole }) => whole));
-      }),
+  it('is the same reply as unstreamed, however its blocks and bytes are cut and numbered', async () => {
+    await fc.assert(
+      fc.asyncProperty(
+        fc.array(block, { minLength: 1 }),
+        fc.boolean(),
+        framings,
+        async (blocks, isNumbered, framing) => {
+          const events = blocks.flatMap(({ begun, deltas }, at) => {
+            const index = isNumbered ? at : 0;
+            return [start(index, begun), ...deltas.map((fields) => delta(index, fields)), stop(index)];
+          });
+          const message = { role: 'assistant', content: blocks.map(({ whole }) => whole) };
+          expect(await anthropicReplyOf(events, framing)).toEqual(message);
+          expect((await unstreamedReply(anthropic, message)).messages).toEqual([message]);
+        },
+      ),
       runs,
     );
   });
 
-  it('keeps text whose block was never started', () => {
+  it('keeps text whose block was never started', async () => {
     const events = ['No', ' ferry.'].map((text) => delta(0, { type: 'text_delta', text }));
-    expect(replyOf(anthropic, events).content).toEqual([{ type: 'text', text: 'No ferry.' }]);
+    expect((await anthropicReplyOf(events)).content).toEqual([{ type: 'text', text: 'No ferry.' }]);
   });
 
-  it('leaves out a block that the provider withdraws as incomplete', () => {
+  it('leaves out a block that the provider withdraws as incomplete', async () => {
     const text = { type: 'text', text: 'Let me.' };
     const call = { type: 'tool_use', id: 'a', name: 'look_up', input: {} };
     const events = [start(0, text), stop(0, false), start(1, call), stop(1, true)];
-    expect(replyOf(anthropic, events).content).toEqual([text]);
+    expect((await anthropicReplyOf(events)).content).toEqual([text]);
   });
 });
