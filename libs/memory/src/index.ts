@@ -5,7 +5,8 @@ export type { AnswerOf, CallContext, Caller, Clock, MemoryOperation, MemoryOptio
 export { PromptBuilt } from './prompts/build-context.js';
 export { findLosses, type Loss } from './recovery/find-losses.js';
 export { SummarizerCalled } from './summaries/make-summary.js';
-export { type FoundItems, ReplyFinder, type ReplyPlace } from './turns/find-replies.js';
+export { ReplyFinder } from './turns/find-replies.js';
+export type { FoundItems, ReplyPlace, RetractedReply, StandingReply } from './turns/find-replies.js';
 export { LatestTurn, type TurnEnd } from './turns/latest-turn.js';
 export { MemoryModule } from './wiring/memory.module.js';
 export { acceptLosses, type OpenedMemory, openMemory } from './wiring/open-memory.js';

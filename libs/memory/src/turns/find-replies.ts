@@ -1,20 +1,25 @@
 import { Injectable } from '@nestjs/common';
-import { type ConversationState, type MessageEntry, publicId } from '#conversation';
+import { type ConversationState, type MessageEntry, publicId, type Turn } from '#conversation';
 import { itemIdOf, type Message } from '#messages';
 import { giveWay } from '#pacing';
-import { type Addressed, batchesOf, Conversations, isMessageEvent } from '../core/index.js';
+import { type Addressed, batchesOf, Conversations } from '../core/index.js';
 
 /** An id is nearly always that of a recent reply, so a search reads only so many messages at a time. */
 const messagesPerRead = 128;
 
-/** Where the messages with one source id are, or last were. */
-export interface ReplyPlace {
+export interface StandingReply {
   readonly turn: number;
   readonly firstMessageId: string;
   readonly lastMessageId: string;
-  /** Set if they have been retracted or edited since: a revision at which the history ended with them. */
-  readonly stoodAtRevision?: number;
 }
+
+export interface RetractedReply {
+  readonly turn: number;
+  /** A revision at which its turn ended with it. */
+  readonly stoodAtRevision: number;
+}
+
+export type ReplyPlace = StandingReply | RetractedReply;
 
 export interface FoundItems {
   readonly byId: ReadonlyMap<string, Message>;
@@ -30,27 +35,25 @@ export class ReplyFinder {
   async bySourceId(call: Addressed, sourceId: string): Promise<ReplyPlace | undefined> {
     const conversation = await this.conversations.get(call);
     const { state } = conversation;
-    const placeOf = (turn: number, first: number, last: number): ReplyPlace => ({
-      turn,
-      firstMessageId: publicId(state, 'message', first),
-      lastMessageId: publicId(state, 'message', last),
-    });
     const isSought = (entry: MessageEntry): boolean => entry.sourceId === sourceId;
-    for (const { turn, messages } of state.transcript.standingBackFrom(Infinity)) {
-      let last = messages.findLastIndex(isSought);
-      if (last < 0) continue;
-      let first = last;
-      while (first > 0 && isSought(messages[first - 1]!)) first--;
-      // An item that has been edited has lost its source id, but is still part of the reply.
-      while (messages[last + 1]?.role === 'assistant' && messages[last + 1]!.sourceId === undefined) last++;
-      return placeOf(turn, messages[first]!.messageId, messages[last]!.messageId);
+    for (const turn of state.transcript.standingBackFrom(Infinity)) {
+      const last = turn.messages.findLastIndex(isSought);
+      if (last >= 0) return placeAround(state, turn, last);
     }
+
+    let retracted: ReplyPlace | undefined;
     for await (const content of conversation.contents.scan(supersededNewestFirst(state))) {
-      if (!content || !isMessageEvent(content.event) || content.event.data.sourceId !== sourceId) continue;
-      const { turn, entry } = content.asMessage;
-      return { ...placeOf(turn, entry.messageId, entry.messageId), stoodAtRevision: entry.revision };
+      const version = content?.asMessage;
+      if (!version || !isSought(version.entry)) {
+        if (retracted) break;
+        continue;
+      }
+      const turn = state.transcript.get(version.turn)!;
+      const edited = turn.messages.findIndex(({ messageId }) => messageId === version.entry.messageId);
+      if (turn.messages[edited]?.role === 'assistant') return placeAround(state, turn, edited);
+      retracted ??= { turn: turn.turn, stoodAtRevision: version.entry.revision };
     }
-    return undefined;
+    return retracted;
   }
 
   /** The messages that have these item ids, also among retracted ones, since a client can return to an old branch. */
@@ -69,6 +72,18 @@ export class ReplyFinder {
     }
     return { byId, hasErasures: !state.erasures.isEmpty };
   }
+}
+
+/** The reply that has the message at this index. An item that has been edited has no source id, but is still part of it. */
+function placeAround(state: ConversationState, { turn, messages }: Turn, index: number): StandingReply {
+  const { sourceId } = messages[index]!;
+  const belongs = (entry: MessageEntry | undefined): boolean =>
+    entry?.sourceId === undefined ? entry?.role === 'assistant' : entry.sourceId === sourceId;
+  let [first, last] = [index, index];
+  while (belongs(messages[first - 1])) first--;
+  while (belongs(messages[last + 1])) last++;
+  const idAt = (at: number): string => publicId(state, 'message', messages[at]!.messageId);
+  return { turn, firstMessageId: idAt(first), lastMessageId: idAt(last) };
 }
 
 /** Those of the messages that stand, and then those of all other versions. */

@@ -1,14 +1,14 @@
 import { createHash } from 'node:crypto';
 import { invalidField, type TurnlogError } from '#contracts';
-import type { ReplyPlace } from '#memory';
+import type { StandingReply } from '#memory';
 import { fitsMask, hasWordsLeft, isSupportingItem, type Message, sameMessage } from '#messages';
 import type { ProxyCall } from '../request/call.js';
-import { type Aligned, appendAgain, rewindTo } from './change-history.js';
+import { type Aligned, rewindTo } from './change-history.js';
+import { returnToBranch } from './return-to-branch.js';
 import { type HistoryAccess, readTurns, type StoredMessage } from './stored-turns.js';
 
 /** The lowest that the limit on ids can be set to. */
 const longestSourceId = 64;
-const turnsPerPage = 64;
 
 /** What a reply's messages are stored under. Some gateways pack hundreds of characters into a response's id. */
 export function sourceIdOf(responseId: string): string {
@@ -31,13 +31,7 @@ export async function continueFromResponse(
   responseId: string,
 ): Promise<Aligned> {
   const { conversationId, messages } = call;
-  const sourceId = sourceIdOf(responseId);
-  const find = async (): Promise<ReplyPlace> =>
-    (await access.findReply(conversationId, sourceId)) ?? Promise.reject(unknownResponse());
-  let place = await find();
-  if (place.stoodAtRevision !== undefined && (await returnToBranch(access, call, place)))
-    place = await find();
-
+  const place = await standingReply(access, conversationId, sourceIdOf(responseId));
   const limit = 1 + messages.filter(({ role }) => role === 'user').length;
   const { turns, historyRevision } = await readTurns(access, {
     conversationId,
@@ -51,6 +45,20 @@ export async function continueFromResponse(
   const { count, last } = repeatedIn(stored.slice(replyEnd), sent);
   const end = await rewindTo(access, conversationId, last?.messageId ?? place.lastMessageId, historyRevision);
   return { ...end, unstored: sent.slice(count) };
+}
+
+async function standingReply(
+  access: HistoryAccess,
+  conversationId: string,
+  sourceId: string,
+): Promise<StandingReply> {
+  let place = await access.findReply(conversationId, sourceId);
+  if (place && 'stoodAtRevision' in place) {
+    await returnToBranch(access, conversationId, place);
+    place = await access.findReply(conversationId, sourceId);
+  }
+  if (!place || 'stoodAtRevision' in place) throw unknownResponse();
+  return place;
 }
 
 /** The AI SDK sends a response's text and calls again beside its id. Nothing up to them is new. */
@@ -81,44 +89,4 @@ function repeatedIn(
     last = candidate;
   }
   return { count, last };
-}
-
-/**
- * For a response that a regenerate has retracted: rewinds to where its branch left the present history, and appends
- * the branch again. False if the response still stands, in an edited version.
- */
-async function returnToBranch(access: HistoryAccess, call: ProxyCall, place: ReplyPlace): Promise<boolean> {
-  const { conversationId } = call;
-  const { historyRevision } = await readTurns(access, { conversationId, limit: 1, maxMessages: 1 });
-  let branch: StoredMessage[] = [];
-  let lastShared: StoredMessage | undefined;
-  for (let to = place.turn; to > 0 && !lastShared;) {
-    const query = { conversationId, to, limit: turnsPerPage, newestFirst: true };
-    const { turns } = await readTurns(access, { ...query, atRevision: place.stoodAtRevision });
-    const past = turns.flatMap(({ messages }) => messages);
-    const standing = await standingIds(access, conversationId, turns[0]?.turn ?? to, to);
-    const at = past.findLastIndex(({ messageId }) => standing.has(messageId));
-    lastShared = past[at];
-    branch = [...past.slice(at + 1), ...branch];
-    to = (turns[0]?.turn ?? 0) - 1;
-  }
-  if (branch.length === 0) return false;
-  const end = await rewindTo(access, conversationId, lastShared?.messageId, historyRevision);
-  await appendAgain(access, conversationId, branch, end);
-  return true;
-}
-
-async function standingIds(
-  access: HistoryAccess,
-  conversationId: string,
-  first: number,
-  to: number,
-): Promise<Set<string>> {
-  const ids = new Set<string>();
-  for (let from = first; from <= to;) {
-    const { turns } = await readTurns(access, { conversationId, from, to, limit: turnsPerPage });
-    for (const { messages } of turns) for (const { messageId } of messages) ids.add(messageId);
-    from = (turns.at(-1)?.turn ?? to) + 1;
-  }
-  return ids;
 }

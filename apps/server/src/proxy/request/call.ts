@@ -75,10 +75,8 @@ function isUpdate(
   if (request.provider.items?.kindOf(message) === 'command') return true;
   if (!hasTurns || request.history === 'whole') return false;
   if (request.isChained) return message.role === 'system' && textOf(leading) !== storedInstructions;
-  const { isTurnScoped, changesSetup } = message.entries[0]!;
-  return (
-    (isTurnScoped === true || changesSetup !== undefined) && !said.some(({ role }) => role === 'assistant')
-  );
+  const hasDirectives = message.isTurnScoped || message.changesSetup !== undefined;
+  return hasDirectives && !said.some(({ role }) => role === 'assistant');
 }
 
 /**
@@ -145,7 +143,7 @@ export function allInstructions({ field, opening, beforeQuestion, closing }: Ins
 /** All the instructions as one text, which is counted and recorded. One that is more than words counts as its JSON. */
 export function instructionsTextOf({ instructions }: ProxyCall): string | undefined {
   const texts = allInstructions(instructions).flatMap((message) =>
-    message.isWords && !message.entries[0]!.changesSetup ? (textOf([message]) ?? []) : message.json,
+    message.isWords && !message.changesSetup ? (textOf([message]) ?? []) : message.json,
   );
   return texts.join('\n\n') || undefined;
 }
