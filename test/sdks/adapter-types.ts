@@ -3,9 +3,10 @@ import { type Runnable, RunnableWithMessageHistory } from '@langchain/core/runna
 import { type Agent, OpenAIProvider, Runner } from '@openai/agents';
 import * as ai6 from 'ai';
 import * as ai7 from 'ai-7';
+import { createAgent } from 'langchain';
 import { turnlogMiddleware } from 'turnlog/ai-sdk';
 import { Fallback } from 'turnlog/client';
-import { turnlogHistories } from 'turnlog/langchain';
+import { turnlogHistories, turnlogMiddleware as agentMiddleware } from 'turnlog/langchain';
 import { TurnlogModelSession, TurnlogSession } from 'turnlog/openai-agents';
 
 const options = { conversationId: 'chat', budget: 8000, fallback: new Fallback() };
@@ -23,6 +24,14 @@ export function withAi7(model: Parameters<typeof ai7.wrapLanguageModel>[0]['mode
 
 export function withLangChain(runnable: Runnable) {
   return new RunnableWithMessageHistory({ runnable, getMessageHistory: turnlogHistories(options) });
+}
+
+export function withLangChainAgent() {
+  const agent = createAgent({ model: 'openai:gpt-4o', tools: [], middleware: [agentMiddleware(options)] });
+  return agent.invoke(
+    { messages: [{ role: 'user', content: 'Hi.' }] },
+    { configurable: { thread_id: 'chat' } },
+  );
 }
 
 export async function withAgents(agent: Agent) {

@@ -1,4 +1,5 @@
 import { AIMessage, type BaseMessage } from '@langchain/core/messages';
+import { ensureConfig } from '@langchain/core/runnables';
 import { invalidField } from '#contracts';
 import type { AdapterOptions } from '../conversation-sync.js';
 import { oneAtATime } from '../one-at-a-time.js';
@@ -134,7 +135,9 @@ function replyIn(response: AIMessage | { messages: AIMessage[] }): AIMessage {
   return AIMessage.isInstance(response) ? response : response.messages[0]!;
 }
 
-function optionsFor(options: TurnlogMiddlewareOptions, { configurable = {} }: Runtime): AdapterOptions {
+function optionsFor(options: TurnlogMiddlewareOptions, runtime: Runtime): AdapterOptions {
+  // Early releases of `langchain` 1 leave it out of the runtime.
+  const configurable: Configurable = runtime.configurable ?? ensureConfig().configurable ?? {};
   const idOf = (name: 'conversationId' | 'userId', byDefault?: unknown): string | undefined => {
     const given = options[name];
     const id = typeof given === 'function' ? given(configurable) : (given ?? byDefault);

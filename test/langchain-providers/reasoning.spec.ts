@@ -1,3 +1,4 @@
+// These packages need a newer `@langchain/core` than the oldest that test/adapters runs on.
 import { ChatAnthropic } from '@langchain/anthropic';
 import type { BaseChatModel } from '@langchain/core/language_models/chat_models';
 import { type BaseMessage, HumanMessage, ToolMessage } from '@langchain/core/messages';
@@ -11,7 +12,7 @@ import { TurnlogChatHistory, turnlogMiddleware, withReasoning } from 'turnlog/la
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { z } from 'zod';
 import { problemsOf } from '../../libs/messages/src/testing/index.js';
-import { pixel, useAdapterWorld } from './fixtures.js';
+import { pixel, useAdapterWorld } from '../adapters/fixtures.js';
 import { ThinkingModels } from './thinking-models.js';
 
 const world = useAdapterWorld();
