@@ -43,6 +43,12 @@ module.exports = {
       to: { path: '^libs/', pathNot: '^libs/(client|contracts)/' },
     },
     {
+      name: 'the-langchain-adapter-needs-only-its-core',
+      severity: 'error',
+      from: { path: '^libs/', pathNot: tests },
+      to: { path: 'node_modules/(langchain/|@langchain/(?!core/))' },
+    },
+    {
       name: 'packages-meet-at-their-index',
       severity: 'error',
       from: { path: '^((?:apps|libs)/[^/]+)/', pathNot: tests },

@@ -1,23 +1,23 @@
-// LangChain.js with memory. Run "npm start" first, and set OPENAI_API_KEY. OPENAI_BASE_URL and MODEL choose another model.
+// A LangChain agent with memory. Run "npm start" first, and set OPENAI_API_KEY. OPENAI_BASE_URL and MODEL choose another model.
 import { createInterface } from 'node:readline';
-import { ChatPromptTemplate } from '@langchain/core/prompts';
-import { RunnableWithMessageHistory } from '@langchain/core/runnables';
 import { ChatOpenAI } from '@langchain/openai';
-import { turnlogHistories } from 'turnlog/langchain';
+import { createAgent, tool } from 'langchain';
+import { turnlogMiddleware } from 'turnlog/langchain';
+import { z } from 'zod';
 
-const template = ChatPromptTemplate.fromMessages([
-  ['system', 'Be brief.'],
-  ['placeholder', '{history}'],
-  ['human', '{input}'],
-]);
-const chain = new RunnableWithMessageHistory({
-  runnable: template.pipe(new ChatOpenAI({ model: process.env.MODEL ?? 'gpt-4.1-mini' })),
-  getMessageHistory: turnlogHistories({ budget: 8000 }),
-  inputMessagesKey: 'input',
-  historyMessagesKey: 'history',
+const clock = tool(() => new Date().toISOString(), {
+  name: 'clock',
+  description: 'Tells the time.',
+  schema: z.object({}),
+});
+const agent = createAgent({
+  model: new ChatOpenAI({ model: process.env.MODEL ?? 'gpt-4.1-mini' }),
+  systemPrompt: 'Be brief.',
+  tools: [clock],
+  middleware: [turnlogMiddleware({ conversationId: 'langchain', budget: 8000 })],
 });
 
-for await (const input of createInterface({ input: process.stdin })) {
-  const reply = await chain.invoke({ input }, { configurable: { sessionId: 'langchain' } });
-  console.log(reply.text);
+for await (const content of createInterface({ input: process.stdin })) {
+  const { messages } = await agent.invoke({ messages: [{ role: 'user', content }] });
+  console.log(messages.at(-1).text);
 }

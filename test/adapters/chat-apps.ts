@@ -68,10 +68,13 @@ function langChainAgent({ hasCheckpointer }: { hasCheckpointer: boolean }): Chat
         model: chatOpenAI(baseURL),
         systemPrompt: instructions,
         tools: [langChainTool(execute, { ...weather, schema: parameters })],
-        middleware: [agentMiddleware(options)],
+        middleware: [agentMiddleware(checkpointer ? { ...options, conversationId: undefined } : options)],
         checkpointer,
       });
-      const { messages } = await agent.invoke({ messages: question }, { configurable: { thread_id: 'one' } });
+      const { messages } = await agent.invoke(
+        { messages: question },
+        checkpointer && { configurable: { thread_id: options.conversationId } },
+      );
       return messages.at(-1)?.text;
     };
   };

@@ -124,9 +124,12 @@ export class AgentRecorder {
       const results = earlier.slice(startOfTurn(earlier)).filter(({ type }) => type === 'tool');
       return [...withoutSettledResults(results, turn ?? []), ...messages.slice(start)];
     }
-    if (index >= start) await this.#amend(messages[index] as AIMessage);
     const after = messages.slice(index + 1);
-    return turn ? withoutSettledResults(after, turn) : after;
+    if (index < start) return turn ? withoutSettledResults(after, turn) : after;
+    await this.#amend(messages[index] as AIMessage);
+    // Another writer may have begun a later turn. A result still joins the turn of its call.
+    const isLatestTurn = sharesCalls(messages[index] as AIMessage, turn ?? []);
+    return isLatestTurn ? withoutSettledResults(after, turn!) : after;
   }
 
   /** Stores a reply anew that a reviewer or a middleware has changed since, while it is still the last message. */

@@ -71,6 +71,11 @@ function replyParts(reply: AIMessage): Part[] {
   const given = typeof content === 'string' ? [{ type: 'text', text: content }] : (content as Block[]);
   const blocks = given.map((block) => (block.type === 'non_standard' ? (block.value as Block) : block));
   const calls = callsOf(reply, blocks).map((call) => callPart(reply, call, blocks));
+  if (calls.length === 0 && extra.function_call) {
+    // An old-style call has no id, and its result gives its name.
+    const { function_call: called } = extra;
+    calls.push(callPart(reply, { id: called.name, type: 'function', function: called }, blocks));
+  }
   const fromOutput = partsOfOutput(reply, calls);
   if (fromOutput) return fromOutput;
 

@@ -16,7 +16,7 @@ import {
 import { turnlogMiddleware, type TurnlogMiddlewareOptions } from 'turnlog/langchain';
 import { beforeEach, describe, expect, it } from 'vitest';
 import { z } from 'zod';
-import { fillWithLongHistory, rule, useAdapterWorld, weatherCall } from './fixtures.js';
+import { fillWithLongHistory, rule, useAdapterWorld, weatherCall } from '../adapters/fixtures.js';
 
 const world = useAdapterWorld();
 const definition = { name: 'weather', description: 'The weather.', schema: z.object({ city: z.string() }) };
@@ -272,6 +272,16 @@ describe('the LangChain middleware', () => {
     await expectReceiptsToReplay();
   });
 
+  it('stores a result with its call when another writer has begun a turn meanwhile', async () => {
+    const interrupted = tool(async () => {
+      await world.chat.appendMessages({ messages: [{ role: 'user', content: 'Hurry.' }] });
+      return 'Rain in Oslo.';
+    }, definition);
+    world.model.next({ call: weatherCall });
+    await agentWith({ tools: [interrupted] }).invoke({ messages: 'Weather?' }, thread());
+    expect(await world.transcript()).toEqual([...toolTurn.slice(0, 3), ...turnsOf('Hurry.')]);
+  });
+
   it('takes over a thread that began without it, and outlasts a lost checkpointer', async () => {
     const checkpointer = new MemorySaver();
     await agentWith({ checkpointer, middleware: [] }).invoke({ messages: 'One.' }, thread());
@@ -352,13 +362,5 @@ describe('the LangChain middleware', () => {
     expect((await world.chat.listReceipts()).receipts[0]?.parts.map(({ kind }) => kind)).toContain(
       'recalled',
     );
-  });
-
-  it('records a run that is read as events', async () => {
-    world.model.next({ call: weatherCall }, { text: 'It rains.' });
-    const run = await agentWith({}).streamEvents({ messages: 'Weather?' }, { ...thread(), version: 'v3' });
-    await run.output;
-    expect(await world.transcript()).toEqual(toolTurn);
-    await expectReceiptsToReplay();
   });
 });

@@ -8,14 +8,21 @@ import { ChatGoogle } from '@langchain/google';
 import { ChatGoogleGenerativeAI } from '@langchain/google-genai';
 import { ChatOpenAI } from '@langchain/openai';
 import { createAgent } from 'langchain';
-import { TurnlogChatHistory, turnlogMiddleware, withReasoning } from 'turnlog/langchain';
+import {
+  TurnlogChatHistory,
+  type TurnlogChatHistoryOptions,
+  turnlogMiddleware,
+  withReasoning,
+} from 'turnlog/langchain';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { z } from 'zod';
 import { problemsOf } from '../../libs/messages/src/testing/index.js';
 import { pixel, useAdapterWorld } from '../adapters/fixtures.js';
+import { useOutages } from '../adapters/outage.js';
 import { ThinkingModels } from './thinking-models.js';
 
 const world = useAdapterWorld();
+const outage = useOutages(world);
 let models: ThinkingModels;
 beforeAll(async () => void (models = await ThinkingModels.start()));
 beforeEach(() => void (models.requests.length = 0));
@@ -67,10 +74,12 @@ interface Provider {
   readonly repliesIn: (request: any) => unknown;
   readonly replies: unknown;
   readonly isChat?: boolean;
+  readonly signsEvents?: boolean;
 }
 
 const claude: Provider = {
   name: 'Anthropic',
+  signsEvents: true,
   model: (fields) =>
     new ChatAnthropic({
       ...common,
@@ -142,6 +151,7 @@ const providers: Provider[] = [
   },
   {
     name: 'DeepSeek',
+    signsEvents: true,
     isChat: true,
     model: (fields) => new ChatDeepSeek({ ...viaOpenAI(), model: 'deepseek-reasoner', ...fields }),
     repliesIn: chatRepliesIn,
@@ -174,24 +184,33 @@ const providers: Provider[] = [
   },
 ];
 
-async function askAgent(model: BaseChatModel, content: any, stream = false) {
-  const agent = createAgent({
+function agentWith(model: BaseChatModel) {
+  return createAgent({
     model,
     tools: [weather],
     systemPrompt: 'Be brief.',
     middleware: [turnlogMiddleware(world.options)],
   });
+}
+
+async function askAgent(model: BaseChatModel, content: any, stream = false) {
+  const agent = agentWith(model);
   const input = { messages: [new HumanMessage({ content })] };
   if (!stream) return void (await agent.invoke(input));
   for await (const _ of await agent.stream(input, { streamMode: 'messages' }));
 }
 
 /** A tool loop as an app writes it around the history class, with a new object for each step. */
-async function askWithHistory(model: BaseChatModel, question: string, stream: boolean) {
+async function askWithHistory(
+  model: BaseChatModel,
+  question: string,
+  stream: boolean,
+  options: TurnlogChatHistoryOptions = world.options,
+) {
   const bound = model.bindTools!([weather]);
   let input: BaseMessage[] = [new HumanMessage(question)];
   while (input.length > 0) {
-    const history = new TurnlogChatHistory(world.options);
+    const history = new TurnlogChatHistory(options);
     const prompt = [...(await history.getMessages()), ...input];
     let reply = stream ? undefined : await bound.invoke(prompt);
     if (stream) for await (const chunk of await bound.stream(prompt)) reply = reply?.concat(chunk) ?? chunk;
@@ -224,30 +243,52 @@ const transcript = [
   'assistant: It rains.',
 ];
 
-describe.each(providers)('$name gets its reasoning back', ({ model, repliesIn, replies, isChat }) => {
-  async function expectRoundTrip(ask: (question: string) => Promise<void>) {
-    await ask('Weather?');
-    await ask('Thanks.');
-    expect(repliesIn(models.requests.at(-1))).toEqual(replies);
-    expect(await world.transcript()).toEqual(transcript);
-    await expectPlainChat();
-  }
+describe.each(providers)(
+  '$name gets its reasoning back',
+  ({ model, repliesIn, replies, isChat, signsEvents }) => {
+    async function expectRoundTrip(ask: (question: string) => Promise<void>) {
+      await ask('Weather?');
+      await ask('Thanks.');
+      expect(repliesIn(models.requests.at(-1))).toEqual(replies);
+      expect(await world.transcript()).toEqual(transcript);
+      await expectPlainChat();
+    }
 
-  it.each([false, true])('from the middleware, with stream: %s', (stream) =>
-    expectRoundTrip((question) => askAgent(model(), question, stream)),
-  );
+    it.each([false, true])('from the middleware, with stream: %s', (stream) =>
+      expectRoundTrip((question) => askAgent(model(), question, stream)),
+    );
 
-  it.each([false, true])('from the history, with stream: %s', (stream) =>
-    expectRoundTrip((question) =>
-      askWithHistory(isChat ? withReasoning(model()) : model(), question, stream),
-    ),
-  );
+    it.each([false, true])('from the history, with stream: %s', (stream) =>
+      expectRoundTrip((question) =>
+        askWithHistory(isChat ? withReasoning(model()) : model(), question, stream),
+      ),
+    );
 
-  // With these, `@langchain/google` itself lists each call twice.
-  if (model !== google.model) {
-    it("from the middleware, in LangChain's standard blocks", () =>
-      expectRoundTrip((question) => askAgent(model({ outputVersion: 'v1' }), question)));
-  }
+    it('from a run that is read as events, where its package passes it on', async () => {
+      for (const messages of ['Weather?', 'Thanks.'])
+        await (
+          await agentWith(model()).streamEvents({ messages }, { version: 'v3' })
+        ).output;
+      if (signsEvents) expect(repliesIn(models.requests.at(-1))).toEqual(replies);
+      expect(await world.transcript()).toEqual(transcript);
+      await expectPlainChat();
+    });
+
+    // With these, `@langchain/google` itself lists each call twice.
+    if (model !== google.model) {
+      it("from the middleware, in LangChain's standard blocks", () =>
+        expectRoundTrip((question) => askAgent(model({ outputVersion: 'v1' }), question)));
+    }
+  },
+);
+
+it('gives signed thinking back while Turnlog is unreachable', async () => {
+  await askWithHistory(claude.model(), 'Weather?', false, outage.options);
+  outage.begin();
+  await askWithHistory(claude.model(), 'Thanks.', false, outage.options);
+  expect(claude.repliesIn(models.requests.at(-1))).toEqual(claude.replies);
+  await outage.recover();
+  expect(await world.transcript()).toEqual(transcript);
 });
 
 describe('the LangChain middleware', () => {
