@@ -70,6 +70,10 @@ it("keeps every turn under the SDK's compacting session, which can still be clea
   expect(await world.transcript()).toEqual(['user: yes', 'assistant: OK.', 'user: yes', 'assistant: OK.']);
   expect(lastInput()[0]).toMatchObject({ type: 'compaction' });
 
+  world.model.next({ text: 'Compacted.', compacts: true });
+  await ask('More.', session);
+  expect((await world.transcript()).filter((line) => line !== 'user: More.')).toHaveLength(5);
+
   let cleared: Promise<void> | undefined;
   world.model.next({ compacts: true, meanwhile: async () => void (cleared = session.clearSession()) });
   await session.runCompaction({ force: true, compactionMode: 'input' });

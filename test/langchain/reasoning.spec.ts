@@ -7,7 +7,7 @@ import { ChatDeepSeek } from '@langchain/deepseek';
 import { ChatGoogle } from '@langchain/google';
 import { ChatGoogleGenerativeAI } from '@langchain/google-genai';
 import { ChatOpenAI } from '@langchain/openai';
-import { createAgent } from 'langchain';
+import { createAgent, initChatModel, modelFallbackMiddleware } from 'langchain';
 import {
   TurnlogChatHistory,
   type TurnlogChatHistoryOptions,
@@ -319,6 +319,20 @@ describe('the LangChain middleware', () => {
     const image = { type: 'image', source: { type: 'base64', media_type: 'image/png', data: pixel } };
     expect(models.requests.at(-1)?.messages[0].content).toEqual([document, image, question]);
     await expectPlainChat();
+  });
+
+  it('shapes the prompt for a fallback model that is given by its name', async () => {
+    world.model.next({ status: 400 }, { status: 400 });
+    const failing = new ChatOpenAI({
+      ...common,
+      model: 'gpt-4o',
+      configuration: { baseURL: world.model.baseUrl },
+    });
+    const named = await initChatModel('deepseek:deepseek-reasoner', viaOpenAI());
+    const middleware = [modelFallbackMiddleware(named), turnlogMiddleware(world.options)];
+    await createAgent({ model: failing, tools: [weather], middleware }).invoke({ messages: 'Weather?' });
+    expect(chatRepliesIn(models.requests.at(-1))).toMatchObject([{ reasoning_content: 'Thought 1.' }]);
+    expect(await world.transcript()).toEqual(transcript.slice(0, 5));
   });
 
   it('drops signed thinking that a redaction has hit', async () => {

@@ -1,5 +1,6 @@
 import { invalidField } from '#contracts';
 import { type AdapterOptions, ConversationSync, type ForkRequest } from '../conversation-sync.js';
+import { recallQuery } from '../recall-query.js';
 import { ResentHistory } from '../resent-history.js';
 import { fingerprintOf, modelMessages, replyParts, storedMessage, storedResults, textOf } from './convert.js';
 import type { TargetModel } from './files.js';
@@ -31,8 +32,6 @@ export interface TurnlogMiddleware {
   readonly fork: (request: ForkRequest) => Promise<TurnlogMiddleware>;
 }
 
-const maxQueryLength = 10_000;
-
 /** Records each call's messages and reply, and gives the model a prompt that fits the budget in their place. */
 export function turnlogMiddleware(options: TurnlogMiddlewareOptions): TurnlogMiddleware {
   const sync = new ConversationSync({ format: 'ai-sdk', fingerprintOf }, options);
@@ -57,7 +56,7 @@ export function turnlogMiddleware(options: TurnlogMiddlewareOptions): TurnlogMid
         instructions: system.length > 0 ? system.map(textOf).join('\n\n') : undefined,
         tools: params.tools,
         model: model.modelId,
-        query: question && textOf(question).slice(0, maxQueryLength),
+        query: question && recallQuery(textOf(question)),
       },
       call,
     );

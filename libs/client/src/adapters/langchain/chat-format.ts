@@ -53,7 +53,8 @@ export function storedMessage(message: BaseMessage): StoredMessage {
   const role = ChatMessage.isInstance(message) ? message.role : message.type;
   const { content: given, name } = message;
   const content = typeof given === 'string' ? given : (given as Block[]).map(storedBlock);
-  if (ToolMessage.isInstance(message)) return { role, content, tool_call_id: message.tool_call_id };
+  // In a run that is read as events, `@langchain/google-genai` gives its calls no ids.
+  if (ToolMessage.isInstance(message)) return { role, content, tool_call_id: message.tool_call_id ?? '' };
   return { role: roles[role] ?? role, content, name };
 }
 

@@ -1,4 +1,4 @@
-import type { OpenAIResponsesCompactionAwareSession, Session } from '@openai/agents';
+import type { AgentInputItem, OpenAIResponsesCompactionAwareSession, Session } from '@openai/agents';
 import { oneAtATime } from '../one-at-a-time.js';
 import type { StoredItem } from './convert.js';
 
@@ -18,7 +18,7 @@ export function withCompactionFirst(items: readonly StoredItem[]): StoredItem[] 
  * that from an app's own calls. Only the caller of `runCompaction` can, so that method is wrapped.
  */
 export function keepingTurns<S extends OpenAIResponsesCompactionAwareSession>(
-  session: Session,
+  session: Session & { replaceHistoryWithCompaction(items: AgentInputItem[]): Promise<void> },
   make: (underlyingSession: Session) => S,
 ): S {
   let isCompacting = false;
@@ -55,5 +55,8 @@ export function keepingTurns<S extends OpenAIResponsesCompactionAwareSession>(
       }),
     clearSession: () => inOrder(clearSession),
   };
-  return Object.assign(compacting, overrides);
+  // The SDK's class lacks this, so the runner would clear it when the server compacts during a run.
+  const replaceHistoryWithCompaction = (items: AgentInputItem[]): Promise<void> =>
+    session.replaceHistoryWithCompaction(items);
+  return Object.assign(compacting, overrides, { replaceHistoryWithCompaction });
 }

@@ -56,6 +56,13 @@ export class TurnlogModelSession extends TurnlogSession {
     return this.#save(items.map(storedItem));
   }
 
+  override compactedBy(): never {
+    throw invalidField(
+      'session',
+      'a TurnlogModelSession has no history to compact. Use it alone, or a TurnlogSession.',
+    );
+  }
+
   override async fork(request: ForkRequest): Promise<TurnlogModelSession> {
     return new TurnlogModelSession(await this.sync.fork(request));
   }
