@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, realpathSync } from 'node:fs';
 
 // Node 24 runs this file as it is: node pins.ts <set> <file that record-loads.js wrote>
 
@@ -10,6 +10,9 @@ export function sdkRanges(): Record<string, string> {
   const { '@huggingface/transformers': _embedder, ...peers } = peerDependencies;
   return { ai: dependencies.ai, ...peers };
 }
+
+/** No adapter imports `langchain`, so it has no range, but the agent middleware runs inside it. */
+const sdkNames = () => [...Object.keys(sdkRanges()), 'langchain'];
 
 /** The lowest version of each alternative of a range, such as `^6.0.0 || >=7.1.0 <8`. */
 export function floorsOf(range: string): string[] {
@@ -32,7 +35,7 @@ export function pinnedVersions(set: string, name: string): string[] {
 /** How the packages that a run loaded differ from the set's SDKs. `folders` are file URLs. */
 export function loadProblems(set: string, folders: readonly string[]): string[] {
   const loaded = folders.map((folder) => readJson(new URL('package.json', folder)));
-  return Object.keys(sdkRanges()).flatMap((sdk) => {
+  return sdkNames().flatMap((sdk) => {
     const pinned = pinnedVersions(set, sdk);
     const found = [...new Set(loaded.filter(({ name }) => name === sdk).map(({ version }) => version))];
     return [
@@ -53,8 +56,8 @@ function checkLoads(set: string, file: string): void {
     console.error(`test/sdks/${set}/package.json must list every package of the tests that imports an SDK.`);
     process.exit(1);
   }
-  const sdks = Object.keys(sdkRanges()).map((sdk) => `${sdk} ${pinnedVersions(set, sdk).join(' and ')}`);
+  const sdks = sdkNames().map((sdk) => `${sdk} ${pinnedVersions(set, sdk).join(' and ')}`);
   console.log(`The ${set} SDKs were loaded, and no others: ${sdks.join(', ')}.`);
 }
 
-if (process.argv[1] === import.meta.filename) checkLoads(process.argv[2]!, process.argv[3]!);
+if (realpathSync(process.argv[1]!) === import.meta.filename) checkLoads(process.argv[2]!, process.argv[3]!);
