@@ -24,7 +24,7 @@ export function zipOf(files: Record<string, string | Buffer>) {
 }
 
 /** In pieces of a few bytes, so that every token and character is cut somewhere. */
-export async function read(file: string | Buffer | object) {
+export async function read(file: string | Buffer | object, fileName?: string) {
   const bytes = Buffer.isBuffer(file)
     ? file
     : Buffer.from(typeof file === 'string' ? file : JSON.stringify(file));
@@ -32,7 +32,7 @@ export async function read(file: string | Buffer | object) {
     bytes.subarray(7 * at, 7 * at + 7),
   );
   const leftOut = new LeftOut();
-  const readings = await Readable.from(readHistories(Readable.from(pieces), leftOut)).toArray();
+  const readings = await Readable.from(readHistories(Readable.from(pieces), leftOut, { fileName })).toArray();
   const histories = readings.flatMap((reading) => reading.history ?? []);
   return {
     histories,

@@ -1,7 +1,10 @@
+import { basename } from 'node:path';
 import type { Turnlog } from '#client';
-import { type Source, sourcesAt, unreadable } from './files/sources.js';
+import { wholeFile } from './files/json-records.js';
+import { otherFiles, type Source, sourcesAt, standardInput, unreadable } from './files/sources.js';
+import { RolloutFiles } from './files/rollout-files.js';
 import { LeftOut } from './formats/history.js';
-import { type ReadResult, readHistories, wholeFile } from './read-histories.js';
+import { type ReadResult, readHistories } from './read-histories.js';
 import { type Imported, Upload } from './upload.js';
 
 export interface ImportChoices {
@@ -46,21 +49,33 @@ export class FileImport {
         this.skipped.push({ file: path, place: wholeFile, reason: unreadable(error) });
       }
     }
-    for (const { bytes } of found.flatMap(({ sources }) => sources)) this.bytes.total += bytes;
+    const all = found.flatMap(({ sources }) => sources);
+    const rollouts = new RolloutFiles(all);
+    for (const source of all) if (!rollouts.isAuxiliary(source)) this.bytes.total += source.bytes;
 
     for (const { path, sources } of found) {
-      let records = 0;
-      for (const source of sources) {
-        for await (const result of this.resultsOf(source)) {
-          records += 1;
-          await this.importOne(source.name, result);
-        }
-      }
-      if (records === 0)
-        this.skipped.push({ file: path, place: wholeFile, reason: 'holds no conversation.' });
+      const own = sources.filter((source) => !rollouts.isAuxiliary(source));
+      if (own.length > 0) await this.importPath(path, own, rollouts);
     }
     await this.upload.finish();
     if (this.choices.userMemory) await this.turnOnUserMemory();
+  }
+
+  private async importPath(path: string, sources: readonly Source[], rollouts: RolloutFiles): Promise<void> {
+    let [records, hasHistory] = [0, false];
+    const sideFiles: Skipped[] = [];
+    for (const source of sources) {
+      for await (const result of this.resultsOf(source, rollouts)) {
+        records += 1;
+        hasHistory ||= 'history' in result;
+        if ('problem' in result && result.isSideFile && sources.length > 1)
+          sideFiles.push({ file: source.name, place: result.place, reason: result.problem });
+        else await this.importOne(source.name, result);
+      }
+    }
+    if (hasHistory) this.leftOut.add(otherFiles, sideFiles.length);
+    else this.skipped.push(...new Map(sideFiles.map((skipped) => [skipped.reason, skipped])).values());
+    if (records === 0) this.skipped.push({ file: path, place: wholeFile, reason: 'holds no conversation.' });
   }
 
   /** After the upload, so that a conversation whose record was refused is neither created nor changed. */
@@ -69,9 +84,10 @@ export class FileImport {
       await this.turnlog.putConversation({ conversationId, settings: { userMemory: true } });
   }
 
-  private async *resultsOf(source: Source): AsyncGenerator<ReadResult> {
+  private async *resultsOf(source: Source, rollouts: RolloutFiles): AsyncGenerator<ReadResult> {
+    const fileName = source.name === standardInput ? undefined : basename(source.name);
     try {
-      yield* readHistories(this.counted(source), this.leftOut);
+      yield* readHistories(this.counted(source), this.leftOut, { fileName, rollouts });
     } catch (error) {
       yield { place: wholeFile, problem: unreadable(error) };
     }

@@ -12,7 +12,8 @@ export function addImportCommand(program: Command): void {
   clientCommand(program, 'import <files...>', {
     summary: 'Import chat exports, logs and data sets',
     details:
-      'It reads ChatGPT and Claude.ai exports, Claude Code logs, ShareGPT, fine-tuning JSONL and lists of messages, ' +
+      'It reads the exports of ChatGPT, Claude.ai, Open WebUI, LibreChat and Google AI Studio, the logs of Claude Code ' +
+      'and Codex, ShareGPT, fine-tuning JSONL and lists of messages, ' +
       'from a file, a zip, a folder or "-". Running it again adds only what is missing. ' +
       'Exits with 1 if a record was skipped.',
     examples: [

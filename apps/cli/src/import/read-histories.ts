@@ -1,37 +1,61 @@
 import { createHash } from 'node:crypto';
 import { type JsonObject, JsonText, TurnlogError, writeJson } from '#contracts';
-import { type JsonRecord, jsonRecords } from './files/json-records.js';
+import { type JsonRecord, jsonRecords, wholeFile } from './files/json-records.js';
+import { aiStudioPromptsIn, isAiStudioReply, readAiStudio } from './formats/ai-studio.js';
 import { readChatGpt } from './formats/chatgpt.js';
 import { readClaudeAi } from './formats/claude-ai.js';
 import { ClaudeCodeLog, isLogEntry } from './formats/claude-code.js';
+import { RolloutFiles } from './files/rollout-files.js';
+import { CodexLog, readCodexSession } from './formats/codex/rollout.js';
 import { type History, isObject, type LeftOut } from './formats/history.js';
+import {
+  isLibreChatExport,
+  isLibreChatMessage,
+  libreChatConversationsIn,
+  readLibreChat,
+} from './formats/librechat.js';
 import { isMessage, readContents, readMessageList } from './formats/message-list.js';
+import { isOpenWebUiChat, readOpenWebUi } from './formats/open-webui/chat.js';
 import { readSessions } from './formats/sessions.js';
 import { readShareGpt } from './formats/sharegpt.js';
+import { unsupportedRecord } from './formats/unsupported.js';
 
 export type ReadResult = { readonly place: string } & (
-  { readonly history: History & { readonly conversationId: string } } | { readonly problem: string }
+  | { readonly history: History & { readonly conversationId: string } }
+  | { readonly problem: string; readonly isSideFile?: boolean }
 );
 
-type Reader = (record: JsonObject, leftOut: LeftOut) => History;
+/** What some formats need beyond a file's content. */
+export interface Surroundings {
+  readonly fileName?: string;
+  readonly rollouts?: RolloutFiles;
+}
+
+type Reader = (record: JsonObject, leftOut: LeftOut, fileName?: string) => History;
 
 const unknownShape =
-  'is not a conversation: expected `mapping` (ChatGPT), `chat_messages` (Claude.ai), `conversations` (ShareGPT) ' +
-  'or `messages`, a message, or a line of a Claude Code log.';
-export const wholeFile = 'whole file';
+  'is not a conversation: expected `mapping` (ChatGPT), `chat_messages` (Claude.ai), `chat` (Open WebUI), ' +
+  '`chunkedPrompt` (AI Studio), `conversations` (ShareGPT) or `messages`, a message, or a line of a Claude Code ' +
+  'or Codex log.';
 
 /** The conversations of one file, whatever its format. A bad record is reported, and the others are still read. */
-export function readHistories(bytes: AsyncIterable<Buffer>, leftOut: LeftOut): AsyncGenerator<ReadResult> {
-  return historiesIn(jsonRecords(bytes, isRecord), leftOut);
+export function readHistories(
+  bytes: AsyncIterable<Buffer>,
+  leftOut: LeftOut,
+  surroundings?: Surroundings,
+): AsyncGenerator<ReadResult> {
+  return historiesIn(jsonRecords(bytes, isRecord), leftOut, surroundings);
 }
 
 /** The same, from the records of a file that was split by `isRecord`. */
 export async function* historiesIn(
   records: AsyncIterable<JsonRecord>,
   leftOut: LeftOut,
+  { fileName, rollouts = new RolloutFiles() }: Surroundings = {},
 ): AsyncGenerator<ReadResult> {
   const ids = new ContentIds();
-  const log = new ClaudeCodeLog(leftOut);
+  const claudeCode = new ClaudeCodeLog(leftOut);
+  const codex = new CodexLog(leftOut);
   const looseMessages: unknown[] = [];
   const attempt = (place: string, read: () => History[]): ReadResult[] => {
     try {
@@ -45,31 +69,50 @@ export async function* historiesIn(
       throw error;
     }
   };
-
-  for await (const record of records) {
-    if ('problem' in record) {
-      yield record;
-      continue;
-    }
-    const { place } = record;
-    const value = Array.isArray(record.value) ? asRecord(record.value) : record.value;
+  /** Undefined for a record of no known format. */
+  const resultsOf = (place: string, value: unknown): ReadResult[] | undefined => {
+    if (!isObject(value)) return undefined;
     const reader = readerOf(value);
-    if (reader) yield* attempt(place, () => [reader(value as JsonObject, leftOut)]);
-    else if (isLogEntry(value)) yield* attempt(place, () => (log.add(value), []));
-    else if (isMessage(value)) looseMessages.push(value);
-    else yield { place, problem: unknownShape };
+    if (reader) return attempt(place, () => [reader(value, leftOut, fileName)]);
+    if (isLogEntry(value)) return attempt(place, () => (claudeCode.add(value), []));
+    if (codex.takes(value)) return attempt(place, () => (codex.add(value), []));
+    if (!isMessage(value) && !isLibreChatMessage(value)) return undefined;
+    looseMessages.push(value);
+    return [];
+  };
+
+  let isFirst = true;
+  let isUnsupportedFile = false;
+  for await (const record of rollouts.withEarlierLines(records)) {
+    const { place } = record;
+    if ('problem' in record) yield record;
+    for (const value of 'value' in record ? conversationsIn(record.value) : []) {
+      const results = resultsOf(place, value);
+      // A file of an unsupported kind is reported once, and not for each of its records.
+      const unsupported = isFirst && !results ? unsupportedRecord(value) : undefined;
+      if (unsupported) yield { place: wholeFile, ...unsupported };
+      if (unsupported) isUnsupportedFile = true;
+      isFirst = false;
+      yield* results ?? (isUnsupportedFile ? [] : [{ place, problem: unknownShape }]);
+    }
   }
-  yield* attempt(wholeFile, () => log.histories());
+  const titles = await rollouts.titles();
+  yield* attempt(wholeFile, () => [...claudeCode.histories(), ...codex.histories(titles)]);
   if (looseMessages.length > 0)
-    yield* attempt(wholeFile, () => [readMessageList({ messages: looseMessages }, leftOut)]);
+    yield* conversationsIn(looseMessages).flatMap((value) => resultsOf(wholeFile, value) ?? []);
 }
 
 export function readerOf(value: unknown): Reader | undefined {
   if (!isObject(value)) return undefined;
   if ('mapping' in value) return readChatGpt;
   if ('chat_messages' in value) return readClaudeAi;
-  if ('messages' in value) return readMessageList;
+  if ('chunkedPrompt' in value) return readAiStudio;
+  if (isLibreChatExport(value)) return readLibreChat;
+  if (isOpenWebUiChat(value)) return readOpenWebUi;
+  // Only the logs of Gemini CLI have this field, and their messages are in no provider's format.
+  if ('messages' in value) return 'projectHash' in value ? undefined : readMessageList;
   if (Array.isArray(value.contents) && value.contents.some(isMessage)) return readContents;
+  if (isObject(value.session) && Array.isArray(value.items)) return readCodexSession;
   if (Array.isArray(value.sessions) && value.sessions.every(isSession)) return readSessions;
   if (!Array.isArray(value.conversations)) return undefined;
   if (!value.conversations.some(isMessage)) return readShareGpt;
@@ -86,14 +129,19 @@ function isSession(value: unknown): boolean {
 
 /** A list of `sessions` is the parts of one conversation, unless its elements have ids of their own. */
 export function isRecord(element: unknown, list: string | undefined): boolean {
-  if (isMessage(element) || isShareGptMessage(element)) return false;
+  if (isMessage(element) || isShareGptMessage(element) || isLibreChatMessage(element)) return false;
   if (list === 'sessions' && isObject(element) && !('id' in element || 'conversationId' in element))
     return false;
   return list === undefined || readerOf(element) !== undefined;
 }
 
-function asRecord(list: unknown[]): JsonObject {
-  return list.some(isShareGptMessage) ? { conversations: list } : { messages: list };
+/** Most records are one conversation, and a bare list of messages is one too. */
+function conversationsIn(value: unknown): unknown[] {
+  if (isObject(value) && isObject(value.comparisonPrompt)) return aiStudioPromptsIn(value.comparisonPrompt);
+  if (!Array.isArray(value)) return [value];
+  if (value.some(isLibreChatMessage)) return libreChatConversationsIn(value);
+  if (value.some(isAiStudioReply)) return [{ chunkedPrompt: { chunks: value } }];
+  return [value.some(isShareGptMessage) ? { conversations: value } : { messages: value }];
 }
 
 /** Ids for conversations that have none. They depend on what is said, never on how or where it is saved. */

@@ -1,5 +1,6 @@
 import { Tokenizer, TokenParser } from '@streamparser/json';
 import { JsonText } from '#contracts';
+import { unsupportedText } from '../formats/unsupported.js';
 
 /** A value of a file, or why there is none at this place. */
 export type JsonRecord = { readonly place: string } & (
@@ -8,6 +9,8 @@ export type JsonRecord = { readonly place: string } & (
 
 /** Whether an element of a list is a record of its own. `list` names the field that holds the list, if any does. */
 export type IsRecord = (element: unknown, list: string | undefined) => boolean;
+
+export const wholeFile = 'whole file';
 
 const headBytes = 4 * 1024 * 1024;
 const maxRecordMiB = 256;
@@ -29,8 +32,10 @@ export async function* jsonRecords(
       head.push(next.value);
       size += next.value.length;
     }
-    const read = isJsonLines(Buffer.concat(head).toString()) ? readLines : readDocument;
-    yield* read(joined(head, rest), isRecord);
+    const text = Buffer.concat(head).toString();
+    const problem = unsupportedText(text.slice(0, 1024));
+    if (problem) yield { place: wholeFile, problem };
+    else yield* (isJsonLines(text) ? readLines : readDocument)(joined(head, rest), isRecord);
   } finally {
     await rest.return?.();
   }

@@ -1,13 +1,13 @@
 import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { pipeline } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import { createGunzip } from 'node:zlib';
 import yauzl from 'yauzl';
 import type { LeftOut } from '../formats/history.js';
+import { chooseFiles, type Listing } from './choose-files.js';
+import { gunzipped, zstdDecompressed } from './decompress.js';
 
-/** A file to read: on disk, gzipped or not, in a zip, or standard input. */
+/** A file to read: on disk, compressed or not, in a zip, or standard input. */
 export interface Source {
   readonly name: string;
   /** Uncompressed, or 0 where it is not known. */
@@ -15,21 +15,28 @@ export interface Source {
   read(): AsyncIterable<Buffer>;
 }
 
-const exportName = /(?:^|[\\/])conversations(?:-\d+)?\.json(?:\.gz)?$/i;
-const jsonName = /\.(?:json|jsonl|ndjson)(?:\.gz)?$/i;
-const finderCopy = /(?:^|[\\/])\._/;
+export const standardInput = 'standard input';
+export const otherFiles = 'other files';
+
+const headBytes = 4096;
 /** The first two bytes of a file, in hexadecimal. */
-const signatures = { zip: '504b', gzip: '1f8b' };
+const signatures = { zip: '504b', gzip: '1f8b', zstd: '28b5' };
 
 /** The files that a path stands for. */
 export async function sourcesAt(path: string, leftOut: LeftOut): Promise<Source[]> {
-  if (path === '-') return [{ name: 'standard input', bytes: 0, read: () => process.stdin }];
+  if (path === '-') return [{ name: standardInput, bytes: 0, read: () => process.stdin }];
   const stats = await stat(path);
   if (stats.isDirectory()) {
     const found = await readdir(path, { recursive: true, withFileTypes: true });
     const files = found.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
     const sources: Source[] = [];
-    for (const file of withConversations(files, leftOut)) sources.push(...(await sourcesAt(file, leftOut)));
+    const listing = {
+      names: files,
+      opensZips: true,
+      headOf: (file: string) => headOf(createReadStream(file)),
+    };
+    for (const file of await withConversations(listing, leftOut))
+      sources.push(...(await sourcesAt(file, leftOut)));
     return sources;
   }
   // Reading the start of a pipe would take those bytes from it.
@@ -37,6 +44,8 @@ export async function sourcesAt(path: string, leftOut: LeftOut): Promise<Source[
   if (signature === signatures.zip) return zipSources(path, leftOut);
   if (signature === signatures.gzip)
     return [{ name: path, bytes: 0, read: () => gunzipped(createReadStream(path)) }];
+  if (signature === signatures.zstd)
+    return [{ name: path, bytes: 0, read: () => zstdDecompressed(createReadStream(path)) }];
   return [{ name: path, bytes: stats.size, read: () => createReadStream(path) }];
 }
 
@@ -52,24 +61,20 @@ async function signatureOf(path: string): Promise<string> {
   return (await buffer(createReadStream(path, { end: 1 }))).toString('hex');
 }
 
-async function* gunzipped(bytes: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+/** Empty for a file that cannot be read, which then counts among the other files. */
+async function headOf(bytes: AsyncIterable<Buffer>): Promise<string> {
   try {
-    // An error of either stream ends the iteration, so the callback has nothing to do.
-    yield* pipeline(bytes, createGunzip(), () => {});
-  } catch (error) {
-    if (!(error as NodeJS.ErrnoException).code?.startsWith('Z_')) throw error;
-    throw new Error('is a damaged or incomplete gzip file.', { cause: error });
+    for await (const chunk of bytes) return chunk.toString('utf8', 0, headBytes);
+    return '';
+  } catch {
+    return '';
   }
 }
 
-/** An export holds the account, feedback and uploads too, and some of those are JSON. */
-function withConversations(names: readonly string[], leftOut: LeftOut): string[] {
-  const json = names.filter((name) => jsonName.test(name) && !finderCopy.test(name));
-  const exported = json.filter((name) => exportName.test(name));
-  const chosen = exported.length > 0 ? exported : json;
-  if (chosen.length === 0) throw new Error('holds no .json or .jsonl file. If it holds a zip, name that.');
-  leftOut.add('other files', names.length - chosen.length);
-  return chosen.sort();
+async function withConversations(listing: Listing, leftOut: LeftOut): Promise<string[]> {
+  const chosen = await chooseFiles(listing);
+  leftOut.add(otherFiles, listing.names.length - chosen.length);
+  return chosen;
 }
 
 async function zipSources(path: string, leftOut: LeftOut): Promise<Source[]> {
@@ -81,14 +86,20 @@ async function zipSources(path: string, leftOut: LeftOut): Promise<Source[]> {
   } catch (error) {
     throw new Error('is a damaged or incomplete zip. Download it again.', { cause: error });
   }
-  return withConversations([...entries.keys()], leftOut).map((name) => {
+  const listing = {
+    names: [...entries.keys()],
+    opensZips: false,
+    headOf: (name: string) => headOf(readEntry(path, entries.get(name)!)),
+  };
+  return (await withConversations(listing, leftOut)).map((name) => {
     const entry = entries.get(name)!;
     const source = {
       name: `${path}/${name}`,
       bytes: entry.uncompressedSize,
       read: () => readEntry(path, entry),
     };
-    return /\.gz$/i.test(name) ? { ...source, bytes: 0, read: () => gunzipped(source.read()) } : source;
+    const decompress = /\.gz$/i.test(name) ? gunzipped : /\.zst$/i.test(name) && zstdDecompressed;
+    return decompress ? { ...source, bytes: 0, read: () => decompress(source.read()) } : source;
   });
 }
 

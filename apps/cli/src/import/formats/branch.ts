@@ -26,3 +26,31 @@ export function newestLeaf<Node>(
 }
 
 export const otherBranches = 'messages on other branches';
+
+export interface Linked {
+  readonly id?: string;
+  /** Null for a first message, and absent where the file does not say. */
+  readonly parentId?: string | null;
+  readonly sentAt?: string;
+}
+
+/**
+ * The branch that ends at `leafId`, or else at the newest leaf. A message whose parent is missing follows the one
+ * before it, since all earlier history would otherwise be lost.
+ */
+export function currentBranchOf<Node extends Linked>(saved: readonly Node[], leafId?: string): Node[] {
+  const nodes = saved.every(({ sentAt }) => sentAt)
+    ? saved.toSorted((a, b) => Date.parse(a.sentAt!) - Date.parse(b.sentAt!))
+    : saved;
+  const byId = new Map(nodes.flatMap((node) => (node.id === undefined ? [] : [[node.id, node]])));
+  if (leafId === undefined && !nodes.some(({ parentId }) => byId.has(parentId ?? ''))) return [...saved];
+  const parents = new Map<Node, Node | undefined>();
+  for (const [index, node] of nodes.entries()) {
+    if (node.parentId === null) continue;
+    const before = nodes[index - 1];
+    const isChild = node.id !== undefined && before?.parentId === node.id;
+    parents.set(node, byId.get(node.parentId ?? '') ?? (isChild ? undefined : before));
+  }
+  const parentOf = (node: Node): Node | undefined => parents.get(node);
+  return branchTo(byId.get(leafId ?? '') ?? newestLeaf(nodes, parentOf, (node) => node.sentAt), parentOf);
+}

@@ -4,7 +4,16 @@ import { tryParseJson } from '../../terminal/text.js';
 import { branchTo, newestLeaf, otherBranches } from './branch.js';
 import { callMessage, resultMessage } from './chat-calls.js';
 import type { History, HistoryMessage, LeftOut } from './history.js';
-import { isObject, listOf, optionalId, optionalText, optionalTime, parseRecord } from './history.js';
+import {
+  emptyMessages,
+  isObject,
+  listOf,
+  optionalId,
+  optionalText,
+  optionalTime,
+  parseRecord,
+  reasoning,
+} from './history.js';
 
 const conversationSchema = z.object({
   id: optionalId,
@@ -53,7 +62,7 @@ export function readChatGpt(record: JsonObject, leftOut: LeftOut): History {
     const type = content?.content_type ?? '';
     const isHidden = metadata?.is_visually_hidden_from_conversation || type === 'user_editable_context';
     if (isHidden) leftOut.add('hidden messages');
-    else if (reasoningTypes.has(type)) leftOut.add('pieces of reasoning');
+    else if (reasoningTypes.has(type)) leftOut.add(reasoning);
     return !isHidden && !reasoningTypes.has(type);
   });
   return {
@@ -113,7 +122,7 @@ function chatMessages(branch: readonly ExportedMessage[], leftOut: LeftOut): His
     if (author.role === 'assistant' && recipient && recipient !== 'all') {
       openCall = call(exported, sourceId, recipient, content);
     } else if (content.trim() === '' && !(author.role === 'tool' && openCall)) {
-      leftOut.add('empty messages');
+      leftOut.add(emptyMessages);
     } else if (author.role === 'tool') {
       // A tool can answer in several messages, and can speak uncalled, as when it reads an upload.
       if (previous?.role === 'tool')

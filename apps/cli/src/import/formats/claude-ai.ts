@@ -1,8 +1,19 @@
 import { z } from 'zod';
-import { type JsonObject, writeJson } from '#contracts';
+import type { JsonObject } from '#contracts';
 import { branchTo, newestLeaf, otherBranches } from './branch.js';
 import type { History, HistoryMessage, LeftOut } from './history.js';
-import { isObject, listOf, optionalId, optionalText, optionalTime, parseRecord } from './history.js';
+import {
+  emptyMessages,
+  isObject,
+  listOf,
+  optionalId,
+  optionalText,
+  optionalTime,
+  parseRecord,
+  reasoning,
+  roleAmong,
+} from './history.js';
+import { Steps } from './steps.js';
 
 const blockSchema = z.object({
   type: z.string(),
@@ -18,11 +29,7 @@ const blockSchema = z.object({
 const messageSchema = z.object({
   uuid: optionalId,
   parent_message_uuid: optionalText,
-  sender: z
-    .string()
-    .trim()
-    .toLowerCase()
-    .pipe(z.enum(['human', 'user', 'assistant'])),
+  sender: roleAmong(['human', 'user', 'assistant']),
   created_at: optionalTime,
   text: optionalText,
   content: listOf(blockSchema),
@@ -66,21 +73,15 @@ function currentBranch(all: ExportedMessage[], leafId: string | null | undefined
   return branchTo(leaf, parentOf);
 }
 
-/** One reply of the export holds a whole tool loop, which the API spells as messages of alternating roles. */
 function messagesOf(exported: ExportedMessage, index: number, leftOut: LeftOut): HistoryMessage[] {
   const speaker = exported.sender === 'assistant' ? 'assistant' : 'user';
-  const steps: { role: string; content: JsonObject[] }[] = [];
-  const add = (role: string, block: JsonObject): void => {
-    const step = steps.at(-1);
-    if (step?.role === role) step.content.push(block);
-    else steps.push({ role, content: [block] });
-  };
+  const steps = new Steps();
   const openCalls: { id: string; name: string }[] = [];
   let callCount = 0;
   const call = ({ id, name, input }: Block): void => {
     const made = { id: id || `toolu_${index + 1}_${++callCount}`, name: name ?? 'tool' };
     openCalls.push(made);
-    add('assistant', { type: 'tool_use', ...made, input: isObject(input) ? input : {} });
+    steps.call(made.id, made.name, isObject(input) ? input : {});
   };
   const answer = (block: Block): void => {
     if (openCalls.length === 0) call({ ...block, id: block.tool_use_id });
@@ -88,11 +89,10 @@ function messagesOf(exported: ExportedMessage, index: number, leftOut: LeftOut):
       block.tool_use_id ? id === block.tool_use_id : name === block.name,
     );
     const [answered] = openCalls.splice(Math.max(at, 0), 1);
-    const result = { tool_use_id: answered?.id, content: resultText(block.content) };
-    add('user', { type: 'tool_result', ...result, is_error: block.is_error || undefined });
+    steps.result(answered?.id, block.content, block.is_error);
   };
 
-  for (const block of fileBlocks(exported)) add(speaker, block);
+  for (const file of filesOf(exported)) steps.file(speaker, file.file_name, file.extracted_content);
   const hasText = exported.content.some(
     ({ type, text }) => text || type === 'tool_use' || type === 'thinking',
   );
@@ -101,42 +101,15 @@ function messagesOf(exported: ExportedMessage, index: number, leftOut: LeftOut):
     : [...exported.content, { type: 'text', text: exported.text }]) {
     if (block.type === 'tool_use') call(block);
     else if (block.type === 'tool_result') answer(block);
-    else if (block.type === 'thinking') leftOut.add('pieces of reasoning');
-    else if (block.text?.trim()) add(speaker, { type: 'text', text: block.text });
+    else if (block.type === 'thinking') leftOut.add(reasoning);
+    else if (block.text?.trim()) steps.text(speaker, block.text);
     else if (block.type !== 'text') leftOut.add(`blocks of the type ${block.type}`);
   }
-  if (steps.length === 0) leftOut.add('empty messages');
-
-  return steps.map(({ role, content }, step) => ({
-    message: {
-      role,
-      content: content.length === 1 && content[0]?.type === 'text' ? content[0].text : content,
-    },
-    sentAt: exported.created_at,
-    sourceId: exported.uuid && (step === 0 ? exported.uuid : `${exported.uuid}#${step + 1}`),
-  }));
+  if (steps.isEmpty) leftOut.add(emptyMessages);
+  return steps.messages({ sentAt: exported.created_at, sourceId: exported.uuid });
 }
 
-/** A file's text becomes a document, so that what it says is never taken for a rule of the user's. */
-function fileBlocks({ attachments, files }: ExportedMessage): JsonObject[] {
+function filesOf({ attachments, files }: ExportedMessage): ExportedMessage['attachments'] {
   const attached = new Set(attachments.map(({ file_name: name }) => name));
-  const all: ExportedMessage['attachments'] = [
-    ...attachments,
-    ...files.filter((file) => !attached.has(file.file_name)),
-  ];
-  return all.map(({ file_name: name, extracted_content: data }) =>
-    data
-      ? {
-          type: 'document',
-          source: { type: 'text', media_type: 'text/plain', data },
-          title: name || undefined,
-        }
-      : { type: 'text', text: `[file: ${name || 'unnamed'}]` },
-  );
-}
-
-function resultText(content: unknown): string {
-  if (Array.isArray(content)) return content.map(resultText).join('\n');
-  if (isObject(content) && content.type === 'text') return resultText(content.text);
-  return typeof content === 'string' ? content : content == null ? '' : writeJson(content);
+  return [...attachments, ...files.filter((file) => !attached.has(file.file_name))];
 }

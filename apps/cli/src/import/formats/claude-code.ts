@@ -46,8 +46,10 @@ interface Entry extends Omit<HistoryMessage, 'message'> {
 const commandWrapper = /^\s*<(?:command-(?:name|message)|local-command-\w+)>/;
 
 export function isLogEntry(value: unknown): value is JsonObject {
-  const marks = ['sessionId', 'parentUuid', 'leafUuid', 'snapshot'];
-  return isObject(value) && typeof value.type === 'string' && marks.some((mark) => mark in value);
+  const marks = ['sessionId', 'parentUuid', 'leafUuid'];
+  if (!isObject(value) || typeof value.type !== 'string') return false;
+  // Open WebUI's ratings have a `snapshot` too.
+  return marks.some((mark) => mark in value) || ('snapshot' in value && !('user_id' in value));
 }
 
 /** Gathers the lines of a Claude Code log. Which of them are on the current branch is known only at its end. */

@@ -29,6 +29,10 @@ export class LeftOut {
   }
 }
 
+export const reasoning = 'pieces of reasoning';
+export const emptyMessages = 'empty messages';
+export const failedReplies = 'failed replies';
+
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
@@ -46,6 +50,12 @@ export function parseRecord<Schema extends z.ZodType>(
     fieldPath([...path, ...(issue?.path ?? [])]) || 'record',
     issue?.message ?? 'is not valid',
   );
+}
+
+export const anyObject = z.record(z.string(), z.unknown());
+
+export function roleAmong<const Role extends string>(roles: readonly Role[]): z.ZodType<Role> {
+  return z.string().trim().toLowerCase().pipe(z.enum(roles));
 }
 
 export const optionalText = z.string().nullish();
