@@ -1,7 +1,7 @@
 import { copyFileSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { defaultSettings } from '#contracts';
+import { collect, defaultSettings } from '#contracts';
 import { TestServer } from '../support/server.js';
 import { sqlite } from '../support/stores.js';
 
@@ -43,6 +43,17 @@ describe.each(releases)('what release %s stored', (release) => {
     expect(JSON.stringify(prompt.messages)).toMatch(/The owner is Ana.*Production needs approval.*And now/);
     const { headHash } = answers[`${chatPath}/verify`];
     expect(await chat.verify({ headHash })).toMatchObject({ ok: true });
+  });
+
+  it('is listed by last message', async () => {
+    const client = (await serve({ withDatabase: true })).clientWith(key);
+    await client.appendMessages({ conversationId: 'new', messages: [{ role: 'user', content: 'Hello.' }] });
+    const byTime = (await client.listConversations()).conversations.toSorted(
+      (a, b) => Date.parse(b.lastMessageAt ?? '1970') - Date.parse(a.lastMessageAt ?? '1970'),
+    );
+    const listed = await collect(client.all('listConversations', { orderBy: 'last_message', limit: 1 }));
+    expect(listed.map((chat) => chat.conversationId)).toEqual(byTime.map((chat) => chat.conversationId));
+    expect(listed.length).toBeGreaterThan(1);
   });
 
   it('imports from its archive, whole', async () => {

@@ -80,6 +80,7 @@ async function plantInFields(planter: Planter) {
   await send('putSettings', { model: kept });
   const settings = { model: kept, leafTurns: 2, keepTurns: 1, autoSummarize: false, userMemory: true };
   await send('putConversation', { userId: kept, metadata: { code: marker }, instructions: said, settings });
+  await send('updateMetadata', { metadata: { title: said } });
   await send('resendMessages', { ...reply, messages: [...exchange, ...chatter(4, 2), ...exchange] });
   const { historyRevision } = await send('appendMessages', reply);
   const range = { firstTurn: 1, lastTurn: 2, sourceHistoryRevision: historyRevision };

@@ -22,6 +22,7 @@ export * from './memories/memories.js';
 export * from './memories/statement-places.js';
 export * from './multimap.js';
 export * from './pins/pins.js';
+export * from './profile/last-message.js';
 export * from './profile/profile.js';
 export * from './repair/cases.js';
 export * from './repair/decide-repair.js';

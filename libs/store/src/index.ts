@@ -4,7 +4,7 @@ export * from './ports/event-log.js';
 export * from './ports/indexes.js';
 export type { RecoveringConversation, Recovery, Side } from './ports/recovery.js';
 export * from './ports/state.js';
-export type { CatalogQuery, UserKey } from './projections/catalog.js';
+export type { CatalogQuery, LastMessagePlace, UserKey } from './projections/catalog.js';
 export type { ProjectionChange, Projections } from './projections/projections.js';
 export { eventsIdOf } from './sql/directory.js';
 export type { Store } from './store.js';

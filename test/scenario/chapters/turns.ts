@@ -36,6 +36,18 @@ export function turnsAndSettings({ call, chatWith, expectRefused }: Story) {
     }, patiently);
   });
 
+  it('serves a sidebar', async () => {
+    const [first, second] = [chatWith('sidebar 1'), chatWith('sidebar 2')];
+    await first('putConversation', { userId: 'sid', metadata: { plan: 'pro', starred: true } });
+    await second('putConversation', { userId: 'sid' });
+    await first('appendMessages', { messages: [user('Book a table.')] });
+    const renamed = await second('updateMetadata', { metadata: { title: 'Dinner' } });
+    expect(renamed).toMatchObject({ title: 'Dinner' });
+    expect((await first('updateMetadata', { metadata: { starred: null } })).metadata).toEqual({ plan: 'pro' });
+    const { conversations } = await call('listConversations', { userId: 'sid', orderBy: 'last_message' });
+    expect(conversations).toMatchObject([{ title: 'Book a table.' }, { title: 'Dinner' }]);
+  });
+
   it('appends once, resends, edits, rewinds and pages', async () => {
     const [conversationId, chat] = ['turns', chatWith('turns')];
     const history = [user('Book a table.'), assistant('For when?')];

@@ -24,6 +24,7 @@ export const conversationSchema = z
     lastTurn: z.int(),
     tokens: z.int().describe('Of all turns.'),
     userId: z.string().optional(),
+    title: z.string().optional().describe('`metadata.title`, or else the start of the first question.'),
     metadata: metadata.optional(),
     instructions: z.string().optional().describe('The opening system messages.'),
     settings: settingsSchema,
@@ -38,6 +39,7 @@ export const conversationSchema = z
       .optional(),
     createdAt: time,
     updatedAt: time,
+    lastMessageAt: time.optional().describe('When it last got a message, or was forked.'),
   })
   .meta({ id: 'Conversation' });
 
@@ -64,6 +66,17 @@ export const conversationOperations = {
     request: z.strictObject({ conversationId }),
     response: conversationSchema,
   },
+  updateMetadata: {
+    method: 'PATCH',
+    path: `${conversationPath}/metadata`,
+    scope: 'write',
+    summary: "Change some fields of a conversation's metadata, and keep the others",
+    request: z.strictObject({
+      conversationId,
+      metadata: jsonObject('Each field replaces the stored one of its name, and `null` removes it.'),
+    }),
+    response: conversationSchema,
+  },
   forkConversation: {
     method: 'POST',
     path: `${conversationPath}/fork`,
@@ -82,7 +95,12 @@ export const conversationOperations = {
     path: '/v1/conversations',
     scope: 'read',
     summary: 'List conversations, newest first; `since` and `until` bound their last change',
-    request: z.strictObject({ userId: userId.optional(), ...timeSpan, ...page }),
+    request: z.strictObject({
+      userId: userId.optional(),
+      orderBy: z.enum(['created', 'last_message']).optional().describe('Default: `created`.'),
+      ...timeSpan,
+      ...page,
+    }),
     response: z.object({ conversations: z.array(conversationSchema), nextCursor }),
   },
   getSettings: {

@@ -6,7 +6,7 @@ export type Scope = (typeof scopes)[number];
 
 /** One call of the API. REST, gRPC, OpenAPI and the client are all derived from these. */
 export interface Operation {
-  readonly method: 'GET' | 'POST' | 'PUT' | 'DELETE';
+  readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   /** Over REST its `{names}` come from the path, `idempotencyKey` from a header, and the rest from the query or body. */
   readonly path: string;
   readonly scope: Scope;
@@ -26,7 +26,7 @@ export function pathFields(operation: Operation): string[] {
 }
 
 export function takesBody(operation: Operation): boolean {
-  return (operation.method === 'POST' || operation.method === 'PUT') && !operation.takesLines;
+  return ['POST', 'PUT', 'PATCH'].includes(operation.method) && !operation.takesLines;
 }
 
 export const problemSchema = z

@@ -2,6 +2,7 @@ import { onContentErased, onContentMasked } from '../erasure/evolve-erasure.js';
 import type { EventType, Recorded } from '../events.js';
 import { onConversationForked, releaseSummariesAhead } from '../forks/evolve-fork.js';
 import { onPinAdded, onPinRemoved } from '../pins/pins.js';
+import { lastMessageTimeOf } from '../profile/last-message.js';
 import {
   noteRebuilt,
   onCaseCopied,
@@ -30,6 +31,8 @@ export function evolve(state: ConversationState, event: Recorded): void {
   const { head } = state;
   head.revision = event.revision;
   head.updatedAt = event.recordedAt;
+  const lastMessageAt = lastMessageTimeOf(event);
+  if (lastMessageAt !== undefined) head.lastMessageAt = lastMessageAt;
   if ('historyRevision' in event.data) head.historyRevision = event.data.historyRevision;
   const joinsEarlierTurn = event.type === 'MessageAppended' && event.data.turn < head.latestTurn;
   if (joinsEarlierTurn || amendments.has(event.type)) head.amendedRevision = event.revision;

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { invalidField, patchSettings, type SettingsPatch } from '#contracts';
+import { exactMembers, invalidField, patchSettings, type SettingsPatch } from '#contracts';
 import type { Proposed } from '../events.js';
 import type { ConversationState } from '../state/state.js';
 
@@ -32,6 +32,20 @@ export function claimForUser(current: string | undefined, userId: string | undef
 export function changeMetadata(current: string | undefined, metadata: string | undefined): Proposed[] {
   if (metadata === undefined || metadata === (current ?? 'null')) return [];
   return [{ type: 'MetadataChanged', data: {}, content: metadata }];
+}
+
+/** Replaces the fields that `patch` names, and removes those that it sets to `null`. The others keep their exact text. */
+export function patchMetadata(current: string | undefined, patch: string): Proposed[] {
+  // An import may have stored metadata that is no object.
+  const before = exactMembers(current?.trimStart().startsWith('{') ? current : '{}');
+  const fields = new Map(before);
+  for (const [name, value] of exactMembers(patch)) {
+    if (value.text === 'null') fields.delete(name);
+    else fields.set(name, value);
+  }
+  if (isDeepStrictEqual(fields, before)) return [];
+  const members = Array.from(fields, ([name, { text }]) => `${JSON.stringify(name)}:${text}`);
+  return changeMetadata(current, `{${members.join(',')}}`);
 }
 
 export function changeSettings(

@@ -20,6 +20,7 @@ export interface ConversationHead {
   tag: string;
   createdAt: number;
   updatedAt: number;
+  lastMessageAt?: number;
   deleted: boolean;
   /** It is no conversation, but the log of one user's asserted and forgotten memories. */
   isUserLog?: true;

@@ -1,7 +1,8 @@
+import { lastMessageTimeOf } from '#conversation';
 import type { ConversationStreams, ProjectionChange, Store, StoredEvent } from '#store';
 import { decodeEvent, openEvents, type Projection, textOf, textSchemas, undamaged } from '../core/index.js';
 
-/** Lists each conversation with its tag, its user and its last change. A change also puts it in the queue of the upkeep lane. */
+/** Lists each conversation with its tag, its user, its last change and its last message. A change also puts it in the queue of the upkeep lane. */
 export const catalogProjection: Projection = { follows: 'events', project: catalogChanges };
 
 async function catalogChanges(
@@ -21,6 +22,8 @@ async function catalogChanges(
   ];
   if (first.type === 'ConversationStarted')
     changes.push({ kind: 'started', streamId, tenant, tag: first.data.tag });
+  const lastMessageAt = lastMessageTimeIn(events);
+  if (lastMessageAt !== undefined) changes.push({ kind: 'messaged', streamId, lastMessageAt });
 
   const assigned = events.findLast(({ type }) => type === 'UserAssigned');
   const [event] = undamaged([assigned], decodeEvent);
@@ -35,4 +38,14 @@ async function catalogChanges(
       userDigest: userId === null ? null : store.directory.digest(tenant, userId),
     },
   ];
+}
+
+function lastMessageTimeIn(events: readonly StoredEvent[]): number | undefined {
+  for (const stored of events.toReversed()) {
+    if (stored.type !== 'MessageAppended' && stored.type !== 'ConversationForked') continue;
+    const [event] = undamaged([stored], decodeEvent);
+    const time = event && lastMessageTimeOf(event);
+    if (time !== undefined) return time;
+  }
+  return undefined;
 }

@@ -2,13 +2,14 @@ import { JsonText, type ResponseOf, timeOf } from '#contracts';
 import { type Conversation, conversationIdOf, settingsOf, userIdOf } from '../core/index.js';
 import { failureViews } from '../summaries/summary-view.js';
 import { forkedFromView } from './forked-from.js';
+import { titleOf } from './title.js';
 
 export type ConversationView = ResponseOf<'getConversation'>;
 
 export async function conversationView(conversation: Conversation): Promise<ConversationView> {
   const settings = await settingsOf(conversation);
   const { head, transcript } = conversation.state;
-  const { revision, historyRevision, latestTurn, createdAt, updatedAt } = head;
+  const { revision, historyRevision, latestTurn, createdAt, updatedAt, lastMessageAt } = head;
   const metadata = (await conversation.contents.readOne(head.metadataRevision))?.json ?? 'null';
   return {
     conversationId: await conversationIdOf(conversation),
@@ -17,6 +18,7 @@ export async function conversationView(conversation: Conversation): Promise<Conv
     lastTurn: latestTurn,
     tokens: transcript.tokensThrough(latestTurn),
     userId: await userIdOf(conversation),
+    title: await titleOf(conversation, metadata),
     metadata: metadata === 'null' ? undefined : new JsonText(metadata),
     instructions: await instructionsOf(conversation),
     settings,
@@ -24,6 +26,7 @@ export async function conversationView(conversation: Conversation): Promise<Conv
     forkedFrom: await forkedFromView(conversation),
     createdAt: timeOf(createdAt),
     updatedAt: timeOf(updatedAt),
+    lastMessageAt: lastMessageAt === undefined ? undefined : timeOf(lastMessageAt),
   };
 }
 

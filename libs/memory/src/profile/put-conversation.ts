@@ -24,6 +24,7 @@ import { permittedPatch } from './retention-scopes.js';
   withoutStoredText: (answer, { userId, metadata, instructions }) => ({
     ...answer,
     userId: userId ?? undefined,
+    title: undefined,
     metadata: metadata ?? undefined,
     instructions: instructions ?? undefined,
     failures: [],

@@ -1,6 +1,8 @@
-import type { ResponseOf } from '#contracts';
+import type { RequestOf, ResponseOf } from '#contracts';
+import type { LastMessagePlace } from '#store';
 import { Catalog, numberOf } from '../catalog/catalog.js';
-import { type Call, Conversations, HandlesQuery, pageSize, pageStart, unlessDeleted } from '../core/index.js';
+import { Conversations, HandlesQuery, invalidCursor, pageSize, pageStart, unlessDeleted } from '../core/index.js';
+import type { Call, Conversation } from '../core/index.js';
 import { type ConversationView, conversationView } from './conversation-view.js';
 
 @HandlesQuery('getConversation')
@@ -19,15 +21,33 @@ export class ListConversationsHandler {
 
   async execute({ caller, request }: Call<'listConversations'>): Promise<ResponseOf<'listConversations'>> {
     const conversations: ConversationView[] = [];
-    for await (const conversation of this.catalog.list(caller.tenant, {
-      ...request,
-      start: pageStart(request),
-    })) {
-      if (conversations.length === pageSize(request))
-        return { conversations, nextCursor: String(numberOf(conversation)) };
+    for await (const { conversation, cursor } of this.inOrder(caller.tenant, request)) {
+      if (conversations.length === pageSize(request)) return { conversations, nextCursor: cursor };
       const view = await unlessDeleted(conversation, () => conversationView(conversation));
       if (view) conversations.push(view);
     }
     return { conversations };
   }
+
+  /** Each conversation comes with the cursor of a page that begins at it. */
+  private async *inOrder(
+    tenant: string,
+    request: RequestOf<'listConversations'>,
+  ): AsyncGenerator<{ conversation: Conversation; cursor: string }> {
+    if (request.orderBy === 'last_message') {
+      const filter = { ...request, start: placeOf(request.cursor) };
+      for await (const { conversation, place } of this.catalog.byLastMessage(tenant, filter))
+        yield { conversation, cursor: `${place.lastMessageAt}-${place.streamId}` };
+      return;
+    }
+    for await (const conversation of this.catalog.list(tenant, { ...request, start: pageStart(request) }))
+      yield { conversation, cursor: String(numberOf(conversation)) };
+  }
+}
+
+function placeOf(cursor: string | undefined): LastMessagePlace | undefined {
+  if (cursor === undefined) return undefined;
+  const [, time, streamId] = /^(\d{1,15})-(\d{1,15})$/.exec(cursor) ?? [];
+  if (time === undefined) throw invalidCursor();
+  return { lastMessageAt: Number(time), streamId: Number(streamId) };
 }

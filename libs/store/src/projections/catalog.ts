@@ -13,15 +13,24 @@ declare module '../sql/schema.js' {
       user_digest: Buffer | null;
       created_at: number;
       updated_at: number;
+      /** 0 while it has no message, and `unknownTime` in a row from before this column. */
+      last_message_at: number;
       /** The number of the projector's batch that last changed the row. It never goes back, even after a reset. */
       batch: Generated<number>;
     };
   }
 }
 
+const unknownTime = -1;
+
 /** A conversation has new events, which were recorded from `firstAt` to `lastAt`. */
 export type Changed = { kind: 'changed'; streamId: number; tenant: string; firstAt: number; lastAt: number };
 type UserAssigned = { kind: 'userAssigned'; streamId: number; userDigest: Buffer | null };
+
+type Messaged = { kind: 'messaged' } & LastMessagePlace;
+
+/** Where a conversation stands in the order by last message. Its stream's id breaks ties. */
+export type LastMessagePlace = { lastMessageAt: number; streamId: number };
 
 export interface CatalogQuery {
   readonly tenant: string;
@@ -33,6 +42,8 @@ export interface CatalogQuery {
   readonly beforeStreamId?: number;
   readonly limit: number;
 }
+
+type Filter = Omit<CatalogQuery, 'beforeStreamId'>;
 
 export interface UserKey {
   readonly tenant: string;
@@ -46,17 +57,24 @@ interface Queries {
   ): Promise<{ streams: ConversationStreams; batch: number }[]>;
   countOfUser(user: UserKey): Promise<number>;
   conversations(query: CatalogQuery): Promise<ConversationStreams[]>;
+  /** The newest first, beginning at `from`. */
+  byLastMessage(
+    query: Filter & { from?: LastMessagePlace },
+  ): Promise<{ streams: ConversationStreams; place: LastMessagePlace }[]>;
+  withUnknownLastMessage(query: Filter): Promise<ConversationStreams[]>;
+  /** Changes only the rows whose time is still unknown. */
+  fillLastMessageTimes(places: readonly LastMessagePlace[]): Promise<void>;
 }
 
-/** Each tenant's conversations, with their user and the time of their last change. */
-export function catalog(database: Database): ReadModel<Changed | UserAssigned, Queries> {
+/** Each tenant's conversations, with their user and the times of their last change and last message. */
+export function catalog(database: Database): ReadModel<Changed | UserAssigned | Messaged, Queries> {
   const { dialect } = database;
   const { build } = dialect;
   const batch = sql<number>`(select cast(value as bigint) from settings where name = 'batches')`;
   const upsert = statement(($: Slots<Changed>) =>
     build
       .insertInto('catalog')
-      .values({ stream_id: $.streamId, tenant: $.tenant, created_at: $.firstAt, updated_at: $.lastAt, batch })
+      .values({ stream_id: $.streamId, tenant: $.tenant, created_at: $.firstAt, updated_at: $.lastAt, last_message_at: 0, batch })
       .onConflict((conflict) =>
         conflict.column('stream_id').doUpdateSet({
           updated_at: dialect.greatest(sql.ref('catalog.updated_at'), sql.ref('excluded.updated_at')),
@@ -66,6 +84,11 @@ export function catalog(database: Database): ReadModel<Changed | UserAssigned, Q
   );
   const assignUser = statement(($: Slots<UserAssigned>) =>
     build.updateTable('catalog').set({ user_digest: $.userDigest }).where('stream_id', '=', $.streamId),
+  );
+  const setTime = statement(($: Slots<LastMessagePlace>) =>
+    build.updateTable('catalog').set({ last_message_at: $.lastMessageAt }).where('stream_id', '=', $.streamId));
+  const fillTime = statement(($: Slots<LastMessagePlace>) =>
+    build.updateTable('catalog').set({ last_message_at: $.lastMessageAt }).where('stream_id', '=', $.streamId).where('last_message_at', '=', sql.lit(unknownTime)),
   );
   const withStreams = build
     .selectFrom('catalog')
@@ -86,21 +109,40 @@ export function catalog(database: Database): ReadModel<Changed | UserAssigned, Q
       .where('user_digest', '=', $.userDigest),
   );
 
+  const matching = ({ tenant, userDigest, since, until, limit }: Filter): typeof withStreams => {
+    let query = withStreams.where('catalog.tenant', '=', tenant);
+    if (userDigest) query = query.where('user_digest', '=', userDigest);
+    if (since !== undefined) query = query.where('updated_at', '>=', since);
+    if (until !== undefined) query = query.where('updated_at', '<=', until);
+    return query.limit(limit);
+  };
+
   return {
     tables: ['catalog'],
-    writes: { changed: (change) => [upsert(change)], userAssigned: (change) => [assignUser(change)] },
+    writes: { changed: (change) => [upsert(change)], userAssigned: (change) => [assignUser(change)], messaged: (change) => [setTime(change)] },
     queries: {
       changesOfUser: async (query) =>
         (await database.read(changes(query))).map((row) => ({ streams: streamsOf(row), batch: row.batch })),
       countOfUser: async (user) => (await database.read(count(user)))[0]?.count ?? 0,
-      async conversations({ tenant, userDigest, since, until, beforeStreamId, limit }) {
-        let query = withStreams.where('catalog.tenant', '=', tenant);
-        if (userDigest) query = query.where('user_digest', '=', userDigest);
-        if (since !== undefined) query = query.where('updated_at', '>=', since);
-        if (until !== undefined) query = query.where('updated_at', '<=', until);
+      async conversations({ beforeStreamId, ...filter }) {
+        let query = matching(filter).orderBy('stream_id', 'desc');
         if (beforeStreamId !== undefined) query = query.where('stream_id', '<', beforeStreamId);
-        return (await database.read(compile(query.orderBy('stream_id', 'desc').limit(limit)))).map(streamsOf);
+        return (await database.read(compile(query))).map(streamsOf);
       },
+      async byLastMessage({ from, ...filter }) {
+        let query = matching(filter)
+          .select(['last_message_at', 'stream_id'])
+          .orderBy('last_message_at', 'desc')
+          .orderBy('stream_id', 'desc');
+        if (from) query = query.where(sql<boolean>`(last_message_at, stream_id) <= (${from.lastMessageAt}, ${from.streamId})`);
+        return (await database.read(compile(query))).map((row) => ({
+          streams: streamsOf(row),
+          place: { lastMessageAt: row.last_message_at, streamId: row.stream_id },
+        }));
+      },
+      withUnknownLastMessage: async (filter) =>
+        (await database.read(compile(matching(filter).where('last_message_at', '=', unknownTime)))).map(streamsOf),
+      fillLastMessageTimes: (places) => database.commit(places.map((place) => fillTime(place))),
     },
   };
 }
