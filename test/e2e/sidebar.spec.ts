@@ -25,7 +25,8 @@ onEveryStore('a sidebar', (suite) => {
     await client.putConversation({ conversationId: 'empty', userId: 'ann', instructions: 'Be brief.' });
     await client.updateMetadata({ conversationId: 'b', metadata: { title: 'Renamed' } });
     await client.addPin({ conversationId: 'b', text: 'A note.' });
-    for (const limit of [undefined, 1, 3]) expect(await listed('ann', limit)).toEqual(['a', 'c', 'b', 'empty']);
+    for (const limit of [undefined, 1, 3])
+      expect(await listed('ann', limit)).toEqual(['a', 'c', 'b', 'empty']);
     expect(await listed(undefined, 2)).toEqual(['other', 'a', 'c', 'b', 'empty']);
 
     await client.forkConversation({ conversationId: 'b', forkId: 'fork' });
@@ -42,7 +43,9 @@ onEveryStore('a sidebar', (suite) => {
       await collect(client.importConversations({ lines }));
     }
     expect(await listed('cy', 1)).toEqual(['in use', 'new', 'tie 2', 'tie 1', 'old']);
-    expect((await client.getConversation({ conversationId: 'old' })).lastMessageAt).toBe('2020-01-01T00:00:00.000Z');
+    expect((await client.getConversation({ conversationId: 'old' })).lastMessageAt).toBe(
+      '2020-01-01T00:00:00.000Z',
+    );
     await expect(client.listConversations({ orderBy: 'last_message', cursor: '12' })).rejects.toMatchObject({
       code: 'invalid_request',
       path: 'cursor',
@@ -63,15 +66,22 @@ onOneStore('a change of metadata', (suite) => {
     const chat = suite.chat();
     const path = `/v1/conversations/${chat.conversationId}`;
     const headers = { 'content-type': 'application/json' };
-    await suite.server.request('PUT', path, { body: Buffer.from('{"metadata":{"id":12345678901234567891}}'), headers });
+    await suite.server.request('PUT', path, {
+      body: Buffer.from('{"metadata":{"id":12345678901234567891}}'),
+      headers,
+    });
     const { revision } = await chat.updateMetadata({ metadata: { tags: ['a'] } });
-    const [raw] = await collect(suite.server.client.raw('getConversation', { conversationId: chat.conversationId }));
+    const [raw] = await collect(
+      suite.server.client.raw('getConversation', { conversationId: chat.conversationId }),
+    );
     expect(raw).toContain('{"id":12345678901234567891,"tags":["a"]}');
     expect((await chat.updateMetadata({ metadata: { tags: ['a'], absent: null } })).revision).toBe(revision);
   });
 
   it('does not create a conversation', async () => {
-    await expect(suite.chat().updateMetadata({ metadata: { title: 'Late' } })).rejects.toMatchObject({ code: 'not_found' });
+    await expect(suite.chat().updateMetadata({ metadata: { title: 'Late' } })).rejects.toMatchObject({
+      code: 'not_found',
+    });
   });
 });
 

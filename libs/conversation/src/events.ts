@@ -135,6 +135,18 @@ export const eventSchemas = {
   MessageAppended: messageVersion,
   /** Content: the new version of the message. */
   MessageEdited: messageVersion.extend({ messageId: z.int() }),
+  /**
+   * Content: a UI copy, which is how a chat UI shows `count` messages of the turn from the index `start` on. No prompt,
+   * summary or search reads it.
+   */
+  UiCopySaved: z.object({
+    turn: z.int(),
+    start: z.int().min(0),
+    count: z.int().min(1),
+    format: z.enum(formats),
+    mayQuote: z.literal(true).optional(),
+    copyOf,
+  }),
   TurnShortened: truncation,
   /** Shortens the turn and retracts every later one. */
   HistoryRewound: truncation,

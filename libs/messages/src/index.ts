@@ -39,3 +39,7 @@ export { type ModelRules, modelRulesSchema, tokenizers, type Tokenizer } from '.
 export { builtInModels, ModelTable, ownModelsSchema } from './models/model-table.js';
 export { oversizeBound } from './models/oversize.js';
 export { type Steps, TokenCounts } from './tokens/pausing.js';
+export { uiFormat } from './formats/ai-sdk/ui-message.js';
+export { answerIdsOf, callIdsOf, stepMessagesOf, toolDataOf, withoutAnswers } from './ui/read-ui.js';
+export { hasSameJson, isModelMessage, isQuestionFrom, isUi, marksIn, uiIdOf } from './ui/read-ui.js';
+export { continueUiMessage, toUiMessage, withUiId } from './ui/write-ui.js';

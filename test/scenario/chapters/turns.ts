@@ -43,7 +43,9 @@ export function turnsAndSettings({ call, chatWith, expectRefused }: Story) {
     await first('appendMessages', { messages: [user('Book a table.')] });
     const renamed = await second('updateMetadata', { metadata: { title: 'Dinner' } });
     expect(renamed).toMatchObject({ title: 'Dinner' });
-    expect((await first('updateMetadata', { metadata: { starred: null } })).metadata).toEqual({ plan: 'pro' });
+    expect((await first('updateMetadata', { metadata: { starred: null } })).metadata).toEqual({
+      plan: 'pro',
+    });
     const { conversations } = await call('listConversations', { userId: 'sid', orderBy: 'last_message' });
     expect(conversations).toMatchObject([{ title: 'Book a table.' }, { title: 'Dinner' }]);
   });

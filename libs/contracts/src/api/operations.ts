@@ -9,6 +9,7 @@ import { promptOperations } from './prompts.js';
 import { repairOperations } from './repairs.js';
 import { summaryOperations } from './summaries.js';
 import { turnOperations } from './turns.js';
+import { uiMessageOperations } from './ui-messages.js';
 
 export const operationGroups = {
   Conversations: conversationOperations,
@@ -24,6 +25,7 @@ export const operationGroups = {
 export const operations = {
   ...conversationOperations,
   ...turnOperations,
+  ...uiMessageOperations,
   ...promptOperations,
   ...summaryOperations,
   ...repairOperations,

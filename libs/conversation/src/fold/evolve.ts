@@ -13,6 +13,7 @@ import {
 import type { ConversationState } from '../state/state.js';
 import { onSummariesInvalidated, onSummaryPublished } from '../summaries/evolve-summaries.js';
 import { onHistoryRewound, onMessageRecorded, onTurnShortened } from '../turns/evolve-turns.js';
+import { onUiCopySaved } from '../ui/ui-copies.js';
 import { clearFailures, onSummarizingFailed } from '../work/failures.js';
 
 /** The events that change or withdraw something that an earlier prompt may have held. */
@@ -68,6 +69,8 @@ export function evolve(state: ConversationState, event: Recorded): void {
       return onMessageRecorded(state, event);
     case 'MessageEdited':
       return onMessageRecorded(state, event);
+    case 'UiCopySaved':
+      return onUiCopySaved(state, event);
     case 'TurnShortened':
       return onTurnShortened(state, event);
     case 'HistoryRewound':

@@ -11,6 +11,7 @@ function tablesOf(state: ConversationState): Record<string, Omit<PagedTable<unkn
     calls: state.calls.table,
     replies: state.replies,
     setupTurns: state.setupTurns,
+    uiCopies: state.uiCopies,
     summaries: state.summaries.table,
     dependents: state.summaries.dependents,
     topSpans: state.summaries.topSpans,

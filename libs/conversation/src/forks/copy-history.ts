@@ -6,6 +6,7 @@ import type { Repair } from '../state/records.js';
 import { type ConversationState, initialState } from '../state/state.js';
 import { firstAuthorOf, isRebuilt, type Summary } from '../state/summary-tree.js';
 import type { MessageEntry, Turn } from '../state/transcript.js';
+import { isCurrentCopy, uiCopiesOf } from '../ui/ui-copies.js';
 import type { ForkRange } from './fork-range.js';
 import { originOf } from './lineage.js';
 
@@ -38,6 +39,7 @@ export function copyHistory(source: ConversationState, range: ForkRange, tag: st
   const items = [
     ...profileItems(source),
     ...range.turns.flatMap((turn) => turn.messages.flatMap((entry) => messageItems(source, turn, entry))),
+    ...range.turns.flatMap((turn) => uiCopyItems(source, turn)),
     ...pinItems(source, range),
     ...range.summaries.map((summary) => summaryItem(source, summary, tag)),
     ...range.cases.flatMap((repair) => caseItems(source, repair)),
@@ -109,6 +111,26 @@ function messageItems(source: ConversationState, { turn, recordedAt }: Turn, ent
     { revision: messageId, copy: () => ({ reads: revision, make: asSent }) },
     { revision: holder, copy: () => withContentOf(revision, masked) },
   ];
+}
+
+/** A masked copy stays known as one, so that a client cannot save the unmasked text over it. */
+function uiCopyItems(source: ConversationState, turn: Turn): Item[] {
+  const current = uiCopiesOf(source, turn).filter((copy) => isCurrentCopy(turn, copy));
+  return current.flatMap(({ revision }): Item[] => {
+    const holder = source.erasures.holderOf(revision)!;
+    const make = ({ event, json }: Original): Proposed => ({
+      type: 'UiCopySaved',
+      data: { ...(event as Recorded<'UiCopySaved'>).data, copyOf: originOf(source, revision) },
+      content: holder === revision ? json : undefined,
+    });
+    const masked = (moved: Moved): Copy =>
+      withContentOf(revision, {
+        type: 'ContentMasked',
+        data: { of: moved(revision)!, historyRevision, turn: turn.turn, copyOf: originOf(source, holder) },
+      });
+    const saved = { revision, copy: () => ({ reads: revision, make }) };
+    return holder === revision ? [saved] : [saved, { revision: holder, copy: masked }];
+  });
 }
 
 function pinItems(source: ConversationState, { pins }: ForkRange): Item[] {

@@ -9,6 +9,7 @@ import { expectHistoryRevision, HistoryChange } from '../turns/history-change.js
 import { Aligner, type Alignment, type TurnPair, type SentTurn } from './alignment.js';
 import type { HiddenVersions } from './hidden-versions.js';
 import { ResentCopies } from './resent-copies.js';
+import { UiResend } from './ui-resend.js';
 
 export interface ResendCommand extends MessagesCommand {
   /** The history ends with these messages, so the stored turns after them are retracted. */
@@ -20,6 +21,7 @@ export interface ResendCommand extends MessagesCommand {
 /**
  * Records only the difference between the stored history and the one that a chat UI sends again. `Aligner` pairs
  * the resent turns with stored ones, `ResentCopies` keeps redacted text from coming back, and each pair is an edit.
+ * `stored` must hold the UI copies too.
  */
 export function resendHistory(
   state: ConversationState,
@@ -32,10 +34,13 @@ export function resendHistory(
   const instructions = firstOther < 0 ? command.messages : command.messages.slice(0, firstOther);
   // A caller who names the history revision has seen all that is stored, so what it leaves out is meant to go.
   const namesRevision = command.expectedHistoryRevision !== undefined;
-  const alignment = new Aligner(state, stored, hidden, {
-    messages: command.messages.slice(instructions.length),
+  const ui = new UiResend(state, command.messages.slice(instructions.length), stored);
+  const aligned = new Aligner(state, stored, hidden, {
+    messages: ui.messages,
     keepsSupportingItems: !namesRevision,
   }).align();
+  const isCopy = (message: Message): boolean => hidden.possibleOriginals(message).length > 0;
+  const alignment = { ...aligned, added: aligned.added.map((sent) => ui.asSent(sent, isCopy)) };
   const { pairs, skipped, afterLastPair, added } = alignment;
   const storedInstructions = state.transcript.get(instructionsTurn);
   const copies = new ResentCopies(state, stored, hidden, {
@@ -52,29 +57,34 @@ export function resendHistory(
     reviseTurn(change, number, copies.masked(sent, turn), { stored, unchanged: unchangedIn(turn) });
   };
   const isPartOfStored = (pair: TurnPair): boolean => isSubsequence(pair, unchangedIn(pair.stored));
+  const uiCopiesFor = (pair: TurnPair): Proposed[] =>
+    ui.copiesFor(pair, () => copies.masked(pair.sent, pair.stored), unchangedIn(pair.stored));
+  const isWhole = ({ stored: turn, sent }: TurnPair): boolean => sent.length === turn.messages.length;
 
   const mayBeStale = !namesRevision && !(command.regenerate && pairs.length > 0);
   const isStale = mayBeStale && stopsEarly(alignment) && pairs.every(isPartOfStored);
   if (isStale && pairs.length > 0 && afterLastPair.length > 0) return [];
   if (instructions.length > 0) revise(instructionsTurn, instructions);
-  if (isStale) return change.finish();
+  if (isStale) return [...change.finish(), ...pairs.filter(isWhole).flatMap(uiCopiesFor)];
   if (!namesRevision && !alignment.hasMatch) refuseIfSplit(state, command);
 
   const last = pairs.at(-1);
   const lastTurn = last?.stored.turn ?? instructionsTurn;
   if (afterLastPair.length > 0) change.rewind(lastTurn, state.transcript.get(lastTurn)?.messages.length ?? 0);
   if (namesRevision) for (const turn of skipped) if (turn.tokens > 0) change.shorten(turn.turn, 0);
+  const uiCopies: Proposed[] = [];
   for (const pair of pairs) {
     // An older turn that comes back shorter has had its tool traffic pruned by the client, not been edited.
     const isPruned = !namesRevision && pair !== last && isPartOfStored(pair);
     if (!isPruned) revise(pair.stored.turn, keepingCutOff(pair, stored));
+    if (!isPruned || isWhole(pair)) uiCopies.push(...uiCopiesFor(pair));
   }
   appendAfter(
     change,
     lastTurn,
     added.flatMap((sent) => copies.masked(sent)),
   );
-  return change.finish();
+  return [...change.finish(), ...uiCopies];
 }
 
 /** A stale tab sends a history that stops early. One that lacks just the last reply is a regenerate instead. */

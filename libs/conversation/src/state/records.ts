@@ -45,3 +45,10 @@ export interface Repair extends Omit<EventData<'RepairStarted'>, 'plan'> {
   readonly missingTurns: Runs;
   readonly caseRetired?: true;
 }
+
+/** The event whose content shows a turn's messages from the index `start` up to `end`, as one UI message. */
+export interface UiCopy {
+  readonly revision: number;
+  readonly start: number;
+  readonly end: number;
+}

@@ -4,7 +4,7 @@ import { PagedTable } from '../paging/paged-table.js';
 import type { TurnRange } from '../runs.js';
 import { CallIndex } from './call-index.js';
 import { Erasures } from './erasures.js';
-import type { Failure, MemoryEvent, Pin, Remark, Repair } from './records.js';
+import type { Failure, MemoryEvent, Pin, Remark, Repair, UiCopy } from './records.js';
 import { RequestIndex } from './request-index.js';
 import { type Outline, SummaryTree } from './summary-tree.js';
 import { Transcript } from './transcript.js';
@@ -64,6 +64,8 @@ export interface ConversationState {
   readonly replies: PagedTable<readonly number[]>;
   /** The numbers of the turns that ever had a message with `changesSetup`. */
   readonly setupTurns: PagedTable<number>;
+  /** By turn. No two overlap. */
+  readonly uiCopies: PagedTable<readonly UiCopy[]>;
   readonly summaries: SummaryTree;
   readonly repairs: PagedTable<Repair>;
   readonly remarks: PagedTable<Remark>;
@@ -83,6 +85,7 @@ export function initialState(head: ConversationHead = initialHead(), outline?: O
     calls: new CallIndex(),
     replies: new PagedTable(512),
     setupTurns: new PagedTable(1024, { bytesOf: () => 8 }),
+    uiCopies: new PagedTable(256),
     summaries: new SummaryTree(outline),
     repairs: new PagedTable(1024),
     remarks: new PagedTable(1024),

@@ -31,7 +31,7 @@ export interface Turn {
   readonly historyRevision: number;
   /** When it last got a message. */
   readonly recordedAt: number;
-  /** The events that hold its edited and retracted messages. */
+  /** The events that hold its edited and retracted messages, and all its UI copies. An erasure takes them too. */
   readonly superseded?: readonly number[];
 }
 
@@ -247,6 +247,13 @@ export class Transcript {
     const total = turn.tokens + (isListed && !old.erased ? tokens - old.tokens : 0);
     const row = { ...turn, messages, tokens: total, historyRevision: change.historyRevision };
     this.table.set(number, row, change.revision);
+  }
+
+  /** Notes an event that holds text of the turn, and is none of its messages. */
+  addCopy(number: number, revision: number): void {
+    const turn = this.get(number);
+    if (turn)
+      this.table.set(number, { ...turn, superseded: (turn.superseded ?? []).concat([revision]) }, revision);
   }
 
   /** From here on, readers may hold the lists that `mask` has copied. */

@@ -1,5 +1,5 @@
 import type { MessageRef } from '#conversation';
-import { type Content, type Conversation, scanMessages } from '../core/index.js';
+import { type Content, type Conversation, isMessageEvent, scanMessages } from '../core/index.js';
 
 export interface PhraseMatches {
   readonly turns: number[];
@@ -29,7 +29,8 @@ export async function findSuperseded(conversation: Conversation, pattern: RegExp
     ({ superseded = [] }) => superseded,
   );
   async function* versions(): AsyncGenerator<Content['asMessage']> {
-    for await (const content of conversation.contents.scan(revisions)) if (content) yield content.asMessage;
+    for await (const content of conversation.contents.scan(revisions))
+      if (content && isMessageEvent(content.event)) yield content.asMessage;
   }
   return collect(versions(), pattern);
 }

@@ -49,6 +49,7 @@ function kindOf(event: Recorded): keyof ErasedCounts {
   switch (event.type) {
     case 'MessageAppended':
     case 'MessageEdited':
+    case 'UiCopySaved':
       return event.data.turn === instructionsTurn ? 'instructions' : 'messages';
     case 'PinAdded':
       return 'pins';

@@ -1,7 +1,7 @@
 import { ascending, pastReadersOf, publicId, remarksOn, toRuns, versionsOf } from '#conversation';
 import type { ConversationState, Erasure, Runs, Summary } from '#conversation';
 import { maskMessageQuotes, restoreMessage } from '#messages';
-import { type Conversation, isMessageEvent } from '../core/index.js';
+import { type Conversation, holdsMessage } from '../core/index.js';
 import { type QuoteIndex, type Quoter, quoterOf } from './quote-index.js';
 import { copyOfMessage, scanContents } from './scan-contents.js';
 
@@ -77,7 +77,7 @@ export async function withQuotes(
     const changed: Quoter[] = [];
     const revisions = ascending(index.quoting(newIds).map(({ revision }) => revision));
     for await (const { event, json } of scanContents(conversation, revisions)) {
-      if (!isMessageEvent(event) || erasedTurns.has(event.data.turn)) continue;
+      if (!holdsMessage(event) || erasedTurns.has(event.data.turn)) continue;
       const message = restoreMessage(event.data.format, copies.get(event.revision)?.content ?? json);
       const masked = maskMessageQuotes(message, erasedIds);
       if (!masked) continue;

@@ -44,6 +44,7 @@ export async function quoteCandidates(
   for await (const stored of headersOf(store.log, streams.events, unknown.filter(isReadable))) {
     const event = decodeEvent(stored);
     if (isMessageEvent(event) && isCandidate(event.data, older)) candidates.push(event.revision);
+    if (event.type === 'UiCopySaved' && event.data.mayQuote) candidates.push(event.revision);
   }
   return ascending(candidates.filter(isReadable));
 }

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { LRUCache } from 'lru-cache';
 import { ownIdOf } from '#conversation';
 import { quotedIds } from '#messages';
-import { Caches, type Conversation, isMessageEvent, type MessageEvent, weighAgain } from '../core/index.js';
+import { Caches, type Conversation, holdsMessage, type MessageHolder, weighAgain } from '../core/index.js';
 import { type OlderMessages, quoteCandidates } from './quote-candidates.js';
 import { messageIdOf, scanContents } from './scan-contents.js';
 
@@ -18,7 +18,7 @@ export interface Quoter {
   readonly turn: number;
 }
 
-export function quoterOf(event: MessageEvent): Quoter {
+export function quoterOf(event: MessageHolder): Quoter {
   return { revision: event.revision, messageId: messageIdOf(event), turn: event.data.turn };
 }
 
@@ -56,7 +56,7 @@ export class QuoteIndex {
     const after = Math.max(scanned[older], scanned.all);
     const candidates = await quoteCandidates(conversation, { after, older });
     for await (const { event, json } of scanContents(conversation, candidates)) {
-      if (!isMessageEvent(event)) continue;
+      if (!holdsMessage(event)) continue;
       const quoter = quoterOf(event);
       for (const id of quotedIds(json)) {
         if (!publicId.test(id)) continue;

@@ -2,7 +2,7 @@ import { fromRuns, repairContentSchema, repairsOn } from '#conversation';
 import type { MaskedCopy, RepairContents, Runs } from '#conversation';
 import type { Message } from '#messages';
 import { giveWay, runSteps } from '#pacing';
-import type { Content, Conversation, MessageEvent } from '../core/index.js';
+import type { Content, Conversation, MessageHolder } from '../core/index.js';
 
 /** Masking and counting this many characters takes a few milliseconds. Then other requests may run. */
 const stepLength = 16 * 1024;
@@ -26,11 +26,13 @@ export function revisionsAfter(revision: number, { state }: Conversation): numbe
   return fromRuns([[revision + 1, state.head.revision]]);
 }
 
-export function messageIdOf(event: MessageEvent): number {
+export function messageIdOf(event: MessageHolder): number {
   return event.type === 'MessageEdited' ? event.data.messageId : event.revision;
 }
 
-export async function copyOfMessage(event: MessageEvent, masked: Message): Promise<MaskedCopy> {
+export async function copyOfMessage(event: MessageHolder, masked: Message): Promise<MaskedCopy> {
+  if (event.type === 'UiCopySaved')
+    return { of: event.revision, turn: event.data.turn, content: masked.json };
   await runSteps(masked.counting(stepLength));
   return {
     of: event.revision,

@@ -1,6 +1,6 @@
 import { findOccurrence, type Occurrence } from '#conversation';
 import { maskJson, maskMessage, type Pattern, restoreMessage } from '#messages';
-import { type Content, type Conversation, isMessageEvent, lastRevision } from '../core/index.js';
+import { type Content, type Conversation, holdsMessage, lastRevision } from '../core/index.js';
 import { scanInputs } from '../receipts/prompt-inputs.js';
 import { copyOfMessage, revisionsAfter, scanContents } from './scan-contents.js';
 
@@ -49,7 +49,7 @@ export class TextScan {
   }
 
   private async occurrenceIn({ event, json }: Content): Promise<Occurrence | undefined> {
-    if (!isMessageEvent(event)) return findOccurrence(event, json, this.pattern);
+    if (!holdsMessage(event)) return findOccurrence(event, json, this.pattern);
     const masked = maskMessage(restoreMessage(event.data.format, json), this.pattern);
     return masked && { copy: await copyOfMessage(event, masked) };
   }

@@ -1,7 +1,14 @@
 import type { RequestOf, ResponseOf } from '#contracts';
 import type { LastMessagePlace } from '#store';
 import { Catalog, numberOf } from '../catalog/catalog.js';
-import { Conversations, HandlesQuery, invalidCursor, pageSize, pageStart, unlessDeleted } from '../core/index.js';
+import {
+  Conversations,
+  HandlesQuery,
+  invalidCursor,
+  pageSize,
+  pageStart,
+  unlessDeleted,
+} from '../core/index.js';
 import type { Call, Conversation } from '../core/index.js';
 import { type ConversationView, conversationView } from './conversation-view.js';
 

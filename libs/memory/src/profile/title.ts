@@ -16,7 +16,9 @@ export async function titleOf(conversation: Conversation, metadataJson: string):
     if (tried++ === turnsToTry) break;
     const question = readableMessages(turn).find(({ role }) => role === 'user');
     const content = await conversation.contents.readOne(question?.revision);
-    const title = shortLine(content?.asMessage.message.cleanPassages.find(({ role }) => role === 'user')?.text);
+    const title = shortLine(
+      content?.asMessage.message.cleanPassages.find(({ role }) => role === 'user')?.text,
+    );
     if (title) return title;
   }
   return undefined;

@@ -39,7 +39,8 @@ export async function* messagesIn(
   let [index, batchTokens, batchBytes] = [0, 0, 0];
   for await (const content of conversation.contents.scan(messages.map(({ revision }) => revision))) {
     const { tokens, ...message } = messages[index++]!;
-    if (content?.holder.revision !== message.holder) continue;
+    // A masked copy that names a turn may be of a UI copy.
+    if (content?.holder.revision !== message.holder || !isMessageEvent(content.event)) continue;
     batch.push({ ...message, content });
     batchTokens += tokens;
     batchBytes += content.json.length;

@@ -6,6 +6,7 @@ import { LatestTurn } from './latest-turn.js';
 import { ListTurnsHandler } from './list-turns.js';
 import { ResendMessagesHandler } from './resend-messages.js';
 import { RewindHandler } from './rewind.js';
+import { ListUiMessagesHandler, SaveUiReplyHandler } from './ui-messages.js';
 
 /** Appends, edits, rewinds and reads the messages. */
 export const turns: Capability = {
@@ -17,5 +18,7 @@ export const turns: Capability = {
     EditTurnHandler,
     RewindHandler,
     ListTurnsHandler,
+    ListUiMessagesHandler,
+    SaveUiReplyHandler,
   ],
 };

@@ -1,6 +1,13 @@
 import type { ResponseOf } from '#contracts';
 import { instructionsTurn, resendHistory } from '#conversation';
-import { type Call, Commits, countInSteps, HandlesCommand, Ports, storedMessages } from '../core/index.js';
+import {
+  type Call,
+  Commits,
+  countInSteps,
+  HandlesCommand,
+  Ports,
+  storedWithUiCopies,
+} from '../core/index.js';
 import { receiptRevisionOf } from '../receipts/receipt-log.js';
 import { appendedAnswer } from './answers.js';
 import { claimFor } from './append-messages.js';
@@ -23,7 +30,9 @@ export class ResendMessagesHandler {
         const { state } = conversation;
         const receipt = await receiptRevisionOf(conversation, receiptId);
         const messages = receipt ? withLastReply(sent, { receipt }) : sent;
-        const stored = await storedMessages(conversation, state.transcript.standing(instructionsTurn));
+        const stored = await storedWithUiCopies(conversation, [
+          ...state.transcript.standing(instructionsTurn),
+        ]);
         const hidden = await hiddenVersions(conversation);
         const command = {
           messages,

@@ -74,7 +74,14 @@ export function catalog(database: Database): ReadModel<Changed | UserAssigned | 
   const upsert = statement(($: Slots<Changed>) =>
     build
       .insertInto('catalog')
-      .values({ stream_id: $.streamId, tenant: $.tenant, created_at: $.firstAt, updated_at: $.lastAt, last_message_at: 0, batch })
+      .values({
+        stream_id: $.streamId,
+        tenant: $.tenant,
+        created_at: $.firstAt,
+        updated_at: $.lastAt,
+        last_message_at: 0,
+        batch,
+      })
       .onConflict((conflict) =>
         conflict.column('stream_id').doUpdateSet({
           updated_at: dialect.greatest(sql.ref('catalog.updated_at'), sql.ref('excluded.updated_at')),
@@ -86,9 +93,17 @@ export function catalog(database: Database): ReadModel<Changed | UserAssigned | 
     build.updateTable('catalog').set({ user_digest: $.userDigest }).where('stream_id', '=', $.streamId),
   );
   const setTime = statement(($: Slots<LastMessagePlace>) =>
-    build.updateTable('catalog').set({ last_message_at: $.lastMessageAt }).where('stream_id', '=', $.streamId));
+    build
+      .updateTable('catalog')
+      .set({ last_message_at: $.lastMessageAt })
+      .where('stream_id', '=', $.streamId),
+  );
   const fillTime = statement(($: Slots<LastMessagePlace>) =>
-    build.updateTable('catalog').set({ last_message_at: $.lastMessageAt }).where('stream_id', '=', $.streamId).where('last_message_at', '=', sql.lit(unknownTime)),
+    build
+      .updateTable('catalog')
+      .set({ last_message_at: $.lastMessageAt })
+      .where('stream_id', '=', $.streamId)
+      .where('last_message_at', '=', sql.lit(unknownTime)),
   );
   const withStreams = build
     .selectFrom('catalog')
@@ -119,7 +134,11 @@ export function catalog(database: Database): ReadModel<Changed | UserAssigned | 
 
   return {
     tables: ['catalog'],
-    writes: { changed: (change) => [upsert(change)], userAssigned: (change) => [assignUser(change)], messaged: (change) => [setTime(change)] },
+    writes: {
+      changed: (change) => [upsert(change)],
+      userAssigned: (change) => [assignUser(change)],
+      messaged: (change) => [setTime(change)],
+    },
     queries: {
       changesOfUser: async (query) =>
         (await database.read(changes(query))).map((row) => ({ streams: streamsOf(row), batch: row.batch })),
@@ -134,14 +153,19 @@ export function catalog(database: Database): ReadModel<Changed | UserAssigned | 
           .select(['last_message_at', 'stream_id'])
           .orderBy('last_message_at', 'desc')
           .orderBy('stream_id', 'desc');
-        if (from) query = query.where(sql<boolean>`(last_message_at, stream_id) <= (${from.lastMessageAt}, ${from.streamId})`);
+        if (from)
+          query = query.where(
+            sql<boolean>`(last_message_at, stream_id) <= (${from.lastMessageAt}, ${from.streamId})`,
+          );
         return (await database.read(compile(query))).map((row) => ({
           streams: streamsOf(row),
           place: { lastMessageAt: row.last_message_at, streamId: row.stream_id },
         }));
       },
       withUnknownLastMessage: async (filter) =>
-        (await database.read(compile(matching(filter).where('last_message_at', '=', unknownTime)))).map(streamsOf),
+        (await database.read(compile(matching(filter).where('last_message_at', '=', unknownTime)))).map(
+          streamsOf,
+        ),
       fillLastMessageTimes: (places) => database.commit(places.map((place) => fillTime(place))),
     },
   };

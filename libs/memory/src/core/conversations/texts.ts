@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { readableMessages, type StoredMessages, type Turn } from '#conversation';
+import { readableMessages, type StoredMessages, type Turn, uiCopiesOf } from '#conversation';
 import { giveWay } from '#pacing';
 import type { Content } from '../log/content.js';
 import { batchesOf } from '../steps/batches.js';
@@ -27,6 +27,18 @@ export async function storedMessages(
 ): Promise<StoredMessages> {
   const contents = await conversation.contents.read(revisionsIn(turns));
   return new Map(Array.from(contents, ([revision, content]) => [revision, content.asMessage.message]));
+}
+
+/** The same, and their UI copies by the revisions of those. */
+export async function storedWithUiCopies(
+  conversation: Conversation,
+  turns: readonly Turn[],
+): Promise<StoredMessages> {
+  const copies = turns.flatMap((turn) =>
+    uiCopiesOf(conversation.state, turn).map(({ revision }) => revision),
+  );
+  const contents = await conversation.contents.read([...revisionsIn(turns), ...copies]);
+  return new Map(Array.from(contents, ([revision, { message }]) => [revision, message]));
 }
 
 /** The readable messages of the turns in order, with few of them in memory at a time. */

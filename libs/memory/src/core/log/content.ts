@@ -1,12 +1,19 @@
 import type { z } from 'zod';
 import type { PromptContent } from '#context';
 import { entryOf, type Recorded } from '#conversation';
-import { restoreMessage } from '#messages';
+import { type Message, restoreMessage } from '#messages';
 
 export type MessageEvent = Recorded<'MessageAppended' | 'MessageEdited'>;
 
 export function isMessageEvent(event: Recorded): event is MessageEvent {
   return event.type === 'MessageAppended' || event.type === 'MessageEdited';
+}
+
+/** An event whose content is a message in some format, which an erasure must mask as one. */
+export type MessageHolder = MessageEvent | Recorded<'UiCopySaved'>;
+
+export function holdsMessage(event: Recorded): event is MessageHolder {
+  return isMessageEvent(event) || event.type === 'UiCopySaved';
 }
 
 /** The plain text of one event, or of the masked copy that stands in for it. */
@@ -15,6 +22,7 @@ export class Content {
   asNote?: PromptContent;
   private parsed?: { readonly schema: z.ZodType; readonly value: unknown };
   private restored?: Extract<PromptContent, { kind: 'message' }>;
+  private uiCopy?: Message;
 
   constructor(
     readonly event: Recorded,
@@ -37,6 +45,13 @@ export class Content {
     const entry = tokens === undefined ? entryOf(event) : { ...entryOf(event), tokens };
     const message = restoreMessage(entry.format, this.json, entry.tokens);
     return (this.restored = { kind: 'message', turn: event.data.turn, entry, message });
+  }
+
+  /** The message of any event that `holdsMessage`. */
+  get message(): Message {
+    const { event } = this;
+    if (event.type !== 'UiCopySaved') return this.asMessage.message;
+    return (this.uiCopy ??= restoreMessage(event.data.format, this.json));
   }
 
   as<Value>(schema: z.ZodType<Value>): Value {

@@ -16,7 +16,7 @@ export const upcasters = new Map<number, Readonly<Record<string, Upcaster>>>([
   [1, {}],
   // Version 3 only added events and fields, for user memory and forks.
   [2, {}],
-  // Version 4 only added fields, and the format `gemini`.
+  // Version 4 only added fields, the format `gemini`, and the event for UI copies.
   [3, {}],
 ]);
 

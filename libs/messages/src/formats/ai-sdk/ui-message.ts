@@ -2,7 +2,10 @@ import { z } from 'zod';
 import { objectOf, objectsOf, stringOf, type JsonObject } from '../../content/json.js';
 import { byType, picked } from '../codec/schema.js';
 
-function isToolPart({ type }: JsonObject): boolean {
+/** The format that takes UI messages. */
+export const uiFormat = 'ai-sdk';
+
+export function isToolPart({ type }: JsonObject): boolean {
   return type === 'dynamic-tool' || (stringOf(type)?.startsWith('tool-') ?? false);
 }
 

@@ -1,0 +1,170 @@
+import {
+  callIdsOf,
+  isModelMessage,
+  isQuestionFrom,
+  isUi,
+  type Message,
+  sameMessage,
+  uiIdOf,
+} from '#messages';
+import type { Proposed } from '../events.js';
+import { publicId } from '../ids.js';
+import { addTo } from '../multimap.js';
+import { callDigest } from '../state/call-index.js';
+import type { ConversationState } from '../state/state.js';
+import type { Turn } from '../state/transcript.js';
+import type { IsUnchanged, StoredMessages } from '../turns/edit.js';
+import type { NewMessage } from '../turns/history-change.js';
+import { isReplyRole, savedIn } from '../ui/shown-messages.js';
+import { saveUiCopy } from '../ui/ui-copies.js';
+import type { SentTurn, TurnPair } from './alignment.js';
+import { type Respelling, UiTurn } from './ui-turn.js';
+
+/** Resent messages, and those that stand in for them. */
+interface Group extends Respelling {
+  readonly sent: SentTurn;
+  readonly first: NewMessage | undefined;
+}
+
+/**
+ * A `useChat` app resends each turn in two spellings: as UI messages when it saves, and as ModelMessages when it calls
+ * the model. This puts the stored messages in the place of either, so that neither reads as an edit of the other.
+ */
+export class UiResend {
+  /** The resend as it is to be aligned and compared. */
+  readonly messages: SentTurn;
+  private readonly groups = new Map<NewMessage, Group>();
+  private readonly turns: readonly Turn[];
+  /** Indexes in `turns`, ascending, by `id ID` for a UI message and `call DIGEST` for a call. */
+  private readonly index = new Map<string, number[]>();
+
+  constructor(
+    private readonly state: ConversationState,
+    sent: SentTurn,
+    private readonly stored: StoredMessages,
+  ) {
+    const involvesUi =
+      sent.some(({ message }) => isUi(message)) ||
+      (sent.some(({ message }) => isModelMessage(message)) && [...stored.values()].some(isUi));
+    this.turns = involvesUi ? [...state.transcript.standing()] : [];
+    for (const [at, turn] of this.turns.entries())
+      for (const key of this.keysOf(turn)) addTo(this.index, key, at);
+    this.messages = involvesUi ? this.respell(sent) : sent;
+  }
+
+  /** A turn that is not stored after all is recorded as it was sent, unless it may be a copy of erased messages. */
+  asSent(turn: SentTurn, isCopy: (message: Message) => boolean): SentTurn {
+    if (turn.some((own) => this.groups.has(own) && isCopy(own.message))) return turn;
+    return turn.flatMap((own) => {
+      const group = this.groups.get(own);
+      return !group ? own : group.first === own ? group.sent : [];
+    });
+  }
+
+  /** The UI copies for a turn that the resend leaves with these messages. `masked` gives them as they are recorded. */
+  copiesFor({ stored: turn, sent }: TurnPair, masked: () => SentTurn, isUnchanged: IsUnchanged): Proposed[] {
+    if (!sent.some((own) => this.groups.get(own)?.ui)) return [];
+    const recorded = masked();
+    return sent.flatMap((own, start) => {
+      const group = this.groups.get(own);
+      if (!group?.ui || group.first !== own) return [];
+      let isChanged = false;
+      const messages = recorded.slice(start, start + group.messages.length).map(({ message }, offset) => {
+        const entry = turn.messages[start + offset];
+        if (entry && isUnchanged(entry, message)) return this.stored.get(entry.revision);
+        isChanged = true;
+        return message;
+      });
+      return saveUiCopy(this.state, turn, { ui: group.ui, start, messages, isChanged }, this.stored);
+    });
+  }
+
+  private respell(sent: SentTurn): SentTurn {
+    const sentTurns = runsOf(sent, ({ role }) => role === 'user');
+    let from = 0;
+    return sentTurns.flatMap((sentTurn) => {
+      const at = this.find(sentTurn, from);
+      if (at !== undefined) from = at + 1;
+      const turn = at === undefined ? undefined : new UiTurn(this.state, this.turns[at]!, this.stored);
+      if (sentTurn[0]!.message.role !== 'user') turn?.skipQuestion();
+      const isStep = (message: Message): boolean => isReplyRole(message) && isModelMessage(message);
+      return runsOf(sentTurn, (message, before) => !isStep(message) || !isStep(before)).flatMap((run) => {
+        const messages = run.map(({ message }) => message);
+        return this.standIns(run, respellingOf(messages, turn, run.at(-1) === sent.at(-1)));
+      });
+    });
+  }
+
+  private standIns(sent: SentTurn, respelling: Respelling): SentTurn {
+    const bySent = new Map(sent.map((own) => [own.message, own]));
+    const standIns = respelling.messages.map((message): NewMessage => {
+      const { path, sentAt, model, finish, receipt } = sent.at(-1)!;
+      const ofReply = message.role === 'assistant' ? { model, finish, receipt } : {};
+      return bySent.get(message) ?? { message, path, sentAt, ...ofReply };
+    });
+    const group = { ...respelling, sent, first: standIns[0] };
+    for (const standIn of standIns) this.groups.set(standIn, group);
+    return standIns;
+  }
+
+  /** The stored turn that a resent one is a copy of, as an index in `turns` from `from` on. */
+  private find(sent: SentTurn, from: number): number | undefined {
+    const messages = sent.map(({ message }) => message);
+    const having = (keys: string[]): number[] =>
+      keys.flatMap((key) => this.index.get(key) ?? []).filter((at) => at >= from);
+    const [byId] = having(messages.flatMap((message) => (uiIdOf(message) ? `id ${uiIdOf(message)}` : [])));
+    if (byId !== undefined) return byId;
+    // Some providers number their calls anew in each turn, so a call's id alone proves nothing.
+    const byCall = having(
+      messages
+        .flatMap(callIdsOf)
+        .slice(0, 1)
+        .map((id) => `call ${callDigest(id)}`),
+    );
+    return [...byCall, from].find((at) => this.mayOpen(this.turns[at], messages[0]!));
+  }
+
+  private mayOpen(turn: Turn | undefined, sent: Message): boolean {
+    const [entry] = turn?.messages ?? [];
+    if (!turn || !entry) return false;
+    const question = this.stored.get(entry.revision);
+    if (!question || sent.role !== 'user' || this.state.erasures.isErasedOrMasked(entry.revision))
+      return true;
+    if (sameMessage(question, sent)) return true;
+    if (isUi(sent)) return isQuestionFrom(sent, question);
+    const ui = savedIn(this.state, turn, this.stored).get(0)?.ui;
+    return ui !== undefined && (sameMessage(ui, sent) || isQuestionFrom(ui, sent));
+  }
+
+  private keysOf(turn: Turn): Set<string> {
+    const saved = Array.from(savedIn(this.state, turn, this.stored).values(), ({ ui }) => ui);
+    const ids = [
+      ...saved.map(uiIdOf),
+      ...turn.messages.map(({ messageId }) => publicId(this.state, 'message', messageId)),
+    ];
+    const calls = [
+      ...turn.messages.flatMap((entry) => entry.calls ?? []),
+      ...saved.flatMap(callIdsOf).map(callDigest),
+    ];
+    return new Set([...ids.map((id) => `id ${id}`), ...calls.map((call) => `call ${call}`)]);
+  }
+}
+
+/** `messages` is one message, or the ModelMessages of one reply. */
+function respellingOf(messages: readonly Message[], turn: UiTurn | undefined, isLast: boolean): Respelling {
+  const first = messages[0]!;
+  if (!turn || !(isUi(first) || isModelMessage(first)))
+    return { messages, ui: isUi(first) ? first : undefined };
+  if (!isReplyRole(first)) return turn.question(first);
+  return isUi(first) ? turn.uiReply(first) : turn.modelReply(messages, isLast);
+}
+
+function runsOf(sent: SentTurn, beginsRun: (message: Message, before: Message) => boolean): SentTurn[] {
+  const runs: NewMessage[][] = [];
+  for (const [index, own] of sent.entries()) {
+    const before = sent[index - 1];
+    if (!before || beginsRun(own.message, before.message)) runs.push([own]);
+    else runs.at(-1)!.push(own);
+  }
+  return runs;
+}
