@@ -103,6 +103,12 @@ export const migrations: readonly ((ddl: Dialect['ddl']) => string[])[] = [
       primary key (stream_id, memory)) ${clustered}`,
     `create index memory_uses_by_memory on memory_uses (memory, stream_id)`,
   ],
-  // For version 4 of the events and of the renderer.
-  () => [],
+  // For the order by last message, with version 4 of the events and of the renderer.
+  ({ integer }) => [
+    // -1 stands for a time that is not known yet.
+    `alter table catalog add column last_message_at ${integer} not null default -1`,
+    `create index catalog_by_last_message on catalog (tenant, last_message_at, stream_id)`,
+    `create index catalog_by_user_and_last_message on catalog (tenant, user_digest, last_message_at, stream_id)
+      where user_digest is not null`,
+  ],
 ];
