@@ -46,10 +46,9 @@ onEveryStore('a sidebar', (suite) => {
     expect((await client.getConversation({ conversationId: 'old' })).lastMessageAt).toBe(
       '2020-01-01T00:00:00.000Z',
     );
-    await expect(client.listConversations({ orderBy: 'last_message', cursor: '12' })).rejects.toMatchObject({
-      code: 'invalid_request',
-      path: 'cursor',
-    });
+    await expect(client.listConversations({ orderBy: 'last_message', cursor: '12' })).rejects.toThrow(
+      'cursor: is not the nextCursor',
+    );
   });
 
   it('loses none of the fields of metadata that are changed at once', async () => {

@@ -99,7 +99,19 @@ async function plantInFields(planter: Planter) {
     documents: [{ id: marker, text: said }],
     append: reply,
   });
-  await send('buildContext', { budget: 2000, documents: [{ id: marker, text: 'A page.' }] });
+  const { receipt } = await send('buildContext', {
+    budget: 2000,
+    documents: [{ id: marker, text: 'A page.' }],
+  });
+  const { receiptId } = receipt;
+  await send('appendMessages', { messages: [assistant('Anything else?')], receiptId });
+  const parts = [
+    { type: `data-${marker}`, id: marker, data: { [marker]: said } },
+    { type: 'source-url', sourceId: marker, url: `https://example.com/${marker}`, title: said },
+    { type: 'text', text: said },
+  ];
+  const message = { id: marker, role: 'assistant', metadata, parts };
+  expect(await send('saveUiReply', { receiptId, message })).toEqual({ saved: true });
 
   const checks = {
     summaryId,

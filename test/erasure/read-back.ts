@@ -27,6 +27,7 @@ export async function readBack(server: TestServer, chat: ConversationHandle, que
       chat.getSummary({ summaryId }),
     ),
     convertedTurns: await each(formats, (format) => chat.listTurns({ format, plain: true })),
+    uiMessages: await chat.listUiMessages(),
     events: await collect(chat.all('listEvents')),
     receipts: await each((await chat.listReceipts()).receipts, ({ receiptId }) =>
       chat.getReceipt({ receiptId: receiptId! }),

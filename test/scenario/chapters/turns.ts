@@ -50,6 +50,27 @@ export function turnsAndSettings({ call, chatWith, expectRefused }: Story) {
     expect(conversations).toMatchObject([{ title: 'Book a table.' }, { title: 'Dinner' }]);
   });
 
+  it('saves and loads UI messages', async () => {
+    const chat = chatWith('ui');
+    const question = { id: 'q', role: 'user', parts: [{ type: 'text', text: 'Hello.' }] };
+    const message = {
+      id: 'a',
+      role: 'assistant',
+      metadata: { liked: true },
+      parts: [{ type: 'text', text: 'Hi.' }],
+    };
+    await chat('resendMessages', { format: 'ai-sdk', messages: [question] });
+    const { receiptId } = (await chat('buildContext', { budget: 500 })).receipt;
+    await chat('appendMessages', { messages: [assistant('Hi.')], receiptId });
+    expect(await chat('saveUiReply', { receiptId, message })).toEqual({ saved: true });
+    expect(await chat('saveUiReply', { receiptId, message })).toEqual({ saved: false });
+    const { messages } = await chat('listUiMessages', { newestFirst: true });
+    expect(messages).toMatchObject([
+      { turn: 1, message },
+      { turn: 1, message: question },
+    ]);
+  });
+
   it('appends once, resends, edits, rewinds and pages', async () => {
     const [conversationId, chat] = ['turns', chatWith('turns')];
     const history = [user('Book a table.'), assistant('For when?')];
