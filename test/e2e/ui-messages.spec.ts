@@ -198,7 +198,7 @@ onOneStore('UI messages', (suite) => {
           expect(await chat.resendMessages({ format, messages })).toMatchObject({ historyRevision });
           expect(await load(chat)).toEqual(messages);
         }),
-        { seed: Number(process.env.UC_SEED ?? 16), numRuns: Number(process.env.UC_RUNS ?? 8) },
+        { seed: 16, numRuns: 10 },
       );
     },
   );

@@ -104,7 +104,7 @@ async function plantInFields(planter: Planter) {
     documents: [{ id: marker, text: 'A page.' }],
   });
   const { receiptId } = receipt;
-  await send('appendMessages', { messages: [assistant('Anything else?')], receiptId });
+  await send('appendMessages', { messages: [assistant('Anything else?')], receiptId, sourceIds: [kept] });
   const parts = [
     { type: `data-${marker}`, id: marker, data: { [marker]: said } },
     { type: 'source-url', sourceId: marker, url: `https://example.com/${marker}`, title: said },
@@ -127,7 +127,7 @@ async function plantInFields(planter: Planter) {
   const { pinId } = await send('addPin', { text: said });
   await send('removePin', { pinId });
   await send('addPin', { text: said, sourceTurn: 3 });
-  await send('editTurn', { turn: 6, messages: [user(`Again ${marker}.`)] });
+  await send('editTurn', { turn: 6, messages: [user(`Again ${marker}.`)], sourceIds: [kept] });
   await send('rewind', { toTurn: 7 });
   await send('searchConversation', { query: marker });
   await send('searchUser', { userId: kept, query: marker });

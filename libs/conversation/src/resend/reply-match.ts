@@ -67,9 +67,9 @@ export class ReplyMatch {
   /** What the reply has beyond `stored`: new results for the stored calls, then its later steps. */
   get rest(): Message[] {
     const answered = new Set(this.stored.flatMap(answerIdsOf));
-    const storedCalls = new Set(this.stored.flatMap(callIdsOf));
-    // A UI copy can show a call that the transcript lacks, and its result would then answer nothing.
-    const unwanted = new Set([...answered, ...[...this.calls].filter((id) => !storedCalls.has(id))]);
+    const made = new Set(this.stored.flatMap(({ calls }) => calls));
+    // A UI message can show a call that the transcript has under another id, or not at all.
+    const unwanted = new Set([...answered, ...[...this.calls].filter((id) => !made.has(id))]);
     const results = this.steps
       .slice(0, this.matched.steps)
       .flatMap((step) => (step.role === 'tool' ? (withoutAnswers(step, unwanted) ?? []) : []));
@@ -91,7 +91,10 @@ export class ReplyMatch {
       this.text.startsWith(words, chars) ||
       (isCutOff && chars < this.text.length && words.startsWith(this.text.slice(chars)));
     const hasTools = calls.every((id) => this.calls.has(id)) && answers.every((id) => this.answers.has(id));
-    if (!hasWords || !hasTools || touched.some((key) => edited.has(key))) return false;
+    // A format that pairs by name cannot take a new result that goes by an id.
+    const known = new Set([...answerIdsOf(knownAs), ...messages.flatMap((message) => message.calls)]);
+    const takesAnswers = calls.every((id) => known.has(id) || !this.answers.has(id));
+    if (!hasWords || !hasTools || !takesAnswers || touched.some((key) => edited.has(key))) return false;
     this.advance(messages, {
       chars: Math.min(this.text.length, chars + words.length),
       calls: this.progress.calls + calls.length,

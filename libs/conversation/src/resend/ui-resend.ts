@@ -23,7 +23,8 @@ import { type Respelling, UiTurn } from './ui-turn.js';
 /** Resent messages, and those that stand in for them. */
 interface Group extends Respelling {
   readonly sent: SentTurn;
-  readonly first: NewMessage | undefined;
+  /** The last that stands in. The aligner may replace the others, if they are reasoning items. */
+  readonly last: NewMessage | undefined;
 }
 
 /**
@@ -57,7 +58,7 @@ export class UiResend {
     if (turn.some((own) => this.groups.has(own) && isCopy(own.message))) return turn;
     return turn.flatMap((own) => {
       const group = this.groups.get(own);
-      return !group ? own : group.first === own ? group.sent : [];
+      return !group ? own : group.last === own ? group.sent : [];
     });
   }
 
@@ -65,9 +66,11 @@ export class UiResend {
   copiesFor({ stored: turn, sent }: TurnPair, masked: () => SentTurn, isUnchanged: IsUnchanged): Proposed[] {
     if (!sent.some((own) => this.groups.get(own)?.ui)) return [];
     const recorded = masked();
-    return sent.flatMap((own, start) => {
+    return sent.flatMap((own, index) => {
       const group = this.groups.get(own);
-      if (!group?.ui || group.first !== own) return [];
+      if (!group?.ui || group.last !== own) return [];
+      const start = index + 1 - group.messages.length;
+      if (start < 0) return [];
       let isChanged = false;
       const messages = recorded.slice(start, start + group.messages.length).map(({ message }, offset) => {
         const entry = turn.messages[start + offset];
@@ -102,7 +105,7 @@ export class UiResend {
       const ofReply = message.role === 'assistant' ? { model, finish, receipt } : {};
       return bySent.get(message) ?? { message, path, sentAt, ...ofReply };
     });
-    const group = { ...respelling, sent, first: standIns[0] };
+    const group = { ...respelling, sent, last: standIns.at(-1) };
     for (const standIn of standIns) this.groups.set(standIn, group);
     return standIns;
   }

@@ -45,6 +45,8 @@ export function shownIn(state: ConversationState, turn: Turn, stored: StoredMess
   const saved = savedIn(state, turn, stored);
   const read = (start: number, end: number): Message[] =>
     entries.slice(start, end).flatMap(({ revision }) => stored.get(revision) ?? []);
+  const idsOf = (start: number, end: number): number[] =>
+    entries.slice(start, end).flatMap(({ revision, messageId }) => (stored.has(revision) ? messageId : []));
   const endOfReply = (from: number): number => {
     let end = from;
     while (end < entries.length && isReplyRole(entries[end]!) && !saved.has(end)) end += 1;
@@ -62,13 +64,15 @@ export function shownIn(state: ConversationState, turn: Turn, stored: StoredMess
       const goesOn =
         entries[own.end - 1]!.role === 'tool' || hasOpenCall(narrowTurn(turn, entries.slice(start, own.end)));
       const end = goesOn ? endOfReply(own.end) : own.end;
-      // A copy from a tab that missed a result lacks it.
-      const results = read(start, own.end).filter(({ role }) => role === 'tool');
-      const ui = continueUiMessage(own.ui, [...results, ...read(own.end, end)]);
+      const ui = continueUiMessage(own.ui, {
+        shows: read(start, own.end),
+        later: read(own.end, end),
+        laterIds: idsOf(own.end, end),
+      });
       shown.push({ ui: ownId ? ui : withUiId(ui, id), start, end });
     } else {
       const end = isReplyRole(entry) ? endOfReply(start + 1) : start + 1;
-      shown.push({ ui: toUiMessage(id, read(start, end)), start, end });
+      shown.push({ ui: toUiMessage(id, read(start, end), idsOf(start, end)), start, end });
     }
   }
   return shown;

@@ -65,7 +65,7 @@ const formatKeys = words(
 /** Keys that the formats define, whose values are numbers or data of any shape. */
 const dataKeys = new Set([
   ...words(
-    'input arguments rawInput metadata data index itemId kind definition',
+    'input arguments rawInput metadata data index itemId kind definition sourceId',
     'args response thought code fileUri displayName finishReason videoMetadata partMetadata',
   ),
   ...Object.values(codecs).flatMap(({ responseFields }) => responseFields),

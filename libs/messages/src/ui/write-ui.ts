@@ -11,28 +11,49 @@ import { withBareFiles } from '../formats/ai-sdk/files.js';
 import { isToolPart, uiFormat } from '../formats/ai-sdk/ui-message.js';
 import type { Message } from '../message.js';
 import { convertMessages } from '../render/convert.js';
-import { messageOf, valueOf } from './read-ui.js';
+import { callIdsOf, messageOf, valueOf } from './read-ui.js';
 
 /** The states of a tool part that has no outcome yet. */
 const waitingStates = new Set<unknown>(['input-available', 'approval-requested', 'approval-responded']);
 
-/** Stored messages as one UI message: a question, or all the steps of a reply. */
-export function toUiMessage(id: string, messages: readonly Message[]): Message {
+/** Stored messages as one UI message: a question, or all the steps of a reply. `messageIds` name calls that have no id. */
+export function toUiMessage(
+  id: string,
+  messages: readonly Message[],
+  messageIds: readonly number[],
+): Message {
   const [first] = messages;
   const role = first?.role === 'user' || first?.role === 'system' ? first.role : 'assistant';
   const parts = new UiParts(role, []);
-  parts.add(messages);
+  parts.add(messages, messageIds);
   // The SDK refuses a question with no parts.
   return messageOf({ id, role, parts: parts.list.length > 0 ? parts.list : [{ type: 'text', text: '' }] });
 }
 
-/** A saved UI message with the results and steps that were stored after it. It is the same object if they add nothing. */
-export function continueUiMessage(saved: Message, later: readonly Message[]): Message {
-  if (later.length === 0) return saved;
+/**
+ * A saved UI message with the steps that were stored `later`, and with any result of the messages that it shows and
+ * that it lacks, as it does if it came from an outdated tab. It is the same object where nothing is added.
+ */
+export function continueUiMessage(
+  saved: Message,
+  {
+    shows,
+    later,
+    laterIds,
+  }: { shows: readonly Message[]; later: readonly Message[]; laterIds: readonly number[] },
+): Message {
+  const calls = callIdsOf(saved);
+  const mayLackResults = saved.calls.length > 0 && new Set(calls).size === calls.length;
+  if (later.length === 0 && !mayLackResults) return saved;
   const value = valueOf(saved);
   const before = objectsOf(value.parts);
   const parts = new UiParts('assistant', [...before]);
-  parts.add(later);
+  if (mayLackResults)
+    parts.add(
+      shows.filter(({ role, format }) => role === 'tool' && format === uiFormat),
+      [],
+    );
+  parts.add(later, laterIds);
   return parts.list.every((part, index) => part === before[index])
     ? saved
     : messageOf({ ...value, parts: parts.list });
@@ -57,8 +78,8 @@ class UiParts {
       if (isToolPart(part)) this.toolIndexes.set(part.toolCallId, index);
   }
 
-  add(messages: readonly Message[]): void {
-    for (const [index, pieces] of convertMessages(messages, uiFormat).entries()) {
+  add(messages: readonly Message[], messageIds: readonly number[]): void {
+    for (const [index, pieces] of convertMessages(messages, uiFormat, messageIds).entries()) {
       const isNative = messages[index]!.format === uiFormat;
       for (const json of pieces) this.addModelMessage(withBareFiles(objectOf(JSON.parse(json))), isNative);
     }
