@@ -108,8 +108,8 @@ export class ExportUserHandler {
   private async emptyEntry(conversation: Conversation, isContinued: boolean): Promise<ExportEntry> {
     return {
       ...(await conversationView(conversation)),
-      // Either can fill a page, so only the first entry has them.
-      ...(isContinued && { continued: true, metadata: undefined, instructions: undefined }),
+      // Each can fill a page, so only the first entry has them.
+      ...(isContinued && { continued: true, title: undefined, metadata: undefined, instructions: undefined }),
       turns: [],
       pins: [],
       summaries: [],

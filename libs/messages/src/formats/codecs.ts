@@ -6,6 +6,10 @@ import { gemini } from './gemini/codec.js';
 import { openaiResponses } from './openai-responses/codec.js';
 import { openai } from './openai/codec.js';
 
+// One format also has messages for a UI, which `ui/` reads and writes.
+export { withBareFiles } from './ai-sdk/files.js';
+export { isToolPart, isUiMessage, modelMessagesOf, uiFormat } from './ai-sdk/ui-message.js';
+
 export const codecs: Readonly<Record<Format, Codec>> = {
   openai,
   anthropic,

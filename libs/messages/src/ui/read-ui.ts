@@ -1,5 +1,5 @@
 import { objectOf, objectsOf, stringOf, type JsonObject } from '../content/json.js';
-import { isUiMessage, modelMessagesOf, uiFormat } from '../formats/ai-sdk/ui-message.js';
+import { isUiMessage, modelMessagesOf, uiFormat } from '../formats/codecs.js';
 import { Message } from '../message.js';
 import { aroundMarks } from '../redaction/fits-mask.js';
 import { canonicalText } from '../same-message.js';

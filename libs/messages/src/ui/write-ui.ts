@@ -7,8 +7,7 @@ import {
   without,
   type JsonObject,
 } from '../content/json.js';
-import { withBareFiles } from '../formats/ai-sdk/files.js';
-import { isToolPart, uiFormat } from '../formats/ai-sdk/ui-message.js';
+import { isToolPart, uiFormat, withBareFiles } from '../formats/codecs.js';
 import type { Message } from '../message.js';
 import { convertMessages } from '../render/convert.js';
 import { callIdsOf, messageOf, valueOf } from './read-ui.js';
