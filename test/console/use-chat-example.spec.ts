@@ -116,7 +116,6 @@ it('streams, asks for approval, resumes, regenerates and branches, with Turnlog 
   await expectText(log, 'Four five six.');
   await send(tab, 'Thanks.', 'OK.');
   await expectSidebar(tab, ['Weather in Oslo?', '↳ Tomorrow']);
-  if (process.env.UC_SHOT) await tab.page.screenshot({ path: process.env.UC_SHOT });
   tab.page.once('dialog', (dialog) => void dialog.accept());
   await tab.button('Delete').click();
   await expectSidebar(tab, ['↳ Tomorrow']);

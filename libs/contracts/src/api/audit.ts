@@ -253,7 +253,7 @@ export const auditOperations = {
               .boolean()
               .optional()
               .describe(
-                'Its lists go on from the entry before. Only the first has `metadata` and `instructions`.',
+                'Its lists go on from the entry before. Only the first has `title`, `metadata` and `instructions`.',
               ),
           })
           .meta({ id: 'ExportedConversation' }),
