@@ -21,7 +21,7 @@ export { convertMessages } from './render/convert.js';
 export { exchangesOf } from './render/exchanges.js';
 export { measureItem, measureMessages } from './render/items.js';
 export type { InstructionsItem, NoteItem, PromptItem, TurnItem } from './render/items.js';
-export { overheadOf, renderPrompt, type PromptRequest, type RenderedPrompt } from './render/render-prompt.js';
+export { overheadOf, renderPrompt, type PromptRequest, type RenderedPrompt } from './prompt/render-prompt.js';
 export type { Target, TurnMessage } from './render/rendering.js';
 export type { Stub } from './render/stubs/stub.js';
 export { hostedCallIdsOf, isSupportingItem, itemIdOf } from './reply-items.js';

@@ -1,6 +1,6 @@
-import { labelOf } from '../../content/attachments.js';
-import { textPart, type Content, type Part } from '../../content/entry.js';
-import type { Draft } from '../draft.js';
+import { labelOf } from '../content/attachments.js';
+import { textPart, type Content, type Part } from '../content/entry.js';
+import type { Draft } from './draft.js';
 import { joined } from './alternate.js';
 
 function wordsOf(content: Content): Part[] {

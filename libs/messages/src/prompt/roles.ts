@@ -1,4 +1,4 @@
-import type { SentMessage } from '../rendering.js';
+import type { SentMessage } from '../render/rendering.js';
 
 /** What Turnlog says where a provider needs a message and the history has none. */
 export const opening = '[The conversation begins.]';

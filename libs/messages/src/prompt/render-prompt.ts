@@ -2,11 +2,17 @@ import type { JsonObject } from '../content/json.js';
 import { codecs } from '../formats/codecs.js';
 import { placeCacheMarks } from './cache-marks.js';
 import { Draft } from './draft.js';
-import type { PromptItem } from './items.js';
-import { putInOrder } from './order/put-in-order.js';
-import { type AdjustmentKind, type Mend, outsideTurns, type Report, type Target } from './rendering.js';
+import type { PromptItem } from '../render/items.js';
+import { putInOrder } from './put-in-order.js';
+import {
+  type AdjustmentKind,
+  type Mend,
+  outsideTurns,
+  type Report,
+  type Target,
+} from '../render/rendering.js';
 
-// Recorded prompts are replayed through this folder and the codecs' `write`, so their output is frozen. A new renderer
+// Recorded prompts are replayed through this folder, `render/` and the codecs' `write`, so their output is frozen. A new renderer
 // in libs/context gets other bytes only by asking for them, through a new field of the request, an item, a stub or
 // the model's rules.
 

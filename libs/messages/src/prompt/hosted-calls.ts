@@ -1,8 +1,8 @@
-import { withParts, type Entry, type Part } from '../../content/entry.js';
-import type { HostedLink } from '../../formats/codec/codec.js';
-import { codecs } from '../../formats/codecs.js';
-import type { Draft } from '../draft.js';
-import type { SentMessage, Target } from '../rendering.js';
+import { withParts, type Entry, type Part } from '../content/entry.js';
+import type { HostedLink } from '../formats/codec/codec.js';
+import { codecs } from '../formats/codecs.js';
+import type { Draft } from './draft.js';
+import type { SentMessage, Target } from '../render/rendering.js';
 import { isReply, needsUserBefore } from './roles.js';
 
 // Claude pauses a long reply while a tool that Anthropic runs is at work, and goes on when that reply is sent back. So a

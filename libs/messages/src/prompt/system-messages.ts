@@ -1,4 +1,4 @@
-import type { Draft } from '../draft.js';
+import type { Draft } from './draft.js';
 import { endsWithHostedResult } from './hosted-calls.js';
 import { closing, isReply, needsUserBefore } from './roles.js';
 

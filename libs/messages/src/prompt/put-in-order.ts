@@ -1,6 +1,6 @@
-import { codecs } from '../../formats/codecs.js';
-import type { Draft } from '../draft.js';
-import { callsFollowUser, hasStrictRoles } from '../rendering.js';
+import { codecs } from '../formats/codecs.js';
+import type { Draft } from './draft.js';
+import { callsFollowUser, hasStrictRoles } from '../render/rendering.js';
 import { alternateRoles, mergeBeforeCalls, mergeInstructions } from './alternate.js';
 import { isPaused, pairHostedCalls } from './hosted-calls.js';
 import { closing, isReply, opening } from './roles.js';

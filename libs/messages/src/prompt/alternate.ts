@@ -1,7 +1,7 @@
-import { textPart, type Entry, type Part, type Role } from '../../content/entry.js';
-import { codecs } from '../../formats/codecs.js';
-import type { Draft } from '../draft.js';
-import { signedParts } from '../thought-signatures.js';
+import { textPart, type Entry, type Part, type Role } from '../content/entry.js';
+import { codecs } from '../formats/codecs.js';
+import type { Draft } from './draft.js';
+import { signedParts } from '../render/thought-signatures.js';
 import { noReply } from './roles.js';
 
 /** One entry for several. Texts that meet become one, since many chat templates take only a string. */

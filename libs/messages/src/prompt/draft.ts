@@ -1,8 +1,15 @@
-import { exchangesOf } from './exchanges.js';
-import { renderOutsideTurns, type PromptItem } from './items.js';
-import { renderExchange, renderUncached, writeEntry } from './render-exchange.js';
+import { exchangesOf } from '../render/exchanges.js';
+import { renderOutsideTurns, type PromptItem } from '../render/items.js';
+import { renderExchange, renderUncached, writeEntry } from '../render/render-exchange.js';
 import type { Entry } from '../content/entry.js';
-import type { AdjustmentKind, Mend, Rendering, SentMessage, Target, TurnMessage } from './rendering.js';
+import type {
+  AdjustmentKind,
+  Mend,
+  Rendering,
+  SentMessage,
+  Target,
+  TurnMessage,
+} from '../render/rendering.js';
 
 /** A prompt while it is put together. */
 export class Draft {

@@ -1,7 +1,7 @@
 import { objectOf, parseJson, type JsonObject } from '../content/json.js';
 import type { CacheMarks } from '../formats/codec/codec.js';
 import { restoreMessage } from '../message.js';
-import type { SentMessage, Report } from './rendering.js';
+import type { SentMessage, Report } from '../render/rendering.js';
 
 function changed(
   { message, tokens, isInPlace }: SentMessage,
