@@ -82,7 +82,7 @@ async function plantInFields(planter: Planter) {
   await send('putConversation', { userId: kept, metadata: { code: marker }, instructions: said, settings });
   await send('updateMetadata', { metadata: { title: said } });
   await send('resendMessages', { ...reply, messages: [...exchange, ...chatter(4, 2), ...exchange] });
-  const { historyRevision } = await send('appendMessages', reply);
+  const { historyRevision } = await send('appendMessages', { ...reply, sourceIds: [kept, kept] });
   const range = { firstTurn: 1, lastTurn: 2, sourceHistoryRevision: historyRevision };
   const { summaryId } = await send('publishSummary', {
     ...range,

@@ -329,6 +329,26 @@ it('keeps the turns that a client has compacted away, and stores the compaction 
   expect((await app.stored()).flat()).toEqual([...turns, 'Noted.']);
 });
 
+it('stores no question again when Codex has put its own summary in place of the replies', async () => {
+  const app = newApp();
+  const said = (content: string) => ({ ...user(content), id: newId('msg') });
+  const [first, second] = [said('One.'), said('Two.')];
+  const history: object[] = [developer('Be brief.'), said('In /tmp.')];
+  for (const question of [first, second, said('Sum it up.')]) {
+    history.push(question);
+    history.push(...(await app.ask(history)).output);
+  }
+  const compacted: object[] = [history[0], first, developer('Read only.'), said('In /tmp.'), second, said('Summary.')];
+  suite.upstream.next({ calls: [call('a')] });
+  compacted.push(...(await app.ask(compacted)).output, result('a'));
+  compacted.push(...(await app.ask(compacted)).output, said('Three.'));
+  await app.ask(compacted);
+  expect(prompt().slice(0, 2)).toEqual(['Be brief.', 'Read only.']);
+  const questions = ['In /tmp.', 'One.', 'Two.', 'Sum it up.', 'In /tmp.', 'Summary.', 'Three.'];
+  expect((await app.stored()).map(([question]) => question)).toEqual(questions);
+  expect(await revisionOf(app)).toBe(12);
+});
+
 describe('a stream that does not complete', () => {
   const poem = { thinking: 'Hm.', text: 'Roses are red, a violet is blue.', calls: [call('a')] };
   const half = (events: string[]) =>

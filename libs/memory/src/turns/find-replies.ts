@@ -21,8 +21,15 @@ export interface RetractedReply {
 
 export type ReplyPlace = StandingReply | RetractedReply;
 
+interface FoundItem {
+  readonly message: Message;
+  readonly turn: number;
+  /** Whether its turn has a reply now. */
+  readonly isInAnsweredTurn: boolean;
+}
+
 export interface FoundItems {
-  readonly byId: ReadonlyMap<string, Message>;
+  readonly byId: ReadonlyMap<string, FoundItem>;
   /** Whether an item that was not found may have been erased. */
   readonly hasErasures: boolean;
 }
@@ -59,13 +66,16 @@ export class ReplyFinder {
   /** The messages that have these item ids, also among retracted ones, since a client can return to an old branch. */
   async byItemIds(call: Addressed, itemIds: ReadonlySet<string>): Promise<FoundItems> {
     const { state, contents } = await this.conversations.get(call);
-    const byId = new Map<string, Message>();
+    const byId = new Map<string, FoundItem>();
     for (const revisions of batchesOf(revisionsNewestFirst(state), messagesPerRead)) {
       const read = await contents.read(revisions);
       for (const revision of revisions) {
-        const message = read.get(revision)?.asMessage.message;
-        const id = message && itemIdOf(message);
-        if (message && id !== undefined && itemIds.has(id) && !byId.has(id)) byId.set(id, message);
+        const version = read.get(revision)?.asMessage;
+        const id = version && itemIdOf(version.message);
+        if (!version || id === undefined || !itemIds.has(id) || byId.has(id)) continue;
+        const { message, turn } = version;
+        const isInAnsweredTurn = state.transcript.get(turn)!.messages.some(({ role }) => role === 'assistant');
+        byId.set(id, { message, turn, isInAnsweredTurn });
       }
       if (byId.size === itemIds.size) break;
       await giveWay();

@@ -22,7 +22,7 @@ export async function resolveReferences(
     if (!('itemId' in message)) return message;
     // The AI SDK refers to a hosted call twice, once for the call and once for its result.
     if (!itemIds.delete(message.itemId)) return [];
-    const item = byId.get(message.itemId);
+    const item = byId.get(message.itemId)?.message;
     if (item || hasErasures) return item ?? [];
     throw invalidField(
       `${provider.messagesField}[${index}]`,

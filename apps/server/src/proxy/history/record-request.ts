@@ -11,6 +11,7 @@ import {
 import type { ProxyRequest } from '../request/read-request.js';
 import { alignHistory, rewindForRetry } from './align-history.js';
 import { type Aligned, type HistoryEnd, toJsonTexts } from './change-history.js';
+import { sinceCompaction } from './compacted-history.js';
 import { resolveReferences } from './item-references.js';
 import { type Conversation, openConversation } from './open-conversation.js';
 import { unknownResponse } from './previous-response.js';
@@ -44,7 +45,8 @@ async function attemptRequest(access: HistoryAccess, request: ProxyRequest): Pro
   const { lastTurn = 0, historyRevision = 0, instructions: storedInstructions } = existing ?? {};
   if (!existing && request.previousResponseId !== undefined) throw unknownResponse();
   const settings = existing?.settings ?? (await access.execute('getSettings', {}));
-  const call = callOf(request, await resolveReferences(access, request, { exists: existing !== undefined }), {
+  const sent = await resolveReferences(access, request, { exists: existing !== undefined });
+  const call = callOf(request, lastTurn > 0 ? await sinceCompaction(access, request, sent) : sent, {
     rules: access.models.rulesOf(request.model ?? settings.model),
     hasTurns: lastTurn > 0,
     storedInstructions,

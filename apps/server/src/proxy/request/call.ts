@@ -38,7 +38,7 @@ export function callOf(request: ProxyRequest, sent: readonly Message[], setting:
   const end = request.provider.allowsPrefill
     ? sent.findLastIndex(({ role }) => role !== 'assistant') + 1
     : sent.length;
-  const said = setting.hasTurns ? sinceCompaction(request, sent.slice(0, end)) : sent.slice(0, end);
+  const said = sent.slice(0, end);
 
   const firstSaid = said.findIndex((message) => !isInstruction(request, message));
   const leading = firstSaid < 0 ? said : said.slice(0, firstSaid);
@@ -77,16 +77,6 @@ function isUpdate(
   if (request.isChained) return message.role === 'system' && textOf(leading) !== storedInstructions;
   const hasDirectives = message.isTurnScoped || message.changesSetup !== undefined;
   return hasDirectives && !said.some(({ role }) => role === 'assistant');
-}
-
-/**
- * A client that has compacted its history resends only the system and user messages from before the compaction.
- * Turnlog holds those turns whole, so the request counts from the compaction on, under all the system messages.
- */
-function sinceCompaction(request: ProxyRequest, sent: readonly Message[]): readonly Message[] {
-  const at = sent.findLastIndex((message) => request.provider.items?.kindOf(message) === 'compaction');
-  if (at < 0) return sent;
-  return [...sent.slice(0, at).filter((message) => isInstruction(request, message)), ...sent.slice(at)];
 }
 
 /**
