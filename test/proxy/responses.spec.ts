@@ -338,7 +338,14 @@ it('stores no question again when Codex has put its own summary in place of the 
     history.push(question);
     history.push(...(await app.ask(history)).output);
   }
-  const compacted: object[] = [history[0], first, developer('Read only.'), said('In /tmp.'), second, said('Summary.')];
+  const compacted: object[] = [
+    history[0],
+    first,
+    developer('Read only.'),
+    said('In /tmp.'),
+    second,
+    said('Summary.'),
+  ];
   suite.upstream.next({ calls: [call('a')] });
   compacted.push(...(await app.ask(compacted)).output, result('a'));
   compacted.push(...(await app.ask(compacted)).output, said('Three.'));
@@ -347,6 +354,16 @@ it('stores no question again when Codex has put its own summary in place of the 
   const questions = ['In /tmp.', 'One.', 'Two.', 'Sum it up.', 'In /tmp.', 'Summary.', 'Three.'];
   expect((await app.stored()).map(([question]) => question)).toEqual(questions);
   expect(await revisionOf(app)).toBe(12);
+});
+
+it('regenerates and edits the first question of a client that gives its messages ids', async () => {
+  const app = newApp();
+  const [context, first, edited] = ['In /tmp.', 'One.', 'Un.'].map((text) => ({
+    ...user(text),
+    id: newId('msg'),
+  }));
+  for (const question of [first, first, edited]) await app.ask([context, question]);
+  expect(await app.stored()).toEqual([['In /tmp.'], ['Un.', 'Noted.']]);
 });
 
 describe('a stream that does not complete', () => {

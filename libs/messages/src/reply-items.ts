@@ -1,4 +1,4 @@
-import { stringOf } from './content/json.js';
+import { type JsonObject, stringOf } from './content/json.js';
 import { codecs } from './formats/codecs.js';
 import type { Message } from './message.js';
 
@@ -16,11 +16,17 @@ export function isSupportingItem(message: Message): boolean {
   );
 }
 
-/** The id that the provider gave the message, in a format whose messages are items. */
-export function itemIdOf({ format, entries: [entry] }: Message): string | undefined {
-  return codecs[format].messagesAreItems
-    ? stringOf((entry?.source ?? entry?.parts[0]?.source)?.id)
-    : undefined;
+/** The message's own JSON, in a format whose messages are items. */
+function itemOf({ format, entries: [entry] }: Message): JsonObject | undefined {
+  return codecs[format].messagesAreItems ? (entry?.source ?? entry?.parts[0]?.source) : undefined;
+}
+
+export function itemIdOf(message: Message): string | undefined {
+  return stringOf(itemOf(message)?.id);
+}
+
+export function itemTypeOf(message: Message): string | undefined {
+  return stringOf(itemOf(message)?.type);
 }
 
 /** The ids of the calls that the provider runs itself, such as a web search. */

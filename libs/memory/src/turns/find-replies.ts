@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { type ConversationState, type MessageEntry, publicId, type Turn } from '#conversation';
+import { type ConversationState, type MessageEntry, messageIn, publicId, type Turn } from '#conversation';
 import { itemIdOf, type Message } from '#messages';
 import { giveWay } from '#pacing';
 import { type Addressed, batchesOf, Conversations } from '../core/index.js';
@@ -24,6 +24,8 @@ export type ReplyPlace = StandingReply | RetractedReply;
 interface FoundItem {
   readonly message: Message;
   readonly turn: number;
+  /** Undefined once it has been edited or retracted. */
+  readonly messageId: string | undefined;
   /** Whether its turn has a reply now. */
   readonly isInAnsweredTurn: boolean;
 }
@@ -73,9 +75,15 @@ export class ReplyFinder {
         const version = read.get(revision)?.asMessage;
         const id = version && itemIdOf(version.message);
         if (!version || id === undefined || !itemIds.has(id) || byId.has(id)) continue;
-        const { message, turn } = version;
-        const isInAnsweredTurn = state.transcript.get(turn)!.messages.some(({ role }) => role === 'assistant');
-        byId.set(id, { message, turn, isInAnsweredTurn });
+        const { message, turn, entry } = version;
+        const stored = state.transcript.get(turn)!;
+        const stands = messageIn(stored, entry.messageId)?.revision === revision;
+        byId.set(id, {
+          message,
+          turn,
+          messageId: stands ? publicId(state, 'message', entry.messageId) : undefined,
+          isInAnsweredTurn: stored.messages.findLastIndex(({ role }) => role === 'assistant') >= 0,
+        });
       }
       if (byId.size === itemIds.size) break;
       await giveWay();

@@ -1,5 +1,5 @@
 import { invalidField, type JsonObject } from '#contracts';
-import { type Message, objectOf, parseJson, stringOf } from '#messages';
+import { itemTypeOf, objectOf, parseJson, stringOf } from '#messages';
 import { openai } from '../openai.js';
 import type { Provider, ServerState } from '../provider.js';
 import { ResponseReader } from './response-reader.js';
@@ -7,11 +7,6 @@ import { withoutLostReasoning } from './unlink-items.js';
 
 /** These items have no role of their own, but come from the app and set the model up. */
 const settingTypes = new Set<unknown>(['additional_tools', 'configuration_update']);
-
-/** Parsing is slow for a long history, so only an item whose text names the type is parsed. */
-function itemOfType({ json }: Message, types: RegExp): JsonObject {
-  return types.test(json) ? objectOf(parseJson(json)) : {};
-}
 
 function idIn(value: unknown, path: string): string | undefined {
   if (value == null || (typeof value === 'string' && value !== '')) return value ?? undefined;
@@ -45,12 +40,13 @@ export const responses: Provider = {
     stateFields: ['previous_response_id', 'conversation'],
     serverStateOf,
     referenceIn(json) {
+      // A reference may leave its type out. Most other items need no parsing to tell.
       if (!json.includes('item_reference') && json.includes('"content"')) return undefined;
       const { type, role, id } = objectOf(parseJson(json));
       return type === 'item_reference' || (type == null && role == null) ? stringOf(id) : undefined;
     },
     kindOf(message) {
-      const { type } = itemOfType(message, /compaction|additional_tools|configuration_update/);
+      const type = itemTypeOf(message);
       if (type === 'compaction_trigger') return 'command';
       if (type === 'compaction') return 'compaction';
       return settingTypes.has(type) ? 'setting' : undefined;

@@ -1,5 +1,5 @@
 import { TurnlogError } from '#contracts';
-import { fitsMask, type Message, sameMessage } from '#messages';
+import { fitsMask, itemIdOf, type Message, sameMessage } from '#messages';
 import type { ProxyCall } from '../request/call.js';
 import { type Aligned, endOf, type HistoryEnd, resend, rewindTo, toJsonTexts } from './change-history.js';
 import { holdsTurn, isInFirstTurn, retractFirstAttempts } from './first-turn.js';
@@ -40,7 +40,9 @@ export async function alignHistory(
   const recent = await readRepeatableTurns(access, call);
   const { storedCount, rewindTo: lastRepeated } = overlapOf(recent.turns, messages, call.isRetry);
   const isContinued = storedCount > 0 && lastRepeated === undefined;
-  const changed = isContinued ? undefined : await alignChangedTurn(access, call);
+  const changed = isContinued
+    ? undefined
+    : ((await alignByItemIds(access, call, recent)) ?? (await alignChangedTurn(access, call)));
   if (changed) return changed;
 
   // If the last reply comes back as a prefill, it is taken back here and stored again with its continuation.
@@ -56,6 +58,28 @@ export async function alignHistory(
   const unstored = messages.slice(storedCount);
   if (toMessageId === undefined) return { ...endOf(recent), unstored };
   return { ...(await rewindTo(access, conversationId, toMessageId, recent.historyRevision)), unstored };
+}
+
+/**
+ * Codex gives each user message an id. A request of only such messages regenerates or edits a question if it begins
+ * with stored ones, since the provider would refuse an id that comes twice.
+ */
+async function alignByItemIds(
+  access: HistoryAccess,
+  { conversationId, messages }: ProxyCall,
+  { historyRevision }: StoredTurns,
+): Promise<Aligned | undefined> {
+  const ids = messages.flatMap((message) => (message.role === 'user' ? (itemIdOf(message) ?? []) : []));
+  if (ids.length === 0 || ids.length < messages.length) return undefined;
+  const { byId } = await access.findItems(conversationId, new Set(ids));
+  const isStored = (message: Message, index: number): boolean => {
+    const item = byId.get(ids[index]!);
+    return item?.messageId !== undefined && sameMessage(item.message, message);
+  };
+  const last = messages.findLastIndex(isStored);
+  if (last < 0) return undefined;
+  const end = await rewindTo(access, conversationId, byId.get(ids[last]!)!.messageId, historyRevision);
+  return { ...end, unstored: messages.slice(last + 1) };
 }
 
 /** For a request that holds the latest turn with some change. Undefined for any other. */

@@ -20,13 +20,15 @@ export async function sinceCompaction(
   return at < 0 ? withoutAnsweredQuestions(access, request, sent) : sent.filter(isKept);
 }
 
-/** Codex can also write a summary itself, which it sends as one more user message. The ids of the others give it away. */
+/** Codex can also write a summary itself, which it sends as one more user message. The others are known by their ids. */
 async function withoutAnsweredQuestions(
   access: HistoryAccess,
   { conversationId, provider }: ProxyRequest,
   sent: readonly Message[],
 ): Promise<readonly Message[]> {
-  const firstReply = sent.findIndex((message) => message.role === 'assistant' && !provider.items?.kindOf(message));
+  const firstReply = sent.findIndex(
+    (message) => message.role === 'assistant' && !provider.items?.kindOf(message),
+  );
   const opening = firstReply < 0 ? sent : sent.slice(0, firstReply);
   const unanswered = opening.filter(({ role }) => role === 'user').slice(0, -1);
   const ids = new Set(unanswered.flatMap((message) => itemIdOf(message) ?? []));
@@ -38,7 +40,9 @@ async function withoutAnsweredQuestions(
   const lastTurn = found[last]?.turn ?? 0;
   // A message that is not found is new, such as Codex's account of its environment, unless it may have been erased.
   const stored = new Set(
-    unanswered.slice(0, last + 1).filter((_, index) => (found[index] ? found[index].turn <= lastTurn : hasErasures)),
+    unanswered
+      .slice(0, last + 1)
+      .filter((_, index) => (found[index] ? found[index].turn <= lastTurn : hasErasures)),
   );
   return sent.filter((message) => !stored.has(message));
 }
