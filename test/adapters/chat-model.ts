@@ -41,6 +41,11 @@ export class ChatModel {
     return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}/v1`;
   }
 
+  /** The fields with which a `ChatOpenAI` reaches it. */
+  get forLangChain() {
+    return { apiKey: 'none', maxRetries: 0, configuration: { baseURL: this.baseUrl } };
+  }
+
   /** What the next calls get. After these, each gets "OK.". */
   next(...steps: Step[]): void {
     this.steps.splice(0, Infinity, ...steps);

@@ -1,11 +1,25 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, beforeEach } from 'vitest';
+import { z } from 'zod';
 import type { ConversationHandle } from '#client';
 import { exchanges, useTurnlog } from '../client/fixtures.js';
 import { ChatModel } from './chat-model.js';
 
 export const rule = 'Production needs approval.';
 export const weatherCall = { id: 'call_1', name: 'weather', args: { city: 'Oslo' } };
+/** As the Agents SDK defines a tool. */
+export const weather = {
+  name: 'weather',
+  description: 'The weather.',
+  parameters: z.object({ city: z.string() }),
+  execute: () => 'Rain in Oslo.',
+};
+export const toolTurn = [
+  'user: Weather?',
+  'assistant: weather({"city":"Oslo"})',
+  'tool: Rain in Oslo.',
+  'assistant: It rains.',
+];
 /** A 1 by 1 PNG. */
 export const pixel =
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';

@@ -8,13 +8,7 @@ import { fillWithLongHistory, pixel, rule, useAdapterWorld, weatherCall } from '
 
 const world = useAdapterWorld();
 const config = () => ({ configurable: { sessionId: world.chat.conversationId } });
-const model = () =>
-  new ChatOpenAI({
-    model: 'gpt-4o',
-    apiKey: 'none',
-    maxRetries: 0,
-    configuration: { baseURL: world.model.baseUrl },
-  });
+const model = () => new ChatOpenAI({ ...world.model.forLangChain, model: 'gpt-4o' });
 
 function templated() {
   const template = ChatPromptTemplate.fromMessages([

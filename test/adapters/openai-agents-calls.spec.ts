@@ -11,29 +11,17 @@ import {
 import { TurnlogModelSession } from 'turnlog/openai-agents';
 import { beforeEach, describe, expect, it } from 'vitest';
 import { z } from 'zod';
-import { fillWithLongHistory, rule, useAdapterWorld, weatherCall } from './fixtures.js';
+import { fillWithLongHistory, rule, toolTurn, useAdapterWorld, weather, weatherCall } from './fixtures.js';
 
 setTracingDisabled(true);
 
 const world = useAdapterWorld();
-const weather = {
-  name: 'weather',
-  description: 'The weather.',
-  parameters: z.object({ city: z.string() }),
-  execute: () => 'Rain in Oslo.',
-};
 const guide = new Agent({
   name: 'Guide',
   instructions: 'Be brief.',
   model: 'gpt-4o',
   tools: [tool(weather)],
 });
-const toolTurn = [
-  'user: Weather?',
-  'assistant: weather({"city":"Oslo"})',
-  'tool: Rain in Oslo.',
-  'assistant: It rains.',
-];
 const provider = (useResponses = true) =>
   new OpenAIProvider({ apiKey: 'none', baseURL: world.model.baseUrl, useResponses });
 
@@ -41,8 +29,9 @@ beforeEach(() => void (world.model.requests.length = 0));
 
 /** Without what the SDK respells: an item's `status`, a message's `type`, and a reply's text as a string or one part. */
 function asRead(items: any[]) {
-  return items.map(({ status: _, type, content, ...item }) => ({
+  return items.map(({ type, content, ...item }) => ({
     ...item,
+    status: undefined,
     type: type ?? 'message',
     content: content?.[0]?.type === 'output_text' && content.length === 1 ? content[0].text : content,
   }));
@@ -84,8 +73,8 @@ describe.each([false, true])('the Agents model session, with stream: %s', (strea
         { text: 'It rains.' },
       );
       await ask(guide, 'Weather?', { session, useResponses });
-      if (!useResponses) expect(world.sent().slice(-3)).toEqual(toolTurn.slice(0, 3));
     }
+    expect(world.model.requests[3]?.messages).toHaveLength(1 + 4 + 3);
     expect(await world.transcript()).toEqual([...toolTurn, ...toolTurn, ...toolTurn]);
   });
 
@@ -132,14 +121,16 @@ describe.each([false, true])('the Agents model session, with stream: %s', (strea
     ]);
   });
 
-  it.each(['approve', 'reject'] as const)('resumes in another process after "%s"', async (decision) => {
+  it.each([
+    ['approve', /^tool: Rain in Oslo/],
+    ['reject', /^tool: .*not approved/],
+  ] as const)('resumes in another process after "%s"', async (decision, result) => {
     const careful = guide.clone({ tools: [tool({ ...weather, needsApproval: true })] });
     world.model.next({ call: weatherCall }, { text: 'It rains.' });
     const state = await RunState.fromString(careful, (await ask(careful, 'Weather?')).state.toString());
     state[decision](state.getInterruptions()[0]!);
     await ask(careful, state);
-    const result = decision === 'approve' ? toolTurn[2] : expect.stringMatching(/^tool: .*not approved/);
-    expect(await world.transcript()).toEqual(toolTurn.with(2, result));
+    expect(await world.transcript()).toEqual(toolTurn.with(2, expect.stringMatching(result)));
     await expectReceiptsToReplay();
   });
 

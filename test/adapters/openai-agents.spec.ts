@@ -10,25 +10,20 @@ import {
 } from '@openai/agents';
 import { TurnlogSession } from 'turnlog/openai-agents';
 import { describe, expect, it } from 'vitest';
-import { z } from 'zod';
-import { fillWithLongHistory, pixel, rule, useAdapterWorld, weatherCall } from './fixtures.js';
+import {
+  fillWithLongHistory,
+  pixel,
+  rule,
+  toolTurn,
+  useAdapterWorld,
+  weather,
+  weatherCall,
+} from './fixtures.js';
 
 setTracingDisabled(true);
 
 const world = useAdapterWorld();
-const weather = {
-  name: 'weather',
-  description: 'The weather.',
-  parameters: z.object({ city: z.string() }),
-  execute: () => 'Rain in Oslo.',
-};
 const agent = new Agent({ name: 'Guide', model: 'gpt-4o', tools: [tool(weather)] });
-const toolTurn = [
-  'user: Weather?',
-  'assistant: weather({"city":"Oslo"})',
-  'tool: Rain in Oslo.',
-  'assistant: It rains.',
-];
 
 const session = () => new TurnlogSession(world.options);
 const runner = (useResponses = true) =>

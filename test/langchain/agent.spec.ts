@@ -16,27 +16,15 @@ import {
 import { turnlogMiddleware, type TurnlogMiddlewareOptions } from 'turnlog/langchain';
 import { beforeEach, describe, expect, it } from 'vitest';
 import { z } from 'zod';
-import { fillWithLongHistory, rule, useAdapterWorld, weatherCall } from '../adapters/fixtures.js';
+import { fillWithLongHistory, rule, toolTurn, useAdapterWorld, weatherCall } from '../adapters/fixtures.js';
 
 const world = useAdapterWorld();
 const definition = { name: 'weather', description: 'The weather.', schema: z.object({ city: z.string() }) };
 const weather = tool(({ city }) => `Rain in ${city}.`, definition);
 const inBergen = { id: 'call_2', name: 'weather', args: { city: 'Bergen' } };
-const toolTurn = [
-  'user: Weather?',
-  'assistant: weather({"city":"Oslo"})',
-  'tool: Rain in Oslo.',
-  'assistant: It rains.',
-];
 const turnsOf = (...questions: string[]) => questions.flatMap((text) => [`user: ${text}`, 'assistant: OK.']);
 
-const model = () =>
-  new ChatOpenAI({
-    model: 'gpt-4o',
-    apiKey: 'none',
-    maxRetries: 0,
-    configuration: { baseURL: world.model.baseUrl },
-  });
+const model = () => new ChatOpenAI({ ...world.model.forLangChain, model: 'gpt-4o' });
 const memory = (options: TurnlogMiddlewareOptions = {}) =>
   turnlogMiddleware({ ...world.options, conversationId: undefined, ...options });
 const thread = (thread_id = world.chat.conversationId) => ({

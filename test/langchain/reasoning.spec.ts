@@ -1,4 +1,5 @@
 // These packages need a newer `@langchain/core` than the oldest that test/adapters runs on.
+import { isDeepStrictEqual } from 'node:util';
 import { ChatAnthropic } from '@langchain/anthropic';
 import type { BaseChatModel } from '@langchain/core/language_models/chat_models';
 import { type BaseMessage, HumanMessage, ToolMessage } from '@langchain/core/messages';
@@ -196,8 +197,8 @@ function agentWith(model: BaseChatModel) {
 async function askAgent(model: BaseChatModel, content: any, stream = false) {
   const agent = agentWith(model);
   const input = { messages: [new HumanMessage({ content })] };
-  if (!stream) return void (await agent.invoke(input));
-  for await (const _ of await agent.stream(input, { streamMode: 'messages' }));
+  if (!stream) await agent.invoke(input);
+  else for await (const _ of await agent.stream(input, { streamMode: 'messages' }));
 }
 
 /** A tool loop as an app writes it around the history class, with a new object for each step. */
@@ -269,16 +270,20 @@ describe.each(providers)(
         await (
           await agentWith(model()).streamEvents({ messages }, { version: 'v3' })
         ).output;
-      if (signsEvents) expect(repliesIn(models.requests.at(-1))).toEqual(replies);
+      expect(isDeepStrictEqual(repliesIn(models.requests.at(-1)), replies)).toBe(signsEvents ?? false);
       expect(await world.transcript()).toEqual(transcript);
       await expectPlainChat();
     });
+  },
+);
 
-    // With these, `@langchain/google` itself lists each call twice.
-    if (model !== google.model) {
-      it("from the middleware, in LangChain's standard blocks", () =>
-        expectRoundTrip((question) => askAgent(model({ outputVersion: 'v1' }), question)));
-    }
+// With these blocks, `@langchain/google` itself lists each call twice.
+it.each(providers.filter((provider) => provider !== google))(
+  "$name gets its reasoning back from LangChain's standard blocks",
+  async ({ model, repliesIn, replies }) => {
+    for (const question of ['Weather?', 'Thanks.']) await askAgent(model({ outputVersion: 'v1' }), question);
+    expect(repliesIn(models.requests.at(-1))).toEqual(replies);
+    await expectPlainChat();
   },
 );
 

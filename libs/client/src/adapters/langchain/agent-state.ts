@@ -3,7 +3,7 @@ import type { JsonObject } from '#contracts';
 import { callsOf, partsOf, resultsOf, textOf } from '../../fallback/message-shape.js';
 import type { LastTurns } from '../../last-turns.js';
 import { isMemoryNote } from '../user-memory.js';
-import type { StoredCall } from './chat-format.js';
+import type { StoredCall } from './formats/chat.js';
 
 // An agent's state holds the run's input and steps, and with a checkpointer all earlier turns too. These functions
 // tell which of its messages Turnlog does not have yet.

@@ -4,9 +4,9 @@ import type { CallOptions } from '../../calls.js';
 import type { LastTurns } from '../../last-turns.js';
 import { fingerprintOf as partsFingerprintOf } from '../ai-sdk/convert.js';
 import { type AdapterOptions, ConversationSync, type SdkFormat } from '../conversation-sync.js';
-import { fingerprintOf, langChainMessage, storedMessage } from './chat-format.js';
-import { langChainMessages } from './parts-format/read.js';
-import { needsParts, partsMessage } from './parts-format/write.js';
+import { fingerprintOf, langChainMessage, storedMessage } from './formats/chat.js';
+import { langChainMessages } from './formats/from-parts.js';
+import { needsParts, partsMessage } from './formats/to-parts.js';
 
 interface LangChainFormat<Message> extends SdkFormat<Format, Message> {
   readonly write: (message: BaseMessage) => Message;

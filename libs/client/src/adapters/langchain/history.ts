@@ -2,7 +2,7 @@ import { BaseListChatMessageHistory } from '@langchain/core/chat_history';
 import type { BaseMessage } from '@langchain/core/messages';
 import type { AdapterOptions, ForkRequest } from '../conversation-sync.js';
 import { isMemoryNote } from '../user-memory.js';
-import { fingerprintOf, storedMessage } from './chat-format.js';
+import { fingerprintOf, storedMessage } from './formats/chat.js';
 import { LangChainConversation } from './conversation.js';
 import { finishOf, modelOf } from './reply-details.js';
 

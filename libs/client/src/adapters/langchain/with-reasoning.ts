@@ -1,6 +1,6 @@
 import { AIMessage, type BaseMessage } from '@langchain/core/messages';
 import { invalidField } from '#contracts';
-import type { StoredCall, StoredMessage } from './chat-format.js';
+import type { StoredCall, StoredMessage } from './formats/chat.js';
 
 /** What is used of `@langchain/openai`'s classes. `ChatOpenAI` leaves Chat Completions to its `completions`. */
 interface OpenAIModel {

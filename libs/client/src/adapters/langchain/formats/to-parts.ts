@@ -9,10 +9,10 @@ import {
   storedBlock,
   type StoredCall,
   storedMessage,
-} from '../chat-format.js';
-import { partOf, resultPartOf } from './content.js';
+} from './chat.js';
+import { partOf, resultPartOf } from './part-content.js';
 import { callItemIdOf, partsOfOutput, reasoningParts } from './responses-items.js';
-import type { Part, PartsMessage } from './shapes.js';
+import type { Part, PartsMessage } from './parts.js';
 
 export function partsMessage(message: BaseMessage): PartsMessage {
   if (AIMessage.isInstance(message)) {

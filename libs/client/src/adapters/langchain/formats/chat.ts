@@ -10,8 +10,8 @@ import {
   type ToolCall,
   ToolMessage,
 } from '@langchain/core/messages';
-import { type Fingerprint, textOfContent } from '../fingerprint.js';
-import { requireJson, textOfData, unknownFileData } from '../storable.js';
+import { type Fingerprint, textOfContent } from '../../fingerprint.js';
+import { requireJson, textOfData, unknownFileData } from '../../storable.js';
 
 // LangChain's messages as Chat Completions messages. A block with no counterpart there is kept as it is.
 

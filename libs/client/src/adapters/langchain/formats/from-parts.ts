@@ -1,8 +1,8 @@
 import { type AIMessage, type BaseMessage, type MessageContent, ToolMessage } from '@langchain/core/messages';
-import { type Block, langChainBlock, langChainMessage, type StoredCall } from '../chat-format.js';
-import { blockOf } from './content.js';
+import { type Block, langChainBlock, langChainMessage, type StoredCall } from './chat.js';
+import { blockOf } from './part-content.js';
 import { responsesFields } from './responses-items.js';
-import type { Part, PartsMessage } from './shapes.js';
+import type { Part, PartsMessage } from './parts.js';
 
 /**
  * Each provider's package takes a reply only in its own shape. `reader` is the `model_provider` of the package that

@@ -1,4 +1,4 @@
-import type { Block } from '../chat-format.js';
+import type { Block } from './chat.js';
 
 // Chat Completions has no place for signed thinking, item ids or LangChain's own blocks, and a field made up for them
 // would reach providers. Messages that have them are stored in the `ai-sdk` format, whose `providerOptions` Turnlog

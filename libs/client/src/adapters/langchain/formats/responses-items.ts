@@ -1,6 +1,6 @@
 import type { AIMessage } from '@langchain/core/messages';
-import type { Block } from '../chat-format.js';
-import { customPart, type Part } from './shapes.js';
+import type { Block } from './chat.js';
+import { customPart, type Part } from './parts.js';
 
 // `@langchain/openai` keeps a reply of the Responses API as `response_metadata.output`, and sends that back as it is.
 // Where that is missing, or the model has `zdrEnabled`, it uses `additional_kwargs`.

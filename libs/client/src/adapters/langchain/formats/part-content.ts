@@ -1,17 +1,18 @@
 import { parseBase64DataUrl } from '@langchain/core/messages';
-import type { Block } from '../chat-format.js';
-import { customPart, type Part } from './shapes.js';
+import type { Block } from './chat.js';
+import { customPart, type Part } from './parts.js';
 
-// Texts and attachments, between the blocks of `chat-format.ts` and parts.
+// Texts and attachments, between the blocks of `chat.ts` and parts.
 
 type Fields = Partial<Record<string, string>>;
 
 const unknownMediaType = 'application/octet-stream';
 
 /** The fields of a text block that say something besides its text. */
-function extraFieldsOf({ type: _, text: __, index: ___, ...fields }: Block): Record<string, unknown> {
+function extraFieldsOf(block: Block): Record<string, unknown> {
   const isEmpty = (value: unknown): boolean => value == null || (Array.isArray(value) && value.length === 0);
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => !isEmpty(value)));
+  const fields = Object.entries(block).filter(([key]) => !['type', 'text', 'index'].includes(key));
+  return Object.fromEntries(fields.filter(([, value]) => !isEmpty(value)));
 }
 
 export function partOf(block: Block): Part {
