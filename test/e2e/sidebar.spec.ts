@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { collect } from '#contracts';
+import { TestServer } from '../support/server.js';
 import { assistant, onEveryStore, onOneStore, user } from './fixtures.js';
 
 /** Two appends in one millisecond would tie. */
@@ -75,6 +76,18 @@ onOneStore('a change of metadata', (suite) => {
     );
     expect(raw).toContain('{"id":12345678901234567891,"tags":["a"]}');
     expect((await chat.updateMetadata({ metadata: { tags: ['a'], absent: null } })).revision).toBe(revision);
+  });
+
+  it('is refused where the fields would add up to more than a request may hold', async ({
+    onTestFinished,
+  }) => {
+    const server = await TestServer.start({ env: { TURNLOG_MAX_REQUEST_BYTES: '4096' } });
+    onTestFinished(() => server.close());
+    const chat = server.client.conversation('chat');
+    await chat.putConversation({ metadata: { a: 'a'.repeat(3000) } });
+    await expect(chat.updateMetadata({ metadata: { b: 'b'.repeat(3000) } })).rejects.toMatchObject({
+      code: 'too_large',
+    });
   });
 
   it('does not create a conversation', async () => {
