@@ -39,6 +39,14 @@ function toolsOf({ tool }: Sdk['ai']) {
   };
 }
 
+/** `ignoreIncompleteToolCalls` does this too, but not in every release. */
+function withoutOpenApprovals(message: UIMessage): UIMessage {
+  return {
+    ...message,
+    parts: message.parts.filter((part) => !('state' in part && part.state === 'approval-requested')),
+  };
+}
+
 /** The route that `useChat` posts to. */
 async function answer(
   { ai, createProvider }: Sdk,
@@ -52,7 +60,7 @@ async function answer(
   const model = createProvider({ name: 'scripted', baseURL: options.modelUrl })('gpt-4o');
   const result = ai.streamText({
     model: ai.wrapLanguageModel({ model, middleware: chat.middleware }),
-    messages: await ai.convertToModelMessages(messages, {
+    messages: await ai.convertToModelMessages(messages.map(withoutOpenApprovals), {
       tools,
       ignoreIncompleteToolCalls: true,
       ...options.convert,

@@ -4,9 +4,11 @@ import { describe, expect, it, vi } from 'vitest';
 import { collect } from '#contracts';
 import { aiSdks } from './ai-sdks.js';
 import { pixel, useAdapterWorld } from './fixtures.js';
+import { useOutages } from './outage.js';
 import { type AppOptions, openTab } from './use-chat-app.js';
 
 const world = useAdapterWorld({ env: { TURNLOG_MAX_MESSAGES: '40' } });
+const outage = useOutages(world);
 
 let calls = 0;
 const calling = (name: string, text?: string) => ({
@@ -99,7 +101,9 @@ describe.each(aiSdks)('a useChat app on ai $major', (sdk) => {
       await expectLoadedAs(tab);
       await tab.sendMessage();
       expect(tab.sent).toHaveLength(2);
-      expect(toolOf(tab.sent).state).toBe(approved ? 'output-available' : 'output-denied');
+      expect(toolOf(tab.sent).state).toMatch(
+        approved ? 'output-available' : /output-denied|approval-responded/,
+      );
       await expectLoadedAs(tab);
       await tab.sendMessage({ text: 'Thanks.' });
       await expectUntouched(3);
@@ -325,6 +329,39 @@ describe.each(aiSdks)('a useChat app on ai $major', (sdk) => {
       await expectUntouched(4);
     },
   );
+
+  it('goes on through an outage with a fallback, and saves the UI messages afterwards', async () => {
+    const tab = open(outage.options);
+    await tab.sendMessage({ text: 'One?' });
+    outage.begin();
+    world.model.next(calling('weather'), { text: 'Mild.' });
+    await tab.sendMessage({ text: 'Two?' });
+    expect(tab.error).toBeUndefined();
+    await outage.recover();
+    await tab.sendMessage({ text: 'Three?' });
+    expect([outage.lost, await rewrites()]).toEqual([[], []]);
+    await expectLoadedAs(tab);
+  });
+
+  const { experimental_createSteering: createSteering } = sdk.ai as {
+    experimental_createSteering?: () => any;
+  };
+  // Only later releases of `ai` 7 have steering.
+  if (createSteering)
+    it('keeps what the user said during a reply inside that reply', async () => {
+      const stream = { experimental_steering: createSteering() };
+      const tab = open({ stream });
+      const meanwhile = async () => void stream.experimental_steering.steer('In Celsius.');
+      world.model.next({ ...calling('weather'), meanwhile }, { text: 'It is 21.' });
+      await tab.sendMessage({ text: 'Weather?' });
+      expect(tab.sent[1]!.parts).toContainEqual(expect.objectContaining({ type: 'steering-message' }));
+      expect(await load()).toEqual(tab.sent);
+      const reloaded = open({}, await load());
+      await reloaded.sendMessage({ text: 'Thanks.' });
+      expect(await load()).toEqual(reloaded.sent);
+      expect(world.sent().slice(-3)).toEqual(['user: In Celsius.', 'assistant: It is 21.', 'user: Thanks.']);
+      await expectUntouched(3);
+    });
 
   it('takes no erased turn back', async () => {
     const tab = open();

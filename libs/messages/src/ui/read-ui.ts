@@ -51,9 +51,21 @@ function reachesModel({ type, providerExecuted }: JsonObject): boolean {
   return type === 'tool-approval-response' ? providerExecuted === true : type !== 'tool-approval-request';
 }
 
+/** Some releases of the SDK leave a refused call in its state once the model has been told and has gone on. */
+function withDenials(message: JsonObject): JsonObject {
+  const parts = objectsOf(message.parts);
+  const lastStep = parts.findLastIndex(({ type }) => type === 'step-start');
+  const isDenied = ({ state, approval }: JsonObject, index: number): boolean =>
+    index < lastStep && state === 'approval-responded' && objectOf(approval).approved === false;
+  return {
+    ...message,
+    parts: parts.map((part, index) => (isDenied(part, index) ? { ...part, state: 'output-denied' } : part)),
+  };
+}
+
 /** The messages that a model is given for a UI message: for a reply, an assistant and a tool message per step. */
 export function stepMessagesOf(ui: Message): Message[] {
-  return modelMessagesOf(valueOf(ui)).flatMap(({ role, content }) => {
+  return modelMessagesOf(withDenials(valueOf(ui))).flatMap(({ role, content }) => {
     const parts = objectsOf(content).filter(reachesModel);
     return role === 'tool' && parts.length === 0 ? [] : messageOf({ role, content: parts });
   });

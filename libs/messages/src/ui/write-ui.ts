@@ -47,7 +47,7 @@ export function continueUiMessage(
   const value = valueOf(saved);
   const before = objectsOf(value.parts);
   const parts = new UiParts('assistant', [...before]);
-  if (mayLackResults)
+  if (mayLackResults && before.some(awaitsResult))
     parts.add(
       shows.filter(({ role, format }) => role === 'tool' && format === uiFormat),
       [],
@@ -56,6 +56,10 @@ export function continueUiMessage(
   return parts.list.every((part, index) => part === before[index])
     ? saved
     : messageOf({ ...value, parts: parts.list });
+}
+
+function awaitsResult({ state, approval }: JsonObject): boolean {
+  return waitingStates.has(state) && objectOf(approval).approved !== false;
 }
 
 export function withUiId(saved: Message, id: string): Message {

@@ -5,15 +5,9 @@ import { ConversationSync, type ForkRequest } from '../conversation-sync.js';
 import { fingerprintOf, replyParts } from './convert.js';
 import { type TurnlogMiddleware, type TurnlogMiddlewareOptions, watchedMiddleware } from './middleware.js';
 import type { Message } from './sdk-types.js';
+import { type ChatMessage, isSteered, joinAtSteering, splitAtSteering } from './steering.js';
 
 export type TurnlogChatOptions = Omit<TurnlogMiddlewareOptions, 'resendsHistory'>;
-
-/** What is read of a UI message here. The app's `ai` may be another major than this package's. */
-interface ChatMessage {
-  readonly id: string;
-  readonly role: string;
-  readonly parts: readonly { readonly type: string }[];
-}
 
 export type ChatForkRequest = ForkRequest & {
   /** The last UI message to copy, by its `id`. */
@@ -66,11 +60,12 @@ export function turnlogChat<Ui extends ChatMessage = UIMessage>(
 
   async function resend(
     chat: ConversationHandle,
-    messages: readonly Ui[],
+    whole: readonly Ui[],
     finish?: Finish,
     call?: CallOptions,
   ): Promise<void> {
     await sync.through(chat).applySettings(call);
+    const messages = whole.flatMap(splitAtSteering);
     const put = (from: number): Promise<unknown> =>
       chat.resendMessages({ format: 'ai-sdk', messages: messages.slice(from), userId, finish }, call);
     await put(0).catch(async (error: unknown) => {
@@ -93,11 +88,11 @@ export function turnlogChat<Ui extends ChatMessage = UIMessage>(
     middleware,
     async load(call) {
       const shown = (await isOwn(call)) ? await collect(sync.chat.all('listUiMessages', {}, call)) : [];
-      return shown.map(({ message }) => message as unknown as Ui);
+      return joinAtSteering(shown.map(({ message }) => message as unknown as ChatMessage)) as Ui[];
     },
     async save(messages, call) {
       if (messages.length > 0) await write((chat) => resend(chat, messages, undefined, call));
-      savedLastId = messages.at(-1)?.id;
+      savedLastId = messages.slice(-1).flatMap(splitAtSteering).at(-1)?.id;
     },
     async saveReply({ messages, isAborted }) {
       const ended = run;
@@ -108,9 +103,15 @@ export function turnlogChat<Ui extends ChatMessage = UIMessage>(
       const message = messages.at(-1);
       if (message?.role !== 'assistant' || message.parts.every(({ type }) => type === 'step-start')) return;
       await write(async (chat) => {
-        if (receiptId !== undefined) await chat.saveUiReply({ message, receiptId }).catch(ignoreNotFound);
-        else if (!hasReceipts && (await isStillLast(chat, savedLastId)))
-          await resend(chat, messages, isAborted ? 'stopped' : undefined);
+        let lastId = savedLastId;
+        if (receiptId !== undefined) {
+          const last = splitAtSteering(message).findLast(({ role }) => role === 'assistant')!;
+          await chat.saveUiReply({ message: last, receiptId }).catch(ignoreNotFound);
+          if (!isSteered(message)) return;
+          lastId = last.id;
+        } else if (hasReceipts) return;
+        // No receipt stands for the whole reply, so it takes a resend.
+        if (await isStillLast(chat, lastId)) await resend(chat, messages, isAborted ? 'stopped' : undefined);
       });
     },
     async fork({ toUiMessageId, ...request }) {
@@ -151,7 +152,7 @@ async function lastSharedQuestion(
 
 async function storedIdOf(chat: ConversationHandle, id: string): Promise<string> {
   for await (const { message, lastMessageId } of chat.all('listUiMessages', { newestFirst: true }))
-    if (message.id === id) return lastMessageId;
+    if (message.id === id || message.pieceOf === id) return lastMessageId;
   throw new TurnlogError('not_found', 'toUiMessageId: this conversation has no such message.', {
     path: 'toUiMessageId',
   });

@@ -53,7 +53,10 @@ export function watchedMiddleware(
     const all = (params.prompt as Message[]).map(storedMessage);
     const opening = all.findIndex(({ role }) => role !== 'system');
     const system = opening < 0 ? all : all.slice(0, opening);
-    const messages = all.slice(system.length);
+    // Early releases of the SDK make an empty reply of a step that holds only data parts.
+    const messages = all
+      .slice(system.length)
+      .filter(({ role, content }) => role !== 'assistant' || content.length > 0);
     const historyRevision = await (options.resendsHistory
       ? resent.resend(messages, call)
       : sync.add(onlyNew(messages), {}, call));
