@@ -17,7 +17,7 @@ export const framings = fc.record({
   }),
 });
 export type Framing = typeof framings extends fc.Arbitrary<infer Value> ? Value : never;
-export const plainFraming: Framing = { lineEnd: '\n', afterColon: ' ', comment: '', sizes: [Infinity] };
+const plainFraming: Framing = { lineEnd: '\n', afterColon: ' ', comment: '', sizes: [Infinity] };
 
 /** The reply that the relay records of these chunks. It must pass every byte on. */
 async function relay(

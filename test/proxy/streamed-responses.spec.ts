@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { accumulateResponse } from 'openai/lib/responses/ResponseAccumulator';
 import { expect, it } from 'vitest';
-import { responses } from '../../apps/server/src/providers/responses/responses.js';
+import { responses } from '../../apps/server/src/providers/responses.js';
 import { framings, interleaved, piece, streamedReply, unstreamedReply } from './relayed.js';
 import { itemEvents, outputText, responseEvents, responseOf } from './responses-wire.js';
 

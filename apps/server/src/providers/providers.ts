@@ -1,7 +1,7 @@
 import { anthropic } from './anthropic.js';
 import { openai } from './openai.js';
 import type { Provider } from './provider.js';
-import { responses } from './responses/responses.js';
+import { responses } from './responses.js';
 
 /** Every API whose calls the proxy records. Each gets its route from this list. */
 export const providers: readonly Provider[] = [openai, responses, anthropic];

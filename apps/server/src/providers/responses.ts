@@ -1,7 +1,7 @@
 import { invalidField, type JsonObject } from '#contracts';
 import { itemTypeOf, objectOf, parseJson, stringOf } from '#messages';
-import { openai } from '../openai.js';
-import type { Provider, ServerState } from '../provider.js';
+import { openai } from './openai.js';
+import type { Provider, ServerState } from './provider.js';
 import { ResponseReader } from './response-reader.js';
 import { withoutLostReasoning } from './unlink-items.js';
 

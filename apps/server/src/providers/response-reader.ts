@@ -1,6 +1,6 @@
 import type { JsonObject } from '#contracts';
 import { objectOf, objectsOf, parseJson, stringOf } from '#messages';
-import type { ReplyReader } from '../provider.js';
+import type { ReplyReader } from './provider.js';
 import { StreamedItems } from './streamed-items.js';
 
 /** The status of a response by the event that ends its stream. */
