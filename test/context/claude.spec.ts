@@ -5,7 +5,7 @@ import { searchTextOf } from '../../libs/recall/src/text.js';
 import * as sample from '../../libs/messages/src/testing/samples.js';
 import { Chat, type Request } from './chat.js';
 import { plainTurns, prose, said } from './chatter.js';
-import { kindsOf, validPrompt } from './promises.js';
+import { brokenPromises, kindsOf, validPrompt } from './promises.js';
 
 const { assistant, text, thinking, toolResult, toolUse, user } = sample;
 const claude = { budget: 2000, format: 'anthropic', model: 'claude-opus-5' } satisfies Request;
@@ -84,7 +84,8 @@ describe('a paused reply', () => {
       assistant([text(prose(200)), search]),
       assistant([found, text(prose(40))]),
     );
-    for (let budget = 200; budget < 700; budget += 20) validPrompt(chat, { ...claude, budget });
+    for (let budget = 200; budget < 700; budget += 20)
+      expect(brokenPromises(chat, chat.prompt({ ...claude, budget }))).toEqual([]);
   });
 });
 

@@ -324,7 +324,13 @@ describe('renderer 4', () => {
     const { tag, contents } = recordedForV4();
     const lines = rulesOfModels.flatMap((rules) => {
       const selection = selectionSchema.parse({
-        ...{ renderer: 4, strategy: 'trim', budget: 1000, format, rules, tokens: 0, latestTurn: 4 },
+        renderer: 4,
+        strategy: 'trim',
+        budget: 1000,
+        format,
+        rules,
+        tokens: 0,
+        latestTurn: 4,
         instructions: { tokens: 0, revisions: [[2, 3]] },
         pins: [[14, 0]],
         turns: [[2, 4, 0, [[6, 13]]]],
