@@ -12,7 +12,8 @@ export function sdkRanges(): Record<string, string> {
 }
 
 /** No adapter imports `langchain`, so it has no range, but the agent middleware runs inside it. */
-const sdkNames = () => [...Object.keys(sdkRanges()), 'langchain'];
+const sdksOf = (set: string) =>
+  [...Object.keys(sdkRanges()), 'langchain'].filter((sdk) => pinnedVersions(set, sdk).length > 0);
 
 /** The lowest version of each alternative of a range, such as `^6.0.0 || >=7.1.0 <8`. */
 export function floorsOf(range: string): string[] {
@@ -35,7 +36,7 @@ export function pinnedVersions(set: string, name: string): string[] {
 /** How the packages that a run loaded differ from the set's SDKs. `folders` are file URLs. */
 export function loadProblems(set: string, folders: readonly string[]): string[] {
   const loaded = folders.map((folder) => readJson(new URL('package.json', folder)));
-  return sdkNames().flatMap((sdk) => {
+  return sdksOf(set).flatMap((sdk) => {
     const pinned = pinnedVersions(set, sdk);
     const found = [...new Set(loaded.filter(({ name }) => name === sdk).map(({ version }) => version))];
     return [
@@ -56,7 +57,7 @@ function checkLoads(set: string, file: string): void {
     console.error(`test/sdks/${set}/package.json must list every package of the tests that imports an SDK.`);
     process.exit(1);
   }
-  const sdks = sdkNames().map((sdk) => `${sdk} ${pinnedVersions(set, sdk).join(' and ')}`);
+  const sdks = sdksOf(set).map((sdk) => `${sdk} ${pinnedVersions(set, sdk).join(' and ')}`);
   console.log(`The ${set} SDKs were loaded, and no others: ${sdks.join(', ')}.`);
 }
 
