@@ -1,5 +1,12 @@
-import { convertToModelMessages, generateId, pipeUIMessageStreamToResponse, stepCountIs } from 'ai';
-import { streamText, validateUIMessages, wrapLanguageModel } from 'ai';
+import {
+  convertToModelMessages,
+  generateId,
+  pipeUIMessageStreamToResponse,
+  stepCountIs,
+  streamText,
+  validateUIMessages,
+  wrapLanguageModel,
+} from 'ai';
 import { turnlogChat } from 'turnlog/ai-sdk';
 import { liveReplyOf, startLiveReply } from './live-replies.mjs';
 import { model, tools } from './model.mjs';

@@ -76,8 +76,9 @@ async function answer(
   return ai.createUIMessageStream({
     originalMessages: messages,
     onFinish: options.isPlain
-      ? async (end) =>
-          void (await turnlog!.resendMessages({ conversationId, format: 'ai-sdk', messages: end.messages }))
+      ? async (end) => {
+          await turnlog!.resendMessages({ conversationId, format: 'ai-sdk', messages: end.messages });
+        }
       : chat.saveReply,
     execute({ writer }) {
       writer.write({ type: 'start', messageMetadata: { model: 'gpt-4o' } });

@@ -347,9 +347,10 @@ describe.each(aiSdks)('a useChat app on ai $major', (sdk) => {
     experimental_createSteering?: () => any;
   };
   // Only later releases of `ai` 7 have steering.
-  if (createSteering)
-    it('keeps what the user said during a reply inside that reply', async () => {
-      const stream = { experimental_steering: createSteering() };
+  it.each(createSteering ? [createSteering] : [])(
+    'keeps what the user said during a reply inside that reply',
+    async (create) => {
+      const stream = { experimental_steering: create() };
       const tab = open({ stream });
       const meanwhile = async () => void stream.experimental_steering.steer('In Celsius.');
       world.model.next({ ...calling('weather'), meanwhile }, { text: 'It is 21.' });
@@ -361,7 +362,8 @@ describe.each(aiSdks)('a useChat app on ai $major', (sdk) => {
       expect(await load()).toEqual(reloaded.sent);
       expect(world.sent().slice(-3)).toEqual(['user: In Celsius.', 'assistant: It is 21.', 'user: Thanks.']);
       await expectUntouched(3);
-    });
+    },
+  );
 
   it('takes no erased turn back', async () => {
     const tab = open();

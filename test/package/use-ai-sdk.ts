@@ -2,9 +2,17 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { createRequire } from 'node:module';
-import { generateText, type LanguageModelMiddleware, stepCountIs, wrapLanguageModel } from 'ai';
+import {
+  createUIMessageStream,
+  generateText,
+  type LanguageModelMiddleware,
+  stepCountIs,
+  type UIMessage,
+  validateUIMessages,
+  wrapLanguageModel,
+} from 'ai';
 import { MockLanguageModelV3 } from 'ai/test';
-import { turnlogMiddleware } from 'turnlog/ai-sdk';
+import { turnlogChat, turnlogMiddleware } from 'turnlog/ai-sdk';
 import { AgentTools, Turnlog } from 'turnlog/client';
 
 const turnlog = new Turnlog();
@@ -50,6 +58,18 @@ const { messages, providerOptions } = await turnlog.buildContext({
 });
 await generateText({ model: scripted, messages, providerOptions });
 assert.match(lastPrompt(), /"data":"JVBERi0="/);
+
+const chat = turnlogChat<UIMessage<unknown, { note: string }>>({ conversationId, budget: 8000 });
+const loaded = await chat.load();
+await validateUIMessages({ messages: loaded });
+loaded.push({ id: 'question', role: 'user', parts: [{ type: 'text', text: 'Any notes?' }] });
+await chat.save(loaded);
+await createUIMessageStream({
+  originalMessages: loaded,
+  execute: ({ writer }) => writer.write({ type: 'data-note', data: 'None.' }),
+  onFinish: chat.saveReply,
+}).pipeTo(new WritableStream());
+assert.deepEqual((await chat.load()).at(-1)?.parts, [{ type: 'data-note', data: 'None.' }]);
 
 const { version } = createRequire(import.meta.url)('ai/package.json');
 console.log(`turnlog works with ai ${version} on Node ${process.versions.node}.`);

@@ -53,14 +53,14 @@ function App() {
               </a>
               {chat.id === id && (
                 <small>
-                  <button onClick={() => rename(chat)}>Rename</button>
-                  <button onClick={() => remove(chat)}>Delete</button>
+                  <button onClick={() => void rename(chat)}>Rename</button>
+                  <button onClick={() => void remove(chat)}>Delete</button>
                 </small>
               )}
             </li>
           ))}
         </ul>
-        {list.nextCursor && <button onClick={() => showMore().catch(setFailure)}>Show more</button>}
+        {list.nextCursor && <button onClick={() => void showMore().catch(setFailure)}>Show more</button>}
         {failure && <p role="alert">{failure.message}</p>}
       </nav>
       {opened?.id === id && <Chat key={id} opened={opened} onChange={refresh} onFailure={setFailure} />}

@@ -1,6 +1,10 @@
 import { useChat } from '@ai-sdk/react';
-import { DefaultChatTransport, getToolName, isToolUIPart } from 'ai';
-import { lastAssistantMessageIsCompleteWithApprovalResponses } from 'ai';
+import {
+  DefaultChatTransport,
+  getToolName,
+  isToolUIPart,
+  lastAssistantMessageIsCompleteWithApprovalResponses,
+} from 'ai';
 import { useEffect } from 'react';
 import { api } from './api.js';
 
@@ -19,7 +23,7 @@ export function Chat({ opened: { id, messages, isReplying }, onChange, onFailure
   useEffect(() => {
     if (!isReplying) return;
     // The reply may have ended before the page could rejoin it, so the chat is loaded again either way.
-    resumeStream()
+    void resumeStream()
       .then(() => api('GET', `/${id}`))
       .then((loaded) => loaded.isReplying || setMessages(loaded.messages), onFailure);
   }, [id, isReplying, resumeStream, setMessages, onFailure]);
@@ -41,8 +45,8 @@ export function Chat({ opened: { id, messages, isReplying }, onChange, onFailure
               {role === 'assistant' && !isBusy && (
                 <small>
                   {metadata?.model}
-                  <button onClick={() => chat.regenerate({ messageId })}>Regenerate</button>
-                  <button onClick={() => branch(messageId).catch(onFailure)}>Branch from here</button>
+                  <button onClick={() => void chat.regenerate({ messageId })}>Regenerate</button>
+                  <button onClick={() => void branch(messageId).catch(onFailure)}>Branch from here</button>
                 </small>
               )}
             </article>
@@ -59,7 +63,11 @@ export function Chat({ opened: { id, messages, isReplying }, onChange, onFailure
           autoComplete="off"
         />
         <button disabled={isBusy}>Send</button>
-        <button type="button" disabled={!isBusy} onClick={() => api('POST', `/${id}/stop`).catch(onFailure)}>
+        <button
+          type="button"
+          disabled={!isBusy}
+          onClick={() => void api('POST', `/${id}/stop`).catch(onFailure)}
+        >
           Stop
         </button>
       </form>

@@ -1,5 +1,15 @@
-import { answerIdsOf, callIdsOf, hasSameJson, isQuestionFrom, isUi, type Message } from '#messages';
-import { sameMessage, stepMessagesOf, toolDataOf, uiIdOf } from '#messages';
+import {
+  answerIdsOf,
+  callIdsOf,
+  hasSameJson,
+  isQuestionFrom,
+  isUi,
+  type Message,
+  sameMessage,
+  stepMessagesOf,
+  toolDataOf,
+  uiIdOf,
+} from '#messages';
 import { revisionOfId } from '../ids.js';
 import { callDigest } from '../state/call-index.js';
 import type { ConversationState } from '../state/state.js';

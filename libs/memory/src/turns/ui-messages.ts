@@ -2,8 +2,18 @@ import { invalidField, JsonText, type ResponseOf } from '#contracts';
 import { instructionsTurn, publicId, saveUiReply, shownIn, type Turn } from '#conversation';
 import { isUi, parseMessage, uiFormat } from '#messages';
 import { giveWay } from '#pacing';
-import { Commits, Conversations, HandlesCommand, HandlesQuery, isMessageEvent } from '../core/index.js';
-import { batchesOf, maxPageBytes, pageOf, pageStart, storedWithUiCopies } from '../core/index.js';
+import {
+  batchesOf,
+  Commits,
+  Conversations,
+  HandlesCommand,
+  HandlesQuery,
+  isMessageEvent,
+  maxPageBytes,
+  pageOf,
+  pageStart,
+  storedWithUiCopies,
+} from '../core/index.js';
 import type { Call, Conversation } from '../core/index.js';
 import { receiptRevisionOf } from '../receipts/receipt-log.js';
 
