@@ -217,7 +217,7 @@ export class ConversationSync<F extends Format, Message extends object> {
         turns: [],
         historyRevision: 0,
       };
-    return this.withFallback ? this.withFallback.tryRead(read) : read(this.chat);
+    return this.withFallback ? this.withFallback.ifReachable(read) : read(this.chat);
   }
 
   /** Retracts every turn. They stay in the log. */

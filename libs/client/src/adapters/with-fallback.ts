@@ -121,8 +121,8 @@ export class WithFallback<Message extends object> {
   }
 
   /** Undefined while Turnlog is unreachable. */
-  tryRead<Value>(read: (chat: ConversationHandle) => Promise<Value>): Promise<Value | undefined> {
-    return Fallback.use(this.fallback, this.target, (kept) => kept.tryRead(read));
+  ifReachable<Value>(run: (chat: ConversationHandle) => Promise<Value>): Promise<Value | undefined> {
+    return Fallback.use(this.fallback, this.target, (kept) => kept.ifReachable(run));
   }
 
   /** The format of what is kept of the conversation. A call in another one gets only its text. */

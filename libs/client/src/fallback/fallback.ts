@@ -38,8 +38,8 @@ export class Fallback {
   #queuedChars = 0;
   #tickets = 0;
   #isClosed = false;
-  #retryTimer: ReturnType<typeof setTimeout> | undefined;
-  #sweepTimer: ReturnType<typeof setTimeout> | undefined;
+  #isRetryScheduled = false;
+  #isSweepScheduled = false;
 
   constructor(options: FallbackOptions = {}) {
     this.#settings = settingsOf(options);
@@ -146,16 +146,19 @@ export class Fallback {
   }
 
   #scheduleRetry(): void {
-    this.#retryTimer ??= backgroundTimer(this.#settings.retryMs, async () => {
+    if (this.#isRetryScheduled) return;
+    this.#isRetryScheduled = true;
+    backgroundTimer(this.#settings.retryMs, async () => {
       await this.flush();
-      this.#retryTimer = undefined;
+      this.#isRetryScheduled = false;
       if (this.#queuedChars > 0) this.#scheduleRetry();
     });
   }
 
   #scheduleSweep(): void {
-    if (this.#held.size === 0) return;
-    this.#sweepTimer ??= backgroundTimer(Math.min(this.#settings.keepPromptMs, maxSweepMs), () => {
+    if (this.#held.size === 0 || this.#isSweepScheduled) return;
+    this.#isSweepScheduled = true;
+    backgroundTimer(Math.min(this.#settings.keepPromptMs, maxSweepMs), () => {
       const expiry = Date.now() - this.#settings.keepPromptMs;
       for (const [key, held] of this.#held) {
         held.conversation.dropContext({ ifKeptBefore: expiry });
@@ -164,7 +167,7 @@ export class Fallback {
       }
       const callers = new Set(Array.from(this.#held.values(), ({ caller }) => caller));
       for (const caller of this.#outages.keys()) if (!callers.has(caller)) this.#outages.delete(caller);
-      this.#sweepTimer = undefined;
+      this.#isSweepScheduled = false;
       this.#scheduleSweep();
     });
   }
@@ -192,8 +195,7 @@ export class Fallback {
 }
 
 /** A timer that does not keep the process alive. Outside Node a timer is a number, and never does. */
-function backgroundTimer(delayMs: number, run: () => unknown): ReturnType<typeof setTimeout> {
+function backgroundTimer(delayMs: number, run: () => unknown): void {
   const timer = setTimeout(run, delayMs);
   (timer as { unref?: () => void }).unref?.();
-  return timer;
 }

@@ -135,10 +135,10 @@ export class KeptConversation {
     });
   }
 
-  /** For a read that an adapter can do without. Undefined while Turnlog is unreachable. */
-  tryRead<Value>(read: (chat: ConversationHandle) => Promise<Value>): Promise<Value | undefined> {
+  /** For an operation that an adapter can do without. Undefined while Turnlog is unreachable. */
+  ifReachable<Value>(run: (chat: ConversationHandle) => Promise<Value>): Promise<Value | undefined> {
     return this.#exclusively(async () =>
-      (await this.#catchUp()) ? this.#unlessOutage(() => read(this.#chat)) : undefined,
+      (await this.#catchUp()) ? this.#unlessOutage(() => run(this.#chat)) : undefined,
     );
   }
 

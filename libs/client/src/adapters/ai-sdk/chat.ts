@@ -55,7 +55,7 @@ export function turnlogChat<Ui extends ChatMessage = UIMessage>(
 
   /** With a fallback this is skipped while Turnlog is unreachable: `useChat` sends the same messages next time. */
   async function write(perform: (chat: ConversationHandle) => Promise<unknown>): Promise<void> {
-    await (sync.withFallback ? sync.withFallback.tryRead(perform) : perform(sync.chat));
+    await (sync.withFallback ? sync.withFallback.ifReachable(perform) : perform(sync.chat));
   }
 
   async function resend(
