@@ -1,8 +1,12 @@
 import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { pathToFileURL } from 'node:url';
 import { describe, expect, it } from 'vitest';
 import { floorsOf, loadProblems, pinnedVersions, sdkRanges } from './pins.js';
 
-const installed = (name: string) => new URL(`../../node_modules/${name}/`, import.meta.url);
+const installed = (name: string) =>
+  new URL('.', pathToFileURL(createRequire(import.meta.url).resolve(`${name}/package.json`)));
+const lock = JSON.parse(readFileSync(new URL('../../package-lock.json', import.meta.url), 'utf8'));
 const inOrder = (versions: string[]) =>
   versions.toSorted((a, b) => a.localeCompare(b, 'en', { numeric: true }));
 
@@ -15,7 +19,7 @@ describe.each(Object.entries(sdkRanges()))('the pinned versions of %s', (sdk, ra
     const newest = pinnedVersions('newest', sdk);
     const majorOf = (version: string) => parseInt(version);
     expect(newest.map(majorOf)).toEqual(floorsOf(range).map(majorOf));
-    const { version } = JSON.parse(readFileSync(new URL('package.json', installed(sdk)), 'utf8'));
+    const { version } = lock.packages[`node_modules/${sdk}`];
     const pair = [version, newest.find((pinned) => majorOf(pinned) === majorOf(version))];
     expect(pair).toEqual(inOrder(pair));
   });
