@@ -8,7 +8,7 @@ interface Piece {
   readonly outcome: number[] | Error;
 }
 
-const shortestCutChars = 64;
+export const shortestCutChars = 64;
 
 /**
  * The order in which a refused text (T) and a probe (P) are sent before the text is given up. It has no period, so a
@@ -36,8 +36,12 @@ export async function embedAroundRefusals(
 }
 
 /** The text is new each time, so that a gateway cannot answer from its cache while the model is down. */
+export function probeText(): string {
+  return `Probe ${randomUUID()}`;
+}
+
 async function probe(request: EmbedRequest): Promise<void> {
-  const answer = await request([`Probe ${randomUUID()}`]);
+  const answer = await request([probeText()]);
   if (answer instanceof Error) throw answer;
 }
 
@@ -62,7 +66,7 @@ async function embedHalves(request: EmbedRequest, text: string): Promise<Piece[]
 }
 
 /** Cuts between words where it can, and never inside a character. */
-function halvesOf(text: string): string[] {
+export function halvesOf(text: string): string[] {
   const middle = text.length >> 1;
   const toSpace = text.slice(middle, middle + (middle >> 2)).search(/\s/);
   const cut = toSpace >= 0 ? middle + toSpace : middle + Number(text.codePointAt(middle - 1)! > 0xffff);
@@ -78,7 +82,7 @@ async function confirmRefusal(request: EmbedRequest, { text, outcome }: Piece): 
 }
 
 /** The mean direction of the pieces that have a vector, weighted by their lengths. */
-function meanOf(pieces: readonly Piece[]): number[] {
+export function meanOf(pieces: readonly Piece[]): number[] {
   const sum: number[] = [];
   for (const { text, outcome } of pieces) {
     if (outcome instanceof Error) continue;

@@ -5,6 +5,9 @@ export interface EmbedderConfig {
   readonly apiKey?: string | undefined;
 }
 
+/** An embedder rejects with this where it is up, and wants fewer requests. */
+export class RateLimited extends Error {}
+
 export interface Embedder {
   /** Names the model. Vectors that were made under another name cannot be compared with its own. */
   readonly name: string;

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { embedAroundRefusals, type EmbedRequest } from './around-refusals.js';
-import type { Embedder } from './embedder.js';
+import { type Embedder, RateLimited } from './embedder.js';
 
 const answerSchema = z.object({
   data: z.array(z.object({ index: z.int().optional(), embedding: z.array(z.number()).min(1) })),
@@ -10,8 +10,6 @@ const answerSchema = z.object({
 /** Longer than the minute over which providers count requests and tokens. */
 const rateLimitPatienceMs = 120_000;
 const maxRateLimitedBatches = 1_000;
-
-class RateLimited extends Error {}
 
 export class OpenAiEmbedder implements Embedder {
   readonly name: string;
