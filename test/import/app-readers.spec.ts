@@ -34,6 +34,12 @@ describe('an Open WebUI export', () => {
   const replyOf = async (reply: string | Record<string, unknown>) =>
     (await messagesIn([webUiChat(['When?', reply])])).slice(1);
 
+  it('keeps the texts of a reply apart', async () => {
+    const said = (words: string) => ({ type: 'message', content: [{ type: 'output_text', text: words }] });
+    const output = [said('First.'), { type: 'reasoning' }, said('Second.')];
+    expect(await replyOf({ output })).toEqual([assistant([text('First.'), text('\n\nSecond.')])]);
+  });
+
   it("F39: gives the current branch with its ids and times, and none of the app's fields", async () => {
     const { histories, leftOut } = await read([
       webUiChat(regenerated, { params: { system: 'Be brief.' } }, 'm2'),
@@ -206,6 +212,17 @@ describe('an Open WebUI export', () => {
 });
 
 describe('a LibreChat export', () => {
+  it('keeps the texts of a reply apart, and reads `text` where the parts have none', async () => {
+    const content = [text('One.'), { type: 'think', think: 'Hm.' }, text('Two.')];
+    const messages = libreMessages(['A?', { content }, 'B?', { content: [text('')], text: 'Three.' }]);
+    expect(await messagesIn(libreExport({ messages }))).toEqual([
+      user('A?'),
+      assistant([text('One.'), text('\n\nTwo.')]),
+      user('B?'),
+      assistant('Three.'),
+    ]);
+  });
+
   const flat = libreMessages([
     'When?',
     'At nine.',
@@ -279,6 +296,21 @@ describe('a LibreChat export', () => {
 });
 
 describe('an AI Studio prompt', () => {
+  it('keeps a space between signed parts, and two replies in a row apart', async () => {
+    const parts = [
+      { text: 'At', thoughtSignature: 'QQ==' },
+      { text: ' ' },
+      { text: 'nine.', thoughtSignature: 'Qg==' },
+    ];
+    const chunks = [
+      { role: 'user', text: 'When?' },
+      { role: 'model', text: 'At nine.', parts },
+      { role: 'model', text: 'Or ten.' },
+    ];
+    const [, reply] = await messagesIn(studioPrompt(chunks));
+    expect(reply.parts).toEqual([...parts, { text: '\n\n' }, { text: 'Or ten.' }]);
+  });
+
   const idOf = async (chunks: Record<string, unknown>[], name: string) =>
     (await read(studioPrompt(chunks), name)).histories[0].conversationId;
   const [first, second] = [studioTurn('When?', 'At nine.'), studioTurn('And back?', 'At six.')];
@@ -373,6 +405,11 @@ describe('a Codex log', () => {
       { type: 'custom_tool_call_output', call_id: 'c2', output: 'Done.' },
       { ...assistant('At nine.'), phase: 'final_answer' },
     ]);
+  });
+
+  it('leaves out an output whose call is missing, for which the server would refuse the whole thread', async () => {
+    const orphan = codexItem({ type: 'function_call_output', call_id: 'gone', output: 'aborted' });
+    expect(await messagesIn(logOf(...first, orphan, ...second))).toEqual(both);
   });
 
   it('keeps only what the user typed', async () => {

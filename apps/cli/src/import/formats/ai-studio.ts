@@ -128,12 +128,15 @@ function contentsOf(chunks: readonly Chunk[], leftOut: LeftOut): HistoryMessage[
     if (chunk.isThought) leftOut.add(reasoning);
     else if (parts.length === 0) leftOut.add(chunk.errorMessage ? failedReplies : emptyMessages);
     if (parts.length === 0 && open?.role !== chunk.role) open = undefined;
-    for (const part of parts) {
+    for (const [index, part] of parts.entries()) {
       const role = part.functionResponse ? 'user' : chunk.role;
       if (open?.role !== role) {
         open = { role, parts: [] };
         contents.push({ message: open, sentAt: chunk.createTime });
       }
+      // Prompts join a reply's texts with nothing between them, and a signed one must not change.
+      const followsText = index === 0 && role === 'model' && part.text && open.parts.at(-1)?.text != null;
+      if (followsText) open.parts.push({ text: '\n\n' });
       open.parts.push(part);
     }
   }
@@ -157,7 +160,7 @@ function partsOf(chunk: Chunk): Part[] {
   const hasData = (part: Part): boolean =>
     Boolean(part.text?.trim() || part.inlineData?.data) ||
     actionFields.some((field) => isObject(part[field]));
-  return all.some(hasData) ? all.filter((part) => hasData(part) || part.thoughtSignature) : [];
+  return all.some(hasData) ? all.filter((part) => hasData(part) || part.text || part.thoughtSignature) : [];
 }
 
 /** Joins the pieces in which a text was streamed. A signed part must go back to Gemini as it came. */

@@ -135,7 +135,7 @@ function flattened(roots: readonly JsonObject[]): Node[] {
 function stepsOf(message: z.infer<typeof messageSchema>, index: number, leftOut: LeftOut): Steps {
   const { isCreatedByUser, sender, text, error } = message;
   const role = (isCreatedByUser ?? sender?.trim().toLowerCase() === 'user') ? 'user' : 'assistant';
-  const steps = new Steps();
+  const steps = new Steps('paragraphs');
   const parts = message.content.filter((part) => part !== null);
   const addText = (said: string | null | undefined): void => {
     if (role === 'user') return steps.text(role, said);
@@ -157,7 +157,8 @@ function stepsOf(message: z.infer<typeof messageSchema>, index: number, leftOut:
     } else leftOut.add(`blocks of the type ${part.type}`);
   }
   // Beside parts, `text` is a copy of theirs. In a failed reply it is the error.
-  if (!parts.some(({ type }) => type === 'text') && (role === 'user' || !error)) addText(text);
+  const hasTextPart = parts.some((part) => part.type === 'text' && part.text?.trim());
+  if (!hasTextPart && (role === 'user' || !error)) addText(text);
   if (steps.isEmpty) leftOut.add(error ? failedReplies : emptyMessages);
   return steps;
 }

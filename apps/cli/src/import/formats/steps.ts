@@ -13,12 +13,19 @@ const imageDataUrl = /^data:(image\/(?:png|jpeg|gif|webp));base64,/;
 export class Steps {
   private readonly steps: { role: Speaker; content: JsonObject[] }[] = [];
 
+  /** Prompts join the texts of a reply with nothing between them, which suits only pieces that were cut at citations. */
+  constructor(private readonly replyTexts: 'pieces' | 'paragraphs' = 'pieces') {}
+
   get isEmpty(): boolean {
     return this.steps.length === 0;
   }
 
   text(role: Speaker, text: string | null | undefined): void {
-    if (text?.trim()) this.add(role, { type: 'text', text });
+    if (!text?.trim()) return;
+    const step = this.steps.at(-1);
+    const followsText = step?.role === role && step.content.at(-1)?.type === 'text';
+    const isNewParagraph = followsText && role === 'assistant' && this.replyTexts === 'paragraphs';
+    this.add(role, { type: 'text', text: isNewParagraph ? `\n\n${text}` : text });
   }
 
   /** A file's text becomes a document, so that what it says is never taken for a rule of the user's. */

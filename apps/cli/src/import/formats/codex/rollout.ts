@@ -100,8 +100,20 @@ export class CodexLog {
       metadata: { source: 'codex', title: titles.get(header.id ?? '') ?? title },
       format: 'openai-responses',
       startedAt: header.timestamp,
-      messages,
+      messages: this.withoutOrphanOutputs(messages),
     }));
+  }
+
+  /** The server refuses an output with no call, which a damaged line or a turn that was taken back can leave. */
+  private withoutOrphanOutputs(messages: Thread['messages']): HistoryMessage[] {
+    const called = new Set<unknown>();
+    const kept = messages.filter(({ message }) => {
+      if ('output' in message) return called.has(message.call_id);
+      called.add(message.call_id);
+      return true;
+    });
+    this.leftOut.add('tool results with no call', messages.length - kept.length);
+    return kept;
   }
 
   private open(header: Header): void {

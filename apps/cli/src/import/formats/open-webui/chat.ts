@@ -137,7 +137,7 @@ function chatIn(record: JsonObject): JsonObject {
 
 function stepsOf(message: z.infer<typeof messageSchema>, index: number, leftOut: LeftOut): Steps {
   const { role, content, output, merged, files, error } = message;
-  const steps = new Steps();
+  const steps = new Steps('paragraphs');
   const parts = Array.isArray(content) ? content : [{ text: content }];
   if (role !== 'assistant') {
     addFiles(steps, role, files);
