@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { TestServer } from '../support/server.js';
+import { webUiMessages } from './app-exports.js';
 import { assistant, chat, jsonLines, user } from './exports.js';
 
 let server: TestServer;
@@ -31,6 +32,18 @@ async function messagesOf(conversationId: string) {
 }
 
 describe('a first import', () => {
+  it.each(['gpt-5', 'mistral-large-latest', undefined])(
+    "stores Open WebUI's own fields, and sends none to %s",
+    async (model) => {
+      const saved = webUiMessages(['Which ferry?', 'The red one.']);
+      const last = { role: 'user', content: 'Is "parentId" a field?', prefix: false };
+      await put(`web-ui-${model}`, [...saved, last]);
+      expect(await messagesOf(`web-ui-${model}`)).toEqual([...saved, last]);
+      const { messages } = await on(`web-ui-${model}`).buildContext({ budget: 2000, model });
+      expect(messages).toEqual([user('Which ferry?'), assistant('The red one.'), last]);
+    },
+  );
+
   it('keeps times, ids, the owner and the metadata', async () => {
     const sentAt = ['2020-01-01T00:00:00.000Z', '2019-01-01T00:00:00.000Z'];
     const fields = { sentAt, sourceIds: ['a', null], userId: 'u1', metadata: { title: 'T' } };

@@ -26,6 +26,7 @@ interface Position {
 function forRequest(stored: TurnMessage, { format, counter }: Target): TurnMessage {
   const codec = codecs[format];
   if (!counter.rules || !codec.forRequest || stored.message.format !== format) return stored;
+  if (codec.mayHaveRefusedFields?.(stored.message.json) === false) return stored;
   const value = objectOf(parseJson(stored.message.json));
   const allowed = codec.forRequest(value, counter.vendor === undefined || counter.vendor === codec.maker);
   return allowed === value ? stored : { ...stored, message: restoreMessage(format, JSON.stringify(allowed)) };

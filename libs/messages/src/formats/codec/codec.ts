@@ -94,6 +94,8 @@ export interface Codec extends FormatTraits {
    * model of another vendor than the format's, whose server may need fields of its own.
    */
   forRequest?(message: JsonObject, isForMaker: boolean): JsonObject;
+  /** A quick test of a message's JSON text. Where it is false, `forRequest` would change nothing. */
+  mayHaveRefusedFields?(json: string): boolean;
   /** Whose API this format is, if it is one vendor's. */
   readonly maker?: Vendor;
   /** Whether a stored message has a shape that the codec reads but never writes. */

@@ -22,6 +22,7 @@ import {
 import { asSent, contentReader, defaultTraits, type Codec } from '../codec/codec.js';
 import { byRole, byType, foreignParts, optionalText, textOrParts } from '../codec/schema.js';
 import { signaturesAt } from '../codec/thought-signatures.js';
+import { forRequest, mayHaveRefusedFields } from './request-fields.js';
 
 const content = textOrParts(
   byType({
@@ -254,5 +255,7 @@ export const openai: Codec = {
   read,
   write,
   writeAttachment,
+  forRequest,
+  mayHaveRefusedFields,
   carriesReasoning: (reasoning) => reasoning.source !== undefined,
 };
