@@ -228,6 +228,56 @@ onOneStore("Gemini's format", (suite) => {
       ...turnOn('London', 'And what about London?'),
       geminiUser({ text: 'Thanks.' }),
     ];
-    await expect(chat.resendMessages({ format, messages })).rejects.toThrow('or it may be new');
+    await chat.resendMessages({ format, messages });
+    expect((await storedIn(chat)).slice(1).flat()).toEqual(messages.slice(4));
+  });
+
+  const step = (call: object, output: string) => [
+    geminiUser({ text: 'Weather at home?' }),
+    geminiModel(call),
+    geminiUser(functionResponse({ output })),
+  ];
+  const [oslo, rome] = [functionCall({ city: 'Oslo' }), functionCall({ city: 'Rome' })];
+
+  it.each<[string, object, object]>([
+    ['the length of its arguments', oslo, functionCall({ city: 'Bergen' })],
+    ['its signature', signed(oslo, 'one'), signed(rome, 'two')],
+    [
+      'its id',
+      { functionCall: { ...oslo.functionCall, id: 'a' } },
+      { functionCall: { ...rome.functionCall, id: 'b' } },
+    ],
+    ['arguments that were not masked', functionCall({ city: 'Bern' }), rome],
+  ])(
+    'tells a new call and its response from the masked ones that they replace by %s',
+    async (_, old, anew) => {
+      for (const counts of [
+        [3, 3],
+        [2, 3],
+      ]) {
+        const chat = suite.chat();
+        await chat.resendMessages({ format, messages: step(old, 'Oslo is wet') });
+        await chat.redact({ text: 'Oslo', reason: 'Asked for.' });
+        const messages = step(anew, 'Rome is wet');
+        for (const count of counts) await chat.resendMessages({ format, messages: messages.slice(0, count) });
+        expect(await storedIn(chat)).toEqual([messages]);
+      }
+    },
+  );
+
+  it.each<[string, object]>([
+    ['without its signature', oslo],
+    ['with an id', signed({ functionCall: { ...oslo.functionCall, id: 'a' } }, 'one')],
+    ['with its arguments cleared', functionCall({})],
+  ])('keeps a response masked when its call is resent %s', async (_, resent) => {
+    const chat = suite.chat();
+    await chat.resendMessages({ format, messages: step(signed(oslo, 'one'), 'Oslo is wet') });
+    await chat.redact({ text: 'Oslo', reason: 'Asked for.' });
+    await chat.resendMessages({
+      format,
+      messages: [...step(resent, 'Oslo is wet'), geminiModel({ text: 'Wet.' })],
+    });
+    const stored = await storedIn(chat);
+    expect([stored[0]!.length, JSON.stringify(stored).includes('Oslo')]).toEqual([4, false]);
   });
 });

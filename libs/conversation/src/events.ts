@@ -31,6 +31,8 @@ const messageVersion = z.object({
   tokens: z.int(),
   /** Its length by `spokenChars`, by which a resent copy is recognised after an erasure. Older events lack it. */
   chars: z.int().optional(),
+  /** The same for the arguments of its calls, by `argumentChars`, where calls need no ids. */
+  argumentChars: z.int().optional(),
   /** It may quote other messages, as a memory tool's result does, so an erasure must read it. Added with `chars`. */
   mayQuote: z.literal(true).optional(),
   /** It changes the model's tools or effort, which a prompt must do too where it leaves this message out. */

@@ -1,3 +1,4 @@
+export { joinChunks, mayBeChunk } from './chunks.js';
 export type { Role } from './content/entry.js';
 export { errorLinesOf, exitCodeOf, mainErrorLines, type ErrorLine } from './content/error-lines.js';
 export { withoutEscapes } from './content/terminal.js';
@@ -12,6 +13,8 @@ export type { Passage } from './content/passages.js';
 export { beginsLikeMasked, fitsMask, fitsMaskedData, hasSameAttachments } from './redaction/fits-mask.js';
 export { hasWordsLeft, markCount, spokenChars } from './redaction/fits-mask.js';
 export { isStretchOfMasked, textsLikeMasked } from './redaction/repeats-masked.js';
+export { argumentChars, hasOtherCalls } from './redaction/other-calls.js';
+export { maskAcrossChunks } from './redaction/mask-chunks.js';
 export { maskJson, maskText } from './redaction/mask-json.js';
 export { maskMessage, maskMessageQuotes } from './redaction/mask-message.js';
 export { mayQuote, quotedIds } from './redaction/mask-quotes.js';

@@ -12,7 +12,7 @@ import { instructionsTurn, type Turn } from '../state/transcript.js';
 import type { StoredMessages } from '../turns/edit.js';
 import type { NewMessage } from '../turns/history-change.js';
 import type { SentTurn } from './alignment.js';
-import { type HiddenVersions, isCurrentIn, likenessOf, type Version } from './hidden-versions.js';
+import { type HiddenVersions, isCurrentIn, type Version } from './hidden-versions.js';
 
 /** How far a copy is expected from its original: it shifts by one for each earlier turn that the client left out. */
 const nearTurns = 4;
@@ -76,7 +76,8 @@ export class DisplacedCopies {
       const isSaidAgain = this.placement.matchedInPlace.has(version) && at >= version.turn;
       if (isSaidAgain || (isLinedUp && this.isBeforeWindow(version))) return false;
       if (message && sameMessage(message, sent)) return false;
-      if (likenessOf(version, sent) === 'same' || (header.chars && header.finish === undefined)) return true;
+      if (this.hidden.likenessOf(version, sent) === 'same' || (header.chars && header.finish === undefined))
+        return true;
       return (
         message !== undefined && (header.chars === 0 || (sent.role === 'assistant' && hasWordsLeft(message)))
       );

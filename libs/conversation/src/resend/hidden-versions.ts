@@ -2,6 +2,8 @@ import {
   beginsLikeMasked,
   fitsMask,
   fitsMaskedData,
+  formatTraits,
+  hasOtherCalls,
   hasSameAttachments,
   hasWordsLeft,
   isStretchOfMasked,
@@ -24,7 +26,10 @@ export interface Version {
   readonly revision: number;
   readonly turn: number;
   /** The unencrypted header, which describes the message as it was sent. */
-  readonly header: Pick<MessageVersion, 'role' | 'tokens' | 'chars' | 'calls' | 'results' | 'finish'>;
+  readonly header: Pick<
+    MessageVersion,
+    'role' | 'tokens' | 'chars' | 'argumentChars' | 'calls' | 'results' | 'finish'
+  >;
   /** As it reads now: masked, or absent once it is erased. */
   readonly message?: Message | undefined;
 }
@@ -36,10 +41,11 @@ export interface Version {
 export type Likeness = 'same' | 'similar' | 'other';
 
 /** Compares a resent message with a hidden one. No digest of the hidden text exists, since it would confirm a guess. */
-export function likenessOf(version: Version, sent: Message): Likeness {
+function likenessOf(version: Version, sent: Message): Likeness {
   const { header, message: masked } = version;
   if (header.role !== sent.role) return 'other';
   if (masked && sameMessage(masked, sent)) return 'same';
+  if (isOtherCall(version, sent)) return 'other';
   const fits = masked ? fitsMask(masked, sent) : hasSameCallIds(header, sent);
   // The client read this copy from Turnlog between two erasures, so its size is not the original's.
   if (fits && markCount(sent) > 0 && markCount(sent) < (masked ? markCount(masked) : Infinity))
@@ -53,6 +59,13 @@ export function likenessOf(version: Version, sent: Message): Likeness {
   // Where only its reasoning was masked, equal words leave no doubt.
   const hasItsWords = masked !== undefined && hasWordsLeft(masked) && markCount(masked) === 0;
   return hasItsTokens || hasItsWords ? 'same' : 'similar';
+}
+
+function isOtherCall({ header, message }: Version, sent: Message): boolean {
+  return hasOtherCalls(
+    { message, count: header.calls?.length ?? 0, argumentChars: header.argumentChars },
+    sent,
+  );
 }
 
 /** Compares `chars`, or failing that the token count. A client may prune a reply, but never lengthens one. */
@@ -104,6 +117,8 @@ export class HiddenVersions {
   /** The hidden versions, by what every copy shares with them: a call id, or else the role and the length. */
   private readonly byLookupKey = new Map<string, Version[]>();
   private readonly originalsCache = new Map<Message, readonly Version[]>();
+  /** For each resent message of results that pair by name: the messages whose calls it answers. */
+  private readonly resentCalls = new Map<Message, readonly Message[]>();
 
   constructor(
     private readonly state: ConversationState,
@@ -121,6 +136,36 @@ export class HiddenVersions {
     }
   }
 
+  /** Must be given the resent messages before any is compared. */
+  noteResent(messages: readonly Message[]): void {
+    let calls: Message[] = [];
+    for (const [index, message] of messages.entries()) {
+      if (!formatTraits[message.format].resultsPairByPosition) continue;
+      if (message.role === 'assistant' && messages[index - 1]?.role !== 'assistant') calls = [];
+      if (message.calls.length > 0) calls.push(message);
+      if (message.results.length > 0 && calls.length > 0) this.resentCalls.set(message, calls);
+    }
+  }
+
+  likenessOf(version: Version, sent: Message): Likeness {
+    const likeness = likenessOf(version, sent);
+    return likeness !== 'other' && this.answersOtherCalls(version, sent) ? 'other' : likeness;
+  }
+
+  /** A result without an id has nothing of its own to be told by. It is new where the calls that it answers are. */
+  private answersOtherCalls(result: Version, sent: Message): boolean {
+    const resentCalls = this.resentCalls.get(sent);
+    if (!resentCalls || (result.message && sameMessage(result.message, sent))) return false;
+    const turn = this.state.transcript.get(result.turn);
+    const mayHaveCalled = (version: Version): boolean =>
+      (version.header.calls ?? []).some((call) => result.header.results?.includes(call)) &&
+      (version.revision < result.revision || (isCurrentIn(turn, version) && isCurrentIn(turn, result)));
+    const callers = this.ofTurn(result.turn).filter(mayHaveCalled);
+    return (
+      callers.length > 0 && callers.every((caller) => resentCalls.every((call) => isOtherCall(caller, call)))
+    );
+  }
+
   isHidden({ revision }: Version | MessageEntry): boolean {
     return this.state.erasures.isErasedOrMasked(revision);
   }
@@ -133,7 +178,7 @@ export class HiddenVersions {
   /** `other` also where there is no such entry, or it is not hidden. */
   likenessTo(entry: MessageEntry | undefined, sent: Message): Likeness {
     const version = entry && this.get(entry.revision);
-    return version ? likenessOf(version, sent) : 'other';
+    return version ? this.likenessOf(version, sent) : 'other';
   }
 
   ofTurn(turn: number): readonly Version[] {
@@ -147,7 +192,7 @@ export class HiddenVersions {
       this.originalsCache.get(sent) ??
       lookupKeysOf(sent)
         .flatMap((key) => this.byLookupKey.get(key) ?? [])
-        .filter((version) => likenessOf(version, sent) !== 'other')
+        .filter((version) => this.likenessOf(version, sent) !== 'other')
         .sort((a, b) => b.revision - a.revision);
     this.originalsCache.set(sent, originals);
     return originals;
@@ -162,7 +207,7 @@ export class HiddenVersions {
   isCopyFromTurn(turn: number, sent: Message): boolean {
     return this.ofTurn(turn).some((version) => {
       if (!this.isHidden(version)) return version.message && sameMessage(version.message, sent);
-      const likeness = likenessOf(version, sent);
+      const likeness = this.likenessOf(version, sent);
       // An older event has no `chars`, so once it is erased nearly any message is similar to it.
       const isDistinctive = version.message !== undefined || version.header.chars !== undefined;
       return likeness === 'same' || (likeness === 'similar' && isDistinctive);

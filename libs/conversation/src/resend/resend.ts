@@ -35,6 +35,7 @@ export function resendHistory(
   // A caller who names the history revision has seen all that is stored, so what it leaves out is meant to go.
   const namesRevision = command.expectedHistoryRevision !== undefined;
   const ui = new UiResend(state, command.messages.slice(instructions.length), stored);
+  hidden.noteResent(ui.messages.map(({ message }) => message));
   const aligned = new Aligner(state, stored, hidden, {
     messages: ui.messages,
     keepsSupportingItems: !namesRevision,

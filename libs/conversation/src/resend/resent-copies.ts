@@ -5,7 +5,7 @@ import type { StoredMessages } from '../turns/edit.js';
 import type { NewMessage } from '../turns/history-change.js';
 import type { Alignment, SentTurn, TurnPair } from './alignment.js';
 import { ambiguousCopy, DisplacedCopies } from './displaced-copies.js';
-import { hasCallIds, type HiddenVersions, isCurrentIn, likenessOf, type Version } from './hidden-versions.js';
+import { hasCallIds, type HiddenVersions, isCurrentIn, type Version } from './hidden-versions.js';
 
 /** Replies shorter than this, such as "Done.", often have the same length by chance. */
 const distinctiveReplyTokens = 32;
@@ -107,7 +107,7 @@ export class ResentCopies {
 
       const followsItsQuestion =
         index === 0 || isSameQuestion || this.hidden.isCopyFromTurn(version.turn, question);
-      const isSame = likenessOf(version, resent.message) === 'same';
+      const isSame = this.hidden.likenessOf(version, resent.message) === 'same';
       const isSurelyOld =
         isPassed && isSame && (version.header.chars === 0 || hasWordsLeft(version.message!));
       const isNewest = resent === this.lastSent || (index === 0 && sent.at(-1) === this.lastSent);

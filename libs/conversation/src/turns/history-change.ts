@@ -1,5 +1,5 @@
 import { type Finish, fieldPath, invalidField, TurnlogError } from '#contracts';
-import { mayQuote, type Message, spokenChars } from '#messages';
+import { argumentChars, mayQuote, type Message, spokenChars } from '#messages';
 import type { InvalidationCause, MessageVersion, Proposed } from '../events.js';
 import { mergeRuns, type Runs } from '../runs.js';
 import { callDigest } from '../state/call-index.js';
@@ -159,6 +159,7 @@ export class HistoryChange {
       format: message.format,
       tokens: message.tokens,
       chars: spokenChars(message),
+      argumentChars: argumentChars(message),
       mayQuote: mayQuote(message.json) || undefined,
       changesSetup: message.changesSetup && true,
       calls: unlessEmpty(message.calls.map(callDigest)),

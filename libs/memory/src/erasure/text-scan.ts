@@ -1,8 +1,15 @@
-import { findOccurrence, type Occurrence } from '#conversation';
-import { maskJson, maskMessage, type Pattern, restoreMessage } from '#messages';
-import { type Content, type Conversation, holdsMessage, lastRevision } from '../core/index.js';
+import { findOccurrence, type MaskedCopy, type Occurrence } from '#conversation';
+import { maskJson, maskMessage, mayBeChunk, type Pattern, restoreMessage } from '#messages';
+import {
+  type Content,
+  type Conversation,
+  holdsMessage,
+  isMessageEvent,
+  lastRevision,
+} from '../core/index.js';
 import { scanInputs } from '../receipts/prompt-inputs.js';
 import { copyOfMessage, revisionsAfter, scanContents } from './scan-contents.js';
+import { copiesOfSplitText } from './split-texts.js';
 
 /**
  * Finds a text in everything that a conversation has sealed. It goes on from where it stopped, so the long part
@@ -40,10 +47,14 @@ export class TextScan {
         this.occurrences = [];
       }
       const revisions = revisionsAfter(this.scanned, conversation);
+      const turnsWithChunks = new Set<number>();
       for await (const content of scanContents(conversation, revisions)) {
         const found = await this.occurrenceIn(content);
         if (found) this.occurrences.push(found);
+        const { event } = content;
+        if (isMessageEvent(event) && mayBeChunk(event.data)) turnsWithChunks.add(event.data.turn);
       }
+      if (turnsWithChunks.size > 0) await this.findSplitText(turnsWithChunks, revisions.at(-1)!);
       this.scanned += revisions.length;
     }
   }
@@ -52,6 +63,20 @@ export class TextScan {
     if (!holdsMessage(event)) return findOccurrence(event, json, this.pattern);
     const masked = maskMessage(restoreMessage(event.data.format, json), this.pattern);
     return masked && { copy: await copyOfMessage(event, masked) };
+  }
+
+  private async findSplitText(turns: Iterable<number>, lastScanned: number): Promise<void> {
+    const { conversation, pattern } = this;
+    const copies = new Map<number, MaskedCopy>();
+    for (const found of this.occurrences) if ('copy' in found) copies.set(found.copy.of, found.copy);
+    for (const number of turns) {
+      const turn = conversation.state.transcript.get(number);
+      const split = turn ? await copiesOfSplitText(conversation, turn, pattern, copies) : [];
+      // A chunk that was appended during the scan is masked with the next batch.
+      if (split.every((copy) => copy.of <= lastScanned)) for (const copy of split) copies.set(copy.of, copy);
+    }
+    const summaries = this.occurrences.filter((found) => 'summaryId' in found);
+    this.occurrences = [...Array.from(copies.values(), (copy) => ({ copy })), ...summaries];
   }
 
   private async scanReceipts(): Promise<void> {

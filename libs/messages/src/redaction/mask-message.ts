@@ -58,8 +58,19 @@ function differs(before: unknown, after: unknown): boolean {
   return JSON.stringify(before) !== JSON.stringify(after);
 }
 
-/** Masks the text where it runs from one text into the next. The first of them gets the mark. */
-function maskAcross(texts: readonly string[], pattern: Pattern, separator: string, mark: string): string[] {
+interface Marking {
+  readonly mark: string;
+  /** Whether each text that had some of it gets the mark, and not only the first. */
+  readonly marksEachPart: boolean;
+}
+
+/** Masks the text where it runs from one text into the next. */
+function maskAcross(
+  texts: readonly string[],
+  pattern: Pattern,
+  separator: string,
+  { mark, marksEachPart }: Marking,
+): string[] {
   const spans = pattern.spansIn(texts.join(separator));
   let offset = 0;
   let next = 0;
@@ -70,6 +81,7 @@ function maskAcross(texts: readonly string[], pattern: Pattern, separator: strin
     let from = 0;
     for (let span = spans[next]; span && span.start < offset; span = spans[++next]) {
       if (span.start >= start) masked += own.slice(from, span.start - start) + mark;
+      else if (marksEachPart && own !== '' && span.end > start) masked += mark;
       from = span.end - start;
       if (span.end > offset) break;
     }
@@ -78,7 +90,11 @@ function maskAcross(texts: readonly string[], pattern: Pattern, separator: strin
 }
 
 /** Masks a text that is split over parts, which prompts and summaries join with or without a line break. */
-function maskSplitText(parts: readonly JsonObject[], pattern: Pattern): JsonObject[] {
+export function maskSplitText(
+  parts: readonly JsonObject[],
+  pattern: Pattern,
+  { marksEachPart = false } = {},
+): JsonObject[] {
   const textParts = parts.filter(
     (part) => textTypes.has(part.type ?? undefined) && !part.thought && typeof part.text === 'string',
   );
@@ -88,7 +104,8 @@ function maskSplitText(parts: readonly JsonObject[], pattern: Pattern): JsonObje
   if (!occursIn(texts)) return [...parts];
   const { usual, safe } = marksFor(pattern);
   const masked = [usual, safe]
-    .map((mark) => maskAcross(maskAcross(texts, pattern, '', mark), pattern, '\n', mark))
+    .map((mark) => ({ mark, marksEachPart }))
+    .map((marking) => maskAcross(maskAcross(texts, pattern, '', marking), pattern, '\n', marking))
     .find((pieces) => !occursIn(pieces));
   const changes = new Map(textParts.map((part, index) => [part, masked?.[index] ?? safe]));
   return parts.map((part) => (changes.has(part) ? { ...part, text: changes.get(part) } : part));

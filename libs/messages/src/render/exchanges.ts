@@ -1,3 +1,4 @@
+import { mayBeChunk } from '../chunks.js';
 import { codecs } from '../formats/codecs.js';
 import type { Message } from '../message.js';
 import { OpenCalls } from '../content/open-calls.js';
@@ -9,8 +10,7 @@ function continues(previous: Message, next: Message): boolean {
   const last = previous.entries.at(-1)?.parts.at(-1)?.kind;
   if (last === 'reasoning') return true;
   if (previous.format !== next.format || !codecs[next.format].repliesSpanMessages) return false;
-  // The chunks of a stream break anywhere, even inside a word.
-  if (!codecs[next.format].messagesAreItems) return true;
+  if (mayBeChunk(next)) return true;
   const first = next.entries[0]?.parts[0]?.kind;
   return last !== 'text' || (first !== 'text' && first !== 'reasoning');
 }

@@ -1,3 +1,4 @@
+import { mayBeChunk } from '../chunks.js';
 import { namedCall, sameItems, textPart, withParts } from '../content/entry.js';
 import type { Call, Entry, Part, Result } from '../content/entry.js';
 import { codecs } from '../formats/codecs.js';
@@ -217,7 +218,10 @@ function arrange(reply: readonly Outgoing[], mended: MendedAnswers, { format, co
     results.push({ ...outgoing, entry });
     said.push({ ...outgoing, entry: { role: 'user', parts } });
   }
-  if (codec.messagesAreItems) return [...reply, ...results, ...said];
+  if (codec.messagesAreItems) {
+    const isChunked = reply.every(({ stored }) => mayBeChunk(stored.message));
+    return [...(isChunked ? merged(reply) : reply), ...results, ...said];
+  }
   return [...inBatches(merged(reply), results, codec.mostCallsPerMessage), ...said];
 }
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { inBothCases, isObject, objectOf } from '../../content/json.js';
 import { optionalText, picked } from '../codec/schema.js';
-import { isCandidate } from './spelling.js';
+import { isCandidate, isUsageOnly } from './spelling.js';
 
 type Fields = Readonly<Record<string, z.ZodType>>;
 
@@ -57,6 +57,7 @@ const response = z.object({ candidates: z.array(candidate, noCandidate).min(1, n
 
 export const schema = picked((value) => {
   const message = objectOf(value);
+  if (isUsageOnly(message)) return reply;
   if ((message.candidates ?? message.promptFeedback ?? message.prompt_feedback) != null) return response;
   if (isCandidate(message)) return candidate;
   return message.role === 'model' ? reply : message.role === 'system' ? instruction : userContent;

@@ -1,4 +1,4 @@
-import { isObject, objectOf, objectsOf, type JsonObject } from '../../content/json.js';
+import { inBothCases, isObject, objectOf, objectsOf, type JsonObject } from '../../content/json.js';
 
 // Google's API reads its fields in camelCase or snake_case, and Python's SDK writes a null for each that is unset.
 // `@google/genai` leaves out any field that is not in camelCase, so prompts always use that spelling.
@@ -33,8 +33,19 @@ export function isCandidate(message: JsonObject): boolean {
   return isObject(message.content) || (message.finishReason ?? message.finish_reason) != null;
 }
 
+/** A stream may end with a response that has only its token counts. One to a blocked prompt has feedback too. */
+export function isUsageOnly(message: JsonObject): boolean {
+  const has = (field: string): boolean => inBothCases([field]).some((key) => message[key] != null);
+  return (
+    has('usageMetadata') &&
+    !['role', 'parts', 'promptFeedback'].some(has) &&
+    objectsOf(message.candidates).length === 0
+  );
+}
+
 /** The content in a message, which may also be a whole response or one of its candidates. */
 export function contentIn(message: JsonObject): JsonObject {
+  if (isUsageOnly(message)) return { role: 'model' };
   const [candidate = isCandidate(message) ? message : undefined] = objectsOf(message.candidates);
   return candidate ? { ...objectOf(candidate.content), role: 'model' } : message;
 }
