@@ -14,6 +14,7 @@ import { uiMessageOperations } from './ui-messages.js';
 export const operationGroups = {
   Conversations: conversationOperations,
   Turns: turnOperations,
+  'UI messages': uiMessageOperations,
   Prompts: promptOperations,
   Summaries: summaryOperations,
   Repairs: repairOperations,
