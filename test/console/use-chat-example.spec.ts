@@ -21,7 +21,7 @@ async function startExample(env: Record<string, string>) {
     expect(errors).toBe('');
   });
   const [line] = await Promise.race([once(createInterface({ input: child.stdout }), 'line'), closed]);
-  expect(line, errors).toMatch(/^The chat is at/);
+  expect(String(line), errors).toMatch(/^The chat is at/);
   return open({ url: /http:[^,]+/.exec(line)![0] });
 }
 

@@ -86,5 +86,6 @@ it('finds a planted fault in forks: a redaction stays in the conversation that w
   const skipsFamily = vi.spyOn(Redactions.prototype, 'inRelatives').mockResolvedValue();
   onTestFinished(() => skipsFamily.mockRestore());
   const { run } = await firstFailure(200);
-  expect(String(run.error)).toMatch(/can still be opened/);
+  // A turn that wrongly keeps its text also counts towards `maxTurns`, so an older one expires.
+  expect(String(run.error)).toMatch(/can still be opened|expired early/);
 });
