@@ -107,6 +107,46 @@ async function writeUserMemory() {
   return [memories, `/v1/conversations/asked/receipts/${receipt.receiptId}`, ...fork];
 }
 
+/** Prompts by a model's rules, Gemini's format and UI messages, each in a conversation of its own. */
+async function writeProviders() {
+  const paths = [];
+  const write = async (id, format, messages, models) => {
+    const path = `/v1/conversations/${id}`;
+    await call('PUT', path, { settings: { autoSummarize: false } });
+    await call('POST', `${path}/messages`, { format, messages });
+    for (const prompt of models) {
+      const { receipt } = await call('POST', `${path}/context`, { budget: 300, strategy: 'trim', ...prompt });
+      paths.push(`${path}/receipts/${receipt.receiptId}`);
+    }
+    paths.push(`${path}/verify`);
+  };
+
+  const offer = { type: 'tool_addition', tool: { type: 'tool_reference', name: 'zone' } };
+  const offering = turn('Hello.').toSpliced(1, 0, { role: 'system', content: [offer] });
+  await write(
+    'claude',
+    'anthropic',
+    [...offering, ...chatter(20).flat()],
+    [{ format: 'anthropic', model: 'claude-opus-5' }],
+  );
+
+  const contents = [
+    { role: 'user', parts: [{ text: 'Which zone?' }] },
+    { role: 'model', parts: [{ functionCall: { name: 'zone', args: {} }, thoughtSignature: 'c2ln' }] },
+    { role: 'user', parts: [{ functionResponse: { name: 'zone', response: { output: 'Zurich' } } }] },
+    { role: 'user', parts: [{ text: 'Thanks.' }] },
+  ];
+  const models = ['gemini-3.5-flash', 'mistral-large-latest', 'gemma-3-4b-it'].map((model) => ({ model }));
+  await write('gemini', 'gemini', contents, [{ format: 'gemini' }, ...models]);
+
+  await write('ui', 'ai-sdk', turn('Hello.'), []);
+  const messages = turn('Hello.').map(({ role, content: text }) => {
+    return { id: `ui-${role}`, role, metadata: { seen: true }, parts: [{ type: 'text', text }] };
+  });
+  await call('PUT', '/v1/conversations/ui/messages', { format: 'ai-sdk', messages });
+  return [...paths, '/v1/conversations/ui/ui-messages', '/v1/conversations/ui/events'];
+}
+
 async function readAnswers(morePaths) {
   const { receipts } = await call('GET', `${chat}/receipts`);
   const routes = [
@@ -134,9 +174,10 @@ try {
   await writeTurns();
   await writeChanges();
   await writePrompts();
+  const morePaths = [...(await writeUserMemory()), ...(await writeProviders())];
   writeFileSync(
     join(folder, 'answers.json'),
-    `${JSON.stringify({ key, answers: await readAnswers(await writeUserMemory()) })}\n`,
+    `${JSON.stringify({ key, answers: await readAnswers(morePaths) })}\n`,
   );
   writeFileSync(join(folder, 'archive.jsonl'), await (await send('GET', `${chat}/export`)).text());
 } finally {

@@ -85,7 +85,9 @@ it("finds a planted fault in the check across streams: a prompt does not ask its
 it('finds a planted fault in forks: a redaction stays in the conversation that was asked', async () => {
   const skipsFamily = vi.spyOn(Redactions.prototype, 'inRelatives').mockResolvedValue();
   onTestFinished(() => skipsFamily.mockRestore());
-  const { run } = await firstFailure(200);
-  // A turn that wrongly keeps its text also counts towards `maxTurns`, so an older one expires.
+  const { seed, run } = await firstFailure(200);
+  // The fault can also show first in retention, so the seed must pass without it.
   expect(String(run.error)).toMatch(/can still be opened|expired early/);
+  skipsFamily.mockRestore();
+  expect((await simulate(seed)).error).toBeUndefined();
 });
