@@ -29,6 +29,33 @@ onOneStore('A reply of Gemini that is stored as the chunks of its stream', (suit
     expect(await replyIn(chat)).toBe(masked);
   });
 
+  const whole = [geminiModel({ text: 'Your code is 5521-8890, I think.' })];
+
+  it.each([
+    ['joined', chunks, whole],
+    ['in chunks, where it was stored joined', whole, chunks],
+  ])('is no edit when it is resent %s, and stays masked', async (_, stored, resent) => {
+    const chat = suite.chat();
+    await chat.appendMessages({ format, messages: [question, ...stored] });
+    const messages = [question, ...resent, geminiUser({ text: 'Thanks.' })];
+    expect((await chat.resendMessages({ format, messages })).messageIds).toHaveLength(1);
+    await chat.redact(redaction);
+    messages.push(geminiModel({ text: 'Welcome.' }));
+    expect((await chat.resendMessages({ format, messages })).messageIds).toHaveLength(1);
+    expect(await replyIn(chat)).toMatch(/^Your code is (\[redacted])+, I think\.$/);
+  });
+
+  it('is replaced by another reply that is resent joined', async () => {
+    const chat = suite.chat();
+    await chat.appendMessages({ format, messages: [question, ...chunks] });
+    await chat.redact(redaction);
+    await chat.resendMessages({
+      format,
+      messages: [question, geminiModel({ text: 'I cannot tell you that.' })],
+    });
+    expect(await replyIn(chat)).toBe('I cannot tell you that.');
+  });
+
   it('loses it in a version that was replaced', async () => {
     const chat = suite.chat();
     await chat.appendMessages({ format, messages: [question, ...chunks] });

@@ -8,6 +8,7 @@ import { reviseTurn, type StoredMessages, type IsUnchanged } from '../turns/edit
 import { expectHistoryRevision, HistoryChange } from '../turns/history-change.js';
 import { Aligner, type Alignment, type TurnPair, type SentTurn } from './alignment.js';
 import type { HiddenVersions } from './hidden-versions.js';
+import { withStoredChunks } from './resent-chunks.js';
 import { ResentCopies } from './resent-copies.js';
 import { UiResend } from './ui-resend.js';
 
@@ -41,7 +42,11 @@ export function resendHistory(
     keepsSupportingItems: !namesRevision,
   }).align();
   const isCopy = (message: Message): boolean => hidden.possibleOriginals(message).length > 0;
-  const alignment = { ...aligned, added: aligned.added.map((sent) => ui.asSent(sent, isCopy)) };
+  const alignment = {
+    ...aligned,
+    pairs: aligned.pairs.map((pair) => withStoredChunks(pair, stored, hidden)),
+    added: aligned.added.map((sent) => ui.asSent(sent, isCopy)),
+  };
   const { pairs, skipped, afterLastPair, added } = alignment;
   const storedInstructions = state.transcript.get(instructionsTurn);
   const copies = new ResentCopies(state, stored, hidden, {

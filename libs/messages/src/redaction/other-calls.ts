@@ -21,6 +21,10 @@ function callsIn({ entries }: Message): Call[] {
   return entries.flatMap(({ parts }) => parts.filter((part) => part.kind === 'call'));
 }
 
+function argumentsOf(calls: readonly Call[]): string {
+  return calls.map((call) => canonicalText(call.arguments)).join('');
+}
+
 function isMasked(text: string): boolean {
   return aroundMarks(text).length > 1;
 }
@@ -29,7 +33,7 @@ function traitsOf(message: Message): CallTraits {
   const known = knownTraits.get(message);
   if (known) return known;
   const calls = callsIn(message);
-  const allArguments = calls.map((call) => canonicalText(call.arguments)).join('');
+  const allArguments = argumentsOf(calls);
   const traits = {
     // Python's SDK and JavaScript's write base64 in different alphabets.
     signatures: calls.flatMap((call) => call.thoughtSignature?.replaceAll(/[+/=_-]/g, '') ?? []),
@@ -43,7 +47,7 @@ function traitsOf(message: Message): CallTraits {
 /** The length of the arguments of its calls, in a format that pairs calls by name. Every copy has the same. */
 export function argumentChars(message: Message): number | undefined {
   const pairsByName = codecs[message.format].resultsPairByPosition && message.calls.length > 0;
-  return pairsByName ? traitsOf(message).arguments?.length : undefined;
+  return pairsByName ? argumentsOf(callsIn(message)).length : undefined;
 }
 
 export interface StoredCalls {
