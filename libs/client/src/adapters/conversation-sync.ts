@@ -1,9 +1,10 @@
-import { type Finish, type Format, hasErrorCode, ignoreNotFound } from '#contracts';
+import { type Finish, type Format, hasErrorCode, ignoreNotFound, type JsonObject } from '#contracts';
 import type { CallOptions, ConversationHandle, Prompt, Request } from '../calls.js';
 import type { Fallback } from '../fallback/fallback.js';
 import { lastTurns, type LastTurns } from '../last-turns.js';
 import { Turnlog } from '../turnlog.js';
 import { type Fingerprint, countAlreadyStored } from './fingerprint.js';
+import { openEnded } from './open-ended.js';
 import { applyUserMemory } from './user-memory.js';
 import { type AdapterPrompt, WithFallback } from './with-fallback.js';
 
@@ -142,12 +143,18 @@ export class ConversationSync<F extends Format, Message extends object> {
     return (await this.chat.appendMessages(fields, options)).historyRevision;
   }
 
-  prompt(request: ContextRequest, options?: CallOptions): Promise<AdapterPrompt<F>> {
+  /** `turnAtHand` is for an adapter that writes only a turn's newest messages. It gives all that the SDK has of it. */
+  prompt(
+    request: ContextRequest,
+    options?: CallOptions,
+    turnAtHand?: () => readonly Message[],
+  ): Promise<AdapterPrompt<F>> {
     if (!this.withFallback) return this.#buildPrompt(request, options);
     return this.withFallback.prompt({
       ...this.#context,
       ...request,
       isHistory: false,
+      turnAtHand: turnAtHand as (() => JsonObject[]) | undefined,
       build: (chat) => this.through(chat).#buildPrompt(request, options),
     });
   }
@@ -175,28 +182,10 @@ export class ConversationSync<F extends Format, Message extends object> {
       await this.chat.putConversation({ userId: this.userId });
       return this.#buildPrompt({});
     });
-    const history = prompt.messages as unknown as Message[];
-    const length = history.length - (await this.#countPlaceholders(history, prompt.receipt));
-    return { ...prompt, messages: prompt.messages.slice(0, length) };
-  }
-
-  /**
-   * Turnlog adds placeholders where the history alone would be no valid request, such as a result for an unanswered
-   * call. This counts those at the end, which must go, because the SDK is about to add the real input there.
-   */
-  async #countPlaceholders(
-    history: readonly Message[],
-    { adjustments, parts }: Prompt['receipt'],
-  ): Promise<number> {
-    const has = (kind: string): boolean => adjustments.some((adjustment) => adjustment.kind === kind);
-    if (has('closing_added')) return 1;
-    if (has('opening_added') && parts.every(({ kind }) => kind === 'instructions')) return 1;
-    if (!has('call_abandoned')) return 0;
-    const resultsAtEnd = (list: readonly Message[]): number =>
-      list.length - 1 - list.findLastIndex((message) => this.sdk.fingerprintOf(message).role !== 'tool');
-    const { turns } = await this.lastTurns(1);
-    const stored = turns.flatMap((turn) => turn.messages.map(({ message }) => message as Message));
-    return Math.max(0, resultsAtEnd(history) - resultsAtEnd(stored));
+    const messages = await openEnded(prompt.messages as JsonObject[], prompt.receipt, async () =>
+      (await this.lastTurns(1)).turns.flatMap((turn) => turn.messages.map(({ message }) => message)),
+    );
+    return { ...prompt, messages } as Prompt<F>;
   }
 
   fingerprintOfStored({ message, masked }: LastTurns['turns'][number]['messages'][number]): Fingerprint {

@@ -83,7 +83,9 @@ export class KeptContext {
     if (change.isWhole) return this.#replaceHistory(copyOf([...change.messages]));
     const added = copyOf(this.newMessagesOf(change));
     while (change.hasFailed && added.length > 0 && roleOf(added.at(-1)!) === 'assistant') added.pop();
-    const opensTurn = added.some((message) => roleOf(message) === 'user');
+    // Questions that got no reply stay together, since an app may send them all again with the next.
+    const hasReply = this.#openTurn.some((message) => roleOf(message) !== 'user');
+    const opensTurn = hasReply && added.some((message) => roleOf(message) === 'user');
     this.#openTurn = opensTurn ? added : this.#openTurn.concat(added);
     this.entries = this.entries.concat(added.map((message) => ({ message })));
     this.chars += JSON.stringify(added).length;

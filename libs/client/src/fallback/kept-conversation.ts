@@ -9,6 +9,7 @@ import {
 import type { CallOptions, ConversationHandle, Prompt } from '../calls.js';
 import { type FittedPrompt, fitPrompt, type PromptInputs } from './fit-prompt.js';
 import { KeptContext } from './kept-context.js';
+import { roleOf } from './message-shape.js';
 import type { FallbackPrompt, Settings } from './options.js';
 import { isOutage, type Reachability } from './reachability.js';
 import { withLimits } from './wrap-handle.js';
@@ -27,6 +28,8 @@ export interface Holder extends QueueOwner {
 export interface PromptRequest extends Omit<PromptInputs, 'budget'> {
   readonly format: Format;
   readonly budget?: number | undefined;
+  /** The running turn as the SDK has it, for one that began in another process or before the kept prompt was dropped. */
+  readonly turnAtHand?: (() => JsonObject[]) | undefined;
   /** Asks Turnlog. */
   readonly build: (chat: ConversationHandle) => Promise<Prompt<Format>>;
 }
@@ -188,7 +191,9 @@ export class KeptConversation {
 
   #localPrompt(request: PromptRequest, userId: string | undefined): LocalPrompt {
     this.#claimFor(userId);
-    const { entries, prompt, since } = this.#contextIn(request.format);
+    const { entries: kept, prompt, since } = this.#contextIn(request.format);
+    const hasQuestion = kept.some(({ message }) => roleOf(message) === 'user');
+    const entries = hasQuestion ? kept : (request.turnAtHand?.().map((message) => ({ message })) ?? kept);
     const budget = request.budget ?? prompt?.budget ?? defaultBudget;
     const fitted = fitPrompt(entries, { ...request, budget }, prompt);
     const notice = {

@@ -1,6 +1,6 @@
 import type { JsonObject } from '#contracts';
 import { estimateTokens } from './estimate-tokens.js';
-import { callsOf, partsOf, resultsOf, roleOf, saysSomething } from './message-shape.js';
+import { callsOf, partsOf, resultsOf, roleOf, saysSomething, withCallIds } from './message-shape.js';
 
 // Turnlog mends stored messages when it builds a prompt. Messages that it has not seen yet get the basics of that here.
 
@@ -26,16 +26,7 @@ export function withUniqueCallIds(exchange: readonly JsonObject[], used: Set<unk
     if (used.has(id)) replacements.set(id, `tl${String(used.size).padStart(7, '0')}`);
     used.add(replacements.get(id) ?? id);
   }
-  const rename = (holder: JsonObject, field: string): JsonObject =>
-    replacements.has(holder[field]) ? { ...holder, [field]: replacements.get(holder[field]) } : holder;
-  return exchange.map((message) => {
-    const { tool_calls: calls, content } = message;
-    return {
-      ...rename(rename(message, 'call_id'), 'tool_call_id'),
-      ...(Array.isArray(calls) && { tool_calls: calls.map((call: JsonObject) => rename(call, 'id')) }),
-      ...(Array.isArray(content) && { content: partsOf(message).map((part) => rename(part, 'toolCallId')) }),
-    };
-  });
+  return exchange.map((message) => withCallIds(message, replacements));
 }
 
 /** Every model takes the result, and some chat templates take nothing else. */

@@ -42,6 +42,18 @@ export function resultsOf(message: JsonObject): unknown[] {
   return partsOf(message).flatMap(({ type, toolCallId }) => (type === 'tool-result' ? [toolCallId] : []));
 }
 
+/** The message with other ids on its calls or results. */
+export function withCallIds(message: JsonObject, replacements: ReadonlyMap<unknown, unknown>): JsonObject {
+  const rename = (holder: JsonObject, field: string): JsonObject =>
+    replacements.has(holder[field]) ? { ...holder, [field]: replacements.get(holder[field]) } : holder;
+  const { tool_calls: calls, content } = message;
+  return {
+    ...rename(rename(message, 'call_id'), 'tool_call_id'),
+    ...(Array.isArray(calls) && { tool_calls: calls.map((call: JsonObject) => rename(call, 'id')) }),
+    ...(Array.isArray(content) && { content: partsOf(message).map((part) => rename(part, 'toolCallId')) }),
+  };
+}
+
 /** Whether a reply holds more than reasoning and blank text. */
 export function saysSomething(reply: JsonObject): boolean {
   if (reply.role === undefined) return reply.type !== 'reasoning';
