@@ -1,5 +1,6 @@
 import {
   Agent,
+  assistant,
   handoff,
   hostedMcpTool,
   OpenAIProvider,
@@ -7,15 +8,18 @@ import {
   RunState,
   setTracingDisabled,
   tool,
+  user,
 } from '@openai/agents';
 import { TurnlogModelSession } from 'turnlog/openai-agents';
 import { beforeEach, describe, expect, it } from 'vitest';
 import { z } from 'zod';
 import { fillWithLongHistory, rule, toolTurn, useAdapterWorld, weather, weatherCall } from './fixtures.js';
+import { useOutages } from './outage.js';
 
 setTracingDisabled(true);
 
 const world = useAdapterWorld();
+const outage = useOutages(world);
 const guide = new Agent({
   name: 'Guide',
   instructions: 'Be brief.',
@@ -170,16 +174,58 @@ describe.each([false, true])('the Agents model session, with stream: %s', (strea
     expect(await world.transcript()).toEqual(['user: Tell me.']);
   });
 
-  it('leaves an agent that runs as a tool alone', async () => {
+  it('sends the whole turn when a run is resumed in another process during an outage', async () => {
+    const careful = guide.clone({ tools: [tool({ ...weather, needsApproval: true })] });
+    const inProcess = () => ({ session: new TurnlogModelSession(outage.options), useResponses: false });
+    world.model.next({ call: weatherCall }, { text: 'It rains.' });
+    const { state } = await ask(careful, 'Weather?', inProcess());
+    state.approve(state.getInterruptions()[0]!);
+    outage.configure();
+    outage.begin();
+    await ask(careful, state, inProcess());
+    expect(world.sent()).toEqual(['system: Be brief.', ...toolTurn.slice(0, -1)]);
+    await outage.recover();
+    expect(await world.transcript()).toEqual(toolTurn);
+  });
+
+  it('stores a call before its tool runs, so that a redaction by the tool reaches it', async () => {
+    const execute = async () => (await world.chat.redact({ text: 'Oslo', reason: 'Asked for.' }), 'Done.');
+    world.model.next({ call: weatherCall });
+    await ask(guide.clone({ tools: [tool({ ...weather, execute })] }), 'Forget Oslo.');
+    expect(await world.transcript()).toEqual([
+      'user: Forget [redacted].',
+      'assistant: weather({"city":"[redacted]"})',
+      'tool: Done.',
+      'assistant: OK.',
+    ]);
+  });
+
+  it('stores each result where a provider reuses the id of a call', async () => {
+    world.model.next({ call: weatherCall }, { call: weatherCall }, { text: 'It rains.' });
+    await ask(guide, 'Weather?', { useResponses: false });
+    expect(await world.transcript()).toEqual(toolTurn.toSpliced(1, 0, ...toolTurn.slice(1, 3)));
+  });
+
+  it("stores the app's own items, also where they repeat the last turn's words", async () => {
+    const session = new TurnlogModelSession(world.options);
+    await ask(guide, 'yes', { session });
+    const turn = [user('yes'), assistant('OK.')];
+    for (const item of turn) await session.addItems([item]);
+    await new TurnlogModelSession(world.options).addItems(turn);
+    expect(await world.transcript()).toEqual([1, 2, 3].flatMap(() => ['user: yes', 'assistant: OK.']));
+  });
+
+  it('leaves an agent that runs as a tool alone, even if it uses the same words and ids', async () => {
     const boss = guide.clone({ name: 'Boss', tools: [guide.asTool({ toolName: 'ask' })] });
     world.model.next(
-      { call: { id: 'call_0', name: 'ask', args: { input: 'Weather?' } } },
-      { call: weatherCall },
+      { text: 'Looking.', call: { id: weatherCall.id, name: 'ask', args: { input: 'Weather?' } } },
+      { text: 'Looking.', call: weatherCall },
       { text: 'Wet.' },
     );
     await ask(boss, 'Weather?');
     expect(await world.transcript()).toEqual([
       'user: Weather?',
+      'assistant: Looking.',
       'assistant: ask({"input":"Weather?"})',
       'tool: Wet.',
       'assistant: OK.',

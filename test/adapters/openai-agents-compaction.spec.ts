@@ -18,10 +18,10 @@ const agent = new Agent({ name: 'Guide', model: 'gpt-4o' });
 const connection = () => ({ apiKey: 'none', baseURL: world.model.baseUrl });
 const lastInput = (): any[] => world.model.requests.at(-1)!.input;
 
-async function ask(question: string, session: Session, stream = false) {
+async function ask(question: string, session: Session, stream = false, options = {}) {
   const runner = new Runner({ modelProvider: new OpenAIProvider(connection()) });
-  if (!stream) return runner.run(agent, question, { session });
-  const result = await runner.run(agent, question, { session, stream });
+  if (!stream) return runner.run(agent, question, { session, ...options });
+  const result = await runner.run(agent, question, { session, stream, ...options });
   for await (const _ of result);
   return result.completed;
 }
@@ -53,6 +53,17 @@ it.each([false, true])('keeps every turn when the server compacts, with stream: 
   await session.clearSession();
   expect(await world.transcript()).toEqual([]);
 });
+
+it.each([false, true])(
+  'keeps the question of a compacted run with noteInput, with stream: %s',
+  async (stream) => {
+    const session = new TurnlogSession(world.options);
+    world.model.next({ text: 'OK.' }, { text: 'OK.', compacts: true }, { text: 'OK.', compacts: true });
+    for (const _ of [1, 2, 3, 4])
+      await ask('yes', session, stream, { sessionInputCallback: session.noteInput });
+    expect(await world.transcript()).toEqual([1, 2, 3, 4].flatMap(() => ['user: yes', 'assistant: OK.']));
+  },
+);
 
 it("keeps every turn under the SDK's compacting session, which can still be cleared", async () => {
   const session = new TurnlogSession(world.options).compactedBy(

@@ -17,7 +17,7 @@ export class TurnlogModelSession extends TurnlogSession {
   #run: RunProgress | undefined;
   /** From the runner's read of the history until the run's first model call. */
   #isStarting = false;
-  /** The latest reply waits until the runner goes on from it or saves it, since a guardrail may still reject it. */
+  /** A reply with no call waits until the runner goes on from it or saves it, since a guardrail may still reject it. */
   #reply: (ReplyDetails & { messages: StoredItem[] }) | undefined;
 
   /** For a `Runner`'s `modelProvider`, which serves the agents that give their model by name. */
@@ -68,6 +68,8 @@ export class TurnlogModelSession extends TurnlogSession {
   }
 
   async #save(items: readonly StoredItem[]): Promise<void> {
+    // Once a run has ended and been saved, these are the app's own items, and the same words are new ones.
+    if ((await this.#progress()).hasEnded && !this.#reply) this.#run = new RunProgress();
     const run = await this.#progress();
     const reply = new RunProgress();
     reply.note(this.#reply?.messages ?? []);
@@ -90,6 +92,7 @@ export class TurnlogModelSession extends TurnlogSession {
     const { messages, receipt } = await this.sync.prompt(
       { instructions: systemInstructions || undefined, tools: tools.length > 0 ? tools : undefined, model },
       { signal },
+      () => items.filter((item) => !isCompaction(item)),
     );
     const prompt = [...messages] as unknown as StoredItem[];
     const opening = prompt[0] && fingerprintOf(prompt[0]);
@@ -100,13 +103,18 @@ export class TurnlogModelSession extends TurnlogSession {
         systemInstructions: hasInstructions ? systemInstructions : undefined,
         input: agentItems(withCompactionFirst(prompt.slice(Number(hasInstructions)))),
       },
-      onReply: (output) => {
+      onReply: async (output) => {
         const reply = output.filter((item) => !isCompaction(item)).map(storedReplyItem);
+        const hasCalls = reply.some(({ type }) => type === 'function_call');
+        const append = { messages: reply, receiptId: receipt.receiptId, model, finish: finishOf(reply) };
+        // A call is stored before its tool runs, so that a crash cannot lose it and a redaction meanwhile reaches it.
+        if (hasCalls) await this.sync.append(append);
+        else this.#reply = append;
         run.note(
           reply,
           request.handoffs.map(({ toolName }) => toolName),
         );
-        this.#reply = { messages: reply, receiptId: receipt.receiptId, model, finish: finishOf(reply) };
+        if (hasCalls) run.hasEnded = false;
       },
     };
   }

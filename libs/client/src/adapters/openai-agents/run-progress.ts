@@ -3,7 +3,7 @@ import { fingerprintOf, type StoredItem } from './convert.js';
 /** Equal in each copy of an item, although the runner drops ids and reorders fields. */
 function keyOf(item: StoredItem): string {
   const { role, text, key } = fingerprintOf(item);
-  return `${role} ${text ?? key}`;
+  return `${role} ${item.type === 'function_call' ? String(item.name) : ''} ${text ?? key}`;
 }
 
 /** Whether a model or a tool made it. The app's input has no ids, and may repeat itself. */
@@ -28,8 +28,11 @@ export class RunProgress {
       const { role, endsTurn } = fingerprintOf(item);
       this.#keys.add(keyOf(item));
       if (role === 'tool') this.#openCalls.delete(item.call_id);
-      else if (item.type === 'function_call' && !handoffNames.includes(item.name))
-        this.#openCalls.add(item.call_id);
+      if (item.type === 'function_call') {
+        // Some providers give each step's call the same id, and this call's result is still to come.
+        this.#keys.delete(keyOf({ type: 'function_call_output', call_id: item.call_id }));
+        if (!handoffNames.includes(item.name)) this.#openCalls.add(item.call_id);
+      }
       this.hasEnded = endsTurn && !this.awaitsTools;
     }
   }
@@ -39,7 +42,9 @@ export class RunProgress {
   }
 
   isContinuedBy(items: readonly StoredItem[]): boolean {
-    return items.some((item) => isOutput(item) && this.has(item));
+    // While a tool runs, it may be an agent that says the same words. Only a call tells the runs apart.
+    const isTelling = this.awaitsTools ? ({ type }: StoredItem) => type === 'function_call' : isOutput;
+    return items.some((item) => isTelling(item) && this.has(item));
   }
 
   /** The items after the last known output. A filter or a compaction may have removed any before it. */

@@ -1,7 +1,7 @@
 import type { AgentInputItem, OpenAIResponsesCompactionAwareSession, Session } from '@openai/agents';
 import { type AdapterOptions, ConversationSync, type ForkRequest } from '../conversation-sync.js';
 import { isMemoryNote } from '../user-memory.js';
-import { keepingTurns, withCompactionFirst } from './compaction.js';
+import { isCompaction, keepingTurns, withCompactionFirst } from './compaction.js';
 import { agentItems, fingerprintOf, finishOf, storedItem, type StoredItem } from './convert.js';
 
 export type TurnlogSessionOptions = AdapterOptions;
@@ -11,6 +11,8 @@ export class TurnlogSession implements Session {
   protected readonly sync: ConversationSync<'openai-responses', StoredItem>;
   #receiptId: string | undefined;
   #earlierReceiptId: string | undefined;
+  /** The input of the run that is under way, from `noteInput` until it is saved. */
+  #input: StoredItem[] = [];
 
   constructor(options: TurnlogSessionOptions) {
     this.sync = new ConversationSync({ format: 'openai-responses', fingerprintOf }, options);
@@ -33,8 +35,18 @@ export class TurnlogSession implements Session {
   }
 
   async addItems(items: AgentInputItem[]): Promise<void> {
+    this.#input = [];
     await this.store(items.map(storedItem), this.#receiptId);
   }
+
+  /**
+   * A run's `sessionInputCallback`, which changes nothing. The runner does not save the input of a run that the server
+   * compacts, and this is the only other place where it shows it.
+   */
+  readonly noteInput = (history: AgentInputItem[], input: AgentInputItem[]): AgentInputItem[] => {
+    this.#input = input.map(storedItem);
+    return [...history, ...input];
+  };
 
   /**
    * The runner calls this, in place of `addItems`, when the server has compacted the run's context. Without it the
@@ -43,7 +55,10 @@ export class TurnlogSession implements Session {
   async replaceHistoryWithCompaction(items: AgentInputItem[]): Promise<void> {
     // The runner has just read the history again, for a rollback. No model saw that prompt.
     this.#receiptId = this.#earlierReceiptId;
-    await this.addItems(items);
+    const input = this.#input.splice(0);
+    // An input that has a compaction item of its own is among `items`.
+    const lost = input.some(isCompaction) ? [] : input;
+    await this.store([...lost, ...items.map(storedItem)], this.#receiptId);
   }
 
   /**

@@ -3,7 +3,7 @@ import type { AgentOutputItem, Model, ModelRequest } from '@openai/agents';
 export interface PreparedCall {
   readonly request: ModelRequest;
   /** Not called for a reply that fails or is aborted. */
-  readonly onReply?: (output: AgentOutputItem[]) => void;
+  readonly onReply?: (output: AgentOutputItem[]) => Promise<void>;
 }
 
 /** The model, with each request passed through `prepare`. */
@@ -12,13 +12,13 @@ export function wrapModel(model: Model, prepare: (request: ModelRequest) => Prom
     async getResponse(given) {
       const { request, onReply } = await prepare(given);
       const response = await model.getResponse(request);
-      onReply?.(response.output);
+      await onReply?.(response.output);
       return response;
     },
     async *getStreamedResponse(given) {
       const { request, onReply } = await prepare(given);
       for await (const event of model.getStreamedResponse(request)) {
-        if (event.type === 'response_done') onReply?.(event.response.output);
+        if (event.type === 'response_done') await onReply?.(event.response.output);
         yield event;
       }
     },
