@@ -140,4 +140,43 @@ describe('the LangChain history', () => {
     await history.clear();
     expect(await history.getMessages()).toEqual([]);
   });
+
+  it('stays in the openai format, with every block that it does not know', async () => {
+    const history = new TurnlogChatHistory(world.options);
+    const contents = [
+      [{ type: 'document', source: { type: 'text', data: 'Oslo is wet.' } }],
+      [
+        { type: 'thinking', thinking: 'Hm.', signature: 'signed' },
+        { type: 'text', text: 'Yes.' },
+      ],
+      'Why?',
+      [
+        { type: 'reasoning', reasoning: 'Hm.' },
+        { type: 'text', text: 'The sea.' },
+      ],
+    ];
+    for (const [index, content] of contents.entries())
+      await history.addMessage(index % 2 === 0 ? new HumanMessage({ content }) : new AIMessage({ content }));
+    expect((await history.getMessages()).map(({ content }) => content)).toEqual(contents);
+    const { turns } = await world.chat.listTurns();
+    expect(turns.flatMap(({ messages }) => messages)).toMatchObject(
+      contents.map((content) => ({ format: 'openai', message: { content } })),
+    );
+    expect(() => new TurnlogChatHistory({ ...world.options, format: 'gemini' as any })).toThrow('format');
+  });
+
+  it('gives open calls the ids that their results will have, however long', async () => {
+    const history = new TurnlogChatHistory(world.options);
+    const ids = ['a', 'b'].map((letter) => letter.repeat(45));
+    await history.addMessages([
+      new HumanMessage('Weather?'),
+      new AIMessage({ content: '', tool_calls: ids.map((id) => ({ ...weatherCall, id })) }),
+      new ToolMessage('Rain.', ids[0]!),
+    ]);
+    expect(await history.getMessages()).toMatchObject([
+      { content: 'Weather?' },
+      { tool_calls: ids.map((id) => ({ id })) },
+      { tool_call_id: ids[0] },
+    ]);
+  });
 });

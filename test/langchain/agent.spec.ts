@@ -17,8 +17,10 @@ import { turnlogMiddleware, type TurnlogMiddlewareOptions } from 'turnlog/langch
 import { beforeEach, describe, expect, it } from 'vitest';
 import { z } from 'zod';
 import { fillWithLongHistory, rule, toolTurn, useAdapterWorld, weatherCall } from '../adapters/fixtures.js';
+import { useOutages } from '../adapters/outage.js';
 
 const world = useAdapterWorld();
+const outage = useOutages(world);
 const definition = { name: 'weather', description: 'The weather.', schema: z.object({ city: z.string() }) };
 const weather = tool(({ city }) => `Rain in ${city}.`, definition);
 const inBergen = { id: 'call_2', name: 'weather', args: { city: 'Bergen' } };
@@ -153,6 +155,30 @@ describe.each([false, true])('the LangChain middleware, with a checkpointer: %s'
     expect(await world.transcript()).toEqual(toolTurn);
   });
 
+  it('stores a question once that fails twice', async () => {
+    const ask = chat();
+    world.model.next({ status: 400 }, { status: 400 });
+    for (const _ of [1, 2]) await expect(ask('Well?')).rejects.toThrow('Scripted failure');
+    expect(Object.keys(await ask('Well?'))).toEqual(['messages']);
+    expect(await world.transcript()).toEqual(turnsOf('Well?'));
+  });
+
+  it.each([
+    ['masked', () => world.chat.redact({ text: '4412', reason: 'Asked for.' })],
+    ['erased', () => world.chat.redact({ turns: [2], reason: 'Asked for.' })],
+    ['retracted', () => world.chat.rewind({ toTurn: 1 })],
+    ['deleted', () => world.chat.deleteConversation()],
+  ])('does not bring back the question of a failed run that was %s', async (_, remove) => {
+    const ask = chat();
+    await ask('Hello.');
+    world.model.next({ status: 400 });
+    await expect(ask('4412')).rejects.toThrow('Scripted failure');
+    await remove();
+    await ask('Next.');
+    expect(world.sent().at(-1)).toBe('user: Next.');
+    expect([...world.sent(), ...(await world.transcript())].join()).not.toContain('4412');
+  });
+
   it('retracts a reply that another middleware discards', async () => {
     const picky = createMiddleware({
       name: 'picky',
@@ -258,6 +284,31 @@ describe('the LangChain middleware', () => {
       'assistant: It rains.',
     ]);
     await expectReceiptsToReplay();
+  });
+
+  it('sends the whole turn when a run is resumed in another process during an outage', async () => {
+    const checkpointer = new MemorySaver();
+    const review = humanInTheLoopMiddleware({ interruptOn: { weather: true } });
+    const agent = () => agentWith({ checkpointer, middleware: [memory(outage.options), review] });
+    world.model.next({ call: weatherCall }, { text: 'It rains.' });
+    await agent().invoke({ messages: 'Weather?' }, thread());
+    outage.configure();
+    outage.begin();
+    await agent().invoke(new Command({ resume: { decisions: [{ type: 'approve' }] } }), thread());
+    expect(world.sent()).toEqual(['system: Be brief.', ...toolTurn.slice(0, -1)]);
+    await outage.recover();
+    expect(await world.transcript()).toEqual(toolTurn);
+  });
+
+  it('sends unanswered questions once during an outage, when the app repeats them', async () => {
+    const agent = agentWith({ middleware: [memory(outage.options)] });
+    const ask = (...messages: string[]) => agent.invoke({ messages }, thread());
+    outage.begin();
+    world.model.next({ status: 400 }, { status: 400 });
+    await expect(ask('A')).rejects.toThrow('Scripted failure');
+    await expect(ask('A', 'B')).rejects.toThrow('Scripted failure');
+    await ask('A', 'B', 'C');
+    expect(world.sent()).toEqual(['system: Be brief.', 'user: A\n\nB\n\nC']);
   });
 
   it('stores a result with its call when another writer has begun a turn meanwhile', async () => {

@@ -259,9 +259,12 @@ describe.each(providers)(
       expectRoundTrip((question) => askAgent(model(), question, stream)),
     );
 
-    it.each([false, true])('from the history, with stream: %s', (stream) =>
+    it.each([false, true])('from a history in the ai-sdk format, with stream: %s', (stream) =>
       expectRoundTrip((question) =>
-        askWithHistory(isChat ? withReasoning(model()) : model(), question, stream),
+        askWithHistory(isChat ? withReasoning(model()) : model(), question, stream, {
+          ...world.options,
+          format: 'ai-sdk',
+        }),
       ),
     );
 
@@ -277,6 +280,26 @@ describe.each(providers)(
   },
 );
 
+describe.each(providers.filter((provider) => provider !== responses))('$name', (provider) => {
+  it.each([false, true])(
+    'gets its reasoning back from a history in the openai format, with stream: %s',
+    async (stream) => {
+      const { model, repliesIn, replies, isChat } = provider;
+      for (const question of ['Weather?', 'Thanks.'])
+        await askWithHistory(isChat ? withReasoning(model()) : model(), question, stream);
+      // This package keeps the signature of a streamed text outside the content. Gemini does not require it.
+      const isUnsigned = provider === google && stream;
+      expect(repliesIn(models.requests.at(-1))).toEqual(
+        isUnsigned ? geminiReplies({ text: 'It rains.' }) : replies,
+      );
+      const { turns } = await world.chat.listTurns();
+      expect(new Set(turns.flatMap(({ messages }) => messages.map(({ format }) => format)))).toEqual(
+        new Set(['openai']),
+      );
+    },
+  );
+});
+
 // With these blocks, `@langchain/google` itself lists each call twice.
 it.each(providers.filter((provider) => provider !== google))(
   "$name gets its reasoning back from LangChain's standard blocks",
@@ -288,9 +311,10 @@ it.each(providers.filter((provider) => provider !== google))(
 );
 
 it('gives signed thinking back while Turnlog is unreachable', async () => {
-  await askWithHistory(claude.model(), 'Weather?', false, outage.options);
+  const options = { ...outage.options, format: 'ai-sdk' } as const;
+  await askWithHistory(claude.model(), 'Weather?', false, options);
   outage.begin();
-  await askWithHistory(claude.model(), 'Thanks.', false, outage.options);
+  await askWithHistory(claude.model(), 'Thanks.', false, options);
   expect(claude.repliesIn(models.requests.at(-1))).toEqual(claude.replies);
   await outage.recover();
   expect(await world.transcript()).toEqual(transcript);

@@ -5,6 +5,7 @@ import type { ReplyDetails } from '../conversation-sync.js';
 import { ResentHistory } from '../resent-history.js';
 import {
   gistOf,
+  isOutput,
   lastStoredReply,
   type Mark,
   markOf,
@@ -39,6 +40,8 @@ export class AgentRecorder {
       readonly state: readonly BaseMessage[];
       /** Those of the state's messages that belong in the conversation, as outer middleware passed them on. */
       readonly messages: readonly BaseMessage[];
+      /** The last message of the input of the run before this one. */
+      readonly earlierInputId: string | undefined;
       readonly resendsHistory: boolean;
       readonly call: CallOptions;
     },
@@ -61,7 +64,7 @@ export class AgentRecorder {
       return;
     }
     await this.#retractDiscardedReply();
-    const added = this.#write(await this.#unstored());
+    const added = this.#write(this.#withoutEarlierInput(await this.#unstored()));
     if (added.length > 0) await this.conversation.sync.add(added, {}, call);
   }
 
@@ -80,6 +83,19 @@ export class AgentRecorder {
     const answered = state.at(-1);
     const recorded = { conversationId: this.#id, state, id: reply.id!, gist: gistOf(append.messages[0]!) };
     if (answered) recordedReplies.set(answered, recorded);
+  }
+
+  /** The state's latest turn, for a prompt that is made without Turnlog. */
+  turnAtHand(): object[] {
+    const { messages } = this.step;
+    return this.#write(this.#withoutEarlierInput(messages.slice(startOfTurn(messages))));
+  }
+
+  /** A checkpointer keeps the input of a run that failed. That run stored it, and it may have been erased since. */
+  #withoutEarlierInput(some: readonly BaseMessage[]): BaseMessage[] {
+    const { earlierInputId } = this.step;
+    const end = earlierInputId === undefined ? -1 : some.findIndex(({ id }) => id === earlierInputId);
+    return some.filter((message, index) => index > end || isOutput(message));
   }
 
   #write(messages: readonly BaseMessage[]): object[] {

@@ -20,6 +20,18 @@ export function markOf({ response_metadata: metadata }: BaseMessage): Mark | und
   return (metadata as { turnlog?: Mark }).turnlog;
 }
 
+/** The ids of the messages with which this run's input ends, and that of the run before. It lasts through checkpoints. */
+export interface RunInput {
+  readonly lastId?: string | undefined;
+  readonly earlierId?: string | undefined;
+}
+
+/** As a run begins. One with no input takes up the run before it. */
+export function inputOfRun(messages: readonly BaseMessage[], before: RunInput = {}): RunInput {
+  const lastId = messages.at(-1)?.id;
+  return lastId === before.lastId ? before : { lastId, earlierId: before.lastId };
+}
+
 /** Splits off the opening system messages, and leaves out the notes that stand for other messages. */
 export function splitState(all: readonly BaseMessage[]): { opening: BaseMessage[]; messages: BaseMessage[] } {
   const first = all.findIndex(({ type }) => type !== 'system');
@@ -31,7 +43,7 @@ export function splitState(all: readonly BaseMessage[]): { opening: BaseMessage[
   return { opening, messages: all.slice(opening.length).filter((message) => !isNote(message)) };
 }
 
-function isOutput({ type }: BaseMessage): boolean {
+export function isOutput({ type }: BaseMessage): boolean {
   return type === 'ai' || type === 'tool';
 }
 

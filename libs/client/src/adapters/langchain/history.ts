@@ -1,30 +1,37 @@
 import { BaseListChatMessageHistory } from '@langchain/core/chat_history';
 import type { BaseMessage } from '@langchain/core/messages';
-import type { AdapterOptions, ForkRequest } from '../conversation-sync.js';
+import { type Format, invalidField } from '#contracts';
+import { type AdapterOptions, ConversationSync, type ForkRequest } from '../conversation-sync.js';
 import { isMemoryNote } from '../user-memory.js';
 import { fingerprintOf, storedMessage } from './formats/chat.js';
-import { LangChainConversation } from './conversation.js';
+import { chatFormat, type LangChainFormat, partsFormat } from './formats/formats.js';
 import { finishOf, modelOf } from './reply-details.js';
 
-export type TurnlogChatHistoryOptions = AdapterOptions;
+export interface TurnlogChatHistoryOptions extends AdapterOptions {
+  /** The format in which messages are stored. Default: `openai`. Only `ai-sdk` holds the Responses API's reasoning. */
+  readonly format?: 'openai' | 'ai-sdk' | undefined;
+}
 
 /** A chat history that keeps every message, and gives back as much as fits the budget. */
 export class TurnlogChatHistory extends BaseListChatMessageHistory {
   readonly lc_namespace = ['turnlog', 'chat_history'];
-  readonly #conversation: LangChainConversation;
+  readonly #format: LangChainFormat<object>;
+  readonly #sync: ConversationSync<Format, object>;
   #receiptId: string | undefined;
 
   constructor(options: TurnlogChatHistoryOptions) {
     super();
-    this.#conversation = new LangChainConversation(options);
+    const format = [chatFormat, partsFormat].find((known) => known.format === (options.format ?? 'openai'));
+    if (!format) throw invalidField('format', 'must be "openai" or "ai-sdk".');
+    this.#format = format;
+    this.#sync = new ConversationSync(format, options);
   }
 
   /** The next reply that is added is tied to this prompt's receipt. */
   async getMessages(): Promise<BaseMessage[]> {
-    const { sync, read } = await this.#conversation.open();
-    const { messages, receiptId } = await sync.history();
+    const { messages, receiptId } = await this.#sync.history();
     this.#receiptId = receiptId;
-    return read(messages);
+    return this.#format.read(messages);
   }
 
   addMessage(message: BaseMessage): Promise<void> {
@@ -36,18 +43,17 @@ export class TurnlogChatHistory extends BaseListChatMessageHistory {
     if (added.length === 0) return;
     const last = messages.findLast(({ type }) => type === 'ai');
     const reply = last && { receiptId: this.#receiptId, model: modelOf(last), finish: finishOf(last) };
-    const { sync, write } = (await this.#conversation.open()).holding(added);
-    await sync.add(added.map(write), reply);
+    await this.#sync.add(added.map(this.#format.write), reply);
     if (reply) this.#receiptId = undefined;
   }
 
   override clear(): Promise<void> {
-    return this.#conversation.sync.clear();
+    return this.#sync.clear();
   }
 
   /** Forks the conversation, and gives a history with the same options for the fork. */
   async fork(request: ForkRequest): Promise<TurnlogChatHistory> {
-    return new TurnlogChatHistory(await this.#conversation.sync.fork(request));
+    return new TurnlogChatHistory(await this.#sync.fork(request));
   }
 }
 

@@ -1,12 +1,13 @@
 import { AIMessage, type BaseMessage } from '@langchain/core/messages';
 import { ensureConfig } from '@langchain/core/runnables';
+import { z } from 'zod';
 import { invalidField } from '#contracts';
 import type { AdapterOptions } from '../conversation-sync.js';
 import { oneAtATime } from '../one-at-a-time.js';
 import { recallQuery } from '../recall-query.js';
 import { AgentRecorder } from './agent-recorder.js';
-import { splitState } from './agent-state.js';
-import { LangChainConversation } from './conversation.js';
+import { inputOfRun, type RunInput, splitState } from './agent-state.js';
+import { openConversation } from './conversation.js';
 import { finishOf, modelOf } from './reply-details.js';
 import { targetModelOf } from './target-model.js';
 import { toolsOf } from './tools.js';
@@ -22,7 +23,11 @@ interface Runtime {
 
 interface State {
   readonly messages: BaseMessage[];
+  readonly _turnlogInput?: RunInput | undefined;
 }
+
+/** The underscore keeps the field out of an agent's result. */
+const stateSchema = z.object({ _turnlogInput: z.custom<RunInput>().optional() });
 
 interface ModelRequest {
   readonly model: object;
@@ -50,6 +55,8 @@ export interface TurnlogMiddlewareOptions extends Omit<AdapterOptions, 'conversa
 /** An `AgentMiddleware` of `langchain`. */
 export interface TurnlogAgentMiddleware {
   readonly name: string;
+  readonly stateSchema: typeof stateSchema;
+  readonly beforeAgent: (state: State) => State;
   readonly wrapModelCall: <Request extends ModelRequest>(
     request: Request,
     handler: (request: Request) => AIMessage | Promise<AIMessage>,
@@ -70,10 +77,11 @@ export function turnlogMiddleware(options: TurnlogMiddlewareOptions = {}): Turnl
     const call = { signal: runtime.signal };
     const ofRun = optionsFor(options, runtime);
     return inOrder(async () => {
-      const conversation = await new LangChainConversation(ofRun).open({ ...call, prefersParts });
+      const conversation = await openConversation(ofRun, { ...call, prefersParts });
       const recorder = new AgentRecorder(conversation, {
         state: state.messages,
         messages,
+        earlierInputId: state._turnlogInput?.earlierId,
         resendsHistory,
         call,
       });
@@ -84,6 +92,12 @@ export function turnlogMiddleware(options: TurnlogMiddlewareOptions = {}): Turnl
 
   return {
     name: 'TurnlogMiddleware',
+    stateSchema,
+    // Without an empty list, the agent would stream all its messages as this hook's update.
+    beforeAgent: (state) => ({
+      messages: [],
+      _turnlogInput: inputOfRun(state.messages, state._turnlogInput),
+    }),
     async wrapModelCall(request, handler) {
       const { opening, messages } = splitState(request.messages);
       const target = await targetModelOf(request.model);
@@ -103,6 +117,7 @@ export function turnlogMiddleware(options: TurnlogMiddlewareOptions = {}): Turnl
           query: question && recallQuery(question.text),
         },
         { signal: request.runtime.signal },
+        () => recorder.turnAtHand(),
       );
 
       const fitted = read(prompt.messages as object[], target.provider);

@@ -61,15 +61,15 @@ export function storedMessage(message: BaseMessage): StoredMessage {
 function storedReply(reply: AIMessage): StoredMessage {
   const { content: given, name, additional_kwargs: extra } = reply;
   const blocks = typeof given === 'string' ? [] : (given as Block[]);
-  const contentBlocks = blocks.filter(({ type }) => !callBlock.test(type) && type !== 'reasoning');
-  const thoughts = blocks.filter(({ type }) => type === 'reasoning').map(({ reasoning }) => reasoning);
+  // `@langchain/google` sends only the calls that are in the content, with the signatures that they have there.
+  const contentBlocks = blocks.filter(({ type }) => !callBlock.test(type) || type === 'functionCall');
   const calls = callsOf(reply, blocks);
   return {
     role: 'assistant',
     content: typeof given === 'string' ? given : contentBlocks.map(storedBlock),
     name,
     refusal: extra.refusal ?? undefined,
-    reasoning_content: (extra.reasoning_content as string | null) ?? (thoughts.join('') || undefined),
+    reasoning_content: (extra.reasoning_content as string | null) ?? undefined,
     tool_calls: calls.length > 0 ? calls : undefined,
     function_call: calls.length > 0 ? undefined : extra.function_call,
   };
@@ -90,11 +90,14 @@ export function callsOf(reply: AIMessage, blocks: readonly Block[]): StoredCall[
       args: typeof args === 'string' ? args : JSON.stringify(args),
     }));
   const asReceived = (reply.additional_kwargs.tool_calls ?? []) as StoredCall[];
+  const signatures = reply.additional_kwargs[geminiSignatures] as Partial<Record<string, string>> | undefined;
   return [...listed, ...unlisted].map(({ id = '', name = '', args = '' }) => ({
     id,
     type: 'function',
     function: { name, arguments: args },
-    extra_content: asReceived.find((call) => call.id === id)?.extra_content,
+    extra_content:
+      asReceived.find((call) => call.id === id)?.extra_content ??
+      (signatures?.[id] ? { google: { thought_signature: signatures[id] } } : undefined),
   }));
 }
 

@@ -34,6 +34,7 @@ export function needsParts(message: BaseMessage): boolean {
   const isReply = AIMessage.isInstance(message);
   // Gemini's packages need their own shape back even for a reply with no signature.
   if (isReply && providerOf(message)?.startsWith('google')) return true;
+  if (Array.isArray(message.content) && message.content.some(({ type }) => type === 'reasoning')) return true;
   const parts = typeof content === 'string' ? [] : content;
   const inResults = parts.flatMap(({ output }) =>
     (output as Part | undefined)?.type === 'content' ? (output as { value: Part[] }).value : [],
@@ -128,9 +129,8 @@ function callPart(reply: AIMessage, call: StoredCall, blocks: readonly Block[]):
   const { id, extra_content, function: called } = call as Extract<StoredCall, { type: 'function' }>;
   const copies = [...blocks, ...(reply.tool_calls ?? [])] as Block[];
   const thoughtSignature =
-    (reply.additional_kwargs[geminiSignatures] as Record<string, string> | undefined)?.[id] ??
-    copies.find((copy) => copy.id === id && copy.thoughtSignature)?.thoughtSignature ??
-    extra_content?.google?.thought_signature;
+    extra_content?.google?.thought_signature ??
+    copies.find((copy) => copy.id === id && copy.thoughtSignature)?.thoughtSignature;
   const itemId = callItemIdOf(reply, id);
   const providerOptions = thoughtSignature
     ? { google: { thoughtSignature } }
