@@ -233,6 +233,15 @@ describe.each([false, true])('the Agents model session, with stream: %s', (strea
     await expectReceiptsToReplay([world.model.requests[0]!, world.model.requests[3]!]);
   });
 
+  it('fits the call after a handoff whose filter removes a tool call beside it', async () => {
+    const filtered = handoff(guide, { inputFilter: (data) => ({ ...data, newItems: [] }) });
+    await ask(guide, rule);
+    world.model.next({ call: [weatherCall, { id: 'call_0', name: 'transfer_to_Guide', args: {} }] });
+    await ask(guide.clone({ name: 'Desk', handoffs: [filtered] }), 'Weather?');
+    expect(JSON.stringify(world.model.requests.at(-1))).toContain(rule);
+    await expectReceiptsToReplay();
+  });
+
   it('stores nothing twice after a handoff that filters its input', async () => {
     const filtered = handoff(guide, {
       inputFilter: (data) => ({ ...data, preHandoffItems: [], newItems: [] }),

@@ -3,7 +3,7 @@ import { invalidField } from '#contracts';
 import type { ForkRequest, ReplyDetails } from '../conversation-sync.js';
 import { isCompaction, withCompactionFirst } from './compaction.js';
 import { agentItems, fingerprintOf, finishOf, storedItem, type StoredItem } from './convert.js';
-import { RunProgress } from './run-progress.js';
+import { isCall, RunProgress } from './run-progress.js';
 import { TurnlogSession } from './session.js';
 import { toolsOf } from './tools.js';
 import { type PreparedCall, wrapModel } from './wrap-model.js';
@@ -105,16 +105,14 @@ export class TurnlogModelSession extends TurnlogSession {
       },
       onReply: async (output) => {
         const reply = output.filter((item) => !isCompaction(item)).map(storedReplyItem);
-        const hasCalls = reply.some(({ type }) => type === 'function_call');
         const append = { messages: reply, receiptId: receipt.receiptId, model, finish: finishOf(reply) };
         // A call is stored before its tool runs, so that a crash cannot lose it and a redaction meanwhile reaches it.
-        if (hasCalls) await this.sync.append(append);
+        if (reply.some(isCall)) await this.sync.append(append);
         else this.#reply = append;
-        run.note(
+        run.noteReply(
           reply,
           request.handoffs.map(({ toolName }) => toolName),
         );
-        if (hasCalls) run.hasEnded = false;
       },
     };
   }

@@ -1,9 +1,13 @@
 import { fingerprintOf, type StoredItem } from './convert.js';
 
+export function isCall({ type }: StoredItem): boolean {
+  return type === 'function_call';
+}
+
 /** Equal in each copy of an item, although the runner drops ids and reorders fields. */
 function keyOf(item: StoredItem): string {
   const { role, text, key } = fingerprintOf(item);
-  return `${role} ${item.type === 'function_call' ? String(item.name) : ''} ${text ?? key}`;
+  return `${role} ${isCall(item) ? String(item.name) : ''} ${text ?? key}`;
 }
 
 /** Whether a model or a tool made it. The app's input has no ids, and may repeat itself. */
@@ -15,6 +19,7 @@ function isOutput(item: StoredItem): boolean {
 export class RunProgress {
   readonly #keys = new Set<string>();
   readonly #openCalls = new Set<unknown>();
+  #isHandingOff = false;
   /** Whether the run has its final reply. */
   hasEnded = false;
 
@@ -23,15 +28,25 @@ export class RunProgress {
     return this.#openCalls.size > 0;
   }
 
-  note(items: readonly StoredItem[], handoffNames: readonly unknown[] = []): void {
+  noteReply(reply: readonly StoredItem[], handoffNames: readonly unknown[]): void {
+    // A handoff's filter may have removed the results of the step before.
+    this.#openCalls.clear();
+    this.note(reply);
+    const calls = reply.filter(isCall);
+    const handoffs = calls.filter(({ name }) => handoffNames.includes(name));
+    for (const { call_id: callId } of handoffs) this.#openCalls.delete(callId);
+    this.#isHandingOff = handoffs.length > 0;
+  }
+
+  note(items: readonly StoredItem[]): void {
     for (const item of items) {
       const { role, endsTurn } = fingerprintOf(item);
       this.#keys.add(keyOf(item));
       if (role === 'tool') this.#openCalls.delete(item.call_id);
-      if (item.type === 'function_call') {
+      if (isCall(item)) {
         // Some providers give each step's call the same id, and this call's result is still to come.
         this.#keys.delete(keyOf({ type: 'function_call_output', call_id: item.call_id }));
-        if (!handoffNames.includes(item.name)) this.#openCalls.add(item.call_id);
+        this.#openCalls.add(item.call_id);
       }
       this.hasEnded = endsTurn && !this.awaitsTools;
     }
@@ -42,8 +57,10 @@ export class RunProgress {
   }
 
   isContinuedBy(items: readonly StoredItem[]): boolean {
+    // A handoff's filter may leave only the run's input.
+    if (this.#isHandingOff) return items.some((item) => this.has(item));
     // While a tool runs, it may be an agent that says the same words. Only a call tells the runs apart.
-    const isTelling = this.awaitsTools ? ({ type }: StoredItem) => type === 'function_call' : isOutput;
+    const isTelling = this.awaitsTools ? isCall : isOutput;
     return items.some((item) => isTelling(item) && this.has(item));
   }
 
