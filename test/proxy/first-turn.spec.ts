@@ -93,6 +93,32 @@ describe.each(formats)('%s', (format) => {
     },
   );
 
+  it('keeps both turns where an app that resends only its last exchange opens with one question twice', async () => {
+    const app = suite.app(format);
+    suite.upstream.next({ text: 'Dry.' }, overloaded, { text: 'Wet.' });
+    const again = [question, await app.ask([question]), question];
+    await expect(app.ask(again)).rejects.toMatchObject({ status: 529 });
+    await app.ask([question, await app.ask(again), next]);
+    expect(await app.stored()).toEqual([
+      ['Weather in Oslo?', 'Dry.'],
+      ['Weather in Oslo?', 'Wet.'],
+      ['Thanks.', 'Noted.'],
+    ]);
+  });
+
+  it.each(places)(
+    'stores a question once though its retry has another system message after it: %s',
+    async (place) => {
+      const turn = await turnIn(suite.app(format), place);
+      const model = format === 'openai' ? 'qwen3.5-9b' : 'claude-opus-4-8';
+      const askAt = (time: string) => turn.ask([question, { role: 'system', content: time }], { model });
+      suite.upstream.next(overloaded);
+      await expect(askAt('It is 9.')).rejects.toMatchObject({ status: 529 });
+      await askAt('It is 10.');
+      expect(await turn.stored()).toEqual([['Weather in Oslo?', 'It is 10.', 'Noted.']]);
+    },
+  );
+
   it('keeps the first turn when the app adds an exchange or a call of its own', async () => {
     const app = suite.app(format);
     await app.ask([question]);

@@ -2,7 +2,7 @@ import { TurnlogError } from '#contracts';
 import { fitsMask, itemIdOf, type Message, sameMessage } from '#messages';
 import type { ProxyCall } from '../request/call.js';
 import { type Aligned, endOf, type HistoryEnd, resend, rewindTo, toJsonTexts } from './change-history.js';
-import { holdsTurn, isInFirstTurn, retractFirstAttempts } from './first-turn.js';
+import { holdsTurn, isInFirstTurn, resendPastFirstAttempts } from './first-turn.js';
 import { isCopyOf, sharesHostedCall } from './likeness.js';
 import { overlapOf, turnEndSuffices } from './overlap.js';
 import { continueFromResponse } from './previous-response.js';
@@ -32,10 +32,7 @@ export async function alignHistory(
   if (previousResponseId !== undefined) return continueFromResponse(access, call, previousResponseId);
   if (end.turn === 0) return { ...end, unstored: messages };
   if (messages.length > 0 && history === 'whole') return resend(access, call);
-  if (!history && (await isResentHistory(access, call))) {
-    await retractFirstAttempts(access, call);
-    return resend(access, call);
-  }
+  if (!history && (await isResentHistory(access, call))) return resendPastFirstAttempts(access, call);
 
   const recent = await readRepeatableTurns(access, call);
   const { storedCount, rewindTo: lastRepeated } = overlapOf(recent.turns, messages, call.isRetry);

@@ -1,6 +1,6 @@
 import { type Message, sameMessage } from '#messages';
 import type { ProxyCall } from '../request/call.js';
-import { appendAgain, rewindTo } from './change-history.js';
+import { type Aligned, appendAgain, resend, rewindTo, toJsonTexts } from './change-history.js';
 import { isCopyOf, resembles } from './likeness.js';
 import { isUnanswered } from './overlap.js';
 import { type HistoryAccess, lastTurns, type StoredMessage, type StoredTurn } from './stored-turns.js';
@@ -9,6 +9,8 @@ import { type HistoryAccess, lastTurns, type StoredMessage, type StoredTurn } fr
 
 /** A greeting and messages of context are stored as turns of their own. So many are looked through, as are regenerates. */
 const maxOpeningTurns = 16;
+/** The source id of a question that repeats the first, and is known to be no regenerate. */
+const followUpMark = 'turnlog:follow-up';
 
 function hasAnswer({ messages, erased }: StoredTurn): boolean {
   // Each greeting after the first is stored at the end of a turn that has its answer.
@@ -44,21 +46,59 @@ export function holdsTurn({ messages: stored }: StoredTurn, { messages, isRetry 
   return resembles(question.message, sentQuestion) && resembles(reply.message, sentReply);
 }
 
+/** A conversation whose only turns, but for a greeting, all begin with one question. */
+interface SameQuestions {
+  readonly greeting: StoredMessage | undefined;
+  readonly turns: readonly StoredTurn[];
+  readonly historyRevision: number;
+}
+
+async function turnsThatAsk(
+  access: HistoryAccess,
+  conversationId: string,
+  question: Message,
+): Promise<SameQuestions | undefined> {
+  const { turns: all, hasMore, historyRevision } = await lastTurns(access, conversationId, maxOpeningTurns);
+  const greeting = all[0]?.messages[0]?.message.role === 'assistant' ? all[0].messages.at(-1) : undefined;
+  const turns = all.slice(greeting ? 1 : 0);
+  const asksIt = ({ messages, erased }: StoredTurn): boolean =>
+    !erased && !messages.some(({ masked }) => masked) && sameMessage(messages[0]!.message, question);
+  return !hasMore && turns.every(asksIt) ? { greeting, turns, historyRevision } : undefined;
+}
+
 /**
- * A regenerate of the first reply is a lone question, which is stored as a new turn. The app's next request shows what
- * it was, since it holds that question only once. The earlier attempts are retracted then.
+ * For a resent history. A regenerate of the first reply is a lone question, which is stored as a new turn. The app's
+ * next request shows what it was, since it holds that question only once. The earlier attempts are retracted then.
+ *
+ * An app that resends only its last exchange sends that same request after its user has asked one thing twice. But
+ * it sent the second question after a reply, so such a question is marked as it is stored.
  */
-export async function retractFirstAttempts(access: HistoryAccess, call: ProxyCall): Promise<void> {
+export async function resendPastFirstAttempts(access: HistoryAccess, call: ProxyCall): Promise<Aligned> {
   const { conversationId, messages } = call;
   const [first, second, ...later] = messages.filter(({ role }) => role === 'user');
-  if (!first || !second || later.length > 0 || sameMessage(first, second)) return;
-  const { turns, hasMore, historyRevision } = await lastTurns(access, conversationId, maxOpeningTurns);
-  const isGreeting = turns[0]?.messages[0]?.message.role === 'assistant';
-  const attempts = turns.slice(isGreeting ? 1 : 0);
-  const asksFirst = ({ messages: stored, erased }: StoredTurn): boolean =>
-    !erased && !stored.some(({ masked }) => masked) && sameMessage(stored[0]!.message, first);
-  if (hasMore || attempts.length < 2 || !attempts.every(asksFirst)) return;
-  const greeting = isGreeting ? turns[0]!.messages.at(-1) : undefined;
-  const end = await rewindTo(access, conversationId, greeting?.messageId, historyRevision);
-  await appendAgain(access, conversationId, attempts.at(-1)!.messages, end);
+  if (!first || !second || later.length > 0) return resend(access, call);
+  const same = await turnsThatAsk(access, conversationId, first);
+  if (!same) return resend(access, call);
+  if (sameMessage(first, second))
+    return second === messages.at(-1) ? resendWithFollowUp(access, call) : resend(access, call);
+
+  const { greeting, turns, historyRevision } = same;
+  if (turns.length > 1 && !turns.some((turn) => turn.messages[0]!.sourceId === followUpMark)) {
+    const end = await rewindTo(access, conversationId, greeting?.messageId, historyRevision);
+    await appendAgain(access, conversationId, turns.at(-1)!.messages, end);
+  }
+  return resend(access, call);
+}
+
+async function resendWithFollowUp(access: HistoryAccess, call: ProxyCall): Promise<Aligned> {
+  const { conversationId, provider, messages } = call;
+  const before = await resend(access, { ...call, messages: messages.slice(0, -1) });
+  const { lastTurn: turn, historyRevision } = await access.execute('appendMessages', {
+    conversationId,
+    format: provider.format,
+    messages: toJsonTexts(messages.slice(-1)),
+    sourceIds: [followUpMark],
+    expectedHistoryRevision: before.historyRevision,
+  });
+  return { turn, historyRevision, unstored: [] };
 }

@@ -73,9 +73,11 @@ function findRepeat(
   if (continued) return { storedCount: continued.count };
 
   // Once a question has its answer, the same words are a new question. The same call ids always mean a repeat.
+  // System messages at the end, such as the time, may have changed since the first attempt.
+  const saidCount = sent.findLastIndex(({ role }) => role !== 'system') + 1 || sent.length;
   const repeated = runs.findLast(
     ({ count }) =>
-      sent.slice(0, count).some(hasCallIds) || (count === sent.length && (isRetry || isUnanswered(last))),
+      sent.slice(0, count).some(hasCallIds) || (count >= saidCount && (isRetry || isUnanswered(last))),
   );
   return repeated && { storedCount: repeated.count, rewindTo: stored[repeated.end - 1]?.messageId };
 }
