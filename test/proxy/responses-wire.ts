@@ -44,7 +44,12 @@ export function responseOf(said: Said, request: object) {
     error: null,
     incomplete_details: said.isCapped ? { reason: 'max_output_tokens' } : null,
     output: outputOf(said, request),
-    usage: { input_tokens: 5, output_tokens: 4, total_tokens: 9 },
+    usage: {
+      input_tokens: 5,
+      output_tokens: 4,
+      total_tokens: 9,
+      output_tokens_details: { reasoning_tokens: said.reasoningTokens ?? 0 },
+    },
   };
 }
 

@@ -261,14 +261,6 @@ describe('an app that resends no reasoning', () => {
   });
 });
 
-it('sends no reasoning that the provider has neither stored nor sealed', async () => {
-  const app = newApp();
-  suite.upstream.next({ thinking: 'Hm.', text: 'Wait.', calls: [call('a')] });
-  await app.ask('One.', { store: false });
-  await app.ask([result('a')], { store: false });
-  expect(prompt()).toEqual(['One.', 'Wait.', 'a()', 'a=Rain.']);
-});
-
 it.each<[string, object, object]>([
   ['custom_tool_call', { name: 'run', input: 'ls' }, { output: 'a.txt' }],
   ['shell_call', { action: { commands: ['ls'] } }, { output: [{ stdout: 'a.txt', stderr: '' }] }],

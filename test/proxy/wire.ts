@@ -4,6 +4,8 @@ export type Format = 'openai' | 'anthropic';
 export interface Said {
   readonly text?: string;
   readonly thinking?: string;
+  /** What the usage of a response reports. */
+  readonly reasoningTokens?: number;
   readonly refusal?: string;
   readonly calls?: readonly { id: string; name: string; input: object }[];
   readonly isCapped?: boolean;

@@ -9,7 +9,13 @@ export * from './api/operations.js';
 export { pinSchema, receiptSchema } from './api/prompts.js';
 export { repairSchema } from './api/repairs.js';
 export { failureSchema, summarySchema } from './api/summaries.js';
-export { appendedSchema, importLineSchema, storedMessageSchema, turnSchema } from './api/turns.js';
+export {
+  appendedSchema,
+  importLineSchema,
+  reasoningTokensSchema,
+  storedMessageSchema,
+  turnSchema,
+} from './api/turns.js';
 export * from './collect.js';
 export * from './errors.js';
 export * from './json/exported-conversation-writer.js';

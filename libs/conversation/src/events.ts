@@ -47,6 +47,8 @@ const messageVersion = z.object({
   model: z.string().optional(),
   /** The prompt that it replies to, by its revision in the stream of receipts. */
   receipt: z.int().optional(),
+  /** For reasoning that holds only an id: the tokens that the provider keeps under it. They are not in `tokens`. */
+  reasoningTokens: z.int().optional(),
   /** Its id in the system that it was imported from. */
   sourceId: z.string().optional(),
   /** Its index in the history that it was imported with, from 0. */

@@ -27,7 +27,13 @@ export type { InstructionsItem, NoteItem, PromptItem, TurnItem } from './render/
 export { overheadOf, renderPrompt, type PromptRequest, type RenderedPrompt } from './prompt/render-prompt.js';
 export type { Target, TurnMessage } from './render/rendering.js';
 export type { Stub } from './render/stubs/stub.js';
-export { hostedCallIdsOf, isSupportingItem, itemIdOf, itemTypeOf } from './reply-items.js';
+export {
+  hostedCallIdsOf,
+  isReasoningReference,
+  isSupportingItem,
+  itemIdOf,
+  itemTypeOf,
+} from './reply-items.js';
 export { canonicalText, gistOf, sameMessage } from './same-message.js';
 export { TextCache } from './text-cache.js';
 export { counterFor, counterV1For, type TokenCounter } from './models/counter.js';

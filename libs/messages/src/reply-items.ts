@@ -1,4 +1,4 @@
-import { type JsonObject, stringOf } from './content/json.js';
+import { type JsonObject, objectsOf, stringOf } from './content/json.js';
 import { codecs } from './formats/codecs.js';
 import type { Message } from './message.js';
 
@@ -19,6 +19,12 @@ export function isSupportingItem(message: Message): boolean {
 /** The message's own JSON, in a format whose messages are items. */
 function itemOf({ format, entries: [entry] }: Message): JsonObject | undefined {
   return codecs[format].messagesAreItems ? (entry?.source ?? entry?.parts[0]?.source) : undefined;
+}
+
+/** Whether it is reasoning with nothing but an id and a summary. The provider looks the reasoning up by that id. */
+export function isReasoningReference(message: Message): boolean {
+  const { type, encrypted_content: encrypted, content } = itemOf(message) ?? {};
+  return type === 'reasoning' && !encrypted && objectsOf(content).length === 0;
 }
 
 export function itemIdOf(message: Message): string | undefined {

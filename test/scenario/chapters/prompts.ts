@@ -25,7 +25,9 @@ export function prompts({ call, chatWith, expectRefused }: Story) {
       messages: prompt.messages,
       replies: [{ model: 'm' }],
     });
-    expect((await chat('buildContext', { budget: 2000, record: false })).receipt.receiptId).toBeUndefined();
+    expect(
+      (await chat('buildContext', { budget: 2000, record: false, store: false })).receipt.receiptId,
+    ).toBeUndefined();
     expect((await chat('listReceipts')).receipts).toEqual([prompt.receipt]);
     expect(await chat('removePin', { pinId })).toEqual({ pinId });
     expect((await chat('listPins')).pins).toEqual([]);

@@ -80,6 +80,7 @@ export function turnsAndSettings({ call, chatWith, expectRefused }: Story) {
       expectedHistoryRevision: 0,
       sentAt: '2026-03-01T09:30:00.250Z',
       sourceIds: ['a', 'b'],
+      reasoningTokens: 40,
     };
     const appended = await chat('appendMessages', first);
     expect(await chat('appendMessages', first)).toEqual(appended);

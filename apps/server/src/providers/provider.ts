@@ -16,6 +16,8 @@ export interface ReplyReader {
   readonly model: string | undefined;
   /** The provider's id for the reply, where a later request can continue from that. */
   readonly id?: string | undefined;
+  /** From the reply's usage, where the reasoning may stay with the provider. */
+  readonly reasoningTokens?: number | undefined;
   /** In the shape that a later request accepts. Empty while the reply has no content. */
   readonly messages: readonly JsonObject[];
   /** The data of one server-sent event. */

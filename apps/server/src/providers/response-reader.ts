@@ -1,4 +1,4 @@
-import type { JsonObject } from '#contracts';
+import { type JsonObject, reasoningTokensSchema } from '#contracts';
 import { objectOf, objectsOf, parseJson, stringOf } from '#messages';
 import type { ReplyReader } from './provider.js';
 import { StreamedItems } from './streamed-items.js';
@@ -25,6 +25,7 @@ export class ResponseReader implements ReplyReader {
   finish: ReplyReader['finish'] = 'complete';
   model: string | undefined;
   id: string | undefined;
+  reasoningTokens: number | undefined;
   private readonly streamed = new StreamedItems();
   private output: JsonObject[] = [];
 
@@ -51,6 +52,8 @@ export class ResponseReader implements ReplyReader {
     const output = answer.output ?? defaultOutput;
     this.readHead(answer);
     this.output = objectsOf(output);
+    const usage = objectOf(objectOf(answer.usage).output_tokens_details);
+    this.reasoningTokens = reasoningTokensSchema.safeParse(usage.reasoning_tokens).data;
     const hasEnded = status === 'completed' || status === 'incomplete';
     this.progress = hasEnded && Array.isArray(output) && !error ? 'closed' : 'failed';
     if (status === 'incomplete') this.finish = 'stopped';

@@ -3,7 +3,6 @@ import { itemTypeOf, objectOf, parseJson, stringOf } from '#messages';
 import { openai } from './openai.js';
 import type { Provider, ServerState } from './provider.js';
 import { ResponseReader } from './response-reader.js';
-import { withoutLostReasoning } from './unlink-items.js';
 
 /** These items have no role of their own, but come from the app and set the model up. */
 const settingTypes = new Set<unknown>(['additional_tools', 'configuration_update']);
@@ -52,10 +51,6 @@ export const responses: Provider = {
       return settingTypes.has(type) ? 'setting' : undefined;
     },
   },
-  adjustRequest: (request) => ({
-    ...request,
-    messages: withoutLostReasoning(request.messages, { isStored: request.sentFields.store !== false }),
-  }),
   readerFor: () => new ResponseReader(),
   errorBody: (failure) => openai.errorBody(failure),
   errorEvent(body) {

@@ -94,15 +94,14 @@ export class Relay {
   private async record(): Promise<void> {
     const { reader, record, signal } = this.options;
     const { hasArrived } = this;
-    const { messages, model, id } = reader;
+    const { messages, model, id, reasoningTokens } = reader;
     const cutOff = signal.aborted && reader.progress === 'open' ? 'stopped' : 'error';
     if (messages.length === 0) return;
-    await record({ messages, model, id, hasArrived, finish: hasArrived ? reader.finish : cutOff }).catch(
-      (error: unknown) => {
-        // An invalid reply is the upstream's fault, and must not be reported as an error in the app's request.
-        throw hasErrorCode(error, 'invalid_request') ? notAReply() : error;
-      },
-    );
+    const finish = hasArrived ? reader.finish : cutOff;
+    await record({ messages, model, id, reasoningTokens, hasArrived, finish }).catch((error: unknown) => {
+      // An invalid reply is the upstream's fault, and must not be reported as an error in the app's request.
+      throw hasErrorCode(error, 'invalid_request') ? notAReply() : error;
+    });
   }
 
   private async *chunksUpTo(maxBytes: number): AsyncGenerator<Buffer> {

@@ -109,6 +109,7 @@ function selectionOf(plan: PromptPlan, mandatory: Mandatory, block: BorrowedNote
       plan.recalled.length > 0 ||
       (plan.borrowed && (plan.borrowed.hits.length > 0 || plan.borrowed.choice.revision > loop.beganAt)) ||
       summaries.some(({ revision }) => revision > loop.beganAt));
+  const { rules } = plan.target.counter;
   return {
     renderer: rendererVersion,
     strategy,
@@ -116,7 +117,7 @@ function selectionOf(plan: PromptPlan, mandatory: Mandatory, block: BorrowedNote
     format,
     model,
     tokenizer,
-    rules: model === undefined ? undefined : plan.target.counter.rules,
+    rules: model !== undefined || rules?.needsEncryptedReasoning ? rules : undefined,
     tokens: 0,
     latestTurn: plan.latestTurn,
     ...mandatory,

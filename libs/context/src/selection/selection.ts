@@ -90,7 +90,7 @@ export const selectionSchema = z.object({
   format: z.enum(formats),
   model: z.string().optional(),
   tokenizer: z.enum(tokenizers).optional(),
-  /** From renderer 4: the model's rules when the prompt was built. Absent where no model was named. */
+  /** From renderer 4: the model's rules when the prompt was built. Absent where the request named no model and set none. */
   rules: modelRulesSchema.optional(),
   tokens: int,
   latestTurn: int,

@@ -137,6 +137,10 @@ export const promptOperations = {
       append: z.strictObject(appendFields).meta({ id: 'Append' }).optional().describe('Applied first.'),
       record: z.boolean().optional().describe('Whether to keep the receipt. Default: true.'),
       cacheBreakpoints: z.boolean().optional().describe("Mark the stable prefix for Anthropic's cache."),
+      store: z
+        .boolean()
+        .optional()
+        .describe('With false, as in a Responses request, reasoning that holds only an id is left out.'),
       idempotencyKey,
     }),
     response: z.object({

@@ -35,6 +35,8 @@ const sourceIds = z
   .optional()
   .describe("Each message's id in the system that it came from.");
 
+export const reasoningTokensSchema = z.int().min(0).max(10_000_000);
+
 const givenSourceIds = z
   .array(id)
   .optional()
@@ -77,6 +79,7 @@ export const storedMessageSchema = z
     model: z.string().optional(),
     receiptId: z.string().optional(),
     sourceId: z.string().optional(),
+    reasoningTokens: z.int().optional().describe('What the provider holds under its id, beside `tokens`.'),
     masked: z.boolean().optional().describe('Some of its text was redacted.'),
     plain: z
       .object({ passages: z.array(passageSchema) })
@@ -116,7 +119,17 @@ export const turnOperations = {
     path: `${conversationPath}/messages`,
     scope: 'write',
     summary: 'Append messages',
-    request: z.strictObject({ conversationId, ...appendFields, sourceIds: givenSourceIds, idempotencyKey }),
+    request: z.strictObject({
+      conversationId,
+      ...appendFields,
+      sourceIds: givenSourceIds,
+      reasoningTokens: reasoningTokensSchema
+        .optional()
+        .describe(
+          "From the reply's usage. Prompts count them for Responses reasoning that holds only an id.",
+        ),
+      idempotencyKey,
+    }),
     response: appendedSchema,
   },
   resendMessages: {

@@ -95,10 +95,10 @@ function keepingDetailsOfMoved(
     for (const entry of candidates ?? []) {
       if (!unchanged(entry, sent.message)) continue;
       candidates?.delete(entry);
-      const { sentAt, finish, model, receipt, sourceId } = entry;
+      const { sentAt, finish, model, receipt, reasoningTokens, sourceId } = entry;
       const cutOff = finish === 'complete' ? undefined : finish;
       const message = stored.get(entry.revision) ?? sent.message;
-      return { sentAt, finish: cutOff, model, receipt, sourceId, path: sent.path, message };
+      return { sentAt, finish: cutOff, model, receipt, reasoningTokens, sourceId, path: sent.path, message };
     }
     return sent;
   };

@@ -12,7 +12,7 @@ import { spanOfCall, spansThatRead } from './outdated-spans.js';
 /** A message of a request, with what the caller said about it. */
 export interface NewMessage extends Pick<
   MessageVersion,
-  'sentAt' | 'model' | 'receipt' | 'sourceId' | 'sourceIndex'
+  'sentAt' | 'model' | 'receipt' | 'reasoningTokens' | 'sourceId' | 'sourceIndex'
 > {
   readonly message: Message;
   readonly finish?: Exclude<Finish, 'complete'>;

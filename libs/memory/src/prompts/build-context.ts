@@ -109,7 +109,7 @@ export function optionsOf(
     format,
     model,
     tokenizer: settings.tokenizer,
-    rules: models.rulesOf(model),
+    rules: { ...models.rulesOf(model), ...(request.store === false && { needsEncryptedReasoning: true }) },
     cacheBreakpoints,
   };
 }

@@ -4,7 +4,7 @@ import { Commits, HandlesCommand, idempotent, userIdOf } from '../core/index.js'
 import type { Addressed, Call, Committed, Conversation } from '../core/index.js';
 import { receiptRevisionOf } from '../receipts/receipt-log.js';
 import { appendedAnswer } from './answers.js';
-import { isReply, newMessages } from './new-messages.js';
+import { isReply, newMessages, withReasoningTokens } from './new-messages.js';
 
 export interface AppendOptions {
   /** The path of these fields in the request, for errors. */
@@ -19,8 +19,8 @@ export async function commitAppend(
   call: Addressed & { readonly request: RequestOf<'appendMessages'> },
   { base = [], validate }: AppendOptions = {},
 ): Promise<Committed> {
-  const { userId, receiptId, expectedHistoryRevision } = call.request;
-  const sent = await newMessages(call.request, { base });
+  const { userId, receiptId, reasoningTokens, expectedHistoryRevision } = call.request;
+  const sent = withReasoningTokens(await newMessages(call.request, { base }), reasoningTokens);
   return commits.write(call, {
     idempotent: idempotent('appendMessages', call.request),
     decide: async (conversation) => {

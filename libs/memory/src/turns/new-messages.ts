@@ -1,6 +1,6 @@
 import { fieldPath, type Finish, type Format, invalidField, type JsonText } from '#contracts';
 import type { NewMessage } from '#conversation';
-import { parseMessage } from '#messages';
+import { isReasoningReference, parseMessage } from '#messages';
 import { giveWay } from '#pacing';
 
 export interface SentMessages {
@@ -69,6 +69,14 @@ export function withLastReply(
   const last = messages.findLastIndex(isReply);
   const before = messages.findLastIndex((sent, index) => index < last && !isReply(sent));
   return messages.map((sent, index) => (index > before && index <= last ? { ...sent, ...said } : sent));
+}
+
+/** A reply's usage gives one count for all its reasoning, so the items that cannot be counted share it evenly. */
+export function withReasoningTokens(messages: NewMessage[], tokens: number | undefined): NewMessage[] {
+  if (!tokens) return messages;
+  const references = new Set(messages.filter(({ message }) => isReasoningReference(message)));
+  const reasoningTokens = Math.ceil(tokens / references.size);
+  return messages.map((sent) => (references.has(sent) ? { ...sent, reasoningTokens } : sent));
 }
 
 export function isReply({ message }: NewMessage): boolean {

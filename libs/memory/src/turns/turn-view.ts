@@ -59,6 +59,7 @@ export function messageViews(
       model: entry.model,
       receiptId: entry.receipt === undefined ? undefined : publicId(state, 'receipt', entry.receipt),
       sourceId: entry.sourceId,
+      reasoningTokens: piece === 0 ? entry.reasoningTokens : undefined,
       masked: content.isMasked ? true : undefined,
       plain: plain && piece === 0 ? { passages: [...message.passages] } : undefined,
     }));

@@ -17,6 +17,8 @@ export const modelRulesSchema = z
     images: z.enum(Object.keys(imageRules) as ImageRuleName[]),
     /** Whether the model refuses its own thinking once anything before that thinking has changed. */
     bindsThinking: z.boolean(),
+    /** Whether its provider keeps no Responses items, and so finds no reasoning that holds only an id. */
+    needsEncryptedReasoning: z.boolean(),
     /** Where it takes a system message: anywhere, directly after the user, only one at the start, or not at all. */
     systemMessages: z.enum(['anywhere', 'after-user', 'first', 'none']),
     /** Whether the user must speak first, and neither side twice in a row. */

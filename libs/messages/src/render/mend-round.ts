@@ -1,7 +1,10 @@
 import { mayBeChunk } from '../chunks.js';
+import { redactionMark } from '#contracts';
 import { namedCall, sameItems, textPart, withParts } from '../content/entry.js';
 import type { Call, Entry, Part, Result } from '../content/entry.js';
+import { without } from '../content/json.js';
 import { codecs } from '../formats/codecs.js';
+import { isReasoningReference } from '../reply-items.js';
 import { asFunctionCall, splitAnswers } from './adapt.js';
 import { idFor } from './call-ids.js';
 import type { Target } from './rendering.js';
@@ -52,11 +55,43 @@ function linksAreBroken(reply: readonly Outgoing[]): boolean {
   return partsOf(reply).filter(isLinked).length < before.length;
 }
 
-function unlink(outgoing: Outgoing): Outgoing {
+/**
+ * Whether the provider must not be sent a reply's ids. It keeps nothing of a reply that was cut off, or that it was told
+ * not to store. And what it keeps of a redacted reply, the reasoning above all, still has the text.
+ */
+function idsAreUnusable(reply: readonly Outgoing[], { format, counter: { rules } }: Target): boolean {
+  if (!rules || !codecs[format].messagesAreItems) return false;
+  return reply.some(({ stored: { message, finish = 'complete' }, original }) => {
+    if (isReasoningReference(message) && (rules.needsEncryptedReasoning || finish !== 'complete'))
+      return true;
+    if (!original.parts.some(isLinked)) return false;
+    const isUnfinished = finish !== 'complete' && original.source?.status === 'in_progress';
+    return isUnfinished || message.json.includes(redactionMark);
+  });
+}
+
+/** Whether it is an item of the provider's that has no tie to the reasoning before it. */
+function standsAlone({ source }: Part, { counter }: Target): boolean {
+  if (source?.type === 'compaction') return true;
+  return (
+    counter.rules !== undefined &&
+    (source?.type === 'mcp_approval_request' || source?.type === 'mcp_list_tools')
+  );
+}
+
+/** A custom, shell or patch call is valid without its id, and stays a call of that tool. */
+function withoutItemId(call: Call, { counter }: Target): Call {
+  const needsId = call.dialect === 'computer_call' || call.dialect === 'local_shell_call';
+  if (!counter.rules || !call.dialect || !call.source || needsId)
+    return { ...asFunctionCall(call), itemId: undefined };
+  return { ...call, itemId: undefined, source: without(call.source, ['id']) };
+}
+
+function unlink(outgoing: Outgoing, target: Target): Outgoing {
   return rewrite(outgoing, (part) => {
-    if (!isLinked(part) || part.source?.type === 'compaction') return part;
+    if (!isLinked(part) || standsAlone(part, target)) return part;
     if (part.kind === 'text') return { ...part, itemId: undefined };
-    if (part.kind === 'call') return { ...asFunctionCall(part), itemId: undefined };
+    if (part.kind === 'call') return withoutItemId(part, target);
     outgoing.report(part.kind === 'reasoning' ? 'reasoning_dropped' : 'part_dropped');
     return undefined;
   });
@@ -115,7 +150,9 @@ function mendReply(round: Round, context: RoundContext): MendedReply {
     }),
   );
   const trimmed = withoutTrailingReasoning(reply);
-  return { reply: linksAreBroken(trimmed) ? trimmed.map(unlink) : trimmed, sent };
+  const { target } = context;
+  if (!linksAreBroken(trimmed) && !idsAreUnusable(trimmed, target)) return { reply: trimmed, sent };
+  return { reply: trimmed.map((outgoing) => unlink(outgoing, target)), sent };
 }
 
 function answering(call: Call, result: Result, { format }: Target): Result {

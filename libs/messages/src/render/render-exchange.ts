@@ -77,11 +77,9 @@ function write({ entry, stored, original, report }: Outgoing, target: Target): S
     const json = wellFormedJson(unsigned);
     if (json !== unsigned) report('surrogate_mended');
     // Reading back what was written makes the count that of the very bytes that are sent.
-    return sentMessageOf(
-      entry.verbatim && json === text ? message : restoreMessage(format, json),
-      target,
-      origin,
-    );
+    const written = entry.verbatim && json === text ? message : restoreMessage(format, json);
+    const sent = sentMessageOf(written, target, origin);
+    return stored.reasoningTokens ? { ...sent, tokens: sent.tokens + stored.reasoningTokens } : sent;
   });
 }
 
@@ -167,6 +165,7 @@ function sameInput(a: TurnMessage, b: TurnMessage): boolean {
     a.message === b.message &&
     a.messageId === b.messageId &&
     a.finish === b.finish &&
+    a.reasoningTokens === b.reasoningTokens &&
     a.dropReasoning === b.dropReasoning &&
     sameStub(a.stub, b.stub) &&
     (a.reusedCalls === b.reusedCalls || sameItems(a.reusedCalls ?? [], b.reusedCalls ?? []))
@@ -179,9 +178,18 @@ function isFor(rendering: Rendering, inputs: readonly TurnMessage[], target: Tar
 }
 
 /** The cache keeps a copy, since the caller's object may change later, or refer to much else. */
-function copyOf({ message, messageId, finish, reusedCalls, stub, dropReasoning }: TurnMessage): TurnMessage {
+function copyOf(stored: TurnMessage): TurnMessage {
+  const { message, messageId, finish, reasoningTokens, reusedCalls, stub, dropReasoning } = stored;
   const reused = reusedCalls?.length ? [...reusedCalls] : undefined;
-  return { message, messageId, finish, reusedCalls: reused, stub: stub && { ...stub }, dropReasoning };
+  return {
+    message,
+    messageId,
+    finish,
+    reasoningTokens,
+    reusedCalls: reused,
+    stub: stub && { ...stub },
+    dropReasoning,
+  };
 }
 
 /** Renders one exchange, or finds its rendering cached on its first message. */

@@ -21,6 +21,8 @@ export interface TurnMessage {
   /** Unique in its conversation. New call ids are derived from it. */
   readonly messageId: number;
   readonly finish?: Finish;
+  /** What the provider adds to the prompt when it looks this reasoning up by its id. */
+  readonly reasoningTokens?: number;
   /** The ids among its calls that an earlier message of the conversation holds too. */
   readonly reusedCalls?: readonly string[];
   readonly stub?: Stub;

@@ -60,6 +60,7 @@ export async function appendAgain(
       messages: toJsonTexts(run.map((stored) => stored.message)),
       sentAt: run.map(({ sentAt }) => sentAt),
       sourceIds: sourceId === undefined ? undefined : run.map(() => sourceId),
+      reasoningTokens: run.reduce((sum, { reasoningTokens = 0 }) => sum + reasoningTokens, 0),
       receiptId,
       model,
       finish,

@@ -10,6 +10,7 @@ export interface Reply {
   readonly messages: readonly JsonObject[];
   /** The provider's id for it, if a later request can name that. */
   readonly id: string | undefined;
+  readonly reasoningTokens: number | undefined;
   readonly finish: Finish;
   /** False if the app disconnected, or the upstream's answer was cut off. */
   readonly hasArrived: boolean;
@@ -22,7 +23,7 @@ const maxModelLength = 200;
 export async function recordReply(
   access: AuthorizedCall,
   request: RecordedRequest,
-  { messages, id, finish, hasArrived, model }: Reply,
+  { messages, id, reasoningTokens, finish, hasArrived, model }: Reply,
 ): Promise<void> {
   const { call } = request;
   const { conversationId, provider } = call;
@@ -34,6 +35,7 @@ export async function recordReply(
       format: provider.format,
       messages,
       sourceIds: sourceIdsOf(messages),
+      reasoningTokens,
       finish,
       receiptId: request.prompt.receipt.receiptId,
       model: hasArrived ? (model || call.model || provider.format).slice(0, maxModelLength) : undefined,

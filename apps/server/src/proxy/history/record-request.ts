@@ -126,6 +126,7 @@ function buildPrompt(
     model,
     budget: budget.budget,
     tools: call.fields.tools ?? undefined,
+    store: provider.items && call.fields.store === false ? false : undefined,
     instructions: instructionsTextOf(call),
     query: question && textOf([question])?.slice(0, maxQueryLength),
     ...more,

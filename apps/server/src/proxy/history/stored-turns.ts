@@ -12,6 +12,7 @@ export interface StoredMessage {
   readonly sentAt: string;
   readonly receiptId?: string | undefined;
   readonly sourceId?: string | undefined;
+  readonly reasoningTokens?: number | undefined;
 }
 
 export interface StoredTurn {

@@ -52,12 +52,13 @@ export function turnMessage(
   { turn, entry, message }: MessageContent,
   how: { tag: string; dropReasoning: boolean; stub?: StubSize; stubVersion: Stub['version'] },
 ): TurnMessage {
-  const { messageId, finish } = entry;
+  const { messageId, finish, reasoningTokens } = entry;
   const { tag, dropReasoning, stub, stubVersion: version } = how;
   return {
     message,
     messageId,
     finish,
+    reasoningTokens,
     reusedCalls: entry.reusedCalls?.flatMap((index) => message.calls[index] ?? []),
     stub: stub && {
       version,
