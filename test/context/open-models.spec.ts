@@ -29,6 +29,7 @@ describe('a call id', () => {
   it.each([
     ['claude-opus-5', 'anthropic', kimis],
     ['my-deployment', 'anthropic', kimis],
+    ['deepseek-chat', 'anthropic', kimis],
     ['gpt-5.5', 'openai', vllms],
     ['my-deployment', 'openai', vllms],
     ['mistral-large-latest', 'openai', 'call_x7Kq2'],

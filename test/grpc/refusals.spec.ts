@@ -67,6 +67,8 @@ async function valuesFor(conversationId: string) {
     firstTurn: 3,
     lastTurn: 3,
     budget: 2000,
+    metadata: { plan: 'team' },
+    message: { id: 'reply', role: 'assistant', parts: [{ type: 'text', text: 'Hello.' }] },
     query: 'vault',
     live: false,
     tenant: 'owner',

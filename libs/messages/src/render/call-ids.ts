@@ -16,8 +16,9 @@ function isAccepted({ call: { id }, stored }: CallPair, { format, counter: { rul
   if (rules?.callIds === 'nine-characters') return nineCharacters.test(id);
   const isNative = stored.message.format === format;
   const isKnown = rules?.vendor !== undefined;
-  // A model that is not known may be behind a strict API. An id in the prompt's own format is taken to be from there.
-  const takesAny = rules?.callIds === 'any' && (isKnown || isNative);
+  // The API may be stricter than the model, if that is not known or the format is one vendor's. An id that is in the
+  // prompt's own format is taken to have come from that API.
+  const takesAny = rules?.callIds === 'any' && (isNative || (isKnown && codecs[format].maker === undefined));
   const longest = Math.max(codecs[format].longestCallId, takesAny && isKnown && isNative ? longestOwnId : 0);
   return (takesAny ? printableId : plainId).test(id) && id.length <= longest && !derivedId.test(id);
 }

@@ -38,7 +38,7 @@ export class Inspection {
 
   call(id: string, name: string, input: unknown, longestId: number) {
     const isValid = /^[A-Za-z0-9_-]+$/.test(id ?? '') && id.length <= longestId;
-    this.require(isValid || (id && /gemma|qwen|kimi|deepseek/i.test(this.model)), `bad call id ${id}`);
+    this.require(isValid || (id && /gemma|qwen|kimi|deepseek|llama/i.test(this.model)), `bad call id ${id}`);
     this.require(/^[A-Za-z0-9_-]{1,64}$/.test(name ?? ''), `bad tool name ${name}`);
     this.require(!this.#ids.has(id), `repeated call id ${id}`);
     this.require(typeof input === 'object' && input !== null && !Array.isArray(input), 'malformed arguments');
