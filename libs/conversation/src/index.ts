@@ -51,6 +51,7 @@ export * from './turns/edit.js';
 export * from './turns/history-change.js';
 export * from './turns/preview.js';
 export * from './turns/rewind.js';
+export type { MaskedUiMessage } from './ui/masked-ui.js';
 export * from './ui/save-reply.js';
 export * from './ui/shown-messages.js';
 export * from './ui/ui-copies.js';

@@ -17,6 +17,7 @@ import { addTo } from '../multimap.js';
 import { callDigest } from '../state/call-index.js';
 import type { ConversationState } from '../state/state.js';
 import type { MessageEntry, Turn } from '../state/transcript.js';
+import { type MaskedUiMessage, MaskedUiMessages } from '../ui/masked-ui.js';
 
 /** Trimming or respelling a message changes its count by about this many tokens. */
 const respellingTokens = 2;
@@ -112,6 +113,7 @@ export function turnsWithHidden({ erasures, transcript }: ConversationState): Tu
 
 /** Every version of the messages of `turnsWithHidden`, indexed for finding what a resent message may be a copy of. */
 export class HiddenVersions {
+  readonly maskedUi: MaskedUiMessages;
   private readonly byRevision = new Map<number, Version>();
   private readonly byTurn = new Map<number, Version[]>();
   /** The hidden versions, by what every copy shares with them: a call id, or else the role and the length. */
@@ -123,7 +125,9 @@ export class HiddenVersions {
   constructor(
     private readonly state: ConversationState,
     versions: readonly Version[],
+    maskedUi: readonly MaskedUiMessage[] = [],
   ) {
+    this.maskedUi = new MaskedUiMessages(maskedUi);
     for (const version of versions) {
       const { revision, turn, header } = version;
       addTo(this.byTurn, turn, version);

@@ -35,7 +35,7 @@ export function resendHistory(
   const instructions = firstOther < 0 ? command.messages : command.messages.slice(0, firstOther);
   // A caller who names the history revision has seen all that is stored, so what it leaves out is meant to go.
   const namesRevision = command.expectedHistoryRevision !== undefined;
-  const ui = new UiResend(state, command.messages.slice(instructions.length), stored);
+  const ui = new UiResend(state, command.messages.slice(instructions.length), stored, hidden);
   hidden.noteResent(ui.messages.map(({ message }) => message));
   const aligned = new Aligner(state, stored, hidden, {
     messages: ui.messages,
@@ -45,7 +45,7 @@ export function resendHistory(
   const alignment = {
     ...aligned,
     pairs: aligned.pairs.map((pair) => withStoredChunks(pair, stored, hidden)),
-    added: aligned.added.map((sent) => ui.asSent(sent, isCopy)),
+    added: aligned.added.map((sent) => ui.asSent(sent)),
   };
   const { pairs, skipped, afterLastPair, added } = alignment;
   const storedInstructions = state.transcript.get(instructionsTurn);

@@ -5,6 +5,7 @@ import {
   isUi,
   type Message,
   sameMessage,
+  stepMessagesOf,
   uiIdOf,
 } from '#messages';
 import type { Proposed } from '../events.js';
@@ -18,6 +19,7 @@ import type { NewMessage } from '../turns/history-change.js';
 import { isReplyRole, savedIn } from '../ui/shown-messages.js';
 import { saveUiCopy } from '../ui/ui-copies.js';
 import type { SentTurn, TurnPair } from './alignment.js';
+import { hasCallIds, type HiddenVersions } from './hidden-versions.js';
 import { type Respelling, UiTurn } from './ui-turn.js';
 
 /** Resent messages, and those that stand in for them. */
@@ -43,6 +45,7 @@ export class UiResend {
     private readonly state: ConversationState,
     sent: SentTurn,
     private readonly stored: StoredMessages,
+    private readonly hidden: HiddenVersions,
   ) {
     const involvesUi =
       sent.some(({ message }) => isUi(message)) ||
@@ -54,8 +57,8 @@ export class UiResend {
   }
 
   /** A turn that is not stored after all is recorded as it was sent, unless it may be a copy of erased messages. */
-  asSent(turn: SentTurn, isCopy: (message: Message) => boolean): SentTurn {
-    if (turn.some((own) => this.groups.has(own) && isCopy(own.message))) return turn;
+  asSent(turn: SentTurn): SentTurn {
+    if (turn.some((own) => this.groups.has(own) && this.mayBeHidden(own.message))) return turn;
     return turn.flatMap((own) => {
       const group = this.groups.get(own);
       return !group ? own : group.last === own ? group.sent : [];
@@ -69,6 +72,8 @@ export class UiResend {
     return sent.flatMap((own, index) => {
       const group = this.groups.get(own);
       if (!group?.ui || group.last !== own) return [];
+      // The steps may have been recorded anew since the redaction, so that the turn has no masked copy to compare with.
+      if (this.hidden.maskedUi.inPlaceOf(group.ui)) return [];
       const start = index + 1 - group.messages.length;
       if (start < 0) return [];
       let isChanged = false;
@@ -93,9 +98,28 @@ export class UiResend {
       const isStep = (message: Message): boolean => isReplyRole(message) && isModelMessage(message);
       return runsOf(sentTurn, (message, before) => !isStep(message) || !isStep(before)).flatMap((run) => {
         const messages = run.map(({ message }) => message);
-        return this.standIns(run, respellingOf(messages, turn, run.at(-1) === sent.at(-1)));
+        const respelling = respellingOf(messages, turn, run.at(-1) === sent.at(-1));
+        const { ui } = respelling;
+        return ui && respelling.messages[0] === ui ? this.wholeUiMessage(run[0]!) : this.standIns(run, respelling);
       });
     });
+  }
+
+  /**
+   * For a UI message that no stored steps stand in for, so that it may be recorded whole. An old tab sends one after a
+   * rewind or a regenerate, and it must not bring back what was redacted meanwhile.
+   */
+  private wholeUiMessage(sent: NewMessage): SentTurn {
+    const ui = this.hidden.maskedUi.inPlaceOf(sent.message) ?? sent.message;
+    // Redacted steps are recognised only one by one. They may have no UI copy, if the redaction came before it was saved.
+    const mayHaveHiddenStep = !this.state.erasures.isEmpty && ui === sent.message && hasCallIds(ui) && !this.mayBeHidden(ui);
+    const steps = mayHaveHiddenStep ? stepMessagesOf(ui) : [];
+    const hasHiddenStep = steps.some((step) => hasCallIds(step) && this.mayBeHidden(step));
+    return this.standIns([{ ...sent, message: ui }], { messages: hasHiddenStep ? steps : [ui], ui });
+  }
+
+  private mayBeHidden(message: Message): boolean {
+    return this.hidden.possibleOriginals(message).length > 0;
   }
 
   private standIns(sent: SentTurn, respelling: Respelling): SentTurn {

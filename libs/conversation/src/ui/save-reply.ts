@@ -19,6 +19,7 @@ export function saveUiReply(
   let end = entries.findLastIndex((entry) => entry.receipt === receipt) + 1;
   if (end === 0) return [];
   let start = end - 1;
+  const lastStep = entries[start]!;
   while (entries[end]?.role === 'tool') end += 1;
   while (start > 0 && isReplyRole(entries[start - 1]!)) start -= 1;
 
@@ -29,6 +30,9 @@ export function saveUiReply(
     // An earlier reply to the same question keeps its own messages.
     if (saved.end < end && uiIdOf(saved.ui) !== uiIdOf(ui)) start = Math.max(start, saved.end);
   }
-  const messages = entries.slice(start, end).map(({ revision }) => stored.get(revision));
+  const steps = entries.slice(start, end);
+  // The UI message was made before that edit, and would hide it.
+  if (steps.some(({ revision, messageId }) => revision !== messageId && revision > lastStep.messageId)) return [];
+  const messages = steps.map(({ revision }) => stored.get(revision));
   return saveUiCopy(state, turn, { ui, start, messages, isChanged: false }, stored);
 }

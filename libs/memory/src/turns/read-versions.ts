@@ -1,5 +1,6 @@
-import { HiddenVersions, turnsWithHidden, type Version } from '#conversation';
-import { type Conversation, isMessageEvent } from '../core/index.js';
+import { HiddenVersions, type MaskedUiMessage, turnsWithHidden, type Version } from '#conversation';
+import { isUi } from '#messages';
+import { type Conversation, holdsMessage, isMessageEvent } from '../core/index.js';
 
 /** All that is left of the messages in the turns that an erasure has reached. */
 export async function hiddenVersions(conversation: Conversation): Promise<HiddenVersions> {
@@ -16,6 +17,7 @@ export async function hiddenVersions(conversation: Conversation): Promise<Hidden
     for (const revision of superseded) revisions.push(revision);
   }
 
+  const maskedUi: MaskedUiMessage[] = [];
   const contents = await conversation.contents.read(revisions);
   for (const revision of revisions) {
     const content = contents.get(revision);
@@ -27,6 +29,9 @@ export async function hiddenVersions(conversation: Conversation): Promise<Hidden
         header: event.data,
         message: content?.asMessage.message,
       });
+    const isMasked = content && holdsMessage(content.event) && state.erasures.isErasedOrMasked(revision);
+    if (isMasked && isUi(content.message))
+      maskedUi.push({ revision, ui: content.message, isUiCopy: !isMessageEvent(content.event) });
   }
-  return new HiddenVersions(state, versions);
+  return new HiddenVersions(state, versions, maskedUi);
 }
