@@ -36,12 +36,20 @@ export interface Alignment {
   readonly hasMatch: boolean;
 }
 
+interface Resent {
+  readonly messages: readonly NewMessage[];
+  /** The stored turns that some of the questions are known to open, whatever their words suggest. */
+  readonly namedTurns: ReadonlyMap<NewMessage | undefined, Turn>;
+  readonly keepsSupportingItems: boolean;
+}
+
 /** Pairs resent turns with stored ones. A resend is the whole history, or a *window*: one stretch of it. */
 export class Aligner {
   private readonly turns: readonly Turn[];
   /** The messages among which the resend's start is looked for. */
   private readonly entries: readonly MessageEntry[];
   private readonly messages: readonly NewMessage[];
+  private readonly namedTurns: Resent['namedTurns'];
   /** Whether a supporting item that the resend lacks stays stored. */
   private readonly keepsSupportingItems: boolean;
   /** Built on first use. By `gistOf`: where such messages are in `entries`, and which of `turns` they open. */
@@ -51,9 +59,9 @@ export class Aligner {
     state: ConversationState,
     private readonly stored: StoredMessages,
     private readonly hidden: HiddenVersions,
-    resent: { readonly messages: readonly NewMessage[]; readonly keepsSupportingItems: boolean },
+    resent: Resent,
   ) {
-    ({ messages: this.messages, keepsSupportingItems: this.keepsSupportingItems } = resent);
+    ({ messages: this.messages, namedTurns: this.namedTurns, keepsSupportingItems: this.keepsSupportingItems } = resent);
     this.turns = [...state.transcript.standing()];
     const entries = this.turns.flatMap((turn) => turn.messages);
     // The start is found by position, so items that the client never sends must not take one up.
@@ -73,6 +81,8 @@ export class Aligner {
 
   /** The index in `entries` of the message at which the resend begins. */
   private startOf(messages: readonly NewMessage[]): number {
+    const named = this.namedTurns.get(messages[0]);
+    if (named) return Math.max(0, this.entries.indexOf(named.messages[0]!));
     const opening = messages.slice(0, maxWindowStarts).map(({ message }) => message);
     const isFound = (message: Message): boolean => this.indexesOf(message).length > 0;
     // Supporting items have few words or none, so they would be found everywhere.
@@ -153,6 +163,9 @@ export class Aligner {
 
   /** The stored turn to pair with a resent one: `from`, or a later one if the client has deleted or omitted turns. */
   private nextStoredTurn(from: number, sentTurns: readonly SentTurn[], sentIndex: number): number {
+    const named = this.namedTurns.get(sentTurns[sentIndex]?.[0]);
+    const namedAt = named ? this.turns.indexOf(named, from) : -1;
+    if (namedAt >= 0) return namedAt;
     const opens = (at: number, offset: number): boolean => {
       const [entry, sent] = [this.turns[at]?.messages[0], sentTurns[sentIndex + offset]?.[0]];
       return entry !== undefined && sent !== undefined && !entry.erased && this.matches(entry, sent.message);

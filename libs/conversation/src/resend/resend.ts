@@ -39,6 +39,7 @@ export function resendHistory(
   hidden.noteResent(ui.messages.map(({ message }) => message));
   const aligned = new Aligner(state, stored, hidden, {
     messages: ui.messages,
+    namedTurns: ui.namedTurns,
     keepsSupportingItems: !namesRevision,
   }).align();
   const isCopy = (message: Message): boolean => hidden.possibleOriginals(message).length > 0;

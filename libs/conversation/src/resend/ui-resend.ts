@@ -36,6 +36,8 @@ interface Group extends Respelling {
 export class UiResend {
   /** The resend as it is to be aligned and compared. */
   readonly messages: SentTurn;
+  /** For those questions of `messages` whose id tells it: the stored turn that they open. */
+  readonly namedTurns = new Map<NewMessage, Turn>();
   private readonly groups = new Map<NewMessage, Group>();
   private readonly turns: readonly Turn[];
   /** Indexes in `turns`, ascending, by `id ID` for a UI message and `call DIGEST` for a call. */
@@ -93,16 +95,41 @@ export class UiResend {
     return sentTurns.flatMap((sentTurn) => {
       const at = this.find(sentTurn, from);
       if (at !== undefined) from = at + 1;
-      const turn = at === undefined ? undefined : new UiTurn(this.state, this.turns[at]!, this.stored);
-      if (sentTurn[0]!.message.role !== 'user') turn?.skipQuestion();
-      const isStep = (message: Message): boolean => isReplyRole(message) && isModelMessage(message);
-      return runsOf(sentTurn, (message, before) => !isStep(message) || !isStep(before)).flatMap((run) => {
-        const messages = run.map(({ message }) => message);
-        const respelling = respellingOf(messages, turn, run.at(-1) === sent.at(-1));
-        const { ui } = respelling;
-        return ui && respelling.messages[0] === ui ? this.wholeUiMessage(run[0]!) : this.standIns(run, respelling);
-      });
+      const isLast = sentTurn === sentTurns.at(-1);
+      const respelled = this.respellTurn(sentTurn, at === undefined ? undefined : this.turns[at], isLast);
+      const named = this.turnNamedBy(sentTurn[0]!.message, isLast);
+      if (named) this.namedTurns.set(respelled[0]!, named);
+      return respelled;
     });
+  }
+
+  private respellTurn(sent: SentTurn, stored: Turn | undefined, isLast: boolean): SentTurn {
+    const first = sent[0]!;
+    const turn = stored && new UiTurn(this.state, stored, this.stored);
+    if (first.message.role !== 'user') turn?.skipQuestion();
+    const isStep = (message: Message): boolean => isReplyRole(message) && isModelMessage(message);
+    const respelled = runsOf(sent, (message, before) => !isStep(message) || !isStep(before)).flatMap((run) => {
+      const messages = run.map(({ message }) => message);
+      const respelling = respellingOf(messages, turn, isLast && run.at(-1) === sent.at(-1));
+      const isWhole = respelling.ui !== undefined && respelling.messages[0] === respelling.ui;
+      return isWhole ? this.wholeUiMessage(run[0]!) : this.standIns(run, respelling);
+    });
+
+    // The SDK gives the model nothing of a reply that has only unanswered calls. The aligner counts messages, so the
+    // gap would shift all that follows.
+    const lacksReply = !isLast && sent.length === 1 && first.message.role === 'user' && isModelMessage(first.message);
+    return turn && lacksReply ? [...respelled, ...this.standIns([], turn.modelReply([], false), first)] : respelled;
+  }
+
+  /**
+   * The stored turn whose question has this one's id. Some apps number the messages of each request anew, so the words
+   * must agree too, except in the last question, which the user may have edited.
+   */
+  private turnNamedBy(question: Message, isLast: boolean): Turn | undefined {
+    const id = question.role === 'user' && uiIdOf(question);
+    const found = (id && this.index.get(`id ${id}`)) || [];
+    const turn = found.length === 1 ? this.turns[found[0]!] : undefined;
+    return isLast || this.mayOpen(turn, question) ? turn : undefined;
   }
 
   /**
@@ -112,7 +139,8 @@ export class UiResend {
   private wholeUiMessage(sent: NewMessage): SentTurn {
     const ui = this.hidden.maskedUi.inPlaceOf(sent.message) ?? sent.message;
     // Redacted steps are recognised only one by one. They may have no UI copy, if the redaction came before it was saved.
-    const mayHaveHiddenStep = !this.state.erasures.isEmpty && ui === sent.message && hasCallIds(ui) && !this.mayBeHidden(ui);
+    const mayHaveHiddenStep =
+      !this.state.erasures.isEmpty && ui === sent.message && hasCallIds(ui) && !this.mayBeHidden(ui);
     const steps = mayHaveHiddenStep ? stepMessagesOf(ui) : [];
     const hasHiddenStep = steps.some((step) => hasCallIds(step) && this.mayBeHidden(step));
     return this.standIns([{ ...sent, message: ui }], { messages: hasHiddenStep ? steps : [ui], ui });
@@ -122,10 +150,11 @@ export class UiResend {
     return this.hidden.possibleOriginals(message).length > 0;
   }
 
-  private standIns(sent: SentTurn, respelling: Respelling): SentTurn {
+  /** Messages that were not sent take their path and other details from `like`. */
+  private standIns(sent: SentTurn, respelling: Respelling, like = sent.at(-1)!): SentTurn {
     const bySent = new Map(sent.map((own) => [own.message, own]));
     const standIns = respelling.messages.map((message): NewMessage => {
-      const { path, sentAt, model, finish, receipt } = sent.at(-1)!;
+      const { path, sentAt, model, finish, receipt } = like;
       const ofReply = message.role === 'assistant' ? { model, finish, receipt } : {};
       return bySent.get(message) ?? { message, path, sentAt, ...ofReply };
     });

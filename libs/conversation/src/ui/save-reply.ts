@@ -32,7 +32,8 @@ export function saveUiReply(
   }
   const steps = entries.slice(start, end);
   // The UI message was made before that edit, and would hide it.
-  if (steps.some(({ revision, messageId }) => revision !== messageId && revision > lastStep.messageId)) return [];
+  if (steps.some(({ revision, messageId }) => revision !== messageId && revision > lastStep.messageId))
+    return [];
   const messages = steps.map(({ revision }) => stored.get(revision));
   return saveUiCopy(state, turn, { ui, start, messages, isChanged: false }, stored);
 }

@@ -69,7 +69,10 @@ export function turnlogChat<Ui extends ChatMessage = UIMessage>(
     // A history that ends with a question asks for a new answer to it, however far back that question is.
     const regenerate = whole.at(-1)?.role === 'user';
     const put = (from: number): Promise<unknown> =>
-      chat.resendMessages({ format: 'ai-sdk', messages: messages.slice(from), userId, finish, regenerate }, call);
+      chat.resendMessages(
+        { format: 'ai-sdk', messages: messages.slice(from), userId, finish, regenerate },
+        call,
+      );
     await put(0).catch(async (error: unknown) => {
       // A history that is too large for one request is resent from the last turn that both sides have.
       const start = hasErrorCode(error, 'too_large') ? await lastSharedQuestion(chat, messages, call) : -1;
