@@ -120,6 +120,24 @@ test('a redacted text and a redacted turn leave the page, also at past revisions
   await expectNoText(tab.main, 'Elm Street');
 });
 
+test('the lists show the first question as a title, until its turn is redacted', async () => {
+  const messages = [...exchange('Is Tromsø cold?', 'Yes.'), ...exchange('And Bergen?', 'Wet.')];
+  await server.chat('untitled').appendMessages({ userId: 'user-north', messages });
+  const tab = await open(server, { user: 'user-north' });
+  await expectText(tab.page.locator('.user-conversations'), 'Is Tromsø cold?');
+
+  await tab.go({ conversation: 'untitled' });
+  const list = tab.page.locator('.conversation-list');
+  await tab.page.getByLabel('Find a conversation').fill('tromsø');
+  await expectText(list, 'Is Tromsø cold?', 'user-north');
+  await tab.page.getByLabel('Find a conversation').fill('untitled');
+  await tab.button('Redact turn 1').click();
+  await tab.page.getByLabel('Reason').fill('A place');
+  await tab.page.keyboard.press('Enter');
+  await expectText(list, 'And Bergen?');
+  await expectNoText(list, 'Tromsø');
+});
+
 test('a conversation is found by part of its id, user or title, beyond the first page', async () => {
   await server.chat('Oldest').putConversation({ userId: 'user-77', metadata: { title: 'Lisbon trip' } });
   await Promise.all(

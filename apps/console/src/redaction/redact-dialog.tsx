@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { describeErased, type ResponseOf } from '#contracts';
-import { useCommand } from '../api/chat.js';
+import { conversationsKey, useCommand } from '../api/chat.js';
+import { queryClient } from '../api/session.js';
 import { Dialog } from '../ui/dialog.js';
 import { fieldOf } from '../ui/form.js';
 import { count } from '../ui/format.js';
@@ -23,11 +24,13 @@ function outcomeOf(
 
 /** Erases one turn or, without one, a text wherever it occurs. */
 export function RedactDialog({ turn, onClose }: { turn?: number; onClose: () => void }): ReactNode {
-  const redact = useCommand((api, form: FormData) =>
-    turn === undefined
-      ? redactText(form, api.redact)
-      : api.redact({ turns: [turn], reason: fieldOf(form, 'reason') }),
-  );
+  const redact = useCommand(async (api, form: FormData) => {
+    if (turn === undefined) return redactText(form, api.redact);
+    const result = await api.redact({ turns: [turn], reason: fieldOf(form, 'reason') });
+    // A title in the list of conversations may be this turn's question.
+    void queryClient.resetQueries({ queryKey: conversationsKey });
+    return result;
+  });
   return (
     <Dialog title={turn === undefined ? 'Redact a text' : `Redact turn ${turn}`} onClose={onClose}>
       <RedactForm

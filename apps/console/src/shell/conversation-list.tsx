@@ -68,20 +68,20 @@ export function ConversationList(): ReactNode {
 }
 
 function Entry({ conversation }: { conversation: Conversation }): ReactNode {
-  const { conversationId, userId, metadata, lastTurn, updatedAt } = conversation;
+  const { conversationId, userId, title, lastTurn, updatedAt } = conversation;
   const isOpen = useRoute().conversation === conversationId;
-  const about = typeof metadata?.title === 'string' ? metadata.title : userId;
+  const about = [title, userId].filter((text) => text !== undefined);
   return (
     <li>
       <a href={hrefOf({ conversation: conversationId })} aria-current={isOpen || undefined}>
         <strong className="clip">
           <bdi>{conversationId}</bdi>
         </strong>
-        {about !== undefined && (
-          <span className="clip">
-            <bdi>{about}</bdi>
+        {about.map((text, index) => (
+          <span key={index} className="clip">
+            <bdi>{text}</bdi>
           </span>
-        )}
+        ))}
         <span className="facts">
           <span>{count(lastTurn, 'turn')}</span>
           <Time at={updatedAt} />

@@ -64,8 +64,8 @@ export function useConversationSearch(text: string): ConversationSearch {
   };
 }
 
-function mentions({ conversationId, userId = '', metadata }: Conversation, text: string): boolean {
-  const fields = [conversationId, userId, ...Object.values(metadata ?? {})];
+function mentions({ conversationId, userId, title, metadata }: Conversation, text: string): boolean {
+  const fields = [conversationId, userId, title, ...Object.values(metadata ?? {})];
   return fields.some((field) => typeof field === 'string' && contains(field, text));
 }
 

@@ -49,15 +49,15 @@ export function UserConversations({ userId }: { userId: string }): ReactNode {
 }
 
 function Entry({ conversation, userId }: { conversation: Conversation; userId: string }): ReactNode {
-  const { conversationId, metadata, lastTurn, updatedAt } = conversation;
+  const { conversationId, title, lastTurn, updatedAt } = conversation;
   return (
     <li>
       <strong className="clip">
         <TurnLink conversationId={conversationId} />
       </strong>
-      {typeof metadata?.title === 'string' && (
+      {title !== undefined && (
         <span className="clip">
-          <bdi>{metadata.title}</bdi>
+          <bdi>{title}</bdi>
         </span>
       )}
       <p className="facts">
