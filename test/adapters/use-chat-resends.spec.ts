@@ -46,10 +46,14 @@ describe('a useChat app whose user repeats a question', () => {
 
   it('keeps the turns before a window whose messages are numbered anew', async () => {
     const save = (...texts: string[]) =>
-      turnlogChat(world.options).save(texts.map((text, at) => said(`${at}`, at % 2 ? 'assistant' : 'user', text)));
+      turnlogChat(world.options).save(
+        texts.map((text, at) => said(`${at}`, at % 2 ? 'assistant' : 'user', text)),
+      );
     await save('One?', 'A.', 'Two?', 'B.');
     await save('Two?', 'B.', 'Three?');
-    expect((await world.transcript()).join()).toBe('user: One?,assistant: A.,user: Two?,assistant: B.,user: Three?');
+    expect((await world.transcript()).join()).toBe(
+      'user: One?,assistant: A.,user: Two?,assistant: B.,user: Three?',
+    );
   });
 });
 

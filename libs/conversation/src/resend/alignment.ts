@@ -61,7 +61,11 @@ export class Aligner {
     private readonly hidden: HiddenVersions,
     resent: Resent,
   ) {
-    ({ messages: this.messages, namedTurns: this.namedTurns, keepsSupportingItems: this.keepsSupportingItems } = resent);
+    ({
+      messages: this.messages,
+      namedTurns: this.namedTurns,
+      keepsSupportingItems: this.keepsSupportingItems,
+    } = resent);
     this.turns = [...state.transcript.standing()];
     const entries = this.turns.flatMap((turn) => turn.messages);
     // The start is found by position, so items that the client never sends must not take one up.

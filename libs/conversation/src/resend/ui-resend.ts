@@ -108,17 +108,22 @@ export class UiResend {
     const turn = stored && new UiTurn(this.state, stored, this.stored);
     if (first.message.role !== 'user') turn?.skipQuestion();
     const isStep = (message: Message): boolean => isReplyRole(message) && isModelMessage(message);
-    const respelled = runsOf(sent, (message, before) => !isStep(message) || !isStep(before)).flatMap((run) => {
-      const messages = run.map(({ message }) => message);
-      const respelling = respellingOf(messages, turn, isLast && run.at(-1) === sent.at(-1));
-      const isWhole = respelling.ui !== undefined && respelling.messages[0] === respelling.ui;
-      return isWhole ? this.wholeUiMessage(run[0]!) : this.standIns(run, respelling);
-    });
+    const respelled = runsOf(sent, (message, before) => !isStep(message) || !isStep(before)).flatMap(
+      (run) => {
+        const messages = run.map(({ message }) => message);
+        const respelling = respellingOf(messages, turn, isLast && run.at(-1) === sent.at(-1));
+        const isWhole = respelling.ui !== undefined && respelling.messages[0] === respelling.ui;
+        return isWhole ? this.wholeUiMessage(run[0]!) : this.standIns(run, respelling);
+      },
+    );
 
     // The SDK gives the model nothing of a reply that has only unanswered calls. The aligner counts messages, so the
     // gap would shift all that follows.
-    const lacksReply = !isLast && sent.length === 1 && first.message.role === 'user' && isModelMessage(first.message);
-    return turn && lacksReply ? [...respelled, ...this.standIns([], turn.modelReply([], false), first)] : respelled;
+    const lacksReply =
+      !isLast && sent.length === 1 && first.message.role === 'user' && isModelMessage(first.message);
+    return turn && lacksReply
+      ? [...respelled, ...this.standIns([], turn.modelReply([], false), first)]
+      : respelled;
   }
 
   /**
@@ -138,12 +143,16 @@ export class UiResend {
    */
   private wholeUiMessage(sent: NewMessage): SentTurn {
     const ui = this.hidden.maskedUi.inPlaceOf(sent.message) ?? sent.message;
-    // Redacted steps are recognised only one by one. They may have no UI copy, if the redaction came before it was saved.
-    const mayHaveHiddenStep =
-      !this.state.erasures.isEmpty && ui === sent.message && hasCallIds(ui) && !this.mayBeHidden(ui);
-    const steps = mayHaveHiddenStep ? stepMessagesOf(ui) : [];
-    const hasHiddenStep = steps.some((step) => hasCallIds(step) && this.mayBeHidden(step));
-    return this.standIns([{ ...sent, message: ui }], { messages: hasHiddenStep ? steps : [ui], ui });
+    // A redaction that came before the UI copy was saved has left only masked steps, which are recognised one by one.
+    const messages = ui === sent.message && this.hasHiddenStep(ui) ? stepMessagesOf(ui) : [ui];
+    return this.standIns([{ ...sent, message: ui }], { messages, ui });
+  }
+
+  private hasHiddenStep(ui: Message): boolean {
+    if (this.state.erasures.isEmpty || callIdsOf(ui).length === 0) return false;
+    // A reply that was stored whole is recognised whole.
+    if (this.hidden.possibleOriginals(ui).some(({ message }) => !message || isUi(message))) return false;
+    return stepMessagesOf(ui).some((step) => hasCallIds(step) && this.mayBeHidden(step));
   }
 
   private mayBeHidden(message: Message): boolean {
