@@ -126,5 +126,9 @@ it('runs with no key and no server', async () => {
   await send(tab, 'A hotel in Rome, please.', 'Approve');
   await tab.button('Deny').click();
   await expectText(logOf(tab), 'Denied.', 'not allowed');
+  await send(tab, 'Then a hotel in Oslo.', 'Approve');
+  await send(tab, 'Or the weather in Oslo.', '"degrees":14');
+  await expectText(logOf(tab), 'Not answered.');
+  await expectCount(tab.button('Approve'), 0);
   await expectSameAfterReload(tab);
 });

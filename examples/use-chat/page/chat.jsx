@@ -37,10 +37,14 @@ export function Chat({ opened: { id, messages, isReplying }, onChange, onFailure
     <main>
       <div className="scroller" tabIndex={0}>
         <div role="log" aria-busy={isBusy}>
-          {chat.messages.map(({ id: messageId, role, parts, metadata }) => (
+          {chat.messages.map(({ id: messageId, role, parts, metadata }, at) => (
             <article key={messageId} className={role}>
               {parts.map((part, index) => (
-                <Part key={index} part={part} answer={chat.addToolApprovalResponse} />
+                <Part
+                  key={index}
+                  part={part}
+                  answer={at === chat.messages.length - 1 && chat.addToolApprovalResponse}
+                />
               ))}
               {role === 'assistant' && !isBusy && (
                 <small>
@@ -75,6 +79,7 @@ export function Chat({ opened: { id, messages, isReplying }, onChange, onFailure
   );
 }
 
+/** `useChat` goes on only from its last message, so an earlier one gets no `answer`. */
 function Part({ part, answer }) {
   if (part.type === 'text') return <p>{part.text}</p>;
   if (!isToolUIPart(part)) return null;
@@ -84,7 +89,8 @@ function Part({ part, answer }) {
       <code>
         {getToolName(part)}({JSON.stringify(input)})
       </code>
-      {state === 'approval-requested' && (
+      {state === 'approval-requested' && !answer && 'Not answered.'}
+      {state === 'approval-requested' && answer && (
         <span>
           <button onClick={() => answer({ id: approval.id, approved: true })}>Approve</button>
           <button onClick={() => answer({ id: approval.id, approved: false })}>Deny</button>
