@@ -74,6 +74,21 @@ onOneStore('UI messages', (suite) => {
     for (const chat of [redacted, expiring]) expect(await logOf(chat)).not.toMatch(/Zora|phone/);
   });
 
+  it('go with a shared turn, though a fork saved them itself and has since rewritten that turn', async () => {
+    const chat = suite.chat();
+    await chat.appendMessages({ messages: [user('Is Zora in?'), assistant('Zora is out.')] });
+    const { conversationId } = await chat.forkConversation({ forkId: 'rewritten' });
+    const fork = suite.server.client.conversation(conversationId);
+    await fork.resendMessages({ format, messages: await load(fork) });
+    await fork.editTurn({ turn: 1, messages: [user('Where is it?'), assistant('Here.')] });
+    const own = [question, { id: 'r', role: 'assistant', parts: [text('Here.')] }];
+    await fork.resendMessages({ format, messages: own });
+
+    await chat.redact({ turns: [1], reason });
+    expect(await logOf(fork)).not.toContain('Zora');
+    expect(await load(fork)).toEqual(own);
+  });
+
   it('lose what a memory tool quoted of an erased turn', async () => {
     const chat = suite.chat();
     await chat.appendMessages({ messages: [user('The gate code is Zq7xK4.'), assistant('Noted.')] });

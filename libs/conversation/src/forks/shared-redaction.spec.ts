@@ -15,6 +15,7 @@ function followRedaction(turn: number, of = source): Step {
         new SharedPart(state, [of.state]),
         { turns: [turn], reason: 'Private.' },
         new Map(),
+        new Set(),
       ),
     );
 }

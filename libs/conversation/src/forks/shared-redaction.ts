@@ -4,6 +4,7 @@ import type { Occurrence } from '../erasure/redact-text.js';
 import type { Origin } from '../events.js';
 import { type Runs, toRuns } from '../runs.js';
 import type { ConversationState } from '../state/state.js';
+import { isCurrentCopy, uiCopiesOf } from '../ui/ui-copies.js';
 import { lastSharedTurn, originOf } from './lineage.js';
 
 /** What a conversation has in common with the others of its family in which something is redacted. */
@@ -55,11 +56,14 @@ export function sharedOccurrences(
 /**
  * Follows another conversation's redaction of turns. A shared turn goes whole, because a reply that was added to it
  * may repeat what it answers. One that has been written anew keeps its own messages, and loses the shared versions.
+ * It loses its outdated UI copies too, since one that was saved after the fork may show those versions. `uiCopies`
+ * has the revisions of all the UI copies of these turns.
  */
 export function sharedTurnRedaction(
   shared: SharedPart,
   command: RedactTurns,
   repairs: RepairContents,
+  uiCopies: ReadonlySet<number>,
 ): Erasure {
   const { state } = shared;
   const isLeft = (revision: number): boolean =>
@@ -67,11 +71,19 @@ export function sharedTurnRedaction(
   const numbers = [...new Set(command.turns)].filter((turn) => turn <= shared.lastTurn);
   const whole = new Set<number>();
   const rewritten = new Map<number, number[]>();
-  for (const { turn, messages, superseded = [] } of numbers.flatMap(
-    (own) => state.transcript.get(own) ?? [],
-  )) {
+  for (const own of numbers.flatMap((number) => state.transcript.get(number) ?? [])) {
+    const { turn, messages, superseded = [] } = own;
+    const current = uiCopiesOf(state, own).filter((copy) => isCurrentCopy(own, copy));
+    const isOutdatedCopy = (revision: number): boolean =>
+      uiCopies.has(revision) &&
+      state.erasures.holderOf(revision) !== undefined &&
+      !current.some((copy) => copy.revision === revision);
     if (messages.length === 0 || messages.some(({ revision }) => shared.has(revision))) whole.add(turn);
-    else if (superseded.some(isLeft)) rewritten.set(turn, superseded.filter(isLeft));
+    else if (superseded.some(isLeft))
+      rewritten.set(
+        turn,
+        superseded.filter((revision) => isLeft(revision) || isOutdatedCopy(revision)),
+      );
   }
   const erasure = turnRedaction(state, { ...command, turns: [...whole, ...rewritten.keys()] }, repairs);
   // A pin outlives a rewind, so a fork may have the pin of a turn that it never had.

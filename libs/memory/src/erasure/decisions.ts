@@ -11,6 +11,7 @@ import {
 import type { Pattern } from '#messages';
 import type { Conversation } from '../core/index.js';
 import { messageIdsOf, withQuotes } from './erase-quotes.js';
+import { headersOf } from './headers-of.js';
 import { InputScan } from './input-scan.js';
 import type { QuoteIndex, QuoteIndexes } from './quote-index.js';
 import { repairsAbout } from './scan-contents.js';
@@ -81,11 +82,30 @@ async function prepareTurns(
     const command = { turns, reason, inputs: await scan.catchUp() };
     const repairs = await repairsAbout(conversation, toRuns(turns));
     const redaction = shared
-      ? sharedTurnRedaction(shared, command, repairs)
+      ? sharedTurnRedaction(
+          shared,
+          command,
+          repairs,
+          await uiCopiesIn(conversation, turnsReached(turns, shared)),
+        )
       : turnRedaction(state, command, repairs);
     const ids = messageIdsOf(state, turnsReached(turns, shared));
     return withQuotes(conversation, redaction, { index: await quoteIndex(), ids });
   };
+}
+
+/** The revisions of all UI copies that these turns have had. Only the log tells an old one from an old message. */
+async function uiCopiesIn(
+  { state, store, streams }: Conversation,
+  turns: readonly number[],
+): Promise<Set<number>> {
+  const candidates = turns.flatMap(
+    (turn) => (state.uiCopies.get(turn) && state.transcript.get(turn)?.superseded) ?? [],
+  );
+  const revisions = new Set<number>();
+  for await (const { type, revision } of headersOf(store.log, streams.events, candidates))
+    if (type === 'UiCopySaved') revisions.add(revision);
+  return revisions;
 }
 
 export function turnsReached(turns: readonly number[], shared: SharedPart | undefined): readonly number[] {
