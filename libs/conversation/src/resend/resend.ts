@@ -42,7 +42,6 @@ export function resendHistory(
     namedTurns: ui.namedTurns,
     keepsSupportingItems: !namesRevision,
   }).align();
-  const isCopy = (message: Message): boolean => hidden.possibleOriginals(message).length > 0;
   const alignment = {
     ...aligned,
     pairs: aligned.pairs.map((pair) => withStoredChunks(pair, stored, hidden)),
