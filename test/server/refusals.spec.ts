@@ -9,6 +9,7 @@ import {
   scopes,
   takesBody,
 } from '#contracts';
+import { providers } from '../../apps/server/src/providers/providers.js';
 import { Upstream } from '../proxy/upstream.js';
 import { TestServer } from '../support/server.js';
 import { closeWithKeys, expectProblem, said } from './fixtures.js';
@@ -26,6 +27,8 @@ const fields: Partial<Record<OperationName, object>> = {
   resendMessages: said('Hello.'),
   editTurn: said('Hello.'),
   rewind: { toTurn: 1 },
+  updateMetadata: { metadata: { plan: 'team' } },
+  saveUiReply: { message: { id: 'reply', role: 'assistant', parts: [{ type: 'text', text: 'Hello.' }] } },
   buildContext: { budget: 2000 },
   addPin: { text: 'Be brief.' },
   searchConversation: { query: 'vault' },
@@ -134,7 +137,8 @@ async function populate(client: Turnlog, conversationId: string) {
 function send(name: OperationName, operation: Operation, ids: Record<string, unknown>, key?: string) {
   let path = operation.path;
   for (const id of pathFields(operation)) path = path.replace(`{${id}}`, encodeURIComponent(String(ids[id])));
-  if (takesBody(operation)) return server.request(operation.method, path, { key, body: fields[name] ?? {} });
+  const body = { ...fields[name], ...(name === 'saveUiReply' && { receiptId: ids.receiptId }) };
+  if (takesBody(operation)) return server.request(operation.method, path, { key, body });
   return server.request(operation.method, `${path}?${String(new URLSearchParams({ ...fields[name] }))}`, {
     key,
   });
@@ -187,9 +191,9 @@ describe.each(operationList)('%s', (name, operation) => {
 });
 
 it('refuses the same on every route of the proxy, which takes its key only from Turnlog-Key', async () => {
-  const paths = server.running!.routes.flatMap((route) => /\/proxy\/.*/.exec(route) ?? []);
-  expect(paths).toHaveLength(2);
-  for (const path of paths) {
+  const paths = ['openai/v1/chat/completions', 'openai/v1/responses', 'anthropic/v1/messages'];
+  expect(paths).toHaveLength(providers.length);
+  for (const path of paths.map((own) => `/proxy/${own}`)) {
     const client = server.clientWith(owner);
     await populate(client, path);
     const before = await client.verify({ conversationId: path });
@@ -198,7 +202,7 @@ it('refuses the same on every route of the proxy, which takes its key only from 
       const { status, body } = await server.request('POST', path, {
         key: bearer,
         headers,
-        body: said('Hi.'),
+        body: path.endsWith('responses') ? { input: 'Hi.' } : said('Hi.'),
       });
       return [status, body.error?.code];
     };
@@ -223,7 +227,11 @@ it('asks for a key on every route that is not listed as public', async () => {
   expect(routes.length).toBeGreaterThan(operationList.length);
   const statuses = await Promise.all(
     routes.map(async (route) => {
-      const [method, path] = route.replaceAll(/:\w+|\*/g, '1').split(' ');
+      const served = route.startsWith('POST') ? 'embeddings' : 'responses/1';
+      const [method, path] = route
+        .replace('/proxy/*', `/proxy/openai/v1/${served}`)
+        .replaceAll(/:\w+|\*/g, '1')
+        .split(' ');
       return `${route} ${(await server.request(method!, path!)).status}`;
     }),
   );

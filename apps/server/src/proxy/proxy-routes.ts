@@ -40,6 +40,7 @@ export class ProxyRoutes implements OnModuleInit {
     fastify.route({
       method: ['GET', 'POST', 'DELETE'],
       url: '/proxy/*',
+      exposeHeadRoute: false,
       handler: (request, reply) => {
         const route = routeOf(request.method, request.url);
         return route ? this.serve(route, request, reply.hijack()) : reply.callNotFound();

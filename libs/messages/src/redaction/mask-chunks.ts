@@ -1,21 +1,8 @@
-import { isObject, objectOf, objectsOf, type JsonObject } from '../content/json.js';
-import { partsIn, contentIn } from '../formats/gemini/spelling.js';
+import { objectOf } from '../content/json.js';
+import { codecs } from '../formats/codecs.js';
 import { restoreMessage, type Message } from '../message.js';
 import { maskMessage, maskSplitText } from './mask-message.js';
 import type { Pattern } from './pattern.js';
-
-/** Makes `parts` those of the content in a message, which may also be a whole response or a candidate. */
-function withParts(message: JsonObject, parts: readonly JsonObject[]): JsonObject {
-  const [candidate, ...others] = objectsOf(message.candidates);
-  if (candidate) return { ...message, candidates: [withParts(candidate, parts), ...others] };
-  return isObject(message.content)
-    ? { ...message, content: { ...message.content, parts } }
-    : { ...message, parts };
-}
-
-function isThought({ thought, text }: JsonObject): boolean {
-  return thought === true && typeof text === 'string';
-}
 
 /**
  * Masks a text that runs from one chunk of a streamed reply into the next, given chunks of which none holds it whole.
@@ -23,8 +10,11 @@ function isThought({ thought, text }: JsonObject): boolean {
  * undefined for a chunk that stays as it is.
  */
 export function maskAcrossChunks(chunks: readonly Message[], pattern: Pattern): (Message | undefined)[] {
+  const shape = chunks[0] && codecs[chunks[0].format].chunks;
+  if (!shape) return chunks.map(() => undefined);
+  const { partsIn, withParts, isThought } = shape;
   const values = chunks.map(({ json }) => objectOf(JSON.parse(json)));
-  const partLists = values.map((value) => partsIn(contentIn(value)));
+  const partLists = values.map(partsIn);
   const all = partLists.flat();
   const thoughts = all.filter(isThought).map(({ text }) => String(text));
   const dropsThoughts = pattern.occursIn(thoughts.join(''));

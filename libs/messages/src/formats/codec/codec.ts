@@ -52,6 +52,13 @@ export interface CacheMarks {
   readonly removeFrom: (message: JsonObject) => JsonObject;
 }
 
+/** How to reach the parts of a message, where apps store each chunk of a streamed reply as one. */
+export interface Chunks {
+  readonly partsIn: (message: JsonObject) => JsonObject[];
+  readonly withParts: (message: JsonObject, parts: readonly JsonObject[]) => JsonObject;
+  readonly isThought: (part: JsonObject) => boolean;
+}
+
 /** One end of a call that the provider runs itself. */
 export interface HostedLink {
   readonly id: string;
@@ -63,6 +70,7 @@ export interface Codec extends FormatTraits {
   readonly schema: z.ZodType;
   /** Absent where the provider caches without marks. */
   readonly cacheMarks?: CacheMarks;
+  readonly chunks?: Chunks;
   /** Absent in Gemini's own format, whose parts are read with their signatures, and where there is no place for them. */
   readonly thoughtSignatures?: ThoughtSignatures;
   /** The provider options that make a model drop thinking whose prefix has changed, and not refuse the request. */

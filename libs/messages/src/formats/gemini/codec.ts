@@ -1,5 +1,6 @@
 import { imageRules } from '../../tokens/image-tokens.js';
 import { defaultTraits, type Codec } from '../codec/codec.js';
+import { chunks } from './chunks.js';
 import { writeMedia } from './media.js';
 import { read } from './read.js';
 import { schema } from './schema.js';
@@ -23,6 +24,7 @@ export const gemini: Codec = {
   imageRule: imageRules['gemini-3'],
   maker: 'google',
   schema,
+  chunks,
   read,
   write,
   writeSystem,
