@@ -40,7 +40,7 @@ describe('an Open WebUI export', () => {
     expect(await replyOf({ output })).toEqual([assistant([text('First.'), text('\n\nSecond.')])]);
   });
 
-  it("F39: gives the current branch with its ids and times, and none of the app's fields", async () => {
+  it("gives the current branch with its ids and times, and none of the app's fields", async () => {
     const { histories, leftOut } = await read([
       webUiChat(regenerated, { params: { system: 'Be brief.' } }, 'm2'),
     ]);
@@ -69,7 +69,7 @@ describe('an Open WebUI export', () => {
     ],
     ['{messages}', { id: 'w1', messages: webUiMessages(regenerated) }],
     ['a message on each line', jsonLines(webUiMessages(regenerated))],
-  ])('F39: reads %s', async (_, file) => {
+  ])('reads %s', async (_, file) => {
     expect(await messagesIn(file)).toEqual([user('When?'), assistant('At ten.')]);
   });
 
