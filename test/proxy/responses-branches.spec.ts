@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { assistant, call, proxySuite, user } from './fixtures.js';
 import { itemGist, referenceTo, ResponsesApp, result } from './responses-app.js';
 import { sendJson } from './upstream.js';
@@ -72,3 +72,40 @@ it.each(['previous_response_id', ...Object.keys(resent)])(
     );
   },
 );
+
+describe('in a conversation that also has the copy of a UI message', () => {
+  async function saveUi({ chat }: ResponsesApp, response: any) {
+    const { receiptId } = (await chat.listTurns()).turns.at(-1)!.messages.at(-1)!;
+    const parts = [
+      { type: 'text', text: response.output_text },
+      { type: 'data-note', data: 'Seen.' },
+    ];
+    const message = { id: response.id, role: 'assistant', parts };
+    expect(await chat.saveUiReply({ receiptId: receiptId!, message })).toEqual({ saved: true });
+  }
+
+  async function askAndSaveUi() {
+    const app = new ResponsesApp(suite.server);
+    const first = await app.ask([user('Hello.')]);
+    await saveUi(app, first);
+    return { app, first };
+  }
+
+  it('names an unknown response or item as the cause', async () => {
+    const { app } = await askAndSaveUi();
+    await expect(app.after({ id: 'resp_unknown' }, 'Go on.')).rejects.toThrow('no response with this id');
+    await expect(app.ask([referenceTo({ id: 'msg_unknown' }), user('Go on.')])).rejects.toThrow(
+      'an item that is not in this conversation',
+    );
+  });
+
+  it('returns to an old branch', async () => {
+    const { app, first } = await askAndSaveUi();
+    const left = await app.after(first, 'Left.');
+    await saveUi(app, left);
+    await app.after(first, 'Right.');
+    await app.after(left, 'Go on.');
+    const expected = ['Hello.', first.output_text, 'Left.', left.output_text, 'Go on.'];
+    expect(spoken(suite.upstream.last.body.input)).toEqual(expected);
+  });
+});

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { type ConversationState, type MessageEntry, messageIn, publicId, type Turn } from '#conversation';
 import { itemIdOf, type Message } from '#messages';
 import { giveWay } from '#pacing';
-import { type Addressed, batchesOf, Conversations } from '../core/index.js';
+import { type Addressed, batchesOf, Conversations, isMessageEvent } from '../core/index.js';
 
 /** An id is nearly always that of a recent reply, so a search reads only so many messages at a time. */
 const messagesPerRead = 128;
@@ -52,6 +52,7 @@ export class ReplyFinder {
 
     let retracted: ReplyPlace | undefined;
     for await (const content of conversation.contents.scan(supersededNewestFirst(state))) {
+      if (content && !isMessageEvent(content.event)) continue;
       const version = content?.asMessage;
       if (!version || !isSought(version.entry)) {
         if (retracted) break;
@@ -72,7 +73,8 @@ export class ReplyFinder {
     for (const revisions of batchesOf(revisionsNewestFirst(state), messagesPerRead)) {
       const read = await contents.read(revisions);
       for (const revision of revisions) {
-        const version = read.get(revision)?.asMessage;
+        const content = read.get(revision);
+        const version = content && isMessageEvent(content.event) ? content.asMessage : undefined;
         const id = version && itemIdOf(version.message);
         if (!version || id === undefined || !itemIds.has(id) || byId.has(id)) continue;
         const { message, turn, entry } = version;
@@ -112,6 +114,7 @@ function* revisionsNewestFirst(state: ConversationState): Generator<number> {
   yield* supersededNewestFirst(state);
 }
 
+/** UI copies are among them. */
 function supersededNewestFirst({ transcript }: ConversationState): number[] {
   return Array.from(transcript.numbered())
     .flatMap(({ superseded = [] }) => superseded)
