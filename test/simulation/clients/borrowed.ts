@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { correctionsInForce, hasMemoryOn, isSourceOf, mayBeMemory, textsLent } from '../model/lending.js';
-import type { Text, Version } from '../model/version.js';
+import type { Text } from '../model/text.js';
+import type { Version } from '../model/version.js';
 import type { World } from '../world/world.js';
 
 interface Borrowing {

@@ -4,7 +4,9 @@ import { eraseAll, eraseSharedTurns, eraseTurns, maskSecret, textsWith } from '.
 import { streamsOwned } from '../model/lending.js';
 import { expectNotOutlivingUser } from '../model/forking.js';
 import { Shared } from '../model/sharing.js';
-import type { Chat, Text, Version } from '../model/version.js';
+import type { Chat } from '../model/chat.js';
+import type { Text } from '../model/text.js';
+import type { Version } from '../model/version.js';
 import { isWordOf, secrets, wordsIn } from '../model/words.js';
 import type { World } from '../world/world.js';
 import { type Action, firstFit, type Request } from './request.js';

@@ -9,7 +9,8 @@ import {
   textsLent,
   type User,
 } from '../model/lending.js';
-import type { Text, Version } from '../model/version.js';
+import type { Text } from '../model/text.js';
+import type { Version } from '../model/version.js';
 import { wordsIn } from '../model/words.js';
 import type { World } from '../world/world.js';
 import { ampleBudget } from './prompts.js';

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { formats, strategies } from '#contracts';
 import { problemsOf, promptTokensOf } from '../../../libs/messages/src/testing/index.js';
-import { type RecordedPrompt, spans, type Version } from '../model/version.js';
+import type { RecordedPrompt } from '../model/chat.js';
+import { spans, type Version } from '../model/version.js';
 import { isWordOf, wordsIn } from '../model/words.js';
 import type { World } from '../world/world.js';
 import { expectLent } from './borrowed.js';

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { type ErrorCode, hasErrorCode, TurnlogError, writeJson } from '#contracts';
 import type { MemoryOperation } from '#memory';
 import type { Effect } from '../model/ledger.js';
-import type { Address, Version } from '../model/version.js';
+import type { Address } from '../model/chat.js';
+import type { Version } from '../model/version.js';
 import { wordsIn } from '../model/words.js';
 import type { World } from '../world/world.js';
 

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import type { Sent, Version } from '../model/version.js';
+import type { Sent } from '../model/text.js';
+import type { Version } from '../model/version.js';
 import { secrets } from '../model/words.js';
 import type { World } from '../world/world.js';
 import type { Action, Request } from './request.js';

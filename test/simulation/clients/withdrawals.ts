@@ -1,5 +1,6 @@
 import { mustBeMemory } from '../model/lending.js';
-import type { Text, Version } from '../model/version.js';
+import type { Text } from '../model/text.js';
+import type { Version } from '../model/version.js';
 import { secrets } from '../model/words.js';
 import type { World } from '../world/world.js';
 import { redactionOf, remove, textRedactionOf } from './erasures.js';

@@ -1,5 +1,6 @@
 import type { Shared } from './sharing.js';
-import { type Digest, spans, type Summary, type Text, Version } from './version.js';
+import type { Text } from './text.js';
+import { type Digest, spans, type Summary, Version } from './version.js';
 
 function forget({ chat, at }: Version, words: Iterable<string>) {
   for (const word of words) if (!chat.gone.has(word)) chat.gone.set(word, at);

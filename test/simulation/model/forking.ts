@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import type { Seen } from './background.js';
-import type { Chat, Summary, Text, Version } from './version.js';
+import type { Chat } from './chat.js';
+import type { Text } from './text.js';
+import type { Summary, Version } from './version.js';
 import { isWordOf, wordsIn } from './words.js';
 
 /** The messages that a fork takes, by turn. Undefined where the version has no such point. */

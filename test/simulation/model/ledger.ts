@@ -4,7 +4,8 @@ import { unseal } from '../../../libs/memory/src/core/log/seal.js';
 import type { World } from '../world/world.js';
 import { applyBackground, type Seen } from './background.js';
 import { expectNothingRevived } from './forking.js';
-import { type Address, Chat, type IndexKind, type Version } from './version.js';
+import { type Address, Chat, type IndexKind } from './chat.js';
+import type { Version } from './version.js';
 import { isWordOf, isSecret, Words, wordsIn } from './words.js';
 
 /** What a request does to a conversation, by the rules of the API. `events` gives it only the ids that it was given. */

@@ -1,5 +1,7 @@
 import type { Ledger } from './ledger.js';
-import type { Chat, Text, Version } from './version.js';
+import type { Chat } from './chat.js';
+import type { Text } from './text.js';
+import type { Version } from './version.js';
 import { statementOpening } from './words.js';
 
 // A request reads each stream at a different step. So it may hold what was true at some step while it ran, and it

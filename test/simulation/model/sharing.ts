@@ -1,4 +1,5 @@
-import type { Chat, Text } from './version.js';
+import type { Chat } from './chat.js';
+import type { Text } from './text.js';
 
 /** The conversation that gave a turn its number. */
 function beginnerOf(chat: Chat, turn: number): Chat {

@@ -1,64 +1,7 @@
-import { wordsIn } from './words.js';
+import type { Chat } from './chat.js';
+import { type Sent, Text } from './text.js';
 
 // The model shares no code with the product. Times in it are steps of the scheduler.
-
-export interface Sent {
-  readonly role: string;
-  readonly content: string | null;
-  readonly tool_calls?: readonly { readonly id: string }[];
-  readonly tool_call_id?: string;
-}
-
-/** One version of a message, a pin or an asserted memory. Erasure reaches the past too, so all versions of a chat share it. */
-export class Text {
-  readonly json: string;
-  readonly words: string[];
-  readonly masks: { secret: string; at: number }[] = [];
-  erasedAt = Infinity;
-  /** The text that a fork copied this one from, through any number of forks. Otherwise itself. */
-  origin: Text = this;
-  /** For a fork's copy of a message, the revision of its event. */
-  copiedTo?: number;
-
-  constructor(
-    readonly chat: Chat,
-    readonly sent: Sent,
-    readonly turn: number | undefined,
-    readonly madeAt: number,
-  ) {
-    this.json = JSON.stringify(sent);
-    this.words = wordsIn(this.json);
-  }
-
-  /** Empty for a message that is only a secret. */
-  get word() {
-    return this.words[0] ?? '';
-  }
-
-  /** Of the event that brought it. */
-  get revision() {
-    return this.copiedTo ?? this.chat.sealed.find(({ words }) => words.includes(this.word))?.revision;
-  }
-
-  get isErased() {
-    return this.erasedAt < Infinity;
-  }
-
-  /** What a reader gets at that step. */
-  readAt(step: number) {
-    if (this.erasedAt <= step) return undefined;
-    const masks = this.masks.filter(({ at }) => at <= step);
-    return masks.reduce((json, { secret }) => json.replaceAll(secret, '[redacted]'), this.json);
-  }
-
-  /** All that a reader can get from that step until now. */
-  readSince(step: number) {
-    const changes = [...this.masks.map(({ at }) => at), this.erasedAt].filter(
-      (at) => at > step && at < Infinity,
-    );
-    return [step, ...changes].map((at) => this.readAt(at));
-  }
-}
 
 /** In milliseconds. The two differ where a clock was wrong. */
 export interface WriteTime {
@@ -129,7 +72,7 @@ export class Version {
 
   /** An empty one, of a chat that no ledger knows. */
   scratch() {
-    return new Chat(this.chat, 0, this.at).latest;
+    return this.chat.scratch(this.at).latest;
   }
 
   get exists() {
@@ -263,96 +206,4 @@ export class Version {
 
 export function spans({ firstTurn, lastTurn }: { firstTurn: number; lastTurn: number }, turn: number) {
   return firstTurn <= turn && turn <= lastTurn;
-}
-
-export interface RecordedPrompt {
-  readonly receiptId: string;
-  readonly revision: number;
-  readonly text: string;
-  /** The texts of other conversations, and the asserted ones, that it may have drawn on. */
-  readonly borrowed: readonly Text[];
-}
-
-export type IndexKind = 'segments' | 'statements';
-
-export interface Address {
-  readonly tenant: string;
-  readonly conversationId: string;
-}
-
-/** A conversation from its first write to its deletion. Its id can then be used for another. */
-export class Chat implements Address {
-  readonly tenant: string;
-  /** For a user's log, the user's id. */
-  readonly conversationId: string;
-  tag = '';
-  /** The conversation that its line of forks began with. */
-  family: Chat = this;
-  /** Turn numbers up to `lastTurn` mean the same in both. */
-  forkedFrom?: { readonly chat: Chat; readonly lastTurn: number };
-  readonly versions: Version[];
-  /** All that it ever held. */
-  readonly texts: Text[] = [];
-  /** The words that were erased, each with the step from which no answer may hold it. */
-  readonly gone = new Map<string, number>();
-  /** The words in the sealed text of each event, by stream id and revision. */
-  readonly sealed: { streamId: number; revision: number; type: string; words: string[]; at: number }[] = [];
-  /** Each segment of an index that was stored for it, with the events that it was made from. */
-  readonly indexes: {
-    kind: IndexKind;
-    format: number;
-    number: number;
-    key: Buffer;
-    sources: readonly number[];
-  }[] = [];
-  /** By repair: the summaries from which it may start. */
-  readonly repairs = new Map<number, number[]>();
-  /** Of a family's first conversation: the words whose redaction was acknowledged, which no fork may ever hold. */
-  readonly redacted = new Set<string>();
-  /** The recorded prompts that were answered. */
-  readonly prompts: RecordedPrompt[] = [];
-  /** The messages that were marked as memories. */
-  readonly marks: { text: Text; at: number }[] = [];
-  /** The memories that were forgotten and corrected here, by their origins. */
-  readonly forgotten: { text: Text; at: number }[] = [];
-  readonly corrections: { text: Text; by: Text; at: number }[] = [];
-  /** The erasure of its user was acknowledged. */
-  isErasedWithUser = false;
-  /** The revision of the last erasure. */
-  erasureRevision = 0;
-
-  constructor(
-    { tenant, conversationId }: Address,
-    readonly streamId: number,
-    at: number,
-  ) {
-    [this.tenant, this.conversationId] = [tenant, conversationId];
-    this.versions = [new Version(this, at)];
-  }
-
-  get latest() {
-    return this.versions.at(-1)!;
-  }
-
-  /** Each version that was the present one at some step from `start` on. */
-  since(start: number) {
-    return this.versions.slice(
-      Math.max(
-        0,
-        this.versions.findLastIndex(({ at }) => at <= start),
-      ),
-    );
-  }
-
-  isAt({ tenant, conversationId }: Address) {
-    return this.tenant === tenant && this.conversationId === conversationId;
-  }
-
-  typeAt(revision: number) {
-    return this.sealed.find((event) => event.streamId === this.streamId && event.revision === revision)!.type;
-  }
-
-  hasHeld(word: string) {
-    return this.sealed.some(({ words }) => words.includes(word));
-  }
 }

@@ -1,4 +1,4 @@
-import type { Address } from '../model/version.js';
+import type { Address } from '../model/chat.js';
 import type { Random } from './random.js';
 
 /** How often each fault strikes. Each seed has only some, because many at once hide one another. */

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { TurnlogError } from '#contracts';
 import type { Store } from '#store';
-import type { IndexKind } from '../model/version.js';
+import type { IndexKind } from '../model/chat.js';
 import { wordsIn } from '../model/words.js';
 import type { Instance } from './instance.js';
 

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Store } from '#store';
 import { Ledger } from '../model/ledger.js';
-import type { Address } from '../model/version.js';
+import type { Address } from '../model/chat.js';
 import { type Conditions, conditionsOf, type Faults } from './conditions.js';
 import { HungCalls } from './hung-calls.js';
 import { Instance } from './instance.js';
