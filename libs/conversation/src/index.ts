@@ -21,6 +21,7 @@ export * from './ids.js';
 export * from './memories/memories.js';
 export * from './memories/statement-places.js';
 export * from './multimap.js';
+export * from './neighbours.js';
 export * from './pins/pins.js';
 export * from './profile/last-message.js';
 export * from './profile/profile.js';

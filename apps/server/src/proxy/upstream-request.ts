@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { type JsonObject, JsonText, writeJson } from '#contracts';
+import { addTo } from '#conversation';
 import { type Message, objectOf, restoreMessage } from '#messages';
 import type { RecordedRequest } from './history/record-request.js';
 import { instructionsTextOf, type ProxyCall } from './request/call.js';
@@ -52,17 +53,15 @@ function withInstructionsAsSent(
   const isQuestion = ({ role }: Message): boolean => role === 'user';
   /** By the index in the prompt that they go before. */
   const inserted = new Map<number, string[]>();
-  const insert = (index: number, { json }: Message): void =>
-    void inserted.set(index, [...(inserted.get(index) ?? []), json]);
 
-  for (const message of opening) insert(0, message);
-  for (const message of beforeQuestion) insert(Math.max(0, lastIndexOf(isQuestion)), message);
+  for (const { json } of opening) addTo(inserted, 0, json);
+  for (const { json } of beforeQuestion) addTo(inserted, Math.max(0, lastIndexOf(isQuestion)), json);
   for (const { message, follows } of closing) {
     const [result] = follows?.results ?? [];
     let at = -1;
     if (follows?.role === 'user') at = lastIndexOf(isQuestion);
     else if (result !== undefined) at = lastIndexOf(({ results }) => results.includes(result));
-    insert(at < 0 ? prompted.length : at + 1, message);
+    addTo(inserted, at < 0 ? prompted.length : at + 1, message.json);
   }
   return [
     ...prompted.flatMap((json, index) => [...(inserted.get(index) ?? []), json]),

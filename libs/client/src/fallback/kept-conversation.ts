@@ -7,6 +7,7 @@ import {
   TurnlogError,
 } from '#contracts';
 import type { CallOptions, ConversationHandle, Prompt } from '../calls.js';
+import { oneAtATime } from '../one-at-a-time.js';
 import { type FittedPrompt, fitPrompt, type PromptInputs } from './fit-prompt.js';
 import { KeptContext } from './kept-context.js';
 import { roleOf } from './message-shape.js';
@@ -61,7 +62,7 @@ export class KeptConversation {
   #context: KeptContext | undefined;
   /** What the latest write answered: a revision or a ticket. */
   #lastAnswer: number | undefined;
-  #lock: Promise<unknown> = Promise.resolve();
+  readonly #inOrder = oneAtATime();
   #running = 0;
 
   constructor(
@@ -259,8 +260,6 @@ export class KeptConversation {
 
   #exclusively<Value>(run: () => Promise<Value>): Promise<Value> {
     this.#running += 1;
-    const result = this.#lock.then(run).finally(() => void (this.#running -= 1));
-    this.#lock = result.catch(() => {});
-    return result;
+    return this.#inOrder(run).finally(() => void (this.#running -= 1));
   }
 }

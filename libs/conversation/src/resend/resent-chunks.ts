@@ -8,6 +8,7 @@ import {
   sameMessage,
   spokenChars,
 } from '#messages';
+import { groupNeighbours } from '../neighbours.js';
 import type { MessageEntry } from '../state/transcript.js';
 import type { StoredMessages } from '../turns/edit.js';
 import type { TurnPair } from './alignment.js';
@@ -37,12 +38,7 @@ export function withStoredChunks(pair: TurnPair, stored: StoredMessages, hidden:
 
 /** Chunks in a row make one group, and any other message is a group by itself. */
 function groupChunks<T>(items: readonly T[], isChunk: (item: T) => boolean): T[][] {
-  const groups: T[][] = [];
-  for (const [index, item] of items.entries()) {
-    if (index > 0 && isChunk(item) && isChunk(items[index - 1]!)) groups.at(-1)!.push(item);
-    else groups.push([item]);
-  }
-  return groups;
+  return groupNeighbours(items, (before, item) => isChunk(before) && isChunk(item));
 }
 
 /** Whether `sent` may be what the reply was before it was masked. Its entries have the lengths from then. */

@@ -11,6 +11,7 @@ import {
 import type { Proposed } from '../events.js';
 import { publicId } from '../ids.js';
 import { addTo } from '../multimap.js';
+import { groupNeighbours } from '../neighbours.js';
 import { callDigest } from '../state/call-index.js';
 import type { ConversationState } from '../state/state.js';
 import type { Turn } from '../state/transcript.js';
@@ -90,7 +91,7 @@ export class UiResend {
   }
 
   private respell(sent: SentTurn): SentTurn {
-    const sentTurns = runsOf(sent, ({ role }) => role === 'user');
+    const sentTurns = groupNeighbours(sent, (_, { message }) => message.role !== 'user');
     let from = 0;
     return sentTurns.flatMap((sentTurn) => {
       const at = this.find(sentTurn, from);
@@ -107,15 +108,14 @@ export class UiResend {
     const first = sent[0]!;
     const turn = stored && new UiTurn(this.state, stored, this.stored);
     if (first.message.role !== 'user') turn?.skipQuestion();
-    const isStep = (message: Message): boolean => isReplyRole(message) && isModelMessage(message);
-    const respelled = runsOf(sent, (message, before) => !isStep(message) || !isStep(before)).flatMap(
-      (run) => {
-        const messages = run.map(({ message }) => message);
-        const respelling = respellingOf(messages, turn, isLast && run.at(-1) === sent.at(-1));
-        const isWhole = respelling.ui !== undefined && respelling.messages[0] === respelling.ui;
-        return isWhole ? this.wholeUiMessage(run[0]!) : this.standIns(run, respelling);
-      },
-    );
+    const isStep = ({ message }: NewMessage): boolean => isReplyRole(message) && isModelMessage(message);
+    const runs = groupNeighbours(sent, (before, own) => isStep(before) && isStep(own));
+    const respelled = runs.flatMap((run) => {
+      const messages = run.map(({ message }) => message);
+      const respelling = respellingOf(messages, turn, isLast && run.at(-1) === sent.at(-1));
+      const isWhole = respelling.ui !== undefined && respelling.messages[0] === respelling.ui;
+      return isWhole ? this.wholeUiMessage(run[0]!) : this.standIns(run, respelling);
+    });
 
     // The SDK gives the model nothing of a reply that has only unanswered calls. The aligner counts messages, so the
     // gap would shift all that follows.
@@ -222,14 +222,4 @@ function respellingOf(messages: readonly Message[], turn: UiTurn | undefined, is
     return { messages, ui: isUi(first) ? first : undefined };
   if (!isReplyRole(first)) return turn.question(first);
   return isUi(first) ? turn.uiReply(first) : turn.modelReply(messages, isLast);
-}
-
-function runsOf(sent: SentTurn, beginsRun: (message: Message, before: Message) => boolean): SentTurn[] {
-  const runs: NewMessage[][] = [];
-  for (const [index, own] of sent.entries()) {
-    const before = sent[index - 1];
-    if (!before || beginsRun(own.message, before.message)) runs.push([own]);
-    else runs.at(-1)!.push(own);
-  }
-  return runs;
 }

@@ -121,6 +121,11 @@ export function textPart(text: string): Text {
   return { kind: 'text', text };
 }
 
+/** All calls of a message, also those that it answers itself. */
+export function callsIn({ entries }: { readonly entries: readonly Entry[] }): Call[] {
+  return entries.flatMap(({ parts }) => parts.filter((part) => part.kind === 'call'));
+}
+
 export function hasDirectives({ isTurnScoped, setup }: Entry): boolean {
   return isTurnScoped === true || setup !== undefined;
 }

@@ -25,14 +25,10 @@ export function joined(entries: readonly Entry[]): Entry {
 
 function merge(draft: Draft, start: number, end: number): void {
   if (end - start < 2) return;
-  const entries = draft.pieces.slice(start, end).map(
-    ({
-      message: {
-        entries: [entry],
-        format,
-      },
-    }) => ({ ...entry!, parts: signedParts(entry!, format) }),
-  );
+  const entries = draft.pieces.slice(start, end).map(({ message }) => {
+    const entry = message.entries[0]!;
+    return { ...entry, parts: signedParts(entry, message.format) };
+  });
   draft.rewrite(start, end, joined(entries), 'messages_merged');
 }
 

@@ -1,7 +1,7 @@
 import { exchangesOf } from '../render/exchanges.js';
 import { renderOutsideTurns, type PromptItem } from '../render/items.js';
 import { renderExchange, renderUncached, writeEntry } from '../render/render-exchange.js';
-import type { Entry } from '../content/entry.js';
+import { callsIn, type Entry, textPart } from '../content/entry.js';
 import type {
   AdjustmentKind,
   Mend,
@@ -42,7 +42,7 @@ export class Draft {
 
   /** Inserts words of Turnlog's own, which stand in for a message that the provider needs there. */
   addWords(index: number, role: 'user' | 'assistant', text: string, kind: AdjustmentKind): void {
-    const [piece] = writeEntry({ role, parts: [{ kind: 'text', text }] }, this.target);
+    const [piece] = writeEntry({ role, parts: [textPart(text)] }, this.target);
     this.insert(index, piece!);
     this.tokens += piece!.tokens;
     this.mends.push({ kind });
@@ -93,8 +93,7 @@ export class Draft {
   }
 
   #renderHere(exchange: readonly TurnMessage[], { callIds }: Rendering, isLast: boolean): Rendering {
-    const held = exchange.flatMap(({ message }) => message.entries.flatMap(({ parts }) => parts));
-    const heldIds = held.flatMap((part) => (part.kind === 'call' ? part.id : []));
+    const heldIds = exchange.flatMap(({ message }) => callsIn(message)).map(({ id }) => id);
     const takenIds = [...heldIds, ...callIds].filter((id) => this.#callIds.has(id));
     return renderUncached(exchange, this.target, { isLast, takenIds });
   }

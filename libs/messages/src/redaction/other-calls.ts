@@ -1,4 +1,4 @@
-import { ownIdOf, type Call } from '../content/entry.js';
+import { callsIn, ownIdOf, type Call } from '../content/entry.js';
 import { codecs } from '../formats/codecs.js';
 import type { Message } from '../message.js';
 import { canonicalText } from '../same-message.js';
@@ -16,10 +16,6 @@ interface CallTraits {
 
 /** A resent message is compared with many stored ones. */
 const knownTraits = new WeakMap<Message, CallTraits>();
-
-function callsIn({ entries }: Message): Call[] {
-  return entries.flatMap(({ parts }) => parts.filter((part) => part.kind === 'call'));
-}
 
 function argumentsOf(calls: readonly Call[]): string {
   return calls.map((call) => canonicalText(call.arguments)).join('');

@@ -12,6 +12,11 @@ const derivedId = /^call_tl\d+_\d+$/;
 /** Servers of open models write longer ids than OpenAI takes. */
 const longestOwnId = 64;
 
+/** For the call at this index among those of its message. */
+export function derivedCallId(messageId: number, index: number): string {
+  return `call_tl${messageId}_${index}`;
+}
+
 function isAccepted({ call: { id }, stored }: CallPair, { format, counter: { rules } }: Target): boolean {
   if (rules?.callIds === 'nine-characters') return nineCharacters.test(id);
   const isNative = stored.message.format === format;
@@ -40,6 +45,6 @@ export function idFor(pair: CallPair, target: Target, takenIds: ReadonlySet<stri
   const isFree = !takenIds.has(call.id) && !stored.reusedCalls?.includes(call.id);
   const hasId = call.dialect !== namedCall && ownIdOf(call) !== undefined;
   if (hasId && isFree && isAccepted(pair, target)) return call.id;
-  const derived = `call_tl${stored.messageId}_${index}`;
+  const derived = derivedCallId(stored.messageId, index);
   return target.counter.rules?.callIds === 'nine-characters' ? nineCharactersFor(derived, takenIds) : derived;
 }

@@ -4,6 +4,7 @@ import { OpenCalls } from '../content/open-calls.js';
 import { codecs } from '../formats/codecs.js';
 import type { Message } from '../message.js';
 import { adapt, asFunctionCall, splitAnswers, withObjectArguments } from './adapt.js';
+import { derivedCallId } from './call-ids.js';
 import { answerTo } from './rounds.js';
 import { takesSignatures } from './thought-signatures.js';
 
@@ -24,7 +25,7 @@ class Pairing {
         return { ...part, id, name: part.name ?? name };
       }
       if (part.kind !== 'call') return part;
-      const derived = `call_tl${messageId}_${index++}`;
+      const derived = derivedCallId(messageId, index++);
       const call = { ...part, id: ownIdOf(part) ?? derived };
       this.#open.open(pairingKeyOf(call), { call }, this.#reply);
       return call;

@@ -1,3 +1,4 @@
+import { callsIn } from '../content/entry.js';
 import { objectOf, objectsOf, stringOf, type JsonObject } from '../content/json.js';
 import { isUiMessage, modelMessagesOf, uiFormat } from '../formats/codecs.js';
 import { Message } from '../message.js';
@@ -72,8 +73,8 @@ export function stepMessagesOf(ui: Message): Message[] {
 }
 
 /** Every call that it makes, answered or not. */
-export function callIdsOf({ entries }: Message): string[] {
-  return entries.flatMap(({ parts }) => parts.flatMap((part) => (part.kind === 'call' ? part.id : [])));
+export function callIdsOf(message: Message): string[] {
+  return callsIn(message).map(({ id }) => id);
 }
 
 /** The calls that it answers, and the approvals that it answers for a provider's own tools. */

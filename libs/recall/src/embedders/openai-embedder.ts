@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { embedAroundRefusals, type EmbedRequest } from './around-refusals.js';
 import { type Embedder, RateLimited } from './embedder.js';
@@ -15,7 +16,7 @@ export class OpenAiEmbedder implements Embedder {
   readonly name: string;
   private readonly url: URL;
   /** When a batch first got 429, by the hash of its first text. */
-  private readonly rateLimitedSince = new Map<string, number>();
+  private readonly rateLimitedSince = new LRUCache<string, number>({ max: maxRateLimitedBatches });
 
   constructor(
     private readonly model: string,
@@ -75,7 +76,6 @@ export class OpenAiEmbedder implements Embedder {
     batches.delete(key);
     if (!isRateLimited || performance.now() - since >= rateLimitPatienceMs) return false;
     batches.set(key, since);
-    if (batches.size > maxRateLimitedBatches) batches.delete(batches.keys().next().value!);
     return true;
   }
 }

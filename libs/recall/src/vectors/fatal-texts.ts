@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import { halvesOf, meanOf, probeText, shortestCutChars } from '../embedders/around-refusals.js';
 import { RateLimited } from '../embedders/embedder.js';
 
@@ -20,13 +21,13 @@ const maxSuspects = 1_000;
  */
 export class FatalTexts {
   /** By `keyOf`. The oldest are forgotten first. */
-  private readonly strikes = new Map<string, number>();
+  private readonly strikes = new LRUCache<string, number>({ max: maxSuspects });
 
   /** As `embed`, with an empty vector for a text that was given up. */
   async embedAround(embed: Embed, texts: readonly string[], signal: AbortSignal): Promise<Embeddings> {
     const [text = ''] = texts;
     const canSplit = texts.length > 1 || text.length > shortestCutChars;
-    const strikes = this.strikes.get(keyOf(texts)) ?? 0;
+    const strikes = this.strikes.peek(keyOf(texts)) ?? 0;
     if (strikes < (canSplit ? strikesTo.split : strikesTo.giveUp)) return this.attempt(embed, texts, signal);
     if (!canSplit) return [[]];
 
@@ -41,7 +42,7 @@ export class FatalTexts {
 
   private async attempt(embed: Embed, texts: readonly string[], signal: AbortSignal): Promise<Embeddings> {
     const key = keyOf(texts);
-    const strikes = this.strikes.get(key);
+    const strikes = this.strikes.peek(key);
     // Each strike adds a probe, or a server that always dies at its second request would frame any text.
     const probeCount = strikes === undefined ? 0 : strikes + 1;
     for (let probes = 0; probes < probeCount; probes++) await embed([probeText()]);
@@ -51,16 +52,10 @@ export class FatalTexts {
       return vectors;
     } catch (error) {
       if (signal.aborted || error instanceof RateLimited) throw error;
-      if (strikes === undefined) this.note(key, 0);
-      else if (error instanceof TooSlow || (await isDown(embed))) this.note(key, strikes + 1);
+      if (strikes === undefined) this.strikes.set(key, 0);
+      else if (error instanceof TooSlow || (await isDown(embed))) this.strikes.set(key, strikes + 1);
       throw error;
     }
-  }
-
-  private note(key: string, strikes: number): void {
-    this.strikes.delete(key);
-    this.strikes.set(key, strikes);
-    if (this.strikes.size > maxSuspects) this.strikes.delete(this.strikes.keys().next().value!);
   }
 }
 

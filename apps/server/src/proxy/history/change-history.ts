@@ -1,4 +1,5 @@
 import { JsonText } from '#contracts';
+import { groupNeighbours } from '#conversation';
 import type { Message } from '#messages';
 import type { ProxyCall } from '../request/call.js';
 import { type HistoryAccess, readTurnEnd, type StoredMessage, type StoredTurns } from './stored-turns.js';
@@ -73,11 +74,5 @@ export async function appendAgain(
 function runsOf(messages: readonly StoredMessage[]): StoredMessage[][] {
   const keyOf = ({ message, receiptId, model, finish, sourceId }: StoredMessage): string =>
     JSON.stringify([message.format, message.role, receiptId, model, finish, sourceId]);
-  const runs: StoredMessage[][] = [];
-  for (const stored of messages) {
-    const run = runs.at(-1);
-    if (run && keyOf(run[0]!) === keyOf(stored)) run.push(stored);
-    else runs.push([stored]);
-  }
-  return runs;
+  return groupNeighbours(messages, (before, stored) => keyOf(before) === keyOf(stored));
 }

@@ -3,7 +3,7 @@ import { ensureConfig } from '@langchain/core/runnables';
 import { z } from 'zod';
 import { invalidField } from '#contracts';
 import type { AdapterOptions } from '../conversation-sync.js';
-import { oneAtATime } from '../one-at-a-time.js';
+import { oneAtATime } from '../../one-at-a-time.js';
 import { recallQuery } from '../recall-query.js';
 import { AgentRecorder } from './agent-recorder.js';
 import { inputOfRun, type RunInput, splitState } from './agent-state.js';

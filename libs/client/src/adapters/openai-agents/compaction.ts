@@ -1,5 +1,5 @@
 import type { AgentInputItem, OpenAIResponsesCompactionAwareSession, Session } from '@openai/agents';
-import { oneAtATime } from '../one-at-a-time.js';
+import { oneAtATime } from '../../one-at-a-time.js';
 import type { StoredItem } from './convert.js';
 
 // A compaction item is OpenAI's encrypted summary of all that came before it.
