@@ -181,7 +181,10 @@ describe('a marker that is planted everywhere, then redacted', () => {
   });
 
   it('may stay only in fields that the manual names', () => {
-    const manual = readFileSync(new URL('../../docs/audit-and-erasure.md', import.meta.url), 'utf8');
+    const manual = readFileSync(
+      new URL('../../docs/reference/audit-and-erasure.md', import.meta.url),
+      'utf8',
+    );
     const section = manual.split('### What stays')[1].split('\n#')[0];
     expect(keptFields.filter((field) => !section.includes(`\`${field}\``))).toEqual([]);
   });

@@ -11,7 +11,7 @@ import { fileURLToPath } from 'node:url';
 
 const bytes = Number(process.argv[2] ?? 500) * 1e6;
 const command = fileURLToPath(new URL('../../dist/apps/cli/src/main.js', import.meta.url));
-const words = readFileSync(new URL('../../docs/concepts.md', import.meta.url), 'utf8').split(/\s+/);
+const words = readFileSync(new URL('../../docs/reference/concepts.md', import.meta.url), 'utf8').split(/\s+/);
 let seed = 1;
 const random = (below) => (seed = (seed * 48_271) % 2_147_483_647) % below;
 const prose = (length) => Array.from({ length }, () => words[random(words.length)]).join(' ');

@@ -63,7 +63,11 @@ it('has a chat loop that remembers', async () => {
 });
 
 it('links, as the whole manual does, only to files and headings that exist', () => {
-  const pages = ['README.md', 'CONTRIBUTING.md', ...readdirSync(`${root}docs`).map((name) => `docs/${name}`)];
+  const pages = [
+    'README.md',
+    'CONTRIBUTING.md',
+    ...readdirSync(`${root}docs`, { recursive: true }).map((name) => `docs/${name}`),
+  ];
   const anchorsOf = (file: string) =>
     Array.from(readFileSync(file, 'utf8').matchAll(/^#+ (.*)/gm), ([, heading]) =>
       heading!

@@ -55,6 +55,9 @@ it('notices a misspelt variable', () => {
 });
 
 it('has every variable in the manual', () => {
-  const manual = readFileSync(new URL('../../../../docs/configuration.md', import.meta.url), 'utf8');
+  const manual = readFileSync(
+    new URL('../../../../docs/reference/configuration.md', import.meta.url),
+    'utf8',
+  );
   expect(Object.keys(variablesSchema.shape).filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
 });

@@ -42,7 +42,7 @@ const hostNames = z
   .transform((list): string[] => list.toLowerCase().match(/[^\s,]+/g) ?? [])
   .pipe(z.array(z.string().regex(/^[\w.-]+$/, 'expected host names with no scheme or port')));
 
-/** Every variable that the server reads. docs/configuration.md describes each. */
+/** Every variable that the server reads. docs/reference/configuration.md describes each. */
 export const variablesSchema = z.object({
   TURNLOG_HOST: z.string().min(1, 'expected an address').default('127.0.0.1'),
   TURNLOG_PORT: wholeNumber(0, 65_535).default(4780),

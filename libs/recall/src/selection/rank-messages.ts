@@ -5,7 +5,7 @@ import type { Match } from '../ranking/match.js';
 import { shareBesideLookups } from './echoes.js';
 import { type Candidate, locate, type Located, newestFirst, type Recallable, walkFrom } from './history.js';
 
-/** See docs/eval.md for the data on which these were chosen. */
+/** See docs/reference/eval.md for the data on which these were chosen. */
 const weights = {
   /** What a match lends to the first and the second message after it, and before it. */
   after: [0.3, 0.3],
