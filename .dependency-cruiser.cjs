@@ -2,8 +2,10 @@
 const layers = [
   'apps/cli',
   'apps/server',
+  'apps/embedded',
   'apps/console',
   'libs/client',
+  'libs/service',
   'libs/memory',
   'libs/store',
   'libs/summarizer',
@@ -31,9 +33,9 @@ module.exports = {
       to: { dependencyTypes: ['core'], pathNot: '^(node:)?(crypto|buffer|util|zlib)$' },
     },
     {
-      name: 'nest-stays-in-the-server-and-memory',
+      name: 'nest-stays-out-of-the-client-and-the-domain',
       severity: 'error',
-      from: { path: '^(apps|libs)/', pathNot: '^(apps/server|libs/memory)/' },
+      from: { path: '^(apps|libs)/', pathNot: '^(apps/(server|embedded)|libs/(service|memory))/' },
       to: { path: 'node_modules/@nestjs/' },
     },
     {

@@ -11,7 +11,11 @@ it.each(['client', 'ai-sdk', 'openai-agents'])(
   'turnlog/%s loads nothing of the server or of an SDK',
   async (name) => {
     const loaded = await packagesLoadedBy(['--input-type=module', '--eval', `import 'turnlog/${name}'`]);
-    expect(loaded).toEqual(['eventsource-parser', 'zod']);
+    expect(loaded).toEqual([
+      'eventsource-parser',
+      ...(name === 'client' ? [] : ['uint8array-extras']),
+      'zod',
+    ]);
   },
 );
 

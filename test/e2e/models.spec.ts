@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, it, onTestFinished } from 'vitest';
-import { readModels } from '../../apps/server/src/config/read-models.js';
+import { readModels } from '../../libs/service/src/config/read-models.js';
 import { TestServer } from '../support/server.js';
 import { user } from './fixtures.js';
 

@@ -66,7 +66,7 @@ it('links, as the whole manual does, only to files and headings that exist', () 
   const pages = [
     'README.md',
     'CONTRIBUTING.md',
-    ...readdirSync(`${root}docs`, { recursive: true }).map((name) => `docs/${name}`),
+    ...readdirSync(`${root}docs`, { recursive: true, encoding: 'utf8' }).map((name) => `docs/${name}`),
   ];
   const anchorsOf = (file: string) =>
     Array.from(readFileSync(file, 'utf8').matchAll(/^#+ (.*)/gm), ([, heading]) =>

@@ -1,5 +1,3 @@
-export { ApiKeys } from './auth/api-keys.js';
-export { KeyOperations, localAdmin } from './auth/key-operations.js';
 export { Config } from './config/config.js';
 export { type Flags, readConfig } from './config/read-config.js';
 export { type RunningServer, startServer } from './start-server.js';

@@ -1,18 +1,23 @@
 import { type DynamicModule, Module } from '@nestjs/common';
 import { APP_FILTER } from '@nestjs/core';
 import { MemoryModule, type MemoryOptions } from '#memory';
-import { ApiKeys } from './auth/api-keys.js';
-import { Authenticator } from './auth/authenticator.js';
-import { KeyOperations } from './auth/key-operations.js';
-import { RateLimiter } from './auth/rate-limiter.js';
+import {
+  AccessRules,
+  ApiKeys,
+  Authenticator,
+  CallRecorder,
+  Gateway,
+  KeyOperations,
+  RateLimiter,
+} from '#service';
+import { refuseOtherSites } from './auth/keyless.js';
 import { Config } from './config/config.js';
-import { CallRecorder } from './gateway/call-recorder.js';
-import { Gateway } from './gateway/gateway.js';
 import { GrpcServer } from './grpc/grpc-server.js';
 import { OperationMethods } from './grpc/operation-methods.js';
 import { Drain } from './lifecycle/drain.js';
 import { Readiness } from './lifecycle/readiness.js';
 import { McpController } from './mcp/mcp.controller.js';
+import { CallMonitor } from './monitoring/call-monitor.js';
 import { Log } from './monitoring/log.js';
 import { Metrics } from './monitoring/metrics.js';
 import { Tracing } from './monitoring/tracing.js';
@@ -34,7 +39,6 @@ export interface Resources {
   controllers: [McpController, MonitoringController],
   providers: [
     Authenticator,
-    CallRecorder,
     Drain,
     Gateway,
     GrpcServer,
@@ -45,16 +49,22 @@ export interface Resources {
     ProxyRoutes,
     RateLimiter,
     Readiness,
+    { provide: CallRecorder, useClass: CallMonitor },
     { provide: APP_FILTER, useClass: ProblemFilter },
   ],
 })
 export class ServerModule {
   static register({ config, memory, keys, log, tracing }: Resources): DynamicModule {
+    const rules: AccessRules = {
+      requestsPerMinute: config.requestsPerMinute,
+      checkKeyless: (credentials) => refuseOtherSites(credentials, config),
+    };
     return {
       module: ServerModule,
       imports: [MemoryModule.register(memory)],
       providers: [
         { provide: Config, useValue: config },
+        { provide: AccessRules, useValue: rules },
         { provide: ApiKeys, useValue: keys },
         { provide: Log, useValue: log },
         { provide: Tracing, useValue: tracing },

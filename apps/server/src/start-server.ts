@@ -3,10 +3,7 @@ import type { AddressInfo } from 'node:net';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { MemoryOptions } from '#memory';
-import { createEmbedder } from '#recall';
-import { openStore } from '#store';
-import { createSummarizer } from '#summarizer';
-import { ApiKeys } from './auth/api-keys.js';
+import { ApiKeys, CleanUps, openResources } from '#service';
 import { refuseOpenAddress } from './auth/keyless.js';
 import type { Config } from './config/config.js';
 import { serveConsole } from './console/serve-console.js';
@@ -29,19 +26,14 @@ export interface RunningServer {
   close(): Promise<void>;
 }
 
-type CleanUps = (() => unknown)[];
-
 /** Resolves once it serves. Rejects with a message of one line, and leaves nothing open. */
 export async function startServer(
   config: Config,
   overrides: Partial<MemoryOptions> = {},
 ): Promise<RunningServer> {
-  const cleanUps: CleanUps = [];
-  const cleanUp = async (): Promise<void> => {
-    for (const step of cleanUps.splice(0).reverse()) await step();
-  };
+  const cleanUps = new CleanUps();
   try {
-    const resources = await openResources(config, overrides, cleanUps);
+    const resources = await openServerResources(config, overrides, cleanUps);
     const { app, routes } = await createApp(resources);
     const grpc = app.get(GrpcServer);
     const closeApp = async (): Promise<void> => {
@@ -57,46 +49,33 @@ export async function startServer(
 
     const drain = app.get(Drain);
     let closing: Promise<void> | undefined;
-    return { ...addresses, routes, close: () => (closing ??= drain.run(closeApp).finally(cleanUp)) };
+    return {
+      ...addresses,
+      routes,
+      close: () => (closing ??= drain.run(closeApp).finally(() => cleanUps.run())),
+    };
   } catch (error) {
-    await cleanUp();
+    await cleanUps.run();
     throw error;
   }
 }
 
-async function openResources(
+async function openServerResources(
   config: Config,
   overrides: Partial<MemoryOptions>,
   cleanUps: CleanUps,
 ): Promise<Resources> {
   const log = new Log(config.logLevel);
-  cleanUps.push(() => log.close());
+  cleanUps.add(() => log.close());
   for (const variable of config.unknownVariables) log.warn({ variable }, 'not a setting, so it is ignored');
 
-  const summarizer = overrides.summarizer ?? createSummarizer(config.summarizer);
-  const embedder = overrides.embedder ?? (config.embedder && createEmbedder(config.embedder));
-  if (!overrides.embedder) cleanUps.push(() => embedder?.close());
-  const store = overrides.store ?? (await openStore(config.store));
-  if (!overrides.store) cleanUps.push(() => store.close());
-
-  const keys = new ApiKeys(store.records);
+  const memory = await openResources(config, overrides, cleanUps);
+  const keys = new ApiKeys(memory.store.records);
   if (await keys.isKeyless()) refuseOpenAddress(config);
   const tracing = await startTracing(config.traces);
-  cleanUps.push(() => tracing.close());
+  cleanUps.add(() => tracing.close());
   await warmUp();
 
-  const { limits, cacheBytes, textCacheBytes, workers } = config;
-  const memory = {
-    limits,
-    models: config.models,
-    cacheBytes,
-    textCacheBytes,
-    workers,
-    ...overrides,
-    store,
-    summarizer,
-    embedder,
-  };
   // oxlint-disable-next-line typescript/no-misused-spread -- Config is a class only to be injected.
   return { config: { ...config, limits: memory.limits }, memory, keys, log, tracing };
 }

@@ -1,19 +1,10 @@
 import type { z } from 'zod';
 import type { Format, JsonObject, JsonText, OperationName, Operations, ResponseOf } from '#contracts';
 import type { MessageOf, ProviderInput } from './messages.js';
+import type { Lines } from './transport/encode-request.js';
+import type { CallOptions } from './transport/options.js';
 
 // The client's methods, derived from the table of operations.
-
-export interface CallOptions {
-  /** Rejects the call, or ends its stream, with the signal's reason. */
-  readonly signal?: AbortSignal | undefined;
-  /** For each attempt; for a stream, until it starts. `Infinity` waits for ever. */
-  readonly timeoutMs?: number | undefined;
-  readonly maxRetries?: number | undefined;
-}
-
-/** Each is one line of JSON text, or a value to write as one. Only an array can be sent from a browser. */
-export type Lines = Iterable<string | object> | AsyncIterable<string | object>;
 
 type Fields<Name extends OperationName> = z.input<Operations[Name]['request']>;
 

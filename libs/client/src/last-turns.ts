@@ -1,5 +1,6 @@
 import { collect, type Format, maxPageSize } from '#contracts';
-import type { CallOptions, ConversationHandle, Item } from './calls.js';
+import type { ConversationHandle, Item } from './calls.js';
+import type { CallOptions } from './transport/options.js';
 
 export interface LastTurns {
   readonly turns: Item<'listTurns'>[];

@@ -1,3 +1,4 @@
+/** @ts-ignore An app need not install this. A comment of this form also stands in the published types. */
 import type { ModelMessage } from 'ai';
 import type { Format, JsonObject } from '#contracts';
 

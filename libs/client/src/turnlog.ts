@@ -6,38 +6,46 @@ import {
   operations,
   pathFields,
 } from '#contracts';
-import type { Arguments, CallOptions, Calls, ConversationHandle, Item, ListName, Request } from './calls.js';
-import { unexpectedAnswer } from './connection-error.js';
-import { follow, linesOf } from './streams.js';
-import { Transport, type TurnlogOptions } from './transport.js';
+import type { Arguments, Calls, ConversationHandle, Item, ListName, Request } from './calls.js';
+import { parseAnswer } from './transport/connection-error.js';
+import { numberOf } from './transport/number-of.js';
+import { type CallOptions, checkOptions, type TurnlogOptions } from './transport/options.js';
+import { follow } from './transport/follow.js';
+import { HttpTransport } from './transport/http-transport.js';
+import { Sender } from './transport/sender.js';
+import type { Transport } from './transport/transport.js';
 
 type Method = (request?: object, options?: CallOptions) => unknown;
 
 /** Gives `Turnlog` the types of the methods that its constructor makes. */
 const WithCalls = Object as unknown as new () => Calls;
 
-const callers = new WeakMap<Turnlog, string>();
+/**
+ * A private field would make the `Turnlog` of the `turnlog` package and that of `turnlog-client` two types, and an
+ * app may have both. A public one would show the key when a client is logged.
+ */
+const senders = new WeakMap<Turnlog, Sender>();
 
-/** Equal for clients with the same server and credentials. It is no property, so that logging a client shows no key. */
+/** Equal for clients with the same server and credentials. A client from the other package equals only itself. */
 export function callerOf(turnlog: Turnlog): string {
-  const caller = callers.get(turnlog);
-  if (caller === undefined) throw invalidField('turnlog', 'must be a Turnlog, from turnlog/client.');
-  return caller;
+  if (typeof turnlog?.conversation !== 'function')
+    throw invalidField('turnlog', 'must be a Turnlog, from turnlog/client.');
+  return senders.get(turnlog)?.transport.caller ?? String(numberOf(turnlog));
 }
 
 /** A client with one method for each operation of the API. */
 export class Turnlog extends WithCalls {
-  readonly #transport: Transport;
-
-  constructor(options: TurnlogOptions = {}) {
+  /** `transport` is for `turnlog/embedded`, and is not a stable interface. */
+  constructor(options: TurnlogOptions = {}, transport?: Transport) {
     super();
-    this.#transport = new Transport(options);
-    callers.set(this, this.#transport.caller);
-    Object.assign(this, Object.fromEntries(operationList.map(([name]) => [name, this.#method(name)])));
+    checkOptions(options);
+    const sender = new Sender(transport ?? new HttpTransport(options), options);
+    senders.set(this, sender);
+    Object.assign(this, Object.fromEntries(operationList.map(([name]) => [name, methodFor(sender, name)])));
   }
 
   get url(): string {
-    return this.#transport.url;
+    return senders.get(this)!.transport.url;
   }
 
   /** The operations on one conversation, with its id filled in. Nothing is sent until one is called. */
@@ -80,32 +88,27 @@ export class Turnlog extends WithCalls {
     name: Name,
     ...[request, options]: Arguments<Request<Name>>
   ): AsyncGenerator<string, void> {
-    return this.#texts(operations[name], request ?? {}, options ?? {});
+    return textsOf(senders.get(this)!, name, request ?? {}, options ?? {});
   }
+}
 
-  #method(name: OperationName): Method {
-    const operation: Operation = operations[name];
-    return operation.streams
-      ? (request = {}, options = {}) => this.#parseEach(this.#texts(operation, request, options))
-      : async (request = {}, options = {}) =>
-          this.#parse(await this.#transport.text(operation, request, options));
-  }
+function methodFor(sender: Sender, name: OperationName): Method {
+  const { streams }: Operation = operations[name];
+  const parse = (text: string): unknown => parseAnswer(sender.transport.url, text);
+  if (!streams) return async (request = {}, options = {}) => parse(await sender.text(name, request, options));
+  return async function* (request = {}, options = {}) {
+    for await (const text of textsOf(sender, name, request, options)) yield parse(text);
+  };
+}
 
-  async *#texts(operation: Operation, request: object, options: CallOptions): AsyncGenerator<string, void> {
-    if (operation.streams === 'events') yield* follow(this.#transport, operation, request, options);
-    else if (operation.streams) yield* linesOf(this.#transport.stream(operation, request, options));
-    else yield await this.#transport.text(operation, request, options);
-  }
-
-  async *#parseEach(texts: AsyncIterable<string>): AsyncGenerator<unknown, void> {
-    for await (const text of texts) yield this.#parse(text);
-  }
-
-  #parse(text: string): unknown {
-    try {
-      return JSON.parse(text);
-    } catch {
-      throw unexpectedAnswer(this.url, 'malformed JSON');
-    }
-  }
+async function* textsOf(
+  sender: Sender,
+  name: OperationName,
+  request: object,
+  options: CallOptions,
+): AsyncGenerator<string, void> {
+  const { streams }: Operation = operations[name];
+  if (streams === 'events') yield* follow(sender, name, request, options);
+  else if (streams) yield* await sender.stream(name, request, options);
+  else yield await sender.text(name, request, options);
 }

@@ -1,3 +1,5 @@
+import { recogniseAcrossPackages } from './across-packages.js';
+
 /** The one error table. REST and gRPC both answer from it. */
 export const errorTable = {
   invalid_request: { http: 400, grpc: 'INVALID_ARGUMENT', title: 'Invalid request' },
@@ -38,6 +40,8 @@ export class TurnlogError extends Error {
     super(detail, options);
   }
 }
+
+recogniseAcrossPackages(TurnlogError, 'TurnlogError');
 
 export function invalidField(path: string, problem: string): TurnlogError {
   return new TurnlogError('invalid_request', `${path}: ${problem}`, { path });

@@ -1,3 +1,4 @@
+export * from './across-packages.js';
 export { erasedSchema, erasureSchema, eventSchema, verdictSchema } from './api/audit.js';
 export { conversationSchema } from './api/conversations.js';
 export * from './api/describe-erased.js';

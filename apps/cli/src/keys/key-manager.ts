@@ -31,7 +31,7 @@ export async function withKeyManager<Result>(
 ): Promise<Result> {
   if (!options.local) return work(connect(options));
   const [{ ApiKeys, KeyOperations, localAdmin }, { openStore }] = await Promise.all([
-    import('#server'),
+    import('#service'),
     import('#store'),
   ]);
   const storeOptions = await storeOptionsOf(options);

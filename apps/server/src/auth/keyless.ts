@@ -1,15 +1,9 @@
 import { BlockList, isIP } from 'node:net';
 import { invalidField, TurnlogError } from '#contracts';
+import type { Credentials } from '#service';
 import type { Config } from '../config/config.js';
 
 // With no keys, whoever reaches the port may do anything. These rules keep that to programs on this machine.
-
-/** The headers by which a browser tells where a request comes from. A page cannot forge them. */
-export interface BrowserHeaders {
-  readonly host?: string | undefined;
-  readonly origin?: string | undefined;
-  readonly fetchSite?: string | undefined;
-}
 
 const loopback = new BlockList();
 loopback.addSubnet('127.0.0.0', 8);
@@ -29,7 +23,7 @@ export function refuseOpenAddress({ host, allowKeyless }: Config): void {
   );
 }
 
-export function refuseOtherSites({ host, origin, fetchSite }: BrowserHeaders, config: Config): void {
+export function refuseOtherSites({ host, origin, fetchSite }: Credentials, config: Config): void {
   if (host !== undefined && !isOwnName(host, config)) {
     throw new TurnlogError(
       'forbidden',

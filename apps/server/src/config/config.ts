@@ -1,28 +1,16 @@
 import type { LevelWithSilent } from 'pino';
-import type { Limits } from '#contracts';
-import type { ModelTable } from '#messages';
-import type { EmbedderConfig } from '#recall';
-import type { StoreOptions } from '#store';
-import type { SummarizerConfig } from '#summarizer';
+import { ServiceConfig } from '#service';
 
 /** The checked settings. A class, so that it can be injected. */
-export abstract class Config {
+export abstract class Config extends ServiceConfig {
   abstract readonly host: string;
   abstract readonly port: number;
   abstract readonly grpcPort: number;
   abstract readonly isGrpcPortChosen: boolean;
   /** In PEM, for both ports. */
   abstract readonly tls: { readonly cert: Buffer; readonly key: Buffer } | undefined;
-  abstract readonly store: StoreOptions;
-  abstract readonly summarizer: SummarizerConfig;
-  abstract readonly embedder: EmbedderConfig | undefined;
   /** The proxy's base URLs, by the provider's `variable`. A route without one is off. */
   abstract readonly upstreams: Readonly<Record<string, string | undefined>>;
-  abstract readonly models: ModelTable;
-  abstract readonly limits: Limits;
-  abstract readonly cacheBytes: number;
-  abstract readonly textCacheBytes: number;
-  abstract readonly workers: number;
   /** Whether a server with no keys may listen beyond loopback. */
   abstract readonly allowKeyless: boolean;
   /** Names beside `localhost` that a server with no keys answers to. */

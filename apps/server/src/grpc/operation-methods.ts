@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { Metadata, type Server, type ServerDuplexStream } from '@grpc/grpc-js';
 import { type Operation, operationList, type OperationName, operations, TurnlogError } from '#contracts';
-import { bearerKey } from '../auth/authenticator.js';
+import { CallRecorder, Gateway } from '#service';
+import { bearerKey } from '../auth/credentials.js';
 import { Config } from '../config/config.js';
-import { CallRecorder, requestIdOf } from '../gateway/call-recorder.js';
-import { Gateway } from '../gateway/gateway.js';
+import { requestIdOf } from '../monitoring/call-monitor.js';
 import { methodOf, serviceName } from './descriptors.js';
 import type { Fields } from './message-mapping.js';
 import { type MethodCodec, methodCodec } from './method-codec.js';
@@ -82,8 +82,7 @@ export class OperationMethods {
       call.end(trailers);
     } catch (error) {
       if (signal.aborted) return;
-      const known =
-        error instanceof TurnlogError ? error : this.recorder.fail(this.recorder.begin(name, origin), error);
+      const known = error instanceof TurnlogError ? error : this.recorder.begin(name, origin).fail(error);
       call.emit('error', statusOf(known, trailers));
     } finally {
       call.off('cancelled', cancel);

@@ -4,9 +4,9 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { AgentTools, type ToolBackend } from '#client';
 import { operationList, readJson } from '#contracts';
 import { requireScope } from '#memory';
-import { credentialsOf } from '../auth/authenticator.js';
+import { Gateway, type GatewayCall } from '#service';
+import { credentialsOf } from '../auth/credentials.js';
 import { Config } from '../config/config.js';
-import { Gateway, type GatewayCall } from '../gateway/gateway.js';
 import { readBody } from '../rest/read-body.js';
 import { toolOptionsOf } from './tool-options.js';
 

@@ -1,7 +1,7 @@
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import type { FastifyInstance, FastifyReply, FastifyServerOptions } from 'fastify';
 import type { Config } from '../config/config.js';
-import { requestIdOf } from '../gateway/call-recorder.js';
+import { requestIdOf } from '../monitoring/call-monitor.js';
 import { refuseConnection, sendBadUrl } from './problem.js';
 
 /** No body is parsed before its handler runs: a handler authorizes the caller, then calls `readBody`. */

@@ -2,8 +2,8 @@ import { Controller, Get, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { TurnlogError } from '#contracts';
 import { defaultTenant } from '#memory';
-import { credentialsOf } from '../auth/authenticator.js';
-import { Gateway } from '../gateway/gateway.js';
+import { Gateway } from '#service';
+import { credentialsOf } from '../auth/credentials.js';
 import { Readiness } from '../lifecycle/readiness.js';
 import { Metrics } from '../monitoring/metrics.js';
 

@@ -11,12 +11,12 @@ import {
   TurnlogError,
   writeJson,
 } from '#contracts';
-import { credentialsOf } from '../auth/authenticator.js';
+import { Gateway } from '#service';
+import { credentialsOf } from '../auth/credentials.js';
 import { Config } from '../config/config.js';
-import { Gateway } from '../gateway/gateway.js';
 import { sendProblem } from './problem.js';
 import { readJsonBody, readLines } from './read-body.js';
-import { fieldReader } from './read-fields.js';
+import { requestReader } from './request-fields.js';
 import { abortStream, sendEvents, sendJson, sendLines, streamTypes } from './send-stream.js';
 
 type Handler = (request: FastifyRequest, reply: FastifyReply) => Promise<unknown>;
@@ -48,7 +48,7 @@ export class OperationRoutes implements OnModuleInit {
   private handlerFor(name: OperationName): Handler {
     const { limits, heartbeatMs } = this.config;
     const operation: Operation = operations[name];
-    const readFields = fieldReader(operation);
+    const readFields = requestReader(operation);
     const [hasBody, isLong] = [takesBody(operation), mayRunLong(operation)];
 
     return async (request, reply) => {

@@ -3,7 +3,7 @@ import type { Duplex } from 'node:stream';
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException, Injectable } from '@nestjs/common';
 import type { FastifyError, FastifyReply } from 'fastify';
 import { invalidField, problemOf, TurnlogError } from '#contracts';
-import { CallRecorder } from '../gateway/call-recorder.js';
+import { CallRecorder } from '#service';
 import { upstreams } from '../providers/providers.js';
 
 export const problemType = 'application/problem+json';
@@ -66,7 +66,7 @@ export class ProblemFilter implements ExceptionFilter {
 
   private record(error: unknown, requestId: string): TurnlogError {
     const record = this.recorder.begin('none', { transport: 'rest', requestId });
-    return this.recorder.fail(record, refusalOf(error) ?? error);
+    return record.fail(refusalOf(error) ?? error);
   }
 }
 

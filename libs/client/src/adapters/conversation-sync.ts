@@ -1,5 +1,6 @@
 import { type Finish, type Format, hasErrorCode, ignoreNotFound, type JsonObject } from '#contracts';
-import type { CallOptions, ConversationHandle, Prompt, Request } from '../calls.js';
+import type { ConversationHandle, Prompt, Request } from '../calls.js';
+import type { CallOptions } from '../transport/options.js';
 import type { Fallback } from '../fallback/fallback.js';
 import { lastTurns, type LastTurns } from '../last-turns.js';
 import { Turnlog } from '../turnlog.js';

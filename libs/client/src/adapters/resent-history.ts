@@ -1,5 +1,5 @@
 import { type Format, hasErrorCode, type TurnlogError } from '#contracts';
-import type { CallOptions } from '../calls.js';
+import type { CallOptions } from '../transport/options.js';
 import type { Append, ConversationSync } from './conversation-sync.js';
 import { cutPoints } from './cut-points.js';
 import { couldBeCopy, type Fingerprint } from './fingerprint.js';

@@ -1,3 +1,4 @@
+import { uint8ArrayToBase64 } from 'uint8array-extras';
 import { invalidField, type TurnlogError } from '#contracts';
 
 // An adapter keeps a shape that it does not know as it is, or fails. It never stores something else in its place.
@@ -24,7 +25,7 @@ export function requireJson<T>(value: T): T {
 /** A string as it is, and bytes as base64. Undefined for anything else. */
 export function textOfData(data: unknown): string | undefined {
   if (typeof data === 'string') return data;
-  if (data instanceof ArrayBuffer) return Buffer.from(data).toString('base64');
+  if (data instanceof ArrayBuffer) return uint8ArrayToBase64(new Uint8Array(data));
   if (!ArrayBuffer.isView(data)) return undefined;
-  return Buffer.from(data.buffer, data.byteOffset, data.byteLength).toString('base64');
+  return uint8ArrayToBase64(new Uint8Array(data.buffer, data.byteOffset, data.byteLength));
 }

@@ -1,5 +1,6 @@
 import { ignoreNotFound, invalidField } from '#contracts';
-import type { CallOptions, ConversationHandle } from '../calls.js';
+import type { ConversationHandle } from '../calls.js';
+import type { CallOptions } from '../transport/options.js';
 import type { Fingerprint } from './fingerprint.js';
 
 /** How the notes begin that hold text from the user's other conversations. */

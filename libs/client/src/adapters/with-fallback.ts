@@ -1,5 +1,6 @@
 import { type Finish, type Format, hasErrorCode, invalidField, type JsonObject } from '#contracts';
-import type { CallOptions, ConversationHandle, Prompt } from '../calls.js';
+import type { ConversationHandle, Prompt } from '../calls.js';
+import type { CallOptions } from '../transport/options.js';
 import { Fallback } from '../fallback/fallback.js';
 import type { Condition, PromptRequest } from '../fallback/kept-conversation.js';
 import { wrapHandle } from '../fallback/wrap-handle.js';

@@ -1,8 +1,10 @@
+/** @ts-ignore An app need not install this. A comment of this form also stands in the published types. */
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+/** @ts-ignore An app need not install this. A comment of this form also stands in the published types. */
 import type { ToolSet } from 'ai';
 import { invalidField, TurnlogError } from '#contracts';
-import type { CallOptions } from '../calls.js';
-import { ConnectionError } from '../connection-error.js';
+import type { CallOptions } from '../transport/options.js';
+import { ConnectionError } from '../transport/connection-error.js';
 import { bindTool, type BoundTool } from './bind-tool.js';
 import { agentToolNames } from './catalog.js';
 import { type AgentToolOptions, settingsOf } from './options.js';

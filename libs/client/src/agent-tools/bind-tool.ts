@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { ignoreNotFound, invalidField, parseRequest, TurnlogError } from '#contracts';
-import type { CallOptions } from '../calls.js';
+import type { CallOptions } from '../transport/options.js';
 import { type AgentToolName, catalog } from './catalog.js';
 import type { Settings } from './options.js';
 import type { ToolDescription } from './shapes.js';

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { type Scope, turnNumber } from '#contracts';
-import type { Answer, CallOptions, Request } from '../calls.js';
+import type { Answer, Request } from '../calls.js';
+import type { CallOptions } from '../transport/options.js';
 
 type UsedOperation =
   | 'getConversation'

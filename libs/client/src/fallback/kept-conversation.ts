@@ -6,7 +6,8 @@ import {
   operations,
   TurnlogError,
 } from '#contracts';
-import type { CallOptions, ConversationHandle, Prompt } from '../calls.js';
+import type { ConversationHandle, Prompt } from '../calls.js';
+import type { CallOptions } from '../transport/options.js';
 import { oneAtATime } from '../one-at-a-time.js';
 import { type FittedPrompt, fitPrompt, type PromptInputs } from './fit-prompt.js';
 import { KeptContext } from './kept-context.js';

@@ -1,5 +1,5 @@
 import { hasErrorCode } from '#contracts';
-import { ConnectionError } from '../connection-error.js';
+import { ConnectionError } from '../transport/connection-error.js';
 
 /** A server that is back answers within this time. A call waits no longer for one that hangs. */
 const maxProbeWaitMs = 250;

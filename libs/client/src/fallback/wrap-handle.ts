@@ -1,5 +1,6 @@
 import { type OperationName, operations } from '#contracts';
-import type { CallOptions, ConversationHandle } from '../calls.js';
+import type { ConversationHandle } from '../calls.js';
+import type { CallOptions } from '../transport/options.js';
 
 type Method = (request?: object, options?: CallOptions) => Promise<unknown>;
 

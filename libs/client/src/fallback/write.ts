@@ -1,6 +1,7 @@
 import { hasErrorCode, ignoreNotFound, type JsonObject, TurnlogError } from '#contracts';
-import type { CallOptions, ConversationHandle, Request } from '../calls.js';
-import { randomKey } from '../encode-request.js';
+import type { ConversationHandle, Request } from '../calls.js';
+import type { CallOptions } from '../transport/options.js';
+import { randomKey } from '../transport/encode-request.js';
 import { lastTurns } from '../last-turns.js';
 import type { Change } from './kept-context.js';
 import { copyOf, roleOf } from './message-shape.js';

@@ -1,5 +1,5 @@
 import { ignoreNotFound, invalidField, type ResponseOf, TurnlogError } from '#contracts';
-import type { AuthorizedCall } from '../../gateway/gateway.js';
+import type { AuthorizedCall } from '#service';
 import type { ProxyRequest } from '../request/read-request.js';
 
 export type Conversation = ResponseOf<'getConversation'>;

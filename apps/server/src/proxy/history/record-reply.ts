@@ -1,6 +1,6 @@
 import { type Finish, hasErrorCode, type JsonObject } from '#contracts';
 import { sameMessage } from '#messages';
-import type { AuthorizedCall } from '../../gateway/gateway.js';
+import type { AuthorizedCall } from '#service';
 import { toJsonTexts } from './change-history.js';
 import { sourceIdOf } from './previous-response.js';
 import { maxAttempts, type RecordedRequest } from './record-request.js';

@@ -1,7 +1,7 @@
 import { type Finish, maxPageSize, type RequestOf } from '#contracts';
 import type { FoundItems, ReplyPlace, TurnEnd } from '#memory';
 import { type Message, type ModelTable, restoreMessage } from '#messages';
-import type { AuthorizedCall } from '../../gateway/gateway.js';
+import type { AuthorizedCall } from '#service';
 
 export interface StoredMessage {
   readonly messageId: string;

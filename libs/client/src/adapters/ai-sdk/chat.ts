@@ -1,6 +1,7 @@
 import type { UIMessage } from 'ai';
 import { collect, type Finish, hasErrorCode, ignoreNotFound, invalidField, TurnlogError } from '#contracts';
-import type { CallOptions, ConversationHandle } from '../../calls.js';
+import type { ConversationHandle } from '../../calls.js';
+import type { CallOptions } from '../../transport/options.js';
 import { ConversationSync, type ForkRequest } from '../conversation-sync.js';
 import { fingerprintOf, replyParts } from './convert.js';
 import { type TurnlogMiddleware, type TurnlogMiddlewareOptions, watchedMiddleware } from './middleware.js';

@@ -1,3 +1,4 @@
+import { stringToBase64 } from 'uint8array-extras';
 import { invalidField } from '#contracts';
 import { textOfData, unknownFileData } from '../storable.js';
 import type { Part } from './sdk-types.js';
@@ -113,7 +114,7 @@ function fileDataOf(value: unknown): FileData | undefined {
 
 function base64Of(data: Exclude<FileData, { type: 'url' }>): string {
   if (data.type === 'data') return data.data;
-  if (data.type === 'text') return Buffer.from(data.text).toString('base64');
+  if (data.type === 'text') return stringToBase64(data.text);
   throw invalidField(
     'messages',
     "the history refers to a provider's file, which only ai 7 can send. Use ai 7.",

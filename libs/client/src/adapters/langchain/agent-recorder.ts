@@ -1,6 +1,6 @@
 import { AIMessage, type BaseMessage } from '@langchain/core/messages';
-import type { CallOptions } from '../../calls.js';
-import { randomKey } from '../../encode-request.js';
+import type { CallOptions } from '../../transport/options.js';
+import { randomKey } from '../../transport/encode-request.js';
 import type { ReplyDetails } from '../conversation-sync.js';
 import { ResentHistory } from '../resent-history.js';
 import {

@@ -1,6 +1,6 @@
 import type { BaseMessage } from '@langchain/core/messages';
 import type { Format } from '#contracts';
-import type { CallOptions } from '../../calls.js';
+import type { CallOptions } from '../../transport/options.js';
 import type { LastTurns } from '../../last-turns.js';
 import { type AdapterOptions, ConversationSync } from '../conversation-sync.js';
 import { chatFormat, type LangChainFormat, partsFormat } from './formats/formats.js';

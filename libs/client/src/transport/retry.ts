@@ -12,7 +12,7 @@ export function mayRetry(error: unknown, isRepeatable: boolean): boolean {
     hasErrorCode(error, 'rate_limited') || (error instanceof ConnectionError && error.code === 'unreachable');
   const isTemporary =
     hasErrorCode(error, 'store_unavailable') ||
-    (error instanceof ConnectionError && error.code !== 'unexpected_answer');
+    (error instanceof ConnectionError && ['timeout', 'interrupted'].includes(error.code));
   return hadNoEffect || (isRepeatable && isTemporary);
 }
 

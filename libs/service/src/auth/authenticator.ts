@@ -1,14 +1,8 @@
-import type { IncomingHttpHeaders } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import { scopes, TurnlogError } from '#contracts';
 import { type Caller, defaultTenant } from '#memory';
-import { Config } from '../config/config.js';
+import { AccessRules, type Credentials } from './access-rules.js';
 import { ApiKeys } from './api-keys.js';
-import { type BrowserHeaders, refuseOtherSites } from './keyless.js';
-
-export interface Credentials extends BrowserHeaders {
-  readonly key?: string | undefined;
-}
 
 export interface KeyHolder extends Caller {
   readonly requestsPerMinute?: number | undefined;
@@ -17,21 +11,11 @@ export interface KeyHolder extends Caller {
 
 const anonymous: Caller = { tenant: defaultTenant, actor: 'anonymous', scopes };
 
-/** The key in an `Authorization` header. Another scheme, such as `Basic`, is meant for a proxy in front. */
-export function bearerKey(authorization: string | undefined): string | undefined {
-  return authorization === undefined ? undefined : /^bearer +(.+)/i.exec(authorization)?.[1];
-}
-
-export function credentialsOf(headers: IncomingHttpHeaders): Credentials {
-  const { authorization, host, origin } = headers;
-  return { key: bearerKey(authorization), host, origin, fetchSite: headers['sec-fetch-site'] };
-}
-
 @Injectable()
 export class Authenticator {
   constructor(
     private readonly keys: ApiKeys,
-    private readonly config: Config,
+    private readonly rules: AccessRules,
   ) {}
 
   async authenticate(credentials: Credentials): Promise<KeyHolder> {
@@ -39,7 +23,7 @@ export class Authenticator {
       if (!(await this.keys.isKeyless())) {
         throw unauthenticated('This server needs an API key. Send it as "Authorization: Bearer KEY".');
       }
-      refuseOtherSites(credentials, this.config);
+      this.rules.checkKeyless(credentials);
       return anonymous;
     }
     // Even a keyless server refuses an unknown key: its holder expects a tenant of their own.

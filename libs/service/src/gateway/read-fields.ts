@@ -1,28 +1,33 @@
-import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { invalidField, type JsonObject, type Operation } from '#contracts';
 
 type Coercion = (text: string) => unknown;
 
-/** Makes the function that adds the path, the query and the headers of a request to its body. */
-export function fieldReader(operation: Operation): (request: FastifyRequest, body: JsonObject) => JsonObject {
+type Texts = Readonly<Record<string, string | string[]>>;
+
+/** The fields of a request that travel as text, beside its body. */
+export interface TextFields {
+  readonly params: Texts;
+  readonly query: Texts;
+  readonly idempotencyKey: string | string[] | undefined;
+}
+
+/** Makes the function that adds those fields to the body, each in the type that the operation gives it. */
+export function fieldReader(operation: Operation): (request: TextFields, body: JsonObject) => JsonObject {
   const shape: Record<string, z.ZodType> = operation.request.shape;
   const coercions = new Map(Object.entries(shape).map(([name, schema]) => [name, coercionFor(schema)]));
   const takesIdempotencyKey = 'idempotencyKey' in shape;
 
-  return ({ params, query, headers }, fields) => {
-    for (const texts of [params, query] as Record<string, string | string[]>[]) {
+  return ({ params, query, idempotencyKey }, fields) => {
+    for (const texts of [params, query]) {
       for (const name in texts) {
         const text = texts[name];
         if (typeof text !== 'string') throw invalidField(name.slice(0, 100), 'is given more than once.');
         addField(fields, name, coercions.get(name)?.(text) ?? text);
       }
     }
-    const idempotencyKey = headers['idempotency-key'];
     if (takesIdempotencyKey && idempotencyKey !== undefined)
       addField(fields, 'idempotencyKey', idempotencyKey);
-    const lastEventId = headers['last-event-id'];
-    if (operation.streams === 'events' && lastEventId) fields.fromRevision = revisionAfter(lastEventId);
     return fields;
   };
 }
@@ -32,12 +37,6 @@ function addField(fields: JsonObject, name: string, value: unknown): void {
     throw invalidField(name.slice(0, 100), 'is given twice, with different values.');
   }
   fields[name] = value;
-}
-
-/** A browser reconnects to the URL that it began with, so the header overrides `fromRevision`. */
-function revisionAfter(lastEventId: string | string[]): number {
-  if (typeof lastEventId === 'string' && /^\d{1,15}$/.test(lastEventId)) return Number(lastEventId) + 1;
-  throw invalidField('Last-Event-ID', 'expected the revision of an event.');
 }
 
 /** Text that is not of the field's type stays text, for the schema to refuse. */

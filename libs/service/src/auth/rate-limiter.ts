@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { TurnlogError } from '#contracts';
 import { Ports } from '#memory';
-import { Config } from '../config/config.js';
+import { AccessRules } from './access-rules.js';
 import type { KeyHolder } from './authenticator.js';
 
 const minuteMs = 60_000;
@@ -19,11 +19,11 @@ export class RateLimiter {
   });
 
   constructor(
-    private readonly config: Config,
+    private readonly rules: AccessRules,
     private readonly ports: Ports,
   ) {}
 
-  take({ actor, requestsPerMinute: limit = this.config.requestsPerMinute }: KeyHolder): void {
+  take({ actor, requestsPerMinute: limit = this.rules.requestsPerMinute }: KeyHolder): void {
     if (limit === 0) return;
     const at = this.ports.clock.now();
     const before = this.buckets.get(actor) ?? { calls: limit, at };

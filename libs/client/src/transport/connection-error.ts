@@ -1,15 +1,19 @@
-/** No answer came from Turnlog. Unless the `code` is `unreachable`, the call may have taken effect. */
+import { recogniseAcrossPackages } from '#contracts';
+
+/** No answer came from Turnlog. Unless the `code` is `unreachable` or `closed`, the call may have taken effect. */
 export class ConnectionError extends Error {
   override readonly name = 'ConnectionError';
 
   constructor(
-    readonly code: 'unreachable' | 'timeout' | 'interrupted' | 'unexpected_answer',
+    readonly code: 'unreachable' | 'timeout' | 'interrupted' | 'unexpected_answer' | 'closed',
     message: string,
     options?: ErrorOptions,
   ) {
     super(message, options);
   }
 }
+
+recogniseAcrossPackages(ConnectionError, 'ConnectionError');
 
 const neverConnected = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT'];
 
@@ -30,4 +34,12 @@ export function unexpectedAnswer(url: string, what: string): ConnectionError {
     'unexpected_answer',
     `${url} answered ${what}, which is not an answer of Turnlog's.`,
   );
+}
+
+export function parseAnswer(url: string, text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw unexpectedAnswer(url, 'malformed JSON');
+  }
 }

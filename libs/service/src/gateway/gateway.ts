@@ -8,7 +8,8 @@ import {
   type MemoryOperation,
   requireScope,
 } from '#memory';
-import { Authenticator, type Credentials, type KeyHolder } from '../auth/authenticator.js';
+import type { Credentials } from '../auth/access-rules.js';
+import { Authenticator, type KeyHolder } from '../auth/authenticator.js';
 import { KeyOperations } from '../auth/key-operations.js';
 import { RateLimiter } from '../auth/rate-limiter.js';
 import { type CallOrigin, CallRecorder, type CallRecord, type Outcome } from './call-recorder.js';
@@ -42,7 +43,7 @@ export class Gateway {
     try {
       return await this.authenticator.authenticate(credentials);
     } catch (error) {
-      throw this.recorder.fail(this.recorder.begin('authenticate', origin), error);
+      throw this.recorder.begin('authenticate', origin).fail(error);
     }
   }
 
@@ -69,10 +70,10 @@ export class Gateway {
         return new JsonStream(this.recordStream(answer.pieces, call, record)) as AnswerOf<Name>;
       if (operation.streams)
         return this.recordStream(answer as AsyncIterable<unknown>, call, record) as AnswerOf<Name>;
-      this.recorder.end(record);
+      record.end();
       return answer as AnswerOf<Name>;
     } catch (error) {
-      throw this.recorder.fail(record, error, call.signal);
+      throw record.fail(error, call.signal);
     }
   }
 
@@ -91,9 +92,9 @@ export class Gateway {
       for (const scope of scopes) requireScope(caller, scope);
       const execute: AuthorizedCall['execute'] = (name, fields) =>
         this.memory.execute(name, fields, { caller });
-      this.recorder.end(record, await work({ caller, execute }));
+      record.end(await work({ caller, execute }));
     } catch (error) {
-      throw this.recorder.fail(record, error, call.signal);
+      throw record.fail(error, call.signal);
     }
   }
 
@@ -118,9 +119,9 @@ export class Gateway {
         yield item;
       }
     } catch (error) {
-      throw this.recorder.fail(record, error, call.signal);
+      throw record.fail(error, call.signal);
     } finally {
-      this.recorder.end(record);
+      record.end();
     }
   }
 }

@@ -2,50 +2,51 @@ import {
   invalidField,
   JsonText,
   type Operation,
+  type OperationName,
+  operations,
   pathFields,
   takesBody,
   writeJson,
   writeJsonLine,
 } from '#contracts';
-import type { Lines } from './calls.js';
 
+/** Each is one line of JSON text, or a value to write as one. Only an array can be sent from a browser. */
+export type Lines = Iterable<string | object> | AsyncIterable<string | object>;
+
+/** A request as text, in the parts that REST has. Every transport starts from it, so all refuse the same input. */
 export interface EncodedRequest {
-  readonly target: string;
-  readonly headers: Record<string, string>;
-  /** Lines that are read as they are sent can be sent only once. */
-  readonly body: string | AsyncGenerator<string> | undefined;
+  readonly name: OperationName;
+  /** The fields of the path. */
+  readonly params: Readonly<Record<string, string>>;
+  readonly query: Readonly<Record<string, string>>;
+  readonly idempotencyKey: string | undefined;
+  readonly body: string | undefined;
+  /** Each ends with a line feed. Lines that are read as they are sent can be sent only once. */
+  readonly lines: string[] | AsyncGenerator<string> | undefined;
   /** Whether sending it twice does no more than sending it once, whatever others do in between. */
   readonly isRepeatable: boolean;
 }
 
-export function encodeRequest(operation: Operation, request: object): EncodedRequest {
+export function encodeRequest(name: OperationName, request: object): EncodedRequest {
+  const operation: Operation = operations[name];
   const fields: Record<string, unknown> = { ...request };
-  const take = (name: string): unknown => {
-    const value = fields[name];
-    delete fields[name];
+  const take = (field: string): unknown => {
+    const value = fields[field];
+    delete fields[field];
     return value;
   };
 
-  let target = operation.path;
-  for (const name of pathFields(operation)) target = target.replace(`{${name}}`, segmentOf(name, take(name)));
-
-  const headers: Record<string, string> = {};
+  const params = Object.fromEntries(
+    pathFields(operation).map((field) => [field, segmentOf(field, take(field))]),
+  );
   const takesIdempotencyKey = 'idempotencyKey' in operation.request.shape;
-  if (takesIdempotencyKey)
-    headers['idempotency-key'] = headerOf('idempotencyKey', take('idempotencyKey') ?? randomKey());
-
-  let body: EncodedRequest['body'];
-  if (operation.takesLines) {
-    headers['content-type'] = 'application/x-ndjson';
-    body = bodyOf(take('lines') as Lines);
-  }
-  if (takesBody(operation)) {
-    headers['content-type'] = 'application/json';
-    body = writeJson(fields);
-  } else target += queryOf(fields);
-
+  const idempotencyKey = takesIdempotencyKey
+    ? headerOf('idempotencyKey', take('idempotencyKey') ?? randomKey())
+    : undefined;
+  const lines = operation.takesLines && linesOf(take('lines') as Lines);
+  const [query, body] = takesBody(operation) ? [{}, writeJson(fields)] : [queryOf(fields), undefined];
   const onlyReads = operation.method === 'GET' || operation.scope === 'read' || operation.scope === 'audit';
-  return { target, headers, body, isRepeatable: takesIdempotencyKey || onlyReads };
+  return { name, params, query, idempotencyKey, body, lines, isRepeatable: takesIdempotencyKey || onlyReads };
 }
 
 /** Checks a header's value. HTTP would trim, refuse or garble anything but printable ASCII. */
@@ -58,28 +59,26 @@ function segmentOf(name: string, value: unknown): string {
   if (value == null || value === '') throw invalidField(name, 'is required.');
   // URL parsers resolve these, escaped or not, so the call would reach another route.
   if (value === '.' || value === '..') throw invalidField(name, `"${value}" cannot be part of a URL.`);
-  return escape(name, value);
+  return textOf(name, value);
 }
 
-function queryOf(fields: Record<string, unknown>): string {
-  const pairs = Object.entries(fields)
-    .filter(([, value]) => value !== undefined)
-    .map(([name, value]) => `${escape(name, name)}=${escape(name, value)}`);
-  return pairs.length === 0 ? '' : `?${pairs.join('&')}`;
+function queryOf(fields: Record<string, unknown>): Record<string, string> {
+  const given = Object.entries(fields).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(given.map(([name, value]) => [textOf(name, name), textOf(name, value)]));
 }
 
-function escape(name: string, value: unknown): string {
+function textOf(name: string, value: unknown): string {
   if (typeof value !== 'string' && typeof value !== 'number' && typeof value !== 'boolean') {
     throw invalidField(name, 'expected a text, a number or a boolean.');
   }
   if (/\p{Surrogate}/u.test(String(value))) throw invalidField(name, 'holds half of a surrogate pair.');
-  return encodeURIComponent(value);
+  return String(value);
 }
 
-function bodyOf(lines: Lines): string | AsyncGenerator<string> {
+function linesOf(lines: Lines): string[] | AsyncGenerator<string> {
   const lineOf = (line: string | object): string =>
     writeJsonLine(typeof line === 'string' ? new JsonText(line) : line);
-  if (Array.isArray(lines)) return lines.map(lineOf).join('');
+  if (Array.isArray(lines)) return lines.map(lineOf);
   if (typeof lines !== 'object') throw invalidField('lines', 'expected a list or an iterable of lines.');
   return (async function* () {
     for await (const line of lines) yield lineOf(line);

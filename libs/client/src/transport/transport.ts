@@ -1,0 +1,16 @@
+import type { EncodedRequest } from './encode-request.js';
+
+/**
+ * Carries one attempt at a call to Turnlog: over HTTP, or within this process. Answers are JSON text either way,
+ * so a caller never holds an object that Turnlog holds too. Timeouts and retries belong to `Sender`.
+ */
+export interface Transport {
+  /** Names Turnlog in error messages. */
+  readonly url: string;
+  /** Equal in two transports that Turnlog takes for the same caller. It may hold an API key. */
+  readonly caller: string;
+  /** Rejects once `attempt` aborts. */
+  text(request: EncodedRequest, attempt: AbortController): Promise<string>;
+  /** Resolves once the stream has started, with a text for each item. Aborting `attempt` releases the stream. */
+  stream(request: EncodedRequest, attempt: AbortController): Promise<AsyncIterable<string>>;
+}
