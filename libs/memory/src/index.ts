@@ -1,6 +1,13 @@
 export { verifyArchive } from './audit/verify-archive.js';
-export { BackgroundFailed, checkLimits, defaultTenant, EventsCommitted, Memory } from './core/index.js';
-export { Locks, Ports, ProjectionLagMeasured, requireScope } from './core/index.js';
+export {
+  Background,
+  BackgroundFailed,
+  checkLimits,
+  defaultTenant,
+  EventsCommitted,
+  Memory,
+} from './core/index.js';
+export { Locks, Ports, ProjectionLagMeasured, requireScope, systemClock } from './core/index.js';
 export type { AnswerOf, CallContext, Caller, Clock, MemoryOperation, MemoryOptions } from './core/index.js';
 export { PromptBuilt } from './prompts/build-context.js';
 export { findLosses, type Loss } from './recovery/find-losses.js';

@@ -25,7 +25,7 @@ const jobSchema = z.object({
 
 type Job = z.infer<typeof jobSchema>;
 
-class ResumeUserErasures extends Command<void> {}
+class ResumeUserErasures extends Command<Promise<void>[]> {}
 
 export const unfinishedErasures: PeriodicWork = {
   during: 'erasing',
@@ -58,9 +58,9 @@ export class UserErasures implements ICommandHandler<ResumeUserErasures>, Before
   }
 
   /** Starts the unfinished jobs side by side, so that one that is long or keeps failing holds up no other. */
-  async execute(): Promise<void> {
-    for (const { id, value } of await this.ports.store.records.list(kinds.running))
-      void this.run(id, jobSchema.parse(value));
+  async execute(): Promise<Promise<void>[]> {
+    const jobs = await this.ports.store.records.list(kinds.running);
+    return jobs.map(({ id, value }) => this.run(id, jobSchema.parse(value)));
   }
 
   /** At shutdown each job stops after the deletion that it is at. */

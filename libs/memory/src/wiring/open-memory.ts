@@ -1,37 +1,46 @@
-import type { INestApplicationContext } from '@nestjs/common';
-import { NestFactory } from '@nestjs/core';
+import type { Type } from '@nestjs/common';
 import type { Recovery, Store } from '#store';
 import { createSummarizer } from '#summarizer';
 import { Memory, type MemoryOptions } from '../core/index.js';
 import { LossRecovery } from '../recovery/accept-losses.js';
 import type { Loss } from '../recovery/find-losses.js';
-import { MemoryModule } from './memory.module.js';
+import { wireMemory } from './wire-memory.js';
+
+/** Nest's lifecycle hooks, in the order in which it calls them. */
+const startHooks = ['onModuleInit', 'onApplicationBootstrap'];
+const stopHooks = ['onModuleDestroy', 'beforeApplicationShutdown', 'onApplicationShutdown'];
 
 export interface OpenedMemory {
   readonly memory: Memory;
+  readonly get: <Service>(type: Type<Service>) => Service;
   /** Leaves the store open. */
   close(): Promise<void>;
 }
 
-function start(options: MemoryOptions): Promise<INestApplicationContext> {
-  return NestFactory.createApplicationContext(MemoryModule.register(options), {
-    logger: false,
-    abortOnError: false,
-  });
-}
-
 /** The handlers with no transport in front of them. */
 export async function openMemory(options: MemoryOptions): Promise<OpenedMemory> {
-  const app = await start(options);
-  return { memory: app.get(Memory), close: () => app.close() };
+  const { get, services } = wireMemory(options);
+  await callHooks(services, startHooks);
+  return { memory: get(Memory), get, close: () => callHooks(services, stopHooks) };
+}
+
+async function callHooks(services: readonly object[], hooks: readonly string[]): Promise<void> {
+  for (const hook of hooks)
+    await Promise.all(
+      services.map((service) => (service as Partial<Record<string, () => unknown>>)[hook]?.()),
+    );
 }
 
 /** Runs `LossRecovery` on a store that no server is using. */
 export async function acceptLosses(store: Store, recovery: Recovery, losses: readonly Loss[]): Promise<void> {
   // With no workers it summarizes nothing: what the erasures invalidate is left to the server's summarizer.
-  const app = await start({ store, summarizer: createSummarizer({ kind: 'extractive' }), workers: 0 });
-  await app
+  const opened = await openMemory({
+    store,
+    summarizer: createSummarizer({ kind: 'extractive' }),
+    workers: 0,
+  });
+  await opened
     .get(LossRecovery)
     .accept(recovery, losses)
-    .finally(() => app.close());
+    .finally(() => opened.close());
 }

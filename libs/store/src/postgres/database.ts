@@ -44,7 +44,14 @@ export class PostgresDatabase implements Database {
   private readonly inFlight = new InFlight();
 
   constructor(url: string) {
-    this.pool = new pg.Pool({ ...connectionConfig(url), types, pipeline: true, max: 16 });
+    // Idle connections must not keep alive a process that embeds Turnlog.
+    this.pool = new pg.Pool({
+      ...connectionConfig(url),
+      types,
+      pipeline: true,
+      max: 16,
+      allowExitOnIdle: true,
+    });
     // A broken connection fails its queries and leaves the pool. Without a listener, its event would end the process.
     this.pool.on('error', () => {});
     this.pool.on('connect', (client) => client.on('error', () => {}));

@@ -31,7 +31,7 @@ export class Background implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   onApplicationBootstrap(): void {
-    if (this.ports.workers === 0) return;
+    if (this.ports.workers === 0 || this.ports.worksOnDemand) return;
     const recovery = new ClockRecovery(this.ports);
     this.loops = [
       this.repeat('projecting', () => this.project()),
@@ -49,6 +49,34 @@ export class Background implements OnApplicationBootstrap, OnModuleDestroy {
     await Promise.all([...this.loops, this.worker.stop()]);
     // A lease may have been granted while the loops were ending.
     await this.worker.stop();
+  }
+
+  /**
+   * Does what the loops would, until nothing is due, and answers true. If `signal` aborts first, it hands the
+   * unfinished work back to the queue and answers false.
+   */
+  async runDue(signal: AbortSignal): Promise<boolean> {
+    const { clock, stopping } = this.ports;
+    const lanes = Object.values(this.worker.lanes);
+    await new ClockRecovery(this.ports).wakeWork();
+    const started = await Promise.all(
+      this.periodicWork.map(({ command }) => this.commands.execute(command())),
+    );
+    const jobs = new Set(started.flat());
+    for (const job of jobs) void job.then(() => jobs.delete(job));
+    const running = (): Promise<unknown>[] => [...jobs, ...lanes.flatMap((lane) => lane.running())];
+
+    while (!signal.aborted && !stopping.signal.aborted) {
+      // Work that ends during this round may have made more work due, so only a round that began idle can be the last.
+      const wasIdle = running().length === 0;
+      const { caughtUp, moved } = await this.projector.advance();
+      const taken = (await Promise.all(lanes.map((lane) => this.takeDue(lane)))).flat();
+      if (wasIdle && caughtUp && taken.length === 0) return true;
+      const canGoOn = (moved && !caughtUp) || (caughtUp && running().length === 0);
+      if (!canGoOn) await Promise.race([...running(), clock.sleep(tickMs, signal)]);
+    }
+    await this.worker.stop();
+    return false;
   }
 
   private async repeat(during: string, round: () => Promise<void>): Promise<void> {
@@ -69,13 +97,16 @@ export class Background implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async lease(lane: WorkLane): Promise<void> {
-    const runs = await lane.takeDue();
-    const ended = runs.map((run) =>
-      run.catch((error: unknown) => this.events.publish(new BackgroundFailed('working', error))),
-    );
-    if (runs.length === 0) return this.pause(tickMs);
+    const ended = await this.takeDue(lane);
+    if (ended.length === 0) return this.pause(tickMs);
     // More may be due, so the next round begins as soon as there is room for it.
     await Promise.race([Promise.all(ended), this.ports.clock.sleep(tickMs)]);
+  }
+
+  private async takeDue(lane: WorkLane): Promise<Promise<unknown>[]> {
+    return (await lane.takeDue()).map((run) =>
+      run.catch((error: unknown) => this.events.publish(new BackgroundFailed('working', error))),
+    );
   }
 
   private pause(ms: number): Promise<void> {

@@ -53,5 +53,6 @@ export interface PeriodicWork {
   /** Names it in the log and the metrics when it fails. */
   readonly during: string;
   readonly everyMs: number;
-  readonly command: () => Command<void>;
+  /** Answers the jobs that it has started and that go on after it. They never reject. */
+  readonly command: () => Command<Promise<void>[]>;
 }

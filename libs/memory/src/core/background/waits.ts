@@ -27,7 +27,7 @@ export class Waits {
   /** Starts a conversation's work now, if a slot is free, rather than when the queue is next polled. */
   startSoon(streams: ConversationStreams): void {
     const { model } = this.worker.lanes;
-    if (!model.slots.hasRoomFor(streams.tenant)) return;
+    if (this.ports.worksOnDemand || !model.slots.hasRoomFor(streams.tenant)) return;
     model
       .claim(streams)
       .catch((error: unknown) => this.events.publish(new BackgroundFailed('working', error)));

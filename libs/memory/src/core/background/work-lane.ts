@@ -45,6 +45,11 @@ export class WorkLane {
     return lease && this.start(lease);
   }
 
+  /** The runs that are under way. None of these promises rejects. */
+  running(): Promise<unknown>[] {
+    return Array.from(this.runs.keys(), (run) => run.catch(() => {}));
+  }
+
   async stop(): Promise<void> {
     for (const ending of this.runs.values()) ending.abort();
     await Promise.allSettled(this.runs.keys());

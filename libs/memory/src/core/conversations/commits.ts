@@ -10,6 +10,7 @@ import { Ports } from '../ports/ports.js';
 import type { Conversation } from './conversation.js';
 import { type Addressed, Conversations } from './conversations.js';
 import { type Idempotent, IdempotentRequest, keyReused } from './idempotency.js';
+import { conversationIdOf, textSchemas } from './texts.js';
 
 export interface Change {
   /** Runs again after a lost race, so it must change nothing itself. */
@@ -31,6 +32,8 @@ export class EventsCommitted {
   constructor(
     readonly streams: ConversationStreams,
     readonly events: readonly Recorded[],
+    /** Only with `namesCommits`, and never for the log of a user's memories. */
+    readonly conversationId?: string,
   ) {}
 }
 
@@ -111,6 +114,8 @@ export class Commits {
     }
     if (proposed.length === 0) return [];
 
+    // Read first, since these events may be the ones that erase it.
+    const conversationId = this.ports.namesCommits ? await idOf(conversation, proposed) : undefined;
     const mark = request && ((keys: readonly Buffer[]) => request.mark(keys, proposed.length));
     const encoded = await encodeEvents(tip, proposed, { actor, now: clock.now(), randomBytes, mark });
     // Decoding first keeps out of the log what could not be read back.
@@ -118,9 +123,17 @@ export class Commits {
     await store.log.append(conversation.streams.events, tip.revision, encoded);
     conversation.apply(encoded, events);
     conversation.contents.keepAppended(encoded, events);
-    this.events.publish(new EventsCommitted(conversation.streams, events));
+    this.events.publish(new EventsCommitted(conversation.streams, events, conversationId));
     return events;
   }
+}
+
+async function idOf(conversation: Conversation, [first]: readonly Proposed[]): Promise<string | undefined> {
+  if (first?.type !== 'ConversationStarted')
+    return conversation.state.head.isUserLog ? undefined : conversationIdOf(conversation);
+  return first.data.isUserLog
+    ? undefined
+    : textSchemas.started.parse(JSON.parse(first.content!)).conversationId;
 }
 
 /** The tag is part of ids that prompts hold. Any twelve digits take four tokens, so it never changes what fits. */

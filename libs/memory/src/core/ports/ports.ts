@@ -16,14 +16,18 @@ export interface Clock {
   every(ms: number, tick: () => void): () => void;
 }
 
-const systemClock: Clock = {
-  now: () => Date.now(),
-  sleep: (ms, signal) => sleep(ms, undefined, { signal }).catch(() => undefined),
-  every(ms, tick) {
-    const timer = setInterval(tick, ms);
-    return () => clearInterval(timer);
-  },
-};
+/** Without `keepsProcessAlive`, a process that has nothing else to do exits in the middle of a sleep. */
+export function systemClock({ keepsProcessAlive }: { keepsProcessAlive: boolean }): Clock {
+  return {
+    now: () => Date.now(),
+    sleep: (ms, signal) => sleep(ms, undefined, { signal, ref: keepsProcessAlive }).catch(() => undefined),
+    every(ms, tick) {
+      const timer = setInterval(tick, ms);
+      if (!keepsProcessAlive) timer.unref();
+      return () => clearInterval(timer);
+    },
+  };
+}
 
 export type MemoryOptions = Pick<Ports, 'store' | 'summarizer'> & Partial<Omit<Ports, 'stopping'>>;
 
@@ -40,6 +44,10 @@ export class Ports {
   readonly textCacheBytes: number;
   /** The slots in each lane of background work. With 0, work is done only for a caller who waits. */
   readonly workers: number;
+  /** No loops run: the workers start only in `Background.runDue`. */
+  readonly worksOnDemand: boolean;
+  /** `EventsCommitted` names its conversation, which may cost a commit one more read. */
+  readonly namesCommits: boolean;
   readonly eventsBetweenSnapshots: number;
   readonly clock: Clock;
   readonly randomBytes: (length: number) => Buffer;
@@ -55,8 +63,10 @@ export class Ports {
     this.cacheBytes = options.cacheBytes ?? 96 * 1024 * 1024;
     this.textCacheBytes = options.textCacheBytes ?? 24 * 1024 * 1024;
     this.workers = options.workers ?? 8;
+    this.worksOnDemand = options.worksOnDemand ?? false;
+    this.namesCommits = options.namesCommits ?? false;
     this.eventsBetweenSnapshots = options.eventsBetweenSnapshots ?? 256;
-    this.clock = options.clock ?? systemClock;
+    this.clock = options.clock ?? systemClock({ keepsProcessAlive: true });
     this.randomBytes = options.randomBytes ?? pooledRandomBytes();
   }
 }

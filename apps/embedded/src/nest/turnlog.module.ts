@@ -1,0 +1,44 @@
+import { ConfigurableModuleBuilder, Logger, Module, type OnApplicationShutdown } from '@nestjs/common';
+import { Turnlog } from '#client';
+import { EmbeddedTurnlog } from '../embedded-turnlog.js';
+import { openTurnlog } from '../open-turnlog.js';
+import type { EmbeddedOptions } from '../options.js';
+import { CommitPublisher } from './commit-publisher.js';
+
+/** Commits go to the app's `EventBus`, in place of `onCommit`. */
+export type TurnlogModuleOptions = Omit<EmbeddedOptions, 'onCommit'>;
+
+const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } =
+  new ConfigurableModuleBuilder<TurnlogModuleOptions>()
+    .setClassMethodName('forRoot')
+    .setExtras({ isGlobal: true }, (module, { isGlobal }) => ({ ...module, global: isGlobal }))
+    .build();
+
+function open(options: TurnlogModuleOptions, publisher: CommitPublisher): Promise<EmbeddedTurnlog> {
+  const logger = new Logger('Turnlog');
+  return openTurnlog({
+    ...options,
+    onError: options.onError ?? ((error) => logger.error(error.message)),
+    onCommit: (commit) => publisher.publish(commit),
+  });
+}
+
+/** Runs Turnlog inside a Nest app, and provides its client as both `Turnlog` and `EmbeddedTurnlog`. */
+@Module({
+  providers: [
+    CommitPublisher,
+    { provide: Turnlog, useExisting: EmbeddedTurnlog },
+    { provide: EmbeddedTurnlog, useFactory: open, inject: [MODULE_OPTIONS_TOKEN, CommitPublisher] },
+  ],
+  exports: [Turnlog, EmbeddedTurnlog],
+})
+export class TurnlogModule extends ConfigurableModuleClass implements OnApplicationShutdown {
+  constructor(private readonly turnlog: EmbeddedTurnlog) {
+    super();
+  }
+
+  /** The last of Nest's hooks, so the app can still call Turnlog from the earlier ones. */
+  onApplicationShutdown(): Promise<void> {
+    return this.turnlog.close();
+  }
+}
