@@ -1,8 +1,11 @@
-import { readFileSync } from 'node:fs';
+import { execFile } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { promisify } from 'node:util';
 import { runInNewContext } from 'node:vm';
 import { build, type Rollup } from 'vite';
 import { expect, it } from 'vitest';
-import { packagesLoadedBy, root, runNode } from '../cli/run.js';
+import { packagesLoadedBy, root, runNode, scratchFolder } from '../cli/run.js';
+import { lacks } from '../support/needs.js';
 import { useTurnlog } from './fixtures.js';
 
 const used = useTurnlog();
@@ -25,7 +28,7 @@ it("works in a browser's bundle, with nothing of Node", async () => {
     logLevel: 'error',
     build: {
       write: false,
-      lib: { entry: `${root}dist/libs/client/src/index.js`, name: 'client', formats: ['iife'] },
+      lib: { entry: `${root}packages/client/dist/client/src/index.js`, name: 'client', formats: ['iife'] },
     },
   })) as Rollup.RollupOutput[];
   const page = {
@@ -39,6 +42,60 @@ it("works in a browser's bundle, with nothing of Node", async () => {
   };
   const script = `new client.Turnlog().conversation('page').appendMessages({ messages: [{ role: 'user', content: 'Hi.' }] })`;
   expect(await runInNewContext(`${bundle?.output[0].code};${script}`, page)).toMatchObject({ lastTurn: 1 });
+});
+
+it.skipIf(lacks('workerd'))('works in a Cloudflare Worker, which has only fetch', async () => {
+  const cwd = scratchFolder();
+  const lib = {
+    entry: `${root}test/client/worker.js`,
+    formats: ['es' as const],
+    fileName: () => 'worker.js',
+  };
+  await build({ configFile: false, logLevel: 'error', build: { outDir: cwd, lib } });
+  const { url } = used.server;
+  // Whatever the worker fetches goes to the test's server.
+  writeFileSync(
+    `${cwd}/config.capnp`,
+    `using Workerd = import "/workerd/workerd.capnp";
+    const config :Workerd.Config = (services = [
+      (name = "turnlog", external = (address = "${new URL(url).host}", http = ())),
+      (name = "app", worker = (modules = [(name = "app", esModule = embed "worker.js")], globalOutbound = "turnlog",
+        compatibilityDate = "2025-01-01", bindings = [(name = "url", text = "${url}")])),
+    ]);`,
+  );
+  const { stdout } = await promisify(execFile)(process.env.TURNLOG_TEST_WORKERD!, ['test', 'config.capnp'], {
+    cwd,
+  });
+  expect(JSON.parse(stdout)).toMatchObject({
+    globals: ['undefined', 'undefined'],
+    refusal: 'not_found',
+    imported: [1],
+    event: 'ConversationStarted',
+    prompt: [{ role: 'user', content: [{ type: 'file', data: 'JVBERi0=' }] }],
+    messages: [{ role: 'user', content: 'Hello.' }],
+  });
+});
+
+it('has a package of its own, with the same version, entry points and dependencies', () => {
+  const [whole, client] = ['', 'packages/client/'].map((folder) =>
+    JSON.parse(readFileSync(`${root}${folder}package.json`, 'utf8')),
+  );
+  const ranges = (manifest: any) => ({
+    ...manifest.devDependencies,
+    ...manifest.dependencies,
+    ...manifest.peerDependencies,
+  });
+  // The client takes only a type from the MCP SDK, so any release of it will do.
+  const { '@modelcontextprotocol/sdk': _, ...shared } = ranges(client);
+  expect(ranges(whole)).toMatchObject(shared);
+  expect(client.version).toBe(whole.version);
+  const ofClient = Object.values<any>(whole.exports).flatMap(
+    (entry) => /dist\/libs\/(client.*)/.exec(entry.default)?.[1] ?? [],
+  );
+  expect(Object.values(client.exports)).toEqual([
+    ...ofClient.map((path) => `./dist/${path}`),
+    './package.json',
+  ]);
 });
 
 it("has types that the providers' SDKs accept without a cast", async () => {

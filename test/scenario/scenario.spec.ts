@@ -15,7 +15,8 @@ const kinds = storeKinds();
 describe.each([
   ...kinds.map((kind) => ({ transportName: 'REST' as const, kind })),
   ...forRules(kinds).map((kind) => ({ transportName: 'gRPC' as const, kind })),
-])('over $transportName, on $kind.name', ({ transportName, kind }) => {
+  ...kinds.map((kind) => ({ transportName: 'embedded' as const, kind })),
+])('$transportName, on $kind.name', ({ transportName, kind }) => {
   const story = useStory(transportName, kind);
   turnsAndSettings(story);
   prompts(story);

@@ -3,7 +3,7 @@ import { type ErrorCode, type Operation, type OperationName, operations } from '
 import { openStore, type Store } from '#store';
 import { TestServer } from '../support/server.js';
 import type { FreshStore, StoreKind } from '../support/stores.js';
-import { isArchive, type Outcome, type Transport, transports } from './transports.js';
+import { isArchive, limits, type Outcome, type Transport, transports } from './transports.js';
 
 export const patiently = { timeout: 60_000, interval: 25 };
 export const reason = 'A test.';
@@ -37,13 +37,14 @@ export function useStory(transportName: keyof typeof transports, kind: StoreKind
   beforeAll(async () => {
     files = await kind.create();
     store = await openStore(files.options);
-    const env = { TURNLOG_MAX_REQUEST_BYTES: '200000', TURNLOG_MAX_MESSAGES: '100' };
+    // Beside an embedded Turnlog the server only answers for comparison, and does none of the background work.
+    const env = { ...limits, ...(transportName === 'embedded' && { TURNLOG_WORKERS: '0' }) };
     server = await TestServer.start({ store: files, env, memory: { store } });
-    transport = transports[transportName](server);
+    transport = await transports[transportName](server, store);
     other = transports[transportName === 'REST' ? 'gRPC' : 'REST'](server);
   });
   afterAll(async () => {
-    for (const each of [transport, other]) each.close();
+    for (const each of [transport, other]) await each.close();
     await server.close();
     await store.close();
     await files.cleanUp();
@@ -83,5 +84,6 @@ export function useStory(transportName: keyof typeof transports, kind: StoreKind
     (name: OperationName, fields: object = {}) =>
       call(name, { conversationId, ...fields });
 
-  return { call, expectRefused, chatWith, served, met, store: () => store, other: () => other };
+  const needsKey = transportName !== 'embedded';
+  return { call, expectRefused, needsKey, chatWith, served, met, store: () => store, other: () => other };
 }

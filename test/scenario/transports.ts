@@ -1,5 +1,6 @@
 import { type ServiceError, status } from '@grpc/grpc-js';
 import { expect } from 'vitest';
+import type { Turnlog } from '#client';
 import {
   errorTable,
   type Operation,
@@ -8,8 +9,12 @@ import {
   type Problem,
   type TurnlogError,
 } from '#contracts';
+import type { Store } from '#store';
+import { startEmbedded } from '../../apps/embedded/src/start-embedded.js';
 import { GrpcClient, problemIn } from '../grpc/client.js';
 import type { TestServer } from '../support/server.js';
+
+export const limits = { TURNLOG_MAX_REQUEST_BYTES: '200000', TURNLOG_MAX_MESSAGES: '100' };
 
 export type Refusal = Pick<Problem, 'code' | 'detail' | 'path' | 'requiredTokens' | 'retryAfterMs'>;
 
@@ -18,17 +23,17 @@ export type Outcome = { answer: any; refusal?: undefined } | { answer?: undefine
 
 export interface Transport {
   send(name: OperationName, fields: object, key?: string): Promise<Outcome>;
-  close(): void;
+  close(): unknown;
 }
 
 export const isArchive = (name: OperationName) => name === 'exportConversation' || name === 'exportMemories';
 
-function rest(server: TestServer): Transport {
+function typedClient(clientWith: (key?: string) => Turnlog, close?: Transport['close']): Transport {
   return {
-    async send(name, fields, key = '') {
+    async send(name, fields, key) {
       const operation: Operation = operations[name];
       try {
-        const answer = (server.clientWith(key)[name] as (fields: object) => any)(fields);
+        const answer = (clientWith(key)[name] as (fields: object) => any)(fields);
         if (!operation.streams) return { answer: await answer };
         const items = [];
         for await (const item of answer) items.push(item);
@@ -39,8 +44,15 @@ function rest(server: TestServer): Transport {
         return { refusal: { code, detail: message, ...facts } };
       }
     },
-    close() {},
+    close: () => close?.(),
   };
+}
+
+const rest = (server: TestServer) => typedClient((key = '') => server.clientWith(key));
+
+async function inProcess(_server: TestServer, store: Store) {
+  const turnlog = await startEmbedded({ maxRetries: 0, onError() {} }, limits, { store });
+  return typedClient((apiKey) => (apiKey === undefined ? turnlog : turnlog.as({ apiKey })), turnlog.close);
 }
 
 function grpc(server: TestServer): Transport {
@@ -64,4 +76,4 @@ function grpc(server: TestServer): Transport {
   };
 }
 
-export const transports = { REST: rest, gRPC: grpc };
+export const transports = { REST: rest, gRPC: grpc, embedded: inProcess };

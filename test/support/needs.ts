@@ -41,6 +41,7 @@ const needs = {
     isMet: () => canResolve('@huggingface/transformers'),
     remedy: 'Run: eval "$(.ci/tools embedder)"',
   },
+  workerd: { isMet: () => env.TURNLOG_TEST_WORKERD, remedy: 'Run: eval "$(.ci/tools workerd)"' },
 };
 
 const reported = new Set<string>();

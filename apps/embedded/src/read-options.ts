@@ -54,7 +54,7 @@ interface VariableTree {
 const callerShape = {
   tenant: operations.createKey.request.shape.tenant,
   actor: z.string().min(1).max(200).optional(),
-  apiKey: z.string().trim().optional(),
+  apiKey: z.string().optional(),
 };
 const callerSchema = optionsObject(callerShape);
 const listener = z.custom((value) => typeof value === 'function', 'expected a function').optional();
@@ -71,16 +71,41 @@ const optionsSchema = optionsObject({
 /** Throws `invalid_request`, naming the bad option or variable but never its value. */
 export function readOptions(options: EmbeddedOptions, env: Environment): ServiceConfig {
   const overrides = [...overridesOf(variables, check(optionsSchema, options))];
-  return serviceConfigOf(readVariables(serviceVariables, env, overrides));
+  const nameOf = (variable: string): string => {
+    const { name, value } = overrides.find((override) => override.variable === variable)!;
+    return value === undefined && env[variable] ? variable : name;
+  };
+  const config = serviceConfigOf(readVariables(serviceVariables, env, overrides), nameOf);
+  if (lacksKind(options.summarizer) && config.summarizer.kind === 'extractive')
+    throw invalidField('summarizer.kind', 'is needed to use a model. Choose openai or anthropic.');
+  if (lacksKind(options.embedder) && !config.embedder)
+    throw invalidField('embedder.kind', 'is needed to use a model. Choose openai or local.');
+  return config;
+}
+
+/** Without a `kind`, the model that the other fields name would silently go unused. */
+function lacksKind({ kind, ...model }: { readonly kind?: string | undefined } = {}): boolean {
+  return kind === undefined && Object.values(model).some((value) => value !== undefined);
 }
 
 /** Whoever can open the database holds everything in it, so a caller without a key has every scope. */
 export function identityOf(options: CallerOptions): Identity {
-  const { tenant, actor, apiKey } = check(callerSchema, options);
+  const { tenant, actor, apiKey } = options;
   if (apiKey === undefined)
     return { caller: { tenant: tenant ?? defaultTenant, actor: actor ?? 'embedded', scopes } };
-  if (tenant === undefined && actor === undefined) return { credentials: { key: apiKey } };
+  if (tenant === undefined && actor === undefined) return { credentials: { key: apiKey.trim() } };
   throw invalidField('apiKey', 'decides the tenant and the actor, so leave those out.');
+}
+
+/** The identity for `as`. A key or a tenant that a request failed to bring must not mean the opener's own rights. */
+export function otherIdentityOf(caller: CallerOptions, opener: CallerOptions): Identity {
+  const given = check(callerSchema, caller);
+  const missing = Object.entries(caller).find(([, value]) => value === undefined);
+  if (missing) throw invalidField(missing[0], 'is undefined.');
+  if (given.apiKey !== undefined) return identityOf(given);
+  if (given.tenant !== undefined) return identityOf({ actor: opener.actor, ...given });
+  if (given.actor !== undefined) return identityOf({ ...opener, ...given });
+  throw invalidField('options', 'expected a tenant, an actor or an apiKey.');
 }
 
 /** A misspelt `database` would otherwise put the conversations in the default file. */

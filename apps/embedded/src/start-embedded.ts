@@ -20,7 +20,7 @@ import { InProcessTransport } from './in-process-transport.js';
 import { listen } from './listeners.js';
 import { keepingAlive, maxTimerMs, OpenCalls } from './open-calls.js';
 import type { EmbeddedOptions } from './options.js';
-import { identityOf, readOptions } from './read-options.js';
+import { identityOf, otherIdentityOf, readOptions } from './read-options.js';
 
 const maxRunMs = 15 * 60_000;
 
@@ -31,8 +31,7 @@ export async function startEmbedded(
   overrides: Partial<MemoryOptions> = {},
 ): Promise<EmbeddedTurnlog> {
   const config = readOptions(options, env);
-  const { tenant, actor, apiKey, timeoutMs, maxRetries } = options;
-  const identity = identityOf({ tenant, actor, apiKey });
+  const identity = identityOf(options);
   const cleanUps = new CleanUps();
   const opened = await keepingAlive(async () => {
     const settings = {
@@ -53,14 +52,14 @@ export async function startEmbedded(
 
   const calls = new OpenCalls();
   const engine = { id: randomUUID(), gateway: gatewayTo(opened), limits: opened.memory.ports.limits, calls };
-  const sending = { timeoutMs, maxRetries };
+  const sending = { timeoutMs: options.timeoutMs, maxRetries: options.maxRetries };
   const close = async (): Promise<void> => {
     // Stopping the memory is what ends the calls that wait for background work.
     await Promise.all([calls.close(), opened.close()]).finally(() => cleanUps.run());
   };
   let closing: Promise<void> | undefined;
   return new EmbeddedTurnlog(sending, new InProcessTransport(engine, identity), {
-    as: (caller) => new Turnlog(sending, new InProcessTransport(engine, identityOf(caller))),
+    as: (caller) => new Turnlog(sending, new InProcessTransport(engine, otherIdentityOf(caller, options))),
     runBackgroundWork: (run = {}) => calls.run(() => runDue(opened.get(Background), run)),
     close: () => (closing ??= keepingAlive(close)),
   });

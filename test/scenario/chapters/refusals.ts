@@ -2,7 +2,7 @@ import { expect, it, vi } from 'vitest';
 import { type ErrorCode, type OperationName, scopes, TurnlogError } from '#contracts';
 import { type Story, user } from '../story.js';
 
-export function refusals({ call, expectRefused, other, store }: Story) {
+export function refusals({ call, expectRefused, needsKey, other, store }: Story) {
   it.each<[OperationName, object, ErrorCode, string | undefined]>([
     ['appendMessages', { messages: [] }, 'invalid_request', 'messages'],
     [
@@ -75,7 +75,8 @@ export function refusals({ call, expectRefused, other, store }: Story) {
 
   it('asks for a key once there is one, and holds it to its scopes and its rate', async () => {
     const root = await call('createKey', { scopes: [...scopes] });
-    await expectRefused('getSettings', {}, { code: 'unauthenticated' });
+    // Whoever opens the database itself needs no key.
+    await (needsKey ? expectRefused('getSettings', {}, { code: 'unauthenticated' }) : call('getSettings'));
     const { key, keyId } = await call(
       'createKey',
       { scopes: ['read'], tenant: 'acme', requestsPerMinute: 1 },

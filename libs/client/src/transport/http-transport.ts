@@ -13,6 +13,21 @@ const runtime = globalThis as {
 
 const mediaTypes = { lines: 'application/x-ndjson', events: 'text/event-stream' };
 
+let redirectMode: 'error' | 'manual' | undefined;
+
+/**
+ * Following a redirect could change a write into a GET. Only with `error` does Node keep no copy of a whole upload,
+ * but Cloudflare Workers refuse that mode.
+ */
+function redirectModeOfRuntime(): 'error' | 'manual' {
+  try {
+    new Request('http://localhost', { redirect: 'error' });
+    return 'error';
+  } catch {
+    return 'manual';
+  }
+}
+
 /** Calls a server's REST API, with nothing but `fetch`. */
 export class HttpTransport implements Transport {
   readonly url: string;
@@ -79,8 +94,7 @@ export class HttpTransport implements Transport {
       method: operation.method,
       headers: { ...this.#headers, ...headersOf(request), accept },
       signal: attempt.signal,
-      // To follow a redirect, `fetch` would keep a copy of the whole upload, and could change a write into a GET.
-      redirect: 'error',
+      redirect: (redirectMode ??= redirectModeOfRuntime()),
       ...bodyOf(request, attempt),
     });
     const type = response.headers.get('content-type') ?? 'no content type';

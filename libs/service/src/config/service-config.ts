@@ -18,16 +18,22 @@ export abstract class ServiceConfig {
   abstract readonly workers: number;
 }
 
-export function serviceConfigOf(vars: ServiceVariables): Readonly<ServiceConfig> {
+type NameOf = (variable: keyof ServiceVariables) => string;
+
+/** `nameOf` says what an error calls a setting. */
+export function serviceConfigOf(
+  vars: ServiceVariables,
+  nameOf: NameOf = (variable) => variable,
+): Readonly<ServiceConfig> {
   return {
     store: {
       database: vars.TURNLOG_DATABASE,
       eventStore: vars.TURNLOG_EVENT_STORE,
       masterKey: vars.TURNLOG_MASTER_KEY,
     },
-    summarizer: summarizerOf(vars),
+    summarizer: summarizerOf(vars, nameOf),
     embedder: embedderOf(vars),
-    models: readModels(vars.TURNLOG_MODELS),
+    models: readModels(vars.TURNLOG_MODELS, nameOf('TURNLOG_MODELS')),
     limits: {
       requestBytes: vars.TURNLOG_MAX_REQUEST_BYTES,
       messagesPerRequest: vars.TURNLOG_MAX_MESSAGES,
@@ -40,11 +46,14 @@ export function serviceConfigOf(vars: ServiceVariables): Readonly<ServiceConfig>
   };
 }
 
-function summarizerOf(vars: ServiceVariables): ServiceConfig['summarizer'] {
+function summarizerOf(vars: ServiceVariables, nameOf: NameOf): ServiceConfig['summarizer'] {
   const { TURNLOG_SUMMARIZER: kind, TURNLOG_SUMMARIZER_MODEL: model } = vars;
   if (kind === 'extractive') return { kind };
   if (model === undefined) {
-    throw invalidField('TURNLOG_SUMMARIZER_MODEL', `the ${kind} summarizer needs the name of a model.`);
+    throw invalidField(
+      nameOf('TURNLOG_SUMMARIZER_MODEL'),
+      `the ${kind} summarizer needs the name of a model.`,
+    );
   }
   return {
     kind,

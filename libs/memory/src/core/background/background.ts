@@ -73,7 +73,7 @@ export class Background implements OnApplicationBootstrap, OnModuleDestroy {
       const taken = (await Promise.all(lanes.map((lane) => this.takeDue(lane)))).flat();
       if (wasIdle && caughtUp && taken.length === 0) return true;
       const canGoOn = (moved && !caughtUp) || (caughtUp && running().length === 0);
-      if (!canGoOn) await Promise.race([...running(), clock.sleep(tickMs, signal)]);
+      if (!canGoOn) await Promise.race([...running(), clock.sleep(tickMs)]);
     }
     await this.worker.stop();
     return false;
