@@ -19,9 +19,13 @@ export default {
 
     const memory = turnlogMiddleware({ turnlog, conversationId: 'file', budget: 8000 });
     const file = { type: 'file', mediaType: 'application/pdf', data: new TextEncoder().encode('%PDF-') };
-    const { prompt } = await memory.transformParams({
-      type: 'generate',
-      model: { specificationVersion: 'v3', provider: 'any', modelId: 'any' },
+    let prompt;
+    const doGenerate = async (params) => {
+      prompt = params.prompt;
+      return { content: [], finishReason: { unified: 'stop' } };
+    };
+    await memory.wrapGenerate({
+      model: { specificationVersion: 'v3', provider: 'any', modelId: 'any', doGenerate },
       params: { prompt: [{ role: 'user', content: [file] }] },
     });
 
