@@ -172,9 +172,18 @@ class Reader {
   }
 
   private async stopAll(): Promise<void> {
-    // npm passes no signal on, so the whole process group gets it.
-    for (const child of this.running.keys()) process.kill(-child.pid!);
+    for (const child of this.running.keys()) stopGroupOf(child);
     await Promise.all(this.running.values());
+  }
+}
+
+/** The shell and npm stand between this process and a server, so the whole process group gets the signal. */
+function stopGroupOf({ pid }: ChildProcessWithoutNullStreams): void {
+  try {
+    process.kill(-pid!);
+  } catch (error) {
+    // A group can be gone before its `close` event arrives.
+    if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
   }
 }
 
