@@ -49,7 +49,8 @@ export type ResponseOf<Name extends OperationName> = z.output<Operations[Name]['
 export function parseRequest<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
   const { data, error } = schema.safeParse(value);
   if (!error) return data as z.output<Schema>;
-  const [issue] = error.issues;
+  // A misspelt field also leaves the right one missing, and the misspelling is the cause.
+  const issue = error.issues.find(({ code }) => code === 'unrecognized_keys') ?? error.issues[0];
   const path = issue?.path ?? [];
   if (issue?.code === 'unrecognized_keys') {
     throw invalidField(
