@@ -75,6 +75,13 @@ describe.each(Object.entries(askers))('%s', (_, ask) => {
   });
 });
 
+it('does not hide a closed Turnlog behind the fallback', async () => {
+  const turnlog = await open();
+  await turnlog.close();
+  const options = { turnlog, conversationId: 'chat', budget: 2000, fallback: new Fallback() };
+  await expect(askers['the AI SDK middleware']!(options, 'Hello.')).rejects.toMatchObject({ code: 'closed' });
+});
+
 it("keeps a useChat app's messages", async () => {
   const chat = aiSdk.turnlogChat({ turnlog: await open(), conversationId: 'chat', budget: 2000 });
   const messages = [

@@ -1,17 +1,33 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import type { Commit } from '../../apps/embedded/src/index.js';
+import { startEmbedded } from '../../apps/embedded/src/start-embedded.js';
 import { chatter, faultyChain, rule, user } from '../e2e/fixtures.js';
+import { topicEmbedder } from '../recall/fixtures.js';
 import { storeKinds } from '../support/stores.js';
 import { freshStore, open, patiently, scriptedSummarizer } from './fixtures.js';
 
 const settings = { leafTurns: 4, rollUpInputs: 2, keepTurns: 1 };
 
-it('summarizes by itself', async () => {
+it('summarizes by itself, also while the app calls it without a pause', async () => {
   const chat = (await open()).conversation('chat');
   await chat.putConversation({ settings });
   await chat.appendMessages({ messages: chatter(17) });
-  await vi.waitFor(async () => expect((await chat.listSummaries()).summaries).toHaveLength(7), patiently);
+  const deadline = performance.now() + patiently.timeout;
+  while ((await chat.listSummaries()).summaries.length < 7 && performance.now() < deadline);
+  expect((await chat.listSummaries()).summaries).toHaveLength(7);
+});
+
+it('works through a backlog while the app makes no call', async () => {
+  const { model, summarizer } = await scriptedSummarizer();
+  const chat = (await open({ summarizer })).conversation('chat');
+  await chat.putConversation({ settings });
+  model.next('held');
+  await chat.appendMessages({ messages: chatter(17) });
+  // Long enough for the workers to begin a rest.
+  await Promise.all([model.called(), sleep(2500)]);
+  model.release();
+  await vi.waitFor(() => expect(model.calls).toHaveLength(7), patiently);
 });
 
 describe.each(storeKinds())('with background work off, on $name', (kind) => {
@@ -57,7 +73,10 @@ describe('a run', () => {
     expect(status).toBe('running');
 
     const second = await open(options);
-    await second.runBackgroundWork();
+    expect(await second.runBackgroundWork({ signal: AbortSignal.abort() })).toEqual({ isDone: false });
+    await sleep(100);
+    expect(await second.getErasure({ erasureId })).toMatchObject({ status: 'running' });
+    expect(await second.runBackgroundWork()).toEqual({ isDone: true });
     expect(await second.getErasure({ erasureId })).toMatchObject({ status: 'succeeded', erased: 20 });
   });
 
@@ -87,6 +106,57 @@ describe('a run', () => {
     expect(await turnlog.runBackgroundWork()).toEqual({ isDone: true });
     expect(onError.mock.calls[0]?.[0].message).toMatch(/^Turnlog's summarizer failed: /);
     expect((await turnlog.getConversation({ conversationId: 'chat' })).failures).not.toEqual([]);
+  });
+
+  it('does not retry, though a retry falls due while it waits for other work', async () => {
+    const { model, summarizer } = await scriptedSummarizer();
+    model.next('held').always({ status: 500 });
+    const turnlog = await open({ summarizer, background: false, onError() {} });
+    for (const conversationId of ['a', 'b', 'c']) {
+      await turnlog.putConversation({ conversationId, settings });
+      await turnlog.appendMessages({ conversationId, messages: chatter(5) });
+    }
+    const run = turnlog.runBackgroundWork();
+    const failed = async () =>
+      (
+        await Promise.all(
+          ['a', 'b', 'c'].map((conversationId) => turnlog.getConversation({ conversationId })),
+        )
+      ).flatMap(({ failures }) => failures);
+    await vi.waitFor(async () => expect(await failed()).toHaveLength(2), patiently);
+    const { now } = Date;
+    vi.spyOn(Date, 'now').mockImplementation(() => now() + 4000);
+    await sleep(500);
+    model.release();
+    expect(await run).toEqual({ isDone: true });
+    expect(model.calls).toHaveLength(3);
+  });
+
+  it('stops only its own work', async () => {
+    const { model, summarizer } = await scriptedSummarizer();
+    model.next('held');
+    const turnlog = await open({ summarizer, background: false });
+    await turnlog.putConversation({ conversationId: 'chat', settings });
+    await turnlog.appendMessages({ conversationId: 'chat', messages: chatter(5) });
+    const patient = turnlog.runBackgroundWork();
+    await model.called();
+    expect(await turnlog.runBackgroundWork({ timeoutMs: 50 })).toEqual({ isDone: false });
+    model.release();
+    expect(await patient).toEqual({ isDone: true });
+    expect(model.calls).toHaveLength(1);
+  });
+
+  it('expires old turns, and embeds the others', async () => {
+    const embedder = topicEmbedder();
+    const embed = vi.spyOn(embedder, 'embed');
+    const turnlog = await startEmbedded({ database: ':memory:', background: false }, {}, { embedder });
+    onTestFinished(() => turnlog.close());
+    const chat = turnlog.conversation('chat');
+    await chat.putConversation({ settings: { retention: { maxTurns: 2 } } });
+    await chat.appendMessages({ messages: chatter(5) });
+    expect(await turnlog.runBackgroundWork()).toEqual({ isDone: true });
+    expect(JSON.stringify(embed.mock.calls).match(/Question \d/g)).toEqual(['Question 4', 'Question 5']);
+    expect(JSON.stringify(await chat.listTurns())).not.toContain('Question 3');
   });
 
   it('leaves alone the work that another instance is doing', async () => {

@@ -109,6 +109,11 @@ it('takes and refuses loosely typed input just as a server does', async () => {
   expect(embedded[1]).toContain('1970-01-01');
 });
 
+it('names a misspelt field, and not the one that is then missing', async () => {
+  const request = { conversationId: 'chat', message: hello.messages };
+  await expect((await open()).appendMessages(request as never)).rejects.toThrow('message: is not a field');
+});
+
 it('moves an archive whole, long numbers too', async () => {
   const [from, to] = [await open(), await open()];
   const message = '{"role":"user","content":"Hi.",\n"id":12345678901234567890}';

@@ -159,6 +159,20 @@ it("writes a failure in the background to the app's log", async () => {
   );
 });
 
+it('needs no options', async () => {
+  vi.stubEnv('TURNLOG_DATABASE', database);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const app = await startApp({ imports: [TurnlogModule.forRoot()] });
+  expect(await app.get(Turnlog).appendMessages(hello)).toMatchObject({ lastTurn: 1 });
+});
+
+it('calls an onCommit that it is given', async () => {
+  const onCommit = vi.fn<() => void>();
+  const app = await startApp({ imports: [TurnlogModule.forRoot({ database, onCommit })] });
+  await app.get(Turnlog).appendMessages(hello);
+  expect(onCommit).toHaveBeenCalledOnce();
+});
+
 it('stops the app from starting on a bad option', async () => {
   await expect(startApp({ imports: [TurnlogModule.forRoot({ database: 'mysql://db' })] })).rejects.toThrow(
     /^database: /,

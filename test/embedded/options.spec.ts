@@ -72,3 +72,14 @@ it('reads a master key that ends in a line break as the server would, and refuse
   expect((await second.listTurns({ conversationId: 'chat' })).turns).toHaveLength(1);
   await expect(open({ ...store, masterKey: 'x'.repeat(32) })).rejects.toThrow(/master key/i);
 });
+
+it('does not take a database that is undefined for the default file', () => {
+  expect(() => readOptions({ database: undefined }, {})).toThrow(/^database: is undefined/);
+  expect(readOptions({}, {}).store.database).toBe('./data/turnlog.db');
+});
+
+it('refuses a misspelt option of a run', async () => {
+  await expect((await open()).runBackgroundWork({ timeout: 5 } as never)).rejects.toThrow(
+    /^timeout: is no option/,
+  );
+});

@@ -5,7 +5,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { packagesLoadedBy, runNode, spawnNode } from '../cli/run.js';
 import { chatter, storedMessages, user } from '../e2e/fixtures.js';
 import { ServerProcess } from '../support/server.js';
-import { storeKinds } from '../support/stores.js';
+import { sqlKinds, storeKinds } from '../support/stores.js';
 import { freshStore, open, scriptedSummarizer } from './fixtures.js';
 
 const module = (code: string) => ['--input-type=module', '--eval', code];
@@ -84,6 +84,28 @@ describe.each(storeKinds())('a script on $name', (kind) => {
       expect(await chat.getReceipt({ receiptId })).toMatchObject({ exact: true });
     expect(await chat.verify()).toMatchObject({ ok: true });
   });
+});
+
+it('exits without working through a backlog that it finds', async () => {
+  const { model, summarizer } = await scriptedSummarizer();
+  const store = await freshStore();
+  const other = await open({ ...store, background: false });
+  await other.putSettings({ leafTurns: 2 });
+  for (let index = 0; index < 20; index++)
+    await other.appendMessages({ conversationId: `${index}`, messages: chatter(200) });
+  model.always(() => (setTimeout(() => model.release(), 100), 'held'));
+  const ran = await runNode(
+    module(
+      script({ ...store, summarizer, workers: 2 }, 'await new Promise((done) => setTimeout(done, 800));'),
+    ),
+  );
+  expect(ran).toEqual({ code: 0, stdout: '', stderr: '' });
+  expect(model.calls.length).toBeLessThan(1000);
+});
+
+it.each(sqlKinds())('exits on $name though it left a stream of events unfinished', async (kind) => {
+  const ran = await runNode(module(script(await freshStore(kind), 'await chat.followEvents().next();')));
+  expect(ran).toMatchObject({ code: 0 });
 });
 
 it('stays alive while the script follows events', async () => {

@@ -1,9 +1,10 @@
 import type { JsonObject } from '#client';
+import type { EventType } from '#conversation';
 
 /** An event as `listEvents` gives it, without its hash and its text. */
 export interface CommittedEvent {
   readonly revision: number;
-  readonly type: string;
+  readonly type: EventType;
   readonly recordedAt: string;
   readonly actor: string;
   readonly data: JsonObject;

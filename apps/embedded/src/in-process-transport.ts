@@ -50,13 +50,13 @@ export class InProcessTransport implements Transport {
 
   async stream(request: EncodedRequest, attempt: AbortController): Promise<AsyncIterable<string>> {
     const started = this.engine.calls.run(() => this.call(request, attempt)) as Promise<AsyncGenerator>;
-    this.engine.calls.addStream(attempt, async () => (await started).return(undefined));
+    const onEnd = this.engine.calls.abortAtClose(attempt, async () => (await started).return(undefined));
     try {
       const items = await unlessAborted(started, attempt.signal);
       const next = (): Promise<IteratorResult<unknown>> => this.run(attempt, () => items.next());
       // Over HTTP a stream of lines starts with its first line, so a failure before that one is retried.
       const { streams }: Operation = operations[request.name];
-      return textsOf(next, streams === 'lines' ? await next() : undefined);
+      return textsOf(next, streams === 'lines' ? await next() : undefined, onEnd);
     } catch (error) {
       attempt.abort(error);
       throw error;
@@ -116,9 +116,11 @@ async function* readLines(
 async function* textsOf(
   next: () => Promise<IteratorResult<unknown>>,
   first: IteratorResult<unknown> | undefined,
+  onEnd: () => void,
 ): AsyncGenerator<string, void> {
   for (let item = first ?? (await next()); !item.done; item = await next())
     yield writeJsonLine(item.value).trimEnd();
+  onEnd();
 }
 
 function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {

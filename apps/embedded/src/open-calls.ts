@@ -1,7 +1,9 @@
+import { setImmediate } from 'node:timers/promises';
 import { ConnectionError } from '#client';
+import { maxTimerMs } from '#contracts';
 
-/** A timer fires at once beyond this. */
-export const maxTimerMs = 2 ** 31 - 1;
+/** An app that has made no call for this long may have finished. */
+const idleAfterMs = 1000;
 
 /** Turnlog's own timers never keep the process alive, so whatever the app is waiting for must. */
 export async function keepingAlive<Value>(work: () => Promise<Value>): Promise<Value> {
@@ -16,33 +18,44 @@ export async function keepingAlive<Value>(work: () => Promise<Value>): Promise<V
 /** The calls that are under way. Closing waits for them, so that none meets a closed store. */
 export class OpenCalls {
   private readonly running = new Set<Promise<unknown>>();
-  private readonly streams = new Set<AbortController>();
+  private readonly endless = new Set<AbortController>();
   private isClosed = false;
+  private lastEndedAt = performance.now();
+
+  get isIdle(): boolean {
+    return this.running.size === 0 && performance.now() - this.lastEndedAt > idleAfterMs;
+  }
 
   /** Refuses once closing has begun. */
   async run<Value>(work: () => Promise<Value>): Promise<Value> {
     if (this.isClosed) throw closed();
-    return this.track(keepingAlive(work));
+    // SQLite answers without the event loop, so a loop of calls would starve timers, sockets and background work.
+    return this.track(keepingAlive(() => setImmediate().then(work)));
   }
 
-  /** Closing aborts `stream`. When it aborts, for whatever reason, `release` is called and awaited. */
-  addStream(stream: AbortController, release: () => Promise<unknown>): void {
-    this.streams.add(stream);
-    stream.signal.addEventListener('abort', () => {
-      this.streams.delete(stream);
-      void this.track(release()).catch(() => {});
+  /** For a call that may never end by itself. Whatever aborts it, `release` is awaited. Call the result when it ends. */
+  abortAtClose(call: AbortController, release = async (): Promise<unknown> => undefined): () => void {
+    const forget = (): void => void this.endless.delete(call);
+    this.endless.add(call);
+    call.signal.addEventListener('abort', () => {
+      forget();
+      this.track(release()).catch(() => {});
     });
+    return forget;
   }
 
   async close(): Promise<void> {
     this.isClosed = true;
-    for (const stream of this.streams) stream.abort(closed());
+    for (const call of this.endless) call.abort(closed());
     await Promise.allSettled(this.running);
   }
 
   private track<Value>(work: Promise<Value>): Promise<Value> {
     this.running.add(work);
-    return work.finally(() => this.running.delete(work));
+    return work.finally(() => {
+      this.running.delete(work);
+      this.lastEndedAt = performance.now();
+    });
   }
 }
 

@@ -11,6 +11,7 @@ import {
   type ServiceVariables,
   serviceVariables,
 } from '#service';
+import type { RunOptions } from './embedded-turnlog.js';
 import type { CallerOptions, EmbeddedOptions } from './options.js';
 
 export type Identity = { readonly caller: Caller } | { readonly credentials: Credentials };
@@ -58,11 +59,15 @@ const callerShape = {
 };
 const callerSchema = optionsObject(callerShape);
 const listener = z.custom((value) => typeof value === 'function', 'expected a function').optional();
+const milliseconds = z
+  .union([z.number().min(0), z.literal(Infinity)], 'expected a number of milliseconds')
+  .optional();
+const runSchema = optionsObject({ timeoutMs: milliseconds, signal: z.instanceof(AbortSignal).optional() });
 const optionsSchema = optionsObject({
   ...shapeOf(variables),
   ...callerShape,
   background: z.boolean().optional(),
-  timeoutMs: z.number().positive().or(z.literal(Infinity)).optional(),
+  timeoutMs: milliseconds,
   maxRetries: z.int().min(0).optional(),
   onCommit: listener,
   onError: listener,
@@ -71,6 +76,12 @@ const optionsSchema = optionsObject({
 /** Throws `invalid_request`, naming the bad option or variable but never its value. */
 export function readOptions(options: EmbeddedOptions, env: Environment): ServiceConfig {
   const overrides = [...overridesOf(variables, check(optionsSchema, options))];
+  // As from a variable that a deployment forgot. Its chats would go to a local file that may be thrown away.
+  if ('database' in options && options.database === undefined && !env.TURNLOG_DATABASE)
+    throw invalidField(
+      'database',
+      'is undefined. Give a path or a URL, or leave the option out for the default.',
+    );
   const nameOf = (variable: string): string => {
     const { name, value } = overrides.find((override) => override.variable === variable)!;
     return value === undefined && env[variable] ? variable : name;
@@ -81,6 +92,10 @@ export function readOptions(options: EmbeddedOptions, env: Environment): Service
   if (lacksKind(options.embedder) && !config.embedder)
     throw invalidField('embedder.kind', 'is needed to use a model. Choose openai or local.');
   return config;
+}
+
+export function readRunOptions(options: RunOptions): RunOptions {
+  return check(runSchema, options);
 }
 
 /** Without a `kind`, the model that the other fields name would silently go unused. */

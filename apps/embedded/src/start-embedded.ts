@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { EventBus } from '@nestjs/cqrs';
 import { Turnlog } from '#client';
-import { invalidField, TurnlogError } from '#contracts';
+import { TurnlogError } from '#contracts';
 import { Background, type MemoryOptions, type OpenedMemory, openMemory, systemClock } from '#memory';
 import {
   type AccessRules,
@@ -15,14 +15,13 @@ import {
   openResources,
   RateLimiter,
 } from '#service';
-import { EmbeddedTurnlog, type RunOptions, type RunResult } from './embedded-turnlog.js';
+import { EmbeddedTurnlog } from './embedded-turnlog.js';
 import { InProcessTransport } from './in-process-transport.js';
 import { listen } from './listeners.js';
-import { keepingAlive, maxTimerMs, OpenCalls } from './open-calls.js';
+import { keepingAlive, OpenCalls } from './open-calls.js';
 import type { EmbeddedOptions } from './options.js';
 import { identityOf, otherIdentityOf, readOptions } from './read-options.js';
-
-const maxRunMs = 15 * 60_000;
+import { runBackgroundWork } from './run-background-work.js';
 
 /** Rejects with a message of one line, and leaves nothing open. */
 export async function startEmbedded(
@@ -33,12 +32,14 @@ export async function startEmbedded(
   const config = readOptions(options, env);
   const identity = identityOf(options);
   const cleanUps = new CleanUps();
+  const calls = new OpenCalls();
   const opened = await keepingAlive(async () => {
     const settings = {
       clock: systemClock({ keepsProcessAlive: false }),
       workers: Math.max(1, config.workers),
       worksOnDemand: options.background === false || config.workers === 0,
       namesCommits: options.onCommit !== undefined,
+      isAppIdle: () => calls.isIdle,
       ...overrides,
     };
     try {
@@ -50,7 +51,6 @@ export async function startEmbedded(
   });
   listen(opened.get(EventBus), options);
 
-  const calls = new OpenCalls();
   const engine = { id: randomUUID(), gateway: gatewayTo(opened), limits: opened.memory.ports.limits, calls };
   const sending = { timeoutMs: options.timeoutMs, maxRetries: options.maxRetries };
   const close = async (): Promise<void> => {
@@ -60,7 +60,7 @@ export async function startEmbedded(
   let closing: Promise<void> | undefined;
   return new EmbeddedTurnlog(sending, new InProcessTransport(engine, identity), {
     as: (caller) => new Turnlog(sending, new InProcessTransport(engine, otherIdentityOf(caller, options))),
-    runBackgroundWork: (run = {}) => calls.run(() => runDue(opened.get(Background), run)),
+    runBackgroundWork: (run = {}) => runBackgroundWork(opened.get(Background), calls, run),
     close: () => (closing ??= keepingAlive(close)),
   });
 }
@@ -83,22 +83,4 @@ function gatewayTo({ memory }: OpenedMemory): Gateway {
   const keys = new ApiKeys(memory.ports.store.records);
   const limiter = new RateLimiter(rules, memory.ports);
   return new Gateway(new Authenticator(keys, rules), limiter, recorder, memory, new KeyOperations(keys));
-}
-
-async function runDue(
-  background: Background,
-  { timeoutMs = maxRunMs, signal }: RunOptions,
-): Promise<RunResult> {
-  if (!(timeoutMs >= 0)) throw invalidField('timeoutMs', 'expected a number of milliseconds.');
-  const stop = new AbortController();
-  const abort = (): void => stop.abort();
-  const timer = setTimeout(abort, Math.min(timeoutMs, maxTimerMs));
-  if (signal?.aborted) abort();
-  signal?.addEventListener('abort', abort);
-  try {
-    return { isDone: await background.runDue(stop.signal) };
-  } finally {
-    clearTimeout(timer);
-    signal?.removeEventListener('abort', abort);
-  }
 }

@@ -11,6 +11,7 @@ export type { FallbackOptions, FallbackPrompt, LossReason, LostMessages } from '
 export { lastTurns } from './last-turns.js';
 export type { MessageOf } from './messages.js';
 export type { CallOptions, TurnlogOptions } from './transport/options.js';
+// These two are for turnlog/embedded, and are not a stable interface.
 export type { EncodedRequest } from './transport/encode-request.js';
 export type { Transport } from './transport/transport.js';
 export { Turnlog } from './turnlog.js';

@@ -29,7 +29,7 @@ const senders = new WeakMap<Turnlog, Sender>();
 /** Equal for clients with the same server and credentials. A client from the other package equals only itself. */
 export function callerOf(turnlog: Turnlog): string {
   if (typeof turnlog?.conversation !== 'function')
-    throw invalidField('turnlog', 'must be a Turnlog, from turnlog/client.');
+    throw invalidField('turnlog', 'must be a client, from new Turnlog() or await openTurnlog().');
   return senders.get(turnlog)?.transport.caller ?? String(numberOf(turnlog));
 }
 

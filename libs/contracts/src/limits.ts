@@ -22,3 +22,6 @@ export function tooManyBytes(path: string, maxBytes: number): TurnlogError {
     'beginning with a user message that is stored.';
   return new TurnlogError('too_large', detail, { path });
 }
+
+/** `setTimeout` fires at once beyond this. */
+export const maxTimerMs = 2 ** 31 - 1;

@@ -1,3 +1,3 @@
 export * from '../index.js';
 export { EventsCommitted } from './events-committed.js';
-export { TurnlogModule, type TurnlogModuleOptions } from './turnlog.module.js';
+export { TurnlogModule } from './turnlog.module.js';

@@ -1,25 +1,27 @@
-import { ConfigurableModuleBuilder, Logger, Module, type OnApplicationShutdown } from '@nestjs/common';
+import {
+  ConfigurableModuleBuilder,
+  type DynamicModule,
+  Logger,
+  Module,
+  type OnApplicationShutdown,
+} from '@nestjs/common';
 import { Turnlog } from '#client';
 import { EmbeddedTurnlog } from '../embedded-turnlog.js';
 import { openTurnlog } from '../open-turnlog.js';
 import type { EmbeddedOptions } from '../options.js';
 import { CommitPublisher } from './commit-publisher.js';
 
-/** Commits go to the app's `EventBus`, in place of `onCommit`. */
-export type TurnlogModuleOptions = Omit<EmbeddedOptions, 'onCommit'>;
+const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } = new ConfigurableModuleBuilder<EmbeddedOptions>()
+  .setClassMethodName('forRoot')
+  .setExtras({ isGlobal: true }, (module, { isGlobal }) => ({ ...module, global: isGlobal }))
+  .build();
 
-const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } =
-  new ConfigurableModuleBuilder<TurnlogModuleOptions>()
-    .setClassMethodName('forRoot')
-    .setExtras({ isGlobal: true }, (module, { isGlobal }) => ({ ...module, global: isGlobal }))
-    .build();
-
-function open(options: TurnlogModuleOptions, publisher: CommitPublisher): Promise<EmbeddedTurnlog> {
+function open(publisher: CommitPublisher, options: EmbeddedOptions = {}): Promise<EmbeddedTurnlog> {
   const logger = new Logger('Turnlog');
   return openTurnlog({
     ...options,
     onError: options.onError ?? ((error) => logger.error(error.message)),
-    onCommit: (commit) => publisher.publish(commit),
+    onCommit: (commit) => Promise.all([publisher.publish(commit), options.onCommit?.(commit)]),
   });
 }
 
@@ -28,13 +30,17 @@ function open(options: TurnlogModuleOptions, publisher: CommitPublisher): Promis
   providers: [
     CommitPublisher,
     { provide: Turnlog, useExisting: EmbeddedTurnlog },
-    { provide: EmbeddedTurnlog, useFactory: open, inject: [MODULE_OPTIONS_TOKEN, CommitPublisher] },
+    { provide: EmbeddedTurnlog, useFactory: open, inject: [CommitPublisher, MODULE_OPTIONS_TOKEN] },
   ],
   exports: [Turnlog, EmbeddedTurnlog],
 })
 export class TurnlogModule extends ConfigurableModuleClass implements OnApplicationShutdown {
   constructor(private readonly turnlog: EmbeddedTurnlog) {
     super();
+  }
+
+  static override forRoot(options: EmbeddedOptions & { isGlobal?: boolean } = {}): DynamicModule {
+    return super.forRoot(options);
   }
 
   /** The last of Nest's hooks, so the app can still call Turnlog from the earlier ones. */

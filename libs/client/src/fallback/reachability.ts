@@ -6,7 +6,7 @@ const maxProbeWaitMs = 250;
 
 /** No answer came, or a 502, 503 or 504. Any other answer is a refusal, which a fallback must not hide. */
 export function isOutage(error: unknown): boolean {
-  if (error instanceof ConnectionError) return error.code !== 'unexpected_answer';
+  if (error instanceof ConnectionError) return !['unexpected_answer', 'closed'].includes(error.code);
   return hasErrorCode(error, 'store_unavailable');
 }
 

@@ -43,7 +43,7 @@ export function encodeRequest(name: OperationName, request: object): EncodedRequ
   const idempotencyKey = takesIdempotencyKey
     ? headerOf('idempotencyKey', take('idempotencyKey') ?? randomKey())
     : undefined;
-  const lines = operation.takesLines && linesOf(take('lines') as Lines);
+  const lines = operation.takesLines && encodeLines(take('lines') as Lines);
   const [query, body] = takesBody(operation) ? [{}, writeJson(fields)] : [queryOf(fields), undefined];
   const onlyReads = operation.method === 'GET' || operation.scope === 'read' || operation.scope === 'audit';
   return { name, params, query, idempotencyKey, body, lines, isRepeatable: takesIdempotencyKey || onlyReads };
@@ -75,7 +75,7 @@ function textOf(name: string, value: unknown): string {
   return String(value);
 }
 
-function linesOf(lines: Lines): string[] | AsyncGenerator<string> {
+function encodeLines(lines: Lines): string[] | AsyncGenerator<string> {
   const lineOf = (line: string | object): string =>
     writeJsonLine(typeof line === 'string' ? new JsonText(line) : line);
   if (Array.isArray(lines)) return lines.map(lineOf);

@@ -1,12 +1,9 @@
-import type { OperationName } from '#contracts';
+import { maxTimerMs, type OperationName } from '#contracts';
 import type { CallOptions } from './options.js';
 import { ConnectionError } from './connection-error.js';
 import { type EncodedRequest, encodeRequest } from './encode-request.js';
 import { backOff, mayRetry } from './retry.js';
 import type { Transport } from './transport.js';
-
-/** `setTimeout` fires at once beyond this. */
-const maxTimerMs = 2 ** 31 - 1;
 
 /** Sends operations over a transport, with timeouts and retries. */
 export class Sender {
@@ -88,15 +85,17 @@ async function* untilAborted(
 ): AsyncGenerator<string, void> {
   const abort = (): void => attempt.abort(signal?.reason);
   signal?.addEventListener('abort', abort);
+  let hasEnded = false;
   try {
     signal?.throwIfAborted();
     yield* items;
     attempt.signal.throwIfAborted();
+    hasEnded = true;
   } catch (error) {
     attempt.signal.throwIfAborted();
     throw error;
   } finally {
     signal?.removeEventListener('abort', abort);
-    attempt.abort();
+    if (!hasEnded) attempt.abort();
   }
 }

@@ -11,6 +11,6 @@ export interface Transport {
   readonly caller: string;
   /** Rejects once `attempt` aborts. */
   text(request: EncodedRequest, attempt: AbortController): Promise<string>;
-  /** Resolves once the stream has started, with a text for each item. Aborting `attempt` releases the stream. */
+  /** Resolves once the stream has started, with a text for each item. Aborting `attempt` ends it early. */
   stream(request: EncodedRequest, attempt: AbortController): Promise<AsyncIterable<string>>;
 }

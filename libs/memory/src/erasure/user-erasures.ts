@@ -25,18 +25,23 @@ const jobSchema = z.object({
 
 type Job = z.infer<typeof jobSchema>;
 
-class ResumeUserErasures extends Command<Promise<void>[]> {}
+class ResumeUserErasures extends Command<Promise<boolean>[]> {
+  constructor(readonly signal: AbortSignal) {
+    super();
+  }
+}
 
 export const unfinishedErasures: PeriodicWork = {
   during: 'erasing',
   everyMs: 5000,
-  command: () => new ResumeUserErasures(),
+  command: (signal) => new ResumeUserErasures(signal),
 };
 
 /** Deletes many conversations as one job. The job is durable before it starts, so any instance can finish it. */
 @CommandHandler(ResumeUserErasures)
 export class UserErasures implements ICommandHandler<ResumeUserErasures>, BeforeApplicationShutdown {
-  private readonly running = new Map<string, Promise<void>>();
+  /** A job stops when any of the signals of those who ran it aborts. */
+  private readonly running = new Map<string, { ended: Promise<boolean>; stoppers: Set<AbortSignal> }>();
 
   constructor(
     private readonly ports: Ports,
@@ -49,23 +54,23 @@ export class UserErasures implements ICommandHandler<ResumeUserErasures>, Before
   async start(
     { tenant, actor }: Caller,
     streams: Pick<Job, 'streamIds' | 'logId' | 'userDigest'>,
-  ): Promise<{ erasureId: string; ended: Promise<void> }> {
-    const { store, clock, randomBytes } = this.ports;
+  ): Promise<{ erasureId: string; ended: Promise<boolean> }> {
+    const { store, clock, randomBytes, stopping } = this.ports;
     const erasureId = `era_${randomBytes(12).toString('hex')}`;
     const job = { tenant, actor, requestedAt: clock.now(), ...streams, erased: 0 };
     await store.records.put(kinds.running, erasureId, job);
-    return { erasureId, ended: this.run(erasureId, job) };
+    return { erasureId, ended: this.run(erasureId, job, stopping.signal) };
   }
 
   /** Starts the unfinished jobs side by side, so that one that is long or keeps failing holds up no other. */
-  async execute(): Promise<Promise<void>[]> {
+  async execute({ signal }: ResumeUserErasures): Promise<Promise<boolean>[]> {
     const jobs = await this.ports.store.records.list(kinds.running);
-    return jobs.map(({ id, value }) => this.run(id, jobSchema.parse(value)));
+    return jobs.map(({ id, value }) => this.run(id, jobSchema.parse(value), signal));
   }
 
   /** At shutdown each job stops after the deletion that it is at. */
   async beforeApplicationShutdown(): Promise<void> {
-    await Promise.all(this.running.values());
+    await Promise.all(Array.from(this.running.values(), ({ ended }) => ended));
   }
 
   async progressOf(tenant: string, erasureId: string): Promise<ResponseOf<'getErasure'>> {
@@ -81,22 +86,28 @@ export class UserErasures implements ICommandHandler<ResumeUserErasures>, Before
     return { erasureId, status, conversations: streamIds.length, erased, requestedAt: timeOf(requestedAt) };
   }
 
-  /** Never rejects. A job that fails stays marked as running, and is resumed. */
-  private run(erasureId: string, job: Job): Promise<void> {
-    const run =
-      this.running.get(erasureId) ??
-      this.deleteAll(erasureId, job)
-        .catch((error: unknown) => void this.events.publish(new BackgroundFailed('erasing', error)))
+  /** Never rejects, and answers false if it was stopped. A job that stops or fails stays marked as running. */
+  private run(erasureId: string, job: Job, signal: AbortSignal): Promise<boolean> {
+    let run = this.running.get(erasureId);
+    if (!run) {
+      const stoppers = new Set([signal]);
+      const ended = this.deleteAll(erasureId, job, () => [...stoppers].some(({ aborted }) => aborted))
+        .catch((error: unknown) => {
+          this.events.publish(new BackgroundFailed('erasing', error));
+          return true;
+        })
         .finally(() => this.running.delete(erasureId));
-    this.running.set(erasureId, run);
-    return run;
+      this.running.set(erasureId, (run = { ended, stoppers }));
+    }
+    run.stoppers.add(signal);
+    return run.ended;
   }
 
-  private async deleteAll(erasureId: string, job: Job): Promise<void> {
-    const { store, stopping } = this.ports;
+  private async deleteAll(erasureId: string, job: Job, isStopped: () => boolean): Promise<boolean> {
+    const { store } = this.ports;
     let { erased } = job;
     for (const streamId of job.streamIds.slice(erased)) {
-      if (stopping.signal.aborted) return;
+      if (isStopped()) return false;
       const deleted = await this.delete(streamId, job.actor);
       if (deleted) await this.deleteForks(deleted, job);
       if (++erased % deletionsBetweenSaves === 0)
@@ -107,6 +118,7 @@ export class UserErasures implements ICommandHandler<ResumeUserErasures>, Before
     await store.keys.purged();
     await store.records.put(kinds.succeeded, erasureId, { ...job, erased, userDigest: undefined });
     await store.records.remove(kinds.running, erasureId);
+    return true;
   }
 
   private async delete(streamId: number, actor: string): Promise<Conversation | undefined> {

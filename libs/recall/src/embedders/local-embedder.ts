@@ -75,7 +75,7 @@ function resolveLibrary(): string {
     return createRequire(import.meta.url).resolve(library);
   } catch (cause) {
     throw new Error(
-      `TURNLOG_EMBEDDER=local needs transformers.js, which is an optional install. Run "npm install ${library}" where Turnlog is installed, or choose another embedder.`,
+      `The local embedder needs transformers.js, which is an optional install. Run "npm install ${library}" where Turnlog is installed, or choose another embedder.`,
       { cause },
     );
   }

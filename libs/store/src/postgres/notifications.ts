@@ -50,6 +50,8 @@ export class Notifications {
     client.on('notification', ({ payload }) => this.onNotification(payload));
     const broken = new Promise((resolve) => client.on('error', resolve).on('end', () => resolve(undefined)));
     const listening = client.connect().then(async () => {
+      // A reader who has stopped reading must not keep the process alive. The types of `pg` lack this method.
+      (client as pg.Client & { unref(): void }).unref();
       if (await hasOwnSession(client)) await client.query(`listen ${channel}`);
     });
     return { ended: listening.then(() => broken), stop: () => void client.end().catch(() => {}) };

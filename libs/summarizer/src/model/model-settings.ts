@@ -1,4 +1,4 @@
-import { TurnlogError } from '#contracts';
+import { maxTimerMs, TurnlogError } from '#contracts';
 
 export interface ModelSummarizerConfig {
   /** `openai` is any server that speaks Chat Completions. */
@@ -19,14 +19,12 @@ export type ModelSettings = Required<ModelSummarizerConfig>;
 
 const defaultBaseUrls = { openai: 'https://api.openai.com/v1', anthropic: 'https://api.anthropic.com/v1' };
 const smallestWindowTokens = 2000;
-const longestTimerMs = 2 ** 31 - 1;
 
 export function modelSettings(config: ModelSummarizerConfig): ModelSettings {
   const { kind, model, apiKey = '', timeoutMs = 60_000, windowTokens = 16_000 } = config;
   const outputTokens = config.outputTokens ?? Math.min(8000, Math.floor(windowTokens / 4));
   if (model.trim() === '') throw invalid('model', 'name the model that writes the summaries');
-  if (!within(timeoutMs, 1, longestTimerMs))
-    throw invalid('timeoutMs', 'give a whole number of milliseconds');
+  if (!within(timeoutMs, 1, maxTimerMs)) throw invalid('timeoutMs', 'give a whole number of milliseconds');
   if (!within(windowTokens, smallestWindowTokens, Infinity)) {
     throw invalid('windowTokens', `give a whole number of at least ${smallestWindowTokens}`);
   }

@@ -5,11 +5,13 @@ import { Ports } from '../ports/ports.js';
 import { Projector } from '../projections/projector.js';
 import { ClockRecovery } from './clock-recovery.js';
 import type { PeriodicWork } from './due-work.js';
+import { OnDemandRun } from './on-demand-run.js';
 import { leaseMs, type WorkLane } from './work-lane.js';
 import { Worker } from './worker.js';
 
 const tickMs = 200;
 const recoverMs = 1000;
+const restEveryMs = 1000;
 const pauseAfterProblemMs = 1000;
 
 /** The background loops. All that they do follows from the store, so they can stop at any point. */
@@ -17,6 +19,8 @@ const pauseAfterProblemMs = 1000;
 export class Background implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly periodicWork: PeriodicWork[] = [];
   private loops: Promise<void>[] = [];
+  private readonly workFailed = (error: unknown): void =>
+    void this.events.publish(new BackgroundFailed('working', error));
 
   constructor(
     private readonly ports: Ports,
@@ -38,8 +42,11 @@ export class Background implements OnApplicationBootstrap, OnModuleDestroy {
       ...Object.values(this.worker.lanes).map((lane) => this.repeat('leasing', () => this.lease(lane))),
       this.repeat('leasing', () => recovery.wakeWork().then(() => this.pause(recoverMs))),
       this.repeat('leasing', () => recovery.freeLeases().then(() => this.pause(leaseMs))),
+      ...(this.ports.isAppIdle ? [this.repeat('leasing', () => this.rest())] : []),
       ...this.periodicWork.map(({ during, everyMs, command }) =>
-        this.repeat(during, () => this.commands.execute(command()).then(() => this.pause(everyMs))),
+        this.repeat(during, () =>
+          this.commands.execute(command(this.ports.stopping.signal)).then(() => this.pause(everyMs)),
+        ),
       ),
     ];
   }
@@ -53,30 +60,21 @@ export class Background implements OnApplicationBootstrap, OnModuleDestroy {
 
   /**
    * Does what the loops would, until nothing is due, and answers true. If `signal` aborts first, it hands the
-   * unfinished work back to the queue and answers false.
+   * unfinished work back to the queue and answers false. The caller must abort it at shutdown too.
    */
   async runDue(signal: AbortSignal): Promise<boolean> {
-    const { clock, stopping } = this.ports;
-    const lanes = Object.values(this.worker.lanes);
     await new ClockRecovery(this.ports).wakeWork();
-    const started = await Promise.all(
-      this.periodicWork.map(({ command }) => this.commands.execute(command())),
+    const jobs = await Promise.all(
+      this.periodicWork.map(({ command }) => this.commands.execute(command(signal))),
     );
-    const jobs = new Set(started.flat());
-    for (const job of jobs) void job.then(() => jobs.delete(job));
-    const running = (): Promise<unknown>[] => [...jobs, ...lanes.flatMap((lane) => lane.running())];
-
-    while (!signal.aborted && !stopping.signal.aborted) {
-      // Work that ends during this round may have made more work due, so only a round that began idle can be the last.
-      const wasIdle = running().length === 0;
-      const { caughtUp, moved } = await this.projector.advance();
-      const taken = (await Promise.all(lanes.map((lane) => this.takeDue(lane)))).flat();
-      if (wasIdle && caughtUp && taken.length === 0) return true;
-      const canGoOn = (moved && !caughtUp) || (caughtUp && running().length === 0);
-      if (!canGoOn) await Promise.race([...running(), clock.sleep(tickMs)]);
-    }
-    await this.worker.stop();
-    return false;
+    const run = new OnDemandRun(
+      this.ports,
+      this.projector,
+      Object.values(this.worker.lanes),
+      this.workFailed,
+    );
+    const areJobsDone = (await Promise.all(jobs.flat())).every(Boolean);
+    return (await run.untilNothingIsDue(signal)) && areJobsDone;
   }
 
   private async repeat(during: string, round: () => Promise<void>): Promise<void> {
@@ -97,16 +95,28 @@ export class Background implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async lease(lane: WorkLane): Promise<void> {
-    const ended = await this.takeDue(lane);
+    const ended = this.worker.isResting
+      ? []
+      : (await lane.takeDue()).map((run) => run.catch(this.workFailed));
     if (ended.length === 0) return this.pause(tickMs);
     // More may be due, so the next round begins as soon as there is room for it.
     await Promise.race([Promise.all(ended), this.ports.clock.sleep(tickMs)]);
   }
 
-  private async takeDue(lane: WorkLane): Promise<Promise<unknown>[]> {
-    return (await lane.takeDue()).map((run) =>
-      run.catch((error: unknown) => this.events.publish(new BackgroundFailed('working', error))),
-    );
+  /**
+   * Each run that ends starts the next, so a backlog would keep alive a process whose app has finished. While the
+   * app is idle, all runs therefore end together now and then. If nothing else holds the process, it exits here.
+   */
+  private async rest(): Promise<void> {
+    await this.pause(restEveryMs);
+    const isWorking = (): boolean =>
+      Object.values(this.worker.lanes).some((lane) => lane.running().length > 0);
+    if (!this.ports.isAppIdle?.()) return;
+    this.worker.wantsRest = true;
+    while (this.worker.isResting && isWorking() && !this.ports.stopping.signal.aborted)
+      await this.pause(tickMs);
+    await this.pause(tickMs);
+    this.worker.wantsRest = false;
   }
 
   private pause(ms: number): Promise<void> {

@@ -53,6 +53,6 @@ export interface PeriodicWork {
   /** Names it in the log and the metrics when it fails. */
   readonly during: string;
   readonly everyMs: number;
-  /** Answers the jobs that it has started and that go on after it. They never reject. */
-  readonly command: () => Command<Promise<void>[]>;
+  /** Answers the jobs that go on after it. They never reject, and answer false if they were stopped, as by `signal`. */
+  readonly command: (signal: AbortSignal) => Command<Promise<boolean>[]>;
 }

@@ -16,6 +16,9 @@ export interface RunOutcome {
   readonly memo?: string;
 }
 
+/** A run. `signal` aborts when its lease is lost or the instance stops. */
+export type Work = (lease: Lease, signal: AbortSignal) => Promise<RunOutcome>;
+
 /** Takes leases from one queue, and renews each while its run lasts. */
 export class WorkLane {
   readonly slots: Slots;
@@ -24,25 +27,25 @@ export class WorkLane {
   constructor(
     private readonly ports: Ports,
     private readonly lane: Lane,
-    private readonly work: (lease: Lease, signal: AbortSignal) => Promise<RunOutcome>,
+    readonly work: Work,
   ) {
     this.slots = new Slots(ports.workers);
   }
 
   /** Fills the free slots, shared among tenants, with the conversations that have been due the longest. */
-  async takeDue(): Promise<Promise<RunOutcome>[]> {
+  async takeDue(work = this.work): Promise<Promise<RunOutcome>[]> {
     const { store, clock } = this.ports;
     const offers = this.slots.offer(await store.dueWork.tenantsDue(this.lane, clock.now()));
     const leases = await Promise.all(
       Array.from(offers, ([tenant, limit]) => store.dueWork.lease({ ...this.terms(), tenant, limit })),
     );
-    return leases.flat().map((lease) => this.start(lease));
+    return leases.flat().map((lease) => this.start(lease, work));
   }
 
   /** Works on this conversation now, ahead of the queue. Undefined where another worker has it. */
   async claim(streams: ConversationStreams): Promise<RunOutcome | undefined> {
     const lease = await this.ports.store.dueWork.claim(streams, this.terms());
-    return lease && this.start(lease);
+    return lease && this.start(lease, this.work);
   }
 
   /** The runs that are under way. None of these promises rejects. */
@@ -60,12 +63,12 @@ export class WorkLane {
     return { lane: this.lane, owner: randomBytes(8).toString('hex'), now: clock.now(), leaseMs };
   }
 
-  private start(lease: Lease): Promise<RunOutcome> {
+  private start(lease: Lease, work: Work): Promise<RunOutcome> {
     const { tenant } = lease.streams;
     const ending = new AbortController();
     if (this.ports.stopping.signal.aborted) ending.abort();
     this.slots.take(tenant);
-    const run: Promise<RunOutcome> = this.runUnderLease(lease, ending).finally(() => {
+    const run: Promise<RunOutcome> = this.runUnderLease(lease, work, ending).finally(() => {
       this.runs.delete(run);
       this.slots.free(tenant);
     });
@@ -73,7 +76,7 @@ export class WorkLane {
     return run;
   }
 
-  private async runUnderLease(lease: Lease, ending: AbortController): Promise<RunOutcome> {
+  private async runUnderLease(lease: Lease, work: Work, ending: AbortController): Promise<RunOutcome> {
     const { store, clock } = this.ports;
     const stopRenewing = clock.every(leaseMs / 4, () => {
       // A lease that could not be renewed may still be ours. Publishing is conditional either way.
@@ -90,7 +93,7 @@ export class WorkLane {
       memo: lease.memo,
     };
     try {
-      outcome = await this.work(lease, ending.signal);
+      outcome = await work(lease, ending.signal);
       return outcome;
     } finally {
       stopRenewing();

@@ -23,6 +23,8 @@ const memoSchema = z.record(z.string(), z.unknown());
 @Injectable()
 export class Worker {
   readonly lanes: Record<Lane, WorkLane>;
+  /** See `Background.rest`. */
+  wantsRest = false;
   private readonly dueWork: Record<Lane, DueWork[]> = { upkeep: [], model: [] };
 
   constructor(
@@ -32,6 +34,11 @@ export class Worker {
   ) {
     const run = this.run.bind(this);
     this.lanes = { upkeep: new WorkLane(ports, 'upkeep', run), model: new WorkLane(ports, 'model', run) };
+  }
+
+  /** A call of the app ends the rest at once, since it may wait for this work. */
+  get isResting(): boolean {
+    return this.wantsRest && this.ports.isAppIdle?.() === true;
   }
 
   /** Of two kinds of work that are due, the one that was registered first goes first. */
@@ -64,7 +71,7 @@ export class Worker {
     const { clock } = this.ports;
     const { lane } = lease;
     const memo = memoSchema.parse(JSON.parse(lease.memo ?? '{}'));
-    for (let steps = 0; steps < stepsPerRun && !signal.aborted; steps++) {
+    for (let steps = 0; steps < stepsPerRun && !signal.aborted && !this.isResting; steps++) {
       if (!conversation.exists) return { status: 'idle', decidedAt: clock.now() };
       const settings = await settingsOf(conversation);
       const stepNow = (): WorkStep => ({ conversation, settings, now: clock.now(), lane, memo, signal });

@@ -48,6 +48,8 @@ export class Ports {
   readonly worksOnDemand: boolean;
   /** `EventsCommitted` names its conversation, which may cost a commit one more read. */
   readonly namesCommits: boolean;
+  /** Given by a host whose process must be able to exit: whether its app has made no call of late. */
+  readonly isAppIdle?: () => boolean;
   readonly eventsBetweenSnapshots: number;
   readonly clock: Clock;
   readonly randomBytes: (length: number) => Buffer;
@@ -65,6 +67,7 @@ export class Ports {
     this.workers = options.workers ?? 8;
     this.worksOnDemand = options.worksOnDemand ?? false;
     this.namesCommits = options.namesCommits ?? false;
+    this.isAppIdle = options.isAppIdle;
     this.eventsBetweenSnapshots = options.eventsBetweenSnapshots ?? 256;
     this.clock = options.clock ?? systemClock({ keepsProcessAlive: true });
     this.randomBytes = options.randomBytes ?? pooledRandomBytes();

@@ -79,13 +79,13 @@ export class Projector {
     }
   }
 
-  /** Resolves once the read models hold every append that was acknowledged before the call. */
-  async catchUp(): Promise<void> {
+  /** Resolves once the read models hold every append that was acknowledged before the call, or `signal` aborts. */
+  async catchUp(signal?: AbortSignal): Promise<void> {
     const { store, clock } = this.ports;
     let through: Position | undefined;
     let standstill: Timeout | undefined;
     try {
-      for (;;) {
+      while (!signal?.aborted) {
         const { caughtUp, moved } = await this.advance(through);
         if (caughtUp) return;
         // Under constant load the log's end keeps moving, so the goal is the end as it is now.
