@@ -124,8 +124,8 @@ it('describes every operation in OpenAPI, with no reference left dangling', asyn
   const server = await TestServer.start();
   onTestFinished(() => server.close());
   const { body: document, text } = await server.request('GET', '/openapi.json');
-  for (const [name, { method, path }] of operationList) {
-    expect(document.paths[path][method.toLowerCase()].operationId).toBe(name);
+  for (const [name, { method, path, scope }] of operationList) {
+    expect(document.paths[path][method.toLowerCase()]).toMatchObject({ operationId: name, 'x-scope': scope });
   }
   const references = new Set(Array.from(text.matchAll(/"\$ref":"([^"]+)"/g), ([, reference]) => reference));
   expect(references).toEqual(

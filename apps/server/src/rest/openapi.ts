@@ -57,6 +57,8 @@ export function openApiDocument(): object {
         tags: [tag],
         summary: operation.summary,
         description: `Needs the scope \`${operation.scope}\`.`,
+        // A generated client tells from this which calls only read, and so are safe to retry.
+        'x-scope': operation.scope,
         ...requestOf(operation, own[`${name}Request`] ?? {}, examples[name]),
         responses: { 200: answerOf(operation, own[`${name}Response`] ?? {}), ...errorAnswers() },
       };
