@@ -6,7 +6,6 @@ import sys
 
 import grpc
 from openai import OpenAI
-
 from turnlog.v1.prompts_pb2 import BuildContextRequest
 from turnlog.v1.service_pb2_grpc import TurnlogServiceStub
 from turnlog.v1.turns_pb2 import Append, AppendMessagesRequest

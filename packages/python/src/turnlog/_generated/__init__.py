@@ -1,0 +1,1 @@
+# Generated from the OpenAPI document by packages/python/scripts/generate.py. Do not edit.
