@@ -1,0 +1,1 @@
+"""What the adapters for agent SDKs share. Nothing here imports an SDK."""

@@ -1,0 +1,178 @@
+"""Records one step of an agent: what is new in its state, then the model's reply."""
+
+from collections.abc import Sequence
+from typing import cast
+
+from langchain_core.messages import AIMessage, BaseMessage
+
+from turnlog._adapters.conversation import ReplyDetails, StoredConversation, ignoring
+from turnlog._adapters.repeats import is_copy
+from turnlog._adapters.shapes import calls_of, open_call_ids
+from turnlog._last_turns import LastTurns
+from turnlog.langchain._reply import has_changed, is_marked
+from turnlog.langchain._state import (
+    call_ids,
+    is_output,
+    last_index,
+    start_of_turn,
+    without_settled_results,
+)
+from turnlog.langchain._target_model import TargetModel
+from turnlog.models import StoredMessage
+from turnlog.params import Finish
+
+# How often a reply is tried while other writers keep changing a history that is resent.
+MAX_ATTEMPTS = 5
+# An older thread is stored in parts of this many messages, since it may be too large for one request.
+PART_SIZE = 200
+
+
+class Recorder:
+    """Each reply is stored with its LangChain id as `source_id`, which ties the state to the stored turn."""
+
+    def __init__(
+        self,
+        conversation: StoredConversation,
+        target: TargetModel,
+        messages: Sequence[BaseMessage],
+        *,
+        earlier_input_id: str | None,
+        resends_history: bool,
+    ) -> None:
+        self.conversation = conversation
+        self.target = target
+        self.messages = messages
+        self._earlier_input_id = earlier_input_id
+        self._resends_history = resends_history
+        self._history_revision = 0
+
+    async def record_state(self, discarded_reply_id: str | None = None) -> None:
+        if not self.messages:
+            return
+        if self._resends_history:
+            return await self._resend()
+
+        latest = await self.conversation.last_turns(1)
+        if discarded_reply_id:
+            await self._retract(latest, discarded_reply_id)
+            latest = await self.conversation.last_turns(1)
+        if self._is_older_thread(latest):
+            return await self._store_older_thread()
+
+        added = self._without_earlier_input(await self._unstored(latest))
+        if added and is_output(added[0]):
+            await self.conversation.append(self.target.write(added), self.target.format)
+        elif added:
+            await self.conversation.add_input(self.target.write(added), self.target.format)
+
+    async def record_reply(self, reply: AIMessage, details: ReplyDetails) -> None:
+        written, format = self.target.write([reply]), self.target.format
+        if not self._resends_history or not self.messages:
+            return await self.conversation.append(written, format, details)
+
+        # If its question was edited or answered meanwhile, the reply is left to the next resend.
+        question = self.target.write(self.messages[-1:])[-1]
+        revision = self._history_revision
+        for _ in range(MAX_ATTEMPTS):
+            with ignoring("revision_conflict"):
+                return await self.conversation.append(written, format, details, revision)
+            latest = await self.conversation.last_turns(1)
+            if not latest.messages or not is_copy(latest.messages[-1], question):
+                return
+            revision = latest.history_revision
+
+    async def _resend(self) -> None:
+        """The state is the whole history, so whatever is stored after its end is retracted."""
+        await self.conversation.apply_user_memory()
+        resent = await self.conversation.chat.resend_messages(
+            messages=self.target.write(self.messages),
+            format=self.target.format,
+            user_id=self.conversation.user_id,
+            regenerate=True,
+        )
+        self._history_revision = resent.history_revision
+
+    def _is_older_thread(self, latest: LastTurns) -> bool:
+        """Whether it has turns from before Turnlog. Marks with no conversation mean that it was deleted."""
+        is_new = latest.history_revision == 0
+        return is_new and start_of_turn(self.messages) > 0 and not any(map(self._is_marked, self.messages))
+
+    async def _store_older_thread(self) -> None:
+        await self.conversation.apply_user_memory()
+        # Trimming may have left results without their calls, and Turnlog refuses those.
+        written = self.target.write(without_settled_results(self.messages, set()))
+        for start in range(0, len(written), PART_SIZE):
+            await self.conversation.append(written[start : start + PART_SIZE], self.target.format)
+
+    def _is_marked(self, message: BaseMessage) -> bool:
+        return is_marked(message, self.conversation.chat.conversation_id)
+
+    async def _unstored(self, latest: LastTurns) -> list[BaseMessage]:
+        messages = self.messages
+        stored = [found.message for found in latest.messages]
+        source_ids = {found.source_id for found in latest.messages if found.source_id}
+        stored_calls = {call_id for message in stored for call_id in calls_of(message)}
+        open_calls = open_call_ids(stored)
+
+        def is_in_latest_turn(message: BaseMessage) -> bool:
+            return message.id in source_ids or not stored_calls.isdisjoint(call_ids(message))
+
+        start = start_of_turn(messages)
+        index = last_index(messages, lambda message: self._is_marked(message) or is_in_latest_turn(message))
+        # A stored reply of an earlier turn tells where to go on only if no other reply follows it.
+        if index < 0 or index < min(start, last_index(messages, lambda message: message.type == "ai")):
+            return [*without_settled_results(self._results_before(start), open_calls), *messages[start:]]
+
+        reply, after = messages[index], list(messages[index + 1 :])
+        if index >= start and isinstance(reply, AIMessage):
+            if not is_in_latest_turn(reply):
+                # Another writer has begun a later turn. A result still joins the turn of its call.
+                return after
+            if await self._amend(latest, reply):
+                open_calls = set(filter(None, call_ids(reply)))
+        return without_settled_results(after, open_calls)
+
+    def _results_before(self, start: int) -> list[BaseMessage]:
+        """A middleware can end a run past `after_agent`, which leaves that run's last results unstored."""
+        earlier = self.messages[:start]
+        return [message for message in earlier[start_of_turn(earlier) :] if message.type == "tool"]
+
+    def _without_earlier_input(self, messages: list[BaseMessage]) -> list[BaseMessage]:
+        """A checkpointer keeps a failed run's input. That run stored it, and it may be erased by now."""
+        earlier_id = self._earlier_input_id
+        end = last_index(messages, lambda message: earlier_id is not None and message.id == earlier_id)
+        return [message for index, message in enumerate(messages) if index > end or is_output(message)]
+
+    async def _amend(self, latest: LastTurns, reply: AIMessage) -> bool:
+        """Stores a reply anew that a reviewer or a middleware has changed, while it is the last message."""
+        copy = _last_with_source(latest, reply.id)
+        # A redacted reply differs from the state's too, and storing that would bring its text back.
+        if not copy or any(found.masked for found in copy):
+            return False
+        if not has_changed(reply, [found.message for found in copy]):
+            return False
+        await self._retract(latest, reply.id)
+        last = copy[-1]
+        details = ReplyDetails(
+            last.receipt_id, last.model, cast(Finish | None, last.finish), source_id=reply.id
+        )
+        await self.conversation.append(self.target.write([reply]), self.target.format, details)
+        return True
+
+    async def _retract(self, latest: LastTurns, reply_id: str | None) -> None:
+        copy = _last_with_source(latest, reply_id)
+        if not copy:
+            return
+        kept = latest.messages[: -len(copy)]
+        await self.conversation.chat.rewind(
+            to_message_id=kept[-1].message_id if kept else None,
+            to_turn=None if kept else latest.turns[-1].turn - 1,
+            expected_history_revision=latest.history_revision,
+        )
+
+
+def _last_with_source(latest: LastTurns, source_id: str | None) -> list[StoredMessage]:
+    """The stored messages of that reply, if nothing is stored after them."""
+    if source_id is None or not latest.messages or latest.messages[-1].source_id != source_id:
+        return []
+    return [found for found in latest.messages if found.source_id == source_id]
