@@ -1,0 +1,70 @@
+"""For .ci/python-package: runs a chat loop on another interpreter, and times its first prompt.
+
+usage: try_installed.py PYTHON CHAT_LOOP
+"""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from local_server import local_server
+from support.loopback import serving
+from support.model import ScriptedModel
+
+RUNS = 9
+FIRST_PROMPT = """
+from turnlog import Turnlog
+question = {"role": "user", "content": "Hi"}
+prompt = Turnlog().conversation("timed").build_context(budget=8000, append={"messages": [question]})
+print(prompt.tokens, flush=True)
+"""
+
+
+def check_chat(command: list[str], environment: dict[str, str], model: ScriptedModel) -> None:
+    """A second process must remember what the first was told."""
+    model.will("Hello, Zoë.", "Noted.", "Zoë.")
+    printed = [
+        subprocess.check_output(command, input=typed, env=environment, encoding="utf-8")
+        for typed in ("I am Zoë.\nI like tea.\n", "Who am I?\n")
+    ]
+    heard = [message["content"] for message in model.requests[-1]["messages"]]
+    expected = ["I am Zoë.", "Hello, Zoë.", "I like tea.", "Noted.", "Who am I?"]
+    if printed != ["Hello, Zoë.\nNoted.\n", "Zoë.\n"] or heard != expected:
+        sys.exit(f"The chat loop printed {printed}, and the model was sent {heard}.")
+
+
+def milliseconds_to_first_line(command: list[str], environment: dict[str, str]) -> float:
+    start = time.perf_counter()
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as process:
+        if not process.stdout or not process.stdout.readline():
+            sys.exit("The program printed no prompt.")
+        return (time.perf_counter() - start) * 1000
+
+
+def main() -> None:
+    python, chat_loop = sys.argv[1:]
+    model = ScriptedModel()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        local_server(Path(folder)) as url,
+        serving(model.handle) as model_url,
+    ):
+        environment = {
+            "PATH": os.environ["PATH"],
+            "PYTHONUTF8": "1",
+            "TURNLOG_URL": url,
+            "OPENAI_BASE_URL": f"{model_url}/v1",
+            "OPENAI_API_KEY": "none",
+        }
+        check_chat([python, chat_loop], environment, model)
+        times = [milliseconds_to_first_line([python, "-c", FIRST_PROMPT], environment) for _ in range(RUNS)]
+    median = statistics.median(times)
+    print(f"  The chat loop ran. From process start to first prompt: {median:.0f} ms (median of {RUNS}).")
+
+
+if __name__ == "__main__":
+    main()
