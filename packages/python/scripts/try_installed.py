@@ -15,7 +15,7 @@ from local_server import local_server
 from support.loopback import serving
 from support.model import ScriptedModel
 
-RUNS = 9
+RUNS = 5
 FIRST_PROMPT = """
 from turnlog import Turnlog
 question = {"role": "user", "content": "Hi"}
@@ -39,10 +39,13 @@ def check_chat(command: list[str], environment: dict[str, str], model: ScriptedM
 
 def milliseconds_to_first_line(command: list[str], environment: dict[str, str]) -> float:
     start = time.perf_counter()
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as process:
-        if not process.stdout or not process.stdout.readline():
-            sys.exit("The program printed no prompt.")
-        return (time.perf_counter() - start) * 1000
+    with subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        os.write(process.stdin.fileno(), b"Hi\n")
+        if not process.stdout.readline():
+            sys.exit("The program printed nothing.")
+        elapsed = time.perf_counter() - start
+        process.communicate()
+    return elapsed * 1000
 
 
 def main() -> None:
@@ -61,9 +64,11 @@ def main() -> None:
             "OPENAI_API_KEY": "none",
         }
         check_chat([python, chat_loop], environment, model)
-        times = [milliseconds_to_first_line([python, "-c", FIRST_PROMPT], environment) for _ in range(RUNS)]
-    median = statistics.median(times)
-    print(f"  The chat loop ran. From process start to first prompt: {median:.0f} ms (median of {RUNS}).")
+        print(f"  The chat loop ran. From the start of a process, as the median of {RUNS}:")
+        timed = {"first prompt": ["-c", FIRST_PROMPT], "first reply, with the openai package": [chat_loop]}
+        for goal, arguments in timed.items():
+            times = [milliseconds_to_first_line([python, *arguments], environment) for _ in range(RUNS)]
+            print(f"  {statistics.median(times):6.0f} ms to the {goal}")
 
 
 if __name__ == "__main__":

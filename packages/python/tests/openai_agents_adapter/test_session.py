@@ -151,6 +151,11 @@ def test_a_limit_in_the_runs_settings_loses_nothing(run, model, session, log, wr
     assert transcript(log) == TOOL_TURN * 2
 
 
+def test_a_reply_that_the_input_quotes_has_no_receipt(run, session, log):
+    run(make_agent(), [user("Hi"), assistant("Hello."), user("Bye")], session)
+    assert [found.receipt_id is not None for found in stored(log)] == [False, False, False, True]
+
+
 def test_a_blocking_run_works_too(model, session, log):
     assert isinstance(session, Session)
     for question in ("Hi", "Bye"):

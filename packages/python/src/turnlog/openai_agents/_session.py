@@ -82,7 +82,9 @@ class TurnlogSession:
         is_input = role_of(saved[0]) in ("system", "user")
         progress = RunProgress() if is_input else await self._current_progress()
         added = progress.unstored(saved)
-        has_reply = any(role_of(item) == "assistant" for item in added)
+        roles = [role_of(item) for item in added]
+        # A run's input may quote replies before its question, and no prompt of ours produced those.
+        has_reply = "assistant" in roles and roles[-1] != "user"
         reply = replace(self._next_reply, finish=finish_of(added)) if has_reply else NO_REPLY
         if is_input:
             await self._conversation.add_input(added, FORMAT, reply)
