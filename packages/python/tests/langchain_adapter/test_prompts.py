@@ -8,9 +8,10 @@ from langchain_core.messages import HumanMessage, SystemMessage
 from langchain_google_genai import ChatGoogleGenerativeAI
 from langgraph.checkpoint.memory import InMemorySaver
 
-from support.langchain_parts import MODELS, TOOL_TURN, Chat, read_log, run_together
+from support.langchain_parts import MODELS, Chat, read_log, run_together
 from support.messages import RULE, assistant, exchanges, stored, transcript, user, write_long_history
 from support.model import Reply, calling
+from support.tools import TOOL_TURN
 from turnlog import AsyncTurnlog, Turnlog, TurnlogError
 from turnlog.langchain import TurnlogMiddleware
 
@@ -144,6 +145,15 @@ def test_recall_brings_back_what_matches_the_question(saved_thread, model, log):
         options = {"budget": 600, "recall": recall}
         saved_thread.ask(saved_thread.agent(options=options), "Where is the zebra?")
         assert ("pen nine" in model.heard()) == recall
+
+
+def test_user_memory_reaches_the_users_next_chat(chat_id, model, direct):
+    options = {"user_id": f"user-of-{chat_id}", "user_memory": True}
+    lunch, dinner = Chat(f"{chat_id}-lunch"), Chat(f"{chat_id}-dinner")
+    lunch.ask(lunch.agent(options=options), "I am allergic to peanuts.")
+    direct.compact(f"{chat_id}-lunch", wait=True)
+    dinner.ask(dinner.agent(options=options), "Which dish?")
+    assert "allergic to peanuts" in model.heard()
 
 
 @pytest.mark.parametrize("kind", [Turnlog, AsyncTurnlog])

@@ -11,19 +11,24 @@ from langchain.agents.middleware import (
     ModelRetryMiddleware,
     PIIMiddleware,
     SummarizationMiddleware,
+    after_model,
     before_model,
+    wrap_model_call,
 )
 from langchain.agents.structured_output import ProviderStrategy, ToolStrategy
-from langchain_core.language_models import FakeListChatModel
+from langchain_core.language_models import FakeListChatModel, FakeMessagesListChatModel
 from langchain_core.messages import AIMessage, HumanMessage
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 from pydantic import BaseModel
 
-from support.langchain_parts import MODELS, TOOL_TURN, Chat, weather
+from support.gateway import answer_with
+from support.langchain_parts import MODELS, Chat, weather
 from support.messages import assistant, stored, transcript, user
 from support.model import FAILURE, Reply, calling
+from support.tools import TOOL_TURN
+from turnlog import Turnlog, TurnlogConnectionError
 
 OSLO = calling("weather", city="Oslo")
 
@@ -133,6 +138,38 @@ def test_what_another_middleware_makes_of_a_question_and_a_reply_is_stored(threa
     masked = ["user: I am [REDACTED_EMAIL].", "assistant: Wrote to [REDACTED_EMAIL]."]
     assert transcript(log) == [*masked, "user: Thanks", "assistant: OK."]
     assert stored(log)[1].receipt_id is not None
+
+
+def test_a_reply_may_have_a_very_long_id(saved_thread, log):
+    llm = FakeMessagesListChatModel(responses=[AIMessage("Wrote to bo@example.com.", id="resp_" + "x" * 400)])
+    masking = PIIMiddleware("email", apply_to_output=True)
+    saved_thread.ask(saved_thread.agent(llm=llm, tools=[], before=[masking]), "Hi")
+    assert transcript(log) == ["user: Hi", "assistant: Wrote to [REDACTED_EMAIL]."]
+
+
+def test_a_run_that_failed_during_an_outage_can_be_taken_up(saved_thread, gateway, log):
+    agent = saved_thread.agent(options={"turnlog": Turnlog(gateway.url, max_retries=0)})
+    gateway.faults = [answer_with(502)]
+    with pytest.raises(TurnlogConnectionError):
+        saved_thread.ask(agent, "Hi")
+    saved_thread.ask(agent, None)
+    assert transcript(log) == ["user: Hi", "assistant: OK."]
+
+
+def test_a_resent_history_stores_no_reply_to_a_question_that_was_answered_meanwhile(saved_thread, log):
+    @wrap_model_call
+    def other_writer(request, handler):
+        log.append_messages(messages=[assistant("First!")])
+        return handler(request)
+
+    seen = []
+
+    @after_model
+    def look(_state, _runtime):
+        seen.extend(transcript(log))
+
+    saved_thread.ask(saved_thread.agent(after=[other_writer, look], options={"resends_history": True}), "Hi")
+    assert seen == ["user: Hi", "assistant: First!"]
 
 
 def test_a_reply_that_no_model_wrote_is_stored(thread, log):

@@ -18,10 +18,10 @@ from agents import (
 from support.agent_parts import deploy, make_agent, weather
 from support.messages import RULE, assistant, stored, transcript, user, write_long_history
 from support.model import FAILURE, Reply, calling
+from support.tools import TOOL_TURN
 from turnlog import Turnlog, TurnlogError
 from turnlog.openai_agents import TurnlogSession
 
-TOOL_TURN = ["user: Weather?", "call: weather", "tool: Rain in Oslo", "assistant: Rain."]
 either_way = pytest.mark.parametrize("wrapped", [False, True], ids=["plain", "wrapped"])
 
 

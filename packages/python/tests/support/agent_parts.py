@@ -2,17 +2,10 @@
 
 from agents import Agent, function_tool
 
+from support import tools
 
-@function_tool
-def weather(city: str) -> str:
-    """Tells the weather."""
-    return f"Rain in {city}"
-
-
-@function_tool
-def read_log(page: int) -> str:
-    """Reads a page of the log."""
-    return f"Page {page}: " + "the pod restarted and then reported healthy, " * 25
+weather = function_tool(tools.weather)
+read_log = function_tool(tools.read_log)
 
 
 @function_tool(needs_approval=True)

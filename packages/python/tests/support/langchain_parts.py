@@ -7,6 +7,7 @@ from langchain_anthropic import ChatAnthropic
 from langchain_core.tools import tool
 from langchain_openai import ChatOpenAI
 
+from support import tools
 from turnlog.langchain import TurnlogMiddleware
 
 MODELS = {
@@ -14,19 +15,8 @@ MODELS = {
     "responses": lambda **fields: ChatOpenAI(model="gpt-5", use_responses_api=True, **fields),
     "anthropic": lambda **fields: ChatAnthropic(model="claude-sonnet-4-6", **fields),
 }
-TOOL_TURN = ["user: Weather?", "call: weather", "tool: Rain in Oslo", "assistant: Rain."]
-
-
-@tool
-def weather(city: str) -> str:
-    """Tells the weather."""
-    return f"Rain in {city}"
-
-
-@tool
-def read_log(page: int) -> str:
-    """Reads a page of the log."""
-    return f"Page {page}: " + "the pod restarted and then reported healthy, " * 25
+weather = tool(tools.weather)
+read_log = tool(tools.read_log)
 
 
 class Chat:

@@ -16,7 +16,7 @@ from turnlog._client import AsyncTurnlog, Turnlog
 from turnlog._errors import invalid_field
 from turnlog._http.blocking import run_blocking
 from turnlog.langchain._recorder import Recorder
-from turnlog.langchain._reply import details_of, mark
+from turnlog.langchain._reply import details_of, mark, source_id_of
 from turnlog.langchain._request import definitions_of, instructions_of, with_prompt
 from turnlog.langchain._state import TurnlogState, input_of_run, turns_of
 from turnlog.langchain._target_model import TargetModel, target_of
@@ -115,7 +115,7 @@ class TurnlogMiddleware(AgentMiddleware[TurnlogState, Any, Any]):
         )
 
     async def _prompt(self, recorder: Recorder, request: ModelRequest[Any]) -> Prompt:
-        await recorder.record_state(discarded_reply_id=_step_notes(request).pop(STEP_REPLY_KEY, None))
+        await recorder.record_state(discarded_source_id=_step_notes(request).pop(STEP_REPLY_KEY, None))
         question = next(
             (message.text for message in reversed(recorder.messages) if message.type == "human"), ""
         )
@@ -139,7 +139,7 @@ class TurnlogMiddleware(AgentMiddleware[TurnlogState, Any, Any]):
         receipt_id = prompt.receipt.receipt_id
         await recorder.record_reply(reply, details_of(reply, receipt_id, recorder.target.name))
         mark(reply, recorder.conversation.chat.conversation_id, receipt_id)
-        _step_notes(request)[STEP_REPLY_KEY] = reply.id
+        _step_notes(request)[STEP_REPLY_KEY] = source_id_of(reply)
 
     def _recorder(
         self,

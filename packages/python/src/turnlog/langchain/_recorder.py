@@ -9,7 +9,7 @@ from turnlog._adapters.conversation import ReplyDetails, StoredConversation, ign
 from turnlog._adapters.repeats import is_copy
 from turnlog._adapters.shapes import calls_of, open_call_ids
 from turnlog._last_turns import LastTurns
-from turnlog.langchain._reply import has_changed, is_marked
+from turnlog.langchain._reply import has_changed, is_marked, source_id_of
 from turnlog.langchain._state import (
     call_ids,
     is_output,
@@ -46,15 +46,15 @@ class Recorder:
         self._resends_history = resends_history
         self._history_revision = 0
 
-    async def record_state(self, discarded_reply_id: str | None = None) -> None:
+    async def record_state(self, discarded_source_id: str | None = None) -> None:
         if not self.messages:
             return
         if self._resends_history:
             return await self._resend()
 
         latest = await self.conversation.last_turns(1)
-        if discarded_reply_id:
-            await self._retract(latest, discarded_reply_id)
+        if discarded_source_id:
+            await self._retract(latest, discarded_source_id)
             latest = await self.conversation.last_turns(1)
         if self._is_older_thread(latest):
             return await self._store_older_thread()
@@ -115,7 +115,7 @@ class Recorder:
         open_calls = open_call_ids(stored)
 
         def is_in_latest_turn(message: BaseMessage) -> bool:
-            return message.id in source_ids or not stored_calls.isdisjoint(call_ids(message))
+            return source_id_of(message) in source_ids or not stored_calls.isdisjoint(call_ids(message))
 
         start = start_of_turn(messages)
         index = last_index(messages, lambda message: self._is_marked(message) or is_in_latest_turn(message))
@@ -145,22 +145,22 @@ class Recorder:
 
     async def _amend(self, latest: LastTurns, reply: AIMessage) -> bool:
         """Stores a reply anew that a reviewer or a middleware has changed, while it is the last message."""
-        copy = _last_with_source(latest, reply.id)
+        copy = _last_with_source(latest, source_id_of(reply))
         # A redacted reply differs from the state's too, and storing that would bring its text back.
         if not copy or any(found.masked for found in copy):
             return False
         if not has_changed(reply, [found.message for found in copy]):
             return False
-        await self._retract(latest, reply.id)
+        await self._retract(latest, source_id_of(reply))
         last = copy[-1]
         details = ReplyDetails(
-            last.receipt_id, last.model, cast(Finish | None, last.finish), source_id=reply.id
+            last.receipt_id, last.model, cast(Finish | None, last.finish), source_id=last.source_id
         )
         await self.conversation.append(self.target.write([reply]), self.target.format, details)
         return True
 
-    async def _retract(self, latest: LastTurns, reply_id: str | None) -> None:
-        copy = _last_with_source(latest, reply_id)
+    async def _retract(self, latest: LastTurns, source_id: str | None) -> None:
+        copy = _last_with_source(latest, source_id)
         if not copy:
             return
         kept = latest.messages[: -len(copy)]

@@ -1,5 +1,6 @@
 """What the middleware reads from a model's reply, and the mark that it leaves on one."""
 
+import hashlib
 import json
 import re
 from collections.abc import Sequence
@@ -15,13 +16,24 @@ from turnlog.params import Finish
 # Each provider's package has its own name for why a reply ended.
 _REASON_FIELDS = ("finish_reason", "stop_reason", "stopReason", "done_reason", "status")
 _CUT_SHORT = re.compile("length|max_tokens|content_filter|incomplete", re.IGNORECASE)
+# The lowest that a server's limit on ids can be set to.
+MAX_ID_LENGTH = 64
 
 
 def details_of(reply: AIMessage, receipt_id: str | None, called_model: str | None) -> ReplyDetails:
     metadata = reply.response_metadata
     usage = reply.usage_metadata.get("output_token_details", {}) if reply.usage_metadata else {}
     model = metadata.get("model_name") or metadata.get("model") or called_model
-    return ReplyDetails(receipt_id, model, _finish_of(metadata), usage.get("reasoning") or None, reply.id)
+    return ReplyDetails(
+        receipt_id, model, _finish_of(metadata), usage.get("reasoning") or None, source_id_of(reply)
+    )
+
+
+def source_id_of(message: BaseMessage) -> str | None:
+    """Its id, or a hash of one that the server might refuse. Some gateways give very long ids."""
+    if message.id is None or len(message.id) <= MAX_ID_LENGTH:
+        return message.id
+    return hashlib.sha256(message.id.encode()).hexdigest()
 
 
 def _finish_of(metadata: dict[str, Any]) -> Finish:
