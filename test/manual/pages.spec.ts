@@ -30,6 +30,7 @@ const scripts: Partial<Record<string, Script>> = {
     ],
     lastRequest: /\[Memory: .*I am allergic to peanuts.*Which Thai dish/,
   },
+  'docs/guides/python.md': { replies: [], lastRequest: /Production needs approval.*OK.*May I deploy/ },
   'docs/guides/long-running-agent.md': {
     replies: [
       ...Array.from({ length: 12 }, (_, index) => readLog(index + 1)),

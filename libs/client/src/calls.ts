@@ -55,10 +55,16 @@ type Result<Name extends OperationName> = Operations[Name] extends { streams: st
   : Promise<Answer<Name>>;
 
 /** A request with no required field may be left out. */
-export type Arguments<Given, More = unknown> =
+type Arguments<Given, More = unknown> =
   Record<never, never> extends Given
     ? [request?: Given & More, options?: CallOptions]
     : [request: Given & More, options?: CallOptions];
+
+// A generic method looks its types up in these tables. With a conditional type in its signature, TypeScript would not
+// take the `Turnlog` of one package for that of the other.
+export type ArgumentsByName = { [Name in OperationName]: Arguments<Request<Name>> };
+type HandleArgumentsByName = { [Name in OperationName]: Arguments<Omit<Request<Name>, 'conversationId'>> };
+export type ItemByName = { [Name in ListName]: Item<Name> };
 
 type Without<Given, Bound extends string> = [Bound] extends [never] ? Given : Omit<Given, Bound>;
 
@@ -92,6 +98,6 @@ export type ConversationHandle = Calls<ConversationOperation, 'conversationId'> 
   /** Iterates over a whole list, fetching a page at a time. */
   readonly all: <Name extends ListName & ConversationOperation>(
     name: Name,
-    ...args: Arguments<Omit<Request<Name>, 'conversationId'>>
-  ) => AsyncGenerator<Item<Name>, void>;
+    ...args: HandleArgumentsByName[Name]
+  ) => AsyncGenerator<ItemByName[Name], void>;
 };

@@ -6,7 +6,7 @@ import {
   operations,
   pathFields,
 } from '#contracts';
-import type { Arguments, Calls, ConversationHandle, Item, ListName, Request } from './calls.js';
+import type { ArgumentsByName, Calls, ConversationHandle, ItemByName, ListName } from './calls.js';
 import { parseAnswer } from './transport/connection-error.js';
 import { numberOf } from './transport/number-of.js';
 import { type CallOptions, checkOptions, type TurnlogOptions } from './transport/options.js';
@@ -68,14 +68,14 @@ export class Turnlog extends WithCalls {
   /** Iterates over a whole list, fetching a page at a time. `limit` is the size of a page. */
   async *all<Name extends ListName>(
     name: Name,
-    ...[request, options]: Arguments<Request<Name>>
-  ): AsyncGenerator<Item<Name>, void> {
+    ...[request, options]: ArgumentsByName[Name]
+  ): AsyncGenerator<ItemByName[Name], void> {
     const fields = Object.entries(operations[name].response.shape as Record<string, { type: string }>);
     const [list = ''] = fields.find(([, schema]) => schema.type === 'array') ?? [];
     let { cursor } = (request ?? {}) as { cursor?: string };
     do {
       const page = (await (this[name] as Method)({ ...request, cursor }, options)) as Record<string, unknown>;
-      yield* page[list] as Item<Name>[];
+      yield* page[list] as ItemByName[Name][];
       cursor = page.nextCursor as string | undefined;
     } while (cursor !== undefined);
   }
@@ -86,7 +86,7 @@ export class Turnlog extends WithCalls {
    */
   raw<Name extends OperationName>(
     name: Name,
-    ...[request, options]: Arguments<Request<Name>>
+    ...[request, options]: ArgumentsByName[Name]
   ): AsyncGenerator<string, void> {
     return textsOf(senders.get(this)!, name, request ?? {}, options ?? {});
   }
