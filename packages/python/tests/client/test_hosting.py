@@ -63,3 +63,23 @@ def test_a_generated_grpc_client_can_be_imported_beside_it(tmp_path):
     (tmp_path / "turnlog/v1/turns_pb2.py").write_text("NAME = 'stub'")
     code = "from turnlog import Turnlog; from turnlog.v1.turns_pb2 import NAME; print(NAME)"
     assert run_python(code, tmp_path) == "stub\n"
+
+
+def test_a_forked_process_opens_its_own_connection(tmp_path):
+    code = """
+import os, socket, turnlog
+
+connect, connections = socket.create_connection, []
+socket.create_connection = lambda *args, **named: connections.append(args) or connect(*args, **named)
+client = turnlog.Turnlog()
+client.list_conversations(limit=1)
+if os.fork() == 0:
+    client.list_conversations(limit=1)
+    client.close()
+    print(len(connections), flush=True)
+    os._exit(0)
+os.wait()
+client.list_conversations(limit=1)
+print(len(connections))
+"""
+    assert run_python(code, tmp_path).split() == ["2", "1"]

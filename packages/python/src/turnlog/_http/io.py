@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import os
 import ssl
 import time
 from collections.abc import AsyncIterator
@@ -42,14 +43,24 @@ class BlockingIo:
     def __init__(self, given: httpx.Client | None) -> None:
         if given is not None and not isinstance(given, httpx.Client):
             raise invalid_field("http_client", "must be an httpx.Client.")
-        self._is_own = given is None
-        self._client = given or httpx.Client(verify=_ssl_context(), limits=_LIMITS)
+        self._given = given
+        self._by_process: dict[int, httpx.Client] = {}
+
+    def _client(self) -> httpx.Client:
+        """A forked process inherits open connections, on which it would read the answers of others."""
+        if self._given is not None:
+            return self._given
+        process = os.getpid()
+        return self._by_process.get(process) or self._by_process.setdefault(
+            process, httpx.Client(verify=_ssl_context(), limits=_LIMITS)
+        )
 
     async def send(self, body: bytes | Upload | None, **request: Any) -> httpx.Response:
+        client = self._client()
         content = body.chunks() if isinstance(body, Upload) else body
-        built = self._client.build_request(content=content, **request)
+        built = client.build_request(content=content, **request)
         # A redirect could turn a write into a GET.
-        return self._client.send(built, stream=True, follow_redirects=False)
+        return client.send(built, stream=True, follow_redirects=False)
 
     async def read(self, response: httpx.Response) -> AsyncIterator[bytes]:
         for chunk in response.iter_bytes():
@@ -62,8 +73,8 @@ class BlockingIo:
         time.sleep(seconds)  # noqa: ASYNC251
 
     async def close(self) -> None:
-        if self._is_own:
-            self._client.close()
+        if client := self._by_process.pop(os.getpid(), None):
+            client.close()
 
 
 class AsyncIo:
