@@ -1,6 +1,7 @@
 """What is sent, and what comes back."""
 
 import json
+import uuid
 from datetime import datetime, timezone
 
 import httpx
@@ -139,3 +140,9 @@ def test_fields_and_values_of_a_newer_server_are_kept(connect, gateway, log):
     [part] = prompt.receipt.parts
     assert (prompt.model_extra, prompt.receipt.strategy) == ({"cost": 3}, "clairvoyant")
     assert (part.kind, part.model_extra) == ("dream", {"vividness": 1})
+
+
+def test_a_uuid_serves_as_any_id(turnlog):
+    given = uuid.uuid4()
+    turnlog.append_messages(given, messages=[user("Hi")], user_id=given, idempotency_key=given)
+    assert turnlog.get_conversation(str(given)).user_id == str(given)

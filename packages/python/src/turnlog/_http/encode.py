@@ -43,7 +43,8 @@ def encode_request(operation: Operation, arguments: Mapping[str, Any]) -> Encode
         if field.place == "path":
             path = path.replace(f"{{{field.api_name}}}", _path_segment(field.api_name, value))
         elif field.place == "header":
-            key = str(uuid.uuid4()) if _is_left_out(field, value) else value
+            key = uuid.uuid4() if _is_left_out(field, value) else value
+            key = str(key) if isinstance(key, uuid.UUID) else key
             headers["idempotency-key"] = header_value(field.api_name, key)
         elif field.place == "lines":
             headers["content-type"] = MEDIA_TYPES["lines"]
