@@ -90,6 +90,28 @@ def test_a_failed_run_that_is_tried_again_duplicates_nothing(run, model, chat_id
     assert "Rain in Oslo" in model.heard()
 
 
+@either_way
+def test_a_system_message_that_opens_the_chat_is_in_each_prompt(run, model, session, wrapped):
+    run(make_agent(), [{"role": "system", "content": RULE}, user("Hi")], session, wrapped=wrapped)
+    run(make_agent(), "Bye", session, wrapped=wrapped)
+    for index in range(2):
+        assert (model.heard(index).count(RULE), model.heard(index).count("Be brief.")) == (1, 1)
+
+
+@either_way
+@pytest.mark.parametrize("earlier", [[], [user("Hi"), assistant("Hello.")]], ids=["first", "later"])
+def test_a_rule_that_only_a_retry_brings_is_stored_once(run, model, session, wrapped, earlier):
+    asyncio.run(session.add_items(earlier))
+    metric, rule = ({"role": "system", "content": text} for text in ("Use metric units.", RULE))
+    model.will(FAILURE, FAILURE)
+    for given in ([metric], [metric, rule]):
+        with pytest.raises(openai.BadRequestError):
+            run(make_agent(), [*given, user("Deploy.")], session, wrapped=wrapped)
+    run(make_agent(), [metric, rule, user("Deploy.")], session, wrapped=wrapped)
+    run(make_agent(), "Bye", session, wrapped=wrapped)
+    assert [model.heard().count(text) for text in ("Use metric units.", RULE, "Deploy.")] == [1, 1, 1]
+
+
 def test_a_retry_does_not_bring_back_redacted_words(run, model, session, log):
     model.will(FAILURE, "Noted.")
     with pytest.raises(openai.BadRequestError):

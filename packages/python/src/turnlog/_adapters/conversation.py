@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from turnlog._adapters.options import PromptOptions
-from turnlog._adapters.repeats import count_already_stored
+from turnlog._adapters.repeats import count_already_stored, unstored_system_messages
 from turnlog._adapters.shapes import Message, role_of
 from turnlog._client import AsyncConversationHandle
 from turnlog._errors import TurnlogError, invalid_field
@@ -61,6 +61,12 @@ class StoredConversation:
             return await last_turns(self._transport, self.chat.conversation_id, count, format)
         return LastTurns([], 0)
 
+    async def instructions(self) -> str:
+        """The system messages that opened the conversation."""
+        with ignoring("not_found"):
+            return (await self.chat.get_conversation()).instructions or ""
+        return ""
+
     async def apply_user_memory(self) -> None:
         """Runs before each run's first read or write, since the conversation may have been deleted."""
         if self.user_memory is None:
@@ -94,7 +100,12 @@ class StoredConversation:
             # This is a retry, so the reply that broke off is retracted.
             revision = recent.history_revision
             await self.chat.rewind(to_message_id=kept[-1].message_id, expected_history_revision=revision)
-        await self.append(messages[count:], format, reply)
+        added = messages[count:]
+        if any(role_of(message) == "system" for message in messages[:count]):
+            # A system message before a question is stored in the turn before that question's.
+            around = (await self.last_turns(questions + 1)).messages
+            added = [*unstored_system_messages(around, await self.instructions(), messages[:count]), *added]
+        await self.append(added, format, reply)
 
     async def append(
         self,

@@ -42,6 +42,21 @@ def _count_repeated(stored: Sequence[StoredMessage], sent: Sequence[Message]) ->
     return count
 
 
+def unstored_system_messages(
+    stored: Sequence[StoredMessage], instructions: str, sent: Sequence[Message]
+) -> list[Message]:
+    """A retry may bring a rule that the failed attempt did not have."""
+    systems = [message for message in sent if role_of(message) == "system"]
+    if _fits_mask(instructions, "".join(map(text_of, systems))):
+        return []
+    return [
+        message
+        for message in systems
+        if f"\n\n{text_of(message)}\n\n" not in f"\n\n{instructions}\n\n"
+        and not any(is_copy(found, message) for found in stored)
+    ]
+
+
 def is_copy(stored: StoredMessage, sent: Message) -> bool:
     """Whether `sent` is the stored message, or agrees with the words that a redaction has left of it."""
     message = stored.message

@@ -157,7 +157,7 @@ class TurnlogSession:
             raise invalid_field("session", "a wrapped model serves only runs that are given its session.")
         progress.note_own_call()
 
-        instructions = call.system_instructions or None
+        instructions = await self._instructions_of(call)
         prompt = await self._conversation.prompt(
             FORMAT,
             instructions=instructions,
@@ -190,6 +190,13 @@ class TurnlogSession:
                 progress.note_handoff(tool_calls, items)
 
         return call.with_prompt(instructions, with_compaction_first(fitted)), on_reply
+
+    async def _instructions_of(self, call: ModelCall) -> str | None:
+        """A call's instructions replace the conversation's, which a run's input may have brought."""
+        if not call.system_instructions:
+            return None
+        texts = dict.fromkeys([call.system_instructions, await self._conversation.instructions()])
+        return "\n\n".join(filter(None, texts))
 
     async def _current_progress(self) -> RunProgress:
         if self._progress is None:
