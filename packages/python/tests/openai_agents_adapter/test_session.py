@@ -7,11 +7,14 @@ import pytest
 from agents import (
     GuardrailFunctionOutput,
     OutputGuardrailTripwireTriggered,
+    RunInputQueue,
     Runner,
     RunState,
     Session,
     SessionSettings,
     SQLiteSession,
+    StopAtTools,
+    function_tool,
     output_guardrail,
 )
 
@@ -137,6 +140,52 @@ def test_a_run_resumes_after_an_approval(run, model, session, log, wrapped, guar
     kinds = [found.message.get("type") for found in stored(log)]
     assert kinds == [None, "reasoning", *["function_call"] * 2, *["function_call_output"] * 2, "message"]
     assert [item.get("output") for item in model.requests[-1]["input"][-2:]] == ["Rain in Oslo", "Deployed"]
+
+
+@either_way
+@pytest.mark.parametrize("is_new_process", [False, True], ids=["same", "new"])
+def test_a_call_that_is_approved_after_another_turn_is_stored_once(
+    run, model, session, log, wrapped, is_new_process
+):
+    # The runner holds back the call of an agent whose guardrail may have to check a tool's result.
+    stops = StopAtTools(stop_at_tool_names=["weather"])
+    agent = make_agent(tools=[deploy], output_guardrails=[no_secrets], tool_use_behavior=stops)
+    model.will(calling("deploy"), "Yes?", "Done.")
+    state = run(agent, "Deploy.", session, wrapped=wrapped).to_state()
+    run(agent, "Meanwhile", session, wrapped=wrapped)
+    state.approve(state.get_interruptions()[0])
+    session = TurnlogSession(session.session_id, budget=2000) if is_new_process else session
+    run(agent, state, session, wrapped=wrapped)
+    assert [transcript(log).count(line) for line in ("call: deploy", "tool: Deployed")] == [1, 1]
+
+
+@either_way
+def test_a_question_that_is_repeated_during_its_run_is_kept(run, model, session, log, wrapped):
+    queue = RunInputQueue()
+
+    @function_tool
+    async def wait() -> str:
+        """Takes a while."""
+        queue.add_input("Ready?")
+        return "Waited"
+
+    model.will(calling("wait"), "Yes.")
+    run(make_agent(tools=[wait]), "Ready?", session, wrapped=wrapped, input_queue=queue)
+    assert transcript(log) == [
+        "user: Ready?",
+        "call: wait",
+        "tool: Waited",
+        "user: Ready?",
+        "assistant: Yes.",
+    ]
+
+
+@either_way
+def test_a_run_with_no_input_answers_what_another_writer_asked(run, session, log, wrapped):
+    run(make_agent(), "Hi", session, wrapped=wrapped)
+    log.append_messages(messages=[user("Bye")])
+    run(make_agent(), [], session, wrapped=wrapped)
+    assert transcript(log) == ["user: Hi", "assistant: OK.", "user: Bye", "assistant: OK."]
 
 
 @either_way

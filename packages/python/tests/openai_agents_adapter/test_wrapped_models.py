@@ -1,16 +1,26 @@
 """What a session adds when it sees every call to the model."""
 
 import asyncio
+import json
 from dataclasses import replace
 
 import pytest
-from agents import HostedMCPTool, OpenAIChatCompletionsModel, RunConfig, Runner, function_tool, handoff
+from agents import (
+    HostedMCPTool,
+    OpenAIChatCompletionsModel,
+    RunConfig,
+    Runner,
+    SessionSettings,
+    function_tool,
+    handoff,
+)
 from agents.extensions.handoff_filters import remove_all_tools
+from agents.run import ModelInputData
 from openai import AsyncOpenAI
 from pydantic import BaseModel
 
 from support.agent_parts import make_agent, read_log, weather
-from support.messages import RULE, stored, transcript, write_long_history
+from support.messages import RULE, assistant, stored, transcript, user, write_long_history
 from support.model import Reply, calling
 from turnlog import TurnlogError
 from turnlog.openai_agents import TurnlogSession
@@ -123,3 +133,54 @@ def test_a_wrapped_model_refuses_a_run_that_keeps_its_history_elsewhere(model, s
     with pytest.raises(TurnlogError, match="must not keep the history too"):
         run_with(previous_response_id="resp_1")
     assert model.requests == []
+
+
+def changing_input(change):
+    return lambda data: ModelInputData(change(data.model_data.input), data.model_data.instructions)
+
+
+def masking(text):
+    return changing_input(lambda items: json.loads(json.dumps(items).replace(text, "***")))
+
+
+@pytest.mark.parametrize("limit", [None, 5])
+@pytest.mark.parametrize("secret", ["old question", "old answer", "new question", "Rain in"])
+def test_a_text_that_a_filter_masks_fails_the_run_unsent(run, model, session, log, secret, limit):
+    log.append_messages(messages=[user("An old question"), assistant("An old answer")])
+    model.will(calling("weather", city="Oslo"))
+    config = {"call_model_input_filter": masking(secret), "session_settings": SessionSettings(limit=limit)}
+    with pytest.raises(TurnlogError, match="sends only what is stored"):
+        run(make_agent(), "A new question", session, wrapped=True, **config)
+    assert secret not in str(model.requests)
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        {"call_model_input_filter": changing_input(lambda items: [*items, user(RULE)])},
+        {"call_model_input_filter": changing_input(lambda items: items[-1:])},
+        {"session_input_callback": lambda _history, given: given},
+    ],
+    ids=["adds", "removes", "callback"],
+)
+def test_a_filter_that_adds_or_removes_a_message_fails_the_run(run, model, session, log, config):
+    log.append_messages(messages=[user("Hi"), assistant("Hello.")])
+    with pytest.raises(TurnlogError, match="sends only what is stored"):
+        run(make_agent(), "Bye", session, wrapped=True, **config)
+    assert model.requests == []
+
+
+def test_a_filter_may_change_the_instructions(run, model, session):
+    def add_rule(data):
+        return ModelInputData(data.model_data.input, RULE)
+
+    run(make_agent(), "Hi", session, wrapped=True, call_model_input_filter=add_rule)
+    assert model.requests[0]["instructions"] == RULE
+
+
+def test_a_run_without_the_session_gets_no_prompt_of_an_unfinished_turn(run, model, session):
+    model.will(calling("weather", city="Oslo"))
+    run(make_agent(tool_use_behavior="stop_on_first_tool"), "Weather?", session, wrapped=True)
+    config = RunConfig(model_provider=session.wrap_provider())
+    with pytest.raises(TurnlogError, match="Give the run this session"):
+        asyncio.run(Runner.run(make_agent(), "Hi", run_config=config))

@@ -4,11 +4,10 @@ import re
 from collections.abc import Sequence
 
 from turnlog._adapters.shapes import (
-    TEXT_PARTS,
     Message,
+    attachments_of,
     calls_of,
     ends_turn,
-    parts_of,
     result_ids,
     role_of,
     text_of,
@@ -66,15 +65,11 @@ def is_copy(stored: StoredMessage, sent: Message) -> bool:
         return ids == _ids_in(message)
     if stored.masked:
         return _fits_mask(text_of(message), text_of(sent))
-    return text_of(message) == text_of(sent) and _attachments(message) == _attachments(sent)
+    return text_of(message) == text_of(sent) and attachments_of(message) == attachments_of(sent)
 
 
 def _ids_in(message: Message) -> tuple[set[str], set[str]]:
     return set(calls_of(message)), set(result_ids(message))
-
-
-def _attachments(message: Message) -> list[Message]:
-    return [part for part in parts_of(message) if part.get("type") not in TEXT_PARTS]
 
 
 def _fits_mask(masked: str, original: str) -> bool:

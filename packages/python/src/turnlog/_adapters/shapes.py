@@ -31,6 +31,10 @@ def text_of(message: Message) -> str:
     return "".join(part.get("text") or "" for part in parts_of(message) if part.get("type") in TEXT_PARTS)
 
 
+def attachments_of(message: Message) -> list[dict[str, Any]]:
+    return [part for part in parts_of(message) if part.get("type") not in TEXT_PARTS]
+
+
 def calls_of(message: Message) -> dict[str, dict[str, Any]]:
     """The calls that the app must answer, by their ids."""
     if message.get("call_id"):

@@ -13,9 +13,14 @@ from turnlog.params import Finish
 FORMAT: Final = "openai-responses"
 
 
+def plain_items(items: Iterable[object]) -> list[Message]:
+    copies: list[Message] = read_json(write_json(list(items), "items").decode())
+    return copies
+
+
 def stored_items(items: Iterable[object]) -> list[Message]:
     """Plain copies, without the notes that a prompt had of the user's other conversations."""
-    copies: list[Message] = read_json(write_json(list(items), "items").decode())
+    copies = plain_items(items)
     for item in copies:
         # Over Chat Completions every item has this id, which the Responses API would refuse. Reasoning keeps
         # it, since Turnlog leaves reasoning with no id out of prompts, and DeepSeek needs it back.

@@ -1,28 +1,37 @@
 """The session: what the runner reads and saves, and the prompt of each call to a wrapped model."""
 
 import functools
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import cast
+from typing import Any, cast
 
-from agents import Model, ModelProvider, MultiProvider, SessionSettings
+from agents import Model, ModelProvider, MultiProvider, RunContextWrapper, SessionSettings
 from agents.items import TResponseInputItem
 from typing_extensions import Unpack
 
 from turnlog._adapters.conversation import NO_REPLY, ReplyDetails, StoredConversation, ignoring
 from turnlog._adapters.options import PromptOptions, checked_options, default_client
-from turnlog._adapters.shapes import Message, calls_of, role_of, text_of
+from turnlog._adapters.shapes import Message, calls_of, open_call_ids, role_of, text_of
 from turnlog._client import AsyncTurnlog
 from turnlog._errors import invalid_field
+from turnlog.openai_agents._input_check import InputCheck
 from turnlog.openai_agents._items import (
     FORMAT,
     finish_of,
     history_of,
     is_compaction,
+    plain_items,
     stored_items,
     with_compaction_first,
 )
 from turnlog.openai_agents._run_progress import RunProgress
 from turnlog.openai_agents._wrap_model import ModelCall, OnReply, WrappedProvider, wrap_model
+
+# The runner passes its run's context to a session whose four methods all take `wrapper`. An app passes none.
+Run = RunContextWrapper[Any] | None
+
+# How many turns back a resumed run's calls are looked for, since the chat may go on while an approval waits.
+MAX_TURNS_SINCE_CALL = 100
 
 
 class TurnlogSession:
@@ -60,9 +69,19 @@ class TurnlogSession:
         self._wraps_models = False
         self._progress: RunProgress | None = None
         self._next_reply = NO_REPLY
+        self._run: Run = None
+        self._input_check = InputCheck()
 
-    async def get_items(self, limit: int | None = None) -> list[TResponseInputItem]:
+    async def get_items(self, limit: int | None = None, *, wrapper: Run = None) -> list[TResponseInputItem]:
         """The fitted history. With a limit, the newest items as they are stored."""
+        items = await self._read(limit)
+        if wrapper is not None:
+            self._enter(wrapper)
+            # It gets copies, since a filter may change the runner's items in place.
+            self._input_check = InputCheck(plain_items(items), is_limited=limit is not None)
+        return cast(list[TResponseInputItem], items)
+
+    async def _read(self, limit: int | None) -> list[Message]:
         if limit is not None:
             stored = (await self._conversation.last_turns(limit, FORMAT)).messages
             return [found.message for found in stored][-limit:]
@@ -72,30 +91,34 @@ class TurnlogSession:
         prompt = await self._conversation.prompt(FORMAT, record=False if self._wraps_models else None)
         if not self._wraps_models:
             self._next_reply = ReplyDetails(receipt_id=prompt.receipt.receipt_id)
-        return cast(list[TResponseInputItem], history_of(prompt))
+        return history_of(prompt)
 
-    async def add_items(self, items: list[TResponseInputItem]) -> None:
+    async def add_items(self, items: list[TResponseInputItem], *, wrapper: Run = None) -> None:
         """Stores the items. The input of a failed run that is tried again is stored once."""
         saved = self._storable(items)
         if not saved:
             return
+        self._enter(wrapper)
         is_input = role_of(saved[0]) in ("system", "user")
-        progress = RunProgress() if is_input else await self._current_progress()
+        progress = RunProgress() if is_input else await self._current_progress(saved)
         added = progress.unstored(saved)
         roles = [role_of(item) for item in added]
         # A run's input may quote replies before its question, and no prompt of ours produced those.
         has_reply = "assistant" in roles and roles[-1] != "user"
         reply = replace(self._next_reply, finish=finish_of(added)) if has_reply else NO_REPLY
-        if is_input:
+        # Input that comes in the middle of a run is no retry, even if it repeats the question.
+        if is_input and not (wrapper is not None and self._input_check.has_steps):
             await self._conversation.add_input(added, FORMAT, reply)
         else:
             await self._conversation.append(added, FORMAT, reply)
         progress.note_saved(saved)
+        if wrapper is not None:
+            self._input_check.note_saved(plain_items(items), is_input=is_input)
         self._progress = progress
         if progress.has_ended:
             self._next_reply = NO_REPLY
 
-    async def pop_item(self) -> TResponseInputItem | None:
+    async def pop_item(self, *, wrapper: Run = None) -> TResponseInputItem | None:
         """Retracts the newest item. It stays in the log until you redact or delete it."""
         recent = await self._conversation.last_turns(2, FORMAT)
         if not recent.messages:
@@ -111,7 +134,7 @@ class TurnlogSession:
         self._progress = None
         return cast(TResponseInputItem, last.message)
 
-    async def clear_session(self) -> None:
+    async def clear_session(self, *, wrapper: Run = None) -> None:
         """Retracts every turn. They stay in the log until you redact or delete them."""
         with ignoring("not_found"):
             await self._conversation.chat.rewind(to_turn=0)
@@ -155,6 +178,7 @@ class TurnlogSession:
             return call, None
         if progress.has_ended and items and role_of(items[-1]) == "user":
             raise invalid_field("session", "a wrapped model serves only runs that are given its session.")
+        self._input_check.verify(plain_items(given))
         progress.note_own_call()
 
         instructions = await self._instructions_of(call)
@@ -198,10 +222,19 @@ class TurnlogSession:
         texts = dict.fromkeys([call.system_instructions, await self._conversation.instructions()])
         return "\n\n".join(filter(None, texts))
 
-    async def _current_progress(self) -> RunProgress:
+    def _enter(self, run: Run) -> None:
+        """What is known of another run may be out of date, since other sessions write too."""
+        if run is not None and run is not self._run:
+            self._run, self._progress, self._input_check = run, None, InputCheck()
+
+    async def _current_progress(self, saved: Sequence[Message] = ()) -> RunProgress:
+        """That of the turn in which a wrapped model stored the calls of `saved`, or else of the latest."""
         if self._progress is None:
-            stored = (await self._conversation.last_turns(1)).messages
-            self._progress = RunProgress.resumed([found.message for found in stored])
+            calls = {call_id for item in saved for call_id in calls_of(item)} if self._wraps_models else set()
+            recent = await self._conversation.last_turns(MAX_TURNS_SINCE_CALL if calls else 1)
+            turns = [[found.message for found in turn.messages] for turn in recent.turns]
+            waiting = [turn for turn in turns if calls & open_call_ids(turn)]
+            self._progress = RunProgress.resumed((waiting or turns or [[]])[-1])
         return self._progress
 
     def _storable(self, items: list[TResponseInputItem]) -> list[Message]:
