@@ -184,3 +184,17 @@ def test_a_run_without_the_session_gets_no_prompt_of_an_unfinished_turn(run, mod
     config = RunConfig(model_provider=session.wrap_provider())
     with pytest.raises(TurnlogError, match="Give the run this session"):
         asyncio.run(Runner.run(make_agent(), "Hi", run_config=config))
+
+
+def test_an_agent_that_is_not_wrapped_may_hand_a_summed_up_history_over(run, model, session, log):
+    billing = make_agent(name="Billing")
+    agent = make_agent(model=OpenAIChatCompletionsModel("gpt-4.1-mini", AsyncOpenAI()), handoffs=[billing])
+    model.will(calling("transfer_to_billing"), "Paid.")
+    assert run(agent, "Invoice?", session, wrapped=True, nest_handoff_history=True).final_output == "Paid."
+
+
+def test_replies_with_one_id_are_not_taken_for_a_filters_work(run, model, session, log):
+    for text in ("One.", "Two.", "Three."):
+        model.forget()
+        model.will(text)
+        assert run(make_agent(), "Hi", session, wrapped=True).final_output == text

@@ -26,7 +26,9 @@ class InputCheck:
         if is_input and self._unconfirmed_history is not None:
             self._begin_with(self._unconfirmed_history)
         self._unconfirmed_history = None
-        self.has_steps = self.has_steps or not is_input
+        if not is_input:
+            self.has_steps = True
+            self._due.clear()
         self._note(items, is_due=is_input)
 
     def verify(self, call_input: Sequence[Message]) -> None:
