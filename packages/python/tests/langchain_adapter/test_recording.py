@@ -11,13 +11,14 @@ from langchain.agents.middleware import (
     ModelRetryMiddleware,
     PIIMiddleware,
     SummarizationMiddleware,
+    after_agent,
     after_model,
     before_model,
     wrap_model_call,
 )
 from langchain.agents.structured_output import ProviderStrategy, ToolStrategy
 from langchain_core.language_models import FakeListChatModel, FakeMessagesListChatModel
-from langchain_core.messages import AIMessage, HumanMessage
+from langchain_core.messages import AIMessage, HumanMessage, RemoveMessage
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
@@ -291,3 +292,100 @@ def test_a_resent_history_follows_an_edit_at_a_checkpoint(saved_thread, model, l
     agent.invoke({"messages": [HumanMessage("Bye")]}, after_first)
     assert transcript(log) == [*TOOL_TURN, "user: Bye", "assistant: See you."]
     assert stored(log)[1].receipt_id is not None
+
+
+@pytest.mark.parametrize("ending", ["structured", "direct"])
+def test_the_same_question_is_new_after_a_run_that_ended_on_a_result(thread, model, log, ending):
+    if ending == "structured":
+        agent = thread.agent(response_format=ToolStrategy(Forecast))
+    else:
+        agent = thread.agent(tools=[weather.model_copy(update={"return_direct": True})])
+    for _ in range(2):
+        model.will(calling("Forecast", rain=True) if ending == "structured" else OSLO)
+        thread.ask(agent, "Next")
+        assert model.requests[-1]["messages"][-1] == user("Next")
+    assert [line.split(":")[0] for line in transcript(log)] == ["user", "call", "tool"] * 2
+
+
+def test_the_same_question_object_may_be_asked_twice(chat_id, model, log):
+    thread, question = Chat(chat_id), HumanMessage("Hi")
+    for _ in range(2):
+        thread.ask(thread.agent(), {"messages": [question]})
+    assert transcript(log) == ["user: Hi", "assistant: OK."] * 2
+
+
+@pytest.mark.parametrize("way", ["input", "update_state"])
+def test_messages_that_an_app_adds_between_runs_are_stored(saved_thread, model, log, way):
+    agent, added = saved_thread.agent(), [user("Never on Fridays."), assistant("Noted.")]
+    saved_thread.ask(agent, "Hi")
+    if way == "update_state":
+        agent.update_state(saved_thread.config, {"messages": added})
+    saved_thread.ask(agent, {"messages": [*(added if way == "input" else []), user("Bye")]})
+    assert transcript(log)[2:] == [
+        "user: Never on Fridays.",
+        "assistant: Noted.",
+        "user: Bye",
+        "assistant: OK.",
+    ]
+
+
+@pytest.mark.parametrize("substitutes", [[], ["Blocked."]], ids=["removed", "replaced"])
+def test_a_reply_that_a_guard_takes_out_of_the_state_is_retracted(thread, model, log, substitutes):
+    @after_model
+    def guard(state, _runtime):
+        reply = state["messages"][-1]
+        if "secret" in reply.text:
+            return {"messages": [RemoveMessage(reply.id), *map(AIMessage, substitutes)]}
+
+    model.will("A secret.")
+    for question in ("Hi", "Bye"):
+        thread.ask(thread.agent(before=[guard]), question)
+    blocked = [f"assistant: {text}" for text in substitutes]
+    assert transcript(log) == ["user: Hi", *blocked, "user: Bye", "assistant: OK."]
+
+
+def test_a_reply_that_an_outer_middleware_swaps_is_retracted(chat_id, checkpointer, model, log):
+    @wrap_model_call
+    def guard(request, handler):
+        response = handler(request)
+        return AIMessage("Blocked.") if "secret" in response.result[0].text else response
+
+    thread = Chat(chat_id, checkpointer)
+    model.will("A secret.")
+    for question in ("Hi", "Bye"):
+        thread.ask(thread.agent(before=[guard]), question)
+    assert transcript(log) == ["user: Hi", "assistant: Blocked.", "user: Bye", "assistant: OK."]
+
+
+def test_a_reply_that_is_changed_after_its_run_is_stored_anew_by_the_next(saved_thread, model, log):
+    @after_agent
+    def guard(state, _runtime):
+        reply = state["messages"][-1]
+        return {"messages": [AIMessage("Blocked.", id=reply.id)]} if "secret" in reply.text else None
+
+    model.will("A secret.")
+    for question in ("Hi", "Bye"):
+        saved_thread.ask(saved_thread.agent(before=[guard]), question)
+    assert transcript(log) == ["user: Hi", "assistant: Blocked.", "user: Bye", "assistant: OK."]
+
+
+def test_a_state_that_is_emptied_after_each_run_retracts_nothing(saved_thread, model, log):
+    @after_agent
+    def empty(state, _runtime):
+        return {"messages": [RemoveMessage(message.id) for message in state["messages"]]}
+
+    for _ in range(2):
+        saved_thread.ask(saved_thread.agent(before=[empty]), "Hi")
+    assert transcript(log) == ["user: Hi", "assistant: OK."] * 2
+
+
+def test_the_draft_that_an_outer_middleware_picks_is_the_one_stored(saved_thread, model, log):
+    @wrap_model_call
+    def first_of_two(request, handler):
+        first = handler(request)
+        handler(request)
+        return first
+
+    model.will("Better.", "Worse.")
+    saved_thread.ask(saved_thread.agent(before=[first_of_two]), "Hi")
+    assert transcript(log) == ["user: Hi", "assistant: Better."]

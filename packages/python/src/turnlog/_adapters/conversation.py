@@ -86,7 +86,11 @@ class StoredConversation:
         )
 
     async def add_input(
-        self, messages: Sequence[Message], format: Format, reply: ReplyDetails = NO_REPLY
+        self,
+        messages: Sequence[Message],
+        format: Format,
+        reply: ReplyDetails = NO_REPLY,
+        source_ids: Sequence[str] = (),
     ) -> None:
         """Appends those of `messages` that a failed attempt has not stored already."""
         await self.apply_user_memory()
@@ -100,12 +104,14 @@ class StoredConversation:
             # This is a retry, so the reply that broke off is retracted.
             revision = recent.history_revision
             await self.chat.rewind(to_message_id=kept[-1].message_id, expected_history_revision=revision)
-        added = messages[count:]
+        places = list(range(count, len(messages)))
         if any(role_of(message) == "system" for message in messages[:count]):
             # A system message before a question is stored in the turn before that question's.
             around = (await self.last_turns(questions + 1)).messages
-            added = [*unstored_system_messages(around, await self.instructions(), messages[:count]), *added]
-        await self.append(added, format, reply)
+            rules = unstored_system_messages(around, await self.instructions(), messages[:count])
+            places = [messages.index(rule) for rule in rules] + places
+        added_ids = [source_ids[place] for place in places if source_ids]
+        await self.append([messages[place] for place in places], format, reply, source_ids=added_ids)
 
     async def append(
         self,
@@ -113,6 +119,7 @@ class StoredConversation:
         format: Format,
         reply: ReplyDetails = NO_REPLY,
         expected_history_revision: int | None = None,
+        source_ids: Sequence[str] = (),
     ) -> None:
         if not messages:
             return
@@ -124,7 +131,7 @@ class StoredConversation:
             model=reply.model,
             finish=reply.finish,
             reasoning_tokens=reply.reasoning_tokens,
-            source_ids=[reply.source_id] * len(messages) if reply.source_id else None,
+            source_ids=[reply.source_id] * len(messages) if reply.source_id else source_ids or None,
             expected_history_revision=expected_history_revision,
         )
 

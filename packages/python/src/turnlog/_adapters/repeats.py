@@ -14,6 +14,9 @@ from turnlog._adapters.shapes import (
 )
 from turnlog.models import StoredMessage
 
+END_OF_RUN = "turnlog:end-of-run"
+"""The source id of a tool's result on which a run ended well. Any other may be that of a failed run."""
+
 _REDACTION_MARK = re.compile(r"\[redacted\]|[█-▟]+")
 
 
@@ -22,7 +25,7 @@ def count_already_stored(stored: Sequence[StoredMessage], sent: Sequence[Message
     # System messages are passed over, because an opening one is stored outside the turns.
     stored = [found for found in stored if role_of(found.message) != "system"]
     places = [index for index, message in enumerate(sent) if role_of(message) != "system"]
-    if ends_turn([found.message for found in stored]):
+    if not stored or stored[-1].source_id == END_OF_RUN or ends_turn([found.message for found in stored]):
         return 0
     for start in range(len(stored)):
         if count := _count_repeated(stored[start:], [sent[index] for index in places]):

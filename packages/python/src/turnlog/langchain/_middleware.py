@@ -5,9 +5,10 @@ import uuid
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from typing import Any, TypeVar, cast
 
-from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
+from langchain.agents.middleware import AgentMiddleware, ExtendedModelResponse, ModelRequest, ModelResponse
 from langchain_core.messages import AIMessage, BaseMessage
 from langgraph.runtime import Runtime
+from langgraph.types import Command
 from typing_extensions import Unpack
 
 from turnlog._adapters.conversation import StoredConversation
@@ -18,7 +19,7 @@ from turnlog._http.blocking import run_blocking
 from turnlog.langchain._recorder import Recorder
 from turnlog.langchain._reply import details_of, mark, source_id_of
 from turnlog.langchain._request import definitions_of, instructions_of, with_prompt
-from turnlog.langchain._state import TurnlogState, input_of_run, turns_of
+from turnlog.langchain._state import LastReply, TurnlogState, input_of_run, turns_of
 from turnlog.langchain._target_model import TargetModel, target_of
 from turnlog.models import Prompt
 
@@ -32,7 +33,7 @@ MAX_QUERY_LENGTH = 10_000
 STEP_REPLY_KEY = "turnlog_step_reply"
 
 
-class TurnlogMiddleware(AgentMiddleware[TurnlogState, Any, Any]):
+class TurnlogMiddleware(AgentMiddleware[Any, Any, Any]):
     """Records an agent's messages, and fits the prompt of each call to the model to the budget.
 
     Args:
@@ -47,6 +48,7 @@ class TurnlogMiddleware(AgentMiddleware[TurnlogState, Any, Any]):
         options: `budget` and the other options of a prompt.
     """
 
+    # The base class takes `Any` for it, or a type checker would refuse a list with other middleware.
     state_schema = TurnlogState
 
     def __init__(
@@ -79,40 +81,37 @@ class TurnlogMiddleware(AgentMiddleware[TurnlogState, Any, Any]):
 
     def wrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
-    ) -> ModelResponse[Any]:
+    ) -> ExtendedModelResponse[Any]:
         client = self._blocking_client()
         recorder = self._recorder(
             client, request.state, request.runtime, request.messages, target_of(request)
         )
         prompt = run_blocking(self._prompt(recorder, request))
         response = handler(with_prompt(request, recorder.target, prompt))
-        run_blocking(self._record_reply(recorder, request, prompt, response))
-        return response
+        return run_blocking(self._record_reply(recorder, request, prompt, response))
 
     async def awrap_model_call(
         self,
         request: ModelRequest[Any],
         handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
-    ) -> ModelResponse[Any]:
+    ) -> ExtendedModelResponse[Any]:
         client = self._turnlog or default_client(AsyncTurnlog)
         recorder = self._recorder(
             client, request.state, request.runtime, request.messages, target_of(request)
         )
         prompt = await self._run(self._prompt(recorder, request))
         response = await handler(with_prompt(request, recorder.target, prompt))
-        await self._run(self._record_reply(recorder, request, prompt, response))
-        return response
+        return await self._run(self._record_reply(recorder, request, prompt, response))
 
     def after_agent(self, state: TurnlogState, runtime: Runtime[Any]) -> None:
         """A run can end on a tool's result, or on a reply that no model wrote."""
         recorder = self._recorder(self._blocking_client(), state, runtime, state["messages"], TargetModel())
-        run_blocking(recorder.record_state())
+        run_blocking(recorder.record_state(ends_run=True))
 
     async def aafter_agent(self, state: TurnlogState, runtime: Runtime[Any]) -> None:
         client = self._turnlog or default_client(AsyncTurnlog)
-        await self._run(
-            self._recorder(client, state, runtime, state["messages"], TargetModel()).record_state()
-        )
+        recorder = self._recorder(client, state, runtime, state["messages"], TargetModel())
+        await self._run(recorder.record_state(ends_run=True))
 
     async def _prompt(self, recorder: Recorder, request: ModelRequest[Any]) -> Prompt:
         await recorder.record_state(discarded_source_id=_step_notes(request).pop(STEP_REPLY_KEY, None))
@@ -130,16 +129,19 @@ class TurnlogMiddleware(AgentMiddleware[TurnlogState, Any, Any]):
 
     async def _record_reply(
         self, recorder: Recorder, request: ModelRequest[Any], prompt: Prompt, response: ModelResponse[Any]
-    ) -> None:
+    ) -> ExtendedModelResponse[Any]:
         """The result of a structured response is recorded with the next step."""
         reply = next((message for message in response.result if isinstance(message, AIMessage)), None)
         if reply is None:
-            return
+            return ExtendedModelResponse(response)
         reply.id = reply.id or str(uuid.uuid4())
         receipt_id = prompt.receipt.receipt_id
         await recorder.record_reply(reply, details_of(reply, receipt_id, recorder.target.name))
         mark(reply, recorder.conversation.chat.conversation_id, receipt_id)
         _step_notes(request)[STEP_REPLY_KEY] = source_id_of(reply)
+        previous_id = recorder.messages[-1].id if recorder.messages else None
+        note = LastReply(source_id=source_id_of(reply), previous_id=previous_id)
+        return ExtendedModelResponse(response, Command(update={"turnlog_reply": note}))
 
     def _recorder(
         self,
@@ -163,6 +165,7 @@ class TurnlogMiddleware(AgentMiddleware[TurnlogState, Any, Any]):
             target,
             turns_of(messages),
             earlier_input_id=state.get("turnlog_input", {}).get("earlier_id"),
+            last_reply=state.get("turnlog_reply", {}),
             resends_history=self._resends_history,
         )
 

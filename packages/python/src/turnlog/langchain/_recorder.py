@@ -1,16 +1,18 @@
 """Records one step of an agent: what is new in its state, then the model's reply."""
 
+import uuid
 from collections.abc import Sequence
 from typing import cast
 
 from langchain_core.messages import AIMessage, BaseMessage
 
 from turnlog._adapters.conversation import ReplyDetails, StoredConversation, ignoring
-from turnlog._adapters.repeats import is_copy
-from turnlog._adapters.shapes import calls_of, open_call_ids
+from turnlog._adapters.repeats import END_OF_RUN, is_copy
+from turnlog._adapters.shapes import Message, calls_of, open_call_ids
 from turnlog._last_turns import LastTurns
 from turnlog.langchain._reply import has_changed, is_marked, source_id_of
 from turnlog.langchain._state import (
+    LastReply,
     call_ids,
     is_output,
     last_index,
@@ -28,7 +30,7 @@ PART_SIZE = 200
 
 
 class Recorder:
-    """Each reply is stored with its LangChain id as `source_id`, which ties the state to the stored turn."""
+    """Each message is stored with its LangChain id as `source_id`, which ties the state to the stored turn."""
 
     def __init__(
         self,
@@ -37,16 +39,18 @@ class Recorder:
         messages: Sequence[BaseMessage],
         *,
         earlier_input_id: str | None,
+        last_reply: LastReply,
         resends_history: bool,
     ) -> None:
         self.conversation = conversation
         self.target = target
         self.messages = messages
         self._earlier_input_id = earlier_input_id
+        self._last_reply = last_reply
         self._resends_history = resends_history
         self._history_revision = 0
 
-    async def record_state(self, discarded_source_id: str | None = None) -> None:
+    async def record_state(self, discarded_source_id: str | None = None, *, ends_run: bool = False) -> None:
         if not self.messages:
             return
         if self._resends_history:
@@ -59,11 +63,22 @@ class Recorder:
         if self._is_older_thread(latest):
             return await self._store_older_thread()
 
-        added = self._without_earlier_input(await self._unstored(latest))
-        if added and is_output(added[0]):
-            await self.conversation.append(self.target.write(added), self.target.format)
-        elif added:
-            await self.conversation.add_input(self.target.write(added), self.target.format)
+        if _last_with_source(latest, self._removed_reply_id()):
+            await self._retract(latest, self._removed_reply_id())
+            # What took its place may be an earlier draft, which has a mark but was retracted too.
+            unstored = list(self.messages[last_index(self.messages, self._precedes_last_reply) + 1 :])
+        else:
+            unstored = await self._unstored(latest)
+        added = self._without_earlier_input(unstored)
+        if not added:
+            return
+        written, source_ids = self._with_source_ids(added)
+        if ends_run and added[-1].type == "tool":
+            source_ids[-1] = END_OF_RUN
+        if is_output(added[0]):
+            await self.conversation.append(written, self.target.format, source_ids=source_ids)
+        else:
+            await self.conversation.add_input(written, self.target.format, source_ids=source_ids)
 
     async def record_reply(self, reply: AIMessage, details: ReplyDetails) -> None:
         written, format = self.target.write([reply]), self.target.format
@@ -92,6 +107,24 @@ class Recorder:
         )
         self._history_revision = resent.history_revision
 
+    def _with_source_ids(self, messages: Sequence[BaseMessage]) -> tuple[list[Message], list[str]]:
+        written: list[Message] = []
+        source_ids: list[str] = []
+        for message in messages:
+            items = self.target.write_one(message)
+            written += items
+            source_ids += [source_id_of(message) or str(uuid.uuid4())] * len(items)
+        return written, source_ids
+
+    def _removed_reply_id(self) -> str | None:
+        """If what it followed is gone too, the state was trimmed, and the reply stands."""
+        source_id = self._last_reply.get("source_id")
+        is_kept = any(source_id_of(message) == source_id for message in self.messages)
+        return source_id if not is_kept and any(map(self._precedes_last_reply, self.messages)) else None
+
+    def _precedes_last_reply(self, message: BaseMessage) -> bool:
+        return message.id is not None and message.id == self._last_reply.get("previous_id")
+
     def _is_older_thread(self, latest: LastTurns) -> bool:
         """Whether it has turns from before Turnlog. Marks with no conversation mean that it was deleted."""
         is_new = latest.history_revision == 0
@@ -115,16 +148,25 @@ class Recorder:
         open_calls = open_call_ids(stored)
 
         def is_in_latest_turn(message: BaseMessage) -> bool:
-            return source_id_of(message) in source_ids or not stored_calls.isdisjoint(call_ids(message))
+            # An app may ask again with the same question object, so only a reply's id counts.
+            has_stored_id = message.type == "ai" and source_id_of(message) in source_ids
+            return has_stored_id or not stored_calls.isdisjoint(call_ids(message))
+
+        def is_stored(message: BaseMessage) -> bool:
+            return (
+                self._is_marked(message) or is_in_latest_turn(message) or self._precedes_last_reply(message)
+            )
 
         start = start_of_turn(messages)
-        index = last_index(messages, lambda message: self._is_marked(message) or is_in_latest_turn(message))
-        # A stored reply of an earlier turn tells where to go on only if no other reply follows it.
-        if index < 0 or index < min(start, last_index(messages, lambda message: message.type == "ai")):
+        index = last_index(messages, is_stored)
+        is_current = index >= 0 and source_id_of(messages[index]) in source_ids
+        # A reply of an older stored turn tells where to go on only if no other reply follows it.
+        last_reply = last_index(messages, lambda message: message.type == "ai")
+        if index < 0 or (not is_current and index < min(start, last_reply)):
             return [*without_settled_results(self._results_before(start), open_calls), *messages[start:]]
 
         reply, after = messages[index], list(messages[index + 1 :])
-        if index >= start and isinstance(reply, AIMessage):
+        if (index >= start or is_current) and isinstance(reply, AIMessage):
             if not is_in_latest_turn(reply):
                 # Another writer has begun a later turn. A result still joins the turn of its call.
                 return after

@@ -22,8 +22,16 @@ class RunInput(TypedDict, total=False):
     earlier_id: str | None
 
 
+class LastReply(TypedDict, total=False):
+    """The ids of the model's latest reply and of the message that it followed."""
+
+    source_id: str | None
+    previous_id: str | None
+
+
 class TurnlogState(AgentState[Any]):
     turnlog_input: NotRequired[Annotated[RunInput, PrivateStateAttr]]
+    turnlog_reply: NotRequired[Annotated[LastReply, PrivateStateAttr]]
 
 
 def input_of_run(state: TurnlogState) -> RunInput:
