@@ -30,7 +30,7 @@ PART_SIZE = 200
 
 
 class Recorder:
-    """Each message is stored with its LangChain id as `source_id`, which ties the state to the stored turn."""
+    """Each message is stored with its LangChain id as `source_id`, which ties the state to its turn."""
 
     def __init__(
         self,

@@ -42,7 +42,7 @@ class InputCheck:
         if is_missing or not self._known.issuperset(map(_key_of, compared)):
             raise invalid_field(
                 "session",
-                "the model's input is not what the run stored, and a wrapped model sends only what is stored. "
+                "the input is not what the run stored, and a wrapped model sends only what is stored. "
                 "Give the run this session. If a filter changes messages, change them before the run "
                 "instead, or do not wrap the model.",
             )
