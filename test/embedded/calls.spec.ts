@@ -1,3 +1,5 @@
+import { createInterface } from 'node:readline';
+import { PassThrough } from 'node:stream';
 import { inspect } from 'node:util';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { ConnectionError, Turnlog } from '#client';
@@ -112,6 +114,16 @@ it('takes and refuses loosely typed input just as a server does', async () => {
 it('names a misspelt field, and not the one that is then missing', async () => {
   const request = { conversationId: 'chat', message: hello.messages };
   await expect((await open()).appendMessages(request as never)).rejects.toThrow('message: is not a field');
+});
+
+it('imports every line that readline gives, though that starts reading by itself', async () => {
+  const turnlog = await open();
+  const text = ['a', 'b'].map((conversationId) => JSON.stringify({ conversationId, ...hello })).join('\r\n');
+  const input = new PassThrough();
+  input.write(`${text}\r\n`);
+  setTimeout(() => input.end(), 100);
+  const results = await collect(turnlog.importConversations({ lines: createInterface({ input }) }));
+  expect(results).toMatchObject([{ conversationId: 'a' }, { conversationId: 'b' }]);
 });
 
 it('moves an archive whole, long numbers too', async () => {

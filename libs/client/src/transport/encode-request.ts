@@ -79,9 +79,13 @@ function encodeLines(lines: Lines): string[] | AsyncGenerator<string> {
   const lineOf = (line: string | object): string =>
     writeJsonLine(typeof line === 'string' ? new JsonText(line) : line);
   if (Array.isArray(lines)) return lines.map(lineOf);
-  if (typeof lines !== 'object') throw invalidField('lines', 'expected a list or an iterable of lines.');
+  if (typeof lines !== 'object' || lines === null)
+    throw invalidField('lines', 'expected a list or an iterable of lines.');
+  // Taken at once, because Node's readline drops the lines that it reads before anyone has its iterator.
+  const iterator = Symbol.asyncIterator in lines && lines[Symbol.asyncIterator]();
   return (async function* () {
-    for await (const line of lines) yield lineOf(line);
+    for await (const line of iterator ? { [Symbol.asyncIterator]: () => iterator } : lines)
+      yield lineOf(line);
   })();
 }
 
