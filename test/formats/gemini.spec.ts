@@ -48,6 +48,8 @@ onOneStore("Gemini's format", (suite) => {
   it('holds a long chat with tools through @google/genai, which appends its whole responses', async () => {
     const { gemini, models } = await withClients();
     const chat = suite.chat();
+    // A summary would quote the old results, whenever the workers happened to make one in time.
+    await chat.putConversation({ settings: { autoSummarize: false } });
     const say = async (content: object) => {
       const request = { format, model, budget: 1500, instructions: 'Be brief.' } as const;
       const prompt = await chat.buildContext({ ...request, append: { format, messages: [content] } });
