@@ -13,7 +13,7 @@ from turnlog._errors import TurnlogError, invalid_field
 from turnlog._http.transport import Transport
 from turnlog._last_turns import LastTurns, last_turns
 from turnlog._types import OMIT
-from turnlog.models import Prompt
+from turnlog.models import Prompt, StoredMessage
 from turnlog.params import Finish, Format
 
 
@@ -102,8 +102,7 @@ class StoredConversation:
         count = count_already_stored(kept, messages)
         if count and len(kept) < len(recent.messages):
             # This is a retry, so the reply that broke off is retracted.
-            revision = recent.history_revision
-            await self.chat.rewind(to_message_id=kept[-1].message_id, expected_history_revision=revision)
+            await self.retract_after(kept, recent)
         places = list(range(count, len(messages)))
         if any(role_of(message) == "system" for message in messages[:count]):
             # A system message before a question is stored in the turn before that question's.
@@ -133,6 +132,14 @@ class StoredConversation:
             reasoning_tokens=reply.reasoning_tokens,
             source_ids=[reply.source_id] * len(messages) if reply.source_id else source_ids or None,
             expected_history_revision=expected_history_revision,
+        )
+
+    async def retract_after(self, kept: Sequence[StoredMessage], read: LastTurns) -> None:
+        """Of the messages in `read`, keeps only `kept`, its first ones. Fails if the history has changed."""
+        await self.chat.rewind(
+            to_message_id=kept[-1].message_id if kept else None,
+            to_turn=None if kept else read.turns[0].turn - 1,
+            expected_history_revision=read.history_revision,
         )
 
     async def prompt(self, format: Format, **of_call: Any) -> Prompt:

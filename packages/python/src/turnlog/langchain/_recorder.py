@@ -63,8 +63,9 @@ class Recorder:
         if self._is_older_thread(latest):
             return await self._store_older_thread()
 
-        if _last_with_source(latest, self._removed_reply_id()):
-            await self._retract(latest, self._removed_reply_id())
+        removed_id = self._removed_reply_id()
+        if _last_with_source(latest, removed_id):
+            await self._retract(latest, removed_id)
             # What took its place may be an earlier draft, which has a mark but was retracted too.
             unstored = list(self.messages[last_index(self.messages, self._precedes_last_reply) + 1 :])
         else:
@@ -202,15 +203,8 @@ class Recorder:
         return True
 
     async def _retract(self, latest: LastTurns, source_id: str | None) -> None:
-        copy = _last_with_source(latest, source_id)
-        if not copy:
-            return
-        kept = latest.messages[: -len(copy)]
-        await self.conversation.chat.rewind(
-            to_message_id=kept[-1].message_id if kept else None,
-            to_turn=None if kept else latest.turns[-1].turn - 1,
-            expected_history_revision=latest.history_revision,
-        )
+        if copy := _last_with_source(latest, source_id):
+            await self.conversation.retract_after(latest.messages[: -len(copy)], latest)
 
 
 def _last_with_source(latest: LastTurns, source_id: str | None) -> list[StoredMessage]:

@@ -126,11 +126,7 @@ class TurnlogSession:
         last = recent.messages[-1]
         # A message that was stored in another format can be several items, and they go together.
         kept = [found for found in recent.messages if found.message_id != last.message_id]
-        await self._conversation.chat.rewind(
-            to_message_id=kept[-1].message_id if kept else None,
-            to_turn=None if kept else recent.turns[0].turn - 1,
-            expected_history_revision=recent.history_revision,
-        )
+        await self._conversation.retract_after(kept, recent)
         self._progress = None
         return cast(TResponseInputItem, last.message)
 
