@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
-import { root } from './reader.js';
+import { root } from '../cli/run.js';
 
 it('links only to files and headings that exist', () => {
   const pages = [

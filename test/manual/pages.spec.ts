@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { ChatModel, type Step } from '../adapters/chat-model.js';
+import { root } from '../cli/run.js';
 import { lacks } from '../support/needs.js';
-import { follow, root } from './reader.js';
+import { follow } from './reader.js';
 
 interface Script {
   /** The model's replies, in order. After these it says "OK.". */

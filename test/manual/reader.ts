@@ -4,7 +4,8 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { fileURLToPath } from 'node:url';
+import { root } from '../cli/run.js';
+import { builtCommand } from '../support/server.js';
 import { fileNameOf, matchesShown, type Sample, samplesOf, withoutInstalls } from './samples.js';
 
 export interface ReaderOptions {
@@ -15,9 +16,6 @@ export interface ReaderOptions {
   /** Ends a sample that hangs. */
   readonly signal?: AbortSignal;
 }
-
-export const root = fileURLToPath(new URL('../..', import.meta.url));
-const builtCommand = `${root}dist/apps/cli/src/main.js`;
 
 /** What the pages tell the reader to install. A sample can import nothing else. */
 const installed = {

@@ -16,6 +16,7 @@ import { fieldReader, type Gateway } from '#service';
 import type { OpenCalls } from './open-calls.js';
 import type { Identity } from './read-options.js';
 
+const utf8 = new TextDecoder();
 const fieldReaders = new Map(operationList.map(([name, operation]) => [name, fieldReader(operation)]));
 
 /** One opened Turnlog, as all of its clients share it. */
@@ -105,7 +106,7 @@ async function* readLines(
       // Through UTF-8 and back, as over HTTP: that drops a byte order mark, and mends half a surrogate pair.
       const bytes = Buffer.from(line.value).subarray(0, -1);
       if (bytes.length > maxBytes) throw tooManyBytes(`line ${number}`, maxBytes);
-      yield new TextDecoder().decode(bytes);
+      yield utf8.decode(bytes);
     }
   } finally {
     // Not awaited: the caller's iterable may be waiting for a line that never comes.

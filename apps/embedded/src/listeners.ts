@@ -1,6 +1,6 @@
 import type { Type } from '@nestjs/common';
 import { type EventBus, ofType } from '@nestjs/cqrs';
-import { type JsonObject, timeOf, TurnlogError } from '#contracts';
+import { hasErrorCode, type JsonObject, timeOf } from '#contracts';
 import { BackgroundFailed, EventsCommitted, SummarizerCalled } from '#memory';
 import type { EmbeddedOptions } from './options.js';
 
@@ -41,7 +41,7 @@ function callLater(listener: () => unknown, onFailure: (error: unknown) => void)
 
 /** The message of another error may quote the text that caused it. */
 function nameOf(error: unknown): string {
-  if (error instanceof TurnlogError && error.code === 'store_unavailable') return error.message;
+  if (hasErrorCode(error, 'store_unavailable')) return error.message;
   return error instanceof Error ? ((error as NodeJS.ErrnoException).code ?? error.name) : typeof error;
 }
 

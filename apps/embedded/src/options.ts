@@ -1,3 +1,4 @@
+import type { Limits } from '#contracts';
 import type { Commit } from './commit.js';
 
 /** Whom the calls are made as. */
@@ -41,12 +42,7 @@ export interface EmbeddedOptions extends CallerOptions {
   readonly embedder?: EmbedderOptions | undefined;
   /** The path of a JSON file with rules for models that Turnlog does not know. */
   readonly models?: string | undefined;
-  readonly limits?:
-    | {
-        readonly [Limit in 'requestBytes' | 'messagesPerRequest' | 'jsonDepth' | 'idLength']?:
-          number | undefined;
-      }
-    | undefined;
+  readonly limits?: { readonly [Limit in keyof Limits]?: number | undefined } | undefined;
   readonly cacheBytes?: number | undefined;
   readonly textCacheBytes?: number | undefined;
   /** How many conversations are summarized at once. Default: 8. */

@@ -8,10 +8,10 @@ import {
   type OperationName,
   pathFields,
   problemSchema,
+  streamTypes,
   takesBody,
 } from '#contracts';
 import { problemType } from './problem.js';
-import { streamTypes } from './send-stream.js';
 
 type JsonSchema = z.core.JSONSchema.JSONSchema;
 type Schemas = Record<string, JsonSchema>;

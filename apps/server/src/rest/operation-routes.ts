@@ -2,11 +2,13 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import {
+  fillPath,
   JsonStream,
   type Operation,
   operationList,
   type OperationName,
   operations,
+  streamTypes,
   takesBody,
   TurnlogError,
   writeJson,
@@ -17,7 +19,7 @@ import { Config } from '../config/config.js';
 import { sendProblem } from './problem.js';
 import { readJsonBody, readLines } from './read-body.js';
 import { requestReader } from './request-fields.js';
-import { abortStream, sendEvents, sendJson, sendLines, streamTypes } from './send-stream.js';
+import { abortStream, sendEvents, sendJson, sendLines } from './send-stream.js';
 
 type Handler = (request: FastifyRequest, reply: FastifyReply) => Promise<unknown>;
 
@@ -32,10 +34,10 @@ export class OperationRoutes implements OnModuleInit {
 
   onModuleInit(): void {
     const fastify = this.http.httpAdapter.getInstance<FastifyInstance>();
-    for (const [name, { method, path }] of operationList) {
-      const url = path.replaceAll(/\{(\w+)\}/g, ':$1');
+    for (const [name, operation] of operationList) {
+      const url = fillPath(operation, (field) => `:${field}`);
       const handler = name === 'listEvents' ? this.listOrFollow() : this.handlerFor(name);
-      fastify.route({ method, url, handler, exposeHeadRoute: false });
+      fastify.route({ method: operation.method, url, handler, exposeHeadRoute: false });
     }
   }
 

@@ -1,8 +1,6 @@
 import { once } from 'node:events';
 import type { FastifyReply } from 'fastify';
-import { type JsonStream, writeJsonLine } from '#contracts';
-
-export const streamTypes = { lines: 'application/x-ndjson', events: 'text/event-stream' } as const;
+import { type JsonStream, streamTypes, writeJsonLine } from '#contracts';
 
 /** Many clients read nothing until their upload ends. Waiting for them to read would stall both sides. */
 const maxUnreadDuringUploadBytes = 64 * 1024 * 1024;

@@ -1,4 +1,4 @@
-import { type Format, invalidField, type JsonObject } from '#contracts';
+import { type Format, invalidField, type JsonObject, maxTimerMs } from '#contracts';
 
 export interface FallbackOptions {
   /**
@@ -49,9 +49,6 @@ export interface LostMessages {
 
 export type Settings = { readonly [Name in keyof FallbackOptions]-?: NonNullable<FallbackOptions[Name]> };
 
-/** `setTimeout` fires at once beyond this. */
-const maxNumber = 2 ** 31 - 1;
-
 const defaults: Settings = {
   onPrompt: ({ conversationId, keptAt }) =>
     console.warn(
@@ -78,8 +75,8 @@ export function settingsOf(options: FallbackOptions): Settings {
       throw invalidField(name, `is no option. Choose from: ${Object.keys(defaults).join(', ')}.`);
     if (typeof defaults[name as keyof Settings] === 'function') {
       if (typeof value !== 'function') throw invalidField(name, 'must be a function.');
-    } else if (typeof value !== 'number' || !(value >= 1 && value <= maxNumber)) {
-      throw invalidField(name, `must be a number from 1 to ${maxNumber}.`);
+    } else if (typeof value !== 'number' || !(value >= 1 && value <= maxTimerMs)) {
+      throw invalidField(name, `must be a number from 1 to ${maxTimerMs}.`);
     }
   }
   return { ...defaults, ...Object.fromEntries(given) };

@@ -1,4 +1,12 @@
-import { invalidField, type Operation, operations, type Problem, TurnlogError } from '#contracts';
+import {
+  fillPath,
+  invalidField,
+  type Operation,
+  operations,
+  type Problem,
+  streamTypes,
+  TurnlogError,
+} from '#contracts';
 import { ConnectionError, networkFailure, unexpectedAnswer } from './connection-error.js';
 import { numberOf } from './number-of.js';
 import type { TurnlogOptions } from './options.js';
@@ -10,8 +18,6 @@ const runtime = globalThis as {
   process?: { env?: Record<string, string | undefined> };
   location?: { origin: string };
 };
-
-const mediaTypes = { lines: 'application/x-ndjson', events: 'text/event-stream' };
 
 let redirectMode: 'error' | 'manual' | undefined;
 
@@ -87,7 +93,7 @@ export class HttpTransport implements Transport {
 
   async #fetchAnswer(request: EncodedRequest, attempt: AbortController): Promise<Response> {
     const operation: Operation = operations[request.name];
-    const accept = operation.streams ? mediaTypes[operation.streams] : 'application/json';
+    const accept = operation.streams ? streamTypes[operation.streams] : 'application/json';
     // A browser's `fetch` refuses to be called as a method of another object.
     const send = this.#fetch;
     const response = await send(this.url + targetOf(operation, request), {
@@ -114,8 +120,8 @@ export class HttpTransport implements Transport {
   }
 }
 
-function targetOf({ path }: Operation, { params, query }: EncodedRequest): string {
-  const filled = path.replaceAll(/\{(\w+)\}/g, (_, name: string) => encodeURIComponent(params[name] ?? ''));
+function targetOf(operation: Operation, { params, query }: EncodedRequest): string {
+  const filled = fillPath(operation, (name) => encodeURIComponent(params[name] ?? ''));
   const pairs = Object.entries(query).map((pair) => pair.map(encodeURIComponent).join('='));
   return pairs.length === 0 ? filled : `${filled}?${pairs.join('&')}`;
 }
@@ -124,7 +130,7 @@ function headersOf({ idempotencyKey, body, lines }: EncodedRequest): Record<stri
   return {
     ...(idempotencyKey !== undefined && { 'idempotency-key': idempotencyKey }),
     ...(body !== undefined && { 'content-type': 'application/json' }),
-    ...(lines && { 'content-type': mediaTypes.lines }),
+    ...(lines && { 'content-type': streamTypes.lines }),
   };
 }
 

@@ -21,8 +21,18 @@ export interface Operation {
 
 export const conversationPath = '/v1/conversations/{conversationId}';
 
+/** The media type of each kind of stream. */
+export const streamTypes = { lines: 'application/x-ndjson', events: 'text/event-stream' } as const;
+
+const pathField = /\{(\w+)\}/g;
+
 export function pathFields(operation: Operation): string[] {
-  return Array.from(operation.path.matchAll(/\{(\w+)\}/g), ([, name = '']) => name);
+  return Array.from(operation.path.matchAll(pathField), ([, name = '']) => name);
+}
+
+/** The path, with what `fill` gives in place of each `{name}`. */
+export function fillPath(operation: Operation, fill: (name: string) => string): string {
+  return operation.path.replaceAll(pathField, (_, name: string) => fill(name));
 }
 
 export function takesBody(operation: Operation): boolean {
