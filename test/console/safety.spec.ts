@@ -121,7 +121,7 @@ test('it asks for a key when the server needs one, and says when the server is g
   expect(await page.evaluate(() => location.href + JSON.stringify(localStorage))).not.toContain(reader.key);
 
   await admin.revokeKey({ keyId: reader.keyId });
-  await expectText(tab.main, 'This server needs an API key');
+  await expectText(tab.main, 'Your API key stopped working', 'has been revoked');
   await expectNoText(tab.main, 'Hello.');
   expect(await page.evaluate(() => sessionStorage.length)).toBe(0);
   expect(tab.takeComplaints().filter((complaint) => !/status of 40[13]/.test(complaint))).toEqual([]);

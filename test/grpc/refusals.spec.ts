@@ -24,6 +24,7 @@ const servedFromOwnTenant = [
   'ListMemories',
   'AddMemory',
   'ImportMemories',
+  'GetCaller',
   'GetSettings',
   'PutSettings',
   'ListSummarizers',
@@ -134,7 +135,7 @@ it.each(service.methods.map((method) => [method.name, method] as const))(
 
     await expectFailure(grpc.call(name, request), 'unauthenticated');
     await expectFailure(grpc.call(name, request, `${owner}0`), 'unauthenticated');
-    await expectFailure(grpc.call(name, request, lacking), 'forbidden');
+    if (scope !== 'none') await expectFailure(grpc.call(name, request, lacking), 'forbidden');
     const outcome = await grpc.call(name, request, stranger).then(
       (answer) => `OK ${JSON.stringify(answer)}`,
       ({ code }) => status[code],

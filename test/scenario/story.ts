@@ -85,5 +85,15 @@ export function useStory(transportName: keyof typeof transports, kind: StoreKind
       call(name, { conversationId, ...fields });
 
   const needsKey = transportName !== 'embedded';
-  return { call, expectRefused, needsKey, chatWith, served, met, store: () => store, other: () => other };
+  return {
+    call,
+    expectRefused,
+    needsKey,
+    chatWith,
+    served,
+    met,
+    store: () => store,
+    transport: () => transport,
+    other: () => other,
+  };
 }

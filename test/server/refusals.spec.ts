@@ -69,6 +69,7 @@ const actOnOwnTenant: OperationName[] = [
   'listMemories',
   'addMemory',
   'importMemories',
+  'getCaller',
   'getSettings',
   'putSettings',
   'listSummarizers',
@@ -85,7 +86,7 @@ let upstream: Upstream;
 let owner: string;
 let stranger: string;
 const lacking = new Map<Scope, string>();
-const only = new Map<Scope, string>();
+const only = new Map<Operation['scope'], string>();
 
 beforeAll(async () => {
   upstream = await Upstream.start();
@@ -93,6 +94,7 @@ beforeAll(async () => {
   const { keyFor } = await closeWithKeys(server);
   owner = (await keyFor('owner')).key;
   stranger = (await keyFor('stranger')).key;
+  only.set('none', (await keyFor('owner', [])).key);
   for (const scope of scopes) {
     const others = scopes.filter((other) => other !== scope);
     lacking.set(scope, (await keyFor('owner', others)).key);
@@ -167,7 +169,8 @@ describe.each(operationList)('%s', (name, operation) => {
     expectProblem(await send(name, operation, ids), 'unauthenticated');
     const wrongSecret = owner.slice(0, -1) + (owner.endsWith('0') ? '1' : '0');
     expectProblem(await send(name, operation, ids, wrongSecret), 'unauthenticated');
-    expectProblem(await send(name, operation, ids, lacking.get(operation.scope)), 'forbidden');
+    if (operation.scope !== 'none')
+      expectProblem(await send(name, operation, ids, lacking.get(operation.scope)), 'forbidden');
     const foreign = await send(name, operation, ids, stranger);
     expect(foreign.text).not.toContain('kumquat');
     expect(actOnOwnTenant.includes(name) ? [200, 400] : [403, 404], foreign.text).toContain(foreign.status);

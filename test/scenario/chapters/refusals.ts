@@ -2,7 +2,7 @@ import { expect, it, vi } from 'vitest';
 import { type ErrorCode, type OperationName, scopes, TurnlogError } from '#contracts';
 import { type Story, user } from '../story.js';
 
-export function refusals({ call, expectRefused, needsKey, other, store }: Story) {
+export function refusals({ call, expectRefused, needsKey, other, store, transport }: Story) {
   it.each<[OperationName, object, ErrorCode, string | undefined]>([
     ['appendMessages', { messages: [] }, 'invalid_request', 'messages'],
     [
@@ -73,6 +73,12 @@ export function refusals({ call, expectRefused, needsKey, other, store }: Story)
     expect(detail).not.toContain('private');
   });
 
+  it('tells a caller without a key that it has every scope', async () => {
+    const actor = needsKey ? 'anonymous' : 'embedded';
+    // Not through `call`, which expects the same actor over the other transport.
+    expect((await transport().send('getCaller', {})).answer).toEqual({ tenant: 'default', actor, scopes });
+  });
+
   it('asks for a key once there is one, and holds it to its scopes and its rate', async () => {
     const root = await call('createKey', { scopes: [...scopes] });
     // Whoever opens the database itself needs no key.
@@ -90,5 +96,13 @@ export function refusals({ call, expectRefused, needsKey, other, store }: Story)
     const revoked = await call('revokeKey', { keyId }, root.key);
     expect((await call('listKeys', { tenant: 'acme' }, root.key)).keys).toEqual([revoked]);
     await expectRefused('getSettings', {}, { code: 'unauthenticated' }, key);
+    await expectRefused('getCaller', {}, { code: 'unauthenticated' }, key);
+
+    const expiresAt = '2999-01-01T00:00:00.000Z';
+    for (const granted of [[], ['write', 'erase']]) {
+      const own = await call('createKey', { scopes: granted, tenant: 'acme', expiresAt }, root.key);
+      const caller = { tenant: 'acme', actor: own.keyId, scopes: granted, expiresAt };
+      expect(await call('getCaller', {}, own.key)).toEqual(caller);
+    }
   });
 }

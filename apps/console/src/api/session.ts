@@ -1,13 +1,16 @@
 import { MutationCache, QueryCache, QueryClient } from '@tanstack/react-query';
 import { useSyncExternalStore } from 'react';
-import { Turnlog } from '#client';
-import { hasErrorCode } from '#contracts';
+import { type CallOptions, Turnlog } from '#client';
+import { hasErrorCode, TurnlogError } from '#contracts';
+import type { Caller } from './types.js';
 
 export interface Session {
   readonly client: Turnlog;
   readonly hasKey: boolean;
   /** The server has refused the key, or the lack of one. */
   readonly needsKey: boolean;
+  /** Why the console asks for a key again, unless the operator signed out. */
+  readonly refusal?: Error;
 }
 
 /** In `sessionStorage`, so that the key ends with the tab. */
@@ -33,15 +36,28 @@ export function useSession(): Session {
 /** Rejects, and keeps nothing, unless the key can read. */
 export async function signIn(apiKey: string): Promise<void> {
   const next = sessionWith(apiKey);
-  await next.client.getSettings();
+  await readCaller(next.client, { maxRetries: 0 });
   sessionStorage.setItem(keyItem, apiKey);
   queryClient.removeQueries();
   change(next);
 }
 
 export function signOut(): void {
+  askForKey();
+}
+
+/** Rejects unless the key can read, since every view needs that. */
+export async function readCaller(client: Turnlog, options: CallOptions): Promise<Caller> {
+  const caller = await client.getCaller({}, options);
+  if (caller.scopes.includes('read')) return caller;
+  const detail =
+    'The console needs a key with the scope "read", which this one lacks. Ask an admin for another.';
+  throw new TurnlogError('unauthenticated', detail);
+}
+
+function askForKey(refusal?: Error): void {
   sessionStorage.removeItem(keyItem);
-  change({ ...sessionWith(''), needsKey: true });
+  change({ ...sessionWith(''), needsKey: true, refusal });
 }
 
 function sessionWith(apiKey: string): Session {
@@ -49,8 +65,10 @@ function sessionWith(apiKey: string): Session {
   return { client, hasKey: apiKey !== '', needsKey: false };
 }
 
-function noticeRefusal(error: unknown): void {
-  if (hasErrorCode(error, 'unauthenticated')) signOut();
+function noticeRefusal(error: Error): void {
+  // Several requests may be refused at once, and the first has the reason.
+  if (hasErrorCode(error, 'unauthenticated') && !session.needsKey)
+    askForKey(session.hasKey ? error : undefined);
 }
 
 function change(next: Session): void {

@@ -1,5 +1,6 @@
 import type { Answer, Item } from '#client';
 
+export type Caller = Answer<'getCaller'>;
 export type Conversation = Answer<'getConversation'>;
 export type Explanation = Answer<'explain'>;
 export type LogEvent = Item<'listEvents'>;

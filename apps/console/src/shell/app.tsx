@@ -7,20 +7,18 @@ import { useSearchKey } from '../redaction/clear-searches.js';
 import { Empty } from '../ui/states.js';
 import { UserPage } from '../users/user-page.js';
 import { ConversationList } from './conversation-list.js';
-import { KeyGate } from './key-gate.js';
 import { KeysHelp } from './keys-help.js';
 import logo from './logo.svg';
 import { ThemeChoice } from './theme-choice.js';
 
 export function App(): ReactNode {
-  const { needsKey, hasKey } = useSession();
+  const { hasKey } = useSession();
   const { conversation, user } = useRoute();
   const searchKey = useSearchKey();
   const main = useRef<HTMLElement>(null);
   const leaveField = ({ key, target }: KeyboardEvent): void => {
     if (key === 'Escape' && (target as Element).matches('input:not(dialog *)')) main.current?.focus();
   };
-  if (needsKey) return <KeyGate />;
   return (
     <div className="shell" data-open={(conversation ?? user) !== undefined} onKeyDown={leaveField}>
       <aside className="sidebar" aria-label="Conversations">

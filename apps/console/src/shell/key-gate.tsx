@@ -1,36 +1,24 @@
-import { type ReactNode, useActionState } from 'react';
-import { signIn } from '../api/session.js';
-import { fieldOf } from '../ui/form.js';
-import { Failure } from '../ui/states.js';
-import logo from './logo.svg';
+import { useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { CallerContext } from '../api/scopes.js';
+import { readCaller, useSession } from '../api/session.js';
+import { Failure, Loading } from '../ui/states.js';
+import { SignIn } from './sign-in.js';
 
-export function KeyGate(): ReactNode {
-  const [error, submit, isPending] = useActionState(
-    (_last: Error | undefined, form: FormData) =>
-      signIn(fieldOf(form, 'apiKey').trim()).then(
-        () => undefined,
-        (refusal: Error) => refusal,
-      ),
-    undefined,
-  );
+/** Shows its children once the server has said what the key may do. */
+export function KeyGate({ children }: { children: ReactNode }): ReactNode {
+  const { needsKey, refusal } = useSession();
+  return needsKey ? <SignIn refusal={refusal} /> : <WithCaller>{children}</WithCaller>;
+}
+
+function WithCaller({ children }: { children: ReactNode }): ReactNode {
+  const { client } = useSession();
+  const { data, error, refetch } = useQuery({
+    queryKey: ['caller'],
+    queryFn: ({ signal }) => readCaller(client, { signal }),
+  });
+  if (data) return <CallerContext value={data}>{children}</CallerContext>;
   return (
-    <main className="key-gate">
-      <form className="card stack" action={submit}>
-        <img src={logo} alt="" width={36} height={36} />
-        <h1>This server needs an API key</h1>
-        <p className="muted">
-          The key stays in this tab until you close it. An admin makes one with{' '}
-          <code>turnlog keys create</code>.
-        </p>
-        <label>
-          API key
-          <input name="apiKey" type="password" autoComplete="off" required autoFocus />
-        </label>
-        {error && <Failure error={error} />}
-        <button className="primary" disabled={isPending}>
-          Open the console
-        </button>
-      </form>
-    </main>
+    <main className="key-gate">{error ? <Failure error={error} onRetry={refetch} /> : <Loading />}</main>
   );
 }

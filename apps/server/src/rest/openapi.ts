@@ -56,7 +56,8 @@ export function openApiDocument(): object {
         operationId: name,
         tags: [tag],
         summary: operation.summary,
-        description: `Needs the scope \`${operation.scope}\`.`,
+        description:
+          operation.scope === 'none' ? 'Needs no scope.' : `Needs the scope \`${operation.scope}\`.`,
         // A generated client tells from this which calls only read, and so are safe to retry.
         'x-scope': operation.scope,
         ...requestOf(operation, own[`${name}Request`] ?? {}, examples[name]),

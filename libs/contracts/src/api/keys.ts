@@ -21,6 +21,21 @@ export const keySchema = z
   .meta({ id: 'Key' });
 
 export const keyOperations = {
+  getCaller: {
+    method: 'GET',
+    path: '/v1/caller',
+    scope: 'none',
+    summary: "Get the caller's own tenant and scopes",
+    request: z.strictObject({}),
+    response: z
+      .object({
+        tenant: z.string(),
+        actor: z.string().describe("What events record as their `actor`: the key's id, if there is a key."),
+        scopes: z.array(z.enum(scopes)),
+        expiresAt: time.optional().describe('The key is refused from this time on.'),
+      })
+      .meta({ id: 'Caller' }),
+  },
   createKey: {
     method: 'POST',
     path: '/v1/keys',

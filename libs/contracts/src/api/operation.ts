@@ -9,7 +9,8 @@ export interface Operation {
   readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   /** Over REST its `{names}` come from the path, `idempotencyKey` from a header, and the rest from the query or body. */
   readonly path: string;
-  readonly scope: Scope;
+  /** With `none`, any valid key may call it. */
+  readonly scope: Scope | 'none';
   readonly summary: string;
   readonly request: z.ZodObject;
   readonly response: z.ZodType;

@@ -21,6 +21,12 @@ export const localAdmin: KeyHolder = { tenant: defaultTenant, actor: 'local', sc
 export class KeyOperations {
   constructor(private readonly keys: ApiKeys) {}
 
+  getCaller(fields: unknown, caller: KeyHolder): Promise<ResponseOf<'getCaller'>> {
+    parseRequest(operations.getCaller.request, fields);
+    const { tenant, actor, scopes, expiresAt } = caller;
+    return Promise.resolve({ tenant, actor, scopes: [...scopes], expiresAt });
+  }
+
   async createKey(fields: unknown, caller: KeyHolder): Promise<ResponseOf<'createKey'>> {
     const request = parseRequest(operations.createKey.request, fields);
     const { tenant = caller.tenant, name } = request;

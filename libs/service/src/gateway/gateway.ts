@@ -62,7 +62,7 @@ export class Gateway {
       const caller = await this.callerOf(call);
       record.caller = caller;
       this.limiter.take(caller);
-      requireScope(caller, operation.scope);
+      if (operation.scope !== 'none') requireScope(caller, operation.scope);
       const request = typeof fields === 'function' ? await fields() : fields;
       const { signal, lines, acceptsJsonStream } = call;
       const answer = await this.dispatch(name, request, { caller, signal, lines, acceptsJsonStream });
