@@ -2,6 +2,7 @@ export { createEmbedder } from './embedders/create-embedder.js';
 export type { Embedder, EmbedderConfig } from './embedders/embedder.js';
 export { excerptOf } from './keywords/excerpt.js';
 export { KeywordSearch } from './keywords/keyword-search.js';
+export { matchedWordsIn } from './keywords/matched-words.js';
 export { MessageIndex } from './keywords/message-index.js';
 export { MergedSegments, type OwnedSegment } from './keywords/merged-segments.js';
 export { parseQuery, type Query } from './keywords/query.js';

@@ -124,6 +124,20 @@ export function turnsAndSettings({ call, chatWith, expectRefused }: Story) {
     expect((await chat('listTurns', { from: 2, to: 2, atRevision: page.revision })).turns).toHaveLength(1);
   });
 
+  it('reads and searches an earlier revision', async () => {
+    const chat = chatWith('earlier');
+    await chat('appendMessages', { messages: [user('Who booked it?'), assistant('Ann.')] });
+    const { revision: atRevision, tokens } = await chat('getConversation');
+    await chat('editTurn', { turn: 1, messages: [user('Hello.')] });
+    expect(await chat('getConversation', { atRevision })).toMatchObject({ revision: atRevision, tokens });
+    const search = { query: 'Who booked it?', atRevision, highlight: true, includeCopies: true };
+    expect((await chat('searchConversation', search)).hits).toMatchObject([{ matchedWords: ['booked'] }]);
+    expect(await chat('listTurns')).toMatchObject({
+      highestTurn: 1,
+      turns: [{ editedAtRevision: atRevision + 1 }],
+    });
+  });
+
   it('reads back a NUL and a lone surrogate as they were sent', async () => {
     const chat = chatWith('odd');
     const messages = [user('\ufeffa\u0000b \ud83d c 🙂')];

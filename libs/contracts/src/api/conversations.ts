@@ -6,6 +6,7 @@ import {
   jsonObject,
   nextCursor,
   page,
+  pastState,
   revision,
   time,
   timeSpan,
@@ -63,7 +64,7 @@ export const conversationOperations = {
     path: conversationPath,
     scope: 'read',
     summary: 'Read a conversation',
-    request: z.strictObject({ conversationId }),
+    request: z.strictObject({ conversationId, ...pastState }),
     response: conversationSchema,
   },
   updateMetadata: {

@@ -95,7 +95,17 @@ export const pinSchema = z
   })
   .meta({ id: 'Pin' });
 
-const search = { query: words(10_000), limit: z.int().min(1).max(1000).optional().describe('Default: 10.') };
+const search = {
+  query: words(10_000),
+  limit: z.int().min(1).max(1000).optional().describe('Default: 10.'),
+  highlight: z.boolean().optional().describe('Add `matchedWords` to each hit.'),
+  includeCopies: z
+    .boolean()
+    .optional()
+    .describe(
+      'Also find a question that equals the query. By default it is taken for the source of the query.',
+    ),
+};
 
 const hitSchema = z
   .object({
@@ -105,6 +115,10 @@ const hitSchema = z
     text: z.string(),
     score: z.number(),
     sentAt: time,
+    matchedWords: z
+      .array(z.string())
+      .optional()
+      .describe('With `highlight`, the words of `text` that match the query, as they are written there.'),
   })
   .meta({ id: 'Hit' });
 
@@ -214,7 +228,7 @@ export const promptOperations = {
     path: `${conversationPath}/search`,
     scope: 'read',
     summary: 'Search one conversation',
-    request: z.strictObject({ conversationId, ...search }),
+    request: z.strictObject({ conversationId, ...search, ...pastState }),
     response: hits,
   },
   searchUser: {

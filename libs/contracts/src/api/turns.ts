@@ -94,6 +94,10 @@ export const turnSchema = z
     turn: z.int(),
     messages: z.array(storedMessageSchema),
     erased: z.boolean().optional().describe('Messages of this turn were redacted or have expired.'),
+    editedAtRevision: z
+      .int()
+      .optional()
+      .describe('The `revision` at which messages of this turn were last replaced or retracted.'),
     nextMessageId: z
       .string()
       .optional()
@@ -169,6 +173,9 @@ export const turnOperations = {
       turns: z.array(turnSchema),
       revision: z.int(),
       historyRevision: z.int(),
+      highestTurn: z
+        .int()
+        .describe('The highest turn number given out. A missing turn up to it was retracted.'),
       nextCursor,
     }),
   },

@@ -3,7 +3,7 @@ import { type ConversationHead, type ConversationState, initialState } from '../
 import type { Outline } from '../state/summary-tree.js';
 
 /** Names the head page. Change it with the shape of the state: other snapshots are then ignored. */
-const headPage = 'head-v5';
+const headPage = 'head-v6';
 
 function tablesOf(state: ConversationState): Record<string, Omit<PagedTable<unknown>, 'set'>> {
   return {

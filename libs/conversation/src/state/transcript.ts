@@ -33,6 +33,14 @@ export interface Turn {
   readonly recordedAt: number;
   /** The events that hold its edited and retracted messages, and all its UI copies. An erasure takes them too. */
   readonly superseded?: readonly number[];
+  /** The last command that replaced or retracted messages of it. */
+  readonly lastEdit?: Edit;
+}
+
+interface Edit {
+  /** The first event of the command that touched the turn. Just before it, the earlier version is whole. */
+  readonly revision: number;
+  readonly historyRevision: number;
 }
 
 /** The event that changes a turn. */
@@ -88,6 +96,16 @@ export function narrowTurn(turn: Turn, messages: readonly MessageEntry[]): Turn 
 
 export function readableTokens(messages: readonly MessageEntry[]): number {
   return messages.reduce((total, message) => total + (message.erased ? 0 : message.tokens), 0);
+}
+
+/** One edit may take many events, which share a history revision. */
+function editBy({ revision, historyRevision }: Edit, last: Edit | undefined): Edit {
+  return last?.historyRevision === historyRevision ? last : { revision, historyRevision };
+}
+
+/** Most turns were never edited, and their rows stay smaller without these fields. */
+function withEdits(row: Turn, superseded: readonly number[] | undefined, lastEdit: Edit | undefined): Turn {
+  return superseded?.length ? { ...row, superseded, ...(lastEdit && { lastEdit }) } : row;
 }
 
 function isReadable({ erased }: MessageEntry): boolean {
@@ -189,7 +207,7 @@ export class Transcript {
 
   /** Adds a message to a turn, without going over the messages that it has. */
   append(turn: number, entry: MessageEntry, change: Change): void {
-    const { messages = [], tokens = 0, superseded } = this.get(turn) ?? {};
+    const { messages = [], tokens = 0, superseded, lastEdit } = this.get(turn) ?? {};
     const { revision, historyRevision, recordedAt } = change;
     // V8 gives a spread array 16 spare slots, which would add up over all turns. `concat` is fast only with an array.
     const row = {
@@ -199,12 +217,12 @@ export class Transcript {
       historyRevision,
       recordedAt,
     };
-    this.table.set(turn, superseded ? { ...row, superseded } : row, revision);
+    this.table.set(turn, withEdits(row, superseded, lastEdit), revision);
   }
 
   /** Puts a new version in the place of a message. One edit of a long turn can do so thousands of times. */
   replace(turn: number, entry: MessageEntry, { revision, historyRevision, recordedAt }: Change): void {
-    const { messages = [], tokens = 0, superseded = [] } = this.get(turn) ?? {};
+    const { messages = [], tokens = 0, superseded = [], lastEdit } = this.get(turn) ?? {};
     const index = indexOfMessage(entry.messageId, messages);
     const old = messages[index];
     if (old?.messageId !== entry.messageId)
@@ -218,6 +236,7 @@ export class Transcript {
       historyRevision,
       recordedAt,
       superseded: superseded.concat([old.revision]),
+      lastEdit: editBy({ revision, historyRevision }, lastEdit),
     };
     this.table.set(turn, row, revision);
   }
@@ -271,6 +290,7 @@ export class Transcript {
     const { revision, historyRevision, recordedAt = before?.recordedAt ?? 0, replaced = [] } = change;
     const superseded = [...(before?.superseded ?? []), ...replaced.map((message) => message.revision)];
     const row = { turn, messages, tokens: readableTokens(messages), historyRevision, recordedAt };
-    this.table.set(turn, superseded.length > 0 ? { ...row, superseded } : row, revision);
+    const lastEdit = replaced.length > 0 ? editBy(change, before?.lastEdit) : before?.lastEdit;
+    this.table.set(turn, withEdits(row, superseded, lastEdit), revision);
   }
 }

@@ -1,12 +1,12 @@
 import { JsonText, type ResponseOf, timeOf } from '#contracts';
-import { type Conversation, conversationIdOf, settingsOf, userIdOf } from '../core/index.js';
+import { conversationIdOf, type ReadableConversation, settingsOf, userIdOf } from '../core/index.js';
 import { failureViews } from '../summaries/summary-view.js';
 import { forkedFromView } from './forked-from.js';
 import { titleOf } from './title.js';
 
 export type ConversationView = ResponseOf<'getConversation'>;
 
-export async function conversationView(conversation: Conversation): Promise<ConversationView> {
+export async function conversationView(conversation: ReadableConversation): Promise<ConversationView> {
   const settings = await settingsOf(conversation);
   const { head, transcript } = conversation.state;
   const { revision, historyRevision, latestTurn, createdAt, updatedAt, lastMessageAt } = head;
@@ -30,7 +30,7 @@ export async function conversationView(conversation: Conversation): Promise<Conv
   };
 }
 
-async function instructionsOf(conversation: Conversation): Promise<string | undefined> {
+async function instructionsOf(conversation: ReadableConversation): Promise<string | undefined> {
   const revisions = conversation.state.transcript.instructions.map((entry) => entry.revision);
   const contents = await conversation.contents.read(revisions);
   const passages = revisions.flatMap((revision) => contents.get(revision)?.asMessage.message.passages ?? []);

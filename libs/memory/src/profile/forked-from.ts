@@ -2,14 +2,14 @@ import type { ResponseOf } from '#contracts';
 import { publicId } from '#conversation';
 import type { ConversationStreams, Store } from '#store';
 import { memberTagged } from '../catalog/families.js';
-import { type Conversation, decodeEvent, openEvents, textOf, textSchemas } from '../core/index.js';
+import { decodeEvent, openEvents, type ReadableConversation, textOf, textSchemas } from '../core/index.js';
 
 /** The fork holds only its source's tag. The id stays sealed in the source, so that it is erased with it. */
 export async function forkedFromView({
   store,
   streams,
   state,
-}: Conversation): Promise<ResponseOf<'getConversation'>['forkedFrom']> {
+}: ReadableConversation): Promise<ResponseOf<'getConversation'>['forkedFrom']> {
   if (!state.head.fork) return undefined;
   const { family, ancestors, turn, messageId } = state.head.fork;
   const { tag } = ancestors.at(-1)!;

@@ -1,4 +1,4 @@
-import type { RequestOf, ResponseOf } from '#contracts';
+import { type RequestOf, type ResponseOf, TurnlogError } from '#contracts';
 import type { LastMessagePlace } from '#store';
 import { Catalog, numberOf } from '../catalog/catalog.js';
 import {
@@ -7,6 +7,7 @@ import {
   invalidCursor,
   pageSize,
   pageStart,
+  PastStates,
   unlessDeleted,
 } from '../core/index.js';
 import type { Call, Conversation } from '../core/index.js';
@@ -14,11 +15,18 @@ import { type ConversationView, conversationView } from './conversation-view.js'
 
 @HandlesQuery('getConversation')
 export class GetConversationHandler {
-  constructor(private readonly conversations: Conversations) {}
+  constructor(
+    private readonly conversations: Conversations,
+    private readonly pastStates: PastStates,
+  ) {}
 
   async execute(call: Call<'getConversation'>): Promise<ConversationView> {
     const conversation = await this.conversations.get(call);
-    return conversationView(conversation);
+    const state = await this.pastStates.of(conversation, call.request);
+    if (state.head.revision === 0)
+      throw new TurnlogError('not_found', 'The conversation had not begun by then.');
+    const { store, streams, contents } = conversation;
+    return conversationView({ store, streams, contents, state });
   }
 }
 

@@ -1,6 +1,6 @@
 import { readableMessages } from '#conversation';
 import { objectOf, parseJson, stringOf } from '#messages';
-import type { Conversation } from '../core/index.js';
+import type { ReadableConversation } from '../core/index.js';
 
 const maxCharacters = 60;
 /** A chat may open with a greeting, or with a message that has no words. */
@@ -8,7 +8,10 @@ const turnsToTry = 3;
 const characters = new Intl.Segmenter();
 
 /** A derived title is never stored, so whatever edits, masks or erases the question does the same to the title. */
-export async function titleOf(conversation: Conversation, metadataJson: string): Promise<string | undefined> {
+export async function titleOf(
+  conversation: ReadableConversation,
+  metadataJson: string,
+): Promise<string | undefined> {
   const own = stringOf(objectOf(parseJson(metadataJson)).title);
   if (own?.trim()) return own;
   let tried = 0;

@@ -1,10 +1,12 @@
 import type { EventBus } from '@nestjs/cqrs';
-import type { Recorded } from '#conversation';
-import { lookupsShownBy, MessageIndex, Segment, segmentFormat, termsOf } from '#recall';
+import type { ConversationState, Recorded } from '#conversation';
+import { locate, lookupsShownBy, MessageIndex, Segment, segmentFormat, termsOf } from '#recall';
 import { eventsPerSegment } from '#store';
-import type { Caches, Conversation, Ports } from '../core/index.js';
+import { type Caches, type Conversation, inSteps, type Ports } from '../core/index.js';
 import { hasEventsAfter, messagesIn, supersededBy } from './indexable.js';
 import { fullSegments, SegmentIndexer } from './segment-indexer.js';
+
+const segmentsPerStep = 16;
 
 /** The number of the first full segment that the store lacks. */
 export async function dueSegment({ store, state, streams }: Conversation): Promise<number | undefined> {
@@ -30,11 +32,14 @@ export class KeywordIndexer {
     this.segments = new SegmentIndexer(kind, ports, caches, events);
   }
 
-  async indexOf(conversation: Conversation): Promise<MessageIndex> {
+  /** With `past`, it finds the messages that stood in that state. Their text is as erasures have since left it. */
+  async indexOf(conversation: Conversation, past?: ConversationState): Promise<MessageIndex> {
     const { blocks } = await this.segments.indexes.of(conversation);
-    return new MessageIndex(blocks, eventsPerSegment, (revision) =>
+    const index = new MessageIndex(blocks, eventsPerSegment, (revision) =>
       conversation.state.erasures.holderOf(revision),
     );
+    if (past) await windBack(index, conversation.state, past);
+    return index;
   }
 
   /** Stores the segment that is due. False where no further step is due. */
@@ -45,6 +50,23 @@ export class KeywordIndexer {
     await this.segments.storeFull(conversation, number);
     return (await dueSegment(conversation)) !== number || hasEventsAfter(conversation, revision);
   }
+}
+
+/** The index holds every version of a message, and hides those that were replaced. So only what it hides must change. */
+async function windBack(
+  { segments, hidden }: MessageIndex,
+  now: ConversationState,
+  past: ConversationState,
+): Promise<void> {
+  await inSteps(segments, segmentsPerStep, ({ revisions, turns }) => {
+    for (const [place, revision] of revisions.entries()) {
+      const message = { revision, turn: turns[place]! };
+      if (revision > past.head.revision) hidden.add(revision);
+      // A hidden message that still stands is a lookup.
+      else if (hidden.has(revision) && !locate(now.transcript, message) && locate(past.transcript, message))
+        hidden.delete(revision);
+    }
+  });
 }
 
 async function extend(

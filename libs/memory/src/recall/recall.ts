@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { EventBus } from '@nestjs/cqrs';
 import type { Recalled } from '#context';
+import type { ConversationState } from '#conversation';
 import {
   BestMatches,
   fuse,
@@ -29,6 +30,10 @@ export interface Searched {
   readonly conversations: () => Iterable<Conversation> | AsyncIterable<Conversation>;
   readonly query: string;
   readonly limit?: number;
+  /** Whether a question that equals the query is a hit. */
+  readonly includeCopies?: boolean;
+  /** In a search of one conversation, the earlier state whose messages are searched. */
+  readonly past?: ConversationState;
 }
 
 export interface Found {
@@ -125,15 +130,18 @@ export class Recall {
 
   /** The hits of a search. Messages that ask for a fact, or repeat it from a lookup, rank below the fact. */
   async find(searched: Searched): Promise<Found> {
-    const matched = await this.match(searched, { beforeTurn: Infinity, now: this.ports.clock.now() });
+    const { past, includeCopies } = searched;
+    const beforeTurn = past ? past.head.issuedTurn + 1 : Infinity;
+    const matched = await this.match(searched, { beforeTurn, now: this.ports.clock.now() });
     const matches: Match<Conversation>[] = [];
     for (const source of new Set(matched.matches.map((match) => match.source))) {
       if (!source.exists) continue;
-      const history = { transcript: source.state.transcript, index: await this.keywords.indexOf(source) };
-      const running = await callRunningSearch(source, searched.query);
+      const { transcript } = past ?? source.state;
+      const history = { transcript, index: await this.keywords.indexOf(source, past) };
+      const running = past ? undefined : await callRunningSearch(source, searched.query);
       if (running !== undefined) history.index.hidden.add(running);
       for (const match of matched.matches.filter((each) => each.source === source)) {
-        const share = shareAsHit(history, match, matched.query);
+        const share = shareAsHit(history, match, matched.query, { includeCopies });
         if (share > 0) matches.push({ ...match, score: share * match.score });
       }
     }
@@ -141,7 +149,7 @@ export class Recall {
   }
 
   private async match(
-    { conversations, query: text, limit = 0 }: Searched,
+    { conversations, query: text, limit = 0, past }: Searched,
     { beforeTurn, now, others }: { beforeTurn: number; now: number; others?: OtherConversations },
   ): Promise<Matched> {
     const { keywords, vectors } = this;
@@ -158,7 +166,7 @@ export class Recall {
     const byVectors = vectors && vector && new VectorSearch(vectors.indexer, vector, depth);
     const best = new BestMatches<Conversation>(depth);
     for await (const conversation of conversations()) {
-      const { segments, hidden } = await keywords.indexOf(conversation);
+      const { segments, hidden } = await keywords.indexOf(conversation, past);
       const isSearched = ({ revision, turn }: Indexed): boolean => turn < beforeTurn && !hidden.has(revision);
       await inSteps(segments.toReversed(), segmentsPerStep, (segment) =>
         byKeywords.score(segment, best.from(conversation, isSearched), beforeTurn),

@@ -1,6 +1,6 @@
 import { ignoreNotFound, type ResponseOf, TurnlogError } from '#contracts';
 import { Catalog } from '../catalog/catalog.js';
-import { type Call, type Conversation, Conversations, HandlesQuery } from '../core/index.js';
+import { type Call, type Conversation, Conversations, HandlesQuery, PastStates } from '../core/index.js';
 import { hitsOf } from './hits.js';
 import { Recall } from './recall.js';
 
@@ -12,13 +12,17 @@ const maxAttempts = 10;
 export class SearchConversationHandler {
   constructor(
     private readonly conversations: Conversations,
+    private readonly pastStates: PastStates,
     private readonly recall: Recall,
   ) {}
 
   async execute(call: Call<'searchConversation'>): Promise<ResponseOf<'searchConversation'>> {
-    const { query, limit = defaultLimit } = call.request;
+    const { query, limit = defaultLimit, highlight, includeCopies } = call.request;
     const conversation = await this.conversations.get(call);
-    return hitsOf(await this.recall.find({ conversations: () => [conversation], query, limit }), limit);
+    const state = await this.pastStates.of(conversation, call.request);
+    const past = state === conversation.state ? undefined : state;
+    const searched = { conversations: () => [conversation], query, limit, includeCopies, past };
+    return hitsOf(await this.recall.find(searched), { limit, highlight });
   }
 }
 
@@ -30,11 +34,14 @@ export class SearchUserHandler {
   ) {}
 
   async execute(call: Call<'searchUser'>): Promise<ResponseOf<'searchUser'>> {
-    const { userId, query, limit = defaultLimit } = call.request;
+    const { userId, query, limit = defaultLimit, highlight, includeCopies } = call.request;
     const { tenant } = call.caller;
     const search = async (): Promise<ResponseOf<'searchUser'>> => {
       const conversations = (): AsyncIterable<Conversation> => this.catalog.list(tenant, { userId });
-      return hitsOf(await this.recall.find({ conversations, query, limit }), limit);
+      return hitsOf(await this.recall.find({ conversations, query, limit, includeCopies }), {
+        limit,
+        highlight,
+      });
     };
     for (let attempt = 0; attempt < maxAttempts; attempt++) {
       const answer = await search().catch(ignoreNotFound);

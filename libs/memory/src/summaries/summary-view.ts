@@ -15,7 +15,12 @@ import {
   type SummaryVersion,
   type Tagged,
 } from '#conversation';
-import { type Conversation, conversationIdOf, textSchemas } from '../core/index.js';
+import {
+  type Conversation,
+  conversationIdOf,
+  type ReadableConversation,
+  textSchemas,
+} from '../core/index.js';
 
 export type SummaryView = ResponseOf<'publishSummary'>;
 type FailureView = ResponseOf<'listSummaries'>['failures'][number];
@@ -130,13 +135,13 @@ async function invalidationView(
 }
 
 export async function failureDetail(
-  conversation: Conversation,
+  conversation: ReadableConversation,
   { revision, code }: Failure,
 ): Promise<string> {
   return (await conversation.contents.readOne(revision))?.as(textSchemas.failure).detail ?? code;
 }
 
-export function failureViews(conversation: Conversation, settings: Settings): Promise<FailureView[]> {
+export function failureViews(conversation: ReadableConversation, settings: Settings): Promise<FailureView[]> {
   const { state } = conversation;
   return Promise.all(
     standingFailures(state, settings).map(async (failure) => {

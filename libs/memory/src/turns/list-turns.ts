@@ -15,7 +15,7 @@ export class ListTurnsHandler {
     const { request } = call;
     const conversation = await this.conversations.get(call);
     const { head, transcript } = await this.pastStates.of(conversation, request);
-    const { revision, historyRevision } = head;
+    const { revision, historyRevision, issuedTurn: highestTurn } = head;
     const [from, to, start] = [Math.max(1, request.from ?? 1), request.to ?? Infinity, pageStart(request)];
     const standing = request.newestFirst
       ? transcript.standingBackFrom(Math.min(to, start ?? to), from)
@@ -37,7 +37,13 @@ export class ListTurnsHandler {
       if (bytes > maxPageBytes) break;
     }
     const unread = items[turns.length];
-    return { turns, revision, historyRevision, nextCursor: unread ? String(unread.turn) : nextCursor };
+    return {
+      turns,
+      revision,
+      historyRevision,
+      highestTurn,
+      nextCursor: unread ? String(unread.turn) : nextCursor,
+    };
   }
 }
 

@@ -20,7 +20,7 @@ export async function* scanTurns(
   const contents = conversation.contents.scan(
     turns.flatMap(({ messages }) => messages.map(({ revision }) => revision)),
   );
-  for (const { turn, messages } of turns) {
+  for (const { turn, messages, lastEdit } of turns) {
     const readable: Content[] = [];
     for (let left = messages.length; left > 0; left--) {
       const next = await contents.next();
@@ -30,6 +30,7 @@ export async function* scanTurns(
       turn,
       messages: messageViews(conversation.state, readable, options),
       erased: readable.length < messages.length ? true : undefined,
+      editedAtRevision: lastEdit?.revision,
     };
   }
 }

@@ -79,9 +79,19 @@ export function termsIn(text: string): Set<Term> {
   return terms;
 }
 
+/** The terms of some words of a text, whose languages were guessed from all of it. */
+export function termsOfWords(words: readonly string[], guess: LanguageGuess): Term[] {
+  const terms: Term[] = [];
+  addWords(words, (term) => terms.push(term), guess);
+  return terms;
+}
+
 /** Adds each word under its main stem, and under its stems in the languages that it may be in. Counts the former. */
-function addWords(words: readonly string[], add: (term: Term) => void): number {
-  const guess = new LanguageGuess(words);
+function addWords(
+  words: readonly string[],
+  add: (term: Term) => void,
+  guess = new LanguageGuess(words),
+): number {
   for (const language of guess.shown) add(languageTermOf(language));
   let count = 0;
   for (const word of words) {

@@ -30,6 +30,19 @@ export function wordsOf(written: string): string[] {
   return words;
 }
 
+/** A word, or a run of a script without spaces, as it is written. */
+export interface WrittenWord {
+  readonly text: string;
+  readonly isUnspaced: boolean;
+}
+
+export function writtenWordsOf(written: string): WrittenWord[] {
+  return Array.from(unescaped(written).matchAll(runs), ([run, withoutSpaces]) => ({
+    text: run,
+    isUnspaced: Boolean(withoutSpaces),
+  }));
+}
+
 /** The form under which a word of any language is indexed, so that it always finds itself. Stop words have none. */
 export function mainStemOf(word: string): string | undefined {
   if (stopWords.has(word)) return undefined;

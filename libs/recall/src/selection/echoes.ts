@@ -54,7 +54,12 @@ export function shareBesideLookups({ transcript, index }: History, message: Loca
 }
 
 /** The share of its score that a match keeps as a hit of a search. */
-export function shareAsHit(history: History, match: Indexed, query: Query): number {
+export function shareAsHit(
+  history: History,
+  match: Indexed,
+  query: Query,
+  { includeCopies = false } = {},
+): number {
   const { transcript, index } = history;
   const facts = index.factsOf(match.revision);
   if (!facts) return 0;
@@ -64,6 +69,7 @@ export function shareAsHit(history: History, match: Indexed, query: Query): numb
   const share = located ? shareBesideLookups(history, { ...located, ...facts }) : 1;
   if (facts.fingerprint !== query.fingerprint) return onlyAsks ? shares.request * share : share;
 
+  if (includeCopies) return 1;
   // A copy of the query is no hit if it asked for something. If it is a statement, it is what is searched for.
   if (onlyAsks || share === shares.request) return 0;
   if (!awaitsReply(transcript, match)) return share;

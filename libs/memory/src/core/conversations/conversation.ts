@@ -12,6 +12,9 @@ export interface FoldedState {
   readonly hash: Buffer;
 }
 
+/** What reading a conversation needs. Its state may be a past one. */
+export type ReadableConversation = Pick<Conversation, 'store' | 'streams' | 'state' | 'contents'>;
+
 /** One conversation as this instance knows it: its state, kept up with the log, and the store that holds it. */
 export class Conversation {
   readonly state: ConversationState;

@@ -1,6 +1,6 @@
 import { defaultSettings, type SettingOverrides, settingOverridesSchema, type Settings } from '#contracts';
 import type { Store } from '#store';
-import type { Conversation } from './conversation.js';
+import type { ReadableConversation } from './conversation.js';
 
 const recordKind = 'settings';
 
@@ -18,6 +18,6 @@ export function saveTenantOverrides(
 }
 
 /** A conversation's settings override its tenant's, and those override the defaults. */
-export async function settingsOf({ store, streams, state }: Conversation): Promise<Settings> {
+export async function settingsOf({ store, streams, state }: ReadableConversation): Promise<Settings> {
   return { ...defaultSettings, ...(await tenantOverrides(store, streams.tenant)), ...state.head.settings };
 }

@@ -3,7 +3,7 @@ import { readableMessages, type StoredMessages, type Turn, uiCopiesOf } from '#c
 import { giveWay } from '#pacing';
 import type { Content } from '../log/content.js';
 import { batchesOf } from '../steps/batches.js';
-import type { Conversation } from './conversation.js';
+import type { Conversation, ReadableConversation } from './conversation.js';
 
 const turnsPerScan = 64;
 
@@ -54,11 +54,11 @@ export async function* scanMessages(
   }
 }
 
-export async function userIdOf(conversation: Conversation): Promise<string | undefined> {
+export async function userIdOf(conversation: ReadableConversation): Promise<string | undefined> {
   const content = await conversation.contents.readOne(conversation.state.head.userRevision);
   return content?.as(textSchemas.user).userId ?? undefined;
 }
 
-export async function conversationIdOf(conversation: Conversation): Promise<string> {
+export async function conversationIdOf(conversation: ReadableConversation): Promise<string> {
   return (await conversation.contents.readOne(1))?.as(textSchemas.started).conversationId ?? '';
 }
