@@ -19,7 +19,7 @@ async function restoreIntoYoungerCluster(database: string) {
   const session = await postgresSession(database);
   await session.query(`
     update settings set value = (split_part(value, '/', 1)::bigint + 10000000000) || '/' || split_part(value, '/', 2)
-      where name = 'checkpoint' and value <> '';
+      where name like '%checkpoint' and value <> '';
     update events set transaction_order = transaction_order + 10000000000`);
 }
 

@@ -208,6 +208,7 @@ const formatsBySchema = [
   { schema: 3, events: 2, renderer: 2 },
   { schema: 4, events: 3, renderer: 3 },
   { schema: 5, events: 4, renderer: 4 },
+  { schema: 6, events: 5, renderer: 4 },
 ];
 
 it('raises the SQL schema with the events or the renderer, so that an older release refuses the store', () => {

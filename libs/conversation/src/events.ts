@@ -77,6 +77,8 @@ const summaryVersion = z.object({
   /** Its content has `memories`. */
   hasMemories: z.literal(true).optional(),
   copyOf,
+  /** For a copy: when its text was written. Older copies lack it. */
+  writtenAt: z.number().optional(),
   /** For a copy of a later revision: who wrote the first. */
   firstAuthor: summaryAuthor.optional(),
 });

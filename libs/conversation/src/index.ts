@@ -47,6 +47,7 @@ export * from './summaries/publish.js';
 export * from './summaries/readers.js';
 export * from './summaries/sources.js';
 export * from './summaries/summary-content.js';
+export * from './summaries/version-uses.js';
 export * from './turns/append.js';
 export * from './turns/edit.js';
 export * from './turns/history-change.js';

@@ -96,7 +96,7 @@ async function storeOn(
     segments,
     statements: statementsIn(segments),
     vectors: sqlVectors(database),
-    projections: sqlProjections(database),
+    ...sqlProjections(database),
     dueWork: sqlDueWork(database),
     records: sqlRecords(database),
     transfer: { database, identity, keyWrap, keys, copyFileTo },

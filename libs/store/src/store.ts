@@ -1,7 +1,7 @@
 import type { EventLog } from './ports/event-log.js';
 import type { Segments, Statements, Vectors } from './ports/indexes.js';
 import type { Directory, DueWork, KeyVault, Records, Snapshots } from './ports/state.js';
-import type { Projections } from './projections/projections.js';
+import type { Projections, Reports } from './projections/projections.js';
 import type { Database } from './sql/database.js';
 import type { Identity } from './sql/identity.js';
 import type { SqlKeyVault } from './sql/key-vault.js';
@@ -26,6 +26,7 @@ export interface Store {
   readonly statements: Statements;
   readonly vectors: Vectors;
   readonly projections: Projections;
+  readonly reports: Reports;
   readonly dueWork: DueWork;
   readonly records: Records;
   /** For `copyStore` and `backupStore` alone. */

@@ -152,7 +152,7 @@ export const summaryOperations = {
     path: '/v1/summarizers',
     scope: 'read',
     summary: 'Read the prompt, model and settings behind each `summarizerVersion`',
-    request: z.strictObject({}),
+    request: z.strictObject({ countUse: z.boolean().optional().describe('Fill `inUse`.') }),
     response: z.object({
       current: z.string(),
       summarizers: z.array(
@@ -163,6 +163,15 @@ export const summaryOperations = {
           })
           .meta({ id: 'Summarizer' }),
       ),
+      inUse: z
+        .array(
+          z
+            .object({ summarizerVersion: z.string(), summaries: z.int(), conversations: z.int() })
+            .meta({ id: 'SummarizerUse' }),
+        )
+        .describe(
+          "With `countUse`: the versions of the tenant's valid summaries, clients' too, the most used first.",
+        ),
     }),
   },
 } as const satisfies Record<string, Operation>;

@@ -147,7 +147,7 @@ function pinItems(source: ConversationState, { pins }: ForkRange): Item[] {
 /** The current revision becomes the first. It keeps the `sourceHash` of what it read in the source. */
 function summaryItem(source: ConversationState, summary: Summary, tag: string): Item {
   const { summaryId, firstTurn, lastTurn, span, inputIds, current } = summary;
-  const { summaryRevision: _number, publishedAt: _time, revision, invalidation, ...provenance } = current;
+  const { summaryRevision: _number, publishedAt, revision, invalidation, ...provenance } = current;
   const copy = (moved: Moved): Copy => {
     const data: EventData<'SummaryPublished'> = {
       ...provenance,
@@ -157,6 +157,7 @@ function summaryItem(source: ConversationState, summary: Summary, tag: string): 
       sourceHistoryRevision: outlivesTurn(source, summary) ? historyRevision - 1 : historyRevision,
       inputs: inputIds.flatMap((id) => moved(id) ?? []).map((id) => ({ summaryId: id, summaryRevision: 1 })),
       copyOf: originOf(source, revision),
+      writtenAt: current.copyOf ? current.writtenAt : publishedAt,
       firstAuthor: isRebuilt(current) ? firstAuthorOf(summary) : undefined,
     };
     const type = 'SummaryPublished';

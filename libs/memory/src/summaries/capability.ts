@@ -6,6 +6,7 @@ import { PublishSummaryHandler } from './publish-summary.js';
 import { GetSummaryHandler, ListSummariesHandler } from './read-summaries.js';
 import { ListSummarizersHandler, UpgradeSummariesHandler } from './summarizer-versions.js';
 import { SummaryWaits } from './summary-waits.js';
+import { versionsReport } from './versions-report.js';
 
 /** Makes, publishes, invalidates and reads summaries. */
 export const summaries: Capability = {
@@ -20,5 +21,6 @@ export const summaries: Capability = {
     GetSummaryHandler,
     ListSummarizersHandler,
   ],
+  reports: [versionsReport],
   dueWork: [dueSummary],
 };

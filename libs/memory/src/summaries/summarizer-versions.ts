@@ -1,14 +1,17 @@
 import type { OnModuleInit } from '@nestjs/common';
 import { JsonText, type ResponseOf } from '#contracts';
 import { publicId, requestUpgrade } from '#conversation';
-import { type Call, Commits, HandlesCommand, HandlesQuery, Ports } from '../core/index.js';
+import { type Call, Commits, HandlesCommand, HandlesQuery, Ports, ReportProjector } from '../core/index.js';
 import { SummaryWaits } from './summary-waits.js';
 
 const recordKind = 'summarizer';
 
 @HandlesQuery('listSummarizers')
 export class ListSummarizersHandler implements OnModuleInit {
-  constructor(private readonly ports: Ports) {}
+  constructor(
+    private readonly ports: Ports,
+    private readonly reportProjector: ReportProjector,
+  ) {}
 
   /** Stores the current version before any summary names it, so that it stays readable after a change of summarizer. */
   async onModuleInit(): Promise<void> {
@@ -16,7 +19,10 @@ export class ListSummarizersHandler implements OnModuleInit {
     await store.records.put(recordKind, summarizer.version, summarizer.definition);
   }
 
-  async execute(): Promise<ResponseOf<'listSummarizers'>> {
+  async execute({ caller, request }: Call<'listSummarizers'>): Promise<ResponseOf<'listSummarizers'>> {
+    const inUse = request.countUse
+      ? await this.reportProjector.read((reports) => reports.versionsInUse(caller.tenant))
+      : [];
     const records = await this.ports.store.records.list(recordKind);
     return {
       current: this.ports.summarizer.version,
@@ -24,6 +30,9 @@ export class ListSummarizersHandler implements OnModuleInit {
         summarizerVersion: id,
         definition: JsonText.of(value),
       })),
+      inUse: inUse.sort(
+        (a, b) => b.summaries - a.summaries || a.summarizerVersion.localeCompare(b.summarizerVersion),
+      ),
     };
   }
 }

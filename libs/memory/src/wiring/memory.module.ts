@@ -10,6 +10,7 @@ import {
   PastStates,
   Ports,
   Projector,
+  ReportProjector,
   Waits,
   Worker,
 } from '../core/index.js';
@@ -17,14 +18,31 @@ import { ReplyFinder } from '../turns/find-replies.js';
 import { LatestTurn } from '../turns/latest-turn.js';
 import { capabilities } from './capabilities.js';
 
-const core = [Background, Caches, Commits, Conversations, Memory, PastStates, Projector, Waits, Worker];
+const core = [
+  Background,
+  Caches,
+  Commits,
+  Conversations,
+  Memory,
+  PastStates,
+  Projector,
+  ReportProjector,
+  Waits,
+  Worker,
+];
 
 /** The core, with every capability plugged in. */
 @Module({})
 export class MemoryModule {
-  constructor(projector: Projector, worker: Worker, background: Background) {
-    for (const { projections = [], dueWork = [], periodicWork = [] } of capabilities) {
+  constructor(
+    projector: Projector,
+    reportProjector: ReportProjector,
+    worker: Worker,
+    background: Background,
+  ) {
+    for (const { projections = [], reports = [], dueWork = [], periodicWork = [] } of capabilities) {
       for (const projection of projections) projector.register(projection);
+      for (const report of reports) reportProjector.register(report);
       for (const work of dueWork) worker.register(work);
       for (const work of periodicWork) background.register(work);
     }

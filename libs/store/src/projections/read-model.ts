@@ -11,6 +11,6 @@ export interface ReadModel<Change extends { readonly kind: string }, Queries = o
   readonly tables: readonly TableOfStreams[];
   /** The statements that apply each kind of change. Several read models may take the same kind. */
   readonly writes: { readonly [Each in Change as Each['kind']]: (change: Each) => Query[] };
-  /** These become methods of `Projections`. */
+  /** These become methods of `Projections` or `Reports`. */
   readonly queries: Queries;
 }

@@ -111,4 +111,14 @@ export const migrations: readonly ((ddl: Dialect['ddl']) => string[])[] = [
     `create index catalog_by_user_and_last_message on catalog (tenant, user_digest, last_message_at, stream_id)
       where user_digest is not null`,
   ],
+
+  // For the reports on whole tenants, with version 5 of the events. Their checkpoint begins at the start of the log.
+  ({ integer, clustered }) => [
+    `insert into settings (name, value) values ('reports_checkpoint', '')`,
+    `create table summary_versions (
+      stream_id ${integer} not null, version text not null, tenant text not null, first_at ${integer} not null,
+      last_at ${integer} not null, valid ${integer} not null, primary key (stream_id, version)) ${clustered}`,
+    `create index summary_versions_by_version on summary_versions (tenant, version, stream_id)`,
+    `create index summary_versions_by_tenant on summary_versions (tenant, stream_id)`,
+  ],
 ];

@@ -10,6 +10,7 @@ type SettingName =
   | 'log_marked'
   | 'log_witness'
   | 'master_key'
+  | 'reports_checkpoint'
   | 'resets'
   | 'store_id'
   | 'unfinished_copy_of';

@@ -2,7 +2,7 @@ import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@
 import { CommandBus, EventBus } from '@nestjs/cqrs';
 import { BackgroundFailed } from '../ports/background-failed.js';
 import { Ports } from '../ports/ports.js';
-import { Projector } from '../projections/projector.js';
+import { Projector, ReportProjector } from '../projections/projector.js';
 import { ClockRecovery } from './clock-recovery.js';
 import type { PeriodicWork } from './due-work.js';
 import { OnDemandRun } from './on-demand-run.js';
@@ -25,6 +25,7 @@ export class Background implements OnApplicationBootstrap, OnModuleDestroy {
   constructor(
     private readonly ports: Ports,
     private readonly projector: Projector,
+    private readonly reportProjector: ReportProjector,
     private readonly worker: Worker,
     private readonly commands: CommandBus,
     private readonly events: EventBus,
@@ -38,7 +39,8 @@ export class Background implements OnApplicationBootstrap, OnModuleDestroy {
     if (this.ports.workers === 0 || this.ports.worksOnDemand) return;
     const recovery = new ClockRecovery(this.ports);
     this.loops = [
-      this.repeat('projecting', () => this.project()),
+      this.repeat('projecting', () => this.project(this.projector)),
+      this.repeat('projecting', () => this.project(this.reportProjector)),
       ...Object.values(this.worker.lanes).map((lane) => this.repeat('leasing', () => this.lease(lane))),
       this.repeat('leasing', () => recovery.wakeWork().then(() => this.pause(recoverMs))),
       this.repeat('leasing', () => recovery.freeLeases().then(() => this.pause(leaseMs))),
@@ -88,8 +90,8 @@ export class Background implements OnApplicationBootstrap, OnModuleDestroy {
     }
   }
 
-  private async project(): Promise<void> {
-    const { caughtUp, moved } = await this.projector.advance();
+  private async project(projector: Projector | ReportProjector): Promise<void> {
+    const { caughtUp, moved } = await projector.advance();
     // No `giveWay` here: each commit already frees the event loop, and a busy server's log would outrun the projector.
     if (caughtUp || !moved) await this.pause(tickMs);
   }

@@ -1,4 +1,4 @@
-import { TurnlogError } from '#contracts';
+import { hasErrorCode, TurnlogError } from '#contracts';
 
 export function conversationNotFound(): TurnlogError {
   const detail = 'conversationId: there is no such conversation. Its first write creates it.';
@@ -8,6 +8,11 @@ export function conversationNotFound(): TurnlogError {
 export function damaged(revision: number, problem: string): TurnlogError {
   const detail = `Event ${revision} of this conversation ${problem}. Run verify. If it must be restored from a backup, first save the list of erasures, to apply them again.`;
   return new TurnlogError('internal', detail);
+}
+
+/** Whether the error is about one conversation's events, so that work on other conversations can go on. */
+export function isDamage(error: unknown): error is TurnlogError {
+  return hasErrorCode(error, 'internal');
 }
 
 export function writtenByNewerRelease(format: string, found: number, known: number): string {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 
 /** The version that events are written in, in both streams. CONTRIBUTING.md says how to raise it. */
-export const eventVersion = 4;
+export const eventVersion = 5;
 
 /** Turns one type of event into its next version. The log keeps the old bytes, so this runs at every read. */
 interface Upcaster {
@@ -18,6 +18,8 @@ export const upcasters = new Map<number, Readonly<Record<string, Upcaster>>>([
   [2, {}],
   // Version 4 only added fields, the format `gemini`, and the event for UI copies.
   [3, {}],
+  // Version 5 only added fields, and the events of sweeps.
+  [4, {}],
 ]);
 
 const dataSchema = z.record(z.string(), z.unknown());

@@ -80,6 +80,6 @@ export function databaseFacts(database: Database): DatabaseFacts {
         conversations.where('updated_at', 'is not', null).orderBy('updated_at', 'desc').limit(limit),
       ),
 
-    checkpoint: () => sqlProjections(database).checkpoint(),
+    checkpoint: () => sqlProjections(database).projections.checkpoint(),
   };
 }
