@@ -14,6 +14,7 @@ export { beginsLikeMasked, fitsMask, fitsMaskedData, hasSameAttachments } from '
 export { hasWordsLeft, markCount, spokenChars } from './redaction/fits-mask.js';
 export { isStretchOfMasked, textsLikeMasked } from './redaction/repeats-masked.js';
 export { argumentChars, hasOtherCalls } from './redaction/other-calls.js';
+export { contentTextsOf, valuesOfJson } from './redaction/content-texts.js';
 export { maskAcrossChunks } from './redaction/mask-chunks.js';
 export { maskJson, maskText } from './redaction/mask-json.js';
 export { maskMessage, maskMessageQuotes } from './redaction/mask-message.js';

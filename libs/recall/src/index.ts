@@ -9,6 +9,7 @@ export { parseQuery, type Query } from './keywords/query.js';
 export { Segment, segmentFormat } from './keywords/segment.js';
 export { type Term, termsOf } from './keywords/terms.js';
 export { TextMatcher } from './keywords/text-matcher.js';
+export { mainStemOf, wordsOf } from './language/words.js';
 export { fuse, vectorStrength } from './ranking/fuse.js';
 export { BestMatches, type Indexed, type Match } from './ranking/match.js';
 export { lookupsShownBy, shareAsHit } from './selection/echoes.js';

@@ -50,7 +50,10 @@ export function addEraseCommands(program: Command): void {
         'turns',
       ),
     )
-    .requiredOption('--reason <text>', 'why, for the audit trail (required)')
+    .requiredOption(
+      '--reason <text>',
+      'why, for the audit trail; words of the erased text are masked in it (required)',
+    )
     .option('--expected-history-revision <n>', 'refuse unless the history is at this revision', wholeNumber)
     .option(...yesOption)
     .action((id: string, options: RedactOptions) => (options.user ? redactUser : redact)(id, options));

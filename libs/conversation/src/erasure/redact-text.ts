@@ -1,4 +1,4 @@
-import { countTokens, maskJson, maskText, type Pattern } from '#messages';
+import { countTokens, maskJson, maskText, Pattern } from '#messages';
 import type { Recorded } from '../events.js';
 import { ascending, fromRuns } from '../runs.js';
 import type { ConversationState } from '../state/state.js';
@@ -52,7 +52,10 @@ export function textRedaction(state: ConversationState, redaction: TextRedaction
     turn === undefined ? [] : { turn, messageId },
   );
   const summaries = [...pastReadersOf(state, masked), ...named];
-  const reason = maskText(redaction.reason, pattern) ?? redaction.reason;
+  // Whoever types a reason may spell the text another way, so even an exact redaction masks it loosely.
+  const reason = [new Pattern(pattern.text, { loose: true }), pattern]
+    .filter(({ isEmpty }) => !isEmpty)
+    .reduce((text, sought) => maskText(text, sought) ?? text, redaction.reason);
   return { cause: 'redaction', reason, summaries, copies, receiptRevisions };
 }
 

@@ -14,6 +14,7 @@ import { messageIdsOf, withQuotes } from './erase-quotes.js';
 import { headersOf } from './headers-of.js';
 import { InputScan } from './input-scan.js';
 import type { QuoteIndex, QuoteIndexes } from './quote-index.js';
+import { reasonWithoutQuotes } from './reason-without-quotes.js';
 import { repairsAbout } from './scan-contents.js';
 import { TextScan } from './text-scan.js';
 
@@ -77,18 +78,17 @@ async function prepareTurns(
 ): Promise<Decision> {
   const { state } = conversation;
   const scan = new InputScan(conversation);
-  await scan.catchUp();
-  return async () => {
+  const decide: Decision = async () => {
     const command = { turns, reason, inputs: await scan.catchUp() };
     const repairs = await repairsAbout(conversation, toRuns(turns));
-    const redaction = shared
-      ? sharedTurnRedaction(
-          shared,
-          command,
-          repairs,
-          await uiCopiesIn(conversation, turnsReached(turns, shared)),
-        )
-      : turnRedaction(state, command, repairs);
+    if (!shared) return turnRedaction(state, command, repairs);
+    const uiCopies = await uiCopiesIn(conversation, turnsReached(turns, shared));
+    return sharedTurnRedaction(shared, command, repairs, uiCopies);
+  };
+  // The reason was written before this call, so it cannot quote what is appended while the call waits for the lock.
+  const masked = await reasonWithoutQuotes(conversation, await decide(), reason);
+  return async () => {
+    const redaction = { ...(await decide()), reason: masked };
     const ids = messageIdsOf(state, turnsReached(turns, shared));
     return withQuotes(conversation, redaction, { index: await quoteIndex(), ids });
   };

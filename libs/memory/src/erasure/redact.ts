@@ -1,4 +1,4 @@
-import { ignoreNotFound, invalidField, type RequestOf, type ResponseOf } from '#contracts';
+import { ignoreNotFound, invalidField, redactionMark, type RequestOf, type ResponseOf } from '#contracts';
 import { expectHistoryRevision, redactedTurns } from '#conversation';
 import type { ConversationStreams } from '#store';
 import { Catalog } from '../catalog/catalog.js';
@@ -45,12 +45,12 @@ export class RedactHandler {
     const { turns } = request;
     const redaction: Redaction = { caller, target: targetOf(request), commits: [] };
     const conversation = await this.conversations.get(call);
-    await this.redactions.inConversation(redaction, conversation, {
+    const storedReason = await this.redactions.inConversation(redaction, conversation, {
       precondition: () => expectHistoryRevision(conversation.state, request.expectedHistoryRevision),
     });
     const reached: Reached[] = turns ? [{ conversation, turns }] : [];
     await this.redactions
-      .inRelatives(redaction, [conversation], (relative, shared) => {
+      .inRelatives(forRelatives(redaction, storedReason), [conversation], (relative, shared) => {
         if (turns) reached.push({ conversation: relative, turns: turnsReached(turns, shared) });
       })
       .catch((error: unknown) => Promise.reject(unfinished(error, unfinishedForks)));
@@ -91,6 +91,15 @@ export class RedactHandler {
     const ids = reached.flatMap(({ conversation, turns }) => idsErasedWith(conversation.state, turns));
     await eraseQuotesAmong(services, [...among.values()], ids);
   }
+}
+
+/**
+ * A fork may have only some of the turns that the reason quotes, so it gets the reason as it was masked here. A repeat
+ * that erases nothing here has nothing left to compare the reason with, and passes none of it on.
+ */
+function forRelatives(redaction: Redaction, storedReason = redactionMark): Redaction {
+  const { target } = redaction;
+  return 'turns' in target ? { ...redaction, target: { ...target, reason: storedReason } } : redaction;
 }
 
 function targetOf({ turns, text, loose, reason }: RequestOf<'redact'>): Target {

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { ignoreNotFound, TurnlogError } from '#contracts';
-import { erase, familyOf, SharedPart } from '#conversation';
+import { erase, type Erasure, familyOf, SharedPart } from '#conversation';
 import { giveWay } from '#pacing';
 import type { ConversationStreams } from '#store';
 import { membersOf } from '../catalog/families.js';
@@ -30,17 +30,21 @@ export class Redactions {
     private readonly quotes: QuoteIndexes,
   ) {}
 
-  /** `precondition` runs under the lock, and refuses by throwing. */
+  /** `precondition` runs under the lock, and refuses by throwing. Answers the reason as it was stored, if it was. */
   async inConversation(
     redaction: Redaction,
     conversation: Conversation,
     { shared, precondition }: { shared?: SharedPart; precondition?: () => void } = {},
-  ): Promise<void> {
+  ): Promise<string | undefined> {
     const decide = await prepare(this.quotes, conversation, redaction.target, shared);
-    await this.commit(redaction, conversation, () => {
+    const commitsBefore = redaction.commits.length;
+    let erasure: Erasure | undefined;
+    await this.commit(redaction, conversation, async () => {
       precondition?.();
-      return decide();
+      erasure = await decide();
+      return erasure;
     });
+    return redaction.commits.length > commitsBefore ? erasure?.reason : undefined;
   }
 
   /** `redacted` are of one family, and have been redacted. This reaches what the rest of it shares with them. */

@@ -106,10 +106,14 @@ export function stringEnd(json: string, start: number): number {
   return json.length;
 }
 
-/** Works on the text, not on its parsed value, which would round long numbers and hide repeated keys. */
 export function maskTokens(json: string, pattern: Pattern, rule = maskEverything, depth = 0): string {
   if (!mayHold(json, pattern)) return json;
   const mask = (text: string): string => maskString(text, pattern, depth);
+  return rewriteTokens(json, (token) => rule(token, mask));
+}
+
+/** Works on the text, not on its parsed value, which would round long numbers and hide repeated keys. */
+export function rewriteTokens(json: string, rewrite: (token: Token) => string | null): string {
   const tokens = new RegExp(tokenStart);
   const path: string[] = [];
   let masked = '';
@@ -127,7 +131,7 @@ export function maskTokens(json: string, pattern: Pattern, rule = maskEverything
     const isKey = colon.test(json);
     if (isKey) path[path.length - 1] = value;
 
-    const changed = rule({ path, text: value, isKey }, mask);
+    const changed = rewrite({ path, text: value, isKey });
     if (changed === value) continue;
     masked += json.slice(from, match.index) + JSON.stringify(changed);
     from = end;

@@ -20,7 +20,7 @@ function outside(ids: readonly RegExpExecArray[], spans: readonly Span[]): Span[
 }
 
 /** Case is data in base64, where a loose match would be mere chance and would cost an image. */
-function isBase64(value: string): boolean {
+export function isBase64(value: string): boolean {
   if (value.length < shortestBase64) return false;
   const data = value.replace(/^data:[^,]{0,200};base64,/, '');
   return !/[^A-Za-z\d+/=]/.test(data) && [/[A-Z]/, /[a-z]/, /\d/, /[+/]/].every((kind) => kind.test(data));
