@@ -44,7 +44,9 @@ describe('at a past revision', () => {
 
     expect(then).toMatchObject({ ...profile, lastTurn: 1, title: 'Book a table.' });
     expect(await memory.call('getConversation', { atRevision: then.revision })).toEqual(then);
-    await expect(memory.call('getConversation', { atRevision: 0 })).rejects.toMatchObject({ code: 'not_found' });
+    await expect(memory.call('getConversation', { atRevision: 0 })).rejects.toMatchObject({
+      code: 'not_found',
+    });
   });
 
   it('erased text stays erased', async () => {
@@ -78,7 +80,7 @@ it('a turn says when it was last edited, and a list how far the numbers went', a
   await memory.call('redact', { text: 'Amet', reason: 'private' });
   await memory.call('redact', { turns: [2], reason: 'private' });
 
-  const { turns, highestTurn } = await memory.call('listTurns', {});
+  const { turns, highestTurn } = await memory.call('listTurns', { edits: true });
   expect(turns.map(({ editedAtRevision }: any) => editedAtRevision)).toEqual([
     before + 1,
     before + 3,

@@ -132,7 +132,7 @@ export function turnsAndSettings({ call, chatWith, expectRefused }: Story) {
     expect(await chat('getConversation', { atRevision })).toMatchObject({ revision: atRevision, tokens });
     const search = { query: 'Who booked it?', atRevision, highlight: true, includeCopies: true };
     expect((await chat('searchConversation', search)).hits).toMatchObject([{ matchedWords: ['booked'] }]);
-    expect(await chat('listTurns')).toMatchObject({
+    expect(await chat('listTurns', { edits: true })).toMatchObject({
       highestTurn: 1,
       turns: [{ editedAtRevision: atRevision + 1 }],
     });

@@ -97,7 +97,9 @@ export const turnSchema = z
     editedAtRevision: z
       .int()
       .optional()
-      .describe('The `revision` at which messages of this turn were last replaced or retracted.'),
+      .describe(
+        'With `edits`, the `revision` at which messages of this turn were last replaced or retracted.',
+      ),
     nextMessageId: z
       .string()
       .optional()
@@ -165,6 +167,7 @@ export const turnOperations = {
       ...page,
       newestFirst,
       plain: z.boolean().optional().describe("Add each message's plain text, as search reads it."),
+      edits: z.boolean().optional().describe('Add `editedAtRevision` to each turn that was edited.'),
       fromMessageId: id.optional().describe('Of each turn, only the messages from this one on.'),
       toMessageId: id.optional().describe('Of each turn, only the messages up to and including this one.'),
       maxMessages: z.int().min(1).optional().describe('Of each turn, at most so many messages.'),

@@ -9,6 +9,7 @@ type MessageView = TurnView['messages'][number];
 interface ViewOptions {
   readonly format?: Format | undefined;
   readonly plain?: boolean | undefined;
+  readonly edits?: boolean | undefined;
 }
 
 /** Reads no further ahead of the turn that it yields than one page of bounded bytes. */
@@ -30,7 +31,7 @@ export async function* scanTurns(
       turn,
       messages: messageViews(conversation.state, readable, options),
       erased: readable.length < messages.length ? true : undefined,
-      editedAtRevision: lastEdit?.revision,
+      editedAtRevision: options.edits ? lastEdit?.revision : undefined,
     };
   }
 }
