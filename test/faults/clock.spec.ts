@@ -72,7 +72,7 @@ it('keeps the turns if the clock is corrected while their expiry is being decide
   expect(await chat.readableTurns()).toEqual([1, 2]);
 });
 
-it('does not wait a day for the sweep after one that the wrong clock made', async () => {
+it('does not wait a day for the expiry after one that the wrong clock made', async () => {
   const { chat, whileAhead } = await setUp();
   await whileAhead(dayMs, async () => {
     await chat.configure({ retention: { maxTurns: 2 } });

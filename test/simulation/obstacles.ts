@@ -5,7 +5,7 @@ import { append } from './clients/turns.js';
 import type { Version } from './model/version.js';
 import type { World } from './world/world.js';
 
-/** Longer than the time between two sweeps, and than the head start of a summary that outlives its turns. */
+/** Longer than the time between two expiries, and than the head start of a summary that outlives its turns. */
 const roundMs = 61_000;
 const maxRounds = 20;
 

@@ -9,3 +9,5 @@ export type Finish = (typeof finishes)[number];
 
 /** Shown in place of erased text. */
 export const redactionMark = '[redacted]';
+
+export const sweepActions = ['report', 'invalidate', 'rebuild'] as const;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { finishes, formats, settingOverridesSchema } from '#contracts';
+import { finishes, formats, settingOverridesSchema, sweepActions } from '#contracts';
 import { runsSchema } from './runs.js';
 
 // An event holds structure only. Its text, where it has any, is its `content`, which the log seals.
@@ -107,14 +107,38 @@ const repairChecks = {
   origins: z.array(z.int()),
   quotes: z.array(quoteSource),
   forbiddenCount: z.int(),
+  /** For a sweep's repair: the summaries beside `summaryId` that `mustNotInclude` binds. */
+  alsoNamed: z.array(z.int()).optional(),
 };
+
+/** On what a sweep did to a conversation. */
+const sweepId = z.string().optional();
+
+/** What a sweep found in one conversation. It holds no text and no caller's id, so it may outlive the conversation. */
+const finding = z.object({
+  streamId: z.int(),
+  summaries: z.array(summaryInput),
+  dependents: z.array(summaryInput),
+  /** The events that published their faulty revisions. */
+  published: runsSchema,
+  affectedPrompts: z.int(),
+  /** The last of those prompts, by its revision in the stream of receipts. */
+  lastReceipt: z.int().optional(),
+  /** How its repair ended, unless that succeeded. Of a `damaged` conversation nothing could be read. */
+  problem: z.enum(['incomplete', 'failed', 'damaged']).optional(),
+});
 
 export const eventSchemas = {
   /**
    * Content: `{conversationId}`. `tag` makes the ids of this conversation differ from those of others. A user's log
-   * is a stream of the same kind, under the user's id, that holds decisions about memories and no turns.
+   * is a stream of the same kind, under the user's id, that holds decisions about memories and no turns. So is a
+   * sweep's, under its id, which holds its progress.
    */
-  ConversationStarted: z.object({ tag: z.string(), isUserLog: z.literal(true).optional() }),
+  ConversationStarted: z.object({
+    tag: z.string(),
+    isUserLog: z.literal(true).optional(),
+    isSweep: z.literal(true).optional(),
+  }),
   /** Content: `{userId}`. */
   UserAssigned: z.object({}),
   /** Content: the metadata. */
@@ -184,7 +208,7 @@ export const eventSchemas = {
     lostTo: invalidationCause.optional(),
   }),
   /** Content, where a caller gave one: `{reason}`. The summaries built on these are invalid too. */
-  SummariesInvalidated: z.object({ summaryIds: z.array(z.int()), cause: invalidationCause }),
+  SummariesInvalidated: z.object({ summaryIds: z.array(z.int()), cause: invalidationCause, sweepId }),
   /** Content: `{detail}`. */
   SummarizingFailed: z.object({
     ...summaryRange,
@@ -198,7 +222,7 @@ export const eventSchemas = {
   UpgradeRequested: z.object({ summaryIds: z.array(z.int()) }),
 
   /** Content: a `RepairContent`. It invalidates `origins` and their dependents, and will rebuild `plan`. */
-  RepairStarted: z.object({ ...repairChecks, plan: z.array(z.int()) }),
+  RepairStarted: z.object({ ...repairChecks, plan: z.array(z.int()), sweepId }),
   RepairEnded: z.object({ repairId: z.int(), status: repairOutcome, missingTurns: runsSchema }),
   /** Content: a `RepairContent`. A fork's copy of a repair whose checks still bind. It invalidates nothing. */
   CaseCopied: z.object({ ...repairChecks, status: repairOutcome, missingTurns: runsSchema, copyOf }),
@@ -224,6 +248,24 @@ export const eventSchemas = {
     tokens: z.int().optional(),
     copyOf,
   }),
+
+  /** Content: `{reason}`. This event and those below are in a sweep's own stream. */
+  SweepStarted: z.object({
+    sweepId: z.string(),
+    action: z.enum(sweepActions),
+    summarizerVersion: z.string().optional(),
+    since: z.number().optional(),
+    until: z.number().optional(),
+    includeReplaced: z.boolean().optional(),
+  }),
+  /** Content: `{text}`, which the summaries must hold. It is apart from the reason so that it can be erased alone. */
+  SweepTextGiven: z.object({}),
+  /** How many conversations it expects to examine. */
+  SweepSized: z.object({ candidates: z.int() }),
+  /** It has examined so many more conversations, up to the stream `through`. */
+  SweepAdvanced: z.object({ through: z.int(), examined: z.int(), findings: z.array(finding) }),
+  SweepCancelled: z.object({}),
+  SweepEnded: z.object({ status: z.enum([...repairOutcome.options, 'cancelled']) }),
 } as const;
 
 export type EventType = keyof typeof eventSchemas;
@@ -262,5 +304,6 @@ export type StatementRef = z.infer<typeof statementRef>;
 export type Span = z.infer<typeof span>;
 export type SummaryInput = z.infer<typeof summaryInput>;
 export type SummaryProvenance = z.infer<typeof summaryVersion>;
+export type Finding = z.infer<typeof finding>;
 export type QuoteSource = z.infer<typeof quoteSource>;
 export type InvalidationCause = z.infer<typeof invalidationCause>;

@@ -48,6 +48,8 @@ export * from './summaries/readers.js';
 export * from './summaries/sources.js';
 export * from './summaries/summary-content.js';
 export * from './summaries/version-uses.js';
+export * from './sweeps/sweep.js';
+export * from './sweeps/swept.js';
 export * from './turns/append.js';
 export * from './turns/edit.js';
 export * from './turns/history-change.js';

@@ -5,7 +5,7 @@ import type { ConversationState } from '../state/state.js';
 import type { Turn } from '../state/transcript.js';
 import { holdsText } from './erase-turns.js';
 
-/** A sweep erases the expired turns and causes their summaries to be rebuilt, so a busy chat batches them. */
+/** An expiry erases the expired turns and causes their summaries to be rebuilt, so a busy chat batches them. */
 const maxSweepIntervalMs = 60_000;
 
 /**
@@ -32,8 +32,8 @@ export function firstSeenFor(state: ConversationState, time: ExpiryTime): FirstS
   return { historyRevision: state.head.historyRevision, at: now };
 }
 
-/** The least time between two sweeps of one conversation. */
-export function sweepIntervalMs(retention: Retention): number {
+/** The least time between two expiries in one conversation. */
+export function expiryIntervalMs(retention: Retention): number {
   return Math.min(maxSweepIntervalMs, maxAgeMs(retention));
 }
 
@@ -48,7 +48,7 @@ export function expiryDueAt(
   const dueAt = oldest && expiryOf(state, retention, time)(oldest);
   if (dueAt === undefined || dueAt === Infinity) return undefined;
   const { expiredAt } = state.head;
-  return isInFuture(expiredAt, time.now) ? dueAt : Math.max(dueAt, expiredAt + sweepIntervalMs(retention));
+  return isInFuture(expiredAt, time.now) ? dueAt : Math.max(dueAt, expiredAt + expiryIntervalMs(retention));
 }
 
 /** Turns expire oldest first. */

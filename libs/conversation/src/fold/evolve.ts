@@ -12,6 +12,7 @@ import {
 } from '../repair/repairs.js';
 import type { ConversationState } from '../state/state.js';
 import { onSummariesInvalidated, onSummaryPublished } from '../summaries/evolve-summaries.js';
+import { onSweepEvent } from '../sweeps/sweep.js';
 import { onHistoryRewound, onMessageRecorded, onTurnShortened } from '../turns/evolve-turns.js';
 import { onUiCopySaved } from '../ui/ui-copies.js';
 import { clearFailures, onSummarizingFailed } from '../work/failures.js';
@@ -111,5 +112,12 @@ export function evolve(state: ConversationState, event: Recorded): void {
       return onContentErased(state, event);
     case 'ContentMasked':
       return onContentMasked(state, event);
+    case 'SweepStarted':
+    case 'SweepTextGiven':
+    case 'SweepSized':
+    case 'SweepAdvanced':
+    case 'SweepCancelled':
+    case 'SweepEnded':
+      return onSweepEvent(state, event);
   }
 }

@@ -1,7 +1,7 @@
 import type { EventData, Proposed, Recorded } from '../events.js';
 import { changeSettings } from '../profile/profile.js';
 import { standingQuotes } from '../repair/cases.js';
-import { repairContentSchema } from '../repair/repairs.js';
+import { namedBy, repairContentSchema } from '../repair/repairs.js';
 import type { Repair } from '../state/records.js';
 import { type ConversationState, initialState } from '../state/state.js';
 import { firstAuthorOf, isRebuilt, type Summary } from '../state/summary-tree.js';
@@ -179,12 +179,14 @@ function outlivesTurn({ summaries, transcript, erasures }: ConversationState, su
 }
 
 function caseItems(source: ConversationState, repair: Repair): Item[] {
-  const { repairId, summaryId, origins, forbiddenCount, missingTurns } = repair;
+  const { repairId, origins, forbiddenCount, missingTurns } = repair;
   if (source.erasures.holderOf(repairId) === undefined) return [];
   const standing = standingQuotes(source, repair);
   const copy = (moved: Moved): Copy => {
+    const [summaryId, ...alsoNamed] = namedBy(repair).flatMap((id) => moved(id) ?? []);
     const data: EventData<'CaseCopied'> = {
-      summaryId: moved(summaryId)!,
+      summaryId: summaryId!,
+      alsoNamed: alsoNamed.length > 0 ? alsoNamed : undefined,
       origins: origins.flatMap((id) => moved(id) ?? []),
       quotes: standing.map(({ turn, role, source: said }) => ({
         turn,

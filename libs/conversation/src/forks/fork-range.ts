@@ -3,6 +3,7 @@ import type { EventData, Recorded } from '../events.js';
 import { publicId } from '../ids.js';
 import { isStanding } from '../memories/memories.js';
 import { casesOf } from '../repair/cases.js';
+import { namedBy } from '../repair/repairs.js';
 import type { Pin, Repair } from '../state/records.js';
 import type { ConversationState } from '../state/state.js';
 import { firstAuthorOf, isValid, type Summary } from '../state/summary-tree.js';
@@ -57,7 +58,7 @@ export function forkRange(state: ConversationState, point: ForkPoint): ForkRange
     messageId: turns.at(-1)?.messages.at(-1)?.messageId,
     leftOut: border.turn === Infinity ? 'nothing' : border.turn > kept.turn ? 'turns' : 'messages',
   };
-  const cases = casesOf(state).filter(({ summaryId }) => summaryIds.has(summaryId));
+  const cases = casesOf(state).filter((repair) => namedBy(repair).some((id) => summaryIds.has(id)));
   const ahead = summaries
     .filter((summary) => isAhead(summary, forked, border))
     .map(({ summaryId }) => summaryId);

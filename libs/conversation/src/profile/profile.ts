@@ -1,13 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { exactMembers, invalidField, patchSettings, type SettingsPatch } from '#contracts';
-import type { Proposed } from '../events.js';
+import type { EventData, Proposed } from '../events.js';
 import type { ConversationState } from '../state/state.js';
 
-export function startConversation(started: {
-  conversationId: string;
-  tag: string;
-  isUserLog?: true;
-}): Proposed {
+export function startConversation(
+  started: { conversationId: string } & EventData<'ConversationStarted'>,
+): Proposed {
   const { conversationId, ...data } = started;
   return { type: 'ConversationStarted', data, content: JSON.stringify({ conversationId }) };
 }

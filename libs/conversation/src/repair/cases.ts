@@ -5,6 +5,7 @@ import type { ConversationState } from '../state/state.js';
 import type { SummaryTarget } from '../state/summary-tree.js';
 import { type MessageEntry, messageIn, type Turn } from '../state/transcript.js';
 import { rangeHolds, rangesCoveredBy, readsMessage } from '../summaries/coverage.js';
+import { namedBy } from './repairs.js';
 
 /** What one repair requires of one summary, then and in every later rebuild. The text is in the repair's content. */
 export interface Check {
@@ -89,7 +90,7 @@ export function checksOn(state: ConversationState, target: SummaryTarget): Check
     .map((repair) => ({
       repairId: repair.repairId,
       quotes: standingQuotes(state, repair).filter(isCovered),
-      forbids: repair.forbiddenCount > 0 && repair.summaryId === target.summaryId,
+      forbids: repair.forbiddenCount > 0 && namedBy(repair).some((id) => id === target.summaryId),
     }))
     .filter((check) => check.forbids || check.quotes.length > 0);
 }

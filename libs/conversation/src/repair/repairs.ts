@@ -13,6 +13,11 @@ export const repairContentSchema = z.object({
 
 export type RepairContent = z.infer<typeof repairContentSchema>;
 
+/** The summaries that a repair's `mustNotInclude` binds. */
+export function namedBy({ summaryId, alsoNamed = [] }: Pick<Repair, 'summaryId' | 'alsoNamed'>): number[] {
+  return [summaryId, ...alsoNamed];
+}
+
 export function runningRepairs(state: ConversationState): Repair[] {
   return state.head.runningRepairs.flatMap((repairId) => state.repairs.get(repairId) ?? []);
 }
@@ -60,7 +65,7 @@ function addRepair(
   { revision, recordedAt, actor }: Envelope,
   fields: Omit<Repair, 'repairId' | 'actor' | 'startedAt' | 'rebuilt' | 'attempts' | 'failedAttempts'>,
 ): void {
-  for (const named of summaries.getAll([fields.summaryId]))
+  for (const named of summaries.getAll(namedBy(fields)))
     summaries.put({ ...named, repairIds: [...(named.repairIds ?? []), revision] }, revision);
   const noProgress = { rebuilt: [], attempts: 0, failedAttempts: {} };
   repairs.set(

@@ -75,6 +75,10 @@ function originsBelow(state: ConversationState, command: RepairCommand): number[
     (input) =>
       !(input.span && input.sourceless) && lostBelow.some((quote) => readsQuote(state, input, quote)),
   );
-  const held = summaries.withInputs([summary.summaryId], awaitsRebuild).filter((input) => input.held);
-  return [...readers, ...held].map((origin) => origin.summaryId);
+  return [...readers, ...heldInputsOf(state, [summary.summaryId])].map((origin) => origin.summaryId);
+}
+
+/** The summaries, among these and below them, that must be rebuilt first and would wait for a command. */
+export function heldInputsOf({ summaries }: ConversationState, summaryIds: readonly number[]): Summary[] {
+  return summaries.withInputs(summaryIds, awaitsRebuild).filter((input) => input.held);
 }

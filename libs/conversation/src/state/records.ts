@@ -52,3 +52,23 @@ export interface UiCopy {
   readonly start: number;
   readonly end: number;
 }
+
+/** The sums over a sweep's findings. `incomplete` and `failed` count conversations. */
+export type SweepCounts = Readonly<
+  Record<'conversations' | 'summaries' | 'dependents' | 'affectedPrompts' | 'incomplete' | 'failed', number>
+>;
+
+export interface Sweep extends EventData<'SweepStarted'> {
+  readonly status: 'running' | EventData<'SweepEnded'>['status'];
+  readonly actor: string;
+  readonly endedAt?: number;
+  /** The events whose content is its reason and its text. */
+  readonly reasonRevision: number;
+  readonly textRevision?: number;
+  readonly isCancelled?: true;
+  readonly candidates?: number;
+  /** It goes through conversations in the order of their streams' ids, and has come as far as this one. */
+  readonly through: number;
+  readonly examined: number;
+  readonly counts: SweepCounts;
+}

@@ -30,7 +30,7 @@ export class RequestIndex {
   add(mark: RequestMark, { revision, recordedAt }: Envelope): void {
     const request = { ...mark, revision, recordedAt };
     this.table.set(revision, request, revision);
-    // Only whole pages are dropped, so sweeping every 256 events frees as much as sweeping at each one.
+    // Only whole pages are dropped, so pruning every 256 events frees as much as pruning at each one.
     if (revision % 256 < mark.eventCount) this.forgetStale(recordedAt, revision);
   }
 

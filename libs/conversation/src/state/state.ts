@@ -4,7 +4,7 @@ import { PagedTable } from '../paging/paged-table.js';
 import type { TurnRange } from '../runs.js';
 import { CallIndex } from './call-index.js';
 import { Erasures } from './erasures.js';
-import type { Failure, MemoryEvent, Pin, Remark, Repair, UiCopy } from './records.js';
+import type { Failure, MemoryEvent, Pin, Remark, Repair, Sweep, UiCopy } from './records.js';
 import { RequestIndex } from './request-index.js';
 import { type Outline, SummaryTree } from './summary-tree.js';
 import { Transcript } from './transcript.js';
@@ -24,6 +24,8 @@ export interface ConversationHead {
   deleted: boolean;
   /** It is no conversation, but the log of one user's asserted and forgotten memories. */
   isUserLog?: true;
+  /** It is no conversation, but the log of this sweep. */
+  sweep?: Sweep;
   /** Where it was forked from, if it is a fork. */
   fork?: EventData<'ConversationForked'>;
   /** The events whose content is the current user id and metadata. */
@@ -49,9 +51,9 @@ export interface ConversationHead {
   failureStreak: number;
   /** When turns last expired. */
   expiredAt: number;
-  /** No turn before this one holds text, so a sweep for expired turns starts here. */
+  /** No turn before this one holds text, so a scan for expired turns starts here. */
   unexpiredFrom: number;
-  /** The receipts up to this revision belong to expired turns, so a sweep of receipts starts after it. */
+  /** The receipts up to this revision belong to expired turns, so a scan of receipts starts after it. */
   expiredReceipts?: number;
 }
 
@@ -95,6 +97,11 @@ export function initialState(head: ConversationHead = initialHead(), outline?: O
     inputErasures: new Erasures(),
     requests: new RequestIndex(),
   };
+}
+
+/** False for the other streams of the same kind: a user's log, and a sweep's. */
+export function isConversation({ head }: ConversationState): boolean {
+  return !head.isUserLog && !head.sweep;
 }
 
 /** Notes that the content of event `revision` is about these turns, so that erasing them erases it too. */

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Retention, Settings } from '#contracts';
 import { isInFuture } from '../clock-skew.js';
-import { expiredTurns, expiryDueAt, firstSeenFor, sweepIntervalMs } from '../erasure/retention.js';
+import { expiredTurns, expiryDueAt, expiryIntervalMs, firstSeenFor } from '../erasure/retention.js';
 import type { ExpiryTime } from '../erasure/retention.js';
 import { lastOf } from '../runs.js';
 import type { ConversationState } from '../state/state.js';
@@ -71,7 +71,7 @@ export function nextExpiryBesideSummaries(
 
 /** How long expiry waits for a summary that is meant to outlive its turns. */
 function graceMs(retention: Retention): number {
-  return Math.max(minGraceMs, sweepIntervalMs(retention));
+  return Math.max(minGraceMs, expiryIntervalMs(retention));
 }
 
 /** The start of the earliest summary that could be made now, and would read a turn that is due to expire. */

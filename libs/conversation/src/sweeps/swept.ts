@@ -1,0 +1,121 @@
+import type { EventData, Proposed, SummaryInput } from '../events.js';
+import { heldInputsOf } from '../repair/start-repair.js';
+import { overlaps, type Runs } from '../runs.js';
+import type { Repair } from '../state/records.js';
+import type { ConversationState } from '../state/state.js';
+import { isValid, type Summary, type SummaryVersion, versionsOf } from '../state/summary-tree.js';
+import { writtenDuring } from '../summaries/version-uses.js';
+
+// What a sweep finds in one conversation, and what it does there. Each decision can be repeated after a crash.
+
+export interface SweepFilter extends Omit<EventData<'SweepStarted'>, 'action'> {
+  /** For a sweep by text: the events that published a revision which holds it. */
+  readonly holding?: ReadonlySet<number>;
+}
+
+export interface Swept {
+  /** The summaries that match, each at its newest matching revision. */
+  readonly summaries: SummaryInput[];
+  /** The others that were built on a matching revision, and so may repeat its fault. */
+  readonly dependents: SummaryInput[];
+  /** The events that published any faulty revision of those summaries and dependents. */
+  readonly published: number[];
+}
+
+/** Whether a revision passes every filter but the text. */
+export function mayMatch(version: SummaryVersion, filter: SweepFilter): boolean {
+  const { summarizerVersion = version.summarizerVersion, since = 0, until = Infinity } = filter;
+  const { firstAt, lastAt } = writtenDuring(version);
+  return version.summarizerVersion === summarizerVersion && lastAt >= since && firstAt <= until;
+}
+
+export function repairOfSweep(state: ConversationState, sweepId: string): Repair | undefined {
+  return [...state.repairs.ascending()].find((repair) => repair.sweepId === sweepId);
+}
+
+/** Once the sweep has begun its repair here, this still answers what it found before that. */
+export function findSwept(state: ConversationState, filter: SweepFilter): Swept {
+  const repair = repairOfSweep(state, filter.sweepId);
+  const replaced = new Set(repair?.replaced);
+  const repairedAt = repair?.repairId ?? Infinity;
+  const isStanding = (summary: Summary, version: SummaryVersion): boolean =>
+    repair ? replaced.has(version.revision) : version === summary.current && !isGone(summary);
+  const matches = (version: SummaryVersion): boolean =>
+    mayMatch(version, filter) && (filter.holding?.has(version.revision) ?? true);
+
+  const swept: Swept = { summaries: [], dependents: [], published: [] };
+  const faultyRevisions = new Map<number, number[]>();
+  const isFaultyInput = ({ summaryId, summaryRevision }: SummaryInput): boolean =>
+    faultyRevisions.get(summaryId)?.includes(summaryRevision) ?? false;
+  for (const summary of state.summaries.all()) {
+    const { summaryId } = summary;
+    const faulty = versionsOf(summary).filter(
+      (version) => version.revision < repairedAt && (matches(version) || version.inputs.some(isFaultyInput)),
+    );
+    faultyRevisions.set(
+      summaryId,
+      faulty.map(({ summaryRevision }) => summaryRevision),
+    );
+    const wanted = faulty.filter((version) => filter.includeReplaced || isStanding(summary, version));
+    const found = wanted.findLast(matches) ?? wanted.at(-1);
+    if (!found) continue;
+    const list = matches(found) ? swept.summaries : swept.dependents;
+    list.push({ summaryId, summaryRevision: found.summaryRevision });
+    swept.published.push(...faulty.map(({ revision }) => revision));
+  }
+  return swept;
+}
+
+/** A rewind or an erasure took all its sources, so it is out of prompts for good. */
+function isGone({ sourceless, held }: Summary): boolean {
+  return sourceless === true && !held;
+}
+
+function foundIn(state: ConversationState, filter: SweepFilter): Summary[] {
+  const { summaries, dependents } = findSwept(state, filter);
+  return state.summaries.getAll([...summaries, ...dependents].map(({ summaryId }) => summaryId));
+}
+
+export function invalidateSwept(state: ConversationState, filter: SweepFilter, reason: string): Proposed[] {
+  const summaryIds = idsOf(foundIn(state, filter).filter(isValid));
+  if (summaryIds.length === 0) return [];
+  const data = { summaryIds, cause: 'command', sweepId: filter.sweepId } as const;
+  return [{ type: 'SummariesInvalidated', data, content: JSON.stringify({ reason }) }];
+}
+
+/**
+ * Repairs what the sweep finds. A summary may not bring back the sweep's text, unless its own turns said it:
+ * forbidding those words would lose what a user really said.
+ */
+export function rebuildSwept(
+  state: ConversationState,
+  filter: SweepFilter,
+  { reason, phrase }: { reason: string; phrase?: { text: string; saidIn: Runs } },
+): Proposed[] {
+  const { sweepId } = filter;
+  if (repairOfSweep(state, sweepId)) return [];
+  const found = foundIn(state, filter);
+  const [first] = found;
+  if (!first) return [];
+
+  const forbidding = phrase ? found.filter((summary) => !overlaps(phrase.saidIn, summary)) : [];
+  const [named = first, ...alsoNamed] = forbidding;
+  const mustNotInclude = phrase && forbidding.length > 0 ? [phrase.text] : [];
+  const origins = [...new Set(idsOf([...found, ...heldInputsOf(state, idsOf(found))]))];
+  const data: EventData<'RepairStarted'> = {
+    summaryId: named.summaryId,
+    alsoNamed: alsoNamed.length > 0 ? idsOf(alsoNamed) : undefined,
+    origins,
+    plan: idsOf(state.summaries.withDependents(origins)),
+    quotes: [],
+    forbiddenCount: mustNotInclude.length,
+    sweepId,
+  };
+  return [
+    { type: 'RepairStarted', data, content: JSON.stringify({ reason, mustInclude: [], mustNotInclude }) },
+  ];
+}
+
+function idsOf(summaries: readonly Summary[]): number[] {
+  return summaries.map(({ summaryId }) => summaryId);
+}
