@@ -22,6 +22,7 @@ const reason = 'A test.';
 
 /** What each operation needs beside its path. A new one that needs more fails as its owner until it is here. */
 const fields: Partial<Record<OperationName, object>> = {
+  getConversations: { conversationIds: ['getConversations', 'getConversations alone'] },
   compact: { wait: true },
   appendMessages: said('Hello.'),
   resendMessages: said('Hello.'),
@@ -62,6 +63,7 @@ const actOnOwnTenant: OperationName[] = [
   'importConversations',
   'importArchive',
   'listConversations',
+  'getConversations',
   'searchUser',
   'exportUser',
   'deleteUser',

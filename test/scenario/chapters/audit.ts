@@ -40,6 +40,11 @@ export function auditAndErasure({ call, chatWith, expectRefused }: Story) {
     });
     expect(await chat('redact', { reason, turns: [2] })).toMatchObject({ redactedTurns: [2] });
     const { events } = await chat('listEvents');
+    const { revision } = events.findLast(({ type }: any) => type === 'ContentErased');
+    expect(await chat('getConversation')).toMatchObject({
+      erasedRevision: revision,
+      redactedRevision: revision,
+    });
     expect(JSON.stringify(events.map(({ data }: any) => data.content))).not.toContain('5521');
     expect(await chat('followEvents', { live: false, fromRevision: 2 })).toEqual(events.slice(1));
 

@@ -48,6 +48,10 @@ export function turnsAndSettings({ call, chatWith, expectRefused }: Story) {
     });
     const { conversations } = await call('listConversations', { userId: 'sid', orderBy: 'last_message' });
     expect(conversations).toMatchObject([{ title: 'Book a table.' }, { title: 'Dinner' }]);
+    const conversationIds = ['sidebar 2', 'no such sidebar', 'sidebar 1', 'sidebar 2'];
+    expect(await call('getConversations', { conversationIds })).toEqual({
+      conversations: conversations.toReversed(),
+    });
   });
 
   it('saves and loads UI messages', async () => {

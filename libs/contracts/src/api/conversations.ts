@@ -4,6 +4,7 @@ import {
   conversationId,
   id,
   jsonObject,
+  maxPageSize,
   nextCursor,
   page,
   pastState,
@@ -22,6 +23,8 @@ export const conversationSchema = z
     conversationId: z.string(),
     revision: z.int().describe('Counts all events.'),
     historyRevision: z.int().describe('Counts the changes to the messages.'),
+    erasedRevision: z.int().optional().describe('The last event that erased text: a redaction or an expiry.'),
+    redactedRevision: z.int().optional().describe('The last redaction.'),
     lastTurn: z.int(),
     tokens: z.int().describe('Of all turns.'),
     userId: z.string().optional(),
@@ -103,6 +106,16 @@ export const conversationOperations = {
       ...page,
     }),
     response: z.object({ conversations: z.array(conversationSchema), nextCursor }),
+  },
+  getConversations: {
+    method: 'POST',
+    path: '/v1/conversations-by-id',
+    scope: 'read',
+    summary: 'Read several conversations, leaving out those that do not exist',
+    request: z.strictObject({ conversationIds: z.array(id).max(maxPageSize) }),
+    response: z.object({
+      conversations: z.array(conversationSchema).describe('In the order asked, each once.'),
+    }),
   },
   getSettings: {
     method: 'GET',

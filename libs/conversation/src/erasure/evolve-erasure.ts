@@ -16,6 +16,8 @@ export function onContentErased(state: ConversationState, event: Recorded<'Conte
   // A redaction of text erases no turn, and the pins that it touches come back as masked copies.
   if (data.turns.length > 0)
     head.pins = head.pins.filter((pin) => erasures.holderOf(pin.pinId) !== undefined);
+  head.erasedRevision = revision;
+  if (data.cause === 'redaction') head.redactedRevision = revision;
   if (data.cause === 'retention') {
     head.expiredAt = event.recordedAt;
     head.unexpiredFrom = lastOf(data.turns) + 1;

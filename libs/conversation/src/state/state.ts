@@ -49,6 +49,9 @@ export interface ConversationHead {
   failures: readonly Failure[];
   /** Failures since the summarizer last published. */
   failureStreak: number;
+  /** The last event that erased text, and the last that did so for a redaction and not for an expiry. */
+  erasedRevision?: number;
+  redactedRevision?: number;
   /** When turns last expired. */
   expiredAt: number;
   /** No turn before this one holds text, so a scan for expired turns starts here. */

@@ -1,6 +1,10 @@
 import type { Capability } from '../core/index.js';
 import { PutConversationHandler } from './put-conversation.js';
-import { GetConversationHandler, ListConversationsHandler } from './read-conversations.js';
+import {
+  GetConversationHandler,
+  GetConversationsHandler,
+  ListConversationsHandler,
+} from './read-conversations.js';
 import { GetSettingsHandler, PutSettingsHandler } from './settings.js';
 import { UpdateMetadataHandler } from './update-metadata.js';
 
@@ -10,6 +14,7 @@ export const profile: Capability = {
     PutConversationHandler,
     UpdateMetadataHandler,
     GetConversationHandler,
+    GetConversationsHandler,
     ListConversationsHandler,
     GetSettingsHandler,
     PutSettingsHandler,

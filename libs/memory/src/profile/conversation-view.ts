@@ -15,6 +15,8 @@ export async function conversationView(conversation: ReadableConversation): Prom
     conversationId: await conversationIdOf(conversation),
     revision,
     historyRevision,
+    erasedRevision: head.erasedRevision,
+    redactedRevision: head.redactedRevision,
     lastTurn: latestTurn,
     tokens: transcript.tokensThrough(latestTurn),
     userId: await userIdOf(conversation),

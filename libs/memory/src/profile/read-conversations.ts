@@ -1,4 +1,5 @@
-import { type RequestOf, type ResponseOf, TurnlogError } from '#contracts';
+import { ignoreNotFound, type RequestOf, type ResponseOf, TurnlogError } from '#contracts';
+import { giveWay } from '#pacing';
 import type { LastMessagePlace } from '#store';
 import { Catalog, numberOf } from '../catalog/catalog.js';
 import {
@@ -27,6 +28,24 @@ export class GetConversationHandler {
       throw new TurnlogError('not_found', 'The conversation had not begun by then.');
     const { store, streams, contents } = conversation;
     return conversationView({ store, streams, contents, state });
+  }
+}
+
+@HandlesQuery('getConversations')
+export class GetConversationsHandler {
+  constructor(private readonly conversations: Conversations) {}
+
+  async execute({ caller, request }: Call<'getConversations'>): Promise<ResponseOf<'getConversations'>> {
+    const conversations: ConversationView[] = [];
+    for (const conversationId of new Set(request.conversationIds)) {
+      const found = await this.conversations
+        .get({ caller, request: { conversationId } })
+        .catch(ignoreNotFound);
+      const view = found && (await unlessDeleted(found, () => conversationView(found)));
+      if (view) conversations.push(view);
+      await giveWay();
+    }
+    return { conversations };
   }
 }
 

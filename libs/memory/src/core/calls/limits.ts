@@ -13,6 +13,8 @@ const idFields = [
   'forkId',
 ];
 
+const idListFields = ['sourceIds', 'conversationIds'];
+
 const appendInOrder = 'Append them in several requests, in order';
 
 /** What to do with too many messages. Splitting a request that replaces what is stored would retract the rest. */
@@ -33,7 +35,7 @@ export function checkLimits(
   limits: Limits,
   prefix = '',
 ): void {
-  const { messages, append, documents, sourceIds } = request;
+  const { messages, append, documents } = request;
   if (Array.isArray(messages) && messages.length > limits.messagesPerRequest) {
     const path = `${prefix}messages`;
     const detail = `${path}: ${messages.length} messages, and the limit is ${limits.messagesPerRequest}. ${remedies[operation] ?? 'Send fewer'}, or raise TURNLOG_MAX_MESSAGES.`;
@@ -46,7 +48,10 @@ export function checkLimits(
     throw invalidField(prefix + path, `is longer than ${limits.idLength} characters.`);
   };
   for (const field of idFields) checkId(request[field], field);
-  if (Array.isArray(sourceIds)) sourceIds.forEach((id, index) => checkId(id, `sourceIds[${index}]`));
+  for (const field of idListFields) {
+    const ids = request[field];
+    if (Array.isArray(ids)) ids.forEach((id, index) => checkId(id, `${field}[${index}]`));
+  }
   if (Array.isArray(documents)) {
     documents.forEach((document: { id?: unknown } | null, index) =>
       checkId(document?.id, `documents[${index}].id`),
