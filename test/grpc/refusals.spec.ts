@@ -29,6 +29,8 @@ const servedFromOwnTenant = [
   'GetSettings',
   'PutSettings',
   'ListSummarizers',
+  'ListUsage',
+  'ListFailingConversations',
   'ListErasures',
   'ApplyErasures',
 ];
@@ -88,6 +90,7 @@ async function valuesFor(conversationId: string) {
 
 /** Where the common values will not do. */
 const instead: Record<string, () => Promise<object> | object> = {
+  ResolveStream: async () => ({ stream: await server.streamOf('owner', 'ResolveStream') }),
   AppendMessages: () => ({ receiptId: undefined }),
   ResendMessages: () => ({ receiptId: undefined }),
   ImportConversations: () => ({ lines: [{ conversationId: 'ImportConversations', ...said('Hello.') }] }),

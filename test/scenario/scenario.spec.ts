@@ -6,6 +6,7 @@ import { prompts } from './chapters/prompts.js';
 import { refusals } from './chapters/refusals.js';
 import { summariesAndRepair } from './chapters/summaries.js';
 import { turnsAndSettings } from './chapters/turns.js';
+import { costAndHealth } from './chapters/usage.js';
 import { userMemoryAndForks } from './chapters/user-memory.js';
 import { useStory } from './story.js';
 
@@ -21,6 +22,7 @@ describe.each([
   turnsAndSettings(story);
   prompts(story);
   summariesAndRepair(story);
+  costAndHealth(story);
   auditAndErasure(story);
   userMemoryAndForks(story);
   refusals(story);

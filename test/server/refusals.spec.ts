@@ -75,6 +75,8 @@ const actOnOwnTenant: OperationName[] = [
   'getSettings',
   'putSettings',
   'listSummarizers',
+  'listUsage',
+  'listFailingConversations',
   'listErasures',
   'applyErasures',
 ];
@@ -135,6 +137,7 @@ async function populate(client: Turnlog, conversationId: string) {
     receiptId,
     erasureId,
     keyId,
+    stream: await server.streamOf('owner', conversationId),
   };
 }
 

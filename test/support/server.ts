@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { Turnlog } from '#client';
 import type { MemoryOptions } from '#memory';
 import { readConfig, type RunningServer, startServer } from '#server';
+import { openStore } from '#store';
 import { type FreshStore, sqlite, type StoreKind } from './stores.js';
 
 export const builtCommand = fileURLToPath(new URL('../../dist/apps/cli/src/main.js', import.meta.url));
@@ -60,6 +61,13 @@ abstract class ServerUnderTest {
       text,
       body: isJson && JSON.parse(text || 'null'),
     };
+  }
+
+  /** The name by which the log refers to a conversation. */
+  async streamOf(tenant: string, conversationId: string) {
+    const store = await openStore(this.store.options);
+    const streams = await store.directory.find(tenant, conversationId).finally(() => store.close());
+    return streams?.events.name;
   }
 
   /** Stops the server and keeps its store. */

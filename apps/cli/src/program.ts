@@ -27,6 +27,8 @@ import { addRepairCommands } from './summaries/repair.js';
 import { addCompactCommand, addSummariesCommand } from './summaries/summaries.js';
 import { addCasesCommand, addUpgradeCommand } from './summaries/summarizer-changes.js';
 import { escapeControls } from './terminal/text.js';
+import { addFailingCommand, addStreamCommand } from './usage/failing.js';
+import { addUsageCommand } from './usage/usage.js';
 
 const { version } = createRequire(import.meta.url)('turnlog/package.json') as { version: string };
 
@@ -82,6 +84,9 @@ export function createProgram(asJson: boolean): Command {
   addEraseCommands(program);
 
   program.commandsGroup('Operate:');
+  addUsageCommand(program);
+  addFailingCommand(program);
+  addStreamCommand(program);
   addKeysCommand(program);
   addTransferCommands(program);
   addErasuresCommands(program);

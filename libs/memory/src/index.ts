@@ -11,9 +11,9 @@ export { Locks, Ports, ProjectionLagMeasured, requireScope, systemClock } from '
 export type { AnswerOf, CallContext, Caller, Clock, MemoryOperation, MemoryOptions } from './core/index.js';
 export { PromptBuilt } from './prompts/build-context.js';
 export { findLosses, type Loss } from './recovery/find-losses.js';
-export { SummarizerCalled } from './summaries/make-summary.js';
 export { ReplyFinder } from './turns/find-replies.js';
 export type { FoundItems, ReplyPlace, RetractedReply, StandingReply } from './turns/find-replies.js';
 export { LatestTurn, type TurnEnd } from './turns/latest-turn.js';
+export { SummarizerCalled } from './usage/metered-summarizer.js';
 export { MemoryModule } from './wiring/memory.module.js';
 export { acceptLosses, type OpenedMemory, openMemory } from './wiring/open-memory.js';

@@ -14,6 +14,7 @@ import { sqlRecords } from './sql/records.js';
 import { sqlSegments, statementsIn } from './sql/segments.js';
 import { Settings } from './sql/settings.js';
 import { sqlSnapshots } from './sql/snapshots.js';
+import { sqlUsage } from './sql/usage.js';
 import { sqlVectors } from './sql/vectors.js';
 import { openSqlite } from './sqlite/backend.js';
 import type { Store } from './store.js';
@@ -99,6 +100,7 @@ async function storeOn(
     ...sqlProjections(database),
     dueWork: sqlDueWork(database),
     records: sqlRecords(database),
+    usage: sqlUsage(database),
     transfer: { database, identity, keyWrap, keys, copyFileTo },
     expectKnownSchema: () => knownSchemaVersion(database),
     async ping() {

@@ -1,6 +1,7 @@
 import type { EventLog } from './ports/event-log.js';
 import type { Segments, Statements, Vectors } from './ports/indexes.js';
 import type { Directory, DueWork, KeyVault, Records, Snapshots } from './ports/state.js';
+import type { Usage } from './ports/usage.js';
 import type { Projections, Reports } from './projections/projections.js';
 import type { Database } from './sql/database.js';
 import type { Identity } from './sql/identity.js';
@@ -29,6 +30,7 @@ export interface Store {
   readonly reports: Reports;
   readonly dueWork: DueWork;
   readonly records: Records;
+  readonly usage: Usage;
   /** For `copyStore` and `backupStore` alone. */
   readonly transfer: Transfer;
   /** Rejects if a newer release has migrated the store since it was opened. */

@@ -21,6 +21,11 @@ function processMetrics(): Registry {
   return processRegistry;
 }
 
+/** The stream's name is random. A conversation's id may be an e-mail address, so the log never holds that. */
+function placeOf(streams: BackgroundFailed['streams']): { tenant?: string; stream?: string } {
+  return { tenant: streams?.tenant, stream: streams?.events.name };
+}
+
 /** No label holds a tenant or an id, so the number of series is bounded. */
 @Injectable()
 export class Metrics {
@@ -69,11 +74,11 @@ export class Metrics {
     const failures = this.counter('summarizer_failures_total', 'Attempts that failed.', 'reason');
     const tokens = this.counter('summarizer_tokens_total', 'Tokens spent on the model.', 'direction');
     const repairs = this.counter('repairs_total', 'Repairs that have ended.', 'status');
-    this.on(SummarizerCalled, ({ usage, failure }) => {
+    this.on(SummarizerCalled, ({ streams, usage, failure }) => {
       attempts.inc();
       if (failure !== undefined) {
         failures.inc({ reason: failure });
-        this.log.warn({ reason: failure }, 'the summarizer failed');
+        this.log.warn({ reason: failure, ...placeOf(streams) }, 'the summarizer failed');
       }
       tokens.inc({ direction: 'input' }, usage?.inputTokens ?? 0);
       tokens.inc({ direction: 'output' }, usage?.outputTokens ?? 0);
@@ -86,9 +91,9 @@ export class Metrics {
   private followPrompts(): void {
     const sent = this.counter('prompt_tokens_total', 'Tokens in the prompts that were built.');
     const saved = this.counter('tokens_saved_total', 'Tokens that the whole histories would have added.');
-    this.on(PromptBuilt, ({ tokens, historyTokens }) => {
+    this.on(PromptBuilt, ({ tokens, savedTokens }) => {
       sent.inc(tokens);
-      saved.inc(Math.max(0, historyTokens - tokens));
+      saved.inc(savedTokens);
     });
   }
 
@@ -98,9 +103,9 @@ export class Metrics {
     );
     const errors = this.counter('background_errors_total', 'Errors outside any call.', 'during');
     this.on(ProjectionLagMeasured, ({ lagMs }) => lag.set(lagMs / 1000));
-    this.on(BackgroundFailed, ({ during, error }) => {
+    this.on(BackgroundFailed, ({ during, error, streams }) => {
       errors.inc({ during });
-      this.log.error({ during, error: describeError(error) }, 'background work failed');
+      this.log.error({ during, ...placeOf(streams), error: describeError(error) }, 'background work failed');
     });
   }
 

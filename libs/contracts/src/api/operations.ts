@@ -10,6 +10,7 @@ import { repairOperations } from './repairs.js';
 import { summaryOperations } from './summaries.js';
 import { turnOperations } from './turns.js';
 import { uiMessageOperations } from './ui-messages.js';
+import { usageOperations } from './usage.js';
 
 export const operationGroups = {
   Conversations: conversationOperations,
@@ -20,6 +21,7 @@ export const operationGroups = {
   Repairs: repairOperations,
   'User memory': memoryOperations,
   'Audit and erasure': auditOperations,
+  'Cost and health': usageOperations,
   Keys: keyOperations,
 };
 
@@ -32,6 +34,7 @@ export const operations = {
   ...repairOperations,
   ...memoryOperations,
   ...auditOperations,
+  ...usageOperations,
   ...keyOperations,
 };
 

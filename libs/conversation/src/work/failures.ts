@@ -46,12 +46,11 @@ export function clearFailures({ head }: ConversationState, { data }: Recorded<'S
   if (data.author === 'summarizer' || head.failures.length === 0) head.failureStreak = 0;
 }
 
+/** Equal for all attempts at one summary. */
+export function targetKeyOf({ summaryId, firstTurn, lastTurn, span }: Attempted): string {
+  return [summaryId, firstTurn, lastTurn, span?.firstMessage, span?.lastMessage].join(':');
+}
+
 function isSameTarget(a: Attempted, b: Attempted): boolean {
-  return (
-    a.summaryId === b.summaryId &&
-    a.firstTurn === b.firstTurn &&
-    a.lastTurn === b.lastTurn &&
-    a.span?.firstMessage === b.span?.firstMessage &&
-    a.span?.lastMessage === b.span?.lastMessage
-  );
+  return targetKeyOf(a) === targetKeyOf(b);
 }

@@ -2,7 +2,14 @@ import type { BeforeApplicationShutdown } from '@nestjs/common';
 import { Command, CommandHandler, EventBus, type ICommandHandler } from '@nestjs/cqrs';
 import { z } from 'zod';
 import { type ResponseOf, timeOf, TurnlogError } from '#contracts';
-import { BackgroundFailed, Conversations, Ports, unlessDeleted, userIdOf } from '../core/index.js';
+import {
+  BackgroundFailed,
+  Conversations,
+  Ports,
+  rethrowFrom,
+  unlessDeleted,
+  userIdOf,
+} from '../core/index.js';
 import type { Caller, Conversation, PeriodicWork } from '../core/index.js';
 import { Eraser } from './eraser.js';
 import { Redactions } from './redactions.js';
@@ -123,9 +130,14 @@ export class UserErasures implements ICommandHandler<ResumeUserErasures>, Before
 
   private async delete(streamId: number, actor: string): Promise<Conversation | undefined> {
     const streams = await this.ports.store.directory.ofStream(streamId);
-    const conversation = streams && (await this.conversations.at(streams));
-    if (conversation) await this.eraser.delete(conversation, actor);
-    return conversation;
+    if (!streams) return undefined;
+    try {
+      const conversation = await this.conversations.at(streams);
+      await this.eraser.delete(conversation, actor);
+      return conversation;
+    } catch (error) {
+      return rethrowFrom(streams, error);
+    }
   }
 
   /** A fork that was made since the user's conversations were listed, or is still being made, has their text. */

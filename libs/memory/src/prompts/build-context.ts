@@ -11,12 +11,13 @@ import { appendedAnswer } from '../turns/answers.js';
 import { commitAppend } from '../turns/append-messages.js';
 import { type AskedPrompt, expectPromptFits } from './build-prompt.js';
 import { PromptBuilder } from './prompt-builder.js';
+import { savedTokensOf } from './saved-tokens.js';
 
-/** Published for each prompt, recorded or not. `historyTokens` is what the whole history would have taken. */
+/** Published for each prompt, recorded or not. */
 export class PromptBuilt {
   constructor(
     readonly tokens: number,
-    readonly historyTokens: number,
+    readonly savedTokens: number,
   ) {}
 }
 
@@ -49,7 +50,8 @@ export class BuildContextHandler {
         decide: () => requestCompaction(state, settings),
       });
     const use = request.record === false ? 'unrecorded' : 'recorded';
-    const prompt = await this.builder.build(conversation, { ...asked, options, settings, query, use });
+    const built = await this.builder.build(conversation, { ...asked, options, settings, query, use });
+    const prompt = { ...built, savedTokens: savedTokensOf(state, built.selection) };
     const ids = prompt.conversationIds;
     const receipt =
       use === 'unrecorded'
@@ -57,8 +59,7 @@ export class BuildContextHandler {
         : receiptView(state, await this.recorder.record(conversation, caller.actor, prompt, inputs), ids);
 
     const { tokens, providerOptions } = prompt.rendered;
-    const historyTokens = state.transcript.tokensThrough(state.head.latestTurn);
-    this.events.publish(new PromptBuilt(tokens, historyTokens));
+    this.events.publish(new PromptBuilt(tokens, prompt.savedTokens));
     return {
       ...promptView(prompt.rendered),
       tokens,

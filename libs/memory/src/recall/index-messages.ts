@@ -24,7 +24,7 @@ export class IndexMessagesHandler implements ICommandHandler<IndexMessages> {
     try {
       return (await this.recall.indexStep(conversation, signal)) ? 'worked' : 'idle';
     } catch (error) {
-      if (!signal.aborted) this.events.publish(new BackgroundFailed('indexing', error));
+      if (!signal.aborted) this.events.publish(new BackgroundFailed('indexing', error, conversation.streams));
       return 'failed';
     }
   }

@@ -13,6 +13,7 @@ import {
   vectorStrength,
 } from '#recall';
 import type { Indexed, Match, Query, Recallable, Selected, Term } from '#recall';
+import type { ConversationStreams } from '#store';
 import { BackgroundFailed, Caches, type Conversation, inSteps, Ports } from '../core/index.js';
 import { KeywordIndexer } from './keyword-indexer.js';
 import { OtherConversations, type Shared } from './other-conversations.js';
@@ -71,7 +72,8 @@ export class Recall {
     const { embedder } = ports;
     this.keywords = new KeywordIndexer(ports, caches, events);
     if (!embedder) return;
-    const report = (error: unknown): void => void events.publish(new BackgroundFailed('embedding', error));
+    const report = (error: unknown, streams?: ConversationStreams): void =>
+      void events.publish(new BackgroundFailed('embedding', error, streams));
     this.vectors = {
       indexer: new VectorIndexer(ports, caches, embedder, report),
       queries: new QueryEmbedder(embedder, report),

@@ -50,7 +50,9 @@ export class SegmentIndexer<Part extends Block> {
     const number = fullSegments(through);
     const segment = blocks[number];
     if (!segment || this.storedTails.has(segment)) return;
-    await this.save(conversation, number, segment, through).catch((error: unknown) => this.report(error));
+    await this.save(conversation, number, segment, through).catch((error: unknown) =>
+      this.report(conversation, error),
+    );
     this.storedTails.add(segment);
   }
 
@@ -72,7 +74,9 @@ export class SegmentIndexer<Part extends Block> {
       for (let number = from; number <= to; number++) {
         blocks[number] = stored.get(number) ?? (await grow(number));
         if (stored.has(number)) continue;
-        await this.save(conversation, number, blocks[number]!).catch((error: unknown) => this.report(error));
+        await this.save(conversation, number, blocks[number]!).catch((error: unknown) =>
+          this.report(conversation, error),
+        );
       }
       await giveWay();
     }
@@ -146,7 +150,7 @@ export class SegmentIndexer<Part extends Block> {
   }
 
   /** A search must answer even where the store takes no writes. */
-  private report(error: unknown): void {
-    this.events.publish(new BackgroundFailed('indexing', error));
+  private report({ streams }: Conversation, error: unknown): void {
+    this.events.publish(new BackgroundFailed('indexing', error, streams));
   }
 }

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { giveWay } from '#pacing';
 import { BatchEmbedder, packVectors, Sketches, textsToEmbed, unpackVectors } from '#recall';
 import type { Embedder, Indexed, MessageVectors } from '#recall';
-import type { SealedVector } from '#store';
+import type { ConversationStreams, SealedVector } from '#store';
 import { type Caches, type Conversation, nonceBytes, type Ports, seal, unseal } from '../core/index.js';
 import { originalVectors } from './original-vectors.js';
 import { type Index, IndexCache } from './index-cache.js';
@@ -23,7 +23,7 @@ export class VectorIndexer {
     private readonly ports: Ports,
     caches: Caches,
     embedder: Embedder,
-    private readonly report: (error: unknown) => void,
+    private readonly report: (error: unknown, streams: ConversationStreams) => void,
   ) {
     this.indexes = new IndexCache(caches, this.extend.bind(this));
     this.embedder = new BatchEmbedder(embedder);
@@ -43,7 +43,7 @@ export class VectorIndexer {
     const copied = await originalVectors(conversation, model, batch);
     const unknown = batch.flatMap(({ holder, texts }) => (copied.has(holder) ? [] : texts));
     const embeddings = unknown.length > 0 ? await this.embedder.embed(unknown, signal) : [];
-    if (embeddings.some(({ length }) => length === 0)) this.report(new Error(refusal));
+    if (embeddings.some(({ length }) => length === 0)) this.report(new Error(refusal), conversation.streams);
     // A message with no vector is stored too, so that the next step starts after it.
     const vectors = batch.map(({ revision, holder, turn, content, texts }) => {
       const packed = packVectors({

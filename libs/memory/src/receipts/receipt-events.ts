@@ -19,6 +19,9 @@ const schemas = {
     selection: selectionSchema,
     inputs: z.partialRecord(z.enum(inputKinds), z.int()),
     digest: z.string(),
+    /** From version 5, for the usage counts. See `originOf`. */
+    origin: z.string().optional(),
+    savedTokens: z.int().optional(),
   }),
 };
 

@@ -7,9 +7,11 @@ import type { Authorship, Conversation, EncodedEvent, Tip, UnsealedEvent } from 
 import { type BuiltPrompt, promptDigest } from './prompt-digest.js';
 import { inputTexts, readInputs, type StoredInput } from './prompt-inputs.js';
 import { decodeReceiptEvent, type Receipt } from './receipt-events.js';
+import { originOf } from './receipt-origin.js';
 
 const bytesPerPart = 384;
 
+type CountedPrompt = BuiltPrompt & { readonly savedTokens: number };
 type KnownInput = Omit<StoredInput, 'json'> & { readonly digest: string };
 
 /** The end of a stream of receipts, with the inputs that the next prompt is likely to come with again. */
@@ -43,7 +45,7 @@ export class ReceiptRecorder {
   record(
     conversation: Conversation,
     actor: string,
-    prompt: BuiltPrompt,
+    prompt: CountedPrompt,
     inputs: PromptInputs,
   ): Promise<Receipt> {
     const { store, clock, randomBytes } = this.ports;
@@ -59,7 +61,7 @@ export class ReceiptRecorder {
         const authorship = { actor, now: clock.now(), randomBytes };
         const { events, receipt, end } = await receiptEvents(
           { ...before, inputs: unerased },
-          prompt,
+          { ...prompt, origin: originOf(store, conversation.streams) },
           inputs,
           authorship,
         );
@@ -85,7 +87,7 @@ export class ReceiptRecorder {
 
 async function receiptEvents(
   before: StreamEnd,
-  built: BuiltPrompt,
+  built: CountedPrompt & { readonly origin: string },
   inputs: PromptInputs,
   authorship: Authorship,
 ): Promise<{ events: EncodedEvent[]; receipt: Receipt; end: StreamEnd }> {
@@ -119,6 +121,8 @@ async function receiptEvents(
       { ...built, tools: inputs.tools },
       used.map(({ key }) => key),
     ),
+    origin: built.origin,
+    savedTokens: built.savedTokens,
   };
   await add({ type: 'PromptRecorded', data: { ...data, selection: packSelection(data.selection) } });
   const unused = before.inputs.filter(({ kind }) => inputs[kind] === undefined);

@@ -1,11 +1,10 @@
-import { EventBus } from '@nestjs/cqrs';
 import type { ResponseOf, Settings } from '#contracts';
 import { casesOf, describeJob, describeRange, type Repair, type Summary } from '#conversation';
 import { checkSummary, SummarizerFailure } from '#summarizer';
 import { Conversations, HandlesCommand, Ports, settingsOf } from '../core/index.js';
 import type { Call, Conversation } from '../core/index.js';
-import { SummarizerCalled } from '../summaries/make-summary.js';
 import { readCheckWords, taskOf } from '../summaries/summary-task.js';
+import { MeteredSummarizer } from '../usage/metered-summarizer.js';
 import { caseView, hasChecks } from './cases.js';
 
 /** The summarizer is not told the checks: with them in hand it could not fail, and the run would show nothing. */
@@ -24,7 +23,7 @@ export class RunCasesHandler {
   constructor(
     private readonly ports: Ports,
     private readonly conversations: Conversations,
-    private readonly events: EventBus,
+    private readonly summarizer: MeteredSummarizer,
   ) {}
 
   async execute(call: Call<'runCases'>): Promise<ResponseOf<'runCases'>> {
@@ -67,8 +66,7 @@ export class RunCasesHandler {
     };
     if (checks.length === 0 || task.passages.length + task.inputs.length === 0) return undefined;
     try {
-      const { content, usage } = await this.ports.summarizer.summarize(task, signal);
-      this.events.publish(new SummarizerCalled(usage));
+      const content = await this.summarizer.summarize(conversation.streams, task, signal);
       checkSummary({ ...task, ...(await readCheckWords(conversation, checks)) }, content);
       return undefined;
     } catch (error) {

@@ -2,18 +2,11 @@ import { CommandHandler, EventBus, type ICommandHandler } from '@nestjs/cqrs';
 import { hasErrorCode } from '#contracts';
 import { describeJob, failJob, nextSummary, publishJob } from '#conversation';
 import type { Proposed, SummaryTarget } from '#conversation';
-import { SummarizerFailure, type SummarizerUsage } from '#summarizer';
+import { SummarizerFailure } from '#summarizer';
 import { BackgroundFailed, Commits, Ports, systemActor, WorkCommand } from '../core/index.js';
 import type { DueWork, StepResult, WorkStep } from '../core/index.js';
+import { MeteredSummarizer } from '../usage/metered-summarizer.js';
 import { taskOf } from './summary-task.js';
-
-/** Published after each call of the summarizer. `failure` is the code of one that failed. */
-export class SummarizerCalled {
-  constructor(
-    readonly usage?: SummarizerUsage,
-    readonly failure?: string,
-  ) {}
-}
 
 export const dueSummary: DueWork = {
   lane: 'model',
@@ -38,6 +31,7 @@ export class MakeSummaryHandler implements ICommandHandler<MakeSummary> {
   constructor(
     private readonly ports: Ports,
     private readonly commits: Commits,
+    private readonly summarizer: MeteredSummarizer,
     private readonly events: EventBus,
   ) {}
 
@@ -54,23 +48,21 @@ export class MakeSummaryHandler implements ICommandHandler<MakeSummary> {
     target,
   }: MakeSummary): Promise<() => Proposed[]> {
     const { summarizer, clock } = this.ports;
-    const { state } = conversation;
+    const { state, streams } = conversation;
     const job = describeJob(state, target);
     const task = await taskOf(conversation, job, settings);
     try {
-      const { content, usage } = await summarizer.summarize(task, signal);
-      this.events.publish(new SummarizerCalled(usage));
+      const content = await this.summarizer.summarize(streams, task, signal);
       return () =>
         publishJob(state, job, { content, author: 'summarizer', summarizerVersion: summarizer.version });
     } catch (error) {
       if (signal.aborted) return () => [];
       if (!(error instanceof SummarizerFailure))
-        this.events.publish(new BackgroundFailed('summarizing', error));
+        this.events.publish(new BackgroundFailed('summarizing', error, streams));
       const { code, message, facts } =
         error instanceof SummarizerFailure
           ? error
           : new SummarizerFailure('unavailable', "The summarizer failed. See the server's log.");
-      this.events.publish(new SummarizerCalled(facts.usage, code));
       return () =>
         failJob(state, job, { code, detail: message, now: clock.now(), retryAfterMs: facts.retryAfterMs });
     }

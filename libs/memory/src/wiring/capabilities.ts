@@ -4,6 +4,7 @@ import type { Capability } from '../core/index.js';
 import { diagnosis } from '../diagnosis/capability.js';
 import { erasure } from '../erasure/capability.js';
 import { forks } from '../forks/capability.js';
+import { health } from '../health/capability.js';
 import { imports } from '../imports/capability.js';
 import { pins } from '../pins/capability.js';
 import { profile } from '../profile/capability.js';
@@ -14,6 +15,7 @@ import { recovery } from '../recovery/capability.js';
 import { repair } from '../repair/capability.js';
 import { summaries } from '../summaries/capability.js';
 import { turns } from '../turns/capability.js';
+import { usage } from '../usage/capability.js';
 import { userMemory } from '../user-memory/capability.js';
 
 /**
@@ -37,4 +39,6 @@ export const capabilities: readonly Capability[] = [
   imports,
   audit,
   recovery,
+  usage,
+  health,
 ];

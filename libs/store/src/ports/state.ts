@@ -36,6 +36,8 @@ export interface Directory {
   open(tenant: string, id: string, owner?: StreamOwner): Promise<ConversationStreams>;
   /** By the id of either stream, also after `unlink`. */
   ofStream(streamId: number): Promise<ConversationStreams | undefined>;
+  /** By the name of the stream of events, also after `unlink`. */
+  named(tenant: string, streamName: string): Promise<ConversationStreams | undefined>;
   /** Removes the mapping, so that the caller's id is free for new streams. Idempotent. */
   unlink(streams: ConversationStreams): Promise<void>;
   /** The digest under which this store indexes a caller's id, such as a `userId`. */

@@ -45,6 +45,7 @@ export function followed<List extends ReadModels>(
   const settings = new Settings(database);
   const models = readModels.map((readModel) => readModel(database));
   const tables = models.flatMap((model) => model.tables);
+  const tenantTables = models.flatMap((model) => model.tenantTables ?? []);
   const queries: QueriesOf<List> = Object.assign({}, ...models.map((model) => model.queries));
 
   const deletions = tables.map((table) =>
@@ -69,7 +70,7 @@ export function followed<List extends ReadModels>(
     models: Object.assign(following, queries),
     drops: [
       compile(build.updateTable('settings').set({ value: noCheckpoint }).where('name', '=', checkpoint)),
-      ...tables.map((table) => compile(build.deleteFrom(table))),
+      ...[...tables, ...tenantTables].map((table) => compile(build.deleteFrom(table))),
     ],
   };
 }

@@ -5,6 +5,8 @@ import { catalog } from './catalog.js';
 import { workQueues } from './due-work.js';
 import { type ChangeOf, type Followed, followed, plusOne, type QueriesOf } from './followed.js';
 import { memoryUses } from './memory-uses.js';
+import { promptUsage } from './prompt-usage.js';
+import { summaryFailures } from './summary-failures.js';
 import { summaryUses } from './summary-uses.js';
 import { summaryVersions } from './summary-versions.js';
 import { tags } from './tags.js';
@@ -14,7 +16,7 @@ import { tags } from './tags.js';
 /** What requests and workers depend on. */
 const readModels = [catalog, workQueues, summaryUses, memoryUses, tags] as const;
 /** What operators ask about a whole tenant. These have their own checkpoint, so filling them delays no request. */
-const reportModels = [summaryVersions] as const;
+const reportModels = [summaryVersions, summaryFailures, promptUsage] as const;
 
 export type ProjectionChange = ChangeOf<typeof readModels>;
 export type ReportChange = ChangeOf<typeof reportModels>;

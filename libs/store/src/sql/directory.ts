@@ -35,6 +35,9 @@ export function sqlDirectory(database: Database, digestSecret: Buffer): Director
   const rows = build.selectFrom('directory').select(['id', 'tenant', 'name']);
   const byDigest = statement(($: Slots<{ digest: Buffer }>) => rows.where('digest', '=', $.digest));
   const byId = statement(($: Slots<{ id: number }>) => rows.where('id', '=', $.id));
+  const byName = statement(($: Slots<{ tenant: string; name: Buffer }>) =>
+    rows.where('name', '=', $.name).where('tenant', '=', $.tenant),
+  );
   const insert = statement(($: Slots<{ tenant: string; name: Buffer; digest: Buffer }>) =>
     build
       .insertInto('directory')
@@ -73,6 +76,11 @@ export function sqlDirectory(database: Database, digestSecret: Buffer): Director
 
     async ofStream(streamId) {
       const [row] = await database.read(byId({ id: rowIdOf(streamId) }));
+      return row && streamsOf(row);
+    },
+
+    async named(tenant, streamName) {
+      const [row] = await database.read(byName({ tenant, name: Buffer.from(streamName, 'hex') }));
       return row && streamsOf(row);
     },
 

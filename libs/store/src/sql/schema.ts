@@ -20,6 +20,17 @@ export interface Tables {
   chunks: { stream_id: number; revision: number; hash: Buffer; number: number; bytes: Buffer };
   keys: { id: Generated<number>; stream_id: number; revision: number; key: Buffer };
   records: { kind: string; id: Buffer; value: string };
+  /** The running totals of one writer, which is one process for at most a day. */
+  summarizer_usage: {
+    tenant: string;
+    day: number;
+    model: Buffer;
+    writer: string;
+    calls: number;
+    input_tokens: number;
+    output_tokens: number;
+    failures: number;
+  };
   snapshots: { stream_id: number; revision: number };
   snapshot_pages: { stream_id: number; name: string; bytes: Buffer };
   segments: { stream_id: number; number: number; format: number; sealed: Buffer };
@@ -113,12 +124,25 @@ export const migrations: readonly ((ddl: Dialect['ddl']) => string[])[] = [
   ],
 
   // For the reports on whole tenants, with version 5 of the events. Their checkpoint begins at the start of the log.
-  ({ integer, clustered }) => [
+  ({ integer, bytes, clustered }) => [
     `insert into settings (name, value) values ('reports_checkpoint', '')`,
     `create table summary_versions (
       stream_id ${integer} not null, version text not null, tenant text not null, first_at ${integer} not null,
       last_at ${integer} not null, valid ${integer} not null, primary key (stream_id, version)) ${clustered}`,
     `create index summary_versions_by_version on summary_versions (tenant, version, stream_id)`,
     `create index summary_versions_by_tenant on summary_versions (tenant, stream_id)`,
+    `create table summarizer_usage (
+      tenant text not null, day ${integer} not null, model ${bytes} not null, writer text not null,
+      calls ${integer} not null, input_tokens ${integer} not null, output_tokens ${integer} not null,
+      failures ${integer} not null, primary key (tenant, day, model, writer)) ${clustered}`,
+    `create table prompt_usage (
+      tenant text not null, day ${integer} not null, model ${bytes} not null,
+      prompts ${integer} not null, sent_tokens ${integer} not null, saved_tokens ${integer} not null,
+      primary key (tenant, day, model)) ${clustered}`,
+    `create table summary_failures (
+      stream_id ${integer} not null, target text not null, tenant text not null, revision ${integer} not null,
+      primary key (stream_id, target)) ${clustered}`,
+    `create index summary_failures_by_tenant on summary_failures (tenant, stream_id)`,
+    `create index directory_by_name on directory (name)`,
   ],
 ];

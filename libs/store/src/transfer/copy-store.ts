@@ -8,6 +8,7 @@ import { Settings } from '../sql/settings.js';
 import { compile, plainQuery } from '../sql/statement.js';
 import type { Store, Transfer } from '../store.js';
 import { copyConversation } from './copy-conversation.js';
+import { copyUsage } from './copy-usage.js';
 import { CopyMismatch, type CopyProgress } from './transfer.js';
 
 /** Conversations are copied side by side, so that their writes share commits. */
@@ -60,6 +61,7 @@ export async function copyInto(
   }
 
   await copyRecords(source, target);
+  await copyUsage(source, target);
   const { build, ddl } = target.dialect;
   await target.commit([
     ...ddl.continueDirectory.map(plainQuery),

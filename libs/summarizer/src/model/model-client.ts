@@ -1,5 +1,5 @@
 import type { LanguageModel } from 'ai';
-import { SummarizerFailure, type SummarizerUsage } from '../ports/summarizer.js';
+import { type CallMeter, SummarizerFailure, type SummarizerUsage } from '../ports/summarizer.js';
 import { callFailure, type FailedCall } from './call-failure.js';
 import type { ModelSettings } from './model-settings.js';
 import type { Brief } from './prompt.js';
@@ -37,11 +37,12 @@ export class ModelClient {
   }
 
   /** Throws `SummarizerFailure` for an outage, and the signal's reason once it is aborted. */
-  async complete(brief: Brief, request: string, signal: AbortSignal): Promise<Completion> {
+  async complete(brief: Brief, request: string, signal: AbortSignal, meter?: CallMeter): Promise<Completion> {
     const model = await (this.provider ??= this.load());
     let style = this.style;
     for (let changes = 0; ; changes++) {
       signal.throwIfAborted();
+      await meter?.sending();
       const timeout = AbortSignal.timeout(this.settings.timeoutMs);
       try {
         const generation = await this.generate(
@@ -52,7 +53,9 @@ export class ModelClient {
           AbortSignal.any([signal, timeout]),
         );
         this.style = style;
-        return completionOf(generation);
+        const completion = completionOf(generation);
+        await meter?.answered(completion.usage);
+        return completion;
       } catch (error) {
         signal.throwIfAborted();
         if (timeout.aborted) {

@@ -5,6 +5,7 @@ import { checkSummary } from '../content/check-summary.js';
 import { composingSummary } from '../content/compose-summary.js';
 import { findingProse, proseVersion } from '../content/find-prose.js';
 import {
+  type CallMeter,
   type Summarizer,
   SummarizerFailure,
   type SummarizerUsage,
@@ -59,11 +60,12 @@ export class ModelSummarizer implements Summarizer {
   async summarize(
     task: SummaryTask,
     signal: AbortSignal,
+    meter?: CallMeter,
   ): Promise<{ content: SummaryContent; usage: SummarizerUsage }> {
     const usage = { inputTokens: 0, outputTokens: 0 };
     try {
       const { notes, quotes, memories } = await this.takeNotes(task, async (batch, brief) => {
-        const completion = await this.client.complete(brief, requestText(task, batch.lines), signal);
+        const completion = await this.client.complete(brief, requestText(task, batch.lines), signal, meter);
         usage.inputTokens += completion.usage.inputTokens;
         usage.outputTokens += completion.usage.outputTokens;
         if (completion.failure) throw completion.failure;

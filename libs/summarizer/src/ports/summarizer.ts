@@ -62,6 +62,13 @@ export interface SummarizerUsage {
   readonly outputTokens: number;
 }
 
+/** Counts the requests to a model as they happen, so that an attempt that is cut short is counted too. */
+export interface CallMeter {
+  /** Awaited before each request. */
+  sending(): Promise<void>;
+  answered(usage: SummarizerUsage): Promise<void>;
+}
+
 export interface Summarizer {
   /** Changes whenever `definition` does. */
   readonly version: string;
@@ -71,6 +78,7 @@ export interface Summarizer {
   summarize(
     task: SummaryTask,
     signal: AbortSignal,
+    meter?: CallMeter,
   ): Promise<{ content: SummaryContent; usage?: SummarizerUsage }>;
 }
 

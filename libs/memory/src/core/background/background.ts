@@ -6,7 +6,7 @@ import { Projector, ReportProjector } from '../projections/projector.js';
 import { ClockRecovery } from './clock-recovery.js';
 import type { PeriodicWork } from './due-work.js';
 import { OnDemandRun } from './on-demand-run.js';
-import { leaseMs, type WorkLane } from './work-lane.js';
+import { leaseMs, type OnFailure, type WorkLane } from './work-lane.js';
 import { Worker } from './worker.js';
 
 const tickMs = 200;
@@ -19,8 +19,8 @@ const pauseAfterProblemMs = 1000;
 export class Background implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly periodicWork: PeriodicWork[] = [];
   private loops: Promise<void>[] = [];
-  private readonly workFailed = (error: unknown): void =>
-    void this.events.publish(new BackgroundFailed('working', error));
+  private readonly workFailed: OnFailure = (error, streams) =>
+    void this.events.publish(new BackgroundFailed('working', error, streams));
 
   constructor(
     private readonly ports: Ports,
@@ -97,9 +97,7 @@ export class Background implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async lease(lane: WorkLane): Promise<void> {
-    const ended = this.worker.isResting
-      ? []
-      : (await lane.takeDue()).map((run) => run.catch(this.workFailed));
+    const ended = this.worker.isResting ? [] : await lane.takeDue(this.workFailed);
     if (ended.length === 0) return this.pause(tickMs);
     // More may be due, so the next round begins as soon as there is room for it.
     await Promise.race([Promise.all(ended), this.ports.clock.sleep(tickMs)]);

@@ -1,7 +1,7 @@
 import type { Lease } from '#store';
 import type { Ports } from '../ports/ports.js';
 import type { Projector } from '../projections/projector.js';
-import { retryMs, type RunOutcome, type Work, type WorkLane } from './work-lane.js';
+import { type OnFailure, retryMs, type RunOutcome, type Work, type WorkLane } from './work-lane.js';
 
 const pollMs = 200;
 
@@ -16,7 +16,7 @@ export class OnDemandRun {
     private readonly ports: Ports,
     private readonly projector: Projector,
     private readonly lanes: readonly WorkLane[],
-    private readonly onFailure: (error: unknown) => void,
+    private readonly onFailure: OnFailure,
   ) {}
 
   /** False if `signal` aborted first. Either way its own work has ended, and what is left is in the queue. */
@@ -47,8 +47,8 @@ export class OnDemandRun {
     for (const lane of this.lanes) {
       const work: Work = (lease, ending) =>
         this.workOnce(lane.work, lease, AbortSignal.any([signal, ending]));
-      for (const run of await lane.takeDue(work)) {
-        const ended: Promise<unknown> = run.catch(this.onFailure).finally(() => this.own.delete(ended));
+      for (const run of await lane.takeDue(this.onFailure, work)) {
+        const ended: Promise<unknown> = run.finally(() => this.own.delete(ended));
         this.own.add(ended);
         started++;
       }

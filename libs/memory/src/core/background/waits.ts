@@ -30,7 +30,7 @@ export class Waits {
     if (this.ports.worksOnDemand || !model.slots.hasRoomFor(streams.tenant)) return;
     model
       .claim(streams)
-      .catch((error: unknown) => this.events.publish(new BackgroundFailed('working', error)));
+      .catch((error: unknown) => this.events.publish(new BackgroundFailed('working', error, streams)));
   }
 
   /**

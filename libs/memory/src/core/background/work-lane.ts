@@ -19,6 +19,8 @@ export interface RunOutcome {
 /** A run. `signal` aborts when its lease is lost or the instance stops. */
 export type Work = (lease: Lease, signal: AbortSignal) => Promise<RunOutcome>;
 
+export type OnFailure = (error: unknown, streams: ConversationStreams) => void;
+
 /** Takes leases from one queue, and renews each while its run lasts. */
 export class WorkLane {
   readonly slots: Slots;
@@ -32,14 +34,19 @@ export class WorkLane {
     this.slots = new Slots(ports.workers);
   }
 
-  /** Fills the free slots, shared among tenants, with the conversations that have been due the longest. */
-  async takeDue(work = this.work): Promise<Promise<RunOutcome>[]> {
+  /**
+   * Fills the free slots, shared among tenants, with the conversations that have been due the longest. None of the
+   * runs' promises rejects.
+   */
+  async takeDue(onFailure: OnFailure, work = this.work): Promise<Promise<unknown>[]> {
     const { store, clock } = this.ports;
     const offers = this.slots.offer(await store.dueWork.tenantsDue(this.lane, clock.now()));
     const leases = await Promise.all(
       Array.from(offers, ([tenant, limit]) => store.dueWork.lease({ ...this.terms(), tenant, limit })),
     );
-    return leases.flat().map((lease) => this.start(lease, work));
+    return leases
+      .flat()
+      .map((lease) => this.start(lease, work).catch((error: unknown) => onFailure(error, lease.streams)));
   }
 
   /** Works on this conversation now, ahead of the queue. Undefined where another worker has it. */

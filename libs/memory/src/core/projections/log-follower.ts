@@ -16,6 +16,7 @@ import { isDamage } from '../log/errors.js';
 import { peekHeader } from '../log/event-codec.js';
 import { Locks } from '../log/locks.js';
 import { eventVersion } from '../log/upcasting.js';
+import { rethrowFrom } from '../ports/background-failed.js';
 import type { Ports } from '../ports/ports.js';
 import { Timeout } from '../ports/timeout.js';
 
@@ -158,7 +159,8 @@ export class LogFollower<Change, Models extends Followed<Change>> {
     for (const projection of this.projections) {
       // Names are compared, because a database restored from a backup may have given this stream's id to another.
       if (streams?.[projection.follows].name !== stream.name) continue;
-      changes.push(...(await projection.project(store, streams, events, () => this.load(streams))));
+      const projected = projection.project(store, streams, events, () => this.load(streams));
+      changes.push(...(await projected.catch((error: unknown) => rethrowFrom(streams, error))));
     }
     return changes;
   }
