@@ -7,7 +7,7 @@ export { keySchema } from './api/keys.js';
 export { memorySchema } from './api/memory-schema.js';
 export * from './api/operation.js';
 export * from './api/operations.js';
-export { pinSchema, receiptSchema } from './api/prompts.js';
+export { pinSchema, previewGaps, receiptSchema } from './api/prompts.js';
 export { repairSchema } from './api/repairs.js';
 export { failureSchema, summarySchema } from './api/summaries.js';
 export {

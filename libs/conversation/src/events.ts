@@ -222,7 +222,13 @@ export const eventSchemas = {
   UpgradeRequested: z.object({ summaryIds: z.array(z.int()) }),
 
   /** Content: a `RepairContent`. It invalidates `origins` and their dependents, and will rebuild `plan`. */
-  RepairStarted: z.object({ ...repairChecks, plan: z.array(z.int()), sweepId }),
+  RepairStarted: z.object({
+    ...repairChecks,
+    plan: z.array(z.int()),
+    sweepId,
+    /** The failed repairs whose place it takes. It holds whichever of their checks it keeps. */
+    follows: z.array(z.int()).optional(),
+  }),
   RepairEnded: z.object({ repairId: z.int(), status: repairOutcome, missingTurns: runsSchema }),
   /** Content: a `RepairContent`. A fork's copy of a repair whose checks still bind. It invalidates nothing. */
   CaseCopied: z.object({ ...repairChecks, status: repairOutcome, missingTurns: runsSchema, copyOf }),

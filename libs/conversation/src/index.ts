@@ -27,6 +27,7 @@ export * from './profile/last-message.js';
 export * from './profile/profile.js';
 export * from './repair/cases.js';
 export * from './repair/decide-repair.js';
+export * from './repair/earlier-repairs.js';
 export * from './repair/end-repair.js';
 export * from './repair/quote-search.js';
 export * from './repair/repairs.js';

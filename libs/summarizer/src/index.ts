@@ -13,3 +13,4 @@ export * from './memories/memory-links.js';
 export { SourceReader } from './ports/source-reader.js';
 export * from './ports/summarizer.js';
 export { findConstraints, findConstraintsInSlices } from './rules/find-constraints.js';
+export { sentenceAround } from './text/sentence-around.js';

@@ -19,6 +19,10 @@ export function prompts({ call, chatWith, expectRefused }: Story) {
     expect(JSON.stringify([prompt.system, prompt.messages])).toMatch(/Be brief.*euros.*costs 4.*cost\?/);
 
     const { receiptId } = prompt.receipt;
+    expect(await chat('previewPrompt')).toMatchObject({
+      basis: { receiptId },
+      prompt: { messages: prompt.messages },
+    });
     await chat('appendMessages', { messages: [assistant('4 euros.')], receiptId, model: 'm' });
     expect(await chat('getReceipt', { receiptId })).toMatchObject({
       exact: true,

@@ -30,6 +30,8 @@ export function summariesAndRepair({ call, chatWith, expectRefused }: Story) {
     expect(await chat('explain', { text: rule })).toMatchObject({
       cause: 'summary_dropped',
       sourceTurns: [1],
+      sentence: rule,
+      basis: { budget: 700, notReproduced: [] },
     });
     const repair = await chat('repairSummary', { summaryId, reason, mustInclude: [rule], wait: true });
     expect(repair).toMatchObject({
@@ -40,6 +42,7 @@ export function summariesAndRepair({ call, chatWith, expectRefused }: Story) {
     expect(JSON.stringify((await chat('buildContext', { budget: 700 })).messages)).toContain(rule);
 
     const { repairId } = repair;
+    await expectRefused('retryRepair', { conversationId, repairId }, { code: 'revision_conflict' });
     expect(await chat('getRepair', { repairId })).toEqual(repair);
     expect((await chat('listRepairs')).repairs).toEqual([repair]);
     expect(await chat('getSummary', { summaryId })).toMatchObject({
@@ -51,7 +54,9 @@ export function summariesAndRepair({ call, chatWith, expectRefused }: Story) {
     expect((await chat('listCases')).cases).toMatchObject([{ repairId, mustInclude: [rule] }]);
     expect(await chat('retireCase', { repairId })).toEqual({ repairId });
 
-    expect((await chat('invalidateSummary', { summaryId, reason })).invalidated).toHaveLength(2);
+    expect(
+      (await chat('invalidateSummary', { summaryId, reason, expectedSummaryRevision: 2 })).invalidated,
+    ).toHaveLength(2);
     expect((await chat('rebuildSummary', { summaryId, reason, wait: true })).rebuilt).toEqual([
       { summaryId, summaryRevision: 3 },
     ]);

@@ -10,6 +10,8 @@ import {
 } from '../terminal/command.js';
 import { report, reportList } from '../terminal/output.js';
 
+type PinOptions = ClientOptions & { readonly turn?: number; readonly expectedRevision?: number };
+
 export function addPinCommands(program: Command): void {
   const list = clientCommand(program, 'pins <conversation>', {
     summary: 'List the texts that are pinned to every prompt',
@@ -32,8 +34,14 @@ export function addPinCommands(program: Command): void {
     examples: ['pin chat-42 "Production needs approval." --turn 1'],
   })
     .option('--turn <turn>', 'the turn that it comes from', positiveNumber)
-    .action(async (conversationId: string, text: string, options: ClientOptions & { turn?: number }) => {
-      const pin = await connect(options).addPin({ conversationId, text, sourceTurn: options.turn });
+    .option(
+      '--expected-revision <n>',
+      'refuse if the pins or the earlier history have changed since this revision',
+      positiveNumber,
+    )
+    .action(async (conversationId: string, text: string, options: PinOptions) => {
+      const { turn: sourceTurn, expectedRevision } = options;
+      const pin = await connect(options).addPin({ conversationId, text, sourceTurn, expectedRevision });
       report(options, pin, () => `Pinned as ${pin.pinId}.`);
     });
 

@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
 import type { Answer } from '#client';
+import { previewGaps } from '#contracts';
 import { clientCommand, type ClientOptions, connect, positiveNumber } from '../terminal/command.js';
 import { failUnless } from '../terminal/exit.js';
 import { report, withProgress } from '../terminal/output.js';
 import { fields, table } from '../terminal/table.js';
-import { commandLine, indent } from '../terminal/text.js';
+import { commandLine } from '../terminal/text.js';
 
 type Lost = Answer<'drift'>['lost'];
 
@@ -17,8 +18,8 @@ export function addDiagnoseCommands(program: Command): void {
     .action(async (conversationId: string, words: string[], options: ClientOptions & { budget?: number }) => {
       const request = { conversationId, text: words.join(' '), budget: options.budget };
       const answer = await connect(options).explain(request);
-      const { cause, summaryId, quote } = answer;
-      const lost = cause === 'summary_dropped' && summaryId && quote ? [{ summaryId, quote }] : [];
+      const { summaryId, sentence, sentenceInPrompt } = answer;
+      const lost = summaryId && sentence && !sentenceInPrompt ? [{ summaryId, quote: sentence }] : [];
       report(options, answer, () => explanationText(answer) + remedyText(conversationId, lost, options));
     });
 
@@ -40,10 +41,15 @@ export function explanationText(answer: Answer<'explain'>): string {
     Cause: answer.cause,
     Why: answer.detail,
     'Said in turn': answer.sourceTurns.join(', '),
+    Sentence: answer.sentence,
     'Said in conversation': answer.conversationId,
     Memory: answer.memoryId,
     Summary: answer.summaryId,
     'Prompts without it': answer.receiptIds.join(', '),
+    'Not reproduced': answer.basis.notReproduced.map((gap) => previewGaps[gap]).join(' '),
+    Warning:
+      answer.basis.requiredTokens &&
+      `No prompt fits the budget of ${answer.basis.budget}: it needs ${answer.basis.requiredTokens} tokens.`,
   });
 }
 
@@ -65,7 +71,8 @@ function remedyText(
   const commands = Array.from(quotes, ([summaryId, texts]) =>
     repairCommand(conversationId, summaryId, texts, url),
   );
-  return commands.length === 0 ? '' : `\n\nTo repair:\n${indent(commands.join('\n'))}`;
+  // Only a command's first line is indented, since a quote may run over several.
+  return commands.length === 0 ? '' : ['\n\nTo repair:', ...commands].join('\n  ');
 }
 
 export function repairCommand(
@@ -77,7 +84,8 @@ export function repairCommand(
   const options = [
     '--reason',
     'Lost a constraint',
-    ...quotes.flatMap((quote) => ['--must-include', quote]),
+    // A carriage return survives neither printing nor pasting, so such a quote is required line by line.
+    ...quotes.flatMap((quote) => quote.split(/\s*\r\s*/)).flatMap((quote) => ['--must-include', quote]),
     ...(url ? ['--url', url] : []),
   ];
   // An id must never be taken for an option, such as another --url.

@@ -69,6 +69,7 @@ function noteFailures(failures: Answer<'listSummaries'>['failures']): void {
     note(
       `Summarizing turns ${historyRange(failure)} has failed ${count(failure.attempts, 'time')}: ${failure.detail}`,
     );
+    if (failure.repairId) note(`No attempt follows until you retry the repair ${failure.repairId}.`);
   }
 }
 

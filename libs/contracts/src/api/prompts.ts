@@ -12,6 +12,7 @@ import {
   nextCursor,
   page,
   pastState,
+  revision,
   time,
   timeSpan,
   tools,
@@ -84,6 +85,40 @@ const prompt = {
   messages: z.array(message),
   system: jsonValue('The instructions, in a format that keeps them outside the messages.').optional(),
 };
+
+const gaps = ['request', 'options', 'query', 'instructions', 'tools', 'documents'] as const;
+
+/** Each value of `notReproduced`, in words for an operator. */
+export const previewGaps: Record<(typeof gaps)[number], string> = {
+  request:
+    'Without the scope audit it uses the settings, not the budget, instructions, tools and documents that the app sends.',
+  options: 'An earlier release recorded the last prompt, without its keepTurns, recallTokens and query.',
+  query:
+    'The app sends a query, which is not stored. What the next one recalls will take the place of some turns.',
+  instructions: 'The instructions that the app sent have been erased.',
+  tools: 'The tools that the app sent have been erased.',
+  documents: 'The documents that the app sent have been erased.',
+};
+
+export const previewBasisSchema = z
+  .object({
+    receiptId: z
+      .string()
+      .optional()
+      .describe('The recorded prompt whose request it repeats. Without one, the settings apply.'),
+    budget: z.int(),
+    strategy: z.enum(strategies),
+    notReproduced: z
+      .array(z.enum(gaps))
+      .describe('What it could not take from the last recorded prompt, so that the real one may differ.'),
+    requiredTokens: z
+      .int()
+      .optional()
+      .describe('Present if no prompt fits the budget: a budget that is enough.'),
+  })
+  .meta({ id: 'PreviewBasis' });
+
+const pinText = words(100_000);
 
 export const pinSchema = z
   .object({
@@ -165,6 +200,26 @@ export const promptOperations = {
       appended: appendedSchema.optional(),
     }),
   },
+  previewPrompt: {
+    method: 'POST',
+    path: `${conversationPath}/preview`,
+    scope: 'read',
+    summary: "Preview the next prompt; with the scope `audit`, from the last recorded prompt's request",
+    request: z.strictObject({
+      conversationId,
+      budget: budgetSchema.optional(),
+      strategy: z.enum(strategies).optional(),
+      pin: pinText.optional().describe('Build it as if this text were pinned too.'),
+    }),
+    response: z.object({
+      basis: previewBasisSchema,
+      prompt: z
+        .object({ ...prompt, receipt: receiptSchema })
+        .meta({ id: 'PreviewedPrompt' })
+        .optional()
+        .describe('Absent if none fits the budget.'),
+    }),
+  },
   listReceipts: {
     method: 'GET',
     path: `${conversationPath}/receipts`,
@@ -209,8 +264,13 @@ export const promptOperations = {
     summary: 'Pin a text to every prompt',
     request: z.strictObject({
       conversationId,
-      text: words(100_000),
+      text: pinText,
       sourceTurn: turnNumber.optional(),
+      expectedRevision: revision
+        .optional()
+        .describe(
+          'Refuse with `revision_conflict` if the pins or the earlier history have changed since this `revision`. New turns do not count.',
+        ),
       idempotencyKey,
     }),
     response: pinSchema,

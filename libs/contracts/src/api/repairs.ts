@@ -1,9 +1,16 @@
 import { z } from 'zod';
 import { conversationId, id, idempotencyKey, nextCursor, page, reason, time, words } from './fields.js';
 import { conversationPath, type Operation } from './operation.js';
+import { previewBasisSchema } from './prompts.js';
 import { summaryPath, summaryRefSchema } from './summaries.js';
 
 const phrases = z.array(words(10_000)).max(100).optional();
+
+const startFields = {
+  expectedSummaryRevision: z.int().min(1).optional(),
+  wait: z.boolean().optional().describe('Answer when the repair has ended.'),
+  idempotencyKey,
+};
 
 const repairRequest = z.strictObject({
   conversationId,
@@ -12,9 +19,13 @@ const repairRequest = z.strictObject({
   mustInclude: phrases.describe('Verbatim quotes from the source turns.'),
   mustNotInclude: phrases.describe('Phrases that the repaired summary must not hold, in any letter case.'),
   text: words(200_000).optional().describe('Your own replacement, checked like any other.'),
-  expectedSummaryRevision: z.int().min(1).optional(),
-  wait: z.boolean().optional().describe('Answer when the repair has ended.'),
-  idempotencyKey,
+  keepChecks: z
+    .boolean()
+    .optional()
+    .describe(
+      "Whether the checks of this summary's earlier repairs, failed ones too, still apply. Default: true.",
+    ),
+  ...startFields,
 });
 
 const checks = { mustInclude: z.array(z.string()), mustNotInclude: z.array(z.string()) };
@@ -32,6 +43,10 @@ export const repairSchema = z
     affectedPrompts: z.int().describe('The recorded prompts that carried a revision that it invalidated.'),
     missingTurns: z.array(z.int()),
     error: z.string().optional(),
+    blockedBy: z
+      .array(z.string())
+      .describe('Other invalid summaries, which keep some of `invalidated` from being rebuilt now.'),
+    followedBy: z.string().optional().describe('The repair that took the place of this failed one.'),
     actor: z.string(),
     startedAt: time,
     endedAt: time.optional(),
@@ -71,6 +86,14 @@ export const repairOperations = {
     scope: 'repair',
     summary: 'Rebuild only this summary; its dependents stay invalid',
     request: repairRequest,
+    response: repairSchema,
+  },
+  retryRepair: {
+    method: 'POST',
+    path: `${conversationPath}/repairs/{repairId}/retry`,
+    scope: 'repair',
+    summary: 'Take up a failed repair where it stopped, as a new repair with the same checks',
+    request: z.strictObject({ conversationId, repairId: id, ...startFields }),
     response: repairSchema,
   },
   listRepairs: {
@@ -151,7 +174,14 @@ export const repairOperations = {
         .string()
         .optional()
         .describe("Another of the user's conversations, where it was said. `sourceTurns` is then empty."),
-      quote: z.string().optional().describe('The phrase as it was said, ready for `mustInclude`.'),
+      quote: z.string().optional().describe('The phrase as it was said.'),
+      sentence: z
+        .string()
+        .optional()
+        .describe('The whole sentence around it, ready for `mustInclude` or a pin.'),
+      sentenceTurn: z.int().optional().describe('The one of `sourceTurns` that has the sentence.'),
+      sentenceInPrompt: z.boolean().optional().describe('Whether the next prompt holds all of the sentence.'),
+      basis: previewBasisSchema,
       receiptIds: z.array(z.string()).describe('Recent recorded prompts that lacked it.'),
     }),
   },

@@ -77,7 +77,9 @@ export const failureSchema = z
     detail: z.string(),
     attempts: z.int(),
     failedAt: time,
-    retryAt: time,
+    willRetry: z.boolean().describe('False where the summary waits for a command, as after a failed repair.'),
+    retryAt: time.describe('The earliest time of the next attempt. It means nothing unless `willRetry`.'),
+    repairId: z.string().optional().describe('The failed repair that left the summary invalid, to retry.'),
   })
   .meta({ id: 'SummarizerFailure' });
 
@@ -136,7 +138,19 @@ export const summaryOperations = {
     path: `${summaryPath}/invalidate`,
     scope: 'repair',
     summary: 'Keep a summary and its dependents out of prompts until they are rebuilt',
-    request: z.strictObject({ conversationId, summaryId: id, reason, idempotencyKey }),
+    request: z.strictObject({
+      conversationId,
+      summaryId: id,
+      reason,
+      expectedSummaryRevision: z
+        .int()
+        .min(1)
+        .optional()
+        .describe(
+          'Refuse with `revision_conflict` if the summary is at another revision, or a command or a repair has invalidated it already.',
+        ),
+      idempotencyKey,
+    }),
     response: z.object({ invalidated: z.array(z.string()) }),
   },
   upgradeSummaries: {

@@ -7,8 +7,11 @@ import { addRemark, type ConversationState } from '../state/state.js';
 
 const maxPins = 1000;
 
-export function addPin(state: ConversationState, pin: { text: string; sourceTurn?: number }): Proposed[] {
-  const { text, sourceTurn } = pin;
+export function addPin(
+  state: ConversationState,
+  { text, sourceTurn, expectedRevision }: { text: string; sourceTurn?: number; expectedRevision?: number },
+): Proposed[] {
+  if (expectedRevision !== undefined) expectSeen(state, expectedRevision);
   if (sourceTurn !== undefined && !state.transcript.hasReadable(sourceTurn, sourceTurn)) {
     throw invalidField(
       'sourceTurn',
@@ -21,6 +24,17 @@ export function addPin(state: ConversationState, pin: { text: string; sourceTurn
   return [
     { type: 'PinAdded', data: { tokens: countTokens(text), sourceTurn }, content: JSON.stringify({ text }) },
   ];
+}
+
+/** New turns and summaries do not count, or nobody could pin in a busy conversation. */
+function expectSeen({ head }: ConversationState, revision: number): void {
+  const changedAt = Math.max(head.amendedRevision, head.pins.at(-1)?.pinId ?? 0);
+  if (changedAt <= revision && revision <= head.revision) return;
+  throw new TurnlogError(
+    'revision_conflict',
+    `The pins or the earlier history have changed since revision ${revision}. Read them again, then retry.`,
+    { path: 'expectedRevision' },
+  );
 }
 
 export function removePin(state: ConversationState, id: string): Proposed[] {

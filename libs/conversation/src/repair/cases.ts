@@ -31,10 +31,15 @@ export function mergeWords(...all: readonly CheckWords[]): CheckWords {
   };
 }
 
+/** Whether a phrase of `mustNotInclude` rules out a quote. */
+export function forbids(phrase: string, quote: string): boolean {
+  return quote.toLowerCase().includes(phrase.toLowerCase());
+}
+
 /** The message with the quote. Undefined once it is edited, rewound or erased. */
 function messageOf(
   { transcript }: ConversationState,
-  quote: QuoteSource,
+  quote: Omit<QuoteSource, 'role'>,
 ): { turn: Turn; message: MessageEntry } | undefined {
   const turn = transcript.get(quote.turn);
   if (!turn) return undefined;
@@ -52,6 +57,18 @@ export function isStillSaid(state: ConversationState, quote: QuoteSource): boole
 export function readsQuote(state: ConversationState, target: SummaryTarget, quote: QuoteSource): boolean {
   const said = messageOf(state, quote);
   return said !== undefined && readsMessage(state, target, said.turn, said.message);
+}
+
+/** Tells whether the summary stands for a message, itself or through its inputs. */
+export function coverageOf(
+  state: ConversationState,
+  target: SummaryTarget,
+): (quote: Omit<QuoteSource, 'role'>) => boolean {
+  const ranges = rangesCoveredBy(state, target);
+  return (quote) => {
+    const said = messageOf(state, quote);
+    return said !== undefined && ranges.some((range) => rangeHolds(range, said.turn, said.message));
+  };
 }
 
 /** The quotes that the repair's case still requires. */
@@ -77,16 +94,20 @@ function isCase(state: ConversationState, repair: Repair): boolean {
   return repair.forbiddenCount > 0 || repair.quotes.some((quote) => isStillSaid(state, quote));
 }
 
-/** A quote applies to every summary that covers its message; `mustNotInclude` applies only to the one repaired. */
+/** What the standing cases require of a summary. */
 export function checksOn(state: ConversationState, target: SummaryTarget): Check[] {
-  const cases = casesOf(state);
-  if (cases.length === 0) return [];
-  const ranges = rangesCoveredBy(state, target);
-  const isCovered = (quote: QuoteSource): boolean => {
-    const said = messageOf(state, quote);
-    return said !== undefined && ranges.some((range) => rangeHolds(range, said.turn, said.message));
-  };
-  return cases
+  return checksOf(state, casesOf(state), target);
+}
+
+/** A quote applies to every summary that covers its message; `mustNotInclude` applies only to the one repaired. */
+export function checksOf(
+  state: ConversationState,
+  repairs: readonly Repair[],
+  target: SummaryTarget,
+): Check[] {
+  if (repairs.length === 0) return [];
+  const isCovered = coverageOf(state, target);
+  return repairs
     .map((repair) => ({
       repairId: repair.repairId,
       quotes: standingQuotes(state, repair).filter(isCovered),

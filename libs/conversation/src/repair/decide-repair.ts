@@ -7,7 +7,7 @@ import type { SummaryTarget } from '../state/summary-tree.js';
 import { summaryPublished } from '../summaries/publish.js';
 import type { Sources } from '../summaries/sources.js';
 import type { SummaryContent } from '../summaries/summary-content.js';
-import { type CheckWords, isStillSaid, mergeWords, readsQuote } from './cases.js';
+import { type CheckWords, forbids, isStillSaid, mergeWords, readsQuote } from './cases.js';
 import { type RepairCommand, startRepair } from './start-repair.js';
 
 /** A prompt sheds a constraint of less weight as readily as prose. */
@@ -76,11 +76,9 @@ function expectQuotesFit({ mustInclude }: CheckWords, summaryTokens: number): vo
 }
 
 function expectNoClash({ mustInclude, mustNotInclude }: CheckWords): void {
-  const clash = mustInclude.find(({ quote }) =>
-    mustNotInclude.some((phrase) => quote.toLowerCase().includes(phrase.toLowerCase())),
-  );
+  const clash = mustInclude.find(({ quote }) => mustNotInclude.some((phrase) => forbids(phrase, quote)));
   if (!clash) return;
-  const detail = `forbids part of a quote from turn ${clash.turn} that this repair or an earlier one requires.`;
+  const detail = `forbids part of a quote from turn ${clash.turn} that this repair or an earlier one requires. To drop this summary's earlier checks, set keepChecks to false.`;
   throw invalidField('mustNotInclude', detail);
 }
 

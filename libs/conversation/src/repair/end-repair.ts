@@ -27,6 +27,19 @@ export function endRepairs(state: ConversationState): Proposed[] {
     }));
 }
 
+/** The invalid summaries outside a repair's plan that keep some of that plan from being rebuilt, as things are now. */
+export function blockersOf({ summaries }: ConversationState, { pending, repairId }: Repair): Summary[] {
+  const unbuilt = summaries
+    .getAll(pending)
+    .filter((summary) => awaitsRebuild(summary) && summary.current.revision < repairId)
+    .map(({ summaryId }) => summaryId);
+  return summaries
+    .withInputs(unbuilt, awaitsRebuild)
+    .filter(
+      (summary) => !unbuilt.includes(summary.summaryId) && !summaries.inputsOf(summary).some(awaitsRebuild),
+    );
+}
+
 function outcomeOf(state: ConversationState, repair: Repair): Omit<EventData<'RepairEnded'>, 'repairId'> {
   const origins = state.summaries.getAll(repair.origins);
   const missingTurns = mergeRuns(origins.flatMap((origin) => missingTurnsOf(state, origin)));

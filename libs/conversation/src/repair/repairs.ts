@@ -31,7 +31,7 @@ export function repairsAwaiting(state: ConversationState, summaryId: number | un
 export function onRepairStarted(state: ConversationState, event: Recorded<'RepairStarted'>): void {
   const { head, summaries } = state;
   const { revision } = event;
-  const { plan, ...started } = event.data;
+  const { plan, follows = [], ...started } = event.data;
   markInvalid(state, started.origins, 'repair', revision);
   const invalidated = summaries.withDependents(started.origins);
   addRepair(state, event, {
@@ -43,6 +43,7 @@ export function onRepairStarted(state: ConversationState, event: Recorded<'Repai
     missingTurns: [],
   });
   head.runningRepairs = [...head.runningRepairs, revision];
+  for (const failed of follows) update(state, failed, { followedBy: revision }, revision);
   // A command is a reason to try again at once, whatever the backoff was.
   head.failures = head.failures.filter(
     ({ summaryId }) => summaryId === undefined || !plan.includes(summaryId),

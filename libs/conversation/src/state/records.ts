@@ -24,7 +24,7 @@ export interface Failure extends EventData<'SummarizingFailed'> {
   readonly attempts: number;
 }
 
-export interface Repair extends Omit<EventData<'RepairStarted'>, 'plan'> {
+export interface Repair extends Omit<EventData<'RepairStarted'>, 'plan' | 'follows'> {
   /** Also the event whose content is its `RepairContent`. */
   readonly repairId: number;
   readonly status: 'running' | EventData<'RepairEnded'>['status'];
@@ -44,6 +44,8 @@ export interface Repair extends Omit<EventData<'RepairStarted'>, 'plan'> {
   readonly lastFailure?: Failure;
   readonly missingTurns: Runs;
   readonly caseRetired?: true;
+  /** For a failed repair: the one that took its place. */
+  readonly followedBy?: number;
 }
 
 /** The event whose content shows a turn's messages from the index `start` up to `end`, as one UI message. */

@@ -1,13 +1,30 @@
+import { TurnlogError } from '#contracts';
 import type { InvalidationCause, Proposed, Recorded } from '../events.js';
 import type { ConversationState } from '../state/state.js';
 import type { Summary } from '../state/summary-tree.js';
 import { findSummary } from './publish.js';
 
+export function expectSummaryRevision({ current: { summaryRevision } }: Summary, expected?: number): void {
+  if (expected === undefined || expected === summaryRevision) return;
+  throw new TurnlogError(
+    'revision_conflict',
+    `The summary is at revision ${summaryRevision}, not ${expected}. Read it again, then retry.`,
+    { path: 'expectedSummaryRevision' },
+  );
+}
+
 export function invalidateByHand(
   state: ConversationState,
-  command: { summaryId: string; reason: string },
+  command: { summaryId: string; reason: string; expectedSummaryRevision?: number },
 ): Proposed[] {
-  const { summaryId } = findSummary(state, command.summaryId);
+  const summary = findSummary(state, command.summaryId);
+  const { summaryId, held } = summary;
+  expectSummaryRevision(summary, command.expectedSummaryRevision);
+  // Invalidating leaves the revision as it was, so that alone would let a stale caller act a second time.
+  if (held && command.expectedSummaryRevision !== undefined) {
+    const detail = 'A command or a repair has already invalidated this revision. Read the summary again.';
+    throw new TurnlogError('revision_conflict', detail, { path: 'expectedSummaryRevision' });
+  }
   return [
     {
       type: 'SummariesInvalidated',

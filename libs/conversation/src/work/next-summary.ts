@@ -1,5 +1,6 @@
 import type { Settings } from '#contracts';
 import type { Proposed } from '../events.js';
+import { mayRebuild } from '../repair/end-repair.js';
 import { repairsAwaiting } from '../repair/repairs.js';
 import type { Failure } from '../state/records.js';
 import type { ConversationState } from '../state/state.js';
@@ -17,28 +18,43 @@ export function nextSummary(
   settings: Settings,
   now = Infinity,
 ): { target: SummaryTarget; dueAt: number; failure?: Failure } | undefined {
-  const { failures, failureStreak } = state.head;
-  // While the summarizer keeps failing, every summary waits with the last one that failed.
-  const pausedUntil = failureStreak > 0 ? retryTimeOf(failures.at(-1), now) : 0;
   const setAside: { target: SummaryTarget; dueAt: number; failure: Failure }[] = [];
   for (const target of dueSummaries(state, settings)) {
     const failure = failureOf(state, target);
-    const retryAt = retryTimeOf(failure, now);
-    if (repairsAwaiting(state, target.summaryId).length > 0) return { target, dueAt: retryAt, failure };
-    const dueAt = Math.max(retryAt, pausedUntil);
+    const dueAt = dueTimeOf(state, target, now);
+    if (repairsAwaiting(state, target.summaryId).length > 0) return { target, dueAt, failure };
     if (!failure || failure.attempts < attemptsBeforeOthers) return { target, dueAt, failure };
     if (setAside.push({ target, dueAt, failure }) === maxSetAside) break;
   }
   return setAside.sort((a, b) => retryTimeOf(a.failure, now) - retryTimeOf(b.failure, now))[0];
 }
 
+/** While the summarizer keeps failing, every summary but a repair's waits with the last one that failed. */
+function dueTimeOf(state: ConversationState, target: SummaryTarget, now: number): number {
+  const { failures, failureStreak } = state.head;
+  const isPaused = failureStreak > 0 && repairsAwaiting(state, target.summaryId).length === 0;
+  return Math.max(
+    retryTimeOf(failureOf(state, target), now),
+    isPaused ? retryTimeOf(failures.at(-1), now) : 0,
+  );
+}
+
+export interface StandingFailure extends Failure {
+  /** False where only a command brings another attempt, as after a failed repair. */
+  readonly willRetry: boolean;
+}
+
 /** The failures that still stand between the conversation and a summary. */
-export function standingFailures(state: ConversationState, settings: Settings): Failure[] {
+export function standingFailures(state: ConversationState, settings: Settings): StandingFailure[] {
   if (state.head.failures.length === 0) return [];
-  const due = new Set(Array.from(dueSummaries(state, settings), (target) => failureOf(state, target)));
-  return state.head.failures.filter((failure) => {
+  const due = new Map(
+    Array.from(dueSummaries(state, settings), (target) => [failureOf(state, target), target]),
+  );
+  return state.head.failures.flatMap((failure): StandingFailure[] => {
+    const target = due.get(failure);
+    if (target) return [{ ...failure, retryAt: dueTimeOf(state, target, Infinity), willRetry: true }];
     const summary = failure.summaryId === undefined ? undefined : state.summaries.get(failure.summaryId);
-    return due.has(failure) || summary?.held === true;
+    return summary?.held ? [{ ...failure, willRetry: mayRebuild(state, summary) }] : [];
   });
 }
 

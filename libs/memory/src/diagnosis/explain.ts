@@ -1,12 +1,10 @@
-import type { PromptOptions } from '#context';
-import { hasErrorCode, type ResponseOf, type Settings } from '#contracts';
-import { isValid, type MessageRef, publicId, readersOf, type Summary } from '#conversation';
-import { maskJson, type ModelTable, type RenderedPrompt, TokenCounts } from '#messages';
+import type { ResponseOf } from '#contracts';
+import { coverageOf, isValid, publicId, readersOf, type Summary } from '#conversation';
+import { maskJson, type RenderedPrompt } from '#messages';
 import { giveWay } from '#pacing';
-import { Caches, Conversations, HandlesQuery, Ports, settingsOf } from '../core/index.js';
+import { Conversations, HandlesQuery, settingsOf } from '../core/index.js';
 import type { Call, Conversation } from '../core/index.js';
-import { optionsOf } from '../prompts/build-context.js';
-import { type NextPrompt, PromptBuilder } from '../prompts/prompt-builder.js';
+import { Previewer } from '../prompts/preview-prompt.js';
 import { replay } from '../prompts/replay.js';
 import { BorrowedSources } from '../receipts/borrowed-sources.js';
 import type { Receipt } from '../receipts/receipt-events.js';
@@ -14,26 +12,30 @@ import { latestReceipts } from '../receipts/receipt-log.js';
 import { contentOf } from '../summaries/summary-task.js';
 import { summaryHolds } from './drift.js';
 import { MemoryExplainer } from './explain-memory.js';
-import { findStanding, findSuperseded, patternOf } from './find-phrase.js';
+import { findStanding, findSuperseded, patternOf, type Saying, sentenceOf } from './find-phrase.js';
 
 type Explanation = ResponseOf<'explain'>;
 type Cause = Explanation['cause'];
 
+interface Loss {
+  readonly cause: Cause;
+  readonly summary?: Summary;
+}
+
 const receiptsChecked = 100;
-/** For a conversation with no recorded prompt and no budget in its settings. */
-const assumedBudget = 4000;
 
 const details: Record<Cause, string> = {
   in_prompt: 'The next prompt holds it.',
   never_said: 'No turn says it in these words, unless that turn was erased. Search finds other wordings.',
   superseded: 'It was said in a message that has since been edited or retracted.',
-  summary_dropped: 'A summary over its turn left it out. Repair that summary with the quote as mustInclude.',
+  summary_dropped:
+    'A summary over its turn left it out. Repair that summary with the sentence as mustInclude.',
   summary_invalid:
     'The summary over its turn is invalid, and the turn does not fit. Repair or rebuild that summary.',
   not_summarized:
     'Its turn no longer fits, and no summary covers it yet. Compact the conversation, or pin the text.',
   over_budget:
-    'It does not fit the budget under this strategy. Raise the budget, or pin the text. Where prompts hold summaries, a repair with the quote as mustInclude keeps it too.',
+    'It does not fit the budget under this strategy. Raise the budget, or pin the text. Where prompts hold summaries, a repair with the sentence as mustInclude keeps it too.',
   memory_off:
     'It was said in another conversation of the user. Turn userMemory on in both conversations to share it.',
   memory_superseded: 'It is a memory of the user that a later one has corrected. Prompts hold the later one.',
@@ -46,13 +48,13 @@ const details: Record<Cause, string> = {
     'It was said in another conversation of the user, but not as a lasting statement of their own. A query can recall it, or you can assert it.',
 };
 
+const partlyInPrompt = 'The next prompt holds these words, but not the whole sentence that first had them.';
+
 @HandlesQuery('explain')
 export class ExplainHandler {
   constructor(
-    private readonly ports: Ports,
     private readonly conversations: Conversations,
-    private readonly caches: Caches,
-    private readonly builder: PromptBuilder,
+    private readonly previewer: Previewer,
     private readonly sources: BorrowedSources,
     private readonly memories: MemoryExplainer,
   ) {}
@@ -64,8 +66,8 @@ export class ExplainHandler {
     const { turns, messages, quote } = await findStanding(conversation, pattern);
     const receipts = await latestReceipts(conversation, receiptsChecked);
     const settings = await settingsOf(conversation);
-    const options = optionsFor(settings, this.ports.models, call.request.budget, receipts.at(-1));
-    const next = await this.nextPrompt(conversation, options, settings);
+    const wanted = { settings, budget: call.request.budget, last: receipts.at(-1) };
+    const { basis, prompt: next } = await this.previewer.preview(conversation, wanted);
     const elsewhere =
       quote === undefined
         ? await this.memories.find(conversation, { pattern, settings, next: next?.selection })
@@ -80,41 +82,38 @@ export class ExplainHandler {
         receipts,
         elsewhere.quote ?? call.request.text,
       );
-      return { sourceTurns: [], ...elsewhere, cause, detail: details[cause], receiptIds };
+      return { sourceTurns: [], ...elsewhere, cause, detail: details[cause], basis, receiptIds };
     }
     if (quote === undefined) {
       const superseded = await findSuperseded(conversation, pattern);
       const cause = isInPrompt ? 'in_prompt' : superseded.turns.length > 0 ? 'superseded' : 'never_said';
-      return { sourceTurns: superseded.turns, cause, detail: details[cause], receiptIds: [] };
+      return { sourceTurns: superseded.turns, cause, detail: details[cause], basis, receiptIds: [] };
     }
 
-    const loss = await lossOf(conversation, messages, quote);
-    const usesSummaries = options.strategy === 'hybrid' || options.strategy === 'summary';
-    const cause = isInPrompt ? 'in_prompt' : usesSummaries ? loss.cause : 'over_budget';
+    const usesSummaries = basis.strategy === 'hybrid' || basis.strategy === 'summary';
+    const lossIn = (sayings: readonly Saying[], text: string): Promise<Loss> =>
+      usesSummaries ? lossOf(conversation, sayings, text) : Promise.resolve({ cause: 'over_budget' });
+    const loss = await lossIn(messages, quote);
+    const saying = sayingUnder(conversation, loss.summary, messages);
+    const sentence = (await sentenceOf(conversation, saying, pattern)) ?? quote;
+    const sentenceInPrompt = next !== undefined && promptHolds(next.rendered, sentence);
+    // The phrase may stand in a later question, or in half of its sentence, while the fact itself is lost.
+    const isPartly = isInPrompt && !sentenceInPrompt;
+    const { summary } = isPartly ? await lossIn([saying], sentence) : loss;
+    const cause = isInPrompt || sentenceInPrompt ? 'in_prompt' : loss.cause;
     const since = receipts.filter(({ data }) => data.selection.latestTurn >= (turns[0] ?? 0));
     return {
       sourceTurns: turns,
       cause,
-      detail: details[cause],
-      summaryId: loss.summary && publicId(state, 'summary', loss.summary.summaryId),
+      detail: isPartly ? partlyInPrompt : details[cause],
+      summaryId: summary && publicId(state, 'summary', summary.summaryId),
       quote,
+      sentence,
+      sentenceTurn: saying.turn,
+      sentenceInPrompt,
+      basis,
       receiptIds: await this.receiptsWithout(conversation, since, quote),
     };
-  }
-
-  /** Undefined where none fits the budget. */
-  private async nextPrompt(
-    conversation: Conversation,
-    options: PromptOptions,
-    settings: Settings,
-  ): Promise<NextPrompt | undefined> {
-    const asked = { options, inputs: {}, counts: new TokenCounts(), caches: this.caches.prompts };
-    try {
-      return await this.builder.build(conversation, { ...asked, settings, use: 'preview' });
-    } catch (error) {
-      if (hasErrorCode(error, 'budget_too_small')) return undefined;
-      throw error;
-    }
   }
 
   private async receiptsWithout(
@@ -139,30 +138,22 @@ export class ExplainHandler {
   }
 }
 
-function optionsFor(
-  settings: Settings,
-  models: ModelTable,
-  budget: number | undefined,
-  last?: Receipt,
-): PromptOptions {
-  const { strategy, format, model, budget: lastBudget } = last?.data.selection ?? {};
-  return optionsOf(
-    { strategy, format, model, budget: budget ?? lastBudget ?? settings.budget ?? assumedBudget },
-    settings,
-    models,
-  );
-}
-
 function promptHolds({ system, messages }: RenderedPrompt, quote: string): boolean {
   return [system ?? 'null', ...messages].some((json) => maskJson(json, quote) !== undefined);
 }
 
+/** The first saying that the summary stands for, since a repair can quote no other. */
+function sayingUnder(
+  { state }: Conversation,
+  summary: Summary | undefined,
+  sayings: readonly Saying[],
+): Saying {
+  const isCovered = summary && coverageOf(state, summary);
+  return sayings.find(({ turn, revision }) => isCovered?.({ turn, source: revision })) ?? sayings[0]!;
+}
+
 /** Follows the lineage up from the messages, to the first summary that no longer stands for the quote. */
-async function lossOf(
-  conversation: Conversation,
-  messages: readonly MessageRef[],
-  quote: string,
-): Promise<{ cause: Cause; summary?: Summary }> {
+async function lossOf(conversation: Conversation, messages: readonly Saying[], quote: string): Promise<Loss> {
   const { state } = conversation;
   const lineage = state.summaries.withDependents(
     readersOf(state, messages).map(({ summaryId }) => summaryId),

@@ -1,9 +1,15 @@
 import type { MessageRef } from '#conversation';
+import { sentenceAround } from '#summarizer';
 import { type Content, type Conversation, isMessageEvent, scanMessages } from '../core/index.js';
+
+export interface Saying extends MessageRef {
+  /** The event that holds the message's text. */
+  readonly revision: number;
+}
 
 export interface PhraseMatches {
   readonly turns: number[];
-  readonly messages: MessageRef[];
+  readonly messages: Saying[];
   /** The phrase as it first stands in the turns. */
   readonly quote?: string;
 }
@@ -35,17 +41,31 @@ export async function findSuperseded(conversation: Conversation, pattern: RegExp
   return collect(versions(), pattern);
 }
 
+/** The sentence of a message that has the phrase. Undefined if the message has been erased meanwhile. */
+export async function sentenceOf(
+  conversation: Conversation,
+  { revision }: Saying,
+  pattern: RegExp,
+): Promise<string | undefined> {
+  const content = await conversation.contents.readOne(revision);
+  for (const { text } of content?.asMessage.message.passages ?? []) {
+    const match = pattern.exec(text);
+    if (match) return sentenceAround(text, { start: match.index, end: match.index + match[0].length });
+  }
+  return undefined;
+}
+
 async function collect(
   messages: AsyncIterable<Content['asMessage']>,
   pattern: RegExp,
 ): Promise<PhraseMatches> {
-  const found: MessageRef[] = [];
+  const found: Saying[] = [];
   let quote: string | undefined;
   for await (const { turn, entry, message } of messages) {
     for (const { text } of message.passages) {
       const [match] = pattern.exec(text) ?? [];
       if (match === undefined) continue;
-      found.push({ turn, messageId: entry.messageId });
+      found.push({ turn, messageId: entry.messageId, revision: entry.revision });
       quote ??= match;
       break;
     }

@@ -11,6 +11,7 @@ import { appendedAnswer } from '../turns/answers.js';
 import { commitAppend } from '../turns/append-messages.js';
 import { type AskedPrompt, expectPromptFits } from './build-prompt.js';
 import { PromptBuilder } from './prompt-builder.js';
+import { askedIn } from './recorded-request.js';
 import { savedTokensOf } from './saved-tokens.js';
 
 /** Published for each prompt, recorded or not. */
@@ -53,10 +54,11 @@ export class BuildContextHandler {
     const built = await this.builder.build(conversation, { ...asked, options, settings, query, use });
     const prompt = { ...built, savedTokens: savedTokensOf(state, built.selection) };
     const ids = prompt.conversationIds;
+    const recorded = { ...prompt, asked: askedIn(request) };
     const receipt =
       use === 'unrecorded'
         ? unrecordedView(state, prompt, { recordedAt: this.ports.clock.now(), actor: caller.actor }, ids)
-        : receiptView(state, await this.recorder.record(conversation, caller.actor, prompt, inputs), ids);
+        : receiptView(state, await this.recorder.record(conversation, caller.actor, recorded, inputs), ids);
 
     const { tokens, providerOptions } = prompt.rendered;
     this.events.publish(new PromptBuilt(tokens, prompt.savedTokens));

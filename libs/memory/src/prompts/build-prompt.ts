@@ -1,9 +1,15 @@
 import { assemblePrompt, borrowedBy, planPrompt, refuseOversized } from '#context';
 import type { PromptCaches, PromptInputs, PromptOptions, PromptSource, Retrieved } from '#context';
-import { type ConversationState, previewAppend, type Proposed, type Recorded } from '#conversation';
-import type { TokenCounts } from '#messages';
+import { type ConversationState, pinOf, previewAppend, type Proposed, type Recorded } from '#conversation';
+import { countTokens, type TokenCounts } from '#messages';
 import { runSteps } from '#pacing';
-import { Content, type Contents, type Conversation, conversationNotFound } from '../core/index.js';
+import {
+  Content,
+  type Contents,
+  type Conversation,
+  conversationNotFound,
+  countInSteps,
+} from '../core/index.js';
 import type { BuiltPrompt } from '../receipts/prompt-digest.js';
 import { readBorrowed } from './borrowed-contents.js';
 import { promptContents } from './prompt-contents.js';
@@ -14,13 +20,18 @@ export interface AskedPrompt {
   readonly caches: PromptCaches;
   /** Shared by all the work of a request, so that it counts each text once. */
   readonly counts: TokenCounts;
+  /** For a preview: a text to treat as pinned. */
+  readonly extraPin?: string;
 }
 
-interface PromptWork extends AskedPrompt {
-  readonly state: ConversationState;
+interface Reading {
   /** What the prompt is planned from: the state, or a preview of it. */
   readonly source: PromptSource;
   readonly read: (revisions: readonly number[]) => Promise<Contents>;
+}
+
+interface PromptWork extends AskedPrompt, Reading {
+  readonly state: ConversationState;
 }
 
 interface Found extends Retrieved {
@@ -39,14 +50,17 @@ export async function buildPrompt(
   { sourceOf = () => undefined, ...retrieved }: Found,
 ): Promise<BuiltPrompt> {
   const { state } = conversation;
-  const read = (revisions: readonly number[]): Promise<Contents> =>
-    conversation.contents.readForPrompt(revisions);
-  const runPart = stepRunnerFor({ ...asked, state, source: state, read });
+  const stored: Reading = {
+    source: state,
+    read: (revisions) => conversation.contents.readForPrompt(revisions),
+  };
+  const { source, read } = asked.extraPin === undefined ? stored : await withPin(stored, asked.extraPin);
+  const runPart = stepRunnerFor({ ...asked, state, source, read });
   for (;;) {
     const { plan, revision, lastErasure } = await runPart(() => {
       if (state.head.deleted) throw conversationNotFound();
       return {
-        plan: planPrompt(state, asked.options, asked.inputs, retrieved, asked.caches),
+        plan: planPrompt(source, asked.options, asked.inputs, retrieved, asked.caches),
         revision: state.head.revision,
         lastErasure: conversation.lastErasure,
       };
@@ -64,6 +78,35 @@ export async function buildPrompt(
   }
 }
 
+/** The pin's id is that of no event, and so low that a running tool loop does not put the pin off. */
+async function withPin({ source, read }: Reading, text: string): Promise<Reading> {
+  const data = await countInSteps(() => ({ tokens: countTokens(text) }));
+  const event = { type: 'PinAdded', data, revision: 0, recordedAt: 0, actor: '' } as const;
+  const fresh = new Map([[event.revision, new Content(event, JSON.stringify({ text }), '')]]);
+  return {
+    source: {
+      ...source,
+      // A getter, since the other parts of the state go on changing too.
+      get head() {
+        return { ...source.head, pins: [...source.head.pins, pinOf(event)] };
+      },
+    },
+    read: readingAlso(fresh, read),
+  };
+}
+
+/** Reads the content of events that are not in the log from `fresh`. */
+function readingAlso(fresh: Contents, read: Reading['read']): Reading['read'] {
+  return async (revisions) => {
+    const contents = new Map(await read(revisions.filter((revision) => !fresh.has(revision))));
+    for (const revision of revisions) {
+      const content = fresh.get(revision);
+      if (content) contents.set(revision, content);
+    }
+    return contents;
+  };
+}
+
 /** Throws what building the prompt would throw after these events, so that a refused request stores nothing. */
 export async function expectPromptFits(
   conversation: Conversation,
@@ -79,16 +122,7 @@ export async function expectPromptFits(
     events.push(recorded);
     fresh.set(recorded.revision, new Content(recorded, content, ''));
   }
-  const read = async (revisions: readonly number[]): Promise<Contents> => {
-    const contents = new Map(
-      await conversation.contents.read(revisions.filter((revision) => !fresh.has(revision))),
-    );
-    for (const revision of revisions) {
-      const content = fresh.get(revision);
-      if (content) contents.set(revision, content);
-    }
-    return contents;
-  };
+  const read = readingAlso(fresh, (revisions) => conversation.contents.read(revisions));
   const source = previewAppend(state, events);
   const runPart = stepRunnerFor({ ...asked, state, source, read });
   const options = { ...asked.options, ...latestTurnOnly };

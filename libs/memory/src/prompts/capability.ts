@@ -1,9 +1,10 @@
 import type { Capability } from '../core/index.js';
 import { BuildContextHandler } from './build-context.js';
+import { Previewer, PreviewPromptHandler } from './preview-prompt.js';
 import { PromptBuilder } from './prompt-builder.js';
 import { GetReceiptHandler } from './replay.js';
 
-/** Builds the next prompt, and replays a recorded one. */
+/** Builds or previews the next prompt, and replays a recorded one. */
 export const prompts: Capability = {
-  providers: [PromptBuilder, BuildContextHandler, GetReceiptHandler],
+  providers: [PromptBuilder, BuildContextHandler, Previewer, PreviewPromptHandler, GetReceiptHandler],
 };

@@ -14,6 +14,8 @@ const maxBorrowingAttempts = 6;
 export interface PromptRequest extends AskedPrompt {
   readonly settings: Settings;
   readonly query?: string;
+  /** The prompt is laid out as for a query, and recalls nothing. */
+  readonly hasUnknownQuery?: boolean;
   /** A preview is only looked at, so no later prompt keeps its block of memories. */
   readonly use: 'recorded' | 'unrecorded' | 'preview';
 }
@@ -76,9 +78,10 @@ export class PromptBuilder {
 
   private async recalled(
     conversation: Conversation,
-    { query = '', options: { strategy, recallTokens } }: PromptRequest,
+    { query = '', hasUnknownQuery, options: { strategy, recallTokens } }: PromptRequest,
     loan?: Loan,
   ): Promise<RecalledEverywhere | undefined> {
+    if (hasUnknownQuery) return { messages: [], elsewhere: [] };
     if (query.trim() === '' || strategy !== 'hybrid' || recallTokens === 0) return undefined;
     return this.recall.messagesFor(conversation, { query, recallTokens, shared: loan?.shared });
   }

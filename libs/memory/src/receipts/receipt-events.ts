@@ -9,6 +9,20 @@ export type InputKind = (typeof inputKinds)[number];
 /** Counts prompts from 1, so that the prompts between two events can be counted without reading them. */
 const prompt = z.int();
 
+/**
+ * What the selection does not tell of the request: the options that it set, and whether it left the others to the
+ * settings. Of a query, only that there was one.
+ */
+const askedSchema = z.object({
+  keepTurns: z.int().optional(),
+  recallTokens: z.int().optional(),
+  store: z.boolean().optional(),
+  hadQuery: z.literal(true).optional(),
+  fromSettings: z.array(z.enum(['budget', 'strategy', 'model'])).optional(),
+});
+
+export type Asked = z.infer<typeof askedSchema>;
+
 const schemas = {
   /** Content: what came with a request. Later prompts that come with the same refer to this event. */
   InputRecorded: z.object({ prompt, kind: z.enum(inputKinds) }),
@@ -18,6 +32,8 @@ const schemas = {
     revision: z.int(),
     selection: selectionSchema,
     inputs: z.partialRecord(z.enum(inputKinds), z.int()),
+    /** Receipts from before version 5 of the events lack it. */
+    asked: askedSchema.optional(),
     digest: z.string(),
     /** From version 5, for the usage counts. See `originOf`. */
     origin: z.string().optional(),

@@ -6,12 +6,13 @@ import { Caches, emptyTip, encodeEvents, Locks, Ports, retryingConflicts } from 
 import type { Authorship, Conversation, EncodedEvent, Tip, UnsealedEvent } from '../core/index.js';
 import { type BuiltPrompt, promptDigest } from './prompt-digest.js';
 import { inputTexts, readInputs, type StoredInput } from './prompt-inputs.js';
-import { decodeReceiptEvent, type Receipt } from './receipt-events.js';
+import { type Asked, decodeReceiptEvent, type Receipt } from './receipt-events.js';
 import { originOf } from './receipt-origin.js';
 
 const bytesPerPart = 384;
 
-type CountedPrompt = BuiltPrompt & { readonly savedTokens: number };
+type PromptToRecord = BuiltPrompt & { readonly savedTokens: number; readonly asked: Asked };
+
 type KnownInput = Omit<StoredInput, 'json'> & { readonly digest: string };
 
 /** The end of a stream of receipts, with the inputs that the next prompt is likely to come with again. */
@@ -45,7 +46,7 @@ export class ReceiptRecorder {
   record(
     conversation: Conversation,
     actor: string,
-    prompt: CountedPrompt,
+    prompt: PromptToRecord,
     inputs: PromptInputs,
   ): Promise<Receipt> {
     const { store, clock, randomBytes } = this.ports;
@@ -87,7 +88,7 @@ export class ReceiptRecorder {
 
 async function receiptEvents(
   before: StreamEnd,
-  built: CountedPrompt & { readonly origin: string },
+  built: PromptToRecord & { readonly origin: string },
   inputs: PromptInputs,
   authorship: Authorship,
 ): Promise<{ events: EncodedEvent[]; receipt: Receipt; end: StreamEnd }> {
@@ -117,6 +118,7 @@ async function receiptEvents(
     revision: built.revision,
     selection: built.selection,
     inputs: Object.fromEntries(used.map(({ kind, revision }) => [kind, revision])),
+    asked: built.asked,
     digest: promptDigest(
       { ...built, tools: inputs.tools },
       used.map(({ key }) => key),

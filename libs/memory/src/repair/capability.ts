@@ -1,7 +1,12 @@
 import type { Capability } from '../core/index.js';
 import { ListCasesHandler, RetireCaseHandler } from './cases.js';
 import { GetRepairHandler, ListRepairsHandler } from './read-repairs.js';
-import { RebuildSummaryHandler, Repairer, RepairSummaryHandler } from './repair-summary.js';
+import {
+  RebuildSummaryHandler,
+  Repairer,
+  RepairSummaryHandler,
+  RetryRepairHandler,
+} from './repair-summary.js';
 import { dueRepairEnds, EndRepairsHandler } from './repair-work.js';
 import { RunCasesHandler } from './run-cases.js';
 
@@ -12,6 +17,7 @@ export const repair: Capability = {
     EndRepairsHandler,
     RepairSummaryHandler,
     RebuildSummaryHandler,
+    RetryRepairHandler,
     GetRepairHandler,
     ListRepairsHandler,
     ListCasesHandler,

@@ -1,22 +1,29 @@
 import { invalidField, type Settings } from '#contracts';
 import {
   type AskedRepair,
+  type Check,
   checksOn,
   type CheckWords,
   decideRepair,
   describeJob,
+  failedRepairsOf,
   mergeWords,
+  namesOnly,
   operatorTextPublished,
   type Proposed,
   QuoteSearch,
   type QuoteSource,
+  type Repair,
   type RepairTexts,
+  retireCasesOf,
   type Summary,
   wordsAskedFor,
 } from '#conversation';
 import { adoptText, checkSummary, SummarizerFailure } from '#summarizer';
 import { type Conversation, countInSteps, scanMessages } from '../core/index.js';
 import { contentOf, readCheckWords, taskOf } from '../summaries/summary-task.js';
+import { inheritChecks } from './inherit-checks.js';
+import { repairContentOf } from './repair-view.js';
 
 // The rules of a repair are in libs/conversation. These functions read the text that they need.
 
@@ -34,37 +41,88 @@ export async function locateQuotes(
   return search.sources();
 }
 
-/** The events that start a repair. An operator's `text` must pass the same checks as a summarizer's. */
+interface RequestedRepair extends Omit<AskedRepair, 'hasText' | 'follows'> {
+  /** An operator's replacement, which must pass the same checks as a summarizer's. */
+  readonly text?: string;
+  /** False drops the checks of the summary's earlier repairs. */
+  readonly keepChecks?: boolean;
+}
+
+/** The events that start a repair. */
 export async function repairEvents(
   conversation: Conversation,
-  { text, ...command }: Omit<AskedRepair, 'hasText'> & { readonly text?: string },
+  { text, keepChecks = true, ...command }: RequestedRepair,
   settings: Settings,
 ): Promise<Proposed[]> {
   const { state } = conversation;
-  const asked = { ...command, hasText: text !== undefined };
-  const texts = await readTexts(conversation, asked.summary);
+  const { summary, resumes } = command;
+  const failed = resumes ? [resumes] : failedRepairsOf(state, summary);
+  const kept = failed.filter((repair) => repair === resumes || (keepChecks && !repair.caseRetired));
+  const asked = {
+    ...command,
+    ...(await inheritChecks(conversation, command, kept)),
+    hasText: text !== undefined,
+    follows: failed
+      .filter((repair) => repair === resumes || namesOnly(repair, summary))
+      .map(({ repairId }) => repairId),
+  };
+  const retired = keepChecks ? [] : retireCasesOf(state, summary);
+  const stands = ({ repairId }: Check): boolean => !retired.some(({ data }) => data.repairId === repairId);
+  const texts = await readTexts(conversation, summary, stands);
   const started = await countInSteps(() => decideRepair(state, asked, texts, settings.summaryTokens));
-  if (text === undefined) return [started];
+  if (text === undefined) return [...retired, started];
 
-  const job = describeJob(state, asked.summary);
-  const stored = await taskOf(conversation, job, settings);
+  const job = describeJob(state, summary);
+  const stored = await taskOf(conversation, { ...job, checks: job.checks.filter(stands) }, settings);
   const task = { ...stored, ...mergeWords(stored, wordsAskedFor(asked)) };
   const content = adoptText(task, text);
   return countInSteps(() => {
     try {
       checkSummary(task, content);
     } catch (error) {
-      throw error instanceof SummarizerFailure ? invalidField('text', error.message) : error;
+      if (!(error instanceof SummarizerFailure)) throw error;
+      const mayBeInherited =
+        error.code === 'check_failed' && keepChecks && kept.length + job.checks.length > 0;
+      const hint = mayBeInherited
+        ? " This summary's earlier checks apply too, unless keepChecks is false."
+        : '';
+      throw invalidField('text', error.message + hint);
     }
-    return [started, operatorTextPublished(job, content)];
+    return [...retired, started, operatorTextPublished(job, content)];
   });
 }
 
-async function readTexts(conversation: Conversation, summary: Summary): Promise<RepairTexts> {
+/** The events that take up a failed repair again, with its reason and its checks. */
+export async function retryEvents(
+  conversation: Conversation,
+  failed: Repair,
+  settings: Settings,
+): Promise<Proposed[]> {
+  const { summaryId, pending, rebuilt, invalidated } = failed;
+  const { reason } = await repairContentOf(conversation, failed);
+  const retry = {
+    summary: conversation.state.summaries.get(summaryId)!,
+    content: { reason, mustInclude: [], mustNotInclude: [] },
+    quotes: [],
+    // Only a rebuild plans less than it invalidates.
+    cascade: pending.length + rebuilt.length === invalidated.length,
+    resumes: failed,
+  };
+  return repairEvents(conversation, retry, settings);
+}
+
+async function readTexts(
+  conversation: Conversation,
+  summary: Summary,
+  stands: (check: Check) => boolean,
+): Promise<RepairTexts> {
   const { state } = conversation;
   const earlierWords = new Map<number, CheckWords>();
   for (const affected of state.summaries.withDependents([summary.summaryId]))
-    earlierWords.set(affected.summaryId, await readCheckWords(conversation, checksOn(state, affected)));
+    earlierWords.set(
+      affected.summaryId,
+      await readCheckWords(conversation, checksOn(state, affected).filter(stands)),
+    );
   const inputs = await Promise.all(
     state.summaries.inputsOf(summary).map((input) => contentOf(conversation, input)),
   );

@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import type { RequestOf } from '#contracts';
-import { expectRepairable, findRepair, findSummary, publicId, retryTimeOf } from '#conversation';
-import type { ConversationState } from '#conversation';
+import { expectRepairable, expectRetryable, findRepair, findSummary, retryTimeOf } from '#conversation';
+import type { ConversationState, Recorded } from '#conversation';
 import {
   type Call,
   Commits,
+  type Conversation,
   Conversations,
   eventOf,
   HandlesCommand,
@@ -15,7 +15,7 @@ import {
   Waits,
 } from '../core/index.js';
 import { SummaryUses } from '../receipts/receipt-log.js';
-import { locateQuotes, repairEvents } from './repair-events.js';
+import { locateQuotes, repairEvents, retryEvents } from './repair-events.js';
 import { type RepairView, repairView } from './repair-view.js';
 
 /** Records a repair. From there it is due work like any other, so it resumes after a crash. */
@@ -48,17 +48,40 @@ export class Repairer {
         const quotes = await located;
         const summary = findSummary(state, request.summaryId);
         expectRepairable(state, summary, request.expectedSummaryRevision ?? seen.current.summaryRevision);
-        const { reason, mustInclude = [], mustNotInclude = [], text } = request;
+        const { reason, mustInclude = [], mustNotInclude = [], text, keepChecks } = request;
         const content = { reason, mustInclude, mustNotInclude };
-        const asked = { summary, content, quotes, text, cascade: operation === 'repairSummary' };
+        const asked = { summary, content, quotes, text, keepChecks, cascade: operation === 'repairSummary' };
         return repairEvents(conversation, asked, await settingsOf(conversation));
       },
     });
+    return this.answer(conversation, events, { wait, signal: call.signal });
+  }
 
+  async retry(call: Call<'retryRepair'>): Promise<RepairView> {
+    const { wait, ...request } = call.request;
+    const { conversation, events } = await this.commits.change(call, {
+      idempotent: idempotent('retryRepair', request),
+      decide: async (current) => {
+        const { state } = current;
+        const failed = findRepair(state, request.repairId);
+        expectRetryable(state, failed);
+        expectRepairable(state, state.summaries.get(failed.summaryId)!, request.expectedSummaryRevision);
+        return retryEvents(current, failed, await settingsOf(current));
+      },
+    });
+    return this.answer(conversation, events, { wait, signal: call.signal });
+  }
+
+  private async answer(
+    conversation: Conversation,
+    events: readonly Recorded[],
+    { wait, signal }: { wait?: boolean; signal?: AbortSignal },
+  ): Promise<RepairView> {
+    const { state } = conversation;
     const { revision } = eventOf(events, 'RepairStarted');
-    if (wait) await this.waits.until(conversation, call.signal, () => this.isOverForNow(state, revision));
+    if (wait) await this.waits.until(conversation, signal, () => this.isOverForNow(state, revision));
     else this.waits.startSoon(conversation.streams);
-    return repairView(conversation, findRepair(state, publicId(state, 'repair', revision)), this.summaryUses);
+    return repairView(conversation, state.repairs.get(revision)!, this.summaryUses);
   }
 
   private isOverForNow({ repairs }: ConversationState, repairId: number): boolean {
@@ -71,7 +94,7 @@ export class Repairer {
 /** The summarizer's error can quote its sources, and the quotes are respelled as they were said. */
 function withoutStoredText(
   answer: RepairView,
-  { reason, mustInclude = [], mustNotInclude = [] }: RequestOf<'repairSummary'>,
+  { reason = '', mustInclude = [], mustNotInclude = [] }: Partial<RepairView>,
 ): RepairView {
   const error = answer.error && 'An attempt failed. A key with the scope "read" can see why.';
   return { ...answer, reason, mustInclude, mustNotInclude, error };
@@ -92,5 +115,14 @@ export class RebuildSummaryHandler {
 
   execute(call: Call<'rebuildSummary'>): Promise<RepairView> {
     return this.repairer.start('rebuildSummary', call);
+  }
+}
+
+@HandlesCommand('retryRepair', { withoutStoredText: (answer) => withoutStoredText(answer, {}) })
+export class RetryRepairHandler {
+  constructor(private readonly repairer: Repairer) {}
+
+  execute(call: Call<'retryRepair'>): Promise<RepairView> {
+    return this.repairer.retry(call);
   }
 }

@@ -1,12 +1,22 @@
 import { redactionMark, type ResponseOf, timeOf } from '#contracts';
-import { fromRuns, publicId, type Repair, type RepairContent, repairContentSchema } from '#conversation';
+import {
+  blockersOf,
+  fromRuns,
+  publicId,
+  type Repair,
+  type RepairContent,
+  repairContentSchema,
+} from '#conversation';
 import type { Conversation } from '../core/index.js';
 import type { SummaryUses } from '../receipts/receipt-log.js';
 import { failureDetail, summaryRefs } from '../summaries/summary-view.js';
 
 export type RepairView = ResponseOf<'getRepair'>;
 
-async function repairContentOf(conversation: Conversation, { repairId }: Repair): Promise<RepairContent> {
+export async function repairContentOf(
+  conversation: Conversation,
+  { repairId }: Repair,
+): Promise<RepairContent> {
   const content = await conversation.contents.readOne(repairId);
   return content?.as(repairContentSchema) ?? { reason: redactionMark, mustInclude: [], mustNotInclude: [] };
 }
@@ -17,7 +27,7 @@ export async function repairView(
   summaryUses: SummaryUses,
 ): Promise<RepairView> {
   const { state } = conversation;
-  const { status, attempts, actor, startedAt, endedAt } = repair;
+  const { status, attempts, actor, startedAt, endedAt, followedBy } = repair;
   return {
     repairId: publicId(state, 'repair', repair.repairId),
     summaryId: publicId(state, 'summary', repair.summaryId),
@@ -29,6 +39,8 @@ export async function repairView(
     affectedPrompts: await summaryUses.count(conversation, repair.replaced),
     missingTurns: fromRuns(repair.missingTurns),
     error: await errorOf(conversation, repair),
+    blockedBy: blockersOf(state, repair).map(({ summaryId }) => publicId(state, 'summary', summaryId)),
+    followedBy: followedBy === undefined ? undefined : publicId(state, 'repair', followedBy),
     actor,
     startedAt: timeOf(startedAt),
     endedAt: endedAt === undefined ? undefined : timeOf(endedAt),
@@ -41,5 +53,7 @@ async function errorOf(
 ): Promise<string | undefined> {
   if (status === 'succeeded' || status === 'incomplete') return undefined;
   if (lastFailure) return failureDetail(conversation, lastFailure);
-  return status === 'failed' ? 'One of its inputs was invalidated while it ran. Repair it again.' : undefined;
+  return status === 'failed'
+    ? 'One of its inputs was invalid, so it could not be rebuilt. Retry the repair, or repair that input.'
+    : undefined;
 }

@@ -1,5 +1,5 @@
 import type { ResponseOf, Settings } from '#contracts';
-import { casesOf, describeJob, describeRange, type Repair, type Summary } from '#conversation';
+import { casesOf, describeJob, describeRange, namedBy, type Repair, type Summary } from '#conversation';
 import { checkSummary, SummarizerFailure } from '#summarizer';
 import { Conversations, HandlesCommand, Ports, settingsOf } from '../core/index.js';
 import type { Call, Conversation } from '../core/index.js';
@@ -35,7 +35,9 @@ export class RunCasesHandler {
       const view = await caseView(conversation, repair);
       if (!hasChecks(view)) continue;
       const problems: string[] = [];
-      for (const origin of conversation.state.summaries.getAll(repair.origins)) {
+      for (const origin of conversation.state.summaries.getAll(
+        new Set([...namedBy(repair), ...repair.origins]),
+      )) {
         const problem = await this.problemWith(conversation, { repair, origin, settings, signal });
         if (problem !== undefined)
           problems.push(`${capitalized(describeRange(conversation.state, origin))}: ${problem}`);

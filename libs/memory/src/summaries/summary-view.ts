@@ -1,5 +1,6 @@
 import { type ResponseOf, type Settings, timeOf } from '#contracts';
 import {
+  failedRepairsOf,
   type Failure,
   fromRuns,
   type Invalidation,
@@ -145,7 +146,9 @@ export function failureViews(conversation: ReadableConversation, settings: Setti
   const { state } = conversation;
   return Promise.all(
     standingFailures(state, settings).map(async (failure) => {
-      const { firstTurn, lastTurn, span, summaryId, code, attempts, failedAt, retryAt } = failure;
+      const { firstTurn, lastTurn, span, summaryId, code, attempts, failedAt, retryAt, willRetry } = failure;
+      const held = willRetry || summaryId === undefined ? undefined : state.summaries.get(summaryId);
+      const repair = held && failedRepairsOf(state, held).at(-1);
       return {
         firstTurn,
         lastTurn,
@@ -155,7 +158,9 @@ export function failureViews(conversation: ReadableConversation, settings: Setti
         detail: await failureDetail(conversation, failure),
         attempts,
         failedAt: timeOf(failedAt),
+        willRetry,
         retryAt: timeOf(retryAt),
+        repairId: repair && publicId(state, 'repair', repair.repairId),
       };
     }),
   );
