@@ -1,7 +1,8 @@
 import { MutationCache, QueryCache, QueryClient } from '@tanstack/react-query';
-import { useSyncExternalStore } from 'react';
 import { type CallOptions, Turnlog } from '#client';
 import { hasErrorCode, TurnlogError } from '#contracts';
+import { fetchNoticingRateLimit, forgetRateLimit } from './rate-limit.js';
+import { createStore, useStore } from './store.js';
 import type { Caller } from './types.js';
 
 export interface Session {
@@ -16,8 +17,7 @@ export interface Session {
 /** In `sessionStorage`, so that the key ends with the tab. */
 const keyItem = 'turnlog.apiKey';
 
-const listeners = new Set<() => void>();
-let session = sessionWith(sessionStorage.getItem(keyItem) ?? '');
+const session = createStore(sessionWith(sessionStorage.getItem(keyItem) ?? ''));
 
 export const queryClient = new QueryClient({
   queryCache: new QueryCache({ onError: noticeRefusal }),
@@ -30,7 +30,7 @@ export const queryClient = new QueryClient({
 });
 
 export function useSession(): Session {
-  return useSyncExternalStore(subscribe, () => session);
+  return useStore(session);
 }
 
 /** Rejects, and keeps nothing, unless the key can read. */
@@ -39,7 +39,8 @@ export async function signIn(apiKey: string): Promise<void> {
   await readCaller(next.client, { maxRetries: 0 });
   sessionStorage.setItem(keyItem, apiKey);
   queryClient.removeQueries();
-  change(next);
+  forgetRateLimit();
+  session.set(next);
 }
 
 export function signOut(): void {
@@ -57,26 +58,17 @@ export async function readCaller(client: Turnlog, options: CallOptions): Promise
 
 function askForKey(refusal?: Error): void {
   sessionStorage.removeItem(keyItem);
-  change({ ...sessionWith(''), needsKey: true, refusal });
+  session.set({ ...sessionWith(''), needsKey: true, refusal });
 }
 
 function sessionWith(apiKey: string): Session {
-  const client = new Turnlog({ url: new URL('.', location.href).href, apiKey, maxRetries: 1 });
+  const url = new URL('.', location.href).href;
+  const client = new Turnlog({ url, apiKey, maxRetries: 1, fetch: fetchNoticingRateLimit });
   return { client, hasKey: apiKey !== '', needsKey: false };
 }
 
 function noticeRefusal(error: Error): void {
+  const { needsKey, hasKey } = session.get();
   // Several requests may be refused at once, and the first has the reason.
-  if (hasErrorCode(error, 'unauthenticated') && !session.needsKey)
-    askForKey(session.hasKey ? error : undefined);
-}
-
-function change(next: Session): void {
-  session = next;
-  for (const listener of listeners) listener();
-}
-
-function subscribe(listener: () => void): () => void {
-  listeners.add(listener);
-  return () => listeners.delete(listener);
+  if (hasErrorCode(error, 'unauthenticated') && !needsKey) askForKey(hasKey ? error : undefined);
 }

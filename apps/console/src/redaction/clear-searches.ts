@@ -1,10 +1,9 @@
-import { useSyncExternalStore } from 'react';
 import { conversationsKey } from '../api/chat.js';
 import { queryClient } from '../api/session.js';
+import { createStore, useStore } from '../api/store.js';
 import { amendRoute } from '../navigation/route.js';
 
-const listeners = new Set<() => void>();
-let redactions = 0;
+const redactions = createStore(0);
 
 /**
  * An operator often searches for a text before redacting it. This empties the searches, whatever they hold, since a
@@ -13,16 +12,10 @@ let redactions = 0;
 export function clearSearches(): void {
   amendRoute({ text: undefined });
   void queryClient.resetQueries({ queryKey: conversationsKey });
-  redactions += 1;
-  for (const listener of listeners) listener();
+  redactions.set(redactions.get() + 1);
 }
 
 /** A React `key` for a search field. It changes with `clearSearches`, which drops what was typed but not yet sent. */
 export function useSearchKey(): number {
-  return useSyncExternalStore(subscribe, () => redactions);
-}
-
-function subscribe(listener: () => void): () => void {
-  listeners.add(listener);
-  return () => listeners.delete(listener);
+  return useStore(redactions);
 }

@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
 import { describeErased, type ResponseOf } from '#contracts';
-import { conversationsKey, useCommand } from '../api/chat.js';
+import { conversationKey, useCommand } from '../api/chat.js';
 import { queryClient } from '../api/session.js';
 import { Dialog } from '../ui/dialog.js';
 import { fieldOf } from '../ui/form.js';
 import { count } from '../ui/format.js';
-import { RedactForm, redactText } from './redact-form.js';
+import { clearSearches } from './clear-searches.js';
+import { RedactForm, textToErase } from './redact-form.js';
 
 function outcomeOf(
   { erased, redactedTurns, invalidated }: ResponseOf<'redact'>,
@@ -25,10 +26,11 @@ function outcomeOf(
 /** Erases one turn or, without one, a text wherever it occurs. */
 export function RedactDialog({ turn, onClose }: { turn?: number; onClose: () => void }): ReactNode {
   const redact = useCommand(async (api, form: FormData) => {
-    if (turn === undefined) return redactText(form, api.redact);
-    const result = await api.redact({ turns: [turn], reason: fieldOf(form, 'reason') });
-    // A title in the list of conversations may be this turn's question.
-    void queryClient.resetQueries({ queryKey: conversationsKey });
+    const target = turn === undefined ? textToErase(form) : { turns: [turn] };
+    const result = await api.redact({ ...target, reason: fieldOf(form, 'reason') }, { timeoutMs: Infinity });
+    clearSearches();
+    // `ErasureWatch` must see this redaction now, or it would clear the operator's next search.
+    await queryClient.invalidateQueries({ queryKey: conversationKey(api.conversationId) });
     return result;
   });
   return (

@@ -1,8 +1,8 @@
 import type { UseMutationResult } from '@tanstack/react-query';
-import type { ReactNode } from 'react';
+import { type ReactNode, useId } from 'react';
+import { redactionMark } from '#contracts';
 import { CommandForm } from '../ui/dialog.js';
 import { fieldOf } from '../ui/form.js';
-import { clearSearches } from './clear-searches.js';
 
 interface RedactFormProps<Result> {
   readonly command: UseMutationResult<Result, Error, FormData>;
@@ -15,10 +15,13 @@ interface RedactFormProps<Result> {
 /** Asks what to erase and why. The outcome then replaces the fields, so that they no longer hold the text. */
 export function RedactForm<Result>(props: RedactFormProps<Result>): ReactNode {
   const { command, asksForText, outcomeOf, children } = props;
+  const hintId = useId();
   if (command.isSuccess) {
     return (
       <form method="dialog" className="stack">
-        <p role="status">{outcomeOf(command.data)}</p>
+        <p className="redaction" role="status">
+          {outcomeOf(command.data)}
+        </p>
         <div className="actions">
           <button autoFocus>Close</button>
         </div>
@@ -27,7 +30,7 @@ export function RedactForm<Result>(props: RedactFormProps<Result>): ReactNode {
   }
   return (
     <CommandForm command={command} verb="Redact for good" isDestructive onDone={() => {}}>
-      <p className="muted">This cannot be undone. {children}</p>
+      <p className="redaction muted">This cannot be undone. {children}</p>
       {asksForText && (
         <>
           <label>
@@ -42,19 +45,17 @@ export function RedactForm<Result>(props: RedactFormProps<Result>): ReactNode {
       )}
       <label>
         Reason, for the audit trail
-        <input name="reason" required autoComplete="off" />
+        <input name="reason" required autoComplete="off" aria-describedby={hintId} />
       </label>
+      <p id={hintId} className="caption">
+        The reason stays in the log, so do not describe the secret.{' '}
+        {asksForText ? 'If it quotes the text, that' : 'Each word that it shares with the turn'} is stored as{' '}
+        {redactionMark}.
+      </p>
     </CommandForm>
   );
 }
 
-/** Sends the form's text to be redacted, and then takes it out of the search fields and the address. */
-export async function redactText<Result>(
-  form: FormData,
-  send: (request: { text: string; loose: boolean; reason: string }) => Promise<Result>,
-): Promise<Result> {
-  const text = fieldOf(form, 'text').trim();
-  const result = await send({ text, loose: form.has('loose'), reason: fieldOf(form, 'reason') });
-  clearSearches();
-  return result;
+export function textToErase(form: FormData): { text: string; loose: boolean } {
+  return { text: fieldOf(form, 'text').trim(), loose: form.has('loose') };
 }

@@ -3,8 +3,10 @@ import { describeErased, type ResponseOf } from '#contracts';
 import { queryClient } from '../api/session.js';
 import { userKey, useUserCommand } from '../api/user.js';
 import { Dialog } from '../ui/dialog.js';
+import { fieldOf } from '../ui/form.js';
 import { count } from '../ui/format.js';
-import { RedactForm, redactText } from './redact-form.js';
+import { clearSearches } from './clear-searches.js';
+import { RedactForm, textToErase } from './redact-form.js';
 
 function outcomeOf({ erased, conversations }: ResponseOf<'redactUser'>): string {
   const what = describeErased(erased);
@@ -15,9 +17,9 @@ function outcomeOf({ erased, conversations }: ResponseOf<'redactUser'>): string 
 
 export function RedactUserDialog({ userId, onClose }: { userId: string; onClose: () => void }): ReactNode {
   const redact = useUserCommand(userId, async (client, form: FormData) => {
-    const result = await redactText(form, (request) =>
-      client.redactUser({ userId, ...request }, { timeoutMs: Infinity }),
-    );
+    const request = { userId, ...textToErase(form), reason: fieldOf(form, 'reason') };
+    const result = await client.redactUser(request, { timeoutMs: Infinity });
+    clearSearches();
     // A query that is only read again shows its old answer meanwhile, and keeps it if the read fails.
     void queryClient.resetQueries({ queryKey: userKey(userId) });
     return result;

@@ -1,28 +1,27 @@
 import { type ReactNode, useRef, useState } from 'react';
 import type { Conversation } from '../api/types.js';
-import { hrefOf, navigate, useRoute } from '../navigation/route.js';
+import { hrefOf, useRoute } from '../navigation/route.js';
 import { useShortcuts } from '../navigation/shortcuts.js';
 import { count } from '../ui/format.js';
 import { Failure, Loading } from '../ui/states.js';
 import { Time } from '../ui/text.js';
 import { useDebounced } from '../ui/use-debounced.js';
 import { useConversationSearch } from './use-conversation-search.js';
+import { useOpenOnEnter } from './use-open-on-enter.js';
 import { UserMatches } from './user-matches.js';
 
 export function ConversationList(): ReactNode {
   const [query, setQuery] = useState('');
   const [typed, setTyped] = useDebounced(query, setQuery);
   const text = query.trim();
-  const { found, users, searched, isSearching, error, retry, more } = useConversationSearch(text);
+  const search = useConversationSearch(text);
+  const { found, users, searched, isSearching, error, refresh, more } = search;
+  const opening = useOpenOnEnter(typed.trim(), typed.trim() === text && !isSearching ? search : undefined);
+  const hasExactMatch = found.some(
+    ({ conversationId, userId }) => conversationId === text || userId === text,
+  );
   const input = useRef<HTMLInputElement>(null);
   useShortcuts({ '/': () => input.current?.select() });
-
-  const open = (): void => {
-    const only = typed === query && found.length === 1 ? found[0]?.conversationId : undefined;
-    const id = typed.trim();
-    const isUser = users.includes(id) && !found.some(({ conversationId }) => conversationId === id);
-    navigate(isUser ? { user: id } : { conversation: only ?? id });
-  };
 
   return (
     <>
@@ -33,16 +32,22 @@ export function ConversationList(): ReactNode {
         placeholder="Find by id, user or title"
         value={typed}
         onChange={({ target }) => setTyped(target.value)}
-        onKeyDown={({ key, nativeEvent }) => key === 'Enter' && !nativeEvent.isComposing && open()}
+        onKeyDown={({ key, nativeEvent }) => key === 'Enter' && !nativeEvent.isComposing && opening.enter()}
       />
       <div className="conversation-list">
+        {opening.error && <Failure error={opening.error} onRetry={opening.enter} />}
+        {opening.hasMissed && !hasExactMatch && (
+          <p className="note" data-tone="warn" role="alert">
+            No conversation or user has exactly this id.{found.length > 0 && ' Choose one of the matches.'}
+          </p>
+        )}
         {text !== '' && users.length > 0 && <UserMatches users={users} text={text} />}
         <ul className="choices">
           {found.map((conversation) => (
             <Entry key={conversation.conversationId} conversation={conversation} />
           ))}
         </ul>
-        {error && <Failure error={error} onRetry={retry} />}
+        {error && <Failure error={error} onRetry={refresh} />}
         {isSearching && (
           <Loading label={searched > 0 ? `Searched ${count(searched, 'conversation')}` : undefined} />
         )}
@@ -54,7 +59,7 @@ export function ConversationList(): ReactNode {
                 <code>turnlog demo --keep</code>.
               </>
             ) : (
-              `No match in ${more ? 'the newest ' : ''}${count(searched, 'conversation')}. Enter opens an exact id.`
+              `No match in ${more ? `the newest ${count(searched, 'conversation')}` : 'any conversation'}.`
             )}
           </p>
         )}

@@ -1,5 +1,6 @@
 import './users.css';
 import { type ReactNode, useId } from 'react';
+import { useCan } from '../api/scopes.js';
 import type { Memory } from '../api/types.js';
 import { hrefOf } from '../navigation/route.js';
 import { TurnLink } from '../navigation/turn-link.js';
@@ -24,6 +25,7 @@ export function MemoryCard({ userId, memory, successor, mark, isOpen, actions }:
   const { memoryId, status, supersededBy } = memory;
   // Every card has the same controls, so a screen reader gives the memory's words with each.
   const wordsId = useId();
+  const canWrite = useCan('write');
   return (
     <article className="card memory" data-status={status}>
       <div id={wordsId}>
@@ -50,14 +52,16 @@ export function MemoryCard({ userId, memory, successor, mark, isOpen, actions }:
               Prompts
             </a>
           )}
-          {status === 'current' && (
+          {canWrite && status === 'current' && (
             <button className="quiet" aria-describedby={wordsId} onClick={() => actions('Correct', memory)}>
               Correct
             </button>
           )}
-          <button className="quiet" aria-describedby={wordsId} onClick={() => actions('Forget', memory)}>
-            Forget
-          </button>
+          {canWrite && (
+            <button className="quiet" aria-describedby={wordsId} onClick={() => actions('Forget', memory)}>
+              Forget
+            </button>
+          )}
         </span>
       </div>
     </article>

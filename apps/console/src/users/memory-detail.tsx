@@ -5,6 +5,7 @@ import { useSession } from '../api/session.js';
 import type { Memory } from '../api/types.js';
 import { userKey } from '../api/user.js';
 import { hrefOf } from '../navigation/route.js';
+import { NeedsScope } from '../ui/needs-scope.js';
 import { ShowMore } from '../ui/show-more.js';
 import { Failure, Loading } from '../ui/states.js';
 import { Time } from '../ui/text.js';
@@ -50,7 +51,9 @@ export function MemoryDetail({ userId, memoryId, memories, actions }: MemoryDeta
         )}
       </ShowMore>
       <h3>Prompts that carried it</h3>
-      <MemoryPrompts userId={userId} memoryId={memoryId} />
+      <NeedsScope scope="audit" to="list them">
+        <MemoryPrompts userId={userId} memoryId={memoryId} />
+      </NeedsScope>
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import './users.css';
 import { type ReactNode, useState } from 'react';
 import { conversationKey } from '../api/chat.js';
+import { useCan } from '../api/scopes.js';
 import { queryClient } from '../api/session.js';
 import type { Conversation } from '../api/types.js';
 import { useUserCommand } from '../api/user.js';
@@ -16,6 +17,8 @@ export function MemorySwitch(props: { conversation: Conversation; userId: string
     await client.putConversation({ conversationId, settings: { userMemory } });
     await queryClient.invalidateQueries({ queryKey: conversationKey(conversationId) });
   });
+  if (!useCan('write'))
+    return <p className="facts">{settings.userMemory ? 'Shares memories' : 'Does not share memories'}</p>;
   const choose = (isOn: boolean): void => {
     if (chosen !== undefined) return;
     setChosen(isOn);

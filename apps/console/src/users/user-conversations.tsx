@@ -20,7 +20,8 @@ export function UserConversations({ userId }: { userId: string }): ReactNode {
       client.listConversations({ userId, limit: 50, cursor }, { signal }),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: ({ nextCursor }) => nextCursor,
-    refetchInterval: ({ state }) => (state.data?.pages.length === 1 ? 10_000 : false),
+    refetchInterval: 5000,
+    refetchOnWindowFocus: true,
   });
   const conversations = pages.data?.pages.flatMap((page) => page.conversations) ?? [];
   return (

@@ -1,5 +1,6 @@
 import './users.css';
 import { type ReactNode, useState } from 'react';
+import { useCan } from '../api/scopes.js';
 import type { Memory } from '../api/types.js';
 import { useMemories } from '../api/user.js';
 import { useRoute } from '../navigation/route.js';
@@ -13,14 +14,18 @@ import { AssertDialog, CorrectDialog, ForgetDialog } from './memory-dialogs.js';
 import { MemoryList } from './memory-list.js';
 import { UserConversations } from './user-conversations.js';
 
-type Opened = { action: MemoryAction; memory: Memory } | { action: 'Assert' | 'Redact' };
+type Opened = { action: MemoryAction; memoryId: string } | { action: 'Assert' | 'Redact' };
 
 export function UserPage({ userId }: { userId: string }): ReactNode {
   const { memory: memoryId } = useRoute();
   const { data: memories, error, refetch } = useMemories(userId);
   const [opened, setOpened] = useState<Opened>();
-  const open = (action: MemoryAction, memory: Memory): void => setOpened({ action, memory });
+  const open = (action: MemoryAction, memory: Memory): void =>
+    setOpened({ action, memoryId: memory.memoryId });
   const close = (): void => setOpened(undefined);
+  // Taken from the list as it is now, so that a dialog keeps no words that someone has erased meanwhile.
+  const chosen = opened && 'memoryId' in opened && memories?.find((one) => one.memoryId === opened.memoryId);
+  const [canErase, canWrite] = [useCan('erase'), useCan('write')];
 
   return (
     <>
@@ -31,10 +36,12 @@ export function UserPage({ userId }: { userId: string }): ReactNode {
         </h1>
         {memories && <Counts memories={memories} />}
         <div className="row push">
-          <button onClick={() => setOpened({ action: 'Redact' })}>Redact a text…</button>
-          <button className="primary" onClick={() => setOpened({ action: 'Assert' })}>
-            Add a memory
-          </button>
+          {canErase && <button onClick={() => setOpened({ action: 'Redact' })}>Redact a text…</button>}
+          {canWrite && (
+            <button className="primary" onClick={() => setOpened({ action: 'Assert' })}>
+              Add a memory
+            </button>
+          )}
         </div>
       </header>
       {error && memories && (
@@ -59,10 +66,12 @@ export function UserPage({ userId }: { userId: string }): ReactNode {
         <UserConversations userId={userId} />
       </div>
       {opened?.action === 'Assert' && <AssertDialog userId={userId} onClose={close} />}
-      {opened?.action === 'Correct' && (
-        <CorrectDialog userId={userId} memory={opened.memory} onClose={close} />
+      {opened?.action === 'Correct' && chosen && (
+        <CorrectDialog key={chosen.text} userId={userId} memory={chosen} onClose={close} />
       )}
-      {opened?.action === 'Forget' && <ForgetDialog userId={userId} memory={opened.memory} onClose={close} />}
+      {opened?.action === 'Forget' && chosen && (
+        <ForgetDialog userId={userId} memory={chosen} onClose={close} />
+      )}
       {opened?.action === 'Redact' && <RedactUserDialog userId={userId} onClose={close} />}
     </>
   );

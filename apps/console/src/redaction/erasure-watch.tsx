@@ -1,0 +1,51 @@
+import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
+import { chatKey, conversationKey, useChat } from '../api/chat.js';
+import { queryClient } from '../api/session.js';
+import { useRoute } from '../navigation/route.js';
+import { clearSearches } from './clear-searches.js';
+
+/** Takes erased text off the screen, whoever erased it from the open conversation. */
+export function ErasureWatch(): ReactNode {
+  const { conversationId, erasedRevision, redactedRevision } = useChat().conversation;
+  const { text } = useRoute();
+  const [hasInterrupted, setInterrupted] = useState(false);
+
+  useOnChange(erasedRevision, () => resetFindings(conversationId));
+  // The console cannot learn which words were redacted, so it drops all that might hold them.
+  useOnChange(redactedRevision, () => {
+    // A redaction's own dialog stays, to show its outcome.
+    const dialogs = document.querySelectorAll<HTMLDialogElement>('dialog:not(:has(.redaction))');
+    for (const dialog of dialogs) dialog.close();
+    setInterrupted(text !== undefined || dialogs.length > 0);
+    clearSearches();
+  });
+
+  if (!hasInterrupted) return null;
+  return (
+    <p className="banner" role="status">
+      Text was just redacted in this conversation. Your search, finding or dialog was closed, in case it held
+      that text.{' '}
+      <button className="link" onClick={() => setInterrupted(false)}>
+        Dismiss
+      </button>
+    </p>
+  );
+}
+
+/** Findings are slow to make, so they are the queries about a conversation that do not follow its every change. */
+function resetFindings(conversationId: string): void {
+  const following: unknown[] = [chatKey(conversationId)[0], conversationKey(conversationId)[0]];
+  void queryClient.resetQueries({
+    predicate: ({ queryKey }) => queryKey.includes(conversationId) && !following.includes(queryKey[0]),
+  });
+}
+
+function useOnChange(value: unknown, onChange: () => void): void {
+  const seen = useRef(value);
+  const notify = useEffectEvent(onChange);
+  useEffect(() => {
+    if (seen.current === value) return;
+    seen.current = value;
+    notify();
+  }, [value]);
+}
