@@ -67,6 +67,13 @@ export function refetchConversation(conversationId: string): void {
   void queryClient.invalidateQueries({ queryKey: conversationKey(conversationId) });
 }
 
+/** The `meta` of a query that quotes the conversation, and is not read again on each change. An erasure drops it. */
+export const findingMeta = { isFinding: true };
+
+export function resetFindings(): void {
+  void queryClient.resetQueries({ predicate: ({ meta }) => meta?.isFinding === true });
+}
+
 /** For a longer log, a check that reads all of it runs only when the operator asks. */
 export function isQuickToScan({ revision }: Conversation): boolean {
   return revision <= 10_000;

@@ -10,6 +10,7 @@ import { hrefOf, navigate, type Route, useRoute, type View, views } from '../nav
 import { useShortcuts } from '../navigation/shortcuts.js';
 import { PinsView } from '../pins/pins-view.js';
 import { PromptsView } from '../prompts/prompts-view.js';
+import { ErasureWatch } from '../redaction/erasure-watch.js';
 import { SummariesView } from '../summaries/summaries-view.js';
 import { TranscriptView } from '../transcript/transcript-view.js';
 import { ErrorBoundary } from '../ui/error-boundary.js';
@@ -73,6 +74,7 @@ export function ConversationPage({ conversationId }: { conversationId: string })
         </p>
       )}
       <SummarizerFailures conversation={chat.conversation} />
+      <ErasureWatch />
       <ErrorBoundary key={view}>
         <Body />
       </ErrorBoundary>

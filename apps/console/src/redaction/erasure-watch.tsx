@@ -1,16 +1,15 @@
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
-import { chatKey, conversationKey, useChat } from '../api/chat.js';
-import { queryClient } from '../api/session.js';
+import { resetFindings, useChat } from '../api/chat.js';
 import { useRoute } from '../navigation/route.js';
 import { clearSearches } from './clear-searches.js';
 
 /** Takes erased text off the screen, whoever erased it from the open conversation. */
 export function ErasureWatch(): ReactNode {
-  const { conversationId, erasedRevision, redactedRevision } = useChat().conversation;
+  const { erasedRevision, redactedRevision } = useChat().conversation;
   const { text } = useRoute();
   const [hasInterrupted, setInterrupted] = useState(false);
 
-  useOnChange(erasedRevision, () => resetFindings(conversationId));
+  useOnChange(erasedRevision, resetFindings);
   // The console cannot learn which words were redacted, so it drops all that might hold them.
   useOnChange(redactedRevision, () => {
     // A redaction's own dialog stays, to show its outcome.
@@ -30,14 +29,6 @@ export function ErasureWatch(): ReactNode {
       </button>
     </p>
   );
-}
-
-/** Findings are slow to make, so they are the queries about a conversation that do not follow its every change. */
-function resetFindings(conversationId: string): void {
-  const following: unknown[] = [chatKey(conversationId)[0], conversationKey(conversationId)[0]];
-  void queryClient.resetQueries({
-    predicate: ({ queryKey }) => queryKey.includes(conversationId) && !following.includes(queryKey[0]),
-  });
 }
 
 function useOnChange(value: unknown, onChange: () => void): void {

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { collect } from '#contracts';
-import { isQuickToScan, useChat, useChatQuery } from '../api/chat.js';
+import { findingMeta, isQuickToScan, useChat, useChatQuery } from '../api/chat.js';
 import { useHref } from '../navigation/route.js';
 import { count, number } from '../ui/format.js';
 import { ShowMore } from '../ui/show-more.js';
@@ -18,6 +18,7 @@ export function LostRules(): ReactNode {
     queryKey: ['drift', api.conversationId],
     queryFn: ({ signal }) => api.drift({}, { signal, timeoutMs: Infinity }),
     enabled: isAsked,
+    meta: findingMeta,
   });
   return (
     <section className="stack leads">

@@ -1,7 +1,7 @@
 import './why.css';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { useChat } from '../api/chat.js';
+import { findingMeta, useChat } from '../api/chat.js';
 import { useSession } from '../api/session.js';
 import { userKey } from '../api/user.js';
 import { navigate, useRoute } from '../navigation/route.js';
@@ -24,6 +24,9 @@ export function WhyView(): ReactNode {
     queryKey: [...userKey(userId), 'diagnosis', conversationId, text, askedAgain],
     queryFn: ({ signal }) => diagnose(client, conversation, text ?? '', { signal }),
     enabled: text !== undefined,
+    meta: findingMeta,
+    // Nothing tells this conversation when a memory, or another conversation, loses the words that it shows.
+    refetchInterval: ({ state: { data } }) => (data?.memory ?? data?.elsewhere) !== undefined && 5000,
   });
   const ask = submitting((form) => {
     const asked = fieldOf(form, 'text').trim();
