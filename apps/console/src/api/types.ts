@@ -2,6 +2,7 @@ import type { Answer, Item } from '#client';
 
 export type Caller = Answer<'getCaller'>;
 export type Conversation = Answer<'getConversation'>;
+export type DailyUsage = Item<'listUsage'>;
 export type Explanation = Answer<'explain'>;
 export type LogEvent = Item<'listEvents'>;
 export type Memory = Item<'listMemories'>;

@@ -26,6 +26,10 @@ const routeSchema = z.object({
   memory: text,
   status: memorySchema.shape.status.optional().catch(undefined),
   page: whole,
+  days: whole,
+  list: text,
+  sweep: text,
+  version: text,
 });
 
 export type Route = Partial<z.output<typeof routeSchema>>;
