@@ -54,10 +54,14 @@ it('charts each day, and shows the failing conversations and the versions in use
   await expectText(chart('Prompt tokens'), `${(earlier + 2 * today).toLocaleString('en')} sent`);
   await expectText(chart('Summarizer tokens'), '100 in', '10 out');
   const sent = chart('Prompt tokens').locator('.chart-columns [data-layer="0"]');
-  const [lower, higher] = await sent.evaluateAll((bars) => bars.map((bar) => bar.getBoundingClientRect().height));
+  const [lower, higher] = await sent.evaluateAll((bars) =>
+    bars.map((bar) => bar.getBoundingClientRect().height),
+  );
   expect(lower! / higher!).toBeCloseTo(earlier / (2 * today), 1);
   await expectText(tab.region('Summarizer versions in use'), '1 valid summary in 1 conversation');
-  expect(await tab.link(summarizerVersion).getAttribute('href')).toBe(`#sweep=new&version=${summarizerVersion}`);
+  expect(await tab.link(summarizerVersion).getAttribute('href')).toBe(
+    `#sweep=new&version=${summarizerVersion}`,
+  );
 
   const failing = tab.region('Failing conversations');
   await expectText(failing, '<b>Overloaded.</b>', 'More are failing.');

@@ -48,7 +48,11 @@ export function DayChart({ chart, days }: { chart: Chart; days: readonly DayCoun
       {top === 0 ? (
         <p className="chart-empty muted">{ifEmpty}</p>
       ) : (
-        <div className="chart-plot" role="img" aria-label={`${title} by day. Highest on ${describe(highest)}.`}>
+        <div
+          className="chart-plot"
+          role="img"
+          aria-label={`${title} by day. Highest on ${describe(highest)}.`}
+        >
           <div className="chart-scale">
             <span>{compact.format(top)}</span>
             <span>0</span>

@@ -38,7 +38,9 @@ export function FailingPanel(): ReactNode {
                 <p className="row caption">
                   These are the newest {number(conversations.length)}. More are failing.
                   {limit < maxPageSize ? (
-                    <button onClick={() => setLimit(Math.min(limit * 5, maxPageSize))}>Show more failing</button>
+                    <button onClick={() => setLimit(Math.min(limit * 5, maxPageSize))}>
+                      Show more failing
+                    </button>
                   ) : (
                     <span>
                       <code>turnlog failing</code> lists all.

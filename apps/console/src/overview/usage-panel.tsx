@@ -84,7 +84,9 @@ export function UsagePanel(): ReactNode {
           usage.rows.length > 0 ? (
             <UsageCharts {...usage} />
           ) : (
-            <p className="card muted">No summarizer call or recorded prompt was counted in the last {period} days.</p>
+            <p className="card muted">
+              No summarizer call or recorded prompt was counted in the last {period} days.
+            </p>
           )
         }
       </Loaded>
@@ -103,8 +105,9 @@ function UsageCharts({ days, rows }: Usage): ReactNode {
         ))}
       </div>
       <p className="caption">
-        Days are in UTC. “Saved” estimates what sending the whole history would have added. Previews and imported
-        prompts are not counted.
+        Days are in UTC. “Saved” estimates what sending the whole history would have added. Previews and
+        imported prompts are not counted, nor is anything from before an upgrade to a release that keeps
+        counts.
       </p>
       <CountsTable
         by="Model"
@@ -113,7 +116,8 @@ function UsageCharts({ days, rows }: Usage): ReactNode {
       />
       {models.length > maxModels && (
         <p className="caption">
-          These are the {maxModels} most used of {number(models.length)} models. <code>turnlog usage</code> lists all.
+          These are the {maxModels} most used of {number(models.length)} models. <code>turnlog usage</code>{' '}
+          lists all.
         </p>
       )}
       <details>

@@ -48,5 +48,7 @@ export function byModel(rows: readonly DailyUsage[]): (Counts & { model: string 
   const tokensOf = (counts: Counts): number =>
     counts.summarizerInputTokens + counts.summarizerOutputTokens + counts.promptTokensSent;
   const totals = totalsBy(rows, ({ model }) => model);
-  return Array.from(totals, ([model, counts]) => ({ model, ...counts })).sort((a, b) => tokensOf(b) - tokensOf(a));
+  return Array.from(totals, ([model, counts]) => ({ model, ...counts })).sort(
+    (a, b) => tokensOf(b) - tokensOf(a),
+  );
 }

@@ -28,7 +28,8 @@ export function VersionsPanel(): ReactNode {
                   </a>
                   {version === current && <Badge tone="plain">current</Badge>}
                   <span className="push muted">
-                    {count(summaries, 'valid summary', 'valid summaries')} in {count(conversations, 'conversation')}
+                    {count(summaries, 'valid summary', 'valid summaries')} in{' '}
+                    {count(conversations, 'conversation')}
                   </span>
                 </p>
               )}

@@ -34,7 +34,11 @@ export function App(): ReactNode {
           <a href="#" aria-current={(isOverview && !showsList) || undefined}>
             Overview
           </a>
-          <a className="to-list" href={hrefOf({ list: 'conversations' })} aria-current={showsList || undefined}>
+          <a
+            className="to-list"
+            href={hrefOf({ list: 'conversations' })}
+            aria-current={showsList || undefined}
+          >
             Conversations
           </a>
         </nav>

@@ -2,8 +2,19 @@ import { EventBus } from '@nestjs/cqrs';
 import type { ResponseOf } from '#contracts';
 import { giveWay } from '#pacing';
 import type { ConversationStreams } from '#store';
-import { BackgroundFailed, conversationIdOf, Conversations, HandlesQuery, Ports } from '../core/index.js';
-import { type Call, pageSize, pageStart, ReportProjector, settingsOf, unlessDeleted } from '../core/index.js';
+import {
+  BackgroundFailed,
+  conversationIdOf,
+  Conversations,
+  HandlesQuery,
+  Ports,
+  type Call,
+  pageSize,
+  pageStart,
+  ReportProjector,
+  settingsOf,
+  unlessDeleted,
+} from '../core/index.js';
 import { failureViews } from '../summaries/summary-view.js';
 
 type Answer = ResponseOf<'listFailingConversations'>;

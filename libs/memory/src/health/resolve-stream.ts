@@ -1,4 +1,5 @@
 import { TurnlogError } from '#contracts';
+import { isConversation } from '#conversation';
 import { type Call, Conversations, HandlesQuery, Ports } from '../core/index.js';
 import { type ConversationView, conversationView } from '../profile/conversation-view.js';
 
@@ -13,7 +14,7 @@ export class ResolveStreamHandler {
   async execute({ caller, request }: Call<'resolveStream'>): Promise<ConversationView> {
     const streams = await this.ports.store.directory.named(caller.tenant, request.stream);
     const conversation = streams && (await this.conversations.at(streams));
-    if (conversation?.exists && !conversation.state.head.isUserLog) return conversationView(conversation);
+    if (conversation?.exists && isConversation(conversation.state)) return conversationView(conversation);
     throw new TurnlogError(
       'not_found',
       "stream: no conversation of this tenant has that stream. It may be deleted, or be another tenant's.",
