@@ -14,6 +14,7 @@ const layers = [
   'libs/context',
   'libs/conversation',
   'libs/messages',
+  'libs/readable',
   'libs/contracts',
 ];
 const tests = '\\.spec\\.tsx?$|/testing/';
@@ -29,7 +30,7 @@ module.exports = {
     {
       name: 'pure-libraries-do-no-io',
       severity: 'error',
-      from: { path: '^libs/(context|conversation|messages)/', pathNot: tests },
+      from: { path: '^libs/(context|conversation|messages|readable)/', pathNot: tests },
       to: { dependencyTypes: ['core'], pathNot: '^(node:)?(crypto|buffer|util|zlib)$' },
     },
     {

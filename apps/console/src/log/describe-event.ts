@@ -1,6 +1,6 @@
 import type { JsonObject } from '#client';
 import type { LogEvent } from '../api/types.js';
-import { textsOf } from '../messages/read-message.js';
+import { textsOf } from '../messages/show-message.js';
 import { turnRange } from '../ui/format.js';
 
 /** `MessageAppended` reads "Message appended". */

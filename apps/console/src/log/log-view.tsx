@@ -3,7 +3,7 @@ import { keepPreviousData } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { useChat, useChatQuery } from '../api/chat.js';
 import type { LogEvent } from '../api/types.js';
-import { jsonOf } from '../messages/read-message.js';
+import { jsonOf } from '../messages/outline.js';
 import { amendRoute, useHref, useRoute } from '../navigation/route.js';
 import { number } from '../ui/format.js';
 import { Loaded } from '../ui/states.js';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { useCommand } from '../api/chat.js';
 import type { Turn } from '../api/types.js';
-import { textsOf } from '../messages/read-message.js';
+import { textsOf } from '../messages/show-message.js';
 import { CommandForm, Dialog } from '../ui/dialog.js';
 import { fieldOf } from '../ui/form.js';
 

@@ -3,7 +3,7 @@ import type { JsonObject } from '#client';
 import { systemMessageOf } from '#contracts';
 import type { Receipt } from '../api/types.js';
 import { Message } from '../messages/message.js';
-import { textsOf } from '../messages/read-message.js';
+import { textsOf } from '../messages/show-message.js';
 import { count, number } from '../ui/format.js';
 import { findPhrase } from '../ui/phrases.js';
 import { ShowMore } from '../ui/show-more.js';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { useChatQuery } from '../api/chat.js';
 import { Message } from '../messages/message.js';
-import { jsonOf } from '../messages/read-message.js';
+import { jsonOf } from '../messages/outline.js';
 import { useHref, useRoute } from '../navigation/route.js';
 import { number } from '../ui/format.js';
 import { Badge, Loaded } from '../ui/states.js';

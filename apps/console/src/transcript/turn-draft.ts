@@ -1,7 +1,7 @@
 import { findNodeAtLocation, type Node, parseTree } from 'jsonc-parser';
 import type { Answer } from '#client';
 import { JsonText } from '#contracts';
-import { type JsonPath, readMessage } from '../messages/read-message.js';
+import { type JsonPath, readMessage } from '#readable';
 
 export interface DraftField {
   readonly role: string;

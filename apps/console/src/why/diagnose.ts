@@ -1,7 +1,7 @@
 import type { CallOptions, ConversationHandle, JsonObject, Turnlog } from '#client';
+import { readMessage } from '#readable';
 import type { Conversation, Explanation, Memory, Summary } from '../api/types.js';
 import { readMemories } from '../api/user.js';
-import { readMessage } from '../messages/read-message.js';
 import { holdsPhrase } from '../prompts/prompt-body.js';
 import { sentenceAround } from '../ui/phrases.js';
 

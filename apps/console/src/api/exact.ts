@@ -1,0 +1,14 @@
+import type { Answer, CallOptions, Request, Turnlog } from '#client';
+import type { OperationName } from '#contracts';
+import { parseExact } from '#readable';
+
+/** An answer that holds messages. The typed client would round a tool's long numbers, such as ids. */
+export async function readExact<Name extends OperationName>(
+  client: Turnlog,
+  name: Name,
+  request: Request<Name>,
+  options?: CallOptions,
+): Promise<Answer<Name>> {
+  const { value } = await client.raw<OperationName>(name, request, options).next();
+  return parseExact(value as string) as Answer<Name>;
+}

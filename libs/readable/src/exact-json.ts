@@ -1,0 +1,38 @@
+import { exactElements, exactMembers, JsonText } from '#contracts';
+
+/** A number that a double may not hold: one with many digits, or with a large exponent. */
+const riskyNumber = /\d(?:[\d.]{15}|[eE][+-]?\d{3})/;
+/** Each level scans its text again, so the work is bounded. The server stores nothing this deep. */
+const maxDepth = 128;
+
+/** `JSON.parse`, except that a number which it would round stays the `JsonText` that was written. */
+export function parseExact(text: string): unknown {
+  return withExactNumbers(JSON.parse(text), text, 0);
+}
+
+/** The object or array that a string holds as JSON, or else the string. */
+export function parseIfJson(text: string): unknown {
+  if (!/^\s*[[{]/.test(text)) return text;
+  try {
+    return parseExact(text);
+  } catch {
+    return text;
+  }
+}
+
+function withExactNumbers(value: unknown, text: string, depth: number): unknown {
+  if (typeof value === 'string' || !riskyNumber.test(text)) return value;
+  if (typeof value === 'number') return String(value) === text.trim() ? value : new JsonText(text.trim());
+  if (depth === maxDepth) return new JsonText(text);
+  if (Array.isArray(value))
+    return exactElements(text).map((element, index) =>
+      withExactNumbers(value[index], element.text, depth + 1),
+    );
+  const members = value as Record<string, unknown>;
+  return Object.fromEntries(
+    Array.from(exactMembers(text), ([name, member]) => [
+      name,
+      withExactNumbers(members[name], member.text, depth + 1),
+    ]),
+  );
+}
