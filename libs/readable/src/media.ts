@@ -3,6 +3,8 @@ import type { Media, Part } from './part.js';
 
 const dataUrlStart = /^data:([\w.+-]{1,40}\/[\w.+-]{1,80})?[^,]{0,200};base64,/;
 const notBase64 = /[^\w+/=\r\n-]/;
+/** The AI SDK takes a provider's id for a file in place of its data. */
+const fileIdStart = /^file[-_]/;
 /** How some kinds of file begin in base64, for fields that do not name the type. */
 const signatures = Object.entries({
   iVBORw0KGgo: 'image/png',
@@ -53,8 +55,9 @@ export function mediaParts(fields: Fields, type: string): Part[] {
   );
   const fileId = fields.takeString('fileId');
 
-  const isAddress = body === undefined || (notBase64.test(body) && !dataUrlStart.test(body));
-  const content = isAddress || form === 'text' ? {} : { base64: body, ...inlineMedia(body) };
+  const isAddress =
+    body === undefined || fileIdStart.test(body) || (notBase64.test(body) && !dataUrlStart.test(body));
+  const content: Media = isAddress || form === 'text' ? {} : { base64: body, ...inlineMedia(body) };
   const mediaType = declared ?? content.mediaType;
   const label =
     /image|audio|video/.exec(`${type} ${mediaType}`.replace('screenshot', 'image'))?.[0] ?? 'file';

@@ -9,6 +9,11 @@ export async function readExact<Name extends OperationName>(
   request: Request<Name>,
   options?: CallOptions,
 ): Promise<Answer<Name>> {
-  const { value } = await client.raw<OperationName>(name, request, options).next();
+  const raw = client.raw.bind(client) as (
+    name: Name,
+    request: unknown,
+    options?: CallOptions,
+  ) => AsyncGenerator<string, void>;
+  const { value } = await raw(name, request, options).next();
   return parseExact(value as string) as Answer<Name>;
 }

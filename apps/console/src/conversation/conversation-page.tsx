@@ -4,9 +4,8 @@ import { hasErrorCode } from '#contracts';
 import { ChatContext } from '../api/chat.js';
 import { useSession } from '../api/session.js';
 import type { Conversation } from '../api/types.js';
-import { ForkOrigin } from '../forks/fork-origin.js';
 import { LogView } from '../log/log-view.js';
-import { hrefOf, navigate, type Route, useRoute, type View, views } from '../navigation/route.js';
+import { hrefOf, navigate, useRoute, type View, views } from '../navigation/route.js';
 import { useShortcuts } from '../navigation/shortcuts.js';
 import { PinsView } from '../pins/pins-view.js';
 import { PromptsView } from '../prompts/prompts-view.js';
@@ -17,10 +16,11 @@ import { ErrorBoundary } from '../ui/error-boundary.js';
 import { count, historyRange } from '../ui/format.js';
 import { Empty, Failure, Loading } from '../ui/states.js';
 import { Time } from '../ui/text.js';
-import { MemorySwitch } from '../users/memory-switch.js';
 import { WhyView } from '../why/why-view.js';
+import { Heading } from './heading.js';
 import { RevisionBar } from './revision-bar.js';
 import { useLiveConversation } from './use-live-conversation.js';
+import { useViewRoutes } from './use-view-routes.js';
 
 const tabs: Record<View, { label: string; Body: ComponentType; hasPast: boolean }> = {
   transcript: { label: 'Transcript', Body: TranscriptView, hasPast: true },
@@ -44,7 +44,7 @@ export function ConversationPage({ conversationId }: { conversationId: string })
     [api, conversation, atRevision],
   );
 
-  const routeTo = (next: View): Route => ({ conversation: conversationId, view: next, at });
+  const routeTo = useViewRoutes(conversation?.historyRevision);
   useShortcuts(Object.fromEntries(views.map((next, index) => [index + 1, () => navigate(routeTo(next))])));
 
   if (hasErrorCode(live.error, 'not_found')) {
@@ -59,7 +59,7 @@ export function ConversationPage({ conversationId }: { conversationId: string })
   return (
     <ChatContext value={chat}>
       <header className="chat-header">
-        <Heading conversation={chat.conversation} />
+        <Heading />
         <nav className="tabs" aria-label="Views">
           {views.map((name) => (
             <a key={name} href={hrefOf(routeTo(name))} aria-current={name === view ? 'page' : undefined}>
@@ -73,42 +73,13 @@ export function ConversationPage({ conversationId }: { conversationId: string })
           This page may be out of date. {live.error.message}
         </p>
       )}
-      <SummarizerFailures conversation={chat.conversation} />
+      {atRevision === undefined && <SummarizerFailures conversation={chat.conversation} />}
       <ErasureWatch />
       <ErrorBoundary key={view}>
         <Body />
       </ErrorBoundary>
       {hasPast && <RevisionBar />}
     </ChatContext>
-  );
-}
-
-function Heading({ conversation }: { conversation: Conversation }): ReactNode {
-  const { conversationId, userId, lastTurn, tokens, updatedAt } = conversation;
-  return (
-    <div className="row">
-      <title>{`${conversationId} · Turnlog`}</title>
-      <h1 className="clip">
-        <bdi>{conversationId}</bdi>
-      </h1>
-      <p className="facts">
-        {userId !== undefined && (
-          <span className="clip">
-            user{' '}
-            <a href={hrefOf({ user: userId })}>
-              <bdi>{userId}</bdi>
-            </a>
-          </span>
-        )}
-        <span>{count(lastTurn, 'turn')}</span>
-        <span>{count(tokens, 'token')}</span>
-        <span>
-          changed <Time at={updatedAt} />
-        </span>
-        <ForkOrigin conversation={conversation} />
-      </p>
-      {userId !== undefined && <MemorySwitch conversation={conversation} userId={userId} />}
-    </div>
   );
 }
 

@@ -1,6 +1,6 @@
-import { keepPreviousData } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { useChat, useChatQuery } from '../api/chat.js';
+import { useCan } from '../api/scopes.js';
 import { eventTitle } from '../log/describe-event.js';
 import { amendRoute } from '../navigation/route.js';
 import { useShortcuts } from '../navigation/shortcuts.js';
@@ -19,10 +19,11 @@ export function RevisionBar(): ReactNode {
   });
 
   const isPast = atRevision !== undefined;
+  const canAudit = useCan('audit');
   const events = useChatQuery(
     ['event', atRevision],
     (api, options) => api.listEvents({ fromRevision: atRevision, limit: 1 }, options),
-    { enabled: isPast, placeholderData: keepPreviousData },
+    { enabled: isPast && canAudit },
   );
   const [event] = events.data?.events ?? [];
 
@@ -42,7 +43,7 @@ export function RevisionBar(): ReactNode {
       <div className="revision-moment">
         <p className="clip">
           {!isPast && 'Now. Drag to see the conversation as it was.'}
-          {isPast && event && (
+          {isPast && event?.revision === revision && (
             <>
               {eventTitle(event)}, <Time at={event.recordedAt} />
             </>

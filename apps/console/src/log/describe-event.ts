@@ -21,7 +21,7 @@ export function eventDetails({ type, data }: LogEvent): string {
       : typeof turn === 'number' && (turn === 0 ? 'instructions' : `turn ${turn}`);
   const words =
     type.startsWith('Message') && data.content
-      ? textsOf(content)[0]
+      ? textsOf(content).find((text) => text !== '')
       : (content.text ?? content.reason ?? content.detail ?? content.userId ?? content.conversationId);
   return [where, role, cause, status, code, erased === true && 'text erased', words]
     .filter((piece) => typeof piece === 'string')

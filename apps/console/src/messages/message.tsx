@@ -22,7 +22,11 @@ interface MessageProps {
 export function Message({ message, messageId, mark, asJson, children }: MessageProps): ReactNode {
   const { role, name, parts } = useMemo(() => showMessage(message), [message]);
   const matched = useMemo(
-    () => bestTextIn(parts.map(({ label = '', text }) => `${label}\n${text}`), mark),
+    () =>
+      bestTextIn(
+        parts.map(({ label = '', text }) => `${label}\n${text}`),
+        mark,
+      ),
     [parts, mark],
   );
   return (
@@ -51,7 +55,9 @@ function MessagePart({ part, mark }: { part: ShownPart; mark: Mark | undefined }
       {label !== undefined && <Label text={label} mark={mark} callId={callId} />}
       {text !== '' && <Text text={text} mark={mark} isCode={look === 'code' || look === 'error'} />}
       <ShowMore items={pictures} first={4}>
-        {(picture, index) => <Picture key={index} base64={picture.base64 ?? ''} label={describeMedia(picture)} />}
+        {(picture, index) => (
+          <Picture key={index} base64={picture.base64 ?? ''} label={describeMedia(picture)} />
+        )}
       </ShowMore>
     </div>
   );

@@ -40,7 +40,8 @@ export function outlineOf(given: unknown): Outline {
     if (Array.isArray(value)) return value.map((item) => `- ${indented(write(item, depth + 1))}`).join('\n');
     const lines = Object.entries(value).map(([name, member]) => {
       const text = write(member, depth + 1);
-      const isBlock = hasMembers(typeof member === 'string' ? parseIfJson(member) : member) || text.includes('\n');
+      const isBlock =
+        hasMembers(typeof member === 'string' ? parseIfJson(member) : member) || text.includes('\n');
       return `${name}:${indented((isBlock ? '\n' : ' ') + text)}`;
     });
     return lines.join('\n');
@@ -62,13 +63,15 @@ export function jsonOf(value: unknown, { whole = false } = {}): string {
   return isList ? `[${body}]` : `{${body}}`;
 }
 
-/** JSON that was cut off, or that is one string, does not parse to an object. Its `\u` escapes are decoded in place. */
+/** Decodes the characters and line breaks that JSON has escaped, in a text that need not be JSON as a whole. */
+export function withoutEscapes(text: string): string {
+  return text.replaceAll(/\\(?:u[\da-fA-F]{4}|["\\/nrt])/g, (escape) => JSON.parse(`"${escape}"`) as string);
+}
+
+/** JSON that was cut off, or that is one string, does not parse to an object. Its escapes are decoded in place. */
 function decoded(text: string): unknown {
   const value = parseIfJson(text);
-  if (typeof value !== 'string' || !/^\s*[[{"]/.test(text)) return value;
-  return text.replaceAll(/\\u([\da-fA-F]{4})|\\./g, (escape, code?: string) =>
-    code ? String.fromCharCode(parseInt(code, 16)) : escape,
-  );
+  return typeof value === 'string' && /^[\s[{]*"/.test(text) ? withoutEscapes(text) : value;
 }
 
 function hasMembers(value: unknown): value is object {

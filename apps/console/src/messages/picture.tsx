@@ -15,7 +15,12 @@ export function Picture({ base64, label }: { base64: string; label: string }): R
   }, [base64]);
   if (unreadable === base64) return <p className="picture muted">This picture cannot be shown.</p>;
   return (
-    <button className="picture" aria-label={`Enlarge ${label}`} aria-pressed={isLarge} onClick={() => setLarge(!isLarge)}>
+    <button
+      className="picture"
+      aria-label={`Enlarge ${label}`}
+      aria-pressed={isLarge}
+      onClick={() => setLarge(!isLarge)}
+    >
       <canvas key={base64} ref={canvas} width={1} height={1} />
     </button>
   );

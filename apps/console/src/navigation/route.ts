@@ -15,6 +15,7 @@ const routeSchema = z.object({
   view: z.enum(views).optional().catch(undefined),
   at: whole,
   turn: whole,
+  message: text,
   text,
   summary: text,
   repair: text,

@@ -1,47 +1,87 @@
 import type { ReactNode } from 'react';
-import { useChatQuery } from '../api/chat.js';
-import { amendRoute, useHref, useRoute } from '../navigation/route.js';
+import { useChat } from '../api/chat.js';
+import { useCan } from '../api/scopes.js';
+import { withoutEscapes } from '../messages/outline.js';
+import { amendRoute, useHref } from '../navigation/route.js';
 import { number } from '../ui/format.js';
+import { bestStretchIn, type Mark } from '../ui/marks.js';
 import { Loaded } from '../ui/states.js';
+import { Marked } from '../ui/text.js';
+import { type Hit, maxHits, type Search } from './use-search.js';
 
-export function SearchHits(props: { text: string; onChoose: (turn: number) => void }): ReactNode {
-  const { text, onChoose } = props;
+interface SearchHitsProps {
+  readonly text: string;
+  readonly search: Search;
+  readonly onChoose: (turn: number, messageId: string) => void;
+}
+
+/** The list shows three short lines of each hit, so the match must be near the start of them. */
+const excerpt = { leadLength: 24, length: 300 };
+
+export function SearchHits({ text, search: { query, mark, chosen }, onChoose }: SearchHitsProps): ReactNode {
+  const { atRevision } = useChat();
   const href = useHref();
-  const route = useRoute();
-  const search = useChatQuery(['search', text], (api, options) =>
-    api.searchConversation({ query: text, limit: 30 }, options),
-  );
+  const canExplain = useCan('audit');
   return (
     <section className="side-list" aria-label="Search results">
       <div className="row">
-        <h2 className="caption">Best matches</h2>
+        <h2 className="caption">
+          Best matches{atRevision !== undefined && ` at revision ${number(atRevision)}`}
+        </h2>
         <button className="quiet push" onClick={() => amendRoute({ text: undefined })}>
           Close
         </button>
       </div>
-      <p>
-        <a href={href({ view: 'why', text })}>Why did it forget this?</a>
-      </p>
-      <Loaded query={search} label="Searching">
-        {({ hits }) =>
-          hits.length === 0 ? (
-            <p className="muted">No turn has these words.</p>
-          ) : (
-            <ul className="choices">
-              {hits.map(({ messageId, turn, text: excerpt }) => (
-                <li key={messageId}>
-                  <button aria-current={turn === route.turn || undefined} onClick={() => onChoose(turn)}>
-                    <strong>Turn {number(turn)}</strong>
-                    <span className="excerpt" dir="auto">
-                      {excerpt.slice(0, 400)}
-                    </span>
-                  </button>
-                </li>
-              ))}
-            </ul>
-          )
-        }
+      {canExplain && (
+        <p>
+          <a href={href({ view: 'why', text })}>Why did it forget this?</a>
+        </p>
+      )}
+      <Loaded query={query} label="Searching">
+        {({ hits, degraded }) => (
+          <>
+            {degraded && (
+              <p className="muted">Search by meaning did not answer, so only keywords were used.</p>
+            )}
+            {hits.length === 0 ? (
+              <p className="muted">
+                No match. Search skips very common words, the instructions, reasoning and memory tools.
+              </p>
+            ) : (
+              <ul className="choices">
+                {hits.map((hit) => (
+                  <li key={hit.messageId}>
+                    <button
+                      aria-current={hit === chosen || undefined}
+                      onClick={() => onChoose(hit.turn, hit.messageId)}
+                    >
+                      <strong>Turn {number(hit.turn)}</strong>
+                      <Excerpt hit={hit} mark={mark} />
+                    </button>
+                  </li>
+                ))}
+              </ul>
+            )}
+            {hits.length === maxHits && <p className="muted">Only the best {maxHits} are listed.</p>}
+          </>
+        )}
       </Loaded>
     </section>
+  );
+}
+
+function Excerpt({ hit, mark }: { hit: Hit; mark: Mark | undefined }): ReactNode {
+  const text = withoutEscapes(hit.text);
+  const best = bestStretchIn(text, mark);
+  const from = Math.max(0, (best?.start ?? 0) - excerpt.leadLength);
+  // It begins at a word where one begins before the match.
+  const start = from === 0 ? 0 : from + text.slice(from, best?.start).search(/\s/) + 1;
+  return (
+    <>
+      {!best && <span className="muted">Found by meaning, date or speaker</span>}
+      <span className="excerpt" dir="auto">
+        <Marked text={text} shown={{ start, end: start + excerpt.length }} mark={mark} />
+      </span>
+    </>
   );
 }

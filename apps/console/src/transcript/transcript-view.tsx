@@ -1,6 +1,8 @@
 import { type ReactNode, useCallback, useRef, useState } from 'react';
 import { useChat } from '../api/chat.js';
+import { useCan } from '../api/scopes.js';
 import type { Turn } from '../api/types.js';
+import { useShownConversation } from '../conversation/use-shown-conversation.js';
 import { ForkDialog } from '../forks/fork-dialog.js';
 import { Message } from '../messages/message.js';
 import { amendRoute, useRoute } from '../navigation/route.js';
@@ -13,10 +15,13 @@ import { number } from '../ui/format.js';
 import { Empty, Loaded } from '../ui/states.js';
 import { useDebounced } from '../ui/use-debounced.js';
 import { EditDialog } from './edit-dialog.js';
+import { MissingTurn } from './missing-turn.js';
 import { SearchHits } from './search-hits.js';
 import type { TurnAction } from './turn-card.js';
 import { TurnScroller } from './turn-scroller.js';
 import { useLastTurn } from './use-last-turn.js';
+import { useReaderPlace } from './use-reader-place.js';
+import { useSearch } from './use-search.js';
 
 type Opened = { action: TurnAction; turn: Turn } | { action: 'Redact'; turn?: undefined };
 
@@ -24,7 +29,9 @@ type Opened = { action: TurnAction; turn: Turn } | { action: 'Redact'; turn?: un
 const scrubberFromTurns = 50;
 
 export function TranscriptView(): ReactNode {
-  const { conversation, atRevision } = useChat();
+  const { atRevision } = useChat();
+  const canErase = useCan('erase');
+  const search = useSearch();
   const { turn, text } = useRoute();
   const lastTurn = useLastTurn();
   const searchKey = useSearchKey();
@@ -32,10 +39,8 @@ export function TranscriptView(): ReactNode {
   const open = useCallback((action: TurnAction, chosen: Turn) => setOpened({ action, turn: chosen }), []);
   const close = (): void => setOpened(undefined);
 
-  // Asking for the turn that the route already names must also scroll back to it.
-  const [jumps, setJumps] = useState(0);
-  const jump = (to: number | undefined): void =>
-    to === turn ? setJumps(jumps + 1) : amendRoute({ turn: to });
+  const place = useReaderPlace();
+  const { jump } = place;
   const [position, setPosition] = useState<number>();
   const turnInput = useRef<HTMLInputElement>(null);
   useShortcuts({ g: () => turnInput.current?.select() });
@@ -63,6 +68,7 @@ export function TranscriptView(): ReactNode {
             name="turn"
             type="number"
             min={1}
+            max={Number.MAX_SAFE_INTEGER}
             required
             aria-label="Go to turn"
             placeholder="Go to turn"
@@ -70,22 +76,18 @@ export function TranscriptView(): ReactNode {
         </form>
         <button onClick={() => jump(1)}>First</button>
         <button onClick={() => jump(undefined)}>Latest</button>
-        {isNow && (
+        {isNow && canErase && (
           <button className="push" onClick={() => setOpened({ action: 'Redact' })}>
             Redact a text…
           </button>
         )}
       </div>
-      {isNow && conversation.instructions !== undefined && (
-        <details className="instructions">
-          <summary>Instructions</summary>
-          <div tabIndex={0}>
-            <Message message={{ role: 'system', content: conversation.instructions }} />
-          </div>
-        </details>
+      <Instructions />
+      {turn !== undefined && lastTurn.data !== undefined && (
+        <MissingTurn turn={turn} lastTurn={lastTurn.data} />
       )}
       <div className="transcript">
-        {text !== undefined && <SearchHits text={text} onChoose={jump} />}
+        {text?.trim() && <SearchHits text={text} search={search} onChoose={jump} />}
         <Loaded query={lastTurn}>
           {(last) =>
             last === 0 ? (
@@ -97,12 +99,14 @@ export function TranscriptView(): ReactNode {
             ) : (
               <>
                 <TurnScroller
-                  key={`${atRevision} ${turn} ${jumps}`}
+                  key={`${atRevision} ${place.request}`}
                   label="Turns"
                   range={{ firstTurn: 1, lastTurn: last }}
                   start={turn}
-                  highlighted={turn}
-                  mark={text}
+                  place={place}
+                  highlighted={search.chosen?.turn ?? turn}
+                  mark={search.mark}
+                  hitId={search.chosen?.messageId}
                   actions={isNow ? open : undefined}
                   onPosition={setPosition}
                 />
@@ -119,6 +123,25 @@ export function TranscriptView(): ReactNode {
       {opened?.action === 'Fork' && <ForkDialog turn={opened.turn.turn} onClose={close} />}
       {opened?.action === 'Redact' && <RedactDialog turn={opened.turn?.turn} onClose={close} />}
     </div>
+  );
+}
+
+function Instructions(): ReactNode {
+  const instructions = useShownConversation()?.instructions;
+  // They stay open while those of another revision are read.
+  const [isOpen, setOpen] = useState(false);
+  if (instructions === undefined) return null;
+  return (
+    <details
+      className="instructions"
+      open={isOpen}
+      onToggle={({ currentTarget }) => setOpen(currentTarget.open)}
+    >
+      <summary>Instructions</summary>
+      <div tabIndex={0}>
+        <Message message={{ role: 'system', content: instructions }} />
+      </div>
+    </details>
   );
 }
 

@@ -1,8 +1,10 @@
-import { memo, type ReactNode } from 'react';
+import { memo, type ReactNode, useState } from 'react';
+import { useCan } from '../api/scopes.js';
 import type { Turn } from '../api/types.js';
 import { Message } from '../messages/message.js';
 import { useHref } from '../navigation/route.js';
 import { count, number } from '../ui/format.js';
+import type { Mark } from '../ui/marks.js';
 import { ShowMore } from '../ui/show-more.js';
 import { Badge } from '../ui/states.js';
 import { Time } from '../ui/text.js';
@@ -13,15 +15,20 @@ export type TurnActions = (action: TurnAction, turn: Turn) => void;
 interface TurnCardProps {
   readonly turn: Turn;
   readonly isHighlighted: boolean;
-  readonly mark: string | undefined;
+  readonly mark: Mark | undefined;
+  /** The message that a search found, which is shown however far down the turn it is. */
+  readonly hitId?: string;
   readonly actions: TurnActions | undefined;
 }
 
 export const TurnCard = memo(function TurnCard(props: TurnCardProps): ReactNode {
-  const { turn, isHighlighted, mark, actions } = props;
+  const { turn, isHighlighted, mark, hitId, actions } = props;
+  const { messages, editedAtRevision } = turn;
   const href = useHref();
-  const [first] = turn.messages;
-  const tokens = turn.messages.reduce((total, message) => total + message.tokens, 0);
+  const canAudit = useCan('audit');
+  const [asJson, setAsJson] = useState(false);
+  const [first] = messages;
+  const tokens = messages.reduce((total, message) => total + message.tokens, 0);
   return (
     <article className="turn" data-turn={turn.turn} data-highlighted={isHighlighted}>
       <header className="row">
@@ -35,38 +42,44 @@ export const TurnCard = memo(function TurnCard(props: TurnCardProps): ReactNode 
           </p>
         )}
         {turn.erased && <Badge tone="warn">erased</Badge>}
-        {actions && first && (
+        {first && editedAtRevision !== undefined && (
+          <p className="facts">
+            <Badge tone="plain">edited</Badge>
+            <a href={href({ view: 'transcript', turn: turn.turn, at: editedAtRevision - 1 })}>
+              earlier version
+            </a>
+          </p>
+        )}
+        {first && (
           <span className="turn-actions">
-            {(['Pin', 'Edit', 'Redact'] as const).map((action) => (
-              <button
-                key={action}
-                className="quiet"
-                aria-label={`${action} turn ${turn.turn}`}
-                onClick={() => actions(action, turn)}
-              >
-                {action}
-              </button>
-            ))}
+            {actions && <ActionButtons turn={turn} actions={actions} />}
             <button
               className="quiet"
-              aria-label={`Fork from here: turn ${turn.turn}`}
-              onClick={() => actions('Fork', turn)}
+              aria-label={`JSON of turn ${turn.turn}`}
+              aria-pressed={asJson}
+              onClick={() => setAsJson(!asJson)}
             >
-              Fork from here
+              JSON
             </button>
           </span>
         )}
       </header>
       {!first && <p className="muted">Its messages were redacted, or have expired.</p>}
-      <ShowMore items={turn.messages} first={12}>
+      <ShowMore
+        items={messages}
+        first={12}
+        reveal={messages.findIndex(({ messageId }) => messageId === hitId)}
+      >
         {({ messageId, message, masked, finish, model, receiptId }) => (
-          <Message key={messageId} message={message} mark={mark}>
+          <Message key={messageId} messageId={messageId} message={message} mark={mark} asJson={asJson}>
             {(masked ?? finish ?? model ?? receiptId) !== undefined && (
               <p className="facts">
                 {masked && <span>partly redacted</span>}
                 {finish && <span>finish: {finish}</span>}
                 {model !== undefined && <bdi>{model}</bdi>}
-                {receiptId && <a href={href({ view: 'prompts', receipt: receiptId })}>its prompt</a>}
+                {receiptId && canAudit && (
+                  <a href={href({ view: 'prompts', receipt: receiptId })}>its prompt</a>
+                )}
               </p>
             )}
           </Message>
@@ -75,3 +88,24 @@ export const TurnCard = memo(function TurnCard(props: TurnCardProps): ReactNode 
     </article>
   );
 });
+
+function ActionButtons({ turn, actions }: { turn: Turn; actions: TurnActions }): ReactNode {
+  const [canWrite, canErase] = [useCan('write'), useCan('erase')];
+  const button = (
+    action: TurnAction,
+    text: string = action,
+    name = `${action} turn ${turn.turn}`,
+  ): ReactNode => (
+    <button className="quiet" aria-label={name} onClick={() => actions(action, turn)}>
+      {text}
+    </button>
+  );
+  return (
+    <>
+      {canWrite && button('Pin')}
+      {canWrite && button('Edit')}
+      {canErase && button('Redact')}
+      {canWrite && button('Fork', 'Fork from here', `Fork from here: turn ${turn.turn}`)}
+    </>
+  );
+}

@@ -1,9 +1,12 @@
 import './transcript.css';
-import { type ReactNode, useId, useLayoutEffect, useRef, useState } from 'react';
+import { type ReactNode, useEffectEvent, useId, useLayoutEffect, useRef, useState } from 'react';
 import { BeforeUpdate } from '../ui/before-update.js';
 import type { TurnRange } from '../ui/format.js';
+import type { Mark } from '../ui/marks.js';
 import { Failure, Loading } from '../ui/states.js';
+import { type Anchor, anchorInSight, distanceToEnd, restore } from './anchor.js';
 import { type TurnActions, TurnCard } from './turn-card.js';
+import type { ReaderPlace } from './use-reader-place.js';
 import { useTurnWindow, windowTurns } from './use-turn-window.js';
 
 interface TurnScrollerProps {
@@ -11,25 +14,33 @@ interface TurnScrollerProps {
   readonly range: TurnRange;
   /** The turn to open at. Default: the end. To move it, mount the scroller anew. */
   readonly start?: number;
+  /** Where the reader had scrolled to comes before `start`. */
+  readonly place?: ReaderPlace;
   readonly highlighted?: number;
-  readonly mark?: string;
+  readonly mark?: Mark;
+  /** The message of the highlighted turn that a search found. */
+  readonly hitId?: string;
   readonly actions?: TurnActions;
   readonly onPosition?: (turn: number) => void;
 }
 
-/** What must stay in place on screen as pages come and go. */
-type Anchor = { turn: number; offsetPx: number } | 'end';
-
 const readAheadPx = 1500;
 
 export function TurnScroller(props: TurnScrollerProps): ReactNode {
-  const { label, range, start, highlighted, mark, actions, onPosition } = props;
+  const { label, range, start, place, highlighted, mark, hitId, actions, onPosition } = props;
+  const [opening] = useState<Anchor>(
+    () => place?.recall() ?? (start === undefined ? 'end' : { turn: start }),
+  );
   const [skips, setSkips] = useState(0);
-  const pages = useTurnWindow(range, skips === 0 ? start : undefined, `${useId()} ${skips}`);
+  const pages = useTurnWindow(
+    range,
+    skips === 0 && opening !== 'end' ? opening.turn : undefined,
+    `${useId()} ${skips}`,
+  );
   const turns = pages.data?.pages.flatMap((page) => page.turns) ?? [];
   const scroller = useRef<HTMLDivElement>(null);
-  const anchor = useRef<Anchor>(start === undefined ? 'end' : { turn: start, offsetPx: 0 });
-  const anchoredAtPx = useRef(0);
+  const anchor = useRef(opening);
+  const anchoredAt = useRef({ topPx: 0, heightPx: 0 });
 
   const readAhead = (element: HTMLElement): void => {
     if (pages.isFetching || pages.error) return;
@@ -44,27 +55,40 @@ export function TurnScroller(props: TurnScrollerProps): ReactNode {
   // The scroll event comes a frame late, so a page that arrives first must not undo that frame's scrolling.
   const moveAnchor = (): void => {
     const element = scroller.current;
-    if (!element || element.scrollTop === anchoredAtPx.current) return;
-    anchoredAtPx.current = element.scrollTop;
-    const top = topCardOf(element);
+    const { topPx, heightPx } = anchoredAt.current;
+    // A scroller that changes its height may scroll too, and that is not the reader's doing.
+    if (!element || element.scrollTop === topPx || element.clientHeight !== heightPx) return;
+    anchoredAt.current = { topPx: element.scrollTop, heightPx };
+    const top = anchorInSight(element);
     if (!top) return;
     // A reader who follows the end stays there while more pages are still to come.
     const isAtEnd = (anchor.current === 'end' || !pages.hasNextPage) && distanceToEnd(element) < 2;
-    anchor.current = isAtEnd ? 'end' : { turn: turnOf(top), offsetPx: top.offsetTop - element.scrollTop };
+    anchor.current = isAtEnd ? 'end' : top;
+    place?.remember(anchor.current);
   };
 
   const follow = (element: HTMLElement): void => {
     moveAnchor();
-    const top = topCardOf(element);
-    if (top) onPosition?.(anchor.current === 'end' ? range.lastTurn : turnOf(top));
+    const top = anchorInSight(element);
+    if (top) onPosition?.(anchor.current === 'end' ? range.lastTurn : top.turn);
     readAhead(element);
   };
 
+  const returnToAnchor = useEffectEvent(() => {
+    const element = scroller.current;
+    if (!element) return;
+    restore(element, anchor.current, hitId);
+    place?.remember(anchor.current);
+    anchoredAt.current = { topPx: element.scrollTop, heightPx: element.clientHeight };
+  });
+  useLayoutEffect(() => returnToAnchor(), [pages.data, mark, hitId]);
   useLayoutEffect(() => {
-    if (!scroller.current) return;
-    restore(scroller.current, anchor.current);
-    anchoredAtPx.current = scroller.current.scrollTop;
-  }, [pages.data]);
+    const observer = new ResizeObserver(() => {
+      if (scroller.current?.clientHeight !== anchoredAt.current.heightPx) returnToAnchor();
+    });
+    if (scroller.current) observer.observe(scroller.current);
+    return () => observer.disconnect();
+  }, []);
   useLayoutEffect(() => {
     if (scroller.current) readAhead(scroller.current);
   });
@@ -87,6 +111,7 @@ export function TurnScroller(props: TurnScrollerProps): ReactNode {
           turn={turn}
           isHighlighted={turn.turn === highlighted}
           mark={mark}
+          hitId={turn.turn === highlighted ? hitId : undefined}
           actions={actions}
         />
       ))}
@@ -95,27 +120,4 @@ export function TurnScroller(props: TurnScrollerProps): ReactNode {
       )}
     </div>
   );
-}
-
-function restore(element: HTMLElement, anchor: Anchor): void {
-  const card = anchor === 'end' ? undefined : cardsOf(element).find((one) => turnOf(one) >= anchor.turn);
-  const top = card && anchor !== 'end' ? card.offsetTop - anchor.offsetPx : element.scrollHeight;
-  // Even a write of the same position would cut a smooth scroll short.
-  if (Math.abs(element.scrollTop - top) >= 1) element.scrollTop = top;
-}
-
-function cardsOf(element: HTMLElement): HTMLElement[] {
-  return Array.from(element.querySelectorAll<HTMLElement>('[data-turn]'));
-}
-
-function topCardOf(element: HTMLElement): HTMLElement | undefined {
-  return cardsOf(element).find((card) => card.offsetTop + card.offsetHeight > element.scrollTop + 1);
-}
-
-function turnOf(card: HTMLElement): number {
-  return Number(card.dataset.turn);
-}
-
-function distanceToEnd({ scrollHeight, scrollTop, clientHeight }: HTMLElement): number {
-  return scrollHeight - scrollTop - clientHeight;
 }

@@ -1,5 +1,7 @@
 import { type InfiniteData, useInfiniteQuery, type UseInfiniteQueryResult } from '@tanstack/react-query';
 import { chatKey, useChat } from '../api/chat.js';
+import { readExact } from '../api/exact.js';
+import { useSession } from '../api/session.js';
 import type { Turn } from '../api/types.js';
 import type { TurnRange } from '../ui/format.js';
 
@@ -26,9 +28,15 @@ export function useTurnWindow(
   identity: string,
 ): UseInfiniteQueryResult<InfiniteData<TurnPage>> {
   const { api, atRevision } = useChat();
+  const { client } = useSession();
   const read = async (place: Place, signal: AbortSignal): Promise<TurnPage> => {
     const request = { from: firstTurn, to: lastTurn, ...place, atRevision, limit: pageTurns };
-    const { turns, nextCursor } = await api.listTurns({ ...request, newestFirst: 'to' in place }, { signal });
+    const { turns, nextCursor } = await readExact(
+      client,
+      'listTurns',
+      { ...request, conversationId: api.conversationId, edits: true, newestFirst: 'to' in place },
+      { signal },
+    );
     const reached = turns.at(-1)?.turn;
     if ('from' in place)
       return { turns, from: place.from, to: nextCursor ? (reached ?? lastTurn) : lastTurn };

@@ -14,7 +14,8 @@ interface ShowMoreProps<Item> {
 export function ShowMore<Item>({ items, first, reveal = -1, children }: ShowMoreProps<Item>): ReactNode {
   const [added, setAdded] = useState(0);
   const shown = first + added;
-  const [start, end] = reveal < shown ? [items.length, items.length] : [Math.max(shown, reveal - 1), reveal + 2];
+  const [start, end] =
+    reveal < shown ? [items.length, items.length] : [Math.max(shown, reveal - 1), reveal + 2];
   return (
     <>
       {items.slice(0, shown).map(children)}
