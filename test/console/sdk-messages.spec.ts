@@ -72,12 +72,12 @@ test('the Responses API', async () => {
       tools: []
       error: Listing timed out.
     assistant
-      [call · berth] port: 北海
+      [mcp_call · berth] port: 北海
       id: 1234567890123456789
       [result · berth] berth: 7
       server_label: harbour
     assistant
-      [call · tide] port: 北海
+      [mcp_call · tide] port: 北海
       id: 1234567890123456789
       [error · tide] The gauge is offline.
       server_label: harbour
@@ -110,7 +110,7 @@ test('the Responses API', async () => {
       filename: berths.md
       [refusal] I will not book it.
     assistant
-      [call · photo] {}
+      [function_call · photo] {}
     tool
       [result] The quay.
       [image] image/png, 73 bytes
@@ -129,18 +129,18 @@ test('Anthropic', async () => {
     assistant
       [reasoning] Check the news.
       [reasoning] (not disclosed by the provider)
-      [call · web_search] query: ferry strike
+      [server_tool_use · web_search] query: ferry strike
       [result · web_search] - type: web_search_result
         url: https://ferry.example/news
         title: Ferry news
         encrypted_content: EqEqEqEqEqEqEqEqEqEqEqEqEqEqEqEqEqEqEqEqEqEqEqEq… (600 characters)
-      [call · web_fetch] url: https://ferry.example/news
+      [server_tool_use · web_fetch] url: https://ferry.example/news
       [error · web_fetch] type: web_fetch_tool_result_error
       error_code: url_not_accessible
-      [call · tide] {}
+      [mcp_tool_use · tide] {}
       server_name: harbour
       [error · mcp] The gauge is offline.
-      [call · book] seats: 2
+      [tool_use · book] seats: 2
     user
       [error] Error: Sold out.
     assistant
@@ -187,11 +187,11 @@ test.each(aiSdks)('AI SDK $major', async (sdk) => {
 user
   Book it.
 assistant
-  [reasoning] Three tools.
-  [call · tide] port: 北海`;
+  [reasoning] Three tools.`;
   expect(await shown(model)).toBe(`${opening}
-  [call · photo] {}
-  [call · book] {}
+  [tool-call · tide] port: 北海
+  [tool-call · photo] {}
+  [tool-call · book] {}
   [tool-approval-request] approvalId: ID
   toolCallId: call_3
 tool
@@ -208,6 +208,7 @@ assistant
   Nothing is booked.
 `);
   expect(await shown(ui)).toBe(`${opening}
+  [call · tide] port: 北海
   [error · tide] The gauge is offline.
   [call · photo] {}
   [result · photo] picture: [image/png, 73 bytes]

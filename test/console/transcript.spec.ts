@@ -143,6 +143,13 @@ test('a hit shows its match wherever it is and in whatever form, also on a phone
   expect(Math.min(width, height)).toBeGreaterThan(250);
   expect(await tab.page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
   expect(await brokenNumbers(tab)).toEqual([]);
+
+  // The tab leads back to a search only until a redaction, which may have erased its words.
+  await tab.link('Pins').click();
+  const transcriptHref = () => tab.link('Transcript').getAttribute('href');
+  expect(await transcriptHref()).toContain('text=run');
+  await chat.redact({ text: 'mice', reason: 'private' });
+  await eventually(transcriptHref).not.toContain('text=');
 });
 
 test("the reader's place survives the slider and other views, and a missing turn is explained", async () => {

@@ -23,6 +23,8 @@ export type Part =
 export interface ToolPart {
   readonly kind: 'tool';
   readonly label: 'call' | 'result' | 'error' | 'denied';
+  /** The provider's word for a call, which tells who runs it: `tool_use`, `server_tool_use`, `mcp_call`. */
+  readonly type?: string;
   readonly name?: string;
   readonly callId?: string;
   /** As it was sent: arguments and results are often JSON inside a string. */

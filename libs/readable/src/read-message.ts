@@ -40,7 +40,7 @@ function readWithRole(message: JsonObject, path: JsonPath, defaultRole: string):
       ...citationParts(fields),
       ...audioParts(fields.takeObject('audio')),
       ...[...fields.takeList('toolCalls'), fields.takeObject('functionCall')].flatMap((call) =>
-        isObject(call) ? callParts(new Fields(call), undefined) : readPart(call, []),
+        isObject(call) ? callParts(new Fields(call)) : readPart(call, []),
       ),
       ...fields.rest(),
     ],

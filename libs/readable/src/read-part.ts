@@ -33,7 +33,10 @@ export function readPart(part: unknown, path: JsonPath): Part[] {
   const [isResult, resultName] = resultType.exec(type) ?? [];
   if (isResult) return resultParts(fields, resultName, readContent);
   const [isCall, callName] = callType.exec(type) ?? [];
-  if (isCall) return callParts(fields, callName);
+  if (isCall)
+    return fields.has('name') || fields.has('toolName')
+      ? callParts(fields, undefined, type)
+      : callParts(fields, callName);
   return [{ kind: 'fields', label: type, value: others }];
 }
 
@@ -73,7 +76,7 @@ function reasoningParts(fields: Fields): Part[] {
 }
 
 const geminiBodies = new Map<string, (fields: Fields) => Part[]>([
-  ['functionCall', (fields) => callParts(fields, undefined)],
+  ['functionCall', (fields) => callParts(fields)],
   ['toolCall', (fields) => callParts(fields, fields.takeString('toolType'))],
   ['executableCode', (fields) => callParts(fields, 'code_execution')],
   ['functionResponse', (fields) => resultParts(fields, undefined, readContent)],

@@ -7,7 +7,7 @@ type Tool = Pick<ToolPart, 'name' | 'callId'>;
 type ReadContent = (content: unknown[]) => Part[];
 
 /** A call. Tools that a provider hosts, and the tool parts of UI messages, hold their outcome too. */
-export function callParts(fields: Fields, typeName: string | undefined): Part[] {
+export function callParts(fields: Fields, typeName?: string, type?: string): Part[] {
   fields.unwrap('function', 'custom');
   const tool = toolOf(fields, typeName);
   const input = fields.take(
@@ -25,7 +25,7 @@ export function callParts(fields: Fields, typeName: string | undefined): Part[] 
   const state = fields.takeString('state', 'status');
   const caller = fields.takeObject('caller');
 
-  const parts: Part[] = [toolPart('call', tool, input)];
+  const parts: Part[] = [{ ...toolPart('call', tool, input), type }];
   if (output !== undefined || state === 'output-available') parts.push(outcome(tool, output ?? null));
   if (error !== undefined || state === 'failed' || state === 'output-error')
     parts.push(toolPart('error', tool, error));

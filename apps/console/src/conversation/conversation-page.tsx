@@ -44,7 +44,7 @@ export function ConversationPage({ conversationId }: { conversationId: string })
     [api, conversation, atRevision],
   );
 
-  const routeTo = useViewRoutes(conversation?.historyRevision);
+  const routeTo = useViewRoutes();
   useShortcuts(Object.fromEntries(views.map((next, index) => [index + 1, () => navigate(routeTo(next))])));
 
   if (hasErrorCode(live.error, 'not_found')) {

@@ -43,10 +43,10 @@ function showPart(part: Part): ShownPart {
     case 'fields':
       return { look: 'aside', label: part.label, ...outlineOf(part.value) };
     case 'tool': {
-      const { label, name, callId, value } = part;
+      const { label, type = label, name, callId, value } = part;
       return {
         look: label === 'error' || label === 'denied' ? 'error' : 'code',
-        label: name ? `${label} · ${name}` : label,
+        label: name ? `${type} · ${name}` : type,
         callId,
         ...(value === undefined ? { text: '' } : outlineOf(value === '' ? '(empty)' : value)),
         sent: typeof value === 'string' ? value : undefined,
