@@ -170,6 +170,7 @@ test('the theme follows the system until one is chosen, and the choice is kept',
   expect(await background()).not.toBe(light);
   await page.getByLabel('Theme').selectOption('light');
   await page.reload();
+  await tab.button('Shortcuts').waitFor();
   await eventually(background).toBe(light);
 
   await page.keyboard.press('?');

@@ -184,7 +184,7 @@ test("a user's page fits a phone, with long ids", async () => {
   expect(await overflowing()).toEqual([]);
 });
 
-test('a key that can only read sees the memories, and is told which scope each change needs', async () => {
+test('a key that can only read sees the memories, and is offered no change', async () => {
   const closed = await TestServer.start();
   onTestFinished(() => closed.close());
   await sayAs(closed.client.conversation('private'), 'rosa', allergy);
@@ -195,19 +195,10 @@ test('a key that can only read sees the memories, and is told which scope each c
   await page.keyboard.press('Enter');
 
   await tab.link('Prompts').click();
-  await expectText(tab.region('Memories'), allergy, 'Forbidden', 'audit');
-  await page.getByRole('switch').click();
-  await expectText(page.locator('.user-conversations'), 'Forbidden', 'write');
-  await eventually(() => page.getByRole('switch').isChecked()).toBe(true);
-  await tab.button('Forget').click();
-  await tab.button('Forget it').click();
-  await expectText(page.getByRole('dialog'), 'Forbidden', 'write');
-  await tab.button('Cancel').click();
-  await tab.button('Redact a text…').click();
-  await page.getByLabel('Text to erase').fill('peanuts');
-  await page.getByLabel('Reason').fill('Health data');
-  await page.keyboard.press('Enter');
-  await expectText(page.getByRole('dialog'), 'Forbidden', 'erase');
+  await expectText(tab.region('Memories'), allergy, 'use a key with the scope audit');
+  await expectText(page.locator('.user-conversations'), 'Shares memories');
+  await expectCount(tab.main.locator('button, [role=switch]'), 0);
+  await tab.expectAccessible();
   await page.close();
-  expect(tab.takeComplaints().filter((complaint) => !/status of 40[13]/.test(complaint))).toEqual([]);
+  expect(tab.takeComplaints().filter((complaint) => !/status of 401/.test(complaint))).toEqual([]);
 });

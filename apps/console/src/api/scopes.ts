@@ -5,14 +5,9 @@ import type { Caller } from './types.js';
 /** Known before any view is drawn. A key's scopes never change, so they are read once. */
 export const CallerContext = createContext<Caller | undefined>(undefined);
 
-export function useCaller(): Caller {
-  const caller = use(CallerContext);
-  if (!caller) throw new Error('The key has not been checked.');
-  return caller;
-}
-
 /** Whether the key has all of these scopes. A server without keys allows everything. */
 export function useCan(...needed: Scope[]): boolean {
-  const { scopes } = useCaller();
-  return needed.every((scope) => scopes.includes(scope));
+  const caller = use(CallerContext);
+  if (!caller) throw new Error('The key has not been checked.');
+  return needed.every((scope) => caller.scopes.includes(scope));
 }
