@@ -20,11 +20,11 @@ beforeAll(async () => {
     messages: Array.from({ length: 130 }, () => exchange('Any news?', answer)).flat(),
   });
   await chat.addPin({ text: answer });
-  const { summaries } = await chat.compact({ wait: true });
+  await chat.compact({ wait: true });
   const { receipt } = await chat.buildContext();
   const views: Record<string, string>[] = [
     {},
-    { view: 'summaries', summary: summaries[0]!.summaryId },
+    { view: 'summaries', summary: receipt.parts.find(({ kind }) => kind === 'summary')!.summaryId! },
     { view: 'prompts' },
     { view: 'prompts', receipt: receipt.receiptId! },
     { view: 'pins' },

@@ -29,12 +29,7 @@ describe('a failed repair', () => {
 
   beforeAll(async () => {
     model = (await ScriptedModel.start()).always(down);
-    const env = {
-      TURNLOG_SUMMARIZER: 'openai',
-      TURNLOG_SUMMARIZER_MODEL: 'scripted',
-      TURNLOG_SUMMARIZER_BASE_URL: model.baseUrl,
-    };
-    server = await TestServer.start({ env });
+    server = await TestServer.start({ env: model.variables });
     await Promise.all(
       names.map(async (name) => {
         const chat = handle(() => server, name);

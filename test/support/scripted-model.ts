@@ -78,6 +78,15 @@ export class ScriptedModel {
     return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}/v1`;
   }
 
+  /** The variables that make it a server's summarizer. */
+  get variables(): Record<string, string> {
+    return {
+      TURNLOG_SUMMARIZER: 'openai',
+      TURNLOG_SUMMARIZER_MODEL: 'scripted',
+      TURNLOG_SUMMARIZER_BASE_URL: this.baseUrl,
+    };
+  }
+
   /** What the next calls get, one each. */
   next(...scripts: Script[]): this {
     this.queue.push(...scripts);

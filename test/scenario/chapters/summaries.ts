@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { assistant, exchanges, reason, type Story, user } from '../story.js';
+import { assistant, exchanges, patiently, reason, type Story, user } from '../story.js';
 
 const rule = 'Production needs approval.';
 
@@ -70,6 +70,27 @@ export function summariesAndRepair({ call, chatWith, expectRefused }: Story) {
       { conversationId, ...lossy, firstTurn: 11, lastTurn: 11 },
       { code: 'source_changed' },
     );
+  });
+
+  it('retries a failed repair with its checks', async () => {
+    const chat = chatWith('retry');
+    await chat('putConversation', { settings: { leafTurns: 2, rollUpInputs: 2 } });
+    await chat('appendMessages', { messages: [user(rule), assistant('OK.'), ...exchanges(4)] });
+    const [leaf, ...others] = (await chat('compact', { wait: true })).summaries;
+    // Every summary names who said its quotes, so no attempt can pass. An invalid input cuts the attempts short.
+    const checks = { mustInclude: [rule], mustNotInclude: ['User'] };
+    const { repairId } = await chat('repairSummary', {
+      summaryId: others.at(-1).summaryId,
+      reason,
+      ...checks,
+    });
+    await chat('invalidateSummary', { summaryId: leaf.summaryId, reason });
+    await expect.poll(async () => (await chat('getRepair', { repairId })).status, patiently).toBe('failed');
+
+    const retry = await chat('retryRepair', { repairId, expectedSummaryRevision: 1 });
+    expect(retry).toMatchObject({ ...checks, invalidated: expect.arrayContaining([leaf.summaryId]) });
+    expect((await chat('getRepair', { repairId })).followedBy).toBe(retry.repairId);
+    await chat('deleteConversation');
   });
 
   it('summarizes on request', async () => {

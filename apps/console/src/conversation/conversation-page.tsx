@@ -3,7 +3,6 @@ import { type ComponentType, type ReactNode, useMemo } from 'react';
 import { hasErrorCode } from '#contracts';
 import { ChatContext } from '../api/chat.js';
 import { useSession } from '../api/session.js';
-import type { Conversation } from '../api/types.js';
 import { LogView } from '../log/log-view.js';
 import { hrefOf, navigate, useRoute, type View, views } from '../navigation/route.js';
 import { useShortcuts } from '../navigation/shortcuts.js';
@@ -13,9 +12,8 @@ import { ErasureWatch } from '../redaction/erasure-watch.js';
 import { SummariesView } from '../summaries/summaries-view.js';
 import { TranscriptView } from '../transcript/transcript-view.js';
 import { ErrorBoundary } from '../ui/error-boundary.js';
-import { count, historyRange } from '../ui/format.js';
 import { Empty, Failure, Loading } from '../ui/states.js';
-import { Time } from '../ui/text.js';
+import { SummarizerFailures } from '../why/summarizer-failures.js';
 import { WhyView } from '../why/why-view.js';
 import { Heading } from './heading.js';
 import { RevisionBar } from './revision-bar.js';
@@ -73,24 +71,12 @@ export function ConversationPage({ conversationId }: { conversationId: string })
           This page may be out of date. {live.error.message}
         </p>
       )}
-      {atRevision === undefined && <SummarizerFailures conversation={chat.conversation} />}
+      {atRevision === undefined && <SummarizerFailures />}
       <ErasureWatch />
       <ErrorBoundary key={view}>
         <Body />
       </ErrorBoundary>
       {hasPast && <RevisionBar />}
     </ChatContext>
-  );
-}
-
-function SummarizerFailures({ conversation: { failures } }: { conversation: Conversation }): ReactNode {
-  const [first] = failures;
-  if (!first) return null;
-  return (
-    <p className="banner" role="status">
-      The summarizer has failed {count(first.attempts, 'time')} on {historyRange(first)}
-      {failures.length > 1 && `, and on ${count(failures.length - 1, 'other range')}`}: {first.detail} Next
-      attempt: <Time at={first.retryAt} />.
-    </p>
   );
 }

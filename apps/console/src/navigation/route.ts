@@ -18,6 +18,7 @@ const routeSchema = z.object({
   message: text,
   text,
   summary: text,
+  summaryRevision: whole,
   repair: text,
   receipt: text,
   strategy: z.enum(strategies).optional().catch(undefined),

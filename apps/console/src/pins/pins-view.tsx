@@ -2,6 +2,8 @@ import { keepPreviousData } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { collect } from '#contracts';
 import { useCommand, useChat, useChatQuery } from '../api/chat.js';
+import { useSendOnce } from '../api/idempotency.js';
+import { useCan } from '../api/scopes.js';
 import { useHref } from '../navigation/route.js';
 import { count, number } from '../ui/format.js';
 import { ShowMore } from '../ui/show-more.js';
@@ -18,15 +20,16 @@ export function PinsView(): ReactNode {
     (api, options) => collect(api.all('listPins', { atRevision }, options)),
     { placeholderData: keepPreviousData },
   );
-  const remove = useCommand((api, pinId: string) => api.removePin({ pinId }));
-  const isNow = atRevision === undefined;
+  const sendOnce = useSendOnce();
+  const remove = useCommand((api, pinId: string) => sendOnce({ pinId }, (request) => api.removePin(request)));
+  const canChange = useCan('write') && atRevision === undefined;
 
   return (
     <div className="page" tabIndex={0}>
       <div className="row">
         <h2>Pins</h2>
         <p className="muted">Each is in every prompt, word for word.</p>
-        {isNow && (
+        {canChange && (
           <button className="primary push" onClick={() => setAdding(true)}>
             Add a pin
           </button>
@@ -54,7 +57,7 @@ export function PinsView(): ReactNode {
                         </a>
                       )}
                     </p>
-                    {isNow && (
+                    {canChange && (
                       <button
                         className="push"
                         disabled={remove.isPending}

@@ -20,13 +20,13 @@ export function isFromElsewhere({ kind, conversationId, firstTurn }: Part): bool
   );
 }
 
-/** One part of a prompt, linked to what it was made from. */
-export function PartLink({ part }: { part: Part }): ReactNode {
+/** One part of a prompt, linked to what it was made from. `at` is the revision at which a recorded prompt was built. */
+export function PartLink({ part, at }: { part: Part; at?: number }): ReactNode {
   const { conversationId, userId } = useChat().conversation;
   const { kind, tokens } = part;
   const { words, route } = isFromElsewhere(part)
     ? describeForeign(part, userId)
-    : describeOwn(part, conversationId);
+    : describeOwn(part, conversationId, at);
   const content = (
     <>
       <i data-kind={kind} /> {words} {tokens > 0 && <span className="muted">· {count(tokens, 'token')}</span>}
@@ -35,7 +35,7 @@ export function PartLink({ part }: { part: Part }): ReactNode {
   return route ? <a href={hrefOf(route)}>{content}</a> : <span>{content}</span>;
 }
 
-function describeOwn(part: Part, conversation: string): Described {
+function describeOwn(part: Part, conversation: string, at: number | undefined): Described {
   const { kind, firstTurn, lastTurn, summaryId, summaryRevision } = part;
   const range =
     firstTurn !== undefined && lastTurn !== undefined && historyRange({ ...part, firstTurn, lastTurn });
@@ -48,9 +48,11 @@ function describeOwn(part: Part, conversation: string): Described {
     turns: `Verbatim ${range}`,
     omitted: `Omitted ${range}`,
   }[kind];
-  if (kind === 'pin') return { words, route: { conversation, view: 'pins' } };
+  if (kind === 'pin') return { words, route: { conversation, view: 'pins', at } };
   if (!range) return { words };
-  const target: Route = summaryId ? { view: 'summaries', summary: summaryId } : { turn: firstTurn };
+  const target: Route = summaryId
+    ? { view: 'summaries', summary: summaryId, summaryRevision }
+    : { turn: firstTurn, at };
   return { words, route: { conversation, ...target } };
 }
 

@@ -23,7 +23,7 @@ const memoryWarnings: Partial<Record<string, string>> = {
     'The user’s memories are left out: the budget had no room for them, or their sources kept changing.',
 };
 
-export function messagesOf({ system, messages }: ShownPrompt): JsonObject[] {
+function messagesOf({ system, messages }: ShownPrompt): JsonObject[] {
   const all = system === undefined ? messages : [systemMessageOf(system), ...messages];
   return all as JsonObject[];
 }
@@ -32,9 +32,14 @@ export function holdsPhrase(message: JsonObject, phrase: string): boolean {
   return textsOf(message).some((text) => findPhrase(text, phrase));
 }
 
+export function promptHolds(prompt: ShownPrompt, phrase: string): boolean {
+  return messagesOf(prompt).some((message) => holdsPhrase(message, phrase));
+}
+
 /** A prompt's parts, the adjustments that made it valid, and its messages. */
 export function PromptBody({ prompt, mark }: { prompt: ShownPrompt; mark?: string }): ReactNode {
-  const { parts, adjustments, constraintsLeftOut } = prompt.receipt;
+  const { parts, adjustments, constraintsLeftOut, receiptId, revision } = prompt.receipt;
+  const at = receiptId === undefined ? undefined : revision;
   const own = parts.filter((part) => !isFromElsewhere(part));
   return (
     <>
@@ -50,13 +55,13 @@ export function PromptBody({ prompt, mark }: { prompt: ShownPrompt; mark?: strin
             {warning}
           </p>
         ))}
-      <Parts title="In the prompt" parts={own.filter(({ kind }) => kind !== 'omitted')} first={12} />
+      <Parts title="In the prompt" parts={own.filter(({ kind }) => kind !== 'omitted')} first={12} at={at} />
       <Parts
         title="From the user’s memories and other conversations"
         parts={joinRecalledTurns(parts.filter(isFromElsewhere))}
         first={12}
       />
-      <Parts title="Left out" parts={own.filter(({ kind }) => kind === 'omitted')} first={3} />
+      <Parts title="Left out" parts={own.filter(({ kind }) => kind === 'omitted')} first={3} at={at} />
       {adjustments.length > 0 && (
         <>
           <h3>Adjustments</h3>
@@ -93,15 +98,15 @@ function joinRecalledTurns(parts: Receipt['parts']): Receipt['parts'] {
   return joined;
 }
 
-function Parts(props: { title: string; parts: Receipt['parts']; first: number }): ReactNode {
-  const { title, parts, first } = props;
+function Parts(props: { title: string; parts: Receipt['parts']; first: number; at?: number }): ReactNode {
+  const { title, parts, first, at } = props;
   if (parts.length === 0) return null;
   return (
     <>
       <h3>{title}</h3>
       <div className="row chips">
         <ShowMore items={parts} first={first}>
-          {(part, index) => <PartLink key={index} part={part} />}
+          {(part, index) => <PartLink key={index} part={part} at={at} />}
         </ShowMore>
       </div>
     </>

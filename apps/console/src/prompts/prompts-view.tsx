@@ -4,18 +4,19 @@ import { Message } from '../messages/message.js';
 import { jsonOf } from '../messages/outline.js';
 import { useHref, useRoute } from '../navigation/route.js';
 import { number } from '../ui/format.js';
+import { NeedsScope } from '../ui/needs-scope.js';
 import { Badge, Loaded } from '../ui/states.js';
 import { Text, Time } from '../ui/text.js';
 import { BudgetBar } from './budget-bar.js';
 import { PromptBody } from './prompt-body.js';
 import { ReceiptList } from './receipt-list.js';
 import { Strategies } from './strategies.js';
-import { useAppPromptChoices } from './use-next-prompt.js';
+import { useNextPrompt } from './use-next-prompt.js';
 
 export function PromptsView(): ReactNode {
   const href = useHref();
   const { receipt: receiptId } = useRoute();
-  const usual = useAppPromptChoices();
+  const usual = useNextPrompt({}, receiptId === undefined);
   return (
     <div className="view prompts">
       <nav className="side-list" aria-label="Prompts">
@@ -32,9 +33,11 @@ export function PromptsView(): ReactNode {
       </nav>
       <div key={receiptId} className="page wide-page" tabIndex={0}>
         {receiptId === undefined ? (
-          <Loaded query={usual}>{(choices) => <Strategies usual={choices} />}</Loaded>
+          <Loaded query={usual}>{({ basis }) => <Strategies usual={basis} />}</Loaded>
         ) : (
-          <RecordedPrompt receiptId={receiptId} />
+          <NeedsScope scope="audit" to="read a recorded prompt">
+            <RecordedPrompt receiptId={receiptId} />
+          </NeedsScope>
         )}
       </div>
     </div>

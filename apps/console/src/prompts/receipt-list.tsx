@@ -3,23 +3,38 @@ import type { ReactNode } from 'react';
 import { useChat } from '../api/chat.js';
 import { useHref, useRoute } from '../navigation/route.js';
 import { number } from '../ui/format.js';
+import { NeedsScope } from '../ui/needs-scope.js';
 import { Failure, Loading } from '../ui/states.js';
 import { Time } from '../ui/text.js';
+import { receiptPollMs } from './use-next-prompt.js';
+
+interface ReceiptListProps {
+  readonly summaryId?: string;
+  readonly summaryRevision?: number;
+  readonly none: string;
+}
 
 /** Recorded prompts, newest first: all of them, or those that carried a summary. */
-export function ReceiptList({ summaryId, none }: { summaryId?: string; none: string }): ReactNode {
+export function ReceiptList(props: ReceiptListProps): ReactNode {
+  return (
+    <NeedsScope scope="audit" to="list recorded prompts">
+      <Receipts {...props} />
+    </NeedsScope>
+  );
+}
+
+function Receipts({ summaryId, summaryRevision, none }: ReceiptListProps): ReactNode {
   const { api } = useChat();
   const href = useHref();
   const route = useRoute();
   const limit = summaryId === undefined ? 30 : 3;
   const pages = useInfiniteQuery({
-    queryKey: ['receipts', api.conversationId, summaryId],
+    queryKey: ['receipts', api.conversationId, summaryId, summaryRevision],
     queryFn: ({ pageParam: cursor, signal }) =>
-      api.listReceipts({ summaryId, newestFirst: true, limit, cursor }, { signal }),
+      api.listReceipts({ summaryId, summaryRevision, newestFirst: true, limit, cursor }, { signal }),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: ({ nextCursor }) => nextCursor,
-    // Recording a prompt does not move the conversation's revision.
-    refetchInterval: ({ state }) => (state.data?.pages.length === 1 ? 5000 : false),
+    refetchInterval: ({ state }) => (state.data?.pages.length === 1 ? receiptPollMs : false),
   });
   if (pages.error) return <Failure error={pages.error} onRetry={pages.refetch} />;
   if (!pages.data) return <Loading />;

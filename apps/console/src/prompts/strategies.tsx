@@ -1,13 +1,14 @@
-import type { ReactNode } from 'react';
-import { strategies, type Strategy } from '#contracts';
+import { type ReactNode, useState } from 'react';
+import { budgetSchema, strategies, type Strategy } from '#contracts';
 import type { Receipt } from '../api/types.js';
 import { amendRoute, useRoute } from '../navigation/route.js';
 import { fieldOf, submitting } from '../ui/form.js';
 import { number } from '../ui/format.js';
 import { Badge, Failure, Loaded, Loading } from '../ui/states.js';
 import { BudgetBar } from './budget-bar.js';
-import { holdsPhrase, messagesOf, PromptBody } from './prompt-body.js';
-import { type PromptChoices, useNextPrompt } from './use-next-prompt.js';
+import { overBudgetText, PreviewBasis } from './preview-basis.js';
+import { PromptBody, promptHolds } from './prompt-body.js';
+import { type Preview, useNextPrompt } from './use-next-prompt.js';
 
 const explanations: Record<Strategy, string> = {
   trim: 'Cuts the oldest turns once the budget overflows.',
@@ -17,10 +18,9 @@ const explanations: Record<Strategy, string> = {
 };
 
 /** The next prompt under each strategy, side by side. */
-export function Strategies({ usual }: { usual: PromptChoices }): ReactNode {
+export function Strategies({ usual }: { usual: Preview['basis'] }): ReactNode {
   const { budget = usual.budget, strategy = usual.strategy, text } = useRoute();
-  const choices = { ...usual, budget };
-  const chosen = useNextPrompt({ ...choices, strategy });
+  const chosen = useNextPrompt({ budget, strategy });
   const compare = submitting((form) =>
     amendRoute({ budget: Number(fieldOf(form, 'budget')), text: fieldOf(form, 'text').trim() }),
   );
@@ -28,11 +28,9 @@ export function Strategies({ usual }: { usual: PromptChoices }): ReactNode {
     <>
       <form className="row" onSubmit={compare}>
         <h2>The next prompt</h2>
-        <label className="inline push">
-          Budget
-          <input name="budget" type="number" min={1} required defaultValue={budget} />
-        </label>
+        <BudgetField usual={usual.budget} />
         <input
+          key={text}
           name="text"
           aria-label="A phrase to look for"
           placeholder="A phrase to look for"
@@ -40,11 +38,12 @@ export function Strategies({ usual }: { usual: PromptChoices }): ReactNode {
         />
         <button>Compare</button>
       </form>
+      <PreviewBasis basis={chosen.data?.basis ?? usual} />
       <div className="strategies">
         {strategies.map((name) => (
           <StrategyCard
             key={name}
-            choices={choices}
+            budget={budget}
             strategy={name}
             isChosen={name === strategy}
             phrase={text}
@@ -52,22 +51,50 @@ export function Strategies({ usual }: { usual: PromptChoices }): ReactNode {
         ))}
       </div>
       {!chosen.error && (
-        <Loaded query={chosen}>{(prompt) => <PromptBody prompt={prompt} mark={text} />}</Loaded>
+        <Loaded query={chosen}>{({ prompt }) => prompt && <PromptBody prompt={prompt} mark={text} />}</Loaded>
       )}
     </>
   );
 }
 
+/** The cards follow what is typed, and the field follows the route. What is no budget goes once the field is left. */
+function BudgetField({ usual }: { usual: number }): ReactNode {
+  const { budget = usual } = useRoute();
+  const [draft, setDraft] = useState<string>();
+  const isBudget = (typed: string): boolean => budgetSchema.safeParse(Number(typed)).success;
+  const showsDraft = draft !== undefined && (!isBudget(draft) || Number(draft) === budget);
+  const change = (typed: string): void => {
+    if (isBudget(typed)) amendRoute({ budget: Number(typed) });
+    setDraft(typed);
+  };
+  return (
+    <label className="inline push">
+      Budget
+      <input
+        name="budget"
+        type="number"
+        min={1}
+        required
+        value={showsDraft ? draft : budget}
+        onChange={({ target }) => change(target.value)}
+        onBlur={() => setDraft(undefined)}
+      />
+    </label>
+  );
+}
+
 interface StrategyCardProps {
-  readonly choices: PromptChoices;
+  readonly budget: number;
   readonly strategy: Strategy;
   readonly isChosen: boolean;
   readonly phrase: string | undefined;
 }
 
-function StrategyCard({ choices, strategy, isChosen, phrase }: StrategyCardProps): ReactNode {
-  const { data: prompt, error, isPending } = useNextPrompt({ ...choices, strategy });
-  const holds = prompt && phrase && messagesOf(prompt).some((message) => holdsPhrase(message, phrase));
+function StrategyCard({ budget, strategy, isChosen, phrase }: StrategyCardProps): ReactNode {
+  const { data, error, isPending } = useNextPrompt({ budget, strategy });
+  const { basis, prompt } = (error ? undefined : data) ?? {};
+  const holds = prompt && phrase && promptHolds(prompt, phrase);
+  const heldTone = basis?.notReproduced.length === 0 ? 'good' : 'plain';
   return (
     <section className="card strategy" aria-label={strategy} data-chosen={isChosen}>
       <div className="row">
@@ -75,13 +102,18 @@ function StrategyCard({ choices, strategy, isChosen, phrase }: StrategyCardProps
           {strategy}
         </button>
         {typeof holds === 'boolean' && (
-          <Badge tone={holds ? 'good' : 'bad'}>{holds ? 'has it' : 'lacks it'}</Badge>
+          <Badge tone={holds ? heldTone : 'bad'}>{holds ? 'has it' : 'lacks it'}</Badge>
         )}
       </div>
       <p className="muted">{explanations[strategy]}</p>
       {error && <Failure error={error} />}
       {isPending && <Loading />}
-      {prompt && !error && (
+      {basis && !prompt && (
+        <p className="note" data-tone="bad">
+          <strong>Budget too small.</strong> {overBudgetText(basis)}
+        </p>
+      )}
+      {prompt && (
         <>
           <Coverage receipt={prompt.receipt} />
           <BudgetBar receipt={prompt.receipt} />

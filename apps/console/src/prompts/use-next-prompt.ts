@@ -1,34 +1,39 @@
 import type { UseQueryResult } from '@tanstack/react-query';
-import type { Request } from '#client';
-import { hasErrorCode } from '#contracts';
-import { useChat, useChatQuery } from '../api/chat.js';
-import type { ShownPrompt } from './prompt-body.js';
+import { useEffect } from 'react';
+import type { Answer, Request } from '#client';
+import { useChatQuery } from '../api/chat.js';
+import { readExact } from '../api/exact.js';
+import { useCan } from '../api/scopes.js';
+import { useSession } from '../api/session.js';
 
-export type PromptChoices = Pick<Request<'buildContext'>, 'budget' | 'strategy' | 'model' | 'format'>;
+export type Preview = Answer<'previewPrompt'>;
+export type PreviewChoices = Omit<Request<'previewPrompt'>, 'conversationId'>;
 
-/** The budget that `explain` assumes if there is no recorded prompt and no budget in the settings. */
-const assumedBudget = 4000;
+/** Recording a prompt does not move the conversation's revision, so receipts are polled. */
+export const receiptPollMs = 5000;
 
-/** The options with which the app asks for prompts: those of its last recorded one, or else the settings. */
-export function useAppPromptChoices(): UseQueryResult<PromptChoices> {
-  const { budget = assumedBudget, strategy, model } = useChat().conversation.settings;
-  return useChatQuery(['usualChoices'], async (api, options): Promise<PromptChoices> => {
-    const page = await api.listReceipts({ newestFirst: true, limit: 1 }, options).catch((error: unknown) => {
-      // A key that may not audit can still preview.
-      if (hasErrorCode(error, 'forbidden')) return undefined;
-      throw error;
-    });
-    const last = page?.receipts[0];
-    if (!last) return { budget, strategy, model };
-    return { budget: last.budget, strategy: last.strategy, model: last.model, format: last.format };
-  });
-}
-
-/** A preview, which leaves no receipt. */
-export function useNextPrompt(choices: PromptChoices): UseQueryResult<ShownPrompt> {
-  return useChatQuery(
+/** The prompt that the app would get if it sent its last request again, but for these choices. */
+export function useNextPrompt(choices: PreviewChoices = {}, enabled = true): UseQueryResult<Preview> {
+  const { client } = useSession();
+  const preview = useChatQuery(
     ['nextPrompt', choices],
-    (api, options): Promise<ShownPrompt> => api.buildContext({ ...choices, record: false }, options),
-    { staleTime: Infinity },
+    ({ conversationId }, options) =>
+      readExact(client, 'previewPrompt', { conversationId, ...choices }, options),
+    {
+      staleTime: Infinity,
+      enabled,
+    },
   );
+  const latest = useChatQuery(
+    ['lastReceipt'],
+    (api, options) => api.listReceipts({ newestFirst: true, limit: 1 }, options),
+    { enabled: useCan('audit') && enabled, refetchInterval: receiptPollMs, staleTime: receiptPollMs },
+  );
+  const receiptId = latest.data?.receipts[0]?.receiptId;
+  const { data, refetch } = preview;
+  const isBehind = data !== undefined && receiptId !== undefined && data.basis.receiptId !== receiptId;
+  useEffect(() => {
+    if (isBehind) void refetch({ cancelRefetch: false });
+  }, [isBehind, receiptId, refetch]);
+  return preview;
 }

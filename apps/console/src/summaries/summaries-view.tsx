@@ -1,6 +1,7 @@
 import './summaries.css';
 import type { ReactNode } from 'react';
 import { useCommand, useChat } from '../api/chat.js';
+import { useCan } from '../api/scopes.js';
 import { useRoute } from '../navigation/route.js';
 import { TurnScroller } from '../transcript/turn-scroller.js';
 import { useLastTurn } from '../transcript/use-last-turn.js';
@@ -56,15 +57,18 @@ function NoSummaries(): ReactNode {
   const { conversation, atRevision } = useChat();
   const { leafTurns, leafTokens, keepTurns } = conversation.settings;
   const compact = useCommand((api, _input: void) => api.compact({ wait: true }));
+  const canWrite = useCan('write');
   if (atRevision !== undefined)
     return <Empty title="No summaries yet">None had been made at this revision.</Empty>;
   return (
     <Empty title="No summaries yet">
       A leaf closes at {count(leafTurns, 'turn')} or {count(leafTokens, 'token')}, and the last{' '}
       {count(keepTurns, 'turn')} stay as they are.
-      <button disabled={compact.isPending} onClick={() => compact.mutate()}>
-        Summarize what is due
-      </button>
+      {canWrite && (
+        <button disabled={compact.isPending} onClick={() => compact.mutate()}>
+          Summarize what is due
+        </button>
+      )}
       {compact.data?.summaries.length === 0 && <span role="status">Nothing was summarized.</span>}
       {compact.error && <Failure error={compact.error} />}
     </Empty>

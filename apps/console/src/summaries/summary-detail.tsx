@@ -1,7 +1,8 @@
 import { type ReactNode, useState } from 'react';
 import { useChat } from '../api/chat.js';
+import { useCan } from '../api/scopes.js';
 import type { Summary } from '../api/types.js';
-import { useHref } from '../navigation/route.js';
+import { useHref, useRoute } from '../navigation/route.js';
 import { ReceiptList } from '../prompts/receipt-list.js';
 import { count, messageRange, turnRange } from '../ui/format.js';
 import { ShowMore } from '../ui/show-more.js';
@@ -12,18 +13,56 @@ import { RevisionDiff } from './revision-diff.js';
 import { InvalidateDialog, RepairDialog } from './summary-dialogs.js';
 import { useSummary } from './use-summaries.js';
 
-export function SummaryDetail({ summary, all }: { summary: Summary; all: readonly Summary[] }): ReactNode {
+interface SummaryDetailProps {
+  /** Its latest revision. */
+  readonly summary: Summary;
+  readonly all: readonly Summary[];
+}
+
+/** A summary at the revision that the route names, or else its latest. */
+export function SummaryDetail({ summary, all }: SummaryDetailProps): ReactNode {
+  const { summaryRevision = summary.summaryRevision } = useRoute();
+  return summaryRevision < summary.summaryRevision ? (
+    <EarlierRevision summary={summary} all={all} summaryRevision={summaryRevision} />
+  ) : (
+    <Revision shown={summary} summary={summary} all={all} />
+  );
+}
+
+function EarlierRevision({
+  summary,
+  all,
+  summaryRevision,
+}: SummaryDetailProps & { summaryRevision: number }): ReactNode {
+  return (
+    <Loaded query={useSummary(summary.summaryId, summary.summaryRevision)}>
+      {({ revisions }) => {
+        const shown = revisions.find((revision) => revision.summaryRevision === summaryRevision);
+        return <Revision shown={shown ?? summary} summary={summary} all={all} />;
+      }}
+    </Loaded>
+  );
+}
+
+function Revision({ shown, summary: latest, all }: SummaryDetailProps & { shown: Summary }): ReactNode {
   const { atRevision } = useChat();
+  const href = useHref();
+  const isLatest = shown.summaryRevision === latest.summaryRevision;
+  const canChange = useCan('repair') && isLatest && atRevision === undefined;
   const [opened, setOpened] = useState<'repair' | 'invalidate'>();
   const close = (): void => setOpened(undefined);
-  const { summaryId, summaryRevision, status, complete, missingTurns } = summary;
+  const { summaryId, summaryRevision, status, complete, missingTurns } = shown;
 
   return (
     <section className="summary-detail stack" aria-label="Selected summary" tabIndex={0}>
       <div className="row">
-        <h2>{titleOf(summary)}</h2>
-        <Badge tone={status === 'valid' ? 'good' : 'bad'}>{status}</Badge>
-        {atRevision === undefined && (
+        <h2>{titleOf(shown)}</h2>
+        {isLatest ? (
+          <Badge tone={status === 'valid' ? 'good' : 'bad'}>{status}</Badge>
+        ) : (
+          <Badge tone="warn">replaced</Badge>
+        )}
+        {canChange && (
           <span className="row push">
             {status === 'valid' && <button onClick={() => setOpened('invalidate')}>Invalidate…</button>}
             <button onClick={() => setOpened('repair')}>Repair…</button>
@@ -32,14 +71,22 @@ export function SummaryDetail({ summary, all }: { summary: Summary; all: readonl
       </div>
       <p className="facts">
         <span>revision {summaryRevision}</span>
-        <span>{count(summary.tokens, 'token')}</span>
-        <bdi>{summary.summarizerVersion}</bdi>
-        <Time at={summary.publishedAt} />
+        <span>{count(shown.tokens, 'token')}</span>
+        <bdi>{shown.summarizerVersion}</bdi>
+        <Time at={shown.publishedAt} />
         <code>{summaryId}</code>
       </p>
+      {!isLatest && (
+        <p className="note" data-tone="warn">
+          This is an earlier text, which prompts no longer get.{' '}
+          <a href={href({ view: 'summaries', summary: summaryId })}>
+            Open the latest, r{latest.summaryRevision}
+          </a>
+        </p>
+      )}
       {status === 'invalid' && (
         <div className="note" data-tone="bad">
-          <Text text={`Kept out of prompts (${summary.cause}): ${summary.reason}`} />
+          <Text text={`Kept out of prompts (${shown.cause}): ${shown.reason}`} />
         </div>
       )}
       {!complete && (
@@ -48,19 +95,25 @@ export function SummaryDetail({ summary, all }: { summary: Summary; all: readonl
         </p>
       )}
       <div className="summary-links">
-        {summary.inputs.length > 0 && <Relatives title="Built on" summaries={inputsOf(all, summary)} />}
+        {shown.inputs.length > 0 && (
+          <Relatives title="Built on" summaries={inputsOf(all, shown)} revisions={shown.inputs} />
+        )}
         <Relatives title="Dependents" summaries={dependentsOf(all, summaryId)} />
         <h3>In prompts</h3>
         <div>
-          <ReceiptList summaryId={summaryId} none="No recorded prompt carried it." />
+          <ReceiptList
+            summaryId={summaryId}
+            summaryRevision={isLatest ? undefined : summaryRevision}
+            none="No recorded prompt carried it."
+          />
         </div>
       </div>
       <div className="card">
-        <SummaryText summary={summary} />
+        <SummaryText summary={shown} />
       </div>
-      {summaryRevision > 1 && <Revisions summary={summary} />}
-      {opened === 'repair' && <RepairDialog summary={summary} onClose={close} />}
-      {opened === 'invalidate' && <InvalidateDialog summary={summary} onClose={close} />}
+      {isLatest && summaryRevision > 1 && <Revisions summary={shown} />}
+      {opened === 'repair' && <RepairDialog summary={shown} onClose={close} />}
+      {opened === 'invalidate' && <InvalidateDialog summary={shown} onClose={close} />}
     </section>
   );
 }
@@ -70,20 +123,33 @@ export function SummaryText({ summary: { text, erased } }: { summary: Summary })
   return <p className="muted">{erased ? 'Its text went with an erasure.' : 'It holds no text.'}</p>;
 }
 
-function Relatives(props: { title: string; summaries: readonly Summary[] }): ReactNode {
+interface RelativesProps {
+  readonly title: string;
+  readonly summaries: readonly Summary[];
+  /** Those to link to. Default: the latest. */
+  readonly revisions?: Summary['inputs'];
+}
+
+function Relatives({ title, summaries, revisions }: RelativesProps): ReactNode {
   const href = useHref();
   return (
     <>
-      <h3>{props.title}</h3>
+      <h3>{title}</h3>
       <div className="row chips">
-        {props.summaries.length === 0 && <p className="muted">None.</p>}
-        <ShowMore items={props.summaries} first={6}>
-          {(summary) => (
-            <a key={summary.summaryId} href={href({ view: 'summaries', summary: summary.summaryId })}>
-              {chipOf(summary)} · r{summary.summaryRevision}
-              {summary.status === 'invalid' && ' · invalid'}
-            </a>
-          )}
+        {summaries.length === 0 && <p className="muted">None.</p>}
+        <ShowMore items={summaries} first={6}>
+          {(summary) => {
+            const { summaryId } = summary;
+            const { summaryRevision } = revisions?.find((input) => input.summaryId === summaryId) ?? summary;
+            const isLatest = summaryRevision === summary.summaryRevision;
+            const route = { summary: summaryId, summaryRevision: isLatest ? undefined : summaryRevision };
+            return (
+              <a key={summaryId} href={href({ view: 'summaries', ...route })}>
+                {chipOf(summary)} · r{summaryRevision}
+                {isLatest ? summary.status === 'invalid' && ' · invalid' : ' · replaced'}
+              </a>
+            );
+          }}
         </ShowMore>
       </div>
     </>

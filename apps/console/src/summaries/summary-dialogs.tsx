@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { useCommand } from '../api/chat.js';
+import { useSendOnce } from '../api/idempotency.js';
 import type { Summary } from '../api/types.js';
 import { navigate } from '../navigation/route.js';
 import { CommandForm, Dialog } from '../ui/dialog.js';
@@ -13,16 +14,19 @@ interface SummaryDialogProps {
 
 export function RepairDialog({ summary, onClose }: SummaryDialogProps): ReactNode {
   const [{ conversationId, summaryId, summaryRevision }] = useState(summary);
-  const repair = useCommand((api, form: FormData) =>
-    api.repairSummary({
+  const sendOnce = useSendOnce();
+  const repair = useCommand((api, form: FormData) => {
+    const asked = {
       summaryId,
       expectedSummaryRevision: summaryRevision,
       reason: fieldOf(form, 'reason'),
       mustInclude: linesOf(form, 'mustInclude'),
       mustNotInclude: linesOf(form, 'mustNotInclude'),
       text: fieldOf(form, 'text').trim() || undefined,
-    }),
-  );
+      keepChecks: form.has('keepChecks'),
+    };
+    return sendOnce(asked, (request) => api.repairSummary(request));
+  });
   return (
     <Dialog title={`Repair the summary of ${historyRange(summary)}`} onClose={onClose}>
       <CommandForm
@@ -47,14 +51,23 @@ export function RepairDialog({ summary, onClose }: SummaryDialogProps): ReactNod
           Your own text, instead of the summarizer’s (optional)
           <textarea name="text" dir="auto" />
         </label>
+        <label className="inline">
+          <input type="checkbox" name="keepChecks" defaultChecked /> Keep the checks of its earlier repairs,
+          failed ones too
+        </label>
       </CommandForm>
     </Dialog>
   );
 }
 
 export function InvalidateDialog({ summary, onClose }: SummaryDialogProps): ReactNode {
+  // As it was when the dialog opened, since the page behind the dialog follows the conversation.
+  const [{ summaryId, summaryRevision: expectedSummaryRevision }] = useState(summary);
+  const sendOnce = useSendOnce();
   const invalidate = useCommand((api, form: FormData) =>
-    api.invalidateSummary({ summaryId: summary.summaryId, reason: fieldOf(form, 'reason') }),
+    sendOnce({ summaryId, expectedSummaryRevision, reason: fieldOf(form, 'reason') }, (request) =>
+      api.invalidateSummary(request),
+    ),
   );
   return (
     <Dialog title={`Invalidate the summary of ${historyRange(summary)}`} onClose={onClose}>

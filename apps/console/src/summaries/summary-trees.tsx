@@ -12,7 +12,7 @@ interface SummaryTreesProps {
 }
 
 function select(summaryId: string | undefined): void {
-  amendRoute({ summary: summaryId });
+  amendRoute({ summary: summaryId, summaryRevision: undefined });
 }
 
 /** The tree of whole turns, and under it the spans of one long turn, which would be a single point on its axis. */

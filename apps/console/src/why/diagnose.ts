@@ -3,16 +3,15 @@ import { readMessage } from '#readable';
 import type { Conversation, Explanation, Memory, Summary } from '../api/types.js';
 import { readMemories } from '../api/user.js';
 import { holdsPhrase } from '../prompts/prompt-body.js';
-import { sentenceAround } from '../ui/phrases.js';
 
 /** An explanation, with the evidence as it stood when it was given. */
 export interface Diagnosis extends Explanation {
   readonly summary?: Summary;
+  /** The conversation's revision when it was asked for. */
+  readonly revision: number;
   /** Where it was said: within the summary's turns, where there is a summary. */
   readonly turn?: number;
   readonly message?: JsonObject;
-  /** What a repair should require, word for word from the turn. */
-  readonly sentence?: string;
   /** The memory that holds it, unless that is forgotten, and the memory that superseded it. */
   readonly memory?: Memory;
   readonly successor?: Memory;
@@ -31,32 +30,29 @@ interface Saying {
 
 export async function diagnose(
   client: Turnlog,
-  { conversationId, userId }: Conversation,
+  { conversationId, userId, revision }: Conversation,
   text: string,
   options: CallOptions,
 ): Promise<Diagnosis> {
   const api = client.conversation(conversationId);
   const answer = await api.explain({ text }, { ...options, timeoutMs: Infinity });
-  const explanation = { ...answer, ...(await userEvidence(client, { userId, text }, answer, options)) };
-  const { summaryId, sourceTurns, quote } = explanation;
+  const explanation = {
+    ...answer,
+    revision,
+    ...(await userEvidence(client, { userId, text }, answer, options)),
+  };
+  const { summaryId, sourceTurns, sentenceTurn: turn = sourceTurns[0] } = explanation;
   const summary = summaryId === undefined ? undefined : await api.getSummary({ summaryId }, options);
-  const turn = sourceTurns.find((said) => said >= (summary?.firstTurn ?? 0)) ?? sourceTurns[0];
-  if (turn === undefined) return { ...explanation, summary };
-
-  const { message, sentence = quote } = await sayingIn(api, { turn, summary, text }, options);
-  return { ...explanation, summary, turn, message, sentence };
+  const message = turn === undefined ? undefined : await messageWith(api, { turn, summary, text }, options);
+  return { ...explanation, summary, turn, message };
 }
 
-async function sayingIn(
+async function messageWith(
   api: ConversationHandle,
   { turn, summary, text }: { turn: number; summary?: Summary; text: string },
   options: CallOptions,
-): Promise<Saying> {
-  const message = (await messagesIn(api, turn, summary, options)).find((one) => holdsPhrase(one, text));
-  const sentence = (message ? readMessage(message).parts : [])
-    .map((part) => (part.kind === 'text' ? sentenceAround(part.text, text) : undefined))
-    .find((found) => found !== undefined);
-  return { turn, message, sentence };
+): Promise<JsonObject | undefined> {
+  return (await messagesIn(api, turn, summary, options)).find((one) => holdsPhrase(one, text));
 }
 
 async function userEvidence(
@@ -74,9 +70,9 @@ async function userEvidence(
   const api = client.conversation(conversationId);
   const source = await api.getConversation({}, options);
   if (memory) return { memory, successor, source };
-  const { sourceTurns } = await api.explain({ text }, { ...options, timeoutMs: Infinity });
-  const turn = sourceTurns.at(-1);
-  return { source, elsewhere: turn ? await sayingIn(api, { turn, text }, options) : undefined };
+  const { sentenceTurn: turn, sentence } = await api.explain({ text }, { ...options, timeoutMs: Infinity });
+  if (!turn) return { source };
+  return { source, elsewhere: { turn, sentence, message: await messageWith(api, { turn, text }, options) } };
 }
 
 /** Turn 0 stands for the instructions. Of a span summary's turn, only the span counts. */

@@ -2,33 +2,14 @@ import type { ReactNode } from 'react';
 import { useChat } from '../api/chat.js';
 import { Message } from '../messages/message.js';
 import { useHref } from '../navigation/route.js';
+import { overBudgetText, PreviewBasis } from '../prompts/preview-basis.js';
 import { SummaryText } from '../summaries/summary-detail.js';
 import { count, number, historyRange } from '../ui/format.js';
 import { ShowMore } from '../ui/show-more.js';
-import type { Tone } from '../ui/states.js';
 import type { Diagnosis } from './diagnose.js';
 import { MemoryRemedy, MemorySteps } from './memory-finding.js';
 import { Remedy } from './remedy.js';
-
-const verdicts: Record<Diagnosis['cause'], { headline: string; tone: Tone; isOfUserMemory?: true }> = {
-  in_prompt: { headline: 'The next prompt holds it', tone: 'good' },
-  never_said: { headline: 'It was never said in these words', tone: 'plain' },
-  superseded: { headline: 'It was edited or retracted', tone: 'plain' },
-  summary_dropped: { headline: 'A summary dropped it', tone: 'bad' },
-  summary_invalid: { headline: 'Its summary is invalid', tone: 'bad' },
-  not_summarized: { headline: 'Its turn has no summary yet', tone: 'warn' },
-  over_budget: { headline: 'It does not fit the budget', tone: 'warn' },
-  memory_off: { headline: 'User memory is off', tone: 'warn', isOfUserMemory: true },
-  memory_superseded: { headline: 'A later memory superseded it', tone: 'plain', isOfUserMemory: true },
-  memory_forgotten: { headline: 'Its memory was forgotten', tone: 'plain', isOfUserMemory: true },
-  memory_too_new: { headline: 'Its memory came too late', tone: 'warn', isOfUserMemory: true },
-  memory_over_budget: { headline: 'Its memory does not fit', tone: 'warn', isOfUserMemory: true },
-  not_a_memory: {
-    headline: 'It was said elsewhere, and is not a memory',
-    tone: 'warn',
-    isOfUserMemory: true,
-  },
-};
+import { needsNoRemedy, useVerdict } from './verdict.js';
 
 interface FindingProps {
   readonly diagnosis: Diagnosis;
@@ -39,8 +20,9 @@ interface FindingProps {
 /** The trail of a phrase: where it was said, what dropped or superseded it, and the prompts that lacked it. */
 export function Finding({ diagnosis, text, isBeingRepaired }: FindingProps): ReactNode {
   const { userId } = useChat().conversation;
-  const { cause, detail, turn, memory, conversationId, receiptIds } = diagnosis;
-  const { headline, tone, isOfUserMemory } = verdicts[cause];
+  const { cause, detail, turn, memory, conversationId, receiptIds, basis } = diagnosis;
+  const { headline, tone, isOfUserMemory } = useVerdict(diagnosis, text);
+  const isHeld = needsNoRemedy(diagnosis);
   const isSaidElsewhere = userId !== undefined && (memory ?? conversationId) !== undefined;
   // The server checks the recorded prompts only for a phrase that stands in this conversation's turns.
   const arePromptsChecked = (turn !== undefined && cause !== 'superseded') || receiptIds.length > 0;
@@ -48,11 +30,21 @@ export function Finding({ diagnosis, text, isBeingRepaired }: FindingProps): Rea
   return (
     <section className="stack" aria-label="Finding">
       <div className="row">
-        <h2 className="verdict" data-tone={tone}>
+        {/* Beside a repair, only the repair's own outcome may look like success. */}
+        <h2 className="verdict" data-tone={isBeingRepaired && tone === 'good' ? 'plain' : tone}>
           {headline}
         </h2>
         {cause !== 'in_prompt' && cause !== 'summary_dropped' && <p className="muted">{detail}</p>}
+        {cause === 'in_prompt' && diagnosis.sentenceInPrompt && !isHeld && (
+          <p className="muted">Prompts hold the turn itself only while it fits.</p>
+        )}
       </div>
+      {!isHeld && basis.notReproduced.length > 0 && <PreviewBasis basis={basis} />}
+      {basis.requiredTokens !== undefined && (
+        <p className="note" data-tone="bad">
+          No prompt fits the budget. {overBudgetText(basis)}
+        </p>
+      )}
       {(turn !== undefined || isSaidElsewhere) && (
         <ol className="trail">
           {turn !== undefined && <TurnSteps diagnosis={diagnosis} turn={turn} text={text} />}
@@ -100,7 +92,7 @@ function TurnSteps({
           </div>
         )}
       </li>
-      {summary && (
+      {summary && !needsNoRemedy(diagnosis) && (
         <li className="card stack">
           <h3>
             {summary.status === 'invalid' ? 'Covered by the invalid' : 'Dropped by the'}{' '}

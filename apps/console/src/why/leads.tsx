@@ -2,17 +2,19 @@ import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { collect } from '#contracts';
 import { findingMeta, isQuickToScan, useChat, useChatQuery } from '../api/chat.js';
+import { useCan } from '../api/scopes.js';
 import { useHref } from '../navigation/route.js';
 import { count, number } from '../ui/format.js';
 import { ShowMore } from '../ui/show-more.js';
 import { Badge, Loaded } from '../ui/states.js';
 import { Time } from '../ui/text.js';
-import { repairTones } from './repair-progress.js';
+import { outcomeOf } from './repair-progress.js';
 
 /** What `drift` finds before anyone asks. */
 export function LostRules(): ReactNode {
   const { api, conversation } = useChat();
   const href = useHref();
+  const canExplain = useCan('audit');
   const [isAsked, setAsked] = useState(isQuickToScan(conversation));
   const drift = useQuery({
     queryKey: ['drift', api.conversationId],
@@ -33,11 +35,17 @@ export function LostRules(): ReactNode {
                 </p>
               )}
               <ShowMore items={lost} first={10}>
-                {({ quote, turn }, index) => (
-                  <a key={index} className="card row" href={href({ view: 'why', text: quote })}>
+                {({ quote, turn, summaryId }, index) => (
+                  <a
+                    key={index}
+                    className="card row"
+                    href={href(
+                      canExplain ? { view: 'why', text: quote } : { view: 'summaries', summary: summaryId },
+                    )}
+                  >
                     <Badge tone="bad">turn {number(turn)}</Badge>
                     <q dir="auto">{quote}</q>
-                    <span className="muted">Explain →</span>
+                    <span className="muted">{canExplain ? 'Explain' : 'Open the summary'} →</span>
                   </a>
                 )}
               </ShowMore>
@@ -64,12 +72,16 @@ export function PastRepairs(): ReactNode {
           <>
             {all.length === 0 && <p className="muted">No summary has been repaired.</p>}
             <ShowMore items={all.toReversed()} first={10}>
-              {({ repairId, status, reason, startedAt }) => (
-                <a key={repairId} className="card row" href={href({ view: 'why', repair: repairId })}>
-                  <Badge tone={repairTones[status]}>{status}</Badge>
-                  <bdi className="clip">{reason.slice(0, 200)}</bdi>
+              {(repair) => (
+                <a
+                  key={repair.repairId}
+                  className="card row"
+                  href={href({ view: 'why', repair: repair.repairId })}
+                >
+                  <Badge tone={outcomeOf(repair).tone}>{outcomeOf(repair).word}</Badge>
+                  <bdi className="clip">{repair.reason.slice(0, 200)}</bdi>
                   <span className="muted">
-                    <Time at={startedAt} />
+                    <Time at={repair.startedAt} />
                   </span>
                 </a>
               )}

@@ -1,8 +1,10 @@
 import { type ReactNode, useState } from 'react';
 import { useChat } from '../api/chat.js';
+import { useCan } from '../api/scopes.js';
 import { Message } from '../messages/message.js';
 import { hrefOf } from '../navigation/route.js';
 import { TurnLink } from '../navigation/turn-link.js';
+import { NeedsScope } from '../ui/needs-scope.js';
 import { MemorySource, MemoryWords } from '../users/memory-card.js';
 import { AssertDialog } from '../users/memory-dialogs.js';
 import { MemorySwitch } from '../users/memory-switch.js';
@@ -56,6 +58,7 @@ export function MemorySteps({ diagnosis, userId, text }: MemoryFindingProps): Re
 export function MemoryRemedy({ diagnosis, userId, text }: MemoryFindingProps): ReactNode {
   const { conversation } = useChat();
   const { cause, source, memory, quote, conversationId, elsewhere } = diagnosis;
+  const canWrite = useCan('write');
   const [isAsserting, setAsserting] = useState(false);
 
   if (cause === 'memory_off') {
@@ -81,11 +84,12 @@ export function MemoryRemedy({ diagnosis, userId, text }: MemoryFindingProps): R
           : 'Assert it as a memory, and the prompt is checked again.'}
       </p>
       <a href={hrefOf({ user: userId })}>All memories</a>
-      {cause !== 'memory_superseded' && (
+      {cause !== 'memory_superseded' && canWrite && (
         <button className="primary" onClick={() => setAsserting(true)}>
           Assert it…
         </button>
       )}
+      <NeedsScope scope="write" to="change memories" />
       {isAsserting && (
         <AssertDialog
           userId={userId}

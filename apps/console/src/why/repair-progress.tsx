@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect } from 'react';
+import { redactionMark } from '#contracts';
 import { refetchConversation, useChat, useChatQuery } from '../api/chat.js';
 import type { Repair } from '../api/types.js';
 import { useHref } from '../navigation/route.js';
@@ -10,8 +11,9 @@ import { ShowMore } from '../ui/show-more.js';
 import { Badge, Loaded, Loading, type Tone } from '../ui/states.js';
 import { Text } from '../ui/text.js';
 import { NextPromptCheck } from './next-prompt-check.js';
+import { AfterFailure, Blockers } from './repair-obstacles.js';
 
-export const repairTones: Record<Repair['status'], Tone> = {
+const repairTones: Record<Repair['status'], Tone> = {
   running: 'warn',
   succeeded: 'good',
   incomplete: 'warn',
@@ -19,6 +21,12 @@ export const repairTones: Record<Repair['status'], Tone> = {
 };
 
 const pollMs = 400;
+
+/** The API says `succeeded` of a repair that did all that it could, though some of its summaries are still invalid. */
+export function outcomeOf({ status, blockedBy }: Repair): { word: string; tone: Tone } {
+  const isBlocked = status === 'succeeded' && blockedBy.length > 0;
+  return isBlocked ? { word: 'blocked', tone: 'warn' } : { word: status, tone: repairTones[status] };
+}
 
 /** A repair's cascade, live while it runs, with what changed in each summary. */
 export function RepairProgress({ repairId }: { repairId: string }): ReactNode {
@@ -36,13 +44,14 @@ function Cascade({ repair }: { repair: Repair }): ReactNode {
   const revisions = new Map(rebuilt.map(({ summaryId, summaryRevision }) => [summaryId, summaryRevision]));
   const steps = [...new Set([...invalidated, ...revisions.keys()])];
   const current = status === 'running' ? steps.find((summaryId) => !revisions.has(summaryId)) : undefined;
-  const [quote] = mustInclude;
+  const quotes = mustInclude.filter((quote) => !quote.includes(redactionMark));
+  const { word, tone } = outcomeOf(repair);
 
   return (
     <section className="stack" aria-label="Repair">
       <div className="row" role="status">
-        <h2 className="verdict" data-tone={repairTones[status]}>
-          Repair {status}
+        <h2 className="verdict" data-tone={tone}>
+          Repair {word}
         </h2>
         <p className="facts">
           <span>
@@ -53,16 +62,20 @@ function Cascade({ repair }: { repair: Repair }): ReactNode {
         </p>
       </div>
       {error !== undefined && (
-        <div className="note" data-tone={repairTones[status]} role="alert">
+        <div className="note" data-tone={tone} role="alert">
           <Text text={error} />
         </div>
       )}
+      <Blockers summaryIds={repair.blockedBy} />
+      {status === 'failed' && <AfterFailure repair={repair} />}
       {missingTurns.length > 0 && (
         <p className="note" data-tone="warn">
           {count(missingTurns.length, 'source turn')} could not be read: erased or expired.
         </p>
       )}
-      {status !== 'running' && quote !== undefined && <NextPromptCheck phrase={quote} />}
+      {(word === 'succeeded' || word === 'incomplete') && quotes.length > 0 && (
+        <NextPromptCheck quotes={quotes} />
+      )}
       <div className="cascade">
         <ShowMore items={steps} first={12}>
           {(summaryId) => (
@@ -71,7 +84,8 @@ function Cascade({ repair }: { repair: Repair }): ReactNode {
               summaryId={summaryId}
               rebuiltAs={revisions.get(summaryId)}
               state={summaryId === current ? 'rebuilding' : status === 'running' ? 'waiting' : 'not rebuilt'}
-              quote={quote}
+              quote={quotes[0]}
+              rebuiltTone={status === 'failed' ? 'plain' : 'good'}
             />
           )}
         </ShowMore>
@@ -86,9 +100,10 @@ interface StepProps {
   /** Until it is rebuilt. */
   readonly state: 'waiting' | 'rebuilding' | 'not rebuilt';
   readonly quote: string | undefined;
+  readonly rebuiltTone: Tone;
 }
 
-function Step({ summaryId, rebuiltAs, state, quote }: StepProps): ReactNode {
+function Step({ summaryId, rebuiltAs, state, quote, rebuiltTone }: StepProps): ReactNode {
   const href = useHref();
   const isRebuilt = rebuiltAs !== undefined;
   return (
@@ -104,7 +119,9 @@ function Step({ summaryId, rebuiltAs, state, quote }: StepProps): ReactNode {
               </h3>
               <span className="push">
                 {isRebuilt ? (
-                  <Badge tone="good">rebuilt</Badge>
+                  <Badge tone={rebuiltTone}>rebuilt</Badge>
+                ) : state === 'not rebuilt' && summary.status === 'valid' ? (
+                  <Badge tone="plain">rebuilt later</Badge>
                 ) : (
                   <Badge tone={state === 'not rebuilt' ? 'bad' : 'warn'}>{state}</Badge>
                 )}
