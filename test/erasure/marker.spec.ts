@@ -20,7 +20,7 @@ const keptFields = ['conversationId', 'forkId', 'userId', 'model', 'sourceIds', 
 /** Fields that take only an id, a hash or a time that Turnlog can read. No text of them is stored. */
 const references = `
   summaryId receiptId repairId pinId fromMessageId toMessageId erasureId keyId cursor headHash receiptsHeadHash
-  conversationIds memoryId supersedes at since until sentAt expiresAt`
+  conversationIds memoryId supersedes at since until sentAt expiresAt stream`
   .trim()
   .split(/\s+/);
 
