@@ -5,6 +5,7 @@ import { auditAndErasure } from './chapters/audit.js';
 import { prompts } from './chapters/prompts.js';
 import { refusals } from './chapters/refusals.js';
 import { summariesAndRepair } from './chapters/summaries.js';
+import { sweepsAndFeed } from './chapters/sweeps.js';
 import { turnsAndSettings } from './chapters/turns.js';
 import { costAndHealth } from './chapters/usage.js';
 import { userMemoryAndForks } from './chapters/user-memory.js';
@@ -23,6 +24,7 @@ describe.each([
   prompts(story);
   summariesAndRepair(story);
   costAndHealth(story);
+  sweepsAndFeed(story);
   auditAndErasure(story);
   userMemoryAndForks(story);
   refusals(story);

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { addEraseCommands } from './audit/erase.js';
-import { addEventsCommand } from './audit/events.js';
+import { addEventsCommands } from './audit/events.js';
 import { addExportCommands } from './audit/export.js';
 import { addReplayCommands } from './audit/replay.js';
 import { addVerifyCommand } from './audit/verify.js';
@@ -26,6 +26,7 @@ import { addDiagnoseCommands } from './summaries/diagnose.js';
 import { addRepairCommands } from './summaries/repair.js';
 import { addCompactCommand, addSummariesCommand } from './summaries/summaries.js';
 import { addCasesCommand, addUpgradeCommand } from './summaries/summarizer-changes.js';
+import { addSweepCommand } from './sweeps/sweep.js';
 import { escapeControls } from './terminal/text.js';
 import { addFailingCommand, addStreamCommand } from './usage/failing.js';
 import { addUsageCommand } from './usage/usage.js';
@@ -72,12 +73,13 @@ export function createProgram(asJson: boolean): Command {
   addCompactCommand(program);
   addDiagnoseCommands(program);
   addRepairCommands(program);
+  addSweepCommand(program);
   addCasesCommand(program);
   addUpgradeCommand(program);
   addEvalCommand(program);
 
   program.commandsGroup('Audit and erasure:');
-  addEventsCommand(program);
+  addEventsCommands(program);
   addReplayCommands(program);
   addVerifyCommand(program);
   addExportCommands(program);

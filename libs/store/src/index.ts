@@ -9,6 +9,7 @@ export type { CatalogQuery, LastMessagePlace, UserKey } from './projections/cata
 export type { Followed } from './projections/followed.js';
 export type { ProjectionChange, Projections, ReportChange, Reports } from './projections/projections.js';
 export type { Prompted } from './projections/prompt-usage.js';
+export type { SummaryFilter } from './projections/summary-versions.js';
 export { eventsIdOf } from './sql/directory.js';
 export type { Store } from './store.js';
 export { backupStore } from './transfer/backup-store.js';

@@ -23,6 +23,12 @@ import { abortStream, sendEvents, sendJson, sendLines } from './send-stream.js';
 
 type Handler = (request: FastifyRequest, reply: FastifyReply) => Promise<unknown>;
 
+/** A request for one of these lists that accepts server-sent events gets the stream instead. */
+const followers: Partial<Record<OperationName, OperationName>> = {
+  listEvents: 'followEvents',
+  listTenantEvents: 'followTenantEvents',
+};
+
 /** A route for each row of the table of operations. */
 @Injectable()
 export class OperationRoutes implements OnModuleInit {
@@ -36,13 +42,13 @@ export class OperationRoutes implements OnModuleInit {
     const fastify = this.http.httpAdapter.getInstance<FastifyInstance>();
     for (const [name, operation] of operationList) {
       const url = fillPath(operation, (field) => `:${field}`);
-      const handler = name === 'listEvents' ? this.listOrFollow() : this.handlerFor(name);
+      const handler = followers[name] ? this.listOrFollow(name, followers[name]) : this.handlerFor(name);
       fastify.route({ method: operation.method, url, handler, exposeHeadRoute: false });
     }
   }
 
-  private listOrFollow(): Handler {
-    const [list, follow] = [this.handlerFor('listEvents'), this.handlerFor('followEvents')];
+  private listOrFollow(listing: OperationName, following: OperationName): Handler {
+    const [list, follow] = [this.handlerFor(listing), this.handlerFor(following)];
     return (request, reply) =>
       (request.headers.accept?.includes(streamTypes.events) ? follow : list)(request, reply);
   }

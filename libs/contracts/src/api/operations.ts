@@ -2,12 +2,14 @@ import type { z } from 'zod';
 import { errorTable, fieldPath, invalidField, type TurnlogError } from '../errors.js';
 import { auditOperations } from './audit.js';
 import { conversationOperations } from './conversations.js';
+import { feedOperations } from './feed.js';
 import { keyOperations } from './keys.js';
 import { memoryOperations } from './memories.js';
 import type { Operation, Problem } from './operation.js';
 import { promptOperations } from './prompts.js';
 import { repairOperations } from './repairs.js';
 import { summaryOperations } from './summaries.js';
+import { sweepOperations } from './sweeps.js';
 import { turnOperations } from './turns.js';
 import { uiMessageOperations } from './ui-messages.js';
 import { usageOperations } from './usage.js';
@@ -19,8 +21,10 @@ export const operationGroups = {
   Prompts: promptOperations,
   Summaries: summaryOperations,
   Repairs: repairOperations,
+  Sweeps: sweepOperations,
   'User memory': memoryOperations,
   'Audit and erasure': auditOperations,
+  Feed: feedOperations,
   'Cost and health': usageOperations,
   Keys: keyOperations,
 };
@@ -32,8 +36,10 @@ export const operations = {
   ...promptOperations,
   ...summaryOperations,
   ...repairOperations,
+  ...sweepOperations,
   ...memoryOperations,
   ...auditOperations,
+  ...feedOperations,
   ...usageOperations,
   ...keyOperations,
 };

@@ -32,7 +32,8 @@ export class ImportMemoriesHandler {
   constructor(private readonly conversations: Conversations) {}
 
   execute({ caller, request, lines }: Call<'importMemories'>): Promise<Verdict> {
-    const open = (): Promise<Conversation> => this.conversations.openUserLog(caller.tenant, request.userId);
+    const open = (): Promise<Conversation> =>
+      this.conversations.openLog({ tenant: caller.tenant, id: request.userId, owner: 'user' });
     return importArchive(lines, { path: 'userId', id: request.userId, open });
   }
 }

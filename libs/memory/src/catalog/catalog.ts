@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { maxPageSize } from '#contracts';
+import { isConversation } from '#conversation';
 import { giveWay } from '#pacing';
 import type { ConversationStreams, LastMessagePlace } from '#store';
 import { type Conversation, Conversations, Ports, Projector } from '../core/index.js';
@@ -16,7 +17,7 @@ export interface CatalogFilter {
 const rowsPerRead = 100;
 
 function isListed({ exists, state }: Conversation): boolean {
-  return exists && !state.head.isUserLog;
+  return exists && isConversation(state);
 }
 
 export function numberOf(conversation: Conversation): number {

@@ -97,15 +97,16 @@ export class SummaryUses {
   }
 
   async count(conversation: Conversation, published: readonly number[]): Promise<number> {
-    const runs = await this.receipts(conversation, published);
-    const ends = [...new Set(runs.flatMap(({ first, last }) => [first, last]))];
-    const events = await conversation.store.log.readEach(conversation.streams.receipts, ends);
-    const prompts = new Map(
-      events.map((stored) => [stored.revision, decodeReceiptEvent(stored).data.prompt]),
-    );
-    return runs.reduce(
-      (count, { first, last }) => count + (prompts.get(last) ?? 0) - (prompts.get(first) ?? 0) + 1,
-      0,
-    );
+    return countPrompts(conversation, await this.receipts(conversation, published));
   }
+}
+
+export async function countPrompts(conversation: Conversation, runs: readonly ReceiptRun[]): Promise<number> {
+  const ends = [...new Set(runs.flatMap(({ first, last }) => [first, last]))];
+  const events = await conversation.store.log.readEach(conversation.streams.receipts, ends);
+  const prompts = new Map(events.map((stored) => [stored.revision, decodeReceiptEvent(stored).data.prompt]));
+  return runs.reduce(
+    (count, { first, last }) => count + (prompts.get(last) ?? 0) - (prompts.get(first) ?? 0) + 1,
+    0,
+  );
 }

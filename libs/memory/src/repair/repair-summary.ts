@@ -9,7 +9,6 @@ import {
   eventOf,
   HandlesCommand,
   idempotent,
-  maxBackoffMs,
   Ports,
   settingsOf,
   Waits,
@@ -17,6 +16,7 @@ import {
 import { SummaryUses } from '../receipts/receipt-log.js';
 import { locateQuotes, repairEvents, retryEvents } from './repair-events.js';
 import { type RepairView, repairView } from './repair-view.js';
+import { isOverForNow } from './repair-waits.js';
 
 /** Records a repair. From there it is due work like any other, so it resumes after a crash. */
 @Injectable()
@@ -79,15 +79,12 @@ export class Repairer {
   ): Promise<RepairView> {
     const { state } = conversation;
     const { revision } = eventOf(events, 'RepairStarted');
-    if (wait) await this.waits.until(conversation, signal, () => this.isOverForNow(state, revision));
+    if (wait)
+      await this.waits.until(conversation, signal, () =>
+        isOverForNow(state, revision, this.ports.clock.now()),
+      );
     else this.waits.startSoon(conversation.streams);
     return repairView(conversation, state.repairs.get(revision)!, this.summaryUses);
-  }
-
-  private isOverForNow({ repairs }: ConversationState, repairId: number): boolean {
-    const repair = repairs.get(repairId);
-    const now = this.ports.clock.now();
-    return repair?.status !== 'running' || retryTimeOf(repair.lastFailure, now) > now + maxBackoffMs;
   }
 }
 

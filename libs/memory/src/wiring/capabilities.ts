@@ -3,6 +3,7 @@ import { catalog } from '../catalog/capability.js';
 import type { Capability } from '../core/index.js';
 import { diagnosis } from '../diagnosis/capability.js';
 import { erasure } from '../erasure/capability.js';
+import { feed } from '../feed/capability.js';
 import { forks } from '../forks/capability.js';
 import { health } from '../health/capability.js';
 import { imports } from '../imports/capability.js';
@@ -14,6 +15,7 @@ import { receipts } from '../receipts/capability.js';
 import { recovery } from '../recovery/capability.js';
 import { repair } from '../repair/capability.js';
 import { summaries } from '../summaries/capability.js';
+import { sweeps } from '../sweeps/capability.js';
 import { turns } from '../turns/capability.js';
 import { usage } from '../usage/capability.js';
 import { userMemory } from '../user-memory/capability.js';
@@ -28,6 +30,7 @@ export const capabilities: readonly Capability[] = [
   catalog,
   receipts,
   summaries,
+  sweeps,
   recall,
   userMemory,
   turns,
@@ -38,6 +41,7 @@ export const capabilities: readonly Capability[] = [
   diagnosis,
   imports,
   audit,
+  feed,
   recovery,
   usage,
   health,

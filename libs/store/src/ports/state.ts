@@ -26,8 +26,8 @@ export interface ConversationStreams {
   readonly receipts: Stream;
 }
 
-/** What an id names. A user's log of memories has streams like a conversation's, and ids of its own. */
-export type StreamOwner = 'conversation' | 'user';
+/** What an id names. A user's log of memories and a sweep have streams like a conversation's, and ids of their own. */
+export type StreamOwner = 'conversation' | 'user' | 'sweep';
 
 /** Maps callers' ids to streams. It holds a keyed digest of each id, never the id. */
 export interface Directory {

@@ -3,12 +3,14 @@ import { indexDrops } from '../sql/index-keys.js';
 import { compile } from '../sql/statement.js';
 import { catalog } from './catalog.js';
 import { workQueues } from './due-work.js';
+import { feed } from './feed.js';
 import { type ChangeOf, type Followed, followed, plusOne, type QueriesOf } from './followed.js';
 import { memoryUses } from './memory-uses.js';
 import { promptUsage } from './prompt-usage.js';
 import { summaryFailures } from './summary-failures.js';
 import { summaryUses } from './summary-uses.js';
 import { summaryVersions } from './summary-versions.js';
+import { sweeps } from './sweeps.js';
 import { tags } from './tags.js';
 
 // A new read model is a file in this folder, an entry in one of these lists, and a migration that creates its tables.
@@ -16,7 +18,7 @@ import { tags } from './tags.js';
 /** What requests and workers depend on. */
 const readModels = [catalog, workQueues, summaryUses, memoryUses, tags] as const;
 /** What operators ask about a whole tenant. These have their own checkpoint, so filling them delays no request. */
-const reportModels = [summaryVersions, summaryFailures, promptUsage] as const;
+const reportModels = [summaryVersions, summaryFailures, promptUsage, sweeps, feed] as const;
 
 export type ProjectionChange = ChangeOf<typeof readModels>;
 export type ReportChange = ChangeOf<typeof reportModels>;

@@ -50,9 +50,9 @@ export function sqlDirectory(database: Database, digestSecret: Buffer): Director
   );
 
   // JSON keeps the two parts apart, and lone surrogates distinct.
-  const digestOf = (tenant: string, id: string, owner?: StreamOwner): Buffer =>
+  const digestOf = (tenant: string, id: string, owner: StreamOwner = 'conversation'): Buffer =>
     createHmac('sha256', digestSecret)
-      .update(JSON.stringify(owner === 'user' ? [tenant, id, owner] : [tenant, id]))
+      .update(JSON.stringify(owner === 'conversation' ? [tenant, id] : [tenant, id, owner]))
       .digest();
 
   return {

@@ -131,6 +131,11 @@ export const migrations: readonly ((ddl: Dialect['ddl']) => string[])[] = [
       last_at ${integer} not null, valid ${integer} not null, primary key (stream_id, version)) ${clustered}`,
     `create index summary_versions_by_version on summary_versions (tenant, version, stream_id)`,
     `create index summary_versions_by_tenant on summary_versions (tenant, stream_id)`,
+    `create table sweeps (stream_id ${integer} primary key, tenant text not null)`,
+    `create index sweeps_by_tenant on sweeps (tenant, stream_id)`,
+    `create table feed (
+      tenant text not null, revision ${integer} not null, event_id text not null, entry text not null,
+      primary key (tenant, revision), unique (tenant, event_id)) ${clustered}`,
     `create table summarizer_usage (
       tenant text not null, day ${integer} not null, model ${bytes} not null, writer text not null,
       calls ${integer} not null, input_tokens ${integer} not null, output_tokens ${integer} not null,

@@ -8,6 +8,7 @@ import { Settings } from '../sql/settings.js';
 import { compile, plainQuery } from '../sql/statement.js';
 import type { Store, Transfer } from '../store.js';
 import { copyConversation } from './copy-conversation.js';
+import { copyFeeds } from './copy-feed.js';
 import { copyUsage } from './copy-usage.js';
 import { CopyMismatch, type CopyProgress } from './transfer.js';
 
@@ -39,6 +40,8 @@ export async function copyInto(
 ): Promise<CopyProgress> {
   const [source, target] = [from.transfer.database, to.transfer.database];
   await markAsCopy(from.transfer, to.transfer);
+  // First, so that the copy has every event that its feeds name.
+  await copyFeeds(source, target);
   const { count, lastId } = await extentOf(source);
   const progress = { conversations: 0, totalConversations: count, events: 0 };
   const advance = (counter: 'conversations' | 'events', by: number): void => {

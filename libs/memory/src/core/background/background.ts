@@ -76,7 +76,9 @@ export class Background implements OnApplicationBootstrap, OnModuleDestroy {
       this.workFailed,
     );
     const areJobsDone = (await Promise.all(jobs.flat())).every(Boolean);
-    return (await run.untilNothingIsDue(signal)) && areJobsDone;
+    const isDone = (await run.untilNothingIsDue(signal)) && areJobsDone;
+    await this.reportProjector.catchUp(signal);
+    return isDone;
   }
 
   private async repeat(during: string, round: () => Promise<void>): Promise<void> {

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { EventBus, ofType } from '@nestjs/cqrs';
-import type { ConversationStreams } from '#store';
+import type { ConversationStreams, Lane } from '#store';
 import { EventsCommitted } from '../conversations/commits.js';
 import type { Conversation } from '../conversations/conversation.js';
 import { conversationNotFound } from '../log/errors.js';
@@ -25,10 +25,10 @@ export class Waits {
   ) {}
 
   /** Starts a conversation's work now, if a slot is free, rather than when the queue is next polled. */
-  startSoon(streams: ConversationStreams): void {
-    const { model } = this.worker.lanes;
-    if (this.ports.worksOnDemand || !model.slots.hasRoomFor(streams.tenant)) return;
-    model
+  startSoon(streams: ConversationStreams, lane: Lane = 'model'): void {
+    const workLane = this.worker.lanes[lane];
+    if (this.ports.worksOnDemand || !workLane.slots.hasRoomFor(streams.tenant)) return;
+    workLane
       .claim(streams)
       .catch((error: unknown) => this.events.publish(new BackgroundFailed('working', error, streams)));
   }
@@ -41,13 +41,14 @@ export class Waits {
     conversation: Conversation,
     signal: AbortSignal | undefined,
     isOver: (endedRun?: RunOutcome) => boolean | Promise<boolean>,
+    lane: Lane = 'model',
   ): Promise<void> {
     const { clock, stopping } = this.ports;
     const timeout = new Timeout(clock, maxWaitMs);
     let running: Promise<{ run?: RunOutcome }> | undefined;
     try {
       while (!signal?.aborted && !stopping.signal.aborted && !timeout.isOver) {
-        running ??= this.worker.lanes.model.claim(conversation.streams).then((run) => ({ run }));
+        running ??= this.worker.lanes[lane].claim(conversation.streams).then((run) => ({ run }));
         const ended = await Promise.race([running, clock.sleep(pollMs)]);
         await conversation.catchUp();
         if (!conversation.exists) throw conversationNotFound();

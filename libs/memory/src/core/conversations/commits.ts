@@ -1,6 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { EventBus } from '@nestjs/cqrs';
-import { type EventType, type Proposed, type Recorded, startConversation } from '#conversation';
+import {
+  type EventType,
+  isConversation,
+  type Proposed,
+  type Recorded,
+  startConversation,
+} from '#conversation';
 import { type ConversationStreams, StreamConflict } from '#store';
 import { conversationNotFound } from '../log/errors.js';
 import { decodeEvent, encodeEvents } from '../log/event-codec.js';
@@ -32,7 +38,7 @@ export class EventsCommitted {
   constructor(
     readonly streams: ConversationStreams,
     readonly events: readonly Recorded[],
-    /** Only with `namesCommits`, and never for the log of a user's memories. */
+    /** Only with `namesCommits`, and never for the log of a user's memories or of a sweep. */
     readonly conversationId?: string,
   ) {}
 }
@@ -60,20 +66,21 @@ export class Commits {
     return this.start(await this.conversations.open(call), call.caller.actor, { conversationId }, change);
   }
 
-  /** The same for the log of a user's memories. */
-  async writeUserLog(
+  /** The same for the log of a user's memories, or of a sweep. */
+  async writeLog(
     { tenant, actor }: Addressed['caller'],
-    userId: string,
+    { id, owner }: { id: string; owner: 'user' | 'sweep' },
     change: Change,
   ): Promise<Committed> {
-    const log = await this.conversations.openUserLog(tenant, userId);
-    return this.start(log, actor, { conversationId: userId, isUserLog: true }, change);
+    const log = await this.conversations.openLog({ tenant, id, owner });
+    const kind = owner === 'user' ? ({ isUserLog: true } as const) : ({ isSweep: true } as const);
+    return this.start(log, actor, { conversationId: id, ...kind }, change);
   }
 
   private async start(
     conversation: Conversation,
     actor: string,
-    started: { conversationId: string; isUserLog?: true },
+    started: { conversationId: string; isUserLog?: true; isSweep?: true },
     { decide, idempotent }: Change,
   ): Promise<Committed> {
     const events = await this.commit(conversation, actor, {
@@ -130,8 +137,8 @@ export class Commits {
 
 async function idOf(conversation: Conversation, [first]: readonly Proposed[]): Promise<string | undefined> {
   if (first?.type !== 'ConversationStarted')
-    return conversation.state.head.isUserLog ? undefined : conversationIdOf(conversation);
-  return first.data.isUserLog
+    return isConversation(conversation.state) ? conversationIdOf(conversation) : undefined;
+  return first.data.isUserLog || first.data.isSweep
     ? undefined
     : textSchemas.started.parse(JSON.parse(first.content!)).conversationId;
 }

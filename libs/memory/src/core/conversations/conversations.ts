@@ -46,17 +46,30 @@ export class Conversations {
 
   /** The conversation, or an empty stream for its first write. */
   open(call: Addressed): Promise<Conversation> {
-    return this.findOrOpen(nameOf(call));
+    return this.openLog(nameOf(call));
   }
 
   /** The log of a user's asserted and forgotten memories, if there have been any. */
-  async findUserLog(tenant: string, userId: string): Promise<Conversation | undefined> {
-    const log = await this.find({ tenant, id: userId, owner: 'user' });
+  findUserLog(tenant: string, userId: string): Promise<Conversation | undefined> {
+    return this.findLog({ tenant, id: userId, owner: 'user' });
+  }
+
+  /** A user's log or a sweep's, if it has begun. */
+  async findLog(name: StreamName): Promise<Conversation | undefined> {
+    const log = await this.find(name);
     return log?.exists ? log : undefined;
   }
 
-  openUserLog(tenant: string, userId: string): Promise<Conversation> {
-    return this.findOrOpen({ tenant, id: userId, owner: 'user' });
+  /** The stream of that name, or an empty one for its first write. */
+  async openLog(name: StreamName): Promise<Conversation> {
+    const { directory } = this.ports.store;
+    return (await this.find(name)) ?? this.at(await directory.open(name.tenant, name.id, name.owner));
+  }
+
+  /** Like `at`. Undefined for an id that the directory never gave out. */
+  async byStreamId(streamId: number): Promise<Conversation | undefined> {
+    const streams = this.cachedStreams(streamId) ?? (await this.ports.store.directory.ofStream(streamId));
+    return streams && this.at(streams);
   }
 
   /** The conversation of these streams, even if it is empty or deleted. */
@@ -80,11 +93,6 @@ export class Conversations {
   /** A big import would otherwise fill the cache with conversations that nobody has asked for. */
   dropIfUnused({ state, streams }: Conversation): void {
     if (state.head.awaitsUse) this.loaded.delete(streams.events.id);
-  }
-
-  private async findOrOpen(name: StreamName): Promise<Conversation> {
-    const { directory } = this.ports.store;
-    return (await this.find(name)) ?? this.at(await directory.open(name.tenant, name.id, name.owner));
   }
 
   private async find(name: StreamName): Promise<Conversation | undefined> {

@@ -4,7 +4,7 @@ import type { Caches } from '../caches/caches.js';
 
 const overheadBytes = 256;
 
-/** What a caller calls a conversation, or a user's log. */
+/** What a caller calls a conversation, a user's log or a sweep. */
 export interface StreamName {
   readonly tenant: string;
   readonly id: string;

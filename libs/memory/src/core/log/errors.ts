@@ -15,6 +15,12 @@ export function isDamage(error: unknown): error is TurnlogError {
   return hasErrorCode(error, 'internal');
 }
 
+/** For a `catch`: passes over a damaged conversation, and throws any other error again. */
+export function ignoreDamage(error: unknown): undefined {
+  if (!isDamage(error)) throw error;
+  return undefined;
+}
+
 export function writtenByNewerRelease(format: string, found: number, known: number): string {
   return `was written by a newer release of Turnlog (${format} ${found}, where this release knows ${known}). Upgrade Turnlog.`;
 }

@@ -12,7 +12,7 @@ import type {
 } from '#store';
 import type { Conversation } from '../conversations/conversation.js';
 import type { Conversations } from '../conversations/conversations.js';
-import { isDamage } from '../log/errors.js';
+import { ignoreDamage } from '../log/errors.js';
 import { peekHeader } from '../log/event-codec.js';
 import { Locks } from '../log/locks.js';
 import { eventVersion } from '../log/upcasting.js';
@@ -159,17 +159,12 @@ export class LogFollower<Change, Models extends Followed<Change>> {
     for (const projection of this.projections) {
       // Names are compared, because a database restored from a backup may have given this stream's id to another.
       if (streams?.[projection.follows].name !== stream.name) continue;
-      const projected = projection.project(store, streams, events, () => this.load(streams));
+      const projected = projection.project(store, streams, events, () =>
+        this.conversations.at(streams).catch(ignoreDamage),
+      );
       changes.push(...(await projected.catch((error: unknown) => rethrowFrom(streams, error))));
     }
     return changes;
-  }
-
-  private load(streams: ConversationStreams): Promise<Conversation | undefined> {
-    return this.conversations.at(streams).catch((error: unknown) => {
-      if (!isDamage(error)) throw error;
-      return undefined;
-    });
   }
 }
 

@@ -56,11 +56,15 @@ export class AddMemoryHandler {
 
   private async assert(call: Call<'addMemory'>): Promise<string> {
     const { caller, request } = call;
-    const { conversation, events } = await this.commits.writeUserLog(caller, request.userId, {
-      idempotent: idempotent('addMemory', request),
-      decide: async ({ state }) =>
-        assertMemory(state, { text: request.text, supersedes: await this.superseded(call) }),
-    });
+    const { conversation, events } = await this.commits.writeLog(
+      caller,
+      { id: request.userId, owner: 'user' },
+      {
+        idempotent: idempotent('addMemory', request),
+        decide: async ({ state }) =>
+          assertMemory(state, { text: request.text, supersedes: await this.superseded(call) }),
+      },
+    );
     const { revision } = eventOf(events, 'MemoryAsserted');
     return memoryIdOf({ tag: conversation.state.head.tag, revision, holder: revision });
   }
@@ -121,10 +125,15 @@ export class ForgetMemoryHandler {
   async execute(call: Call<'forgetMemory'>): Promise<ResponseOf<'forgetMemory'>> {
     const { caller, request } = call;
     const { userId, memoryId } = request;
-    await this.commits.writeUserLog(caller, userId, {
-      idempotent: idempotent('forgetMemory', request),
-      decide: async () => forgetMemory(await statementsOf(this.users, call, { memoryId, path: 'memoryId' })),
-    });
+    await this.commits.writeLog(
+      caller,
+      { id: userId, owner: 'user' },
+      {
+        idempotent: idempotent('forgetMemory', request),
+        decide: async () =>
+          forgetMemory(await statementsOf(this.users, call, { memoryId, path: 'memoryId' })),
+      },
+    );
     return { memoryId };
   }
 }

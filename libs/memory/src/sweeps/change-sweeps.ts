@@ -1,0 +1,72 @@
+import { cancelSweep, startSweep, sweepOf } from '#conversation';
+import { type Call, Commits, type Conversation, Conversations, HandlesCommand } from '../core/index.js';
+import { idempotent, keyReused, Ports, Waits } from '../core/index.js';
+import { findSweepLog, laneOf, type SweepView, sweepView } from './sweep-log.js';
+
+const idBytes = 12;
+
+function untilEnded(waits: Waits, log: Conversation, signal: AbortSignal | undefined): Promise<void> {
+  return waits.until(log, signal, () => sweepOf(log.state).status !== 'running', laneOf(sweepOf(log.state)));
+}
+
+/** Records a sweep. From there it is due work like any other, so it resumes after a crash. */
+@HandlesCommand('startSweep', {
+  // Its counts would tell whether a text is stored.
+  extraScope: ({ text }) => (text === undefined ? undefined : 'read'),
+})
+export class StartSweepHandler {
+  constructor(
+    private readonly ports: Ports,
+    private readonly commits: Commits,
+    private readonly waits: Waits,
+  ) {}
+
+  async execute({ caller, request, signal }: Call<'startSweep'>): Promise<SweepView> {
+    const { wait, idempotencyKey, ...asked } = request;
+    const sweepId = this.idFor(caller.tenant, idempotencyKey);
+    const events = startSweep({ ...asked, sweepId });
+    const { conversation: log } = await this.commits.writeLog(
+      caller,
+      { id: sweepId, owner: 'sweep' },
+      {
+        idempotent: idempotent('startSweep', { ...asked, idempotencyKey }),
+        decide: ({ exists }) => {
+          if (exists) throw keyReused();
+          return events;
+        },
+      },
+    );
+    if (wait) await untilEnded(this.waits, log, signal);
+    else this.waits.startSoon(log.streams, laneOf(sweepOf(log.state)));
+    return sweepView(log);
+  }
+
+  /** A key names its sweep, so that a retry finds the stream which recorded the first request. */
+  private idFor(tenant: string, idempotencyKey: string | undefined): string {
+    const { store, randomBytes } = this.ports;
+    const bytes =
+      idempotencyKey === undefined
+        ? randomBytes(idBytes)
+        : store.directory.digest(tenant, `sweep ${idempotencyKey}`);
+    return `swp_${bytes.toString('hex', 0, idBytes)}`;
+  }
+}
+
+/** It answers once the sweep has stopped, so nothing is invalidated after that. */
+@HandlesCommand('cancelSweep', {
+  withoutStoredText: (answer) => ({ ...answer, reason: '', text: undefined }),
+})
+export class CancelSweepHandler {
+  constructor(
+    private readonly conversations: Conversations,
+    private readonly commits: Commits,
+    private readonly waits: Waits,
+  ) {}
+
+  async execute(call: Call<'cancelSweep'>): Promise<SweepView> {
+    const log = await findSweepLog(this.conversations, call);
+    await this.commits.commit(log, call.caller.actor, { decide: ({ state }) => cancelSweep(state) });
+    await untilEnded(this.waits, log, call.signal);
+    return sweepView(log);
+  }
+}

@@ -1,0 +1,58 @@
+import { redactionMark, type ResponseOf, timeOf, TurnlogError } from '#contracts';
+import { type Sweep, sweepOf } from '#conversation';
+import type { Lane } from '#store';
+import { type Caller, type Conversation, type Conversations, textSchemas } from '../core/index.js';
+
+export type SweepView = ResponseOf<'getSweep'>;
+
+export async function findSweepLog(
+  conversations: Conversations,
+  { caller, request }: { caller: Caller; request: { sweepId: string } },
+): Promise<Conversation> {
+  const log = await conversations.findLog({ tenant: caller.tenant, id: request.sweepId, owner: 'sweep' });
+  if (!log) throw new TurnlogError('not_found', 'sweepId: there is no such sweep.', { path: 'sweepId' });
+  return log;
+}
+
+/** A rebuild waits for the model. The other actions must go on while every call of the model hangs. */
+export function laneOf({ action }: Sweep): Lane {
+  return action === 'rebuild' ? 'model' : 'upkeep';
+}
+
+export async function wordsOf({ state, contents }: Conversation): Promise<{ reason: string; text?: string }> {
+  const { reasonRevision, textRevision } = sweepOf(state);
+  return {
+    reason: (await contents.readOne(reasonRevision))?.as(textSchemas.reason).reason ?? redactionMark,
+    text: (await contents.readOne(textRevision))?.as(textSchemas.sweep).text,
+  };
+}
+
+export async function sweepView(log: Conversation): Promise<SweepView> {
+  const { reason, text } = await wordsOf(log);
+  const sweep = sweepOf(log.state);
+  const { sweepId, status, action, summarizerVersion, examined, candidates, actor } = sweep;
+  const timeIfAny = (time: number | undefined): string | undefined =>
+    time === undefined ? undefined : timeOf(time);
+  return {
+    sweepId,
+    status,
+    action,
+    reason,
+    summarizerVersion,
+    text: status === 'running' ? text : undefined,
+    hasText: sweep.textRevision !== undefined,
+    since: timeIfAny(sweep.since),
+    until: timeIfAny(sweep.until),
+    includeReplaced: sweep.includeReplaced ?? false,
+    ...sweep.counts,
+    examined,
+    // Conversations come and go while it runs.
+    candidates:
+      status === 'running' || status === 'cancelled'
+        ? candidates && Math.max(candidates, examined)
+        : examined,
+    actor,
+    startedAt: timeOf(log.state.head.createdAt),
+    endedAt: timeIfAny(sweep.endedAt),
+  };
+}
