@@ -37,8 +37,8 @@ export function findingsTable(findings: readonly Item<'listFindings'>[]): string
   return table(
     findings,
     {
-      conversation: ({ conversationId, streamName, problem }) =>
-        conversationId ?? `(${problem === 'damaged' ? 'stream' : 'deleted, stream'} ${streamName})`,
+      conversation: ({ conversationId, stream, problem }) =>
+        conversationId ?? `(${problem === 'damaged' ? 'stream' : 'deleted, stream'} ${stream})`,
       summaries: ({ summaries }) => summaries.length,
       dependents: ({ dependents }) => dependents.length,
       prompts: ({ affectedPrompts }) => affectedPrompts,

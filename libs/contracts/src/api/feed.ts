@@ -13,7 +13,7 @@ const tenantEventSchema = z
       .string()
       .optional()
       .describe('Absent for a sweep, and once the conversation is deleted.'),
-    streamName: z.string().describe("The stream that it is in, as the server's log names it."),
+    stream: z.string().describe("The stream that it is in, as the server's log names it."),
     data: jsonObject('Ids, counts and codes. Never a text.'),
   })
   .meta({ id: 'TenantEvent' });

@@ -49,7 +49,7 @@ const sweptSummarySchema = z
 const findingSchema = z
   .object({
     conversationId: z.string().optional().describe('Absent if it is deleted or damaged. So are its lists.'),
-    streamName: z.string(),
+    stream: z.string().describe("As the server's log names the conversation."),
     summaries: z.array(sweptSummarySchema),
     dependents: z.array(sweptSummarySchema),
     affectedPrompts: z.int(),

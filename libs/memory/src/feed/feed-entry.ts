@@ -2,6 +2,8 @@ import { z } from 'zod';
 import { timeOf } from '#contracts';
 import { type ConversationState, type EventType, publicId, type Recorded, sweepOf } from '#conversation';
 
+const maxIds = 100;
+
 /** What the feed stores of one event. It outlives erasures, so it holds no text and no caller's id. */
 export const feedEntrySchema = z.object({
   type: z.string(),
@@ -29,7 +31,7 @@ const descriptions: { [Type in EventType]?: Describe<Type> } = {
   // The other causes are edits, whose summaries are rebuilt unasked, and erasures, which have their own entry.
   SummariesInvalidated: ({ cause, summaryIds, sweepId }, { state }) =>
     cause === 'command'
-      ? { summaries: summaryIds.length, summaryId: publicId(state, 'summary', summaryIds[0]!), sweepId }
+      ? { summaryIds: summaryIds.slice(0, maxIds).map((id) => publicId(state, 'summary', id)), sweepId }
       : undefined,
   RepairStarted: ({ summaryId, sweepId }, { state, revision }) => ({
     repairId: publicId(state, 'repair', revision),

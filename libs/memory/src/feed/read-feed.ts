@@ -43,7 +43,7 @@ export class Feed {
           recordedAt: timeOf(recordedAt),
           actor,
           conversationId: await this.conversationIdOf(stream),
-          streamName: stream.name,
+          stream: stream.name,
           data: JsonText.of(data),
         };
       }

@@ -46,14 +46,14 @@ export class ListFindingsHandler {
         ? await unlessDeleted(conversation, () => this.details(conversation, sweepId, finding))
         : undefined;
     const noDetails = { summaries: [], dependents: [], receiptIds: [] };
-    return { ...(details ?? noDetails), streamName: streams?.events.name ?? '', affectedPrompts, problem };
+    return { ...(details ?? noDetails), stream: streams?.events.name ?? '', affectedPrompts, problem };
   }
 
   private async details(
     conversation: Conversation,
     sweepId: string,
     finding: Finding,
-  ): Promise<Omit<FindingView, 'streamName' | 'affectedPrompts'>> {
+  ): Promise<Omit<FindingView, 'stream' | 'affectedPrompts'>> {
     const { state } = conversation;
     const repair = repairOfSweep(state, sweepId);
     const receiptIds = await this.receiptIds(conversation, finding);
