@@ -27,6 +27,18 @@ async function withOwnStore(summarizer?: Summarizer, clock = new SettableClock()
   };
 }
 
+/** After each failure the clock jumps past the backoff, so that the test need not wait for it. */
+function failingModel() {
+  const clock = new SettableClock();
+  const summarizer = summarizerThat(() => {
+    if (!model.isDown) return;
+    setTimeout(() => (clock.aheadMs += 2000), 50);
+    throw new SummarizerFailure('unavailable', 'The model is down.');
+  });
+  const model = { isDown: true, memory: { summarizer, clock } };
+  return model;
+}
+
 const untilEnded = ({ client }: { client: TestServer['client'] }, sweepId: string) =>
   vi.waitFor(async () => {
     const sweep = await client.getSweep({ sweepId });
@@ -150,15 +162,8 @@ it('sweeps a fork that is made while it runs', async () => {
 });
 
 it('fails where a repair does, keeps that summary out of prompts, and succeeds when it is run again', async () => {
-  const clock = new SettableClock();
-  let isDown = true;
-  const summarizer = summarizerThat((sources) => {
-    if (!isDown || !sources.includes('Question 1:')) return;
-    // Ahead by the backoff, so that the test need not wait for it.
-    setTimeout(() => (clock.aheadMs += 2000), 50);
-    throw new SummarizerFailure('unavailable', 'The model is down.');
-  });
-  const { client } = await start({ memory: { summarizer, clock } });
+  const model = failingModel();
+  const { client } = await start({ memory: model.memory });
   const chat = client.conversation('chat');
   await withSummary(chat, 'bad');
 
@@ -168,11 +173,27 @@ it('fails where a repair does, keeps that summary out of prompts, and succeeds w
   expect(await findingsOf(client, sweep)).toMatchObject([{ problem: 'failed', repairId }]);
   expect((await promptOf(chat)).text).not.toContain(refund);
 
-  isDown = false;
+  model.isDown = false;
   expect(await client.startSweep({ ...bad, action: 'rebuild', wait: true })).toMatchObject({
     status: 'succeeded',
     conversations: 1,
   });
+  expect(await chat.getRepair({ repairId })).toMatchObject({ followedBy: expect.any(String) });
+});
+
+it('rebuilds with the checks of a repair that had failed', async () => {
+  const model = failingModel();
+  const { client } = await start({ memory: model.memory });
+  const chat = client.conversation('chat');
+  const { summaryId } = await withSummary(chat, 'bad');
+  const quote = 'the records from year 1703 describe it at length';
+  const failed = await chat.repairSummary({ summaryId, reason, mustInclude: [quote], wait: true });
+  expect(failed.status).toBe('failed');
+
+  model.isDown = false;
+  expect(await client.startSweep({ ...bad, action: 'rebuild', wait: true })).toMatchObject({ status: 'succeeded' });
+  expect((await chat.getSummary({ summaryId })).text).toContain(quote);
+  expect((await chat.listCases()).cases).toMatchObject([{ mustInclude: [quote] }]);
 });
 
 it('invalidates no more while the provider asks it to wait, and goes on afterwards', async () => {

@@ -1,4 +1,5 @@
 import type { EventData, Proposed, SummaryInput } from '../events.js';
+import { failedRepairsOf } from '../repair/earlier-repairs.js';
 import { heldInputsOf } from '../repair/start-repair.js';
 import { overlaps, type Runs } from '../runs.js';
 import type { Repair } from '../state/records.js';
@@ -102,11 +103,16 @@ export function rebuildSwept(
   const [named = first, ...alsoNamed] = forbidding;
   const mustNotInclude = phrase && forbidding.length > 0 ? [phrase.text] : [];
   const origins = [...new Set(idsOf([...found, ...heldInputsOf(state, idsOf(found))]))];
+  const plan = idsOf(state.summaries.withDependents(origins));
+  const follows = failedRepairsAmong(state, found)
+    .filter((failed) => !hasChecks(failed) && failed.pending.every((summaryId) => plan.includes(summaryId)))
+    .map(({ repairId }) => repairId);
   const data: EventData<'RepairStarted'> = {
     summaryId: named.summaryId,
     alsoNamed: alsoNamed.length > 0 ? idsOf(alsoNamed) : undefined,
     origins,
-    plan: idsOf(state.summaries.withDependents(origins)),
+    plan,
+    follows: follows.length > 0 ? follows : undefined,
     quotes: [],
     forbiddenCount: mustNotInclude.length,
     sweepId,
@@ -114,6 +120,20 @@ export function rebuildSwept(
   return [
     { type: 'RepairStarted', data, content: JSON.stringify({ reason, mustInclude: [], mustNotInclude }) },
   ];
+}
+
+/** The failed repairs that a rebuild must retry along with its own, or it would drop what they require. */
+export function repairsToRetry(state: ConversationState, filter: SweepFilter): Repair[] {
+  return failedRepairsAmong(state, foundIn(state, filter)).filter(hasChecks);
+}
+
+function failedRepairsAmong(state: ConversationState, summaries: readonly Summary[]): Repair[] {
+  const failed = summaries.flatMap((summary) => failedRepairsOf(state, summary));
+  return [...new Map(failed.map((repair) => [repair.repairId, repair])).values()];
+}
+
+function hasChecks({ quotes, forbiddenCount, caseRetired }: Repair): boolean {
+  return !caseRetired && quotes.length + forbiddenCount > 0;
 }
 
 function idsOf(summaries: readonly Summary[]): number[] {

@@ -5,6 +5,12 @@ import { type Caller, type Conversation, type Conversations, textSchemas } from 
 
 export type SweepView = ResponseOf<'getSweep'>;
 
+/** The sealed part of a sweep. */
+export interface SweepWords {
+  readonly reason: string;
+  readonly text?: string;
+}
+
 export async function findSweepLog(
   conversations: Conversations,
   { caller, request }: { caller: Caller; request: { sweepId: string } },
@@ -19,7 +25,7 @@ export function laneOf({ action }: Sweep): Lane {
   return action === 'rebuild' ? 'model' : 'upkeep';
 }
 
-export async function wordsOf({ state, contents }: Conversation): Promise<{ reason: string; text?: string }> {
+export async function wordsOf({ state, contents }: Conversation): Promise<SweepWords> {
   const { reasonRevision, textRevision } = sweepOf(state);
   return {
     reason: (await contents.readOne(reasonRevision))?.as(textSchemas.reason).reason ?? redactionMark,

@@ -1,13 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import {
-  findSwept,
-  type Finding,
-  invalidateSwept,
-  type Proposed,
-  rebuildSwept,
-  repairOfSweep,
-} from '#conversation';
-import { type Swept, type SweepFilter, sweepOf, toRuns } from '#conversation';
+import { type Finding, findSwept, repairOfSweep, sweepOf, type Swept, toRuns } from '#conversation';
 import { giveWay } from '#pacing';
 import {
   Commits,
@@ -18,16 +10,15 @@ import {
   unlessDeleted,
   Waits,
 } from '../core/index.js';
-import { findStanding, patternOf } from '../diagnosis/find-phrase.js';
 import { countPrompts, SummaryUses } from '../receipts/receipt-log.js';
 import { isOverForNow } from '../repair/repair-waits.js';
+import { decisionFor } from './sweep-changes.js';
+import type { SweepWords } from './sweep-log.js';
 import { TextSearch } from './text-search.js';
 
 /** A sweep that a worker is at. */
-interface RunningSweep {
+interface RunningSweep extends SweepWords {
   readonly log: Conversation;
-  readonly reason: string;
-  readonly text?: string;
   readonly signal: AbortSignal;
 }
 
@@ -75,28 +66,25 @@ export class Sweeper {
   }
 
   private async sweep(running: RunningSweep, conversation: Conversation): Promise<Visit> {
-    const { log, reason, text } = running;
+    const { log, text } = running;
     const { state } = conversation;
     const sweep = sweepOf(log.state);
     // A repair that it began before a crash belongs among its findings, even if it has been cancelled since.
     if ((await isCancelled(log)) && !repairOfSweep(state, sweep.sweepId)) return 'skipped';
 
     const search = sweep.textRevision === undefined ? undefined : new TextSearch(conversation, sweep, text);
-    const filter: SweepFilter = { ...sweep, holding: search?.holding };
+    const filter = { ...sweep, holding: search?.holding };
     await search?.readNew();
     if (findSwept(state, filter).published.length === 0) return 'nothing';
 
     if (sweep.action !== 'report') {
-      const saidIn =
-        sweep.action === 'rebuild' && text !== undefined
-          ? toRuns((await findStanding(conversation, patternOf(text))).turns)
-          : undefined;
-      const decide = async (): Promise<Proposed[]> => {
-        await search?.readNew();
-        if (sweep.action === 'invalidate') return invalidateSwept(state, filter, reason);
-        return rebuildSwept(state, filter, { reason, phrase: saidIn && { text: text!.trim(), saidIn } });
-      };
-      await this.commits.commit(conversation, sweep.actor, { decide });
+      const decide = await decisionFor(conversation, filter, running);
+      await this.commits.commit(conversation, sweep.actor, {
+        decide: async () => {
+          await search?.readNew();
+          return decide(conversation);
+        },
+      });
     }
     const found: Found = { ...findSwept(state, filter), conversation };
     return sweep.action === 'rebuild' ? this.afterRepair(running, found) : found;
