@@ -4,7 +4,7 @@ import { forRules, storeKinds } from '../support/stores.js';
 import { auditAndErasure } from './chapters/audit.js';
 import { prompts } from './chapters/prompts.js';
 import { refusals } from './chapters/refusals.js';
-import { summariesAndRepair } from './chapters/summaries.js';
+import { failedRepair, summariesAndRepair } from './chapters/summaries.js';
 import { sweepsAndFeed } from './chapters/sweeps.js';
 import { turnsAndSettings } from './chapters/turns.js';
 import { costAndHealth } from './chapters/usage.js';
@@ -27,6 +27,7 @@ describe.each([
   sweepsAndFeed(story);
   auditAndErasure(story);
   userMemoryAndForks(story);
+  failedRepair(story);
   refusals(story);
 
   it('has called every operation and met every error', () => {

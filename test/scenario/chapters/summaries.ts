@@ -72,6 +72,23 @@ export function summariesAndRepair({ call, chatWith, expectRefused }: Story) {
     );
   });
 
+  it('summarizes on request', async () => {
+    const chat = chatWith('long');
+    await chat('appendMessages', { messages: exchanges(30) });
+    const { summaries, done } = await chat('compact', { wait: true });
+    const { current, summarizers } = await call('listSummarizers');
+    expect([done, summaries[0].summarizerVersion]).toEqual([true, current]);
+    expect(summarizers).toMatchObject([{ summarizerVersion: current, definition: expect.any(Object) }]);
+    expect(await chat('upgradeSummaries', { wait: true })).toEqual({
+      summarizerVersion: current,
+      summaryIds: [],
+      done: true,
+    });
+  });
+}
+
+/** It comes late in the story, since the chapters before it count failures and deletions. */
+export function failedRepair({ chatWith }: Story) {
   it('retries a failed repair with its checks', async () => {
     const chat = chatWith('retry');
     await chat('putConversation', { settings: { leafTurns: 2, rollUpInputs: 2 } });
@@ -91,19 +108,5 @@ export function summariesAndRepair({ call, chatWith, expectRefused }: Story) {
     expect(retry).toMatchObject({ ...checks, invalidated: expect.arrayContaining([leaf.summaryId]) });
     expect((await chat('getRepair', { repairId })).followedBy).toBe(retry.repairId);
     await chat('deleteConversation');
-  });
-
-  it('summarizes on request', async () => {
-    const chat = chatWith('long');
-    await chat('appendMessages', { messages: exchanges(30) });
-    const { summaries, done } = await chat('compact', { wait: true });
-    const { current, summarizers } = await call('listSummarizers');
-    expect([done, summaries[0].summarizerVersion]).toEqual([true, current]);
-    expect(summarizers).toMatchObject([{ summarizerVersion: current, definition: expect.any(Object) }]);
-    expect(await chat('upgradeSummaries', { wait: true })).toEqual({
-      summarizerVersion: current,
-      summaryIds: [],
-      done: true,
-    });
   });
 }

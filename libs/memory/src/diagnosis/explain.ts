@@ -112,7 +112,7 @@ export class ExplainHandler {
       sentenceTurn: saying.turn,
       sentenceInPrompt,
       basis,
-      receiptIds: await this.receiptsWithout(conversation, since, quote),
+      receiptIds: await this.receiptsWithout(conversation, since, isPartly ? sentence : quote),
     };
   }
 
