@@ -146,6 +146,28 @@ describe('repairing', () => {
     ).toBe(4);
   });
 
+  it('has explain suggest the whole sentence, also over several lines', async () => {
+    const sentence = 'My dentist is Dr. Okafor, at\n12 Elm St.\nLeeds';
+    const { chat } = await withFaultySummary('dentist', `Hello. ${sentence}`);
+    const { stdout } = await run('explain', 'dentist', 'my dentist');
+    const pasted = stdout.split('To repair:')[1]!.replace('turnlog', '"$NODE" "$MAIN"');
+    await promisify(exec)(pasted, { env: { ...env(), NODE: process.execPath, MAIN: builtCommand } });
+    expect((await chat.listRepairs()).repairs).toMatchObject([
+      { status: 'succeeded', mustInclude: [sentence] },
+    ]);
+  });
+
+  it('prints how to retry a failed repair', async () => {
+    const { chat, summaryId } = await withFaultySummary('failing');
+    // Every summary names who said its quotes.
+    const impossible = ['--reason', 'Lost', '--must-include', rule, '--must-not-include', 'User'];
+    const failed = await run('repair', 'failing', summaryId, ...impossible);
+    expect(failed.code).toBe(1);
+    const [, ...retry] = failed.stdout.split('To retry:')[1]!.trim().split(' ');
+    expect(await json(...retry, '--no-wait')).toMatchObject({ status: 'running', mustInclude: [rule] });
+    await chat.deleteConversation();
+  });
+
   it('exits with 1 when the summarizer fails a case', async () => {
     const { chat, summaryId } = await withFaultySummary('picky');
     await chat.repairSummary({

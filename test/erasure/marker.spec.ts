@@ -123,7 +123,9 @@ async function plantInFields(planter: Planter) {
   };
   await send('invalidateSummary', { summaryId, reason });
   await send('repairSummary', checks);
-  await send('rebuildSummary', checks);
+  const { repairId } = await send('rebuildSummary', checks);
+  await expect(send('retryRepair', { repairId })).rejects.toMatchObject({ code: 'revision_conflict' });
+  await send('previewPrompt', { pin: said });
   const { pinId } = await send('addPin', { text: said });
   await send('removePin', { pinId });
   await send('addPin', { text: said, sourceTurn: 3 });
