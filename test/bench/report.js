@@ -44,6 +44,7 @@ function targetsOf(
     userRecall,
     userRestart,
     fork,
+    sweep,
   },
   lengths,
 ) {
@@ -163,6 +164,24 @@ function targetsOf(
     ...acrossUser('A prompt with a query', userRecall, 2),
     ...acrossUser('That prompt after a restart', userRestart?.query),
     ...secondAgainstFirst('A fork of 10,000 turns, against appending and summarizing them', fork),
+    ...ratio(
+      'A report on 500 of 10,000 conversations, against 500 of 1,000',
+      sweep?.reportMs[1],
+      sweep?.reportMs[0],
+      'ms',
+      'within',
+      1.5,
+    ),
+    ...['report', 'text', 'invalidate', 'rebuild'].flatMap((name) =>
+      ratio(
+        `p99 of small requests beside a sweep (${name}), against idle`,
+        sweep?.[name].p99,
+        sweep?.idleP99,
+        'ms',
+        'within',
+        3,
+      ),
+    ),
   ];
 }
 

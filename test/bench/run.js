@@ -20,6 +20,7 @@ const load = await import('./work/load.js');
 const { longTurnRedaction, longTurnStep } = await import('./work/long-turn.js');
 const users = await import('./work/user-memory.js');
 const { fork } = await import('./work/fork.js');
+const { sweep } = await import('./work/sweep.js');
 const { stalls } = await import('./work/stalls.js');
 
 const folder = mkdtempSync(join(tmpdir(), 'turnlog-bench-'));
@@ -76,11 +77,14 @@ const measures = {
   commit: () => load.bareCommit(plan),
   throughput: () => load.throughput(plan),
   disk: () => history.bytesPerTurn(plan),
+  sweep: () => sweep(plan),
   stalls: () => stalls(plan),
   soak: () => load.soak(plan),
 };
 
-const byDefault = Object.keys(measures).filter((name) => options.full || !['stalls', 'soak'].includes(name));
+const byDefault = Object.keys(measures).filter(
+  (name) => options.full || !['sweep', 'stalls', 'soak'].includes(name),
+);
 const names = positionals.length > 0 ? positionals : byDefault;
 const unknown = names.find((name) => !Object.hasOwn(measures, name));
 if (unknown) {

@@ -8,10 +8,10 @@ const intervalMs = 10;
 const windowMs = 5000;
 
 /** Each request is timed from when it was due, so a stall counts for every request that it held up. */
-async function atFixedRate(chats) {
+export async function atFixedRate(chats, goesOn = (elapsedMs) => elapsedMs < windowMs) {
   const start = performance.now();
   const times = [];
-  for (let index = 0; index * intervalMs < windowMs; index++) {
+  for (let index = 0; goesOn(index * intervalMs); index++) {
     const due = start + index * intervalMs;
     if (due > performance.now()) await sleep(due - performance.now());
     const from = Math.min(due, performance.now());

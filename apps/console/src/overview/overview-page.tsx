@@ -1,5 +1,6 @@
 import './overview.css';
 import type { ReactNode } from 'react';
+import { SweepsPanel } from '../sweeps/sweeps-panel.js';
 import { ErrorBoundary } from '../ui/error-boundary.js';
 import { FailingPanel } from './failing-panel.js';
 import { UsagePanel } from './usage-panel.js';
@@ -18,6 +19,7 @@ export function OverviewPage(): ReactNode {
         <FailingPanel />
         <UsagePanel />
         <VersionsPanel />
+        <SweepsPanel />
       </ErrorBoundary>
     </div>
   );

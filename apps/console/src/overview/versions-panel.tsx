@@ -1,5 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
+import { useCan } from '../api/scopes.js';
 import { useSession } from '../api/session.js';
 import { hrefOf } from '../navigation/route.js';
 import { count } from '../ui/format.js';
@@ -8,6 +9,7 @@ import { Badge, Loaded } from '../ui/states.js';
 
 export function VersionsPanel(): ReactNode {
   const { client } = useSession();
+  const canSweep = useCan('repair');
   const query = useQuery({
     queryKey: ['summarizers'],
     queryFn: ({ signal }) => client.listSummarizers({ countUse: true }, { signal }),
@@ -23,9 +25,13 @@ export function VersionsPanel(): ReactNode {
             <ShowMore items={inUse} first={10}>
               {({ summarizerVersion: version, summaries, conversations }) => (
                 <p key={version} className="row">
-                  <a href={hrefOf({ sweep: 'new', version })} title="Sweep the summaries of this version">
+                  {canSweep ? (
+                    <a href={hrefOf({ sweep: 'new', version })} title="Sweep the summaries of this version">
+                      <bdi>{version}</bdi>
+                    </a>
+                  ) : (
                     <bdi>{version}</bdi>
-                  </a>
+                  )}
                   {version === current && <Badge tone="plain">current</Badge>}
                   <span className="push muted">
                     {count(summaries, 'valid summary', 'valid summaries')} in{' '}

@@ -5,6 +5,7 @@ import { ConversationPage } from '../conversation/conversation-page.js';
 import { hrefOf, useRoute } from '../navigation/route.js';
 import { OverviewPage } from '../overview/overview-page.js';
 import { useSearchKey } from '../redaction/clear-searches.js';
+import { SweepPage } from '../sweeps/sweep-page.js';
 import { UserPage } from '../users/user-page.js';
 import { ConversationList } from './conversation-list.js';
 import { KeysHelp } from './keys-help.js';
@@ -13,8 +14,8 @@ import { ThemeChoice } from './theme-choice.js';
 
 export function App(): ReactNode {
   const { hasKey } = useSession();
-  const { conversation, user, list } = useRoute();
-  const isOverview = (conversation ?? user) === undefined;
+  const { conversation, user, sweep, list } = useRoute();
+  const isOverview = (conversation ?? user ?? sweep) === undefined;
   const showsList = isOverview && list !== undefined;
   const searchKey = useSearchKey();
   const main = useRef<HTMLElement>(null);
@@ -58,6 +59,8 @@ export function App(): ReactNode {
           <ConversationPage key={conversation} conversationId={conversation} />
         ) : user !== undefined ? (
           <UserPage key={user} userId={user} />
+        ) : sweep !== undefined ? (
+          <SweepPage sweepId={sweep} />
         ) : (
           <OverviewPage />
         )}

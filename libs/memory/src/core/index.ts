@@ -29,6 +29,7 @@ export * from './log/retry-conflicts.js';
 export * from './log/seal.js';
 export * from './ports/background-failed.js';
 export * from './ports/ports.js';
+export * from './ports/timeout.js';
 export type { Projection } from './projections/log-follower.js';
 export * from './projections/projector.js';
 export * from './steps/batches.js';

@@ -3,13 +3,14 @@ import pMap from 'p-map';
 import { advanceSweep, endSweep, sizeSweep, sweepOf } from '#conversation';
 import { lanes, type SummaryFilter } from '#store';
 import { type Change, type DueWork, Ports, ReportProjector, type StepResult } from '../core/index.js';
-import { systemActor, WorkCommand, type WorkStep } from '../core/index.js';
+import { systemActor, Timeout, WorkCommand, type WorkStep } from '../core/index.js';
 import { Eraser } from '../erasure/eraser.js';
 import { laneOf, wordsOf } from './sweep-log.js';
 import { Sweeper, type Visit } from './sweeper.js';
 
-/** Progress is recorded after this many conversations. A crash repeats those since. */
+/** Progress is recorded after this many conversations, or this long. A crash repeats those since. */
 const conversationsPerStep = 32;
+const maxStepMs = 10_000;
 /** Enough for their writes to share a commit. */
 const concurrentVisits = 4;
 
@@ -59,35 +60,41 @@ export class AdvanceSweepHandler implements ICommandHandler<AdvanceSweep> {
     const visits = await this.visitAll(step, streamIds);
     if (signal.aborted) return 'worked';
     const { isCancelled } = sweepOf(log.state);
-    if (!isCancelled && visits.includes('postponed')) return 'failed';
 
-    const through = streamIds.at(-1);
+    // What follows an unfinished visit is left to a later step, and a cancelled sweep has none.
+    const firstUnfinished = isCancelled ? -1 : visits.findIndex(isUnfinished);
+    const recorded = firstUnfinished === -1 ? visits : visits.slice(0, firstUnfinished);
+    const through = streamIds[recorded.length - 1];
     if (through !== undefined) {
-      const findings = await this.sweeper.findingsOf(visits);
-      const examined = visits.filter((visit) => visit !== 'skipped').length;
+      const findings = await this.sweeper.findingsOf(recorded);
+      const examined = recorded.filter((visit) => !isUnfinished(visit)).length;
       await record(({ state }) => advanceSweep(state, after, { through, examined, findings }));
     }
-    if (through === undefined || isCancelled) await record(({ state }) => endSweep(state));
-    return 'worked';
+    if (streamIds.length === 0 || isCancelled) await record(({ state }) => endSweep(state));
+    return !isCancelled && visits.includes('postponed') ? 'failed' : 'worked';
   }
 
   private async visitAll(
     { conversation: log, signal }: WorkStep,
     streamIds: readonly number[],
   ): Promise<Visit[]> {
-    const words = await wordsOf(log);
+    const { clock, workers } = this.ports;
+    const running = { log, signal, ...(await wordsOf(log)) };
     // A rebuild leaves half of the model's slots to live conversations.
     const concurrency =
-      sweepOf(log.state).action === 'rebuild'
-        ? Math.max(1, Math.floor(this.ports.workers / 2))
-        : concurrentVisits;
+      sweepOf(log.state).action === 'rebuild' ? Math.max(1, Math.floor(workers / 2)) : concurrentVisits;
+    const timeout = new Timeout(clock, maxStepMs);
     let isPostponed = false;
     const visit = async (streamId: number): Promise<Visit> => {
-      if (isPostponed && !sweepOf(log.state).isCancelled) return 'postponed';
-      const visited = await this.sweeper.visit({ log, ...words, signal }, streamId);
+      if ((isPostponed || timeout.isOver) && !sweepOf(log.state).isCancelled) return 'skipped';
+      const visited = await this.sweeper.visit(running, streamId);
       isPostponed ||= visited === 'postponed';
       return visited;
     };
-    return pMap(streamIds, visit, { concurrency });
+    return pMap(streamIds, visit, { concurrency }).finally(() => timeout.cancel());
   }
+}
+
+function isUnfinished(visit: Visit): boolean {
+  return visit === 'skipped' || visit === 'postponed';
 }

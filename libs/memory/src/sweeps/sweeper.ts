@@ -27,7 +27,7 @@ interface Found extends Swept {
   readonly problem?: Finding['problem'];
 }
 
-/** `skipped` is for a sweep that was stopped. `postponed` has a repair that waits out a long backoff. */
+/** `skipped` was never looked at. `postponed` has a repair that waits out a long backoff. */
 export type Visit = Found | { readonly damaged: number } | 'nothing' | 'skipped' | 'postponed';
 
 /** Applies a sweep to one conversation. A second visit changes nothing more, and finds the same. */
