@@ -19,7 +19,7 @@ export interface SdkTurn {
 }
 
 /** Two by two red pixels. */
-export const png =
+const png =
   'iVBORw0KGgoAAAANSUhEUgAAAAIAAAACCAIAAAD91JpzAAAAEElEQVR4nGP4z8AARAwQCgAf7gP9i18U1AAAAABJRU5ErkJggg==';
 const pngUrl = `data:image/png;base64,${png}`;
 const escapedArguments = '{"port":"\\u5317\\u6d77","id":1234567890123456789}';
@@ -161,7 +161,12 @@ export async function responsesTurn(): Promise<SdkTurn> {
 
 export async function anthropicTurn(): Promise<SdkTurn> {
   const reply = (stop_reason: string, content: Anthropic.Beta.BetaContentBlockParam[]) => ({
-    ...{ id: 'msg_1', type: 'message', role: 'assistant', model: 'm', content, stop_reason },
+    id: 'msg_1',
+    type: 'message',
+    role: 'assistant',
+    model: 'm',
+    content,
+    stop_reason,
     usage: { input_tokens: 1, output_tokens: 1 },
   });
   const page = { url: 'https://ferry.example/news', title: 'Ferry news' };

@@ -65,11 +65,23 @@ test('a turn shows names, errors, pictures and exact numbers, and says that it w
     body: `{"format":"anthropic","messages":${messages}}`,
   });
 
+  const question = { role: 'user', content: 'Any news?' };
+  const { receiptId = '' } = (await chat.buildContext({ budget: 20_000, append: { messages: [question] } }))
+    .receipt;
+  await chat.appendMessages({ messages: [{ role: 'assistant', content: 'A storm.' }], receiptId });
+  const parts = [
+    { type: 'text', text: 'A storm.' },
+    { type: 'source-url', sourceId: 's', url: 'https://ferry.example/storm' },
+  ];
+  await chat.saveUiReply({ receiptId, message: { id: 'a', role: 'assistant', parts } });
+
   const tab = await open(server, { conversation: 'parts', turn: 1 });
   const turns = tab.region('Turns');
   await expectText(turns, 'Maya', 'port: 北海', 'id: 1234567890123456789', 'order: 9876543210987654321');
   await expectText(turns.locator('[data-look=error]'), 'Sold out.', 'url_not_accessible');
   await expectNoText(turns, 'iVBOR');
+  await expectText(turns, 'UI only', 'https://ferry.example/storm');
+  await expectCount(turns.getByText('A storm.'), 1);
   const colours = () =>
     turns
       .locator('canvas')
@@ -95,7 +107,8 @@ test('a turn shows names, errors, pictures and exact numbers, and says that it w
 });
 
 test('a hit shows its match wherever it is and in whatever form, also on a phone', async () => {
-  const chat = await quietChat('hits');
+  const chat = await quietChat('hits', 'Be brief.');
+  await chat.putConversation({ userId: 'maya' });
   const filler = 'Nothing new on this line.\n'.repeat(300);
   const steps = Array.from({ length: 60 }, (_, step) => ({
     role: 'assistant',

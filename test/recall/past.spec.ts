@@ -70,6 +70,28 @@ describe('at a past revision', () => {
   });
 });
 
+it("a turn's UI copy follows its edits and redactions, at every revision", async () => {
+  const memory = await start();
+  const append = { messages: [{ role: 'user', content: 'Code?' }] };
+  const { receiptId } = (await memory.call('buildContext', { budget: 500, append })).receipt;
+  await memory.append([{ role: 'assistant', content: 'Here.' }], { receiptId });
+  const parts = [
+    { type: 'text', text: 'Here.' },
+    { type: 'data-code', data: 'It is 5521.' },
+  ];
+  await memory.call('saveUiReply', { receiptId, message: { id: 'a', role: 'assistant', parts } });
+  const atRevision = await revisionOf(memory);
+  const copies = async (moment = {}) =>
+    (await memory.call('listTurns', { uiCopies: true, ...moment })).turns[0].uiCopies;
+
+  await memory.call('editTurn', { turn: 1, messages: turn('Code?', 'None.') });
+  expect(await copies()).toBeUndefined();
+  await memory.call('redact', { text: '5521', reason: 'private' });
+  expect(await copies({ atRevision })).toMatchObject([{ parts: [{}, { data: 'It is [redacted].' }] }]);
+  await memory.call('redact', { turns: [1], reason: 'private' });
+  expect(await copies({ atRevision })).toBeUndefined();
+});
+
 it('a turn says when it was last edited, and a list how far the numbers went', async () => {
   const memory = await start();
   await memory.append(filler(4));

@@ -3,10 +3,31 @@ import type { Part } from './part.js';
 
 /** Fields that only a provider or an SDK reads: ids, signatures, cache marks, counts, and parsed copies of a text. */
 const bookkeeping = new Set([
-  ...['id', 'index', 'object', 'responseId', 'createTime', 'model', 'modelVersion', 'sdkHttpResponse'],
-  ...['signature', 'thoughtSignature', 'encryptedIndex', 'cacheControl', 'providerExecuted', 'dynamic'],
-  ...['providerOptions', 'providerMetadata', 'callProviderMetadata', 'resultProviderMetadata'],
-  ...['usage', 'usageMetadata', 'logprobs', 'avgLogprobs', 'parsed', 'parsedOutput', 'parsedArguments'],
+  'id',
+  'index',
+  'object',
+  'responseId',
+  'createTime',
+  'model',
+  'modelVersion',
+  'sdkHttpResponse',
+  'signature',
+  'thoughtSignature',
+  'encryptedIndex',
+  'cacheControl',
+  'providerExecuted',
+  'dynamic',
+  'providerOptions',
+  'providerMetadata',
+  'callProviderMetadata',
+  'resultProviderMetadata',
+  'usage',
+  'usageMetadata',
+  'logprobs',
+  'avgLogprobs',
+  'parsed',
+  'parsedOutput',
+  'parsedArguments',
 ]);
 
 /** Values that only say that all went as usual. */

@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
 import { useChat } from '../api/chat.js';
+import { useShownConversation } from '../api/shown-conversation.js';
 import type { Conversation } from '../api/types.js';
 import { ForkOrigin } from '../forks/fork-origin.js';
 import { hrefOf } from '../navigation/route.js';
 import { count, number } from '../ui/format.js';
 import { Time } from '../ui/text.js';
 import { MemorySwitch } from '../users/memory-switch.js';
-import { useShownConversation } from './use-shown-conversation.js';
 
 export function Heading(): ReactNode {
   const { conversation, atRevision } = useChat();

@@ -1,6 +1,6 @@
 import type { JsonObject } from '#client';
 import type { LogEvent } from '../api/types.js';
-import { textsOf } from '../messages/show-message.js';
+import { showMessage } from '../messages/show-message.js';
 import { turnRange } from '../ui/format.js';
 
 /** `MessageAppended` reads "Message appended". */
@@ -21,10 +21,15 @@ export function eventDetails({ type, data }: LogEvent): string {
       : typeof turn === 'number' && (turn === 0 ? 'instructions' : `turn ${turn}`);
   const words =
     type.startsWith('Message') && data.content
-      ? textsOf(content).find((text) => text !== '')
+      ? openingOf(content)
       : (content.text ?? content.reason ?? content.detail ?? content.userId ?? content.conversationId);
   return [where, role, cause, status, code, erased === true && 'text erased', words]
     .filter((piece) => typeof piece === 'string')
     .join(' · ')
     .slice(0, 200);
+}
+
+function openingOf(message: JsonObject): string | undefined {
+  const [part] = showMessage(message).parts;
+  return part?.label === undefined ? part?.text : `${part.label} ${part.text}`;
 }

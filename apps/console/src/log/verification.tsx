@@ -26,7 +26,7 @@ export function Verification(): ReactNode {
   );
   return (
     <section className="card stack" aria-label="Verification">
-      <form className="row" onSubmit={ask}>
+      <form className="row verify-form" onSubmit={ask}>
         <h2>Hash chain</h2>
         <input
           className="push wide"

@@ -1,7 +1,6 @@
 import type { ReactNode } from 'react';
-import { useChat } from '../api/chat.js';
 import { useCan } from '../api/scopes.js';
-import { withoutEscapes } from '../messages/outline.js';
+import { outlineOf, withoutEscapes } from '../messages/outline.js';
 import { amendRoute, useHref } from '../navigation/route.js';
 import { number } from '../ui/format.js';
 import { bestStretchIn, type Mark } from '../ui/marks.js';
@@ -19,15 +18,12 @@ interface SearchHitsProps {
 const excerpt = { leadLength: 24, length: 300 };
 
 export function SearchHits({ text, search: { query, mark, chosen }, onChoose }: SearchHitsProps): ReactNode {
-  const { atRevision } = useChat();
   const href = useHref();
   const canExplain = useCan('audit');
   return (
-    <section className="side-list" aria-label="Search results">
+    <section className="side-list search-hits" aria-label="Search results">
       <div className="row">
-        <h2 className="caption">
-          Best matches{atRevision !== undefined && ` at revision ${number(atRevision)}`}
-        </h2>
+        <h2 className="caption">Best matches</h2>
         <button className="quiet push" onClick={() => amendRoute({ text: undefined })}>
           Close
         </button>
@@ -71,7 +67,7 @@ export function SearchHits({ text, search: { query, mark, chosen }, onChoose }: 
 }
 
 function Excerpt({ hit, mark }: { hit: Hit; mark: Mark | undefined }): ReactNode {
-  const text = withoutEscapes(hit.text);
+  const text = withoutEscapes(outlineOf(hit.text).text);
   const best = bestStretchIn(text, mark);
   const from = Math.max(0, (best?.start ?? 0) - excerpt.leadLength);
   // It begins at a word where one begins before the match.

@@ -1,8 +1,8 @@
 import { type ReactNode, useCallback, useRef, useState } from 'react';
 import { useChat } from '../api/chat.js';
 import { useCan } from '../api/scopes.js';
+import { useShownConversation } from '../api/shown-conversation.js';
 import type { Turn } from '../api/types.js';
-import { useShownConversation } from '../conversation/use-shown-conversation.js';
 import { ForkDialog } from '../forks/fork-dialog.js';
 import { Message } from '../messages/message.js';
 import { amendRoute, useRoute } from '../navigation/route.js';

@@ -8,6 +8,7 @@ import type { Mark } from '../ui/marks.js';
 import { ShowMore } from '../ui/show-more.js';
 import { Badge } from '../ui/states.js';
 import { Time } from '../ui/text.js';
+import { UiExtras } from './ui-extras.js';
 
 export type TurnAction = 'Pin' | 'Edit' | 'Redact' | 'Fork';
 export type TurnActions = (action: TurnAction, turn: Turn) => void;
@@ -23,7 +24,7 @@ interface TurnCardProps {
 
 export const TurnCard = memo(function TurnCard(props: TurnCardProps): ReactNode {
   const { turn, isHighlighted, mark, hitId, actions } = props;
-  const { messages, editedAtRevision } = turn;
+  const { messages, editedAtRevision, uiCopies = [] } = turn;
   const href = useHref();
   const canAudit = useCan('audit');
   const [asJson, setAsJson] = useState(false);
@@ -84,6 +85,9 @@ export const TurnCard = memo(function TurnCard(props: TurnCardProps): ReactNode 
             )}
           </Message>
         )}
+      </ShowMore>
+      <ShowMore items={uiCopies} first={4}>
+        {(copy, index) => <UiExtras key={index} copy={copy} mark={mark} asJson={asJson} />}
       </ShowMore>
     </article>
   );

@@ -34,7 +34,13 @@ export function useTurnWindow(
     const { turns, nextCursor } = await readExact(
       client,
       'listTurns',
-      { ...request, conversationId: api.conversationId, edits: true, newestFirst: 'to' in place },
+      {
+        ...request,
+        conversationId: api.conversationId,
+        edits: true,
+        uiCopies: true,
+        newestFirst: 'to' in place,
+      },
       { signal },
     );
     const reached = turns.at(-1)?.turn;

@@ -100,6 +100,10 @@ export const turnSchema = z
       .describe(
         'With `edits`, the `revision` at which messages of this turn were last replaced or retracted.',
       ),
+    uiCopies: z
+      .array(message)
+      .optional()
+      .describe('With `uiCopies`, the UI messages that are saved beside its messages.'),
     nextMessageId: z
       .string()
       .optional()
@@ -168,6 +172,10 @@ export const turnOperations = {
       newestFirst,
       plain: z.boolean().optional().describe("Add each message's plain text, as search reads it."),
       edits: z.boolean().optional().describe('Add `editedAtRevision` to each turn that was edited.'),
+      uiCopies: z
+        .boolean()
+        .optional()
+        .describe("Add the AI SDK's UI messages that are saved beside each turn's own."),
       fromMessageId: id.optional().describe('Of each turn, only the messages from this one on.'),
       toMessageId: id.optional().describe('Of each turn, only the messages up to and including this one.'),
       maxMessages: z.int().min(1).optional().describe('Of each turn, at most so many messages.'),

@@ -1,7 +1,8 @@
-import type { RequestOf, ResponseOf } from '#contracts';
-import { findById, indexOfMessage, narrowTurn, publicId, type Tagged, type Turn } from '#conversation';
+import { JsonText, type RequestOf, type ResponseOf } from '#contracts';
+import { findById, indexOfMessage, isCurrentCopy, narrowTurn, publicId, uiCopiesOf } from '#conversation';
+import type { ConversationState, Tagged, Turn } from '#conversation';
 import { Conversations, HandlesQuery, maxPageBytes, pageOf, pageStart, PastStates } from '../core/index.js';
-import type { Call } from '../core/index.js';
+import type { Call, Conversation } from '../core/index.js';
 import { scanTurns, type TurnView } from './turn-view.js';
 
 @HandlesQuery('listTurns')
@@ -14,7 +15,8 @@ export class ListTurnsHandler {
   async execute(call: Call<'listTurns'>): Promise<ResponseOf<'listTurns'>> {
     const { request } = call;
     const conversation = await this.conversations.get(call);
-    const { head, transcript } = await this.pastStates.of(conversation, request);
+    const state = await this.pastStates.of(conversation, request);
+    const { head, transcript } = state;
     const { revision, historyRevision, issuedTurn: highestTurn } = head;
     const [from, to, start] = [Math.max(1, request.from ?? 1), request.to ?? Infinity, pageStart(request)];
     const standing = request.newestFirst
@@ -32,7 +34,9 @@ export class ListTurnsHandler {
       request,
     )) {
       const { nextMessageId } = parts[turns.length]!;
-      turns.push(nextMessageId ? { ...view, nextMessageId } : view);
+      const uiCopies = request.uiCopies ? await uiCopiesIn(conversation, state, items[turns.length]!) : [];
+      turns.push({ ...view, nextMessageId, uiCopies: uiCopies.length > 0 ? uiCopies : undefined });
+      for (const copy of uiCopies) bytes += copy.text.length;
       for (const { message } of view.messages) bytes += message.text.length;
       if (bytes > maxPageBytes) break;
     }
@@ -45,6 +49,19 @@ export class ListTurnsHandler {
       nextCursor: unread ? String(unread.turn) : nextCursor,
     };
   }
+}
+
+/** An outdated copy is left out: it shows messages that have since been edited or retracted. */
+async function uiCopiesIn(
+  { contents }: Conversation,
+  state: ConversationState,
+  turn: Turn,
+): Promise<JsonText[]> {
+  const current = uiCopiesOf(state, turn).filter((copy) => isCurrentCopy(turn, copy));
+  const revisions = current.toSorted((a, b) => a.start - b.start).map(({ revision }) => revision);
+  const copies: JsonText[] = [];
+  for await (const content of contents.scan(revisions)) if (content) copies.push(new JsonText(content.json));
+  return copies;
 }
 
 /** The messages of each turn that the request asks for. An agent's turn can have too many to read at once. */

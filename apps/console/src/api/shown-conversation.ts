@@ -1,5 +1,5 @@
-import { useChat, useChatQuery } from '../api/chat.js';
-import type { Conversation } from '../api/types.js';
+import { useChat, useChatQuery } from './chat.js';
+import type { Conversation } from './types.js';
 
 /** The conversation at the revision on screen. It is undefined until a past one is read, so today's never stands in. */
 export function useShownConversation(): Conversation | undefined {
