@@ -65,9 +65,12 @@ test('a turn shows names, errors, pictures and exact numbers, and says that it w
     body: `{"format":"anthropic","messages":${messages}}`,
   });
 
+  const result = { role: 'user', content: [{ type: 'tool_result', tool_use_id: 't', content: 'Late.' }] };
+  await chat.appendMessages({ format: 'anthropic', messages: [result] });
   const question = { role: 'user', content: 'Any news?' };
-  const { receiptId = '' } = (await chat.buildContext({ budget: 20_000, append: { messages: [question] } }))
-    .receipt;
+  const { receiptId = '' } = (
+    await chat.buildContext({ budget: 20_000, format: 'anthropic', append: { messages: [question] } })
+  ).receipt;
   await chat.appendMessages({ messages: [{ role: 'assistant', content: 'A storm.' }], receiptId });
   const parts = [
     { type: 'text', text: 'A storm.' },
@@ -101,6 +104,10 @@ test('a turn shows names, errors, pictures and exact numbers, and says that it w
   await tab.link('earlier version').click();
   await expectText(turns, 'Track it.');
 
+  await tab.go({ conversation: 'parts', view: 'prompts', receipt: receiptId });
+  await expectText(tab.page.locator('.messages'), 'order: 9876543210987654321');
+  await tab.go({ conversation: 'parts', view: 'why', text: 'order' });
+  await expectText(tab.page.locator('.trail'), 'order: 9876543210987654321');
   await tab.go({ conversation: 'parts', view: 'log' });
   await tab.page.locator('.events summary', { hasText: 'order: 9876543210987654321' }).click();
   await expectText(tab.main, '"order": 9876543210987654321');

@@ -82,7 +82,7 @@ it("a turn's UI copy follows its edits and redactions, at every revision", async
   await memory.call('saveUiReply', { receiptId, message: { id: 'a', role: 'assistant', parts } });
   const atRevision = await revisionOf(memory);
   const copies = async (moment = {}) =>
-    (await memory.call('listTurns', { uiCopies: true, ...moment })).turns[0].uiCopies;
+    (await memory.call('listTurns', { uiCopies: true, ...moment })).turns[0].uiCopies?.messages;
 
   await memory.call('editTurn', { turn: 1, messages: turn('Code?', 'None.') });
   expect(await copies()).toBeUndefined();

@@ -73,7 +73,9 @@ export function turnsAndSettings({ call, chatWith, expectRefused }: Story) {
       { turn: 1, message },
       { turn: 1, message: question },
     ]);
-    expect((await chat('listTurns', { uiCopies: true })).turns).toMatchObject([{ uiCopies: [message] }]);
+    expect((await chat('listTurns', { uiCopies: true })).turns).toMatchObject([
+      { uiCopies: { messages: [message] } },
+    ]);
   });
 
   it('appends once, resends, edits, rewinds and pages', async () => {

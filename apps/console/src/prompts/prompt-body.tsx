@@ -40,6 +40,8 @@ export function promptHolds(prompt: ShownPrompt, phrase: string): boolean {
 export function PromptBody({ prompt, mark }: { prompt: ShownPrompt; mark?: string }): ReactNode {
   const { parts, adjustments, constraintsLeftOut, receiptId, revision } = prompt.receipt;
   const at = receiptId === undefined ? undefined : revision;
+  const messages = messagesOf(prompt);
+  const marked = mark === undefined ? undefined : messages.findIndex((message) => holdsPhrase(message, mark));
   const own = parts.filter((part) => !isFromElsewhere(part));
   return (
     <>
@@ -77,7 +79,7 @@ export function PromptBody({ prompt, mark }: { prompt: ShownPrompt; mark?: strin
       )}
       <h3>What the model is sent</h3>
       <div className="card messages">
-        <ShowMore items={messagesOf(prompt)} first={60}>
+        <ShowMore items={messages} first={60} reveal={marked}>
           {(message, index) => <Message key={index} message={message} mark={mark} />}
         </ShowMore>
       </div>

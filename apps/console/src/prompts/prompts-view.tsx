@@ -1,5 +1,7 @@
 import type { ReactNode } from 'react';
 import { useChatQuery } from '../api/chat.js';
+import { readExact } from '../api/exact.js';
+import { useSession } from '../api/session.js';
 import { Message } from '../messages/message.js';
 import { jsonOf } from '../messages/outline.js';
 import { useHref, useRoute } from '../navigation/route.js';
@@ -47,8 +49,9 @@ export function PromptsView(): ReactNode {
 function RecordedPrompt({ receiptId }: { receiptId: string }): ReactNode {
   const href = useHref();
   const { text } = useRoute();
-  const replay = useChatQuery(['receipt', receiptId], (api, options) =>
-    api.getReceipt({ receiptId }, options),
+  const { client } = useSession();
+  const replay = useChatQuery(['receipt', receiptId], ({ conversationId }, options) =>
+    readExact(client, 'getReceipt', { conversationId, receiptId }, options),
   );
   return (
     <Loaded query={replay} label="Replaying the prompt">

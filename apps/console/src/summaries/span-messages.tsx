@@ -1,5 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { useChat, useChatQuery } from '../api/chat.js';
+import { readExact } from '../api/exact.js';
+import { useSession } from '../api/session.js';
 import type { Summary } from '../api/types.js';
 import { TurnCard } from '../transcript/turn-card.js';
 import { Loaded } from '../ui/states.js';
@@ -9,6 +11,7 @@ const maxMessages = 200;
 /** The messages that a span summary covers. A roll-up can cover thousands, so they come a page at a time. */
 export function SpanMessages({ summary }: { summary: Summary }): ReactNode {
   const { atRevision } = useChat();
+  const { client } = useSession();
   const { firstTurn: turn, firstMessageId, lastMessageId: toMessageId } = summary;
   const [pageStarts, setPageStarts] = useState([firstMessageId]);
   const request = {
@@ -18,8 +21,11 @@ export function SpanMessages({ summary }: { summary: Summary }): ReactNode {
     toMessageId,
     maxMessages,
     atRevision,
+    edits: true,
   };
-  const page = useChatQuery(['span', request], (api, options) => api.listTurns(request, options));
+  const page = useChatQuery(['span', request], ({ conversationId }, options) =>
+    readExact(client, 'listTurns', { conversationId, ...request }, options),
+  );
 
   return (
     <div

@@ -24,7 +24,7 @@ interface TurnCardProps {
 
 export const TurnCard = memo(function TurnCard(props: TurnCardProps): ReactNode {
   const { turn, isHighlighted, mark, hitId, actions } = props;
-  const { messages, editedAtRevision, uiCopies = [] } = turn;
+  const { messages, editedAtRevision, uiCopies } = turn;
   const href = useHref();
   const canAudit = useCan('audit');
   const [asJson, setAsJson] = useState(false);
@@ -86,7 +86,7 @@ export const TurnCard = memo(function TurnCard(props: TurnCardProps): ReactNode 
           </Message>
         )}
       </ShowMore>
-      <ShowMore items={uiCopies} first={4}>
+      <ShowMore items={uiCopies?.messages ?? []} first={4}>
         {(copy, index) => <UiExtras key={index} copy={copy} mark={mark} asJson={asJson} />}
       </ShowMore>
     </article>

@@ -1,5 +1,5 @@
-import type { CallOptions, ConversationHandle, JsonObject, Turnlog } from '#client';
-import { readMessage } from '#readable';
+import type { CallOptions, JsonObject, Turnlog } from '#client';
+import { readExact } from '../api/exact.js';
 import type { Conversation, Explanation, Memory, Summary } from '../api/types.js';
 import { readMemories } from '../api/user.js';
 import { holdsPhrase } from '../prompts/prompt-body.js';
@@ -28,6 +28,12 @@ interface Saying {
   readonly sentence?: string;
 }
 
+interface Place {
+  readonly conversationId: string;
+  readonly turn: number;
+  readonly summary?: Summary;
+}
+
 export async function diagnose(
   client: Turnlog,
   { conversationId, userId, revision }: Conversation,
@@ -43,16 +49,19 @@ export async function diagnose(
   };
   const { summaryId, sourceTurns, sentenceTurn: turn = sourceTurns[0] } = explanation;
   const summary = summaryId === undefined ? undefined : await api.getSummary({ summaryId }, options);
-  const message = turn === undefined ? undefined : await messageWith(api, { turn, summary, text }, options);
+  const message =
+    turn === undefined
+      ? undefined
+      : await messageWith(client, { conversationId, turn, summary, text }, options);
   return { ...explanation, summary, turn, message };
 }
 
 async function messageWith(
-  api: ConversationHandle,
-  { turn, summary, text }: { turn: number; summary?: Summary; text: string },
+  client: Turnlog,
+  { text, ...place }: Place & { text: string },
   options: CallOptions,
 ): Promise<JsonObject | undefined> {
-  return (await messagesIn(api, turn, summary, options)).find((one) => holdsPhrase(one, text));
+  return (await messagesIn(client, place, options)).find((one) => holdsPhrase(one, text));
 }
 
 async function userEvidence(
@@ -72,18 +81,26 @@ async function userEvidence(
   if (memory) return { memory, successor, source };
   const { sentenceTurn: turn, sentence } = await api.explain({ text }, { ...options, timeoutMs: Infinity });
   if (!turn) return { source };
-  return { source, elsewhere: { turn, sentence, message: await messageWith(api, { turn, text }, options) } };
+  const message = await messageWith(client, { conversationId, turn, text }, options);
+  return { source, elsewhere: { turn, sentence, message } };
 }
 
 /** Turn 0 stands for the instructions. Of a span summary's turn, only the span counts. */
 async function messagesIn(
-  api: ConversationHandle,
-  turn: number,
-  summary: Summary | undefined,
+  client: Turnlog,
+  { conversationId, turn, summary }: Place,
   options: CallOptions,
 ): Promise<JsonObject[]> {
-  if (turn === 0) return [{ role: 'system', content: (await api.getConversation({}, options)).instructions }];
+  if (turn === 0)
+    return [
+      { role: 'system', content: (await client.getConversation({ conversationId }, options)).instructions },
+    ];
   const span = { fromMessageId: summary?.firstMessageId, toMessageId: summary?.lastMessageId };
-  const { turns } = await api.listTurns({ from: turn, to: turn, ...span }, options);
+  const { turns } = await readExact(
+    client,
+    'listTurns',
+    { conversationId, from: turn, to: turn, ...span },
+    options,
+  );
   return turns[0]?.messages.map(({ message }) => message) ?? [];
 }

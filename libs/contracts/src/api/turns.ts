@@ -101,7 +101,8 @@ export const turnSchema = z
         'With `edits`, the `revision` at which messages of this turn were last replaced or retracted.',
       ),
     uiCopies: z
-      .array(message)
+      .object({ messages: z.array(message) })
+      .meta({ id: 'UiCopies' })
       .optional()
       .describe('With `uiCopies`, the UI messages that are saved beside its messages.'),
     nextMessageId: z

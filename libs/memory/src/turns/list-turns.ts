@@ -35,7 +35,11 @@ export class ListTurnsHandler {
     )) {
       const { nextMessageId } = parts[turns.length]!;
       const uiCopies = request.uiCopies ? await uiCopiesIn(conversation, state, items[turns.length]!) : [];
-      turns.push({ ...view, nextMessageId, uiCopies: uiCopies.length > 0 ? uiCopies : undefined });
+      turns.push({
+        ...view,
+        nextMessageId,
+        uiCopies: uiCopies.length > 0 ? { messages: uiCopies } : undefined,
+      });
       for (const copy of uiCopies) bytes += copy.text.length;
       for (const { message } of view.messages) bytes += message.text.length;
       if (bytes > maxPageBytes) break;
