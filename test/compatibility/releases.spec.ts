@@ -56,6 +56,25 @@ describe.each(releases)('what release %s stored', (release) => {
     expect(listed.length).toBeGreaterThan(1);
   });
 
+  it('is found by a sweep, and its repairs and erasures are in the feed', async () => {
+    const client = (await serve({ withDatabase: true })).clientWith(key);
+    const { summaries } = await client.listSummaries({ conversationId, status: 'valid' });
+    const { summarizerVersion } = summaries[0]!;
+    const { sweepId } = await client.startSweep({
+      summarizerVersion,
+      action: 'invalidate',
+      reason: 'Old.',
+      wait: true,
+    });
+    const { findings } = await client.listFindings({ sweepId });
+    expect(findings.find((finding) => finding.conversationId === conversationId)).toMatchObject({
+      summaries: summaries.map(({ summaryId }) => ({ summaryId, status: 'invalid' })),
+      affectedPrompts: expect.toSatisfy((count) => count > 0),
+    });
+    const types = (await client.listTenantEvents()).events.map(({ type }) => type);
+    expect(types).toEqual(expect.arrayContaining(['RepairEnded', 'ContentErased', 'ConversationDeleted']));
+  });
+
   it('imports from its archive, whole', async () => {
     const server = await serve({ withDatabase: false });
     const imported = await server.request('POST', `${chatPath}/import`, {

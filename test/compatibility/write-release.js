@@ -147,6 +147,36 @@ async function writeProviders() {
   return [...paths, '/v1/conversations/ui/ui-messages', '/v1/conversations/ui/events'];
 }
 
+/** Sweeps of each kind, a fork of their checks, and the reports that they fill. */
+async function writeSweeps() {
+  const path = '/v1/conversations/swept';
+  await call('PUT', path, { settings: { autoSummarize: false } });
+  await call('POST', `${path}/messages`, { messages: chatter(30).flat() });
+  for (const firstTurn of [1, 11]) {
+    const summary = { firstTurn, lastTurn: firstTurn + 9, sourceHistoryRevision: 1 };
+    await call('POST', `${path}/summaries`, {
+      ...summary,
+      text: 'A refund is due.',
+      summarizerVersion: 'bad',
+    });
+  }
+  await call('POST', `${path}/context`, { budget: 300, strategy: 'summary' });
+  const paths = [];
+  for (const action of ['report', 'invalidate', 'rebuild']) {
+    const filter = action === 'rebuild' ? { text: 'refund' } : { summarizerVersion: 'bad' };
+    const { sweepId } = await call('POST', '/v1/sweeps', {
+      ...filter,
+      action,
+      reason: 'Invented.',
+      wait: true,
+    });
+    paths.push(`/v1/sweeps/${sweepId}`, `/v1/sweeps/${sweepId}/findings`);
+  }
+  await call('POST', `${path}/fork`, { forkId: 'swept-fork' });
+  const cases = ['swept', 'swept-fork'].map((id) => `/v1/conversations/${id}/cases`);
+  return [...paths, ...cases, '/v1/sweeps', '/v1/events'];
+}
+
 async function readAnswers(morePaths) {
   const { receipts } = await call('GET', `${chat}/receipts`);
   const routes = [
@@ -174,7 +204,7 @@ try {
   await writeTurns();
   await writeChanges();
   await writePrompts();
-  const morePaths = [...(await writeUserMemory()), ...(await writeProviders())];
+  const morePaths = [...(await writeUserMemory()), ...(await writeProviders()), ...(await writeSweeps())];
   writeFileSync(
     join(folder, 'answers.json'),
     `${JSON.stringify({ key, answers: await readAnswers(morePaths) })}\n`,
