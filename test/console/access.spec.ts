@@ -32,8 +32,17 @@ beforeAll(async () => {
     { view: 'pins' },
     { view: 'log' },
   ];
+  const report = {
+    summarizerVersion: 'careless-v1',
+    action: 'report',
+    reason: 'A check',
+    wait: true,
+  } as const;
+  const { sweepId } = await server.current.client.startSweep(report);
   routes = [
     {},
+    { sweep: sweepId },
+    { sweep: 'new' },
     ...views.map((view) => ({ conversation: 'release', ...view })),
     { conversation: 'mended', view: 'why', repair: repairId },
     { conversation: 'mended', view: 'summaries', summary: mendedIds[0]! },
@@ -60,7 +69,7 @@ function expectOnlyRefusals(tab: Tab, status: string) {
 /** The names of the controls that need each scope. */
 const controls: Partial<Record<Scope, RegExp>> = {
   write: /^(Pin|Unpin|Edit|Fork|Summarize|Add a|Add it|Correct|Forget|Share memories)/,
-  repair: /^(Repair|Invalidate|Rebuild|Retry|New sweep|Start)/,
+  repair: /^(Repair|Invalidate|Rebuild|Retry|Find them|Stop the sweep)/,
   erase: /^Redact/,
   audit: /^(Explain|Verify)/,
 };
