@@ -45,6 +45,14 @@ describe.each(releases)('what release %s stored', (release) => {
     expect(await chat.verify({ headHash })).toMatchObject({ ok: true });
   });
 
+  it('previews from its last recorded prompt, and says what that did not record', async () => {
+    const chat = (await serve({ withDatabase: true })).clientWith(key).conversation(conversationId);
+    const [{ receiptId, budget }] = (await chat.listReceipts({ newestFirst: true, limit: 1 })).receipts;
+    const { basis } = await chat.previewPrompt();
+    expect(basis).toMatchObject({ receiptId, budget });
+    expect(basis.notReproduced.includes('options')).toBe(Number(release.slice(1)) < 6);
+  });
+
   it('is listed by last message', async () => {
     const client = (await serve({ withDatabase: true })).clientWith(key);
     await client.appendMessages({ conversationId: 'new', messages: [{ role: 'user', content: 'Hello.' }] });

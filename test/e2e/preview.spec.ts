@@ -99,6 +99,7 @@ onOneStore('explain', (suite) => {
 
   it.each([
     'My dentist is Dr. Okafor on Elm Road.',
+    `My dentist, ${'whom I would not change for the world, '.repeat(10)}is in Leeds.`,
     'My dentist is at:\n12 Elm St.\nApt. 4\r\nLeeds LS1 4AB',
   ])('gives a sentence that a repair brings into the prompt whole: %j', async (sentence) => {
     const chat = suite.chat();

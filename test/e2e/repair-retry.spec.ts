@@ -74,6 +74,16 @@ describe('a failed repair', () => {
     expect((await chat.listRepairs()).repairs).toMatchObject([{ followedBy: retry.repairId }, {}]);
   });
 
+  it('is unlike a running one, whose failure promises an attempt', async () => {
+    model.always({ ...down, headers: { 'retry-after': '600' } });
+    const chat = handle(() => server, 'running');
+    const [{ summaryId }] = await faultyChain(chat);
+    const { repairId } = await chat.repairSummary({ summaryId, reason, wait: true });
+    const [failure] = (await chat.getConversation()).failures;
+    expect([failure?.willRetry, failure?.repairId]).toEqual([true, undefined]);
+    await expect(chat.retryRepair({ repairId })).rejects.toThrow('status of this one is running');
+  });
+
   it('hands its checks to a new repair, and only once', async () => {
     const { chat, ids } = failed.renewed;
     const again = { summaryId: ids[0], reason, wait: true };
