@@ -86,7 +86,8 @@ def _parameters(fields: list[Field], is_async: bool) -> str:
 
 
 def _docstring(summary: str, scope: str, fields: list[Field]) -> str:
-    lines = [*textwrap.wrap(f"{summary}.", DOCSTRING_WIDTH), "", f"Needs the scope `{scope}`."]
+    needs = "Needs no scope." if scope == "none" else f"Needs the scope `{scope}`."
+    lines = [*textwrap.wrap(f"{summary}.", DOCSTRING_WIDTH), "", needs]
     described = [field for field in fields if "description" in field.schema]
     if described:
         lines += ["", "Args:"]

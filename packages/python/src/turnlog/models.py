@@ -34,7 +34,12 @@ class SummarizerFailure(Model):
     detail: str
     attempts: int
     failed_at: Time
+    will_retry: bool
+    """False where the summary waits for a command, as after a failed repair."""
     retry_at: Time
+    """The earliest time of the next attempt. It means nothing unless `willRetry`."""
+    repair_id: str | None = None
+    """The failed repair that left the summary invalid, to retry."""
 
 
 class ForkedFrom(Model):
@@ -63,6 +68,10 @@ class Passage(Model):
     role: str
     """system, user or assistant; tool for a call, a result or a file."""
     text: str
+
+
+class UiCopies(Model):
+    messages: list[Any]
 
 
 class Changed(Model):
@@ -148,6 +157,17 @@ class Adjustment(Model):
     count: int | None = None
 
 
+class PreviewBasis(Model):
+    receipt_id: str | None = None
+    """The recorded prompt whose request it repeats. Without one, the settings apply."""
+    budget: int
+    strategy: Literal["trim", "window", "summary", "hybrid"] | str
+    not_reproduced: list[Literal["request", "options", "query", "instructions", "tools", "documents"] | str]
+    """What it could not take from the last recorded prompt, so that the real one may differ."""
+    required_tokens: int | None = None
+    """Present if no prompt fits the budget: a budget that is enough."""
+
+
 class Pin(Model):
     model_config = ConfigDict(
         arbitrary_types_allowed=True,
@@ -173,6 +193,8 @@ class Hit(Model):
     text: str
     score: float
     sent_at: Time
+    matched_words: list[str] | None = None
+    """With `highlight`, the words of `text` that match the query, as they are written there."""
 
 
 class SearchUserResponse(Model):
@@ -211,6 +233,12 @@ class Summarizer(Model):
     """Its prompt, model and settings."""
 
 
+class SummarizerUse(Model):
+    summarizer_version: str
+    summaries: int
+    conversations: int
+
+
 class Repair(Model):
     model_config = ConfigDict(
         arbitrary_types_allowed=True,
@@ -229,6 +257,10 @@ class Repair(Model):
     """The recorded prompts that carried a revision that it invalidated."""
     missing_turns: list[int]
     error: str | None = None
+    blocked_by: list[str]
+    """Other invalid summaries, which keep some of `invalidated` from being rebuilt now."""
+    followed_by: str | None = None
+    """The repair that took the place of this failed one."""
     actor: str
     started_at: Time
     ended_at: Time | None = None
@@ -294,9 +326,70 @@ class ExplainResponse(Model):
     conversation_id: str | None = None
     """Another of the user's conversations, where it was said. `sourceTurns` is then empty."""
     quote: str | None = None
-    """The phrase as it was said, ready for `mustInclude`."""
+    """The phrase as it was said."""
+    sentence: str | None = None
+    """The whole sentence around it, ready for `mustInclude` or a pin."""
+    sentence_turn: int | None = None
+    """The one of `sourceTurns` that has the sentence."""
+    sentence_in_prompt: bool | None = None
+    """Whether the next prompt holds all of the sentence."""
+    basis: PreviewBasis
     receipt_ids: list[str]
     """Recent recorded prompts that lacked it."""
+
+
+class Sweep(Model):
+    model_config = ConfigDict(
+        arbitrary_types_allowed=True,
+    )
+    sweep_id: str
+    status: Literal["running", "succeeded", "incomplete", "failed", "cancelled"] | str
+    """`incomplete` and `failed` mean that it went through all, and that those counts are not 0."""
+    action: Literal["report", "invalidate", "rebuild"] | str
+    reason: str
+    summarizer_version: str | None = None
+    text: str | None = None
+    """Erased when the sweep ends."""
+    has_text: bool
+    """It was given a `text`."""
+    since: Time | None = None
+    until: Time | None = None
+    include_replaced: bool
+    conversations: int
+    """Those in which it has found a summary."""
+    summaries: int
+    """Those that match."""
+    dependents: int
+    """The other summaries that were built on them."""
+    affected_prompts: int
+    """The recorded prompts that carried any of the two."""
+    incomplete: int
+    """The conversations whose repair lacked some of its source turns."""
+    failed: int
+    """The conversations whose repair failed, or whose log is damaged."""
+    examined: int
+    """How many of the `candidates` it has been through."""
+    candidates: int | None = None
+    """The conversations that may hold a match. Absent until it knows."""
+    actor: str
+    started_at: Time
+    ended_at: Time | None = None
+
+
+class ListSweepsResponse(Model):
+    sweeps: list[Sweep]
+    next_cursor: str | None = None
+    """Present while there is more."""
+
+
+class SweptSummary(Model):
+    summary_id: str
+    summary_revision: int
+    summarizer_version: str
+    first_turn: int
+    last_turn: int
+    status: Literal["valid", "invalid", "replaced"] | str
+    """Of this revision, now."""
 
 
 class Memory(Model):
@@ -416,6 +509,62 @@ class PromptInput(Model):
     """That field of the request."""
 
 
+class TenantEvent(Model):
+    model_config = ConfigDict(
+        arbitrary_types_allowed=True,
+    )
+    revision: int
+    """Its number in the tenant's feed. They count from 1, with no gaps."""
+    event_id: str
+    """The same in every copy of the store."""
+    type: str
+    recorded_at: Time
+    actor: str
+    conversation_id: str | None = None
+    """Absent for a sweep, and once the conversation is deleted."""
+    stream: str
+    """The stream that it is in, as the server's log names it."""
+    data: Any
+    """Ids, counts and codes. Never a text."""
+
+
+class DailyUsage(Model):
+    day: str
+    """A UTC day, as in `2026-03-01`."""
+    model: str | None = None
+    """The summarizer's, or the one that the prompts named."""
+    summarizer_calls: int
+    """Requests to the model, whatever became of their answers."""
+    summarizer_input_tokens: int
+    summarizer_output_tokens: int
+    summarizer_failures: int
+    """Attempts at a summary that failed."""
+    prompts: int
+    """Recorded prompts."""
+    prompt_tokens_sent: int
+    prompt_tokens_saved: int
+    """The history that was left out, less what was sent in its place."""
+
+
+class FailingConversation(Model):
+    conversation_id: str
+    stream: str
+    """The random name by which the server's log refers to a conversation."""
+    failures: list[SummarizerFailure]
+
+
+class Caller(Model):
+    model_config = ConfigDict(
+        arbitrary_types_allowed=True,
+    )
+    tenant: str
+    actor: str
+    """What events record as their `actor`: the key's id, if there is a key."""
+    scopes: list[Literal["read", "write", "repair", "audit", "erase", "admin"] | str]
+    expires_at: Time | None = None
+    """The key is refused from this time on."""
+
+
 class CreateKeyResponse(Model):
     model_config = ConfigDict(
         arbitrary_types_allowed=True,
@@ -522,6 +671,13 @@ class Receipt(Model):
     adjustments: list[Adjustment]
     """What was mended, shortened or left out."""
     constraints_left_out: int
+
+
+class PreviewedPrompt(Model):
+    messages: list[Any]
+    system: Any | None = None
+    """The instructions, in a format that keeps them outside the messages."""
+    receipt: Receipt
 
 
 class ListReceiptsResponse(Model):
@@ -632,6 +788,8 @@ class GetSummaryResponse(Model):
 class ListSummarizersResponse(Model):
     current: str
     summarizers: list[Summarizer]
+    in_use: list[SummarizerUse]
+    """With `countUse`: the versions of the tenant's valid summaries, clients' too, the most used first."""
 
 
 class ListCasesResponse(Model):
@@ -648,6 +806,21 @@ class RunCasesResponse(Model):
 
 class DriftResponse(Model):
     lost: list[LostConstraint]
+
+
+class Finding(Model):
+    conversation_id: str | None = None
+    """Absent if it is deleted or damaged. So are its lists."""
+    stream: str
+    """As the server's log names the conversation."""
+    summaries: list[SweptSummary]
+    dependents: list[SweptSummary]
+    affected_prompts: int
+    receipt_ids: list[str]
+    """The newest 100 of those prompts."""
+    repair_id: str | None = None
+    """For `rebuild`."""
+    problem: Literal["incomplete", "failed", "damaged"] | str | None = None
 
 
 class ListMemoriesResponse(Model):
@@ -702,6 +875,24 @@ class Erased(Model):
     """The time of the last of those receipts, where a wrong clock put it after `erasedAt`."""
 
 
+class ListTenantEventsResponse(Model):
+    events: list[TenantEvent]
+    next_cursor: str | None = None
+    """Present while there is more."""
+
+
+class ListUsageResponse(Model):
+    usage: list[DailyUsage]
+    next_cursor: str | None = None
+    """Present while there is more."""
+
+
+class ListFailingConversationsResponse(Model):
+    conversations: list[FailingConversation]
+    next_cursor: str | None = None
+    """Present while there is more."""
+
+
 class ListKeysResponse(Model):
     keys: list[Key]
     next_cursor: str | None = None
@@ -717,6 +908,10 @@ class Conversation(Model):
     """Counts all events."""
     history_revision: int
     """Counts the changes to the messages."""
+    erased_revision: int | None = None
+    """The last event that erased text: a redaction or an expiry."""
+    redacted_revision: int | None = None
+    """The last redaction."""
     last_turn: int
     tokens: int
     """Of all turns."""
@@ -741,6 +936,11 @@ class ListConversationsResponse(Model):
     conversations: list[Conversation]
     next_cursor: str | None = None
     """Present while there is more."""
+
+
+class GetConversationsResponse(Model):
+    conversations: list[Conversation]
+    """In the order asked, each once."""
 
 
 class StoredMessage(Model):
@@ -777,6 +977,12 @@ class Prompt(Model):
     appended: Appended | None = None
 
 
+class PreviewPromptResponse(Model):
+    basis: PreviewBasis
+    prompt: PreviewedPrompt | None = None
+    """Absent if none fits the budget."""
+
+
 class GetReceiptResponse(Model):
     receipt: Receipt
     messages: list[Any]
@@ -798,11 +1004,21 @@ class CompactResponse(Model):
     """No work is due."""
 
 
+class ListFindingsResponse(Model):
+    findings: list[Finding]
+    next_cursor: str | None = None
+    """Present while there is more."""
+
+
 class Turn(Model):
     turn: int
     messages: list[StoredMessage]
     erased: bool | None = None
     """Messages of this turn were redacted or have expired."""
+    edited_at_revision: int | None = None
+    """With `edits`, the `revision` at which messages of this turn were last replaced or retracted."""
+    ui_copies: UiCopies | None = None
+    """With `uiCopies`, the UI messages that are saved beside its messages."""
     next_message_id: str | None = None
     """Where `maxMessages` cut the turn short: the `fromMessageId` that reads on."""
 
@@ -816,6 +1032,10 @@ class ExportedConversation(Model):
     """Counts all events."""
     history_revision: int
     """Counts the changes to the messages."""
+    erased_revision: int | None = None
+    """The last event that erased text: a redaction or an expiry."""
+    redacted_revision: int | None = None
+    """The last redaction."""
     last_turn: int
     tokens: int
     """Of all turns."""
@@ -850,6 +1070,8 @@ class ListTurnsResponse(Model):
     turns: list[Turn]
     revision: int
     history_revision: int
+    highest_turn: int
+    """The highest turn number given out. A missing turn up to it was retracted."""
     next_cursor: str | None = None
     """Present while there is more."""
 

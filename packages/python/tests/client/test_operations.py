@@ -9,7 +9,7 @@ import pytest
 
 from local_server import local_server
 from support.messages import RULE, assistant, exchanges, user
-from turnlog import AsyncConversationHandle, AsyncTurnlog, ConversationHandle, Turnlog, _calls
+from turnlog import AsyncConversationHandle, AsyncTurnlog, ConversationHandle, Turnlog, TurnlogError, _calls
 
 
 @pytest.fixture(scope="module")
@@ -63,6 +63,7 @@ def test_each_operation_runs_against_the_server(operations, connect, chat_id, tm
         use_conversations(turnlog, chat, user_id)
         use_prompts(turnlog, chat, user_id)
         use_summaries(turnlog, chat)
+        use_sweeps_and_reports(turnlog, chat)
         use_memories(turnlog, user_id, other)
         use_audit_and_erasure(turnlog, chat, user_id, other)
         use_keys(turnlog, lambda key: connect(url, api_key=key))
@@ -80,6 +81,7 @@ def use_conversations(turnlog, chat, user_id):
     assert chat.edit_turn(14, messages=[user("And later?")]).history_revision == 3
     assert chat.rewind(to_turn=13).history_revision == 4
     assert chat.get_conversation().last_turn == 13
+    assert turnlog.get_conversations(conversation_ids=[chat.conversation_id]).conversations[0].last_turn == 13
     assert [turn.turn for turn in chat.list_turns(from_=2, to=3).turns] == [2, 3]
     assert chat.fork_conversation(fork_id="fork", to_turn=2).forked_from.turn == 2
     [imported] = turnlog.import_conversations(lines=[{"conversationId": "old", "messages": exchanges(1)}])
@@ -96,6 +98,7 @@ def use_prompts(turnlog, chat, user_id):
     chat.append_messages(messages=[assistant("Yes.")], receipt_id=receipt_id)
     assert chat.get_receipt(receipt_id).replies[0].message == assistant("Yes.")
     assert [receipt.receipt_id for receipt in chat.list_receipts().receipts] == [receipt_id]
+    assert chat.preview_prompt().prompt.messages[-1] == assistant("Yes.")
     shown = {"id": "ui-1", "role": "assistant", "parts": [{"type": "text", "text": "Yes."}]}
     assert chat.save_ui_reply(message=shown, receipt_id=receipt_id).saved
     assert chat.list_ui_messages().messages[-1].message["id"] == "ui-1"
@@ -118,6 +121,8 @@ def use_summaries(turnlog, chat):
     assert chat.explain(text="needs approval").source_turns == [1]
     repair = chat.repair_summary(summary_id, reason="Lost", must_include=[RULE], wait=True)
     assert chat.get_repair(repair.repair_id) == chat.list_repairs().repairs[0]
+    with pytest.raises(TurnlogError, match="Only a failed repair"):
+        chat.retry_repair(repair.repair_id)
     assert len(chat.get_summary(summary_id).revisions) == 2
     assert chat.list_cases().cases[0].must_include == [RULE]
     assert chat.run_cases().ok
@@ -125,6 +130,19 @@ def use_summaries(turnlog, chat):
     assert summary_id in chat.invalidate_summary(summary_id, reason="Doubt").invalidated
     assert chat.rebuild_summary(summary_id, reason="Doubt", wait=True).status == "succeeded"
     assert chat.upgrade_summaries(wait=True).summarizer_version == turnlog.list_summarizers().current
+
+
+def use_sweeps_and_reports(turnlog, chat):
+    sweep = turnlog.start_sweep(text=RULE, action="report", reason="Where?", wait=True)
+    assert turnlog.get_sweep(sweep.sweep_id) == turnlog.cancel_sweep(sweep.sweep_id) == sweep
+    assert turnlog.list_sweeps().sweeps == [sweep]
+    [finding] = turnlog.list_findings(sweep.sweep_id).findings
+    assert turnlog.resolve_stream(finding.stream).conversation_id == chat.conversation_id
+    events = turnlog.list_tenant_events().events
+    assert list(turnlog.follow_tenant_events(live=False)) == events
+    assert events[-1].data["sweepId"] == sweep.sweep_id
+    assert sum(day.prompts for day in turnlog.list_usage().usage) == 1
+    assert turnlog.list_failing_conversations().conversations == []
 
 
 def use_memories(turnlog, user_id, other):
@@ -153,6 +171,7 @@ def use_audit_and_erasure(turnlog, chat, user_id, other):
 def use_keys(turnlog, connect_with):
     admin = connect_with(turnlog.create_key(scopes=["admin", "read"]).key)
     reader = admin.create_key(scopes=["read"], expires_at=datetime.now(timezone.utc) + timedelta(days=1))
+    assert connect_with(reader.key).get_caller().scopes == ["read"]
     assert reader.key not in f"{reader} {reader!r}"
     assert len(admin.list_keys().keys) == 2
     assert admin.revoke_key(reader.key_id).revoked_at is not None

@@ -42,16 +42,23 @@ class AsyncMethods(Caller):
             },
         )
 
-    async def get_conversation(self, conversation_id: str) -> models.Conversation:
+    async def get_conversation(
+        self, conversation_id: str, *, at_revision: int | None = None, at: str | datetime | None = None
+    ) -> models.Conversation:
         """Read a conversation.
 
         Needs the scope `read`.
 
         Args:
             conversation_id: Chosen by the caller: any text, case-sensitive.
+            at_revision: As it was at this `revision`.
+            at: As it was at this time.
         """
         return await _calls.call(
-            self._transport, "get_conversation", models.Conversation, {"conversation_id": conversation_id}
+            self._transport,
+            "get_conversation",
+            models.Conversation,
+            {"conversation_id": conversation_id, "at_revision": at_revision, "at": at},
         )
 
     async def delete_conversation(self, conversation_id: str) -> models.DeleteConversationResponse:
@@ -186,6 +193,18 @@ class AsyncMethods(Caller):
                 "limit": limit,
                 "cursor": cursor,
             },
+        )
+
+    async def get_conversations(self, *, conversation_ids: Sequence[str]) -> models.GetConversationsResponse:
+        """Read several conversations, leaving out those that do not exist.
+
+        Needs the scope `read`.
+        """
+        return await _calls.call(
+            self._transport,
+            "get_conversations",
+            models.GetConversationsResponse,
+            {"conversation_ids": conversation_ids},
         )
 
     async def get_settings(self) -> models.Settings:
@@ -362,6 +381,8 @@ class AsyncMethods(Caller):
         cursor: str | None = None,
         newest_first: bool | None = None,
         plain: bool | None = None,
+        edits: bool | None = None,
+        ui_copies: bool | None = None,
         from_message_id: str | None = None,
         to_message_id: str | None = None,
         max_messages: int | None = None,
@@ -379,6 +400,8 @@ class AsyncMethods(Caller):
             cursor: The `nextCursor` of the page before.
             newest_first: Page from the end towards the start.
             plain: Add each message's plain text, as search reads it.
+            edits: Add `editedAtRevision` to each turn that was edited.
+            ui_copies: Add the AI SDK's UI messages that are saved beside each turn's own.
             from_message_id: Of each turn, only the messages from this one on.
             to_message_id: Of each turn, only the messages up to and including this one.
             max_messages: Of each turn, at most so many messages.
@@ -398,6 +421,8 @@ class AsyncMethods(Caller):
                 "cursor": cursor,
                 "newest_first": newest_first,
                 "plain": plain,
+                "edits": edits,
+                "ui_copies": ui_copies,
                 "from_message_id": from_message_id,
                 "to_message_id": to_message_id,
                 "max_messages": max_messages,
@@ -417,6 +442,8 @@ class AsyncMethods(Caller):
         cursor: str | None = None,
         newest_first: bool | None = None,
         plain: bool | None = None,
+        edits: bool | None = None,
+        ui_copies: bool | None = None,
         from_message_id: str | None = None,
         to_message_id: str | None = None,
         max_messages: int | None = None,
@@ -434,6 +461,8 @@ class AsyncMethods(Caller):
             cursor: The `nextCursor` of the page before.
             newest_first: Page from the end towards the start.
             plain: Add each message's plain text, as search reads it.
+            edits: Add `editedAtRevision` to each turn that was edited.
+            ui_copies: Add the AI SDK's UI messages that are saved beside each turn's own.
             from_message_id: Of each turn, only the messages from this one on.
             to_message_id: Of each turn, only the messages up to and including this one.
             max_messages: Of each turn, at most so many messages.
@@ -454,6 +483,8 @@ class AsyncMethods(Caller):
                 "cursor": cursor,
                 "newest_first": newest_first,
                 "plain": plain,
+                "edits": edits,
+                "ui_copies": ui_copies,
                 "from_message_id": from_message_id,
                 "to_message_id": to_message_id,
                 "max_messages": max_messages,
@@ -703,6 +734,30 @@ class AsyncMethods(Caller):
             },
         )
 
+    async def preview_prompt(
+        self,
+        conversation_id: str,
+        *,
+        budget: int | None = None,
+        strategy: params.Strategy | None = None,
+        pin: str | None = None,
+    ) -> models.PreviewPromptResponse:
+        """Preview the next prompt; with the scope `audit`, from the last recorded prompt's request.
+
+        Needs the scope `read`.
+
+        Args:
+            conversation_id: Chosen by the caller: any text, case-sensitive.
+            budget: Input tokens that the prompt may use.
+            pin: Build it as if this text were pinned too.
+        """
+        return await _calls.call(
+            self._transport,
+            "preview_prompt",
+            models.PreviewPromptResponse,
+            {"conversation_id": conversation_id, "budget": budget, "strategy": strategy, "pin": pin},
+        )
+
     async def list_receipts(
         self,
         conversation_id: str,
@@ -872,6 +927,7 @@ class AsyncMethods(Caller):
         *,
         text: str,
         source_turn: int | None = None,
+        expected_revision: int | None = None,
         idempotency_key: str | None = None,
     ) -> models.Pin:
         """Pin a text to every prompt.
@@ -880,6 +936,8 @@ class AsyncMethods(Caller):
 
         Args:
             conversation_id: Chosen by the caller: any text, case-sensitive.
+            expected_revision: Refuse with `revision_conflict` if the pins or the earlier history have
+                changed since this `revision`. New turns do not count.
             idempotency_key: A retry with the same key, within 24 hours, gets the first answer and changes
                 nothing.
         """
@@ -891,6 +949,7 @@ class AsyncMethods(Caller):
                 "conversation_id": conversation_id,
                 "text": text,
                 "source_turn": source_turn,
+                "expected_revision": expected_revision,
                 "idempotency_key": idempotency_key,
             },
         )
@@ -915,7 +974,15 @@ class AsyncMethods(Caller):
         )
 
     async def search_conversation(
-        self, conversation_id: str, *, query: str, limit: int | None = None
+        self,
+        conversation_id: str,
+        *,
+        query: str,
+        limit: int | None = None,
+        highlight: bool | None = None,
+        include_copies: bool | None = None,
+        at_revision: int | None = None,
+        at: str | datetime | None = None,
     ) -> models.SearchConversationResponse:
         """Search one conversation.
 
@@ -924,16 +991,35 @@ class AsyncMethods(Caller):
         Args:
             conversation_id: Chosen by the caller: any text, case-sensitive.
             limit: Default: 10.
+            highlight: Add `matchedWords` to each hit.
+            include_copies: Also find a question that equals the query. By default it is taken for the
+                source of the query.
+            at_revision: As it was at this `revision`.
+            at: As it was at this time.
         """
         return await _calls.call(
             self._transport,
             "search_conversation",
             models.SearchConversationResponse,
-            {"conversation_id": conversation_id, "query": query, "limit": limit},
+            {
+                "conversation_id": conversation_id,
+                "query": query,
+                "limit": limit,
+                "highlight": highlight,
+                "include_copies": include_copies,
+                "at_revision": at_revision,
+                "at": at,
+            },
         )
 
     async def search_user(
-        self, user_id: str, *, query: str, limit: int | None = None
+        self,
+        user_id: str,
+        *,
+        query: str,
+        limit: int | None = None,
+        highlight: bool | None = None,
+        include_copies: bool | None = None,
     ) -> models.SearchUserResponse:
         """Search all of one user's conversations.
 
@@ -942,12 +1028,21 @@ class AsyncMethods(Caller):
         Args:
             user_id: The user who owns the conversation.
             limit: Default: 10.
+            highlight: Add `matchedWords` to each hit.
+            include_copies: Also find a question that equals the query. By default it is taken for the
+                source of the query.
         """
         return await _calls.call(
             self._transport,
             "search_user",
             models.SearchUserResponse,
-            {"user_id": user_id, "query": query, "limit": limit},
+            {
+                "user_id": user_id,
+                "query": query,
+                "limit": limit,
+                "highlight": highlight,
+                "include_copies": include_copies,
+            },
         )
 
     async def compact(self, conversation_id: str, *, wait: bool | None = None) -> models.CompactResponse:
@@ -1104,7 +1199,13 @@ class AsyncMethods(Caller):
         )
 
     async def invalidate_summary(
-        self, conversation_id: str, summary_id: str, *, reason: str, idempotency_key: str | None = None
+        self,
+        conversation_id: str,
+        summary_id: str,
+        *,
+        reason: str,
+        expected_summary_revision: int | None = None,
+        idempotency_key: str | None = None,
     ) -> models.InvalidateSummaryResponse:
         """Keep a summary and its dependents out of prompts until they are rebuilt.
 
@@ -1113,6 +1214,8 @@ class AsyncMethods(Caller):
         Args:
             conversation_id: Chosen by the caller: any text, case-sensitive.
             reason: Why, for the audit trail.
+            expected_summary_revision: Refuse with `revision_conflict` if the summary is at another
+                revision, or a command or a repair has invalidated it already.
             idempotency_key: A retry with the same key, within 24 hours, gets the first answer and changes
                 nothing.
         """
@@ -1124,6 +1227,7 @@ class AsyncMethods(Caller):
                 "conversation_id": conversation_id,
                 "summary_id": summary_id,
                 "reason": reason,
+                "expected_summary_revision": expected_summary_revision,
                 "idempotency_key": idempotency_key,
             },
         )
@@ -1145,12 +1249,17 @@ class AsyncMethods(Caller):
             {"conversation_id": conversation_id, "wait": wait},
         )
 
-    async def list_summarizers(self) -> models.ListSummarizersResponse:
+    async def list_summarizers(self, *, count_use: bool | None = None) -> models.ListSummarizersResponse:
         """Read the prompt, model and settings behind each `summarizerVersion`.
 
         Needs the scope `read`.
+
+        Args:
+            count_use: Fill `inUse`.
         """
-        return await _calls.call(self._transport, "list_summarizers", models.ListSummarizersResponse, {})
+        return await _calls.call(
+            self._transport, "list_summarizers", models.ListSummarizersResponse, {"count_use": count_use}
+        )
 
     async def repair_summary(
         self,
@@ -1161,6 +1270,7 @@ class AsyncMethods(Caller):
         must_include: Sequence[str] | None = None,
         must_not_include: Sequence[str] | None = None,
         text: str | None = None,
+        keep_checks: bool | None = None,
         expected_summary_revision: int | None = None,
         wait: bool | None = None,
         idempotency_key: str | None = None,
@@ -1175,6 +1285,8 @@ class AsyncMethods(Caller):
             must_include: Verbatim quotes from the source turns.
             must_not_include: Phrases that the repaired summary must not hold, in any letter case.
             text: Your own replacement, checked like any other.
+            keep_checks: Whether the checks of this summary's earlier repairs, failed ones too, still
+                apply. Default: true.
             wait: Answer when the repair has ended.
             idempotency_key: A retry with the same key, within 24 hours, gets the first answer and changes
                 nothing.
@@ -1190,6 +1302,7 @@ class AsyncMethods(Caller):
                 "must_include": must_include,
                 "must_not_include": must_not_include,
                 "text": text,
+                "keep_checks": keep_checks,
                 "expected_summary_revision": expected_summary_revision,
                 "wait": wait,
                 "idempotency_key": idempotency_key,
@@ -1205,6 +1318,7 @@ class AsyncMethods(Caller):
         must_include: Sequence[str] | None = None,
         must_not_include: Sequence[str] | None = None,
         text: str | None = None,
+        keep_checks: bool | None = None,
         expected_summary_revision: int | None = None,
         wait: bool | None = None,
         idempotency_key: str | None = None,
@@ -1219,6 +1333,8 @@ class AsyncMethods(Caller):
             must_include: Verbatim quotes from the source turns.
             must_not_include: Phrases that the repaired summary must not hold, in any letter case.
             text: Your own replacement, checked like any other.
+            keep_checks: Whether the checks of this summary's earlier repairs, failed ones too, still
+                apply. Default: true.
             wait: Answer when the repair has ended.
             idempotency_key: A retry with the same key, within 24 hours, gets the first answer and changes
                 nothing.
@@ -1234,6 +1350,39 @@ class AsyncMethods(Caller):
                 "must_include": must_include,
                 "must_not_include": must_not_include,
                 "text": text,
+                "keep_checks": keep_checks,
+                "expected_summary_revision": expected_summary_revision,
+                "wait": wait,
+                "idempotency_key": idempotency_key,
+            },
+        )
+
+    async def retry_repair(
+        self,
+        conversation_id: str,
+        repair_id: str,
+        *,
+        expected_summary_revision: int | None = None,
+        wait: bool | None = None,
+        idempotency_key: str | None = None,
+    ) -> models.Repair:
+        """Take up a failed repair where it stopped, as a new repair with the same checks.
+
+        Needs the scope `repair`.
+
+        Args:
+            conversation_id: Chosen by the caller: any text, case-sensitive.
+            wait: Answer when the repair has ended.
+            idempotency_key: A retry with the same key, within 24 hours, gets the first answer and changes
+                nothing.
+        """
+        return await _calls.call(
+            self._transport,
+            "retry_repair",
+            models.Repair,
+            {
+                "conversation_id": conversation_id,
+                "repair_id": repair_id,
                 "expected_summary_revision": expected_summary_revision,
                 "wait": wait,
                 "idempotency_key": idempotency_key,
@@ -1389,6 +1538,135 @@ class AsyncMethods(Caller):
             models.ExplainResponse,
             {"conversation_id": conversation_id, "text": text, "budget": budget},
         )
+
+    async def start_sweep(
+        self,
+        *,
+        summarizer_version: str | None = None,
+        text: str | None = None,
+        since: str | datetime | None = None,
+        until: str | datetime | None = None,
+        action: Literal["report", "invalidate", "rebuild"],
+        reason: str,
+        include_replaced: bool | None = None,
+        wait: bool | None = None,
+        idempotency_key: str | None = None,
+    ) -> models.Sweep:
+        """Find the tenant's summaries that pass every given filter, and report, invalidate or rebuild them.
+
+        Needs the scope `repair`.
+
+        Args:
+            text: In any letter case and spacing. It needs the scope `read` too.
+            since: Written at this ISO 8601 time or later. Without an offset it is UTC.
+            until: Written at this time or earlier.
+            reason: Why, for the audit trail.
+            include_replaced: For a report: also the revisions that were replaced.
+            wait: Answer when the sweep has ended, or after 15 minutes.
+            idempotency_key: A retry with the same key, within 24 hours, gets the first answer and changes
+                nothing.
+        """
+        return await _calls.call(
+            self._transport,
+            "start_sweep",
+            models.Sweep,
+            {
+                "summarizer_version": summarizer_version,
+                "text": text,
+                "since": since,
+                "until": until,
+                "action": action,
+                "reason": reason,
+                "include_replaced": include_replaced,
+                "wait": wait,
+                "idempotency_key": idempotency_key,
+            },
+        )
+
+    async def list_sweeps(
+        self, *, limit: int | None = None, cursor: str | None = None
+    ) -> models.ListSweepsResponse:
+        """List sweeps, newest first.
+
+        Needs the scope `read`.
+
+        Args:
+            limit: Default: 1000.
+            cursor: The `nextCursor` of the page before.
+        """
+        return await _calls.call(
+            self._transport, "list_sweeps", models.ListSweepsResponse, {"limit": limit, "cursor": cursor}
+        )
+
+    def iter_sweeps(
+        self, *, limit: int | None = None, cursor: str | None = None
+    ) -> AsyncGenerator[models.Sweep, None]:
+        """All sweeps of `list_sweeps`, fetched in pages of `limit` as they are needed.
+
+        Needs the scope `read`.
+
+        Args:
+            limit: Default: 1000.
+            cursor: The `nextCursor` of the page before.
+        """
+        return _calls.paged(
+            self._transport,
+            "list_sweeps",
+            models.ListSweepsResponse,
+            lambda page: page.sweeps,
+            {"limit": limit, "cursor": cursor},
+        )
+
+    async def get_sweep(self, sweep_id: str) -> models.Sweep:
+        """Read the progress of a sweep.
+
+        Needs the scope `read`.
+        """
+        return await _calls.call(self._transport, "get_sweep", models.Sweep, {"sweep_id": sweep_id})
+
+    async def list_findings(
+        self, sweep_id: str, *, limit: int | None = None, cursor: str | None = None
+    ) -> models.ListFindingsResponse:
+        """List what a sweep has found, by conversation.
+
+        Needs the scope `read`.
+
+        Args:
+            limit: Default: 1000.
+            cursor: The `nextCursor` of the page before.
+        """
+        return await _calls.call(
+            self._transport,
+            "list_findings",
+            models.ListFindingsResponse,
+            {"sweep_id": sweep_id, "limit": limit, "cursor": cursor},
+        )
+
+    def iter_findings(
+        self, sweep_id: str, *, limit: int | None = None, cursor: str | None = None
+    ) -> AsyncGenerator[models.Finding, None]:
+        """All findings of `list_findings`, fetched in pages of `limit` as they are needed.
+
+        Needs the scope `read`.
+
+        Args:
+            limit: Default: 1000.
+            cursor: The `nextCursor` of the page before.
+        """
+        return _calls.paged(
+            self._transport,
+            "list_findings",
+            models.ListFindingsResponse,
+            lambda page: page.findings,
+            {"sweep_id": sweep_id, "limit": limit, "cursor": cursor},
+        )
+
+    async def cancel_sweep(self, sweep_id: str) -> models.Sweep:
+        """Stop a sweep; what it has changed stays changed.
+
+        Needs the scope `repair`.
+        """
+        return await _calls.call(self._transport, "cancel_sweep", models.Sweep, {"sweep_id": sweep_id})
 
     async def list_memories(
         self,
@@ -1823,6 +2101,170 @@ class AsyncMethods(Caller):
             {"user_id": user_id, "limit": limit, "cursor": cursor, "split": split},
         )
 
+    async def list_tenant_events(
+        self, *, from_revision: int | None = None, limit: int | None = None, cursor: str | None = None
+    ) -> models.ListTenantEventsResponse:
+        """List the tenant's failures, repairs, erasures and sweeps.
+
+        Needs the scope `audit`.
+
+        Args:
+            from_revision: The first revision wanted.
+            limit: Default: 1000.
+            cursor: The `nextCursor` of the page before.
+        """
+        return await _calls.call(
+            self._transport,
+            "list_tenant_events",
+            models.ListTenantEventsResponse,
+            {"from_revision": from_revision, "limit": limit, "cursor": cursor},
+        )
+
+    def iter_tenant_events(
+        self, *, from_revision: int | None = None, limit: int | None = None, cursor: str | None = None
+    ) -> AsyncGenerator[models.TenantEvent, None]:
+        """All events of `list_tenant_events`, fetched in pages of `limit` as they are needed.
+
+        Needs the scope `audit`.
+
+        Args:
+            from_revision: The first revision wanted.
+            limit: Default: 1000.
+            cursor: The `nextCursor` of the page before.
+        """
+        return _calls.paged(
+            self._transport,
+            "list_tenant_events",
+            models.ListTenantEventsResponse,
+            lambda page: page.events,
+            {"from_revision": from_revision, "limit": limit, "cursor": cursor},
+        )
+
+    def follow_tenant_events(
+        self, *, from_revision: int | None = None, live: bool | None = None
+    ) -> AsyncGenerator[models.TenantEvent, None]:
+        """Stream the tenant's failures, repairs, erasures and sweeps; resumes after `Last-Event-ID`. Nothing
+        is sent until you iterate over the result.
+
+        Needs the scope `audit`.
+
+        Args:
+            from_revision: The first revision wanted.
+            live: False ends at the present.
+        """
+        return _calls.stream(
+            self._transport,
+            "follow_tenant_events",
+            models.TenantEvent,
+            {"from_revision": from_revision, "live": live},
+        )
+
+    async def list_usage(
+        self,
+        *,
+        since: str | datetime | None = None,
+        until: str | datetime | None = None,
+        limit: int | None = None,
+        cursor: str | None = None,
+    ) -> models.ListUsageResponse:
+        """Count summarizer calls and prompts by UTC day and model, from the day of `since` to that of
+        `until`.
+
+        Needs the scope `read`.
+
+        Args:
+            since: An ISO 8601 time. Without an offset it is UTC.
+            until: An ISO 8601 time. Without an offset it is UTC.
+            limit: Default: 1000.
+            cursor: The `nextCursor` of the page before.
+        """
+        return await _calls.call(
+            self._transport,
+            "list_usage",
+            models.ListUsageResponse,
+            {"since": since, "until": until, "limit": limit, "cursor": cursor},
+        )
+
+    def iter_usage(
+        self,
+        *,
+        since: str | datetime | None = None,
+        until: str | datetime | None = None,
+        limit: int | None = None,
+        cursor: str | None = None,
+    ) -> AsyncGenerator[models.DailyUsage, None]:
+        """All usage of `list_usage`, fetched in pages of `limit` as they are needed.
+
+        Needs the scope `read`.
+
+        Args:
+            since: An ISO 8601 time. Without an offset it is UTC.
+            until: An ISO 8601 time. Without an offset it is UTC.
+            limit: Default: 1000.
+            cursor: The `nextCursor` of the page before.
+        """
+        return _calls.paged(
+            self._transport,
+            "list_usage",
+            models.ListUsageResponse,
+            lambda page: page.usage,
+            {"since": since, "until": until, "limit": limit, "cursor": cursor},
+        )
+
+    async def list_failing_conversations(
+        self, *, limit: int | None = None, cursor: str | None = None
+    ) -> models.ListFailingConversationsResponse:
+        """List the conversations whose summarizing is failing, newest first.
+
+        Needs the scope `read`.
+
+        Args:
+            limit: Default: 1000.
+            cursor: The `nextCursor` of the page before.
+        """
+        return await _calls.call(
+            self._transport,
+            "list_failing_conversations",
+            models.ListFailingConversationsResponse,
+            {"limit": limit, "cursor": cursor},
+        )
+
+    def iter_failing_conversations(
+        self, *, limit: int | None = None, cursor: str | None = None
+    ) -> AsyncGenerator[models.FailingConversation, None]:
+        """All conversations of `list_failing_conversations`, fetched in pages of `limit` as they are needed.
+
+        Needs the scope `read`.
+
+        Args:
+            limit: Default: 1000.
+            cursor: The `nextCursor` of the page before.
+        """
+        return _calls.paged(
+            self._transport,
+            "list_failing_conversations",
+            models.ListFailingConversationsResponse,
+            lambda page: page.conversations,
+            {"limit": limit, "cursor": cursor},
+        )
+
+    async def resolve_stream(self, stream: str) -> models.Conversation:
+        """Read the conversation that a `stream` in the server's log stands for.
+
+        Needs the scope `read`.
+
+        Args:
+            stream: The random name by which the server's log refers to a conversation.
+        """
+        return await _calls.call(self._transport, "resolve_stream", models.Conversation, {"stream": stream})
+
+    async def get_caller(self) -> models.Caller:
+        """Get the caller's own tenant and scopes.
+
+        Needs no scope.
+        """
+        return await _calls.call(self._transport, "get_caller", models.Caller, {})
+
     async def create_key(
         self,
         *,
@@ -1927,16 +2369,22 @@ class AsyncConversationMethods(ConversationCaller):
             },
         )
 
-    async def get_conversation(self) -> models.Conversation:
+    async def get_conversation(
+        self, *, at_revision: int | None = None, at: str | datetime | None = None
+    ) -> models.Conversation:
         """Read a conversation.
 
         Needs the scope `read`.
+
+        Args:
+            at_revision: As it was at this `revision`.
+            at: As it was at this time.
         """
         return await _calls.call(
             self._transport,
             "get_conversation",
             models.Conversation,
-            {"conversation_id": self.conversation_id},
+            {"conversation_id": self.conversation_id, "at_revision": at_revision, "at": at},
         )
 
     async def delete_conversation(self) -> models.DeleteConversationResponse:
@@ -2106,6 +2554,8 @@ class AsyncConversationMethods(ConversationCaller):
         cursor: str | None = None,
         newest_first: bool | None = None,
         plain: bool | None = None,
+        edits: bool | None = None,
+        ui_copies: bool | None = None,
         from_message_id: str | None = None,
         to_message_id: str | None = None,
         max_messages: int | None = None,
@@ -2122,6 +2572,8 @@ class AsyncConversationMethods(ConversationCaller):
             cursor: The `nextCursor` of the page before.
             newest_first: Page from the end towards the start.
             plain: Add each message's plain text, as search reads it.
+            edits: Add `editedAtRevision` to each turn that was edited.
+            ui_copies: Add the AI SDK's UI messages that are saved beside each turn's own.
             from_message_id: Of each turn, only the messages from this one on.
             to_message_id: Of each turn, only the messages up to and including this one.
             max_messages: Of each turn, at most so many messages.
@@ -2141,6 +2593,8 @@ class AsyncConversationMethods(ConversationCaller):
                 "cursor": cursor,
                 "newest_first": newest_first,
                 "plain": plain,
+                "edits": edits,
+                "ui_copies": ui_copies,
                 "from_message_id": from_message_id,
                 "to_message_id": to_message_id,
                 "max_messages": max_messages,
@@ -2159,6 +2613,8 @@ class AsyncConversationMethods(ConversationCaller):
         cursor: str | None = None,
         newest_first: bool | None = None,
         plain: bool | None = None,
+        edits: bool | None = None,
+        ui_copies: bool | None = None,
         from_message_id: str | None = None,
         to_message_id: str | None = None,
         max_messages: int | None = None,
@@ -2175,6 +2631,8 @@ class AsyncConversationMethods(ConversationCaller):
             cursor: The `nextCursor` of the page before.
             newest_first: Page from the end towards the start.
             plain: Add each message's plain text, as search reads it.
+            edits: Add `editedAtRevision` to each turn that was edited.
+            ui_copies: Add the AI SDK's UI messages that are saved beside each turn's own.
             from_message_id: Of each turn, only the messages from this one on.
             to_message_id: Of each turn, only the messages up to and including this one.
             max_messages: Of each turn, at most so many messages.
@@ -2195,6 +2653,8 @@ class AsyncConversationMethods(ConversationCaller):
                 "cursor": cursor,
                 "newest_first": newest_first,
                 "plain": plain,
+                "edits": edits,
+                "ui_copies": ui_copies,
                 "from_message_id": from_message_id,
                 "to_message_id": to_message_id,
                 "max_messages": max_messages,
@@ -2408,6 +2868,24 @@ class AsyncConversationMethods(ConversationCaller):
             },
         )
 
+    async def preview_prompt(
+        self, *, budget: int | None = None, strategy: params.Strategy | None = None, pin: str | None = None
+    ) -> models.PreviewPromptResponse:
+        """Preview the next prompt; with the scope `audit`, from the last recorded prompt's request.
+
+        Needs the scope `read`.
+
+        Args:
+            budget: Input tokens that the prompt may use.
+            pin: Build it as if this text were pinned too.
+        """
+        return await _calls.call(
+            self._transport,
+            "preview_prompt",
+            models.PreviewPromptResponse,
+            {"conversation_id": self.conversation_id, "budget": budget, "strategy": strategy, "pin": pin},
+        )
+
     async def list_receipts(
         self,
         *,
@@ -2561,13 +3039,20 @@ class AsyncConversationMethods(ConversationCaller):
         )
 
     async def add_pin(
-        self, *, text: str, source_turn: int | None = None, idempotency_key: str | None = None
+        self,
+        *,
+        text: str,
+        source_turn: int | None = None,
+        expected_revision: int | None = None,
+        idempotency_key: str | None = None,
     ) -> models.Pin:
         """Pin a text to every prompt.
 
         Needs the scope `write`.
 
         Args:
+            expected_revision: Refuse with `revision_conflict` if the pins or the earlier history have
+                changed since this `revision`. New turns do not count.
             idempotency_key: A retry with the same key, within 24 hours, gets the first answer and changes
                 nothing.
         """
@@ -2579,6 +3064,7 @@ class AsyncConversationMethods(ConversationCaller):
                 "conversation_id": self.conversation_id,
                 "text": text,
                 "source_turn": source_turn,
+                "expected_revision": expected_revision,
                 "idempotency_key": idempotency_key,
             },
         )
@@ -2602,7 +3088,14 @@ class AsyncConversationMethods(ConversationCaller):
         )
 
     async def search_conversation(
-        self, *, query: str, limit: int | None = None
+        self,
+        *,
+        query: str,
+        limit: int | None = None,
+        highlight: bool | None = None,
+        include_copies: bool | None = None,
+        at_revision: int | None = None,
+        at: str | datetime | None = None,
     ) -> models.SearchConversationResponse:
         """Search one conversation.
 
@@ -2610,12 +3103,25 @@ class AsyncConversationMethods(ConversationCaller):
 
         Args:
             limit: Default: 10.
+            highlight: Add `matchedWords` to each hit.
+            include_copies: Also find a question that equals the query. By default it is taken for the
+                source of the query.
+            at_revision: As it was at this `revision`.
+            at: As it was at this time.
         """
         return await _calls.call(
             self._transport,
             "search_conversation",
             models.SearchConversationResponse,
-            {"conversation_id": self.conversation_id, "query": query, "limit": limit},
+            {
+                "conversation_id": self.conversation_id,
+                "query": query,
+                "limit": limit,
+                "highlight": highlight,
+                "include_copies": include_copies,
+                "at_revision": at_revision,
+                "at": at,
+            },
         )
 
     async def compact(self, *, wait: bool | None = None) -> models.CompactResponse:
@@ -2757,7 +3263,12 @@ class AsyncConversationMethods(ConversationCaller):
         )
 
     async def invalidate_summary(
-        self, summary_id: str, *, reason: str, idempotency_key: str | None = None
+        self,
+        summary_id: str,
+        *,
+        reason: str,
+        expected_summary_revision: int | None = None,
+        idempotency_key: str | None = None,
     ) -> models.InvalidateSummaryResponse:
         """Keep a summary and its dependents out of prompts until they are rebuilt.
 
@@ -2765,6 +3276,8 @@ class AsyncConversationMethods(ConversationCaller):
 
         Args:
             reason: Why, for the audit trail.
+            expected_summary_revision: Refuse with `revision_conflict` if the summary is at another
+                revision, or a command or a repair has invalidated it already.
             idempotency_key: A retry with the same key, within 24 hours, gets the first answer and changes
                 nothing.
         """
@@ -2776,6 +3289,7 @@ class AsyncConversationMethods(ConversationCaller):
                 "conversation_id": self.conversation_id,
                 "summary_id": summary_id,
                 "reason": reason,
+                "expected_summary_revision": expected_summary_revision,
                 "idempotency_key": idempotency_key,
             },
         )
@@ -2800,6 +3314,7 @@ class AsyncConversationMethods(ConversationCaller):
         must_include: Sequence[str] | None = None,
         must_not_include: Sequence[str] | None = None,
         text: str | None = None,
+        keep_checks: bool | None = None,
         expected_summary_revision: int | None = None,
         wait: bool | None = None,
         idempotency_key: str | None = None,
@@ -2813,6 +3328,8 @@ class AsyncConversationMethods(ConversationCaller):
             must_include: Verbatim quotes from the source turns.
             must_not_include: Phrases that the repaired summary must not hold, in any letter case.
             text: Your own replacement, checked like any other.
+            keep_checks: Whether the checks of this summary's earlier repairs, failed ones too, still
+                apply. Default: true.
             wait: Answer when the repair has ended.
             idempotency_key: A retry with the same key, within 24 hours, gets the first answer and changes
                 nothing.
@@ -2828,6 +3345,7 @@ class AsyncConversationMethods(ConversationCaller):
                 "must_include": must_include,
                 "must_not_include": must_not_include,
                 "text": text,
+                "keep_checks": keep_checks,
                 "expected_summary_revision": expected_summary_revision,
                 "wait": wait,
                 "idempotency_key": idempotency_key,
@@ -2842,6 +3360,7 @@ class AsyncConversationMethods(ConversationCaller):
         must_include: Sequence[str] | None = None,
         must_not_include: Sequence[str] | None = None,
         text: str | None = None,
+        keep_checks: bool | None = None,
         expected_summary_revision: int | None = None,
         wait: bool | None = None,
         idempotency_key: str | None = None,
@@ -2855,6 +3374,8 @@ class AsyncConversationMethods(ConversationCaller):
             must_include: Verbatim quotes from the source turns.
             must_not_include: Phrases that the repaired summary must not hold, in any letter case.
             text: Your own replacement, checked like any other.
+            keep_checks: Whether the checks of this summary's earlier repairs, failed ones too, still
+                apply. Default: true.
             wait: Answer when the repair has ended.
             idempotency_key: A retry with the same key, within 24 hours, gets the first answer and changes
                 nothing.
@@ -2870,6 +3391,37 @@ class AsyncConversationMethods(ConversationCaller):
                 "must_include": must_include,
                 "must_not_include": must_not_include,
                 "text": text,
+                "keep_checks": keep_checks,
+                "expected_summary_revision": expected_summary_revision,
+                "wait": wait,
+                "idempotency_key": idempotency_key,
+            },
+        )
+
+    async def retry_repair(
+        self,
+        repair_id: str,
+        *,
+        expected_summary_revision: int | None = None,
+        wait: bool | None = None,
+        idempotency_key: str | None = None,
+    ) -> models.Repair:
+        """Take up a failed repair where it stopped, as a new repair with the same checks.
+
+        Needs the scope `repair`.
+
+        Args:
+            wait: Answer when the repair has ended.
+            idempotency_key: A retry with the same key, within 24 hours, gets the first answer and changes
+                nothing.
+        """
+        return await _calls.call(
+            self._transport,
+            "retry_repair",
+            models.Repair,
+            {
+                "conversation_id": self.conversation_id,
+                "repair_id": repair_id,
                 "expected_summary_revision": expected_summary_revision,
                 "wait": wait,
                 "idempotency_key": idempotency_key,

@@ -53,7 +53,11 @@ OPERATIONS = {
     "get_conversation": Operation(
         "GET",
         "/v1/conversations/{conversationId}",
-        {"conversation_id": Field("conversationId", "path")},
+        {
+            "conversation_id": Field("conversationId", "path"),
+            "at_revision": Field("atRevision", "query"),
+            "at": Field("at", "query"),
+        },
         repeatable=True,
     ),
     "delete_conversation": Operation(
@@ -86,6 +90,9 @@ OPERATIONS = {
             "cursor": Field("cursor", "query"),
         },
         repeatable=True,
+    ),
+    "get_conversations": Operation(
+        "POST", "/v1/conversations-by-id", {"conversation_ids": Field("conversationIds")}, repeatable=True
     ),
     "get_settings": Operation("GET", "/v1/settings", {}, repeatable=True),
     "put_settings": Operation(
@@ -158,6 +165,8 @@ OPERATIONS = {
             "cursor": Field("cursor", "query"),
             "newest_first": Field("newestFirst", "query"),
             "plain": Field("plain", "query"),
+            "edits": Field("edits", "query"),
+            "ui_copies": Field("uiCopies", "query"),
             "from_message_id": Field("fromMessageId", "query"),
             "to_message_id": Field("toMessageId", "query"),
             "max_messages": Field("maxMessages", "query"),
@@ -239,6 +248,17 @@ OPERATIONS = {
         },
         repeatable=True,
     ),
+    "preview_prompt": Operation(
+        "POST",
+        "/v1/conversations/{conversationId}/preview",
+        {
+            "conversation_id": Field("conversationId", "path"),
+            "budget": Field("budget"),
+            "strategy": Field("strategy"),
+            "pin": Field("pin"),
+        },
+        repeatable=True,
+    ),
     "list_receipts": Operation(
         "GET",
         "/v1/conversations/{conversationId}/receipts",
@@ -279,6 +299,7 @@ OPERATIONS = {
             "conversation_id": Field("conversationId", "path"),
             "text": Field("text"),
             "source_turn": Field("sourceTurn"),
+            "expected_revision": Field("expectedRevision"),
             "idempotency_key": Field("idempotencyKey", "header"),
         },
         repeatable=True,
@@ -300,13 +321,23 @@ OPERATIONS = {
             "conversation_id": Field("conversationId", "path"),
             "query": Field("query"),
             "limit": Field("limit"),
+            "highlight": Field("highlight"),
+            "include_copies": Field("includeCopies"),
+            "at_revision": Field("atRevision"),
+            "at": Field("at"),
         },
         repeatable=True,
     ),
     "search_user": Operation(
         "POST",
         "/v1/users/{userId}/search",
-        {"user_id": Field("userId", "path"), "query": Field("query"), "limit": Field("limit")},
+        {
+            "user_id": Field("userId", "path"),
+            "query": Field("query"),
+            "limit": Field("limit"),
+            "highlight": Field("highlight"),
+            "include_copies": Field("includeCopies"),
+        },
         repeatable=True,
     ),
     "compact": Operation(
@@ -360,6 +391,7 @@ OPERATIONS = {
             "conversation_id": Field("conversationId", "path"),
             "summary_id": Field("summaryId", "path"),
             "reason": Field("reason"),
+            "expected_summary_revision": Field("expectedSummaryRevision"),
             "idempotency_key": Field("idempotencyKey", "header"),
         },
         repeatable=True,
@@ -369,7 +401,9 @@ OPERATIONS = {
         "/v1/conversations/{conversationId}/upgrade",
         {"conversation_id": Field("conversationId", "path"), "wait": Field("wait")},
     ),
-    "list_summarizers": Operation("GET", "/v1/summarizers", {}, repeatable=True),
+    "list_summarizers": Operation(
+        "GET", "/v1/summarizers", {"count_use": Field("countUse", "query")}, repeatable=True
+    ),
     "repair_summary": Operation(
         "POST",
         "/v1/conversations/{conversationId}/summaries/{summaryId}/repair",
@@ -380,6 +414,7 @@ OPERATIONS = {
             "must_include": Field("mustInclude"),
             "must_not_include": Field("mustNotInclude"),
             "text": Field("text"),
+            "keep_checks": Field("keepChecks"),
             "expected_summary_revision": Field("expectedSummaryRevision"),
             "wait": Field("wait"),
             "idempotency_key": Field("idempotencyKey", "header"),
@@ -396,6 +431,19 @@ OPERATIONS = {
             "must_include": Field("mustInclude"),
             "must_not_include": Field("mustNotInclude"),
             "text": Field("text"),
+            "keep_checks": Field("keepChecks"),
+            "expected_summary_revision": Field("expectedSummaryRevision"),
+            "wait": Field("wait"),
+            "idempotency_key": Field("idempotencyKey", "header"),
+        },
+        repeatable=True,
+    ),
+    "retry_repair": Operation(
+        "POST",
+        "/v1/conversations/{conversationId}/repairs/{repairId}/retry",
+        {
+            "conversation_id": Field("conversationId", "path"),
+            "repair_id": Field("repairId", "path"),
             "expected_summary_revision": Field("expectedSummaryRevision"),
             "wait": Field("wait"),
             "idempotency_key": Field("idempotencyKey", "header"),
@@ -454,6 +502,42 @@ OPERATIONS = {
         },
         repeatable=True,
     ),
+    "start_sweep": Operation(
+        "POST",
+        "/v1/sweeps",
+        {
+            "summarizer_version": Field("summarizerVersion"),
+            "text": Field("text"),
+            "since": Field("since"),
+            "until": Field("until"),
+            "action": Field("action"),
+            "reason": Field("reason"),
+            "include_replaced": Field("includeReplaced"),
+            "wait": Field("wait"),
+            "idempotency_key": Field("idempotencyKey", "header"),
+        },
+        repeatable=True,
+    ),
+    "list_sweeps": Operation(
+        "GET",
+        "/v1/sweeps",
+        {"limit": Field("limit", "query"), "cursor": Field("cursor", "query")},
+        repeatable=True,
+    ),
+    "get_sweep": Operation(
+        "GET", "/v1/sweeps/{sweepId}", {"sweep_id": Field("sweepId", "path")}, repeatable=True
+    ),
+    "list_findings": Operation(
+        "GET",
+        "/v1/sweeps/{sweepId}/findings",
+        {
+            "sweep_id": Field("sweepId", "path"),
+            "limit": Field("limit", "query"),
+            "cursor": Field("cursor", "query"),
+        },
+        repeatable=True,
+    ),
+    "cancel_sweep": Operation("POST", "/v1/sweeps/{sweepId}/cancel", {"sweep_id": Field("sweepId", "path")}),
     "list_memories": Operation(
         "GET",
         "/v1/users/{userId}/memories",
@@ -595,6 +679,44 @@ OPERATIONS = {
         },
         repeatable=True,
     ),
+    "list_tenant_events": Operation(
+        "GET",
+        "/v1/events",
+        {
+            "from_revision": Field("fromRevision", "query"),
+            "limit": Field("limit", "query"),
+            "cursor": Field("cursor", "query"),
+        },
+        repeatable=True,
+    ),
+    "follow_tenant_events": Operation(
+        "GET",
+        "/v1/events/follow",
+        {"from_revision": Field("fromRevision", "query"), "live": Field("live", "query")},
+        repeatable=True,
+        streams="events",
+    ),
+    "list_usage": Operation(
+        "GET",
+        "/v1/usage",
+        {
+            "since": Field("since", "query"),
+            "until": Field("until", "query"),
+            "limit": Field("limit", "query"),
+            "cursor": Field("cursor", "query"),
+        },
+        repeatable=True,
+    ),
+    "list_failing_conversations": Operation(
+        "GET",
+        "/v1/failing-conversations",
+        {"limit": Field("limit", "query"), "cursor": Field("cursor", "query")},
+        repeatable=True,
+    ),
+    "resolve_stream": Operation(
+        "GET", "/v1/streams/{stream}", {"stream": Field("stream", "path")}, repeatable=True
+    ),
+    "get_caller": Operation("GET", "/v1/caller", {}, repeatable=True),
     "create_key": Operation(
         "POST",
         "/v1/keys",
