@@ -116,7 +116,7 @@ test('it asks for a key when the server needs one, and says when the server is g
   await expectText(tab.region('Turns'), 'Hello.');
   await page.reload();
   await tab.link('Prompts').click();
-  await expectText(page.getByRole('alert'), 'Forbidden', 'audit');
+  await expectText(tab.main, 'use a key with the scope audit', 'The real prompt may differ');
   await expectText(tab.region('hybrid'), 'Turns verbatim');
   expect(await page.evaluate(() => location.href + JSON.stringify(localStorage))).not.toContain(reader.key);
 

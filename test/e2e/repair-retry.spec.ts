@@ -43,7 +43,7 @@ describe('a failed repair', () => {
           text,
           wait: true,
         });
-        expect(status).toBe('failed');
+        if (status !== 'failed') throw new Error(`The repair of "${name}" is ${status}.`);
         failed[name] = { chat, repairId, ids };
       }),
     );

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { expectRepairable, expectRetryable, findRepair, findSummary, retryTimeOf } from '#conversation';
-import type { ConversationState, Recorded } from '#conversation';
+import { expectRepairable, expectRetryable, findRepair, findSummary } from '#conversation';
+import type { Recorded } from '#conversation';
 import {
   type Call,
   Commits,
