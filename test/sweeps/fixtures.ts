@@ -28,7 +28,7 @@ export const findingsOf = (client: Turnlog, { sweepId }: { sweepId: string }, li
   collect(client.all('listFindings', { sweepId, limit }));
 
 export const idsIn = (findings: { conversationId?: string }[]) =>
-  findings.map(({ conversationId }) => conversationId).sort();
+  findings.map(({ conversationId }) => conversationId ?? 'deleted').sort();
 
 export async function promptOf(chat: ConversationHandle, record = false) {
   const { messages, receipt } = await chat.buildContext({ budget: 500, record });

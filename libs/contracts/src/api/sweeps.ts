@@ -5,7 +5,7 @@ import type { Operation } from './operation.js';
 
 const action = z.enum(sweepActions);
 
-export const sweepSchema = z
+const sweepSchema = z
   .object({
     sweepId: z.string(),
     status: z

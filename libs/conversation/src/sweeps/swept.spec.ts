@@ -16,7 +16,12 @@ function by(summarizerVersion: string, publish: Step, more = {}): Step {
 }
 
 // The leaves are 9 and 10, and their roll-up is 11.
-const tree = [append(...turns(1, 4)), by('bad', summarize(1, 2)), summarize(3, 4), summarize(1, 4, { inputIds: [9, 10] })];
+const tree = [
+  append(...turns(1, 4)),
+  by('bad', summarize(1, 2)),
+  summarize(3, 4),
+  summarize(1, 4, { inputIds: [9, 10] }),
+];
 const found = (filter: SweepFilter, ...steps: Step[]) => findSwept(new Past(steps).state, filter);
 const nothing = { summaries: [], dependents: [], published: [] };
 const leafAndRollUp = {
@@ -90,8 +95,10 @@ describe('a rebuilding sweep', () => {
 
   it('forbids its text only in the summaries whose turns never said it', () => {
     const byText = { sweepId, holding: new Set([9, 10, 11]) };
-    const saidIn = (...turns: [number, number][]): Step => ({ state }) =>
-      rebuildSwept(state, byText, { reason, phrase: { text: 'refund', saidIn: turns } });
+    const saidIn =
+      (...turns: [number, number][]): Step =>
+      ({ state }) =>
+        rebuildSwept(state, byText, { reason, phrase: { text: 'refund', saidIn: turns } });
     const forbidding = { type: 'RepairStarted', plan: [9, 10, 11], content: { mustNotInclude: ['refund'] } };
     given(...tree)
       .when(saidIn())

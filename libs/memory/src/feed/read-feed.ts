@@ -2,8 +2,18 @@ import { Injectable } from '@nestjs/common';
 import { invalidField, JsonText, type ResponseOf, timeOf } from '#contracts';
 import { isConversation } from '#conversation';
 import { giveWay } from '#pacing';
-import { type Call, conversationIdOf, Conversations, HandlesQuery, pageSize } from '../core/index.js';
-import { ignoreDamage, pageStart, Ports, ReportProjector, unlessDeleted } from '../core/index.js';
+import {
+  type Call,
+  conversationIdOf,
+  Conversations,
+  HandlesQuery,
+  ignoreDamage,
+  pageSize,
+  pageStart,
+  Ports,
+  ReportProjector,
+  unlessDeleted,
+} from '../core/index.js';
 import { type FeedEntry, feedEntrySchema } from './feed-entry.js';
 
 type TenantEvent = ResponseOf<'followTenantEvents'>;

@@ -2,8 +2,17 @@ import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import pMap from 'p-map';
 import { advanceSweep, endSweep, sizeSweep, sweepOf } from '#conversation';
 import { lanes, type SummaryFilter } from '#store';
-import { type Change, type DueWork, Ports, ReportProjector, type StepResult } from '../core/index.js';
-import { systemActor, Timeout, WorkCommand, type WorkStep } from '../core/index.js';
+import {
+  type Change,
+  type DueWork,
+  Ports,
+  ReportProjector,
+  type StepResult,
+  systemActor,
+  Timeout,
+  WorkCommand,
+  type WorkStep,
+} from '../core/index.js';
 import { Eraser } from '../erasure/eraser.js';
 import { laneOf, wordsOf } from './sweep-log.js';
 import { Sweeper, type Visit } from './sweeper.js';

@@ -1,6 +1,15 @@
 import { cancelSweep, startSweep, sweepOf } from '#conversation';
-import { type Call, Commits, type Conversation, Conversations, HandlesCommand } from '../core/index.js';
-import { idempotent, keyReused, Ports, Waits } from '../core/index.js';
+import {
+  type Call,
+  Commits,
+  type Conversation,
+  Conversations,
+  HandlesCommand,
+  idempotent,
+  keyReused,
+  Ports,
+  Waits,
+} from '../core/index.js';
 import { findSweepLog, laneOf, type SweepView, sweepView } from './sweep-log.js';
 
 const idBytes = 12;

@@ -1,9 +1,27 @@
 import type { ResponseOf } from '#contracts';
-import { type ConversationState, type Finding, fromRuns, publicId, repairOfSweep } from '#conversation';
-import { type SummaryInput, versionsOf } from '#conversation';
+import {
+  type ConversationState,
+  type Finding,
+  fromRuns,
+  publicId,
+  repairOfSweep,
+  type SummaryInput,
+  versionsOf,
+} from '#conversation';
 import { giveWay } from '#pacing';
-import { type Call, type Conversation, conversationIdOf, Conversations, decodeEvent } from '../core/index.js';
-import { HandlesQuery, ignoreDamage, pageSize, pagesOf, pageStart, unlessDeleted } from '../core/index.js';
+import {
+  type Call,
+  type Conversation,
+  conversationIdOf,
+  Conversations,
+  decodeEvent,
+  HandlesQuery,
+  ignoreDamage,
+  pageSize,
+  pagesOf,
+  pageStart,
+  unlessDeleted,
+} from '../core/index.js';
 import { receiptsNewestFirst, SummaryUses } from '../receipts/receipt-log.js';
 import { findSweepLog } from './sweep-log.js';
 

@@ -1,6 +1,15 @@
 import type { ResponseOf } from '#contracts';
-import { type Call, Conversations, HandlesQuery, ignoreDamage, inBatches } from '../core/index.js';
-import { pageSize, pageStart, type Report, ReportProjector } from '../core/index.js';
+import {
+  type Call,
+  Conversations,
+  HandlesQuery,
+  ignoreDamage,
+  inBatches,
+  pageSize,
+  pageStart,
+  type Report,
+  ReportProjector,
+} from '../core/index.js';
 import { findSweepLog, type SweepView, sweepView } from './sweep-log.js';
 
 /** Notes which streams are sweeps. */

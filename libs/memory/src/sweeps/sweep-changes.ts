@@ -1,6 +1,14 @@
 import { hasErrorCode } from '#contracts';
-import { invalidateSwept, type Proposed, rebuildSwept, repairsToRetry, type Runs, type Sweep } from '#conversation';
-import { type SweepFilter, toRuns } from '#conversation';
+import {
+  invalidateSwept,
+  type Proposed,
+  rebuildSwept,
+  repairsToRetry,
+  type Runs,
+  type Sweep,
+  type SweepFilter,
+  toRuns,
+} from '#conversation';
 import { type Change, type Conversation, settingsOf } from '../core/index.js';
 import { findStanding, patternOf } from '../diagnosis/find-phrase.js';
 import { retryEvents } from '../repair/repair-events.js';
@@ -16,7 +24,8 @@ export async function decisionFor(
 ): Promise<Change['decide']> {
   const { state } = conversation;
   if (sweep.action === 'invalidate') return () => invalidateSwept(state, sweep, reason);
-  const phrase = text === undefined ? undefined : { text: text.trim(), saidIn: await turnsSaying(conversation, text) };
+  const phrase =
+    text === undefined ? undefined : { text: text.trim(), saidIn: await turnsSaying(conversation, text) };
   return async () => {
     const repair = rebuildSwept(state, sweep, { reason, phrase });
     return repair.length === 0 ? [] : [...repair, ...(await retries(conversation, sweep))];
