@@ -100,6 +100,7 @@ test('it asks for a key when the server needs one, and says when the server is g
   const closed = await TestServer.start();
   onTestFinished(() => closed.close());
   await closed.client.conversation('private').appendMessages({ messages: exchange('Hello.', 'Hi.') });
+  await closed.client.conversation('private').buildContext({ budget: 500 });
   const admin = closed.clientWith((await closed.client.createKey({ scopes: [...scopes] })).key);
   const reader = await admin.createKey({ scopes: ['read'] });
 
