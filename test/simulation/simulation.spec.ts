@@ -48,6 +48,7 @@ it('keeps the promises under every kind of fault', async () => {
     ...borrowing,
     ...forks,
     'getReceipt ok',
+    'a sweep invalidates',
   ]);
   // Any change to the order of work redraws a seed's faults, so the rarest may take more than 40 seeds to strike.
   for (let seed = 1; seed <= (awaited.size > 0 ? 200 : 40); seed++) {

@@ -20,6 +20,7 @@ const namesNoConversation: MemoryOperation[] = [
   'putSettings',
   'redactUser',
   'searchUser',
+  'startSweep',
 ];
 
 export interface Outcome {

@@ -14,6 +14,7 @@ import { prompt, replay } from './prompts.js';
 import { browse, listConversations, readState } from './reads.js';
 import { type Action, send } from './request.js';
 import { compact, invalidate, publishOwn, repair, upgrade } from './summaries.js';
+import { sweep } from './sweeps.js';
 import { append, edit, editPart, instruct, pin, resend, rewind, rewindToMessage, unpin } from './turns.js';
 import { reassign, switchDefault, switchMemory } from './users.js';
 import { borrowAndWithdraw } from './withdrawals.js';
@@ -41,6 +42,7 @@ const weights = new Map<Action, number>([
   [unpin, 1],
   [instruct, 1],
   [upgrade, 1],
+  [sweep, 1],
   [remove, 0.6],
   [removeUser, 0.3],
 ]);

@@ -65,6 +65,7 @@ export function publish(version: Version, event: Seen): Summary {
     word: wordsIn(JSON.parse(event.content).text).findLast((word) => isWordOf('summary', word))!,
     knows: new Set(sourcesOf(version, event).flatMap(({ knows }) => [...knows])),
     json: event.content,
+    summarizerVersion: event.data.summarizerVersion,
   };
   const summary: Summary = {
     ...target,

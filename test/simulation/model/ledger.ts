@@ -26,6 +26,8 @@ export class Ledger {
   readonly effects = new Map<string, Effect>();
   /** By a summary's word: the words of the messages and the inputs that the summarizer was given. */
   readonly readBy = new Map<string, string[]>();
+  /** The model holds what a sweep does to conversations, and nothing of its own log. */
+  private readonly sweepStreams = new Set<number>();
 
   constructor(private readonly world: World) {
     this.words = new Words(world.random);
@@ -91,6 +93,8 @@ export class Ledger {
       content: sealed ? unseal(sealed, [key!])!.plain.toString() : '',
     }));
     const [{ by, type, data, content }] = events as [(typeof events)[0]];
+    if (data.isSweep) this.sweepStreams.add(stream.id);
+    if (this.sweepStreams.has(stream.id)) return this.world.note(`${by} commits ${stream.id} ${type}`);
     const streams = (await store.directory.ofStream(stream.id))!;
     const streamId = streams.events.id;
     if (type === 'ConversationStarted') {

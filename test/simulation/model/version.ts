@@ -11,6 +11,7 @@ export interface WriteTime {
 
 /** One revision of a summary. */
 export interface Digest {
+  readonly summarizerVersion: string;
   readonly word: string;
   /** The messages that it was made from, through its inputs too. */
   readonly knows: ReadonlySet<Text>;

@@ -23,7 +23,7 @@ export function addSweepCommand(program: Command): void {
     summary: 'Start a sweep of the summaries that pass every given filter',
     details: 'Exits with 1 unless it succeeds. Interrupting the command does not stop the sweep.',
     examples: [
-      'sweep --summarizer-version BAD_VERSION',
+      'sweep start --summarizer-version BAD_VERSION',
       'sweep --text "approved for a full refund" --action invalidate --reason "Bad release"',
       'sweep --since 2026-03-01T09:00Z --until 2026-03-01T11:30Z --action rebuild --reason "Bad release"',
     ],
