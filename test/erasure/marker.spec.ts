@@ -20,7 +20,7 @@ const keptFields = ['conversationId', 'forkId', 'userId', 'model', 'sourceIds', 
 /** Fields that take only an id, a hash or a time that Turnlog can read. No text of them is stored. */
 const references = `
   summaryId receiptId repairId pinId fromMessageId toMessageId erasureId keyId cursor headHash receiptsHeadHash
-  conversationIds memoryId supersedes at since until sentAt expiresAt stream`
+  conversationIds memoryId supersedes at since until sentAt expiresAt stream sweepId`
   .trim()
   .split(/\s+/);
 
@@ -125,6 +125,8 @@ async function plantInFields(planter: Planter) {
   await send('repairSummary', checks);
   const { repairId } = await send('rebuildSummary', checks);
   await expect(send('retryRepair', { repairId })).rejects.toMatchObject({ code: 'revision_conflict' });
+  await send('startSweep', { text: marker, action: 'rebuild', reason, wait: true });
+  await send('startSweep', { summarizerVersion: kept, action: 'report', reason: 'Where?', wait: true });
   await send('previewPrompt', { pin: said });
   const { pinId } = await send('addPin', { text: said });
   await send('removePin', { pinId });

@@ -122,9 +122,7 @@ onOneStore('a sweep', (suite) => {
     expect(raced).toEqual(sweep);
     expect(await client.startSweep(request)).toEqual(sweep);
 
-    const byVersion = { summarizerVersion: 'none', ...report, idempotencyKey: 'twice' };
-    await client.startSweep(byVersion);
-    await expect(client.startSweep({ ...byVersion, action: 'invalidate' })).rejects.toMatchObject({
+    await expect(client.startSweep({ ...request, action: 'rebuild' })).rejects.toMatchObject({
       code: 'idempotency_conflict',
     });
   });
@@ -217,11 +215,20 @@ describe('a sweep by text', () => {
     const server = await ownServer({ env: { TURNLOG_WORKERS: '0' } });
     const { client } = server;
     const text = 'card 4111 1111 1111 1111';
-    const request = { text, ...report, idempotencyKey: 'key' };
+    const request = {
+      text,
+      ...report,
+      reason: `${reason} It quotes ${text.toUpperCase()}.`,
+      idempotencyKey: 'key',
+    };
     const started = await client.startSweep({ ...request, wait: false });
     const ended = await client.startSweep(request);
     expect(started).toMatchObject({ status: 'running', text });
-    expect(ended).toMatchObject({ status: 'succeeded', hasText: true });
+    expect(ended).toMatchObject({
+      status: 'succeeded',
+      hasText: true,
+      reason: `${reason} It quotes [redacted].`,
+    });
     expect(JSON.stringify([ended, await client.listSweeps(), await client.listTenantEvents()])).not.toContain(
       '4111',
     );

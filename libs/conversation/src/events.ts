@@ -255,7 +255,7 @@ export const eventSchemas = {
     copyOf,
   }),
 
-  /** Content: `{reason}`. This event and those below are in a sweep's own stream. */
+  /** Content: `{reason}`, with the sweep's text masked. This event and those below are in a sweep's own stream. */
   SweepStarted: z.object({
     sweepId: z.string(),
     action: z.enum(sweepActions),
@@ -264,7 +264,7 @@ export const eventSchemas = {
     until: z.number().optional(),
     includeReplaced: z.boolean().optional(),
   }),
-  /** Content: `{text}`, which the summaries must hold. It is apart from the reason so that it can be erased alone. */
+  /** Content: `{text, reason}`: what the summaries must hold, and the whole reason. It is erased when the sweep ends. */
   SweepTextGiven: z.object({}),
   /** How many conversations it expects to examine. */
   SweepSized: z.object({ candidates: z.int() }),

@@ -80,7 +80,10 @@ export function publish(version: Version, event: Seen): Summary {
 /** By the recorded times, or else in truth. Only a second wrong clock can make a turn seem older than both. */
 function hasAge({ scheduler, conditions, clockJumps }: World, written: WriteTime, at: number, ageMs: number) {
   const actualAgeMs = scheduler.now - written.actual + 2 * conditions.maxSkewMs;
-  const isUnknowable = clockJumps.length > 1 && written.recorded > scheduler.now && ageMs < Infinity;
+  // One clock that is behind dates the turn's first sighting, and to a second one the turn still lies in the future.
+  const [, secondErrorMs = 0] = clockJumps.map(({ ms }) => Math.min(ms, 0)).sort((a, b) => a - b);
+  const seemsAhead = written.recorded > scheduler.now + secondErrorMs;
+  const isUnknowable = clockJumps.length > 1 && seemsAhead && ageMs < Infinity;
   return at - written.recorded >= ageMs || actualAgeMs >= ageMs || isUnknowable;
 }
 

@@ -6,7 +6,7 @@ import type { Turn } from '../state/transcript.js';
 import { holdsText } from './erase-turns.js';
 
 /** An expiry erases the expired turns and causes their summaries to be rebuilt, so a busy chat batches them. */
-const maxSweepIntervalMs = 60_000;
+const maxExpiryIntervalMs = 60_000;
 
 /**
  * A time at which every turn up to this history revision existed. A turn that a wrong clock dated in the future
@@ -34,7 +34,7 @@ export function firstSeenFor(state: ConversationState, time: ExpiryTime): FirstS
 
 /** The least time between two expiries in one conversation. */
 export function expiryIntervalMs(retention: Retention): number {
-  return Math.min(maxSweepIntervalMs, maxAgeMs(retention));
+  return Math.min(maxExpiryIntervalMs, maxAgeMs(retention));
 }
 
 /** When the next turn expires, or undefined if none will unless the conversation changes. */

@@ -17,10 +17,15 @@ const noCounts: SweepCounts = {
   failed: 0,
 };
 
-export function startSweep(
-  command: EventData<'SweepStarted'> & { reason: string; text?: string },
-): Proposed[] {
-  const { reason, text, ...data } = command;
+export interface SweepCommand extends EventData<'SweepStarted'> {
+  readonly reason: string;
+  readonly text?: string;
+  /** The reason with `text` masked, which is what outlives the sweep. */
+  readonly maskedReason: string;
+}
+
+export function startSweep(command: SweepCommand): Proposed[] {
+  const { reason, text, maskedReason, ...data } = command;
   const { summarizerVersion, since, until, action, includeReplaced } = data;
   if ([summarizerVersion, text, since, until].every((filter) => filter === undefined))
     throw invalidField('summarizerVersion', 'a sweep needs this, or `text`, `since` or `until`.');
@@ -28,9 +33,18 @@ export function startSweep(
     throw invalidField('until', 'must not be before `since`.');
   if (includeReplaced && action !== 'report')
     throw invalidField('includeReplaced', 'is for a report, since no prompt holds a replaced revision.');
-  const started: Proposed = { type: 'SweepStarted', data, content: JSON.stringify({ reason }) };
+  const started: Proposed = { type: 'SweepStarted', data, content: JSON.stringify({ reason: maskedReason }) };
   if (text === undefined) return [started];
-  return [started, { type: 'SweepTextGiven', data: {}, content: JSON.stringify({ text }) }];
+  return [started, { type: 'SweepTextGiven', data: {}, content: JSON.stringify({ text, reason }) }];
+}
+
+/** Whether the command could have started this sweep. Its words may be erased, so they are not compared. */
+export function isSameSweep(sweep: Sweep, command: SweepCommand): boolean {
+  const fields = ['action', 'summarizerVersion', 'since', 'until', 'includeReplaced'] as const;
+  const isByText = sweep.textRevision !== undefined;
+  return (
+    fields.every((field) => sweep[field] === command[field]) && isByText === (command.text !== undefined)
+  );
 }
 
 export function sweepOf({ head }: ConversationState): Sweep {

@@ -1,4 +1,5 @@
-import { cancelSweep, startSweep, sweepOf } from '#conversation';
+import { redactionMark } from '#contracts';
+import { cancelSweep, isSameSweep, startSweep, sweepOf } from '#conversation';
 import {
   type Call,
   Commits,
@@ -10,6 +11,7 @@ import {
   Ports,
   Waits,
 } from '../core/index.js';
+import { patternOf } from '../diagnosis/find-phrase.js';
 import { findSweepLog, laneOf, type SweepView, sweepView } from './sweep-log.js';
 
 const idBytes = 12;
@@ -33,7 +35,10 @@ export class StartSweepHandler {
   async execute({ caller, request, signal }: Call<'startSweep'>): Promise<SweepView> {
     const { wait, idempotencyKey, ...asked } = request;
     const sweepId = this.idFor(caller.tenant, idempotencyKey);
-    const events = startSweep({ ...asked, sweepId });
+    const { reason, text } = asked;
+    const maskedReason = text === undefined ? reason : reason.split(patternOf(text)).join(redactionMark);
+    const command = { ...asked, sweepId, maskedReason };
+    const events = startSweep(command);
     const { conversation: log } = await this.commits.writeLog(
       caller,
       { id: sweepId, owner: 'sweep' },
@@ -45,6 +50,8 @@ export class StartSweepHandler {
         },
       },
     );
+    // Once a sweep's text is erased, the log can no longer tell a retry from another request.
+    if (!isSameSweep(sweepOf(log.state), command)) throw keyReused();
     if (wait) await untilEnded(this.waits, log, signal);
     else this.waits.startSoon(log.streams, laneOf(sweepOf(log.state)));
     return sweepView(log);

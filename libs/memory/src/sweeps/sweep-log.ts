@@ -27,10 +27,10 @@ export function laneOf({ action }: Sweep): Lane {
 
 export async function wordsOf({ state, contents }: Conversation): Promise<SweepWords> {
   const { reasonRevision, textRevision } = sweepOf(state);
-  return {
-    reason: (await contents.readOne(reasonRevision))?.as(textSchemas.reason).reason ?? redactionMark,
-    text: (await contents.readOne(textRevision))?.as(textSchemas.sweep).text,
-  };
+  const words =
+    (await contents.readOne(textRevision))?.as(textSchemas.sweep) ??
+    (await contents.readOne(reasonRevision))?.as(textSchemas.reason);
+  return words ?? { reason: redactionMark };
 }
 
 export async function sweepView(log: Conversation): Promise<SweepView> {
@@ -45,7 +45,7 @@ export async function sweepView(log: Conversation): Promise<SweepView> {
     action,
     reason,
     summarizerVersion,
-    text: status === 'running' ? text : undefined,
+    text,
     hasText: sweep.textRevision !== undefined,
     since: timeIfAny(sweep.since),
     until: timeIfAny(sweep.until),

@@ -13,7 +13,7 @@ export const textSchemas = {
   user: z.object({ userId: z.string().nullable() }),
   pin: z.object({ text: z.string() }),
   memory: z.object({ text: z.string() }),
-  sweep: z.object({ text: z.string() }),
+  sweep: z.object({ text: z.string(), reason: z.string() }),
   reason: z.object({ reason: z.string() }),
   failure: z.object({ detail: z.string() }),
 };
