@@ -4,7 +4,7 @@ import { fleet, promptOf, reason, refund } from '../sweeps/fixtures.js';
 import { turnlog } from './run.js';
 
 it('reports unless told otherwise, invalidates, and shows both in the list and the feed', async () => {
-  const server = await TestServer.start();
+  const server = await TestServer.start({ env: { TURNLOG_WORKERS: '0' } });
   onTestFinished(() => server.close());
   const run = (...args: string[]) => turnlog(args, { env: { TURNLOG_URL: server.url } });
   await fleet(server.client, 22);

@@ -1,7 +1,7 @@
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { openStore } from '#store';
 import { type Summarizer, SummarizerFailure } from '#summarizer';
-import { chatter } from '../e2e/fixtures.js';
+import { call, chatter, handle, promptText, result, summarized, user } from '../e2e/fixtures.js';
 import { hang, SettableClock, soon, summarizerThat } from '../faults/fixtures.js';
 import { ScriptedModel } from '../support/scripted-model.js';
 import { ServerProcess, TestServer, type TestServerOptions } from '../support/server.js';
@@ -216,23 +216,128 @@ it('invalidates no more while the provider asks it to wait, and goes on afterwar
   expect(await untilEnded(server, sweepId)).toMatchObject({ status: 'succeeded', conversations: 2 });
 });
 
-it('goes past a damaged conversation, and names its stream', async () => {
+it('goes past damaged events and receipts, and names their streams', async () => {
   const { store, server } = await withOwnStore();
-  for (const id of ['damaged', 'whole']) await withSummary(server.client.conversation(id), 'bad');
-  await server.client.listSummarizers({ countUse: true });
-  const { events } = (await store.directory.find('default', 'damaged'))!;
-  await store.transfer.database.commit([
-    {
-      sql: `update events set header = x'00' where stream_id = ? and revision = 5`,
-      parameters: [events.id],
-    },
-  ]);
+  for (const id of ['events', 'receipts', 'whole']) await withSummary(server.client.conversation(id), 'bad');
+  await promptOf(server.client.conversation('receipts'), true);
+  await Promise.all([server.client.listSummarizers({ countUse: true }), server.client.listConversations()]);
+  const { events } = (await store.directory.find('default', 'events'))!;
+  const { receipts } = (await store.directory.find('default', 'receipts'))!;
+  const sql = `update events set header = x'00' where stream_id in (?, ?) and revision = 1`;
+  await store.transfer.database.commit([{ sql, parameters: [events.id, receipts.id] }]);
   await server.restart();
 
   const sweep = await server.client.startSweep({ ...bad, action: 'invalidate', wait: true });
-  expect(sweep).toMatchObject({ status: 'failed', conversations: 1, failed: 1 });
+  expect(sweep).toMatchObject({ status: 'failed', conversations: 2, failed: 2 });
   expect(await findingsOf(server.client, sweep)).toMatchObject([
     { stream: events.name, problem: 'damaged' },
+    { conversationId: 'receipts', problem: 'damaged', summaries: [{ status: 'invalid' }] },
     { conversationId: 'whole' },
   ]);
+});
+
+it('leaves a damaged conversation out of the list of failing ones', async () => {
+  const { store, server } = await withOwnStore(
+    summarizerThat(() => Promise.reject(new SummarizerFailure('unavailable', 'Down.'))),
+  );
+  for (const conversationId of ['damaged', 'whole'])
+    await server.client.appendMessages({ conversationId, messages: chatter(30) });
+  const failing = async () => idsIn((await server.client.listFailingConversations()).conversations);
+  await expect.poll(failing, soon).toEqual(['damaged', 'whole']);
+  const { events } = (await store.directory.find('default', 'damaged'))!;
+  const sql = `update events set header = x'00' where stream_id = ? and revision = 5`;
+  await store.transfer.database.commit([{ sql, parameters: [events.id] }]);
+  await server.restart();
+  expect(await failing()).toEqual(['whole']);
+});
+
+it('takes its summaries out of a fork that was being made as it ended', async () => {
+  const { store, server } = await withOwnStore();
+  const { client } = server;
+  await withSummary(client.conversation('source'), 'bad');
+  const append = store.log.append.bind(store.log);
+  vi.spyOn(store.log, 'append').mockImplementation(async (stream, expected, events) => {
+    if (events.at(-1)!.type === 'ConversationForked')
+      await client.startSweep({ ...bad, action: 'invalidate', wait: true });
+    return append(stream, expected, events);
+  });
+  await client.forkConversation({ conversationId: 'source', forkId: 'fork' });
+  expect((await client.listSummaries({ conversationId: 'fork' })).summaries).toMatchObject([
+    { status: 'invalid' },
+  ]);
+});
+
+it('lists what it had invalidated before a crash, when it is cancelled ahead of resuming', async () => {
+  const { store, server } = await withOwnStore();
+  await server.restart({ env: { TURNLOG_WORKERS: '0' } });
+  const { client } = server;
+  const ids = await fleet(client, 3);
+  const { sweepId } = await client.startSweep({ ...bad, action: 'invalidate' });
+  const append = store.log.append.bind(store.log);
+  const appends = vi
+    .spyOn(store.log, 'append')
+    .mockImplementation((stream, expected, events) =>
+      events[0]!.type === 'SweepAdvanced'
+        ? Promise.reject(new Error('It crashed.'))
+        : append(stream, expected, events),
+    );
+  await expect(client.getSweep({ sweepId, wait: true })).rejects.toMatchObject({ code: 'internal' });
+  appends.mockRestore();
+  await withSummary(client.conversation('later'), 'bad');
+  expect(idsIn(await findingsOf(client, await client.cancelSweep({ sweepId })))).toEqual(ids);
+});
+
+it('leaves a slot to live conversations, however many rebuilds hang', async () => {
+  let hanging = 0;
+  const summarizer = summarizerThat(
+    (sources, signal) => sources.includes('Question 1:') && (hanging++, hang(signal)),
+  );
+  const { client } = await start({ env: { TURNLOG_WORKERS: '2' }, memory: { summarizer } });
+  for (const summarizerVersion of ['one', 'two', 'three']) {
+    await withSummary(client.conversation(summarizerVersion), summarizerVersion);
+    await client.startSweep({ summarizerVersion, reason, action: 'rebuild' });
+  }
+  await expect.poll(() => hanging, soon).toBe(1);
+  const live = client.conversation('live');
+  await live.appendMessages({ messages: chatter(30, 100) });
+  await expect.poll(async () => (await live.listSummaries()).summaries.length, soon).toBeGreaterThan(0);
+  expect(hanging).toBe(1);
+});
+
+it('ends the freeze of a tool loop whose prompts still hold a revision that an upgrade replaced', async () => {
+  const extractive = summarizerThat(() => {});
+  const writesRefund: Summarizer = {
+    ...extractive,
+    version: 'bad',
+    async summarize(task, signal) {
+      const { content } = await extractive.summarize(task, signal);
+      return { content: { ...content, text: refund, isFreeText: true } };
+    },
+  };
+  const server = await start({ memory: { summarizer: writesRefund } });
+  const chat = handle(() => server, 'chat');
+  await summarized(chat, 20);
+  await server.restart({ memory: {} });
+  await chat.appendMessages({ messages: [user('Look it up.'), call('c1'), result('c1', 'Found.')] });
+  await chat.upgradeSummaries({ wait: true });
+  const prompt = () => promptText(chat, { model: 'claude-opus-5-5', budget: 900 });
+  expect(await prompt()).toContain(refund);
+
+  await server.client.startSweep({ ...bad, action: 'invalidate', wait: true });
+  expect(await prompt()).not.toContain(refund);
+});
+
+it('starts one repair and leaves one case, however often a rebuild by text has failed', async () => {
+  const model = failingModel();
+  const { client } = await start({ memory: model.memory });
+  const chat = client.conversation('chat');
+  await withSummary(chat, 'bad');
+  for (const status of ['failed', 'failed', 'succeeded']) {
+    model.isDown = status === 'failed';
+    expect(await client.startSweep({ text: refund, action: 'rebuild', reason, wait: true })).toMatchObject({
+      status,
+    });
+  }
+  expect((await chat.listRepairs()).repairs).toHaveLength(3);
+  expect((await chat.listCases()).cases).toHaveLength(1);
 });

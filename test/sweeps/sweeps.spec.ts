@@ -127,13 +127,14 @@ onOneStore('a sweep', (suite) => {
     });
   });
 
-  it.each([
+  it.each<[object, string]>([
     [{}, 'summarizerVersion'],
     [{ since: '2026-03-02', until: '2026-03-01' }, 'until'],
     [{ since: 'last week' }, 'since'],
     [{ text: ' ' }, 'text'],
+    [{ text: '港'.repeat(1001) }, 'text'],
     [{ text: 'refund', includeReplaced: true }, 'includeReplaced'],
-  ])('refuses %j, and records nothing', async (filter, path) => {
+  ])('refuses the filter %$, and records nothing', async (filter, path) => {
     const { client } = suite.server;
     const before = await client.listSweeps();
     await expect(client.startSweep({ ...invalidate, ...filter })).rejects.toMatchObject({ facts: { path } });
@@ -189,11 +190,12 @@ describe('a sweep by text', () => {
     expect(summaries.map(({ text }) => text.includes(refund))).toEqual([true, true, true]);
 
     model.always('works').next('works', writing(refund));
-    const sweep = await client.startSweep({ text: refund, ...rebuild });
+    const text = refund.toUpperCase().replace(' ', '\n ');
+    const sweep = await client.startSweep({ text, ...rebuild });
     expect(sweep).toMatchObject({ status: 'succeeded', summaries: 3 });
     expect(JSON.stringify((await chat.listSummaries({ status: 'valid' })).summaries)).not.toContain(refund);
     expect((await chat.listSummaries({ status: 'invalid' })).summaries).toEqual([]);
-    expect((await chat.listCases()).cases).toMatchObject([{ mustNotInclude: [refund] }]);
+    expect((await chat.listCases()).cases).toMatchObject([{ mustNotInclude: [text] }]);
   });
 
   it('lets a summary keep the words where a user really said them', async () => {

@@ -124,7 +124,7 @@ const finding = z.object({
   affectedPrompts: z.int(),
   /** The last of those prompts, by its revision in the stream of receipts. */
   lastReceipt: z.int().optional(),
-  /** How its repair ended, unless that succeeded. Of a `damaged` conversation nothing could be read. */
+  /** How its repair ended, unless that succeeded. Of a `damaged` conversation not all could be read. */
   problem: z.enum(['incomplete', 'failed', 'damaged']).optional(),
 });
 

@@ -26,6 +26,9 @@ export function applyBackground(world: World, version: Version, events: readonly
         'A summary was published from sources that had changed.',
       );
     }
+    // A fork's copies of what a sweep took out of its source meanwhile.
+    if (type === 'SummariesInvalidated' && data.sweepId)
+      version.mark('invalid', ({ id }) => data.summaryIds.includes(id), { isHeld: true });
     if (type === 'ContentErased') expire(world, version, event);
     if (type === 'RepairEnded' && data.status !== 'succeeded') {
       const repaired = version.chat.repairs.get(data.repairId)!;

@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
 import type { Request, Turnlog } from '#client';
 import { collect, sweepActions } from '#contracts';
+import { waitFor } from '../summaries/wait-for.js';
 import { clientCommand, type ClientOptions, connect } from '../terminal/command.js';
 import { failUnless, usageError } from '../terminal/exit.js';
 import { note, print, printJson, report, reportList, withProgress } from '../terminal/output.js';
@@ -10,7 +10,7 @@ import { filterOf, findingsTable, type Sweep, sweepText } from './sweep-text.js'
 
 type StartOptions = ClientOptions & Omit<Request<'startSweep'>, 'reason'> & { readonly reason?: string };
 
-const maxPollMs = 1000;
+const pollMs = 1000;
 const findingsAfterSweep = 20;
 
 export function addSweepCommand(program: Command): void {
@@ -90,6 +90,7 @@ async function start(options: StartOptions): Promise<void> {
   if (reason === undefined) throw usageError(`--action ${action} needs a --reason, for the audit trail.`);
 
   const turnlog = connect(options);
+  if (action === 'rebuild' && text === undefined) await warnIfStillConfigured(turnlog, summarizerVersion);
   const started = await turnlog.startSweep({
     summarizerVersion,
     text,
@@ -111,15 +112,26 @@ async function start(options: StartOptions): Promise<void> {
   if (nextCursor) print(`For the rest: ${commandLine('sweep', 'show', sweepId)}`);
 }
 
-/** Polls with no limit of its own, because a sweep takes as long as its tenant is large. */
+/** The call that waits also does the work, on a server that has no workers. The polls only show its progress. */
 function untilEnded(turnlog: Turnlog, started: Sweep): Promise<Sweep> {
+  const { sweepId } = started;
   return withProgress('Sweeping', async (update) => {
-    let sweep = started;
-    for (let pollMs = 25; sweep.status === 'running'; pollMs = Math.min(2 * pollMs, maxPollMs)) {
-      if (sweep.candidates !== undefined) update(`${sweep.examined} of ${sweep.candidates} conversations`);
-      await sleep(pollMs);
-      sweep = await turnlog.getSweep({ sweepId: sweep.sweepId });
+    const showProgress = ({ examined, candidates }: Sweep): void =>
+      update(candidates === undefined ? '' : `${examined} of ${candidates} conversations`);
+    const polls = setInterval(() => void turnlog.getSweep({ sweepId }).then(showProgress, () => {}), pollMs);
+    try {
+      let sweep = started;
+      while (sweep.status === 'running')
+        sweep = await waitFor((options) => turnlog.getSweep({ sweepId, wait: true }, options));
+      return sweep;
+    } finally {
+      clearInterval(polls);
     }
-    return sweep;
   });
+}
+
+/** It is allowed, since a model can have a bad hour under a good version. */
+async function warnIfStillConfigured(turnlog: Turnlog, summarizerVersion: string | undefined): Promise<void> {
+  if (summarizerVersion !== undefined && summarizerVersion === (await turnlog.listSummarizers()).current)
+    note('The server still runs this version, so the rebuild may write the same fault again.');
 }

@@ -48,7 +48,10 @@ const sweptSummarySchema = z
 
 const findingSchema = z
   .object({
-    conversationId: z.string().optional().describe('Absent if it is deleted or damaged. So are its lists.'),
+    conversationId: z
+      .string()
+      .optional()
+      .describe('Absent if it is deleted or unreadable. So are its lists.'),
     stream: z.string().describe("As the server's log names the conversation."),
     summaries: z.array(sweptSummarySchema),
     dependents: z.array(sweptSummarySchema),
@@ -60,6 +63,7 @@ const findingSchema = z
   .meta({ id: 'Finding' });
 
 const sweepId = id;
+const wait = z.boolean().optional().describe('Answer when the sweep has ended, or after 15 minutes.');
 const sweepPath = '/v1/sweeps/{sweepId}';
 
 export const sweepOperations = {
@@ -71,9 +75,7 @@ export const sweepOperations = {
       "Find the tenant's summaries that pass every given filter, and report, invalidate or rebuild them",
     request: z.strictObject({
       summarizerVersion: words(200).optional(),
-      text: words(10_000)
-        .optional()
-        .describe('In any letter case and spacing. It needs the scope `read` too.'),
+      text: words(1000).optional().describe('In any letter case and spacing. It needs the scope `read` too.'),
       since: instant
         .optional()
         .describe('Written at this ISO 8601 time or later. Without an offset it is UTC.'),
@@ -84,7 +86,7 @@ export const sweepOperations = {
         .boolean()
         .optional()
         .describe('For a report: also the revisions that were replaced.'),
-      wait: z.boolean().optional().describe('Answer when the sweep has ended, or after 15 minutes.'),
+      wait,
       idempotencyKey,
     }),
     response: sweepSchema,
@@ -102,7 +104,7 @@ export const sweepOperations = {
     path: sweepPath,
     scope: 'read',
     summary: 'Read the progress of a sweep',
-    request: z.strictObject({ sweepId }),
+    request: z.strictObject({ sweepId, wait }),
     response: sweepSchema,
   },
   listFindings: {

@@ -38,6 +38,8 @@ export function evolve(state: ConversationState, event: Recorded): void {
   if ('historyRevision' in event.data) head.historyRevision = event.data.historyRevision;
   const joinsEarlierTurn = event.type === 'MessageAppended' && event.data.turn < head.latestTurn;
   if (joinsEarlierTurn || amendments.has(event.type)) head.amendedRevision = event.revision;
+  if ((event.type === 'SummariesInvalidated' || event.type === 'RepairStarted') && event.data.sweepId)
+    head.lastSweep = { sweepId: event.data.sweepId, revision: event.revision };
   if (event.request) state.requests.add(event.request, event);
   if ('copyOf' in event.data && event.data.copyOf)
     state.origins.set(event.revision, event.data.copyOf, event.revision);

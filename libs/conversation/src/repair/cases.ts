@@ -31,11 +31,6 @@ export function mergeWords(...all: readonly CheckWords[]): CheckWords {
   };
 }
 
-/** Whether a phrase of `mustNotInclude` rules out a quote. */
-export function forbids(phrase: string, quote: string): boolean {
-  return quote.toLowerCase().includes(phrase.toLowerCase());
-}
-
 /** The message with the quote. Undefined once it is edited, rewound or erased. */
 function messageOf(
   { transcript }: ConversationState,

@@ -2,12 +2,13 @@ import { invalidField, TurnlogError } from '#contracts';
 import { countTokens } from '#messages';
 import { renderLines } from '../constraints/summary-text.js';
 import type { Proposed, QuoteSource } from '../events.js';
+import { holdsPhrase } from '../phrases.js';
 import type { ConversationState } from '../state/state.js';
 import type { SummaryTarget } from '../state/summary-tree.js';
 import { summaryPublished } from '../summaries/publish.js';
 import type { Sources } from '../summaries/sources.js';
 import type { SummaryContent } from '../summaries/summary-content.js';
-import { type CheckWords, forbids, isStillSaid, mergeWords, readsQuote } from './cases.js';
+import { type CheckWords, isStillSaid, mergeWords, readsQuote } from './cases.js';
 import { type RepairCommand, startRepair } from './start-repair.js';
 
 /** A prompt sheds a constraint of less weight as readily as prose. */
@@ -76,7 +77,7 @@ function expectQuotesFit({ mustInclude }: CheckWords, summaryTokens: number): vo
 }
 
 function expectNoClash({ mustInclude, mustNotInclude }: CheckWords): void {
-  const clash = mustInclude.find(({ quote }) => mustNotInclude.some((phrase) => forbids(phrase, quote)));
+  const clash = mustInclude.find(({ quote }) => mustNotInclude.some((phrase) => holdsPhrase(quote, phrase)));
   if (!clash) return;
   const detail = `forbids part of a quote from turn ${clash.turn} that this repair or an earlier one requires. To drop this summary's earlier checks, set keepChecks to false.`;
   throw invalidField('mustNotInclude', detail);

@@ -26,6 +26,8 @@ export interface ConversationHead {
   isUserLog?: true;
   /** It is no conversation, but the log of this sweep. */
   sweep?: Sweep;
+  /** The last event by which a sweep changed this conversation. */
+  lastSweep?: { sweepId: string; revision: number };
   /** Where it was forked from, if it is a fork. */
   fork?: EventData<'ConversationForked'>;
   /** The events whose content is the current user id and metadata. */

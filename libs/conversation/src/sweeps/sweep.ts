@@ -32,7 +32,7 @@ export function startSweep(command: SweepCommand): Proposed[] {
   if (since !== undefined && until !== undefined && until < since)
     throw invalidField('until', 'must not be before `since`.');
   if (includeReplaced && action !== 'report')
-    throw invalidField('includeReplaced', 'is for a report, since no prompt holds a replaced revision.');
+    throw invalidField('includeReplaced', 'is for a report, since a replaced revision needs no change.');
   const started: Proposed = { type: 'SweepStarted', data, content: JSON.stringify({ reason: maskedReason }) };
   if (text === undefined) return [started];
   return [started, { type: 'SweepTextGiven', data: {}, content: JSON.stringify({ text, reason }) }];
@@ -117,7 +117,7 @@ function evolveSweep(before: () => Sweep, { type, data, revision, recordedAt, ac
 
 function withFinding(counts: SweepCounts, finding: Finding): SweepCounts {
   return {
-    conversations: counts.conversations + Number(finding.problem !== 'damaged'),
+    conversations: counts.conversations + Number(finding.published.length > 0),
     summaries: counts.summaries + finding.summaries.length,
     dependents: counts.dependents + finding.dependents.length,
     affectedPrompts: counts.affectedPrompts + finding.affectedPrompts,

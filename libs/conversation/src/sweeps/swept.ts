@@ -77,35 +77,65 @@ function foundIn(state: ConversationState, filter: SweepFilter): Summary[] {
   return state.summaries.getAll([...summaries, ...dependents].map(({ summaryId }) => summaryId));
 }
 
+export function hasChanged(state: ConversationState, sweepId: string): boolean {
+  return state.head.lastSweep?.sweepId === sweepId || repairOfSweep(state, sweepId) !== undefined;
+}
+
+export function hasWorkIn(state: ConversationState, filter: SweepFilter): boolean {
+  return findSwept(state, filter).published.length > 0 || isFrozenOnMatch(state, filter);
+}
+
+/** The prompts of an open tool loop keep the revisions that it began with, even after an upgrade has replaced them. */
+function isFrozenOnMatch(state: ConversationState, filter: SweepFilter): boolean {
+  const { head, summaries, transcript } = state;
+  const messages = transcript.get(head.latestTurn)?.messages ?? [];
+  const [first, last] = [messages[0], messages.at(-1)];
+  if (!first || !last || head.amendedRevision > first.revision) return false;
+  if (last.role === 'assistant' && !last.calls) return false;
+  const { published } = findSwept(state, { ...filter, includeReplaced: true });
+  return summaries.all().some((summary) => {
+    const frozen = versionsOf(summary).findLast(({ revision }) => revision < first.revision);
+    return (
+      frozen && frozen !== summary.current && !frozen.invalidation && published.includes(frozen.revision)
+    );
+  });
+}
+
+/** An invalidation ends the freeze of a tool loop's prompts, so it is recorded for that alone too, naming no summary. */
 export function invalidateSwept(state: ConversationState, filter: SweepFilter, reason: string): Proposed[] {
   const summaryIds = idsOf(foundIn(state, filter).filter(isValid));
-  if (summaryIds.length === 0) return [];
+  if (summaryIds.length === 0 && !isFrozenOnMatch(state, filter)) return [];
   const data = { summaryIds, cause: 'command', sweepId: filter.sweepId } as const;
   return [{ type: 'SummariesInvalidated', data, content: JSON.stringify({ reason }) }];
+}
+
+export interface Rebuild {
+  readonly reason: string;
+  /** The sweep's text, and the turns that said it. */
+  readonly phrase?: { readonly text: string; readonly saidIn: Runs };
+  /** The failed repairs that require nothing more than this one. It takes their place. */
+  readonly repeats?: readonly Repair[];
 }
 
 /**
  * Repairs what the sweep finds. A summary may not bring back the sweep's text, unless its own turns said it:
  * forbidding those words would lose what a user really said.
  */
-export function rebuildSwept(
-  state: ConversationState,
-  filter: SweepFilter,
-  { reason, phrase }: { reason: string; phrase?: { text: string; saidIn: Runs } },
-): Proposed[] {
+export function rebuildSwept(state: ConversationState, filter: SweepFilter, rebuild: Rebuild): Proposed[] {
   const { sweepId } = filter;
+  const { reason, phrase, repeats = [] } = rebuild;
   if (repairOfSweep(state, sweepId)) return [];
   const found = foundIn(state, filter);
   const [first] = found;
-  if (!first) return [];
+  if (!first) return invalidateSwept(state, filter, reason);
 
   const forbidding = phrase ? found.filter((summary) => !overlaps(phrase.saidIn, summary)) : [];
   const [named = first, ...alsoNamed] = forbidding;
   const mustNotInclude = phrase && forbidding.length > 0 ? [phrase.text] : [];
   const origins = [...new Set(idsOf([...found, ...heldInputsOf(state, idsOf(found))]))];
   const plan = idsOf(state.summaries.withDependents(origins));
-  const follows = failedRepairsAmong(state, found)
-    .filter((failed) => !hasChecks(failed) && failed.pending.every((summaryId) => plan.includes(summaryId)))
+  const follows = repeats
+    .filter(({ pending }) => pending.every((summaryId) => plan.includes(summaryId)))
     .map(({ repairId }) => repairId);
   const data: EventData<'RepairStarted'> = {
     summaryId: named.summaryId,
@@ -122,18 +152,10 @@ export function rebuildSwept(
   ];
 }
 
-/** The failed repairs that a rebuild must retry along with its own, or it would drop what they require. */
-export function repairsToRetry(state: ConversationState, filter: SweepFilter): Repair[] {
-  return failedRepairsAmong(state, foundIn(state, filter)).filter(hasChecks);
-}
-
-function failedRepairsAmong(state: ConversationState, summaries: readonly Summary[]): Repair[] {
-  const failed = summaries.flatMap((summary) => failedRepairsOf(state, summary));
+/** The failed repairs of what the sweep finds. A rebuild must not drop what they require. */
+export function failedRepairsIn(state: ConversationState, filter: SweepFilter): Repair[] {
+  const failed = foundIn(state, filter).flatMap((summary) => failedRepairsOf(state, summary));
   return [...new Map(failed.map((repair) => [repair.repairId, repair])).values()];
-}
-
-function hasChecks({ quotes, forbiddenCount, caseRetired }: Repair): boolean {
-  return !caseRetired && quotes.length + forbiddenCount > 0;
 }
 
 function idsOf(summaries: readonly Summary[]): number[] {

@@ -5,6 +5,7 @@ import {
   expectSameFork,
   familyOf,
   forkRange,
+  invalidateSweptCopies,
   lastCopiedBy,
   startConversation,
 } from '#conversation';
@@ -16,6 +17,7 @@ import {
   HandlesCommand,
   newTag,
   Ports,
+  systemActor,
 } from '../core/index.js';
 import type { Call, Conversation } from '../core/index.js';
 import { type ConversationView, conversationView } from '../profile/conversation-view.js';
@@ -70,11 +72,16 @@ export class ForkConversationHandler {
     await source.catchUp();
     if (!source.exists) throw conversationNotFound();
 
+    const readRevision = state.head.revision;
     const copied = await readCopies(source, copyHistory(state, forkRange(state, request), tag));
     if (!copied) return;
     const events = [startConversation({ conversationId: request.forkId, tag }), ...copied];
     try {
       await this.commits.commit(fork, caller.actor, { decide: () => (fork.exists ? [] : events) });
+      await source.catchUp();
+      await this.commits.commit(fork, systemActor, {
+        decide: () => invalidateSweptCopies(fork.state, state, readRevision),
+      });
     } catch (error) {
       if (!hasErrorCode(error, 'not_found')) throw error;
     }

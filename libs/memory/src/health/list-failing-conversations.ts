@@ -7,6 +7,7 @@ import {
   conversationIdOf,
   Conversations,
   HandlesQuery,
+  ignoreDamage,
   Ports,
   type Call,
   pageSize,
@@ -38,7 +39,7 @@ export class ListFailingConversationsHandler {
   async execute({ caller, request }: Call<'listFailingConversations'>): Promise<Answer> {
     const conversations: Failing[] = [];
     for await (const streams of this.candidates(caller.tenant, pageStart(request))) {
-      const failing = await this.failingAt(streams);
+      const failing = await this.failingAt(streams).catch(ignoreDamage);
       if (failing && conversations.length === pageSize(request))
         return { conversations, nextCursor: String(streams.events.id) };
       if (failing) conversations.push(failing);

@@ -1,4 +1,4 @@
-import { type AskedRepair, checksOf, forbids, type Repair } from '#conversation';
+import { type AskedRepair, checksOf, holdsPhrase, type Repair } from '#conversation';
 import type { Conversation } from '../core/index.js';
 import { readCheckWords } from '../summaries/summary-task.js';
 
@@ -22,13 +22,13 @@ export async function inheritChecks(
       const words = await readCheckWords(conversation, [{ ...check, quotes: [{ index, ...source }] }]);
       const quote = words.mustInclude[0]?.quote;
       if (quote === undefined || mustInclude.includes(quote)) continue;
-      if (content.mustNotInclude.some((phrase) => forbids(phrase, quote))) continue;
+      if (content.mustNotInclude.some((phrase) => holdsPhrase(quote, phrase))) continue;
       mustInclude.push(quote);
       quotes.push(source);
     }
     const words = await readCheckWords(conversation, [{ ...check, quotes: [] }]);
     for (const phrase of words.mustNotInclude) {
-      const isContradicted = content.mustInclude.some((quote) => forbids(phrase, quote));
+      const isContradicted = content.mustInclude.some((quote) => holdsPhrase(quote, phrase));
       if (!isContradicted && !mustNotInclude.includes(phrase)) mustNotInclude.push(phrase);
     }
   }

@@ -1,7 +1,7 @@
 import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import pMap from 'p-map';
 import { advanceSweep, endSweep, sizeSweep, sweepOf } from '#conversation';
-import { lanes, type SummaryFilter } from '#store';
+import type { SummaryFilter } from '#store';
 import {
   type Change,
   type DueWork,
@@ -11,10 +11,12 @@ import {
   systemActor,
   Timeout,
   WorkCommand,
+  Worker,
   type WorkStep,
 } from '../core/index.js';
 import { Eraser } from '../erasure/eraser.js';
-import { laneOf, wordsOf } from './sweep-log.js';
+import { wordsOf } from './sweep-log.js';
+import { SweepRepairs } from './sweep-repairs.js';
 import { Sweeper, type Visit } from './sweeper.js';
 
 /** Progress is recorded after this many conversations, or this long. A crash repeats those since. */
@@ -23,17 +25,15 @@ const maxStepMs = 10_000;
 /** Enough for their writes to share a commit. */
 const concurrentVisits = 4;
 
-export const dueSweeps: DueWork[] = lanes.map((lane) => ({
-  lane,
-  next(step) {
-    const { sweep } = step.conversation.state.head;
-    // The model lane does upkeep too, and must leave a sweep to the worker who has the upkeep lane's lease.
-    const isOurs = sweep && laneOf(sweep) === lane && (lane === 'model' || step.lane === lane);
-    return isOurs && sweep.status === 'running'
+/** It is upkeep, so that it goes on while every call of the model hangs. */
+export const dueSweep: DueWork = {
+  lane: 'upkeep',
+  // The model lane does upkeep too, and must leave a sweep to the worker who has this lane's lease.
+  next: (step) =>
+    step.lane === 'upkeep' && step.conversation.state.head.sweep?.status === 'running'
       ? { dueAt: step.now, command: new AdvanceSweep(step) }
-      : undefined;
-  },
-}));
+      : undefined,
+};
 
 /** Takes a sweep through its next few conversations, or ends it. */
 class AdvanceSweep extends WorkCommand {}
@@ -44,6 +44,8 @@ export class AdvanceSweepHandler implements ICommandHandler<AdvanceSweep> {
     private readonly ports: Ports,
     private readonly projector: ReportProjector,
     private readonly sweeper: Sweeper,
+    private readonly repairs: SweepRepairs,
+    private readonly worker: Worker,
     private readonly eraser: Eraser,
   ) {}
 
@@ -87,12 +89,8 @@ export class AdvanceSweepHandler implements ICommandHandler<AdvanceSweep> {
     { conversation: log, signal }: WorkStep,
     streamIds: readonly number[],
   ): Promise<Visit[]> {
-    const { clock, workers } = this.ports;
     const running = { log, signal, ...(await wordsOf(log)) };
-    // A rebuild leaves half of the model's slots to live conversations.
-    const concurrency =
-      sweepOf(log.state).action === 'rebuild' ? Math.max(1, Math.floor(workers / 2)) : concurrentVisits;
-    const timeout = new Timeout(clock, maxStepMs);
+    const timeout = new Timeout(this.ports.clock, maxStepMs);
     let isPostponed = false;
     const visit = async (streamId: number): Promise<Visit> => {
       if ((isPostponed || timeout.isOver) && !sweepOf(log.state).isCancelled) return 'skipped';
@@ -100,7 +98,14 @@ export class AdvanceSweepHandler implements ICommandHandler<AdvanceSweep> {
       isPostponed ||= visited === 'postponed';
       return visited;
     };
-    return pMap(streamIds, visit, { concurrency }).finally(() => timeout.cancel());
+    // A rebuild waits for the model, which must hold up no upkeep.
+    const visits =
+      sweepOf(log.state).action === 'rebuild'
+        ? this.worker.lanes.upkeep.slots.lend(log.streams.tenant, () =>
+            pMap(streamIds, visit, { concurrency: this.repairs.maxRunning }),
+          )
+        : pMap(streamIds, visit, { concurrency: concurrentVisits });
+    return visits.finally(() => timeout.cancel());
   }
 }
 

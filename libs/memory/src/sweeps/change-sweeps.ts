@@ -9,16 +9,12 @@ import {
   idempotent,
   keyReused,
   Ports,
-  Waits,
 } from '../core/index.js';
 import { patternOf } from '../diagnosis/find-phrase.js';
-import { findSweepLog, laneOf, type SweepView, sweepView } from './sweep-log.js';
+import { findSweepLog, type SweepView, sweepView } from './sweep-log.js';
+import { SweepWaits } from './sweep-waits.js';
 
 const idBytes = 12;
-
-function untilEnded(waits: Waits, log: Conversation, signal: AbortSignal | undefined): Promise<void> {
-  return waits.until(log, signal, () => sweepOf(log.state).status !== 'running', laneOf(sweepOf(log.state)));
-}
 
 /** Records a sweep. From there it is due work like any other, so it resumes after a crash. */
 @HandlesCommand('startSweep', {
@@ -29,7 +25,7 @@ export class StartSweepHandler {
   constructor(
     private readonly ports: Ports,
     private readonly commits: Commits,
-    private readonly waits: Waits,
+    private readonly waits: SweepWaits,
   ) {}
 
   async execute({ caller, request, signal }: Call<'startSweep'>): Promise<SweepView> {
@@ -52,8 +48,8 @@ export class StartSweepHandler {
     );
     // Once a sweep's text is erased, the log can no longer tell a retry from another request.
     if (!isSameSweep(sweepOf(log.state), command)) throw keyReused();
-    if (wait) await untilEnded(this.waits, log, signal);
-    else this.waits.startSoon(log.streams, laneOf(sweepOf(log.state)));
+    if (wait) await this.waits.untilEnded(log, signal);
+    else this.waits.startSoon(log);
     return sweepView(log);
   }
 
@@ -76,13 +72,13 @@ export class CancelSweepHandler {
   constructor(
     private readonly conversations: Conversations,
     private readonly commits: Commits,
-    private readonly waits: Waits,
+    private readonly waits: SweepWaits,
   ) {}
 
   async execute(call: Call<'cancelSweep'>): Promise<SweepView> {
     const log = await findSweepLog(this.conversations, call);
     await this.commits.commit(log, call.caller.actor, { decide: ({ state }) => cancelSweep(state) });
-    await untilEnded(this.waits, log, call.signal);
+    await this.waits.untilEnded(log, call.signal);
     return sweepView(log);
   }
 }

@@ -59,10 +59,11 @@ export class ListFindingsHandler {
     const { streamId, affectedPrompts, problem } = finding;
     const streams = await store.directory.ofStream(streamId);
     const conversation = streams && (await this.conversations.at(streams).catch(ignoreDamage));
-    const details =
-      conversation?.exists && problem !== 'damaged'
-        ? await unlessDeleted(conversation, () => this.details(conversation, sweepId, finding))
-        : undefined;
+    const details = conversation?.exists
+      ? await unlessDeleted(conversation, () => this.details(conversation, sweepId, finding)).catch(
+          ignoreDamage,
+        )
+      : undefined;
     const noDetails = { summaries: [], dependents: [], receiptIds: [] };
     return { ...(details ?? noDetails), stream: streams?.events.name ?? '', affectedPrompts, problem };
   }

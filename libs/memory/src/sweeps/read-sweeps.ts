@@ -11,6 +11,7 @@ import {
   ReportProjector,
 } from '../core/index.js';
 import { findSweepLog, type SweepView, sweepView } from './sweep-log.js';
+import { SweepWaits } from './sweep-waits.js';
 
 /** Notes which streams are sweeps. */
 export const sweepsReport: Report = {
@@ -23,10 +24,15 @@ export const sweepsReport: Report = {
 
 @HandlesQuery('getSweep')
 export class GetSweepHandler {
-  constructor(private readonly conversations: Conversations) {}
+  constructor(
+    private readonly conversations: Conversations,
+    private readonly waits: SweepWaits,
+  ) {}
 
   async execute(call: Call<'getSweep'>): Promise<SweepView> {
-    return sweepView(await findSweepLog(this.conversations, call));
+    const log = await findSweepLog(this.conversations, call);
+    if (call.request.wait) await this.waits.untilEnded(log, call.signal);
+    return sweepView(log);
   }
 }
 

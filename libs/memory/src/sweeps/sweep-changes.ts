@@ -1,9 +1,10 @@
 import { hasErrorCode } from '#contracts';
 import {
+  failedRepairsIn,
   invalidateSwept,
   type Proposed,
   rebuildSwept,
-  repairsToRetry,
+  type Repair,
   type Runs,
   type Sweep,
   type SweepFilter,
@@ -12,6 +13,7 @@ import {
 import { type Change, type Conversation, settingsOf } from '../core/index.js';
 import { findStanding, patternOf } from '../diagnosis/find-phrase.js';
 import { retryEvents } from '../repair/repair-events.js';
+import { repairContentOf } from '../repair/repair-view.js';
 import type { SweepWords } from './sweep-log.js';
 
 // The rules are in libs/conversation. These functions read the text that they need.
@@ -27,18 +29,35 @@ export async function decisionFor(
   const phrase =
     text === undefined ? undefined : { text: text.trim(), saidIn: await turnsSaying(conversation, text) };
   return async () => {
-    const repair = rebuildSwept(state, sweep, { reason, phrase });
-    return repair.length === 0 ? [] : [...repair, ...(await retries(conversation, sweep))];
+    const failed = failedRepairsIn(state, sweep);
+    const repeats: Repair[] = [];
+    for (const repair of failed)
+      if (await requiresOnly(conversation, repair, phrase?.text)) repeats.push(repair);
+    const events = rebuildSwept(state, sweep, { reason, phrase, repeats });
+    const others = failed.filter((repair) => !repeats.includes(repair));
+    return events.length === 0 ? [] : [...events, ...(await retries(conversation, others))];
   };
+}
+
+/** Whether the repair's checks ask for nothing, or only that `text` be left out. */
+async function requiresOnly(
+  conversation: Conversation,
+  repair: Repair,
+  text: string | undefined,
+): Promise<boolean> {
+  const { mustInclude, mustNotInclude } = await repairContentOf(conversation, repair);
+  return (
+    repair.caseRetired ?? (mustInclude.length === 0 && mustNotInclude.every((phrase) => phrase === text))
+  );
 }
 
 async function turnsSaying(conversation: Conversation, text: string): Promise<Runs> {
   return toRuns((await findStanding(conversation, patternOf(text))).turns);
 }
 
-async function retries(conversation: Conversation, filter: SweepFilter): Promise<Proposed[]> {
+async function retries(conversation: Conversation, repairs: readonly Repair[]): Promise<Proposed[]> {
   const events: Proposed[] = [];
-  for (const failed of repairsToRetry(conversation.state, filter)) {
+  for (const failed of repairs) {
     try {
       events.push(...(await retryEvents(conversation, failed, await settingsOf(conversation))));
     } catch (error) {

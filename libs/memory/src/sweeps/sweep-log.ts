@@ -1,6 +1,5 @@
 import { redactionMark, type ResponseOf, timeOf, TurnlogError } from '#contracts';
-import { type Sweep, sweepOf } from '#conversation';
-import type { Lane } from '#store';
+import { sweepOf } from '#conversation';
 import { type Caller, type Conversation, type Conversations, textSchemas } from '../core/index.js';
 
 export type SweepView = ResponseOf<'getSweep'>;
@@ -18,11 +17,6 @@ export async function findSweepLog(
   const log = await conversations.findLog({ tenant: caller.tenant, id: request.sweepId, owner: 'sweep' });
   if (!log) throw new TurnlogError('not_found', 'sweepId: there is no such sweep.', { path: 'sweepId' });
   return log;
-}
-
-/** A rebuild waits for the model. The other actions must go on while every call of the model hangs. */
-export function laneOf({ action }: Sweep): Lane {
-  return action === 'rebuild' ? 'model' : 'upkeep';
 }
 
 export async function wordsOf({ state, contents }: Conversation): Promise<SweepWords> {

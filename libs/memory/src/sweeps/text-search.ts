@@ -1,5 +1,6 @@
 import {
   ascending,
+  holdsPhrase,
   mayMatch,
   type SummaryContent,
   summaryContentSchema,
@@ -7,27 +8,25 @@ import {
   versionsOf,
 } from '#conversation';
 import type { Conversation } from '../core/index.js';
-import { patternOf } from '../diagnosis/find-phrase.js';
 
 /** Finds the summary revisions of one conversation that hold a sweep's text. */
 export class TextSearch {
   /** The events that published them. */
   readonly holding = new Set<number>();
-  private readonly pattern: RegExp | undefined;
   private readThrough = 0;
 
   /** The text is undefined if a restore has lost its key. Then nothing holds it. */
   constructor(
     private readonly conversation: Conversation,
     private readonly filter: SweepFilter,
-    text: string | undefined,
-  ) {
-    this.pattern = text === undefined ? undefined : patternOf(text);
-  }
+    private readonly text: string | undefined,
+  ) {}
 
   /** Reads the revisions that were published since the last call, and that the other filters let through. */
   async readNew(): Promise<void> {
     const { state, contents } = this.conversation;
+    const phrase = this.text?.trim();
+    if (phrase === undefined) return;
     const revisions = state.summaries
       .all()
       .flatMap(versionsOf)
@@ -36,7 +35,8 @@ export class TextSearch {
     this.readThrough = state.head.revision;
     for await (const content of contents.scan(ascending(revisions))) {
       const texts = content ? textsOf(content.as(summaryContentSchema)) : [];
-      if (content && texts.some((text) => this.pattern?.test(text))) this.holding.add(content.event.revision);
+      if (content && texts.some((text) => holdsPhrase(text, phrase)))
+        this.holding.add(content.event.revision);
     }
   }
 }

@@ -1,4 +1,4 @@
-import { type Constraint, isConstraint, linesOf, type SummaryContent } from '#conversation';
+import { type Constraint, holdsPhrase, isConstraint, linesOf, type SummaryContent } from '#conversation';
 import { countTokens, cutToTokens } from '#messages';
 import { SummarizerFailure, type SummaryTask } from '../ports/summarizer.js';
 import { requiredTokens } from './carry-lines.js';
@@ -23,11 +23,9 @@ export function checkSummary(task: SummaryTask, content: SummaryContent): void {
   }
 }
 
-/** The first of the task's `mustNotInclude` that the text holds, in any case. */
+/** The first of the task's `mustNotInclude` that the text holds. */
 export function forbiddenIn(task: SummaryTask, text: string): string | undefined {
-  if (task.mustNotInclude.length === 0) return undefined;
-  const lower = text.toLowerCase();
-  return task.mustNotInclude.find((phrase) => phrase !== '' && lower.includes(phrase.toLowerCase()));
+  return task.mustNotInclude.find((phrase) => phrase !== '' && holdsPhrase(text, phrase));
 }
 
 /** The largest size that is smaller than the source, but at least 1. Required quotes are allowed on top. */

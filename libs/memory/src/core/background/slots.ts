@@ -28,6 +28,16 @@ export class Slots {
     this.used--;
   }
 
+  /** For a run that waits on other work: its slot is free for others meanwhile. */
+  async lend<Result>(tenant: string, wait: () => Promise<Result>): Promise<Result> {
+    this.free(tenant);
+    try {
+      return await wait();
+    } finally {
+      this.take(tenant);
+    }
+  }
+
   /** How many slots each of the waiting tenants may take now. Each goes to a tenant that has the fewest. */
   offer(waiting: readonly string[]): Map<string, number> {
     const sorted = waiting.toSorted();
