@@ -29,6 +29,10 @@ const servedFromOwnTenant = [
   'GetSettings',
   'PutSettings',
   'ListSummarizers',
+  'StartSweep',
+  'ListSweeps',
+  'ListTenantEvents',
+  'FollowTenantEvents',
   'ListUsage',
   'ListFailingConversations',
   'ListErasures',
@@ -59,7 +63,10 @@ async function valuesFor(conversationId: string) {
   await make('appendMessages', { userId, messages: Array(4).fill(messages[0]) });
   const summary = { sourceHistoryRevision: 1, summarizerVersion: 'v', text: 'A vault.' };
   const { summaryId } = await make('publishSummary', { ...summary, firstTurn: 1, lastTurn: 2 });
-  const repair = { summaryId, reason: 'A test.', mustInclude: [secret], wait: true };
+  // Only a failed repair can be retried. Every summary names who said its quotes, so this one cannot pass.
+  const mustNotInclude = conversationId === 'RetryRepair' ? ['User'] : [];
+  const repair = { summaryId, reason: 'A test.', mustInclude: [secret], mustNotInclude, wait: true };
+  const sweep = { summarizerVersion: 'none', action: 'report', reason: secret };
   return {
     ...summary,
     ...repair,
@@ -84,6 +91,8 @@ async function valuesFor(conversationId: string) {
     pinId: (await make('addPin', { text: secret })).pinId,
     receiptId: (await make('buildContext', { budget: 2000 })).receipt.receiptId,
     erasureId: (await grpc.call('deleteUser', { userId: 'nobody' }, owner)).erasureId,
+    action: 'report',
+    sweepId: (await grpc.call('startSweep', sweep, owner)).sweepId,
     keyId: (await keyFor('owner', [])).keyId,
   };
 }
@@ -96,6 +105,7 @@ const instead: Record<string, () => Promise<object> | object> = {
   ImportConversations: () => ({ lines: [{ conversationId: 'ImportConversations', ...said('Hello.') }] }),
   RepairSummary: () => ({ text: undefined }),
   RebuildSummary: () => ({ text: undefined }),
+  RetryRepair: () => ({ wait: undefined }),
   AddMemory: () => ({ conversationId: undefined }),
   ImportMemories: async () => {
     const archive = await grpc.call('exportMemories', { userId: 'owner of ImportMemories' }, owner);

@@ -50,6 +50,8 @@ const fields: Partial<Record<OperationName, object>> = {
   forkConversation: { forkId: 'fork' },
   addMemory: { text: 'Keeps bees.' },
   followEvents: { live: false },
+  followTenantEvents: { live: false },
+  startSweep: { summarizerVersion: 'v', action: 'report', reason, wait: true },
   createKey: { scopes: [], tenant: 'owner' },
   listKeys: { tenant: 'owner' },
 };
@@ -75,6 +77,10 @@ const actOnOwnTenant: OperationName[] = [
   'getSettings',
   'putSettings',
   'listSummarizers',
+  'startSweep',
+  'listSweeps',
+  'listTenantEvents',
+  'followTenantEvents',
   'listUsage',
   'listFailingConversations',
   'listErasures',
@@ -121,7 +127,20 @@ async function populate(client: Turnlog, conversationId: string) {
   const { pinId } = await chat.addPin({ text: secret });
   const range = { firstTurn: 1, lastTurn: 2, sourceHistoryRevision: 1 };
   const { summaryId } = await chat.publishSummary({ ...range, text: 'A move.', summarizerVersion: 'v' });
-  const { repairId } = await chat.repairSummary({ summaryId, reason, mustInclude: [secret], wait: true });
+  // Only a failed repair can be retried. Every summary names who said its quotes, so this one cannot pass.
+  const mustNotInclude = conversationId.startsWith('retryRepair') ? ['User'] : [];
+  const { repairId } = await chat.repairSummary({
+    summaryId,
+    reason,
+    mustInclude: [secret],
+    mustNotInclude,
+    wait: true,
+  });
+  const { sweepId } = await client.startSweep({
+    summarizerVersion: 'none',
+    action: 'report',
+    reason: secret,
+  });
   const { receiptId } = (await chat.buildContext({ budget: 2000 })).receipt;
   const { erasureId } = await client.deleteUser({ userId: 'nobody' });
   const { keyId } = await client.createKey({ scopes: [] });
@@ -136,6 +155,7 @@ async function populate(client: Turnlog, conversationId: string) {
     repairId,
     receiptId,
     erasureId,
+    sweepId,
     keyId,
     stream: await server.streamOf('owner', conversationId),
   };
