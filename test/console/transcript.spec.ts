@@ -134,10 +134,11 @@ test('a hit shows its match wherever it is and in whatever form, also on a phone
         'Read the file.',
         `The code comes later.\n${filler}The code of the lockers is 4417.\n${filler}`,
       ),
+      ...exchange('Look in C:\\notes\\today.', 'Done.'),
       ...exchange('Where is my parcel?', '{"port":"\\u5317\\u6d77\\u9053"} is all I have. ' + filler),
     ],
   });
-  await appendLines(chat, 5, 120);
+  await appendLines(chat, 6, 120);
 
   const tab = await open(server, { conversation: 'hits' });
   const [results, turns] = [tab.region('Search results'), tab.region('Turns')];
@@ -151,6 +152,7 @@ test('a hit shows its match wherever it is and in whatever form, also on a phone
   await expectShown('mouse running', 'ran');
   await expectShown('buying', 'bought');
   await expectShown('Where is my parcel?', 'parcel');
+  await expectShown('notes', 'notes');
   await expectShown('locker code', 'lockers');
   await tab.expectAccessible();
   await tab.link('Log').click();

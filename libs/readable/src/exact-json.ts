@@ -1,11 +1,11 @@
 import { exactElements, exactMembers, JsonText } from '#contracts';
 
-/** A number that a double may not hold: one with many digits, or with a large exponent. */
-const riskyNumber = /\d(?:[\d.]{15}|[eE][+-]?\d{3})/;
+/** A number that may read otherwise once it is a double: it has many digits, a trailing zero or an exponent. */
+const riskyNumber = /\d[\d.]{15}|\d(?:\.\d*0|[eE][+-]?\d+)\s*(?:[,\]}]|$)/;
 /** Each level scans its text again, so the work is bounded. The server stores nothing this deep. */
 const maxDepth = 128;
 
-/** `JSON.parse`, except that a number which it would round stays the `JsonText` that was written. */
+/** `JSON.parse`, except that a number which it would round or rewrite stays the `JsonText` that was written. */
 export function parseExact(text: string): unknown {
   return withExactNumbers(JSON.parse(text), text, 0);
 }

@@ -110,6 +110,6 @@ export function camelCase(key: string): string {
   return key.replaceAll(/[_-]([a-z])/g, (_match, letter: string) => letter.toUpperCase());
 }
 
-function isEmpty(value: unknown): boolean {
+export function isEmpty(value: unknown): boolean {
   return value === '' || ((Array.isArray(value) || isObject(value)) && Object.keys(value).length === 0);
 }

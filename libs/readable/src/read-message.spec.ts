@@ -29,6 +29,11 @@ test.each<[Record<string, unknown>, string, object[]]>([
     'user',
     [{ label: 'result', name: 'track', value: {} }],
   ],
+  [
+    { parts: [{ functionResponse: { response: { type: 'text', value: 'Golf', id: 7, error: {} } } }] },
+    'user',
+    [{ label: 'result', value: { type: 'text', value: 'Golf', id: 7 } }],
+  ],
   [{ finishReason: 'SAFETY' }, 'model', [{ value: { finishReason: 'SAFETY' } }]],
   [
     { role: 'assistant', parts: [{ type: 'tool-call', toolCallId: 'c', state: 'input-streaming' }] },

@@ -1,4 +1,4 @@
-import { Fields, isObject } from './fields.js';
+import { Fields, isEmpty, isObject } from './fields.js';
 import type { Part, ToolPart } from './part.js';
 
 type Tool = Pick<ToolPart, 'name' | 'callId'>;
@@ -40,11 +40,16 @@ export function resultParts(fields: Fields, typeName: string | undefined, readCo
   const tool = toolOf(fields, typeName);
   const geminiOutcome = fields.takeString('outcome');
   const isFlagged = fields.take('isError') === true || (geminiOutcome ?? 'OUTCOME_OK') !== 'OUTCOME_OK';
-  const body = fields.take('output', 'content', 'response', 'result');
+  // Gemini's `response` is the tool's own data, however much it looks like the wrapper of another format.
+  const response = fields.takeObject('response');
+  const body = response ?? fields.take('output', 'content', 'response', 'result');
   const error = fields.take('error');
   const files = readContent(fields.takeList('parts'));
+  const results = response
+    ? [outcome(tool, response, isFlagged)]
+    : bodyParts(tool, body, isFlagged, readContent);
   return [
-    ...(body === undefined && error !== undefined ? [] : bodyParts(tool, body, isFlagged, readContent)),
+    ...(body === undefined && error !== undefined ? [] : results),
     ...(error === undefined ? [] : [toolPart('error', tool, error)]),
     ...(isFlagged && geminiOutcome ? [{ kind: 'fields', value: { outcome: geminiOutcome } } as const] : []),
     ...files,
@@ -85,8 +90,8 @@ function isContentList(value: unknown): value is unknown[] {
 /** MCP, Gemini and Anthropic's own tools each report a failure inside the result. */
 function outcome(tool: Tool, value: unknown, isFlagged = false): ToolPart {
   const { isError, error, type } = isObject(value) ? value : ({} as Record<string, unknown>);
-  const hasFailed =
-    isError === true || Boolean(error) || (typeof type === 'string' && type.endsWith('_error'));
+  const hasError = Boolean(error) && !isEmpty(error);
+  const hasFailed = isError === true || hasError || (typeof type === 'string' && type.endsWith('_error'));
   return toolPart(isFlagged || hasFailed ? 'error' : 'result', tool, value);
 }
 

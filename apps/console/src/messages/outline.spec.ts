@@ -10,6 +10,13 @@ test.each([
   ['{"content":[{"text":"{\\"port\\":\\"\\\\u5317\\"}"}]}', 'content:\n  - text:\n      port: 北'],
   ['{"cut off":"\\u5317\\u6d77 C:\\\\u1234', '{"cut off":"北海 C:\\u1234'],
   ['print("\\u5317")', 'print("\\u5317")'],
+  ['Found: {"port": "\\u5317", "end": "\\n\\\\u5317"}', 'Found: {"port": "北", "end": "\\n\\\\u5317"}'],
+  ['"C:\\new" is the folder', '"C:\\new" is the folder'],
+  ['"\\u5317\\n海"', '"北\n海"'],
+  [
+    '{"version":1.10,"price":19.90 ,"size":1E3,"share":0.5}',
+    'version: 1.10\nprice: 19.90\nsize: 1E3\nshare: 0.5',
+  ],
   ['\u001b[31mfailed\u001b[0m', 'failed'],
   ['See ![chart](data:image/png;base64,AAAA).', 'See ![chart]([image/png, 3 bytes]).'],
   [`${'a'.repeat(500)} and then words`, `${'a'.repeat(500)} and then words`],

@@ -11,6 +11,7 @@ export interface Outline {
 const maxDepth = 48;
 const longestBase64 = 400;
 const dataUrls = /data:[\w.+-]{1,40}\/[\w.+-]{1,80};base64,[\w+/=-]+/g;
+const escapes = /\\(?:u[\da-fA-F]{4}|["\\/nrt])/g;
 const terminalColours = /\p{Cc}\[[\d;]*m/gu;
 /** Without its quotation marks, such a string would pass for another value. */
 const ambiguous = /^(-?\d[\d.e+-]*|true|false|null|\s*)$/;
@@ -63,15 +64,32 @@ export function jsonOf(value: unknown, { whole = false } = {}): string {
   return isList ? `[${body}]` : `{${body}}`;
 }
 
-/** Decodes the characters and line breaks that JSON has escaped, in a text that need not be JSON as a whole. */
-export function withoutEscapes(text: string): string {
-  return text.replaceAll(/\\(?:u[\da-fA-F]{4}|["\\/nrt])/g, (escape) => JSON.parse(`"${escape}"`) as string);
+/** Decodes the JSON in a text that need not be JSON as a whole. Before that, a backslash is just one, as in `C:\new`. */
+export function withoutEscapes(text: string, decode = unescaped): string {
+  const start = text.search(/[[{]\s*"/);
+  return start < 0 ? text : text.slice(0, start) + text.slice(start).replaceAll(escapes, decode);
 }
 
-/** JSON that was cut off, or that is one string, does not parse to an object. Its escapes are decoded in place. */
+function unescaped(escaped: string): string {
+  return JSON.parse(`"${escaped}"`) as string;
+}
+
+/** JSON that is one string, was cut off, or stands among other words does not parse to an object. */
 function decoded(text: string): unknown {
   const value = parseIfJson(text);
-  return typeof value === 'string' && /^[\s[{]*"/.test(text) ? withoutEscapes(text) : value;
+  if (typeof value !== 'string') return value;
+  if (isJsonString(text)) return `"${JSON.parse(text) as string}"`;
+  if (/^\s*[[{][\s[{]*"/.test(text)) return withoutEscapes(text);
+  // It may be source code, where a line break in place of `\n` would mislead.
+  return withoutEscapes(text, (escape) => (escape.startsWith('\\u') ? unescaped(escape) : escape));
+}
+
+function isJsonString(text: string): boolean {
+  try {
+    return typeof JSON.parse(text) === 'string';
+  } catch {
+    return false;
+  }
 }
 
 function hasMembers(value: unknown): value is object {

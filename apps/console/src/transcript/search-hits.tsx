@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { parseIfJson } from '#readable';
 import { useCan } from '../api/scopes.js';
 import { outlineOf, withoutEscapes } from '../messages/outline.js';
 import { amendRoute, useHref } from '../navigation/route.js';
@@ -67,7 +68,8 @@ export function SearchHits({ text, search: { query, mark, chosen }, onChoose }: 
 }
 
 function Excerpt({ hit, mark }: { hit: Hit; mark: Mark | undefined }): ReactNode {
-  const text = withoutEscapes(outlineOf(hit.text).text);
+  const value = parseIfJson(hit.text);
+  const text = typeof value === 'string' ? withoutEscapes(value) : outlineOf(value).text;
   const best = bestStretchIn(text, mark);
   const from = Math.max(0, (best?.start ?? 0) - excerpt.leadLength);
   // It begins at a word where one begins before the match.
