@@ -82,3 +82,11 @@ test('Enter opens an exact id or the only match, however soon it is pressed, and
   );
   expect(await route()).toBe('#conversation=filler-1');
 });
+
+test('a link to a conversation that is not there yet opens it once it is', async () => {
+  const tab = await open(server, { conversation: 'late' });
+  await expectText(tab.main, 'No such conversation');
+  await server.chat('late').appendMessages({ messages: exchange('Here at last.', 'Welcome.') });
+  await expectText(tab.region('Turns'), 'Here at last.');
+  expect(tab.takeComplaints()).toEqual([expect.stringContaining('404')]);
+});

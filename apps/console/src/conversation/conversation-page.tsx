@@ -12,10 +12,11 @@ import { ErasureWatch } from '../redaction/erasure-watch.js';
 import { SummariesView } from '../summaries/summaries-view.js';
 import { TranscriptView } from '../transcript/transcript-view.js';
 import { ErrorBoundary } from '../ui/error-boundary.js';
-import { Empty, Failure, Loading } from '../ui/states.js';
+import { Failure, Loading } from '../ui/states.js';
 import { SummarizerFailures } from '../why/summarizer-failures.js';
 import { WhyView } from '../why/why-view.js';
 import { Heading } from './heading.js';
+import { MissingConversation } from './missing-conversation.js';
 import { RevisionBar } from './revision-bar.js';
 import { useLiveConversation } from './use-live-conversation.js';
 import { useViewRoutes } from './use-view-routes.js';
@@ -45,14 +46,7 @@ export function ConversationPage({ conversationId }: { conversationId: string })
   const routeTo = useViewRoutes();
   useShortcuts(Object.fromEntries(views.map((next, index) => [index + 1, () => navigate(routeTo(next))])));
 
-  if (hasErrorCode(live.error, 'not_found')) {
-    return (
-      <Empty title="No such conversation" level={1}>
-        Nothing is stored under “<bdi>{conversationId}</bdi>”. Ids are case-sensitive, and it may have been
-        erased.
-      </Empty>
-    );
-  }
+  if (hasErrorCode(live.error, 'not_found')) return <MissingConversation conversationId={conversationId} />;
   if (!chat) return live.error ? <Failure error={live.error} onRetry={live.refetch} /> : <Loading />;
   return (
     <ChatContext value={chat}>
