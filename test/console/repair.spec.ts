@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import type { ConversationHandle } from '#client';
 import { rule } from '../../apps/cli/src/demo/script.js';
-import { chatter, summarized } from '../e2e/fixtures.js';
+import { chatter, promptText, summarized } from '../e2e/fixtures.js';
 import { lacks } from '../support/needs.js';
 import { ScriptedModel } from '../support/scripted-model.js';
 import { TestServer } from '../support/server.js';
@@ -55,6 +55,44 @@ test('half a sentence in the prompt is no success, and the operator edits what i
   expect((await chat.listRepairs()).repairs).toMatchObject([{ mustInclude: [`${dentist} See you.`] }]);
 });
 
+test('a sentence that was cut at an unknown abbreviation shows how it goes on, and can be extended', async () => {
+  const chat = server.chat('cut');
+  await chat.putConversation({ settings: { autoSummarize: false, keepTurns: 2, budget: 400 } });
+  const [start, end] = ['Die Praxis führt eine Zahntechn.', 'Meisterin aus Ulm.'];
+  await chat.appendMessages({
+    messages: [...exchange(`${start} ${end} Bis bald.`, 'Gut.'), ...chatter(30, 2)],
+  });
+  await publishChain(chat, [{ lastTurn: 28, text: start }]);
+  const tab = await open(server, { conversation: 'cut', view: 'why', text: 'Praxis' });
+  await expectText(tab.main, `The message goes on: ${end} Bis bald.`);
+  await tab.link('Include the next sentence').click();
+  await expectText(tab.main, 'A summary dropped it', 'The message goes on: Bis bald.');
+  expect(await keptField(tab).inputValue()).toBe(`${start} ${end}`);
+  await tab.expectAccessible();
+
+  await tab.page.setViewportSize({ width: 390, height: 780 });
+  const [role, said] = await Promise.all(
+    ['.role', '.parts'].map((part) => tab.page.locator(`.trail ${part}`).boundingBox()),
+  );
+  expect(said!.x).toBeGreaterThan(role!.x + role!.width + 4);
+});
+
+test('a sentence that a shortened summary leaves out of the prompt can be kept by a repair', async () => {
+  const chat = server.chat('shortened');
+  await chat.putConversation({ settings: { budget: 2000 } });
+  const said = 'Use the big one at home, not the other.';
+  await chat.appendMessages({
+    messages: [...chatter(212), ...exchange(`Thanks. ${said}`, 'Noted.'), ...chatter(87, 214)],
+  });
+  await chat.compact({ wait: true });
+  const tab = await open(server, { conversation: 'shortened', view: 'why', text: 'the big one' });
+  await expectText(tab.main, 'It does not fit the budget');
+  await expectNoText(tab.main, 'Dropped by');
+  await tab.button('Repair the summary').click();
+  await expectText(tab.region('Repair'), `The next prompt holds ${said}`);
+  expect(await promptText(chat, { budget: 2000 })).toContain(said);
+});
+
 test.skipIf(lacks('PostgreSQL'))(
   'a failed repair shows no success, and one click retries it after a reload',
   async () => {
@@ -68,7 +106,7 @@ test.skipIf(lacks('PostgreSQL'))(
     const banner = tab.page.locator('.banner');
     await tab.button('Repair the summary').click();
     await expectText(tab.region('Repair'), 'Repair failed', 'The model is down.');
-    await expectText(banner, 'will not try again');
+    await expectText(banner, 'on turns 1–4. It will not try again', 'The model is down.');
     await expectNoText(banner, 'Next attempt');
     await expectCount(green(tab), 0);
 
@@ -197,6 +235,8 @@ test('the Budget field agrees with the cards', async () => {
   await expectBudget(30_000);
   await field.fill('128000');
   await expectBudget(128_000);
+  await field.fill('12.5');
+  await expectText(tab.main, 'Not a valid budget. The cards use 128,000.');
   await field.fill('');
   await field.blur();
   await expectBudget(128_000);

@@ -68,18 +68,25 @@ function BudgetField({ usual }: { usual: number }): ReactNode {
     setDraft(typed);
   };
   return (
-    <label className="inline push">
-      Budget
-      <input
-        name="budget"
-        type="number"
-        min={1}
-        required
-        value={showsDraft ? draft : budget}
-        onChange={({ target }) => change(target.value)}
-        onBlur={() => setDraft(undefined)}
-      />
-    </label>
+    <>
+      <label className="inline push">
+        Budget
+        <input
+          name="budget"
+          type="number"
+          min={1}
+          required
+          value={showsDraft ? draft : budget}
+          onChange={({ target }) => change(target.value)}
+          onBlur={() => setDraft(undefined)}
+        />
+      </label>
+      {draft && !isBudget(draft) && (
+        <span className="muted" role="status">
+          Not a valid budget. The cards use {number(budget)}.
+        </span>
+      )}
+    </>
   );
 }
 

@@ -1,12 +1,15 @@
-import type { CallOptions, JsonObject, Turnlog } from '#client';
+import type { CallOptions, ConversationHandle, JsonObject, Turnlog } from '#client';
 import { readExact } from '../api/exact.js';
 import type { Conversation, Explanation, Memory, Summary } from '../api/types.js';
 import { readMemories } from '../api/user.js';
 import { holdsPhrase } from '../prompts/prompt-body.js';
+import { findPhrase } from '../ui/phrases.js';
 
 /** An explanation, with the evidence as it stood when it was given. */
 export interface Diagnosis extends Explanation {
   readonly summary?: Summary;
+  /** Where no summary is at fault, the one that holds it. A prompt that shortens it keeps what a repair must include. */
+  readonly holder?: Summary;
   /** The conversation's revision when it was asked for. */
   readonly revision: number;
   /** Where it was said: within the summary's turns, where there is a summary. */
@@ -53,7 +56,22 @@ export async function diagnose(
     turn === undefined
       ? undefined
       : await messageWith(client, { conversationId, turn, summary, text }, options);
-  return { ...explanation, summary, turn, message };
+  return { ...explanation, summary, holder: await holderOf(api, answer, options), turn, message };
+}
+
+async function holderOf(
+  api: ConversationHandle,
+  { cause, basis, quote, sentenceTurn: turn }: Explanation,
+  options: CallOptions,
+): Promise<Summary | undefined> {
+  const usesSummaries = basis.strategy === 'hybrid' || basis.strategy === 'summary';
+  if (cause !== 'over_budget' || !usesSummaries || quote === undefined || !turn) return undefined;
+  // Each summary is listed after its inputs, so the first is the one that read the turn.
+  for await (const summary of api.all('listSummaries', { status: 'valid' }, options)) {
+    const { firstTurn, lastTurn, text } = summary;
+    if (firstTurn <= turn && turn <= lastTurn && findPhrase(text, quote)) return summary;
+  }
+  return undefined;
 }
 
 async function messageWith(

@@ -12,6 +12,7 @@ import { Failure } from '../ui/states.js';
 import { useDebounced } from '../ui/use-debounced.js';
 import type { Diagnosis } from './diagnose.js';
 import { NextPromptCheck } from './next-prompt-check.js';
+import { ReadOn } from './read-on.js';
 import { needsNoRemedy } from './verdict.js';
 
 interface RemedyProps {
@@ -22,19 +23,27 @@ interface RemedyProps {
 /** What the operator can do about a finding. */
 export function Remedy({ diagnosis, text }: RemedyProps): ReactNode {
   const href = useHref();
-  const { cause, sentence = text } = diagnosis;
+  const { cause, sentence = text, message } = diagnosis;
   if (cause === 'never_said') {
     return <a href={href({ view: 'transcript', text, at: undefined })}>Search the turns for similar words</a>;
   }
   if (cause === 'superseded') return null;
-  if (needsNoRemedy(diagnosis)) return <NextPromptCheck quotes={[sentence]} />;
+  if (needsNoRemedy(diagnosis)) {
+    return (
+      <>
+        <NextPromptCheck quotes={[sentence]} />
+        {message && <ReadOn message={message} sentence={sentence} />}
+      </>
+    );
+  }
   return <KeepForm key={sentence} diagnosis={diagnosis} text={text} />;
 }
 
 /** The sentence to keep, which the operator may edit, and the ways to keep it. */
 function KeepForm({ diagnosis, text }: RemedyProps): ReactNode {
   const href = useHref();
-  const { cause, summary, sentence = text, turn, revision } = diagnosis;
+  const { cause, sentence = text, message, turn, revision } = diagnosis;
+  const summary = diagnosis.summary ?? diagnosis.holder;
   const [canRepair, canWrite] = [useCan('repair'), useCan('write')];
   const [settled, setSettled] = useState(sentence);
   const [kept, setKept] = useDebounced(settled, setSettled);
@@ -66,6 +75,7 @@ function KeepForm({ diagnosis, text }: RemedyProps): ReactNode {
         Keep this, word for word
         <textarea name="text" dir="auto" value={kept} onChange={({ target }) => setKept(target.value)} />
       </label>
+      {message && <ReadOn message={message} sentence={settled} />}
       <div className="row">
         <p className="muted">
           {summary

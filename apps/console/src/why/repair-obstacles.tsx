@@ -13,8 +13,8 @@ export function Blockers({ summaryIds }: { summaryIds: readonly string[] }): Rea
   return (
     <div className="note stack" data-tone="warn">
       <p>
-        It is blocked by {summaryIds.length === 1 ? 'another invalid summary' : 'other invalid summaries'}.
-        What is built on both stays out of prompts until you also repair:
+        It is blocked by {summaryIds.length === 1 ? 'another invalid summary' : 'other invalid summaries'}. A
+        summary with an invalid input stays out of prompts until you also repair:
       </p>
       <div className="row chips">
         <ShowMore items={summaryIds} first={6}>

@@ -18,7 +18,7 @@ export function SummarizerFailures(): ReactNode {
     <div className="banner row" role="status">
       <p>
         The summarizer has failed {count(attempts, 'time')} on {historyRange(first)}
-        {failures.length > 1 && `, and on ${count(failures.length - 1, 'other range')}`}: {detail}{' '}
+        {failures.length > 1 && `, and on ${count(failures.length - 1, 'other range')}`}.{' '}
         {willRetry ? (
           <>
             Next attempt: <Time at={retryAt} />.
@@ -29,7 +29,8 @@ export function SummarizerFailures(): ReactNode {
             <a href={href({ view: 'summaries', summary: summaryId, at: undefined })}>the summary</a> stays out
             of prompts.
           </>
-        )}
+        )}{' '}
+        {detail}
       </p>
       {repairId !== undefined && repairId !== shownRepair && (
         <RetryButton key={repairId} repairId={repairId} />
