@@ -80,6 +80,8 @@ export type NotedMemory = z.infer<typeof notedMemorySchema>;
 export type Attribution = Pick<Constraint, keyof typeof attribution>;
 export type SummaryContent = z.infer<typeof summaryContentSchema>;
 
+export const dayMs = 86_400_000;
+
 /** The day of a time, as summaries and prompts give it. */
 export function dateOf(time: number): string {
   return new Date(time).toISOString().split('T')[0]!;
@@ -87,5 +89,5 @@ export function dateOf(time: number): string {
 
 /** Equal for two times that have the same date, and far cheaper to compare. */
 export function dayOf(time: number): number {
-  return Math.floor(time / 86_400_000);
+  return Math.floor(time / dayMs);
 }

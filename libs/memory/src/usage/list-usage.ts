@@ -1,7 +1,7 @@
 import { invalidField, type ResponseOf } from '#contracts';
+import { dateOf, dayMs, dayOf } from '#conversation';
 import type { UsageQuery } from '#store';
 import { type Call, HandlesQuery, invalidCursor, pageSize, Ports, ReportProjector } from '../core/index.js';
-import { dateOf, dayOf } from './days.js';
 
 type Place = UsageQuery['from'];
 
@@ -23,7 +23,7 @@ export class ListUsageHandler {
     return {
       usage: rows
         .slice(0, size)
-        .map(({ day, model, ...counts }) => ({ day: dateOf(day), model: model || undefined, ...counts })),
+        .map(({ day, model, ...counts }) => ({ day: dateOf(day * dayMs), model: model || undefined, ...counts })),
       nextCursor: next && `${next.day}.${Buffer.from(next.model).toString('base64url')}`,
     };
   }

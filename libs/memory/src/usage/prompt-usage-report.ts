@@ -1,8 +1,8 @@
+import { dayOf } from '#conversation';
 import type { Prompted } from '#store';
 import { type Report, undamaged } from '../core/index.js';
 import { decodeReceiptEvent } from '../receipts/receipt-events.js';
 import { originOf } from '../receipts/receipt-origin.js';
-import { dayOf } from './days.js';
 
 /** Counts the prompts that were recorded here. A deletion leaves the receipts' headers, so a rebuild counts the same. */
 export const promptUsageReport: Report = {

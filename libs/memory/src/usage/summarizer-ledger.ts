@@ -1,8 +1,8 @@
 import type { OnModuleDestroy } from '@nestjs/common';
 import { Command, CommandHandler, EventBus, type ICommandHandler } from '@nestjs/cqrs';
+import { dayOf } from '#conversation';
 import type { SummarizerCounts, UsageKey } from '#store';
 import { BackgroundFailed, type PeriodicWork, Ports } from '../core/index.js';
-import { dayOf } from './days.js';
 
 const maxTallies = 10_000;
 
