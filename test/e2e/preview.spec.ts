@@ -34,6 +34,17 @@ onOneStore('the preview of the next prompt', (suite) => {
     expect((await chat.listReceipts()).receipts).toHaveLength(1);
   });
 
+  it("explains that a request's own instructions have replaced the stored ones", async () => {
+    const chat = suite.chat();
+    await chat.putConversation({ instructions: rule });
+    await chat.buildContext({ budget: 900, instructions: 'Be brief.', append: { messages: chatter(2) } });
+    expect(await chat.explain({ text: rule })).toMatchObject({
+      cause: 'superseded',
+      sourceTurns: [0],
+      detail: expect.stringContaining('stored instructions'),
+    });
+  });
+
   it('follows the settings where the request did', async () => {
     const chat = suite.chat();
     await chat.putConversation({ settings: { budget: 500 } });

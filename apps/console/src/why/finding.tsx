@@ -9,7 +9,7 @@ import { ShowMore } from '../ui/show-more.js';
 import type { Diagnosis } from './diagnose.js';
 import { MemoryRemedy, MemorySteps } from './memory-finding.js';
 import { Remedy } from './remedy.js';
-import { needsNoRemedy, useVerdict } from './verdict.js';
+import { areInstructionsReplaced, needsNoRemedy, useVerdict } from './verdict.js';
 
 interface FindingProps {
   readonly diagnosis: Diagnosis;
@@ -78,7 +78,9 @@ function TurnSteps({
       <li className="card stack">
         <h3>Said in {turn === 0 ? 'the instructions' : <a href={linkTo(turn)}>turn {number(turn)}</a>}</h3>
         {message && <Message message={message} mark={text} />}
-        {cause === 'superseded' && <p className="muted">Move the revision slider back to read it.</p>}
+        {cause === 'superseded' && !areInstructionsReplaced(diagnosis) && (
+          <p className="muted">Move the revision slider back to read it.</p>
+        )}
         {others.length > 0 && (
           <div className="row chips">
             Also in

@@ -34,10 +34,17 @@ export function needsNoRemedy({ cause, sentenceInPrompt, summary }: Diagnosis): 
   return cause === 'in_prompt' && sentenceInPrompt !== false && summary?.status !== 'invalid';
 }
 
+/** A phrase that was edited or retracted has no `quote`. This one still stands, in the stored instructions. */
+export function areInstructionsReplaced({ cause, quote }: Diagnosis): boolean {
+  return cause === 'superseded' && quote !== undefined;
+}
+
 /** A diagnosis is not read again as the conversation changes, so its good news is checked against the prompt of now. */
 export function useVerdict(diagnosis: Diagnosis, text: string): Verdict {
   const { cause, sentence = text, sentenceInPrompt, summary } = diagnosis;
   const { data } = useNextPrompt({}, needsNoRemedy(diagnosis));
+  if (areInstructionsReplaced(diagnosis))
+    return { headline: 'The request’s instructions replace it', tone: 'warn' };
   if (cause !== 'in_prompt') return verdicts[cause];
   if (sentenceInPrompt === false)
     return { headline: 'The next prompt has these words, but not their sentence', tone: 'warn' };

@@ -1,5 +1,5 @@
 import type { ResponseOf } from '#contracts';
-import { coverageOf, isValid, publicId, readersOf, type Summary } from '#conversation';
+import { coverageOf, instructionsTurn, isValid, publicId, readersOf, type Summary } from '#conversation';
 import { maskJson, type RenderedPrompt } from '#messages';
 import { giveWay } from '#pacing';
 import { Conversations, HandlesQuery, settingsOf } from '../core/index.js';
@@ -48,6 +48,8 @@ const details: Record<Cause, string> = {
     'It was said in another conversation of the user, but not as a lasting statement of their own. A query can recall it, or you can assert it.',
 };
 
+const instructionsReplaced =
+  "It is in the stored instructions, and the app's last request replaced those with its own. Send it with them, or pin it.";
 const partlyInPrompt = 'The next prompt holds these words, but not the whole sentence that first had them.';
 
 @HandlesQuery('explain')
@@ -90,9 +92,22 @@ export class ExplainHandler {
       return { sourceTurns: superseded.turns, cause, detail: details[cause], basis, receiptIds: [] };
     }
 
+    const isOnlyInInstructions = turns.every((turn) => turn === instructionsTurn);
+    if (isOnlyInInstructions && !isInPrompt && wanted.last?.data.inputs.instructions !== undefined)
+      return {
+        sourceTurns: turns,
+        cause: 'superseded',
+        detail: instructionsReplaced,
+        quote,
+        basis,
+        receiptIds: [],
+      };
+
     const usesSummaries = basis.strategy === 'hybrid' || basis.strategy === 'summary';
     const lossIn = (sayings: readonly Saying[], text: string): Promise<Loss> =>
-      usesSummaries ? lossOf(conversation, sayings, text) : Promise.resolve({ cause: 'over_budget' });
+      usesSummaries && !isOnlyInInstructions
+        ? lossOf(conversation, sayings, text)
+        : Promise.resolve({ cause: 'over_budget' });
     const loss = await lossIn(messages, quote);
     const saying = sayingUnder(conversation, loss.summary, messages);
     const sentence = (await sentenceOf(conversation, saying, pattern)) ?? quote;

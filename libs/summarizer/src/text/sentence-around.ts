@@ -10,6 +10,12 @@ const maxLength = 3000;
 const maxJoinedPieces = 12;
 const finalMark = /[.!?…。！？।؟۔]["'”’»」』）)\]*]*$/;
 
+/** One letter of any script, two Cyrillic ones, a short word with no vowel, or a title that comes before a name. */
+const mayBeAbbreviation =
+  /^(?:\p{L}|\p{Script=Cyrillic}{2}|[B-DF-HJ-NP-TV-XZ][b-df-hj-np-tv-xz]{1,3}|Capt|Col|Gen|Maj|Adm|Rev|Hon|Gov|Sen|Rep|Pres|Atty|Ing|Dott|Avv|Lic|Mag|Dipl)$/u;
+/** As in "Dr. med." */
+const followsAbbreviation = /(?:^|\s)\p{Lu}\p{Ll}{1,3}\.(?: \p{Ll}{2,4}\.){1,2}$/u;
+
 /**
  * The whole sentences that a range of a text touches, verbatim. Unlike `sentencesOf`, it follows a sentence over
  * line breaks, as in an address. Where the end is in doubt it takes more, since half a fact misleads.
@@ -52,7 +58,11 @@ function runsOn(text: string, before: Sentence, after: Sentence): boolean {
   const lastWord = /(?:^|[\s(])(\p{L}+)\.$/u.exec(before.text.slice(-40))?.[1];
   if (lastWord !== undefined && /^[\d#]/.test(after.text) && after.block !== 'item') return true;
   if (/^\p{Lu}\p{Ll}{1,4}$/u.test(lastWord ?? '') && /^\p{Ll}/u.test(after.text)) return true;
-  if (/^\p{Script=Cyrillic}{1,2}$/u.test(lastWord ?? '')) return true;
+  if (
+    mayBeAbbreviation.test(lastWord ?? '') ||
+    followsAbbreviation.test(text.slice(Math.max(0, before.end - 40), before.end))
+  )
+    return true;
   // An abbreviation that ends a line, as in "12 Elm St.", shows once the two lines are read as one.
   const [joined] = sentencesOf(`${before.text} ${after.text}`);
   return gap.includes('\n') && joined!.end > before.text.length;
