@@ -176,7 +176,7 @@ function targetsOf(
       ratio(
         `p99 of small requests beside a sweep (${name}), against idle`,
         sweep?.[name].p99,
-        sweep?.idleP99,
+        sweep?.idle.p99,
         'ms',
         'within',
         3,

@@ -1,7 +1,7 @@
 import { deepStrictEqual } from 'node:assert';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chatOn, startTurnlog } from '../servers.js';
-import { chatSteps, inParallel, median, percentile, timed } from '../timing.js';
+import { chatSteps, inParallel, median, spread, timed } from '../timing.js';
 import { atFixedRate } from './stalls.js';
 
 const [found, tenantSizes, rounds] = [500, [1000, 10_000], 3];
@@ -51,18 +51,19 @@ async function settle(server) {
 }
 
 /** The time of a sweep, and those of the live requests beside it. It throws unless it finds just the bad summaries. */
-async function measure(server, request, { receipts, live }) {
+async function measure(server, request, { receipts, live, repeats = 1 }) {
   let sweep;
-  const beside = live && atFixedRate(live, () => sweep === undefined);
-  const ms = await timed(async () => {
-    sweep = await server.call('POST', '/v1/sweeps', { ...request, reason: 'A benchmark.', wait: true });
-  });
-  const times = await beside;
+  const durations = [];
+  const beside = live && atFixedRate(live, () => durations.length < repeats);
+  const body = { ...request, reason: 'A benchmark.', wait: true };
+  while (durations.length < repeats)
+    durations.push(await timed(async () => (sweep = await server.call('POST', '/v1/sweeps', body))));
+  const [ms, times] = [median(durations), await beside];
   const { findings } = await server.call('GET', `/v1/sweeps/${sweep.sweepId}/findings`);
   deepStrictEqual([sweep.status, sweep.summaries, sweep.affectedPrompts], ['succeeded', found, found]);
   deepStrictEqual(new Map(findings.map((one) => [one.conversationId, one.receiptIds])), receipts);
   await settle(server);
-  return live ? { ms, p99: percentile(times, 0.99) } : ms;
+  return live ? { ms, ...spread(times), requests: times.length } : ms;
 }
 
 /** Every sweep begins on a restarted server, so no conversation that it finds is cached. */
@@ -90,15 +91,19 @@ export async function sweep({ scratch }) {
         await chatSteps(live, 8);
         return work(server, live);
       });
-    results.idleP99 = percentile(await besideLiveChats((_server, live) => atFixedRate(live)), 0.99);
+    results.idle = spread(await besideLiveChats((_server, live) => atFixedRate(live)));
     const requests = {
       report: byVersion,
       text: { text: line, action: 'report' },
       invalidate: { ...byVersion, action: 'invalidate' },
       rebuild: { ...byVersion, action: 'rebuild' },
     };
+    // A report changes nothing, so it is repeated until enough requests have run beside it.
+    const repeats = { report: 20, text: 3 };
     for (const [name, request] of Object.entries(requests))
-      results[name] = await besideLiveChats((server, live) => measure(server, request, { receipts, live }));
+      results[name] = await besideLiveChats((server, live) =>
+        measure(server, request, { receipts, live, repeats: repeats[name] }),
+      );
   }
   return results;
 }

@@ -810,7 +810,7 @@ class DriftResponse(Model):
 
 class Finding(Model):
     conversation_id: str | None = None
-    """Absent if it is deleted or damaged. So are its lists."""
+    """Absent if it is deleted or unreadable. So are its lists."""
     stream: str
     """As the server's log names the conversation."""
     summaries: list[SweptSummary]

@@ -66,10 +66,17 @@ export class Conversations {
     return (await this.find(name)) ?? this.at(await directory.open(name.tenant, name.id, name.owner));
   }
 
-  /** Like `at`. Undefined for an id that the directory never gave out. */
+  /**
+   * Like `at`, for work that goes through many conversations: one that is not cached stays out of the cache, where it
+   * would evict those in use. Undefined for an id that the directory never gave out.
+   */
   async byStreamId(streamId: number): Promise<Conversation | undefined> {
-    const streams = this.cachedStreams(streamId) ?? (await this.ports.store.directory.ofStream(streamId));
-    return streams && this.at(streams);
+    const cached = this.cachedStreams(streamId);
+    if (cached) return this.at(cached);
+    const streams = await this.ports.store.directory.ofStream(streamId);
+    const conversation = streams && (await this.loadOnce(streams));
+    await conversation?.catchUp();
+    return conversation;
   }
 
   /** The conversation of these streams, even if it is empty or deleted. */

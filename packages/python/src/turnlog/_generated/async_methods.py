@@ -1617,12 +1617,17 @@ class AsyncMethods(Caller):
             {"limit": limit, "cursor": cursor},
         )
 
-    async def get_sweep(self, sweep_id: str) -> models.Sweep:
+    async def get_sweep(self, sweep_id: str, *, wait: bool | None = None) -> models.Sweep:
         """Read the progress of a sweep.
 
         Needs the scope `read`.
+
+        Args:
+            wait: Answer when the sweep has ended, or after 15 minutes.
         """
-        return await _calls.call(self._transport, "get_sweep", models.Sweep, {"sweep_id": sweep_id})
+        return await _calls.call(
+            self._transport, "get_sweep", models.Sweep, {"sweep_id": sweep_id, "wait": wait}
+        )
 
     async def list_findings(
         self, sweep_id: str, *, limit: int | None = None, cursor: str | None = None

@@ -1617,12 +1617,17 @@ class Methods(Caller):
             {"limit": limit, "cursor": cursor},
         )
 
-    def get_sweep(self, sweep_id: str) -> models.Sweep:
+    def get_sweep(self, sweep_id: str, *, wait: bool | None = None) -> models.Sweep:
         """Read the progress of a sweep.
 
         Needs the scope `read`.
+
+        Args:
+            wait: Answer when the sweep has ended, or after 15 minutes.
         """
-        return _calls.blocking_call(self._transport, "get_sweep", models.Sweep, {"sweep_id": sweep_id})
+        return _calls.blocking_call(
+            self._transport, "get_sweep", models.Sweep, {"sweep_id": sweep_id, "wait": wait}
+        )
 
     def list_findings(
         self, sweep_id: str, *, limit: int | None = None, cursor: str | None = None

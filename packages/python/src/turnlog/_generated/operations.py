@@ -525,7 +525,10 @@ OPERATIONS = {
         repeatable=True,
     ),
     "get_sweep": Operation(
-        "GET", "/v1/sweeps/{sweepId}", {"sweep_id": Field("sweepId", "path")}, repeatable=True
+        "GET",
+        "/v1/sweeps/{sweepId}",
+        {"sweep_id": Field("sweepId", "path"), "wait": Field("wait", "query")},
+        repeatable=True,
     ),
     "list_findings": Operation(
         "GET",
