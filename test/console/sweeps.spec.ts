@@ -53,8 +53,10 @@ test('a sweep by text asks for the text again after a reload, can be stopped, an
 
   isModelDown = true;
   await tab.page.reload();
+  await tab.link('a new sweep').click();
+  await tab.page.getByLabel('A text that they hold').fill(text);
+  await tab.button('Find them').click();
   await tab.button('Rebuild them…').click();
-  await tab.page.getByLabel('The text again').fill(text);
   await tab.page.getByLabel('Reason').fill(reason);
   await tab.button('Rebuild').click();
   await expectText(tab.main, 'Examined');

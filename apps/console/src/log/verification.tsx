@@ -59,7 +59,7 @@ function Verdict({ verdict, checkedAt }: { verdict: Answer<'verify'>; checkedAt:
         {ok && (unchecked > 0 ? <Badge tone="warn">Out of date</Badge> : <Badge tone="good">Verified</Badge>)}
         {bad
           ? `In the ${bad.stream}, at revision ${number(bad.revision)}: ${bad.problem}`
-          : `${count(events, 'event')} and ${count(receipts, 'receipt')} were checked.`}
+          : `Checked ${count(events, 'event')}, and ${count(receipts, 'event')} of recorded prompts.`}
         {unchecked > 0 && ` The log has since grown by ${count(unchecked, 'event')}.`}
       </p>
       <p className="muted">

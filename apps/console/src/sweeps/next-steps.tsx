@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { Sweep } from '../api/types.js';
+import { hrefOf } from '../navigation/route.js';
 import { CommandForm, Dialog } from '../ui/dialog.js';
 import { fieldOf } from '../ui/form.js';
 import { NeedsScope } from '../ui/needs-scope.js';
@@ -31,6 +32,17 @@ export function NextSteps({ sweep, onStarted }: NextStepsProps): ReactNode {
   const { action, status, conversations } = sweep;
   const isUnfinished = status === 'cancelled' || status === 'failed';
   if (!isUnfinished && (conversations === 0 || action === 'rebuild')) return null;
+  // A retyped text may differ, so it too goes through a report before anything changes.
+  if (sweep.hasText && sweep.text === undefined) {
+    return (
+      <NeedsScope scope="repair" to="invalidate or rebuild them">
+        <p className="muted">
+          Its text was erased when it ended. To go on, type it into{' '}
+          <a href={hrefOf({ sweep: 'new', version: sweep.summarizerVersion })}>a new sweep</a>.
+        </p>
+      </NeedsScope>
+    );
+  }
   const offered: Change[] = action === 'report' || isUnfinished ? ['invalidate', 'rebuild'] : ['rebuild'];
   return (
     <NeedsScope scope="repair" to="invalidate or rebuild them">
@@ -50,11 +62,11 @@ export function NextSteps({ sweep, onStarted }: NextStepsProps): ReactNode {
 
 function ChangeDialog(props: NextStepsProps & { action: Change; onClose: () => void }): ReactNode {
   const { sweep, action, onStarted, onClose } = props;
-  const { summarizerVersion, since, until, hasText } = sweep;
-  const start = useStartSweep((form) => {
-    const text = hasText ? (sweep.text ?? fieldOf(form, 'text')) : undefined;
-    return { summarizerVersion, text, since, until, action, reason: fieldOf(form, 'reason') };
-  }, onStarted);
+  const { summarizerVersion, text, since, until } = sweep;
+  const start = useStartSweep(
+    (form) => ({ summarizerVersion, text, since, until, action, reason: fieldOf(form, 'reason') }),
+    onStarted,
+  );
   const { verb, effect } = changes[action];
   return (
     <Dialog title={`${verb} the summaries that match now`} onClose={onClose}>
@@ -63,12 +75,6 @@ function ChangeDialog(props: NextStepsProps & { action: Change; onClose: () => v
           <SweepFilters {...sweep} includeReplaced={false} />
         </p>
         <p className="muted">{effect}</p>
-        {hasText && sweep.text === undefined && (
-          <label>
-            The text again, since it was erased when the sweep ended
-            <input name="text" dir="auto" autoComplete="off" required />
-          </label>
-        )}
         <label>
           Reason
           <input name="reason" defaultValue={sweep.action === 'report' ? '' : sweep.reason} required />
