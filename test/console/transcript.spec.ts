@@ -254,14 +254,14 @@ test('an open log checks again as it grows and as time passes, or says that its 
   await tab.page.clock.install();
   await tab.go({ conversation: 'short', view: 'log' });
   const verification = tab.region('Verification');
-  await expectText(verification, 'Verified', '5 events and 0 receipts');
+  await expectText(verification, 'Verified', '5 events, and 0 events');
   await appendLines(short, 4, 4);
   await tab.page.clock.fastForward(2000);
-  await expectText(verification, '6 events and 0 receipts');
+  await expectText(verification, '6 events, and 0 events');
   // A recorded prompt adds no event.
   await short.buildContext({ budget: 500 });
   await tab.page.clock.fastForward(30_000);
-  await expectText(verification, '1 receipt', 'Verified');
+  await expectText(verification, '1 event of recorded prompts', 'Verified');
 
   await tab.go({ conversation: 'long', view: 'log' });
   await expectText(verification, 'Verifying reads all 10,002 events');

@@ -146,7 +146,9 @@ class Copier {
       };
       // An input that has lost all its turns is copied without text.
       if (!content) {
-        const revisions = [{ word: '', knows: new Set<Text>(), json: '', summarizerVersion: data.summarizerVersion }];
+        const revisions = [
+          { word: '', knows: new Set<Text>(), json: '', summarizerVersion: data.summarizerVersion },
+        ];
         fork.summaries.set(id, { ...target, revisions, status: 'invalid' });
         continue;
       }
@@ -160,7 +162,9 @@ class Copier {
         knows.every((text) => text !== undefined),
         'A fork has a summary of what it left out.',
       );
-      const revisions = [{ word, knows: new Set(knows), json: content, summarizerVersion: data.summarizerVersion }];
+      const revisions = [
+        { word, knows: new Set(knows), json: content, summarizerVersion: data.summarizerVersion },
+      ];
       fork.summaries.set(id, { ...target, revisions, status: 'valid' });
       copied.add(original.id);
     }

@@ -23,7 +23,11 @@ export class ListUsageHandler {
     return {
       usage: rows
         .slice(0, size)
-        .map(({ day, model, ...counts }) => ({ day: dateOf(day * dayMs), model: model || undefined, ...counts })),
+        .map(({ day, model, ...counts }) => ({
+          day: dateOf(day * dayMs),
+          model: model || undefined,
+          ...counts,
+        })),
       nextCursor: next && `${next.day}.${Buffer.from(next.model).toString('base64url')}`,
     };
   }
