@@ -21,13 +21,11 @@ export class ListUsageHandler {
     const rows = await this.projector.read(() => this.ports.store.usage.list(query));
     const next = rows[size];
     return {
-      usage: rows
-        .slice(0, size)
-        .map(({ day, model, ...counts }) => ({
-          day: dateOf(day * dayMs),
-          model: model || undefined,
-          ...counts,
-        })),
+      usage: rows.slice(0, size).map(({ day, model, ...counts }) => ({
+        day: dateOf(day * dayMs),
+        model: model || undefined,
+        ...counts,
+      })),
       nextCursor: next && `${next.day}.${Buffer.from(next.model).toString('base64url')}`,
     };
   }
