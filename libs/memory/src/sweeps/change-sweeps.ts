@@ -3,7 +3,6 @@ import { cancelSweep, isSameSweep, startSweep, sweepOf } from '#conversation';
 import {
   type Call,
   Commits,
-  type Conversation,
   Conversations,
   HandlesCommand,
   idempotent,

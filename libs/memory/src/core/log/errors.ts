@@ -11,7 +11,7 @@ export function damaged(revision: number, problem: string): TurnlogError {
 }
 
 /** Whether the error is about one conversation's events, so that work on other conversations can go on. */
-export function isDamage(error: unknown): error is TurnlogError {
+export function isDamage(error: unknown): boolean {
   return hasErrorCode(error, 'internal');
 }
 
