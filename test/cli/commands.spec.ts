@@ -70,6 +70,16 @@ describe('the command', () => {
     expect(JSON.parse((await run(...args, '--json')).stderr)).toMatchObject({ code });
   });
 
+  it('lists up to --limit, and says so only if there are more', async () => {
+    for (const id of ['limit-1', 'limit-2'])
+      await used.turnlog.conversation(id).putConversation({ userId: 'lim' });
+    const list = ['conversations', '--user', 'lim', '--limit'];
+    const { stdout, stderr } = await run(...list, '1', '--json');
+    expect(JSON.parse(stdout).conversations).toHaveLength(1);
+    expect(stderr).toBe('There are more. Raise --limit to see them.\n');
+    expect((await json(...list, '2')).conversations).toHaveLength(2);
+  });
+
   it("keeps users' text from driving the terminal", async () => {
     const controls = '\u001B[2J\u009B31m\u202E\r\u0007';
     const id = `odd${controls}`;

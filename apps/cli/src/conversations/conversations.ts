@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { Answer } from '#client';
-import { collect, maxPageSize } from '#contracts';
 import { clientCommand, type ClientOptions, connect, positiveNumber } from '../terminal/command.js';
-import { note, report, reportList } from '../terminal/output.js';
+import { report } from '../terminal/output.js';
+import { reportPagedList } from '../terminal/paged-list.js';
 import { fields } from '../terminal/table.js';
 import { excerpt } from '../terminal/text.js';
 import { settingTexts } from './settings.js';
@@ -25,19 +25,22 @@ export function addConversationsCommand(program: Command): void {
     .option('--until <time>', 'only those last changed at or before it')
     .option('--limit <n>', 'at most so many (default: all)', positiveNumber)
     .action(async (options: ListOptions) => {
-      const { user: userId, since, until, limit = Infinity } = options;
-      const request = { userId, since, until, limit: Math.min(limit + 1, maxPageSize) };
-      const found = await collect(connect(options).all('listConversations', request), limit + 1);
-      const conversations = found.slice(0, limit);
-      const list = { name: 'conversations', rows: conversations, ifEmpty: 'No conversations.' };
-      reportList(options, list, {
-        conversation: (row) => row.conversationId,
-        user: (row) => row.userId,
-        turns: (row) => row.lastTurn,
-        tokens: (row) => row.tokens,
-        updated: (row) => row.updatedAt,
-      });
-      if (found.length > limit) note('There are more. Raise --limit to see them.');
+      const { user: userId, since, until } = options;
+      await reportPagedList(
+        options,
+        {
+          name: 'conversations',
+          ifEmpty: 'No conversations.',
+          read: (limit) => connect(options).all('listConversations', { userId, since, until, limit }),
+        },
+        {
+          conversation: (row) => row.conversationId,
+          user: (row) => row.userId,
+          turns: (row) => row.lastTurn,
+          tokens: (row) => row.tokens,
+          updated: (row) => row.updatedAt,
+        },
+      );
     });
 }
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { collect, maxPageSize } from '#contracts';
 import { clientCommand, type ClientOptions, connect, positiveNumber } from '../terminal/command.js';
-import { note, report, reportList } from '../terminal/output.js';
+import { report } from '../terminal/output.js';
+import { reportPagedList } from '../terminal/paged-list.js';
 import { excerpt, oneLine } from '../terminal/text.js';
 
 export function addFailingCommand(program: Command): void {
@@ -11,12 +11,13 @@ export function addFailingCommand(program: Command): void {
   })
     .option('--limit <n>', 'at most so many (default: all)', positiveNumber)
     .action(async (options: ClientOptions & { limit?: number }) => {
-      const { limit = Infinity } = options;
-      const request = { limit: Math.min(limit + 1, maxPageSize) };
-      const found = await collect(connect(options).all('listFailingConversations', request), limit + 1);
-      reportList(
+      await reportPagedList(
         options,
-        { name: 'conversations', rows: found.slice(0, limit), ifEmpty: 'No summarizing is failing.' },
+        {
+          name: 'conversations',
+          ifEmpty: 'No summarizing is failing.',
+          read: (limit) => connect(options).all('listFailingConversations', { limit }),
+        },
         {
           conversation: (row) => row.conversationId,
           stream: (row) => row.stream,
@@ -26,7 +27,6 @@ export function addFailingCommand(program: Command): void {
           detail: ({ failures }) => excerpt(failures.at(-1)?.detail ?? ''),
         },
       );
-      if (found.length > limit) note('There are more. Raise --limit to see them.');
     });
 }
 
