@@ -2,7 +2,7 @@ export * from './across-packages.js';
 export { erasedSchema, erasureSchema, eventSchema, verdictSchema } from './api/audit.js';
 export { conversationSchema } from './api/conversations.js';
 export * from './api/describe-erased.js';
-export { instant, type JsonObject, maxPageSize, timeOf, turnNumber, words } from './api/fields.js';
+export { instant, type JsonObject, maxPageSize, timeIfAny, timeOf, turnNumber, words } from './api/fields.js';
 export { keySchema } from './api/keys.js';
 export { memorySchema } from './api/memory-schema.js';
 export * from './api/operation.js';

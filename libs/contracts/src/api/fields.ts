@@ -77,6 +77,10 @@ export function timeOf(milliseconds: number): string {
   return new Date(milliseconds).toISOString();
 }
 
+export function timeIfAny(milliseconds: number | undefined): string | undefined {
+  return milliseconds === undefined ? undefined : timeOf(milliseconds);
+}
+
 export const maxPageSize = 1000;
 
 export const page = {

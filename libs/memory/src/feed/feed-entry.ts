@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { timeOf } from '#contracts';
+import { timeIfAny } from '#contracts';
 import { type ConversationState, type EventType, publicId, type Recorded, sweepOf } from '#conversation';
 
 const maxIds = 100;
@@ -50,8 +50,8 @@ const descriptions: { [Type in EventType]?: Describe<Type> } = {
     sweepId,
     action,
     summarizerVersion,
-    since: since === undefined ? undefined : timeOf(since),
-    until: until === undefined ? undefined : timeOf(until),
+    since: timeIfAny(since),
+    until: timeIfAny(until),
   }),
   SweepEnded: ({ status }, { state }) => {
     const { sweepId, action, counts } = sweepOf(state);

@@ -1,4 +1,4 @@
-import { JsonText, type ResponseOf, timeOf } from '#contracts';
+import { JsonText, type ResponseOf, timeIfAny, timeOf } from '#contracts';
 import { conversationIdOf, type ReadableConversation, settingsOf, userIdOf } from '../core/index.js';
 import { failureViews } from '../summaries/summary-view.js';
 import { forkedFromView } from './forked-from.js';
@@ -28,7 +28,7 @@ export async function conversationView(conversation: ReadableConversation): Prom
     forkedFrom: await forkedFromView(conversation),
     createdAt: timeOf(createdAt),
     updatedAt: timeOf(updatedAt),
-    lastMessageAt: lastMessageAt === undefined ? undefined : timeOf(lastMessageAt),
+    lastMessageAt: timeIfAny(lastMessageAt),
   };
 }
 

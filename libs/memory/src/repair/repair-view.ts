@@ -1,4 +1,4 @@
-import { redactionMark, type ResponseOf, timeOf } from '#contracts';
+import { redactionMark, type ResponseOf, timeIfAny, timeOf } from '#contracts';
 import {
   blockersOf,
   fromRuns,
@@ -43,7 +43,7 @@ export async function repairView(
     followedBy: followedBy === undefined ? undefined : publicId(state, 'repair', followedBy),
     actor,
     startedAt: timeOf(startedAt),
-    endedAt: endedAt === undefined ? undefined : timeOf(endedAt),
+    endedAt: timeIfAny(endedAt),
   };
 }
 

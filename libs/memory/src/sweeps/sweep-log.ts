@@ -1,4 +1,4 @@
-import { redactionMark, type ResponseOf, timeOf, TurnlogError } from '#contracts';
+import { redactionMark, type ResponseOf, timeIfAny, timeOf, TurnlogError } from '#contracts';
 import { sweepOf } from '#conversation';
 import { type Caller, type Conversation, type Conversations, textSchemas } from '../core/index.js';
 
@@ -31,8 +31,6 @@ export async function sweepView(log: Conversation): Promise<SweepView> {
   const { reason, text } = await wordsOf(log);
   const sweep = sweepOf(log.state);
   const { sweepId, status, action, summarizerVersion, examined, candidates, actor } = sweep;
-  const timeIfAny = (time: number | undefined): string | undefined =>
-    time === undefined ? undefined : timeOf(time);
   return {
     sweepId,
     status,
