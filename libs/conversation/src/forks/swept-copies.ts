@@ -1,6 +1,7 @@
 import type { Origin, Proposed } from '../events.js';
 import type { ConversationState } from '../state/state.js';
 import { isValid, versionsOf } from '../state/summary-tree.js';
+import { invalidatedByCommand } from '../summaries/invalidate.js';
 import { originOf } from './lineage.js';
 
 const reason = 'A sweep took out its original while this fork was being made.';
@@ -27,6 +28,5 @@ export function invalidateSweptCopies(
     .filter((copy) => isValid(copy) && originals.has(nameOf(originOf(fork, copy.current.revision))))
     .map(({ summaryId }) => summaryId);
   if (summaryIds.length === 0) return [];
-  const data = { summaryIds, cause: 'command', sweepId: lastSweep.sweepId } as const;
-  return [{ type: 'SummariesInvalidated', data, content: JSON.stringify({ reason }) }];
+  return [invalidatedByCommand(summaryIds, reason, lastSweep.sweepId)];
 }

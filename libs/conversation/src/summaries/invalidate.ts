@@ -25,13 +25,16 @@ export function invalidateByHand(
     const detail = 'A command or a repair has already invalidated this revision. Read the summary again.';
     throw new TurnlogError('revision_conflict', detail, { path: 'expectedSummaryRevision' });
   }
-  return [
-    {
-      type: 'SummariesInvalidated',
-      data: { summaryIds: [summaryId], cause: 'command' },
-      content: JSON.stringify({ reason: command.reason }),
-    },
-  ];
+  return [invalidatedByCommand([summaryId], command.reason)];
+}
+
+/** Unlike an edit's invalidation, it has a reason, and holds the summaries until a command rebuilds them. */
+export function invalidatedByCommand(summaryIds: number[], reason: string, sweepId?: string): Proposed {
+  return {
+    type: 'SummariesInvalidated',
+    data: { summaryIds, cause: 'command', ...(sweepId !== undefined && { sweepId }) },
+    content: JSON.stringify({ reason }),
+  };
 }
 
 export function invalidateAll(summaries: readonly Summary[], cause: InvalidationCause): Proposed[] {

@@ -5,6 +5,7 @@ import { overlaps, type Runs } from '../runs.js';
 import type { Repair } from '../state/records.js';
 import type { ConversationState } from '../state/state.js';
 import { isValid, type Summary, type SummaryVersion, versionsOf } from '../state/summary-tree.js';
+import { invalidatedByCommand } from '../summaries/invalidate.js';
 import { writtenDuring } from '../summaries/version-uses.js';
 
 // What a sweep finds in one conversation, and what it does there. Each decision can be repeated after a crash.
@@ -105,8 +106,7 @@ function isFrozenOnMatch(state: ConversationState, filter: SweepFilter): boolean
 export function invalidateSwept(state: ConversationState, filter: SweepFilter, reason: string): Proposed[] {
   const summaryIds = idsOf(foundIn(state, filter).filter(isValid));
   if (summaryIds.length === 0 && !isFrozenOnMatch(state, filter)) return [];
-  const data = { summaryIds, cause: 'command', sweepId: filter.sweepId } as const;
-  return [{ type: 'SummariesInvalidated', data, content: JSON.stringify({ reason }) }];
+  return [invalidatedByCommand(summaryIds, reason, filter.sweepId)];
 }
 
 export interface Rebuild {
