@@ -124,9 +124,8 @@ describe('a run', () => {
         )
       ).flatMap(({ failures }) => failures);
     await vi.waitFor(async () => expect(await failed()).toHaveLength(2), patiently);
-    const { now } = Date;
-    vi.spyOn(Date, 'now').mockImplementation(() => now() + 4000);
-    await sleep(500);
+    // Real time: a jump of the clock could land before the worker that recorded a failure has ended its run.
+    await sleep(4500);
     model.release();
     expect(await run).toEqual({ isDone: true });
     expect(model.calls).toHaveLength(3);
