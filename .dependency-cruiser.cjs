@@ -10,6 +10,7 @@ const layers = [
   'libs/store',
   'libs/summarizer',
   'libs/recall',
+  'libs/threads',
   'libs/pacing',
   'libs/context',
   'libs/conversation',

@@ -11,6 +11,7 @@ export default defineConfig({
   ssr: { resolve: { conditions } },
   test: {
     include: ['{apps,libs}/*/src/**/*.spec.ts', 'test/**/*.spec.ts'],
+    globalSetup: 'test/support/build-thread.ts',
     // Many tests wait for a lease, a timeout or the disk. The extra worker uses the core meanwhile.
     maxWorkers: availableParallelism() + 1,
     // Loading the server again for each file would take a fifth of the run.

@@ -64,7 +64,7 @@ describe.each(Object.entries(inputs))('%s', (_, inputOf) => {
     expect(work.atOnce).toBeLessThan(mostWorkAtOnce);
   });
 
-  it('within the budget that the refusal names: counted and replayed in steps', async () => {
+  it('within the budget that the refusal names: counted and replayed without a stall', async () => {
     const chat = await newChat();
     const request = { ...inputOf(400_000), model: 'claude-sonnet-4-5', format: 'anthropic' } as const;
     const { facts } = await refusalOf(chat.buildContext({ budget: 100, ...request }));
@@ -82,7 +82,7 @@ describe.each(Object.entries(inputs))('%s', (_, inputOf) => {
   });
 });
 
-it('counts the same in steps as the reference tokenizer does in one piece', async () => {
+it('counts the same on a thread as the reference tokenizer does', async () => {
   const [chat, instructions] = [await newChat(), longText('words', 150_000)];
   const { receipt } = await chat.buildContext({ budget: hugeBudget, instructions });
   const frameTokens = 4;
@@ -156,7 +156,7 @@ it.each<[string, (chat: ConversationHandle) => Promise<unknown>]>([
       return chat.buildContext({ budget: 150_000 });
     },
   ],
-])('counts %s in steps', async (_, send) => {
+])('counts %s without a stall', async (_, send) => {
   const chat = await newChat(chatter(3));
   const work = await tokenizerWork(() => send(chat));
   expect(work.total).toBeGreaterThan(mostWorkAtOnce);

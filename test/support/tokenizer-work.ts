@@ -1,14 +1,33 @@
+import { expect } from 'vitest';
+import { doCountJob } from '#messages';
+import { ThreadPool } from '../../libs/threads/src/thread-pool.js';
 import { Vocabulary } from '../../libs/messages/src/tokens/vocabulary.js';
 
-/** How often a server in this process looks a token up during `run`: in all, and at most in one tick of the event loop. */
+/**
+ * How often a server in this process looks a token up during `run`: in all, and at most in one tick of the event loop.
+ * The look-ups of a worker thread cannot be seen, so each of its jobs is repeated here, and counts only in the total.
+ */
 export async function tokenizerWork<Result>(run: () => Promise<Result>) {
   const original = Object.getOwnPropertyDescriptor(Vocabulary.prototype, 'rankOf')!;
   let [total, atOnce, inTick] = [0, 0, 0];
+  let isOfThread = false;
+  const runOnThread = Object.getOwnPropertyDescriptor(ThreadPool.prototype, 'run')!;
+  ThreadPool.prototype.run = async function (call, signal) {
+    const output = await runOnThread.value.call(this, call, signal);
+    if (call.name !== 'count') return output;
+    isOfThread = true;
+    const expected = doCountJob(call.input as never);
+    isOfThread = false;
+    expect(output).toBe(expected);
+    return output;
+  };
   // A spy would keep the arguments of millions of calls.
   Vocabulary.prototype.rankOf = function (bytes, start, end) {
-    if (inTick === 0) setImmediate(() => (inTick = 0));
     total += 1;
-    atOnce = Math.max(atOnce, ++inTick);
+    if (!isOfThread) {
+      if (inTick === 0) setImmediate(() => (inTick = 0));
+      atOnce = Math.max(atOnce, ++inTick);
+    }
     return original.value.call(this, bytes, start, end);
   };
   try {
@@ -16,6 +35,7 @@ export async function tokenizerWork<Result>(run: () => Promise<Result>) {
     return { result, total, atOnce };
   } finally {
     Object.defineProperty(Vocabulary.prototype, 'rankOf', original);
+    Object.defineProperty(ThreadPool.prototype, 'run', runOnThread);
   }
 }
 

@@ -48,7 +48,8 @@ export {
 export { type ModelRules, modelRulesSchema, tokenizers, type Tokenizer } from './models/model-rules.js';
 export { builtInModels, ModelTable, ownModelsSchema } from './models/model-table.js';
 export { oversizeBound } from './models/oversize.js';
-export { type Steps, TokenCounts } from './tokens/pausing.js';
+export { doCountJob } from './tokens/count-job.js';
+export { type CountJob, TokenCounts } from './tokens/token-counts.js';
 export { uiFormat } from './formats/ai-sdk/ui-message.js';
 export { answerIdsOf, callIdsOf, stepMessagesOf, toolDataOf, withoutAnswers } from './ui/read-ui.js';
 export { hasSameJson, isModelMessage, isQuestionFrom, isUi, marksIn, uiIdOf } from './ui/read-ui.js';

@@ -177,11 +177,3 @@ describe("a message's passages", () => {
     expect(messageOf('openai', { ...assistant(''), tool_calls: [chatCall('a')] }).passages).toHaveLength(1);
   });
 });
-
-it('counts a long message in many steps, to the same figure', () => {
-  const long = 'Der Zug fährt um 7:15, 吾輩は猫である. '.repeat(500);
-  const value = assistant([thinking(long), text(long), toolUse('a', { long })]);
-  const stepped = messageOf('anthropic', value);
-  expect([...stepped.counting(1000)].length).toBeGreaterThan(40);
-  expect(stepped.tokens).toBe(messageOf('anthropic', value).tokens);
-});

@@ -8,7 +8,7 @@ import { passagesOf, type Passage } from './content/passages.js';
 import { type ToolPart, toolPartsOf } from './content/tool-parts.js';
 import { attachmentTokens } from './tokens/attachment-tokens.js';
 import { o200k } from './tokens/encoding.js';
-import type { TokenCounts } from './tokens/pausing.js';
+import type { TokenCounts } from './tokens/token-counts.js';
 import { messageTokens, tallyOf, type TokenTally } from './tokens/tally.js';
 
 type Pairing = Pick<Message, 'calls' | 'results'>;
@@ -76,13 +76,6 @@ export class Message {
   /** Counts `tokens` now, so that reading them later costs nothing. */
   count(): number {
     return (this.#tokens ??= this.#total(tallyOf(this.entries, o200k)));
-  }
-
-  /** The same in steps of about `stepLength` characters, so that a long message does not block the event loop. */
-  *counting(stepLength: number): Generator<void> {
-    this.#tokens ??= this.#total(
-      yield* o200k.calculating((encoding) => tallyOf(this.entries, encoding), stepLength),
-    );
   }
 
   /** Whether it holds nothing but words: no call, result, attachment or reasoning. */
@@ -168,7 +161,7 @@ export function noteStoredCount(counts: TokenCounts, { entries, tokens }: Messag
   const { name, extra, parts } = entries[0]!;
   const part = entries.length === 1 && parts.length === 1 ? parts[0] : undefined;
   if (part?.kind !== 'text' || part.extra || extra || name !== undefined) return;
-  counts.set({ kind: o200k.name, text: part.text }, tokens - messageTokens);
+  counts.set({ kind: 'text', encoding: o200k.name, text: part.text }, tokens - messageTokens);
 }
 
 export function textMessage(role: Exclude<Role, 'tool'>, content: string): Message {

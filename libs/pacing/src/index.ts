@@ -27,15 +27,6 @@ export function giveWay(): Promise<void> {
   return new Promise((wake) => waitingSteps.push(wake));
 }
 
-/** Runs a generator to its end, and gives way at each `yield`. */
-export async function runSteps<Result>(steps: Generator<void, Result>): Promise<Result> {
-  for (;;) {
-    const step = steps.next();
-    if (step.done) return step.value;
-    await giveWay();
-  }
-}
-
 /** Resolves once the requests of this event-loop tick have been read, and before its step of long work. */
 export function endOfTick(): Promise<void> {
   schedule();

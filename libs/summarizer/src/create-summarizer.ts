@@ -1,3 +1,4 @@
+import { runOnThread, type RunTask } from '#threads';
 import { extractiveSummarizer } from './extractive/extractive-summarizer.js';
 import { modelSettings, type ModelSummarizerConfig } from './model/model-settings.js';
 import { ModelSummarizer } from './model/model-summarizer.js';
@@ -6,6 +7,8 @@ import type { Summarizer } from './ports/summarizer.js';
 export type SummarizerConfig = { readonly kind: 'extractive' } | ModelSummarizerConfig;
 
 /** Calls no model. Throws `TurnlogError` for a setting that could never work. */
-export function createSummarizer(config: SummarizerConfig): Summarizer {
-  return config.kind === 'extractive' ? extractiveSummarizer : new ModelSummarizer(modelSettings(config));
+export function createSummarizer(config: SummarizerConfig, runTask: RunTask = runOnThread): Summarizer {
+  return config.kind === 'extractive'
+    ? extractiveSummarizer(runTask)
+    : new ModelSummarizer(modelSettings(config), runTask);
 }

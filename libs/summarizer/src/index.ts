@@ -12,5 +12,6 @@ export {
 export * from './memories/memory-links.js';
 export { SourceReader } from './ports/source-reader.js';
 export * from './ports/summarizer.js';
-export { findConstraints, findConstraintsInSlices } from './rules/find-constraints.js';
+export { findConstraints } from './rules/find-constraints.js';
+export { summarizerTasks } from './summarizer-tasks.js';
 export { sentenceAround } from './text/sentence-around.js';

@@ -1,8 +1,9 @@
 import { createSummarizer, type Summarizer, SummarizerFailure, type SummaryTask } from '#summarizer';
+import { runOnThisThread } from '#threads';
 import { wordsIn } from '../model/words.js';
 import type { Instance } from './instance.js';
 
-const extractive = createSummarizer({ kind: 'extractive' });
+const extractive = createSummarizer({ kind: 'extractive' }, runOnThisThread);
 
 /**
  * The default summarizer, made to be slow, to fail and to hang. Each text ends in a word of its own, which stands for a

@@ -1,5 +1,5 @@
 import { hasErrorCode, TurnlogError } from '#contracts';
-import { noteStoredCount, oversizeBound, type Steps, type TokenCounts } from '#messages';
+import { noteStoredCount, oversizeBound, type TokenCounts } from '#messages';
 import type { PromptPlan } from '../plan/plan-prompt.js';
 import { contentOf, type PromptContents, type PromptInputs } from '../request.js';
 import { documentNote, pinNote } from '../render/shared/items.js';
@@ -20,11 +20,11 @@ export class FarOverBudget extends TurnlogError {
  * Throws `budget_too_small` where the request's inputs and the pins are far over the budget, having counted only
  * enough of them to know. `bare` is the plan of the same prompt with no inputs and no room for history.
  */
-export function* refuseOversized(
+export function refuseOversized(
   { bare, contents }: { bare: PromptPlan; contents: PromptContents },
   { inputs, budget }: { inputs: PromptInputs; budget: number },
   counts: TokenCounts,
-): Steps<void> {
+): void {
   const { instructions = '', tools, documents = [] } = inputs;
   for (const content of contents.values())
     if (content.kind === 'message') noteStoredCount(counts, content.message);
@@ -34,9 +34,9 @@ export function* refuseOversized(
     ...bare.pins.map(({ pinId }) => pinNote(contentOf(contents, 'pin', pinId)?.text)),
     ...documents.map(documentNote),
   ];
-  const bound = yield* oversizeBound({ texts, tools }, budget, { counter: bare.target.counter, counts });
+  const bound = oversizeBound({ texts, tools }, budget, { counter: bare.target.counter, counts });
   if (bound === undefined) return;
-  const otherTokens = yield* counts.inSteps(() => leastTokens({ ...bare, pins: [] }, contents));
+  const otherTokens = leastTokens({ ...bare, pins: [] }, contents);
   throw new FarOverBudget(budget, bound + otherTokens);
 }
 

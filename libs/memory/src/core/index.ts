@@ -33,4 +33,3 @@ export * from './ports/timeout.js';
 export type { Projection } from './projections/log-follower.js';
 export * from './projections/projector.js';
 export * from './steps/batches.js';
-export * from './steps/count-in-steps.js';

@@ -1,7 +1,8 @@
 import { fromRuns, repairContentSchema, repairsOn } from '#conversation';
 import type { MaskedCopy, RepairContents, Runs } from '#conversation';
 import type { Message } from '#messages';
-import { giveWay, runSteps } from '#pacing';
+import { giveWay } from '#pacing';
+import { runCounting } from '#threads';
 import type { Content, Conversation, MessageHolder } from '../core/index.js';
 
 /** Masking and counting this many characters takes a few milliseconds. Then other requests may run. */
@@ -33,12 +34,11 @@ export function messageIdOf(event: MessageHolder): number {
 export async function copyOfMessage(event: MessageHolder, masked: Message): Promise<MaskedCopy> {
   if (event.type === 'UiCopySaved')
     return { of: event.revision, turn: event.data.turn, content: masked.json };
-  await runSteps(masked.counting(stepLength));
   return {
     of: event.revision,
     turn: event.data.turn,
     messageId: messageIdOf(event),
-    tokens: masked.tokens,
+    tokens: await runCounting(() => masked.count()),
     content: masked.json,
   };
 }

@@ -1,6 +1,7 @@
 import type { ResponseOf } from '#contracts';
 import { addPin, pinOf, removePin } from '#conversation';
-import { type Call, Commits, countInSteps, eventOf, HandlesCommand, idempotent } from '../core/index.js';
+import { runCounting } from '#threads';
+import { type Call, Commits, eventOf, HandlesCommand, idempotent } from '../core/index.js';
 import { type PinView, pinView } from './pin-view.js';
 
 @HandlesCommand('addPin', { withoutStoredText: (answer, { text }) => ({ ...answer, text }) })
@@ -10,7 +11,7 @@ export class AddPinHandler {
   async execute(call: Call<'addPin'>): Promise<PinView> {
     const { conversation, events } = await this.commits.write(call, {
       idempotent: idempotent('addPin', call.request),
-      decide: ({ state }) => countInSteps(() => addPin(state, call.request)),
+      decide: ({ state }) => runCounting(() => addPin(state, call.request)),
     });
     return pinView(conversation, pinOf(eventOf(events, 'PinAdded')));
   }

@@ -7,11 +7,11 @@ import {
   type Proposed,
   replaceInstructions,
 } from '#conversation';
+import { runCounting } from '#threads';
 import {
   type Call,
   Commits,
   type Conversation,
-  countInSteps,
   HandlesCommand,
   storedMessages,
   tenantOverrides,
@@ -63,6 +63,6 @@ async function changesTo(
     ...changeSettings(state, settings),
     ...(instructions === undefined
       ? []
-      : await countInSteps(() => replaceInstructions(state, instructions, opening))),
+      : await runCounting(() => replaceInstructions(state, instructions, opening))),
   ];
 }

@@ -2,14 +2,8 @@ import { assemblePrompt, borrowedBy, planPrompt, refuseOversized } from '#contex
 import type { PromptCaches, PromptInputs, PromptOptions, PromptSource, Retrieved } from '#context';
 import { type ConversationState, pinOf, previewAppend, type Proposed, type Recorded } from '#conversation';
 import { countTokens, type TokenCounts } from '#messages';
-import { runSteps } from '#pacing';
-import {
-  Content,
-  type Contents,
-  type Conversation,
-  conversationNotFound,
-  countInSteps,
-} from '../core/index.js';
+import { runCounting } from '#threads';
+import { Content, type Contents, type Conversation, conversationNotFound } from '../core/index.js';
 import type { BuiltPrompt } from '../receipts/prompt-digest.js';
 import { readBorrowed } from './borrowed-contents.js';
 import { promptContents } from './prompt-contents.js';
@@ -80,7 +74,7 @@ export async function buildPrompt(
 
 /** The pin's id is that of no event, and so low that a running tool loop does not put the pin off. */
 async function withPin({ source, read }: Reading, text: string): Promise<Reading> {
-  const data = await countInSteps(() => ({ tokens: countTokens(text) }));
+  const data = await runCounting(() => ({ tokens: countTokens(text) }));
   const event = { type: 'PinAdded', data, revision: 0, recordedAt: 0, actor: '' } as const;
   const fresh = new Map([[event.revision, new Content(event, JSON.stringify({ text }), '')]]);
   return {
@@ -145,7 +139,7 @@ function stepRunnerFor(prompt: PromptWork): <Result extends object>(part: () => 
     const result = isLong ? undefined : prompt.counts.atOnce(part);
     if (result) return result;
     await (checked ??= checkSize(prompt));
-    return runSteps(prompt.counts.inSteps(part));
+    return runCounting(part, prompt.counts);
   };
 }
 
@@ -155,5 +149,8 @@ async function checkSize(prompt: PromptWork): Promise<void> {
   // Empty instructions still replace the stored ones.
   const bare = planPrompt(source, bareOptions, { instructions: inputs.instructions && '' }, {}, caches);
   const contents = promptContents(state, await read(bare.revisions));
-  await runSteps(refuseOversized({ bare, contents }, { inputs, budget: options.budget }, counts));
+  await runCounting(
+    () => refuseOversized({ bare, contents }, { inputs, budget: options.budget }, counts),
+    counts,
+  );
 }

@@ -1,7 +1,8 @@
 import { allBorrowed, renderSelection, revisionsOf } from '#context';
 import { JsonText, type ResponseOf } from '#contracts';
 import type { RenderedPrompt } from '#messages';
-import { type Call, type Conversation, Conversations, countInSteps, HandlesQuery } from '../core/index.js';
+import { runCounting } from '#threads';
+import { type Call, type Conversation, Conversations, HandlesQuery } from '../core/index.js';
 import { BorrowedSources, conversationIdsOf, type Sources } from '../receipts/borrowed-sources.js';
 import { promptDigest } from '../receipts/prompt-digest.js';
 import { inputsFrom, readInputs } from '../receipts/prompt-inputs.js';
@@ -34,7 +35,7 @@ export async function replay(
   const contents = await conversation.contents.read(revisionsOf(selection));
   const converted = promptContents(state, contents);
   const borrowed = await readBorrowed(allBorrowed(selection), (streamId) => sources.get(streamId));
-  const rendered = await countInSteps(() =>
+  const rendered = await runCounting(() =>
     renderSelection(selection, state.head.tag, inputs, converted, { borrowedContents: borrowed.converted }),
   );
   // An erasure meanwhile may have taken some of this text.

@@ -20,7 +20,8 @@ import {
   wordsAskedFor,
 } from '#conversation';
 import { adoptText, checkSummary, SummarizerFailure } from '#summarizer';
-import { type Conversation, countInSteps, scanMessages } from '../core/index.js';
+import { runCounting } from '#threads';
+import { type Conversation, scanMessages } from '../core/index.js';
 import { contentOf, readCheckWords, taskOf } from '../summaries/summary-task.js';
 import { inheritChecks } from './inherit-checks.js';
 import { repairContentOf } from './repair-view.js';
@@ -69,14 +70,14 @@ export async function repairEvents(
   const retired = keepChecks ? [] : retireCasesOf(state, summary);
   const stands = ({ repairId }: Check): boolean => !retired.some(({ data }) => data.repairId === repairId);
   const texts = await readTexts(conversation, summary, stands);
-  const started = await countInSteps(() => decideRepair(state, asked, texts, settings.summaryTokens));
+  const started = await runCounting(() => decideRepair(state, asked, texts, settings.summaryTokens));
   if (text === undefined) return [...retired, started];
 
   const job = describeJob(state, summary);
   const stored = await taskOf(conversation, { ...job, checks: job.checks.filter(stands) }, settings);
   const task = { ...stored, ...mergeWords(stored, wordsAskedFor(asked)) };
   const content = adoptText(task, text);
-  return countInSteps(() => {
+  return runCounting(() => {
     try {
       checkSummary(task, content);
     } catch (error) {

@@ -7,7 +7,8 @@ import {
   versionsOf,
 } from '#conversation';
 import { adoptText } from '#summarizer';
-import { Commits, countInSteps, eventOf, HandlesCommand, idempotent, settingsOf } from '../core/index.js';
+import { runCounting } from '#threads';
+import { Commits, eventOf, HandlesCommand, idempotent, settingsOf } from '../core/index.js';
 import type { Call } from '../core/index.js';
 import { taskOf } from './summary-task.js';
 import { type SummaryView, summaryView } from './summary-view.js';
@@ -33,7 +34,7 @@ export class PublishSummaryHandler {
         const { target, sources } = confirmSources(found.state, call.request);
         const task = await taskOf(found, describeJob(found.state, target), await settingsOf(found));
         const authored = { author: 'client', summarizerVersion, content: adoptText(task, text) } as const;
-        return [await countInSteps(() => summaryPublished(target, sources, authored))];
+        return [await runCounting(() => summaryPublished(target, sources, authored))];
       },
     });
     const { state } = conversation;

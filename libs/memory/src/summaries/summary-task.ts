@@ -50,7 +50,6 @@ export async function taskOf(
     ...(await readCheckWords(conversation, checks)),
     wantsMemories: settings.userMemory && state.head.userRevision !== undefined,
     lastRefusal: wasRefused ? await failureDetail(conversation, failure) : undefined,
-    constraintTokens: conversation.caches.constraintTokens,
   };
 }
 

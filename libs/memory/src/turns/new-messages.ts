@@ -2,6 +2,7 @@ import { fieldPath, type Finish, type Format, invalidField, type JsonText } from
 import type { NewMessage } from '#conversation';
 import { isReasoningReference, parseMessage } from '#messages';
 import { giveWay } from '#pacing';
+import { runCounting } from '#threads';
 
 export interface SentMessages {
   readonly messages: readonly JsonText[];
@@ -41,7 +42,7 @@ export async function newMessages(
     }
     const path = [...base, 'messages', index];
     const message = parseMessage(formats?.[index] ?? format, text, path);
-    if (text.length > stepLength) for (const _ of message.counting(stepLength)) await giveWay();
+    if (text.length > stepLength) await runCounting(() => message.count());
     else if (!isResent) message.count();
     messages.push({
       message,

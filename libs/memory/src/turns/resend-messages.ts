@@ -1,13 +1,7 @@
 import type { ResponseOf } from '#contracts';
 import { instructionsTurn, resendHistory } from '#conversation';
-import {
-  type Call,
-  Commits,
-  countInSteps,
-  HandlesCommand,
-  Ports,
-  storedWithUiCopies,
-} from '../core/index.js';
+import { runCounting } from '#threads';
+import { type Call, Commits, HandlesCommand, Ports, storedWithUiCopies } from '../core/index.js';
 import { receiptRevisionOf } from '../receipts/receipt-log.js';
 import { appendedAnswer } from './answers.js';
 import { claimFor } from './append-messages.js';
@@ -42,7 +36,7 @@ export class ResendMessagesHandler {
         };
         return [
           ...(await claimFor(conversation, userId)),
-          ...(await countInSteps(() => resendHistory(state, command, stored, hidden))),
+          ...(await runCounting(() => resendHistory(state, command, stored, hidden))),
         ];
       },
     });

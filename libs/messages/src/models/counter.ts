@@ -1,14 +1,12 @@
 import { invalidField, type Format } from '#contracts';
 import type { Vendor } from '../content/entry.js';
-import { parseJson } from '../content/json.js';
 import { codecs } from '../formats/codecs.js';
 import type { Message } from '../message.js';
 import type { TextCache } from '../text-cache.js';
 import { attachmentTokens } from '../tokens/attachment-tokens.js';
 import { cl100k, o200k, type Encoding } from '../tokens/encoding.js';
 import { imageRules, type ImageRule } from '../tokens/image-tokens.js';
-import { performJob, type Steps } from '../tokens/pausing.js';
-import { definitionTokens } from '../tokens/tool-tokens.js';
+import { countDefinitions } from '../tokens/tool-tokens.js';
 import { tallyOf } from '../tokens/tally.js';
 import type { ModelRules, Tokenizer } from './model-rules.js';
 import { builtInModels } from './model-table.js';
@@ -61,12 +59,6 @@ const tokenizerRules: Readonly<Record<Tokenizer, TokenizerRule>> = {
   other: { encoding: o200k, percent: 125 },
 };
 
-function* countingDefinitions(json: string, encoding: Encoding): Steps<number> {
-  const tools = parseJson(json);
-  if (typeof tools !== 'object') throw invalidField('tools', 'expected an array of tool definitions');
-  return yield* encoding.calculating((counter) => definitionTokens(tools, counter));
-}
-
 /** The counter that renderers 1 to 3 replay with. */
 export function counterV1For(choice: CounterChoice): TokenCounter {
   const counter = counterFor({ ...choice, rules: rulesV1Of(choice.model) });
@@ -98,12 +90,8 @@ export function counterFor(choice: CounterChoice): TokenCounter {
     },
     countTools(json, cache) {
       const known = cache ? (cache.derivedFrom(json).toolTokens ??= {}) : {};
-      const job = {
-        kind: `${encoding.name} tools`,
-        text: json,
-        start: () => countingDefinitions(json, encoding),
-      };
-      const tokens = (known[encoding.name] ??= performJob(job));
+      const tokens = (known[encoding.name] ??= countDefinitions(json, encoding));
+      if (Number.isNaN(tokens)) throw invalidField('tools', 'expected an array of tool definitions');
       return tokens === 0 ? 0 : scaled(tokens) + toolPromptTokens;
     },
   };

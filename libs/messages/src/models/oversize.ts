@@ -2,7 +2,7 @@ import { Buffer } from 'node:buffer';
 import { parseJson } from '../content/json.js';
 import type { TokenCounter } from './counter.js';
 import { longestTokenBytes } from '../tokens/encoding.js';
-import { stepLength, type Steps, type TokenCounts } from '../tokens/pausing.js';
+import type { TokenCounts } from '../tokens/token-counts.js';
 import { definitionTokens } from '../tokens/tool-tokens.js';
 
 /** So much is counted even when it is known not to fit, since an exact figure is worth that little time. */
@@ -19,51 +19,41 @@ export interface RequiredText {
 
 /**
  * Where the text is so far over the budget that counting all of it would be a waste: a number of tokens that is
- * sure to hold it. Otherwise undefined. Its cost follows the budget, and what it counts is kept in `counts`.
+ * sure to hold it. Otherwise undefined. Its cost follows the budget, and `counts` must be running it.
  */
-export function* oversizeBound(
+export function oversizeBound(
   { texts, tools }: RequiredText,
   budget: number,
   { counter, counts }: { counter: TokenCounter; counts: TokenCounts },
-): Steps<number | undefined> {
+): number | undefined {
   // No token is shorter than a byte.
   const byBytes = { count: (text: string) => Buffer.byteLength(text) };
   const definitions = tools === undefined ? undefined : parseJson(tools);
   const toolBytes = definitionTokens(definitions, byBytes);
   const longTools = toolBytes > alwaysCountedLength ? [JSON.stringify(definitions)] : [];
-  if (!(yield* isFarOver([...texts, ...longTools], budget / counter.margin, { counter, counts })))
-    return undefined;
+  if (!isFarOver([...texts, ...longTools], budget / counter.margin, { counter, counts })) return undefined;
 
   const bytes = texts.reduce((sum, text) => sum + byBytes.count(text) + frameTokens, toolBytes);
   return Math.ceil(bytes * counter.margin) + (toolBytes > 0 ? counter.toolPromptTokens : 0);
 }
 
 /** Whether more text is left, once `maxTokens` is passed, than was read to get there. */
-function* isFarOver(
+function isFarOver(
   texts: readonly string[],
   maxTokens: number,
   { counter: { encoding }, counts }: { counter: TokenCounter; counts: TokenCounts },
-): Steps<boolean> {
+): boolean {
   const length = texts.reduce((sum, text) => sum + text.length, 0);
   if (length <= alwaysCountedLength) return false;
   const isFarFromEnd = (read: number): boolean => length - read > Math.max(alwaysCountedLength, read);
   if (isFarFromEnd((maxTokens + 1) * longestTokenBytes)) return true;
 
-  let [tokens, read, pauseAt] = [0, 0, stepLength];
+  let [tokens, read] = [0, 0];
   for (const text of texts) {
-    const job = { kind: encoding.name, text };
-    const known = counts.get(job);
-    const counted =
-      known === undefined
-        ? yield* encoding.countingUpTo(text, maxTokens - tokens)
-        : { tokens: known, end: text.length };
-    if (counted.end === text.length) counts.set(job, counted.tokens);
-    tokens += counted.tokens;
-    read += counted.end;
-    if (tokens > maxTokens) return isFarFromEnd(read);
-    if (read < pauseAt) continue;
-    pauseAt = read + stepLength;
-    yield;
+    const known = counts.get({ kind: 'text', encoding: encoding.name, text });
+    const fitting = known === undefined ? encoding.cut(text, maxTokens - tokens).length : text.length;
+    read += fitting;
+    if (fitting < text.length || (tokens += encoding.count(text)) > maxTokens) return isFarFromEnd(read);
   }
   return false;
 }

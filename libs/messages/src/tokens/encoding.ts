@@ -3,14 +3,12 @@ import cl100kRanks from 'js-tiktoken/ranks/cl100k_base';
 import o200kRanks from 'js-tiktoken/ranks/o200k_base';
 import { LRUCache } from 'lru-cache';
 import { tokenEnds } from './merge.js';
-import { performJob, stepLength, type Steps } from './pausing.js';
+import { isWithin, performJob } from './token-counts.js';
 import { Vocabulary } from './vocabulary.js';
 
 /** A longer unbroken run is counted in pieces: it would overflow the regular expression engine's stack. */
 const longestRun = 2 ** 17;
 export const longestTokenBytes = 128;
-/** Merging a piece up to this length never pauses. */
-const longPieceBytes = 1024;
 const longestGrapheme = 64;
 const cacheEntryBytes = 96;
 
@@ -77,92 +75,51 @@ export class Encoding {
   }
 
   count(text: string): number {
-    return performJob({ kind: this.name, text, start: () => this.counting(text) });
-  }
-
-  /** The same count, pausing each time that it has read about `pauseEvery` characters. */
-  *counting(text: string, pauseEvery = stepLength): Steps<number> {
-    return (yield* this.countingUpTo(text, Infinity, pauseEvery)).tokens;
-  }
-
-  /** The same, but it stops once it is over `maxTokens`. `end` is how far it has read. */
-  *countingUpTo(
-    text: string,
-    maxTokens: number,
-    pauseEvery = stepLength,
-  ): Steps<{ tokens: number; end: number }> {
-    let [tokens, end] = [0, 0];
-    for (let at = 0, pauseAt = pauseEvery; at < text.length && tokens <= maxTokens; at = end) {
-      end = this.#pieceEnd(text, at);
-      const length = load(text, at, end);
-      tokens += this.#knownCount(length) ?? (yield* this.#merging(length));
-      if (end < pauseAt) continue;
-      pauseAt = end + pauseEvery;
-      yield;
-    }
-    return { tokens, end };
-  }
-
-  /** Runs `calculate` with pauses. One pass gathers its texts, and a second is given their counts. */
-  *calculating<Result>(
-    calculate: (encoding: Pick<Encoding, 'count'>) => Result,
-    pauseEvery = stepLength,
-  ): Steps<Result> {
-    const texts: string[] = [];
-    calculate({ count: (text) => texts.push(text) });
-    const counts: number[] = [];
-    let unpaused = 0;
-    for (const text of texts) {
-      counts.push(yield* this.counting(text, pauseEvery));
-      if ((unpaused += text.length) < pauseEvery) continue;
-      unpaused = 0;
-      yield;
-    }
-    let next = 0;
-    return calculate({ count: () => counts[next++]! });
+    return performJob({ kind: 'text', encoding: this.name, text }, (maxBytes) =>
+      isWithin(text, maxBytes) ? this.#count(text) : undefined,
+    );
   }
 
   /** A prefix of at most `maxTokens` tokens that ends between characters. Reads no further than it must. */
-  cut(text: string, maxTokens: number): string {
-    const length = performJob({
-      kind: `${this.name} cut to ${maxTokens}`,
-      text,
-      start: () => this.#cutting(text, maxTokens),
-      readLength: (kept) => kept,
+  cut(whole: string, limit: number): string {
+    const maxTokens = Math.max(0, Math.floor(limit));
+    const text = whole.slice(0, (maxTokens + 1) * longestTokenBytes);
+    const length = performJob({ kind: 'cut', encoding: this.name, text, maxTokens }, (maxBytes) => {
+      // A prefix can split into other pieces than the whole did, so each candidate is measured again.
+      for (let prefix = text; ;) {
+        const end = this.#fittingLength(prefix, maxTokens, maxBytes);
+        if (end === undefined || end === prefix.length) return end;
+        prefix = prefix.slice(0, graphemeStart(prefix, end));
+      }
     });
-    return text.slice(0, length);
-  }
-
-  *#cutting(text: string, maxTokens: number): Steps<number> {
-    // A prefix can split into other pieces than the whole did, so each candidate is measured again.
-    for (let prefix = text; ;) {
-      const end = yield* this.#fitting(prefix, maxTokens);
-      if (end === prefix.length) return end;
-      prefix = prefix.slice(0, graphemeStart(prefix, end));
-    }
+    return whole.slice(0, length);
   }
 
   get #vocabulary(): Vocabulary {
     return (this.#loaded ??= new Vocabulary(this.#ranks));
   }
 
-  /** The length of the first `maxTokens` tokens of the text. */
-  *#fitting(whole: string, maxTokens: number): Steps<number> {
-    let left = Math.max(0, Math.floor(maxTokens));
-    const text = whole.slice(0, (left + 1) * longestTokenBytes);
-    for (let start = 0, end = 0, pauseAt = stepLength; start < text.length; start = end) {
+  #count(text: string): number {
+    let tokens = 0;
+    for (let start = 0, end = 0; start < text.length; start = end) {
+      end = this.#pieceEnd(text, start);
+      tokens += this.#pieceTokens(load(text, start, end));
+    }
+    return tokens;
+  }
+
+  /** The length of the first `maxTokens` tokens of the text. Undefined where they lie past `maxBytes`. */
+  #fittingLength(text: string, maxTokens: number, maxBytes: number): number | undefined {
+    for (let start = 0, end = 0, left = maxTokens, bytesRead = 0; start < text.length; start = end) {
       end = this.#pieceEnd(text, start);
       const length = load(text, start, end);
-      const tokens = this.#knownCount(length) ?? (yield* this.#merging(length));
+      if ((bytesRead += length) > maxBytes) return undefined;
+      const tokens = this.#pieceTokens(length);
       if (tokens > left) {
-        const bytes = Buffer.from(text.slice(start, end));
-        const kept = left === 0 ? 0 : (yield* tokenEnds(this.#vocabulary, bytes, length))[left - 1]!;
-        return Math.min(end - 1, start + bytes.toString('utf8', 0, kept).length);
+        const kept = left === 0 ? 0 : tokenEnds(this.#vocabulary, scratch, length)[left - 1]!;
+        return Math.min(end - 1, start + scratch.toString('utf8', 0, kept).length);
       }
       left -= tokens;
-      if (end < pauseAt) continue;
-      pauseAt = end + stepLength;
-      yield;
     }
     return text.length;
   }
@@ -172,19 +129,16 @@ export class Encoding {
     return this.#pattern.test(text) ? this.#pattern.lastIndex : start + 1;
   }
 
-  /** The tokens of the piece in `scratch`, if it is one token or was merged before. */
-  #knownCount(length: number): number | undefined {
+  /** The tokens of the piece in `scratch`. */
+  #pieceTokens(length: number): number {
     if (this.#vocabulary.rankOf(scratch, 0, length) >= 0) return 1;
-    return this.mergeCache.get(scratch.toString('latin1', 0, length));
-  }
-
-  *#merging(length: number): Steps<number> {
     // The key is a copy: a slice would keep the whole of a large message alive.
     const piece = scratch.toString('latin1', 0, length);
-    // Others use `scratch` while a long piece pauses. A short one has too few pairs to pause: see `pairsPerStep`.
-    const bytes = length > longPieceBytes ? Buffer.from(piece, 'latin1') : scratch;
-    const tokens = (yield* tokenEnds(this.#vocabulary, bytes, length)).length;
-    this.mergeCache.set(piece, tokens);
+    let tokens = this.mergeCache.get(piece);
+    if (tokens === undefined) {
+      tokens = tokenEnds(this.#vocabulary, scratch, length).length;
+      this.mergeCache.set(piece, tokens);
+    }
     return tokens;
   }
 }

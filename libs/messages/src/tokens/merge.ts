@@ -2,7 +2,6 @@ import type { Vocabulary } from './vocabulary.js';
 
 /** A candidate merge is one number, `rank * positions + start`, so the least is the best and leftmost. */
 const positions = 2 ** 24;
-const pairsPerStep = 16 * 1024;
 
 function push(heap: number[], value: number): void {
   let at = heap.length;
@@ -30,13 +29,9 @@ function pop(heap: number[]): number {
 
 /**
  * Byte-pair merges the first `length` bytes and gives the offset at which each token ends. The heap
- * makes it O(n log n); searching for the best pair anew after each merge would be quadratic. It pauses within a long piece.
+ * makes it O(n log n); searching for the best pair anew after each merge would be quadratic.
  */
-export function* tokenEnds(
-  vocabulary: Vocabulary,
-  bytes: Uint8Array,
-  length: number,
-): Generator<void, number[]> {
+export function tokenEnds(vocabulary: Vocabulary, bytes: Uint8Array, length: number): number[] {
   const next: number[] = [];
   const previous: number[] = [];
   const pairRank: number[] = [];
@@ -52,13 +47,9 @@ export function* tokenEnds(
     next.push(at + 1);
     previous.push(at - 1);
   }
-  for (let at = 0; at < length; at++) {
-    offer(at);
-    if ((at + 1) % pairsPerStep === 0) yield;
-  }
+  for (let at = 0; at < length; at++) offer(at);
 
-  for (let pairs = 1; heap.length > 0; pairs++) {
-    if (pairs % pairsPerStep === 0) yield;
+  while (heap.length > 0) {
     const candidate = pop(heap);
     const rank = Math.floor(candidate / positions);
     const start = (candidate - rank * positions) | 0;

@@ -1,5 +1,6 @@
-import { isObject, objectOf, objectsOf, stringOf } from '../content/json.js';
+import { isObject, objectOf, objectsOf, parseJson, stringOf } from '../content/json.js';
 import type { Encoding } from './encoding.js';
+import { isWithin, performJob } from './token-counts.js';
 
 const listTokens = 12;
 const toolTokens = 7;
@@ -40,4 +41,13 @@ export function definitionTokens(tools: unknown, encoding: Pick<Encoding, 'count
     return sum + toolTokens + heading + schemaTokens(schema, encoding);
   }, listTokens);
   return Math.max(byFormula, listTokens + encoding.count(JSON.stringify(tools)));
+}
+
+/** The same for their JSON text, as one job. NaN where the text is neither a list nor a map. */
+export function countDefinitions(json: string, encoding: Encoding): number {
+  return performJob({ kind: 'tools', encoding: encoding.name, text: json }, (maxBytes) => {
+    if (!isWithin(json, maxBytes)) return undefined;
+    const tools = parseJson(json);
+    return typeof tools === 'object' ? definitionTokens(tools, encoding) : NaN;
+  });
 }

@@ -14,14 +14,17 @@ import { sentencesOf } from '../text/sentences.js';
 /** The part of a budget that is held for corrections. */
 const correctionShare = 0.25;
 
-export function lineTokens({ constraintTokens }: SummaryTask, line: SummaryLine): number {
-  const tokens = constraintTokens?.get(line) ?? countTokens(renderLine(line)) + 1;
-  constraintTokens?.set(line, tokens);
+/** One summary fits the same lines several times. */
+const knownTokens = new WeakMap<SummaryLine, number>();
+
+export function lineTokens(line: SummaryLine): number {
+  const tokens = knownTokens.get(line) ?? countTokens(renderLine(line)) + 1;
+  knownTokens.set(line, tokens);
   return tokens;
 }
 
-function totalTokens(task: SummaryTask, lines: readonly SummaryLine[]): number {
-  return lines.reduce((sum, line) => sum + lineTokens(task, line), 0);
+function totalTokens(lines: readonly SummaryLine[]): number {
+  return lines.reduce((sum, line) => sum + lineTokens(line), 0);
 }
 
 /** The room that the required quotes need, each under its date. */
@@ -79,18 +82,13 @@ function usableParts(whole: Constraint, usable: (quote: string) => boolean): Con
  * Fits one summary's lines. "Make it $800" weighs little by itself, and the rule that it corrects may be in
  * another summary, which cannot be seen from here. So corrections have a share of the budget to themselves.
  */
-export function carryLines(
-  task: SummaryTask,
-  lines: readonly SummaryLine[],
-  budgetTokens: number,
-): SummaryLine[] {
-  const cost = (line: SummaryLine): number => lineTokens(task, line);
+export function carryLines(lines: readonly SummaryLine[], budgetTokens: number): SummaryLine[] {
   const required = lines.filter((line) => line.required);
   const corrections = lines.filter((line) => line.subject?.amends && !line.required);
-  const spareTokens = budgetTokens - totalTokens(task, required);
-  const held = new Set(fitLines(corrections, spareTokens * correctionShare, cost));
-  const restTokens = budgetTokens - totalTokens(task, [...held]);
-  const fitted = fitLines(lines, restTokens, (line) => (held.has(line) ? 0 : cost(line)));
+  const spareTokens = budgetTokens - totalTokens(required);
+  const held = new Set(fitLines(corrections, spareTokens * correctionShare, lineTokens));
+  const restTokens = budgetTokens - totalTokens([...held]);
+  const fitted = fitLines(lines, restTokens, (line) => (held.has(line) ? 0 : lineTokens(line)));
   const kept = new Set([...held, ...fitted]);
   return lines.filter((line) => kept.has(line));
 }

@@ -11,7 +11,6 @@ import {
 import { countTokens } from '#messages';
 import type { SourceSummary, SummaryTask } from '../ports/summarizer.js';
 import { isRemark } from '../rules/find-constraints.js';
-import type { Steps } from '../text/steps.js';
 import { worths } from '../work-log/log-entry.js';
 import { carryLines, gatherConstraints, lineTokens, requiredFacts } from './carry-lines.js';
 import { forbiddenIn, maxTokensUnderSource } from './check-summary.js';
@@ -37,13 +36,13 @@ const maxRefits = 4;
 const comparedLength = 32;
 
 /** Builds content within the task's caps. Room goes to required quotes, then hard rules, then the lines of most worth. */
-export function* composingSummary(
+export function composeSummary(
   task: SummaryTask,
   found: readonly Constraint[],
   prose: readonly SummaryLine[],
-): Steps<SummaryContent> {
+): SummaryContent {
   const allowed = (text: string): boolean => forbiddenIn(task, text) === undefined;
-  const constraints = yield* keepingConstraints(task, yield* withoutStated(found, prose), allowed);
+  const constraints = keptConstraints(task, withoutStated(found, prose), allowed);
   const required = requiredFacts(task);
   const optional = prose.filter(({ quote }) => allowed(quote));
   const statements = fitStatements(
@@ -53,7 +52,7 @@ export function* composingSummary(
   const workLog = fitLines(
     optional.filter(({ topic }) => topic),
     workLogFactor * task.summaryTokens,
-    (line) => lineTokens(task, line),
+    lineTokens,
   );
   const lines = [...constraints, ...required, ...statements, ...workLog];
   const contentShowing = (shown: readonly SummaryLine[], text: string): SummaryContent => {
@@ -65,8 +64,7 @@ export function* composingSummary(
   let roomTokens = capTokens;
   // Lines are counted one by one, without their dates, so the fit is retried with less room.
   for (let refit = 0; refit < maxRefits; refit++) {
-    yield;
-    const shown = carryLines(task, lines, roomTokens);
+    const shown = carryLines(lines, roomTokens);
     // A prompt renders the stored lines, which are in another order than these.
     const text = renderLines(inStoredOrder(shown));
     const excessTokens = countTokens(text) - capTokens;
@@ -83,18 +81,15 @@ function isLasting(line: SummaryLine): boolean {
 }
 
 /** A remark that a statement tells, with its context, need not be quoted too. */
-function* withoutStated(found: readonly Constraint[], prose: readonly SummaryLine[]): Steps<Constraint[]> {
+function withoutStated(found: readonly Constraint[], prose: readonly SummaryLine[]): Constraint[] {
   const stated = new Map<number, string>();
   for (const { turn, role, quote } of prose)
     if (role === 'user') stated.set(turn, `${stated.get(turn) ?? ''} ${quote}`);
-  const kept: Constraint[] = [];
-  for (const constraint of found) {
+  return found.filter((constraint) => {
     // A statement may have lost the comment at its end.
     const start = constraint.quote.slice(0, comparedLength);
-    if (!isRemark(constraint) || !stated.get(constraint.turn)?.includes(start)) kept.push(constraint);
-    yield;
-  }
-  return kept;
+    return !isRemark(constraint) || !stated.get(constraint.turn)?.includes(start);
+  });
 }
 
 function inStoredOrder(lines: readonly SummaryLine[]): SummaryLine[] {
@@ -108,19 +103,17 @@ function fitStatements(task: SummaryTask, statements: readonly SummaryLine[]): S
 }
 
 /** A leaf keeps all of its constraints, and a roll-up those that fit. */
-function* keepingConstraints(
+function keptConstraints(
   task: SummaryTask,
   found: readonly Constraint[],
   allowed: (quote: string) => boolean,
-): Steps<Constraint[]> {
+): Constraint[] {
   if (task.inputs.length === 0) return gatherConstraints(task, found, allowed);
   const budgetTokens = task.summaryTokens * rollUpConstraintFactor;
-  // Each input is fitted by itself first, so that no single step compares several pasted rule books.
-  const inputs: SourceSummary[] = [];
-  for (const input of task.inputs) {
-    const constraints = carryLines(task, input.content.constraints, budgetTokens);
-    inputs.push({ ...input, content: { ...input.content, constraints } });
-    yield;
-  }
-  return carryLines(task, gatherConstraints({ ...task, inputs }, found, allowed), budgetTokens);
+  // Each input is fitted by itself first, so that several pasted rule books are not all compared with each other.
+  const inputs = task.inputs.map((input): SourceSummary => {
+    const constraints = carryLines(input.content.constraints, budgetTokens);
+    return { ...input, content: { ...input.content, constraints } };
+  });
+  return carryLines(gatherConstraints({ ...task, inputs }, found, allowed), budgetTokens);
 }

@@ -2,12 +2,11 @@ import { aged, type Constraint, hasFreeText, isConstraint, linesOf, type Summary
 import { countTokens } from '#messages';
 import type { SourceSummary, SummaryTask } from '../ports/summarizer.js';
 import { isRemark } from '../rules/find-constraints.js';
-import { findingStatements } from '../statements/find-statements.js';
+import { findStatements } from '../statements/find-statements.js';
 import { remarksOf } from '../statements/remarks.js';
-import { discountingRepeats, valueOf, worthFor } from '../statements/worth.js';
+import { discountRepeats, valueOf, worthFor } from '../statements/worth.js';
 import { Analysis } from '../text/analysis.js';
-import type { Steps } from '../text/steps.js';
-import { loggingWork } from '../work-log/work-log.js';
+import { logWork } from '../work-log/work-log.js';
 
 /** Part of every summarizer's definition. It changes when the choice of statements or the work log does. */
 export const proseVersion = 'details-v2';
@@ -19,17 +18,17 @@ const leastWorth = 12;
 const leastNoteWorth = 32;
 
 /** The prose that code finds for a summary: what its turns state, what their tools did, and its inputs' prose. */
-export function* findingProse(task: SummaryTask, constraints: readonly Constraint[]): Steps<SummaryLine[]> {
+export function findProse(task: SummaryTask, constraints: readonly Constraint[]): SummaryLine[] {
   const carried = task.inputs.map((input) => proseOf(input, task));
-  const stated = yield* findingStatements(
+  const stated = findStatements(
     task.passages,
     constraints.filter((own) => !isRemark(own)),
   );
-  const statements = yield* discountingRepeats([
+  const statements = discountRepeats([
     ...carried.map((lines) => lines.filter(({ topic }) => !topic)),
     ...stated.map((line) => [line]),
   ]);
-  const work = (yield* loggingWork(task.calls ?? [])).map(({ text, ...line }): SummaryLine => ({
+  const work = logWork(task.calls ?? []).map(({ text, ...line }): SummaryLine => ({
     ...line,
     field: 'facts',
     quote: text,

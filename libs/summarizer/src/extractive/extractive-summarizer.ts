@@ -1,24 +1,25 @@
-import type { Constraint, SummaryContent } from '#conversation';
+import type { RunTask } from '#threads';
 import { checkSummary } from '../content/check-summary.js';
-import { composingSummary } from '../content/compose-summary.js';
-import { findingProse, proseVersion } from '../content/find-prose.js';
+import { composeSummary } from '../content/compose-summary.js';
+import { composeTask, contentOrThrow } from '../content/compose-task.js';
+import { findProse, proseVersion } from '../content/find-prose.js';
 import type { Summarizer, SummaryTask } from '../ports/summarizer.js';
-import { findConstraintsInSlices, rulesVersion } from '../rules/find-constraints.js';
-import { runInSlices, type Steps } from '../text/steps.js';
+import { findConstraints, rulesVersion } from '../rules/find-constraints.js';
 
-/** Selects sentences and logs tool calls, with no model. The same task always gives the same content. */
-export const extractiveSummarizer: Summarizer = {
-  version: 'extractive-v2',
-  definition: { kind: 'extractive', rules: rulesVersion, selection: proseVersion },
-  async summarize(task, signal) {
-    const found = await findConstraintsInSlices(task.passages, signal);
-    return { content: await runInSlices(summarizing(task, found), signal) };
-  },
-};
-
-function* summarizing(task: SummaryTask, found: readonly Constraint[]): Steps<SummaryContent> {
-  const content = yield* composingSummary(task, found, yield* findingProse(task, found));
-  yield;
+export const extractTask = composeTask('extractSummary', (task: SummaryTask) => {
+  const found = findConstraints(task.passages);
+  const content = composeSummary(task, found, findProse(task, found));
   checkSummary(task, content);
   return content;
+});
+
+/** Selects sentences and logs tool calls, with no model. The same task always gives the same content. */
+export function extractiveSummarizer(runTask: RunTask): Summarizer {
+  return {
+    version: 'extractive-v2',
+    definition: { kind: 'extractive', rules: rulesVersion, selection: proseVersion },
+    summarize: async (task, signal) => ({
+      content: contentOrThrow(await runTask(extractTask, task, signal)),
+    }),
+  };
 }

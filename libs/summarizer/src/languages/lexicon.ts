@@ -75,17 +75,6 @@ export class Lexicon {
     return this.pattern(this.facts.cues[cue]).exec(text);
   }
 
-  /** Compiles the cues one by one. V8 does so on an expression's second run, separately for 1- and 2-byte strings. */
-  *compiling(): Generator<void> {
-    for (const sources of Object.values(this.language.cues)) {
-      if (this.patterns.has(sources)) continue;
-      for (const sample of ['a', 'a', '—', '—']) {
-        sample.search(this.pattern(sources));
-        yield;
-      }
-    }
-  }
-
   private pattern(sources: readonly string[], flags = ''): RegExp {
     let pattern = this.patterns.get(sources);
     if (!pattern) {

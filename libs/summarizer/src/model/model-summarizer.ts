@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { fitLines, renderLines, type SummaryContent, type SummaryLine } from '#conversation';
 import { countTokens } from '#messages';
-import { checkSummary } from '../content/check-summary.js';
-import { composingSummary } from '../content/compose-summary.js';
-import { findingProse, proseVersion } from '../content/find-prose.js';
+import type { RunTask } from '#threads';
+import { contentOrThrow } from '../content/compose-task.js';
+import { proseVersion } from '../content/find-prose.js';
 import {
   type CallMeter,
   type Summarizer,
@@ -11,16 +11,15 @@ import {
   type SummarizerUsage,
   type SummaryTask,
 } from '../ports/summarizer.js';
-import { findConstraintsInSlices, rulesVersion } from '../rules/find-constraints.js';
-import { runInSlices } from '../text/steps.js';
+import { rulesVersion } from '../rules/find-constraints.js';
+import { mergeAnswerTask, type ModelFindings } from './merge-answer.js';
 import { ModelClient } from './model-client.js';
 import type { ModelSettings } from './model-settings.js';
-import { asksForMemories, verifyingMemories } from './noted-memories.js';
-import { checkNotes, notesOf, yieldingToWorkLog } from './notes.js';
+import { asksForMemories } from './noted-memories.js';
+import { checkNotes, notesOf } from './notes.js';
 import { type Brief, briefs, requestText, requestWording } from './prompt.js';
 import { type Answer, type ClaimedMemory, type ClaimedQuote, readAnswer } from './read-answer.js';
 import { type Batch, batchesOf, type Source } from './source-batches.js';
-import { verifyingQuotes } from './verify-quotes.js';
 
 /** Other tokenizers count up to this many times what o200k does. */
 const tokenizerMargin = 1.55;
@@ -30,7 +29,6 @@ const notesPerBatch = 4;
 /** For a note's mark and date. */
 const noteFrameTokens = 4;
 const maxRounds = 12;
-const maxQuotes = 200;
 
 /** A model adds notes and quotes to the constraints, statements and work log that code finds. */
 export class ModelSummarizer implements Summarizer {
@@ -38,7 +36,10 @@ export class ModelSummarizer implements Summarizer {
   readonly definition: Readonly<Record<string, unknown>>;
   private readonly client: ModelClient;
 
-  constructor(private readonly settings: ModelSettings) {
+  constructor(
+    private readonly settings: ModelSettings,
+    private readonly runTask: RunTask,
+  ) {
     const { kind, model, windowTokens, outputTokens } = settings;
     this.definition = {
       kind,
@@ -64,25 +65,14 @@ export class ModelSummarizer implements Summarizer {
   ): Promise<{ content: SummaryContent; usage: SummarizerUsage }> {
     const usage = { inputTokens: 0, outputTokens: 0 };
     try {
-      const { notes, quotes, memories } = await this.takeNotes(task, async (batch, brief) => {
+      const findings = await this.takeNotes(task, async (batch, brief) => {
         const completion = await this.client.complete(brief, requestText(task, batch.lines), signal, meter);
         usage.inputTokens += completion.usage.inputTokens;
         usage.outputTokens += completion.usage.outputTokens;
         if (completion.failure) throw completion.failure;
         return readAnswer(completion.text);
       });
-      const found = await findConstraintsInSlices(task.passages, signal);
-      const added = await runInSlices(verifyingQuotes(task, quotes.slice(0, maxQuotes), found), signal);
-      const constraints = [...found, ...added];
-      // The new notes stand for those of the inputs, which name no speaker's role.
-      const prose = (await runInSlices(findingProse(task, constraints), signal)).filter(({ role }) => role);
-      const summary = await runInSlices(
-        composingSummary(task, constraints, [...prose, ...yieldingToWorkLog(notes, prose)]),
-        signal,
-      );
-      const noted = await runInSlices(verifyingMemories(task, memories), signal);
-      const content = noted.length > 0 ? { ...summary, memories: noted } : summary;
-      checkSummary(task, content);
+      const content = contentOrThrow(await this.runTask(mergeAnswerTask, { task, ...findings }, signal));
       return { content, usage };
     } catch (error) {
       // A refused answer was paid for too.
@@ -95,7 +85,7 @@ export class ModelSummarizer implements Summarizer {
   private async takeNotes(
     task: SummaryTask,
     ask: (batch: Batch, brief: Brief) => Promise<Answer>,
-  ): Promise<{ notes: SummaryLine[]; quotes: ClaimedQuote[]; memories: ClaimedMemory[] }> {
+  ): Promise<ModelFindings> {
     const { windowTokens, outputTokens } = this.settings;
     const firstBrief = asksForMemories(task) ? briefs.withMemories : briefs.plain;
     const fixedTokens = countTokens(firstBrief.instructions) + countTokens(requestText(task, []));

@@ -4,7 +4,6 @@ import { fold } from '../languages/lexicon.js';
 import { quotableRange } from '../memories/quotable-range.js';
 import type { SourcePassage, SummaryTask } from '../ports/summarizer.js';
 import { bringsNewDetails } from '../memories/paraphrase.js';
-import type { Steps } from '../text/steps.js';
 import type { ClaimedMemory } from './read-answer.js';
 import { patternOf } from './verify-quotes.js';
 
@@ -18,13 +17,10 @@ export function asksForMemories({ wantsMemories, passages }: SummaryTask): boole
 }
 
 /** The model's memories that a user really said, in the source's own spelling. The others are dropped. */
-export function* verifyingMemories(
-  task: SummaryTask,
-  claims: readonly ClaimedMemory[],
-): Steps<NotedMemory[]> {
+export function verifyMemories(task: SummaryTask, claims: readonly ClaimedMemory[]): NotedMemory[] {
   const verified = new Map<string, NotedMemory>();
   for (const claim of claims.slice(0, maxMemories)) {
-    const said = yield* locating(claim, task.passages);
+    const said = locate(claim, task.passages);
     if (!said || forbiddenIn(task, said.quote) !== undefined) continue;
     const { quote, source } = said;
     const key = `${source.turn} ${quote}`;
@@ -39,13 +35,12 @@ interface Said {
 }
 
 /** Models miscount turns, so the claimed one is only tried first. */
-function* locating(claim: ClaimedMemory, passages: readonly SourcePassage[]): Steps<Said | undefined> {
+function locate(claim: ClaimedMemory, passages: readonly SourcePassage[]): Said | undefined {
   const pattern = patternOf(claim.quote);
   const sources = passages
     .filter(({ role }) => role === 'user')
     .sort((a, b) => Number(b.turn === claim.turn) - Number(a.turn === claim.turn));
   for (const source of sources) {
-    yield;
     const match = pattern.exec(source.text);
     if (!match || !/\p{L}/u.test(match[0])) continue;
     const range = quotableRange(source.text, { start: match.index, end: match.index + match[0].length });

@@ -3,21 +3,19 @@ import { shortQuote } from '../content/check-summary.js';
 import { SummarizerFailure, type SummaryTask } from '../ports/summarizer.js';
 import { longestSentence } from '../rules/excerpts.js';
 import { namedConstraint } from '../rules/find-constraints.js';
-import type { Steps } from '../text/steps.js';
 import type { ClaimedQuote } from './read-answer.js';
 
 /**
  * The model's quotes that add to what code `found`, in the source's own spelling and with the turn that really
  * says them. Throws if one was never said.
  */
-export function* verifyingQuotes(
+export function verifyQuotes(
   task: SummaryTask,
   claims: readonly ClaimedQuote[],
   found: readonly Constraint[],
-): Steps<Constraint[]> {
+): Constraint[] {
   const added: Constraint[] = [];
   for (const claim of claims) {
-    yield;
     const pattern = patternOf(claim.quote);
     const saying = task.passages
       .filter(({ text }) => pattern.test(text))

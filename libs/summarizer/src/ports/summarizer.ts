@@ -53,8 +53,6 @@ export interface SummaryTask {
   readonly wantsMemories?: boolean;
   /** Why the attempt before this one was refused. */
   readonly lastRefusal?: string;
-  /** A cache of the tokens of each constraint. Every rebuild of a roll-up reads the same inputs again. */
-  readonly constraintTokens?: WeakMap<object, number>;
 }
 
 export interface SummarizerUsage {

@@ -11,17 +11,17 @@ const excerptCues = ruleCues.slice(0, ruleCues.indexOf('liking'));
 
 /**
  * The sentences of a message. Of a run-on that is too long to quote, only the stretches around its rules are
- * given. `undefined` stands for a stretch with none, so that the caller can pause.
+ * given.
  */
-export function* quotableSentences(text: string): Generator<Sentence | undefined> {
+export function* quotableSentences(text: string): Generator<Sentence> {
   for (const sentence of sentencesOf(text)) {
-    if (sentence.block === 'code' || !/[\p{L}\p{N}]/u.test(sentence.text)) yield undefined;
-    else if (sentence.text.length <= longestSentence) yield sentence;
+    if (sentence.block === 'code' || !/[\p{L}\p{N}]/u.test(sentence.text)) continue;
+    if (sentence.text.length <= longestSentence) yield sentence;
     else yield* excerptsOf(sentence);
   }
 }
 
-function* excerptsOf(runOn: Sentence): Generator<Sentence | undefined> {
+function* excerptsOf(runOn: Sentence): Generator<Sentence> {
   const { text } = runOn;
   let cursor = 0;
   let quotedTo = 0;
@@ -30,7 +30,6 @@ function* excerptsOf(runOn: Sentence): Generator<Sentence | undefined> {
     const place = firstCuePlace(window);
     if (place === undefined) {
       cursor += cursor + longestSentence >= text.length ? longestSentence : longestSentence - overlap;
-      yield undefined;
       continue;
     }
     const cueAt = cursor + Math.floor(place * window.length);

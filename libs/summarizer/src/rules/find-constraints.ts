@@ -1,12 +1,10 @@
 import { type Constraint, hardRuleWeight, lastOpeningTurn, preferenceWeight } from '#conversation';
-import { englishLexicon } from '../languages/lexicon.js';
 import type { RequiredQuote, SourcePassage } from '../ports/summarizer.js';
 import { worthOfConstraint } from '../statements/worth.js';
 import { Analysis } from '../text/analysis.js';
 import type { Sentence } from '../text/sentences.js';
-import { runAtOnce, runInSlices, type Steps } from '../text/steps.js';
 import { longestSentence, quotableSentences } from './excerpts.js';
-import { weighingLoneStatements } from './lone-statements.js';
+import { weighLoneStatements } from './lone-statements.js';
 import { MessageContext } from './message-context.js';
 import { openingRemark, openingTurnOf, saysSomething, weighOpening } from './opening.js';
 import { Shortlist } from './shortlist.js';
@@ -44,27 +42,14 @@ interface Finding {
  * The assistant's words and tool results set no rules.
  */
 export function findConstraints(passages: readonly SourcePassage[]): Constraint[] {
-  return runAtOnce(findingConstraints(passages));
-}
-
-/** `findConstraints`, with pauses for the event loop. */
-export async function findConstraintsInSlices(
-  passages: readonly SourcePassage[],
-  signal: AbortSignal,
-): Promise<Constraint[]> {
-  await runInSlices(englishLexicon.compiling(), signal);
-  return runInSlices(findingConstraints(passages), signal);
-}
-
-function* findingConstraints(passages: readonly SourcePassage[]): Steps<Constraint[]> {
   const openingTurn = openingTurnOf(passages);
   const found = new Shortlist<Constraint & { messageLength: number }>(maxConstraints);
-  const loneWeights = yield* weighingLoneStatements(passages);
+  const loneWeights = weighLoneStatements(passages);
   for (const [index, passage] of passages.entries()) {
     if (passage.role !== 'user' && passage.role !== 'system') continue;
     const { turn, role, speaker, date } = passage;
     const context = new MessageContext(passage.text, turn === openingTurn, new Surroundings(passages, index));
-    const quotes = withLoneStatement(passage, yield* quotesOf(passage, context), loneWeights.get(passage));
+    const quotes = withLoneStatement(passage, quotesOf(passage, context), loneWeights.get(passage));
     for (const { quote, weight } of quotes)
       found.add(
         { quote, turn, role, speaker, date, weight, messageLength: passage.text.length },
@@ -77,7 +62,6 @@ function* findingConstraints(passages: readonly SourcePassage[]): Steps<Constrai
     const analysis = new Analysis(constraint.quote);
     const rated = { ...constraint, subject: subjectOf(analysis) };
     constraints.push({ ...rated, worth: worthOfConstraint(rated, analysis, messageLength) });
-    yield;
   }
   return constraints.sort((a, b) => a.turn - b.turn);
 }
@@ -100,12 +84,11 @@ function withLoneStatement({ text }: SourcePassage, quotes: Quote[], loneWeight 
   return isHeavier ? [{ quote: text.trim(), weight: loneWeight }] : quotes;
 }
 
-function* quotesOf(passage: SourcePassage, context: MessageContext): Steps<Quote[]> {
+function quotesOf(passage: SourcePassage, context: MessageContext): Quote[] {
   const { text, role } = passage;
-  const findings = yield* findingsOf(passage, context);
+  const findings = findingsOf(passage, context);
   const spans: { start: number; end: number; line: number; weight: number }[] = [];
   for (const { sentence, rating, listed, start, end } of findings) {
-    yield;
     const own = context.weigh(sentence, rating, listed);
     const floor = text.length <= systemWeight.briefLength ? systemWeight.brief : systemWeight.long;
     const weight = Math.min(100, Math.round(role === 'system' ? Math.max(floor, own) : own));
@@ -122,14 +105,12 @@ function* quotesOf(passage: SourcePassage, context: MessageContext): Steps<Quote
   return spans.map(({ start, end, weight }) => ({ quote: text.slice(start, end), weight }));
 }
 
-function* findingsOf({ text, role }: SourcePassage, context: MessageContext): Steps<Finding[]> {
+function findingsOf({ text, role }: SourcePassage, context: MessageContext): Finding[] {
   const findings = new Shortlist<Finding>(maxConstraints);
   let previous: { sentence: Sentence; analysis: Analysis; finding: Finding | undefined } | undefined;
   let heading: Sentence | undefined;
   const remarks: Finding[] = [];
   for (const sentence of quotableSentences(text)) {
-    yield;
-    if (!sentence) continue;
     const analysis = new Analysis(sentence.text);
     if (sentence.block !== 'item') heading = opensRuleList(analysis) ? sentence : undefined;
     const listed = heading !== undefined && sentence.block === 'item';

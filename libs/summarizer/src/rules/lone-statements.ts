@@ -2,7 +2,6 @@ import { hardRuleWeight } from '#conversation';
 import type { SourcePassage } from '../ports/summarizer.js';
 import { Analysis } from '../text/analysis.js';
 import { sentencesOf } from '../text/sentences.js';
-import type { Steps } from '../text/steps.js';
 import { earlyShare } from './opening.js';
 import { Surroundings } from './surroundings.js';
 import { restricts, weighSentence } from './weigh-sentence.js';
@@ -49,13 +48,10 @@ const peerMargin = 4;
 const habit = { leastShare: 0.75, leastCount: 6 };
 
 /** The weight of each message that is a lone statement worth quoting. */
-export function* weighingLoneStatements(
-  passages: readonly SourcePassage[],
-): Steps<Map<SourcePassage, number>> {
+export function weighLoneStatements(passages: readonly SourcePassage[]): Map<SourcePassage, number> {
   const lone: { passage: SourcePassage; weight: number; cap: number; isAcknowledged: boolean }[] = [];
   for (const [index, passage] of passages.entries()) {
     if (passage.role !== 'user' || passage.text.length > longestMessage) continue;
-    yield;
     const sentences = statementsIn(passage.text);
     const ratings = sentences.flatMap((sentence) => weighSentence(sentence) ?? []);
     const isKnownRule = ratings.some(({ weight }) => weight >= hardRuleWeight);

@@ -1,9 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { said, taskOf, type Turn } from '../testing/tasks.js';
-import { runAtOnce } from '../text/steps.js';
-import { findingStatements } from './find-statements.js';
+import { findStatements } from './find-statements.js';
 
-const linesOf = (...turns: Turn[]) => runAtOnce(findingStatements(taskOf(turns, {}, 100).passages, []));
+const linesOf = (...turns: Turn[]) => findStatements(taskOf(turns, {}, 100).passages, []);
 const textsOf = (...turns: Turn[]) => linesOf(...turns).map(({ quote }) => quote);
 const worthOf = (text: string, ...turns: Turn[]) =>
   linesOf(...turns).find(({ quote }) => quote.includes(text))?.worth ?? 0;

@@ -2,7 +2,6 @@ import type { Constraint, ProseField, SummaryLine } from '#conversation';
 import { countTokens } from '#messages';
 import type { SourcePassage } from '../ports/summarizer.js';
 import { Analysis } from '../text/analysis.js';
-import type { Steps } from '../text/steps.js';
 import { longestRemark, remarksOf } from './remarks.js';
 import { needsContext, PrecedingMessage } from './reply-context.js';
 import { withoutRetracted } from './retractions.js';
@@ -46,10 +45,10 @@ interface Statement {
  * What the users and the assistant stated, each as a line that stands alone, in the order said. Tool results are
  * left to the work log, and sentences within `quoted` to those constraints.
  */
-export function* findingStatements(
+export function findStatements(
   passages: readonly SourcePassage[],
   quoted: readonly Constraint[],
-): Steps<SummaryLine[]> {
+): SummaryLine[] {
   const utterances = utterancesOf(passages);
   const messages = utterances.flatMap((utterance) => utterance.messages);
   const names = namesOf(messages);
@@ -59,12 +58,7 @@ export function* findingStatements(
     const isQuoted = (text: string, turn: number): boolean =>
       role === 'user' && quoted.some((own) => own.turn === turn && own.quote.includes(text));
     const before = new PrecedingMessage(utterances[index - 1]?.text ?? '');
-    for (const { text, turn, value, tokens, analysis } of yield* statementsOf(
-      utterance,
-      before,
-      names,
-      isQuoted,
-    )) {
+    for (const { text, turn, value, tokens, analysis } of statementsOf(utterance, before, names, isQuoted)) {
       const field = fieldOf(analysis, index === utterances.length - 1);
       // The answer to a question has it as its context. A user's question still says what they were after.
       if (field === 'facts' && analysis.asks && role !== 'user') continue;
@@ -80,7 +74,7 @@ export function* findingStatements(
       });
     }
   }
-  return yield* withoutRetracted(lines, messages);
+  return withoutRetracted(lines, messages);
 }
 
 function fieldOf(analysis: Analysis, isLastMessage: boolean): ProseField {
@@ -88,12 +82,12 @@ function fieldOf(analysis: Analysis, isLastMessage: boolean): ProseField {
   return analysis.hasMark('decision') ? 'decisions' : 'facts';
 }
 
-function* statementsOf(
+function statementsOf(
   { text: message, isPerson, messages }: Utterance,
   before: PrecedingMessage,
   names: ReadonlySet<string>,
   isQuoted: (text: string, turn: number) => boolean,
-): Steps<Statement[]> {
+): Statement[] {
   const messageMerit = (isPerson ? 1 : merits.model) * lengthMerit(message.length);
   const statements: Statement[] = [];
   /** The sentence that an "it" would refer to. `isKept` means that it ends `statements`. */
@@ -102,7 +96,6 @@ function* statementsOf(
     remarksOf(text).map((remark) => ({ ...remark, turn })),
   );
   for (const [index, { text: written, turn, isListed, line }] of remarks.entries()) {
-    yield;
     const text = isListed ? written : withoutComment(written);
     const analysis = new Analysis(text);
     const merit =

@@ -2,7 +2,6 @@ import type { SummaryLine } from '#conversation';
 import type { SourcePassage } from '../ports/summarizer.js';
 import { Analysis } from '../text/analysis.js';
 import { sentencesOf } from '../text/sentences.js';
-import type { Steps } from '../text/steps.js';
 import { longestRemark } from './remarks.js';
 
 /** People take a statement back at once, and with their first words. */
@@ -13,13 +12,12 @@ const readSentences = 2;
  * Leaves out the statements that their speaker takes back within these messages: with "Scratch that." all of their
  * last ones, and with "Sorry, I meant Friday." those on its subject, which get the correction put after them.
  */
-export function* withoutRetracted(
+export function withoutRetracted(
   lines: readonly SummaryLine[],
   messages: readonly SourcePassage[],
-): Steps<SummaryLine[]> {
+): SummaryLine[] {
   const revised = new Map<SummaryLine, SummaryLine | undefined>();
   for (const { turn, role, speaker, text } of messages) {
-    yield;
     const opening = [...sentencesOf(text.slice(0, longestRemark))].slice(0, readSentences);
     const sentences = opening.map((sentence) => new Analysis(sentence.text));
     const isRetraction = sentences[0]?.hasMark('retraction') ?? false;

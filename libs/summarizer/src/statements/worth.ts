@@ -1,7 +1,6 @@
 import { preferenceWeight, replacingKinds, type SummaryLine, worthOf } from '#conversation';
 import { countTokens } from '#messages';
 import type { Analysis } from '../text/analysis.js';
-import type { Steps } from '../text/steps.js';
 import { detailsOf, scoreOf } from './details.js';
 
 /** From this weight a preference is stated plainly. A lighter one competes as a statement. */
@@ -97,7 +96,7 @@ export function worthOfConstraint(
  * Lowers each line by the share of its details that better lines tell too, so that the best cover many subjects.
  * The lines of one group, such as an input of a roll-up, were compared before and do not lower each other again.
  */
-export function* discountingRepeats(groups: readonly (readonly SummaryLine[])[]): Steps<SummaryLine[]> {
+export function discountRepeats(groups: readonly (readonly SummaryLine[])[]): SummaryLine[] {
   const entries = groups.flatMap((lines, group) =>
     lines.map((line) => ({ line, group, worth: worthOf(line) })),
   );
@@ -108,7 +107,6 @@ export function* discountingRepeats(groups: readonly (readonly SummaryLine[])[])
     const newShare = details.size === 0 ? 1 : scoreOf(details, isTold) / scoreOf(details) || 0;
     entry.worth = Math.round(entry.worth * (repeatedShare + (1 - repeatedShare) * newShare));
     for (const word of details.keys()) if (!firstTellers.has(word)) firstTellers.set(word, entry.group);
-    yield;
   }
   return entries.map(({ line, worth }) => ({ ...line, worth }));
 }

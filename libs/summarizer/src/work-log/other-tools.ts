@@ -1,11 +1,10 @@
 import { countTokens, isObject, mainErrorLines } from '#messages';
-import type { Steps } from '../text/steps.js';
 import { isIdKey } from './json-fields.js';
 import { brief, wordsOf } from './line-text.js';
 import { lineTokens, worths, type LogEntry } from './log-entry.js';
 import { failureOf, failureToRead, printedBy, type Outcome } from './outcome.js';
 import { isSecretKey } from './secrets.js';
-import { endsOf, findingErrors, joinedLines, passedTests, showsFailure } from './shell-output.js';
+import { endsOf, findErrors, joinedLines, passedTests, showsFailure } from './shell-output.js';
 import { tellingFields } from './telling-fields.js';
 import { textArgument, type Fields, type ToolCall } from './tool-call.js';
 import { actionOf, isChange } from './verbs.js';
@@ -72,17 +71,17 @@ function runsCode({ words }: ToolCall): boolean {
 }
 
 /** The lines that say why a run failed, if it did. */
-function* failureOfRun(outcome: Outcome): Steps<string[] | undefined> {
+function failureOfRun(outcome: Outcome): string[] | undefined {
   if (outcome.exitCode === 0) return undefined;
   const output = printedBy(outcome);
-  const errors = yield* findingErrors(output);
+  const errors = findErrors(output);
   const { lastLines } = endsOf(output);
   if (outcome.exitCode === undefined && !showsFailure(errors, lastLines)) return undefined;
   return errors.length > 0 ? mainErrorLines(errors).map(({ text }) => text) : lastLines.slice(-2);
 }
 
-function* reasonsForFailure(call: ToolCall, outcome: Outcome): Steps<string[] | undefined> {
-  const ofRun = runsCode(call) ? yield* failureOfRun(outcome) : undefined;
+function reasonsForFailure(call: ToolCall, outcome: Outcome): string[] | undefined {
+  const ofRun = runsCode(call) ? failureOfRun(outcome) : undefined;
   const failure = changesWorld(call) ? failureOf(outcome) : failureToRead(outcome);
   return ofRun ?? (failure === undefined ? undefined : [failure]);
 }
@@ -94,7 +93,7 @@ function goalOfChange({ name, input }: ToolCall): string {
 }
 
 /** The entry of any tool: what it was asked, and the telling part of its answer. */
-export function* loggingOtherTool(call: ToolCall, outcome: Outcome | undefined): Steps<LogEntry[]> {
+export function logOtherTool(call: ToolCall, outcome: Outcome | undefined): LogEntry[] {
   // Such a tool only gives the model room to reason, and reasoning is not content.
   if ('thought' in call.input || call.words.includes('think')) return [];
 
@@ -108,7 +107,7 @@ export function* loggingOtherTool(call: ToolCall, outcome: Outcome | undefined):
     const worth = isChanging ? worths.attempt : worths.search;
     return [{ ...attempt, text: `${head}: no result`, worth, source: 'call' }];
   }
-  const reasons = yield* reasonsForFailure(call, outcome);
+  const reasons = reasonsForFailure(call, outcome);
   if (reasons) {
     const worth = isChanging || runsCode(call) ? worths.failure : worths.lookUp;
     const text = `${head} failed: ${joinedLines(reasons, room) || 'no reason given'}`;

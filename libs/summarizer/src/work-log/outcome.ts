@@ -12,7 +12,7 @@ export interface Outcome {
   readonly isError: boolean;
 }
 
-/** Parsing cannot pause, so larger JSON is read as text. */
+/** Larger JSON is read as text, since its objects would take many times its size in memory. */
 const longestJson = 2 ** 18;
 const outputKeys = ['output', 'stdout', 'stderr'];
 /** A longer result that starts like an error is more likely a file or a page. */

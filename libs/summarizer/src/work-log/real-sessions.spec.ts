@@ -1,14 +1,13 @@
 import { existsSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { countTokens } from '#messages';
-import { runAtOnce } from '../text/steps.js';
 import { sharedCalls } from './testing/calls.js';
-import { loggingWork } from './work-log.js';
+import { logWork } from './work-log.js';
 
 describe.skipIf(!existsSync('../shared/data'))('the work log of real sessions', () => {
   it('names every file that a coding agent changed or read, in 2,000 tokens', () => {
     const calls = sharedCalls('coding-agent.jsonl')[0]!;
-    const lines = runAtOnce(loggingWork(calls)).filter(({ worth }) => worth > 45);
+    const lines = logWork(calls).filter(({ worth }) => worth > 45);
     const log = lines.map(({ text }) => text).join('\n');
     const fileCalls = calls.filter(({ name, result }) => name !== 'bash' && result);
     expect(fileCalls.length).toBeGreaterThan(100);
@@ -23,7 +22,7 @@ describe.skipIf(!existsSync('../shared/data'))('the work log of real sessions', 
   it("names the reservation of each of an airline agent's changes", () => {
     let changes = 0;
     for (const calls of sharedCalls('tau-bench.jsonl')) {
-      const lines = runAtOnce(loggingWork(calls));
+      const lines = logWork(calls);
       for (const { text } of lines) expect(countTokens(text), text).toBeLessThan(72);
       for (const { name, result } of calls) {
         if (!/^(?:book|update|cancel)_/.test(name) || !result?.text.startsWith('{')) continue;

@@ -1,8 +1,7 @@
 import { mainErrorLines } from '#messages';
-import type { Steps } from '../text/steps.js';
 import { changesFile } from './file-entries.js';
 import { opensWithError, printedBy, type Outcome } from './outcome.js';
-import { endsOf, findingErrors, passedTests, showsFailure } from './shell-output.js';
+import { endsOf, findErrors, passedTests, showsFailure } from './shell-output.js';
 import { runsProgram, type ShellStep } from './shell-steps.js';
 
 /** How a script ended. */
@@ -30,7 +29,7 @@ function exitCodeSpeaksForAll(steps: readonly ShellStep[]): boolean {
   return steps.at(-1)!.programs.length === 1 && !steps.slice(0, -1).some(runsProgram);
 }
 
-export function* endingOf(steps: readonly ShellStep[], outcome: Outcome): Steps<Ending> {
+export function endingOf(steps: readonly ShellStep[], outcome: Outcome): Ending {
   const { exitCode, isError } = outcome;
   const output = printedBy(outcome);
   const ends = endsOf(output);
@@ -39,7 +38,7 @@ export function* endingOf(steps: readonly ShellStep[], outcome: Outcome): Steps<
 
   // What `cat` or `grep` prints is content, and may well be a log that is full of errors.
   const runs = steps.some(runsProgram);
-  const errors = runs ? yield* findingErrors(output) : [];
+  const errors = runs ? findErrors(output) : [];
   const fileSteps = steps.filter((step) => !runsProgram(step));
   const complaints = ends.firstLines.filter((line) => fileSteps.some((step) => blames(line, step)));
   const reasons =

@@ -1,5 +1,4 @@
 import { countTokens, errorLinesOf, exitCodeOf, withoutEscapes, type ErrorLine } from '#messages';
-import type { Steps } from '../text/steps.js';
 import { brief } from './line-text.js';
 
 const charactersPerStep = 2 ** 15;
@@ -17,7 +16,7 @@ const framing = [
 const passTally = /\b[1-9]\d* (?:tests? )?(?:passed|passing)\b|^[#ℹ] pass [1-9]|^OK\b|\b0 failures\b/;
 
 /** The first error lines of an output of any size. */
-export function* findingErrors(output: string): Steps<ErrorLine[]> {
+export function findErrors(output: string): ErrorLine[] {
   const lines: ErrorLine[] = [];
   for (let start = 0; start < output.length && lines.length < enoughErrorLines;) {
     const stretch = output.slice(start, start + charactersPerStep);
@@ -25,7 +24,6 @@ export function* findingErrors(output: string): Steps<ErrorLine[]> {
     const length = isLast ? stretch.length : stretch.lastIndexOf('\n') + 1 || stretch.length;
     lines.push(...errorLinesOf(withoutEscapes(stretch.slice(0, length))));
     start += length;
-    yield;
   }
   return lines;
 }

@@ -1,5 +1,4 @@
 import { countTokens } from '#messages';
-import type { Steps } from '../text/steps.js';
 import { changesFile, doubtfulFileEntry, failedFileEntry, fileEntry } from './file-entries.js';
 import { brief } from './line-text.js';
 import { lineTokens, worths, type LogEntry } from './log-entry.js';
@@ -140,7 +139,7 @@ function fileEntriesAfterFailure(
 }
 
 /** The entries of a tool that runs commands in a shell, or undefined for any other tool. */
-export function* loggingShell(call: ToolCall, outcome: Outcome | undefined): Steps<LogEntry[] | undefined> {
+export function logShell(call: ToolCall, outcome: Outcome | undefined): LogEntry[] | undefined {
   const script = scriptOf(call);
   if (script === undefined) return undefined;
   const steps = shellStepsOf(script);
@@ -148,13 +147,12 @@ export function* loggingShell(call: ToolCall, outcome: Outcome | undefined): Ste
   const effects = steps.flatMap((step) => step.effects);
   const programs = steps.filter(runsProgram);
   const commands = programs.length > 0 ? programs : steps.filter(({ kind }) => kind === 'look');
-  yield;
 
   if (!outcome) {
     const doubts = effects.map((effect) => doubtfulFileEntry(effect, 'no result'));
     return programs.length > 0 ? [...doubts, unansweredEntry(programs)] : doubts;
   }
-  const ending = yield* endingOf(steps, outcome);
+  const ending = endingOf(steps, outcome);
   if (ending.failure) {
     const entries = fileEntriesAfterFailure(steps, ending, ending.failure.reasons);
     return commands.length > 0 ? [...entries, failedEntry(commands, ending.failure)] : entries;

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { countTokens } from '#messages';
 import { bash, callsOf, logOf, textsOf, type Exchange } from './testing/calls.js';
-import { loggingWork } from './work-log.js';
+import { logWork } from './work-log.js';
 
 const path = 'src/theme.ts';
 const edit: Exchange = [
@@ -334,18 +334,9 @@ describe('a work log', () => {
     );
   });
 
-  it('pauses after each call, and within a huge output', () => {
-    const stepsOf = (exchanges: Exchange[]) => [...loggingWork(callsOf(exchanges))].length;
-    const reads = Array.from({ length: 10_000 }, (_, index): Exchange => [
-      'Read',
-      { path: `${index}.ts` },
-      'a',
-    ]);
-    expect(stepsOf(reads)).toBeGreaterThan(10_000);
-
+  it('finds an error in the middle of a huge output', () => {
     const half = 'compiled one more module\n'.repeat(200_000);
     const huge = bash('make', `${half}date.c:1:1: error: no leap\n${half}`);
-    expect(stepsOf([huge])).toBeGreaterThan(200);
     expect(textsOf(huge)).toEqual(['ran make: failed, date.c:1:1: error: no leap (r1)']);
   });
 });

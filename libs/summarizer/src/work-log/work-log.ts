@@ -1,13 +1,12 @@
 import { createHash } from 'node:crypto';
 import type { SourceCall } from '../ports/summarizer.js';
-import type { Steps } from '../text/steps.js';
 import { fileToolEntries } from './file-tools.js';
 import { onOneLine } from './line-text.js';
 import type { LogEntry } from './log-entry.js';
-import { loggingOtherTool } from './other-tools.js';
+import { logOtherTool } from './other-tools.js';
 import { outcomeOf } from './outcome.js';
 import { planEntries } from './plans.js';
-import { loggingShell } from './shell-tools.js';
+import { logShell } from './shell-tools.js';
 import { toolCallOf } from './tool-call.js';
 
 /** One thing that an agent did with its tools. */
@@ -29,16 +28,15 @@ const memoryTool = /(?:^|[^a-z])memory_(?:search|read|expand_summary|list_pins|p
 
 const longestTopic = 10_000;
 
-function* entriesOf(source: SourceCall): Steps<LogEntry[]> {
+function entriesOf(source: SourceCall): LogEntry[] {
   const call = toolCallOf(source);
   if (memoryTool.test(call.name) || memoryTool.test(source.name)) return [];
   const outcome = source.result && outcomeOf(source.result);
-  yield;
   return (
     planEntries(call, outcome) ??
-    (yield* loggingShell(call, outcome)) ??
+    logShell(call, outcome) ??
     fileToolEntries(call, outcome) ??
-    (yield* loggingOtherTool(call, outcome))
+    logOtherTool(call, outcome)
   );
 }
 
@@ -91,16 +89,8 @@ class Log {
 }
 
 /** What the calls changed, read, ran and found, oldest first, with one line for each topic. */
-export function* loggingWork(calls: readonly SourceCall[]): Steps<WorkLine[]> {
+export function logWork(calls: readonly SourceCall[]): WorkLine[] {
   const log = new Log();
-  for (const call of calls) {
-    for (const entry of yield* entriesOf(call)) log.add(entry, call);
-    yield;
-  }
-  const lines: WorkLine[] = [];
-  for (const line of log.lines()) {
-    lines.push(line);
-    yield;
-  }
-  return lines;
+  for (const call of calls) for (const entry of entriesOf(call)) log.add(entry, call);
+  return [...log.lines()];
 }

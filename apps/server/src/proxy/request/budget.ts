@@ -1,14 +1,7 @@
 import { FarOverBudget } from '#context';
 import { invalidField, type Settings, TurnlogError } from '#contracts';
-import {
-  counterFor,
-  type ModelTable,
-  oversizeBound,
-  type Steps,
-  type TokenCounter,
-  TokenCounts,
-} from '#messages';
-import { runSteps } from '#pacing';
+import { counterFor, type ModelTable, oversizeBound, type TokenCounter, TokenCounts } from '#messages';
+import { runCounting } from '#threads';
 import { allInstructions, type ProxyCall } from './call.js';
 
 const assumedWindowTokens = 8192;
@@ -50,7 +43,8 @@ export async function budgetOf(call: ProxyCall, settings: Settings, models: Mode
     rules: models.rulesOf(model),
     tokenizer: settings.tokenizer,
   });
-  const extra = await runSteps(countExtra(call, counter, input));
+  const counts = new TokenCounts();
+  const extra = await runCounting(() => countExtra(call, input, { counter, counts }), counts);
   return { budget: Math.max(1, input - extra.extraTokens), ...extra, counter, reason };
 }
 
@@ -72,7 +66,10 @@ export function budgetTooSmall(
 /** Whether the text is so far over the budget that the prompt will be refused without counting it. */
 export async function isOversized(text: string, { budget, counter }: Budget): Promise<boolean> {
   const counts = new TokenCounts();
-  return (await runSteps(oversizeBound({ texts: [text] }, budget, { counter, counts }))) !== undefined;
+  return (
+    (await runCounting(() => oversizeBound({ texts: [text] }, budget, { counter, counts }), counts)) !==
+    undefined
+  );
 }
 
 function outputTokensOf({ provider, fields }: ProxyCall): number | undefined {
@@ -87,19 +84,16 @@ function outputTokensOf({ provider, fields }: ProxyCall): number | undefined {
   return undefined;
 }
 
-function* countExtra(
+function countExtra(
   { provider, members, prefill, instructions }: ProxyCall,
-  counter: TokenCounter,
   inputTokens: number,
-): Steps<Pick<Budget, 'extraTokens' | 'isUpperBound'>> {
-  const counts = new TokenCounts();
+  { counter, counts }: { counter: TokenCounter; counts: TokenCounts },
+): Pick<Budget, 'extraTokens' | 'isUpperBound'> {
   const texts = provider.promptFields.flatMap((name) => members.get(name)?.text ?? []);
-  const bound = yield* oversizeBound({ texts }, inputTokens, { counter, counts });
-  const tokens = yield* counts.inSteps(
-    () =>
-      (bound ?? texts.reduce((sum, text) => sum + counter.countText(text), 0)) +
-      (prefill ? counter.countMessage(prefill) : 0),
-  );
+  const bound = oversizeBound({ texts }, inputTokens, { counter, counts });
+  const tokens =
+    (bound ?? texts.reduce((sum, text) => sum + counter.countText(text), 0)) +
+    (prefill ? counter.countMessage(prefill) : 0);
   const frameTokens = Math.max(0, allInstructions(instructions).length - 1) * systemMessageTokens;
   return { extraTokens: tokens + frameTokens, isUpperBound: bound !== undefined };
 }

@@ -18,7 +18,6 @@ interface CacheOptions<Key extends {}, Value extends {}> extends Pick<
 @Injectable()
 export class Caches {
   readonly contents: ContentCache;
-  readonly constraintTokens = new WeakMap<object, number>();
   readonly prompts = new PromptCaches();
   private readonly drops: ((streamId: number) => void)[] = [];
 

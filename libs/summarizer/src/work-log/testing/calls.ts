@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { SourceCall } from '../../ports/summarizer.js';
-import { runAtOnce } from '../../text/steps.js';
-import { loggingWork } from '../work-log.js';
+import { logWork } from '../work-log.js';
 
 /** A tool's name, its arguments, and its result: a text, a value to send as JSON, or none. */
 export type Exchange = readonly [name: string, input: unknown, result?: unknown, isError?: boolean];
@@ -20,7 +19,7 @@ export function callsOf(exchanges: readonly Exchange[]): SourceCall[] {
   }));
 }
 
-export const logOf = (...exchanges: Exchange[]) => runAtOnce(loggingWork(callsOf(exchanges)));
+export const logOf = (...exchanges: Exchange[]) => logWork(callsOf(exchanges));
 export const textsOf = (...exchanges: Exchange[]) => logOf(...exchanges).map(({ text }) => text);
 export const bash = (command: string, output = ''): Exchange => ['Bash', { command }, output];
 

@@ -1,0 +1,31 @@
+/** Requests have threads of their own, so that none waits behind a summary or an index. */
+export type Pool = 'requests' | 'background';
+
+/**
+ * A pure function that can run on a worker thread. Its input and output are copied between the threads, so both must
+ * be plain data. The threads find it by its name, in the list of `libs/service/src/thread.ts`.
+ */
+export interface Task<Input, Output> {
+  readonly name: string;
+  readonly pool: Pool;
+  readonly run: (input: Input) => Output;
+}
+
+/** Rejects with the signal's reason once it has aborted. */
+export type RunTask = <Input, Output>(
+  task: Task<Input, Output>,
+  input: Input,
+  signal?: AbortSignal,
+) => Promise<Output>;
+
+/** What a thread is sent. */
+export interface TaskCall {
+  readonly name: string;
+  readonly input: unknown;
+}
+
+/** For a simulation, whose runs must repeat exactly. */
+export const runOnThisThread: RunTask = async (task, input, signal) => {
+  signal?.throwIfAborted();
+  return structuredClone(task.run(structuredClone(input)));
+};
