@@ -4,6 +4,7 @@ import type { NewerGroup, SummaryAllowance, SummaryBlock } from '../caches/known
 import { summaryNote } from '../render/v2/summary-wording.js';
 import { contentOf } from '../request.js';
 import { sum } from '../sum.js';
+import { QuoteFinder } from './quote-finder.js';
 import { SummaryFitter } from './summary-fitter.js';
 import type { TokenMeter } from './token-meter.js';
 
@@ -64,13 +65,15 @@ function missingCorrections(
   layout: SummaryAllowance,
   block: SummaryBlock,
 ): Set<SummaryLine> {
-  const text = textOf(meter, block);
-  const isShown = ({ quote }: SummaryLine): boolean => text.includes(quote);
-  const missing = analysisOf(meter, layout)?.pool.missingCorrections(
+  const cover = analysisOf(meter, layout);
+  if (!cover?.constraints.length) return new Set();
+  const shown = new QuoteFinder(textOf(meter, block));
+  const isShown = ({ quote }: SummaryLine): boolean => shown.has(quote);
+  const missing = cover.pool.missingCorrections(
     (line) => isConstraint(line) && isShown(line),
     isShown,
   );
-  return new Set([...(missing?.values() ?? [])].flat());
+  return new Set([...missing.values()].flat());
 }
 
 /** The older summaries, and then each newer group in its own room. Undefined if that overruns or loses a correction. */

@@ -12,6 +12,7 @@ import type { SummaryAllowance, SummaryBlock } from '../caches/known-sizes.js';
 import { emptyNote, summaryHeading, summaryNote } from '../render/v2/summary-wording.js';
 import type { Excerpt, SelectedSummary } from '../selection/selection.js';
 import { sum } from '../sum.js';
+import { QuoteFinder } from './quote-finder.js';
 import type { TokenMeter } from './token-meter.js';
 
 /** The largest share of the allowance that goes to the headings of summaries that have no room to say anything. */
@@ -31,6 +32,9 @@ const fullShare = 0.97;
 /** By a summary's place in the cover. Undefined is the whole summary. */
 type Excerpts = readonly (Excerpt | undefined)[];
 
+/** One way to fill the allowance, with the text of its notes. */
+type Trial = Omit<SummaryBlock, 'constraintsLeftOut'> & { readonly texts: readonly string[] };
+
 /** Fits the summaries of a cover into an allowance. All their lines compete by worth, whichever summary holds them. */
 export class SummaryFitter {
   private readonly headingTokens: readonly number[];
@@ -45,14 +49,21 @@ export class SummaryFitter {
   }
 
   fit(layout: SummaryAllowance): SummaryBlock {
+    const { texts, ...block } = this.bestTrial(layout);
+    const quotes = new Set(this.cover.constraints.map(({ quote }) => quote));
+    const shown = new QuoteFinder(quotes.size > 0 ? texts.join('\n') : '');
+    return { ...block, constraintsLeftOut: [...quotes].filter((quote) => !shown.has(quote)).length };
+  }
+
+  private bestTrial(layout: SummaryAllowance): Trial {
     const allowance = this.allowanceOf(layout);
     const storedTokens = sum(layout.summaries, ({ version }) => version.tokens);
-    const whole = this.cover.mayGoWhole && storedTokens <= 2 * allowance ? this.block([], true) : undefined;
+    const whole = storedTokens <= 2 * allowance && this.cover.mayGoWhole ? this.block([], true) : undefined;
     if (whole && whole.tokens <= allowance) return whole;
 
     const allHeadings = sum(this.headingTokens, (tokens) => tokens);
     const keepsBareHeadings = this.keepsBareHeadings(allowance);
-    let best: SummaryBlock | undefined;
+    let best: Trial | undefined;
     let textTokens = allowance - (keepsBareHeadings ? allHeadings : 0);
     const firmTokens = sum(this.cover.pool.distinct(this.isFirm), this.cover.cost);
     // Lines are measured without their headings and dates, so the room for them is found by trial.
@@ -165,7 +176,7 @@ export class SummaryFitter {
     return lengths;
   }
 
-  private block(excerpts: Excerpts, keepsBareHeadings: boolean): SummaryBlock {
+  private block(excerpts: Excerpts, keepsBareHeadings: boolean): Trial {
     const { tag, caches } = this.meter.plan;
     const notes: SelectedSummary[] = [];
     const texts: string[] = [];
@@ -182,9 +193,6 @@ export class SummaryFitter {
       notes.push({ firstTurn, lastTurn, span, tokens, revision, summaryId, summaryRevision, excerpt });
       texts.push(text);
     }
-    const shown = texts.join('\n');
-    const quotes = new Set(this.cover.constraints.map(({ quote }) => quote));
-    const constraintsLeftOut = [...quotes].filter((quote) => !shown.includes(quote)).length;
-    return { notes, tokens: sum(notes, ({ tokens }) => tokens), constraintsLeftOut, shortened };
+    return { notes, tokens: sum(notes, ({ tokens }) => tokens), shortened, texts };
   }
 }

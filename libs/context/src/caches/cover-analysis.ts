@@ -17,11 +17,7 @@ export class CoverAnalysis {
   readonly freeTokens: readonly number[];
   /** The lines of the free texts. */
   readonly inFreeTexts: ReadonlySet<SummaryLine>;
-  /**
-   * Whether the stored texts can go as they are. A summary can hold more lines than its text shows, one of which may
-   * correct a rule in another text, and a later summary may replace a line of its work log.
-   */
-  readonly mayGoWhole: boolean;
+  #mayGoWhole?: boolean;
   private readonly costs = new Map<SummaryLine, number>();
 
   constructor(
@@ -30,15 +26,24 @@ export class CoverAnalysis {
   ) {
     const contents = sources.map(({ summary }) => summary.content);
     this.lines = contents.map(linesOf);
-    this.constraints = this.lines.flat().filter(isConstraint);
-    this.pool = new LinePool(this.lines.flat());
-    const isLogged = ({ topic }: SummaryLine): boolean => topic !== undefined;
-    const isLogCurrent = this.pool.distinct(isLogged).length === this.lines.flat().filter(isLogged).length;
-    this.mayGoWhole =
-      isLogCurrent &&
-      contents.every(({ text }, place) => this.lines[place]!.every(({ quote }) => text.includes(quote)));
+    const allLines = this.lines.flat();
+    this.constraints = allLines.filter(isConstraint);
+    this.pool = new LinePool(allLines);
     this.freeTokens = contents.map((content) => (hasFreeText(content) ? counter.countText(content.text) : 0));
     this.inFreeTexts = new Set(this.lines.filter((_, place) => this.freeTokens[place]).flat());
+  }
+
+  /**
+   * Whether the stored texts can go as they are. A summary can hold more lines than its text shows, one of which may
+   * correct a rule in another text, and a later summary may replace a line of its work log.
+   */
+  get mayGoWhole(): boolean {
+    const isLogged = ({ topic }: SummaryLine): boolean => topic !== undefined;
+    const showsAllLines = ({ summary }: CoverSummary, place: number): boolean =>
+      this.lines[place]!.every(({ quote }) => summary.content.text.includes(quote));
+    return (this.#mayGoWhole ??=
+      this.pool.distinct(isLogged).length === this.lines.flat().filter(isLogged).length &&
+      this.sources.every(showsAllLines));
   }
 
   isFor(sources: readonly CoverSummary[], counter: TokenCounter): boolean {

@@ -24,7 +24,10 @@ export class LinePool {
   /** It ranks above the work log's changes. */
   readonly newestFailure: SummaryLine | undefined;
   private readonly candidates: Candidate[];
-  private analysis?: { readonly ranked: readonly Candidate[]; readonly corrections: Corrections };
+  // Each is worked out on first use. A pool that is only asked for corrections is never ranked.
+  #variants?: Candidate[][];
+  #corrections?: Corrections;
+  #ranked?: readonly Candidate[];
 
   constructor(lines: readonly SummaryLine[]) {
     this.candidates = distinctCandidates(lines);
@@ -39,7 +42,7 @@ export class LinePool {
   fit(budgetTokens: number, cost: Cost, isAlsoRequired?: Test): SummaryLine[] {
     const selection = new Selection(budgetTokens, cost);
     if (!selection.takeWith(this.candidates, () => [])) {
-      const { ranked, corrections } = this.analysed();
+      const { ranked, corrections } = this;
       const having = (test: Test): Candidate[] => ranked.filter(({ mentions }) => mentions.some(test));
       takeRequired(
         selection,
@@ -78,7 +81,7 @@ export class LinePool {
       if (!stated) continue;
       const needed = new Set([candidate]);
       for (const member of needed)
-        for (const later of this.analysed().corrections.of(member)) needed.add(later);
+        for (const later of this.corrections.of(member)) needed.add(later);
       // A correction counts by its latest mention: an earlier one may stand before what it overrides.
       const lines = [...needed]
         .slice(1)
@@ -89,16 +92,20 @@ export class LinePool {
     return missing;
   }
 
-  private analysed(): NonNullable<LinePool['analysis']> {
-    if (this.analysis) return this.analysis;
-    const variants = groupVariants(this.candidates);
-    discountRepeats(variants);
+  private get variants(): Candidate[][] {
+    return (this.#variants ??= groupVariants(this.candidates));
+  }
+
+  private get corrections(): Corrections {
+    return (this.#corrections ??= new Corrections(this.variants));
+  }
+
+  private get ranked(): readonly Candidate[] {
+    if (this.#ranked) return this.#ranked;
+    discountRepeats(this.variants);
     const failure = this.candidates.find(({ line }) => line === this.newestFailure);
     if (failure) failure.priority = currentWorkWorth;
-    return (this.analysis = {
-      ranked: this.candidates.toSorted(byRank),
-      corrections: new Corrections(variants),
-    });
+    return (this.#ranked = this.candidates.toSorted(byRank));
   }
 }
 

@@ -13,8 +13,8 @@ export const replacingKinds: ReadonlySet<string> = new Set(['#job', '#home']);
 /** From this worth a constraint is a plainly stated preference. No statement has as much. */
 export const statedPreferenceWorth = 58;
 
-/** What a line of prose is worth in a summary that does not say. */
-const unratedWorth = 30;
+/** What is known of a line of prose in a summary that does not say. */
+const unrated: NonNullable<SummaryContent['proseDetails']>[number] = { turn: 0, worth: 30 };
 
 export const proseFields = ['facts', 'decisions', 'openQuestions'] as const;
 export type ProseField = (typeof proseFields)[number];
@@ -40,17 +40,16 @@ export function isConstraint({ field }: SummaryLine): boolean {
 
 /** The constraints, then the prose. Receipts name lines by their index here. Prose of no known turn has turn 0. */
 export function linesOf(content: Omit<SummaryContent, 'text'>): SummaryLine[] {
-  const prose = proseFields.flatMap((field) => content[field].map((quote) => ({ field, quote })));
-  return [
-    ...content.constraints,
-    // An object that starts with a spread and then gains fields is many times slower to make.
-    ...prose.map(({ field, quote }, index) => ({
-      field,
-      quote,
-      weight: 0,
-      ...(content.proseDetails?.[index] ?? { turn: 0, worth: unratedWorth }),
-    })),
-  ];
+  const lines: SummaryLine[] = [...content.constraints];
+  for (const field of proseFields) {
+    for (const quote of content[field]) {
+      const details = content.proseDetails?.[lines.length - content.constraints.length] ?? unrated;
+      // A spread is many times slower, and would give the lines many shapes, which slows all that reads them.
+      const { turn, role, speaker, date, worth, required, topic, settles, settledBy } = details;
+      lines.push({ field, quote, weight: 0, turn, role, speaker, date, worth, required, topic, settles, settledBy });
+    }
+  }
+  return lines;
 }
 
 /** The reverse of `linesOf`. */
