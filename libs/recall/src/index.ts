@@ -1,5 +1,6 @@
 export { createEmbedder } from './embedders/create-embedder.js';
 export type { Embedder, EmbedderConfig } from './embedders/embedder.js';
+export { compactSegments } from './keywords/compact-segments.js';
 export { excerptOf } from './keywords/excerpt.js';
 export { KeywordSearch } from './keywords/keyword-search.js';
 export { matchedWordsIn } from './keywords/matched-words.js';

@@ -69,10 +69,7 @@ function missingCorrections(
   if (!cover?.constraints.length) return new Set();
   const shown = new QuoteFinder(textOf(meter, block));
   const isShown = ({ quote }: SummaryLine): boolean => shown.has(quote);
-  const missing = cover.pool.missingCorrections(
-    (line) => isConstraint(line) && isShown(line),
-    isShown,
-  );
+  const missing = cover.pool.missingCorrections((line) => isConstraint(line) && isShown(line), isShown);
   return new Set([...missing.values()].flat());
 }
 

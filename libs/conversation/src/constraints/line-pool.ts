@@ -80,8 +80,7 @@ export class LinePool {
       const stated = candidate.mentions.find(isStated);
       if (!stated) continue;
       const needed = new Set([candidate]);
-      for (const member of needed)
-        for (const later of this.corrections.of(member)) needed.add(later);
+      for (const member of needed) for (const later of this.corrections.of(member)) needed.add(later);
       // A correction counts by its latest mention: an earlier one may stand before what it overrides.
       const lines = [...needed]
         .slice(1)

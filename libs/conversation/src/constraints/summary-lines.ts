@@ -46,7 +46,20 @@ export function linesOf(content: Omit<SummaryContent, 'text'>): SummaryLine[] {
       const details = content.proseDetails?.[lines.length - content.constraints.length] ?? unrated;
       // A spread is many times slower, and would give the lines many shapes, which slows all that reads them.
       const { turn, role, speaker, date, worth, required, topic, settles, settledBy } = details;
-      lines.push({ field, quote, weight: 0, turn, role, speaker, date, worth, required, topic, settles, settledBy });
+      lines.push({
+        field,
+        quote,
+        weight: 0,
+        turn,
+        role,
+        speaker,
+        date,
+        worth,
+        required,
+        topic,
+        settles,
+        settledBy,
+      });
     }
   }
   return lines;

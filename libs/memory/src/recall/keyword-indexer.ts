@@ -1,7 +1,14 @@
 import type { EventBus } from '@nestjs/cqrs';
 import type { ConversationState, Recorded } from '#conversation';
-import { locate, lookupsShownBy, MessageIndex, Segment, segmentFormat, termsOf } from '#recall';
-import { eventsPerSegment } from '#store';
+import {
+  compactSegments,
+  locate,
+  lookupsShownBy,
+  MessageIndex,
+  Segment,
+  segmentFormat,
+  termsOf,
+} from '#recall';
 import { type Caches, type Conversation, inSteps, type Ports } from '../core/index.js';
 import { hasEventsAfter, messagesIn, supersededBy } from './indexable.js';
 import { fullSegments, SegmentIndexer } from './segment-indexer.js';
@@ -26,6 +33,7 @@ export class KeywordIndexer {
       format: segmentFormat,
       empty: () => Segment.of([]),
       extend,
+      compact: compactSegments,
       encode: ({ bytes }: Segment) => bytes,
       decode: (bytes: Buffer) => new Segment(bytes),
     };
@@ -35,9 +43,7 @@ export class KeywordIndexer {
   /** With `past`, it finds the messages that stood in that state. Their text is as erasures have since left it. */
   async indexOf(conversation: Conversation, past?: ConversationState): Promise<MessageIndex> {
     const { blocks } = await this.segments.indexes.of(conversation);
-    const index = new MessageIndex(blocks, eventsPerSegment, (revision) =>
-      conversation.state.erasures.holderOf(revision),
-    );
+    const index = new MessageIndex(blocks, (revision) => conversation.state.erasures.holderOf(revision));
     if (past) await windBack(index, conversation.state, past);
     return index;
   }

@@ -160,7 +160,8 @@ export class Recall {
     const byKeywords = new KeywordSearch(query);
     for await (const conversation of conversations()) {
       const { blocks } = await keywords.segments.indexes.of(conversation);
-      await inSteps(blocks, segmentsPerStep, (segment) => byKeywords.count(segment, beforeTurn));
+      const segments = blocks.filter(({ size }) => size > 0);
+      await inSteps(segments, segmentsPerStep, (segment) => byKeywords.count(segment, beforeTurn));
     }
     await others?.count(byKeywords);
 

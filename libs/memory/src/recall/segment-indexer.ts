@@ -19,6 +19,8 @@ export interface SegmentKind<Part extends Block> {
   empty(): Part;
   /** The segment with these further events in it. The same object if they add nothing. */
   extend(conversation: Conversation, segment: Part, events: readonly Recorded[]): Promise<Part>;
+  /** Merges some of the first `full` segments in memory, and leaves the rest in their places. Or the same array. */
+  compact?(segments: readonly Part[], full: number): readonly Part[];
   encode(segment: Part): Uint8Array;
   decode(bytes: Buffer): Part;
 }
@@ -34,7 +36,9 @@ export class SegmentIndexer<Part extends Block> {
     caches: Caches,
     private readonly events: EventBus,
   ) {
-    this.indexes = new IndexCache(caches, this.extend.bind(this));
+    this.indexes = new IndexCache(caches, (conversation, index) =>
+      this.extend(conversation, this.compact(index)),
+    );
   }
 
   /** Builds and stores one full segment. */
@@ -54,6 +58,12 @@ export class SegmentIndexer<Part extends Block> {
       this.report(conversation, error),
     );
     this.storedTails.add(segment);
+  }
+
+  /** Each use of a cached index merges a little, so that one which is used only once pays next to nothing. */
+  private compact(index: Index<Part>): Index<Part> {
+    const blocks = this.kind.compact?.(index.blocks, fullSegments(index.through)) ?? index.blocks;
+    return blocks === index.blocks ? index : { ...index, blocks };
   }
 
   private async extend(conversation: Conversation, index: Index<Part>): Promise<Index<Part>> {

@@ -12,13 +12,25 @@ const lengthShare = 0.75;
 /** Without this floor, a word in a long reply or a huge result would count for nothing among short messages. */
 const leastWordShare = 0.6;
 const namedSpeakerFactor = 1.6;
-/** One rare word says more than two common ones whose rarities add up to the same. */
-const rarityPower = 1.3;
 /** A match is strong when its words are together as rare as one message in 3,000, or a little rarer than any one word. */
 const fullRarity = { most: 8, timesRarestWord: 1.3 };
 /** A query that names a speaker is about this conversation, however often that speaker talks. */
 const rarityOfNamingSpeaker = 3;
 const capitalizedWords = /\p{Lu}[\p{L}\p{M}]*(?:['’]s\b)?/gu;
+
+/** BM25's share of a term's weight that a message gets for having it `count` times among its words. */
+function shareOf(count: number, wordCount: number, perWord: number): number {
+  const share = (count * (saturation + 1)) / (count + saturation * (1 - lengthShare) + perWord * wordCount);
+  return share > leastWordShare ? share : leastWordShare;
+}
+
+/** Each has a number for each message of the segment that is being scored. */
+type Tally = Readonly<Record<'scores' | 'rarities' | 'wordScores' | 'wordRarities', Float64Array>>;
+
+function newTally(size: number): Tally {
+  const column = (): Float64Array => new Float64Array(size);
+  return { scores: column(), rarities: column(), wordScores: column(), wordRarities: column() };
+}
 
 /** One query, scored by BM25. Every segment is counted before any is scored, so that all scores compare. */
 export class KeywordSearch {
@@ -27,11 +39,7 @@ export class KeywordSearch {
   private readonly weights: QueryWeights;
   private weighted?: WeightedQuery;
   private bestRarity = 0;
-  // Each has a number for each message of the segment that is being scored.
-  private readonly scores = new Float64Array(maxSegmentMessages);
-  private readonly rarities = new Float64Array(maxSegmentMessages);
-  private readonly wordScores = new Float64Array(maxSegmentMessages);
-  private readonly wordRarities = new Float64Array(maxSegmentMessages);
+  private tally = newTally(maxSegmentMessages);
 
   constructor(query: Query) {
     this.weights = new QueryWeights(query);
@@ -72,14 +80,19 @@ export class KeywordSearch {
 
   /** Offers the segment's matches, newest first. */
   score(segment: Segment, best: Collector, beforeTurn = Infinity): void {
-    const { scores, rarities, namedSpeakers } = this;
+    if (segment.size > this.tally.scores.length) this.tally = newTally(2 * segment.size);
+    const { namedSpeakers } = this;
+    const { scores, rarities } = this.tally;
     const { words, speakers, attributes, years } = (this.weighted ??= this.weights.weigh());
     scores.fill(0, 0, segment.size);
     rarities.fill(0, 0, segment.size);
-    for (const terms of words) this.addWord(segment, terms);
+    for (const terms of words) {
+      if (terms.length === 1) this.addTerm(segment, terms[0]!);
+      else this.addBestTerm(segment, terms);
+    }
     for (const term of attributes) this.addAttribute(segment, term, () => true);
     for (const term of speakers) {
-      for (const posting of segment.postingsOf(term.term) ?? [])
+      for (const posting of segment.postingsOf(term.term))
         namedSpeakers.add(segment.speakers[posting >> countBits]!);
       this.addAttribute(segment, term, () => true);
     }
@@ -88,8 +101,10 @@ export class KeywordSearch {
 
     const { revisions, holders, turns } = segment;
     const threshold = best.threshold();
+    // Once the query is known to be strong, a message that will not be offered changes nothing.
+    const ignoredScore = this.bestRarity >= fullRarity.most && namedSpeakers.size === 0 ? threshold : 0;
     for (let place = segment.size - 1; place >= 0; place--) {
-      if (scores[place] === 0 || turns[place]! >= beforeTurn) continue;
+      if (scores[place]! <= ignoredScore || turns[place]! >= beforeTurn) continue;
       this.bestRarity = Math.max(this.bestRarity, rarities[place]!);
       const isNamed = namedSpeakers.size > 0 && namedSpeakers.has(segment.speakers[place]!);
       const score = scores[place]! * (isNamed ? namedSpeakerFactor : 1);
@@ -98,20 +113,34 @@ export class KeywordSearch {
     }
   }
 
-  /** A message that has the word under several of its terms scores by the best. */
-  private addWord(segment: Segment, terms: readonly WeightedTerm[]): void {
-    const { scores, rarities, wordScores, wordRarities, weights } = this;
-    const base = saturation * (1 - lengthShare);
-    const perWord = (saturation * lengthShare * weights.messages) / Math.max(1, weights.wordCount);
-    const lists = terms.map(({ term }) => segment.postingsOf(term) ?? []);
+  /** How much each word of a message lowers the share of a term in it. */
+  private get perWord(): number {
+    return (saturation * lengthShare * this.weights.messages) / Math.max(1, this.weights.wordCount);
+  }
+
+  private addTerm(segment: Segment, { term, rarity, weight }: WeightedTerm): void {
+    const { perWord } = this;
+    const { scores, rarities } = this.tally;
+    const { wordCounts } = segment;
+    const postings = segment.postingsOf(term);
+    for (let at = 0; at < postings.length; at++) {
+      const place = postings[at]! >> countBits;
+      scores[place]! += weight * shareOf(postings[at]! & maxCount, wordCounts[place]!, perWord);
+      rarities[place]! += rarity;
+    }
+  }
+
+  /** A message that has a word under several of its terms scores by the best. */
+  private addBestTerm(segment: Segment, terms: readonly WeightedTerm[]): void {
+    const { perWord } = this;
+    const { scores, rarities, wordScores, wordRarities } = this.tally;
+    const { wordCounts } = segment;
+    const lists = terms.map(({ term }) => segment.postingsOf(term));
     for (const [index, postings] of lists.entries()) {
-      const { rarity } = terms[index]!;
-      const weight = rarity ** rarityPower;
+      const { rarity, weight } = terms[index]!;
       for (let at = 0; at < postings.length; at++) {
         const place = postings[at]! >> countBits;
-        const count = postings[at]! & maxCount;
-        const share = (count * (saturation + 1)) / (count + base + perWord * segment.wordCounts[place]!);
-        const score = weight * Math.max(share, leastWordShare);
+        const score = weight * shareOf(postings[at]! & maxCount, wordCounts[place]!, perWord);
         wordScores[place] = Math.max(wordScores[place]!, score);
         wordRarities[place] = Math.max(wordRarities[place]!, rarity);
       }
@@ -128,15 +157,14 @@ export class KeywordSearch {
 
   private addAttribute(
     segment: Segment,
-    { term, rarity }: WeightedTerm,
+    { term, rarity, weight }: WeightedTerm,
     counts: (place: number) => boolean,
   ): void {
-    const weight = rarity ** rarityPower;
-    for (const posting of segment.postingsOf(term) ?? []) {
+    for (const posting of segment.postingsOf(term)) {
       const place = posting >> countBits;
       if (!counts(place)) continue;
-      this.scores[place]! += weight;
-      this.rarities[place]! += rarity;
+      this.tally.scores[place]! += weight;
+      this.tally.rarities[place]! += rarity;
     }
   }
 }

@@ -46,7 +46,7 @@ export class MergedSegments<Owner> {
     if (this.loose.length === 0) return false;
     let size = 0;
     const count = this.loose.findIndex(({ segment }) => (size += segment.size) > maxSegmentMessages);
-    const merged = merge(this.loose.splice(0, count < 0 ? Infinity : count));
+    const merged = merge(this.loose.splice(0, count < 0 ? Infinity : Math.max(1, count)));
     this.merged.add(merged);
     for (const { owner } of merged.parts)
       this.mergedInto.set(owner, (this.mergedInto.get(owner) ?? new Set()).add(merged));

@@ -4,6 +4,8 @@ import type { MessageFacts } from './terms.js';
 
 /** What the segments of one conversation know about single messages. */
 export class MessageIndex {
+  /** Those that have messages, in the order of the log. */
+  readonly segments: readonly Segment[];
   /** The revisions that are never found. */
   readonly hidden = new Set<number>();
   /** Each trait that some message has. */
@@ -11,10 +13,10 @@ export class MessageIndex {
 
   /** `holderOf` gives the event that has a message's text, unless it is erased. */
   constructor(
-    readonly segments: readonly Segment[],
-    private readonly eventsPerSegment: number,
+    segments: readonly Segment[],
     private readonly holderOf: (revision: number) => number | undefined,
   ) {
+    this.segments = segments.filter(({ size }) => size > 0);
     for (const segment of segments) for (const revision of segment.hidden) this.hidden.add(revision);
     this.allTraits = segments.reduce((all, segment) => all | segment.allTraits, 0);
   }
@@ -23,7 +25,14 @@ export class MessageIndex {
   factsOf(revision: number): MessageFacts | undefined {
     const holder = this.hidden.has(revision) ? undefined : this.holderOf(revision);
     if (holder === undefined) return undefined;
-    return this.segments[Math.floor((holder - 1) / this.eventsPerSegment)]?.factsOf(holder);
+    const { segments } = this;
+    let [low, high] = [0, segments.length - 1];
+    while (low < high) {
+      const middle = (low + high + 1) >>> 1;
+      if (segments[middle]!.holders[0]! <= holder) low = middle;
+      else high = middle - 1;
+    }
+    return segments[low]?.factsOf(holder);
   }
 
   /** The messages that have any of the traits, from the last that was indexed. */

@@ -7,10 +7,14 @@ import { languageTermOf, otherStemTermOf, speakerTermOf, type Term, termOf, topi
 const maxScoredWords = 48;
 /** What a stem counts where neither the query nor any message is clearly in its language. */
 const unlikelyStemShare = 0.4;
+/** One rare word says more than two common ones whose rarities add up to the same. */
+const rarityPower = 1.3;
 
 export interface WeightedTerm {
   readonly term: Term;
   readonly rarity: number;
+  /** What a match counts. */
+  readonly weight: number;
 }
 
 export interface WeightedQuery {
@@ -22,11 +26,18 @@ export interface WeightedQuery {
   readonly years: readonly WeightedTerm[];
 }
 
+function weighted(term: Term, rarity: number): WeightedTerm {
+  return { term, rarity, weight: rarity ** rarityPower };
+}
+
 /** Counts how many messages have each term of a query, and weighs the terms by that. */
 export class QueryWeights {
   messages = 0;
   wordCount = 0;
-  private readonly counts = new Map<Term, number>();
+  /** Ascending, so that a segment is read in the order of its bytes. */
+  private readonly terms: Uint32Array;
+  /** How many messages have each of `terms`. */
+  private readonly counts: Float64Array;
 
   constructor(private readonly query: Query) {
     const terms = [
@@ -36,7 +47,8 @@ export class QueryWeights {
       ...query.topics.map(topicTermOf),
       ...languages.map(languageTermOf),
     ];
-    for (const term of terms) this.counts.set(term, 0);
+    this.terms = Uint32Array.from(new Set(terms)).sort();
+    this.counts = new Float64Array(this.terms.length);
   }
 
   /** Leaves out the turns from `beforeTurn` on, so that an agent's calls in the latest turn do not change what is recalled for it. */
@@ -47,11 +59,11 @@ export class QueryWeights {
     const counted = isAllCounted ? undefined : wordCounts.filter((_, place) => isCounted(place));
     this.messages += counted?.length ?? segment.size;
     this.wordCount += counted?.reduce((sum, count) => sum + count, 0) ?? segment.wordCount;
-    for (const [term, before] of this.counts) {
-      const found = isAllCounted
-        ? segment.messagesWith(term)
-        : segment.postingsOf(term)?.filter((posting) => isCounted(posting >> countBits)).length;
-      if (found) this.counts.set(term, before + found);
+    const { terms, counts } = this;
+    for (let index = 0; index < terms.length; index++) {
+      counts[index]! += isAllCounted
+        ? segment.messagesWith(terms[index]!)
+        : segment.postingsOf(terms[index]!).filter((posting) => isCounted(posting >> countBits)).length;
     }
   }
 
@@ -71,7 +83,7 @@ export class QueryWeights {
       // A frequent speaker's name weighs little, also as a word.
       const messages = mainStem && speaker ? this.countOf(termOf(mainStem)) + this.countOf(speaker) : 0;
       if (speaker && this.countOf(speaker) > 0)
-        speakers.set(speaker, { term: speaker, rarity: this.rarityOf(messages) });
+        speakers.set(speaker, weighted(speaker, this.rarityOf(messages)));
       if (stopWordIn.some((language) => this.isSpoken(language))) continue;
       const terms = this.termsOf(word, messages);
       if (terms.length > 0) byStem.set(mainStem ?? word, terms);
@@ -89,20 +101,20 @@ export class QueryWeights {
   }
 
   private termsOf({ mainStem, otherStems }: QueryWord, messages: number): WeightedTerm[] {
-    const terms = mainStem ? [{ term: termOf(mainStem), rarity: this.rarityOf(messages) }] : [];
+    const terms = mainStem ? [weighted(termOf(mainStem), this.rarityOf(messages))] : [];
     for (const [stem, ofLanguages] of otherStems) {
       const term = otherStemTermOf(stem);
       const isLikely = ofLanguages.some((each) => this.isSpoken(each) || this.query.languages.includes(each));
       // Only some messages have other stems, which would make a common word look rare.
       const rarity = this.rarityOf(Math.max(messages, this.countOf(term)));
-      terms.push({ term, rarity: isLikely ? rarity : unlikelyStemShare * rarity });
+      terms.push(weighted(term, isLikely ? rarity : unlikelyStemShare * rarity));
     }
     return terms.filter(({ term }) => this.countOf(term) > 0);
   }
 
   private weighAsOne(terms: readonly Term[]): WeightedTerm[] {
     const rarity = this.rarityOf(terms.reduce((sum, term) => sum + this.countOf(term), 0));
-    return terms.filter((term) => this.countOf(term) > 0).map((term) => ({ term, rarity }));
+    return terms.filter((term) => this.countOf(term) > 0).map((term) => weighted(term, rarity));
   }
 
   private isSpoken(language: Language): boolean {
@@ -110,6 +122,6 @@ export class QueryWeights {
   }
 
   private countOf(term: Term): number {
-    return this.counts.get(term) ?? 0;
+    return this.counts[this.terms.indexOf(term)] ?? 0;
   }
 }

@@ -38,7 +38,7 @@ it('finds every term, however unevenly they spread', () => {
 
 it('reads from its bytes which messages have a term, and how often', () => {
   const property = fc.property(fc.array(message), term, (messages, sought) => {
-    const postings = new Segment(Segment.of(messages).bytes.slice()).postingsOf(sought) ?? [];
+    const postings = new Segment(Segment.of(messages).bytes.slice()).postingsOf(sought);
     expect(Array.from(postings, (posting) => [posting >> countBits, posting & maxCount])).toEqual(
       messages.flatMap(({ counts }, place) =>
         counts.has(sought) ? [[place, Math.min(counts.get(sought)!, maxCount)]] : [],

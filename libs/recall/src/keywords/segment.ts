@@ -4,15 +4,18 @@ import type { MessageFacts, MessageTerms, Term } from './terms.js';
 /** Raise it with any change to the layout or to how words become terms. Stored segments are then built again. */
 export const segmentFormat = 2;
 
-/** A posting is 16 bits: the message's place in its segment, then how often it has the term. */
+/** A posting is the message's place in its segment, then how often it has the term. */
 export const countBits = 6;
 export const maxCount = (1 << countBits) - 1;
+/** Up to this size a posting takes 16 bits. A larger segment, which is only ever merged in memory, gives it 32. */
 export const maxSegmentMessages = 1 << (16 - countBits);
 
 const headerBytes = 16;
-const guessWindow = 32;
+const guessWindow = 8;
+const noPostings = new Uint16Array();
 const wideColumns = ['revisions', 'holders', 'turns', 'traits', 'speakers', 'fingerprints'] as const;
 
+type Postings = Uint16Array | Uint32Array;
 type Sizes = Record<'messages' | 'terms' | 'postings' | 'hidden', number>;
 
 /**
@@ -34,7 +37,7 @@ export class Segment {
   private readonly terms: Uint32Array;
   private readonly starts: Uint32Array;
   readonly wordCounts: Uint16Array;
-  private readonly postings: Uint16Array;
+  private readonly postings: Postings;
   private wordSum?: number;
   private highestTurn?: number;
   private traitUnion?: number;
@@ -55,8 +58,9 @@ export class Segment {
     this.hidden = wide(hidden);
     this.terms = wide(terms);
     this.starts = wide(terms + 1);
+    const widePostings = messages > maxSegmentMessages ? wide(postings) : undefined;
     this.wordCounts = narrow(messages);
-    this.postings = narrow(postings);
+    this.postings = widePostings ?? narrow(postings);
   }
 
   static of(messages: readonly (Indexed & MessageTerms)[], hidden: readonly number[] = []): Segment {
@@ -92,10 +96,10 @@ export class Segment {
   }
 
   private static allocate({ messages, terms, postings, hidden }: Sizes): Segment {
-    if (messages > maxSegmentMessages) throw new RangeError(`A segment cannot hold ${messages} messages.`);
+    const postingBytes = messages > maxSegmentMessages ? 4 : 2;
     const messageBytes = 4 * wideColumns.length + 2;
     const buffer = new ArrayBuffer(
-      headerBytes + messageBytes * messages + 8 * terms + 4 + 2 * postings + 4 * hidden,
+      headerBytes + messageBytes * messages + 8 * terms + 4 + postingBytes * postings + 4 * hidden,
     );
     new Uint32Array(buffer, 0, 4).set([messages, terms, postings, hidden]);
     return new Segment(new Uint8Array(buffer));
@@ -121,9 +125,9 @@ export class Segment {
     return (this.highestTurn ??= this.turns.reduce((last, turn) => Math.max(last, turn), 0));
   }
 
-  /** What is known of the message whose text the event `holder` has. */
+  /** What is known of the message whose text the event `holder` has. For the segment of one conversation. */
   factsOf(holder: number): MessageFacts | undefined {
-    const place = this.holders.indexOf(holder);
+    const place = indexIn(this.holders, holder, 0, this.size);
     return place < 0 ? undefined : this.factsAt(place);
   }
 
@@ -135,9 +139,9 @@ export class Segment {
     };
   }
 
-  postingsOf(term: Term): Uint16Array | undefined {
+  postingsOf(term: Term): Postings {
     const index = this.indexOf(term);
-    return index < 0 ? undefined : this.postings.subarray(this.starts[index], this.starts[index + 1]);
+    return index < 0 ? noPostings : this.postings.subarray(this.starts[index], this.starts[index + 1]);
   }
 
   messagesWith(term: Term): number {
@@ -171,32 +175,50 @@ export class Segment {
     return both;
   }
 
-  /** Hashes spread evenly, so a term's value tells roughly where it lies. That saves most CPU cache misses. */
+  /**
+   * Hashes spread evenly, so a term's value tells roughly where it lies, and the term that is there tells how far off
+   * that is. That saves most CPU cache misses.
+   */
   private indexOf(term: Term): number {
     const { terms } = this;
-    const guess = Math.floor((term / 2 ** 32) * terms.length);
-    let low = guess >= guessWindow && terms[guess - guessWindow]! < term ? guess - guessWindow : 0;
-    let high =
+    if (terms.length === 0) return -1;
+    const density = terms.length / 2 ** 32;
+    const rough = Math.floor(term * density);
+    const guess = Math.max(
+      0,
+      Math.min(terms.length - 1, rough + Math.floor((term - terms[rough]!) * density)),
+    );
+    const low = guess >= guessWindow && terms[guess - guessWindow]! < term ? guess - guessWindow : 0;
+    const high =
       guess + guessWindow < terms.length && terms[guess + guessWindow]! >= term
         ? guess + guessWindow
         : terms.length;
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (terms[middle]! < term) low = middle + 1;
-      else high = middle;
-    }
-    return low < terms.length && terms[low] === term ? low : -1;
+    return indexIn(terms, term, low, high);
   }
+}
+
+/** A binary search of ascending numbers, for a value that is known not to lie before `from` or after `to`. Or -1. */
+function indexIn(numbers: Uint32Array, value: number, from: number, to: number): number {
+  let [low, high] = [from, to];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (numbers[middle]! < value) low = middle + 1;
+    else high = middle;
+  }
+  return low < numbers.length && numbers[low] === value ? low : -1;
 }
 
 function union(a: Uint32Array, b: Uint32Array): Uint32Array {
   const terms = new Uint32Array(a.length + b.length);
   let size = 0;
-  for (let inA = 0, inB = 0; inA < a.length || inB < b.length; size++) {
-    const least = Math.min(a[inA] ?? Infinity, b[inB] ?? Infinity);
+  let [inA, inB] = [0, 0];
+  while (inA < a.length && inB < b.length) {
+    const least = a[inA]! < b[inB]! ? a[inA]! : b[inB]!;
     if (a[inA] === least) inA++;
     if (b[inB] === least) inB++;
-    terms[size] = least;
+    terms[size++] = least;
   }
-  return terms.subarray(0, size);
+  const rest = inA < a.length ? a.subarray(inA) : b.subarray(inB);
+  terms.set(rest, size);
+  return terms.subarray(0, size + rest.length);
 }

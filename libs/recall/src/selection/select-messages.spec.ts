@@ -63,7 +63,7 @@ async function recallFrom(conversation: readonly Said[]) {
   }
   const segments: Segment[] = [];
   while (indexed.length > 0) segments.push(Segment.of(indexed.splice(0, perSegment)));
-  const index = new MessageIndex(segments, perSegment, (revision) => revision);
+  const index = new MessageIndex(segments, (revision) => revision);
 
   return async (text: string, recallTokens = 4000): Promise<string[]> => {
     const query = parseQuery(text, said.at(-1)!.sentAt ?? 0);
