@@ -28,15 +28,18 @@ class Slot {
 
 const slots = new Proxy({}, { get: (_, name: string) => sql.val(new Slot(name)) });
 
-/** Builds and compiles a query once. Each use then only fills in its values. */
+/** Builds and compiles a query once, at its first use. Each use then only fills in its values. */
 export function statement<Args, Row>(build: (slots: Slots<Args>) => Compilable<Row>): Statement<Args, Row> {
-  const compiled = build(slots as Slots<Args>).compile();
-  return (args) => ({
-    sql: compiled.sql,
-    parameters: compiled.parameters.map((value) =>
-      value instanceof Slot ? args[value.name as keyof Args] : value,
-    ),
-  });
+  let compiled: Query | undefined;
+  return (args) => {
+    compiled ??= build(slots as Slots<Args>).compile();
+    return {
+      sql: compiled.sql,
+      parameters: compiled.parameters.map((value) =>
+        value instanceof Slot ? args[value.name as keyof Args] : value,
+      ),
+    };
+  };
 }
 
 export function compile<Row>(query: Compilable<Row>): Query<Row> {

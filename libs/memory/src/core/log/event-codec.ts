@@ -74,12 +74,17 @@ export type Decoded<Event> = Event & { readonly version: number };
 export function decoderOf<Event extends Envelope>(
   schemas: Readonly<Record<string, z.ZodType>>,
 ): (stored: StoredEvent) => Decoded<Event> {
-  const compiled = new Map(Object.entries(schemas).map(([type, schema]) => [type, z.compile(schema)]));
+  // Each is compiled at its first use: a process meets few of the types, and should start quickly.
+  const compiled = new Map<string, z.ZodType>();
+  const schemaOf = (type: string): z.ZodType => {
+    if (!compiled.has(type) && Object.hasOwn(schemas, type)) compiled.set(type, z.compile(schemas[type]!));
+    return compiled.get(type) ?? z.never();
+  };
   return (stored) => {
     const { revision, type, header } = stored;
     try {
       const { v, at, by, data, request } = headerSchema.parse(JSON.parse(header.toString()));
-      const parsed = (compiled.get(type) ?? z.never()).parse(upcastData(type, v, data));
+      const parsed = schemaOf(type).parse(upcastData(type, v, data));
       const event = { type, data: parsed, revision, recordedAt: at, actor: by, request, version: v };
       return event as Envelope as Decoded<Event>;
     } catch {
