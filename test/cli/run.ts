@@ -1,6 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -37,17 +37,39 @@ export async function runNode(args: readonly string[], { env, input }: RunOption
   return { code, stdout, stderr };
 }
 
-const listLoads = `import { writeSync } from 'node:fs';
-export const load = (url, context, next) => (writeSync(2, url + '\\n'), next(url, context));`;
+const listImports = `import { writeSync } from 'node:fs';
+export const load = (url, context, next) => (writeSync(2, '\\nloaded ' + url + '\\n'), next(url, context));`;
 
-/** The packages whose modules a run of Node imports. */
-export async function packagesLoadedBy(args: readonly string[], options?: RunOptions): Promise<string[]> {
-  const asUrl = (code: string) => `data:text/javascript,${encodeURIComponent(code)}`;
-  const hook = `import { register } from 'node:module'; register(${JSON.stringify(asUrl(listLoads))});`;
-  const { code, stderr } = await runNode(['--import', asUrl(hook), ...args], options);
+const asUrl = (code: string) => `data:text/javascript,${encodeURIComponent(code)}`;
+
+/** Node's hook for imports does not see what `require` loads. */
+const listLoads = `import { writeSync } from 'node:fs';
+import { createRequire, register } from 'node:module';
+import { pathToFileURL } from 'node:url';
+register(${JSON.stringify(asUrl(listImports))});
+process.on('exit', () => {
+  for (const path of Object.keys(createRequire(process.execPath).cache))
+    writeSync(2, '\\nloaded ' + pathToFileURL(path) + '\\n');
+});`;
+
+/** The files that a run of Node loads. */
+export async function filesLoadedBy(args: readonly string[], options?: RunOptions): Promise<string[]> {
+  const { code, stderr } = await runNode(['--import', asUrl(listLoads), ...args], options);
   if (code !== 0) throw new Error(stderr);
-  const names = Array.from(stderr.matchAll(/.*node_modules\/((?:@[^/]+\/)?[^/]+)/g), ([, name]) => name!);
+  return [...new Set(Array.from(stderr.matchAll(/^loaded (file:.*)/gm), ([, url]) => fileURLToPath(url!)))];
+}
+
+/** The packages that these files belong to, or hold a copy of. In a bundle, a comment names the source of each part. */
+export function packagesIn(files: readonly string[]): string[] {
+  const sources = files.flatMap((file) =>
+    file.startsWith(`${root}dist/`) ? (readFileSync(file, 'utf8').match(/^\/\/ \S+$/gm) ?? []) : [file],
+  );
+  const names = sources.flatMap((path) => /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? []);
   return [...new Set(names)].sort();
+}
+
+export async function packagesLoadedBy(args: readonly string[], options?: RunOptions): Promise<string[]> {
+  return packagesIn(await filesLoadedBy(args, options));
 }
 
 export function turnlog(args: readonly string[], options?: RunOptions): Promise<Ran> {

@@ -22,27 +22,30 @@ it.each(['client', 'ai-sdk', 'openai-agents'])(
   },
 );
 
-it("works in a browser's bundle, with nothing of Node", async () => {
-  const [bundle] = (await build({
-    configFile: false,
-    logLevel: 'error',
-    build: {
-      write: false,
-      lib: { entry: `${root}packages/client/dist/client/src/index.js`, name: 'client', formats: ['iife'] },
-    },
-  })) as Rollup.RollupOutput[];
-  const page = {
-    location: { origin: used.server.url },
-    fetch,
-    URL,
-    AbortController,
-    crypto,
-    setTimeout,
-    clearTimeout,
-  };
-  const script = `new client.Turnlog().conversation('page').appendMessages({ messages: [{ role: 'user', content: 'Hi.' }] })`;
-  expect(await runInNewContext(`${bundle?.output[0].code};${script}`, page)).toMatchObject({ lastTurn: 1 });
-});
+it.each(['packages/client/dist/client', 'dist/libs/client'])(
+  "%s works in a browser's bundle, with nothing of Node",
+  async (built) => {
+    const [bundle] = (await build({
+      configFile: false,
+      logLevel: 'error',
+      build: {
+        write: false,
+        lib: { entry: `${root}${built}/src/index.js`, name: 'client', formats: ['iife'] },
+      },
+    })) as Rollup.RollupOutput[];
+    const page = {
+      location: { origin: used.server.url },
+      fetch,
+      URL,
+      AbortController,
+      crypto,
+      setTimeout,
+      clearTimeout,
+    };
+    const script = `new client.Turnlog().conversation('${built}').appendMessages({ messages: [{ role: 'user', content: 'Hi.' }] })`;
+    expect(await runInNewContext(`${bundle?.output[0].code};${script}`, page)).toMatchObject({ lastTurn: 1 });
+  },
+);
 
 it.skipIf(lacks('workerd'))('works in a Cloudflare Worker, which has only fetch', async () => {
   const cwd = scratchFolder();

@@ -132,6 +132,29 @@ it('describes every operation in OpenAPI, with no reference left dangling', asyn
     new Set(Object.keys(document.components.schemas).map((name) => `#/components/schemas/${name}`)),
   );
   expect((await server.request('GET', '/docs-json')).body).toEqual(document);
-  expect((await server.request('GET', '/docs')).text).toContain('swagger-ui');
-  expect((await server.request('GET', '/docs/swagger-ui-bundle.js')).status).toBe(200);
+});
+
+it("serves Swagger UI with all that it links to, and no file beside the UI's own", async () => {
+  const server = await TestServer.start();
+  onTestFinished(() => server.close());
+  for (const page of ['/docs', '/docs/', '/docs/index.html']) {
+    const { text } = await server.request('GET', page);
+    const links = Array.from(text.matchAll(/(?:src=|href=|"url":)"([^"]+)"/g), ([, link = '']) => link);
+    const paths = links.map((link) => new URL(link, server.url + page).pathname);
+    expect(paths).toEqual(expect.arrayContaining(['/openapi.json', '/docs/swagger-ui-bundle.js']));
+    for (const path of paths)
+      expect([path, (await server.request('HEAD', path)).status]).toEqual([path, 200]);
+  }
+
+  const { headers } = await server.request('GET', '/docs/index.css');
+  expect(headers.get('content-type')).toContain('text/css');
+  // Without a Cache-Control of its own, fetch adds "no-cache" to a conditional request.
+  const conditional = { 'if-none-match': headers.get('etag')!, 'cache-control': 'max-age=0' };
+  expect((await server.request('GET', '/docs/index.css', { headers: conditional })).status).toBe(304);
+  for (const [name, code] of [
+    ['nope.js', 'not_found'],
+    ['..%2Fzod%2Fpackage.json', 'invalid_request'],
+    ['%00', 'invalid_request'],
+  ])
+    expect([name, (await server.request('GET', `/docs/${name}`)).body.code]).toEqual([name, code]);
 });

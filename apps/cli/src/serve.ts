@@ -17,11 +17,12 @@ export function addServeCommand(program: Command): void {
     .option('--database <url>', 'a SQLite file or a postgres:// URL (default: ./data/turnlog.db)')
     .option('--event-store <url>', 'an esdb:// URL, to keep the log in EventStoreDB')
     .action(async ({ json, ...flags }: OutputOptions & Flags) => {
-      // These flags save memory. On a large machine V8 lets garbage grow to three times the live heap before it
-      // collects. It also compacts so little that cached states keep half-empty pages alive.
-      setFlagsFromString('--heap-growing-percent=30 --optimize-for-size');
       const { readConfig, startServer } = await import('#server');
       const server = await startServer(readConfig(process.env, flags));
+      // These flags save memory. On a large machine V8 lets garbage grow to three times the live heap before it
+      // collects. It also compacts so little that cached states keep half-empty pages alive. They come after the
+      // start, because V8 refuses code that was cached under other flags, Node's own modules included.
+      setFlagsFromString('--heap-growing-percent=30 --optimize-for-size');
       const stopped = stopSignal();
       const { url, grpcAddress } = server;
       const listening = `Turnlog is listening on ${url}, and gRPC on ${grpcAddress}`;

@@ -10,7 +10,6 @@ import { serveConsole } from './console/serve-console.js';
 import { GrpcServer } from './grpc/grpc-server.js';
 import { Drain } from './lifecycle/drain.js';
 import { addressOf, listenError } from './lifecycle/listen-error.js';
-import { warmUp } from './lifecycle/warm-up.js';
 import { Log } from './monitoring/log.js';
 import { startTracing } from './monitoring/tracing.js';
 import { httpAdapter } from './rest/http-adapter.js';
@@ -74,7 +73,6 @@ async function openServerResources(
   if (await keys.isKeyless()) refuseOpenAddress(config);
   const tracing = await startTracing(config.traces);
   cleanUps.add(() => tracing.close());
-  await warmUp();
 
   // oxlint-disable-next-line typescript/no-misused-spread -- Config is a class only to be injected.
   return { config: { ...config, limits: memory.limits }, memory, keys, log, tracing };

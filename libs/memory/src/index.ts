@@ -2,6 +2,7 @@ export { verifyArchive } from './audit/verify-archive.js';
 export {
   Background,
   BackgroundFailed,
+  Caches,
   checkLimits,
   defaultTenant,
   EventsCommitted,

@@ -1,10 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import fastifyStatic from '@fastify/static';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyInstance } from 'fastify';
 import { TurnlogError } from '#contracts';
+import { serveFolder } from '../rest/serve-folder.js';
 
 const built = join(createRequire(import.meta.url).resolve('turnlog/package.json'), '../dist/apps/console');
 
@@ -42,14 +42,7 @@ export function serveConsole(app: NestFastifyApplication): void {
       return reply.type('text/html; charset=utf-8').header('cache-control', 'no-cache').send(page);
     });
     // A file's name holds a hash of its content.
-    await scope.register(fastifyStatic, {
-      root: join(built, 'assets'),
-      prefix: '/assets/',
-      index: false,
-      decorateReply: false,
-      immutable: true,
-      maxAge: '1y',
-    });
+    serveFolder(scope, '/assets/', { root: join(built, 'assets'), immutable: true, maxAge: '1y' });
   });
 }
 

@@ -1,21 +1,24 @@
 import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { createFileRegistry, type DescMethod, fromBinary } from '@bufbuild/protobuf';
 import { type FileDescriptorSet, FileDescriptorSetSchema } from '@bufbuild/protobuf/wkt';
 import type { OperationName } from '#contracts';
 
 export const serviceName = 'turnlog.v1.TurnlogService';
 
-/** As `npm run proto` compiled it. The build copies the folder to the same place in dist. */
+/** As `npm run proto` compiled it. */
 function compiled(name: string): FileDescriptorSet {
-  const file = new URL(`../../../../libs/contracts/proto/${name}.binpb`, import.meta.url);
+  const file = createRequire(import.meta.url).resolve(`turnlog/proto/${name}.binpb`);
   return fromBinary(FileDescriptorSetSchema, readFileSync(file));
 }
 
-const contract = compiled('descriptors');
+const [contract, health] = [compiled('descriptors'), compiled('health')];
 
 export const registry = createFileRegistry(contract);
 
-export const servedFiles = [...contract.file, ...compiled('health').file];
+export const healthService = createFileRegistry(health).getService('grpc.health.v1.Health')!;
+
+export const servedFiles = [...contract.file, ...health.file];
 
 export function methodOf(name: OperationName): DescMethod | undefined {
   return registry.getService(serviceName)?.method[name];

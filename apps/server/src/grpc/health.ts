@@ -1,14 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { type DescMethod, fromBinary, fromJson, type JsonValue, toBinary } from '@bufbuild/protobuf';
 import {
   type handleServerStreamingCall,
   type handleUnaryCall,
+  type MethodDefinition,
   type Server,
   type ServerWritableStream,
   status,
 } from '@grpc/grpc-js';
-import { service } from 'grpc-health-check';
 import type { Readiness } from '../lifecycle/readiness.js';
-import { serviceName } from './descriptors.js';
+import { healthService, serviceName } from './descriptors.js';
 
 const watchMs = 500;
 
@@ -51,5 +52,22 @@ export function addHealth(server: Server, readiness: Readiness, closing: AbortSi
   };
   const watch: handleServerStreamingCall<Request, Health> = (call) => void report(call);
 
-  server.addService(service, { check, list, watch });
+  const methods = healthService.methods.map((method) => [method.localName, definitionOf(method)]);
+  server.addService(Object.fromEntries(methods), { check, list, watch });
+}
+
+/** grpc-health-check has the same definitions, but loads protobufjs to parse them from a .proto. */
+function definitionOf({
+  name,
+  methodKind,
+  input,
+  output,
+}: DescMethod): Partial<MethodDefinition<object, JsonValue>> {
+  return {
+    path: `/${healthService.typeName}/${name}`,
+    requestStream: false,
+    responseStream: methodKind === 'server_streaming',
+    requestDeserialize: (bytes) => fromBinary(input, bytes),
+    responseSerialize: (answer) => Buffer.from(toBinary(output, fromJson(output, answer))),
+  };
 }

@@ -15,10 +15,16 @@ export function httpAdapter({ tls }: Config): FastifyAdapter {
     // A request that arrives on an open connection during a drain is served, and the connection then closed.
     return503OnClosing: false,
     forceCloseConnections: false,
+    schemaController: { compilersFactory: { buildValidator: noSchemas, buildSerializer: noSchemas } },
   };
   const adapter: FastifyAdapter = new FastifyAdapter({ ...options, ...(tls && { https: tls }) } as never);
   const fastify = adapter.getInstance<FastifyInstance>();
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', (_request, _payload, done) => done(null));
   return adapter;
+}
+
+/** Stands in for Fastify's compilers, so that it does not load Ajv. The gateway checks requests with zod. */
+function noSchemas(): never {
+  throw new Error('A route cannot have a Fastify schema.');
 }

@@ -38,7 +38,8 @@ export class LocalEmbedder implements Embedder {
   }
 
   private start(): ChildProcess {
-    const child = fork(new URL('local-model.js', import.meta.url), [this.libraryPath, this.model], {
+    const program = createRequire(import.meta.url).resolve('#local-model');
+    const child = fork(program, [this.libraryPath, this.model], {
       execArgv: [],
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { usageError } from '../../terminal/exit.js';
 
 const publicData = [
@@ -14,8 +14,8 @@ const publicData = [
 
 export type DataName = (typeof publicData)[number] | 'rules';
 
-/** In a checkout of Turnlog, seen from this file in `dist`. It holds the rules. */
-const examples = fileURLToPath(new URL('../../../../../../examples/eval', import.meta.url));
+/** Only a checkout of Turnlog has this folder. It holds the rules. */
+const examples = join(createRequire(import.meta.url).resolve('turnlog/package.json'), '../examples/eval');
 
 function find(folders: readonly string[], name: DataName): string | undefined {
   return folders
