@@ -98,19 +98,29 @@ export class KeywordSearch {
     }
     // Four digits may be a code or a price, so a year only adds to a match.
     for (const term of years) this.addAttribute(segment, term, (place) => scores[place]! > 0);
+    this.offer(segment, best, beforeTurn);
+  }
 
-    const { revisions, holders, turns } = segment;
-    const threshold = best.threshold();
-    // Once the query is known to be strong, a message that will not be offered changes nothing.
-    const ignoredScore = this.bestRarity >= fullRarity.most && namedSpeakers.size === 0 ? threshold : 0;
-    for (let place = segment.size - 1; place >= 0; place--) {
-      if (scores[place]! <= ignoredScore || turns[place]! >= beforeTurn) continue;
-      this.bestRarity = Math.max(this.bestRarity, rarities[place]!);
-      const isNamed = namedSpeakers.size > 0 && namedSpeakers.has(segment.speakers[place]!);
-      const score = scores[place]! * (isNamed ? namedSpeakerFactor : 1);
+  private offer(
+    { size, revisions, holders, turns, speakers }: Segment,
+    best: Collector,
+    beforeTurn: number,
+  ): void {
+    const { namedSpeakers } = this;
+    const { scores, rarities } = this.tally;
+    const mostFactor = namedSpeakers.size > 0 ? namedSpeakerFactor : 1;
+    let { bestRarity } = this;
+    let threshold = best.threshold();
+    for (let place = size - 1; place >= 0; place--) {
+      const changesNothing = scores[place]! * mostFactor <= threshold && rarities[place]! <= bestRarity;
+      if (changesNothing || turns[place]! >= beforeTurn) continue;
+      bestRarity = Math.max(bestRarity, rarities[place]!);
+      const score = scores[place]! * (namedSpeakers.has(speakers[place]!) ? namedSpeakerFactor : 1);
       if (score <= threshold) continue;
       best.offer({ revision: revisions[place]!, holder: holders[place]!, turn: turns[place]! }, score, place);
+      threshold = best.threshold();
     }
+    this.bestRarity = bestRarity;
   }
 
   /** How much each word of a message lowers the share of a term in it. */

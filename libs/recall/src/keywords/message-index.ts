@@ -39,9 +39,9 @@ export class MessageIndex {
   *withTraits(traits: number): Generator<Indexed & MessageFacts> {
     for (const segment of this.segments.toReversed()) {
       if (!(segment.allTraits & traits)) continue;
-      for (let place = segment.size - 1; place >= 0; place--) {
+      for (const place of segment.placesWith(traits)) {
         const revision = segment.revisions[place]!;
-        if (!(segment.traits[place]! & traits) || this.hidden.has(revision)) continue;
+        if (this.hidden.has(revision)) continue;
         yield {
           revision,
           holder: segment.holders[place]!,

@@ -139,6 +139,14 @@ export class Segment {
     };
   }
 
+  /** The places of the messages that have any of the traits, from the last. */
+  placesWith(anyOf: number): number[] {
+    const { traits } = this;
+    const places = [];
+    for (let place = traits.length - 1; place >= 0; place--) if (traits[place]! & anyOf) places.push(place);
+    return places;
+  }
+
   postingsOf(term: Term): Postings {
     const index = this.indexOf(term);
     return index < 0 ? noPostings : this.postings.subarray(this.starts[index], this.starts[index + 1]);
