@@ -3,6 +3,7 @@ import type { AddressInfo } from 'node:net';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { MemoryOptions } from '#memory';
+import { countTokens } from '#messages';
 import { ApiKeys, CleanUps, openResources } from '#service';
 import { refuseOpenAddress } from './auth/keyless.js';
 import type { Config } from './config/config.js';
@@ -73,6 +74,8 @@ async function openServerResources(
   if (await keys.isKeyless()) refuseOpenAddress(config);
   const tracing = await startTracing(config.traces);
   cleanUps.add(() => tracing.close());
+  // The first count builds the tokenizer's tables. Every server needs them, so no request should wait for that.
+  countTokens('Ready.');
 
   // oxlint-disable-next-line typescript/no-misused-spread -- Config is a class only to be injected.
   return { config: { ...config, limits: memory.limits }, memory, keys, log, tracing };
