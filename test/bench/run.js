@@ -1,111 +1,100 @@
-import { execFileSync } from 'node:child_process';
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { cpus, tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { parseArgs } from 'node:util';
-import { chart } from './chart.js';
-import { report, seriesOf } from './report.js';
+import { mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { Command } from 'commander';
+import { reportOf, writeDocs } from './report/write.js';
+import { full, smoke } from './sizes.js';
+import { installPeers, installTurnlog, root } from './support/install.js';
+import { killAll } from './support/processes.js';
+import { describeSetup } from './support/setup.js';
+import { loadText } from './support/text.js';
 
-const here = import.meta.dirname;
-const { values: options, positionals } = parseArgs({
-  allowPositionals: true,
-  options: { full: { type: 'boolean' }, chart: { type: 'string' }, store: { type: 'string' } },
-});
-if (!existsSync(join(here, 'node_modules')))
-  execFileSync('npm', ['ci', '--no-audit', '--no-fund'], { cwd: here, stdio: ['ignore', 2, 2] });
+installPeers();
+const { measures } = await import('./measures/index.js');
 
-const { budget } = await import('./servers.js');
-const history = await import('./work/latency.js');
-const load = await import('./work/load.js');
-const { longTurnRedaction, longTurnStep } = await import('./work/long-turn.js');
-const users = await import('./work/user-memory.js');
-const { fork } = await import('./work/fork.js');
-const { sweep } = await import('./work/sweep.js');
-const { stalls } = await import('./work/stalls.js');
+const program = new Command('npm run bench --')
+  .argument('[measures...]', `by default all: ${Object.keys(measures).join(', ')}`)
+  .option('--write', 'write a whole run at full size into the docs and the README')
+  .option('--smoke', 'use small sizes, to check that the measures work')
+  .option(
+    '--resume <file>',
+    'go on with saved results: run the named measures, or else those that are missing',
+  )
+  .option('--render <file>', 'report saved results, and measure nothing')
+  .option('--stores <folder>', 'keep the filled stores here, for later runs')
+  .option(
+    '--data <folder>',
+    'the real chat text; without it, the text is seeded',
+    join(root, '../shared/data'),
+  )
+  .option('--checkout <folder>', 'measure the build of another checkout', root)
+  .option('--profiles <folder>', 'write a CPU profile of each process')
+  .parse();
+const options = program.opts();
+const unknown = program.args.find((name) => !Object.hasOwn(measures, name));
+if (unknown)
+  program.error(`There is no measure "${unknown}". Choose from: ${Object.keys(measures).join(', ')}.`);
+if (options.write && options.smoke) program.error('The docs take only a run at full size.');
 
-const folder = mkdtempSync(join(tmpdir(), 'turnlog-bench-'));
-process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
-process.on('SIGINT', () => process.exit(130));
-const scratch = (name) => join(folder, name);
-const plan = {
-  scratch,
-  budget,
-  store: options.store,
-  database: scratch('histories.db'),
-  steps: 200,
-  ...(options.full
-    ? { lengths: [300, 1000, 10_000, 100_000], runs: 5, stored: 100_000, soakSeconds: 600 }
-    : { lengths: [300, 1000, 10_000], runs: 1, stored: 10_000, soakSeconds: 60 }),
-};
+const read = (file) => JSON.parse(readFileSync(file, 'utf8'));
+const missingFrom = ({ figures }) => Object.keys(measures).filter((name) => !figures[name]);
 
-/** For measures that share a store, which the first of them fills. */
-function sharing(fill) {
-  let filled;
-  return (measure) => async () => {
-    await (filled ??= fill(plan));
-    return measure(plan);
+/** What every measure is given. */
+function prepare(folder) {
+  const text = loadText(options.data);
+  const size = options.smoke ? 'smoke' : 'full';
+  return {
+    text,
+    sizes: { full, smoke }[size],
+    install: installTurnlog(resolve(options.checkout), folder),
+    stores: resolve(options.stores ?? folder, `${size}-${text.about.kind}`),
+    profiles: options.profiles && resolve(options.profiles),
+    scratch: (name) => join(folder, 'scratch', name),
+    newFolder: () => mkdtempSync(join(folder, 'scratch', 'store-')),
   };
 }
-const onHistories = sharing(history.fillHistories);
-const onUsers = sharing(users.fillUsers);
 
-function peer(name, node, more) {
-  const request = JSON.stringify({ ...plan, database: scratch(`${name}.db`), ...more });
-  return JSON.parse(
-    execFileSync(node, [join(here, 'peers', `${name}.js`), request], {
-      stdio: ['ignore', 'pipe', 2],
-    }).toString(),
-  );
+/** Saves the results after each measure. One that fails is reported, and the others still run. */
+async function run() {
+  const folder = mkdtempSync(join(tmpdir(), 'turnlog-bench-'));
+  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
+  const bench = prepare(folder);
+  const setup = describeSetup(bench);
+  const file = options.resume ?? `${folder}.json`;
+  const results = options.resume
+    ? read(file)
+    : { setup, date: new Date().toISOString().slice(0, 10), figures: {} };
+  if (!isDeepStrictEqual(results.setup, setup))
+    program.error(`${file} is of another build, size, text or machine.`);
+  console.error(`The text is ${setup.text.kind}. Results are saved in ${file}.`);
+
+  const failed = [];
+  for (const name of program.args.length > 0 ? program.args : missingFrom(results)) {
+    const start = performance.now();
+    mkdirSync(bench.scratch(''));
+    delete results.figures[name];
+    try {
+      results.figures[name] = await measures[name](bench);
+      console.error(`${name}: ${Math.round((performance.now() - start) / 1000)} s`);
+    } catch (error) {
+      console.error(`${name} FAILED:`, error);
+      failed.push(name);
+      killAll();
+    }
+    writeFileSync(`${file}.partial`, JSON.stringify(results, undefined, 2));
+    renameSync(`${file}.partial`, file);
+    rmSync(bench.scratch(''), { recursive: true, maxRetries: 5 });
+  }
+  return { results, failed };
 }
 
-const measures = {
-  latency: onHistories(history.latency),
-  mastra: () => peer('mastra', join(here, 'node_modules/node/bin/node'), { steps: 100 }),
-  langchain: () =>
-    peer('langchain', process.execPath, { lengths: plan.lengths.filter((turns) => turns <= 10_000) }),
-  uncached: onHistories(history.uncached),
-  recall: onHistories(history.recall),
-  firstPrompt: onHistories(history.firstPrompt),
-  repair: onHistories(history.repair),
-  proxy: onHistories(async () => (await import('./work/proxy.js')).proxy(plan)),
-  longTurnStep: () => longTurnStep(plan),
-  longTurnRedaction: () => longTurnRedaction(plan),
-  userPrompt: onUsers(users.userPrompt),
-  userRecall: onUsers(users.userRecall),
-  userRestart: onUsers(users.userRestart),
-  fork: () => fork(plan),
-  commit: () => load.bareCommit(plan),
-  throughput: () => load.throughput(plan),
-  disk: () => history.bytesPerTurn(plan),
-  sweep: () => sweep(plan),
-  stalls: () => stalls(plan),
-  soak: () => load.soak(plan),
-};
-
-const byDefault = Object.keys(measures).filter(
-  (name) => options.full || !['sweep', 'stalls', 'soak'].includes(name),
-);
-const names = positionals.length > 0 ? positionals : byDefault;
-const unknown = names.find((name) => !Object.hasOwn(measures, name));
-if (unknown) {
-  console.error(`There is no measure "${unknown}". Choose from: ${Object.keys(measures).join(', ')}.`);
-  process.exit(2);
-}
-
-const results = {};
-for (const name of names) {
-  const start = performance.now();
-  results[name] = await measures[name]();
-  console.error(
-    `${name} (${Math.round((performance.now() - start) / 1000)} s): ${JSON.stringify(results[name], (_, value) => (typeof value === 'number' ? Number(value.toPrecision(3)) : value))}`,
-  );
-}
-console.log(
-  `\n${cpus().length} cores of ${cpus()[0].model}, Node ${process.version}\n\n${report(results, plan.lengths)}`,
-);
-if (options.chart) {
-  const series = seriesOf(results)
-    .slice(0, 6)
-    .map(([name, figures]) => ({ name, times: figures.map(({ p50 }) => p50) }));
-  writeFileSync(options.chart, chart(plan.lengths, series));
+const { results, failed } = options.render ? { results: read(options.render), failed: [] } : await run();
+console.log(await reportOf(results));
+if (failed.length > 0) program.error(`FAILED: ${failed.join(', ')}. Use --resume to run these again.`);
+if (options.write) {
+  if (!isDeepStrictEqual(results.setup.sizes, full)) program.error('The docs take only a run at full size.');
+  if (missingFrom(results).length > 0) program.error(`The run lacks ${missingFrom(results).join(', ')}.`);
+  await writeDocs(results, root);
 }
