@@ -3,6 +3,7 @@ export * from './background/background.js';
 export * from './background/due-work.js';
 export * from './background/waits.js';
 export * from './background/worker.js';
+export type { BoundedCache } from './caches/bounded-cache.js';
 export * from './caches/caches.js';
 export * from './calls/call.js';
 export * from './calls/limits.js';

@@ -1,8 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import type { LRUCache } from 'lru-cache';
 import { ownIdOf } from '#conversation';
 import { quotedIds } from '#messages';
-import { Caches, type Conversation, holdsMessage, type MessageHolder, weighAgain } from '../core/index.js';
+import {
+  type BoundedCache,
+  Caches,
+  type Conversation,
+  holdsMessage,
+  type MessageHolder,
+} from '../core/index.js';
 import { type OlderMessages, quoteCandidates } from './quote-candidates.js';
 import { messageIdOf, scanContents } from './scan-contents.js';
 
@@ -72,7 +77,7 @@ export class QuoteIndex {
 /** Caches each conversation's index, so that an expiry reads only the messages that have come since the last. */
 @Injectable()
 export class QuoteIndexes {
-  private readonly indexes: LRUCache<number, QuoteIndex>;
+  private readonly indexes: BoundedCache<number, QuoteIndex>;
 
   constructor(caches: Caches) {
     this.indexes = caches.withoutText({ share: 1 / 16, bytesOf: ({ bytes }) => bytes });
@@ -84,7 +89,7 @@ export class QuoteIndexes {
     const index = this.indexes.get(id) ?? new QuoteIndex();
     this.indexes.set(id, index);
     await index.catchUp(conversation, older);
-    weighAgain(this.indexes, id, index);
+    this.indexes.weighAgain(id, index);
     return index;
   }
 }

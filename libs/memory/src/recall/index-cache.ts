@@ -1,5 +1,4 @@
-import type { LRUCache } from 'lru-cache';
-import { type Caches, type Conversation, Locks, weighAgain } from '../core/index.js';
+import { type BoundedCache, type Caches, type Conversation, Locks } from '../core/index.js';
 import { isUnerased } from './indexable.js';
 
 const overheadBytes = { entry: 1024, block: 1024 };
@@ -37,7 +36,7 @@ export function holdsErased(conversation: Conversation, { revisions, holders }: 
 
 /** One kind of index for all conversations, under one bound. It hands none out before it is up to date. */
 export class IndexCache<Part extends Block> {
-  private readonly entries: LRUCache<number, Entry<Part>>;
+  private readonly entries: BoundedCache<number, Entry<Part>>;
   private readonly locks = new Locks();
 
   constructor(
@@ -62,7 +61,7 @@ export class IndexCache<Part extends Block> {
     return this.locks.run(id, async () => {
       const before = entry.index;
       await this.update(conversation, entry);
-      if (entry.index !== before) weighAgain(this.entries, id, entry);
+      if (entry.index !== before) this.entries.weighAgain(id, entry);
       return entry.index;
     });
   }

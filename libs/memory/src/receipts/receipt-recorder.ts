@@ -1,8 +1,15 @@
 import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import type { LRUCache } from 'lru-cache';
 import { packSelection, type PromptInputs } from '#context';
-import { Caches, emptyTip, encodeEvents, Locks, Ports, retryingConflicts } from '../core/index.js';
+import {
+  type BoundedCache,
+  Caches,
+  emptyTip,
+  encodeEvents,
+  Locks,
+  Ports,
+  retryingConflicts,
+} from '../core/index.js';
 import type { Authorship, Conversation, EncodedEvent, Tip, UnsealedEvent } from '../core/index.js';
 import { type BuiltPrompt, promptDigest } from './prompt-digest.js';
 import { inputTexts, readInputs, type StoredInput } from './prompt-inputs.js';
@@ -31,7 +38,7 @@ function digestOf(json: string): string {
 export class ReceiptRecorder {
   private readonly locks = new Locks();
   /** Saves reading the last receipt before each new one. It holds the keys and digests of inputs. */
-  private readonly ends: LRUCache<number, StreamEnd>;
+  private readonly ends: BoundedCache<number, StreamEnd>;
 
   constructor(
     private readonly ports: Ports,

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import type { Stream } from '#store';
 import { type MemoryOptions, Ports } from '../ports/ports.js';
-import { Caches, weighAgain } from './caches.js';
+import { Caches } from './caches.js';
 
 const options = { share: 1 / 2, bytesOf: ({ bytes }: { bytes: number }) => bytes };
 const newCaches = () => new Caches(new Ports({ cacheBytes: 2000 } as MemoryOptions));
@@ -20,7 +20,7 @@ it("drops what was made from one conversation's text on its erasure, and nothing
   for (const cache of [text, structure]) cache.set(1, { bytes: 1 }).set(2, { bytes: 1 });
   caches.dropErased({ id: 1 } as Stream, 5);
   expect([...text.keys()]).toEqual([2]);
-  expect(structure.size).toBe(2);
+  expect([...structure.keys()]).toEqual([2, 1]);
 });
 
 it('weighs an entry that has grown, but does not bring back one that was dropped', () => {
@@ -28,9 +28,9 @@ it('weighs an entry that has grown, but does not bring back one that was dropped
   const entry = { bytes: 1 };
   cache.set(1, entry);
   entry.bytes = 300;
-  weighAgain(cache, 1, entry);
-  expect(cache.calculatedSize).toBe(300);
+  cache.weighAgain(1, entry);
+  expect(cache.bytes).toBe(300);
   cache.delete(1);
-  weighAgain(cache, 1, entry);
-  expect(cache.size).toBe(0);
+  cache.weighAgain(1, entry);
+  expect(cache.peek(1)).toBeUndefined();
 });

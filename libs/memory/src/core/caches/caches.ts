@@ -1,17 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
 import { PromptCaches } from '#context';
 import type { Stream } from '#store';
 import { Ports } from '../ports/ports.js';
+import { BoundedCache, type BoundedCacheOptions } from './bounded-cache.js';
 import { ContentCache } from './content-cache.js';
 
-interface CacheOptions<Key extends {}, Value extends {}> extends Pick<
-  LRUCache.OptionsBase<Key, Value, unknown>,
-  'ttl' | 'dispose'
-> {
+interface CacheOptions<Value> extends Omit<BoundedCacheOptions<Value>, 'maxBytes'> {
   /** Its bound, as a fraction of `cacheBytes`. */
   readonly share: number;
-  readonly bytesOf: (value: Value) => number;
 }
 
 /** Owns the caches of one instance. Each is bounded, and an erasure reaches them through here alone. */
@@ -30,16 +26,20 @@ export class Caches {
     share,
     bytesOf,
     ...options
-  }: CacheOptions<Key, Value>): LRUCache<Key, Value> {
-    const maxSize = Math.max(2, Math.ceil(share * this.ports.cacheBytes));
+  }: CacheOptions<Value>): BoundedCache<Key, Value> {
+    const maxBytes = Math.max(2, Math.ceil(share * this.ports.cacheBytes));
     // An entry counts as half the cache at most. A huge one must still fit, or each request would load it again.
-    const sizeCalculation = (value: Value): number => Math.min(bytesOf(value), Math.floor(maxSize / 2));
-    return new LRUCache({ ...options, maxSize, sizeCalculation });
+    const mostBytes = Math.floor(maxBytes / 2);
+    return new BoundedCache({
+      ...options,
+      maxBytes,
+      bytesOf: (value) => Math.min(bytesOf(value), mostBytes),
+    });
   }
 
   /** A cache of anything made from a conversation's text or keys, by the id of its stream of events. */
-  withText<Value extends {}>(options: CacheOptions<number, Value>): LRUCache<number, Value> {
-    const cache = this.withoutText(options);
+  withText<Value extends {}>(options: CacheOptions<Value>): BoundedCache<number, Value> {
+    const cache = this.withoutText<number, Value>(options);
     this.onErasure((streamId) => cache.delete(streamId));
     return cache;
   }
@@ -55,15 +55,4 @@ export class Caches {
     this.prompts.clear();
     for (const drop of this.drops) drop(stream.id);
   }
-}
-
-/** A cache weighs an entry only as it is added. This weighs one that has grown, unless it was dropped meanwhile. */
-export function weighAgain<Key extends {}, Value extends {}>(
-  cache: LRUCache<Key, Value>,
-  key: Key,
-  value: Value,
-): void {
-  if (cache.peek(key) !== value) return;
-  cache.delete(key);
-  cache.set(key, value);
 }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import type { LRUCache } from 'lru-cache';
 import { estimatedBytes } from '#conversation';
 import { type ConversationStreams, eventsIdOf, type Store } from '#store';
+import type { BoundedCache } from '../caches/bounded-cache.js';
 import { Caches } from '../caches/caches.js';
 import { conversationNotFound } from '../log/errors.js';
 import { pagesOf } from '../log/read-stream.js';
@@ -26,7 +26,7 @@ function nameOf({ caller, request }: Addressed): StreamName {
 /** Finds conversations, keeps the busy ones in memory, and hands none out before it is up to date. */
 @Injectable()
 export class Conversations {
-  private readonly loaded: LRUCache<number, { conversation: Conversation; bytes: number }>;
+  private readonly loaded: BoundedCache<number, { conversation: Conversation; bytes: number }>;
   private readonly loading = new Map<number, Promise<Conversation>>();
   private readonly knownIds: KnownIds;
 

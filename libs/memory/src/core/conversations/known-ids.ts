@@ -1,5 +1,5 @@
-import type { LRUCache } from 'lru-cache';
 import type { ConversationStreams, StreamOwner } from '#store';
+import type { BoundedCache } from '../caches/bounded-cache.js';
 import type { Caches } from '../caches/caches.js';
 
 const overheadBytes = 256;
@@ -18,7 +18,7 @@ function keyOf({ tenant, id, owner }: StreamName): string {
 /** Caches the directory's answers. An id is often an e-mail address, so an erasure drops it as it does text. */
 export class KnownIds {
   private readonly streamIds = new Map<string, number>();
-  private readonly entries: LRUCache<number, { name: string; streams: ConversationStreams }>;
+  private readonly entries: BoundedCache<number, { name: string; streams: ConversationStreams }>;
 
   constructor(caches: Caches) {
     this.entries = caches.withText({

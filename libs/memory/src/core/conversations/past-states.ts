@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import type { LRUCache } from 'lru-cache';
 import { invalidField } from '#contracts';
 import { type ConversationState, estimatedBytes } from '#conversation';
+import type { BoundedCache } from '../caches/bounded-cache.js';
 import { Caches } from '../caches/caches.js';
 import { decodeEvent } from '../log/event-codec.js';
 import { foldLog, revisionAt } from '../log/read-stream.js';
@@ -16,7 +16,7 @@ export interface Moment {
 @Injectable()
 export class PastStates {
   /** An auditor reads one moment page after page, and each page would fold the whole log again. */
-  private readonly recent: LRUCache<string, { state: Promise<ConversationState>; bytes: number }>;
+  private readonly recent: BoundedCache<string, { state: Promise<ConversationState>; bytes: number }>;
 
   constructor(caches: Caches) {
     this.recent = caches.withoutText({ share: 1 / 16, bytesOf: ({ bytes }) => bytes, ttl: 60_000 });

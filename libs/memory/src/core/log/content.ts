@@ -20,6 +20,8 @@ export function holdsMessage(event: Recorded): event is MessageHolder {
 export class Content {
   /** A pin or a summary as prompts take it. The caches of prompts are keyed by this object, so it is made once. */
   asNote?: PromptContent;
+  /** For `ContentCache` only. */
+  lastUse = 0;
   private parsed?: { readonly schema: z.ZodType; readonly value: unknown };
   private restored?: Extract<PromptContent, { kind: 'message' }>;
   private uiCopy?: Message;

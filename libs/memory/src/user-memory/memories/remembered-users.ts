@@ -1,7 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import type { LRUCache } from 'lru-cache';
 import { defaultSettings } from '#contracts';
-import { Caches, Conversations, Ports, Projector, tenantOverrides, weighAgain } from '../../core/index.js';
+import {
+  type BoundedCache,
+  Caches,
+  Conversations,
+  Ports,
+  Projector,
+  tenantOverrides,
+} from '../../core/index.js';
 import { Recall } from '../../recall/recall.js';
 import { StatementIndex } from '../sources/statement-index.js';
 import { RememberedUser } from './remembered-user.js';
@@ -14,7 +20,7 @@ export interface User {
 /** Keeps the busy users in memory. */
 @Injectable()
 export class RememberedUsers {
-  private readonly users: LRUCache<string, RememberedUser>;
+  private readonly users: BoundedCache<string, RememberedUser>;
   private readonly keys = new WeakMap<RememberedUser, string>();
 
   constructor(
@@ -55,7 +61,7 @@ export class RememberedUsers {
 
   /** Call it after a use, which may have grown the entry. */
   weighed(remembered: RememberedUser): RememberedUser {
-    weighAgain(this.users, this.keys.get(remembered)!, remembered);
+    this.users.weighAgain(this.keys.get(remembered)!, remembered);
     return remembered;
   }
 

@@ -1,7 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import type { LRUCache } from 'lru-cache';
 import type { Selection } from '#context';
-import { Caches, type Conversation } from '../../core/index.js';
+import { type BoundedCache, Caches, type Conversation } from '../../core/index.js';
 import { lastReceipt } from '../../receipts/receipt-log.js';
 
 const bytesPer = { selection: 2048, line: 256 };
@@ -10,7 +9,7 @@ const bytesPer = { selection: 2048, line: 256 };
 @Injectable()
 export class HeldBlocks {
   /** For an app that records no prompts. Each is kept until a prompt is recorded. */
-  private readonly unrecorded: LRUCache<number, { selection: Selection; afterReceipt: number }>;
+  private readonly unrecorded: BoundedCache<number, { selection: Selection; afterReceipt: number }>;
 
   constructor(caches: Caches) {
     this.unrecorded = caches.withoutText({

@@ -1,0 +1,41 @@
+import { LRUCache } from 'lru-cache';
+
+/** Each takes about 60 bytes. A longer cycle goes unnoticed, and is cached as by a plain LRU cache. */
+const maxRememberedKeys = 20_000;
+/** The share of its bound from which a cache counts as full. */
+const fullShare = 3 / 4;
+
+/**
+ * Decides what is worth caching. An LRU cache hits nothing when requests cycle over more than it holds, since each
+ * entry is evicted just before its next use. So a full cache keeps what it has against a key that has been away for
+ * longer than any of that. A new key is always admitted, and so is one that comes back soon.
+ */
+export class Admission<Key extends {}> {
+  private uses = 0;
+  private readonly lastUses = new LRUCache<Key, number>({
+    maxSize: maxRememberedKeys,
+    sizeCalculation: () => 1,
+  });
+
+  constructor(private readonly maxBytes: number) {}
+
+  /** A count of uses, which stands for time. */
+  now(): number {
+    return ++this.uses;
+  }
+
+  noteUse(key: Key): void {
+    this.lastUses.set(key, this.now());
+  }
+
+  lastUseOf(key: Key): number | undefined {
+    return this.lastUses.get(key);
+  }
+
+  /** `oldestUse` gives the last use of the entry that the cache would evict next. */
+  admits(key: Key, heldBytes: number, oldestUse: () => number | undefined): boolean {
+    if (heldBytes < fullShare * this.maxBytes) return true;
+    const lastUse = this.lastUseOf(key);
+    return lastUse === undefined || lastUse >= (oldestUse() ?? 0);
+  }
+}

@@ -1,0 +1,106 @@
+import { LRUCache } from 'lru-cache';
+import { Admission } from './admission.js';
+
+/** The share of the bound that entries on probation may take from the others. */
+const probationShare = 1 / 8;
+
+export interface BoundedCacheOptions<Value> {
+  readonly maxBytes: number;
+  readonly bytesOf: (value: Value) => number;
+  readonly ttl?: number;
+  /** Called for a value that leaves the cache. */
+  readonly dispose?: (value: Value) => void;
+}
+
+/**
+ * An LRU cache, bounded in bytes, that still hits when requests cycle over more than it holds. An entry that is not
+ * admitted is held on probation, for the calls that follow at once, and makes room for others of its kind first.
+ */
+export class BoundedCache<Key extends {}, Value extends {}> {
+  private readonly entries: LRUCache<Key, Value>;
+  private readonly admission: Admission<Key>;
+  private readonly bytesOf: (value: Value) => number;
+  /** The bytes of each entry on probation, the least recently used first. */
+  private readonly probation = new Map<Key, number>();
+  private probationBytes = 0;
+
+  constructor({ maxBytes, bytesOf, ttl, dispose }: BoundedCacheOptions<Value>) {
+    this.bytesOf = bytesOf;
+    this.admission = new Admission(maxBytes);
+    this.entries = new LRUCache({
+      maxSize: maxBytes,
+      ttl,
+      dispose: (value, key) => {
+        this.probationBytes -= this.probation.get(key) ?? 0;
+        this.probation.delete(key);
+        dispose?.(value);
+      },
+    });
+  }
+
+  get bytes(): number {
+    return this.entries.calculatedSize;
+  }
+
+  get(key: Key): Value | undefined {
+    const value = this.entries.get(key);
+    if (value === undefined) return undefined;
+    this.admission.noteUse(key);
+    const bytes = this.probation.get(key);
+    if (bytes !== undefined && this.probation.delete(key)) this.probation.set(key, bytes);
+    return value;
+  }
+
+  /** Like `get`, but it does not count as a use. */
+  peek(key: Key): Value | undefined {
+    return this.entries.peek(key);
+  }
+
+  /** An entry over the bound is not cached. */
+  set(key: Key, value: Value): this {
+    const { entries, admission, probation } = this;
+    const isOnProbation = entries.has(key)
+      ? probation.has(key)
+      : !admission.admits(key, this.bytes - this.probationBytes, () => this.oldestUse());
+    admission.noteUse(key);
+    entries.delete(key);
+    const size = this.bytesOf(value);
+    if (size > entries.maxSize) return this;
+
+    for (const oldest of probation.keys()) {
+      const isWithinShare = this.probationBytes + size <= probationShare * entries.maxSize;
+      if (this.bytes + size <= entries.maxSize || isWithinShare) break;
+      entries.delete(oldest);
+    }
+    entries.set(key, value, { size });
+    if (isOnProbation) {
+      probation.set(key, size);
+      this.probationBytes += size;
+    }
+    return this;
+  }
+
+  /** An entry is weighed as it is set. This weighs one that has grown, unless it was dropped meanwhile. */
+  weighAgain(key: Key, value: Value): void {
+    if (this.peek(key) === value) this.set(key, value);
+  }
+
+  delete(key: Key): void {
+    this.entries.delete(key);
+  }
+
+  /** The most recently used first. */
+  keys(): Iterable<Key> {
+    return this.entries.keys();
+  }
+
+  values(): Iterable<Value> {
+    return this.entries.values();
+  }
+
+  private oldestUse(): number | undefined {
+    for (const key of this.entries.rkeys())
+      if (!this.probation.has(key)) return this.admission.lastUseOf(key);
+    return undefined;
+  }
+}
