@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { build } from 'vite';
 
-/** A worker thread cannot load TypeScript. Under test, `turnlog/thread` names this bundle of today's sources. */
+/** A worker thread cannot load TypeScript. Under test, `#thread-entry` names this bundle of today's sources. */
 export default async function buildThread() {
   await build({
     configFile: false,

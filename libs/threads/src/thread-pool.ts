@@ -41,9 +41,9 @@ export class ThreadPool {
 
 /** The threads' files are found by the package's name, which also works where an app has bundled this one. */
 function start(): { piscina: Piscina<TaskCall>; filename: string } {
-  const require = createRequire(import.meta.url);
-  const filename = require.resolve('turnlog/thread');
-  const library = createRequire(filename)('piscina') as { Piscina: typeof Piscina };
+  const require = createRequire(createRequire(import.meta.url).resolve('turnlog/package.json'));
+  const filename = require.resolve('#thread-entry');
+  const library = require('piscina') as { Piscina: typeof Piscina };
   const piscina = new library.Piscina<TaskCall>({
     // Piscina replaces only the threads of its minimum. With none, a queue could outlive its last thread.
     minThreads: 1,

@@ -8,7 +8,7 @@ export const serviceName = 'turnlog.v1.TurnlogService';
 
 /** As `npm run proto` compiled it. */
 function compiled(name: string): FileDescriptorSet {
-  const file = createRequire(import.meta.url).resolve(`turnlog/proto/${name}.binpb`);
+  const file = createRequire(import.meta.url).resolve(`#proto/${name}`);
   return fromBinary(FileDescriptorSetSchema, readFileSync(file));
 }
 

@@ -38,7 +38,9 @@ export class LocalEmbedder implements Embedder {
   }
 
   private start(): ChildProcess {
-    const program = createRequire(import.meta.url).resolve('#local-model');
+    // By way of the package's name, which also works where an app has bundled this file.
+    const manifest = createRequire(import.meta.url).resolve('turnlog/package.json');
+    const program = createRequire(manifest).resolve('#local-model');
     const child = fork(program, [this.libraryPath, this.model], {
       execArgv: [],
       serialization: 'advanced',
