@@ -91,8 +91,11 @@ function fitInGroups(
   let block = fitSummaries(meter, older);
   const corrections = missingCorrections(meter, layout, block);
   for (const { count, tokens } of newer) {
-    const group = { ...layout, summaries: summaries.slice(end, (end += count)), summaryTokens: tokens };
-    const fitted = fitTogether(meter, group, corrections);
+    const group = { ...older, summaries: summaries.slice(end, (end += count)), summaryTokens: tokens };
+    const mustCorrect =
+      corrections.size > 0 && analysisOf(meter, group)?.constraints.some((line) => corrections.has(line));
+    // Otherwise it is fitted alike in every layout that has it, and so is cached.
+    const fitted = mustCorrect ? fitTogether(meter, group, corrections) : fitSummaries(meter, group);
     for (const line of missingCorrections(meter, layout, fitted)) corrections.add(line);
     block = joined(block, fitted);
   }

@@ -65,7 +65,7 @@ export class SummaryFitter {
     const keepsBareHeadings = this.keepsBareHeadings(allowance);
     let best: Trial | undefined;
     let textTokens = allowance - (keepsBareHeadings ? allHeadings : 0);
-    const firmTokens = sum(this.cover.pool.distinct(this.isFirm), this.cover.cost);
+    const firmTokens = this.costUpTo(allowance, this.cover.pool.distinct(this.isFirm));
     // Lines are measured without their headings and dates, so the room for them is found by trial.
     let [fits, overflows] = [0, Infinity];
     for (let attempt = 0; attempt < mostAttempts && fits < textTokens; attempt++) {
@@ -100,19 +100,19 @@ export class SummaryFitter {
       [preferenceTokens, isPreferred],
     ] as const;
     const needs = tiers.map(([most, isIn]) =>
-      most > summaryTokens ? Math.min(most, this.tokensFor(isIn)) : 0,
+      most > summaryTokens ? Math.min(most, this.tokensFor(isIn, most)) : 0,
     );
     return Math.max(summaryTokens, ...needs);
   }
 
-  /** The room for some of the lines, and for a correction to each where there are that many. */
-  private tokensFor(isIn: (line: SummaryLine) => boolean): number {
-    const { lines, constraints, pool, cost, freeTokens } = this.cover;
+  /** The room for some of the lines, and for a correction to each where there are that many. Exact below `mostTokens`. */
+  private tokensFor(isIn: (line: SummaryLine) => boolean, mostTokens: number): number {
+    const { lines, constraints, pool, freeTokens } = this.cover;
     const chosen = new Set(pool.distinct(isIn));
-    const tokens = sum([...chosen], cost);
-    if (tokens === 0) return 0;
+    const tokens = this.costUpTo(mostTokens, chosen);
+    if (tokens === 0 || tokens === mostTokens) return tokens;
     const corrections = constraints.filter((line) => line.subject?.amends && !chosen.has(line));
-    let needed = tokens + Math.min(tokens, sum(corrections, cost));
+    let needed = tokens + this.costUpTo(tokens, corrections);
     let bareTokens = 0;
     for (const [place, own] of lines.entries()) {
       const dates = new Set(
@@ -123,6 +123,13 @@ export class SummaryFitter {
     }
     // Room for a heading that is then left out would go to prose, at the cost of the recent turns.
     return this.keepsBareHeadings(needed + bareTokens) ? needed + bareTokens : needed;
+  }
+
+  /** A long history has many times more lines than fit, and counting them all would take most of its fitting. */
+  private costUpTo(mostTokens: number, lines: Iterable<SummaryLine>): number {
+    let tokens = 0;
+    for (const line of lines) if ((tokens += this.cover.cost(line)) >= mostTokens) return mostTokens;
+    return tokens;
   }
 
   private keepsBareHeadings(allowance: number): boolean {

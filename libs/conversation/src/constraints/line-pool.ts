@@ -41,7 +41,8 @@ export class LinePool {
    */
   fit(budgetTokens: number, cost: Cost, isAlsoRequired?: Test): SummaryLine[] {
     const selection = new Selection(budgetTokens, cost);
-    if (!selection.takeWith(this.candidates, () => [])) {
+    // Where not all fit, this has measured only the best, which are needed anyway.
+    if (!selection.takeWith(this.#ranked ?? this.candidates.toSorted(byRank), () => [])) {
       const { ranked, corrections } = this;
       const having = (test: Test): Candidate[] => ranked.filter(({ mentions }) => mentions.some(test));
       takeRequired(
