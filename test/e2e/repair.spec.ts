@@ -111,6 +111,14 @@ onOneStore('the rules of repair', (suite) => {
     expect((await chat.explain({ text: rule })).cause).toBe('in_prompt');
   });
 
+  it('explains a phrase of the greatest length, in any script', async () => {
+    const chat = suite.chat();
+    const said = Array.from({ length: 2000 }, (_, index) => `я${index}`).join(' ');
+    await chat.appendMessages({ messages: [user(said)] });
+    const quote = said.slice(0, 10_000).trim();
+    expect(await chat.explain({ text: quote.toUpperCase() })).toMatchObject({ sourceTurns: [1], quote });
+  });
+
   it('starts from the leaf where a roll-up is named and the loss began below it', async () => {
     const chat = suite.chat();
     const chain = await faultyChain(chat);

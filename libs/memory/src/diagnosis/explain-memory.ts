@@ -9,11 +9,12 @@ import { RememberedUsers } from '../user-memory/memories/remembered-users.js';
 import { BorrowedMemories } from '../user-memory/prompt/block.js';
 import { idOf, type Mention } from '../user-memory/sources/mentions.js';
 import { findStanding } from './find-phrase.js';
+import type { Phrase } from './phrase.js';
 
 export type MemoryFinding = Pick<ResponseOf<'explain'>, 'cause' | 'memoryId' | 'conversationId' | 'quote'>;
 
 interface Asked {
-  readonly pattern: RegExp;
+  readonly phrase: Phrase;
   readonly settings: Settings;
   /** The next prompt, if one fits. */
   readonly next?: Selection;
@@ -41,14 +42,14 @@ export class MemoryExplainer {
     user: RememberedUser,
     { streams, state }: Conversation,
     userId: string,
-    { pattern, settings }: Asked,
+    { phrase, settings }: Asked,
   ): Promise<MemoryFinding | undefined> {
     for await (const other of this.catalog.list(streams.tenant, { userId })) {
       const lends = user.lender(other.streams.events.id) !== undefined;
       // Between two conversations that both have it off, user memory explains nothing.
       if (familyOf(other.state) === familyOf(state) || !(lends || settings.userMemory)) continue;
       const found = await unlessDeleted(other, async () => {
-        const { quote } = await findStanding(other, pattern);
+        const { quote } = await findStanding(other, phrase);
         return quote === undefined ? undefined : { quote, conversationId: await conversationIdOf(other) };
       });
       if (found) return { cause: lends ? 'not_a_memory' : 'memory_off', ...found };
@@ -60,21 +61,21 @@ export class MemoryExplainer {
 function amongMemories(
   user: RememberedUser,
   conversation: Conversation,
-  { pattern, next }: Asked,
+  { phrase, next }: Asked,
 ): MemoryFinding | undefined {
   const set = user.memories;
   const borrowed = new BorrowedMemories(set, conversation);
   const describe = (mention: Mention): Omit<MemoryFinding, 'cause'> => ({
     memoryId: idOf(mention),
     conversationId: user.lender(mention.streamId)?.conversationId,
-    quote: pattern.exec(mention.text)?.[0],
+    quote: phrase.findIn(mention.text)?.quote,
   });
   const matching = set.bestFirst.filter(
-    (memory) => pattern.test(memory.latest.text) && borrowed.mentionOf(memory),
+    (memory) => phrase.findIn(memory.latest.text) && borrowed.mentionOf(memory),
   );
   const memory = matching.find((each) => !borrowed.isOutdated(each)) ?? matching[0];
   if (!memory) {
-    const forgotten = set.forgotten.find(({ text }) => pattern.test(text));
+    const forgotten = set.forgotten.find(({ text }) => phrase.findIn(text));
     return forgotten && { cause: 'memory_forgotten', ...describe(forgotten) };
   }
   const found = describe(borrowed.mentionOf(memory)!);

@@ -12,7 +12,8 @@ import { latestReceipts } from '../receipts/receipt-log.js';
 import { contentOf } from '../summaries/summary-task.js';
 import { summaryHolds } from './drift.js';
 import { MemoryExplainer } from './explain-memory.js';
-import { findStanding, findSuperseded, patternOf, type Saying, sentenceOf } from './find-phrase.js';
+import { findStanding, findSuperseded, type Saying, sentenceOf } from './find-phrase.js';
+import { Phrase } from './phrase.js';
 
 type Explanation = ResponseOf<'explain'>;
 type Cause = Explanation['cause'];
@@ -64,15 +65,15 @@ export class ExplainHandler {
   async execute(call: Call<'explain'>): Promise<Explanation> {
     const conversation = await this.conversations.get(call);
     const { state } = conversation;
-    const pattern = patternOf(call.request.text);
-    const { turns, messages, quote } = await findStanding(conversation, pattern);
+    const phrase = new Phrase(call.request.text);
+    const { turns, messages, quote } = await findStanding(conversation, phrase);
     const receipts = await latestReceipts(conversation, receiptsChecked);
     const settings = await settingsOf(conversation);
     const wanted = { settings, budget: call.request.budget, last: receipts.at(-1) };
     const { basis, prompt: next } = await this.previewer.preview(conversation, wanted);
     const elsewhere =
       quote === undefined
-        ? await this.memories.find(conversation, { pattern, settings, next: next?.selection })
+        ? await this.memories.find(conversation, { phrase, settings, next: next?.selection })
         : undefined;
     const isInPrompt =
       next !== undefined && promptHolds(next.rendered, quote ?? elsewhere?.quote ?? call.request.text);
@@ -87,7 +88,7 @@ export class ExplainHandler {
       return { sourceTurns: [], ...elsewhere, cause, detail: details[cause], basis, receiptIds };
     }
     if (quote === undefined) {
-      const superseded = await findSuperseded(conversation, pattern);
+      const superseded = await findSuperseded(conversation, phrase);
       const cause = isInPrompt ? 'in_prompt' : superseded.turns.length > 0 ? 'superseded' : 'never_said';
       return { sourceTurns: superseded.turns, cause, detail: details[cause], basis, receiptIds: [] };
     }
@@ -110,7 +111,7 @@ export class ExplainHandler {
         : Promise.resolve({ cause: 'over_budget' });
     const loss = await lossIn(messages, quote);
     const saying = sayingUnder(conversation, loss.summary, messages);
-    const sentence = (await sentenceOf(conversation, saying, pattern)) ?? quote;
+    const sentence = (await sentenceOf(conversation, saying, phrase)) ?? quote;
     const sentenceInPrompt = next !== undefined && promptHolds(next.rendered, sentence);
     // The phrase may stand in a later question, or in half of its sentence, while the fact itself is lost.
     const isPartly = isInPrompt && !sentenceInPrompt;

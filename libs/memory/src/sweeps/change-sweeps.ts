@@ -9,7 +9,7 @@ import {
   keyReused,
   Ports,
 } from '../core/index.js';
-import { patternOf } from '../diagnosis/find-phrase.js';
+import { Phrase } from '../diagnosis/phrase.js';
 import { findSweepLog, type SweepView, sweepView } from './sweep-log.js';
 import { SweepWaits } from './sweep-waits.js';
 
@@ -31,7 +31,7 @@ export class StartSweepHandler {
     const { wait, idempotencyKey, ...asked } = request;
     const sweepId = this.idFor(caller.tenant, idempotencyKey);
     const { reason, text } = asked;
-    const maskedReason = text === undefined ? reason : reason.split(patternOf(text)).join(redactionMark);
+    const maskedReason = text === undefined ? reason : new Phrase(text).replaceIn(reason, redactionMark);
     const command = { ...asked, sweepId, maskedReason };
     const events = startSweep(command);
     const { conversation: log } = await this.commits.writeLog(

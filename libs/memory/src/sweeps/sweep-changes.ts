@@ -11,7 +11,8 @@ import {
   toRuns,
 } from '#conversation';
 import { type Change, type Conversation, settingsOf } from '../core/index.js';
-import { findStanding, patternOf } from '../diagnosis/find-phrase.js';
+import { findStanding } from '../diagnosis/find-phrase.js';
+import { Phrase } from '../diagnosis/phrase.js';
 import { retryEvents } from '../repair/repair-events.js';
 import { repairContentOf } from '../repair/repair-view.js';
 import type { SweepWords } from './sweep-log.js';
@@ -52,7 +53,7 @@ async function requiresOnly(
 }
 
 async function turnsSaying(conversation: Conversation, text: string): Promise<Runs> {
-  return toRuns((await findStanding(conversation, patternOf(text))).turns);
+  return toRuns((await findStanding(conversation, new Phrase(text))).turns);
 }
 
 async function retries(conversation: Conversation, repairs: readonly Repair[]): Promise<Proposed[]> {
