@@ -9,7 +9,7 @@ import { type ToolPart, toolPartsOf } from './content/tool-parts.js';
 import { attachmentTokens } from './tokens/attachment-tokens.js';
 import { o200k } from './tokens/encoding.js';
 import type { TokenCounts } from './tokens/token-counts.js';
-import { messageTokens, tallyOf, type TokenTally } from './tokens/tally.js';
+import { messageTokens, tallyOf } from './tokens/tally.js';
 
 type Pairing = Pick<Message, 'calls' | 'results'>;
 
@@ -75,7 +75,9 @@ export class Message {
 
   /** Counts `tokens` now, so that reading them later costs nothing. */
   count(): number {
-    return (this.#tokens ??= this.#total(tallyOf(this.entries, o200k)));
+    if (this.#tokens !== undefined) return this.#tokens;
+    const { textTokens, attachments } = tallyOf(this.entries, o200k);
+    return (this.#tokens = textTokens + attachmentTokens(attachments, codecs[this.format].imageRule));
   }
 
   /** Whether it holds nothing but words: no call, result, attachment or reasoning. */
@@ -129,10 +131,6 @@ export class Message {
   /** The spoken text without white space, which SDKs also respell. */
   get unspacedText(): string {
     return (this.#unspacedText ??= this.spokenText.replaceAll(/\s/g, ''));
-  }
-
-  #total({ textTokens, attachments }: TokenTally): number {
-    return textTokens + attachmentTokens(attachments, codecs[this.format].imageRule);
   }
 }
 

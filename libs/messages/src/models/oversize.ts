@@ -19,7 +19,8 @@ export interface RequiredText {
 
 /**
  * Where the text is so far over the budget that counting all of it would be a waste: a number of tokens that is
- * sure to hold it. Otherwise undefined. Its cost follows the budget, and `counts` must be running it.
+ * sure to hold it. Otherwise undefined. Its cost follows the budget. Call it inside `counts.run`, so that
+ * a text which `counts` knows is not counted again.
  */
 export function oversizeBound(
   { texts, tools }: RequiredText,

@@ -16,7 +16,7 @@ export class TokenTally {
   readonly attachments: Attachment[] = [];
 
   constructor(
-    private readonly encoding: Pick<Encoding, 'count'>,
+    private readonly encoding: Encoding,
     private readonly inspect = inspectForCounting,
   ) {}
 
@@ -82,6 +82,6 @@ export class TokenTally {
   }
 }
 
-export function tallyOf(entries: readonly Entry[], encoding: Pick<Encoding, 'count'>): TokenTally {
+export function tallyOf(entries: readonly Entry[], encoding: Encoding): TokenTally {
   return entries.reduce((tally, entry) => tally.addEntry(entry), new TokenTally(encoding));
 }

@@ -1,6 +1,6 @@
 import { Buffer } from 'node:buffer';
 
-/** A count that reads more than this takes over a few milliseconds, and is done elsewhere. */
+/** A count that reads more than this takes over a few milliseconds, and is handed to a worker thread. */
 const longJobBytes = 64 * 1024;
 /** How many characters one run of synchronous work may count before it is interrupted. */
 const charactersPerRun = 64 * 1024;

@@ -43,7 +43,7 @@ export function definitionTokens(tools: unknown, encoding: Pick<Encoding, 'count
   return Math.max(byFormula, listTokens + encoding.count(JSON.stringify(tools)));
 }
 
-/** The same for their JSON text, as one job. NaN where the text is neither a list nor a map. */
+/** `definitionTokens` for a JSON text, as one job. NaN where the text is neither a list nor a map. */
 export function countDefinitions(json: string, encoding: Encoding): number {
   return performJob({ kind: 'tools', encoding: encoding.name, text: json }, (maxBytes) => {
     if (!isWithin(json, maxBytes)) return undefined;

@@ -6,7 +6,7 @@ import { findProse } from '../content/find-prose.js';
 import type { SummaryTask } from '../ports/summarizer.js';
 import { findConstraints } from '../rules/find-constraints.js';
 import { verifyMemories } from './noted-memories.js';
-import { yieldingToWorkLog } from './notes.js';
+import { rankedUnderWorkLog } from './notes.js';
 import type { ClaimedMemory, ClaimedQuote } from './read-answer.js';
 import { verifyQuotes } from './verify-quotes.js';
 
@@ -27,7 +27,7 @@ export const mergeAnswerTask = composeTask(
     const constraints = [...found, ...verifyQuotes(task, quotes.slice(0, maxQuotes), found)];
     // The new notes stand for those of the inputs, which name no speaker's role.
     const prose = findProse(task, constraints).filter(({ role }) => role);
-    const summary = composeSummary(task, constraints, [...prose, ...yieldingToWorkLog(notes, prose)]);
+    const summary = composeSummary(task, constraints, [...prose, ...rankedUnderWorkLog(notes, prose)]);
     const noted = verifyMemories(task, memories);
     const content = noted.length > 0 ? { ...summary, memories: noted } : summary;
     checkSummary(task, content);

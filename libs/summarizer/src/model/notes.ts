@@ -36,7 +36,7 @@ export function notesOf(task: SummaryTask, answer: Answer): SummaryLine[] {
 }
 
 /** Beside a work log, notes rank under the files, errors and plans that it lists. */
-export function yieldingToWorkLog(
+export function rankedUnderWorkLog(
   notes: readonly SummaryLine[],
   prose: readonly SummaryLine[],
 ): readonly SummaryLine[] {

@@ -9,10 +9,7 @@ const leadIn = 70;
 const excerptLength = 300;
 const excerptCues = ruleCues.slice(0, ruleCues.indexOf('liking'));
 
-/**
- * The sentences of a message. Of a run-on that is too long to quote, only the stretches around its rules are
- * given.
- */
+/** The sentences of a message. A run-on that is too long to quote gives only the stretches around its rules. */
 export function* quotableSentences(text: string): Generator<Sentence> {
   for (const sentence of sentencesOf(text)) {
     if (sentence.block === 'code' || !/[\p{L}\p{N}]/u.test(sentence.text)) continue;

@@ -57,12 +57,11 @@ export function findConstraints(passages: readonly SourcePassage[]): Constraint[
         weight,
       );
   }
-  const constraints: Constraint[] = [];
-  for (const { messageLength, ...constraint } of found.items()) {
+  const constraints = found.items().map(({ messageLength, ...constraint }): Constraint => {
     const analysis = new Analysis(constraint.quote);
     const rated = { ...constraint, subject: subjectOf(analysis) };
-    constraints.push({ ...rated, worth: worthOfConstraint(rated, analysis, messageLength) });
-  }
+    return { ...rated, worth: worthOfConstraint(rated, analysis, messageLength) };
+  });
   return constraints.sort((a, b) => a.turn - b.turn);
 }
 

@@ -23,7 +23,7 @@ const codeLine = new RegExp(
   ].join('|'),
 );
 const terminator = /[.!?…]{1,8}["'”’»)\]*]{0,3}(?=\s|$)|[。！？]{1,8}[」』”）]{0,3}|[!?](?=[\u3040-\u9fff])/g;
-/** After this many characters any full stop ends the sentence, which bounds the length of one. */
+/** After this many characters any full stop ends the sentence, even that of an abbreviation. */
 const maxUnsplitLength = 4000;
 const germanOrdinal = /(?:\b(?:am|dem|den|der|des|zum|vom|im|ab|bis|zur|das|die|jeden) \d{1,3}$)/i;
 const germanMonth = /^\s(?:Jan|Feb|Mär|Apr|Mai\b|Jun|Jul|Aug|Sep|Okt|Nov|Dez)/;

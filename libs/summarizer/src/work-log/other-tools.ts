@@ -93,7 +93,7 @@ function goalOfChange({ name, input }: ToolCall): string {
 }
 
 /** The entry of any tool: what it was asked, and the telling part of its answer. */
-export function logOtherTool(call: ToolCall, outcome: Outcome | undefined): LogEntry[] {
+export function otherToolEntries(call: ToolCall, outcome: Outcome | undefined): LogEntry[] {
   // Such a tool only gives the model room to reason, and reasoning is not content.
   if ('thought' in call.input || call.words.includes('think')) return [];
 

@@ -1,7 +1,8 @@
 import { countTokens, errorLinesOf, exitCodeOf, withoutEscapes, type ErrorLine } from '#messages';
 import { brief } from './line-text.js';
 
-const charactersPerStep = 2 ** 15;
+/** An output is searched in stretches, so that the search of a huge one can stop early. */
+const stretchLength = 2 ** 15;
 const enoughErrorLines = 200;
 const endCharacters = 2000;
 /** A shorter piece of a line would tell nothing. */
@@ -19,7 +20,7 @@ const passTally = /\b[1-9]\d* (?:tests? )?(?:passed|passing)\b|^[#ℹ] pass [1-9
 export function findErrors(output: string): ErrorLine[] {
   const lines: ErrorLine[] = [];
   for (let start = 0; start < output.length && lines.length < enoughErrorLines;) {
-    const stretch = output.slice(start, start + charactersPerStep);
+    const stretch = output.slice(start, start + stretchLength);
     const isLast = start + stretch.length === output.length;
     const length = isLast ? stretch.length : stretch.lastIndexOf('\n') + 1 || stretch.length;
     lines.push(...errorLinesOf(withoutEscapes(stretch.slice(0, length))));

@@ -139,7 +139,7 @@ function fileEntriesAfterFailure(
 }
 
 /** The entries of a tool that runs commands in a shell, or undefined for any other tool. */
-export function logShell(call: ToolCall, outcome: Outcome | undefined): LogEntry[] | undefined {
+export function shellEntries(call: ToolCall, outcome: Outcome | undefined): LogEntry[] | undefined {
   const script = scriptOf(call);
   if (script === undefined) return undefined;
   const steps = shellStepsOf(script);

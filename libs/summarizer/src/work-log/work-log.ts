@@ -3,10 +3,10 @@ import type { SourceCall } from '../ports/summarizer.js';
 import { fileToolEntries } from './file-tools.js';
 import { onOneLine } from './line-text.js';
 import type { LogEntry } from './log-entry.js';
-import { logOtherTool } from './other-tools.js';
+import { otherToolEntries } from './other-tools.js';
 import { outcomeOf } from './outcome.js';
 import { planEntries } from './plans.js';
-import { logShell } from './shell-tools.js';
+import { shellEntries } from './shell-tools.js';
 import { toolCallOf } from './tool-call.js';
 
 /** One thing that an agent did with its tools. */
@@ -34,9 +34,9 @@ function entriesOf(source: SourceCall): LogEntry[] {
   const outcome = source.result && outcomeOf(source.result);
   return (
     planEntries(call, outcome) ??
-    logShell(call, outcome) ??
+    shellEntries(call, outcome) ??
     fileToolEntries(call, outcome) ??
-    logOtherTool(call, outcome)
+    otherToolEntries(call, outcome)
   );
 }
 
@@ -63,13 +63,13 @@ class Log {
     this.byTopic.set(entry.topic, { entry, call });
   }
 
-  *lines(): Generator<WorkLine> {
-    for (const { entry, call } of this.byTopic.values()) {
-      if (entry.impliedBy !== undefined && this.byTopic.has(entry.impliedBy)) continue;
+  lines(): WorkLine[] {
+    return [...this.byTopic.values()].flatMap(({ entry, call }) => {
+      if (entry.impliedBy !== undefined && this.byTopic.has(entry.impliedBy)) return [];
       const { messageId } = entry.source === 'result' ? (call.result ?? call) : call;
       const text = onOneLine(`${entry.text} (${messageId})`);
       const { topic, worth, settles, failedAt } = entry;
-      yield {
+      return {
         text,
         turn: call.turn,
         date: call.date,
@@ -78,7 +78,7 @@ class Log {
         settles: settles && digestOf(settles),
         settledBy: failedAt && digestOf(failedAt),
       };
-    }
+    });
   }
 
   private settle(goal: string): void {
@@ -92,5 +92,5 @@ class Log {
 export function logWork(calls: readonly SourceCall[]): WorkLine[] {
   const log = new Log();
   for (const call of calls) for (const entry of entriesOf(call)) log.add(entry, call);
-  return [...log.lines()];
+  return log.lines();
 }
