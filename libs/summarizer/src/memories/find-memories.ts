@@ -1,6 +1,7 @@
 import { longestSentence } from '../rules/excerpts.js';
 import { Shortlist } from '../rules/shortlist.js';
 import { Analysis } from '../text/analysis.js';
+import type { TextRange } from '../text/sentences.js';
 import { clausesOf } from './clauses.js';
 import { kindsOf, kindWorths, worthOf } from './kinds.js';
 import { kindsIn, statementsOf, type ToldClause } from './statements.js';
@@ -26,12 +27,7 @@ export interface MemoryRating {
 }
 
 /** A lasting statement about the speaker, as a range of characters. */
-export interface FoundMemory extends MemoryRating, Range {}
-
-export interface Range {
-  readonly start: number;
-  readonly end: number;
-}
+export interface FoundMemory extends MemoryRating, TextRange {}
 
 /** The lasting statements about themselves in one passage that a user wrote, in order. They do not overlap. */
 export function findMemories(text: string): FoundMemory[] {

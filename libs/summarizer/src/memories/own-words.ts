@@ -1,5 +1,6 @@
+import { longestSentence } from '../rules/excerpts.js';
 import { Analysis } from '../text/analysis.js';
-import { type Sentence, sentencesOf } from '../text/sentences.js';
+import { type Sentence, sentencesOf, type TextRange } from '../text/sentences.js';
 import { PasteTracker } from './pastes.js';
 import { isMasked, withMaskedQuotations } from './quotations.js';
 
@@ -8,8 +9,6 @@ import { isMasked, withMaskedQuotations } from './quotations.js';
 /** A longer message is a paste, and only a paragraph at either end of it may be the user's. */
 const longestTyped = 3000;
 const longestOwnParagraph = 700;
-/** No cue is matched against more than this. */
-const longestOpening = 480;
 
 /** The headings under which the renderers of `libs/context` put text into a prompt. */
 const promptHeading =
@@ -20,11 +19,6 @@ const paragraphBreak = /\n[ \t\r]{0,8}\n/g;
 const sentenceBreak = /[.!?]\s+(?=\S)|[。！？](?=\S)/g;
 const closingFence = /\n(?:```|~~~)\s*$/;
 
-interface Stretch {
-  readonly start: number;
-  readonly end: number;
-}
-
 /** The sentences in which the writer speaks for themselves. Their `text` has each quotation masked, at its length. */
 export function* ownSentencesOf(text: string): Generator<Sentence> {
   const paste = new PasteTracker();
@@ -33,12 +27,12 @@ export function* ownSentencesOf(text: string): Generator<Sentence> {
     paste.enter(masked, closingFence.test(text.slice(Math.max(0, start - 16), start)));
     for (const sentence of sentencesOf(masked)) {
       if (sentence.text === '') continue;
-      const line = masked.slice(sentence.line, sentence.line + longestOpening);
+      const line = masked.slice(sentence.line, sentence.line + longestSentence);
       if (sentence.block === 'code' || sentence.block === 'quoted' || isMasked(sentence.text)) {
         if (isMasked(sentence.text) || /^(?:```|~~~|>)/.test(line)) paste.passEnclosedText();
         continue;
       }
-      const analysis = new Analysis(sentence.text.slice(0, longestOpening));
+      const analysis = new Analysis(sentence.text.slice(0, longestSentence));
       if (startsFiction(analysis)) return;
       const own = paste.ownPartOf(sentence, analysis, line);
       const at = start + sentence.start;
@@ -53,7 +47,7 @@ function startsFiction(sentence: Analysis): boolean {
   return !sentence.hasCue('preference') && !sentence.states('fondness') && !sentence.states('routine');
 }
 
-function readableStretches(text: string): Stretch[] {
+function readableStretches(text: string): TextRange[] {
   const heading = text.search(promptHeading);
   if (heading < 0 && text.length <= longestTyped) return [{ start: 0, end: text.length }];
   const head = { start: 0, end: heading >= 0 && heading <= longestTyped ? heading : openingEnd(text) };

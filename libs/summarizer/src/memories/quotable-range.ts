@@ -1,5 +1,6 @@
 import { longestSentence } from '../rules/excerpts.js';
-import { findMemories, type Range } from './find-memories.js';
+import type { TextRange } from '../text/sentences.js';
+import { findMemories } from './find-memories.js';
 import { ownSentencesOf } from './own-words.js';
 import { type ToldClause, toldClausesOf } from './statements.js';
 
@@ -7,10 +8,10 @@ import { type ToldClause, toldClausesOf } from './statements.js';
  * What to quote for a range that a model calls a memory: the memory that code finds there, or else its whole sentences,
  * since a part of one may have lost its "not". Nothing, where the range is not the writer's own statement.
  */
-export function quotableRange(text: string, claimed: Range): Range | undefined {
-  const coversClaim = ({ start, end }: Range): boolean =>
+export function quotableRange(text: string, claimed: TextRange): TextRange | undefined {
+  const coversClaim = ({ start, end }: TextRange): boolean =>
     start <= claimed.start && !/[\p{L}\p{N}]/u.test(text.slice(end, claimed.end));
-  const overlapsClaim = ({ start, end }: Range): boolean => start < claimed.end && end > claimed.start;
+  const overlapsClaim = ({ start, end }: TextRange): boolean => start < claimed.end && end > claimed.start;
   const found = findMemories(text).filter(overlapsClaim);
   const covering = found.find(coversClaim);
   if (covering) return { start: covering.start, end: covering.end };

@@ -1,5 +1,5 @@
 import type { FactMark, FactWording } from '../languages/facts.js';
-import type { MarkCue, RuleCue } from '../languages/language.js';
+import { currencySign, type MarkCue, type RuleCue } from '../languages/language.js';
 import { englishLexicon, fold, idiomMark, type Lexicon, lexicons } from '../languages/lexicon.js';
 
 const latin = lexicons.filter(({ language }) => language.script === 'latin');
@@ -134,7 +134,8 @@ export class Analysis {
     const own = this.views.length === 1 ? this.views[0]?.lexicon.stopWords : undefined;
     const terms = new Set<string>();
     for (const word of text.match(spacedWord) ?? []) {
-      if (word.length > 2 && word !== 'cur' && !(own ?? languagesByStopWord).has(word)) terms.add(stem(word));
+      if (word.length > 2 && word !== currencySign && !(own ?? languagesByStopWord).has(word))
+        terms.add(stem(word));
     }
     if (/[\u30a1-\u9fff]/.test(text)) {
       for (const run of text.replace(unspacedStopWords, ' ').match(unspacedRun) ?? []) {

@@ -1,9 +1,4 @@
-import { betweenCharacters, type Sentence, sentencesOf } from './sentences.js';
-
-export interface TextRange {
-  readonly start: number;
-  readonly end: number;
-}
+import { betweenCharacters, type Sentence, sentencesOf, type TextRange } from './sentences.js';
 
 /** A text that runs on for longer is data, of which a summary has room for only a part. */
 const maxLength = 3000;

@@ -1,10 +1,13 @@
 import { fold, lexicons } from '../languages/lexicon.js';
 
-export interface Sentence {
-  /** Verbatim, without a list marker. */
-  readonly text: string;
+export interface TextRange {
   readonly start: number;
   readonly end: number;
+}
+
+export interface Sentence extends TextRange {
+  /** Verbatim, without a list marker. */
+  readonly text: string;
   /** The offset at which its line starts. */
   readonly line: number;
   /** `quoted` is a block quote. `code` is a fenced block, or a line that is blank or looks like code or data. */
@@ -69,7 +72,7 @@ function looksLikeCode(line: string): boolean {
 }
 
 /** A line that was only wrapped, as in an e-mail, runs on into the next. */
-function* linesOf(text: string): Generator<{ start: number; end: number }> {
+function* linesOf(text: string): Generator<TextRange> {
   let start = 0;
   let lineStart = 0;
   while (lineStart <= text.length) {

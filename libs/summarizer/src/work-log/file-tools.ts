@@ -7,7 +7,7 @@ import {
   doubtfulFileEntry,
   type FileEffect,
 } from './file-entries.js';
-import { wordsOf } from './line-text.js';
+import { spacedName } from './line-text.js';
 import type { LogEntry } from './log-entry.js';
 import { failureToEdit, failureToRead, type Outcome } from './outcome.js';
 import { effectsOfPatch } from './patches.js';
@@ -41,7 +41,7 @@ export function looksLikeFile(path: string): boolean {
 
 function ownPaths(input: Fields): string[] {
   return Object.entries(input)
-    .flatMap(([key, value]) => (pathKey.test(wordsOf(key).join(' ')) ? value : []))
+    .flatMap(([key, value]) => (pathKey.test(spacedName(key)) ? value : []))
     .filter(isPath);
 }
 
@@ -52,7 +52,7 @@ function pathsOf(input: Fields): string[] {
 }
 
 function verbOf({ words, input }: ToolCall): FileEffect['verb'] | undefined {
-  const keys = Object.keys(input).map((key) => wordsOf(key).join(' '));
+  const keys = Object.keys(input).map(spacedName);
   if (keys.some((key) => newTextKey.test(key))) return 'changed';
   // These send a file somewhere, and leave it as it is.
   if (words.some((word) => word === 'upload' || word === 'send')) return undefined;

@@ -1,5 +1,5 @@
 import { isObject } from '#messages';
-import { wordsOf } from './line-text.js';
+import { spacedName } from './line-text.js';
 import { isSecretKey } from './secrets.js';
 
 /** A part of a JSON value, with a guess at how much it tells. */
@@ -37,12 +37,8 @@ const outcomeKey = /(?:^| )(?:status|state|result|prices?|total|amount|cost|bala
 const plumbingKey =
   /\b(?:created|updated|modified|timestamp|etag|cursor|href|node|avatar|object|page|request)\b/;
 
-function spaced(key: string): string {
-  return wordsOf(key).join(' ');
-}
-
 export function isIdKey(key: string): boolean {
-  return idKey.test(spaced(key));
+  return idKey.test(spacedName(key));
 }
 
 function isPlain(value: unknown): boolean {
@@ -57,11 +53,11 @@ export function isLeaf({ value }: Field): boolean {
 /** The field that says which thing a record is about. */
 export function identityOf({ children }: Field): Field | undefined {
   const plain = children.filter(({ value }) => isPlain(value));
-  return plain.find(({ key }) => isIdKey(key)) ?? plain.find(({ key }) => nameKey.test(spaced(key)));
+  return plain.find(({ key }) => isIdKey(key)) ?? plain.find(({ key }) => nameKey.test(spacedName(key)));
 }
 
 function weightOf(key: string, value: unknown, isFirstId: boolean): number {
-  const words = spaced(key);
+  const words = spacedName(key);
   if (plumbingKey.test(words)) return weights.plumbing;
   if (outcomeKey.test(words)) return weights.outcome;
   if (idKey.test(words)) return isFirstId ? weights.identity : weights.otherId;

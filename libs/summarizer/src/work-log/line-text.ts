@@ -30,6 +30,11 @@ export function wordsOf(name: string): string[] {
     .filter((word) => word !== '');
 }
 
+/** `get user details` for `getUserDetails`, so that one pattern matches every spelling of a name. */
+export function spacedName(name: string): string {
+  return wordsOf(name).join(' ');
+}
+
 export function wordSet(words: string): ReadonlySet<string> {
   return new Set(words.trim().split(/\s+/));
 }

@@ -20,7 +20,7 @@ export const worths = {
 } as const;
 
 /** About the most that a line takes, without the id of its message. */
-export const lineTokens = 54;
+export const maxLineTokens = 54;
 
 /** One thing that a call did. */
 export interface LogEntry {

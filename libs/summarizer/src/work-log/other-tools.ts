@@ -1,7 +1,7 @@
 import { countTokens, isObject, mainErrorLines } from '#messages';
 import { isIdKey } from './json-fields.js';
 import { brief, wordsOf } from './line-text.js';
-import { lineTokens, worths, type LogEntry } from './log-entry.js';
+import { maxLineTokens, worths, type LogEntry } from './log-entry.js';
 import { failureOf, failureToRead, printedBy, type Outcome } from './outcome.js';
 import { isSecretKey } from './secrets.js';
 import { endsOf, findErrors, joinedLines, passedTests, showsFailure } from './shell-output.js';
@@ -99,7 +99,7 @@ export function otherToolEntries(call: ToolCall, outcome: Outcome | undefined): 
 
   const shownArguments = argumentsText(subjectOf(call));
   const head = `${call.name}(${shownArguments})`;
-  const room = Math.max(leastResultTokens, lineTokens - countTokens(head));
+  const room = Math.max(leastResultTokens, maxLineTokens - countTokens(head));
   const isChanging = changesWorld(call);
   const goal = isChanging ? goalOfChange(call) : call.signature;
   const attempt = { topic: goal, failedAt: goal };

@@ -1,7 +1,7 @@
 import { countTokens } from '#messages';
 import { changesFile, doubtfulFileEntry, failedFileEntry, fileEntry } from './file-entries.js';
 import { brief } from './line-text.js';
-import { lineTokens, worths, type LogEntry } from './log-entry.js';
+import { maxLineTokens, worths, type LogEntry } from './log-entry.js';
 import type { Outcome } from './outcome.js';
 import { blames, endingOf, type Ending } from './shell-ending.js';
 import { joinedLines, passedTests } from './shell-output.js';
@@ -42,7 +42,7 @@ function headOf(steps: readonly ShellStep[]): string {
 }
 
 function withOutput(head: string, separator: string, lines: readonly string[]): string {
-  const room = Math.max(leastOutputTokens, lineTokens - countTokens(head));
+  const room = Math.max(leastOutputTokens, maxLineTokens - countTokens(head));
   return lines.length === 0 ? head : `${head}${separator} ${joinedLines(lines, room)}`;
 }
 
