@@ -16,7 +16,7 @@ const weights = {
   sitting: 0.4,
   /** The share of that which is left after each message between the two. */
   sittingDecay: 0.97,
-  /** Factors for a speaker whom the query names, and for the traits of these names. */
+  /** Factors for a speaker whom the query names, and for the four traits below. */
   namedSpeaker: 2.7,
   mentionsSelf: 1.4,
   aboutSelf: 1.3,
@@ -35,6 +35,7 @@ const weights = {
   sittingReach: 16,
 };
 
+/** A sitting is a run of messages with no longer pause than this between two of them. */
 const sittingGapMs = 30 * 60_000;
 
 export interface Searched {
