@@ -7,8 +7,11 @@ const breakReachChars = 100;
 const sentenceEnd =
   /(?:\.(?<!(?:^|\n) {0,8}\d{1,2}\.|\b(?:Mrs?|Ms|Dr|St|vs|e\.g|i\.e)\.)|[!?])["'”)]?\s+|[。！？\n]\s*/g;
 
+/** All that indexing needs of a message. */
+export type SearchedMessage = Pick<Message, 'cleanPassages' | 'isTurnScoped' | 'role' | 'speaker'>;
+
 /** What search reads of a message. */
-export function searchTextOf({ cleanPassages, isTurnScoped }: Message): string {
+export function searchTextOf({ cleanPassages, isTurnScoped }: SearchedMessage): string {
   if (isTurnScoped) return '';
   return cleanPassages.flatMap((passage) => (isLookupPassage(passage) ? [] : passage.text)).join('\n');
 }

@@ -1,8 +1,9 @@
 import { clearTokenizerCache } from '#messages';
+import { segmentTask } from '#recall';
 import { summarizerTasks } from '#summarizer';
 import { countTask, type Task, type TaskCall } from '#threads';
 
-const tasks: readonly Task<never, unknown>[] = [countTask, ...summarizerTasks];
+const tasks: readonly Task<never, unknown>[] = [countTask, segmentTask, ...summarizerTasks];
 
 /** What a worker thread runs. It keeps no text between tasks, so an erasure has nothing to remove here. */
 export default function runTask({ name, input }: TaskCall): unknown {

@@ -1,6 +1,7 @@
 import { EventBus, ofType } from '@nestjs/cqrs';
 import { hasErrorCode, TurnlogError } from '#contracts';
 import { BackgroundFailed, type Clock, Memory, type MemoryOperation } from '#memory';
+import { runOnThisThread } from '#threads';
 import { Background } from '../../../libs/memory/src/core/background/background.js';
 import { faultyStore } from './faulty-store.js';
 import { faultySummarizer } from './faulty-summarizer.js';
@@ -28,6 +29,7 @@ export class Instance {
       summarizer: faultySummarizer(this),
       clock: this.clock(),
       randomBytes: random.bytes,
+      runTask: runOnThisThread,
       workers: random.oneOf(1, 2, 2),
       eventsBetweenSnapshots: random.between(2, 20),
       // The small ones hold a single conversation, and no text.

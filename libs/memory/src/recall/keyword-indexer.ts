@@ -1,16 +1,9 @@
 import type { EventBus } from '@nestjs/cqrs';
-import type { ConversationState, Recorded } from '#conversation';
-import {
-  compactSegments,
-  locate,
-  lookupsShownBy,
-  MessageIndex,
-  Segment,
-  segmentFormat,
-  termsOf,
-} from '#recall';
+import type { ConversationState } from '#conversation';
+import { compactSegments, locate, MessageIndex, Segment, segmentFormat } from '#recall';
 import { type Caches, type Conversation, inSteps, type Ports } from '../core/index.js';
-import { hasEventsAfter, messagesIn, supersededBy } from './indexable.js';
+import { segmentExtender } from './extend-segment.js';
+import { hasEventsAfter } from './indexable.js';
 import { fullSegments, SegmentIndexer } from './segment-indexer.js';
 
 const segmentsPerStep = 16;
@@ -32,7 +25,7 @@ export class KeywordIndexer {
       stored: ports.store.segments,
       format: segmentFormat,
       empty: () => Segment.of([]),
-      extend,
+      extend: segmentExtender(ports.runTask),
       compact: compactSegments,
       encode: ({ bytes }: Segment) => bytes,
       decode: (bytes: Buffer) => new Segment(bytes),
@@ -73,29 +66,4 @@ async function windBack(
         hidden.delete(revision);
     }
   });
-}
-
-async function extend(
-  conversation: Conversation,
-  start: Segment,
-  events: readonly Recorded[],
-): Promise<Segment> {
-  const retired = supersededBy(conversation, events);
-  let segment = retired.length > 0 ? start.concat(Segment.of([], retired)) : start;
-  const hidden = new Set(segment.hidden);
-  for await (const batch of messagesIn(conversation, events)) {
-    const messages = [];
-    const lookups = [];
-    for (const { content, ...indexed } of batch) {
-      const { message, entry } = content.asMessage;
-      for (const revision of lookupsShownBy(content.asMessage, conversation.state.transcript, hidden)) {
-        hidden.add(revision);
-        lookups.push(revision);
-      }
-      if (lookups.includes(entry.revision)) continue;
-      messages.push({ ...indexed, ...(await termsOf(message, entry.sentAt)) });
-    }
-    segment = segment.concat(Segment.of(messages, lookups));
-  }
-  return segment;
 }

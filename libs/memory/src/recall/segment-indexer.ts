@@ -2,6 +2,7 @@ import type { EventBus } from '@nestjs/cqrs';
 import type { Recorded } from '#conversation';
 import { giveWay } from '#pacing';
 import { eventsPerSegment, type Statements } from '#store';
+import type { Pool } from '#threads';
 import { BackgroundFailed, keyBytes, nonceBytes, seal, unseal } from '../core/index.js';
 import type { Caches, Conversation, Ports } from '../core/index.js';
 import { type Block, holdsErased, type Index, IndexCache } from './index-cache.js';
@@ -17,8 +18,8 @@ export interface SegmentKind<Part extends Block> {
   readonly stored: Statements;
   readonly format: number;
   empty(): Part;
-  /** The segment with these further events in it. The same object if they add nothing. */
-  extend(conversation: Conversation, segment: Part, events: readonly Recorded[]): Promise<Part>;
+  /** The segment with these further events in it. The same object if they add nothing. `pool` is for long work. */
+  extend(conversation: Conversation, segment: Part, events: readonly Recorded[], pool: Pool): Promise<Part>;
   /** Merges some of the first `full` segments in memory, and leaves the rest in their places. Or the same array. */
   compact?(segments: readonly Part[], full: number): readonly Part[];
   encode(segment: Part): Uint8Array;
@@ -45,7 +46,11 @@ export class SegmentIndexer<Part extends Block> {
   async storeFull(conversation: Conversation, number: number): Promise<void> {
     const after = number * eventsPerSegment;
     const events = await conversation.readEvents(after + 1, after + eventsPerSegment);
-    await this.save(conversation, number, await this.kind.extend(conversation, this.kind.empty(), events));
+    await this.save(
+      conversation,
+      number,
+      await this.kind.extend(conversation, this.kind.empty(), events, 'background'),
+    );
   }
 
   /** Most of a user's conversations never fill a segment. Without this, each restart would read them all again. */
@@ -75,7 +80,7 @@ export class SegmentIndexer<Part extends Block> {
       const from = Math.max(after, number * eventsPerSegment) + 1;
       const to = Math.min(revision, (number + 1) * eventsPerSegment);
       const events = from > to ? [] : await conversation.readEvents(from, to);
-      return this.kind.extend(conversation, start ?? this.kind.empty(), events);
+      return this.kind.extend(conversation, start ?? this.kind.empty(), events, 'requests');
     };
 
     for (let from = fullSegments(index.through); from < full; from += segmentsPerRead) {

@@ -1,14 +1,13 @@
-import type { Message } from '#messages';
-import { giveWay } from '#pacing';
 import { termsOfTime } from '../language/dates.js';
 import { type Language, LanguageGuess } from '../language/languages.js';
 import { foldCase, mainStemOf, mainStemsOf, wordsOf } from '../language/words.js';
-import { piecesOf, searchTextOf } from '../text.js';
+import { piecesOf, type SearchedMessage, searchTextOf } from '../text.js';
 import { topicsStatedBy, traitsOf } from './traits.js';
 
 /** Prose never has so many different words. A dump of ids does, and is indexed only this far. */
 const maxTermsPerMessage = 32_768;
-const charsPerStep = 16_384;
+/** The language of a long text is guessed for each piece of this length. */
+const pieceChars = 16_384;
 const longestName = 200;
 const longestRespelled = 2_000;
 
@@ -48,19 +47,16 @@ export function fingerprintOf(text: string): number {
   return termOf(foldCase(text).replaceAll(/[\s¿¡?!？！。]|\.(?!\d)/g, ''));
 }
 
-/** What was said, by whom and when. A long message lets other work in between its pieces. */
-export async function termsOf(message: Message, sentAt: number): Promise<MessageTerms> {
+/** What was said, by whom and when. */
+export function termsOf(message: SearchedMessage, sentAt: number): MessageTerms {
   const text = searchTextOf(message);
   const counts = new Map<Term, number>();
   const add = (term: Term): void => {
     const count = counts.get(term) ?? 0;
     if (count > 0 || counts.size < maxTermsPerMessage) counts.set(term, count + 1);
   };
-  let [wordCount, steps] = [0, 0];
-  for (const piece of piecesOf(text, charsPerStep)) {
-    if (steps++ > 0) await giveWay();
-    wordCount += addWords(wordsOf(piece), add);
-  }
+  let wordCount = 0;
+  for (const piece of piecesOf(text, pieceChars)) wordCount += addWords(wordsOf(piece), add);
 
   const name = message.speaker?.slice(0, longestName) ?? '';
   const traits = traitsOf(message);

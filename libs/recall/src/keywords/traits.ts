@@ -1,9 +1,8 @@
-import type { Message } from '#messages';
 import { asks, firstPersonCount, tellsEvent, tellsWhen } from '../language/cues.js';
 import { type Statement, statementOf, topics } from '../language/topics.js';
 import { withoutAccents, wordsOf } from '../language/words.js';
 import { isLookupPassage } from '../lookups.js';
-import { endsOf, sentencesOf } from '../text.js';
+import { endsOf, type SearchedMessage, sentencesOf } from '../text.js';
 
 /** What ranking needs to know about a message without reading it, as bits. */
 export const Trait = {
@@ -38,7 +37,7 @@ export function topicsStatedBy(traits: number): number[] {
     : [...topics.keys()].filter((topic) => traits & topicTrait(topic, 'bare'));
 }
 
-export function traitsOf({ cleanPassages, role, speaker }: Message): number {
+export function traitsOf({ cleanPassages, role, speaker }: SearchedMessage): number {
   let traits = 0;
   for (const passage of cleanPassages) traits |= isLookupPassage(passage) ? Trait.holdsLookup : Trait.hasText;
   const spoken = cleanPassages.flatMap((passage) => (passage.role === 'tool' ? [] : passage.text));

@@ -59,7 +59,7 @@ async function recallFrom(conversation: readonly Said[]) {
       tokens: message.tokens,
     } as const;
     transcript.append(turn, entry, { revision, historyRevision: revision, recordedAt: 0 });
-    indexed.push({ revision, holder: revision, turn, ...(await termsOf(message, sentAt)) });
+    indexed.push({ revision, holder: revision, turn, ...termsOf(message, sentAt) });
   }
   const segments: Segment[] = [];
   while (indexed.length > 0) segments.push(Segment.of(indexed.splice(0, perSegment)));

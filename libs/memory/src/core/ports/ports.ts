@@ -4,6 +4,7 @@ import { builtInModels, type ModelTable } from '#messages';
 import type { Embedder } from '#recall';
 import type { Store } from '#store';
 import type { Summarizer } from '#summarizer';
+import { runOnThread, type RunTask } from '#threads';
 import { pooledRandomBytes } from './random-pool.js';
 
 /** The clock and the random bytes are injected, so that a simulation can replay a run exactly. */
@@ -53,6 +54,7 @@ export class Ports {
   readonly eventsBetweenSnapshots: number;
   readonly clock: Clock;
   readonly randomBytes: (length: number) => Buffer;
+  readonly runTask: RunTask;
   /** Aborts at shutdown, which ends background work and the calls that wait or follow. */
   readonly stopping = new AbortController();
 
@@ -71,5 +73,6 @@ export class Ports {
     this.eventsBetweenSnapshots = options.eventsBetweenSnapshots ?? 256;
     this.clock = options.clock ?? systemClock({ keepsProcessAlive: true });
     this.randomBytes = options.randomBytes ?? pooledRandomBytes();
+    this.runTask = options.runTask ?? runOnThread;
   }
 }
