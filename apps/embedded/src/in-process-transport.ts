@@ -3,6 +3,7 @@ import {
   invalidField,
   type JsonObject,
   JsonStream,
+  jsonValueOf,
   type Limits,
   type Operation,
   operationList,
@@ -42,10 +43,14 @@ export class InProcessTransport implements Transport {
   text(request: EncodedRequest, attempt: AbortController): Promise<string> {
     return this.run(attempt, async () => {
       const answer = await this.call(request, attempt);
-      if (!(answer instanceof JsonStream)) return writeJson(answer);
-      let text = '';
-      for await (const piece of answer.pieces) text += piece;
-      return text;
+      return answer instanceof JsonStream ? joined(answer) : writeJson(answer);
+    });
+  }
+
+  value(request: EncodedRequest, attempt: AbortController): Promise<unknown> {
+    return this.run(attempt, async () => {
+      const answer = await this.call(request, attempt);
+      return answer instanceof JsonStream ? JSON.parse(await joined(answer)) : jsonValueOf(answer);
     });
   }
 
@@ -81,6 +86,12 @@ export class InProcessTransport implements Transport {
       lines: lines && readLines(lines, limits.requestBytes, attempt),
     });
   }
+}
+
+async function joined({ pieces }: JsonStream): Promise<string> {
+  let text = '';
+  for await (const piece of pieces) text += piece;
+  return text;
 }
 
 function bodyOf(text: string | undefined, { requestBytes, jsonDepth }: Limits): JsonObject {

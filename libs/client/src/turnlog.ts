@@ -94,10 +94,10 @@ export class Turnlog extends WithCalls {
 
 function methodFor(sender: Sender, name: OperationName): Method {
   const { streams }: Operation = operations[name];
-  const parse = (text: string): unknown => parseAnswer(sender.transport.url, text);
-  if (!streams) return async (request = {}, options = {}) => parse(await sender.text(name, request, options));
+  if (!streams) return (request = {}, options = {}) => sender.value(name, request, options);
   return async function* (request = {}, options = {}) {
-    for await (const text of textsOf(sender, name, request, options)) yield parse(text);
+    for await (const text of textsOf(sender, name, request, options))
+      yield parseAnswer(sender.transport.url, text);
   };
 }
 

@@ -21,6 +21,7 @@ export * from './collect.js';
 export * from './errors.js';
 export * from './json/exported-conversation-writer.js';
 export * from './json/json-text.js';
+export * from './json/json-value.js';
 export * from './json/read-json.js';
 export * from './limits.js';
 export * from './message-ids.js';

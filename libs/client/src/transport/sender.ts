@@ -1,6 +1,6 @@
 import { maxTimerMs, type OperationName } from '#contracts';
 import type { CallOptions } from './options.js';
-import { ConnectionError } from './connection-error.js';
+import { ConnectionError, parseAnswer } from './connection-error.js';
 import { type EncodedRequest, encodeRequest } from './encode-request.js';
 import { backOff, mayRetry } from './retry.js';
 import type { Transport } from './transport.js';
@@ -21,6 +21,13 @@ export class Sender {
   /** The whole answer, as JSON text. */
   text(name: OperationName, request: object, options: CallOptions): Promise<string> {
     return this.#send(name, request, options, (encoded, attempt) => this.transport.text(encoded, attempt));
+  }
+
+  /** The whole answer, parsed. */
+  async value(name: OperationName, request: object, options: CallOptions): Promise<unknown> {
+    const { transport } = this;
+    if (!transport.value) return parseAnswer(transport.url, await this.text(name, request, options));
+    return this.#send(name, request, options, (encoded, attempt) => transport.value!(encoded, attempt));
   }
 
   /** Resolves once the stream has started, with the JSON text of each item. Leaving the loop ends the stream. */
