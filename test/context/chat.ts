@@ -1,4 +1,11 @@
-import { assemblePrompt, describeSelection, planPrompt, PromptCaches } from '#context';
+import {
+  assembleIfFits,
+  assemblePrompt,
+  describeSelection,
+  planPrompt,
+  PrefixRenderer,
+  PromptCaches,
+} from '#context';
 import type { PromptContent, PromptContents, PromptInputs, PromptOptions, Recalled } from '#context';
 import { defaultSettings, type Format, type Settings } from '#contracts';
 import * as conversation from '#conversation';
@@ -22,6 +29,7 @@ export class Chat {
   readonly contents = new Map<number, PromptContent>();
   readonly settings: Settings;
   caches = new PromptCaches();
+  private renderer = new PrefixRenderer();
 
   constructor(settings: Partial<Settings> = {}) {
     this.settings = { ...defaultSettings, ...settings };
@@ -40,6 +48,7 @@ export class Chat {
       const own = content === undefined ? undefined : this.contentOf(event, content);
       if (own) this.contents.set(revision, own);
       if (event.type !== 'ContentErased') continue;
+      this.renderer = new PrefixRenderer();
       for (const erased of conversation.fromRuns(event.data.revisions)) this.contents.delete(erased);
     }
     return this;
@@ -96,11 +105,16 @@ export class Chat {
     return this.record(target, adoptText(this.taskOf(target), text), 'client');
   }
 
-  plan({ instructions, tools, documents, recall, ...chosen }: Request) {
+  plan(
+    { instructions, tools, documents, recall, ...chosen }: Request,
+    { stopsEarly = false, caches = this.caches } = {},
+  ) {
     const { strategy, keepTurns, recallTokens } = this.settings;
     const options = { strategy, keepTurns, recallTokens, format: 'openai' as const, ...chosen };
     const recalled = recall && { messages: this.hitsIn(recall.turns ?? []), ...recall };
-    return planPrompt(this.state, options, { instructions, tools, documents }, { recalled }, this.caches);
+    return planPrompt(this.state, options, { instructions, tools, documents }, { recalled }, caches, {
+      stopsEarly,
+    });
   }
 
   hitsIn(turns: readonly number[]) {
@@ -124,11 +138,20 @@ export class Chat {
   }
 
   prompt(request: Request) {
-    const plan = this.plan(request);
-    const { selection, rendered } = assemblePrompt(plan, this.fetch(plan.revisions));
+    const { plan, selection, rendered } = this.assemble(request);
     const receipt = describeSelection(selection, this.tag);
     const { messages, system } = parsed(rendered);
     return { plan, selection, rendered, receipt, messages, system, text: textIn([system, messages]) };
+  }
+
+  /** With the shortcuts of a server. */
+  assemble(request: Request) {
+    const aids = { renderer: this.renderer };
+    const short = this.plan(request, { stopsEarly: true });
+    const prompt = assembleIfFits(short, this.fetch(short.revisions), aids);
+    if (prompt) return { plan: short, ...prompt };
+    const plan = this.plan(request);
+    return { plan, ...assemblePrompt(plan, this.fetch(plan.revisions), aids) };
   }
 
   private record(target: SummaryTarget, content: SummaryContent, author: 'summarizer' | 'client') {

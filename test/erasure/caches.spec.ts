@@ -51,6 +51,17 @@ describe('the caches of the process', () => {
     expect(cachedSecrets()).toEqual([]);
   });
 
+  it('hold none of it in the last prompt of a conversation that borrowed it', async () => {
+    const [lender, borrower] = [server.client.conversation('lender'), server.client.conversation('borrower')];
+    for (const chat of [lender, borrower])
+      await chat.putConversation({ userId: 'ana', settings: { userMemory: true } });
+    await lender.appendMessages({ messages: [user(`I am allergic to ${secret}.`), assistant('Noted.')] });
+    const { messages } = await borrower.buildContext({ budget: 900, append: { messages: [user('Hello.')] } });
+    expect(JSON.stringify(messages)).toContain(secret);
+    await lender.redact({ reason, text: secret });
+    expect(cachedSecrets()).toEqual([]);
+  });
+
   it("hold nothing of a deleted conversation, nor its id, which may be a person's", async () => {
     const chat = server.client.conversation(`${secret}@example.com`);
     await spread(chat);

@@ -1,4 +1,4 @@
-export { assemblePrompt } from './assemble/assemble-prompt.js';
+export { assembleIfFits, assemblePrompt } from './assemble/assemble-prompt.js';
 export { FarOverBudget, refuseOversized } from './assemble/refuse-oversized.js';
 export { PromptCaches } from './caches/prompt-caches.js';
 export { borrowedBy, dateTokens } from './plan/borrowing.js';
@@ -13,6 +13,7 @@ export {
   describeSelection,
   type SelectionDescription,
 } from './selection/describe-selection.js';
+export { PrefixRenderer } from './render/prefix-renderer.js';
 export { renderers, rendererVersion, renderSelection } from './render/renderers.js';
 export {
   cutOf,

@@ -25,6 +25,7 @@ export { convertMessages } from './render/convert.js';
 export { exchangesOf } from './render/exchanges.js';
 export { measureItem, measureMessages } from './render/items.js';
 export type { InstructionsItem, NoteItem, PromptItem, TurnItem } from './render/items.js';
+export { Draft } from './prompt/draft.js';
 export { overheadOf, renderPrompt, type PromptRequest, type RenderedPrompt } from './prompt/render-prompt.js';
 export type { Target, TurnMessage } from './render/rendering.js';
 export type { Stub } from './render/stubs/stub.js';

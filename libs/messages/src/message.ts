@@ -49,6 +49,8 @@ export class Message {
   readonly results: readonly string[];
   /** For this library only: its content, in no particular format. */
   readonly entries: readonly Entry[];
+  /** Whether it has a part that Turnlog passes on unread. Every prompt asks this of all its messages. */
+  readonly hasOpaqueParts: boolean;
   /** For `renderExchange` only, which caches here the latest renderings of the exchange that this message opens. */
   renderings: unknown;
   #tokens: number | undefined;
@@ -65,6 +67,7 @@ export class Message {
     this.entries = codecs[format].read(objectOf(value));
     this.role = this.entries[0]!.role;
     ({ calls: this.calls, results: this.results } = pairingOf(this.entries));
+    this.hasOpaqueParts = this.entries.some(({ parts }) => parts.some(({ kind }) => kind === 'opaque'));
     this.#tokens = tokens;
   }
 

@@ -5,6 +5,7 @@ import type { SummaryBlock } from '../caches/known-sizes.js';
 import type { PromptPlan } from '../plan/plan-prompt.js';
 import { type BorrowedContents, contentOf, type PromptContents } from '../request.js';
 import { instructionItems, pinNote } from '../render/shared/items.js';
+import type { PrefixRenderer } from '../render/prefix-renderer.js';
 import { rendererVersion, renderSelection } from '../render/renderers.js';
 import type { AdjustmentCount, Selection, TurnSpan } from '../selection/selection.js';
 import { sum } from '../sum.js';
@@ -61,7 +62,7 @@ function mandatoryOf(plan: PromptPlan, meter: TokenMeter): Mandatory {
 }
 
 function summaryBlocksOf({ summaries, turns }: Fill): SummaryBlock[] {
-  return [summaries, ...turns.flatMap(({ workLog }) => workLog ?? [])];
+  return [summaries, ...turns.filter(({ workLog }) => workLog).map(({ workLog }) => workLog!)];
 }
 
 /** The changes of tools and effort whose messages the fill leaves out. */
@@ -74,7 +75,7 @@ function carriedOf({ setupChanges }: PromptPlan, { turns }: Fill): MessageEntry[
 function adjustmentsOf(plan: PromptPlan, fill: Fill, rendered: RenderedPrompt): AdjustmentCount[] {
   const { turns, recalled } = fill;
   const turnOf = (messageId: number): number =>
-    turns.findLast(({ entries }) => entries.some((entry) => entry.messageId === messageId))?.turn ?? 0;
+    turns.find(({ entries }) => entries.some((entry) => entry.messageId === messageId))?.turn ?? 0;
   const byRendering = rendered.adjustments.map(({ kind, count, messageId }) =>
     messageId === undefined ? { kind, count } : { kind, count, turn: turnOf(messageId), messageId },
   );
@@ -101,7 +102,7 @@ function selectionOf(plan: PromptPlan, mandatory: Mandatory, block: BorrowedNote
   const carried = carriedOf(plan, fill);
   // Recall counts as a change, because it is unknown what the turn's earlier prompts recalled.
   const { loop } = plan;
-  const summaries = blocks.flatMap(({ notes }) => notes);
+  const summaries = blocks.map(({ notes }) => notes).reduce((all, notes) => all.concat(notes));
   const prefixChanged =
     loop &&
     (loop.mayHaveNewPrefix ||
@@ -120,11 +121,13 @@ function selectionOf(plan: PromptPlan, mandatory: Mandatory, block: BorrowedNote
     rules: model !== undefined || rules?.needsEncryptedReasoning ? rules : undefined,
     tokens: 0,
     latestTurn: plan.latestTurn,
-    ...mandatory,
+    instructions: mandatory.instructions,
+    pins: mandatory.pins,
+    documents: mandatory.documents,
     tools: plan.inputs.tools === undefined ? undefined : true,
     summaries: unlessEmpty(summaries),
     turns: unlessEmpty(spansOf(turns)),
-    leftOut: unlessEmpty(turns.flatMap(({ leftOut }) => leftOut ?? [])),
+    leftOut: unlessEmpty(turns.filter(({ leftOut }) => leftOut).map(({ leftOut }) => leftOut!)),
     carried: carried.length > 0 ? extendRuns([], carried) : undefined,
     recalled: unlessEmpty(spansOf(recalled.turns)),
     borrowed: plan.borrowed && { choice: plan.borrowed.choice, block: block.lines, recalled: borrowed.lines },
@@ -139,56 +142,99 @@ function selectionOf(plan: PromptPlan, mandatory: Mandatory, block: BorrowedNote
   };
 }
 
-/** Fits a plan to its budget by exact counts, and renders it. Throws `budget_too_small`. */
-export function assemblePrompt(
-  plan: PromptPlan,
-  contents: PromptContents,
-  borrowedContents: BorrowedContents = new Map(),
-): AssembledPrompt {
-  const { tag, inputs, target } = plan;
-  const { budget } = plan.options;
-  const meter = new TokenMeter(plan, contents, borrowedContents);
-  const mandatory = mandatoryOf(plan, meter);
-  const block = measureBlock(meter);
-  const filler = new BudgetFiller(plan, meter);
-  const render = (fill: Fill): AssembledPrompt => {
-    const selection = selectionOf(plan, mandatory, block, fill);
-    const rendered = renderSelection(selection, tag, inputs, contents, {
-      caches: plan.caches,
-      borrowedContents,
-    });
+/** What assembly uses beside a plan and its text. */
+interface Aids {
+  readonly borrowedContents?: BorrowedContents;
+  /** Of the plan's conversation. */
+  readonly renderer?: PrefixRenderer;
+}
+
+class Assembly {
+  private readonly meter: TokenMeter;
+  private readonly mandatory: Mandatory;
+  private readonly block: BorrowedNote;
+  private readonly filler: BudgetFiller;
+
+  constructor(
+    private readonly plan: PromptPlan,
+    contents: PromptContents,
+    private readonly aids: Aids,
+  ) {
+    this.meter = new TokenMeter(plan, contents, aids.borrowedContents ?? new Map());
+    this.mandatory = mandatoryOf(plan, this.meter);
+    this.block = measureBlock(this.meter);
+    this.filler = new BudgetFiller(plan, this.meter);
+  }
+
+  /** The prompt of the first layout that fits the budget. */
+  best(): AssembledPrompt | undefined {
+    const { plan, mandatory } = this;
+    const { budget } = plan.options;
+    const mandatoryTokens =
+      overheadOf(plan.target, plan.inputs.tools) +
+      (mandatory.instructions?.tokens ?? 0) +
+      sum(mandatory.pins ?? [], ({ tokens }) => tokens) +
+      this.block.tokens +
+      sum(plan.documentTokens, (tokens) => tokens);
+    let unforeseenTokens = 0;
+    for (let attempt = 0; attempt < mostAttempts; attempt++) {
+      const fill = this.fillWithin(budget - mandatoryTokens - unforeseenTokens);
+      if (!fill) break;
+      const prompt = this.render({ ...fill, hasOverflowed: fill.hasOverflowed || attempt > 0 });
+      const { tokens } = prompt.rendered;
+      if (tokens <= budget) return prompt;
+      const foreseen = sum(
+        [fill.summaries, ...fill.turns, fill.recalled, fill.borrowed],
+        (own) => own.tokens,
+      );
+      unforeseenTokens = tokens - mandatoryTokens - foreseen + attempt * attempt * 8;
+    }
+    return undefined;
+  }
+
+  least(): AssembledPrompt {
+    const { budget } = this.plan.options;
+    const least = this.render(this.filler.least());
+    const requiredTokens = least.rendered.tokens;
+    if (requiredTokens <= budget) return least;
+    throw new TurnlogError(
+      'budget_too_small',
+      `budget: the instructions, tools, pins, documents and latest message need ${requiredTokens} tokens, and the budget is ${budget}. Raise it, or send less.`,
+      { path: 'budget', requiredTokens },
+    );
+  }
+
+  private fillWithin(roomTokens: number): Fill | undefined {
+    const { plan, meter, filler } = this;
+    const fill = filler.within(roomTokens);
+    return fill && carriedOf(plan, fill).length > 0 ? filler.within(roomTokens - meter.carriedSetup()) : fill;
+  }
+
+  private render(fill: Fill): AssembledPrompt {
+    const { plan } = this;
+    const { tag, inputs, caches } = plan;
+    const { contents, borrowedContents } = this.meter;
+    const selection = selectionOf(plan, this.mandatory, this.block, fill);
+    const rendered =
+      this.aids.renderer?.render({ selection, tag, inputs, contents, borrowedContents, caches }) ??
+      renderSelection(selection, tag, inputs, contents, { caches, borrowedContents });
     selection.tokens = rendered.tokens;
     selection.adjustments = unlessEmpty(adjustmentsOf(plan, fill, rendered));
     return { selection, rendered };
-  };
-
-  const mandatoryTokens =
-    overheadOf(target, inputs.tools) +
-    (mandatory.instructions?.tokens ?? 0) +
-    sum(mandatory.pins ?? [], ({ tokens }) => tokens) +
-    block.tokens +
-    sum(plan.documentTokens, (tokens) => tokens);
-  const fillWithin = (roomTokens: number): Fill | undefined => {
-    const fill = filler.within(roomTokens);
-    return fill && carriedOf(plan, fill).length > 0 ? filler.within(roomTokens - meter.carriedSetup()) : fill;
-  };
-  let unforeseenTokens = 0;
-  for (let attempt = 0; attempt < mostAttempts; attempt++) {
-    const fill = fillWithin(budget - mandatoryTokens - unforeseenTokens);
-    if (!fill) break;
-    const prompt = render({ ...fill, hasOverflowed: fill.hasOverflowed || attempt > 0 });
-    const { tokens } = prompt.rendered;
-    if (tokens <= budget) return prompt;
-    const foreseen = sum([fill.summaries, ...fill.turns, fill.recalled, fill.borrowed], (own) => own.tokens);
-    unforeseenTokens = tokens - mandatoryTokens - foreseen + attempt * attempt * 8;
   }
+}
 
-  const least = render(filler.least());
-  const requiredTokens = least.rendered.tokens;
-  if (requiredTokens <= budget) return least;
-  throw new TurnlogError(
-    'budget_too_small',
-    `budget: the instructions, tools, pins, documents and latest message need ${requiredTokens} tokens, and the budget is ${budget}. Raise it, or send less.`,
-    { path: 'budget', requiredTokens },
-  );
+/** Fits a complete plan to its budget by exact counts, and renders it. Throws `budget_too_small`. */
+export function assemblePrompt(plan: PromptPlan, contents: PromptContents, aids: Aids = {}): AssembledPrompt {
+  const assembly = new Assembly(plan, contents, aids);
+  return assembly.best() ?? assembly.least();
+}
+
+/** The same for any plan. Undefined if the plan stopped early, and none of its layouts fits. */
+export function assembleIfFits(
+  plan: PromptPlan,
+  contents: PromptContents,
+  aids: Aids,
+): AssembledPrompt | undefined {
+  return plan.isComplete ? assemblePrompt(plan, contents, aids) : new Assembly(plan, contents, aids).best();
 }

@@ -80,7 +80,9 @@ export class BudgetFiller {
     if (!plan.latest)
       return { ...this.least(), borrowed: fitBorrowed(meter, [], this.recallRoom({}, roomTokens)) };
     const whole = plan.latest.skipped ? undefined : meter.whole(plan.latest.turn);
-    const history = this.firstHistoryWithin(roomTokens, whole) ?? this.tightest(plan.latest, roomTokens);
+    const history =
+      this.firstHistoryWithin(roomTokens, whole) ??
+      (plan.isComplete ? this.tightest(plan.latest, roomTokens) : undefined);
     if (!history) return undefined;
 
     const { layout, summaries, turns } = history;

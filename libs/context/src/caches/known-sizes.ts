@@ -30,6 +30,8 @@ export interface SummaryAllowance {
   readonly requiredTokens: number;
 }
 
+type KnownBlock = Readonly<{ key: readonly number[]; block: SummaryBlock }>;
+
 /** Sizes that earlier prompts measured with one counter. They hold no text, so they may outlive the cached text. */
 export class KnownSizes {
   /** Whole turns, as they are sent before a later one. */
@@ -37,30 +39,30 @@ export class KnownSizes {
   /** Messages as lines of recall. Later queries find many again. */
   readonly recalledMessages = new WeakMap<MessageContent, number>();
   /** By the last summary of a cover. Between two moves of the cut, every prompt asks for the same block. */
-  private readonly blocks = new WeakMap<SummaryVersion, readonly { key: string; block: SummaryBlock }[]>();
+  private readonly blocks = new WeakMap<SummaryVersion, readonly KnownBlock[]>();
 
   block(layout: SummaryAllowance, amendedRevision: number): SummaryBlock | undefined {
     const last = layout.summaries.at(-1)?.version;
+    const known = last && this.blocks.get(last);
+    if (!known) return undefined;
     const key = keyOf(layout, amendedRevision);
-    return last && this.blocks.get(last)?.find((own) => own.key === key)?.block;
+    return known.find((own) => own.key.length === key.length && own.key.every((part, at) => part === key[at]))
+      ?.block;
   }
 
   keepBlock(layout: SummaryAllowance, amendedRevision: number, block: SummaryBlock): void {
     const last = layout.summaries.at(-1)?.version;
     if (!last) return;
     const others = this.blocks.get(last)?.slice(0, blocksKept - 1) ?? [];
-    this.blocks.set(last, [{ key: keyOf(layout, amendedRevision), block }].concat(others));
+    this.blocks.set(last, [{ key: keyOf(layout, amendedRevision), block }, ...others]);
   }
 }
 
-function keyOf(allowance: SummaryAllowance, amendedRevision: number): string {
+/** Numbers, because each prompt makes several keys, and a text is slow to make. */
+function keyOf(allowance: SummaryAllowance, amendedRevision: number): number[] {
   const { summaries, summaryTokens, ruleTokens, preferenceTokens, requiredTokens, newer = [] } = allowance;
-  const sizes = [
-    summaryTokens,
-    ruleTokens,
-    preferenceTokens,
-    requiredTokens,
-    ...newer.map(({ tokens }) => tokens),
-  ];
-  return `${amendedRevision} ${sizes.join()} ${summaries.map(({ revision }) => revision).join()}`;
+  const key = [amendedRevision, summaryTokens, ruleTokens, preferenceTokens, requiredTokens, newer.length];
+  for (const { tokens } of newer) key.push(tokens);
+  for (const { revision } of summaries) key.push(revision);
+  return key;
 }

@@ -1,14 +1,17 @@
-import { checksOn, firstAuthorOf, isRebuilt, type Summary, type TurnRange } from '#conversation';
-import type { KnownCovers, SharedRoom } from '../caches/known-covers.js';
+import { checksOn, isRebuilt } from '#conversation';
+import { remembered } from '../caches/known-covers.js';
+import type {
+  CutRange,
+  PlannedCovers,
+  SharedRoom,
+  UsableSummaries,
+  UsableSummary,
+} from '../caches/known-covers.js';
 import type { PromptSource } from '../request.js';
 import { sum } from '../sum.js';
-import { finerCover, usableVersion, type UsableVersion } from './finer-cover.js';
+import { finerCover } from './finer-cover.js';
 import { shareRoom } from './summary-room.js';
-
-export interface UsableSummary extends TurnRange, UsableVersion {
-  /** It is used only for a cut after this turn. An earlier cut uses its inputs, which repeat no recent turns. */
-  readonly afterTurn: number;
-}
+import { usableSummaries } from './usable-summaries.js';
 
 /** Of summaries in the order of their first turns, the fewest that cover as much as all. */
 function coarsest(summaries: readonly UsableSummary[]): UsableSummary[] {
@@ -23,59 +26,43 @@ function coarsest(summaries: readonly UsableSummary[]): UsableSummary[] {
 
 /** Finds a cover, the valid summaries that stand for the turns before a cut, for any cut within a range of turns. */
 export class Covers {
-  /** The last turn from `firstCut` on that a client has summarized itself, or 0. */
-  readonly lastClientTurn: number = 0;
-  /** Whether a summary covers turns before `firstCut` that were erased since, as retention does. */
-  readonly hasErasedSources: boolean = false;
-  private readonly usable: UsableSummary[] = [];
-  private readonly asOfRevision: number;
+  private readonly usable: UsableSummaries;
 
-  /** Ignores what was published from `asOfRevision` on. */
   constructor(
     private readonly source: PromptSource,
-    private readonly known: KnownCovers,
-    { firstCut, lastCut, asOfRevision }: { firstCut: number; lastCut: number; asOfRevision: number },
+    private readonly known: PlannedCovers,
+    private readonly range: CutRange,
   ) {
-    const { summaries, transcript } = source;
-    this.asOfRevision = asOfRevision;
-    const reached = new Set<Summary>(summaries.roots());
-    for (const summary of reached) {
-      const { firstTurn, lastTurn } = summary;
-      const usable = usableVersion(summary, asOfRevision);
-      const isRecent = lastTurn >= firstCut;
-      const isByClient = firstAuthorOf(summary) === 'client';
-      if (usable) {
-        const ownRun = isRecent && summaries.ownTurns(summary).find((run) => transcript.hasReadable(...run));
-        const afterTurn = ownRun ? ownRun[0] : Math.min(lastTurn, Math.max(firstTurn, lastCut - 1));
-        this.usable.push({ firstTurn, lastTurn, ...usable, afterTurn });
-        const missing = sum(usable.version.missingTurns, ([first, last]) => last - first + 1);
-        const coversEarlier = Math.min(lastTurn + 1, firstCut) - firstTurn > missing;
-        this.hasErasedSources ||= coversEarlier && transcript.get(firstTurn)?.messages[0]?.erased === true;
-        if (isRecent && afterTurn < lastCut && isByClient) {
-          this.lastClientTurn = Math.max(this.lastClientTurn, lastTurn);
-        }
-      }
-      // Only a client's summary can have an input that lies outside its range.
-      if (usable && !isRecent && !isByClient) continue;
-      for (const input of summaries.inputsOf(summary)) {
-        if (input.span) continue;
-        const isOutside = input.firstTurn < firstTurn || input.lastTurn > lastTurn;
-        if (!usable || isRecent || isOutside) reached.add(input);
-      }
-    }
-    this.usable.sort(
-      (a, b) => a.firstTurn - b.firstTurn || b.lastTurn - a.lastTurn || b.revision - a.revision,
-    );
+    const when = range.asOfRevision === Infinity ? 'current' : 'earlier';
+    const kept = known.usable[when];
+    this.usable = known.usable[when] = kept?.holdsFor(range) ? kept : usableSummaries(source, range);
+  }
+
+  get lastClientTurn(): number {
+    return this.usable.lastClientTurn;
+  }
+
+  /** Whether a summary covers turns before `firstCut` that were erased since, as retention does. */
+  get hasErasedSources(): boolean {
+    return this.usable.list.some(({ firstTurn, lastTurn, version }) => {
+      const missing = sum(version.missingTurns, ([first, last]) => last - first + 1);
+      const coversEarlier = Math.min(lastTurn + 1, this.range.firstCut) - firstTurn > missing;
+      return coversEarlier && this.source.transcript.get(firstTurn)?.messages[0]?.erased === true;
+    });
   }
 
   /** The coarsest cover of the turns before `cut`, oldest first. It reaches past the cut only where it must. */
-  before(cut: number): UsableSummary[] {
-    const inside = coarsest(this.usable.filter(({ lastTurn }) => lastTurn < cut));
+  before(cut: number): readonly UsableSummary[] {
+    return remembered(this.usable.covers, cut, () => this.findBefore(cut));
+  }
+
+  private findBefore(cut: number): UsableSummary[] {
+    const inside = coarsest(this.usable.list.filter(({ lastTurn }) => lastTurn < cut));
     let coveredFrom = cut;
     for (const { firstTurn, lastTurn } of inside.toReversed()) {
       if (lastTurn + 1 >= coveredFrom) coveredFrom = firstTurn;
     }
-    const across = this.usable.find(
+    const across = this.usable.list.find(
       ({ firstTurn, lastTurn, afterTurn }) => lastTurn >= cut && afterTurn < cut && firstTurn < coveredFrom,
     );
     if (!across) return inside;
@@ -93,22 +80,21 @@ export class Covers {
 
   /** A cover in as much detail as its room can use. */
   finer(cover: readonly UsableSummary[], summaryTokens: number, margin: number): SharedRoom {
-    const room = { roomTokens: summaryTokens / margin, asOfRevision: this.asOfRevision };
+    const room = { roomTokens: summaryTokens / margin, asOfRevision: this.range.asOfRevision };
     const make = (): SharedRoom => ({ summaries: finerCover(this.source, cover, room), summaryTokens });
-    return this.remembered(cover, `finer ${summaryTokens} ${margin}`, make);
+    return this.roomOf(cover, `finer ${summaryTokens} ${margin}`, make);
   }
 
   /** The same, with the room divided so that the provider's cache outlasts most moves of the cut. */
   sharing(cover: readonly UsableSummary[], roomTokens: number, margin: number): SharedRoom {
-    const room = { roomTokens, margin, asOfRevision: this.asOfRevision };
-    return this.remembered(cover, `shared ${roomTokens} ${margin}`, () =>
-      shareRoom(this.source, cover, room),
-    );
+    const room = { roomTokens, margin, asOfRevision: this.range.asOfRevision };
+    return this.roomOf(cover, `shared ${roomTokens} ${margin}`, () => shareRoom(this.source, cover, room));
   }
 
-  private remembered(cover: readonly UsableSummary[], how: string, make: () => SharedRoom): SharedRoom {
-    const key = `${how} ${this.asOfRevision} ${cover.map(({ revision }) => revision).join()}`;
-    return this.known.get(this.source, key, make);
+  /** `how` names all that `make` depends on, beside the cover. */
+  private roomOf(cover: readonly UsableSummary[], how: string, make: () => SharedRoom): SharedRoom {
+    const key = `${how} ${this.range.asOfRevision} ${cover.map(({ revision }) => revision).join()}`;
+    return remembered(this.known.rooms, key, make);
   }
 
   /**

@@ -1,20 +1,7 @@
-import {
-  firstAuthorOf,
-  isRepaired,
-  isValid,
-  type Summary,
-  type SummaryVersion,
-  versionsOf,
-} from '#conversation';
+import { firstAuthorOf, isRepaired, isValid, type Summary, versionsOf } from '#conversation';
+import type { UsableVersion } from '../caches/known-covers.js';
 import type { PromptSource } from '../request.js';
 import { sum } from '../sum.js';
-
-/** One revision of a summary that a prompt may carry. */
-export interface UsableVersion {
-  readonly summary: Summary;
-  readonly revision: number;
-  readonly version: SummaryVersion;
-}
 
 /** How much more text than a summary's share of the room is on offer, so that fitting has lines to choose from. */
 const oldestSurplus = 1.25;

@@ -1,13 +1,13 @@
 import type { MessageEntry, Pin, Turn } from '#conversation';
 import { counterFor, measureItem, overheadOf, type Target } from '#messages';
-import type { KnownSizes } from '../caches/known-sizes.js';
 import type { PromptCaches } from '../caches/prompt-caches.js';
 import type { MemoryOffer } from '../borrowed.js';
 import type { PromptInputs, PromptOptions, PromptSource, Recalled, RecalledMessage } from '../request.js';
 import { documentNote, note } from '../render/shared/items.js';
 import { sum } from '../sum.js';
 import { type Borrowing, planBorrowing } from './borrowing.js';
-import { type Layout, overfetch, shares, verbatimLayout } from './layouts.js';
+import { overfetch, shares, verbatimLayout } from './layouts.js';
+import { type OfferedLayouts, offeredLayouts } from './offered-layouts.js';
 import { recallCandidates } from './recall-candidates.js';
 import { longTurn, RecentTurns, type LongTurn } from './recent-turns.js';
 import { type SetupChanges, setupChangesOf } from './setup-changes.js';
@@ -23,8 +23,8 @@ export interface Retrieved {
 }
 
 /** All that assembly needs of a conversation. Later events do not change it: it refers only to immutable rows. */
-export interface PromptPlan {
-  /** The events whose content assembly needs. */
+export interface PromptPlan extends OfferedLayouts {
+  /** The events whose content assembly needs. A few may be listed twice. */
   readonly revisions: number[];
   readonly tag: string;
   readonly latestTurn: number;
@@ -43,8 +43,6 @@ export interface PromptPlan {
   readonly roomTokens: number;
   readonly latest?: LongTurn;
   readonly recent: readonly Turn[];
-  /** The best first. The last holds the least. */
-  readonly layouts: readonly Layout[];
   /** The best first. */
   readonly recalled: readonly RecalledMessage[];
   readonly recallTokens: number;
@@ -53,22 +51,7 @@ export interface PromptPlan {
   readonly loop?: ToolLoop;
 }
 
-/** Skips the leading layouts that cached sizes show to be too large, so that their text is not fetched. */
-function withoutKnownOverflows(
-  layouts: readonly Layout[],
-  { turns }: RecentTurns,
-  { known, amendedRevision, mostTokens }: { known: KnownSizes; amendedRevision: number; mostTokens: number },
-): Layout[] {
-  const tokensOfLast = [0];
-  for (const turn of turns.toReversed())
-    tokensOfLast.push(tokensOfLast.at(-1)! + (known.earlierTurns.get(turn) ?? 0));
-  const mayFit = (layout: Layout): boolean =>
-    layout.resultTokens !== undefined ||
-    tokensOfLast[turns.length - layout.cut]! + (known.block(layout, amendedRevision)?.tokens ?? 0) <=
-      mostTokens;
-  // If none may fit, the index is -1, which keeps the last.
-  return layouts.slice(layouts.findIndex(mayFit));
-}
+type History = Pick<PromptPlan, 'latest' | 'recent' | 'layouts' | 'isComplete' | 'recalled'>;
 
 function revisionsOf(plan: Omit<PromptPlan, 'revisions'>): number[] {
   const revisions = new Set(plan.pins.map(({ pinId }) => pinId));
@@ -77,23 +60,30 @@ function revisionsOf(plan: Omit<PromptPlan, 'revisions'>): number[] {
   };
   for (const entries of [plan.instructions, plan.setupChanges.entries, plan.latest?.entries, plan.recalled])
     add(entries);
-  for (const turn of plan.recent) add(turn.messages);
   for (const { summaries, uncovered, shortened } of plan.layouts) {
     add(summaries);
     add(shortened?.workLog.summaries);
     for (const turn of uncovered) add(turn.messages);
   }
   for (const long of new Set(plan.layouts.map(({ shortened }) => shortened?.long))) add(long?.entries);
-  return [...revisions];
+  // The recent turns can have thousands of messages, and a list takes them far faster than a set.
+  const list = [...revisions];
+  for (const { messages } of plan.recent)
+    for (const { revision, erased } of messages) if (!erased) list.push(revision);
+  return list;
 }
 
-/** Chooses what a prompt could hold, from token counts alone. Its cost follows the budget, not the history. */
+/**
+ * Chooses what a prompt could hold, from token counts alone. Its cost follows the budget, not the history.
+ * `stopsEarly` allows a plan that is not complete.
+ */
 export function planPrompt(
   source: PromptSource,
   options: PromptOptions,
   inputs: PromptInputs,
   { recalled: recall, memories }: Retrieved,
   caches: PromptCaches,
+  { stopsEarly = false } = {},
 ): PromptPlan {
   const { head, transcript } = source;
   const { budget, strategy, keepTurns } = options;
@@ -124,29 +114,30 @@ export function planPrompt(
   const roomTokens = wholeRoom - (borrowed?.blockTokens ?? 0);
   const documentTokens = (inputs.documents ?? []).map((own) => measureItem(note(documentNote(own)), target));
   const recallTokens = recalls ? Math.min(options.recallTokens, Math.floor(shares.recall * roomTokens)) : 0;
-  const common = {
-    tag: head.tag,
-    latestTurn: head.latestTurn,
-    latestSentAt: latest?.entries[0]!.sentAt ?? head.updatedAt,
-    amendedRevision: head.amendedRevision,
-    options,
-    inputs,
-    target,
-    caches,
-    instructions,
-    pins,
-    setupChanges: setupChangesOf(source, target),
-    documentTokens,
-    roomTokens,
-    recallTokens,
-    isRecallDegraded: recalls?.degraded === true,
-    borrowed,
-    loop,
+  const planOf = (history: History): PromptPlan => {
+    const plan = {
+      tag: head.tag,
+      latestTurn: head.latestTurn,
+      latestSentAt: latest?.entries[0]!.sentAt ?? head.updatedAt,
+      amendedRevision: head.amendedRevision,
+      options,
+      inputs,
+      target,
+      caches,
+      instructions,
+      pins,
+      setupChanges: setupChangesOf(source, target),
+      documentTokens,
+      roomTokens,
+      recallTokens,
+      isRecallDegraded: recalls?.degraded === true,
+      borrowed,
+      loop,
+      ...history,
+    };
+    return Object.assign(plan, { revisions: revisionsOf(plan) });
   };
-  if (!latest) {
-    const plan = { ...common, recent: [], layouts: [verbatimLayout(0)], recalled: [] };
-    return { ...plan, revisions: revisionsOf(plan) };
-  }
+  if (!latest) return planOf({ recent: [], layouts: [verbatimLayout(0)], isComplete: true, recalled: [] });
 
   const storedRoom = roomTokens / margin;
   const space = {
@@ -160,27 +151,22 @@ export function planPrompt(
     tokens: overfetch * storedRoom,
     turns: strategy === 'window' ? keepTurns - 1 : Infinity,
   });
-  const likely = new StrategyLayouts(source, options, {
-    recent,
-    latest,
-    space,
-    asOfRevision,
-    knownCovers: caches.plannedCovers,
-  })
-    .all()
-    .filter(({ cut, recentTokens }) => recent.tokensFrom(cut) * margin <= overfetch * recentTokens);
-  const offered = withoutKnownOverflows(likely, recent, {
+  const situation = { recent, latest, space, asOfRevision, knownCovers: caches.plannedCovers };
+  const sizes = {
     known: caches.sizesFor(target.counter),
     amendedRevision: head.amendedRevision,
+    recent,
+    space,
     mostTokens: budget - givenTokens - space.documentTokens,
-  });
-  const firstCut = offered[0]!.cut;
-  const plan = {
-    ...common,
+  };
+  const all = new StrategyLayouts(source, options, situation).all();
+  const { layouts, isComplete } = offeredLayouts(all, sizes, stopsEarly);
+  const firstCut = layouts[0]!.cut;
+  return planOf({
     latest,
     recent: recent.turns.slice(firstCut),
-    layouts: offered.map((layout) => ({ ...layout, cut: layout.cut - firstCut })),
+    layouts: layouts.map((layout) => ({ ...layout, cut: layout.cut - firstCut })),
+    isComplete,
     recalled: recallCandidates(transcript, recent, recalls?.messages ?? [], recallTokens / margin),
-  };
-  return { ...plan, revisions: revisionsOf(plan) };
+  });
 }

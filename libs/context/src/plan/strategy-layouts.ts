@@ -44,28 +44,39 @@ export class StrategyLayouts {
     if (!sendsSummaries) return;
     const firstCut = (recent.tooFarBack ?? recent.turns[0] ?? recent.latest).turn;
     const coversAsOf = (revision: number): Covers =>
-      new Covers(source, knownCovers, { firstCut, lastCut: recent.latest.turn, asOfRevision: revision });
+      new Covers(source, knownCovers.of(source), {
+        firstCut,
+        lastCut: recent.latest.turn,
+        asOfRevision: revision,
+      });
     const current = coversAsOf(Infinity);
     const covers = asOfRevision === Infinity ? current : coversAsOf(asOfRevision);
     this.summaries = new SummaryLayouts(source.transcript, recent, covers, current, space);
   }
 
-  all(): Layout[] {
+  /** Each is made when it is asked for, since most prompts take one of the first few. */
+  *all(): Generator<Layout> {
     const { recent, latest } = this.situation;
-    const betweenTurns = this.betweenTurns();
-    const layouts = [...betweenTurns];
-    for (const [cut, turn] of this.turnsToShorten()) {
-      // Each comes after the layouts that hold its turn whole, and before those that leave it out.
-      const next = betweenTurns.find((layout) => layout.cut >= cut)!;
-      layouts.splice(layouts.indexOf(next), 0, ...this.inside(this.turnCuts.reach(turn), cut));
-    }
     // A tool loop is shortened before it takes all of recall's room, which would come back once it is shortened.
     const reservedTokens = isInToolLoop(latest) ? this.turnCuts.reservedTokens : 0;
-    const whole = reservedTokens > 0 ? layouts.map((layout) => ({ ...layout, reservedTokens })) : layouts;
-    return [...whole, ...this.inside(latest, recent.count)];
+    for (const layout of this.withLatestWhole())
+      yield reservedTokens > 0 ? { ...layout, reservedTokens } : layout;
+    yield* this.inside(latest, recent.count);
   }
 
-  private betweenTurns(): Layout[] {
+  private *withLatestWhole(): Generator<Layout> {
+    let cut = 0;
+    for (const layout of this.betweenTurns()) {
+      // A turn is cut into after the layouts that hold it whole, and before those that leave it out.
+      for (; cut <= layout.cut; cut++) {
+        const turn = this.turnToShorten(cut);
+        if (turn) yield* this.inside(this.turnCuts.reach(turn), cut);
+      }
+      yield layout;
+    }
+  }
+
+  private betweenTurns(): Iterable<Layout> {
     const { recent, space } = this.situation;
     const { strategy, keepTurns } = this.options;
     if (this.summaries)
@@ -75,20 +86,19 @@ export class StrategyLayouts {
     return [...(recent.isAll ? [0] : []), ...cuts, recent.count].map(verbatimLayout);
   }
 
-  /** The earlier turns that are cut into rather than dropped whole, each by the cut that follows it. */
-  private turnsToShorten(): [cut: number, turn: Turn][] {
+  /** The turn before a cut, if it is one to cut into rather than to drop whole. */
+  private turnToShorten(cut: number): Turn | undefined {
     const { recent } = this.situation;
     const { strategy, keepTurns } = this.options;
-    if (strategy === 'window' || (strategy === 'summary' && keepTurns === 1)) return [];
-    return [recent.tooFarBack, ...recent.turns].flatMap((turn, cut) => {
-      if (!turn || this.summaries?.isReplacedByClient(turn)) return [];
-      const isLong = this.turnCuts.isLong(turn);
-      const isKept =
-        turn === recent.previous
-          ? isLong || this.summaries !== undefined
-          : isLong && strategy === 'hybrid' && this.source.summaries.spansIn(turn.turn).length > 0;
-      return isKept ? [[cut, turn] as [number, Turn]] : [];
-    });
+    if (strategy === 'window' || (strategy === 'summary' && keepTurns === 1)) return undefined;
+    const turn = cut === 0 ? recent.tooFarBack : recent.turns[cut - 1];
+    if (!turn || this.summaries?.isReplacedByClient(turn)) return undefined;
+    const isLong = this.turnCuts.isLong(turn);
+    const isKept =
+      turn === recent.previous
+        ? isLong || this.summaries !== undefined
+        : isLong && strategy === 'hybrid' && this.source.summaries.spansIn(turn.turn).length > 0;
+    return isKept ? turn : undefined;
   }
 
   /** The layouts that shorten one turn. They are the same whether it is the latest or not, so "continue" loses nothing. */

@@ -1,6 +1,7 @@
 import type { Transcript, Turn } from '#conversation';
+import type { UsableSummary } from '../caches/known-covers.js';
 import { sum } from '../sum.js';
-import type { Covers, UsableSummary } from './cover.js';
+import type { Covers } from './cover.js';
 import { cutsToTry, boundaryCuts, shrinkingCuts, steppedCuts } from './cuts.js';
 import { shares, stepShare, verbatimLayout, type Layout, type SpaceEstimate } from './layouts.js';
 import type { RecentTurns } from './recent-turns.js';
@@ -73,7 +74,7 @@ export class SummaryLayouts {
     );
   }
 
-  hybrid(): Layout[] {
+  *hybrid(): Generator<Layout> {
     const { recent, covers, unsummarizedCut, historyTokens } = this;
     const turnTokens = this.turnRoom();
     const boundaries = boundaryCuts(recent, covers, {
@@ -83,31 +84,30 @@ export class SummaryLayouts {
     const steps = steppedCuts(recent, stepShare * turnTokens);
     const cuts = [...boundaries, ...steps.filter((cut) => cut > unsummarizedCut)];
     if (covers.lastClientTurn === 0) {
-      return [...this.whole(), ...this.atEach(cutsToTry(recent, cuts)), this.at(recent.count)];
+      yield* this.whole();
+      yield* this.atEach(cutsToTry(recent, cuts));
+    } else {
+      // A client publishes a summary to have it sent, so it replaces its turns even where they would fit.
+      const floor = recent.cutAt(covers.lastClientTurn + 1);
+      const unshortened = this.at(floor, { uncoveredTokens: historyTokens });
+      yield { ...unshortened, summaryTokens: historyTokens, newer: undefined };
+      yield* this.atEach(cutsToTry(recent, [floor, ...cuts]).filter((cut) => cut >= floor));
     }
-
-    // A client publishes a summary to have it sent, so it replaces its turns even where they would fit.
-    const floor = recent.cutAt(covers.lastClientTurn + 1);
-    const later = cutsToTry(recent, [floor, ...cuts]).filter((cut) => cut >= floor);
-    const unshortened = {
-      ...this.at(floor, { uncoveredTokens: historyTokens }),
-      summaryTokens: historyTokens,
-      newer: undefined,
-    };
-    return [unshortened, ...this.atEach(later), this.at(recent.count)];
+    yield this.at(recent.count);
   }
 
-  summary(keepTurns: number): Layout[] {
+  *summary(keepTurns: number): Generator<Layout> {
     const { recent, unsummarizedCut } = this;
     const cuts = shrinkingCuts(recent, keepTurns - 1, 0.8);
     const leavesGap = unsummarizedCut >= 0 && unsummarizedCut < (cuts[0] ?? recent.count);
-    const layouts = (leavesGap ? [unsummarizedCut, ...cuts] : cuts).flatMap((cut) => {
-      const own = this.atEach([cut]);
-      return [...this.widened(own[0]!), ...own];
-    });
-    const latestOnly = keepTurns === 1 && !leavesGap;
-    const widest = latestOnly ? this.widened(this.at(recent.count)) : [];
-    return [...this.whole(), ...layouts, ...widest, this.at(recent.count)];
+    yield* this.whole();
+    for (const cut of leavesGap ? [unsummarizedCut, ...cuts] : cuts) {
+      const own = [...this.atEach([cut])];
+      yield* this.widened(own[0]!);
+      yield* own;
+    }
+    if (keepTurns === 1 && !leavesGap) yield* this.widened(this.at(recent.count));
+    yield this.at(recent.count);
   }
 
   /**
@@ -167,11 +167,12 @@ export class SummaryLayouts {
     return [this.covers.hasErasedSources ? this.at(0) : verbatimLayout(0)];
   }
 
-  private atEach(cuts: readonly number[]): Layout[] {
-    return cuts.flatMap((cut) => {
+  private *atEach(cuts: readonly number[]): Generator<Layout> {
+    for (const cut of cuts) {
       const layout = this.at(cut);
-      return cut === this.unsummarizedCut ? [layout, ...tighterVariants(layout)] : layout;
-    });
+      yield layout;
+      if (cut === this.unsummarizedCut) yield* tighterVariants(layout);
+    }
   }
 
   private at(cut: number, rooms: Rooms = {}): Layout {
@@ -184,7 +185,7 @@ export class SummaryLayouts {
     const besideRecall = roomTokens - recallTokens - documentTokens - latestTokens - olderTokens;
     const protectedTokens = isProtected ? shares.unsummarized * roomTokens : 0;
     const recentTokens = recallTokens === 0 ? Infinity : Math.max(besideRecall, protectedTokens);
-    return { ...history, cut, recentTokens };
+    return { cut, recentTokens, ...history };
   }
 
   private historyBefore(
@@ -200,10 +201,14 @@ export class SummaryLayouts {
     const ruleTokens = Math.floor((recallTokens === 0 ? shares.rules : shares.rulesBesideMore) * roomTokens);
     // The turns that stand in for a summary take their room from the other summaries.
     const sharedTokens = summaryRoomOf(this.historyTokens) - (uncovered.length > 0 ? uncoveredTokens : 0);
-    return {
-      ...(summaryTokens === undefined
+    const room =
+      summaryTokens === undefined
         ? covers.sharing(bounded, Math.max(0, sharedTokens), margin)
-        : covers.finer(bounded, summaryTokens, margin)),
+        : covers.finer(bounded, summaryTokens, margin);
+    return {
+      summaries: room.summaries,
+      summaryTokens: room.summaryTokens,
+      newer: room.newer,
       ruleTokens,
       preferenceTokens: Math.max(
         Math.floor(shares.preferences * roomTokens),
@@ -225,7 +230,7 @@ export class SummaryLayouts {
   }
 
   /** Bounds a cover that was never rolled up. It keeps the oldest, which set the task, and the newest. */
-  private withoutMiddle(cover: UsableSummary[]): UsableSummary[] {
+  private withoutMiddle(cover: readonly UsableSummary[]): readonly UsableSummary[] {
     const mostThatFit = this.space.roomTokens / leastSummaryTokens;
     const half = Math.max(leastSummariesAtEachEnd, Math.floor(mostThatFit / 2));
     return cover.length <= 2 * half ? cover : [...cover.slice(0, half), ...cover.slice(-half)];

@@ -1,7 +1,7 @@
-import type { SharedRoom } from '../caches/known-covers.js';
+import type { SharedRoom, UsableVersion } from '../caches/known-covers.js';
 import type { PromptSource } from '../request.js';
 import { sum } from '../sum.js';
-import { finerCover, sourceTokensOf, splitCover, type UsableVersion } from './finer-cover.js';
+import { finerCover, sourceTokensOf, splitCover } from './finer-cover.js';
 
 /** The turns keep a quarter of the room, and in a small one enough for a leaf's turns and the latest. */
 const leastTurnShare = 0.25;

@@ -34,7 +34,7 @@ export class TurnCuts {
 
   /** Whether a turn is a tool loop of more than one step. */
   isLong({ tokens, messages }: Turn): boolean {
-    return messages.length > 3 && tokens * this.space.margin > shares.step * this.roomTokens;
+    return tokens * this.space.margin > shares.step * this.roomTokens && messages.length > 3;
   }
 
   /** The messages of a turn that a prompt could hold. */

@@ -186,12 +186,11 @@ export function cutOf({ turns, leftOut }: Selection): string {
 
 /** The events whose content the prompt was made from. */
 export function revisionsOf(selection: Selection): number[] {
-  return [
-    ...fromRuns(selection.instructions?.revisions ?? []),
-    ...(selection.pins ?? []).map(({ pinId }) => pinId),
-    ...summaryRevisionsOf(selection),
-    ...revisionsIn(selection.turns),
-    ...revisionsIn(selection.recalled),
-    ...fromRuns(selection.carried ?? []),
-  ];
+  return fromRuns(selection.instructions?.revisions ?? []).concat(
+    (selection.pins ?? []).map(({ pinId }) => pinId),
+    summaryRevisionsOf(selection),
+    revisionsIn(selection.turns),
+    revisionsIn(selection.recalled),
+    fromRuns(selection.carried ?? []),
+  );
 }

@@ -5,6 +5,7 @@ export * from './background/waits.js';
 export * from './background/worker.js';
 export type { BoundedCache } from './caches/bounded-cache.js';
 export * from './caches/caches.js';
+export { contentBytesOf } from './caches/content-cache.js';
 export * from './calls/call.js';
 export * from './calls/limits.js';
 export * from './calls/lines.js';

@@ -63,7 +63,7 @@ export class BuildContextHandler {
     const { tokens, providerOptions } = prompt.rendered;
     this.events.publish(new PromptBuilt(tokens, prompt.savedTokens));
     return {
-      ...promptView(prompt.rendered),
+      ...promptView(prompt.rendered, prompt.messages),
       tokens,
       receipt,
       providerOptions: providerOptions && JsonText.of(providerOptions),

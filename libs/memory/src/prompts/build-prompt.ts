@@ -1,11 +1,13 @@
-import { assemblePrompt, borrowedBy, planPrompt, refuseOversized } from '#context';
+import { assembleIfFits, assemblePrompt, borrowedBy, planPrompt, refuseOversized } from '#context';
 import type { PromptCaches, PromptInputs, PromptOptions, PromptSource, Retrieved } from '#context';
+import type { JsonText } from '#contracts';
 import { type ConversationState, pinOf, previewAppend, type Proposed, type Recorded } from '#conversation';
 import { countTokens, type TokenCounts } from '#messages';
 import { runCounting } from '#threads';
 import { Content, type Contents, type Conversation, conversationNotFound } from '../core/index.js';
 import type { BuiltPrompt } from '../receipts/prompt-digest.js';
 import { readBorrowed } from './borrowed-contents.js';
+import { LastPrompt, type LastPrompts } from './last-prompts.js';
 import { promptContents } from './prompt-contents.js';
 
 export interface AskedPrompt {
@@ -33,6 +35,11 @@ interface Found extends Retrieved {
   readonly sourceOf?: (streamId: number) => Conversation | undefined;
 }
 
+export interface AnsweredPrompt extends BuiltPrompt {
+  /** Those of `rendered`, for an answer. */
+  readonly messages: readonly JsonText[];
+}
+
 /** Inputs longer than this are slow even to render, so their size is checked against the budget first. */
 const longInputLength = 1024 * 1024;
 const latestTurnOnly = { strategy: 'window', keepTurns: 1 } as const;
@@ -42,7 +49,8 @@ export async function buildPrompt(
   conversation: Conversation,
   asked: AskedPrompt,
   { sourceOf = () => undefined, ...retrieved }: Found,
-): Promise<BuiltPrompt> {
+  lastPrompts: LastPrompts,
+): Promise<AnsweredPrompt> {
   const { state } = conversation;
   const stored: Reading = {
     source: state,
@@ -50,25 +58,40 @@ export async function buildPrompt(
   };
   const { source, read } = asked.extraPin === undefined ? stored : await withPin(stored, asked.extraPin);
   const runPart = stepRunnerFor({ ...asked, state, source, read });
-  for (;;) {
-    const { plan, revision, lastErasure } = await runPart(() => {
+  for (let stopsEarly = true; ;) {
+    const { plan, revision, lastErasure, last } = await runPart(() => {
       if (state.head.deleted) throw conversationNotFound();
+      // A preview of the state has text that is not in the log, which must not be cached.
+      const own = source === state ? lastPrompts.of(conversation) : new LastPrompt(0);
+      own.borrows ||= retrieved.memories !== undefined;
       return {
-        plan: planPrompt(source, asked.options, asked.inputs, retrieved, asked.caches),
+        plan: planPrompt(source, asked.options, asked.inputs, retrieved, asked.caches, { stopsEarly }),
         revision: state.head.revision,
         lastErasure: conversation.lastErasure,
+        last: own,
       };
     });
-    const [contents, borrowed] = await Promise.all([
-      read(plan.revisions),
+    const [{ stored: contents, converted }, borrowed] = await Promise.all([
+      last.read(state, plan, read),
       readBorrowed(borrowedBy(plan), sourceOf),
     ]);
+    lastPrompts.weighAgain(conversation, last);
     // An erasure during the fetch, or during a long count, has taken text that the plan counts on.
     if (conversation.lastErasure !== lastErasure) continue;
-    const converted = promptContents(state, contents);
-    const assembled = await runPart(() => assemblePrompt(plan, converted, borrowed.converted));
-    if (conversation.lastErasure === lastErasure)
-      return { revision, contents, borrowed: borrowed.stored, ...assembled };
+    const aids = { borrowedContents: borrowed.converted, renderer: last.renderer };
+    const { prompt } = await runPart(() => ({ prompt: assembleIfFits(plan, converted, aids) }));
+    if (!prompt) stopsEarly = false;
+    else if (conversation.lastErasure === lastErasure) {
+      const messages = last.answer(prompt.rendered.messages);
+      return {
+        revision,
+        contents,
+        borrowed: borrowed.stored,
+        ...prompt,
+        messages,
+        digestInput: last.digestInput,
+      };
+    }
   }
 }
 

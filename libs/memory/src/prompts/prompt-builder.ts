@@ -3,10 +3,10 @@ import { allBorrowed, type Borrowed, type ConversationIds } from '#context';
 import { hasErrorCode, type Settings } from '#contracts';
 import type { Conversation } from '../core/index.js';
 import { Recall, type RecalledEverywhere } from '../recall/recall.js';
-import type { BuiltPrompt } from '../receipts/prompt-digest.js';
 import type { Loan } from '../user-memory/prompt/loan.js';
 import { Loans } from '../user-memory/prompt/loans.js';
-import { type AskedPrompt, buildPrompt } from './build-prompt.js';
+import { type AnsweredPrompt, type AskedPrompt, buildPrompt } from './build-prompt.js';
+import { LastPrompts } from './last-prompts.js';
 
 /** Each further attempt follows a change to something borrowed. After so many, the prompt borrows nothing. */
 const maxBorrowingAttempts = 6;
@@ -20,7 +20,7 @@ export interface PromptRequest extends AskedPrompt {
   readonly use: 'recorded' | 'unrecorded' | 'preview';
 }
 
-export interface NextPrompt extends BuiltPrompt {
+export interface NextPrompt extends AnsweredPrompt {
   /** Of the conversations that it borrows from. */
   readonly conversationIds: ConversationIds;
 }
@@ -31,6 +31,7 @@ export class PromptBuilder {
   constructor(
     private readonly recall: Recall,
     private readonly loans: Loans,
+    private readonly lastPrompts: LastPrompts,
   ) {}
 
   async build(conversation: Conversation, request: PromptRequest): Promise<NextPrompt> {
@@ -39,7 +40,8 @@ export class PromptBuilder {
     const opened = await this.loans.openFor(conversation, settings, terms);
     if (!opened) {
       const recalled = await this.recalled(conversation, request);
-      return { ...(await buildPrompt(conversation, request, { recalled })), conversationIds: new Map() };
+      const built = await buildPrompt(conversation, request, { recalled }, this.lastPrompts);
+      return { ...built, conversationIds: new Map() };
     }
     const { loan, remember } = opened;
     const prompt = await this.borrowing(conversation, request, loan);
@@ -55,7 +57,7 @@ export class PromptBuilder {
     conversation: Conversation,
     request: PromptRequest,
     loan: Loan,
-  ): Promise<BuiltPrompt> {
+  ): Promise<AnsweredPrompt> {
     for (let attempt = 1; ; attempt++) {
       if (attempt > maxBorrowingAttempts) loan.withhold();
       const recalled = await this.recalled(conversation, request, loan);
@@ -63,7 +65,12 @@ export class PromptBuilder {
       const sourceOf = (streamId: number): Conversation | undefined =>
         loan.user.lender(streamId)?.conversation;
       try {
-        const prompt = await buildPrompt(conversation, request, { recalled, memories, sourceOf });
+        const prompt = await buildPrompt(
+          conversation,
+          request,
+          { recalled, memories, sourceOf },
+          this.lastPrompts,
+        );
         const hasText = ({ streamId, revision }: Borrowed): boolean =>
           prompt.borrowed.get(streamId)?.has(revision) === true;
         const { lastErasure } = conversation;

@@ -28,12 +28,10 @@ export function receiptView(state: Tagged, receipt: Receipt, ids: ConversationId
   };
 }
 
-export function promptView({ messages, system }: RenderedPrompt): {
-  messages: JsonText[];
-  system?: JsonText;
-} {
-  return {
-    messages: messages.map((json) => new JsonText(json)),
-    system: system === undefined ? undefined : new JsonText(system),
-  };
+export function promptView(
+  { messages, system }: RenderedPrompt,
+  /** The same messages, where the caller has them already. */
+  texts: readonly JsonText[] = messages.map((json) => new JsonText(json)),
+): { messages: JsonText[]; system?: JsonText } {
+  return { messages: [...texts], system: system === undefined ? undefined : new JsonText(system) };
 }

@@ -1,6 +1,7 @@
 import { textPart, type Entry, type Part, type Role } from '../content/entry.js';
 import { codecs } from '../formats/codecs.js';
 import type { Draft } from './draft.js';
+import type { SentMessage } from '../render/rendering.js';
 import { signedParts } from '../render/thought-signatures.js';
 import { noReply } from './roles.js';
 
@@ -23,13 +24,16 @@ export function joined(entries: readonly Entry[]): Entry {
   return { role, name: hasOneSpeaker ? name : undefined, source, parts };
 }
 
-function merge(draft: Draft, start: number, end: number): void {
-  if (end - start < 2) return;
-  const entries = draft.pieces.slice(start, end).map(({ message }) => {
+function merged(pieces: readonly SentMessage[]): Entry {
+  const entries = pieces.map(({ message }) => {
     const entry = message.entries[0]!;
     return { ...entry, parts: signedParts(entry, message.format) };
   });
-  draft.rewrite(start, end, joined(entries), 'messages_merged');
+  return joined(entries);
+}
+
+function merge(draft: Draft, start: number, end: number): void {
+  if (end - start > 1) draft.rewriteFrom(start, end, merged, 'messages_merged');
 }
 
 /** For a chat template that takes one system message. */

@@ -1,7 +1,7 @@
 import { exchangesOf } from '../render/exchanges.js';
 import { renderOutsideTurns, type PromptItem } from '../render/items.js';
 import { renderExchange, renderUncached, writeEntry } from '../render/render-exchange.js';
-import { callsIn, type Entry, textPart } from '../content/entry.js';
+import { callsIn, type Entry, sameItems, textPart } from '../content/entry.js';
 import type {
   AdjustmentKind,
   Mend,
@@ -11,27 +11,58 @@ import type {
   TurnMessage,
 } from '../render/rendering.js';
 
+/** Some pieces in a row, and those that were written in their place. */
+type Rewrite = Readonly<{ kind: AdjustmentKind; from: readonly SentMessage[]; to: readonly SentMessage[] }>;
+
 /** A prompt while it is put together. */
 export class Draft {
-  readonly pieces: SentMessage[] = [];
-  readonly mends: Mend[] = [];
-  tokens = 0;
+  readonly pieces: SentMessage[];
+  readonly mends: Mend[];
+  tokens: number;
   /** The pieces after which a cache breakpoint was asked for. */
-  breakpoints: number[] = [];
+  breakpoints: number[];
   /** The pieces that come first and are the prompt's instructions. */
-  instructionCount = 0;
-  hasReasoning = false;
+  instructionCount: number;
+  hasReasoning: boolean;
   compaction: { readonly piece: SentMessage; readonly isFirst: boolean } | undefined;
   readonly #callIds = new Set<string>();
+  readonly #prefix: Draft | undefined;
+  /** By the last piece of each. A draft hands its own to its prefix, where the next draft finds them. */
+  #rewrites = new Map<SentMessage, Rewrite>();
+  readonly #earlierRewrites: ReadonlyMap<SentMessage, Rewrite> | undefined;
+  /** The index after the last item's pieces. */
+  #itemEnd: number;
 
-  constructor(readonly target: Target) {}
+  /** It starts with the items of `prefix`, and adds none to that draft. */
+  constructor(
+    readonly target: Target,
+    prefix?: Draft,
+  ) {
+    this.pieces = prefix?.pieces.slice() ?? [];
+    this.mends = prefix?.mends.slice() ?? [];
+    this.tokens = prefix?.tokens ?? 0;
+    this.breakpoints = prefix?.breakpoints.slice() ?? [];
+    this.instructionCount = prefix?.instructionCount ?? 0;
+    this.hasReasoning = prefix?.hasReasoning ?? false;
+    this.compaction = prefix?.compaction;
+    this.#prefix = prefix;
+    this.#itemEnd = prefix ? prefix.#itemEnd : 0;
+    if (!prefix) return;
+    this.#earlierRewrites = prefix.#rewrites;
+    prefix.#rewrites = this.#rewrites;
+  }
 
   addItem(item: PromptItem, isLast: boolean): void {
     if (item.kind === 'turn') this.#addTurn(item.messages, isLast);
     else if (item.kind === 'note') this.#add(renderOutsideTurns(item, this.target));
     else this.#addInstructions(renderOutsideTurns(item, this.target));
-    const end = item.kind === 'instructions' ? this.instructionCount : this.pieces.length;
-    if (item.cacheBreakpoint && end > 0) this.breakpoints.push(end - 1);
+    this.#itemEnd = item.kind === 'instructions' ? this.instructionCount : this.pieces.length;
+    if (item.cacheBreakpoint) this.addBreakpoint();
+  }
+
+  /** Asks for a cache breakpoint after the last item. */
+  addBreakpoint(): void {
+    if (this.#itemEnd > 0) this.breakpoints.push(this.#itemEnd - 1);
   }
 
   /** Leaves `tokens` as it is. */
@@ -58,9 +89,30 @@ export class Draft {
 
   /** Writes `entry` in the place of the pieces from `start` up to `end`. An empty entry only removes them. */
   rewrite(start: number, end: number, entry: Entry, kind: AdjustmentKind): void {
-    const { messageId } = this.pieces[end - 1]!;
-    this.replace(start, end, entry.parts.length === 0 ? [] : writeEntry(entry, this.target, { messageId }));
-    this.mends.push({ kind, messageId });
+    const last = this.pieces[end - 1]!;
+    this.replace(start, end, this.#write(entry, last));
+    this.mends.push({ kind, messageId: last.messageId });
+  }
+
+  /** The same for an entry that depends on those pieces alone, so that the next prompt need not count it again. */
+  rewriteFrom(
+    start: number,
+    end: number,
+    entryOf: (pieces: SentMessage[]) => Entry,
+    kind: AdjustmentKind,
+  ): void {
+    const from = this.pieces.slice(start, end);
+    const last = from.at(-1)!;
+    const known = this.#earlierRewrites?.get(last);
+    const to =
+      known?.kind === kind && sameItems(known.from, from) ? known.to : this.#write(entryOf(from), last);
+    this.#rewrites.set(last, { kind, from, to });
+    this.replace(start, end, to);
+    this.mends.push({ kind, messageId: last.messageId });
+  }
+
+  #write(entry: Entry, { messageId }: SentMessage): SentMessage[] {
+    return entry.parts.length === 0 ? [] : writeEntry(entry, this.target, { messageId });
   }
 
   #addInstructions({ pieces, tokens, mends }: Rendering): void {
@@ -89,12 +141,16 @@ export class Draft {
 
   /** `reusedCalls` misses the ids of calls that are answered within their own message, so they are checked here. */
   #collides({ callIds }: Rendering): boolean {
-    return callIds.some((id) => this.#callIds.has(id));
+    return callIds.some((id) => this.#isTaken(id));
+  }
+
+  #isTaken(callId: string): boolean {
+    return this.#callIds.has(callId) || (this.#prefix !== undefined && this.#prefix.#isTaken(callId));
   }
 
   #renderHere(exchange: readonly TurnMessage[], { callIds }: Rendering, isLast: boolean): Rendering {
     const heldIds = exchange.flatMap(({ message }) => callsIn(message)).map(({ id }) => id);
-    const takenIds = [...heldIds, ...callIds].filter((id) => this.#callIds.has(id));
+    const takenIds = [...heldIds, ...callIds].filter((id) => this.#isTaken(id));
     return renderUncached(exchange, this.target, { isLast, takenIds });
   }
 

@@ -48,6 +48,7 @@ function without(entry: Entry, isDropped: (part: Part) => boolean): Entry {
 /** Drops each hosted result whose call is gone, and each hosted call that will get no result. */
 export function pairHostedCalls(draft: Draft): void {
   const { pieces, target } = draft;
+  if (!pieces.some(({ message }) => message.hasOpaqueParts)) return;
   const links = pieces.flatMap((piece) => partsOf(piece).flatMap((part) => linkOf(part, target) ?? []));
   if (links.length === 0) return;
   const calls = new Set(links.flatMap(({ id, isResult }) => (isResult ? [] : id)));

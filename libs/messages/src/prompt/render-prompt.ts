@@ -22,6 +22,8 @@ const replyTokens = 3;
 export interface PromptRequest extends Target {
   /** In the order of the prompt, instructions first. */
   readonly items: readonly PromptItem[];
+  /** Items that come before those, and are already rendered for the same target. */
+  readonly prefix?: { readonly draft: Draft; readonly cacheBreakpoint?: boolean };
   /** Tool definitions in the target's shape, as JSON text. They are counted, and the caller sends them. */
   readonly tools?: string;
   /** Whether anything before the thinking in this prompt differs from what that thinking was made under. */
@@ -66,8 +68,9 @@ function adjustmentsOf(mends: readonly Mend[]): Adjustment[] {
 
 /** Renders items as a valid request in the target format. The same request always gives the same bytes. */
 export function renderPrompt(request: PromptRequest): RenderedPrompt {
-  const { format, counter, items, tools } = request;
-  const draft = new Draft(request);
+  const { format, counter, items, tools, prefix } = request;
+  const draft = new Draft(request, prefix?.draft);
+  if (prefix?.cacheBreakpoint) draft.addBreakpoint();
   items.forEach((item, index) => draft.addItem(item, index === items.length - 1));
   putInOrder(draft, { hasTools: tools !== undefined });
   const { pieces, mends } = draft;

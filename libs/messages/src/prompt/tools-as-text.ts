@@ -1,5 +1,5 @@
 import { labelOf } from '../content/attachments.js';
-import { textPart, type Content, type Part } from '../content/entry.js';
+import { textPart, type Content, type Entry, type Part } from '../content/entry.js';
 import type { Draft } from './draft.js';
 import { joined } from './alternate.js';
 
@@ -20,7 +20,8 @@ export function writeToolsAsText(draft: Draft): void {
   for (let index = pieces.findLastIndex(({ message }) => message.role === 'user') - 1; index >= 0; index--) {
     const { role, parts } = pieces[index]!.message.entries[0]!;
     if (role !== 'tool' && !parts.some(({ kind }) => kind === 'call')) continue;
-    const entry = { role: role === 'tool' ? 'user' : role, parts: parts.flatMap(asText) } as const;
-    draft.rewrite(index, index + 1, joined([entry]), 'tools_as_text');
+    const asWords = (): Entry =>
+      joined([{ role: role === 'tool' ? 'user' : role, parts: parts.flatMap(asText) }]);
+    draft.rewriteFrom(index, index + 1, asWords, 'tools_as_text');
   }
 }

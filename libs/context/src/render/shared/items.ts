@@ -5,6 +5,7 @@ import type {
   InstructionsItem,
   NoteItem,
   PromptItem,
+  PromptRequest,
   RenderedPrompt,
   Stub,
   TokenCounter,
@@ -123,20 +124,14 @@ export interface WordedParts {
   readonly recalled: readonly PromptItem[];
 }
 
-/** Puts the parts in order, with what changes from one request to the next last, and writes the prompt. */
-export function renderInOrder(
-  request: RenderRequest,
+/** The items in order. The `prefix` is all before the latest turn and what was looked up for it. */
+export function itemsInOrder(
+  { selection, inputs, contents }: RenderRequest,
   { memories, summaries, turns, recalled }: WordedParts,
-  counter: TokenCounter = counterV1For(request.selection),
-): RenderedPrompt {
-  const { selection, inputs, contents, caches } = request;
+): { prefix: PromptItem[]; rest: PromptItem[] } {
   const { pins = [], documents = [] } = selection;
   const items: PromptItem[] = instructionItems(selection.instructions, inputs, contents);
-  const addCacheBreakpoint = (): void => {
-    const last = items.at(-1);
-    if (last && selection.cacheBreakpoints) items[items.length - 1] = { ...last, cacheBreakpoint: true };
-  };
-  addCacheBreakpoint();
+  markLast(items, selection);
 
   let next = 0;
   const addTurnsBefore = (end: number): void => {
@@ -148,16 +143,40 @@ export function renderInOrder(
     addTurnsBefore(turn);
     items.push(item);
   }
-  addCacheBreakpoint();
+  markLast(items, selection);
   addTurnsBefore(selection.turns?.at(-1)?.lastTurn ?? 0);
-  addCacheBreakpoint();
 
-  items.push(...recalled);
-  documents.forEach((_, index) => items.push(note(documentNote(inputs.documents?.[index]))));
-  addTurnsBefore(Infinity);
-  addCacheBreakpoint();
+  const rest = [
+    ...recalled,
+    ...documents.map((_, index) => note(documentNote(inputs.documents?.[index]))),
+    ...turns.slice(next).map(({ item }) => item),
+  ];
+  markLast(rest, selection);
+  return { prefix: items, rest };
+}
 
-  const tools = selection.tools && inputs.tools;
-  const target = { format: selection.format, counter, cache: caches?.texts };
-  return renderPrompt({ ...target, items, tools, prefixChanged: selection.prefixChanged });
+/** Puts a cache breakpoint after the last item, if the prompt has breakpoints. */
+function markLast(items: PromptItem[], { cacheBreakpoints }: Selection): void {
+  const last = items.at(-1);
+  if (last && cacheBreakpoints) items[items.length - 1] = { ...last, cacheBreakpoint: true };
+}
+
+/** All that `renderPrompt` needs beside the items. */
+export function frameOf(
+  { selection, inputs, caches }: RenderRequest,
+  counter: TokenCounter,
+): Omit<PromptRequest, 'items'> {
+  const { format, tools, prefixChanged } = selection;
+  return { format, counter, cache: caches?.texts, tools: tools && inputs.tools, prefixChanged };
+}
+
+/** Puts the parts in order, and writes the prompt. */
+export function renderInOrder(
+  request: RenderRequest,
+  parts: WordedParts,
+  counter: TokenCounter = counterV1For(request.selection),
+): RenderedPrompt {
+  const { prefix, rest } = itemsInOrder(request, parts);
+  markLast(prefix, request.selection);
+  return renderPrompt({ ...frameOf(request, counter), items: prefix.concat(rest) });
 }

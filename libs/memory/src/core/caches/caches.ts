@@ -44,6 +44,14 @@ export class Caches {
     return cache;
   }
 
+  /** The same for the decrypted text itself. Its share is of `textCacheBytes`, and an entry over that is not cached. */
+  withPlainText<Value extends {}>({ share, ...options }: CacheOptions<Value>): BoundedCache<number, Value> {
+    const maxBytes = Math.max(1, Math.floor(share * this.ports.textCacheBytes));
+    const cache = new BoundedCache<number, Value>({ ...options, maxBytes });
+    this.onErasure((streamId) => cache.delete(streamId));
+    return cache;
+  }
+
   /** For a cache whose entries hold text of several conversations. `drop` must take out that one's. */
   onErasure(drop: (streamId: number) => void): void {
     this.drops.push(drop);

@@ -13,7 +13,7 @@ function keyOf({ id }: Stream, revision: number): number | string {
   return id < 2 ** 29 && revision < 2 ** 24 ? id * 2 ** 24 + revision : `${id}/${revision}`;
 }
 
-function bytesOf({ event, json }: Content): number {
+export function contentBytesOf({ event, json }: Content): number {
   return overheadBytes + copies[event.type === 'SummaryPublished' ? 'summary' : 'other'] * json.length;
 }
 
@@ -25,7 +25,7 @@ export class ContentCache {
 
   constructor(maxBytes: number) {
     this.admission = new Admission(maxBytes);
-    this.contents = new LRUCache({ maxSize: Math.max(1, maxBytes), sizeCalculation: bytesOf });
+    this.contents = new LRUCache({ maxSize: Math.max(1, maxBytes), sizeCalculation: contentBytesOf });
   }
 
   get(stream: Stream, revision: number): Content | undefined {
