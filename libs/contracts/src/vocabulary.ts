@@ -10,4 +10,7 @@ export type Finish = (typeof finishes)[number];
 /** Shown in place of erased text. */
 export const redactionMark = '[redacted]';
 
+/** That mark, also after a later redaction took some of its letters, or the blocks that stand in where it cannot. */
+export const anyRedactionMark = /\[(?:redacted|[a-z]*[█-▟][a-z█-▟]*)\]|[█-▟]+/;
+
 export const sweepActions = ['report', 'invalidate', 'rebuild'] as const;

@@ -1,3 +1,5 @@
+import { anyRedactionMark } from '#contracts';
+
 /** What is compared to tell whether a message is stored already. An SDK may spell it differently the second time. */
 export interface Fingerprint {
   readonly role: string;
@@ -10,9 +12,6 @@ export interface Fingerprint {
   /** Whether a redaction has changed it, so that the SDK's copy no longer equals it. */
   readonly masked?: boolean | undefined;
 }
-
-/** What a redaction leaves in place of a text. */
-const redactionMark = /\[redacted\]|[█-▟]+/;
 
 /**
  * How many messages at the start of `sent` repeat the end of `stored`. An SDK sends the messages of a turn again with
@@ -50,12 +49,12 @@ export function textOfContent(content: unknown): string {
 }
 
 function hasWordsLeft({ text, key }: Fingerprint): boolean {
-  return (text ?? key).split(redactionMark).some((piece) => /[\p{L}\p{N}]/u.test(piece));
+  return (text ?? key).split(anyRedactionMark).some((piece) => /[\p{L}\p{N}]/u.test(piece));
 }
 
 /** Whether `original` has the text around each redaction mark. White space is ignored, since masking may add some. */
 function fitsMask(masked: string, original: string): boolean {
-  const [opening = '', ...pieces] = masked.replaceAll(/\s/g, '').split(redactionMark);
+  const [opening = '', ...pieces] = masked.replaceAll(/\s/g, '').split(anyRedactionMark);
   const text = original.replaceAll(/\s/g, '');
   const closing = pieces.pop();
   if (closing === undefined || !text.startsWith(opening)) return text === opening;

@@ -1,8 +1,6 @@
+import { anyRedactionMark } from '#contracts';
 import { pairAlike } from '../formats/codecs.js';
 import type { Message } from '../message.js';
-
-/** Either mark of `marksFor`, or the usual one after a later redaction took some of its letters. */
-const anyMark = /\[(?:redacted|[a-z]*[█-▟][a-z█-▟]*)\]|[█-▟]+/;
 
 /** Longer texts are told apart by their token counts, and scanning them would hold up an append. */
 const longestMeasured = 64 * 1024;
@@ -14,7 +12,7 @@ export function spokenChars({ spokenText: text }: Message): number | undefined {
 
 /** The pieces of a text that the marks of redactions stand between. */
 export function aroundMarks(text: string): string[] {
-  return text.split(anyMark);
+  return text.split(anyRedactionMark);
 }
 
 export function markCount(message: Message): number {

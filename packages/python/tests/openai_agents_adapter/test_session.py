@@ -124,6 +124,18 @@ def test_a_retry_does_not_bring_back_redacted_words(run, model, session, log):
     assert transcript(log) == ["user: My code is [redacted], keep it.", "assistant: Noted."]
 
 
+def test_a_retry_is_known_after_a_second_redaction_took_part_of_the_mark(run, model, session, log):
+    model.will(FAILURE, "Noted.")
+    with pytest.raises(openai.BadRequestError):
+        run(make_agent(), "My code is 4711, keep it.", session)
+    for text in ("4711", "acted"):
+        log.redact(text=text, reason="Secret")
+    [masked] = transcript(log)
+    assert "[redacted]" not in masked
+    run(make_agent(), "My code is 4711, keep it.", session)
+    assert transcript(log) == [masked, "assistant: Noted."]
+
+
 @either_way
 @pytest.mark.parametrize("guardrails", [[], [no_secrets]], ids=["unguarded", "guarded"])
 @pytest.mark.parametrize("is_new_process", [False, True], ids=["same", "new"])

@@ -17,7 +17,8 @@ from turnlog.models import StoredMessage
 END_OF_RUN = "turnlog:end-of-run"
 """The source id of a tool's result on which a run ended well. Any other may be that of a failed run."""
 
-_REDACTION_MARK = re.compile(r"\[redacted\]|[█-▟]+")
+_REDACTION_MARK = re.compile(r"\[(?:redacted|[a-z]*[█-▟][a-z█-▟]*)\]|[█-▟]+")
+"""A later redaction can take some of the usual mark's own letters."""
 
 
 def count_already_stored(stored: Sequence[StoredMessage], sent: Sequence[Message]) -> int:
