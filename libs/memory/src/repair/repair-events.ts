@@ -19,8 +19,8 @@ import {
   type Summary,
   wordsAskedFor,
 } from '#conversation';
-import { adoptText, checkSummary, SummarizerFailure } from '#summarizer';
-import { runCounting } from '#threads';
+import { adoptTextTask, checkSummary, SummarizerFailure } from '#summarizer';
+import { runCounting, runOnThread, type RunTask } from '#threads';
 import { type Conversation, scanMessages } from '../core/index.js';
 import { contentOf, readCheckWords, taskOf } from '../summaries/summary-task.js';
 import { inheritChecks } from './inherit-checks.js';
@@ -54,6 +54,7 @@ export async function repairEvents(
   conversation: Conversation,
   { text, keepChecks = true, ...command }: RequestedRepair,
   settings: Settings,
+  runTask: RunTask = runOnThread,
 ): Promise<Proposed[]> {
   const { state } = conversation;
   const { summary, resumes } = command;
@@ -76,7 +77,7 @@ export async function repairEvents(
   const job = describeJob(state, summary);
   const stored = await taskOf(conversation, { ...job, checks: job.checks.filter(stands) }, settings);
   const task = { ...stored, ...mergeWords(stored, wordsAskedFor(asked)) };
-  const content = adoptText(task, text);
+  const content = await runTask(adoptTextTask, { task, text });
   return runCounting(() => {
     try {
       checkSummary(task, content);

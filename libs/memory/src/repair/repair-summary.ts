@@ -51,7 +51,7 @@ export class Repairer {
         const { reason, mustInclude = [], mustNotInclude = [], text, keepChecks } = request;
         const content = { reason, mustInclude, mustNotInclude };
         const asked = { summary, content, quotes, text, keepChecks, cascade: operation === 'repairSummary' };
-        return repairEvents(conversation, asked, await settingsOf(conversation));
+        return repairEvents(conversation, asked, await settingsOf(conversation), this.ports.runTask);
       },
     });
     return this.answer(conversation, events, { wait, signal: call.signal });

@@ -6,9 +6,9 @@ import {
   summaryPublished,
   versionsOf,
 } from '#conversation';
-import { adoptText } from '#summarizer';
+import { adoptTextTask } from '#summarizer';
 import { runCounting } from '#threads';
-import { Commits, eventOf, HandlesCommand, idempotent, settingsOf } from '../core/index.js';
+import { Commits, eventOf, HandlesCommand, idempotent, Ports, settingsOf } from '../core/index.js';
 import type { Call } from '../core/index.js';
 import { taskOf } from './summary-task.js';
 import { type SummaryView, summaryView } from './summary-view.js';
@@ -24,7 +24,10 @@ import { type SummaryView, summaryView } from './summary-view.js';
   }),
 })
 export class PublishSummaryHandler {
-  constructor(private readonly commits: Commits) {}
+  constructor(
+    private readonly ports: Ports,
+    private readonly commits: Commits,
+  ) {}
 
   async execute(call: Call<'publishSummary'>): Promise<SummaryView> {
     const { text, summarizerVersion } = call.request;
@@ -33,7 +36,8 @@ export class PublishSummaryHandler {
       decide: async (found) => {
         const { target, sources } = confirmSources(found.state, call.request);
         const task = await taskOf(found, describeJob(found.state, target), await settingsOf(found));
-        const authored = { author: 'client', summarizerVersion, content: adoptText(task, text) } as const;
+        const content = await this.ports.runTask(adoptTextTask, { task, text });
+        const authored = { author: 'client', summarizerVersion, content } as const;
         return [await runCounting(() => summaryPublished(target, sources, authored))];
       },
     });

@@ -1,4 +1,5 @@
 import { fieldsOf, type SummaryContent } from '#conversation';
+import type { Task } from '#threads';
 import type { SummaryTask } from '../ports/summarizer.js';
 import { findConstraints } from '../rules/find-constraints.js';
 import { gatherConstraints, requiredFacts } from './carry-lines.js';
@@ -13,3 +14,10 @@ export function adoptText(task: SummaryTask, text: string): SummaryContent {
   const facts = requiredFacts(task).filter(({ quote }) => holds(quote));
   return { text, ...fieldsOf([...constraints, ...facts]), isFreeText: true };
 }
+
+export const adoptTextTask: Task<{ task: SummaryTask; text: string }, SummaryContent> = {
+  name: 'adoptText',
+  // The conversation is locked meanwhile, so its appends would wait for any summary ahead of this.
+  pool: 'requests',
+  run: ({ task, text }) => adoptText(task, text),
+};

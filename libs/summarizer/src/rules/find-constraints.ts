@@ -1,4 +1,5 @@
 import { type Constraint, hardRuleWeight, lastOpeningTurn, preferenceWeight } from '#conversation';
+import type { Task } from '#threads';
 import type { RequiredQuote, SourcePassage } from '../ports/summarizer.js';
 import { worthOfConstraint } from '../statements/worth.js';
 import { Analysis } from '../text/analysis.js';
@@ -64,6 +65,12 @@ export function findConstraints(passages: readonly SourcePassage[]): Constraint[
   });
   return constraints.sort((a, b) => a.turn - b.turn);
 }
+
+export const findConstraintsTask: Task<readonly SourcePassage[], Constraint[]> = {
+  name: 'findConstraints',
+  pool: 'background',
+  run: findConstraints,
+};
 
 /** Too light for a preference, and neither a correction nor the opening. It may be told as a plain statement. */
 export function isRemark({ weight, subject, turn }: Constraint): boolean {

@@ -7,7 +7,7 @@ import type { Summarizer } from '#summarizer';
 import { runOnThread, type RunTask } from '#threads';
 import { pooledRandomBytes } from './random-pool.js';
 
-/** The clock and the random bytes are injected, so that a simulation can replay a run exactly. */
+/** The clock, the random bytes and the threads are injected, so that a simulation can replay a run exactly. */
 export interface Clock {
   /** Can jump either way, so a wait is measured with the timers below. */
   now(): number;
