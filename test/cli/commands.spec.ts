@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Command } from 'commander';
 import { describe, expect, it } from 'vitest';
+import { JsonText } from '#contracts';
 import { createProgram } from '../../apps/cli/src/program.js';
 import { exchanges, useTurnlog } from '../client/fixtures.js';
 import { builtCommand } from '../support/server.js';
@@ -211,6 +212,30 @@ describe('erasing', () => {
     const redact = ['redact', 'card', '--text', '4111 1111', '--reason', 'A card', '--yes'];
     expect((await run(...redact)).stdout).toMatch(/^Erased +nothing: the text was not found\..*--loose/);
     expect((await run(...redact, '--loose')).stdout).toMatch(/^Erased +1 pin\n/);
+  });
+
+  it('prints and exports a long number as it was sent', async () => {
+    const id = '12345678901234567891';
+    const input = new JsonText(`{"order":${id}}`);
+    const chat = used.turnlog.conversation('long-number');
+    await chat.putConversation({ userId: 'nat', metadata: input });
+    const messages = [
+      { role: 'user', content: 'Where is my order?' },
+      { role: 'assistant', content: [{ type: 'tool_use', id: 'call_1', name: 'find', input }] },
+      { role: 'user', content: [{ type: 'tool_result', tool_use_id: 'call_1', content: 'Shipped.' }] },
+    ];
+    await chat.appendMessages({ format: 'anthropic', messages });
+    const commands = [
+      ['show', 'long-number'],
+      ['turns', 'long-number'],
+      ['turns', 'long-number', '--last', '1', '--json'],
+      ['events', 'long-number', '--json'],
+      ['export', '--user', 'nat'],
+    ];
+    for (const args of commands) {
+      const { stdout } = await run(...args);
+      expect(new Set(stdout.match(/1234567890\d+/g)), args.join(' ')).toEqual(new Set([id]));
+    }
   });
 
   it("exports a user's conversations, then erases them", async () => {

@@ -20,6 +20,21 @@ export function parseIfJson(text: string): unknown {
   }
 }
 
+/** As `JSON.stringify` with an indent of two, but each `JsonText` is written as it is. `show` may change any string. */
+export function indentedJson(value: unknown, show = (text: string): string => text): string {
+  if (value instanceof JsonText) return value.text;
+  if (typeof value === 'string') return JSON.stringify(show(value));
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value) ?? 'null';
+  const isList = Array.isArray(value);
+  const members = isList
+    ? value.map((item) => indentedJson(item, show))
+    : Object.entries(value)
+        .filter(([, member]) => member !== undefined)
+        .map(([name, member]) => `${JSON.stringify(name)}: ${indentedJson(member, show)}`);
+  const body = members.length === 0 ? '' : `\n  ${members.join(',\n').replaceAll('\n', '\n  ')}\n`;
+  return isList ? `[${body}]` : `{${body}}`;
+}
+
 function withExactNumbers(value: unknown, text: string, depth: number): unknown {
   if (typeof value === 'string' || !riskyNumber.test(text)) return value;
   if (typeof value === 'number') return String(value) === text.trim() ? value : new JsonText(text.trim());

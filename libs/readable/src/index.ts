@@ -1,4 +1,4 @@
-export { parseExact, parseIfJson } from './exact-json.js';
+export { indentedJson, parseExact, parseIfJson } from './exact-json.js';
 export { isObject } from './fields.js';
 export { describeMedia, inlineMedia } from './media.js';
 export type { JsonPath, Media, Part } from './part.js';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Item } from '#client';
-import { collect } from '#contracts';
+import { collect, writeJson } from '#contracts';
 import { clientCommand, type ClientOptions, connect, wholeNumber } from '../terminal/command.js';
 import { print, printJson } from '../terminal/output.js';
 import { excerpt, oneLine } from '../terminal/text.js';
@@ -18,7 +18,7 @@ export function addEventsCommands(program: Command): void {
     const turnlog = connect(options);
     const request = { conversationId, fromRevision: options.from };
     const events = options.follow ? turnlog.followEvents(request) : turnlog.all('listEvents', request);
-    return printEvents(options, events, ({ data }) => excerpt(JSON.stringify(data), 60));
+    return printEvents(options, events, ({ data }) => excerpt(writeJson(data), 60));
   });
 
   withEventOptions(
@@ -54,9 +54,7 @@ async function printEvents<Event extends AnyEvent>(
   for await (const event of events) {
     const { revision, recordedAt, actor, type } = event;
     if (!options.json && shown++ === 0) print(row('REVISION', 'RECORDED', 'ACTOR', 'TYPE', 'DATA'));
-    print(
-      options.json ? JSON.stringify(event) : row(String(revision), recordedAt, actor, type, dataOf(event)),
-    );
+    print(options.json ? writeJson(event) : row(String(revision), recordedAt, actor, type, dataOf(event)));
   }
   if (shown === 0 && !options.json) print('No events.');
 }

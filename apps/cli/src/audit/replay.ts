@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { type Answer, type ConversationHandle, TurnlogError } from '#client';
 import { collect, instant, timeOf } from '#contracts';
+import { parseExact } from '#readable';
 import { messageText } from '../conversations/message-text.js';
 import { promptText } from '../conversations/prompt-text.js';
 import { clientCommand, type ClientOptions, connect, positiveNumber } from '../terminal/command.js';
@@ -52,7 +53,7 @@ export function addReplayCommands(program: Command): void {
         const turnlog = connect(options);
         const receiptId = named ?? (await lastReceiptId(turnlog.conversation(conversationId), options.at));
         const [json = ''] = await collect(turnlog.raw('getReceipt', { conversationId, receiptId }));
-        print(options.json ? json : replayText(JSON.parse(json) as Answer<'getReceipt'>));
+        print(options.json ? json : replayText(parseExact(json) as Answer<'getReceipt'>));
       },
     );
 }

@@ -1,5 +1,5 @@
 import type { Answer } from '#client';
-import { ExportedConversationWriter } from '#contracts';
+import { ExportedConversationWriter, writeJson } from '#contracts';
 
 type Page = Answer<'exportUser'>;
 
@@ -13,7 +13,7 @@ export async function* userLines(
 ): AsyncGenerator<string> {
   const first = await readPage(undefined);
   const { memories, memoryEvents } = first;
-  yield `${JSON.stringify({ userId, memories, memoryEvents }).slice(0, -'}'.length)},"conversations":[`;
+  yield `${writeJson({ userId, memories, memoryEvents }).slice(0, -'}'.length)},"conversations":[`;
   let written = 0;
   let writer: ExportedConversationWriter | undefined;
   for await (const entry of entriesFrom(first, readPage)) {

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Answer } from '#client';
+import { writeJson } from '#contracts';
 import { clientCommand, type ClientOptions, connect, positiveNumber } from '../terminal/command.js';
 import { report } from '../terminal/output.js';
 import { reportPagedList } from '../terminal/paged-list.js';
@@ -62,7 +63,7 @@ export function addShowCommand(program: Command): void {
         Created: conversation.createdAt,
         Updated: conversation.updatedAt,
         Instructions: excerpt(conversation.instructions ?? '', 400),
-        Metadata: JSON.stringify(conversation.metadata),
+        Metadata: conversation.metadata && writeJson(conversation.metadata),
         Settings: Object.entries(settingTexts(conversation.settings))
           .map(([name, value]) => `${name}=${value}`)
           .join(' '),

@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { Format, Prompt } from '#client';
 import { collect, strategies, type Strategy } from '#contracts';
+import { parseExact } from '#readable';
 import {
   clientCommand,
   type ClientOptions,
@@ -50,6 +51,6 @@ export function addPromptCommand(program: Command): void {
         record,
       };
       const [json = ''] = await collect(connect(options).raw('buildContext', request));
-      print(options.json ? json : promptText(JSON.parse(json) as Prompt));
+      print(options.json ? json : promptText(parseExact(json) as Prompt));
     });
 }

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { Turnlog } from '#client';
+import type { Turnlog } from '#client';
 import { formats } from '#contracts';
+import { exactClient } from './exact-client.js';
 import type { OutputOptions } from './output.js';
 import { indent } from './text.js';
 
@@ -42,7 +43,7 @@ export function clientCommand(parent: Command, usage: string, help: Help): Comma
 
 export function connect({ url }: ClientOptions): Turnlog {
   // Someone is waiting, so a server that is down is reported within a second.
-  return new Turnlog({ url, maxRetries: 2 });
+  return exactClient({ url, maxRetries: 2 });
 }
 
 export function wholeNumber(text: string): number {

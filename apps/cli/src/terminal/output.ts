@@ -1,3 +1,4 @@
+import { indentedJson } from '#readable';
 import { type Columns, table } from './table.js';
 import { escapeControls, oneLine } from './text.js';
 
@@ -38,7 +39,7 @@ export async function printData(line: string): Promise<void> {
 }
 
 export function printJson(value: unknown): void {
-  print(JSON.stringify(value, undefined, 2));
+  print(indentedJson(value));
 }
 
 /** The result of a command: `value` under `--json`, and otherwise its description. */

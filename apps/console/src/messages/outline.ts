@@ -1,5 +1,5 @@
 import { JsonText } from '#contracts';
-import { describeMedia, inlineMedia, isObject, type Media, parseIfJson } from '#readable';
+import { describeMedia, indentedJson, inlineMedia, isObject, type Media, parseIfJson } from '#readable';
 import { count } from '../ui/format.js';
 
 export interface Outline {
@@ -53,15 +53,7 @@ export function outlineOf(given: unknown): Outline {
 
 /** Indented JSON with exact numbers. Unless it must be `whole`, base64 and signatures are cut: they are noise. */
 export function jsonOf(value: unknown, { whole = false } = {}): string {
-  if (value instanceof JsonText) return value.text;
-  if (typeof value === 'string' && !whole && isEncoded(value)) return JSON.stringify(shortened(value));
-  if (!hasMembers(value)) return JSON.stringify(value) ?? 'null';
-  const isList = Array.isArray(value);
-  const members = Object.entries(value).map(
-    ([name, member]) => (isList ? '' : `${JSON.stringify(name)}: `) + jsonOf(member, { whole }),
-  );
-  const body = `${indented(`\n${members.join(',\n')}`)}\n`;
-  return isList ? `[${body}]` : `{${body}}`;
+  return indentedJson(value, (text) => (!whole && isEncoded(text) ? shortened(text) : text));
 }
 
 /** Decodes the JSON in a text that need not be JSON as a whole. Before that, a backslash is just one, as in `C:\new`. */
