@@ -12,7 +12,7 @@ it('reports unless told otherwise, invalidates, and shows both in the list and t
   await promptOf(chat, true);
 
   const [reported, noFilter, noReason] = await Promise.all([
-    run('sweep', '--summarizer-version', 'bad'),
+    run('sweep', '--summarizer-version', 'bad', '--url', server.url),
     run('sweep'),
     run('sweep', '--text', refund, '--action', 'invalidate'),
   ]);
@@ -20,6 +20,8 @@ it('reports unless told otherwise, invalidates, and shows both in the list and t
   expect(reported.stdout).toMatch(
     /22 summaries in 22 conversations[^]*1 recorded prompt[^]*For the rest: turnlog sweep show swp_/,
   );
+  for (const printed of [reported.stdout, reported.stderr])
+    expect(printed).toContain(` --url ${server.url}\n`);
   expect(noFilter).toMatchObject({ code: 2, stderr: expect.stringContaining('--summarizer-version') });
   expect(noReason).toMatchObject({ code: 2, stderr: expect.stringContaining('--reason') });
   expect((await promptOf(chat)).text).toContain(refund);

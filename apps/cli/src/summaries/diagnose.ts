@@ -1,7 +1,13 @@
 import type { Command } from 'commander';
 import type { Answer } from '#client';
 import { previewGaps } from '#contracts';
-import { clientCommand, type ClientOptions, connect, positiveNumber } from '../terminal/command.js';
+import {
+  clientCommand,
+  type ClientOptions,
+  connect,
+  positiveNumber,
+  urlArguments,
+} from '../terminal/command.js';
 import { failUnless } from '../terminal/exit.js';
 import { report, withProgress } from '../terminal/output.js';
 import { fields, table } from '../terminal/table.js';
@@ -86,7 +92,7 @@ export function repairCommand(
     'Lost a constraint',
     // A carriage return survives neither printing nor pasting, so such a quote is required line by line.
     ...quotes.flatMap((quote) => quote.split(/\s*\r\s*/)).flatMap((quote) => ['--must-include', quote]),
-    ...(url ? ['--url', url] : []),
+    ...urlArguments({ url }),
   ];
   // An id must never be taken for an option, such as another --url.
   return conversationId.startsWith('-')

@@ -2,7 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import type { ConversationHandle, Item } from '#client';
 import { collect } from '#contracts';
-import { clientCommand, type ClientOptions, connect, positiveNumber, repeated } from '../terminal/command.js';
+import {
+  clientCommand,
+  type ClientOptions,
+  connect,
+  positiveNumber,
+  repeated,
+  urlArguments,
+} from '../terminal/command.js';
 import { failUnless } from '../terminal/exit.js';
 import { report, reportList, withProgress } from '../terminal/output.js';
 import { fields } from '../terminal/table.js';
@@ -125,10 +132,10 @@ async function reportRepair(chat: ConversationHandle, started: Repair, options: 
 function retryCommand(
   { conversationId }: ConversationHandle,
   { repairId }: Repair,
-  { url }: ClientOptions,
+  options: ClientOptions,
 ): string {
   const endOfOptions = conversationId.startsWith('-') ? ['--'] : [];
-  return commandLine('retry', ...(url ? ['--url', url] : []), ...endOfOptions, conversationId, repairId);
+  return commandLine('retry', ...urlArguments(options), ...endOfOptions, conversationId, repairId);
 }
 
 /** Polls with no limit of its own, because the server bounds a repair's attempts. */

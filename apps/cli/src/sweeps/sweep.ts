@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import type { Request, Turnlog } from '#client';
 import { collect, sweepActions } from '#contracts';
 import { waitFor } from '../summaries/wait-for.js';
-import { clientCommand, type ClientOptions, connect } from '../terminal/command.js';
+import { clientCommand, type ClientOptions, connect, urlArguments } from '../terminal/command.js';
 import { failUnless, usageError } from '../terminal/exit.js';
 import { note, print, printJson, report, reportList, withProgress } from '../terminal/output.js';
 import { commandLine, excerpt } from '../terminal/text.js';
@@ -102,14 +102,15 @@ async function start(options: StartOptions): Promise<void> {
   });
   if (!options.wait) return report(options, started, () => sweepText(started));
   const { sweepId } = started;
-  if (!options.json) note(`Started. To stop it: ${commandLine('sweep', 'cancel', sweepId)}`);
+  if (!options.json)
+    note(`Started. To stop it: ${commandLine('sweep', 'cancel', sweepId, ...urlArguments(options))}`);
   const ended = await untilEnded(turnlog, started);
   failUnless(ended.status === 'succeeded');
   if (options.json) return printJson(ended);
 
   const { findings, nextCursor } = await turnlog.listFindings({ sweepId, limit: findingsAfterSweep });
   print(`${sweepText(ended)}\n\n${findingsTable(findings)}`);
-  if (nextCursor) print(`For the rest: ${commandLine('sweep', 'show', sweepId)}`);
+  if (nextCursor) print(`For the rest: ${commandLine('sweep', 'show', sweepId, ...urlArguments(options))}`);
 }
 
 /** The call that waits also does the work, on a server that has no workers. The polls only show its progress. */

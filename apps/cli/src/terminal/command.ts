@@ -46,6 +46,11 @@ export function connect({ url }: ClientOptions): Turnlog {
   return exactClient({ url, maxRetries: 2 });
 }
 
+/** For a command line that is printed for the user to run next, so that it reaches the same server. */
+export function urlArguments({ url }: ClientOptions): string[] {
+  return url ? ['--url', url] : [];
+}
+
 export function wholeNumber(text: string): number {
   if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('Expected a whole number, in digits only.');
   return Number(text);
