@@ -1,6 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { Answer, Turnlog } from '#client';
+import type { Answer } from '#client';
 import { describeErased } from '#contracts';
 import { clientCommand, type ClientOptions, connect, wholeNumber } from '../terminal/command.js';
 import { confirm, type ConfirmOptions, yesOption } from '../terminal/confirm.js';
@@ -8,6 +7,7 @@ import { usageError } from '../terminal/exit.js';
 import { report, withProgress } from '../terminal/output.js';
 import { fields, table } from '../terminal/table.js';
 import { count, excerpt } from '../terminal/text.js';
+import { eraseUser } from './erase-user.js';
 
 interface RedactOptions extends ClientOptions, ConfirmOptions {
   readonly user?: boolean;
@@ -19,7 +19,6 @@ interface RedactOptions extends ClientOptions, ConfirmOptions {
 }
 
 const maxTurns = 100_000;
-const pollMs = 200;
 /** An erasure is acknowledged only once its keys are gone from the disk, which a backup can hold up. */
 const noTimeout = { timeoutMs: Infinity };
 
@@ -69,7 +68,11 @@ export function addEraseCommands(program: Command): void {
       const what = options.user ? 'every conversation and memory of the user' : 'the conversation';
       await confirm(options, `Erase ${what} "${id}"?`);
       if (options.user) {
-        const erasure = await eraseUser(turnlog, id);
+        const erasure = await withProgress('Erasing', (update) =>
+          eraseUser(turnlog, id, ({ erased, conversations, erasureId }) =>
+            update(`${erased} of ${conversations} conversations (${erasureId})`),
+          ),
+        );
         const erased = count(erasure.erased, 'conversation');
         return report(options, erasure, () => `Erased ${erased}.\nErasure id: ${erasure.erasureId}`);
       }
@@ -138,18 +141,6 @@ function redactedText(answer: Answer<'redact'>, options: RedactOptions): string 
     'Redacted turns': answer.redactedTurns.join(', ') || 'none',
     Invalidated: count(answer.invalidated.length, 'summary', 'summaries'),
     'History revision': answer.historyRevision,
-  });
-}
-
-function eraseUser(turnlog: Turnlog, userId: string): Promise<Answer<'deleteUser'>> {
-  return withProgress('Erasing', async (update) => {
-    let erasure = await turnlog.deleteUser({ userId }, noTimeout);
-    while (erasure.status === 'running') {
-      update(`${erasure.erased} of ${erasure.conversations} conversations (${erasure.erasureId})`);
-      await sleep(pollMs);
-      erasure = await turnlog.getErasure({ erasureId: erasure.erasureId });
-    }
-    return erasure;
   });
 }
 

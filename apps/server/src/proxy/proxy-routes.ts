@@ -8,6 +8,7 @@ import { type Outcome, type AuthorizedCall, Gateway } from '#service';
 import { credentialsOf } from '../auth/credentials.js';
 import { Config } from '../config/config.js';
 import type { Failure, Provider } from '../providers/provider.js';
+import { retryAfterSeconds } from '../rest/problem.js';
 import { recordReply } from './history/record-reply.js';
 import { recordRequest } from './history/record-request.js';
 import type { HistoryAccess } from './history/stored-turns.js';
@@ -145,9 +146,8 @@ function sendFailure(provider: Provider, response: ServerResponse, failure: Fail
     response.write(event, () => response.socket?.destroySoon());
     return;
   }
-  if (failure.code === 'rate_limited' || failure.code === 'store_unavailable') {
-    response.setHeader('retry-after', Math.ceil((failure.retryAfterMs ?? 1000) / 1000));
-  }
+  const retryAfter = retryAfterSeconds(failure);
+  if (retryAfter !== undefined) response.setHeader('retry-after', retryAfter);
   response
     .writeHead(failure.status, { 'content-type': 'application/json; charset=utf-8' })
     .end(JSON.stringify(body));

@@ -18,11 +18,21 @@ export function sendProblem(reply: FastifyReply, error: TurnlogError): void {
   const missesProxy = error.code === 'not_found' && reply.request.url.startsWith('/proxy/');
   const problem = { ...problemOf(error), ...(missesProxy && { error: noProxyRoute }) };
   if (error.code === 'unauthenticated') reply.header('www-authenticate', 'Bearer');
-  if (error.code === 'store_unavailable' || error.code === 'rate_limited') {
-    reply.header('retry-after', Math.ceil((problem.retryAfterMs ?? 1000) / 1000));
-  }
+  const retryAfter = retryAfterSeconds(problem);
+  if (retryAfter !== undefined) reply.header('retry-after', retryAfter);
   reply.header('x-request-id', reply.request.id);
   reply.code(problem.status).type(problemType).send(JSON.stringify(problem));
+}
+
+/** The value of `Retry-After`, for a failure that passes by itself. */
+export function retryAfterSeconds({
+  code,
+  retryAfterMs = 1000,
+}: {
+  code: string;
+  retryAfterMs?: number;
+}): number | undefined {
+  return code === 'store_unavailable' || code === 'rate_limited' ? Math.ceil(retryAfterMs / 1000) : undefined;
 }
 
 /** The router's own message quotes the URL, so it is not passed on. */

@@ -3,6 +3,7 @@ import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 /** @ts-ignore An app need not install this. A comment of this form also stands in the published types. */
 import type { ToolSet } from 'ai';
 import { invalidField, TurnlogError } from '#contracts';
+import { oneAtATime } from '../one-at-a-time.js';
 import type { CallOptions } from '../transport/options.js';
 import { ConnectionError } from '../transport/connection-error.js';
 import { bindTool, type BoundTool } from './bind-tool.js';
@@ -14,8 +15,8 @@ import type { ToolBackend } from './tool.js';
 /** Tools by which a model pages through its own memory, in each provider's shape and for MCP. */
 export class AgentTools {
   readonly #tools: readonly BoundTool[];
-  /** The end of a queue of the calls that write. Their limits hold only if they run one at a time. */
-  #lastWrite: Promise<unknown> = Promise.resolve();
+  /** For the calls that write. Their limits hold only if they run one at a time. */
+  readonly #inOrder = oneAtATime();
 
   constructor(turnlog: ToolBackend, options: AgentToolOptions) {
     const settings = settingsOf(options ?? {});
@@ -92,10 +93,7 @@ export class AgentTools {
     const tool = this.#tools.find((candidate) => candidate.name === name);
     if (!tool)
       throw invalidField('name', `expected one of ${this.#tools.map((one) => one.name).join(', ')}.`);
-    if (tool.scope === 'read') return tool.run(input, options);
-    const result = this.#lastWrite.then(() => tool.run(input, options));
-    this.#lastWrite = result.catch(() => {});
-    return result;
+    return tool.scope === 'read' ? tool.run(input, options) : this.#inOrder(() => tool.run(input, options));
   }
 }
 

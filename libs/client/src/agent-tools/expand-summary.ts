@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { byStart, messageNumber } from '#contracts';
+import { byStart, collect, messageNumber } from '#contracts';
 import type { Item } from '../calls.js';
 import { type Cursor, cursorField, pageOf, type PageEntry, readCursor } from './page.js';
 import { passagesOfMessages, passagesOfTurns } from './passages.js';
@@ -34,14 +34,12 @@ export function summaryOf(
   return backend.getSummary({ conversationId, summaryId }, options);
 }
 
-async function allSummaries({ backend, options, conversationId }: ToolContext): Promise<Summary[]> {
-  const all: Summary[] = [];
+function allSummaries({ backend, options, conversationId }: ToolContext): Promise<Summary[]> {
   const summaries = entriesOf(
     (cursor) => backend.listSummaries({ conversationId, cursor }, options),
     (page) => page.summaries,
   );
-  for await (const summary of summaries) all.push(summary);
-  return all;
+  return collect(summaries);
 }
 
 async function topSummaries(context: ToolContext): Promise<PageEntry[]> {

@@ -1,11 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { Turnlog } from '#client';
+import { eraseUser } from '../../audit/erase-user.js';
 import type { History } from '../../import/formats/history.js';
 import { note } from '../../terminal/output.js';
 import { type Run, ScratchConversation } from './scratch-conversation.js';
-
-const pollMs = 200;
 
 /**
  * Gives `work` a run whose conversations belong to a new user, who has had the `earlier` ones. User memory is on,
@@ -22,19 +19,9 @@ export async function withScratchUser(
     for (const history of earlier) await (await ScratchConversation.start(usersRun, caseId)).load(history);
     await work(usersRun);
   } finally {
-    await eraseUser(run.turnlog, userId);
-  }
-}
-
-async function eraseUser(turnlog: Turnlog, userId: string): Promise<void> {
-  try {
-    let erasure = await turnlog.deleteUser({ userId });
-    while (erasure.status === 'running') {
-      await sleep(pollMs);
-      erasure = await turnlog.getErasure({ erasureId: erasure.erasureId });
-    }
-  } catch (error) {
-    note(`The user ${userId} could not be erased.`);
-    throw error;
+    await eraseUser(run.turnlog, userId).catch((error: unknown) => {
+      note(`The user ${userId} could not be erased.`);
+      throw error;
+    });
   }
 }
