@@ -7,7 +7,8 @@ import { readClaudeAi } from './formats/claude-ai.js';
 import { ClaudeCodeLog, isLogEntry } from './formats/claude-code.js';
 import { RolloutFiles } from './files/rollout-files.js';
 import { CodexLog, readCodexSession } from './formats/codex/rollout.js';
-import { type History, isObject, type LeftOut } from './formats/history.js';
+import type { History, LeftOut } from './formats/history.js';
+import { isObject } from './formats/record-fields.js';
 import {
   isLibreChatExport,
   isLibreChatMessage,

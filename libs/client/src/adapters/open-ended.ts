@@ -1,6 +1,6 @@
 import type { JsonObject } from '#contracts';
 import type { Prompt } from '../calls.js';
-import { callsOf, roleOf, withCallIds } from '../fallback/message-shape.js';
+import { callsOf, roleOf, withCallIds } from '../message-shape.js';
 
 /**
  * Turnlog makes a history into a valid request by itself, with placeholders such as a result for an unanswered call.

@@ -1,7 +1,7 @@
 import type { JsonObject } from '#contracts';
 import { estimateTokens } from './estimate-tokens.js';
 import { alternateRoles, mendExchange, shortenResult, withUniqueCallIds } from './mend.js';
-import { copyOf, roleOf } from './message-shape.js';
+import { copyOf, roleOf } from '../message-shape.js';
 import type { Entry, PromptTraits } from './read-prompt.js';
 
 export interface PromptInputs {

@@ -1,5 +1,5 @@
 import type { Format, JsonObject } from '#contracts';
-import { callsOf, copyOf, roleOf, textOf } from './message-shape.js';
+import { callsOf, copyOf, roleOf, textOf } from '../message-shape.js';
 import {
   type BuiltPrompt,
   type Entry,

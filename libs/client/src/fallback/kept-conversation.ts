@@ -11,7 +11,7 @@ import type { CallOptions } from '../transport/options.js';
 import { oneAtATime } from '../one-at-a-time.js';
 import { type FittedPrompt, fitPrompt, type PromptInputs } from './fit-prompt.js';
 import { KeptContext } from './kept-context.js';
-import { roleOf } from './message-shape.js';
+import { roleOf } from '../message-shape.js';
 import type { FallbackPrompt, Settings } from './options.js';
 import { isOutage, type Reachability } from './reachability.js';
 import { withLimits } from './wrap-handle.js';

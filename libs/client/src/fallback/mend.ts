@@ -1,6 +1,6 @@
 import type { JsonObject } from '#contracts';
 import { estimateTokens } from './estimate-tokens.js';
-import { callsOf, partsOf, resultsOf, roleOf, saysSomething, withCallIds } from './message-shape.js';
+import { callsOf, partsOf, resultsOf, roleOf, saysSomething, withCallIds } from '../message-shape.js';
 
 // Turnlog mends stored messages when it builds a prompt. Messages that it has not seen yet get the basics of that here.
 

@@ -1,6 +1,6 @@
 import type { JsonObject } from '#contracts';
 import type { Prompt } from '../calls.js';
-import { copyOf, roleOf, textOf } from './message-shape.js';
+import { copyOf, roleOf, textOf } from '../message-shape.js';
 
 /** What a message of a prompt is, where it is not one of the conversation's own. An `opening` is the first question, with the notes before it merged in. */
 export type Note = 'pin' | 'summary' | 'document' | 'recalled' | 'attachment' | 'opening';

@@ -1,5 +1,5 @@
 import { hasErrorCode, type JsonObject, TurnlogError } from '#contracts';
-import { roleOf } from './message-shape.js';
+import { roleOf } from '../message-shape.js';
 import type { LossReason, LostMessages } from './options.js';
 import { Overtaken, type Write } from './write.js';
 

@@ -4,7 +4,7 @@ import type { CallOptions } from '../transport/options.js';
 import { randomKey } from '../transport/encode-request.js';
 import { lastTurns } from '../last-turns.js';
 import type { Change } from './kept-context.js';
-import { copyOf, roleOf } from './message-shape.js';
+import { copyOf, roleOf } from '../message-shape.js';
 import { wrapHandle } from './wrap-handle.js';
 
 type AppendRequest = Omit<Request<'appendMessages'>, 'conversationId'>;

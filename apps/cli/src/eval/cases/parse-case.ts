@@ -1,15 +1,14 @@
 import { z } from 'zod';
 import { invalidField, type JsonObject } from '#contracts';
 import type { Message } from '#messages';
+import { type History, LeftOut } from '../../import/formats/history.js';
 import {
-  type History,
   isObject,
-  LeftOut,
   listOf,
   optionalId,
   optionalTime,
   parseRecord,
-} from '../../import/formats/history.js';
+} from '../../import/formats/record-fields.js';
 import { readSessions } from '../../import/formats/sessions.js';
 import { readerOf } from '../../import/read-histories.js';
 import { holds, holdsWhole, normalized } from '../prompts/holds.js';

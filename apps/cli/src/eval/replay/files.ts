@@ -1,4 +1,4 @@
-import { isObject } from '../../import/formats/history.js';
+import { isObject } from '../../import/formats/record-fields.js';
 import { tryParseJson } from '../../terminal/text.js';
 import type { Message, ToolPart } from '#messages';
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { JsonObject } from '#contracts';
 import { type JsonRecord, jsonRecords } from './json-records.js';
 import type { Source } from './sources.js';
-import { isObject } from '../formats/history.js';
+import { isObject } from '../formats/record-fields.js';
 
 const baseSchema = z.object({ thread_id: z.string(), end_ordinal_exclusive: z.int() });
 

@@ -2,18 +2,16 @@ import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { type JsonObject, writeJson } from '#contracts';
 import type { History, HistoryMessage, LeftOut } from './history.js';
+import { emptyMessages, failedReplies, reasoning } from './history.js';
 import {
   anyObject,
-  emptyMessages,
-  failedReplies,
   isObject,
   listOf,
   optionalText,
   optionalTime,
   parseRecord,
-  reasoning,
   roleAmong,
-} from './history.js';
+} from './record-fields.js';
 
 const blob = z.object({ mimeType: optionalText, data: optionalText }).nullish();
 const reference = z.object({ id: optionalText, name: optionalText }).nullish();

@@ -4,16 +4,8 @@ import { tryParseJson } from '../../terminal/text.js';
 import { branchTo, newestLeaf, otherBranches } from './branch.js';
 import { callMessage, resultMessage } from './chat-calls.js';
 import type { History, HistoryMessage, LeftOut } from './history.js';
-import {
-  emptyMessages,
-  isObject,
-  listOf,
-  optionalId,
-  optionalText,
-  optionalTime,
-  parseRecord,
-  reasoning,
-} from './history.js';
+import { emptyMessages, reasoning } from './history.js';
+import { isObject, listOf, optionalId, optionalText, optionalTime, parseRecord } from './record-fields.js';
 
 const conversationSchema = z.object({
   id: optionalId,

@@ -2,17 +2,16 @@ import { z } from 'zod';
 import type { JsonObject } from '#contracts';
 import { branchTo, newestLeaf, otherBranches } from './branch.js';
 import type { History, HistoryMessage, LeftOut } from './history.js';
+import { emptyMessages, reasoning } from './history.js';
 import {
-  emptyMessages,
   isObject,
   listOf,
   optionalId,
   optionalText,
   optionalTime,
   parseRecord,
-  reasoning,
   roleAmong,
-} from './history.js';
+} from './record-fields.js';
 import { Steps } from './steps.js';
 
 const blockSchema = z.object({

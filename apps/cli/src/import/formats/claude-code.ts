@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { JsonObject } from '#contracts';
 import { branchTo, otherBranches } from './branch.js';
 import type { History, HistoryMessage, LeftOut } from './history.js';
-import { isObject, optionalText, optionalTime, parseRecord } from './history.js';
+import { anyObject, isObject, optionalText, optionalTime, parseRecord } from './record-fields.js';
 
 const flag = z.boolean().nullish();
 
@@ -23,7 +23,7 @@ const entrySchema = z.object({
 
 const messageSchema = z.object({
   id: optionalText,
-  content: z.union([z.string(), z.array(z.record(z.string(), z.unknown()))]),
+  content: z.union([z.string(), z.array(anyObject)]),
 });
 
 /** What the user types while a reply is running is logged only as an attachment. */

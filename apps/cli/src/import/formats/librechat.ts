@@ -2,18 +2,16 @@ import { z } from 'zod';
 import type { JsonObject } from '#contracts';
 import { currentBranchOf, type Linked, otherBranches } from './branch.js';
 import type { History, LeftOut } from './history.js';
+import { emptyMessages, failedReplies, reasoning } from './history.js';
 import {
   anyObject,
-  emptyMessages,
-  failedReplies,
   isObject,
   listOf,
   optionalId,
   optionalText,
   optionalTime,
   parseRecord,
-  reasoning,
-} from './history.js';
+} from './record-fields.js';
 import { Steps, withInstructions } from './steps.js';
 
 const conversationSchema = z.object({

@@ -1,9 +1,15 @@
 import { z } from 'zod';
 import { type Format, formats, invalidField, type JsonObject, systemMessageOf } from '#contracts';
 import type { History, HistoryMessage, LeftOut } from './history.js';
-import { isObject, listOf, optionalId, optionalText, optionalTime, parseRecord } from './history.js';
-
-const object = z.record(z.string(), z.unknown());
+import {
+  anyObject,
+  isObject,
+  listOf,
+  optionalId,
+  optionalText,
+  optionalTime,
+  parseRecord,
+} from './record-fields.js';
 
 const listSchema = z.object({
   conversationId: optionalId,
@@ -11,11 +17,11 @@ const listSchema = z.object({
   id: optionalId,
   userId: optionalId,
   title: optionalText,
-  metadata: object.nullish(),
+  metadata: anyObject.nullish(),
   format: z.enum(formats).nullish(),
-  system: z.union([z.string(), z.array(object), object]).nullish(),
+  system: z.union([z.string(), z.array(anyObject), anyObject]).nullish(),
   tools: z.unknown().optional(),
-  messages: z.array(object),
+  messages: z.array(anyObject),
   sentAt: z.union([z.array(optionalTime), optionalTime]).optional(),
   sourceIds: listOf(optionalId),
   offset: z.int().min(0).optional(),

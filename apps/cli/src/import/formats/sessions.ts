@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { invalidField, type JsonObject } from '#contracts';
-import { type History, type LeftOut, listOf, optionalId, optionalTime, parseRecord } from './history.js';
+import type { History, LeftOut } from './history.js';
+import { listOf, optionalId, optionalTime, parseRecord } from './record-fields.js';
 import { readMessageList } from './message-list.js';
 
 const sessionsSchema = z.object({

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { invalidField, type JsonObject, writeJson } from '#contracts';
 import { tryParseJson } from '../../terminal/text.js';
 import { type Call, callMessage, resultMessage } from './chat-calls.js';
-import { type History, isObject, optionalId, optionalText, parseRecord } from './history.js';
+import type { History } from './history.js';
+import { isObject, optionalId, optionalText, parseRecord } from './record-fields.js';
 
 const speakers = {
   user: ['human', 'user'],

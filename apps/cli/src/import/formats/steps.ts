@@ -1,6 +1,7 @@
 import { type JsonObject, JsonText, writeJson } from '#contracts';
 import { tryParseJson } from '../../terminal/text.js';
-import { type HistoryMessage, isObject } from './history.js';
+import type { HistoryMessage } from './history.js';
+import { isObject } from './record-fields.js';
 
 type Speaker = 'system' | 'user' | 'assistant';
 

@@ -1,4 +1,4 @@
-import { isObject } from './history.js';
+import { isObject } from './record-fields.js';
 
 /** A kind of file that people take for their chats, and what to do instead. */
 export interface Unsupported {

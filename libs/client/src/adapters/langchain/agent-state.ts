@@ -1,6 +1,6 @@
 import { AIMessage, type BaseMessage, ToolMessage } from '@langchain/core/messages';
 import type { JsonObject } from '#contracts';
-import { callsOf, partsOf, resultsOf, textOf } from '../../fallback/message-shape.js';
+import { callsOf, partsOf, resultsOf, textOf } from '../../message-shape.js';
 import type { LastTurns } from '../../last-turns.js';
 import { isMemoryNote } from '../user-memory.js';
 import type { StoredCall } from './formats/chat.js';

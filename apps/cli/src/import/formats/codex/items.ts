@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { type JsonObject, writeJson } from '#contracts';
-import { emptyMessages, listOf, optionalText, parseRecord, reasoning } from '../history.js';
+import { emptyMessages, reasoning } from '../history.js';
+import { listOf, optionalText, parseRecord } from '../record-fields.js';
 
 const partSchema = z.object({
   type: z.string(),

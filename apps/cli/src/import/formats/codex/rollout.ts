@@ -10,7 +10,7 @@ import {
   optionalText,
   optionalTime,
   parseRecord,
-} from '../history.js';
+} from '../record-fields.js';
 import { responsesItemOf } from './items.js';
 
 const lineSchema = z.object({

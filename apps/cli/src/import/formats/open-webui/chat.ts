@@ -3,10 +3,9 @@ import type { JsonObject } from '#contracts';
 import { tryParseJson } from '../../../terminal/text.js';
 import { currentBranchOf, otherBranches } from '../branch.js';
 import type { History, HistoryMessage, LeftOut } from '../history.js';
+import { emptyMessages, failedReplies } from '../history.js';
 import {
   anyObject,
-  emptyMessages,
-  failedReplies,
   isObject,
   listOf,
   optionalId,
@@ -14,7 +13,7 @@ import {
   optionalTime,
   parseRecord,
   roleAmong,
-} from '../history.js';
+} from '../record-fields.js';
 import { Steps, withInstructions } from '../steps.js';
 import { Reply } from './reply.js';
 

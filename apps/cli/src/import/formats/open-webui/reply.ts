@@ -1,7 +1,8 @@
 import { decodeHTMLAttribute } from 'entities/decode';
 import { type JsonObject, writeJson } from '#contracts';
 import { tryParseJson } from '../../../terminal/text.js';
-import { isObject, type LeftOut, reasoning } from '../history.js';
+import { type LeftOut, reasoning } from '../history.js';
+import { isObject } from '../record-fields.js';
 import type { Steps } from '../steps.js';
 import { splitAtDetails, type Details } from './details.js';
 
