@@ -1,4 +1,4 @@
-// All that stands between a transport and the memory. The server and the embedded mode share it.
+// What lies between a transport and the memory: settings, keys, rate limits and the gateway. The server and the embedded mode share it.
 export * from './auth/access-rules.js';
 export { ApiKeys } from './auth/api-keys.js';
 export { Authenticator } from './auth/authenticator.js';

@@ -24,7 +24,7 @@ export function addConversationsCommand(program: Command): void {
     .option('--user <id>', 'only those of this user')
     .option('--since <time>', 'only those last changed at or after this ISO 8601 time')
     .option('--until <time>', 'only those last changed at or before it')
-    .option('--limit <n>', 'at most so many (default: all)', positiveNumber)
+    .option('--limit <n>', 'at most this many (default: all)', positiveNumber)
     .action(async (options: ListOptions) => {
       const { user: userId, since, until } = options;
       await reportPagedList(

@@ -10,7 +10,7 @@ export function addSearchCommand(program: Command): void {
     examples: ['search chat-42 production approval', 'search --user alice allergy'],
   })
     .option('--user', 'the id is that of a user')
-    .option('--limit <n>', 'at most so many hits (default: 10)', positiveNumber)
+    .option('--limit <n>', 'at most this many hits (default: 10)', positiveNumber)
     .action(
       async (id: string, words: string[], options: ClientOptions & { user?: boolean; limit?: number }) => {
         const turnlog = connect(options);

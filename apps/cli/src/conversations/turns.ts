@@ -37,7 +37,7 @@ export function addTurnsCommand(program: Command): void {
     .option('--from <turn>', 'the first turn', wholeNumber)
     .option('--to <turn>', 'the last turn', wholeNumber)
     .addOption(
-      new Option('--last <n>', 'only the newest so many')
+      new Option('--last <n>', 'only the newest n turns')
         .argParser(positiveNumber)
         .conflicts(['from', 'to', 'at', 'atRevision']),
     )

@@ -84,11 +84,7 @@ export function addEvalCommand(program: Command): void {
       ),
     )
     .option('--only <names>', `some of the suite, with commas: ${benchmarkNames.join(', ')}`, benchmarkList)
-    .option(
-      '--limit <n>',
-      'use only the first so many cases; in the suite, a sample of so many',
-      positiveNumber,
-    )
+    .option('--limit <n>', 'use only the first n cases; in the suite, a sample of n', positiveNumber)
     .option('--misses', 'list each question and each file that was missed')
     .option('--prompts <folder>', 'write the prompts there as text, to read them as the model would')
     .option('--model <name>', 'also ask this model the questions, and grade its replies')

@@ -9,7 +9,7 @@ export function addFailingCommand(program: Command): void {
     summary: 'List the conversations whose summarizing is failing, each with its last failure',
     examples: ['failing', 'failing --limit 20 --json'],
   })
-    .option('--limit <n>', 'at most so many (default: all)', positiveNumber)
+    .option('--limit <n>', 'at most this many (default: all)', positiveNumber)
     .action(async (options: ClientOptions & { limit?: number }) => {
       await reportPagedList(
         options,

@@ -20,7 +20,7 @@ function dayOf(time: number): string {
   return new Date(time).toISOString().slice(0, 10);
 }
 
-/** The last so many UTC days, oldest first. */
+/** The last `count` UTC days, oldest first. */
 export function lastDays(count: number, now: number): string[] {
   return Array.from({ length: count }, (_, index) => dayOf(now - (count - 1 - index) * dayMs));
 }

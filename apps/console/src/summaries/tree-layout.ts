@@ -69,7 +69,7 @@ export function barsOf<Item extends TreeNode>(
   return bars;
 }
 
-/** A view of so many turns around a middle, kept on the axis. */
+/** A view that is `turns` wide around `middle`, moved where it would leave the axis. */
 export function viewAround(middle: number, turns: number, axisTurns: number): TurnRange {
   const size = Math.min(axisTurns, Math.max(minViewTurns, Math.round(turns)));
   const firstTurn = Math.min(axisTurns - size + 1, Math.max(1, Math.round(middle - (size - 1) / 2)));

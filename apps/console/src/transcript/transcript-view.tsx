@@ -25,7 +25,7 @@ import { useSearch } from './use-search.js';
 
 type Opened = { action: TurnAction; turn: Turn } | { action: 'Redact'; turn?: undefined };
 
-/** Up to so many turns, the scroll bar spans the whole conversation and no slider is needed. */
+/** Up to this many turns, the scroll bar spans the whole conversation and no slider is needed. */
 const scrubberFromTurns = 50;
 
 export function TranscriptView(): ReactNode {

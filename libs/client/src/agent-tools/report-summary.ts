@@ -7,7 +7,7 @@ import { defineTool, entriesOf, idField, type SummaryReport, type ToolContext, t
 type Repair = Item<'listRepairs'>;
 
 const reportLabel = 'Reported by the assistant: ';
-/** Summaries keep a repair's quote ahead of all other constraints, so many quotes would crowd out the user's rules. */
+/** Summaries keep a repair's quote ahead of all other constraints. Too many quotes would crowd out the user's rules. */
 const maxReportedQuotes = 5;
 
 /**

@@ -10,9 +10,9 @@ const runtime = globalThis as {
 
 /** What a conversation takes besides its text. It also bounds the number of conversations. */
 const overheadChars = 5000;
-/** Text outstays `keepPromptMs` by at most this. */
+/** A kept prompt is dropped at most this long after `keepPromptMs` has passed. */
 const maxSweepMs = 10_000;
-/** So many queues are written at once, to spare a server that has just come back. */
+/** At most this many queues are written at once, to spare a server that has just come back. */
 const maxConcurrentFlushes = 8;
 
 interface Held {

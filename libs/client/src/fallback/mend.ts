@@ -29,7 +29,7 @@ export function withUniqueCallIds(exchange: readonly JsonObject[], used: Set<unk
   return exchange.map((message) => withCallIds(message, replacements));
 }
 
-/** Every model takes the result, and some chat templates take nothing else. */
+/** Joins neighbouring user messages, and puts a reply after a tool's result. Some chat templates insist on that. */
 export function alternateRoles(messages: readonly JsonObject[]): JsonObject[] {
   const mended: JsonObject[] = [];
   for (const message of messages) {

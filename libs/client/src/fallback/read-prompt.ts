@@ -2,7 +2,10 @@ import type { JsonObject } from '#contracts';
 import type { Prompt } from '../calls.js';
 import { copyOf, roleOf, textOf } from '../message-shape.js';
 
-/** What a message of a prompt is, where it is not one of the conversation's own. An `opening` is the first question, with the notes before it merged in. */
+/**
+ * The kind of a prompt's message that Turnlog wrote, and the conversation did not. An `opening` is the first question,
+ * with the notes before it merged in.
+ */
 export type Note = 'pin' | 'summary' | 'document' | 'recalled' | 'attachment' | 'opening';
 
 export interface Entry {

@@ -5,7 +5,7 @@ import { Overtaken, type Write } from './write.js';
 
 /** What all queues of a `Fallback` share. */
 export interface QueueOwner {
-  /** Takes room for so many characters, or gives it back if they are negative. False if there is none. */
+  /** Reserves room for `chars` characters, or frees it if that is negative. False if there is no room. */
   reserve(chars: number): boolean;
   report(lost: Omit<LostMessages, 'conversationId' | 'userId'>): void;
 }

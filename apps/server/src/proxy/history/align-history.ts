@@ -16,8 +16,10 @@ import {
   type StoredTurns,
 } from './stored-turns.js';
 
-/** To recognise a resent history, so many messages from each end of it are looked for in so many stored turns. */
-const [sampleSize, searchedTurns] = [6, 128];
+/** How many messages from each end of a request are looked up, to tell whether it is a resent history. */
+const sampleSize = 6;
+/** How many of the latest stored turns are searched for those messages. */
+const searchedTurns = 128;
 
 /**
  * Rewinds or edits the stored history until the request's messages continue it. The request may hold the whole

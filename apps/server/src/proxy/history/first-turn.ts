@@ -7,7 +7,7 @@ import { type HistoryAccess, lastTurns, type StoredMessage, type StoredTurn } fr
 
 // A resent history is known by the earlier turns in it. In the first turn there are none, so other signs must do.
 
-/** A greeting and messages of context are stored as turns of their own. So many are looked through, as are regenerates. */
+/** How many turns may be stored while a chat is in its first: a greeting, context and each regenerate take one. */
 const maxOpeningTurns = 16;
 /** The source id of a question that repeats the first, and is known to be no regenerate. */
 const followUpMark = 'turnlog:follow-up';

@@ -3,7 +3,7 @@ import type { StoredMessage } from './stored-turns.js';
 
 /** The share of the shorter text's words that the longer must have. */
 const sharedWordShare = 2 / 3;
-/** Only so much of a text is split into words. */
+/** Only this many characters of a text are split into words. */
 const comparedLength = 20_000;
 
 /** Whether the message is the stored one, allowing for white space and for text that has been erased. */

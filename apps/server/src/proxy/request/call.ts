@@ -25,15 +25,15 @@ export interface ProxyCall extends ProxyRequest {
 }
 
 /** What is known of the conversation and the model. */
-export interface CallSetting {
+export interface CallFacts {
   readonly rules: ModelRules;
   readonly hasTurns: boolean;
   readonly storedInstructions: string | undefined;
 }
 
 /** `sent` is the request's messages, with its references resolved. */
-export function callOf(request: ProxyRequest, sent: readonly Message[], setting: CallSetting): ProxyCall {
-  const { systemMessages, alternatingRoles = false } = setting.rules;
+export function callOf(request: ProxyRequest, sent: readonly Message[], facts: CallFacts): ProxyCall {
+  const { systemMessages, alternatingRoles = false } = facts.rules;
   const hasStrictTemplate = alternatingRoles || systemMessages === 'first' || systemMessages === 'none';
   const end = request.provider.allowsPrefill
     ? sent.findLastIndex(({ role }) => role !== 'assistant') + 1
@@ -42,7 +42,7 @@ export function callOf(request: ProxyRequest, sent: readonly Message[], setting:
 
   const firstSaid = said.findIndex((message) => !isInstruction(request, message));
   const leading = firstSaid < 0 ? said : said.slice(0, firstSaid);
-  const opening = leading.filter((message) => !isUpdate(request, message, { ...setting, leading, said }));
+  const opening = leading.filter((message) => !isUpdate(request, message, { ...facts, leading, said }));
   // A provider that keeps the history keeps these too. A strict template needs the renderer to mend them.
   const keepsLater = request.isChained || request.provider.keepsSystemMessages === true || hasStrictTemplate;
   const { messages, ...later } = splitLater(
@@ -53,7 +53,7 @@ export function callOf(request: ProxyRequest, sent: readonly Message[], setting:
   const instructions = { field: request.system ? [request.system] : [], opening, ...later };
   const template = { hasStrictTemplate, takesSystemMessage: systemMessages !== 'none' };
   const call = { ...request, ...template, messages, instructions, prefill: asOne(sent.slice(end)) };
-  return request.isChained ? withStoredInstructions(call, setting.storedInstructions) : call;
+  return request.isChained ? withStoredInstructions(call, facts.storedInstructions) : call;
 }
 
 function isInstruction({ provider }: ProxyRequest, message: Message): boolean {
@@ -65,12 +65,7 @@ function isInstruction({ provider }: ProxyRequest, message: Message): boolean {
 function isUpdate(
   request: ProxyRequest,
   message: Message,
-  {
-    hasTurns,
-    storedInstructions,
-    leading,
-    said,
-  }: CallSetting & Record<'leading' | 'said', readonly Message[]>,
+  { hasTurns, storedInstructions, leading, said }: CallFacts & Record<'leading' | 'said', readonly Message[]>,
 ): boolean {
   if (request.provider.items?.kindOf(message) === 'command') return true;
   if (!hasTurns || request.history === 'whole') return false;

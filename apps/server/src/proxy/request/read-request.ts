@@ -16,7 +16,7 @@ import type { Provider } from '../../providers/provider.js';
 import { readBody } from '../../rest/read-body.js';
 import { isOptionKey, type OptionSources, type ProxyOptions, readOptions } from './options.js';
 
-/** Parsing pauses after so many characters, to let other requests run. */
+/** Parsing pauses after this many characters, to let other requests run. */
 const stepLength = 64 * 1024;
 
 /** Stands for an item of an earlier reply. */
