@@ -1,4 +1,4 @@
-import type { Pin } from '#conversation';
+import { isPrefixFrozen, type Pin } from '#conversation';
 import type { PromptSource } from '../request.js';
 import type { LongTurn } from './recent-turns.js';
 
@@ -24,16 +24,13 @@ export function currentView({ head }: PromptSource): SourceView {
 
 /**
  * A model that binds its thinking needs the same prefix in every prompt of a turn. So each sees the summaries as of
- * the user's message, and the pins as of the first reply. That ends with the turn's answer, or with a change to
- * earlier history, which has changed the prefix anyway.
+ * the user's message, and the pins as of the first reply.
  */
 export function viewAtLoopStart(source: PromptSource, { entries, turn }: LongTurn): SourceView {
   const { head } = source;
   const began = entries[0]!.revision;
-  const last = entries.at(-1)!;
   const replied = turn.messages.find(({ role, erased }) => role === 'assistant' && !erased)?.revision;
-  const isAnswered = last.role === 'assistant' && !last.calls;
-  if (isAnswered || head.amendedRevision > began) {
+  if (!isPrefixFrozen(head, entries)) {
     return {
       ...currentView(source),
       loop: replied ? { deferredPins: 0, beganAt: began, mayHaveNewPrefix: true } : undefined,

@@ -1,11 +1,23 @@
 import { formatTraits } from '#messages';
 import type { Span } from '../events.js';
+import type { ConversationHead } from './state.js';
 import { indexOfMessage, type MessageEntry, type Transcript, type Turn } from './transcript.js';
 
 /** Whether the message begins an exchange: a reply with its tool calls and their results. */
 export function opensExchange(entry: MessageEntry, before: MessageEntry): boolean {
   if (entry.role === 'tool') return false;
   return before.role !== 'assistant' || (!formatTraits[before.format].repliesSpanMessages && !before.calls);
+}
+
+/**
+ * Whether the prompts of the latest turn, which has these messages, may keep the summaries that it began with. That
+ * ends with the turn's answer, or with a change to earlier history, which has changed their prefix anyway.
+ */
+export function isPrefixFrozen(head: ConversationHead, messages: readonly MessageEntry[]): boolean {
+  const [first, last] = [messages[0], messages.at(-1)];
+  if (!first || !last) return false;
+  const isAnswered = last.role === 'assistant' && !last.calls;
+  return !isAnswered && head.amendedRevision <= first.revision;
 }
 
 export function isInSpan({ firstMessage, lastMessage }: Span, messageId: number): boolean {

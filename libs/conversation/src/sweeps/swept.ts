@@ -2,6 +2,7 @@ import type { EventData, Proposed, SummaryInput } from '../events.js';
 import { failedRepairsOf } from '../repair/earlier-repairs.js';
 import { heldInputsOf } from '../repair/start-repair.js';
 import { overlaps, type Runs } from '../runs.js';
+import { isPrefixFrozen } from '../state/exchanges.js';
 import type { Repair } from '../state/records.js';
 import type { ConversationState } from '../state/state.js';
 import { isValid, type Summary, type SummaryVersion, versionsOf } from '../state/summary-tree.js';
@@ -90,12 +91,11 @@ export function hasWorkIn(state: ConversationState, filter: SweepFilter): boolea
 function isFrozenOnMatch(state: ConversationState, filter: SweepFilter): boolean {
   const { head, summaries, transcript } = state;
   const messages = transcript.get(head.latestTurn)?.messages ?? [];
-  const [first, last] = [messages[0], messages.at(-1)];
-  if (!first || !last || head.amendedRevision > first.revision) return false;
-  if (last.role === 'assistant' && !last.calls) return false;
+  if (!isPrefixFrozen(head, messages)) return false;
+  const began = messages[0]!.revision;
   const { published } = findSwept(state, { ...filter, includeReplaced: true });
   return summaries.all().some((summary) => {
-    const frozen = versionsOf(summary).findLast(({ revision }) => revision < first.revision);
+    const frozen = versionsOf(summary).findLast(({ revision }) => revision < began);
     return (
       frozen && frozen !== summary.current && !frozen.invalidation && published.includes(frozen.revision)
     );
