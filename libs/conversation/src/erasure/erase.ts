@@ -2,7 +2,7 @@ import type { EventData, Proposed } from '../events.js';
 import { hasNumber, overlaps, type Runs, toRuns } from '../runs.js';
 import type { ConversationState } from '../state/state.js';
 import { type Summary, versionsOf } from '../state/summary-tree.js';
-import type { Turn } from '../state/transcript.js';
+import { allRevisionsOf, type Turn } from '../state/transcript.js';
 import { invalidateAll } from '../summaries/invalidate.js';
 
 /** A replacement for the content of event `of`. */
@@ -34,10 +34,7 @@ export function erase(state: ConversationState, erasure: Erasure): Proposed[] {
   const { turns = [], revisions = [], copies = [], receiptRevisions = [] } = erasure;
   const derived = state.summaries.withDependents(summaries.map((summary) => summary.summaryId));
   const holders = [
-    ...turns.flatMap((turn) => [
-      ...turn.messages.map((message) => message.revision),
-      ...(turn.superseded ?? []),
-    ]),
+    ...turns.flatMap(allRevisionsOf),
     ...derived.flatMap(versionsOf).map((version) => version.revision),
     ...revisions,
     ...copies.map((copy) => copy.of),

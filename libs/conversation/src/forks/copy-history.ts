@@ -6,7 +6,7 @@ import type { Repair } from '../state/records.js';
 import { type ConversationState, initialState } from '../state/state.js';
 import { firstAuthorOf, isRebuilt, type Summary } from '../state/summary-tree.js';
 import type { MessageEntry, Turn } from '../state/transcript.js';
-import { isCurrentCopy, uiCopiesOf } from '../ui/ui-copies.js';
+import { currentUiCopiesOf } from '../ui/ui-copies.js';
 import type { ForkRange } from './fork-range.js';
 import { originOf } from './lineage.js';
 
@@ -115,7 +115,7 @@ function messageItems(source: ConversationState, { turn, recordedAt }: Turn, ent
 
 /** A masked copy stays known as one, so that a client cannot save the unmasked text over it. */
 function uiCopyItems(source: ConversationState, turn: Turn): Item[] {
-  const current = uiCopiesOf(source, turn).filter((copy) => isCurrentCopy(turn, copy));
+  const current = currentUiCopiesOf(source, turn);
   return current.flatMap(({ revision }): Item[] => {
     const holder = source.erasures.holderOf(revision)!;
     const make = ({ event, json }: Original): Proposed => ({

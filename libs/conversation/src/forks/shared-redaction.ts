@@ -4,7 +4,7 @@ import type { Occurrence } from '../erasure/redact-text.js';
 import type { Origin } from '../events.js';
 import { type Runs, toRuns } from '../runs.js';
 import type { ConversationState } from '../state/state.js';
-import { isCurrentCopy, uiCopiesOf } from '../ui/ui-copies.js';
+import { currentUiCopiesOf } from '../ui/ui-copies.js';
 import { lastSharedTurn, originOf } from './lineage.js';
 
 /** What a conversation has in common with the others of its family in which something is redacted. */
@@ -73,7 +73,7 @@ export function sharedTurnRedaction(
   const rewritten = new Map<number, number[]>();
   for (const own of numbers.flatMap((number) => state.transcript.get(number) ?? [])) {
     const { turn, messages, superseded = [] } = own;
-    const current = uiCopiesOf(state, own).filter((copy) => isCurrentCopy(own, copy));
+    const current = currentUiCopiesOf(state, own);
     const isOutdatedCopy = (revision: number): boolean =>
       uiCopies.has(revision) &&
       state.erasures.holderOf(revision) !== undefined &&

@@ -1,5 +1,6 @@
 import { invalidField, TurnlogError } from '#contracts';
 import { countTokens } from '#messages';
+import { hardRuleWeight } from '../constraints/summary-lines.js';
 import { renderLines } from '../constraints/summary-text.js';
 import type { Proposed, QuoteSource } from '../events.js';
 import { holdsPhrase } from '../phrases.js';
@@ -10,9 +11,6 @@ import type { Sources } from '../summaries/sources.js';
 import type { SummaryContent } from '../summaries/summary-content.js';
 import { type CheckWords, isStillSaid, mergeWords, readsQuote } from './cases.js';
 import { type RepairCommand, startRepair } from './start-repair.js';
-
-/** A prompt sheds a constraint of less weight as readily as prose. */
-const firmWeight = 70;
 
 export type AskedRepair = Omit<RepairCommand, 'lostBelow'>;
 
@@ -102,7 +100,7 @@ function holdsFirmly(content: SummaryContent, quote: string): boolean {
   if (isFreeText && text.includes(quote)) return true;
   const firm = [
     ...constraints
-      .filter(({ required, weight }) => required ?? weight >= firmWeight)
+      .filter(({ required, weight }) => required ?? weight >= hardRuleWeight)
       .map((line) => line.quote),
     ...[...facts, ...decisions, ...openQuestions].filter((_, index) => proseDetails?.[index]?.required),
   ];

@@ -116,6 +116,11 @@ export function readableMessages({ messages }: Turn): readonly MessageEntry[] {
   return messages.every(isReadable) ? messages : messages.filter(isReadable);
 }
 
+/** The events that hold any text of the turn: its messages, their earlier versions and its UI copies. */
+export function allRevisionsOf({ messages, superseded = [] }: Turn): number[] {
+  return [...messages.map(({ revision }) => revision), ...superseded];
+}
+
 export function hasOpenCall(turn: Turn): boolean {
   const open = new Set<number>();
   for (const message of readableMessages(turn)) {

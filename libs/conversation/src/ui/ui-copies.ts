@@ -32,6 +32,10 @@ export function isCurrentCopy({ messages }: Turn, { revision, start, end }: UiCo
   return end <= messages.length && messages.slice(start, end).every((entry) => entry.revision < revision);
 }
 
+export function currentUiCopiesOf(state: ConversationState, turn: Turn): UiCopy[] {
+  return uiCopiesOf(state, turn).filter((copy) => isCurrentCopy(turn, copy));
+}
+
 /** A UI message for some messages of a turn. */
 export interface CopyToSave {
   readonly ui: Message;

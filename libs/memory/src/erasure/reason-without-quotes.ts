@@ -1,4 +1,4 @@
-import { type Erasure, toRuns } from '#conversation';
+import { allRevisionsOf, ascending, type Erasure, toRuns } from '#conversation';
 import { contentTextsOf, restoreMessage, valuesOfJson } from '#messages';
 import { giveWay } from '#pacing';
 import { type Conversation, holdsMessage } from '../core/index.js';
@@ -28,11 +28,7 @@ export async function reasonWithoutQuotes(
 /** Summaries are left out: they also cover turns that stay, and what they have of these is in the messages. */
 async function* erasedTexts(conversation: Conversation, erasure: Erasure): AsyncGenerator<string> {
   const { turns = [], revisions = [], receiptRevisions = [] } = erasure;
-  const versions = turns.flatMap(({ messages, superseded = [] }) => [
-    ...messages.map(({ revision }) => revision),
-    ...superseded,
-  ]);
-  const all = [...versions, ...revisions].sort((a, b) => a - b);
+  const all = ascending([...turns.flatMap(allRevisionsOf), ...revisions]);
   for await (const { event, json } of scanContents(conversation, all)) {
     if (holdsMessage(event)) yield* contentTextsOf(restoreMessage(event.data.format, json));
     else if (event.type === 'PinAdded') yield* valuesOfJson(json);

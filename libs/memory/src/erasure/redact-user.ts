@@ -1,5 +1,5 @@
 import { ignoreNotFound, type ResponseOf } from '#contracts';
-import { familyOf, redactedTurns } from '#conversation';
+import { addTo, familyOf, redactedTurns } from '#conversation';
 import type { ConversationStreams } from '#store';
 import { Catalog } from '../catalog/catalog.js';
 import { conversationIdOf, Conversations, HandlesCommand, Ports } from '../core/index.js';
@@ -54,8 +54,7 @@ export class RedactUserHandler {
     const families = new Map<string, ConversationStreams[]>();
     for await (const conversation of this.catalog.list(redaction.caller.tenant, { userId })) {
       await this.redactions.inConversation(redaction, conversation).catch(ignoreNotFound);
-      const family = familyOf(conversation.state);
-      families.set(family, [...(families.get(family) ?? []), conversation.streams]);
+      addTo(families, familyOf(conversation.state), conversation.streams);
     }
     for (const members of families.values()) {
       const [first, ...rest] = await Promise.all(members.map((streams) => this.conversations.at(streams)));

@@ -63,7 +63,7 @@ async function retries(conversation: Conversation, repairs: readonly Repair[]): 
       events.push(...(await retryEvents(conversation, failed, await settingsOf(conversation))));
     } catch (error) {
       // Its checks can no longer be met. It stays failed, and a retry by hand says why.
-      if (!hasErrorCode(error, 'invalid_request') && !hasErrorCode(error, 'source_changed')) throw error;
+      if (!hasErrorCode(error, 'invalid_request', 'source_changed')) throw error;
     }
   }
   return events;

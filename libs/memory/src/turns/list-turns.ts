@@ -1,5 +1,5 @@
 import { JsonText, type RequestOf, type ResponseOf } from '#contracts';
-import { findById, indexOfMessage, isCurrentCopy, narrowTurn, publicId, uiCopiesOf } from '#conversation';
+import { currentUiCopiesOf, findById, indexOfMessage, narrowTurn, publicId } from '#conversation';
 import type { ConversationState, Tagged, Turn } from '#conversation';
 import { Conversations, HandlesQuery, maxPageBytes, pageOf, pageStart, PastStates } from '../core/index.js';
 import type { Call, Conversation } from '../core/index.js';
@@ -61,7 +61,7 @@ async function uiCopiesIn(
   state: ConversationState,
   turn: Turn,
 ): Promise<JsonText[]> {
-  const current = uiCopiesOf(state, turn).filter((copy) => isCurrentCopy(turn, copy));
+  const current = currentUiCopiesOf(state, turn);
   const revisions = current.toSorted((a, b) => a.start - b.start).map(({ revision }) => revision);
   const copies: JsonText[] = [];
   for await (const content of contents.scan(revisions)) if (content) copies.push(new JsonText(content.json));

@@ -1,5 +1,5 @@
 import { parseMemoryId } from '#context';
-import { addTo, type ConversationState, originOf, type StatementRef } from '#conversation';
+import { addTo, allRevisionsOf, type ConversationState, originOf, type StatementRef } from '#conversation';
 import { TextMatcher } from '#recall';
 import { MemoryLinks } from '#summarizer';
 import type { Mention } from '../sources/mentions.js';
@@ -76,8 +76,8 @@ export class MemorySet {
   /** The reply to a statement often repeats it, so all of a turn with a forgotten memory stays where it was said. */
   withholds(state: ConversationState, turn: number): boolean {
     if (this.forgottenIn.size === 0) return false;
-    const { messages = [], superseded = [] } = state.transcript.get(turn) ?? {};
-    const versions = [...messages.map(({ revision }) => revision), ...superseded];
+    const said = state.transcript.get(turn);
+    const versions = said ? allRevisionsOf(said) : [];
     return versions.some((revision) => this.forgottenIn.has(eventKey(originOf(state, revision))));
   }
 
