@@ -74,17 +74,20 @@ describe.each(storeKinds())('on $name', (kind) => {
   it('moves a snapshot only from the revision that it is at', async () => {
     const { directory, snapshots } = await freshStore(kind);
     const { events: stream } = await directory.open('default', 'chat');
-    const pages = (texts: Record<string, string | null>) =>
-      new Map(Object.entries(texts).map(([name, text]) => [name, text === null ? null : Buffer.from(text)]));
-    const save = (baseRevision: number, revision: number, texts: Record<string, string | null>) =>
+    const pages = (texts: Record<string, string>) =>
+      new Map(Object.entries(texts).map(([name, text]) => [name, Buffer.from(text)]));
+    const save = (baseRevision: number, revision: number, texts: Record<string, string>) =>
       snapshots.save(stream, { baseRevision, revision, pages: pages(texts) });
 
     expect(await save(3, 5, { a: 'no base' })).toBe(false);
     expect(await snapshots.load(stream)).toBeUndefined();
     expect(await save(0, 5, { a: '1', b: '2', c: '' })).toBe(true);
-    expect(await save(5, 9, { a: '3', b: null, d: '4' })).toBe(true);
+    expect(await save(5, 9, { a: '3', d: '4' })).toBe(true);
     expect(await save(5, 12, { a: 'stale' })).toBe(false);
-    expect(await snapshots.load(stream)).toEqual({ revision: 9, pages: pages({ a: '3', c: '', d: '4' }) });
+    expect(await snapshots.load(stream)).toEqual({
+      revision: 9,
+      pages: pages({ a: '3', b: '2', c: '', d: '4' }),
+    });
     expect(await save(0, 7, {})).toBe(true);
     expect(await snapshots.load(stream)).toEqual({ revision: 7, pages: new Map() });
     expect(await snapshots.revision(stream)).toBe(7);

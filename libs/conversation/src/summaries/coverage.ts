@@ -4,13 +4,7 @@ import { covers, hasNumber, mergeRuns, runOf, type Runs } from '../runs.js';
 import { belongsToSpan, isInSpan, lateResultsOf, messagesInSpan } from '../state/exchanges.js';
 import type { ConversationState } from '../state/state.js';
 import type { SummaryRange, SummaryTarget } from '../state/summary-tree.js';
-import {
-  indexOfMessage,
-  type MessageEntry,
-  narrowTurn,
-  readableTokens,
-  type Turn,
-} from '../state/transcript.js';
+import { indexOfMessage, type MessageEntry, narrowTurn, type Turn } from '../state/transcript.js';
 
 /** The turns that the summary reads, each with only the messages in its range that it reads. */
 export function ownTurnsOf(state: ConversationState, target: SummaryTarget): Turn[] {
@@ -66,17 +60,6 @@ export function turnsInRange({ transcript }: ConversationState, range: SummaryRa
 /** The turns that a summary covers, wholly or in part. */
 export function turnsCoveredBy(state: ConversationState, target: SummaryTarget): Runs {
   return mergeRuns(rangesCoveredBy(state, target).map(runOf));
-}
-
-/** The tokens of all that a summary stands for. */
-export function tokensCoveredBy(state: ConversationState, target: SummaryTarget): number {
-  const { transcript } = state;
-  let tokens = 0;
-  for (const { firstTurn, lastTurn, span } of rangesCoveredBy(state, target)) {
-    const turn = span && transcript.get(firstTurn);
-    tokens += turn ? readableTokens(messagesInSpan(turn, span)) : transcript.tokensIn(firstTurn, lastTurn);
-  }
-  return tokens;
 }
 
 /** The parts of a turn that the target's inputs stand in for, in order. */

@@ -129,7 +129,6 @@ function isPlausible({ type, data, revision }: Recorded, receipts: number): bool
       ? data.ancestors.flatMap((shared) => [shared.turn, shared.revision])
       : []),
     ...('of' in data ? [data.of] : []),
-    ...(type === 'MemoryMarked' ? [data.of] : []),
   ];
   const inputs = type === 'ContentErased' ? data.receiptRevisions.flat() : [];
   return (

@@ -55,13 +55,13 @@ export interface Snapshots {
   /** The revision of the stored snapshot, or 0. */
   revision(stream: Stream): Promise<number>;
   /**
-   * Moves the snapshot from `baseRevision` to `revision` by replacing the given pages; `null` removes one.
+   * Moves the snapshot from `baseRevision` to `revision` by replacing the given pages.
    * A `baseRevision` of 0 replaces whatever is stored. With any other, it answers false and changes nothing
    * unless the stored snapshot is at that revision.
    */
   save(
     stream: Stream,
-    change: { baseRevision: number; revision: number; pages: ReadonlyMap<string, Buffer | null> },
+    change: { baseRevision: number; revision: number; pages: ReadonlyMap<string, Buffer> },
   ): Promise<boolean>;
   drop(stream: Stream): Promise<void>;
 }

@@ -39,9 +39,6 @@ export function sqlSnapshots(database: Database): Snapshots {
         conflict.columns(['stream_id', 'name']).doUpdateSet((row) => ({ bytes: row.ref('excluded.bytes') })),
       ),
   );
-  const removePage = statement(($: Slots<{ streamId: number; name: string }>) =>
-    build.deleteFrom('snapshot_pages').where('stream_id', '=', $.streamId).where('name', '=', $.name),
-  );
   const removePages = statement(($: OfStream) =>
     build.deleteFrom('snapshot_pages').where('stream_id', '=', $.streamId),
   );
@@ -61,9 +58,7 @@ export function sqlSnapshots(database: Database): Snapshots {
     },
 
     save({ id: streamId }, { baseRevision, revision, pages }) {
-      const writes = Array.from(pages, ([name, bytes]) =>
-        bytes ? putPage({ streamId, name, bytes }) : removePage({ streamId, name }),
-      );
+      const writes = Array.from(pages, ([name, bytes]) => putPage({ streamId, name, bytes }));
       return baseRevision === 0
         ? database.commitIf(putHead({ streamId, revision }), [removePages({ streamId }), ...writes])
         : database.commitIf(moveHead({ streamId, baseRevision, revision }), writes);
