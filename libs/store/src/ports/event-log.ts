@@ -1,10 +1,10 @@
-/** A stream as the directory knows it. `name` is random; `id` is its row in the SQL database. */
+/** A stream as the directory knows it. `name` is random; `id` is its number in the SQL database. */
 export interface Stream {
   readonly id: number;
   readonly name: string;
 }
 
-/** An event as bytes. The store never looks inside `header` or `sealed`. */
+/** An event as bytes. The log keeps `header` and `sealed` as they are given. */
 export interface StoredEvent {
   /** Counts from 1. An empty stream is at revision 0. */
   readonly revision: number;

@@ -1,7 +1,7 @@
 import type { StoredEvent } from '../../ports/event-log.js';
 
-// A store from before watermarks can be checked only by what its events say. This is the one place where the
-// store looks inside a header, and it reads only version 1 of the events, which never changes.
+// Only its events tell whether a missing key was erased, or how far a store from before watermarks went. This is
+// the one place where the store looks inside a header, and it reads only fields that every version of the events has.
 
 type Run = { first: number; last: number };
 type StoredRuns = readonly (readonly [first: number, last: number])[];
