@@ -218,6 +218,18 @@ describe.each(operationList)('%s', (name, operation) => {
   });
 });
 
+it("keeps the id of a fork's source from a key that may only write", async () => {
+  const client = server.clientWith(owner);
+  await client.putConversation({ conversationId: 'kumquat' });
+  await client.forkConversation({ conversationId: 'kumquat', forkId: 'copy' });
+  const change = { conversationId: 'copy', metadata: { plan: 'team' } };
+  expect((await client.putConversation(change)).forkedFrom?.conversationId).toBe('kumquat');
+
+  const writer = server.clientWith(only.get('write')!);
+  expect((await writer.putConversation(change)).forkedFrom).toBeUndefined();
+  expect((await writer.updateMetadata(change)).forkedFrom).toBeUndefined();
+});
+
 it('refuses the same on every route of the proxy, which takes its key only from Turnlog-Key', async () => {
   const paths = ['openai/v1/chat/completions', 'openai/v1/responses', 'anthropic/v1/messages'];
   expect(paths).toHaveLength(providers.length);

@@ -27,6 +27,7 @@ import { permittedPatch } from './retention-scopes.js';
     title: undefined,
     metadata: metadata ?? undefined,
     instructions: instructions ?? undefined,
+    forkedFrom: undefined,
     failures: [],
   }),
 })
