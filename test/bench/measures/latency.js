@@ -30,11 +30,12 @@ async function warmUp(bench, system, steps, { recall = false, budget = smallBudg
 }
 
 /**
- * A case for `alternate`: a round of steps in one conversation. The round ends only when the system's background
+ * A round of steps in one conversation. The round ends only when the system's background
  * work has, so that this work is counted in its CPU time and falls into no other system's round.
  */
-function roundOn(system, id, text, { steps, skippedTurns = 0, ...request }) {
-  return async () => {
+function roundOn(system, id, text, { steps, skippedTurns, ...fields }) {
+  return async (more) => {
+    const request = { ...fields, ...more };
     if (skippedTurns > 0) {
       await system.append(id, text.turns(skippedTurns));
       await system.settle();
@@ -47,7 +48,28 @@ function roundOn(system, id, text, { steps, skippedTurns = 0, ...request }) {
     await system.settle();
     const cpuMs = (system.cpuMs() - before) / steps;
     const tokens = (tokensIn(lastPrompt) * mean(promptLengths)) / promptLengths.at(-1);
-    return { times, cpuMs, tokens };
+    return { times, cpuMs, tokens, messageTokens: tokensIn(lastPrompt) / lastPrompt.length };
+  };
+}
+
+/**
+ * The cases of `alternate` for one conversation. Turnlog's prompt is often well under the budget, so Mastra by count
+ * is asked for only as many messages as give it the tokens that Turnlog's prompts had in the same round.
+ */
+function casesOf(rounds, firstMessageTokens) {
+  let [tokens, messageTokens] = [0, firstMessageTokens];
+  return {
+    ...mapValues(rounds, (round) => () => round()),
+    async embedded() {
+      const result = await rounds.embedded();
+      tokens = result.tokens;
+      return result;
+    },
+    async mastraCount() {
+      const result = await rounds.mastraCount({ count: Math.round(tokens / messageTokens) });
+      messageTokens = result.messageTokens;
+      return result;
+    },
   };
 }
 
@@ -96,12 +118,19 @@ async function compare(bench, history, { budget, chats = history.chats, recall =
   const skippedTurns = Math.max(0, Math.ceil(turnsPerBudget / rounds) - steps);
   const cases = { ...beside };
   for (const chat of chats) {
-    for (const [name, system] of Object.entries(systems)) {
-      const request = { budget, steps, skippedTurns, recall: recall && isTurnlog(name) };
-      cases[`${name} ${chat.id}`] = roundOn(system, chat.id, history.next(chat), request);
-    }
+    const own = mapValues(systems, (system, name) =>
+      roundOn(system, chat.id, history.next(chat), {
+        budget,
+        steps,
+        skippedTurns,
+        recall: recall && isTurnlog(name),
+      }),
+    );
+    for (const [name, run] of Object.entries(casesOf(own, budget / turnsPerBudget / 2)))
+      cases[`${name} ${chat.id}`] = run;
   }
-  const results = await alternate(cases, rounds);
+  // A long history merges its search index over its first queries.
+  const results = await alternate(cases, rounds, recall ? Math.ceil(rounds / 2) : 1);
   await stopAll(systems);
   return {
     budget,

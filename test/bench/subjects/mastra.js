@@ -53,8 +53,12 @@ async function byTokens(ids) {
 }
 
 /** A count of messages, trimmed to the budget by its estimate of tokens. Like an agent, it asks for no total. */
-async function byCount(ids, budget) {
-  const { messages } = await memory.recall({ ...ids, includeTotal: false });
+async function byCount(ids, { budget, count = lastMessages }) {
+  const { messages } = await memory.recall({
+    ...ids,
+    threadConfig: { lastMessages: count },
+    includeTotal: false,
+  });
   const messageList = new MessageList(ids).add(messages, 'memory');
   await new TokenLimiterProcessor({ limit: budget }).processInputStep(argumentsFor(messageList));
   return messageList;
@@ -65,9 +69,9 @@ host({
     await memory.createThread(idsOf(id));
   },
   append,
-  async context(id, { budget, messages }) {
+  async context(id, { messages, ...request }) {
     if (messages) await append(id, messages);
-    return (await (maxTokens ? byTokens : byCount)(idsOf(id), budget)).get.all.aiV5.model();
+    return (await (maxTokens ? byTokens : byCount)(idsOf(id), request)).get.all.aiV5.model();
   },
   synchronous: async () => (await client.execute('pragma synchronous')).rows[0].synchronous,
   close: () => client.execute('pragma wal_checkpoint(truncate)'),

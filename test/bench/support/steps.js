@@ -6,7 +6,7 @@ import { timed } from './timing.js';
  *
  * A `system` has `append(id, messages)` and `context(id, { budget, query, messages })`, which gives a prompt's messages.
  */
-export async function timeSteps(system, turns, { budget, recall = false }) {
+export async function timeSteps(system, turns, { recall = false, ...request }) {
   const times = { append: [], context: [], threeCalls: [], twoCalls: [] };
   const promptLengths = [];
   let prompt, texts;
@@ -14,7 +14,7 @@ export async function timeSteps(system, turns, { budget, recall = false }) {
     const query = recall ? question.content : undefined;
     const append = (message) => timed(() => system.append(id, [message]));
     const context = (messages) =>
-      timed(async () => (prompt = await system.context(id, { budget, query, messages })));
+      timed(async () => (prompt = await system.context(id, { ...request, query, messages })));
     if (index % 2 === 0) {
       const [questionMs, contextMs, answerMs] = [
         await append(question),
