@@ -6,6 +6,7 @@ import { startEmbedded, startOverHttp, stopAll } from '../support/systems.js';
 import { alternate, mapValues, sum, timed } from '../support/timing.js';
 
 const overflow = 5;
+const minCacheBytes = 2 ** 20;
 const ampleSizes = { cacheBytes: 2 ** 30, textCacheBytes: 2 ** 30 + 1 };
 /** The share of `cacheBytes` that conversations' states get. */
 const statesShare = 1 / 2;
@@ -61,6 +62,8 @@ export async function cycling(bench) {
     cacheBytes: Math.floor(ample.states.bytes / statesShare / overflow),
     textCacheBytes: Math.floor(ample.text.bytes / overflow),
   };
+  if (smallSizes.cacheBytes < minCacheBytes)
+    throw new Error(`The states take only ${ample.states.bytes} bytes. Cycle over more conversations.`);
   const small = await observe(bench, history, smallSizes);
   for (const name of ['states', 'text']) {
     if (small[name].entries > ample[name].entries / 2)

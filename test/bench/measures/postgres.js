@@ -2,31 +2,24 @@
 import { countRoundTrips, startPostgres } from '../support/postgres.js';
 import { chatOn, startTurnlog } from '../support/servers.js';
 import { stopAll } from '../support/systems.js';
-import { alternate, inParallel, mapValues, mean, percentile, sum, timed } from '../support/timing.js';
+import { alternate, inParallel, mapValues, mean, sum, timed } from '../support/timing.js';
 
 const clients = 16;
 const conversations = 48;
 
 /** Instances with no routing: each call goes to one at random. */
-async function startCluster(bench, url, size) {
+async function startCluster(bench, url, size, env) {
   const instances = [];
-  while (instances.length < size) instances.push(await startTurnlog(bench, url));
+  while (instances.length < size) instances.push(await startTurnlog(bench, url, env));
   const call = (...request) => instances[Math.floor(Math.random() * size)].call(...request);
   return {
-    chats: (name) =>
-      Array.from({ length: conversations }, (_, index) =>
-        chatOn({ call }, `${name}-${index}`, bench.text.short(1000 * index)),
-      ),
+    chats: Array.from({ length: conversations }, (_, index) =>
+      chatOn({ call }, `chat-${index}`, bench.text.short(1000 * index)),
+    ),
     settle: () => instances[0].settle(),
     cpuMs: () => sum(instances.map((instance) => instance.cpuMs())),
     stop: () => stopAll(instances),
   };
-}
-
-async function filledChats(bench, cluster, name) {
-  const chats = cluster.chats(name);
-  await inParallel(chats.length, 4, (index) => chats[index].fill(bench.sizes.postgresTurns));
-  return chats;
 }
 
 const stepThrough = (chats, steps) => inParallel(steps, clients, (step) => chats[step % chats.length].step());
@@ -35,17 +28,18 @@ const stepThrough = (chats, steps) => inParallel(steps, clients, (step) => chats
 async function prepare(bench, size) {
   const database = startPostgres();
   const cluster = await startCluster(bench, database.url, size);
+  const { chats } = cluster;
+  await inParallel(chats.length, 4, (index) => chats[index].fill(bench.sizes.postgresTurns));
   // Every instance compiles its own hot paths.
-  await stepThrough(await filledChats(bench, cluster, 'warm-up'), size * bench.sizes.warmUpSteps);
-  const chats = await filledChats(bench, cluster, 'chat');
+  await stepThrough(chats, size * bench.sizes.warmUpSteps);
   await cluster.settle();
-  return { database, cluster, chats, size };
+  return { database, cluster, size };
 }
 
-async function round({ database, cluster, chats }, steps) {
+async function round({ database, cluster }, steps) {
   const before = [cluster.cpuMs(), database.cpuMs()];
   const ms = await timed(async () => {
-    await stepThrough(chats, steps);
+    await stepThrough(cluster.chats, steps);
     await cluster.settle();
   });
   return {
@@ -56,25 +50,22 @@ async function round({ database, cluster, chats }, steps) {
 }
 
 /** The relay costs time, so round trips are counted apart, on new instances. */
-async function roundTrips(bench, { database, size }) {
+async function roundTrips(bench, { database, size }, { hasBackground }) {
   const steps = bench.sizes.postgresSteps;
   const relay = await countRoundTrips(database.url);
-  const cluster = await startCluster(bench, relay.url, size);
-  const chats = cluster.chats('chat');
-  const counted = async (work) => {
-    const before = relay.count();
-    await work();
-    return relay.count() - before;
+  const cluster = await startCluster(bench, relay.url, size, hasBackground ? {} : { TURNLOG_WORKERS: '0' });
+  const run = async (count) => {
+    await stepThrough(cluster.chats, count);
+    if (hasBackground) await cluster.settle();
   };
-  await stepThrough(chats, steps);
-  await cluster.settle();
-  const all = await counted(() => stepThrough(chats, steps).then(cluster.settle));
-  const alone = [];
-  while (alone.length < 50) alone.push(await counted(() => chats[0].step()));
+  // These steps fill the caches.
+  await run(steps * size);
+  const before = relay.count();
+  await run(steps);
+  const trips = (relay.count() - before) / steps;
   await cluster.stop();
   relay.stop();
-  // Background work falls into many of these steps. The lower quartile is of steps that had none.
-  return { allTrips: all / steps, ownTrips: percentile(alone, 0.25) };
+  return trips;
 }
 
 export async function postgres(bench) {
@@ -88,7 +79,9 @@ export async function postgres(bench) {
   const figures = { version: setups.one.database.version };
   for (const [name, setup] of Object.entries(setups)) {
     const means = mapValues(results[name][0], (_, field) => mean(results[name].map((own) => own[field])));
-    figures[name] = { ...means, ...(await roundTrips(bench, setup)) };
+    const allTrips = await roundTrips(bench, setup, { hasBackground: true });
+    const ownTrips = await roundTrips(bench, setup, { hasBackground: false });
+    figures[name] = { ...means, allTrips, ownTrips };
     setup.database.stop();
   }
   return figures;

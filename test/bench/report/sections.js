@@ -156,8 +156,8 @@ function postgres({ figures, setup, date }) {
     ['For each chat step', 'One instance', 'Three instances'],
     row('CPU time of the instances, in ms', (own) => own.instancesMs),
     row('CPU time of PostgreSQL, in ms', (own) => own.databaseMs),
-    row('Round trips that the step waits for', (own) => own.ownTrips),
-    row('All round trips, with background work and polling', (own) => own.allTrips),
+    row('Round trips, without background work', (own) => own.ownTrips),
+    row('Round trips, with background work and its polling', (own) => own.allTrips),
     row('Steps a second', (own) => own.rate),
   ];
   return `${table(rows)}\n\nMeasured on ${date}, with PostgreSQL ${version} and Node ${setup.node}. All processes shared ${setup.machine}.`;
