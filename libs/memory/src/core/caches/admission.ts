@@ -2,8 +2,6 @@ import { LRUCache } from 'lru-cache';
 
 /** Each takes about 60 bytes. A longer cycle goes unnoticed, and is cached as by a plain LRU cache. */
 const maxRememberedKeys = 20_000;
-/** The share of its bound from which a cache counts as full. */
-const fullShare = 3 / 4;
 
 /**
  * Decides what is worth caching. An LRU cache hits nothing when requests cycle over more than it holds, since each
@@ -16,8 +14,6 @@ export class Admission<Key extends {}> {
     maxSize: maxRememberedKeys,
     sizeCalculation: () => 1,
   });
-
-  constructor(private readonly maxBytes: number) {}
 
   /** A count of uses, which stands for time. */
   now(): number {
@@ -32,10 +28,8 @@ export class Admission<Key extends {}> {
     return this.lastUses.get(key);
   }
 
-  /** `oldestUse` gives the last use of the entry that the cache would evict next. */
-  admits(key: Key, heldBytes: number, oldestUse: () => number | undefined): boolean {
-    if (heldBytes < fullShare * this.maxBytes) return true;
-    const lastUse = this.lastUseOf(key);
-    return lastUse === undefined || lastUse >= (oldestUse() ?? 0);
+  /** For a full cache. `oldestUse` is the last use of the entry that it would evict next. */
+  admits(key: Key, oldestUse = 0): boolean {
+    return (this.lastUseOf(key) ?? Infinity) >= oldestUse;
   }
 }

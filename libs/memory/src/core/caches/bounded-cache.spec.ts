@@ -30,6 +30,12 @@ it('holds a key that it does not admit for the calls that follow at once', () =>
   expect(hitsOf(cache, range(0, 5))).toBe(5);
 });
 
+it('learns to hold a key for a second use that lags behind the first', () => {
+  const keys = range(0, 400).flatMap((key) => [key, (key + 385) % 400]);
+  // A plain LRU cache hits each second use, and no first one.
+  expect(hitsOf(afterCycling(keys), keys)).toBeGreaterThan(400);
+});
+
 it('makes room for keys that become busy', () => {
   const busy = range(0, 70);
   expect(hitsOf(afterCycling(busy, afterCycling(range(0, 400))), busy)).toBe(70);

@@ -2,7 +2,11 @@ import { LRUCache } from 'lru-cache';
 import { Admission } from './admission.js';
 
 /** The share of the bound that entries on probation may take from the others. */
-const probationShare = 1 / 8;
+const probationShare = { least: 1 / 8, most: 3 / 4 };
+/** So many entries on probation that are not missed undo the room that a missed one has won. */
+const entriesPerMiss = 64;
+/** With this share of its bound to spare, the cache admits any entry. */
+const spareShare = 1 / 8;
 
 export interface BoundedCacheOptions<Value> {
   readonly maxBytes: number;
@@ -18,15 +22,18 @@ export interface BoundedCacheOptions<Value> {
  */
 export class BoundedCache<Key extends {}, Value extends {}> {
   private readonly entries: LRUCache<Key, Value>;
-  private readonly admission: Admission<Key>;
+  private readonly admission = new Admission<Key>();
   private readonly bytesOf: (value: Value) => number;
   /** The bytes of each entry on probation, the least recently used first. */
   private readonly probation = new Map<Key, number>();
   private probationBytes = 0;
+  /** The last keys to have left probation, as many as a plain LRU cache might still hold. */
+  private readonly dismissed: LRUCache<Key, true>;
+  private probationShare = probationShare.least;
 
   constructor({ maxBytes, bytesOf, ttl, dispose }: BoundedCacheOptions<Value>) {
     this.bytesOf = bytesOf;
-    this.admission = new Admission(maxBytes);
+    this.dismissed = new LRUCache({ maxSize: maxBytes });
     this.entries = new LRUCache({
       maxSize: maxBytes,
       ttl,
@@ -59,18 +66,17 @@ export class BoundedCache<Key extends {}, Value extends {}> {
   /** An entry over the bound is not cached. */
   set(key: Key, value: Value): this {
     const { entries, admission, probation } = this;
-    const isOnProbation = entries.has(key)
-      ? probation.has(key)
-      : !admission.admits(key, this.bytes - this.probationBytes, () => this.oldestUse());
+    const size = this.bytesOf(value);
+    const isOnProbation = entries.has(key) ? probation.has(key) : !this.admit(key, size);
     admission.noteUse(key);
     entries.delete(key);
-    const size = this.bytesOf(value);
     if (size > entries.maxSize) return this;
 
-    for (const oldest of probation.keys()) {
-      const isWithinShare = this.probationBytes + size <= probationShare * entries.maxSize;
+    for (const [oldest, bytes] of probation) {
+      const isWithinShare = this.probationBytes + size <= this.probationShare * entries.maxSize;
       if (this.bytes + size <= entries.maxSize || isWithinShare) break;
       entries.delete(oldest);
+      this.dismissed.set(oldest, true, { size: bytes });
     }
     entries.set(key, value, { size });
     if (isOnProbation) {
@@ -96,6 +102,22 @@ export class BoundedCache<Key extends {}, Value extends {}> {
 
   values(): Iterable<Value> {
     return this.entries.values();
+  }
+
+  /**
+   * A key that is admitted soon after it left probation has left too early, as when background work follows a request after a
+   * while. Probation then grows, and the cache becomes more like a plain LRU cache, which would have hit.
+   */
+  private admit(key: Key, size: number): boolean {
+    const { maxSize } = this.entries;
+    const keptBytes = this.bytes - this.probationBytes;
+    const hasRoom = keptBytes < (1 - this.probationShare - spareShare) * maxSize;
+    if (hasRoom || this.admission.lastUseOf(key) === undefined) return true;
+    const isAdmitted = this.admission.admits(key, this.oldestUse());
+    const leftTooEarly = this.dismissed.delete(key) && isAdmitted;
+    const share = this.probationShare + (leftTooEarly ? size : -size / entriesPerMiss) / maxSize;
+    this.probationShare = Math.min(probationShare.most, Math.max(probationShare.least, share));
+    return isAdmitted;
   }
 
   private oldestUse(): number | undefined {

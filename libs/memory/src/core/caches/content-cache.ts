@@ -7,6 +7,8 @@ import { Admission } from './admission.js';
 const overheadBytes = 1400;
 /** Text is held as JSON and parsed. A summary is also held as a note, and with the ranks of its constraints. */
 const copies = { summary: 6, other: 2 };
+/** From this share of its bound the cache counts as full, since a prompt's text comes all at once. */
+const fullShare = 3 / 4;
 
 /** A prompt looks hundreds of texts up, and a number is far cheaper to make and to hash than a string. */
 function keyOf({ id }: Stream, revision: number): number | string {
@@ -21,10 +23,9 @@ export function contentBytesOf({ event, json }: Content): number {
 export class ContentCache {
   private readonly contents: LRUCache<number | string, Content>;
   /** By stream, since a prompt needs all of its text at once. */
-  private readonly admission: Admission<number>;
+  private readonly admission = new Admission<number>();
 
   constructor(maxBytes: number) {
-    this.admission = new Admission(maxBytes);
     this.contents = new LRUCache({ maxSize: Math.max(1, maxBytes), sizeCalculation: contentBytesOf });
   }
 
@@ -41,11 +42,9 @@ export class ContentCache {
 
   /** Caches what a prompt had to decrypt, unless it would be evicted before the conversation's next prompt. */
   putUnlessThrashing(stream: Stream, contents: readonly Content[]): void {
-    const oldestUse = (): number | undefined => {
-      const [oldest] = this.contents.rvalues();
-      return oldest?.lastUse;
-    };
-    if (this.admission.admits(stream.id, this.contents.calculatedSize, oldestUse))
+    const [oldest] = this.contents.rvalues();
+    const hasRoom = this.contents.calculatedSize < fullShare * this.contents.maxSize;
+    if (hasRoom || this.admission.admits(stream.id, oldest?.lastUse))
       for (const content of contents) this.put(stream, content);
     this.admission.noteUse(stream.id);
   }
