@@ -2,6 +2,7 @@ import {
   assembleIfFits,
   assemblePrompt,
   describeSelection,
+  KnownOverflows,
   planPrompt,
   PrefixRenderer,
   PromptCaches,
@@ -11,7 +12,7 @@ import { defaultSettings, type Format, type Settings } from '#contracts';
 import * as conversation from '#conversation';
 import type { Proposed, Recorded, Summary, SummaryContent, SummaryTarget } from '#conversation';
 import { parseMessage, restoreMessage, type Message } from '#messages';
-import { adoptText, createSummarizer, SourceReader, type SummaryTask } from '#summarizer';
+import { adoptTextTask, createSummarizer, SourceReader, type SummaryTask } from '#summarizer';
 import { parsed } from '../../libs/messages/src/testing/index.js';
 
 const extractive = createSummarizer({ kind: 'extractive' });
@@ -29,6 +30,7 @@ export class Chat {
   readonly contents = new Map<number, PromptContent>();
   readonly settings: Settings;
   caches = new PromptCaches();
+  overflows = new KnownOverflows();
   private renderer = new PrefixRenderer();
 
   constructor(settings: Partial<Settings> = {}) {
@@ -102,18 +104,19 @@ export class Chat {
   /** A client's own summary. */
   publish(firstTurn: number, lastTurn: number, text: string, inputs: readonly Summary[] = []) {
     const target = { firstTurn, lastTurn, inputIds: inputs.map(({ summaryId }) => summaryId) };
-    return this.record(target, adoptText(this.taskOf(target), text), 'client');
+    return this.record(target, adoptTextTask.run({ task: this.taskOf(target), text }), 'client');
   }
 
   plan(
     { instructions, tools, documents, recall, ...chosen }: Request,
-    { stopsEarly = false, caches = this.caches } = {},
+    { stopsEarly = false, caches = this.caches, overflows = undefined as KnownOverflows | undefined } = {},
   ) {
     const { strategy, keepTurns, recallTokens } = this.settings;
     const options = { strategy, keepTurns, recallTokens, format: 'openai' as const, ...chosen };
     const recalled = recall && { messages: this.hitsIn(recall.turns ?? []), ...recall };
     return planPrompt(this.state, options, { instructions, tools, documents }, { recalled }, caches, {
       stopsEarly,
+      overflows,
     });
   }
 
@@ -147,7 +150,7 @@ export class Chat {
   /** With the shortcuts of a server. */
   assemble(request: Request) {
     const aids = { renderer: this.renderer };
-    const short = this.plan(request, { stopsEarly: true });
+    const short = this.plan(request, { stopsEarly: true, overflows: this.overflows });
     const prompt = assembleIfFits(short, this.fetch(short.revisions), aids);
     if (prompt) return { plan: short, ...prompt };
     const plan = this.plan(request);

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, it, vi } from 'vitest';
 import { assemblePrompt, PromptCaches } from '#context';
 import { TurnlogError } from '#contracts';
+import { rewind } from '#conversation';
 import { Draft } from '#messages';
 import { assistant, chatCalls, chatResult, user } from '../../libs/messages/src/testing/samples.js';
 import { readAnew, requests, step, steps, unlessRefused, upTo } from './arbitraries.js';
@@ -57,10 +58,32 @@ it('a prompt that follows others is the one that a new process builds', { timeou
     for (const [index, act] of acts.entries()) {
       await unlessRefused(() => act(chat));
       if (index % 4 === 3) await chat.compact();
+      // The known overflows outlast the other caches.
+      if (index % 7 === 6) chat.caches = new PromptCaches();
       expectAsCold(chat, index % 9 === 8 ? other : request);
     }
   });
   await fc.assert(property, { seed: 20_270_102, numRuns });
+});
+
+it('a prompt whose other caches are lost skips the layouts that overflowed, until a rewind makes room', async () => {
+  const chat = await chatOf(plainTurns(150));
+  const fetchedWithoutSizes = (budget: number) => {
+    chat.caches = new PromptCaches();
+    const { plan, ...prompt } = chat.assemble({ budget });
+    expect(outcomeOf(() => prompt)).toEqual(outcomeOf(() => coldPrompt(chat, { budget })));
+    return plan.revisions.length;
+  };
+  const savings = [];
+  for (const budget of [2000, 3000, 4000, 5000]) {
+    const toTurn = chat.state.head.latestTurn;
+    for (const tokens of [300, 300, 20]) chat.append(plainTurn(tokens, tokens));
+    savings.push(fetchedWithoutSizes(budget) - fetchedWithoutSizes(budget));
+    chat.apply(rewind(chat.state, { toTurn }));
+    for (const tokens of [5, 5, 5]) chat.append(plainTurn(tokens, tokens));
+    fetchedWithoutSizes(budget);
+  }
+  expect(Math.max(...savings)).toBeGreaterThan(10);
 });
 
 it('a change of effort whose turn was cut stays in its place as the prefix grows', async () => {

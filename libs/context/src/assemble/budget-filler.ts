@@ -98,8 +98,20 @@ export class BudgetFiller {
     for (const layout of this.plan.layouts) {
       const history = this.historyOf(layout, roomTokens - (layout.reservedTokens ?? 0), latest);
       if (history) return history;
+      this.noteOverflow(layout);
     }
     return undefined;
+  }
+
+  private noteOverflow(layout: Layout): void {
+    const { overflows, amendedRevision, recent, target } = this.plan;
+    if (!overflows || layout.resultTokens !== undefined) return;
+    const tokens =
+      this.tokensFrom[layout.cut]! + (this.meter.known.block(layout, amendedRevision)?.tokens ?? 0);
+    overflows.keep(
+      { layout, turns: recent.slice(layout.cut), amendedRevision, counterKey: target.counter.key },
+      tokens,
+    );
   }
 
   /** The last layout, with its summaries in whatever room the least of the latest turn leaves. */

@@ -45,7 +45,7 @@ export class KnownSizes {
     const last = layout.summaries.at(-1)?.version;
     const known = last && this.blocks.get(last);
     if (!known) return undefined;
-    const key = keyOf(layout, amendedRevision);
+    const key = blockKeyOf(layout, amendedRevision);
     return known.find((own) => own.key.length === key.length && own.key.every((part, at) => part === key[at]))
       ?.block;
   }
@@ -54,12 +54,12 @@ export class KnownSizes {
     const last = layout.summaries.at(-1)?.version;
     if (!last) return;
     const others = this.blocks.get(last)?.slice(0, blocksKept - 1) ?? [];
-    this.blocks.set(last, [{ key: keyOf(layout, amendedRevision), block }, ...others]);
+    this.blocks.set(last, [{ key: blockKeyOf(layout, amendedRevision), block }, ...others]);
   }
 }
 
 /** Numbers, because each prompt makes several keys, and a text is slow to make. */
-function keyOf(allowance: SummaryAllowance, amendedRevision: number): number[] {
+export function blockKeyOf(allowance: SummaryAllowance, amendedRevision: number): number[] {
   const { summaries, summaryTokens, ruleTokens, preferenceTokens, requiredTokens, newer = [] } = allowance;
   const key = [amendedRevision, summaryTokens, ruleTokens, preferenceTokens, requiredTokens, newer.length];
   for (const { tokens } of newer) key.push(tokens);

@@ -1,3 +1,4 @@
+import type { KnownOverflows } from '../caches/known-overflows.js';
 import type { KnownSizes } from '../caches/known-sizes.js';
 import { type Layout, overfetch, type SpaceEstimate } from './layouts.js';
 import type { RecentTurns } from './recent-turns.js';
@@ -12,6 +13,8 @@ export interface OfferedLayouts {
 
 interface Sizes {
   readonly known: KnownSizes;
+  readonly overflows?: KnownOverflows;
+  readonly counterKey: string;
   readonly amendedRevision: number;
   readonly recent: RecentTurns;
   readonly space: SpaceEstimate;
@@ -33,6 +36,14 @@ function tokensOfLastTurns(sizes: Sizes): { least: number[]; likely: number[] } 
   return { least, likely };
 }
 
+function hasOverflowed(
+  layout: Layout,
+  { overflows, counterKey, amendedRevision, recent, mostTokens }: Sizes,
+): boolean {
+  const turns = recent.turns.slice(layout.cut);
+  return (overflows?.leastTokensOf({ layout, turns, amendedRevision, counterKey }) ?? 0) > mostTokens;
+}
+
 /**
  * Leaves out the layouts that need not be tried, so that their text is not fetched: the leading ones that cached sizes
  * show to be too large and, with `stopsEarly`, all after the first that is likely to fit.
@@ -49,8 +60,8 @@ export function offeredLayouts(all: Iterable<Layout>, sizes: Sizes, stopsEarly: 
     last = layout;
     const fittedTokens = layout.summaries.length === 0 ? 0 : known.block(layout, amendedRevision)?.tokens;
     const leastTokens = least[recent.count - cut] ?? Infinity;
-    const overflows = resultTokens === undefined && leastTokens + (fittedTokens ?? 0) > mostTokens;
-    if (overflows && layouts.length === 0) continue;
+    const maySkip = resultTokens === undefined && layouts.length === 0;
+    if (maySkip && (leastTokens + (fittedTokens ?? 0) > mostTokens || hasOverflowed(layout, sizes))) continue;
     layouts.push(layout);
     if (!stopsEarly || shortened) continue;
     const turnTokens = likely[recent.count - cut] ?? Infinity;

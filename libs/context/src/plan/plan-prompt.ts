@@ -1,5 +1,6 @@
 import type { MessageEntry, Pin, Turn } from '#conversation';
 import { counterFor, measureItem, overheadOf, type Target } from '#messages';
+import type { KnownOverflows } from '../caches/known-overflows.js';
 import type { PromptCaches } from '../caches/prompt-caches.js';
 import type { MemoryOffer } from '../borrowed.js';
 import type { PromptInputs, PromptOptions, PromptSource, Recalled, RecalledMessage } from '../request.js';
@@ -35,6 +36,8 @@ export interface PromptPlan extends OfferedLayouts {
   readonly inputs: PromptInputs;
   readonly target: Target;
   readonly caches: PromptCaches;
+  /** Absent for a preview of the state, whose turns may never be logged. */
+  readonly overflows?: KnownOverflows;
   /** The stored instructions. Empty if the request replaces them. */
   readonly instructions: readonly MessageEntry[];
   readonly pins: readonly Pin[];
@@ -83,7 +86,7 @@ export function planPrompt(
   inputs: PromptInputs,
   { recalled: recall, memories }: Retrieved,
   caches: PromptCaches,
-  { stopsEarly = false } = {},
+  { stopsEarly = false, overflows }: { stopsEarly?: boolean; overflows?: KnownOverflows } = {},
 ): PromptPlan {
   const { head, transcript } = source;
   const { budget, strategy, keepTurns } = options;
@@ -124,6 +127,7 @@ export function planPrompt(
       inputs,
       target,
       caches,
+      overflows,
       instructions,
       pins,
       setupChanges: setupChangesOf(source, target),
@@ -154,6 +158,8 @@ export function planPrompt(
   const situation = { recent, latest, space, asOfRevision, knownCovers: caches.plannedCovers };
   const sizes = {
     known: caches.sizesFor(target.counter),
+    overflows,
+    counterKey: target.counter.key,
     amendedRevision: head.amendedRevision,
     recent,
     space,

@@ -58,6 +58,7 @@ export async function buildPrompt(
   };
   const { source, read } = asked.extraPin === undefined ? stored : await withPin(stored, asked.extraPin);
   const runPart = stepRunnerFor({ ...asked, state, source, read });
+  const overflows = source === state ? lastPrompts.overflowsOf(conversation) : undefined;
   for (let stopsEarly = true; ;) {
     const { plan, revision, lastErasure, last } = await runPart(() => {
       if (state.head.deleted) throw conversationNotFound();
@@ -65,7 +66,10 @@ export async function buildPrompt(
       const own = source === state ? lastPrompts.of(conversation) : new LastPrompt(0);
       own.borrows ||= retrieved.memories !== undefined;
       return {
-        plan: planPrompt(source, asked.options, asked.inputs, retrieved, asked.caches, { stopsEarly }),
+        plan: planPrompt(source, asked.options, asked.inputs, retrieved, asked.caches, {
+          stopsEarly,
+          overflows,
+        }),
         revision: state.head.revision,
         lastErasure: conversation.lastErasure,
         last: own,
@@ -80,6 +84,7 @@ export async function buildPrompt(
     if (conversation.lastErasure !== lastErasure) continue;
     const aids = { borrowedContents: borrowed.converted, renderer: last.renderer };
     const { prompt } = await runPart(() => ({ prompt: assembleIfFits(plan, converted, aids) }));
+    if (overflows) lastPrompts.keepOverflows(conversation, overflows);
     if (!prompt) stopsEarly = false;
     else if (conversation.lastErasure === lastErasure) {
       const messages = last.answer(prompt.rendered.messages);

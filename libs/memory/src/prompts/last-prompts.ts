@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { PrefixRenderer, type PromptContent, type PromptPlan } from '#context';
+import { KnownOverflows, PrefixRenderer, type PromptContent, type PromptPlan } from '#context';
 import { RepeatedJson } from '#contracts';
 import type { ConversationState } from '#conversation';
 import {
@@ -88,8 +88,10 @@ export class LastPrompt {
 @Injectable()
 export class LastPrompts {
   private readonly byStream: BoundedCache<number, LastPrompt>;
+  private readonly overflows: BoundedCache<number, KnownOverflows>;
 
   constructor(caches: Caches) {
+    this.overflows = caches.withoutText({ share: 1 / 16, bytesOf: ({ bytes }) => bytes });
     this.byStream = caches.withPlainText({ share: 3 / 4, bytesOf: ({ bytes }) => bytes });
     caches.onErasure(() => {
       const borrowers = [...this.byStream.keys()].filter((streamId) => this.byStream.peek(streamId)?.borrows);
@@ -103,6 +105,15 @@ export class LastPrompts {
     if (last?.amendedRevision !== head.amendedRevision)
       this.byStream.set(streams.events.id, (last = new LastPrompt(head.amendedRevision)));
     return last;
+  }
+
+  overflowsOf({ streams }: Conversation): KnownOverflows {
+    return this.overflows.get(streams.events.id) ?? new KnownOverflows();
+  }
+
+  /** Call it after assembly, which adds to them. */
+  keepOverflows({ streams }: Conversation, overflows: KnownOverflows): void {
+    this.overflows.set(streams.events.id, overflows);
   }
 
   weighAgain({ streams }: Conversation, last: LastPrompt): void {
