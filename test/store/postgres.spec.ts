@@ -117,6 +117,31 @@ describe.each(postgresKinds())('$name', (kind) => {
     },
   );
 
+  it('commits nothing of a batch in which one statement fails', async () => {
+    const { database } = await freshOptions(kind);
+    const store = await open({ database });
+    const stream = await streamOf(store, 'chat');
+    const pages = (...names: string[]) => new Map(names.map((name) => [name, Buffer.from(name)]));
+    await store.snapshots.save(stream, { baseRevision: 0, revision: 1, pages: pages('a') });
+    await store.projections.advance(undefined, '1', []);
+    await (
+      await postgresSession(database)
+    ).query(`
+      alter table snapshot_pages add check (name <> 'bad');
+      create function refuse() returns trigger language plpgsql as 'begin raise exception ''refused''; end';
+      create trigger refuse before delete on snapshots execute function refuse()`);
+
+    const guarded = store.snapshots.save(stream, {
+      baseRevision: 1,
+      revision: 2,
+      pages: pages('b', 'bad', 'c'),
+    });
+    await expect(guarded).rejects.toThrow(/check constraint/);
+    await expect(store.projections.reset()).rejects.toThrow('refused');
+    expect(await store.snapshots.load(stream)).toEqual({ revision: 1, pages: pages('a') });
+    expect(await store.projections.checkpoint()).toBe('1');
+  });
+
   it('hints at another instance’s appends, also after its connection was cut', async () => {
     const { database } = await freshOptions(kind);
     const relay = await startRelay(database);

@@ -94,7 +94,7 @@ describe.each(storeKinds())('projections on $name', (kind) => {
     const { projections, apply, a } = await setUp();
     const streamId = a.events.id;
     const carried = (summary: number, first: number, last: number) =>
-      ({ kind: 'summaryUsed', streamId, summary, first, last }) as const;
+      ({ kind: 'summariesUsed', streamId, summaries: [summary], first, last }) as const;
     await apply(carried(7, 1, 2), carried(7, 3, 3), carried(7, 8, 9), carried(8, 2, 5), carried(9, 6, 7));
     await apply(carried(7, 10, 10), carried(7, 10, 10));
     const runs = async (...summaries: number[]) =>
@@ -105,11 +105,25 @@ describe.each(storeKinds())('projections on $name', (kind) => {
     expect(await runs(7, 8)).toEqual(['1-5', '8-10']);
     expect(await runs(7, 8, 9)).toEqual(['1-10']);
     expect(await runs()).toEqual([]);
+
+    await apply({ ...carried(7, 11, 12), summaries: [7, 9, 10] });
+    expect([await runs(7), await runs(8), await runs(9), await runs(10)]).toEqual([
+      ['1-3', '8-12'],
+      ['2-5'],
+      ['6-7', '11-12'],
+      ['11-12'],
+    ]);
   });
 
   it('forgets a deleted conversation, and everything on a reset', async () => {
     const { projections, snapshots, dueWork, apply, list, a, b } = await setUp();
-    const carried = { kind: 'summaryUsed', streamId: a.events.id, summary: 1, first: 1, last: 1 } as const;
+    const carried = {
+      kind: 'summariesUsed',
+      streamId: a.events.id,
+      summaries: [1],
+      first: 1,
+      last: 1,
+    } as const;
     await apply(changed(a, 1), changed(b, 1), carried, { kind: 'deleted', streamId: a.events.id });
     expect(await list()).toEqual([b]);
     expect(await projections.promptsUsingSummaries(a.events.id, [1])).toEqual([]);

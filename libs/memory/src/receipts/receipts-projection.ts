@@ -22,22 +22,33 @@ export const receiptsProjection: Projection = {
 
 /** For each summary revision, the runs of consecutive receipts that used it. */
 function summaryUses(streams: ConversationStreams, receipts: readonly Receipt[]): ProjectionChange[] {
-  const runs: { kind: 'summaryUsed'; streamId: number; summary: number; first: number; last: number }[] = [];
+  const runs: { summary: number; first: number; last: number }[] = [];
   const open = new Map<number, (typeof runs)[number]>();
   for (const event of receipts) {
     const [first, last] = [firstRevisionOf(event), event.revision];
-    for (const summary of summaryRevisionsOf(event.data.selection)) {
+    for (const summary of new Set(summaryRevisionsOf(event.data.selection))) {
       const run = open.get(summary);
       if (run?.last === first - 1) {
         run.last = last;
         continue;
       }
-      const started = { kind: 'summaryUsed' as const, streamId: streams.events.id, summary, first, last };
+      const started = { summary, first, last };
       open.set(summary, started);
       runs.push(started);
     }
   }
-  return runs;
+  // Most summaries of a prompt have the same run, so one change names them all.
+  const alike = new Map<string, { first: number; last: number; summaries: number[] }>();
+  for (const { summary, first, last } of runs) {
+    const group = alike.get(`${first}-${last}`) ?? { first, last, summaries: [] };
+    group.summaries.push(summary);
+    alike.set(`${first}-${last}`, group);
+  }
+  return Array.from(alike.values(), (group) => ({
+    kind: 'summariesUsed',
+    streamId: streams.events.id,
+    ...group,
+  }));
 }
 
 /** For each memory, the first of the receipts that carried it. */

@@ -7,6 +7,8 @@ import { postgresDialect } from './dialect.js';
 
 const connectMs = 3_000;
 export const statementMs = 5_000;
+/** A guard may wait for a lock first. */
+const guardMs = 2 * statementMs;
 /** For the body of a transaction, which may be a migration or the reset of every projection. */
 const batchMs = 120_000;
 
@@ -72,15 +74,14 @@ export class PostgresDatabase implements Database {
   async commit(queries: readonly Query[]): Promise<void> {
     const [only] = queries;
     if (only && queries.length === 1) await this.write(only);
-    else await this.commitIf(undefined, queries);
+    else await this.inTransaction((client) => commitWith(client, queries, batchMs));
   }
 
-  commitIf(guard: Query | undefined, queries: readonly Query[] = []): Promise<boolean> {
-    return this.withClient(async (client) => {
-      await run(client, begin, statementMs);
-      const passes = !guard || (await run(client, guard, 2 * statementMs)).rowCount !== 0;
-      if (passes) await Promise.all(queries.map((query) => run(client, query, batchMs)));
-      await run(client, plainQuery('commit'), statementMs);
+  commitIf(guard: Query, queries: readonly Query[] = []): Promise<boolean> {
+    return this.inTransaction(async (client) => {
+      if (queries.length === 0) return (await commitWith(client, [guard], guardMs))[0]?.rowCount !== 0;
+      const passes = (await run(client, guard, guardMs)).rowCount !== 0;
+      await (passes ? commitWith(client, queries, batchMs) : commitWith(client, [], statementMs));
       return passes;
     });
   }
@@ -100,6 +101,14 @@ export class PostgresDatabase implements Database {
   async close(): Promise<void> {
     await this.inFlight.close();
     if (!this.pool.ending) await this.pool.end();
+  }
+
+  /** Nothing is sent behind the `begin`: if that failed, each statement would commit by itself. */
+  private inTransaction<Result>(work: (client: pg.PoolClient) => Promise<Result>): Promise<Result> {
+    return this.withClient(async (client) => {
+      await run(client, begin, statementMs);
+      return work(client);
+    });
   }
 
   private withClient<Result>(work: (client: pg.PoolClient) => Promise<Result>): Promise<Result> {
@@ -129,6 +138,21 @@ function withCertificateAdvice(error: unknown): unknown {
   const advice =
     "The certificate is checked even with sslmode=require. Add sslrootcert=FILE to the URL, where FILE holds the certificate of the server's authority";
   return new Error(`${error.message}. ${advice}`, { cause: error });
+}
+
+/** Sends the statements and the commit in one write. Once one of them fails, so do the rest, and the commit rolls back. */
+function commitWith(
+  client: pg.PoolClient,
+  queries: readonly Query[],
+  timeoutMs: number,
+): Promise<pg.QueryResult[]> {
+  const { stream } = client.connection;
+  stream.cork();
+  try {
+    return Promise.all([...queries, plainQuery('commit')].map((query) => run(client, query, timeoutMs)));
+  } finally {
+    stream.uncork();
+  }
 }
 
 function run(client: pg.PoolClient, query: Query, timeoutMs: number): Promise<pg.QueryResult> {

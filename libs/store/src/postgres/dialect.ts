@@ -28,6 +28,7 @@ export const postgresDialect: Dialect = {
     ],
     continueDirectory: [`select setval(pg_get_serial_sequence('directory', 'id'), max(id)) from directory`],
   },
+  numbers: (list) => sql`(select ${numbersOf(list)} as value)`,
   isAmong: (column, list) => sql`${sql.ref(column)} in (select ${numbersOf(list)})`,
   // The planner takes every stream for a short one, and would scan all of it. The offset forces a look-up each.
   atRevisions: (table, streamId, revisions) =>

@@ -6,31 +6,45 @@ import type { SqlKeyVault } from '../sql/key-vault.js';
 import { plainQuery, type Query } from '../sql/statement.js';
 import { statementMs, type PostgresDatabase } from './database.js';
 import type { Notifications } from './notifications.js';
-import { establishOffset, expectSameCluster, isSameCluster, orderOf } from './transaction-order.js';
+import {
+  establishOffset,
+  expectSameCluster,
+  isSameCluster,
+  orderOf,
+  otherCluster,
+} from './transaction-order.js';
 
-// One statement is one round trip. It also sees the stream's previous event before it is given a transaction
-// id, so within a stream the ids ascend.
-const append = `
-  with batch as (
-    select $1::bigint as stream_id, $2::bigint + n as revision, type, header, hash, sealed, key, n
-    from unnest($3::text[], $4::bytea[], $5::bytea[], $6::bytea[], $7::bytea[])
-      with ordinality as given (type, header, hash, sealed, key, n)
-  ), claimed as (
+// An append is one statement, and so one round trip. It also sees the stream's previous event before it is given a
+// transaction id, so within a stream the ids ascend. `claimed` is empty if the stream is at another revision.
+const claimFirst = `
+  cluster as materialized (select ${isSameCluster('$3::bigint')} as is_same),
+  claimed as (
     insert into events (stream_id, revision, type, header, hash, sealed, transaction_order)
-    select stream_id, revision, type, header, hash, sealed, ${orderOf('pg_current_xact_id()')} from batch
-    where n = 1 and ($2 = 0 or exists (select from events where stream_id = $1 and revision = $2))
-      and ${isSameCluster('$8::bigint')}
+    select $1::bigint, $2::bigint + 1, $4, $5, $6, $7, pg_current_xact_id()::text::bigint + $3 from cluster
+    where is_same and ($2 = 0 or exists (select from events where stream_id = $1 and revision = $2))
     on conflict (stream_id, revision) do nothing
     returning transaction_order
-  ), others as (
-    insert into events (stream_id, revision, type, header, hash, sealed, transaction_order)
-    select stream_id, revision, type, header, hash, sealed, transaction_order from batch, claimed
-    where n > 1 order by n
-  ), kept as (
+  ), first_key as (
     insert into keys (stream_id, revision, key)
-    select stream_id, revision, key from batch, claimed where key is not null
+    select $1, $2 + 1, $8::bytea from claimed where $8 is not null
+  )`;
+const outcome = 'select is_same, exists (select from claimed) as is_claimed from cluster';
+
+// The server plans a statement each time that it runs, so the commonest append has a short one of its own.
+const appendOne = `with ${claimFirst} ${outcome}`;
+const appendMany = `
+  with ${claimFirst}, rest as (
+    select $2 + 1 + n as revision, type, header, hash, sealed, key
+    from unnest($9::text[], $10::bytea[], $11::bytea[], $12::bytea[], $13::bytea[])
+      with ordinality as given (type, header, hash, sealed, key, n)
+  ), other_events as (
+    insert into events (stream_id, revision, type, header, hash, sealed, transaction_order)
+    select $1, revision, type, header, hash, sealed, transaction_order from rest, claimed order by revision
+  ), other_keys as (
+    insert into keys (stream_id, revision, key)
+    select $1, revision, key from rest, claimed where key is not null
   )
-  select transaction_order from claimed`;
+  ${outcome}`;
 
 // A follower stops short of the oldest transaction that is still running. Transaction ids are shared by the
 // whole cluster, but one that runs in another database adds no event here.
@@ -91,23 +105,24 @@ export async function openPostgresLog(
 
     async append(stream, expectedRevision, events) {
       checkNumbering(expectedRevision, events);
-      if (events.length === 0) return;
-      const parameters = [
-        stream.id,
-        expectedRevision,
-        events.map((event) => event.type),
-        events.map((event) => event.header),
-        events.map((event) => event.hash),
-        events.map((event) => event.sealed),
-        events.map((event) => event.key && keys.wrap(event.key)),
-        offset,
-      ];
+      const [first, ...rest] = events.map(({ type, header, hash, sealed, key }) => [
+        type,
+        header,
+        hash,
+        sealed,
+        key && keys.wrap(key),
+      ]);
+      if (!first) return;
+      const parameters = [stream.id, expectedRevision, offset, ...first];
+      const restByColumn = first.map((_, column) => rest.map((row) => row[column]));
+      const query: Query<{ is_same: boolean; is_claimed: boolean }> =
+        rest.length === 0
+          ? { sql: appendOne, parameters }
+          : { sql: appendMany, parameters: [...parameters, ...restByColumn] };
       const bytes = events.reduce((sum, event) => sum + event.header.length + (event.sealed?.length ?? 0), 0);
-      const claimed = await database.write({ sql: append, parameters }, statementMs + bytes / minBytesPerMs);
-      if (claimed.length === 0) {
-        await expectSameCluster(database, offset);
-        throw conflict(stream, expectedRevision);
-      }
+      const [result] = await database.write(query, statementMs + bytes / minBytesPerMs);
+      if (!result?.is_same) throw otherCluster();
+      if (!result.is_claimed) throw conflict(stream, expectedRevision);
       notifications.appended(stream.id);
     },
 

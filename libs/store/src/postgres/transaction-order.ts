@@ -36,8 +36,11 @@ export async function expectSameCluster(database: PostgresDatabase, offset: numb
     sql: `select ${isSameCluster('$1::bigint')} as is_same`,
     parameters: [offset],
   });
-  if (row?.is_same) return;
-  throw new TurnlogError(
+  if (!row?.is_same) throw otherCluster();
+}
+
+export function otherCluster(): TurnlogError {
+  return new TurnlogError(
     'store_unavailable',
     'The PostgreSQL database was restored into a younger cluster while this server ran. Restart every Turnlog instance.',
   );

@@ -12,8 +12,10 @@ declare module '../sql/schema.js' {
 /** Consecutive receipts, by revision. Both ends are included. */
 type Run = { first: number; last: number };
 
-/** Every prompt of the run used the summary that was published by the event at revision `summary`. */
-type SummaryUsed = { kind: 'summaryUsed'; streamId: number; summary: number } & Run;
+/** Every prompt of the run used the summaries that were published by the events at these revisions. None repeats. */
+type SummariesUsed = { kind: 'summariesUsed'; streamId: number; summaries: readonly number[] } & Run;
+
+type RunSlots = Slots<{ streamId: number; summaries: string } & Run>;
 
 interface Queries {
   /** The receipts of the prompts that used any of the summaries, as ascending, merged runs. */
@@ -21,30 +23,30 @@ interface Queries {
 }
 
 /** Which recorded prompts used which summary, so that a repair can name the prompts that a bad one reached. */
-export function summaryUses(database: Database): ReadModel<SummaryUsed, Queries> {
+export function summaryUses(database: Database): ReadModel<SummariesUsed, Queries> {
   const { dialect } = database;
   const { build } = dialect;
-  const isContinuedRun = ($: Slots<SummaryUsed>): Expression<boolean> =>
-    sql`stream_id = ${$.streamId} and summary = ${$.summary} and last = cast(${$.first} as bigint) - 1`;
+  const isContinuedRun = ($: RunSlots): Expression<boolean> =>
+    sql`stream_id = ${$.streamId} and last = cast(${$.first} as bigint) - 1`;
   // A run that continues an earlier one replaces it, so a summary that many prompts used is one row.
-  const addRun = statement(($: Slots<SummaryUsed>) => {
-    const continued = build.selectFrom('carriers').select('first').where(isContinuedRun($));
+  const addRuns = statement(($: RunSlots) => {
+    const continued = sql`(select first from carriers where summary = used.value and ${isContinuedRun($)})`;
+    // Without a `where`, SQLite would read the `on` of the conflict as part of a join.
+    const rows = sql`
+      select cast(${$.streamId} as bigint), value, coalesce(${continued}, ${$.first}), cast(${$.last} as bigint)
+      from ${dialect.numbers($.summaries)} as used where true`;
     return build
       .insertInto('carriers')
-      .values({
-        stream_id: $.streamId,
-        summary: $.summary,
-        first: sql`coalesce(${continued}, ${$.first})`,
-        last: $.last,
-      })
+      .columns(['stream_id', 'summary', 'first', 'last'])
+      .expression(rows)
       .onConflict((conflict) =>
         conflict
           .columns(['stream_id', 'summary', 'last'])
           .doUpdateSet({ first: dialect.least(sql.ref('carriers.first'), sql.ref('excluded.first')) }),
       );
   });
-  const removeContinuedRun = statement(($: Slots<SummaryUsed>) =>
-    build.deleteFrom('carriers').where(isContinuedRun($)),
+  const removeContinuedRuns = statement(($: RunSlots) =>
+    build.deleteFrom('carriers').where(dialect.isAmong('summary', $.summaries)).where(isContinuedRun($)),
   );
   const runs = statement(($: Slots<{ streamId: number; summaries: string }>) =>
     build
@@ -57,7 +59,12 @@ export function summaryUses(database: Database): ReadModel<SummaryUsed, Queries>
 
   return {
     tables: ['carriers'],
-    writes: { summaryUsed: (change) => [addRun(change), removeContinuedRun(change)] },
+    writes: {
+      summariesUsed(change) {
+        const run = { ...change, summaries: JSON.stringify(change.summaries) };
+        return [addRuns(run), removeContinuedRuns(run)];
+      },
+    },
     queries: {
       async promptsUsingSummaries(streamId, summaries) {
         const merged: Run[] = [];

@@ -20,6 +20,8 @@ export interface Dialect {
     /** Makes new rows of the directory follow those that were inserted with their ids. */
     readonly continueDirectory: readonly string[];
   };
+  /** The numbers of a JSON array, as a table with the column `value`. */
+  numbers(list: Expression<string>): RawBuilder<{ value: number }>;
   /** Whether a column is among the numbers of a JSON array. */
   isAmong(column: string, list: Expression<string>): RawBuilder<SqlBool>;
   /** The rows of a stream at the revisions of a JSON array, at a cost that the stream's length does not change. */

@@ -21,6 +21,7 @@ export const sqliteDialect: Dialect = {
     ],
     continueDirectory: [],
   },
+  numbers: (list) => sql`json_each(${list})`,
   isAmong: (column, list) => sql`${sql.ref(column)} in (select value from json_each(${list}))`,
   atRevisions: (table, streamId, revisions) =>
     sql`(select * from ${sql.table(table)}
