@@ -1,14 +1,14 @@
 import { hasRealText, loadRealText } from './real-text.js';
 import { seededChat } from './seeded-text.js';
 
-/** So many short turns are about as long as one of a chat with a model. */
-const turnsPerLongTurn = 7;
+/** So many short replies are about as long as one of a model's. */
+const repliesPerLongReply = 10;
 
 function longSeededChat(seed) {
   const chat = seededChat(seed);
   const answer = () => ({
     role: 'assistant',
-    content: Array.from({ length: 1.5 * turnsPerLongTurn }, () => chat.answer().content).join('\n'),
+    content: Array.from({ length: repliesPerLongReply }, () => chat.answer().content).join('\n'),
   });
   const turns = (count) => Array.from({ length: count }, () => [chat.question(), answer()]).flat();
   return { question: chat.question, answer, turns };
