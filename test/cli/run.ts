@@ -37,26 +37,28 @@ export async function runNode(args: readonly string[], { env, input }: RunOption
   return { code, stdout, stderr };
 }
 
-const listImports = `import { writeSync } from 'node:fs';
-export const load = (url, context, next) => (writeSync(2, '\\nloaded ' + url + '\\n'), next(url, context));`;
-
 const asUrl = (code: string) => `data:text/javascript,${encodeURIComponent(code)}`;
 
-/** Node's hook for imports does not see what `require` loads. */
-const listLoads = `import { writeSync } from 'node:fs';
-import { createRequire, register } from 'node:module';
-import { pathToFileURL } from 'node:url';
-register(${JSON.stringify(asUrl(listImports))});
-process.on('exit', () => {
-  for (const path of Object.keys(createRequire(process.execPath).cache))
-    writeSync(2, '\\nloaded ' + pathToFileURL(path) + '\\n');
-});`;
+/** A module that writes the URL of all that is loaded to `list`. A pipe could fill up, and then fail the write. */
+function listingLoads(list: string): string {
+  const note = `import { appendFileSync } from 'node:fs';
+    const note = (url) => appendFileSync(${JSON.stringify(list)}, url + '\\n');`;
+  const hook = `${note} export const load = (url, context, next) => (note(url), next(url, context));`;
+  // The hook does not see what `require` loads.
+  return `${note}
+    import { createRequire, register } from 'node:module';
+    import { pathToFileURL } from 'node:url';
+    register(${JSON.stringify(asUrl(hook))});
+    const { cache } = createRequire(process.execPath);
+    process.on('exit', () => Object.keys(cache).forEach((path) => note(pathToFileURL(path))));`;
+}
 
 /** The files that a run of Node loads. */
 export async function filesLoadedBy(args: readonly string[], options?: RunOptions): Promise<string[]> {
-  const { code, stderr } = await runNode(['--import', asUrl(listLoads), ...args], options);
+  const list = join(scratchFolder(), 'loads');
+  const { code, stderr } = await runNode(['--import', asUrl(listingLoads(list)), ...args], options);
   if (code !== 0) throw new Error(stderr);
-  return [...new Set(Array.from(stderr.matchAll(/^loaded (file:.*)/gm), ([, url]) => fileURLToPath(url!)))];
+  return [...new Set(readFileSync(list, 'utf8').match(/^file:.*/gm))].map((url) => fileURLToPath(url));
 }
 
 /** The packages that these files belong to, or hold a copy of. In a bundle, a comment names the source of each part. */
