@@ -6,13 +6,15 @@ import type { OperationName } from '#contracts';
 
 export const serviceName = 'turnlog.v1.TurnlogService';
 
-/** As `npm run proto` compiled it. */
-function compiled(name: string): FileDescriptorSet {
-  const file = createRequire(import.meta.url).resolve(`#proto/${name}`);
+const require = createRequire(import.meta.url);
+
+/** Reads a file that `npm run proto` compiled. */
+function compiled(file: string): FileDescriptorSet {
   return fromBinary(FileDescriptorSetSchema, readFileSync(file));
 }
 
-const [contract, health] = [compiled('descriptors'), compiled('health')];
+const contract = compiled(require.resolve('#proto/descriptors'));
+const health = compiled(require.resolve('#proto/health'));
 
 export const registry = createFileRegistry(contract);
 

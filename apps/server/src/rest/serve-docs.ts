@@ -5,7 +5,8 @@ import type { FastifyInstance } from 'fastify';
 import { openApiDocument } from './openapi.js';
 import { serveFolder } from './serve-folder.js';
 
-const swaggerUi = dirname(createRequire(import.meta.url).resolve('swagger-ui-dist/package.json'));
+const require = createRequire(import.meta.url);
+const swaggerUi = dirname(require.resolve('swagger-ui-dist/package.json'));
 
 /** Swagger UI at /docs, and its document at /docs-json and /openapi.json. */
 export function serveDocs(app: NestFastifyApplication): void {

@@ -39,9 +39,8 @@ export class LocalEmbedder implements Embedder {
 
   private start(): ChildProcess {
     // By way of the package's name, which also works where an app has bundled this file.
-    const manifest = createRequire(import.meta.url).resolve('turnlog/package.json');
-    const program = createRequire(manifest).resolve('#local-model');
-    const child = fork(program, [this.libraryPath, this.model], {
+    const require = createRequire(createRequire(import.meta.url).resolve('turnlog/package.json'));
+    const child = fork(require.resolve('#local-model'), [this.libraryPath, this.model], {
       execArgv: [],
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
