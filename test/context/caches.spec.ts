@@ -41,8 +41,8 @@ describe('prompt caches', () => {
     const summaries = [...chat.contents.values()].filter((content) => content.kind === 'summary');
     const holding = () => [
       caches.texts.size > 0,
-      summaries.some((summary) => caches.summaryNotes.has(summary)),
-      summaries.some((summary) => caches.covers.has(summary)),
+      summaries.some((summary) => caches.of(summary).note !== undefined),
+      summaries.some((summary) => caches.of(summary).covers.length > 0),
     ];
     expect(holding()).toEqual([true, true, true]);
     caches.clear();

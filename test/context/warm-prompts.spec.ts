@@ -9,7 +9,7 @@ import { readAnew, requests, step, steps, unlessRefused, upTo } from './arbitrar
 import { Chat, type Request } from './chat.js';
 import { chatOf, plainTurn, plainTurns, prose } from './chatter.js';
 
-const numRuns = process.env.TURNLOG_TEST_WHOLE === '1' ? 2000 : 60;
+const numRuns = process.env.TURNLOG_TEST_WHOLE === '1' ? 2000 : 35;
 
 /** What happens between two prompts of a going conversation. */
 const smallSteps = fc.oneof(

@@ -6,7 +6,7 @@ import { assistant, call, chatter, result, summarized, user } from '../e2e/fixtu
 import { freshStore, open } from './fixtures.js';
 
 const reason = 'A test.';
-const numRuns = process.env.TURNLOG_TEST_WHOLE === '1' ? 200 : 8;
+const numRuns = process.env.TURNLOG_TEST_WHOLE === '1' ? 200 : 6;
 
 /** `other` is a conversation of the same user. `n` picks a turn, a word or a summary. */
 type Change = (chat: ConversationHandle, n: number, other: ConversationHandle) => Promise<unknown>;

@@ -21,14 +21,15 @@ export function analysisOf(meter: TokenMeter, { summaries }: SummaryAllowance): 
   const { caches, target } = meter.plan;
   const sources = summaries.flatMap(({ revision }): CoverSummary | [] => {
     const summary = contentOf(meter.contents, 'summary', revision);
-    return summary ? { revision, summary } : [];
+    return summary ? { revision, summary, lines: caches.of(summary).lines } : [];
   });
   const first = sources[0]?.summary;
   if (!first) return undefined;
-  const known = caches.covers.get(first) ?? [];
+  const known = caches.of(first);
   const analysis =
-    known.find((own) => own.isFor(sources, target.counter)) ?? new CoverAnalysis(sources, target.counter);
-  caches.covers.set(first, [analysis, ...known.filter((own) => own !== analysis)].slice(0, analysesKept));
+    known.covers.find((own) => own.isFor(sources, target.counter)) ??
+    new CoverAnalysis(sources, target.counter, meter.known.summaryLines);
+  known.covers = [analysis, ...known.covers.filter((own) => own !== analysis)].slice(0, analysesKept);
   return analysis;
 }
 
@@ -73,6 +74,12 @@ function missingCorrections(
   return new Set([...missing.values()].flat());
 }
 
+function constraintsOf({ contents }: TokenMeter, { summaries }: SummaryAllowance): SummaryLine[] {
+  return summaries.flatMap(
+    ({ revision }) => contentOf(contents, 'summary', revision)?.content.constraints ?? [],
+  );
+}
+
 /** The older summaries, and then each newer group in its own room. Undefined if that overruns or loses a correction. */
 function fitInGroups(
   meter: TokenMeter,
@@ -88,17 +95,19 @@ function fitInGroups(
     summaryTokens: olderTokens,
     newer: undefined,
   };
-  let block = fitSummaries(meter, older);
-  const corrections = missingCorrections(meter, layout, block);
+  const blocks = [fitSummaries(meter, older)];
+  const corrections = new Set<SummaryLine>();
+  let checkedBlocks = 0;
   for (const { count, tokens } of newer) {
     const group = { ...older, summaries: summaries.slice(end, (end += count)), summaryTokens: tokens };
-    const mustCorrect =
-      corrections.size > 0 && analysisOf(meter, group)?.constraints.some((line) => corrections.has(line));
-    // Otherwise it is fitted alike in every layout that has it, and so is cached.
-    const fitted = mustCorrect ? fitTogether(meter, group, corrections) : fitSummaries(meter, group);
-    for (const line of missingCorrections(meter, layout, fitted)) corrections.add(line);
-    block = joined(block, fitted);
+    const constraints = constraintsOf(meter, group);
+    // Only a constraint corrects another, so a group with none need not know what the earlier blocks lack.
+    for (; constraints.length > 0 && checkedBlocks < blocks.length; checkedBlocks++)
+      for (const line of missingCorrections(meter, layout, blocks[checkedBlocks]!)) corrections.add(line);
+    const corrects = constraints.some((line) => corrections.has(line));
+    blocks.push(corrects ? fitTogether(meter, group, corrections) : fitSummaries(meter, group));
   }
+  const block = blocks.reduce(joined);
   const isWithinRoom = block.tokens <= overrun * Math.max(summaryTokens, layout.ruleTokens);
   return isWithinRoom && missingCorrections(meter, layout, block).size === 0 ? block : undefined;
 }

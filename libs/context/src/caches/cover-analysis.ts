@@ -1,10 +1,11 @@
-import { hasFreeText, isConstraint, LinePool, linesOf, renderLine, type SummaryLine } from '#conversation';
+import { hasFreeText, isConstraint, LinePool, renderLine, type SummaryLine } from '#conversation';
 import type { TokenCounter } from '#messages';
 import type { SummaryRevisionContent } from '../request.js';
 
 export interface CoverSummary {
   readonly revision: number;
   readonly summary: SummaryRevisionContent;
+  readonly lines: readonly SummaryLine[];
 }
 
 /** The part of fitting a cover's summaries that does not depend on the room that they get. */
@@ -18,14 +19,15 @@ export class CoverAnalysis {
   /** The lines of the free texts. */
   readonly inFreeTexts: ReadonlySet<SummaryLine>;
   #mayGoWhole?: boolean;
-  private readonly costs = new Map<SummaryLine, number>();
 
   constructor(
     readonly sources: readonly CoverSummary[],
     private readonly counter: TokenCounter,
+    /** The tokens of lines, by that counter. */
+    private readonly costs: WeakMap<SummaryLine, number>,
   ) {
     const contents = sources.map(({ summary }) => summary.content);
-    this.lines = contents.map(linesOf);
+    this.lines = sources.map(({ lines }) => lines);
     const allLines = this.lines.flat();
     this.constraints = allLines.filter(isConstraint);
     this.pool = new LinePool(allLines);
@@ -53,8 +55,8 @@ export class CoverAnalysis {
 
   readonly cost = (line: SummaryLine): number => {
     let tokens = this.costs.get(line);
-    tokens ??= this.counter.countText(`${renderLine(line)}\n`);
-    this.costs.set(line, tokens);
+    if (tokens === undefined)
+      this.costs.set(line, (tokens = this.counter.countText(`${renderLine(line)}\n`)));
     return tokens;
   };
 

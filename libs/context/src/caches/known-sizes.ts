@@ -1,4 +1,4 @@
-import type { SummaryVersion, Turn } from '#conversation';
+import type { SummaryLine, SummaryVersion, Turn } from '#conversation';
 import type { MessageContent } from '../request.js';
 import type { SelectedSummary } from '../selection/selection.js';
 
@@ -38,6 +38,8 @@ export class KnownSizes {
   readonly earlierTurns = new WeakMap<Turn, number>();
   /** Messages as lines of recall. Later queries find many again. */
   readonly recalledMessages = new WeakMap<MessageContent, number>();
+  /** Lines of summaries. Most are in several covers, one after another. */
+  readonly summaryLines = new WeakMap<SummaryLine, number>();
   /** By the last summary of a cover. Between two moves of the cut, every prompt asks for the same block. */
   private readonly blocks = new WeakMap<SummaryVersion, readonly KnownBlock[]>();
 

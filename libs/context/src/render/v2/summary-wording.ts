@@ -24,13 +24,17 @@ export function emptyNote(summary: SummaryRevisionContent, tag: string): string 
   return `${summaryHeading(summary, tag)} Not shown.`;
 }
 
-export function excerptLines(content: SummaryContent, { lineBits }: Excerpt): SummaryLine[] {
+export function excerptLines(
+  content: SummaryContent,
+  { lineBits }: Excerpt,
+  allLines: readonly SummaryLine[] = linesOf(content),
+): SummaryLine[] {
   const digits = BigInt(`0x${lineBits}`).toString(2);
-  return linesOf(content).filter((_, index) => digits[digits.length - 1 - index] === '1');
+  return allLines.filter((_, index) => digits[digits.length - 1 - index] === '1');
 }
 
-function excerptText(content: SummaryContent, excerpt: Excerpt): string {
-  const lines = excerptLines(content, excerpt);
+function excerptText(content: SummaryContent, excerpt: Excerpt, allLines?: readonly SummaryLine[]): string {
+  const lines = excerptLines(content, excerpt, allLines);
   const { textLength } = excerpt;
   if (textLength === 0) return renderLines(lines);
   const text = textLength < content.text.length ? `${content.text.slice(0, textLength)}…` : content.text;
@@ -45,11 +49,11 @@ export function summaryNote(
   caches?: PromptCaches,
 ): string {
   const key = `${tag} ${excerpt?.lineBits} ${excerpt?.textLength}`;
-  const known = caches?.summaryNotes.get(summary);
-  if (known?.key === key) return known.note;
-  const text = excerpt ? excerptText(summary.content, excerpt) : summary.content.text;
+  const known = caches?.of(summary);
+  if (known?.note?.key === key) return known.note.text;
+  const text = excerpt ? excerptText(summary.content, excerpt, known?.lines) : summary.content.text;
   const note = text === '' ? emptyNote(summary, tag) : `${summaryHeading(summary, tag)}\n${text}`;
-  caches?.summaryNotes.set(summary, { key, note });
+  if (known) known.note = { key, text: note };
   return note;
 }
 
