@@ -125,3 +125,23 @@ it('a chat step renders only what is new, whatever the budget', async () => {
     added.mockRestore();
   }
 });
+
+it('a larger budget after a smaller one is planned with the finer summaries that it reaches', async () => {
+  const chat = await chatOf(plainTurns(130), new Chat({ leafTurns: 4, rollUpInputs: 2 }));
+  for (const budget of [400, 6000, 400, 3000]) expectAsCold(chat, { budget });
+});
+
+it('a call that is answered within its own message gets a new id if the prefix has that one', () => {
+  const part = {
+    type: 'tool-look_up',
+    toolCallId: 'a',
+    state: 'output-available',
+    input: {},
+    output: 'Found.',
+  };
+  const reply = { id: 'reply', role: 'assistant', parts: [part] };
+  const chat = new Chat();
+  const request = { budget: 2000, format: 'ai-sdk' } as const;
+  for (let turn = 1; turn <= 3; turn++) expectAsCold(chat.append([user('Look.'), reply], 'ai-sdk'), request);
+  expect(chat.prompt(request).receipt.adjustments).toMatchObject([{ kind: 'call_id_replaced', count: 2 }]);
+});
