@@ -2,7 +2,7 @@ import {
   assembleIfFits,
   assemblePrompt,
   describeSelection,
-  KnownOverflows,
+  KnownLayouts,
   planPrompt,
   PrefixRenderer,
   PromptCaches,
@@ -30,7 +30,7 @@ export class Chat {
   readonly contents = new Map<number, PromptContent>();
   readonly settings: Settings;
   caches = new PromptCaches();
-  overflows = new KnownOverflows();
+  knownLayouts = new KnownLayouts();
   private renderer = new PrefixRenderer();
 
   constructor(settings: Partial<Settings> = {}) {
@@ -109,14 +109,14 @@ export class Chat {
 
   plan(
     { instructions, tools, documents, recall, ...chosen }: Request,
-    { stopsEarly = false, caches = this.caches, overflows = undefined as KnownOverflows | undefined } = {},
+    { stopsEarly = false, caches = this.caches, knownLayouts = undefined as KnownLayouts | undefined } = {},
   ) {
     const { strategy, keepTurns, recallTokens } = this.settings;
     const options = { strategy, keepTurns, recallTokens, format: 'openai' as const, ...chosen };
     const recalled = recall && { messages: this.hitsIn(recall.turns ?? []), ...recall };
     return planPrompt(this.state, options, { instructions, tools, documents }, { recalled }, caches, {
       stopsEarly,
-      overflows,
+      knownLayouts,
     });
   }
 
@@ -150,7 +150,7 @@ export class Chat {
   /** With the shortcuts of a server. */
   assemble(request: Request) {
     const aids = { renderer: this.renderer };
-    const short = this.plan(request, { stopsEarly: true, overflows: this.overflows });
+    const short = this.plan(request, { stopsEarly: true, knownLayouts: this.knownLayouts });
     const prompt = assembleIfFits(short, this.fetch(short.revisions), aids);
     if (prompt) return { plan: short, ...prompt };
     const plan = this.plan(request);

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, it, vi } from 'vitest';
 import { assemblePrompt, PromptCaches } from '#context';
 import { TurnlogError } from '#contracts';
-import { rewind } from '#conversation';
+import { LinePool, rewind } from '#conversation';
 import { Draft } from '#messages';
 import { assistant, chatCalls, chatResult, user } from '../../libs/messages/src/testing/samples.js';
 import { readAnew, requests, step, steps, unlessRefused, upTo } from './arbitraries.js';
@@ -58,7 +58,7 @@ it('a prompt that follows others is the one that a new process builds', { timeou
     for (const [index, act] of acts.entries()) {
       await unlessRefused(() => act(chat));
       if (index % 4 === 3) await chat.compact();
-      // The known overflows outlast the other caches.
+      // What is known of layouts outlasts the other caches.
       if (index % 7 === 6) chat.caches = new PromptCaches();
       expectAsCold(chat, index % 9 === 8 ? other : request);
     }
@@ -84,6 +84,18 @@ it('a prompt whose other caches are lost skips the layouts that overflowed, unti
     fetchedWithoutSizes(budget);
   }
   expect(Math.max(...savings)).toBeGreaterThan(10);
+});
+
+it('a prompt whose other caches are lost does not fit its summaries again', async () => {
+  const chat = await chatOf(plainTurns(150));
+  chat.prompt({ budget: 3000 });
+  chat.caches = new PromptCaches();
+  const fitted = vi.spyOn(LinePool.prototype, 'fit');
+  const { selection } = chat.assemble({ budget: 3000 });
+  expect(fitted).not.toHaveBeenCalled();
+  expect(selection).toEqual(coldPrompt(chat, { budget: 3000 }).selection);
+  expect(fitted).toHaveBeenCalled();
+  fitted.mockRestore();
 });
 
 it('a change of effort whose turn was cut stays in its place as the prefix grows', async () => {

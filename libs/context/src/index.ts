@@ -1,6 +1,6 @@
 export { assembleIfFits, assemblePrompt } from './assemble/assemble-prompt.js';
 export { FarOverBudget, refuseOversized } from './assemble/refuse-oversized.js';
-export { KnownOverflows } from './caches/known-overflows.js';
+export { KnownLayouts } from './caches/known-layouts.js';
 export { PromptCaches } from './caches/prompt-caches.js';
 export { borrowedBy, dateTokens } from './plan/borrowing.js';
 export { planPrompt, type PromptPlan, type Retrieved } from './plan/plan-prompt.js';

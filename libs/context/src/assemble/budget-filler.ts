@@ -86,6 +86,7 @@ export class BudgetFiller {
     if (!history) return undefined;
 
     const { layout, summaries, turns } = history;
+    this.noteChosen(layout);
     let hasOverflowed = layout.shortened?.long === plan.latest;
     if (plan.loop && whole && !hasOverflowed) {
       const opening = { ...whole, tokens: meter.messages(meter.messagesOf(whole.entries.slice(0, 1))) };
@@ -104,14 +105,22 @@ export class BudgetFiller {
   }
 
   private noteOverflow(layout: Layout): void {
-    const { overflows, amendedRevision, recent, target } = this.plan;
-    if (!overflows || layout.resultTokens !== undefined) return;
+    const { knownLayouts, amendedRevision, recent, target } = this.plan;
+    if (!knownLayouts || layout.resultTokens !== undefined) return;
     const tokens =
       this.tokensFrom[layout.cut]! + (this.meter.known.block(layout, amendedRevision)?.tokens ?? 0);
-    overflows.keep(
-      { layout, turns: recent.slice(layout.cut), amendedRevision, counterKey: target.counter.key },
+    knownLayouts.keepOverflow(
+      { layout, amendedRevision, counterKey: target.counter.key },
+      recent.slice(layout.cut),
       tokens,
     );
+  }
+
+  private noteChosen(layout: Layout): void {
+    const { knownLayouts, amendedRevision, target } = this.plan;
+    // A block that was fitted without all of its summaries' text is not cached.
+    const block = knownLayouts && this.meter.known.block(layout, amendedRevision);
+    if (block) knownLayouts.keepChosen({ layout, amendedRevision, counterKey: target.counter.key }, block);
   }
 
   /** The last layout, with its summaries in whatever room the least of the latest turn leaves. */

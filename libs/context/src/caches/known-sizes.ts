@@ -48,8 +48,7 @@ export class KnownSizes {
     const known = last && this.blocks.get(last);
     if (!known) return undefined;
     const key = blockKeyOf(layout, amendedRevision);
-    return known.find((own) => own.key.length === key.length && own.key.every((part, at) => part === key[at]))
-      ?.block;
+    return known.find((own) => isSameKey(own.key, key))?.block;
   }
 
   keepBlock(layout: SummaryAllowance, amendedRevision: number, block: SummaryBlock): void {
@@ -67,4 +66,8 @@ export function blockKeyOf(allowance: SummaryAllowance, amendedRevision: number)
   for (const { tokens } of newer) key.push(tokens);
   for (const { revision } of summaries) key.push(revision);
   return key;
+}
+
+export function isSameKey(a: readonly number[], b: readonly number[]): boolean {
+  return a.length === b.length && a.every((part, at) => part === b[at]);
 }

@@ -1,4 +1,4 @@
-import type { KnownOverflows } from '../caches/known-overflows.js';
+import type { KnownLayouts } from '../caches/known-layouts.js';
 import type { KnownSizes } from '../caches/known-sizes.js';
 import { type Layout, overfetch, type SpaceEstimate } from './layouts.js';
 import type { RecentTurns } from './recent-turns.js';
@@ -13,7 +13,7 @@ export interface OfferedLayouts {
 
 interface Sizes {
   readonly known: KnownSizes;
-  readonly overflows?: KnownOverflows;
+  readonly knownLayouts?: KnownLayouts;
   readonly counterKey: string;
   readonly amendedRevision: number;
   readonly recent: RecentTurns;
@@ -36,12 +36,25 @@ function tokensOfLastTurns(sizes: Sizes): { least: number[]; likely: number[] } 
   return { least, likely };
 }
 
+/** The size of the layout's summaries, if they were fitted before. Assembly will then find their block too. */
+function fittedTokensOf(
+  layout: Layout,
+  { known, knownLayouts, counterKey, amendedRevision }: Sizes,
+): number | undefined {
+  if (layout.summaries.length === 0) return 0;
+  const cached = known.block(layout, amendedRevision);
+  if (cached) return cached.tokens;
+  const block = knownLayouts?.blockOf({ layout, amendedRevision, counterKey });
+  if (block) known.keepBlock(layout, amendedRevision, block);
+  return block?.tokens;
+}
+
 function hasOverflowed(
   layout: Layout,
-  { overflows, counterKey, amendedRevision, recent, mostTokens }: Sizes,
+  { knownLayouts, counterKey, amendedRevision, recent, mostTokens }: Sizes,
 ): boolean {
   const turns = recent.turns.slice(layout.cut);
-  return (overflows?.leastTokensOf({ layout, turns, amendedRevision, counterKey }) ?? 0) > mostTokens;
+  return (knownLayouts?.leastTokensOf({ layout, amendedRevision, counterKey }, turns) ?? 0) > mostTokens;
 }
 
 /**
@@ -49,7 +62,7 @@ function hasOverflowed(
  * show to be too large and, with `stopsEarly`, all after the first that is likely to fit.
  */
 export function offeredLayouts(all: Iterable<Layout>, sizes: Sizes, stopsEarly: boolean): OfferedLayouts {
-  const { known, amendedRevision, recent, space, mostTokens } = sizes;
+  const { recent, space, mostTokens } = sizes;
   const { least, likely } = tokensOfLastTurns(sizes);
   const spareTokens = space.roomTokens - space.documentTokens - space.latestTokens;
   const layouts: Layout[] = [];
@@ -58,7 +71,7 @@ export function offeredLayouts(all: Iterable<Layout>, sizes: Sizes, stopsEarly: 
     const { cut, recentTokens, resultTokens, shortened, uncovered, reservedTokens = 0 } = layout;
     if (recent.tokensFrom(cut) * space.margin > overfetch * recentTokens) continue;
     last = layout;
-    const fittedTokens = layout.summaries.length === 0 ? 0 : known.block(layout, amendedRevision)?.tokens;
+    const fittedTokens = fittedTokensOf(layout, sizes);
     const leastTokens = least[recent.count - cut] ?? Infinity;
     const maySkip = resultTokens === undefined && layouts.length === 0;
     if (maySkip && (leastTokens + (fittedTokens ?? 0) > mostTokens || hasOverflowed(layout, sizes))) continue;

@@ -1,6 +1,6 @@
 import type { MessageEntry, Pin, Turn } from '#conversation';
 import { counterFor, measureItem, overheadOf, type Target } from '#messages';
-import type { KnownOverflows } from '../caches/known-overflows.js';
+import type { KnownLayouts } from '../caches/known-layouts.js';
 import type { PromptCaches } from '../caches/prompt-caches.js';
 import type { MemoryOffer } from '../borrowed.js';
 import type { PromptInputs, PromptOptions, PromptSource, Recalled, RecalledMessage } from '../request.js';
@@ -37,7 +37,7 @@ export interface PromptPlan extends OfferedLayouts {
   readonly target: Target;
   readonly caches: PromptCaches;
   /** Absent for a preview of the state, whose turns may never be logged. */
-  readonly overflows?: KnownOverflows;
+  readonly knownLayouts?: KnownLayouts;
   /** The stored instructions. Empty if the request replaces them. */
   readonly instructions: readonly MessageEntry[];
   readonly pins: readonly Pin[];
@@ -86,7 +86,7 @@ export function planPrompt(
   inputs: PromptInputs,
   { recalled: recall, memories }: Retrieved,
   caches: PromptCaches,
-  { stopsEarly = false, overflows }: { stopsEarly?: boolean; overflows?: KnownOverflows } = {},
+  { stopsEarly = false, knownLayouts }: { stopsEarly?: boolean; knownLayouts?: KnownLayouts } = {},
 ): PromptPlan {
   const { head, transcript } = source;
   const { budget, strategy, keepTurns } = options;
@@ -127,7 +127,7 @@ export function planPrompt(
       inputs,
       target,
       caches,
-      overflows,
+      knownLayouts,
       instructions,
       pins,
       setupChanges: setupChangesOf(source, target),
@@ -158,7 +158,7 @@ export function planPrompt(
   const situation = { recent, latest, space, asOfRevision, knownCovers: caches.plannedCovers };
   const sizes = {
     known: caches.sizesFor(target.counter),
-    overflows,
+    knownLayouts,
     counterKey: target.counter.key,
     amendedRevision: head.amendedRevision,
     recent,

@@ -54,7 +54,7 @@ const leftOutRow = z
   .tuple([int, int, int, int])
   .transform(([turn, count, firstMessage, lastMessage]) => ({ turn, count, firstMessage, lastMessage }));
 const passagesRow = z.tuple([int, runsSchema]).transform(([revision, ranges]) => ({ revision, ranges }));
-const summaryRow = z
+export const summaryRow = z
   .tuple([int, int, int, int, int, int, excerptRow.nullish(), messagesRow.optional()])
   .transform(([firstTurn, lastTurn, tokens, revision, summaryId, summaryRevision, excerpt, span]) => {
     return {
@@ -125,7 +125,7 @@ export const selectionSchema = z.object({
 /** All that was chosen for one prompt: enough to render it again, and to say what it held. */
 export type Selection = z.infer<typeof selectionSchema>;
 
-function packSummary({
+export function packSummary({
   firstTurn,
   lastTurn,
   tokens,

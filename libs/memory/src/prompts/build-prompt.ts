@@ -58,7 +58,7 @@ export async function buildPrompt(
   };
   const { source, read } = asked.extraPin === undefined ? stored : await withPin(stored, asked.extraPin);
   const runPart = stepRunnerFor({ ...asked, state, source, read });
-  const overflows = source === state ? lastPrompts.overflowsOf(conversation) : undefined;
+  const knownLayouts = source === state ? lastPrompts.knownLayoutsOf(conversation) : undefined;
   for (let stopsEarly = true; ;) {
     const { plan, revision, lastErasure, last } = await runPart(() => {
       if (state.head.deleted) throw conversationNotFound();
@@ -68,7 +68,7 @@ export async function buildPrompt(
       return {
         plan: planPrompt(source, asked.options, asked.inputs, retrieved, asked.caches, {
           stopsEarly,
-          overflows,
+          knownLayouts,
         }),
         revision: state.head.revision,
         lastErasure: conversation.lastErasure,
@@ -84,7 +84,7 @@ export async function buildPrompt(
     if (conversation.lastErasure !== lastErasure) continue;
     const aids = { borrowedContents: borrowed.converted, renderer: last.renderer };
     const { prompt } = await runPart(() => ({ prompt: assembleIfFits(plan, converted, aids) }));
-    if (overflows) lastPrompts.keepOverflows(conversation, overflows);
+    if (knownLayouts) lastPrompts.keepKnownLayouts(conversation, knownLayouts);
     if (!prompt) stopsEarly = false;
     else if (conversation.lastErasure === lastErasure) {
       const messages = last.answer(prompt.rendered.messages);

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { KnownOverflows, PrefixRenderer, type PromptContent, type PromptPlan } from '#context';
+import { KnownLayouts, PrefixRenderer, type PromptContent, type PromptPlan } from '#context';
 import { RepeatedJson } from '#contracts';
 import type { ConversationState } from '#conversation';
 import {
@@ -88,10 +88,10 @@ export class LastPrompt {
 @Injectable()
 export class LastPrompts {
   private readonly byStream: BoundedCache<number, LastPrompt>;
-  private readonly overflows: BoundedCache<number, KnownOverflows>;
+  private readonly knownLayouts: BoundedCache<number, KnownLayouts>;
 
   constructor(caches: Caches) {
-    this.overflows = caches.withoutText({ share: 1 / 16, bytesOf: ({ bytes }) => bytes });
+    this.knownLayouts = caches.withoutText({ share: 1 / 16, bytesOf: ({ bytes }) => bytes });
     this.byStream = caches.withPlainText({ share: 3 / 4, bytesOf: ({ bytes }) => bytes });
     caches.onErasure(() => {
       const borrowers = [...this.byStream.keys()].filter((streamId) => this.byStream.peek(streamId)?.borrows);
@@ -107,13 +107,13 @@ export class LastPrompts {
     return last;
   }
 
-  overflowsOf({ streams }: Conversation): KnownOverflows {
-    return this.overflows.get(streams.events.id) ?? new KnownOverflows();
+  knownLayoutsOf({ streams }: Conversation): KnownLayouts {
+    return this.knownLayouts.get(streams.events.id) ?? new KnownLayouts();
   }
 
   /** Call it after assembly, which adds to them. */
-  keepOverflows({ streams }: Conversation, overflows: KnownOverflows): void {
-    this.overflows.set(streams.events.id, overflows);
+  keepKnownLayouts({ streams }: Conversation, knownLayouts: KnownLayouts): void {
+    this.knownLayouts.set(streams.events.id, knownLayouts);
   }
 
   weighAgain({ streams }: Conversation, last: LastPrompt): void {
