@@ -1,4 +1,10 @@
-import { indexOfMessage, type MessageEntry, type Transcript } from '#conversation';
+import {
+  indexOfMessage,
+  instructionsTurn,
+  type MessageEntry,
+  type Transcript,
+  type Turn,
+} from '#conversation';
 import type { Message } from '#messages';
 import type { MessageIndex } from '../keywords/message-index.js';
 import type { MessageFacts } from '../keywords/terms.js';
@@ -47,14 +53,30 @@ export function locate(
   return entry && { turn, entry };
 }
 
-/** The messages after one, or with a `step` of -1 those before it, nearest first. */
-export function* walkFrom(transcript: Transcript, from: Located, step: 1 | -1): Generator<Located> {
-  const turns = step > 0 ? transcript.readable(from.turn) : transcript.readableBackFrom(from.turn);
-  for (const { turn, messages } of turns) {
+/** Up to `count` messages after one, or with a `step` of -1 before it, nearest first. */
+export function neighboursOf(transcript: Transcript, from: Located, step: 1 | -1, count: number): Located[] {
+  const neighbours: Located[] = [];
+  for (
+    let own = readableFrom(transcript, from.turn, step);
+    own;
+    own = readableFrom(transcript, own.turn + step, step)
+  ) {
+    const { turn, messages } = own;
     const edge = step > 0 ? 0 : messages.length - 1;
     const first = turn === from.turn ? indexOfMessage(from.entry.messageId, messages) + step : edge;
-    for (let at = first; at >= 0 && at < messages.length; at += step) yield { turn, entry: messages[at]! };
+    for (let at = first; at >= 0 && at < messages.length; at += step)
+      if (neighbours.push({ turn, entry: messages[at]! }) === count) return neighbours;
   }
+  return neighbours;
+}
+
+/** The nearest readable turn from this one on. A search asks a thousand times, and mostly that turn is readable. */
+function readableFrom(transcript: Transcript, turn: number, step: 1 | -1): Turn | undefined {
+  if (turn <= instructionsTurn && step < 0) return undefined;
+  const own = transcript.get(turn);
+  if (own && own.tokens > 0 && turn !== instructionsTurn) return own;
+  const [nearest] = step > 0 ? transcript.readable(turn) : transcript.readableBackFrom(turn);
+  return nearest;
 }
 
 /** Up to `count` messages of the same turn on one side of a message, nearest first. */

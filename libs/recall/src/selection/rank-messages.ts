@@ -1,9 +1,15 @@
-import type { MessageEntry } from '#conversation';
 import type { Query } from '../keywords/query.js';
 import { Trait } from '../keywords/traits.js';
 import type { Match } from '../ranking/match.js';
 import { shareBesideLookups } from './echoes.js';
-import { type Candidate, locate, type Located, newestFirst, type Recallable, walkFrom } from './history.js';
+import {
+  type Candidate,
+  locate,
+  type Located,
+  neighboursOf,
+  newestFirst,
+  type Recallable,
+} from './history.js';
 
 /** See docs/reference/eval.md for the data on which these were chosen. */
 const weights = {
@@ -107,15 +113,20 @@ function priorOf({ traits, speaker, entry }: Candidate, { query, namedSpeakers }
 }
 
 function borrowScores({ matches }: Searched): Scored[] {
-  const messages = new Map<MessageEntry, Scored>();
+  const scored: Scored[] = [];
+  const byRevision = new Map(
+    Array.from(new Set(matches.map(({ source }) => source)), (source) => [source, new Map<number, Scored>()]),
+  );
   const messageAt = (history: Recallable, located: Located): Scored | undefined => {
     const { turn, entry } = located;
-    if (messages.has(entry)) return messages.get(entry);
+    const messages = byRevision.get(history)!;
+    const known = messages.get(entry.revision);
+    if (known) return known;
     const facts = history.offers(located) ? history.index.factsOf(entry.revision) : undefined;
     if (!facts || !(facts.traits & Trait.hasText)) return undefined;
     // Spreading these into an object takes most of a search's time, as there is one for each of a thousand messages.
     const { traits, speaker, fingerprint } = facts;
-    messages.set(entry, {
+    const message = {
       history,
       turn,
       entry,
@@ -127,8 +138,10 @@ function borrowScores({ matches }: Searched): Scored[] {
       worth: 0,
       fromNeighbours: 0,
       fromSitting: 0,
-    });
-    return messages.get(entry);
+    };
+    messages.set(entry.revision, message);
+    scored.push(message);
+    return message;
   };
 
   for (const [rank, match] of matches.entries()) {
@@ -141,20 +154,22 @@ function borrowScores({ matches }: Searched): Scored[] {
     for (const step of [1, -1] as const) {
       const shares = step > 0 ? weights.after : weights.before;
       const reach = rank < weights.sittingSeeds ? weights.sittingReach : shares.length;
-      let [distance, time] = [0, seed.entry.sentAt];
-      for (const other of walkFrom(source.transcript, seed, step)) {
+      let distance = 0;
+      let time = seed.entry.sentAt;
+      for (const other of neighboursOf(source.transcript, seed, step, reach)) {
         // People may answer hours later, so a question reaches the next message across a pause.
         const isAnswer = step > 0 && distance === 0 && (seed.traits & Trait.asks) !== 0;
         const isAfterPause = Math.abs(other.entry.sentAt - time) > sittingGapMs;
-        if (distance === reach || (isAfterPause && !isAnswer)) break;
+        if (isAfterPause && !isAnswer) break;
         const message = messageAt(source, other);
         if (message) {
           message.fromNeighbours += match.score * ((shares[distance] ?? 0) + (isAnswer ? weights.answer : 0));
           message.fromSitting = Math.max(message.fromSitting, match.score * weights.sittingDecay ** distance);
         }
-        [distance, time] = [distance + 1, other.entry.sentAt];
+        distance++;
+        time = other.entry.sentAt;
       }
     }
   }
-  return [...messages.values()];
+  return scored;
 }
