@@ -4,7 +4,7 @@ export const full = {
   /** The length on which most targets are set. It is one of `lengths`. */
   turns: 10_000,
   wholeTurns: 2000,
-  rounds: 10,
+  rounds: 8,
   /** For work that takes a second or more. */
   fewRounds: 3,
   stepsPerRound: 24,
@@ -14,7 +14,7 @@ export const full = {
   loadMs: 1000,
   stallRounds: 5,
   /** Beside each kind of large work. */
-  smallRequests: 1200,
+  smallRequests: 1000,
   importedChats: 100,
   largeMessageBytes: 10_000_000,
   redactedTurns: 2500,
@@ -49,8 +49,8 @@ export const smoke = {
   largeMessageBytes: 500_000,
   redactedTurns: 200,
   sweptChats: 200,
-  cycledChats: 40,
-  cycledTurns: 250,
+  cycledChats: 50,
+  cycledTurns: 300,
   postgresTurns: 10,
   postgresSteps: 16,
   diskTurns: 100,

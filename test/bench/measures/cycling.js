@@ -6,10 +6,16 @@ import { startEmbedded, startOverHttp, stopAll } from '../support/systems.js';
 import { alternate, mapValues, sum, timed } from '../support/timing.js';
 
 const overflow = 5;
-const minCacheBytes = 2 ** 20;
 const ampleSizes = { cacheBytes: 2 ** 30, textCacheBytes: 2 ** 30 + 1 };
-/** The share of `cacheBytes` that conversations' states get. */
-const statesShare = 1 / 2;
+/** The caches that must overflow, each by the setting and the share of it that give its bound. */
+const watched = {
+  states: { setting: 'cacheBytes', share: 1 / 2 },
+  prompts: { setting: 'textCacheBytes', share: 3 / 4 },
+  text: { setting: 'textCacheBytes', share: 1 },
+};
+const maxAttempts = 5;
+/** Entries differ in size, so each attempt aims a little low. */
+const margin = 0.95;
 
 /** Each call makes one step in every conversation. The order shifts, so each gets steps of two calls and of three. */
 function cycleOn(system, history) {
@@ -24,7 +30,7 @@ function cycleOn(system, history) {
   };
 }
 
-/** What the caches of states and of text hold after a few cycles, in a process that is not timed. */
+/** What the watched caches hold after a few cycles, in a process that is not timed. */
 async function observe(bench, history, sizes) {
   const system = await startEmbedded(bench, await history.turnlog(), sizes);
   const cycle = cycleOn(system, history);
@@ -34,20 +40,33 @@ async function observe(bench, history, sizes) {
   await cycle();
   const caches = await system.call('caches');
   await system.stop();
-  const withBound = (maxBytes) => {
-    const [cache] = caches.filter((one) => one.maxBytes === maxBytes).toSorted((a, b) => b.count - a.count);
-    if (!cache) throw new Error(`No cache in use has the bound of ${maxBytes} bytes.`);
+  return mapValues(watched, ({ setting, share }, name) => {
+    const cache = caches.find(({ maxBytes }) => Math.abs(maxBytes - share * sizes[setting]) < 1);
+    if (!cache) throw new Error(`No cache in use has the bound of the cache of ${name}.`);
     return cache;
-  };
-  return {
-    states: withBound(Math.ceil(statesShare * sizes.cacheBytes)),
-    text: withBound(sizes.textCacheBytes),
-  };
+  });
+}
+
+/** Lowers the settings until each watched cache holds at most a fifth of the entries that it would like to. */
+async function shrink(bench, history, ample) {
+  let [sizes, held] = [ampleSizes, ample];
+  for (let attempt = 0; attempt < maxAttempts; attempt++) {
+    const next = { ...sizes };
+    for (const [name, { setting, share }] of Object.entries(watched)) {
+      const excess = held[name].entries / (ample[name].entries / overflow);
+      const bytes = (margin * held[name].bytes) / share / excess;
+      if (excess > 1) next[setting] = Math.min(next[setting], Math.floor(bytes));
+    }
+    [sizes, held] = [next, await observe(bench, history, next)];
+    if (Object.keys(watched).every((name) => overflow * held[name].entries <= ample[name].entries))
+      return { smallSizes: sizes, small: held };
+  }
+  throw new Error(`The caches do not overflow ${overflow} times: ${JSON.stringify(held)}`);
 }
 
 /**
- * Filling five times the default caches would take too long. So the conversations are weighed in caches that hold them
- * all, and the caches are then set to a fifth of that.
+ * Filling five times the default caches would take too long. So the conversations are first put in caches that hold them
+ * all, and the caches are then made smaller.
  */
 export async function cycling(bench) {
   const { cycledChats, cycledTurns, rounds, warmUpSteps } = bench.sizes;
@@ -58,17 +77,7 @@ export async function cycling(bench) {
   }));
   const history = histories(bench, 'cycling', chats);
   const ample = await observe(bench, history, ampleSizes);
-  const smallSizes = {
-    cacheBytes: Math.floor(ample.states.bytes / statesShare / overflow),
-    textCacheBytes: Math.floor(ample.text.bytes / overflow),
-  };
-  if (smallSizes.cacheBytes < minCacheBytes)
-    throw new Error(`The states take only ${ample.states.bytes} bytes. Cycle over more conversations.`);
-  const small = await observe(bench, history, smallSizes);
-  for (const name of ['states', 'text']) {
-    if (small[name].entries > ample[name].entries / 2)
-      throw new Error(`The cache of ${name} does not overflow.`);
-  }
+  const { smallSizes, small } = await shrink(bench, history, ample);
 
   const variablesOf = ({ cacheBytes, textCacheBytes }) => ({
     TURNLOG_CACHE_BYTES: String(cacheBytes),

@@ -127,16 +127,18 @@ function cycling({ figures, setup: { sizes } }) {
   if (!figures.cycling) return undefined;
   const { ample, small } = figures.cycling;
   const megabytes = (bytes) => `${number(bytes / 2 ** 20)} MiB`;
-  const rows = Object.entries({ states: 'States', text: 'Text' }).map(([cache, name]) => [
-    name,
-    `${number(ample[cache].entries)} in ${megabytes(ample[cache].bytes)}`,
-    `${number(small[cache].entries)} in ${megabytes(small[cache].maxBytes)}`,
-    `${percent(small[cache].misses / small[cache].count)} against ${percent(ample[cache].misses / ample[cache].count)}`,
-  ]);
+  const rows = Object.entries({ states: 'States', prompts: 'Last prompts', text: 'Text' }).map(
+    ([cache, name]) => [
+      name,
+      `${number(ample[cache].entries)} in ${megabytes(ample[cache].bytes)}`,
+      `${number(small[cache].entries)} in ${megabytes(small[cache].maxBytes)}`,
+      `${percent(small[cache].misses / small[cache].count)} against ${percent(ample[cache].misses / ample[cache].count)}`,
+    ],
+  );
   const heading = [
     'Cache',
     `Entries for ${number(sizes.cycledChats)} conversations of ${number(sizes.cycledTurns)} turns`,
-    'Entries at a fifth of that',
+    'Entries in the smaller cache',
     'Look-ups that miss',
   ];
   return table([heading, ...rows]);
