@@ -1,16 +1,15 @@
 import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { packSelection, type PromptInputs } from '#context';
-import {
-  type BoundedCache,
-  Caches,
-  emptyTip,
-  encodeEvents,
-  Locks,
-  Ports,
-  retryingConflicts,
+import { Caches, emptyTip, encodeEvents, Locks, Ports, retryingConflicts } from '../core/index.js';
+import type {
+  Authorship,
+  BoundedCache,
+  Conversation,
+  EncodedEvent,
+  Tip,
+  UnsealedEvent,
 } from '../core/index.js';
-import type { Authorship, Conversation, EncodedEvent, Tip, UnsealedEvent } from '../core/index.js';
 import { type BuiltPrompt, promptDigest } from './prompt-digest.js';
 import { inputTexts, readInputs, type StoredInput } from './prompt-inputs.js';
 import { type Asked, decodeReceiptEvent, type Receipt } from './receipt-events.js';

@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { countTokens } from '#messages';
-import { bash, callsOf, logOf, textsOf, type Exchange } from './testing/calls.js';
-import { logWork } from './work-log.js';
+import { bash, logOf, textsOf, type Exchange } from './testing/calls.js';
 
 const path = 'src/theme.ts';
 const edit: Exchange = [

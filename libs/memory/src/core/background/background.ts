@@ -10,6 +10,8 @@ import { leaseMs, type OnFailure, type WorkLane } from './work-lane.js';
 import { Worker } from './worker.js';
 
 const tickMs = 200;
+/** While another instance keeps the projections moving, this one only checks at this interval that it still does. */
+const standByMs = 1000;
 const recoverMs = 1000;
 const restEveryMs = 1000;
 const pauseAfterProblemMs = 1000;
@@ -93,7 +95,8 @@ export class Background implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async project(projector: Projector | ReportProjector): Promise<void> {
-    const { caughtUp, moved } = await projector.advance();
+    const { caughtUp, moved, stoodBy } = await projector.advance(undefined, { mayStandBy: true });
+    if (stoodBy) return this.pause(standByMs);
     // No `giveWay` here: each commit already frees the event loop, and a busy server's log would outrun the projector.
     if (caughtUp || !moved) await this.pause(tickMs);
   }

@@ -61,12 +61,13 @@ it('stays within its bound, and gives only the last value of a key that was not 
   const property = fc.property(fc.array(call, { minLength: 200 }), (calls) => {
     const [cache, model] = [newCache(), new Map<number, number>()];
     for (const [kind, key, bytes] of calls) {
-      if (kind === 'get') expect([undefined, model.get(key)]).toContain(cache.get(key));
+      expect([undefined, model.get(key)]).toContain(kind === 'get' ? cache.get(key) : cache.peek(key));
       for (const each of [cache, model]) {
         if (kind === 'set') each.set(key, bytes);
         if (kind === 'delete') each.delete(key);
       }
-      if (kind === 'set') expect(cache.peek(key)).toBe(bytes > 800 ? undefined : bytes);
+      const allowed = kind === 'set' ? [bytes > 800 ? undefined : bytes] : [undefined, model.get(key)];
+      expect(allowed).toContain(cache.peek(key));
       expect([...cache.values()].reduce((sum, each) => sum + each, 0)).toBeLessThanOrEqual(800);
     }
   });

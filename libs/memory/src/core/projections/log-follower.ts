@@ -49,12 +49,14 @@ export interface Projection<Change = ProjectionChange> {
   ): Promise<Change[]>;
 }
 
-/** Follows the log from a checkpoint. Every instance does, and of two that race over a batch, one commits. */
+/** Follows the log from a checkpoint. Any instance may, and of two that race over a batch, one commits. */
 export class LogFollower<Change, Models extends Followed<Change>> {
   private readonly projections: Projection<Change>[] = [];
   private readonly locks = new Locks<'checkpoint'>();
   /** Since when the attempts to advance have got nowhere. */
   private stalledSince: number | undefined;
+  /** The checkpoint as this instance last read or wrote it. */
+  private lastCheckpoint: Position | undefined;
 
   constructor(
     private readonly ports: Ports,
@@ -121,14 +123,27 @@ export class LogFollower<Change, Models extends Followed<Change>> {
     return Promise.race([caughtUp, late]).finally(() => done.abort());
   }
 
-  /** Projects one batch. It has caught up once the checkpoint is at the log's end, or past `through`. */
-  advance(through?: Position): Promise<{ caughtUp: boolean; moved: boolean }> {
+  /**
+   * Projects one batch. It has caught up once the checkpoint is at the log's end, or past `through`. With `mayStandBy`,
+   * it does nothing if another instance has moved the checkpoint since this one last looked.
+   */
+  advance(
+    through?: Position,
+    { mayStandBy = false } = {},
+  ): Promise<{ caughtUp: boolean; moved: boolean; stoodBy?: true }> {
     const { store, clock } = this.ports;
     return this.locks.run('checkpoint', async () => {
       this.stalledSince ??= clock.now();
       let times: number[] = [];
       try {
         const from = await this.models.checkpoint();
+        const isMovedByOther =
+          this.lastCheckpoint !== undefined && from !== undefined && from !== this.lastCheckpoint;
+        this.lastCheckpoint = from;
+        if (mayStandBy && isMovedByOther) {
+          this.stalledSince = undefined;
+          return { caughtUp: false, moved: false, stoodBy: true };
+        }
         const { events, position, caughtUp } = await store.log.follow(from, eventsPerBatch, through);
         const moved = position !== undefined && position !== from;
         const headers = events.flatMap(({ event }) => peekHeader(event) ?? []);
@@ -137,6 +152,7 @@ export class LogFollower<Change, Models extends Followed<Change>> {
         if (headers.some(({ v }) => v > eventVersion)) await store.expectKnownSchema();
         const changes = await Promise.all(batchesByStream(events).map((batch) => this.project(batch)));
         const isOurs = !moved || (await this.models.advance(from, position, changes.flat()));
+        if (moved && isOurs) this.lastCheckpoint = position;
         if (moved || caughtUp) this.stalledSince = undefined;
         return { caughtUp: caughtUp && isOurs, moved };
       } finally {
