@@ -1,4 +1,4 @@
-import { dateOf } from '#conversation';
+import { dateOf, dayOf } from '#conversation';
 import { recalledLines, recallHeading, recallNote, type RecalledText } from '../render/v2/recall-wording.js';
 import { contentOf, type RecalledMessage } from '../request.js';
 import type { SentTurn, TokenMeter } from './token-meter.js';
@@ -33,7 +33,7 @@ function oldestFirst(chosen: readonly Chosen[]): Chosen[] {
 function choose(meter: TokenMeter, bestFirst: readonly RecalledMessage[], roomTokens: number): Chosen[] {
   const { counter } = meter.plan.target;
   const chosen = new Map<number, Chosen & { readonly labelTokens: number }>();
-  const labels = new Set<string>();
+  const labelled = { days: new Set<number>(), turns: new Set<number>() };
   let left = roomTokens - meter.note(`${recallHeading(meter.plan.latestSentAt)}\n`);
   for (const { revision, passages } of bestFirst) {
     const content = contentOf(meter.contents, 'message', revision);
@@ -42,14 +42,15 @@ function choose(meter: TokenMeter, bestFirst: readonly RecalledMessage[], roomTo
     const textTokens = lineTokens(meter, { content, passages });
     const spare = left + (earlier?.tokens ?? 0);
     if (textTokens === 0 || textTokens > spare) continue;
-    const fresh = [`${dateOf(content.entry.sentAt)}\n`, `#${content.turn}`].filter(
-      (label) => !labels.has(label),
-    );
-    const labelTokens = earlier?.labelTokens ?? counter.countText(fresh.join(''));
+    const { turn, entry } = content;
+    const dateLabel = labelled.days.has(dayOf(entry.sentAt)) ? '' : `${dateOf(entry.sentAt)}\n`;
+    const turnLabel = labelled.turns.has(turn) ? '' : `#${turn}`;
+    const labelTokens = earlier?.labelTokens ?? counter.countText(dateLabel + turnLabel);
     const tokens = textTokens + labelTokens;
     if (tokens > spare) continue;
     chosen.set(revision, { content, passages, tokens, labelTokens });
-    for (const label of fresh) labels.add(label);
+    labelled.days.add(dayOf(entry.sentAt));
+    labelled.turns.add(turn);
     left = spare - tokens;
   }
   return [...chosen.values()];

@@ -43,6 +43,11 @@ const weights = {
 
 /** A sitting is a run of messages with no longer pause than this between two of them. */
 const sittingGapMs = 30 * 60_000;
+/** By distance. */
+const sittingShares = Array.from(
+  { length: weights.sittingReach },
+  (_, distance) => weights.sittingDecay ** distance,
+);
 
 export interface Searched {
   readonly query: Query;
@@ -84,7 +89,7 @@ export function rankMessages(searched: Searched): Ranked[] {
   for (const message of ranked.sort(byWorth)) {
     const earlier = copies.get(message.fingerprint) ?? 0;
     copies.set(message.fingerprint, earlier + 1);
-    message.worth *= weights.copy ** earlier;
+    if (earlier > 0) message.worth *= weights.copy ** earlier;
   }
   return ranked.sort(byWorth);
 }
@@ -164,7 +169,7 @@ function borrowScores({ matches }: Searched): Scored[] {
         const message = messageAt(source, other);
         if (message) {
           message.fromNeighbours += match.score * ((shares[distance] ?? 0) + (isAnswer ? weights.answer : 0));
-          message.fromSitting = Math.max(message.fromSitting, match.score * weights.sittingDecay ** distance);
+          message.fromSitting = Math.max(message.fromSitting, match.score * sittingShares[distance]!);
         }
         distance++;
         time = other.entry.sentAt;

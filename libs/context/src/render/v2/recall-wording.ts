@@ -1,5 +1,5 @@
 import { redactionMark } from '#contracts';
-import { dateOf, renderLines, SpeakerLabels } from '#conversation';
+import { dateOf, dayOf, renderLines, SpeakerLabels } from '#conversation';
 import type { Passage } from '#messages';
 import type { MessageContent, SummaryRevisionContent, TextRanges } from '../../request.js';
 import type { Excerpt } from '../../selection/selection.js';
@@ -81,18 +81,18 @@ export function recallNote(
 ): string {
   const labels = new SpeakerLabels();
   let note = `${recallHeading(latestSentAt)}\n`;
-  let previous: { date: string; turn: number } | undefined;
+  let previous: { day: number; turn: number } | undefined;
   for (const recalled of messages) {
     if (!recalled) {
       note += `${redactionMark}\n`;
       continue;
     }
     const { turn, entry } = recalled.content;
-    const date = dateOf(entry.sentAt);
-    if (date !== previous?.date) note += `${date}\n`;
-    if (date !== previous?.date || turn !== previous.turn) note += `#${turn} `;
+    const day = dayOf(entry.sentAt);
+    if (day !== previous?.day) note += `${dateOf(entry.sentAt)}\n`;
+    if (day !== previous?.day || turn !== previous.turn) note += `#${turn} `;
     note += recalledLines(recalled, tag, labels);
-    previous = { date, turn };
+    previous = { day, turn };
   }
   return note.trimEnd();
 }
