@@ -5,10 +5,12 @@ export const options = JSON.parse(process.argv[2]);
 /** Runs the system's functions as the benchmark asks, one at a time. An error ends the process. */
 export function host(system) {
   const methods = { steps: (...args) => timeSteps(system, ...args), settle() {}, close() {}, ...system };
-  process.on('message', async ({ method, args }) => process.send({ answer: await methods[method](...args) }));
-  process.on('disconnect', async () => {
+  const answer = async ({ method, args }) => process.send({ answer: await methods[method](...args) });
+  const exit = async () => {
     await methods.close();
     process.exit();
-  });
+  };
+  process.on('message', (message) => void answer(message));
+  process.on('disconnect', () => void exit());
   process.send({});
 }
