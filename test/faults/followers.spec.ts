@@ -72,6 +72,6 @@ it('leaves the projections to an instance that keeps them moving, and takes over
   expect(commits).toBe(0);
 
   isLeading = false;
+  await expect.poll(() => commits, soon).toBeGreaterThan(0);
   await expect.poll(isProjected, soon).toBe(true);
-  expect(commits).toBeGreaterThan(0);
 });
