@@ -1,3 +1,3 @@
 export { countTask, runCounting } from './run-counting.js';
 export { type Pool, runOnThisThread, type RunTask, type Task, type TaskCall } from './task.js';
-export { runOnThread } from './thread-pool.js';
+export { runOnThread } from './run-on-thread.js';

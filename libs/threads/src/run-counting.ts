@@ -1,7 +1,7 @@
 import { type CountJob, doCountJob, TokenCounts } from '#messages';
 import { giveWay } from '#pacing';
+import { runOnThread } from './run-on-thread.js';
 import type { Task } from './task.js';
-import { runOnThread } from './thread-pool.js';
 
 export const countTask: Task<CountJob, number> = { name: 'count', pool: 'requests', run: doCountJob };
 

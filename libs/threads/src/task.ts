@@ -1,4 +1,4 @@
-/** Requests have threads of their own, so that none waits behind a summary or an index. */
+/** Work that a request may wait for has threads of its own, so that it never queues behind summaries. */
 export type Pool = 'requests' | 'background';
 
 /**
@@ -24,7 +24,7 @@ export interface TaskCall {
   readonly input: unknown;
 }
 
-/** For a simulation, whose runs must repeat exactly. */
+/** A simulation runs all tasks this way, so that its runs repeat exactly. */
 export const runOnThisThread: RunTask = async (task, input, signal) => {
   signal?.throwIfAborted();
   return structuredClone(task.run(structuredClone(input)));

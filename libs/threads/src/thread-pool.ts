@@ -1,67 +1,92 @@
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
+import pLimit from 'p-limit';
 import type { Piscina } from 'piscina';
-import type { Pool, RunTask, TaskCall } from './task.js';
+import type { TaskCall } from './task.js';
 
-/** One core is left to the event loop. With two threads, one huge task does not hold up all the others. */
+/** One core is left to the event loop. It takes two threads to keep one free of large tasks. */
 const maxThreads = Math.min(4, Math.max(2, availableParallelism() - 1));
+/** A task with more characters than this can take seconds. */
+const largeInputLength = 256 * 1024;
 const idleMs = 10_000;
 /** Stopping a task ends its thread, and starting another costs more than letting a short task finish. */
 const abortGraceMs = 250;
 
+interface Started {
+  readonly piscina: Piscina<TaskCall>;
+  readonly filename: string;
+}
+
 /** Worker threads that start with the first task, replace one that crashes, and let an idle process exit. */
 export class ThreadPool {
-  private started: { piscina: Piscina<TaskCall>; filename: string } | undefined;
+  /** Whether a thread has ever answered, which shows that this process can have threads. */
+  hasAnswered = false;
+  private started: Started | undefined;
+  private readonly largeTasks = pLimit(maxThreads - 1);
 
   /** A task changes nothing, so one whose thread crashed is simply run again, once. */
   async run(call: TaskCall, signal?: AbortSignal): Promise<unknown> {
-    const attempt = async (): Promise<unknown> => {
-      signal?.throwIfAborted();
-      return this.send(call, signal);
-    };
-    const output = await attempt().catch(attempt);
+    const attempt = (): Promise<unknown> => this.send(call, signal);
+    const withRetry = (): Promise<unknown> => attempt().catch(attempt);
+    const output = await (lengthOf(call.input) > largeInputLength ? this.largeTasks(withRetry) : withRetry());
+    this.hasAnswered = true;
     signal?.throwIfAborted();
     return output;
   }
 
   private async send(call: TaskCall, signal: AbortSignal | undefined): Promise<unknown> {
-    const { piscina, filename } = (this.started ??= start());
+    signal?.throwIfAborted();
+    const { piscina, filename } = (this.started ??= this.start());
     const stopping = new AbortController();
     let grace: NodeJS.Timeout | undefined;
     const stopSoon = (): void => void (grace = setTimeout(() => stopping.abort(), abortGraceMs));
     signal?.addEventListener('abort', stopSoon);
     try {
       return await piscina.run(call, { filename, signal: stopping.signal });
+    } catch (error) {
+      signal?.throwIfAborted();
+      throw error;
     } finally {
       clearTimeout(grace);
       signal?.removeEventListener('abort', stopSoon);
     }
   }
+
+  /** The threads' files are found by the package's name, which also works where an app has bundled this one. */
+  private start(): Started {
+    const require = createRequire(createRequire(import.meta.url).resolve('turnlog/package.json'));
+    const filename = require.resolve('#thread-entry');
+    const library = require('piscina') as { Piscina: typeof Piscina };
+    const piscina = new library.Piscina<TaskCall>({
+      // Piscina replaces only the threads of its minimum.
+      minThreads: 1,
+      maxThreads,
+      idleTimeout: idleMs,
+      // Otherwise a waiting task that has a signal can go to the back of the queue again and again.
+      stricterFIFO: true,
+      // The app's own flags, such as `--input-type` or `--import`, are not meant for these threads.
+      execArgv: [],
+      // A thread that waits in `Atomics.wait` never collects its garbage.
+      atomics: 'disabled',
+      recordTiming: false,
+    });
+    // This reports the crash of a thread that had no task.
+    piscina.on('error', () => {});
+    piscina.on('workerDestroy', () => setImmediate(() => this.discardIfEmpty(piscina)));
+    return { piscina, filename };
+  }
+
+  /** Piscina stops replacing threads once one has died while starting, and its queue would then wait for ever. */
+  private discardIfEmpty(piscina: Piscina<TaskCall>): void {
+    if (this.started?.piscina !== piscina || piscina.threads.length > 0) return;
+    this.started = undefined;
+    piscina.destroy().catch(() => {});
+  }
 }
 
-/** The threads' files are found by the package's name, which also works where an app has bundled this one. */
-function start(): { piscina: Piscina<TaskCall>; filename: string } {
-  const require = createRequire(createRequire(import.meta.url).resolve('turnlog/package.json'));
-  const filename = require.resolve('#thread-entry');
-  const library = require('piscina') as { Piscina: typeof Piscina };
-  const piscina = new library.Piscina<TaskCall>({
-    // Piscina replaces only the threads of its minimum. With none, a queue could outlive its last thread.
-    minThreads: 1,
-    maxThreads,
-    idleTimeout: idleMs,
-    // The app's own flags, such as `--input-type` or `--import`, are not meant for these threads.
-    execArgv: [],
-    // A thread that waits in `Atomics.wait` never collects its garbage.
-    atomics: 'disabled',
-    recordTiming: false,
-  });
-  // An idle thread has crashed. It held no work, and has been replaced.
-  piscina.on('error', () => {});
-  return { piscina, filename };
+/** The characters of all strings in plain data. */
+function lengthOf(value: unknown): number {
+  if (typeof value === 'string') return value.length;
+  if (typeof value !== 'object' || value === null) return 0;
+  return Object.values(value).reduce((length: number, inner) => length + lengthOf(inner), 0);
 }
-
-const pools: Record<Pool, ThreadPool> = { requests: new ThreadPool(), background: new ThreadPool() };
-
-/** Like the event loop, the threads are shared by all of Turnlog in a process. */
-export const runOnThread: RunTask = ({ name, pool }, input, signal) =>
-  pools[pool].run({ name, input }, signal) as Promise<never>;

@@ -68,7 +68,7 @@ export function findConstraints(passages: readonly SourcePassage[]): Constraint[
 
 export const findConstraintsTask: Task<readonly SourcePassage[], Constraint[]> = {
   name: 'findConstraints',
-  pool: 'background',
+  pool: 'requests',
   run: findConstraints,
 };
 
