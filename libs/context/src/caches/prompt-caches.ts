@@ -23,7 +23,7 @@ class KnownSummary {
 }
 
 /**
- * All that one prompt keeps for later ones. It makes them faster, and never changes them. `maxBytes` bounds `texts`.
+ * What the prompts of all conversations share. It makes them faster, and never changes them. `maxBytes` bounds `texts`.
  * The rest is held weakly by the contents and state rows that it was derived from, so their owner's bounds cover it.
  */
 export class PromptCaches {

@@ -19,15 +19,17 @@ interface Prefix {
 }
 
 /**
- * Renders one conversation's prompts exactly as the current renderer does, but keeps the prefix of each. If the next
+ * Renders one conversation's prompts exactly as renderer 4 does, but keeps the prefix of each. If the next
  * prompt starts the same way, only the rest of it is rendered. It holds text, and takes the text of a revision for
  * constant, so its owner must drop it at an erasure.
  */
 export class PrefixRenderer {
   private prefix: Prefix | undefined;
 
-  render(request: RenderRequest): RenderedPrompt {
+  /** Undefined for a selection that names another renderer. */
+  render(request: RenderRequest): RenderedPrompt | undefined {
     const { selection, contents } = request;
+    if (selection.renderer !== 4) return undefined;
     const basis = basisOf(request);
     const revisions = revisionsIn(selection.turns);
     const kept = this.prefix && continues(this.prefix, basis, revisions, request) ? this.prefix : undefined;

@@ -12,8 +12,8 @@ import { renderV4 } from './v4/render.js';
 // Receipts are replayed byte for byte, so the output of a released renderer is frozen. That covers its folder here
 // and all that it calls: `shared/` and earlier renderers; `renderPrompt` of libs/messages, with its version of stubs, and a message's
 // passages; and `linesOf` and the summary texts of libs/conversation. New wording needs a new folder and a new line in
-// the table, and shared code may differ for it only behind an option. Assembly measures with the current wording,
-// and `prefix-renderer.ts` renders with it.
+// the table, and shared code may differ for it only behind an option. Assembly measures with the current wording.
+// `prefix-renderer.ts` speeds up one version, and should move to the newest.
 
 /** By the version that a receipt names. */
 export const renderers: Record<number, (request: RenderRequest) => RenderedPrompt> = {

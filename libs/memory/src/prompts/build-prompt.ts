@@ -88,6 +88,7 @@ export async function buildPrompt(
     if (!prompt) stopsEarly = false;
     else if (conversation.lastErasure === lastErasure) {
       const messages = last.answer(prompt.rendered.messages);
+      lastPrompts.weighAgain(conversation, last);
       return {
         revision,
         contents,
@@ -155,7 +156,7 @@ export async function expectPromptFits(
 
 /**
  * Runs the synchronous parts of building one prompt. A part with few tokens to count runs at once. A longer one
- * runs in steps, after a check that refuses a request that is far over its budget.
+ * is interrupted for its counts, after a check that refuses a request that is far over its budget.
  */
 function stepRunnerFor(prompt: PromptWork): <Result extends object>(part: () => Result) => Promise<Result> {
   const { instructions = '', tools = '', documents = [] } = prompt.inputs;

@@ -42,16 +42,13 @@ export class LastPrompt {
   readonly digestInput = new DigestInput();
   /** Whether it may hold text of another conversation. */
   borrows = false;
+  /** The most that it has held, since the digest's buffers never shrink. */
+  bytes = emptyBytes;
   private texts = new Texts();
   private answered: readonly RepeatedJson[] = [];
-  private inputLength = 0;
 
   /** It is valid until earlier history changes: until then, the text at each revision stays the same. */
   constructor(readonly amendedRevision: number) {}
-
-  get bytes(): number {
-    return emptyBytes + this.texts.bytes + (2 + copies) * this.inputLength;
-  }
 
   /** At least the text that the plan names. Only what the last prompt lacked is read. */
   async read(
@@ -60,20 +57,27 @@ export class LastPrompt {
     read: (revisions: readonly number[]) => Promise<Contents>,
   ): Promise<Texts> {
     const { instructions = '', documents = [] } = inputs;
-    this.inputLength = documents.reduce((length, { text }) => length + text.length, instructions.length);
+    const inputLength = documents.reduce((length, { text }) => length + text.length, instructions.length);
     if (this.texts.stored.size > surplus * revisions.length) this.keepOnly(state, revisions);
     // A concurrent prompt may replace `this.texts`.
     const { texts } = this;
     texts.add(state, await read(revisions.filter((revision) => !texts.stored.has(revision))));
+    this.grewTo(texts.bytes + (2 + copies) * inputLength);
     return texts;
   }
 
   /** The messages for an answer. One that has kept its place keeps its object, and so is not parsed again. */
   answer(messages: readonly string[]): readonly RepeatedJson[] {
+    // This also covers the text that is borrowed from other conversations.
+    this.grewTo((2 + copies) * messages.reduce((length, json) => length + json.length, 0));
     return (this.answered = messages.map((json, index) => {
       const known = this.answered[index];
       return known?.text === json ? known : new RepeatedJson(json);
     }));
+  }
+
+  private grewTo(bytes: number): void {
+    this.bytes = Math.max(this.bytes, emptyBytes + bytes);
   }
 
   private keepOnly(state: ConversationState, revisions: readonly number[]): void {

@@ -5,7 +5,7 @@ import { KeywordSearch } from './keyword-search.js';
 import { MergedSegments } from './merged-segments.js';
 import { MessageIndex } from './message-index.js';
 import { parseQuery } from './query.js';
-import { maxSegmentMessages, Segment } from './segment.js';
+import { maxNarrowMessages, Segment } from './segment.js';
 import { termOf } from './terms.js';
 
 const words = ['fig', 'plum', 'pear', 'lemon', 'melon', 'mango'];
@@ -66,7 +66,7 @@ it('knows the same of each event once they are merged', () => {
 });
 
 it("can be searched among a user's other conversations", () => {
-  const large = compacted().find(({ size }) => size > maxSegmentMessages)!;
+  const large = compacted().find(({ size }) => size > maxNarrowMessages)!;
   const shared = new MergedSegments<number>();
   for (let owner = 0; owner < 20; owner++) shared.add(owner, [large]);
   while (shared.mergeStep());

@@ -3,7 +3,7 @@ import type { Collector } from '../ranking/match.js';
 import { endsOf } from '../text.js';
 import { maxQueryChars, type Query } from './query.js';
 import { QueryWeights, type WeightedQuery, type WeightedTerm } from './query-weights.js';
-import { countBits, maxCount, maxSegmentMessages, type Segment } from './segment.js';
+import { countBits, maxCount, maxNarrowMessages, type Segment } from './segment.js';
 import { speakerTermOf, type Term } from './terms.js';
 
 /** BM25's `k1` and `b`, at their usual values. */
@@ -39,7 +39,7 @@ export class KeywordSearch {
   private readonly weights: QueryWeights;
   private weighted?: WeightedQuery;
   private bestRarity = 0;
-  private tally = newTally(maxSegmentMessages);
+  private tally = newTally(maxNarrowMessages);
 
   constructor(query: Query) {
     this.weights = new QueryWeights(query);

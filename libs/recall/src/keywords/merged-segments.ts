@@ -1,9 +1,9 @@
-import { maxSegmentMessages, type Segment } from './segment.js';
+import { maxNarrowMessages, type Segment } from './segment.js';
 
 /** The owners that changed last stay apart, since they are likely to change again. */
 const recentOwners = 8;
 /** A search pays for each segment, so one with fewer messages than this is merged with others. */
-const smallSegment = maxSegmentMessages / 4;
+const smallSegment = maxNarrowMessages / 4;
 
 /** A segment that may hold the messages of several owners. */
 export interface OwnedSegment<Owner> {
@@ -45,7 +45,7 @@ export class MergedSegments<Owner> {
     if (this.apart.size > 2 * recentOwners) this.settle();
     if (this.loose.length === 0) return false;
     let size = 0;
-    const count = this.loose.findIndex(({ segment }) => (size += segment.size) > maxSegmentMessages);
+    const count = this.loose.findIndex(({ segment }) => (size += segment.size) > maxNarrowMessages);
     const merged = merge(this.loose.splice(0, count < 0 ? Infinity : Math.max(1, count)));
     this.merged.add(merged);
     for (const { owner } of merged.parts)

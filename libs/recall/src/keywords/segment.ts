@@ -8,7 +8,7 @@ export const segmentFormat = 2;
 export const countBits = 6;
 export const maxCount = (1 << countBits) - 1;
 /** Up to this size a posting takes 16 bits. A larger segment, which is only ever merged in memory, gives it 32. */
-export const maxSegmentMessages = 1 << (16 - countBits);
+export const maxNarrowMessages = 1 << (16 - countBits);
 
 const headerBytes = 16;
 const guessWindow = 8;
@@ -58,7 +58,7 @@ export class Segment {
     this.hidden = wide(hidden);
     this.terms = wide(terms);
     this.starts = wide(terms + 1);
-    const widePostings = messages > maxSegmentMessages ? wide(postings) : undefined;
+    const widePostings = messages > maxNarrowMessages ? wide(postings) : undefined;
     this.wordCounts = narrow(messages);
     this.postings = widePostings ?? narrow(postings);
   }
@@ -96,7 +96,7 @@ export class Segment {
   }
 
   private static allocate({ messages, terms, postings, hidden }: Sizes): Segment {
-    const postingBytes = messages > maxSegmentMessages ? 4 : 2;
+    const postingBytes = messages > maxNarrowMessages ? 4 : 2;
     const messageBytes = 4 * wideColumns.length + 2;
     const buffer = new ArrayBuffer(
       headerBytes + messageBytes * messages + 8 * terms + 4 + postingBytes * postings + 4 * hidden,

@@ -12,7 +12,7 @@ export interface BoundedCacheOptions<Value> {
   readonly maxBytes: number;
   readonly bytesOf: (value: Value) => number;
   readonly ttl?: number;
-  /** Called for a value that leaves the cache. */
+  /** Called for a value that leaves the cache, and for one that is set or weighed again. */
   readonly dispose?: (value: Value) => void;
 }
 
