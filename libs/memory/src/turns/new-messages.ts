@@ -42,8 +42,10 @@ export async function newMessages(
     }
     const path = [...base, 'messages', index];
     const message = parseMessage(formats?.[index] ?? format, text, path);
-    if (text.length > stepLength) await runCounting(() => message.count());
-    else if (!isResent) message.count();
+    if (text.length > stepLength) {
+      await giveWay();
+      await runCounting(() => message.count());
+    } else if (!isResent) message.count();
     messages.push({
       message,
       path,

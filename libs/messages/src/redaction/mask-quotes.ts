@@ -66,7 +66,7 @@ export function maskQuotes(json: string, isErased: (sourceId: string) => boolean
 
 /** A test that is cheap enough for every append. It passes each JSON text that quotes one of Turnlog's ids. */
 export function mayQuote(json: string): boolean {
-  return idKey.test(json) && sourceIdShape.test(json);
+  return sourceIdShape.test(json) && idKey.test(json);
 }
 
 /** The ids of the messages, summaries and pins that a JSON text quotes. */

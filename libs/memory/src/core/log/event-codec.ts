@@ -6,10 +6,12 @@ import { giveWay } from '#pacing';
 import type { NewEvent, StoredEvent } from '#store';
 import { hashOf, type Tip } from './chain.js';
 import { damaged, writtenByNewerRelease } from './errors.js';
-import { keyBytes, nonceBytes, sealInSteps } from './seal.js';
+import { keyBytes, nonceBytes, seal } from './seal.js';
 import { eventVersion, upcastData } from './upcasting.js';
 
 const eventsPerStep = 128;
+/** From this length, encoding, sealing and hashing a text are a step each. */
+const longContentLength = 512 * 1024;
 
 const everyHeaderSchema = z.compile(z.object({ v: z.int(), at: z.number() }));
 const headerSchema = z.compile(
@@ -53,11 +55,14 @@ export async function encodeEvents(
   const keys: Buffer[] = [];
   const encoded: EncodedEvent[] = [];
   for (const [index, { type, data, content }] of events.entries()) {
-    if (index % eventsPerStep === eventsPerStep - 1) await giveWay();
+    const isLong = content !== undefined && content.length > longContentLength;
+    if (isLong || index % eventsPerStep === eventsPerStep - 1) await giveWay();
     const plain = content === undefined ? undefined : Buffer.from(content);
     const key = plain && randomBytes(keyBytes);
     if (key) keys.push(key);
-    const sealed = plain && key && (await sealInSteps(plain, key, randomBytes(nonceBytes)));
+    if (isLong) await giveWay();
+    const sealed = plain && key && seal(plain, key, randomBytes(nonceBytes));
+    if (isLong) await giveWay();
     const request = index === events.length - 1 ? mark?.(keys) : undefined;
     const header = Buffer.from(JSON.stringify({ v: eventVersion, at, by: actor, data, request }));
     const revision = tip.revision + index + 1;

@@ -1,9 +1,7 @@
 import { createCipheriv, createDecipheriv } from 'node:crypto';
-import { giveWay } from '#pacing';
 
 const cipher = 'aes-256-gcm';
 const tagBytes = 16;
-const bytesPerStep = 512 * 1024;
 export const keyBytes = 32;
 export const nonceBytes = 12;
 
@@ -11,21 +9,6 @@ export const nonceBytes = 12;
 export function seal(plain: Buffer, key: Buffer, nonce: Buffer): Buffer {
   const sealing = createCipheriv(cipher, key, nonce);
   return Buffer.concat([nonce, sealing.update(plain), sealing.final(), sealing.getAuthTag()]);
-}
-
-/** Like `seal`, but it lets other requests run while it seals a long text. */
-export async function sealInSteps(plain: Buffer, key: Buffer, nonce: Buffer): Promise<Buffer> {
-  if (plain.length <= bytesPerStep) return seal(plain, key, nonce);
-  const sealing = createCipheriv(cipher, key, nonce);
-  const sealed = Buffer.allocUnsafe(nonce.length + plain.length + tagBytes);
-  let end = nonce.copy(sealed);
-  for (let start = 0; start < plain.length; start += bytesPerStep) {
-    await giveWay();
-    end += sealing.update(plain.subarray(start, start + bytesPerStep)).copy(sealed, end);
-  }
-  sealing.final();
-  sealing.getAuthTag().copy(sealed, end);
-  return sealed;
 }
 
 /** Opens the bytes with whichever of the keys sealed them. */
