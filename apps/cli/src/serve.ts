@@ -19,10 +19,9 @@ export function addServeCommand(program: Command): void {
     .action(async ({ json, ...flags }: OutputOptions & Flags) => {
       const { readConfig, startServer } = await import('#server');
       const server = await startServer(readConfig(process.env, flags));
-      // These flags save memory. On a large machine V8 lets garbage grow to three times the live heap before it
-      // collects. It also compacts so little that cached states keep half-empty pages alive. They come after the
-      // start, because V8 refuses code that was cached under other flags, Node's own modules included.
-      setFlagsFromString('--heap-growing-percent=30 --optimize-for-size');
+      // On a large machine V8 lets garbage grow to three times the live heap before it collects. The flag comes after
+      // the start, because V8 refuses code that was cached under other flags, Node's own modules included.
+      setFlagsFromString('--heap-growing-percent=30');
       const stopped = stopSignal();
       const { url, grpcAddress } = server;
       const listening = `Turnlog is listening on ${url}, and gRPC on ${grpcAddress}`;
