@@ -109,7 +109,7 @@ async function compare(bench, history, { budget, chats = history.chats, recall =
   const limits = mastraLimits(history, chats.at(-1), budget);
   const systems = await startSystems(bench, history, limits);
   for (const [name, system] of Object.entries(systems))
-    await warmUp(bench, system, isTurnlog(name) ? warmUpSteps : warmUpSteps / 6, {
+    await warmUp(bench, system, warmUpSteps, {
       recall: recall && isTurnlog(name),
     });
 

@@ -1,5 +1,5 @@
 import { chatOn, smallBudget, startEmptyRoute, startTurnlog } from '../support/servers.js';
-import { mainLength } from '../support/stores.js';
+import { allLengths, mainLength } from '../support/stores.js';
 import { startEmbedded, startMastra } from '../support/systems.js';
 import { alternate, mapValues, median } from '../support/timing.js';
 import { mastraLimits } from './latency.js';
@@ -22,13 +22,20 @@ export async function start(bench) {
     await running.stop();
     return times;
   };
-  const inProcess = {
+  const longest = allLengths(bench);
+  const firstPromptOf = ({ id }) => ({
     async prompt(system) {
-      const messages = await system.context(chat.id, { budget: smallBudget });
+      const messages = await system.context(id, { budget: smallBudget });
       if (JSON.stringify(messages).length < smallBudget) throw new Error('The first prompt is nearly empty.');
     },
-  };
+  });
+  const inProcess = firstPromptOf(chat);
   const cases = {
+    longest: timeStart(
+      longest.turnlog,
+      (database) => startEmbedded(bench, database),
+      firstPromptOf(longest.chats.at(-1)),
+    ),
     embedded: timeStart(history.turnlog, (database) => startEmbedded(bench, database), inProcess),
     ...mapValues(mastraLimits(history, chat, smallBudget), (limit) =>
       timeStart(history.mastra, (database) => startMastra(bench, database, limit), inProcess),

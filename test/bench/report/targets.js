@@ -87,13 +87,20 @@ export const main = {
         anyFaster,
       ),
     ),
-  start: (figures) => [
+  start: (figures, sizes) => [
     judge(
       'In process: from the start to the first prompt, against Mastra',
       figures.embedded.prompt,
       bestOfMastra(figures, ({ prompt }) => prompt),
       'ms',
       faster(1),
+    ),
+    judge(
+      `The same at ${sizes.lengths.at(-1).toLocaleString('en')} turns, against ${sizes.turns.toLocaleString('en')}`,
+      figures.longest.prompt,
+      figures.embedded.prompt,
+      'ms',
+      noTarget,
     ),
     judge(
       'Server: from the start to ready, against an empty Nest app',
