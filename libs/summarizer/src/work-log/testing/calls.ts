@@ -8,7 +8,7 @@ export type Exchange = readonly [name: string, input: unknown, result?: unknown,
 const asText = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value));
 
 /** The first call is in the message `c1`, and its result in `r1`. */
-export function callsOf(exchanges: readonly Exchange[]): SourceCall[] {
+function callsOf(exchanges: readonly Exchange[]): SourceCall[] {
   return exchanges.map(([name, input, result, isError = false], index) => ({
     turn: 1,
     date: '2026-03-02',
