@@ -3,6 +3,7 @@ import { fromRuns, type Runs } from '#conversation';
 import { counterFor, Draft, type RenderedPrompt, renderPrompt } from '#messages';
 import { contentOf } from '../request.js';
 import { revisionsIn, revisionsOf, type Selection } from '../selection/selection.js';
+import { renderers } from './renderers.js';
 import { frameOf, itemsInOrder, type RenderRequest } from './shared/items.js';
 import { blockNote } from './v3/borrowed-wording.js';
 import { partsV4, renderV4 } from './v4/render.js';
@@ -29,7 +30,7 @@ export class PrefixRenderer {
   /** Undefined for a selection that names another renderer. */
   render(request: RenderRequest): RenderedPrompt | undefined {
     const { selection, contents } = request;
-    if (selection.renderer !== 4) return undefined;
+    if (renderers[selection.renderer] !== renderV4) return undefined;
     const basis = basisOf(request);
     const revisions = revisionsIn(selection.turns);
     const kept = this.prefix && continues(this.prefix, basis, revisions, request) ? this.prefix : undefined;
