@@ -142,6 +142,8 @@ it('opens no socket, and changes nothing of the process', async () => {
       nest: [Logger.staticInstanceRef, Logger.logLevels, Order.prototype.publish],
     });
     const expected = look();
+    // Node connects a worker thread to the process's own output, which it opens at the first use.
+    void [process.stdout, process.stderr];
     const made = new Set();
     createHook({ init: (id, type) => made.add(type) }).enable();`;
   const after = `await chat.compact({ wait: true });

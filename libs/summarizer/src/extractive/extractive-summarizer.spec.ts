@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { renderSummaryTextV1 } from '#conversation';
 import { checkSummary } from '../content/check-summary.js';
-import { adoptText } from '../index.js';
+import { adoptText } from '../content/adopt-text.js';
 import type { SummaryTask } from '../ports/summarizer.js';
 import { hardRules } from '../testing/phrasings.js';
 import { extractive, said, taskOf, type Turn, unaborted } from '../testing/tasks.js';
