@@ -21,7 +21,7 @@ export function addServeCommand(program: Command): void {
       const server = await startServer(readConfig(process.env, flags));
       // On a large machine V8 lets garbage grow to three times the live heap before it collects. The flag comes after
       // the start, because V8 refuses code that was cached under other flags, Node's own modules included.
-      setFlagsFromString('--heap-growing-percent=30');
+      setFlagsFromString('--heap-growing-percent=20');
       const stopped = stopSignal();
       const { url, grpcAddress } = server;
       const listening = `Turnlog is listening on ${url}, and gRPC on ${grpcAddress}`;

@@ -4,9 +4,9 @@ import pLimit from 'p-limit';
 import type { Piscina } from 'piscina';
 import type { TaskCall } from './task.js';
 
-/** One core is left to the event loop. It takes two threads to keep one free of large tasks. */
-const maxThreads = Math.min(4, Math.max(2, availableParallelism() - 1));
-/** A task with more characters than this can take seconds. */
+/** How many tasks of one size run at once. One core is left to the event loop, and a thread takes about 70 MB. */
+const concurrency = Math.min(3, Math.max(1, availableParallelism() - 1));
+/** A task with more characters than this can take seconds, so it waits in a queue apart from the small ones. */
 const largeInputLength = 256 * 1024;
 const idleMs = 10_000;
 /** Stopping a task ends its thread, and starting another costs more than letting a short task finish. */
@@ -22,13 +22,13 @@ export class ThreadPool {
   /** Whether a thread has ever answered, which shows that this process can have threads. */
   hasAnswered = false;
   private started: Started | undefined;
-  private readonly largeTasks = pLimit(maxThreads - 1);
+  private readonly queues = { small: pLimit(concurrency), large: pLimit(concurrency) };
 
   /** A task changes nothing, so one whose thread crashed is simply run again, once. */
   async run(call: TaskCall, signal?: AbortSignal): Promise<unknown> {
     const attempt = (): Promise<unknown> => this.send(call, signal);
-    const withRetry = (): Promise<unknown> => attempt().catch(attempt);
-    const output = await (lengthOf(call.input) > largeInputLength ? this.largeTasks(withRetry) : withRetry());
+    const queue = this.queues[lengthOf(call.input) > largeInputLength ? 'large' : 'small'];
+    const output = await queue(() => attempt().catch(attempt));
     this.hasAnswered = true;
     signal?.throwIfAborted();
     return output;
@@ -60,10 +60,12 @@ export class ThreadPool {
     const piscina = new library.Piscina<TaskCall>({
       // Piscina replaces only the threads of its minimum.
       minThreads: 1,
-      maxThreads,
+      maxThreads: 2 * concurrency,
       idleTimeout: idleMs,
-      // Otherwise a waiting task that has a signal can go to the back of the queue again and again.
+      // Otherwise a task that waits for a thread to start can go to the back of Piscina's own queue.
       stricterFIFO: true,
+      // V8's default would add 40 MB to each thread.
+      resourceLimits: { maxYoungGenerationSizeMb: 6 },
       // The app's own flags, such as `--input-type` or `--import`, are not meant for these threads.
       execArgv: [],
       // A thread that waits in `Atomics.wait` never collects its garbage.
