@@ -116,3 +116,33 @@ it('fails, rather than miss a conversation, while the projections are stopped', 
   stopped.mockRestore();
   expect(await redact()).toMatchObject({ erased: { messages: 1 } });
 });
+
+it.each([
+  ["a user's redaction", 'redactUser', { userId: 'ana' }],
+  ['a redaction in its source', 'redact', { conversationId: 'source' }],
+] as const)(
+  'has %s destroy the keys of a conversation whose deletion was cut short',
+  async (_, name, fields) => {
+    const store = await freshStore(sqlite);
+    const instance = await startInstance(store, { workers: 0 });
+    await instance.chat('source').append([user(`My code is ${secret}.`), assistant('Noted.')]);
+    await instance.chat('source').call('forkConversation', { forkId: 'doomed' });
+    await instance.chat('doomed').call('putConversation', { userId: 'ana' });
+    const { events } = (await store.directory.find('default', 'doomed'))!;
+    const keysLeft = async () => (await store.keys.read(events, [1, 2, 3, 4, 5])).size;
+    const cutShort = async () => {
+      vi.spyOn(store.keys, 'destroy').mockRejectedValueOnce(new TurnlogError('store_unavailable', 'Down.'));
+      await expect(instance.chat('doomed').call('deleteConversation')).rejects.toThrow('Down.');
+      expect(await keysLeft()).toBeGreaterThan(0);
+    };
+
+    // The projector would finish the deletion, so a user's redaction meets it only after reading the catalog.
+    const list = store.projections.conversations.bind(store.projections);
+    vi.spyOn(store.projections, 'conversations').mockImplementationOnce((query) =>
+      list(query).finally(cutShort),
+    );
+    if (name === 'redact') await cutShort();
+    await instance.call(name, { ...fields, text: secret, reason });
+    expect(await keysLeft()).toBe(0);
+  },
+);

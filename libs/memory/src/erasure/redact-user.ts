@@ -1,9 +1,10 @@
 import { ignoreNotFound, type ResponseOf } from '#contracts';
 import { addTo, familyOf, redactedTurns } from '#conversation';
+import { giveWay } from '#pacing';
 import type { ConversationStreams } from '#store';
 import { Catalog } from '../catalog/catalog.js';
 import { conversationIdOf, Conversations, HandlesCommand, Ports } from '../core/index.js';
-import type { Call, Committed } from '../core/index.js';
+import type { Call, Committed, Conversation } from '../core/index.js';
 import { changedAnswer } from '../turns/answers.js';
 import { countErased } from './count-erased.js';
 import { patternOf } from './pattern-of.js';
@@ -46,20 +47,28 @@ export class RedactUserHandler {
 
   private async inMemories(redaction: Redaction, userId: string): Promise<void> {
     const log = await this.conversations.findUserLog(redaction.caller.tenant, userId);
-    if (log) await this.redactions.inConversation(redaction, log).catch(ignoreNotFound);
+    if (log) await this.redact(redaction, log);
   }
 
   /** A fork that has gone to another user, or to none, loses the text only in what it shares with this user's. */
   private async inConversations(redaction: Redaction, userId: string): Promise<void> {
     const families = new Map<string, ConversationStreams[]>();
-    for await (const conversation of this.catalog.list(redaction.caller.tenant, { userId })) {
-      await this.redactions.inConversation(redaction, conversation).catch(ignoreNotFound);
-      addTo(families, familyOf(conversation.state), conversation.streams);
+    for await (const streams of this.catalog.streams(redaction.caller.tenant, { userId })) {
+      const conversation = await this.conversations.at(streams);
+      await this.redact(redaction, conversation);
+      addTo(families, familyOf(conversation.state), streams);
+      await giveWay();
     }
     for (const members of families.values()) {
       const [first, ...rest] = await Promise.all(members.map((streams) => this.conversations.at(streams)));
       await this.redactions.inRelatives(redaction, [first!, ...rest]);
     }
+  }
+
+  private redact(redaction: Redaction, conversation: Conversation): Promise<void> {
+    return this.redactions.unlessDeleted(conversation, () =>
+      this.redactions.inConversation(redaction, conversation),
+    );
   }
 }
 

@@ -4,7 +4,8 @@ import { erase, type Erasure, familyOf, SharedPart } from '#conversation';
 import { giveWay } from '#pacing';
 import type { ConversationStreams } from '#store';
 import { membersOf } from '../catalog/families.js';
-import { type Caller, type Committed, type Conversation, Conversations, Ports } from '../core/index.js';
+import { completeDeletion, Conversations, Ports } from '../core/index.js';
+import type { Caller, Committed, Conversation } from '../core/index.js';
 import { type Decision, prepare, type Target } from './decisions.js';
 import { completeAllErasures, Eraser } from './eraser.js';
 import { QuoteIndexes } from './quote-index.js';
@@ -56,11 +57,20 @@ export class Redactions {
     const states = redacted.map(({ state }) => state);
     for await (const relative of this.relativesOf(redaction.caller, redacted)) {
       const shared = new SharedPart(relative.state, states);
-      // It may be deleted meanwhile.
-      await this.inConversation(redaction, relative, { shared })
-        .then(() => onRedacted?.(relative, shared))
-        .catch(ignoreNotFound);
+      await this.unlessDeleted(relative, async () => {
+        await this.inConversation(redaction, relative, { shared });
+        onRedacted?.(relative, shared);
+      });
     }
+  }
+
+  /** A deleted conversation needs no redaction, but its keys open the text until its deletion is complete. */
+  async unlessDeleted(
+    { state, store, streams }: Conversation,
+    redact: () => Promise<unknown>,
+  ): Promise<void> {
+    if (!state.head.deleted) await redact().catch(ignoreNotFound);
+    if (state.head.deleted) await completeDeletion(store, streams);
   }
 
   /**
@@ -79,6 +89,8 @@ export class Redactions {
         if (seen.has(streams.events.id)) continue;
         seen.add(streams.events.id);
         const member = await this.settle(caller, streams);
+        // As in `unlessDeleted`.
+        if (!member || member.state.head.deleted) await completeDeletion(this.ports.store, streams);
         await giveWay();
         if (!member?.exists || familyOf(member.state) !== family) continue;
         hasNew = true;
