@@ -2,7 +2,6 @@ export { verifyArchive } from './audit/verify-archive.js';
 export {
   Background,
   BackgroundFailed,
-  Caches,
   checkLimits,
   defaultTenant,
   EventsCommitted,

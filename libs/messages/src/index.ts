@@ -45,7 +45,6 @@ export {
   cutToTokens,
   fitsTokens,
   frequencyRankOf,
-  o200k,
 } from './tokens/encoding.js';
 export { type ModelRules, modelRulesSchema, tokenizers, type Tokenizer } from './models/model-rules.js';
 export { builtInModels, ModelTable, ownModelsSchema } from './models/model-table.js';
