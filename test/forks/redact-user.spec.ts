@@ -146,3 +146,18 @@ it.each([
     expect(await keysLeft()).toBe(0);
   },
 );
+
+it('writes nothing for the forks whose deletion is complete', async () => {
+  const store = await freshStore(sqlite);
+  const instance = await startInstance(store, { workers: 0 });
+  await instance.chat('source').append([user(`My code is ${secret}.`), assistant('Noted.')]);
+  await instance.chat('source').call('forkConversation', { forkId: 'gone' });
+  const gone = (await store.directory.find('default', 'gone'))!;
+  await instance.chat('gone').call('deleteConversation');
+
+  const destroy = vi.spyOn(store.keys, 'destroy');
+  await instance.chat('source').call('redact', { text: secret, reason });
+  const streams = destroy.mock.calls.map(([stream]) => stream.id);
+  expect(streams).not.toEqual([]);
+  expect(streams).not.toContain(gone.events.id);
+});

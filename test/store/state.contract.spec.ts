@@ -66,6 +66,7 @@ describe.each(storeKinds())('on $name', (kind) => {
     await directory.unlink(old);
     expect(next.events.id).toBeGreaterThan(old.receipts.id);
     expect(await directory.find('default', 'chat')).toEqual(next);
+    expect([await directory.isLinked(old), await directory.isLinked(next)]).toEqual([false, true]);
     expect(await directory.ofStream(old.events.id)).toEqual(old);
     expect(await directory.ofStream(old.receipts.id)).toEqual(old);
     expect(await directory.ofStream(9_999)).toBeUndefined();

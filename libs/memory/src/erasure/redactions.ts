@@ -89,8 +89,6 @@ export class Redactions {
         if (seen.has(streams.events.id)) continue;
         seen.add(streams.events.id);
         const member = await this.settle(caller, streams);
-        // As in `unlessDeleted`.
-        if (!member || member.state.head.deleted) await completeDeletion(this.ports.store, streams);
         await giveWay();
         if (!member?.exists || familyOf(member.state) !== family) continue;
         hasNew = true;
@@ -113,18 +111,25 @@ export class Redactions {
     if (followsErasure) await completeAllErasures(conversation);
   }
 
-  /** A fork that is still being made may have read the text. Deleting its empty stream makes it begin again. */
+  /**
+   * Undefined for a member whose deletion was complete already. A fork that is still being made may have read the
+   * text. Deleting its empty stream makes it begin again.
+   */
   private async settle(
     { actor }: Pick<Caller, 'actor'>,
     streams: ConversationStreams,
   ): Promise<Conversation | undefined> {
     const { store } = this.ports;
-    if ((await store.log.readLast(streams.events))?.type === 'ConversationDeleted') return undefined;
+    const isDeleted = (await store.log.readLast(streams.events))?.type === 'ConversationDeleted';
+    // Unlinking is the last step of a deletion.
+    if (isDeleted && !(await store.directory.isLinked(streams))) return undefined;
     const member = await this.conversations.at(streams);
-    if (member.state.head.revision > 0) return member;
-    await this.eraser
-      .commit(member, actor, () => (member.exists ? [] : [{ type: 'ConversationDeleted', data: {} }]))
-      .catch(ignoreNotFound);
+    await this.unlessDeleted(member, async () => {
+      if (member.exists) return;
+      await this.eraser.commit(member, actor, () =>
+        member.exists ? [] : [{ type: 'ConversationDeleted', data: {} }],
+      );
+    });
     return member;
   }
 }

@@ -40,6 +40,8 @@ export interface Directory {
   named(tenant: string, streamName: string): Promise<ConversationStreams | undefined>;
   /** Removes the mapping, so that the caller's id is free for new streams. Idempotent. */
   unlink(streams: ConversationStreams): Promise<void>;
+  /** False after `unlink`. */
+  isLinked(streams: ConversationStreams): Promise<boolean>;
   /** The digest under which this store indexes a caller's id, such as a `userId`. */
   digest(tenant: string, id: string): Buffer;
 }

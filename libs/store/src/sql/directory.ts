@@ -35,6 +35,9 @@ export function sqlDirectory(database: Database, digestSecret: Buffer): Director
   const rows = build.selectFrom('directory').select(['id', 'tenant', 'name']);
   const byDigest = statement(($: Slots<{ digest: Buffer }>) => rows.where('digest', '=', $.digest));
   const byId = statement(($: Slots<{ id: number }>) => rows.where('id', '=', $.id));
+  const linked = statement(($: Slots<{ id: number }>) =>
+    rows.where('id', '=', $.id).where('digest', 'is not', null),
+  );
   const byName = statement(($: Slots<{ tenant: string; name: Buffer }>) =>
     rows.where('name', '=', $.name).where('tenant', '=', $.tenant),
   );
@@ -85,5 +88,9 @@ export function sqlDirectory(database: Database, digestSecret: Buffer): Director
     },
 
     unlink: (streams) => database.commit([unlink({ id: rowIdOf(streams.events.id) })]),
+
+    async isLinked(streams) {
+      return (await database.read(linked({ id: rowIdOf(streams.events.id) }))).length > 0;
+    },
   };
 }
