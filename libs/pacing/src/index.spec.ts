@@ -1,6 +1,6 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { expect, it } from 'vitest';
-import { endOfTick, giveWay } from './index.js';
+import { endOfTick, giveWay, skipStep } from './index.js';
 
 it('lets one step go in each tick of the event loop, and the jobs alternate', async () => {
   const seen: string[] = [];
@@ -20,4 +20,19 @@ it('finishes short work ahead of a step that was waiting before it', async () =>
   };
   await Promise.all([giveWay().then(() => seen.push('step')), answer()]);
   expect(seen).toEqual(['answer', 'step']);
+});
+
+it('skips the step of a tick that asks for it, but not for ever', async () => {
+  const ticksBeforeStep = async (skips: number) => {
+    let hasStepped = false;
+    void giveWay().then(() => (hasStepped = true));
+    for (let ticks = 0; ; ticks++) {
+      if (ticks < skips) skipStep();
+      await nextTick();
+      if (hasStepped) return ticks;
+    }
+  };
+  expect([await ticksBeforeStep(0), await ticksBeforeStep(3), await ticksBeforeStep(1000)]).toEqual([
+    0, 3, 32,
+  ]);
 });

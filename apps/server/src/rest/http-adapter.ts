@@ -1,5 +1,6 @@
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import type { FastifyInstance, FastifyReply, FastifyServerOptions } from 'fastify';
+import { skipStep } from '#pacing';
 import type { Config } from '../config/config.js';
 import { requestIdOf } from '../monitoring/call-monitor.js';
 import { refuseConnection, sendBadUrl } from './problem.js';
@@ -19,6 +20,8 @@ export function httpAdapter({ tls }: Config): FastifyAdapter {
   };
   const adapter: FastifyAdapter = new FastifyAdapter({ ...options, ...(tls && { https: tls }) } as never);
   const fastify = adapter.getInstance<FastifyInstance>();
+  // Node accepts one connection in a tick, so each of those that came during a step would wait for a further step.
+  fastify.server.on('connection', skipStep);
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', (_request, _payload, done) => done(null));
   return adapter;

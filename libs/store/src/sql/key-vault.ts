@@ -6,7 +6,7 @@ import type { KeyWrap } from './master-key.js';
 import { statement, type Query, type Slots } from './statement.js';
 
 /** Bounds how long one commit of an erasure holds the database, and with SQLite the event loop. */
-const keysPerCommit = 5_000;
+const keysPerCommit = 500;
 
 type Keyed = Pick<NewEvent, 'revision' | 'key'>;
 
