@@ -6,7 +6,7 @@ export { borrowedBy, dateTokens } from './plan/borrowing.js';
 export { planPrompt, type PromptPlan, type Retrieved } from './plan/plan-prompt.js';
 export type { PromptContent, PromptContents, PromptInputs, PromptOptions } from './request.js';
 export type { PromptSource, Recalled, RecalledMessage, TextRanges } from './request.js';
-export type { BorrowedContents } from './request.js';
+export { type BorrowedContents, inputTextLength } from './request.js';
 export type { BlockChoice, Borrowed, BorrowedHit, MemoryOffer } from './borrowed.js';
 export { allBorrowed, memoryIdOf, parseMemoryId } from './selection/borrowings.js';
 export {

@@ -27,6 +27,11 @@ export interface PromptInputs {
   readonly documents?: readonly { readonly id: string; readonly text: string }[];
 }
 
+/** The characters of the inputs that become messages, which the tools do not. */
+export function inputTextLength({ instructions = '', documents = [] }: PromptInputs): number {
+  return documents.reduce((length, { text }) => length + text.length, instructions.length);
+}
+
 /** Ascending ranges of characters, in a message's clean passages joined by line breaks. */
 export type TextRanges = readonly (readonly [start: number, end: number])[];
 

@@ -1,4 +1,5 @@
-import { assembleIfFits, assemblePrompt, borrowedBy, planPrompt, refuseOversized } from '#context';
+import { assembleIfFits, assemblePrompt, borrowedBy, planPrompt } from '#context';
+import { inputTextLength, refuseOversized } from '#context';
 import type { PromptCaches, PromptInputs, PromptOptions, PromptSource, Retrieved } from '#context';
 import type { JsonText } from '#contracts';
 import { type ConversationState, pinOf, previewAppend, type Proposed, type Recorded } from '#conversation';
@@ -159,10 +160,8 @@ export async function expectPromptFits(
  * is interrupted for its counts, after a check that refuses a request that is far over its budget.
  */
 function stepRunnerFor(prompt: PromptWork): <Result extends object>(part: () => Result) => Promise<Result> {
-  const { instructions = '', tools = '', documents = [] } = prompt.inputs;
-  const isLong =
-    documents.reduce((length, { text }) => length + text.length, instructions.length + tools.length) >
-    longInputLength;
+  const { inputs } = prompt;
+  const isLong = inputTextLength(inputs) + (inputs.tools?.length ?? 0) > longInputLength;
   let checked: Promise<void> | undefined;
   return async (part) => {
     const result = isLong ? undefined : prompt.counts.atOnce(part);

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { KnownLayouts, PrefixRenderer, type PromptContent, type PromptPlan } from '#context';
+import { inputTextLength, KnownLayouts, PrefixRenderer, type PromptContent, type PromptPlan } from '#context';
 import { RepeatedJson } from '#contracts';
 import type { ConversationState } from '#conversation';
 import {
@@ -56,13 +56,11 @@ export class LastPrompt {
     { revisions, inputs }: PromptPlan,
     read: (revisions: readonly number[]) => Promise<Contents>,
   ): Promise<Texts> {
-    const { instructions = '', documents = [] } = inputs;
-    const inputLength = documents.reduce((length, { text }) => length + text.length, instructions.length);
     if (this.texts.stored.size > surplus * revisions.length) this.keepOnly(state, revisions);
     // A concurrent prompt may replace `this.texts`.
     const { texts } = this;
     texts.add(state, await read(revisions.filter((revision) => !texts.stored.has(revision))));
-    this.grewTo(texts.bytes + (2 + copies) * inputLength);
+    this.grewTo(texts.bytes + (2 + copies) * inputTextLength(inputs));
     return texts;
   }
 
