@@ -12,3 +12,12 @@ test('the best stretch is where different words meet, and not the first match', 
   const best = bestStretchIn(text, wordsPattern(['code', 'lockers']))!;
   expect(text.slice(best.start, best.end)).toBe('code of the lockers');
 });
+
+test('marks a pasted phrase of thousands of words', () => {
+  const phrase = Array.from({ length: 5000 }, (_, index) => `w${index % 7}’😀`).join(' ');
+  const text = `Before. ${phrase} After.`;
+  const whole = [{ start: 8, end: 8 + phrase.length }];
+  expect([...marksIn(text, phrase.toUpperCase())]).toEqual(whole);
+  expect([...marksIn(text, wordsPattern([phrase]))]).toEqual(whole);
+  expect([...marksIn(text, `Other ${phrase}`)]).toEqual([]);
+});
