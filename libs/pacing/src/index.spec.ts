@@ -1,5 +1,5 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { endOfTick, giveWay, skipStep } from './index.js';
 
 it('lets one step go in each tick of the event loop, and the jobs alternate', async () => {
@@ -22,17 +22,24 @@ it('finishes short work ahead of a step that was waiting before it', async () =>
   expect(seen).toEqual(['answer', 'step']);
 });
 
-it('skips the step of a tick that asks for it, but not for ever', async () => {
-  const ticksBeforeStep = async (skips: number) => {
+it('skips steps on request, for no longer than the last step took', async () => {
+  let now = performance.now() + 1000;
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => now);
+  onTestFinished(() => clock.mockRestore());
+  /** Each tick takes a millisecond. */
+  const skipsAfterStep = async (stepMs: number, requests: number) => {
+    await giveWay().then(() => (now += stepMs));
+    await nextTick();
     let hasStepped = false;
     void giveWay().then(() => (hasStepped = true));
-    for (let ticks = 0; ; ticks++) {
-      if (ticks < skips) skipStep();
+    for (let ticks = 0; ; ticks++, now++) {
+      if (ticks < requests) skipStep();
       await nextTick();
       if (hasStepped) return ticks;
     }
   };
-  expect([await ticksBeforeStep(0), await ticksBeforeStep(3), await ticksBeforeStep(1000)]).toEqual([
-    0, 3, 32,
-  ]);
+  expect(await skipsAfterStep(20, 0)).toBe(0);
+  expect(await skipsAfterStep(20, 3)).toBe(3);
+  expect(await skipsAfterStep(20, Infinity)).toBe(20);
+  expect(await skipsAfterStep(0, Infinity)).toBe(0);
 });

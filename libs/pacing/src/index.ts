@@ -1,18 +1,15 @@
 type Wake = () => void;
 
-/** Without a bound, a steady flow of new connections would stop all long work. */
-const mostSkipsInRow = 32;
-
 const waitingForTickEnd: Wake[] = [];
 const waitingSteps: Wake[] = [];
 let isScheduled = false;
 let wantsSkip = false;
-let skipsInRow = 0;
+let maySkipUntil = 0;
 
 function nextStep(): Wake | undefined {
-  skipsInRow = wantsSkip && skipsInRow < mostSkipsInRow ? skipsInRow + 1 : 0;
+  const skips = wantsSkip && performance.now() < maySkipUntil;
   wantsSkip = false;
-  return skipsInRow > 0 ? undefined : waitingSteps.shift();
+  return skips ? undefined : waitingSteps.shift();
 }
 
 /** Node settles all promises between two immediates, so short work is answered before the step begins. */
@@ -26,7 +23,15 @@ function schedule(): void {
     for (const wake of waitingForTickEnd.splice(0)) wake();
     if (waitingSteps.length > 0) schedule();
   });
-  setImmediate(() => step?.());
+  let startedAt = 0;
+  setImmediate(() => {
+    startedAt = performance.now();
+    step?.();
+  });
+  setImmediate(() => {
+    const now = performance.now();
+    if (step) maySkipUntil = now + (now - startedAt);
+  });
 }
 
 /**
@@ -38,7 +43,10 @@ export function giveWay(): Promise<void> {
   return new Promise((wake) => waitingSteps.push(wake));
 }
 
-/** Gives this tick no step of long work, for short work that can go on only in the next tick. */
+/**
+ * Gives this tick no step, for short work that can go on only in the next tick. Steps are put off for no longer than
+ * the last one took, so they keep their share of the event loop however often this is called.
+ */
 export function skipStep(): void {
   wantsSkip = true;
 }

@@ -20,7 +20,7 @@ export function httpAdapter({ tls }: Config): FastifyAdapter {
   };
   const adapter: FastifyAdapter = new FastifyAdapter({ ...options, ...(tls && { https: tls }) } as never);
   const fastify = adapter.getInstance<FastifyInstance>();
-  // Node accepts one connection in a tick, so each of those that came during a step would wait for a further step.
+  // Node accepts one connection in a tick. Without this, the nth waiting connection would wait for n steps of long work.
   fastify.server.on('connection', skipStep);
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', (_request, _payload, done) => done(null));
