@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { hasErrorCode } from '#contracts';
+import { hasErrorCode, ignoreNotFound } from '#contracts';
 import { fromRuns, type Recorded } from '#conversation';
 import { giveWay } from '#pacing';
 import type { ConversationStreams, Store, Stream } from '#store';
@@ -30,6 +30,16 @@ export class Eraser {
       await completeDeletion(conversation.store, conversation.streams);
     }
   }
+}
+
+/** A deleted conversation needs no other erasure, but its keys open the text until its deletion is complete. */
+export async function eraseOrCompleteDeletion<Result>(
+  { state, store, streams }: Conversation,
+  erase: () => Promise<Result>,
+): Promise<Result | undefined> {
+  const result = state.head.deleted ? undefined : await erase().catch(ignoreNotFound);
+  if (state.head.deleted) await completeDeletion(store, streams);
+  return result;
 }
 
 export async function completeErasures(

@@ -4,6 +4,7 @@ import { giveWay } from '#pacing';
 import type { ConversationStreams } from '#store';
 import type { Conversation, Conversations } from '../core/index.js';
 import { idsMaskedWith, withQuotes } from './erase-quotes.js';
+import { eraseOrCompleteDeletion } from './eraser.js';
 import type { QuoteIndexes } from './quote-index.js';
 
 const quotesErasure: Erasure = { cause: 'redaction', reason: 'It quoted a redacted turn.', summaries: [] };
@@ -31,8 +32,7 @@ export async function eraseQuotesAmong(
     const visited = new Set<number>();
     for (const streams of quoting) {
       if (visited.has(streams.events.id)) continue;
-      // A conversation may have been deleted meanwhile.
-      const reached = await eraseQuotesAndCopies(services, streams, ids, visited).catch(ignoreNotFound);
+      const reached = await eraseQuotesAndCopies(services, streams, ids, visited);
       if (reached) for (const id of reached) known.add(id);
       else quoting.delete(streams);
       await giveWay();
@@ -49,14 +49,17 @@ async function eraseQuotesAndCopies(
   visited: Set<number>,
 ): Promise<string[] | undefined> {
   const conversation = await services.conversations.at(streams);
-  const reached = conversation.exists ? await eraseQuotesIn(services, conversation, ids) : undefined;
-  if (!reached?.length) return reached;
+  const reached = await eraseOrCompleteDeletion(conversation, () =>
+    eraseQuotesIn(services, conversation, ids),
+  );
+  // One that was deleted meanwhile no longer shows whether its forks have such quotes.
+  if (!reached?.length && !conversation.state.head.deleted) return reached;
   const inCopies: string[][] = [];
   for await (const relative of services.relativesOf(conversation)) {
     visited.add(relative.streams.events.id);
     inCopies.push((await eraseQuotesIn(services, relative, ids).catch(ignoreNotFound)) ?? []);
   }
-  return [...reached, ...inCopies.flat()];
+  return [...(reached ?? []), ...inCopies.flat()];
 }
 
 async function eraseQuotesIn(

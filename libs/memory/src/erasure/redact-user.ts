@@ -7,6 +7,7 @@ import { conversationIdOf, Conversations, HandlesCommand, Ports } from '../core/
 import type { Call, Committed, Conversation } from '../core/index.js';
 import { changedAnswer } from '../turns/answers.js';
 import { countErased } from './count-erased.js';
+import { eraseOrCompleteDeletion } from './eraser.js';
 import { patternOf } from './pattern-of.js';
 import { type Redaction, Redactions } from './redactions.js';
 import { unfinished } from './unfinished.js';
@@ -65,8 +66,8 @@ export class RedactUserHandler {
     }
   }
 
-  private redact(redaction: Redaction, conversation: Conversation): Promise<void> {
-    return this.redactions.unlessDeleted(conversation, () =>
+  private async redact(redaction: Redaction, conversation: Conversation): Promise<void> {
+    await eraseOrCompleteDeletion(conversation, () =>
       this.redactions.inConversation(redaction, conversation),
     );
   }

@@ -57,25 +57,17 @@ export class Redactions {
     const states = redacted.map(({ state }) => state);
     for await (const relative of this.relativesOf(redaction.caller, redacted)) {
       const shared = new SharedPart(relative.state, states);
-      await this.unlessDeleted(relative, async () => {
-        await this.inConversation(redaction, relative, { shared });
-        onRedacted?.(relative, shared);
-      });
+      // It may be deleted meanwhile.
+      await this.inConversation(redaction, relative, { shared })
+        .then(() => onRedacted?.(relative, shared))
+        .catch(ignoreNotFound);
     }
   }
 
-  /** A deleted conversation needs no redaction, but its keys open the text until its deletion is complete. */
-  async unlessDeleted(
-    { state, store, streams }: Conversation,
-    redact: () => Promise<unknown>,
-  ): Promise<void> {
-    if (!state.head.deleted) await redact().catch(ignoreNotFound);
-    if (state.head.deleted) await completeDeletion(store, streams);
-  }
-
   /**
-   * The rest of the family, for a caller that erases in each before it asks for the next. It ends once a fresh list
-   * has no new member: a fork that joins after that reads a source that has been redacted.
+   * The rest of the family, for a caller that erases in each before it asks for the next. It completes the deletion
+   * of any member that is deleted by then. It ends once a fresh list has no new member: a fork that joins after that
+   * reads a source that has been redacted.
    */
   async *relativesOf(
     caller: Pick<Caller, 'tenant' | 'actor'>,
@@ -88,11 +80,12 @@ export class Redactions {
       for (const streams of await membersOf(this.ports.store, caller.tenant, family)) {
         if (seen.has(streams.events.id)) continue;
         seen.add(streams.events.id);
-        const member = await this.settle(caller, streams);
         await giveWay();
-        if (!member?.exists || familyOf(member.state) !== family) continue;
-        hasNew = true;
-        yield member;
+        const { member, wasMade } = await this.settle(caller, streams);
+        // One that is deleted by now may have been forked since the list was read.
+        hasNew ||= wasMade;
+        if (member?.exists && familyOf(member.state) === family) yield member;
+        if (member?.state.head.deleted) await completeDeletion(this.ports.store, streams);
       }
       if (!hasNew) return;
     }
@@ -112,24 +105,24 @@ export class Redactions {
   }
 
   /**
-   * Undefined for a member whose deletion was complete already. A fork that is still being made may have read the
-   * text. Deleting its empty stream makes it begin again.
+   * Loads a member, unless its deletion is complete. A fork that is still being made may have read the text. Deleting
+   * its empty stream makes it begin again, and that deletion is then the stream's only event.
    */
   private async settle(
     { actor }: Pick<Caller, 'actor'>,
     streams: ConversationStreams,
-  ): Promise<Conversation | undefined> {
-    const { store } = this.ports;
-    const isDeleted = (await store.log.readLast(streams.events))?.type === 'ConversationDeleted';
+  ): Promise<{ member?: Conversation; wasMade: boolean }> {
+    const { log, directory } = this.ports.store;
+    const last = await log.readLast(streams.events);
     // Unlinking is the last step of a deletion.
-    if (isDeleted && !(await store.directory.isLinked(streams))) return undefined;
+    if (last?.type === 'ConversationDeleted' && !(await directory.isLinked(streams)))
+      return { wasMade: last.revision > 1 };
     const member = await this.conversations.at(streams);
-    await this.unlessDeleted(member, async () => {
-      if (member.exists) return;
-      await this.eraser.commit(member, actor, () =>
-        member.exists ? [] : [{ type: 'ConversationDeleted', data: {} }],
-      );
-    });
-    return member;
+    const { head } = member.state;
+    if (head.revision === 0)
+      await this.eraser
+        .commit(member, actor, () => (member.exists ? [] : [{ type: 'ConversationDeleted', data: {} }]))
+        .catch(ignoreNotFound);
+    return { member, wasMade: member.exists || head.revision > 1 };
   }
 }

@@ -1,5 +1,11 @@
-import { assembleIfFits, assemblePrompt, borrowedBy, planPrompt } from '#context';
-import { inputTextLength, refuseOversized } from '#context';
+import {
+  assembleIfFits,
+  assemblePrompt,
+  borrowedBy,
+  inputTextLength,
+  planPrompt,
+  refuseOversized,
+} from '#context';
 import type { PromptCaches, PromptInputs, PromptOptions, PromptSource, Retrieved } from '#context';
 import type { JsonText } from '#contracts';
 import { type ConversationState, pinOf, previewAppend, type Proposed, type Recorded } from '#conversation';
