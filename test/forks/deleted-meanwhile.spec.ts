@@ -143,3 +143,23 @@ it('a redaction writes nothing for the forks whose deletion is complete', async 
   await instance.chat('source').call('redact', { text: secret, reason });
   expect(new Set(destroy.mock.calls.map(([{ id }]) => id))).toEqual(new Set([(await streamOf('source')).id]));
 });
+
+it.each([
+  ['source', 'kept', 2],
+  ['source', 'deleted', 2],
+  ['between', 'kept', 3],
+  ['between', 'deleted', 3],
+])('a redaction ends though %s is forked after each list, and the fork is %s', async (from, fate, lists) => {
+  const { store, instance, fork, opens } = await start();
+  const forks = [await fork('source', 'between')];
+  const forkAfterNextList = () =>
+    after(store.records, 'list', async () => {
+      const forkId = `fork-${forks.length}`;
+      forks.push(await fork(from, forkId));
+      if (fate === 'deleted') await instance.chat(forkId).call('deleteConversation');
+      forkAfterNextList();
+    });
+  forkAfterNextList();
+  await instance.chat('source').call('redact', { text: secret, reason });
+  expect(await Promise.all(forks.map(opens))).toEqual(Array(1 + lists).fill(false));
+});

@@ -1,7 +1,15 @@
 import { lastMessageTimeOf } from '#conversation';
 import type { ConversationStreams, ProjectionChange, Store, StoredEvent } from '#store';
-import { completeDeletion, decodeEvent, openEvents, textOf, textSchemas, undamaged } from '../core/index.js';
-import type { Conversation, Projection } from '../core/index.js';
+import {
+  completeDeletion,
+  decodeEvent,
+  deletionOf,
+  openEvents,
+  type Projection,
+  textOf,
+  textSchemas,
+  undamaged,
+} from '../core/index.js';
 
 /** Lists each conversation with its tag, its user, its last change and its last message. A change also puts it in the queue of the upkeep lane. */
 export const catalogProjection: Projection = { follows: 'events', project: catalogChanges };
@@ -10,7 +18,6 @@ async function catalogChanges(
   store: Store,
   streams: ConversationStreams,
   events: readonly StoredEvent[],
-  load: () => Promise<Conversation | undefined>,
 ): Promise<ProjectionChange[]> {
   const { tenant, events: stream } = streams;
   const streamId = stream.id;
@@ -31,8 +38,9 @@ async function catalogChanges(
   const assigned = events.findLast(({ type }) => type === 'UserAssigned');
   const [event] = undamaged([assigned], decodeEvent);
   const opened = event && (await openEvents(store, stream, [event.revision]))[0]?.opened;
-  // A deletion has begun to destroy the keys. Without its user, no erasure of that user would find what is left.
-  if (event && !opened && (await load())?.state.head.deleted) await completeDeletion(store, streams);
+  // With the key of the user's id destroyed, no erasure of that user would find what a deletion has left so far.
+  if (event && !opened && (await deletionOf(store, streams)) === 'logged')
+    await completeDeletion(store, streams);
   if (!opened) return changes;
   const { userId } = textSchemas.user.parse(JSON.parse(textOf(event, opened)));
   return [

@@ -41,7 +41,7 @@ export async function eraseQuotesAmong(
   }
 }
 
-/** The ids of what held those quotes, there and in its family. Undefined for a conversation that quotes nothing at all. */
+/** The ids of what held those quotes, there and in its family. Undefined for a live conversation that quotes nothing. */
 async function eraseQuotesAndCopies(
   services: Services,
   streams: ConversationStreams,

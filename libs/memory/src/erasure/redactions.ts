@@ -2,9 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { ignoreNotFound, TurnlogError } from '#contracts';
 import { erase, type Erasure, familyOf, SharedPart } from '#conversation';
 import { giveWay } from '#pacing';
-import type { ConversationStreams } from '#store';
 import { membersOf } from '../catalog/families.js';
-import { completeDeletion, Conversations, Ports } from '../core/index.js';
+import { completeDeletion, Conversations, deletionOf, Ports } from '../core/index.js';
 import type { Caller, Committed, Conversation } from '../core/index.js';
 import { type Decision, prepare, type Target } from './decisions.js';
 import { completeAllErasures, Eraser } from './eraser.js';
@@ -65,29 +64,38 @@ export class Redactions {
   }
 
   /**
-   * The rest of the family, for a caller that erases in each before it asks for the next. It completes the deletion
-   * of any member that is deleted by then. It ends once a fresh list has no new member: a fork that joins after that
-   * reads a source that has been redacted.
+   * The rest of the family, for a caller that has erased in `known`, and erases in each before it asks for the next.
+   * It completes the deletion of any member that is deleted by then.
+   *
+   * A member may be forked before its turn comes, so the family is listed again, until each new member is a fork of
+   * one that was dealt with before the list that still lacked it. Such a fork has read a source without the text.
    */
   async *relativesOf(
     caller: Pick<Caller, 'tenant' | 'actor'>,
     known: readonly [Conversation, ...Conversation[]],
   ): AsyncGenerator<Conversation> {
+    const { store } = this.ports;
     const family = familyOf(known[0].state);
     const seen = new Set(known.map(({ streams }) => streams.events.id));
+    const roundsByTag = new Map<string | undefined, number>(known.map(({ state }) => [state.head.tag, -1]));
     for (let round = 0; round < maxRounds; round++) {
-      let hasNew = false;
-      for (const streams of await membersOf(this.ports.store, caller.tenant, family)) {
+      let listsAgain = false;
+      for (const streams of await membersOf(store, caller.tenant, family)) {
         if (seen.has(streams.events.id)) continue;
         seen.add(streams.events.id);
         await giveWay();
-        const { member, wasMade } = await this.settle(caller, streams);
-        // One that is deleted by now may have been forked since the list was read.
-        hasNew ||= wasMade;
-        if (member?.exists && familyOf(member.state) === family) yield member;
-        if (member?.state.head.deleted) await completeDeletion(this.ports.store, streams);
+        listsAgain ||= round === 0;
+        // A family may have many of these, and only a later round needs to know whose forks they were.
+        if (round === 0 && (await deletionOf(store, streams)) === 'complete') continue;
+        const member = await this.conversations.at(streams);
+        await this.cancelIfEmpty(member, caller.actor);
+        const { tag, fork } = member.state.head;
+        if (member.exists && familyOf(member.state) === family) yield member;
+        if (member.state.head.deleted) await completeDeletion(store, streams);
+        roundsByTag.set(tag, round);
+        if (fork) listsAgain ||= (roundsByTag.get(fork.ancestors.at(-1)?.tag) ?? round) >= round - 1;
       }
-      if (!hasNew) return;
+      if (!listsAgain) return;
     }
     throw new TurnlogError('store_unavailable', 'New forks keep being made. Try again shortly.');
   }
@@ -104,25 +112,11 @@ export class Redactions {
     if (followsErasure) await completeAllErasures(conversation);
   }
 
-  /**
-   * Loads a member, unless its deletion is complete. A fork that is still being made may have read the text. Deleting
-   * its empty stream makes it begin again, and that deletion is then the stream's only event.
-   */
-  private async settle(
-    { actor }: Pick<Caller, 'actor'>,
-    streams: ConversationStreams,
-  ): Promise<{ member?: Conversation; wasMade: boolean }> {
-    const { log, directory } = this.ports.store;
-    const last = await log.readLast(streams.events);
-    // Unlinking is the last step of a deletion.
-    if (last?.type === 'ConversationDeleted' && !(await directory.isLinked(streams)))
-      return { wasMade: last.revision > 1 };
-    const member = await this.conversations.at(streams);
-    const { head } = member.state;
-    if (head.revision === 0)
-      await this.eraser
-        .commit(member, actor, () => (member.exists ? [] : [{ type: 'ConversationDeleted', data: {} }]))
-        .catch(ignoreNotFound);
-    return { member, wasMade: member.exists || head.revision > 1 };
+  /** A fork that is still being made may have read the text. Deleting its empty stream makes it begin again. */
+  private async cancelIfEmpty(member: Conversation, actor: string): Promise<void> {
+    if (member.state.head.revision > 0) return;
+    await this.eraser
+      .commit(member, actor, () => (member.exists ? [] : [{ type: 'ConversationDeleted', data: {} }]))
+      .catch(ignoreNotFound);
   }
 }

@@ -140,6 +140,15 @@ export class Conversations {
   }
 }
 
+/** How far a conversation's deletion has come, without loading it. Unlinking is the last step. */
+export async function deletionOf(
+  { log, directory }: Store,
+  streams: ConversationStreams,
+): Promise<'none' | 'logged' | 'complete'> {
+  if ((await log.readLast(streams.events))?.type !== 'ConversationDeleted') return 'none';
+  return (await directory.isLinked(streams)) ? 'logged' : 'complete';
+}
+
 /** Follows a logged deletion. It can be repeated, and is by whoever finds that a crash cut it short. */
 export async function completeDeletion(store: Store, streams: ConversationStreams): Promise<void> {
   await store.keys.destroy(streams.events, 'all', { wait: false });
