@@ -135,6 +135,21 @@ it("a user's redaction reaches a conversation whose deletion has destroyed only 
   expect(await opens(unlisted)).toBe(false);
 });
 
+it("a memory that is added while its user is erased begins the user's log anew", async () => {
+  const { store, instance } = await start();
+  await instance.call('addMemory', { userId: 'ana', text: 'I am vegan.' });
+  const other = await startInstance(store, { workers: 0 });
+  const append = store.log.append.bind(store.log);
+  vi.spyOn(store.log, 'append').mockImplementationOnce(async (...args) => {
+    expect(await other.call('deleteUser', { userId: 'ana' })).toMatchObject({ status: 'succeeded' });
+    return append(...args);
+  });
+  await instance.call('addMemory', { userId: 'ana', text: 'I have a cat.' });
+  expect(await other.call('listMemories', { userId: 'ana' })).toMatchObject({
+    memories: [{ text: 'I have a cat.' }],
+  });
+});
+
 it('a redaction writes nothing for the forks whose deletion is complete', async () => {
   const { store, instance, fork, streamOf } = await start();
   await fork('source', 'gone');

@@ -66,15 +66,21 @@ export class Commits {
     return this.start(await this.conversations.open(call), call.caller.actor, { conversationId }, change);
   }
 
-  /** The same for the log of a user's memories, or of a sweep. */
+  /** The same for the log of a user's memories, or of a sweep. If it is deleted meanwhile, the write begins a new one. */
   async writeLog(
     { tenant, actor }: Addressed['caller'],
     { id, owner }: { id: string; owner: 'user' | 'sweep' },
     change: Change,
   ): Promise<Committed> {
-    const log = await this.conversations.openLog({ tenant, id, owner });
     const kind = owner === 'user' ? ({ isUserLog: true } as const) : ({ isSweep: true } as const);
-    return this.start(log, actor, { conversationId: id, ...kind }, change);
+    for (;;) {
+      const log = await this.conversations.openLog({ tenant, id, owner });
+      try {
+        return await this.start(log, actor, { conversationId: id, ...kind }, change);
+      } catch (error) {
+        if (!log.state.head.deleted) throw error;
+      }
+    }
   }
 
   private async start(
