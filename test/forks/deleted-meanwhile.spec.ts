@@ -150,6 +150,21 @@ it("a memory that is added while its user is erased begins the user's log anew",
   });
 });
 
+it("a memory that was stored without an answer does not come back after its user's erasure", async () => {
+  const { store, instance } = await start();
+  await instance.call('addMemory', { userId: 'ana', text: 'I am vegan.' });
+  const other = await startInstance(store, { workers: 0 });
+  after(store.log, 'append', async () => {
+    await other.call('deleteUser', { userId: 'ana' });
+    await instance.call('listMemories', { userId: 'ana' });
+    throw new TurnlogError('store_unavailable', 'The answer was lost.');
+  });
+  await expect(instance.call('addMemory', { userId: 'ana', text: 'I have a cat.' })).rejects.toMatchObject({
+    code: 'store_unavailable',
+  });
+  expect(await other.call('listMemories', { userId: 'ana' })).toMatchObject({ memories: [] });
+});
+
 it('a redaction writes nothing for the forks whose deletion is complete', async () => {
   const { store, instance, fork, streamOf } = await start();
   await fork('source', 'gone');

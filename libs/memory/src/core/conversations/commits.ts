@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { EventBus } from '@nestjs/cqrs';
+import { hasErrorCode } from '#contracts';
 import {
   type EventType,
   isConversation,
@@ -78,7 +79,8 @@ export class Commits {
       try {
         return await this.start(log, actor, { conversationId: id, ...kind }, change);
       } catch (error) {
-        if (!log.state.head.deleted) throw error;
+        // After any other error the write may have been stored, and must stay erased with its log.
+        if (!hasErrorCode(error, 'not_found') || !log.state.head.deleted) throw error;
       }
     }
   }
