@@ -25,6 +25,9 @@ const forks = [
   'a redaction reaches a source',
 ];
 
+/** A test may run 200 seeds, on a core that it shares with other tests. */
+const manySeeds = { timeout: 600_000 };
+
 /** The first seed that fails, or else the last that was tried. */
 async function firstFailure(lastSeed: number) {
   let [seed, run] = [1, await simulate(1)];
@@ -37,7 +40,7 @@ async function expectRepeats({ seed, run }: Awaited<ReturnType<typeof firstFailu
   expect([again.fingerprint, String(again.error)]).toEqual([run.fingerprint, String(run.error)]);
 }
 
-it('keeps the promises under every kind of fault', async () => {
+it('keeps the promises under every kind of fault', manySeeds, async () => {
   const awaited = new Set([
     ...faults,
     ...delays,
@@ -59,7 +62,7 @@ it('keeps the promises under every kind of fault', async () => {
   expect([...awaited]).toEqual([]);
 });
 
-it('finds a planted fault, and replays the failing seed exactly', async () => {
+it('finds a planted fault, and replays the failing seed exactly', manySeeds, async () => {
   const forgetsKeys = vi.spyOn(RequestIndex.prototype, 'find').mockReturnValue(undefined);
   onTestFinished(() => forgetsKeys.mockRestore());
   const { seed, run } = await firstFailure(40);
@@ -69,26 +72,34 @@ it('finds a planted fault, and replays the failing seed exactly', async () => {
   expect((await simulate(seed + 1)).fingerprint).not.toBe(run.fingerprint);
 });
 
-it("finds a planted fault in the check across streams: a prompt does not ask its sources' logs", async () => {
-  // oxlint-disable-next-line typescript/unbound-method -- It is called with its own `this` below.
-  const { refresh } = RememberedUser.prototype;
-  const trustsCatalog = vi.spyOn(RememberedUser.prototype, 'refresh').mockImplementation(function (
-    this: RememberedUser,
-  ) {
-    return refresh.call(this, []);
-  });
-  onTestFinished(() => trustsCatalog.mockRestore());
-  const failure = await firstFailure(200);
-  expect(String(failure.run.error)).toMatch(/not lent to it|nor is lent to it|text that was erased/);
-  await expectRepeats(failure);
-});
+it(
+  "finds a planted fault in the check across streams: a prompt does not ask its sources' logs",
+  manySeeds,
+  async () => {
+    // oxlint-disable-next-line typescript/unbound-method -- It is called with its own `this` below.
+    const { refresh } = RememberedUser.prototype;
+    const trustsCatalog = vi.spyOn(RememberedUser.prototype, 'refresh').mockImplementation(function (
+      this: RememberedUser,
+    ) {
+      return refresh.call(this, []);
+    });
+    onTestFinished(() => trustsCatalog.mockRestore());
+    const failure = await firstFailure(200);
+    expect(String(failure.run.error)).toMatch(/not lent to it|nor is lent to it|text that was erased/);
+    await expectRepeats(failure);
+  },
+);
 
-it('finds a planted fault in forks: a redaction stays in the conversation that was asked', async () => {
-  const skipsFamily = vi.spyOn(Redactions.prototype, 'inRelatives').mockResolvedValue();
-  onTestFinished(() => skipsFamily.mockRestore());
-  const { seed, run } = await firstFailure(200);
-  // The fault can also show first in retention, so the seed must pass without it.
-  expect(String(run.error)).toMatch(/can still be opened|expired early/);
-  skipsFamily.mockRestore();
-  expect((await simulate(seed)).error).toBeUndefined();
-});
+it(
+  'finds a planted fault in forks: a redaction stays in the conversation that was asked',
+  manySeeds,
+  async () => {
+    const skipsFamily = vi.spyOn(Redactions.prototype, 'inRelatives').mockResolvedValue();
+    onTestFinished(() => skipsFamily.mockRestore());
+    const { seed, run } = await firstFailure(200);
+    // The fault can also show first in retention, so the seed must pass without it.
+    expect(String(run.error)).toMatch(/can still be opened|expired early/);
+    skipsFamily.mockRestore();
+    expect((await simulate(seed)).error).toBeUndefined();
+  },
+);
